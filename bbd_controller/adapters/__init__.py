@@ -1,0 +1,1 @@
+"""Robot signals to brain channels and back."""

@@ -1,0 +1,1 @@
+"""What every brain, world and node is built from."""

@@ -1,0 +1,194 @@
+"""Settings: declared once with a description and a range, read from YAML and from `--set`."""
+
+import reprlib
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import yaml
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
+from pydantic.fields import FieldInfo
+
+from bbd_controller.core.errors import UserError, unknown
+
+MAX_CONFIG_BYTES = 100_000
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @field_validator("*")
+    @classmethod
+    def _within_bounds(cls, value: Any, info: ValidationInfo) -> Any:
+        allowed = bounds(cls.model_fields[str(info.field_name)])
+        numbers = value if isinstance(value, tuple) else (value,)
+        if allowed and not all(allowed[0] <= number <= allowed[1] for number in numbers):
+            raise ValueError(f"should be from {allowed[0]:g} to {allowed[1]:g}")
+        return value
+
+
+_Model = TypeVar("_Model", bound=Settings)
+
+
+def _as_pair(value: Any) -> Any:
+    if not isinstance(value, list | tuple):
+        return (value, value)
+    if len(value) != 2:
+        raise ValueError("should be one number, or two as [low, high]")
+    return value
+
+
+def _ordered(pair: tuple[float, float]) -> tuple[float, float]:
+    if pair[0] > pair[1]:
+        raise ValueError("should have its low end first")
+    return pair
+
+
+def _whole(value: Any) -> Any:
+    """Let a count be typed as 1e3."""
+    try:
+        return float(value) if isinstance(value, str) and "e" in value.lower() else value
+    except ValueError:
+        return value
+
+
+Count = Annotated[int, BeforeValidator(_whole)]
+Span = Annotated[tuple[float, float], BeforeValidator(_as_pair), AfterValidator(_ordered)]
+
+
+def setting(description: str, low: float | None = None, high: float | None = None) -> Any:
+    """Declare a setting. Its value comes from the shipped config, so that it stands once."""
+    return Field(description=description, json_schema_extra={"low": low, "high": high})
+
+
+def bounds(field: FieldInfo) -> tuple[float, float] | None:
+    extra: Any = field.json_schema_extra
+    return None if not extra or extra["low"] is None else (extra["low"], extra["high"])
+
+
+def leaves(model: type[Settings], prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:
+    """Yield every setting with its dotted key."""
+    for name, field in model.model_fields.items():
+        if isinstance(field.annotation, type) and issubclass(field.annotation, Settings):
+            yield from leaves(field.annotation, f"{prefix}{name}.")
+        else:
+            yield prefix + name, field
+
+
+def flatten(settings: Settings) -> dict[str, Any]:
+    """Return the values by dotted key, as plain JSON types."""
+    return _dotted(settings.model_dump(mode="json"), type(settings), "")
+
+
+def _dotted(tree: Mapping[str, Any], model: type[Settings], source: str) -> dict[str, Any]:
+    known = [key for key, _ in leaves(model)]
+    flat: dict[str, Any] = {}
+    pending = list(tree.items())
+    for key, value in pending:
+        children = [name for name in known if name.startswith(f"{key}.")]
+        if key in flat:
+            raise UserError(f"{source}: {key} is set twice")
+        if key in known:
+            flat[key] = value
+        elif children and isinstance(value, Mapping):
+            pending += [(f"{key}.{name}", inner) for name, inner in value.items()]
+        elif children and value != "":  # A section with every line commented out sets nothing.
+            raise UserError(f"{source}: {key} is a section; set its keys, such as {children[0]}")
+        elif not children:
+            raise UserError(f"{source}: {_unknown_key(key, known)}")
+    return {key: flat[key] for key in known if key in flat}
+
+
+def _unknown_key(key: str, known: list[str]) -> UserError:
+    section = key.rpartition(".")[0]
+    misplaced = [name for name in known if name.rpartition(".")[2] == key.rpartition(".")[2]]
+    siblings = {".".join(name.split(".")[: key.count(".") + 1]) for name in known}
+    inside = [name for name in siblings if section and name.startswith(f"{section}.")]
+    return unknown("key", key, misplaced or inside or {*known, *siblings})
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Leaves every scalar as text for its setting to parse: YAML 1.1 misreads 1e-3, 010 and no."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(None, None, f"{key.value} is set twice", key.start_mark)
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+def _parse(text: bytes | str, source: str) -> Any:
+    try:
+        return yaml.load(text, _TextLoader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        problem = str(error.problem)
+        advice = " (use spaces, not tabs)" if "'\\t'" in problem else ""
+        raise UserError(f"{source}{line}: {problem}{advice}") from None
+    except yaml.YAMLError:
+        raise UserError(f"{source} is not UTF-8 text; save it as UTF-8") from None
+    except RecursionError:
+        raise UserError(f"{source} is nested too deeply to be a config") from None
+
+
+def read_file(path: Path, model: type[Settings]) -> dict[str, Any]:
+    """Return the settings in a YAML file by dotted key. It may hold only some of them."""
+    with path.open("rb") as file:
+        text = file.read(MAX_CONFIG_BYTES + 1)
+    if len(text) > MAX_CONFIG_BYTES:
+        raise UserError(f"{path} is over {MAX_CONFIG_BYTES:,} bytes, too large for a config")
+    tree = _parse(text, str(path)) or {}
+    if not isinstance(tree, dict):
+        raise UserError(f"{path} should hold lines of `key: value`")
+    return _dotted(tree, model, str(path))
+
+
+def read_assignments(assignments: Iterable[str], model: type[Settings]) -> dict[str, Any]:
+    """Return the settings in KEY=VALUE arguments by dotted key. The last one of a key wins."""
+    flat = {}
+    for assignment in assignments:
+        key, equals, text = (part.strip() for part in assignment.partition("="))
+        if not equals:
+            raise UserError(f"--set takes KEY=VALUE, not {assignment!r}")
+        value = _parse(text, f"--set {key}") if text.startswith(("[", "{")) else text
+        flat.update(_dotted({key: value}, model, "--set"))
+    return flat
+
+
+def validate(flat: Mapping[str, Any], model: type[_Model]) -> _Model:
+    """Return checked settings from values by dotted key."""
+    tree: dict[str, Any] = {}
+    for key, field in leaves(model):
+        if key not in flat:
+            raise UserError(f"{key} is missing. {field.description}")
+        *sections, name = key.split(".")
+        branch = tree
+        for section in sections:
+            branch = branch.setdefault(section, {})
+        branch[name] = flat[key]
+    try:
+        return model.model_validate(tree)
+    except ValidationError as error:
+        raise _explain(error) from None
+
+
+def _explain(error: ValidationError) -> UserError:
+    first = error.errors()[0]
+    key = ".".join(part for part in first["loc"] if isinstance(part, str))
+    problem = first["msg"].removeprefix("Value error, ").removeprefix("Input ").split(", unable")[0]
+    given = first["input"]
+    if isinstance(given, dict) and first["type"] == "value_error":  # A rule across several keys.
+        return UserError(problem)
+    return UserError(f"{key} {problem}, not {reprlib.repr(given)}")

@@ -1,0 +1,22 @@
+"""Failures that are told in one line, without a traceback."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class Failure(Exception):
+    """Something went wrong that the message explains in full."""
+
+    exit_status = 1
+
+
+class UserError(Failure):
+    """A mistake in what the user gave us or set up."""
+
+    exit_status = 2
+
+
+def unknown(kind: str, name: str, known: Iterable[str]) -> UserError:
+    """Return the error for a name that is not among `known`, with the nearest that is."""
+    nearest = get_close_matches(name.lower(), sorted(known), n=1, cutoff=0.0)
+    return UserError(f"unknown {kind} {name!r}; the nearest valid one is {nearest[0]!r}")

@@ -1,0 +1,48 @@
+"""Random starting conditions, each a pure function of a seed.
+
+NumPy's generators may change their streams between releases, and are slow to make by the thousand.
+"""
+
+import zlib
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+MAX_SEED = 10**18
+MAX_BATCH_SEED = 10**11
+MAX_TRIALS = 10**6
+_FIRST_TRAINING_SEED = 2**63
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+
+
+def _mix(x: np.ndarray) -> np.ndarray:
+    """SplitMix64's output function."""
+    x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return x ^ (x >> np.uint64(31))
+
+
+def random_bits(seeds: ArrayLike, purpose: str, count: int) -> np.ndarray:
+    """Return (count, seeds) 64-bit draws. Each purpose has a stream of its own."""
+    start = _mix(np.atleast_1d(np.asarray(seeds, np.uint64)) + _GOLDEN)
+    start = _mix(start ^ np.uint64(zlib.crc32(purpose.encode())))
+    return _mix(start + np.arange(1, count + 1, dtype=np.uint64)[:, None] * _GOLDEN)
+
+
+def uniform(
+    seeds: ArrayLike, purpose: str, span: tuple[float, float] = (0.0, 1.0), count: int = 1
+) -> np.ndarray:
+    """Return (count, seeds) draws from [low, high)."""
+    low, high = span
+    fraction: np.ndarray = (random_bits(seeds, purpose, count) >> np.uint64(11)) / 2.0**53
+    return low + (high - low) * fraction
+
+
+def fresh_seeds(seed: int, trials: int) -> np.ndarray:
+    """Return the seeds of a batch of trials. `bbd run --seed` repeats any one of them."""
+    return np.arange(trials, dtype=np.uint64) + np.uint64(seed * MAX_TRIALS)
+
+
+def training_seeds(seed: int, purpose: str, trials: int) -> np.ndarray:
+    """Return seeds above MAX_SEED, so that no run or evaluation meets a trial seen in training."""
+    return random_bits(seed, purpose, trials)[:, 0] | np.uint64(_FIRST_TRAINING_SEED)

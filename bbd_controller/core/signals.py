@@ -1,0 +1,53 @@
+"""What passes between the robot, the brain and the gate, free of ROS types."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+NS_PER_S = 10**9
+
+RANGE_TOPIC = "beacon/range"
+SCAN_TOPIC = "scan"
+ODOMETRY_TOPIC = "odom"
+
+
+class Twist(NamedTuple):
+    linear_mps: float
+    angular_radps: float
+
+
+STILL = Twist(0.0, 0.0)
+
+
+class Odometry(NamedTuple):
+    x_m: float
+    y_m: float
+    heading_rad: float
+    twist: Twist
+
+
+class Scan(NamedTuple):
+    """As in sensor_msgs/LaserScan: +inf is no echo, -inf is too near, NaN and 0 are no reading."""
+
+    ranges_m: np.ndarray
+    first_rad: float
+    step_rad: float
+    min_m: float
+    max_m: float
+
+
+@dataclass(frozen=True)
+class Request:
+    """The brain's word to the gate, once a tick."""
+
+    session: str  # Tells one brain from another.
+    token_ns: int  # The gate's own clock, as the brain last heard it.
+    twist: Twist
+    # Topic to age at the tick. A topic that has never been heard has None.
+    input_ages_ns: dict[str, int | None] = field(default_factory=dict)
+    invalid_inputs: tuple[str, ...] = ()
+    ticks: int = 0  # Steps that the brain has taken.
+    overruns: int = 0
+    halted: bool = False  # The brain has stopped by its own decision.
+    finished: bool = False  # The run is over: this is the last request.

@@ -1,0 +1,61 @@
+"""Many trials without ROS: the fitness for evolution, and the scores of one brain."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from bbd_controller.adapters import wheels
+from bbd_controller.adapters.range_rate import RANGE_RATE
+from bbd_controller.brains.oscillator.kuramoto import checked_parameters
+from bbd_controller.core.brain_file import BrainFile, Header
+from bbd_controller.experiments.phonotaxis import genome, scores, task
+from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
+from bbd_controller.learning.evolution import Problem
+
+_AGENTS_AT_ONCE = 8192  # Bounds memory, however many trials are asked for.
+_FAILURES_LISTED = 10
+
+
+def score_brains(
+    config: PhonotaxisConfig, parameters: Mapping[str, np.ndarray], seeds: np.ndarray, workers: int
+) -> scores.Scores:
+    """Score each brain (the last axis of `parameters`) on each seed, brain by brain."""
+    total, parts = parameters["frequency_radps"].shape[-1] * len(seeds), []
+    for first in range(0, total, _AGENTS_AT_ONCE):
+        brain, trial = np.divmod(np.arange(first, min(first + _AGENTS_AT_ONCE, total)), len(seeds))
+        own = {name: value[..., brain] for name, value in parameters.items()}
+        parts.append(scores.score(task.run_trials(config, own, seeds[trial], workers), config))
+    return scores.Scores(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def problem(config: PhonotaxisConfig, workers: int) -> Problem:
+    def fitness(genes: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+        result = score_brains(config, genome.decode(genes, config.network), seeds, workers)
+        return np.asarray(scores.fitness(result, config).reshape(len(genes), -1).mean(axis=1))
+
+    return Problem(genome.gene_count(config.network), fitness)
+
+
+def express(config: PhonotaxisConfig, genes: np.ndarray, origin: dict[str, Any]) -> BrainFile:
+    parameters = genome.decode(genes[None], config.network)
+    header = Header(family="kuramoto", inputs=(RANGE_RATE,), outputs=wheels.CHANNELS, origin=origin)
+    return BrainFile(header, {name: value[..., 0] for name, value in parameters.items()})
+
+
+def evaluate(
+    config: PhonotaxisConfig, brain: BrainFile, seeds: np.ndarray, workers: int
+) -> dict[str, Any]:
+    result = score_brains(config, checked_parameters(brain), seeds, workers)
+    return {
+        "success_rate": result.success.mean().item(),
+        "efficiency": result.efficiency.mean().item(),
+        "stopped_at_beacon_rate": (result.stopped & result.success).mean().item(),
+        "touched_wall_rate": result.touched_wall.mean().item(),
+        "median_arrival_s": scores.finite_or_none(np.median(result.arrival_s)),
+        "median_stop_s": scores.finite_or_none(np.median(result.stop_s)),
+        "median_final_distance_m": scores.finite_or_none(np.median(result.final_m)),
+        "f_d": scores.finite_or_none(result.f_d.mean()),
+        "f_p": result.f_p.mean().item(),
+        "first_failed_seeds": seeds[~result.success][:_FAILURES_LISTED].tolist(),
+    }

@@ -1,0 +1,168 @@
+"""The task as equations. Populations run them fused; a live run spreads the same ones over nodes."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bbd_controller.adapters import range_rate, wheels
+from bbd_controller.brains.oscillator import kuramoto
+from bbd_controller.core.kernels import Block, equation
+from bbd_controller.core.lanes import Lanes, any_lane, where
+from bbd_controller.core.numerics import smaller
+from bbd_controller.core.population import Layout, Population, Values, is_on, scalars, switch
+from bbd_controller.core.rollout import fuse, roll_out
+from bbd_controller.core.seeds import uniform
+from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
+from bbd_controller.safety import limits, obstacles
+from bbd_controller.world import arena, beacon, body
+
+_NEVER = np.inf
+
+
+def world_layout(config: PhonotaxisConfig) -> Layout:
+    return {
+        "tick": int,
+        "ticks_per_scan": int,
+        "body": body.layout(config.disturbances),
+        "beacon": beacon.layout(config.disturbances, config.dt_s),
+        "room": arena.LAYOUT,
+        "score": scalars("start_m arrival_m arrival_tick stop_tick near_ticks"),
+        # On an open floor there is nothing to scan, and the compiler drops that work.
+        "scan": obstacles.layout(config.lidar.rays if config.arena.walls else 0),
+    }
+
+
+def world_values(config: PhonotaxisConfig, seeds: ArrayLike) -> Values:
+    start_m, goal_m = arena.place(config.arena, config.task.start_distance_m, seeds)
+    return {
+        "ticks_per_scan": config.ticks_per_scan,
+        "body": {
+            **body.constants(config.body, config.disturbances, seeds, config.dt_s),
+            "x_m": start_m[0],
+            "y_m": start_m[1],
+            "heading_turn": uniform(seeds, "heading", (-0.5, 0.5))[0],
+        },
+        "beacon": {
+            **beacon.constants(config.disturbances, seeds, config.dt_s),
+            "x_m": goal_m[0],
+            "y_m": goal_m[1],
+        },
+        "room": arena.constants(config.arena, config.body),
+        "score": {"arrival_m": config.task.arrival_m, "arrival_tick": _NEVER, "stop_tick": _NEVER},
+        "scan": obstacles.geometry(arena.empty_scan(config.lidar), config),
+    }
+
+
+@equation
+def begin_world(world: Block) -> None:
+    beacon.measure_distance(world.beacon, world.body)
+    beacon.begin_history(world.beacon)
+    world.score.start_m = world.beacon.distance_m
+
+
+@equation
+def _scan_is_due(world: Block) -> bool:
+    return is_on(world.scan.ranges_m) and bool(world.tick % world.ticks_per_scan == 0)
+
+
+@equation
+def sense_world(world: Block) -> Lanes:
+    """Take a scan if one is due, and return the range that is read."""
+    if _scan_is_due(world):
+        arena.cast_rays(world.room, world.body, world.scan)
+    return beacon.read_range(world.beacon, world.tick)
+
+
+@equation
+def move_world(world: Block, linear_mps: Lanes, angular_radps: Lanes) -> None:
+    body.drive(world.body, linear_mps, angular_radps)
+    if is_on(world.scan.ranges_m):
+        arena.keep_inside(world.room, world.body)
+    beacon.measure_distance(world.beacon, world.body)
+
+
+@equation
+def score_world(world: Block) -> None:
+    """Count the tick just taken."""
+    score = world.score
+    near = world.beacon.distance_m < score.arrival_m
+    score.arrival_tick = where(near, smaller(score.arrival_tick, world.tick), score.arrival_tick)
+    score.near_ticks = where(near, score.near_ticks + 1, score.near_ticks)
+
+
+@equation
+def all_stopped(world: Block, halted: Lanes) -> bool:
+    """A trial is over once its brain has halted and its wheels are at rest."""
+    score = world.score
+    stopped = (halted > 0) & (world.body.left_mps == 0) & (world.body.right_mps == 0)
+    score.stop_tick = where(stopped, smaller(score.stop_tick, world.tick), score.stop_tick)
+    return not any_lane(~stopped)
+
+
+@equation
+def _begin(trial: Block) -> None:
+    begin_world(trial)
+    kuramoto.observe(trial.brain)
+
+
+@equation
+def _sense(trial: Block) -> None:
+    trial.brain.inputs[0] = range_rate.differentiate(trial.hearing, sense_world(trial))
+    if _scan_is_due(trial):
+        obstacles.find_obstacles(trial.scan, trial.limiter)
+
+
+@equation
+def _act(trial: Block) -> None:
+    linear, angular = wheels.steer(trial.wheels, trial.brain.outputs[0], trial.brain.outputs[1])
+    if is_on(trial.limited):
+        limits.limit(trial.limiter, linear, angular)
+        linear, angular = trial.limiter.linear_mps, trial.limiter.angular_radps
+    move_world(trial, linear, angular)
+
+
+@equation
+def _score(trial: Block) -> bool:
+    score_world(trial)
+    return kuramoto.can_halt(trial.brain) and all_stopped(trial, trial.brain.halted)
+
+
+_ROLLOUT = fuse(_sense, kuramoto.step, _act, _score)
+
+
+def run_trials(
+    config: PhonotaxisConfig, parameters: Mapping[str, np.ndarray], seeds: np.ndarray, workers: int
+) -> Population:
+    """Run agent i's brain on trial i, and return the population as it ends.
+
+    Agents are the last axis of `parameters`; an axis of one is a brain that all share.
+    """
+    fastest = wheels.fastest(config.body, np.abs(parameters["readout"]).sum(axis=1).max())
+    layout: Layout = {
+        "ticks": int,
+        "limited": switch(config.arena.walls or limits.can_bind(config.limits, fastest, config.dt_s)),
+        "brain": kuramoto.layout(parameters),
+        "hearing": range_rate.LAYOUT,
+        "wheels": wheels.LAYOUT,
+        "limiter": limits.LAYOUT,
+        **world_layout(config),
+    }
+    trials = Population(layout, len(seeds))
+    oscillators = len(parameters["frequency_radps"])
+    trials.fill(
+        {
+            "ticks": config.ticks,
+            "brain": {
+                **kuramoto.constants(parameters, config.dt_s),
+                **kuramoto.initial_state(seeds, oscillators),
+            },
+            "hearing": range_rate.constants(config.task.max_jump_m, config.dt_s),
+            "wheels": wheels.constants(config.body),
+            "limiter": limits.constants(config.limits, config.dt_s),
+            **world_values(config, seeds),
+        }
+    )
+    trials.bind(_begin)()
+    roll_out(_ROLLOUT, trials, workers)
+    return trials

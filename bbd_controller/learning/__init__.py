@@ -1,0 +1,1 @@
+"""Optimisers and the evolution loop. They see arrays, never robots."""

@@ -1,0 +1,81 @@
+"""Ask/tell optimisers over genes in [0, 1]. Higher fitness is better.
+
+Each is a pure function of its seed and of the fitness it is told, which is how a run resumes.
+"""
+
+import warnings
+from typing import Protocol
+
+import numpy as np
+
+from bbd_controller.learning.settings import Evolution
+
+
+class Optimiser(Protocol):
+    def ask(self) -> np.ndarray:
+        """Return a generation as (individuals, genes)."""
+
+    def tell(self, fitness: np.ndarray) -> np.ndarray:
+        """Learn from the last generation's fitness, and return the best guess so far."""
+
+
+class GeneticAlgorithm:
+    """The elitist algorithm of Aguilera (2011), section 5.2.
+
+    The thesis does not say how parents recombine. Here each gene comes whole from either.
+    """
+
+    def __init__(self, genes: int, settings: Evolution, seed: int) -> None:
+        self._settings = settings.ga
+        self._random = np.random.default_rng(seed)
+        self._bits = self._random.random((settings.population, genes, settings.ga.bits)) < 0.5
+
+    def ask(self) -> np.ndarray:
+        place_values = 2 ** np.arange(self._settings.bits, dtype=np.int64)
+        return np.asarray(self._bits @ place_values / place_values.sum())
+
+    def tell(self, fitness: np.ndarray) -> np.ndarray:
+        kept = self._bits[np.argsort(-fitness, kind="stable")[: self._settings.kept]]
+        mothers, fathers = kept[self._random.integers(len(kept), size=(2, len(fitness) - len(kept)))]
+        children = np.where(self._random.random((*mothers.shape[:2], 1)) < 0.5, mothers, fathers)
+        children ^= self._random.random(children.shape) < self._settings.mutation
+        self._bits = np.concatenate([kept, children])
+        return np.asarray(self.ask()[0])
+
+
+class CmaEs:
+    def __init__(self, genes: int, settings: Evolution, seed: int) -> None:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Of plotting, which we do not use.
+            import cma  # It takes a second to load, and only evolution needs it.
+
+        random = np.random.default_rng(seed)
+        options = {
+            "popsize": settings.population,
+            "randn": lambda *shape: random.standard_normal(shape),
+            "seed": np.nan,  # Leaves NumPy's global generator alone.
+            "CMA_mirrors": 0,  # Mirrored sampling draws from that generator.
+            "verbose": -9,
+        }
+        self._strategy = cma.CMAEvolutionStrategy(np.full(genes, 0.5), settings.sigma, options)
+        self._asked: list[np.ndarray] = []
+
+    def ask(self) -> np.ndarray:
+        self._asked = self._strategy.ask()
+        return _reflect(np.array(self._asked))
+
+    def tell(self, fitness: np.ndarray) -> np.ndarray:
+        ranks = np.argsort(np.argsort(-fitness, kind="stable"))  # Finite, whatever was scored.
+        self._strategy.tell(self._asked, ranks.astype(float).tolist())
+        return _reflect(np.array(self._strategy.mean))
+
+
+def _reflect(genes: np.ndarray) -> np.ndarray:
+    """Fold the whole line into [0, 1], so that the search meets no edge."""
+    return np.asarray(1 - np.abs(genes % 2 - 1))
+
+
+def make_optimiser(genes: int, settings: Evolution, seed: int) -> Optimiser:
+    if settings.optimiser == "ga":
+        return GeneticAlgorithm(genes, settings, seed)
+    return CmaEs(genes, settings, seed)

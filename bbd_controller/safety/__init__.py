@@ -1,0 +1,1 @@
+"""Limits, staleness and the latched stop. Time is an argument."""

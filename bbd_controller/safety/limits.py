@@ -1,0 +1,52 @@
+"""Speed, acceleration and obstacle limits. Evolution runs the same equations as the gate."""
+
+from bbd_controller.core.kernels import Block, equation
+from bbd_controller.core.lanes import Lanes, any_lane, where
+from bbd_controller.core.numerics import larger, smaller
+from bbd_controller.core.population import Values, scalars
+from bbd_controller.core.robot import Limits
+from bbd_controller.core.signals import Twist
+
+LAYOUT = scalars(
+    "linear_mps angular_radps elapsed_s blocked_ahead blocked_behind "
+    "max_mps max_radps max_mps2 max_radps2"
+)
+
+
+def constants(limits: Limits, elapsed_s: float) -> Values:
+    return {
+        "max_mps": limits.linear_mps,
+        "max_radps": limits.angular_radps,
+        "max_mps2": limits.linear_mps2,
+        "max_radps2": limits.angular_radps2,
+        "elapsed_s": elapsed_s,
+    }
+
+
+def can_bind(limits: Limits, fastest: Twist, elapsed_s: float) -> bool:
+    """Return whether the limits could ever change commands that stay within `fastest`."""
+    linear, angular = (1.01 * speed for speed in fastest)  # With room for rounding.
+    free_mps = min(limits.linear_mps, limits.linear_mps2 * elapsed_s / 2)
+    free_radps = min(limits.angular_radps, limits.angular_radps2 * elapsed_s / 2)
+    return linear > free_mps or angular > free_radps
+
+
+@equation
+def limit(limiter: Block, linear: Lanes, angular: Lanes) -> None:
+    """Move `linear_mps` and `angular_radps` towards what is asked, as far as the limits let."""
+    if any_lane((abs(linear) > limiter.max_mps) | (abs(angular) > limiter.max_radps)):
+        # One factor for both: clipping each by itself would change the curve that is driven.
+        excess = larger(abs(linear) / limiter.max_mps, abs(angular) / limiter.max_radps)
+        scale = 1 / larger(excess, 1)
+        linear = _clip(linear * scale, 0, limiter.max_mps)  # Rounding may leave it a bit over.
+        angular = _clip(angular * scale, 0, limiter.max_radps)
+    linear = _clip(linear, limiter.linear_mps, limiter.max_mps2 * limiter.elapsed_s)
+    blocked = where(linear > 0, limiter.blocked_ahead, limiter.blocked_behind) > 0
+    limiter.linear_mps = where(blocked, 0, linear)
+    reach_radps = limiter.max_radps2 * limiter.elapsed_s
+    limiter.angular_radps = _clip(angular, limiter.angular_radps, reach_radps)
+
+
+@equation
+def _clip(value: Lanes, centre: Lanes, reach: Lanes) -> Lanes:
+    return smaller(larger(value, centre - reach), centre + reach)

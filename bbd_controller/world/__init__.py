@@ -1,0 +1,1 @@
+"""The simulated world: the arena, bodies and sensor models."""

@@ -1,0 +1,20 @@
+"""Settings of the arena and of what disturbs a simulated robot."""
+
+from bbd_controller.core.config import Settings, Span, setting
+
+
+class Arena(Settings):
+    walls: bool = setting("A walled room centred on the origin; otherwise an open floor.")
+    length_m: float = setting("Size of the room along x.", 0.5, 100)
+    width_m: float = setting("Size of the room along y.", 0.5, 100)
+    margin_m: float = setting("The robot and its goal are placed this far from walls.", 0, 10)
+
+
+class Disturbances(Settings):
+    """Each trial draws one value from each span."""
+
+    sensor_delay_s: Span = setting("Age of a range reading when it arrives.", 0, 100)
+    sensor_rate_hz: Span = setting("New range readings a second, at most one a tick.", 0.1, 1000)
+    range_noise_m: Span = setting("Standard deviation of the noise on each reading.", 0, 1)
+    wheel_lag_s: Span = setting("Time constant with which a wheel follows its command.", 0, 10)
+    wheel_gain: Span = setting("Speed reached over speed asked, drawn for each wheel.", 0, 2)
