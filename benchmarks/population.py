@@ -29,7 +29,9 @@ Evaluator = Callable[[], tuple[np.ndarray, np.ndarray]]  # Gives each agent's F_
 
 def ours(config: PhonotaxisConfig, parameters: dict[str, np.ndarray]) -> Evaluator:
     def evaluate() -> tuple[np.ndarray, np.ndarray]:
-        result = scores.score(task.run_trials(config, parameters, fresh_seeds(0, AGENTS), 1), config)
+        result = scores.score(
+            task.run_trials(config, parameters, fresh_seeds(0, AGENTS), 1), config
+        )
         return result.f_d, result.f_p
 
     return evaluate

@@ -39,7 +39,7 @@ evolution:
   optimiser: ga
   generations: 40             # The thesis needed 8.
   population: 80
-  trials: 8                   # Ours.
+  trials: 24                  # Ours.
   validation_trials: 128      # Ours.
   ga:
     bits: 5

@@ -1,6 +1,7 @@
 """Failures that are told in one line, without a traceback."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -14,6 +15,16 @@ class UserError(Failure):
     """A mistake in what the user gave us or set up."""
 
     exit_status = 2
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turn a file that cannot be read or written into a line that names it."""
+    try:
+        yield
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        raise UserError(f"{where}{error.strerror or error}") from None
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> UserError:

@@ -12,6 +12,7 @@ from pathlib import Path
 from bbd_controller.core.errors import Failure, UserError
 
 PACKAGE_DIR = Path(__file__).resolve().parent.parent
+OUTCOME_FILE = "outcome.json"
 
 
 @cache

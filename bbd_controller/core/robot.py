@@ -1,11 +1,18 @@
 """What is known of a wheeled robot: its body, its lidar and the limits that the gate enforces."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from pydantic import model_validator
 
-from bbd_controller.core.config import Count, Settings, read_file, setting
+from bbd_controller.core.config import (
+    Count,
+    Settings,
+    read_assignments,
+    read_file,
+    setting,
+    validate,
+)
 from bbd_controller.core.errors import UserError, unknown
 from bbd_controller.core.files import share_dir
 
@@ -73,16 +80,22 @@ class Profile(Wheeled):
         return "/" + self.namespace.strip("/")
 
 
+def is_simulated(robot: str) -> bool:
+    return robot == "sim" or robot.startswith("sim:")
+
+
 def shipped_robots() -> list[str]:
     return sorted(path.stem for path in (share_dir() / "config" / "robots").glob("*.yaml"))
 
 
-def read_profile(robot: str) -> dict[str, Any]:
-    """Return a profile's settings by dotted key. `robot` is a shipped name or a file."""
+def load_profile(robot: str, assignments: Sequence[str] = ()) -> Profile:
+    """`robot` is a shipped name or a file."""
     if robot in shipped_robots():
-        return read_file(share_dir() / "config" / "robots" / f"{robot}.yaml", Profile)
-    if robot == "sim" or robot.startswith("sim:"):
+        path = share_dir() / "config" / "robots" / f"{robot}.yaml"
+    elif is_simulated(robot):
         raise UserError(f"{robot} is a simulation, and this needs a real robot's profile")
-    if Path(robot).suffix or "/" in robot:
-        return read_file(Path(robot).expanduser(), Profile)
-    raise unknown("robot", robot, ["sim", *shipped_robots()])
+    elif Path(robot).suffix or "/" in robot:
+        path = Path(robot).expanduser()
+    else:
+        raise unknown("robot", robot, ["sim", *shipped_robots()])
+    return validate(read_file(path, Profile) | read_assignments(assignments, Profile), Profile)

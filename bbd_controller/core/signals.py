@@ -51,3 +51,16 @@ class Request:
     overruns: int = 0
     halted: bool = False  # The brain has stopped by its own decision.
     finished: bool = False  # The run is over: this is the last request.
+
+
+@dataclass(frozen=True)
+class GateState:
+    """The gate's word to the brain, the guard and the operator."""
+
+    token_ns: int
+    command: Twist  # What it last sent to the wheels.
+    armed: bool
+    reason: str  # Why motion is withheld; empty if it is not.
+    faulted: bool  # A fault set the latch, and not an operator or the end of a run.
+    problem: str  # What would refuse `resume` now; empty if nothing would.
+    operator_stops: int

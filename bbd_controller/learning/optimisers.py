@@ -22,7 +22,7 @@ class Optimiser(Protocol):
 class GeneticAlgorithm:
     """The elitist algorithm of Aguilera (2011), section 5.2.
 
-    The thesis does not say how parents recombine. Here each gene comes whole from either.
+    The thesis does not say how parents recombine. Here each bit comes from either, at random.
     """
 
     def __init__(self, genes: int, settings: Evolution, seed: int) -> None:
@@ -36,8 +36,10 @@ class GeneticAlgorithm:
 
     def tell(self, fitness: np.ndarray) -> np.ndarray:
         kept = self._bits[np.argsort(-fitness, kind="stable")[: self._settings.kept]]
-        mothers, fathers = kept[self._random.integers(len(kept), size=(2, len(fitness) - len(kept)))]
-        children = np.where(self._random.random((*mothers.shape[:2], 1)) < 0.5, mothers, fathers)
+        mothers, fathers = kept[
+            self._random.integers(len(kept), size=(2, len(fitness) - len(kept)))
+        ]
+        children = np.where(self._random.random(mothers.shape) < 0.5, mothers, fathers)
         children ^= self._random.random(children.shape) < self._settings.mutation
         self._bits = np.concatenate([kept, children])
         return np.asarray(self.ask()[0])

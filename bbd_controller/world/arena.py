@@ -42,6 +42,13 @@ def place(
     return middle_m - offset_m / 2, middle_m + offset_m / 2
 
 
+def corners(arena: Arena) -> list[tuple[float, float]]:
+    """Return the walls as a closed line."""
+    x_m, y_m = arena.length_m / 2, arena.width_m / 2
+    line = [(x_m, y_m), (-x_m, y_m), (-x_m, -y_m), (x_m, -y_m), (x_m, y_m)]
+    return line if arena.walls else []
+
+
 def empty_scan(lidar: Lidar) -> Scan:
     """Return a scan of the open floor. Its numbers are float32, as they are in a message."""
     step_rad, min_m, max_m = (

@@ -1,0 +1,1 @@
+"""Phonotaxis by four coupled oscillators (Aguilera 2011, chapter 5)."""

@@ -65,7 +65,13 @@ def fitness(scores: Scores, config: PhonotaxisConfig) -> np.ndarray:
     halted_there = scores.success & scores.stopped
     spare = np.where(halted_there, 1 - scores.stop_s / config.duration_s, 0.0)
     return np.asarray(
-        scores.f_d + scores.f_p + closeness + scores.success + scores.efficiency + halted_there + spare
+        scores.f_d
+        + scores.f_p
+        + closeness
+        + scores.success
+        + scores.efficiency
+        + halted_there
+        + spare
     )
 
 

@@ -141,7 +141,9 @@ def run_trials(
     fastest = wheels.fastest(config.body, np.abs(parameters["readout"]).sum(axis=1).max())
     layout: Layout = {
         "ticks": int,
-        "limited": switch(config.arena.walls or limits.can_bind(config.limits, fastest, config.dt_s)),
+        "limited": switch(
+            config.arena.walls or limits.can_bind(config.limits, fastest, config.dt_s)
+        ),
         "brain": kuramoto.layout(parameters),
         "hearing": range_rate.LAYOUT,
         "wheels": wheels.LAYOUT,

@@ -1,0 +1,3 @@
+from bbd_controller.cli.main import main
+
+main()

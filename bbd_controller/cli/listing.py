@@ -1,0 +1,34 @@
+"""`bbd list`."""
+
+from bbd_controller.cli import options, terminal
+from bbd_controller.core.files import share_dir
+from bbd_controller.experiments import EXPERIMENTS
+
+
+def list_all(as_json: options.Json = False) -> None:
+    """List the experiments, and the shipped configs, brains and robots."""
+    from bbd_controller.core.brain_file import load_brain
+    from bbd_controller.core.robot import load_profile, shipped_robots
+
+    configs = share_dir() / "config"
+    robots = {"sim": "The experiment's own simulated body (the default)"}
+    for robot in shipped_robots():
+        robots |= {robot: load_profile(robot).summary, f"sim:{robot}": f"{robot}, simulated"}
+    sections = {
+        "experiments": EXPERIMENTS,
+        "configs": {
+            path.stem: path.read_text(encoding="utf-8").partition("\n")[0].removeprefix("# ")
+            for path in sorted(configs.glob("*.yaml"))
+        },
+        "brains": {
+            path.stem: f"Made by: {load_brain(path).header.origin['command']}"
+            for path in sorted(configs.glob("brains/*.npz"))
+        },
+        "robots": robots,
+    }
+    lines = []
+    for title, entries in sections.items():
+        lines += [title.capitalize(), *(f"  {name:19}{text}" for name, text in entries.items())]
+    terminal.result(
+        {title: list(names) for title, names in sections.items()}, as_json, "\n".join(lines)
+    )

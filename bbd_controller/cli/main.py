@@ -1,0 +1,37 @@
+"""The `bbd` entry point."""
+
+import sys
+
+import typer
+
+from bbd_controller.cli import listing, operate, run, train
+from bbd_controller.core.errors import Failure, explained
+from bbd_controller.ros.lifetime import ERROR_PREFIX
+
+app = typer.Typer(
+    help="Classic neurorobotic brains as ROS 2 nodes.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.command("list")(listing.list_all)
+for _command in (
+    run.run,
+    run.onboard,
+    operate.stop,
+    operate.resume,
+    train.evolve,
+    train.evaluate,
+    train.reproduce,
+):
+    app.command()(_command)
+
+
+def main() -> None:
+    try:
+        with explained():
+            app(prog_name="bbd")
+    except Failure as failure:
+        print(f"{ERROR_PREFIX}{failure}", file=sys.stderr)
+        sys.exit(failure.exit_status)

@@ -1,0 +1,153 @@
+"""`bbd run` and `bbd onboard`."""
+
+import json
+import math
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from bbd_controller.cli import options, terminal
+from bbd_controller.cli.operate import require_ros
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.files import OUTCOME_FILE, output_dir
+from bbd_controller.ros.lifetime import on_ending_signals
+
+if TYPE_CHECKING:
+    from bbd_controller.experiments.setup import Setup
+    from bbd_controller.ros.graph import Graph
+
+_STARTING = "Starting; a first run compiles its kernels"
+_SHOW_EVERY_S = 0.1
+_MIN_SPEED = 0.01
+
+
+def run(
+    name: options.Name,
+    robot: options.Robot = "sim",
+    duration: Annotated[
+        float | None, Option(metavar="S", help="End after this many seconds at the latest.")
+    ] = None,
+    speed: Annotated[
+        str | None, Option(metavar="X|max", help="Simulated seconds a second. Default: 1.")
+    ] = None,
+    start: Annotated[
+        bool, Option("--start", help="Arm a real robot once, as soon as all is ready.")
+    ] = False,
+    no_ros: Annotated[
+        bool, Option("--no-ros", help="Simulate in one process; the default speed is then max.")
+    ] = False,
+    config: options.Config = None,
+    assignments: options.Assignments = None,
+    brain: options.Brain = None,
+    seed: options.Seed = 0,
+    out: options.Out = None,
+    as_json: options.Json = False,
+    print_graph: options.PrintGraph = False,
+) -> None:
+    """Run an experiment on ROS 2 nodes, in simulation or on a robot."""
+    from bbd_controller.experiments.setup import configure
+    from bbd_controller.ros.graph import run_graph
+
+    typed = [*(assignments or []), *([] if duration is None else [f"duration_s={duration}"])]
+    setup = configure(name, config, typed, robot, brain)
+    pace = _read_speed(speed or ("max" if no_ros else "1"))
+    if not setup.simulated and (no_ros or pace != 1):
+        raise UserError(f"--no-ros and --speed are for simulations; try --robot sim:{robot}")
+    if not no_ros:
+        require_ros(", or simulate with --no-ros")
+    setup.load(seed)
+    folder = output_dir(out, name, [OUTCOME_FILE, *setup.experiment.run_files])
+    graph = run_graph(setup, seed, folder, pace, start)
+    if print_graph:
+        print(json.dumps(asdict(graph)))
+        return
+    try:
+        with terminal.progress(_STARTING) as show:
+            if no_ros:
+                ended_by = _in_process(setup, seed, folder, pace, show)
+            else:
+                ended_by = _on_nodes(graph, show, enter_arms=True)
+    finally:
+        _print_outcome(folder, as_json)
+    if ended_by:
+        raise Exit(128 + ended_by)
+
+
+def onboard(
+    robot: Annotated[str, Option(metavar="R", help="A robot's name, or its profile's file.")],
+    assignments: options.Assignments = None,
+    print_graph: options.PrintGraph = False,
+) -> None:
+    """On the robot's computer: hold the safety gate, and send zero if it dies or freezes."""
+    from bbd_controller.core.robot import load_profile
+    from bbd_controller.ros.graph import onboard_graph
+
+    graph = onboard_graph(robot, load_profile(robot, assignments or []))
+    require_ros()
+    if print_graph:
+        print(json.dumps(asdict(graph)))
+        return
+    with terminal.progress(_STARTING) as show:
+        _on_nodes(graph, show, enter_arms=False)
+
+
+def _read_speed(text: str) -> float:
+    from bbd_controller.ros.settings import AS_FAST_AS_POSSIBLE, MAX_SPEED
+
+    if text.lower() == "max":
+        return AS_FAST_AS_POSSIBLE
+    with suppress(ValueError):
+        if _MIN_SPEED <= (speed := float(text)) <= MAX_SPEED:
+            return speed
+    raise UserError(f"the speed should be from {_MIN_SPEED} to {MAX_SPEED}, or max, not {text!r}")
+
+
+def _on_nodes(graph: "Graph", show: Callable[[float, str], None], enter_arms: bool) -> int | None:
+    os.environ.update(graph.environment)  # Our own node keeps to the same discovery range.
+    from bbd_controller.cli.attendant import Attendant
+    from bbd_controller.ros.remote import open_remote
+    from bbd_controller.ros.supervisor import supervise
+
+    with open_remote() as remote:
+        return supervise(graph, Attendant(remote, graph.namespace, show, enter_arms))
+
+
+def _in_process(
+    setup: "Setup", seed: int, folder: Path, speed: float, show: Callable[[float, str], None]
+) -> int | None:
+    from bbd_controller.experiments.in_process import answer
+    from bbd_controller.experiments.simulation import Simulation
+    from bbd_controller.safety.gate import Gate
+
+    _, runner = setup.load(seed)
+    gate = Gate(setup.config, setup.config.period_ns, armed=True)
+    simulation = Simulation(setup, seed, folder)
+    received: list[int] = []
+    on_ending_signals(received.append)
+    began_s, shown_s = time.monotonic(), -math.inf
+    try:
+        while not (simulation.over or received):
+            simulation.advance(*answer(runner, gate, simulation.readings, simulation.now_ns))
+            now_s = time.monotonic()
+            if now_s - shown_s > _SHOW_EVERY_S:
+                shown_s = now_s
+                show(*simulation.observer.progress())
+            if speed:
+                time.sleep(max(0, began_s + simulation.tick * setup.config.dt_s / speed - now_s))
+    finally:
+        simulation.finish()
+    return received[0] if received else None
+
+
+def _print_outcome(folder: Path, as_json: bool) -> None:
+    if (folder / OUTCOME_FILE).exists():
+        outcome = json.loads((folder / OUTCOME_FILE).read_bytes())
+        terminal.result(outcome, as_json, f"{outcome['summary']}\nPicture: {outcome['picture']}")
+    with suppress(OSError):
+        folder.rmdir()  # Only if the run never began, and left it empty.

@@ -1,0 +1,78 @@
+"""What an experiment gives the commands and the nodes."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
+
+import numpy as np
+
+from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.run_config import RunConfig
+from bbd_controller.core.runner import TickRunner
+from bbd_controller.core.signals import Twist
+from bbd_controller.learning.evolution import Problem
+
+Readings: TypeAlias = Mapping[str, Any]  # By topic.
+Outcome: TypeAlias = dict[str, Any]  # Plain JSON.
+OnProgress: TypeAlias = Callable[[float, str], None]  # The share done, and a few words.
+_Config = TypeVar("_Config", bound=RunConfig)
+
+
+class Scenery(NamedTuple):
+    """What there is to draw. No brain sees it."""
+
+    goal_m: tuple[float, float]
+    goal_radius_m: float
+    walls_m: list[tuple[float, float]]  # The corners of a closed line; none on an open floor.
+
+
+class World(Protocol):
+    scenery: Scenery
+
+    def sense(self) -> Readings:
+        """Return this tick's readings. Called once a tick."""
+
+    def advance(self, command: Twist, halted: bool) -> bool:
+        """Take the tick, and return whether the task is over."""
+
+    def outcome(self) -> Outcome: ...
+
+
+class Observer(Protocol):
+    """Follows a run for its user, in simulation or on a robot, and writes its files."""
+
+    def add(self, time_s: float, readings: Readings, command: Twist) -> None: ...
+
+    def progress(self) -> tuple[float, str]: ...
+
+    def finish(self, outcome: Outcome) -> Outcome:
+        """Return the outcome with what was observed added, and a one-line `summary`."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    claim: str
+    published: str
+    measured: str
+    verdict: str
+
+    @classmethod
+    def judge(cls, claim: str, published: str, measured: str, holds: bool) -> "Claim":
+        return cls(claim, published, measured, "reproduced" if holds else "differs")
+
+
+@dataclass(frozen=True)
+class Experiment(Generic[_Config]):
+    config_type: type[_Config]
+    observed_topics: tuple[str, ...]
+    run_files: tuple[str, ...]  # What the observer writes.
+    reproduction_files: tuple[str, ...]
+    make_runner: Callable[[_Config, BrainFile, int], TickRunner]  # The int is a seed.
+    make_world: Callable[[_Config, int], World]
+    make_observer: Callable[[_Config, Path, Scenery | None], Observer]
+    make_problem: Callable[[_Config, int], Problem]  # The int is a number of workers.
+    express: Callable[[_Config, np.ndarray, dict[str, Any]], BrainFile]  # Genes and their origin.
+    evaluate: Callable[[_Config, BrainFile, np.ndarray, int], Outcome]  # Seeds and workers.
+    published_config: str
+    reproduce: Callable[[_Config, Path, int, int, OnProgress], list[Claim]]  # Seed and workers.

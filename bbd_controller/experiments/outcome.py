@@ -1,0 +1,31 @@
+"""outcome.json: how a run ended, and all that is needed to start it again."""
+
+from pathlib import Path
+
+from bbd_controller import __version__
+from bbd_controller.core.config import flatten
+from bbd_controller.core.files import OUTCOME_FILE, write_json
+from bbd_controller.core.signals import Request
+from bbd_controller.experiments.base import Observer, Outcome
+from bbd_controller.experiments.setup import Setup
+
+
+def conclude(
+    setup: Setup, seed: int, folder: Path, observer: Observer, last: Request | None, facts: Outcome
+) -> Outcome:
+    outcome = observer.finish(
+        {
+            "experiment": setup.name,
+            "robot": setup.robot,
+            "seed": seed,
+            "ticks": last.ticks if last else 0,
+            "overruns": last.overruns if last else 0,
+            "halted": bool(last and last.halted),
+            **facts,
+            "out": str(folder),
+            "bag": None,  # Runs are not recorded as bags.
+        }
+    )
+    outcome |= {"version": __version__, "config": flatten(setup.config)}
+    write_json(folder / OUTCOME_FILE, outcome)
+    return outcome

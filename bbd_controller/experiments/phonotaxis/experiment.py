@@ -1,0 +1,21 @@
+"""Phonotaxis, as the commands and the nodes see it."""
+
+from bbd_controller.core.signals import ODOMETRY_TOPIC, RANGE_TOPIC
+from bbd_controller.experiments.base import Experiment
+from bbd_controller.experiments.phonotaxis import batch, claims, live, observer
+from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
+
+EXPERIMENT = Experiment(
+    config_type=PhonotaxisConfig,
+    observed_topics=(ODOMETRY_TOPIC, RANGE_TOPIC),
+    run_files=(observer.TABLE, observer.PICTURE),
+    reproduction_files=claims.FILES,
+    make_runner=live.make_runner,
+    make_world=live.PhonotaxisWorld,
+    make_observer=observer.PhonotaxisObserver,
+    make_problem=batch.problem,
+    express=batch.express,
+    evaluate=batch.evaluate,
+    published_config="phonotaxis_thesis",
+    reproduce=claims.reproduce,
+)

@@ -1,0 +1,89 @@
+"""The task tick by tick, for one robot: the brain's side and the simulated world's."""
+
+import math
+from typing import Any
+
+from bbd_controller.adapters.range_rate import RangeRate
+from bbd_controller.adapters.wheels import Wheels
+from bbd_controller.brains import make_brain
+from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.kernels import Block, equation
+from bbd_controller.core.population import Population, scalars
+from bbd_controller.core.runner import TickRunner
+from bbd_controller.core.signals import ODOMETRY_TOPIC, RANGE_TOPIC, SCAN_TOPIC, Odometry, Twist
+from bbd_controller.experiments.base import Outcome, Readings, Scenery
+from bbd_controller.experiments.phonotaxis import scores, task
+from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
+from bbd_controller.world import arena
+
+
+def make_runner(config: PhonotaxisConfig, file: BrainFile, seed: int) -> TickRunner:
+    brain = make_brain(file, config.dt_s)
+    brain.reset(seed)
+    return TickRunner(brain, [RangeRate(config.task.max_jump_m, config.dt_s)], Wheels(config.body))
+
+
+@equation
+def _sense(world: Block) -> None:
+    world.range_m = task.sense_world(world)
+
+
+@equation
+def _advance(world: Block) -> None:
+    task.move_world(world, world.linear_mps, world.angular_radps)
+    world.tick += 1
+    task.score_world(world)
+    world.over = task.all_stopped(world, world.halted)
+
+
+class PhonotaxisWorld:
+    def __init__(self, config: PhonotaxisConfig, seed: int) -> None:
+        self._config = config
+        live = scalars("range_m linear_mps angular_radps halted")
+        self.state = state = Population({**task.world_layout(config), **live, "over": int})
+        state.fill(task.world_values(config, seed))
+        state.bind(task.begin_world)()
+        self._sense, self._advance = state.bind(_sense), state.bind(_advance)
+        self._scan = arena.empty_scan(config.lidar)
+        self._tick, self._over, self._ranges_m = map(state.view, ("tick", "over", "scan.ranges_m"))
+        self._range_m, self._linear_mps, self._angular_radps, self._halted = map(state.view, live)
+        self._body = [
+            state.view(f"body.{name}")
+            for name in ("x_m", "y_m", "heading_turn", "left_mps", "right_mps")
+        ]
+        goal_m = state["beacon.x_m"].item(), state["beacon.y_m"].item()
+        self.scenery = Scenery(goal_m, config.task.arrival_m, arena.corners(config.arena))
+
+    def sense(self) -> Readings:
+        self._sense()
+        x_m, y_m, heading_turn, left_mps, right_mps = (value.item() for value in self._body)
+        twist = Twist(
+            (left_mps + right_mps) / 2, (right_mps - left_mps) / self._config.body.track_m
+        )
+        readings: dict[str, Any] = {
+            RANGE_TOPIC: self._range_m.item(),
+            ODOMETRY_TOPIC: Odometry(x_m, y_m, heading_turn * math.tau, twist),
+        }
+        if self._tick.item() % self._config.ticks_per_scan == 0:
+            ranges_m = self._ranges_m if self._config.arena.walls else self._scan.ranges_m
+            readings[SCAN_TOPIC] = self._scan._replace(ranges_m=ranges_m.copy())
+        return readings
+
+    def advance(self, command: Twist, halted: bool) -> bool:
+        self._linear_mps[0], self._angular_radps[0] = command
+        self._halted[0] = halted
+        self._advance()
+        return bool(self._over.item())
+
+    def outcome(self) -> Outcome:
+        result = scores.score(self.state, self._config)
+        return {
+            "arrived": result.arrived.item(),
+            "touched_wall": result.touched_wall.item(),
+            "start_distance_m": result.start_m.item(),
+            "final_distance_m": result.final_m.item(),
+            "arrival_s": scores.finite_or_none(result.arrival_s),
+            "efficiency": result.efficiency.item(),
+            "f_d": result.f_d.item(),
+            "f_p": result.f_p.item(),
+        }

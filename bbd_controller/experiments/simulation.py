@@ -1,0 +1,35 @@
+"""A simulated run: the world's side of the lockstep."""
+
+from pathlib import Path
+
+from bbd_controller.core.signals import NS_PER_S, Request, Twist
+from bbd_controller.experiments.base import Outcome
+from bbd_controller.experiments.outcome import conclude
+from bbd_controller.experiments.setup import Setup
+
+
+class Simulation:
+    """Holds one tick's readings until the brain and the gate have answered them."""
+
+    def __init__(self, setup: Setup, seed: int, folder: Path) -> None:
+        self._setup, self._seed, self._folder = setup, seed, folder
+        self._request: Request | None = None
+        self.world = setup.experiment.make_world(setup.config, seed)
+        self.observer = setup.experiment.make_observer(setup.config, folder, self.world.scenery)
+        self.readings = self.world.sense()
+        self.tick = 0
+        self.now_ns = 0
+        self.over = False
+
+    def advance(self, request: Request, command: Twist) -> None:
+        self._request = request
+        self.observer.add(self.now_ns / NS_PER_S, self.readings, command)
+        self.tick += 1
+        self.now_ns += self._setup.config.period_ns
+        self.over = self.world.advance(command, request.halted)
+        self.over |= self.tick >= self._setup.config.ticks
+        self.readings = self.world.sense()
+
+    def finish(self) -> Outcome:
+        facts = {"time_s": self.now_ns / NS_PER_S, "completed": self.over, **self.world.outcome()}
+        return conclude(self._setup, self._seed, self._folder, self.observer, self._request, facts)

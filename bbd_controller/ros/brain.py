@@ -1,0 +1,168 @@
+"""The `brain` node. Callbacks fill mailboxes; a tick steps the brain once."""
+
+import time
+from abc import ABC, abstractmethod
+from functools import partial
+from typing import Any
+
+from rclpy.duration import Duration
+from std_msgs.msg import Float32MultiArray, String
+from std_srvs.srv import Trigger
+
+from bbd_controller.core.brain import Probed
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.signals import NS_PER_S, GateState
+from bbd_controller.experiments.setup import Setup
+from bbd_controller.ros import messages, topics
+from bbd_controller.ros.host import Host
+from bbd_controller.ros.run_node import declare_run
+from bbd_controller.ros.settings import Run
+
+_CONNECT_NS = 6 * NS_PER_S  # Two of Fast DDS's announcement periods.
+
+
+def start(host: Host) -> "_BrainNode":
+    run, setup = declare_run(host)
+    return (_Lockstep if setup.simulated else _WallClock)(host, run, setup)
+
+
+class _BrainNode(ABC):
+    def __init__(self, host: Host, run: Run, setup: Setup) -> None:
+        self._host, self._run, self._config = host, run, setup.config
+        _, self._runner = setup.load(run.seed)
+        self._gate: GateState | None = None
+        self._gate_heard_ns = 0
+        node, brain = host.node, self._runner.brain
+        self._requests = node.create_publisher(String, topics.REQUEST, topics.RELIABLE)
+        self._read_probes = brain.probes if isinstance(brain, Probed) else dict
+        self._probes = {
+            name: node.create_publisher(Float32MultiArray, f"{topics.PROBES}/{name}", topics.QUEUED)
+            for name in self._read_probes()
+        }
+        self._watched: list[str] = []
+        for topic in self._runner.topics:
+            kind, callback = messages.SENSORS[topic].message_type, partial(self._on_sensor, topic)
+            node.create_subscription(kind, topic, callback, topics.BEST_EFFORT)
+        node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BEST_EFFORT)
+        host.every(0.25, self._look_around)
+
+    @abstractmethod
+    def _on_sensor(self, topic: str, message: Any) -> None: ...
+
+    def _on_gate(self, message: String) -> None:
+        if state := messages.GATE_STATE.read(message):
+            self._gate, self._gate_heard_ns = state, time.monotonic_ns()
+
+    def _tick(self, now_ns: int, token_ns: int, armed: bool) -> String:
+        request = messages.REQUEST.write(self._runner.tick(now_ns, token_ns, armed))
+        self._requests.publish(request)
+        if self._watched:
+            values = self._read_probes()
+            for name in self._watched:
+                self._probes[name].publish(messages.probe(values[name]))
+        return request
+
+    def _look_around(self) -> None:
+        self._watched = [name for name, out in self._probes.items() if out.get_subscription_count()]
+        runner = self._runner
+        text = (
+            "halted" if runner.halted else "running" if self._gate and self._gate.armed else "held"
+        )
+        self._host.diagnose(messages.OK, text, ticks=runner.ticks, overruns=runner.overruns)
+
+
+class _Lockstep(_BrainNode):
+    """In simulation: a tick for each time of /clock, once every input stamped with it is here."""
+
+    def __init__(self, host: Host, run: Run, setup: Setup) -> None:
+        super().__init__(host, run, setup)
+        self._stamps_ns = dict.fromkeys(self._runner.topics, -1)
+        self._answered_ns, self._answer = -1, String()
+
+    def _on_sensor(self, topic: str, message: Any) -> None:
+        now_ns = messages.stamp_ns(message)
+        if now_ns == self._answered_ns:  # The simulator has asked again.
+            self._requests.publish(self._answer)
+        elif now_ns > self._stamps_ns[topic]:
+            self._stamps_ns[topic] = now_ns
+            self._runner.receive(topic, messages.SENSORS[topic].read(message), now_ns)
+            if min(self._stamps_ns.values()) == now_ns:
+                self._answered_ns = self._host.run_time_ns = now_ns
+                # A simulation's gate starts armed, so the first tick need not wait to hear so.
+                self._answer = self._tick(now_ns, now_ns, self._gate is None or self._gate.armed)
+
+    def close(self) -> None:
+        """The simulated world stands still until it is answered."""
+
+
+class _WallClock(_BrainNode):
+    """On a real robot: a timer drives the tick. The run's time starts when the gate first arms."""
+
+    def __init__(self, host: Host, run: Run, setup: Setup) -> None:
+        super().__init__(host, run, setup)
+        self._resume = host.node.create_client(Trigger, "resume")
+        self._wants_start, self._asking, self._stops_at_first = run.start, None, -1
+        self._timeout_ns = round(self._config.limits.command_timeout_s * NS_PER_S)
+        self._ready_by_ns: int | None = time.monotonic_ns() + _CONNECT_NS
+        self._end_ns: int | None = None
+        self._began_ns, self._slot = time.monotonic_ns(), 0
+        host.every(self._config.dt_s, self._on_timer)
+
+    def _on_sensor(self, topic: str, message: Any) -> None:
+        self._runner.receive(topic, messages.SENSORS[topic].read(message), time.monotonic_ns())
+
+    def _on_timer(self) -> None:
+        now_ns, gate = time.monotonic_ns(), self._gate
+        previous, self._slot = self._slot, (now_ns - self._began_ns) // self._config.period_ns
+        if self._ready_by_ns is not None:
+            self._await_robot(now_ns > self._ready_by_ns)
+        if gate is None:
+            return
+        if self._runner.halted or (self._end_ns is not None and now_ns >= self._end_ns):
+            self._say_farewell()  # Until the monitor has seen the robot come to rest.
+            return
+        heard = now_ns - self._gate_heard_ns <= self._timeout_ns
+        armed = gate.armed and heard and self._ready_by_ns is None
+        if armed:
+            self._runner.overruns += max(self._slot - previous - 1, 0)
+            self._end_ns = self._end_ns or now_ns + round(self._config.duration_s * NS_PER_S)
+        self._tick(now_ns, gate.token_ns, armed)
+        if self._wants_start:
+            self._ask_to_start(gate)
+
+    def _await_robot(self, too_late: bool) -> None:
+        robot, gate = self._run.robot, self._gate
+        if gate is not None and not gate.problem and not gate.armed:
+            self._ready_by_ns = None
+            if not self._wants_start:
+                self._host.log("Ready. `bbd resume` starts the robot, and `bbd stop` stops it.")
+        elif too_late and gate is None:
+            raise UserError(
+                f"no safety gate answers for {robot}, which would drive on if the link were lost: "
+                f"run `bbd onboard --robot {robot}` on the robot's computer, in this ROS_DOMAIN_ID"
+            )
+        elif too_late and gate is not None:
+            raise UserError(
+                f"{robot} is not ready: {gate.problem or 'another brain is driving it'}"
+            )
+
+    def _ask_to_start(self, gate: GateState) -> None:
+        """`start` arms once. It never undoes a fault, or a `stop` given while we were starting."""
+        if self._stops_at_first < 0:
+            self._stops_at_first = gate.operator_stops
+        if self._asking is not None:  # Ask again only after a refusal.
+            if not self._asking.done():
+                return
+            self._wants_start, self._asking = not self._asking.result().success, None
+        elif self._end_ns is not None or gate.operator_stops != self._stops_at_first:
+            self._wants_start = False
+        elif self._ready_by_ns is None and not gate.problem and self._resume.service_is_ready():
+            self._asking = self._resume.call_async(Trigger.Request())
+
+    def _say_farewell(self) -> None:
+        token_ns = self._gate.token_ns if self._gate else 0
+        self._requests.publish(messages.REQUEST.write(self._runner.farewell(token_ns)))
+
+    def close(self) -> None:
+        self._say_farewell()
+        self._requests.wait_for_all_acked(Duration(seconds=0.3))

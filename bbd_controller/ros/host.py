@@ -1,0 +1,71 @@
+"""What all our nodes share: a namespace of the right kind, wall-clock timers and diagnostics."""
+
+import os
+import socket
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from diagnostic_msgs.msg import DiagnosticArray
+from rclpy.clock import Clock, ClockType
+from rclpy.node import Node
+
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.robot import SIMULATION_NAMESPACE, is_simulated
+from bbd_controller.ros import messages, topics
+
+
+class Role(Protocol):
+    """A node's behaviour, which its module's `start` builds from a Host."""
+
+    def close(self) -> None:
+        """Say the last word. Called however the node ends, short of SIGKILL."""
+
+
+class Host:
+    def __init__(self, name: str) -> None:
+        self.node = Node(name)
+        self.namespace: str = self.node.get_namespace()
+        self.done = False  # Set by the role or by a signal, to end the node.
+        self.run_time_ns: int | None = None  # The simulation's time; None on a real robot.
+        self._steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self._diagnostics = self.node.create_publisher(
+            DiagnosticArray, topics.DIAGNOSTICS, topics.QUEUED
+        )
+        self._claim = socket.socket(socket.AF_UNIX)
+
+    def serve(self, robot: str) -> None:
+        """Refuse to mix a simulation with a real robot, or with another run on this computer."""
+        if is_simulated(robot) != (self.namespace == SIMULATION_NAMESPACE):
+            raise UserError(
+                f"robot {robot} cannot run in namespace {self.namespace}: simulations, and only "
+                f"they, run in {SIMULATION_NAMESPACE}"
+            )
+        domain, name = self.node.context.get_domain_id(), self.node.get_fully_qualified_name()
+        try:  # An abstract socket is a lock that the kernel frees however we die.
+            self._claim.bind(os.fsencode(f"\0bbd {domain} {name}"))
+        except OSError:
+            raise UserError(
+                f"{name} is already running in ROS_DOMAIN_ID {domain}; end that run, or give this "
+                "one another ROS_DOMAIN_ID"
+            ) from None
+        if is_simulated(robot):
+            self.run_time_ns = 0
+
+    def stamp_ns(self) -> int:
+        """Return the time for a message's header."""
+        if self.run_time_ns is not None:
+            return self.run_time_ns
+        return int(self.node.get_clock().now().nanoseconds)
+
+    def every(self, period_s: float, callback: Callable[[], None]) -> Any:
+        """Call back by the steady clock, which neither a simulation nor NTP can move."""
+        return self.node.create_timer(period_s, callback, clock=self._steady)
+
+    def diagnose(self, level: bytes, text: str, **values: object) -> None:
+        name = self.node.get_fully_qualified_name()
+        self._diagnostics.publish(
+            messages.diagnostics(name, self.namespace, self.stamp_ns(), level, text, values)
+        )
+
+    def log(self, text: str) -> None:
+        self.node.get_logger().info(text)

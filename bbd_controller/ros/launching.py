@@ -1,0 +1,134 @@
+"""Turns a graph into `launch_ros` actions.
+
+`ros2 launch` may run on a Python that lacks our dependencies, as with ROS from apt. So this module
+needs only the standard library and ROS, and asks the installed `bbd` for the graph.
+"""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ament_index_python.packages import get_package_prefix, get_package_share_directory
+from launch import LaunchContext, LaunchDescription
+from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch_ros.actions import Node
+from launch_ros.parameter_descriptions import ParameterValue
+
+from bbd_controller.core.errors import Failure, UserError, unknown
+from bbd_controller.ros.lifetime import ERROR_PREFIX, PARENT_VARIABLE
+
+_PACKAGE = "bbd_controller"
+_SET = {"set": ("", "KEY=VALUE settings, separated by semicolons.")}
+_RUN_ARGUMENTS = {
+    "robot": ("sim", "sim, sim:NAME, a real robot's name, or the file of its profile."),
+    "brain": ("", "A brain file, or a shipped brain's name."),
+    "config": ("", "A config file, or a shipped config's name."),
+    **_SET,
+    "seed": ("0", "Sets the brain's first state and the simulated trial."),
+    "duration": ("", "End after this many seconds at the latest."),
+    "speed": ("", "Simulated seconds a second, or max."),
+    "out": ("", "The folder for the run's files. By default a new one under runs/."),
+    "start": ("false", "Arm a real robot once, as soon as all is ready."),
+    "rviz": ("false", "Show a simulation in RViz."),
+}
+_ONBOARD_ARGUMENTS = {"robot": ("turtlebot3", "A robot's name, or its profile's file."), **_SET}
+
+
+def experiment_launch(name: str) -> LaunchDescription:
+    return _describe(["run", name], _RUN_ARGUMENTS)
+
+
+def onboard_launch() -> LaunchDescription:
+    return _describe(["onboard"], _ONBOARD_ARGUMENTS)
+
+
+def _describe(command: list[str], arguments: Mapping[str, tuple[str, str]]) -> LaunchDescription:
+    def actions(context: LaunchContext) -> list[Node]:
+        _refuse_unknown(context, arguments)
+        given = {name: context.launch_configurations[name] for name in arguments}
+        rviz = _is_true("rviz", given.pop("rviz", "false"))
+        if rviz and not shutil.which("rviz2"):
+            raise UserError("rviz:=true needs rviz2, which is not installed")
+        options = ["--start"] if _is_true("start", given.pop("start", "false")) else []
+        options += [f"--set={part}" for part in given.pop("set").split(";") if part.strip()]
+        options += [f"--{name}={value}" for name, value in given.items() if value]
+        graph = _ask_for_graph([*command, *options])
+        return _nodes(graph) + ([_rviz(graph)] if rviz else [])
+
+    declared = [
+        DeclareLaunchArgument(name, default_value=default, description=description)
+        for name, (default, description) in arguments.items()
+    ]
+    return LaunchDescription([*declared, OpaqueFunction(function=actions)])
+
+
+def _refuse_unknown(context: LaunchContext, arguments: Mapping[str, Any]) -> None:
+    """launch ignores a misspelt argument, and `robt:=turtlebot3` must not start a simulation."""
+    if Path(context.locals.current_launch_file_path).name not in (Path(a).name for a in sys.argv):
+        return  # We are included by another launch file, whose arguments these are.
+    for name, _, _ in (argument.partition(":=") for argument in context.argv):
+        if name not in arguments and not name.startswith("launch-prefix"):
+            raise unknown("argument", name, arguments)
+
+
+def _is_true(name: str, text: str) -> bool:
+    if text.lower() not in ("true", "false", "1", "0"):
+        raise UserError(f"{name} should be true or false, not {text!r}")
+    return text.lower() in ("true", "1")
+
+
+def _ask_for_graph(arguments: list[str]) -> Any:
+    bbd = Path(get_package_prefix(_PACKAGE), "bin", "bbd")
+    answer = subprocess.run([bbd, *arguments, "--graph"], capture_output=True, text=True)
+    if answer.returncode:
+        raise UserError(answer.stderr.strip().splitlines()[-1].removeprefix(ERROR_PREFIX))
+    return json.loads(answer.stdout)
+
+
+def _nodes(graph: Any) -> list[Node]:
+    environment = {**graph["environment"], PARENT_VARIABLE: str(os.getpid())}
+    return [
+        Node(
+            package=_PACKAGE,
+            executable=name,
+            namespace=graph["namespace"],
+            # Wrapped, or launch would read text as YAML.
+            parameters=[{key: ParameterValue(value) for key, value in parameters.items()}],
+            additional_env=environment,
+            output="screen",
+            on_exit=_on_exit(name, graph["folder"]),
+        )
+        for name, parameters in graph["nodes"].items()
+    ]
+
+
+def _on_exit(name: str, folder: str) -> Callable[[Any, LaunchContext], Any]:
+    def on_exit(event: Any, context: LaunchContext) -> Any:
+        if context.is_shutdown:
+            return None
+        if event.returncode:
+            with suppress(OSError):
+                os.rmdir(folder)  # Only if the run never began, and left it empty.
+            raise Failure(f"the {name} node failed")  # So that `ros2 launch` fails too.
+        return Shutdown(reason=f"the {name} node has ended")
+
+    return on_exit
+
+
+def _rviz(graph: Any) -> Node:
+    namespace = graph["namespace"]
+    return Node(
+        package="rviz2",
+        executable="rviz2",
+        namespace=namespace,
+        arguments=["-d", f"{get_package_share_directory(_PACKAGE)}/config/wheeled.rviz"],
+        parameters=[{"use_sim_time": "simulator" in graph["nodes"]}],
+        remappings=[("/tf", "tf"), ("/tf_static", "tf_static")],
+        additional_env=graph["environment"],
+    )

@@ -1,0 +1,85 @@
+"""The `monitor` node: follows a real robot's run and writes its files. It commands nothing."""
+
+import time
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from std_msgs.msg import String
+
+from bbd_controller.core.errors import Failure
+from bbd_controller.core.signals import GateState, Request
+from bbd_controller.experiments.base import Observer
+from bbd_controller.experiments.outcome import conclude
+from bbd_controller.ros import messages, topics
+from bbd_controller.ros.host import Host
+from bbd_controller.ros.run_node import Reporter, declare_run
+
+_COASTING_S = 0.7  # Watch the robot come to rest before the run ends.
+
+
+def start(host: Host) -> "_Monitor":
+    return _Monitor(host)
+
+
+class _Monitor:
+    def __init__(self, host: Host) -> None:
+        self._run, self._setup = declare_run(host)
+        self._host, node = host, host.node
+        self._readings: dict[str, Any] = {}
+        self._request: Request | None = None
+        self._gate: GateState | None = None
+        self._gate_heard_s = 0.0
+        self._faults: list[str] = []
+        # A run that never armed leaves no files.
+        self._watching: tuple[Observer, Reporter] | None = None
+        self._began_s = self._latest_s = 0.0
+        self._completed = False
+        for topic in self._setup.experiment.observed_topics:
+            kind, callback = messages.SENSORS[topic].message_type, partial(self._on_sensor, topic)
+            node.create_subscription(kind, topic, callback, topics.BEST_EFFORT)
+        node.create_subscription(String, topics.REQUEST, self._on_request, topics.BEST_EFFORT)
+        node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BEST_EFFORT)
+        host.every(self._setup.config.dt_s, self._sample)
+
+    def _on_sensor(self, topic: str, message: Any) -> None:
+        self._readings[topic] = messages.SENSORS[topic].read(message)
+
+    def _on_request(self, message: String) -> None:
+        self._request = messages.REQUEST.read(message) or self._request
+
+    def _on_gate(self, message: String) -> None:
+        before, self._gate = self._gate, messages.GATE_STATE.read(message) or self._gate
+        self._gate_heard_s = time.monotonic()
+        if before and before.armed and self._gate and self._gate.faulted:
+            self._faults.append(self._gate.reason)
+            self._host.log(f"The gate stopped the robot: {self._gate.reason}")
+
+    def _sample(self) -> None:
+        now_s, request = time.monotonic(), self._request
+        if self._gate is None or request is None or not request.ticks:
+            return
+        if self._watching is None:
+            make_observer, folder = self._setup.experiment.make_observer, Path(self._run.out)
+            observer = make_observer(self._setup.config, folder, None)
+            self._watching, self._began_s = (observer, Reporter(self._host, observer)), now_s
+        self._watching[0].add(now_s - self._began_s, self._readings, self._gate.command)
+        if not request.finished:
+            self._latest_s = now_s
+        elif now_s - self._latest_s > _COASTING_S:
+            self._completed = self._host.done = True
+
+    def close(self) -> None:
+        if self._watching is None or self._gate is None:
+            return
+        completed, (observer, reporter) = self._completed, self._watching
+        gate_lost = time.monotonic() - self._gate_heard_s > _COASTING_S
+        time_s = max(self._latest_s - self._began_s, 0.0)
+        facts = {"time_s": time_s, "completed": completed, "faults": self._faults}
+        folder = Path(self._run.out)
+        reporter.conclude(
+            conclude(self._setup, self._run.seed, folder, observer, self._request, facts)
+        )
+        if completed and (gate_lost or self._gate.faulted):
+            reason = "the gate fell silent" if gate_lost else self._gate.reason
+            raise Failure(f"the run ended with the robot stopped by a fault: {reason}")

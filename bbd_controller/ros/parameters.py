@@ -1,0 +1,52 @@
+"""Settings as ROS parameters, with their descriptions and ranges."""
+
+from typing import TypeVar
+
+from pydantic.fields import FieldInfo
+from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
+from rclpy.exceptions import InvalidParameterTypeException, InvalidParameterValueException
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+
+from bbd_controller.core.config import Settings, bounds, leaves, validate
+from bbd_controller.core.errors import UserError
+
+_Model = TypeVar("_Model", bound=Settings)
+_TYPES: dict[object, Parameter.Type] = {
+    bool: Parameter.Type.BOOL,
+    int: Parameter.Type.INTEGER,
+    float: Parameter.Type.DOUBLE,
+    tuple[float, float]: Parameter.Type.DOUBLE_ARRAY,
+}
+
+
+def _descriptor(field: FieldInfo) -> ParameterDescriptor:
+    # Read-only: a change that a node took no notice of would be a lie.
+    descriptor = ParameterDescriptor(description=field.description, read_only=True)
+    if allowed := bounds(field):
+        low, high = allowed
+        if field.annotation is int:
+            descriptor.integer_range = [IntegerRange(from_value=int(low), to_value=int(high))]
+        else:
+            whole = FloatingPointRange(from_value=float(low), to_value=float(high))
+            descriptor.floating_point_range = [whole]
+    return descriptor
+
+
+def declare(node: Node, model: type[_Model]) -> _Model:
+    """Declare each setting of `model` on the node, and return the values that it was given."""
+    values = {}
+    for key, field in leaves(model):
+        kind = _TYPES.get(field.annotation, Parameter.Type.STRING)
+        try:
+            values[key] = node.declare_parameter(key, kind, _descriptor(field)).value
+        except (InvalidParameterTypeException, InvalidParameterValueException) as error:
+            raise UserError(str(error)) from None
+        if values[key] is None:
+            raise UserError(
+                f"parameter {key} is not set; `bbd run`, `bbd onboard` and the launch files start "
+                "this node with all that it needs"
+            )
+        if kind == Parameter.Type.DOUBLE_ARRAY:
+            values[key] = tuple(values[key])
+    return validate(values, model)

@@ -1,0 +1,68 @@
+"""The life of a node's process: `python -m bbd_controller.ros.process NAME --ros-args ...`."""
+
+import gc
+import os
+import sys
+import threading
+import time
+from importlib import import_module
+
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
+
+from bbd_controller.core.errors import Failure, explained, unknown
+from bbd_controller.ros.host import Host, Role
+from bbd_controller.ros.lifetime import ERROR_PREFIX, PARENT_VARIABLE, on_ending_signals
+
+NODES = ("brain", "gate_guard", "monitor", "safety_gate", "simulator")  # Modules with a `start`.
+_PARENT_POLL_S = 0.02
+_ORPHAN_GRACE_S = 8.0
+
+
+def _end_with_parent(parent: int, host: Host) -> None:
+    """A killed supervisor must leave no node behind, not even a hung one."""
+    while os.getppid() == parent:
+        time.sleep(_PARENT_POLL_S)
+    host.done = True
+    time.sleep(_ORPHAN_GRACE_S)
+    os._exit(1)
+
+
+def _run(name: str) -> None:
+    if name not in NODES:
+        raise unknown("node", name, NODES)
+    on_ending_signals(lambda _: os._exit(0))  # Nothing has moved yet.
+    # With rclpy's own handlers the context would die first, and the last zero would not be sent.
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    host = Host(name)
+    on_ending_signals(lambda _: setattr(host, "done", True))
+    if PARENT_VARIABLE in os.environ:
+        watch = int(os.environ[PARENT_VARIABLE]), host
+        threading.Thread(target=_end_with_parent, args=watch, daemon=True).start()
+    executor = SingleThreadedExecutor()
+    executor.add_node(host.node)
+    try:
+        role: Role = import_module(f"bbd_controller.ros.{name}").start(host)
+        gc.freeze()  # Or a full collection would walk the compiler's objects in mid-run.
+        try:
+            while not host.done:
+                executor.spin_once()  # Every role has a timer, so this returns soon.
+        finally:
+            role.close()
+    finally:
+        host.node.destroy_node()
+        rclpy.shutdown()
+
+
+def main() -> None:
+    try:
+        with explained():
+            _run(sys.argv[1])
+    except Failure as failure:
+        print(f"{ERROR_PREFIX}{failure}", file=sys.stderr)
+        sys.exit(failure.exit_status)
+
+
+if __name__ == "__main__":
+    main()

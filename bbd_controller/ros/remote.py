@@ -1,0 +1,83 @@
+"""The operator's side: watching a gate, and calling `stop` and `resume`."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+from std_msgs.msg import String
+from std_srvs.srv import Trigger
+
+from bbd_controller.core.signals import GateState
+from bbd_controller.ros import messages, topics
+
+_GATE_SILENT_S = 1.0
+
+
+class Remote:
+    def __init__(self, node: Node) -> None:
+        self._node = node
+        self._executor = SingleThreadedExecutor()
+        self._executor.add_node(node)
+        self._gate: GateState | None = None
+        self._gate_heard_s = 0.0
+        self._clients: dict[str, Any] = {}
+        self.progress: tuple[float, str] | None = None
+
+    def spin(self, duration_s: float) -> None:
+        end_s = time.monotonic() + duration_s
+        while (left_s := end_s - time.monotonic()) > 0:
+            self._executor.spin_once(timeout_sec=left_s)
+
+    def gates(self) -> set[str]:
+        """Return the namespaces of the gates discovered so far."""
+        nodes = self._node.get_node_names_and_namespaces()
+        return {namespace for name, namespace in nodes if name == "safety_gate"}
+
+    def call(self, namespace: str, service: str) -> Any:
+        """Return the future answer of a gate's service, or None until that is discovered."""
+        name = f"{namespace.rstrip('/')}/{service}"
+        if name not in self._clients:
+            self._clients[name] = self._node.create_client(Trigger, name)
+        client = self._clients[name]
+        return client.call_async(Trigger.Request()) if client.service_is_ready() else None
+
+    def watch(self, namespace: str) -> None:
+        """Keep `gate` and `progress` up to date."""
+
+        def on_gate(message: String) -> None:
+            self._gate, self._gate_heard_s = messages.GATE_STATE.read(message), time.monotonic()
+
+        def on_diagnostics(message: DiagnosticArray) -> None:
+            for status in message.status:
+                values = {pair.key: pair.value for pair in status.values}
+                if status.hardware_id == namespace and "progress" in values:
+                    self.progress = float(values["progress"]), status.message
+
+        prefix, node = namespace.rstrip("/"), self._node
+        node.create_subscription(
+            String, f"{prefix}/{topics.GATE_STATE}", on_gate, topics.BEST_EFFORT
+        )
+        node.create_subscription(DiagnosticArray, topics.DIAGNOSTICS, on_diagnostics, topics.QUEUED)
+        self._clients[f"{prefix}/resume"] = node.create_client(Trigger, f"{prefix}/resume")
+
+    @property
+    def gate(self) -> GateState | None:
+        return self._gate if time.monotonic() - self._gate_heard_s < _GATE_SILENT_S else None
+
+
+@contextmanager
+def open_remote() -> Iterator[Remote]:
+    rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+    node = Node(f"_bbd_{os.getpid()}", start_parameter_services=False)  # Hidden by its underscore.
+    try:
+        yield Remote(node)
+    finally:
+        node.destroy_node()
+        rclpy.shutdown()

@@ -1,0 +1,40 @@
+"""What the nodes that know the experiment share: its settings, and telling of its progress."""
+
+import time
+
+from bbd_controller.experiments.base import Observer, Outcome
+from bbd_controller.experiments.setup import Setup, load_experiment
+from bbd_controller.ros import messages
+from bbd_controller.ros.host import Host
+from bbd_controller.ros.parameters import declare
+from bbd_controller.ros.settings import Run
+
+_BAR_CELLS = 20
+
+
+def declare_run(host: Host) -> tuple[Run, Setup]:
+    run = declare(host.node, Run)
+    host.serve(run.robot)
+    experiment = load_experiment(run.experiment)
+    config = declare(host.node, experiment.config_type)
+    return run, Setup(run.experiment, experiment, config, run.robot, host.namespace)
+
+
+class Reporter:
+    """Progress goes to /diagnostics for `bbd run`, and to the log for `ros2 launch`."""
+
+    def __init__(self, host: Host, observer: Observer) -> None:
+        self._host, self._observer = host, observer
+        self._logged, self._logged_s = "", 0.0
+        host.every(0.2, self._report)
+
+    def _report(self) -> None:
+        share, text = self._observer.progress()
+        self._host.diagnose(messages.OK, text, progress=round(share, 3))
+        if text != self._logged and time.monotonic() - self._logged_s > 0.9:
+            self._logged, self._logged_s = text, time.monotonic()
+            self._host.log(f"[{'#' * round(share * _BAR_CELLS):-<{_BAR_CELLS}}] {text}")
+
+    def conclude(self, outcome: Outcome) -> None:
+        self._host.log(outcome["summary"])
+        self._host.log(f"Picture: {outcome['picture']}")

@@ -1,0 +1,185 @@
+"""The `safety_gate` node: the only one that commands the wheels. safety/gate.py decides."""
+
+import time
+from abc import ABC, abstractmethod
+
+from sensor_msgs.msg import LaserScan
+from std_msgs.msg import Bool, String
+from std_srvs.srv import Trigger
+
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.robot import Wheeled, is_simulated
+from bbd_controller.core.run_config import Ticking
+from bbd_controller.core.signals import NS_PER_S, SCAN_TOPIC, STILL, Request
+from bbd_controller.ros import messages, topics
+from bbd_controller.ros.base_link import BaseLink
+from bbd_controller.ros.host import Host
+from bbd_controller.ros.parameters import declare
+from bbd_controller.ros.settings import Identity
+from bbd_controller.safety.gate import Gate
+
+PERIOD_NS = 25_000_000
+_BASE_WAIT_S = 8.0
+
+
+def start(host: Host) -> "_GateNode":
+    robot = declare(host.node, Identity).robot
+    host.serve(robot)
+    return _Lockstep(host) if is_simulated(robot) else _WallClock(host)
+
+
+class _GateNode(ABC):
+    def __init__(self, host: Host, gate: Gate) -> None:
+        self._host, self._gate, self._base = host, gate, BaseLink(host)
+        self._told: str | None = None
+        node = host.node
+        self._state = node.create_publisher(String, topics.GATE_STATE, topics.RELIABLE)
+        node.create_subscription(String, topics.REQUEST, self._on_request, topics.RELIABLE)
+        node.create_subscription(LaserScan, SCAN_TOPIC, self._take_scan, topics.BEST_EFFORT)
+        node.create_service(Trigger, "stop", self._on_stop)
+        node.create_service(Trigger, "resume", self._on_resume)
+        host.every(PERIOD_NS / NS_PER_S, self._on_timer)
+        host.every(1.0, self._diagnose)
+
+    @abstractmethod
+    def _now_ns(self) -> int: ...
+
+    @abstractmethod
+    def _take_request(self, request: Request) -> None: ...
+
+    @abstractmethod
+    def _take_scan(self, message: LaserScan) -> None: ...
+
+    @abstractmethod
+    def _watch(self) -> None:
+        """Do what is due by the wall clock."""
+
+    def _on_request(self, message: String) -> None:
+        if request := messages.REQUEST.read(message):
+            self._take_request(request)
+        else:
+            self._gate.fail(f"{topics.REQUEST} carries something that is not a request")
+
+    def _on_timer(self) -> None:
+        self._watch()  # First: after a stall, no new token may go out before the latch is set.
+        self._state.publish(messages.GATE_STATE.write(self._gate.state(self._now_ns())))
+        if self._gate.reason != self._told:
+            self._diagnose()
+
+    def _on_stop(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        self._gate.stop()
+        self._on_timer()
+        response.success, response.message = True, "stopped"
+        return response
+
+    def _on_resume(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
+        problem = self._gate.resume(self._now_ns())
+        self._on_timer()
+        response.success, response.message = not problem, problem or "armed"
+        return response
+
+    def _diagnose(self) -> None:
+        state = self._gate.state(self._now_ns())
+        if state.reason != self._told and not state.armed:
+            self._host.log(f"holding the robot: {state.reason}")
+        self._told = state.reason
+        level = messages.ERROR if state.faulted else messages.WARN if state.reason else messages.OK
+        self._host.diagnose(
+            level, state.reason or "armed", armed=state.armed, problem=state.problem
+        )
+
+    def close(self) -> None:
+        self._base.send(STILL, self._host.stamp_ns())
+        self._gate.fail("the gate is shutting down")
+        self._diagnose()
+        self._base.close(self._host.stamp_ns())
+
+
+class _WallClock(_GateNode):
+    """On a real robot: latched at first, and with zero or a command sent every period."""
+
+    def __init__(self, host: Host) -> None:
+        robot = declare(host.node, Wheeled)
+        super().__init__(host, Gate(robot, PERIOD_NS, armed=False))
+        self._guard_timeout_s = robot.limits.command_timeout_s
+        self._guard_heard_s = -float("inf")
+        self._base_due_s: float | None = time.monotonic() + _BASE_WAIT_S
+        host.node.create_subscription(Bool, topics.GUARD_STATE, self._on_guard, topics.BEST_EFFORT)
+
+    def _now_ns(self) -> int:
+        return time.monotonic_ns()
+
+    def _take_request(self, request: Request) -> None:
+        self._gate.take_request(request, self._now_ns())
+        self._decide()
+
+    def _take_scan(self, message: LaserScan) -> None:
+        self._gate.take_scan(messages.SENSORS[SCAN_TOPIC].read(message), self._now_ns())
+
+    def _on_guard(self, intervening: Bool) -> None:
+        if intervening.data:
+            self._gate.fail("the guard lost the gate and stopped the robot")
+        else:
+            self._guard_heard_s = time.monotonic()
+
+    def _watch(self) -> None:
+        now_s, gate = time.monotonic(), self._gate
+        if self._base.connect():
+            self._base_due_s = None
+            guarded = now_s - self._guard_heard_s <= self._guard_timeout_s
+            gate.robot_problem = "" if guarded else "the gate's guard is silent"
+        else:
+            gate.robot_problem = f"no robot subscribes to {self._base.topic}"
+            if self._base_due_s is not None and now_s > self._base_due_s:
+                raise UserError(f"{gate.robot_problem}: start its bringup, in this ROS_DOMAIN_ID")
+        # While requests come, each is answered at once and there is nothing to add.
+        overdue = gate.decided_ns is None or self._now_ns() - gate.decided_ns >= PERIOD_NS
+        if overdue or not gate.armed or gate.robot_problem:
+            self._decide()
+
+    def _decide(self) -> None:
+        self._base.send(self._gate.decide(self._now_ns()), self._host.stamp_ns())
+
+
+class _Lockstep(_GateNode):
+    """In simulation: one answer to each tick, judged by the simulation's time alone."""
+
+    def __init__(self, host: Host) -> None:
+        self._settings = declare(host.node, Ticking)
+        super().__init__(host, Gate(self._settings, self._settings.period_ns, armed=True))
+        self._waiting: Request | None = None
+        self._scan_ns = -1
+
+    def _now_ns(self) -> int:
+        return self._gate.decided_ns or 0
+
+    def _take_request(self, request: Request) -> None:
+        if request.token_ns == self._gate.decided_ns:  # The simulator has asked again.
+            self._base.send(self._gate.command, request.token_ns)
+        elif self._gate.decided_ns is None or request.token_ns > self._gate.decided_ns:
+            self._waiting = request
+            self._answer_if_complete()
+
+    def _take_scan(self, message: LaserScan) -> None:
+        if (stamp_ns := messages.stamp_ns(message)) > self._scan_ns:
+            self._scan_ns = stamp_ns
+            self._gate.take_scan(messages.SENSORS[SCAN_TOPIC].read(message), stamp_ns)
+            self._answer_if_complete()
+
+    def _answer_if_complete(self) -> None:
+        request, scan_period_ns = (
+            self._waiting,
+            self._settings.ticks_per_scan * self._settings.period_ns,
+        )
+        if request is None or self._scan_ns < request.token_ns - request.token_ns % scan_period_ns:
+            return
+        self._waiting, self._host.run_time_ns = None, request.token_ns
+        self._gate.take_request(request, request.token_ns)
+        self._base.send(self._gate.decide(request.token_ns), request.token_ns)
+
+    def _watch(self) -> None:
+        self._base.connect()
+
+    def close(self) -> None:
+        self._host.run_time_ns = self._now_ns() + 1  # No tick's time: this zero answers none.
+        super().close()

@@ -1,0 +1,83 @@
+"""What the simulator publishes for RViz: the robot's description, transforms and markers."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from geometry_msgs.msg import Point, TransformStamped
+from std_msgs.msg import ColorRGBA, String
+from visualization_msgs.msg import Marker, MarkerArray
+
+from bbd_controller.core.robot import Wheeled
+from bbd_controller.core.signals import Odometry
+from bbd_controller.core.thinning import Thinned
+from bbd_controller.experiments.base import Scenery
+from bbd_controller.ros import messages, topics
+from bbd_controller.ros.host import Host
+from bbd_controller.world.urdf import Mount, describe, mounts
+
+try:
+    from tf2_msgs.msg import TFMessage
+except ImportError:  # The ROS wheels have no tf2_msgs.
+    TFMessage = None
+
+_TRAIL_POINTS = 400
+_ORANGE, _BLUE, _GREY = (0.84, 0.37, 0.0), (0.0, 0.45, 0.7), (0.6, 0.6, 0.6)
+
+
+def transform(mount: Mount, time_ns: int) -> TransformStamped:
+    message = TransformStamped(child_frame_id=mount.child)
+    message.header.frame_id = mount.parent
+    messages.set_stamp(message.header.stamp, time_ns)
+    messages.set_xyz(message.transform.translation, *mount.xyz_m)
+    messages.set_yaw(message.transform.rotation, mount.yaw_rad)
+    return message
+
+
+def _marker(
+    name: str,
+    kind: int,
+    size_m: float,
+    colour: tuple[float, float, float],
+    points_m: Iterable[tuple[float, float]],
+) -> Marker:
+    red, green, blue = colour
+    marker = Marker(ns=name, type=kind, color=ColorRGBA(r=red, g=green, b=blue, a=1.0))
+    marker.header.frame_id = messages.WORLD_FRAME
+    messages.set_xyz(marker.scale, size_m, size_m, size_m)
+    marker.points = [Point(x=float(x_m), y=float(y_m)) for x_m, y_m in points_m]
+    return marker
+
+
+class Scene:
+    def __init__(self, host: Host, robot: Wheeled, scenery: Scenery) -> None:
+        node = host.node
+        self._scenery = scenery
+        self._trail: Thinned[tuple[float, float]] = Thinned(_TRAIL_POINTS)
+        self._markers = node.create_publisher(MarkerArray, "markers", topics.LATCHED)
+        description = node.create_publisher(String, "robot_description", topics.LATCHED)
+        description.publish(String(data=describe(robot)))
+        self._transforms: Any = None
+        if TFMessage:  # Under our namespace, so that they never enter a real robot's tree.
+            self._transforms = node.create_publisher(TFMessage, "tf", topics.QUEUED)
+            fixed = node.create_publisher(TFMessage, "tf_static", topics.LATCHED)
+            fixed.publish(TFMessage(transforms=[transform(mount, 0) for mount in mounts(robot)]))
+        host.every(0.25, self._draw)
+
+    def move(self, pose: Odometry, time_ns: int) -> None:
+        self._trail.add((pose.x_m, pose.y_m))
+        if self._transforms:
+            place_m = (pose.x_m, pose.y_m, 0.0)
+            base = Mount(messages.WORLD_FRAME, messages.BASE_FRAME, place_m, pose.heading_rad)
+            self._transforms.publish(TFMessage(transforms=[transform(base, time_ns)]))
+
+    def _draw(self) -> None:
+        if not self._markers.get_subscription_count():
+            return
+        markers = [_marker("beacon", Marker.SPHERE_LIST, 0.12, _ORANGE, [self._scenery.goal_m])]
+        for name, width_m, colour, line_m in (
+            ("walls", 0.04, _GREY, self._scenery.walls_m),
+            ("trail", 0.015, _BLUE, self._trail.items()),
+        ):
+            if len(line_m) > 1:
+                markers.append(_marker(name, Marker.LINE_STRIP, width_m, colour, line_m))
+        self._markers.publish(MarkerArray(markers=markers))

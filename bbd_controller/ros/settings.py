@@ -1,0 +1,19 @@
+"""The parameters that nodes have beside the experiment's config."""
+
+from bbd_controller.core.config import Settings, setting
+from bbd_controller.core.seeds import MAX_SEED
+
+AS_FAST_AS_POSSIBLE = 0.0
+MAX_SPEED = 1000
+
+
+class Identity(Settings):
+    robot: str = setting("The robot: sim, sim:NAME, a profile's name or its file.")
+
+
+class Run(Identity):
+    experiment: str = setting("The experiment's name.")
+    seed: int = setting("Sets the brain's first state and the simulated trial.", 0, MAX_SEED)
+    out: str = setting("The folder for the run's files.")
+    speed: float = setting("Simulated seconds a second; 0 is as fast as possible.", 0, MAX_SPEED)
+    start: bool = setting("Arm a real robot's gate, once, as soon as all is ready.")

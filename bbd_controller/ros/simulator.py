@@ -1,0 +1,107 @@
+"""The `simulator` node. The world advances on the gate's answer to each tick, and on nothing else."""
+
+import time
+from pathlib import Path
+
+from geometry_msgs.msg import TwistStamped
+from rosgraph_msgs.msg import Clock
+from std_msgs.msg import String
+
+from bbd_controller.core.errors import Failure
+from bbd_controller.core.signals import ODOMETRY_TOPIC, Request, Twist
+from bbd_controller.experiments.simulation import Simulation
+from bbd_controller.ros import messages, topics
+from bbd_controller.ros.host import Host
+from bbd_controller.ros.run_node import Reporter, declare_run
+from bbd_controller.ros.scene import Scene
+from bbd_controller.ros.settings import AS_FAST_AS_POSSIBLE
+
+_ASK_AGAIN_S = 0.05  # Sensors are best-effort, and at first nobody has been discovered.
+_FIRST_ANSWER_S = 120.0  # The others may have kernels to compile.
+_ANSWER_S = 5.0
+
+
+def start(host: Host) -> "_Simulator":
+    return _Simulator(host)
+
+
+class _Simulator:
+    def __init__(self, host: Host) -> None:
+        run, setup = declare_run(host)
+        self._host, node = host, host.node
+        self._simulation = simulation = Simulation(setup, run.seed, Path(run.out))
+        self._reporter = Reporter(host, simulation.observer)
+        self._scene = Scene(host, setup.config, simulation.world.scenery)
+        self._clock, self._time = (
+            node.create_publisher(Clock, topics.CLOCK, topics.RELIABLE),
+            Clock(),
+        )
+        self._sensors = {
+            topic: (node.create_publisher(kind, topic, topics.RELIABLE), kind(), write)
+            for topic, (kind, _, write) in messages.SENSORS.items()
+            if topic in simulation.readings
+        }
+        node.create_subscription(TwistStamped, topics.COMMAND, self._on_command, topics.RELIABLE)
+        node.create_subscription(String, topics.REQUEST, self._on_request, topics.RELIABLE)
+        node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BEST_EFFORT)
+        self._request: Request | None = None
+        self._command: Twist | None = None
+        self._paced, self._due = run.speed != AS_FAST_AS_POSSIBLE, False
+        self._asked_s = time.monotonic()
+        if self._paced:
+            host.every(setup.config.dt_s / run.speed, self._on_due)
+        host.every(_ASK_AGAIN_S, self._chase_answer)
+
+    def _publish(self) -> None:
+        now_ns, readings = self._simulation.now_ns, self._simulation.readings
+        messages.set_stamp(self._time.clock, now_ns)
+        self._clock.publish(self._time)
+        for topic, reading in readings.items():
+            publisher, message, write = self._sensors[topic]
+            write(message, reading)
+            messages.set_stamp(message.header.stamp, now_ns)
+            publisher.publish(message)
+        self._scene.move(readings[ODOMETRY_TOPIC], now_ns)
+
+    def _on_request(self, message: String) -> None:
+        request = messages.REQUEST.read(message)
+        if request and request.token_ns == self._simulation.now_ns:
+            self._request = request
+            self._advance_if_ready()
+
+    def _on_command(self, message: TwistStamped) -> None:
+        if messages.stamp_ns(message) == self._simulation.now_ns:
+            self._command = messages.read_twist(message.twist)
+            self._advance_if_ready()
+
+    def _on_gate(self, message: String) -> None:
+        state = messages.GATE_STATE.read(message)
+        if state and state.faulted:
+            raise Failure(f"the gate stopped the robot: {state.reason}")
+
+    def _on_due(self) -> None:
+        self._due = True
+        self._advance_if_ready()
+
+    def _advance_if_ready(self) -> None:
+        if self._request is None or self._command is None or (self._paced and not self._due):
+            return
+        self._simulation.advance(self._request, self._command)
+        self._request, self._command, self._due = None, None, False
+        self._host.run_time_ns, self._asked_s = self._simulation.now_ns, time.monotonic()
+        if self._simulation.over:
+            self._host.done = True
+        else:
+            self._publish()
+
+    def _chase_answer(self) -> None:
+        waited_s = time.monotonic() - self._asked_s
+        if waited_s < _ASK_AGAIN_S or (self._request and self._command):
+            return
+        if waited_s > (_ANSWER_S if self._simulation.tick else _FIRST_ANSWER_S):
+            silent = "safety gate" if self._request else "brain"
+            raise Failure(f"the {silent} has not answered for {waited_s:.0f} s; the run is aborted")
+        self._publish()
+
+    def close(self) -> None:
+        self._reporter.conclude(self._simulation.finish())

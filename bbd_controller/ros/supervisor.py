@@ -1,0 +1,96 @@
+"""Starts a graph's nodes, one process each, and ends them all when one ends or we are told to."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from typing import IO, NamedTuple
+
+from bbd_controller.core.errors import Failure, UserError
+from bbd_controller.ros.graph import Graph
+from bbd_controller.ros.lifetime import ERROR_PREFIX, PARENT_VARIABLE, on_ending_signals
+
+_GRACE_S = 10.0  # A node may be compiling or drawing.
+
+
+class _Child(NamedTuple):
+    name: str
+    process: "subprocess.Popen[bytes]"
+    log: IO[bytes]
+
+
+def node_command(graph: Graph, name: str) -> list[str]:
+    command = [sys.executable, "-m", "bbd_controller.ros.process", name]
+    command += ["--ros-args", "-r", f"__ns:={graph.namespace}"]
+    for key, value in graph.nodes[name].items():
+        command += ["-p", f"{key}:={json.dumps(value, ensure_ascii=False)}"]  # JSON is YAML.
+    return command
+
+
+def supervise(graph: Graph, attend: Callable[[], None]) -> int | None:
+    """Run the graph, calling `attend`, which should take some 20 ms, in the meantime.
+
+    Return the signal that ended the run, if one did. Raise a node's failure as our own.
+    """
+    received: list[int] = []
+    on_ending_signals(received.append)
+    environment = {**os.environ, **graph.environment, PARENT_VARIABLE: str(os.getpid())}
+    children: list[_Child] = []
+    with ExitStack() as logs:
+        try:
+            for name in graph.nodes:
+                log = logs.enter_context(tempfile.TemporaryFile())
+                # A group each: a kill aimed at ours must leave the gate time to send its zero.
+                process = subprocess.Popen(
+                    node_command(graph, name),
+                    env=environment,
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    preexec_fn=os.setpgrp,
+                )
+                children.append(_Child(name, process, log))
+            while not received and not (ended := _ended(children)):
+                attend()
+        finally:
+            _end_all(children)
+        if received:
+            return received[0]
+        for child in [*ended, *children]:
+            _check(child, unasked=child in ended and child.name != graph.concluding)
+    return None
+
+
+def _ended(children: list[_Child]) -> list[_Child]:
+    return [child for child in children if child.process.poll() is not None]
+
+
+def _end_all(children: list[_Child]) -> None:
+    for child in children:
+        child.process.terminate()
+        child.process.send_signal(signal.SIGCONT)  # A frozen node must wake to hear it.
+    for child in children:
+        with suppress(subprocess.TimeoutExpired):
+            child.process.wait(_GRACE_S)
+        child.process.kill()
+        child.process.wait()
+
+
+def _check(child: _Child, unasked: bool) -> None:
+    status = child.process.returncode
+    if status in (0, -signal.SIGTERM) and not unasked:
+        return
+    child.log.seek(0)
+    log = child.log.read().decode(errors="replace")
+    for line in log.splitlines():
+        if line.startswith(ERROR_PREFIX):
+            kind = UserError if status == UserError.exit_status else Failure
+            raise kind(line.removeprefix(ERROR_PREFIX))
+    if status > 0:
+        raise Failure(f"the {child.name} node crashed:\n{log}")
+    how = f"was killed by {signal.Signals(-status).name}" if status else "was told to end"
+    raise Failure(f"the {child.name} node {how}, so the robot was stopped")

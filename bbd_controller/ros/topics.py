@@ -1,0 +1,18 @@
+"""Our own topics, and the quality of service of each kind."""
+
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+COMMAND = "cmd_vel"
+REQUEST = "brain/request"
+PROBES = "brain/probes"
+GATE_STATE = "safety_gate/state"
+GUARD_STATE = "gate_guard/state"
+DIAGNOSTICS = "/diagnostics"
+CLOCK = "/clock"
+
+# Depth 1, so that a backlog is never worked through. Publishing reliably and subscribing
+# best-effort matches either kind of peer.
+RELIABLE = QoSProfile(depth=1, reliability=ReliabilityPolicy.RELIABLE)
+BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+QUEUED = QoSProfile(depth=20)

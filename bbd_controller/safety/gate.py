@@ -1,0 +1,142 @@
+"""What may reach the motors. Every doubt stops the robot, latches, and has a reason."""
+
+from bbd_controller.core.robot import Wheeled
+from bbd_controller.core.signals import (
+    NS_PER_S,
+    SCAN_TOPIC,
+    STILL,
+    GateState,
+    Request,
+    Scan,
+    Twist,
+)
+from bbd_controller.safety.limiter import Limiter
+
+NEVER_ARMED = "not armed yet"
+BY_OPERATOR = "stopped by the operator"
+RUN_ENDED = "the run has ended"
+_LARGEST_SPEED = 1e30  # The kernels' float32 would take more for infinity.
+
+
+class Gate:
+    """All times are on the gate's own clock. `period_ns` is the longest time between decisions."""
+
+    def __init__(self, robot: Wheeled, period_ns: int, armed: bool) -> None:
+        self._limiter = Limiter(robot)
+        self._period_ns = period_ns
+        self._command_timeout_ns = round(robot.limits.command_timeout_s * NS_PER_S)
+        self._sensor_timeout_ns = round(robot.limits.sensor_timeout_s * NS_PER_S)
+        self._latch = "" if armed else NEVER_ARMED
+        self._obstacle = ""
+        self._operator_stops = 0
+        self._request: Request | None = None
+        self._rival_ns: int | None = None
+        self._scan_ns: int | None = None
+        self._scan_defect = ""
+        self.command = STILL
+        self.decided_ns: int | None = None
+        self.robot_problem = ""  # Set by the node: trouble with the base or with the guard.
+
+    def take_request(self, request: Request, now_ns: int) -> None:
+        last, self._request = self._request, request
+        if last and last.session != request.session and not self._brain_problem(last, now_ns):
+            self._rival_ns = now_ns
+        # Judged on arrival: the next request must not hide this one's fault.
+        self.fail(self._brain_problem(request, now_ns))
+        if last and last.session != request.session:
+            self.fail("another brain has taken over")
+
+    def take_scan(self, scan: Scan, now_ns: int) -> None:
+        self._scan_defect = self._limiter.look(scan)
+        if not self._scan_defect:
+            self._scan_ns = now_ns
+
+    def fail(self, reason: str) -> None:
+        """Latch, unless `reason` is empty. The first reason stays: it is the cause."""
+        self._latch = self._latch or reason
+
+    def stop(self) -> None:
+        self._operator_stops += 1
+        self._latch = BY_OPERATOR
+
+    def resume(self, now_ns: int) -> str:
+        """Arm the gate, or return the problem that forbids it."""
+        problem = self._problem(now_ns)
+        if not problem:
+            self._latch = ""
+        return problem
+
+    def decide(self, now_ns: int) -> Twist:
+        elapsed_ns = self._period_ns if self.decided_ns is None else now_ns - self.decided_ns
+        self.decided_ns = now_ns
+        if not 0 <= elapsed_ns <= max(self._command_timeout_ns, 2 * self._period_ns):
+            self.fail(f"the gate itself stalled for {elapsed_ns / NS_PER_S:.2f} s")
+        self.fail(self._problem(now_ns))
+        if self._latch or self._request is None:
+            self._limiter.stop()
+            self._obstacle, self.command = "", STILL
+        else:
+            self._obstacle = self._limiter.obstacle(self._request.twist)
+            elapsed_s = min(elapsed_ns, self._period_ns) / NS_PER_S
+            self.command = self._limiter.limit(self._request.twist, elapsed_s)
+        return self.command
+
+    @property
+    def armed(self) -> bool:
+        return not self._latch
+
+    @property
+    def reason(self) -> str:
+        return self._latch or (self._obstacle and f"obstacle {self._obstacle}")
+
+    @property
+    def faulted(self) -> bool:
+        return self._latch not in ("", NEVER_ARMED, BY_OPERATOR, RUN_ENDED)
+
+    def state(self, now_ns: int) -> GateState:
+        return GateState(
+            token_ns=now_ns,
+            command=self.command,
+            armed=self.armed,
+            reason=self.reason,
+            faulted=self.faulted,
+            problem=self._problem(now_ns),
+            operator_stops=self._operator_stops,
+        )
+
+    def _problem(self, now_ns: int) -> str:
+        if self._rival_ns is not None and now_ns - self._rival_ns <= self._sensor_timeout_ns:
+            return "two brains are sending commands"
+        return (
+            self.robot_problem
+            or self._brain_problem(self._request, now_ns)
+            or self._scan_problem(now_ns)
+        )
+
+    def _brain_problem(self, request: Request | None, now_ns: int) -> str:
+        if request is None:
+            return "no brain has been heard"
+        if request.finished:
+            return RUN_ENDED
+        age_ns = now_ns - request.token_ns
+        if not 0 <= age_ns <= self._command_timeout_ns:
+            return "the brain's commands are late or have stopped"
+        if not all(abs(speed) < _LARGEST_SPEED for speed in request.twist):  # NaN fails this too.
+            return "the brain's command is not finite"
+        if request.invalid_inputs:
+            return f"{request.invalid_inputs[0]} carries a value that is not finite"
+        for topic, input_age_ns in request.input_ages_ns.items():
+            if input_age_ns is None:
+                return f"nothing has been heard on {topic}"
+            if not 0 <= input_age_ns <= self._sensor_timeout_ns - age_ns:
+                return f"{topic} has fallen silent"
+        return ""
+
+    def _scan_problem(self, now_ns: int) -> str:
+        if self._scan_ns is not None and now_ns - self._scan_ns <= self._sensor_timeout_ns:
+            return ""
+        if self._scan_defect:
+            return f"{SCAN_TOPIC} {self._scan_defect}"
+        if self._scan_ns is None:
+            return f"nothing has been heard on {SCAN_TOPIC}"
+        return f"{SCAN_TOPIC} has fallen silent"

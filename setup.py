@@ -1,0 +1,52 @@
+"""Metadata is here, not in pyproject.toml, because colcon reads it from here."""
+
+from glob import glob
+
+from setuptools import find_packages, setup
+
+NAME = "bbd_controller"
+SHARED = {
+    "config": ["*.yaml", "*.rviz"],
+    "config/brains": ["*.npz"],
+    "config/robots": ["*.yaml"],
+    "launch": ["*.launch.py"],
+    "urdf": ["*.urdf"],
+}
+
+setup(
+    name=NAME,
+    description="Classic neurorobotic brains as ROS 2 nodes.",
+    license="Apache-2.0",
+    python_requires=">=3.10",
+    packages=find_packages(include=[NAME, f"{NAME}.*"]),
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
+        (f"share/{NAME}", ["package.xml"]),
+        (f"lib/{NAME}", sorted(glob("scripts/nodes/*"))),
+        *(
+            (f"share/{NAME}/{folder}", sorted(f for p in patterns for f in glob(f"{folder}/{p}")))
+            for folder, patterns in SHARED.items()
+        ),
+    ],
+    entry_points={
+        "console_scripts": [f"bbd = {NAME}.cli.main:main", f"bbd-node = {NAME}.ros.process:main"]
+    },
+    install_requires=[
+        "cma>=4.0",
+        "matplotlib>=3.7",
+        "numba>=0.61",
+        "numpy>=1.26",
+        "pydantic>=2.8",
+        "PyYAML>=6",
+        "rich>=13",
+        "typer>=0.16",
+    ],
+    extras_require={
+        # Community builds for x86-64 Linux. Never install them over a sourced ROS 2.
+        "ros": ["ros-jazzy-rclpy[fastrtps]==7.1.6", "ros-jazzy-common-interfaces==5.3.6"],
+        "test": ["hypothesis", "psutil", "pytest"],
+        "bench": ["jax", "psutil"],
+        "lint": ["import-linter", "mypy", "ruff", "types-PyYAML"],
+        "colcon": ["colcon-bash", "colcon-core", "colcon-ros", "colcon-zsh", "setuptools<80"],
+    },
+)
