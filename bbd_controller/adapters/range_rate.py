@@ -35,7 +35,7 @@ class RangeRate:
     channel = RANGE_RATE
 
     def __init__(self, max_jump_m: float, dt_s: float) -> None:
-        state = Population(LAYOUT | scalars("range_m rate_mps"))
+        state = Population({**LAYOUT, **scalars("range_m rate_mps")})
         state.fill(constants(max_jump_m, dt_s))
         self._range_m, self._previous_m = state.view("range_m"), state.view("previous_m")
         self._rate_mps = state.view("rate_mps")

@@ -36,7 +36,7 @@ class Wheels:
     channels: tuple[Channel, ...] = CHANNELS
 
     def __init__(self, body: Body) -> None:
-        state = Population(LAYOUT | scalars("linear_mps angular_radps") | {"motors": (2,)})
+        state = Population({**LAYOUT, **scalars("linear_mps angular_radps"), "motors": (2,)})
         state.fill(constants(body))
         self._motors = state.view("motors")
         self._linear_mps, self._angular_radps = map(state.view, Twist._fields)

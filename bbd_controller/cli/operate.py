@@ -76,7 +76,7 @@ def _call(remote: "Remote", service: str, only: str | None) -> dict[str, Any]:
         for namespace in remote.gates() & {only} if only else remote.gates():
             futures = calls.setdefault(namespace, [])
             answers[namespace] = next((f.result() for f in futures if f.done()), None)
-            # A call can be lost during discovery. A second stop is harmless; a second resume is not.
+            # Discovery can lose a call. A second stop is harmless; a second resume is not.
             again = service == "stop" and waited_s - asked_s.get(namespace, 0) > _ASK_AGAIN_S
             if answers[namespace] is None and (again or not futures):
                 future = remote.call(namespace, service)

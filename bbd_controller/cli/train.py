@@ -106,10 +106,8 @@ def evaluate(
         seeds = fresh_seeds(seed, trials)
         scores = setup.experiment.evaluate(setup.config, file, seeds, workers or all_cores())
     result = {"trials": trials, "steps_per_trial": setup.config.ticks, **scores}
-    lines = [
-        f"{key:25}{round(value, 4) if isinstance(value, float) else '-' if value is None else value}"
-        for key, value in result.items()
-    ]
+    shown = {key: round(v, 4) if isinstance(v, float) else v for key, v in result.items()}
+    lines = [f"{key:25}{'never' if value is None else value}" for key, value in shown.items()]
     terminal.result(result, as_json, "\n".join(lines))
 
 

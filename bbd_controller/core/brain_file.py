@@ -4,10 +4,12 @@ import zipfile
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.lib.format import read_array
 from pydantic import BaseModel, ValidationError
 
 from bbd_controller.core.brain import Channel
@@ -45,10 +47,16 @@ def save_brain(path: Path, brain: BrainFile) -> None:
 def load_brain(path: Path) -> BrainFile:
     with path.open("rb") as file:
         try:
-            with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-                if sum(entry.file_size for entry in archive.zip.infolist()) > MAX_UNPACKED_BYTES:
-                    raise UserError(f"{path} unpacks to over {MAX_UNPACKED_BYTES >> 20} MiB")
-                arrays = {name: np.asarray(archive[name]) for name in archive.files}
+            archive = zipfile.ZipFile(file)
+            if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:
+                raise UserError(f"{path} unpacks to over {MAX_UNPACKED_BYTES >> 20} MiB")
+            # Each member is read whole first, which is what makes zipfile check its CRC.
+            arrays = {
+                name.removesuffix(".npy"): read_array(
+                    BytesIO(archive.read(name)), allow_pickle=False
+                )
+                for name in archive.namelist()
+            }
         except _DAMAGE as error:
             raise UserError(f"{path} is damaged or is not a brain file ({error})") from None
     header = _read_header(path, str(arrays.pop(_HEADER, "")))

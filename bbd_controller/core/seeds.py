@@ -19,7 +19,7 @@ def _mix(x: np.ndarray) -> np.ndarray:
     """SplitMix64's output function."""
     x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return x ^ (x >> np.uint64(31))
+    return np.asarray(x ^ (x >> np.uint64(31)))
 
 
 def random_bits(seeds: ArrayLike, purpose: str, count: int) -> np.ndarray:
@@ -34,8 +34,8 @@ def uniform(
 ) -> np.ndarray:
     """Return (count, seeds) draws from [low, high)."""
     low, high = span
-    fraction: np.ndarray = (random_bits(seeds, purpose, count) >> np.uint64(11)) / 2.0**53
-    return low + (high - low) * fraction
+    fraction = (random_bits(seeds, purpose, count) >> np.uint64(11)) / 2.0**53
+    return np.asarray(low + (high - low) * fraction)
 
 
 def fresh_seeds(seed: int, trials: int) -> np.ndarray:
@@ -45,4 +45,4 @@ def fresh_seeds(seed: int, trials: int) -> np.ndarray:
 
 def training_seeds(seed: int, purpose: str, trials: int) -> np.ndarray:
     """Return seeds above MAX_SEED, so that no run or evaluation meets a trial seen in training."""
-    return random_bits(seed, purpose, trials)[:, 0] | np.uint64(_FIRST_TRAINING_SEED)
+    return np.asarray(random_bits(seed, purpose, trials)[:, 0] | np.uint64(_FIRST_TRAINING_SEED))

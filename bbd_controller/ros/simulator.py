@@ -1,4 +1,4 @@
-"""The `simulator` node. The world advances on the gate's answer to each tick, and on nothing else."""
+"""The `simulator` node. The world advances on the gate's answer to each tick alone."""
 
 import time
 from pathlib import Path

@@ -11,6 +11,7 @@ from contextlib import ExitStack, suppress
 from typing import IO, NamedTuple
 
 from bbd_controller.core.errors import Failure, UserError
+from bbd_controller.core.files import PACKAGE_DIR
 from bbd_controller.ros.graph import Graph
 from bbd_controller.ros.lifetime import ERROR_PREFIX, PARENT_VARIABLE, on_ending_signals
 
@@ -48,6 +49,7 @@ def supervise(graph: Graph, attend: Callable[[], None]) -> int | None:
                 process = subprocess.Popen(
                     node_command(graph, name),
                     env=environment,
+                    cwd=PACKAGE_DIR.parent,  # `python -m` imports from here, not the user's folder.
                     stdin=subprocess.DEVNULL,
                     stdout=log,
                     stderr=log,

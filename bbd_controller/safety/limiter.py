@@ -3,13 +3,13 @@
 import math
 
 from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.population import Population, scalars
+from bbd_controller.core.population import Layout, Population, scalars
 from bbd_controller.core.robot import MAX_RAYS, Wheeled
 from bbd_controller.core.signals import Scan, Twist
 from bbd_controller.safety import limits, obstacles
 
 _MAX_ANGLE_RAD = 1000  # Past this, float32 no longer tells a scan's directions apart.
-_LAYOUT = {
+_LAYOUT: Layout = {
     "limiter": limits.LAYOUT,
     "scan": obstacles.layout(MAX_RAYS),
     **scalars("asked_mps asked_radps"),
@@ -39,7 +39,7 @@ class Limiter:
         self._limit, self._look = state.bind(_limit), state.bind(_look)
 
     def look(self, scan: Scan) -> str:
-        """Take in a scan. Return what makes it useless, if anything; the last good one then holds."""
+        """Take in a scan. If it is useless, return why; the last good one then holds."""
         rays = len(scan.ranges_m)
         if not 0 < rays <= MAX_RAYS:
             return f"has {rays} rays, not 1 to {MAX_RAYS}"

@@ -11,7 +11,7 @@ from bbd_controller.core.robot import Body
 from bbd_controller.core.seeds import uniform
 from bbd_controller.world.settings import Disturbances
 
-_STICTION_MPS = 1e-4  # A wheel comes to rest, where a plain lag would creep for ever.
+_STICTION_MPS = 1e-3  # A wheel comes to rest, where a plain lag would creep for ever.
 
 
 def layout(disturbances: Disturbances) -> Layout:

@@ -49,7 +49,7 @@ def _in_use(parameters: Mapping[str, np.ndarray]) -> tuple[int, int, int]:
     """
     used = (
         parameters["coupling_radps"].any(axis=(1, 2)),
-        parameters["input_gain"].any(axis=(1, 2))[::-1],
+        parameters["input_gain"][::-1].any(axis=(1, 2)),
         parameters["readout"].any(axis=(0, 2)),
     )
     coupled, sensing, read = (int(np.flatnonzero(rows).max(initial=0)) + 1 for rows in used)

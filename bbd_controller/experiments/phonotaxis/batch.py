@@ -1,6 +1,6 @@
 """Many trials without ROS: the fitness for evolution, and the scores of one brain."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -9,6 +9,7 @@ from bbd_controller.adapters import wheels
 from bbd_controller.adapters.range_rate import RANGE_RATE
 from bbd_controller.brains.oscillator.kuramoto import checked_parameters
 from bbd_controller.core.brain_file import BrainFile, Header
+from bbd_controller.core.population import Population
 from bbd_controller.experiments.phonotaxis import genome, scores, task
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
 from bbd_controller.learning.evolution import Problem
@@ -17,22 +18,30 @@ _AGENTS_AT_ONCE = 8192  # Bounds memory, however many trials are asked for.
 _FAILURES_LISTED = 10
 
 
-def score_brains(
+def _run_pairs(
     config: PhonotaxisConfig, parameters: Mapping[str, np.ndarray], seeds: np.ndarray, workers: int
-) -> scores.Scores:
-    """Score each brain (the last axis of `parameters`) on each seed, brain by brain."""
-    total, parts = parameters["frequency_radps"].shape[-1] * len(seeds), []
+) -> Iterator[Population]:
+    """Run each brain (the last axis of `parameters`) on each seed, brain by brain."""
+    total = parameters["frequency_radps"].shape[-1] * len(seeds)
     for first in range(0, total, _AGENTS_AT_ONCE):
         brain, trial = np.divmod(np.arange(first, min(first + _AGENTS_AT_ONCE, total)), len(seeds))
         own = {name: value[..., brain] for name, value in parameters.items()}
-        parts.append(scores.score(task.run_trials(config, own, seeds[trial], workers), config))
+        yield task.run_trials(config, own, seeds[trial], workers)
+
+
+def score_brains(
+    config: PhonotaxisConfig, parameters: Mapping[str, np.ndarray], seeds: np.ndarray, workers: int
+) -> scores.Scores:
+    runs = _run_pairs(config, parameters, seeds, workers)
+    parts = [scores.score(trials, config) for trials in runs]
     return scores.Scores(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def problem(config: PhonotaxisConfig, workers: int) -> Problem:
     def fitness(genes: np.ndarray, seeds: np.ndarray) -> np.ndarray:
-        result = score_brains(config, genome.decode(genes, config.network), seeds, workers)
-        return np.asarray(scores.fitness(result, config).reshape(len(genes), -1).mean(axis=1))
+        runs = _run_pairs(config, genome.decode(genes, config.network), seeds, workers)
+        each = np.concatenate([scores.fitness(trials, config) for trials in runs])
+        return np.asarray(each.reshape(len(genes), -1).mean(axis=1))
 
     return Problem(genome.gene_count(config.network), fitness)
 

@@ -57,22 +57,20 @@ def score(trials: Population, config: PhonotaxisConfig) -> Scores:
     )
 
 
-def fitness(scores: Scores, config: PhonotaxisConfig) -> np.ndarray:
+def fitness(trials: Population, config: PhonotaxisConfig) -> np.ndarray:
+    scores = score(trials, config)
+    total = scores.f_d + scores.f_p
     if config.task.fitness == "thesis":
-        return np.asarray(scores.f_d + scores.f_p)
-    # F_D and F_P lead the way while nobody arrives. The rest asks for a quick arrival and a halt.
-    closeness = 1 / (1 + (scores.final_m / config.task.arrival_m) ** 2)
-    halted_there = scores.success & scores.stopped
-    spare = np.where(halted_there, 1 - scores.stop_s / config.duration_s, 0.0)
-    return np.asarray(
-        scores.f_d
-        + scores.f_p
-        + closeness
-        + scores.success
-        + scores.efficiency
-        + halted_there
-        + spare
-    )
+        return np.asarray(total)
+    # F_D and F_P lead the way while nobody arrives. Then: end close, and get there quickly.
+    total += 1 / (1 + (scores.final_m / config.task.arrival_m) ** 2)
+    total += scores.success + scores.efficiency
+    # Backwards would do as well in simulation, but many real bases limit reversing.
+    total += np.clip(trials["score.forward_m"] / scores.start_m, -1, 1)
+    # Halt there, and soon. A unit that comes near its threshold earns a little, to lead the way.
+    short = np.maximum(1 - trials["brain.halt_level"].max(axis=0, initial=-np.inf), 0)
+    halting = np.where(scores.stopped, 2 - scores.stop_s / config.duration_s, 0.5 / (1 + short))
+    return np.asarray(total + scores.success * halting)
 
 
 def finite_or_none(value: np.ndarray | np.floating) -> float | None:

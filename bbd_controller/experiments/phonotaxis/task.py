@@ -1,4 +1,4 @@
-"""The task as equations. Populations run them fused; a live run spreads the same ones over nodes."""
+"""The task as equations. Populations run them fused; a live run spreads them over nodes."""
 
 from collections.abc import Mapping
 
@@ -27,7 +27,10 @@ def world_layout(config: PhonotaxisConfig) -> Layout:
         "body": body.layout(config.disturbances),
         "beacon": beacon.layout(config.disturbances, config.dt_s),
         "room": arena.LAYOUT,
-        "score": scalars("start_m arrival_m arrival_tick stop_tick near_ticks"),
+        "score": {
+            **scalars("start_m arrival_m arrival_tick stop_tick near_ticks forward_m"),
+            "has_odometer": switch(config.task.fitness == "arrival"),
+        },
         # On an open floor there is nothing to scan, and the compiler drops that work.
         "scan": obstacles.layout(config.lidar.rays if config.arena.walls else 0),
     }
@@ -89,6 +92,8 @@ def score_world(world: Block) -> None:
     near = world.beacon.distance_m < score.arrival_m
     score.arrival_tick = where(near, smaller(score.arrival_tick, world.tick), score.arrival_tick)
     score.near_ticks = where(near, score.near_ticks + 1, score.near_ticks)
+    if is_on(score.has_odometer):
+        score.forward_m += (world.body.left_mps + world.body.right_mps) * world.body.half_dt_s
 
 
 @equation
