@@ -35,7 +35,7 @@ bench:
 # The environment's own colcon, because the scripts that it writes then run on that environment.
 install:
 	@$(VENV) "$(INSTALL_VENV)" colcon
-	"$(INSTALL_VENV)/bin/colcon" --log-base "$(BUILD)/log" build --paths . \
+	"$(INSTALL_VENV)/bin/python" -m colcon --log-base "$(BUILD)/log" build --paths . \
 		--build-base "$(BUILD)" --install-base "$(PREFIX)"
 	@echo "In any shell with ROS 2 sourced, with no virtual environment:"
 	@echo "  source $(abspath $(PREFIX))/setup.bash"

@@ -47,6 +47,13 @@ setup(
         "test": ["hypothesis", "psutil", "pytest"],
         "bench": ["jax", "psutil"],
         "lint": ["import-linter", "mypy", "ruff", "types-PyYAML"],
-        "colcon": ["colcon-bash", "colcon-core", "colcon-ros", "colcon-zsh", "setuptools<80"],
+        "colcon": [
+            "colcon-bash",
+            "colcon-core",
+            "colcon-output",
+            "colcon-ros",
+            "colcon-zsh",
+            "setuptools<80",
+        ],
     },
 )

@@ -1,4 +1,5 @@
-# Phonotaxis as in Aguilera (2011), "Coordination Dynamics in the Sensorimotor Loop", section 5.2.
+# Phonotaxis as published in section 5.2 of Aguilera (2011).
+# Keys that are not here come from phonotaxis.yaml.
 # The thesis has no units; metres and seconds are assumed. "Ours" marks what it leaves open.
 #
 # Remake the brain: bbd evolve phonotaxis --config phonotaxis_thesis --seed 0

@@ -57,4 +57,5 @@ class _Guard:
     def close(self) -> None:
         self._base.send(STILL, self._host.stamp_ns())
         self._state.publish(Bool(data=True))
+        self._host.diagnose(messages.ERROR, "the guard is shutting down: sending zero")
         self._base.close(self._host.stamp_ns())

@@ -60,6 +60,7 @@ def evaluate(
         "success_rate": result.success.mean().item(),
         "efficiency": result.efficiency.mean().item(),
         "stopped_at_beacon_rate": (result.stopped & result.success).mean().item(),
+        "stopped_elsewhere_rate": (result.stopped & ~result.arrived).mean().item(),
         "touched_wall_rate": result.touched_wall.mean().item(),
         "median_arrival_s": scores.finite_or_none(np.median(result.arrival_s)),
         "median_stop_s": scores.finite_or_none(np.median(result.stop_s)),

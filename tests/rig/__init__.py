@@ -1,0 +1,1 @@
+"""Real processes and a real rclpy robot, for the tests and the benchmarks."""

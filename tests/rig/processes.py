@@ -1,0 +1,105 @@
+"""Starting `bbd`, and ending only what was started."""
+
+import itertools
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+
+import psutil
+
+BBD = [sys.executable, "-m", "bbd_controller"]
+PATIENCE_S = 60  # Generous: tests wait for events, and benchmarks time them.
+
+_OURS = [domain for domain in range(50, 100) if str(domain) != os.environ.get("ROS_DOMAIN_ID")]
+_DOMAINS = itertools.islice(itertools.cycle(_OURS), os.getpid() % len(_OURS), None)
+
+
+def isolate(environ):
+    """Keep DDS on this host and in a domain of its own, away from any real robot."""
+    environ.pop("ROS_STATIC_PEERS", None)
+    environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    environ["ROS_DOMAIN_ID"] = str(next(_DOMAINS))
+
+
+def wait_until(condition, what, timeout_s=PATIENCE_S):
+    give_up_s = time.monotonic() + timeout_s
+    while not (value := condition()):
+        assert time.monotonic() < give_up_s, f"gave up waiting until {what}"
+        time.sleep(0.005)
+    return value
+
+
+def bbd(*arguments, **options):
+    command = [*BBD, *map(str, arguments)]
+    return subprocess.run(
+        command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=300, **options
+    )
+
+
+def is_gone(process):
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+class Background:
+    """A command and its descendants, all killed on leaving the `with`."""
+
+    def __init__(self, *command, **options):
+        self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
+        self.process = psutil.Popen(
+            list(map(str, command)),
+            stdin=subprocess.PIPE,
+            stdout=self._log,
+            stderr=self._log,
+            start_new_session=True,
+            **options,
+        )
+        self._seen = set()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, kind, *_):
+        for process in (*self.nodes(), self.process):
+            with suppress(psutil.NoSuchProcess):
+                process.terminate()
+                process.resume()
+        for process in psutil.wait_procs([*self._seen, self.process], timeout=5)[1]:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        if kind:
+            print(self.output())
+        self.process.stdin.close()
+        self._log.close()
+
+    def output(self):
+        with open(self._log.name, encoding="utf-8") as log:
+            return log.read()
+
+    def wait_for(self, text):
+        wait_until(lambda: text in self.output(), f"{text!r} was printed")
+
+    def press_enter(self):
+        self.process.stdin.write(b"\n")
+        self.process.stdin.flush()
+
+    def nodes(self):
+        """Return every descendant seen so far, so that orphans are remembered."""
+        with suppress(psutil.NoSuchProcess):
+            self._seen.update(self.process.children(recursive=True))
+        return list(self._seen)
+
+    def node(self, name):
+        def find():
+            alive = [node for node in self.nodes() if not is_gone(node)]
+            return next((node for node in alive if name in node.cmdline()), None)
+
+        return wait_until(find, f"the {name} node ran")
+
+    def exit_status(self):
+        return self.process.wait(PATIENCE_S)

@@ -1,0 +1,129 @@
+"""An rclpy node with a TurtleBot3's topics. Like the real base, it has no command time-out."""
+
+import math
+import threading
+import time
+from contextlib import contextmanager
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import Twist, TwistStamped
+from nav_msgs.msg import Odometry
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.qos import qos_profile_sensor_data
+from sensor_msgs.msg import LaserScan, Range
+
+from tests.rig.processes import wait_until
+
+
+@contextmanager
+def spinning(build):
+    """Yield `build(node)`, with the node spun by a thread in the current ROS_DOMAIN_ID."""
+    context = rclpy.Context()
+    rclpy.init(args=[], context=context)
+    node = rclpy.create_node("rig", context=context)
+    executor, over = SingleThreadedExecutor(context=context), threading.Event()
+    executor.add_node(node)
+    built = build(node)
+
+    def spin():
+        while not over.is_set():
+            executor.spin_once(timeout_sec=0.05)
+
+    thread = threading.Thread(target=spin)
+    thread.start()
+    try:
+        yield built
+    finally:
+        over.set()
+        thread.join()
+        node.destroy_node()
+        context.shutdown()
+
+
+class Robot:
+    def __init__(self, node, stamped=True, beacon_m=(30.0, 0.0)):
+        self.beacon_m = beacon_m
+        self.x_m = self.y_m = self.heading_rad = 0.0
+        self.commands = []  # (monotonic time, linear, angular)
+        self.diagnostics = set()
+        self.range_fault = None  # A value to send in place of the range.
+        self.ranges_m = [3.0] * 360
+        self.silent = set()
+        self.last_sent_s = {}
+        self._moved_s = time.monotonic()
+        self._publishers = {
+            topic: node.create_publisher(kind, topic, qos_profile_sensor_data)
+            for topic, kind in (("beacon/range", Range), ("scan", LaserScan), ("odom", Odometry))
+        }
+        node.create_subscription(TwistStamped if stamped else Twist, "cmd_vel", self._obey, 10)
+        node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 50)
+        node.create_timer(0.02, self._sense)
+        node.create_timer(0.2, self._scan)
+
+    @property
+    def twist(self):
+        return self.commands[-1][1:] if self.commands else (0.0, 0.0)
+
+    @property
+    def distance_m(self):
+        return math.dist((self.x_m, self.y_m), self.beacon_m)
+
+    def moves_since(self, time_s):
+        return [
+            command for command in list(self.commands) if command[0] > time_s and any(command[1:])
+        ]
+
+    def wait_to_move(self):
+        since_s = time.monotonic()
+        wait_until(lambda: len(self.moves_since(since_s)) > 10, "the robot moved")
+
+    def wait_to_stop(self):
+        """Return when the zero arrived that has now stood for a while."""
+
+        def settled():
+            return self.twist == (0, 0) and not self.moves_since(time.monotonic() - 0.4)
+
+        wait_until(settled, "the robot was sent zero", timeout_s=10)
+        last_move_s = self.moves_since(0)[-1][0]
+        return next(time_s for time_s, *_ in list(self.commands) if time_s > last_move_s)
+
+    def wait_for_reason(self, text):
+        wait_until(
+            lambda: any(text in said for said in list(self.diagnostics)), f"{text!r} was said"
+        )
+
+    def _obey(self, message):
+        self._move()
+        twist = getattr(message, "twist", message)
+        self.commands.append((time.monotonic(), twist.linear.x, twist.angular.z))
+
+    def _on_diagnostics(self, message):
+        self.diagnostics.update(status.message for status in message.status)
+
+    def _move(self):
+        now_s, (linear, angular) = time.monotonic(), self.twist
+        elapsed_s, self._moved_s = now_s - self._moved_s, now_s
+        self.heading_rad += angular * elapsed_s
+        self.x_m += linear * elapsed_s * math.cos(self.heading_rad)
+        self.y_m += linear * elapsed_s * math.sin(self.heading_rad)
+
+    def _send(self, topic, message):
+        if topic not in self.silent:
+            self._publishers[topic].publish(message)
+            self.last_sent_s[topic] = time.monotonic()
+
+    def _sense(self):
+        self._move()
+        self._send("beacon/range", Range(range=self.range_fault or self.distance_m))
+        odometry = Odometry()
+        pose = odometry.pose.pose
+        pose.position.x, pose.position.y = self.x_m, self.y_m
+        pose.orientation.z = math.sin(self.heading_rad / 2)
+        pose.orientation.w = math.cos(self.heading_rad / 2)
+        self._send("odom", odometry)
+
+    def _scan(self):
+        ranges_m = self.ranges_m() if callable(self.ranges_m) else self.ranges_m
+        step_rad = math.tau / max(len(ranges_m), 1)
+        self._send("scan", LaserScan(angle_increment=step_rad, range_max=8.0, ranges=ranges_m))

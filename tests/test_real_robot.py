@@ -1,0 +1,130 @@
+"""`bbd onboard` and `bbd run --robot turtlebot3` as real processes, against an rclpy robot."""
+
+import itertools
+import json
+import math
+import time
+
+import numpy as np
+import pytest
+
+pytest.importorskip("rclpy", reason="ROS 2 is not installed")
+
+from tests.rig.faults import FAULTS, stack
+from tests.rig.processes import BBD, Background, bbd, is_gone, wait_until
+from tests.rig.robot import Robot, spinning
+
+# A busy machine must not trip the gate. The benchmark times the defaults.
+LENIENT = ("--set", "limits.command_timeout_s=0.6", "--set", "limits.sensor_timeout_s=1")
+
+
+def test_robot_stays_still_until_armed_and_obeys_stop_and_resume(tmp_path):
+    with stack(tmp_path, run_options=(), onboard_options=LENIENT) as (robot, _, run):
+        run.press_enter()  # Before the prompt, so it must not count.
+        run.wait_for("Press Enter")
+        time.sleep(1)
+        assert len(robot.commands) > 10
+        assert not robot.moves_since(0)
+        run.press_enter()
+        robot.wait_to_move()
+
+        assert bbd("stop").returncode == 0
+        stopped_s = robot.wait_to_stop()
+        robot.wait_for_reason("stopped by the operator")
+        time.sleep(0.5)
+        assert not robot.moves_since(stopped_s)
+        assert bbd("resume").returncode == 0
+        robot.wait_to_move()
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_fault_sends_zero_and_the_robot_stays_stopped(name, tmp_path):
+    fault = FAULTS[name]
+    with stack(tmp_path, onboard_options=LENIENT) as driven:
+        robot = driven.robot
+        robot.wait_to_move()
+        ours = driven.onboard.nodes() if "onboard" in name else driven.run.nodes()
+        _, mend = fault.inject(driven)
+        stopped_s = robot.wait_to_stop()
+        robot.wait_for_reason(fault.reason)
+        mend()
+        time.sleep(1)
+        assert not robot.moves_since(stopped_s)
+        if name.startswith("bbd"):
+            assert len(ours) == 2
+            wait_until(lambda: all(map(is_gone, ours)), "no node was left", timeout_s=15)
+        if fault.resumable:
+            driven.run.press_enter()
+            robot.wait_to_move()
+
+
+def test_resume_is_refused_while_the_fault_lasts(tmp_path):
+    with stack(tmp_path, onboard_options=LENIENT) as (robot, _, _):
+        robot.wait_to_move()
+        robot.silent.add("beacon/range")
+        stopped_s = robot.wait_to_stop()
+        refusal = bbd("resume")
+        assert refusal.returncode == 1
+        assert "beacon/range has fallen silent" in refusal.stderr
+        assert not robot.moves_since(stopped_s)
+
+
+def test_plain_twist_base_reaches_the_beacon_through_untidy_scans(tmp_path):
+    lengths = itertools.cycle([223, 360, 241, 1])
+    untidy = [math.inf, math.nan, 0.0, 2.5]
+    options = {"stamped": False, "beacon_m": (0.6, 0.5)}
+    with stack(tmp_path, onboard_options=LENIENT, **options) as (robot, _, run):
+        robot.ranges_m = lambda: (untidy * 90)[: next(lengths)]
+        assert run.exit_status() == 0
+        assert robot.distance_m < 0.3
+        assert robot.twist == (0, 0)
+        assert np.all(np.abs(np.array(robot.commands)[:, 1:]) <= [0.22, 2.84])
+    outcome = json.loads((tmp_path / "outcome.json").read_text())
+    assert outcome["halted"]
+    assert outcome["faults"] == []
+    assert outcome["last_range_m"] == pytest.approx(robot.distance_m, abs=0.01)
+    assert outcome["ticks"] + outcome["overruns"] == pytest.approx(outcome["time_s"] * 50, rel=0.1)
+    assert (tmp_path / "path.png").stat().st_size > 10_000
+
+
+def test_obstacle_blocks_travel_but_not_turning_and_does_not_latch(tmp_path):
+    with stack(tmp_path, onboard_options=LENIENT) as (robot, _, _):
+        robot.wait_to_move()
+        robot.ranges_m = [0.2] * 360
+        robot.wait_for_reason("obstacle")
+        blocked_s = time.monotonic() + 0.1
+        wait_until(lambda: len(robot.moves_since(blocked_s)) > 10, "the robot turned")
+        assert all(linear == 0 for _, linear, _ in robot.moves_since(blocked_s))
+        robot.ranges_m = [3.0] * 360
+        wait_until(lambda: robot.twist[0] != 0, "the robot drove on")
+
+
+def test_robot_without_onboard_is_refused_and_sent_nothing(tmp_path):
+    with spinning(Robot) as robot:
+        refusal = bbd("run", "phonotaxis", "--robot", "turtlebot3", "--start")
+        assert refusal.returncode == 2
+        assert "bbd onboard --robot turtlebot3" in refusal.stderr.splitlines()[-1]
+        assert robot.commands == []
+    assert list(tmp_path.glob("runs/*")) == []
+
+
+def test_missing_sensor_is_named_before_anything_moves():
+    with spinning(Robot) as robot, Background(*BBD, "onboard", "--robot", "turtlebot3"):
+        robot.silent.add("beacon/range")
+        refusal = bbd("run", "phonotaxis", "--robot", "turtlebot3", "--start")
+        assert refusal.returncode == 2
+        assert "nothing has been heard on beacon/range" in refusal.stderr.splitlines()[-1]
+        assert not robot.moves_since(0)
+
+
+def test_onboard_without_a_robot_says_so():
+    refusal = bbd("onboard", "--robot", "turtlebot3")
+    assert refusal.returncode == 2
+    assert "no robot subscribes to /cmd_vel" in refusal.stderr.splitlines()[-1]
+
+
+def test_simulation_beside_a_robot_does_not_reach_it():
+    with spinning(Robot) as robot:
+        assert bbd("run", "phonotaxis", "--duration", 2).returncode == 0
+        robot.wait_for_reason("beacon range")  # So the two did discover each other.
+        assert robot.commands == []
