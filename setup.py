@@ -6,7 +6,7 @@ from setuptools import find_packages, setup
 
 NAME = "bbd_controller"
 SHARED = {
-    "config": ["*.yaml", "*.rviz"],
+    "config": ["*.yaml", "*.rviz", "*.xml"],
     "config/brains": ["*.npz"],
     "config/robots": ["*.yaml"],
     "launch": ["*.launch.py"],

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from bbd_controller.cli import terminal
+from bbd_controller.core.robot import SIMULATION_NAMESPACE
 from bbd_controller.core.signals import GateState
 from bbd_controller.ros.remote import Remote
 
@@ -39,15 +40,15 @@ class Attendant:
             self._told = news
         if self._remote.progress:
             self._show(*self._remote.progress)
-        elif gate:
-            self._show(0.0, f"Gate: {gate.problem or gate.reason or 'armed'}")
+        elif gate and not gate.armed:
+            self._show(0.0, f"Waiting: {gate.problem or gate.reason}")
 
     def _news(self, gate: GateState | None) -> str:
         if gate is None:
             return "The gate is silent." if self._was_armed else ""
         if gate.armed:
             self._was_armed = True
-            return "Armed." if self._told else ""
+            return "Armed." if self._told or self._namespace != SIMULATION_NAMESPACE else ""
         stopped = f"Stopped: {gate.reason}." if self._was_armed else ""
         if gate.problem:
             return stopped

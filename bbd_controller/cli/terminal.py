@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn
 
 _STDERR = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
-_LOG_LINE_EVERY_S = 2.0
+_LOG_LINE_EVERY_S = 1.0
 
 
 def remark(text: str) -> None:

@@ -26,7 +26,7 @@ class _Guard:
         self._host, self._base = host, BaseLink(host)
         self._timeout_s = declare(host.node, Wheeled).limits.command_timeout_s
         self._gate_heard_s: float | None = None
-        self._intervening = False
+        self._intervening = self._has_sent = False
         self._state = host.node.create_publisher(Bool, topics.GUARD_STATE, topics.RELIABLE)
         host.node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BEST_EFFORT)
         host.every(_PERIOD_S, self._on_timer)
@@ -40,7 +40,9 @@ class _Guard:
         if not self._base.connect() or self._gate_heard_s is None:
             return
         silent = time.monotonic() - self._gate_heard_s > self._timeout_s
-        if silent:
+        # One zero before the gate can arm, so that an urgent one is never the first on its way.
+        if silent or not self._has_sent:
+            self._has_sent = True
             self._base.send(STILL, self._host.stamp_ns())
         self._state.publish(Bool(data=silent))
         if silent != self._intervening:

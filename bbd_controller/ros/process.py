@@ -9,11 +9,11 @@ from importlib import import_module
 
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
-from rclpy.signals import SignalHandlerOptions
 
 from bbd_controller.core.errors import Failure, explained, unknown
 from bbd_controller.ros.host import Host, Role
 from bbd_controller.ros.lifetime import ERROR_PREFIX, PARENT_VARIABLE, on_ending_signals
+from bbd_controller.ros.transport import start_ros
 
 NODES = ("brain", "gate_guard", "monitor", "safety_gate", "simulator")  # Modules with a `start`.
 _PARENT_POLL_S = 0.02
@@ -33,8 +33,7 @@ def _run(name: str) -> None:
     if name not in NODES:
         raise unknown("node", name, NODES)
     on_ending_signals(lambda _: os._exit(0))  # Nothing has moved yet.
-    # With rclpy's own handlers the context would die first, and the last zero would not be sent.
-    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+    start_ros(sys.argv)
     host = Host(name)
     on_ending_signals(lambda _: setattr(host, "done", True))
     if PARENT_VARIABLE in os.environ:
@@ -44,6 +43,7 @@ def _run(name: str) -> None:
     executor.add_node(host.node)
     try:
         role: Role = import_module(f"bbd_controller.ros.{name}").start(host)
+        host.log("started")  # rclpy's first log line takes 0.1 s, which must not come in mid-run.
         gc.freeze()  # Or a full collection would walk the compiler's objects in mid-run.
         try:
             while not host.done:

@@ -10,12 +10,12 @@ import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
-from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from bbd_controller.core.signals import GateState
 from bbd_controller.ros import messages, topics
+from bbd_controller.ros.transport import start_ros
 
 _GATE_SILENT_S = 1.0
 
@@ -74,7 +74,7 @@ class Remote:
 
 @contextmanager
 def open_remote() -> Iterator[Remote]:
-    rclpy.init(args=[], signal_handler_options=SignalHandlerOptions.NO)
+    start_ros([])
     node = Node(f"_bbd_{os.getpid()}", start_parameter_services=False)  # Hidden by its underscore.
     try:
         yield Remote(node)

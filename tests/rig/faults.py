@@ -22,7 +22,7 @@ def stack(out, run_options=("--start",), onboard_options=(), **robot_options):
     with ExitStack() as exits:
         robot = exits.enter_context(spinning(lambda node: Robot(node, **robot_options)))
         onboard = Background(*BBD, "onboard", "--robot", "turtlebot3", *onboard_options)
-        exits.enter_context(onboard).wait_for("Gate: no brain has been heard")
+        exits.enter_context(onboard).wait_for("Waiting: no brain has been heard")
         run = Background(
             *BBD, "run", "phonotaxis", "--robot", "turtlebot3", "--out", out, *run_options
         )
