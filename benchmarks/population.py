@@ -22,7 +22,8 @@ from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
 from bbd_controller.experiments.setup import configure
 
 AGENTS = 80 * 32  # The thesis's population, 32 trials each.
-ROUNDS = 5
+BASELINE_AGENTS = 160  # The first of those: more would be no faster, and would make turns long.
+ROUNDS = 41
 TARGET = 30
 Evaluator = Callable[[], tuple[np.ndarray, np.ndarray]]  # Gives each agent's F_D and F_P.
 
@@ -52,22 +53,23 @@ def as_rows(config: PhonotaxisConfig, parameters: dict[str, np.ndarray]) -> np.n
         world["beacon"]["x_m"],
         world["beacon"]["y_m"],
     ]
-    return np.ascontiguousarray(np.vstack(columns).T, np.float32)
+    return np.vstack(columns).T
 
 
-def scalar_c(config: PhonotaxisConfig, rows: np.ndarray) -> Evaluator:
+def scalar_c(config: PhonotaxisConfig, rows: np.ndarray, real: type[np.floating]) -> Evaluator:
+    rows, c_real = np.ascontiguousarray(rows, real), np.ctypeslib.as_ctypes_type(real)
     with tempfile.TemporaryDirectory() as folder:
         source, built = Path(__file__).with_name("scalar.c"), f"{folder}/scalar.so"
-        flags = ["-O3", "-march=native", "-shared", "-fPIC"]
+        flags = ["-O3", "-march=native", "-shared", "-fPIC", f"-Dreal={c_real.__name__[2:]}"]
         subprocess.run(["cc", *flags, str(source), "-o", built, "-lm"], check=True)
         function = ctypes.CDLL(built).evaluate
-    array = np.ctypeslib.ndpointer(np.float32)
-    function.argtypes = [array, *[ctypes.c_int] * 2, *[ctypes.c_float] * 4, array, array]
+    array = np.ctypeslib.ndpointer(real)
+    function.argtypes = [array, *[ctypes.c_int] * 2, *[c_real] * 4, array, array]
 
     def evaluate() -> tuple[np.ndarray, np.ndarray]:
-        f_d, f_p = np.empty((2, AGENTS), np.float32)
+        f_d, f_p = np.empty((2, len(rows)), real)
         sizes = config.body.top_speed_mps, config.body.track_m, config.task.arrival_m
-        function(rows, AGENTS, config.ticks, config.dt_s, *sizes, f_d, f_p)
+        function(rows, len(rows), config.ticks, config.dt_s, *sizes, f_d, f_p)
         return f_d, f_p
 
     return evaluate
@@ -119,29 +121,37 @@ def main() -> bool:
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # Before JAX starts its threads.
     thesis, parameters = random_population("phonotaxis_thesis")
     disturbed, disturbed_parameters = random_population("phonotaxis")
-    rows = as_rows(thesis, parameters)
-    baselines = {"scalar C": scalar_c(thesis, rows), "JAX jit+vmap": jax_vmap(thesis, rows)}
+    rows = as_rows(thesis, parameters)[:BASELINE_AGENTS]
+    baselines = {
+        "scalar C, double": scalar_c(thesis, rows, np.float64),
+        "scalar C, float": scalar_c(thesis, rows, np.float32),
+        "JAX jit+vmap": jax_vmap(thesis, rows),
+    }
     contenders = {
-        "ours": (ours(thesis, parameters), thesis.ticks),
         "ours, with disturbances": (ours(disturbed, disturbed_parameters), disturbed.ticks),
+        "ours": (ours(thesis, parameters), thesis.ticks),
         **{name: (evaluate, thesis.ticks) for name, evaluate in baselines.items()},
     }
-    rates, results = dict.fromkeys(contenders, 0.0), {}
-    for _ in range(ROUNDS):  # In turns, so that a slow spell of the machine meets them all.
+    results = {name: np.array(evaluate()) for name, (evaluate, _) in contenders.items()}
+    rates: dict[str, list[float]] = {name: [] for name in contenders}
+    for _ in range(ROUNDS):  # Short turns, so that a slow spell of the machine meets them all.
         for name, (evaluate, ticks) in contenders.items():
             start_s = time.process_time()
-            results[name] = np.array(evaluate())
-            rates[name] = max(rates[name], AGENTS * ticks / (time.process_time() - start_s))
+            agents = len(evaluate()[0])
+            rates[name].append(agents * ticks / (time.process_time() - start_s))
 
-    print(f"Closed-loop agent steps, {AGENTS} agents, one thread, best of {ROUNDS}")
+    print(f"Closed-loop agent steps on one thread, set-up included; medians of {ROUNDS} rounds")
     passed = True
     for name, rate in rates.items():
-        line = f"  {name:26}{rate / 1e6:8.1f} million/s"
+        line = f"  {name:25}{np.median(rate) / 1e6:7.1f} million/s"
         if name in baselines:
             # Random networks include chaotic ones, whose paths part on any rounding.
-            agree = (np.abs(results[name] - results["ours"]) < 0.01).all(axis=0).mean()
-            ratio = rates["ours"] / rate
-            passed &= ratio >= TARGET and agree >= 0.95
+            gap = np.abs(results[name] - results["ours"][:, :BASELINE_AGENTS])
+            agree, ratio = (
+                (gap < 0.01).all(axis=0).mean(),
+                np.median(np.divide(rates["ours"], rate)),
+            )
+            passed &= bool(ratio >= TARGET and agree >= 0.95)
             line += f"   ours is {ratio:.1f} times (target {TARGET}); {agree:.1%} of scores agree"
         print(line)
     return passed

@@ -3,6 +3,7 @@
 import itertools
 import json
 import math
+import os
 import time
 
 import numpy as np
@@ -11,7 +12,7 @@ import pytest
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
 from tests.rig.faults import FAULTS, stack
-from tests.rig.processes import BBD, Background, bbd, is_gone, wait_until
+from tests.rig.processes import BBD, Background, bbd, is_gone, isolate, wait_until
 from tests.rig.robot import Robot, spinning
 
 # A busy machine must not trip the gate. The benchmark times the defaults.
@@ -36,37 +37,63 @@ def test_robot_stays_still_until_armed_and_obeys_stop_and_resume(tmp_path):
         assert bbd("resume").returncode == 0
         robot.wait_to_move()
 
-
-@pytest.mark.parametrize("name", FAULTS)
-def test_fault_sends_zero_and_the_robot_stays_stopped(name, tmp_path):
-    fault = FAULTS[name]
-    with stack(tmp_path, onboard_options=LENIENT) as driven:
-        robot = driven.robot
-        robot.wait_to_move()
-        ours = driven.onboard.nodes() if "onboard" in name else driven.run.nodes()
-        _, mend = fault.inject(driven)
-        stopped_s = robot.wait_to_stop()
-        robot.wait_for_reason(fault.reason)
-        mend()
-        time.sleep(1)
-        assert not robot.moves_since(stopped_s)
-        if name.startswith("bbd"):
-            assert len(ours) == 2
-            wait_until(lambda: all(map(is_gone, ours)), "no node was left", timeout_s=15)
-        if fault.resumable:
-            driven.run.press_enter()
-            robot.wait_to_move()
-
-
-def test_resume_is_refused_while_the_fault_lasts(tmp_path):
-    with stack(tmp_path, onboard_options=LENIENT) as (robot, _, _):
-        robot.wait_to_move()
         robot.silent.add("beacon/range")
         stopped_s = robot.wait_to_stop()
         refusal = bbd("resume")
         assert refusal.returncode == 1
         assert "beacon/range has fallen silent" in refusal.stderr
         assert not robot.moves_since(stopped_s)
+
+
+def suffer(driven, fault):
+    robot = driven.robot
+    robot.wait_to_move()
+    robot.diagnostics.clear()
+    _, mend = fault.inject(driven)
+    stopped_s = robot.wait_to_stop()
+    robot.wait_for_reason(fault.reason)
+    mend()
+    time.sleep(1)
+    assert not robot.moves_since(stopped_s)
+
+
+@pytest.mark.parametrize("name", [name for name, fault in FAULTS.items() if not fault.resumable])
+def test_robot_is_sent_zero_and_no_node_is_left(name, tmp_path):
+    with stack(tmp_path, onboard_options=LENIENT) as driven:
+        driven.robot.wait_to_move()
+        nodes = (driven.run if name.startswith(("brain", "bbd run")) else driven.onboard).nodes()
+        suffer(driven, FAULTS[name])
+        assert len(nodes) == 2
+        wait_until(lambda: all(map(is_gone, nodes)), "no node was left", timeout_s=15)
+
+
+class TestOneLongRun:
+    """Starting the nodes takes longer than any of these, so they share them."""
+
+    @pytest.fixture(scope="class")
+    @staticmethod
+    def driven(tmp_path_factory):
+        isolate(os.environ)
+        options = ("--start", "--duration", 600), LENIENT
+        with stack(tmp_path_factory.mktemp("long"), *options, beacon_m=(200, 0)) as driven:
+            driven.robot.wait_to_move()
+            yield driven
+
+    @pytest.mark.parametrize("name", [name for name, fault in FAULTS.items() if fault.resumable])
+    def test_robot_is_sent_zero_and_stays_stopped_until_resumed(self, driven, name):
+        suffer(driven, FAULTS[name])
+        driven.run.press_enter()
+        driven.robot.wait_to_move()
+
+    def test_obstacle_blocks_travel_but_not_turning_and_does_not_latch(self, driven):
+        robot = driven.robot
+        robot.ranges_m = [0.2] * 360
+        robot.wait_for_reason("obstacle")
+        blocked_s = time.monotonic() + 0.1
+        wait_until(lambda: len(robot.moves_since(blocked_s)) > 10, "the robot turned")
+        assert all(linear == 0 for _, linear, _ in robot.moves_since(blocked_s))
+        robot.ranges_m = [3.0] * 360
+        wait_until(lambda: robot.twist[0] != 0, "the robot drove on")
 
 
 def test_plain_twist_base_reaches_the_beacon_through_untidy_scans(tmp_path):
@@ -85,18 +112,6 @@ def test_plain_twist_base_reaches_the_beacon_through_untidy_scans(tmp_path):
     assert outcome["last_range_m"] == pytest.approx(robot.distance_m, abs=0.01)
     assert outcome["ticks"] + outcome["overruns"] == pytest.approx(outcome["time_s"] * 50, rel=0.1)
     assert (tmp_path / "path.png").stat().st_size > 10_000
-
-
-def test_obstacle_blocks_travel_but_not_turning_and_does_not_latch(tmp_path):
-    with stack(tmp_path, onboard_options=LENIENT) as (robot, _, _):
-        robot.wait_to_move()
-        robot.ranges_m = [0.2] * 360
-        robot.wait_for_reason("obstacle")
-        blocked_s = time.monotonic() + 0.1
-        wait_until(lambda: len(robot.moves_since(blocked_s)) > 10, "the robot turned")
-        assert all(linear == 0 for _, linear, _ in robot.moves_since(blocked_s))
-        robot.ranges_m = [3.0] * 360
-        wait_until(lambda: robot.twist[0] != 0, "the robot drove on")
 
 
 def test_robot_without_onboard_is_refused_and_sent_nothing(tmp_path):

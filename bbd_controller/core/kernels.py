@@ -36,11 +36,14 @@ def compile_kernel(step: Equation, dtype: np.dtype[Any]) -> Callable[[np.ndarray
         for index in range(len(blocks)):
             step(_as_block(blocks[index]))
 
-    # numba names symbols and cache files after the function, and record types after a counter
-    # that differs between processes. A name for each layout keeps them apart.
-    kernel.__qualname__ = f"{step.__name__}_{_digest(f'{step.__module__}{dtype}'.encode())}"
+    # numba names symbols and cache files after the function. It misses changes to a callee in
+    # another file, and tells record types apart by a counter that differs between processes. So
+    # the name holds a digest of all our sources and of the layout.
+    key = hashlib.sha256(f"{_sources_digest()} {step.__module__} {dtype}".encode()).hexdigest()
+    kernel.__qualname__ = f"{step.__name__}_{key[:16]}"
     signature = types.void(numba.from_dtype(dtype)[::1])
-    others_cache, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(_cache_dir())
+    cache_dir = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "bbd_controller")
+    others_cache, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_dir)
     try:
         compiled = numba.njit(signature, cache=True, nogil=True, _nrt=False)(kernel)
     finally:
@@ -48,16 +51,10 @@ def compile_kernel(step: Equation, dtype: np.dtype[Any]) -> Callable[[np.ndarray
     return cast(Callable[[np.ndarray], None], compiled)
 
 
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
-
-
 @cache
-def _cache_dir() -> Path:
-    """numba misses changes to a callee in another file, so the folder is named after them all."""
+def _sources_digest() -> str:
     sources = b"".join(path.read_bytes() for path in sorted(PACKAGE_DIR.rglob("*.py")))
-    root = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return root / "bbd_controller" / _digest(sources)
+    return hashlib.sha256(sources).hexdigest()
 
 
 class _BlockType(types.Record):

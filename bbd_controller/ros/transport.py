@@ -13,7 +13,7 @@ _PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILE
 def start_ros(arguments: list[str]) -> None:
     # Fast DDS's shared memory can block every `publish` of a process for 333 ms while it checks a
     # new peer's port, which is longer than the gate may take. The variable turns it off. Under
-    # LOCALHOST discovery rmw_fastrtps turns it on again, and the profile keeps our own nodes off it.
+    # LOCALHOST discovery rmw_fastrtps turns it on again; the profile keeps our own nodes off it.
     os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
     if not any(name in os.environ for name in _PROFILE_VARIABLES):
         os.environ.update(

@@ -1,0 +1,14 @@
+"""Run every benchmark, each in a process of its own. Fails if any misses a target."""
+
+import subprocess
+import sys
+from importlib.util import find_spec
+
+NEED_ROS = ["latency", "memory", "stopping"]
+
+names = ["population", *(NEED_ROS if find_spec("rclpy") else [])]
+missed = [n for n in names if subprocess.run([sys.executable, "-m", f"benchmarks.{n}"]).returncode]
+if not find_spec("rclpy"):
+    print(f"Not run, for want of ROS 2: {', '.join(NEED_ROS)}")
+print(f"Targets missed in: {', '.join(missed)}" if missed else "All targets met.")
+sys.exit(bool(missed))

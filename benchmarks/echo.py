@@ -1,0 +1,33 @@
+"""One hop of the bare baseline: a plain rclpy node that answers each message with a twist."""
+
+import sys
+
+import rclpy
+from geometry_msgs.msg import TwistStamped
+from sensor_msgs.msg import Range
+
+from bbd_controller.ros import topics
+from bbd_controller.ros.transport import start_ros
+
+
+def main(hop: str) -> None:
+    start_ros([])  # The same transport as ours.
+    node = rclpy.create_node(hop, namespace="/bare")
+    source, target = {
+        "first": ((Range, "beacon/range", topics.BEST_EFFORT), "between"),
+        "second": ((TwistStamped, "between", topics.RELIABLE), "cmd_vel"),
+    }[hop]
+    publisher, answer = node.create_publisher(TwistStamped, target, topics.RELIABLE), TwistStamped()
+
+    def echo(message: Range | TwistStamped) -> None:
+        answer.header = message.header
+        publisher.publish(answer)
+
+    node.create_subscription(source[0], source[1], echo, source[2])
+    executor = rclpy.get_global_executor()
+    executor.add_node(node)
+    executor.spin()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

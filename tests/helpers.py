@@ -1,0 +1,24 @@
+import numpy as np
+
+from bbd_controller.brains.oscillator.kuramoto import HALTED, parameter_shapes
+from bbd_controller.core.brain import Channel
+from bbd_controller.core.brain_file import BrainFile, Header
+from bbd_controller.experiments.setup import configure
+
+
+def phonotaxis(*assignments, config=None):
+    return configure("phonotaxis", config, assignments)
+
+
+def random_kuramoto(oscillators, seed, inputs=2, outputs=3, halting_units=0):
+    """Return a brain file in which every weight is in use."""
+    random = np.random.default_rng(seed)
+    shapes = parameter_shapes(oscillators, inputs, outputs, halting_units)
+    arrays = {name: random.uniform(-2, 2, shape) for name, shape in shapes.items()}
+    arrays["halt_tau_s"] = np.abs(arrays["halt_tau_s"])
+    header = Header(
+        family="kuramoto",
+        inputs=(Channel("sense", (inputs,), "1"),),
+        outputs=(Channel("act", (outputs,), "1"), HALTED),
+    )
+    return BrainFile(header, arrays)

@@ -1,0 +1,179 @@
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bbd_controller.core.robot import MAX_RAYS, load_profile
+from bbd_controller.core.signals import STILL, Request, Scan, Twist
+from bbd_controller.safety.gate import Gate
+
+ROBOT = load_profile("turtlebot3")
+MS = 1_000_000
+FORWARD, BACKWARD = Twist(0.2, 1.0), Twist(-0.2, 1.0)
+
+
+def scan(ranges_m, min_m=0.12, first_rad=0.0, sweep_rad=math.tau):
+    return Scan(
+        np.array(ranges_m, np.float32), first_rad, sweep_rad / max(len(ranges_m), 1), min_m, 3.5
+    )
+
+
+CLEAR = scan([2.0] * 360)
+
+
+class Driver:
+    """Plays a sound brain and lidar at 50 Hz, but for what a test changes."""
+
+    def __init__(self, armed=True):
+        self.gate, self.now_ns = Gate(ROBOT, 20 * MS, armed), 0
+
+    def drive(self, ticks=1, twist=FORWARD, seen=CLEAR, brain=True, late_ns=0, **changes):
+        for _ in range(ticks):
+            self.now_ns += 20 * MS
+            if seen is not None:
+                self.gate.take_scan(seen, self.now_ns)
+            if brain:
+                request = Request("a", self.now_ns - late_ns, twist, {"beacon/range": 0})
+                self.gate.take_request(replace(request, **changes), self.now_ns)
+            command = self.gate.decide(self.now_ns)
+        return command
+
+
+def test_gate_passes_nothing_until_resumed_and_refuses_that_until_all_is_live():
+    driver = Driver(armed=False)
+    assert driver.gate.resume(0) == "no brain has been heard"
+    driver.drive(seen=None)
+    assert driver.gate.resume(driver.now_ns) == "nothing has been heard on scan"
+    assert driver.drive(50) == STILL
+    assert driver.gate.resume(driver.now_ns) == ""
+    assert driver.drive(50) == pytest.approx(FORWARD)
+
+
+@pytest.mark.parametrize(
+    ("fault", "within_ticks", "reason"),
+    [
+        ({"brain": False}, 11, "commands are late"),
+        ({"late_ns": 201 * MS}, 1, "commands are late"),
+        ({"late_ns": -1}, 1, "commands are late"),
+        ({"twist": Twist(math.nan, 0)}, 1, "not finite"),
+        ({"twist": Twist(0, -math.inf)}, 1, "not finite"),
+        ({"twist": Twist(1e300, 0)}, 1, "not finite"),
+        ({"invalid_inputs": ("beacon/range",)}, 1, "beacon/range carries"),
+        ({"input_ages_ns": {"beacon/range": 501 * MS}}, 1, "beacon/range has fallen silent"),
+        ({"input_ages_ns": {"x": 400 * MS}, "late_ns": 101 * MS}, 1, "x has fallen silent"),
+        ({"input_ages_ns": {"beacon/range": None}}, 1, "nothing has been heard on beacon/range"),
+        ({"session": "b"}, 1, "another brain"),
+        ({"finished": True}, 1, "the run has ended"),
+        ({"seen": None}, 26, "scan has fallen silent"),
+        ({"seen": scan([math.nan, 0.0, -1.0, 0.05] * 90)}, 26, "scan has no valid range"),
+        ({"seen": scan([])}, 26, "scan has 0 rays"),
+        ({"seen": scan([2.0] * (MAX_RAYS + 1))}, 26, "scan has 20001 rays"),
+        ({"seen": CLEAR._replace(step_rad=math.nan)}, 26, "no valid angles"),
+        ({"seen": CLEAR._replace(max_m=0.0)}, 26, "no valid range_min and range_max"),
+    ],
+)
+def test_fault_stops_at_once_says_why_and_latches(fault, within_ticks, reason):
+    driver = Driver()
+    driver.drive(50)
+    if within_ticks > 1:
+        assert driver.drive(within_ticks - 1, **fault) == pytest.approx(FORWARD)
+    assert driver.drive(**fault) == STILL
+    assert reason in driver.gate.reason
+    assert driver.drive(50) == STILL
+    assert reason in driver.gate.reason
+    assert driver.gate.resume(driver.now_ns) == ""
+    assert driver.drive() == pytest.approx((0.02, 0.2))  # From rest.
+
+
+def test_a_good_request_does_not_hide_a_bad_one_before_it():
+    driver = Driver()
+    driver.drive(5)
+    driver.gate.take_request(Request("a", driver.now_ns, Twist(math.nan, 0)), driver.now_ns)
+    assert driver.drive() == STILL
+
+
+def test_gate_that_was_frozen_latches_even_if_all_looks_fresh():
+    driver = Driver()
+    driver.drive(5)
+    driver.now_ns += 300 * MS
+    assert driver.drive() == STILL
+    assert "stalled" in driver.gate.reason
+
+
+def test_gate_does_not_arm_for_two_brains():
+    driver = Driver(armed=False)
+    for session in "abab":
+        driver.drive(session=session)
+    assert driver.gate.resume(driver.now_ns) == "two brains are sending commands"
+
+
+def test_too_fast_a_command_is_slowed_along_the_same_curve():
+    assert Driver().drive(50, Twist(0.88, 2.0)) == pytest.approx((0.22, 0.5))
+
+
+@given(st.lists(st.builds(Twist, st.floats(), st.floats()), max_size=40))
+def test_no_command_ever_passes_the_speed_or_acceleration_limits(twists):
+    driver, last = Driver(), STILL
+    for twist in twists:
+        for _ in range(4):
+            command = driver.drive(twist=twist)
+            assert np.all(np.abs(command) <= np.float32([0.22, 2.84]))
+            assert command == STILL or np.all(
+                np.abs(np.subtract(command, last)) <= [0.020001, 0.20001]
+            )
+            last = command
+
+
+def blocked(seen):
+    """Return whether forwards and backwards are blocked. Turning never is, and nothing latches."""
+    commands = [Driver().drive(30, twist, seen) for twist in (FORWARD, BACKWARD)]
+    assert [command.angular_radps for command in commands] == [1.0, 1.0]
+    return tuple(command.linear_mps == 0 for command in commands)
+
+
+@pytest.mark.parametrize(
+    ("ahead_m", "min_m", "is_obstacle"),
+    [
+        (0.35, 0.12, True),  # The lidar is 32 mm behind the axle, and the reach is 325 mm.
+        (0.36, 0.12, False),
+        (-math.inf, 0.12, True),
+        (-math.inf, 0.0, True),
+        (math.inf, 0.12, False),
+        (math.nan, 0.12, False),
+        (0.0, 0.0, False),
+        (0.05, 0.12, False),  # Below range_min, which the message's definition says to discard.
+        (0.05, 0.0, True),
+    ],
+)
+def test_each_kind_of_range_is_read_as_rep_117_says(ahead_m, min_m, is_obstacle):
+    assert blocked(scan([ahead_m] + [2.0] * 359, min_m)) == (is_obstacle, False)
+
+
+@given(
+    st.lists(st.sampled_from([math.nan, 0.0, math.inf, 2.0, 9.0]), min_size=8, max_size=800),
+    st.floats(0, 0.999),
+    st.sampled_from([(0.0, math.tau), (-math.pi, math.tau), (math.pi, -math.tau)]),
+)
+def test_obstacle_blocks_its_own_side_among_untidy_rays_of_any_number(ranges_m, share, angles):
+    ray = int(share * len(ranges_m))
+    ranges_m[ray] = 0.2
+    seen = scan(ranges_m, 0.0, *angles)
+    x_m = 0.2 * math.cos(seen.first_rad + ray * seen.step_rad) - 0.032
+    assert abs(x_m) < 1e-4 or blocked(seen) == (x_m > 0, x_m < 0)
+
+
+def test_shorter_scan_leaves_nothing_of_a_longer_one_and_a_blind_one_clears_nothing():
+    driver = Driver()
+    assert driver.drive(20, seen=scan([2.0] * 359 + [0.2])).linear_mps == 0
+    assert driver.gate.reason == "obstacle ahead"
+    assert driver.drive(5, seen=scan([math.nan] * 360)).linear_mps == 0
+    assert driver.drive(20, seen=scan([2.0] * 200)) == pytest.approx(FORWARD)
+
+
+def test_lidar_mounted_backwards_is_read_in_the_robots_frame():
+    driver = Driver()
+    driver.gate = Gate(load_profile("turtlebot3", ["lidar.yaw_rad=3.1416"]), 20 * MS, armed=True)
+    assert driver.drive(20, BACKWARD, scan([0.2] + [2.0] * 359)).linear_mps == 0
