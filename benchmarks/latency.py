@@ -1,4 +1,4 @@
-"""From a range reading through the brain and the gate to `cmd_vel`, beside two bare rclpy echoes."""
+"""From a range reading through the brain and the gate to `cmd_vel`, beside two bare echoes."""
 
 import os
 import sys

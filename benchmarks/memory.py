@@ -10,6 +10,7 @@ from pathlib import Path
 
 import psutil
 
+from bbd_controller.ros.process import NODES
 from tests.rig.faults import stack
 from tests.rig.processes import BBD, Background, isolate
 
@@ -24,7 +25,8 @@ def watch(running: Background, *others: Background) -> dict[str, float]:
             with suppress(OSError, psutil.Error, IndexError):  # It has just ended.
                 status = Path(f"/proc/{node.pid}/status").read_text()
                 peak_kb = re.findall(r"VmHWM:\s+(\d+)", status)[0]
-                peaks_mb[node.cmdline()[3]] = int(peak_kb) * 1024 / 1e6
+                if (name := node.cmdline()[3]) in NODES:  # Not a fork that is yet to become one.
+                    peaks_mb[name] = int(peak_kb) * 1024 / 1e6
         time.sleep(0.02)
     assert running.process.returncode == 0, running.output()
     return peaks_mb

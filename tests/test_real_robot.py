@@ -11,7 +11,7 @@ import pytest
 
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
-from tests.rig.faults import FAULTS, stack
+from tests.rig.faults import FAULTS, TIRELESS, stack
 from tests.rig.processes import BBD, Background, bbd, is_gone, isolate, wait_until
 from tests.rig.robot import Robot, spinning
 
@@ -20,7 +20,7 @@ LENIENT = ("--set", "limits.command_timeout_s=0.6", "--set", "limits.sensor_time
 
 
 def test_robot_stays_still_until_armed_and_obeys_stop_and_resume(tmp_path):
-    with stack(tmp_path, run_options=(), onboard_options=LENIENT) as (robot, _, run):
+    with stack(tmp_path, run_options=TIRELESS[1:], onboard_options=LENIENT) as (robot, _, run):
         run.press_enter()  # Before the prompt, so it must not count.
         run.wait_for("Press Enter")
         time.sleep(1)
@@ -74,7 +74,7 @@ class TestOneLongRun:
     @staticmethod
     def driven(tmp_path_factory):
         isolate(os.environ)
-        options = ("--start", "--duration", 600), LENIENT
+        options = (*TIRELESS, "--duration", 600), LENIENT
         with stack(tmp_path_factory.mktemp("long"), *options, beacon_m=(200, 0)) as driven:
             driven.robot.wait_to_move()
             yield driven
@@ -100,7 +100,7 @@ def test_plain_twist_base_reaches_the_beacon_through_untidy_scans(tmp_path):
     lengths = itertools.cycle([223, 360, 241, 1])
     untidy = [math.inf, math.nan, 0.0, 2.5]
     options = {"stamped": False, "beacon_m": (0.6, 0.5)}
-    with stack(tmp_path, onboard_options=LENIENT, **options) as (robot, _, run):
+    with stack(tmp_path, ["--start"], LENIENT, **options) as (robot, _, run):
         robot.ranges_m = lambda: (untidy * 90)[: next(lengths)]
         assert run.exit_status() == 0
         assert robot.distance_m < 0.3

@@ -11,6 +11,10 @@ from tests.rig.processes import BBD, Background
 from tests.rig.robot import Robot, spinning
 
 
+# The default brain may take a silent range or an obstacle for arrival. This one cannot halt.
+TIRELESS = ("--start", "--brain", "phonotaxis_thesis")
+
+
 class Stack(NamedTuple):
     robot: Robot
     onboard: Background
@@ -18,7 +22,7 @@ class Stack(NamedTuple):
 
 
 @contextmanager
-def stack(out, run_options=("--start",), onboard_options=(), **robot_options):
+def stack(out, run_options=TIRELESS, onboard_options=(), **robot_options):
     with ExitStack() as exits:
         robot = exits.enter_context(spinning(lambda node: Robot(node, **robot_options)))
         onboard = Background(*BBD, "onboard", "--robot", "turtlebot3", *onboard_options)
