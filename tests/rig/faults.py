@@ -10,7 +10,6 @@ from typing import NamedTuple
 from tests.rig.processes import BBD, Background
 from tests.rig.robot import Robot, spinning
 
-
 # The default brain may take a silent range or an obstacle for arrival. This one cannot halt.
 TIRELESS = ("--start", "--brain", "phonotaxis_thesis")
 
