@@ -11,10 +11,10 @@ INSTALL_VENV ?= .venv-install
 demo:
 	@$(VENV) .venv
 	@if $(BIN)/python -c "import rclpy" 2>/dev/null; then \
-		$(BIN)/bbd run phonotaxis --speed 3; \
+		$(BIN)/bbd run phonotaxis --speed 3 --report; \
 	else \
 		echo "ROS 2 is not available here, so the demo runs in one process (--no-ros)."; \
-		$(BIN)/bbd run phonotaxis --speed 3 --no-ros; \
+		$(BIN)/bbd run phonotaxis --speed 3 --report --no-ros; \
 	fi
 
 test:

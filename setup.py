@@ -27,6 +27,7 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
+    package_data={f"{NAME}.analysis": ["*.html"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
@@ -41,13 +42,18 @@ setup(
     },
     install_requires=[
         "cma>=4.0",
+        "jinja2>=3",
+        "lz4>=4",
         "matplotlib>=3.7",
+        "mcap>=1.6",
         "numba>=0.61",
         "numpy>=1.26",
         "pydantic>=2.8",
         "PyYAML>=6",
         "rich>=13",
+        "rosbags>=0.11",
         "typer>=0.16",
+        "zstandard>=0.21",
     ],
     extras_require={
         # Community builds for x86-64 Linux. Never install them over a sourced ROS 2.

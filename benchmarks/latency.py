@@ -5,7 +5,6 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack
-from pathlib import Path
 
 import numpy as np
 import rclpy
@@ -13,10 +12,12 @@ from geometry_msgs.msg import TwistStamped
 from rclpy.executors import SingleThreadedExecutor
 from sensor_msgs.msg import LaserScan, Range
 
+from bbd_controller.core import conversions
 from bbd_controller.core.signals import SCAN_TOPIC
 from bbd_controller.experiments.setup import configure
-from bbd_controller.ros import messages, topics
+from bbd_controller.ros import topics
 from bbd_controller.ros.graph import run_graph
+from bbd_controller.ros.settings import Run
 from bbd_controller.ros.supervisor import node_command
 from bbd_controller.ros.transport import start_ros
 from bbd_controller.world.arena import empty_scan
@@ -40,13 +41,13 @@ class Probe:
         self._answered_ns, self._answered_s = -1, 0.0
 
     def _on_command(self, message: TwistStamped) -> None:
-        self._answered_s, self._answered_ns = time.perf_counter(), messages.stamp_ns(message)
+        self._answered_s, self._answered_ns = time.perf_counter(), conversions.stamp_ns(message)
 
     def ask(self, now_ns: int) -> float | None:
         """Return how long the answer took, or None if none came."""
         time.sleep(_REST_S)
         reading = Range(range=30 - now_ns * 2e-10)
-        messages.set_stamp(reading.header.stamp, now_ns)
+        conversions.set_stamp(reading.header.stamp, now_ns)
         asked_s = time.perf_counter()
         self._range.publish(reading)
         while self._answered_ns != now_ns:
@@ -59,11 +60,13 @@ class Probe:
 def main() -> bool:
     isolate(os.environ)
     setup, scan = configure("phonotaxis"), LaserScan()
-    messages.SENSORS[SCAN_TOPIC].write(scan, empty_scan(setup.config.lidar))
+    conversions.SENSORS[SCAN_TOPIC].write(scan, empty_scan(setup.config.lidar))
     with ExitStack() as exits:
-        graph = run_graph(
-            setup, 0, Path(exits.enter_context(tempfile.TemporaryDirectory())), 0, False
+        out = exits.enter_context(tempfile.TemporaryDirectory())
+        asked = Run(
+            robot="sim", experiment=setup.name, seed=0, out=out, speed=0, record=True, start=False
         )
+        graph = run_graph(setup, asked)
         for name in ("brain", "safety_gate"):
             exits.enter_context(Background(*node_command(graph, name))).wait_for("started")
         for hop in ("first", "second"):
@@ -73,7 +76,7 @@ def main() -> bool:
         times_s: dict[str, list[float]] = {name: [] for name in probes}
         for tick in range(TICKS):
             now_ns = tick * setup.config.period_ns
-            messages.set_stamp(scan.header.stamp, now_ns)
+            conversions.set_stamp(scan.header.stamp, now_ns)
             for name, probe in probes.items():
                 for _ in range(60):  # At first, until all have discovered each other.
                     if tick % setup.config.ticks_per_scan == 0:

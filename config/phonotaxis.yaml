@@ -6,6 +6,14 @@ brain: brains/phonotaxis.npz
 rate_hz: 50
 duration_s: 60
 
+# Changes to the brain that leave its file alone.
+tuning:
+  frequency_scale: 1
+  sensor_frequency_scale: 1
+  coupling_scale: 1
+  input_scale: 1
+  lesion: 0
+
 task:
   start_distance_m: [2, 5]
   arrival_m: 0.3

@@ -1,6 +1,7 @@
 import numpy as np
 
-from bbd_controller.brains.oscillator.kuramoto import HALTED, parameter_shapes
+from bbd_controller.brains.oscillator.brain import HALTED
+from bbd_controller.brains.oscillator.kuramoto import parameter_shapes
 from bbd_controller.core.brain import Channel
 from bbd_controller.core.brain_file import BrainFile, Header
 from bbd_controller.experiments.setup import configure

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from bbd_controller.core.brain_file import MAX_UNPACKED_BYTES, BrainFile, load_brain, save_brain
+from bbd_controller.core.arrays import MAX_UNPACKED_BYTES
+from bbd_controller.core.brain_file import BrainFile, load_brain, save_brain
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import share_dir
 from tests.helpers import phonotaxis, random_kuramoto

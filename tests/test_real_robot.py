@@ -63,7 +63,7 @@ def test_robot_is_sent_zero_and_no_node_is_left(name, tmp_path):
         driven.robot.wait_to_move()
         nodes = (driven.run if name.startswith(("brain", "bbd run")) else driven.onboard).nodes()
         suffer(driven, FAULTS[name])
-        assert len(nodes) == 2
+        assert len(nodes) >= 2
         wait_until(lambda: all(map(is_gone, nodes)), "no node was left", timeout_s=15)
 
 

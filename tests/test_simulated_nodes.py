@@ -10,7 +10,7 @@ import pytest
 
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
-from geometry_msgs.msg import TwistStamped
+from geometry_msgs.msg import TransformStamped, TwistStamped
 from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import DescribeParameters
 from rosgraph_msgs.msg import Clock
@@ -18,12 +18,12 @@ from sensor_msgs.msg import LaserScan, Range
 from std_msgs.msg import Float32MultiArray, String
 from visualization_msgs.msg import MarkerArray
 
-from bbd_controller.brains.oscillator.kuramoto import checked_parameters
+from bbd_controller.brains.oscillator.brain import checked_parameters
+from bbd_controller.core import conversions
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.core.signals import Request, Twist
 from bbd_controller.experiments.phonotaxis.batch import score_brains
-from bbd_controller.ros import messages, topics
-from bbd_controller.ros.scene import transform
+from bbd_controller.ros import topics
 from bbd_controller.world.urdf import mounts
 from tests.helpers import phonotaxis
 from tests.rig.processes import BBD, Background, bbd, is_gone, wait_until
@@ -130,7 +130,7 @@ def test_killed_run_leaves_no_node_behind_not_even_a_frozen_one():
         run.node("brain").suspend()
         nodes = run.nodes()
         run.process.kill()
-        assert len(nodes) == 3
+        assert len(nodes) == 4
         wait_until(lambda: all(map(is_gone, nodes)), "no node was left", timeout_s=15)
 
 
@@ -142,15 +142,17 @@ def test_stop_without_a_gate_says_so():
 
 def test_request_crosses_the_wire_exactly_and_nonsense_is_not_a_request():
     request = Request("a", 2**62 + 1, Twist(0.1 + 0.2, -math.inf), {"x": None, "y": 3}, ("x",))
-    assert messages.REQUEST.read(messages.REQUEST.write(request)) == request
-    not_a_number = messages.REQUEST.write(Request("a", 0, Twist(math.nan, 0.0)))
-    assert math.isnan(messages.REQUEST.read(not_a_number).twist.linear_mps)
-    assert messages.REQUEST.read(String(data='{"session": 1}')) is None
+    assert conversions.REQUEST.read(conversions.REQUEST.write(request)) == request
+    not_a_number = conversions.REQUEST.write(Request("a", 0, Twist(math.nan, 0.0)))
+    assert math.isnan(conversions.REQUEST.read(not_a_number).twist.linear_mps)
+    assert conversions.REQUEST.read('{"session": 1}') is None
 
 
 def test_transforms_place_the_lidar_where_the_settings_do():
-    lidar = transform(mounts(phonotaxis("lidar.yaw_rad=1").config)[-1], 1_500_000_000)
-    assert (lidar.header.frame_id, lidar.child_frame_id) == ("base_link", messages.SCAN_FRAME)
-    assert messages.stamp_ns(lidar) == 1_500_000_000
+    lidar = conversions.set_transform(
+        TransformStamped(), mounts(phonotaxis("lidar.yaw_rad=1").config)[-1], 1_500_000_000
+    )
+    assert (lidar.header.frame_id, lidar.child_frame_id) == ("base_link", conversions.SCAN_FRAME)
+    assert conversions.stamp_ns(lidar) == 1_500_000_000
     assert lidar.transform.translation.x == -0.032
     assert lidar.transform.rotation.z == pytest.approx(math.sin(0.5))

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from bbd_controller.cli import listing, operate, run, train
+from bbd_controller.cli import analyze, listing, operate, replay, run, terminal, train
 from bbd_controller.core.errors import Failure, explained
 from bbd_controller.ros.lifetime import ERROR_PREFIX
 
@@ -21,6 +21,8 @@ for _command in (
     run.onboard,
     operate.stop,
     operate.resume,
+    replay.replay,
+    analyze.analyze,
     train.evolve,
     train.evaluate,
     train.reproduce,
@@ -33,5 +35,5 @@ def main() -> None:
         with explained():
             app(prog_name="bbd")
     except Failure as failure:
-        print(f"{ERROR_PREFIX}{failure}", file=sys.stderr)
+        terminal.remark(f"{ERROR_PREFIX}{failure}")
         sys.exit(failure.exit_status)

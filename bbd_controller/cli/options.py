@@ -15,7 +15,8 @@ Assignments = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Change a setting; may be repeated."),
 ]
-Seed = Annotated[int, Option(min=0, max=MAX_SEED, metavar="N", help="Sets all that is random.")]
+SEED = Option(min=0, max=MAX_SEED, metavar="N", help="Sets all that is random.")
+Seed = Annotated[int, SEED]
 BatchSeed = Annotated[
     int, Option(min=0, max=MAX_BATCH_SEED, metavar="N", help="Sets all that is random.")
 ]

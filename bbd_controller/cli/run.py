@@ -13,14 +13,16 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Exit, Option
 
 from bbd_controller.cli import options, terminal
+from bbd_controller.cli.analyze import REPORT_FILE, write_analysis
 from bbd_controller.cli.operate import require_ros
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.files import OUTCOME_FILE, output_dir
+from bbd_controller.core.files import BAG_FOLDER, OUTCOME_FILE, output_dir, remove_if_empty
 from bbd_controller.ros.lifetime import on_ending_signals
 
 if TYPE_CHECKING:
     from bbd_controller.experiments.setup import Setup
     from bbd_controller.ros.graph import Graph
+    from bbd_controller.ros.settings import Run
 
 _STARTING = "Starting; a first run compiles its kernels"
 _SHOW_EVERY_S = 0.1
@@ -42,6 +44,8 @@ def run(
     no_ros: Annotated[
         bool, Option("--no-ros", help="Simulate in one process; the default speed is then max.")
     ] = False,
+    no_record: Annotated[bool, Option("--no-record", help="Write no bag.")] = False,
+    report: Annotated[bool, Option("--report", help="Analyze the bag at the end.")] = False,
     config: options.Config = None,
     assignments: options.Assignments = None,
     brain: options.Brain = None,
@@ -53,28 +57,45 @@ def run(
     """Run an experiment on ROS 2 nodes, in simulation or on a robot."""
     from bbd_controller.experiments.setup import configure
     from bbd_controller.ros.graph import run_graph
+    from bbd_controller.ros.settings import Run
 
     typed = [*(assignments or []), *([] if duration is None else [f"duration_s={duration}"])]
     setup = configure(name, config, typed, robot, brain)
     pace = _read_speed(speed or ("max" if no_ros else "1"))
     if not setup.simulated and (no_ros or pace != 1):
         raise UserError(f"--no-ros and --speed are for simulations; try --robot sim:{robot}")
+    if report and no_record:
+        raise UserError("--report needs the bag that --no-record leaves out")
     if not no_ros:
         require_ros(", or simulate with --no-ros")
     setup.load(seed)
-    folder = output_dir(out, name, [OUTCOME_FILE, *setup.experiment.run_files])
-    graph = run_graph(setup, seed, folder, pace, start)
+    folder = output_dir(
+        out, name, [OUTCOME_FILE, BAG_FOLDER, REPORT_FILE, *setup.experiment.run_files]
+    )
+    asked = Run(
+        robot=robot,
+        experiment=name,
+        seed=seed,
+        out=str(folder),
+        speed=pace,
+        record=not no_record,
+        start=start,
+    )
+    graph = run_graph(setup, asked)
     if print_graph:
         print(json.dumps(asdict(graph)))
         return
     try:
         with terminal.progress(_STARTING) as show:
             if no_ros:
-                ended_by = _in_process(setup, seed, folder, pace, show)
+                ended_by = _in_process(setup, asked, show)
             else:
                 ended_by = _on_nodes(graph, show, enter_arms=True)
+        if report and not ended_by:
+            write_analysis([folder], folder)
     finally:
         _print_outcome(folder, as_json)
+        remove_if_empty(folder)
     if ended_by:
         raise Exit(128 + ended_by)
 
@@ -118,22 +139,17 @@ def _on_nodes(graph: "Graph", show: Callable[[float, str], None], enter_arms: bo
         return supervise(graph, Attendant(remote, graph.namespace, show, enter_arms))
 
 
-def _in_process(
-    setup: "Setup", seed: int, folder: Path, speed: float, show: Callable[[float, str], None]
-) -> int | None:
-    from bbd_controller.experiments.in_process import answer
-    from bbd_controller.experiments.simulation import Simulation
-    from bbd_controller.safety.gate import Gate
+def _in_process(setup: "Setup", asked: "Run", show: Callable[[float, str], None]) -> int | None:
+    from bbd_controller.experiments.in_process import InProcessRun
 
-    _, runner = setup.load(seed)
-    gate = Gate(setup.config, setup.config.period_ns, armed=True)
-    simulation = Simulation(setup, seed, folder)
+    running = InProcessRun(setup, asked.seed, Path(asked.out), asked.record)
+    simulation, speed = running.simulation, asked.speed
     received: list[int] = []
     on_ending_signals(received.append)
     began_s, shown_s = time.monotonic(), -math.inf
     try:
         while not (simulation.over or received):
-            simulation.advance(*answer(runner, gate, simulation.readings, simulation.now_ns))
+            running.tick()
             now_s = time.monotonic()
             if now_s - shown_s > _SHOW_EVERY_S:
                 shown_s = now_s
@@ -141,13 +157,19 @@ def _in_process(
             if speed:
                 time.sleep(max(0, began_s + simulation.tick * setup.config.dt_s / speed - now_s))
     finally:
-        simulation.finish()
+        running.finish()
     return received[0] if received else None
 
 
 def _print_outcome(folder: Path, as_json: bool) -> None:
-    if (folder / OUTCOME_FILE).exists():
-        outcome = json.loads((folder / OUTCOME_FILE).read_bytes())
-        terminal.result(outcome, as_json, f"{outcome['summary']}\nPicture: {outcome['picture']}")
-    with suppress(OSError):
-        folder.rmdir()  # Only if the run never began, and left it empty.
+    if not (folder / OUTCOME_FILE).exists():
+        return
+    outcome = json.loads((folder / OUTCOME_FILE).read_bytes())
+    if (folder / REPORT_FILE).exists():
+        outcome["report"] = str(folder / REPORT_FILE)
+    files = [
+        f"{key.capitalize()}: {outcome[key]}"
+        for key in ("picture", "bag", "report")
+        if outcome.get(key)
+    ]
+    terminal.result(outcome, as_json, "\n".join([outcome["summary"], *files]))

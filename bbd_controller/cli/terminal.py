@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -14,11 +14,21 @@ _LOG_LINE_EVERY_S = 1.0
 
 
 def remark(text: str) -> None:
-    _STDERR.print(text)
+    _STDERR.print(printable(text))
+
+
+def warn_of(source: object, problems: Iterable[str]) -> None:
+    for problem in problems:
+        remark(f"warning: {source}: {problem}")
+
+
+def printable(text: str) -> str:
+    """A name from a file must not be able to steer the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
 
 
 def result(value: Mapping[str, Any], as_json: bool, text: str) -> None:
-    print(json.dumps(value, allow_nan=False) if as_json else text)
+    print(json.dumps(value, allow_nan=False) if as_json else printable(text))
 
 
 @contextmanager

@@ -1,14 +1,16 @@
 """What a brain is: declared channels, `reset` and `step`."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol, TypeAlias, runtime_checkable
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
 from bbd_controller.core.errors import UserError
 
 Signals: TypeAlias = Mapping[str, np.ndarray]
+TUNING = "tuning."  # Begins the settings that are handed to a Tunable brain.
 
 
 @dataclass(frozen=True)
@@ -32,11 +34,46 @@ class Brain(Protocol):
     def step(self, inputs: Signals) -> Signals: ...
 
 
-@runtime_checkable
-class Probed(Protocol):
+class Plot(NamedTuple):
+    """How a report draws a probe."""
+
+    probe: str
+    label: str
+    lines: str = ""  # Labels a line by its column, `{}`, counted from `first`.
+    first: int = 1
+    is_angle: bool = False
+    is_noisy: bool = False
+
+
+class Probed(ABC):
     """A brain that shows its inner state. Looking never changes it."""
 
+    plots: tuple[Plot, ...] = ()
+
+    @abstractmethod
     def probes(self) -> Signals: ...
+
+
+class Restorable(ABC):
+    """A brain whose replay can start anywhere, and go on after a gap."""
+
+    @abstractmethod
+    def snapshot(self) -> Signals:
+        """Return copies of all that `step` changes and reads again, random generators included."""
+
+    @abstractmethod
+    def restore(self, snapshot: Signals) -> None:
+        """Raises ValueError for a snapshot of another shape."""
+
+
+class Tunable(ABC):
+    """A brain whose parameters can be changed, or whose parts lesioned, between two steps."""
+
+    tuning: dict[str, Any]  # Plain JSON. `tune` replaces it, and never changes it in place.
+
+    @abstractmethod
+    def tune(self, changes: Mapping[str, Any]) -> None:
+        """Raises UserError, and changes nothing, for an unknown key or a bad value."""
 
 
 def match_channels(side: str, brain: Sequence[Channel], robot: Sequence[Channel]) -> None:

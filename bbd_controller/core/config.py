@@ -157,13 +157,18 @@ def read_file(path: Path, model: type[Settings]) -> dict[str, Any]:
     return _dotted(tree, model, str(path))
 
 
+def split_assignment(assignment: str, option: str) -> tuple[str, str]:
+    key, equals, text = assignment.partition("=")
+    if not equals:
+        raise UserError(f"{option} takes KEY=VALUE, not {assignment!r}")
+    return key.strip(), text.strip()
+
+
 def read_assignments(assignments: Iterable[str], model: type[Settings]) -> dict[str, Any]:
     """Return the settings in KEY=VALUE arguments by dotted key. The last one of a key wins."""
     flat = {}
     for assignment in assignments:
-        key, equals, text = (part.strip() for part in assignment.partition("="))
-        if not equals:
-            raise UserError(f"--set takes KEY=VALUE, not {assignment!r}")
+        key, text = split_assignment(assignment, "--set")
         value = _parse(text, f"--set {key}") if text.startswith(("[", "{")) else text
         flat.update(_dotted({key: value}, model, "--set"))
     return flat
@@ -184,6 +189,12 @@ def validate(flat: Mapping[str, Any], model: type[_Model]) -> _Model:
         return model.model_validate(tree)
     except ValidationError as error:
         raise _explain(error) from None
+
+
+def changed(settings: _Model, changes: Mapping[str, Any], source: str) -> _Model:
+    """Return checked settings with some values, by dotted key, replaced."""
+    model = type(settings)
+    return validate(flatten(settings) | _dotted(changes, model, source), model)
 
 
 def _explain(error: ValidationError) -> UserError:

@@ -5,14 +5,14 @@ import json
 import os
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
 from bbd_controller.core.errors import Failure, UserError
 
 PACKAGE_DIR = Path(__file__).resolve().parent.parent
-OUTCOME_FILE = "outcome.json"
+OUTCOME_FILE, BAG_FOLDER = "outcome.json", "bag"
 
 
 @cache
@@ -55,6 +55,12 @@ def output_dir(asked: Path | None, label: str, files: Iterable[str]) -> Path:
     if not os.access(folder, os.W_OK):
         raise UserError(f"cannot write to {folder}; choose another output folder")
     return folder
+
+
+def remove_if_empty(folder: Path) -> None:
+    """For a command that was refused before it wrote anything."""
+    with suppress(OSError):
+        folder.rmdir()
 
 
 def _new_dir(stem: Path) -> Path:

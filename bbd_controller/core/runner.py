@@ -1,7 +1,7 @@
 """The tick: latch the mailboxes, step the brain once, and say what it asks for."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 import numpy as np
@@ -38,6 +38,9 @@ class TickRunner:
         match_channels("inputs", brain.inputs, [adapter.channel for adapter in inputs])
         match_channels("outputs", brain.outputs, output.channels)
         self.brain = brain
+        # Steps the brain in our stead and records that. It is given the tick's number and time,
+        # whether the brain was held before it, the inputs' ages, and the inputs.
+        self.taping: Callable[[int, int, bool, Sequence[int], Signals], Signals] | None = None
         self.ticks = 0
         self.overruns = 0
         self.halted = False
@@ -47,6 +50,7 @@ class TickRunner:
         self._readings: dict[str, Any] = {}
         self._arrivals_ns: dict[str, int | None] = dict.fromkeys(self._inputs)
         self._invalid: set[str] = set()
+        self._was_held = False
 
     @property
     def topics(self) -> list[str]:
@@ -65,18 +69,28 @@ class TickRunner:
         """
         invalid = tuple(sorted(self._invalid))
         self._invalid = {t for t in invalid if not self._inputs[t].is_valid(self._readings[t])}
+        ages_ns: dict[str, Any] = {
+            topic: None if at_ns is None else now_ns - at_ns
+            for topic, at_ns in self._arrivals_ns.items()
+        }
         twist = STILL
         if armed and not invalid and len(self._readings) == len(self._inputs):
             inputs = {
                 adapter.channel.name: adapter.adapt(self._readings[topic])
                 for topic, adapter in self._inputs.items()
             }
-            twist, self.halted = self._output.adapt(self.brain.step(inputs))
-            self.ticks += 1
+            if self.taping:
+                outputs = self.taping(
+                    self.ticks, now_ns, self._was_held, [*ages_ns.values()], inputs
+                )
+            else:
+                outputs = self.brain.step(inputs)
+            twist, self.halted = self._output.adapt(outputs)
+            self.ticks, self._was_held = self.ticks + 1, False
         else:
+            self._was_held = True
             for adapter in self._inputs.values():
                 adapter.rebase()
-        ages_ns = {t: None if at is None else now_ns - at for t, at in self._arrivals_ns.items()}
         return Request(
             self._session, token_ns, twist, ages_ns, invalid, self.ticks, self.overruns, self.halted
         )

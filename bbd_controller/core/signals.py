@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 NS_PER_S = 10**9
+OK, WARN, ERROR = range(3)  # The levels of diagnostic_msgs/DiagnosticStatus.
 
 RANGE_TOPIC = "beacon/range"
 SCAN_TOPIC = "scan"
@@ -37,6 +38,21 @@ class Scan(NamedTuple):
     max_m: float
 
 
+class Mount(NamedTuple):
+    parent: str
+    child: str
+    xyz_m: tuple[float, float, float]
+    yaw_rad: float = 0.0
+
+
+class Scenery(NamedTuple):
+    """What there is to draw. No brain sees it."""
+
+    goal_m: tuple[float, float]
+    goal_radius_m: float
+    walls_m: list[tuple[float, float]]  # The corners of a closed line; none on an open floor.
+
+
 @dataclass(frozen=True)
 class Request:
     """The brain's word to the gate, once a tick."""
@@ -64,3 +80,7 @@ class GateState:
     faulted: bool  # A fault set the latch, and not an operator or the end of a run.
     problem: str  # What would refuse `resume` now; empty if nothing would.
     operator_stops: int
+
+    @property
+    def diagnosis(self) -> tuple[int, str]:
+        return ERROR if self.faulted else WARN if self.reason else OK, self.reason or "armed"

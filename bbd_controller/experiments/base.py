@@ -3,14 +3,14 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
+from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.run_config import RunConfig
 from bbd_controller.core.runner import TickRunner
-from bbd_controller.core.signals import Twist
+from bbd_controller.core.signals import Scenery, Twist
 from bbd_controller.learning.evolution import Problem
 
 Readings: TypeAlias = Mapping[str, Any]  # By topic.
@@ -19,17 +19,7 @@ OnProgress: TypeAlias = Callable[[float, str], None]  # The share done, and a fe
 _Config = TypeVar("_Config", bound=RunConfig)
 
 
-class Scenery(NamedTuple):
-    """What there is to draw. No brain sees it."""
-
-    goal_m: tuple[float, float]
-    goal_radius_m: float
-    walls_m: list[tuple[float, float]]  # The corners of a closed line; none on an open floor.
-
-
 class World(Protocol):
-    scenery: Scenery
-
     def sense(self) -> Readings:
         """Return this tick's readings. Called once a tick."""
 
@@ -70,6 +60,7 @@ class Experiment(Generic[_Config]):
     reproduction_files: tuple[str, ...]
     make_runner: Callable[[_Config, BrainFile, int], TickRunner]  # The int is a seed.
     make_world: Callable[[_Config, int], World]
+    scenery: Callable[[_Config, int], Scenery]
     make_observer: Callable[[_Config, Path, Scenery | None], Observer]
     make_problem: Callable[[_Config, int], Problem]  # The int is a number of workers.
     express: Callable[[_Config, np.ndarray, dict[str, Any]], BrainFile]  # Genes and their origin.

@@ -1,9 +1,15 @@
-"""The brain's and the gate's parts of a simulated tick, without ROS."""
+"""The brain's, the gate's and the recorder's parts of a simulated tick, without ROS."""
+
+from pathlib import Path
 
 from bbd_controller.core.errors import Failure
 from bbd_controller.core.runner import TickRunner
 from bbd_controller.core.signals import SCAN_TOPIC, Request, Twist
-from bbd_controller.experiments.base import Readings
+from bbd_controller.experiments.base import Outcome, Readings
+from bbd_controller.experiments.recorded import open_bag
+from bbd_controller.experiments.setup import Setup
+from bbd_controller.experiments.simulation import Simulation
+from bbd_controller.recording.ticks import Taping
 from bbd_controller.safety.gate import Gate
 
 
@@ -17,7 +23,38 @@ def answer(
         gate.take_scan(readings[SCAN_TOPIC], now_ns)
     request = runner.tick(now_ns, now_ns, armed=True)
     gate.take_request(request, now_ns)
-    command = gate.decide(now_ns)
-    if gate.faulted:
-        raise Failure(f"the gate stopped the robot: {gate.reason}")
-    return request, command
+    return request, gate.decide(now_ns)
+
+
+class InProcessRun:
+    def __init__(self, setup: Setup, seed: int, folder: Path, record: bool) -> None:
+        _, self._runner = setup.load(seed)
+        self._gate = Gate(setup.config, setup.config.period_ns, armed=True)
+        self._gate_name = f"{setup.namespace}/safety_gate"
+        self.simulation = Simulation(setup, seed, folder)
+        self._bag = open_bag(setup, seed, folder, 0) if record else None
+        self._records: list[bytes] = []
+        if record:
+            self._runner.taping = Taping(self._runner.brain, self._records.append)
+
+    def tick(self) -> None:
+        now_ns, readings, gate = self.simulation.now_ns, self.simulation.readings, self._gate
+        request, command = answer(self._runner, gate, readings, now_ns)
+        if self._bag:
+            record = self._records.pop() if self._records else b""
+            self._bag.write_simulated_tick(now_ns, readings, record, request.twist, command)
+            if self._bag.write_gate(now_ns, state := gate.state(now_ns)):
+                self._bag.write_diagnosis(now_ns, self._gate_name, *state.diagnosis)
+        if gate.faulted:
+            raise Failure(f"the gate stopped the robot: {gate.reason}")
+        self.simulation.advance(request, command)
+
+    def finish(self) -> None:
+        if self._bag and self._bag.failed:
+            return  # The disk is full, and that is the error to tell.
+        outcome: Outcome | None = None
+        try:
+            outcome = self.simulation.finish()
+        finally:
+            if self._bag:
+                self._bag.close(outcome)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from bbd_controller import __version__
 from bbd_controller.core.config import flatten
-from bbd_controller.core.files import OUTCOME_FILE, write_json
+from bbd_controller.core.files import BAG_FOLDER, OUTCOME_FILE, write_json
 from bbd_controller.core.signals import Request
 from bbd_controller.experiments.base import Observer, Outcome
 from bbd_controller.experiments.setup import Setup
@@ -23,7 +23,7 @@ def conclude(
             "halted": bool(last and last.halted),
             **facts,
             "out": str(folder),
-            "bag": None,  # Runs are not recorded as bags.
+            "bag": str(folder / BAG_FOLDER) if (folder / BAG_FOLDER).exists() else None,
         }
     )
     outcome |= {"version": __version__, "config": flatten(setup.config)}

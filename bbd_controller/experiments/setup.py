@@ -65,7 +65,7 @@ def configure(
     own = _read_layer(_find(config, configs, ".yaml"), model) if config else {}
     typed = read_assignments(assignments, model)
     if brain := brain or typed.get("brain"):
-        typed["brain"] = str(_find(str(brain), configs / "brains", ".npz").resolve())
+        typed["brain"] = str(find_brain(str(brain)))
     if robot == "sim":
         return Setup(name, experiment, validate(shipped | own | typed, model))
 
@@ -91,6 +91,10 @@ def configure(
             f"{profile.limits.command_timeout_s:g} s old"
         )
     return Setup(name, experiment, settings, robot, profile.absolute_namespace)
+
+
+def find_brain(name: str) -> Path:
+    return _find(name, share_dir() / "config" / "brains", ".npz").resolve()
 
 
 def _find(name: str, shipped_dir: Path, suffix: str) -> Path:

@@ -15,7 +15,8 @@ class Simulation:
         self._setup, self._seed, self._folder = setup, seed, folder
         self._request: Request | None = None
         self.world = setup.experiment.make_world(setup.config, seed)
-        self.observer = setup.experiment.make_observer(setup.config, folder, self.world.scenery)
+        self.scenery = setup.experiment.scenery(setup.config, seed)
+        self.observer = setup.experiment.make_observer(setup.config, folder, self.scenery)
         self.readings = self.world.sense()
         self.tick = 0
         self.now_ns = 0

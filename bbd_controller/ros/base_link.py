@@ -6,8 +6,9 @@ from typing import Any
 from geometry_msgs import msg as geometry
 from rclpy.duration import Duration
 
+from bbd_controller.core import conversions
 from bbd_controller.core.signals import STILL, Twist
-from bbd_controller.ros import messages, topics
+from bbd_controller.ros import topics
 from bbd_controller.ros.host import Host
 
 _TYPES = {
@@ -23,7 +24,13 @@ class BaseLink:
     def __init__(self, host: Host) -> None:
         self._host = host
         self._publisher: Any = None
-        self._message: Any = None
+        self._kind: Any = None
+        self._message = geometry.TwistStamped()
+        self._copies = None
+        if host.run_time_ns is None:  # In a simulation the recorder takes cmd_vel itself.
+            self._copies = host.node.create_publisher(
+                type(self._message), topics.APPLIED, topics.RELIABLE
+            )
         self.topic: str = host.node.resolve_topic_name(topics.COMMAND)
 
     def connect(self) -> bool:
@@ -33,23 +40,22 @@ class BaseLink:
         node = self._host.node
         taken = {info.topic_type for info in node.get_subscriptions_info_by_topic(self.topic)}
         kind = next((kind for name, kind in _TYPES.items() if name in taken), None)
-        if kind and not isinstance(self._message, kind):
+        if kind and kind is not self._kind:
             if self._publisher:
                 node.destroy_publisher(self._publisher)
             self._publisher = node.create_publisher(kind, topics.COMMAND, topics.RELIABLE)
-            self._message = kind()
+            self._kind = kind
         return False
 
     def send(self, twist: Twist, stamp_ns: int) -> None:
         if self._publisher is None:
             return
-        target = self._message
-        if isinstance(target, geometry.TwistStamped):
-            target.header.frame_id = messages.BASE_FRAME
-            messages.set_stamp(target.header.stamp, stamp_ns)
-            target = target.twist
-        messages.set_twist(target, twist)
-        self._publisher.publish(self._message)
+        conversions.set_command(self._message, twist, stamp_ns)
+        self._publisher.publish(
+            self._message if self._kind is geometry.TwistStamped else self._message.twist
+        )
+        if self._copies:
+            self._copies.publish(self._message)
 
     def close(self, stamp_ns: int) -> None:
         """Leave the base with zero, and wait until it has it."""

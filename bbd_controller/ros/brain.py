@@ -5,24 +5,29 @@ from abc import ABC, abstractmethod
 from functools import partial
 from typing import Any
 
+from rcl_interfaces.msg import SetParametersResult
 from rclpy.duration import Duration
 from std_msgs.msg import Float32MultiArray, String
 from std_srvs.srv import Trigger
 
-from bbd_controller.core.brain import Probed
-from bbd_controller.core.errors import UserError
-from bbd_controller.core.signals import NS_PER_S, GateState
+from bbd_controller.core import conversions, signals
+from bbd_controller.core.brain import TUNING, Probed, Tunable
+from bbd_controller.core.errors import Failure, UserError
+from bbd_controller.core.signals import NS_PER_S, GateState, Request
 from bbd_controller.experiments.setup import Setup
+from bbd_controller.recording.ticks import Taping
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.run_node import declare_run
 from bbd_controller.ros.settings import Run
+from bbd_controller.ros.tape import Tape
 
 _CONNECT_NS = 6 * NS_PER_S  # Two of Fast DDS's announcement periods.
+_RECORDER_NS = 60 * NS_PER_S
 
 
 def start(host: Host) -> "_BrainNode":
-    run, setup = declare_run(host)
+    run, setup = declare_run(host, writable_in_simulation=(TUNING,))
     return (_Lockstep if setup.simulated else _WallClock)(host, run, setup)
 
 
@@ -39,9 +44,12 @@ class _BrainNode(ABC):
             name: node.create_publisher(Float32MultiArray, f"{topics.PROBES}/{name}", topics.QUEUED)
             for name in self._read_probes()
         }
+        self._tape = Tape(host, counting=not setup.simulated)
+        if run.record:
+            self._runner.taping = Taping(brain, self._tape.hold, self._tape.has_room)
         self._watched: list[str] = []
         for topic in self._runner.topics:
-            kind, callback = messages.SENSORS[topic].message_type, partial(self._on_sensor, topic)
+            kind, callback = messages.sensor_class(topic), partial(self._on_sensor, topic)
             node.create_subscription(kind, topic, callback, topics.BEST_EFFORT)
         node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BEST_EFFORT)
         host.every(0.25, self._look_around)
@@ -50,12 +58,17 @@ class _BrainNode(ABC):
     def _on_sensor(self, topic: str, message: Any) -> None: ...
 
     def _on_gate(self, message: String) -> None:
-        if state := messages.GATE_STATE.read(message):
+        if state := conversions.GATE_STATE.read(message.data):
             self._gate, self._gate_heard_ns = state, time.monotonic_ns()
 
+    def _ask(self, request: Request) -> String:
+        message = String(data=conversions.REQUEST.write(request))
+        self._requests.publish(message)
+        return message
+
     def _tick(self, now_ns: int, token_ns: int, armed: bool) -> String:
-        request = messages.REQUEST.write(self._runner.tick(now_ns, token_ns, armed))
-        self._requests.publish(request)
+        request = self._ask(self._runner.tick(now_ns, token_ns, armed))
+        self._tape.send()
         if self._watched:
             values = self._read_probes()
             for name in self._watched:
@@ -68,7 +81,7 @@ class _BrainNode(ABC):
         text = (
             "halted" if runner.halted else "running" if self._gate and self._gate.armed else "held"
         )
-        self._host.diagnose(messages.OK, text, ticks=runner.ticks, overruns=runner.overruns)
+        self._host.diagnose(signals.OK, text, ticks=runner.ticks, overruns=runner.overruns)
 
 
 class _Lockstep(_BrainNode):
@@ -78,14 +91,27 @@ class _Lockstep(_BrainNode):
         super().__init__(host, run, setup)
         self._stamps_ns = dict.fromkeys(self._runner.topics, -1)
         self._answered_ns, self._answer = -1, String()
+        host.node.add_on_set_parameters_callback(self._on_parameters)
+
+    def _on_parameters(self, parameters: list[Any]) -> SetParametersResult:
+        """A change takes effect at the next tick, whose record has it."""
+        changes = {
+            p.name.removeprefix(TUNING): p.value for p in parameters if p.name.startswith(TUNING)
+        }
+        try:
+            if isinstance(self._runner.brain, Tunable):
+                self._runner.brain.tune(changes)
+        except UserError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
 
     def _on_sensor(self, topic: str, message: Any) -> None:
-        now_ns = messages.stamp_ns(message)
+        now_ns = conversions.stamp_ns(message)
         if now_ns == self._answered_ns:  # The simulator has asked again.
             self._requests.publish(self._answer)
         elif now_ns > self._stamps_ns[topic]:
             self._stamps_ns[topic] = now_ns
-            self._runner.receive(topic, messages.SENSORS[topic].read(message), now_ns)
+            self._runner.receive(topic, conversions.SENSORS[topic].read(message), now_ns)
             if min(self._stamps_ns.values()) == now_ns:
                 self._answered_ns = self._host.run_time_ns = now_ns
                 # A simulation's gate starts armed, so the first tick need not wait to hear so.
@@ -109,11 +135,14 @@ class _WallClock(_BrainNode):
         host.every(self._config.dt_s, self._on_timer)
 
     def _on_sensor(self, topic: str, message: Any) -> None:
-        self._runner.receive(topic, messages.SENSORS[topic].read(message), time.monotonic_ns())
+        self._runner.receive(topic, conversions.SENSORS[topic].read(message), time.monotonic_ns())
 
     def _on_timer(self) -> None:
         now_ns, gate = time.monotonic_ns(), self._gate
         previous, self._slot = self._slot, (now_ns - self._began_ns) // self._config.period_ns
+        if gate and self._run.record and self._tape.taken is None:
+            self._await_recorder(now_ns)  # With no request from us, the gate cannot be armed.
+            return
         if self._ready_by_ns is not None:
             self._await_robot(now_ns > self._ready_by_ns)
         if gate is None:
@@ -129,6 +158,11 @@ class _WallClock(_BrainNode):
         self._tick(now_ns, gate.token_ns, armed)
         if self._wants_start:
             self._ask_to_start(gate)
+
+    def _await_recorder(self, now_ns: int) -> None:
+        self._ready_by_ns = now_ns + _CONNECT_NS
+        if now_ns - self._began_ns > _RECORDER_NS:
+            raise Failure("the recorder has not started")
 
     def _await_robot(self, too_late: bool) -> None:
         robot, gate = self._run.robot, self._gate
@@ -161,8 +195,9 @@ class _WallClock(_BrainNode):
 
     def _say_farewell(self) -> None:
         token_ns = self._gate.token_ns if self._gate else 0
-        self._requests.publish(messages.REQUEST.write(self._runner.farewell(token_ns)))
+        self._ask(self._runner.farewell(token_ns))
 
     def close(self) -> None:
         self._say_farewell()
         self._requests.wait_for_all_acked(Duration(seconds=0.3))
+        self._tape.close()

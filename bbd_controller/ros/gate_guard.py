@@ -4,9 +4,10 @@ import time
 
 from std_msgs.msg import Bool, String
 
+from bbd_controller.core import signals
 from bbd_controller.core.robot import Wheeled
 from bbd_controller.core.signals import STILL
-from bbd_controller.ros import messages, topics
+from bbd_controller.ros import topics
 from bbd_controller.ros.base_link import BaseLink
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.parameters import declare
@@ -52,12 +53,12 @@ class _Guard:
 
     def _diagnose(self) -> None:
         if self._intervening:
-            self._host.diagnose(messages.ERROR, _SILENT)
+            self._host.diagnose(signals.ERROR, _SILENT)
         else:
-            self._host.diagnose(messages.OK, "watching the gate")
+            self._host.diagnose(signals.OK, "watching the gate")
 
     def close(self) -> None:
         self._base.send(STILL, self._host.stamp_ns())
         self._state.publish(Bool(data=True))
-        self._host.diagnose(messages.ERROR, "the guard is shutting down: sending zero")
+        self._host.diagnose(signals.ERROR, "the guard is shutting down: sending zero")
         self._base.close(self._host.stamp_ns())

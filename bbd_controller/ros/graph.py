@@ -1,7 +1,6 @@
 """Which nodes a run has, and their parameters. `bbd run` and the launch files both start these."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bbd_controller.core.config import flatten, leaves
@@ -24,22 +23,14 @@ class Graph:
     environment: dict[str, str] = field(default_factory=dict)
 
 
-def run_graph(setup: "Setup", seed: int, folder: Path, speed: float, start: bool) -> Graph:
-    run = Run(
-        robot=setup.robot,
-        experiment=setup.name,
-        seed=seed,
-        out=str(folder),
-        speed=speed,
-        start=start,
-    )
+def run_graph(setup: "Setup", run: Run) -> Graph:
     parameters = flatten(run) | flatten(setup.config)
+    recorder = {"recorder": parameters} if run.record else {}
     if not setup.simulated:
-        return Graph(
-            setup.namespace, {"brain": parameters, "monitor": parameters}, "monitor", run.out
-        )
+        nodes = {"brain": parameters, "monitor": parameters, **recorder}
+        return Graph(setup.namespace, nodes, "monitor", run.out)
     gate = {key: parameters[key] for model in (Identity, Ticking) for key, _ in leaves(model)}
-    nodes = {"simulator": parameters, "brain": parameters, "safety_gate": gate}
+    nodes = {"simulator": parameters, "brain": parameters, "safety_gate": gate, **recorder}
     # Always, not only if unset: sourcing ROS 2 sets this variable to SUBNET.
     environment = {"ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST"}
     return Graph(setup.namespace, nodes, "simulator", run.out, environment)

@@ -7,11 +7,13 @@ from typing import Any, Protocol
 
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.clock import Clock, ClockType
+from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.robot import SIMULATION_NAMESPACE, is_simulated
 from bbd_controller.ros import messages, topics
+from bbd_controller.ros.transport import spin_for
 
 
 class Role(Protocol):
@@ -24,6 +26,8 @@ class Role(Protocol):
 class Host:
     def __init__(self, name: str) -> None:
         self.node = Node(name)
+        self.executor = SingleThreadedExecutor()
+        self.executor.add_node(self.node)
         self.namespace: str = self.node.get_namespace()
         self.done = False  # Set by the role or by a signal, to end the node.
         self.run_time_ns: int | None = None  # The simulation's time; None on a real robot.
@@ -61,7 +65,10 @@ class Host:
         """Call back by the steady clock, which neither a simulation nor NTP can move."""
         return self.node.create_timer(period_s, callback, clock=self._steady)
 
-    def diagnose(self, level: bytes, text: str, **values: object) -> None:
+    def spin(self, duration_s: float) -> None:
+        spin_for(self.executor, duration_s)
+
+    def diagnose(self, level: int, text: str, **values: object) -> None:
         name = self.node.get_fully_qualified_name()
         self._diagnostics.publish(
             messages.diagnostics(name, self.namespace, self.stamp_ns(), level, text, values)

@@ -10,7 +10,6 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +20,7 @@ from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
 from bbd_controller.core.errors import Failure, UserError, unknown
+from bbd_controller.core.files import remove_if_empty
 from bbd_controller.ros.lifetime import ERROR_PREFIX, PARENT_VARIABLE
 
 _PACKAGE = "bbd_controller"
@@ -35,6 +35,7 @@ _RUN_ARGUMENTS = {
     "speed": ("", "Simulated seconds a second, or max."),
     "out": ("", "The folder for the run's files. By default a new one under runs/."),
     "start": ("false", "Arm a real robot once, as soon as all is ready."),
+    "record": ("true", "Write a bag."),
     "rviz": ("false", "Show a simulation in RViz."),
 }
 _ONBOARD_ARGUMENTS = {"robot": ("turtlebot3", "A robot's name, or its profile's file."), **_SET}
@@ -56,6 +57,7 @@ def _describe(command: list[str], arguments: Mapping[str, tuple[str, str]]) -> L
         if rviz and not shutil.which("rviz2"):
             raise UserError("rviz:=true needs rviz2, which is not installed")
         options = ["--start"] if _is_true("start", given.pop("start", "false")) else []
+        options += [] if _is_true("record", given.pop("record", "true")) else ["--no-record"]
         options += [f"--set={part}" for part in given.pop("set").split(";") if part.strip()]
         options += [f"--{name}={value}" for name, value in given.items() if value]
         graph = _ask_for_graph([*command, *options])
@@ -113,8 +115,8 @@ def _on_exit(name: str, folder: str) -> Callable[[Any, LaunchContext], Any]:
         if context.is_shutdown:
             return None
         if event.returncode:
-            with suppress(OSError):
-                os.rmdir(folder)  # Only if the run never began, and left it empty.
+            if folder:
+                remove_if_empty(Path(folder))
             raise Failure(f"the {name} node failed")  # So that `ros2 launch` fails too.
         return Shutdown(reason=f"the {name} node has ended")
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from std_msgs.msg import String
 
+from bbd_controller.core import conversions
 from bbd_controller.core.errors import Failure
 from bbd_controller.core.signals import GateState, Request
 from bbd_controller.experiments.base import Observer
@@ -36,20 +37,20 @@ class _Monitor:
         self._began_s = self._latest_s = 0.0
         self._completed = False
         for topic in self._setup.experiment.observed_topics:
-            kind, callback = messages.SENSORS[topic].message_type, partial(self._on_sensor, topic)
+            kind, callback = messages.sensor_class(topic), partial(self._on_sensor, topic)
             node.create_subscription(kind, topic, callback, topics.BEST_EFFORT)
         node.create_subscription(String, topics.REQUEST, self._on_request, topics.BEST_EFFORT)
         node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BEST_EFFORT)
         host.every(self._setup.config.dt_s, self._sample)
 
     def _on_sensor(self, topic: str, message: Any) -> None:
-        self._readings[topic] = messages.SENSORS[topic].read(message)
+        self._readings[topic] = conversions.SENSORS[topic].read(message)
 
     def _on_request(self, message: String) -> None:
-        self._request = messages.REQUEST.read(message) or self._request
+        self._request = conversions.REQUEST.read(message.data) or self._request
 
     def _on_gate(self, message: String) -> None:
-        before, self._gate = self._gate, messages.GATE_STATE.read(message) or self._gate
+        before, self._gate = self._gate, conversions.GATE_STATE.read(message.data) or self._gate
         self._gate_heard_s = time.monotonic()
         if before and before.armed and self._gate and self._gate.faulted:
             self._faults.append(self._gate.reason)

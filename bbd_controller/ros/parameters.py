@@ -20,9 +20,9 @@ _TYPES: dict[object, Parameter.Type] = {
 }
 
 
-def _descriptor(field: FieldInfo) -> ParameterDescriptor:
-    # Read-only: a change that a node took no notice of would be a lie.
-    descriptor = ParameterDescriptor(description=field.description, read_only=True)
+def _descriptor(field: FieldInfo, writable: bool) -> ParameterDescriptor:
+    # Read-only unless asked: a change that a node took no notice of would be a lie.
+    descriptor = ParameterDescriptor(description=field.description, read_only=not writable)
     if allowed := bounds(field):
         low, high = allowed
         if field.annotation is int:
@@ -33,13 +33,18 @@ def _descriptor(field: FieldInfo) -> ParameterDescriptor:
     return descriptor
 
 
-def declare(node: Node, model: type[_Model]) -> _Model:
-    """Declare each setting of `model` on the node, and return the values that it was given."""
+def declare(node: Node, model: type[_Model], writable: tuple[str, ...] = ()) -> _Model:
+    """Declare each setting of `model` on the node, and return the values that it was given.
+
+    Keys that begin with one of `writable` can be set later.
+    """
     values = {}
     for key, field in leaves(model):
         kind = _TYPES.get(field.annotation, Parameter.Type.STRING)
         try:
-            values[key] = node.declare_parameter(key, kind, _descriptor(field)).value
+            values[key] = node.declare_parameter(
+                key, kind, _descriptor(field, key.startswith(writable))
+            ).value
         except (InvalidParameterTypeException, InvalidParameterValueException) as error:
             raise UserError(str(error)) from None
         if values[key] is None:

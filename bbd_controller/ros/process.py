@@ -8,14 +8,14 @@ import time
 from importlib import import_module
 
 import rclpy
-from rclpy.executors import SingleThreadedExecutor
 
 from bbd_controller.core.errors import Failure, explained, unknown
 from bbd_controller.ros.host import Host, Role
 from bbd_controller.ros.lifetime import ERROR_PREFIX, PARENT_VARIABLE, on_ending_signals
 from bbd_controller.ros.transport import start_ros
 
-NODES = ("brain", "gate_guard", "monitor", "safety_gate", "simulator")  # Modules with a `start`.
+# Each is a module with a `start`.
+NODES = ("brain", "gate_guard", "monitor", "recorder", "safety_gate", "simulator")
 _PARENT_POLL_S = 0.02
 _ORPHAN_GRACE_S = 8.0
 
@@ -39,15 +39,13 @@ def _run(name: str) -> None:
     if PARENT_VARIABLE in os.environ:
         watch = int(os.environ[PARENT_VARIABLE]), host
         threading.Thread(target=_end_with_parent, args=watch, daemon=True).start()
-    executor = SingleThreadedExecutor()
-    executor.add_node(host.node)
     try:
         role: Role = import_module(f"bbd_controller.ros.{name}").start(host)
         host.log("started")  # rclpy's first log line takes 0.1 s, which must not come in mid-run.
         gc.freeze()  # Or a full collection would walk the compiler's objects in mid-run.
         try:
             while not host.done:
-                executor.spin_once()  # Every role has a timer, so this returns soon.
+                host.executor.spin_once()  # Every role has a timer, so this returns soon.
         finally:
             role.close()
     finally:

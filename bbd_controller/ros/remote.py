@@ -13,9 +13,10 @@ from rclpy.node import Node
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
+from bbd_controller.core import conversions
 from bbd_controller.core.signals import GateState
-from bbd_controller.ros import messages, topics
-from bbd_controller.ros.transport import start_ros
+from bbd_controller.ros import topics
+from bbd_controller.ros.transport import spin_for, start_ros
 
 _GATE_SILENT_S = 1.0
 
@@ -31,9 +32,7 @@ class Remote:
         self.progress: tuple[float, str] | None = None
 
     def spin(self, duration_s: float) -> None:
-        end_s = time.monotonic() + duration_s
-        while (left_s := end_s - time.monotonic()) > 0:
-            self._executor.spin_once(timeout_sec=left_s)
+        spin_for(self._executor, duration_s)
 
     def gates(self) -> set[str]:
         """Return the namespaces of the gates discovered so far."""
@@ -52,7 +51,10 @@ class Remote:
         """Keep `gate` and `progress` up to date."""
 
         def on_gate(message: String) -> None:
-            self._gate, self._gate_heard_s = messages.GATE_STATE.read(message), time.monotonic()
+            self._gate, self._gate_heard_s = (
+                conversions.GATE_STATE.read(message.data),
+                time.monotonic(),
+            )
 
         def on_diagnostics(message: DiagnosticArray) -> None:
             for status in message.status:

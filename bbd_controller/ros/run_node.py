@@ -2,9 +2,10 @@
 
 import time
 
+from bbd_controller.core import signals
+from bbd_controller.core.robot import is_simulated
 from bbd_controller.experiments.base import Observer, Outcome
 from bbd_controller.experiments.setup import Setup, load_experiment
-from bbd_controller.ros import messages
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.parameters import declare
 from bbd_controller.ros.settings import Run
@@ -12,11 +13,12 @@ from bbd_controller.ros.settings import Run
 _BAR_CELLS = 20
 
 
-def declare_run(host: Host) -> tuple[Run, Setup]:
+def declare_run(host: Host, writable_in_simulation: tuple[str, ...] = ()) -> tuple[Run, Setup]:
     run = declare(host.node, Run)
     host.serve(run.robot)
     experiment = load_experiment(run.experiment)
-    config = declare(host.node, experiment.config_type)
+    writable = writable_in_simulation if is_simulated(run.robot) else ()
+    config = declare(host.node, experiment.config_type, writable)
     return run, Setup(run.experiment, experiment, config, run.robot, host.namespace)
 
 
@@ -30,7 +32,7 @@ class Reporter:
 
     def _report(self) -> None:
         share, text = self._observer.progress()
-        self._host.diagnose(messages.OK, text, progress=round(share, 3))
+        self._host.diagnose(signals.OK, text, progress=round(share, 3))
         if text != self._logged and time.monotonic() - self._logged_s > 0.9:
             self._logged, self._logged_s = text, time.monotonic()
             self._host.log(f"[{'#' * round(share * _BAR_CELLS):-<{_BAR_CELLS}}] {text}")
@@ -38,3 +40,5 @@ class Reporter:
     def conclude(self, outcome: Outcome) -> None:
         self._host.log(outcome["summary"])
         self._host.log(f"Picture: {outcome['picture']}")
+        if outcome["bag"]:
+            self._host.log(f"Bag, for `bbd analyze` and `bbd replay`: {outcome['bag']}")

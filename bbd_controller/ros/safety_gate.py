@@ -7,11 +7,12 @@ from sensor_msgs.msg import LaserScan
 from std_msgs.msg import Bool, String
 from std_srvs.srv import Trigger
 
+from bbd_controller.core import conversions
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.robot import Wheeled, is_simulated
 from bbd_controller.core.run_config import Ticking
 from bbd_controller.core.signals import NS_PER_S, SCAN_TOPIC, STILL, Request
-from bbd_controller.ros import messages, topics
+from bbd_controller.ros import topics
 from bbd_controller.ros.base_link import BaseLink
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.parameters import declare
@@ -55,14 +56,18 @@ class _GateNode(ABC):
         """Do what is due by the wall clock."""
 
     def _on_request(self, message: String) -> None:
-        if request := messages.REQUEST.read(message):
+        if request := conversions.REQUEST.read(message.data):
             self._take_request(request)
         else:
             self._gate.fail(f"{topics.REQUEST} carries something that is not a request")
 
     def _on_timer(self) -> None:
         self._watch()  # First: after a stall, no new token may go out before the latch is set.
-        self._state.publish(messages.GATE_STATE.write(self._gate.state(self._now_ns())))
+        self._tell()
+
+    def _tell(self) -> None:
+        state = self._gate.state(self._now_ns())
+        self._state.publish(String(data=conversions.GATE_STATE.write(state)))
         if self._gate.reason != self._told:
             self._diagnose()
 
@@ -83,10 +88,7 @@ class _GateNode(ABC):
         if state.reason != self._told and not state.armed:
             self._host.log(f"holding the robot: {state.reason}")
         self._told = state.reason
-        level = messages.ERROR if state.faulted else messages.WARN if state.reason else messages.OK
-        self._host.diagnose(
-            level, state.reason or "armed", armed=state.armed, problem=state.problem
-        )
+        self._host.diagnose(*state.diagnosis, armed=state.armed, problem=state.problem)
 
     def close(self) -> None:
         self._base.send(STILL, self._host.stamp_ns())
@@ -114,7 +116,7 @@ class _WallClock(_GateNode):
         self._decide()
 
     def _take_scan(self, message: LaserScan) -> None:
-        self._gate.take_scan(messages.SENSORS[SCAN_TOPIC].read(message), self._now_ns())
+        self._gate.take_scan(conversions.SENSORS[SCAN_TOPIC].read(message), self._now_ns())
 
     def _on_guard(self, intervening: Bool) -> None:
         if intervening.data:
@@ -161,9 +163,9 @@ class _Lockstep(_GateNode):
             self._answer_if_complete()
 
     def _take_scan(self, message: LaserScan) -> None:
-        if (stamp_ns := messages.stamp_ns(message)) > self._scan_ns:
+        if (stamp_ns := conversions.stamp_ns(message)) > self._scan_ns:
             self._scan_ns = stamp_ns
-            self._gate.take_scan(messages.SENSORS[SCAN_TOPIC].read(message), stamp_ns)
+            self._gate.take_scan(conversions.SENSORS[SCAN_TOPIC].read(message), stamp_ns)
             self._answer_if_complete()
 
     def _answer_if_complete(self) -> None:
@@ -176,6 +178,8 @@ class _Lockstep(_GateNode):
         self._waiting, self._host.run_time_ns = None, request.token_ns
         self._gate.take_request(request, request.token_ns)
         self._base.send(self._gate.decide(request.token_ns), request.token_ns)
+        if self._gate.reason != self._told:  # Now, so that the bag has the very tick.
+            self._tell()
 
     def _watch(self) -> None:
         self._base.connect()

@@ -7,30 +7,21 @@ from geometry_msgs.msg import Point, TransformStamped
 from std_msgs.msg import ColorRGBA, String
 from visualization_msgs.msg import Marker, MarkerArray
 
+from bbd_controller.core import conversions
 from bbd_controller.core.robot import Wheeled
-from bbd_controller.core.signals import Odometry
+from bbd_controller.core.signals import Mount, Odometry, Scenery
 from bbd_controller.core.thinning import Thinned
-from bbd_controller.experiments.base import Scenery
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
-from bbd_controller.world.urdf import Mount, describe, mounts
-
-try:
-    from tf2_msgs.msg import TFMessage
-except ImportError:  # The ROS wheels have no tf2_msgs.
-    TFMessage = None
+from bbd_controller.world.urdf import describe, mounts
 
 _TRAIL_POINTS = 400
 _ORANGE, _BLUE, _GREY = (0.84, 0.37, 0.0), (0.0, 0.45, 0.7), (0.6, 0.6, 0.6)
 
 
-def transform(mount: Mount, time_ns: int) -> TransformStamped:
-    message = TransformStamped(child_frame_id=mount.child)
-    message.header.frame_id = mount.parent
-    messages.set_stamp(message.header.stamp, time_ns)
-    messages.set_xyz(message.transform.translation, *mount.xyz_m)
-    messages.set_yaw(message.transform.rotation, mount.yaw_rad)
-    return message
+def transforms(mounted: Iterable[Mount], time_ns: int) -> Any:
+    stamped = [conversions.set_transform(TransformStamped(), mount, time_ns) for mount in mounted]
+    return messages.TRANSFORMS(transforms=stamped)
 
 
 def _marker(
@@ -42,8 +33,8 @@ def _marker(
 ) -> Marker:
     red, green, blue = colour
     marker = Marker(ns=name, type=kind, color=ColorRGBA(r=red, g=green, b=blue, a=1.0))
-    marker.header.frame_id = messages.WORLD_FRAME
-    messages.set_xyz(marker.scale, size_m, size_m, size_m)
+    marker.header.frame_id = conversions.WORLD_FRAME
+    conversions.set_xyz(marker.scale, size_m, size_m, size_m)
     marker.points = [Point(x=float(x_m), y=float(y_m)) for x_m, y_m in points_m]
     return marker
 
@@ -57,18 +48,18 @@ class Scene:
         description = node.create_publisher(String, "robot_description", topics.LATCHED)
         description.publish(String(data=describe(robot)))
         self._transforms: Any = None
-        if TFMessage:  # Under our namespace, so that they never enter a real robot's tree.
-            self._transforms = node.create_publisher(TFMessage, "tf", topics.QUEUED)
-            fixed = node.create_publisher(TFMessage, "tf_static", topics.LATCHED)
-            fixed.publish(TFMessage(transforms=[transform(mount, 0) for mount in mounts(robot)]))
+        if (
+            messages.TRANSFORMS
+        ):  # Under our namespace, so that they never enter a real robot's tree.
+            self._transforms = node.create_publisher(messages.TRANSFORMS, "tf", topics.QUEUED)
+            fixed = node.create_publisher(messages.TRANSFORMS, "tf_static", topics.LATCHED)
+            fixed.publish(transforms(mounts(robot), 0))
         host.every(0.25, self._draw)
 
     def move(self, pose: Odometry, time_ns: int) -> None:
         self._trail.add((pose.x_m, pose.y_m))
         if self._transforms:
-            place_m = (pose.x_m, pose.y_m, 0.0)
-            base = Mount(messages.WORLD_FRAME, messages.BASE_FRAME, place_m, pose.heading_rad)
-            self._transforms.publish(TFMessage(transforms=[transform(base, time_ns)]))
+            self._transforms.publish(transforms([conversions.base_mount(pose)], time_ns))
 
     def _draw(self) -> None:
         if not self._markers.get_subscription_count():

@@ -16,4 +16,5 @@ class Run(Identity):
     seed: int = setting("Sets the brain's first state and the simulated trial.", 0, MAX_SEED)
     out: str = setting("The folder for the run's files.")
     speed: float = setting("Simulated seconds a second; 0 is as fast as possible.", 0, MAX_SPEED)
+    record: bool = setting("Write a bag.")
     start: bool = setting("Arm a real robot's gate, once, as soon as all is ready.")

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from geometry_msgs.msg import TwistStamped
 from rosgraph_msgs.msg import Clock
-from std_msgs.msg import String
+from std_msgs.msg import Int64, String
 
+from bbd_controller.core import conversions
 from bbd_controller.core.errors import Failure
 from bbd_controller.core.signals import ODOMETRY_TOPIC, Request, Twist
 from bbd_controller.experiments.simulation import Simulation
@@ -17,7 +18,7 @@ from bbd_controller.ros.scene import Scene
 from bbd_controller.ros.settings import AS_FAST_AS_POSSIBLE
 
 _ASK_AGAIN_S = 0.05  # Sensors are best-effort, and at first nobody has been discovered.
-_FIRST_ANSWER_S = 120.0  # The others may have kernels to compile.
+_PATIENCE_S = 120.0  # At first there may be kernels to compile, and a disk may be slow.
 _ANSWER_S = 5.0
 
 
@@ -31,19 +32,21 @@ class _Simulator:
         self._host, node = host, host.node
         self._simulation = simulation = Simulation(setup, run.seed, Path(run.out))
         self._reporter = Reporter(host, simulation.observer)
-        self._scene = Scene(host, setup.config, simulation.world.scenery)
+        self._scene = Scene(host, setup.config, simulation.scenery)
         self._clock, self._time = (
             node.create_publisher(Clock, topics.CLOCK, topics.RELIABLE),
             Clock(),
         )
         self._sensors = {
-            topic: (node.create_publisher(kind, topic, topics.RELIABLE), kind(), write)
-            for topic, (kind, _, write) in messages.SENSORS.items()
-            if topic in simulation.readings
+            topic: (node.create_publisher(kind, topic, topics.RELIABLE), kind())
+            for topic in simulation.readings
+            for kind in [messages.sensor_class(topic)]
         }
         node.create_subscription(TwistStamped, topics.COMMAND, self._on_command, topics.RELIABLE)
         node.create_subscription(String, topics.REQUEST, self._on_request, topics.RELIABLE)
         node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BEST_EFFORT)
+        node.create_subscription(Int64, topics.RECORDED, self._on_recorded, topics.RELIABLE)
+        self._recording, self._recorded_ns = run.record, -1
         self._request: Request | None = None
         self._command: Twist | None = None
         self._paced, self._due = run.speed != AS_FAST_AS_POSSIBLE, False
@@ -54,28 +57,40 @@ class _Simulator:
 
     def _publish(self) -> None:
         now_ns, readings = self._simulation.now_ns, self._simulation.readings
-        messages.set_stamp(self._time.clock, now_ns)
+        conversions.set_stamp(self._time.clock, now_ns)
         self._clock.publish(self._time)
         for topic, reading in readings.items():
-            publisher, message, write = self._sensors[topic]
-            write(message, reading)
-            messages.set_stamp(message.header.stamp, now_ns)
+            publisher, message = self._sensors[topic]
+            conversions.SENSORS[topic].write(message, reading)
+            conversions.set_stamp(message.header.stamp, now_ns)
             publisher.publish(message)
         self._scene.move(readings[ODOMETRY_TOPIC], now_ns)
 
     def _on_request(self, message: String) -> None:
-        request = messages.REQUEST.read(message)
+        request = conversions.REQUEST.read(message.data)
         if request and request.token_ns == self._simulation.now_ns:
             self._request = request
             self._advance_if_ready()
 
     def _on_command(self, message: TwistStamped) -> None:
-        if messages.stamp_ns(message) == self._simulation.now_ns:
-            self._command = messages.read_twist(message.twist)
+        if conversions.stamp_ns(message) == self._simulation.now_ns:
+            self._command = conversions.read_twist(message.twist)
             self._advance_if_ready()
 
+    def _on_recorded(self, message: Int64) -> None:
+        self._recorded_ns = message.data
+        self._advance_if_ready()
+
+    def _awaited(self) -> str:
+        """Return who has yet to answer this tick."""
+        if self._request is None or self._command is None:
+            return "safety gate" if self._request else "brain"
+        return (
+            "recorder" if self._recording and self._recorded_ns != self._simulation.now_ns else ""
+        )
+
     def _on_gate(self, message: String) -> None:
-        state = messages.GATE_STATE.read(message)
+        state = conversions.GATE_STATE.read(message.data)
         if state and state.faulted:
             raise Failure(f"the gate stopped the robot: {state.reason}")
 
@@ -84,8 +99,10 @@ class _Simulator:
         self._advance_if_ready()
 
     def _advance_if_ready(self) -> None:
-        if self._request is None or self._command is None or (self._paced and not self._due):
+        if self._awaited() or (self._paced and not self._due):
             return
+        assert self._request is not None
+        assert self._command is not None
         self._simulation.advance(self._request, self._command)
         self._request, self._command, self._due = None, None, False
         self._host.run_time_ns, self._asked_s = self._simulation.now_ns, time.monotonic()
@@ -96,10 +113,10 @@ class _Simulator:
 
     def _chase_answer(self) -> None:
         waited_s = time.monotonic() - self._asked_s
-        if waited_s < _ASK_AGAIN_S or (self._request and self._command):
+        if waited_s < _ASK_AGAIN_S or not (silent := self._awaited()):
             return
-        if waited_s > (_ANSWER_S if self._simulation.tick else _FIRST_ANSWER_S):
-            silent = "safety gate" if self._request else "brain"
+        patient = silent == "recorder" or not self._simulation.tick
+        if waited_s > (_PATIENCE_S if patient else _ANSWER_S):
             raise Failure(f"the {silent} has not answered for {waited_s:.0f} s; the run is aborted")
         self._publish()
 

@@ -7,6 +7,9 @@ REQUEST = "brain/request"
 PROBES = "brain/probes"
 GATE_STATE = "safety_gate/state"
 GUARD_STATE = "gate_guard/state"
+APPLIED = "safety_gate/applied"  # A copy of every command to a real robot, for the recorder.
+TICKS = "brain/ticks"
+RECORDED = "recorder/progress"  # In simulation, the time of the last tick; else, records taken.
 DIAGNOSTICS = "/diagnostics"
 CLOCK = "/clock"
 
@@ -16,3 +19,5 @@ RELIABLE = QoSProfile(depth=1, reliability=ReliabilityPolicy.RELIABLE)
 BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 QUEUED = QoSProfile(depth=20)
+TAPE_DEPTH = 250
+TAPE = QoSProfile(depth=TAPE_DEPTH, durability=DurabilityPolicy.TRANSIENT_LOCAL)

@@ -1,8 +1,10 @@
-"""Starting rclpy the way all our processes need it."""
+"""Starting and spinning rclpy the way all our processes need it."""
 
 import os
+import time
 
 import rclpy
+from rclpy.executors import Executor
 from rclpy.signals import SignalHandlerOptions
 
 from bbd_controller.core.files import share_dir
@@ -21,3 +23,9 @@ def start_ros(arguments: list[str]) -> None:
         )
     # With rclpy's own handlers the context would die first, and the last zero would not be sent.
     rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
+
+
+def spin_for(executor: Executor, duration_s: float) -> None:
+    end_s = time.monotonic() + duration_s
+    while (left_s := end_s - time.monotonic()) > 0:
+        executor.spin_once(timeout_sec=left_s)

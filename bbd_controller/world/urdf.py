@@ -1,17 +1,10 @@
 """The wheeled base's URDF, at the size of a given robot."""
 
-from typing import NamedTuple
 from xml.etree import ElementTree
 
 from bbd_controller.core.files import share_dir
 from bbd_controller.core.robot import Wheeled
-
-
-class Mount(NamedTuple):
-    parent: str
-    child: str
-    xyz_m: tuple[float, float, float]
-    yaw_rad: float = 0.0
+from bbd_controller.core.signals import Mount
 
 
 def mounts(robot: Wheeled) -> list[Mount]:

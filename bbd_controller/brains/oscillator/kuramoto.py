@@ -1,4 +1,4 @@
-"""A Kuramoto network of any size as a brain (Aguilera 2011, eqs. 3.2, 3.3, 3.8 and 5.1).
+"""A Kuramoto network of any size (Aguilera 2011, eqs. 3.2, 3.3, 3.8 and 5.1).
 
     d theta_i / dt = omega_i + sum_m z_im I_m + sum_j k_ij sin(theta_j - theta_i)
 
@@ -11,20 +11,16 @@ phases. When one passes 1, the brain halts: its outputs are zero from then on.
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bbd_controller.core.brain import Channel, Signals
-from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.errors import UserError
 from bbd_controller.core.kernels import Block, equation
 from bbd_controller.core.lanes import Lanes, fma, where
 from bbd_controller.core.numerics import sin_cos, wrap
-from bbd_controller.core.population import Layout, Population, Values, scalars
+from bbd_controller.core.population import Layout, Values, scalars
 from bbd_controller.core.seeds import uniform
-
-HALTED = Channel("halted", (1,), "1")  # Always the last output.
 
 
 def parameter_shapes(
@@ -75,10 +71,17 @@ def layout(parameters: Mapping[str, np.ndarray]) -> Layout:
     }
 
 
-def constants(parameters: Mapping[str, np.ndarray], dt_s: float) -> Values:
-    """Return the parameters as `step` wants them, with rates in turns per tick."""
+def constants(parameters: Mapping[str, np.ndarray], fields: Any, dt_s: float) -> Values:
+    """Return the parameters as `step` wants them, with rates in turns per tick.
+
+    `fields` is the layout of these parameters, or of some with fewer zeros.
+    """
     per_tick = dt_s / math.tau
-    coupled, sensing, read = _in_use(parameters)
+    coupled, sensing, read = (
+        fields["coupling_turn"][0],
+        fields["input_turn"][0],
+        fields["readout"][1],
+    )
     return {
         "frequency_turn": parameters["frequency_radps"] * per_tick,
         "coupling_turn": parameters["coupling_radps"][:coupled] * per_tick,
@@ -160,67 +163,4 @@ def _integrate_halting(brain: Block) -> None:
 
 def order_parameter(phase_rad: np.ndarray) -> np.ndarray:
     """Return r e^(i psi) of eq. 3.3. Oscillators are the last axis."""
-    return np.asarray(np.exp(1j * phase_rad).mean(axis=-1))
-
-
-def checked_parameters(file: BrainFile) -> dict[str, np.ndarray]:
-    """Return a file's parameters as those of a population of one."""
-    header, arrays = file.header, file.arrays
-    if header.family != "kuramoto" or header.outputs[-1:] != (HALTED,):
-        raise UserError(f"the brain is not a kuramoto brain whose last output is {HALTED}")
-    sizes = [np.size(arrays.get(name, ())) for name in ("frequency_radps", "halt_bias")]
-    if sizes[0] < 2:
-        raise UserError("the brain is damaged: frequency_radps should have two entries or more")
-    shapes = parameter_shapes(sizes[0], _size(header.inputs), _size(header.outputs) - 1, sizes[1])
-    for name, shape in shapes.items():
-        if name not in arrays or arrays[name].shape != shape:
-            raise UserError(f"the brain is damaged: {name} should be an array of shape {shape}")
-    if (arrays["halt_tau_s"] < 0).any():
-        raise UserError("the brain is damaged: halt_tau_s is negative")
-    return {name: arrays[name].astype(float)[..., None] for name in shapes}
-
-
-def _size(channels: tuple[Channel, ...]) -> int:
-    return sum(math.prod(channel.shape) for channel in channels)
-
-
-def _split(flat: np.ndarray, channels: tuple[Channel, ...]) -> dict[str, np.ndarray]:
-    """Return a view of `flat` for each channel."""
-    parts = np.split(flat, np.cumsum([math.prod(channel.shape) for channel in channels]))
-    return {c.name: part.reshape(c.shape) for c, part in zip(channels, parts, strict=False)}
-
-
-class KuramotoBrain:
-    def __init__(self, file: BrainFile, dt_s: float) -> None:
-        parameters = checked_parameters(file)
-        self.inputs, self.outputs = file.header.inputs, file.header.outputs
-        self._dt_s = dt_s
-        self._state = Population(layout(parameters))
-        self._state.fill(constants(parameters, dt_s))
-        self._inputs = _split(self._state.view("inputs"), self.inputs)
-        self._outputs = _split(self._state.view("outputs"), self.outputs[:-1])
-        self._outputs[HALTED.name] = self._state.view("halted")
-        self._observe, self._step = self._state.bind(observe), self._state.bind(step)
-        self.reset(0)
-
-    def reset(self, seed: int) -> None:
-        self._state.fill(initial_state(seed, len(self._state.view("phase_turn"))))
-        self._observe()
-
-    def step(self, inputs: Signals) -> Signals:
-        for name, slot in self._inputs.items():
-            slot[...] = inputs[name]
-        self._step()
-        return {name: value.copy() for name, value in self._outputs.items()}
-
-    def probes(self) -> Signals:
-        relative_rad = self._state.view("phase_turn").astype(float) * math.tau
-        first_rad, relative_rad[0] = relative_rad[0], 0.0
-        phase_rad = (relative_rad + first_rad) % math.tau
-        return {
-            "phase_rad": phase_rad,
-            "relative_phase_rad": relative_rad[1:],
-            "frequency_radps": self._state.view("advance_turn") * (math.tau / self._dt_s),
-            "order_parameter": np.abs(order_parameter(phase_rad)).reshape(1),
-            "halt_level": self._state.view("halt_level").copy(),
-        }
+    return np.asarray(np.exp(1j * phase_rad).sum(axis=-1) / phase_rad.shape[-1])

@@ -7,7 +7,7 @@ import numpy as np
 
 from bbd_controller.adapters import wheels
 from bbd_controller.adapters.range_rate import RANGE_RATE
-from bbd_controller.brains.oscillator.kuramoto import checked_parameters
+from bbd_controller.brains.oscillator.brain import checked_parameters
 from bbd_controller.core.brain_file import BrainFile, Header
 from bbd_controller.core.population import Population
 from bbd_controller.experiments.phonotaxis import genome, scores, task

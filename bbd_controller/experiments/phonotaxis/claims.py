@@ -8,10 +8,10 @@ import numpy as np
 from bbd_controller.core.brain import Probed
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.core.signals import ODOMETRY_TOPIC
-from bbd_controller.experiments.base import Claim, OnProgress, Scenery
+from bbd_controller.core.signals import ODOMETRY_TOPIC, Scenery
+from bbd_controller.experiments.base import Claim, OnProgress
 from bbd_controller.experiments.in_process import answer
-from bbd_controller.experiments.phonotaxis import batch, genome
+from bbd_controller.experiments.phonotaxis import batch, genome, task
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
 from bbd_controller.experiments.phonotaxis.live import PhonotaxisWorld, make_runner
 from bbd_controller.experiments.phonotaxis.scores import Scores
@@ -107,4 +107,4 @@ def _trace(
         now = {"time_s": tick * config.dt_s, "x_m": pose.x_m, "y_m": pose.y_m}
         for name, value in {**now, **runner.brain.probes()}.items():
             series[name].append(value)
-    return {name: np.array(values) for name, values in series.items()}, world.scenery
+    return {name: np.array(values) for name, values in series.items()}, task.scenery(config, seed)

@@ -4,6 +4,7 @@ from typing import Literal
 
 from pydantic import model_validator
 
+from bbd_controller.brains.oscillator.tuning import Tuning
 from bbd_controller.core.config import Count, Settings, Span, setting
 from bbd_controller.core.run_config import RunConfig
 from bbd_controller.learning.settings import Evolution
@@ -30,6 +31,7 @@ class Network(Settings):
 
 
 class PhonotaxisConfig(RunConfig):
+    tuning: Tuning
     task: Task
     arena: Arena
     disturbances: Disturbances

@@ -2,7 +2,7 @@
 
 from bbd_controller.core.signals import ODOMETRY_TOPIC, RANGE_TOPIC
 from bbd_controller.experiments.base import Experiment
-from bbd_controller.experiments.phonotaxis import batch, claims, live, observer
+from bbd_controller.experiments.phonotaxis import batch, claims, live, observer, task
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
 
 EXPERIMENT = Experiment(
@@ -12,6 +12,7 @@ EXPERIMENT = Experiment(
     reproduction_files=claims.FILES,
     make_runner=live.make_runner,
     make_world=live.PhonotaxisWorld,
+    scenery=task.scenery,
     make_observer=observer.PhonotaxisObserver,
     make_problem=batch.problem,
     express=batch.express,

@@ -7,21 +7,20 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
-from matplotlib.patches import Circle
 
-from bbd_controller.core.files import atomic
-from bbd_controller.experiments.base import Scenery
+from bbd_controller.core.drawing import (
+    BLUE,
+    GREEN,
+    GREY,
+    PURPLE,
+    RED,
+    broken_at_wraps,
+    draw_floor,
+    save,
+)
+from bbd_controller.core.signals import Scenery
 
 Series = Mapping[str, np.ndarray]
-# Okabe and Ito's colours, which stay apart for colour-blind readers.
-_RED, _GREEN, _BLUE, _PURPLE, _GREY = "#D55E00", "#009E73", "#0072B2", "#CC79A7", "#555555"
-
-
-def _save(figure: Figure, path: Path) -> None:
-    for axes in figure.axes:
-        axes.spines[["top", "right"]].set_visible(False)
-    with atomic(path) as partial:
-        figure.savefig(partial, dpi=130)
 
 
 def _draw_path(figure: Figure, axes: Axes, series: Series, scenery: Scenery | None) -> None:
@@ -32,20 +31,7 @@ def _draw_path(figure: Figure, axes: Axes, series: Series, scenery: Scenery | No
         pieces = list(np.stack([points_m[:-1], points_m[1:]], axis=1))
         path = LineCollection(pieces, array=time_s[1:], linewidths=2, capstyle="round", zorder=3)
         figure.colorbar(axes.add_collection(path), label="time (s)", shrink=0.8)
-        axes.plot(*points_m[0], "o", color=_GREY, label="start", zorder=4)
-        axes.plot(*points_m[-1], "s", color="black", markersize=4, label="end", zorder=6)
-    else:
-        axes.text(0.5, 0.7, "no odometry", ha="center", transform=axes.transAxes)
-    if scenery:
-        axes.add_patch(Circle(scenery.goal_m, scenery.goal_radius_m, color=_RED, alpha=0.12, lw=0))
-        axes.plot(*scenery.goal_m, "*", color=_RED, markersize=12, label="beacon", zorder=5)
-        if scenery.walls_m:
-            axes.plot(*np.transpose(scenery.walls_m), color="black", linewidth=2)
-    if axes.get_legend_handles_labels()[0]:
-        axes.legend(frameon=False, loc="lower center", bbox_to_anchor=(0.5, 1.0), ncols=3)
-    axes.set(xlabel="x (m)", ylabel="y (m)")
-    axes.set_aspect("equal", adjustable="datalim")
-    axes.margins(0.08)
+    draw_floor(axes, points_m, scenery)
 
 
 def draw_run(path: Path, series: Series, scenery: Scenery | None, title: str) -> None:
@@ -58,11 +44,11 @@ def draw_run(path: Path, series: Series, scenery: Scenery | None, title: str) ->
         ("v", "command_mps", "speed\n(m/s)"),
         ("w", "command_radps", "turn\n(rad/s)"),
     ):
-        axes[key].plot(series["time_s"], series[column], color=_BLUE, linewidth=1)
+        axes[key].plot(series["time_s"], series[column], color=BLUE, linewidth=1)
         axes[key].set_ylabel(label)
         axes[key].tick_params(labelbottom=key == "w")
     axes["w"].set_xlabel("time (s)")
-    _save(figure, path)
+    save(figure, path)
 
 
 def draw_trajectory(path: Path, series: Series, scenery: Scenery) -> None:
@@ -70,7 +56,7 @@ def draw_trajectory(path: Path, series: Series, scenery: Scenery) -> None:
     figure = Figure(figsize=(6.4, 5), layout="constrained")
     figure.suptitle("Path of an evolved agent (compare figure 5.2)")
     _draw_path(figure, figure.subplots(), series, scenery)
-    _save(figure, path)
+    save(figure, path)
 
 
 def draw_dynamics(path: Path, series: Series, natural_radps: np.ndarray, arrival_s: float) -> None:
@@ -79,17 +65,16 @@ def draw_dynamics(path: Path, series: Series, natural_radps: np.ndarray, arrival
     figure.suptitle("Its network, on the way and at the beacon (compare figure 5.3)")
     frequency, order, phases, motors = panels = figure.subplots(4, sharex=True)
     time_s, relative_rad = series["time_s"], series["relative_phase_rad"]
-    frequency.plot(time_s, series["frequency_radps"][:, -1], color=_BLUE, label="received")
-    order.plot(time_s, series["order_parameter"], color=_BLUE)
-    for i, colour in enumerate((_RED, _GREEN, _PURPLE)):
+    frequency.plot(time_s, series["frequency_radps"][:, -1], color=BLUE, label="received")
+    order.plot(time_s, series["order_parameter"], color=BLUE)
+    for i, colour in enumerate((RED, GREEN, PURPLE)):
         frequency.axhline(
             natural_radps[i], color=colour, linestyle="--", label=f"$\\omega_{i + 1}$"
         )
-    for i, colour in enumerate((_RED, _GREEN, _BLUE)):
-        wraps = np.abs(np.diff(relative_rad[:, i], prepend=0)) > np.pi
-        phase_rad = np.where(wraps, np.nan, relative_rad[:, i])
+    for i, colour in enumerate((RED, GREEN, BLUE)):
+        phase_rad = broken_at_wraps(relative_rad[:, i])
         phases.plot(time_s, phase_rad, color=colour, label=f"$\\phi_{{1{i + 2}}}$")
-    for i, (colour, side) in enumerate(((_RED, "right"), (_GREEN, "left"))):
+    for i, (colour, side) in enumerate(((RED, "right"), (GREEN, "left"))):
         motors.plot(time_s, np.sin(relative_rad[:, i]), color=colour, label=side)
     labels = (
         "frequency (rad/s)",
@@ -101,12 +86,12 @@ def draw_dynamics(path: Path, series: Series, natural_radps: np.ndarray, arrival
         axes.set_ylabel(f"{letter}) {label}")
         if np.isfinite(arrival_s):
             axes.axvline(
-                arrival_s, color=_GREY, linestyle=":", label="arrival" if letter == "b" else None
+                arrival_s, color=GREY, linestyle=":", label="arrival" if letter == "b" else None
             )
         if axes.get_legend_handles_labels()[0]:
             axes.legend(frameon=False, loc="center left", bbox_to_anchor=(1.0, 0.5))
     motors.set_xlabel("time (s)")
-    _save(figure, path)
+    save(figure, path)
 
 
 def draw_fitness(path: Path, curves: Sequence[np.ndarray], published: tuple[float, float]) -> None:
@@ -115,8 +100,8 @@ def draw_fitness(path: Path, curves: Sequence[np.ndarray], published: tuple[floa
     figure.suptitle(f"The best agent so far on fresh goals, in {len(curves)} evolutions")
     for column, axes in enumerate(figure.subplots(1, 2)):
         for curve in curves:
-            axes.plot(np.arange(len(curve)) + 1, curve[:, column], color=_BLUE, alpha=0.6)
-        axes.axhline(published[column], color=_RED, linestyle="--", label="published")
+            axes.plot(np.arange(len(curve)) + 1, curve[:, column], color=BLUE, alpha=0.6)
+        axes.axhline(published[column], color=RED, linestyle="--", label="published")
         axes.set(xlabel="generation", ylabel=("$F_D$", "$F_P$")[column])
         axes.legend(frameon=False, loc="lower right")
-    _save(figure, path)
+    save(figure, path)

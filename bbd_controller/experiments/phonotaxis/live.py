@@ -6,12 +6,14 @@ from typing import Any
 from bbd_controller.adapters.range_rate import RangeRate
 from bbd_controller.adapters.wheels import Wheels
 from bbd_controller.brains import make_brain
+from bbd_controller.core.brain import Tunable
 from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.config import flatten
 from bbd_controller.core.kernels import Block, equation
 from bbd_controller.core.population import Population, scalars
 from bbd_controller.core.runner import TickRunner
 from bbd_controller.core.signals import ODOMETRY_TOPIC, RANGE_TOPIC, SCAN_TOPIC, Odometry, Twist
-from bbd_controller.experiments.base import Outcome, Readings, Scenery
+from bbd_controller.experiments.base import Outcome, Readings
 from bbd_controller.experiments.phonotaxis import scores, task
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
 from bbd_controller.world import arena
@@ -20,6 +22,8 @@ from bbd_controller.world import arena
 def make_runner(config: PhonotaxisConfig, file: BrainFile, seed: int) -> TickRunner:
     brain = make_brain(file, config.dt_s)
     brain.reset(seed)
+    if isinstance(brain, Tunable):
+        brain.tune(flatten(config.tuning))
     return TickRunner(brain, [RangeRate(config.task.max_jump_m, config.dt_s)], Wheels(config.body))
 
 
@@ -51,8 +55,6 @@ class PhonotaxisWorld:
             state.view(f"body.{name}")
             for name in ("x_m", "y_m", "heading_turn", "left_mps", "right_mps")
         ]
-        goal_m = state["beacon.x_m"].item(), state["beacon.y_m"].item()
-        self.scenery = Scenery(goal_m, config.task.arrival_m, arena.corners(config.arena))
 
     def sense(self) -> Readings:
         self._sense()

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from bbd_controller.core.signals import ODOMETRY_TOPIC, RANGE_TOPIC, STILL, Odometry, Twist
+from bbd_controller.core.signals import ODOMETRY_TOPIC, RANGE_TOPIC, STILL, Odometry, Scenery, Twist
 from bbd_controller.core.thinning import Thinned
-from bbd_controller.experiments.base import Outcome, Readings, Scenery
+from bbd_controller.experiments.base import Outcome, Readings
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
 
 TABLE, PICTURE = "trajectory.csv", "path.png"

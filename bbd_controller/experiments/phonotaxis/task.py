@@ -7,12 +7,14 @@ from numpy.typing import ArrayLike
 
 from bbd_controller.adapters import range_rate, wheels
 from bbd_controller.brains.oscillator import kuramoto
+from bbd_controller.brains.oscillator.tuning import tuned
 from bbd_controller.core.kernels import Block, equation
 from bbd_controller.core.lanes import Lanes, any_lane, where
 from bbd_controller.core.numerics import smaller
 from bbd_controller.core.population import Layout, Population, Values, is_on, scalars, switch
 from bbd_controller.core.rollout import fuse, roll_out
 from bbd_controller.core.seeds import uniform
+from bbd_controller.core.signals import Scenery
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
 from bbd_controller.safety import limits, obstacles
 from bbd_controller.world import arena, beacon, body
@@ -34,6 +36,12 @@ def world_layout(config: PhonotaxisConfig) -> Layout:
         # On an open floor there is nothing to scan, and the compiler drops that work.
         "scan": obstacles.layout(config.lidar.rays if config.arena.walls else 0),
     }
+
+
+def scenery(config: PhonotaxisConfig, seed: int) -> Scenery:
+    _, goal_m = arena.place(config.arena, config.task.start_distance_m, seed)
+    x_m, y_m = goal_m.astype(np.float32).ravel().tolist()  # As the kernels have it.
+    return Scenery((x_m, y_m), config.task.arrival_m, arena.corners(config.arena))
 
 
 def world_values(config: PhonotaxisConfig, seeds: ArrayLike) -> Values:
@@ -161,7 +169,9 @@ def run_trials(
         {
             "ticks": config.ticks,
             "brain": {
-                **kuramoto.constants(parameters, config.dt_s),
+                **kuramoto.constants(
+                    tuned(parameters, config.tuning), layout["brain"], config.dt_s
+                ),
                 **kuramoto.initial_state(seeds, oscillators),
             },
             "hearing": range_rate.constants(config.task.max_jump_m, config.dt_s),

@@ -1,0 +1,45 @@
+"""A table and a picture of what a brain answered in a replay."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from bbd_controller.analysis.tables import as_text
+from bbd_controller.core.thinning import Thinned
+
+FILES = TABLE, PICTURE = "replay.csv", "replay.png"
+_MAX_PANELS = 6
+
+
+def write_answers(
+    folder: Path, names: Sequence[str], versions: Sequence[str], rows: Iterable[Sequence[float]]
+) -> int:
+    """A row is a time, then every name in each version in turn. Return how many there were."""
+    from matplotlib.figure import Figure
+
+    from bbd_controller.core import drawing
+
+    kept: Thinned[Sequence[float]] = Thinned()
+    count = 0
+    with (folder / TABLE).open("x", encoding="utf-8", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(["time_s", *(as_text(f"{v} {n}".strip()) for v in versions for n in names)])
+        for row in rows:
+            table.writerow(row)
+            kept.add(row)
+            count += 1
+    values = np.array(kept.items()).reshape(-1, 1 + len(names) * len(versions))
+    shown = names[:_MAX_PANELS]
+    figure = Figure(figsize=(8, 0.8 + 1.5 * len(shown)), layout="constrained")
+    panels = figure.subplots(len(shown), sharex=True, squeeze=False)[:, 0]
+    for i, (axes, name) in enumerate(zip(panels, shown, strict=True)):
+        for j, version in enumerate(versions):
+            column = values[:, 1 + j * len(names) + i]
+            axes.plot(values[:, 0], column, color=drawing.COLOURS[j], linewidth=1, label=version)
+        axes.set_ylabel(name, parse_math=False)
+    drawing.legend_above(panels[0])
+    panels[-1].set_xlabel("time (s)")
+    drawing.save(figure, folder / PICTURE)
+    return count

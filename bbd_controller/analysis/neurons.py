@@ -1,0 +1,85 @@
+"""The `brain` series: each recorded tick, with the inner state that replay recomputes."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from bbd_controller.analysis.series import MakeSink, Series, width
+from bbd_controller.core.brain import Probed
+from bbd_controller.core.signals import NS_PER_S
+from bbd_controller.recording.manifest import Run
+from bbd_controller.recording.replay import Replayer
+from bbd_controller.recording.ticks import Tick
+
+BRAIN_SERIES = "brain"
+LATE_PERIODS = 1.5
+MAX_EVENTS = 1000
+
+
+@dataclass
+class Timing:
+    """Of the intervals between ticks, leaving out gaps and the times that the brain was held."""
+
+    count: int = 0
+    late: int = 0
+    total_s: float = 0.0
+    longest_s: float = 0.0
+
+
+class Neurons:
+    def __init__(self, run: Run, make_sinks: Iterable[MakeSink]) -> None:
+        self.replayer = Replayer(run)
+        self.timing = Timing()
+        self.gaps_s: list[tuple[float, float]] = []  # From the tick before to the tick after.
+        self.tunings: list[tuple[float, dict[str, object]]] = []  # What changed, and when.
+        brain = self.replayer.brain
+        self.plots = brain.plots if isinstance(brain, Probed) else ()
+        self._probes = brain.probes if isinstance(brain, Probed) else dict
+        self._late_s = LATE_PERIODS * run.manifest.period_ns / NS_PER_S
+        self._last: Tick | None = None
+        self._last_s = 0.0
+        self._tuning: dict[str, object] | None = None
+        probed = {name: value.shape for name, value in self._probes().items()}
+        self._unknown = [math.nan] * width(probed)
+        shapes = {
+            "tick": (),
+            "interval_s": (),
+            **{f"{channel.name}_age_s": () for channel in brain.inputs},
+            **{channel.name: channel.shape for channel in (*brain.inputs, *brain.outputs)},
+            **probed,
+        }
+        self.series = Series(BRAIN_SERIES, shapes, make_sinks)
+
+    def add(self, time_s: float, data: bytes) -> None:
+        if (tick := self.replayer.decode(data)) is None:
+            return
+        row = [tick.number, self._interval_s(tick, time_s)]
+        row += [age_ns / NS_PER_S for age_ns in np.frombuffer(tick.ages, "<i8").tolist()]
+        row += np.frombuffer(tick.inputs + tick.outputs, "<f4").tolist()
+        if self.replayer.check(tick):
+            for value in self._probes().values():
+                row += value.ravel().tolist()
+        else:
+            row += self._unknown  # Never a guess.
+        self.series.add(time_s, row)
+        if tick.tuning is not None:
+            before, self._tuning = self._tuning or tick.tuning, tick.tuning
+            news = {key: value for key, value in tick.tuning.items() if before.get(key) != value}
+            if news and len(self.tunings) < MAX_EVENTS:
+                self.tunings.append((time_s, news))
+        self._last, self._last_s = tick, time_s
+
+    def _interval_s(self, tick: Tick, time_s: float) -> float:
+        last, timing = self._last, self.timing
+        if tick.number > (last.number + 1 if last else 0) and len(self.gaps_s) < MAX_EVENTS:
+            self.gaps_s.append((self._last_s, time_s))
+        if last is None or tick.after_hold or tick.number != last.number + 1:
+            return math.nan
+        interval_s = (tick.time_ns - last.time_ns) / NS_PER_S
+        timing.count += 1
+        timing.late += interval_s > self._late_s
+        timing.total_s += interval_s
+        timing.longest_s = max(timing.longest_s, interval_s)
+        return interval_s

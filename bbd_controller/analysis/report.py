@@ -1,0 +1,140 @@
+"""One self-contained HTML page about one bag, or several side by side."""
+
+import base64
+import itertools
+import warnings
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timezone
+from io import BytesIO
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from jinja2 import Environment
+
+from bbd_controller import __version__
+from bbd_controller.analysis import figures
+from bbd_controller.analysis.figures import Drawn, Subject
+from bbd_controller.analysis.neurons import LATE_PERIODS
+from bbd_controller.analysis.rates import GAP_FACTOR
+from bbd_controller.core.files import atomic
+from bbd_controller.core.signals import NS_PER_S
+
+MAX_TOPICS_DRAWN = 20
+_SECTIONS = {
+    "Path and distance": figures.path,
+    "Commands and gate stops": figures.commands,
+    "The brain": figures.brain,
+    "Tick timing": figures.timing,
+}
+_TOLD_ELSEWHERE = ("experiment", "robot", "seed", "summary", "version", "ticks")
+_UNITS = {"m": "m", "s": "s"}
+_EPOCH_NS = 10**18  # In 2001. A clock that reads less is a simulation's.
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:,.0f}" if abs(value) >= 1e4 else f"{value:.4g}"
+    if isinstance(value, list):
+        return ", ".join(map(_shown, value)) or "none"
+    return "never" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
+
+
+def _outcome_label(key: str) -> str:
+    name, _, unit = key.rpartition("_")
+    if len(name) == 1:  # A symbol and its subscript, as in F_D.
+        return key.upper()
+    words = f"{name} ({unit})" if name and unit in _UNITS else key
+    return words.replace("_", " ").capitalize()
+
+
+def _facts(subject: Subject) -> dict[str, str]:
+    survey = subject.survey
+    first_s, last_s = survey.span_s
+    facts: dict[str, object] = {}
+    if survey.run:
+        manifest = survey.run.manifest
+        facts |= {"Experiment": manifest.experiment, "Robot": manifest.robot}
+        facts |= {"Brain": manifest.config.get("brain"), "Seed": str(manifest.seed)}
+    if survey.start_ns and _EPOCH_NS < survey.start_ns < 2**63:
+        began = datetime.fromtimestamp(survey.start_ns / NS_PER_S, timezone.utc)
+        facts["Recorded"] = f"{began:%Y-%m-%d %H:%M:%S} UTC"
+    facts |= {
+        "Length of the bag (s)": float(last_s - first_s),
+        "Messages": sum(survey.counts.values()),
+    }
+    facts |= {_outcome_label(k): v for k, v in survey.outcome.items() if k not in _TOLD_ELSEWHERE}
+    if survey.neurons:
+        verdict, timing = survey.neurons.replayer.verdict, survey.neurons.timing
+        facts |= {"Ticks": verdict.ticks, "Ticks missing": verdict.missing_ticks}
+        facts["Replays bit for bit"] = verdict.identical
+        if timing.count:
+            facts["Mean tick interval (ms)"] = 1000 * timing.total_s / timing.count
+            facts["Longest tick interval (ms)"] = 1000 * timing.longest_s
+            facts[f"Intervals over {LATE_PERIODS:g} periods"] = timing.late
+    return {label: _shown(value) for label, value in facts.items()}
+
+
+def _settings(subject: Subject) -> dict[str, str]:
+    manifest = subject.survey.run.manifest if subject.survey.run else None
+    values = {**manifest.config, **manifest.versions} if manifest else {}
+    return {key: str(value) for key, value in values.items()}
+
+
+def _side_by_side(columns: list[dict[str, str]]) -> list[tuple[str, list[str]]]:
+    keys = dict.fromkeys(key for column in columns for key in column)
+    return [(key, [column.get(key, "") for column in columns]) for key in keys]
+
+
+def _sections(subjects: Sequence[Subject]) -> Iterator[tuple[str, list[list[Drawn]]]]:
+    """Yield each title with the figures of each column. Our runs share their time axis."""
+    ends_s = [subject.survey.span_s[1] for subject in subjects if subject.survey.run]
+    span_s = (0.0, max(ends_s, default=0.0))
+    yield "Comparison", [list(figures.comparison(subjects))]
+    for title, draw in _SECTIONS.items():
+        yield title, [list(draw(subject, span_s)) for subject in subjects]
+    yield (
+        "Standard topics",
+        [
+            [
+                figures.standard(name, fields, subject.survey.span_s)
+                for name, fields in sorted(subject.series.items())[:MAX_TOPICS_DRAWN]
+                if subject.survey.run is None
+            ]
+            for subject in subjects
+        ],
+    )
+
+
+def _embedded(drawn: Drawn, number: int) -> dict[str, Any]:
+    svg = BytesIO()
+    drawn.figure.savefig(svg, format="svg", metadata={"Date": None})
+    uri = "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+    return {"number": number, "uri": uri, "caption": drawn.caption}
+
+
+def write_report(subjects: Sequence[Subject], path: Path) -> None:
+    numbers = itertools.count(1)
+    with matplotlib.rc_context(figures.STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph")  # A name in a script that the font lacks.
+        sections = {
+            title: [[_embedded(drawn, next(numbers)) for drawn in column] for column in columns]
+            for title, columns in _sections(subjects)
+            if any(columns)
+        }
+    template = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
+    environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment.filters["shown"] = _shown
+    page = environment.from_string(template).render(
+        subjects=subjects,
+        facts=_side_by_side([_facts(subject) for subject in subjects]),
+        settings=_side_by_side([_settings(subject) for subject in subjects]),
+        sections=sections,
+        gap_factor=GAP_FACTOR,
+        max_topics_drawn=MAX_TOPICS_DRAWN,
+        version=__version__,
+    )
+    with atomic(path) as partial:
+        partial.write_text(page, encoding="utf-8", errors="replace")

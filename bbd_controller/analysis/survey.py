@@ -1,0 +1,134 @@
+"""One pass over a bag, which finds all that a report or an export needs."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from bbd_controller.analysis.neurons import MAX_EVENTS, Neurons
+from bbd_controller.analysis.rates import Rate
+from bbd_controller.analysis.series import MakeSink, Series
+from bbd_controller.analysis.standard import READERS
+from bbd_controller.core.conversions import GATE_STATE
+from bbd_controller.core.signals import NS_PER_S
+from bbd_controller.recording import cdr, manifest
+from bbd_controller.recording.bag import Bag
+from bbd_controller.recording.replay import NO_OUTCOME, read_outcome
+from bbd_controller.recording.storage import Topic
+
+_TELL_EVERY = 20_000
+_IRREGULAR = (manifest.GATE_STATE, manifest.DIAGNOSTICS)  # Written when there is news.
+
+
+class Stop(NamedTuple):
+    """A time during which the gate withheld motion."""
+
+    start_s: float
+    end_s: float
+    reason: str
+    latched: bool
+
+
+class Survey:
+    """Times count from the bag's first message. Our own topics lose their prefix as series."""
+
+    def __init__(
+        self, bag: Bag, make_sinks: Sequence[MakeSink], tell: Callable[[str], None] = lambda _: None
+    ) -> None:
+        self.bag, self.run = bag, manifest.read_run(bag)
+        self.neurons = Neurons(self.run, make_sinks) if self.run else None
+        self.rates: dict[str, Rate] = defaultdict(Rate)
+        self.outcome: dict[str, Any] = {}
+        self.stops: list[Stop] = []
+        self.stop_count = 0
+        self.start_ns = self.run.start_ns if self.run else None
+        self._prefix = self.run.manifest.topic("") if self.run else ""
+        self._make_sinks = make_sinks
+        self._series: dict[str, Series] = {}
+        self._undecoded: Counter[str] = Counter()
+        self._stopped: Stop | None = None
+
+        for count, (topic, time_ns, data) in enumerate(bag.messages()):
+            self.start_ns = time_ns if self.start_ns is None else self.start_ns
+            time_s = (time_ns - self.start_ns) / NS_PER_S
+            self.rates[topic.name].add(time_s)
+            self._take(topic, time_s, data)
+            if count % _TELL_EVERY == 0:
+                tell(f"{bag.path}: {time_s:,.0f} s read")
+        self._finish()
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {name: self.rates[name].count for name in sorted(self.bag.topics)}
+
+    @property
+    def problems(self) -> list[str]:
+        verdict = self.neurons.replayer.verdict if self.neurons else None
+        return self.bag.problems + ([str(verdict)] if verdict and not verdict.identical else [])
+
+    def gaps(self, topic: str) -> list[tuple[float, float]]:
+        is_irregular = self.run and topic.removeprefix(self._prefix) in _IRREGULAR
+        return [] if is_irregular else self.rates[topic].gaps()
+
+    @property
+    def span_s(self) -> tuple[float, float]:
+        rates = [rate for rate in self.rates.values() if rate.count]
+        firsts_s, lasts_s = [rate.first_s for rate in rates], [rate.last_s for rate in rates]
+        return min(firsts_s, default=0.0), max(lasts_s, default=0.0)
+
+    def _take(self, topic: Topic, time_s: float, data: bytes) -> None:
+        name = topic.name.removeprefix(self._prefix)
+        if reader := READERS.get(topic.type_name):
+            message = cdr.decode(data, topic.type_name)
+            if message is None or not self._add(name, time_s, reader(message)):
+                self._undecoded[topic.name] += 1
+        elif self.neurons is None:
+            return
+        elif name == manifest.TICKS:
+            self.neurons.add(time_s, data)
+        elif name == manifest.OUTCOME:
+            self.outcome = read_outcome(data)
+        elif name == manifest.GATE_STATE:
+            state = GATE_STATE.read(getattr(cdr.decode(data, cdr.STRING), "data", ""))
+            self._end_stop(time_s)
+            if state and state.reason:
+                self._stopped = Stop(time_s, time_s, state.reason, not state.armed)
+
+    def _add(self, name: str, time_s: float, numbers: dict[str, float]) -> bool:
+        """A series has the fields of its first message that has any."""
+        if name not in self._series and numbers:
+            self._series[name] = Series(name, dict.fromkeys(numbers, ()), self._make_sinks)
+        series = self._series.get(name)
+        if series is None:
+            return True
+        try:
+            series.add(time_s, [numbers[field] for field in series.shapes if field != "time_s"])
+        except KeyError:
+            return False
+        return True
+
+    def _end_stop(self, time_s: float) -> None:
+        if self._stopped:
+            self.stop_count += 1
+            if len(self.stops) < MAX_EVENTS:
+                self.stops.append(self._stopped._replace(end_s=time_s))
+        self._stopped = None
+
+    def _finish(self) -> None:
+        for rate in self.rates.values():
+            rate.flush()
+        for series in self._series.values():
+            series.flush()
+        self._end_stop(self.span_s[1])
+        if self.neurons:
+            self.neurons.series.flush()
+            self.neurons.replayer.finish(self.outcome)
+            if not self.outcome:
+                self.bag.complain(NO_OUTCOME)
+        for name, count in self._undecoded.items():
+            self.bag.complain(
+                f"{count:,} messages on {name} are damaged or unlike its first, so they are "
+                "counted but not plotted or exported"
+            )
+        total, listed = sum(self.counts.values()), self.bag.listed_count
+        if listed is not None and listed != total:
+            self.bag.complain(f"{total:,} messages were read, where metadata.yaml lists {listed:,}")

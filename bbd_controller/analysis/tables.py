@@ -1,0 +1,124 @@
+"""Where series go: into arrays, whole or thinned, or into CSV files."""
+
+import csv
+import re
+import warnings
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from bbd_controller.analysis.series import Fields, Shapes, Sink, as_fields
+from bbd_controller.analysis.survey import Survey
+from bbd_controller.recording.bag import Bag
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
+
+
+class _Kept:
+    """Every `stride`-th row, and the last."""
+
+    def __init__(self, shapes: Shapes, most_rows: float) -> None:
+        self.shapes, self.stride = shapes, 1
+        self._most_rows, self._seen = most_rows, 0
+        self._batches: list[np.ndarray] = []
+        self._last = np.empty(0)
+
+    def __call__(self, rows: np.ndarray) -> None:
+        self._batches.append(rows[-self._seen % self.stride :: self.stride].copy())
+        self._seen, self._last = self._seen + len(rows), rows[-1:].copy()
+        while self._seen > self._most_rows * self.stride:
+            self._batches, self.stride = (
+                [np.concatenate(self._batches)[::2].copy()],
+                2 * self.stride,
+            )
+
+    def fields(self) -> Fields | None:
+        if not self._seen:
+            return None
+        ending = [self._last] if (self._seen - 1) % self.stride else []
+        return as_fields(np.concatenate([*self._batches, *ending]), self.shapes)
+
+
+class Arrays:
+    """Collects series, each thinned evenly to at most `most_rows`."""
+
+    def __init__(self, most_rows: float = np.inf) -> None:
+        self._most_rows = most_rows
+        self._kept: dict[str, _Kept] = {}
+
+    def __call__(self, name: str, shapes: Shapes) -> Sink:
+        self._kept[name] = _Kept(shapes, self._most_rows)
+        return self._kept[name]
+
+    @property
+    def largest_stride(self) -> int:
+        return max((kept.stride for kept in self._kept.values()), default=1)
+
+    def series(self) -> dict[str, Fields]:
+        return {name: fields for name, kept in self._kept.items() if (fields := kept.fields())}
+
+
+def load(path: str | PathLike[str]) -> dict[str, Fields]:
+    """Return each series of a bag, whole: `load(bag)["odom"]["x_m"]`.
+
+    Warns of damage, and of ticks that are missing or do not replay.
+    """
+    arrays = Arrays()
+    survey = Survey(Bag(Path(path)), [arrays])
+    for problem in survey.problems:
+        warnings.warn(f"{path}: {problem}", stacklevel=2)
+    return arrays.series()
+
+
+def as_text(cell: str) -> str:
+    """A spreadsheet would run a cell that begins like a formula."""
+    return f"'{cell}" if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
+
+
+def column_names(shapes: Shapes) -> list[str]:
+    return [
+        as_text(name + "".join(f"[{i}]" for i in index))
+        for name, shape in shapes.items()
+        for index in np.ndindex(*shape)
+    ]
+
+
+class CsvFiles:
+    """Writes each series to a file of its own. topics.csv and notes.csv hold the rest."""
+
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(parents=True)
+        self._folder = folder
+        self._taken = {"topics", "notes"}
+
+    def __call__(self, name: str, shapes: Shapes) -> Sink:
+        stem = re.sub(r"\W+", "_", name, flags=re.ASCII).strip("_")[:100].lower() or "series"
+        while stem in self._taken:
+            stem += "_"
+        self._taken.add(stem)
+        path = self._write(stem, [column_names(shapes)])
+
+        def append(rows: np.ndarray) -> None:
+            with path.open("a", encoding="utf-8", newline="") as file:
+                csv.writer(file).writerows(rows.tolist())
+
+        return append
+
+    def finish(self, survey: Survey) -> None:
+        topics: list[list[object]] = [["topic", "type", "messages", "mean_rate_hz", "gaps"]]
+        for name, count in survey.counts.items():
+            rate, type_name = survey.rates[name], survey.bag.topics[name].type_name
+            topics.append(
+                [as_text(name), as_text(type_name), count, rate.mean_hz, len(survey.gaps(name))]
+            )
+        self._write("topics", topics)
+        notes = [*survey.bag.notes.items(), *(("problem", text) for text in survey.problems)]
+        self._write("notes", [["key", "text"], *([as_text(k), as_text(t)] for k, t in notes)])
+
+    def _write(self, stem: str, rows: Iterable[Iterable[object]]) -> Path:
+        path = self._folder / f"{stem}.csv"
+        with path.open("x", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows(rows)
+        return path

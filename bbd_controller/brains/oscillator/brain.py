@@ -1,0 +1,112 @@
+"""A Kuramoto network as a live brain: a population of one."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from bbd_controller.brains.oscillator import kuramoto
+from bbd_controller.brains.oscillator.tuning import AS_EVOLVED, tuned
+from bbd_controller.core.brain import Channel, Plot, Probed, Restorable, Signals, Tunable
+from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.config import changed, flatten
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.population import Population
+
+HALTED = Channel("halted", (1,), "1")  # Always the last output.
+_STATE = ("phase_turn", "halt_level", "halted")
+
+
+def checked_parameters(file: BrainFile) -> dict[str, np.ndarray]:
+    """Return a file's parameters as those of a population of one."""
+    header, arrays = file.header, file.arrays
+    if header.family != "kuramoto" or header.outputs[-1:] != (HALTED,):
+        raise UserError(f"the brain is not a kuramoto brain whose last output is {HALTED}")
+    n, units = (np.size(arrays.get(name, ())) for name in ("frequency_radps", "halt_bias"))
+    if n < 2:
+        raise UserError("the brain is damaged: frequency_radps should have two entries or more")
+    shapes = kuramoto.parameter_shapes(n, _size(header.inputs), _size(header.outputs) - 1, units)
+    for name, shape in shapes.items():
+        if name not in arrays or arrays[name].shape != shape:
+            raise UserError(f"the brain is damaged: {name} should be an array of shape {shape}")
+    if (arrays["halt_tau_s"] < 0).any():
+        raise UserError("the brain is damaged: halt_tau_s is negative")
+    return {name: arrays[name].astype(float)[..., None] for name in shapes}
+
+
+def _size(channels: tuple[Channel, ...]) -> int:
+    return sum(math.prod(channel.shape) for channel in channels)
+
+
+def _split(flat: np.ndarray, channels: tuple[Channel, ...]) -> dict[str, np.ndarray]:
+    """Return a view of `flat` for each channel."""
+    parts = np.split(flat, np.cumsum([math.prod(channel.shape) for channel in channels]))
+    return {c.name: part.reshape(c.shape) for c, part in zip(channels, parts, strict=False)}
+
+
+class KuramotoBrain(Probed, Restorable, Tunable):
+    plots = (
+        Plot("received_frequency_radps", "received frequency (rad/s)", is_noisy=True),
+        Plot("order_parameter", "order parameter $r$"),
+        Plot("relative_phase_rad", "relative phase (rad)", r"$\phi_{{1,{}}}$", 2, is_angle=True),
+        Plot("halt_level", "halting unit (halts at 1)"),
+    )
+
+    def __init__(self, file: BrainFile, dt_s: float) -> None:
+        self._parameters = checked_parameters(file)
+        self.inputs, self.outputs = file.header.inputs, file.header.outputs
+        self._dt_s = dt_s
+        self._layout = kuramoto.layout(self._parameters)
+        self._population = population = Population(self._layout)
+        self._state = {name: population.view(name) for name in _STATE}
+        self._advance_turn = population.view("advance_turn")
+        self._sensing = np.flatnonzero(self._parameters["input_gain"].any(axis=(1, 2)))
+        self._inputs = _split(population.view("inputs"), self.inputs)
+        self._outputs = _split(population.view("outputs"), self.outputs[:-1])
+        self._outputs[HALTED.name] = self._state["halted"]
+        self._observe, self._step = map(population.bind, (kuramoto.observe, kuramoto.step))
+        self._tuning = AS_EVOLVED
+        self.tune({})
+        self.reset(0)
+
+    def reset(self, seed: int) -> None:
+        self._population.fill(kuramoto.initial_state(seed, len(self._advance_turn)))
+        self._observe()
+
+    def step(self, inputs: Signals) -> Signals:
+        for name, slot in self._inputs.items():
+            slot[...] = inputs[name]
+        self._step()
+        return {name: value.copy() for name, value in self._outputs.items()}
+
+    def tune(self, changes: Mapping[str, Any]) -> None:
+        tuning = changed(self._tuning, changes, "tuning")
+        parameters = tuned(self._parameters, tuning)
+        self._population.fill(kuramoto.constants(parameters, self._layout, self._dt_s))
+        self._tuning, self.tuning = tuning, flatten(tuning)
+
+    def snapshot(self) -> Signals:
+        return {name: value.copy() for name, value in self._state.items()}
+
+    def restore(self, snapshot: Signals) -> None:
+        for name, value in self._state.items():
+            given = snapshot.get(name)
+            if given is None or (given.shape, given.dtype) != (value.shape, value.dtype):
+                raise ValueError(f"{name} should be {value.dtype} of shape {value.shape}")
+        for name, value in self._state.items():
+            value[...] = snapshot[name]
+        self._observe()
+
+    def probes(self) -> Signals:
+        relative_rad = self._state["phase_turn"].astype(float) * math.tau
+        first_rad, relative_rad[0] = relative_rad[0], 0.0
+        frequency_radps = self._advance_turn * (math.tau / self._dt_s)
+        return {
+            "phase_rad": (relative_rad + first_rad) % math.tau,
+            "relative_phase_rad": relative_rad[1:],
+            "frequency_radps": frequency_radps,
+            "received_frequency_radps": frequency_radps[self._sensing],
+            "order_parameter": np.array([abs(kuramoto.order_parameter(relative_rad))]),
+            "halt_level": self._state["halt_level"].copy(),
+        }

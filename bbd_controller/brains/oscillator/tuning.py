@@ -1,0 +1,42 @@
+"""Changes to a Kuramoto network that leave its file alone, and may come in mid-run."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from bbd_controller.core.config import Count, Settings, setting
+from bbd_controller.core.errors import UserError
+
+
+class Tuning(Settings):
+    frequency_scale: float = setting(
+        "Multiplies the natural frequencies that sense nothing.", -10, 10
+    )
+    sensor_frequency_scale: float = setting("Multiplies those that do sense.", -10, 10)
+    coupling_scale: float = setting("Multiplies every coupling.", -10, 10)
+    input_scale: float = setting("Multiplies every input gain.", -10, 10)
+    lesion: Count = setting("Cuts all couplings of this oscillator, from 1; 0 is none.", 0, 10_000)
+
+
+AS_EVOLVED = Tuning(
+    frequency_scale=1, sensor_frequency_scale=1, coupling_scale=1, input_scale=1, lesion=0
+)
+
+
+def tuned(parameters: Mapping[str, np.ndarray], tuning: Tuning) -> dict[str, np.ndarray]:
+    """Return the parameters (agents last) with the tuning applied."""
+    couplings = parameters["coupling_radps"] * tuning.coupling_scale
+    if tuning.lesion > len(couplings):
+        raise UserError(
+            f"tuning.lesion is {tuning.lesion}, but there are {len(couplings)} oscillators"
+        )
+    if tuning.lesion:
+        couplings[tuning.lesion - 1] = couplings[:, tuning.lesion - 1] = 0
+    senses = parameters["input_gain"].any(axis=1)
+    scale = np.where(senses, tuning.sensor_frequency_scale, tuning.frequency_scale)
+    return {
+        **parameters,
+        "frequency_radps": parameters["frequency_radps"] * scale,
+        "coupling_radps": couplings,
+        "input_gain": parameters["input_gain"] * tuning.input_scale,
+    }

@@ -1,0 +1,83 @@
+"""`bbd analyze`."""
+
+import tempfile
+from collections import Counter
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from bbd_controller.cli import options, terminal
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.files import BAG_FOLDER, output_dir, remove_if_empty
+
+REPORT_FILE, _CSV_FOLDER = "report.html", "csv"
+_MAX_BAGS = 12
+_ROWS_DRAWN = 8000  # Of each series: a few to each pixel of a figure.
+
+
+def analyze(
+    paths: Annotated[
+        list[Path], Argument(metavar="BAG...", help="Bags' folders or files, or runs' folders.")
+    ],
+    csv: Annotated[bool, Option("--csv", help="Also export every series, whole.")] = False,
+    out: options.Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Write one self-contained HTML report of a bag, or of several side by side."""
+    if len(paths) > _MAX_BAGS:
+        raise UserError(f"one report compares at most {_MAX_BAGS} bags, not {len(paths)}")
+    folder = output_dir(out, "analysis", [REPORT_FILE, *([_CSV_FOLDER] if csv else [])])
+    try:
+        result = write_analysis(paths, folder, csv)
+    finally:
+        remove_if_empty(folder)
+    text = f"Report: {result['report']}" + (f"\nSeries: {result['csv']}" if csv else "")
+    terminal.result(result, as_json, text)
+
+
+def write_analysis(paths: list[Path], folder: Path, csv: bool = False) -> dict[str, Any]:
+    from bbd_controller.analysis.figures import Subject
+    from bbd_controller.analysis.report import write_report
+    from bbd_controller.analysis.survey import Survey
+    from bbd_controller.analysis.tables import Arrays, CsvFiles
+    from bbd_controller.recording.bag import Bag
+
+    bags, subjects = [Bag(path) for path in paths], []
+    with (
+        terminal.progress("Reading") as show,
+        tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as scratch,
+    ):
+        for i, (bag, label) in enumerate(zip(bags, _labels(paths), strict=True)):
+            arrays = Arrays(_ROWS_DRAWN)
+            own = str(i + 1) if len(bags) > 1 else ""
+            files = [CsvFiles(Path(scratch, _CSV_FOLDER, own))] if csv else []
+            survey = Survey(bag, [arrays, *files], partial(show, i / len(bags)))
+            for each in files:
+                each.finish(survey)
+            subjects.append(Subject(label, survey, arrays.series(), arrays.largest_stride))
+        show(1.0, "Drawing")
+        write_report(subjects, folder / REPORT_FILE)
+        if csv:
+            Path(scratch, _CSV_FOLDER).rename(folder / _CSV_FOLDER)
+    total: Counter[str] = Counter()
+    each_bag = []
+    for path, subject in zip(paths, subjects, strict=True):
+        counts, problems = subject.survey.counts, subject.survey.problems
+        terminal.warn_of(path, problems)
+        total.update(counts)
+        each_bag.append({"bag": str(path), "topics": counts, "problems": problems})
+    return {
+        "report": str(folder / REPORT_FILE),
+        "csv": str(folder / _CSV_FOLDER) if csv else None,
+        "topics": dict(total),
+        "bags": each_bag,
+    }
+
+
+def _labels(paths: list[Path]) -> list[str]:
+    """Name each bag by its run's folder, and number them if there are several."""
+    whole = [path.resolve() for path in paths]
+    names = [(path.parent if path.name == BAG_FOLDER else path).name for path in whole]
+    return names if len(names) == 1 else [f"{i}. {name}" for i, name in enumerate(names, 1)]

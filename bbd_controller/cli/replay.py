@@ -1,0 +1,172 @@
+"""`bbd replay`."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+from typer import Argument, Exit, Option
+
+from bbd_controller.cli import options, terminal
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.files import output_dir
+
+if TYPE_CHECKING:
+    from bbd_controller.recording.bag import Bag
+    from bbd_controller.recording.manifest import Run
+    from bbd_controller.recording.replay import Verdict
+
+_Item = TypeVar("_Item")
+_Told = tuple[dict[str, Any], str]  # For --json, and for people.
+_PARTED = 0.05  # Of an output's unit. Less is a difference, but hardly one of behaviour.
+
+
+def replay(
+    path: Annotated[
+        Path, Argument(metavar="BAG", help="A bag's folder or file, or a run's folder.")
+    ],
+    start: Annotated[
+        float, Option(min=0, max=1e9, metavar="S", help="Begin this many seconds into the bag.")
+    ] = 0.0,
+    brain: options.Brain = None,
+    assignments: options.Assignments = None,
+    experiment: Annotated[
+        str | None,
+        Option(
+            metavar="NAME", help="Run its brain over the sensor topics, as for another tool's bag."
+        ),
+    ] = None,
+    topics: Annotated[
+        list[str] | None,
+        Option("--topic", metavar="INPUT=TOPIC", help="Where an input is in the bag."),
+    ] = None,
+    config: options.Config = None,
+    seed: Annotated[int | None, options.SEED] = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Check that a bag replays bit for bit, or see where another brain would have parted."""
+    from bbd_controller.recording.bag import Bag
+    from bbd_controller.recording.manifest import read_run
+
+    if math.isnan(start):
+        raise UserError("--start should be a number of seconds")
+    bag = Bag(path)
+    run = None if experiment else read_run(bag)
+    is_check = run is not None and not (brain or assignments)
+    if run and (topics or config or seed is not None):
+        raise UserError(
+            "--topic, --config and --seed apply to sensor topics: add --experiment NAME"
+        )
+    with terminal.progress(f"Replaying {path}"):
+        if run is None:
+            typed = experiment, config, assignments or [], brain, topics or [], seed or 0
+            result, text = _over_sensors(bag, start, out, *typed)
+        elif is_check:
+            result, text = _check(bag, run, start)
+        else:
+            result, text = _what_if(bag, run, start, out, brain, assignments or [])
+    terminal.warn_of(path, bag.problems)
+    terminal.result({**result, "problems": bag.problems}, as_json, text)
+    if is_check and not result["identical"]:
+        raise Exit(1)
+
+
+def _as_json(verdict: "Verdict") -> dict[str, Any]:
+    gaps = [gap._asdict() for gap in verdict.gaps]
+    return {"identical": verdict.identical, **asdict(verdict), "gaps": gaps}
+
+
+def _begun(items: Iterator[_Item], bag: "Bag") -> Iterator[_Item]:
+    """Take the first item now, so that a mistake is told before any file is written."""
+    for first in items:
+        return itertools.chain([first], items)
+    raise UserError(f"{bag.path} has nothing to replay from that time on")
+
+
+def _check(bag: "Bag", run: "Run", start_s: float) -> _Told:
+    from bbd_controller.recording.replay import Replayer, recorded_ticks
+
+    replayer = Replayer(run)
+    for _, tick in recorded_ticks(bag, run, replayer, start_s):
+        replayer.check(tick)
+    return _as_json(replayer.verdict), str(replayer.verdict)
+
+
+def _what_if(
+    bag: "Bag", run: "Run", start_s: float, out: Path | None, brain: str | None, typed: list[str]
+) -> _Told:
+    from bbd_controller.analysis import answers, tables
+    from bbd_controller.core.brain_file import load_brain
+    from bbd_controller.experiments.setup import find_brain
+    from bbd_controller.recording.replay import Replayer, recorded_ticks
+    from bbd_controller.recording.what_if import other_brain, what_if
+
+    replayer = Replayer(run)
+    other, changes = other_brain(run, load_brain(find_brain(brain)) if brain else run.brain, typed)
+    ticks = recorded_ticks(bag, run, replayer, start_s)
+    answered = _begun(what_if(replayer, ticks, other, changes), bag)
+    folder = output_dir(out, "replay", answers.FILES)
+    parted: dict[str, Any] = {"parted_tick": None, "parted_s": None, "largest_difference": 0.0}
+
+    def rows() -> Iterator[list[float]]:
+        for answer in answered:
+            difference = float(abs(answer.other - answer.recorded).max())
+            if parted["parted_tick"] is None and not difference <= _PARTED:
+                parted.update(parted_tick=answer.tick, parted_s=answer.time_s)
+            if math.isfinite(difference):
+                parted["largest_difference"] = max(parted["largest_difference"], difference)
+            yield [answer.time_s, *answer.recorded.tolist(), *answer.other.tolist()]
+
+    names = tables.column_names({channel.name: channel.shape for channel in other.outputs})
+    answers.write_answers(folder, names, ["recorded", "other"], rows())
+    lines = [str(replayer.verdict)]
+    if parted["parted_tick"] is not None:
+        lines.append(
+            f"The outputs are first over {_PARTED} apart at tick {parted['parted_tick']} "
+            f"({parted['parted_s']:.2f} s), and at most {parted['largest_difference']:.3g} apart."
+        )
+    elif replayer.verdict.first_divergent_tick is not None:
+        lines.append(f"The outputs stay within {parted['largest_difference']:.3g} of each other.")
+    return _with_files({**_as_json(replayer.verdict), **parted}, lines, folder)
+
+
+def _over_sensors(
+    bag: "Bag",
+    start_s: float,
+    out: Path | None,
+    experiment: str | None,
+    config: str | None,
+    typed: list[str],
+    brain: str | None,
+    topics: list[str],
+    seed: int,
+) -> _Told:
+    from bbd_controller.analysis import answers
+    from bbd_controller.core.config import split_assignment
+    from bbd_controller.core.signals import Twist
+    from bbd_controller.experiments.open_loop import find_topics, run_over
+    from bbd_controller.experiments.setup import configure
+
+    setup = configure(experiment or "phonotaxis", config, typed, brain=brain)
+    _, runner = setup.load(seed)
+    inputs = find_topics(bag, runner, dict(split_assignment(each, "--topic") for each in topics))
+    ticks = _begun(run_over(bag, setup, runner, inputs, start_s), bag)
+    folder = output_dir(out, "replay", answers.FILES)
+    rows = ([time_s, *request.twist, float(request.halted)] for time_s, request in ticks)
+    answers.write_answers(folder, [*Twist._fields, "halted"], [""], rows)
+    result = {"ticks": runner.ticks, "identical": None, "first_divergent_tick": None}
+    text = (
+        f"The {setup.name} brain took {runner.ticks:,} ticks over {', '.join(inputs)}, open loop."
+    )
+    return _with_files(result, [text], folder)
+
+
+def _with_files(result: dict[str, Any], lines: list[str], folder: Path) -> _Told:
+    from bbd_controller.analysis.answers import PICTURE, TABLE
+
+    files = {"table": str(folder / TABLE), "picture": str(folder / PICTURE)}
+    lines += [f"{kind.capitalize()}: {path}" for kind, path in files.items()]
+    return {**result, **files}, "\n".join(lines)

@@ -1,0 +1,143 @@
+"""Between our signals and the fields of standard messages, be they rclpy's or a bag library's.
+
+Every number passes through `float` or `int`: rclpy sends an int or a NumPy scalar in a float field
+as garbage, without an error.
+"""
+
+import math
+from array import array
+from collections.abc import Callable
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+from bbd_controller.core import signals
+from bbd_controller.core.signals import NS_PER_S, GateState, Mount, Odometry, Request, Scan, Twist
+
+WORLD_FRAME, BASE_FRAME, SCAN_FRAME = "odom", "base_footprint", "base_scan"
+_Value = TypeVar("_Value")
+
+
+def set_stamp(stamp: Any, time_ns: int) -> None:
+    stamp.sec, stamp.nanosec = divmod(int(time_ns), NS_PER_S)
+
+
+def stamp_ns(message: Any) -> int:
+    return int(message.header.stamp.sec * NS_PER_S + message.header.stamp.nanosec)
+
+
+def set_xyz(target: Any, x: float, y: float, z: float = 0.0) -> None:
+    target.x, target.y, target.z = float(x), float(y), float(z)
+
+
+def set_yaw(quaternion: Any, yaw_rad: float) -> None:
+    quaternion.z, quaternion.w = math.sin(yaw_rad / 2), math.cos(yaw_rad / 2)
+
+
+def read_pose(pose: Any) -> tuple[float, float, float]:
+    """Return x, y and the heading."""
+    q = pose.orientation
+    yaw_rad = math.atan2(2 * (q.w * q.z + q.x * q.y), 1 - 2 * (q.y * q.y + q.z * q.z))
+    return pose.position.x, pose.position.y, yaw_rad
+
+
+def set_twist(target: Any, twist: Twist) -> None:
+    target.linear.x, target.angular.z = float(twist.linear_mps), float(twist.angular_radps)
+
+
+def set_command(message: Any, twist: Twist, time_ns: int) -> None:
+    """Fill a TwistStamped."""
+    message.header.frame_id = BASE_FRAME
+    set_stamp(message.header.stamp, time_ns)
+    set_twist(message.twist, twist)
+
+
+def read_twist(message: Any) -> Twist:
+    return Twist(message.linear.x, message.angular.z)
+
+
+def set_transform(message: Any, mount: Mount, time_ns: int) -> Any:
+    """Fill a TransformStamped, and return it."""
+    message.header.frame_id, message.child_frame_id = mount.parent, mount.child
+    set_stamp(message.header.stamp, time_ns)
+    set_xyz(message.transform.translation, *mount.xyz_m)
+    set_yaw(message.transform.rotation, mount.yaw_rad)
+    return message
+
+
+def base_mount(pose: Odometry) -> Mount:
+    return Mount(WORLD_FRAME, BASE_FRAME, (pose.x_m, pose.y_m, 0.0), pose.heading_rad)
+
+
+def set_floats(message: Any, field: str, values: np.ndarray) -> None:
+    floats = np.ravel(values).astype(np.float32)
+    is_rclpy = isinstance(getattr(message, field), array)  # It takes an array far the fastest.
+    setattr(message, field, array("f", floats.tobytes()) if is_rclpy else floats)
+
+
+def _write_range(message: Any, range_m: float) -> None:
+    message.header.frame_id = BASE_FRAME
+    message.field_of_view, message.min_range, message.max_range = math.tau, 0.0, 1000.0
+    message.range = float(range_m)
+
+
+def _write_scan(message: Any, scan: Scan) -> None:
+    message.header.frame_id = SCAN_FRAME
+    message.angle_min, message.angle_increment = float(scan.first_rad), float(scan.step_rad)
+    message.angle_max = float(scan.first_rad + scan.step_rad * (len(scan.ranges_m) - 1))
+    message.range_min, message.range_max = float(scan.min_m), float(scan.max_m)
+    set_floats(message, "ranges", scan.ranges_m)
+
+
+def _read_scan(message: Any) -> Scan:
+    ranges_m = np.asarray(message.ranges, np.float32)
+    return Scan(
+        ranges_m, message.angle_min, message.angle_increment, message.range_min, message.range_max
+    )
+
+
+def _write_odometry(message: Any, odometry: Odometry) -> None:
+    message.header.frame_id, message.child_frame_id = WORLD_FRAME, BASE_FRAME
+    set_xyz(message.pose.pose.position, odometry.x_m, odometry.y_m)
+    set_yaw(message.pose.pose.orientation, odometry.heading_rad)
+    set_twist(message.twist.twist, odometry.twist)
+
+
+def _read_odometry(message: Any) -> Odometry:
+    return Odometry(*read_pose(message.pose.pose), read_twist(message.twist.twist))
+
+
+class Sensor(NamedTuple):
+    type_name: str
+    read: Callable[[Any], Any]
+    write: Callable[[Any, Any], None]
+
+
+SENSORS = {
+    signals.RANGE_TOPIC: Sensor("sensor_msgs/msg/Range", lambda m: m.range, _write_range),
+    signals.SCAN_TOPIC: Sensor("sensor_msgs/msg/LaserScan", _read_scan, _write_scan),
+    signals.ODOMETRY_TOPIC: Sensor("nav_msgs/msg/Odometry", _read_odometry, _write_odometry),
+}
+
+
+class _Json(Generic[_Value]):
+    """No standard message has a token or input ages, so these travel as JSON in a String."""
+
+    def __init__(self, kind: type[_Value]) -> None:
+        # In a tuple, because pydantic takes no config for a bare dataclass. NaN must survive.
+        config = ConfigDict(ser_json_inf_nan="constants")
+        self._writer: Any = TypeAdapter(tuple[kind], config=config)  # type: ignore[valid-type]
+        self._reader = TypeAdapter(kind)
+
+    def write(self, value: _Value) -> str:
+        return str(self._writer.dump_json((value,))[1:-1].decode())
+
+    def read(self, text: str) -> _Value | None:
+        try:
+            return self._reader.validate_json(text)
+        except ValidationError:
+            return None
+
+
+REQUEST, GATE_STATE = _Json(Request), _Json(GateState)

@@ -1,0 +1,28 @@
+"""JSON headers that carry a format version."""
+
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from bbd_controller.core.errors import UserError
+
+_Model = TypeVar("_Model", bound=BaseModel)
+
+
+class _Versioned(BaseModel):
+    format_version: int
+
+
+def read_versioned(model: type[_Model], text: str, source: str) -> _Model:
+    """The model's default `format_version` is the newest known. Damage raises ValueError."""
+    newest = model.model_fields["format_version"].default
+    try:
+        version = _Versioned.model_validate_json(text).format_version
+        if version > newest:
+            raise UserError(
+                f"{source} has format version {version}, and this release reads up to {newest}: "
+                "upgrade bbd_controller"
+            )
+        return model.model_validate_json(text)
+    except ValidationError:
+        raise ValueError("no valid header") from None

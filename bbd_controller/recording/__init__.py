@@ -1,0 +1,1 @@
+"""rosbag2 bags: writing ours, reading anyone's, and replaying a brain from one."""

@@ -1,0 +1,139 @@
+"""Opens any rosbag2 bag. Its storage files are the truth; metadata.yaml may be wrong or missing."""
+
+import io
+import re
+import shutil
+import tempfile
+from pathlib import Path
+from typing import IO, Any
+
+import yaml
+import zstandard
+
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.files import BAG_FOLDER
+from bbd_controller.recording import mcap_file, sqlite_file
+from bbd_controller.recording.storage import MAX_RECORD_BYTES, Messages, Topic, Wanted
+
+METADATA_FILE, METADATA_ROOT, METADATA_VERSION = "metadata.yaml", "rosbag2_bagfile_information", 9
+_MAX_METADATA_BYTES = 2**23
+_STORAGE_NAME = re.compile(r"[^.].*\.(mcap|db3)(\.zstd?)?", re.IGNORECASE)
+_ZSTD_MAGIC = zstandard.FRAME_HEADER
+
+
+def _natural(path: Path) -> list[Any]:
+    """Sort bag_10 after bag_9."""
+    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d+)", path.name))]
+
+
+def _storage_files(folder: Path) -> list[Path]:
+    found = {path for path in folder.iterdir() if _STORAGE_NAME.fullmatch(path.name)}
+    # Playing a compressed bag leaves unpacked copies beside the files.
+    return sorted(found - {path.with_suffix("") for path in found}, key=_natural)
+
+
+class Bag:
+    """`path` is a bag's folder, one of its files, or the folder of one of our runs."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path = path.expanduser()
+        self.topics: dict[str, Topic] = {}  # Those met so far.
+        self.problems: list[str] = []  # Likewise.
+        self.notes: dict[str, str] = {}
+        self.listed_count: int | None = None  # As metadata.yaml has it.
+        path.stat()  # A missing file is told as such.
+        folder = path.parent if path.name == METADATA_FILE else path
+        if not folder.is_dir():
+            self._files = [path]
+            return
+        if (folder / BAG_FOLDER).is_dir() and not _storage_files(folder):
+            folder /= BAG_FOLDER
+        self._files = _storage_files(folder)
+        if not self._files:
+            raise UserError(f"{path} is not a bag: it holds no .mcap or .db3 file")
+        if (folder / METADATA_FILE).exists():
+            self._read_metadata(folder / METADATA_FILE)
+
+    def complain(self, problem: str) -> None:
+        if problem not in self.problems:
+            self.problems.append(problem)
+
+    def _read_metadata(self, path: Path) -> None:
+        try:
+            with path.open("rb") as file:
+                metadata = yaml.load(file.read(_MAX_METADATA_BYTES), yaml.BaseLoader)[METADATA_ROOT]
+            if (version := int(metadata["version"])) > METADATA_VERSION:
+                raise UserError(
+                    f"{path} has rosbag2's format version {version}, and this release reads up to "
+                    f"{METADATA_VERSION}: upgrade bbd_controller, or name a storage file instead"
+                )
+            self.listed_count = int(metadata["message_count"])
+            listed = {Path(name).name for name in metadata["relative_file_paths"]}
+            notes = metadata.get("custom_data")
+        except (yaml.YAMLError, KeyError, TypeError, ValueError, RecursionError):
+            self.complain(f"{METADATA_FILE} is damaged, and was ignored")
+            return
+        if isinstance(notes, dict):
+            self.notes = {key: text for key, text in notes.items() if isinstance(text, str)}
+        present = {name for file in self._files for name in (file.name, f"{file.name}.zstd")}
+        for name in sorted(listed - present):
+            self.complain(f"{name} is listed in {METADATA_FILE} but is missing")
+
+    def messages(self, wanted: Wanted = lambda _: True) -> Messages:
+        """Yield messages in the order in which they were written."""
+
+        def note(topic: Topic) -> bool:
+            self.topics.setdefault(topic.name, topic)
+            return wanted(topic)
+
+        for path in self._files:
+            for topic, time_ns, data in self._read_file(path, note):
+                # rosbag2 can compress each message. CDR never begins as zstd does.
+                yield topic, time_ns, _unpack(data) if data.startswith(_ZSTD_MAGIC) else data
+
+    def _read_file(self, path: Path, wanted: Wanted) -> Messages:
+        def complain(problem: str) -> None:
+            self.complain(f"{path.name} {problem}")
+
+        with path.open("rb") as stored:
+            is_packed = stored.peek().startswith(_ZSTD_MAGIC)
+            file = _unpacking(stored) if is_packed else stored
+            try:
+                magic = file.read(len(mcap_file.MAGIC))
+                if magic == mcap_file.MAGIC:
+                    yield from mcap_file.read(file, wanted, complain)
+                elif magic == sqlite_file.MAGIC_PREFIX and not is_packed:
+                    yield from sqlite_file.read(path, wanted, complain)
+                elif magic == sqlite_file.MAGIC_PREFIX:
+                    with tempfile.NamedTemporaryFile() as unpacked:
+                        unpacked.write(magic)
+                        shutil.copyfileobj(file, unpacked)
+                        unpacked.flush()
+                        yield from sqlite_file.read(Path(unpacked.name), wanted, complain)
+                elif len(magic) < len(mcap_file.MAGIC) and len(self._files) > 1:
+                    complain("is empty")  # The recorder died as it began a new file.
+                else:
+                    raise UserError(f"{path} {_what_it_is(magic)}")
+            except zstandard.ZstdError as error:
+                complain(f"could be unpacked only in part ({error})")
+
+
+def _what_it_is(magic: bytes) -> str:
+    if len(magic) == len(mcap_file.MAGIC) and magic.startswith(mcap_file.MAGIC_PREFIX):
+        return "is in a newer version of MCAP than this release reads: upgrade bbd_controller"
+    if magic.startswith(b"#ROSBAG"):
+        return "is a ROS 1 bag; convert it first, as with rosbags-convert"
+    return "is not a bag: it is neither MCAP nor SQLite" if magic else "is empty, not a bag"
+
+
+def _unpacking(file: Any) -> IO[bytes]:
+    reader: Any = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
+    return io.BufferedReader(reader)
+
+
+def _unpack(data: bytes) -> bytes:
+    try:
+        size = zstandard.frame_content_size(data)
+        return _unpacking(data).read(size if 0 <= size < MAX_RECORD_BYTES else MAX_RECORD_BYTES)
+    except zstandard.ZstdError:
+        return data  # Still a message to count, though none to decode.

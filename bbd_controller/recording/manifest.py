@@ -1,0 +1,81 @@
+"""The topics of our bags, and the messages that say how their run was set up."""
+
+from importlib.metadata import version
+from io import BytesIO
+from itertools import islice
+from platform import machine, python_version
+from typing import Any, NamedTuple
+
+from pydantic import BaseModel, Field
+
+from bbd_controller import __version__
+from bbd_controller.core.brain_file import BrainFile, read_brain
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.seeds import MAX_SEED
+from bbd_controller.core.signals import Scenery
+from bbd_controller.core.versions import read_versioned
+from bbd_controller.recording import cdr
+from bbd_controller.recording.bag import Bag
+
+# Every topic is stored under this, sensors too: played beside a live robot, an old scan would
+# hide an obstacle just as an old command would move it.
+RECORDED = "recorded"
+MANIFEST, BRAIN_FILE, OUTCOME = "run/manifest", "run/brain_file", "run/outcome"
+TICKS, REQUESTED, APPLIED = "brain/ticks", "brain/cmd_vel", "cmd_vel"
+GATE_STATE, DIAGNOSTICS = "safety_gate/state", "diagnostics"
+_FIRST_MESSAGES = 1000  # The manifest is written first; a converted bag may shuffle ties.
+
+
+def library_versions() -> dict[str, str]:
+    libraries = {name: version(name) for name in ("numpy", "numba", "llvmlite")}
+    return {
+        "bbd_controller": __version__,
+        "python": python_version(),
+        **libraries,
+        "cpu": machine(),
+    }
+
+
+class Manifest(BaseModel):
+    format_version: int = 1
+    experiment: str
+    robot: str
+    namespace: str
+    seed: int = Field(ge=0, le=MAX_SEED)
+    period_ns: int = Field(gt=0, lt=2**63)
+    config: dict[str, Any]  # For people: replay needs none of it, so it survives new settings.
+    scenery: Scenery | None  # Known only in simulation.
+    versions: dict[str, str] = Field(default_factory=library_versions)
+
+    def topic(self, name: str) -> str:
+        return f"{self.namespace.rstrip('/')}/{RECORDED}/{name}"
+
+
+class Run(NamedTuple):
+    manifest: Manifest
+    brain: BrainFile
+    start_ns: int  # When recording began. Times that users see count from here.
+
+
+def read_run(bag: Bag) -> Run | None:
+    """Return how the bag's run was set up, or None if the bag is not one of ours."""
+    found: dict[str, Any] = {}
+    for topic, time_ns, data in islice(bag.messages(), _FIRST_MESSAGES):
+        for name, type_name in ((MANIFEST, cdr.STRING), (BRAIN_FILE, cdr.OCTETS)):
+            if topic.name.endswith(f"/{RECORDED}/{name}") and topic.type_name == type_name:
+                found[name] = getattr(cdr.decode(data, type_name), "data", None)
+                start_ns = time_ns
+        if len(found) == 2:
+            break
+    if MANIFEST not in found:
+        return None
+    try:
+        manifest = read_versioned(Manifest, found[MANIFEST] or "", str(bag.path))
+    except ValueError:
+        raise UserError(f"{bag.path} is damaged: its manifest cannot be read") from None
+    if found.get(BRAIN_FILE) is None:
+        bag.complain("the bag's brain is lost, so it is read like another tool's bag")
+        return None
+    return Run(
+        manifest, read_brain(BytesIO(found[BRAIN_FILE]), f"the brain in {bag.path}"), start_ns
+    )

@@ -1,0 +1,107 @@
+"""Reads an MCAP file from its start, so that it needs no index and no end.
+
+The `mcap` library gives up on a chunk that is cut short, which may be the whole of a small bag.
+"""
+
+import struct
+import zlib
+from typing import IO
+
+import lz4.frame
+import zstandard
+from mcap.opcode import Opcode
+
+from bbd_controller.recording.storage import MAX_RECORD_BYTES, Complain, Messages, Topic, Wanted
+
+MAGIC_PREFIX, MAGIC = b"\x89MCAP", b"\x89MCAP0\r\n"
+_RECORD = struct.Struct("<BQ")  # Opcode and length.
+_MESSAGE = struct.Struct("<H4xQ8x")  # Channel and log time.
+_CHUNK = struct.Struct("<16xQI")  # Size and CRC of the unpacked records.
+_DAMAGE = (struct.error, ValueError, RuntimeError, zstandard.ZstdError)
+
+
+def _string(data: bytes, at: int) -> tuple[str, int]:
+    (length,) = struct.unpack_from("<I", data, at)
+    return data[at + 4 : at + 4 + length].decode(errors="replace"), at + 4 + length
+
+
+def _unpack_chunk(chunk: bytes, is_whole: bool) -> bytes:
+    size, crc = _CHUNK.unpack_from(chunk)
+    compression, at = _string(chunk, _CHUNK.size)
+    (packed_size,) = struct.unpack_from("<Q", chunk, at)
+    records = chunk[at + 8 : at + 8 + packed_size]
+    if size > MAX_RECORD_BYTES:
+        raise ValueError(f"it unpacks to over {MAX_RECORD_BYTES >> 20} MiB")
+    if compression == "zstd":
+        records = zstandard.ZstdDecompressor().stream_reader(records).read(size)
+    elif compression == "lz4":
+        records = lz4.frame.LZ4FrameDecompressor().decompress(records, size)
+    elif compression:
+        raise ValueError(f"its compression, {compression[:20]!r}, is unknown")
+    if is_whole and (len(records) != size or crc not in (0, zlib.crc32(records))):
+        raise ValueError("its checksum is wrong")
+    return records
+
+
+class _Parser:
+    def __init__(self, wanted: Wanted) -> None:
+        self._wanted = wanted
+        self._schemas: dict[int, str] = {}
+        self._channels: dict[int, Topic | None] = {}
+        self.orphans = 0
+
+    def parse(self, data: bytes) -> Messages:
+        """Yield the messages among the whole records at the start of `data`."""
+        at, size, channels, message_opcode = 0, len(data), self._channels, int(Opcode.MESSAGE)
+        while at + _RECORD.size <= size:
+            opcode, length = _RECORD.unpack_from(data, at)
+            start, at = at + _RECORD.size, at + _RECORD.size + length
+            if at > size:
+                return
+            if opcode == message_opcode:
+                channel, time_ns = _MESSAGE.unpack_from(data, start)
+                if topic := channels.get(channel):
+                    yield topic, time_ns, data[start + _MESSAGE.size : at]
+                elif channel not in channels:
+                    self.orphans += 1
+            elif opcode == Opcode.SCHEMA:
+                self._schemas[struct.unpack_from("<H", data, start)[0]] = _string(data, start + 2)[
+                    0
+                ]
+            elif opcode == Opcode.CHANNEL:
+                channel, schema = struct.unpack_from("<HH", data, start)
+                name, after = _string(data, start + 4)
+                is_cdr = _string(data, after)[0] == "cdr"
+                topic = Topic(name, self._schemas.get(schema, "") if is_cdr else "")
+                channels[channel] = topic if self._wanted(topic) else None
+
+
+def read(file: IO[bytes], wanted: Wanted, complain: Complain) -> Messages:
+    """`file` is just past the magic bytes."""
+    parser, at, bad_records, why = _Parser(wanted), len(MAGIC), 0, ""
+    while True:
+        head = file.read(_RECORD.size)
+        opcode, length = _RECORD.unpack(head) if len(head) == _RECORD.size else (0, 0)
+        if opcode == 0 or length > MAX_RECORD_BYTES:  # A crash can leave zeros at a file's end.
+            complain(f"has no proper end; it was read up to byte {at:,}")
+            break
+        body = file.read(length)
+        is_whole = len(body) == length
+        try:
+            yield from parser.parse(
+                _unpack_chunk(body, is_whole) if opcode == Opcode.CHUNK else head + body
+            )
+        except _DAMAGE as error:
+            bad_records, why = bad_records + is_whole, f"{error}, at byte {at:,}"
+        if not is_whole:
+            complain(f"is cut short after {at + len(head) + len(body):,} bytes, in mid-record")
+            break
+        if opcode == Opcode.FOOTER:
+            break
+        at += _RECORD.size + length
+    if bad_records:
+        complain(
+            f"has {bad_records} damaged chunks or records, which were skipped (the last: {why})"
+        )
+    if parser.orphans:
+        complain(f"has {parser.orphans} messages whose topic is lost, which were skipped")

@@ -1,0 +1,115 @@
+"""The bag of one of our runs, being written."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bbd_controller.core import conversions
+from bbd_controller.core.signals import ODOMETRY_TOPIC, GateState, Mount, Twist
+from bbd_controller.recording import cdr, manifest
+from bbd_controller.recording.manifest import Run
+from bbd_controller.recording.writer import BagWriter
+
+_STREAMS = {
+    **{topic: sensor.type_name for topic, sensor in conversions.SENSORS.items()},
+    manifest.TICKS: cdr.OCTETS,
+    manifest.REQUESTED: cdr.COMMAND,
+    manifest.APPLIED: cdr.COMMAND,
+    manifest.GATE_STATE: cdr.STRING,
+    manifest.DIAGNOSTICS: cdr.DIAGNOSTICS,
+    "tf": cdr.TRANSFORMS,
+}
+_LATCHED = {
+    manifest.MANIFEST: cdr.STRING,
+    manifest.BRAIN_FILE: cdr.OCTETS,
+    manifest.OUTCOME: cdr.STRING,
+    "tf_static": cdr.TRANSFORMS,
+    "robot_description": cdr.STRING,
+}
+# Paths of this computer, and what the manifest has already.
+_NOT_KEPT = ("out", "bag", "picture", "config")
+
+
+class RunBag:
+    """Topics are named without the namespace. Times are on the run's clock."""
+
+    def __init__(self, folder: Path, run: Run) -> None:
+        self._writer = BagWriter(folder)
+        self._names = {name: run.manifest.topic(name) for name in (*_STREAMS, *_LATCHED)}
+        for name, type_name in (_STREAMS | _LATCHED).items():
+            self._writer.add_topic(self._names[name], type_name, latched=name in _LATCHED)
+        self._blanks = {name: cdr.blank(type_name) for name, type_name in _STREAMS.items()}
+        self._base = cdr.blank("geometry_msgs/msg/TransformStamped")
+        self._gate: GateState | None = None
+        self.start_ns = self._now_ns = now_ns = run.start_ns
+        self.write(manifest.MANIFEST, now_ns, cdr.text(run.manifest.model_dump_json()))
+        self.write(manifest.BRAIN_FILE, now_ns, cdr.octets(run.brain.to_bytes()))
+        self._writer.flush()
+        self.flush_if_due = self._writer.flush_if_due
+
+    @property
+    def failed(self) -> bool:
+        return self._writer.failed
+
+    def write(self, name: str, time_ns: int, data: bytes) -> None:
+        self._now_ns = max(self._now_ns, time_ns)
+        self._writer.write(self._names[name], time_ns, data)
+
+    def write_command(self, name: str, time_ns: int, twist: Twist) -> None:
+        conversions.set_command(self._blanks[name], twist, time_ns)
+        self.write(name, time_ns, cdr.encode(self._blanks[name]))
+
+    def write_gate(self, time_ns: int, state: GateState) -> bool:
+        """Keep the gate's state if it is news, and return whether it was."""
+        last, self._gate = self._gate, state
+        is_news = last is None or (last.armed, last.reason) != (state.armed, state.reason)
+        if is_news:
+            self.write(manifest.GATE_STATE, time_ns, cdr.text(conversions.GATE_STATE.write(state)))
+        return is_news
+
+    def write_body(self, description: str, mounts: list[Mount]) -> None:
+        """Describe a simulated robot, so that RViz can show the bag."""
+        fixed = cdr.blank(cdr.TRANSFORMS)
+        for mount in mounts:
+            transform = cdr.blank(self._base.__msgtype__)
+            fixed.transforms.append(conversions.set_transform(transform, mount, self._now_ns))
+        self.write("tf_static", self._now_ns, cdr.encode(fixed))
+        self.write("robot_description", self._now_ns, cdr.text(description))
+
+    def write_simulated_tick(
+        self, now_ns: int, readings: Mapping[str, Any], record: bytes, asked: Twist, applied: Twist
+    ) -> None:
+        """`record` is empty if the brain was held."""
+        for topic, reading in readings.items():
+            message = self._blanks[topic]
+            conversions.SENSORS[topic].write(message, reading)
+            conversions.set_stamp(message.header.stamp, now_ns)
+            self.write(topic, now_ns, cdr.encode(message))
+        base = conversions.base_mount(readings[ODOMETRY_TOPIC])
+        self._blanks["tf"].transforms = [conversions.set_transform(self._base, base, now_ns)]
+        self.write("tf", now_ns, cdr.encode(self._blanks["tf"]))
+        if record:
+            self._blanks[manifest.TICKS].data = np.frombuffer(record, np.uint8)
+            self.write(manifest.TICKS, now_ns, cdr.encode(self._blanks[manifest.TICKS]))
+        self.write_command(manifest.REQUESTED, now_ns, asked)
+        self.write_command(manifest.APPLIED, now_ns, applied)
+        self.flush_if_due()
+
+    def write_diagnosis(self, time_ns: int, node: str, level: int, text: str) -> None:
+        message, status = (
+            cdr.blank(cdr.DIAGNOSTICS),
+            cdr.blank("diagnostic_msgs/msg/DiagnosticStatus"),
+        )
+        status.level, status.name, status.message = level, node, text
+        message.status.append(status)
+        conversions.set_stamp(message.header.stamp, time_ns)
+        self.write(manifest.DIAGNOSTICS, time_ns, cdr.encode(message))
+
+    def close(self, outcome: Mapping[str, Any] | None) -> None:
+        if outcome is not None and not self.failed:
+            kept = {key: value for key, value in outcome.items() if key not in _NOT_KEPT}
+            self.write(manifest.OUTCOME, self._now_ns, cdr.text(json.dumps(kept)))
+        self._writer.close()

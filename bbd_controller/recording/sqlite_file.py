@@ -1,0 +1,42 @@
+"""Reads a rosbag2 SQLite file, without ever writing to it."""
+
+import shutil
+import sqlite3
+import tempfile
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from bbd_controller.core.errors import UserError
+from bbd_controller.recording.storage import Complain, Messages, Topic, Wanted
+
+MAGIC_PREFIX = b"SQLite f"
+
+
+def read(path: Path, wanted: Wanted, complain: Complain) -> Messages:
+    with ExitStack() as exits:
+        uri, log = f"{path.resolve().as_uri()}?immutable=1", Path(f"{path}-wal")
+        if log.exists() and log.stat().st_size:
+            # A killed recorder's last messages are in its log, and SQLite writes as it reads that.
+            folder = Path(exits.enter_context(tempfile.TemporaryDirectory()))
+            shutil.copyfile(log, folder / "bag-wal")
+            uri = shutil.copyfile(path, folder / "bag").as_uri()
+        database = exits.enter_context(closing(sqlite3.connect(uri, uri=True)))
+        database.text_factory = lambda text: text.decode(errors="replace")
+        database.execute("PRAGMA writable_schema = ON")  # Or it refuses a file that is cut short.
+        try:
+            rows = database.execute("SELECT id, name, type, serialization_format FROM topics")
+            topics = {key: Topic(str(n), str(t) if f == "cdr" else "") for key, n, t, f in rows}
+        except sqlite3.DatabaseError as error:
+            raise UserError(f"{path} is not a bag, or has lost its topics ({error})") from None
+        topics = {key: topic for key, topic in topics.items() if wanted(topic)}
+        query = (
+            "SELECT topic_id, CAST(timestamp AS INT), CAST(data AS BLOB) FROM messages ORDER BY id"
+        )
+        count = 0
+        try:
+            for key, time_ns, data in database.execute(query):
+                count += 1
+                if key in topics:
+                    yield topics[key], time_ns or 0, data or b""
+        except sqlite3.DatabaseError as error:
+            complain(f"is cut short or damaged after {count:,} messages ({error})")

@@ -1,0 +1,80 @@
+"""What another brain would have answered, open loop, to the inputs in a bag."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bbd_controller.brains import make_brain
+from bbd_controller.core.brain import TUNING, Brain, Restorable, Tunable, match_channels
+from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.config import split_assignment
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.signals import NS_PER_S
+from bbd_controller.recording.manifest import Run
+from bbd_controller.recording.replay import Replayer, Timed, retune
+from bbd_controller.recording.ticks import join
+
+
+class Answer(NamedTuple):
+    tick: int
+    time_s: float
+    recorded: np.ndarray  # The outputs, channel after channel.
+    other: np.ndarray
+
+
+def other_brain(
+    run: Run, file: BrainFile, assignments: Sequence[str]
+) -> tuple[Brain, dict[str, Any]]:
+    """Return a brain that fits the bag's channels, and the changes of tuning asked of it."""
+    match_channels("inputs", file.header.inputs, run.brain.header.inputs)
+    match_channels("outputs", file.header.outputs, run.brain.header.outputs)
+    brain = make_brain(file, run.manifest.period_ns / NS_PER_S)
+    brain.reset(run.manifest.seed)
+    keys = [TUNING + key for key in brain.tuning] if isinstance(brain, Tunable) else []
+    changes = dict(split_assignment(assignment, "--set") for assignment in assignments)
+    for key in changes.keys() - set(keys):
+        raise UserError(
+            f"a replay can set only {', '.join(keys) or 'nothing'}, not {key}; "
+            "with --experiment NAME it runs over the sensor topics, and takes any setting"
+        )
+    changes = {key.removeprefix(TUNING): text for key, text in changes.items()}
+    retune(brain, changes)
+    return brain, changes
+
+
+def what_if(
+    replayer: Replayer, ticks: Iterator[Timed], other: Brain, changes: Mapping[str, Any]
+) -> Iterator[Answer]:
+    """`other` takes over the recorded brain's state, and then goes its own way, across gaps too.
+
+    It follows the recorded tuning, but for the keys in `changes`.
+    """
+    taken_over = False
+    for time_s, tick in ticks:
+        in_step = replayer.prepare(tick)
+        if not taken_over and not in_step:
+            replayer.verdict.unchecked_ticks += 1
+            continue
+        if not taken_over and tick.number:
+            _take_over(other, replayer.brain)
+        if isinstance(replayer.brain, Tunable) and (tick.tuning is not None or not taken_over):
+            retune(other, {**replayer.brain.tuning, **changes})
+        taken_over = True
+        outputs = join(other.step(replayer.format.inputs(tick)), other.outputs)
+        if outputs != tick.outputs:
+            replayer.verdict.diverge(tick.number)
+        yield Answer(
+            tick.number, time_s, *(np.frombuffer(o, "<f4") for o in (tick.outputs, outputs))
+        )
+
+
+def _take_over(other: Brain, recorded: Brain) -> None:
+    try:
+        if not (isinstance(other, Restorable) and isinstance(recorded, Restorable)):
+            raise ValueError("it takes no snapshots")
+        other.restore(recorded.snapshot())
+    except ValueError as error:
+        raise UserError(
+            f"the other brain cannot take over in mid-run ({error}); replay from the start"
+        ) from None
