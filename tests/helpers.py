@@ -23,3 +23,12 @@ def random_kuramoto(oscillators, seed, inputs=2, outputs=3, halting_units=0):
         outputs=(Channel("act", (outputs,), "1"), HALTED),
     )
     return BrainFile(header, arrays)
+
+
+# For the replay contract: a brain of each registered family, and changes of tuning that alter it.
+EXAMPLE_BRAINS = {
+    "kuramoto": (
+        random_kuramoto(5, seed=3, halting_units=1),
+        [{"coupling_scale": 0.5}, {"lesion": 2}],
+    ),
+}

@@ -11,12 +11,9 @@ import pytest
 
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
-from tests.rig.faults import FAULTS, TIRELESS, stack
+from tests.rig.faults import FAULTS, LENIENT, TIRELESS, stack
 from tests.rig.processes import BBD, Background, bbd, is_gone, isolate, wait_until
 from tests.rig.robot import Robot, spinning
-
-# A busy machine must not trip the gate. The benchmark times the defaults.
-LENIENT = ("--set", "limits.command_timeout_s=0.6", "--set", "limits.sensor_timeout_s=1")
 
 
 def test_robot_stays_still_until_armed_and_obeys_stop_and_resume(tmp_path):

@@ -55,8 +55,8 @@ def listen(node):
 
 
 def test_a_seed_gives_the_same_bytes_at_two_speeds_without_ros_and_in_a_population(tmp_path):
-    assignments = "arena.walls=true", "limits.clearance_m=1.5", "duration_s=12"
-    options = ["--seed", 5, "--json", *(f"--set={each}" for each in assignments)]
+    assignments = "arena.walls=true", "duration_s=17"
+    options = ["--seed", 6, "--json", *(f"--set={each}" for each in assignments)]
     ways = {"slow": ["--speed", 4], "fast": ["--speed", "max"], "plain": ["--no-ros"]}
     outcomes = [
         json.loads(bbd("run", "phonotaxis", *options, *way, "--out", name).stdout)
@@ -64,14 +64,14 @@ def test_a_seed_gives_the_same_bytes_at_two_speeds_without_ros_and_in_a_populati
     ]
     (table,) = {(tmp_path / name / "trajectory.csv").read_text() for name in ways}
     speeds = [float(line.split(",")[5]) for line in table.splitlines()[1:]]
-    assert len(speeds) == 600
-    assert 0 < speeds.count(0) < 600  # The walls did block it, so the scans mattered.
+    assert len(speeds) == 850
+    assert 0 < speeds.count(0) < 850  # The walls did block it, so the scans mattered.
 
     setup = phonotaxis(*assignments)
     crowd = score_brains(setup.config, checked_parameters(setup.load(0)[0]), fresh_seeds(0, 80), 2)
     for outcome in outcomes:
-        assert (outcome["ticks"], outcome["overruns"]) == (600, 0)
-        assert outcome["final_distance_m"] == crowd.final_m[5]
+        assert (outcome["ticks"], outcome["overruns"]) == (850, 0)
+        assert outcome["final_distance_m"] == crowd.final_m[6]
 
 
 def test_running_simulation_shows_its_topics_and_parameters_and_obeys_the_operator():

@@ -25,7 +25,8 @@ STYLE: Any = {
     "svg.hashsalt": "bbd",  # So that a bag gives the same report each time.
 }
 SMOOTHING_S = 0.5
-MAX_PANELS = 8
+_LETTERS = "abcdefgh"
+MAX_PANELS = len(_LETTERS)
 _WIDTH_IN = 7.0
 _FAINT = "#B5B5B5"
 _LARGEST = 1e30  # Anything more is damage or a sentinel, and would overflow an axis.
@@ -67,7 +68,7 @@ def _stacked(count: int, span_s: tuple[float, float], panel_in: float = 1.25) ->
 def _drawn(panels: Sequence[Axes], caption: str) -> Drawn:
     figure = panels[0].get_figure()
     assert isinstance(figure, Figure)
-    for letter, axes in zip("abcdefgh", panels if len(panels) > 1 else (), strict=False):
+    for letter, axes in zip(_LETTERS, panels if len(panels) > 1 else (), strict=False):
         axes.set_title(letter, loc="left", fontweight="bold", fontsize=9, pad=3)
     figure.align_ylabels(panels)
     drawing.open_frames(figure)
@@ -155,11 +156,16 @@ def _draw_probe(axes: Axes, plot: Plot, ticks: Fields) -> None:
     unbroken = np.isfinite(ticks["interval_s"])
     for i, line in enumerate(values.T[: len(COLOURS)]):
         line = np.where(unbroken, line, np.nan)  # No line across a gap or a hold.
-        if plot.is_noisy:
-            _line(axes, time_s, line, color="#DDDDDD", linewidth=0.5)
-            line = _smoothed(time_s, line)
+        line = _smoothed(time_s, line) if plot.is_noisy else line
         line = drawing.broken_at_wraps(line) if plot.is_angle else line
-        _line(axes, time_s, line, color=COLOURS[i], label=plot.lines.format(i + plot.first))
+        _line(
+            axes,
+            time_s,
+            line,
+            color=COLOURS[i],
+            label=plot.lines.format(i + plot.first),
+            zorder=3 - i / 10,
+        )
     axes.set_ylabel(plot.label.replace(" (", "\n("))
     drawing.legend_above(axes)
 
@@ -175,8 +181,8 @@ def brain(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
         for time_s, _ in neurons.tunings:
             axes.axvline(time_s, color=GREY, linestyle=":")
     caption = "The brain's state, recomputed by replay and checked against each tick's digest."
-    if any(plot.is_noisy for plot in plots):
-        caption += f" Over a grey line, the blue one is its running mean of {SMOOTHING_S:g} s."
+    for letter, plot in zip(_LETTERS, plots, strict=False):
+        caption += f" ({letter}) is a running mean over {SMOOTHING_S:g} s." * plot.is_noisy
     yield _drawn(panels, caption + " Dotted lines mark changes of tuning." * bool(neurons.tunings))
 
 

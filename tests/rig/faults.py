@@ -12,6 +12,8 @@ from tests.rig.robot import Robot, spinning
 
 # The default brain may take a silent range or an obstacle for arrival. This one cannot halt.
 TIRELESS = ("--start", "--brain", "phonotaxis_thesis")
+# A busy machine must not trip the gate in a test. The benchmark times the defaults.
+LENIENT = ("--set", "limits.command_timeout_s=0.6", "--set", "limits.sensor_timeout_s=1")
 
 
 class Stack(NamedTuple):

@@ -50,6 +50,7 @@ class Robot:
         self.range_fault = None  # A value to send in place of the range.
         self.ranges_m = [3.0] * 360
         self.silent = set()
+        self.chaos = None  # A random generator, to drop and delay ranges.
         self.last_sent_s = {}
         self._moved_s = time.monotonic()
         self._publishers = {
@@ -114,8 +115,10 @@ class Robot:
             self.last_sent_s[topic] = time.monotonic()
 
     def _sense(self):
+        time.sleep(self.chaos.uniform(0, 0.015) if self.chaos else 0)
         self._move()
-        self._send("beacon/range", Range(range=self.range_fault or self.distance_m))
+        if not self.chaos or self.chaos.random() > 0.4:
+            self._send("beacon/range", Range(range=self.range_fault or self.distance_m))
         odometry = Odometry()
         pose = odometry.pose.pose
         pose.position.x, pose.position.y = self.x_m, self.y_m

@@ -1,0 +1,195 @@
+"""Reading other tools' bags, whole or damaged."""
+
+import shutil
+import sqlite3
+from collections import Counter
+from contextlib import closing, suppress
+
+import pytest
+import zstandard
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from mcap.writer import CompressionType
+
+from bbd_controller.analysis.survey import Survey
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.files import share_dir
+from bbd_controller.recording import cdr
+from bbd_controller.recording.bag import Bag
+from tests.rig.bags import write_mcap
+
+SHARED_BAGS = share_dir().parent / "shared/bags"
+MESSAGES = [("/chatter", cdr.STRING, 1000 * i, cdr.text(f"message {i**5}")) for i in range(2000)]
+
+
+def read(path):
+    bag = Bag(path)
+    return [
+        (t.name, t.type_name, time_ns, data) for t, time_ns, data in bag.messages()
+    ], bag.problems
+
+
+def open_sqlite(path, messages, journal="delete"):
+    database = sqlite3.connect(path)
+    database.executescript(
+        f"PRAGMA journal_mode = {journal};"
+        "CREATE TABLE topics(id INTEGER PRIMARY KEY, name, type, serialization_format);"
+        "CREATE TABLE messages(id INTEGER PRIMARY KEY, topic_id, timestamp, data);"
+    )
+    database.execute("INSERT INTO topics VALUES (1, ?, ?, 'cdr')", messages[0][:2])
+    database.executemany("INSERT INTO messages VALUES (NULL, 1, ?, ?)", [m[2:] for m in messages])
+    database.commit()
+    return database
+
+
+def write_sqlite(path, messages):
+    open_sqlite(path, messages).close()
+    return path
+
+
+def pack(path):
+    packed = path.with_name(f"{path.name}.zstd")
+    packed.write_bytes(zstandard.compress(path.read_bytes()))
+    path.unlink()
+    return packed
+
+
+WRITERS = {
+    "mcap": lambda stem, m: write_mcap(
+        stem.with_suffix(".mcap"), m, compression=CompressionType.NONE
+    ),
+    "unchunked mcap": lambda stem, m: write_mcap(stem.with_suffix(".mcap"), m, use_chunking=False),
+    "zstd chunks": lambda stem, m: write_mcap(stem.with_suffix(".mcap"), m, chunk_size=4096),
+    "lz4 chunks": lambda stem, m: write_mcap(
+        stem.with_suffix(".mcap"), m, chunk_size=4096, compression=CompressionType.LZ4
+    ),
+    "sqlite": lambda stem, m: write_sqlite(stem.with_suffix(".db3"), m),
+    "zstd mcap file": lambda stem, m: pack(WRITERS["mcap"](stem, m)),
+    "zstd sqlite file": lambda stem, m: pack(WRITERS["sqlite"](stem, m)),
+    "zstd messages": lambda stem, m: WRITERS["sqlite"](
+        stem, [(*x[:3], zstandard.compress(x[3])) for x in m]
+    ),
+}
+
+
+@pytest.mark.skipif(
+    not SHARED_BAGS.is_dir(), reason="rosbag2's test bags are not beside the checkout"
+)
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("talker_mcap", {"/topic": 10, "/rosout": 10}),
+        ("talker_mcap/talker.mcap", {"/topic": 10, "/rosout": 10}),
+        ("talker_sqlite", {"/topic": 10, "/rosout": 10}),
+        ("talker_sqlite/metadata.yaml", {"/topic": 10, "/rosout": 10}),
+        ("no_metadata_mcap", {"/chatter": 3177}),
+        ("unknown_types_sqlite", {"/test_topic": 3, "/array_topic": 4}),
+        ("empty_sqlite", {}),
+        (
+            "split_mcap",
+            {
+                "AAA": 804,
+                "BBB": 742,
+                "CCC": 742,
+                "DDD": 753,
+                "EEE": 804,
+                "FFF": 772,
+                "GGG": 731,
+                "HHH": 726,
+            },
+        ),
+    ],
+)
+def test_bags_written_by_rosbag2_give_their_true_counts(name, expected):
+    survey = Survey(Bag(SHARED_BAGS / name), [])
+    assert (+Counter(survey.counts), survey.problems) == (expected, [])
+
+
+@pytest.mark.parametrize("kind", WRITERS)
+def test_split_bag_reads_in_order_as_a_folder_and_file_by_file(kind, tmp_path):
+    files = [
+        WRITERS[kind](tmp_path / f"a b#?_{i}", MESSAGES[i * 160 : (i + 1) * 160]) for i in range(13)
+    ]
+    before = {path: path.read_bytes() for path in files}
+    assert read(tmp_path) == (MESSAGES, [])
+    assert read(files[1]) == (MESSAGES[160:320], [])
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize("kind", ["mcap", "unchunked mcap", "zstd chunks", "lz4 chunks", "sqlite"])
+def test_truncated_bag_yields_what_is_there_and_says_so(kind, tmp_path):
+    path = WRITERS[kind](tmp_path / "bag", MESSAGES)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    messages, (problem,) = read(path)
+    assert 600 < len(messages) < 1500
+    assert messages == MESSAGES[: len(messages)]
+    assert "cut short" in problem
+
+
+@settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.sampled_from(list(WRITERS)), st.floats(0, 0.999), st.integers(0, 255))
+def test_cut_or_altered_bag_is_read_or_refused_and_never_crashes(tmp_path, kind, where, flip):
+    path = WRITERS[kind](tmp_path / "bag", MESSAGES[:60])
+    data = bytearray(path.read_bytes())
+    data[int(where * len(data))] ^= flip
+    path.write_bytes(data if flip % 4 else data[: int(where * len(data))])
+    with suppress(UserError):
+        assert sum(Survey(Bag(path), []).counts.values()) <= 2 * 60
+    path.unlink()
+
+
+def test_damaged_chunk_is_skipped_and_the_rest_is_read(tmp_path):
+    path = write_mcap(
+        tmp_path / "bag.mcap", MESSAGES, chunk_size=4096, compression=CompressionType.NONE
+    )
+    path.write_bytes(path.read_bytes().replace(b"message %d" % 1000**5, b"massage %d" % 1000**5))
+    messages, (problem,) = read(path)
+    assert 1900 < len(messages) < 2000
+    assert set(messages) < set(MESSAGES)
+    assert "1 damaged chunks" in problem
+
+
+def test_messages_left_in_a_killed_recorders_sqlite_log_are_read(tmp_path):
+    (tmp_path / "live").mkdir()
+    with closing(open_sqlite(tmp_path / "live/bag.db3", MESSAGES, journal="wal")):
+        shutil.copytree(tmp_path / "live", tmp_path / "killed")
+    assert read(tmp_path / "killed") == (MESSAGES, [])
+
+
+def test_missing_file_wrong_count_and_an_unpacked_copy_are_noticed(tmp_path):
+    pack(write_mcap(tmp_path / "a_0.mcap", MESSAGES))
+    write_mcap(tmp_path / "a_0.mcap", MESSAGES)
+    listed = (
+        "{version: 9, message_count: 3000, relative_file_paths: [a_0.mcap.zstd, a_1.mcap.zstd]}"
+    )
+    (tmp_path / "metadata.yaml").write_text(f"rosbag2_bagfile_information: {listed}")
+    assert Survey(Bag(tmp_path), []).problems == [
+        "a_1.mcap.zstd is listed in metadata.yaml but is missing",
+        "2,000 messages were read, where metadata.yaml lists 3,000",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.mcap", b"", "is empty"),
+        ("a.mcap", b"time,x\n0,1\n", "is not a bag"),
+        ("a.mcap", b"\x89MCAP1\r\n", "newer version of MCAP"),
+        ("a.mcap", b"#ROSBAG V2.0\n", "ROS 1 bag"),
+        ("a.db3", b"SQLite format 3\0" + bytes(500), "is not a bag"),
+        ("a.txt", b"", "holds no .mcap or .db3 file"),
+    ],
+)
+def test_what_is_no_bag_is_named(tmp_path, name, content, message):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(UserError, match=message):
+        read(tmp_path)
+
+
+def test_newer_metadata_is_refused_and_damaged_metadata_is_passed_over(tmp_path):
+    write_mcap(tmp_path / "a.mcap", MESSAGES)
+    (tmp_path / "metadata.yaml").write_text("rosbag2_bagfile_information: {version: 10}")
+    with pytest.raises(UserError, match="format version 10"):
+        read(tmp_path)
+    (tmp_path / "metadata.yaml").write_text("rosbag2_bagfile_information: {vers")
+    assert read(tmp_path) == (MESSAGES, ["metadata.yaml is damaged, and was ignored"])
