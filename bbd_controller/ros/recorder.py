@@ -64,7 +64,7 @@ class _Recorder(ABC):
             self._bag.write(manifest.DIAGNOSTICS, self._host.stamp_ns(), serialize_message(message))
 
     def _is_ours(self, message: DiagnosticArray) -> bool:
-        """A real robot's own diagnostics are kept too, but never another run's."""
+        """A real robot's own are kept too, but a simulation's and a robot's never mix."""
         sources = {status.hardware_id for status in message.status}
         return (SIMULATION_NAMESPACE in sources) == self._setup.simulated
 
