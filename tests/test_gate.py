@@ -103,6 +103,13 @@ def test_gate_that_was_frozen_latches_even_if_all_looks_fresh():
     assert "stalled" in driver.gate.reason
 
 
+def test_next_run_finds_the_gate_latched_and_not_yet_armed():
+    driver = Driver()
+    driver.drive(finished=True)
+    assert driver.drive(5, session="b") == STILL
+    assert driver.gate.reason == "not armed yet"
+
+
 def test_gate_does_not_arm_for_two_brains():
     driver = Driver(armed=False)
     for session in "abab":

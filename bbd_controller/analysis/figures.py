@@ -24,7 +24,7 @@ STYLE: Any = {
     "axes.formatter.useoffset": False,
     "svg.hashsalt": "bbd",  # So that a bag gives the same report each time.
 }
-SMOOTHING_S = 0.5
+SMOOTHING_S = 1.0
 _LETTERS = "abcdefgh"
 MAX_PANELS = len(_LETTERS)
 _WIDTH_IN = 7.0
@@ -145,10 +145,11 @@ def commands(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
 
 def _smoothed(time_s: np.ndarray, values: np.ndarray) -> np.ndarray:
     step_s = np.median(np.diff(time_s)) if len(time_s) > 1 else 0
-    window = np.ones(int(np.clip(SMOOTHING_S / step_s, 1, len(values))) if step_s > 0 else 1)
+    samples = int(np.clip(SMOOTHING_S / step_s, 1, len(values))) if step_s > 0 else 1
+    window = np.hanning(samples + 2)[1:-1]
     known = np.isfinite(values)
     total, count = (np.convolve(x, window, "same") for x in (np.where(known, values, 0), known))
-    return np.where(known, total / np.maximum(count, 1), np.nan)
+    return np.where(known, total / np.maximum(count, 1e-9), np.nan)
 
 
 def _draw_probe(axes: Axes, plot: Plot, ticks: Fields) -> None:
@@ -182,7 +183,7 @@ def brain(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
             axes.axvline(time_s, color=GREY, linestyle=":")
     caption = "The brain's state, recomputed by replay and checked against each tick's digest."
     for letter, plot in zip(_LETTERS, plots, strict=False):
-        caption += f" ({letter}) is a running mean over {SMOOTHING_S:g} s." * plot.is_noisy
+        caption += f" ({letter}) is smoothed by a Hann window of {SMOOTHING_S:g} s." * plot.is_noisy
     yield _drawn(panels, caption + " Dotted lines mark changes of tuning." * bool(neurons.tunings))
 
 

@@ -45,6 +45,8 @@ class Gate:
         self.fail(self._brain_problem(request, now_ns))
         if last and last.session != request.session:
             self.fail("another brain has taken over")
+            if self._latch == RUN_ENDED and not request.finished:  # That was the run before.
+                self._latch = NEVER_ARMED
 
     def take_scan(self, scan: Scan, now_ns: int) -> None:
         self._scan_defect = self._limiter.look(scan)
