@@ -78,8 +78,9 @@ def bounds(field: FieldInfo) -> tuple[float, float] | None:
 def leaves(model: type[Settings], prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:
     """Yield every setting with its dotted key."""
     for name, field in model.model_fields.items():
-        if isinstance(field.annotation, type) and issubclass(field.annotation, Settings):
-            yield from leaves(field.annotation, f"{prefix}{name}.")
+        section: Any = field.annotation
+        if Settings in getattr(section, "__mro__", ()):  # issubclass raises on 3.10's generics.
+            yield from leaves(section, f"{prefix}{name}.")
         else:
             yield prefix + name, field
 
