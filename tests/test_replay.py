@@ -183,7 +183,7 @@ def test_bag_is_one_that_rosbag2_readers_take_whole(recorded):
     assert len(decoded) == described["message_count"] == len(read_mcap(storage_file(recorded)))
     for name in ("odom", "beacon/range", "cmd_vel", "brain/cmd_vel", "brain/ticks", "tf"):
         assert sum(topic == f"/sim/recorded/{name}" for topic, _ in decoded) == 600
-    assert decoded[0][0] == "/sim/recorded/run/manifest"
+    assert plain_messages(storage_file(recorded))[0][0] == "/sim/recorded/run/manifest"
     assert str(recorded).encode() not in b"".join(
         m[3] for m in plain_messages(storage_file(recorded))
     )
