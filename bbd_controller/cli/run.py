@@ -5,7 +5,7 @@ import math
 import os
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -17,7 +17,7 @@ from bbd_controller.cli.analyze import REPORT_FILE, write_analysis
 from bbd_controller.cli.operate import require_ros
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import BAG_FOLDER, OUTCOME_FILE, output_dir, remove_if_empty
-from bbd_controller.ros.lifetime import on_ending_signals
+from bbd_controller.ros.lifetime import ending_signals
 
 if TYPE_CHECKING:
     from bbd_controller.experiments.setup import Setup
@@ -144,10 +144,8 @@ def _in_process(setup: "Setup", asked: "Run", show: Callable[[float, str], None]
 
     running = InProcessRun(setup, asked.seed, Path(asked.out), asked.record)
     simulation, speed = running.simulation, asked.speed
-    received: list[int] = []
-    on_ending_signals(received.append)
     began_s, shown_s = time.monotonic(), -math.inf
-    try:
+    with ending_signals() as received, closing(running):
         while not (simulation.over or received):
             running.tick()
             now_s = time.monotonic()
@@ -156,8 +154,6 @@ def _in_process(setup: "Setup", asked: "Run", show: Callable[[float, str], None]
                 show(*simulation.observer.progress())
             if speed:
                 time.sleep(max(0, began_s + simulation.tick * setup.config.dt_s / speed - now_s))
-    finally:
-        running.finish()
     return received[0] if received else None
 
 

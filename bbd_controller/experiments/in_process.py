@@ -49,7 +49,7 @@ class InProcessRun:
             raise Failure(f"the gate stopped the robot: {gate.reason}")
         self.simulation.advance(request, command)
 
-    def finish(self) -> None:
+    def close(self) -> None:
         if self._bag and self._bag.failed:
             return  # The disk is full, and that is the error to tell.
         outcome: Outcome | None = None

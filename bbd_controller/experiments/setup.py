@@ -101,10 +101,10 @@ def _find(name: str, shipped_dir: Path, suffix: str) -> Path:
     """Return the user's file, or else the shipped one of that name."""
     path = Path(name).expanduser()
     shipped = {file.stem: file for file in shipped_dir.glob(f"*{suffix}")}
+    if name.removesuffix(suffix) in shipped and not path.is_file():
+        return shipped[name.removesuffix(suffix)]
     if path.exists():
         return path
-    if name.removesuffix(suffix) in shipped:
-        return shipped[name.removesuffix(suffix)]
     raise UserError(f"there is no file {name}; the shipped ones are {', '.join(sorted(shipped))}")
 
 
@@ -113,7 +113,6 @@ def _read_layer(path: Path, model: Any) -> dict[str, Any]:
     if isinstance(brain := values.get("brain"), str):
         beside = path.parent / Path(brain).expanduser()
         shipped = share_dir() / "config" / brain  # So that a copy of a shipped config works.
-        values["brain"] = str(
-            (shipped if shipped.is_file() and not beside.exists() else beside).absolute()
-        )
+        is_copy = shipped.is_file() and not beside.exists()
+        values["brain"] = str((shipped if is_copy else beside).absolute())
     return values

@@ -1,13 +1,28 @@
 """What nodes and those who start them agree on. Standard library only: launch files import it."""
 
 import signal
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 PARENT_VARIABLE = "BBD_PARENT_PID"  # A node ends when this process is no longer its parent.
 ERROR_PREFIX = "error: "  # Begins the line in which a node says why it ended.
+# Ctrl-Z ends a run too: a suspended terminal must not leave a robot driving.
+_ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGTSTP)
 
 
 def on_ending_signals(handler: Callable[[int], object]) -> None:
-    """Ctrl-Z ends a run too: a suspended terminal must not leave a robot driving."""
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGTSTP):
+    for number in _ENDING:
         signal.signal(number, lambda received, _: handler(received))
+
+
+@contextmanager
+def ending_signals() -> Iterator[list[int]]:
+    """Yield a list that collects them, in place of what they would do."""
+    before = {number: signal.getsignal(number) for number in _ENDING}
+    received: list[int] = []
+    on_ending_signals(received.append)
+    try:
+        yield received
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -13,7 +13,7 @@ from typing import IO, NamedTuple
 from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.files import PACKAGE_DIR
 from bbd_controller.ros.graph import Graph
-from bbd_controller.ros.lifetime import ERROR_PREFIX, PARENT_VARIABLE, on_ending_signals
+from bbd_controller.ros.lifetime import ERROR_PREFIX, PARENT_VARIABLE, ending_signals
 
 _GRACE_S = 10.0  # A node may be compiling or drawing.
 
@@ -37,11 +37,9 @@ def supervise(graph: Graph, attend: Callable[[], None]) -> int | None:
 
     Return the signal that ended the run, if one did. Raise a node's failure as our own.
     """
-    received: list[int] = []
-    on_ending_signals(received.append)
     environment = {**os.environ, **graph.environment, PARENT_VARIABLE: str(os.getpid())}
     children: list[_Child] = []
-    with ExitStack() as logs:
+    with ending_signals() as received, ExitStack() as logs:
         try:
             for name in graph.nodes:
                 log = logs.enter_context(tempfile.TemporaryFile())
