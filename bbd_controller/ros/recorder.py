@@ -29,6 +29,7 @@ from bbd_controller.ros.settings import Run
 
 _QUEUE = QoSProfile(depth=1000, reliability=ReliabilityPolicy.BEST_EFFORT)
 _ALL_LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+_SENSOR_WAIT_S = 3.0  # A robot may have no odometry.
 _OUTCOME_WAIT_S = 4.0  # Less than `ros2 launch` and the supervisor allow.
 
 
@@ -152,25 +153,29 @@ class _WallClock(_Recorder):
     def __init__(self, host: Host, run: Run, setup: Setup) -> None:
         super().__init__(host, run, setup)
         self._ticks_taken = 0
+        self._unheard = set(conversions.SENSORS)
+        self._begun_s = 0.0
+        for topic in conversions.SENSORS:
+            self._keep(topic, topic, messages.sensor_class(topic), _QUEUE)
+        # Not cmd_vel itself: the gate would take our subscription for the robot's.
+        self._keep(manifest.APPLIED, topics.APPLIED, TwistStamped, _QUEUE)
+        if messages.TRANSFORMS:
+            self._keep("tf", "/tf", messages.TRANSFORMS, _QUEUE)
+        host.node.create_subscription(String, topics.REQUEST, self._on_request, _QUEUE)
+
+    def _keep(self, name: str, topic: str, kind: Any, qos: QoSProfile) -> None:
+        def write(data: bytes, info: Any) -> None:
+            if self._bag:
+                self._bag.write(name, max(info["received_timestamp"], self._bag.start_ns), data)
+                self._unheard.discard(name)
+
+        self._host.node.create_subscription(kind, topic, write, qos, raw=True)
 
     def _begin(self) -> RunBag:
-        bag, node = self._open(self._host.stamp_ns()), self._host.node
-
-        def keep(name: str, topic: str, kind: Any, qos: QoSProfile = _QUEUE) -> None:
-            def write(data: bytes, info: Any) -> None:
-                bag.write(name, info["received_timestamp"], data)
-
-            node.create_subscription(kind, topic, write, qos, raw=True)
-
-        for topic in conversions.SENSORS:
-            keep(topic, topic, messages.sensor_class(topic))
-        # Not cmd_vel itself: the gate would take our subscription for the robot's.
-        keep(manifest.APPLIED, topics.APPLIED, TwistStamped)
-        if messages.TRANSFORMS:
-            keep("tf", "/tf", messages.TRANSFORMS)
-            keep("tf_static", "/tf_static", messages.TRANSFORMS, _ALL_LATCHED)
-        node.create_subscription(String, topics.REQUEST, self._on_request, _QUEUE)
-        return bag
+        if messages.TRANSFORMS:  # Only now, because it is sent only once.
+            self._keep("tf_static", "/tf_static", messages.TRANSFORMS, _ALL_LATCHED)
+        self._begun_s = time.monotonic()
+        return self._open(self._host.stamp_ns())
 
     def _on_gate(self, message: String, info: Any) -> None:
         if state := conversions.GATE_STATE.read(message.data):
@@ -188,5 +193,6 @@ class _WallClock(_Recorder):
 
     def _on_timer(self) -> None:
         super()._on_timer()
-        if self._bag:
+        # The brain waits for our first word, so give it only once the sensors are in the bag.
+        if self._bag and (not self._unheard or time.monotonic() - self._begun_s > _SENSOR_WAIT_S):
             self._progress.publish(Int64(data=self._ticks_taken))
