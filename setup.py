@@ -16,6 +16,7 @@ COLCON = [
 SHARED = {
     "config": ["*.yaml", "*.rviz", "*.xml"],
     "config/anatomy": ["*.yaml"],
+    "config/architectures": ["*.yaml"],
     "config/brains": ["*.npz"],
     "config/on_robots": ["*.yaml"],
     "config/robots": ["*.yaml"],

@@ -12,6 +12,8 @@ from bbd_controller.core.errors import unknown
 FAMILIES = {
     "ctrnn": ("bbd_controller.brains.ctrnn.brain", "CtrnnBrain"),
     "darwin": ("bbd_controller.brains.darwin.brain", "DarwinBrain"),
+    "fields": ("bbd_controller.brains.fields.brain", "FieldBrain"),
+    "predictive": ("bbd_controller.brains.predictive.brain", "PredictiveBrain"),
     "kuramoto": ("bbd_controller.brains.oscillator.brain", "KuramotoBrain"),
 }
 

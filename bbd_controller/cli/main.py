@@ -41,6 +41,11 @@ for _command in (
     train.reproduce,
 ):
     app.command()(_command)
+# SCAFFOLD: removed before landing.
+for _name in ("tutor", "stand_in", "check_brain", "sweep", "teach", "ground", "export"):
+    if __import__("importlib.util").util.find_spec(f"bbd_controller.cli.{_name}"):
+        _module = __import__("importlib").import_module(f"bbd_controller.cli.{_name}")
+        app.command()(getattr(_module, "train" if _name == "teach" else _name))
 
 
 def main() -> None:
