@@ -128,7 +128,7 @@ def onboard(
     typed = options.equipment(assignments, address, beacon, microphone, camera, use_sim_time)
     profile = load_profile(robot, typed)
     require_ros()
-    if not (profile.is_serial or profile.needs_onboard):
+    if not (profile.has_driver or profile.needs_onboard):
         profile, _ = look_for(profile)
     graph = onboard_graph(robot, profile)
     if print_graph:

@@ -6,16 +6,17 @@ as garbage, without an error.
 
 import math
 from array import array
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from bbd_controller.core import images, signals
+from bbd_controller.core import images, nao, signals
 from bbd_controller.core.signals import NS_PER_S, GateState, Mount, Odometry, Request, Scan, Twist
 
 WORLD_FRAME, BASE_FRAME, SCAN_FRAME = "odom", "base_footprint", "base_scan"
+_POINT_NS = 20_000_000
 _Value = TypeVar("_Value")
 
 
@@ -66,7 +67,13 @@ def set_transform(message: Any, mount: Mount, time_ns: int) -> Any:
     message.header.frame_id, message.child_frame_id = mount.parent, mount.child
     set_stamp(message.header.stamp, time_ns)
     set_xyz(message.transform.translation, *mount.xyz_m)
-    set_yaw(message.transform.rotation, mount.yaw_rad)
+    (cr, sr), (cp, sp), (cy, sy) = (
+        (math.cos(rad / 2), math.sin(rad / 2))
+        for rad in (mount.roll_rad, mount.pitch_rad, mount.yaw_rad)
+    )
+    rotation = message.transform.rotation
+    rotation.x, rotation.y = sr * cp * cy - cr * sp * sy, cr * sp * cy + sr * cp * sy
+    rotation.z, rotation.w = cr * cp * sy - sr * sp * cy, cr * cp * cy + sr * sp * sy
     return message
 
 
@@ -117,11 +124,39 @@ def _write_numbers(message: Any, values: Any) -> None:
     set_floats(message, "axes", values)
 
 
+def _set_doubles(message: Any, field: str, values: Iterable[float]) -> None:
+    doubles, is_rclpy = array("d", values), isinstance(getattr(message, field), array)
+    setattr(message, field, doubles if is_rclpy else np.array(doubles))
+
+
+def _write_joints(message: Any, positions: Mapping[str, float]) -> None:
+    message.name = list(positions)
+    _set_doubles(message, "position", positions.values())
+
+
 def set_effectors(message: Any, positions: Mapping[str, float], time_ns: int) -> None:
     """Fill a JointState."""
     set_stamp(message.header.stamp, time_ns)
-    message.name, values = list(positions), array("d", positions.values())
-    message.position = values if isinstance(message.position, array) else np.array(values)
+    _write_joints(message, positions)
+
+
+def part_joints(positions: Mapping[str, float]) -> tuple[dict[str, float], dict[str, float]]:
+    """Return those that go on `joint_trajectory`, and those that go on `cmd_effectors`."""
+    joints = {name: value for name, value in positions.items() if name in nao.JOINTS}
+    return joints, {name: value for name, value in positions.items() if name not in joints}
+
+
+def set_trajectory(message: Any, point: Any, angles_rad: Mapping[str, float], time_ns: int) -> None:
+    """Fill a JointTrajectory with one point, to be reached by the next command."""
+    set_stamp(message.header.stamp, time_ns)
+    _set_doubles(point, "positions", angles_rad.values())
+    set_stamp(point.time_from_start, _POINT_NS)
+    message.joint_names, message.points = list(angles_rad), [point] * bool(angles_rad)
+
+
+def read_trajectory(message: Any) -> dict[str, float]:
+    positions = message.points[-1].positions if len(message.points) else ()
+    return dict(zip(message.joint_names, map(float, positions), strict=False))
 
 
 def read_effectors(message: Any) -> dict[str, float]:
@@ -142,6 +177,7 @@ SENSORS = {
     signals.RANGE_TOPIC: Sensor("sensor_msgs/msg/Range", lambda m: m.range, _write_range),
     signals.SCAN_TOPIC: Sensor("sensor_msgs/msg/LaserScan", _read_scan, _write_scan),
     signals.ODOMETRY_TOPIC: Sensor("nav_msgs/msg/Odometry", _read_odometry, _write_odometry),
+    signals.JOINTS_TOPIC: Sensor("sensor_msgs/msg/JointState", read_effectors, _write_joints),
     signals.IMAGE_TOPIC: Sensor("sensor_msgs/msg/Image", images.read_image, images.write_image),
     signals.AUDIO_TOPIC: Sensor("sensor_msgs/msg/Image", images.read_audio, images.write_audio),
     **dict.fromkeys((signals.LIGHTS_TOPIC, signals.RAYS_TOPIC, signals.INSTRUCTION_TOPIC), NUMBERS),

@@ -83,6 +83,10 @@ HEAD_ENVELOPE_RAD = np.array(
 )
 
 
+def within(joint: str, angle_rad: float) -> float:
+    return min(max(angle_rad, JOINTS[joint].min_rad), JOINTS[joint].max_rad)
+
+
 def pitch_range_rad(yaw_rad: float) -> tuple[float, float]:
     yaws, lows, highs = HEAD_ENVELOPE_RAD.T
     return float(np.interp(abs(yaw_rad), yaws, lows)), float(np.interp(abs(yaw_rad), yaws, highs))

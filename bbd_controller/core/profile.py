@@ -32,10 +32,10 @@ def _is_simulations(name: str) -> bool:
 
 
 class Base(Settings):
-    driver: Literal["ros", "create2", "arduino"] = setting(
-        "ros: the base has a node of its own. Or one of our serial drivers.", default="ros"
+    driver: Literal["ros", "create2", "arduino", "nao"] = setting(
+        "ros: the base has a node of its own. Or one of our drivers.", default="ros"
     )
-    address: str = setting("The serial port, for one of our drivers.", default="")
+    address: str = setting("The serial port, or the NAO's host, for our driver.", default="")
     stops_by_itself: bool = setting(
         "The ROS base has a command time-out. Never claim one that it lacks.", default=False
     )
@@ -77,12 +77,17 @@ class Profile(Equipment, Wheeled):
 
     @model_validator(mode="after")
     def _can_be_reached(self) -> "Profile":
-        if self.is_serial and not self.base.address:
-            raise ValueError(f"the {self.base.driver} driver needs a port: give --address")
-        if not self.is_serial and self.base.address:
-            raise ValueError("--address is for serial bases; ROS finds this one by ROS_DOMAIN_ID")
-        if self.is_serial and self.base.use_sim_time:
-            raise ValueError("use_sim_time is for Gazebo and Webots, not for a serial base")
+        if self.has_driver and not self.base.address:
+            place = "port" if self.is_serial else "host"
+            raise ValueError(f"the {self.base.driver} driver needs a {place}: give --address")
+        if not self.has_driver and self.base.address:
+            raise ValueError(
+                "--address is for serial bases and `nao`; ROS finds this robot by ROS_DOMAIN_ID"
+            )
+        if self.has_driver and self.base.use_sim_time:
+            raise ValueError("use_sim_time is for Gazebo and Webots, not for our own drivers")
+        if self.has_driver and self.is_nao == self.is_serial:
+            raise ValueError("base.driver and joints.model should both be nao, or neither")
         return self
 
     @property
@@ -90,18 +95,22 @@ class Profile(Equipment, Wheeled):
         return "/" + self.namespace.strip("/")
 
     @property
-    def is_serial(self) -> bool:
+    def has_driver(self) -> bool:
         return self.base.driver != "ros"
+
+    @property
+    def is_serial(self) -> bool:
+        return self.has_driver and self.base.driver != "nao"
 
     @property
     def needs_onboard(self) -> bool:
         """Such a base drives on when the link is lost, unless the gate is on its side of that."""
-        return not (self.is_serial or self.base.stops_by_itself)
+        return not (self.has_driver or self.base.stops_by_itself)
 
     @property
     def needs_odometry(self) -> bool:
         """Odometry is how the gate knows that a base is alive, and what its clock reads."""
-        return not self.is_serial and (self.base.stops_by_itself or not self.lidar.fitted)
+        return not self.has_driver and (self.base.stops_by_itself or not self.lidar.fitted)
 
     @property
     def remappings(self) -> dict[str, str]:

@@ -1,4 +1,6 @@
-"""What is known of a wheeled robot: its body, its lidar and the limits that the gate enforces."""
+"""What is known of a robot: its body, lidar and joints, and the limits that the gate enforces."""
+
+from typing import Literal
 
 from pydantic import model_validator
 
@@ -35,8 +37,20 @@ class Limits(Settings):
     sensor_timeout_s: float = setting("The gate stops on a reading this old.", 0.1, 5)
 
 
+class Joints(Settings):
+    model: Literal["none", "nao"] = setting(
+        "none: a wheeled base. nao: it walks, and has a head and arms.", default="none"
+    )
+    movable: bool = setting("The robot takes joint_trajectory.", default=True)
+    speed_radps: float = setting("Fastest joint motion that the gate passes.", 0.01, 25, 3.0)
+    approach_radps: float = setting("The same, until a joint first meets its target.", 0.01, 2, 0.5)
+
+
 class Wheeled(Settings):
+    """A walking robot is told as a wheeled one with joints."""
+
     body: Body
+    joints: Joints
     lidar: Lidar
     limits: Limits
 
@@ -45,6 +59,10 @@ class Wheeled(Settings):
         if self.lidar.rate_hz * self.limits.sensor_timeout_s < 1:
             raise ValueError("limits.sensor_timeout_s is shorter than a scan at lidar.rate_hz")
         return self
+
+    @property
+    def is_nao(self) -> bool:
+        return self.joints.model == "nao"
 
 
 def is_simulated(robot: str) -> bool:

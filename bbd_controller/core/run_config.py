@@ -1,4 +1,8 @@
-"""The settings that every experiment on a wheeled robot has."""
+"""The settings that every experiment on a robot has."""
+
+from typing import ClassVar
+
+from pydantic import model_validator
 
 from bbd_controller.core.config import setting
 from bbd_controller.core.equipment import Equipment
@@ -27,8 +31,20 @@ class Ticking(Wheeled):
 
 
 class RunConfig(Equipment, Ticking):
+    models: ClassVar[tuple[str, ...]] = ("none",)  # The values of `joints.model` that it runs on.
+    moves_joints: ClassVar[bool] = False
+
     brain: str = setting("The brain file; in a config file, relative to that file.")
     duration_s: float = setting("A run or trial ends after this long at the latest.", 0.01, 36_000)
+
+    @model_validator(mode="after")
+    def _fits_the_body(self) -> "RunConfig":
+        if self.joints.model not in self.models:
+            needed = "a wheeled robot, not a NAO" if self.is_nao else "a NAO: try --robot nao"
+            raise ValueError(f"this experiment needs {needed}")
+        if self.moves_joints and not self.joints.movable:
+            raise ValueError("this robot's joints cannot be commanded: try --robot nao")
+        return self
 
     @property
     def ticks(self) -> int:

@@ -61,6 +61,7 @@ class Mark(NamedTuple):
     y_m: float
     size_m: float
     colour: tuple[float, float, float]
+    z_m: float = 0.0  # Of its centre, for a ball in the air.
 
 
 class Mount(NamedTuple):
@@ -68,6 +69,8 @@ class Mount(NamedTuple):
     child: str
     xyz_m: tuple[float, float, float]
     yaw_rad: float = 0.0
+    pitch_rad: float = 0.0
+    roll_rad: float = 0.0
 
 
 class Scenery(NamedTuple):
@@ -92,7 +95,7 @@ class Request:
     overruns: int = 0
     halted: bool = False  # The brain has stopped by its own decision.
     finished: bool = False  # The run is over: this is the last request.
-    effectors: dict[str, float] = field(default_factory=dict)  # Positions, beside the wheels.
+    effectors: dict[str, float] = field(default_factory=dict)  # Positions, of joints too.
     # What happened last, for the observer, and how many such events there have been. Every request
     # repeats it, so none needs to arrive.
     event: dict[str, Any] = field(default_factory=dict)
@@ -112,6 +115,11 @@ class GateState:
     operator_stops: int
     session: str = ""  # Tells one gate from another.
     is_starting: bool = False  # A node beside the gate has yet to come up, or to calibrate.
+    is_preparing: bool = False  # The robot is not on its feet: once armed, it gets up first.
+
+    @property
+    def lets_move(self) -> bool:
+        return self.armed and not self.is_preparing
 
     @property
     def diagnosis(self) -> tuple[int, str]:
@@ -120,7 +128,8 @@ class GateState:
 
 @dataclass(frozen=True)
 class DriverState:
-    """A serial driver's word to the gate and the guard."""
+    """A driver's word to the gate and the guard."""
 
     problem: str  # Why the base would not obey; empty if it would.
     obstacle: str  # What is in the way ahead; empty if nothing is.
+    is_preparing: bool = False  # It is not awake and in posture.

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from bbd_controller.core.errors import Failure
 from bbd_controller.core.runner import TickRunner
-from bbd_controller.core.signals import SCAN_TOPIC, Request, Twist
+from bbd_controller.core.signals import JOINTS_TOPIC, SCAN_TOPIC, Request, Twist
 from bbd_controller.experiments.base import Outcome, Readings
 from bbd_controller.experiments.keeping import Keeper
 from bbd_controller.experiments.recorded import open_bag
@@ -24,6 +24,8 @@ def answer(
             runner.receive(topic, readings[topic], now_ns)
     if SCAN_TOPIC in readings:
         gate.take_scan(readings[SCAN_TOPIC], now_ns)
+    if JOINTS_TOPIC in readings:
+        gate.take_joints(readings[JOINTS_TOPIC], now_ns)
     request = runner.tick(now_ns, now_ns, armed=True)
     gate.take_request(request, now_ns)
     return request, gate.decide(now_ns)

@@ -15,6 +15,7 @@ OCTETS = "std_msgs/msg/UInt8MultiArray"
 COMMAND = "geometry_msgs/msg/TwistStamped"
 COMPRESSED = "sensor_msgs/msg/CompressedImage"
 JOINTS = "sensor_msgs/msg/JointState"
+TRAJECTORY = "trajectory_msgs/msg/JointTrajectory"
 TRANSFORMS = "tf2_msgs/msg/TFMessage"
 DIAGNOSTICS = "diagnostic_msgs/msg/DiagnosticArray"
 # What the generated decoders raise, depending on which byte is wrong.

@@ -36,6 +36,7 @@ _LATCHED = {
     "tf_static": cdr.TRANSFORMS,
     "robot_description": cdr.STRING,
 }
+_TRAJECTORY = "joint_trajectory"
 # Paths of this computer, and what the manifest has already.
 _NOT_KEPT = ("out", "bag", "picture", "subject", "config")
 # Pictures are for people, and sparing. What the brain saw is in its ticks, exactly.
@@ -55,6 +56,8 @@ class RunBag:
             self.admit(name, type_name)
         self._picture_due_ns = 0
         self._effectors: Mapping[str, float] = {}
+        self._joints: Mapping[str, float] = {}
+        self._point = cdr.blank(f"{cdr.TRAJECTORY}Point")
         self._base = cdr.blank("geometry_msgs/msg/TransformStamped")
         self._gate: GateState | None = None
         self.start_ns = self._now_ns = now_ns = run.start_ns
@@ -95,11 +98,19 @@ class RunBag:
 
     def write_effectors(self, time_ns: int, positions: Mapping[str, float]) -> None:
         """Keep what the gate passed, if it is news."""
-        if positions and positions != self._effectors:
+        if not positions:
+            return
+        joints, others = conversions.part_joints(positions)
+        if others and others != self._effectors:
             self.admit(manifest.EFFECTORS, cdr.JOINTS)
-            conversions.set_effectors(self._blanks[manifest.EFFECTORS], positions, time_ns)
+            conversions.set_effectors(self._blanks[manifest.EFFECTORS], others, time_ns)
             self.write(manifest.EFFECTORS, time_ns, cdr.encode(self._blanks[manifest.EFFECTORS]))
-            self._effectors = positions
+            self._effectors = others
+        if joints and joints != self._joints:
+            self.admit(_TRAJECTORY, cdr.TRAJECTORY)
+            conversions.set_trajectory(self._blanks[_TRAJECTORY], self._point, joints, time_ns)
+            self.write(_TRAJECTORY, time_ns, cdr.encode(self._blanks[_TRAJECTORY]))
+            self._joints = joints
 
     def write_gate(self, time_ns: int, state: GateState) -> bool:
         """Keep the gate's state if it is news, and return whether it was."""

@@ -31,10 +31,10 @@ class Discovered(NamedTuple):
 def discover(remote: Remote, profile: Profile) -> Discovered:
     remote.watch(profile.absolute_namespace)
     give_up_s = time.monotonic() + _LISTEN_S
-    while time.monotonic() < give_up_s and not (remote.gate and profile.is_serial):
+    while time.monotonic() < give_up_s and not (remote.gate and profile.has_driver):
         remote.spin(0.05)
     changes: dict[str, Any] = {}
-    if profile.base.stops_by_itself and not profile.is_serial:
+    if profile.base.stops_by_itself and not profile.has_driver:
         changes = _controller_topics(remote.node, profile)
         profile = changed(profile, changes, "")
         if not profile.base.use_sim_time and stamps_by_clock(remote, profile):

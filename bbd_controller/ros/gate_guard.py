@@ -29,7 +29,7 @@ class _Guard:
         self._state = host.node.create_publisher(Bool, topics.GUARD_STATE, topics.RELIABLE)
         self._gate = self._watch("the gate", topics.GATE_STATE)
         self._driver: Heartbeat | None = None
-        if profile.is_serial:
+        if profile.has_driver:
             self._driver = self._watch("the driver", topics.DRIVER_STATE)
         if profile.needs_odometry:
             self._base.follow_odometry(profile.limits.sensor_timeout_s)

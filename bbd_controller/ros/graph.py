@@ -51,12 +51,13 @@ def onboard_graph(robot: str, profile: Profile) -> Graph:
         "safety_gate": True,
         "gate_guard": True,
         "driver": profile.is_serial,
+        "nao": profile.base.driver == "nao",
         "hearing": profile.listens,
         "camera": bool(profile.devices.camera),
     }
     parameters = {"robot": robot} | flatten(profile)
     # Nodes do not start in the user's folder.
-    for key in ("base.address", "devices.microphone", "devices.camera"):
+    for key in ("devices.microphone", "devices.camera", *["base.address"] * profile.is_serial):
         path = Path(text := parameters[key]).expanduser()
         if not text.isdecimal() and path.exists() and not path.is_dir():
             parameters[key] = str(path.absolute())

@@ -1,18 +1,21 @@
 """What a real robot's gate must keep hearing from, beside the brain and the lidar."""
 
 import time
+from functools import partial
 
+from sensor_msgs.msg import Range
 from std_msgs.msg import Bool, String
 
 from bbd_controller.core import conversions
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.profile import Profile
-from bbd_controller.core.signals import RANGE_TOPIC
+from bbd_controller.core.signals import RANGE_TOPIC, SONAR_TOPICS
 from bbd_controller.ros import topics
 from bbd_controller.ros.base_link import BaseLink
 from bbd_controller.ros.host import Host
 from bbd_controller.safety.gate import Gate
 from bbd_controller.safety.heartbeat import Heartbeat
+from bbd_controller.safety.sonar import Sonars
 
 _BASE_WAIT_S = 8.0
 
@@ -30,7 +33,8 @@ class Lookout:
         self._odometry = None
         self._base_due_s: float | None = time.monotonic() + _BASE_WAIT_S
         subscribe(Bool, topics.GUARD_STATE, self._on_guard, topics.BEST_EFFORT)
-        if profile.is_serial:
+        if profile.has_driver:
+            gate.is_preparing = profile.is_nao
             self._nodes.insert(0, self._driver)
             self._base_due_s = None  # Our driver says for itself why it cannot start.
             subscribe(String, topics.DRIVER_STATE, self._on_driver, topics.BEST_EFFORT)
@@ -39,6 +43,16 @@ class Lookout:
             subscribe(String, topics.HEARING_STATE, self._on_hearing, topics.BEST_EFFORT)
         if profile.needs_odometry:
             self._odometry = base.follow_odometry(limits.sensor_timeout_s)
+        self._sonars = None
+        if profile.is_nao and not profile.has_driver:  # Our own driver judges them itself.
+            self._sonars = Sonars(profile)
+            for topic in SONAR_TOPICS:
+                subscribe(Range, topic, partial(self._on_sonar, topic), topics.BEST_EFFORT)
+
+    def _on_sonar(self, topic: str, message: Range) -> None:
+        assert self._sonars is not None
+        self._sonars.take(topic, message.range, self._host.now_s())
+        self._gate.take_contact(self._sonars.obstacle)
 
     def _on_guard(self, intervening: Bool) -> None:
         if not intervening.data:
@@ -53,6 +67,7 @@ class Lookout:
             self._driver.beat(time.monotonic(), state.problem)
             self._gate.fail(state.problem)  # On arrival: the next state must not hide this one.
             self._gate.take_contact(state.obstacle)
+            self._gate.is_preparing = state.is_preparing
 
     def _on_hearing(self, message: String) -> None:
         assert self._hearing is not None
@@ -74,8 +89,8 @@ class Lookout:
             if self._clock_ns > before_ns:
                 self._clock.beat(now_s)
             problems.append(self._clock.problem(now_s))
-        if self._odometry:
-            problems.append(self._odometry.problem(self._host.now_s()))
+        for sensor in (self._odometry, self._sonars):
+            problems.append(sensor.problem(self._host.now_s()) if sensor else "")
         self._gate.robot_problem = next(filter(None, problems), "")
         self._gate.is_starting = not all(node.has_been_well for node in self._nodes)
         if self._hearing:  # No problem by itself: the brain may have no use for a range.

@@ -10,8 +10,15 @@ import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from geometry_msgs.msg import TransformStamped
 from std_msgs.msg import Float32MultiArray, MultiArrayDimension, UInt8MultiArray
+from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
-from bbd_controller.core.conversions import SENSORS, set_floats, set_stamp, set_transform
+from bbd_controller.core.conversions import (
+    SENSORS,
+    set_floats,
+    set_stamp,
+    set_trajectory,
+    set_transform,
+)
 from bbd_controller.core.signals import Mount
 
 try:
@@ -34,6 +41,11 @@ def transforms(mounted: Iterable[Mount], time_ns: int) -> Any:
 def sensor(topic: str, reading: Any, time_ns: int) -> Any:
     SENSORS[topic].write(message := sensor_class(topic)(), reading)
     set_stamp(message.header.stamp, time_ns)
+    return message
+
+
+def trajectory(angles_rad: Mapping[str, float], time_ns: int) -> JointTrajectory:
+    set_trajectory(message := JointTrajectory(), JointTrajectoryPoint(), angles_rad, time_ns)
     return message
 
 

@@ -22,6 +22,7 @@ NODES = (
     "gate_guard",
     "hearing",
     "monitor",
+    "nao",
     "recorder",
     "safety_gate",
     "simulator",

@@ -14,6 +14,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.serialization import serialize_message
 from sensor_msgs.msg import BatteryState, JointState, Joy
 from std_msgs.msg import Int64, String, UInt8MultiArray
+from trajectory_msgs.msg import JointTrajectory
 
 from bbd_controller.core import conversions
 from bbd_controller.core.files import OUTCOME_FILE
@@ -21,6 +22,7 @@ from bbd_controller.core.robot import SIMULATION_NAMESPACE
 from bbd_controller.core.signals import (
     AUDIO_TOPIC,
     IMAGE_TOPIC,
+    JOINTS_TOPIC,
     ODOMETRY_TOPIC,
     RANGE_TOPIC,
     SCAN_TOPIC,
@@ -55,6 +57,8 @@ class _Recorder(ABC):
         self._has_ticks = False
         node = host.node
         self._progress = node.create_publisher(Int64, topics.RECORDED, topics.RELIABLE)
+        if setup.config.is_nao:
+            node.create_subscription(JointTrajectory, topics.TRAJECTORY, self._on_joints, _QUEUE)
         node.create_subscription(String, topics.GATE_STATE, self._on_gate, _QUEUE)
         node.create_subscription(DiagnosticArray, topics.DIAGNOSTICS, self._on_diagnostics, _QUEUE)
         node.create_subscription(UInt8MultiArray, topics.TICKS, self._on_tick, topics.TAPE)
@@ -65,6 +69,9 @@ class _Recorder(ABC):
 
     @abstractmethod
     def _on_tick(self, message: UInt8MultiArray, info: Any) -> None: ...
+
+    @abstractmethod
+    def _on_joints(self, message: JointTrajectory) -> None: ...
 
     def _open(self, now_ns: int) -> RunBag:
         self._bag = open_bag(self._setup, self._run.seed, Path(self._run.out), now_ns)
@@ -129,6 +136,10 @@ class _Lockstep(_Recorder):
         positions = conversions.read_effectors(message)
         self._collect(topics.EFFECTORS, conversions.stamp_ns(message), positions)
 
+    def _on_joints(self, message: JointTrajectory) -> None:
+        angles_rad = conversions.read_trajectory(message)
+        self._collect(topics.TRAJECTORY, conversions.stamp_ns(message), angles_rad)
+
     def _on_tick(self, message: UInt8MultiArray, info: Any) -> None:
         record = message.data.tobytes()
         self._collect(topics.TICKS, tick_head(record)[1], record)
@@ -151,7 +162,9 @@ class _Lockstep(_Recorder):
             return
         if request.ticks > self._ticks and topics.TICKS not in parts:
             return
-        if request.effectors and topics.EFFECTORS not in parts:
+        if conversions.part_joints(request.effectors)[1] and topics.EFFECTORS not in parts:
+            return
+        if config.is_nao and topics.TRAJECTORY not in parts:
             return
         self._progress.publish(Int64(data=time_ns))  # First, so that the next tick overlaps ours.
         self._simulated_bag.write_simulated_tick(
@@ -161,7 +174,8 @@ class _Lockstep(_Recorder):
             request.twist,
             parts[topics.COMMAND],
         )
-        self._simulated_bag.write_effectors(time_ns, parts.get(topics.EFFECTORS, {}))
+        effectors = parts.get(topics.EFFECTORS, {}) | parts.get(topics.TRAJECTORY, {})
+        self._simulated_bag.write_effectors(time_ns, effectors)
         self._host.run_time_ns, self._now_ns = time_ns, time_ns + config.period_ns
         self._parts, self._ticks, self._has_ticks = {}, request.ticks, True
 
@@ -172,7 +186,7 @@ class _WallClock(_Recorder):
     def __init__(self, host: Host, run: Run, setup: Setup) -> None:
         super().__init__(host, run, setup)
         self._ticks_taken = 0
-        self._unheard = {*setup.sensors} & {RANGE_TOPIC, ODOMETRY_TOPIC}
+        self._unheard = {*setup.sensors} & {RANGE_TOPIC, ODOMETRY_TOPIC, JOINTS_TOPIC}
         self._unheard |= {SCAN_TOPIC} if setup.config.lidar.fitted else set()
         self._begun_s = 0.0
         for topic in conversions.SENSORS.keys() - {IMAGE_TOPIC, AUDIO_TOPIC}:
@@ -206,6 +220,10 @@ class _WallClock(_Recorder):
     def _on_effectors(self, message: JointState) -> None:
         if self._bag:
             self._bag.write_effectors(self._host.stamp_ns(), conversions.read_effectors(message))
+
+    def _on_joints(self, message: JointTrajectory) -> None:
+        if self._bag:
+            self._bag.write_effectors(self._host.stamp_ns(), conversions.read_trajectory(message))
 
     def _begin(self) -> RunBag:
         if messages.TRANSFORMS:  # Only now, because it is sent only once.

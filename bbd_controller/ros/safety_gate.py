@@ -1,17 +1,18 @@
-"""The `safety_gate` node: the only one that commands the wheels. safety/gate.py decides."""
+"""The `safety_gate` node: the only one that commands actuators. safety/gate.py decides."""
 
 from abc import ABC, abstractmethod
 
 from sensor_msgs.msg import JointState, LaserScan
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
+from trajectory_msgs.msg import JointTrajectory
 
 from bbd_controller.core import conversions
 from bbd_controller.core.profile import Profile
-from bbd_controller.core.robot import is_simulated
+from bbd_controller.core.robot import Wheeled, is_simulated
 from bbd_controller.core.run_config import Ticking
-from bbd_controller.core.signals import NS_PER_S, SCAN_TOPIC, STILL, Request
-from bbd_controller.ros import topics
+from bbd_controller.core.signals import JOINTS_TOPIC, NS_PER_S, SCAN_TOPIC, STILL, Request
+from bbd_controller.ros import messages, topics
 from bbd_controller.ros.base_link import BaseLink
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.lookout import Lookout
@@ -20,6 +21,7 @@ from bbd_controller.ros.settings import Identity
 from bbd_controller.safety.gate import Gate
 
 PERIOD_NS = 25_000_000
+_SHUTTING_DOWN = "the gate is shutting down"
 
 
 def start(host: Host) -> "_GateNode":
@@ -29,7 +31,7 @@ def start(host: Host) -> "_GateNode":
 
 
 class _GateNode(ABC):
-    def __init__(self, host: Host, gate: Gate) -> None:
+    def __init__(self, host: Host, robot: Wheeled, gate: Gate) -> None:
         self._host, self._gate, self._base = host, gate, BaseLink(host)
         self._told: str | None = None
         node = host.node
@@ -37,6 +39,13 @@ class _GateNode(ABC):
         self._effectors = node.create_publisher(JointState, topics.EFFECTORS, topics.RELIABLE)
         node.create_subscription(String, topics.REQUEST, self._on_request, topics.RELIABLE)
         node.create_subscription(LaserScan, SCAN_TOPIC, self._take_scan, topics.BEST_EFFORT)
+        self._trajectory = None
+        if robot.is_nao:
+            kind = JointTrajectory
+            self._trajectory = node.create_publisher(kind, topics.TRAJECTORY, topics.RELIABLE)
+            node.create_subscription(
+                JointState, JOINTS_TOPIC, self._take_joints, topics.BEST_EFFORT
+            )
         node.create_service(Trigger, "stop", self._on_stop)
         node.create_service(Trigger, "resume", self._on_resume)
         host.every(PERIOD_NS / NS_PER_S, self._on_timer)
@@ -52,6 +61,9 @@ class _GateNode(ABC):
     def _take_scan(self, message: LaserScan) -> None: ...
 
     @abstractmethod
+    def _take_joints(self, message: JointState) -> None: ...
+
+    @abstractmethod
     def _watch(self) -> None:
         """Do what is due by the wall clock."""
 
@@ -61,10 +73,15 @@ class _GateNode(ABC):
         else:
             self._gate.fail(f"{topics.REQUEST} carries something that is not a request")
 
-    def _send(self, stamp_ns: int, with_effectors: bool) -> None:
+    def _send(self, stamp_ns: int, answering: Request | None = None) -> None:
+        """A simulation awaits an answer on each topic, even an empty one."""
         self._base.send(self._gate.command, stamp_ns)
-        if with_effectors:
-            conversions.set_effectors(message := JointState(), self._gate.effectors, stamp_ns)
+        joints, others = conversions.part_joints(self._gate.effectors)
+        if self._trajectory and (joints or answering):
+            # To a real robot a stamp of zero means "now", whatever its clock reads.
+            self._trajectory.publish(messages.trajectory(joints, stamp_ns if answering else 0))
+        if others or (answering and conversions.part_joints(answering.effectors)[1]):
+            conversions.set_effectors(message := JointState(), others, stamp_ns)
             self._effectors.publish(message)
 
     def _on_timer(self) -> None:
@@ -98,7 +115,7 @@ class _GateNode(ABC):
 
     def close(self) -> None:
         self._base.send(STILL, self._host.stamp_ns())
-        self._gate.fail("the gate is shutting down")
+        self._gate.fail(_SHUTTING_DOWN)
         self._diagnose()
         self._base.close(self._host.stamp_ns())
 
@@ -110,7 +127,7 @@ class _WallClock(_GateNode):
         profile = declare(host.node, Profile)
         if profile.base.use_sim_time:
             host.follow_clock()
-        super().__init__(host, Gate(profile, PERIOD_NS, armed=False))
+        super().__init__(host, profile, Gate(profile, PERIOD_NS, armed=False))
         self._lookout = Lookout(host, profile, self._gate, self._base)
 
     def _now_ns(self) -> int:
@@ -123,6 +140,9 @@ class _WallClock(_GateNode):
     def _take_scan(self, message: LaserScan) -> None:
         self._gate.take_scan(conversions.SENSORS[SCAN_TOPIC].read(message), self._now_ns())
 
+    def _take_joints(self, message: JointState) -> None:
+        self._gate.take_joints(conversions.read_effectors(message), self._now_ns())
+
     def _watch(self) -> None:
         gate = self._gate
         self._lookout.look()
@@ -133,24 +153,29 @@ class _WallClock(_GateNode):
 
     def _decide(self) -> None:
         self._gate.decide(self._now_ns())
-        self._send(self._host.stamp_ns(), bool(self._gate.effectors))
+        self._send(self._host.stamp_ns())
+
+    def close(self) -> None:
+        self._gate.fail(_SHUTTING_DOWN)
+        self._decide()  # So that the joints are left holding.
+        super().close()
 
 
 class _Lockstep(_GateNode):
     """In simulation: one answer to each tick, judged by the simulation's time alone."""
 
     def __init__(self, host: Host) -> None:
-        self._settings = declare(host.node, Ticking)
-        super().__init__(host, Gate(self._settings, self._settings.period_ns, armed=True))
+        self._settings = settings = declare(host.node, Ticking)
+        super().__init__(host, settings, Gate(settings, settings.period_ns, armed=True))
         self._waiting: Request | None = None
-        self._scan_ns = -1
+        self._scan_ns = self._joints_ns = -1
 
     def _now_ns(self) -> int:
         return self._gate.decided_ns or 0
 
     def _take_request(self, request: Request) -> None:
         if request.token_ns == self._gate.decided_ns:  # The simulator has asked again.
-            self._send(request.token_ns, bool(request.effectors))
+            self._send(request.token_ns, request)
         elif self._gate.decided_ns is None or request.token_ns > self._gate.decided_ns:
             self._waiting = request
             self._answer_if_complete()
@@ -161,14 +186,22 @@ class _Lockstep(_GateNode):
             self._gate.take_scan(conversions.SENSORS[SCAN_TOPIC].read(message), stamp_ns)
             self._answer_if_complete()
 
+    def _take_joints(self, message: JointState) -> None:
+        if (stamp_ns := conversions.stamp_ns(message)) > self._joints_ns:
+            self._joints_ns = stamp_ns
+            self._gate.take_joints(conversions.read_effectors(message), stamp_ns)
+            self._answer_if_complete()
+
     def _answer_if_complete(self) -> None:
         request = self._waiting
         if request is None or self._scan_ns < self._settings.latest_scan_ns(request.token_ns):
             return
+        if self._settings.is_nao and self._joints_ns < request.token_ns:
+            return
         self._waiting, self._host.run_time_ns = None, request.token_ns
         self._gate.take_request(request, request.token_ns)
         self._gate.decide(request.token_ns)
-        self._send(request.token_ns, bool(request.effectors))
+        self._send(request.token_ns, request)
         if self._gate.reason != self._told:  # Now, so that the bag has the very tick.
             self._tell()
 

@@ -1,6 +1,6 @@
 """What the simulator publishes for RViz: the robot's description, transforms and markers."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from geometry_msgs.msg import Point
@@ -9,11 +9,11 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from bbd_controller.core import conversions
 from bbd_controller.core.robot import Wheeled
-from bbd_controller.core.signals import Mark, Odometry, Scenery
+from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, Mark, Scenery
 from bbd_controller.core.thinning import Thinned
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
-from bbd_controller.world.urdf import describe, mounts
+from bbd_controller.world.urdf import describe, joint_mounts, mounts
 
 _TRAIL_POINTS = 400
 _ORANGE, _BLUE, _GREY = (0.84, 0.37, 0.0), (0.0, 0.45, 0.7), (0.6, 0.6, 0.6)
@@ -25,12 +25,13 @@ def _marker(
     size_m: float,
     colour: tuple[float, float, float],
     points_m: Iterable[tuple[float, float]],
+    z_m: float = 0.0,
 ) -> Marker:
     red, green, blue = colour
     marker = Marker(ns=name, type=kind, color=ColorRGBA(r=red, g=green, b=blue, a=1.0))
     marker.header.frame_id = conversions.WORLD_FRAME
     conversions.set_xyz(marker.scale, size_m, size_m, size_m)
-    marker.points = [Point(x=float(x_m), y=float(y_m)) for x_m, y_m in points_m]
+    marker.points = [Point(x=float(x_m), y=float(y_m), z=float(z_m)) for x_m, y_m in points_m]
     return marker
 
 
@@ -53,17 +54,20 @@ class Scene:
             fixed.publish(messages.transforms(mounts(robot), 0))
         host.every(0.25, self._draw)
 
-    def move(self, pose: Odometry, time_ns: int) -> None:
+    def move(self, readings: Mapping[str, Any], time_ns: int) -> None:
+        pose = readings[ODOMETRY_TOPIC]
         self._trail.add((pose.x_m, pose.y_m))
         if self._transforms:
-            self._transforms.publish(messages.transforms([conversions.base_mount(pose)], time_ns))
+            moving = [conversions.base_mount(pose), *joint_mounts(readings.get(JOINTS_TOPIC, {}))]
+            self._transforms.publish(messages.transforms(moving, time_ns))
 
     def _draw(self) -> None:
         if not self._markers.get_subscription_count():
             return
         markers = [
-            _marker(f"thing {number}", Marker.CUBE_LIST, mark.size_m, mark.colour, [mark[:2]])
+            _marker(f"thing {number}", kind, mark.size_m, mark.colour, [mark[:2]], mark.z_m)
             for number, mark in enumerate(self._marks())
+            for kind in [Marker.SPHERE_LIST if mark.z_m else Marker.CUBE_LIST]
         ]
         if goal_m := self._scenery.goal_m:
             markers.append(_marker("beacon", Marker.SPHERE_LIST, 0.12, _ORANGE, [goal_m]))

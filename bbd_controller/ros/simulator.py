@@ -7,10 +7,11 @@ from geometry_msgs.msg import TwistStamped
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import JointState
 from std_msgs.msg import Int64, String
+from trajectory_msgs.msg import JointTrajectory
 
 from bbd_controller.core import conversions
 from bbd_controller.core.errors import Failure
-from bbd_controller.core.signals import ODOMETRY_TOPIC, Request, Twist
+from bbd_controller.core.signals import Request, Twist
 from bbd_controller.experiments.base import Marked
 from bbd_controller.experiments.simulation import Simulation
 from bbd_controller.ros import messages, topics
@@ -51,6 +52,11 @@ class _Simulator:
         node.create_subscription(String, topics.REQUEST, self._on_request, topics.RELIABLE)
         node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BEST_EFFORT)
         node.create_subscription(Int64, topics.RECORDED, self._on_recorded, topics.RELIABLE)
+        self._has_joints = setup.config.is_nao
+        if self._has_joints:
+            node.create_subscription(
+                JointTrajectory, topics.TRAJECTORY, self._on_trajectory, topics.RELIABLE
+            )
         self._recording, self._recorded_ns = run.record, -1
         self._sound = None
         if setup.hears_beacon:
@@ -58,6 +64,7 @@ class _Simulator:
         self._request: Request | None = None
         self._command: Twist | None = None
         self._effectors: dict[str, float] | None = None
+        self._joints: dict[str, float] | None = None
         self._paced, self._due = run.speed != AS_FAST_AS_POSSIBLE, False
         self._asked_s = time.monotonic()
         if self._paced:
@@ -75,7 +82,7 @@ class _Simulator:
             conversions.SENSORS[topic].write(message, readings[topic])
             conversions.set_stamp(message.header.stamp, now_ns)
             publisher.publish(message)
-        self._scene.move(readings[ODOMETRY_TOPIC], now_ns)
+        self._scene.move(readings, now_ns)
 
     def _on_request(self, message: String) -> None:
         request = conversions.REQUEST.read(message.data)
@@ -93,6 +100,11 @@ class _Simulator:
             self._effectors = conversions.read_effectors(message)
             self._advance_if_ready()
 
+    def _on_trajectory(self, message: JointTrajectory) -> None:
+        if conversions.stamp_ns(message) == self._simulation.now_ns:
+            self._joints = conversions.read_trajectory(message)
+            self._advance_if_ready()
+
     def _on_recorded(self, message: Int64) -> None:
         self._recorded_ns = message.data
         self._advance_if_ready()
@@ -103,7 +115,8 @@ class _Simulator:
             return "hearing"
         if self._request is None or self._command is None:
             return "safety gate" if self._request else "brain"
-        if self._request.effectors and self._effectors is None:
+        _, effectors = conversions.part_joints(self._request.effectors)
+        if (effectors and self._effectors is None) or (self._has_joints and self._joints is None):
             return "safety gate"
         return (
             "recorder" if self._recording and self._recorded_ns != self._simulation.now_ns else ""
@@ -123,8 +136,10 @@ class _Simulator:
             return
         assert self._request is not None
         assert self._command is not None
-        self._simulation.advance(self._request, self._command, self._effectors or {})
-        self._request, self._command, self._effectors, self._due = None, None, None, False
+        effectors = (self._effectors or {}) | (self._joints or {})
+        self._simulation.advance(self._request, self._command, effectors)
+        self._request = self._command = self._effectors = self._joints = None
+        self._due = False
         self._host.run_time_ns, self._asked_s = self._simulation.now_ns, time.monotonic()
         if self._simulation.over:
             self._host.done = True

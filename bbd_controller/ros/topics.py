@@ -4,6 +4,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
 COMMAND = "cmd_vel"
 EFFECTORS = "cmd_effectors"
+TRAJECTORY = "joint_trajectory"
 REQUEST = "brain/request"
 PROBES = "brain/probes"
 GATE_STATE = "safety_gate/state"

@@ -1,7 +1,9 @@
 """What may reach the motors. Every doubt stops the robot, latches, and has a reason."""
 
 import uuid
+from collections.abc import Mapping
 
+from bbd_controller.core.nao import JOINTS
 from bbd_controller.core.robot import Wheeled
 from bbd_controller.core.signals import (
     NS_PER_S,
@@ -12,6 +14,7 @@ from bbd_controller.core.signals import (
     Scan,
     Twist,
 )
+from bbd_controller.safety.joints import JointLimiter
 from bbd_controller.safety.limiter import Limiter
 
 NEVER_ARMED = "not armed yet"
@@ -30,6 +33,7 @@ class Gate:
         self._period_ns = period_ns
         self._command_timeout_ns = round(robot.limits.command_timeout_s * NS_PER_S)
         self._sensor_timeout_ns = round(robot.limits.sensor_timeout_s * NS_PER_S)
+        self._joints = JointLimiter(robot.joints, self._sensor_timeout_ns)
         self._latch = "" if armed else NEVER_ARMED
         self._obstacle = ""
         self._operator_stops = 0
@@ -40,10 +44,12 @@ class Gate:
         self._needs_scans = robot.lidar.fitted
         self._session = uuid.uuid4().hex[:8]
         self.command = STILL
-        self.effectors: dict[str, float] = {}  # None while it is latched: they stay as they are.
+        # While it is latched, only the joints that it holds: the others stay as they are.
+        self.effectors: dict[str, float] = {}
         self.decided_ns: int | None = None
         # Set by the node: trouble with the base or the nodes beside us, and whether those are new.
         self.robot_problem, self.is_starting = "", False
+        self.is_preparing = False  # Set by the node too: the robot is yet to get up.
         self.why_silent: dict[str, str] = {}  # By topic, from the node that should publish it.
 
     def take_request(self, request: Request, now_ns: int) -> None:
@@ -61,6 +67,9 @@ class Gate:
         self._scan_defect = self._limiter.look(scan)
         if not self._scan_defect:
             self._scan_ns, self._needs_scans = now_ns, True
+
+    def take_joints(self, angles_rad: Mapping[str, float], now_ns: int) -> None:
+        self._joints.measure(angles_rad, now_ns)
 
     def take_contact(self, obstacle: str) -> None:
         """Name what a bumper or a cliff sensor finds ahead, or nothing."""
@@ -89,14 +98,19 @@ class Gate:
         if elapsed_ns > max(self._command_timeout_ns, 2 * self._period_ns):
             self.fail(f"the gate itself stalled for {elapsed_ns / NS_PER_S:.2f} s")
         self.fail(self._problem(now_ns))
-        if self._latch or self._request is None:
+        if self.is_preparing:
+            self._joints.release()
+        if self._latch or self.is_preparing or self._request is None:
             self._limiter.stop()
-            self._obstacle, self.command, self.effectors = "", STILL, {}
+            self._joints.hold(now_ns)
+            self._obstacle, self.command, self.effectors = "", STILL, self._joints.command
         else:
             self._obstacle = self._limiter.obstacle(self._request.twist)
-            self.effectors = self._request.effectors
             elapsed_s = min(elapsed_ns, self._period_ns) / NS_PER_S
             self.command = self._limiter.limit(self._request.twist, elapsed_s)
+            if not JOINTS.keys().isdisjoint(asked := self._request.effectors):
+                self._joints.limit(asked, elapsed_s)
+            self.effectors = asked | self._joints.command
         return self.command
 
     @property
@@ -122,6 +136,7 @@ class Gate:
             operator_stops=self._operator_stops,
             session=self._session,
             is_starting=self.is_starting,
+            is_preparing=self.is_preparing,
         )
 
     def _problem(self, now_ns: int) -> str:
@@ -152,7 +167,7 @@ class Gate:
                 return f"nothing has been heard on {topic}{why}"
             if not 0 <= input_age_ns <= self._sensor_timeout_ns - age_ns:
                 return f"{topic} has fallen silent{why}"
-        return ""
+        return self._joints.problem(request.effectors, now_ns) if request.effectors else ""
 
     def _scan_problem(self, now_ns: int) -> str:
         if not self._needs_scans:

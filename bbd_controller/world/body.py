@@ -14,8 +14,11 @@ from bbd_controller.world.settings import WheelFaults
 _STICTION_MPS = 1e-3  # A wheel comes to rest, where a plain lag would creep for ever.
 
 
-def layout(disturbances: WheelFaults) -> Layout:
+def layout(disturbances: WheelFaults, delay_ticks: int = 0) -> Layout:
+    """A walking body acts on a command `delay_ticks` late."""
     return {
+        "pending": (delay_ticks, 2),
+        "oldest": int,
         "imperfect": switch(disturbances.wheel_lag_s[1] > 0 or disturbances.wheel_gain != (1, 1)),
         **scalars("x_m y_m heading_turn left_mps right_mps"),
         **scalars("left_gain right_gain follow half_track_m half_dt_s turn_per_mps"),
@@ -38,6 +41,8 @@ def constants(body: Body, disturbances: WheelFaults, seeds: ArrayLike, dt_s: flo
 @equation
 def drive(body: Block, linear_mps: Lanes, angular_radps: Lanes) -> None:
     """Follow a command for one tick: turn, then go straight."""
+    if is_on(body.pending):
+        linear_mps, angular_radps = _exchange(body, linear_mps, angular_radps)
     left_mps = fma(-angular_radps, body.half_track_m, linear_mps)
     right_mps = fma(angular_radps, body.half_track_m, linear_mps)
     if is_on(body.imperfect):
@@ -49,6 +54,16 @@ def drive(body: Block, linear_mps: Lanes, angular_radps: Lanes) -> None:
     sin, cos = sin_cos(body.heading_turn)
     body.x_m = fma(step_m, cos, body.x_m)
     body.y_m = fma(step_m, sin, body.y_m)
+
+
+@equation
+def _exchange(body: Block, linear_mps: Lanes, angular_radps: Lanes) -> tuple[Lanes, Lanes]:
+    """Queue a command, and return the one that has waited longest."""
+    row = body.oldest
+    due = body.pending[row, 0], body.pending[row, 1]
+    body.pending[row, 0], body.pending[row, 1] = linear_mps, angular_radps
+    body.oldest = row + 1 if row + 1 < len(body.pending) else 0
+    return due
 
 
 @equation

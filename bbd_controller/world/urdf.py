@@ -1,14 +1,24 @@
-"""The wheeled base's URDF, at the size of a given robot."""
+"""A robot's URDF: the NAO's, or the wheeled base's at that robot's size."""
 
+from collections.abc import Mapping
 from xml.etree import ElementTree
 
+from bbd_controller.core import nao
 from bbd_controller.core.files import share_dir
 from bbd_controller.core.robot import Wheeled
 from bbd_controller.core.signals import Mount
 
 
 def mounts(robot: Wheeled) -> list[Mount]:
-    """Return where each link sits on its parent."""
+    """Return where each fixed link sits on its parent."""
+    if robot.is_nao:
+        return [
+            Mount("base_footprint", "torso", (0, 0, nao.TORSO_HEIGHT_M)),
+            *(
+                Mount(nao.HEAD_PITCH, f"{name}_camera", offset_m, pitch_rad=down_rad)
+                for name, (offset_m, down_rad) in nao.CAMERAS.items()
+            ),
+        ]
     wheel_m, half_track_m = robot.body.wheel_radius_m, robot.body.track_m / 2
     lidar = robot.lidar
     return [
@@ -19,7 +29,18 @@ def mounts(robot: Wheeled) -> list[Mount]:
     ]
 
 
+def joint_mounts(angles_rad: Mapping[str, float]) -> list[Mount]:
+    """Return where the NAO's moving links sit. Each has the name of its joint."""
+    return [
+        Mount(joint.parent, name, joint.offset_m, *(rad * (joint.axis == a) for a in (2, 1, 0)))
+        for name, rad in angles_rad.items()
+        for joint in [nao.JOINTS[name]]
+    ]
+
+
 def describe(robot: Wheeled) -> str:
+    if robot.is_nao:
+        return (share_dir() / "urdf" / "nao.urdf").read_text(encoding="utf-8")
     root = ElementTree.parse(share_dir() / "urdf" / "wheeled_base.urdf").getroot()
 
     def resize(path: str, **attributes: tuple[float, ...]) -> None:

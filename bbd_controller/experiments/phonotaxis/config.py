@@ -32,6 +32,8 @@ class Network(Settings):
 
 
 class PhonotaxisConfig(RunConfig):
+    models = ("none", "nao")
+
     tuning: Tuning
     task: Task
     arena: Arena

@@ -1,13 +1,13 @@
 """Phonotaxis, as the commands and the nodes see it."""
 
-from bbd_controller.core.signals import ODOMETRY_TOPIC, RANGE_TOPIC
+from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, RANGE_TOPIC
 from bbd_controller.experiments.base import Experiment
 from bbd_controller.experiments.phonotaxis import batch, claims, live, observer, task
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
 
 EXPERIMENT = Experiment(
     config_type=PhonotaxisConfig,
-    sensors=lambda _: (RANGE_TOPIC, ODOMETRY_TOPIC),
+    sensors=lambda config: (RANGE_TOPIC, ODOMETRY_TOPIC, *[JOINTS_TOPIC] * config.is_nao),
     observed_topics=(ODOMETRY_TOPIC, RANGE_TOPIC),
     run_files=(observer.TABLE, observer.PICTURE),
     reproduction_files=claims.FILES,

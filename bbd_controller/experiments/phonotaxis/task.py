@@ -10,6 +10,7 @@ from bbd_controller.brains.oscillator import kuramoto
 from bbd_controller.brains.oscillator.tuning import tuned
 from bbd_controller.core.kernels import Block, equation
 from bbd_controller.core.lanes import Lanes, any_lane, where
+from bbd_controller.core.nao import WALK_DELAY_S
 from bbd_controller.core.numerics import smaller
 from bbd_controller.core.population import Layout, Population, Values, is_on, scalars, switch
 from bbd_controller.core.rollout import fuse, roll_out
@@ -26,7 +27,7 @@ def world_layout(config: PhonotaxisConfig) -> Layout:
     return {
         "tick": int,
         "ticks_per_scan": int,
-        "body": body.layout(config.disturbances),
+        "body": body.layout(config.disturbances, round(config.is_nao * WALK_DELAY_S / config.dt_s)),
         "beacon": beacon.layout(config.disturbances, config.dt_s),
         "room": arena.LAYOUT,
         "score": {

@@ -1,0 +1,48 @@
+"""Between a robot's named joints and a brain's channels of angles."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from bbd_controller.core.brain import Channel, Signals
+from bbd_controller.core.signals import JOINTS_TOPIC, STILL, Twist
+
+
+def angles_channel(joints: int) -> Channel:
+    return Channel("angles", (joints,), "rad")
+
+
+def targets_channel(joints: int) -> Channel:
+    return Channel("targets", (joints,), "rad")
+
+
+class JointAngles:
+    topic = JOINTS_TOPIC
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._names, self.channel = names, angles_channel(len(names))
+
+    def is_valid(self, reading: Mapping[str, float]) -> bool:
+        return all(math.isfinite(reading.get(name, math.nan)) for name in self._names)
+
+    def rebase(self) -> None:
+        """An angle owes nothing to the one before."""
+
+    def adapt(self, reading: Mapping[str, float]) -> np.ndarray:
+        return np.array([reading[name] for name in self._names], np.float32)
+
+
+class JointTargets:
+    def __init__(
+        self, names: Sequence[str], posture_rad: Mapping[str, float] | None = None
+    ) -> None:
+        """`posture_rad` is where other joints are to stay."""
+        self._names, self._posture_rad = names, dict(posture_rad or {})
+        self.channels: tuple[Channel, ...] = (targets_channel(len(names)),)
+        self.effectors: dict[str, float] = {}
+
+    def adapt(self, outputs: Signals) -> tuple[Twist, bool]:
+        targets_rad = outputs[self.channels[0].name].tolist()
+        self.effectors = self._posture_rad | dict(zip(self._names, targets_rad, strict=True))
+        return STILL, False

@@ -1,0 +1,49 @@
+"""A take: a small bag of a robot's joints and pictures, while a tutor moves its arms."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bbd_controller.core import conversions, images
+from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC, NS_PER_S
+from bbd_controller.recording import cdr, manifest
+from bbd_controller.recording.bag import Bag
+from bbd_controller.recording.writer import BagWriter
+
+_JOINTS, _PICTURES = (f"/{manifest.RECORDED}/{name}" for name in (JOINTS_TOPIC, manifest.PICTURES))
+
+
+class TakeWriter:
+    def __init__(self, folder: Path) -> None:
+        self._writer = BagWriter(folder)
+        self._joints, self._picture = cdr.blank(cdr.JOINTS), cdr.blank(cdr.COMPRESSED)
+        self._writer.add_topic(_JOINTS, cdr.JOINTS, latched=False)
+        self._writer.add_topic(_PICTURES, cdr.COMPRESSED, latched=False)
+        self.close = self._writer.close
+
+    def add_joints(self, angles_rad: Mapping[str, float], time_ns: int) -> None:
+        conversions.set_effectors(self._joints, angles_rad, time_ns)
+        self._writer.write(_JOINTS, time_ns, cdr.encode(self._joints))
+        self._writer.flush_if_due()
+
+    def add_picture(self, picture: np.ndarray, time_ns: int) -> None:
+        images.write_compressed(self._picture, picture)
+        conversions.set_stamp(self._picture.header.stamp, time_ns)
+        self._writer.write(_PICTURES, time_ns, cdr.encode(self._picture))
+
+
+def read_take(bag: Bag) -> Iterator[tuple[float, str, Any]]:
+    """Yield the time in seconds, `joint_states` or `camera/image_raw`, and the reading."""
+    for topic, time_ns, data in bag.messages():
+        if topic.name.endswith(f"/{JOINTS_TOPIC}") and topic.type_name == cdr.JOINTS:
+            name, read = JOINTS_TOPIC, conversions.read_effectors
+        elif topic.type_name == cdr.COMPRESSED:
+            name, read = IMAGE_TOPIC, images.read_compressed  # type: ignore[assignment]
+        else:
+            continue
+        if (message := cdr.decode(data, topic.type_name)) is None:
+            bag.complain(f"a message on {topic.name} is damaged")
+        else:
+            yield time_ns / NS_PER_S, name, read(message)

@@ -1,0 +1,92 @@
+"""What may reach a NAO's head and arms: where, how fast, and how they start and stop."""
+
+import math
+from collections.abc import Mapping
+
+from bbd_controller.core import nao
+from bbd_controller.core.robot import Joints
+from bbd_controller.core.signals import JOINTS_TOPIC
+
+_HEAD = nao.HEAD_YAW, nao.HEAD_PITCH
+# An older measure is no place to hold: the joint has since followed its command.
+_FRESH_NS = 100_000_000
+
+
+class JointLimiter:
+    """Commands only the joints that a brain has asked for. The others are left to the robot."""
+
+    def __init__(self, settings: Joints, timeout_ns: int) -> None:
+        self._settings, self._timeout_ns = settings, timeout_ns
+        self._measured: dict[str, tuple[float, int]] = {}  # An angle, and when it came.
+        self._moving: set[str] = set()  # Since the last stop.
+        self._caught_up: set[str] = set()
+        self.command: dict[str, float] = {}
+
+    def measure(self, angles_rad: Mapping[str, float], now_ns: int) -> None:
+        for name in angles_rad.keys() & nao.JOINTS.keys():
+            if math.isfinite(angles_rad[name]):
+                self._measured[name] = angles_rad[name], now_ns
+
+    def _needed(self, asked: Mapping[str, float]) -> list[str]:
+        """The head's joints limit each other, so one is never moved without the other."""
+        names = [name for name in asked if name in nao.JOINTS]
+        return list(dict.fromkeys((*names, *_HEAD))) if asked.keys() & _HEAD else names
+
+    def problem(self, asked: Mapping[str, float], now_ns: int) -> str:
+        names = self._needed(asked)
+        if names and not (self._settings.movable and self._settings.model == "nao"):
+            return "this robot's joints cannot be commanded"
+        for name in names:
+            if name not in self._measured:
+                return f"{JOINTS_TOPIC} has given no angle for {name}"
+            if not 0 <= now_ns - self._measured[name][1] <= self._timeout_ns:
+                return f"{JOINTS_TOPIC} has fallen silent"
+        return ""
+
+    def limit(self, asked: Mapping[str, float], elapsed_s: float) -> None:
+        """Take a step towards what is asked, which must have no `problem`."""
+        names = self._needed(asked)
+        if starting := {n: self._measured[n][0] for n in names if n not in self._moving}:
+            self.command = self.command | _allowed(starting)
+            self._moving.update(starting)
+        targets = _allowed({name: asked.get(name, self.command[name]) for name in names})
+        steps = {name: self._step(name, target, elapsed_s) for name, target in targets.items()}
+        if nao.HEAD_YAW in steps:
+            # The envelope has a waist. The pitch makes way, and the yaw waits for it.
+            low, high = nao.pitch_range_rad(steps[nao.HEAD_YAW])
+            target = min(max(targets[nao.HEAD_PITCH], low), high)
+            steps[nao.HEAD_PITCH] = self._step(nao.HEAD_PITCH, target, elapsed_s)
+            if not low <= steps[nao.HEAD_PITCH] <= high:
+                steps[nao.HEAD_YAW] = self.command[nao.HEAD_YAW]
+        self._caught_up.update(n for n in names if n in asked and steps[n] == targets[n])
+        self.command = self.command | steps
+
+    def _step(self, name: str, target_rad: float, elapsed_s: float) -> float:
+        radps = min(self._settings.speed_radps, nao.JOINTS[name].top_radps)
+        if name not in self._caught_up:
+            radps = min(radps, self._settings.approach_radps)
+        now_rad = self.command[name]
+        return min(max(target_rad, now_rad - radps * elapsed_s), now_rad + radps * elapsed_s)
+
+    def hold(self, now_ns: int) -> None:
+        """Stay where the joints are now. Following them further would let the arms sag."""
+        if self._moving:
+            here = {
+                name: angle_rad
+                for name, (angle_rad, at_ns) in self._measured.items()
+                if name in self._moving and 0 <= now_ns - at_ns <= _FRESH_NS
+            }
+            self.command = _allowed(self.command | here)
+            self._moving, self._caught_up = set(), set()
+
+    def release(self) -> None:
+        """The robot is taking a posture of its own."""
+        self.command, self._moving, self._caught_up = {}, set(), set()
+
+
+def _allowed(angles_rad: Mapping[str, float]) -> dict[str, float]:
+    allowed = {name: nao.within(name, angle_rad) for name, angle_rad in angles_rad.items()}
+    if nao.HEAD_YAW in allowed:
+        low, high = nao.pitch_range_rad(allowed[nao.HEAD_YAW])
+        allowed[nao.HEAD_PITCH] = min(max(allowed[nao.HEAD_PITCH], low), high)
+    return allowed

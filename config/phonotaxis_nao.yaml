@@ -1,0 +1,18 @@
+# Phonotaxis on a NAO, which walks slowly, acts on a command 0.8 s late, and hears in buffers of
+# 170 ms. It is laid over phonotaxis.yaml whenever the robot is a NAO.
+#
+# Remake the brain: bbd evolve phonotaxis --robot sim:nao --seed 0
+brain: brains/phonotaxis_nao.npz
+rate_hz: 20
+duration_s: 240
+
+disturbances:
+  sensor_delay_s: [0.1, 0.5]
+  sensor_rate_hz: [5, 20]
+  range_noise_m: [0, 0.02]
+  wheel_lag_s: [0.05, 0.3]
+  wheel_gain: [0.9, 1.1]
+
+network:
+  frequency_radps: [-4, 4]
+  coupling_radps: [-2, 4]
