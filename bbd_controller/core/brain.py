@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeAlias
 
 import numpy as np
 
@@ -38,7 +38,14 @@ class Brain(Protocol):
 
 
 class Plot(NamedTuple):
-    """How a report draws a probe."""
+    """How the view and a report draw a probe, by its `kind`.
+
+    - trace: each of a few values against time.
+    - phases: angles in radians, as points on a circle.
+    - map: an array of 1, 2 or 3 dimensions: a curve, an image with row 0 on top, or an image
+      for each entry of the first axis.
+    - phase_map: a 2-D array of angles in radians, as hues, lit by the probe `brightness`.
+    """
 
     probe: str
     label: str
@@ -46,6 +53,9 @@ class Plot(NamedTuple):
     first: int = 1
     is_angle: bool = False
     is_noisy: bool = False
+    kind: Literal["trace", "phases", "map", "phase_map"] = "trace"
+    brightness: str = ""  # A probe of the same shape as a phase map's.
+    span: tuple[float, float] | None = None  # Of the values, or of the brightness; else as seen.
 
 
 class Probed(ABC):
