@@ -6,6 +6,7 @@ from pathlib import Path
 
 from bbd_controller.core.brain import Brain
 from bbd_controller.core.brain_file import BrainFile, load_brain
+from bbd_controller.core.config import read_yaml
 from bbd_controller.core.errors import unknown
 
 # A brain file picks from this table by name; it can never name code of its own.
@@ -19,12 +20,17 @@ FAMILIES = {
 
 
 def open_brain(path: Path) -> BrainFile:
-    """Return a brain file, or the naive brain of an anatomy in YAML."""
+    """Return a brain file, or a naive brain from YAML: a field architecture or an anatomy."""
     if path.suffix.lower() not in (".yaml", ".yml"):
         return load_brain(path)
+    tree = read_yaml(path, "an anatomy or an architecture")
+    if isinstance(tree, dict) and "fields" in tree:
+        fields = import_module("bbd_controller.brains.fields.reading")
+        file: BrainFile = fields.open_architecture(path)
+        return file
     from bbd_controller.brains.darwin import reading, subject
 
-    return subject.naive_file(reading.load_anatomy(path))
+    return subject.naive_file(reading.checked_anatomy(tree, str(path)))
 
 
 def make_brain(file: BrainFile, dt_s: float) -> Brain:

@@ -4,7 +4,7 @@ import shlex
 from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -14,9 +14,6 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import output_dir, write_json
 from bbd_controller.core.seeds import MAX_TRIALS, fresh_seeds
 from bbd_controller.experiments import EXPERIMENTS
-
-if TYPE_CHECKING:
-    from bbd_controller.core.equipment import Equipment
 
 _BRAIN_FILE, _CLAIMS_FILE = "brain.npz", "claims.json"
 
@@ -38,9 +35,10 @@ def evolve(
     from bbd_controller.core.brain_file import save_brain
     from bbd_controller.core.config import flatten
     from bbd_controller.core.rollout import all_cores
-    from bbd_controller.experiments.setup import configure
+    from bbd_controller.experiments.setup import configure, require_live
     from bbd_controller.learning import evolution, journal
 
+    require_live(name)
     setup = configure(name, config, assignments or [], _simulated(robot))
     _refuse_sound(setup.config)
     make_problem, express = setup.experiment.make_problem, setup.experiment.express
@@ -84,8 +82,10 @@ def _simulated(robot: str) -> str:
     return robot if is_simulated(robot) else f"sim:{robot}"
 
 
-def _refuse_sound(settings: "Equipment") -> None:
-    if settings.listens:
+def _refuse_sound(settings: object) -> None:
+    from bbd_controller.core.equipment import Equipment
+
+    if isinstance(settings, Equipment) and settings.listens:
         raise UserError(
             "batches of trials model the range with `disturbances` and make no sound; only "
             "`bbd run` takes beacon=microphone"
@@ -113,11 +113,14 @@ def evaluate(
 ) -> None:
     """Score a brain on simulated trials that no evolution has seen."""
     from bbd_controller.core.rollout import all_cores
-    from bbd_controller.experiments.setup import configure
+    from bbd_controller.experiments.setup import configure, require_live
 
+    require_live(name)
     setup = configure(name, config, assignments or [], _simulated(robot), brain)
     _refuse_sound(setup.config)
     file, _ = setup.load(seed)
+    if not setup.experiment.has("evaluate"):
+        raise UserError(f"{name} has no trials to score; try `bbd run {name}`")
     with terminal.progress(f"Running {trials} trials"):
         seeds = fresh_seeds(seed, trials)
         scores = setup.experiment.evaluate(setup.config, file, seeds, workers or all_cores())

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, Protocol, TypeAlias, TypeVar, runtime_checkable
+from typing import Any, Generic, Literal, Protocol, TypeAlias, TypeVar, runtime_checkable
 
 import numpy as np
 
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.run_config import RunConfig
+from bbd_controller.core.config import Settings
+from bbd_controller.core.errors import UserError
 from bbd_controller.core.runner import TickRunner
 from bbd_controller.core.signals import Mark, Request, Scenery, Twist
 from bbd_controller.learning.evolution import Problem
@@ -16,7 +17,7 @@ from bbd_controller.learning.evolution import Problem
 Readings: TypeAlias = Mapping[str, Any]  # By topic.
 Outcome: TypeAlias = dict[str, Any]  # Plain JSON.
 OnProgress: TypeAlias = Callable[[float, str], None]  # The share done, and a few words.
-_Config = TypeVar("_Config", bound=RunConfig)
+_Config = TypeVar("_Config", bound=Settings)
 
 
 class World(Protocol):
@@ -81,25 +82,39 @@ class Claim:
         return cls(claim, published, measured, "reproduced" if holds else "differs")
 
 
-@dataclass(frozen=True)
+def _absent(*_: Any) -> Any:
+    raise UserError("the experiment has no such part")
+
+
+@dataclass(frozen=True, kw_only=True)
 class Experiment(Generic[_Config]):
-    config_type: type[_Config]
-    sensors: Callable[[_Config], tuple[str, ...]]  # What its world gives each tick, but for scans.
-    observed_topics: tuple[str, ...]
-    run_files: tuple[str, ...]  # What the observer writes.
-    reproduction_files: tuple[str, ...]
-    make_runner: Callable[[_Config, BrainFile, int], TickRunner]  # The int is a seed.
-    make_world: Callable[[_Config, int], World]
-    scenery: Callable[[_Config, int], Scenery]
-    make_observer: Callable[[_Config, Path, Scenery | None], Observer]
-    evaluate: Callable[[_Config, BrainFile, np.ndarray, int], Outcome]  # Seeds and workers.
-    published_config: str
-    reproduce: Callable[[_Config, Path, int, int, OnProgress], list[Claim]]  # Seed and workers.
-    # For one that is evolved. They take a number of workers; and genes, with their origin.
-    make_problem: Callable[[_Config, int], Problem] | None = None
-    express: Callable[[_Config, np.ndarray, dict[str, Any]], BrainFile] | None = None
-    make_real_runner: Callable[[_Config, BrainFile, int], TickRunner] | None = (
-        None  # If it differs.
-    )
+    """It may leave out its live run, its trials, its evolution or its paper."""
+
+    config_type: type[_Config]  # A RunConfig, if it runs live.
+
+    # For `bbd run`.
+    make_runner: Callable[[_Config, BrainFile, int], TickRunner] = _absent  # The int is a seed.
+    make_real_runner: Callable[[_Config, BrainFile, int], TickRunner] | None = None  # If another.
+    make_world: Callable[[_Config, int], World] = _absent
+    make_observer: Callable[[_Config, Path, Scenery | None], Observer] = _absent
+    scenery: Callable[[_Config, int], Scenery] = lambda *_: Scenery(None, 0.0, [])
+    sensors: Callable[[_Config], tuple[str, ...]] = _absent  # Given each tick, but for scans.
+    observed_topics: tuple[str, ...] = ()
+    run_files: tuple[str, ...] = ()  # What the observer writes.
     runs_on_robots: bool = True
     has_report: bool = False  # Its package's `report.sections` adds figures to a bag's report.
+
+    # For `bbd evaluate`. It takes seeds, and a number of workers.
+    evaluate: Callable[[_Config, BrainFile, np.ndarray, int], Outcome] = _absent
+
+    # For `bbd evolve`. They take a number of workers; and genes, with their origin.
+    make_problem: Callable[[_Config, int], Problem] | None = None
+    express: Callable[[_Config, np.ndarray, dict[str, Any]], BrainFile] | None = None
+
+    # For `bbd reproduce`. It takes a seed, and a number of workers.
+    reproduce: Callable[[_Config, Path, int, int, OnProgress], list[Claim]] = _absent
+    published_config: str = ""
+    reproduction_files: tuple[str, ...] = ()
+
+    def has(self, part: Literal["make_runner", "evaluate", "reproduce"]) -> bool:
+        return getattr(self, part) is not _absent

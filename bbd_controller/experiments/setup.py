@@ -76,6 +76,7 @@ class Setup:
 
     def load(self, seed: int, as_real: bool = False) -> tuple[BrainFile, TickRunner]:
         """Read the brain, and refuse it unless it is whole and fits the robot."""
+        require_live(self.name)
         brain, experiment = open_brain(Path(self.config.brain)), self.experiment
         real = experiment.make_real_runner if as_real or not self.simulated else None
         try:
@@ -89,6 +90,11 @@ def load_experiment(name: str) -> Experiment[Any]:
         raise unknown("experiment", name, EXPERIMENTS)
     experiment: Experiment[Any] = import_module(f"{__package__}.{name}.experiment").EXPERIMENT
     return experiment
+
+
+def require_live(name: str) -> None:
+    if not load_experiment(name).has("make_runner"):
+        raise UserError(f"{name} has no brain to run, score or evolve; try `bbd reproduce {name}`")
 
 
 def load_report(name: str) -> Any:
@@ -106,6 +112,8 @@ def configure(
 ) -> Setup:
     experiment = load_experiment(name)
     model = experiment.config_type
+    if robot != "sim" or brain:
+        require_live(name)
     configs = share_dir() / "config"
     shipped = _read_layer(configs / f"{name}.yaml", model)
     if robot != "sim":
@@ -161,7 +169,7 @@ def _simulated(layers: dict[str, Any], robot: str, typed: dict[str, Any], model:
     if robot != "sim":
         layers = layers | _pick(flatten(load_profile(robot.removeprefix("sim:"))), _ROBOT_KEYS)
     settings = validate(layers | typed, model)
-    if settings.devices.microphone or settings.devices.camera:
+    if isinstance(settings, Equipment) and (settings.devices.microphone or settings.devices.camera):
         raise UserError(
             "a simulation takes no real microphone or camera; --beacon microphone alone has it "
             "make the sound"
