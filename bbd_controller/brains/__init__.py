@@ -16,18 +16,24 @@ FAMILIES = {
     "fields": ("bbd_controller.brains.fields.brain", "FieldBrain"),
     "predictive": ("bbd_controller.brains.predictive.brain", "PredictiveBrain"),
     "kuramoto": ("bbd_controller.brains.oscillator.brain", "KuramotoBrain"),
+    "limbs": ("bbd_controller.brains.oscillator.limbs_brain", "LimbsBrain"),
+}
+# What opens a YAML file with that key at its top. Any other is an anatomy.
+_DESCRIBED = {
+    "fields": ("bbd_controller.brains.fields.reading", "open_architecture"),
+    "limbs": ("bbd_controller.brains.oscillator.limbs_file", "open_limbs"),
 }
 
 
 def open_brain(path: Path) -> BrainFile:
-    """Return a brain file, or a naive brain from YAML: a field architecture or an anatomy."""
+    """Return a brain file, or the naive brain that a YAML file describes."""
     if path.suffix.lower() not in (".yaml", ".yml"):
         return load_brain(path)
     tree = read_yaml(path, "an anatomy or an architecture")
-    if isinstance(tree, dict) and "fields" in tree:
-        fields = import_module("bbd_controller.brains.fields.reading")
-        file: BrainFile = fields.open_architecture(path)
-        return file
+    for key, (module, name) in _DESCRIBED.items():
+        if isinstance(tree, dict) and key in tree:
+            file: BrainFile = getattr(import_module(module), name)(path)
+            return file
     from bbd_controller.brains.darwin import reading, subject
 
     return subject.naive_file(reading.checked_anatomy(tree, str(path)))

@@ -133,9 +133,10 @@ def configure(
 
     profile = load_profile(robot, for_profile)
     equipment = _pick(flatten(profile, defaults=False), _EQUIPMENT_KEYS)
-    settings = validate(
-        shipped | own | _pick(flatten(profile), _ROBOT_KEYS) | equipment | typed, model
-    )
+    layers = shipped | own | _pick(flatten(profile), _ROBOT_KEYS) | equipment
+    settings = validate(layers | typed, model)
+    if RANGE_TOPIC not in experiment.sensors(settings):  # Then nobody need listen for a beacon.
+        settings = validate(layers | {"beacon": "topic"} | typed, model)
     _refuse_overridden_limits(shipped, own, profile)
     asked, before = _pick(flatten(settings), _ROBOT_KEYS + _EQUIPMENT_KEYS), flatten(profile)
     # `beacon` may be said at both ends: the run then finds the range there, or says that it is not.
@@ -149,9 +150,10 @@ def configure(
 
 
 def _robot_layers(name: str, robot: str, model: Any) -> dict[str, Any]:
-    """What an experiment changes on a real body: as on a TurtleBot3, and then on this one."""
+    """What an experiment changes on a real body: as on a TurtleBot3 or NAO, then on this one."""
     values: dict[str, Any] = {}
-    for each in ("turtlebot3", *[robot] * (robot in shipped_robots())):
+    kind = "nao" if load_profile(robot).is_nao else "turtlebot3"
+    for each in (kind, *[robot] * (robot in shipped_robots())):
         for path in (share_dir() / "config").rglob(f"{name}_{each}.yaml"):
             values |= _read_layer(path, model)
     return values

@@ -72,7 +72,7 @@ class WallClock(BrainNode):
             self._say_farewell()  # Until the monitor has seen the robot come to rest.
             return
         heard = time.monotonic_ns() - self._gate_heard_ns <= self._timeout_ns
-        armed = gate.armed and heard and self._arming.is_ready
+        armed = gate.lets_move and heard and self._arming.is_ready
         due, ticks = self._slot - previous, 1
         if self._picture:
             (read, at_ns), self._picture = self._picture, None
