@@ -18,6 +18,7 @@ SHARED = {
     "config/anatomy": ["*.yaml"],
     "config/architectures": ["*.yaml"],
     "config/brains": ["*.npz"],
+    "config/limbs": ["*.yaml"],
     "config/on_robots": ["*.yaml"],
     "config/robots": ["*.yaml"],
     "launch": ["*.launch.py"],

@@ -1,0 +1,104 @@
+"""Two coupled limb oscillators as a live brain."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import numpy as np
+
+from bbd_controller.brains.oscillator import limbs
+from bbd_controller.brains.oscillator.limbs_file import ANGLES, TARGETS, Limbs, checked_limbs
+from bbd_controller.core.brain import Plot, Probed, Restorable, Signals, Tunable
+from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.config import Settings, changed, flatten, setting
+from bbd_controller.core.population import Population
+from bbd_controller.core.seeds import generator_state
+from bbd_controller.core.snapshots import restore_arrays
+
+
+class Tuning(Settings):
+    start: Literal["anti-phase", "in-phase"] = setting("How the arms begin.", default="anti-phase")
+    slowest_hz: float = setting("The tempo begins here, and comes back here.", 0.1, 3, 0.6)
+    fastest_hz: float = setting("The tempo turns back here.", 0.1, 3, 1.5)
+    rise_s: float = setting("Time from the one to the other.", 1, 3600, 60.0)
+    noise: float = setting("Of each oscillator's speed, in rad/s per root second.", 0, 1, 0.04)
+    coupling_scale: float = setting("Multiplies the coupling; 0 cuts it.", -3, 3, 1.0)
+
+
+def free_swing_rad(constants: Limbs, tempo_hz: float) -> float:
+    """Return the amplitude of one oscillator by itself, by averaging over a cycle."""
+    w = math.tau * tempo_hz
+    return math.sqrt(
+        4 * constants.growth / (constants.van_der_pol + 3 * constants.rayleigh * w * w)
+    )
+
+
+class LimbsBrain(Probed, Restorable, Tunable):
+    inputs, outputs = (ANGLES,), (TARGETS,)
+    plots = (
+        Plot("phase_rad", "left and right", kind="phases"),
+        Plot("tempo_hz", "tempo (Hz)"),
+        Plot("phase_gap_rad", "size of the relative phase (rad)", span=(0, math.pi)),
+        Plot("amplitude_rad", "amplitude (rad)", "arm {}"),
+    )
+
+    def __init__(self, file: BrainFile, dt_s: float) -> None:
+        self._constants, self._dt_s = checked_limbs(file), dt_s
+        self._population = population = Population(limbs.LAYOUT)
+        substeps = math.ceil(dt_s / limbs.SUBSTEP_S)
+        population.fill({"rate_hz": 1 / dt_s, "substeps": substeps, "substep_s": dt_s / substeps})
+        self._state = {name: population.view(name) for name in limbs.STATE}
+        self._angles_rad, self._targets_rad, self._tempo_hz = map(
+            population.view, ("angles_rad", "targets_rad", "tempo_hz")
+        )
+        self._observe, self._step = map(population.bind, (limbs.observe, limbs.step))
+        self._tuning = Tuning()
+        self.reset(0)
+
+    def reset(self, seed: int) -> None:
+        for value in self._state.values():
+            value[...] = 0
+        self._state["generator"][...] = generator_state(seed, "limbs")
+        self.tune({})
+
+    def step(self, inputs: Signals) -> Signals:
+        self._angles_rad[:] = inputs[ANGLES.name]
+        if not self._state["has_felt"][0]:  # Only now is the tuning known.
+            swing_rad = free_swing_rad(self._constants, self._tuning.slowest_hz)
+            is_anti = self._tuning.start == "anti-phase"
+            self._state["swing_rad"][:] = swing_rad, -swing_rad if is_anti else swing_rad
+        self._step()
+        return {TARGETS.name: self._targets_rad.copy()}
+
+    def tune(self, changes: Mapping[str, Any]) -> None:
+        tuning, constants = changed(self._tuning, changes, "tuning"), self._constants
+        self._population.fill(
+            {
+                **flatten(constants),
+                "alpha": constants.alpha * tuning.coupling_scale,
+                "beta": constants.beta * tuning.coupling_scale,
+                "slowest_hz": tuning.slowest_hz,
+                "fastest_hz": tuning.fastest_hz,
+                "sweep_step_turn": self._dt_s / tuning.rise_s / 2,
+                "kick_radps": tuning.noise * math.sqrt(self._dt_s),
+            }
+        )
+        self._tuning, self.tuning = tuning, flatten(tuning)
+        self._observe()
+
+    def snapshot(self) -> Signals:
+        return {name: value.copy() for name, value in self._state.items()}
+
+    def restore(self, snapshot: Signals) -> None:
+        restore_arrays(self._state, snapshot)
+        self._observe()
+
+    def probes(self) -> Signals:
+        state, w = self._state, math.tau * self._tempo_hz.item()
+        swing = state["swing_rad"].astype(float) - 1j * state["swing_radps"].astype(float) / w
+        return {
+            "phase_rad": np.angle(swing) % math.tau,
+            "phase_gap_rad": np.abs(np.angle(swing[:1] * swing[1:].conj())),
+            "amplitude_rad": np.abs(swing),
+            "tempo_hz": self._tempo_hz.copy(),
+        }

@@ -1,0 +1,1 @@
+"""Two arms that fall from anti-phase into phase as the tempo rises."""

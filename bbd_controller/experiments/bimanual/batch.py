@@ -1,0 +1,38 @@
+"""Whole runs without ROS, through the same runner and gate."""
+
+import numpy as np
+
+from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.signals import JOINTS_TOPIC
+from bbd_controller.experiments.base import Outcome
+from bbd_controller.experiments.bimanual import live
+from bbd_controller.experiments.bimanual.config import BimanualConfig
+from bbd_controller.experiments.bimanual.cycles import Cycles, find_cycles
+from bbd_controller.experiments.in_process import answer
+from bbd_controller.safety.gate import Gate
+
+
+def swing(config: BimanualConfig, brain: BrainFile, seed: int) -> np.ndarray:
+    """Return the times, and the left and right arms' measured angles."""
+    runner, world = live.make_runner(config, brain, seed), live.BimanualWorld(config, seed)
+    gate, rows = Gate(config, config.period_ns, armed=True), np.empty((config.ticks, 3))
+    for tick in range(config.ticks):
+        readings = world.sense()
+        rows[tick] = tick * config.dt_s, *map(readings[JOINTS_TOPIC].get, live.SWUNG)
+        request, command = answer(runner, gate, readings, tick * config.period_ns)
+        world.set_effectors(gate.effectors)
+        world.advance(command, request.halted)
+    return rows.T
+
+
+def has_switched_for_good(run: Cycles) -> bool:
+    return run.switch is not None and bool(run.is_in_phase[run.is_in_phase.argmax() :].all())
+
+
+def evaluate(config: BimanualConfig, brain: BrainFile, seeds: np.ndarray, _: int) -> Outcome:
+    runs = [find_cycles(*swing(config, brain, seed)) for seed in seeds.tolist()]
+    tempos_hz = [run.tempo_hz[run.switch] for run in runs if run.switch is not None]
+    return {
+        "success_rate": float(np.mean([has_switched_for_good(run) for run in runs])),
+        "median_switch_hz": float(np.median(tempos_hz)) if tempos_hz else None,
+    }

@@ -1,0 +1,57 @@
+"""The figures of bimanual coordination."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from bbd_controller.core.drawing import BLUE, GREEN, GREY, RED, legend_above, save
+from bbd_controller.experiments.bimanual.cycles import Cycles, find_cycles
+
+
+def _label_phase(axes: Axes) -> None:
+    axes.set(ylim=(-0.15, math.pi + 0.15), ylabel="relative phase")
+    axes.set_yticks([0, math.pi / 2, math.pi], ["0", r"$\pi/2$", r"$\pi$"])
+
+
+def draw_arms(panels: Sequence[Axes], columns: Mapping[str, np.ndarray]) -> None:
+    arms, phase, tempo = panels
+    for name, colour in (("left", BLUE), ("right", RED)):
+        arms.plot(columns["time_s"], columns[f"{name}_rad"], color=colour, lw=0.8, label=name)
+    arms.set_ylabel("shoulder (rad)")
+    legend_above(arms)
+    cycles = find_cycles(columns["time_s"], columns["left_rad"], columns["right_rad"])
+    phase.plot(cycles.time_s, np.abs(cycles.phase_rad), ".", color=GREEN)
+    _label_phase(phase)
+    tempo.plot(cycles.time_s, cycles.tempo_hz, ".", color=GREY)
+    tempo.set(xlabel="time (s)", ylabel="tempo (Hz)")
+
+
+def draw_run(path: Path, columns: Mapping[str, np.ndarray], title: str) -> None:
+    figure = Figure((9, 5.5), layout="constrained")
+    draw_arms(figure.subplots(3, sharex=True), columns)
+    figure.suptitle(title, fontsize=11)
+    save(figure, path)
+
+
+def draw_hysteresis(
+    path: Path, runs: Mapping[str, list[Cycles]], rise_s: float, critical_rad: float
+) -> None:
+    figure = Figure((9, 3.6), layout="constrained")
+    phase, amplitude = figure.subplots(1, 2, sharex=True)
+    for number, run in enumerate(runs["anti-phase"]):
+        rising = run.time_s < rise_s
+        for part, colour, label in ((rising, RED, "tempo rising"), (~rising, BLUE, "falling")):
+            style = {"color": colour, "lw": 0.8, "alpha": 0.6, "label": "" if number else label}
+            phase.plot(run.tempo_hz[part], np.abs(run.phase_rad[part]), **style)
+            amplitude.plot(run.tempo_hz[part], run.amplitude_rad[part], **style | {"label": ""})
+    amplitude.axhline(critical_rad, color=GREY, ls="--", label="b/a = 1/4")
+    _label_phase(phase)
+    amplitude.set_ylabel("measured amplitude (rad)")
+    for axes in (phase, amplitude):
+        axes.set_xlabel("measured tempo (Hz)")
+        legend_above(axes)
+    save(figure, path)

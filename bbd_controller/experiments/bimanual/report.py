@@ -1,0 +1,16 @@
+"""Bimanual coordination's part of a bag's report."""
+
+from bbd_controller.analysis.figures import Drawn, Subject, drawn, stacked
+from bbd_controller.analysis.neurons import BRAIN_SERIES
+from bbd_controller.brains.oscillator.limbs_file import ANGLES
+from bbd_controller.experiments.bimanual.figures import draw_arms
+
+
+def sections(subject: Subject) -> dict[str, list[Drawn]]:
+    if not (ticks := subject.series.get(BRAIN_SERIES)):
+        return {}
+    left_rad, right_rad = ticks[ANGLES.name].T
+    panels = stacked(3, subject.survey.span_s, panel_in=1.4)
+    draw_arms(panels, {"time_s": ticks["time_s"], "left_rad": left_rad, "right_rad": right_rad})
+    caption = "(a) The measured angles. (b), (c) Their relative phase and tempo, swing by swing."
+    return {"Arms": [drawn(panels, caption)], "Path": []}

@@ -1,0 +1,9 @@
+"""Coupled oscillators swing a NAO's arms."""
+
+from launch import LaunchDescription
+
+from bbd_controller.ros.launching import experiment_launch
+
+
+def generate_launch_description() -> LaunchDescription:
+    return experiment_launch("bimanual")
