@@ -1,4 +1,4 @@
-# The brain of `bimanual`: two limb oscillators and their coupling. docs/bimanual.md has the equation.
+# The brain of `bimanual`. docs/bimanual.md has its equation.
 limbs:
   centre_rad: 0.6
   growth: 3.5

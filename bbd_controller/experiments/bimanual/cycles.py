@@ -1,6 +1,7 @@
 """Tempo, amplitude and relative phase, cycle by cycle, from the arms' angles alone."""
 
 import math
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +40,7 @@ def find_cycles(time_s: np.ndarray, left_rad: np.ndarray, right_rad: np.ndarray)
     time_s, arms_rad = time_s[kept], np.array([left_rad[kept], right_rad[kept]])
     rows = []
     rises_s = _rises_s(time_s, arms_rad[0]) if len(time_s) else ()
-    for begin_s, end_s in zip(rises_s, rises_s[1:], strict=False):
+    for begin_s, end_s in pairwise(rises_s):
         share = np.linspace(0, 1, 32, endpoint=False)
         at_s, wave = begin_s + share * (end_s - begin_s), np.exp(-1j * math.tau * share)
         left, right = (2 * np.mean(np.interp(at_s, time_s, arm) * wave) for arm in arms_rad)
