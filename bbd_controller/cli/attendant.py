@@ -1,25 +1,28 @@
 """The terminal while nodes run: progress, the gate's reasons, and Enter to arm."""
 
-import os
-import select
 from collections.abc import Callable
 from typing import Any
 
 from bbd_controller.cli import terminal
+from bbd_controller.cli.keyboard import Keyboard
 from bbd_controller.core.robot import SIMULATION_NAMESPACE
 from bbd_controller.core.signals import GateState
 from bbd_controller.ros.remote import Remote
 
-_STDIN = 0
 _TURN_S = 0.02
 
 
 class Attendant:
     def __init__(
-        self, remote: Remote, namespace: str, show: Callable[[float, str], None], enter_arms: bool
+        self,
+        remote: Remote,
+        namespace: str,
+        show: Callable[[float, str], None],
+        enter_arms: bool,
+        arms_once: bool = False,
     ) -> None:
         self._remote, self._namespace, self._show = remote, namespace, show
-        self._listening = enter_arms
+        self.keyboard, self._arms_once = Keyboard(enter_arms), arms_once
         self._told = ""
         self._was_armed = False
         self._answer: Any = None
@@ -29,8 +32,12 @@ class Attendant:
         self._remote.spin(_TURN_S)
         gate = self._remote.gate
         # Read at every turn: an Enter typed before the prompt must not arm the robot later.
-        if self._enter_pressed() and gate and not gate.armed and not gate.problem:
+        wants = bool(self.keyboard.lines()) or bool(
+            self._arms_once and gate and not gate.operator_stops
+        )
+        if wants and gate and not gate.armed and not gate.problem:
             self._answer = self._remote.call(self._namespace, "resume")
+            self._arms_once &= self._answer is None
         if self._answer is not None and self._answer.done():
             if not self._answer.result().success:
                 terminal.remark(f"The gate refused: {self._answer.result().message}.")
@@ -47,23 +54,12 @@ class Attendant:
         if gate is None:
             return "The gate is silent." if self._was_armed else ""
         if gate.armed:
-            self._was_armed = True
+            self._was_armed, self._arms_once = True, False
+            if gate.is_preparing:
+                return "Armed. The robot is getting up."
             return "Armed." if self._told or self._namespace != SIMULATION_NAMESPACE else ""
         stopped = f"Stopped: {gate.reason}." if self._was_armed else ""
         if gate.problem:
             return stopped
-        how = "Press Enter, or run `bbd resume`," if self._listening else "Run `bbd resume`"
+        how = "Press Enter, or run `bbd resume`," if self.keyboard.is_open else "Run `bbd resume`"
         return f"{stopped or 'Ready.'} {how} to let the robot move."
-
-    def _enter_pressed(self) -> bool:
-        if not self._listening:
-            return False
-        try:
-            in_background = os.isatty(_STDIN) and os.tcgetpgrp(_STDIN) != os.getpgrp()
-            if in_background or not select.select([_STDIN], [], [], 0)[0]:
-                return False  # Reading from the background would suspend us.
-            typed = os.read(_STDIN, 4096)
-        except OSError:  # There is no input, as under nohup.
-            typed = b""
-        self._listening = bool(typed)
-        return b"\n" in typed
