@@ -7,12 +7,14 @@ from bbd_controller.adapters.hearing import CALIBRATION_S
 from bbd_controller.adapters.range_rate import RangeRate
 from bbd_controller.adapters.wheels import Wheels
 from bbd_controller.brains.started import started
+from bbd_controller.core import nao
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.kernels import Block, equation
 from bbd_controller.core.population import Population, scalars
 from bbd_controller.core.runner import TickRunner
 from bbd_controller.core.signals import (
     AUDIO_TOPIC,
+    JOINTS_TOPIC,
     ODOMETRY_TOPIC,
     RANGE_TOPIC,
     SCAN_TOPIC,
@@ -82,6 +84,8 @@ class PhonotaxisWorld:
         else:
             readings[RANGE_TOPIC] = self._range_m.item()
         readings[ODOMETRY_TOPIC] = Odometry(x_m, y_m, heading_turn * math.tau, twist)
+        if self._config.is_nao:
+            readings[JOINTS_TOPIC] = dict(nao.STANDING)
         if self._config.lidar.fitted and tick % self._config.ticks_per_scan == 0:
             ranges_m = self._ranges_m if self._config.arena.walls else self._scan.ranges_m
             readings[SCAN_TOPIC] = self._scan._replace(ranges_m=ranges_m.copy())
