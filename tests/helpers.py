@@ -1,14 +1,19 @@
 import cv2
 import numpy as np
 
+from bbd_controller.brains import open_brain
 from bbd_controller.brains.ctrnn import network
 from bbd_controller.brains.darwin.subject import naive_file
 from bbd_controller.brains.oscillator.brain import HALTED
 from bbd_controller.brains.oscillator.kuramoto import parameter_shapes
 from bbd_controller.core.brain import Channel
 from bbd_controller.core.brain_file import BrainFile, Header
+from bbd_controller.core.files import share_dir
+from bbd_controller.core.profile import load_profile, shipped_robots
 from bbd_controller.experiments.setup import configure
 from tests.rig.anatomy import small_anatomy
+
+WHEELED = [robot for robot in shipped_robots() if not load_profile(robot).is_nao]
 
 
 def phonotaxis(*assignments, config=None):
@@ -54,6 +59,10 @@ def random_ctrnn(neurons, seed, inputs=2, outputs=3, plastic=True, **given):
 EXAMPLE_BRAINS = {
     "darwin": (naive_file(small_anatomy()), [{"lesion": "Inner"}, {"learning": False}]),
     "ctrnn": (random_ctrnn(5, seed=3), [{"plasticity_scale": 0}, {"lesion": 2}]),
+    "limbs": (
+        open_brain(share_dir() / "config/limbs/bimanual.yaml"),
+        [{"coupling_scale": 0.5}, {"fastest_hz": 2}],
+    ),
     "kuramoto": (
         random_kuramoto(5, seed=3, halting_units=1),
         [{"coupling_scale": 0.5}, {"lesion": 2}],

@@ -1,4 +1,4 @@
-"""The catcher and the preference agent as real processes."""
+"""The catcher, the preference agent and the simulated NAO as real processes."""
 
 import json
 import math
@@ -33,6 +33,8 @@ def from_robot(x_m, y_m, heading_rad):
     [
         (("catcher", "--config", "catcher_self", "--duration", 20), "where each object landed"),
         (("preference", "--robot", "sim:turtlebot3", "--duration", 26), "pairs of lights"),
+        (("bimanual", "--duration", 20), "swing by swing"),
+        (("phonotaxis", "--robot", "sim:nao", "--duration", 20), "joint_states"),
     ],
 )
 def test_nodes_give_what_one_process_does_and_the_bag_replays_and_reports(options, in_report):

@@ -7,10 +7,10 @@ from pathlib import Path
 import pytest
 
 from bbd_controller.core.files import share_dir
-from bbd_controller.core.profile import shipped_robots
 from bbd_controller.experiments.darwin7.encounters import rightness
 from bbd_controller.experiments.darwin7.live import Foraging
 from bbd_controller.experiments.setup import configure
+from tests.helpers import WHEELED
 from tests.rig.processes import bbd
 
 
@@ -65,7 +65,7 @@ def test_area_that_a_user_adds_takes_part_and_is_kept_in_the_bag(tmp_path):
         assert max(float(row["Echo_mean[0]"]) for row in csv.DictReader(file)) > 0.1
 
 
-@pytest.mark.parametrize("robot", [name for name in shipped_robots() if name != "turtlebot3"])
+@pytest.mark.parametrize("robot", [name for name in WHEELED if name != "turtlebot3"])
 def test_it_learns_by_sight_on_every_shipped_body(robot):
     setup = configure("darwin7", robot=f"sim:{robot}")
     encounters = Foraging(setup.config, setup.load(3)[1].brain, 3).meet(12)

@@ -115,7 +115,7 @@ STEPS = st.tuples(st.dictionaries(NAMES, ANGLES, max_size=4), st.integers(1, 60)
     st.sampled_from([0.5, 3.0, 25.0]),
 )
 def test_no_command_ever_leaves_the_limits_the_envelope_or_the_speed(start_rad, steps, radps):
-    rig = Rig(start_rad, load_profile("nao", [f"joints.speed_radps={radps}"]))
+    rig = Rig(start_rad, load_profile("nao", [f"limits.joint_radps={radps}"]))
     before = {}
     for targets_rad, ticks, stops in steps:
         if stops:

@@ -19,6 +19,7 @@ from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.core.signals import Twist
 from bbd_controller.experiments.setup import configure
 from bbd_controller.ros.graph import onboard_graph
+from tests.helpers import WHEELED
 from tests.rig.processes import bbd
 
 
@@ -30,8 +31,8 @@ def test_shipped_brain_arrives_on_every_shipped_body(robot):
     assert result["stopped_at_beacon_rate"] >= 0.95
 
 
-@pytest.mark.parametrize("robot", shipped_robots())
-def test_preference_agent_reaches_a_light_on_every_shipped_body(robot):
+@pytest.mark.parametrize("robot", WHEELED)
+def test_preference_agent_reaches_a_light_on_every_wheeled_body(robot):
     setup = configure("preference", robot=f"sim:{robot}")
     result = setup.experiment.evaluate(setup.config, setup.load(0)[0], fresh_seeds(0, 128), 2)
     assert result["success_rate"] >= 0.95

@@ -32,6 +32,8 @@ class Limits(Settings):
     angular_radps: float = setting("Fastest turn that the gate passes.", 0.001, 20)
     linear_mps2: float = setting("Largest change of speed; a stop is immediate.", 0.001, 1000)
     angular_radps2: float = setting("Largest change of turn; a stop is immediate.", 0.001, 1000)
+    joint_radps: float = setting("Fastest joint motion that the gate passes.", 0.01, 25, 3.0)
+    approach_radps: float = setting("The same, until a joint first meets its target.", 0.01, 2, 0.5)
     clearance_m: float = setting("An obstacle this near the body blocks motion its way.", 0.01, 5)
     command_timeout_s: float = setting("The gate stops on a command this old.", 0.1, 2.5)
     sensor_timeout_s: float = setting("The gate stops on a reading this old.", 0.1, 5)
@@ -42,8 +44,6 @@ class Joints(Settings):
         "none: a wheeled base. nao: it walks, and has a head and arms.", default="none"
     )
     movable: bool = setting("The robot takes joint_trajectory.", default=True)
-    speed_radps: float = setting("Fastest joint motion that the gate passes.", 0.01, 25, 3.0)
-    approach_radps: float = setting("The same, until a joint first meets its target.", 0.01, 2, 0.5)
 
 
 class Wheeled(Settings):

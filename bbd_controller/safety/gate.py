@@ -33,7 +33,7 @@ class Gate:
         self._period_ns = period_ns
         self._command_timeout_ns = round(robot.limits.command_timeout_s * NS_PER_S)
         self._sensor_timeout_ns = round(robot.limits.sensor_timeout_s * NS_PER_S)
-        self._joints = JointLimiter(robot.joints, self._sensor_timeout_ns)
+        self._joints = JointLimiter(robot, self._sensor_timeout_ns)
         self._latch = "" if armed else NEVER_ARMED
         self._obstacle = ""
         self._operator_stops = 0

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 
 from bbd_controller.core import nao
-from bbd_controller.core.robot import Joints
+from bbd_controller.core.robot import Wheeled
 from bbd_controller.core.signals import JOINTS_TOPIC
 
 _HEAD = nao.HEAD_YAW, nao.HEAD_PITCH
@@ -15,8 +15,9 @@ _FRESH_NS = 100_000_000
 class JointLimiter:
     """Commands only the joints that a brain has asked for. The others are left to the robot."""
 
-    def __init__(self, settings: Joints, timeout_ns: int) -> None:
-        self._settings, self._timeout_ns = settings, timeout_ns
+    def __init__(self, robot: Wheeled, timeout_ns: int) -> None:
+        self._limits, self._timeout_ns = robot.limits, timeout_ns
+        self._can_move = robot.is_nao and robot.joints.movable
         self._measured: dict[str, tuple[float, int]] = {}  # An angle, and when it came.
         self._moving: set[str] = set()  # Since the last stop.
         self._caught_up: set[str] = set()
@@ -34,7 +35,7 @@ class JointLimiter:
 
     def problem(self, asked: Mapping[str, float], now_ns: int) -> str:
         names = self._needed(asked)
-        if names and not (self._settings.movable and self._settings.model == "nao"):
+        if names and not self._can_move:
             return "this robot's joints cannot be commanded"
         for name in names:
             if name not in self._measured:
@@ -62,9 +63,9 @@ class JointLimiter:
         self.command = self.command | steps
 
     def _step(self, name: str, target_rad: float, elapsed_s: float) -> float:
-        radps = min(self._settings.speed_radps, nao.JOINTS[name].top_radps)
+        radps = min(self._limits.joint_radps, nao.JOINTS[name].top_radps)
         if name not in self._caught_up:
-            radps = min(radps, self._settings.approach_radps)
+            radps = min(radps, self._limits.approach_radps)
         now_rad = self.command[name]
         return min(max(target_rad, now_rad - radps * elapsed_s), now_rad + radps * elapsed_s)
 

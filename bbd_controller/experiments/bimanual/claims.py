@@ -16,7 +16,7 @@ from bbd_controller.experiments.bimanual.cycles import Cycles, find_cycles
 
 FILES = ("hysteresis.png",)
 RUNS, _ENOUGH = 20, 18
-_CONDITIONS = {
+_CONDITIONS: dict[str, dict[str, object]] = {
     "anti-phase": {"tuning.start": "anti-phase"},
     "in-phase": {"tuning.start": "in-phase"},
     "slow": {"tuning.start": "anti-phase", "tuning.fastest_hz": None},
@@ -61,7 +61,7 @@ def judge(runs: dict[str, list[Cycles]], rise_s: float, critical_rad: float) -> 
             "two attractors, at 0 and pi",
             f"anti-phase lasts in {anti_phase} of {RUNS} runs; in-phase, at every tempo, "
             f"in {in_phase}",
-            min(anti_phase, in_phase) >= _ENOUGH,
+            bool(min(anti_phase, in_phase) >= _ENOUGH),
         ),
         Claim.judge(
             "As the tempo rises, anti-phase gives way to in-phase",

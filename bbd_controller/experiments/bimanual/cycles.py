@@ -31,7 +31,7 @@ class Cycles(NamedTuple):
     def switch(self) -> int | None:
         """Return the last cycle in anti-phase before the first in phase, if there was a switch."""
         in_phase = np.flatnonzero(self.is_in_phase)
-        before = np.flatnonzero(self.is_anti_phase[: in_phase[0]]) if len(in_phase) else ()
+        before = np.flatnonzero(self.is_anti_phase[: in_phase[0]]) if len(in_phase) else in_phase
         return int(before[-1]) if len(before) else None
 
 
