@@ -13,6 +13,8 @@ COLCON = [
     "colcon-zsh",
     "setuptools<80",
 ]
+QI = "qi>=3.1.5"
+QI_HAS_WHEELS = 'sys_platform=="linux" and platform_machine=="x86_64" and python_version<"3.13"'
 SHARED = {
     "config": ["*.yaml", "*.rviz", "*.xml"],
     "config/anatomy": ["*.yaml"],
@@ -68,7 +70,7 @@ setup(
         # Community builds for x86-64 Linux. Never install them over a sourced ROS 2.
         "ros": ["ros-jazzy-rclpy[fastrtps]==7.1.6", "ros-jazzy-common-interfaces==5.3.6"],
         "audio": ["sounddevice>=0.4.6"],
-        "nao": ["qi>=3.1.5"],
+        "nao": [QI],
         "view": ["viser>=1"],
         "test": [
             "hypothesis",
@@ -77,6 +79,7 @@ setup(
             "psutil",
             "pyroomacoustics",
             "pytest>=8.4",
+            f"{QI}; {QI_HAS_WHEELS}",
             "wheel",
             *COLCON,
         ],
