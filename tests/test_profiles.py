@@ -77,8 +77,8 @@ def test_robot_gets_the_nodes_for_what_it_has(robot, assignments, nodes):
     [
         ("turtlebot4", "base.address=/dev/ttyUSB0", "--address is for serial bases"),
         ("turtlebot4", "base.driver=create2", "needs a port"),
-        ("turtlebot4", "base.driver=kobuki", "should be 'ros', 'create2' or 'arduino'"),
-        ("create2", "base.use_sim_time=true", "not for a serial base"),
+        ("turtlebot4", "base.driver=kobuki", "should be 'ros', 'create2', 'arduino' or 'nao'"),
+        ("create2", "base.use_sim_time=true", "not for our own drivers"),
         ("diff_drive", "topics.cmd_vel=cmd vel", "topics.cmd_vel should be a topic's name"),
         ("diff_drive", "topics.scan=/sim/scan", "outside /sim"),
         ("turtlebot3", "devices.camera=0", "bbd onboard --set devices.camera"),
