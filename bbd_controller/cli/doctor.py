@@ -8,7 +8,7 @@ from typer import Exit, Option
 
 from bbd_controller.cli import options, terminal
 from bbd_controller.cli.operate import require_ros
-from bbd_controller.core.errors import UserError
+from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.findings import Finding, well, wrong
 from bbd_controller.core.signals import RANGE_TOPIC
 
@@ -51,6 +51,14 @@ def doctor(
 
 
 def _examine(robot: str, profile: "Profile", sensors: tuple[str, ...]) -> Iterator[Finding]:
+    if profile.base.driver == "nao":  # First, so that a wrong address is told at once.
+        from bbd_controller.cli.doctor_nao import check_nao
+
+        try:
+            yield from check_nao(profile, sensors)
+        except Failure as failure:
+            yield wrong(str(failure))
+            return
     try:
         require_ros()
     except UserError as error:
@@ -66,7 +74,10 @@ def _examine(robot: str, profile: "Profile", sensors: tuple[str, ...]) -> Iterat
             return
     checks: list[tuple[object, Callable[[Profile], Iterator[Finding]]]] = [
         (profile.is_serial, _check_base),
-        (profile.listens, _check_beacon if RANGE_TOPIC in sensors else _check_microphone),
+        (
+            profile.listens and not profile.has_own_ears,
+            _check_beacon if RANGE_TOPIC in sensors else _check_microphone,
+        ),
         (profile.devices.camera, _check_camera),
     ]
     for applies, check in checks:

@@ -10,6 +10,7 @@ from bbd_controller.core.config import Settings, read_assignments, read_file, se
 from bbd_controller.core.equipment import Equipment
 from bbd_controller.core.errors import UserError, unknown
 from bbd_controller.core.files import share_dir
+from bbd_controller.core.nao_address import read_address
 from bbd_controller.core.robot import SIMULATION_NAMESPACE, Wheeled, is_simulated
 
 # So that a robot without a lidar need not describe one.
@@ -88,6 +89,8 @@ class Profile(Equipment, Wheeled):
             raise ValueError("use_sim_time is for Gazebo and Webots, not for our own drivers")
         if self.has_driver and self.is_nao == self.is_serial:
             raise ValueError("base.driver and joints.model should both be nao, or neither")
+        if self.base.driver == "nao":
+            read_address(self.base.address)  # Here, since an error in one key repeats its value.
         return self
 
     @property
@@ -101,6 +104,11 @@ class Profile(Equipment, Wheeled):
     @property
     def is_serial(self) -> bool:
         return self.has_driver and self.base.driver != "nao"
+
+    @property
+    def has_own_ears(self) -> bool:
+        """Sound comes from the NAO's microphones, unless another is named."""
+        return self.base.driver == "nao" and not self.devices.microphone
 
     @property
     def needs_onboard(self) -> bool:

@@ -14,16 +14,18 @@ from bbd_controller.core.images import read_audio
 from bbd_controller.core.profile import Profile
 from bbd_controller.core.robot import is_simulated
 from bbd_controller.core.signals import AUDIO_TOPIC, RANGE_TOPIC, STILL, Audio
-from bbd_controller.drivers.microphone import open_microphone
+from bbd_controller.drivers.microphone import Microphone, open_microphone
 from bbd_controller.experiments.simulated_hearing import HearingSettings, TickedHearing
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
+from bbd_controller.ros.nao_microphone import NaoMicrophone
 from bbd_controller.ros.onboard_node import Herald
 from bbd_controller.ros.parameters import declare
 from bbd_controller.ros.settings import Identity
 
 _PERIOD_S = 0.01
 _TELL_S = 0.05
+_NAO_SETTLES_S = 2.0
 _SHARE_S, _SHARED_S = 0.1, 0.25  # How often the latest sound goes on `audio`, and how much.
 
 
@@ -53,21 +55,31 @@ class _WallClock(_HearingNode):
         super().__init__(host)
         profile, node = declare(host.node, Profile), host.node
         self._timeout_s, self._sent_s = profile.limits.sensor_timeout_s, -math.inf
-        self._still = True
+        self._still, self._is_nao, self._armed_s = True, profile.is_nao, -math.inf
         self._herald = Herald(host, "tracking the beacon")
         self._state = node.create_publisher(String, topics.HEARING_STATE, topics.RELIABLE)
         node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BEST_EFFORT)
-        self._microphone = self._exits.enter_context(open_microphone(profile.devices.microphone))
+        self._microphone: Microphone
+        if profile.has_own_ears:
+            self._microphone = NaoMicrophone(host)
+        else:
+            name = profile.devices.microphone
+            self._microphone = self._exits.enter_context(open_microphone(name))
         self._listener = Listener(profile.hearing, self._microphone.rate_hz)
-        self._audio = node.create_publisher(Image, AUDIO_TOPIC, topics.RELIABLE)
         self._latest, self._is_new = np.zeros(0, np.float32), False
-        host.every(_SHARE_S, self._share)
+        if profile.base.driver != "nao":  # Or `audio` is the driver's.
+            self._audio = node.create_publisher(Image, AUDIO_TOPIC, topics.RELIABLE)
+            host.every(_SHARE_S, self._share)
         host.every(_PERIOD_S, self._listen)
         host.every(_TELL_S, self._tell)
 
     def _on_gate(self, message: String) -> None:
-        if state := conversions.GATE_STATE.read(message.data):
-            self._still = state.command == STILL
+        if not (state := conversions.GATE_STATE.read(message.data)):
+            return
+        self._still = state.command == STILL
+        if self._is_nao:  # It moves its head with no command to walk, and is slow to stop.
+            self._armed_s = time.monotonic() if state.armed else self._armed_s
+            self._still = time.monotonic() - self._armed_s > _NAO_SETTLES_S
 
     def _listen(self) -> None:
         samples, lost = self._microphone.read()

@@ -54,7 +54,7 @@ class Inspection:
     def __init__(self, remote: Remote, profile: Profile, sensors: tuple[str, ...]) -> None:
         self._node, self._sensors = remote.node, sensors
         self._profile = profile = discover(remote, profile).profile
-        self._on_sim_time = not profile.is_serial and stamps_by_clock(remote, profile)
+        self._on_sim_time = not profile.has_driver and stamps_by_clock(remote, profile)
         self._heard: dict[str, list[tuple[float, Any]]] = {topic: [] for topic in _WANTED}
         for topic in _WANTED:
             kind, name = messages.sensor_class(topic), profile.full_name(topic)
@@ -82,7 +82,7 @@ class Inspection:
 
     def findings(self, robot: str) -> Iterator[Finding]:
         profile, gate = self._profile, self.gate
-        base_is_up = gate is not None or not profile.is_serial
+        base_is_up = gate is not None or not profile.has_driver
         if base_is_up:
             yield self._taker()
         yield from self._rivals()
@@ -98,7 +98,8 @@ class Inspection:
             yield self._sensor(SCAN_TOPIC)
         if RANGE_TOPIC in self._sensors:
             yield from self._range()
-        if IMAGE_TOPIC in self._sensors and (gate or not profile.devices.camera):
+        is_our_camera = profile.devices.camera or profile.base.driver == "nao"
+        if IMAGE_TOPIC in self._sensors and (gate or not is_our_camera):
             yield self._sensor(IMAGE_TOPIC)
         if gate is None and profile.needs_onboard:
             yield wrong(

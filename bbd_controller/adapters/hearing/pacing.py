@@ -1,0 +1,42 @@
+"""Sound that comes in long buffers, handed on at the pace at which it was heard.
+
+Ranges that came in bursts would look to a brain like a robot that leaps and stands.
+"""
+
+import math
+
+import numpy as np
+
+_SLACK_S = 0.1  # Left over when a buffer comes. With more, it catches up.
+_CATCH_UP = 1.05
+_MOST_S = 0.3  # With more left over, that is dropped.
+_FULL_SCALE = np.float32(2**15)
+
+
+class Pacer:
+    def __init__(self, rate_hz: int) -> None:
+        self.rate_hz = rate_hz
+        self.taken_s = -math.inf  # When the last buffer came.
+        self._waiting = np.zeros(0, np.float32)
+        self._expected_s = self._read_s = math.nan
+        self._speed, self._is_broken = 1.0, False
+
+    def take(self, samples: np.ndarray, began_s: float, now_s: float) -> None:
+        """`samples` are int16. `began_s` is the time of the first, by the sender's clock."""
+        length_s, left_s = len(samples) / self.rate_hz, len(self._waiting) / self.rate_hz
+        if not abs(began_s - self._expected_s) < length_s / 2 or left_s > _MOST_S:
+            self._waiting, self._is_broken = self._waiting[:0], True
+        self._speed = _CATCH_UP if _SLACK_S < left_s <= _MOST_S else 1.0
+        self._waiting = np.concatenate([self._waiting, samples / _FULL_SCALE])
+        self._expected_s, self.taken_s = began_s + length_s, now_s
+
+    def read(self, now_s: float) -> tuple[np.ndarray, bool]:
+        """Return the samples that are due, and whether any were lost before them.
+
+        Time spent waiting for a late buffer is not made up for, so the next may be as late.
+        """
+        elapsed_s, self._read_s = now_s - self._read_s, now_s
+        due = round(elapsed_s * self._speed * self.rate_hz) if elapsed_s > 0 else 0
+        samples, self._waiting = self._waiting[:due], self._waiting[due:]
+        was_broken, self._is_broken = self._is_broken, False
+        return samples, was_broken

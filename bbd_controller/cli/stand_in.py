@@ -1,0 +1,48 @@
+"""`bbd stand-in`."""
+
+import time
+from contextlib import closing
+from typing import Annotated
+
+from typer import Option
+
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.nao_address import PORTS
+from bbd_controller.ros.lifetime import ending_signals
+
+_MOST_BALL_M = 100.0
+
+
+def stand_in(
+    port: Annotated[
+        int, Option(min=0, max=2**16 - 1, metavar="N", help="On 127.0.0.1; 0 takes a free one.")
+    ] = PORTS["tcp"],
+    beacon: Annotated[
+        tuple[float, float], Option(metavar="X Y", help="Metres ahead of the robot, and left.")
+    ] = (1.0, 0.5),
+    ball: Annotated[
+        tuple[float, float, float], Option(metavar="X Y Z", help="Where a red ball is.")
+    ] = (0.6, 0.0, 0.45),
+    no_beacon: Annotated[bool, Option("--no-beacon", help="Leave the room quiet.")] = False,
+    no_watchdog: Annotated[
+        bool, Option("--no-watchdog", help="Be a robot on which it is not installed.")
+    ] = False,
+) -> None:
+    """Serve a simulated NAO by NAOqi's own protocol, to rehearse with. Ctrl-C ends it."""
+    from bbd_controller.rehearsal.body import BALL
+    from bbd_controller.rehearsal.stand_in import ROOM_M, StandIn
+
+    if not all(abs(place_m) < size_m / 2 for place_m, size_m in zip(beacon, ROOM_M, strict=True)):
+        raise UserError(f"--beacon should be in the room: under {ROOM_M[0] / 2:g} m each way")
+    if not all(abs(place_m) <= _MOST_BALL_M for place_m in ball):
+        raise UserError(f"--ball should be within {_MOST_BALL_M:g} m each way")
+    with (
+        ending_signals() as received,
+        closing(
+            StandIn(port, None if no_beacon else beacon, has_watchdog=not no_watchdog)
+        ) as robot,
+    ):
+        robot.body.balls = [BALL._replace(x_m=ball[0], y_m=ball[1], z_m=ball[2])]
+        print(f"A stand-in NAO is ready: use --robot nao --address {robot.url}", flush=True)
+        while not received:
+            time.sleep(0.1)

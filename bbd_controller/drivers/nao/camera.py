@@ -1,0 +1,37 @@
+"""The top camera. It has six places for a name, and they outlive a client that is killed."""
+
+import numpy as np
+
+from bbd_controller.drivers.nao.link import Link, Refused
+
+_TOP, _QVGA, _RGB = 0, 1, 11
+_SHAPE = 240, 320, 3
+_PLACES, _MOST_HZ = 6, 30
+
+
+class Camera:
+    def __init__(self, link: Link, name: str, rate_hz: float) -> None:
+        self._link, self._taken = link, (-1, -1)
+        handles = link.attempt("ALVideoDevice.getSubscribers")
+        for handle in (name, *(f"{name}_{place}" for place in range(_PLACES + 1))):
+            if handles is None or handle in handles:
+                link.attempt("ALVideoDevice.unsubscribe", handle)
+        fps = min(max(round(rate_hz), 1), _MOST_HZ)
+        self._handle = link.call_slowly(
+            "ALVideoDevice.subscribeCamera", name, _TOP, _QVGA, _RGB, fps
+        )
+        if not self._handle:
+            raise Refused("the NAO's camera cannot be opened: restart the robot")
+
+    def take(self) -> np.ndarray | None:
+        """Never repeat a picture, so that a stalled camera is a silent one."""
+        image = self._link.call_slowly("ALVideoDevice.getImageRemote", self._handle)
+        if not image or tuple(image[4:6]) == self._taken:
+            return None
+        self._taken, pixels = tuple(image[4:6]), image[6]
+        if isinstance(pixels, str) or len(pixels) != np.prod(_SHAPE):
+            raise Refused("the NAO's picture is not the 320 by 240 of RGB that was asked for")
+        return np.frombuffer(pixels, np.uint8).reshape(_SHAPE)
+
+    def close(self) -> None:
+        self._link.attempt("ALVideoDevice.unsubscribe", self._handle)

@@ -1,0 +1,177 @@
+"""One thread senses, one moves and one fetches pictures, so that `state` never waits."""
+
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import count
+from typing import Protocol
+
+import numpy as np
+
+from bbd_controller.core import nao
+from bbd_controller.core.errors import Failure
+from bbd_controller.core.profile import Profile
+from bbd_controller.core.signals import Audio, DriverState
+from bbd_controller.drivers.nao import keys, posture, verdicts
+from bbd_controller.drivers.nao.link import Link, Lost, Refused
+from bbd_controller.drivers.nao.media import Media
+from bbd_controller.drivers.nao.orders import Orders
+from bbd_controller.drivers.nao.senses import Health, Senses, Surroundings
+from bbd_controller.drivers.nao.walk import Walk
+
+PERIOD_S = 0.02  # ALMotion's own cycle.
+_HEALTH_CYCLES = 25
+_HEADROOM = 1.5  # Over the gate's joint speed, for catching up with a command that came late.
+_RESTED = "the NAO has gone to rest by itself"
+_OPENING_S, _CLOSING_S = 2.0, 7.0
+
+
+class Sink(Protocol):
+    """Each is called from a thread of the driver's or of qi's."""
+
+    def on_angles(self, angles: dict[str, float]) -> None: ...
+    def on_surroundings(self, around: Surroundings) -> None: ...
+    def on_health(self, health: Health) -> None: ...
+    def on_picture(self, picture: np.ndarray) -> None: ...
+    def on_sound(self, audio: Audio, began_s: float) -> None: ...
+
+
+class NaoDriver:
+    def __init__(self, profile: Profile, sink: Sink, slack_arms: bool = False) -> None:
+        self._limits, self._sink, self._slack_arms = profile.limits, sink, slack_arms
+        self._reach_m = verdicts.reach_m(profile)
+        slowest_radps = min(joint.top_radps for joint in nao.JOINTS.values())
+        self._speed = min(_HEADROOM * profile.joints.speed_radps / slowest_radps, 1.0)
+        self.orders = Orders(profile.limits.command_timeout_s)
+        self._ready_s: float | None = None  # Since when it has stood ready.
+        self._has_woken = self._has_fallen = self._is_closing = False
+        self._crash: BaseException | None = None
+        self._link = link = Link(profile.base.address)
+        try:
+            link.allow(_OPENING_S)
+            self._senses, self._walk = Senses(link), Walk(link)
+            self._angles, self._around = self._senses.all()
+            self._health = self._senses.health()
+            link.call("ALMemory.insertData", keys.HAS_WOKEN, 0)
+            # An event's signal lasts only as long as its subscriber.
+            self._events = [link.call("ALMemory.subscriber", name) for name in keys.FALL_EVENTS]
+            for event in self._events:
+                link.wait(event.signal.connect(self._on_fall, _async=True), "connect")
+        except Failure:
+            link.close()
+            raise
+        link.allow()
+        rate_hz = profile.devices.camera_rate_hz
+        self.media = Media(link, rate_hz, sink.on_picture, sink.on_sound)
+        self._cycles = count()
+        jobs = (self._move, PERIOD_S), (self._sense, PERIOD_S), (self.media.step, 1 / rate_hz)
+        self._threads = [threading.Thread(target=self._repeat, args=job) for job in jobs]
+        for thread in self._threads:
+            thread.start()
+
+    def state(self) -> DriverState:
+        """Call this every cycle. It raises what has ended the driver, if anything has."""
+        if self._crash:
+            raise self._crash
+        now_s = time.monotonic()
+        return DriverState(
+            self.orders.review(self._fault(now_s), now_s),
+            verdicts.obstacle(self._around, self._reach_m),
+            is_preparing=self._ready_s is None,
+        )
+
+    def _fault(self, now_s: float) -> str:
+        if self._link.silence_s(now_s) > self._limits.sensor_timeout_s:
+            return "the NAO does not answer"
+        return verdicts.mishap(self._around) or verdicts.exhaustion(self._health)
+
+    def _repeat(self, job: Callable[[], None], period_s: float) -> None:
+        due_s = time.monotonic()
+        try:
+            while not (self._is_closing or self._crash):
+                if (early_s := due_s - time.monotonic()) > 0:
+                    time.sleep(min(early_s, 0.1))
+                else:  # One late cycle is made up for, and no more.
+                    due_s = max(due_s + period_s, time.monotonic())
+                    job()
+        except BaseException as error:
+            self._crash = self._crash or error
+
+    def _on_fall(self, _: object) -> None:
+        self._has_fallen = True
+        self.orders.sound_alarm(verdicts.FALLEN)
+
+    def _sense(self) -> None:
+        cycle = next(self._cycles)
+        if cycle % 2:
+            self._angles = self._senses.angles()
+            self._sink.on_angles(self._angles)
+            self._walk.read_clock()
+        else:
+            self._angles, self._around = self._senses.all()
+            self.orders.review(verdicts.mishap(self._around), time.monotonic())
+            self._sink.on_angles(self._angles)
+            self._sink.on_surroundings(self._around)
+        if cycle % _HEALTH_CYCLES == 0:
+            ready_s, self._health = self._ready_s, self._senses.health()
+            self._sink.on_health(self._health)
+            # With slack arms it is not documented whether the robot counts as awake.
+            if ready_s and not (self._health.is_awake or self._slack_arms):
+                self._ready_s = None
+                self.orders.sound_alarm(self._fault(time.monotonic()) or _RESTED)
+
+    def _may_move(self) -> bool:
+        now_s = time.monotonic()
+        self.orders.review(self._fault(now_s), now_s)
+        return self.orders.may_move(now_s) and not self._is_closing
+
+    def _move(self) -> None:
+        try:
+            if self._has_fallen or verdicts.is_lying(self._around.tilt_rad):
+                self._ready_s, self._has_fallen = None, False
+            if not (may_move := self._may_move()):
+                self._walk.stop()
+            if verdicts.exhaustion(self._health):
+                self._rest()
+            elif self._ready_s is not None:
+                self._obey()
+            elif may_move:
+                self._has_woken = True
+                if posture.stand_up(self._link, self._slack_arms, self._may_move):
+                    time.sleep(3 * PERIOD_S)  # For the gate to have the angles of the posture.
+                    self._ready_s = time.monotonic()
+                self.orders.pop_angles(time.monotonic())  # It was for another posture.
+        except Refused as refusal:
+            self.orders.sound_alarm(str(refusal))
+
+    def _obey(self) -> None:
+        asked = self.orders.pop_angles(time.monotonic())
+        if self._slack_arms:
+            asked = {name: angle for name, angle in asked.items() if name not in posture.ARMS}
+        if angles := verdicts.clamped(asked, self._angles):
+            self._link.call("ALMotion.setAngles", list(angles), list(angles.values()), self._speed)
+        if (twist := self.orders.twist(time.monotonic())) is not None:
+            self._walk.go(twist)
+
+    def _rest(self) -> None:
+        self._ready_s = None
+        if self._has_woken:
+            self._walk.await_stop()
+            posture.rest(self._link, verdicts.is_lying(self._around.tilt_rad))
+            self._has_woken = False
+
+    def close(self) -> None:
+        """Leave at rest a robot that we woke, and any other as it is."""
+        self._is_closing = True
+        is_silent = self._link.silence_s(time.monotonic()) > self._limits.sensor_timeout_s
+        self._link.allow(PERIOD_S if is_silent else _CLOSING_S)
+        self._threads[0].join()
+        with suppress(Lost, Refused):
+            self._rest()
+        for thread in self._threads:
+            thread.join()
+        for part in (self.media, self._senses):
+            with suppress(Lost, Refused):
+                part.close()
+        self._link.close()

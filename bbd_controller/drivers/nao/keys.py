@@ -1,0 +1,29 @@
+"""Names in the robot's ALMemory."""
+
+from bbd_controller.core import nao
+
+
+def _sensor(device: str, field: str = "Value") -> str:
+    return f"Device/SubDeviceList/{device}/Sensor/{field}"
+
+
+_SIDES = "Left", "Right"
+_LEG = "HipRoll", "HipPitch", "KneePitch", "AnklePitch", "AnkleRoll"
+LEGS = ("LHipYawPitch", *(side + part for side in "LR" for part in _LEG))  # The hips share one.
+MOTORS = (*nao.JOINTS, *LEGS)
+
+SONARS = [_sensor(f"US/{side}") for side in _SIDES]
+BUMPERS = [_sensor(f"{foot}Foot/Bumper/{side}") for foot in "LR" for side in _SIDES]
+HEAD_PADS = [_sensor(f"Head/Touch/{pad}") for pad in ("Front", "Middle", "Rear")]
+TILTS = [_sensor(f"InertialSensor/Angle{axis}") for axis in "XY"]
+GYROSCOPE = [_sensor(f"InertialSensor/Gyroscope{axis}") for axis in "XYZ"]
+ACCELEROMETER = [_sensor(f"InertialSensor/Accelerometer{axis}") for axis in "XYZ"]
+TEMPERATURES = [_sensor(f"{motor}/Temperature") for motor in MOTORS]
+HEAT_STATUSES = [_sensor(f"{motor}/Temperature", "Status") for motor in MOTORS]
+BATTERY_CURRENT = _sensor("Battery/Current")
+FALL_EVENTS = "ALMotion/RobotIsFalling", "robotHasFallen"
+
+# Shared with hardware/nao/bbd_watchdog.py.
+WATCHDOG_CLOCK, WALK_ORDER = "bbd/watchdog", "bbd/walk"
+# What a killed driver leaves for those who clear up after it.
+HAS_WOKEN, LISTENER = "bbd/has_woken", "bbd/listener"

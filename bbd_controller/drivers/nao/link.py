@@ -1,0 +1,124 @@
+"""Calls to NAOqi. A frozen robot stays connected and runs its queue when it thaws.
+
+So every thread waits for its answer before it calls again, and the wait is what gives it away.
+"""
+
+import math
+import socket
+import threading
+import time
+from typing import Any
+
+from bbd_controller.core.errors import Failure, UserError
+from bbd_controller.core.nao_address import read_address
+from bbd_controller.drivers.nao.session import CONNECT_S, open_session
+
+_NEEDED = "ALMotion", "ALMemory", "ALRobotPosture"
+_OPTIONAL = "ALAutonomousLife", "ALAudioDevice", "ALBattery", "ALSonar", "ALVideoDevice"
+_SLICE_MS = 20
+
+
+class Refused(Failure):
+    """The robot answered with an error."""
+
+
+class Lost(Failure):
+    """No answer will come, or none is waited for any longer."""
+
+
+class Link:
+    """Arguments must be plain Python values: qi takes no NumPy scalar and no array."""
+
+    def __init__(self, address: str) -> None:
+        self.address = read_address(address)
+        self.session = open_session(self.address)
+        self.give_up_s = time.monotonic() + CONNECT_S  # On every wait. Its owner moves it.
+        self._asked_s: dict[int, float] = {}  # By thread.
+        self._services: dict[str, Any] = {}
+        try:
+            self._find_services()
+        except Failure:
+            self.close()
+            raise
+
+    def _find_services(self) -> None:
+        asked = {name: self.session.service(name, _async=True) for name in _NEEDED + _OPTIONAL}
+        for name, future in asked.items():
+            try:
+                self._services[name] = self.wait(future, name)
+            except Refused:
+                if name in _NEEDED:
+                    raise UserError(
+                        f"the robot at {self.address.url} has no {name}: wait until it has "
+                        "booted, or restart it"
+                    ) from None
+
+    def allow(self, duration_s: float = math.inf) -> None:
+        self.give_up_s = time.monotonic() + duration_s
+
+    def has(self, name: str) -> bool:
+        service, _, method = name.partition(".")
+        return hasattr(self._services.get(service), method)
+
+    def begin(self, name: str, *arguments: object) -> Any:
+        """Return the future of a call such as "ALMotion.rest"."""
+        if not self.has(name):
+            raise Refused(f"the NAO has no {name}")
+        service, _, method = name.partition(".")
+        return getattr(self._services[service], method)(*arguments, _async=True)
+
+    def is_done(self, future: Any) -> bool:
+        """Wait for a moment at most."""
+        future.wait(_SLICE_MS)
+        if future.isFinished():
+            return True
+        if time.monotonic() > self.give_up_s:
+            raise Lost(f"the NAO at {self.address.url} does not answer")
+        return False
+
+    def wait(self, future: Any, name: str) -> Any:
+        while not self.is_done(future):
+            pass
+        if not future.hasError():
+            return future.value()
+        time.sleep(_SLICE_MS / 1000)  # Calls fail just before the session knows why.
+        if not self.session.isConnected():
+            raise Lost(f"the link to the NAO at {self.address.url} has closed")
+        raise Refused(f"the NAO refused {name}: {future.error().strip().partition(chr(10))[0]}")
+
+    def call_slowly(self, name: str, *arguments: object) -> Any:
+        return self.wait(self.begin(name, *arguments), name)
+
+    def call(self, name: str, *arguments: object) -> Any:
+        """For what a sound robot answers at once."""
+        return self.call_all((name, *arguments))[0]
+
+    def call_all(self, *calls: tuple[Any, ...]) -> list[Any]:
+        """In one round trip, and in any order."""
+        self._asked_s[threading.get_ident()] = time.monotonic()
+        try:
+            futures = [(self.begin(*call), call[0]) for call in calls]
+            return [self.wait(*future) for future in futures]
+        finally:
+            del self._asked_s[threading.get_ident()]
+
+    def attempt(self, name: str, *arguments: object) -> Any:
+        """Return None if the robot lacks the method or refuses it."""
+        try:
+            return self.call_slowly(name, *arguments)
+        except Refused:
+            return None
+
+    def silence_s(self, now_s: float) -> float:
+        """Return how long the oldest `call` has gone unanswered."""
+        return now_s - min(self._asked_s.copy().values(), default=now_s)
+
+    def listen(self) -> None:
+        """Let the robot call us, on the one interface that leads to it."""
+        with socket.socket(type=socket.SOCK_DGRAM) as probe:  # This sends nothing.
+            probe.connect((self.address.host, self.address.port))
+            url = f"tcp://{probe.getsockname()[0]}:0"
+        self.wait(self.session.listen(url, _async=True), "listen")
+
+    def close(self) -> None:
+        self.session.close()

@@ -1,0 +1,64 @@
+"""Pictures and sound cross the network only while they are wanted."""
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+from bbd_controller.drivers.nao.camera import Camera
+from bbd_controller.drivers.nao.ears import Ears, OnSound
+from bbd_controller.drivers.nao.link import Link, Refused
+
+_RETRY_S = 2.0
+
+
+class Media:
+    def __init__(
+        self,
+        link: Link,
+        rate_hz: float,
+        on_picture: Callable[[np.ndarray], None],
+        on_sound: OnSound,
+    ) -> None:
+        self._link, self._rate_hz = link, rate_hz
+        self._on_picture, self._on_sound = on_picture, on_sound
+        self._camera: Camera | None = None
+        self._ears: Ears | None = None
+        self._failed: dict[str, tuple[float, str]] = {}
+        self.wants_pictures = self.wants_sound = False
+
+    @property
+    def trouble(self) -> str:
+        """It stops nothing by itself: the gate stops on the silence of what the brain needs."""
+        return "; ".join(why for _, why in self._failed.copy().values())
+
+    def step(self) -> None:
+        for name, attend in (("sound", self._hear), ("pictures", self._see)):
+            if name not in self._failed or time.monotonic() > self._failed[name][0]:
+                try:
+                    attend()
+                    self._failed.pop(name, None)
+                except Refused as refusal:
+                    self._failed[name] = time.monotonic() + _RETRY_S, f"no {name}: {refusal}"
+
+    def _see(self) -> None:
+        if not self.wants_pictures:
+            return
+        camera, self._camera = self._camera, None  # So that it is opened anew after a refusal.
+        camera = camera or Camera(self._link, "bbd_camera", self._rate_hz)
+        picture, self._camera = camera.take(), camera
+        if picture is not None:
+            self._on_picture(picture)
+
+    def _hear(self) -> None:
+        if self.wants_sound and not self._ears:
+            self._ears = Ears(self._link, self._on_sound)
+            self._ears.succeed()
+        elif self._ears and not self.wants_sound:
+            ears, self._ears = self._ears, None
+            ears.close()
+
+    def close(self) -> None:
+        for device in (self._camera, self._ears):
+            if device:
+                device.close()

@@ -1,0 +1,43 @@
+"""Stopping a NAO over a link of our own, when its driver is frozen or dead."""
+
+import math
+import threading
+import time
+from contextlib import closing, suppress
+
+from bbd_controller.core.errors import Failure
+from bbd_controller.drivers.nao import keys, posture, verdicts, walk
+from bbd_controller.drivers.nao.link import Link
+from bbd_controller.drivers.nao.senses import read_tilt_rad
+
+_AGAIN_S = 1.0
+_RESTING_S = 5.0
+
+
+class Rescue:
+    def __init__(self, address: str) -> None:
+        self._address, self._began_s = address, -math.inf
+        self._thread: threading.Thread | None = None
+
+    def halt(self) -> None:
+        """Return at once. It may be called every cycle."""
+        is_busy = self._thread is not None and self._thread.is_alive()
+        if not is_busy and time.monotonic() - self._began_s > _AGAIN_S:
+            self._began_s = time.monotonic()
+            self._thread = threading.Thread(target=self._reach, args=(False,))
+            self._thread.start()
+
+    def rest(self) -> None:
+        self._reach(for_good=True)
+
+    def _reach(self, for_good: bool) -> None:
+        # With no link, the watchdog has ended the walk and there is nothing more to do.
+        with suppress(Failure), closing(Link(self._address)) as link:
+            if not link.attempt("ALMemory.getData", keys.HAS_WOKEN):
+                return  # It is not ours to move, or its driver has seen to it.
+            link.allow(_RESTING_S)
+            halting = walk.halt(link)
+            link.attempt("ALRobotPosture.stopMove")
+            link.wait(halting, "ALMotion.stopMove")
+            if for_good and link.call("ALMemory.getData", keys.HAS_WOKEN):
+                posture.rest(link, verdicts.is_lying(read_tilt_rad(link)))

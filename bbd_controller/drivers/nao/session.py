@@ -1,0 +1,76 @@
+"""Opening a session with NAOqi, and saying why that failed."""
+
+import os
+from typing import Any
+
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.nao_address import PASSWORD_VARIABLE, PORTS, USER_VARIABLE, NaoAddress
+
+CONNECT_S = 2.0
+_WHERE = "press its chest button once to hear its address"
+
+
+def load_qi() -> Any:
+    try:
+        import qi
+    except ImportError:
+        raise UserError(
+            "a NAO needs the qi library, which is not installed: `pip install qi` (it has wheels "
+            "for Python 3.10 to 3.12 on x86-64)"
+        ) from None
+    qi.logging.setLevel(qi.logging.SILENT)  # It would log to stdout.
+    return qi
+
+
+class _Login:
+    """Both the factory and the authenticator that qi asks for."""
+
+    def newAuthenticator(self) -> "_Login":
+        return self
+
+    def initialAuthData(self) -> dict[str, str]:
+        user = os.environ.get(USER_VARIABLE) or "nao"
+        return {"user": user, "token": os.environ[PASSWORD_VARIABLE]}
+
+
+def open_session(address: NaoAddress) -> Any:
+    session = load_qi().Session()
+    if os.environ.get(PASSWORD_VARIABLE):
+        session.setClientAuthenticatorFactory(_Login())
+    connecting = session.connect(address.url, _async=True)
+    connecting.wait(round(CONNECT_S * 1000))
+    if connecting.isFinished() and not connecting.hasError(0):
+        return session
+    error = connecting.error(0) if connecting.isFinished() else ""
+    session.close()
+    raise UserError(_advice(address, error.lower()))
+
+
+def _advice(address: NaoAddress, error: str) -> str:
+    """The error itself is never repeated: the other end wrote it, and had the password."""
+    url = address.url
+    usual = (
+        f"NAOqi 2.1 and 2.8 are at tcp://{address.host}:{PORTS['tcp']}, and a robot that asks "
+        f"for a password at tcps://{address.host}:{PORTS['tcps']}"
+    )
+    if "authentication" in error and os.environ.get(PASSWORD_VARIABLE):
+        return (
+            f"the NAO at {url} refused the password: set {PASSWORD_VARIABLE} to that of the "
+            f"robot's web page, and {USER_VARIABLE} if the user is not nao"
+        )
+    if "authentication" in error:
+        return f"the NAO at {url} asks for a password: set {PASSWORD_VARIABLE} in the environment"
+    if "refused" in error:
+        return (
+            f"nothing listens at {url}: wait until the robot has booted, or mend the port; {usual}"
+        )
+    if "not found" in error or "unreachable" in error or "no route" in error:
+        return f"{address.host} cannot be found: join the robot's network, and {_WHERE}"
+    if not error:
+        return (
+            f"no NAO answers at {url} within {CONNECT_S:g} s: switch it on, join its network, and "
+            f"{_WHERE}; {usual}"
+        )
+    return (
+        f"what answers at {url} is not NAOqi on {address.scheme}: mend the scheme or port; {usual}"
+    )

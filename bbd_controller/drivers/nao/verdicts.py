@@ -1,0 +1,59 @@
+"""What the readings mean for safety, and what may reach the joints."""
+
+import math
+from collections.abc import Mapping
+
+from bbd_controller.core import nao
+from bbd_controller.core.profile import Profile
+from bbd_controller.drivers.nao.senses import Health, Surroundings
+
+LOW_CHARGE = 0.1
+FALLEN = "the NAO has fallen: put it on its feet, crouching"
+_LYING_RAD = 1.0
+_NEAREST_M = 0.3  # Older sonars read 0.25 m for all that is nearer.
+
+
+def exhaustion(health: Health) -> str:
+    """Return why the robot must rest, if it must."""
+    if health.hot:
+        return f"the NAO's {', '.join(health.hot)} ran hot: let it rest and cool"
+    if health.charge <= LOW_CHARGE:
+        return f"the NAO's battery is down to {health.charge:.0%}: charge it"
+    return ""
+
+
+def is_lying(tilt_rad: list[float]) -> bool:
+    return any(abs(angle) > _LYING_RAD for angle in tilt_rad)
+
+
+def mishap(around: Surroundings) -> str:
+    if is_lying(around.tilt_rad):
+        return FALLEN
+    return "the NAO's head was touched" if any(around.head_pads) else ""
+
+
+def reach_m(profile: Profile) -> float:
+    return max(profile.body.radius_m + profile.limits.clearance_m, _NEAREST_M)
+
+
+def obstacle(around: Surroundings, within_m: float) -> str:
+    if any(around.bumpers):
+        return "the bumper"
+    if any(map(math.isnan, around.sonars_m)):
+        return "a sonar gives no reading"
+    return "the sonar" if any(range_m <= within_m for range_m in around.sonars_m) else ""
+
+
+def clamped(asked: Mapping[str, float], measured: Mapping[str, float]) -> dict[str, float]:
+    """Return plain floats within the limits, for those of `asked` that are joints and finite.
+
+    The head's two angles limit each other, so one of them never goes alone.
+    """
+    angles = {n: float(a) for n, a in asked.items() if n in nao.JOINTS and math.isfinite(a)}
+    if has_head := nao.HEAD_YAW in angles or nao.HEAD_PITCH in angles:
+        angles = {name: measured[name] for name in (nao.HEAD_YAW, nao.HEAD_PITCH)} | angles
+    angles = {name: nao.within(name, angle) for name, angle in angles.items()}
+    if has_head:
+        low_rad, high_rad = nao.pitch_range_rad(angles[nao.HEAD_YAW])
+        angles[nao.HEAD_PITCH] = min(high_rad, max(low_rad, angles[nao.HEAD_PITCH]))
+    return angles

@@ -1,0 +1,1 @@
+"""A stand-in for a NAO: NAOqi's services, served by the real `qi` over a simulation."""
