@@ -5,6 +5,7 @@ This writes its clock to ALMemory. The driver answers there with [that clock, m/
 that is older than TIMEOUT_S, or is anything else, ends the walk. See docs/nao.md.
 """
 
+import argparse
 import os
 import signal
 import sys
@@ -52,9 +53,14 @@ def watch(memory, motion, is_over):
             motion.stopMove()
 
 
-def main(url="tcp://127.0.0.1:9559"):
+def main():
     import qi
 
+    parser = argparse.ArgumentParser()  # NAOqi gives these to a script in autoload.ini.
+    parser.add_argument("--pip", default="127.0.0.1")
+    parser.add_argument("--pport", default="9559")
+    given = parser.parse_known_args()[0]
+    url = "tcp://" + given.pip + ":" + given.pport
     ended = []
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: ended.append(True))
@@ -70,4 +76,4 @@ def main(url="tcp://127.0.0.1:9559"):
 
 
 if __name__ == "__main__":
-    main(*[argument for argument in sys.argv[1:] if "://" in argument][:1])
+    main()

@@ -9,11 +9,12 @@ from collections import defaultdict, deque
 from contextlib import closing, contextmanager
 
 from bbd_controller.core.profile import load_profile
-from bbd_controller.core.signals import STILL
+from bbd_controller.core.signals import STILL, Twist
 from bbd_controller.drivers.nao.driver import NaoDriver
 from bbd_controller.drivers.nao.session import load_qi
 from tests.rig.processes import Background, wait_until
 
+AHEAD = Twist(0.05, 0.0)
 QUICK = {"gesture_s": 0.2}
 _SERVE = """
 import json, sys
@@ -112,3 +113,13 @@ class Bench:
 
 def driven(url, *assignments, **options):
     return closing(Bench(url, *assignments, **options))
+
+
+def until(condition, what="the robot did so"):
+    return wait_until(lambda: time.sleep(0.02) or condition(), what, 15)
+
+
+def walk(robot, bench):
+    bench.arm()
+    bench.twist = AHEAD
+    until(lambda: robot.is_walking)

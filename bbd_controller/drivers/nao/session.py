@@ -25,40 +25,44 @@ def load_qi() -> Any:
 class _Login:
     """Both the factory and the authenticator that qi asks for."""
 
+    was_sent = False
+
     def newAuthenticator(self) -> "_Login":
         return self
 
     def initialAuthData(self) -> dict[str, str]:
+        self.was_sent = True
         user = os.environ.get(USER_VARIABLE) or "nao"
-        return {"user": user, "token": os.environ[PASSWORD_VARIABLE]}
+        return {"user": user, "token": os.environ.get(PASSWORD_VARIABLE, "")}
 
 
 def open_session(address: NaoAddress) -> Any:
-    session = load_qi().Session()
-    if os.environ.get(PASSWORD_VARIABLE):
-        session.setClientAuthenticatorFactory(_Login())
+    session, login = load_qi().Session(), _Login()
+    if address.scheme == "tcps":  # On tcp the password would travel in the clear.
+        session.setClientAuthenticatorFactory(login)
     connecting = session.connect(address.url, _async=True)
     connecting.wait(round(CONNECT_S * 1000))
     if connecting.isFinished() and not connecting.hasError(0):
         return session
     error = connecting.error(0) if connecting.isFinished() else ""
     session.close()
-    raise UserError(_advice(address, error.lower()))
+    # A refused login often reads only "disconnected".
+    raise UserError(_advice(address, error.lower(), is_login=login.was_sent and bool(error)))
 
 
-def _advice(address: NaoAddress, error: str) -> str:
+def _advice(address: NaoAddress, error: str, is_login: bool) -> str:
     """The error itself is never repeated: the other end wrote it, and had the password."""
     url = address.url
     usual = (
         f"NAOqi 2.1 and 2.8 are at tcp://{address.host}:{PORTS['tcp']}, and a robot that asks "
         f"for a password at tcps://{address.host}:{PORTS['tcps']}"
     )
-    if "authentication" in error and os.environ.get(PASSWORD_VARIABLE):
+    if is_login and os.environ.get(PASSWORD_VARIABLE):
         return (
             f"the NAO at {url} refused the password: set {PASSWORD_VARIABLE} to that of the "
-            f"robot's web page, and {USER_VARIABLE} if the user is not nao"
+            f"robot's web page, and {USER_VARIABLE} if the user is not nao; or mend the port"
         )
-    if "authentication" in error:
+    if is_login:
         return f"the NAO at {url} asks for a password: set {PASSWORD_VARIABLE} in the environment"
     if "refused" in error:
         return (
