@@ -83,7 +83,6 @@ def test_walking_needs_the_watchdog_and_ends_if_it_is_killed_but_joints_do_not()
         assert "watchdog is not running" in bench.wait_for_latch()
         assert "ALMotion.move" not in robot.called()
         memory = robot.session.service("ALMemory")
-        memory.insertData("bbd/watchdog", 0)
         as_autoloaded = "--pip", "127.0.0.1", "--pport", robot.url.rpartition(":")[2]
         with Background(sys.executable, SCRIPT, *as_autoloaded) as watchdog:
             until(lambda: memory.getData("bbd/watchdog") > 50)

@@ -79,8 +79,9 @@ class TestUsersStandIn:
 
     def test_every_sensor_is_on_its_topic_and_the_beacon_is_heard_before_arming(self, robot):
         onboard = *BBD, "onboard", "--robot", "nao", "--address", robot.url, *LENIENT
-        with spinning(latest) as heard, Background(*onboard):
-            wait_until(lambda: heard.keys() == KINDS.keys(), "every topic was heard", 120)
+        with spinning(latest) as heard, Background(*onboard) as nodes:
+            wait_until(lambda: len(heard) == len(KINDS) or is_gone(nodes.process), "all came", 120)
+            assert heard.keys() == KINDS.keys()
             assert heard["joint_states"].name == list(nao.JOINTS)
             picture = images.read_image(heard["camera/image_raw"])
             assert picture.shape == (240, 320, 3)

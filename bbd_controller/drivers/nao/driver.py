@@ -42,10 +42,10 @@ class NaoDriver:
         self._limits, self._sink, self._slack_arms = profile.limits, sink, slack_arms
         self._reach_m = verdicts.reach_m(profile)
         slowest_radps = min(joint.top_radps for joint in nao.JOINTS.values())
-        self._speed = min(_HEADROOM * profile.joints.speed_radps / slowest_radps, 1.0)
+        self._speed = min(_HEADROOM * profile.limits.joint_radps / slowest_radps, 1.0)
         self.orders = Orders(profile.limits.command_timeout_s)
         self._ready_s: float | None = None  # Since when it has stood ready.
-        self._has_woken = self._has_fallen = self._is_closing = False
+        self._has_woken = self._is_rising = self._has_fallen = self._is_closing = False
         self._crash: BaseException | None = None
         self._link = link = Link(profile.base.address)
         try:
@@ -65,8 +65,9 @@ class NaoDriver:
         rate_hz = profile.devices.camera_rate_hz
         self.media = Media(link, rate_hz, sink.on_picture, sink.on_sound)
         self._cycles = count()
-        jobs = (self._move, PERIOD_S), (self._sense, PERIOD_S), (self.media.step, 1 / rate_hz)
-        self._threads = [threading.Thread(target=self._repeat, args=job) for job in jobs]
+        # Commands are looked for twice as often as they come, or jitter would drop some.
+        jobs = {self._move: PERIOD_S / 2, self._sense: PERIOD_S, self.media.step: 1 / rate_hz}
+        self._threads = [threading.Thread(target=self._repeat, args=job) for job in jobs.items()]
         for thread in self._threads:
             thread.start()
 
@@ -84,7 +85,7 @@ class NaoDriver:
     def _fault(self, now_s: float) -> str:
         if self._link.silence_s(now_s) > self._limits.sensor_timeout_s:
             return "the NAO does not answer"
-        return verdicts.mishap(self._around) or verdicts.exhaustion(self._health)
+        return verdicts.mishap(self._around, self._is_rising) or verdicts.exhaustion(self._health)
 
     def _repeat(self, job: Callable[[], None], period_s: float) -> None:
         due_s = time.monotonic()
@@ -110,7 +111,7 @@ class NaoDriver:
             self._walk.read_clock()
         else:
             self._angles, self._around = self._senses.all()
-            self.orders.review(verdicts.mishap(self._around), time.monotonic())
+            self._may_move()  # So that the briefest touch sounds the alarm.
             self._sink.on_angles(self._angles)
             self._sink.on_surroundings(self._around)
         if cycle % _HEALTH_CYCLES == 0:
@@ -137,13 +138,19 @@ class NaoDriver:
             elif self._ready_s is not None:
                 self._obey()
             elif may_move:
-                self._has_woken = True
-                if posture.stand_up(self._link, self._slack_arms, self._may_move):
-                    time.sleep(3 * PERIOD_S)  # For the gate to have the angles of the posture.
-                    self._ready_s = time.monotonic()
-                self.orders.pop_angles(time.monotonic())  # It was for another posture.
+                self._rise()
         except Refused as refusal:
             self.orders.sound_alarm(str(refusal))
+
+    def _rise(self) -> None:
+        self._has_woken = self._is_rising = True
+        try:
+            if posture.stand_up(self._link, self._slack_arms, self._may_move):
+                time.sleep(3 * PERIOD_S)  # For the gate to have the angles of the posture.
+                self.orders.pop_angles(time.monotonic())  # It was for another posture.
+                self._ready_s = time.monotonic()
+        finally:
+            self._is_rising = False
 
     def _obey(self) -> None:
         asked = self.orders.pop_angles(time.monotonic())
@@ -166,6 +173,8 @@ class NaoDriver:
         self._is_closing = True
         is_silent = self._link.silence_s(time.monotonic()) > self._limits.sensor_timeout_s
         self._link.allow(PERIOD_S if is_silent else _CLOSING_S)
+        with suppress(Lost, Refused):  # At once, or the guard would rest it too.
+            self._link.call("ALMemory.insertData", keys.HAS_WOKEN, 0)
         self._threads[0].join()
         with suppress(Lost, Refused):
             self._rest()

@@ -10,8 +10,8 @@ from bbd_controller.drivers.nao import keys, posture, verdicts, walk
 from bbd_controller.drivers.nao.link import Link
 from bbd_controller.drivers.nao.senses import read_tilt_rad
 
-_AGAIN_S = 1.0
-_RESTING_S = 5.0
+_AGAIN_S = _CLAIM_S = 1.0
+_RESTING_S = 6.0
 
 
 class Rescue:
@@ -37,7 +37,19 @@ class Rescue:
                 return  # It is not ours to move, or its driver has seen to it.
             link.allow(_RESTING_S)
             halting = walk.halt(link)
+            if for_good and _driver_takes_over(link):
+                return
             link.attempt("ALRobotPosture.stopMove")
             link.wait(halting, "ALMotion.stopMove")
-            if for_good and link.call("ALMemory.getData", keys.HAS_WOKEN):
+            if for_good:
                 posture.rest(link, verdicts.is_lying(read_tilt_rad(link)))
+
+
+def _driver_takes_over(link: Link) -> bool:
+    """One that is alive rests the robot as the run ends, and must not be cut off in mid-crouch."""
+    give_up_s = time.monotonic() + _CLAIM_S
+    while link.call("ALMemory.getData", keys.HAS_WOKEN):
+        if time.monotonic() > give_up_s:
+            return False
+        time.sleep(_CLAIM_S / 20)
+    return True

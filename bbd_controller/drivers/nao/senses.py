@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from bbd_controller.core import nao
 from bbd_controller.core.signals import Odometry, Twist
 from bbd_controller.drivers.nao import keys
-from bbd_controller.drivers.nao.link import Link
+from bbd_controller.drivers.nao.link import Link, Refused
 
 _JOINTS = list(nao.JOINTS)
 _GROUPS = keys.SONARS, keys.BUMPERS, keys.HEAD_PADS, keys.TILTS, keys.GYROSCOPE, keys.ACCELEROMETER
@@ -83,7 +84,9 @@ class Senses:
             ("ALMemory.getListData", _SLOW_KEYS), ("ALMotion.robotIsWakeUp",)
         )
         numbers = _numbers(values)
-        percent = _numbers([link.attempt("ALBattery.getBatteryCharge")])[0]
+        percent = math.nan
+        with suppress(Refused):
+            percent = link.call("ALBattery.getBatteryCharge")
         statuses = zip(keys.MOTORS, numbers[count:], strict=False)
         return Health(
             dict(zip(keys.MOTORS, numbers, strict=False)),

@@ -26,8 +26,9 @@ def is_lying(tilt_rad: list[float]) -> bool:
     return any(abs(angle) > _LYING_RAD for angle in tilt_rad)
 
 
-def mishap(around: Surroundings) -> str:
-    if is_lying(around.tilt_rad):
+def mishap(around: Surroundings, is_rising: bool = False) -> str:
+    """Getting up may take the torso far over, so only the robot can tell that from a fall."""
+    if is_lying(around.tilt_rad) and not is_rising:
         return FALLEN
     return "the NAO's head was touched" if any(around.head_pads) else ""
 

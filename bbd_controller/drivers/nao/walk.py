@@ -17,7 +17,7 @@ NO_WATCHDOG = (
     "the NAO may not walk, as its watchdog is not running and it would walk on if the link were "
     "lost: install bbd_watchdog.py as docs/nao.md says"
 )
-_ORDER_S = 0.035  # Every other cycle.
+_ORDER_S = 0.035
 _STOPPED_S = 0.6  # A clock that stands for so long is a dead watchdog's.
 
 
@@ -30,17 +30,16 @@ def halt(link: Link) -> Any:
 class Walk:
     def __init__(self, link: Link) -> None:
         self._link = link
-        self._clock: int | None = None
+        self._clock = link.attempt("ALMemory.getData", keys.WATCHDOG_CLOCK) or 0
+        if not self._clock:  # It has never run, and asking for a missing key is an error.
+            link.call("ALMemory.insertData", keys.WATCHDOG_CLOCK, 0)
         self._ticked_s = self._ordered_s = -math.inf
         self._is_walking = False
         self._halting: Any = None
 
     def read_clock(self) -> None:
-        try:
-            clock = self._link.call("ALMemory.getData", keys.WATCHDOG_CLOCK)
-        except Refused:  # It has never run.
-            return
-        if self._clock is not None and clock != self._clock:
+        clock = self._link.call("ALMemory.getData", keys.WATCHDOG_CLOCK)
+        if clock != self._clock:
             self._ticked_s = time.monotonic()
         self._clock = clock
 
