@@ -30,7 +30,7 @@ def check_body(link: Link, profile: Profile, walks: bool) -> Iterator[Finding]:
         for _ in range(_ROUNDS):  # Long enough for the sonars to start.
             began_s, (_, around) = time.monotonic(), senses.all()
             trips_s.append(time.monotonic() - began_s)
-            walk.read_clock()
+            walk.take_clock(around.watchdog_clock)
             time.sleep(_ROUND_S)
         health = senses.health()
     answers = f"the NAO at {link.address.url} answers in {median(trips_s) * 1000:.0f} ms"

@@ -108,9 +108,9 @@ class NaoDriver:
         if cycle % 2:
             self._angles = self._senses.angles()
             self._sink.on_angles(self._angles)
-            self._walk.read_clock()
         else:
             self._angles, self._around = self._senses.all()
+            self._walk.take_clock(self._around.watchdog_clock)
             self._may_move()  # So that the briefest touch sounds the alarm.
             self._sink.on_angles(self._angles)
             self._sink.on_surroundings(self._around)

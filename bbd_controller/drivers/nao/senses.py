@@ -12,7 +12,7 @@ from bbd_controller.drivers.nao.link import Link, Refused
 
 _JOINTS = list(nao.JOINTS)
 _GROUPS = keys.SONARS, keys.BUMPERS, keys.HEAD_PADS, keys.TILTS, keys.GYROSCOPE, keys.ACCELEROMETER
-_QUICK_KEYS = [key for group in _GROUPS for key in group]
+_QUICK_KEYS = [*(key for group in _GROUPS for key in group), keys.WATCHDOG_CLOCK]
 _SLOW_KEYS = [*keys.TEMPERATURES, *keys.HEAT_STATUSES, keys.BATTERY_CURRENT]
 _SONAR_CLIENT = "bbd"
 
@@ -25,6 +25,7 @@ class Surroundings(NamedTuple):
     tilt_rad: list[float]  # The torso's roll and pitch.
     turning_radps: list[float]
     acceleration_mps2: list[float]
+    watchdog_clock: int
 
 
 class Health(NamedTuple):
@@ -55,6 +56,8 @@ class Senses:
         if self.has_sonar:
             link.attempt("ALSonar.unsubscribe", client)  # A killed driver's.
             link.call("ALSonar.subscribe", client)
+        if link.attempt("ALMemory.getData", keys.WATCHDOG_CLOCK) is None:  # It has never run.
+            link.call("ALMemory.insertData", keys.WATCHDOG_CLOCK, 0)
         self._velocity = [call for call in [("ALMotion.getRobotVelocity",)] if link.has(*call)]
 
     def angles(self) -> dict[str, float]:
@@ -69,13 +72,18 @@ class Senses:
         )
         forward_mps, _, turn_radps = velocity[0] if velocity else [math.nan] * 3
         numbers = iter(_numbers(values))
-        sonars, feet, pads, *inertial = ([next(numbers) for _ in group] for group in _GROUPS)
+        sonars, feet, pads, tilt, turning, acceleration = (
+            [next(numbers) for _ in group] for group in _GROUPS
+        )
         return dict(zip(_JOINTS, angles, strict=True)), Surroundings(
             Odometry(x_m, y_m, heading_rad, Twist(forward_mps, turn_radps)),
             tuple(map(_sonar_m, sonars)) if self.has_sonar else (),
             (feet[0] > 0.5 or feet[1] > 0.5, feet[2] > 0.5 or feet[3] > 0.5),
             tuple(pad > 0.5 for pad in pads),
-            *inertial,
+            tilt,
+            turning,
+            acceleration,
+            values[-1],
         )
 
     def health(self) -> Health:

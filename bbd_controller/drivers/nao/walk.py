@@ -30,16 +30,13 @@ def halt(link: Link) -> Any:
 class Walk:
     def __init__(self, link: Link) -> None:
         self._link = link
-        self._clock = link.attempt("ALMemory.getData", keys.WATCHDOG_CLOCK) or 0
-        if not self._clock:  # It has never run, and asking for a missing key is an error.
-            link.call("ALMemory.insertData", keys.WATCHDOG_CLOCK, 0)
+        self._clock: int | None = None
         self._ticked_s = self._ordered_s = -math.inf
         self._is_walking = False
         self._halting: Any = None
 
-    def read_clock(self) -> None:
-        clock = self._link.call("ALMemory.getData", keys.WATCHDOG_CLOCK)
-        if clock != self._clock:
+    def take_clock(self, clock: int) -> None:
+        if self._clock not in (None, clock):
             self._ticked_s = time.monotonic()
         self._clock = clock
 
