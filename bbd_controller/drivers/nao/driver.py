@@ -24,7 +24,7 @@ PERIOD_S = 0.02  # ALMotion's own cycle.
 _HEALTH_CYCLES = 25
 _HEADROOM = 1.5  # Over the gate's joint speed, for catching up with a command that came late.
 _RESTED = "the NAO has gone to rest by itself"
-_OPENING_S, _CLOSING_S = 2.0, 7.0
+_CLOSING_S = 7.0  # Nodes are killed soon after.
 
 
 class Sink(Protocol):
@@ -49,7 +49,6 @@ class NaoDriver:
         self._crash: BaseException | None = None
         self._link = link = Link(profile.base.address)
         try:
-            link.allow(_OPENING_S)
             self._senses, self._walk = Senses(link), Walk(link)
             self._angles, self._around = self._senses.all()
             self._health = self._senses.health()

@@ -11,11 +11,12 @@ from typing import Any
 
 from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.nao_address import read_address
-from bbd_controller.drivers.nao.session import CONNECT_S, open_session
+from bbd_controller.drivers.nao.session import open_session
 
 _NEEDED = "ALMotion", "ALMemory", "ALRobotPosture"
 _OPTIONAL = "ALAutonomousLife", "ALAudioDevice", "ALBattery", "ALSonar", "ALVideoDevice"
 _SLICE_MS = 20
+_OPENING_S = 8.0  # NAOqi has answered by now, so the address is right and it may take its time.
 
 
 class Refused(Failure):
@@ -32,7 +33,7 @@ class Link:
     def __init__(self, address: str) -> None:
         self.address = read_address(address)
         self.session = open_session(self.address)
-        self.give_up_s = time.monotonic() + CONNECT_S  # On every wait. Its owner moves it.
+        self.give_up_s = time.monotonic() + _OPENING_S  # On every wait. Its owner moves it.
         self._asked_s: dict[int, float] = {}  # By thread.
         self._services: dict[str, Any] = {}
         try:

@@ -6,7 +6,7 @@ from typing import Any
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.nao_address import PASSWORD_VARIABLE, PORTS, USER_VARIABLE, NaoAddress
 
-CONNECT_S = 2.0
+_CONNECT_S = 2.0
 _WHERE = "press its chest button once to hear its address"
 
 
@@ -41,7 +41,7 @@ def open_session(address: NaoAddress) -> Any:
     if address.scheme == "tcps":  # On tcp the password would travel in the clear.
         session.setClientAuthenticatorFactory(login)
     connecting = session.connect(address.url, _async=True)
-    connecting.wait(round(CONNECT_S * 1000))
+    connecting.wait(round(_CONNECT_S * 1000))
     if connecting.isFinished() and not connecting.hasError(0):
         return session
     error = connecting.error(0) if connecting.isFinished() else ""
@@ -72,7 +72,7 @@ def _advice(address: NaoAddress, error: str, is_login: bool) -> str:
         return f"{address.host} cannot be found: join the robot's network, and {_WHERE}"
     if not error:
         return (
-            f"no NAO answers at {url} within {CONNECT_S:g} s: switch it on, join its network, and "
+            f"no NAO answers at {url} within {_CONNECT_S:g} s: switch it on, join its network, and "
             f"{_WHERE}; {usual}"
         )
     return (
