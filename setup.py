@@ -23,6 +23,7 @@ SHARED = {
     "config/limbs": ["*.yaml"],
     "config/on_robots": ["*.yaml"],
     "config/robots": ["*.yaml"],
+    "hardware/nao": ["*.py"],
     "launch": ["*.launch.py"],
     "urdf": ["*.urdf"],
 }

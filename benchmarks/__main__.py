@@ -4,7 +4,7 @@ import subprocess
 import sys
 from importlib.util import find_spec
 
-NEED_ROS = ["latency", "memory", "stopping"]
+NEED_ROS = ["latency", "memory", "stopping", *["nao"] * bool(find_spec("qi"))]
 
 names = [
     "population",

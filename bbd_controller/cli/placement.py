@@ -25,6 +25,18 @@ def look_for(profile: Profile) -> tuple[Profile, bool]:
     return found.profile, found.has_gate
 
 
+def reach_nao(setup: "Setup") -> None:
+    """Tell of a wrong address now, not once the brain has compiled and the nodes have started.
+
+    The shipped address may be left as it is because `bbd onboard` was given the true one.
+    """
+    from bbd_controller.drivers.nao.link import Link
+
+    is_users = setup.robot != "nao" or "base.address" in setup.onboard_keys
+    if setup.profile and setup.profile.base.driver == "nao" and is_users:
+        Link(setup.profile.base.address).close()
+
+
 def place_gate(setup: "Setup") -> tuple["Setup", bool]:
     """Return the set-up as it is to run, and whether the run must hold the gate."""
     profile, has_gate = setup.profile, False

@@ -60,7 +60,7 @@ def run(
     print_graph: options.PrintGraph = False,
 ) -> None:
     """Run an experiment on ROS 2 nodes, in simulation or on a robot."""
-    from bbd_controller.cli.placement import place_gate
+    from bbd_controller.cli.placement import place_gate, reach_nao
     from bbd_controller.experiments.setup import configure
     from bbd_controller.ros.graph import run_graph
     from bbd_controller.ros.settings import Run
@@ -75,6 +75,7 @@ def run(
         raise UserError("--report needs the bag that --no-record leaves out")
     if not no_ros:
         require_ros(", or simulate with --no-ros")
+    reach_nao(setup)
     setup.load(seed)
     setup, holds_gate = place_gate(setup)
     folder = output_dir(
