@@ -142,6 +142,7 @@ assert set(calls[:-1]) == set([(0.05, 0.0, 0.0)]) and robot["bbd/watchdog"] > 60
 
 def test_watchdogs_loop_runs_under_python_2_7():
     """qi has no build for it, so this shows the language and not the calls."""
-    if not (python := os.environ.get("PYTHON2") or shutil.which("python2.7")):
+    python = os.environ.get("PYTHON2") or shutil.which("python2.7")
+    if not python or subprocess.run([python, "-V"]).returncode:  # pyenv's may be a mere shim.
         pytest.skip("there is no python2.7 on the PATH, or in PYTHON2")
     subprocess.run([python, "-c", _UNDER_2_7, SCRIPT], check=True, timeout=30)

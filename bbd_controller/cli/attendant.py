@@ -60,6 +60,6 @@ class Attendant:
             return "Armed." if self._told or self._namespace != SIMULATION_NAMESPACE else ""
         stopped = f"Stopped: {gate.reason}." if self._was_armed else ""
         if gate.problem:
-            return stopped
+            return "" if self._told.startswith(stopped) else stopped
         how = "Press Enter, or run `bbd resume`," if self.keyboard.is_open else "Run `bbd resume`"
         return f"{stopped or 'Ready.'} {how} to let the robot move."
