@@ -67,7 +67,8 @@ def test_phonotaxis_walks_to_the_beacon_by_ear_and_replays():
         run.process.terminate()
         assert run.exit_status() == 143
         assert math.dist(robot.truth()["pose"][:2], beacon_m) < 0.4
-        assert not (robot.is_walking or robot.truth()["is_awake"])
+        assert not robot.is_walking
+        assert not robot.truth()["is_awake"]
     assert replayed_outcome()["ticks"] > 100
 
 

@@ -1,5 +1,6 @@
 """The NAO's head and arms, from Aldebaran's documentation of the v6. The v4 and v5 agree."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -90,3 +91,12 @@ def within(joint: str, angle_rad: float) -> float:
 def pitch_range_rad(yaw_rad: float) -> tuple[float, float]:
     yaws, lows, highs = HEAD_ENVELOPE_RAD.T
     return float(np.interp(abs(yaw_rad), yaws, lows)), float(np.interp(abs(yaw_rad), yaws, highs))
+
+
+def allowed(angles_rad: Mapping[str, float]) -> dict[str, float]:
+    """Return the nearest angles within the limits. They have both of the head's, or neither."""
+    nearest = {name: within(name, angle_rad) for name, angle_rad in angles_rad.items()}
+    if HEAD_YAW in nearest:
+        low_rad, high_rad = pitch_range_rad(nearest[HEAD_YAW])
+        nearest[HEAD_PITCH] = min(high_rad, max(low_rad, nearest[HEAD_PITCH]))
+    return nearest

@@ -61,6 +61,11 @@ class Wheeled(Settings):
         return self
 
     @property
+    def sonar_reach_m(self) -> float:
+        """An echo this near is an obstacle. Older sonars read 0.25 m for all that is nearer."""
+        return max(self.body.radius_m + self.limits.clearance_m, 0.3)
+
+    @property
     def is_nao(self) -> bool:
         return self.joints.model == "nao"
 

@@ -48,9 +48,9 @@ class JointLimiter:
         """Take a step towards what is asked, which must have no `problem`."""
         names = self._needed(asked)
         if starting := {n: self._measured[n][0] for n in names if n not in self._moving}:
-            self.command = self.command | _allowed(starting)
+            self.command = self.command | nao.allowed(starting)
             self._moving.update(starting)
-        targets = _allowed({name: asked.get(name, self.command[name]) for name in names})
+        targets = nao.allowed({name: asked.get(name, self.command[name]) for name in names})
         steps = {name: self._step(name, target, elapsed_s) for name, target in targets.items()}
         if nao.HEAD_YAW in steps:
             # The envelope has a waist. The pitch makes way, and the yaw waits for it.
@@ -77,17 +77,9 @@ class JointLimiter:
                 for name, (angle_rad, at_ns) in self._measured.items()
                 if name in self._moving and 0 <= now_ns - at_ns <= _FRESH_NS
             }
-            self.command = _allowed(self.command | here)
+            self.command = nao.allowed(self.command | here)
             self._moving, self._caught_up = set(), set()
 
     def release(self) -> None:
         """The robot is taking a posture of its own."""
         self.command, self._moving, self._caught_up = {}, set(), set()
-
-
-def _allowed(angles_rad: Mapping[str, float]) -> dict[str, float]:
-    allowed = {name: nao.within(name, angle_rad) for name, angle_rad in angles_rad.items()}
-    if nao.HEAD_YAW in allowed:
-        low, high = nao.pitch_range_rad(allowed[nao.HEAD_YAW])
-        allowed[nao.HEAD_PITCH] = min(max(allowed[nao.HEAD_PITCH], low), high)
-    return allowed

@@ -1,6 +1,5 @@
 """What a NAO's sonars forbid, when their raw ranges come to the gate."""
 
-from bbd_controller.core import nao
 from bbd_controller.core.robot import Wheeled
 from bbd_controller.core.signals import SONAR_TOPICS
 from bbd_controller.safety.heartbeat import Heartbeat
@@ -8,7 +7,7 @@ from bbd_controller.safety.heartbeat import Heartbeat
 
 class Sonars:
     def __init__(self, robot: Wheeled) -> None:
-        self._reach_m = max(robot.body.radius_m + robot.limits.clearance_m, nao.SONAR_RANGE_M[0])
+        self._reach_m = robot.sonar_reach_m
         self._pulses = {t: Heartbeat(t, robot.limits.sensor_timeout_s) for t in SONAR_TOPICS}
         self._near = dict.fromkeys(SONAR_TOPICS, True)
 

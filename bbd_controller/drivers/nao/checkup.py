@@ -47,7 +47,7 @@ def check_body(link: Link, profile: Profile, walks: bool) -> Iterator[Finding]:
         yield well("its watchdog is running")
     elif walks:
         yield wrong(NO_WATCHDOG)
-    if walks and (obstacle := verdicts.obstacle(around, verdicts.reach_m(profile))):
+    if walks and (obstacle := verdicts.obstacle(around, profile.sonar_reach_m)):
         yield wrong(f"the way ahead is blocked ({obstacle}): move the robot clear")
 
 

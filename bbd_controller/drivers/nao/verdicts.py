@@ -4,13 +4,11 @@ import math
 from collections.abc import Mapping
 
 from bbd_controller.core import nao
-from bbd_controller.core.profile import Profile
 from bbd_controller.drivers.nao.senses import Health, Surroundings
 
 LOW_CHARGE = 0.1
 FALLEN = "the NAO has fallen: put it on its feet, crouching"
 _LYING_RAD = 1.0
-_NEAREST_M = 0.3  # Older sonars read 0.25 m for all that is nearer.
 
 
 def exhaustion(health: Health) -> str:
@@ -33,10 +31,6 @@ def mishap(around: Surroundings, is_rising: bool = False) -> str:
     return "the NAO's head was touched" if any(around.head_pads) else ""
 
 
-def reach_m(profile: Profile) -> float:
-    return max(profile.body.radius_m + profile.limits.clearance_m, _NEAREST_M)
-
-
 def obstacle(around: Surroundings, within_m: float) -> str:
     if any(around.bumpers):
         return "the bumper"
@@ -51,10 +45,6 @@ def clamped(asked: Mapping[str, float], measured: Mapping[str, float]) -> dict[s
     The head's two angles limit each other, so one of them never goes alone.
     """
     angles = {n: float(a) for n, a in asked.items() if n in nao.JOINTS and math.isfinite(a)}
-    if has_head := nao.HEAD_YAW in angles or nao.HEAD_PITCH in angles:
+    if nao.HEAD_YAW in angles or nao.HEAD_PITCH in angles:
         angles = {name: measured[name] for name in (nao.HEAD_YAW, nao.HEAD_PITCH)} | angles
-    angles = {name: nao.within(name, angle) for name, angle in angles.items()}
-    if has_head:
-        low_rad, high_rad = nao.pitch_range_rad(angles[nao.HEAD_YAW])
-        angles[nao.HEAD_PITCH] = min(high_rad, max(low_rad, angles[nao.HEAD_PITCH]))
-    return angles
+    return nao.allowed(angles)
