@@ -1,13 +1,15 @@
 """The brain families: equations only."""
 
+import os
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
 from bbd_controller.core.brain import Brain
-from bbd_controller.core.brain_file import BrainFile, load_brain
+from bbd_controller.core.brain_file import OWN, BrainFile, load_brain
 from bbd_controller.core.config import read_yaml
 from bbd_controller.core.errors import unknown
+from bbd_controller.core.user_code import Spec, parse
 
 # A brain file picks from this table by name; it can never name code of its own.
 FAMILIES = {
@@ -17,6 +19,7 @@ FAMILIES = {
     "predictive": ("bbd_controller.brains.predictive.brain", "PredictiveBrain"),
     "kuramoto": ("bbd_controller.brains.oscillator.brain", "KuramotoBrain"),
     "limbs": ("bbd_controller.brains.oscillator.limbs_brain", "LimbsBrain"),
+    OWN: ("bbd_controller.brains.own.brain", "own_brain"),
 }
 # What opens a YAML file with that key at its top. Any other is an anatomy.
 _DESCRIBED = {
@@ -25,8 +28,19 @@ _DESCRIBED = {
 }
 
 
+def own_spec(path: Path | str) -> Spec | None:
+    return None if os.path.isfile(path) else parse(str(path))
+
+
 def open_brain(path: Path) -> BrainFile:
-    """Return a brain file, or the naive brain that a YAML file describes."""
+    """Return a brain file, or the naive brain that a YAML file describes.
+
+    Or a user's class, if `path` is the text of a Spec. So it must come from the user, not a bag.
+    """
+    if spec := own_spec(path):
+        from bbd_controller.brains.own.file import open_own
+
+        return open_own(spec)
     if path.suffix.lower() not in (".yaml", ".yml"):
         return load_brain(path)
     tree = read_yaml(path, "an anatomy or an architecture")

@@ -7,15 +7,19 @@ from bbd_controller.experiments import EXPERIMENTS
 
 def list_all(as_json: options.Json = False) -> None:
     """List the experiments, and the shipped configs, brains and robots."""
+    from bbd_controller.core import user_code
     from bbd_controller.core.brain_file import load_brain
     from bbd_controller.core.profile import load_profile, shipped_robots
+
+    def own(group: str) -> dict[str, str]:
+        return {name: f"Installed: {spec}" for name, spec in user_code.installed(group).items()}
 
     configs = share_dir() / "config"
     robots = {"sim": "The experiment's own simulated body (the default)"}
     for robot in shipped_robots():
         robots |= {robot: load_profile(robot).summary, f"sim:{robot}": f"{robot}, simulated"}
     sections = {
-        "experiments": EXPERIMENTS,
+        "experiments": EXPERIMENTS | own(user_code.EXPERIMENTS),
         "configs": {
             path.stem: path.read_text(encoding="utf-8").partition("\n")[0].removeprefix("# ")
             for path in sorted(configs.glob("*.yaml"))
@@ -23,7 +27,8 @@ def list_all(as_json: options.Json = False) -> None:
         "brains": {
             path.stem: f"Made by: {load_brain(path).header.origin['command']}"
             for path in sorted(configs.glob("brains/*.npz"))
-        },
+        }
+        | own(user_code.BRAINS),
         "robots": robots,
     }
     lines = []

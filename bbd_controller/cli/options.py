@@ -8,7 +8,9 @@ from typer import Argument, Option
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import MAX_BATCH_SEED, MAX_SEED
 
-Name = Annotated[str, Argument(metavar="NAME", help="An experiment; see `bbd list`.")]
+Name = Annotated[
+    str, Argument(metavar="NAME", help="An experiment; see `bbd list`. Or your own: file.py:NAME.")
+]
 Robot = Annotated[str, Option(metavar="R", help="sim, sim:NAME, a robot's name or its profile.")]
 RealRobot = Annotated[str, Option(metavar="R", help="A robot's name, or its profile's file.")]
 Address = Annotated[str | None, Option(metavar="PORT", help="A serial base's port.")]
@@ -25,7 +27,12 @@ Camera = Annotated[
 ]
 SimTime = Annotated[bool, Option("--use-sim-time", help="Follow the /clock of Gazebo or Webots.")]
 Config = Annotated[str | None, Option(metavar="FILE", help="A config file, or a shipped name.")]
-Brain = Annotated[str | None, Option(metavar="FILE", help="A brain file, or a shipped name.")]
+Brain = Annotated[
+    str | None,
+    Option(
+        metavar="FILE|SPEC", help="A brain file, a shipped name, or your own: file.py:Class[@FILE]."
+    ),
+]
 Assignments = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Change a setting; may be repeated."),
@@ -41,7 +48,10 @@ Out = Annotated[
 Workers = Annotated[
     int | None,
     Option(
-        min=1, max=1024, metavar="N", help="Threads; the result is the same. Default: all cores."
+        min=1,
+        max=1024,
+        metavar="N",
+        help="Cores to use; the result is the same. Default: all cores.",
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object; all else goes to stderr.")]

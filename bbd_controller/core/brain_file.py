@@ -1,7 +1,7 @@
 """Brain files: a NumPy .npz archive of arrays and one JSON header. Nothing in one is code."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
 
@@ -15,6 +15,18 @@ from bbd_controller.core.files import atomic
 from bbd_controller.core.versions import read_versioned
 
 _HEADER = "header"
+OWN = "own"  # The family of a brain that the user wrote.
+
+
+class Source(BaseModel):
+    """Which class a user's brain is. It is shown and compared, and never imported."""
+
+    name: str
+    place: str  # Its file or module, without folders.
+    digest: str
+
+    def __str__(self) -> str:
+        return f"{self.place}:{self.name}"
 
 
 class Header(BaseModel):
@@ -23,15 +35,22 @@ class Header(BaseModel):
     inputs: tuple[Channel, ...]
     outputs: tuple[Channel, ...]
     origin: dict[str, Any] = {}  # How the brain was made; only people read it.
+    source: Source | None = None
 
 
 @dataclass(frozen=True)
 class BrainFile:
     header: Header
     arrays: Mapping[str, np.ndarray]
+    code: type | None = None  # A user's class, as the user named it. It is never saved.
 
     def to_bytes(self) -> bytes:
-        return pack({_HEADER: self.header.model_dump_json(), **self.arrays})
+        header = self.header.model_dump_json(exclude=None if self.header.source else {"source"})
+        return pack({_HEADER: header, **self.arrays})
+
+    def fitted(self, inputs: Sequence[Channel], outputs: Sequence[Channel]) -> "BrainFile":
+        channels = {"inputs": tuple(inputs), "outputs": tuple(outputs)}
+        return replace(self, header=self.header.model_copy(update=channels))
 
 
 def save_brain(path: Path, brain: BrainFile) -> None:

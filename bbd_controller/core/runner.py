@@ -1,6 +1,7 @@
 """The tick: latch the mailboxes, step the brain once, and say what it asks for."""
 
 import uuid
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Protocol
@@ -34,10 +35,20 @@ class OutputAdapter(Protocol):
         """Return the motion asked for, and whether the brain has halted."""
 
 
+class Adaptable(ABC):
+    """A brain that takes on the robot's channels, of which it may use only some."""
+
+    @abstractmethod
+    def fit(self, inputs: Sequence[Channel], outputs: Sequence[Channel]) -> None:
+        """Raises UserError if one that it needs is not among them."""
+
+
 class TickRunner:
     """Serves simulations and the brain node alike. Time is an argument."""
 
     def __init__(self, brain: Brain, inputs: Sequence[InputAdapter], output: OutputAdapter) -> None:
+        if isinstance(brain, Adaptable):
+            brain.fit([adapter.channel for adapter in inputs], output.channels)
         match_channels("inputs", brain.inputs, [adapter.channel for adapter in inputs])
         match_channels("outputs", brain.outputs, output.channels)
         self.brain = brain

@@ -1,9 +1,18 @@
 """What an experiment gives the commands and the nodes."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Generic, Literal, Protocol, TypeAlias, TypeVar, runtime_checkable
+from typing import (
+    Any,
+    Generic,
+    Literal,
+    NamedTuple,
+    Protocol,
+    TypeAlias,
+    TypeVar,
+    runtime_checkable,
+)
 
 import numpy as np
 
@@ -70,6 +79,11 @@ class Observer(Protocol):
         """Return the outcome with what was observed added, and a one-line `summary`."""
 
 
+class Score(NamedTuple):
+    success: float  # From 0 to 1.
+    fitness: float  # Higher is better.
+
+
 @dataclass(frozen=True)
 class Claim:
     claim: str
@@ -91,6 +105,7 @@ class Experiment(Generic[_Config]):
     """It may leave out its live run, its trials, its evolution or its paper."""
 
     config_type: type[_Config]  # A RunConfig, if it runs live.
+    defaults: Mapping[str, Any] = field(default_factory=dict)  # A user's has these for a config.
 
     # For `bbd run`.
     make_runner: Callable[[_Config, BrainFile, int], TickRunner] = _absent  # The int is a seed.
@@ -110,6 +125,9 @@ class Experiment(Generic[_Config]):
     # For `bbd evolve`. They take a number of workers; and genes, with their origin.
     make_problem: Callable[[_Config, int], Problem] | None = None
     express: Callable[[_Config, np.ndarray, dict[str, Any]], BrainFile] | None = None
+
+    # For both, with a user's brain. It takes the world's outcome of one trial.
+    judge: Callable[[_Config, Outcome], tuple[float, float]] | None = None  # A Score.
 
     # For `bbd reproduce`. It takes a seed, and a number of workers.
     reproduce: Callable[[_Config, Path, int, int, OnProgress], list[Claim]] = _absent

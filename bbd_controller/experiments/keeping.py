@@ -19,8 +19,8 @@ class Keeper:
 
     def __init__(self, setup: Setup, seed: int, folder: Path, runner: TickRunner) -> None:
         self._runner, self._path = runner, folder / SUBJECT_FILE
-        self._origin = {"experiment": setup.name, "seed": seed, "version": __version__}
-        self._origin["from"] = Path(setup.config.brain).name
+        self._origin = {"experiment": setup.label, "seed": seed, "version": __version__}
+        self._origin["from"] = setup.brain_label
         self._writer = ThreadPoolExecutor(1)
         self._writing: Future[None] | None = None
         self._saved_s = time.monotonic()

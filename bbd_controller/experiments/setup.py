@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from importlib import import_module
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from bbd_controller.brains import open_brain
+from bbd_controller.brains import open_brain, own_spec
+from bbd_controller.core.brain import TUNING
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import (
     Settings,
@@ -14,19 +15,31 @@ from bbd_controller.core.config import (
     flatten,
     leaves,
     read_assignments,
-    read_file,
     split_assignment,
     validate,
 )
 from bbd_controller.core.equipment import Equipment
-from bbd_controller.core.errors import UserError, unknown
+from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import share_dir
 from bbd_controller.core.profile import Profile, load_profile, shipped_robots
 from bbd_controller.core.robot import SIMULATION_NAMESPACE, Limits, Wheeled, is_simulated
 from bbd_controller.core.runner import TickRunner
 from bbd_controller.core.signals import RANGE_TOPIC
-from bbd_controller.experiments import EXPERIMENTS
+from bbd_controller.core.user_code import parse
+from bbd_controller.core.watch import CodeError
 from bbd_controller.experiments.base import Experiment
+from bbd_controller.experiments.finding import (
+    OWN_EVOLUTION,
+    find_brain,
+    find_file,
+    first_layer,
+    load_experiment,
+    load_report,
+    open_experiment,
+    read_layer,
+)
+
+__all__ = ["Setup", "configure", "find_brain", "load_experiment", "load_report", "require_live"]
 
 _ROBOT_KEYS = [key for key, _ in leaves(Wheeled)]
 _EQUIPMENT_KEYS = [key for key, _ in leaves(Equipment)]
@@ -46,7 +59,7 @@ class _Limited(Settings):
 
 @dataclass(frozen=True)
 class Setup:
-    name: str
+    name: str  # For a user's own experiment, the text of its Spec.
     experiment: Experiment[Any]
     config: Any  # Of the experiment's `config_type`.
     robot: str = "sim"
@@ -61,6 +74,22 @@ class Setup:
                 f"{key} is for the nodes on the robot: change it in the profile there, or with "
                 f"`bbd onboard --set {key}=...`"
             )
+
+    @property
+    def label(self) -> str:
+        """Return a name for folders and bags, from which no code can be found."""
+        return f"own-{spec.name.lower()}" if (spec := parse(self.name)) else self.name
+
+    @property
+    def brain_label(self) -> str:
+        spec = own_spec(self.config.brain)
+        return spec.short if spec else Path(self.config.brain).name
+
+    @cached_property
+    def brain_file(self) -> BrainFile:
+        """A user's class has this robot's channels."""
+        file = open_brain(Path(self.config.brain))
+        return self.load(0)[0] if file.code else file
 
     @property
     def simulated(self) -> bool:
@@ -80,27 +109,18 @@ class Setup:
         brain, experiment = open_brain(Path(self.config.brain)), self.experiment
         real = experiment.make_real_runner if as_real or not self.simulated else None
         try:
-            return brain, (real or experiment.make_runner)(self.config, brain, seed)
+            runner = (real or experiment.make_runner)(self.config, brain, seed)
+        except CodeError:
+            raise
         except UserError as error:
             raise UserError(f"{self.config.brain}: {error}") from None
-
-
-def load_experiment(name: str) -> Experiment[Any]:
-    if name not in EXPERIMENTS:
-        raise unknown("experiment", name, EXPERIMENTS)
-    experiment: Experiment[Any] = import_module(f"{__package__}.{name}.experiment").EXPERIMENT
-    return experiment
+        channels = runner.brain.inputs, runner.brain.outputs
+        return brain.fitted(*channels) if brain.code else brain, runner
 
 
 def require_live(name: str) -> None:
-    if not load_experiment(name).has("make_runner"):
+    if not open_experiment(name)[1].has("make_runner"):
         raise UserError(f"{name} has no brain to run, score or evolve; try `bbd reproduce {name}`")
-
-
-def load_report(name: str) -> Any:
-    """Return the function that draws an experiment's part of a report, or None."""
-    has_report = name in EXPERIMENTS and load_experiment(name).has_report
-    return import_module(f"{__package__}.{name}.report").sections if has_report else None
 
 
 def configure(
@@ -110,21 +130,24 @@ def configure(
     robot: str = "sim",
     brain: str | None = None,
 ) -> Setup:
-    experiment = load_experiment(name)
+    name, experiment = open_experiment(name)
     model = experiment.config_type
     if robot != "sim" or brain:
         require_live(name)
     configs = share_dir() / "config"
-    shipped = _read_layer(configs / f"{name}.yaml", model)
+    shipped = first_layer(name, experiment)
     if robot != "sim":
         if not experiment.runs_on_robots:
             raise UserError(f"{name} has a body of its own, and takes no --robot")
-        shipped |= _robot_layers(name, robot.removeprefix("sim:"), model)
-    own = _read_layer(_find(config, configs, ".yaml"), model) if config else {}
+        shipped |= {} if parse(name) else _robot_layers(name, robot.removeprefix("sim:"), model)
+    own = read_layer(find_file(config, configs, ".yaml"), model) if config else {}
     for_profile = [each for each in assignments if _is_only_in_profiles(each)]
     typed = read_assignments([each for each in assignments if each not in for_profile], model)
     if brain := brain or typed.get("brain"):
         typed["brain"] = str(find_brain(str(brain)))
+    if own_spec(str((shipped | own | typed).get("brain"))):
+        _refuse_tuning(shipped, own | typed)
+        shipped |= {} if parse(name) else _pick(OWN_EVOLUTION, [*shipped])
     if is_simulated(robot):
         settings = _simulated(shipped | own, robot, typed, model)
         for assignment in for_profile:
@@ -155,8 +178,14 @@ def _robot_layers(name: str, robot: str, model: Any) -> dict[str, Any]:
     kind = "nao" if load_profile(robot).is_nao else "turtlebot3"
     for each in (kind, *[robot] * (robot in shipped_robots())):
         for path in (share_dir() / "config").rglob(f"{name}_{each}.yaml"):
-            values |= _read_layer(path, model)
+            values |= read_layer(path, model)
     return values
+
+
+def _refuse_tuning(shipped: dict[str, Any], asked: dict[str, Any]) -> None:
+    for key, value in asked.items():
+        if key.startswith(TUNING) and value != shipped.get(key):
+            raise UserError(f"{key} is for the shipped brains, and would not change your own")
 
 
 def _is_only_in_profiles(assignment: str) -> bool:
@@ -190,28 +219,3 @@ def _refuse_overridden_limits(
                 f"{key} of a real robot comes from its profile: change it there, or where the gate "
                 f"is started, as with `bbd onboard --set {key}=...`"
             )
-
-
-def find_brain(name: str) -> Path:
-    return _find(name, share_dir() / "config" / "brains", ".npz").resolve()
-
-
-def _find(name: str, shipped_dir: Path, suffix: str) -> Path:
-    """Return the user's file, or else the shipped one of that name."""
-    path = Path(name).expanduser()
-    shipped = {file.stem: file for file in shipped_dir.glob(f"*{suffix}")}
-    if name.removesuffix(suffix) in shipped and not path.is_file():
-        return shipped[name.removesuffix(suffix)]
-    if path.exists():
-        return path
-    raise UserError(f"there is no file {name}; the shipped ones are {', '.join(sorted(shipped))}")
-
-
-def _read_layer(path: Path, model: Any) -> dict[str, Any]:
-    values = read_file(path, model)
-    if isinstance(brain := values.get("brain"), str):
-        beside = path.parent / Path(brain).expanduser()
-        shipped = share_dir() / "config" / brain  # So that a copy of a shipped config works.
-        is_copy = shipped.is_file() and not beside.exists()
-        values["brain"] = str((shipped if is_copy else beside).absolute())
-    return values

@@ -19,6 +19,7 @@ class Problem(NamedTuple):
     genes: int
     # From (individuals, genes) and trial seeds to each individual's mean fitness.
     fitness: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    first: np.ndarray | None = None  # Genes for CMA-ES to search from, if not the middle.
 
 
 class Generation(NamedTuple):
@@ -31,7 +32,7 @@ def evolve(
     problem: Problem, settings: Evolution, seed: int, journal: Journal | None = None
 ) -> Iterator[Generation]:
     """Yield each generation. Those already in `journal` are retold to the optimiser, not rerun."""
-    optimiser = make_optimiser(problem.genes, settings, seed)
+    optimiser = make_optimiser(problem.genes, settings, seed, problem.first)
     validation_seeds = training_seeds(seed, "validation", settings.validation_trials)
     champion, best = np.empty(0), -np.inf
     for index in range(settings.generations):

@@ -47,7 +47,7 @@ class Journal:
             if begun_with.get(key) != value:
                 raise UserError(
                     f"{self.path} was begun with {key}={begun_with.get(key)}, not {value}; "
-                    "resume with the options that began it"
+                    "resume with the options and code that began it"
                 )
         self._file.truncate(self._file.tell() - len(cut_short))  # What a kill left half written.
         if not lines:

@@ -48,7 +48,9 @@ class GeneticAlgorithm:
 
 
 class CmaEs:
-    def __init__(self, genes: int, settings: Evolution, seed: int) -> None:
+    def __init__(
+        self, genes: int, settings: Evolution, seed: int, first: np.ndarray | None = None
+    ) -> None:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Of plotting, which we do not use.
             import cma  # It takes a second to load, and only evolution needs it.
@@ -61,7 +63,8 @@ class CmaEs:
             "CMA_mirrors": 0,  # Mirrored sampling draws from that generator.
             "verbose": -9,
         }
-        self._strategy = cma.CMAEvolutionStrategy(np.full(genes, 0.5), settings.sigma, options)
+        mean = np.full(genes, 0.5) if first is None else first
+        self._strategy = cma.CMAEvolutionStrategy(mean, settings.sigma, options)
         self._asked: list[np.ndarray] = []
         # BLAS rounds by its number of threads, and those spin while the cores are busy with trials.
         self._one_thread = partial(ThreadpoolController().limit, limits=1, user_api="blas")
@@ -83,7 +86,9 @@ def _reflect(genes: np.ndarray) -> np.ndarray:
     return np.asarray(1 - np.abs(genes % 2 - 1))
 
 
-def make_optimiser(genes: int, settings: Evolution, seed: int) -> Optimiser:
+def make_optimiser(
+    genes: int, settings: Evolution, seed: int, first: np.ndarray | None = None
+) -> Optimiser:
     if settings.optimiser == "ga":
         return GeneticAlgorithm(genes, settings, seed)
-    return CmaEs(genes, settings, seed)
+    return CmaEs(genes, settings, seed, first)

@@ -1,5 +1,6 @@
 """The topics of our bags, and the messages that say how their run was set up."""
 
+from dataclasses import replace
 from importlib.metadata import version
 from io import BytesIO
 from itertools import islice
@@ -9,6 +10,7 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, Field
 
 from bbd_controller import __version__
+from bbd_controller.brains.own.file import change_since, is_same_class, misfit
 from bbd_controller.core.brain_file import BrainFile, read_brain
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import MAX_SEED
@@ -58,8 +60,16 @@ class Run(NamedTuple):
     start_ns: int  # When recording began. Times that users see count from here.
 
 
-def read_run(bag: Bag) -> Run | None:
-    """Return how the bag's run was set up, or None if the bag is not one of ours."""
+def code_wanted(brain: BrainFile) -> str:
+    source = brain.header.source or "file.py:Class"
+    return f"its brain is {source}, and a bag never loads code; give it with --brain {source}"
+
+
+def read_run(bag: Bag, given: BrainFile | None = None) -> Run | None:
+    """Return how the bag's run was set up, or None if the bag is not one of ours.
+
+    If its brain is a user's, and `given` is of that class, it takes the code from there.
+    """
     found: dict[str, Any] = {}
     for topic, time_ns, data in islice(bag.messages(), _FIRST_MESSAGES):
         for name, type_name in ((MANIFEST, cdr.STRING), (BRAIN_FILE, cdr.OCTETS)):
@@ -77,6 +87,12 @@ def read_run(bag: Bag) -> Run | None:
     if found.get(BRAIN_FILE) is None:
         bag.complain("the bag's brain is lost, so it is read like another tool's bag")
         return None
-    return Run(
-        manifest, read_brain(BytesIO(found[BRAIN_FILE]), f"the brain in {bag.path}"), start_ns
-    )
+    brain = read_brain(BytesIO(found[BRAIN_FILE]), f"the brain in {bag.path}")
+    if given and given.code and is_same_class(brain, given):
+        if change := change_since(brain, given, "this bag was recorded"):
+            bag.complain(change)
+        if problem := misfit(brain, given.code):
+            bag.complain(f"{problem}, so this is another brain than the bag's")
+        else:
+            brain = replace(brain, code=given.code)
+    return Run(manifest, brain, start_ns)

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
 from bbd_controller.brains import make_brain
-from bbd_controller.core.brain import Brain, Tunable
+from bbd_controller.brains.own.file import lacks_code
+from bbd_controller.core.brain import Brain, Signals, Tunable
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import NS_PER_S
+from bbd_controller.core.watch import CodeError
 from bbd_controller.recording import cdr, manifest
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.manifest import Run
@@ -32,6 +34,7 @@ class Verdict:
     missing_ticks: int = 0
     gaps: list[Gap] = field(default_factory=list)
     first_divergent_tick: int | None = None
+    why_unchecked: str = ""  # If no tick can be.
 
     @property
     def identical(self) -> bool:
@@ -50,6 +53,8 @@ class Verdict:
     def __str__(self) -> str:
         if self.identical:
             return f"Identical: all {self.ticks:,} ticks replay bit for bit."
+        if self.why_unchecked:
+            return f"Not replayed, so without the brain's probes: {self.why_unchecked}"
         if self.first_divergent_tick is not None:
             lines = [f"Not identical: tick {self.first_divergent_tick} is the first that differs."]
         elif self.ticks:
@@ -78,11 +83,26 @@ def read_outcome(data: bytes) -> dict[str, Any]:
         return {}
 
 
+class _Absent:
+    """Stands for a user's brain whose code was not given: its ticks can be read, not checked."""
+
+    def __init__(self, run: Run) -> None:
+        self.inputs, self.outputs = run.brain.header.inputs, run.brain.header.outputs
+        self.why = manifest.code_wanted(run.brain)
+
+    def reset(self, seed: int) -> None:
+        """It has no state."""
+
+    def step(self, inputs: Signals) -> Signals:
+        raise UserError(self.why)
+
+
 class Replayer:
     """Is fed a bag's tick records in order, and checks each against the bag's own brain."""
 
     def __init__(self, run: Run) -> None:
-        self.brain = make_brain(run.brain, run.manifest.period_ns / NS_PER_S)
+        self._lacks_code, dt_s = lacks_code(run.brain), run.manifest.period_ns / NS_PER_S
+        self.brain: Brain = _Absent(run) if self._lacks_code else make_brain(run.brain, dt_s)
         self.brain.reset(run.manifest.seed)
         self.format = TickFormat(self.brain.inputs, self.brain.outputs)
         self.verdict = Verdict()
@@ -115,6 +135,8 @@ class Replayer:
             if tick.snapshot and not self.is_in_step:
                 tick.restore(self.brain)
                 self.is_in_step = True
+        except CodeError:
+            raise
         except (ValueError, UserError):
             self.verdict.diverge(tick.number)
             self.is_in_step = False
@@ -122,7 +144,8 @@ class Replayer:
 
     def check(self, tick: Tick) -> bool:
         """Step the brain. Return whether it is now as the recorded one was after `tick`."""
-        if not self.prepare(tick):
+        if not self.prepare(tick) or self._lacks_code:
+            self.verdict.why_unchecked = self.brain.why if isinstance(self.brain, _Absent) else ""
             self.verdict.unchecked_ticks += 1
             return False
         outputs = join(self.brain.step(self.format.inputs(tick)), self.brain.outputs)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bbd_controller.brains import make_brain
+from bbd_controller.brains.own.brain import OwnBrain
 from bbd_controller.core.brain import TUNING, Brain, Restorable, Tunable, match_channels
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import split_assignment
@@ -27,6 +28,8 @@ def other_brain(
     run: Run, file: BrainFile, assignments: Sequence[str]
 ) -> tuple[Brain, dict[str, Any]]:
     """Return a brain that fits the bag's channels, and the changes of tuning asked of it."""
+    if file.code:
+        file = file.fitted(run.brain.header.inputs, run.brain.header.outputs)
     match_channels("inputs", file.header.inputs, run.brain.header.inputs)
     match_channels("outputs", file.header.outputs, run.brain.header.outputs)
     brain = make_brain(file, run.manifest.period_ns / NS_PER_S)
@@ -50,16 +53,20 @@ def what_if(
 
     It follows the recorded tuning, but for the keys in `changes`.
     """
-    taken_over = False
+    taken_over, recorded = False, replayer.brain
+    # A user's brain has its parameters for tuning, and keeps them until the recorded ones change.
+    before = recorded.tuning if isinstance(recorded, OwnBrain) else {}
     for time_s, tick in ticks:
         in_step = replayer.prepare(tick)
         if not taken_over and not in_step:
             replayer.verdict.unchecked_ticks += 1
             continue
         if not taken_over and tick.number:
-            _take_over(other, replayer.brain)
-        if isinstance(replayer.brain, Tunable) and (tick.tuning is not None or not taken_over):
-            retune(other, {**replayer.brain.tuning, **changes})
+            _take_over(other, recorded)
+        if (tuning := _shared_tuning(other, recorded)) and (tick.tuning or not taken_over):
+            news = {key: v for key, v in tuning.items() if key not in before or before[key] != v}
+            retune(other, {**news, **changes})
+            before = before and tuning
         taken_over = True
         outputs = join(other.step(replayer.format.inputs(tick)), other.outputs)
         if outputs != tick.outputs:
@@ -67,6 +74,13 @@ def what_if(
         yield Answer(
             tick.number, time_s, *(np.frombuffer(o, "<f4") for o in (tick.outputs, outputs))
         )
+
+
+def _shared_tuning(other: Brain, recorded: Brain) -> dict[str, Any]:
+    """Another kind of brain has other things to tune."""
+    if not (isinstance(other, Tunable) and isinstance(recorded, Tunable)):
+        return {}
+    return recorded.tuning if other.tuning.keys() == recorded.tuning.keys() else {}
 
 
 def _take_over(other: Brain, recorded: Brain) -> None:

@@ -8,6 +8,7 @@ from std_msgs.msg import Float32MultiArray, String
 from bbd_controller.core import conversions, signals
 from bbd_controller.core.brain import Probed
 from bbd_controller.core.signals import GateState, Request
+from bbd_controller.core.watch import CodeError
 from bbd_controller.experiments.keeping import Keeper
 from bbd_controller.experiments.setup import Setup
 from bbd_controller.recording.ticks import Taping
@@ -23,6 +24,7 @@ class BrainNode:
         _, self._runner = setup.load(run.seed)
         self._gate: GateState | None = None
         self._gate_heard_ns = 0
+        self._has_failed = False
         node, brain = host.node, self._runner.brain
         self._requests = node.create_publisher(String, topics.REQUEST, topics.RELIABLE)
         self._read_probes = brain.probes if isinstance(brain, Probed) else dict
@@ -48,12 +50,16 @@ class BrainNode:
         return message
 
     def _tick(self, now_ns: int, token_ns: int, armed: bool) -> String:
-        request = self._ask(self._runner.tick(now_ns, token_ns, armed))
-        self._tape.send()
-        if self._watched:
-            values = self._read_probes()
-            for name in self._watched:
-                self._probes[name].publish(messages.probe(values[name]))
+        try:
+            request = self._ask(self._runner.tick(now_ns, token_ns, armed))
+            self._tape.send()
+            values = self._read_probes() if self._watched else {}
+        except CodeError as error:
+            self._has_failed = True
+            self._host.diagnose(signals.ERROR, str(error))
+            raise
+        for name in self._watched:
+            self._probes[name].publish(messages.probe(values[name]))
         return request
 
     def _look_around(self) -> None:

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -92,7 +93,10 @@ class WallClock(BrainNode):
 
     def _say_farewell(self) -> None:
         token_ns = self._gate.token_ns if self._gate else 0
-        self._ask(self._runner.farewell(token_ns))
+        last = self._runner.farewell(token_ns)
+        if self._has_failed:  # A stale request stops the robot as soon, and counts as a fault.
+            last = replace(last, finished=False, token_ns=token_ns - 2 * self._timeout_ns)
+        self._ask(last)
 
     def close(self) -> None:
         self._say_farewell()

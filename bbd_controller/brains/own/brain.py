@@ -1,0 +1,176 @@
+"""A user's class behind the interface of every other brain. Nothing that it does is trusted."""
+
+import inspect
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from bbd_controller.brains.own import checks
+from bbd_controller.brains.own.parameters import declared, plain
+from bbd_controller.core.brain import Channel, Plot, Probed, Restorable, Signals, Tunable
+from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.runner import Adaptable
+from bbd_controller.core.watch import LOADING_S, CodeError, Diverged, place_of, watched
+
+_Checked = TypeVar("_Checked")
+STEP_S = 3.0  # Less than a simulator waits, so that it is we who say where the brain hangs.
+_FIRST_STEP_S = 20.0  # It may have something to compile.
+_MOST_TRACES = 16
+_TAKEN = ("time_s", "tick", "interval_s")  # Columns of a bag's `brain` series.
+
+
+def own_brain(file: BrainFile, dt_s: float) -> "OwnBrain":
+    if file.code is None:
+        source = file.header.source or "file.py:Class"
+        raise UserError(
+            f"it holds only the parameters of {source}, and a file never loads code: give both, "
+            f"as --brain {source}@FILE"
+        )
+    return (_RestorableBrain if hasattr(file.code, "snapshot") else OwnBrain)(file, dt_s)
+
+
+class _Inputs(dict[str, np.ndarray]):
+    def __missing__(self, name: str) -> np.ndarray:
+        raise LookupError(f"{name!r} is not among the inputs that it declares: {', '.join(self)}")
+
+
+class OwnBrain(Adaptable, Probed, Tunable):
+    """It has all the robot's channels. The user's class sees and sets those that it declares."""
+
+    def __init__(self, file: BrainFile, dt_s: float) -> None:
+        assert file.code is not None
+        self._code: Any = file.code
+        self._name, self._file = self._code.__name__, inspect.getfile(self._code)
+        self._values, self._dt_s = dict(file.arrays), dt_s
+        self.tuning = {name: v.item() for name, v in self._values.items() if not v.ndim}
+        self._first_probes: Signals | None = None
+        self._build()
+        self._limit_s = getattr(self._user, "timeout_s", STEP_S)
+        if not (isinstance(self._limit_s, int | float) and 0 < self._limit_s <= 1e6):
+            raise self._refusal("should have a timeout_s above 0, and of 1e6 at most")
+        try:
+            self.wanted = {s: checks.declaration(self._user, s) for s in ("inputs", "outputs")}
+        except ValueError as error:
+            raise self._refusal(str(error)) from None
+        self.inputs: tuple[Channel, ...] = ()
+        self.outputs: tuple[Channel, ...] = ()
+        if file.header.outputs:
+            self.fit(file.header.inputs, file.header.outputs)
+
+    def _refusal(self, problem: str) -> CodeError:
+        place = place_of(self._code)
+        return CodeError(f"{place if ', line' in place else self._file}: {self._name} {problem}")
+
+    def _build(self) -> None:
+        """Its parameters are set before its __init__, which may want them."""
+        values = {name: plain(value) for name, value in self._values.items()}
+        with watched(self._file, f"{self._name}(), which is given dt_s at most,", LOADING_S):
+            asked = inspect.signature(self._code.__init__).parameters
+            self._user = self._code.__new__(self._code)
+            for name, value in values.items():
+                object.__setattr__(self._user, name, value)
+            values["dt_s"] = self._dt_s
+            self._user.__init__(**{name: values[name] for name in asked if name in values})
+        self._steps = 0
+
+    def fit(self, inputs: Sequence[Channel], outputs: Sequence[Channel]) -> None:
+        try:
+            self._seen = checks.chosen("inputs", self.wanted["inputs"], inputs)
+            self._set = checks.chosen("outputs", self.wanted["outputs"], outputs)
+        except ValueError as error:
+            raise self._refusal(str(error)) from None
+        self.inputs, self.outputs = tuple(inputs), tuple(outputs)
+        self._unset = [channel for channel in outputs if channel not in self._set]
+        self._check_probe_names()
+
+    def _call(
+        self,
+        method: str,
+        arguments: tuple[Any, ...],
+        check: Callable[[Any], _Checked],
+        limit_s: float = 0.0,
+    ) -> _Checked:
+        when = f"at tick {self._steps}" if self._steps or method == "step" else "before any step"
+        doing = f"{when}, {self._name}.{method}"
+        with watched(self._file, doing, max(limit_s, self._limit_s)):
+            result = getattr(self._user, method)(*arguments)
+        try:
+            return check(result)
+        except ValueError as error:
+            kind = Diverged if isinstance(error, checks.NotFinite) else CodeError
+            place = place_of(getattr(self._user, method), returns=True)
+            raise kind(f"{place}: {doing} returned {error}") from None
+
+    def reset(self, seed: int) -> None:
+        if hasattr(self._user, "reset"):
+            self._steps = 0
+            self._call("reset", (seed,), id, LOADING_S)
+        elif self._steps:
+            self._build()
+        self._first_probes = None
+        self._first_probes = probes = self.probes()
+        self._check_probe_names()
+        plots = getattr(self._user, "plots", None) or [_plot(*each) for each in probes.items()]
+        if not isinstance(plots, list | tuple) or isinstance(plots, Plot):
+            plots = [plots]
+        if not all(isinstance(plot, Plot) and plot.probe in probes for plot in plots):
+            raise self._refusal(f"should have only Plots of its probes, {list(probes)}, in plots")
+        self.plots = tuple(plots)
+
+    def _check_probe_names(self) -> None:
+        taken = {*_TAKEN, *(c.name for c in (*self.inputs, *self.outputs))}
+        taken |= {f"{channel.name}_age_s" for channel in self.inputs}
+        for name in taken.intersection(self._first_probes or ()):
+            raise self._refusal(f"has a probe {name}, which a bag holds already; rename it")
+
+    def step(self, inputs: Signals) -> Signals:
+        seen = _Inputs({c.name: np.array(inputs[c.name], np.float32) for c in self._seen})
+        limit_s = 0.0 if self._steps else _FIRST_STEP_S
+        outputs = self._call("step", (seen,), lambda got: checks.outputs(got, self._set), limit_s)
+        self._steps += 1
+        return outputs | {c.name: np.zeros(c.shape, np.float32) for c in self._unset}
+
+    def probes(self) -> Signals:
+        if not hasattr(self._user, "probes"):
+            return {}
+        return self._call("probes", (), lambda got: checks.probes(got, self._first_probes))
+
+    def tune(self, changes: Mapping[str, Any]) -> None:
+        parameters, values = declared(self._code), {}
+        for name, given in changes.items():
+            if name not in self.tuning:
+                raise UserError(
+                    f"{self._name} can tune only {', '.join(self.tuning) or 'nothing'}, not {name}"
+                )
+            try:
+                values[name] = float(given)
+            except (TypeError, ValueError):
+                values[name] = math.nan
+            if not (allowed := parameters[name]).allows(values[name]):
+                raise UserError(
+                    f"{name} should be from {allowed.low:g} to {allowed.high:g}, not {given!r}"
+                )
+        for name, value in values.items():
+            if value != self.tuning[name]:  # A replay repeats the rest, which it may have learnt.
+                object.__setattr__(self._user, name, value)
+                self._values[name] = np.array(value)
+        self.tuning = self.tuning | values
+
+
+class _RestorableBrain(OwnBrain, Restorable):
+    def snapshot(self) -> Signals:
+        return self._call("snapshot", (), checks.snapshot)
+
+    def restore(self, snapshot: Signals) -> None:
+        if snapshot.keys() != self.snapshot().keys():
+            raise ValueError("its snapshots hold other things")
+        self._call("restore", ({name: plain(value) for name, value in snapshot.items()},), id)
+
+
+def _plot(name: str, value: np.ndarray) -> Plot:
+    if value.ndim > 1 or value.size > _MOST_TRACES:
+        return Plot(name, name, kind="map")
+    return Plot(name, name, f"{name} {{}}" if value.size > 1 else "")

@@ -1,0 +1,103 @@
+"""What a user's brain declares and returns. Each check raises ValueError to say what is wrong."""
+
+import re
+import reprlib
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from bbd_controller.core.brain import Channel
+
+_LARGEST = 1e20  # Beyond it, turning an output into a speed could overflow a float32.
+_PROBE_NAME = re.compile(r"[A-Za-z](_?[A-Za-z0-9])*")  # It becomes part of a topic's.
+
+
+class NotFinite(ValueError):
+    pass
+
+
+def declaration(brain: object, side: str) -> list[Channel | str]:
+    given = getattr(brain, side, None)
+    given = [given] if isinstance(given, Channel | str) else given
+    if not isinstance(given, list | tuple) or not all(isinstance(c, Channel | str) for c in given):
+        example = "lights" if side == "inputs" else "motors"
+        raise ValueError(f'should list its {side} by name or as Channels: {side} = ["{example}"]')
+    if side == "outputs" and not given:
+        raise ValueError("should have at least one output")
+    return list(given)
+
+
+def chosen(side: str, wanted: Sequence[Channel | str], offered: Sequence[Channel]) -> list[Channel]:
+    by_name, found = {channel.name: channel for channel in offered}, []
+    for each in wanted:
+        channel = by_name.get(each if isinstance(each, str) else each.name)
+        if channel is None or (isinstance(each, Channel) and str(each) != str(channel)):
+            there = ", ".join(map(str, offered)) or "none"
+            raise ValueError(f"has {each} among its {side}, but those on offer are {there}")
+        found.append(channel)
+    return found
+
+
+def _numbers(name: str, value: Any) -> np.ndarray:
+    try:
+        array = np.asarray(value)
+    except (ValueError, TypeError, RuntimeError):  # Ragged, or a tensor that is not for reading.
+        array = np.array(None)
+    if array.dtype.kind not in "biuf":
+        raise ValueError(f"{_shown(value)} for {name}, which is not an array of numbers")
+    return array
+
+
+def _shown(value: Any) -> str:
+    return " ".join(reprlib.repr(value).split())
+
+
+def outputs(given: Any, channels: Sequence[Channel]) -> dict[str, np.ndarray]:
+    """A brain with one output may return its value alone."""
+    names = [channel.name for channel in channels]
+    if not isinstance(given, Mapping):
+        if given is None or len(names) > 1:
+            raise ValueError(f"{_shown(given)}, not a dict of {', '.join(names)}")
+        given = {names[0]: given}
+    if given.keys() != set(names):
+        has = ", ".join(map(str, given)) or "an empty dict"
+        raise ValueError(f"{has}, but the outputs that it declares are {', '.join(names)}")
+    checked = {}
+    for channel in channels:
+        array = _numbers(channel.name, given[channel.name])
+        if array.shape != channel.shape and (array.shape, channel.shape) != ((), (1,)):
+            raise ValueError(
+                f"{channel.name} of shape {list(array.shape)}, not {list(channel.shape)}"
+            )
+        if not abs(array).max() < _LARGEST:
+            worst = array.flat[abs(array).argmax()]
+            raise NotFinite(f"{'NaN' if np.isnan(worst) else f'{worst:g}'} in {channel.name}")
+        checked[channel.name] = array.astype(np.float32).reshape(channel.shape)
+    return checked
+
+
+def probes(given: Any, first: Mapping[str, np.ndarray] | None) -> dict[str, np.ndarray]:
+    if not isinstance(given, Mapping):
+        raise ValueError(f"{_shown(given)}, not a dict of arrays")
+    checked = {name: np.array(_numbers(name, v), np.float32, ndmin=1) for name, v in given.items()}
+    if first is None:
+        for name in checked:
+            if not (isinstance(name, str) and _PROBE_NAME.fullmatch(name)):
+                raise ValueError(f"{name!r}; a probe's name is of letters, digits and underscores")
+    elif (now := _shapes(checked)) != (then := _shapes(first)):
+        raise ValueError(f"{now}, but after reset {then}; names and shapes must stay the same")
+    return {name: checked[name] for name in first or checked}
+
+
+def _shapes(arrays: Mapping[str, np.ndarray]) -> str:
+    return ", ".join(f"{name}{list(arrays[name].shape)}" for name in sorted(arrays, key=str))
+
+
+def snapshot(given: Any) -> dict[str, np.ndarray]:
+    if not isinstance(given, Mapping) or not all(isinstance(name, str) for name in given):
+        raise ValueError(f"{_shown(given)}, not a dict of arrays by name")
+    return {
+        name: np.array(value if isinstance(value, str) else _numbers(name, value))
+        for name, value in given.items()
+    }

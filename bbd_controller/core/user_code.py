@@ -1,0 +1,160 @@
+"""Finding and importing what the user names: `file.py:Name`, `module:Name` or an entry point."""
+
+import ast
+import hashlib
+import re
+import sys
+from collections.abc import Iterator
+from functools import cache
+from importlib import import_module
+from importlib.machinery import PathFinder
+from importlib.metadata import entry_points
+from importlib.util import decode_source
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.watch import LOADING_S, CodeError, watched
+
+BRAINS, EXPERIMENTS = "bbd_controller.brains", "bbd_controller.experiments"  # Of entry points.
+_SPEC = re.compile(r"(.+?):([^\W\d]\w*)(?:@(.+))?", re.DOTALL)
+
+
+class Spec(NamedTuple):
+    """Once located, its text means the same in any folder, so it can be handed to a node."""
+
+    place: str  # A .py file, or a module's name, perhaps after the folder that it is found in.
+    name: str
+    values: str = ""  # After an @: the brain file with its parameters.
+
+    def __str__(self) -> str:
+        return f"{self.place}:{self.name}" + (f"@{self.values}" if self.values else "")
+
+    @property
+    def short(self) -> str:
+        """Without this computer's folders."""
+        return str(Spec(Path(self.place).name, self.name, Path(self.values).name))
+
+
+def installed(group: str) -> dict[str, str]:
+    return {point.name: f"{point.module}:{point.attr}" for point in entry_points(group=group)}
+
+
+def parse(text: str) -> Spec | None:
+    match = _SPEC.fullmatch(text)
+    return Spec(*match.groups("")) if match else None
+
+
+def locate(text: str, group: str, folder: Path) -> Spec | None:
+    """Return the code that `text` names as seen from `folder`, or None. Nothing is imported."""
+    path = folder / Path(text).expanduser()
+    if path.is_file() and path.suffix != ".py":
+        return None
+    name, at, values = text.partition("@")
+    spec = parse(text) or parse(installed(group).get(name, "") + at + values)
+    if spec is None:
+        if name.endswith(".py"):
+            raise UserError(f"say what to take from {name}, as in {name}:Name")
+        return None
+    values = spec.values and str((folder / Path(spec.values).expanduser()).resolve())
+    place = folder / Path(spec.place).expanduser()
+    if place.suffix == ".py":
+        if not place.is_file():
+            raise UserError(f"there is no file {spec.place}")
+        return Spec(str(place.resolve()), spec.name, values)
+    if not all(part.isidentifier() for part in place.name.split(".")):
+        raise UserError(f"{spec.place} is neither a .py file nor the name of a module")
+    for root in (place.parent.resolve(), *(Path(entry).resolve() for entry in sys.path)):
+        found = PathFinder.find_spec(place.name.partition(".")[0], [str(root)])
+        # A mere folder of that name must not hide an installed package.
+        if found and (found.origin or root.joinpath(*place.name.split(".")[:-1]) != root):
+            return Spec(str(root / place.name), spec.name, values)
+    return Spec(spec.place, spec.name, values)
+
+
+def load(spec: Spec) -> Any:
+    module = _import(spec.place)
+    if not hasattr(module, spec.name):
+        own = [
+            name
+            for name, value in vars(module).items()
+            if name.isupper() or (isinstance(value, type) and value.__module__ == module.__name__)
+        ]
+        raise CodeError(f"{module.__file__} has no {spec.name}; it has {', '.join(own) or 'none'}")
+    return getattr(module, spec.name)
+
+
+def file_of(spec: Spec) -> Path:
+    return Path(str(_import(spec.place).__file__))
+
+
+def _package_root(file: Path) -> Path:
+    return next(folder for folder in file.parents if not (folder / "__init__.py").is_file())
+
+
+@cache
+def _import(place: str) -> ModuleType:
+    path = Path(place)
+    root, name = path.parent, path.name
+    if path.suffix == ".py":
+        root = _package_root(path)
+        name = ".".join(path.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
+    # Its neighbours come first while it loads, and last afterwards, so as not to hide what we load.
+    searched = [str(root)] if path.is_absolute() else []
+    sys.path[:0] = searched
+    try:
+        with watched(place, "loading it", LOADING_S):
+            return (
+                _run(path) if path.suffix == ".py" and root == path.parent else import_module(name)
+            )
+    finally:
+        for folder in searched:
+            sys.path.remove(folder)
+            sys.path += [folder] * (folder not in sys.path)
+
+
+def _run(file: Path) -> ModuleType:
+    """Under a name of its own: the file's may be that of a module in use, or no name at all."""
+    module = ModuleType(f"own_{hashlib.sha256(bytes(file)).hexdigest()[:12]}")
+    module.__file__ = str(file)
+    sys.modules[module.__name__] = module  # Dataclasses look it up there.
+    exec(compile(file.read_bytes(), file, "exec"), vars(module))
+    return module
+
+
+@cache
+def source_digest(file: Path) -> str:
+    """Of a file and of those near it that it imports, whatever their line ends."""
+    if file.suffix != ".py":
+        return hashlib.sha256(file.read_bytes()).hexdigest()
+    files, summed = [file], hashlib.sha256()
+    for each in files:
+        text = decode_source(each.read_bytes())
+        summed.update(text.encode())
+        files += [other for other in dict.fromkeys(_imported(each, text)) if other not in files]
+    return summed.hexdigest()
+
+
+def _imported(file: Path, text: str) -> Iterator[Path]:
+    root = _package_root(file)
+    # An installed package's neighbours are other people's libraries.
+    within = root / file.relative_to(root).parts[0] if root.name.endswith("-packages") else root
+    try:
+        nodes = list(ast.walk(ast.parse(text)))
+    except SyntaxError:  # Importing it will say so, if it is ever imported.
+        return
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            base, names = root, [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            base = file.parents[min(node.level, len(file.parents)) - 1] if node.level else root
+            names = [f"{node.module or ''}.{name}" for name in ("", *(a.name for a in node.names))]
+        else:
+            continue
+        for name in names:
+            stem = base.joinpath(*name.split("."))
+            for found in (Path(f"{stem}.py"), stem / "__init__.py"):
+                is_ours = name.partition(".")[0] == "bbd_controller"
+                if not is_ours and found.is_relative_to(within) and found.is_file():
+                    yield found

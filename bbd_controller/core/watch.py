@@ -1,0 +1,135 @@
+"""Calling the user's code, so that what it raises, or where it hangs, is told by file and line."""
+
+import ast
+import faulthandler
+import inspect
+import os
+import signal
+import sys
+import sysconfig
+import textwrap
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import FrameType
+from typing import Any
+
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.files import PACKAGE_DIR
+
+LOADING_S = 60.0
+_GRACE_S = 1.0  # After the alarm, for code that does not heed it.
+_REARM_S = 0.25
+_STANDARD = sysconfig.get_path("stdlib")
+
+
+class CodeError(UserError):
+    """A fault in the user's code. The message begins with its place."""
+
+
+class Diverged(CodeError):
+    """Its numbers have run away, which other parameters might cure."""
+
+
+class _Hang(BaseException):
+    """Not an Exception, which the code that hangs may well be catching."""
+
+
+def _on_alarm(number: int, frame: FrameType | None) -> None:
+    raise _Hang
+
+
+class _Backstop:
+    """Compiled code heeds no alarm. A thread outside Python then prints the stack, and exits."""
+
+    def __init__(self) -> None:
+        self.is_kept = False
+        self._fires_s = 0.0
+
+    def arm(self, limit_s: float) -> None:
+        fires_s = time.monotonic() + limit_s + _GRACE_S
+        if not 0 <= fires_s - self._fires_s < _REARM_S:
+            faulthandler.dump_traceback_later(limit_s + _GRACE_S, exit=True, file=2)
+            self._fires_s = fires_s
+
+    def release(self) -> None:
+        if not self.is_kept:
+            faulthandler.cancel_dump_traceback_later()
+            self._fires_s = 0.0
+
+
+_BACKSTOP = _Backstop()
+
+
+@contextmanager
+def in_quick_succession() -> Iterator[None]:
+    """For calls with no pause between them: a thread for each would cost more than the call."""
+    _BACKSTOP.is_kept = True
+    try:
+        yield
+    finally:
+        _BACKSTOP.is_kept = False
+        _BACKSTOP.release()
+
+
+class watched:
+    """`place` is told if no line of the user's is to blame. What they print goes to stderr."""
+
+    _has_handler = False
+
+    def __init__(self, place: str, doing: str, limit_s: float) -> None:
+        self._place, self._doing, self._limit_s = place, doing, limit_s
+
+    def __enter__(self) -> None:
+        self._is_timed = threading.current_thread() is threading.main_thread()
+        if self._is_timed:  # Only it is sent signals, and only it drives robots.
+            if not watched._has_handler:
+                signal.signal(signal.SIGALRM, _on_alarm)
+                watched._has_handler = True
+            self._stdout, sys.stdout = sys.stdout, sys.stderr
+            _BACKSTOP.arm(self._limit_s)
+            signal.setitimer(signal.ITIMER_REAL, self._limit_s)
+
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
+        if self._is_timed:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+            _BACKSTOP.release()
+            sys.stdout = self._stdout
+        if error is None or isinstance(error, KeyboardInterrupt | CodeError):
+            return
+        place = _blamed(error) or self._place
+        if isinstance(error, _Hang):
+            raise CodeError(f"{place}: {self._doing} hung here for {self._limit_s:g} s") from None
+        text = " ".join(str(error.msg if isinstance(error, SyntaxError) else error).split())
+        told = f"{place}: {self._doing} raised {type(error).__name__}{text and ': '}{text}"
+        raise (Diverged if isinstance(error, ArithmeticError) else CodeError)(told) from error
+
+
+def _is_library(file: str) -> bool:
+    return file.startswith(_STANDARD) or f"-packages{os.sep}" in file
+
+
+def _blamed(error: BaseException) -> str:
+    """Return the innermost line that is the user's, or else the outermost that is not ours."""
+    lines = [(each.filename, each.lineno) for each in traceback.extract_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError) and error.filename:
+        lines.append((error.filename, error.lineno))
+    ours = "<", f"{PACKAGE_DIR}{os.sep}", os.path.join(_STANDARD, "importlib")
+    lines = [line for line in lines if not line[0].startswith(ours)]
+    lines = [line for line in lines if not _is_library(line[0])][-1:] or lines
+    return "{}, line {}".format(*lines[0]) if lines else ""
+
+
+def place_of(function: Callable[..., Any], returns: bool = False) -> str:
+    """Return where a function begins, or where it returns."""
+    function = inspect.unwrap(function)
+    try:
+        file, (text, first) = inspect.getfile(function), inspect.getsourcelines(function)
+        body = ast.parse(textwrap.dedent("".join(text)))
+    except (OSError, TypeError, SyntaxError):  # Compiled, or its source is gone.
+        return str(getattr(function, "__qualname__", function))
+    ends = sorted(node.lineno for node in ast.walk(body) if isinstance(node, ast.Return))
+    lines = [first + line - 1 for line in ends if returns] or [first]
+    return f"{file}, line {' or '.join(map(str, lines))}"

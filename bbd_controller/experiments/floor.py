@@ -1,0 +1,122 @@
+"""The parts that a user's own experiment on a wheeled robot is likely to need."""
+
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bbd_controller.adapters.wheels import Wheels
+from bbd_controller.brains import make_brain
+from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.kernels import Block, equation
+from bbd_controller.core.population import Population, scalars
+from bbd_controller.core.run_config import RunConfig
+from bbd_controller.core.runner import InputAdapter, TickRunner
+from bbd_controller.core.signals import ODOMETRY_TOPIC, SCAN_TOPIC, Odometry, Scenery, Twist
+from bbd_controller.experiments.base import Experiment, Outcome, Readings, World
+from bbd_controller.experiments.observing import PICTURE, TABLE, Table
+from bbd_controller.learning.settings import Evolution
+from bbd_controller.world import arena, body
+from bbd_controller.world.settings import WheelFaults
+
+_PERFECT = WheelFaults(wheel_lag_s=(0, 0), wheel_gain=(1, 1))
+_COLUMNS = ("time_s", "x_m", "y_m", "heading_rad", "command_mps", "command_radps")
+
+
+class FloorConfig(RunConfig):
+    evolution: Evolution
+
+
+@equation
+def _drive(floor: Block) -> None:
+    body.drive(floor.body, floor.linear_mps, floor.angular_radps)
+
+
+class Floor:
+    """A World with nothing in it but the robot, which starts at the origin and faces along x."""
+
+    def __init__(self, config: Any, seed: int, faults: WheelFaults = _PERFECT) -> None:
+        self.config = config
+        state = Population({"body": body.layout(faults), **scalars("linear_mps angular_radps")})
+        state.fill({"body": body.constants(config.body, faults, seed, config.dt_s)})
+        self._drive, self._command = state.bind(_drive), [*map(state.view, Twist._fields)]
+        self._body = [
+            state.view(f"body.{name}")
+            for name in ("x_m", "y_m", "heading_turn", "left_mps", "right_mps")
+        ]
+        self._scan, self._ticks = arena.empty_scan(config.lidar), 0
+        self.pose = Odometry(0.0, 0.0, 0.0, Twist(0.0, 0.0))
+
+    def sense(self) -> dict[str, Any]:
+        is_due = self.config.lidar.fitted and self._ticks % self.config.ticks_per_scan == 0
+        return {ODOMETRY_TOPIC: self.pose, **({SCAN_TOPIC: self._scan} if is_due else {})}
+
+    def advance(self, command: Twist, halted: bool) -> bool:
+        self._command[0][0], self._command[1][0] = command
+        self._drive()
+        self._ticks += 1
+        x_m, y_m, heading_turn, left_mps, right_mps = (value.item() for value in self._body)
+        twist = Twist((left_mps + right_mps) / 2, (right_mps - left_mps) / self.config.body.track_m)
+        self.pose = Odometry(x_m, y_m, heading_turn * math.tau, twist)
+        return halted and not any(twist)
+
+    def outcome(self) -> Outcome:
+        return {}
+
+
+class PathObserver:
+    def __init__(self, config: RunConfig, folder: Path, scenery: Scenery | None) -> None:
+        self._duration_s, self._picture, self._scenery = (
+            config.duration_s,
+            folder / PICTURE,
+            scenery,
+        )
+        self._table = Table(folder, _COLUMNS)
+
+    def add(self, time_s: float, readings: Readings, command: Twist) -> None:
+        self._table.add(time_s, *readings.get(ODOMETRY_TOPIC, [math.nan] * 3)[:3], *command)
+
+    def progress(self) -> tuple[float, str]:
+        time_s, speed_mps = (self._table.latest.get(key, 0.0) for key in ("time_s", "command_mps"))
+        return min(time_s / self._duration_s, 1.0), f"{time_s:5.1f} s, {speed_mps:5.2f} m/s"
+
+    def finish(self, outcome: Outcome) -> Outcome:
+        from matplotlib.figure import Figure  # It loads slowly.
+
+        from bbd_controller.core import drawing
+
+        columns = self._table.close()
+        points_m = np.column_stack([columns["x_m"], columns["y_m"]])
+        points_m = points_m[np.isfinite(points_m).all(axis=1)]
+        figure = Figure(figsize=(6, 5), layout="constrained")
+        axes = figure.subplots()
+        axes.plot(*points_m.T, color=drawing.BLUE)
+        drawing.draw_floor(axes, points_m, self._scenery)
+        drawing.save(figure, self._picture)
+        summary = f"Ran for {outcome['time_s']:.1f} s. {outcome.get('summary', '')}".strip()
+        return {**outcome, "summary": summary, "picture": str(self._picture)}
+
+
+def floor_experiment(
+    config_type: type[RunConfig],
+    world: Callable[[Any, int], World],
+    senses: Callable[[Any], Sequence[InputAdapter]],
+    **parts: Any,
+) -> Experiment[Any]:
+    """The brain gets `senses`, and sets `motors` and `halted`. `parts` are an Experiment's."""
+
+    def make_runner(config: RunConfig, file: BrainFile, seed: int) -> TickRunner:
+        brain = make_brain(file, config.dt_s)
+        brain.reset(seed)
+        return TickRunner(brain, senses(config), Wheels(config.body))
+
+    usual: dict[str, Any] = {
+        "make_runner": make_runner,
+        "make_observer": PathObserver,
+        "sensors": lambda config: (*(each.topic for each in senses(config)), ODOMETRY_TOPIC),
+        "observed_topics": (ODOMETRY_TOPIC,),
+        "run_files": (TABLE, PICTURE),
+    }
+    return Experiment(config_type=config_type, make_world=world, **usual | parts)
