@@ -14,46 +14,28 @@ from hypothesis import strategies as st
 from rosbags.highlevel import AnyReader
 
 from bbd_controller.analysis import load
-from bbd_controller.brains import FAMILIES, make_brain
-from bbd_controller.core.brain_file import save_brain
+from bbd_controller.brains import FAMILIES
+from bbd_controller.core.brain_file import OWN, save_brain
 from bbd_controller.core.signals import STILL, Odometry
-from bbd_controller.recording import cdr
+from bbd_controller.recording import cdr, contract
 from bbd_controller.recording.bag import Bag
-from bbd_controller.recording.manifest import Manifest, Run, read_run
+from bbd_controller.recording.contract import verdict_of
+from bbd_controller.recording.manifest import read_run
 from bbd_controller.recording.replay import Gap, Replayer, recorded_ticks
 from bbd_controller.recording.run_bag import RunBag
-from bbd_controller.recording.ticks import Taping, TickFormat
+from bbd_controller.recording.ticks import TickFormat
 from tests.helpers import EXAMPLE_BRAINS, phonotaxis, random_kuramoto
 from tests.rig.bags import plain_messages, read_mcap, storage_file, write_mcap
 from tests.rig.processes import bbd
 
-EVERY_FAMILY = pytest.mark.parametrize("family", FAMILIES)
+EVERY_FAMILY = pytest.mark.parametrize("family", [name for name in FAMILIES if name != OWN])
 PERIOD_NS = 20_000_000
 TICKS = "/sim/recorded/brain/ticks"
 
 
-def tape(family, ticks=600, has_room=lambda tick: True):
-    """Drive a brain with jittery times, random inputs and its example's changes of tuning."""
+def tape(family, has_room=lambda tick: True):
     file, changes = EXAMPLE_BRAINS[family]
-    brain, records, random = make_brain(file, PERIOD_NS / 1e9), [], np.random.default_rng(0)
-    brain.reset(7)
-    taping, now_ns = Taping(brain, records.append, lambda: has_room(tick)), 0
-    for tick in range(ticks):
-        now_ns += int(random.uniform(0.2, 3) * PERIOD_NS)
-        if tick and tick % 100 == 0 and tick // 100 <= len(changes):
-            brain.tune(changes[tick // 100 - 1])
-        inputs = {c.name: random.normal(size=c.shape).astype(np.float32) for c in brain.inputs}
-        taping(tick, now_ns, False, random.integers(PERIOD_NS, size=len(inputs)).tolist(), inputs)
-    fields = {"experiment": "", "robot": "", "namespace": "/", "config": {}, "scenery": None}
-    run = Run(Manifest(**fields, seed=7, period_ns=PERIOD_NS), file, 0)
-    return run, [TickFormat(brain.inputs, brain.outputs).decode(record) for record in records]
-
-
-def verdict_of(run, ticks):
-    replayer = Replayer(run)
-    for tick in ticks:
-        replayer.check(tick)
-    return replayer.verdict
+    return contract.tape(file, PERIOD_NS, changes, has_room)
 
 
 def write_bag(folder, run, ticks):
@@ -69,6 +51,11 @@ def replay(*arguments, status=0, **environment):
     finished = bbd("replay", *arguments, "--json", env=os.environ | environment)
     assert finished.returncode == status, finished.stderr
     return json.loads(finished.stdout)
+
+
+@EVERY_FAMILY
+def test_contract_that_check_brain_runs_is_kept(family):
+    assert contract.breaches(*tape(family)) == []
 
 
 @EVERY_FAMILY

@@ -88,6 +88,7 @@ def _fitted(file: "BrainFile") -> "BrainFile":
     from bbd_controller.core.brain import Channel
     from bbd_controller.core.errors import unknown
     from bbd_controller.core.signals import NS_PER_S
+    from bbd_controller.core.watch import CodeError, place_of
 
     if file.code is None:
         return file
@@ -97,9 +98,9 @@ def _fitted(file: "BrainFile") -> "BrainFile":
     for side, wanted in own_brain(file, _PERIOD_NS / NS_PER_S).wanted.items():
         known = {channel.name: channel for header in headers for channel in getattr(header, side)}
         for name in (each for each in wanted if isinstance(each, str) and each not in known):
-            raise UserError(
-                f"{unknown(side.removesuffix('s'), name, known)}. If it is a channel of another "
-                "experiment, add --experiment NAME"
+            raise CodeError(
+                f"{place_of(file.code)}: {unknown(side.removesuffix('s'), name, known)}. If it is "
+                "a channel of your own experiment, add --experiment NAME"
             )
         sides.append([each if isinstance(each, Channel) else known[each] for each in wanted])
     return file.fitted(*sides)

@@ -9,7 +9,6 @@ import sys
 import sysconfig
 import textwrap
 import threading
-import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -21,7 +20,7 @@ from bbd_controller.core.files import PACKAGE_DIR
 
 LOADING_S = 60.0
 _GRACE_S = 1.0  # After the alarm, for code that does not heed it.
-_REARM_S = 0.25
+_RINGS, _BUSY_THREADS, _STDERR = 6, 4, 2
 _STANDARD = sysconfig.get_path("stdlib")
 
 
@@ -37,47 +36,57 @@ class _Hang(BaseException):
     """Not an Exception, which the code that hangs may well be catching."""
 
 
-def _on_alarm(number: int, frame: FrameType | None) -> None:
-    raise _Hang
+class _Alarm:
+    """Rings several times within the limit, so that a pause by Ctrl-Z counts as one ring only.
 
-
-class _Backstop:
-    """Compiled code heeds no alarm. A thread outside Python then prints the stack, and exits."""
+    Compiled code heeds no alarm. It gets a backstop, which prints the stack and ends the process.
+    """
 
     def __init__(self) -> None:
-        self.is_kept = False
-        self._fires_s = 0.0
+        self.is_batch = False
+        self._has_handler, self._rings = False, 0
 
-    def arm(self, limit_s: float) -> None:
-        fires_s = time.monotonic() + limit_s + _GRACE_S
-        if not 0 <= fires_s - self._fires_s < _REARM_S:
-            faulthandler.dump_traceback_later(limit_s + _GRACE_S, exit=True, file=2)
-            self._fires_s = fires_s
+    def _ring(self, number: int, frame: FrameType | None) -> None:
+        self._rings += 1
+        if self._rings >= _RINGS:
+            raise _Hang
 
-    def release(self) -> None:
-        if not self.is_kept:
+    def set(self, limit_s: float) -> None:
+        if not self._has_handler:
+            signal.signal(signal.SIGALRM, self._ring)
+            self._has_handler = True
+        if self.is_batch:
+            signal.setitimer(signal.ITIMER_VIRTUAL, _BUSY_THREADS * (limit_s + _GRACE_S))
+        else:
+            faulthandler.dump_traceback_later(limit_s + _GRACE_S, exit=True, file=_STDERR)
+        self._rings = 0
+        signal.setitimer(signal.ITIMER_REAL, limit_s / _RINGS, limit_s / _RINGS)
+
+    def clear(self) -> None:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        if self.is_batch:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        else:
             faulthandler.cancel_dump_traceback_later()
-            self._fires_s = 0.0
 
 
-_BACKSTOP = _Backstop()
+_ALARM = _Alarm()
 
 
 @contextmanager
-def in_quick_succession() -> Iterator[None]:
-    """For calls with no pause between them: a thread for each would cost more than the call."""
-    _BACKSTOP.is_kept = True
+def in_batch() -> Iterator[None]:
+    """Have the backstop count CPU time: that needs no thread for each call, and allows pauses."""
+    faulthandler.register(signal.SIGVTALRM, _STDERR, chain=True)
+    _ALARM.is_batch = True
     try:
         yield
     finally:
-        _BACKSTOP.is_kept = False
-        _BACKSTOP.release()
+        _ALARM.is_batch = False
+        faulthandler.unregister(signal.SIGVTALRM)
 
 
 class watched:
     """`place` is told if no line of the user's is to blame. What they print goes to stderr."""
-
-    _has_handler = False
 
     def __init__(self, place: str, doing: str, limit_s: float) -> None:
         self._place, self._doing, self._limit_s = place, doing, limit_s
@@ -85,17 +94,12 @@ class watched:
     def __enter__(self) -> None:
         self._is_timed = threading.current_thread() is threading.main_thread()
         if self._is_timed:  # Only it is sent signals, and only it drives robots.
-            if not watched._has_handler:
-                signal.signal(signal.SIGALRM, _on_alarm)
-                watched._has_handler = True
             self._stdout, sys.stdout = sys.stdout, sys.stderr
-            _BACKSTOP.arm(self._limit_s)
-            signal.setitimer(signal.ITIMER_REAL, self._limit_s)
+            _ALARM.set(self._limit_s)
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         if self._is_timed:
-            signal.setitimer(signal.ITIMER_REAL, 0)
-            _BACKSTOP.release()
+            _ALARM.clear()
             sys.stdout = self._stdout
         if error is None or isinstance(error, KeyboardInterrupt | CodeError):
             return

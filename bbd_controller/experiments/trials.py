@@ -18,7 +18,7 @@ from bbd_controller.brains.own import parameters
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import flatten, validate
 from bbd_controller.core.errors import Failure, UserError
-from bbd_controller.core.watch import Diverged, in_quick_succession
+from bbd_controller.core.watch import Diverged, in_batch
 from bbd_controller.experiments.base import Effected, OnProgress, Outcome, Score
 from bbd_controller.experiments.finding import open_experiment
 from bbd_controller.experiments.in_process import answer
@@ -53,7 +53,7 @@ def _score(setup: Setup, job: _Job) -> Score | Diverged:
     assert setup.experiment.judge
     file = replace(setup.brain_file, arrays=job[0])
     try:
-        with in_quick_succession():
+        with in_batch():
             outcome = run_trial(setup, file, job[1])
     except Diverged as error:
         return error

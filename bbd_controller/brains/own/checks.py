@@ -3,12 +3,14 @@
 import re
 import reprlib
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from bbd_controller.core.brain import Channel
 
+RESERVED = ("header", "file", "allow_pickle")  # By brain files, and by numpy.savez.
 _LARGEST = 1e20  # Beyond it, turning an output into a speed could overflow a float32.
 _PROBE_NAME = re.compile(r"[A-Za-z](_?[A-Za-z0-9])*")  # It becomes part of a topic's.
 
@@ -25,7 +27,10 @@ def declaration(brain: object, side: str) -> list[Channel | str]:
         raise ValueError(f'should list its {side} by name or as Channels: {side} = ["{example}"]')
     if side == "outputs" and not given:
         raise ValueError("should have at least one output")
-    return list(given)
+    return [
+        c if isinstance(c, str) else replace(c, shape=tuple(np.ravel(c.shape).tolist()))
+        for c in given
+    ]
 
 
 def chosen(side: str, wanted: Sequence[Channel | str], offered: Sequence[Channel]) -> list[Channel]:
@@ -97,6 +102,8 @@ def _shapes(arrays: Mapping[str, np.ndarray]) -> str:
 def snapshot(given: Any) -> dict[str, np.ndarray]:
     if not isinstance(given, Mapping) or not all(isinstance(name, str) for name in given):
         raise ValueError(f"{_shown(given)}, not a dict of arrays by name")
+    for name in given.keys() & RESERVED:
+        raise ValueError(f"{name}, a name that the format of snapshots needs; rename it")
     return {
         name: np.array(value if isinstance(value, str) else _numbers(name, value))
         for name, value in given.items()

@@ -5,11 +5,12 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
+from bbd_controller.brains.own.checks import RESERVED
 from bbd_controller.brains.own.parameters import declared
 from bbd_controller.core import user_code
 from bbd_controller.core.brain_file import OWN, BrainFile, Header, Source, load_brain
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.watch import CodeError
+from bbd_controller.core.watch import CodeError, place_of
 
 _told: set[str] = set()  # A command opens its brain several times.
 
@@ -19,6 +20,8 @@ def open_own(spec: user_code.Spec) -> BrainFile:
     code = user_code.load(spec)
     if not isinstance(code, type) or not callable(getattr(code, "step", None)):
         raise CodeError(f"{spec.place}: {spec.name} should be a class with a step(self, inputs)")
+    for name in declared(code).keys() & RESERVED:
+        raise CodeError(f"{place_of(code)}: brain files need the name {name}; rename the parameter")
     digest = user_code.source_digest(Path(inspect.getfile(code)))
     source = Source(name=spec.name, place=Path(spec.place).name, digest=digest)
     header = Header(family=OWN, inputs=(), outputs=(), source=source)
