@@ -67,11 +67,9 @@ def test_tutorial_drives_the_arduino_firmware_to_a_lamp(tmp_path):
         return abs(place_m) < 0.4
 
     copy_examples()
-    doctor, command = (words[1:] for words in COMMANDS if PORT in words)
+    (command,) = (words[1:] for words in COMMANDS if PORT in words)
     with stand_in("arduino", tmp_path) as board:
-        doctor[doctor.index(PORT)] = command[command.index(PORT)] = board.address
-        checked = bbd(*doctor)
-        assert checked.returncode == 0, checked.stdout
+        command[command.index(PORT)] = board.address
         with Background(*BBD, *command, "--start", *LENIENT) as run:
             wait_until(shine, "it reached the lamp", timeout_s=120)
             run.process.terminate()

@@ -6,6 +6,7 @@ from typing import Any
 from rcl_interfaces.msg import SetParametersResult
 from std_msgs.msg import String
 
+from bbd_controller.brains.own.brain import OwnBrain
 from bbd_controller.core import conversions
 from bbd_controller.core.brain import TUNING, Tunable
 from bbd_controller.core.errors import UserError
@@ -36,6 +37,10 @@ class _Lockstep(BrainNode):
             kind, callback = messages.sensor_class(topic), partial(self._on_sensor, topic)
             host.node.create_subscription(kind, topic, callback, topics.BEST_EFFORT)
         self._answered_ns, self._answer = -1, String()
+        brain = self._runner.brain
+        for key, value in brain.tuning.items() if isinstance(brain, OwnBrain) else ():
+            if not host.node.has_parameter(TUNING + key):
+                host.node.declare_parameter(TUNING + key, value)
         host.node.add_on_set_parameters_callback(self._on_parameters)
 
     def _on_parameters(self, parameters: list[Any]) -> SetParametersResult:

@@ -18,7 +18,7 @@ from bbd_controller.core.watch import LOADING_S, CodeError, Diverged, place_of, 
 _Checked = TypeVar("_Checked")
 STEP_S = 3.0  # Less than a simulator waits, so that it is we who say where the brain hangs.
 _FIRST_STEP_S = 20.0  # It may have something to compile.
-_MOST_TRACES = 16
+_MOST_TRACES = 6
 _TAKEN = ("time_s", "tick", "interval_s")  # Columns of a bag's `brain` series.
 
 
@@ -45,6 +45,7 @@ class OwnBrain(Adaptable, Probed, Tunable):
         self._code: Any = file.code
         self._name, self._file = self._code.__name__, inspect.getfile(self._code)
         self._values, self._dt_s = dict(file.arrays), dt_s
+        self.parameters = declared(self._code)
         self.tuning = {name: v.item() for name, v in self._values.items() if not v.ndim}
         self._first_probes: Signals | None = None
         self._build()
@@ -139,7 +140,7 @@ class OwnBrain(Adaptable, Probed, Tunable):
         return self._call("probes", (), lambda got: checks.probes(got, self._first_probes))
 
     def tune(self, changes: Mapping[str, Any]) -> None:
-        parameters, values = declared(self._code), {}
+        values = {}
         for name, given in changes.items():
             if name not in self.tuning:
                 raise UserError(
@@ -149,7 +150,7 @@ class OwnBrain(Adaptable, Probed, Tunable):
                 values[name] = float(given)
             except (TypeError, ValueError):
                 values[name] = math.nan
-            if not (allowed := parameters[name]).allows(values[name]):
+            if not (allowed := self.parameters[name]).allows(values[name]):
                 raise UserError(
                     f"{name} should be from {allowed.low:g} to {allowed.high:g}, not {given!r}"
                 )
