@@ -5,6 +5,7 @@ import math
 import re
 import shlex
 import shutil
+import sys
 import time
 from pathlib import Path
 
@@ -13,7 +14,8 @@ import pytest
 
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
-from bbd_controller.core.files import share_dir
+from bbd_controller.core.files import PACKAGE_DIR, share_dir
+from bbd_controller.ros.process import NODES
 from tests.rig.avr import needs_simavr
 from tests.rig.faults import LENIENT
 from tests.rig.own import EXAMPLES, FAULTS, copy_examples, faulty, here, names_the_fault, write
@@ -99,7 +101,15 @@ def test_nodes_find_a_module_its_neighbour_and_its_data_from_the_users_folder():
 
 
 @pytest.mark.skipif(not shutil.which("ros2"), reason="no `ros2` command on PATH")
-def test_launch_file_runs_an_experiment_and_a_brain_of_your_own():
+def test_launch_file_runs_an_experiment_and_a_brain_of_your_own(tmp_path, monkeypatch):
+    # As much of an install as launch looks for; test_install.py has the real ones.
+    write("prefix/share/ament_index/resource_index/packages/bbd_controller", "")
+    programs = {f"lib/bbd_controller/{n}": f"bbd_controller.ros.process {n}" for n in NODES}
+    for name, module in (programs | {"bin/bbd": "bbd_controller"}).items():
+        write(f"prefix/{name}", f'#!/bin/sh\nexec "{sys.executable}" -m {module} "$@"')
+        Path("prefix", name).chmod(0o755)
+    monkeypatch.setenv("AMENT_PREFIX_PATH", str(tmp_path / "prefix"), prepend=":")
+    monkeypatch.setenv("PYTHONPATH", str(PACKAGE_DIR.parent), prepend=":")
     copy_examples()
     arguments = "brain:=vehicle.py:Vehicle", "speed:=max", "duration:=5", "out:=launched"
     with Background("ros2", "launch", "./phototaxis.launch.py", *arguments) as launch:
