@@ -100,6 +100,7 @@ def test_dataclass_gets_its_parameters_its_time_step_and_its_neighbours(options)
     [
         ("phonotaxis", "range_rate", "motors", [1, 1]),
         ("catcher", "rays", "slide", 0.5),
+        ("bimanual", "angles", "targets", [1.0, 1.0]),
         ("darwin7", "taste", "appetitive", True),
     ],
 )

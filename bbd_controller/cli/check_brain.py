@@ -99,8 +99,8 @@ def _fitted(file: "BrainFile") -> "BrainFile":
         known = {channel.name: channel for header in headers for channel in getattr(header, side)}
         for name in (each for each in wanted if isinstance(each, str) and each not in known):
             raise CodeError(
-                f"{place_of(file.code)}: {unknown(side.removesuffix('s'), name, known)}. If it is "
-                "a channel of your own experiment, add --experiment NAME"
+                f"{place_of(file.code)}: {unknown(side.removesuffix('s'), name, known)}. For a "
+                "channel that no shipped brain file has, add --experiment NAME"
             )
         sides.append([each if isinstance(each, Channel) else known[each] for each in wanted])
     return file.fitted(*sides)
