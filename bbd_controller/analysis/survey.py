@@ -8,6 +8,7 @@ from bbd_controller.analysis.neurons import MAX_EVENTS, Neurons
 from bbd_controller.analysis.rates import Rate
 from bbd_controller.analysis.series import MakeSink, Series
 from bbd_controller.analysis.standard import READERS
+from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.conversions import GATE_STATE
 from bbd_controller.core.signals import NS_PER_S
 from bbd_controller.recording import cdr, manifest
@@ -32,9 +33,13 @@ class Survey:
     """Times count from the bag's first message. Our own topics lose their prefix as series."""
 
     def __init__(
-        self, bag: Bag, make_sinks: Sequence[MakeSink], tell: Callable[[str], None] = lambda _: None
+        self,
+        bag: Bag,
+        make_sinks: Sequence[MakeSink],
+        tell: Callable[[str], None] = lambda _: None,
+        given: BrainFile | None = None,
     ) -> None:
-        self.bag, self.run = bag, manifest.read_run(bag)
+        self.bag, self.run = bag, manifest.read_run(bag, given)
         self.neurons = Neurons(self.run, make_sinks) if self.run else None
         self.rates: dict[str, Rate] = defaultdict(Rate)
         self.outcome: dict[str, Any] = {}

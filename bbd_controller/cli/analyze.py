@@ -22,6 +22,9 @@ def analyze(
         list[Path], Argument(metavar="BAG...", help="Bags' folders or files, or runs' folders.")
     ],
     csv: Annotated[bool, Option("--csv", help="Also export every series, whole.")] = False,
+    brain: Annotated[
+        str | None, Option(metavar="SPEC", help="Your own brain's class, to show its probes.")
+    ] = None,
     out: options.Out = None,
     as_json: options.Json = False,
 ) -> None:
@@ -30,22 +33,26 @@ def analyze(
         raise UserError(f"one report compares at most {_MAX_BAGS} bags, not {len(paths)}")
     folder = output_dir(out, "analysis", [REPORT_FILE, *([_CSV_FOLDER] if csv else [])])
     try:
-        result = write_analysis(paths, folder, csv)
+        result = write_analysis(paths, folder, csv, brain)
     finally:
         remove_if_empty(folder)
     text = f"Report: {result['report']}" + (f"\nSeries: {result['csv']}" if csv else "")
     terminal.result(result, as_json, text)
 
 
-def write_analysis(paths: list[Path], folder: Path, csv: bool = False) -> dict[str, Any]:
+def write_analysis(
+    paths: list[Path], folder: Path, csv: bool = False, brain: str | None = None
+) -> dict[str, Any]:
     from bbd_controller.analysis.figures import Subject
     from bbd_controller.analysis.report import write_report
     from bbd_controller.analysis.survey import Survey
     from bbd_controller.analysis.tables import Arrays, CsvFiles
+    from bbd_controller.experiments.recorded import given_brain
     from bbd_controller.experiments.setup import load_report
     from bbd_controller.recording.bag import Bag
 
     bags, subjects = [Bag(path) for path in paths], []
+    given = given_brain(brain)
     with (
         terminal.progress("Reading") as show,
         tempfile.TemporaryDirectory(prefix=".partial-", dir=folder) as scratch,
@@ -54,7 +61,7 @@ def write_analysis(paths: list[Path], folder: Path, csv: bool = False) -> dict[s
             arrays = Arrays(_ROWS_DRAWN)
             own = str(i + 1) if len(bags) > 1 else ""
             files = [CsvFiles(Path(scratch, _CSV_FOLDER, own))] if csv else []
-            survey = Survey(bag, [arrays, *files], partial(show, i / len(bags)))
+            survey = Survey(bag, [arrays, *files], partial(show, i / len(bags)), given)
             for each in files:
                 each.finish(survey)
             report = load_report(survey.run.manifest.experiment) if survey.run else None

@@ -48,13 +48,13 @@ def replay(
     as_json: options.Json = False,
 ) -> None:
     """Check that a bag replays bit for bit, or see where another brain would have parted."""
+    from bbd_controller.experiments.recorded import open_run
     from bbd_controller.recording.bag import Bag
-    from bbd_controller.recording.manifest import read_run
 
     if math.isnan(start):
         raise UserError("--start should be a number of seconds")
     bag = Bag(path)
-    run = None if experiment else read_run(bag)
+    run, brain = (None, brain) if experiment else open_run(bag, brain)
     is_check = run is not None and not (brain or assignments)
     if run and (topics or config or seed is not None):
         raise UserError(
@@ -159,7 +159,7 @@ def _over_sensors(
     answers.write_answers(folder, [*Twist._fields, "halted"], [""], rows)
     result = {"ticks": runner.ticks, "identical": None, "first_divergent_tick": None}
     text = (
-        f"The {setup.name} brain took {runner.ticks:,} ticks over {', '.join(inputs)}, open loop."
+        f"The {setup.label} brain took {runner.ticks:,} ticks over {', '.join(inputs)}, open loop."
     )
     return _with_files(result, [text], folder)
 

@@ -79,11 +79,11 @@ def run(
     setup.load(seed)
     setup, holds_gate = place_gate(setup)
     folder = output_dir(
-        out, name, [OUTCOME_FILE, BAG_FOLDER, REPORT_FILE, *setup.experiment.run_files]
+        out, setup.label, [OUTCOME_FILE, BAG_FOLDER, REPORT_FILE, *setup.experiment.run_files]
     )
     asked = Run(
         robot=robot,
-        experiment=name,
+        experiment=setup.name,
         seed=seed,
         out=str(folder),
         speed=pace,
@@ -103,7 +103,7 @@ def run(
             else:
                 ended_by = _on_nodes(graph, show, enter_arms=True)
         if report and not ended_by:
-            write_analysis([folder], folder)
+            write_analysis([folder], folder, brain=setup.config.brain)
     finally:
         _print_outcome(folder, as_json)
         remove_if_empty(folder)

@@ -16,7 +16,7 @@ def conclude(
     files = setup.experiment.run_files
     outcome = observer.finish(
         {
-            "experiment": setup.name,
+            "experiment": setup.label,
             "robot": setup.robot,
             "seed": seed,
             "ticks": last.ticks if last else 0,

@@ -35,7 +35,7 @@ _EQUIPMENT = {
 _RUN_ARGUMENTS = {
     "robot": ("sim", "sim, sim:NAME, a real robot's name, or the file of its profile."),
     **_EQUIPMENT,
-    "brain": ("", "A brain file, or a shipped brain's name."),
+    "brain": ("", "A brain file, a shipped brain's name, or your own: file.py:Class."),
     "config": ("", "A config file, or a shipped config's name."),
     **_SET,
     "seed": ("0", "Sets the brain's first state and the simulated trial."),

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 PARENT_VARIABLE = "BBD_PARENT_PID"  # A node ends when this process is no longer its parent.
+FOLDER_VARIABLE = "BBD_FOLDER"  # Where a node works, so that a user's code finds its files.
 ERROR_PREFIX = "error: "  # Begins the line in which a node says why it ended.
 # Ctrl-Z ends a run too: a suspended terminal must not leave a robot driving.
 _ENDING = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGTSTP)

@@ -11,7 +11,12 @@ import rclpy
 
 from bbd_controller.core.errors import Failure, explained, unknown
 from bbd_controller.ros.host import Host, Role
-from bbd_controller.ros.lifetime import ERROR_PREFIX, PARENT_VARIABLE, on_ending_signals
+from bbd_controller.ros.lifetime import (
+    ERROR_PREFIX,
+    FOLDER_VARIABLE,
+    PARENT_VARIABLE,
+    on_ending_signals,
+)
 from bbd_controller.ros.transport import start_ros
 
 # Each is a module with a `start`.
@@ -44,6 +49,7 @@ def _run(name: str) -> None:
     if name not in NODES:
         raise unknown("node", name, NODES)
     on_ending_signals(lambda _: os._exit(0))  # Nothing has moved yet.
+    os.chdir(os.environ.get(FOLDER_VARIABLE, os.curdir))
     start_ros(sys.argv)
     host = Host(name)
     on_ending_signals(lambda _: setattr(host, "done", True))

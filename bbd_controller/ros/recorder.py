@@ -55,6 +55,7 @@ class _Recorder(ABC):
         self._host, self._run, self._setup = host, run, setup
         self._bag: RunBag | None = None
         self._has_ticks = False
+        _ = setup.brain_file  # Read now: a user's code may be slow to load, or be edited meanwhile.
         node = host.node
         self._progress = node.create_publisher(Int64, topics.RECORDED, topics.RELIABLE)
         if setup.config.is_nao:

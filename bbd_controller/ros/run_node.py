@@ -5,7 +5,8 @@ import time
 from bbd_controller.core import signals
 from bbd_controller.core.robot import is_simulated
 from bbd_controller.experiments.base import Observer, Outcome
-from bbd_controller.experiments.setup import Setup, load_experiment
+from bbd_controller.experiments.finding import open_experiment
+from bbd_controller.experiments.setup import Setup
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.parameters import declare
 from bbd_controller.ros.settings import Run
@@ -16,7 +17,7 @@ _BAR_CELLS = 20
 def declare_run(host: Host, writable_in_simulation: tuple[str, ...] = ()) -> tuple[Run, Setup]:
     run = declare(host.node, Run)
     host.serve(run.robot)
-    experiment = load_experiment(run.experiment)
+    _, experiment = open_experiment(run.experiment)
     writable = writable_in_simulation if is_simulated(run.robot) else ()
     config = declare(host.node, experiment.config_type, writable)
     return run, Setup(run.experiment, experiment, config, run.robot, host.namespace)

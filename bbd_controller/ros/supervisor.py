@@ -13,7 +13,12 @@ from typing import IO, NamedTuple
 from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.files import PACKAGE_DIR
 from bbd_controller.ros.graph import Graph
-from bbd_controller.ros.lifetime import ERROR_PREFIX, PARENT_VARIABLE, ending_signals
+from bbd_controller.ros.lifetime import (
+    ERROR_PREFIX,
+    FOLDER_VARIABLE,
+    PARENT_VARIABLE,
+    ending_signals,
+)
 
 _GRACE_S = 10.0  # A node may be compiling or drawing.
 
@@ -40,6 +45,7 @@ def supervise(graph: Graph, attend: Callable[[], None]) -> int | None:
     Return the signal that ended the run, if one did. Raise a node's failure as our own.
     """
     environment = {**os.environ, **graph.environment, PARENT_VARIABLE: str(os.getpid())}
+    environment[FOLDER_VARIABLE] = os.getcwd()
     children: list[_Child] = []
     with ending_signals() as received, ExitStack() as logs:
         try:

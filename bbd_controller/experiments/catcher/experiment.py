@@ -4,6 +4,7 @@ from bbd_controller.core.signals import ODOMETRY_TOPIC, RAYS_TOPIC, Scenery
 from bbd_controller.experiments.base import Experiment
 from bbd_controller.experiments.catcher import batch, channels, claims, live, observer
 from bbd_controller.experiments.catcher.config import CatcherConfig
+from bbd_controller.experiments.catcher.judge import judge
 from bbd_controller.experiments.observing import PICTURE, TABLE
 
 EXPERIMENT = Experiment(
@@ -21,6 +22,7 @@ EXPERIMENT = Experiment(
     make_problem=batch.problem,
     express=batch.express,
     evaluate=batch.evaluate,
+    judge=judge,
     published_config="catcher",
     reproduce=claims.reproduce,
 )

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from bbd_controller.brains.ctrnn.brain import checked_parameters
 from bbd_controller.brains.started import started
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.kernels import Block, equation
@@ -20,7 +19,6 @@ _COLOURS = (0.0, 0.45, 0.7), (0.84, 0.37, 0.0)  # Circles, and diamonds.
 
 
 def make_runner(config: CatcherConfig, file: BrainFile, seed: int) -> TickRunner:
-    checked_parameters(file, config.dt_s)
     brain = started(file, config.dt_s, seed, config.tuning)
     inputs = [channels.AsRead(channel) for channel in channels.inputs(config)]
     return TickRunner(brain, inputs, channels.Slider(config.body.top_speed_mps))

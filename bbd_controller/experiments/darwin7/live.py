@@ -12,7 +12,7 @@ from bbd_controller.core.brain import Brain, Tunable
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import changed, flatten
 from bbd_controller.core.errors import Failure
-from bbd_controller.core.runner import InputAdapter, TickRunner
+from bbd_controller.core.runner import Adaptable, InputAdapter, TickRunner
 from bbd_controller.experiments.base import Outcome
 from bbd_controller.experiments.darwin7.config import Darwin7Config
 from bbd_controller.experiments.darwin7.encounters import RIGHT, Encounter, rightness
@@ -28,7 +28,7 @@ class ForagingRunner(TickRunner):
     """Also takes readings of `reflexes.topics`, where the robot has them."""
 
     def __init__(self, config: Darwin7Config, brain: Brain, seed: int) -> None:
-        if isinstance(brain, Tunable):
+        if isinstance(brain, Tunable) and not isinstance(brain, Adaptable):
             brain.tune(flatten(config.tuning))
         self.reflexes = Reflexes(config, seed)
         inputs: list[InputAdapter] = [Retina(config.camera), Cochleae(config.microphone), Taste()]

@@ -4,6 +4,7 @@ from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, RANGE_TOPI
 from bbd_controller.experiments.base import Experiment
 from bbd_controller.experiments.phonotaxis import batch, claims, live, observer, task
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
+from bbd_controller.experiments.phonotaxis.judge import judge
 
 EXPERIMENT = Experiment(
     config_type=PhonotaxisConfig,
@@ -18,6 +19,7 @@ EXPERIMENT = Experiment(
     make_problem=batch.problem,
     express=batch.express,
     evaluate=batch.evaluate,
+    judge=judge,
     published_config="phonotaxis_thesis",
     reproduce=claims.reproduce,
 )

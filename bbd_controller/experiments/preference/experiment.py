@@ -5,6 +5,7 @@ from bbd_controller.experiments.base import Experiment
 from bbd_controller.experiments.observing import PICTURE, TABLE
 from bbd_controller.experiments.preference import batch, claims, live, observer
 from bbd_controller.experiments.preference.config import PreferenceConfig
+from bbd_controller.experiments.preference.judge import judge
 
 _EYES = {"camera": IMAGE_TOPIC, "light_sensors": LIGHTS_TOPIC}
 EXPERIMENT = Experiment(
@@ -21,6 +22,7 @@ EXPERIMENT = Experiment(
     make_problem=batch.problem,
     express=batch.express,
     evaluate=batch.evaluate,
+    judge=judge,
     published_config="preference",
     reproduce=claims.reproduce,
 )

@@ -9,7 +9,6 @@ import numpy as np
 from bbd_controller.adapters.colours import Colours
 from bbd_controller.adapters.light_sensors import LightSensors
 from bbd_controller.adapters.wheels import MOTORS, Wheels
-from bbd_controller.brains.ctrnn.brain import checked_parameters
 from bbd_controller.brains.started import started
 from bbd_controller.core.brain import Channel, Signals
 from bbd_controller.core.brain_file import BrainFile
@@ -42,7 +41,6 @@ class _NeverHalting(Wheels):
 
 
 def make_runner(config: PreferenceConfig, file: BrainFile, seed: int) -> TickRunner:
-    checked_parameters(file, config.dt_s)
     sensing, brain = config.sensing, started(file, config.dt_s, seed, config.tuning)
     if sensing.kind == "camera":
         return TickRunner(brain, [Colours(sensing.hues_deg)], _NeverHalting(config.body))
