@@ -1,0 +1,1 @@
+"""Dynamic neural fields (Schöner, Tekülve and Richter). docs/fields.md describes them."""

@@ -1,0 +1,69 @@
+"""An architecture of fields as a live brain. A tick is a whole number of Euler steps."""
+
+import math
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from bbd_controller.brains.fields.network import Network
+from bbd_controller.brains.fields.reading import architecture_of
+from bbd_controller.brains.forms import joined, require
+from bbd_controller.core.brain import Plot, Probed, Restorable, Signals, Tunable
+from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.config import Settings, changed, flatten, setting
+from bbd_controller.core.snapshots import restore_arrays
+
+
+class Tuning(Settings):
+    lesion: Annotated[str, BeforeValidator(joined)] = setting(
+        "Fields to silence, with commas between them; empty or `none` for none.", default="none"
+    )
+    noise_scale: float = setting("Multiplies every field's noise.", 0, 100, default=1.0)
+
+    @property
+    def lesioned(self) -> list[str]:
+        return [] if self.lesion == "none" else self.lesion.replace(",", " ").split()
+
+
+class FieldBrain(Probed, Restorable, Tunable):
+    def __init__(self, file: BrainFile, dt_s: float) -> None:
+        form = architecture_of(file)
+        self.inputs, self.outputs = file.header.inputs, file.header.outputs
+        self._steps = max(1, math.ceil(round(1000 * dt_s / form.step_ms, 6)))
+        self.network = Network(form, 1000 * dt_s / self._steps)
+        self.plots = tuple(
+            Plot(f"{name}_u", field.shown, kind="map" if field.over else "trace")
+            for name in form.fields
+            if (field := form.field(name)).shown
+        )
+        self._tuning = Tuning()
+        self.tuning = flatten(self._tuning)
+
+    def reset(self, seed: int) -> None:
+        self.network.reset(seed)
+
+    def step(self, inputs: Signals) -> Signals:
+        rates = self.network.rates
+        for channel in self.inputs:
+            rates[channel.name][...] = inputs[channel.name]
+        self.network.step(self._steps)
+        return {channel.name: rates[channel.name].copy() for channel in self.outputs}
+
+    def tune(self, changes: Mapping[str, Any]) -> None:
+        tuning = changed(self._tuning, changes, "tuning")
+        for name in tuning.lesioned:
+            require("field", name, self.network.u, "tuning.lesion")
+        self.network.alter(tuning.lesioned, tuning.noise_scale)
+        self._tuning, self.tuning = tuning, flatten(tuning)
+
+    def snapshot(self) -> Signals:
+        return {"state": self.network.state.view("u4").copy()}  # Some of it is generators' bits.
+
+    def restore(self, snapshot: Signals) -> None:
+        restore_arrays({"state": self.network.state.view("u4")}, snapshot)
+        self.network.refresh()
+
+    def probes(self) -> Signals:
+        """The activation of each field that is `shown`. All are in `network.u`."""
+        return {p.probe: self.network.u[p.probe.removesuffix("_u")].copy() for p in self.plots}

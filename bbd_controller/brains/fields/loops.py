@@ -1,0 +1,146 @@
+"""Every coupling as one sum: out[i] += a[j] b[k], where i, j and k are linear in some counters.
+
+A counter that the target lacks is summed over, and one that the sources lack makes a ridge or a
+slice. In a transform, one index is the sum or the difference of two counters.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bbd_controller.brains.darwin.wiring import LANES
+from bbd_controller.brains.fields.architecture import Architecture
+from bbd_controller.core.errors import UserError
+
+
+def padded(shape: Sequence[int]) -> tuple[int, ...]:
+    """Return the shape in memory, where each row is whole vectors."""
+    return (*shape[:-1], -(-shape[-1] // LANES) * LANES)
+
+
+def strides(shape: Sequence[int]) -> list[int]:
+    return [math.prod(padded(shape)[axis + 1 :]) for axis in range(len(shape))]
+
+
+class Counter(NamedTuple):
+    size: int
+    steps: tuple[int, ...]  # Through a, b and out.
+
+
+class Loops(NamedTuple):
+    a: str  # Empty stands for the number 1.
+    b: str  # Its silent cells are skipped.
+    starts: tuple[int, ...]
+    outer: list[Counter]  # Those that move through b.
+    inner: list[Counter]
+    along: Counter  # The one in the vector's lanes.
+
+    @property
+    def terms(self) -> int:
+        return math.prod(counter.size for counter in (*self.outer, *self.inner, self.along))
+
+    @property
+    def rows(self) -> int:
+        return sum(math.prod(c.size for c in level) for level in (self.outer, self.inner))
+
+
+def table(counters: Sequence[Counter]) -> np.ndarray:
+    """Return the offsets into a, b and out for each state of the counters."""
+    offsets = np.zeros((1, 3), np.int32)
+    for size, steps in counters:
+        offsets = (offsets[:, None] + np.outer(np.arange(size), steps)).reshape(-1, 3)
+    return offsets.astype(np.int32)
+
+
+def plan(form: Architecture, sources: Sequence[str], target: str, transform: str) -> Loops:
+    """Raises UserError if the dimensions do not fit."""
+    a, b = ("", *sources)[-2:]
+    starts = 0, 0, 0
+    if transform == "none":
+        if a and math.prod(form.shape(a)) < math.prod(form.shape(b)):
+            a, b = b, a
+        counters = _by_name(form, a, b, target)
+    elif any(axis.circular for part in (*sources, target) for axis in form.axes(part)):
+        raise UserError("a transform needs bounded dimensions, not circular ones")
+    elif transform == "diagonal":
+        counters = _diagonal(form, a, b, target)
+    else:
+        counters, starts = _recentred(form, a, b, target, transform)
+    return _nested(a, b, starts, counters)
+
+
+def learning(form: Architecture, source: str, target: str, weights: str) -> Loops:
+    """Return the loops in which each weight meets its own source and target cells."""
+    return _nested(target, source, (0, 0, 0), _by_name(form, target, source, weights))
+
+
+def _nested(a: str, b: str, starts: tuple[int, ...], counters: list[Counter]) -> Loops:
+    fit = [counter for counter in counters if set(counter.steps) <= {0, 1}]
+    along = max(fit, key=lambda c: (c.steps[2], c.size), default=Counter(1, (0, 0, 0)))
+    rest = [counter for counter in counters if counter is not along]
+    outer, inner = ([c for c in rest if bool(c.steps[1]) == moves] for moves in (True, False))
+    return Loops(a, b, starts, outer, inner, along)
+
+
+def _describe(form: Architecture, part: str) -> str:
+    sides = zip(form.over(part), form.shape(part), strict=False)
+    return f"{part} ({', '.join(f'{name}: {size}' for name, size in sides) or 'a node'})"
+
+
+def _by_name(form: Architecture, a: str, b: str, target: str) -> list[Counter]:
+    steps = [
+        dict(zip(form.over(part), strides(form.shape(part)), strict=False)) if part else {}
+        for part in (a, b, target)
+    ]
+    given = steps[0] | steps[1]
+    if given and steps[2] and not given.keys() & steps[2].keys():
+        sources = " and ".join(_describe(form, part) for part in (a, b) if part)
+        raise UserError(
+            f"{sources} and {_describe(form, target)} share no dimension; join them by weights "
+            "over both, by a transform, or through a node"
+        )
+    return [
+        Counter(form.dimensions[name].size, tuple(each.get(name, 0) for each in steps))
+        for name in given | steps[2]
+    ]
+
+
+def _diagonal(form: Architecture, a: str, b: str, target: str) -> list[Counter]:
+    line, joint = sorted((b, target), key=lambda part: len(form.over(part)))
+    if a or (len(form.over(line)), len(form.over(joint))) != (1, 2):
+        raise UserError("diagonal joins one part of two dimensions and one of one")
+    sizes = form.shape(joint)
+    if form.shape(line) != (sum(sizes) - 1,):
+        raise UserError(
+            f"{_describe(form, line)} should have {sum(sizes) - 1} cells, one for each diagonal "
+            f"of {_describe(form, joint)}"
+        )
+    return [
+        Counter(size, (0, step, 1) if b == joint else (0, 1, step))
+        for size, step in zip(sizes, strides(sizes), strict=True)
+    ]
+
+
+def _recentred(
+    form: Architecture, a: str, origin: str, target: str, transform: str
+) -> tuple[list[Counter], tuple[int, int, int]]:
+    """centre: out[x - r] += a[x] origin[r]. uncentre: out[x] += a[x - r] origin[r]."""
+    if not a or not form.over(origin):
+        raise UserError(f"{transform} takes two sources: what is moved, and then the origin")
+    plain, relative = (a, target) if transform == "centre" else (target, a)
+    sizes = form.shape(origin)
+    if form.over(plain) != form.over(origin):
+        raise UserError(f"{_describe(form, plain)} should be over what {origin} is over")
+    if form.shape(relative) != (needed := tuple(2 * size - 1 for size in sizes)):
+        raise UserError(
+            f"{_describe(form, relative)} should have {list(needed)} cells, one for each offset "
+            f"in {_describe(form, origin)}"
+        )
+    counters, middle, order = [], 0, 1 if transform == "centre" else -1
+    for size, step, wide in zip(sizes, strides(sizes), strides(needed), strict=True):
+        counters += [Counter(size, (step, 0, wide)[::order])]
+        counters += [Counter(size, (0, step, -wide)[::order])]
+        middle += (size - 1) * wide
+    return counters, (0, 0, middle) if transform == "centre" else (middle, 0, 0)

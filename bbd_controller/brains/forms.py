@@ -1,0 +1,60 @@
+"""What reading a brain's description needs, whether it is an anatomy or an architecture."""
+
+import reprlib
+from collections.abc import Collection
+from typing import Annotated, Any, get_args
+
+from pydantic import BaseModel, StringConstraints, ValidationError
+
+from bbd_controller.core.errors import UserError, unknown
+
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,39}$")]
+
+
+def listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def joined(value: Any) -> Any:
+    return ",".join(map(str, value)) if isinstance(value, list | tuple) else value
+
+
+def require(kind: str, name: str, known: Collection[str], place: str) -> None:
+    if name not in known:
+        by_lower = {other.lower(): other for other in known}
+        problem = f"there is no {kind} {name!r}"
+        if name.lower() in by_lower:
+            problem = f"unknown {kind} {name!r}; it is spelt {by_lower[name.lower()]!r}"
+        elif known:
+            problem = str(unknown(kind, name, known))
+        raise UserError(f"{place}: {problem}")
+
+
+def within(count: int, limit: int, owner: str, things: str) -> None:
+    if count > limit:
+        raise UserError(f"{owner} has {count:,} {things}, over the limit of {limit:,}")
+
+
+def explain(error: ValidationError, form: type[BaseModel]) -> str:
+    # A misspelt key also leaves one missing, and the misspelling is the cause.
+    first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+    place = first["loc"]
+    key = ".".join(str(part + 1) if isinstance(part, int) else part for part in place)
+    if first["type"] == "extra_forbidden":
+        return f"{key}: {unknown('key', str(place[-1]), _keys(form, list(place[:-1])))}"
+    if first["type"] == "missing":
+        return f"{key} is missing"
+    if first["type"] == "string_pattern_mismatch":
+        return f"{first['input']!r} should be a name of up to 40 letters, digits and underscores"
+    problem = first["msg"].removeprefix("Value error, ").removeprefix("Input ").split(", unable")[0]
+    return f"{key} {problem}, not {reprlib.repr(first['input'])}"
+
+
+def _keys(form: Any, place: list[Any]) -> list[str]:
+    """Return the keys that are known at a place in a form."""
+    if not hasattr(form, "model_fields"):  # A dictionary, a tuple, an annotation or an option.
+        origin, inner = getattr(form, "__origin__", None), get_args(form)
+        is_indexed = origin in (dict, tuple)
+        return _keys(inner[origin is dict], place[is_indexed:])
+    fields = {field.alias or name: field for name, field in form.model_fields.items()}
+    return _keys(fields[place[0]].annotation, place[1:]) if place else list(fields)

@@ -1,0 +1,1 @@
+"""A robot is shown a sequence of colours once, and finds them in that order."""

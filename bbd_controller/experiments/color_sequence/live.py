@@ -1,0 +1,97 @@
+"""The brain's side of a tick, and whole trials in one process."""
+
+import cmath
+import math
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import numpy as np
+
+from bbd_controller.adapters.hues import HueColumns
+from bbd_controller.brains.started import started
+from bbd_controller.core.brain import Channel, Signals
+from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.errors import Failure
+from bbd_controller.core.runner import TickRunner
+from bbd_controller.core.signals import Twist
+from bbd_controller.experiments.base import Outcome
+from bbd_controller.experiments.color_sequence.config import Behaviour, ColorSequenceConfig
+from bbd_controller.experiments.color_sequence.world import SequenceWorld
+from bbd_controller.experiments.in_process import answer
+from bbd_controller.safety.gate import Gate
+from bbd_controller.world.cans import HUES_DEG
+
+HUES, COLUMNS = 36, 32
+_EVENTS = {"learned": "shown", "arrived": "reached", "too_long": "too long"}
+_NAMES_DEG = HUES_DEG | {"orange": 28, "pink": 325}
+_HUE_DIRECTIONS = np.exp(1j * (np.arange(HUES) + 0.5) * math.tau / HUES)
+
+
+class Motors:
+    """Scales the brain's motion, and tells the user what it is doing. It decides nothing."""
+
+    channels = tuple(
+        Channel(name, (HUES if name == "intended" else 1,), "1")
+        for name in ("forward", "turn", "halted", "intended", "arrived", "learned", "too_long")
+    )
+
+    def __init__(self, behaviour: Behaviour) -> None:
+        self.events: list[dict[str, Any]] = []
+        self._behaviour, self._on, self._colour = behaviour, dict.fromkeys(_EVENTS, False), ""
+
+    def adapt(self, outputs: Signals) -> tuple[Twist, bool]:
+        if outputs["intended"].max() > 0.5:
+            hue_deg = math.degrees(cmath.phase(outputs["intended"] @ _HUE_DIRECTIONS))
+            self._colour = min(
+                _NAMES_DEG, key=lambda name: abs(math.remainder(_NAMES_DEG[name] - hue_deg, 360))
+            )
+        for name, kind in _EVENTS.items():
+            was_on, self._on[name] = self._on[name], outputs[name].item() > 0.5
+            if self._on[name] and not was_on:
+                self.events.append({"kind": kind, "colour": self._colour})
+        forward, turn = (min(max(outputs[n].item(), -1.0), 1.0) for n in ("forward", "turn"))
+        twist = Twist(forward * self._behaviour.cruise_mps, turn * self._behaviour.turn_radps)
+        return twist, outputs["halted"].item() > 0.5
+
+
+def make_runner(config: ColorSequenceConfig, file: BrainFile, seed: int) -> TickRunner:
+    eyes = HueColumns(config.band_edges, HUES, COLUMNS, config.behaviour.least_saturation)
+    brain = started(file, config.dt_s, seed, config.tuning)
+    return TickRunner(brain, [eyes], Motors(config.behaviour))
+
+
+def trial(
+    config: ColorSequenceConfig,
+    file: BrainFile,
+    seed: int,
+    watch: Callable[[SequenceWorld, TickRunner], None] | None = None,
+) -> Outcome:
+    """Run behind the gate, as `bbd run --seed` does, but record nothing."""
+    world, runner = SequenceWorld(config, seed), make_runner(config, file, seed)
+    gate, events = Gate(config, config.period_ns, armed=True), 0
+    for tick in range(config.ticks):
+        request, command = answer(runner, gate, world.sense(), tick * config.period_ns)
+        if gate.faulted:
+            raise Failure(f"the gate stopped the robot: {gate.reason}")
+        if request.events > events:
+            events = request.events
+            world.annotate(request.event)
+        if watch:
+            watch(world, runner)
+        if world.advance(command, request.halted):
+            break
+    return {"ticks": runner.ticks, **world.outcome()}
+
+
+def scores(trials: Iterable[Outcome]) -> Outcome:
+    keys = {"steps_per_trial": "ticks", "success_rate": "success"}
+    keys |= {"cans_touched": "cans_touched", "wall_touch_rate": "touched_wall"}
+    means = np.mean([[each[key] for key in keys.values()] for each in trials], axis=0)
+    return dict(zip(keys, means.tolist(), strict=True)) | {"steps_per_trial": round(means[0])}
+
+
+def evaluate(
+    config: ColorSequenceConfig, file: BrainFile, seeds: np.ndarray, workers: int
+) -> Outcome:
+    """On one thread: a tick is mostly Python."""
+    return scores(trial(config, file, seed) for seed in seeds.tolist())

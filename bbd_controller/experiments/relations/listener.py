@@ -1,0 +1,107 @@
+"""Speaking to the fields, and reading their answer. Nothing is decided here."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from bbd_controller.adapters.hues import cell_px, hue_grid
+from bbd_controller.brains import open_brain
+from bbd_controller.brains.fields.network import Network
+from bbd_controller.brains.fields.reading import architecture_of
+from bbd_controller.brains.forms import require
+from bbd_controller.core.errors import Failure, UserError
+from bbd_controller.experiments.relations.config import RelationsConfig
+from bbd_controller.experiments.relations.language import Sentence, parse, phrase
+
+_WORDS = "target_word", "relation_word", "reference_word"
+_CHANNELS = {
+    "picture": "hue y x",
+    "target_word": "colour",
+    "relation_word": "relation",
+    "reference_word": "colour",
+    **dict.fromkeys(("where", "imagining", "yes", "no"), ""),
+    **dict.fromkeys(("marked", "landmark"), "y x"),
+    "objects": "colour y x",
+    "answer": "relation",
+}
+_LOOK_EVERY_MS, _SILENCE_MS = 50, 1500
+
+
+class Reply(NamedTuple):
+    """Masks are (y, x) in the fields' cells, and empty if there is no match."""
+
+    sentence: Sentence
+    is_match: bool
+    relations: list[str]  # Of the target to the reference: two, near a diagonal.
+    target: np.ndarray
+    reference: np.ndarray
+    time_s: float  # Of the fields.
+
+    @property
+    def where(self) -> str:
+        ways = " and ".join(map(phrase, self.relations))
+        return f"{self.sentence.target} is {ways} {self.sentence.reference}"
+
+
+class Listener:
+    def __init__(self, config: RelationsConfig) -> None:
+        self._config, form = config, architecture_of(open_brain(Path(config.brain)))
+        for name, over in _CHANNELS.items():
+            if [*(form.inputs | form.outputs).get(name, "?")] != over.split():
+                raise UserError(f"{config.brain} needs an input or output {name}, over [{over}]")
+        for name in config.tuning.lesioned:
+            require("field", name, form.fields, "tuning.lesion")
+        self.colours, self.relations = (form.dimensions[n].labels for n in ("colour", "relation"))
+        self.network = Network(form)
+        self.network.alter(config.tuning.lesioned, config.tuning.noise_scale)
+        self.cell_px = 1.0
+
+    def parse(self, text: str) -> list[Sentence]:
+        return parse(text, self.colours, self.relations)
+
+    def look(self, picture: np.ndarray, seed: int) -> None:
+        shape = self.network.rates["picture"].shape
+        self.network.reset(seed)
+        self.network.run(0, picture=hue_grid(picture, shape, self._config.least_saturation))
+        self.cell_px = cell_px(picture, shape)
+
+    def imagine(self, seed: int) -> None:
+        """Begin an empty map. From now on, a statement adds to it."""
+        self.network.reset(seed)
+        self.network.run(0, imagining=1)
+
+    def hear(self, sentence: Sentence, watch: Callable[[], None] = lambda: None) -> Reply:
+        network, rates = self.network, self.network.rates
+        if rates["reference_word"].any():  # A pause, in which the last sentence's peaks die.
+            network.run(_SILENCE_MS, where=0, **dict.fromkeys(_WORDS, 0))
+        choices = self.colours, self.relations, self.colours
+        for name, word, choice in zip(_WORDS, sentence, choices, strict=True):
+            rates[name][...] = [word == each for each in choice]
+        rates["where"][...] = sentence.relation is None
+        for looks in range(1, round(1000 * self._config.patience_s / _LOOK_EVERY_MS) + 1):
+            network.run(_LOOK_EVERY_MS)
+            watch()
+            if (is_match := rates["yes"].item() > 0.5) or rates["no"].item() > 0.5:
+                named = [
+                    r for r, on in zip(self.relations, rates["answer"], strict=True) if on > 0.5
+                ]
+                masks = (rates[name] > 0.5 for name in ("marked", "landmark"))
+                target, reference = masks
+                time_s = looks * _LOOK_EVERY_MS / 1000
+                return Reply(sentence, is_match, named, target, reference, time_s)
+        raise Failure(
+            f'the fields have not settled on "{sentence}" after patience_s='
+            f"{self._config.patience_s:g}; each object of the reference's colour takes 2 s"
+        )
+
+    def objects(self) -> dict[str, np.ndarray]:
+        """Return a mask for each colour that is in the scene."""
+        masks = zip(self.colours, self.network.rates["objects"] > 0.5, strict=True)
+        return {colour: mask for colour, mask in masks if mask.any()}
+
+    def middle_px(self, mask: np.ndarray) -> list[float] | None:
+        """Return x and y from the top left; in a map, they are in cells."""
+        cells = np.argwhere(mask)
+        return ((cells.mean(axis=0) + 0.5) * self.cell_px)[::-1].tolist() if len(cells) else None

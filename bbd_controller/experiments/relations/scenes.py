@@ -1,0 +1,70 @@
+"""Random camera pictures of cans, each with a sentence whose right answer is known."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from bbd_controller.core.errors import UserError
+from bbd_controller.experiments.relations.config import RelationsConfig
+from bbd_controller.experiments.relations.language import Sentence
+from bbd_controller.world.cans import HEIGHT_M, HUES_DEG, RADIUS_M, CanCamera
+
+DIRECTIONS = {"left": -1, "right": 1, "above": -1j, "below": 1j}  # Pixels are x + y * 1j.
+# People disagree between these angles from a relation's axis, so no scene has a pair there.
+HOLDS_WITHIN_DEG, FAILS_BEYOND_DEG = 30, 60
+_WIDTH_PX, _MARGIN_PX = 320, 22
+_SPACING_M = 5 * RADIUS_M
+_TRIES = 20_000
+
+
+class Scene(NamedTuple):
+    picture: np.ndarray
+    sentence: Sentence
+    colours: list[str]
+    pixels: np.ndarray  # Of each can's middle.
+    answer: int | None  # The one can that the sentence means.
+
+
+def astray_deg(offsets: np.ndarray | complex, relation: str) -> np.ndarray:
+    return np.asarray(np.abs(np.angle(offsets / DIRECTIONS[relation], deg=True)))
+
+
+def _floor(config: RelationsConfig, camera: CanCamera, random: np.random.Generator) -> np.ndarray:
+    """Return (places, 2): places on the floor that are well in view, and their pixels."""
+    places_m = (random.uniform((-3, -3), (4, 3), (20_000, 2)) * config.camera.height_m / 2).view(
+        complex
+    )
+    pixels = camera.project(places_m[:, 0], np.array(HEIGHT_M / 2))[0]
+    inside = (pixels > _MARGIN_PX) & (pixels < np.array([1, 0.75]) * _WIDTH_PX - _MARGIN_PX)
+    return np.hstack([places_m, pixels.view(complex)])[inside.all(axis=1)]
+
+
+def random_scene(config: RelationsConfig, seed: int, has_match: bool, alone: bool = False) -> Scene:
+    """`alone` gives one target and one reference, in any direction, and a question."""
+    random, lighting, scenes = np.random.default_rng(seed), config.lighting, config.scenes
+    camera = CanCamera(config.camera, _WIDTH_PX, lighting.pixel_noise, random)
+    floor = _floor(config, camera, random)
+    target, reference, *rest = map(str, random.permutation(list(HUES_DEG)))
+    relation = str(random.choice(list(DIRECTIONS)))
+    spans = [(1, 1)] * 2 if alone else [scenes.targets, scenes.references]
+    targets, references, others = (
+        int(random.integers(round(low), round(high) + 1)) for low, high in (*spans, scenes.others)
+    )
+    colours = [target] * targets + [reference] * references
+    colours += map(str, random.choice(rest, others))
+    for _ in range(_TRIES if len(floor) else 0):
+        places_m, pixels = random.choice(floor, len(colours)).T
+        gaps_m = np.abs(places_m - places_m[:, None]) + np.diag([math.inf] * len(colours))
+        pairs = pixels[:targets, None] - pixels[targets : targets + references]
+        astray = astray_deg(pairs, relation)
+        holds = (astray < HOLDS_WITHIN_DEG).any(axis=1)
+        is_clear = ((astray < HOLDS_WITHIN_DEG) | (astray > FAILS_BEYOND_DEG)).all()
+        if gaps_m.min() > _SPACING_M and (alone or (is_clear and holds.sum() == has_match)):
+            paints = [lighting.paint(colour, random) for colour in colours]
+            picture = camera.render(places_m, paints, lighting.light(*random.uniform(-1, 1, 2)))
+            sentence = Sentence(target, None if alone else relation, reference)
+            return Scene(
+                picture, sentence, colours, pixels, int(holds.argmax()) if has_match else None
+            )
+    raise UserError(f"{len(colours)} cans do not fit in the camera's view; raise camera.height_m")

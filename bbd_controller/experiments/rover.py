@@ -1,0 +1,71 @@
+"""One wheeled robot in a room, with its odometry and its scan."""
+
+import cmath
+import math
+from typing import Any
+
+from bbd_controller.core.kernels import Block, equation
+from bbd_controller.core.population import Population, scalars
+from bbd_controller.core.run_config import Ticking
+from bbd_controller.core.signals import ODOMETRY_TOPIC, SCAN_TOPIC, Odometry, Twist
+from bbd_controller.safety import obstacles
+from bbd_controller.world import arena, body
+from bbd_controller.world.settings import Arena, WheelFaults
+
+_BODY = "x_m", "y_m", "heading_turn", "left_mps", "right_mps"
+
+
+@equation
+def _advance(state: Block) -> None:
+    body.drive(state.body, state.linear_mps, state.angular_radps)
+    arena.keep_inside(state.room, state.body)
+
+
+@equation
+def _scan(state: Block) -> None:
+    arena.cast_rays(state.room, state.body, state.scan)
+
+
+class Rover:
+    """It starts at the origin. `place_m` is x + y * 1j, and `facing` has a length of 1."""
+
+    def __init__(
+        self, config: Ticking, room: Arena, wheels: WheelFaults, seed: int, heading_rad: float
+    ) -> None:
+        self._config, self._ticks, self._empty_scan = config, 0, arena.empty_scan(config.lidar)
+        parts = {"body": body.layout(wheels), "scan": obstacles.layout(config.lidar.rays)}
+        state = Population({**parts, "room": arena.LAYOUT, **scalars("linear_mps angular_radps")})
+        state.fill({"body": body.constants(config.body, wheels, seed, config.dt_s)})
+        state.fill({"room": arena.constants(room, config.body)})
+        state.fill({"scan": obstacles.geometry(self._empty_scan, config)})
+        self._advance, self._cast = state.bind(_advance), state.bind(_scan)
+        self._body = [state.view(f"body.{name}") for name in _BODY]
+        self._asked = state.view("linear_mps"), state.view("angular_radps")
+        self._touched, self._ranges_m = state.view("room.touched"), state.view("scan.ranges_m")
+        self._body[2][0] = math.remainder(heading_rad / math.tau, 1)
+        self._locate()
+
+    def _locate(self) -> None:
+        x_m, y_m, heading_turn, left_mps, right_mps = (value.item() for value in self._body)
+        twist = Twist(
+            (left_mps + right_mps) / 2, (right_mps - left_mps) / self._config.body.track_m
+        )
+        self._odometry = Odometry(x_m, y_m, heading_turn * math.tau, twist)
+        self.place_m, self.facing = complex(x_m, y_m), cmath.rect(1, heading_turn * math.tau)
+
+    @property
+    def touched_wall(self) -> bool:
+        return bool(self._touched.item())
+
+    def readings(self) -> dict[str, Any]:
+        readings: dict[str, Any] = {ODOMETRY_TOPIC: self._odometry}
+        if self._config.lidar.fitted and self._ticks % self._config.ticks_per_scan == 0:
+            self._cast()
+            readings[SCAN_TOPIC] = self._empty_scan._replace(ranges_m=self._ranges_m.copy())
+        return readings
+
+    def advance(self, command: Twist) -> None:
+        self._asked[0][0], self._asked[1][0] = command
+        self._advance()
+        self._ticks += 1
+        self._locate()
