@@ -1,4 +1,4 @@
-"""A field's Euler step on one thread, beside BLAS, FFT and OpenCV; and each architecture's speed."""
+"""A field's Euler step on one thread, beside BLAS, FFT and OpenCV; and whole architectures."""
 
 import math
 import sys

@@ -16,6 +16,7 @@ _SIDE_SHADE = 0.8
 _NOISY_FRAMES = 7
 _SUBPIXEL_BITS = 4
 _RIM_M = RADIUS_M * np.exp(1j * np.linspace(0, math.tau, 12, endpoint=False))
+_ENDS_M = np.array([[0.0], [HEIGHT_M]])
 
 
 class ColourCamera(Settings):
@@ -75,23 +76,14 @@ class CanCamera:
         self._frames += 1
         noise = self._noise[self._frames % _NOISY_FRAMES]
         picture = np.empty(noise.shape, np.uint8)
-        for rows, rgb in (
-            (picture[: self._horizon], _WALL_RGB),
-            (picture[self._horizon :], _FLOOR_RGB),
-        ):
-            rows[:] = np.tile(np.minimum(light * rgb, 255).astype(np.uint8), (noise.shape[1], 1))
-        rims_m = places_m[:, None, None] + _RIM_M
-        pixels, depth_m = self.project(rims_m, np.array([[0.0], [HEIGHT_M]]))
-        corners, is_ahead = (
-            (pixels * 2**_SUBPIXEL_BITS).astype(np.int32),
-            depth_m.min((1, 2)) > 0.02,
-        )
-        for can in np.argsort(-np.abs(places_m)):  # The nearer one hides the other.
-            if is_ahead[can]:
-                rgb, outline = (
-                    255 * light * paints[can],
-                    cv2.convexHull(corners[can].reshape(-1, 2)),
-                )
-                for shape, shade in ((outline, _SIDE_SHADE), (corners[can, 1], 1.0)):
-                    cv2.fillConvexPoly(picture, shape, (rgb * shade).tolist(), shift=_SUBPIXEL_BITS)
+        for top, plain in ((0, _WALL_RGB), (self._horizon, _FLOOR_RGB)):
+            cv2.rectangle(picture, (0, top), picture.shape[1::-1], (light * plain).tolist(), -1)
+        pixels, depth_m = self.project(places_m[:, None, None] + _RIM_M, _ENDS_M)
+        corners = (pixels * 2**_SUBPIXEL_BITS).astype(np.int32)
+        left, right = pixels[..., 0].min((1, 2)), pixels[..., 0].max((1, 2))
+        shows = np.flatnonzero((depth_m.min((1, 2)) > 0.02) & (right > 0) & (left < noise.shape[1]))
+        for can in sorted(shows, key=lambda can: -abs(places_m[can])):  # Nearer ones hide others.
+            rgb, outline = 255 * light * paints[can], cv2.convexHull(corners[can].reshape(-1, 2))
+            for shape, shade in ((outline, _SIDE_SHADE), (corners[can, 1], 1.0)):
+                cv2.fillConvexPoly(picture, shape, (rgb * shade).tolist(), shift=_SUBPIXEL_BITS)
         return np.asarray(cv2.add(picture, noise, dtype=cv2.CV_8U))

@@ -26,7 +26,7 @@ weights:
   ahead: {over: [column], shape: {bump: 15.5, width: 6}}
   colours:
     over: [position, hue]
-    learn: {from: ordinal, to: intention, tau_ms: 100, while: watching}
+    learn: {from: ordinal, to: intention, tau_ms: 30, while: watching}
 
 defaults: {tau_ms: 50, beta: 10, noise: 0.2}
 fields:
@@ -64,7 +64,7 @@ fields:
   searching: {rest: -12}
   went_right: {rest: -3, own: 6}
   clutter: {over: [hue, column]}
-  obstacles: {over: [column], tau_ms: 300}
+  obstacles: {over: [column], tau_ms: 600}
   blocked: {rest: -4, beta: 1}
 
 couplings:
@@ -117,16 +117,17 @@ couplings:
   - {from: [attraction, target], to: went_right, gain: -4}
   - {from: [view, near_band], to: clutter, gain: 50}
   - {from: expected, to: clutter, gain: -100}
-  - {from: clutter, to: obstacles, gain: 15}
+  - {from: clutter, to: obstacles, gain: 25}
   - {from: [ahead, obstacles], to: blocked, gain: 2}
+  - {from: is_close, to: blocked, gain: 8}
 
   # The heading's rate of change: an attractor at the target, and a repeller at each obstacle.
   - {from: [attraction, target], to: turn, gain: 0.4}
-  - {from: [repulsion, obstacles], to: turn, gain: 0.2, while: chasing}
+  - {from: [repulsion, obstacles], to: turn, gain: 0.3, while: chasing}
   - {from: searching, to: turn}
   - {from: went_right, to: turn, gain: -2, while: searching}
   - {from: chasing, to: forward}
-  - {from: blocked, to: forward, gain: -0.7, while: chasing}
+  - {from: blocked, to: forward, gain: -0.8, while: chasing}
   - {from: finished, to: halted}
   - {from: overflow, to: [halted, too_long]}
   - {from: intention, to: intended}

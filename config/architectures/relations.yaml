@@ -13,7 +13,8 @@ inputs:
   target_word: [colour]
   reference_word: [colour]
   relation_word: [relation]
-  where: []                             # On for a question, which names no relation.
+  asking: []                            # On for a question,
+  where: []                             # and this too if it names no relation.
   imagining: []                         # On while the scene is a map, held in memory.
 outputs:
   marked: [y, x]
@@ -139,6 +140,7 @@ couplings:
   - {from: imagining, to: scene, gain: 4}                       # Enough for peaks to last.
   - {from: imagining, to: [begin, put_target, put_reference], gain: 7}
   - {from: reference_word, to: [begin, put_target, put_reference], gain: 7}
+  - {from: asking, to: [begin, put_target, put_reference], gain: -20}
   - {from: has_references, to: put_target, gain: 7}
   - {from: has_targets, to: put_reference, gain: 7}
   - {from: has_targets, to: [begin, put_target], gain: -40}

@@ -8,12 +8,14 @@ inputs:
   seen: [retinal]
   looking: [eye]
   known: [bodily]
-defaults: {tau_ms: 20, noise: 0.5, excite: {gain: 8, width: 3}, everywhere: -0.4}
+# Soft sigmoids let a peak rest between two cells.
+defaults: {tau_ms: 20, noise: 0.25, beta: 2, excite: {gain: 8, width: 3}, everywhere: -0.4}
 fields:
   retina: {over: [retinal]}
   gaze: {over: [eye]}
   joint: {over: [retinal, eye], rest: -7, excite: {gain: 2, width: 3}, everywhere: -0.005}
-  body: {over: [bodily], excite: {gain: 30, width: 3}, everywhere: -0.9}    # A working memory.
+  # A working memory.
+  body: {over: [bodily], beta: 1.5, excite: {gain: 30, width: 3}, everywhere: -0.9}
 couplings:
   - {from: seen, to: retina, gain: 8}
   - {from: looking, to: gaze, gain: 8}
@@ -22,5 +24,5 @@ couplings:
   - {from: gaze, to: joint, gain: 5.5, blur: 2}
   - {from: retina, to: joint, gain: 3, blur: 2}
   - {from: body, to: joint, gain: 3, blur: 2, transform: diagonal}
-  - {from: joint, to: body, gain: 1.2, blur: 2, transform: diagonal}
-  - {from: joint, to: retina, gain: 1.2, blur: 2}
+  - {from: joint, to: body, gain: 0.8, blur: 2, transform: diagonal}
+  - {from: joint, to: retina, gain: 0.8, blur: 2}

@@ -54,7 +54,7 @@ def check(shape: Shape, axes: Sequence[Dimension]) -> None:
         raise UserError("towards needs a direction")
     if shape.span:
         first, last = shape.span
-        if not (0 <= min(first, last) and max(first, last) < axes[0].size):
+        if not (min(first, last) >= 0 and max(first, last) < axes[0].size):
             raise UserError(f"a span should be within cells 0 to {axes[0].size - 1}")
         if first > last and not axes[0].circular:
             raise UserError("a span can wrap only on a circular dimension")

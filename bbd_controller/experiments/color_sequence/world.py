@@ -13,7 +13,6 @@ from bbd_controller.experiments.handling import Handle
 from bbd_controller.experiments.rover import Rover
 from bbd_controller.world.cans import HUES_DEG, RADIUS_M, CanCamera
 
-
 _WIDTH_PX = 160
 _PLACES_TRIED = 64
 _MOVED_WITHIN_M, _MOVED_WITHIN_RAD = 0.5, 0.3  # Beyond reach, and either side of ahead.

@@ -24,11 +24,13 @@ class Sentence(NamedTuple):
     target: str
     relation: str | None  # None asks for it.
     reference: str
+    is_question: bool = False
 
     def __str__(self) -> str:
         if self.relation is None:
             return f"where is {self.target} relative to {self.reference}?"
-        return f"{self.target} {phrase(self.relation)} {self.reference}"
+        text = f"{self.target} {phrase(self.relation)} {self.reference}"
+        return f"is {text}?" if self.is_question else text
 
 
 def phrase(relation: str) -> str:
@@ -36,10 +38,12 @@ def phrase(relation: str) -> str:
 
 
 def parse(text: str, colours: Sequence[str], relations: Sequence[str]) -> list[Sentence]:
-    """Return each sentence. They end at a line's end, a full stop, or any of ; ? and !."""
+    """Return each sentence. They end at a line's end, or at any of . , ; ? and !"""
     if len(text) > MAX_CHARACTERS:
         raise UserError(f"the sentences are over {MAX_CHARACTERS:,} characters long")
-    pieces = [piece.strip() for piece in re.split(r"[.;?!\n]", text) if re.search(r"\w", piece)]
+    pieces = [
+        piece.strip() for piece in re.findall(r"[^.,;?!\n]+\??", text) if re.search(r"\w", piece)
+    ]
     if not pieces:
         raise UserError('there is no sentence; try "red to the left of green"')
     return [_sentence(piece, colours, relations) for piece in pieces]
@@ -48,11 +52,12 @@ def parse(text: str, colours: Sequence[str], relations: Sequence[str]) -> list[S
 def _sentence(text: str, colours: Sequence[str], relations: Sequence[str]) -> Sentence:
     known = {word.lower(): word for word in (*colours, *relations)}
     words = re.findall(r"\w+", text.lower())
-    is_question = words[0] == "where"
-    fillers = (_FILLERS | (_QUESTION_FILLERS if is_question else set())) - set(known)
-    words = [word for word in words[is_question:] if word not in fillers]
+    is_where = words[0] == "where"
+    is_question = is_where or words[0] == "is" or text.endswith("?")
+    fillers = (_FILLERS | (_QUESTION_FILLERS if is_where else set())) - set(known)
+    words = [word for word in words[is_where:] if word not in fillers]
     words = [known.get(word) or known.get(_SYNONYMS.get(word, ""), word) for word in words]
-    if len(words) < 3 - is_question or (is_question and len(words) > 2):
+    if len(words) < 3 - is_where or (is_where and len(words) > 2):
         raise UserError(
             f'cannot follow {text!r}; say "COLOUR RELATION COLOUR" or "where is COLOUR relative '
             f'to COLOUR", with the colours {", ".join(colours)} and the relations '
@@ -67,8 +72,10 @@ def _sentence(text: str, colours: Sequence[str], relations: Sequence[str]) -> Se
     for kind, word, choice in (
         ("colour", target, colours),
         ("colour", reference, colours),
-        *[("relation", " ".join(between), relations)] * (not is_question),
+        *[("relation", " ".join(between), relations)] * (not is_where),
     ):
         if word not in choice:
             raise UserError(f"unknown {kind} {word!r}; the known ones are {', '.join(choice)}")
-    return Sentence(target, None if is_question else between[0], reference)
+    if is_where and target == reference:
+        raise UserError(f"{text!r} needs two colours that differ")
+    return Sentence(target, None if is_where else between[0], reference, is_question)

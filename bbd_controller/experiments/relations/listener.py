@@ -21,7 +21,7 @@ _CHANNELS = {
     "target_word": "colour",
     "relation_word": "relation",
     "reference_word": "colour",
-    **dict.fromkeys(("where", "imagining", "yes", "no"), ""),
+    **dict.fromkeys(("asking", "where", "imagining", "yes", "no"), ""),
     **dict.fromkeys(("marked", "landmark"), "y x"),
     "objects": "colour y x",
     "answer": "relation",
@@ -75,11 +75,11 @@ class Listener:
     def hear(self, sentence: Sentence, watch: Callable[[], None] = lambda: None) -> Reply:
         network, rates = self.network, self.network.rates
         if rates["reference_word"].any():  # A pause, in which the last sentence's peaks die.
-            network.run(_SILENCE_MS, where=0, **dict.fromkeys(_WORDS, 0))
+            network.run(_SILENCE_MS, asking=0, where=0, **dict.fromkeys(_WORDS, 0))
         choices = self.colours, self.relations, self.colours
-        for name, word, choice in zip(_WORDS, sentence, choices, strict=True):
+        for name, word, choice in zip(_WORDS, sentence[:3], choices, strict=True):
             rates[name][...] = [word == each for each in choice]
-        rates["where"][...] = sentence.relation is None
+        network.run(0, asking=sentence.is_question, where=sentence.relation is None)
         for looks in range(1, round(1000 * self._config.patience_s / _LOOK_EVERY_MS) + 1):
             network.run(_LOOK_EVERY_MS)
             watch()
@@ -87,13 +87,27 @@ class Listener:
                 named = [
                     r for r, on in zip(self.relations, rates["answer"], strict=True) if on > 0.5
                 ]
-                masks = (rates[name] > 0.5 for name in ("marked", "landmark"))
-                target, reference = masks
+                target, reference = (rates[name] > 0.5 for name in ("marked", "landmark"))
                 time_s = looks * _LOOK_EVERY_MS / 1000
                 return Reply(sentence, is_match, named, target, reference, time_s)
         raise Failure(
             f'the fields have not settled on "{sentence}" after patience_s='
             f"{self._config.patience_s:g}; each object of the reference's colour takes 2 s"
+        )
+
+    def consider(self, sentence: Sentence) -> Reply:
+        """Hear a sentence about the map. Raises UserError for a premise that it cannot take."""
+        reply = self.hear(sentence)
+        if reply.is_match or sentence.is_question:
+            return reply
+        if sentence.target == sentence.reference:
+            raise UserError(f'"{sentence}" contradicts itself: a map has one object of a colour')
+        actual = self.hear(sentence._replace(relation=None, is_question=True))
+        if not actual.is_match:
+            raise UserError(f'the map has no room for "{sentence}"; begin nearer to its middle')
+        raise UserError(
+            f'"{sentence}" contradicts the map of the premises before it, where {actual.where}. '
+            "If they can all hold, give this one earlier"
         )
 
     def objects(self) -> dict[str, np.ndarray]:

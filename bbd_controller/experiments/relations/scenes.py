@@ -63,7 +63,7 @@ def random_scene(config: RelationsConfig, seed: int, has_match: bool, alone: boo
         if gaps_m.min() > _SPACING_M and (alone or (is_clear and holds.sum() == has_match)):
             paints = [lighting.paint(colour, random) for colour in colours]
             picture = camera.render(places_m, paints, lighting.light(*random.uniform(-1, 1, 2)))
-            sentence = Sentence(target, None if alone else relation, reference)
+            sentence = Sentence(target, None if alone else relation, reference, alone)
             return Scene(
                 picture, sentence, colours, pixels, int(holds.argmax()) if has_match else None
             )

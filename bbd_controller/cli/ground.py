@@ -1,0 +1,96 @@
+"""`bbd ground`: spatial language, about a picture or about a map that is built from it."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from bbd_controller.cli import options, terminal
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.files import output_dir
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from bbd_controller.experiments.relations.listener import Listener, Reply
+
+MAX_SENTENCES = 30
+_MARKED_FILE, _MAP_FILE = "marked.png", "map.png"
+
+
+def ground(
+    sentences: Annotated[
+        list[str],
+        Argument(
+            metavar="SENTENCE...",
+            help='Such as "red to the left of green", or "where is red relative to green?".',
+        ),
+    ],
+    picture: Annotated[Path | None, Option(metavar="FILE", help="Look at this picture.")] = None,
+    camera: Annotated[
+        str | None, Option(metavar="DEVICE|FILE", help="Look through this camera, or at a video.")
+    ] = None,
+    config: options.Config = None,
+    assignments: options.Assignments = None,
+    seed: options.Seed = 0,
+    out: options.Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Find what sentences describe in a picture. With no picture, build a mental map of them."""
+    from bbd_controller.experiments.relations import figures
+    from bbd_controller.experiments.relations.listener import Listener
+    from bbd_controller.experiments.setup import configure
+
+    listener = Listener(configure("relations", config, assignments or []).config)
+    is_unquoted = all(len(each.split()) == 1 for each in sentences)
+    heard = listener.parse((" " if is_unquoted else "\n").join(sentences))
+    if len(heard) > MAX_SENTENCES:
+        raise UserError(f"there are {len(heard)} sentences, over the limit of {MAX_SENTENCES}")
+    result: dict[str, Any] = {}
+    if (seen := _look(picture, camera)) is None:
+        listener.imagine(seed)
+        replies = [listener.consider(sentence) for sentence in heard]
+        path = output_dir(out, "ground", [_MAP_FILE]) / _MAP_FILE
+        figures.draw_map(path, objects := listener.objects())
+        result["map"] = {colour: listener.middle_px(mask) for colour, mask in objects.items()}
+    else:
+        listener.look(seen, seed)
+        replies = [listener.hear(sentence) for sentence in heard]
+        path = output_dir(out, "ground", [_MARKED_FILE]) / _MARKED_FILE
+        figures.draw_replies(path, [(seen, listener.cell_px, reply) for reply in replies])
+    told = [_told(listener, reply, seen is None) for reply in replies]
+    lines = [f"{each['sentence']}\n  {each['answer']}" for each in told]
+    result = {"sentences": told, **result, "picture": str(path)}
+    terminal.result(result, as_json, "\n".join([*lines, f"Picture: {path}"]))
+
+
+def _look(picture: Path | None, camera: str | None) -> "np.ndarray | None":
+    from bbd_controller.experiments.relations import pictures
+
+    if picture and camera:
+        raise UserError("give --picture or --camera, not both")
+    if camera:
+        return pictures.take_picture(camera)
+    return pictures.read_picture(picture.expanduser()) if picture else None
+
+
+def _told(listener: "Listener", reply: "Reply", is_map: bool) -> dict[str, Any]:
+    sentence, target = reply.sentence, listener.middle_px(reply.target)
+    colours = dict.fromkeys((sentence.target, sentence.reference))
+    if not reply.is_match or target is None:
+        missing = " or ".join(colour for colour in colours if colour not in listener.objects())
+        answer = f"no match: nothing is {missing}" if missing else "no match"
+    elif sentence.relation is None:
+        answer = reply.where
+    elif is_map:
+        answer = "yes" if sentence.is_question else "in the map"
+    else:
+        answer = f"the {sentence.target} object at x = {target[0]:.0f}, y = {target[1]:.0f} pixels"
+    return {
+        "sentence": str(sentence),
+        "match": reply.is_match,
+        "answer": answer,
+        "relations": reply.relations,
+        "target": target,
+        "reference": listener.middle_px(reply.reference),
+    }

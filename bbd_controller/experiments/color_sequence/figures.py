@@ -1,0 +1,68 @@
+"""A run's path among the cans, and its fields over time."""
+
+import textwrap
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle
+
+from bbd_controller.core.drawing import GREY, draw_floor, save
+from bbd_controller.core.signals import Scenery
+from bbd_controller.experiments.base import Outcome
+from bbd_controller.world.cans import RADIUS_M
+
+
+def draw_path(
+    axes: Axes,
+    points_m: np.ndarray,
+    arrivals: np.ndarray,
+    scenery: Scenery | None,
+    outcome: Outcome,
+) -> None:
+    """`arrivals` are indices of points. Cans are drawn where they ended."""
+    axes.plot(*points_m.T, color=GREY, linewidth=1.2)
+    for can in outcome.get("cans", ()):
+        axes.add_patch(Circle((can["x_m"], can["y_m"]), RADIUS_M, fc=can["colour"], ec="black"))
+    for number, at_m in enumerate(points_m[arrivals[arrivals < len(points_m)]], 1):
+        axes.annotate(str(number), at_m, (4, 4), textcoords="offset points", weight="bold")
+    draw_floor(axes, points_m[np.isfinite(points_m).all(axis=1)], scenery)
+
+
+def draw_run(
+    path: Path,
+    points_m: np.ndarray,
+    arrivals: np.ndarray,
+    scenery: Scenery | None,
+    outcome: Outcome,
+    summary: str,
+) -> None:
+    figure = Figure(figsize=(6, 6), layout="constrained")
+    figure.suptitle(textwrap.fill(summary, 70), fontsize=10)
+    draw_path(figure.subplots(), points_m, arrivals, scenery, outcome)
+    save(figure, path)
+
+
+def draw_trial(
+    path: Path, series: Mapping[str, np.ndarray], dt_s: float, scenery: Scenery, outcome: Outcome
+) -> None:
+    """`series` has `points_m`, the output `arrived`, and the outputs of fields, at each tick."""
+    figure = Figure(figsize=(11, 4.6), layout="constrained")
+    floor, fields = figure.subfigures(1, 2, width_ratios=[2, 3])
+    arrivals = np.flatnonzero(np.diff((series["arrived"] > 0.5).ravel().astype(int)) > 0)
+    draw_path(floor.subplots(), series["points_m"], arrivals, scenery, outcome)
+    rows = {
+        "ordinal": ("ordinal\nnode", 0.5, series["ordinal"].shape[1] + 0.5),
+        "intention": ("intention\n(degrees)", 0, 360),
+        "satisfaction": ("satisfaction\n(degrees)", 0, 360),
+        "target": ("target\n(column)", 0, series["target"].shape[1]),
+    }
+    panels = fields.subplots(len(rows), sharex=True)
+    for axes, (name, (label, low, high)) in zip(panels, rows.items(), strict=True):
+        extent = 0, len(series[name]) * dt_s, low, high
+        axes.imshow(series[name].T, "Greys", aspect="auto", origin="lower", extent=extent)
+        axes.set_ylabel(label)
+    panels[-1].set_xlabel("time (s)")
+    save(figure, path)

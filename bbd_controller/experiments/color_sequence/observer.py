@@ -1,0 +1,61 @@
+"""A run's progress, what it was shown and has reached, and its picture."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from bbd_controller.core.signals import ODOMETRY_TOPIC, Request, Scenery, Twist
+from bbd_controller.experiments.base import Outcome, Readings
+from bbd_controller.experiments.color_sequence.config import ColorSequenceConfig
+from bbd_controller.experiments.observing import PICTURE, Table
+
+_COLUMNS = "time_s", "x_m", "y_m", "heading_rad", "command_mps", "command_radps"
+
+
+class SequenceObserver:
+    """Colours are the names nearest to the brain's own hues: on a robot there is no other truth."""
+
+    def __init__(self, config: ColorSequenceConfig, folder: Path, scenery: Scenery | None) -> None:
+        self._config, self._picture, self._scenery = config, folder / PICTURE, scenery
+        self._table = Table(folder, _COLUMNS)
+        self._events: list[Outcome] = []
+        self._count = 0
+
+    def heed(self, request: Request) -> None:
+        if request.events > self._count:
+            self._count, latest = request.events, self._table.latest
+            self._events.append({"time_s": latest.get("time_s", 0.0), **request.event})
+
+    def add(self, time_s: float, readings: Readings, command: Twist) -> None:
+        self._table.add(time_s, *readings.get(ODOMETRY_TOPIC, [math.nan] * 3)[:3], *command)
+
+    def _colours(self, kind: str) -> list[str]:
+        return [event["colour"] for event in self._events if event["kind"] == kind]
+
+    def progress(self) -> tuple[float, str]:
+        shown, reached = self._colours("shown"), self._colours("reached")
+        if not shown:
+            return 0.0, "Show it each colour in turn, on the floor just ahead of it"
+        text = f"Shown {', '.join(shown)}" + f"; reached {', '.join(reached)}" * bool(reached)
+        return min(len(reached) / len(shown), 1.0), text
+
+    def finish(self, outcome: Outcome) -> Outcome:
+        from bbd_controller.experiments.color_sequence import figures  # matplotlib loads slowly.
+
+        shown, reached = self._colours("shown"), self._colours("reached")
+        summary = f"Shown {', '.join(shown) or 'nothing'}."
+        if self._colours("too long"):
+            summary += " It has no room for more colours than that, and halted."
+        else:
+            summary += f" Reached {len(reached)} of them in {outcome['time_s']:.0f} s."
+        if outcome["halted"] and outcome.get("success") is False:
+            summary += " They were not the cans of the true sequence."
+        series = self._table.close()
+        points_m = np.column_stack([series["x_m"], series["y_m"]])
+        ticks = np.searchsorted(
+            series["time_s"], [e["time_s"] for e in self._events if e["kind"] == "reached"]
+        )
+        figures.draw_run(self._picture, points_m, ticks, self._scenery, outcome, summary)
+        facts = {"shown": shown, "reached": reached, "events": self._events}
+        return {**outcome, **facts, "summary": summary, "picture": str(self._picture)}

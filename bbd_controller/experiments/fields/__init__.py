@@ -1,0 +1,1 @@
+"""Peaks in neural fields detect, select, remember, bind and transform."""

@@ -1,0 +1,45 @@
+"""A field read from a population's tuning curves (Bastian, Riehle and Schöner, in the slides)."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from bbd_controller.core.drawing import BLUE, GREY, RED, legend_above, save
+from bbd_controller.experiments.base import Claim
+from bbd_controller.experiments.fields.bench import build, gap, peaks
+from bbd_controller.experiments.fields.config import FieldsConfig
+
+_MOST_SPIKES = 20  # The mean count of a neuron at its preferred direction.
+
+
+def claims(config: FieldsConfig, picture: Path, seed: int) -> list[Claim]:
+    network, random = build(config, "population", seed), np.random.default_rng(seed)
+    curves = network.rates["curves"]
+    (neurons, cells), errors = curves.shape, []
+    for trial, direction in enumerate(random.integers(cells, size=config.trials)):
+        network.reset(seed + trial)
+        firing = random.poisson(_MOST_SPIKES * curves[:, direction]) / _MOST_SPIKES
+        network.run(400, firing=firing)
+        found = peaks(network, "choice")
+        errors.append(gap(found.item(), direction, cells) if len(found) == 1 else cells / 2)
+    errors_deg, spacing_deg = np.multiply(errors, 360 / cells), 360 / neurons
+
+    figure, degrees = Figure(figsize=(7, 4), layout="constrained"), np.arange(cells) * 360 / cells
+    summed, field = figure.subplots(2, sharex=True)
+    summed.plot(degrees, (curves * firing[:, None]).T, color=GREY, linewidth=0.6)
+    summed.plot(degrees, network.rates["distribution"], color=BLUE, label="sum of curves by rates")
+    field.plot(degrees, network.u["choice"], color=BLUE)
+    field.set(xlabel="direction (degrees)", ylabel="u")
+    summed.set(ylabel="activation")
+    for axes in (summed, field):
+        axes.axvline(degrees[direction], color=RED, linestyle=":", label="true direction")
+    legend_above(summed)
+    save(figure, picture)
+    error_deg = np.sqrt(np.mean(errors_deg**2))
+    claim = "A field fed by tuning curves times rates peaks at the direction that they code"
+    measured = (
+        f"root mean square error {error_deg:.1f} degrees in {config.trials} trials, from {neurons} "
+        f"Poisson neurons {spacing_deg:g} degrees apart (to be under half of that)"
+    )
+    return [Claim.judge(claim, "shown, without figures", measured, error_deg < spacing_deg / 2)]
