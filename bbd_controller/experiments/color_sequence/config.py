@@ -60,6 +60,8 @@ class ColorSequenceConfig(RunConfig):
 
     @model_validator(mode="after")
     def _cans_can_be_reached(self) -> "ColorSequenceConfig":
+        if self.rate_hz < 5:
+            raise ValueError("rate_hz should be 5 or more, or an arrival could pass unseen")
         near, reached = self.band_edges
         if not 0 < near < reached:
             raise ValueError("behaviour.near_m should be in view, and beyond behaviour.reach_m")

@@ -22,7 +22,7 @@ from bbd_controller.safety.gate import Gate
 from bbd_controller.world.cans import HUES_DEG
 
 HUES, COLUMNS = 36, 32
-_EVENTS = {"learned": "shown", "arrived": "reached", "too_long": "too long"}
+_EVENTS = {"intended": "intended", "learned": "shown", "arrived": "reached", "too_long": "too long"}
 _NAMES_DEG = HUES_DEG | {"orange": 28, "pink": 325}
 _HUE_DIRECTIONS = np.exp(1j * (np.arange(HUES) + 0.5) * math.tau / HUES)
 
@@ -37,18 +37,24 @@ class Motors:
 
     def __init__(self, behaviour: Behaviour) -> None:
         self.events: list[dict[str, Any]] = []
-        self._behaviour, self._on, self._colour = behaviour, dict.fromkeys(_EVENTS, False), ""
+        self._behaviour, self._colour = behaviour, ""
+        self._was_on: dict[str, bool] = {}
+        self._so_far: dict[str, tuple[str, ...]] = {"shown": (), "reached": ()}
 
     def adapt(self, outputs: Signals) -> tuple[Twist, bool]:
-        if outputs["intended"].max() > 0.5:
+        is_on = {name: outputs[name].max() > 0.5 for name in _EVENTS}
+        if is_on["intended"]:
             hue_deg = math.degrees(cmath.phase(outputs["intended"] @ _HUE_DIRECTIONS))
             self._colour = min(
                 _NAMES_DEG, key=lambda name: abs(math.remainder(_NAMES_DEG[name] - hue_deg, 360))
             )
         for name, kind in _EVENTS.items():
-            was_on, self._on[name] = self._on[name], outputs[name].item() > 0.5
-            if self._on[name] and not was_on:
-                self.events.append({"kind": kind, "colour": self._colour})
+            if is_on[name] and not self._was_on.get(name):
+                if kind in self._so_far:
+                    self._so_far[kind] += (self._colour,)
+                # Each event tells the whole story, so that an observer may miss some.
+                self.events.append({"kind": kind, "colour": self._colour, **self._so_far})
+        self._was_on = is_on
         forward, turn = (min(max(outputs[n].item(), -1.0), 1.0) for n in ("forward", "turn"))
         twist = Twist(forward * self._behaviour.cruise_mps, turn * self._behaviour.turn_radps)
         return twist, outputs["halted"].item() > 0.5

@@ -11,6 +11,7 @@ from bbd_controller.experiments.color_sequence.config import ColorSequenceConfig
 from bbd_controller.experiments.observing import PICTURE, Table
 
 _COLUMNS = "time_s", "x_m", "y_m", "heading_rad", "command_mps", "command_radps"
+_LISTS = "shown", "reached"
 
 
 class SequenceObserver:
@@ -21,31 +22,33 @@ class SequenceObserver:
         self._table = Table(folder, _COLUMNS)
         self._events: list[Outcome] = []
         self._count = 0
+        self._last: Outcome = {"kind": "", "shown": [], "reached": []}
 
     def heed(self, request: Request) -> None:
         if request.events > self._count:
-            self._count, latest = request.events, self._table.latest
-            self._events.append({"time_s": latest.get("time_s", 0.0), **request.event})
+            self._count, self._last = request.events, request.event
+            news = {key: value for key, value in request.event.items() if key not in _LISTS}
+            self._events.append({"time_s": self._table.latest.get("time_s", 0.0), **news})
 
     def add(self, time_s: float, readings: Readings, command: Twist) -> None:
         self._table.add(time_s, *readings.get(ODOMETRY_TOPIC, [math.nan] * 3)[:3], *command)
 
-    def _colours(self, kind: str) -> list[str]:
-        return [event["colour"] for event in self._events if event["kind"] == kind]
-
     def progress(self) -> tuple[float, str]:
-        shown, reached = self._colours("shown"), self._colours("reached")
-        if not shown:
-            return 0.0, "Show it each colour in turn, on the floor just ahead of it"
-        text = f"Shown {', '.join(shown)}" + f"; reached {', '.join(reached)}" * bool(reached)
-        return min(len(reached) / len(shown), 1.0), text
+        shown, reached = (list(self._last[key]) for key in _LISTS)
+        lines = [
+            f"{key.title()} {', '.join(self._last[key])}." for key in _LISTS if self._last[key]
+        ]
+        if self._last["kind"] == "intended":
+            lines.append(f"Now {self._last['colour']}.")
+        text = " ".join(lines) or "Show it each colour in turn, on the floor just ahead of it."
+        return min(len(reached) / max(len(shown), 1), 1.0), text
 
     def finish(self, outcome: Outcome) -> Outcome:
         from bbd_controller.experiments.color_sequence import figures  # matplotlib loads slowly.
 
-        shown, reached = self._colours("shown"), self._colours("reached")
+        shown, reached = (list(self._last[key]) for key in _LISTS)
         summary = f"Shown {', '.join(shown) or 'nothing'}."
-        if self._colours("too long"):
+        if self._last["kind"] == "too long":
             summary += " It has no room for more colours than that, and halted."
         else:
             summary += f" Reached {len(reached)} of them in {outcome['time_s']:.0f} s."
