@@ -71,12 +71,13 @@ fields:
   has_references: {tau_ms: 20}
 
   # Trying one reference after another. A peak in `body` or `target` spreads over its object.
-  reference: {over: [y, x], tau_ms: 150, rest: -10, noise: 0.02, own: 5, everywhere: -4}
+  # Noise breaks ties in `reference` and `match`, where equal cells would rise and fall together.
+  reference: {over: [y, x], tau_ms: 150, rest: -10, noise: 0.7, own: 5, everywhere: -4}
   has_reference: {}
   body: {over: [y, x], tau_ms: 10, rest: -20, excite: {gain: 15, width: 0.6}}
   others: {over: [y, x], tau_ms: 20}
   centred: {over: [dy, dx]}
-  match: {over: [dy, dx], tau_ms: 150, rest: -10, noise: 0.02, own: 5, everywhere: -4}
+  match: {over: [dy, dx], tau_ms: 150, rest: -10, noise: 0.7, own: 5, everywhere: -4}
   has_match: {}
   found: {tau_ms: 300}                        # The condition of satisfaction,
   rejected: {tau_ms: 400, rest: -20, own: 3}  # and of dissatisfaction.
@@ -94,7 +95,7 @@ fields:
   direction: {over: [dy, dx], rest: -6, beta: 1}
   occupied: {over: [y, x]}
   taken: {over: [y, x]}
-  place: {over: [y, x], tau_ms: 300, noise: 0.01, own: 5, everywhere: -4}
+  place: {over: [y, x], tau_ms: 300, noise: 0.15, own: 5, everywhere: -4}
   placed: {tau_ms: 150}
   sketch: {over: [y, x], tau_ms: 20, rest: -4}
 
@@ -108,7 +109,8 @@ couplings:
   - {from: references, to: has_references, gain: 10}
 
   - {from: references, to: reference, gain: 5.3}
-  - {from: references, to: reference, gain: 2, blur: 3}         # The middle of an object wins.
+  - {from: references, to: reference, gain: 0.8, blur: 1.5}     # The middle of an object wins,
+  - {from: references, to: reference, gain: 1, blur: 6}         # be it small or large.
   - {from: has_targets, to: reference, gain: 5}
   - {from: reference, to: has_reference, gain: 7}
   - {from: references, to: body, gain: 19}
@@ -119,7 +121,8 @@ couplings:
   - {from: centred, to: match, gain: 5}
   - {from: centred, to: match, gain: 0.5, blur: 1.5}
   - {from: [cones, relation_word], to: match, gain: 6.3}
-  - {from: where, to: match, gain: 6}
+  - {from: centred, to: match, gain: 0.5, blur: 6, while: where}
+  - {from: where, to: match, gain: 5.5}
   - {from: match, to: has_match, gain: 7}
 
   - {from: has_match, to: found, gain: 7}
