@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from bbd_controller.brains import make_brain, open_brain
+from bbd_controller.brains.fields.reading import architecture_of
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import share_dir
 from bbd_controller.experiments.fields import transform
@@ -43,6 +44,11 @@ def test_file_from_windows_or_with_an_empty_section_is_the_same_brain():
     plain = opened(TEXT).to_bytes()
     assert opened("\ufeff" + TEXT.replace("\n", "\r\n")).to_bytes() == plain
     assert opened(TEXT + "outputs:\n  # none: []\n").to_bytes() == plain
+
+
+def test_default_kernel_goes_to_fields_and_not_to_nodes():
+    form = architecture_of(opened(TEXT + "defaults: {inhibit: {gain: 1, width: 3}}"))
+    assert (form.field("place").inhibit.gain, form.field("node").inhibit) == (1, None)
 
 
 @pytest.mark.parametrize(

@@ -82,7 +82,7 @@ class CanCamera:
         corners = (pixels * 2**_SUBPIXEL_BITS).astype(np.int32)
         left, right = pixels[..., 0].min((1, 2)), pixels[..., 0].max((1, 2))
         shows = np.flatnonzero((depth_m.min((1, 2)) > 0.02) & (right > 0) & (left < noise.shape[1]))
-        for can in sorted(shows, key=lambda can: -abs(places_m[can])):  # Nearer ones hide others.
+        for can in sorted(shows.tolist(), key=lambda can: -abs(places_m[can])):  # Far ones first.
             rgb, outline = 255 * light * paints[can], cv2.convexHull(corners[can].reshape(-1, 2))
             for shape, shade in ((outline, _SIDE_SHADE), (corners[can, 1], 1.0)):
                 cv2.fillConvexPoly(picture, shape, (rgb * shade).tolist(), shift=_SUBPIXEL_BITS)

@@ -115,9 +115,11 @@ class Architecture(Settings):
     couplings: tuple[Coupling, ...] = Field((), max_length=MAX_COUPLINGS)
 
     def field(self, name: str) -> NeuralField:
-        """Return a field, with the `defaults` for what it leaves out."""
-        own = self.fields[name]
-        return self.defaults.model_copy(update={k: getattr(own, k) for k in own.model_fields_set})
+        """Return a field, with the `defaults` for what it leaves out. A node takes no kernel."""
+        given = {key: getattr(self.fields[name], key) for key in self.fields[name].model_fields_set}
+        if not given.get("over", self.defaults.over):
+            given = {"excite": None, "inhibit": None} | given
+        return self.defaults.model_copy(update=given)
 
     @property
     def parts(self) -> list[str]:

@@ -24,7 +24,7 @@ def decay(x: np.ndarray) -> np.ndarray:
 
 def _distance(axis: Dimension, offsets: np.ndarray) -> np.ndarray:
     around = offsets % axis.size
-    return np.minimum(around, axis.size - around) if axis.circular else np.abs(offsets)
+    return np.asarray(np.minimum(around, axis.size - around) if axis.circular else np.abs(offsets))
 
 
 def reach(width: float) -> int:
@@ -74,7 +74,7 @@ def _drawn(shape: Shape, axes: Sequence[Dimension]) -> np.ndarray:
         gaps = [
             _distance(*each) for each in zip(axes, map(np.subtract, cells, shape.bump), strict=True)
         ]
-        return decay(sum(gap * gap for gap in gaps) / np.float64(2 * shape.width * shape.width))
+        return decay(np.asarray(sum(gap * gap for gap in gaps)) / (2 * shape.width * shape.width))
     offsets = [cell - (axis.size - 1) / 2 for cell, axis in zip(cells, axes, strict=True)]
     radius = np.sqrt(sum(offset * offset for offset in offsets))
     along = sum(offset * part for offset, part in zip(offsets, shape.towards, strict=True))

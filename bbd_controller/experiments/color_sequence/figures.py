@@ -50,7 +50,7 @@ def draw_trial(
 ) -> None:
     """`series` has `points_m`, the output `arrived`, and the outputs of fields, at each tick."""
     figure = Figure(figsize=(11, 4.6), layout="constrained")
-    floor, fields = figure.subfigures(1, 2, width_ratios=[2, 3])
+    floor, fields = figure.subfigures(1, 2, squeeze=False, width_ratios=[2, 3])[0]
     arrivals = np.flatnonzero(np.diff((series["arrived"] > 0.5).ravel().astype(int)) > 0)
     draw_path(floor.subplots(), series["points_m"], arrivals, scenery, outcome)
     rows = {

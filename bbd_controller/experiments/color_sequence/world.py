@@ -46,8 +46,8 @@ class SequenceWorld:
         self.places_m = np.full(len(self.colours), 1e6, complex)
         for can in range(len(self.colours)):
             self._scatter(can)
-        spans = np.array([task.pause_s, task.show_s]).T
-        self._changes_s = np.cumsum(random.uniform(*spans, (len(self.sequence), 2)))
+        least_s, most_s = np.transpose([task.pause_s, task.show_s])
+        self._changes_s = np.cumsum(random.uniform(least_s, most_s, (len(self.sequence), 2)))
         self._camera = CanCamera(config.camera, _WIDTH_PX, lighting.pixel_noise, random)
         self._light_phases_rad = random.uniform(0, math.tau, 2).tolist()
         self._to_move = int(random.integers(len(self.sequence))) if task.moves_target else None

@@ -35,8 +35,8 @@ def gap(cells: np.ndarray | float, place: float, ring: int) -> np.ndarray:
 
 
 def bump(size: int, place: float, width: float, circular: bool = False) -> np.ndarray:
-    cells = np.arange(size)
-    return np.exp(-0.5 * ((gap(cells, place, size) if circular else cells - place) / width) ** 2)
+    offsets = gap(np.arange(size), place, size) if circular else np.arange(size) - place
+    return np.asarray(np.exp(-0.5 * (offsets / width) ** 2))
 
 
 def peaks(network: Network, field: str) -> np.ndarray:

@@ -37,7 +37,7 @@ def _floor(config: RelationsConfig, camera: CanCamera, random: np.random.Generat
     )
     pixels = camera.project(places_m[:, 0], np.array(HEIGHT_M / 2))[0]
     inside = (pixels > _MARGIN_PX) & (pixels < np.array([1, 0.75]) * _WIDTH_PX - _MARGIN_PX)
-    return np.hstack([places_m, pixels.view(complex)])[inside.all(axis=1)]
+    return np.compress(inside.all(axis=1), np.hstack([places_m, pixels.view(complex)]), axis=0)
 
 
 def random_scene(config: RelationsConfig, seed: int, has_match: bool, alone: bool = False) -> Scene:
