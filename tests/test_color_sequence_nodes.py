@@ -31,7 +31,7 @@ def test_nodes_give_what_one_process_does_and_the_bag_replays_and_reports():
     assert (outcome["success"], outcome["reached"]) == (True, ["green"])
     analysis = json.loads(bbd("analyze", "nodes", "--json").stdout)
     assert analysis["bags"][0]["problems"] == []
-    assert "ordinal nodes" in Path(analysis["report"]).read_text()
+    assert "recomputed by replay" in Path(analysis["report"]).read_text()
 
 
 class Camera:

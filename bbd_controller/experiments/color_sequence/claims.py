@@ -73,6 +73,8 @@ def reproduce(
             f"{right} of {count} arenas, in {means['steps_per_trial'] * config.dt_s:.0f} s and "
             f"touching {means['cans_touched']:.2f} cans on average"
         )
+        if unmoved := sum(own.task.moves_target and not each["target_moved"] for each in trials):
+            measured += f"; {unmoved} count as failed because no target came to be moved"
         holds = right >= _PASS_SHARE * count
         claims.append(Claim.judge(claim, "shown, without a success rate", measured, holds))
     return claims

@@ -3,6 +3,7 @@
 import textwrap
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -26,8 +27,11 @@ def draw_path(
     axes.plot(*points_m.T, color=GREY, linewidth=1.2)
     for can in outcome.get("cans", ()):
         axes.add_patch(Circle((can["x_m"], can["y_m"]), RADIUS_M, fc=can["colour"], ec="black"))
-    for number, at_m in enumerate(points_m[arrivals[arrivals < len(points_m)]], 1):
-        axes.annotate(str(number), at_m, (4, 4), textcoords="offset points", weight="bold")
+    stops_m = points_m[arrivals[arrivals < len(points_m)]]
+    for number, at_m in enumerate(stops_m):
+        earlier = np.sum(np.linalg.norm(stops_m[:number] - at_m, axis=1) < 0.2)  # Labels here.
+        offset = 4 + 12 * int(earlier), 4
+        axes.annotate(str(number + 1), at_m, offset, textcoords="offset points", weight="bold")
     draw_floor(axes, points_m[np.isfinite(points_m).all(axis=1)], scenery)
 
 
@@ -62,7 +66,8 @@ def draw_trial(
     panels = fields.subplots(len(rows), sharex=True)
     for axes, (name, (label, low, high)) in zip(panels, rows.items(), strict=True):
         extent = 0, len(series[name]) * dt_s, low, high
-        axes.imshow(series[name].T, "Greys", aspect="auto", origin="lower", extent=extent)
+        style: Any = {"aspect": "auto", "origin": "lower", "interpolation": "nearest"}
+        axes.imshow(series[name].T, "Greys", extent=extent, **style)
         axes.set_ylabel(label)
     panels[-1].set_xlabel("time (s)")
     save(figure, path)
