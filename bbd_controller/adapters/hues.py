@@ -11,7 +11,7 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.images import shrunk
 from bbd_controller.core.signals import IMAGE_TOPIC
 
-LEAST_SATURATION, LEAST_VALUE = 0.5, 0.2  # Walls, wood, skin and shadows have no colour.
+LEAST_SATURATION, LEAST_VALUE = 0.5, 0.2  # What is paler or darker has no colour.
 _WIDEST_PX = 160
 
 
