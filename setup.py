@@ -56,6 +56,7 @@ setup(
         "numba>=0.61",
         "numpy>=1.26",
         "opencv-python-headless>=4.8",
+        "pillow>=9.1",
         "pydantic>=2.8",
         "pyserial>=3.5",
         "PyYAML>=6",

@@ -12,6 +12,7 @@ names = [
     "bags",
     "hearing",
     "darwin",
+    "fields",
     *(NEED_ROS if find_spec("rclpy") else []),
 ]
 missed = [n for n in names if subprocess.run([sys.executable, "-m", f"benchmarks.{n}"]).returncode]

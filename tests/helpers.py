@@ -12,6 +12,7 @@ from bbd_controller.core.files import share_dir
 from bbd_controller.core.profile import load_profile, shipped_robots
 from bbd_controller.experiments.setup import configure
 from tests.rig.anatomy import small_anatomy
+from tests.rig.architecture import small_architecture
 
 WHEELED = [robot for robot in shipped_robots() if not load_profile(robot).is_nao]
 
@@ -58,6 +59,7 @@ def random_ctrnn(neurons, seed, inputs=2, outputs=3, plastic=True, **given):
 # For the replay contract: a brain of each registered family, and changes of tuning that alter it.
 EXAMPLE_BRAINS = {
     "darwin": (naive_file(small_anatomy()), [{"lesion": "Inner"}, {"learning": False}]),
+    "fields": (small_architecture(), [{"noise_scale": 0.5}, {"lesion": "place"}]),
     "ctrnn": (random_ctrnn(5, seed=3), [{"plasticity_scale": 0}, {"lesion": 2}]),
     "limbs": (
         open_brain(share_dir() / "config/limbs/bimanual.yaml"),
