@@ -1,0 +1,1 @@
+"""Recurrent networks that predict their next input, after Tani and his colleagues."""

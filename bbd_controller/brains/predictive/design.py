@@ -1,0 +1,67 @@
+"""The settings that choose a network of the family, and how it is taught."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import model_validator
+
+from bbd_controller.core.config import Count, Settings, setting
+
+MAX_UNITS = 512
+
+
+class Design(Settings):
+    fast: Count = setting("Units that take the input and make the prediction.", 1, 128)
+    middle: Count = setting("Units between the fast and the slow ones.", 0, 128)
+    slow: Count = setting("Units of the top level.", 0, 128)
+    biases: Count = setting("Parametric biases: units that keep their initial state.", 0, 128)
+    fast_tau: float = setting("The fast units' time constant, in ticks.", 1, 10_000)
+    middle_tau: float = setting("The middle units' time constant, in ticks.", 1, 10_000)
+    slow_tau: float = setting("The slow units' time constant, in ticks.", 1, 10_000)
+    intention: Literal["none", "biases", "slow", "all"] = setting(
+        "Whose initial states each movement learns for itself: none, biases, slow or all."
+    )
+    prior_variance: float = setting("Of those states about their mean.", 1e-12, 1e6)
+    variance_floor: float = setting("Least predicted variance; 0 predicts none.", 0, 1)
+    feedback: float = setting("Share of its own prediction in its input, in training.", 0, 1)
+    noise: float = setting("Deviation of the noise on its input, in training.", 0, 1)
+
+    @model_validator(mode="after")
+    def _has_its_intention(self) -> "Design":
+        if self.intention in ("biases", "slow") and not getattr(self, self.intention):
+            raise ValueError(f"network.intention is {self.intention}, but there are none")
+        if 0 < self.variance_floor < 1e-6:
+            raise ValueError("network.variance_floor should be 0, or at least 1e-6")
+        return self
+
+    @property
+    def groups(self) -> np.ndarray:
+        """Each unit's: fast, middle, slow or biases."""
+        names = "fast", "middle", "slow", "biases"
+        return np.repeat(names, [getattr(self, name) for name in names])
+
+    @property
+    def rate(self) -> np.ndarray:
+        rates = 1 / self.fast_tau, 1 / self.middle_tau, 1 / self.slow_tau, 0
+        return np.repeat(rates, [self.fast, self.middle, self.slow, self.biases]).astype(np.float32)
+
+    @property
+    def intended(self) -> np.ndarray:
+        return np.asarray((self.groups == self.intention) | (self.intention == "all"))
+
+    def wiring(self) -> dict[str, np.ndarray]:
+        """Return which weights exist: a level meets only its neighbours, and a bias every level."""
+        groups = self.groups
+        fast, plastic = groups == "fast", groups != "biases"
+        level = np.cumsum(np.r_[False, groups[1:] != groups[:-1]])
+        near = (np.abs(level[:, None] - level) <= 1) | ~plastic[:, None]
+        stochastic = np.array(self.variance_floor > 0)
+        return {
+            "recurrent": near & plastic,
+            "input": fast,
+            "bias": plastic,
+            "mean": fast[:, None],
+            "mean_bias": np.array(True),
+            "variance": fast[:, None] & stochastic,
+            "variance_bias": stochastic,
+        }

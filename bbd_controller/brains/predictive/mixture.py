@@ -1,0 +1,115 @@
+"""A mixture of small networks that compete to predict, and what it has to learn from some takes."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from bbd_controller.brains.predictive import passes
+from bbd_controller.brains.predictive.design import Design
+from bbd_controller.brains.predictive.equations import LANES, MEAN, SEEN, WEIGHT
+from bbd_controller.brains.predictive.lesson import newborn, script_of
+from bbd_controller.brains.predictive.network import Network, call, zeros
+from bbd_controller.core.config import Count, Settings, setting
+
+_GATE_STEP = 20.0  # Times the weights' step.
+
+
+class Level(Settings):
+    experts: Count = setting("Networks that compete.", 2, LANES)
+    units: Count = setting("Units of each.", 1, 128)
+    tau: float = setting("Their time constant, in this level's steps.", 1, 1000)
+    variance: float = setting("Of an expert's error; less makes the contest sharper.", 1e-4, 10)
+    stiffness: float = setting("How strongly a gate keeps to its neighbours in time.", 0, 1000)
+    noise: float = setting("Deviation of the noise on their input, in training.", 0, 1)
+
+    @property
+    def design(self) -> Design:
+        """Of one expert."""
+        absent = {"middle": 0, "slow": 0, "biases": 0, "middle_tau": 1, "slow_tau": 1}
+        plain = {"intention": "none", "prior_variance": 1, "variance_floor": 0, "feedback": 0}
+        own = {"fast": self.units, "fast_tau": self.tau, "noise": self.noise}
+        return Design.model_validate({**absent, **plain, **own})
+
+
+class Mixture:
+    def __init__(self, experts: Sequence[Network], variance: float, stiffness: float) -> None:
+        self.experts, self.variance, self.stiffness = experts, float(variance), float(stiffness)
+        self._present = zeros(LANES)
+        self._present[: len(experts)] = 1
+
+    def likelihood(self, scripts: np.ndarray) -> np.ndarray:
+        """Return (steps, LANES) from the script that each expert has run."""
+        result = zeros(scripts.shape[1], LANES)
+        call(passes.weigh, scripts, self.experts[0].signals, self.variance, result)
+        return result
+
+    def fit(
+        self, likelihood: np.ndarray, beta: np.ndarray, iterations: int
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Improve `beta` in place. Return the gates, and each expert's share of the credit."""
+        gate, posterior = np.empty_like(beta), np.empty_like(beta)
+        fixed = likelihood, self._present, self.stiffness, iterations
+        call(passes.fit_gates, *fixed, beta, gate, posterior)
+        return gate[:, : len(self.experts)], posterior[:, : len(self.experts)]
+
+
+class MixtureLesson:
+    """Its parameters are each expert's matrix, and the gates' `beta` at each step of each take."""
+
+    def __init__(self, level: Level, takes: Sequence[np.ndarray], seed: int) -> None:
+        self.takes, self._level, design = len(takes), level, level.design
+        experts = [Network(design.rate, takes[0].shape[1], 0) for _ in range(level.experts)]
+        self.mixture = Mixture(experts, level.variance, level.stiffness)
+        self._scripts = [np.stack([script_of([take])[0]] * len(experts)) for take in takes]
+        self._errors = np.zeros(len(takes))
+        self._ends = np.cumsum([len(take) for take in takes])
+        matrices, exists = zip(
+            *(newborn(design, each, seed * LANES + k) for k, each in enumerate(experts)),
+            strict=True,
+        )
+        beta = np.zeros((self._ends[-1], len(experts)))
+        self.start = np.concatenate([matrices, beta], axis=None, dtype=np.float32)
+        self.scales = np.concatenate([exists, beta + _GATE_STEP], axis=None, dtype=np.float32)
+
+    def _split(self, parameters: np.ndarray) -> tuple[np.ndarray, list[np.ndarray]]:
+        count, matrix = self._level.experts, self.mixture.experts[0].matrix
+        matrices, beta = np.split(parameters, [count * matrix.size])
+        by_take = np.split(beta.reshape(-1, count), self._ends[:-1])
+        return matrices.reshape(count, *matrix.shape), by_take
+
+    def adopt(self, parameters: np.ndarray) -> list[np.ndarray]:
+        """Give the experts these weights, and return each take's `beta`."""
+        matrices, betas = self._split(parameters)
+        for expert, matrix in zip(self.mixture.experts, matrices, strict=True):
+            expert.set_matrix(matrix)
+        return betas
+
+    def gradient(
+        self, parameters: np.ndarray, takes: Sequence[int], seed: int
+    ) -> tuple[float, np.ndarray]:
+        betas, gradient = self.adopt(parameters), np.zeros_like(parameters)
+        (matrices, beta_slopes), experts = self._split(gradient), self.mixture.experts
+        rest, signals = np.zeros((1, self._level.units)), experts[0].signals
+        loss = numbers = 0.0
+        for take in takes:
+            scripts, span = self._scripts[take], np.array([[0, len(betas[take])]])
+            for expert, script in zip(experts, scripts, strict=True):
+                expert.run(rest[0], script)
+            beta, likelihood = zeros(len(betas[take]), LANES), self.mixture.likelihood(scripts)
+            beta[:, : len(experts)] = betas[take]
+            gate, credit = self.mixture.fit(likelihood, beta, 1)
+            beta_slopes[take][...] = betas[take] - beta[:, : len(experts)]  # Its step is uphill.
+            joint = np.einsum("tk,kts->ts", gate, scripts[:, :, MEAN]) - scripts[0, :, SEEN]
+            self._errors[take] = np.mean(joint[:, :signals] ** 2)
+            scripts[:, :, WEIGHT, :signals] = credit.T[..., None] / self._level.variance
+            for expert, script, matrix in zip(experts, scripts, matrices, strict=True):
+                expert.seed(seed + int(take))
+                own, slope, _ = expert.learn(script, span, rest, self._level.noise)
+                matrix += slope
+                loss += own
+            numbers += len(beta) * signals
+        return loss / numbers, gradient * (self.scales > 0) / numbers
+
+    def error(self) -> float:
+        return math.sqrt(self._errors.mean())

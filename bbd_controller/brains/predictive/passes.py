@@ -1,0 +1,151 @@
+"""The compiled passes over a script: running, learning, and fitting an intention or gates."""
+
+import numpy as np
+
+from bbd_controller.brains.darwin.vectors import load, splat, store
+from bbd_controller.brains.predictive.equations import (
+    LANES,
+    MEAN,
+    SEEN,
+    Tape,
+    Weights,
+    add_gradient,
+    backward,
+    exp,
+    forward,
+    lane_sum,
+)
+from bbd_controller.core.kernels import equation
+from bbd_controller.core.lanes import fma, sqrt
+from bbd_controller.core.numerics import clamp
+
+_MOMENTUM, _MEMORY = 0.7, 0.9  # Adam's, short because a fit has few iterations.
+_WIDEST_GATE = 8.0  # A gate that was shut further would be slow to open again.
+
+
+@equation
+def _copy(source: np.ndarray, target: np.ndarray) -> None:
+    for unit in range(0, len(target), LANES):
+        store(target, unit, load(source, unit))
+
+
+@equation
+def _clear(target: np.ndarray) -> None:
+    for unit in range(0, target.size, LANES):
+        store(target, unit, splat(0.0))
+
+
+def run(net: Weights, tape: Tape, script: np.ndarray, sampling: float) -> float:
+    return forward(net, tape, script, 0.0, sampling)
+
+
+def learn(
+    net: Weights,
+    tape: Tape,
+    script: np.ndarray,
+    spans: np.ndarray,
+    states: np.ndarray,
+    noise: float,
+    gradient: np.ndarray,
+) -> float:
+    """Return the loss of the script's `spans`, and add its gradient to `gradient`.
+
+    Each span begins in its row of `states`, which is replaced by the gradient there.
+    """
+    loss = 0.0
+    for index in range(len(spans)):
+        own = script[spans[index, 0] : spans[index, 1]]
+        _copy(states[index], tape.state[0])
+        loss += forward(net, tape, own, noise, 0.0)
+        _clear(tape.adjoint)
+        backward(net, tape, own)
+        add_gradient(net, tape, len(own), gradient)
+        _copy(tape.adjoint, states[index])
+    return loss
+
+
+def pull_back(net: Weights, tape: Tape, script: np.ndarray) -> None:
+    backward(net, tape, script)
+
+
+def regress(
+    net: Weights,
+    tape: Tape,
+    script: np.ndarray,
+    rates: np.ndarray,
+    iterations: int,
+    scratch: np.ndarray,
+) -> float:
+    """Move `tape.state[0]` by Adam, each unit at its rate, to where the script is likeliest.
+
+    It ends at the best state met, so it never does harm, and returns the loss there.
+    """
+    state, best, mean, square = tape.state[0], scratch[0], scratch[1], scratch[2]
+    _clear(scratch)
+    _copy(state, best)
+    least, mean_fill, square_fill = np.inf, 0.0, 0.0
+    for iteration in range(iterations + 2):
+        if iteration > iterations:
+            _copy(best, state)
+        loss = forward(net, tape, script, 0.0, 0.0)
+        if loss < least:
+            least = loss
+            _copy(state, best)
+        if iteration >= iterations:
+            continue
+        _clear(tape.adjoint)
+        backward(net, tape, script)
+        mean_fill += (1 - _MOMENTUM) * (1 - mean_fill)
+        square_fill += (1 - _MEMORY) * (1 - square_fill)
+        for unit in range(0, len(rates), LANES):
+            slope, first, second = load(tape.adjoint, unit), load(mean, unit), load(square, unit)
+            first = fma(slope - first, 1 - _MOMENTUM, first)
+            second = fma(slope * slope - second, 1 - _MEMORY, second)
+            store(mean, unit, first)
+            store(square, unit, second)
+            move = first / mean_fill / (sqrt(second / square_fill) + 1e-8)
+            store(state, unit, fma(-move, load(rates, unit), load(state, unit)))
+    return least
+
+
+def weigh(scripts: np.ndarray, signals: int, variance: float, likelihood: np.ndarray) -> None:
+    """Fill (steps, LANES) with each expert's likelihood over the best's, from their scripts."""
+    for step in range(len(likelihood)):
+        row, least = likelihood[step], np.inf
+        for expert in range(len(scripts)):
+            misfit = 0.0
+            for signal in range(signals):
+                error = scripts[expert, step, MEAN, signal] - scripts[expert, step, SEEN, signal]
+                misfit += error * error
+            row[expert], least = misfit, min(least, misfit)
+        store(row, 0, exp((least - load(row, 0)) / (2 * variance)))
+
+
+def fit_gates(
+    likelihood: np.ndarray,
+    present: np.ndarray,
+    stiffness: float,
+    iterations: int,
+    beta: np.ndarray,
+    gate: np.ndarray,
+    posterior: np.ndarray,
+) -> None:
+    """Climb sum_t ln(gate . likelihood) - stiffness |beta(t) - beta(t - 1)|^2 / 2 in `beta`.
+
+    All are (steps, LANES), an expert to a lane, and `present` is 1 in the lanes that have one.
+    """
+    steps, rate = len(beta), 1 / (0.5 + 2 * stiffness)  # The curvature is never more.
+    for iteration in range(iterations + 1):
+        for step in range(steps):
+            own = load(beta, step * LANES)
+            opening = exp(own) * load(present, 0)
+            opening /= lane_sum(gate[step], opening)
+            share = opening * load(likelihood, step * LANES)
+            share /= lane_sum(posterior[step], share)
+            store(gate, step * LANES, opening)
+            store(posterior, step * LANES, share)
+            if iteration < iterations:
+                before = load(beta, max(step - 1, 0) * LANES)
+                after = load(beta, min(step + 1, steps - 1) * LANES)
+                slope = fma((before - own) + (after - own), stiffness, share - opening)
+                store(beta, step * LANES, clamp(fma(slope, rate, own), -_WIDEST_GATE, _WIDEST_GATE))
