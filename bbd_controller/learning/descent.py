@@ -1,7 +1,8 @@
 """Training by gradient descent: Adam, on a flat array of parameters."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -13,8 +14,9 @@ from bbd_controller.core.errors import Failure
 _MOMENTUM, _MEMORY = 0.9, 0.99
 _LAST_RATE = 0.02  # Of the first.
 _STRETCH = 50  # Epochs between two looks at the progress.
-_PATIENCE = 3  # Stretches in a row that may end far above the best.
-_FAR = 10  # An error this many times another is far above it.
+# An error is bad at this many times the least so far, or the untrained one. It may be bad for
+# _PATIENCE epochs, since most such leaps heal.
+_FAR, _WORSE, _PATIENCE = 10, 1.1, 150
 
 
 class Descent(Settings):
@@ -29,7 +31,7 @@ class Lesson(Protocol):
     takes: int
 
     def gradient(
-        self, parameters: np.ndarray, takes: Sequence[int], seed: int
+        self, parameters: np.ndarray, takes: np.ndarray, seed: int
     ) -> tuple[float, np.ndarray]:
         """Return the mean loss of some takes, and its gradient. The seed sets any noise."""
 
@@ -44,9 +46,9 @@ class Progress:
     epoch: int
     parameters: np.ndarray
     moments: np.ndarray  # Adam's two.
-    loss: float = math.inf
-    error: float = math.inf
-    least_error: float = math.inf
+    loss: float
+    error: float
+    least_error: float
 
 
 class Diverged(Failure):
@@ -56,29 +58,27 @@ class Diverged(Failure):
 def descend(
     lesson: Lesson, settings: Descent, seed: int, begun: Progress | None = None
 ) -> Iterator[Progress]:
-    """Yield the progress now and then, and at the end. What is yielded is never a diverged one."""
-    now = begun or Progress(0, lesson.start, np.zeros((2, len(lesson.start)), np.float32))
-    good_epoch, strikes = now.epoch, 0
+    """Yield the progress at the start, now and then, and at the end; never a diverged one."""
+    loss, _ = lesson.gradient(lesson.start, np.arange(lesson.takes), seed)
+    untrained, moments = lesson.error(), np.zeros((2, len(lesson.start)), np.float32)
+    now = good = begun or Progress(0, lesson.start, moments, loss, untrained, untrained)
+    yield good
     while now.epoch < settings.epochs:
         with np.errstate(all="ignore"):
             now = _stretch(lesson, settings, seed, now)
-        is_finite = math.isfinite(now.loss + now.error) and np.isfinite(now.parameters).all()
-        if is_finite and now.error <= _FAR * now.least_error and now.error < 1:
-            good_epoch, strikes = now.epoch, 0
-            now = replace(now, least_error=min(now.least_error, now.error))
-            yield now
-            continue
-        strikes += 1
-        if not is_finite or strikes == _PATIENCE or now.epoch == settings.epochs:
+        is_finite = math.isfinite(now.loss) and np.isfinite(now.parameters).all()
+        if is_finite and now.error <= min(_FAR * now.least_error, _WORSE * untrained):
+            now = good = replace(now, least_error=min(now.least_error, now.error))
+            yield good
+        elif not is_finite or now.epoch >= min(good.epoch + _PATIENCE, settings.epochs):
             raise Diverged(
-                f"the training diverged after epoch {good_epoch}: its error is {now.error:.3g} at "
-                f"epoch {now.epoch}. Try a training.rate below {settings.rate:g}"
+                f"the training diverged: its error was {good.error:.3g} at epoch {good.epoch}, and "
+                f"{now.error:.3g} at epoch {now.epoch}. Try a training.rate below {settings.rate:g}"
             )
 
 
 def trained(lesson: Lesson, settings: Descent, seed: int) -> np.ndarray:
-    *_, last = descend(lesson, settings, seed)
-    return last.parameters
+    return deque(descend(lesson, settings, seed), maxlen=1)[0].parameters
 
 
 def _stretch(lesson: Lesson, settings: Descent, seed: int, before: Progress) -> Progress:

@@ -7,8 +7,6 @@ from pydantic import model_validator
 
 from bbd_controller.core.config import Count, Settings, setting
 
-MAX_UNITS = 512
-
 
 class Design(Settings):
     fast: Count = setting("Units that take the input and make the prediction.", 1, 128)
@@ -48,6 +46,12 @@ class Design(Settings):
     @property
     def intended(self) -> np.ndarray:
         return np.asarray((self.groups == self.intention) | (self.intention == "all"))
+
+    @property
+    def regressed(self) -> np.ndarray:
+        """The units that error regression moves: the top level, or all if there is but one."""
+        top = np.isin(self.groups, ["slow", "biases"])
+        return np.asarray(top | ~top.any())
 
     def wiring(self) -> dict[str, np.ndarray]:
         """Return which weights exist: a level meets only its neighbours, and a bias every level."""

@@ -78,7 +78,7 @@ class NetworkLesson:
         return mean, mean + self._unit * offsets
 
     def gradient(
-        self, parameters: np.ndarray, takes: Sequence[int], seed: int
+        self, parameters: np.ndarray, takes: np.ndarray, seed: int
     ) -> tuple[float, np.ndarray]:
         owners, (_, states) = self._owners[takes], self.adopt(parameters)
         self.network.seed(seed)

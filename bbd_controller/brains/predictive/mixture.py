@@ -13,6 +13,7 @@ from bbd_controller.brains.predictive.network import Network, call, zeros
 from bbd_controller.core.config import Count, Settings, setting
 
 _GATE_STEP = 20.0  # Times the weights' step.
+_GATE_ITERATIONS, _SETTLED_ITERATIONS = 3, 200  # For a step of training, and to recognise.
 
 
 class Level(Settings):
@@ -33,24 +34,36 @@ class Level(Settings):
 
 
 class Mixture:
-    def __init__(self, experts: Sequence[Network], variance: float, stiffness: float) -> None:
-        self.experts, self.variance, self.stiffness = experts, float(variance), float(stiffness)
+    def __init__(self, level: Level, signals: int) -> None:
+        self.level = level
+        self.experts = [Network(level.design.rate, signals, 0) for _ in range(level.experts)]
         self._present = zeros(LANES)
-        self._present[: len(experts)] = 1
+        self._present[: level.experts] = 1
 
     def likelihood(self, scripts: np.ndarray) -> np.ndarray:
         """Return (steps, LANES) from the script that each expert has run."""
         result = zeros(scripts.shape[1], LANES)
-        call(passes.weigh, scripts, self.experts[0].signals, self.variance, result)
+        call(passes.weigh, scripts, self.experts[0].signals, self.level.variance, result)
         return result
+
+    def recognise(self, take: np.ndarray) -> np.ndarray:
+        """Return the gates that explain a whole take best."""
+        scripts = np.stack([script_of([take])[0]] * len(self.experts))
+        return self.fit(self.compete(scripts), zeros(len(take), LANES), _SETTLED_ITERATIONS)[0]
+
+    def compete(self, scripts: np.ndarray) -> np.ndarray:
+        """Run each expert on its script from rest, and return their likelihoods."""
+        for expert, script in zip(self.experts, scripts, strict=True):
+            expert.run(np.zeros(expert.units), script)
+        return self.likelihood(scripts)
 
     def fit(
         self, likelihood: np.ndarray, beta: np.ndarray, iterations: int
     ) -> tuple[np.ndarray, np.ndarray]:
         """Improve `beta` in place. Return the gates, and each expert's share of the credit."""
         gate, posterior = np.empty_like(beta), np.empty_like(beta)
-        fixed = likelihood, self._present, self.stiffness, iterations
-        call(passes.fit_gates, *fixed, beta, gate, posterior)
+        fixed = likelihood, self._present, self.level.stiffness, iterations
+        call(passes.fit_gates, *fixed, beta, gate, posterior, np.empty(len(beta)))
         return gate[:, : len(self.experts)], posterior[:, : len(self.experts)]
 
 
@@ -59,8 +72,8 @@ class MixtureLesson:
 
     def __init__(self, level: Level, takes: Sequence[np.ndarray], seed: int) -> None:
         self.takes, self._level, design = len(takes), level, level.design
-        experts = [Network(design.rate, takes[0].shape[1], 0) for _ in range(level.experts)]
-        self.mixture = Mixture(experts, level.variance, level.stiffness)
+        self.mixture = Mixture(level, takes[0].shape[1])
+        experts = self.mixture.experts
         self._scripts = [np.stack([script_of([take])[0]] * len(experts)) for take in takes]
         self._errors = np.zeros(len(takes))
         self._ends = np.cumsum([len(take) for take in takes])
@@ -79,14 +92,18 @@ class MixtureLesson:
         return matrices.reshape(count, *matrix.shape), by_take
 
     def adopt(self, parameters: np.ndarray) -> list[np.ndarray]:
-        """Give the experts these weights, and return each take's `beta`."""
+        """Give the experts these weights, and return each take's `beta`.
+
+        Each expert's averages zero, or the first to get ahead would take every step for good.
+        """
         matrices, betas = self._split(parameters)
         for expert, matrix in zip(self.mixture.experts, matrices, strict=True):
             expert.set_matrix(matrix)
-        return betas
+        mean = np.concatenate(betas).mean(axis=0)
+        return [beta - mean for beta in betas]
 
     def gradient(
-        self, parameters: np.ndarray, takes: Sequence[int], seed: int
+        self, parameters: np.ndarray, takes: np.ndarray, seed: int
     ) -> tuple[float, np.ndarray]:
         betas, gradient = self.adopt(parameters), np.zeros_like(parameters)
         (matrices, beta_slopes), experts = self._split(gradient), self.mixture.experts
@@ -94,11 +111,9 @@ class MixtureLesson:
         loss = numbers = 0.0
         for take in takes:
             scripts, span = self._scripts[take], np.array([[0, len(betas[take])]])
-            for expert, script in zip(experts, scripts, strict=True):
-                expert.run(rest[0], script)
-            beta, likelihood = zeros(len(betas[take]), LANES), self.mixture.likelihood(scripts)
+            beta, likelihood = zeros(len(betas[take]), LANES), self.mixture.compete(scripts)
             beta[:, : len(experts)] = betas[take]
-            gate, credit = self.mixture.fit(likelihood, beta, 1)
+            gate, credit = self.mixture.fit(likelihood, beta, _GATE_ITERATIONS)
             beta_slopes[take][...] = betas[take] - beta[:, : len(experts)]  # Its step is uphill.
             joint = np.einsum("tk,kts->ts", gate, scripts[:, :, MEAN]) - scripts[0, :, SEEN]
             self._errors[take] = np.mean(joint[:, :signals] ** 2)

@@ -20,6 +20,7 @@ from bbd_controller.core.lanes import fma, sqrt
 from bbd_controller.core.numerics import clamp
 
 _MOMENTUM, _MEMORY = 0.7, 0.9  # Adam's, short because a fit has few iterations.
+_CURVATURE = 0.5  # The most that ln(gate . likelihood) has, so a step never overshoots.
 _WIDEST_GATE = 8.0  # A gate that was shut further would be slow to open again.
 
 
@@ -129,13 +130,17 @@ def fit_gates(
     beta: np.ndarray,
     gate: np.ndarray,
     posterior: np.ndarray,
+    carry: np.ndarray,
 ) -> None:
     """Climb sum_t ln(gate . likelihood) - stiffness |beta(t) - beta(t - 1)|^2 / 2 in `beta`.
 
-    All are (steps, LANES), an expert to a lane, and `present` is 1 in the lanes that have one.
+    Arrays are (steps, LANES), an expert to a lane, and `present` is 1 in the lanes that have one.
+    The stiffness is taken implicitly, by Thomas's algorithm with the scratch `carry`: a plain step
+    would take as many iterations to cross a stretch as the square of its length.
     """
-    steps, rate = len(beta), 1 / (0.5 + 2 * stiffness)  # The curvature is never more.
+    steps = len(beta)
     for iteration in range(iterations + 1):
+        before, carried = splat(0.0), 0.0
         for step in range(steps):
             own = load(beta, step * LANES)
             opening = exp(own) * load(present, 0)
@@ -145,7 +150,11 @@ def fit_gates(
             store(gate, step * LANES, opening)
             store(posterior, step * LANES, share)
             if iteration < iterations:
-                before = load(beta, max(step - 1, 0) * LANES)
-                after = load(beta, min(step + 1, steps - 1) * LANES)
-                slope = fma((before - own) + (after - own), stiffness, share - opening)
-                store(beta, step * LANES, clamp(fma(slope, rate, own), -_WIDEST_GATE, _WIDEST_GATE))
+                pivot = _CURVATURE + stiffness * ((step > 0) + (step < steps - 1) - carried)
+                before = fma(before, stiffness, fma(own, _CURVATURE, share - opening)) / pivot
+                carry[step] = carried = stiffness / pivot
+                store(beta, step * LANES, before)
+        after = splat(0.0)
+        for step in range(steps - 1, -1 if iteration < iterations else steps, -1):
+            after = fma(after, carry[step], load(beta, step * LANES))
+            store(beta, step * LANES, clamp(after, -_WIDEST_GATE, _WIDEST_GATE))

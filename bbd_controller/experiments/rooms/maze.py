@@ -7,17 +7,18 @@ import numpy as np
 
 # A letter is a square metre of a room's floor, and + is the door.
 PLAN = (
-    "#####################",
-    "#AAAAAAAAA#BBBBB#####",
-    "#A###A###A#B###B#####",
-    "#A###A###A#B###B#####",
-    "#A###A###A#B###B#####",
-    "#A###A###A+B###BBBBB#",
-    "#A###A###A#B#######B#",
-    "#A###A###A#B#######B#",
-    "#A###A###A#B#######B#",
-    "#AAAAAAAAA#BBBBBBBBB#",
-    "#####################",
+    "#######################",
+    "#AAAAAAAAA#BBBBB#######",
+    "#A###A###A#B###B#######",
+    "#A###A###A#B###B#######",
+    "#A###A###A#B###BBBB####",
+    "#AAAAAAAAA#B######B####",
+    "#A###A###A#B######B####",
+    "#A###A###A+B######BBBB#",
+    "#A###A###A#B#########B#",
+    "#AAAAAAAAA#B#########B#",
+    "###########BBBBBBBBBBB#",
+    "#######################",
 )
 PLACES = CORRIDOR, CORNER, JUNCTION = "corridor", "corner", "junction"
 ROOMS = "A", "B"

@@ -1,0 +1,65 @@
+"""A predictive network, or two levels of experts, as a live brain."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from bbd_controller.brains.predictive.hierarchy import Hierarchy
+from bbd_controller.brains.predictive.predictor import Predictor
+from bbd_controller.brains.predictive.tuning import PLAIN
+from bbd_controller.core.brain import Probed, Restorable, Signals, Tunable
+from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.config import changed, flatten
+from bbd_controller.core.errors import UserError
+
+
+class PredictiveBrain(Probed, Restorable, Tunable):
+    def __init__(self, file: BrainFile, dt_s: float) -> None:
+        self._mind = mind = Hierarchy(file) if "lower_bias" in file.arrays else Predictor(file)
+        if not math.isclose(mind.card.dt_s, dt_s, rel_tol=1e-6):
+            raise UserError(
+                f"the brain was trained at rate_hz={1 / mind.card.dt_s:g}, not {1 / dt_s:g}"
+            )
+        self.inputs, self.outputs, self.plots = file.header.inputs, file.header.outputs, mind.plots
+        self._tuning = PLAIN
+        self.tune({})
+        # Every kernel is compiled now, and not in the first tick that needs it.
+        for warming in (PLAIN, changed(PLAIN, {"iterations": 1}, "tuning")):
+            mind.tune(warming)
+            mind.reset(0)
+            mind.step(mind.resting)
+        mind.tune(PLAIN)
+        mind.reset(0)
+
+    def reset(self, seed: int) -> None:
+        self._mind.reset(seed)
+
+    def step(self, inputs: Signals) -> Signals:
+        values = np.concatenate([inputs[each.name] for each in self.inputs], None, dtype="f4")
+        return {
+            channel.name: output.reshape(channel.shape).copy()
+            for channel, output in zip(self.outputs, self._mind.step(values), strict=True)
+        }
+
+    def tune(self, changes: Mapping[str, Any]) -> None:
+        tuning = changed(self._tuning, changes, "tuning")
+        self._mind.tune(tuning)
+        self._tuning, self.tuning = tuning, flatten(tuning)
+
+    def snapshot(self) -> Signals:
+        return {name: value.copy() for name, value in self._mind.changing.items()}
+
+    def restore(self, snapshot: Signals) -> None:
+        changing = self._mind.changing
+        if snapshot.keys() != changing.keys() or any(
+            (snapshot[name].dtype, snapshot[name].shape) != (value.dtype, value.shape)
+            for name, value in changing.items()
+        ):
+            raise ValueError("the snapshot is of another brain")
+        for name, value in changing.items():
+            value[...] = snapshot[name]
+
+    def probes(self) -> Signals:
+        return self._mind.probes()

@@ -1,0 +1,154 @@
+"""Two levels of experts: the lower predicts the senses, and the upper the lower's gates."""
+
+import numpy as np
+
+from bbd_controller.brains.predictive import stored
+from bbd_controller.brains.predictive.equations import LANES, MEAN, SEEN
+from bbd_controller.brains.predictive.mixture import Level, Mixture
+from bbd_controller.brains.predictive.network import new_script, zeros
+from bbd_controller.brains.predictive.tuning import MAX_WINDOW, PLAIN, Tuning, chosen, drawn
+from bbd_controller.core.brain import Channel, Plot, Signals
+from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.config import Count, Settings, setting
+from bbd_controller.core.errors import UserError
+
+LEVELS = "lower", "upper"
+_HINDSIGHT = 10  # Ticks. The upper level reads gates this old, which later steps have firmed.
+
+
+class Levels(Settings):
+    lower: Level
+    upper: Level
+    stride: Count = setting("Ticks for each step of the upper level.", 1, 32)
+
+    @property
+    def channels(self) -> tuple[Channel, ...]:
+        return tuple(Channel(f"{n}_gates", (getattr(self, n).experts,), "1") for n in LEVELS)
+
+
+class HierarchyCard(stored.Card):
+    network: Levels
+
+
+def summarised(gates: np.ndarray, stride: int) -> np.ndarray:
+    """Return what the upper level sees: the mean gates of each stride, on a network's scale."""
+    whole = gates[: len(gates) // stride * stride]
+    total = sum((whole[step::stride] for step in range(1, stride)), whole[::stride])
+    return np.asarray(total * np.float32(2 * stored.REACH / stride) - np.float32(stored.REACH))
+
+
+def mixture_arrays(name: str, mixture: Mixture) -> dict[str, np.ndarray]:
+    parts = [expert.parts for expert in mixture.experts]
+    return {f"{name}_{part}": np.stack([own[part] for own in parts]) for part in parts[0]}
+
+
+class _LiveLevel:
+    def __init__(self, file: BrainFile, name: str, level: Level, signals: int) -> None:
+        self.mixture = Mixture(level, signals)
+        arrays = {
+            key.removeprefix(f"{name}_"): stored.read_array(file, key, empty.shape)
+            for key, empty in mixture_arrays(name, self.mixture).items()
+        }
+        for index, expert in enumerate(self.mixture.experts):
+            expert.set_parts({part: array[index] for part, array in arrays.items()})
+        self._scripts = new_script(level.experts, 2)
+        self._states, self._means = zeros(level.experts, level.units), zeros(level.experts, signals)
+        self._likelihood, self._beta = zeros(MAX_WINDOW, LANES), zeros(MAX_WINDOW, LANES)
+        self.gates = zeros(MAX_WINDOW, level.experts)  # The newest is last.
+        self.changing = {
+            f"{name}_states": self._states,
+            f"{name}_means": self._means,
+            f"{name}_likelihood": self._likelihood,
+            f"{name}_beta": self._beta,
+            f"{name}_gates": self.gates,
+        }
+
+    def reset(self) -> None:
+        self._states[:] = self._means[:] = self._beta[:] = 0
+        self._likelihood[:], self.gates[:] = 1, 1 / len(self._states)
+
+    def prediction(self) -> np.ndarray:
+        return np.asarray(sum(self.gates[-1, :, None] * self._means))  # In a fixed order.
+
+    def advance(self, seen: np.ndarray) -> None:
+        self._scripts[:, 0, SEEN, : len(seen)] = seen
+        for expert, state, script in zip(
+            self.mixture.experts, self._states, self._scripts, strict=True
+        ):
+            state[:] = expert.run(state, script)[1]
+        self._means[:] = self._scripts[:, 1, MEAN, : len(seen)]
+
+    def perceive(self, seen: np.ndarray, tuning: Tuning) -> None:
+        self.advance(seen)
+        for history in (self._likelihood, self._beta, self.gates):
+            history[:-1] = history[1:]
+        self._likelihood[-1] = self.mixture.likelihood(self._scripts)[0]
+        window = slice(-tuning.window, None)
+        fitted = self.mixture.fit(self._likelihood[window], self._beta[window], tuning.iterations)
+        self.gates[window] = fitted[0]
+
+
+class Hierarchy:
+    """Its intentions are the upper experts, from 1. One that is chosen leads what it imagines."""
+
+    plots: tuple[Plot, ...] = (
+        Plot("lower", "lower gates", "expert {}", span=(0, 1)),
+        Plot("upper", "upper gates", "expert {}", span=(0, 1)),
+    )
+
+    def __init__(self, file: BrainFile) -> None:
+        self.card, self.scale = stored.read_card(file, HierarchyCard, LANES)
+        self._levels = levels = self.card.network
+        if file.header.outputs != levels.channels:
+            raise UserError("the brain is damaged: its outputs should be its levels' gates")
+        self.lower = _LiveLevel(file, "lower", levels.lower, len(self.card.signals))
+        self.upper = _LiveLevel(file, "upper", levels.upper, levels.lower.experts)
+        self.resting = self.scale.centre
+        self._age, self._drawn = np.zeros((2, 1), np.int64)
+        self.changing = {"age": self._age, "drawn": self._drawn}
+        self.changing |= self.lower.changing | self.upper.changing
+        self.tune(PLAIN)
+
+    def tune(self, tuning: Tuning) -> None:
+        names = [str(expert + 1) for expert in range(self._levels.upper.experts)]
+        self._chosen, self._tuning = chosen(tuning, names), tuning
+
+    def reset(self, seed: int) -> None:
+        self._age[0], self._drawn[0] = 0, drawn(seed, self._levels.upper.experts)
+        self.lower.reset()
+        self.upper.reset()
+
+    def step(self, values: np.ndarray) -> list[np.ndarray]:
+        lower, upper, stride = self.lower, self.upper, self._levels.stride
+        self._age += 1
+        is_due = self._age[0] % stride == 0
+        if self._tuning.imagine:
+            self._imagine(is_due)
+        else:
+            lower.perceive(self.scale.inward(values), self._tuning)
+            if is_due:
+                firm = lower.gates[-_HINDSIGHT - stride : -_HINDSIGHT]
+                upper.perceive(summarised(firm, stride)[0], self._tuning)
+        return [lower.gates[-1], upper.gates[-1]]
+
+    def _imagine(self, is_due: bool) -> None:
+        lower, upper = self.lower, self.upper
+        if (leader := self._drawn[0] if self._chosen is None else self._chosen) >= 0:
+            upper.gates[-1] = np.arange(upper.gates.shape[1]) == leader
+        if is_due:
+            # The likeliest expert takes the stride: a blend would fade into their average.
+            lower.gates[-1] = np.arange(lower.gates.shape[1]) == upper.prediction().argmax()
+            upper.advance(summarised(lower.gates[-1:], 1)[0])
+        lower.advance(lower.prediction())
+
+    def recognise(self, take: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return each level's gates over a whole take, fitted with hindsight."""
+        gates = self.lower.mixture.recognise(self.scale.inward(take))
+        return gates, self.upper.mixture.recognise(summarised(gates, self._levels.stride))
+
+    def probes(self) -> Signals:
+        return {
+            "lower": self.lower.gates[-1].copy(),
+            "upper": self.upper.gates[-1].copy(),
+            "prediction": self.scale.outward(self.lower.prediction()),
+        }

@@ -1,0 +1,84 @@
+"""What the files of all predictive brains share: a card of settings, a scale, and weights."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from pydantic import ValidationError
+
+from bbd_controller.core.brain import Channel
+from bbd_controller.core.brain_file import BrainFile, Header
+from bbd_controller.core.config import Settings, setting
+from bbd_controller.core.errors import UserError
+
+FAMILY = "predictive"
+REACH = 0.8  # What was taught fills this much of tanh's range.
+_LEAST_HALF_RANGE = 0.1  # A signal that hardly moved is not blown up into noise.
+_LARGEST = 1e6
+
+
+class Card(Settings):
+    dt_s: float = setting("The tick that it was trained at.", 1e-3, 10)
+    signals: list[str]
+
+
+_Card = TypeVar("_Card", bound=Card)
+
+
+class Scale(NamedTuple):
+    """Between the signals' own units and a network's."""
+
+    centre: np.ndarray
+    unit: np.ndarray
+
+    @classmethod
+    def of(cls, takes: Sequence[np.ndarray]) -> "Scale":
+        low, high = (extreme(np.concatenate(takes), axis=0) for extreme in (np.min, np.max))
+        unit = np.maximum((high - low) / 2, _LEAST_HALF_RANGE) / REACH
+        return cls(((low + high) / 2).astype(np.float32), unit.astype(np.float32))
+
+    def inward(self, values: np.ndarray) -> np.ndarray:
+        return np.asarray(np.clip((values - self.centre) / self.unit, -1, 1), np.float32)
+
+    def outward(self, values: np.ndarray) -> np.ndarray:
+        return np.asarray(values[..., : len(self.unit)] * self.unit + self.centre, np.float32)
+
+
+def write(
+    card: Card,
+    arrays: Mapping[str, np.ndarray],
+    channels: tuple[tuple[Channel, ...], tuple[Channel, ...]],
+    origin: dict[str, Any],
+) -> BrainFile:
+    header = Header(family=FAMILY, inputs=channels[0], outputs=channels[1], origin=origin)
+    copies = {name: np.array(array, np.float32) for name, array in arrays.items()}
+    text = np.frombuffer(card.model_dump_json().encode(), np.uint8)
+    return BrainFile(header, {"card": text, **copies})
+
+
+def size(channels: Sequence[Channel]) -> int:
+    return sum(math.prod(channel.shape) for channel in channels)
+
+
+def read_card(file: BrainFile, kind: type[_Card], most_signals: int) -> tuple[_Card, Scale]:
+    if file.header.family != FAMILY:
+        raise UserError(f"the brain is a {file.header.family} brain, not a predictive brain")
+    try:
+        card = kind.model_validate_json(np.asarray(file.arrays.get("card", ())).tobytes())
+    except ValidationError:
+        raise UserError("the brain is damaged, or is another kind of predictive brain") from None
+    if not 0 < len(card.signals) == size(file.header.inputs) <= most_signals:
+        raise UserError("the brain is damaged: its signals are not those of its inputs")
+    scale = Scale(*(read_array(file, name, (len(card.signals),)) for name in Scale._fields))
+    if scale.unit.min() < 1 / _LARGEST:
+        raise UserError("the brain is damaged: unit should be above zero")
+    return card, scale
+
+
+def read_array(file: BrainFile, name: str, shape: tuple[int, ...]) -> np.ndarray:
+    if name not in file.arrays or file.arrays[name].shape != shape:
+        raise UserError(f"the brain is damaged: {name} should be an array of shape {shape}")
+    if not (np.abs(file.arrays[name]) <= _LARGEST).all():
+        raise UserError(f"the brain is damaged: {name} is not finite, or is over {_LARGEST:g}")
+    return file.arrays[name].astype(np.float32)

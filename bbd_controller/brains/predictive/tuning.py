@@ -1,0 +1,36 @@
+"""Changes to a predictive brain that leave its file alone, and may come in mid-run."""
+
+from collections.abc import Sequence
+
+from bbd_controller.core.config import Count, Settings, setting
+from bbd_controller.core.errors import unknown
+from bbd_controller.core.seeds import random_bits
+
+MAX_WINDOW = 64
+RANDOM, NONE = "random", "none"
+
+
+class Tuning(Settings):
+    intention: str = setting("A taught movement's name; random, by the seed; or none.")
+    imagine: bool = setting("It runs on its own predictions, and the robot keeps still.")
+    feedback: float = setting("Share of its own prediction in the joints that it feels.", 0, 1)
+    window: Count = setting("Ticks of the past that error regression explains.", 2, MAX_WINDOW)
+    iterations: Count = setting("Of error regression at each tick; 0 is none.", 0, 1000)
+    rate: float = setting("Its step, in the state of a unit.", 0, 10)
+
+
+PLAIN = Tuning(intention=NONE, imagine=False, feedback=0, window=10, iterations=0, rate=0.1)
+
+
+def drawn(seed: int, count: int) -> int:
+    """Return the intention that `random` means."""
+    return int(random_bits(seed, "intention", 1).item() % count)
+
+
+def chosen(tuning: Tuning, names: Sequence[str]) -> int | None:
+    """Return the intention's index; -1 for none, and None for random."""
+    if tuning.intention in names:
+        return names.index(tuning.intention)
+    if tuning.intention not in (RANDOM, NONE):
+        raise unknown("tuning.intention", tuning.intention, [*names, RANDOM, NONE])
+    return None if tuning.intention == RANDOM else -1
