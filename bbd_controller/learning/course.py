@@ -11,12 +11,17 @@ import numpy as np
 
 from bbd_controller.core.arrays import pack, unpack
 from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.config import setting
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import atomic
 from bbd_controller.learning.descent import Descent, Diverged, Lesson, Progress, descend, trained
 
 CHECKPOINT = "checkpoint.npz"
 _SAVE_EVERY_S = 2.0
+
+
+class Training(Descent):
+    held_out: float = setting("Share of the takes that is kept back, to test on.", 0, 0.5)
 
 
 class Course(Protocol):

@@ -13,6 +13,7 @@ from bbd_controller.core.brain import Probed, Restorable, Signals, Tunable
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import changed, flatten
 from bbd_controller.core.errors import UserError
+from bbd_controller.core.snapshots import restore_arrays
 
 
 class PredictiveBrain(Probed, Restorable, Tunable):
@@ -52,14 +53,7 @@ class PredictiveBrain(Probed, Restorable, Tunable):
         return {name: value.copy() for name, value in self._mind.changing.items()}
 
     def restore(self, snapshot: Signals) -> None:
-        changing = self._mind.changing
-        if snapshot.keys() != changing.keys() or any(
-            (snapshot[name].dtype, snapshot[name].shape) != (value.dtype, value.shape)
-            for name, value in changing.items()
-        ):
-            raise ValueError("the snapshot is of another brain")
-        for name, value in changing.items():
-            value[...] = snapshot[name]
+        restore_arrays(self._mind.changing, snapshot)
 
     def probes(self) -> Signals:
         return self._mind.probes()

@@ -48,8 +48,22 @@ class Mixture:
 
     def recognise(self, take: np.ndarray) -> np.ndarray:
         """Return the gates that explain a whole take best."""
-        scripts = np.stack([script_of([take])[0]] * len(self.experts))
-        return self.fit(self.compete(scripts), zeros(len(take), LANES), _SETTLED_ITERATIONS)[0]
+        return self._explain(take)[0]
+
+    def error(self, take: np.ndarray) -> float:
+        """Return the RMS error of its predictions of a take, with those gates."""
+        return math.sqrt(self.mean_square(*self._explain(take)))
+
+    def _explain(self, take: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        scripts, beta = self.scripts(take), zeros(len(take), LANES)
+        return self.fit(self.compete(scripts), beta, _SETTLED_ITERATIONS)[0], scripts
+
+    def scripts(self, take: np.ndarray) -> np.ndarray:
+        return np.stack([script_of([take])[0]] * len(self.experts))
+
+    def mean_square(self, gate: np.ndarray, scripts: np.ndarray) -> float:
+        errors = np.einsum("tk,kts->ts", gate, scripts[:, :, MEAN]) - scripts[0, :, SEEN]
+        return float(np.mean(errors[:, : self.experts[0].signals] ** 2))
 
     def compete(self, scripts: np.ndarray) -> np.ndarray:
         """Run each expert on its script from rest, and return their likelihoods."""
@@ -74,7 +88,7 @@ class MixtureLesson:
         self.takes, self._level, design = len(takes), level, level.design
         self.mixture = Mixture(level, takes[0].shape[1])
         experts = self.mixture.experts
-        self._scripts = [np.stack([script_of([take])[0]] * len(experts)) for take in takes]
+        self._scripts = [self.mixture.scripts(take) for take in takes]
         self._errors = np.zeros(len(takes))
         self._ends = np.cumsum([len(take) for take in takes])
         matrices, exists = zip(
@@ -115,8 +129,7 @@ class MixtureLesson:
             beta[:, : len(experts)] = betas[take]
             gate, credit = self.mixture.fit(likelihood, beta, _GATE_ITERATIONS)
             beta_slopes[take][...] = betas[take] - beta[:, : len(experts)]  # Its step is uphill.
-            joint = np.einsum("tk,kts->ts", gate, scripts[:, :, MEAN]) - scripts[0, :, SEEN]
-            self._errors[take] = np.mean(joint[:, :signals] ** 2)
+            self._errors[take] = self.mixture.mean_square(gate, scripts)
             scripts[:, :, WEIGHT, :signals] = credit.T[..., None] / self._level.variance
             for expert, script, matrix in zip(experts, scripts, matrices, strict=True):
                 expert.seed(seed + int(take))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bbd_controller.brains.predictive import passes
-from bbd_controller.brains.predictive.equations import FEEDBACK, FIELDS, LANES, Tape, Weights
+from bbd_controller.brains.predictive.equations import FIELDS, LANES, Tape, Weights
 from bbd_controller.core.kernels import compiled
 
 _COMPILED: dict[Callable[..., Any], Callable[..., Any]] = {}
@@ -104,20 +104,13 @@ class Network:
         call(passes.run, self.weights, tape, script, float(sampling))
         return tape.state[: len(script) + 1, : self.units]
 
-    def imagine(self, state: np.ndarray, steps: int, sampling: float = 0.0) -> np.ndarray:
-        """Return the script of a run in closed loop."""
-        script = new_script(steps)
-        script[:, FEEDBACK] = 1
-        self.run(state, script, sampling)
-        return script
-
     def regress(
-        self, state: np.ndarray, script: np.ndarray, rates: np.ndarray, iterations: int
+        self, state: np.ndarray, script: np.ndarray, freedom: np.ndarray, iterations: int
     ) -> np.ndarray:
-        """As `run`, but first fit the state to the script, each unit at its padded rate."""
+        """As `run`, but first fit the state to the script. `freedom` is padded already."""
         tape = self._tape_for(len(script))
         tape.state[0, : self.units] = state[: self.units]
-        call(passes.regress, self.weights, tape, script, rates, iterations, self._scratch)
+        call(passes.regress, self.weights, tape, script, freedom, iterations, self._scratch)
         return tape.state[: len(script) + 1, : self.units]
 
     def learn(

@@ -73,15 +73,16 @@ def regress(
     net: Weights,
     tape: Tape,
     script: np.ndarray,
-    rates: np.ndarray,
+    freedom: np.ndarray,
     iterations: int,
     scratch: np.ndarray,
 ) -> float:
-    """Move `tape.state[0]` by Adam, each unit at its rate, to where the script is likeliest.
+    """Move `tape.state[0]` by Adam to where the script is likeliest, and return the loss there.
 
-    It ends at the best state met, so it never does harm, and returns the loss there.
+    `freedom` has rows of each unit's rate, least state and greatest. It ends at the best state met.
     """
     state, best, mean, square = tape.state[0], scratch[0], scratch[1], scratch[2]
+    rates, lows, highs = freedom[0], freedom[1], freedom[2]
     _clear(scratch)
     _copy(state, best)
     least, mean_fill, square_fill = np.inf, 0.0, 0.0
@@ -105,7 +106,8 @@ def regress(
             store(mean, unit, first)
             store(square, unit, second)
             move = first / mean_fill / (sqrt(second / square_fill) + 1e-8)
-            store(state, unit, fma(-move, load(rates, unit), load(state, unit)))
+            moved = fma(-move, load(rates, unit), load(state, unit))
+            store(state, unit, clamp(moved, load(lows, unit), load(highs, unit)))
     return least
 
 

@@ -49,7 +49,7 @@ class Predictor:
 
     def tune(self, tuning: Tuning) -> None:
         self._chosen, self._tuning = chosen(tuning, self.card.intentions), tuning
-        self._rates = self._network.padded(tuning.rate * self._top)
+        self._freedom = self.taught.freedom(tuning.rate, self._top)
         self._feedback = np.zeros(self._network.signals, np.float32)
         self._feedback[self._driven] = tuning.feedback
 
@@ -112,7 +112,7 @@ class Predictor:
         script[settled, WEIGHT, :signals] = 1 - self._feedback
         if self._tuning.iterations:
             iterations = self._tuning.iterations
-            states = self._network.regress(self._onset, script, self._rates, iterations)
+            states = self._network.regress(self._onset, script, self._freedom, iterations)
         else:
             states = self._network.run(self._onset, script)
         dropped = max(0, filled + 1 - self._tuning.window)

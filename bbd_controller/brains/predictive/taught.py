@@ -54,14 +54,29 @@ class Taught:
         """Return (steps, signals) of it, in the signals' own units."""
         return self.scale.outward(self.imagine(intention, steps, sampling)[:, MEAN])
 
+    def freedom(self, rate: float, units: np.ndarray) -> np.ndarray:
+        """Return how error regression may move some units: rates, least states and greatest.
+
+        A bias keeps to the range of those that were learnt, and its rate is a share of that. Beyond
+        it lie movements that nobody taught, from which the fit does not find its way back.
+        """
+        is_bias, low, high = (
+            self.design.rate == 0,
+            self.initial.min(axis=0),
+            self.initial.max(axis=0),
+        )
+        own = np.where(is_bias, [(high - low) / 2, low, high], [[1], [-np.inf], [np.inf]])
+        own[0] *= rate * units
+        return self.network.padded(own)
+
     def fit(self, take: np.ndarray, intention: int = -1) -> tuple[np.ndarray, float]:
         """Return the initial state that explains a take best, and the RMS error that is left.
 
         The search begins at an intention, or at their mean, and the weights are frozen.
         """
         script, _ = script_of([self.scale.inward(take)], self.design.feedback)
-        rates = self.network.padded(_FIT_RATE * self.design.intended)
-        state = self.network.regress(self.initial[intention], script, rates, _FIT_ITERATIONS)[0]
+        freedom = self.freedom(_FIT_RATE, self.design.intended)
+        state = self.network.regress(self.initial[intention], script, freedom, _FIT_ITERATIONS)[0]
         return state.copy(), rms_error(script)
 
     def nearest(self, state: np.ndarray) -> int:

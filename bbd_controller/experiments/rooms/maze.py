@@ -23,7 +23,7 @@ PLAN = (
 PLACES = CORRIDOR, CORNER, JUNCTION = "corridor", "corner", "junction"
 ROOMS = "A", "B"
 CELLS = np.array([list(row) for row in reversed(PLAN)]).T  # By x, and then by y.
-DOOR_M = np.argwhere(CELLS == "+")[0] + 0.5
+DOOR_M = (np.argwhere(CELLS == "+")[0] + 0.5).tolist()
 _SIDES = (1, 0), (0, 1), (-1, 0), (0, -1)
 
 
@@ -33,16 +33,31 @@ def floor(door_is_open: bool) -> np.ndarray:
 
 
 @cache
-def walls_m(door_is_open: bool) -> np.ndarray:
-    """Return (walls, 2, 2): the ends of each metre of wall."""
-    free = floor(door_is_open)
-    middles = [
-        (np.array([x + 0.5 + dx / 2, y + 0.5 + dy / 2]), np.abs([dy, dx]) / 2)
-        for x, y in np.argwhere(free)
-        for dx, dy in _SIDES
-        if not free[x + dx, y + dy]
-    ]
-    return np.array([(middle - half, middle + half) for middle, half in middles])
+def outline_m() -> list[tuple[float, float]]:
+    """Return the outer wall as a closed line, found by keeping it on the right."""
+    free, start = floor(True), np.argwhere(floor(True))[0]
+    line, (dx, dy) = [(float(start[0]), float(start[1]))], _SIDES[0]
+    while len(line) == 1 or line[-1] != line[0]:
+        line.append((x := line[-1][0] + dx, y := line[-1][1] + dy))
+        if free[int(x + (dx + dy) / 2), int(y + (dy - dx) / 2)]:  # Ahead, on the right.
+            dx, dy = dy, -dx
+        elif not free[int(x + (dx - dy) / 2), int(y + (dy + dx) / 2)]:
+            dx, dy = -dy, dx
+    return line
+
+
+@cache
+def islands_m() -> list[list[float]]:
+    """Return the middles of the solid squares that lie inside the outer wall."""
+    from scipy.ndimage import binary_fill_holes  # It loads slowly.
+
+    return list((np.argwhere(binary_fill_holes(floor(True)) & ~floor(True)) + 0.5).tolist())
+
+
+def has_room(x_m: float, y_m: float, radius_m: float, door_is_open: bool) -> bool:
+    """Whether the square around a body is all on the floor."""
+    free, sides_m = floor(door_is_open), (-radius_m, radius_m)
+    return all(free[int(x_m + dx_m), int(y_m + dy_m)] for dx_m in sides_m for dy_m in sides_m)
 
 
 def place(x_m: float, y_m: float, door_is_open: bool) -> str:

@@ -1,0 +1,95 @@
+"""`bbd train`: a predictive brain from a tutor's takes."""
+
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from bbd_controller import __version__
+from bbd_controller.cli import options, terminal
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.files import output_dir
+from bbd_controller.experiments import EXPERIMENTS
+
+_BRAIN_FILE = "brain.npz"
+_TAKES = Argument(
+    metavar="[TAKE]...",
+    help="Bags from `bbd tutor`, CSV files, or folders of them. Default: a simulated tutor's.",
+)
+# What a checkpoint must agree in. A training may go on for longer, or at another rate.
+_IDENTITY = "rate_hz", "taught_joints", "network.", "training.batch", "training.held_out"
+
+
+def train(
+    name: options.Name,
+    takes: Annotated[list[Path] | None, _TAKES] = None,
+    resume: Annotated[
+        bool, Option("--resume", help="Go on with the training in --out, or else the newest.")
+    ] = False,
+    config: options.Config = None,
+    assignments: options.Assignments = None,
+    seed: options.BatchSeed = 0,
+    out: options.Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Train a predictive brain. After a kill, repeat the command with --resume."""
+    from bbd_controller.core.brain_file import save_brain
+    from bbd_controller.core.config import flatten
+    from bbd_controller.experiments.setup import configure, load_experiment
+    from bbd_controller.learning.course import CHECKPOINT, Checkpoint, follow
+
+    load_experiment(name)
+    if not find_spec(_teaching(name)):
+        trained = ", ".join(each for each in EXPERIMENTS if find_spec(_teaching(each)))
+        raise UserError(f"{name} is not trained from takes; these are: {trained}")
+    settings = configure(name, config, assignments or []).config
+    with terminal.progress("Reading the takes" if takes else "Simulating the takes"):
+        course = import_module(_teaching(name)).make_course(
+            settings, takes or [], seed, lambda problem: terminal.remark(f"warning: {problem}")
+        )
+    label, flat = f"train-{name}", flatten(settings, defaults=False)
+    folder = _to_resume(out, label) if resume else output_dir(out, label, [_BRAIN_FILE, CHECKPOINT])
+    identity = {key: value for key, value in flat.items() if key.startswith(_IDENTITY)}
+    checkpoint = Checkpoint(
+        folder / CHECKPOINT, {"experiment": name, "seed": seed, **identity, **course.facts}
+    )
+    epochs = settings.training.epochs
+    with terminal.progress(f"Training in {folder}") as show:
+
+        def tell(stage: int, now: Any) -> None:
+            level = f"level {stage + 1}, " * (course.stages > 1)
+            text = f"{level}epoch {now.epoch} of {epochs}, error {now.error:.4f}"
+            show((stage + now.epoch / epochs) / course.stages, text)
+
+        done = follow(course, settings.training, seed, checkpoint, tell)
+
+    del flat["brain"]
+    origin = {"experiment": name, "seed": seed, "version": __version__, **course.facts}
+    brain, path = course.brain(done, origin | {"config": flat}), folder / _BRAIN_FILE
+    save_brain(path, brain)
+    error, held_out_error = course.errors(brain)
+    held = course.facts["held_out"]
+    tested = f"{held_out_error:.4f} on {held} held out" if held else "none was held out"
+    terminal.result(
+        {"brain": str(path), "epochs": epochs, **course.facts}
+        | {"error": error, "held_out_error": held_out_error},
+        as_json,
+        f"RMS error {error:.4f} on {course.facts['takes'] - held} learnt; {tested}.\nBrain: {path}",
+    )
+
+
+def _teaching(name: str) -> str:
+    """Return the module with an experiment's `make_course`, if it has one."""
+    return f"bbd_controller.experiments.{name}.teaching"
+
+
+def _to_resume(out: Path | None, label: str) -> Path:
+    from bbd_controller.learning.course import CHECKPOINT
+
+    wanted = out.expanduser() / CHECKPOINT if out else Path("runs", f"{label}-*", CHECKPOINT)
+    found = [path for path in ([wanted] if out else Path().glob(str(wanted))) if path.exists()]
+    if not found:
+        raise UserError(f"there is no training to resume: no {wanted}")
+    return max(found, key=lambda path: path.stat().st_mtime_ns).parent.resolve()

@@ -1,0 +1,32 @@
+"""Whole trials without ROS, through the same runner and gate."""
+
+import numpy as np
+
+from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.experiments.base import Outcome
+from bbd_controller.experiments.imitation.config import ImitationConfig
+from bbd_controller.experiments.imitation.world import ImitationWorld
+from bbd_controller.experiments.taught.running import play
+
+
+def evaluate(config: ImitationConfig, brain: BrainFile, seeds: np.ndarray, _: int) -> Outcome:
+    """`success_rate` is the share of the partner's moves that were followed."""
+    moves = followed = whole = ticks = 0
+    for seed in seeds.tolist():
+        play(config, brain, world := ImitationWorld(config, seed), seed)
+        outcome, ticks = world.outcome(), ticks + world.tick
+        moves, followed = moves + outcome["moves"], followed + outcome["followed"]
+        whole += outcome["followed"] == config.task.moves
+    return {
+        "steps_per_trial": round(ticks / len(seeds)),
+        "success_rate": followed / max(moves, 1),
+        "faultless_trials": whole / len(seeds),
+    }
+
+
+def summarise(outcome: Outcome) -> str:
+    if not outcome.get("moves"):
+        return ""
+    return "Followed {followed} of {moves} moves: {order} was answered by {answer}.".format(
+        **outcome
+    )

@@ -1,0 +1,22 @@
+"""The settings of imitation."""
+
+from pydantic import model_validator
+
+from bbd_controller.core.config import Count, Settings, Span, setting
+from bbd_controller.experiments.taught.config import TaughtConfig
+
+
+class Task(Settings):
+    moves: Count = setting("How often the partner moves the object in a trial.", 1, 1000)
+    move_s: Span = setting("Time to move it to one side and back; each move draws one.", 0.8, 10)
+    pause_s: Span = setting("Rest before each move; each draws one.", 0.3, 30)
+
+
+class ImitationConfig(TaughtConfig):
+    task: Task
+
+    @model_validator(mode="after")
+    def _sees(self) -> "ImitationConfig":
+        if not self.vision.used:
+            raise ValueError("vision.used should be true: the partner is known only by sight")
+        return self

@@ -1,0 +1,27 @@
+"""Imitation, as the commands and the nodes see it."""
+
+from functools import partial
+
+from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC
+from bbd_controller.experiments.base import Experiment
+from bbd_controller.experiments.imitation import batch, claims
+from bbd_controller.experiments.imitation.config import ImitationConfig
+from bbd_controller.experiments.imitation.world import ImitationWorld
+from bbd_controller.experiments.observing import PICTURE, TABLE
+from bbd_controller.experiments.taught import running
+from bbd_controller.experiments.taught.observer import TaughtObserver
+
+EXPERIMENT = Experiment(
+    config_type=ImitationConfig,
+    sensors=lambda config: config.sensors,
+    observed_topics=(JOINTS_TOPIC, IMAGE_TOPIC),
+    run_files=(TABLE, PICTURE),
+    has_report=True,
+    make_runner=running.make_runner,
+    make_world=ImitationWorld,
+    make_observer=partial(TaughtObserver, batch.summarise),
+    evaluate=batch.evaluate,
+    published_config="imitation_wide",
+    reproduction_files=claims.FILES,
+    reproduce=claims.reproduce,
+)

@@ -1,0 +1,1 @@
+"""One network holds many arm movements: by parametric bias, or by multiple timescales."""

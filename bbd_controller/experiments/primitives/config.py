@@ -1,0 +1,26 @@
+"""The settings of the primitives."""
+
+from typing import Literal
+
+from pydantic import model_validator
+
+from bbd_controller.core.config import Count, Settings, Span, setting
+from bbd_controller.experiments.taught.config import TaughtConfig
+
+
+class Task(Settings):
+    kind: Literal["movements", "objects"] = setting(
+        "movements: reaches and rhythms. objects: a ball is grasped and moved."
+    )
+    takes: Count = setting("Takes of each movement from the simulated tutor.", 1, 200)
+    place: Span = setting("Of the ball, from -1 at the right to 1; each trial draws one.", -2, 2)
+
+
+class PrimitivesConfig(TaughtConfig):
+    task: Task
+
+    @model_validator(mode="after")
+    def _sees_its_objects(self) -> "PrimitivesConfig":
+        if self.vision.used != (self.task.kind == "objects"):
+            raise ValueError("vision.used should be true for task.kind=objects, and only then")
+        return self

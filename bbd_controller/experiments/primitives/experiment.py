@@ -1,0 +1,27 @@
+"""The primitives, as the commands and the nodes see it."""
+
+from functools import partial
+
+from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC
+from bbd_controller.experiments.base import Experiment
+from bbd_controller.experiments.observing import PICTURE, TABLE
+from bbd_controller.experiments.primitives import batch, claims
+from bbd_controller.experiments.primitives.config import PrimitivesConfig
+from bbd_controller.experiments.primitives.world import PrimitivesWorld
+from bbd_controller.experiments.taught import running
+from bbd_controller.experiments.taught.observer import TaughtObserver
+
+EXPERIMENT = Experiment(
+    config_type=PrimitivesConfig,
+    sensors=lambda config: config.sensors,
+    observed_topics=(JOINTS_TOPIC, IMAGE_TOPIC),
+    run_files=(TABLE, PICTURE),
+    has_report=True,
+    make_runner=running.make_runner,
+    make_world=PrimitivesWorld,
+    make_observer=partial(TaughtObserver, batch.summarise),
+    evaluate=batch.evaluate,
+    published_config="primitives",
+    reproduction_files=claims.FILES,
+    reproduce=claims.reproduce,
+)

@@ -1,0 +1,62 @@
+"""Pictures of the primitives."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from bbd_controller.brains.predictive import dynamics
+from bbd_controller.brains.predictive.taught import Taught
+from bbd_controller.core.drawing import BLUE, GREY, RED, legend_above, save
+from bbd_controller.experiments.primitives.recognition import Stream
+from bbd_controller.experiments.taught.figures import draw_signals
+
+_STREAM_S = 50
+
+
+def draw_attractors(path: Path, learnt: Mapping[str, dynamics.Attractor]) -> None:
+    figure = Figure(figsize=(12, 5.6), layout="constrained")
+    columns = figure.subplots(2, len(learnt), sharey="row", height_ratios=[3, 2]).T
+    for (orbit, power), (kind, own) in zip(columns, learnt.items(), strict=True):
+        across, up = own.series[:1500, [0, -1]].T
+        orbit.plot(across, up, color=BLUE, linewidth=0.3)
+        orbit.plot(across[-1], up[-1], "o", color=RED)
+        exponents = ", ".join(f"{each:+.4f}" for each in own.exponents)
+        orbit.set(title=f"Taught: {kind}\nexponents {exponents}", xlim=(-1, 1), ylim=(-1, 1))
+        orbit.set_xlabel("first signal")
+        frequencies = np.fft.rfftfreq(len(own.series))
+        power.semilogy(frequencies, np.maximum(dynamics.spectrum(own.series), 1e-12), color=GREY)
+        power.set(xlabel="cycles a step", xlim=(0, 0.3))
+    columns[0, 0].set_ylabel("last signal")
+    columns[0, 1].set_ylabel("power")
+    save(figure, path)
+
+
+def draw_stream(path: Path, stream: Stream, taught: Taught) -> None:
+    figure = Figure(figsize=(11, 6), layout="constrained")
+    angles, biases, named = figure.subplots(3, sharex=True)
+    time_s, names = np.arange(len(stream.truth)) * taught.card.dt_s, taught.card.intentions
+    draw_signals(angles, time_s, dict(zip(taught.card.signals, stream.angles_rad.T, strict=True)))
+    angles.set_ylabel("angle (rad)")
+    biases.plot(time_s, stream.biases, color=GREY, linewidth=0.8)
+    biases.set_ylabel("fitted biases")
+    named.plot(time_s, stream.truth, "s", color="0.85", markersize=8, label="shown")
+    named.plot(time_s, stream.named, ".", color=BLUE, markersize=3, label="recognised")
+    named.set_yticks(range(len(names)), names)
+    named.set(xlabel="time (s)", xlim=(0, _STREAM_S))
+    legend_above(named)
+    save(figure, path)
+
+
+def draw_timescales(path: Path, errors: Mapping[str, np.ndarray]) -> None:
+    """Each array is (runs, 2): the basic sequences' error, and the new combinations'."""
+    figure = Figure(figsize=(9, 3.8), layout="constrained")
+    panels = figure.subplots(1, 2, sharey=True)
+    for column, title in enumerate(("Basic sequences", "New combinations")):
+        for place, runs in enumerate(errors.values()):
+            panels[column].plot([place] * len(runs), runs[:, column], "o", color=BLUE, alpha=0.6)
+        panels[column].set_xticks(range(len(errors)), list(errors))
+        panels[column].set(title=title, xlabel="time constants (ticks)", xmargin=0.25)
+    panels[0].set(ylabel="RMS error in closed loop", ylim=(0, None))
+    save(figure, path)

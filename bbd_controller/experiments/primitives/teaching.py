@@ -1,0 +1,53 @@
+"""What `bbd train primitives` learns from."""
+
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from bbd_controller.core.seeds import training_seeds
+from bbd_controller.experiments.primitives import movements, objects
+from bbd_controller.experiments.primitives.config import PrimitivesConfig
+from bbd_controller.experiments.primitives.world import PrimitivesWorld
+from bbd_controller.experiments.taught.course import TaughtCourse
+from bbd_controller.experiments.taught.running import tutored
+from bbd_controller.experiments.taught.samples import Take
+from bbd_controller.experiments.taught.takes import read_takes
+
+TAKE_S = 8.0
+
+
+def movement_takes(config: PrimitivesConfig, seed: int) -> list[Take]:
+    names, takes = [*movements.MOVEMENTS] * config.task.takes, []
+    time_s = np.arange(round(TAKE_S * config.rate_hz)) * config.dt_s
+    for name, own in zip(names, training_seeds(seed, "takes", len(names)).tolist(), strict=True):
+        stage = PrimitivesWorld(config, own)
+        course_rad = movements.course(name, movements.somewhere(stage.random), time_s)
+        takes.append(Take(name, tutored(config, stage, course_rad)))
+    return takes
+
+
+def object_takes(config: PrimitivesConfig, programs: Mapping[str, str], seed: int) -> list[Take]:
+    """The ball's places are spread evenly over `task.place`."""
+    takes, seeds = (
+        [],
+        iter(training_seeds(seed, "takes", len(programs) * config.task.takes).tolist()),
+    )
+    for name, program in programs.items():
+        for place in np.linspace(*config.task.place, config.task.takes).tolist():
+            stage = PrimitivesWorld(config, next(seeds), place)
+            values = tutored(config, stage, objects.course(program, place, config.dt_s))
+            takes.append(Take(name, values, objects.GAZE_RAD))
+    return takes
+
+
+def make_course(
+    config: PrimitivesConfig, paths: Sequence[Path], seed: int, warn: Callable[[str], None]
+) -> TaughtCourse:
+    if paths:
+        takes = read_takes(paths, config, warn)
+    elif config.task.kind == "objects":
+        takes = object_takes(config, objects.BASIC | objects.COMBINED, seed)
+    else:
+        takes = movement_takes(config, seed)
+    return TaughtCourse(config, takes, seed)

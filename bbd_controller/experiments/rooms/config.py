@@ -1,0 +1,34 @@
+"""The settings of the travel through two rooms."""
+
+from pydantic import model_validator
+
+from bbd_controller.brains.predictive.hierarchy import Levels
+from bbd_controller.brains.predictive.tuning import Tuning
+from bbd_controller.core.config import Count, Settings, Span, setting
+from bbd_controller.core.run_config import RunConfig
+from bbd_controller.learning.course import Training
+
+
+class Task(Settings):
+    speed_mps: float = setting("How fast the pilot drives.", 0.05, 0.6)
+    stay_s: Span = setting("Time in a room until its door opens; each stay draws one.", 1, 3600)
+    range_noise_m: float = setting("Deviation of each ray.", 0, 0.2)
+    slip_radps: float = setting("Deviation of the turn from its command, at each tick.", 0, 0.5)
+    travels: Count = setting("Simulated travels of duration_s for training.", 1, 100)
+
+
+class RoomsConfig(RunConfig):
+    task: Task
+    tuning: Tuning
+    network: Levels
+    training: Training
+
+    @model_validator(mode="after")
+    def _can_travel(self) -> "RoomsConfig":
+        if not self.lidar.fitted or self.lidar.rays < 24:
+            raise ValueError("lidar.fitted should be true, with lidar.rays of at least 24")
+        if self.lidar.rate_hz != self.rate_hz:
+            raise ValueError("lidar.rate_hz should be rate_hz: the brain predicts every scan")
+        if self.body.radius_m > 0.25:
+            raise ValueError("body.radius_m should be 0.25 at most, to fit the corridors")
+        return self

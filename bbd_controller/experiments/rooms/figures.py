@@ -1,0 +1,47 @@
+"""Pictures of the rooms."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
+
+from bbd_controller.brains.predictive.hierarchy import LEVELS
+from bbd_controller.core.drawing import COLOURS, save
+from bbd_controller.experiments.rooms import maze
+
+_PALETTE = [*COLOURS, "#F0E442", "black", *colormaps["Pastel1"](range(8))]
+
+
+def maps(
+    x_m: np.ndarray, y_m: np.ndarray, winners: Sequence[np.ndarray], width_in: float
+) -> Figure:
+    """Colour a path by each level's winning expert, counted from 1."""
+    figure = Figure(figsize=(width_in, 0.34 * width_in), layout="constrained")
+    walls, extent = ~maze.floor(True).T, (0, maze.CELLS.shape[0], 0, maze.CELLS.shape[1])
+    for axes, level, own in zip(figure.subplots(1, 2), LEVELS, winners, strict=True):
+        axes.imshow(walls, ListedColormap(["white", "0.85"]), origin="lower", extent=extent)
+        for expert in np.unique(own).astype(int):
+            style = {"color": _PALETTE[expert - 1], "label": str(expert), "s": 5}
+            axes.scatter(x_m[own == expert], y_m[own == expert], **style)  # type: ignore[arg-type]
+        spacing = {"columnspacing": 0.4, "handletextpad": 0, "borderaxespad": 0, "markerscale": 2}
+        axes.legend(
+            title=f"{level} expert",
+            loc="lower center",
+            bbox_to_anchor=(0.5, 1),
+            ncols=8,
+            frameon=False,
+            **spacing,
+        )
+        axes.set(xlabel="x (m)", ylabel="y (m)")
+    return figure
+
+
+def draw_maps(
+    path: Path, x_m: np.ndarray, y_m: np.ndarray, winners: Sequence[np.ndarray], title: str
+) -> None:
+    figure = maps(x_m, y_m, winners, 11)
+    figure.suptitle(title)
+    save(figure, path)

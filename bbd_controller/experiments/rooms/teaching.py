@@ -1,0 +1,97 @@
+"""What `bbd train rooms` learns from: simulated travels, for one level and then the other."""
+
+import math
+import zlib
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from bbd_controller.brains.predictive import stored
+from bbd_controller.brains.predictive.hierarchy import (
+    LEVELS,
+    Hierarchy,
+    HierarchyCard,
+    mixture_arrays,
+    summarised,
+)
+from bbd_controller.brains.predictive.mixture import MixtureLesson
+from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.seeds import training_seeds
+from bbd_controller.experiments.rooms.batch import Travel, travel
+from bbd_controller.experiments.rooms.config import RoomsConfig
+from bbd_controller.experiments.rooms.pilot import SENSES, SIGNALS
+
+_PIECE_TICKS = 400  # The lower level's takes: it needs no longer memory, and so learns more often.
+_MOST_TICKS = 500_000
+
+
+def simulated_travels(config: RoomsConfig, seed: int) -> list[Travel]:
+    if (
+        config.ticks < 10 * config.network.stride
+        or config.ticks * config.task.travels > _MOST_TICKS
+    ):
+        raise UserError(
+            "duration_s should hold ten of network.stride, and all of task.travels at most "
+            f"{_MOST_TICKS:,} ticks"
+        )
+    seeds = training_seeds(seed, "travels", config.task.travels).tolist()
+    # An even seed starts in one room, and an odd one in the other.
+    return [travel(config, own // 2 * 2 + index % 2) for index, own in enumerate(seeds)]
+
+
+class RoomsCourse:
+    stages = len(LEVELS)
+
+    def __init__(self, config: RoomsConfig, travels: Sequence[Travel], seed: int) -> None:
+        self._config, self._seed = config, seed
+        takes = [each.senses for each in travels]
+        kept = len(takes) - min(math.ceil(config.training.held_out * len(takes)), len(takes) - 1)
+        self._learnt, self._held = takes[:kept], takes[kept:]
+        self._scale = stored.Scale.of(self._learnt)
+        self.facts: dict[str, Any] = {
+            "takes": len(takes),
+            "held_out": len(self._held),
+            "checksum": zlib.crc32(np.concatenate(takes).tobytes()),
+        }
+
+    def _lessons(self, done: Sequence[np.ndarray]) -> list[MixtureLesson]:
+        """Return each lesson that has begun, with the weights of those that are done."""
+        levels, takes = self._config.network, [self._scale.inward(take) for take in self._learnt]
+        pieces = [p for t in takes for p in np.array_split(t, math.ceil(len(t) / _PIECE_TICKS))]
+        lessons = [lower := MixtureLesson(levels.lower, pieces, self._seed)]
+        if done:
+            lower.adopt(done[0])
+            gates = [summarised(lower.mixture.recognise(take), levels.stride) for take in takes]
+            lessons.append(MixtureLesson(levels.upper, gates, self._seed))
+        if done[1:]:
+            lessons[1].adopt(done[1])
+        return lessons
+
+    def lesson(self, done: Sequence[np.ndarray]) -> MixtureLesson:
+        return self._lessons(done)[-1]
+
+    def brain(self, done: Sequence[np.ndarray], origin: dict[str, Any]) -> BrainFile:
+        config, arrays = self._config, self._scale._asdict()
+        for name, lesson in zip(LEVELS, self._lessons(done), strict=True):
+            arrays |= mixture_arrays(name, lesson.mixture)
+        card = HierarchyCard(dt_s=config.dt_s, signals=SIGNALS, network=config.network)
+        return stored.write(card, arrays, ((SENSES,), config.network.channels), origin)
+
+    def errors(self, brain: BrainFile) -> tuple[float, float | None]:
+        lower = Hierarchy(brain).lower.mixture
+
+        def error(takes: Sequence[np.ndarray]) -> float:
+            return math.sqrt(np.mean([lower.error(self._scale.inward(t)) ** 2 for t in takes]))
+
+        return error(self._learnt), error(self._held) if self._held else None
+
+
+def make_course(
+    config: RoomsConfig, paths: Sequence[Path], seed: int, warn: Callable[[str], None]
+) -> RoomsCourse:
+    if paths:
+        raise UserError("rooms learns from its own simulated travels, and takes no files")
+    return RoomsCourse(config, simulated_travels(config, seed), seed)

@@ -1,0 +1,108 @@
+"""A take in a CSV file, as a spreadsheet saves it."""
+
+import csv
+import math
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from bbd_controller.adapters.ball import BALL_SIGNALS
+from bbd_controller.core import nao
+from bbd_controller.core.errors import UserError, unknown
+from bbd_controller.experiments.taught.samples import Samples
+
+MAX_BYTES = 20_000_000
+_TIME, _TITLE_ROWS = "time_s", 50
+_TIMES = "time", "times", "t", "timestamp", "seconds", "timesec", "timeseconds"
+
+
+def _key(heading: str) -> str:
+    """`R shoulder pitch (rad)` is RShoulderPitch."""
+    return re.sub(r"rad(ians)?$", "", re.sub(r"[\W_]", "", heading.casefold()))
+
+
+_NAMES = {_key(name): name for name in (*nao.JOINTS, *BALL_SIGNALS)} | dict.fromkeys(_TIMES, _TIME)
+
+
+def _find_header(path: Path, lines: Sequence[str]) -> tuple[int, str]:
+    """Return the first line that names two known columns, and its delimiter."""
+    for number, line in enumerate(lines[:_TITLE_ROWS]):
+        for delimiter in ",;\t":
+            cells = next(csv.reader([line], delimiter=delimiter))
+            if sum(_key(cell) in _NAMES for cell in cells) > 1:
+                return number, delimiter
+    raise UserError(
+        f"{path} has no header: a row should name the columns, as in time_s,RShoulderPitch. "
+        "Save it as CSV in UTF-8, with commas, semicolons or tabs, and angles in radians"
+    )
+
+
+def _names(place: str, headings: Sequence[str], signals: Sequence[str]) -> list[str]:
+    """Return each column's name; "" for one without a heading."""
+    names = [_NAMES.get(_key(heading), "") for heading in headings]
+    for heading, name in zip(headings, names, strict=True):
+        if heading.strip() and not name:
+            known = {each.lower(): each for each in _NAMES.values()}
+            error = str(unknown("joint or column", heading.strip()[:40], known))
+            nearest = error.rpartition(" ")[2]
+            raise UserError(f"{place}: {error.removesuffix(nearest)}{known[nearest[1:-1]]!r}")
+        if name and names.count(name) > 1:
+            raise UserError(f"{place}: there are two columns for {name}")
+    for name in (_TIME, *signals):
+        if name not in names:
+            raise UserError(f"{place}: there is no column {name}")
+    return names
+
+
+def _number(path: Path, row: int, name: str, cell: str) -> float:
+    """An empty cell, or NaN, is a sample that is missing."""
+    text = cell.strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
+    try:
+        value = float(text or "nan")
+    except ValueError:
+        value = math.inf
+    if math.isinf(value) or (name == _TIME and math.isnan(value)):
+        raise UserError(f"{path}, row {row}: {name} should be a number, not {cell[:40]!r}")
+    return value
+
+
+def read_sheet(path: Path, signals: Sequence[str]) -> dict[str, Samples]:
+    """Return each column that has values, by its proper name. Rows count from 1, as on screen."""
+    if path.stat().st_size > MAX_BYTES:
+        raise UserError(f"{path} is over {MAX_BYTES:,} bytes, too large for one take")
+    lines = path.read_text("utf-8-sig", errors="replace").split("\n")
+    rows, numbers = [], []
+    try:
+        first, delimiter = _find_header(path, lines)
+        reader = csv.reader(lines[first:], delimiter=delimiter, skipinitialspace=True)
+        names = _names(f"{path}, row {first + 1}", next(reader), signals)
+        for cells in reader:
+            if not "".join(cells).strip():
+                continue
+            row = first + reader.line_num
+            if len(cells) < len(names) - names.count("") or "".join(cells[len(names) :]).strip():
+                hint = "; with decimal commas, part them by semicolons" * (len(cells) > len(names))
+                raise UserError(
+                    f"{path}, row {row} has {len(cells)} cells under {len(names)} headings{hint}"
+                )
+            cells += [""] * (len(names) - len(cells))
+            pairs = zip(names, cells, strict=False)
+            rows.append([_number(path, row, name, cell) for name, cell in pairs if name])
+            numbers.append(row)
+    except csv.Error as error:
+        raise UserError(f"{path} is not a CSV file ({error})") from None
+    names = [name for name in names if name]
+    table = dict(zip(names, np.reshape(rows, (-1, len(names))).T, strict=True))
+    time_s, columns = table.pop(_TIME), {}
+    for name, values in table.items():
+        if (given := ~np.isnan(values)).any():
+            columns[name] = _samples(path, time_s[given], values[given], np.array(numbers)[given])
+        elif name in signals:
+            raise UserError(f"{path} has no values for {name}")
+    return columns
+
+
+def _samples(path: Path, time_s: np.ndarray, values: np.ndarray, rows: np.ndarray) -> Samples:
+    return Samples(time_s, values, lambda index: f"{path}, row {rows[index]}")

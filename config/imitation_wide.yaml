@@ -1,0 +1,8 @@
+# The Wide network, at the even pace of the paper: it expects one order, and error regression
+# changes its mind.
+#
+# Remake the brain: bbd train imitation --config imitation_wide
+brain: brains/imitation_wide.npz
+task: {move_s: 1.6, pause_s: 0.4}
+network: {prior_variance: 10}
+tuning: {feedback: 1, iterations: 20}

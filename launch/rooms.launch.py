@@ -1,0 +1,9 @@
+"""Two levels of experts come to predict corridors, corners and rooms."""
+
+from launch import LaunchDescription
+
+from bbd_controller.ros.launching import experiment_launch
+
+
+def generate_launch_description() -> LaunchDescription:
+    return experiment_launch("rooms")

@@ -1,0 +1,141 @@
+"""Takes as people save them: the same numbers, or a message that names the cause and the row."""
+
+import numpy as np
+import pytest
+
+from bbd_controller.adapters.ball import Ball, find_ball
+from bbd_controller.core import nao
+from bbd_controller.core.errors import UserError
+from bbd_controller.experiments.setup import configure
+from bbd_controller.experiments.taught.course import TaughtCourse, hold_out
+from bbd_controller.experiments.taught.samples import Take, movement_of
+from bbd_controller.experiments.taught.takes import read_takes
+from bbd_controller.recording.takes import TakeWriter
+from tests.rig.predictive import sheet_rows, write_sheet
+
+HEADER, *ROWS = sheet_rows()
+CLEAN = np.array(ROWS, float)[:, 1:]
+COMMAS = [[cell.replace(".", ",") for cell in row] for row in ROWS]
+
+
+def read(*paths, experiment="primitives"):
+    return read_takes(paths, configure(experiment).config, pytest.fail)
+
+
+def with_cell(row, column, text):
+    """`row` counts from 1, with the header."""
+    rows = [list(each) for each in (HEADER, *ROWS)]
+    rows[row - 1][column] = text
+    return rows
+
+
+SAME = {
+    "clean": ([HEADER, *ROWS], ","),
+    "semicolons and decimal commas": ([HEADER, *COMMAS], ";"),
+    "quoted decimal commas": ([HEADER, *([f'"{c}"' for c in row] for row in COMMAS)], ","),
+    "tabs": ([HEADER, *ROWS], "\t"),
+    "title": ([["Wave, by Ana", "", ""], [], HEADER, *ROWS], ";"),
+    "blank rows": ([HEADER, [], *ROWS[:9], [""] * 5, *ROWS[9:], [], []], ","),
+    "other case": ([[name.upper() for name in HEADER], *ROWS], ", "),
+    "units": ([["Time (s)", *(f"{name} (rad)" for name in HEADER[1:])], *ROWS], ","),
+    "other order": ([row[::-1] for row in (HEADER, *ROWS)], ","),
+    "other joints": ([[*HEADER, "LHand"], *([*row, "0.5"] for row in ROWS)], ","),
+    "empty columns": ([["", *row, ""] for row in (HEADER, *ROWS)], ","),
+    "late start": ([HEADER, *([f"{1.7e9 + float(t):.1f}", *rest] for t, *rest in ROWS)], ","),
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_sheet_gives_the_same_take_however_it_was_saved(form, tmp_path):
+    (take,) = read(write_sheet(tmp_path / "wave_1.csv", *SAME[form], encoding="utf-8-sig"))
+    np.testing.assert_allclose(take.values, CLEAN, atol=1e-6)
+    assert take.movement == "wave"
+
+
+def test_uneven_timestamps_and_a_missing_cell_are_interpolated(tmp_path):
+    rows = [row for number, row in enumerate(with_cell(9, 2, "")) if number % 7 not in (2, 3)]
+    (take,) = read(write_sheet(tmp_path / "a.csv", rows))
+    np.testing.assert_allclose(take.values, CLEAN, atol=0.02)
+
+
+DEGREES = [[t, *(f"{np.degrees(float(c)):.1f}" for c in rest)] for t, *rest in ROWS]
+UNSEEN = [[*row[:4], ""] for row in ROWS]
+BAD = {
+    r"row 12: a gap of 1.1 s in RShoulderPitch": [HEADER, *ROWS[:10], *ROWS[20:]],
+    r"row 22: a gap of 1.1 s in RElbowRoll": [HEADER, *ROWS[:10], *UNSEEN[10:20], *ROWS[20:]],
+    r"row 31: RElbowRoll has a gap of 1 s after": [HEADER, *ROWS[:30], *UNSEEN[30:]],
+    r"row 2: RShoulderPitch is 28.6, outside its range .* radians": [HEADER, *DEGREES],
+    r"row 7: RElbowRoll is -0.9, outside its range": with_cell(7, 4, "-0.9"),
+    r"row 1: unknown joint or column 'RElbowJaw'.* 'RElbowYaw'": with_cell(1, 3, "RElbowJaw"),
+    r"row 1: there are two columns for RElbowRoll": with_cell(1, 3, "relbowroll"),
+    r"row 1: there is no column RElbowRoll": [row[:4] for row in (HEADER, *ROWS)],
+    r"row 5: RElbowYaw should be a number, not '#REF!'": with_cell(5, 3, "#REF!"),
+    r"row 5: time_s should be a number": with_cell(5, 0, ""),
+    r"row 6: the time goes back": with_cell(6, 0, "0.1"),
+    r"row 2 has 10 cells under 5 headings; with decimal commas": [HEADER, *COMMAS],
+    r"row 41 has 3 cells": [HEADER, *ROWS[:-1], ROWS[-1][:3]],
+    r"times should be in seconds": [HEADER, *([f"{n}00", *r[1:]] for n, r in enumerate(ROWS))],
+    r"lasts 0.2 s": [HEADER, *ROWS[:3]],
+    r"has no values for": [HEADER],
+    r"has no header": ROWS,
+}
+
+
+@pytest.mark.parametrize("message", BAD)
+def test_bad_sheet_is_refused_with_its_cause_and_row(message, tmp_path):
+    with pytest.raises(UserError, match=f"a.csv.*{message}"):
+        read(write_sheet(tmp_path / "a.csv", BAD[message]))
+
+
+def picture(column):
+    image = np.full((120, 160, 3), 150, np.uint8)
+    image[20:40, column : column + 20] = 230, 20, 20
+    image[100:103, 5:8] = 230, 20, 20  # A speck of the same colour.
+    return image
+
+
+def write_bag(folder, hidden=(), head_rad=0.0):
+    writer = TakeWriter(folder)
+    for tick, row in enumerate(CLEAN):
+        angles = nao.STANDING | dict(zip(HEADER[1:], row, strict=True)) | {"HeadYaw": head_rad}
+        writer.add_joints(angles, tick * 10**8)
+        writer.add_picture(picture(2 * tick) * (tick not in hidden), tick * 10**8)
+    writer.close()
+    return folder
+
+
+def test_folder_of_bags_gives_joints_and_object_but_not_the_unconfirmed_takes(tmp_path):
+    (tmp_path / "unconfirmed").mkdir()
+    for name in ("left_1", "left_2", "unconfirmed/right"):
+        write_bag(tmp_path / name)
+    takes = read(tmp_path, tmp_path / "left_1", experiment="imitation")
+    assert [take.movement for take in takes] == ["left", "left"]
+    place = np.c_[(2 * np.arange(40) + 10) / 80 - 1, np.full(40, 0.5)]
+    np.testing.assert_allclose(takes[0].values, np.c_[place, CLEAN], atol=0.02)
+
+
+def test_object_that_is_long_hidden_or_never_seen_is_named(tmp_path):
+    with pytest.raises(UserError, match=r"at 2.00 s: a gap of 1.1 s in ball_x"):
+        read(write_bag(tmp_path / "a", hidden=range(10, 20)), experiment="imitation")
+    with pytest.raises(UserError, match=r"no picture with an object of vision.hue_deg=0"):
+        read(write_bag(tmp_path / "b", hidden=range(40)), experiment="imitation")
+
+
+def test_takes_with_the_head_turned_different_ways_are_refused(tmp_path):
+    bags = [write_bag(tmp_path / name, head_rad=rad) for name, rad in (("a", 0), ("b", 0.4))]
+    with pytest.raises(UserError, match="keep the head still"):
+        TaughtCourse(configure("imitation").config, read(*bags, experiment="imitation"), 0)
+
+
+def test_object_out_of_sight_stays_where_it_was_last_seen():
+    ball, blank = Ball(0, np.array([0.25, 0.5])), picture(0) * 0
+    assert ball.adapt(blank).tolist() == [0.25, 0.5]
+    assert ball.adapt(picture(110)).tolist() == ball.adapt(blank).tolist() == [0.5, 0.5]
+    assert np.isnan(find_ball(picture(110), hue_deg=120)).all()
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_movements_only_take_is_never_held_out(seed):
+    takes = [Take(movement_of(name), CLEAN) for name in ("a", "b 1", "b (2)", "b-3", "c")]
+    learnt, held = hold_out(takes, 0.5, seed)
+    assert [[take.movement for take in each] for each in (learnt, held)] == [[*"abc"], [*"bb"]]
