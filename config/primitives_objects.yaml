@@ -3,9 +3,9 @@
 # Remake the brain: bbd train primitives --config primitives_objects
 brain: brains/primitives_objects.npz
 duration_s: 15.5
-task: {kind: objects, takes: 5}
+task: {kind: objects, takes: 3}
 vision: {used: true}
-tuning: {feedback: 0.9}
+tuning: {feedback: 0.95}
 network:
   fast: 32
   middle: 20
@@ -16,6 +16,6 @@ network:
   slow_tau: 70
   intention: slow
   prior_variance: 1000
-  feedback: 0.9
+  feedback: 0.95
   noise: 0.01
-training: {epochs: 800, batch: 5}
+training: {epochs: 1000, batch: 2, held_out: 0}

@@ -18,16 +18,16 @@ tuning:
   intention: none
   imagine: false
   feedback: 0
-  window: 48
+  window: 32
   iterations: 20
   rate: 0
 
 network:
-  lower: {experts: 8, units: 2, tau: 2, variance: 0.04, stiffness: 3, noise: 0.3}
-  upper: {experts: 2, units: 16, tau: 1.5, variance: 1, stiffness: 20, noise: 0.2}
+  lower: {experts: 8, units: 2, tau: 2, variance: 0.02, stiffness: 1, noise: 0.1}
+  upper: {experts: 2, units: 16, tau: 1.5, variance: 0.5, stiffness: 20, noise: 0.2}
   stride: 5
 
-training: {epochs: 150, batch: 4, rate: 0.02, held_out: 0.2}
+training: {epochs: 80, batch: 1, rate: 0.02, held_out: 0.2}
 
 body: {radius_m: 0.1, track_m: 0.16, wheel_radius_m: 0.033, top_speed_mps: 0.8}
 lidar: {forward_m: 0, yaw_rad: 0, rate_hz: 5, rays: 36, min_range_m: 0.05, max_range_m: 3.5}

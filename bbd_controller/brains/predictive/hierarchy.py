@@ -53,18 +53,17 @@ class _LiveLevel:
             expert.set_parts({part: array[index] for part, array in arrays.items()})
         self._scripts = new_script(level.experts, 2)
         self._states, self._means = zeros(level.experts, level.units), zeros(level.experts, signals)
-        self._likelihood, self._beta = zeros(MAX_WINDOW, LANES), zeros(MAX_WINDOW, LANES)
+        self._likelihood = zeros(MAX_WINDOW, LANES)
         self.gates = zeros(MAX_WINDOW, level.experts)  # The newest is last.
         self.changing = {
             f"{name}_states": self._states,
             f"{name}_means": self._means,
             f"{name}_likelihood": self._likelihood,
-            f"{name}_beta": self._beta,
             f"{name}_gates": self.gates,
         }
 
     def reset(self) -> None:
-        self._states[:] = self._means[:] = self._beta[:] = 0
+        self._states[:] = self._means[:] = 0
         self._likelihood[:], self.gates[:] = 1, 1 / len(self._states)
 
     def prediction(self) -> np.ndarray:
@@ -80,12 +79,12 @@ class _LiveLevel:
 
     def perceive(self, seen: np.ndarray, tuning: Tuning) -> None:
         self.advance(seen)
-        for history in (self._likelihood, self._beta, self.gates):
+        for history in (self._likelihood, self.gates):
             history[:-1] = history[1:]
         self._likelihood[-1] = self.mixture.likelihood(self._scripts)[0]
-        window = slice(-tuning.window, None)
-        fitted = self.mixture.fit(self._likelihood[window], self._beta[window], tuning.iterations)
-        self.gates[window] = fitted[0]
+        # Fitted afresh: gates that were carried on would shut so far that they stayed shut.
+        window, beta = self._likelihood[-tuning.window :], zeros(tuning.window, LANES)
+        self.gates[-tuning.window :] = self.mixture.fit(window, beta, tuning.iterations)[0]
 
 
 class Hierarchy:
