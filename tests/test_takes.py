@@ -67,6 +67,7 @@ BAD = {
     r"row 2: RShoulderPitch is 28.6, outside its range .* radians": [HEADER, *DEGREES],
     r"row 7: RElbowRoll is -0.9, outside its range": with_cell(7, 4, "-0.9"),
     r"row 1: unknown joint or column 'RElbowJaw'.* 'RElbowYaw'": with_cell(1, 3, "RElbowJaw"),
+    r"row 1: unknown joint or column 'j1'": [["time", "j1", "j2", "j3", "j4"], *ROWS],
     r"row 1: there are two columns for RElbowRoll": with_cell(1, 3, "relbowroll"),
     r"row 1: there is no column RElbowRoll": [row[:4] for row in (HEADER, *ROWS)],
     r"row 5: RElbowYaw should be a number, not '#REF!'": with_cell(5, 3, "#REF!"),

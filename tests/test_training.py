@@ -31,7 +31,9 @@ def takes(tmp_path):
 def taught(takes, out, *settings, name="primitives", **options):
     paths = [takes] if name == "primitives" else []
     train(name, paths, assignments=[*SHORT[name], *settings], out=Path(out), **options)
-    return {key: value.tobytes() for key, value in load_brain(Path(out, "brain.npz")).arrays.items()}
+    return {
+        key: value.tobytes() for key, value in load_brain(Path(out, "brain.npz")).arrays.items()
+    }
 
 
 def test_command_learns_sheets_and_tests_on_a_take_that_it_held_out(takes):

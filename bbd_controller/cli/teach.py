@@ -72,12 +72,12 @@ def train(
     error, held_out_error = course.errors(brain)
     held = course.facts["held_out"]
     tested = f"{held_out_error:.4f} on {held} held out" if held else "none was held out"
-    terminal.result(
-        {"brain": str(path), "epochs": epochs, **course.facts}
-        | {"error": error, "held_out_error": held_out_error},
-        as_json,
-        f"RMS error {error:.4f} on {course.facts['takes'] - held} learnt; {tested}.\nBrain: {path}",
-    )
+    lines = [f"RMS error {error:.4f} on {course.facts['takes'] - held} takes learnt; {tested}."]
+    if movements := course.facts.get("movements"):
+        lines.insert(0, f"Movements: {', '.join(movements)}.")
+    result = {"brain": str(path), "epochs": epochs, **course.facts}
+    result |= {"error": error, "held_out_error": held_out_error}
+    terminal.result(result, as_json, "\n".join([*lines, f"Brain: {path}"]))
 
 
 def _teaching(name: str) -> str:

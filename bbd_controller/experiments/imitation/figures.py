@@ -33,7 +33,7 @@ def draw_imagery(path: Path, networks: Sequence[Taught], steps: int) -> None:
         slow.plot(time_s, np.tanh(states[:, taught.design.regressed]), color=GREY, linewidth=0.8)
         ball.set_title(f"{prior}: {_RUNS_DRAWN} runs from the initial state of {names[index]}")
         slow.set_xlabel("time (s)")
-    labels = "imagined object (right is up)", "its predicted variance", "slow units"
+    labels = "imagined ball_x", "its variance", "slow units"
     for axes, label in zip(columns[0], labels, strict=True):
         axes.set_ylabel(label)
     save(figure, path)

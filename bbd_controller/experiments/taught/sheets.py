@@ -27,11 +27,12 @@ _NAMES = {_key(name): name for name in (*nao.JOINTS, *BALL_SIGNALS)} | dict.from
 
 
 def _find_header(path: Path, lines: Sequence[str]) -> tuple[int, str]:
-    """Return the first line that names two known columns, and its delimiter."""
+    """Return the first line that names two known columns, or one of three, and its delimiter."""
     for number, line in enumerate(lines[:_TITLE_ROWS]):
         for delimiter in ",;\t":
             cells = next(csv.reader([line], delimiter=delimiter))
-            if sum(_key(cell) in _NAMES for cell in cells) > 1:
+            known = sum(_key(cell) in _NAMES for cell in cells)
+            if known > 1 or (known and sum(bool(cell.strip()) for cell in cells) > 2):
                 return number, delimiter
     raise UserError(
         f"{path} has no header: a row should name the columns, as in time_s,RShoulderPitch. "

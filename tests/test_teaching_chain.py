@@ -1,0 +1,68 @@
+"""`bbd tutor`, `bbd train` and `bbd run`, one after the other, on the stand-in NAO."""
+
+import json
+import math
+import time
+
+import numpy as np
+import pytest
+
+pytest.importorskip("rclpy", reason="ROS 2 is not installed")
+pytest.importorskip("qi", reason="NAOqi's qi has no wheel for this machine")
+
+from bbd_controller.experiments.imitation.world import posture_rad
+from bbd_controller.experiments.taught.running import arm
+from tests.rig.nao import stand_in
+from tests.rig.processes import BBD, Background, bbd, wait_until
+
+ROLL, MOVE_S = "RShoulderRoll", 2.0
+# The run is not what is timed here, so even a very busy machine must not trip the gate.
+PATIENT = "--set", "limits.command_timeout_s=2", "--set", "limits.sensor_timeout_s=4"
+
+
+def show(robot, side):
+    robot.show_balls([[0.5, 0.12 * side, 0.05, [0.9, 0.1, 0.1], 0.5]])
+
+
+def lead(robot, order):
+    """The tutor moves the arm against the ball, which the shipped brain would never do."""
+    begun_s = time.monotonic()
+    while (moves := (time.monotonic() - begun_s) / MOVE_S) < len(order):
+        side = order[int(moves)] * math.sin(math.pi * moves) ** 2
+        show(robot, side)
+        assert ROLL in robot.move_joints(arm(posture_rad(np.array(-side))))
+        time.sleep(0.03)
+
+
+def test_robot_does_what_its_tutor_showed_it():
+    with stand_in() as robot:
+        where = "--robot", "nao", "--address", robot.url, "--start", *PATIENT
+        show(robot, 0.0)
+        with Background(*BBD, "tutor", "lesson", *where) as tutor:
+            for number, order in enumerate([(1, -1, -1), (-1, 1, 1), (1, 1, -1), (-1, -1, 1)], 1):
+                tutor.wait_for(f"Enter records take-{number}")
+                robot.move_joints(arm(posture_rad(np.array(0.0))))
+                tutor.press_enter()
+                tutor.wait_for(f"Recording take-{number}")
+                lead(robot, order)
+                tutor.press_enter()
+                tutor.wait_for(f"take-{number}: ")
+                tutor.press_enter()
+            tutor.wait_for("Enter records take-5")
+            tutor.process.stdin.close()
+            assert tutor.exit_status() == 0
+
+        trained = bbd("train", "imitation", "lesson", "--out", "mine", "--json")
+        assert trained.returncode == 0, trained.stderr
+        assert [json.loads(trained.stdout)[key] for key in ("takes", "held_out")] == [4, 1]
+
+        with Background(*BBD, "run", "imitation", "--brain", "mine/brain.npz", *where) as run:
+
+            def follows(side):
+                show(robot, side)
+                time.sleep(0.1)
+                return abs(robot.truth()["angles"][ROLL] - posture_rad(np.array(-side))[1]) < 0.15
+
+            run.wait_for(" s\n")
+            for side in (0.0, 1.0, 0.0, -1.0):
+                wait_until(lambda side=side: follows(side), f"the arm answered {side}", 30)
