@@ -5,4 +5,4 @@
 brain: brains/imitation_wide.npz
 task: {move_s: 1.6, pause_s: 0.4}
 network: {prior_variance: 10}
-tuning: {feedback: 1, iterations: 20}
+tuning: {feedback: 1, iterations: 20, rate: 0.01}

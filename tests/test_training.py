@@ -24,7 +24,7 @@ SHORT = {"primitives": ["training.epochs=200"], "rooms": ["training.epochs=100",
 def takes(tmp_path):
     (folder := tmp_path / "takes").mkdir()
     for number in range(5):
-        write_sheet(folder / f"swing_{number}.csv", sheet_rows(phase=number))
+        write_sheet(folder / f"swing_{number}.csv", sheet_rows(phase=number / 10))
     return folder
 
 

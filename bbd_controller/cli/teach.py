@@ -1,7 +1,6 @@
 """`bbd train`: a predictive brain from a tutor's takes."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,8 +9,7 @@ from typer import Argument, Option
 from bbd_controller import __version__
 from bbd_controller.cli import options, terminal
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.files import output_dir
-from bbd_controller.experiments import EXPERIMENTS
+from bbd_controller.core.files import PACKAGE_DIR, output_dir
 
 _BRAIN_FILE = "brain.npz"
 _TAKES = Argument(
@@ -41,12 +39,12 @@ def train(
     from bbd_controller.learning.course import CHECKPOINT, Checkpoint, follow
 
     load_experiment(name)
-    if not find_spec(_teaching(name)):
-        trained = ", ".join(each for each in EXPERIMENTS if find_spec(_teaching(each)))
-        raise UserError(f"{name} is not trained from takes; these are: {trained}")
+    trained = sorted(path.parent.name for path in PACKAGE_DIR.glob("experiments/*/teaching.py"))
+    if name not in trained:
+        raise UserError(f"{name} is not trained from takes; these are: {', '.join(trained)}")
     settings = configure(name, config, assignments or []).config
     with terminal.progress("Reading the takes" if takes else "Simulating the takes"):
-        course = import_module(_teaching(name)).make_course(
+        course = import_module(f"bbd_controller.experiments.{name}.teaching").make_course(
             settings, takes or [], seed, lambda problem: terminal.remark(f"warning: {problem}")
         )
     label, flat = f"train-{name}", flatten(settings, defaults=False)
@@ -78,11 +76,6 @@ def train(
     result = {"brain": str(path), "epochs": epochs, **course.facts}
     result |= {"error": error, "held_out_error": held_out_error}
     terminal.result(result, as_json, "\n".join([*lines, f"Brain: {path}"]))
-
-
-def _teaching(name: str) -> str:
-    """Return the module with an experiment's `make_course`, if it has one."""
-    return f"bbd_controller.experiments.{name}.teaching"
 
 
 def _to_resume(out: Path | None, label: str) -> Path:

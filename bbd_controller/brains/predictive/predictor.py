@@ -26,7 +26,7 @@ class Predictor:
         self._onset, self._now = np.zeros((2, units), np.float32)  # Before the window, and after.
         self._seen = np.zeros((MAX_WINDOW, signals), np.float32)
         self._mean, self._variance, self._surprise, self._target = np.zeros((4, signals), "f4")
-        self.changing = {
+        self.changing: dict[str, np.ndarray] = {
             "counts": self._counts,
             "onset": self._onset,
             "state": self._now,

@@ -65,7 +65,7 @@ class Taught:
             self.initial.min(axis=0),
             self.initial.max(axis=0),
         )
-        own = np.where(is_bias, [(high - low) / 2, low, high], [[1], [-np.inf], [np.inf]])
+        own = np.where(is_bias, [(high - low) / 2, low, high], np.c_[[1, -np.inf, np.inf]])
         own[0] *= rate * units
         return self.network.padded(own)
 

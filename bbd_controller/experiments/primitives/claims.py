@@ -46,18 +46,18 @@ def reproduce(
     seeds = range(seed * RUNS, (seed + 1) * RUNS)
     on_progress(0.0, "four attractors")
     learnt = {kind: [attractors.learn(kind, own) for own in seeds] for kind in dynamics.KINDS}
-    figures.draw_attractors(folder / ATTRACTORS_FIGURE, {k: own[0] for k, own in learnt.items()})
+    figures.draw_attractors(folder / ATTRACTORS_FIGURE, learnt)
 
     held, recognised, found = [], [], []
-    for own in seeds:
-        on_progress(0.15 + 0.15 * len(held) / RUNS, "parametric bias")
+    for run, own in enumerate(seeds):
+        on_progress(0.15 + 0.15 * run / RUNS, "parametric bias")
         course = TaughtCourse(config, teaching.movement_takes(config, own), own)
         taught = Taught(file := complete(course, config.training, own))
         stream = recognition.watch(file, random := np.random.default_rng([own, 1]))
         held.append(recognition.held(taught))
         recognised.append(recognition.recognised(taught, EXAMPLES, random))
         found.append(recognition.changes_found(stream, config.dt_s))
-        if own == seeds[0]:
+        if run == 0:
             figures.draw_stream(folder / STREAM_FIGURE, stream, taught)
 
     errors = _timescales(config, seeds, on_progress)

@@ -1,6 +1,6 @@
 """Pictures of the primitives."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,10 +15,12 @@ from bbd_controller.experiments.taught.figures import draw_signals
 _STREAM_S = 50
 
 
-def draw_attractors(path: Path, learnt: Mapping[str, dynamics.Attractor]) -> None:
+def draw_attractors(path: Path, learnt: Mapping[str, Sequence[dynamics.Attractor]]) -> None:
+    """Of each kind, the run with the median leading exponent is drawn."""
     figure = Figure(figsize=(12, 5.6), layout="constrained")
     columns = figure.subplots(2, len(learnt), sharey="row", height_ratios=[3, 2]).T
-    for (orbit, power), (kind, own) in zip(columns, learnt.items(), strict=True):
+    for (orbit, power), (kind, runs) in zip(columns, learnt.items(), strict=True):
+        own = sorted(runs, key=lambda run: run.exponents)[len(runs) // 2]
         across, up = own.series[:1500, [0, -1]].T
         orbit.plot(across, up, color=BLUE, linewidth=0.3)
         orbit.plot(across[-1], up[-1], "o", color=RED)

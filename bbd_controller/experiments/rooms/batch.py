@@ -1,10 +1,12 @@
 """Whole travels without ROS, and how well the winning experts match the truth."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from bbd_controller.brains.predictive.equations import LANES
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.signals import SCAN_TOPIC
 from bbd_controller.experiments.base import Outcome
@@ -34,37 +36,39 @@ def travel(config: RoomsConfig, seed: int) -> Travel:
     return Travel(*map(np.array, zip(*rows, strict=True)))
 
 
-def shares(gates: np.ndarray, truth: np.ndarray, kinds: int) -> np.ndarray:
-    """Return (experts, kinds): the share of each kind's steps that each expert wins."""
-    counts = np.zeros((gates.shape[1], kinds))
-    np.add.at(counts, (gates.argmax(axis=1), truth), 1)
-    return np.asarray(counts / np.maximum(counts.sum(axis=0), 1))
-
-
-def recalls(known: np.ndarray, fresh: np.ndarray) -> np.ndarray:
-    """Name each expert by its `known` shares. Return how much of each kind is named rightly."""
-    return np.asarray(
-        (fresh * (known.argmax(axis=1)[:, None] == range(known.shape[1]))).sum(axis=0)
-    )
-
-
-def _live_shares(
-    config: RoomsConfig, file: BrainFile, seeds: Sequence[int]
+def scores(
+    gates_of: Callable[[Travel], Sequence[np.ndarray]],
+    known: Iterable[Travel],
+    fresh: Iterable[Travel],
 ) -> tuple[np.ndarray, np.ndarray]:
-    rows = []
-    for seed in seeds:
-        brain, own = make_runner(config, file, seed).brain, travel(config, seed)
-        for senses, place, room in zip(own.senses, own.places, own.rooms, strict=True):
-            rows.append((*brain.step({SENSES.name: senses}).values(), place, room))
-    lower, upper, places, rooms = map(np.array, zip(*rows, strict=True))
-    return shares(lower, places, len(maze.PLACES)), shares(upper, rooms, len(maze.ROOMS))
+    """Return the share of each kind of place, and of each room, that the winning expert names.
+
+    An expert is named after the kind of which it wins the largest share on the `known` travels.
+    """
+
+    def shares(travels: Iterable[Travel]) -> list[np.ndarray]:
+        wins = [np.zeros((LANES, len(kinds))) for kinds in (maze.PLACES, maze.ROOMS)]
+        for own in travels:
+            for won, gates, truth in zip(wins, gates_of(own), (own.places, own.rooms), strict=True):
+                np.add.at(won, (gates.argmax(axis=1), truth), 1)
+        return [won / np.maximum(won.sum(axis=0), 1) for won in wins]
+
+    places, rooms = (
+        (tested * (naming.argmax(axis=1)[:, None] == range(naming.shape[1]))).sum(axis=0)
+        for naming, tested in zip(shares(known), shares(fresh), strict=True)
+    )
+    return places, rooms
 
 
 def evaluate(config: RoomsConfig, file: BrainFile, seeds: np.ndarray, _: int) -> Outcome:
     """Score the live gates, which have no hindsight. Experts are named on two other travels."""
-    known, fresh = (_live_shares(config, file, each) for each in (_NAMING_SEEDS, seeds.tolist()))
-    places, rooms = map(recalls, known, fresh)
-    by_place = {
-        f"{name}s_named": float(rate) for name, rate in zip(maze.PLACES, places, strict=True)
-    }
-    return {"success_rate": float(rooms.mean()), **by_place}
+
+    def live_gates(own: Travel) -> list[np.ndarray]:
+        brain = make_runner(config, file, 0).brain
+        ticks = [brain.step({SENSES.name: senses}) for senses in own.senses]
+        return [np.array([tick[level.name] for tick in ticks]) for level in brain.outputs]
+
+    known, fresh = (map(partial(travel, config), own) for own in (_NAMING_SEEDS, seeds.tolist()))
+    places, rooms = scores(live_gates, known, fresh)
+    named = zip((f"{place}s_named" for place in maze.PLACES), places.tolist(), strict=True)
+    return {"success_rate": float(rooms.mean()), **dict(named)}

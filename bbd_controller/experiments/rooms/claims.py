@@ -1,6 +1,6 @@
 """Tani and Nolfi's result, as Tani and White tell it, rerun over several training seeds."""
 
-from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,7 @@ from bbd_controller.brains.predictive.hierarchy import Hierarchy
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.base import Claim, OnProgress
 from bbd_controller.experiments.rooms import maze
-from bbd_controller.experiments.rooms.batch import Travel, recalls, shares, travel
+from bbd_controller.experiments.rooms.batch import Travel, scores, travel
 from bbd_controller.experiments.rooms.config import RoomsConfig
 from bbd_controller.experiments.rooms.teaching import RoomsCourse, simulated_travels
 from bbd_controller.learning.course import complete
@@ -26,20 +26,6 @@ def _gates(mind: Hierarchy, own: Travel) -> tuple[np.ndarray, np.ndarray]:
     return lower, upper[np.minimum(strides, len(upper) - 1)]
 
 
-def _shares(mind: Hierarchy, travels: Sequence[Travel]) -> tuple[np.ndarray, np.ndarray]:
-    columns = zip(*((*_gates(mind, own), own.places, own.rooms) for own in travels), strict=True)
-    lower, upper, places, rooms = map(np.concatenate, columns)
-    return shares(lower, places, len(maze.PLACES)), shares(upper, rooms, len(maze.ROOMS))
-
-
-def scores(
-    mind: Hierarchy, known: Sequence[Travel], fresh: Sequence[Travel]
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the share of each place and room that is named rightly on the fresh travels."""
-    places, rooms = map(recalls, _shares(mind, known), _shares(mind, fresh))
-    return places, rooms
-
-
 def reproduce(
     config: RoomsConfig, folder: Path, seed: int, workers: int, on_progress: OnProgress
 ) -> list[Claim]:
@@ -53,9 +39,10 @@ def reproduce(
         on_progress(run / RUNS, f"training {run + 1} of {RUNS}")
         course = RoomsCourse(config, known, own)
         mind = Hierarchy(complete(course, config.training, own))
-        trained.append(scores(mind, known, fresh))
+        trained.append(scores(partial(_gates, mind), known, fresh))
         born = [first := course.lesson([]).start, course.lesson([first]).start]
-        untrained.append(scores(Hierarchy(course.brain(born, {})), known, fresh))
+        newborn = Hierarchy(course.brain(born, {}))
+        untrained.append(scores(partial(_gates, newborn), known, fresh))
         if run == 0:
             winners = [gates.argmax(axis=1) + 1 for gates in _gates(mind, fresh[0])]
             x_m, y_m = fresh[0].points_m.T

@@ -25,7 +25,7 @@ def maps(
         axes.imshow(walls, ListedColormap(["white", "0.85"]), origin="lower", extent=extent)
         for expert in np.unique(own).astype(int):
             style = {"color": _PALETTE[expert - 1], "label": str(expert), "s": 5}
-            axes.scatter(x_m[own == expert], y_m[own == expert], **style)  # type: ignore[arg-type]
+            axes.scatter(x_m[own == expert], y_m[own == expert], **style)
         spacing = {"columnspacing": 0.4, "handletextpad": 0, "borderaxespad": 0, "markerscale": 2}
         axes.legend(
             title=f"{level} expert",
