@@ -1,5 +1,5 @@
 # A NAO follows its partner's object: Murata and others, as told by Tani and White.
-# This is the Narrow network, taught at an uneven pace so that it can follow a person.
+# This is the Narrow network, taught unevenly so that it can follow a person.
 # docs/imitation.md describes the settings.
 #
 # Remake the brain: bbd train imitation
@@ -11,6 +11,7 @@ task:
   moves: 5
   move_s: [1.4, 2.6]
   pause_s: [0.3, 2.5]
+  scatter_m: 0.08
 
 taught_joints: [RShoulderPitch, RShoulderRoll, RElbowYaw, RElbowRoll]
 vision: {used: true, hue_deg: 0}
@@ -20,7 +21,7 @@ servo_lag_s: [0.03, 0.07]
 tuning:
   intention: random
   imagine: false
-  feedback: 0
+  feedback: 1
   window: 10
   iterations: 0
   rate: 0.1
@@ -36,7 +37,7 @@ network:
   intention: all
   prior_variance: 1.0e-5
   variance_floor: 0.001
-  feedback: 0.5
+  feedback: 0.8
   noise: 0.02
 
 training: {epochs: 1500, batch: 8, rate: 0.01, held_out: 0.1}

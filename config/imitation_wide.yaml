@@ -3,6 +3,6 @@
 #
 # Remake the brain: bbd train imitation --config imitation_wide
 brain: brains/imitation_wide.npz
-task: {move_s: 1.6, pause_s: 0.4}
-network: {prior_variance: 10}
-tuning: {feedback: 1, iterations: 20, rate: 0.01}
+task: {move_s: 1.6, pause_s: 0.4, scatter_m: 0}
+network: {prior_variance: 10, feedback: 0.5}
+tuning: {iterations: 20, rate: 0.01}

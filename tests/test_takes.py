@@ -40,6 +40,7 @@ SAME = {
     "units": ([["Time (s)", *(f"{name} (rad)" for name in HEADER[1:])], *ROWS], ","),
     "other order": ([row[::-1] for row in (HEADER, *ROWS)], ","),
     "other joints": ([[*HEADER, "LHand"], *([*row, "0.5"] for row in ROWS)], ","),
+    "remarks": ([[*HEADER, "Remarks"], *([*row, "too fast"] for row in ROWS)], ","),
     "empty columns": ([["", *row, ""] for row in (HEADER, *ROWS)], ","),
     "late start": ([HEADER, *([f"{1.7e9 + float(t):.1f}", *rest] for t, *rest in ROWS)], ","),
 }

@@ -70,7 +70,7 @@ def train(
     error, held_out_error = course.errors(brain)
     held = course.facts["held_out"]
     tested = f"{held_out_error:.4f} on {held} held out" if held else "none was held out"
-    lines = [f"RMS error {error:.4f} on {course.facts['takes'] - held} takes learnt; {tested}."]
+    lines = [f"RMS error {error:.4f} on {course.facts['takes'] - held} learnt; {tested}."]
     if movements := course.facts.get("movements"):
         lines.insert(0, f"Movements: {', '.join(movements)}.")
     result = {"brain": str(path), "epochs": epochs, **course.facts}

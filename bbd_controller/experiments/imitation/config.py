@@ -10,6 +10,7 @@ class Task(Settings):
     moves: Count = setting("How often the partner moves the object in a trial.", 1, 1000)
     move_s: Span = setting("Time to move it to one side and back; each move draws one.", 0.8, 10)
     pause_s: Span = setting("Rest before each move; each draws one.", 0.3, 30)
+    scatter_m: float = setting("How much nearer, farther, higher or lower it may be held.", 0, 0.15)
 
 
 class ImitationConfig(TaughtConfig):

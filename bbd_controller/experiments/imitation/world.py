@@ -81,13 +81,18 @@ class ImitationWorld(Stage):
         self.plan, self._partner = plan(config, seed, order), SimulatedNao(_PARTNER_POSE)
         self.side: list[float] = []  # Of the learner's hand, at each tick.
         self._is_held = True
+        self._offset_m = (
+            uniform(seed, "hold", (-1, 1), 3).ravel() * config.task.scatter_m * (1, 0, 1)
+        )
         self._place()
 
     def _place(self) -> None:
         if self._is_held:
             own_side = -self.plan.side[min(self.tick, len(self.plan.side) - 1)]
             self._partner.place(arm(posture_rad(own_side) + _HELD_HIGHER_RAD))
-            self.ball_m = self._partner.hand_m("RHand") + self.random.normal(0, _TREMOR_M, 3)
+            self.ball_m = self._partner.hand_m("RHand") + self.random.normal(
+                self._offset_m, _TREMOR_M
+            )
             self.side.append(float(np.interp(self.robot.hand_m("RHand")[1], _HAND_Y_M, _SIDES)))
 
     def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:

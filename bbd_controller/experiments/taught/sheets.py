@@ -4,13 +4,15 @@ import csv
 import math
 import re
 from collections.abc import Sequence
+from difflib import get_close_matches
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 
 from bbd_controller.adapters.ball import BALL_SIGNALS
 from bbd_controller.core import nao
-from bbd_controller.core.errors import UserError, unknown
+from bbd_controller.core.errors import UserError
 from bbd_controller.experiments.taught.samples import Samples
 
 MAX_BYTES = 20_000_000
@@ -40,16 +42,19 @@ def _find_header(path: Path, lines: Sequence[str]) -> tuple[int, str]:
     )
 
 
-def _names(place: str, headings: Sequence[str], signals: Sequence[str]) -> list[str]:
-    """Return each column's name; "" for one without a heading."""
+def _names(
+    place: str, headings: Sequence[str], below: Sequence[str], signals: Sequence[str]
+) -> list[str]:
+    """Return each column's name; "" for remarks, which have no heading, or no number `below`."""
     names = [_NAMES.get(_key(heading), "") for heading in headings]
-    for heading, name in zip(headings, names, strict=True):
-        if heading.strip() and not name:
-            known = {each.lower(): each for each in _NAMES.values()}
-            error = str(unknown("joint or column", heading.strip()[:40], known))
-            nearest = error.rpartition(" ")[2]
-            raise UserError(f"{place}: {error.removesuffix(nearest)}{known[nearest[1:-1]]!r}")
-        if name and names.count(name) > 1:
+    for heading, name, cell in zip(headings, names, below, strict=False):
+        if heading.strip() and not name and math.isfinite(_parsed(cell)):
+            raise UserError(
+                f"{place}: unknown joint or column {heading.strip()[:40]!r}; the nearest valid "
+                f"one is {_NAMES[get_close_matches(_key(heading)[:40], _NAMES, 1, 0)[0]]!r}"
+            )
+    for name in filter(None, names):
+        if names.count(name) > 1:
             raise UserError(f"{place}: there are two columns for {name}")
     for name in (_TIME, *signals):
         if name not in names:
@@ -57,13 +62,16 @@ def _names(place: str, headings: Sequence[str], signals: Sequence[str]) -> list[
     return names
 
 
-def _number(path: Path, row: int, name: str, cell: str) -> float:
-    """An empty cell, or NaN, is a sample that is missing."""
-    text = cell.strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
+def _parsed(cell: str) -> float:
+    """An empty cell is NaN, a sample that is missing. Text is infinite."""
     try:
-        value = float(text or "nan")
+        return float(cell.strip().replace(",", ".").replace("\N{MINUS SIGN}", "-") or "nan")
     except ValueError:
-        value = math.inf
+        return math.inf
+
+
+def _number(path: Path, row: int, name: str, cell: str) -> float:
+    value = _parsed(cell)
     if math.isinf(value) or (name == _TIME and math.isnan(value)):
         raise UserError(f"{path}, row {row}: {name} should be a number, not {cell[:40]!r}")
     return value
@@ -78,11 +86,10 @@ def read_sheet(path: Path, signals: Sequence[str]) -> dict[str, Samples]:
     try:
         first, delimiter = _find_header(path, lines)
         reader = csv.reader(lines[first:], delimiter=delimiter, skipinitialspace=True)
-        names = _names(f"{path}, row {first + 1}", next(reader), signals)
-        for cells in reader:
-            if not "".join(cells).strip():
-                continue
-            row = first + reader.line_num
+        filled = ((first + reader.line_num, cells) for cells in reader if "".join(cells).strip())
+        (_, headings), below = next(filled), list(islice(filled, 1))
+        names = _names(f"{path}, row {first + 1}", headings, below[0][1] if below else [], signals)
+        for row, cells in chain(below, filled):
             if len(cells) < len(names) - names.count("") or "".join(cells[len(names) :]).strip():
                 hint = "; with decimal commas, part them by semicolons" * (len(cells) > len(names))
                 raise UserError(
