@@ -1,5 +1,7 @@
 """What the docs promise of the shipped predictive brains, on trials that did not train them."""
 
+import json
+
 import numpy as np
 import pytest
 
@@ -18,6 +20,7 @@ from bbd_controller.experiments.rooms import maze
 from bbd_controller.experiments.rooms.claims import judge_places
 from bbd_controller.experiments.setup import configure
 from bbd_controller.experiments.taught.running import arm, play
+from tests.rig.processes import bbd
 
 SHIPPED = "imitation", "imitation_wide", "primitives", "primitives_objects", "rooms"
 
@@ -145,3 +148,16 @@ def test_verdicts_follow_the_measurements():
         "differs",
     ]
     assert judge_places(np.array([[0.99, 0.99, 0.4]]), np.full((1, 3), 0.4)).verdict == "differs"
+
+
+def test_users_own_reflex_is_scored_on_imitation(tmp_path):
+    (tmp_path / "reflex.py").write_text(
+        "class Reflex:\n"
+        "    inputs, outputs = ['ball'], ['targets']\n"
+        "    def reset(self, seed): pass\n"
+        "    def step(self, inputs):\n"
+        "        return {'targets': [0.6, -0.35 - inputs['ball'][0], 0.6, 0.7]}\n"
+    )
+    finished = bbd("evaluate", "imitation", "--brain", "reflex.py:Reflex", "--trials", 2, "--json")
+    assert finished.returncode == 0, finished.stderr
+    assert json.loads(finished.stdout)["success_rate"] > 0.5

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import time
 
 import numpy as np
@@ -12,6 +13,7 @@ pytest.importorskip("qi", reason="NAOqi's qi has no wheel for this machine")
 
 from bbd_controller.experiments.imitation.world import posture_rad
 from bbd_controller.experiments.taught.running import arm
+from bbd_controller.experiments.taught.samples import LONGEST_GAP_S
 from tests.rig.nao import stand_in
 from tests.rig.processes import BBD, Background, bbd, wait_until
 
@@ -34,21 +36,34 @@ def lead(robot, order):
         time.sleep(0.03)
 
 
+def say(tutor, line, answer):
+    """Return all that the tutor says from then on, once that holds the answer."""
+    before = len(tutor.output())
+    tutor.process.stdin.write(f"{line}\n".encode())
+    tutor.process.stdin.flush()
+    wait_until(lambda: answer in tutor.output()[before:], f"{answer!r} was said")
+    return tutor.output()[before:]
+
+
+def record(tutor, robot, order):
+    """Return whether the take was kept. One in which a busy machine left a gap is dropped."""
+    robot.move_joints(arm(posture_rad(np.array(0.0))))
+    say(tutor, "", "Recording")
+    lead(robot, order)
+    gaps_s = re.findall(r"a gap of ([\d.]+) s", say(tutor, "", "Enter keeps it"))
+    is_whole = all(float(gap_s) < LONGEST_GAP_S for gap_s in gaps_s)
+    say(tutor, "" if is_whole else "r", "Enter records")
+    return is_whole
+
+
 def test_robot_does_what_its_tutor_showed_it():
     with stand_in() as robot:
         where = "--robot", "nao", "--address", robot.url, "--start", *PATIENT
         show(robot, 0.0)
         with Background(*BBD, "tutor", "lesson", *where) as tutor:
-            for number, order in enumerate([(1, -1, -1), (-1, 1, 1), (1, 1, -1), (-1, -1, 1)], 1):
-                tutor.wait_for(f"Enter records take-{number}")
-                robot.move_joints(arm(posture_rad(np.array(0.0))))
-                tutor.press_enter()
-                tutor.wait_for(f"Recording take-{number}")
-                lead(robot, order)
-                tutor.press_enter()
-                tutor.wait_for(f"take-{number}: ")
-                tutor.press_enter()
-            tutor.wait_for("Enter records take-5")
+            tutor.wait_for("Enter records")
+            for order in (1, -1, -1), (-1, 1, 1), (1, 1, -1), (-1, -1, 1):
+                assert any(record(tutor, robot, order) for _ in range(5)), "every take had a gap"
             tutor.process.stdin.close()
             assert tutor.exit_status() == 0
 

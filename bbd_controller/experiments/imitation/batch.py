@@ -3,7 +3,7 @@
 import numpy as np
 
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.experiments.base import Outcome
+from bbd_controller.experiments.base import Outcome, Score
 from bbd_controller.experiments.imitation.config import ImitationConfig
 from bbd_controller.experiments.imitation.world import ImitationWorld
 from bbd_controller.experiments.taught.running import play
@@ -22,6 +22,11 @@ def evaluate(config: ImitationConfig, brain: BrainFile, seeds: np.ndarray, _: in
         "success_rate": followed / max(moves, 1),
         "faultless_trials": whole / len(seeds),
     }
+
+
+def judge(config: ImitationConfig, outcome: Outcome) -> Score:
+    followed = outcome["followed"] / max(outcome["moves"], 1)
+    return Score(followed, followed)
 
 
 def summarise(outcome: Outcome) -> str:

@@ -21,6 +21,7 @@ EXPERIMENT = Experiment(
     make_world=ImitationWorld,
     make_observer=partial(TaughtObserver, batch.summarise),
     evaluate=batch.evaluate,
+    judge=batch.judge,
     published_config="imitation_wide",
     reproduction_files=claims.FILES,
     reproduce=claims.reproduce,

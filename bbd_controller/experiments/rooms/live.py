@@ -4,6 +4,9 @@ import math
 
 import numpy as np
 
+from bbd_controller.brains.predictive.equations import LANES
+from bbd_controller.brains.predictive.hierarchy import HierarchyCard
+from bbd_controller.brains.predictive.stored import read_card
 from bbd_controller.brains.started import started
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.runner import TickRunner
@@ -28,13 +31,9 @@ _WALL_GREY, _DOOR_BROWN = (0.35, 0.35, 0.35), (0.6, 0.4, 0.1)
 
 
 def make_runner(config: RoomsConfig, file: BrainFile, seed: int) -> TickRunner:
+    read_card(file, HierarchyCard, LANES)  # Only experts have gates to score.
     brain, pilot = started(file, config.dt_s, seed, config.tuning), Pilot(config.task.speed_mps)
-    names = [channel.name for channel in config.network.channels]
-    # The brain's file says how many experts it has.
-    fits = [channel.name for channel in brain.outputs] == names
-    return TickRunner(
-        brain, [pilot], Wheels(pilot, brain.outputs if fits else config.network.channels)
-    )
+    return TickRunner(brain, [pilot], Wheels(pilot, brain.outputs))
 
 
 def scenery(config: RoomsConfig, seed: int) -> Scenery:

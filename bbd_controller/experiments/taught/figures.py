@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from bbd_controller.adapters.ball import BALL, BALL_SIGNALS
 from bbd_controller.analysis.figures import Drawn, Subject, drawn, stacked
 from bbd_controller.analysis.neurons import BRAIN_SERIES
+from bbd_controller.brains.predictive.stored import FAMILY
 from bbd_controller.brains.predictive.taught import Taught
 from bbd_controller.core.drawing import COLOURS, legend_above, save
 
@@ -40,7 +41,7 @@ def draw_run(path: Path, series: dict[str, np.ndarray], title: str) -> None:
 
 def sections(subject: Subject) -> dict[str, list[Drawn]]:
     ticks, run = subject.series.get(BRAIN_SERIES), subject.survey.run
-    if not (ticks and run and "activity" in ticks):
+    if not (ticks and run and run.brain.header.family == FAMILY and "activity" in ticks):
         return {}
     names, time_s = Taught(run.brain).card.signals, ticks["time_s"]
     sensed = np.hstack([ticks[name] for name in (BALL.name, "angles") if name in ticks])

@@ -10,7 +10,7 @@ from bbd_controller.adapters.joints import JointAngles, JointTargets
 from bbd_controller.brains.predictive.taught import Taught
 from bbd_controller.brains.started import started
 from bbd_controller.core import nao
-from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.brain_file import OWN, BrainFile
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.runner import InputAdapter, TickRunner
 from bbd_controller.core.seeds import uniform
@@ -28,7 +28,10 @@ _PICTURE = 160, 120
 _ENCODER_RAD = 0.003  # The deviation of a measured angle: about two counts.
 
 
-def make_runner(config: TaughtConfig, file: BrainFile, seed: int) -> TickRunner:
+def _as_taught(config: TaughtConfig, file: BrainFile) -> tuple[dict[str, float], np.ndarray]:
+    """Return where the head was in the takes, and where the object was at their start."""
+    if file.header.family == OWN:
+        return {}, np.zeros(len(BALL_SIGNALS))
     taught = Taught(file)
     if taught.card.signals != config.signals:
         raise UserError(
@@ -37,11 +40,15 @@ def make_runner(config: TaughtConfig, file: BrainFile, seed: int) -> TickRunner:
         )
     if not set(taught.card.posture_rad) <= set(nao.JOINTS):
         raise UserError("the brain is damaged: its posture is not a NAO's")
+    return taught.card.posture_rad, taught.scale.outward(taught.opening[-1])[: len(BALL_SIGNALS)]
+
+
+def make_runner(config: TaughtConfig, file: BrainFile, seed: int) -> TickRunner:
+    gaze_rad, usual = _as_taught(config, file)
     inputs: list[InputAdapter] = [JointAngles(config.taught_joints)]
     if config.vision.used:
-        usual = taught.scale.outward(taught.opening[-1])[: len(BALL_SIGNALS)]
         inputs.insert(0, Ball(config.vision.hue_deg, usual))
-    output = JointTargets(config.taught_joints, taught.card.posture_rad)
+    output = JointTargets(config.taught_joints, gaze_rad)
     return TickRunner(started(file, config.dt_s, seed, config.tuning), inputs, output)
 
 
