@@ -76,6 +76,7 @@ setup(
         "view": ["viser>=1"],
         "test": [
             "hypothesis",
+            "jax",
             "mujoco",
             "playwright",
             "psutil",
@@ -85,7 +86,7 @@ setup(
             "wheel",
             *COLCON,
         ],
-        "bench": ["ANNarchy>=5", "cmake", "jax", "psutil", "pyroomacoustics", "pytest"],
+        "bench": ["ANNarchy>=5", "cmake", "jax", "psutil", "pyroomacoustics", "pytest", "torch"],
         "lint": ["import-linter", "mypy", "ruff", "types-pyserial", "types-PyYAML"],
         "colcon": COLCON,
     },

@@ -12,6 +12,7 @@ names = [
     "bags",
     "hearing",
     "darwin",
+    "predictive",
     "fields",
     *(NEED_ROS if find_spec("rclpy") else []),
 ]

@@ -13,6 +13,7 @@ from bbd_controller.core.profile import load_profile, shipped_robots
 from bbd_controller.experiments.setup import configure
 from tests.rig.anatomy import small_anatomy
 from tests.rig.architecture import small_architecture
+from tests.rig.predictive import random_network
 
 WHEELED = [robot for robot in shipped_robots() if not load_profile(robot).is_nao]
 
@@ -65,6 +66,7 @@ EXAMPLE_BRAINS = {
         open_brain(share_dir() / "config/limbs/bimanual.yaml"),
         [{"coupling_scale": 0.5}, {"fastest_hz": 2}],
     ),
+    "predictive": (random_network(), [{"iterations": 3}, {"feedback": 0.5}]),
     "kuramoto": (
         random_kuramoto(5, seed=3, halting_units=1),
         [{"coupling_scale": 0.5}, {"lesion": 2}],

@@ -17,6 +17,7 @@ _TYPES: dict[object, Parameter.Type] = {
     int: Parameter.Type.INTEGER,
     float: Parameter.Type.DOUBLE,
     tuple[float, float]: Parameter.Type.DOUBLE_ARRAY,
+    tuple[str, ...]: Parameter.Type.STRING_ARRAY,
 }
 
 
