@@ -16,6 +16,8 @@ from bbd_controller.core.population import Population
 
 HALTED = Channel("halted", (1,), "1")  # Always the last output.
 _STATE = ("phase_turn", "halt_level", "halted")
+_LEARNT = "learnt_turn"
+_MOST_SHOWN = 16  # The couplings of more oscillators would swamp a report's memory.
 
 
 def checked_parameters(file: BrainFile) -> dict[str, np.ndarray]:
@@ -57,9 +59,12 @@ class KuramotoBrain(Probed, Restorable, Tunable):
         self._parameters = checked_parameters(file)
         self.inputs, self.outputs = file.header.inputs, file.header.outputs
         self._dt_s = dt_s
-        self._layout = kuramoto.layout(self._parameters)
+        self._layout = kuramoto.layout(self._parameters, plastic=True)
         self._population = population = Population(self._layout)
         self._state = {name: population.view(name) for name in _STATE}
+        self._learnt, self._learnt_scale, self._coupling_turn = map(
+            population.view, (f"hebbian.{_LEARNT}", "hebbian.scale", "coupling_turn")
+        )
         self._advance_turn = population.view("advance_turn")
         self._sensing = np.flatnonzero(self._parameters["input_gain"].any(axis=(1, 2)))
         self._inputs = _split(population.view("inputs"), self.inputs)
@@ -72,6 +77,7 @@ class KuramotoBrain(Probed, Restorable, Tunable):
 
     def reset(self, seed: int) -> None:
         self._population.fill(kuramoto.initial_state(seed, len(self._advance_turn)))
+        self._learnt[...] = 0
         self._observe()
 
     def step(self, inputs: Signals) -> Signals:
@@ -87,14 +93,19 @@ class KuramotoBrain(Probed, Restorable, Tunable):
         self._tuning, self.tuning = tuning, flatten(tuning)
 
     def snapshot(self) -> Signals:
-        return {name: value.copy() for name, value in self._state.items()}
+        state = {name: value.copy() for name, value in self._state.items()}
+        if np.count_nonzero(self._learnt):  # Until then, digests are those of a fixed network.
+            state[_LEARNT] = self._learnt.copy()
+        return state
 
     def restore(self, snapshot: Signals) -> None:
-        for name, value in self._state.items():
+        state = {**self._state, _LEARNT: self._learnt}
+        snapshot = {_LEARNT: np.zeros_like(self._learnt), **snapshot}
+        for name, value in state.items():
             given = snapshot.get(name)
             if given is None or (given.shape, given.dtype) != (value.shape, value.dtype):
                 raise ValueError(f"{name} should be {value.dtype} of shape {value.shape}")
-        for name, value in self._state.items():
+        for name, value in state.items():
             value[...] = snapshot[name]
         self._observe()
 
@@ -102,7 +113,7 @@ class KuramotoBrain(Probed, Restorable, Tunable):
         relative_rad = self._state["phase_turn"].astype(float) * math.tau
         first_rad, relative_rad[0] = relative_rad[0], 0.0
         frequency_radps = self._advance_turn * (math.tau / self._dt_s)
-        return {
+        probes = {
             "phase_rad": (relative_rad + first_rad) % math.tau,
             "relative_phase_rad": relative_rad[1:],
             "frequency_radps": frequency_radps,
@@ -110,3 +121,8 @@ class KuramotoBrain(Probed, Restorable, Tunable):
             "order_parameter": np.array([abs(kuramoto.order_parameter(relative_rad))]),
             "halt_level": self._state["halt_level"].copy(),
         }
+        if (n := len(relative_rad)) <= _MOST_SHOWN:
+            probes["coupling_radps"] = couplings = np.zeros((n, n))
+            couplings[: len(self._learnt)] = self._coupling_turn + self._learnt_scale * self._learnt
+            couplings *= math.tau / self._dt_s
+        return probes

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bbd_controller.brains.oscillator import hebbian
 from bbd_controller.core.kernels import Block, equation
 from bbd_controller.core.lanes import Lanes, fma, where
 from bbd_controller.core.numerics import sin_cos, wrap
@@ -52,11 +53,14 @@ def _in_use(parameters: Mapping[str, np.ndarray]) -> tuple[int, int, int]:
     return coupled, sensing, read
 
 
-def layout(parameters: Mapping[str, np.ndarray]) -> Layout:
+def layout(parameters: Mapping[str, np.ndarray], plastic: bool = False) -> Layout:
     """Return the fields of a population with these parameters (agents last)."""
     n, inputs = parameters["input_gain"].shape[:-1]
     outputs, units = len(parameters["readout"]), len(parameters["halt_bias"])
     coupled, sensing, read = _in_use(parameters)
+    if plastic:
+        learning = hebbian.plastic_couplings(parameters).any(axis=(1, 2))
+        coupled = max(coupled, int(np.flatnonzero(learning).max(initial=0)) + 1)
     return {
         # Entry 0 of `phase_turn` is theta_1; the others, like `sin` and `cos`, are relative to it.
         **dict.fromkeys(("phase_turn", "sin", "cos", "advance_turn", "frequency_turn"), (n,)),
@@ -68,13 +72,15 @@ def layout(parameters: Mapping[str, np.ndarray]) -> Layout:
         **dict.fromkeys(("halt_sin", "halt_cos"), (units, n - 1)),
         **dict.fromkeys(("halt_bias", "halt_leak", "halt_level"), (units,)),
         **scalars("halted"),
+        "hebbian": hebbian.layout(coupled * plastic, n),
     }
 
 
 def constants(parameters: Mapping[str, np.ndarray], fields: Any, dt_s: float) -> Values:
     """Return the parameters as `step` wants them, with rates in turns per tick.
 
-    `fields` is the layout of these parameters, or of some with fewer zeros.
+    `fields` is the layout of these parameters, or of some with fewer zeros. If it is plastic, they
+    must have been `tuned`.
     """
     per_tick = dt_s / math.tau
     coupled, sensing, read = (
@@ -82,7 +88,9 @@ def constants(parameters: Mapping[str, np.ndarray], fields: Any, dt_s: float) ->
         fields["input_turn"][0],
         fields["readout"][1],
     )
+    plastic = fields["hebbian"]["learnt_turn"][0] > 0
     return {
+        "hebbian": hebbian.constants(parameters, coupled, dt_s) if plastic else {},
         "frequency_turn": parameters["frequency_radps"] * per_tick,
         "coupling_turn": parameters["coupling_radps"][:coupled] * per_tick,
         "input_turn": parameters["input_gain"][-sensing:] * per_tick,
@@ -118,6 +126,7 @@ def step(brain: Block) -> None:
             for m in range(len(brain.inputs)):
                 advance = fma(brain.input_turn[i - first_sensing, m], brain.inputs[m], advance)
         brain.advance_turn[i] = advance
+    hebbian.learn(brain)
     brain.phase_turn[0] = wrap(brain.phase_turn[0] + brain.advance_turn[0])
     for i in range(1, n):
         gained = brain.advance_turn[i] - brain.advance_turn[0]
@@ -139,11 +148,12 @@ def can_halt(brain: Block) -> bool:
 @equation
 def _add_pull(brain: Block, i: int, advance: Lanes) -> Lanes:
     """Add sum_j k_ij sin(theta_j - theta_i), expanded so that it needs no sine for each pair."""
-    sines, cosines = 0.0, brain.coupling_turn[i, 0]
+    sines, cosines = 0.0, hebbian.coupling(brain, i, 0)
     for j in range(1, len(brain.phase_turn)):
         if j != i:
-            sines = fma(brain.coupling_turn[i, j], brain.sin[j], sines)
-            cosines = fma(brain.coupling_turn[i, j], brain.cos[j], cosines)
+            coupling = hebbian.coupling(brain, i, j)
+            sines = fma(coupling, brain.sin[j], sines)
+            cosines = fma(coupling, brain.cos[j], cosines)
     if i == 0:
         return advance + sines
     return fma(-cosines, brain.sin[i], fma(sines, brain.cos[i], advance))

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from bbd_controller.brains.oscillator.hebbian import plastic_couplings
 from bbd_controller.core.config import Count, Settings, setting
 from bbd_controller.core.errors import UserError
 
@@ -16,6 +17,10 @@ class Tuning(Settings):
     coupling_scale: float = setting("Multiplies every coupling.", -10, 10)
     input_scale: float = setting("Multiplies every input gain.", -10, 10)
     lesion: Count = setting("Cuts all couplings of this oscillator, from 1; 0 is none.", 0, 10_000)
+    hebbian_rate_hz: float = setting("How fast couplings learn; 0 holds them.", 0, 100, default=0.0)
+    hebbian_strength_radps: float = setting(
+        "The coupling that oscillators in phase learn.", -100, 100, default=1.0
+    )
 
 
 AS_EVOLVED = Tuning(
@@ -26,12 +31,14 @@ AS_EVOLVED = Tuning(
 def tuned(parameters: Mapping[str, np.ndarray], tuning: Tuning) -> dict[str, np.ndarray]:
     """Return the parameters (agents last) with the tuning applied."""
     couplings = parameters["coupling_radps"] * tuning.coupling_scale
+    learnt_scale = plastic_couplings(parameters) * float(tuning.coupling_scale)
     if tuning.lesion > len(couplings):
         raise UserError(
             f"tuning.lesion is {tuning.lesion}, but there are {len(couplings)} oscillators"
         )
     if tuning.lesion:
-        couplings[tuning.lesion - 1] = couplings[:, tuning.lesion - 1] = 0
+        for matrix in couplings, learnt_scale:
+            matrix[tuning.lesion - 1] = matrix[:, tuning.lesion - 1] = 0
     senses = parameters["input_gain"].any(axis=1)
     scale = np.where(senses, tuning.sensor_frequency_scale, tuning.frequency_scale)
     return {
@@ -39,4 +46,8 @@ def tuned(parameters: Mapping[str, np.ndarray], tuning: Tuning) -> dict[str, np.
         "frequency_radps": parameters["frequency_radps"] * scale,
         "coupling_radps": couplings,
         "input_gain": parameters["input_gain"] * tuning.input_scale,
+        "birth_coupling_radps": parameters["coupling_radps"],
+        "learnt_scale": learnt_scale,
+        "hebbian_rate_hz": np.array([tuning.hebbian_rate_hz]),
+        "hebbian_strength_radps": np.array([tuning.hebbian_strength_radps]),
     }

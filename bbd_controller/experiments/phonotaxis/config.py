@@ -19,6 +19,9 @@ class Task(Settings):
     fitness: Literal["thesis", "arrival"] = setting(
         "What evolution raises. thesis: F_D + F_P. arrival: halting at the beacon, and soon."
     )
+    goal_speed_mps: float = setting("A simulated beacon moves away from the start.", 0, 5, 0.0)
+    goal_slows_at_s: float = setting("When it changes its speed.", 0, 36_000, 0.0)
+    goal_slows_to: float = setting("The share of its speed that it keeps from then.", 0, 1, 1.0)
 
 
 class Network(Settings):
@@ -31,6 +34,10 @@ class Network(Settings):
     halting_units: Count = setting("Leaky integrators that can halt the brain.", 0, 8)
 
 
+class Perturbation(Settings):
+    agents: Count = setting("Evolved agents that `bbd reproduce` perturbs.", 1, 200, 20)
+
+
 class PhonotaxisConfig(RunConfig):
     models = ("none", "nao")
 
@@ -41,6 +48,7 @@ class PhonotaxisConfig(RunConfig):
     acoustics: Acoustics
     network: Network
     evolution: Evolution
+    perturbation: Perturbation
 
     @model_validator(mode="after")
     def _trials_can_be_placed(self) -> "PhonotaxisConfig":
@@ -55,4 +63,6 @@ class PhonotaxisConfig(RunConfig):
             )
         if arena.walls and arena.margin_m < self.body.radius_m:
             raise ValueError("arena.margin_m should be at least body.radius_m")
+        if self.task.goal_speed_mps and (arena.walls or self.listens):
+            raise ValueError("task.goal_speed_mps needs arena.walls=false and beacon=topic")
         return self

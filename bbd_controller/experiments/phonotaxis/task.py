@@ -34,6 +34,10 @@ def world_layout(config: PhonotaxisConfig) -> Layout:
             **scalars("start_m arrival_m arrival_tick stop_tick near_ticks forward_m"),
             "has_odometer": switch(config.task.fitness == "arrival"),
         },
+        "flight": {
+            "is_moving": switch(config.task.goal_speed_mps > 0),
+            **scalars("step_x_m step_y_m slows_at_tick slows_to"),
+        },
         "walled": switch(config.arena.walls),
         # On an open floor there is nothing to scan, and the compiler drops that work.
         "scan": obstacles.layout(config.lidar.rays * (config.arena.walls and config.lidar.fitted)),
@@ -43,13 +47,22 @@ def world_layout(config: PhonotaxisConfig) -> Layout:
 def scenery(config: PhonotaxisConfig, seed: int) -> Scenery:
     _, goal_m = arena.place(config.arena, config.task.start_distance_m, seed)
     x_m, y_m = goal_m.astype(np.float32).ravel().tolist()  # As the kernels have it.
-    return Scenery((x_m, y_m), config.task.arrival_m, arena.corners(config.arena))
+    still_m = None if config.task.goal_speed_mps else (x_m, y_m)
+    return Scenery(still_m, config.task.arrival_m, arena.corners(config.arena))
 
 
 def world_values(config: PhonotaxisConfig, seeds: ArrayLike) -> Values:
     start_m, goal_m = arena.place(config.arena, config.task.start_distance_m, seeds)
+    step_m = (goal_m - start_m) / np.hypot(*(goal_m - start_m))
+    step_m *= config.task.goal_speed_mps * config.dt_s
     return {
         "ticks_per_scan": config.ticks_per_scan,
+        "flight": {
+            "step_x_m": step_m[0],
+            "step_y_m": step_m[1],
+            "slows_at_tick": round(config.task.goal_slows_at_s * config.rate_hz),
+            "slows_to": config.task.goal_slows_to,
+        },
         "body": {
             **body.constants(config.body, config.disturbances, seeds, config.dt_s),
             "x_m": start_m[0],
@@ -92,6 +105,12 @@ def move_world(world: Block, linear_mps: Lanes, angular_radps: Lanes) -> None:
     body.drive(world.body, linear_mps, angular_radps)
     if is_on(world.walled):
         arena.keep_inside(world.room, world.body)
+    if is_on(world.flight.is_moving):
+        flight = world.flight
+        pace = where(flight.slows_at_tick > world.tick, 1, flight.slows_to)
+        pace = where(world.score.stop_tick < _NEVER, 0, pace)  # That trial is over.
+        world.beacon.x_m += pace * flight.step_x_m
+        world.beacon.y_m += pace * flight.step_y_m
     beacon.measure_distance(world.beacon, world.body)
 
 
@@ -153,13 +172,33 @@ def run_trials(
 
     Agents are the last axis of `parameters`; an axis of one is a brain that all share.
     """
+    trials = lay_out(config, parameters, seeds)
+    run_until(trials, config.ticks, workers)
+    return trials
+
+
+def run_until(trials: Population, tick: int, workers: int) -> None:
+    """Begin the trials, or go on with them. For a few ticks, no `workers` is the fastest."""
+    if trials.blocks["tick"][0] == 0:
+        trials.bind(_begin)()
+    trials.fill({"ticks": tick})
+    if workers:
+        roll_out(_ROLLOUT, trials, workers)
+    else:
+        trials.bind(_ROLLOUT)()
+
+
+def lay_out(
+    config: PhonotaxisConfig, parameters: Mapping[str, np.ndarray], seeds: np.ndarray
+) -> Population:
+    """Return trials that have not begun."""
     fastest = wheels.fastest(config.body, np.abs(parameters["readout"]).sum(axis=1).max())
     layout: Layout = {
         "ticks": int,
         "limited": switch(
             config.arena.walls or limits.can_bind(config.limits, fastest, config.dt_s)
         ),
-        "brain": kuramoto.layout(parameters),
+        "brain": kuramoto.layout(parameters, plastic=config.tuning.hebbian_rate_hz > 0),
         "hearing": range_rate.LAYOUT,
         "wheels": wheels.LAYOUT,
         "limiter": limits.LAYOUT,
@@ -169,7 +208,6 @@ def run_trials(
     oscillators = len(parameters["frequency_radps"])
     trials.fill(
         {
-            "ticks": config.ticks,
             "brain": {
                 **kuramoto.constants(
                     tuned(parameters, config.tuning), layout["brain"], config.dt_s
@@ -182,6 +220,4 @@ def run_trials(
             **world_values(config, seeds),
         }
     )
-    trials.bind(_begin)()
-    roll_out(_ROLLOUT, trials, workers)
     return trials
