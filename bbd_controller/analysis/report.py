@@ -13,7 +13,7 @@ import matplotlib
 from jinja2 import Environment
 
 from bbd_controller import __version__
-from bbd_controller.analysis import figures
+from bbd_controller.analysis import figures, measures, measures_section
 from bbd_controller.analysis.figures import Drawn, Subject
 from bbd_controller.analysis.neurons import LATE_PERIODS
 from bbd_controller.analysis.rates import GAP_FACTOR
@@ -91,7 +91,9 @@ def _side_by_side(columns: list[dict[str, str]]) -> list[tuple[str, list[str]]]:
     return [(key, [column.get(key, "") for column in columns]) for key in keys]
 
 
-def _sections(subjects: Sequence[Subject]) -> Iterator[tuple[str, list[list[Drawn]]]]:
+def _sections(
+    subjects: Sequence[Subject], measured: Sequence[measures_section.Measured]
+) -> Iterator[tuple[str, list[list[Drawn]]]]:
     """Yield each title with the figures of each column. Our runs share their time axis."""
     ends_s = [subject.survey.span_s[1] for subject in subjects if subject.survey.run]
     span_s = (0.0, max(ends_s, default=0.0))
@@ -112,6 +114,7 @@ def _sections(subjects: Sequence[Subject]) -> Iterator[tuple[str, list[list[Draw
             for subject in subjects
         ],
     )
+    yield measures_section.TITLE, [each.figures for each in measured]
 
 
 def _embedded(drawn: Drawn, number: int) -> dict[str, Any]:
@@ -125,10 +128,11 @@ def write_report(subjects: Sequence[Subject], path: Path) -> None:
     numbers = itertools.count(1)
     with matplotlib.rc_context(figures.STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # A name in a script that the font lacks.
+        measured = [measures_section.measured(subject) for subject in subjects]
         sections = {
             title: [[_embedded(drawn, next(numbers)) for drawn in column] for column in columns]
-            for title, columns in _sections(subjects)
-            if any(columns)
+            for title, columns in _sections(subjects, measured)
+            if any(columns) or (title == measures_section.TITLE and any(m.rows for m in measured))
         }
     template = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
     environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
@@ -138,6 +142,9 @@ def write_report(subjects: Sequence[Subject], path: Path) -> None:
         facts=_side_by_side([_facts(subject) for subject in subjects]),
         settings=_side_by_side([_settings(subject) for subject in subjects]),
         sections=sections,
+        measured=measured,
+        measures=measures,
+        measures_title=measures_section.TITLE,
         gap_factor=GAP_FACTOR,
         max_topics_drawn=MAX_TOPICS_DRAWN,
         version=__version__,

@@ -1,0 +1,90 @@
+"""Local active information storage and transfer entropy, in bits (Aguilera 2011, eqs. 3.6, 3.7).
+
+A series is (samples,), or (samples, repeats) to pool several runs of one process. Both measures
+use the estimator of Kraskov, Stögbauer and Grassberger: in series scaled to a deviation of 1, it
+counts the samples that are nearer than the fourth nearest, in the maximum norm.
+"""
+
+import math
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import ArrayLike
+
+from bbd_controller.analysis.samples import Unmeasurable, checked, require_enough
+
+FEWEST_SAMPLES = 100
+MAX_HISTORY = 16
+_NEIGHBOURS = 4
+_JITTER = 1e-8  # Parts equal values, which would otherwise be at no distance.
+
+
+def active_storage(series: ArrayLike, history: int = 2, every: int = 1) -> np.ndarray:
+    """Return what the last `history` samples tell of each sample. Its mean is the storage.
+
+    It is NaN at the start, around gaps and, to save time, at all but one sample in `every`.
+    """
+    windows = _windows(_scaled(series, history, 0), history)
+    local = _local(windows[..., -1:], windows[..., :-1], windows[..., :0], every)
+    return local.reshape(np.shape(series))
+
+
+def transfer_entropy(
+    source: ArrayLike, target: ArrayLike, history: int = 2, every: int = 1
+) -> np.ndarray:
+    """Return what the source's last sample tells of each of the target's, beyond its own past."""
+    cause, effect = _scaled(source, history, 1), _scaled(target, history, 0)
+    if cause.shape != effect.shape:
+        raise Unmeasurable(f"the source has shape {cause.shape}, and the target {effect.shape}")
+    windows = _windows(effect, history)
+    local = _local(windows[..., -1:], _windows(cause, 1)[..., :1], windows[..., :-1], every)
+    return local.reshape(np.shape(target))
+
+
+def _scaled(series: ArrayLike, history: int, seed: int) -> np.ndarray:
+    if history not in range(1, MAX_HISTORY + 1):
+        raise Unmeasurable(f"history should be a whole number from 1 to {MAX_HISTORY}")
+    repeats = max(1, math.prod(np.shape(series)[1:]))
+    values = checked(series, -(-FEWEST_SAMPLES // repeats) + history)
+    values -= np.nanmean(values)
+    values /= np.nanmax(np.abs(values))  # Squares of tiny numbers would vanish.
+    jitter = _JITTER * np.random.default_rng(seed).standard_normal(values.shape)
+    return np.asarray(values / np.nanstd(values) + jitter)
+
+
+def _windows(values: np.ndarray, history: int) -> np.ndarray:
+    """Return (samples, repeats, history + 1): each sample, last, with those before it."""
+    padded = np.pad(values, ((int(history), 0), (0, 0)), constant_values=np.nan)
+    return sliding_window_view(padded, int(history) + 1, axis=0)
+
+
+def _local(x: np.ndarray, y: np.ndarray, given: np.ndarray, every: int) -> np.ndarray:
+    """Return log2 p(x | y, given) / p(x | given) at each sample."""
+    from scipy.spatial import KDTree  # It loads slowly.
+    from scipy.special import digamma
+
+    if every < 1:
+        raise Unmeasurable("every should be 1 or more")
+    used = ~np.isnan(np.concatenate([x, y, given], axis=-1)).any(axis=-1)
+    require_enough(used[given.shape[-1] or y.shape[-1] :], FEWEST_SAMPLES)
+    used[np.arange(len(used)) % every > 0] = False
+    if used.sum() < FEWEST_SAMPLES:
+        raise Unmeasurable(f"too short: every={every} leaves {used.sum()} samples")
+    x, y, given = x[used], y[used], given[used]
+    joint = np.hstack([x, y, given])
+    radius = np.nextafter(KDTree(joint).query(joint, [_NEIGHBOURS + 1], p=np.inf)[0][:, 0], 0)
+
+    def count(*parts: np.ndarray) -> np.ndarray:
+        """Each point counts itself."""
+        points = np.hstack(parts)
+        if points.shape[1] == 0:
+            return np.array(len(points))
+        return np.asarray(
+            KDTree(points).query_ball_point(points, radius, np.inf, return_length=True)
+        )
+
+    nats = digamma(_NEIGHBOURS) + digamma(count(given))
+    nats = nats - digamma(count(x, given)) - digamma(count(y, given))
+    local = np.full(used.shape, np.nan)
+    local[used] = nats / np.log(2)
+    return local
