@@ -1,0 +1,1 @@
+"""Brains that look and move by turns."""

@@ -1,0 +1,87 @@
+"""A toad that turns while it looks, and is blind while it goes (Aguilera 2011, section 4.3).
+
+Its aim f is the cosine of the prey's bearing, or 0 if that is behind. It goes straight for a
+bout as soon as f reaches a threshold, which rises while it goes (gamma = 1):
+
+    T d threshold / dt = gamma - f
+
+So its share of going becomes its mean aim. By eq. 4.6 that is the optimal intermittency, which it
+thus finds with no knowledge of how fast it turns or the prey moves. The rule is ours. The rival,
+complete adjustment, waits for a fixed aim near 1.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bbd_controller.core.config import Settings, setting
+from bbd_controller.core.kernels import Block, equation
+from bbd_controller.core.lanes import fma, sqrt, where
+from bbd_controller.core.numerics import clamp, larger
+from bbd_controller.core.population import Values, scalars
+from bbd_controller.core.seeds import uniform
+
+# Eyes face 45 and 135 degrees to either side. Of all that they read, the least that is a sight.
+_FAINTEST = 1e-3
+_THRESHOLDS = 0.01, 0.999
+PARAMETERS = "bout_s", "memory_s", "turn_gain"  # Each is one number.
+STATE = "going_ticks", "threshold", "aim"
+LAYOUT = {
+    "inputs": (4,),  # Front left, front right, rear left, rear right.
+    "outputs": (2,),  # Left and right wheel.
+    **scalars(" ".join(STATE)),
+    **scalars("bout_ticks leak turn_gain fixed_aim"),
+}
+
+
+class Tuning(Settings):
+    strategy: Literal["optimal", "complete"] = setting(
+        "optimal: go when the aim matches the share of time spent going. complete: at a fixed aim."
+    )
+    complete_aim: float = setting("That fixed aim: the cosine of the prey's bearing.", 0.01, 1)
+    bout_scale: float = setting("Multiplies the time for which it goes.", 0.01, 100)
+    memory_scale: float = setting("Multiplies T.", 0.01, 100, default=1.0)
+    turn_scale: float = setting("Multiplies how fast it turns.", 0.01, 100, default=1.0)
+
+
+AS_EVOLVED = Tuning(strategy="optimal", complete_aim=0.99, bout_scale=1)
+
+
+def constants(parameters: Mapping[str, np.ndarray], tuning: Tuning, dt_s: float) -> Values:
+    return {
+        "bout_ticks": np.maximum(np.rint(parameters["bout_s"] * tuning.bout_scale / dt_s), 1),
+        "leak": dt_s / (parameters["memory_s"] * tuning.memory_scale + dt_s),
+        "turn_gain": parameters["turn_gain"] * tuning.turn_scale,
+        "fixed_aim": tuning.complete_aim if tuning.strategy == "complete" else math.nan,
+    }
+
+
+def initial_state(seeds: ArrayLike) -> Values:
+    """A toad begins by looking, and wants a good aim."""
+    (threshold,) = uniform(seeds, "threshold", (0.85, 0.95))
+    return {"going_ticks": 0, "threshold": threshold, "aim": 0, "outputs": 0}
+
+
+@equation
+def step(toad: Block) -> None:
+    """Set `outputs`. With nothing in sight it waits."""
+    eyes = toad.inputs
+    ahead = (eyes[0] + eyes[1]) - (eyes[2] + eyes[3])
+    left = (eyes[0] + eyes[2]) - (eyes[1] + eyes[3])
+    length = sqrt(fma(ahead, ahead, left * left))
+    looks = (toad.going_ticks == 0) & (length > _FAINTEST)
+    toad.aim = where(looks, larger(ahead / length, 0), toad.aim)
+    needed = where(toad.fixed_aim > 0, toad.fixed_aim, toad.threshold)
+    going_ticks = where(looks & (toad.aim >= needed), toad.bout_ticks, toad.going_ticks)
+    gamma = where(going_ticks > 0, 1, where(looks, 0, toad.aim))  # Darkness teaches nothing.
+    toad.threshold = clamp(
+        fma(toad.leak, gamma - toad.aim, toad.threshold), _THRESHOLDS[0], _THRESHOLDS[1]
+    )
+    aside = where(ahead > 0, left / length, where(left < 0, -1, 1))  # The sine, held at 90 degrees.
+    turn = where(looks, clamp(toad.turn_gain * aside, -1.0, 1.0), 0)
+    toad.outputs[0] = where(going_ticks > 0, 1, -turn)
+    toad.outputs[1] = where(going_ticks > 0, 1, turn)
+    toad.going_ticks = larger(going_ticks - 1, 0)

@@ -1,0 +1,1 @@
+"""The adjustment-deployment dilemma, and its toad: chapter 4 of Aguilera (2011)."""

@@ -1,0 +1,92 @@
+"""The toad of sections 4.3 and 4.5: optimal intermittency against complete adjustment."""
+
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from bbd_controller.brains import open_brain
+from bbd_controller.brains.intermittent.brain import checked_parameters
+from bbd_controller.core.config import changed
+from bbd_controller.core.drawing import BLUE, RED
+from bbd_controller.core.seeds import fresh_seeds, training_seeds
+from bbd_controller.experiments.base import Claim
+from bbd_controller.experiments.intermittency import batch
+from bbd_controller.experiments.intermittency.config import IntermittencyConfig
+
+SPEEDS_MPS = (0.05, 0.1, 0.25, 0.5, 0.8, 1.2)
+_SLOW, _FAST = slice(2), slice(2, None)  # The toad's own speed lies between.
+TRIALS, _CHOOSING_TRIALS = 1024, 256
+_BOUTS_S = np.geomspace(0.25, 16, 13)
+_Z = 1.96
+_SCORES = "performance", "catches_per_minute", "deploying_share"
+
+
+def _scores(config: IntermittencyConfig, speed_mps: float, seed: int) -> np.ndarray:
+    """Return (strategies, scores, trials). The rival gets the bout that suits this speed best."""
+    own = checked_parameters(open_brain(Path(config.brain)))
+    optimal, complete = (
+        changed(config, {"prey.speed_mps": speed_mps, "tuning.strategy": strategy}, "")
+        for strategy in ("optimal", "complete")
+    )
+    rivals = {name: value.repeat(len(_BOUTS_S)) for name, value in own.items()} | {
+        "bout_s": _BOUTS_S
+    }
+    tried = batch.score_brains(complete, rivals, training_seeds(seed, "bout", _CHOOSING_TRIALS), 1)
+    rival = own | {"bout_s": _BOUTS_S[[tried["performance"].mean(axis=1).argmax()]]}
+    both = (
+        batch.score_brains(settings, parameters, fresh_seeds(seed, TRIALS), 1)
+        for settings, parameters in ((optimal, own), (complete, rival))
+    )
+    return np.array([[scores[name][0] for name in _SCORES] for scores in both])
+
+
+def _interval(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    return values.mean(axis=-1), _Z * values.std(axis=-1, ddof=1) / np.sqrt(values.shape[-1])
+
+
+def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Claim], Figure]:
+    config = config.model_copy(update={"rate_hz": min(1 / dt_s, 200)})
+    scores = np.array([_scores(config, speed_mps, seed) for speed_mps in SPEEDS_MPS])
+    mean, reach = _interval(scores)
+    lead, lead_reach = _interval(scores[:, 0] - scores[:, 1])
+    fall, fall_reach = _interval(scores[:-1, 0, 2] - scores[1:, 0, 2])
+
+    figure = Figure(figsize=(11, 3.9), layout="constrained")
+    figure.suptitle(f"The toad, with 95% intervals from {TRIALS:,} trials (compare figure 4.1)")
+    for k, (axes, name) in enumerate(zip(figure.subplots(1, 3), _SCORES, strict=True)):
+        for i, (label, colour) in enumerate(
+            (("optimal intermittency", BLUE), ("complete adjustment", RED))
+        ):
+            axes.errorbar(
+                SPEEDS_MPS, mean[:, i, k], reach[:, i, k], color=colour, marker=".", label=label
+            )
+        axes.set(xlabel="speed of the prey (m/s)", ylabel=name.replace("_", " "), ylim=0)
+    axes.legend(frameon=False, loc="lower left")
+
+    def listed(values: np.ndarray) -> str:
+        return ", ".join(f"{value:.2f}" for value in values)
+
+    claims = [
+        Claim.judge(
+            f"The toad {verb} with the optimal intermittency than with complete adjustment at its "
+            f"best bout, with 95% confidence at each prey speed of {SPEEDS_MPS[speeds]} m/s",
+            published,
+            f"{listed(mean[speeds, 0, k])} against {listed(mean[speeds, 1, k])}",
+            bool((lead > lead_reach)[speeds, k].all()),
+        )
+        for k, verb, speeds, published in (
+            (0, "performs better (eq. 4.3)", _FAST, "if the prey is fast enough (section 4.5)"),
+            (1, "catches more a minute", _FAST, "if the prey is fast enough (section 4.5)"),
+            (0, "performs better", _SLOW, "at any tau and epsilon (section 4.4)"),
+        )
+    ]
+    claims.append(
+        Claim.judge(
+            "It deploys for a smaller share at each faster speed, with 95% confidence",
+            "section 4.3",
+            listed(mean[:, 0, 2]),
+            bool((fall > fall_reach).all()),
+        )
+    )
+    return claims, figure

@@ -1,0 +1,55 @@
+"""The settings of the intermittency experiment."""
+
+from pydantic import model_validator
+
+from bbd_controller.brains.intermittent.toad import Tuning
+from bbd_controller.core.config import Count, Settings, Span, setting
+from bbd_controller.core.run_config import RunConfig
+from bbd_controller.learning.settings import Evolution
+from bbd_controller.world.settings import WheelFaults
+
+
+class Prey(Settings):
+    speed_mps: Span = setting("How fast it flits about; each trial draws one.", 0, 5)
+    darts_hz: float = setting("How often, on average, it takes a new direction.", 0, 50)
+    range_m: float = setting("It keeps this near the start, and appears this far off.", 0.1, 100)
+    caught_m: float = setting("Within this distance it is caught.", 0.01, 10)
+
+
+class Sensing(Settings):
+    half_distance_m: float = setting("A simulated light sensor reads 0.5 this far off.", 0.1, 100)
+    blurred_mps: float = setting("A simulated toad sees nothing while it goes faster.", 0.001, 5)
+    dark_level: float = setting("What a real light sensor reads with the prey's lamp off.", 0, 0.9)
+
+
+class Network(Settings):
+    """What evolution may choose. A brain file brings its own."""
+
+    bout_s: Span = setting("Time for which the toad goes, once it does.", 0.01, 100)
+    memory_s: Span = setting("T: how slowly its threshold moves.", 0.01, 100)
+    turn_gain: Span = setting("Motor output for a prey that is straight to one side.", 0.001, 100)
+
+
+class Theory(Settings):
+    """For `bbd reproduce`."""
+
+    steps_s: Span = setting("Two time steps. A claim must hold at both.", 0.0005, 0.02)
+    neurons: Count = setting("Single neurons to evolve.", 1, 100)
+    noise: float = setting("The square root of Q in marginally stable switching.", 0.01, 2)
+    deepest_radps: float = setting("How far below zero its flow may go (eq. 4.8).", 0.01, 2)
+
+
+class IntermittencyConfig(RunConfig):
+    tuning: Tuning
+    prey: Prey
+    sensing: Sensing
+    disturbances: WheelFaults
+    network: Network
+    evolution: Evolution
+    theory: Theory
+
+    @model_validator(mode="after")
+    def _leaves_a_chase(self) -> "IntermittencyConfig":
+        if self.prey.range_m <= self.prey.caught_m:
+            raise ValueError("prey.range_m should be beyond prey.caught_m")
+        return self

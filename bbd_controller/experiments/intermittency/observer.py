@@ -1,0 +1,37 @@
+"""A run's progress, its trajectory as a table, and its picture."""
+
+import math
+from pathlib import Path
+
+from bbd_controller.core.signals import ODOMETRY_TOPIC, Scenery, Twist
+from bbd_controller.experiments.base import Outcome, Readings
+from bbd_controller.experiments.intermittency.config import IntermittencyConfig
+from bbd_controller.experiments.observing import PICTURE, Table
+
+COLUMNS = ("time_s", "x_m", "y_m", "heading_rad", "command_mps", "command_radps")
+
+
+class ToadObserver:
+    def __init__(self, config: IntermittencyConfig, folder: Path, scenery: Scenery | None) -> None:
+        self._config, self._picture = config, folder / PICTURE
+        self._table = Table(folder, COLUMNS)
+
+    def add(self, time_s: float, readings: Readings, command: Twist) -> None:
+        self._table.add(time_s, *readings.get(ODOMETRY_TOPIC, [math.nan] * 3)[:3], *command)
+
+    def progress(self) -> tuple[float, str]:
+        time_s, speed_mps = (self._table.latest.get(key, 0.0) for key in ("time_s", "command_mps"))
+        doing = "going" if speed_mps else "looking"
+        return min(time_s / self._config.duration_s, 1.0), f"{time_s:5.1f} s, {doing}"
+
+    def finish(self, outcome: Outcome) -> Outcome:
+        from bbd_controller.experiments.intermittency import report  # matplotlib loads slowly.
+
+        summary = f"Ran for {outcome['time_s']:.1f} s."
+        if "catches" in outcome:  # On a real robot nobody knows.
+            summary += (
+                f" Caught {outcome['catches']} prey, and was going for "
+                f"{outcome['deploying_share']:.0%} of the time."
+            )
+        report.draw_run(self._picture, self._table.close(), outcome, summary)
+        return {**outcome, "summary": summary, "picture": str(self._picture)}

@@ -1,0 +1,108 @@
+"""Metastable against marginally stable switching in the HKB model (section 4.7.1)."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from bbd_controller.analysis.samples import runs
+from bbd_controller.brains.oscillator.hkb import Pairs, flow_radps
+from bbd_controller.core.drawing import BLUE, GREEN, RED
+from bbd_controller.core.seeds import fresh_seeds
+from bbd_controller.experiments.base import Claim
+from bbd_controller.experiments.intermittency.config import IntermittencyConfig
+
+_DETUNING_RADPS, _EVERY_S, _DURATION_S = 1, 0.25, 500
+_VALUES, _RUNS = 17, 60
+_STATE_RAD = np.pi / 4  # Where the flow is slowest. The other state is opposite.
+_LINEAR = 0.8, 1.25
+
+
+class Curve(NamedTuple):
+    a_radps: np.ndarray
+    share: np.ndarray  # r: of the time, in the first state.
+    path_rad: np.ndarray  # One run with a = 0.
+    variation: float  # Of the time for a whole turn with a = 0: its deviation over its mean.
+
+    @property
+    def steepening(self) -> float:
+        """The slope over the outer quarters of a, over that in the middle half."""
+        first, low, high, last = self.share[[0, _VALUES // 4, -1 - _VALUES // 4, -1]]
+        return float((last - high + low - first) / (high - low))
+
+
+def widest_a_radps(b_radps: float, least_flow_radps: float) -> float:
+    """Return the greatest a at which the flow is nowhere below `least_flow_radps`."""
+    phase_rad = np.linspace(0.001, np.pi - 0.001, 2000)
+    room_radps = flow_radps(phase_rad, _DETUNING_RADPS, 0, b_radps) - least_flow_radps
+    return float((room_radps / np.sin(phase_rad)).min())
+
+
+def measure(b_radps: float, noise: float, least_flow_radps: float, dt_s: float, seed: int) -> Curve:
+    a_radps = np.linspace(-0.98, 0.98, _VALUES) * widest_a_radps(b_radps, least_flow_radps)
+    starts_rad = np.tile(np.arange(_RUNS) * 2 * np.pi / _RUNS, _VALUES)
+    pairs = Pairs(starts_rad, fresh_seeds(seed, len(starts_rad)), dt_s)
+    flow: Any = {
+        "detuning_radps": _DETUNING_RADPS,
+        "a_radps": a_radps.repeat(_RUNS),
+        "b_radps": b_radps,
+    }
+    phase_rad = pairs.run(_DURATION_S, _EVERY_S, **flow, q=noise**2).reshape(-1, _VALUES, _RUNS)
+    share = (np.cos(phase_rad - _STATE_RAD) > 0).mean(axis=(0, 2))
+    paths_rad = np.unwrap(phase_rad[:, _VALUES // 2], axis=0)
+    turns = np.maximum.accumulate((paths_rad + _STATE_RAD) // (2 * np.pi))
+    periods = np.concatenate([np.diff(runs(np.diff(each) > 0)[0]) for each in turns.T])
+    variation = periods.std() / periods.mean() if len(periods) else np.nan
+    return Curve(a_radps, share, paths_rad[:, 0], float(variation))
+
+
+def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Claim], Figure]:
+    noise, deepest_radps = config.theory.noise, config.theory.deepest_radps
+    pure, middle, marginal = curves = (
+        measure(0.3, 0, 0, dt_s, seed),
+        measure(0.45, noise, -deepest_radps, dt_s, seed),
+        measure(0.5, noise, -deepest_radps, dt_s, seed),
+    )
+    figure = Figure(figsize=(11, 6.2), layout="constrained")
+    figure.suptitle("Two ways to switch (compare figures 4.5 to 4.7)")
+    titles = "b = 0.3, no noise", f"b = 0.45, noise {noise:g}", f"b = 0.5, noise {noise:g}"
+    columns = figure.subplots(2, 3, sharey="row").T
+    for (path, share), curve, title, colour in zip(
+        columns, curves, titles, (BLUE, GREEN, RED), strict=True
+    ):
+        path.plot(
+            np.arange(400) * _EVERY_S, np.cos(curve.path_rad[:400] - _STATE_RAD), color=colour
+        )
+        path.set(title=title, xlabel="time (s), at a = 0")
+        share.plot(curve.a_radps, curve.share, "o-", color=colour, markersize=4)
+        share.set(xlabel="a (rad/s)", ylim=(0, 1))
+    columns[0, 0].set_ylabel(r"state: cos($\phi - \pi / 4$)")
+    columns[0, 1].set_ylabel("r: share in the first state")
+    slopes = "the slope at the ends is {:.2f} of that in the middle"
+    return [
+        Claim.judge(
+            "Metastable switching is periodic (cycles vary by under 5%), and marginally stable "
+            "switching is driven by noise (over 20%)",
+            "figure 4.5",
+            f"{pure.variation:.1%} and {marginal.variation:.0%}",
+            pure.variation < 0.05 and marginal.variation > 0.2,
+        ),
+        Claim.judge(
+            f"If metastable, r(a) is like a tangent: over {_LINEAR[1]} times as steep at its ends",
+            "figure 4.6",
+            slopes.format(pure.steepening),
+            pure.steepening > _LINEAR[1],
+        ),
+        Claim.judge(
+            "With noise and b = 0.45 it is almost linear: {} to {} times".format(*_LINEAR),
+            "figure 4.7a",
+            slopes.format(middle.steepening),
+            _LINEAR[0] <= middle.steepening <= _LINEAR[1],
+        ),
+        Claim.judge(
+            f"With noise and b = 0.5 it is a sigmoid: under {_LINEAR[0]} times",
+            "figure 4.7b",
+            slopes.format(marginal.steepening),
+            marginal.steepening < _LINEAR[0],
+        ),
+    ], figure

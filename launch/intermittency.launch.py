@@ -1,0 +1,9 @@
+"""A toad that cannot see while it moves chases its prey."""
+
+from launch import LaunchDescription
+
+from bbd_controller.ros.launching import experiment_launch
+
+
+def generate_launch_description() -> LaunchDescription:
+    return experiment_launch("intermittency")
