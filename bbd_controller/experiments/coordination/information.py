@@ -1,0 +1,104 @@
+"""Information storage and transfer as networks synchronise (section 3.4.2).
+
+The thesis can be read two ways: the coupling grows through the transition, or time passes at a
+strong coupling. Each estimate is over many networks at one coupling and one moment. Networks are
+rings: in a full network each source is too small a part of the input for transfer to show clearly.
+"""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from bbd_controller.analysis import active_storage, transfer_entropy
+from bbd_controller.brains.oscillator.kuramoto import order_parameter
+from bbd_controller.core.drawing import BLUE, GREY
+from bbd_controller.core.seeds import fresh_seeds
+from bbd_controller.experiments.base import Claim
+from bbd_controller.experiments.coordination import networks
+from bbd_controller.experiments.coordination.config import CoordinationConfig, Information
+
+_NETWORKS = 1024
+_EVERY_S, _DURATION_S = 2, 120
+_SHARES = np.array([0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.75, 1, 1.5, 2.5])  # Of the coupling.
+_MOMENTS = np.array([0, 1, 2, 3, 4, 6, 8, 11, 15, 20, 27, 36, 50])  # Samples after the first past.
+_CLEAR_BITS = 0.03  # About three standard errors.
+
+
+def _history(own: Information, share: float, seeds: np.ndarray, dt_s: float) -> networks.History:
+    natural = own.spread_radps * networks.gaussian(seeds, networks.SMALL)
+    ring = np.roll(np.eye(networks.SMALL), 1, axis=0)
+    couplings = share * own.coupling_radps * (ring + ring.T)[..., None]
+    return networks.run(natural, couplings, seeds, (_DURATION_S, _EVERY_S, dt_s))
+
+
+def _measure(own: Information, history: networks.History, last: int, seed: int) -> list[float]:
+    """Return r, storage, transfer, and the transfer from an oscillator of another network."""
+    rates = history.rate_radps[last - own.history : last + 1]
+    rates = rates + np.random.default_rng(seed).normal(0, own.resolution_radps, rates.shape)
+    target, source = (rates[:, first::2].reshape(len(rates), -1) for first in (0, 1))
+    return [
+        np.abs(order_parameter(history.phase_rad[last].T)).mean(),
+        active_storage(target, own.history)[-1].mean(),
+        transfer_entropy(source, target, own.history)[-1].mean(),
+        transfer_entropy(np.roll(source, 1, axis=1), target, own.history)[-1].mean(),
+    ]
+
+
+def _judge(how: str, order: np.ndarray, storage: np.ndarray, transfer: np.ndarray) -> Claim:
+    way = (order - order[0]) / (order[-1] - order[0])
+    during = (way > 0.25) & (way < 0.9)
+    kept, passed = (
+        (each[0], each[during].mean() if during.any() else np.nan, each[-1])
+        for each in (storage, transfer)
+    )
+    return Claim.judge(
+        f"{how}, storage falls while transfer rises, each by {_CLEAR_BITS} bits or more, and in "
+        "synchrony transfer is below that",
+        "section 3.4.2",
+        "before, during and after: storage {:.2f}, {:.2f}, {:.2f}; ".format(*kept)
+        + "transfer {:.3f}, {:.3f}, {:.3f} bits".format(*passed),
+        bool(min(kept[0] - kept[1], passed[1] - passed[0]) >= _CLEAR_BITS > passed[2]),
+    )
+
+
+def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Claim], Figure]:
+    own, seeds = config.information, fresh_seeds(seed, 4 * _NETWORKS)
+    settled = (_history(own, share, seeds[:_NETWORKS], dt_s) for share in _SHARES)
+    by_coupling = np.transpose([_measure(own, h, len(h.phase_rad) - 1, seed) for h in settled])
+    history = _history(own, 1, seeds, dt_s)
+    first_order = np.abs(order_parameter(history.phase_rad[0].T))
+    least = np.argsort(first_order)[:_NETWORKS]  # Ten random phases are often far from incoherent.
+    history = networks.History(*(each[..., least] for each in history))
+    moments = _MOMENTS + own.history
+    by_time = np.transpose([_measure(own, history, last, seed) for last in moments])
+    time_s = (moments + 1) * _EVERY_S
+
+    figure = Figure(figsize=(9, 6.5), layout="constrained")
+    figure.suptitle(
+        f"Information in the rates of a ring of ten oscillators, over {_NETWORKS:,} networks"
+    )
+    columns = figure.subplots(3, 2, sharex="col", sharey="row").T
+    for panels, x, rows, label in (
+        (columns[0], _SHARES * own.coupling_radps, by_coupling, "coupling k (rad/s), once settled"),
+        (columns[1], time_s, by_time, f"time (s), at k = {own.coupling_radps:g} rad/s"),
+    ):
+        for axes, row in zip(panels, rows, strict=False):
+            axes.plot(x, row, "o-", color=BLUE, markersize=4)
+        panels[2].plot(x, rows[3], ".--", color=GREY, label="from another network")
+        panels[2].set_xlabel(label)
+    columns[0, 2].legend(frameon=False)
+    for axes, label in zip(columns[0], ("r", "storage (bits)", "transfer (bits)"), strict=True):
+        axes.set_ylabel(label)
+
+    order, _, transfer, _ = by_time
+    coherent_s = time_s[np.argmax(order >= 0.95 * order[-1])]
+    flowing_s = time_s[transfer >= _CLEAR_BITS].max(initial=0)
+    return [
+        _judge("As the coupling grows through the transition", *by_coupling[:3]),
+        _judge("As time passes at a strong coupling", *by_time[:3]),
+        Claim.judge(
+            "Transfer ends much earlier than coherence comes: in under three quarters of the time",
+            "section 3.4.2",
+            f"last over {_CLEAR_BITS} bits at {flowing_s} s; r 95% of its last at {coherent_s} s",
+            bool(0 < flowing_s < 0.75 * coherent_s),
+        ),
+    ], figure

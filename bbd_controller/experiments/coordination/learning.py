@@ -1,0 +1,65 @@
+"""Hebbian couplings (section 3.4.1): the same oscillators lock or not, by how they began."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from bbd_controller.analysis import phase_locking
+from bbd_controller.brains.oscillator.tuning import AS_EVOLVED
+from bbd_controller.core.config import changed
+from bbd_controller.core.drawing import BLUE, GREY, RED
+from bbd_controller.core.seeds import fresh_seeds, uniform
+from bbd_controller.experiments.base import Claim
+from bbd_controller.experiments.coordination import networks
+from bbd_controller.experiments.coordination.config import CoordinationConfig
+
+_RUNS = 32  # From each kind of start.
+_NATURAL_RADPS = np.linspace(0.1, 1.9, networks.SMALL)[:, None]
+
+
+def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Claim], Figure]:
+    alpha, rate_hz = config.hebbian.strength_radps, config.hebbian.rate_hz
+    learning = {"hebbian_rate_hz": rate_hz, "hebbian_strength_radps": alpha}
+    seeds, strong = np.tile(fresh_seeds(seed, _RUNS), 2), np.arange(2 * _RUNS) < _RUNS
+    side = np.sign(uniform(seeds, "sides", (-1, 1), networks.SMALL))
+    born = alpha * strong * side * side[:, None]  # Two camps in anti-phase, or no couplings.
+    times_s = max(400, 12 / rate_hz), 1, dt_s
+    history = networks.run(_NATURAL_RADPS, born, seeds, times_s, changed(AS_EVOLVED, learning, ""))
+    pairs = ~np.eye(networks.SMALL, dtype=bool)
+    late = np.moveaxis(history.phase_rad[-200:], -1, 0)
+    locking = np.array([phase_locking(phases)[pairs].mean() for phases in late])
+    lag_rad = history.phase_rad[-1] - history.phase_rad[-1][:, None]  # theta_j - theta_i
+    learnt, expected = history.coupling_radps[pairs] / alpha, np.cos(lag_rad[pairs])
+    off, idle = np.abs(learnt - expected)[:, strong].max(), np.abs(learnt[:, ~strong]).mean()
+    doubled_radps = _NATURAL_RADPS + alpha / 2 * np.sin(2 * lag_rad).sum(axis=1)
+    residual_radps = np.abs(history.rate_radps[-1] - doubled_radps)[:, strong].max()
+
+    figure = Figure(figsize=(11, 3.8), layout="constrained")
+    figure.suptitle("Hebbian couplings among ten oscillators (eqs. 3.4 and 3.5)")
+    *rates, couplings = figure.subplots(1, 3)
+    starts = {"born coupled": (strong, BLUE), "born uncoupled": (~strong, RED)}
+    for axes, (name, (own, colour)) in zip(rates, starts.items(), strict=True):
+        rate_radps = history.rate_radps[:, :, own.argmax()]
+        axes.plot(1 + np.arange(len(rate_radps)), rate_radps, color=colour, linewidth=0.7)
+        axes.set(title=name, xlabel="time (s)", ylabel="frequency (rad/s)", ylim=(-0.2, 2.2))
+        axes.set_xscale("log")
+        points = lag_rad[pairs][:, own].ravel() % (2 * np.pi), learnt[:, own].ravel()
+        couplings.plot(*points, ".", color=colour, markersize=3)
+    circle = np.linspace(0, 2 * np.pi, 100)
+    couplings.plot(circle, np.cos(circle), color=GREY, linewidth=0.8)
+    couplings.set(title="at the end", xlabel="lag (rad)", ylabel=r"$k / \alpha$, and cos(lag)")
+    return [
+        Claim.judge(
+            "Hebbian couplings are multistable: phase locking ends over 0.99 from strong couplings "
+            "and under 0.5 from none, in every run",
+            "section 3.4.1",
+            f"at least {locking[strong].min():.3f}, and at most {locking[~strong].max():.2f}",
+            bool(locking[strong].min() > 0.99 and locking[~strong].max() < 0.5),
+        ),
+        Claim.judge(
+            "Locked oscillators learn k = alpha cos(lag) and obey the double-phase equation, "
+            "within 2% of alpha; drifting ones keep couplings under a tenth of alpha",
+            "eq. 3.5",
+            f"off by {off:.2%} and {residual_radps / alpha:.2%}; drifting {idle:.1%}",
+            bool(off <= 0.02 and residual_radps <= 0.02 * alpha and idle < 0.1),
+        ),
+    ], figure
