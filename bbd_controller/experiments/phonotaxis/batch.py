@@ -52,20 +52,27 @@ def express(config: PhonotaxisConfig, genes: np.ndarray, origin: dict[str, Any])
     return BrainFile(header, {name: value[..., 0] for name, value in parameters.items()})
 
 
+def summary(result: scores.Scores) -> dict[str, np.ndarray]:
+    """Trials are the last axis."""
+    return {
+        "success_rate": result.success.mean(axis=-1),
+        "efficiency": result.efficiency.mean(axis=-1),
+        "stopped_at_beacon_rate": (result.stopped & result.success).mean(axis=-1),
+        "stopped_elsewhere_rate": (result.stopped & ~result.arrived).mean(axis=-1),
+        "touched_wall_rate": result.touched_wall.mean(axis=-1),
+        "median_arrival_s": np.median(result.arrival_s, axis=-1),
+        "median_stop_s": np.median(result.stop_s, axis=-1),
+        "median_final_distance_m": np.median(result.final_m, axis=-1),
+        "f_d": result.f_d.mean(axis=-1),
+        "f_p": result.f_p.mean(axis=-1),
+    }
+
+
 def evaluate(
     config: PhonotaxisConfig, brain: BrainFile, seeds: np.ndarray, workers: int
 ) -> dict[str, Any]:
     result = score_brains(config, checked_parameters(brain), seeds, workers)
     return {
-        "success_rate": result.success.mean().item(),
-        "efficiency": result.efficiency.mean().item(),
-        "stopped_at_beacon_rate": (result.stopped & result.success).mean().item(),
-        "stopped_elsewhere_rate": (result.stopped & ~result.arrived).mean().item(),
-        "touched_wall_rate": result.touched_wall.mean().item(),
-        "median_arrival_s": scores.finite_or_none(np.median(result.arrival_s)),
-        "median_stop_s": scores.finite_or_none(np.median(result.stop_s)),
-        "median_final_distance_m": scores.finite_or_none(np.median(result.final_m)),
-        "f_d": scores.finite_or_none(result.f_d.mean()),
-        "f_p": result.f_p.mean().item(),
+        **{name: scores.finite_or_none(value) for name, value in summary(result).items()},
         "first_failed_seeds": seeds[~result.success][:_FAILURES_LISTED].tolist(),
     }

@@ -1,0 +1,128 @@
+"""`bbd sweep`."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+from typer import Option
+
+from bbd_controller import __version__
+from bbd_controller.cli import options, terminal
+from bbd_controller.cli.train import _refuse_sound, _simulated
+from bbd_controller.core.files import output_dir, remove_if_empty, write_json
+from bbd_controller.core.seeds import MAX_TRIALS, fresh_seeds
+
+if TYPE_CHECKING:
+    from bbd_controller.experiments.sweeping import Part, Sweep
+
+TABLE, PICTURE, RECORD = "sweep.csv", "sweep.png", "sweep.json"
+_MOST_LINES = 50
+
+
+def sweep(
+    name: options.Name,
+    over: Annotated[
+        list[str] | None,
+        Option(metavar="KEY=LOW:HIGH:COUNT|KEY=A,B,C", help="A setting to vary; once or twice."),
+    ] = None,
+    measure: Annotated[
+        str, Option(metavar="SCORE", help="Which score of `bbd evaluate` to draw.")
+    ] = "success_rate",
+    trials: Annotated[int, Option(min=2, max=MAX_TRIALS, metavar="N", help="In each cell.")] = 32,
+    robot: options.Robot = "sim",
+    config: options.Config = None,
+    assignments: options.Assignments = None,
+    brain: options.Brain = None,
+    seed: options.BatchSeed = 0,
+    workers: options.Workers = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Score a brain over one or two settings: a table and a plot, with confidence intervals."""
+    from bbd_controller.core.config import flatten
+    from bbd_controller.core.rollout import all_cores
+    from bbd_controller.experiments import sweeping
+    from bbd_controller.experiments.setup import configure, require_live
+
+    require_live(name)
+    setup = configure(name, config, assignments or [], _simulated(robot), brain)
+    _refuse_sound(setup.config)
+    axes = sweeping.read_axes(over or [], setup.experiment.config_type)
+    grid = sweeping.Sweep(setup, axes, fresh_seeds(seed, trials))
+    folder = output_dir(out, f"sweep-{setup.label}", [TABLE, PICTURE, RECORD])
+    try:
+        with terminal.progress(f"Sweeping in {folder}") as show:
+            parts = grid.run(measure, workers or all_cores(), show)
+            values = write_table(folder / TABLE, grid, parts, measure)
+    finally:
+        remove_if_empty(folder)
+
+    from bbd_controller.analysis.sweep_figure import draw_sweep  # matplotlib loads slowly.
+
+    labels = {axis.key: axis.labels for axis in axes}
+    draw_sweep(folder / PICTURE, f"{setup.label}, {trials} trials a cell", labels, measure, values)
+    known = np.where(np.isfinite(values), values, None).tolist()  # type: ignore[call-overload]
+    result = {
+        "table": str(folder / TABLE),
+        "picture": str(folder / PICTURE),
+        **{
+            "experiment": setup.label,
+            "seed": seed,
+            "trials": trials,
+            "over": labels,
+            "measure": measure,
+        },
+        **dict(zip(sweeping.Estimate._fields, known, strict=True)),
+    }
+    write_json(folder / RECORD, result | {"version": __version__, "config": flatten(setup.config)})
+    lines = _lines(grid, measure, values) if values[0].size <= _MOST_LINES else []
+    lines += [f"Table: {folder / TABLE}", f"Picture: {folder / PICTURE}"]
+    terminal.result(result, as_json, "\n".join(lines))
+
+
+def write_table(path: Path, grid: "Sweep", parts: "Iterable[Part]", measure: str) -> np.ndarray:
+    """Write cells as they come, so that an interruption keeps them. Return `measure`'s part."""
+    from bbd_controller.analysis.tables import as_text
+
+    labels = [[t if _is_number(t) else as_text(t) for t in axis.labels] for axis in grid.axes]
+    values, names, done = np.full((3, *grid.shape), np.nan), list[str](), list["Part"]()
+
+    def rows(part: "Part") -> Iterator[list[str]]:
+        absent = np.full((3, len(part.cells)), np.nan)
+        numbers = np.vstack([part.estimates.get(name, absent) for name in names]).T.tolist()
+        for cell, row in zip(part.cells.tolist(), numbers, strict=True):
+            place = [own[at] for own, at in zip(labels, cell, strict=True)]
+            yield place + [f"{number:.6g}".replace("nan", "") for number in row]
+
+    for part in parts:
+        done.append(part)
+        values[(slice(None), *part.cells.T)] = part.estimates.get(measure, np.nan)
+        news = [name for name in part.estimates if name not in names]  # Then all rows grow.
+        names += news
+        with path.open("w" if news else "a", encoding="utf-8", newline="") as file:
+            writer = csv.writer(file)
+            if news:
+                heads = [name + end for name in names for end in ("", "_low", "_high")]
+                writer.writerow([*(axis.key for axis in grid.axes), *heads])
+            writer.writerows(row for each in (done if news else [part]) for row in rows(each))
+    return values
+
+
+def _is_number(text: str) -> bool:
+    try:
+        float(text)
+    except ValueError:
+        return False
+    return True
+
+
+def _lines(grid: "Sweep", measure: str, values: np.ndarray) -> list[str]:
+    rows = [[*(axis.key for axis in grid.axes), measure, "95% interval"]]
+    for cell in np.ndindex(*grid.shape):
+        mean, low, high = values[(slice(None), *cell)]
+        score = [f"{mean:.4g}", f"{low:.4g} to {high:.4g}"] if np.isfinite(mean) else ["none", ""]
+        rows.append([*(axis.labels[at] for axis, at in zip(grid.axes, cell, strict=True)), *score])
+    widths = [max(map(len, column)) + 2 for column in zip(*rows, strict=True)]
+    return ["".join(map(str.ljust, row, widths)).rstrip() for row in rows]

@@ -1,0 +1,67 @@
+"""A 100 x 100 sweep of frequency and delay, beside the plain rollout, on one thread."""
+
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+
+from bbd_controller.brains.oscillator.brain import checked_parameters
+from bbd_controller.cli.sweep import write_table
+from bbd_controller.core.seeds import fresh_seeds
+from bbd_controller.experiments import sweeping
+from bbd_controller.experiments.phonotaxis import task
+from bbd_controller.experiments.setup import configure
+
+AXES = "tuning.sensor_frequency_scale=0.5:1.5:{}", "disturbances.sensor_delay_s=0:100:{}"
+SIDE, TRIALS, PLAIN_TRIALS, ROUNDS = 100, 32, 32_768, 3
+TARGET = 0.5
+SETUP = configure("phonotaxis", "phonotaxis_thesis")
+
+
+def sweep(side: int) -> int:
+    """All of `bbd sweep` but its start-up and its picture. Return the number of trials."""
+    axes = sweeping.read_axes([axis.format(side) for axis in AXES], type(SETUP.config))
+    grid = sweeping.Sweep(SETUP, axes, fresh_seeds(0, TRIALS))
+    with tempfile.TemporaryDirectory() as folder:
+        write_table(Path(folder, "sweep.csv"), grid, grid.run("f_d", 1, lambda *_: None), "f_d")
+    return side * side * TRIALS
+
+
+def plain(*assignments: str) -> Callable[[], int]:
+    setup = configure("phonotaxis", "phonotaxis_thesis", assignments)
+    parameters = checked_parameters(setup.load(0)[0])
+
+    def run() -> int:
+        for seeds in np.split(fresh_seeds(0, PLAIN_TRIALS), 16):
+            task.run_trials(setup.config, parameters, seeds, 1)
+        return PLAIN_TRIALS
+
+    run()  # Compiles.
+    return run
+
+
+def main() -> int:
+    sweep(2)  # Compiles.
+    runs = {
+        "sweep": lambda: sweep(SIDE),
+        "plain, no delay": plain(),
+        "plain, 100 s of delay": plain("disturbances.sensor_delay_s=100"),
+    }
+    rates: dict[str, list[float]] = {name: [] for name in runs}
+    for _ in range(ROUNDS):
+        for name, run in runs.items():
+            began_s = time.process_time()
+            rates[name].append(run() * SETUP.config.ticks / (time.process_time() - began_s))
+    ours, fastest, _ = medians = [np.median(each) for each in rates.values()]
+    print(f"A {SIDE} x {SIDE} sweep of {TRIALS} trials a cell, median of {ROUNDS} rounds")
+    for name, rate in zip(rates, medians, strict=True):
+        print(f"  {name:24}{rate / 1e6:6.0f} million agent steps a second of CPU")
+    print(f"  The sweep runs at {ours / fastest:.2f} of the rate with no delay (target {TARGET})")
+    return int(ours / fastest < TARGET)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
