@@ -1,13 +1,15 @@
-"""The protocol of section 5.2 of the thesis, rerun, and its claims judged."""
+"""The protocol of chapter 5 of the thesis, rerun, and its claims judged."""
 
 from collections import defaultdict
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 
 from bbd_controller.core.brain import Probed
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.seeds import fresh_seeds
+from bbd_controller.core.config import changed
+from bbd_controller.core.seeds import fresh_seeds, training_seeds
 from bbd_controller.core.signals import ODOMETRY_TOPIC, Scenery
 from bbd_controller.experiments.base import Claim, OnProgress
 from bbd_controller.experiments.in_process import answer
@@ -15,19 +17,19 @@ from bbd_controller.experiments.phonotaxis import batch, genome, task
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
 from bbd_controller.experiments.phonotaxis.live import PhonotaxisWorld, make_runner
 from bbd_controller.experiments.phonotaxis.scores import Scores
+from bbd_controller.experiments.two_steps import at_every_step
 from bbd_controller.learning.evolution import evolve
 from bbd_controller.safety.gate import Gate
 
-FITNESS_FIGURE, PATH_FIGURE, DYNAMICS_FIGURE = FILES = (
-    "fitness.png",
-    "figure_5_2.png",
-    "figure_5_3.png",
-)
+FITNESS_FIGURE, PATH_FIGURE, DYNAMICS_FIGURE = "fitness.png", "figure_5_2.png", "figure_5_3.png"
+STUDIES = ("states", "frequency", "delay", "pursuit", "coding", "structure")  # In `perturbed`.
+FILES = (FITNESS_FIGURE, PATH_FIGURE, DYNAMICS_FIGURE, *(f"{name}.png" for name in STUDIES))
 PUBLISHED_F_D, PUBLISHED_F_P = PUBLISHED = (0.96, 0.72)
 PUBLISHED_GENERATION = 8
 PUBLISHED_ARRIVAL_S = 70
 RUNS, RUNS_NEEDED = 10, 7
 FRESH_GOALS = 1000
+TRIALS_EACH = 16  # Of an agent under perturbation.
 _FIGURE_S = 200  # As long as figure 5.3 shows.
 
 
@@ -38,8 +40,9 @@ def reproduce(
 
     goals = fresh_seeds(seed, FRESH_GOALS)
     curves, champions, results = [], [], []
+    total = max(RUNS, config.perturbation.agents)
     for run in range(RUNS):
-        on_progress(run / RUNS, f"evolution {run + 1} of {RUNS}")
+        on_progress(run / total / 2, f"evolution {run + 1} of {total}")
         generations = evolve(batch.problem(config, workers), config.evolution, seed * RUNS + run)
         genes = np.array([generation.champion for generation in generations])
         distinct, which = np.unique(genes, axis=0, return_inverse=True)
@@ -49,7 +52,12 @@ def reproduce(
         champions.append(genes[-1])
         results.append(Scores(*(column[-1] for column in history)))
 
-    on_progress(1.0, "drawing")
+    for run in range(RUNS, total):
+        on_progress(run / total / 2, f"evolution {run + 1} of {total}")
+        own_seed = int(training_seeds(seed, f"agent {run}", 1)[0] >> np.uint64(1))
+        *_, last = evolve(batch.problem(config, workers), config.evolution, own_seed)
+        champions.append(last.champion)
+
     typical = int(np.argsort([curve[-1].sum() for curve in curves])[RUNS // 2])  # Not the best.
     brain = batch.express(config, champions[typical], {})
     series, scenery = _trace(config, brain, int(goals[0]))
@@ -57,7 +65,33 @@ def reproduce(
     figures.draw_trajectory(folder / PATH_FIGURE, series, scenery)
     natural_radps, arrival_s = brain.arrays["frequency_radps"], results[typical].arrival_s[0]
     figures.draw_dynamics(folder / DYNAMICS_FIGURE, series, natural_radps, arrival_s)
-    return judge(np.array(curves), np.array([np.median(result.arrival_s) for result in results]))
+    claims = judge(np.array(curves), np.array([np.median(result.arrival_s) for result in results]))
+    agents = genome.decode(np.array(champions[: config.perturbation.agents]), config.network)
+    return claims + perturb(config, agents, goals[:TRIALS_EACH], folder, workers, on_progress)
+
+
+def perturb(
+    config: PhonotaxisConfig,
+    agents: dict[str, np.ndarray],
+    seeds: np.ndarray,
+    folder: Path,
+    workers: int,
+    on_progress: OnProgress,
+) -> list[Claim]:
+    """Run each study at the agents' own step, and at half of it."""
+    from bbd_controller.core.drawing import save
+    from bbd_controller.experiments.phonotaxis.perturbed.cohort import Cohort
+
+    finer = changed(config, {"rate_hz": min(2 * config.rate_hz, 200)}, "the protocol")
+    cohorts = {each.dt_s: Cohort(each, agents, seeds, workers) for each in (config, finer)}
+    claims = []
+    for number, name in enumerate(STUDIES):
+        on_progress(0.5 + number / len(STUDIES) / 2, name)
+        study = import_module(f"{__package__}.perturbed.{name}").study
+        results = {dt_s: study(cohort) for dt_s, cohort in cohorts.items()}
+        claims += at_every_step({dt_s: found for dt_s, (found, _) in results.items()})
+        save(results[config.dt_s][1], folder / f"{name}.png")
+    return claims
 
 
 def judge(curves: np.ndarray, arrivals_s: np.ndarray) -> list[Claim]:

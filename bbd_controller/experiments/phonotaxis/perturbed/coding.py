@@ -1,0 +1,110 @@
+"""What the relative phase tells of the goal's bearing and distance (section 5.4)."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from bbd_controller.analysis.samples import wrapped
+from bbd_controller.core.drawing import BLUE
+from bbd_controller.experiments.base import Claim
+from bbd_controller.experiments.phonotaxis.perturbed.cohort import (
+    SETTLING,
+    Cohort,
+    Trace,
+    judge,
+    median,
+)
+
+_NEAR_M, _NEAREST_M = 2, 0.5
+_CYCLOID_SCALES = 0.9, 0.8, 0.7, 0.6
+_BINS, _FEWEST = 24, 50
+_READS, _BLIND = 0.5, 0.2  # Shares of the variance.
+
+
+def explained(phase_rad: np.ndarray, value: np.ndarray, mask: np.ndarray) -> float:
+    """Return the share of a value's variance that the phase predicts in trials not fitted to.
+
+    Each is (samples, trials). The reader is a table with equally many samples in each row.
+    """
+    odd = np.arange(mask.shape[1]) % 2 == 1
+    fitted, tested = mask & odd, mask & ~odd
+    if min(fitted.sum(), tested.sum()) < _FEWEST:
+        return np.nan
+    edges = np.quantile(phase_rad[fitted], np.arange(1, _BINS) / _BINS)
+    row = np.searchsorted(edges, phase_rad)
+    table = np.bincount(row[fitted], value[fitted], _BINS).astype(float)
+    table /= np.maximum(np.bincount(row[fitted], minlength=_BINS), 1)
+    return float(1 - np.mean((table[row] - value)[tested] ** 2) / value[tested].var())
+
+
+def _bearing(trace: Trace) -> np.ndarray:
+    """Return the goal's direction from the agent's heading."""
+    return wrapped(np.angle(trace.goal_m - trace.place_m) - trace.heading_rad)
+
+
+def _readings(trace: Trace) -> np.ndarray:
+    """Return how well phi_12 gives the bearing, a near distance and a far one, for each agent."""
+    distance_m, bearing = trace.distance_m, np.cos(_bearing(trace))  # One ear has no left or right.
+    coming = ~np.logical_or.accumulate(distance_m < _NEAREST_M)
+    coming[:4] = False  # The phases begin at random.
+    near, far = coming & (distance_m < _NEAR_M), coming & (distance_m >= _NEAR_M)
+    far[:SETTLING] = False  # While it turns to the goal, it is also at its farthest.
+    phase_rad, agents = trace.relative_rad[..., 1], range(distance_m.shape[1])
+    cases = (bearing, coming), (distance_m, near), (distance_m, far)
+    return np.array(
+        [[explained(phase_rad[:, a], v[:, a], m[:, a]) for a in agents] for v, m in cases]
+    )
+
+
+def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
+    plain = cohort.trace({})
+    bearing, near, far = _readings(plain)
+    traces = [cohort.trace({"tuning.sensor_frequency_scale": scale}) for scale in _CYCLOID_SCALES]
+    loops = np.array([trace.loops_there for trace in traces])
+    which, looping = loops.argmax(axis=0), loops.any(axis=0)
+    each = np.array([_readings(trace) for trace in traces])[which, :, np.arange(len(which))]
+    loop_bearing, loop_near, _ = each[looping].T
+
+    figure = Figure(figsize=(11, 6.6), layout="constrained")
+    shown = int(np.argmax(1 * looping + (near >= _READS) + (bearing >= _READS)))
+    figure.suptitle(f"The relative phase of agent {shown + 1} (compare figures 5.12 to 5.15)")
+    rows = figure.subplots(2, 3)
+    for (by_distance, by_bearing, all_agents), trace, name, shares in (
+        (rows[0], plain, "as evolved", (bearing, near, far)),
+        (rows[1], traces[which[shown]], "in a cycloid", each[looping].T),
+    ):
+        phase_rad = trace.relative_rad[4:, shown, :10, 1]
+        style = {"color": BLUE, "markersize": 1}
+        by_distance.plot(trace.distance_m[4:, shown, :10], phase_rad, ".", **style)
+        by_distance.set(xlabel="distance (m)", ylabel=rf"$\phi_{{12}}$ (rad), {name}")
+        by_bearing.plot(_bearing(trace)[4:, shown, :10], phase_rad, ".", **style)
+        by_bearing.set_xlabel("bearing (rad)")
+        labels = ["bearing", "near distance", "far distance"]
+        all_agents.plot(labels, np.clip(shares, 0, 1), "o", color=BLUE, alpha=0.4)
+        all_agents.set(ylabel="variance explained, each agent", ylim=(-0.05, 1.05))
+        all_agents.margins(x=0.2)
+    return [
+        judge(
+            f"Across trials, phi_12 explains {_READS:.0%} or more of the variance of cos(bearing)",
+            "figures 5.12, 5.13",
+            bearing >= _READS,
+            f"median {median(bearing):.0%}",
+        ),
+        judge(
+            f"It explains as much of the distance within {_NEAR_M} m",
+            "figures 5.12, 5.13",
+            near >= _READS,
+            f"median {median(near):.0%}",
+        ),
+        judge(
+            f"Farther off it explains under {_BLIND:.0%} of the distance",
+            "figure 5.14",
+            far < _BLIND,
+            f"median {median(far):.0%}",
+        ),
+        judge(
+            f"In a cycloid it explains the bearing, and under {_BLIND:.0%} of a near distance",
+            "figure 5.15",
+            (loop_bearing >= _READS) & (loop_near < _BLIND),
+            f"medians {median(loop_bearing):.0%} and {median(loop_near):.0%}",
+        ),
+    ], figure

@@ -1,0 +1,147 @@
+"""Many evolved agents, followed through the same trials."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from bbd_controller.brains.oscillator.kuramoto import order_parameter
+from bbd_controller.core.config import changed
+from bbd_controller.core.drawing import BLUE, RED
+from bbd_controller.experiments.base import Claim
+from bbd_controller.experiments.phonotaxis import task
+from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
+
+SHARE_NEEDED = 0.7  # Of the agents, as for the evolutions.
+EVERY_S, SETTLING = 0.5, 50  # So many first samples, about one turn of an agent, are left out.
+CYCLOID_TURNS = 2
+DELAY, LONGEST_DELAY_S = "disturbances.sensor_delay_s", 100
+_FIELDS = (
+    *("body.x_m", "body.y_m", "beacon.x_m", "beacon.y_m", "body.heading_turn"),
+    *("brain.phase_turn", "brain.advance_turn"),
+)
+
+
+class Trace(NamedTuple):
+    """Each is (samples, agents, trials). Places are complex numbers."""
+
+    place_m: np.ndarray
+    goal_m: np.ndarray
+    heading_rad: np.ndarray  # Never wrapped.
+    relative_rad: np.ndarray  # With the oscillators as a last axis; the first is zero.
+    received_radps: np.ndarray
+    arrival_m: float
+
+    @property
+    def time_s(self) -> np.ndarray:
+        return EVERY_S * np.arange(1, len(self.place_m) + 1)
+
+    @property
+    def distance_m(self) -> np.ndarray:
+        return np.asarray(np.abs(self.goal_m - self.place_m))
+
+    @property
+    def order(self) -> np.ndarray:
+        return np.asarray(np.abs(order_parameter(self.relative_rad)))
+
+    @property
+    def arrived(self) -> np.ndarray:
+        """Whether it has been at the goal yet."""
+        return np.asarray(np.logical_or.accumulate(self.distance_m < self.arrival_m))
+
+    @property
+    def on_the_way(self) -> np.ndarray:
+        return np.asarray(~self.arrived & (np.arange(len(self.place_m)) >= SETTLING)[:, None, None])
+
+    def turns_on_the_way(self, angle_rad: np.ndarray) -> np.ndarray:
+        steps_rad = np.diff(np.unwrap(angle_rad, axis=0), axis=0) * self.on_the_way[1:]
+        return np.asarray(np.abs(steps_rad.sum(axis=0)) / math.tau)
+
+    @property
+    def arrives(self) -> np.ndarray:
+        """For each agent, as are the next two: whether it does in most trials."""
+        return mostly(self.arrived[-1])
+
+    @property
+    def loops_there(self) -> np.ndarray:
+        return mostly(self.arrived[-1] & (self.turns_on_the_way(self.heading_rad) >= CYCLOID_TURNS))
+
+    @property
+    def goes_straight_there(self) -> np.ndarray:
+        return mostly(self.arrived[-1] & (self.turns_on_the_way(self.heading_rad) < 1))
+
+    def draw(self, axes: Axes, agent: int, title: str) -> None:
+        path_m, goal_m = self.place_m[:, agent, 0], self.goal_m[:, agent, 0]
+        axes.plot(path_m.real, path_m.imag, color=BLUE, linewidth=0.9)
+        axes.plot(goal_m.real, goal_m.imag, "-*", color=RED, markersize=11, markevery=[-1])
+        axes.set(title=title, xlabel="x (m)", ylabel="y (m)")
+        axes.set_aspect("equal", adjustable="datalim")
+
+
+def mostly(by_trial: np.ndarray) -> np.ndarray:
+    return np.asarray(by_trial.mean(axis=-1) > 0.5)
+
+
+def mean_where(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """Return each agent's mean over the samples and trials in the mask, or NaN if there is none."""
+    count = mask.sum(axis=(0, 2))
+    return np.asarray((values * mask).sum(axis=(0, 2)) / np.where(count, count, np.nan))
+
+
+def median(values: np.ndarray) -> float:
+    known = values[np.isfinite(values)]
+    return float(np.median(known)) if len(known) else math.nan
+
+
+def judge(claim: str, published: str, holds: np.ndarray, detail: str = "") -> Claim:
+    return Claim.judge(
+        f"{claim}, in at least {SHARE_NEEDED:.0%} of agents",
+        published,
+        f"{holds.sum()} of {len(holds)}{'; ' * bool(detail)}{detail}",
+        bool(holds.sum() >= SHARE_NEEDED * len(holds) > 0),
+    )
+
+
+@dataclass(frozen=True)
+class Cohort:
+    config: PhonotaxisConfig
+    parameters: Mapping[str, np.ndarray]  # Agents are the last axis.
+    seeds: np.ndarray
+    workers: int
+    _traces: dict[str, Trace] = field(default_factory=dict, init=False)
+
+    def trace(self, changes: Mapping[str, Any]) -> Trace:
+        """Run every agent on every trial, with some settings changed."""
+        config = changed(self.config, changes, "the protocol")
+        if (key := config.model_dump_json()) not in self._traces:
+            self._traces[key] = self._follow(config)
+        return self._traces[key]
+
+    def _follow(self, config: PhonotaxisConfig) -> Trace:
+        trials, roomy = len(self.seeds), config
+        if config.disturbances.sensor_delay_s[1]:  # One kernel then serves every delay.
+            roomy = changed(config, {DELAY: LONGEST_DELAY_S}, "the protocol")
+        own = {name: value.repeat(trials, axis=-1) for name, value in self.parameters.items()}
+        seeds = np.resize(self.seeds, own["readout"].shape[-1])
+        state = task.lay_out(roomy, own, seeds)
+        state.fill(task.world_values(config, seeds))
+        samples = []
+        for number in range(1, round(config.duration_s / EVERY_S) + 1):
+            task.run_until(state, round(number * EVERY_S * config.rate_hz), 0)
+            samples.append([state[path] for path in _FIELDS])
+        x_m, y_m, goal_x_m, goal_y_m, heading_turn, phase_turn, advance_turn = (
+            np.reshape(each, (len(each), *each[0].shape[:-1], -1, trials))
+            for each in zip(*samples, strict=True)
+        )
+        phase_turn[:, 0] = 0
+        return Trace(
+            place_m=x_m + 1j * y_m,
+            goal_m=goal_x_m + 1j * goal_y_m,
+            heading_rad=np.unwrap(heading_turn * math.tau, axis=0),
+            relative_rad=np.moveaxis(phase_turn, 1, -1) * math.tau,
+            received_radps=advance_turn[:, -1] * (math.tau / config.dt_s),
+            arrival_m=config.task.arrival_m,
+        )

@@ -1,0 +1,57 @@
+"""The sensed wave's frequency is scaled (sections 5.2.2 and 5.3)."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from bbd_controller.core.drawing import BLUE, RED
+from bbd_controller.experiments.base import Claim
+from bbd_controller.experiments.phonotaxis.perturbed.cohort import Cohort, judge, mean_where, median
+
+SCALES = (0.6, 0.7, 0.8, 0.9, 0.96, 1, 1.2, 1.4)
+
+
+def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
+    traces = {scale: cohort.trace({"tuning.sensor_frequency_scale": scale}) for scale in SCALES}
+    arrives = {scale: trace.arrives for scale, trace in traces.items()}
+    loops = {scale: trace.loops_there for scale, trace in traces.items()}
+    plain, high = traces[1], traces[1.4]
+    straight = plain.goes_straight_there
+    lower = np.any([loops[scale] for scale in SCALES if scale < 1], axis=0)
+    received, received_high = (mean_where(t.received_radps, t.on_the_way) for t in (plain, high))
+    shift = (received_high - received) / (0.4 * cohort.parameters["frequency_radps"][-1] + 1e-9)
+    slower = high.on_the_way.sum(axis=(0, 2)) > plain.on_the_way.sum(axis=(0, 2))
+
+    figure = Figure(figsize=(11, 6.8), layout="constrained")
+    figure.suptitle("The sensed frequency, scaled (compare figure 5.4)")
+    axes = figure.subplot_mosaic("abc;ddd", height_ratios=[3, 2])
+    shown = int(np.argmax(1 * straight + loops[0.9] + arrives[1.4]))
+    for key, scale in zip("abc", (0.9, 1, 1.4), strict=True):
+        traces[scale].draw(axes[key], shown, f"agent {shown + 1}, times {scale}")
+    for found, colour, label in (arrives, BLUE, "arrive"), (loops, RED, "arrive by a cycloid"):
+        axes["d"].plot(
+            SCALES, [each.sum() for each in found.values()], "o-", color=colour, label=label
+        )
+    axes["d"].set(xlabel="scale of the frequency", ylabel=f"agents, of {len(straight)}")
+    axes["d"].legend(frameon=False)
+    return [
+        judge("With the frequency times 0.9 it still arrives", "figure 5.4a", arrives[0.9]),
+        judge("With the frequency times 1.4 it still arrives", "figure 5.4b", arrives[1.4]),
+        judge(
+            "At 1.4 it makes no loop, comes later, and so undoes half or more of the change in "
+            "the frequency that it receives",
+            "section 5.3",
+            high.goes_straight_there & slower & (shift <= 0.5),
+            f"median {1 - median(shift):.0%} undone",
+        ),
+        judge(
+            "It makes no loop as evolved, and a cycloid at some frequency from 0.6 to 0.96",
+            "figure 5.4a",
+            straight & lower,
+            f"{loops[1].sum()} make a cycloid as evolved",
+        ),
+        judge(
+            "It is evolved to the border of stability: the cycloid is there by 0.96",
+            "below 0.97 (section 5.3)",
+            straight & loops[0.96],
+        ),
+    ], figure

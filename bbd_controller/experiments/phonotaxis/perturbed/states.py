@@ -1,0 +1,75 @@
+"""The undisturbed agent's two states: approaching and staying (sections 5.2.1 and 5.5)."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from bbd_controller.core.drawing import BLUE, GREY, RED
+from bbd_controller.experiments.base import Claim
+from bbd_controller.experiments.phonotaxis.perturbed.cohort import (
+    Cohort,
+    judge,
+    mean_where,
+    median,
+    mostly,
+)
+
+_STAYING_SAMPLES = 200  # At the end of a trial.
+
+
+def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
+    trace = cohort.trace({})
+    going, staying = trace.on_the_way, trace.arrived
+    staying[:-_STAYING_SAMPLES] = False
+    order, received = (
+        np.array([mean_where(values, mask) for mask in (going, staying)])
+        for values in (trace.order, trace.received_radps)
+    )
+    wobble = np.sqrt(mean_where((trace.received_radps - received[0][:, None]) ** 2, going))
+    wobble /= np.abs(received[0] - received[1])
+    lags_rad = np.moveaxis(trace.relative_rad, -1, 0)[1:]
+    slips = np.max([trace.turns_on_the_way(lag_rad) for lag_rad in lags_rad], axis=0)
+    aside = np.max([np.abs(mean_where(np.sin(lag_rad), going)) for lag_rad in lags_rad], axis=0)
+    step_m = np.diff(trace.place_m, axis=0)
+    off_rad = np.abs(np.angle(step_m * np.conj(trace.goal_m - trace.place_m)[1:]))
+    detour_deg = np.degrees(mean_where(off_rad, going[1:]))
+
+    figure = Figure(figsize=(11, 3.8), layout="constrained")
+    figure.suptitle("Each agent's two states (compare figure 5.3)")
+    *pairs, detour = figure.subplots(1, 3)
+    for axes, values, label in zip(
+        pairs, (order, received), ("order parameter r", "received frequency (rad/s)"), strict=True
+    ):
+        axes.plot(["approaching", "staying"], values, "o-", color=BLUE, linewidth=0.8, markersize=4)
+        axes.set_ylabel(label)
+        axes.margins(x=0.2)
+    pairs[0].plot([0.6, 0.9], "s--", color=RED, label="published")
+    pairs[0].legend(frameon=False)
+    detour.hist(detour_deg[np.isfinite(detour_deg)], np.arange(0, 91, 5), color=GREY)
+    detour.set(xlabel="mean angle off the straight way (degrees)", ylabel="agents")
+    return [
+        judge(
+            "It takes a detour, 10 degrees or more off the straight way",
+            "figure 5.2",
+            detour_deg >= 10,
+            f"median {median(detour_deg):.0f} degrees",
+        ),
+        judge(
+            "On the way it holds the received frequency above that at the goal, and steady within "
+            "a quarter of the difference",
+            "about 4, and then under 2 (figure 5.3a)",
+            (received[0] > received[1]) & (wobble <= 0.25),
+            f"medians {median(received[0]):.1f} and {median(received[1]):.1f} rad/s",
+        ),
+        judge(
+            "Approaching and staying differ by 0.1 or more in the order parameter",
+            "0.6 and 0.9 (figure 5.3b)",
+            np.abs(order[1] - order[0]) >= 0.1,
+            f"medians {median(order[0]):.2f} and {median(order[1]):.2f}",
+        ),
+        judge(
+            "On the way no phase slips a turn, and some lag is 30 degrees or more from both "
+            "in-phase and anti-phase",
+            "section 5.5",
+            mostly(slips < 1) & (aside >= 0.5),
+        ),
+    ], figure
