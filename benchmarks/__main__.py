@@ -8,6 +8,7 @@ NEED_ROS = ["latency", "memory", "stopping", *["nao"] * bool(find_spec("qi"))]
 
 names = [
     "population",
+    "sweep",
     "ctrnn",
     "bags",
     "hearing",

@@ -67,8 +67,12 @@ EXAMPLE_BRAINS = {
         [{"coupling_scale": 0.5}, {"fastest_hz": 2}],
     ),
     "predictive": (random_network(), [{"iterations": 3}, {"feedback": 0.5}]),
+    "intermittent": (
+        open_brain(share_dir() / "config/brains/intermittency.npz"),
+        [{"memory_scale": 0.5, "bout_scale": 0.3}, {"memory_scale": 2, "turn_scale": 2}],
+    ),
     "kuramoto": (
         random_kuramoto(5, seed=3, halting_units=1),
-        [{"coupling_scale": 0.5}, {"lesion": 2}],
+        [{"coupling_scale": 0.5, "hebbian_rate_hz": 0.2}, {"lesion": 2}],
     ),
 }

@@ -66,14 +66,14 @@ def test_report_tells_the_run_and_compares_it_with_another():
     page = Page(first["report"])
     assert first["summary"] in page.texts
     assert page.row("Replays bit for bit") == ["yes"]
-    assert len(page.figures()) == 4
+    assert len(page.figures()) == 5
 
     result = analyze("open", "room", "--csv")
     page = Page(result["report"])
     assert page.row("Ticks", 2) == [f"{first['ticks']:,}", "900"]
     assert page.row("arena.walls", 2) == ["False", "True"]
     assert "obstacle ahead" in page.texts
-    assert len(page.figures()) == 1 + 2 * 4
+    assert len(page.figures()) == 1 + 2 * 5
     assert result["topics"]["/sim/recorded/odom"] == first["ticks"] + 900
     exported = np.genfromtxt(f"{result['csv']}/2/brain.csv", delimiter=",", names=True)
     assert np.array_equal(exported["phase_rad2"], load("room")["brain"]["phase_rad"][:, 2])

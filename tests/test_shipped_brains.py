@@ -58,11 +58,12 @@ def test_thesis_brain_is_remade_by_its_command():
 
 
 def test_reproduce_finds_the_published_fitness_and_draws_the_figures(tmp_path):
-    finished = bbd("reproduce", "phonotaxis", "--json", "--out", tmp_path)
+    few = "--set", "perturbation.agents=2"
+    finished = bbd("reproduce", "phonotaxis", *few, "--json", "--out", tmp_path)
     result = json.loads(finished.stdout)
     assert "by generation 40" in result["claims"][0]["claim"]
     assert result["claims"][0]["verdict"] == "reproduced"
-    assert [(tmp_path / path).stat().st_size > 10_000 for path in result["figures"]] == [True] * 3
+    assert [(tmp_path / path).stat().st_size > 10_000 for path in result["figures"]] == [True] * 9
 
 
 @pytest.mark.parametrize(("good_runs", "verdict"), [(7, "reproduced"), (6, "differs")])

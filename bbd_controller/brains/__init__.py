@@ -17,6 +17,7 @@ FAMILIES = {
     "darwin": ("bbd_controller.brains.darwin.brain", "DarwinBrain"),
     "fields": ("bbd_controller.brains.fields.brain", "FieldBrain"),
     "predictive": ("bbd_controller.brains.predictive.brain", "PredictiveBrain"),
+    "intermittent": ("bbd_controller.brains.intermittent.brain", "ToadBrain"),
     "kuramoto": ("bbd_controller.brains.oscillator.brain", "KuramotoBrain"),
     "limbs": ("bbd_controller.brains.oscillator.limbs_brain", "LimbsBrain"),
     OWN: ("bbd_controller.brains.own.brain", "own_brain"),
