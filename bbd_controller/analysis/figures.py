@@ -8,13 +8,14 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from bbd_controller.analysis import map_figures, maps
 from bbd_controller.analysis.neurons import BRAIN_SERIES
 from bbd_controller.analysis.series import Fields
 from bbd_controller.analysis.survey import Survey
 from bbd_controller.core import drawing
 from bbd_controller.core.brain import Plot
 from bbd_controller.core.drawing import BLUE, COLOURS, GREY, ORANGE, RED
-from bbd_controller.core.signals import ODOMETRY_TOPIC, RANGE_TOPIC
+from bbd_controller.core.signals import ODOMETRY_TOPIC, RANGE_TOPIC, Scenery
 from bbd_controller.recording import manifest
 
 STYLE: Any = {
@@ -94,17 +95,26 @@ def _points_m(pose: Fields | None) -> np.ndarray:
     return np.asarray(points_m[(np.abs(points_m) < _LARGEST).all(axis=1)])
 
 
+def _last_scenery(survey: Survey) -> Scenery | None:
+    scenery = survey.run.manifest.scenery if survey.run else None
+    if scenery and survey.goal_moves:
+        return scenery._replace(goal_m=survey.goal_moves[-1][1:])
+    return scenery
+
+
 def _distance(subject: Subject) -> tuple[np.ndarray, np.ndarray] | None:
     """Return times and the true distance to the goal, which only a simulation knows."""
     pose, run = subject.series.get(ODOMETRY_TOPIC), subject.survey.run
     if not (pose and run and run.manifest.scenery and run.manifest.scenery.goal_m):
         return None
-    x_m, y_m = run.manifest.scenery.goal_m
+    goals = np.array([(-np.inf, *run.manifest.scenery.goal_m), *subject.survey.goal_moves])
+    # A move comes after the readings of its tick.
+    _, x_m, y_m = goals[np.searchsorted(goals[1:, 0], pose["time_s"])].T
     return pose["time_s"], np.hypot(pose["x_m"] - x_m, pose["y_m"] - y_m)
 
 
 def path(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
-    if (run := subject.survey.run) is None:
+    if subject.survey.run is None:
         return
     figure = Figure(figsize=(WIDTH_IN, 3.1), layout="constrained")
     floor, *others = panels = figure.subplots(
@@ -112,7 +122,7 @@ def path(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
     )[0]
     points_m = _points_m(subject.series.get(ODOMETRY_TOPIC))
     floor.plot(*points_m.T, color=BLUE, linewidth=1.2, zorder=3)
-    drawing.draw_floor(floor, points_m, run.manifest.scenery)
+    drawing.draw_floor(floor, points_m, _last_scenery(subject.survey))
     if not others:
         yield drawn([floor], "The path, from odometry.")
         return
@@ -179,18 +189,30 @@ def _draw_probe(axes: Axes, plot: Plot, ticks: Fields) -> None:
 
 def brain(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
     neurons, ticks = subject.survey.neurons, subject.series.get(BRAIN_SERIES)
-    plots = [plot for plot in neurons.plots if ticks[plot.probe].size] if neurons and ticks else []
-    if not (neurons and ticks and plots):
+    if not (neurons and ticks):
         return
-    panels = stacked(len(plots), span_s)
-    for axes, plot in zip(panels, plots, strict=True):
-        _draw_probe(axes, plot, ticks)
-        for time_s, _ in neurons.tunings:
-            axes.axvline(time_s, color=GREY, linestyle=":")
-    caption = "The brain's state, recomputed by replay and checked against each tick's digest."
-    for letter, plot in zip(_LETTERS, plots, strict=False):
-        caption += f" ({letter}) is smoothed by a Hann window of {SMOOTHING_S:g} s." * plot.is_noisy
-    yield drawn(panels, caption + " Dotted lines mark changes of tuning." * bool(neurons.tunings))
+    kept = {plot: items for plot, each in neurons.moments.kept.items() if (items := each.items())}
+    pictures = {p: items for p, items in kept.items() if not maps.is_curve(p, items[0][1])}
+    traces = [p for p in neurons.plots if p.kind == "trace" and np.size(ticks.get(p.probe, ()))]
+    timed = [*traces, *(plot for plot in kept if plot not in pictures)]
+    for plots in (timed[first : first + MAX_PANELS] for first in range(0, len(timed), MAX_PANELS)):
+        panels = stacked(len(plots), span_s)
+        caption = "The brain's state, recomputed by replay and checked against each tick's digest."
+        for axes, letter, plot in zip(panels, _LETTERS, plots, strict=False):
+            if plot in kept:
+                map_figures.draw_curves(axes, plot, kept[plot])
+            else:
+                _draw_probe(axes, plot, ticks)
+            for time_s, _ in neurons.tunings:
+                axes.axvline(time_s, color=GREY, linestyle=":")
+            if plot.is_noisy:
+                caption += f" ({letter}) is smoothed by a Hann window of {SMOOTHING_S:g} s."
+        dotted = " Dotted lines mark changes of tuning." * bool(neurons.tunings)
+        yield drawn(panels, caption + dotted)
+    caption = "The brain's maps at a few moments, from dark to bright over the range given."
+    hues = " Hue is phase." * any(plot.kind == "phase_map" for plot in pictures)
+    for figure in map_figures.picture_figures(pictures, WIDTH_IN):
+        yield Drawn(figure, caption + hues)
 
 
 def timing(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
@@ -241,11 +263,7 @@ def comparison(subjects: Sequence[Subject]) -> Iterator[Drawn]:
             "linestyle": "-" if i < len(COLOURS) else "--",
         }
         floor.plot(*_points_m(subject.series.get(ODOMETRY_TOPIC)).T, **style)
-        if (
-            subject.survey.run
-            and (scenery := subject.survey.run.manifest.scenery)
-            and scenery.goal_m
-        ):
+        if (scenery := _last_scenery(subject.survey)) and scenery.goal_m:
             floor.plot(*scenery.goal_m, "*", color=style["color"], markersize=10)
         read = subject.series.get(RANGE_TOPIC)
         if line := _distance(subject) or (read and (read["time_s"], read["range_m"])):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from typer import Argument, Exit, Option
 
-from bbd_controller.cli import options, terminal
+from bbd_controller.cli import options, terminal, viewing
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import output_dir
 
@@ -44,6 +44,8 @@ def replay(
     ] = None,
     config: options.Config = None,
     seed: Annotated[int | None, options.SEED] = None,
+    view: viewing.View = False,
+    view_at: viewing.ViewAt = None,
     out: options.Out = None,
     as_json: options.Json = False,
 ) -> None:
@@ -53,6 +55,14 @@ def replay(
 
     if math.isnan(start):
         raise UserError("--start should be a number of seconds")
+    if view or view_at is not None:
+        if brain or assignments or experiment or topics or config or out or seed is not None:
+            raise UserError("--view shows a run as it was recorded, and takes only --start")
+        address = viewing.view_address(view, view_at)
+        assert address is not None
+        verdict = viewing.play(path, start, address)
+        terminal.result(_as_json(verdict), as_json, str(verdict))
+        return
     bag = Bag(path)
     run, brain = (None, brain) if experiment else open_run(bag, brain)
     is_check = run is not None and not (brain or assignments)

@@ -1,31 +1,26 @@
 """`bbd run` and `bbd onboard`."""
 
 import json
-import math
 import os
-import time
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from bbd_controller.cli import options, terminal
+from bbd_controller.cli import options, terminal, viewing
+from bbd_controller.cli.alone import run_in_process
 from bbd_controller.cli.analyze import REPORT_FILE, write_analysis
 from bbd_controller.cli.operate import require_ros
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import BAG_FOLDER, OUTCOME_FILE, output_dir, remove_if_empty
-from bbd_controller.ros.lifetime import ending_signals
 
 if TYPE_CHECKING:
-    from bbd_controller.experiments.setup import Setup
     from bbd_controller.ros.graph import Graph
-    from bbd_controller.ros.settings import Run
 
 _STARTING = "Starting; a first run compiles its kernels"
-_SHOW_EVERY_S = 0.1
 _MIN_SPEED = 0.01
 
 
@@ -47,7 +42,12 @@ def run(
         bool, Option("--start", help="Arm a real robot once, as soon as all is ready.")
     ] = False,
     no_ros: Annotated[
-        bool, Option("--no-ros", help="Simulate in one process; the default speed is then max.")
+        bool, Option("--no-ros", help="Simulate in one process; without a view, at max speed.")
+    ] = False,
+    view: viewing.View = False,
+    view_at: viewing.ViewAt = None,
+    paused: Annotated[
+        bool, Option("--paused", help="Begin a simulation paused; the view lets it go on.")
     ] = False,
     no_record: Annotated[bool, Option("--no-record", help="Write no bag.")] = False,
     report: Annotated[bool, Option("--report", help="Analyze the bag at the end.")] = False,
@@ -68,7 +68,10 @@ def run(
     typed = options.equipment(assignments, address, beacon, microphone, camera, use_sim_time)
     typed += [] if duration is None else [f"duration_s={duration}"]
     setup = configure(name, config, typed, robot, brain)
-    pace = _read_speed(speed or ("max" if no_ros else "1"))
+    shown_at = viewing.view_address(view, view_at)
+    if paused and not (shown_at and setup.simulated):
+        raise UserError("--paused is for a simulation with --view")
+    pace = _read_speed(speed or ("max" if no_ros and not shown_at else "1"))
     if not setup.simulated and (no_ros or pace != 1):
         raise UserError(f"--no-ros and --speed are for simulations; try --robot sim:{robot}")
     if report and no_record:
@@ -91,15 +94,19 @@ def run(
         start=start,
         holds_gate=holds_gate,
         follows_clock=bool(setup.profile and setup.profile.base.use_sim_time),
+        view=str(shown_at or ""),
+        paused=paused,
     )
     graph = run_graph(setup, asked)
     if print_graph:
         print(json.dumps(asdict(graph)))
         return
+    if shown_at:
+        viewing.announce(shown_at)
     try:
         with terminal.progress(_STARTING) as show:
             if no_ros:
-                ended_by = _in_process(setup, asked, show)
+                ended_by = run_in_process(setup, asked, show)
             else:
                 ended_by = _on_nodes(graph, show, enter_arms=True)
         if report and not ended_by:
@@ -158,24 +165,6 @@ def _on_nodes(graph: "Graph", show: Callable[[float, str], None], enter_arms: bo
 
     with open_remote() as remote:
         return supervise(graph, Attendant(remote, graph.namespace, show, enter_arms))
-
-
-def _in_process(setup: "Setup", asked: "Run", show: Callable[[float, str], None]) -> int | None:
-    from bbd_controller.experiments.in_process import InProcessRun
-
-    running = InProcessRun(setup, asked.seed, Path(asked.out), asked.record)
-    simulation, speed = running.simulation, asked.speed
-    began_s, shown_s = time.monotonic(), -math.inf
-    with ending_signals() as received, closing(running):
-        while not (simulation.over or received):
-            running.tick()
-            now_s = time.monotonic()
-            if now_s - shown_s > _SHOW_EVERY_S:
-                shown_s = now_s
-                show(*simulation.observer.progress())
-            if speed:
-                time.sleep(max(0, began_s + simulation.tick * setup.config.dt_s / speed - now_s))
-    return received[0] if received else None
 
 
 def _print_outcome(folder: Path, as_json: bool) -> None:

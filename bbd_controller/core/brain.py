@@ -83,6 +83,7 @@ class Tunable(ABC):
     """A brain whose parameters can be changed, or whose parts lesioned, between two steps."""
 
     tuning: dict[str, Any]  # Plain JSON. `tune` replaces it, and never changes it in place.
+    parts: tuple[str, ...] = ()  # What the key `lesion` may list, with commas, if it is text.
 
     @abstractmethod
     def tune(self, changes: Mapping[str, Any]) -> None:

@@ -1,19 +1,15 @@
-"""How a simulated world offers things to drag in the view."""
+"""How a simulated world offers things to drag in the view, and how they are followed."""
 
-from typing import Literal, NamedTuple, Protocol, runtime_checkable
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Protocol, runtime_checkable
 
+from bbd_controller.core.things import Beam, Point, Things
+from bbd_controller.core.things import Handle as Handle
+from bbd_controller.experiments.base import Marked, World
 
-class Handle(NamedTuple):
-    """A thing, placed by its centre in the frame of the odometry. It hides a mark at its place."""
-
-    name: str  # The same throughout a run, and shown to the user.
-    x_m: float
-    y_m: float
-    size_m: float
-    colour: tuple[float, float, float]  # Red, green and blue, from 0 to 1.
-    z_m: float | None = None  # None for a thing that stays on the floor.
-    shape: Literal["ball", "cube", "diamond"] = "ball"
-    yaw_rad: float = 0.0
+_LOOK_EVERY_NS = 100_000_000
+_FARTHEST_M = 1000.0
 
 
 @runtime_checkable
@@ -28,3 +24,53 @@ class Handled(Protocol):
 
         Called between `sense` and `advance`. It draws no random number.
         """
+
+
+@runtime_checkable
+class Beamed(Protocol):
+    """A world whose robot senses along rays that are worth drawing."""
+
+    def beams(self) -> list[Beam]: ...
+
+
+class Handling:
+    """Follows a world's things, and calls `tell`, if that is set, whenever they have changed."""
+
+    def __init__(self, world: World) -> None:
+        self._world = world if isinstance(world, Handled) else None
+        self._marks = world.marks if isinstance(world, Marked) else list
+        self._beams = world.beams if isinstance(world, Beamed) else list
+        self._due_ns = 0
+        self.tell: Callable[[Things], None] | None = None
+        self.things = Things()
+        self.moves = 0
+
+    def follow(self, now_ns: int) -> None:
+        if self.tell and now_ns >= self._due_ns:
+            self._due_ns = now_ns + _LOOK_EVERY_NS
+            self._look(now_ns, "")
+
+    def move(self, name: str, place_m: Point, now_ns: int) -> None:
+        """A thing that has gone since the user took hold of it stays gone."""
+        is_near = all(abs(each_m) <= _FARTHEST_M for each_m in place_m)  # NaN fails this too.
+        if self._world and is_near and any(h.name == name for h in self._world.handles()):
+            self._world.move(name, *place_m)
+            self.moves += 1
+            self._look(now_ns, name)
+
+    def _look(self, now_ns: int, moved: str) -> None:
+        handles = tuple(self._world.handles()) if self._world else ()
+        marks = self._marks()
+        taken = {(round(h.x_m, 3), round(h.y_m, 3)) for h in handles} if marks else set()
+        fixed = tuple(
+            Handle(f"mark {n}", x_m, y_m, size_m, colour, z_m or None, "ball" if z_m else "cube")
+            for n, (x_m, y_m, size_m, colour, z_m) in enumerate(marks)
+            if (round(x_m, 3), round(y_m, 3)) not in taken
+        )
+        things = Things(
+            self.things.time_ns, handles, fixed, tuple(self._beams()), self.things.moved
+        )
+        if moved or things != self.things:
+            self.things = replace(things, time_ns=now_ns, moved=moved)
+            if self.tell:
+                self.tell(self.things)

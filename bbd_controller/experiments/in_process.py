@@ -26,7 +26,7 @@ def answer(
         gate.take_scan(readings[SCAN_TOPIC], now_ns)
     if JOINTS_TOPIC in readings:
         gate.take_joints(readings[JOINTS_TOPIC], now_ns)
-    request = runner.tick(now_ns, now_ns, armed=True)
+    request = runner.tick(now_ns, now_ns, gate.armed)
     gate.take_request(request, now_ns)
     return request, gate.decide(now_ns)
 
@@ -34,21 +34,23 @@ def answer(
 class InProcessRun:
     def __init__(self, setup: Setup, seed: int, folder: Path, record: bool) -> None:
         _, self._runner = setup.load(seed)
-        self._gate = Gate(setup.config, setup.config.period_ns, armed=True)
+        self.brain = self._runner.brain
+        self.gate = Gate(setup.config, setup.config.period_ns, armed=True)
         self._gate_name = f"{setup.namespace}/safety_gate"
         self.simulation = Simulation(setup, seed, folder)
         self._hearing = TickedHearing(setup.config) if setup.hears_beacon else None
         self._keeper = Keeper(setup, seed, folder, self._runner)
         self._bag = open_bag(setup, seed, folder, 0) if record else None
         self._records: list[bytes] = []
-        if record:
+        if self._bag:
+            self.simulation.follow_things(self._bag.write_things)
             self._runner.taping = Taping(self._runner.brain, self._records.append)
 
     def tick(self) -> None:
         simulation = self.simulation
         if self._hearing and simulation.sound is not None:
             simulation.take_range(self._hearing.hear(simulation.sound, simulation.now_ns))
-        now_ns, readings, gate = simulation.now_ns, simulation.readings, self._gate
+        now_ns, readings, gate = simulation.now_ns, simulation.readings, self.gate
         request, command = answer(self._runner, gate, readings, now_ns)
         if self._bag:
             record = self._records.pop() if self._records else b""

@@ -1,11 +1,13 @@
 """A simulated run: the world's side of the lockstep."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from bbd_controller.core.signals import AUDIO_TOPIC, NS_PER_S, RANGE_TOPIC, Audio, Request, Twist
+from bbd_controller.core.things import Point, Things
 from bbd_controller.experiments.base import Effected, Heedful, Outcome, Witness
+from bbd_controller.experiments.handling import Handling
 from bbd_controller.experiments.outcome import conclude
 from bbd_controller.experiments.setup import Setup
 
@@ -30,6 +32,14 @@ class Simulation:
         self.tick = 0
         self.now_ns = 0
         self.over = False
+        self.handling = Handling(world)
+
+    def follow_things(self, tell: Callable[[Things], None]) -> None:
+        self.handling.tell = tell
+        self.handling.follow(self.now_ns)
+
+    def move(self, name: str, place_m: Point) -> None:
+        self.handling.move(name, place_m, self.now_ns)
 
     def advance(self, request: Request, command: Twist, effectors: Mapping[str, float]) -> None:
         before, self._request = self._request, request
@@ -45,6 +55,8 @@ class Simulation:
         self.over = self.world.advance(command, request.halted)
         self.over |= self.tick >= self._setup.config.ticks
         self._sense()
+        if not self.over:
+            self.handling.follow(self.now_ns)
 
     def _sense(self) -> None:
         self.readings = dict(self.world.sense())
@@ -55,4 +67,7 @@ class Simulation:
 
     def finish(self) -> Outcome:
         facts = {"time_s": self.now_ns / NS_PER_S, "completed": self.over, **self.world.outcome()}
+        if moves := self.handling.moves:
+            goal = self.handling.things.goal
+            facts |= {"moves": moves, **({"goal_m": [goal.x_m, goal.y_m]} if goal else {})}
         return conclude(self._setup, self._seed, self._folder, self.observer, self._request, facts)

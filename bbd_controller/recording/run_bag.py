@@ -17,6 +17,7 @@ from bbd_controller.core.signals import (
     Mount,
     Twist,
 )
+from bbd_controller.core.things import THINGS, THINGS_TOPIC, Things
 from bbd_controller.recording import cdr, manifest
 from bbd_controller.recording.manifest import Run
 from bbd_controller.recording.writer import BagWriter
@@ -119,6 +120,10 @@ class RunBag:
         if is_news:
             self.write(manifest.GATE_STATE, time_ns, cdr.text(conversions.GATE_STATE.write(state)))
         return is_news
+
+    def write_things(self, things: Things) -> None:
+        self.admit(THINGS_TOPIC, cdr.STRING)
+        self.write(THINGS_TOPIC, things.time_ns, cdr.text(THINGS.write(things)))
 
     def write_body(self, description: str, mounts: list[Mount]) -> None:
         """Describe a simulated robot, so that RViz can show the bag."""

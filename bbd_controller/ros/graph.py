@@ -27,14 +27,15 @@ class Graph:
 
 def run_graph(setup: "Setup", run: Run) -> Graph:
     parameters = flatten(run) | flatten(setup.config)
-    recorder = {"recorder": parameters} if run.record else {}
+    optional = {"recorder": run.record, "view": run.view}
+    extras = {name: parameters for name, is_wanted in optional.items() if is_wanted}
     if setup.profile:
         onboard = onboard_graph(run.robot, setup.profile)
-        nodes = {"brain": parameters, "monitor": parameters, **recorder}
+        nodes = {"brain": parameters, "monitor": parameters, **extras}
         nodes = onboard.nodes | nodes if run.holds_gate else nodes
         return replace(onboard, nodes=nodes, concluding="monitor", folder=run.out)
     gate = _only(parameters, Identity, Ticking)
-    nodes = {"simulator": parameters, "brain": parameters, "safety_gate": gate, **recorder}
+    nodes = {"simulator": parameters, "brain": parameters, "safety_gate": gate, **extras}
     if setup.hears_beacon:
         nodes["hearing"] = parameters
     # Always, not only if unset: sourcing ROS 2 sets this variable to SUBNET.

@@ -24,6 +24,7 @@ from bbd_controller.core.files import remove_if_empty
 from bbd_controller.ros.lifetime import ERROR_PREFIX, PARENT_VARIABLE
 
 _PACKAGE = "bbd_controller"
+_FLAGS = ("start", "use_sim_time", "view", "paused")
 _SET = {"set": ("", "KEY=VALUE settings, separated by semicolons.")}
 _EQUIPMENT = {
     "address": ("", "A serial base's port."),
@@ -44,6 +45,9 @@ _RUN_ARGUMENTS = {
     "out": ("", "The folder for the run's files. By default a new one under runs/."),
     "start": ("false", "Arm a real robot once, as soon as all is ready."),
     "record": ("true", "Write a bag."),
+    "view": ("false", "Show the run in a browser."),
+    "view_at": ("", "The view's PORT or HOST:PORT; by default 127.0.0.1:8080."),
+    "paused": ("false", "A simulation waits until its view lets it go on."),
     "rviz": ("false", "Show a simulation in RViz."),
 }
 _ONBOARD_ARGUMENTS = {
@@ -68,11 +72,11 @@ def _describe(command: list[str], arguments: Mapping[str, tuple[str, str]]) -> L
         rviz = _is_true("rviz", given.pop("rviz", "false"))
         if rviz and not shutil.which("rviz2"):
             raise UserError("rviz:=true needs rviz2, which is not installed")
-        options = ["--start"] if _is_true("start", given.pop("start", "false")) else []
-        options += ["--use-sim-time"] if _is_true("use_sim_time", given.pop("use_sim_time")) else []
+        flags = [name for name in _FLAGS if _is_true(name, given.pop(name, "false"))]
+        options = [f"--{name.replace('_', '-')}" for name in flags]
         options += [] if _is_true("record", given.pop("record", "true")) else ["--no-record"]
         options += [f"--set={part}" for part in given.pop("set").split(";") if part.strip()]
-        options += [f"--{name}={value}" for name, value in given.items() if value]
+        options += [f"--{name.replace('_', '-')}={value}" for name, value in given.items() if value]
         graph = _ask_for_graph([*command, *options])
         return _nodes(graph) + ([_rviz(graph)] if rviz else [])
 

@@ -28,6 +28,7 @@ from bbd_controller.core.signals import (
     SCAN_TOPIC,
     Request,
 )
+from bbd_controller.core.things import THINGS, THINGS_TOPIC
 from bbd_controller.experiments.recorded import open_bag
 from bbd_controller.experiments.setup import Setup
 from bbd_controller.recording import manifest
@@ -119,6 +120,11 @@ class _Lockstep(_Recorder):
             node.create_subscription(kind, topic, partial(self._on_sensor, topic), _QUEUE)
         node.create_subscription(String, topics.REQUEST, self._on_request, _QUEUE)
         node.create_subscription(TwistStamped, topics.COMMAND, self._on_command, _QUEUE)
+        node.create_subscription(String, THINGS_TOPIC, self._on_things, topics.TAPE)
+
+    def _on_things(self, message: String) -> None:
+        if things := THINGS.read(message.data):
+            self._simulated_bag.write_things(things)
 
     def _on_sensor(self, topic: str, message: Any) -> None:
         self._collect(

@@ -1,6 +1,6 @@
-"""What the simulator publishes for RViz: the robot's description, transforms and markers."""
+"""What the simulator publishes to be seen: its things and, for RViz, transforms and markers."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from geometry_msgs.msg import Point
@@ -9,7 +9,8 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from bbd_controller.core import conversions
 from bbd_controller.core.robot import Wheeled
-from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, Mark, Scenery
+from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, Scenery
+from bbd_controller.core.things import THINGS, THINGS_TOPIC, Things
 from bbd_controller.core.thinning import Thinned
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
@@ -36,11 +37,10 @@ def _marker(
 
 
 class Scene:
-    def __init__(
-        self, host: Host, robot: Wheeled, scenery: Scenery, marks: Callable[[], list[Mark]]
-    ) -> None:
+    def __init__(self, host: Host, robot: Wheeled, scenery: Scenery) -> None:
         node = host.node
-        self._scenery, self._marks = scenery, marks
+        self._scenery, self._things = scenery, Things()
+        self._news = node.create_publisher(String, THINGS_TOPIC, topics.TAPE)
         self._trail: Thinned[tuple[float, float]] = Thinned(_TRAIL_POINTS)
         self._markers = node.create_publisher(MarkerArray, "markers", topics.LATCHED)
         description = node.create_publisher(String, "robot_description", topics.LATCHED)
@@ -61,15 +61,19 @@ class Scene:
             moving = [conversions.base_mount(pose), *joint_mounts(readings.get(JOINTS_TOPIC, {}))]
             self._transforms.publish(messages.transforms(moving, time_ns))
 
+    def tell(self, things: Things) -> None:
+        self._things = things
+        self._news.publish(String(data=THINGS.write(things)))
+
     def _draw(self) -> None:
         if not self._markers.get_subscription_count():
             return
         markers = [
-            _marker(f"thing {number}", kind, mark.size_m, mark.colour, [mark[:2]], mark.z_m)
-            for number, mark in enumerate(self._marks())
-            for kind in [Marker.SPHERE_LIST if mark.z_m else Marker.CUBE_LIST]
+            _marker(it.name, kind, it.size_m, it.colour, [(it.x_m, it.y_m)], it.centre_m[2])
+            for it in (*self._things.handles, *self._things.fixed)
+            for kind in [Marker.SPHERE_LIST if it.shape == "ball" else Marker.CUBE_LIST]
         ]
-        if goal_m := self._scenery.goal_m:
+        if (goal_m := self._scenery.goal_m) and not self._things.goal:
             markers.append(_marker("beacon", Marker.SPHERE_LIST, 0.12, _ORANGE, [goal_m]))
         for name, width_m, colour, line_m in (
             ("walls", 0.04, _GREY, self._scenery.walls_m),

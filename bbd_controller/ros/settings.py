@@ -20,3 +20,5 @@ class Run(Identity):
     start: bool = setting("Arm a real robot's gate, once, as soon as all is ready.")
     holds_gate: bool = setting("A real robot's gate is among this run's nodes.", default=False)
     follows_clock: bool = setting("Tick by the /clock of Gazebo or Webots.", default=False)
+    view: str = setting("Where the view listens, as HOST:PORT; empty for no view.", default="")
+    paused: bool = setting("A simulation waits until its view lets it go on.", default=False)

@@ -11,15 +11,15 @@ from trajectory_msgs.msg import JointTrajectory
 
 from bbd_controller.core import conversions
 from bbd_controller.core.errors import Failure
-from bbd_controller.core.signals import Request, Twist
-from bbd_controller.experiments.base import Marked
+from bbd_controller.core.signals import NS_PER_S, Request, Twist
 from bbd_controller.experiments.simulation import Simulation
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.run_node import Reporter, declare_run
 from bbd_controller.ros.scene import Scene
-from bbd_controller.ros.settings import AS_FAST_AS_POSSIBLE
+from bbd_controller.ros.settings import AS_FAST_AS_POSSIBLE, MAX_SPEED
 from bbd_controller.ros.sound_feed import SoundFeed
+from bbd_controller.view.wishes import WISH
 
 _ASK_AGAIN_S = 0.05  # Sensors are best-effort, and at first nobody has been discovered.
 _PATIENCE_S = 120.0  # At first there may be kernels to compile, and a disk may be slow.
@@ -36,8 +36,8 @@ class _Simulator:
         self._host, node = host, host.node
         self._simulation = simulation = Simulation(setup, run.seed, Path(run.out))
         self._reporter = Reporter(host, simulation.observer)
-        marks = simulation.world.marks if isinstance(simulation.world, Marked) else list
-        self._scene = Scene(host, setup.config, simulation.scenery, marks)
+        self._scene = Scene(host, setup.config, simulation.scenery)
+        simulation.follow_things(self._scene.tell)
         self._clock, self._time = (
             node.create_publisher(Clock, topics.CLOCK, topics.RELIABLE),
             Clock(),
@@ -65,11 +65,37 @@ class _Simulator:
         self._command: Twist | None = None
         self._effectors: dict[str, float] | None = None
         self._joints: dict[str, float] | None = None
-        self._paced, self._due = run.speed != AS_FAST_AS_POSSIBLE, False
+        self._dt_s, self._paused, self._due = setup.config.dt_s, run.paused, False
         self._asked_s = time.monotonic()
-        if self._paced:
-            host.every(setup.config.dt_s / run.speed, self._on_due)
+        self._pacer = host.every(self._dt_s, self._on_due)
+        self._pace(run.speed)
+        self._wishes = None
+        if run.view:
+            self._wishes = node.create_subscription(
+                String, topics.WISHES, self._on_wish, topics.TAPE
+            )
         host.every(_ASK_AGAIN_S, self._chase_answer)
+
+    def _pace(self, speed: float) -> None:
+        self._paced = speed != AS_FAST_AS_POSSIBLE
+        self._pacer.cancel()
+        if self._paced:
+            self._pacer.timer_period_ns = round(self._dt_s / speed * NS_PER_S)
+            self._pacer.reset()
+
+    def _on_wish(self, message: String) -> None:
+        """Pause and speed decide only when the next tick is taken."""
+        if (wish := WISH.read(message.data)) is None:
+            return
+        if wish.kind == "move":
+            self._simulation.move(wish.name, wish.place_m)
+        elif wish.kind == "pause":
+            self._paused = bool(wish.value)
+        elif (
+            wish.kind == "speed" and isinstance(wish.value, float) and 0 <= wish.value <= MAX_SPEED
+        ):
+            self._pace(wish.value)
+        self._advance_if_ready()
 
     def _publish(self) -> None:
         now_ns, readings = self._simulation.now_ns, self._simulation.readings
@@ -118,6 +144,8 @@ class _Simulator:
         _, effectors = conversions.part_joints(self._request.effectors)
         if (effectors and self._effectors is None) or (self._has_joints and self._joints is None):
             return "safety gate"
+        if self._wishes and not self._simulation.tick and not self._wishes.get_publisher_count():
+            return "view"
         return (
             "recorder" if self._recording and self._recorded_ns != self._simulation.now_ns else ""
         )
@@ -132,7 +160,7 @@ class _Simulator:
         self._advance_if_ready()
 
     def _advance_if_ready(self) -> None:
-        if self._awaited() or (self._paced and not self._due):
+        if self._paused or self._awaited() or (self._paced and not self._due):
             return
         assert self._request is not None
         assert self._command is not None
@@ -148,6 +176,8 @@ class _Simulator:
 
     def _chase_answer(self) -> None:
         waited_s = time.monotonic() - self._asked_s
+        if self._paused and not self._simulation.tick and not self._awaited():
+            self._publish()  # The view may have come too late to hear it.
         if waited_s < _ASK_AGAIN_S or not (silent := self._awaited()):
             return
         patient = silent == "recorder" or not self._simulation.tick

@@ -15,6 +15,7 @@ CLIFF, BATTERY = "cliff", "battery_state"
 APPLIED = "safety_gate/applied"  # A copy of every command to a real robot, for the recorder.
 TICKS = "brain/ticks"
 RECORDED = "recorder/progress"  # In simulation, the time of the last tick; else, records taken.
+WISHES = "view/wishes"  # To the simulator.
 DIAGNOSTICS = "/diagnostics"
 CLOCK = "/clock"
 

@@ -59,7 +59,10 @@ def _slots(flat: np.ndarray, channels: tuple[Channel, ...]) -> Iterator[tuple[st
 
 
 class CtrnnBrain(Probed, Restorable, Tunable):
-    plots: tuple[Plot, ...] = (Plot("rate", "firing rate", "$z_{{{}}}$"),)
+    plots: tuple[Plot, ...] = (
+        Plot("rate", "firing rate", "$z_{{{}}}$", span=(0, 1)),
+        Plot("rate", "firing rate by neuron", kind="map", span=(0, 1)),
+    )
 
     def __init__(self, file: BrainFile, dt_s: float) -> None:
         self._parameters = checked_parameters(file, dt_s)

@@ -10,7 +10,7 @@ from bbd_controller.brains.darwin import cycle, subject
 from bbd_controller.brains.darwin.network import Network
 from bbd_controller.brains.darwin.reading import require
 from bbd_controller.brains.darwin.wiring import grow
-from bbd_controller.core.brain import Learner, Probed, Restorable, Signals, Tunable
+from bbd_controller.core.brain import Learner, Plot, Probed, Restorable, Signals, Tunable
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import Settings, changed, flatten, setting
 from bbd_controller.core.kernels import compiled
@@ -41,6 +41,12 @@ class DarwinBrain(Learner, Probed, Restorable, Tunable):
         self.anatomy = anatomy = subject.anatomy_of(file)
         self.inputs, self.outputs = file.header.inputs, file.header.outputs
         self._tuning, self.tuning = INTACT, flatten(INTACT)
+        self.parts = tuple(anatomy.areas)
+        read = {out.area: name for name, out in anatomy.outputs.items() if out.read == "mean"}
+        self.plots = (
+            *(Plot(f"{area}_rates", area, kind="map", span=(0, 1)) for area in anatomy.areas),
+            *(Plot(f"{area}_mean", f"{name} ({area})") for area, name in read.items()),
+        )
         self._seed = 0
         saved = subject.saved_network(file, anatomy)
         self._is_saved = saved is not None
@@ -103,9 +109,9 @@ class DarwinBrain(Learner, Probed, Restorable, Tunable):
             value[...] = snapshot[name]
 
     def probes(self) -> Signals:
-        """Each area's mean rate. Its whole map is in `network.rates`."""
         rates = self.network.rates
-        return {f"{name}_mean": np.array([area.mean()]) for name, area in rates.items()}
+        means = {f"{name}_mean": np.array([area.mean()]) for name, area in rates.items()}
+        return means | {f"{name}_rates": area.copy() for name, area in rates.items()}
 
     def to_file(self, origin: dict[str, Any] | None = None) -> BrainFile:
         """Return this subject as it is now, to go on learning later. Tuning is not saved."""

@@ -49,8 +49,9 @@ def _split(flat: np.ndarray, channels: tuple[Channel, ...]) -> dict[str, np.ndar
 
 class KuramotoBrain(Probed, Restorable, Tunable):
     plots = (
+        Plot("phase_rad", "phases", "{}", kind="phases"),
         Plot("received_frequency_radps", "received frequency (rad/s)", is_noisy=True),
-        Plot("order_parameter", "order parameter $r$"),
+        Plot("order_parameter", "order parameter $r$", span=(0, 1)),
         Plot("relative_phase_rad", "relative phase (rad)", r"$\phi_{{1,{}}}$", 2, is_angle=True),
         Plot("halt_level", "halting unit (halts at 1)"),
     )

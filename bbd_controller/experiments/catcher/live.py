@@ -1,5 +1,6 @@
 """The task tick by tick, for one agent: the brain's side and the simulated world's."""
 
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,7 +11,8 @@ from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.kernels import Block, equation
 from bbd_controller.core.population import Population, scalars
 from bbd_controller.core.runner import TickRunner
-from bbd_controller.core.signals import ODOMETRY_TOPIC, RAYS_TOPIC, Mark, Odometry, Twist
+from bbd_controller.core.signals import ODOMETRY_TOPIC, RAYS_TOPIC, Odometry, Twist
+from bbd_controller.core.things import Beam, Handle
 from bbd_controller.experiments.base import Outcome, Readings
 from bbd_controller.experiments.catcher import channels, task
 from bbd_controller.experiments.catcher.config import CatcherConfig
@@ -67,12 +69,30 @@ class CatcherWorld:
             readings[channels.INSTRUCTION.name] = self._drop.wants_diamond.astype(np.float32)
         return readings
 
-    def marks(self) -> list[Mark]:
-        """Its height is drawn along y."""
+    def handles(self) -> list[Handle]:
+        """There is no object during the pause before a drop."""
+        if self._tick.item() < self._config.pause_ticks:
+            return []
         x_m, height_m = (self.state[f"object.{name}"].item() for name in ("x_m", "height_m"))
-        return [
-            Mark(x_m, height_m, self._drop.size_m.item(), _COLOURS[self._drop.is_diamond.item()])
-        ]
+        is_diamond, width_m = self._drop.is_diamond.item(), 2 * self._drop.half_width_m.item()
+        z_m = height_m + self._config.body.wheel_radius_m  # Heights count from the body's centre.
+        thing = Handle("object", x_m, 0.0, width_m, _COLOURS[is_diamond], z_m)
+        return [thing._replace(shape="diamond") if is_diamond else thing]
+
+    def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
+        """Only sideways: it lands when its time is up."""
+        self.state.view("object.x_m")[0] = x_m
+
+    def beams(self) -> list[Beam]:
+        body, rays, x_m = self._config.body, self._config.rays, self._x_m.item()
+        shut_rad, open_rad = rays.fan_rad
+        fan_rad = shut_rad + (open_rad - shut_rad) * self.state["body.focus"].item()
+        reach_m, z_m, beams = body.radius_m + rays.length_m, body.wheel_radius_m, []
+        for ray, hit in enumerate(self._hits.tolist()):
+            lean_rad = fan_rad * (ray / (rays.count - 1) - 0.5)
+            tip_m = x_m + reach_m * math.sin(lean_rad), 0.0, z_m + reach_m * math.cos(lean_rad)
+            beams.append(Beam((x_m, 0.0, z_m), tip_m, bool(hit)))
+        return beams
 
     def set_effectors(self, effectors: Mapping[str, float]) -> None:
         """A focus that is not named stays where it is."""

@@ -10,15 +10,8 @@ from bbd_controller.core import signals
 from bbd_controller.core.kernels import Block, equation
 from bbd_controller.core.population import Population, scalars
 from bbd_controller.core.senses import HEAD_TILT, TASTELESS
-from bbd_controller.core.signals import (
-    GRIPPER,
-    ODOMETRY_TOPIC,
-    SCAN_TOPIC,
-    Audio,
-    Mark,
-    Odometry,
-    Twist,
-)
+from bbd_controller.core.signals import GRIPPER, ODOMETRY_TOPIC, SCAN_TOPIC, Audio, Odometry, Twist
+from bbd_controller.core.things import Handle
 from bbd_controller.experiments.base import Outcome, Readings
 from bbd_controller.experiments.darwin7.config import Darwin7Config
 from bbd_controller.safety import obstacles
@@ -148,11 +141,19 @@ class Darwin7World:
         """Give an encounter the true kind of its block, which the robot may not have tasted."""
         return event | {"kind": "good" if self.blocks.is_good(self.block_ahead()) else "bad"}
 
-    def marks(self) -> list[Mark]:
+    def handles(self) -> list[Handle]:
+        colours = [_COLOURS[self.blocks.is_good(block)] for block in range(len(self._places_m))]
         return [
-            Mark(x_m, y_m, SIDE_M, _COLOURS[self.blocks.is_good(block)])
-            for block, (x_m, y_m, _) in enumerate(self.blocks.poses.tolist())
+            Handle(f"block {block}", x_m, y_m, SIDE_M, colours[block], None, "cube", yaw_rad)
+            for block, (x_m, y_m, yaw_rad) in enumerate(self.blocks.poses.tolist())
         ]
+
+    def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
+        block, room = int(name.split()[1]), self._config.arena
+        half_m = (np.array([room.length_m, room.width_m]) - SIDE_M) / 2
+        self.blocks.poses[block, :2] = np.clip((x_m, y_m), -half_m, half_m)
+        self._met.discard(block)  # Or it would be renewed in the user's hand.
+        self._locate()
 
     def advance(self, command: Twist, halted: bool) -> bool:
         self._asked[0][0], self._asked[1][0] = command

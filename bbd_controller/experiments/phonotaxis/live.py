@@ -3,6 +3,8 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from bbd_controller.adapters.hearing import CALIBRATION_S
 from bbd_controller.adapters.range_rate import RangeRate
 from bbd_controller.adapters.wheels import Wheels
@@ -22,11 +24,14 @@ from bbd_controller.core.signals import (
     Odometry,
     Twist,
 )
+from bbd_controller.core.things import GOAL, Handle
 from bbd_controller.experiments.base import Outcome, Readings
 from bbd_controller.experiments.phonotaxis import scores, task
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
 from bbd_controller.world import arena
 from bbd_controller.world.acoustics import SoundField
+
+_BEACON_M, _BEACON_COLOUR = 0.2, (0.84, 0.37, 0.0)
 
 
 def make_runner(config: PhonotaxisConfig, file: BrainFile, seed: int) -> TickRunner:
@@ -62,6 +67,7 @@ class PhonotaxisWorld:
             state.view(f"body.{name}")
             for name in ("x_m", "y_m", "heading_turn", "left_mps", "right_mps")
         ]
+        self._beacon_m = state.view("beacon.x_m"), state.view("beacon.y_m")
         self._sound = None
         if config.listens:
             room_m = (config.arena.length_m, config.arena.width_m) if config.arena.walls else None
@@ -90,6 +96,19 @@ class PhonotaxisWorld:
             ranges_m = self._ranges_m if self._config.arena.walls else self._scan.ranges_m
             readings[SCAN_TOPIC] = self._scan._replace(ranges_m=ranges_m.copy())
         return readings
+
+    def handles(self) -> list[Handle]:
+        x_m, y_m = (value.item() for value in self._beacon_m)
+        return [Handle(GOAL, x_m, y_m, _BEACON_M, _BEACON_COLOUR)]
+
+    def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
+        room = self._config.arena
+        if room.walls:
+            half_m = np.array([room.length_m, room.width_m]) / 2 - room.margin_m
+            x_m, y_m = np.clip((x_m, y_m), -half_m, half_m)
+        self._beacon_m[0][0], self._beacon_m[1][0] = x_m, y_m
+        if self._sound:
+            self._sound.move_beacon((x_m, y_m))
 
     def advance(self, command: Twist, halted: bool) -> bool:
         self._linear_mps[0], self._angular_radps[0] = command

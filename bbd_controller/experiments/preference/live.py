@@ -20,10 +20,10 @@ from bbd_controller.core.signals import (
     LIGHTS_TOPIC,
     ODOMETRY_TOPIC,
     SCAN_TOPIC,
-    Mark,
     Odometry,
     Twist,
 )
+from bbd_controller.core.things import Handle
 from bbd_controller.experiments.base import Outcome, Readings
 from bbd_controller.experiments.preference import sight, task
 from bbd_controller.experiments.preference.config import PreferenceConfig
@@ -31,6 +31,7 @@ from bbd_controller.world import arena, body
 from bbd_controller.world.lamps import LampCamera
 
 _COMMAND, _BODY = "linear_mps angular_radps", "x_m y_m heading_turn left_mps right_mps"
+_LAMPS = "light A", "light B"
 
 
 class _NeverHalting(Wheels):
@@ -100,11 +101,17 @@ class PreferenceWorld:
             readings[SCAN_TOPIC] = self._scan
         return readings
 
-    def marks(self) -> list[Mark]:
-        sensing, places_m = self._config.sensing, self._lights_at_m()
+    def handles(self) -> list[Handle]:
+        sensing = self._config.sensing
         colours = (colorsys.hsv_to_rgb(hue / 360, 0.8, 0.9) for hue in sensing.hues_deg)
-        lamps = zip(places_m, colours, strict=True)
-        return [Mark(x_m, y_m, 2 * sensing.lamp_radius_m, colour) for (x_m, y_m), colour in lamps]
+        return [
+            Handle(name, x_m, y_m, 2 * sensing.lamp_radius_m, colour)
+            for name, (x_m, y_m), colour in zip(_LAMPS, self._lights_at_m(), colours, strict=True)
+        ]
+
+    def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
+        self.state.view("lights.x_m")[_LAMPS.index(name)] = x_m
+        self.state.view("lights.y_m")[_LAMPS.index(name)] = y_m
 
     def _lights_at_m(self) -> Any:
         return np.hstack([self.state[f"lights.{axis}_m"] for axis in "xy"]).tolist()

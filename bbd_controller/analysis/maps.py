@@ -1,0 +1,63 @@
+"""Probes that are maps: how they are coloured, and a few moments of each for a report."""
+
+import math
+
+import numpy as np
+
+from bbd_controller.core.brain import Plot, Signals
+from bbd_controller.core.thinning import Thinned
+
+_CURVES, _PICTURES = 400, 8  # Kept of a run, at most.
+
+
+def shown(plot: Plot, probes: Signals) -> np.ndarray:
+    """Return the values that `plot.span` is about."""
+    return np.asarray(probes[plot.brightness or plot.probe], float)
+
+
+def span_of(values: np.ndarray) -> tuple[float, float]:
+    finite = values[np.abs(values) < 1e30]
+    low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
+    return (low, high) if high > low else (min(low, 0.0), max(high, 0.0) + (low == 0))
+
+
+def coloured(plot: Plot, probes: Signals, span: tuple[float, float]) -> np.ndarray:
+    """Return a map as (rows, columns, RGB) bytes. The layers of a 3-D one stand side by side."""
+    import cv2
+
+    values, (low, high) = shown(plot, probes), span
+    level = np.nan_to_num((values.clip(low, high) - low) / (high - low))
+    if plot.kind == "phase_map":
+        hue_deg = np.degrees(np.nan_to_num(probes[plot.probe], posinf=0, neginf=0)) % 360
+        planes = hue_deg, np.ones_like(level), level if plot.brightness else np.ones_like(level)
+        hsv = np.stack(planes, axis=-1).astype(np.float32).reshape(-1, 1, 3)
+        pixels = (255 * cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB)).astype(np.uint8)
+    else:
+        grey = (255 * level).astype(np.uint8).reshape(-1, 1)
+        pixels = cv2.applyColorMap(grey, cv2.COLORMAP_VIRIDIS)[..., ::-1]
+    rows, columns = np.atleast_2d(values).shape[-2:]
+    layers = pixels.reshape(-1, rows, columns, 3)
+    across = min(len(layers), max(1, round(math.sqrt(3 * len(layers) * rows / columns))))
+    room = (0, -len(layers) % across), (0, 1), (0, 1), (0, 0)
+    grid = np.pad(layers, room, constant_values=255).reshape(-1, across, rows + 1, columns + 1, 3)
+    return np.asarray(grid.swapaxes(1, 2).reshape(-1, across * (columns + 1), 3)[:-1, :-1])
+
+
+class Moments:
+    """Keeps each plotted probe but the traces at evenly spaced times, in bounded memory."""
+
+    def __init__(self, plots: tuple[Plot, ...], probes: Signals) -> None:
+        self.kept: dict[Plot, Thinned[tuple[float, Signals]]] = {
+            plot: Thinned(_CURVES if is_curve(plot, probes) else _PICTURES)
+            for plot in plots
+            if plot.kind != "trace" and np.size(probes.get(plot.probe, ()))
+        }
+
+    def add(self, time_s: float, probes: Signals) -> None:
+        for plot, kept in self.kept.items():
+            names = plot.probe, plot.brightness or plot.probe
+            kept.add((time_s, {name: np.array(probes[name]) for name in {*names}}))
+
+
+def is_curve(plot: Plot, probes: Signals) -> bool:
+    return plot.kind == "phases" or np.ndim(probes[plot.probe]) < 2

@@ -1,0 +1,70 @@
+"""`bbd export`."""
+
+import math
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from bbd_controller.cli import options, terminal
+from bbd_controller.cli.viewing import open_recorded
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.files import atomic, output_dir
+
+_USUAL_S = 30  # A longer run is sped up to this, unless a speed is given.
+_MOST_GIF_PIXELS = 400_000_000  # A GIF is made in memory.
+
+
+def export(
+    path: Annotated[
+        Path, Argument(metavar="BAG", help="A bag's folder or file, or a run's folder.")
+    ],
+    file: Annotated[Path, Argument(metavar="FILE", help="The film: NAME.gif or NAME.mp4.")],
+    start: Annotated[
+        float, Option(min=0, max=1e9, metavar="S", help="Begin this many seconds into the bag.")
+    ] = 0.0,
+    duration: Annotated[
+        float | None, Option(min=0.01, max=1e9, metavar="S", help="Show this much of the run.")
+    ] = None,
+    speed: Annotated[
+        float | None,
+        Option(min=0.01, max=1e4, metavar="X", help=f"Default: 1, or what fits in {_USUAL_S} s."),
+    ] = None,
+    width: Annotated[int, Option(min=200, max=3840, metavar="PIXELS")] = 800,
+    as_json: options.Json = False,
+) -> None:
+    """Make a GIF or an MP4 of a recorded run: the arena, the camera and the brain."""
+    from bbd_controller.view import film
+
+    if any(math.isnan(number or 0) for number in (start, duration, speed)):
+        raise UserError("--start, --duration and --speed should be numbers")
+    if (suffix := file.suffix.lower()) not in film.FRAMES_PER_S:
+        raise UserError(f"the film's name should end in .gif or .mp4, which {file} does not")
+    if (file := file.expanduser().absolute()).exists():
+        raise UserError(f"{file} exists already; choose another name")
+    end_s = start + (duration or math.inf)
+    with terminal.progress(f"Reading {path}") as show:
+        recorded, _ = open_recorded(path, start, show, end_s)
+        with closing(recorded):
+            length_s = min(end_s, recorded.times_s[-1]) - start
+            speed = speed or max(1, math.ceil(length_s / _USUAL_S))
+            step_s = speed / film.FRAMES_PER_S[suffix]
+            count = int(length_s / step_s + 1e-9) + 1
+            if suffix == ".gif" and count * width**2 * 0.6 > _MOST_GIF_PIXELS:
+                raise UserError(
+                    f"{count:,} frames of that width are too many for a GIF: make an MP4, or use "
+                    "--speed, --duration or --width"
+                )
+            times_s = [start + number * step_s for number in range(count)]
+
+            def frames() -> Iterator[Any]:
+                for number, picture in enumerate(film.pictures(recorded, times_s, speed, width)):
+                    show(number / count, f"frame {number + 1:,} of {count:,}")
+                    yield picture
+
+            output_dir(file.parent, "", [])
+            with atomic(file) as partial:
+                film.write_film(partial, frames())
+    terminal.result({"film": str(file), "frames": count, "speed": speed}, as_json, f"Film: {file}")

@@ -1,0 +1,95 @@
+"""Quick drawing into an array of RGB bytes: matplotlib is too slow for 15 frames a second."""
+
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import cv2
+import matplotlib
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image, ImageColor, ImageDraw, ImageFont
+
+Colour: TypeAlias = str | tuple[int, ...]
+INK, FAINT = "#222222", "#777777"
+_SHIFT = 4  # OpenCV takes points in sixteenths of a pixel.
+
+
+def _rgb(colour: Colour) -> tuple[int, ...]:
+    return ImageColor.getrgb(colour) if isinstance(colour, str) else colour
+
+
+@cache
+def _font(size_px: int) -> Any:
+    return ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf"), size_px)
+
+
+@lru_cache(maxsize=1024)
+def _lettered(text: str, size_px: int) -> tuple[np.ndarray, int]:
+    """Return a text's ink, and the row of its baseline. As in reports, $...$ is mathematics."""
+    if text.count("$") > 1:
+        from matplotlib.font_manager import FontProperties
+        from matplotlib.mathtext import MathTextParser
+
+        try:
+            parsed: Any = MathTextParser("agg").parse(text, 72, FontProperties(size=size_px))
+            return np.array(parsed.image), round(parsed.height - parsed.depth) - 1
+        except ValueError:
+            pass
+    font = _font(size_px)
+    image = Image.new("L", (int(font.getlength(text)) + 2, size_px * 3 // 2))
+    ImageDraw.Draw(image).text((0, size_px), text, 255, font, anchor="ls")
+    return np.array(image), size_px
+
+
+class Canvas:
+    """Lengths are in points, each `scale` pixels long."""
+
+    def __init__(self, width: float, height: float, scale: float, colour: Colour = "white") -> None:
+        self._scale = scale
+        size = round(width * scale), round(height * scale)
+        self.pixels = np.array(Image.new("RGB", size, _rgb(colour)))
+
+    def _fixed(self, points: ArrayLike) -> np.ndarray:
+        return np.asarray(np.multiply(points, self._scale * 2**_SHIFT).clip(-1e6, 1e6), np.int32)
+
+    def lines(self, paths: Any, colour: Colour, width: float = 1.0) -> None:
+        """Draw each of `paths`, which are (points, 2)."""
+        thickness, fixed = max(1, int(width * self._scale)), [self._fixed(path) for path in paths]
+        cv2.polylines(self.pixels, fixed, False, _rgb(colour), thickness, cv2.LINE_AA, _SHIFT)
+
+    def curve(self, x: np.ndarray, y: np.ndarray, colour: Colour) -> None:
+        """Draw a line that breaks at NaN."""
+        parts = np.split(np.column_stack([x, y]), np.flatnonzero(np.isnan(y)))
+        paths = [part[~np.isnan(part[:, 1])] for part in parts if len(part) > 1]
+        self.lines([path for path in paths if len(path)], colour, 1.2)
+
+    def hull(self, points: ArrayLike, colour: Colour, edge: Colour | None = None) -> None:
+        outline = cv2.convexHull(self._fixed(points))
+        cv2.fillConvexPoly(self.pixels, outline, _rgb(colour), cv2.LINE_AA, _SHIFT)
+        if edge:
+            cv2.polylines(self.pixels, [outline], True, _rgb(edge), 1, cv2.LINE_AA, _SHIFT)
+
+    def dot(self, x: float, y: float, radius: float, colour: Colour) -> None:
+        *centre, fixed = self._fixed((x, y, radius)).tolist()
+        cv2.circle(self.pixels, centre, fixed, _rgb(colour), -1, cv2.LINE_AA, _SHIFT)
+
+    def picture(self, x: float, y: float, width: float, height: float, rgb: np.ndarray) -> None:
+        left, top = round(x * self._scale), round(y * self._scale)
+        target = self.pixels[top : top + int(height * self._scale)]
+        target = target[:, left : left + int(width * self._scale)]
+        if target.size:
+            how = cv2.INTER_AREA if rgb.shape[1] > target.shape[1] else cv2.INTER_NEAREST
+            target[...] = np.atleast_3d(cv2.resize(rgb, target.shape[1::-1], interpolation=how))
+
+    def text(
+        self, x: float, y: float, text: str, size: float, colour: Colour = INK, align: float = 0
+    ) -> float:
+        """Write on the baseline `y`, with the share `align` left of `x`. Return the width."""
+        ink, baseline = _lettered(text[:100], round(size * self._scale))
+        left = max(0, round(x * self._scale - align * ink.shape[1]))
+        top = max(0, round(y * self._scale) - baseline)
+        target = self.pixels[top : top + ink.shape[0], left : left + ink.shape[1]]
+        cover = ink[: target.shape[0], : target.shape[1], None] / np.float32(255)
+        target[...] = target * (1 - cover) + cover * np.array(_rgb(colour), np.float32)
+        return float(ink.shape[1] / self._scale)

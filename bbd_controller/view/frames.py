@@ -1,0 +1,126 @@
+"""What passes between a run and its view."""
+
+import bisect
+import math
+from array import array
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bbd_controller.core import signals
+from bbd_controller.core.brain import TUNING, Brain, Plot, Probed, Signals, Tunable
+from bbd_controller.core.config import bounds, leaves
+from bbd_controller.core.signals import GateState, Scenery
+from bbd_controller.core.things import Things
+from bbd_controller.experiments.setup import Setup
+from bbd_controller.world.urdf import describe
+
+FRAME_S = 1 / 15
+TRAIL_S, TRACE_S = 120.0, 15.0
+SHOWN_TOPICS = signals.ODOMETRY_TOPIC, signals.JOINTS_TOPIC, signals.IMAGE_TOPIC, signals.SCAN_TOPIC
+MOST_LINES = 6  # Of a trace.
+
+
+class Knob(NamedTuple):
+    """A key of a brain's tuning."""
+
+    key: str
+    value: Any
+    hint: str
+    bounds: tuple[float, float] | None
+    choices: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """What stays the same throughout a run."""
+
+    title: str
+    urdf: str
+    scenery: Scenery | None
+    plots: tuple[Plot, ...]
+    knobs: tuple[Knob, ...] = ()
+
+
+@dataclass(frozen=True)
+class Frame:
+    time_s: float = 0.0
+    readings: Mapping[str, Any] = field(default_factory=dict)  # The latest, by topic.
+    probes: Signals = field(default_factory=dict)
+    things: Things = field(default_factory=Things)
+    gate: GateState | None = None  # None while it is not heard.
+    tuning: Mapping[str, Any] = field(default_factory=dict)
+    notice: str = ""  # Such as why a wish was refused.
+
+
+def plots_of(brain: Brain) -> tuple[Plot, ...]:
+    """A brain that declares no plots has its probes drawn by their shapes."""
+    if not isinstance(brain, Probed):
+        return ()
+    probes = brain.probes()
+    plots = brain.plots or (
+        Plot(name, name, kind="trace" if np.size(value) <= MOST_LINES else "map")
+        for name, value in probes.items()
+    )
+    return tuple(plot for plot in plots if np.size(probes.get(plot.probe, ())))
+
+
+def probed_names(plots: tuple[Plot, ...]) -> set[str]:
+    return {name for plot in plots for name in (plot.probe, plot.brightness) if name}
+
+
+def live_stage(setup: Setup, seed: int, brain: Brain) -> Stage:
+    scenery, knobs = None, []
+    if setup.simulated:
+        scenery = setup.experiment.scenery(setup.config, seed)
+    if setup.simulated and isinstance(brain, Tunable):
+        for name, setting in leaves(setup.experiment.config_type):
+            if name.startswith(TUNING) and (key := name.removeprefix(TUNING)) in brain.tuning:
+                choices = brain.parts if key == "lesion" else ()
+                hint = setting.description or ""
+                knobs.append(Knob(key, brain.tuning[key], hint, bounds(setting), choices))
+    title = f"{setup.name} on {setup.robot}"
+    return Stage(title, describe(setup.config), scenery, plots_of(brain), tuple(knobs))
+
+
+class History:
+    """The robot's places and the traces' values, in order of time."""
+
+    def __init__(self, plots: tuple[Plot, ...]) -> None:
+        self._traced = [plot.probe for plot in plots if plot.kind == "trace"]
+        self._times_s = array("d")
+        self._columns = {name: array("f") for name in ("", *self._traced)}
+
+    def add(self, time_s: float, place_m: tuple[float, float] | None, probes: Signals) -> None:
+        if self._times_s and time_s <= self._times_s[-1]:
+            return
+        self._times_s.append(time_s)
+        for name, column in self._columns.items():
+            values = np.ravel(probes.get(name, ()) if name else place_m or ()).tolist()
+            column.extend((values[:MOST_LINES] + [math.nan] * MOST_LINES)[:MOST_LINES])
+
+    def forget_before(self, time_s: float) -> None:
+        count = bisect.bisect_left(self._times_s, time_s)
+        del self._times_s[:count]
+        for column in self._columns.values():
+            del column[: count * MOST_LINES]
+
+    def trace(self, name: str, now_s: float, span_s: float = TRACE_S) -> tuple[np.ndarray, ...]:
+        """Return times, and (times, MOST_LINES) values, with NaN for what is unknown."""
+        first, end = (bisect.bisect_right(self._times_s, t) for t in (now_s - span_s, now_s))
+        values = np.array(self._columns[name][first * MOST_LINES : end * MOST_LINES], float)
+        return np.array(self._times_s[first:end]), values.reshape(-1, MOST_LINES)
+
+    def trail_m(self, now_s: float) -> np.ndarray:
+        places_m = self.trace("", now_s, TRAIL_S)[1][:, :2]
+        return np.asarray(places_m[np.isfinite(places_m).all(axis=1)])
+
+
+def gate_words(gate: GateState | None) -> str:
+    if gate is None:
+        return "The gate is not heard."
+    if gate.armed:
+        return f"Held back: {gate.reason}." if gate.reason else "Running."
+    return f"Stopped: {gate.reason}."

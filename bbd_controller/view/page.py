@@ -1,0 +1,111 @@
+"""The page that every view has: the scene, the brain's panels, and how things stand."""
+
+from collections.abc import Callable
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from bbd_controller.core.signals import ODOMETRY_TOPIC
+from bbd_controller.view.address import Address
+from bbd_controller.view.frames import Frame, History, Stage, gate_words
+from bbd_controller.view.panels import WIDTH, Panels
+from bbd_controller.view.scene import Scene
+from bbd_controller.view.server import Server
+from bbd_controller.view.shapes import place_of
+from bbd_controller.view.wishes import Wish
+
+STATUS_ORDER = -1  # Controls come after it, but for Stop.
+_PIXELS_PER_POINT = 2
+_SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 10.0)
+
+
+def on_user(listen: Callable[[Any], object], act: Callable[[], None]) -> None:
+    """Heed the user's changes, in their order, and not our own."""
+
+    async def heed(event: Any) -> None:
+        if event.client is not None:
+            act()
+
+    listen(heed)
+
+
+def add_speeds(gui: Any, speed: float, choose: Callable[[float], None], fastest: float) -> None:
+    """A speed of 0 is as fast as possible."""
+    offered = [*sorted({*_SPEEDS, speed} - {0, fastest}), fastest]
+    names = {each: f"{each:g} x" if each else "max" for each in offered}
+    speeds = {name: each for each, name in names.items()}
+    menu = gui.add_dropdown("Speed", list(speeds), initial_value=names[speed])
+    on_user(menu.on_update, lambda: choose(speeds.get(menu.value, speed)))
+
+
+def _status(frame: Frame, lists_tuning: bool, paused: bool) -> str:
+    gate = frame.gate
+    colour = (
+        "#B3261E" if gate is None or not gate.armed else "#9A6700" if gate.reason else "#1A7F37"
+    )
+    words = "Paused." if paused and gate and not gate.reason else gate_words(gate)
+    lines = [f"{frame.time_s:.2f} s"]
+    if place_of(frame):
+        x_m, y_m, heading_rad, _ = frame.readings[ODOMETRY_TOPIC]
+        lines.append(f"x {x_m:.2f} m, y {y_m:.2f} m, heading {heading_rad:.2f} rad")
+    if goal := frame.things.goal:
+        lines.append(f"{goal.name} at x {goal.x_m:.2f} m, y {goal.y_m:.2f} m")
+    if lists_tuning:
+        lines += [f"{key}: {'none' if v == '' else v}" for key, v in frame.tuning.items()]
+    if gate and not gate.armed and gate.problem not in ("", gate.reason):
+        lines.append(f"Now {gate.problem}.")
+    return (
+        '<div id="status" style="margin:0 .8em .7em;font-size:12px;font-variant:tabular-nums">'
+        # Of a fixed height, so that no control below moves from under the pointer.
+        f'<div style="font-size:14px;font-weight:600;min-height:3.1em;color:{colour}">'
+        f"{escape(words)}</div>{'<br>'.join(map(escape, lines))}"
+        f'<div style="color:#B3261E">{escape(frame.notice)}</div></div>'
+    )
+
+
+class Page:
+    def __init__(
+        self,
+        stage: Stage,
+        address: Address,
+        history: History,
+        drag: Callable[[Wish], None] | None = None,
+        lists_tuning: bool = False,
+    ) -> None:
+        self._server = server = Server(address, stage.title)
+        self.gui: Any = server.gui
+        self._history, self._lists_tuning = history, lists_tuning
+        self._scene, self._panels = Scene(server, stage, drag), Panels(stage.plots, history)
+        self.paused = False
+        self._drawn: Frame | None = None
+        self.gui.main_panel.dock_right()
+        self.gui.main_panel.set_width(290)
+        self._status = self.gui.add_html("", order=STATUS_ORDER)
+        panel = self.gui.add_panel()
+        with panel.add_tab("Senses and brain"):
+            blank = np.full((1, 1, 3), 255, np.uint8)
+            self._picture = self.gui.add_image(blank, format="jpeg", jpeg_quality=85)
+        panel.dock_left()
+        panel.set_width(WIDTH + 30)
+        follow = self.gui.add_checkbox("Keep in sight", True, order=1e9)
+        follow.on_update(lambda _: self._follow(follow.value))
+
+    def _follow(self, follows: bool) -> None:
+        self._scene.follows = follows
+        if follows:
+            self._scene.look_afresh()
+
+    def show(self, frame: Frame) -> None:
+        """Draws nothing while no browser is there. viser keeps only the newest for a slow one."""
+        if not self._server.get_clients():
+            return
+        self._status.content = _status(frame, self._lists_tuning, self.paused)
+        self._scene.show(frame, self._history.trail_m(frame.time_s))
+        drawn, self._drawn = self._drawn, frame
+        now, before = ((f.time_s, len(f.probes), len(f.readings)) for f in (frame, drawn or frame))
+        if drawn is None or now != before:
+            self._picture.image = self._panels.draw(frame, _PIXELS_PER_POINT)
+
+    def close(self) -> None:
+        self._server.stop()

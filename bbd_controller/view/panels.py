@@ -1,0 +1,172 @@
+"""The camera and a brain's probes as one picture, each probe by its declared kind."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from bbd_controller.analysis import maps
+from bbd_controller.core.brain import Plot, Signals
+from bbd_controller.core.drawing import BLUE, COLOURS, broken_at_wraps
+from bbd_controller.core.signals import IMAGE_TOPIC
+from bbd_controller.view.canvas import FAINT, INK, Canvas
+from bbd_controller.view.frames import TRACE_S, Frame, History
+
+WIDTH = 300
+_GAP, _TITLE, _AXIS = 6, 16, 30
+_PAPER, _RULE = "#F4F4F2", "#CCCCCC"
+_SMOOTHED_SAMPLES = 9
+_MOST_BARS = 32
+
+
+class _Tile(NamedTuple):
+    title: str
+    width: float
+    height: float
+    draw: Callable[[Canvas, float, float, float, float], None]  # Left, top, width and height.
+
+
+def _share(count: int) -> float:
+    """Return the width of each of `count` tiles in a row."""
+    return (WIDTH - _GAP * (count - 1)) / count
+
+
+def _picture(title: str, rgb: np.ndarray, width: float, tallest: float) -> _Tile:
+    height = min(max(width * rgb.shape[0] / rgb.shape[1], 10), tallest)
+    wide = min(width, max(height * rgb.shape[1] / rgb.shape[0], 10))
+    return _Tile(title, width, height, lambda c, x, y, _, h: c.picture(x, y, wide, h, rgb))
+
+
+def _axes(
+    canvas: Canvas, x: float, y: float, w: float, h: float, span: tuple[float, float]
+) -> Callable[[np.ndarray], np.ndarray]:
+    """Draw the paper and its scale. Return a function from values to heights on the canvas."""
+    low, high = span
+    canvas.hull([(x + _AXIS, y), (x + w, y), (x + w, y + h), (x + _AXIS, y + h)], _PAPER)
+    for value, at in ((high, y + 7), (low, y + h)):
+        digits = f"{value:.2g}" if abs(value) < 10 else f"{value:.3g}"
+        canvas.text(x + _AXIS - 2, at, digits, 8, FAINT, align=1)
+
+    def height(values: np.ndarray) -> np.ndarray:
+        return np.asarray(y + h - 1 - (h - 2) * (np.clip(values, low, high) - low) / (high - low))
+
+    if low < 0 < high:
+        canvas.curve(np.array([x + _AXIS, x + w]), height(np.zeros(2)), _RULE)
+    return height
+
+
+def _draw_phases(
+    plot: Plot, phases_rad: np.ndarray, canvas: Canvas, x: float, y: float, w: float, h: float
+) -> None:
+    def at(points: np.ndarray) -> np.ndarray:
+        return np.column_stack([x + w / 2 + radius * points.real, y + h / 2 - radius * points.imag])
+
+    radius, is_few = h / 2 - 8, len(phases_rad) <= 2 * len(COLOURS)
+    canvas.lines([at(np.exp(1j * np.linspace(0, math.tau, 60)))], _RULE)
+    (known,) = np.nonzero(np.isfinite(phases_rad))
+    points = np.exp(1j * phases_rad[known])
+    if len(known):
+        canvas.lines([at(np.array([0, points.mean()]))], INK, 1.5)
+    for unit, (left, top) in zip(known[:1000].tolist(), at(points).tolist(), strict=False):
+        colour = COLOURS[unit % len(COLOURS)] if is_few else BLUE
+        canvas.dot(left, top, 7 if is_few else 2, colour)
+        if is_few:
+            canvas.text(left + 0.5, top + 3, str(unit + plot.first), 9, "white", align=0.5)
+
+
+class Panels:
+    def __init__(self, plots: tuple[Plot, ...], history: History) -> None:
+        self._plots, self._history = plots, history
+        self._seen: dict[Plot, tuple[float, float]] = {}
+
+    def draw(self, frame: Frame, scale: float) -> np.ndarray:
+        spots, x, y, bottom = [], 0.0, 0.0, 0.0
+        for tile in self._tiles(frame):
+            if x + tile.width > WIDTH + 0.5:
+                x, y = 0.0, bottom
+            spots.append((tile, x, y + _TITLE))
+            x, bottom = x + tile.width + _GAP, max(bottom, y + _TITLE + tile.height + _GAP)
+        canvas = Canvas(WIDTH, max(bottom, 1), scale)
+        for tile, x, y in spots:
+            size = min(10, max(7, 1.7 * tile.width / max(len(tile.title), 1)))
+            canvas.text(x, y - 4, tile.title, size)
+            tile.draw(canvas, x, y, tile.width, tile.height)
+        return canvas.pixels
+
+    def _tiles(self, frame: Frame) -> Iterator[_Tile]:
+        probes = frame.probes
+        plots = [p for p in self._plots if probes.keys() >= {p.probe, p.brightness or p.probe}]
+        if (picture := frame.readings.get(IMAGE_TOPIC)) is not None:
+            yield _picture("camera", picture, WIDTH, 110)
+        flat = [p for p in plots if p.kind != "trace" and not maps.is_curve(p, probes)]
+        count = sum(probes[plot.probe].ndim == 2 for plot in flat)
+        across = 2 if count <= 4 else 3 if count <= 9 else 5
+        for plot in plots:
+            values = probes[plot.probe]
+            if plot in flat:
+                rgb = maps.coloured(plot, probes, self._span(plot, probes))
+                width = _share(across) if values.ndim == 2 else WIDTH
+                yield _picture(plot.label, rgb, width, min(width, 120))
+            elif plot.kind == "trace":
+                draw = partial(self._draw_trace, plot, frame.time_s, values.size)
+                yield _Tile(plot.label, WIDTH, 58, draw)
+            elif plot.kind == "phases":
+                yield _Tile(plot.label, WIDTH, 110, partial(_draw_phases, plot, values.ravel()))
+            else:
+                yield _Tile(plot.label, WIDTH, 48, partial(self._draw_curve, plot, probes))
+
+    def _span(self, plot: Plot, probes: Signals) -> tuple[float, float]:
+        """Unless it is declared, a map's scale only widens, so that a colour keeps its meaning."""
+        if plot.span:
+            return plot.span
+        values = maps.shown(plot, probes)
+        if (finite := values[np.abs(values) < 1e30]).size:
+            low, high = self._seen.get(plot, (math.inf, -math.inf))
+            self._seen[plot] = min(low, finite.min()), max(high, finite.max())
+        return maps.span_of(np.array(self._seen.get(plot, ())))
+
+    def _draw_curve(
+        self, plot: Plot, probes: Signals, canvas: Canvas, x: float, y: float, w: float, h: float
+    ) -> None:
+        values = probes[plot.probe].ravel()
+        height, step = (
+            _axes(canvas, x, y, w, h, self._span(plot, probes)),
+            (w - _AXIS) / len(values),
+        )
+        middles, tops = x + _AXIS + step * (np.arange(len(values)) + 0.5), height(values)
+        if len(values) > _MOST_BARS:
+            canvas.curve(middles, tops, BLUE)
+            return
+        foot = height(np.zeros(1)).item()
+        for middle, top in zip(middles[np.isfinite(tops)], tops[np.isfinite(tops)], strict=True):
+            sides = middle - 0.38 * step, middle + 0.38 * step
+            canvas.hull([(side, end) for side in sides for end in (foot, top)], BLUE)
+
+    def _draw_trace(
+        self,
+        plot: Plot,
+        now_s: float,
+        count: int,
+        canvas: Canvas,
+        x: float,
+        y: float,
+        w: float,
+        h: float,
+    ) -> None:
+        times_s, values = self._history.trace(plot.probe, now_s)
+        values = values[:, :count]
+        if plot.is_noisy and len(values):
+            padded = np.pad(values, ((_SMOOTHED_SAMPLES - 1, 0), (0, 0)), "edge")
+            values = np.lib.stride_tricks.sliding_window_view(padded, _SMOOTHED_SAMPLES, 0).mean(-1)
+        if plot.is_angle:
+            values = broken_at_wraps(values)
+        height = _axes(canvas, x, y, w, h, plot.span or maps.span_of(values))
+        lefts, right = x + w - (w - _AXIS) * (now_s - times_s) / TRACE_S, x + w
+        for line, colour in reversed(list(enumerate(COLOURS[: values.shape[1]]))):
+            canvas.curve(lefts, height(values[:, line]), colour)
+            if plot.lines:
+                name = plot.lines.format(line + plot.first)
+                right -= canvas.text(right, y - 4, name, 9, colour, align=1) + 3
+        canvas.text(x + _AXIS + 2, y + h - 2, f"last {TRACE_S:g} s", 7, FAINT)

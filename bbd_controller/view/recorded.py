@@ -1,0 +1,139 @@
+"""A bag as frames, in one pass. They wait in a temporary file, so any one is quick to get."""
+
+import bisect
+import math
+import pickle
+import tempfile
+from array import array
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+from xml.etree.ElementTree import ParseError
+
+import numpy as np
+import zstandard
+
+from bbd_controller.core import conversions, images
+from bbd_controller.core.brain import Probed
+from bbd_controller.core.config import validate
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.robot import Wheeled
+from bbd_controller.core.signals import IMAGE_TOPIC, NS_PER_S
+from bbd_controller.core.things import THINGS, THINGS_TOPIC
+from bbd_controller.recording import cdr, manifest
+from bbd_controller.recording.bag import Bag
+from bbd_controller.recording.manifest import Run
+from bbd_controller.recording.replay import NO_OUTCOME, Replayer, read_outcome
+from bbd_controller.view.frames import SHOWN_TOPICS, Frame, History, Stage, plots_of, probed_names
+from bbd_controller.view.shapes import place_of
+from bbd_controller.view.skeleton import Skeleton
+from bbd_controller.world.urdf import describe
+
+_SHORTEST_S = 0.039  # Between two frames.
+_BYTES_PER_S = 250_000  # Of the temporary file. A large brain's frames come less often.
+_DESCRIPTION = "robot_description"
+_READERS = {
+    **{t: (t, conversions.SENSORS[t].type_name, conversions.SENSORS[t].read) for t in SHOWN_TOPICS},
+    manifest.PICTURES: (IMAGE_TOPIC, cdr.COMPRESSED, images.read_compressed),
+}
+
+
+def _text(data: bytes) -> str:
+    return str(getattr(cdr.decode(data, cdr.STRING), "data", ""))
+
+
+class Recorded:
+    """A frame has all that the bag holds up to its time, and the brain's state by replay."""
+
+    def __init__(
+        self,
+        bag: Bag,
+        run: Run,
+        replayer: Replayer,
+        tell: Callable[[str], None] = lambda _: None,
+        until_s: float = math.inf,
+    ) -> None:
+        self._bag, self._replayer, plots = bag, replayer, plots_of(replayer.brain)
+        self._names, self.history = probed_names(plots), History(plots)
+        self.times_s, self._ends = array("d"), array("q", [0])
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        self.close = self._file.close
+        self._frame, self._urdf, self._has_probes = Frame(), "", False
+        self._readings: dict[str, Any] = {}
+        self._undecoded: dict[str, bytes] = {}
+        self._outcome: dict[str, Any] = {}
+        prefix, now_s, due_s = run.manifest.topic(""), 0.0, 0.0
+        for topic, time_ns, data in bag.messages():
+            time_s = (time_ns - run.start_ns) / NS_PER_S
+            if time_s > now_s >= due_s and (self._undecoded or self._readings):
+                due_s = now_s + max(_SHORTEST_S, self._keep(now_s) / _BYTES_PER_S)
+                tell(f"{bag.path}: {now_s:,.0f} s read")
+                if now_s > until_s:
+                    break
+            now_s = max(now_s, time_s)
+            self._take(topic.name.removeprefix(prefix), data)
+        else:
+            self._keep(now_s)
+            replayer.finish(self._outcome)
+            if not self._outcome:
+                bag.complain(NO_OUTCOME)
+        title = f"{run.manifest.experiment} on {run.manifest.robot}, recorded"
+        self.stage = Stage(title, self._described(run), run.manifest.scenery, plots)
+
+    def _described(self, run: Run) -> str:
+        try:
+            urdf = self._urdf or describe(validate(run.manifest.config, Wheeled))
+            Skeleton(urdf)
+        except (UserError, ValueError, ParseError):
+            self._bag.complain("the robot's description is damaged, so the robot is not drawn")
+            return "<robot/>"
+        return urdf
+
+    def _take(self, name: str, data: bytes) -> None:
+        frame = self._frame
+        if name in _READERS:
+            self._undecoded[name] = data
+        elif name == manifest.TICKS and (tick := self._replayer.decode(data)):
+            self._has_probes = self._replayer.check(tick)  # Never a guess.
+            if tick.tuning is not None:
+                self._frame = replace(frame, tuning=tick.tuning)
+        elif name == THINGS_TOPIC:
+            self._frame = replace(frame, things=THINGS.read(_text(data)) or frame.things)
+        elif name == manifest.GATE_STATE:
+            self._frame = replace(frame, gate=conversions.GATE_STATE.read(_text(data)))
+        elif name == _DESCRIPTION:
+            self._urdf = _text(data)
+        elif name == manifest.OUTCOME:
+            self._outcome = read_outcome(data)
+
+    def _keep(self, time_s: float) -> int:
+        """Return how many bytes the frame took."""
+        for name, data in self._undecoded.items():
+            topic, type_name, read = _READERS[name]
+            try:
+                self._readings[topic] = read(cdr.decode(data, type_name))
+            except (AttributeError, UserError):
+                self._bag.complain(f"a message on {name} is damaged")
+        self._undecoded = {}
+        brain, probes = self._replayer.brain, {}
+        if self._has_probes and isinstance(brain, Probed):
+            values = brain.probes()
+            probes = {name: np.asarray(values[name], np.float32) for name in self._names}
+        is_lost = self._replayer.verdict.ticks and not self._has_probes
+        notice = "The brain's state is unknown here: it does not replay." if is_lost else ""
+        frame = replace(
+            self._frame, time_s=time_s, readings=self._readings, probes=probes, notice=notice
+        )
+        self.history.add(time_s, place_of(frame), probes)
+        size = self._file.write(zstandard.compress(pickle.dumps(frame), 1))
+        self.times_s.append(time_s)
+        self._ends.append(self._ends[-1] + size)
+        return size
+
+    def at(self, time_s: float) -> Frame:
+        """Return the last frame that is not later."""
+        index = max(bisect.bisect_right(self.times_s, time_s + 1e-6) - 1, 0)
+        self._file.seek(self._ends[index])
+        packed = self._file.read(self._ends[index + 1] - self._ends[index])
+        frame: Frame = pickle.loads(zstandard.decompress(packed))  # Our own, from `_keep`.
+        return frame

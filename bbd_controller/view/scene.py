@@ -1,0 +1,135 @@
+"""Shapes in viser's 3-D scene, and dragging them."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy.spatial.transform import Rotation
+
+from bbd_controller.core.things import Handle
+from bbd_controller.view.frames import Frame, Stage
+from bbd_controller.view.server import Server
+from bbd_controller.view.shapes import FLOOR_RGB, GRID_RGB, Outlook, Shaper, outlook
+from bbd_controller.view.skeleton import Solid
+from bbd_controller.view.wishes import Wish
+
+FIELD_OF_VIEW_RAD = 0.6
+_LEFT_ALONE_S = 2.0  # The eye stays put for this long after a drag.
+
+
+def eye_m(seen: Outlook, aspect: float) -> np.ndarray:
+    right_m, up_m, near_m = seen.corners_m.T
+    half_m = np.maximum(np.abs(right_m) / aspect, np.abs(up_m))
+    away_m = (near_m + 1.05 * half_m / np.tan(FIELD_OF_VIEW_RAD / 2)).max()
+    return np.asarray(seen.middle_m + away_m * seen.towards_eye)
+
+
+class Scene:
+    def __init__(self, server: Server, stage: Stage, ask: Callable[[Wish], None] | None) -> None:
+        """Without `ask`, nothing can be dragged."""
+        self._server, self._scene, self._ask = server, server.scene, ask
+        self._shaper = Shaper(stage)
+        self._nodes: dict[str, tuple[Any, Solid]] = {}
+        self._lines: dict[str, tuple[Any, np.ndarray]] = {}
+        self._handles: dict[str, Handle] = {}
+        self._grips_m: dict[int, np.ndarray] = {}  # By client: from a thing's centre to the grip.
+        self._dragged_s = -np.inf
+        self._outlook: Outlook | None = None
+        self._aimed: dict[int, Outlook] = {}
+        self.follows = True
+        self._scene.configure_default_lights(cast_shadow=False)
+        self._scene.add_grid(
+            "/floor",
+            infinite_grid=True,
+            cell_color=GRID_RGB,
+            section_color=(190, 190, 186),
+            plane_color=FLOOR_RGB,
+            plane_opacity=1.0,
+            fade_distance=60,
+            position=(0, 0, -0.002),
+        )
+        self._echoes = self._scene.add_point_cloud(
+            "/echoes", np.empty((0, 3)), (213, 94, 0), point_size=0.03, precision="float32"
+        )
+        server.initial_camera.fov = FIELD_OF_VIEW_RAD
+
+    def show(self, frame: Frame, trail_m: np.ndarray) -> None:
+        shapes = self._shaper.shapes(frame, trail_m)
+        self._handles = {f"handle/{each.name}": each for each in frame.things.handles}
+        for name, (node, _) in self._nodes.items():
+            node.visible = name in shapes.solids
+        for name, solid in shapes.solids.items():
+            self._place(name, solid)
+        for name, (ends_m, rgb, width_px) in shapes.lines.items():
+            if name not in self._lines:
+                node = self._scene.add_line_segments(
+                    f"/{name}", ends_m, rgb, thickness=width_px, thickness_units="screen"
+                )
+            elif not np.array_equal(self._lines[name][1], ends_m):
+                (node := self._lines[name][0]).points = ends_m.astype(np.float32)
+            else:
+                continue
+            node.visible, self._lines[name] = bool(len(ends_m)), (node, ends_m)
+        if len(shapes.echoes_m) or len(self._echoes.points):
+            self._echoes.points = shapes.echoes_m.astype(np.float32)
+        is_free = self.follows and time.monotonic() - self._dragged_s > _LEFT_ALONE_S
+        if self._outlook is None or is_free:
+            self._outlook = outlook(shapes, self._shaper.skeleton.is_wheeled, self._outlook)
+        self._aim(self._outlook)
+
+    def look_afresh(self) -> None:
+        self._outlook = None
+
+    def _aim(self, seen: Outlook) -> None:
+        clients = self._server.get_clients()
+        for number, client in clients.items():
+            if self._aimed.get(number) is not seen:
+                with client.atomic():
+                    client.camera.position = eye_m(seen, max(client.camera.aspect, 0.3))
+                    client.camera.look_at = seen.middle_m
+        self._aimed = dict.fromkeys(clients, seen)
+
+    def _place(self, name: str, solid: Solid) -> None:
+        node, before = self._nodes.get(name, (None, None))
+        if node is None or before is None or before[:3] != solid[:3]:
+            node, before = self._add(name, solid), None
+        if before is None or not np.array_equal(before.pose, solid.pose):
+            node.position = solid.pose[:3, 3]
+            node.wxyz = np.roll(Rotation.from_matrix(solid.pose[:3, :3]).as_quat(), 1)
+        self._nodes[name] = node, solid
+
+    def _add(self, name: str, solid: Solid) -> Any:
+        """It takes the place of any node of the same name."""
+        path, (width_m, _, height_m) = "/" + name.replace("/", " "), solid.size_m
+        red, green, blue = (round(255 * min(max(part, 0), 1)) for part in solid.colour)
+        style: dict[str, Any] = {"color": (red, green, blue), "position": solid.pose[:3, 3]}
+        node: Any
+        if solid.shape == "box":
+            node = self._scene.add_box(path, dimensions=solid.size_m, **style)
+        elif solid.shape == "cylinder":
+            node = self._scene.add_cylinder(path, width_m / 2, height_m, **style)
+        else:
+            node = self._scene.add_icosphere(path, width_m / 2, **style)
+        if self._ask and name in self._handles:
+            node.on_drag(partial(self._on_drag, name))
+        return node
+
+    async def _on_drag(self, name: str, event: Any) -> None:
+        """A coroutine, so that viser calls it in the order of the events."""
+        if not (self._ask and (handle := self._handles.get(name))):
+            return
+        self._dragged_s = time.monotonic()
+        if event.phase == "start":
+            self._grips_m[event.client_id] = np.subtract(event.start_position, handle.centre_m)
+        grip_m = self._grips_m.get(event.client_id, np.zeros(3))
+        pointer_m = np.array(event.end_position)
+        if handle.z_m is None:  # Along the line of sight, to the height at which it was taken.
+            from_m = event.client.camera.position
+            down_m, fall_m = from_m[2] - pointer_m[2], from_m[2] - handle.centre_m[2] - grip_m[2]
+            if down_m * fall_m <= 0:  # Above the horizon.
+                return
+            pointer_m = from_m + (pointer_m - from_m) * fall_m / down_m
+        x_m, y_m, z_m = (pointer_m - grip_m).tolist()
+        self._ask(Wish("move", handle.name, place_m=(x_m, y_m, z_m)))

@@ -1,0 +1,140 @@
+"""A frame as solids and lines in space, and where to look at them from."""
+
+import itertools
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from bbd_controller.core.conversions import SCAN_FRAME
+from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, SCAN_TOPIC
+from bbd_controller.core.things import Handle
+from bbd_controller.view.frames import Frame, Stage
+from bbd_controller.view.skeleton import Skeleton, Solid, placed
+
+FLOOR_RGB, GRID_RGB = (246, 246, 243), (218, 218, 214)
+_WALL_M, _WALL_HEIGHT_M, _WALL_COLOUR = 0.04, 0.12, (0.62, 0.62, 0.64)
+_TRAIL_SEGMENTS = 1000
+_FARTHEST_M = 1e6
+
+
+class Lines(NamedTuple):
+    ends_m: np.ndarray  # (segments, 2, 3)
+    rgb: tuple[int, int, int]
+    width_px: float
+
+
+class Shapes(NamedTuple):
+    solids: dict[str, Solid]  # Named robot/, wall/, fixed/ or handle/, and then for what they are.
+    lines: dict[str, Lines]
+    echoes_m: np.ndarray  # (points, 3)
+
+
+def place_of(frame: Frame) -> tuple[float, float] | None:
+    pose = frame.readings.get(ODOMETRY_TOPIC)
+    is_known = pose and all(abs(value) < _FARTHEST_M for value in pose[:3])
+    return (pose[0], pose[1]) if pose and is_known else None
+
+
+def _thing(handle: Handle) -> Solid:
+    is_diamond = handle.shape == "diamond"
+    side_m = handle.size_m / math.sqrt(2) if is_diamond else handle.size_m
+    size_m = side_m, side_m / 3 if is_diamond else side_m, side_m
+    pose = placed(handle.centre_m, (0, is_diamond * math.pi / 4, handle.yaw_rad))
+    return Solid("sphere" if handle.shape == "ball" else "box", size_m, handle.colour, pose)
+
+
+def _path(points_m: np.ndarray) -> np.ndarray:
+    lifted_m = np.column_stack([points_m, np.full(len(points_m), 0.003)])
+    return np.stack([lifted_m[:-1], lifted_m[1:]], axis=1)
+
+
+class Shaper:
+    def __init__(self, stage: Stage) -> None:
+        self._scenery, self.skeleton = stage.scenery, Skeleton(stage.urdf)
+        self._lidar = self.skeleton.mount(SCAN_FRAME)
+        self._walls = {}
+        corners_m = stage.scenery.walls_m if stage.scenery else []
+        for number, ((x0, y0), (x1, y1)) in enumerate(itertools.pairwise(corners_m)):
+            middle_m = (x0 + x1) / 2, (y0 + y1) / 2, _WALL_HEIGHT_M / 2
+            pose = placed(middle_m, (0, 0, math.atan2(y1 - y0, x1 - x0)))
+            size_m = math.hypot(x1 - x0, y1 - y0) + _WALL_M, _WALL_M, _WALL_HEIGHT_M
+            self._walls[f"wall/{number}"] = Solid("box", size_m, _WALL_COLOUR, pose)
+
+    def shapes(self, frame: Frame, trail_m: np.ndarray) -> Shapes:
+        things, base = frame.things, np.eye(4)
+        if place_m := place_of(frame):
+            base = placed((*place_m, 0), (0, 0, frame.readings[ODOMETRY_TOPIC].heading_rad))
+        robot = self.skeleton.solids(base, frame.readings.get(JOINTS_TOPIC, {}))
+        solids = self._walls | {f"robot/{name}": solid for name, solid in robot.items()}
+        for kind, handles in (("handle", things.handles), ("fixed", things.fixed)):
+            for each in handles:
+                if all(abs(n) < _FARTHEST_M for n in (*each.centre_m, each.size_m, each.yaw_rad)):
+                    solids[f"{kind}/{each.name}"] = _thing(each)
+        stride = len(trail_m) // _TRAIL_SEGMENTS + 1
+        trail = _path(np.vstack([trail_m[::stride], trail_m[-1:]]))
+        lines = {"trail": Lines(trail, (0, 114, 178), 2.5)}
+        for is_lit, rgb, width_px in ((False, (170, 170, 170), 1.2), (True, (230, 159, 0), 2.5)):
+            ends_m = np.array([beam[:2] for beam in things.beams if beam.is_lit == is_lit])
+            lines[f"beams {is_lit}"] = Lines(ends_m.reshape(-1, 2, 3), rgb, width_px)
+        if (scenery := self._scenery) and (goal := things.goal or scenery.goal_m):
+            ring = scenery.goal_radius_m * np.exp(1j * np.linspace(0, math.tau, 49))
+            centre_m = goal.centre_m[:2] if isinstance(goal, Handle) else goal
+            points_m = np.column_stack([ring.real, ring.imag]) + centre_m
+            lines["goal"] = Lines(_path(points_m), (213, 94, 0), 1.5)
+        return Shapes(solids, lines, self._echoes_m(frame, base))
+
+    def _echoes_m(self, frame: Frame, base: np.ndarray) -> np.ndarray:
+        """Only where the walls are unknown, as on a real robot."""
+        scan = frame.readings.get(SCAN_TOPIC)
+        if scan is None or self._walls:
+            return np.empty((0, 3))
+        (rays,) = np.nonzero((scan.ranges_m > scan.min_m) & (scan.ranges_m < scan.max_m))
+        echoes = scan.ranges_m[rays] * np.exp(1j * (scan.first_rad + scan.step_rad * rays))
+        pose = base @ self._lidar
+        return np.asarray(
+            np.column_stack([echoes.real, echoes.imag]) @ pose[:3, :2].T + pose[:3, 3]
+        )
+
+
+class Outlook(NamedTuple):
+    """A box that holds what there is to see, and the direction from it to the eye."""
+
+    low_m: np.ndarray
+    high_m: np.ndarray
+    towards_eye: np.ndarray
+
+    @property
+    def axes(self) -> np.ndarray:
+        """Return the eye's right, its up, and the direction towards it."""
+        right = np.cross((0, 0, 1), self.towards_eye)
+        right /= np.linalg.norm(right)
+        return np.array([right, np.cross(self.towards_eye, right), self.towards_eye])
+
+    @property
+    def middle_m(self) -> np.ndarray:
+        return np.asarray((self.low_m + self.high_m) / 2)
+
+    @property
+    def corners_m(self) -> np.ndarray:
+        """Return the box's corners from its middle, along `axes`."""
+        corners_m = np.array(list(itertools.product(*zip(self.low_m, self.high_m, strict=True))))
+        return np.asarray((corners_m - self.middle_m) @ self.axes.T)
+
+
+def outlook(shapes: Shapes, is_wheeled: bool, before: Outlook | None = None) -> Outlook:
+    """Return `before` itself if all is still in its box."""
+    points_m = [np.zeros((int(not shapes.solids), 3))]
+    for solid in shapes.solids.values():
+        half_m = np.abs(solid.pose[:3, :3]) @ solid.size_m / 2
+        points_m += [solid.pose[:3, 3] - half_m, solid.pose[:3, 3] + half_m]
+    points_m += [each.ends_m[:, 1] for name, each in shapes.lines.items() if name != "trail"]
+    low_m, high_m = np.vstack(points_m).min(axis=0), np.vstack(points_m).max(axis=0)
+    if before and (before.low_m <= low_m + 0.05).all() and (high_m - 0.05 <= before.high_m).all():
+        return before
+    is_tall = high_m[2] > 1 and high_m[2] > (high_m - low_m)[1]
+    room_m = 0.0 if "wall/0" in shapes.solids else 1.0 if is_wheeled else 0.12
+    margin_m = np.array([room_m, 0.3 if is_tall else room_m, 0])
+    high_m[2] += 0.25 * high_m[2] * is_tall
+    eye = (0, -1, 0.15) if is_tall else (0, -1, 1.5) if is_wheeled else (1, -0.6, 0.4)
+    return Outlook(low_m - margin_m, high_m + margin_m, np.divide(eye, np.linalg.norm(eye)))

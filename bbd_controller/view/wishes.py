@@ -1,0 +1,18 @@
+"""What the view's user may ask of a simulation."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from bbd_controller.core.conversions import _Json
+from bbd_controller.core.things import Point
+
+
+@dataclass(frozen=True)
+class Wish:
+    kind: Literal["stop", "resume", "pause", "speed", "move", "tune"]
+    name: str = ""  # Of a handle, or of a key of the tuning.
+    value: bool | int | float | str = 0  # A speed of 0 is as fast as possible.
+    place_m: Point = (0.0, 0.0, 0.0)
+
+
+WISH = _Json(Wish)
