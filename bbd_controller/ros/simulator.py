@@ -137,6 +137,8 @@ class _Simulator:
 
     def _awaited(self) -> str:
         """Return who has yet to answer this tick."""
+        if self._wishes and not self._simulation.tick and not self._wishes.get_publisher_count():
+            return "view"
         if self._simulation.sound is not None:
             return "hearing"
         if self._request is None or self._command is None:
@@ -144,8 +146,6 @@ class _Simulator:
         _, effectors = conversions.part_joints(self._request.effectors)
         if (effectors and self._effectors is None) or (self._has_joints and self._joints is None):
             return "safety gate"
-        if self._wishes and not self._simulation.tick and not self._wishes.get_publisher_count():
-            return "view"
         return (
             "recorder" if self._recording and self._recorded_ns != self._simulation.now_ns else ""
         )
@@ -176,14 +176,16 @@ class _Simulator:
 
     def _chase_answer(self) -> None:
         waited_s = time.monotonic() - self._asked_s
-        if self._paused and not self._simulation.tick and not self._awaited():
-            self._publish()  # The view may have come too late to hear it.
+        if self._paused and not self._simulation.tick and waited_s > 1 and not self._awaited():
+            self._asked_s = time.monotonic()
+            self._publish()  # Or a view that missed the first readings would have none to show.
         if waited_s < _ASK_AGAIN_S or not (silent := self._awaited()):
             return
         patient = silent == "recorder" or not self._simulation.tick
         if waited_s > (_PATIENCE_S if patient else _ANSWER_S):
             raise Failure(f"the {silent} has not answered for {waited_s:.0f} s; the run is aborted")
-        self._publish()
+        if silent != "view":  # The others' answers would only pile up at the recorder.
+            self._publish()
 
     def close(self) -> None:
         self._reporter.conclude(self._simulation.finish())

@@ -67,13 +67,18 @@ class _Painter:
         self._canvas.hull(np.vstack(ends), _shade(solid, 0.85), _shade(solid, 0.6))
         self._canvas.hull(ends[int(solid.pose[:3, 2] @ self._axes[2] > 0)], _shade(solid, 1))
 
+    def _nearness(self, solid: Solid) -> float:
+        if self._axes[2, 2] > 0.7:  # From above, what is highest hides the rest.
+            return float(solid.pose[2, 3] + np.abs(solid.pose[2, :3]) @ solid.size_m / 2)
+        return float(solid.pose[:3, 3] @ self._axes[2])
+
     def paint(self, shapes: Shapes) -> None:
         self._floor()
         for ends_m, rgb, width_px in shapes.lines.values():
             self._canvas.lines(self._flat(ends_m), rgb, 0.7 * width_px)
         for x, y in self._flat(shapes.echoes_m):
             self._canvas.dot(x, y, 1.2, (213, 94, 0))
-        for solid in sorted(shapes.solids.values(), key=lambda s: s.pose[:3, 3] @ self._axes[2]):
+        for solid in sorted(shapes.solids.values(), key=self._nearness):
             self._solid(solid)
 
 

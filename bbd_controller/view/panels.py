@@ -26,6 +26,7 @@ class _Tile(NamedTuple):
     width: float
     height: float
     draw: Callable[[Canvas, float, float, float, float], None]  # Left, top, width and height.
+    colour: str = INK
 
 
 def _share(count: int) -> float:
@@ -47,7 +48,7 @@ def _axes(
     canvas.hull([(x + _AXIS, y), (x + w, y), (x + w, y + h), (x + _AXIS, y + h)], _PAPER)
     for value, at in ((high, y + 7), (low, y + h)):
         digits = f"{value:.2g}" if abs(value) < 10 else f"{value:.3g}"
-        canvas.text(x + _AXIS - 2, at, digits, 8, FAINT, align=1)
+        canvas.text(x + _AXIS - 2, at, digits, 8 if len(digits) < 6 else 6.5, FAINT, align=1)
 
     def height(values: np.ndarray) -> np.ndarray:
         return np.asarray(y + h - 1 - (h - 2) * (np.clip(values, low, high) - low) / (high - low))
@@ -69,6 +70,8 @@ def _draw_phases(
     points = np.exp(1j * phases_rad[known])
     if len(known):
         canvas.lines([at(np.array([0, points.mean()]))], INK, 1.5)
+    if is_few:  # Each on a ring of its own, so that none hides one that it keeps time with.
+        points = points * (1 - known * min(0.17, 0.6 / len(phases_rad)))
     for unit, (left, top) in zip(known[:1000].tolist(), at(points).tolist(), strict=False):
         colour = COLOURS[unit % len(COLOURS)] if is_few else BLUE
         canvas.dot(left, top, 7 if is_few else 2, colour)
@@ -91,7 +94,7 @@ class Panels:
         canvas = Canvas(WIDTH, max(bottom, 1), scale)
         for tile, x, y in spots:
             size = min(10, max(7, 1.7 * tile.width / max(len(tile.title), 1)))
-            canvas.text(x, y - 4, tile.title, size)
+            canvas.text(x, y - 4, tile.title, size, tile.colour)
             tile.draw(canvas, x, y, tile.width, tile.height)
         return canvas.pixels
 
@@ -103,6 +106,8 @@ class Panels:
         flat = [p for p in plots if p.kind != "trace" and not maps.is_curve(p, probes)]
         count = sum(probes[plot.probe].ndim == 2 for plot in flat)
         across = 2 if count <= 4 else 3 if count <= 9 else 5
+        traces = sum(plot.kind == "trace" for plot in plots)
+        is_crowded = traces + math.ceil(len(flat) / across) > 6
         for plot in plots:
             values = probes[plot.probe]
             if plot in flat:
@@ -111,11 +116,16 @@ class Panels:
                 yield _picture(plot.label, rgb, width, min(width, 120))
             elif plot.kind == "trace":
                 draw = partial(self._draw_trace, plot, frame.time_s, values.size)
-                yield _Tile(plot.label, WIDTH, 58, draw)
+                is_small = is_crowded and not plot.lines
+                yield _Tile(plot.label, _share(1 + is_small), 36 if is_small else 56, draw)
             elif plot.kind == "phases":
-                yield _Tile(plot.label, WIDTH, 110, partial(_draw_phases, plot, values.ravel()))
+                yield _Tile(plot.label, WIDTH, 120, partial(_draw_phases, plot, values.ravel()))
             else:
                 yield _Tile(plot.label, WIDTH, 48, partial(self._draw_curve, plot, probes))
+        if traces:
+            yield _Tile(
+                f"Traces show the last {TRACE_S:g} s.", WIDTH, -_GAP, lambda *_: None, FAINT
+            )
 
     def _span(self, plot: Plot, probes: Signals) -> tuple[float, float]:
         """Unless it is declared, a map's scale only widens, so that a colour keeps its meaning."""
@@ -169,4 +179,3 @@ class Panels:
             if plot.lines:
                 name = plot.lines.format(line + plot.first)
                 right -= canvas.text(right, y - 4, name, 9, colour, align=1) + 3
-        canvas.text(x + _AXIS + 2, y + h - 2, f"last {TRACE_S:g} s", 7, FAINT)

@@ -37,7 +37,7 @@ class Scene:
         self._grips_m: dict[int, np.ndarray] = {}  # By client: from a thing's centre to the grip.
         self._dragged_s = -np.inf
         self._outlook: Outlook | None = None
-        self._aimed: dict[int, Outlook] = {}
+        self._aimed: dict[int, tuple[Outlook, float]] = {}  # By client, with its aspect.
         self.follows = True
         self._scene.configure_default_lights(cast_shadow=False)
         self._scene.add_grid(
@@ -83,13 +83,15 @@ class Scene:
         self._outlook = None
 
     def _aim(self, seen: Outlook) -> None:
-        clients = self._server.get_clients()
-        for number, client in clients.items():
-            if self._aimed.get(number) is not seen:
+        before, self._aimed = self._aimed, {}
+        for number, client in self._server.get_clients().items():
+            aspect = round(max(client.camera.aspect, 0.3), 1)
+            was_seen, was_aspect = before.get(number, (None, aspect))
+            self._aimed[number] = seen, aspect
+            if was_seen is not seen or (self.follows and aspect != was_aspect):
                 with client.atomic():
-                    client.camera.position = eye_m(seen, max(client.camera.aspect, 0.3))
+                    client.camera.position = eye_m(seen, aspect)
                     client.camera.look_at = seen.middle_m
-        self._aimed = dict.fromkeys(clients, seen)
 
     def _place(self, name: str, solid: Solid) -> None:
         node, before = self._nodes.get(name, (None, None))

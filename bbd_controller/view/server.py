@@ -2,6 +2,7 @@
 
 import io
 import ipaddress
+import logging
 import socket
 from contextlib import redirect_stdout
 from typing import Any
@@ -30,6 +31,8 @@ def is_our_page(origin: str | None, host: str, address: Address) -> bool:
 class Server(viser.ViserServer):
     def __init__(self, address: Address, label: str) -> None:
         require_view(address)
+        # Browsers open connections that they never use, and each would print a traceback.
+        logging.getLogger("websockets.server").addFilter(lambda it: "handshake" not in it.msg)
         with redirect_stdout(io.StringIO()):  # Its banner would spoil --json.
             super().__init__(*address, label=label, verbose=False)
         if self.get_port() != address.port:

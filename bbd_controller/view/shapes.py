@@ -74,7 +74,7 @@ class Shaper:
         stride = len(trail_m) // _TRAIL_SEGMENTS + 1
         trail = _path(np.vstack([trail_m[::stride], trail_m[-1:]]))
         lines = {"trail": Lines(trail, (0, 114, 178), 2.5)}
-        for is_lit, rgb, width_px in ((False, (170, 170, 170), 1.2), (True, (230, 159, 0), 2.5)):
+        for is_lit, rgb, width_px in ((False, (110, 110, 110), 1.5), (True, (230, 159, 0), 2.5)):
             ends_m = np.array([beam[:2] for beam in things.beams if beam.is_lit == is_lit])
             lines[f"beams {is_lit}"] = Lines(ends_m.reshape(-1, 2, 3), rgb, width_px)
         if (scenery := self._scenery) and (goal := things.goal or scenery.goal_m):
