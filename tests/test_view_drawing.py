@@ -17,6 +17,7 @@ from bbd_controller.cli.viewing import open_recorded
 from bbd_controller.core import nao
 from bbd_controller.core.brain import Plot
 from bbd_controller.core.files import share_dir
+from bbd_controller.core.signals import STILL
 from bbd_controller.experiments.in_process import InProcessRun
 from bbd_controller.experiments.setup import configure
 from bbd_controller.experiments.simulation import Simulation
@@ -97,7 +98,7 @@ def test_moved_thing_changes_what_the_robot_senses(name, tmp_path):
         simulation = Simulation(setup := configure(name), 1, folder)
         world = simulation.world
         for _ in range(20):
-            world.advance((0.0, 0.0), False)
+            world.advance(STILL, False)
             x_m, y_m, heading_rad, _ = world.sense()["odom"]
         handle = world.handles()[0]
         place_m = x_m + ahead_m * math.cos(heading_rad), y_m + ahead_m * math.sin(heading_rad), 1.0
@@ -111,7 +112,7 @@ def test_moved_thing_changes_what_the_robot_senses(name, tmp_path):
         assert simulation.handling.moves == 1
         assert world.handles()[0].x_m == pytest.approx(place_m[0], abs=1e-5)
         for _ in range(20):
-            world.advance((0.0, 0.0), False)
+            world.advance(STILL, False)
             readings = world.sense()
         simulation.finish()
         return np.asarray(readings[setup.sensors[0]], float)
