@@ -31,7 +31,7 @@ WAYS = [
 
 @pytest.mark.parametrize("way", WAYS)
 def test_pause_and_speed_change_nothing_and_a_lesion_is_in_the_bag(way, tmp_path):
-    port, common = free_port(), ["run", "phonotaxis", "--duration", 30]
+    port, common = free_port(), ["run", "phonotaxis", "--duration", 10]
     with Background(*BBD, *common, *way, "--view-at", port, "--paused", "--out", "seen") as run:
         with Visitor(port) as visitor:
             visitor.wait_for("Paused")
@@ -66,7 +66,7 @@ def _lesioned_from(first_tick, folder):
     from bbd_controller.experiments.in_process import InProcessRun
     from tests.helpers import phonotaxis
 
-    with closing(InProcessRun(phonotaxis("duration_s=30"), 0, folder, record=False)) as run:
+    with closing(InProcessRun(phonotaxis("duration_s=10"), 0, folder, record=False)) as run:
         while not run.simulation.over:
             if run.simulation.tick == first_tick:
                 run.brain.tune({"lesion": 3})

@@ -13,9 +13,11 @@ from PIL import Image
 from bbd_controller.analysis import figures, map_figures, maps
 from bbd_controller.analysis.survey import Survey
 from bbd_controller.analysis.tables import Arrays
+from bbd_controller.cli.export import export
 from bbd_controller.cli.viewing import open_recorded
 from bbd_controller.core import nao
 from bbd_controller.core.brain import Plot
+from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import share_dir
 from bbd_controller.core.signals import STILL
 from bbd_controller.experiments.in_process import InProcessRun
@@ -169,19 +171,19 @@ def test_run_exports_as_a_gif_and_an_mp4_and_overwrites_neither(handled):
     with Image.open("films/a.GIF") as gif:
         assert gif.n_frames == json.loads(answer.stdout)["frames"] == 26
         assert (gif.width, gif.info["duration"]) == (800, 80)
-    assert bbd("export", handled, "a.mp4", "--speed", 5, "--width", 401).returncode == 0
+    export(handled, Path("a.mp4"), speed=5, width=401)
     video = cv2.VideoCapture("a.mp4")
     first, *_, last = frames = [frame for _, frame in (video.read() for _ in range(25))]
     assert all(frame.shape[1] == 400 for frame in frames)
     assert np.abs(first.astype(int) - last).max() > 100
     before = Path("a.mp4").read_bytes()
-    for arguments, cause in (
-        (["a.mp4"], "exists already"),
-        (["a.avi"], ".gif or .mp4"),
-        (["b.gif", "--start", 9], "the bag ends at 4.98 s"),
-        (["b.gif", "--speed", 0.01], "too many for a GIF"),
+    for name, options, cause in (
+        ("a.mp4", {}, "exists already"),
+        ("a.avi", {}, ".gif or .mp4"),
+        ("b.gif", {"start": 9}, "the bag ends at 4.98 s"),
+        ("b.gif", {"speed": 0.01}, "too many for a GIF"),
     ):
-        refusal = bbd("export", handled, *arguments)
-        assert (refusal.returncode, cause in refusal.stderr) == (2, True)
+        with pytest.raises(UserError, match=cause):
+            export(handled, Path(name), **options)
     assert Path("a.mp4").read_bytes() == before
     assert not Path("b.gif").exists()

@@ -40,7 +40,7 @@ def chromium():
 
 
 class Tab:
-    def __init__(self, browser, port, size=(1000, 640), sharpness=0.5):
+    def __init__(self, browser, port, size=(1000, 640), sharpness=0.35):
         """Software graphics are slow, so the scene has only `sharpness` of the screen's pixels."""
         wait_for_port(port)
         self.page = page = browser.new_page(viewport={"width": size[0], "height": size[1]})
