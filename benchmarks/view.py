@@ -64,7 +64,9 @@ def _browse(port: int, orders: Connection) -> None:
 def _node(graph: Graph, name: str) -> Iterator[None]:
     """In our own session, as under `bbd run`: Linux weighs priorities only within one."""
     environment = {**os.environ, PARENT_VARIABLE: str(os.getpid())}
-    with subprocess.Popen(node_command(graph, name), env=environment, stderr=subprocess.PIPE) as node:
+    with subprocess.Popen(
+        node_command(graph, name), env=environment, stderr=subprocess.PIPE
+    ) as node:
         try:
             assert node.stderr
             assert any(b"started" in line for line in node.stderr), f"the {name} did not start"

@@ -91,7 +91,7 @@ class Beside:
             else:
                 self.is_up = True
                 self._frames.put(self._frame())
-        if not is_alive and self._process.exitcode not in (-signal.SIGTERM, -signal.SIGHUP):
+        if not is_alive:
             raise Failure("the view has ended, so the run was ended too")
 
     def _frame(self) -> Frame:

@@ -1,5 +1,6 @@
 """The view of a run in progress."""
 
+import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -10,6 +11,7 @@ from bbd_controller.view.shapes import place_of
 from bbd_controller.view.wishes import Wish
 
 Ask = Callable[[Wish], None]  # Is called from viser's thread, and must return at once.
+_HANDS_OFF_S = 0.7  # After a change, before a control is set to what the brain has.
 _LARGE_STOP = (
     "<style>div:has(> #stop-follows) + div button {height: 72px !important; font-size: 28px}"
     '</style><i id="stop-follows"></i>'
@@ -51,12 +53,19 @@ class Steering(Watching):
         on_user(pause.on_update, lambda: ask(Wish("pause", value=pause.value)))
         add_speeds(gui, speed, lambda chosen: ask(Wish("speed", value=chosen)), 0.0)
         self._setters: dict[str, Callable[[Any], None]] = {}
-        self._told: tuple[Mapping[str, Any], str] = {}, ""
+        self._tuning: Mapping[str, Any] = {}
+        self._unsure: set[str] = set()
+        self._tuned_s = 0.0
         if stage.knobs:
             with gui.add_folder("Tuning"):
                 for knob in sorted(stage.knobs, key=lambda knob: bool(knob.choices)):
                     add = self._add_choices if knob.choices else self._add_knob
                     self._setters[knob.key] = add(gui, knob)
+
+    def _tune(self, key: str, value: Any) -> None:
+        self._tuned_s = time.monotonic()
+        self._unsure.add(key)
+        self._ask(Wish("tune", key, value))
 
     def _add_knob(self, gui: Any, knob: Knob) -> Callable[[Any], None]:
         label, kind = knob.key.replace("_", " "), type(knob.value)
@@ -72,7 +81,9 @@ class Steering(Watching):
                 control = gui.add_number(label, knob.value, hint=knob.hint, **limits)
         else:
             control, kind = gui.add_text(label, str(knob.value), hint=knob.hint), str
-        on_user(control.on_update, lambda: self._ask(Wish("tune", knob.key, kind(control.value))))
+        # Half-typed text would only be refused.
+        listen = gui.add_button(f"Set {label}").on_click if kind is str else control.on_update
+        on_user(listen, lambda: self._tune(knob.key, kind(control.value)))
         return lambda value: setattr(control, "value", kind(value))
 
     def _add_choices(self, gui: Any, knob: Knob) -> Callable[[Any], None]:
@@ -81,7 +92,7 @@ class Steering(Watching):
 
         def ask() -> None:
             chosen = [name for name, box in boxes.items() if box.value]
-            self._ask(Wish("tune", knob.key, ",".join(chosen)))
+            self._tune(knob.key, ",".join(chosen))
 
         def tick_off(value: str) -> None:
             for name, box in boxes.items():
@@ -95,9 +106,10 @@ class Steering(Watching):
     def show(self, frame: Frame) -> None:
         self._page.paused = self._pause.value
         self._resume.disabled = frame.gate is None or frame.gate.armed
-        (tuning, notice), self._told = self._told, (frame.tuning, frame.notice)
-        for key in self._setters.keys() & frame.tuning.keys():
-            # After a refusal too, so that no control shows a value that the brain has not taken.
-            if frame.tuning[key] != tuning.get(key) or frame.notice not in ("", notice):
+        before, self._tuning = self._tuning, frame.tuning
+        self._unsure.update(key for key, value in frame.tuning.items() if value != before.get(key))
+        if time.monotonic() - self._tuned_s > _HANDS_OFF_S:  # A refused value does not stay.
+            for key in self._unsure & self._setters.keys():
+                self._unsure.discard(key)
                 self._setters[key](frame.tuning[key])
         super().show(frame)

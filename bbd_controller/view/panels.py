@@ -18,7 +18,7 @@ WIDTH = 300
 _GAP, _TITLE, _AXIS = 6, 16, 30
 _PAPER, _RULE = "#F4F4F2", "#CCCCCC"
 _SMOOTHED_SAMPLES = 9
-_MOST_BARS = 32
+_MOST_BARS = 16
 
 
 class _Tile(NamedTuple):
@@ -128,12 +128,12 @@ class Panels:
             )
 
     def _span(self, plot: Plot, probes: Signals) -> tuple[float, float]:
-        """Unless it is declared, a map's scale only widens, so that a colour keeps its meaning."""
+        """Unless it is declared, a map's scale only widens from 0, so a colour keeps its meaning."""
         if plot.span:
             return plot.span
         values = maps.shown(plot, probes)
         if (finite := values[np.abs(values) < 1e30]).size:
-            low, high = self._seen.get(plot, (math.inf, -math.inf))
+            low, high = self._seen.get(plot, (0, 0))
             self._seen[plot] = min(low, finite.min()), max(high, finite.max())
         return maps.span_of(np.array(self._seen.get(plot, ())))
 
@@ -178,4 +178,7 @@ class Panels:
             canvas.curve(lefts, height(values[:, line]), colour)
             if plot.lines:
                 name = plot.lines.format(line + plot.first)
+                name = (
+                    name.rpartition(" ")[2] if line and "$" not in name else name
+                )  # As in "unit 1 2 3".
                 right -= canvas.text(right, y - 4, name, 9, colour, align=1) + 3
