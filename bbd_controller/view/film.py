@@ -24,6 +24,7 @@ _ROUND = np.exp(1j * np.linspace(0, math.tau, 24, endpoint=False))
 _DISC = np.column_stack([_ROUND.real, _ROUND.imag]) / 2
 _SQUARE = np.array(list(itertools.product((-0.5, 0.5), repeat=2)))
 _MOST_GRID_LINES = 40
+_GIF_COLOURS = 96
 
 
 def _shade(solid: Solid, light: float) -> tuple[int, ...]:
@@ -123,7 +124,7 @@ def write_film(path: Path, frames: Iterator[np.ndarray]) -> None:
     if path.suffix.lower() == ".gif":
         octree = Image.Quantize.FASTOCTREE
         head, *rest = (
-            Image.fromarray(each).quantize(method=octree)
+            Image.fromarray(each).quantize(_GIF_COLOURS, octree)
             for each in itertools.chain([first], frames)
         )
         head.save(path, save_all=True, append_images=rest, duration=1000 / rate, loop=0)

@@ -121,6 +121,8 @@ class History:
 def gate_words(gate: GateState | None) -> str:
     if gate is None:
         return "The gate is not heard."
+    if gate.armed and gate.is_preparing:
+        return "Getting up."
     if gate.armed:
         return f"Held back: {gate.reason}." if gate.reason else "Running."
     return f"Stopped: {gate.reason}."

@@ -16,7 +16,7 @@ from bbd_controller.view.frames import TRACE_S, Frame, History
 
 WIDTH = 300
 _GAP, _TITLE, _AXIS = 6, 16, 30
-_PAPER, _RULE = "#F4F4F2", "#CCCCCC"
+_PAPER, _RULE = "#EEEEEB", "#CCCCCC"
 _SMOOTHED_SAMPLES = 9
 _MOST_BARS = 16
 

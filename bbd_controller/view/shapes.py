@@ -12,7 +12,7 @@ from bbd_controller.core.things import Handle
 from bbd_controller.view.frames import Frame, Stage
 from bbd_controller.view.skeleton import Skeleton, Solid, placed
 
-FLOOR_RGB, GRID_RGB = (246, 246, 243), (218, 218, 214)
+FLOOR_RGB, GRID_RGB = (238, 238, 235), (214, 214, 210)
 _WALL_M, _WALL_HEIGHT_M, _WALL_COLOUR = 0.04, 0.12, (0.62, 0.62, 0.64)
 _TRAIL_SEGMENTS = 1000
 _FARTHEST_M = 1e6
