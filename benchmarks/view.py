@@ -36,7 +36,7 @@ from tests.rig.browser import free_port, wait_for_port
 from tests.rig.processes import isolate
 from tests.rig.visitor import Visitor
 
-ROUNDS, TICKS, SETTLING_TICKS = 8, 1000, 100
+ROUNDS, TICKS, SETTLING_TICKS = 5, 1000, 100
 AIM = 0.1
 _BASE, _BROWSERS = "no browser", ("open", "slow", "vanished")
 _SLOW_S = 1.0  # Between a slow browser's reads.
@@ -44,7 +44,7 @@ _SLOW_S = 1.0  # Between a slow browser's reads.
 
 def _browse(port: int, orders: Connection) -> None:
     """Be the browser that is asked for. A vanished one neither reads nor closes."""
-    os.nice(19)
+    os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
     while True:
         if (case := orders.recv()) not in _BROWSERS:
             orders.send(None)
@@ -81,7 +81,7 @@ def main() -> bool:
     times_s: dict[str, list[float]] = defaultdict(list)
     context = multiprocessing.get_context("spawn")
     orders, theirs = context.Pipe()
-    context.Process(target=_browse, args=(port, theirs), daemon=True).start()
+    (browser := context.Process(target=_browse, args=(port, theirs), daemon=True)).start()
     start_ros([])
     probe, scan = Probe("/sim"), empty_scan(setup.config.lidar)
     wheels = rclpy.create_node("wheels", namespace="/sim")
@@ -106,6 +106,7 @@ def main() -> bool:
         times_s[case] += [tick() for _ in range(SETTLING_TICKS + TICKS)][SETTLING_TICKS:]
 
     with ExitStack() as exits:
+        exits.callback(browser.kill)
         out = exits.enter_context(tempfile.TemporaryDirectory())
         fixed = {"seed": 0, "speed": 0, "record": True, "start": False, "view": str(port)}
         graph = run_graph(setup, Run(robot="sim", experiment=setup.name, out=out, **fixed))

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import queue
 import signal
+import sys
 import time
 from contextlib import suppress
 from copy import deepcopy
@@ -32,6 +33,8 @@ def give_way() -> None:
         with suppress(OSError):  # It has ended, or is lower already.
             if os.getpriority(os.PRIO_PROCESS, thread) < _NICENESS:
                 os.setpriority(os.PRIO_PROCESS, thread, _NICENESS)
+            if sys.platform == "linux":  # Waking up then never interrupts another process.
+                os.sched_setscheduler(thread, os.SCHED_BATCH, os.sched_param(0))
 
 
 def _serve(

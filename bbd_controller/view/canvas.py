@@ -47,8 +47,9 @@ class Canvas:
 
     def __init__(self, width: float, height: float, scale: float, colour: Colour = "white") -> None:
         self._scale = scale
-        size = round(width * scale), round(height * scale)
-        self.pixels = np.array(Image.new("RGB", size, _rgb(colour)))
+        self.pixels = np.empty((round(height * scale), round(width * scale), 3), np.uint8)
+        self.pixels[:1] = _rgb(colour)
+        self.pixels[1:] = self.pixels[:1]  # Far quicker than pixel by pixel.
 
     def _fixed(self, points: ArrayLike) -> np.ndarray:
         return np.asarray(np.multiply(points, self._scale * 2**_SHIFT).clip(-1e6, 1e6), np.int32)

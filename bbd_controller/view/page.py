@@ -1,9 +1,11 @@
 """The page that every view has: the scene, the brain's panels, and how things stand."""
 
+import time
 from collections.abc import Callable
 from html import escape
 from typing import Any
 
+import cv2
 import numpy as np
 
 from bbd_controller.core.signals import ODOMETRY_TOPIC
@@ -17,6 +19,7 @@ from bbd_controller.view.wishes import Wish
 
 STATUS_ORDER = -1  # Controls come after it, but for Stop.
 _PIXELS_PER_POINT = 2
+_BUSY_SHARE, _LONGEST_REST_S = 1 / 8, 1.0
 _SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 10.0)
 
 
@@ -77,7 +80,8 @@ class Page:
         self.gui: Any = server.gui
         self._history, self._lists_tuning = history, lists_tuning
         self._scene, self._panels = Scene(server, stage, drag), Panels(stage.plots, history)
-        self.paused = False
+        self.paused, self._rested_s = False, 0.0
+        cv2.setNumThreads(0)
         self._drawn: Frame | None = None
         self.gui.main_panel.dock_right()
         self.gui.main_panel.set_width(290)
@@ -97,10 +101,15 @@ class Page:
             self._scene.look_afresh()
 
     def show(self, frame: Frame) -> None:
-        """Draws nothing while no browser is there. viser keeps only the newest for a slow one."""
-        if not self._server.get_clients():
-            return
+        """Draws only for a browser that keeps up, and less often on a busy computer."""
         self._status.content = _status(frame, self._lists_tuning, self.paused)
+        if (began_s := time.monotonic()) >= self._rested_s and self._server.is_watched():
+            self._draw(frame)
+            self._rested_s = began_s + min(
+                (time.monotonic() - began_s) / _BUSY_SHARE, _LONGEST_REST_S
+            )
+
+    def _draw(self, frame: Frame) -> None:
         self._scene.show(frame, self._history.trail_m(frame.time_s))
         drawn, self._drawn = self._drawn, frame
         now, before = ((f.time_s, len(f.probes), len(f.readings)) for f in (frame, drawn or frame))

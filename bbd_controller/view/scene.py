@@ -16,6 +16,7 @@ from bbd_controller.view.skeleton import Solid
 from bbd_controller.view.wishes import Wish
 
 FIELD_OF_VIEW_RAD = 0.6
+_ROBOT = "robot/"
 _LEFT_ALONE_S = 2.0  # The eye stays put for this long after a drag.
 
 
@@ -24,6 +25,11 @@ def eye_m(seen: Outlook, aspect: float) -> np.ndarray:
     half_m = np.maximum(np.abs(right_m) / aspect, np.abs(up_m))
     away_m = (near_m + 1.05 * half_m / np.tan(FIELD_OF_VIEW_RAD / 2)).max()
     return np.asarray(seen.middle_m + away_m * seen.towards_eye)
+
+
+def _set_pose(node: Any, pose: np.ndarray) -> None:
+    node.position = pose[:3, 3]
+    node.wxyz = np.roll(Rotation.from_matrix(pose[:3, :3]).as_quat(), 1)
 
 
 class Scene:
@@ -50,6 +56,7 @@ class Scene:
             fade_distance=60,
             position=(0, 0, -0.002),
         )
+        self._robot = self._scene.add_frame("/robot", show_axes=False)
         self._echoes = self._scene.add_point_cloud(
             "/echoes", np.empty((0, 3)), (213, 94, 0), point_size=0.03, precision="float32"
         )
@@ -60,7 +67,11 @@ class Scene:
         self._handles = {f"handle/{each.name}": each for each in frame.things.handles}
         for name, (node, _) in self._nodes.items():
             node.visible = name in shapes.solids
+        _set_pose(self._robot, shapes.base)
+        to_base = np.linalg.inv(shapes.base)
         for name, solid in shapes.solids.items():
+            if name.startswith(_ROBOT):  # So that only what moves on the robot is sent again.
+                solid = solid._replace(pose=(to_base @ solid.pose).round(7))
             self._place(name, solid)
         for name, (ends_m, rgb, width_px) in shapes.lines.items():
             if name not in self._lines:
@@ -98,13 +109,15 @@ class Scene:
         if node is None or before is None or before[:3] != solid[:3]:
             node, before = self._add(name, solid), None
         if before is None or not np.array_equal(before.pose, solid.pose):
-            node.position = solid.pose[:3, 3]
-            node.wxyz = np.roll(Rotation.from_matrix(solid.pose[:3, :3]).as_quat(), 1)
+            _set_pose(node, solid.pose)
         self._nodes[name] = node, solid
 
     def _add(self, name: str, solid: Solid) -> Any:
         """It takes the place of any node of the same name."""
-        path, (width_m, _, height_m) = "/" + name.replace("/", " "), solid.size_m
+        path, (width_m, _, height_m) = (
+            f"/{_ROBOT * name.startswith(_ROBOT)}{name.replace('/', ' ')}",
+            solid.size_m,
+        )
         red, green, blue = (round(255 * min(max(part, 0), 1)) for part in solid.colour)
         style: dict[str, Any] = {"color": (red, green, blue), "position": solid.pose[:3, 3]}
         node: Any

@@ -63,6 +63,12 @@ class Server(viser.ViserServer):
 
         return refuse
 
+    def is_watched(self) -> bool:
+        """Return whether some browser has taken what it was sent."""
+        connections: Any = list(self._websock_server._live_connections.values())
+        is_taken = any(not each.transport.get_write_buffer_size() for each in connections)
+        return is_taken and bool(self.get_clients())
+
     def request_share_url(self, verbose: bool = True) -> None:
         """Never open viser's public tunnel, which a page can ask for even without the button."""
 

@@ -28,6 +28,7 @@ class Shapes(NamedTuple):
     solids: dict[str, Solid]  # Named robot/, wall/, fixed/ or handle/, and then for what they are.
     lines: dict[str, Lines]
     echoes_m: np.ndarray  # (points, 3)
+    base: np.ndarray  # The robot's pose.
 
 
 def place_of(frame: Frame) -> tuple[float, float] | None:
@@ -82,7 +83,7 @@ class Shaper:
             centre_m = goal.centre_m[:2] if isinstance(goal, Handle) else goal
             points_m = np.column_stack([ring.real, ring.imag]) + centre_m
             lines["goal"] = Lines(_path(points_m), (213, 94, 0), 1.5)
-        return Shapes(solids, lines, self._echoes_m(frame, base))
+        return Shapes(solids, lines, self._echoes_m(frame, base), base)
 
     def _echoes_m(self, frame: Frame, base: np.ndarray) -> np.ndarray:
         """Only where the walls are unknown, as on a real robot."""
