@@ -8,7 +8,7 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 
-viser = pytest.importorskip("viser", reason="the extra `view` is not installed")
+pytest.importorskip("viser", reason="the extra `view` is not installed")
 
 import psutil
 from websockets.exceptions import ConnectionClosed
@@ -124,7 +124,7 @@ def test_only_the_views_own_page_is_let_in(origin, host, is_ours):
 
 def test_another_sites_page_gets_nothing_and_no_page_gets_a_public_link(monkeypatch):
     tunnels, stops, port = [], [], free_port()
-    monkeypatch.setattr(viser._viser, "ViserTunnel", lambda *to: tunnels.append(to))
+    monkeypatch.setattr("viser._viser.ViserTunnel", lambda *to: tunnels.append(to))
     stage = Stage("test", "<robot/>", None, ())
     with closing(Watching(stage, Address("127.0.0.1", port), lambda: stops.append(1))) as view:
         with Visitor(port) as ours:

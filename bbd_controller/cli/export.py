@@ -33,6 +33,9 @@ def export(
         Option(min=0.01, max=1e4, metavar="X", help=f"Default: 1, or what fits in {_USUAL_S} s."),
     ] = None,
     width: Annotated[int, Option(min=200, max=3840, metavar="PIXELS")] = 800,
+    brain: Annotated[
+        str | None, Option(metavar="SPEC", help="Your own brain's class, to show its probes.")
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Make a GIF or an MP4 of a recorded run: the arena, the camera and the brain."""
@@ -46,7 +49,7 @@ def export(
         raise UserError(f"{file} exists already; choose another name")
     end_s = start + (duration or math.inf)
     with terminal.progress(f"Reading {path}") as show:
-        recorded, _ = open_recorded(path, start, show, end_s)
+        recorded, _ = open_recorded(path, start, show, end_s, brain)
         with closing(recorded):
             length_s = min(end_s, recorded.times_s[-1]) - start
             speed = speed or max(1, math.ceil(length_s / _USUAL_S))

@@ -56,11 +56,13 @@ def replay(
     if math.isnan(start):
         raise UserError("--start should be a number of seconds")
     if view or view_at is not None:
-        if brain or assignments or experiment or topics or config or out or seed is not None:
-            raise UserError("--view shows a run as it was recorded, and takes only --start")
+        if assignments or experiment or topics or config or out or seed is not None:
+            raise UserError(
+                "--view shows a run as it was recorded, and takes only --start, --brain"
+            )
         address = viewing.view_address(view, view_at)
         assert address is not None
-        verdict = viewing.play(path, start, address)
+        verdict = viewing.play(path, start, address, brain)
         terminal.result(_as_json(verdict), as_json, str(verdict))
         return
     bag = Bag(path)

@@ -40,32 +40,39 @@ def announce(address: Address) -> None:
 
 
 def open_recorded(
-    path: Path, start_s: float, show: Callable[[float, str], None], until_s: float = math.inf
+    path: Path,
+    start_s: float,
+    show: Callable[[float, str], None],
+    until_s: float = math.inf,
+    brain: str | None = None,
 ) -> "tuple[Recorded, Verdict]":
+    from bbd_controller.experiments.recorded import given_brain
     from bbd_controller.recording.bag import Bag
     from bbd_controller.recording.manifest import read_run
     from bbd_controller.recording.replay import Replayer
     from bbd_controller.view.recorded import Recorded
 
     bag = Bag(path)
-    if (run := read_run(bag)) is None:
+    if (run := read_run(bag, given_brain(brain))) is None:
         raise UserError(f"{path} is not the bag of one of our runs; `bbd analyze` plots any bag")
+    if brain and not run.brain.code:
+        raise UserError(f"{path} was not recorded with {brain}, and is shown only as it was")
     replayer = Replayer(run)
     recorded = Recorded(bag, run, replayer, lambda text: show(0.0, text), until_s)
-    terminal.warn_of(path, bag.problems)
+    terminal.warn_of(path, filter(None, [*bag.problems, replayer.verdict.why_unchecked]))
     if start_s > recorded.times_s[-1]:
         recorded.close()
         raise UserError(f"the bag ends at {recorded.times_s[-1]:g} s, before {start_s:g} s")
     return recorded, replayer.verdict
 
 
-def play(path: Path, start_s: float, address: Address) -> "Verdict":
+def play(path: Path, start_s: float, address: Address, brain: str | None) -> "Verdict":
     """Serve a bag's view until Ctrl-C."""
     from bbd_controller.view.frames import FRAME_S
     from bbd_controller.view.player import Player
 
     with terminal.progress(f"Replaying {path}") as show:
-        recorded, verdict = open_recorded(path, start_s, show)
+        recorded, verdict = open_recorded(path, start_s, show, brain=brain)
     with (
         ending_signals() as received,
         closing(recorded),

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bbd_controller.brains.own.brain import OwnBrain
 from bbd_controller.core import signals
 from bbd_controller.core.brain import TUNING, Brain, Plot, Probed, Signals, Tunable
 from bbd_controller.core.config import bounds, leaves
@@ -75,13 +76,16 @@ def live_stage(setup: Setup, seed: int, brain: Brain) -> Stage:
     scenery, knobs = None, []
     if setup.simulated:
         scenery = setup.experiment.scenery(setup.config, seed)
-    if setup.simulated and isinstance(brain, Tunable):
+    if setup.simulated and isinstance(brain, OwnBrain):
+        spans = {key: (each.low, each.high) for key, each in brain.parameters.items()}
+        knobs = [Knob(key, value, "", spans[key], ()) for key, value in brain.tuning.items()]
+    elif setup.simulated and isinstance(brain, Tunable):
         for name, setting in leaves(setup.experiment.config_type):
             if name.startswith(TUNING) and (key := name.removeprefix(TUNING)) in brain.tuning:
                 choices = brain.parts if key == "lesion" else ()
                 hint = setting.description or ""
                 knobs.append(Knob(key, brain.tuning[key], hint, bounds(setting), choices))
-    title = f"{setup.name} on {setup.robot}"
+    title = f"{setup.label} on {setup.robot}"
     return Stage(title, describe(setup.config), scenery, plots_of(brain), tuple(knobs))
 
 

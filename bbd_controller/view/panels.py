@@ -128,7 +128,7 @@ class Panels:
             )
 
     def _span(self, plot: Plot, probes: Signals) -> tuple[float, float]:
-        """Unless it is declared, a map's scale only widens from 0, so a colour keeps its meaning."""
+        """Unless it is declared, a scale only widens from 0, so a colour keeps its meaning."""
         if plot.span:
             return plot.span
         values = maps.shown(plot, probes)
