@@ -73,7 +73,7 @@ setup(
         "ros": ["ros-jazzy-rclpy[fastrtps]==7.1.6", "ros-jazzy-common-interfaces==5.3.6"],
         "audio": ["sounddevice>=0.4.6"],
         "nao": [QI],
-        "view": ["viser>=1"],
+        "view": ["viser>=1.1.1,<1.2"],  # view/server.py reaches inside it.
         "test": [
             "hypothesis",
             "jax",

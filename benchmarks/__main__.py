@@ -5,6 +5,7 @@ import sys
 from importlib.util import find_spec
 
 NEED_ROS = ["latency", "memory", "stopping", *["nao"] * bool(find_spec("qi"))]
+NEED_ROS += ["view"] * bool(find_spec("viser"))
 
 names = [
     "population",

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from bbd_controller.analysis.maps import Moments
 from bbd_controller.analysis.series import MakeSink, Series, width
 from bbd_controller.core.brain import Probed
 from bbd_controller.core.signals import NS_PER_S
@@ -42,7 +43,14 @@ class Neurons:
         self._last: Tick | None = None
         self._last_s = 0.0
         self._tuning: dict[str, object] | None = None
-        probed = {name: value.shape for name, value in self._probes().items()}
+        self.moments = Moments(self.plots, probes := self._probes())
+        mapped = {name for plot in self.moments.kept for name in (plot.probe, plot.brightness)}
+        probed = {
+            name: value.shape
+            for name, value in probes.items()
+            if name not in mapped or (value.ndim < 2 and value.size <= _MOST_NUMBERS)
+        }
+        self._probed = list(probed)
         self._unknown = [math.nan] * width(probed)
         channels = *brain.inputs, *brain.outputs
         sizes = [math.prod(channel.shape) for channel in channels]
@@ -63,8 +71,9 @@ class Neurons:
         row += [age_ns / NS_PER_S for age_ns in np.frombuffer(tick.ages, "<i8").tolist()]
         row += np.frombuffer(tick.inputs + tick.outputs, "<f4")[self._is_kept].tolist()
         if self.replayer.check(tick):
-            for value in self._probes().values():
-                row += value.ravel().tolist()
+            self.moments.add(time_s, probes := self._probes())
+            for name in self._probed:
+                row += probes[name].ravel().tolist()
         else:
             row += self._unknown  # Never a guess.
         self.series.add(time_s, row)

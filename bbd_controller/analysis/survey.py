@@ -11,13 +11,19 @@ from bbd_controller.analysis.standard import READERS
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.conversions import GATE_STATE
 from bbd_controller.core.signals import NS_PER_S
+from bbd_controller.core.things import GOAL, THINGS, THINGS_TOPIC
 from bbd_controller.recording import cdr, manifest
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.replay import NO_OUTCOME, read_outcome
 from bbd_controller.recording.storage import Topic
 
 _TELL_EVERY = 20_000
-_IRREGULAR = (manifest.GATE_STATE, manifest.DIAGNOSTICS, manifest.EFFECTORS)  # Only if news.
+_IRREGULAR = (
+    manifest.GATE_STATE,
+    manifest.DIAGNOSTICS,
+    manifest.EFFECTORS,
+    THINGS_TOPIC,
+)  # Only if news.
 
 
 class Stop(NamedTuple):
@@ -45,6 +51,7 @@ class Survey:
         self.outcome: dict[str, Any] = {}
         self.stops: list[Stop] = []
         self.stop_count = 0
+        self.goal_moves: list[tuple[float, float, float]] = []  # When, and to which x and y.
         self.start_ns = self.run.start_ns if self.run else None
         self._prefix = self.run.manifest.topic("") if self.run else ""
         self._make_sinks = make_sinks
@@ -92,6 +99,10 @@ class Survey:
             self.neurons.add(time_s, data)
         elif name == manifest.OUTCOME:
             self.outcome = read_outcome(data)
+        elif name == THINGS_TOPIC and GOAL.encode() in data:
+            things = THINGS.read(getattr(cdr.decode(data, cdr.STRING), "data", ""))
+            if things and things.moved == GOAL and (goal := things.goal):
+                self.goal_moves.append((time_s, goal.x_m, goal.y_m))
         elif name == manifest.GATE_STATE:
             state = GATE_STATE.read(getattr(cdr.decode(data, cdr.STRING), "data", ""))
             self._end_stop(time_s)

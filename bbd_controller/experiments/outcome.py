@@ -28,6 +28,8 @@ def conclude(
             **({"subject": str(folder / SUBJECT_FILE)} if SUBJECT_FILE in files else {}),
         }
     )
+    if facts.get("moves"):
+        outcome["summary"] += " Things were moved by hand."
     outcome |= {"version": __version__, "config": flatten(setup.config)}
     write_json(folder / OUTCOME_FILE, outcome)
     return outcome

@@ -31,6 +31,7 @@ NODES = (
     "recorder",
     "safety_gate",
     "simulator",
+    "view",
 )
 _PARENT_POLL_S = 0.02
 _ORPHAN_GRACE_S = 8.0

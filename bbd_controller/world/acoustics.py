@@ -85,7 +85,8 @@ class SoundField:
         self.rate_hz = acoustics.rate_hz
         table = period(sound, _TABLE_POINTS)
         self._table = np.append(table, table[0]) * (amplitude(acoustics.beacon_db) / table.std())
-        self._images_m, self._gains = _images(acoustics, room_m, beacon_m)
+        self._acoustics, self._room_m = acoustics, room_m
+        self.move_beacon(beacon_m)
         self._turns_per_m = sound.repeats_hz / sound.speed_of_sound_mps
         clock = 1 + acoustics.clock_offset_ppm * 1e-6
         self._turns_per_sample = sound.repeats_hz * clock / self.rate_hz
@@ -94,6 +95,9 @@ class SoundField:
         self._paths_m: np.ndarray | None = None
         self._owed = 0.0  # A fraction of a sample.
         self._add_paths = _compiled()
+
+    def move_beacon(self, beacon_m: tuple[float, float]) -> None:
+        self._images_m, self._gains = _images(self._acoustics, self._room_m, beacon_m)
 
     def render(self, x_m: float, y_m: float, speed_mps: float, duration_s: float) -> np.ndarray:
         """Return the int16 samples heard on the way here. `speed_mps` sets the motors' noise."""

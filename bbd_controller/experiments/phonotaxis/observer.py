@@ -56,7 +56,10 @@ class PhonotaxisObserver:
         outcome = {**outcome, "last_range_m": ranges_m[-1].item() if len(ranges_m) else None}
         heard = bool(len(ranges_m)) and self._is_heard(ranges_m[0])
         summary = _summarise(outcome, (ranges_m[-1] - ranges_m[0]).item() if heard else None)
-        figures.draw_run(self._folder / PICTURE, columns, self._scenery, summary)
+        scenery = self._scenery
+        if scenery and "goal_m" in outcome:  # The user has moved it.
+            scenery = scenery._replace(goal_m=tuple(outcome["goal_m"]))
+        figures.draw_run(self._folder / PICTURE, columns, scenery, summary)
         return {**outcome, "summary": summary, "picture": str(self._folder / PICTURE)}
 
 
