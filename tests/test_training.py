@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from bbd_controller.cli.teach import train
+from bbd_controller.cli.train import train
 from bbd_controller.core.brain_file import load_brain
 from bbd_controller.core.errors import UserError
 from bbd_controller.experiments.setup import configure

@@ -6,14 +6,21 @@ import typer
 
 from bbd_controller.cli import (
     analyze,
+    batches,
     beacon,
+    check_brain,
     doctor,
+    export,
+    ground,
     listing,
     operate,
     replay,
     run,
+    stand_in,
+    sweep,
     terminal,
     train,
+    tutor,
 )
 from bbd_controller.core.errors import Failure, explained
 from bbd_controller.ros.lifetime import ERROR_PREFIX
@@ -34,18 +41,20 @@ for _command in (
     operate.resume,
     operate.taste,
     beacon.beacon,
+    stand_in.stand_in,
+    tutor.tutor,
     replay.replay,
     analyze.analyze,
-    train.evolve,
-    train.evaluate,
-    train.reproduce,
+    export.export,
+    batches.evolve,
+    train.train,
+    batches.evaluate,
+    sweep.sweep,
+    batches.reproduce,
+    check_brain.check_brain,
+    ground.ground,
 ):
     app.command()(_command)
-# SCAFFOLD: removed before landing.
-for _name in ("tutor", "stand_in", "check_brain", "sweep", "teach", "ground", "export"):
-    if __import__("importlib.util").util.find_spec(f"bbd_controller.cli.{_name}"):
-        _module = __import__("importlib").import_module(f"bbd_controller.cli.{_name}")
-        app.command()(getattr(_module, "train" if _name == "teach" else _name))
 
 
 def main() -> None:

@@ -10,7 +10,7 @@ from typer import Option
 
 from bbd_controller import __version__
 from bbd_controller.cli import options, terminal
-from bbd_controller.cli.train import _refuse_sound, _simulated
+from bbd_controller.cli.batches import refuse_sound, simulated
 from bbd_controller.core.files import output_dir, remove_if_empty, write_json
 from bbd_controller.core.seeds import MAX_TRIALS, fresh_seeds
 
@@ -47,8 +47,8 @@ def sweep(
     from bbd_controller.experiments.setup import configure, require_live
 
     require_live(name)
-    setup = configure(name, config, assignments or [], _simulated(robot), brain)
-    _refuse_sound(setup.config)
+    setup = configure(name, config, assignments or [], simulated(robot), brain)
+    refuse_sound(setup.config)
     axes = sweeping.read_axes(over or [], setup.experiment.config_type)
     grid = sweeping.Sweep(setup, axes, fresh_seeds(seed, trials))
     folder = output_dir(out, f"sweep-{setup.label}", [TABLE, PICTURE, RECORD])

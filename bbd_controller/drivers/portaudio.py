@@ -15,7 +15,7 @@ def load() -> Any:
         import sounddevice
     except ImportError:
         raise UserError(
-            "a sound card needs the `audio` extra: pip install 'bbd_controller[audio]'"
+            "a sound card needs the `audio` extra: `pip install '.[audio]'` in the checkout"
         ) from None
     except OSError:
         raise UserError("PortAudio is missing: apt install libportaudio2") from None

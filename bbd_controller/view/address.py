@@ -31,7 +31,7 @@ def read_address(text: str) -> Address:
 def require_view(address: Address) -> None:
     """Refuse now what would fail later. viser itself would quietly take the next free port."""
     if not find_spec("viser"):
-        raise UserError("the view needs viser: pip install 'bbd_controller[view]'")
+        raise UserError("the view needs viser: `pip install '.[view]'` in the checkout")
     try:
         socket.create_server(address).close()
     except (OSError, TypeError) as error:
