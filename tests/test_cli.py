@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from bbd_controller.experiments import EXPERIMENTS
 from tests.rig.processes import BBD, Background, bbd
 
 
@@ -44,7 +45,7 @@ def test_mistake_gives_one_line_and_status_2_and_loses_nothing(tmp_path, argumen
 
 def test_list_and_evaluate_print_one_json_object():
     listed = json.loads(bbd("list", "--json").stdout)
-    assert listed["experiments"] == ["phonotaxis", "darwin7", "catcher", "preference"]
+    assert listed["experiments"] == list(EXPERIMENTS)
     assert {"sim", "turtlebot3"} <= set(listed["robots"])
     options = "--trials", 3, "--seed", 2, "--set", "duration_s=1", "--json"
     scores = json.loads(bbd("evaluate", "phonotaxis", *options).stdout)
