@@ -43,6 +43,10 @@ def load(tmp_path, text, encoding="utf-8"):
         ("  Motor:", "  Inner:", r"line 8: Inner is set twice"),
         ("  Motor:", "  My area:", r"'My area' should be a name"),
         ("wiring: surround", "wiring: ring", r"projections.3.wiring should be 'topographic'"),
+        ("fan_in: 7", "coupling: phase", r"Inner->Motor: Inner has no phases to send"),
+        ("fan_in: 7", "coupling: volts", r"projections.5.coupling should be 'rate', 'phase' or"),
+        ("fan_in: 7", "reentrant: true", r"Inner->Motor: .*needs a coupling of phase or voltage"),
+        ("fan_in: 7", "unit_factor: [-1, 1]", r"Inner->Motor: .*from 0 to 0.3"),
     ],
 )
 def test_a_mistake_is_refused_by_name(tmp_path, old, new, message):

@@ -28,8 +28,12 @@ def subject(seed, anatomy=SMALL):
     return brain
 
 
+def shipped(name, seed):
+    return subject(seed, load_anatomy(share_dir() / f"config/anatomy/{name}.yaml"))
+
+
 def darwin7(seed):
-    return subject(seed, load_anatomy(share_dir() / "config/anatomy/darwin7.yaml"))
+    return shipped("darwin7", seed)
 
 
 def random_inputs(brain, cycles, seed=0):
@@ -128,17 +132,24 @@ def test_a_seed_is_a_subject():
     assert run(subject(1), inputs) == run(reused, inputs)
 
 
-def life_digest():
-    brain = darwin7(4)
-    return hashlib.sha256(run(brain, random_inputs(brain, 30))).hexdigest()
+def life_digest(name):
+    brain = shipped(name, 4)
+    life = run(brain, random_inputs(brain, 30))
+    return hashlib.sha256(life + bytes(brain.snapshot().get("phases", b""))).hexdigest()
 
 
-def test_darwin7_gives_the_same_bytes_on_a_generic_cpu():
-    code = "from tests.test_darwin_engine import life_digest; print(life_digest())"
+def test_darwin7_gives_the_bytes_of_its_first_release():
+    assert life_digest("darwin7").startswith("fcdf1b58e8325f7c7e0ef7ea6ef4e51e")
+    assert list(darwin7(0).snapshot()) == ["seed", "rates", "weights"]
+
+
+def test_both_darwins_give_the_same_bytes_on_a_generic_cpu():
+    names = "darwin7", "darwin8"
+    code = f"from tests.test_darwin_engine import life_digest; print(*map(life_digest, {names}))"
     environment = os.environ | {"NUMBA_CPU_NAME": "generic"}
     root = Path(__file__).parent.parent
     printed = subprocess.check_output([sys.executable, "-c", code], env=environment, cwd=root)
-    assert printed.decode().strip() == life_digest()
+    assert printed.decode().split() == list(map(life_digest, names))
 
 
 def test_another_subject_continues_a_snapshot_bit_for_bit():

@@ -34,3 +34,29 @@ projections:
 
 def small_anatomy():
     return checked_anatomy(yaml.safe_load(SMALL), "small")
+
+
+# The same, with phases in Edges, Inner and Motor, and each kind of coupling fixed and learning.
+PHASED = (
+    SMALL.replace("rule: plain}", "rule: plain, coupling: phase}").replace(
+        "rule: gated}", "rule: gated, coupling: phase}"
+    )
+    + """\
+  - {from: Edges, to: Edges, wiring: topographic, field: [3, 3], weight: 0.2, coupling: voltage}
+  - from: Inner
+    to: Edges
+    wiring: nontopographic
+    fan_in: 4
+    weight: [0.2, 0.4]
+    unit_factor: [-0.5, 1]
+    coupling: voltage
+    reentrant: true
+  - {from: Edges, to: Inner, wiring: topographic, weight: -0.1, coupling: phase}
+  - {from: Edges, to: Motor, wiring: topographic, weight: 0.1, coupling: voltage, rule: plain}
+sharpness: 4
+"""
+)
+
+
+def phased_anatomy():
+    return checked_anatomy(yaml.safe_load(PHASED), "phased")

@@ -1,4 +1,4 @@
-"""An anatomy: areas, the projections between them and their rules. docs/darwin7.md has the form."""
+"""An anatomy: areas, the projections between them and their rules. The manual has the form."""
 
 import math
 from collections.abc import Iterator
@@ -44,6 +44,7 @@ class Area(Settings):
     gain: float = setting("g, which scales all input.", 0, 100, default=1.0)
     persistence: float = setting("omega, a unit's weight on itself.", -10, 10, default=0.0)
     threshold: float = setting("sigma: a lower rate becomes 0.", 0, 1, default=0.0)
+    jitter: float = setting("A phase may be this share short of the best.", 0, 1, default=0.05)
 
     @property
     def units(self) -> int:
@@ -71,6 +72,9 @@ class Projection(Settings):
     ring: Span = setting("Surround: nearest and farthest source.", 0, 125, default=(1.0, 1.0))
     fan_in: Count = setting("Sources drawn for each unit; 0 is all.", 0, MAX_AREA_UNITS, default=0)
     rule: str = setting("The rule by which it learns, if any.", default="")
+    unit_factor: Span = setting("Each unit draws one for its weights.", -100, 100, default=(1, 1))
+    coupling: Literal["rate", "phase", "voltage"] = "rate"
+    reentrant: bool = setting("Whether `tuning.reentry` can cut it.", default=False)
 
 
 class Output(Settings):
@@ -96,6 +100,7 @@ class Anatomy(Settings):
     outputs: dict[Name, Output] = Field(max_length=MAX_AREAS)
     rules: dict[Name, Rule] = Field({}, max_length=MAX_PATHWAYS)
     projections: tuple[Projection, ...] = Field(max_length=MAX_PATHWAYS)
+    sharpness: float = setting("How narrowly a phase is felt.", 0, 100, default=10.0)
 
     def pathways(self) -> Iterator[Pathway]:
         for projection in self.projections:
@@ -105,6 +110,12 @@ class Anatomy(Settings):
     @property
     def units(self) -> int:
         return sum(area.units for area in self.areas.values())
+
+    @property
+    def phased(self) -> list[str]:
+        """Return the areas whose units have phases: those to which some projection brings them."""
+        reached = {name for each in self.projections if each.coupling != "rate" for name in each.to}
+        return [name for name in self.areas if name in reached]
 
     @property
     def input_channels(self) -> tuple[Channel, ...]:

@@ -20,18 +20,33 @@ def _joined(value: Any) -> Any:
     return ",".join(map(str, value)) if isinstance(value, list | tuple) else value
 
 
+def _split(names: str) -> list[str]:
+    return [] if names == "none" else names.replace(",", " ").split()
+
+
+_Areas = Annotated[str, BeforeValidator(_joined)]
+
+
 class Tuning(Settings):
-    lesion: Annotated[str, BeforeValidator(_joined)] = setting(
+    lesion: _Areas = setting(
         "Areas to silence, with commas between them; empty or `none` for none."
     )
     learning: bool = setting("Whether weights change.")
 
-    @property
-    def lesioned(self) -> list[str]:
-        return [] if self.lesion == "none" else self.lesion.replace(",", " ").split()
+
+class PhaseTuning(Tuning):
+    reentry: bool = setting("Whether reentrant projections work.")
+    scramble: _Areas = setting("Areas that get each projection's phases turned at random.")
 
 
 INTACT = Tuning(lesion="", learning=True)
+_INTACT_PHASES = PhaseTuning(lesion="", learning=True, reentry=True, scramble="")
+
+
+def _map_plot(area: str, has_phases: bool) -> Plot:
+    rates = Plot(f"{area}_rates", area, kind="map", span=(0, 1))
+    phases = rates._replace(probe=f"{area}_phases", kind="phase_map", brightness=rates.probe)
+    return phases if has_phases else rates
 
 
 class DarwinBrain(Learner, Probed, Restorable, Tunable):
@@ -40,11 +55,11 @@ class DarwinBrain(Learner, Probed, Restorable, Tunable):
     def __init__(self, file: BrainFile, dt_s: float) -> None:
         self.anatomy = anatomy = subject.anatomy_of(file)
         self.inputs, self.outputs = file.header.inputs, file.header.outputs
-        self._tuning, self.tuning = INTACT, flatten(INTACT)
+        self._tuning = _INTACT_PHASES if anatomy.phased else INTACT
         self.parts = tuple(anatomy.areas)
         read = {out.area: name for name, out in anatomy.outputs.items() if out.read == "mean"}
         self.plots = (
-            *(Plot(f"{area}_rates", area, kind="map", span=(0, 1)) for area in anatomy.areas),
+            *(_map_plot(area, area in anatomy.phased) for area in anatomy.areas),
             *(Plot(f"{area}_mean", f"{name} ({area})") for area, name in read.items()),
         )
         self._seed = 0
@@ -68,6 +83,8 @@ class DarwinBrain(Learner, Probed, Restorable, Tunable):
         self._become(seed)
         self.network.all_rates[:] = 0
         self.network.learned[:] = self._learned_at_reset
+        if self.network.phases:
+            self.network.phases.reset(seed)
 
     def step(self, inputs: Signals) -> Signals:
         rates = self.network.rates
@@ -86,15 +103,22 @@ class DarwinBrain(Learner, Probed, Restorable, Tunable):
 
     def tune(self, changes: Mapping[str, Any]) -> None:
         tuning = changed(self._tuning, changes, "tuning")
-        for name in tuning.lesioned:
+        for name in _split(tuning.lesion):
             require("area", name, self.anatomy.areas, "tuning.lesion")
-        self.network.lesion(tuning.lesioned)
+        if isinstance(tuning, PhaseTuning) and (phases := self.network.phases):
+            for name in _split(tuning.scramble):
+                require("phased area", name, phases.bins, "tuning.scramble")
+            phases.tune(tuning.reentry, _split(tuning.scramble))
+        self.network.lesion(_split(tuning.lesion))
         self.network.is_learning = tuning.learning
         self._tuning, self.tuning = tuning, flatten(tuning)
 
     def _state(self) -> dict[str, np.ndarray]:
         seed = np.array([self._seed], np.uint64)  # It stands for the wiring.
-        return {"seed": seed, "rates": self.network.all_rates, "weights": self.network.learned}
+        state = {"seed": seed, "rates": self.network.all_rates, "weights": self.network.learned}
+        if phases := self.network.phases:
+            state |= {"phases": phases.all_bins, "clock": phases.clock}
+        return state
 
     def snapshot(self) -> Signals:
         return {name: value.copy() for name, value in self._state().items()}
@@ -109,9 +133,12 @@ class DarwinBrain(Learner, Probed, Restorable, Tunable):
             value[...] = snapshot[name]
 
     def probes(self) -> Signals:
-        rates = self.network.rates
-        means = {f"{name}_mean": np.array([area.mean()]) for name, area in rates.items()}
-        return means | {f"{name}_rates": area.copy() for name, area in rates.items()}
+        rates, phases = self.network.rates, self.network.phases
+        probes = {f"{name}_mean": np.array([area.mean()]) for name, area in rates.items()}
+        probes |= {f"{name}_rates": area.copy() for name, area in rates.items()}
+        if phases:
+            probes |= {f"{name}_phases": phases.radians(name) for name in phases.bins}
+        return probes
 
     def to_file(self, origin: dict[str, Any] | None = None) -> BrainFile:
         """Return this subject as it is now, to go on learning later. Tuning is not saved."""

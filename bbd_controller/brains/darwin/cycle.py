@@ -16,16 +16,17 @@ from bbd_controller.core.numerics import larger, smaller
 BCM_STEEPNESS = 6.0  # rho
 # How a pathway is stored. In a SHIFTED one, neighbouring units have neighbouring sources.
 SHIFTED, SCATTERED, PLASTIC = range(3)
+SUMMING, FIRING, WHOLE = 1, 2, 3  # Halves of a cycle. Phases are chosen between them.
 
 
-def _record(whole: str, real: str) -> np.dtype[Any]:
+def record(whole: str, real: str) -> np.dtype[Any]:
     fields = [(name, "i8") for name in whole.split()] + [(name, "f4") for name in real.split()]
     return np.dtype(fields, align=True)
 
 
-AREA = _record("first units is_input is_lesioned", "gain persistence threshold mean")
-PATHWAY = _record(
-    "kind source target gate fan_in sources_at weights_at",
+AREA = record("first units is_input is_lesioned", "gain persistence threshold mean")
+PATHWAY = record(
+    "kind source target gate fan_in sources_at weights_at is_cut turn",
     "rate low high depression potentiation decay competition max_weight",
 )
 
@@ -46,6 +47,13 @@ def bcm(rate: Lanes, rule: Any) -> Lanes:
     trough = smaller(larger(rule.low - rate, rate - rule.high), 0) * rule.depression
     rise = tanh(larger(rate - rule.high, 0) * BCM_STEEPNESS) / BCM_STEEPNESS
     return trough + rise * rule.potentiation
+
+
+@equation
+def changed_weight(weights: Any, sent: Lanes, change: Lanes, cost: Lanes, limits: Any) -> Lanes:
+    (weight, first_weight), (decay, most) = weights, limits
+    weight += decay * (first_weight - weight) + (change * sent - cost * weight)
+    return smaller(larger(weight, 0), most)
 
 
 @equation
@@ -82,7 +90,7 @@ def _plastic(
     """Learning and transmission both need each source's rate, so one pass does both."""
     sources, weights, first_weights = tables
     first, sources_at, weights_at = source.first, path.sources_at, path.weights_at
-    span, decay, most = path.fan_in * LANES, splat(path.decay), splat(path.max_weight)
+    span, limits = path.fan_in * LANES, (splat(path.decay), splat(path.max_weight))
     is_sending = source.mean > 0
     for unit in range(target.first, target.first + target.units, LANES):
         total = load(drive, unit)
@@ -93,9 +101,8 @@ def _plastic(
                 sent = pick(rates, first, sources, sources_at + at) if is_sending else splat(0)
                 weight = load(weights, weights_at + at)
                 total += weight * sent
-                pull = decay * (load(first_weights, weights_at + at) - weight)
-                weight += pull + (change * sent - cost * weight)
-                store(weights, weights_at + at, smaller(larger(weight, 0), most))
+                both = weight, load(first_weights, weights_at + at)
+                store(weights, weights_at + at, changed_weight(both, sent, change, cost, limits))
         store(drive, unit, total)
         sources_at, weights_at = sources_at + span, weights_at + span
 
@@ -134,16 +141,17 @@ def cycle(
     learned: np.ndarray,
     first_weights: np.ndarray,
     is_learning: bool,
+    halves: int,
 ) -> None:
     """Advance `rates` and `learned`. `drive` is scratch; it is zero within areas, and stays so."""
-    for index in range(len(areas)):
+    for index in range(len(areas) if halves & SUMMING else 0):
         area = areas[index]
         if area.is_input or area.is_lesioned:
             for unit in range(area.first, area.first + area.units, LANES):
                 rate = smaller(larger(load(rates, unit), 0), 1)  # NaN becomes 0.
                 store(rates, unit, splat(0) if area.is_lesioned else rate)
         area.mean = _mean(area, rates, drive)
-    for index in range(len(pathways)):
+    for index in range(len(pathways) if halves & SUMMING else 0):
         path = pathways[index]
         source, target = areas[path.source], areas[path.target]
         if path.kind == PLASTIC and is_learning:
@@ -154,7 +162,7 @@ def cycle(
         elif source.mean > 0:
             weights = learned if path.kind == PLASTIC else fixed
             _scattered(path, source, target, rates, drive, (sources, weights))
-    for index in range(len(areas)):
+    for index in range(len(areas) if halves & FIRING else 0):
         area = areas[index]
         if not area.is_input:
             _fire(area, rates, drive)

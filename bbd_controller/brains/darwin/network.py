@@ -7,9 +7,10 @@ import numpy as np
 
 from bbd_controller.brains.darwin import cycle
 from bbd_controller.brains.darwin.anatomy import Anatomy, Rule
+from bbd_controller.brains.darwin.phases import Phases
+from bbd_controller.brains.darwin.vectors import aligned
 from bbd_controller.brains.darwin.wiring import LANES, Synapses
 from bbd_controller.core.kernels import compiled
-from bbd_controller.core.population import CACHE_LINE_BYTES
 
 
 class _Table:
@@ -25,14 +26,7 @@ class _Table:
         return self._size - part.size
 
     def joined(self) -> np.ndarray:
-        return np.concatenate(self._parts, out=_aligned(self._size, self._parts[0].dtype))
-
-
-def _aligned(size: int, dtype: Any) -> np.ndarray:
-    size_bytes = size * np.dtype(dtype).itemsize
-    memory = np.zeros(size_bytes + CACHE_LINE_BYTES, np.uint8)
-    start = -memory.ctypes.data % CACHE_LINE_BYTES
-    return np.asarray(memory[start : start + size_bytes].view(dtype))
+        return np.concatenate(self._parts, out=aligned(self._size, self._parts[0].dtype))
 
 
 def _grouped(rows: np.ndarray, spare: int = 0) -> np.ndarray:
@@ -61,19 +55,25 @@ class Network:
         self._pathways = np.zeros(len(synapses), cycle.PATHWAY)
         self._learned_at: dict[str, int] = {}
         self.is_learning = True
-        self.all_rates = _aligned(self._lay_out_areas(), np.float32)
+        self.all_rates = aligned(self._lay_out_areas(), np.float32)
         self.rates = {
             name: self.all_rates[first : first + area.units].reshape(area.shape)
             for (name, area), first in zip(anatomy.areas.items(), self._areas["first"], strict=True)
         }
         self.means = {name: self._areas["mean"][at : at + 1] for name, at in self._index.items()}
         starts, sources, fixed, first_weights = self._lay_out_pathways()
-        self.learned = _aligned(len(first_weights), np.float32)
+        self.learned = aligned(len(first_weights), np.float32)
         self.learned[:] = first_weights
-        drive = _aligned(len(self.all_rates), np.float32)
-        state = self._areas, self._pathways, self.all_rates, drive
-        self._arguments = *state, starts, sources, fixed, self.learned, first_weights
-        self._cycle = compiled(cycle.cycle, *self._arguments, True)
+        drive = aligned(len(self.all_rates), np.float32)
+        state, tables = (self.all_rates, drive), (sources, fixed, self.learned, first_weights)
+        by_rate = np.array(
+            [path.projection.coupling == "rate" for path in anatomy.pathways()], bool
+        )
+        self._arguments = self._areas, self._pathways[by_rate], *state, starts, *tables
+        self._cycle = compiled(cycle.cycle, *self._arguments, True, cycle.WHOLE)
+        self.phases: Phases | None = None
+        if anatomy.phased:
+            self.phases = Phases(anatomy, self._areas, self._pathways, *state, *tables)
 
     def _lay_out_areas(self) -> int:
         """Silent units lie round each area, for absent synapses and for loads across its edge."""
@@ -93,12 +93,13 @@ class Network:
             chosen, weights = _grouped(synapses.sources, absent), _grouped(synapses.weights)
             fields: dict[str, Any] = {"fan_in": chosen.shape[1]}
             fields |= {"source": self._index[pathway.source], "target": self._index[pathway.target]}
+            by_rate = pathway.projection.coupling == "rate"
             if rule := self.anatomy.rules.get(pathway.projection.rule):
                 at = self._learned_at[name] = plastic.add(weights)
                 fields |= {"kind": cycle.PLASTIC, "gate": self._index.get(rule.gate, -1)}
                 fields |= {"sources_at": sources.add(chosen), "weights_at": at}
                 fields |= _rule_fields(rule)
-            elif (first := _first_sources(chosen, absent)) is not None:
+            elif by_rate and (first := _first_sources(chosen, absent)) is not None:
                 # Groups with equal weights, as a kernel gives, share one copy that stays in cache.
                 copies = {group.tobytes(): group for group in weights}
                 places = {key: fixed.add(group) for key, group in copies.items()}
@@ -113,7 +114,12 @@ class Network:
 
     def step(self) -> None:
         """Take one cycle, from whatever has been written to the rates of input areas."""
-        self._cycle(*self._arguments, self.is_learning)
+        if self.phases is None:
+            self._cycle(*self._arguments, self.is_learning, cycle.WHOLE)
+        else:
+            self._cycle(*self._arguments, self.is_learning, cycle.SUMMING)
+            self.phases.step(self.is_learning)
+            self._cycle(*self._arguments, self.is_learning, cycle.FIRING)
 
     def lesion(self, names: Collection[str]) -> None:
         """Silence these areas from the next cycle on, and no others."""

@@ -103,7 +103,7 @@ def _check_pathways(anatomy: Anatomy) -> None:
     count = sum(len(each.source) * len(each.to) for each in anatomy.projections)
     _within(count, form.MAX_PATHWAYS, "the anatomy", "pairs of connected areas")
     fed = {name for names in anatomy.inputs.values() for name in names}
-    synapses = 0
+    synapses, phased = 0, set(anatomy.phased)
     for pathway in anatomy.pathways():
         place = f"projection {pathway.name}"
         for name in (pathway.source, pathway.target):
@@ -114,6 +114,11 @@ def _check_pathways(anatomy: Anatomy) -> None:
             require("rule", pathway.projection.rule, anatomy.rules, place)
         if problem := _misfit(anatomy, pathway) or _wrong_weights(anatomy, pathway):
             raise UserError(f"{place}: {problem}")
+        if pathway.projection.coupling != "rate" and pathway.source not in phased:
+            raise UserError(
+                f"{place}: {pathway.source} has no phases to send, since no projection to it has "
+                f"a coupling of phase or voltage"
+            )
         rows = -(-anatomy.areas[pathway.target].units // LANES) * LANES
         synapses += rows * fan_in(anatomy, pathway)
         _within(synapses, form.MAX_SYNAPSES, f"with {pathway.name}, the anatomy", "synapses")
@@ -125,6 +130,8 @@ def _misfit(anatomy: Anatomy, pathway: Pathway) -> str:
     given = projection.model_fields_set & {"kernel", "field", "ring"}
     if stray := sorted(given - _KEYS_OF_WIRING[projection.wiring]):
         return f"{stray[0]} is no setting of {projection.wiring} wiring"
+    if projection.reentrant and projection.coupling == "rate":
+        return "a reentrant projection needs a coupling of phase or voltage"
     if len(given) > 1:
         return "give a kernel or a field, not both"
     if kernel := projection.kernel:
@@ -152,6 +159,7 @@ def _wrong_weights(anatomy: Anatomy, pathway: Pathway) -> str:
     if not projection.rule:
         return ""
     factors = [factor for row in projection.kernel for factor in row] or [1.0]
+    factors = [factor * own for factor in factors for own in projection.unit_factor]
     weights = [factor * weight for factor in factors for weight in projection.weight]
     most = anatomy.rules[projection.rule].max_weight
     if min(weights) < 0 or max(weights) > most:

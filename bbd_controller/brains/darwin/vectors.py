@@ -2,16 +2,25 @@
 
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
 from bbd_controller.brains.darwin.wiring import LANES
 from bbd_controller.core.lanes import LanesType
+from bbd_controller.core.population import CACHE_LINE_BYTES
 
 _KIND = LanesType(LANES)
 _I32 = ir.IntType(32)
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
+
+
+def aligned(size: int, dtype: Any) -> np.ndarray:
+    size_bytes = size * np.dtype(dtype).itemsize
+    memory = np.zeros(size_bytes + CACHE_LINE_BYTES, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE_BYTES
+    return np.asarray(memory[start : start + size_bytes].view(dtype))
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, at: Any) -> Any:
@@ -56,3 +65,43 @@ def pick(context: Any, array: Any, first: Any, indices: Any, at: Any) -> Any:
         return result
 
     return _KIND(array, types.intp, indices, types.intp), emit
+
+
+@intrinsic
+def entry(context: Any, array: Any, at: Any) -> Any:
+    """Return array[at]. A whole number comes as an index."""
+    kind = types.intp if isinstance(array.dtype, types.Integer) else array.dtype
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        value = builder.load(_address(context, builder, array, *args))
+        return context.cast(builder, value, array.dtype, kind)
+
+    return kind(array, types.intp), emit
+
+
+@intrinsic
+def largest(context: Any, lanes: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        best = args[0]
+        for step in (8, 4, 2, 1):
+            partners = ir.Constant(ir.VectorType(_I32, LANES), [n ^ step for n in range(LANES)])
+            other = builder.shuffle_vector(best, best, partners)
+            best = builder.select(builder.fcmp_ordered(">", best, other), best, other)
+        return builder.extract_element(best, _I32(0))
+
+    return types.float32(_KIND), emit
+
+
+@intrinsic
+def lane_bits(context: Any, mask: Any) -> Any:
+    """Return a number whose bit n says whether the mask holds in lane n."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.zext(builder.bitcast(args[0], ir.IntType(LANES)), ir.IntType(64))
+
+    return types.int64(mask), emit
+
+
+@intrinsic
+def count_bits(context: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda _, builder, __, args: builder.ctpop(args[0])

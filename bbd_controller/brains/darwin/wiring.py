@@ -70,6 +70,7 @@ def _grow(anatomy: Anatomy, pathway: Pathway, name: str, seed: int) -> Synapses:
     bits = random_bits(seed, f"{name} sources", shape[0] * shape[1]).reshape(shape)
     sources = edges[:-1] + (bits >> np.uint64(1)).astype(np.int64) % np.diff(edges)
     weights = uniform(seed, f"{name} weights", projection.weight, bits.size).reshape(shape)
+    weights *= uniform(seed, f"{name} factors", projection.unit_factor, target.units)
     if projection.wiring != "nontopographic":
         offsets, factors = _offsets(anatomy, pathway)
         places = np.divmod(np.arange(target.units)[:, None], target.shape[1])
