@@ -10,6 +10,11 @@ from bbd_controller.core.signals import IMAGE_TOPIC
 IMAGE = Channel("image", (IMAGE_SIDE, IMAGE_SIDE), "1")
 
 
+def is_picture(reading: np.ndarray) -> bool:
+    has_pixels = reading.ndim >= 2 and reading.shape[2:] in ((), (3,))
+    return has_pixels and reading.dtype == np.uint8 and reading.size > 0
+
+
 class Retina:
     """Takes the square in the middle of the image, so that patterns keep their proportions."""
 
@@ -20,8 +25,7 @@ class Retina:
         self._per_level = np.float32(1 / camera.white_level)
 
     def is_valid(self, reading: np.ndarray) -> bool:
-        is_picture = reading.ndim >= 2 and reading.shape[2:] in ((), (3,))
-        return is_picture and reading.dtype == np.uint8 and reading.size > 0
+        return is_picture(reading)
 
     def rebase(self) -> None:
         """Each image stands alone."""

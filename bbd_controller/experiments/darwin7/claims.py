@@ -1,9 +1,7 @@
 """The experiments of Krichmar & Edelman (2005) on Darwin VII, rerun."""
 
-from collections.abc import Callable, Mapping
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable
 from functools import partial
-from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +16,7 @@ from bbd_controller.experiments.darwin7 import conditioning, perception, verdict
 from bbd_controller.experiments.darwin7.config import Darwin7Config
 from bbd_controller.experiments.darwin7.films import shoot
 from bbd_controller.experiments.darwin7.results import Results
+from bbd_controller.experiments.darwins.studies import naive, run_jobs
 
 LEARNING_FIGURE, MAPS_FIGURE, CATEGORIES_FIGURE = FILES = (
     "learning.png",
@@ -47,7 +46,7 @@ def measure(config: Darwin7Config, seed: int, workers: int, on_progress: OnProgr
         require("area", name, anatomy.areas, f"{config.brain}, for the paper's experiments")
     *subjects, filmer = fresh_seeds(seed, SUBJECTS + 1).tolist()
     on_progress(0.0, "filming")
-    shot = shoot(config, conditioning.naive(anatomy, filmer), filmer, _TRAINING_FILMS + _TEST_FILMS)
+    shot = shoot(config, naive(anatomy, filmer), filmer, _TRAINING_FILMS + _TEST_FILMS)
     films = {name: each[:_TRAINING_FILMS] for name, each in shot.items()}
     tests = {name: each[_TRAINING_FILMS:] for name, each in shot.items()}
     jobs: dict[str, list[Callable[[], Any]]] = {
@@ -59,7 +58,7 @@ def measure(config: Darwin7Config, seed: int, workers: int, on_progress: OnProgr
     for group in perception.HISTORIES:
         one_network = partial(perception.history, anatomy, subjects[0], group)
         jobs[group] = [partial(one_network, run, films, tests) for run in range(HISTORY_RUNS)]
-    done = _run(jobs, workers, on_progress)
+    done = run_jobs(jobs, workers, on_progress)
     patterns = [life.patterns for life in done["sight"]]
     return Results(
         phases={
@@ -75,21 +74,3 @@ def measure(config: Darwin7Config, seed: int, workers: int, on_progress: OnProgr
         shuffling=np.array(done["shuffling"]),
         history=np.array([done[group] for group in perception.HISTORIES]),
     )
-
-
-def _run(
-    jobs: Mapping[str, list[Callable[[], Any]]], workers: int, on_progress: OnProgress
-) -> dict[str, list[Any]]:
-    queue = [(name, job) for name, each in jobs.items() for job in each]
-    done: dict[str, list[Any]] = {name: [] for name in jobs}
-    # Processes, because most of a tick holds the GIL. None starts until a job is submitted.
-    pool = ProcessPoolExecutor(workers, get_context("spawn"))
-    try:
-        if workers > 1:
-            queue = [(name, pool.submit(job).result) for name, job in queue]
-        for count, (name, result) in enumerate(queue):
-            on_progress(count / len(queue), name)
-            done[name].append(result())
-    finally:
-        pool.shutdown(cancel_futures=True)
-    return done

@@ -5,14 +5,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bbd_controller.brains.darwin.anatomy import Anatomy
-from bbd_controller.brains.darwin.brain import DarwinBrain
-from bbd_controller.brains.darwin.subject import naive_file
 from bbd_controller.core.config import changed
 from bbd_controller.core.seeds import random_bits
 from bbd_controller.experiments.darwin7.config import Darwin7Config, on_robot
 from bbd_controller.experiments.darwin7.encounters import Encounter
 from bbd_controller.experiments.darwin7.films import Films, views
 from bbd_controller.experiments.darwin7.live import Foraging
+from bbd_controller.experiments.darwins.studies import naive
 
 TRAINING, SCORED = 10, 10  # Blocks of each kind.
 _BASELINE = 3
@@ -33,12 +32,6 @@ GROUPS: dict[str, dict[str, Any]] = {
 class Life(NamedTuple):
     phases: dict[str, list[Encounter]]  # The group's name, then any phases that followed.
     patterns: np.ndarray | None = None  # Of IT: see `films.views`.
-
-
-def naive(anatomy: Anatomy, seed: int) -> DarwinBrain:
-    brain = DarwinBrain(naive_file(anatomy), 0.0)
-    brain.reset(seed)
-    return brain
 
 
 def live(config: Darwin7Config, anatomy: Anatomy, group: str, seed: int, films: Films) -> Life:

@@ -3,8 +3,6 @@
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from bbd_controller.brains.started import started
 from bbd_controller.core.brain import Brain
 from bbd_controller.core.brain_file import BrainFile
@@ -17,23 +15,20 @@ from bbd_controller.core.signals import (
     IMAGE_TOPIC,
     SCAN_TOPIC,
     TASTE_TOPIC,
-    Audio,
     Request,
 )
 from bbd_controller.experiments.darwin7.config import Darwin7Config
 from bbd_controller.experiments.darwin7.live import ForagingRunner
+from bbd_controller.experiments.darwins.ears import MaybeDeaf
 
 # Foil reads 1, a bad block's 10 kilohms 0.5, and empty jaws 0: a missed grip must not taste bad.
 _GRIPPED_ABOVE, _GOOD_ABOVE = 0.25, 0.75
 
 
-class RobotRunner(ForagingRunner):
-    """Without a microphone it hears silence. Once sound has come, that must keep coming."""
-
+class RobotRunner(MaybeDeaf, ForagingRunner):
     def __init__(self, config: Darwin7Config, brain: Brain, seed: int) -> None:
         super().__init__(config, brain, seed)
         self._has_gripper, self._given = config.gripper.fitted, TASTELESS
-        self._silence: Audio | None = Audio(np.zeros(0, np.int16), config.microphone.rate_hz)
         self.heeded = SCAN_TOPIC, BUMPER_TOPIC, AUDIO_TOPIC
         self.services = {
             f"{TASTE_TOPIC}/{name}": partial(self._give, taste)
@@ -51,8 +46,6 @@ class RobotRunner(ForagingRunner):
             super().receive(CONTACT_TOPIC, gripped, now_ns)
             super().receive(TASTE_TOPIC, taste if gripped else TASTELESS, now_ns)
             return
-        if topic == AUDIO_TOPIC:
-            self._silence = None
         super().receive(topic, reading, now_ns)
 
     def _give(self, taste: float) -> str:
@@ -66,8 +59,6 @@ class RobotRunner(ForagingRunner):
         return ""
 
     def _supply(self, now_ns: int) -> None:
-        if self._silence:
-            super().receive(AUDIO_TOPIC, self._silence, now_ns)
         if not self.reflexes.is_tasting:
             self._given = TASTELESS
         if not self._has_gripper:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.stats import mannwhitneyu
 
 from bbd_controller.experiments.darwin7.encounters import RIGHT, Encounter, rightness
+from bbd_controller.experiments.darwins.studies import rank_sum_p
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,3 @@ class Results:
     def history_p(self) -> np.ndarray:
         """Rank-sum tests against the control: (group after the control, class)."""
         return np.array([rank_sum_p(group, self.history[0]) for group in self.history[1:]])
-
-
-def rank_sum_p(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Two-sided, along the first axis."""
-    return np.asarray(mannwhitneyu(first, second).pvalue)

@@ -8,7 +8,8 @@ from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.darwin7 import perception
 from bbd_controller.experiments.darwin7.conditioning import SCORED, TRAINING
 from bbd_controller.experiments.darwin7.films import CLASSES
-from bbd_controller.experiments.darwin7.results import Results, rank_sum_p
+from bbd_controller.experiments.darwin7.results import Results
+from bbd_controller.experiments.darwins.studies import rank_sum_p
 
 ENOUGH, ALPHA = 0.9, 0.05
 FEW_UNITS = 32

@@ -4,10 +4,11 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from bbd_controller.brains.darwin.network import Network
-from bbd_controller.core.drawing import BLUE, GREEN, GREY, ORANGE, RED
+from bbd_controller.core.drawing import BLUE, GREEN, GREY, ORANGE, PURPLE, RED
 
 _KINDS = {"excitatory": BLUE, "inhibitory": RED, "mixed": GREY}
 _KINDS |= {"learns by activity": GREEN, "learns under value": ORANGE}
+_KINDS |= {"voltage-dependent": PURPLE}
 _LARGEST_DOT = 220.0
 
 
@@ -18,6 +19,7 @@ def draw_anatomy(axes: Axes, network: Network) -> None:
         weights = synapses.weights[synapses.sources < anatomy.areas[pathway.source].units]
         kind = "excitatory" if (weights >= 0).all() else "mixed"
         kind = "inhibitory" if (weights < 0).all() else kind
+        kind = "voltage-dependent" if pathway.projection.coupling == "voltage" else kind
         if rule := anatomy.rules.get(pathway.projection.rule):
             kind = "learns under value" if rule.gate else "learns by activity"
         dots[kind].append((names.index(pathway.target), names.index(pathway.source), len(weights)))

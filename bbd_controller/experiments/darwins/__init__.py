@@ -1,0 +1,1 @@
+"""What the experiments on Darwin VII and Darwin VIII share."""
