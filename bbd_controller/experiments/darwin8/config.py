@@ -1,0 +1,89 @@
+"""The settings of Darwin VIII."""
+
+import math
+
+from pydantic import model_validator
+
+from bbd_controller.brains.darwin.brain import PhaseTuning
+from bbd_controller.core.config import Count, Settings, Span, setting
+from bbd_controller.core.run_config import RunConfig
+from bbd_controller.core.senses import Microphone
+from bbd_controller.world.cards import KINDS, Kind
+from bbd_controller.world.settings import WheelFaults
+
+TONE_AFTER_S = 1.0  # Into a lesson, when the shape has reached IT.
+
+
+class Protocol(Settings):
+    target: Kind = setting("The shape that comes with a tone.")
+    lessons: Count = setting("Times that each shape is first shown alone.", 0, 100)
+    lesson_s: float = setting("Length of each such showing.", TONE_AFTER_S + 0.5, 600)
+    trial_s: float = setting("Length of each showing of a pair.", 1, 3600)
+    pause_s: float = setting("Nothing is shown for this long before each.", 0, 600)
+
+
+class Shapes(Settings):
+    """Each showing draws from these spans."""
+
+    side_m: Span = setting("Side of a square or a diamond.", 0.01, 1)
+    distance_m: Span = setting("From the camera, when shown.", 0.2, 10)
+    apart_m: Span = setting("Between the centres of a pair.", 0, 5)
+    drift_m: float = setting("Each moves this far to and fro, and a quarter of it sideways.", 0, 1)
+    light: Span = setting("Lighting; 1 is full.", 0, 2)
+    pixel_noise: float = setting("Deviation of a pixel, as a share of white.", 0, 1)
+    sound_noise: float = setting("Deviation of the hiss, as a share of a loud tone.", 0, 10)
+
+
+class LevelCamera(Settings):
+    forward_m: float = setting("In simulation, how far ahead of the axle the lens is.", -1, 1)
+    height_m: float = setting("In simulation, its height. A NAO's lens is in its head.", 0.05, 2)
+    view_rad: float = setting("Angle of view from the image's left to its right.", 0.1, 2)
+
+    @property
+    def half_width(self) -> float:
+        """Of the image, in focal lengths."""
+        return math.tan(self.view_rad / 2)
+
+
+class Behaviour(Settings):
+    gain_hz: float = setting("Speed of turning for each radian still to turn.", 0.1, 10)
+    turn_radps: float = setting("Fastest turn of the base or the head.", 0.05, 2)
+    delay_s: float = setting("A turn takes this long to show in the gaze area.", 0, 5)
+    approach_mps: float = setting("Speed of a wheeled base towards a shape, and back.", 0, 0.5)
+    approach_m: float = setting("How far it goes before it backs away again.", 0, 2)
+
+
+class Darwin8Config(RunConfig):
+    models = ("none", "nao")
+    moves_joints = True
+
+    tuning: PhaseTuning
+    protocol: Protocol
+    shapes: Shapes
+    camera: LevelCamera
+    microphone: Microphone
+    behaviour: Behaviour
+    disturbances: WheelFaults
+
+    @model_validator(mode="after")
+    def _stays_short_of_the_shapes(self) -> "Darwin8Config":
+        if self.behaviour.approach_m + self.shapes.drift_m >= self.shapes.distance_m[0]:
+            raise ValueError(
+                "behaviour.approach_m and shapes.drift_m together should be less than "
+                "shapes.distance_m, or the robot would drive through the shapes"
+            )
+        return self
+
+    def ticks_of(self, time_s: float) -> int:
+        return round(time_s * self.rate_hz)
+
+    @property
+    def lesson_ticks(self) -> int:
+        """Return how long all the lessons take."""
+        protocol = self.protocol
+        each = self.ticks_of(protocol.pause_s) + self.ticks_of(protocol.lesson_s)
+        return protocol.lessons * len(KINDS) * each
+
+    @property
+    def trial_ticks(self) -> int:
+        return self.ticks_of(self.protocol.pause_s) + self.ticks_of(self.protocol.trial_s)

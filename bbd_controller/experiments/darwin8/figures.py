@@ -1,0 +1,98 @@
+"""Pictures of a run and of a reproduction."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize, hsv_to_rgb
+from matplotlib.figure import Figure, SubFigure
+
+from bbd_controller.core.brain import Signals
+from bbd_controller.core.drawing import BLUE, COLOURS, GREY, RED, legend_above, save
+from bbd_controller.experiments.darwin8 import groups
+from bbd_controller.experiments.darwin8.showings import Trial
+from bbd_controller.experiments.darwin8.synchrony import GAPS_DEG
+from bbd_controller.world.cards import KINDS
+
+SHOWN = "V2_red", "V2_green", "V2_0", "V2_45", "V4_red", "V4_green", "IT", "Goal", "Salience"
+
+
+def draw_trials(axes: Axes, trials: Sequence[Trial]) -> None:
+    starts_s, ends_s, target, other = np.transpose(
+        [(t.start_s, t.end_s, 100 * t.on_target, 100 * t.on_distractor) for t in trials]
+    )
+    spans = (starts_s + ends_s) / 2, ends_s - starts_s
+    axes.bar(spans[0], target, spans[1], color=BLUE, label="on the target")
+    axes.bar(spans[0], other, spans[1], bottom=target, color=RED, label="on the distractor")
+    axes.set(xlabel="time (s)", ylabel="gaze (% of trial)", ylim=(0, 100))
+    legend_above(axes)
+
+
+def draw_run(
+    path: Path, times_s: np.ndarray, gaze_rad: np.ndarray, trials: Sequence[Trial], title: str
+) -> None:
+    figure = Figure(figsize=(10, 5), layout="constrained")
+    figure.suptitle(title)
+    gaze, *others = figure.subplots(1 + bool(trials), sharex=True, squeeze=False)[:, 0]
+    gaze.plot(times_s, gaze_rad, color=GREY, label="gaze")
+    gaze.set(ylabel="bearing (rad)", xlabel="" if trials else "time (s)")
+    if trials:
+        ends_s = [trial.end_s for trial in trials]
+        gaze.plot(ends_s, [t.target_rad for t in trials], "o", color=BLUE, label="target")
+        gaze.plot(ends_s, [t.distractor_rad for t in trials], "x", color=RED, label="distractor")
+        legend_above(gaze)
+        draw_trials(others[0], trials)
+    save(figure, path)
+
+
+def draw_phase_maps(figure: Figure | SubFigure, moments: Mapping[str, Signals]) -> None:
+    """Draw a column for each moment, which holds a brain's probes and its Red and Green."""
+    first = next(iter(moments.values()))
+    names = [name for name in SHOWN if f"{name}_phases" in first]
+    bare: dict[str, Any] = {"xticks": [], "yticks": []}
+    grid = figure.subplots(1 + len(names), len(moments), squeeze=False, subplot_kw=bare)
+    for (retina, *panels), (title, seen) in zip(grid.T, moments.items(), strict=True):
+        retina.imshow(np.dstack([seen["Red"], seen["Green"], 0 * seen["Red"]]), aspect="auto")
+        retina.set_title(title, fontsize=8)
+        for axes, name in zip(panels, names, strict=True):
+            rates, hues = seen[f"{name}_rates"], seen[f"{name}_phases"] / (2 * np.pi) % 1
+            pixels = hsv_to_rgb(np.dstack([hues, np.ones_like(rates), np.sqrt(rates)]))
+            axes.imshow(pixels, aspect="auto", interpolation="nearest")
+    for axes, name in zip(grid[:, 0], ["retina", *names], strict=True):
+        axes.set_ylabel(name, rotation=0, ha="right", va="center")
+    key = ScalarMappable(Normalize(0, 360), "hsv")
+    figure.colorbar(key, ax=grid, label="phase (°)", ticks=range(0, 361, 90), shrink=0.5)
+
+
+def draw_tracking(path: Path, lives: list[groups.Life], enough: float) -> None:
+    figure = Figure(figsize=(10, 4.2), layout="constrained")
+    axes, width = figure.subplots(), 0.84 / len(groups.GROUPS)
+    for index, (group, colour) in enumerate(zip(groups.GROUPS, COLOURS, strict=False)):
+        scores = 100 * groups.column(lives, group, "on_target").reshape(len(KINDS), -1)
+        places = np.arange(len(KINDS)) + (index + 0.5) * width - 0.42
+        axes.bar(places, scores.mean(axis=1), width, color=colour, label=group)
+        axes.plot(places, scores, ".", color="black", markersize=4)
+    axes.axhline(100 * enough, color=GREY, linestyle=":", linewidth=1)
+    axes.set_xticks(range(len(KINDS)), [kind.replace("_", " ") for kind in KINDS])
+    axes.set(xlabel="target (a dot is a subject)", ylabel="gaze on the target (%)", ylim=(0, 100))
+    figure.legend(frameon=False, loc="outside upper center", ncols=4)
+    save(figure, path)
+
+
+def draw_phases(path: Path, lives: list[groups.Life]) -> None:
+    figure, compared = Figure(figsize=(9, 6.6), layout="constrained"), (groups.INTACT, groups.CUT)
+    halves = figure.add_gridspec(1, 2)
+    left, right = (figure.add_subfigure(halves[side]) for side in (0, 1))
+    draw_phase_maps(left, {group: lives[0].tests[group].example for group in compared})
+    for axes, group in zip(right.subplots(2, sharey=True), compared, strict=True):
+        counts = groups.column(lives, group, "pairs").sum(axis=0)
+        one, two = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        axes.plot(GAPS_DEG, one, "o-", color=BLUE, markersize=6, label="of one object")
+        axes.plot(GAPS_DEG, two, "s-", color=RED, markersize=2.5, label="of different objects")
+        axes.set(title=group, xlabel="gap in phase (°)", ylabel="pairs of units (%)")
+        axes.set_xticks(range(0, 181, 45))
+        axes.legend(frameon=False)
+    save(figure, path)

@@ -1,0 +1,108 @@
+"""One subject and one target, taught and then tested in each group's way."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bbd_controller.brains.darwin.anatomy import Anatomy
+from bbd_controller.brains.darwin.brain import DarwinBrain
+from bbd_controller.core.brain import Signals
+from bbd_controller.core.config import changed
+from bbd_controller.core.seeds import random_bits
+from bbd_controller.experiments.darwin8 import synchrony
+from bbd_controller.experiments.darwin8.config import Darwin8Config
+from bbd_controller.experiments.darwin8.live import NO_LESSONS, Looking
+from bbd_controller.experiments.darwins.studies import naive
+from bbd_controller.world.cards import KINDS
+
+TRIALS, _COMPARED_S = 4, 5.0
+FEATURE_MAPS, PHASE_MAPS = synchrony.maps("V1", "V2", "V4"), synchrony.maps("V2", "V4")
+_UPSTREAM = *FEATURE_MAPS, "IT", "Goal"  # Of the scrambling.
+_CUT = {"tuning.reentry": False}
+INTACT, CUT_LATE, CUT, SCRAMBLED = GROUPS = (
+    "intact",
+    "reentry cut for the test",
+    "reentry cut throughout",
+    "phases scrambled",
+)
+_FOR_THE_TEST: dict[str, dict[str, Any]] = {
+    INTACT: {},
+    CUT_LATE: _CUT,
+    SCRAMBLED: {"tuning.scramble": "Salience"},
+}
+
+
+class Test(NamedTuple):
+    on_target: float
+    on_distractor: float
+    pairs: np.ndarray  # See `synchrony.count_pairs`.
+    example: Signals  # The brain's probes, and the retina, at the end of the first trial.
+
+
+class Life(NamedTuple):
+    tests: dict[str, Test]  # By group.
+    lessons: np.ndarray  # Mean rates at the end of each intact lesson: (round, kind, feature map).
+    rate_change: float  # The most that scrambling changed a rate from V1 to Goal.
+
+
+def live(config: Darwin8Config, anatomy: Anatomy, seed: int) -> Life:
+    """Every group has the same wiring, and is shown the same shapes."""
+    brain = naive(anatomy, seed)
+    room, test_room = random_bits(seed, config.protocol.target, 2)[:, 0].tolist()
+    lessons, tests = _teach(config, brain, room), {}
+    taught = brain.snapshot()
+    for group, changes in _FOR_THE_TEST.items():
+        brain.restore(taught)
+        tests[group] = _test(changed(config, changes, group), brain, test_room)
+    brain.restore(taught)
+    rate_change = _rate_change(config, brain, test_room)
+    brain.reset(seed)
+    _teach(cut := changed(config, _CUT, CUT), brain, room)
+    tests[CUT] = _test(cut, brain, test_room)
+    return Life(tests, lessons, rate_change)
+
+
+def _teach(config: Darwin8Config, brain: DarwinBrain, seed: int) -> np.ndarray:
+    looking, rounds = Looking(config, brain, seed), config.protocol.lessons
+    seen = np.zeros((rounds, len(KINDS), len(FEATURE_MAPS)))
+    for lesson in range(count := rounds * len(KINDS)):
+        looking.run(config.lesson_ticks // count - 1)
+        kind = KINDS.index(looking.world.cards[0].kind)
+        seen[lesson // len(KINDS), kind] = [brain.network.means[n].item() for n in FEATURE_MAPS]
+        looking.run(1)
+    looking.run(config.ticks_of(config.protocol.pause_s))
+    return seen
+
+
+def _test(config: Darwin8Config, brain: DarwinBrain, seed: int) -> Test:
+    looking, network = Looking(changed(config, NO_LESSONS, "a test"), brain, seed), brain.network
+    pairs, example = np.zeros((2, len(synchrony.GAPS_DEG))), {}
+    for tick in range(TRIALS * config.trial_ticks):
+        if tick % config.ticks_of(1) == config.ticks_of(1) - 1 and looking.world.cards:
+            middle = synchrony.divide(looking.world, config.camera.half_width)
+            pairs += synchrony.count_pairs(network, PHASE_MAPS, middle)
+        if tick == config.trial_ticks - 1:
+            example = {**brain.probes(), **{n: network.rates[n].copy() for n in ("Red", "Green")}}
+        looking.run(1)
+    shares = np.mean([(t.on_target, t.on_distractor) for t in looking.world.trials], axis=0)
+    return Test(shares[0], shares[1], pairs, example)
+
+
+def _rate_change(config: Darwin8Config, brain: DarwinBrain, seed: int) -> float:
+    """Go through the start of a trial scrambled, and then intact on the very same inputs."""
+    looking = Looking(changed(config, NO_LESSONS | _FOR_THE_TEST[SCRAMBLED], "a test"), brain, seed)
+    before, rates, ticks, most = brain.snapshot(), brain.network.rates, [], 0.0
+    for _ in range(config.ticks_of(_COMPARED_S)):
+        looking.run(1)
+        ticks.append({name: area.copy() for name, area in rates.items()})
+    brain.restore(before)
+    brain.tune({"scramble": "none"})
+    for then in ticks:
+        brain.step({c: np.array([then[n] for n in to]) for c, to in brain.anatomy.inputs.items()})
+        most = max(most, *(float(abs(rates[name] - then[name]).max()) for name in _UPSTREAM))
+    return most
+
+
+def column(lives: list[Life], group: str, field: str) -> np.ndarray:
+    """Return one field of a group's test in each life."""
+    return np.array([getattr(life.tests[group], field) for life in lives])
