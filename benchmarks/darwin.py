@@ -87,7 +87,8 @@ class Ours:
 
 
 def race(anatomy: Anatomy, inputs: Inputs, size: int, label: str) -> bool:
-    from benchmarks.darwin_peers import Annarchy, Scipy
+    from benchmarks.darwin_annarchy import Annarchy
+    from benchmarks.darwin_scipy import Scipy
 
     network = Network(anatomy, grow(anatomy, 0))
     build = Path("build", f"annarchy-{anatomy.units}").absolute()  # Kept: compiling takes minutes.
