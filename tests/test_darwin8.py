@@ -152,6 +152,11 @@ def test_a_users_brain_is_judged_by_its_trials():
         judge(CONFIG, Darwin8World(CONFIG, 0).outcome())
 
 
+def test_darwin7s_anatomy_is_refused_for_its_channels():
+    with pytest.raises(UserError, match="made for other channels"):
+        configure("darwin8", brain=configure("darwin7").config.brain).load(0)
+
+
 def test_verdicts_follow_the_measurements():
     random = np.random.default_rng(0)
     near, far = np.eye(17)[[1, 12]]

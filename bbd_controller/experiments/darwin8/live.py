@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from bbd_controller.adapters.cochleae import Cochleae
-from bbd_controller.adapters.colour_retina import ColourRetina
+from bbd_controller.adapters.cochleae import SOUND, Cochleae
+from bbd_controller.adapters.colour_retina import COLOUR, ColourRetina
 from bbd_controller.brains.started import started
-from bbd_controller.core.brain import Brain, Tunable
-from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.brain import Brain, Tunable, match_channels
+from bbd_controller.core.brain_file import OWN, BrainFile
 from bbd_controller.core.config import changed, flatten
 from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.runner import InputAdapter, TickRunner
@@ -25,8 +25,6 @@ _MOST = 0.5
 
 class LookingRunner(TickRunner):
     def __init__(self, config: Darwin8Config, brain: Brain) -> None:
-        if isinstance(brain, Tunable):
-            brain.tune(flatten(config.tuning))
         inputs: list[InputAdapter] = [ColourRetina(), Cochleae(config.microphone)]
         super().__init__(brain, inputs, Orienting(config))
 
@@ -41,18 +39,26 @@ class RobotRunner(MaybeDeaf, LookingRunner):
         return [IMAGE_TOPIC]
 
 
+def _started(config: Darwin8Config, file: BrainFile, seed: int) -> Brain:
+    if file.header.family != OWN:  # Or another experiment's brain would be refused for its tuning.
+        match_channels("inputs", file.header.inputs, (COLOUR, SOUND))
+    return started(file, config.dt_s, seed, config.tuning)
+
+
 def make_runner(config: Darwin8Config, file: BrainFile, seed: int) -> LookingRunner:
-    return LookingRunner(config, started(file, config.dt_s, seed, config.tuning))
+    return LookingRunner(config, _started(config, file, seed))
 
 
 def make_real_runner(config: Darwin8Config, file: BrainFile, seed: int) -> RobotRunner:
-    return RobotRunner(config, started(file, config.dt_s, seed, config.tuning))
+    return RobotRunner(config, _started(config, file, seed))
 
 
 class Looking:
     """A brain, as it is now, in a new room and behind the gate. Nothing is recorded."""
 
     def __init__(self, config: Darwin8Config, brain: Brain, seed: int) -> None:
+        if isinstance(brain, Tunable):
+            brain.tune(flatten(config.tuning))
         self.config, self.ticks = config, 0
         self.world, self.runner = Darwin8World(config, seed), LookingRunner(config, brain)
         self._gate = Gate(config, config.period_ns, armed=True)
