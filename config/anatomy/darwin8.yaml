@@ -128,7 +128,7 @@ projections:
   - {from: V2_90, to: V2_90, wiring: topographic, field: [7, 7], fan_in: 12, weight: 0.3, coupling: voltage}
   - {from: V2_135, to: V2_135, wiring: topographic, field: [7, 7], fan_in: 12, weight: 0.3, coupling: voltage}
 
-  # Reentry: between the maps of V4, back from each to all of V2, and back from IT.
+  # Reentry: back from each map of V4 to all of V2, and from IT to V4.
   - from: *V4s
     to: &V2s [V2_red, V2_green, V2_0, V2_45, V2_90, V2_135]
     wiring: topographic
