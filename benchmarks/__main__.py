@@ -14,6 +14,7 @@ names = [
     "bags",
     "hearing",
     "darwin",
+    "darwin8",
     "predictive",
     "fields",
     *(NEED_ROS if find_spec("rclpy") else []),

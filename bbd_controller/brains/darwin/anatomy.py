@@ -4,8 +4,9 @@ import math
 from collections.abc import Iterator
 from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import BeforeValidator, Field, StringConstraints
+from pydantic import BeforeValidator, Field
 
+from bbd_controller.brains.forms import Name, listed
 from bbd_controller.core.brain import Channel
 from bbd_controller.core.config import Count, Settings, Span, setting
 
@@ -17,20 +18,15 @@ MAX_SYNAPSES = 10_000_000
 MAX_KERNEL_SIDE = 31
 
 
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
-
-
 def _two_sides(value: Any) -> Any:
-    sides = _listed(value)
+    sides = listed(value)
     if len(sides) not in (1, 2):
         raise ValueError("should be [rows, columns], or one number for a single row")
     return [1, *sides][-2:]
 
 
-Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,39}$")]
 Names = Annotated[
-    tuple[str, ...], BeforeValidator(_listed), Field(min_length=1, max_length=MAX_AREAS)
+    tuple[str, ...], BeforeValidator(listed), Field(min_length=1, max_length=MAX_AREAS)
 ]
 Shape = Annotated[tuple[Count, Count], BeforeValidator(_two_sides)]
 _Row = Annotated[

@@ -8,23 +8,19 @@ from pydantic import BeforeValidator
 
 from bbd_controller.brains.darwin import cycle, subject
 from bbd_controller.brains.darwin.network import Network
-from bbd_controller.brains.darwin.reading import require
 from bbd_controller.brains.darwin.wiring import grow
+from bbd_controller.brains.forms import joined, require
 from bbd_controller.core.brain import Learner, Plot, Probed, Restorable, Signals, Tunable
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import Settings, changed, flatten, setting
 from bbd_controller.core.kernels import compiled
 
 
-def _joined(value: Any) -> Any:
-    return ",".join(map(str, value)) if isinstance(value, list | tuple) else value
-
-
 def _split(names: str) -> list[str]:
     return [] if names == "none" else names.replace(",", " ").split()
 
 
-_Areas = Annotated[str, BeforeValidator(_joined)]
+_Areas = Annotated[str, BeforeValidator(joined)]
 
 
 class Tuning(Settings):

@@ -1,7 +1,5 @@
 """Reading an anatomy, and refusing a wrong one by name before anything is built."""
 
-import reprlib
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -10,19 +8,14 @@ from pydantic import ValidationError
 from bbd_controller.brains.darwin import anatomy as form
 from bbd_controller.brains.darwin.anatomy import Anatomy, Pathway
 from bbd_controller.brains.darwin.wiring import LANES, candidates, fan_in
+from bbd_controller.brains.forms import explain, require, within
 from bbd_controller.core.config import read_yaml
-from bbd_controller.core.errors import UserError, unknown
+from bbd_controller.core.errors import UserError
 
 _KEYS_OF_WIRING = {
     "topographic": {"kernel", "field"},
     "nontopographic": set(),
     "surround": {"ring"},
-}
-_SECTIONS: dict[Any, Any] = {
-    "areas": form.Area,
-    "rules": form.Rule,
-    "projections": form.Projection,
-    "outputs": form.Output,
 }
 
 
@@ -38,50 +31,17 @@ def checked_anatomy(tree: Any, source: str) -> Anatomy:
         _check_areas(anatomy)
         _check_pathways(anatomy)
     except ValidationError as error:
-        raise UserError(f"{source}: {_explain(error)}") from None
+        raise UserError(f"{source}: {explain(error, Anatomy)}") from None
     except UserError as error:
         raise UserError(f"{source}: {error}") from None
     return anatomy
 
 
-def _explain(error: ValidationError) -> str:
-    # A misspelt key also leaves one missing, and the misspelling is the cause.
-    first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-    place = first["loc"]
-    key = ".".join(str(part + 1) if isinstance(part, int) else part for part in place)
-    if first["type"] == "extra_forbidden":
-        fields = (_SECTIONS[place[0]] if len(place) > 1 else Anatomy).model_fields
-        known = [field.alias or name for name, field in fields.items()]
-        return f"{key}: {unknown('key', str(place[-1]), known)}"
-    if first["type"] == "missing":
-        return f"{key} is missing"
-    if first["type"] == "string_pattern_mismatch":
-        return f"{first['input']!r} should be a name of up to 40 letters, digits and underscores"
-    problem = first["msg"].removeprefix("Value error, ").removeprefix("Input ").split(", unable")[0]
-    return f"{key} {problem}, not {reprlib.repr(first['input'])}"
-
-
-def require(kind: str, name: str, known: Collection[str], place: str) -> None:
-    if name not in known:
-        by_lower = {other.lower(): other for other in known}
-        problem = f"there is no {kind} {name!r}"
-        if name.lower() in by_lower:
-            problem = f"unknown {kind} {name!r}; it is spelt {by_lower[name.lower()]!r}"
-        elif known:
-            problem = str(unknown(kind, name, known))
-        raise UserError(f"{place}: {problem}")
-
-
-def _within(count: int, limit: int, owner: str, things: str) -> None:
-    if count > limit:
-        raise UserError(f"{owner} has {count:,} {things}, over the limit of {limit:,}")
-
-
 def _check_areas(anatomy: Anatomy) -> None:
     areas, fed = anatomy.areas, set()
     for name, area in areas.items():
-        _within(area.units, form.MAX_AREA_UNITS, f"area {name}", "units")
-    _within(anatomy.units, form.MAX_UNITS, "the anatomy", "units")
+        within(area.units, form.MAX_AREA_UNITS, f"area {name}", "units")
+    within(anatomy.units, form.MAX_UNITS, "the anatomy", "units")
     for channel, names in anatomy.inputs.items():
         for name in names:
             require("area", name, areas, f"input {channel}")
@@ -101,7 +61,7 @@ def _check_areas(anatomy: Anatomy) -> None:
 
 def _check_pathways(anatomy: Anatomy) -> None:
     count = sum(len(each.source) * len(each.to) for each in anatomy.projections)
-    _within(count, form.MAX_PATHWAYS, "the anatomy", "pairs of connected areas")
+    within(count, form.MAX_PATHWAYS, "the anatomy", "pairs of connected areas")
     fed = {name for names in anatomy.inputs.values() for name in names}
     synapses, phased = 0, set(anatomy.phased)
     for pathway in anatomy.pathways():
@@ -121,7 +81,7 @@ def _check_pathways(anatomy: Anatomy) -> None:
             )
         rows = -(-anatomy.areas[pathway.target].units // LANES) * LANES
         synapses += rows * fan_in(anatomy, pathway)
-        _within(synapses, form.MAX_SYNAPSES, f"with {pathway.name}, the anatomy", "synapses")
+        within(synapses, form.MAX_SYNAPSES, f"with {pathway.name}, the anatomy", "synapses")
 
 
 def _misfit(anatomy: Anatomy, pathway: Pathway) -> str:

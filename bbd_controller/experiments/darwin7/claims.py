@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from bbd_controller.brains import open_brain
-from bbd_controller.brains.darwin.reading import require
 from bbd_controller.brains.darwin.subject import anatomy_of
+from bbd_controller.brains.forms import require
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.base import Claim, OnProgress
 from bbd_controller.experiments.darwin7 import conditioning, perception, verdicts

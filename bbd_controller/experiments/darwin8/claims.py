@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from bbd_controller.brains import open_brain
-from bbd_controller.brains.darwin.reading import require
 from bbd_controller.brains.darwin.subject import anatomy_of
+from bbd_controller.brains.forms import require
 from bbd_controller.core.config import changed
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import fresh_seeds
