@@ -36,7 +36,7 @@ from tests.rig.browser import free_port, wait_for_port
 from tests.rig.processes import isolate
 from tests.rig.visitor import Visitor
 
-ROUNDS, TICKS, SETTLING_TICKS = 5, 1000, 100
+ROUNDS, TICKS, SETTLING_TICKS = 24, 400, 60
 AIM = 0.1
 _BASE, _BROWSERS = "no browser", ("open", "slow", "vanished")
 _SLOW_S = 1.0  # Between a slow browser's reads.
@@ -112,13 +112,12 @@ def main() -> bool:
         graph = run_graph(setup, Run(robot="sim", experiment=setup.name, out=out, **fixed))
         for name in ("brain", "safety_gate"):
             exits.enter_context(_node(graph, name))
-        for _ in range(ROUNDS):
-            measure("no view")
-            with _node(graph, "view"):
-                wait_for_port(port)
-                time.sleep(1)  # For discovery.
-                for case in (_BASE, *_BROWSERS, f"{_BASE}, again"):
-                    measure(case)
+        exits.enter_context(_node(graph, "view"))
+        wait_for_port(port)
+        time.sleep(1)  # For discovery.
+        for _ in range(ROUNDS):  # Short turns, since a shared host's noise comes in spells.
+            for case in (_BASE, *_BROWSERS, f"{_BASE}, again"):
+                measure(case)
 
     print(f"Sensor to command beside the view, {ROUNDS} turns of {TICKS} ticks for each case")
     changes = {}

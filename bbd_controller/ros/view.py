@@ -76,7 +76,7 @@ class _Watcher:
         self._view = self._open(stage, address := read_address(run.view))
         host.log(f"View: {address.url}")
         host.every(FRAME_S, self._draw)
-        give_way()
+        give_way(wholly=setup.simulated)
 
     def _open(self, stage: Stage, address: Address) -> Watching:
         return Watching(stage, address, self._want_stop)

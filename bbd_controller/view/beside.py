@@ -27,14 +27,18 @@ _LISTEN_EVERY_S = 0.01
 _READY = "ready"  # For the next frame.
 
 
-def give_way() -> None:
-    """Let the run have the processor first. On Linux each thread has a priority of its own."""
+def give_way(wholly: bool = True) -> None:
+    """Let the run have the processor first. On Linux each thread has a priority of its own.
+
+    One that gives way wholly may wait seconds on a busy computer, which a real robot's Stop cannot.
+    """
     for thread in [int(path.name) for path in Path("/proc/self/task").glob("*")] or [0]:
         with suppress(OSError):  # It has ended, or is lower already.
             if os.getpriority(os.PRIO_PROCESS, thread) < _NICENESS:
                 os.setpriority(os.PRIO_PROCESS, thread, _NICENESS)
-            if sys.platform == "linux":  # Waking up then never interrupts another process.
-                os.sched_setscheduler(thread, os.SCHED_BATCH, os.sched_param(0))
+            if sys.platform == "linux":
+                policy = os.SCHED_IDLE if wholly else os.SCHED_BATCH
+                os.sched_setscheduler(thread, policy, os.sched_param(0))
 
 
 def _serve(

@@ -37,6 +37,7 @@ class FieldBrain(Probed, Restorable, Tunable):
             for name in form.fields
             if (field := form.field(name)).shown
         )
+        self.parts = tuple(form.fields)
         self._tuning = Tuning()
         self.tuning = flatten(self._tuning)
 
