@@ -92,7 +92,7 @@ def test_port_taken_at_the_last_moment_is_not_swapped_for_another(monkeypatch):
 
 def test_missing_viser_is_named(monkeypatch):
     monkeypatch.setattr(address, "find_spec", lambda _: None)
-    with pytest.raises(UserError, match=r"bbd_controller\[view\]"):
+    with pytest.raises(UserError, match=r"pip install .+view"):
         address.require_view(Address("127.0.0.1", 1))
 
 

@@ -42,6 +42,8 @@ def test_robot_follows_a_dragged_beacon_obeys_stop_and_replays_in_the_view(brows
         tab.wait_until(lambda: math.dist(tab.beacon_m(), first_m) > 2, "the beacon had moved")
         tab.wait_until(lambda: math.dist(tab.find(ORANGE_DEG) or (0, 0), (x, y)) > 50, "it showed")
         assert tab.time_s() == 0
+        is_painted = "[...document.images].some(image => image.naturalWidth == 600)"
+        tab.wait_until(lambda: tab.page.evaluate(is_painted), "the brain's panels were painted")
 
         tab.control("Pause").uncheck()
         tab.wait_until(lambda: tab.time_s() > 0.5, "the run had begun")

@@ -25,9 +25,9 @@ from bbd_controller.ros.run_node import declare_run
 from bbd_controller.ros.sensing import subscribe
 from bbd_controller.ros.settings import Run
 from bbd_controller.view.address import Address, read_address
-from bbd_controller.view.beside import give_way
 from bbd_controller.view.frames import FRAME_S, SHOWN_TOPICS, Frame, Stage, live_stage, probed_names
 from bbd_controller.view.live import Steering, Watching
+from bbd_controller.view.priority import give_way
 from bbd_controller.view.wishes import WISH, Wish
 
 _GATE_SILENT_S = 1.0
@@ -76,7 +76,7 @@ class _Watcher:
         self._view = self._open(stage, address := read_address(run.view))
         host.log(f"View: {address.url}")
         host.every(FRAME_S, self._draw)
-        give_way(wholly=setup.simulated)
+        give_way()
 
     def _open(self, stage: Stage, address: Address) -> Watching:
         return Watching(stage, address, self._want_stop)

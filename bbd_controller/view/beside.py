@@ -5,11 +5,9 @@ import multiprocessing
 import os
 import queue
 import signal
-import sys
 import time
 from contextlib import suppress
 from copy import deepcopy
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,25 +18,11 @@ from bbd_controller.core.signals import NS_PER_S
 from bbd_controller.experiments.in_process import InProcessRun
 from bbd_controller.view.address import Address
 from bbd_controller.view.frames import FRAME_S, SHOWN_TOPICS, Frame, Stage, probed_names
+from bbd_controller.view.priority import give_way
 from bbd_controller.view.wishes import Wish
 
-_NICENESS = 10
 _LISTEN_EVERY_S = 0.01
 _READY = "ready"  # For the next frame.
-
-
-def give_way(wholly: bool = True) -> None:
-    """Let the run have the processor first. On Linux each thread has a priority of its own.
-
-    One that gives way wholly may wait seconds on a busy computer, which a real robot's Stop cannot.
-    """
-    for thread in [int(path.name) for path in Path("/proc/self/task").glob("*")] or [0]:
-        with suppress(OSError):  # It has ended, or is lower already.
-            if os.getpriority(os.PRIO_PROCESS, thread) < _NICENESS:
-                os.setpriority(os.PRIO_PROCESS, thread, _NICENESS)
-            if sys.platform == "linux":
-                policy = os.SCHED_IDLE if wholly else os.SCHED_BATCH
-                os.sched_setscheduler(thread, policy, os.sched_param(0))
 
 
 def _serve(

@@ -4,6 +4,7 @@ import bisect
 import math
 from array import array
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -110,6 +111,13 @@ class History:
         del self._times_s[:count]
         for column in self._columns.values():
             del column[: count * MOST_LINES]
+
+    def between(self, first_s: float, last_s: float) -> "History":
+        first, end = (bisect.bisect_right(self._times_s, t) for t in (first_s, last_s))
+        part, numbers = copy(self), slice(first * MOST_LINES, end * MOST_LINES)
+        part._times_s = self._times_s[first:end]
+        part._columns = {name: column[numbers] for name, column in self._columns.items()}
+        return part
 
     def trace(self, name: str, now_s: float, span_s: float = TRACE_S) -> tuple[np.ndarray, ...]:
         """Return times, and (times, MOST_LINES) values, with NaN for what is unknown."""

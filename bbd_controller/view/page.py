@@ -2,23 +2,23 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 from html import escape
 from typing import Any
 
-import cv2
 import numpy as np
 
 from bbd_controller.core.signals import ODOMETRY_TOPIC
 from bbd_controller.view.address import Address
 from bbd_controller.view.frames import Frame, History, Stage, gate_words
-from bbd_controller.view.panels import WIDTH, Panels
+from bbd_controller.view.painter import Painter
+from bbd_controller.view.panels import WIDTH
 from bbd_controller.view.scene import Scene
 from bbd_controller.view.server import Server
 from bbd_controller.view.shapes import place_of
 from bbd_controller.view.wishes import Wish
 
 STATUS_ORDER = -1  # Controls come after it, but for Stop.
-_PIXELS_PER_POINT = 2
 _BUSY_SHARE, _LONGEST_REST_S = 1 / 8, 1.0
 _SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 10.0)
 
@@ -79,17 +79,18 @@ class Page:
         self._server = server = Server(address, stage.title)
         self.gui: Any = server.gui
         self._history, self._lists_tuning = history, lists_tuning
-        self._scene, self._panels = Scene(server, stage, drag), Panels(stage.plots, history)
+        self._scene = Scene(server, stage, drag)
         self.paused, self._rested_s = False, 0.0
-        cv2.setNumThreads(0)
-        self._drawn: Frame | None = None
+        self._painted: object = None
         self.gui.main_panel.dock_right()
         self.gui.main_panel.set_width(290)
         self._status = self.gui.add_html("", order=STATUS_ORDER)
         panel = self.gui.add_panel()
         with panel.add_tab("Senses and brain"):
             blank = np.full((1, 1, 3), 255, np.uint8)
-            self._picture = self.gui.add_image(blank, format="jpeg", jpeg_quality=85)
+            picture = self.gui.add_image(blank, format="jpeg")
+        # Its `image` would want pixels, and encode them in this process.
+        self._painter = Painter(stage.plots, partial(setattr, picture, "_data"))
         panel.dock_left()
         panel.set_width(WIDTH + 30)
         follow = self.gui.add_checkbox("Keep in sight", True, order=1e9)
@@ -111,10 +112,10 @@ class Page:
 
     def _draw(self, frame: Frame) -> None:
         self._scene.show(frame, self._history.trail_m(frame.time_s))
-        drawn, self._drawn = self._drawn, frame
-        now, before = ((f.time_s, len(f.probes), len(f.readings)) for f in (frame, drawn or frame))
-        if drawn is None or now != before:
-            self._picture.image = self._panels.draw(frame, _PIXELS_PER_POINT)
+        news = frame.time_s, len(frame.probes), len(frame.readings)
+        if news != self._painted and self._painter.offer(frame, self._history):
+            self._painted = news
 
     def close(self) -> None:
+        self._painter.close()
         self._server.stop()

@@ -81,7 +81,7 @@ def _draw_phases(
 
 class Panels:
     def __init__(self, plots: tuple[Plot, ...], history: History) -> None:
-        self._plots, self._history = plots, history
+        self._plots, self.history = plots, history
         self._seen: dict[Plot, tuple[float, float]] = {}
 
     def draw(self, frame: Frame, scale: float) -> np.ndarray:
@@ -165,7 +165,7 @@ class Panels:
         w: float,
         h: float,
     ) -> None:
-        times_s, values = self._history.trace(plot.probe, now_s)
+        times_s, values = self.history.trace(plot.probe, now_s)
         values = values[:, :count]
         if plot.is_noisy and len(values):
             padded = np.pad(values, ((_SMOOTHED_SAMPLES - 1, 0), (0, 0)), "edge")

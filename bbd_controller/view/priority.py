@@ -1,0 +1,20 @@
+"""Letting the run have the processor first."""
+
+import os
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+_NICENESS = 10
+
+
+def give_way(wholly: bool = False) -> None:
+    """What gives way wholly may wait seconds on a busy computer, so it must never carry Stop."""
+    # On Linux each thread has a priority of its own.
+    for thread in [int(path.name) for path in Path("/proc/self/task").glob("*")] or [0]:
+        with suppress(OSError):  # It has ended, or is lower already.
+            if os.getpriority(os.PRIO_PROCESS, thread) < _NICENESS:
+                os.setpriority(os.PRIO_PROCESS, thread, _NICENESS)
+            if sys.platform == "linux":
+                policy = os.SCHED_IDLE if wholly else os.SCHED_BATCH
+                os.sched_setscheduler(thread, policy, os.sched_param(0))
