@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 from bbd_controller.brains.predictive import dynamics
-from bbd_controller.brains.predictive.equations import LANES, MEAN, VARIANCE, WEIGHT
+from bbd_controller.brains.predictive.equations import MEAN, VARIANCE, WEIGHT
 from bbd_controller.brains.predictive.lesson import SETTLING, NetworkLesson, script_of
 from bbd_controller.brains.predictive.mixture import Mixture, MixtureLesson
 from bbd_controller.brains.predictive.network import Network, parts, zeros
 from bbd_controller.brains.predictive.taught import Taught
+from bbd_controller.core.vectors import LANES
 from bbd_controller.learning.descent import Descent, trained
 from tests.rig.predictive import LEVEL, design, random_network
 

@@ -10,15 +10,13 @@ import numpy as np
 from bbd_controller.adapters.wheels import Wheels
 from bbd_controller.brains import make_brain
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.population import Population, scalars
 from bbd_controller.core.run_config import RunConfig
 from bbd_controller.core.runner import InputAdapter, TickRunner
-from bbd_controller.core.signals import ODOMETRY_TOPIC, SCAN_TOPIC, Odometry, Scenery, Twist
+from bbd_controller.core.signals import ODOMETRY_TOPIC, Odometry, Scenery, Twist
 from bbd_controller.experiments.base import Experiment, Outcome, Readings, World
 from bbd_controller.experiments.observing import PICTURE, TABLE, Table
+from bbd_controller.experiments.rover import OPEN_FLOOR, Rover
 from bbd_controller.learning.settings import Evolution
-from bbd_controller.world import arena, body
 from bbd_controller.world.settings import WheelFaults
 
 _PERFECT = WheelFaults(wheel_lag_s=(0, 0), wheel_gain=(1, 1))
@@ -29,38 +27,22 @@ class FloorConfig(RunConfig):
     evolution: Evolution
 
 
-@equation
-def _drive(floor: Block) -> None:
-    body.drive(floor.body, floor.linear_mps, floor.angular_radps)
-
-
 class Floor:
     """A World with nothing in it but the robot, which starts at the origin and faces along x."""
 
     def __init__(self, config: Any, seed: int, faults: WheelFaults = _PERFECT) -> None:
-        self.config = config
-        state = Population({"body": body.layout(faults), **scalars("linear_mps angular_radps")})
-        state.fill({"body": body.constants(config.body, faults, seed, config.dt_s)})
-        self._drive, self._command = state.bind(_drive), [*map(state.view, Twist._fields)]
-        self._body = [
-            state.view(f"body.{name}")
-            for name in ("x_m", "y_m", "heading_turn", "left_mps", "right_mps")
-        ]
-        self._scan, self._ticks = arena.empty_scan(config.lidar), 0
-        self.pose = Odometry(0.0, 0.0, 0.0, Twist(0.0, 0.0))
+        self.config, self._rover = config, Rover(config, OPEN_FLOOR, faults, seed, 0.0)
+
+    @property
+    def pose(self) -> Odometry:
+        return self._rover.odometry
 
     def sense(self) -> dict[str, Any]:
-        is_due = self.config.lidar.fitted and self._ticks % self.config.ticks_per_scan == 0
-        return {ODOMETRY_TOPIC: self.pose, **({SCAN_TOPIC: self._scan} if is_due else {})}
+        return self._rover.readings()
 
     def advance(self, command: Twist, halted: bool) -> bool:
-        self._command[0][0], self._command[1][0] = command
-        self._drive()
-        self._ticks += 1
-        x_m, y_m, heading_turn, left_mps, right_mps = (value.item() for value in self._body)
-        twist = Twist((left_mps + right_mps) / 2, (right_mps - left_mps) / self.config.body.track_m)
-        self.pose = Odometry(x_m, y_m, heading_turn * math.tau, twist)
-        return halted and not any(twist)
+        self._rover.advance(command)
+        return halted and not any(self.pose.twist)
 
     def outcome(self) -> Outcome:
         return {}

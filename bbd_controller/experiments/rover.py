@@ -1,4 +1,4 @@
-"""One wheeled robot in a room, with its odometry and its scan."""
+"""One wheeled robot in a room or on an open floor, with its odometry and its scan."""
 
 import cmath
 import math
@@ -12,6 +12,7 @@ from bbd_controller.safety import obstacles
 from bbd_controller.world import arena, body
 from bbd_controller.world.settings import Arena, WheelFaults
 
+OPEN_FLOOR = Arena(walls=False, length_m=1, width_m=1, margin_m=0)
 _BODY = "x_m", "y_m", "heading_turn", "left_mps", "right_mps"
 
 
@@ -36,7 +37,8 @@ class Rover:
         parts = {"body": body.layout(wheels), "scan": obstacles.layout(config.lidar.rays)}
         state = Population({**parts, "room": arena.LAYOUT, **scalars("linear_mps angular_radps")})
         state.fill({"body": body.constants(config.body, wheels, seed, config.dt_s)})
-        state.fill({"room": arena.constants(room, config.body)})
+        walls_m = arena.constants(room, config.body)
+        state.fill({"room": walls_m if room.walls else dict.fromkeys(walls_m, math.inf)})
         state.fill({"scan": obstacles.geometry(self._empty_scan, config)})
         self._advance, self._cast = state.bind(_advance), state.bind(_scan)
         self._body = [state.view(f"body.{name}") for name in _BODY]
@@ -50,7 +52,7 @@ class Rover:
         twist = Twist(
             (left_mps + right_mps) / 2, (right_mps - left_mps) / self._config.body.track_m
         )
-        self._odometry = Odometry(x_m, y_m, heading_turn * math.tau, twist)
+        self.odometry = Odometry(x_m, y_m, heading_turn * math.tau, twist)
         self.place_m, self.facing = complex(x_m, y_m), cmath.rect(1, heading_turn * math.tau)
 
     @property
@@ -58,7 +60,7 @@ class Rover:
         return bool(self._touched.item())
 
     def readings(self) -> dict[str, Any]:
-        readings: dict[str, Any] = {ODOMETRY_TOPIC: self._odometry}
+        readings: dict[str, Any] = {ODOMETRY_TOPIC: self.odometry}
         if self._config.lidar.fitted and self._ticks % self._config.ticks_per_scan == 0:
             self._cast()
             readings[SCAN_TOPIC] = self._empty_scan._replace(ranges_m=self._ranges_m.copy())

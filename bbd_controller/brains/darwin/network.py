@@ -8,9 +8,9 @@ import numpy as np
 from bbd_controller.brains.darwin import cycle
 from bbd_controller.brains.darwin.anatomy import Anatomy, Rule
 from bbd_controller.brains.darwin.phases import Phases
-from bbd_controller.brains.darwin.vectors import aligned
-from bbd_controller.brains.darwin.wiring import LANES, Synapses
+from bbd_controller.brains.darwin.wiring import Synapses
 from bbd_controller.core.kernels import compiled
+from bbd_controller.core.vectors import LANES, aligned
 
 
 class _Table:

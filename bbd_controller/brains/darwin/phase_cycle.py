@@ -8,7 +8,11 @@ from typing import Any
 import numpy as np
 
 from bbd_controller.brains.darwin.cycle import PLASTIC, bcm, changed_weight, record
-from bbd_controller.brains.darwin.vectors import (
+from bbd_controller.core.kernels import equation
+from bbd_controller.core.lanes import Lanes
+from bbd_controller.core.numerics import larger
+from bbd_controller.core.vectors import (
+    LANES,
     count_bits,
     entry,
     lane_bits,
@@ -17,10 +21,6 @@ from bbd_controller.brains.darwin.vectors import (
     splat,
     store,
 )
-from bbd_controller.brains.darwin.wiring import LANES
-from bbd_controller.core.kernels import equation
-from bbd_controller.core.lanes import Lanes
-from bbd_controller.core.numerics import larger
 
 BINS = 2 * LANES
 STRIDE = np.uint64(0x9E3779B97F4A7C15)

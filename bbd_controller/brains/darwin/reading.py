@@ -7,10 +7,11 @@ from pydantic import ValidationError
 
 from bbd_controller.brains.darwin import anatomy as form
 from bbd_controller.brains.darwin.anatomy import Anatomy, Pathway
-from bbd_controller.brains.darwin.wiring import LANES, candidates, fan_in
+from bbd_controller.brains.darwin.wiring import candidates, fan_in
 from bbd_controller.brains.forms import explain, require, within
 from bbd_controller.core.config import read_yaml
 from bbd_controller.core.errors import UserError
+from bbd_controller.core.vectors import LANES
 
 _KEYS_OF_WIRING = {
     "topographic": {"kernel", "field"},

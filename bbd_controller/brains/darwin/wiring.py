@@ -8,8 +8,6 @@ import numpy as np
 from bbd_controller.brains.darwin.anatomy import Anatomy, Pathway
 from bbd_controller.core.seeds import random_bits, uniform
 
-LANES = 16  # Units that a kernel updates at once.
-
 
 class Synapses(NamedTuple):
     """Of one pathway. Each array is (target unit, synapse)."""

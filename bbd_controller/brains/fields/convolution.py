@@ -8,11 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from bbd_controller.brains.darwin.vectors import load, splat, store
-from bbd_controller.brains.darwin.wiring import LANES
-from bbd_controller.brains.fields.vectors import spread
 from bbd_controller.core.kernels import equation
 from bbd_controller.core.lanes import Lanes, fma
+from bbd_controller.core.vectors import LANES, load, splat, spread, store
 
 BLOCK_ROWS = 8  # Enough independent sums to keep two pipelines full.
 BLOCK_CELLS = 4 * LANES

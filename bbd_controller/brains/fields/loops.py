@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bbd_controller.brains.darwin.wiring import LANES
 from bbd_controller.brains.fields.architecture import Architecture
 from bbd_controller.core.errors import UserError
+from bbd_controller.core.vectors import LANES
 
 
 def padded(shape: Sequence[int]) -> tuple[int, ...]:

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bbd_controller.brains.darwin.wiring import LANES
 from bbd_controller.brains.fields import dynamics, loops, shapes
 from bbd_controller.brains.fields.architecture import Architecture, Coupling
 from bbd_controller.brains.fields.convolution import BLOCK_CELLS, BLOCK_ROWS
 from bbd_controller.brains.fields.dynamics import ONE
+from bbd_controller.core.vectors import LANES
 
 _ALIGNMENT_BYTES = 4 * LANES
 

@@ -13,6 +13,7 @@ from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import changed, flatten
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.population import Population
+from bbd_controller.core.snapshots import restore_arrays
 
 HALTED = Channel("halted", (1,), "1")  # Always the last output.
 _STATE = ("phase_turn", "halt_level", "halted")
@@ -101,13 +102,7 @@ class KuramotoBrain(Probed, Restorable, Tunable):
 
     def restore(self, snapshot: Signals) -> None:
         state = {**self._state, _LEARNT: self._learnt}
-        snapshot = {_LEARNT: np.zeros_like(self._learnt), **snapshot}
-        for name, value in state.items():
-            given = snapshot.get(name)
-            if given is None or (given.shape, given.dtype) != (value.shape, value.dtype):
-                raise ValueError(f"{name} should be {value.dtype} of shape {value.shape}")
-        for name, value in state.items():
-            value[...] = snapshot[name]
+        restore_arrays(state, {_LEARNT: np.zeros_like(self._learnt), **snapshot})
         self._observe()
 
     def probes(self) -> Signals:

@@ -11,12 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bbd_controller.brains.darwin.vectors import load, splat, store
 from bbd_controller.core.kernels import equation
 from bbd_controller.core.lanes import Lanes, fma, sqrt
 from bbd_controller.core.numerics import clamp, logistic, normal
+from bbd_controller.core.vectors import LANES, load, splat, store
 
-LANES = 16  # And so the most signals that a network can predict.
 # A script has a row of these for each step. The last two are written by `forward`.
 SEEN, FEEDBACK, WEIGHT, MEAN, VARIANCE = FIELDS = range(5)
 _ROW = len(FIELDS) * LANES

@@ -3,7 +3,7 @@
 import numpy as np
 
 from bbd_controller.brains.predictive import stored
-from bbd_controller.brains.predictive.equations import LANES, MEAN, SEEN
+from bbd_controller.brains.predictive.equations import MEAN, SEEN
 from bbd_controller.brains.predictive.mixture import Level, Mixture
 from bbd_controller.brains.predictive.network import new_script, zeros
 from bbd_controller.brains.predictive.tuning import MAX_WINDOW, PLAIN, Tuning, chosen, drawn
@@ -11,6 +11,7 @@ from bbd_controller.core.brain import Channel, Plot, Signals
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import Count, Settings, setting
 from bbd_controller.core.errors import UserError
+from bbd_controller.core.vectors import LANES
 
 LEVELS = "lower", "upper"
 _HINDSIGHT = 10  # Ticks. The upper level reads gates this old, which later steps have firmed.

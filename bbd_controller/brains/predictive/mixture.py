@@ -7,10 +7,11 @@ import numpy as np
 
 from bbd_controller.brains.predictive import passes
 from bbd_controller.brains.predictive.design import Design
-from bbd_controller.brains.predictive.equations import LANES, MEAN, SEEN, WEIGHT
+from bbd_controller.brains.predictive.equations import MEAN, SEEN, WEIGHT
 from bbd_controller.brains.predictive.lesson import newborn, script_of
 from bbd_controller.brains.predictive.network import Network, call, zeros
 from bbd_controller.core.config import Count, Settings, setting
+from bbd_controller.core.vectors import LANES
 
 _GATE_STEP = 20.0  # Times the weights' step.
 _GATE_ITERATIONS, _SETTLED_ITERATIONS = 3, 200  # For a step of training, and to recognise.

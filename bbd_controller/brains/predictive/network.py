@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from bbd_controller.brains.predictive import passes
-from bbd_controller.brains.predictive.equations import FIELDS, LANES, Tape, Weights
+from bbd_controller.brains.predictive.equations import FIELDS, Tape, Weights
 from bbd_controller.core.kernels import compiled
+from bbd_controller.core.vectors import LANES
 
 _COMPILED: dict[Callable[..., Any], Callable[..., Any]] = {}
 

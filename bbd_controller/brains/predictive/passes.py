@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from bbd_controller.brains.darwin.vectors import load, splat, store
 from bbd_controller.brains.predictive.equations import (
     LANES,
     MEAN,
@@ -18,6 +17,7 @@ from bbd_controller.brains.predictive.equations import (
 from bbd_controller.core.kernels import equation
 from bbd_controller.core.lanes import fma, sqrt
 from bbd_controller.core.numerics import clamp
+from bbd_controller.core.vectors import load, splat, store
 
 _MOMENTUM, _MEMORY = 0.7, 0.9  # Adam's, short because a fit has few iterations.
 _CURVATURE = 0.5  # The most that ln(gate . likelihood) has, so a step never overshoots.

@@ -4,11 +4,12 @@ import numpy as np
 
 from bbd_controller.brains.predictive import stored
 from bbd_controller.brains.predictive.design import Design
-from bbd_controller.brains.predictive.equations import FEEDBACK, LANES, MEAN, SEEN, VARIANCE
+from bbd_controller.brains.predictive.equations import FEEDBACK, MEAN, SEEN, VARIANCE
 from bbd_controller.brains.predictive.lesson import SETTLING, rms_error, script_of
 from bbd_controller.brains.predictive.network import Network, new_script
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.errors import UserError
+from bbd_controller.core.vectors import LANES
 
 _FIT_RATE, _FIT_ITERATIONS = 0.1, 60
 

@@ -2,25 +2,17 @@
 
 import numpy as np
 
-from bbd_controller.core.signals import Odometry
 from bbd_controller.experiments.darwin8.config import Darwin8Config
-from bbd_controller.experiments.rover import Rover
+from bbd_controller.experiments.rover import OPEN_FLOOR, Rover
 from bbd_controller.world.kinematics import placed
-from bbd_controller.world.settings import Arena
-
-_OPEN_FLOOR = Arena(walls=False, length_m=100, width_m=100, margin_m=0)
 
 
 class Base(Rover):
     """Its lidar does not see the cards."""
 
     def __init__(self, config: Darwin8Config, seed: int) -> None:
-        super().__init__(config, _OPEN_FLOOR, config.disturbances, seed, 0.0)
+        super().__init__(config, OPEN_FLOOR, config.disturbances, seed, 0.0)
         self._camera = config.camera
-
-    @property
-    def odometry(self) -> Odometry:
-        return self._odometry
 
     def camera_frame(self) -> np.ndarray:
         lens_m = self.place_m + self._camera.forward_m * self.facing

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bbd_controller.brains.predictive.equations import LANES
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.signals import SCAN_TOPIC
+from bbd_controller.core.vectors import LANES
 from bbd_controller.experiments.base import Outcome
 from bbd_controller.experiments.rooms import maze
 from bbd_controller.experiments.rooms.config import RoomsConfig

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from bbd_controller.brains.predictive.equations import LANES
 from bbd_controller.brains.predictive.hierarchy import HierarchyCard
 from bbd_controller.brains.predictive.stored import read_card
 from bbd_controller.brains.started import started
@@ -19,6 +18,7 @@ from bbd_controller.core.signals import (
     Scenery,
     Twist,
 )
+from bbd_controller.core.vectors import LANES
 from bbd_controller.experiments.base import Outcome, Readings
 from bbd_controller.experiments.rooms import maze
 from bbd_controller.experiments.rooms.config import RoomsConfig

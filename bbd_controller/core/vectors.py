@@ -7,10 +7,10 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from bbd_controller.brains.darwin.wiring import LANES
 from bbd_controller.core.lanes import LanesType
 from bbd_controller.core.population import CACHE_LINE_BYTES
 
+LANES = 16  # Units that a kernel updates at once.
 _KIND = LanesType(LANES)
 _I32 = ir.IntType(32)
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
@@ -105,3 +105,30 @@ def lane_bits(context: Any, mask: Any) -> Any:
 @intrinsic
 def count_bits(context: Any, bits: Any) -> Any:
     return types.int64(types.int64), lambda _, builder, __, args: builder.ctpop(args[0])
+
+
+@intrinsic
+def spread(context: Any, array: Any, at: Any) -> Any:
+    """Give every lane the value array[at]."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(array)(context, builder, args[0]).data
+        number = builder.load(builder.gep(data, [args[1]]))
+        return context.cast(builder, number, types.float32, _KIND)
+
+    return _KIND(array, types.intp), emit
+
+
+@intrinsic
+def total(context: Any, lanes: Any) -> Any:
+    """The sum of the lanes, by halves, in an order that no CPU changes."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        value, half = args[0], LANES // 2
+        while half:
+            partners = ir.Constant(ir.VectorType(_I32, LANES), [n ^ half for n in range(LANES)])
+            value = builder.fadd(value, builder.shuffle_vector(value, value, partners))
+            half //= 2
+        return builder.extract_element(value, _I32(0))
+
+    return types.float32(lanes), emit
