@@ -2,7 +2,7 @@
 # This is the Narrow network, taught unevenly so that it can follow a person.
 # docs/imitation.md describes the settings.
 #
-# Remake the brain: bbd train imitation
+# Remake the brain: bbd train imitation --seed 0
 brain: brains/imitation.npz
 rate_hz: 10
 duration_s: 120               # A simulated run ends after its moves.

@@ -1,7 +1,7 @@
-# The Wide network, at the even pace of the paper: it expects one order, and error regression
-# changes its mind.
+# The Wide network expects one order, and error regression changes its mind.
+# Its partner keeps the even pace of the paper.
 #
-# Remake the brain: bbd train imitation --config imitation_wide
+# Remake the brain: bbd train imitation --config imitation_wide --seed 0
 brain: brains/imitation_wide.npz
 task: {move_s: 1.6, pause_s: 0.4, scatter_m: 0}
 network: {prior_variance: 10, feedback: 0.5}

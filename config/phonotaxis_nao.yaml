@@ -1,5 +1,5 @@
-# Phonotaxis on a NAO, which walks slowly, acts on a command 0.8 s late, and hears in buffers of
-# 170 ms. It is laid over phonotaxis.yaml whenever the robot is a NAO.
+# Phonotaxis on a NAO, which walks slowly and acts on a command 0.8 s late.
+# It hears in buffers of 170 ms. This is laid over phonotaxis.yaml whenever the robot is a NAO.
 #
 # Remake the brain: bbd evolve phonotaxis --robot sim:nao --seed 0
 brain: brains/phonotaxis_nao.npz

@@ -1,7 +1,7 @@
 # One network with parametric bias holds three reaches and two rhythms of a NAO's right arm.
 # docs/primitives.md describes the settings.
 #
-# Remake the brain: bbd train primitives
+# Remake the brain: bbd train primitives --seed 0
 brain: brains/primitives.npz
 rate_hz: 10
 duration_s: 12

@@ -1,6 +1,6 @@
 # A network of three timescales reaches for a ball, and then lifts, slides or pulls it.
 #
-# Remake the brain: bbd train primitives --config primitives_objects
+# Remake the brain: bbd train primitives --config primitives_objects --seed 0
 brain: brains/primitives_objects.npz
 duration_s: 15.5
 task: {kind: objects, takes: 3}

@@ -1,7 +1,7 @@
-# Two levels of experts watch a robot travel through two rooms: Tani and Nolfi, as told by Tani and
-# White. docs/rooms.md describes the settings.
+# Two levels of experts watch a robot travel through two rooms.
+# From Tani and Nolfi, as told by Tani and White. docs/rooms.md describes the settings.
 #
-# Remake the brain: bbd train rooms
+# Remake the brain: bbd train rooms --seed 0
 brain: brains/rooms.npz
 rate_hz: 5
 duration_s: 320

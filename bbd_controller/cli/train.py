@@ -1,5 +1,6 @@
 """`bbd train`: a predictive brain from a tutor's takes."""
 
+import shlex
 from importlib import import_module
 from pathlib import Path
 from typing import Annotated, Any
@@ -64,8 +65,12 @@ def train(
         done = follow(course, settings.training, seed, checkpoint, tell)
 
     del flat["brain"]
-    origin = {"experiment": name, "seed": seed, "version": __version__, **course.facts}
-    brain, path = course.brain(done, origin | {"config": flat}), folder / _BRAIN_FILE
+    words = ["bbd", "train", name, *(take.name for take in takes or [])]
+    words += ["--config", Path(config).name] if config else []
+    words += [word for assignment in assignments or [] for word in ("--set", assignment)]
+    origin = {"command": shlex.join([*words, "--seed", str(seed)]), "version": __version__}
+    brain = course.brain(done, {**origin, **course.facts, "config": flat})
+    path = folder / _BRAIN_FILE
     save_brain(path, brain)
     error, held_out_error = course.errors(brain)
     held = course.facts["held_out"]

@@ -3,7 +3,6 @@
 import numpy as np
 
 from bbd_controller.brains.predictive.equations import (
-    LANES,
     MEAN,
     SEEN,
     Tape,
@@ -17,7 +16,7 @@ from bbd_controller.brains.predictive.equations import (
 from bbd_controller.core.kernels import equation
 from bbd_controller.core.lanes import fma, sqrt
 from bbd_controller.core.numerics import clamp
-from bbd_controller.core.vectors import load, splat, store
+from bbd_controller.core.vectors import LANES, load, splat, store
 
 _MOMENTUM, _MEMORY = 0.7, 0.9  # Adam's, short because a fit has few iterations.
 _CURVATURE = 0.5  # The most that ln(gate . likelihood) has, so a step never overshoots.
