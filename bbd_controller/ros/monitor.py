@@ -67,7 +67,9 @@ class _Monitor:
         if self._watching is None:
             make_observer, folder = self._setup.experiment.make_observer, Path(self._run.out)
             observer = make_observer(self._setup.config, folder, None)
-            self._watching, self._began_s = (observer, Reporter(self._host, observer)), now_s
+            self._watching = observer, Reporter(self._host, observer)
+            # Nobody waits for us, so the run may be some ticks old.
+            self._began_s = now_s - (request.ticks + request.overruns - 1) * self._setup.config.dt_s
             self._heed = observer.heed if isinstance(observer, Heedful) else None
         if self._heed:
             self._heed(request)
