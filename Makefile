@@ -9,7 +9,7 @@ INSTALL_VENV ?= .venv-install
 .PHONY: demo test lint bench install
 
 demo:
-	@$(VENV) .venv audio view
+	@$(VENV) .venv audio nao view
 	@if $(BIN)/python -c "import rclpy" 2>/dev/null; then \
 		$(BIN)/bbd run phonotaxis --speed 3 --report; \
 	else \
@@ -18,7 +18,7 @@ demo:
 	fi
 
 test:
-	@$(VENV) .venv test audio view
+	@$(VENV) .venv test audio nao view
 	$(BIN)/python -m pytest
 
 lint:
@@ -34,7 +34,7 @@ bench:
 
 # The environment's own colcon, because the scripts that it writes then run on that environment.
 install:
-	@$(VENV) "$(INSTALL_VENV)" colcon audio view
+	@$(VENV) "$(INSTALL_VENV)" colcon audio nao view
 	"$(INSTALL_VENV)/bin/python" -m colcon --log-base "$(BUILD)/log" build --paths . \
 		--build-base "$(BUILD)" --install-base "$(PREFIX)"
 	@echo "In any shell with ROS 2 sourced, with no virtual environment:"

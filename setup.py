@@ -13,8 +13,8 @@ COLCON = [
     "colcon-zsh",
     "setuptools<80",
 ]
-QI = "qi>=3.1.5"
-QI_HAS_WHEELS = 'sys_platform=="linux" and platform_machine=="x86_64" and python_version<"3.13"'
+# Where it has wheels. Elsewhere the driver says so, and all else works.
+QI = 'qi>=3.1.5; sys_platform=="linux" and platform_machine=="x86_64" and python_version<"3.13"'
 SHARED = {
     "config": ["*.yaml", "*.rviz", "*.xml"],
     "config/anatomy": ["*.yaml"],
@@ -82,7 +82,6 @@ setup(
             "psutil",
             "pyroomacoustics",
             "pytest>=8.4",
-            f"{QI}; {QI_HAS_WHEELS}",
             "wheel",
             *COLCON,
         ],
