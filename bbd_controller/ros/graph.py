@@ -57,7 +57,7 @@ def onboard_graph(robot: str, profile: Profile) -> Graph:
         "camera": bool(profile.devices.camera),
     }
     parameters = {"robot": robot} | flatten(profile)
-    # Nodes do not start in the user's folder.
+    # A node is given the whole path, with any ~ expanded.
     for key in ("devices.microphone", "devices.camera", *["base.address"] * profile.is_serial):
         path = Path(text := parameters[key]).expanduser()
         if not text.isdecimal() and path.exists() and not path.is_dir():
