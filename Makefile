@@ -18,7 +18,7 @@ demo:
 	fi
 
 test:
-	@$(VENV) .venv test audio nao view
+	@$(VENV) .venv test audio cluster nao view
 	$(BIN)/python -m pytest
 
 lint:

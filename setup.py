@@ -72,6 +72,7 @@ setup(
         # Community builds for x86-64 Linux. Never install them over a sourced ROS 2.
         "ros": ["ros-jazzy-rclpy[fastrtps]==7.1.6", "ros-jazzy-common-interfaces==5.3.6"],
         "audio": ["sounddevice>=0.4.6"],
+        "cluster": ["dask[distributed]>=2024.8"],
         "nao": [QI],
         "view": ["viser>=1.1.1,<1.2"],  # view/server.py reaches inside it.
         "test": [
@@ -82,6 +83,7 @@ setup(
             "psutil",
             "pyroomacoustics",
             "pytest>=8.4",
+            "pytest-xdist",
             "wheel",
             *COLCON,
         ],

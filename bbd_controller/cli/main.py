@@ -23,6 +23,7 @@ from bbd_controller.cli import (
     tutor,
 )
 from bbd_controller.core.errors import Failure, explained
+from bbd_controller.core.notes import on_notes
 from bbd_controller.ros.lifetime import ERROR_PREFIX
 
 app = typer.Typer(
@@ -58,6 +59,7 @@ for _command in (
 
 
 def main() -> None:
+    on_notes(terminal.remark)
     try:
         with explained():
             app(prog_name="bbd")

@@ -20,7 +20,7 @@ from bbd_controller.core.files import BAG_FOLDER, OUTCOME_FILE, output_dir, remo
 if TYPE_CHECKING:
     from bbd_controller.ros.graph import Graph
 
-_STARTING = "Starting; a first run compiles its kernels"
+_STARTING = "Starting"
 _MIN_SPEED = 0.01
 
 

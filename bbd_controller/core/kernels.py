@@ -1,10 +1,7 @@
-"""Compiling equations for a population's layout, and keeping the result on disk."""
+"""Compiling equations for a population's layout, or for plain arrays."""
 
-import hashlib
-import os
 from collections.abc import Callable
 from functools import cache
-from pathlib import Path
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
@@ -12,7 +9,7 @@ import numpy as np
 from numba.core import types
 from numba.extending import intrinsic, models, register_jitable, register_model
 
-from bbd_controller.core.files import PACKAGE_DIR
+from bbd_controller.core.kernel_cache import load_or_compile
 from bbd_controller.core.lanes import LanesType
 
 # One block of a Population as equations see it: every field is an attribute holding Lanes.
@@ -36,37 +33,13 @@ def compile_kernel(step: Equation, dtype: np.dtype[Any]) -> Callable[[np.ndarray
         for index in range(len(blocks)):
             step(_as_block(blocks[index]))
 
-    kernel.__qualname__ = step.__name__
-    return _compile(kernel, (numba.from_dtype(dtype)[::1],), f"{step.__module__} {dtype}")
+    kernel.__name__ = step.__name__
+    return load_or_compile(kernel, (numba.from_dtype(dtype)[::1],), step.__module__, str(dtype))
 
 
 def compiled(function: Callable[..., Any], *examples: Any) -> Callable[..., Any]:
     """Return a function of plain arrays, compiled for the examples' types. It cannot allocate."""
-    return _compile(function, tuple(map(numba.typeof, examples)), function.__module__)
-
-
-@cache
-def _compile(
-    function: Callable[..., Any], kinds: tuple[Any, ...], label: str
-) -> Callable[..., Any]:
-    # numba names symbols and cache files after the function. It misses changes to a callee in
-    # another file, and tells record types apart by a counter that differs between processes. So
-    # the name holds a digest of all our sources and of the layout.
-    key = hashlib.sha256(f"{_sources_digest()} {label}".encode()).hexdigest()
-    function.__qualname__ = f"{function.__qualname__}_{key[:16]}"
-    cache_dir = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "bbd_controller")
-    others_cache, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_dir)
-    try:
-        options = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": False}
-        return cast(Callable[..., Any], numba.njit([kinds], **options)(function))
-    finally:
-        numba.config.CACHE_DIR = others_cache
-
-
-@cache
-def _sources_digest() -> str:
-    sources = b"".join(path.read_bytes() for path in sorted(PACKAGE_DIR.rglob("*.py")))
-    return hashlib.sha256(sources).hexdigest()
+    return load_or_compile(function, tuple(map(numba.typeof, examples)), function.__module__)
 
 
 class _BlockType(types.Record):

@@ -15,7 +15,7 @@ from rosgraph_msgs.msg import Clock as ClockMessage
 from bbd_controller.core.conversions import time_ns
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.robot import SIMULATION_NAMESPACE, is_simulated
-from bbd_controller.core.signals import NS_PER_S
+from bbd_controller.core.signals import NS_PER_S, OK
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.transport import spin_for
 
@@ -103,6 +103,11 @@ class Host:
         self._diagnostics.publish(
             messages.diagnostics(name, self.namespace, self.stamp_ns(), level, text, values)
         )
+
+    def note(self, text: str) -> None:
+        """Say what the start is waiting for: to `ros2 launch`'s log, and to `bbd run`."""
+        self.log(text)
+        self.diagnose(OK, text, progress=0.0)
 
     def log(self, text: str) -> None:
         self.node.get_logger().info(text)

@@ -9,6 +9,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from typing import Any
 from ament_index_python.packages import get_package_prefix, get_package_share_directory
 from launch import LaunchContext, LaunchDescription
 from launch.actions import DeclareLaunchArgument, OpaqueFunction, Shutdown
+from launch.logging import get_logger
 from launch_ros.actions import Node
 from launch_ros.parameter_descriptions import ParameterValue
 
@@ -104,10 +106,16 @@ def _is_true(name: str, text: str) -> bool:
 
 def _ask_for_graph(arguments: list[str]) -> Any:
     bbd = Path(get_package_prefix(_PACKAGE), "bin", "bbd")
-    answer = subprocess.run([bbd, *arguments, "--graph"], capture_output=True, text=True)
-    if answer.returncode:
-        raise UserError(answer.stderr.strip().splitlines()[-1].removeprefix(ERROR_PREFIX))
-    return json.loads(answer.stdout)
+    command, said = [str(bbd), *arguments, "--graph"], "bbd failed"
+    with tempfile.TemporaryFile() as answer:
+        with subprocess.Popen(command, stdout=answer, stderr=subprocess.PIPE, text=True) as asked:
+            for line in asked.stderr or ():  # As they come: a first run compiles its brain here.
+                if not (said := line.strip() or said).startswith(ERROR_PREFIX):
+                    get_logger("bbd").info(line.rstrip())
+        if asked.returncode:
+            raise UserError(said.removeprefix(ERROR_PREFIX))
+        answer.seek(0)
+        return json.load(answer)
 
 
 def _nodes(graph: Any) -> list[Node]:

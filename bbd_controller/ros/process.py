@@ -10,6 +10,7 @@ from importlib import import_module
 import rclpy
 
 from bbd_controller.core.errors import Failure, explained, unknown
+from bbd_controller.core.notes import on_notes
 from bbd_controller.ros.host import Host, Role
 from bbd_controller.ros.lifetime import (
     ERROR_PREFIX,
@@ -57,9 +58,11 @@ def _run(name: str) -> None:
     if PARENT_VARIABLE in os.environ:
         watch = int(os.environ[PARENT_VARIABLE]), host
         threading.Thread(target=_end_with_parent, args=watch, daemon=True).start()
+    host.log("starting")  # rclpy's first line walks every module, which must not come in mid-run.
+    on_notes(host.note)
     try:
         role: Role = import_module(f"bbd_controller.ros.{name}").start(host)
-        host.log("started")  # rclpy's first log line takes 0.1 s, which must not come in mid-run.
+        host.log("started")
         gc.freeze()  # Or a full collection would walk the compiler's objects in mid-run.
         try:
             while not host.done:

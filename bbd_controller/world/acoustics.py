@@ -2,14 +2,12 @@
 
 import itertools
 import math
-from collections.abc import Callable
-from functools import cache
 
-import numba
 import numpy as np
 
 from bbd_controller.core.beacon_signal import MAX_RATE_HZ, Sound, check_rate, period
 from bbd_controller.core.config import Count, Settings, setting
+from bbd_controller.core.kernels import compiled
 
 FULL_SCALE_DB = 100.0  # The sound pressure level whose RMS is the microphone's full scale.
 MICROPHONE_HEIGHT_M = 0.2
@@ -94,7 +92,7 @@ class SoundField:
         self._noise = Noise(acoustics, seed)
         self._paths_m: np.ndarray | None = None
         self._owed = 0.0  # A fraction of a sample.
-        self._add_paths = _compiled()
+        self._add_paths = compiled(_add_paths, np.zeros(1), self._table, *np.zeros((3, 1)))
 
     def move_beacon(self, beacon_m: tuple[float, float]) -> None:
         self._images_m, self._gains = _images(self._acoustics, self._room_m, beacon_m)
@@ -143,11 +141,3 @@ def _add_paths(
             pressure[sample] += gain * (
                 table[row] + (place - whole) * (table[row + 1] - table[row])
             )
-
-
-@cache
-def _compiled() -> Callable[..., None]:
-    compiled: Callable[..., None] = numba.njit("void(f8[::1], f4[::1], f8[::1], f8[::1], f8[::1])")(
-        _add_paths
-    )
-    return compiled

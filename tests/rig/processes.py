@@ -13,7 +13,10 @@ import psutil
 BBD = [sys.executable, "-m", "bbd_controller"]
 PATIENCE_S = 60  # Generous: tests wait for events, and benchmarks time them.
 
-_OURS = [domain for domain in range(50, 100) if str(domain) != os.environ.get("ROS_DOMAIN_ID")]
+# Each of pytest's workers has domains of its own, up to the last that is safe on Linux.
+_WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_SHARE = range(40 + _WORKER, 102, int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)))
+_OURS = [domain for domain in _SHARE if str(domain) != os.environ.get("ROS_DOMAIN_ID")]
 _DOMAINS = itertools.islice(itertools.cycle(_OURS), os.getpid() % len(_OURS), None)
 
 
