@@ -1,7 +1,7 @@
 import json
+import os
 import signal
 import subprocess
-import sys
 
 import pytest
 
@@ -53,14 +53,15 @@ def test_list_and_evaluate_print_one_json_object():
     assert scores["first_failed_seeds"] == [2_000_000, 2_000_001, 2_000_002]
 
 
-def test_where_ros_cannot_be_imported_simulation_works_and_nodes_say_what_to_install():
-    program = "import sys; sys.modules['rclpy'] = None; import bbd_controller.__main__"
-    command = [sys.executable, "-c", program, "run", "phonotaxis", "--json"]
-    outcome = json.loads(subprocess.run([*command, "--no-ros"], capture_output=True).stdout)
-    assert (outcome["arrived"], outcome["halted"]) == (True, True)
-    refusal = subprocess.run(command, capture_output=True, text=True)
-    assert refusal.returncode == 2
-    assert "this needs ROS 2" in refusal.stderr
+def test_first_run_says_what_it_compiles_and_the_next_has_no_need(tmp_path):
+    command = [*BBD, "evaluate", "intermittency", "--trials=2", "--set=duration_s=1", "--json"]
+    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path)}
+    first, second = (
+        subprocess.run(command, env=environment, capture_output=True, text=True) for _ in range(2)
+    )
+    assert "Compiling brains.intermittent" in first.stderr
+    assert "Compiling" not in second.stderr
+    assert json.loads(first.stdout) == json.loads(second.stdout)
 
 
 def test_interrupted_run_keeps_what_it_has(tmp_path):

@@ -3,10 +3,11 @@
 import hashlib
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from inspect import isfunction
 from pathlib import Path
+from types import CodeType
 from typing import Any, cast
 
 import numba
@@ -30,6 +31,10 @@ class _Cache(FunctionCache):
             NOTES.info(self._note)
         return loaded
 
+    def _index_key(self, kinds: Any, codegen: Any) -> Any:
+        # numba's own pickles the closure, which differs in every process if it has an intrinsic.
+        return kinds, codegen.magic_tuple()
+
 
 @cache
 def load_or_compile(
@@ -40,8 +45,10 @@ def load_or_compile(
     # unlike CPUs that share a home folder race for one file. So the name holds a digest of those.
     name = f"{module}.{function.__name__}"
     cpu = numba.config.CPU_NAME, binding.get_host_cpu_features().flatten()
-    key = hashlib.sha256(f"{name} {layout} {cpu}".encode())
-    for path in sorted(_sources(function)):
+    codes = list(_codes(function))
+    parts = [(code.co_name, code.co_firstlineno) for code in codes]
+    key = hashlib.sha256(f"{name} {parts} {layout} {cpu}".encode())
+    for path in sorted(_sources(Path(code.co_filename) for code in codes)):
         key.update(_read(path)[0])
     function.__qualname__ = f"{function.__name__}_{key.hexdigest()[:16]}"
     kernel = numba.njit(nogil=True, error_model="numpy", _nrt=False)(function)
@@ -56,22 +63,23 @@ def load_or_compile(
     return cast(Callable[..., Any], kernel)
 
 
-def _sources(function: Callable[..., Any]) -> set[Path]:
-    """Return every file that the function could take an equation or a constant from."""
+def _codes(function: Callable[..., Any]) -> Iterator[CodeType]:
+    """Yield the function's code, and that of the equations which it closes over."""
+    yield function.__code__
+    for cell in function.__closure__ or ():
+        assert isfunction(cell.cell_contents), "the key would miss a value in a closure"
+        yield from _codes(cell.cell_contents)
+
+
+def _sources(paths: Iterable[Path]) -> set[Path]:
+    """Return every file that these could take an equation or a constant from."""
     found: set[Path] = set()
-    waiting = [Path(__file__), *_own_files(function)]
+    waiting = [Path(__file__), *paths]
     while waiting:
         if (path := waiting.pop()) not in found:
             found.add(path)
             waiting += _read(path)[1]
     return found
-
-
-def _own_files(function: Callable[..., Any]) -> Iterator[Path]:
-    yield Path(function.__code__.co_filename)
-    for cell in function.__closure__ or ():
-        if isfunction(cell.cell_contents):
-            yield from _own_files(cell.cell_contents)
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -12,6 +13,7 @@ import psutil
 
 BBD = [sys.executable, "-m", "bbd_controller"]
 PATIENCE_S = 60  # Generous: tests wait for events, and benchmarks time them.
+_COMPILING = re.compile(r"^Compiling .*, once\n", re.MULTILINE)
 
 # Each of pytest's workers has domains of its own, up to the last that is safe on Linux.
 _WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
@@ -37,9 +39,11 @@ def wait_until(condition, what, timeout_s=PATIENCE_S):
 
 def bbd(*arguments, **options):
     command = [*BBD, *map(str, arguments)]
-    return subprocess.run(
+    finished = subprocess.run(
         command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=300, **options
     )
+    finished.stderr = _COMPILING.sub("", finished.stderr)  # It depends on which test came first.
+    return finished
 
 
 def is_gone(process):
