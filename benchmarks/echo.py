@@ -7,11 +7,11 @@ from geometry_msgs.msg import TwistStamped
 from sensor_msgs.msg import Range
 
 from bbd_controller.ros import topics
-from bbd_controller.ros.transport import start_ros
+from bbd_controller.ros.transport import Executor, start_ros
 
 
 def main(hop: str) -> None:
-    start_ros([])  # The same transport as ours.
+    start_ros([])  # The same transport and executor as ours.
     node = rclpy.create_node(hop, namespace="/bare")
     source, target = {
         "first": ((Range, "beacon/range", topics.BEST_EFFORT), "between"),
@@ -24,7 +24,7 @@ def main(hop: str) -> None:
         publisher.publish(answer)
 
     node.create_subscription(source[0], source[1], echo, source[2])
-    executor = rclpy.get_global_executor()
+    executor = Executor()
     executor.add_node(node)
     executor.spin()
 

@@ -147,6 +147,7 @@ def test_jittery_robot_replays_on_any_cpu_and_its_bag_moves_nothing(tmp_path):
         robot.wait_to_move()
         robot.silent.update(["scan", "beacon/range"])
         play()
+        play()
         assert robot.twist == (0, 0)
         assert not robot.moves_since(time.monotonic() - 0.5)
 

@@ -8,7 +8,6 @@ from typing import Any, Protocol
 
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.clock import Clock, ClockType
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock as ClockMessage
 
@@ -17,7 +16,7 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.robot import SIMULATION_NAMESPACE, is_simulated
 from bbd_controller.core.signals import NS_PER_S, OK
 from bbd_controller.ros import messages, topics
-from bbd_controller.ros.transport import spin_for
+from bbd_controller.ros.transport import Executor
 
 
 class Role(Protocol):
@@ -30,7 +29,7 @@ class Role(Protocol):
 class Host:
     def __init__(self, name: str) -> None:
         self.node = Node(name)
-        self.executor = SingleThreadedExecutor()
+        self.executor = Executor()
         self.executor.add_node(self.node)
         self.namespace: str = self.node.get_namespace()
         self.done = False  # Set by the role or by a signal, to end the node.
@@ -96,7 +95,7 @@ class Host:
         return self.node.create_timer(period_s, callback, clock=self._steady)
 
     def spin(self, duration_s: float) -> None:
-        spin_for(self.executor, duration_s)
+        self.executor.spin_for(duration_s)
 
     def diagnose(self, level: int, text: str, **values: object) -> None:
         name = self.node.get_fully_qualified_name()
@@ -107,7 +106,7 @@ class Host:
     def note(self, text: str) -> None:
         """Say what the start is waiting for: to `ros2 launch`'s log, and to `bbd run`."""
         self.log(text)
-        self.diagnose(OK, text, progress=0.0)
+        self.diagnose(OK, text, note=True)
 
     def log(self, text: str) -> None:
         self.node.get_logger().info(text)

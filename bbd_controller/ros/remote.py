@@ -8,7 +8,6 @@ from typing import Any
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
@@ -16,7 +15,7 @@ from std_srvs.srv import Trigger
 from bbd_controller.core import conversions
 from bbd_controller.core.signals import GateState
 from bbd_controller.ros import topics
-from bbd_controller.ros.transport import spin_for, start_ros
+from bbd_controller.ros.transport import Executor, start_ros
 
 _GATE_SILENT_S = 1.0
 
@@ -24,15 +23,16 @@ _GATE_SILENT_S = 1.0
 class Remote:
     def __init__(self, node: Node) -> None:
         self.node = node
-        self._executor = SingleThreadedExecutor()
+        self._executor = Executor()
         self._executor.add_node(node)
         self._gate: GateState | None = None
         self._gate_heard_s = 0.0
         self._clients: dict[str, Any] = {}
-        self.progress: tuple[float, str] | None = None
+        self._progress: tuple[float, str] | None = None
+        self._note: tuple[float, str] | None = None
 
     def spin(self, duration_s: float) -> None:
-        spin_for(self._executor, duration_s)
+        self._executor.spin_for(duration_s)
 
     def gates(self) -> set[str]:
         """Return the namespaces of the gates discovered so far."""
@@ -60,7 +60,9 @@ class Remote:
             for status in message.status:
                 values = {pair.key: pair.value for pair in status.values}
                 if status.hardware_id == namespace and "progress" in values:
-                    self.progress = float(values["progress"]), status.message
+                    self._progress = float(values["progress"]), status.message
+                elif status.hardware_id == namespace and "note" in values:
+                    self._note = 0.0, status.message
 
         prefix, node = namespace.rstrip("/"), self.node
         node.create_subscription(
@@ -72,6 +74,11 @@ class Remote:
     @property
     def gate(self) -> GateState | None:
         return self._gate if time.monotonic() - self._gate_heard_s < _GATE_SILENT_S else None
+
+    @property
+    def progress(self) -> tuple[float, str] | None:
+        """Return the run's. Until it has any, a starting node's note, unless a latch says more."""
+        return self._progress or (None if self._gate and not self._gate.armed else self._note)
 
 
 @contextmanager

@@ -29,6 +29,10 @@ class Controller(Robot):
     def now_s(self):
         return time.monotonic() if self._simulated_s is None else self._simulated_s
 
+    def leap(self, by_s):
+        self._simulated_s += by_s
+        self._moved_s += by_s
+
     def _step(self):
         self._simulated_s += 0 if self.paused else self._step_s
         self._clock.publish(Clock(clock=stamp(self._simulated_s)))

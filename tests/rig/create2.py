@@ -148,6 +148,7 @@ class Roomba(Robot):
         super().__init__(mode_offset=mode_offset)
         self.address = str(Path(folder) / "create2")
         self._first_deaf_s, self._ends, self._lock = deaf_s, (), threading.Lock()
+        self.garble = bytes  # What becomes of its bytes on their way.
         self._done = threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
 
@@ -186,7 +187,7 @@ class Roomba(Robot):
                     if self._ends and (heard := os.read(self._ends[0], 4096)):
                         self.deaf_s, self._first_deaf_s = max(self.deaf_s, self._first_deaf_s), 0.0
                         self.take(heard)
-                said = self.tick()
+                said = self.garble(self.tick())
                 if self._ends and said:
                     with suppress(BlockingIOError):  # Nobody is reading.
                         os.write(self._ends[0], said)

@@ -13,7 +13,7 @@ from tests.rig.robot import Robot, spinning
 # The default brain may take a silent range or an obstacle for arrival. This one cannot halt.
 TIRELESS = ("--start", "--brain", "phonotaxis_thesis")
 # A busy machine must not trip the gate in a test. The benchmark times the defaults.
-LENIENT = ("--set", "limits.command_timeout_s=0.6", "--set", "limits.sensor_timeout_s=1")
+LENIENT = ("--set", "limits.command_timeout_s=2", "--set", "limits.sensor_timeout_s=3")
 
 
 class Stack(NamedTuple):
@@ -57,7 +57,7 @@ def _silence(topic):
     def inject(stack):
         stack.robot.silent.add(topic)
         time.sleep(0.01)  # A message may have been on its way out.
-        return stack.robot.last_sent_s[topic], stack.robot.silent.clear
+        return stack.robot.last_sound_s[topic], stack.robot.silent.clear
 
     return inject
 
@@ -66,7 +66,7 @@ def _corrupt(attribute, value):
     def inject(stack):
         sound = getattr(stack.robot, attribute)
         setattr(stack.robot, attribute, value)
-        began_s = stack.robot.last_sent_s["scan"] if attribute == "ranges_m" else time.monotonic()
+        began_s = stack.robot.last_sound_s["scan"] if attribute == "ranges_m" else time.monotonic()
         return began_s, lambda: setattr(stack.robot, attribute, sound)
 
     return inject

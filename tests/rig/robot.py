@@ -6,14 +6,13 @@ import time
 from contextlib import contextmanager
 
 import rclpy
-from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Twist, TwistStamped
 from nav_msgs.msg import Odometry
-from rclpy.executors import SingleThreadedExecutor
-from rclpy.qos import qos_profile_sensor_data
 from rclpy.time import Time
 from sensor_msgs.msg import LaserScan, Range
 
+from bbd_controller.ros.transport import Executor
+from tests.rig.peer import Peer
 from tests.rig.processes import wait_until
 
 
@@ -23,7 +22,7 @@ def spinning(build, name="rig"):
     context = rclpy.Context()
     rclpy.init(args=[], context=context)
     node = rclpy.create_node(name, context=context)
-    executor, over = SingleThreadedExecutor(context=context), threading.Event()
+    executor, over = Executor(context=context), threading.Event()
     executor.add_node(node)
     built = build(node)
 
@@ -46,31 +45,22 @@ def stamp(time_s):
     return Time(seconds=time_s).to_msg()
 
 
-class Robot:
+class Robot(Peer):
     def __init__(self, node, stamped=True, beacon_m=(30.0, 0.0), names=(), lidar=True):
-        """Its sensors are best-effort. `names` has its own names for some topics."""
-        names = dict(names)
+        super().__init__(node, names)
         self.beacon_m = beacon_m
         self.x_m = self.y_m = self.heading_rad = 0.0
         self.commands = []  # (monotonic time, linear, angular)
-        self.diagnostics = set()
         self.range_fault = None  # A value to send in place of the range.
         self.ranges_m = [3.0] * 360
-        self.silent = set()
         self.chaos = None  # A random generator, to drop and delay ranges.
-        self.last_sent_s = {}
         self._moved_s = self.now_s()
-        kinds = {"beacon/range": Range, "odom": Odometry} | ({"scan": LaserScan} if lidar else {})
-        self._publishers = {
-            topic: node.create_publisher(kind, names.get(topic, topic), qos_profile_sensor_data)
-            for topic, kind in kinds.items()
-        }
-        kind, name = TwistStamped if stamped else Twist, names.get("cmd_vel", "cmd_vel")
-        self._node, self._subscription = node, node.create_subscription(kind, name, self._obey, 10)
-        node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 50)
-        node.create_timer(0.02, self._sense)
+        kind = TwistStamped if stamped else Twist
+        self._subscription = node.create_subscription(kind, self.name("cmd_vel"), self._obey, 10)
+        self.add_sensor("beacon/range", 0.02, self._range)
+        self.add_sensor("odom", 0.02, self._odometry)
         if lidar:
-            node.create_timer(0.2, self._scan)
+            self.add_sensor("scan", 0.2, self._scan)
 
     def now_s(self):
         return time.monotonic()
@@ -85,7 +75,7 @@ class Robot:
 
     def deafen(self):
         """Stop taking commands, from the node's own thread."""
-        self._node.executor.create_task(self._node.destroy_subscription, self._subscription)
+        self.node.executor.create_task(self.node.destroy_subscription, self._subscription)
 
     def moves_since(self, time_s):
         return [
@@ -106,18 +96,10 @@ class Robot:
         last_move_s = self.moves_since(0)[-1][0]
         return next(time_s for time_s, *_ in list(self.commands) if time_s > last_move_s)
 
-    def wait_for_reason(self, text):
-        wait_until(
-            lambda: any(text in said for said in list(self.diagnostics)), f"{text!r} was said"
-        )
-
     def _obey(self, message):
         self._move()
         twist = getattr(message, "twist", message)
         self.commands.append((time.monotonic(), twist.linear.x, twist.angular.z))
-
-    def _on_diagnostics(self, message):
-        self.diagnostics.update(status.message for status in message.status)
 
     def _move(self):
         now_s, (linear, angular) = self.now_s(), self.twist
@@ -126,25 +108,22 @@ class Robot:
         self.x_m += linear * elapsed_s * math.cos(self.heading_rad)
         self.y_m += linear * elapsed_s * math.sin(self.heading_rad)
 
-    def _send(self, topic, message):
-        if topic not in self.silent:
-            self._publishers[topic].publish(message)
-            self.last_sent_s[topic] = time.monotonic()
-
-    def _sense(self):
+    def _range(self):
         time.sleep(self.chaos.uniform(0, 0.015) if self.chaos else 0)
         self._move()
-        if not self.chaos or self.chaos.random() > 0.4:
-            self._send("beacon/range", Range(range=self.range_fault or self.distance_m))
+        is_dropped = self.chaos and self.chaos.random() < 0.4
+        return None if is_dropped else Range(range=self.range_fault or self.distance_m)
+
+    def _odometry(self):
         odometry = Odometry()
         odometry.header.stamp = stamp(self.now_s())
         pose = odometry.pose.pose
         pose.position.x, pose.position.y = self.x_m, self.y_m
         pose.orientation.z = math.sin(self.heading_rad / 2)
         pose.orientation.w = math.cos(self.heading_rad / 2)
-        self._send("odom", odometry)
+        return odometry
 
     def _scan(self):
         ranges_m = self.ranges_m() if callable(self.ranges_m) else self.ranges_m
         step_rad = math.tau / max(len(ranges_m), 1)
-        self._send("scan", LaserScan(angle_increment=step_rad, range_max=8.0, ranges=ranges_m))
+        return LaserScan(angle_increment=step_rad, range_max=8.0, ranges=ranges_m)

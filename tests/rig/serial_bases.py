@@ -4,14 +4,13 @@ import math
 import time
 from contextlib import contextmanager
 
-from diagnostic_msgs.msg import DiagnosticArray
 from nav_msgs.msg import Odometry
-from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import BatteryState, Joy, Range
 
 from bbd_controller.core.profile import load_profile
 from tests.rig.avr import Board
 from tests.rig.create2 import Roomba
+from tests.rig.peer import Peer
 from tests.rig.processes import BBD, Background, wait_until
 from tests.rig.robot import spinning
 
@@ -50,13 +49,11 @@ def wait_to_stop(base):
     wait_until(lambda: stays_still(base, 0.4), "the wheels stood", timeout_s=10)
 
 
-class Tracker:
+class Tracker(Peer):
     def __init__(self, node, base, beacon_m):
-        self.node, self._base, self._beacon_m = node, base, beacon_m
-        self.diagnostics = set()
-        ranges = node.create_publisher(Range, "beacon/range", qos_profile_sensor_data)
-        node.create_timer(0.025, lambda: ranges.publish(Range(range=self.distance_m)))
-        node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 50)
+        super().__init__(node)
+        self._base, self._beacon_m = base, beacon_m
+        self.add_sensor("beacon/range", 0.025, lambda: Range(range=self.distance_m))
 
     @property
     def distance_m(self):
@@ -68,14 +65,6 @@ class Tracker:
         self.node.create_subscription(_TOPICS.get(topic, Joy), topic, heard.append, 1)
         wait_until(lambda: heard, f"{topic} was heard")
         return heard[-1]
-
-    def _on_diagnostics(self, message):
-        self.diagnostics.update(status.message for status in message.status)
-
-    def wait_for_reason(self, text):
-        wait_until(
-            lambda: any(text in said for said in list(self.diagnostics)), f"{text!r} was said"
-        )
 
 
 @contextmanager
