@@ -1,5 +1,6 @@
 """Writes a rosbag2 bag in MCAP storage, as Jazzy's rosbag2 does (metadata version 9)."""
 
+import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -7,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from mcap.data_stream import RecordBuilder
+from mcap.records import ChunkIndex
 from mcap.writer import Writer
 
 from bbd_controller.core.errors import Failure
@@ -36,6 +39,25 @@ def _offered_qos(latched: bool) -> list[dict[str, Any]]:
     ]
 
 
+class _SpooledIndex:
+    """Takes the place of the mcap writer's list of chunk indexes, which grows by 7 MB an hour."""
+
+    def __init__(self, folder: Path) -> None:
+        self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
+
+    def append(self, index: ChunkIndex) -> None:
+        index.write(record := RecordBuilder())
+        self._file.write(record.end())  # type: ignore[no-untyped-call]
+
+    def __iter__(self) -> Iterator["_SpooledIndex"]:
+        yield self  # One that writes them all.
+
+    def write(self, summary: RecordBuilder) -> None:
+        with self._file:
+            self._file.seek(0)
+            summary.write(self._file.read())
+
+
 class BagWriter:
     def __init__(self, folder: Path) -> None:
         self._folder, self._path = folder, folder / f"{folder.name}_0.mcap"
@@ -49,6 +71,7 @@ class BagWriter:
         self._file = self._path.open("xb")
         self._mcap: Any = Writer(self._file, chunk_size=2**22)
         with self._loudly():
+            vars(self._mcap)["_Writer__chunk_indices"] = _SpooledIndex(folder)
             self._mcap.start(profile="ros2")
 
     def add_topic(self, name: str, type_name: str, latched: bool = False) -> None:
