@@ -1,6 +1,10 @@
 PYTHON ?= python3
-BIN := .venv/bin
-VENV := $(PYTHON) scripts/make_venv.py
+VENV ?= .venv
+BIN := $(VENV)/bin
+PREPARE := $(PYTHON) scripts/make_venv.py
+# Twice the cores of a small machine, because the tests of nodes mostly wait.
+WORKERS ?= 4
+TESTS ?=
 # Where `make install` puts things. Its scripts name this environment, so it has one of its own.
 PREFIX ?= install
 BUILD ?= build
@@ -9,7 +13,7 @@ INSTALL_VENV ?= .venv-install
 .PHONY: demo test lint bench install
 
 demo:
-	@$(VENV) .venv audio nao view
+	@$(PREPARE) $(VENV) audio nao view
 	@if $(BIN)/python -c "import rclpy" 2>/dev/null; then \
 		$(BIN)/bbd run phonotaxis --speed 3 --report; \
 	else \
@@ -17,24 +21,26 @@ demo:
 		$(BIN)/bbd run phonotaxis --speed 3 --report --no-ros; \
 	fi
 
+# Compiled beforehand, for where Python may write no bytecode: the tests start many processes.
 test:
-	@$(VENV) .venv test audio cluster nao view
-	$(BIN)/python -m pytest
+	@$(PREPARE) $(VENV) test audio cluster nao view
+	@$(BIN)/python -m compileall -q bbd_controller
+	$(BIN)/python -m pytest -n $(WORKERS) --dist worksteal $(TESTS)
 
 lint:
-	@$(VENV) .venv lint
+	@$(PREPARE) $(VENV) lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
 bench:
-	@$(VENV) .venv bench
+	@$(PREPARE) $(VENV) bench audio nao view
 	$(BIN)/python -m benchmarks
 
 # The environment's own colcon, because the scripts that it writes then run on that environment.
 install:
-	@$(VENV) "$(INSTALL_VENV)" colcon audio nao view
+	@$(PREPARE) "$(INSTALL_VENV)" colcon audio nao view
 	"$(INSTALL_VENV)/bin/python" -m colcon --log-base "$(BUILD)/log" build --paths . \
 		--build-base "$(BUILD)" --install-base "$(PREFIX)"
 	@echo "In any shell with ROS 2 sourced, with no virtual environment:"

@@ -71,6 +71,7 @@ setup(
     extras_require={
         # Community builds for x86-64 Linux. Never install them over a sourced ROS 2.
         "ros": ["ros-jazzy-rclpy[fastrtps]==7.1.6", "ros-jazzy-common-interfaces==5.3.6"],
+        "ros-kilted": ["ros-kilted-rclpy[fastrtps]==9.1.2", "ros-kilted-common-interfaces==5.5.1"],
         "audio": ["sounddevice>=0.4.6"],
         "cluster": ["dask[distributed]>=2024.8"],
         "nao": [QI],
@@ -78,6 +79,7 @@ setup(
         "test": [
             "hypothesis",
             "jax",
+            "markdown-it-py",
             "mujoco",
             "playwright",
             "psutil",

@@ -3,7 +3,8 @@
 Usage: make_venv.py FOLDER [EXTRA ...]
 
 With ROS 2 sourced, the environment is built on ROS's Python and keeps its NumPy. Otherwise it gets
-the Jazzy wheels where those exist, and no ROS where they do not.
+the Jazzy wheels where those exist, and no ROS where they do not. The variables WHEELS (jazzy,
+kilted or none) and NUMPY (such as 1.26) choose otherwise.
 """
 
 import hashlib
@@ -17,6 +18,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 OLDEST_PYTHON = (3, 10)
+WHEEL_EXTRAS = {"jazzy": "ros", "kilted": "ros-kilted", "none": ""}
 _PROBE = "import rclpy, numpy; print(rclpy.__file__); print(numpy.__version__)"
 
 
@@ -39,6 +41,9 @@ def sourced_ros() -> "tuple[str, str, str] | None":
 def install(folder: Path, extras: "list[str]", pins: "list[str]") -> bool:
     project = f"{ROOT}[{','.join(extras)}]" if extras else str(ROOT)
     command = [str(folder / "bin" / "python"), "-m", "pip", "install", "--quiet"]
+    # To fit a pinned NumPy, an older pip tries every release of unrelated packages, and then fails.
+    if pins and subprocess.run([*command, "pip>=25.1"]).returncode:
+        return False
     return subprocess.run([*command, "--editable", project, *pins]).returncode == 0
 
 
@@ -47,8 +52,15 @@ def main(folder: Path, extras: "list[str]") -> None:
         sys.exit("bbd_controller needs Python 3.10 or later: make PYTHON=python3.12 ...")
     ros = sourced_ros()
     python = ros[0] if ros else sys.executable
-    has_wheels = not ros and (sys.platform, platform.machine()) == ("linux", "x86_64")
-    base = ros[1] if ros else "no sourced ROS"
+    wheels, numpy = os.environ.get("WHEELS") or "jazzy", os.environ.get("NUMPY", "")
+    if wheels not in WHEEL_EXTRAS:
+        sys.exit(f"WHEELS should be one of {', '.join(WHEEL_EXTRAS)}, not {wheels!r}")
+    if ros and (numpy or wheels != "jazzy"):
+        sys.exit("a sourced ROS 2 brings its own rclpy and NumPy: leave out WHEELS and NUMPY")
+    is_supported = (sys.platform, platform.machine()) == ("linux", "x86_64")
+    has_wheels = not ros and is_supported and wheels != "none"
+    pins = [f"numpy=={ros[2]}"] if ros else [f"numpy=={numpy}.*"] * bool(numpy)
+    base = ros[1] if ros else f"{wheels} {numpy}"
     setup = hashlib.sha256((ROOT / "setup.py").read_bytes()).hexdigest()
     stamp = folder / "bbd_stamp.json"
     before = json.loads(stamp.read_text()) if stamp.exists() else {}
@@ -63,8 +75,8 @@ def main(folder: Path, extras: "list[str]") -> None:
         options = ["--clear"] * bool(before) + ["--system-site-packages"] * bool(ros)
         if subprocess.run([python, "-m", "venv", *options, str(folder)]).returncode:
             sys.exit("cannot create a virtual environment; on Ubuntu: apt install python3-venv")
-    with_wheels = has_wheels and install(folder, [*extras, "ros"], [])
-    if not with_wheels and not install(folder, extras, [f"numpy=={ros[2]}"] if ros else []):
+    with_wheels = has_wheels and install(folder, [*extras, WHEEL_EXTRAS[wheels]], pins)
+    if not with_wheels and not install(folder, extras, pins):
         sys.exit("the installation failed; pip's messages are above")
     if has_wheels and not with_wheels:  # Perhaps the network: no stamp, so the next make retries.
         print("The ROS 2 wheels could not be installed; going on without ROS.")
