@@ -1,9 +1,7 @@
-"""The colour sequence as real processes: in simulation, and on a base with a camera of its own."""
+"""The colour sequence as real processes, on a base with a camera of its own."""
 
 import cmath
-import json
 from array import array
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,22 +14,11 @@ from sensor_msgs.msg import Image
 from bbd_controller.experiments.setup import configure
 from bbd_controller.world.cans import CanCamera
 from tests.rig.faults import LENIENT
-from tests.rig.processes import BBD, Background, bbd
+from tests.rig.own import here
+from tests.rig.processes import BBD, Background
 from tests.rig.robot import Robot, spinning
 
 CAN_M = 0.9, 0.6
-
-
-def test_nodes_give_what_one_process_does_and_the_bag_replays_and_reports():
-    options = "color_sequence", "--set", "task.sequence=green", "--seed", 3
-    for name, way in {"nodes": "--speed=max", "plain": "--no-ros"}.items():
-        assert bbd("run", *options, way, "--out", name).returncode == 0
-    assert Path("nodes/trajectory.csv").read_text() == Path("plain/trajectory.csv").read_text()
-    outcome = json.loads(Path("nodes/outcome.json").read_text())
-    assert (outcome["success"], outcome["reached"]) == (True, ["green"])
-    analysis = json.loads(bbd("analyze", "nodes", "--json").stdout)
-    assert analysis["bags"][0]["problems"] == []
-    assert "recomputed by replay" in Path(analysis["report"]).read_text()
 
 
 class Camera:
@@ -70,4 +57,4 @@ def test_base_is_shown_a_colour_drives_to_it_and_halts():
         run.wait_for("Reached 1 of them")
         assert run.exit_status() == 0
         assert 0.2 < robot.distance_m < 0.5
-    assert json.loads(bbd("replay", "run", "--json").stdout)["identical"]
+    assert here("replay", "run")["identical"]

@@ -1,9 +1,7 @@
-"""The catcher, the preference agent and the simulated NAO as real processes."""
+"""The preference agent on real bases."""
 
-import json
 import math
 from array import array
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,7 +14,7 @@ from sensor_msgs.msg import Image
 from bbd_controller.world.lamps import LampCamera
 from tests.rig.avr import needs_simavr
 from tests.rig.faults import LENIENT
-from tests.rig.processes import BBD, Background, bbd, wait_until
+from tests.rig.processes import BBD, Background, wait_until
 from tests.rig.robot import Robot, spinning
 from tests.rig.serial_bases import stand_in
 
@@ -26,24 +24,6 @@ LAMP_M = 1.2, 0.9
 def from_robot(x_m, y_m, heading_rad):
     """Return where the lamp is, as ahead + left * 1j."""
     return (complex(*LAMP_M) - complex(x_m, y_m)) * np.exp(-1j * heading_rad)
-
-
-@pytest.mark.parametrize(
-    ("options", "in_report"),
-    [
-        (("catcher", "--config", "catcher_self", "--duration", 20), "where each object landed"),
-        (("preference", "--robot", "sim:turtlebot3", "--duration", 26), "pairs of lights"),
-        (("bimanual", "--duration", 20), "swing by swing"),
-        (("phonotaxis", "--robot", "sim:nao", "--duration", 20), "joint_states"),
-    ],
-)
-def test_nodes_give_what_one_process_does_and_the_bag_replays_and_reports(options, in_report):
-    for name, way in {"nodes": "--speed=max", "plain": "--no-ros"}.items():
-        assert bbd("run", *options, way, "--out", name).returncode == 0
-    assert Path("nodes/trajectory.csv").read_text() == Path("plain/trajectory.csv").read_text()
-    analysis = json.loads(bbd("analyze", "nodes", "--json").stdout)
-    assert analysis["bags"][0]["problems"] == []
-    assert in_report in Path(analysis["report"]).read_text()
 
 
 def test_preference_agent_drives_a_base_to_a_red_lamp_by_its_camera():

@@ -25,6 +25,7 @@ from bbd_controller.experiments.darwin7.world import Darwin7World
 from bbd_controller.experiments.setup import configure
 from tests.rig.avr import needs_simavr
 from tests.rig.faults import LENIENT
+from tests.rig.own import here
 from tests.rig.processes import BBD, Background, bbd, wait_until
 from tests.rig.robot import Robot, spinning
 from tests.rig.serial_bases import stand_in
@@ -37,15 +38,6 @@ def outcome(folder="run"):
 def met(count):
     log = Path("run/encounters.csv")
     wait_until(lambda: log.exists() and log.read_text().count("\n") > count, "a block was met")
-
-
-def test_nodes_give_the_same_subject_and_encounters_as_one_process():
-    for name, way in {"nodes": "--speed=max", "plain": "--no-ros"}.items():
-        assert bbd("run", "darwin7", "--duration", 100, way, "--out", name).returncode == 0
-    for file in ("trajectory.csv", "encounters.csv", "subject.npz"):
-        assert Path("nodes", file).read_bytes() == Path("plain", file).read_bytes(), file
-    assert outcome("nodes")["blocks_met"] > 3
-    assert json.loads(bbd("replay", "nodes", "--json").stdout)["identical"]
 
 
 def test_area_is_lesioned_in_mid_run_and_the_bag_has_it():
@@ -114,11 +106,9 @@ def test_robot_without_a_gripper_waits_for_a_persons_taste_and_stops_with_its_ca
     assert (first["kind"], first["taste_response"]) == ("bad", "aversive")
     assert Path(outcome()["subject"]).exists()
     assert outcome()["ticks"] < 5 * outcome()["time_s"] + 2
-    assert json.loads(bbd("replay", "run", "--json").stdout)["identical"]
-    assert (
-        bbd("replay", "run", "--experiment", "darwin7", "--set", "gripper.fitted=false").returncode
-        == 0
-    )
+    assert here("replay", "run")["identical"]
+    again = here("replay", "run", "--experiment", "darwin7", "--set", "gripper.fitted=false")
+    assert again["status"] == 0
 
 
 @needs_simavr

@@ -1,15 +1,17 @@
-"""The package as colcon and as pip install it, and the real `ros2 launch` where there is one."""
+"""The package from colcon, a wheel and a git URL, and the real `ros2 launch` where there is one."""
 
 import json
 import os
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 from bbd_controller.core.files import share_dir
+from tests.rig.own import here
 from tests.rig.processes import Background, bbd, is_gone, wait_until
 
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
@@ -19,26 +21,36 @@ from tests.rig.robot import Robot, spinning
 
 needs_ros2 = pytest.mark.skipif(not shutil.which("ros2"), reason="no `ros2` command on PATH")
 LAUNCH = "ros2", "launch", "bbd_controller"
+LAUNCHED = [path.name.partition(".")[0] for path in share_dir().glob("launch/*.launch.py")]
 
 
-@pytest.fixture(scope="module", params=["colcon", "pip"])
+@pytest.fixture(scope="module", params=["colcon", "wheel", "git"])
 def installed(request, tmp_path_factory):
     """Return the prefix, and the start of a command that runs the rest with that install in use."""
     work = tmp_path_factory.mktemp(request.param)
-    source = work / "source"
-    skipped = shutil.ignore_patterns(".*", "build", "install", "log", "runs", "*.egg-info")
+    source, prefix = work / "source", work / "prefix"
+    skipped = shutil.ignore_patterns(".*", "build", "install", "log", "runs", "*.egg-info", "__py*")
     shutil.copytree(share_dir(), source, symlinks=True, ignore=skipped)
+    packages = f"{prefix}/lib/python{sys.version_info[0]}.{sys.version_info[1]}/site-packages"
+    use = f'export AMENT_PREFIX_PATH="{prefix}:$AMENT_PREFIX_PATH"'
+    use += f' PYTHONPATH="{packages}:$PYTHONPATH"'
+    pip, offline = (
+        [sys.executable, "-m", "pip"],
+        ["--no-deps", "--no-build-isolation", "--no-index"],
+    )
+    install = [*pip, "install", *offline, "--ignore-installed", "--prefix", prefix]
+    build = partial(subprocess.run, cwd=work, check=True)
     if request.param == "colcon":
-        build, prefix = ["colcon", "build", "--paths", source], work / "install/bbd_controller"
-        use = f'source "{work}/install/local_setup.bash"'
+        build([sys.executable, "-m", "colcon", "build", "--paths", source])
+        prefix, use = work / "install/bbd_controller", f'source "{work}/install/local_setup.bash"'
+    elif request.param == "wheel":
+        build([*pip, "wheel", *offline, source])
+        build([*install, *work.glob("*.whl")])
     else:
-        prefix = work / "prefix"
-        offline = ["--no-deps", "--no-build-isolation", "--no-index", "--ignore-installed"]
-        build = ["pip", "install", *offline, "--prefix", prefix, source]
-        packages = f"{prefix}/lib/python{sys.version_info[0]}.{sys.version_info[1]}/site-packages"
-        use = f'export AMENT_PREFIX_PATH="{prefix}:$AMENT_PREFIX_PATH"'
-        use += f' PYTHONPATH="{packages}:$PYTHONPATH"'
-    subprocess.run([sys.executable, "-m", *build], cwd=work, check=True)
+        git = "git", "-C", source, "-c", "user.name=test", "-c", "user.email=test@example.invalid"
+        for step in ("init -q", "add .", "commit -q --no-gpg-sign -m source"):
+            build([*git, *step.split()])
+        build([*install, f"git+{source.as_uri()}"])
     shutil.rmtree(source)
     return prefix, ["bash", "-c", f'{use} && exec "$@"', "bash"]
 
@@ -49,9 +61,8 @@ def run(command):
 
 def test_install_has_its_own_data_and_every_node_where_launch_looks(installed):
     prefix, use = installed
-    outcome = json.loads(
-        run([*use, prefix / "bin/bbd", "run", "phonotaxis", "--speed=max", "--json"]).stdout
-    )
+    options = "--speed=max", "--set=task.start_distance_m=1", "--seed=3", "--json"
+    outcome = json.loads(run([*use, prefix / "bin/bbd", "run", "phonotaxis", *options]).stdout)
     assert outcome["arrived"]
     assert Path(outcome["config"]["brain"]).is_relative_to(prefix.resolve())
     assert (prefix / "share/ament_index/resource_index/packages/bbd_controller").exists()
@@ -82,6 +93,17 @@ def test_ros2_launch_gives_what_bbd_run_gives(installed, tmp_path):
         refused = run([*use, *LAUNCH, "phonotaxis.launch.py", argument])
         assert refused.returncode != 0
         assert message in refused.stdout
+
+
+@needs_ros2
+@pytest.mark.parametrize("installed", ["colcon"], indirect=True)
+@pytest.mark.parametrize("name", sorted({*LAUNCHED} - {"onboard", "phonotaxis"}))
+def test_every_experiments_launch_file_runs_it(installed, name):
+    _, use = installed
+    launched = run([*use, *LAUNCH, f"{name}.launch.py", "speed:=max", "duration:=3", "out:=run"])
+    assert launched.returncode == 0, launched.stdout
+    replayed = here("replay", "run")
+    assert (replayed["identical"], replayed["ticks"] > 0) == (True, True)
 
 
 @needs_ros2

@@ -29,7 +29,7 @@ from tests.helpers import phonotaxis
 from tests.rig.processes import BBD, Background, bbd, is_gone, wait_until
 from tests.rig.robot import spinning
 
-ENDLESS = *BBD, "run", "phonotaxis", "--set", "arena.walls=true", "--speed", 0.5
+ENDLESS = *BBD, "run", "phonotaxis", "--set", "arena.walls=true", "--speed", 0.3
 TOPICS = {
     "/clock": Clock,
     "/sim/odom": Odometry,
