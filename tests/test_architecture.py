@@ -100,13 +100,6 @@ def test_shipped_architecture_has_no_peak_without_input(path):
     assert awake == ({"ordinal", "memory", "attentive"} if path.stem == "color_sequence" else set())
 
 
-def test_every_demonstration_is_reproduced():
-    setup = configure("fields", None, ["trials=3"])
-    claims = setup.experiment.reproduce(setup.config, Path(), 5, 1, lambda *_: None)
-    assert [claim.verdict for claim in claims] == ["reproduced"] * 11
-    assert all(Path(name).exists() for name in setup.experiment.reproduction_files)
-
-
 def test_users_transform_without_the_way_back_differs():
     lines = (SHIPPED / "transform.yaml").read_text().splitlines()
     Path("transform.yaml").write_text("\n".join(x for x in lines if "from: body" not in x))

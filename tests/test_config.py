@@ -4,11 +4,12 @@ from xml.etree import ElementTree
 
 import pytest
 
-from bbd_controller.core.config import MAX_CONFIG_BYTES, leaves
+from bbd_controller.core.config import leaves
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import share_dir
 from bbd_controller.core.profile import load_profile
 from bbd_controller.core.robot import Wheeled
+from bbd_controller.core.yaml_text import MAX_CONFIG_BYTES
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
 from bbd_controller.experiments.setup import configure
 from bbd_controller.world.urdf import describe

@@ -1,66 +1,33 @@
 """The predictive networks' equations, against JAX's gradients and against closed forms."""
 
-import jax
-import jax.numpy as jnp
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import numpy as np
 import pytest
 
 from bbd_controller.brains.predictive import dynamics
 from bbd_controller.brains.predictive.equations import MEAN, VARIANCE, WEIGHT
-from bbd_controller.brains.predictive.lesson import SETTLING, NetworkLesson, script_of
-from bbd_controller.brains.predictive.mixture import Mixture, MixtureLesson
-from bbd_controller.brains.predictive.network import Network, parts, zeros
+from bbd_controller.brains.predictive.lesson import SETTLING, script_of
+from bbd_controller.brains.predictive.mixture import MixtureLesson
+from bbd_controller.brains.predictive.network import Network
 from bbd_controller.brains.predictive.taught import Taught
-from bbd_controller.core.vectors import LANES
 from bbd_controller.learning.descent import Descent, trained
 from tests.rig.predictive import LEVEL, design, random_network
 
-KINDS = {
-    "RNN": {"middle": 0, "slow": 0, "biases": 0, "fast_tau": 1, "intention": "none"},
-    "RNNPB": {"middle": 0, "slow": 0, "intention": "biases"},
-    "MTRNN": {"biases": 0, "intention": "slow", "feedback": 0.9, "fast": 30},
-    "S-MTRNN": {"variance_floor": 0.001, "prior_variance": 0.01},
-}
 
-
-def jax_loss(own, weights, first, take):
-    """The equations of docs/predictive.md."""
-
-    def step(state, row):
-        seen, is_settled = row
-        active = jnp.tanh(state)
-        mean, variance = jnp.tanh(active @ weights["mean"] + weights["mean_bias"]), 1.0
-        if own.variance_floor:
-            drive = active @ weights["variance"] + weights["variance_bias"]
-            variance = jnp.exp(drive) + own.variance_floor
-        given = seen + is_settled * own.feedback * (mean - seen)
-        drive = active @ weights["recurrent"] + given @ weights["input"] + weights["bias"]
-        loss = is_settled * ((mean - seen) ** 2 / variance + jnp.log(variance)).sum() / 2
-        return state + own.rate * (drive - state), loss
-
-    return jax.lax.scan(step, first, (take, np.arange(len(take)) >= SETTLING))[1].sum()
-
-
-@pytest.mark.parametrize("kind", KINDS)
-def test_loss_and_gradients_are_those_that_jax_finds(kind):
-    own, random = design(**{"variance_floor": 0} | KINDS[kind]), np.random.default_rng(0)
-    takes, owners = [random.uniform(-0.8, 0.8, (n, 5)).astype("f4") for n in (9, 14, 9)], [0, 1, 0]
-    lesson = NetworkLesson(own, takes, owners, seed=1)
-    at = lesson.start + random.normal(0, 0.3, len(lesson.start)).astype("f4") * (lesson.scales > 0)
-
-    def loss(flat):
-        matrix, mean, offsets = lesson.split(flat)
-        states = mean + min(1, own.prior_variance**0.5) * offsets
-        weights, total = parts(matrix, len(mean), 5), ((states - mean) ** 2).sum()
-        total /= 2 * own.prior_variance
-        for take, owner in zip(takes, owners, strict=True):
-            total += jax_loss(own, weights, states[owner], take)
-        return total / sum(take.size for take in takes)
-
-    expected, slopes = jax.jit(jax.value_and_grad(loss))(at)
-    found, gradient = lesson.gradient(at, np.arange(3), 0)
-    assert found == pytest.approx(float(expected), abs=1e-4)
-    np.testing.assert_allclose(gradient, slopes * (lesson.scales > 0), atol=2e-5, rtol=1e-3)
+def test_loss_gradients_and_fitted_gates_are_those_that_jax_finds():
+    quick = {"XLA_FLAGS": "--xla_backend_optimization_level=0", "JAX_PLATFORMS": "cpu"}
+    finished = subprocess.run(
+        [sys.executable, "-m", "tests.rig.jax_gradients"],
+        cwd=Path(__file__).parent.parent,
+        env=os.environ | quick,
+        capture_output=True,
+        text=True,
+    )
+    assert finished.stdout.split() == ["RNN", "RNNPB", "MTRNN", "S-MTRNN", "gates"], finished.stderr
 
 
 def test_levels_meet_only_their_neighbours_and_biases_take_no_input():
@@ -92,22 +59,6 @@ def test_error_regression_finds_the_state_behind_a_window_and_moves_only_the_top
     found = network.regress(start, window, taught.freedom(0.02, top), 400)[0]
     np.testing.assert_allclose(found, taught.initial[0], atol=0.1)
     assert (found[~top] == start[~top]).all()
-
-
-def test_fitted_gates_are_where_the_objective_is_level_by_jax():
-    mixture, random = Mixture(LEVEL, 3), np.random.default_rng(0)
-    likelihood, beta = zeros(40, LANES), zeros(40, LANES)
-    likelihood[:, :3] = random.uniform(0, 1, (40, 3)) ** 6
-
-    def objective(own):
-        fit = jnp.log((jax.nn.softmax(own) * likelihood[:, :3]).sum(axis=1)).sum()
-        return fit - LEVEL.stiffness * (jnp.diff(own, axis=0) ** 2).sum() / 2
-
-    slope = jax.jit(jax.grad(objective))
-    assert np.abs(slope(beta[:, :3])).max() > 0.3
-    gate, _ = mixture.fit(likelihood, beta, 500)
-    assert np.abs(slope(beta[:, :3])).max() < 2e-3
-    np.testing.assert_allclose(gate, jax.nn.softmax(beta[:, :3]), atol=1e-4)
 
 
 def test_experts_divide_a_stream_of_two_regimes_between_them():

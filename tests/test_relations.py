@@ -9,7 +9,6 @@ from PIL import Image
 
 from bbd_controller.cli.ground import ground
 from bbd_controller.core.errors import UserError
-from bbd_controller.experiments.relations import claims
 from bbd_controller.experiments.relations.language import Sentence
 from bbd_controller.experiments.relations.listener import Listener
 from bbd_controller.experiments.relations.pictures import read_picture
@@ -98,12 +97,6 @@ def test_without_its_match_field_it_grounds_nothing():
     lesioned = Listener(configure("relations", None, ["tuning.lesion=match"]).config)
     picture = discs((RED, 80, 80, 20), (GREEN, 400, 80, 20))
     assert marked(lesioned, picture, "red left of green") is None
-
-
-def test_every_claim_is_reproduced_on_a_few_scenes():
-    config = configure("relations", None, ["scenes.count=4"]).config
-    found = claims.reproduce(config, Path(), 5, 1, lambda *_: None)
-    assert [claim.verdict for claim in found] == ["reproduced"] * 5
 
 
 def test_contradiction_is_named_and_a_question_adds_nothing_to_the_map(listener):

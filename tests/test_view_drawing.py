@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from bbd_controller.analysis import figures, map_figures, maps
+from bbd_controller.analysis import figures, map_figures, maps, robot_figures
 from bbd_controller.analysis.survey import Survey
 from bbd_controller.analysis.tables import Arrays
 from bbd_controller.cli.export import export
@@ -79,7 +79,7 @@ def test_frames_of_a_bag_have_the_recorded_poses_and_what_the_user_did(handled):
 def test_report_measures_the_distance_to_where_the_beacon_was_moved(handled):
     survey = Survey(Bag(handled), [arrays := Arrays(10_000)])
     subject = figures.Subject("", survey, arrays.series(), 1)
-    time_s, true_m = figures._distance(subject)
+    time_s, true_m = robot_figures._distance(subject)
     read_m = subject.series["beacon/range"]["range_m"]
     settled = (time_s < 2) | (time_s > 2.5)
     assert np.abs(true_m - read_m)[settled].max() < 0.1

@@ -1,6 +1,6 @@
 """From a brain's two motor outputs to the motion of a differential-drive base."""
 
-from bbd_controller.core.brain import Channel, Signals
+from bbd_controller.core.brain import HALTED, Channel, Signals
 from bbd_controller.core.kernels import Block, equation
 from bbd_controller.core.lanes import Lanes
 from bbd_controller.core.population import Population, Values, scalars
@@ -8,7 +8,7 @@ from bbd_controller.core.robot import Body
 from bbd_controller.core.signals import Twist
 
 MOTORS = Channel("motors", (2,), "top speed")  # Left, right.
-CHANNELS = (MOTORS, Channel("halted", (1,), "1"))
+CHANNELS = (MOTORS, HALTED)
 LAYOUT = scalars("half_top_mps spin_radps")
 
 
@@ -46,4 +46,4 @@ class Wheels:
         self._motors[:] = outputs[MOTORS.name]
         self._steer()
         twist = Twist(self._linear_mps.item(), self._angular_radps.item())
-        return twist, bool(outputs["halted"].item())
+        return twist, bool(outputs[HALTED.name].item())

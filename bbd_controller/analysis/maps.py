@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from bbd_controller.analysis.samples import LARGEST
 from bbd_controller.core.brain import Plot, Signals
 from bbd_controller.core.thinning import Thinned
 
@@ -16,7 +17,7 @@ def shown(plot: Plot, probes: Signals) -> np.ndarray:
 
 
 def span_of(values: np.ndarray) -> tuple[float, float]:
-    finite = values[np.abs(values) < 1e30]
+    finite = values[np.abs(values) < LARGEST]
     low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
     return (low, high) if high > low else (min(low, 0.0), max(high, 0.0) + (low == 0))
 

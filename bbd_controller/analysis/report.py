@@ -13,7 +13,13 @@ import matplotlib
 from jinja2 import Environment
 
 from bbd_controller import __version__
-from bbd_controller.analysis import figures, measures, measures_section
+from bbd_controller.analysis import (
+    brain_figures,
+    figures,
+    measures,
+    measures_section,
+    robot_figures,
+)
 from bbd_controller.analysis.figures import Drawn, Subject
 from bbd_controller.analysis.neurons import LATE_PERIODS
 from bbd_controller.analysis.rates import GAP_FACTOR
@@ -22,10 +28,10 @@ from bbd_controller.core.signals import NS_PER_S
 
 MAX_TOPICS_DRAWN = 20
 _SECTIONS = {
-    "Path": figures.path,
-    "Commands and gate stops": figures.commands,
-    "The brain": figures.brain,
-    "Tick timing": figures.timing,
+    "Path": robot_figures.path,
+    "Commands and gate stops": robot_figures.commands,
+    "The brain": brain_figures.brain,
+    "Tick timing": brain_figures.timing,
 }
 _TOLD_ELSEWHERE = ("experiment", "robot", "seed", "summary", "version", "ticks")
 _UNITS = {"m": "m", "s": "s"}
@@ -97,7 +103,7 @@ def _sections(
     """Yield each title with the figures of each column. Our runs share their time axis."""
     ends_s = [subject.survey.span_s[1] for subject in subjects if subject.survey.run]
     span_s = (0.0, max(ends_s, default=0.0))
-    yield "Comparison", [list(figures.comparison(subjects))]
+    yield "Comparison", [list(robot_figures.comparison(subjects))]
     own = [subject.own_sections(subject) if subject.own_sections else {} for subject in subjects]
     for title in dict.fromkeys([*(title for sections in own for title in sections), *_SECTIONS]):
         draw = _SECTIONS.get(title, lambda *_: iter(()))  # An experiment's own takes its place.
@@ -107,7 +113,7 @@ def _sections(
         "Standard topics",
         [
             [
-                figures.standard(name, fields, subject.survey.span_s)
+                robot_figures.standard(name, fields, subject.survey.span_s)
                 for name, fields in sorted(subject.series.items())[:MAX_TOPICS_DRAWN]
                 if subject.survey.run is None
             ]

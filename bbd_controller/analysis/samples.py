@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from bbd_controller.core.errors import UserError
 
 FEWEST_SAMPLES = 32
-_LARGEST = 1e30  # Anything more is damage or a sentinel.
+LARGEST = 1e30  # Anything more is damage or a sentinel, and would overflow an axis.
 
 
 class Unmeasurable(UserError):
@@ -24,7 +24,7 @@ def checked(series: ArrayLike, fewest: int = FEWEST_SAMPLES, columns: int = 1) -
     values = values.reshape(len(values), -1)
     if values.shape[1] < columns:
         raise Unmeasurable(f"needs {columns} or more columns")
-    known = (np.abs(values) < _LARGEST).all(axis=1)
+    known = (np.abs(values) < LARGEST).all(axis=1)
     require_enough(known, fewest)
     if not np.ptp(values[known], axis=0).any():
         raise Unmeasurable("constant")

@@ -4,14 +4,14 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from bbd_controller.core.conversions import read_pose
+from bbd_controller.core.conversions import read_pose, read_twist
 
 _MAX_VALUES = 64  # Of one array message; more is an image or a map, not a time series.
 Numbers = dict[str, float]
 
 
 def _twist(twist: Any) -> Numbers:
-    return {"linear_mps": twist.linear.x, "angular_radps": twist.angular.z}
+    return read_twist(twist)._asdict()
 
 
 def _pose(pose: Any) -> Numbers:

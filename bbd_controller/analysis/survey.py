@@ -18,12 +18,8 @@ from bbd_controller.recording.replay import NO_OUTCOME, read_outcome
 from bbd_controller.recording.storage import Topic
 
 _TELL_EVERY = 20_000
-_IRREGULAR = (
-    manifest.GATE_STATE,
-    manifest.DIAGNOSTICS,
-    manifest.EFFECTORS,
-    THINGS_TOPIC,
-)  # Only if news.
+# Written only when there is news.
+_IRREGULAR = manifest.GATE_STATE, manifest.DIAGNOSTICS, manifest.EFFECTORS, THINGS_TOPIC
 
 
 class Stop(NamedTuple):
@@ -100,11 +96,11 @@ class Survey:
         elif name == manifest.OUTCOME:
             self.outcome = read_outcome(data)
         elif name == THINGS_TOPIC and GOAL.encode() in data:
-            things = THINGS.read(getattr(cdr.decode(data, cdr.STRING), "data", ""))
+            things = THINGS.read(cdr.read_text(data))
             if things and things.moved == GOAL and (goal := things.goal):
                 self.goal_moves.append((time_s, goal.x_m, goal.y_m))
         elif name == manifest.GATE_STATE:
-            state = GATE_STATE.read(getattr(cdr.decode(data, cdr.STRING), "data", ""))
+            state = GATE_STATE.read(cdr.read_text(data))
             self._end_stop(time_s)
             if state and state.reason:
                 self._stopped = Stop(time_s, time_s, state.reason, not state.armed)

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bbd_controller.analysis.samples import Unmeasurable, checked, require_enough, runs, wrapped
-from bbd_controller.brains.oscillator import kuramoto
 
 FEWEST_CYCLES = 3
 _FEWEST_IN_WINDOW = 8
@@ -21,17 +20,23 @@ class Assembly(NamedTuple):
     lags_rad: np.ndarray  # Of each member from the first.
 
 
+def _analytic(swings: np.ndarray) -> np.ndarray:
+    """As scipy.signal.hilbert, whose import takes longer than a short bag's whole analysis."""
+    spectrum = np.fft.rfft(swings, axis=0)
+    spectrum[1 : (len(swings) + 1) // 2] *= 2
+    return np.fft.ifft(spectrum, len(swings), axis=0)
+
+
 def phases_of(series: ArrayLike) -> np.ndarray:
     """Return the phase of each column's analytic signal, for series that are not phases."""
-    from scipy.signal import detrend, hilbert  # It loads slowly.
-
     values = checked(series)
     known = np.flatnonzero(~np.isnan(values[:, 0]))
     if not np.ptp(values[known], axis=0).all():
         raise Unmeasurable("a column is constant")
     bridged = np.array([np.interp(np.arange(len(values)), known, v[known]) for v in values.T]).T
-    swings = detrend(bridged, axis=0)
-    phase_rad = np.angle(hilbert(swings, axis=0))
+    ramp = np.linspace(-1, 1, len(values))[:, None]
+    swings = bridged - bridged.mean(axis=0) - ramp * (ramp * bridged).sum(axis=0) / (ramp**2).sum()
+    phase_rad = np.angle(_analytic(swings))
     cycles = wrapped(np.diff(phase_rad, axis=0)).sum(axis=0) / (2 * np.pi)
     if cycles.min() < FEWEST_CYCLES or (swings.std(axis=0) < 1e-6 * bridged.std(axis=0)).any():
         raise Unmeasurable(f"no phase: a column has fewer than {FEWEST_CYCLES} cycles")
@@ -40,7 +45,7 @@ def phases_of(series: ArrayLike) -> np.ndarray:
 
 def order_parameter(phase_rad: ArrayLike) -> np.ndarray:
     """Return r of eq. 3.3 at each sample: 1 if all are in phase, and 0 if evenly spread."""
-    return np.asarray(np.abs(kuramoto.order_parameter(checked(phase_rad, columns=2))))
+    return np.asarray(np.abs(np.exp(1j * checked(phase_rad, columns=2)).mean(axis=1)))
 
 
 def _mean_lags(phase_rad: np.ndarray) -> np.ndarray:

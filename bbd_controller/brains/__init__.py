@@ -7,9 +7,9 @@ from pathlib import Path
 
 from bbd_controller.core.brain import Brain
 from bbd_controller.core.brain_file import OWN, BrainFile, load_brain
-from bbd_controller.core.config import read_yaml
 from bbd_controller.core.errors import unknown
 from bbd_controller.core.user_code import Spec, parse
+from bbd_controller.core.yaml_text import read_yaml
 
 # A brain file picks from this table by name; it can never name code of its own.
 FAMILIES = {

@@ -1,11 +1,11 @@
 """What reading a brain's description needs, whether it is an anatomy or an architecture."""
 
-import reprlib
 from collections.abc import Collection
 from typing import Annotated, Any, get_args
 
-from pydantic import BaseModel, StringConstraints, ValidationError
+from pydantic import BaseModel, BeforeValidator, StringConstraints, ValidationError
 
+from bbd_controller.core.config import complaint
 from bbd_controller.core.errors import UserError, unknown
 
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,39}$")]
@@ -15,8 +15,15 @@ def listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def joined(value: Any) -> Any:
+def _joined(value: Any) -> Any:
     return ",".join(map(str, value)) if isinstance(value, list | tuple) else value
+
+
+Listing = Annotated[str, BeforeValidator(_joined)]  # Names with commas between them, or `none`.
+
+
+def names_in(listing: str) -> list[str]:
+    return [] if listing == "none" else listing.replace(",", " ").split()
 
 
 def require(kind: str, name: str, known: Collection[str], place: str) -> None:
@@ -46,8 +53,7 @@ def explain(error: ValidationError, form: type[BaseModel]) -> str:
         return f"{key} is missing"
     if first["type"] == "string_pattern_mismatch":
         return f"{first['input']!r} should be a name of up to 40 letters, digits and underscores"
-    problem = first["msg"].removeprefix("Value error, ").removeprefix("Input ").split(", unable")[0]
-    return f"{key} {problem}, not {reprlib.repr(first['input'])}"
+    return complaint(key, first)
 
 
 def _keys(form: Any, place: list[Any]) -> list[str]:

@@ -47,8 +47,8 @@ def write_analysis(
     from bbd_controller.analysis.report import write_report
     from bbd_controller.analysis.survey import Survey
     from bbd_controller.analysis.tables import Arrays, CsvFiles
+    from bbd_controller.experiments.finding import load_report
     from bbd_controller.experiments.recorded import given_brain
-    from bbd_controller.experiments.setup import load_report
     from bbd_controller.recording.bag import Bag
 
     bags, subjects = [Bag(path) for path in paths], []

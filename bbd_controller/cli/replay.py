@@ -112,7 +112,7 @@ def _what_if(
 ) -> _Told:
     from bbd_controller.analysis import answers, tables
     from bbd_controller.brains import open_brain
-    from bbd_controller.experiments.setup import find_brain
+    from bbd_controller.experiments.finding import find_brain
     from bbd_controller.recording.replay import Replayer, recorded_ticks
     from bbd_controller.recording.what_if import other_brain, what_if
 

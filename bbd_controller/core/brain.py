@@ -1,5 +1,6 @@
 """What a brain is: declared channels, `reset` and `step`."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,22 @@ class Channel:
 
     def __str__(self) -> str:
         return f"{self.name}{list(self.shape)} ({self.unit})"
+
+
+HALTED = Channel("halted", (1,), "1")  # The last output of a brain that drives wheels.
+
+
+def count_numbers(channels: Sequence[Channel]) -> int:
+    return sum(math.prod(channel.shape) for channel in channels)
+
+
+def split_channels(flat: np.ndarray, channels: Sequence[Channel]) -> dict[str, np.ndarray]:
+    """Return a view of `flat` for each channel in turn."""
+    views, at = {}, 0
+    for channel in channels:
+        size = math.prod(channel.shape)
+        views[channel.name], at = flat[at : at + size].reshape(channel.shape), at + size
+    return views
 
 
 class Brain(Protocol):

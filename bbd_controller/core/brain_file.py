@@ -1,5 +1,6 @@
 """Brain files: a NumPy .npz archive of arrays and one JSON header. Nothing in one is code."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -51,6 +52,29 @@ class BrainFile:
     def fitted(self, inputs: Sequence[Channel], outputs: Sequence[Channel]) -> "BrainFile":
         channels = {"inputs": tuple(inputs), "outputs": tuple(outputs)}
         return replace(self, header=self.header.model_copy(update=channels))
+
+    def require_family(self, family: str) -> None:
+        if self.header.family != family:
+            raise UserError(f"the brain is a {self.header.family} brain, not a {family} brain")
+
+    def numbers(self, name: str, shape: tuple[int, ...], largest: float) -> np.ndarray:
+        """Return an array as float64, or refuse the file."""
+        if name not in self.arrays or self.arrays[name].shape != shape:
+            raise UserError(f"the brain is damaged: {name} should be an array of shape {shape}")
+        if not (np.abs(array := self.arrays[name].astype(float)) <= largest).all():
+            raise UserError(f"the brain is damaged: {name} is not finite, or is over {largest:g}")
+        return array
+
+    def tree(self, name: str) -> Any:
+        """Return the JSON in an array that `text_array` made."""
+        try:
+            return json.loads(self.arrays[name].tobytes())
+        except (KeyError, ValueError, RecursionError):
+            raise UserError(f"the brain is damaged: it holds no {name}") from None
+
+
+def text_array(text: str) -> np.ndarray:
+    return np.frombuffer(text.encode(), np.uint8)
 
 
 def save_brain(path: Path, brain: BrainFile) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-import yaml
 from pydantic import (
     AfterValidator,
     BaseModel,
@@ -19,8 +18,7 @@ from pydantic import (
 from pydantic.fields import FieldInfo
 
 from bbd_controller.core.errors import UserError, unknown
-
-MAX_CONFIG_BYTES = 100_000
+from bbd_controller.core.yaml_text import parse_yaml, read_yaml
 
 
 class Settings(BaseModel):
@@ -120,44 +118,6 @@ def _unknown_key(key: str, known: list[str]) -> UserError:
     return unknown("key", key, misplaced or inside or {*known, *siblings})
 
 
-class _TextLoader(yaml.BaseLoader):
-    """Leaves every scalar as text for its setting to parse: YAML 1.1 misreads 1e-3, 010 and no."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode):
-                if key.value in seen:
-                    raise yaml.MarkedYAMLError(
-                        None, None, f"{key.value} is set twice", key.start_mark
-                    )
-                seen.add(key.value)
-        return super().construct_mapping(node, deep)
-
-
-def _parse(text: bytes | str, source: str) -> Any:
-    try:
-        return yaml.load(text, _TextLoader)
-    except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        problem = str(error.problem)
-        advice = " (use spaces, not tabs)" if "'\\t'" in problem else ""
-        raise UserError(f"{source}{line}: {problem}{advice}") from None
-    except yaml.YAMLError:
-        raise UserError(f"{source} is not UTF-8 text; save it as UTF-8") from None
-    except RecursionError:
-        raise UserError(f"{source} is nested too deeply to be a config") from None
-
-
-def read_yaml(path: Path, kind: str) -> Any:
-    """Return a file's tree, with every scalar as text. `kind` is what it should be: "a config"."""
-    with path.open("rb") as file:
-        text = file.read(MAX_CONFIG_BYTES + 1)
-    if len(text) > MAX_CONFIG_BYTES:
-        raise UserError(f"{path} is over {MAX_CONFIG_BYTES:,} bytes, too large for {kind}")
-    return _parse(text, str(path))
-
-
 def read_file(path: Path, model: type[Settings]) -> dict[str, Any]:
     """Return the settings in a YAML file by dotted key. It may hold only some of them."""
     tree = read_yaml(path, "a config") or {}
@@ -178,7 +138,7 @@ def read_assignments(assignments: Iterable[str], model: type[Settings]) -> dict[
     flat = {}
     for assignment in assignments:
         key, text = split_assignment(assignment, "--set")
-        value = _parse(text, f"--set {key}") if text.startswith(("[", "{")) else text
+        value = parse_yaml(text, f"--set {key}") if text.startswith(("[", "{")) else text
         flat.update(_dotted({key: value}, model, "--set"))
     return flat
 
@@ -197,7 +157,9 @@ def validate(flat: Mapping[str, Any], model: type[_Model]) -> _Model:
     try:
         return model.model_validate(tree)
     except ValidationError as error:
-        raise _explain(error) from None
+        first = error.errors()[0]
+        key = ".".join(part for part in first["loc"] if isinstance(part, str))
+        raise UserError(complaint(key, first)) from None
 
 
 def changed(settings: _Model, changes: Mapping[str, Any], source: str) -> _Model:
@@ -206,11 +168,9 @@ def changed(settings: _Model, changes: Mapping[str, Any], source: str) -> _Model
     return validate(flatten(settings) | _dotted(changes, model, source), model)
 
 
-def _explain(error: ValidationError) -> UserError:
-    first = error.errors()[0]
-    key = ".".join(part for part in first["loc"] if isinstance(part, str))
-    problem = first["msg"].removeprefix("Value error, ").removeprefix("Input ").split(", unable")[0]
-    given = first["input"]
-    if isinstance(given, dict) and first["type"] == "value_error":  # A rule across several keys.
-        return UserError(problem)
-    return UserError(f"{key} {problem}, not {reprlib.repr(given)}")
+def complaint(key: str, found: Mapping[str, Any]) -> str:
+    """Word one of pydantic's errors."""
+    problem = found["msg"].removeprefix("Value error, ").removeprefix("Input ").split(", unable")[0]
+    if isinstance(found["input"], dict) and found["type"] == "value_error":  # A rule across keys.
+        return str(problem)
+    return f"{key} {problem}, not {reprlib.repr(found['input'])}"

@@ -7,17 +7,16 @@ as garbage, without an error.
 import math
 from array import array
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
-from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from bbd_controller.core import images, nao, signals
+from bbd_controller.core.json_text import Json
 from bbd_controller.core.signals import NS_PER_S, GateState, Mount, Odometry, Request, Scan, Twist
 
 WORLD_FRAME, BASE_FRAME, SCAN_FRAME = "odom", "base_footprint", "base_scan"
 _POINT_NS = 20_000_000
-_Value = TypeVar("_Value")
 
 
 def set_stamp(stamp: Any, time_ns: int) -> None:
@@ -186,23 +185,4 @@ SENSORS = {
 }
 
 
-class _Json(Generic[_Value]):
-    """No standard message has a token or input ages, so these travel as JSON in a String."""
-
-    def __init__(self, kind: type[_Value]) -> None:
-        # In a tuple, because pydantic takes no config for a bare dataclass. NaN must survive.
-        config = ConfigDict(ser_json_inf_nan="constants")
-        self._writer: Any = TypeAdapter(tuple[kind], config=config)  # type: ignore[valid-type]
-        self._reader = TypeAdapter(kind)
-
-    def write(self, value: _Value) -> str:
-        return str(self._writer.dump_json((value,))[1:-1].decode())
-
-    def read(self, text: str) -> _Value | None:
-        try:
-            return self._reader.validate_json(text)
-        except ValidationError:
-            return None
-
-
-REQUEST, GATE_STATE, DRIVER_STATE = _Json(Request), _Json(GateState), _Json(signals.DriverState)
+REQUEST, GATE_STATE, DRIVER_STATE = Json(Request), Json(GateState), Json(signals.DriverState)

@@ -8,6 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bbd_controller.core.kernels import Block, Equation, compile_kernel, equation
+from bbd_controller.core.memory import CACHE_LINE_BYTES as CACHE_LINE_BYTES
+from bbd_controller.core.memory import aligned
 
 # A field is a shape (float32 for each agent), `int` (one for the whole block), or more fields.
 Layout: TypeAlias = Mapping[str, "tuple[int, ...] | type[int] | Layout"]
@@ -16,7 +18,6 @@ Values: TypeAlias = Mapping[str, "ArrayLike | Values"]
 # Four AVX-512 registers a value: enough independent work to hide each instruction's latency.
 # It must be a power of two, or LLVM pads the vectors.
 BLOCK_WIDTH = 64
-CACHE_LINE_BYTES = 64
 
 
 def scalars(names: str) -> dict[str, tuple[int, ...]]:
@@ -55,10 +56,7 @@ class Population:
         self.agents = agents
         self._width = 1 if agents == 1 else BLOCK_WIDTH >> narrow
         dtype = record_type(layout, self._width)
-        size_bytes = -(-agents // self._width) * dtype.itemsize
-        memory = np.zeros(size_bytes + CACHE_LINE_BYTES, np.uint8)
-        start = -memory.ctypes.data % CACHE_LINE_BYTES
-        self.blocks = memory[start : start + size_bytes].view(dtype)
+        self.blocks = aligned(-(-agents // self._width), dtype=dtype)
 
     def _field(self, path: str) -> np.ndarray:
         field = self.blocks

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
 
-from bbd_controller.core.conversions import _Json
+from bbd_controller.core.json_text import Json
 
 THINGS_TOPIC = "world/things"
 GOAL = "beacon"  # The handle of this name stands at the scenery's goal, and takes that with it.
@@ -33,6 +33,15 @@ class Beam(NamedTuple):
     is_lit: bool
 
 
+class Partner(NamedTuple):
+    """Another robot of the same kind."""
+
+    x_m: float
+    y_m: float
+    heading_rad: float
+    angles_rad: dict[str, float]
+
+
 @dataclass(frozen=True)
 class Things:
     time_ns: int = 0
@@ -40,10 +49,11 @@ class Things:
     fixed: tuple[Handle, ...] = ()  # Marks, which cannot be dragged.
     beams: tuple[Beam, ...] = ()
     moved: str = ""  # The handle that the user has just moved.
+    partner: Partner | None = None  # Where it can be drawn, it takes the place of `fixed`.
 
     @property
     def goal(self) -> Handle | None:
         return next((handle for handle in self.handles if handle.name == GOAL), None)
 
 
-THINGS = _Json(Things)
+THINGS = Json(Things)

@@ -123,17 +123,22 @@ def _run(file: Path) -> ModuleType:
     return module
 
 
+def sources(file: Path) -> list[Path]:
+    """Return a file, and those near it that it imports."""
+    files = [file]
+    for each in files if file.suffix == ".py" else ():
+        imported = dict.fromkeys(_imported(each, decode_source(each.read_bytes())))
+        files += [other for other in imported if other not in files]
+    return files
+
+
 @cache
 def source_digest(file: Path) -> str:
-    """Of a file and of those near it that it imports, whatever their line ends."""
+    """Of its `sources`, whatever their line ends."""
     if file.suffix != ".py":
         return hashlib.sha256(file.read_bytes()).hexdigest()
-    files, summed = [file], hashlib.sha256()
-    for each in files:
-        text = decode_source(each.read_bytes())
-        summed.update(text.encode())
-        files += [other for other in dict.fromkeys(_imported(each, text)) if other not in files]
-    return summed.hexdigest()
+    texts = (decode_source(each.read_bytes()) for each in sources(file))
+    return hashlib.sha256("".join(texts).encode()).hexdigest()
 
 
 def _imported(file: Path, text: str) -> Iterator[Path]:

@@ -2,25 +2,16 @@
 
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
 from bbd_controller.core.lanes import LanesType
-from bbd_controller.core.population import CACHE_LINE_BYTES
 
 LANES = 16  # Units that a kernel updates at once.
 _KIND = LanesType(LANES)
 _I32 = ir.IntType(32)
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
-
-
-def aligned(size: int, dtype: Any) -> np.ndarray:
-    size_bytes = size * np.dtype(dtype).itemsize
-    memory = np.zeros(size_bytes + CACHE_LINE_BYTES, np.uint8)
-    start = -memory.ctypes.data % CACHE_LINE_BYTES
-    return np.asarray(memory[start : start + size_bytes].view(dtype))
 
 
 def _address(context: Any, builder: Any, kind: Any, array: Any, at: Any) -> Any:

@@ -1,7 +1,7 @@
 """Standard messages to and from their CDR bytes, without ROS."""
 
 import struct
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -18,24 +18,28 @@ JOINTS = "sensor_msgs/msg/JointState"
 TRAJECTORY = "trajectory_msgs/msg/JointTrajectory"
 TRANSFORMS = "tf2_msgs/msg/TFMessage"
 DIAGNOSTICS = "diagnostic_msgs/msg/DiagnosticArray"
+_RANGE = "sensor_msgs/msg/Range"
 # What the generated decoders raise, depending on which byte is wrong.
 _DAMAGE = (SerdeError, AssertionError, IndexError, ValueError, struct.error)
 
 
 @cache
-def _store(distribution: Stores = Stores.ROS2_JAZZY) -> Typestore:
+def _store(distribution: Stores) -> Typestore:
     return get_typestore(distribution)
+
+
+_jazzy = partial(_store, Stores.ROS2_JAZZY)
 
 
 def definition(type_name: str) -> tuple[str, str]:
     """Return a type's full text and its hash, as rosbag2 stores them."""
-    return _store().generate_msgdef(type_name, ros_version=2)[0], _store().hash_rihs01(type_name)
+    return _jazzy().generate_msgdef(type_name, ros_version=2)[0], _jazzy().hash_rihs01(type_name)
 
 
 def blank(type_name: str) -> Any:
     """Return a message with every field zero or empty."""
-    _, fields = _store().fielddefs[type_name]
-    return _store().types[type_name](**{name: _blank_field(*field) for name, field in fields})
+    _, fields = _jazzy().fielddefs[type_name]
+    return _jazzy().types[type_name](**{name: _blank_field(*field) for name, field in fields})
 
 
 def _blank_field(kind: Nodetype, detail: Any) -> Any:
@@ -50,7 +54,7 @@ def _blank_field(kind: Nodetype, detail: Any) -> Any:
 
 
 def encode(message: Any) -> bytes:
-    return bytes(_store().serialize_cdr(message, message.__msgtype__))
+    return bytes(_jazzy().serialize_cdr(message, message.__msgtype__))
 
 
 def text(value: str) -> bytes:
@@ -65,9 +69,15 @@ def octets(data: bytes) -> bytes:
     return encode(message)
 
 
+def read_text(data: bytes) -> str:
+    """Return a String's text, or nothing if it is damaged."""
+    return str(getattr(decode(data, STRING), "data", ""))
+
+
 def decode(data: bytes, type_name: str) -> Any:
     """Return the message, or None if the bytes are not one of that type."""
-    for distribution in (Stores.ROS2_JAZZY, Stores.ROS2_HUMBLE):  # Range has gained a field since.
+    older = [Stores.ROS2_HUMBLE] * (type_name == _RANGE)  # It has gained a field since.
+    for distribution in (Stores.ROS2_JAZZY, *older):
         try:
             return _store(distribution).deserialize_cdr(data, type_name)
         except _DAMAGE:

@@ -65,9 +65,8 @@ class _Parser:
                 elif channel not in channels:
                     self.orphans += 1
             elif opcode == Opcode.SCHEMA:
-                self._schemas[struct.unpack_from("<H", data, start)[0]] = _string(data, start + 2)[
-                    0
-                ]
+                (schema,) = struct.unpack_from("<H", data, start)
+                self._schemas[schema], _ = _string(data, start + 2)
             elif opcode == Opcode.CHANNEL:
                 channel, schema = struct.unpack_from("<HH", data, start)
                 name, after = _string(data, start + 4)

@@ -78,8 +78,8 @@ def retune(brain: Brain, tuning: Mapping[str, Any] | None) -> None:
 def read_outcome(data: bytes) -> dict[str, Any]:
     """Return the outcome in a message, or nothing if it is damaged."""
     try:
-        return dict(json.loads(cdr.decode(data, cdr.STRING).data))
-    except (AttributeError, ValueError, TypeError, RecursionError):
+        return dict(json.loads(cdr.read_text(data)))
+    except (ValueError, TypeError, RecursionError):
         return {}
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import math
 import struct
 from collections.abc import Callable, Sequence
 from io import BytesIO
@@ -12,7 +11,15 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from bbd_controller.core.arrays import pack, unpack
-from bbd_controller.core.brain import Brain, Channel, Restorable, Signals, Tunable
+from bbd_controller.core.brain import (
+    Brain,
+    Channel,
+    Restorable,
+    Signals,
+    Tunable,
+    count_numbers,
+    split_channels,
+)
 from bbd_controller.core.signals import NS_PER_S
 
 SNAPSHOT_EVERY_NS = 5 * NS_PER_S
@@ -59,8 +66,7 @@ def digest(brain: Brain, ages: bytes, inputs: bytes) -> bytes:
 
 class TickFormat:
     def __init__(self, inputs: Sequence[Channel], outputs: Sequence[Channel]) -> None:
-        self._inputs = [(channel, math.prod(channel.shape)) for channel in inputs]
-        floats = (sum(math.prod(c.shape) for c in channels) for channels in (inputs, outputs))
+        self._inputs, floats = inputs, map(count_numbers, (inputs, outputs))
         self._body = struct.Struct("{}s{}s{}s".format(8 * len(inputs), *(4 * n for n in floats)))
 
     def encode(self, tick: Tick) -> bytes:
@@ -84,13 +90,7 @@ class TickFormat:
         )
 
     def inputs(self, tick: Tick) -> Signals:
-        signals, at = {}, 0
-        for channel, size in self._inputs:
-            signals[channel.name] = np.frombuffer(tick.inputs, "<f4", size, at).reshape(
-                channel.shape
-            )
-            at += 4 * size
-        return signals
+        return split_channels(np.frombuffer(tick.inputs, "<f4"), self._inputs)
 
 
 class Taping:

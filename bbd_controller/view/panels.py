@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bbd_controller.analysis import maps
+from bbd_controller.analysis.samples import LARGEST
 from bbd_controller.core.brain import Plot, Signals
 from bbd_controller.core.drawing import BLUE, COLOURS, broken_at_wraps
 from bbd_controller.core.signals import IMAGE_TOPIC
@@ -132,7 +133,7 @@ class Panels:
         if plot.span:
             return plot.span
         values = maps.shown(plot, probes)
-        if (finite := values[np.abs(values) < 1e30]).size:
+        if (finite := values[np.abs(values) < LARGEST]).size:
             low, high = self._seen.get(plot, (0, 0))
             self._seen[plot] = min(low, finite.min()), max(high, finite.max())
         return maps.span_of(np.array(self._seen.get(plot, ())))

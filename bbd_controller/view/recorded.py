@@ -38,10 +38,6 @@ _READERS = {
 }
 
 
-def _text(data: bytes) -> str:
-    return str(getattr(cdr.decode(data, cdr.STRING), "data", ""))
-
-
 class Recorded:
     """A frame has all that the bag holds up to its time, and the brain's state by replay."""
 
@@ -98,11 +94,11 @@ class Recorded:
             if tick.tuning is not None:
                 self._frame = replace(frame, tuning=tick.tuning)
         elif name == THINGS_TOPIC:
-            self._frame = replace(frame, things=THINGS.read(_text(data)) or frame.things)
+            self._frame = replace(frame, things=THINGS.read(cdr.read_text(data)) or frame.things)
         elif name == manifest.GATE_STATE:
-            self._frame = replace(frame, gate=conversions.GATE_STATE.read(_text(data)))
+            self._frame = replace(frame, gate=conversions.GATE_STATE.read(cdr.read_text(data)))
         elif name == _DESCRIPTION:
-            self._urdf = _text(data)
+            self._urdf = cdr.read_text(data)
         elif name == manifest.OUTCOME:
             self._outcome = read_outcome(data)
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.spatial.transform import Rotation
+from viser.transforms import SO3
 
 from bbd_controller.core.things import Handle
 from bbd_controller.view.frames import Frame, Stage
@@ -29,7 +29,7 @@ def eye_m(seen: Outlook, aspect: float) -> np.ndarray:
 
 def _set_pose(node: Any, pose: np.ndarray) -> None:
     node.position = pose[:3, 3]
-    node.wxyz = np.roll(Rotation.from_matrix(pose[:3, :3]).as_quat(), 1)
+    node.wxyz = SO3.from_matrix(pose[:3, :3]).wxyz
 
 
 class Scene:

@@ -8,12 +8,13 @@ import numpy as np
 
 from bbd_controller.core.conversions import SCAN_FRAME
 from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, SCAN_TOPIC
-from bbd_controller.core.things import Handle
+from bbd_controller.core.things import Handle, Partner
 from bbd_controller.view.frames import Frame, Stage
 from bbd_controller.view.skeleton import Skeleton, Solid, placed
 
 FLOOR_RGB, GRID_RGB = (238, 238, 235), (214, 214, 210)
 _WALL_M, _WALL_HEIGHT_M, _WALL_COLOUR = 0.04, 0.12, (0.62, 0.62, 0.64)
+_PARTNER_COLOUR = 0.62, 0.64, 0.7
 _TRAIL_SEGMENTS = 1000
 _FARTHEST_M = 1e6
 
@@ -25,16 +26,19 @@ class Lines(NamedTuple):
 
 
 class Shapes(NamedTuple):
-    solids: dict[str, Solid]  # Named robot/, wall/, fixed/ or handle/, and then for what they are.
+    solids: dict[str, Solid]  # Named robot/, partner/, wall/, fixed/ or handle/, and so on.
     lines: dict[str, Lines]
     echoes_m: np.ndarray  # (points, 3)
     base: np.ndarray  # The robot's pose.
 
 
+def _is_near(*numbers: float) -> bool:
+    return all(abs(number) < _FARTHEST_M for number in numbers)  # NaN is not.
+
+
 def place_of(frame: Frame) -> tuple[float, float] | None:
     pose = frame.readings.get(ODOMETRY_TOPIC)
-    is_known = pose and all(abs(value) < _FARTHEST_M for value in pose[:3])
-    return (pose[0], pose[1]) if pose and is_known else None
+    return (pose[0], pose[1]) if pose and _is_near(*pose[:3]) else None
 
 
 def _thing(handle: Handle) -> Solid:
@@ -68,9 +72,11 @@ class Shaper:
             base = placed((*place_m, 0), (0, 0, frame.readings[ODOMETRY_TOPIC].heading_rad))
         robot = self.skeleton.solids(base, frame.readings.get(JOINTS_TOPIC, {}))
         solids = self._walls | {f"robot/{name}": solid for name, solid in robot.items()}
-        for kind, handles in (("handle", things.handles), ("fixed", things.fixed)):
+        solids |= (partner := self._partner(things.partner))
+        marks = () if partner else things.fixed
+        for kind, handles in (("handle", things.handles), ("fixed", marks)):
             for each in handles:
-                if all(abs(n) < _FARTHEST_M for n in (*each.centre_m, each.size_m, each.yaw_rad)):
+                if _is_near(*each.centre_m, each.size_m, each.yaw_rad):
                     solids[f"{kind}/{each.name}"] = _thing(each)
         stride = len(trail_m) // _TRAIL_SEGMENTS + 1
         trail = _path(np.vstack([trail_m[::stride], trail_m[-1:]]))
@@ -84,6 +90,15 @@ class Shaper:
             points_m = np.column_stack([ring.real, ring.imag]) + centre_m
             lines["goal"] = Lines(_path(points_m), (213, 94, 0), 1.5)
         return Shapes(solids, lines, self._echoes_m(frame, base), base)
+
+    def _partner(self, partner: Partner | None) -> dict[str, Solid]:
+        if partner is None or not _is_near(*partner[:3]):
+            return {}
+        base = placed((partner.x_m, partner.y_m, 0), (0, 0, partner.heading_rad))
+        return {
+            f"partner/{name}": solid._replace(colour=_PARTNER_COLOUR)
+            for name, solid in self.skeleton.solids(base, partner.angles_rad).items()
+        }
 
     def _echoes_m(self, frame: Frame, base: np.ndarray) -> np.ndarray:
         """Only where the walls are unknown, as on a real robot."""

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+import cv2
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from bbd_controller.core.things import Point
 
@@ -20,11 +20,16 @@ class Solid(NamedTuple):
     pose: np.ndarray  # 4 by 4.
 
 
+def _turn(vector_rad: np.ndarray) -> np.ndarray:
+    return np.asarray(cv2.Rodrigues(vector_rad)[0])
+
+
 def placed(xyz_m: Point | list[float], rpy_rad: Point | list[float] = (0, 0, 0)) -> np.ndarray:
     pose = np.eye(4)
     pose[:3, 3] = xyz_m
-    if any(rpy_rad):
-        pose[:3, :3] = Rotation.from_euler("xyz", rpy_rad).as_matrix()
+    for axis, angle_rad in zip(np.eye(3), rpy_rad, strict=True):
+        if angle_rad:
+            pose[:3, :3] = _turn(axis * angle_rad) @ pose[:3, :3]
     return pose
 
 
@@ -95,9 +100,7 @@ class Skeleton:
         for joint in self._joints:
             pose = poses[joint.child] = poses[joint.parent] @ joint.origin
             if (angle_rad := angles_rad.get(joint.name)) and np.isfinite(angle_rad):
-                pose[:3, :3] = (
-                    pose[:3, :3] @ Rotation.from_rotvec(joint.axis * angle_rad).as_matrix()
-                )
+                pose[:3, :3] = pose[:3, :3] @ _turn(joint.axis * angle_rad)
         return {
             f"{link} {number}": solid._replace(pose=poses[link] @ solid.pose)
             for link, solids in self._links.items()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from bbd_controller.core.conversions import _Json
+from bbd_controller.core.json_text import Json
 from bbd_controller.core.things import Point
 
 
@@ -15,4 +15,4 @@ class Wish:
     place_m: Point = (0.0, 0.0, 0.0)
 
 
-WISH = _Json(Wish)
+WISH = Json(Wish)

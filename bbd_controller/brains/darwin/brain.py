@@ -1,30 +1,23 @@
 """A network of areas as a live brain. A step is one cycle, however long the tick."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
-from pydantic import BeforeValidator
 
 from bbd_controller.brains.darwin import cycle, subject
 from bbd_controller.brains.darwin.network import Network
 from bbd_controller.brains.darwin.wiring import grow
-from bbd_controller.brains.forms import joined, require
+from bbd_controller.brains.forms import Listing, names_in, require
 from bbd_controller.core.brain import Learner, Plot, Probed, Restorable, Signals, Tunable
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import Settings, changed, flatten, setting
 from bbd_controller.core.kernels import compiled
-
-
-def _split(names: str) -> list[str]:
-    return [] if names == "none" else names.replace(",", " ").split()
-
-
-_Areas = Annotated[str, BeforeValidator(joined)]
+from bbd_controller.core.snapshots import check_snapshot, copies, restore_arrays
 
 
 class Tuning(Settings):
-    lesion: _Areas = setting(
+    lesion: Listing = setting(
         "Areas to silence, with commas between them; empty or `none` for none."
     )
     learning: bool = setting("Whether weights change.")
@@ -32,7 +25,7 @@ class Tuning(Settings):
 
 class PhaseTuning(Tuning):
     reentry: bool = setting("Whether reentrant projections work.")
-    scramble: _Areas = setting("Areas that get each projection's phases turned at random.")
+    scramble: Listing = setting("Areas that get each projection's phases turned at random.")
 
 
 INTACT = Tuning(lesion="", learning=True)
@@ -99,13 +92,13 @@ class DarwinBrain(Learner, Probed, Restorable, Tunable):
 
     def tune(self, changes: Mapping[str, Any]) -> None:
         tuning = changed(self._tuning, changes, "tuning")
-        for name in _split(tuning.lesion):
+        for name in names_in(tuning.lesion):
             require("area", name, self.anatomy.areas, "tuning.lesion")
         if isinstance(tuning, PhaseTuning) and (phases := self.network.phases):
-            for name in _split(tuning.scramble):
+            for name in names_in(tuning.scramble):
                 require("phased area", name, phases.bins, "tuning.scramble")
-            phases.tune(tuning.reentry, _split(tuning.scramble))
-        self.network.lesion(_split(tuning.lesion))
+            phases.tune(tuning.reentry, names_in(tuning.scramble))
+        self.network.lesion(names_in(tuning.lesion))
         self.network.is_learning = tuning.learning
         self._tuning, self.tuning = tuning, flatten(tuning)
 
@@ -117,16 +110,12 @@ class DarwinBrain(Learner, Probed, Restorable, Tunable):
         return state
 
     def snapshot(self) -> Signals:
-        return {name: value.copy() for name, value in self._state().items()}
+        return copies(self._state())
 
     def restore(self, snapshot: Signals) -> None:
-        for name, value in self._state().items():
-            given = snapshot.get(name)
-            if given is None or (given.shape, given.dtype) != (value.shape, value.dtype):
-                raise ValueError(f"{name} should be {value.dtype} of shape {value.shape}")
+        check_snapshot(self._state(), snapshot)  # Before it grows another subject.
         self._become(snapshot["seed"].item())
-        for name, value in self._state().items():
-            value[...] = snapshot[name]
+        restore_arrays(self._state(), snapshot)
 
     def probes(self) -> Signals:
         rates, phases = self.network.rates, self.network.phases

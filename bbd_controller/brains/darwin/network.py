@@ -10,7 +10,8 @@ from bbd_controller.brains.darwin.anatomy import Anatomy, Rule
 from bbd_controller.brains.darwin.phases import Phases
 from bbd_controller.brains.darwin.wiring import Synapses
 from bbd_controller.core.kernels import compiled
-from bbd_controller.core.vectors import LANES, aligned
+from bbd_controller.core.memory import aligned
+from bbd_controller.core.vectors import LANES
 
 
 class _Table:
@@ -26,7 +27,7 @@ class _Table:
         return self._size - part.size
 
     def joined(self) -> np.ndarray:
-        return np.concatenate(self._parts, out=aligned(self._size, self._parts[0].dtype))
+        return np.concatenate(self._parts, out=aligned(self._size, dtype=self._parts[0].dtype))
 
 
 def _grouped(rows: np.ndarray, spare: int = 0) -> np.ndarray:
@@ -55,16 +56,16 @@ class Network:
         self._pathways = np.zeros(len(synapses), cycle.PATHWAY)
         self._learned_at: dict[str, int] = {}
         self.is_learning = True
-        self.all_rates = aligned(self._lay_out_areas(), np.float32)
+        self.all_rates = aligned(self._lay_out_areas())
         self.rates = {
             name: self.all_rates[first : first + area.units].reshape(area.shape)
             for (name, area), first in zip(anatomy.areas.items(), self._areas["first"], strict=True)
         }
         self.means = {name: self._areas["mean"][at : at + 1] for name, at in self._index.items()}
         starts, sources, fixed, first_weights = self._lay_out_pathways()
-        self.learned = aligned(len(first_weights), np.float32)
+        self.learned = aligned(len(first_weights))
         self.learned[:] = first_weights
-        drive = aligned(len(self.all_rates), np.float32)
+        drive = aligned(len(self.all_rates))
         state, tables = (self.all_rates, drive), (sources, fixed, self.learned, first_weights)
         by_rate = np.array(
             [path.projection.coupling == "rate" for path in anatomy.pathways()], bool

@@ -7,8 +7,8 @@ import numpy as np
 from bbd_controller.brains.darwin.anatomy import Anatomy
 from bbd_controller.brains.darwin.phase_cycle import BINS, RECEIVER, choose_phases
 from bbd_controller.core.kernels import compiled
+from bbd_controller.core.memory import aligned
 from bbd_controller.core.seeds import random_bits
-from bbd_controller.core.vectors import aligned
 
 
 def tuning_curves(sharpness: float) -> np.ndarray:
@@ -29,7 +29,7 @@ class Phases:
         self._pathways = pathways[own]
         self._is_reentrant = np.array([projections[index].reentrant for index in own])
         self._receivers = np.zeros(len(anatomy.phased), RECEIVER)
-        self.all_bins = np.zeros(len(arrays[0]), np.uint8)
+        self.all_bins = aligned(len(arrays[0]), dtype=np.uint8)
         self.bins = {}
         for row, name in enumerate(anatomy.phased):
             index, area = names.index(name), anatomy.areas[name]
@@ -38,9 +38,9 @@ class Phases:
             first = areas["first"][index]
             self.bins[name] = self.all_bins[first : first + area.units].reshape(area.shape)
         self.clock = np.zeros(1, np.uint64)  # All that the random draws depend on.
-        curves = aligned(BINS * BINS, np.float32)
+        curves = aligned(BINS * BINS)
         curves[:] = tuning_curves(anatomy.sharpness).ravel()
-        scratch = self.all_bins.copy(), aligned(BINS, np.float32)
+        scratch = aligned(len(self.all_bins), dtype=np.uint8), aligned(BINS)
         network = self._receivers, areas, self._pathways, *arrays
         self._arguments = *network, curves, self.all_bins, *scratch, self.clock
         self._choose = compiled(choose_phases, *self._arguments, True)

@@ -9,9 +9,9 @@ from bbd_controller.brains.darwin import anatomy as form
 from bbd_controller.brains.darwin.anatomy import Anatomy, Pathway
 from bbd_controller.brains.darwin.wiring import candidates, fan_in
 from bbd_controller.brains.forms import explain, require, within
-from bbd_controller.core.config import read_yaml
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.vectors import LANES
+from bbd_controller.core.yaml_text import read_yaml
 
 _KEYS_OF_WIRING = {
     "topographic": {"kernel", "field"},

@@ -1,6 +1,5 @@
 """Subjects as brain files: the anatomy, and for a saved one its wiring and what it has learned."""
 
-import json
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ from bbd_controller.brains.darwin.anatomy import Anatomy
 from bbd_controller.brains.darwin.network import Network
 from bbd_controller.brains.darwin.reading import checked_anatomy
 from bbd_controller.brains.darwin.wiring import Synapses, fan_in, pathway_names
-from bbd_controller.core.brain_file import BrainFile, Header
+from bbd_controller.core.brain_file import BrainFile, Header, text_array
 from bbd_controller.core.errors import UserError
 
 FAMILY = "darwin"
@@ -20,7 +19,7 @@ def naive_file(anatomy: Anatomy, origin: dict[str, Any] | None = None) -> BrainF
     """Return a brain that has no wiring yet: each seed that it is reset with grows a subject."""
     channels = {"inputs": anatomy.input_channels, "outputs": anatomy.output_channels}
     header = Header.model_validate({"family": FAMILY, **channels, "origin": origin or {}})
-    return BrainFile(header, {_ANATOMY: np.frombuffer(anatomy.to_json().encode(), np.uint8)})
+    return BrainFile(header, {_ANATOMY: text_array(anatomy.to_json())})
 
 
 def saved_file(network: Network, origin: dict[str, Any] | None = None) -> BrainFile:
@@ -34,11 +33,7 @@ def saved_file(network: Network, origin: dict[str, Any] | None = None) -> BrainF
 
 
 def anatomy_of(file: BrainFile) -> Anatomy:
-    try:
-        tree = json.loads(file.arrays[_ANATOMY].tobytes())
-    except (KeyError, ValueError, RecursionError):
-        raise UserError("the brain is damaged: it holds no anatomy") from None
-    anatomy = checked_anatomy(tree, "the brain's anatomy")
+    anatomy = checked_anatomy(file.tree(_ANATOMY), "the brain's anatomy")
     channels = anatomy.input_channels, anatomy.output_channels
     if (file.header.inputs, file.header.outputs) != channels:
         raise UserError("the brain is damaged: its channels are not those of its anatomy")

@@ -2,13 +2,11 @@
 
 import math
 from collections.abc import Mapping
-from typing import Annotated, Any
-
-from pydantic import BeforeValidator
+from typing import Any
 
 from bbd_controller.brains.fields.network import Network
 from bbd_controller.brains.fields.reading import architecture_of
-from bbd_controller.brains.forms import joined, require
+from bbd_controller.brains.forms import Listing, names_in, require
 from bbd_controller.core.brain import Plot, Probed, Restorable, Signals, Tunable
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import Settings, changed, flatten, setting
@@ -16,14 +14,14 @@ from bbd_controller.core.snapshots import restore_arrays
 
 
 class Tuning(Settings):
-    lesion: Annotated[str, BeforeValidator(joined)] = setting(
+    lesion: Listing = setting(
         "Fields to silence, with commas between them; empty or `none` for none.", default="none"
     )
     noise_scale: float = setting("Multiplies every field's noise.", 0, 100, default=1.0)
 
     @property
     def lesioned(self) -> list[str]:
-        return [] if self.lesion == "none" else self.lesion.replace(",", " ").split()
+        return names_in(self.lesion)
 
 
 class FieldBrain(Probed, Restorable, Tunable):

@@ -10,9 +10,8 @@ from bbd_controller.brains.fields import dynamics, loops, shapes
 from bbd_controller.brains.fields.architecture import Architecture, Coupling
 from bbd_controller.brains.fields.convolution import BLOCK_CELLS, BLOCK_ROWS
 from bbd_controller.brains.fields.dynamics import ONE
+from bbd_controller.core.memory import aligned
 from bbd_controller.core.vectors import LANES
-
-_ALIGNMENT_BYTES = 4 * LANES
 
 
 class Program:
@@ -58,8 +57,7 @@ class Program:
     def _finish(self) -> None:
         longest_row = max(loops.padded(self._form.shape(part))[-1] for part in self.cells)
         size = self._end + BLOCK_ROWS * longest_row  # The last block of rows reads this far.
-        spare = np.zeros(size + LANES, np.float32)
-        self.memory = spare[-spare.ctypes.data % _ALIGNMENT_BYTES // 4 :][:size]
+        self.memory = aligned(size)
         for at, values in self._filled:
             self.memory[at : at + values.size] = values
         self.tables = np.concatenate(self._tables)

@@ -1,22 +1,20 @@
 """Reading an architecture, and refusing a wrong one by name before anything is built."""
 
-import json
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from pydantic import ValidationError
 
 from bbd_controller.brains.fields import architecture as limits
 from bbd_controller.brains.fields import loops, shapes
 from bbd_controller.brains.fields.architecture import Architecture, Coupling
 from bbd_controller.brains.forms import explain, require, within
-from bbd_controller.core.brain_file import BrainFile, Header
-from bbd_controller.core.config import read_yaml
+from bbd_controller.core.brain_file import BrainFile, Header, text_array
 from bbd_controller.core.errors import UserError
+from bbd_controller.core.yaml_text import read_yaml
 
 FAMILY = "fields"
 _ARCHITECTURE = "architecture"  # UTF-8 bytes of JSON.
@@ -29,17 +27,13 @@ def open_architecture(path: Path) -> BrainFile:
 def architecture_file(form: Architecture) -> BrainFile:
     header = Header(family=FAMILY, inputs=form.input_channels, outputs=form.output_channels)
     text = form.model_dump_json(by_alias=True, exclude_unset=True)
-    return BrainFile(header, {_ARCHITECTURE: np.frombuffer(text.encode(), np.uint8)})
+    return BrainFile(header, {_ARCHITECTURE: text_array(text)})
 
 
 def architecture_of(file: BrainFile) -> Architecture:
     if file.header.family != FAMILY:
         raise UserError(f"the brain is of the family {file.header.family!r}, not of fields")
-    try:
-        tree = json.loads(file.arrays[_ARCHITECTURE].tobytes())
-    except (KeyError, ValueError, RecursionError):
-        raise UserError("the brain is damaged: it holds no architecture") from None
-    form = checked_architecture(tree, "the brain's architecture")
+    form = checked_architecture(file.tree(_ARCHITECTURE), "the brain's architecture")
     if (file.header.inputs, file.header.outputs) != (form.input_channels, form.output_channels):
         raise UserError("the brain is damaged: its channels are not those of its architecture")
     return form

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from bbd_controller.brains.intermittent import toad
-from bbd_controller.core.brain import Channel, Plot, Probed, Restorable, Signals, Tunable
+from bbd_controller.core.brain import HALTED, Plot, Probed, Restorable, Signals, Tunable
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import changed, flatten
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.population import Population
+from bbd_controller.core.snapshots import copies, restore_arrays
 
-HALTED = Channel("halted", (1,), "1")  # The last output. A toad never halts.
 _LARGEST = 100
 
 
@@ -54,6 +54,7 @@ class ToadBrain(Probed, Restorable, Tunable):
     def step(self, inputs: Signals) -> Signals:
         self._eyes[:] = inputs[self.inputs[0].name]
         self._step()
+        # A toad never halts.
         return {self.outputs[0].name: self._motors.copy(), HALTED.name: np.zeros(1, np.float32)}
 
     def tune(self, changes: Mapping[str, Any]) -> None:
@@ -62,14 +63,10 @@ class ToadBrain(Probed, Restorable, Tunable):
         self._tuning, self.tuning = tuning, flatten(tuning)
 
     def snapshot(self) -> Signals:
-        return {name: value.copy() for name, value in self._state.items()}
+        return copies(self._state)
 
     def restore(self, snapshot: Signals) -> None:
-        given = {name: (value.dtype.name, value.shape) for name, value in snapshot.items()}
-        if given != dict.fromkeys(self._state, ("float32", (1,))):
-            raise ValueError(f"the snapshot should hold one float32 for each of {toad.STATE}")
-        for name, value in self._state.items():
-            value[...] = snapshot[name]
+        restore_arrays(self._state, snapshot)
 
     def probes(self) -> Signals:
         own = {name: self._state[name].copy() for name in ("aim", "threshold")}

@@ -8,14 +8,23 @@ import numpy as np
 
 from bbd_controller.brains.oscillator import kuramoto
 from bbd_controller.brains.oscillator.tuning import AS_EVOLVED, tuned
-from bbd_controller.core.brain import Channel, Plot, Probed, Restorable, Signals, Tunable
+from bbd_controller.core.brain import (
+    HALTED,
+    Plot,
+    Probed,
+    Restorable,
+    Signals,
+    Tunable,
+    count_numbers,
+    split_channels,
+)
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import changed, flatten
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.population import Population
-from bbd_controller.core.snapshots import restore_arrays
+from bbd_controller.core.snapshots import copies, restore_arrays
 
-HALTED = Channel("halted", (1,), "1")  # Always the last output.
+_LARGEST = 1e12  # Products of two parameters, and sums of those, then fit float32.
 _STATE = ("phase_turn", "halt_level", "halted")
 _LEARNT = "learnt_turn"
 _MOST_SHOWN = 16  # The couplings of more oscillators would swamp a report's memory.
@@ -29,23 +38,14 @@ def checked_parameters(file: BrainFile) -> dict[str, np.ndarray]:
     n, units = (np.size(arrays.get(name, ())) for name in ("frequency_radps", "halt_bias"))
     if n < 2:
         raise UserError("the brain is damaged: frequency_radps should have two entries or more")
-    shapes = kuramoto.parameter_shapes(n, _size(header.inputs), _size(header.outputs) - 1, units)
-    for name, shape in shapes.items():
-        if name not in arrays or arrays[name].shape != shape:
-            raise UserError(f"the brain is damaged: {name} should be an array of shape {shape}")
-    if (arrays["halt_tau_s"] < 0).any():
+    sizes = count_numbers(header.inputs), count_numbers(header.outputs) - 1
+    parameters = {
+        name: file.numbers(name, shape, _LARGEST)[..., None]
+        for name, shape in kuramoto.parameter_shapes(n, *sizes, units).items()
+    }
+    if (parameters["halt_tau_s"] < 0).any():
         raise UserError("the brain is damaged: halt_tau_s is negative")
-    return {name: arrays[name].astype(float)[..., None] for name in shapes}
-
-
-def _size(channels: tuple[Channel, ...]) -> int:
-    return sum(math.prod(channel.shape) for channel in channels)
-
-
-def _split(flat: np.ndarray, channels: tuple[Channel, ...]) -> dict[str, np.ndarray]:
-    """Return a view of `flat` for each channel."""
-    parts = np.split(flat, np.cumsum([math.prod(channel.shape) for channel in channels]))
-    return {c.name: part.reshape(c.shape) for c, part in zip(channels, parts, strict=False)}
+    return parameters
 
 
 class KuramotoBrain(Probed, Restorable, Tunable):
@@ -69,8 +69,8 @@ class KuramotoBrain(Probed, Restorable, Tunable):
         )
         self._advance_turn = population.view("advance_turn")
         self._sensing = np.flatnonzero(self._parameters["input_gain"].any(axis=(1, 2)))
-        self._inputs = _split(population.view("inputs"), self.inputs)
-        self._outputs = _split(population.view("outputs"), self.outputs[:-1])
+        self._inputs = split_channels(population.view("inputs"), self.inputs)
+        self._outputs = split_channels(population.view("outputs"), self.outputs[:-1])
         self._outputs[HALTED.name] = self._state["halted"]
         self._observe, self._step = map(population.bind, (kuramoto.observe, kuramoto.step))
         self._tuning = AS_EVOLVED
@@ -86,7 +86,7 @@ class KuramotoBrain(Probed, Restorable, Tunable):
         for name, slot in self._inputs.items():
             slot[...] = inputs[name]
         self._step()
-        return {name: value.copy() for name, value in self._outputs.items()}
+        return copies(self._outputs)
 
     def tune(self, changes: Mapping[str, Any]) -> None:
         tuning = changed(self._tuning, changes, "tuning")
@@ -95,7 +95,7 @@ class KuramotoBrain(Probed, Restorable, Tunable):
         self._tuning, self.tuning = tuning, flatten(tuning)
 
     def snapshot(self) -> Signals:
-        state = {name: value.copy() for name, value in self._state.items()}
+        state = copies(self._state)
         if np.count_nonzero(self._learnt):  # Until then, digests are those of a fixed network.
             state[_LEARNT] = self._learnt.copy()
         return state

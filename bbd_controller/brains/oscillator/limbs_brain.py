@@ -13,7 +13,7 @@ from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import Settings, changed, flatten, setting
 from bbd_controller.core.population import Population
 from bbd_controller.core.seeds import generator_state
-from bbd_controller.core.snapshots import restore_arrays
+from bbd_controller.core.snapshots import copies, restore_arrays
 
 
 class Tuning(Settings):
@@ -87,7 +87,7 @@ class LimbsBrain(Probed, Restorable, Tunable):
         self._observe()
 
     def snapshot(self) -> Signals:
-        return {name: value.copy() for name, value in self._state.items()}
+        return copies(self._state)
 
     def restore(self, snapshot: Signals) -> None:
         restore_arrays(self._state, snapshot)

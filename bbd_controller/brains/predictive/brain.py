@@ -13,7 +13,7 @@ from bbd_controller.core.brain import Probed, Restorable, Signals, Tunable
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import changed, flatten
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.snapshots import restore_arrays
+from bbd_controller.core.snapshots import copies, restore_arrays
 
 
 class PredictiveBrain(Probed, Restorable, Tunable):
@@ -50,7 +50,7 @@ class PredictiveBrain(Probed, Restorable, Tunable):
         self._tuning, self.tuning = tuning, flatten(tuning)
 
     def snapshot(self) -> Signals:
-        return {name: value.copy() for name, value in self._mind.changing.items()}
+        return copies(self._mind.changing)
 
     def restore(self, snapshot: Signals) -> None:
         restore_arrays(self._mind.changing, snapshot)

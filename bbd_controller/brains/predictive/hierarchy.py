@@ -5,12 +5,13 @@ import numpy as np
 from bbd_controller.brains.predictive import stored
 from bbd_controller.brains.predictive.equations import MEAN, SEEN
 from bbd_controller.brains.predictive.mixture import Level, Mixture
-from bbd_controller.brains.predictive.network import new_script, zeros
+from bbd_controller.brains.predictive.network import new_script
 from bbd_controller.brains.predictive.tuning import MAX_WINDOW, PLAIN, Tuning, chosen, drawn
 from bbd_controller.core.brain import Channel, Plot, Signals
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import Count, Settings, setting
 from bbd_controller.core.errors import UserError
+from bbd_controller.core.memory import aligned
 from bbd_controller.core.vectors import LANES
 
 LEVELS = "lower", "upper"
@@ -53,9 +54,10 @@ class _LiveLevel:
         for index, expert in enumerate(self.mixture.experts):
             expert.set_parts({part: array[index] for part, array in arrays.items()})
         self._scripts = new_script(level.experts, 2)
-        self._states, self._means = zeros(level.experts, level.units), zeros(level.experts, signals)
-        self._likelihood = zeros(MAX_WINDOW, LANES)
-        self.gates = zeros(MAX_WINDOW, level.experts)  # The newest is last.
+        self._states = aligned(level.experts, level.units)
+        self._means = aligned(level.experts, signals)
+        self._likelihood = aligned(MAX_WINDOW, LANES)
+        self.gates = aligned(MAX_WINDOW, level.experts)  # The newest is last.
         self.changing = {
             f"{name}_states": self._states,
             f"{name}_means": self._means,
@@ -84,7 +86,7 @@ class _LiveLevel:
             history[:-1] = history[1:]
         self._likelihood[-1] = self.mixture.likelihood(self._scripts)[0]
         # Fitted afresh: gates that were carried on would shut so far that they stayed shut.
-        window, beta = self._likelihood[-tuning.window :], zeros(tuning.window, LANES)
+        window, beta = self._likelihood[-tuning.window :], aligned(tuning.window, LANES)
         self.gates[-tuning.window :] = self.mixture.fit(window, beta, tuning.iterations)[0]
 
 

@@ -9,8 +9,9 @@ from bbd_controller.brains.predictive import passes
 from bbd_controller.brains.predictive.design import Design
 from bbd_controller.brains.predictive.equations import MEAN, SEEN, WEIGHT
 from bbd_controller.brains.predictive.lesson import newborn, script_of
-from bbd_controller.brains.predictive.network import Network, call, zeros
+from bbd_controller.brains.predictive.network import Network, call
 from bbd_controller.core.config import Count, Settings, setting
+from bbd_controller.core.memory import aligned
 from bbd_controller.core.vectors import LANES
 
 _GATE_STEP = 20.0  # Times the weights' step.
@@ -38,12 +39,12 @@ class Mixture:
     def __init__(self, level: Level, signals: int) -> None:
         self.level = level
         self.experts = [Network(level.design.rate, signals, 0) for _ in range(level.experts)]
-        self._present = zeros(LANES)
+        self._present = aligned(LANES)
         self._present[: level.experts] = 1
 
     def likelihood(self, scripts: np.ndarray) -> np.ndarray:
         """Return (steps, LANES) from the script that each expert has run."""
-        result = zeros(scripts.shape[1], LANES)
+        result = aligned(scripts.shape[1], LANES)
         call(passes.weigh, scripts, self.experts[0].signals, self.level.variance, result)
         return result
 
@@ -56,7 +57,7 @@ class Mixture:
         return math.sqrt(self.mean_square(*self._explain(take)))
 
     def _explain(self, take: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        scripts, beta = self.scripts(take), zeros(len(take), LANES)
+        scripts, beta = self.scripts(take), aligned(len(take), LANES)
         return self.fit(self.compete(scripts), beta, _SETTLED_ITERATIONS)[0], scripts
 
     def scripts(self, take: np.ndarray) -> np.ndarray:
@@ -126,7 +127,7 @@ class MixtureLesson:
         loss = numbers = 0.0
         for take in takes:
             scripts, span = self._scripts[take], np.array([[0, len(betas[take])]])
-            beta, likelihood = zeros(len(betas[take]), LANES), self.mixture.compete(scripts)
+            beta, likelihood = aligned(len(betas[take]), LANES), self.mixture.compete(scripts)
             beta[:, : len(experts)] = betas[take]
             gate, credit = self.mixture.fit(likelihood, beta, _GATE_ITERATIONS)
             beta_slopes[take][...] = betas[take] - beta[:, : len(experts)]  # Its step is uphill.

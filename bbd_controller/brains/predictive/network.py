@@ -1,6 +1,5 @@
 """A predictive network in memory, and the passes over it as methods."""
 
-import math
 from collections.abc import Callable, Mapping
 from hashlib import shake_128
 from typing import Any
@@ -10,6 +9,7 @@ import numpy as np
 from bbd_controller.brains.predictive import passes
 from bbd_controller.brains.predictive.equations import FIELDS, Tape, Weights
 from bbd_controller.core.kernels import compiled
+from bbd_controller.core.memory import aligned
 from bbd_controller.core.vectors import LANES
 
 _COMPILED: dict[Callable[..., Any], Callable[..., Any]] = {}
@@ -22,15 +22,8 @@ def call(function: Callable[..., Any], *arguments: Any) -> Any:
     return _COMPILED[function](*arguments)
 
 
-def zeros(*shape: int) -> np.ndarray:
-    """Return float32 zeros that begin on a cache line, where a vector takes one load."""
-    size = math.prod(shape)
-    room = np.zeros(size + LANES, np.float32)
-    return room[-room.ctypes.data % 64 // 4 :][:size].reshape(shape)
-
-
 def new_script(*steps: int) -> np.ndarray:
-    return zeros(*steps, len(FIELDS), LANES)
+    return aligned(*steps, len(FIELDS), LANES)
 
 
 def parts(matrix: np.ndarray, units: int, signals: int) -> dict[str, np.ndarray]:
@@ -55,19 +48,19 @@ class Network:
     def __init__(self, rate: np.ndarray, signals: int, variance_floor: float) -> None:
         self.units, self.signals = len(rate), signals
         self.width = width = -(-self.units // LANES) * LANES
-        self.matrix = zeros(width + LANES + 1, width + 2 * LANES)
+        self.matrix = aligned(width + LANES + 1, width + 2 * LANES)
         self.parts = parts(self.matrix, self.units, signals)
-        transposed = zeros(width + 2 * LANES, width + LANES)
+        transposed = aligned(width + 2 * LANES, width + LANES)
         self.weights = Weights(
             self.matrix, transposed, self.padded(rate), self.units, signals, float(variance_floor)
         )
-        self.generator = zeros(LANES)
-        self._scratch = zeros(3, width)
+        self.generator = aligned(LANES)
+        self._scratch = aligned(3, width)
         self.tape = self._new_tape(0)
         self.seed(0)
 
     def padded(self, by_unit: np.ndarray) -> np.ndarray:
-        result = zeros(*by_unit.shape[:-1], self.width)
+        result = aligned(*by_unit.shape[:-1], self.width)
         result[..., : by_unit.shape[-1]] = by_unit
         return result
 
@@ -86,9 +79,9 @@ class Network:
         self.weights.transposed[...] = self.matrix[:-1].T
 
     def _new_tape(self, steps: int) -> Tape:
-        rows = (zeros(steps + 1, self.width + extra * LANES) for extra in range(3))
+        rows = (aligned(steps + 1, self.width + extra * LANES) for extra in range(3))
         state, source, delta = rows
-        return Tape(state, source, delta, zeros(self.width), self.generator, zeros(LANES))
+        return Tape(state, source, delta, aligned(self.width), self.generator, aligned(LANES))
 
     def _tape_for(self, steps: int) -> Tape:
         if steps >= len(self.tape.state):
@@ -119,7 +112,7 @@ class Network:
     ) -> tuple[float, np.ndarray, np.ndarray]:
         """Return the loss of (begin, end) spans, and its gradients: the matrix's, the states'."""
         tape = self._tape_for(int((spans[:, 1] - spans[:, 0]).max()))
-        gradient, slopes = zeros(*self.matrix.shape), self.padded(states)
+        gradient, slopes = aligned(*self.matrix.shape), self.padded(states)
         loss = call(passes.learn, self.weights, tape, script, spans, slopes, float(noise), gradient)
         return loss, gradient, slopes[:, : self.units]
 

@@ -1,14 +1,13 @@
 """What the files of all predictive brains share: a card of settings, a scale, and weights."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from pydantic import ValidationError
 
-from bbd_controller.core.brain import Channel
-from bbd_controller.core.brain_file import BrainFile, Header
+from bbd_controller.core.brain import Channel, count_numbers
+from bbd_controller.core.brain_file import BrainFile, Header, text_array
 from bbd_controller.core.config import Settings, setting
 from bbd_controller.core.errors import UserError
 
@@ -53,22 +52,16 @@ def write(
 ) -> BrainFile:
     header = Header(family=FAMILY, inputs=channels[0], outputs=channels[1], origin=origin)
     copies = {name: np.array(array, np.float32) for name, array in arrays.items()}
-    text = np.frombuffer(card.model_dump_json().encode(), np.uint8)
-    return BrainFile(header, {"card": text, **copies})
-
-
-def size(channels: Sequence[Channel]) -> int:
-    return sum(math.prod(channel.shape) for channel in channels)
+    return BrainFile(header, {"card": text_array(card.model_dump_json()), **copies})
 
 
 def read_card(file: BrainFile, kind: type[_Card], most_signals: int) -> tuple[_Card, Scale]:
-    if file.header.family != FAMILY:
-        raise UserError(f"the brain is a {file.header.family} brain, not a predictive brain")
+    file.require_family(FAMILY)
     try:
         card = kind.model_validate_json(np.asarray(file.arrays.get("card", ())).tobytes())
     except ValidationError:
         raise UserError("the brain is damaged, or is another kind of predictive brain") from None
-    if not 0 < len(card.signals) == size(file.header.inputs) <= most_signals:
+    if not 0 < len(card.signals) == count_numbers(file.header.inputs) <= most_signals:
         raise UserError("the brain is damaged: its signals are not those of its inputs")
     scale = Scale(*(read_array(file, name, (len(card.signals),)) for name in Scale._fields))
     if scale.unit.min() < 1 / _LARGEST:
@@ -77,8 +70,4 @@ def read_card(file: BrainFile, kind: type[_Card], most_signals: int) -> tuple[_C
 
 
 def read_array(file: BrainFile, name: str, shape: tuple[int, ...]) -> np.ndarray:
-    if name not in file.arrays or file.arrays[name].shape != shape:
-        raise UserError(f"the brain is damaged: {name} should be an array of shape {shape}")
-    if not (np.abs(file.arrays[name]) <= _LARGEST).all():
-        raise UserError(f"the brain is damaged: {name} is not finite, or is over {_LARGEST:g}")
-    return file.arrays[name].astype(np.float32)
+    return file.numbers(name, shape, _LARGEST).astype(np.float32)

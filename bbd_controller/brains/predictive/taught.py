@@ -7,6 +7,7 @@ from bbd_controller.brains.predictive.design import Design
 from bbd_controller.brains.predictive.equations import FEEDBACK, MEAN, SEEN, VARIANCE
 from bbd_controller.brains.predictive.lesson import SETTLING, rms_error, script_of
 from bbd_controller.brains.predictive.network import Network, new_script
+from bbd_controller.core.brain import count_numbers
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.vectors import LANES
@@ -30,7 +31,7 @@ class Taught:
         self.card, self.scale = stored.read_card(file, NetworkCard, LANES)
         self.design = design = self.card.network
         signals, rows = len(self.card.signals), len(self.card.intentions) + 1
-        self.driven = stored.size(file.header.outputs)
+        self.driven = count_numbers(file.header.outputs)
         if len(file.header.outputs) != 1 or not 0 < self.driven <= signals or rows < 2:
             raise UserError("the brain is damaged: it should have an output and an intention")
         self.network = network = Network(design.rate, signals, design.variance_floor)

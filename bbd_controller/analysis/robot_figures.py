@@ -1,0 +1,147 @@
+"""A report's figures of what the robot did: its path, its commands, and other tools' topics."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from bbd_controller.analysis.figures import (
+    MAX_PANELS,
+    WIDTH_IN,
+    Drawn,
+    Subject,
+    draw_line,
+    drawn,
+    plain,
+    shade,
+    stacked,
+)
+from bbd_controller.analysis.samples import LARGEST
+from bbd_controller.analysis.series import Fields
+from bbd_controller.analysis.survey import Survey
+from bbd_controller.core import drawing
+from bbd_controller.core.drawing import BLUE, COLOURS, ORANGE, RED
+from bbd_controller.core.signals import ODOMETRY_TOPIC, RANGE_TOPIC, Scenery
+from bbd_controller.recording import manifest
+
+_FAINT = "#B5B5B5"
+
+
+def _shade_stops(axes: Axes, survey: Survey) -> None:
+    for latched, colour, label in ((True, RED, "gate latched"), (False, ORANGE, "obstacle")):
+        spans_s = [stop[:2] for stop in survey.stops if stop.latched == latched]
+        shade(axes, spans_s, colour, label)
+
+
+def _points_m(pose: Fields | None) -> np.ndarray:
+    points_m = np.column_stack([pose["x_m"], pose["y_m"]]) if pose else np.empty((0, 2))
+    return np.asarray(points_m[(np.abs(points_m) < LARGEST).all(axis=1)])
+
+
+def _last_scenery(survey: Survey) -> Scenery | None:
+    scenery = survey.run.manifest.scenery if survey.run else None
+    if scenery and survey.goal_moves:
+        return scenery._replace(goal_m=survey.goal_moves[-1][1:])
+    return scenery
+
+
+def _distance(subject: Subject) -> tuple[np.ndarray, np.ndarray] | None:
+    """Return times and the true distance to the goal, which only a simulation knows."""
+    pose, run = subject.series.get(ODOMETRY_TOPIC), subject.survey.run
+    if not (pose and run and run.manifest.scenery and run.manifest.scenery.goal_m):
+        return None
+    goals = np.array([(-np.inf, *run.manifest.scenery.goal_m), *subject.survey.goal_moves])
+    # A move comes after the readings of its tick.
+    _, x_m, y_m = goals[np.searchsorted(goals[1:, 0], pose["time_s"])].T
+    return pose["time_s"], np.hypot(pose["x_m"] - x_m, pose["y_m"] - y_m)
+
+
+def path(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
+    if subject.survey.run is None:
+        return
+    figure = Figure(figsize=(WIDTH_IN, 3.1), layout="constrained")
+    floor, *others = panels = figure.subplots(
+        1, 1 + (RANGE_TOPIC in subject.series), squeeze=False
+    )[0]
+    points_m = _points_m(subject.series.get(ODOMETRY_TOPIC))
+    floor.plot(*points_m.T, color=BLUE, linewidth=1.2, zorder=3)
+    drawing.draw_floor(floor, points_m, _last_scenery(subject.survey))
+    if not others:
+        yield drawn([floor], "The path, from odometry.")
+        return
+    distance, true = others[0], _distance(subject)
+    if read := subject.series.get(RANGE_TOPIC):
+        draw_line(
+            distance, read["time_s"], read["range_m"], color=_FAINT if true else BLUE, label="read"
+        )
+    if true:
+        draw_line(distance, *true, color=BLUE, label="true")
+    distance.set(xlabel="time (s)", ylabel="distance to the beacon (m)")
+    if span_s[1] > span_s[0]:
+        distance.set_xlim(span_s)
+    drawing.legend_above(distance)
+    truth = ", and the true distance" if true else ", which may have any offset"
+    yield drawn(list(panels), f"(a) The path, from odometry. (b) The range that was read{truth}.")
+
+
+def commands(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
+    if subject.survey.run is None:
+        return
+    panels = stacked(2, span_s)
+    fields = {"linear_mps": "speed (m/s)", "angular_radps": "turn (rad/s)"}
+    for axes, (field, label) in zip(panels, fields.items(), strict=True):
+        for name, colour, who in (
+            (manifest.REQUESTED, _FAINT, "requested"),
+            (manifest.APPLIED, BLUE, "applied"),
+        ):
+            if twists := subject.series.get(name):
+                draw_line(axes, twists["time_s"], twists[field], color=colour, label=who)
+        _shade_stops(axes, subject.survey)
+        axes.set_ylabel(label)
+    drawing.legend_above(panels[0])
+    yield drawn(panels, "What the brain requested, and what the safety gate sent to the wheels.")
+
+
+def standard(name: str, fields: Fields, span_s: tuple[float, float]) -> Drawn:
+    """Draw a topic of another tool's bag."""
+    plotted = [field for field in fields if field != "time_s"][:MAX_PANELS]
+    if "x_m" in fields:
+        figure = Figure(figsize=(WIDTH_IN, 3.1), layout="constrained")
+        floor, points_m = figure.subplots(), _points_m(fields)
+        floor.plot(*points_m.T, color=BLUE)
+        drawing.draw_floor(floor, points_m, None)
+        return drawn([floor], name)
+    panels = stacked(len(plotted), span_s, panel_in=1.1)
+    for axes, field in zip(panels, plotted, strict=True):
+        marker = "." if len(fields[field]) < 100 else ""
+        draw_line(axes, fields["time_s"], fields[field], color=BLUE, marker=marker)
+        axes.set_ylabel(plain(field))
+    more = len(fields) - 1 - len(plotted)
+    return drawn(panels, name + f" (and {more} more fields, which --csv exports)" * bool(more))
+
+
+def comparison(subjects: Sequence[Subject]) -> Iterator[Drawn]:
+    ours = [each for each in subjects if each.survey.run and RANGE_TOPIC in each.series]
+    if len(ours) < 2:
+        return
+    figure = Figure(figsize=(WIDTH_IN, 3.3), layout="constrained")
+    floor, distance = panels = figure.subplots(1, 2)
+    for i, subject in enumerate(ours):
+        style: dict[str, Any] = {
+            "color": COLOURS[i % len(COLOURS)],
+            "linestyle": "-" if i < len(COLOURS) else "--",
+        }
+        floor.plot(*_points_m(subject.series.get(ODOMETRY_TOPIC)).T, **style)
+        if (scenery := _last_scenery(subject.survey)) and scenery.goal_m:
+            floor.plot(*scenery.goal_m, "*", color=style["color"], markersize=10)
+        read = subject.series.get(RANGE_TOPIC)
+        if line := _distance(subject) or (read and (read["time_s"], read["range_m"])):
+            draw_line(distance, *line, label=" " + plain(subject.label), **style)
+    floor.set(xlabel="x (m)", ylabel="y (m)")
+    floor.set_aspect("equal", adjustable="datalim")
+    distance.set(xlabel="time (s)", ylabel="distance to the beacon (m)")
+    figure.legend(frameon=False, loc="outside lower center", ncols=2)
+    caption = "(a) Paths and beacons. (b) The true distance or, for a real robot, the range read."
+    yield drawn(list(panels), caption)

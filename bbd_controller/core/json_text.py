@@ -1,0 +1,34 @@
+"""No standard message has a token or input ages, so such values travel as JSON in a String."""
+
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+_Value = TypeVar("_Value")
+
+
+class Json(Generic[_Value]):
+    """A process pays only for the directions that it uses."""
+
+    def __init__(self, kind: type[_Value]) -> None:
+        self._kind: Any = kind
+
+    @cached_property
+    def _writer(self) -> Any:
+        # In a tuple, because pydantic takes no config for a bare dataclass. NaN must survive.
+        config = ConfigDict(ser_json_inf_nan="constants")
+        return TypeAdapter(tuple[self._kind], config=config)  # type: ignore[name-defined]
+
+    @cached_property
+    def _reader(self) -> TypeAdapter[_Value]:
+        return TypeAdapter(self._kind)
+
+    def write(self, value: _Value) -> str:
+        return str(self._writer.dump_json((value,))[1:-1].decode())
+
+    def read(self, text: str) -> _Value | None:
+        try:
+            return self._reader.validate_json(text)
+        except ValidationError:
+            return None
