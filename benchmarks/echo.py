@@ -7,7 +7,8 @@ from geometry_msgs.msg import TwistStamped
 from sensor_msgs.msg import Range
 
 from bbd_controller.ros import topics
-from bbd_controller.ros.transport import Executor, start_ros
+from bbd_controller.ros.executor import Executor
+from bbd_controller.ros.transport import start_ros
 
 
 def main(hop: str) -> None:
@@ -24,9 +25,7 @@ def main(hop: str) -> None:
         publisher.publish(answer)
 
     node.create_subscription(source[0], source[1], echo, source[2])
-    executor = Executor()
-    executor.add_node(node)
-    executor.spin()
+    Executor(node).spin()
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.robot import SIMULATION_NAMESPACE, is_simulated
 from bbd_controller.core.signals import NS_PER_S, OK
 from bbd_controller.ros import messages, topics
-from bbd_controller.ros.transport import Executor
+from bbd_controller.ros.executor import Executor
 
 
 class Role(Protocol):
@@ -29,8 +29,7 @@ class Role(Protocol):
 class Host:
     def __init__(self, name: str) -> None:
         self.node = Node(name)
-        self.executor = Executor()
-        self.executor.add_node(self.node)
+        self.executor = Executor(self.node)
         self.namespace: str = self.node.get_namespace()
         self.done = False  # Set by the role or by a signal, to end the node.
         self.run_time_ns: int | None = None  # The simulation's time; None on a real robot.

@@ -15,7 +15,8 @@ from std_srvs.srv import Trigger
 from bbd_controller.core import conversions
 from bbd_controller.core.signals import GateState
 from bbd_controller.ros import topics
-from bbd_controller.ros.transport import Executor, start_ros
+from bbd_controller.ros.executor import Executor
+from bbd_controller.ros.transport import start_ros
 
 _GATE_SILENT_S = 1.0
 
@@ -23,8 +24,7 @@ _GATE_SILENT_S = 1.0
 class Remote:
     def __init__(self, node: Node) -> None:
         self.node = node
-        self._executor = Executor()
-        self._executor.add_node(node)
+        self._executor = Executor(node)
         self._gate: GateState | None = None
         self._gate_heard_s = 0.0
         self._clients: dict[str, Any] = {}

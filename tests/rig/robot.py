@@ -11,7 +11,7 @@ from nav_msgs.msg import Odometry
 from rclpy.time import Time
 from sensor_msgs.msg import LaserScan, Range
 
-from bbd_controller.ros.transport import Executor
+from bbd_controller.ros.executor import Executor
 from tests.rig.peer import Peer
 from tests.rig.processes import wait_until
 
@@ -22,8 +22,7 @@ def spinning(build, name="rig"):
     context = rclpy.Context()
     rclpy.init(args=[], context=context)
     node = rclpy.create_node(name, context=context)
-    executor, over = Executor(context=context), threading.Event()
-    executor.add_node(node)
+    executor, over = Executor(node), threading.Event()
     built = build(node)
 
     def spin():
