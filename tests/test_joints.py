@@ -59,13 +59,14 @@ def test_stop_holds_the_angles_measured_then_and_resuming_is_gentle_again():
     assert rig.ask({ELBOW: -0.1}) == {ELBOW: pytest.approx(-1.4 + 0.5 * DT_S)}
 
 
-def test_lost_angles_latch_and_the_arm_is_not_sent_back_to_an_old_measure():
+def test_lost_angles_latch_and_the_arm_gets_neither_an_old_measure_nor_a_command_it_lacks():
     rig = Rig()
     rig.ask({SHOULDER: 1.4})
-    last_rad = rig.ask({SHOULDER: -1.0}, 25, measured=False)[SHOULDER]
+    assert rig.ask({SHOULDER: -1.0}, 25, measured=False)
     assert rig.gate.armed
-    assert rig.ask({SHOULDER: -1.0}, 5, measured=False) == {SHOULDER: last_rad}
+    assert rig.ask({SHOULDER: -1.0}, 5, measured=False) == {}
     assert rig.gate.reason == f"{JOINTS_TOPIC} has fallen silent"
+    assert rig.ask({SHOULDER: -1.0}, 5) == {}
 
 
 @pytest.mark.parametrize(

@@ -60,6 +60,22 @@ def test_backlog_after_a_silence_moves_nothing_until_the_gate_has_latched():
     assert (orders.twist(1.1), orders.review("", 1.1)) == (STILL, "")
 
 
+def test_joint_command_that_was_held_up_is_not_taken_for_the_latched_gates_hold():
+    orders = armed_orders()
+    orders.take_angles({"HeadYaw": 1.0}, 0.1)  # The link is busy, so it waits.
+    orders.take_gate(False, 0.11)
+    assert orders.pop_angles(0.12) == {}
+    orders = armed_orders()
+    orders.take_gate(False, 1)  # The driver was frozen, and its backlog comes in any order.
+    orders.take_angles({"HeadYaw": 1.0}, 1)
+    assert orders.pop_angles(1) == {}
+    orders.take_twist(STILL, 1)
+    for is_armed in (True, False):
+        orders.take_gate(is_armed, 1)
+    orders.take_angles({"HeadYaw": 0.5}, 1)
+    assert orders.pop_angles(1) == {"HeadYaw": 0.5}
+
+
 def test_brief_fault_is_reported_until_the_gate_has_latched_and_then_its_hold_is_obeyed():
     orders = armed_orders()
     orders.review("touched", 0.01)

@@ -70,14 +70,18 @@ class JointLimiter:
         return min(max(target_rad, now_rad - radps * elapsed_s), now_rad + radps * elapsed_s)
 
     def hold(self, now_ns: int) -> None:
-        """Stay where the joints are now. Following them further would let the arms sag."""
+        """Stay where the joints are now. Following them further would let the arms sag.
+
+        One with no fresh measure is sent nothing: our last command may never have reached it.
+        """
         if self._moving:
             here = {
                 name: angle_rad
                 for name, (angle_rad, at_ns) in self._measured.items()
                 if name in self._moving and 0 <= now_ns - at_ns <= _FRESH_NS
             }
-            self.command = nao.allowed(self.command | here)
+            idle = {n: angle for n, angle in self.command.items() if n not in self._moving}
+            self.command = nao.allowed(idle | here)
             self._moving, self._caught_up = set(), set()
 
     def release(self) -> None:

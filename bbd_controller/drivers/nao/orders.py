@@ -13,6 +13,7 @@ class Orders:
         self._timeout_s = timeout_s
         self._gate_s = self._twist_s = -math.inf
         self._is_armed = False
+        self._has_backlog = False  # After a silence, a hold cannot be told from a late command.
         self._twist = STILL
         self._angles: list[tuple[float, Mapping[str, float]]] = []  # One at most.
         self.alarm = ""  # It stands until the gate has latched, so the gate cannot miss it.
@@ -28,10 +29,14 @@ class Orders:
         problem = fault or (NO_COMMANDS if self._is_silent(now_s) else "")
         if self._is_armed:
             self.sound_alarm(problem)
+            self._has_backlog |= self._is_silent(now_s)
         return self.alarm or problem
 
     def take_gate(self, is_armed: bool, now_s: float) -> None:
         self.review("", now_s)  # What comes first after a silence may be a backlog.
+        if is_armed != self._is_armed:
+            self._angles = []  # A command that is still waiting must not pass for the hold.
+            self._has_backlog &= not is_armed
         self._is_armed, self._gate_s = is_armed, now_s
         if not is_armed:
             self.alarm, self._twist = "", STILL
@@ -56,5 +61,5 @@ class Orders:
         if not (waiting := self._angles):
             return {}
         taken_s, angles = waiting.pop()
-        is_heeded = self.may_move(now_s) or not self._is_armed
+        is_heeded = self.may_move(now_s) or not (self._is_armed or self._has_backlog)
         return angles if is_heeded and now_s - taken_s <= self._timeout_s else {}
