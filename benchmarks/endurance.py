@@ -31,20 +31,20 @@ WARM_UP_SHARE = 1 / 6
 # Over the other 25 minutes. One float kept for each tick at 50 Hz would be 2.4 MB.
 MOST_GROWTH_MB = 1.0
 MOST_OVERRUNS = 0.001
-_SAMPLE_S = 2.0
+_SAMPLE_S, _PATIENCE_S = 2.0, 180
 _Driven = tuple[Any, dict[str, Background]]  # The robot, and the commands by name.
 _Samples = dict[str, list[tuple[float, float, float]]]  # Time, resident MB and CPU seconds.
 
 
 @contextmanager
 def _phonotaxis(out: Path, duration_s: float) -> Iterator[_Driven]:
-    with stack(out, (*TIRELESS, "--duration", duration_s), beacon_m=(400.0, 0.0)) as driven:
+    with stack(out, (*TIRELESS[1:], "--duration", duration_s), beacon_m=(400.0, 0.0)) as driven:
         yield driven.robot, {"bbd run": driven.run, "bbd onboard": driven.onboard}
 
 
 @contextmanager
 def _darwin7(out: Path, duration_s: float) -> Iterator[_Driven]:
-    options = "--robot", forager.ROBOT, "--set", forager.WITH_GRIPPER, "--start", "--out", out
+    options = "--robot", forager.ROBOT, "--set", forager.WITH_GRIPPER, "--out", out
     with (
         spinning(forager.Forager) as robot,
         Background(*BBD, "run", "darwin7", *options, "--duration", duration_s) as run,
@@ -76,14 +76,17 @@ def growth_mb(times_s: np.ndarray, resident_mb: np.ndarray) -> float:
     return float(max(fitted_mb, resident_mb[-1] - resident_mb[0]))
 
 
-def endure(name: str, folder: Path, duration_s: float, domain: str) -> tuple[bool, str]:
+def endure(name: str, folder: Path, duration_s: float, domain: str, ready: Any) -> tuple[bool, str]:
     os.environ["ROS_DOMAIN_ID"] = domain
     out = folder / name
     with RUNS[name](out, duration_s) as (robot, commands):
+        commands["bbd run"].wait_for("Press Enter")
+        ready.wait(_PATIENCE_S)  # Neither begins while the other is loading or compiling.
+        time.sleep(_SAMPLE_S)
+        commands["bbd run"].press_enter()
         began_s = wait_until(
             lambda: next((at_s for at_s, *twist in robot.commands if any(twist)), None),
             "the robot moved",
-            timeout_s=180,
         )
         samples = _watch(commands, began_s, duration_s)
         status = commands["bbd run"].exit_status()
@@ -133,13 +136,14 @@ def main() -> bool:
     with (
         tempfile.TemporaryDirectory() as scratch,
         ProcessPoolExecutor(len(RUNS), get_context("spawn")) as pool,
+        get_context("spawn").Manager() as manager,
     ):
         (folder := asked.out or Path(scratch)).mkdir(parents=True, exist_ok=True)
-        futures = []
+        futures, ready = [], manager.Barrier(len(RUNS))
         for name in RUNS:
             isolate(os.environ)
             domain = os.environ["ROS_DOMAIN_ID"]
-            futures.append(pool.submit(endure, name, folder, 60 * asked.minutes, domain))
+            futures.append(pool.submit(endure, name, folder, 60 * asked.minutes, domain, ready))
         results = [future.result() for future in futures]
     print(*(text for _, text in results), sep="\n")
     return all(passed for passed, _ in results)

@@ -91,10 +91,10 @@ class RunBag:
         conversions.set_stamp(message.header.stamp, time_ns)
         self.write(name, time_ns, cdr.encode(message))
 
-    def write_picture(self, time_ns: int, read: Callable[[], np.ndarray]) -> None:
-        if time_ns >= self._picture_due_ns:
+    def write_picture(self, time_ns: int, read: Callable[[], np.ndarray | None]) -> None:
+        if time_ns >= self._picture_due_ns and (whole := read()) is not None:
             self._picture_due_ns = time_ns + _PICTURE_EVERY_NS
-            picture = images.shrunk(read(), _PICTURE_COLUMNS)
+            picture = images.shrunk(whole, _PICTURE_COLUMNS)
             self._write_sensor(manifest.PICTURES, _JPEG, time_ns, picture)
 
     def write_effectors(self, time_ns: int, positions: Mapping[str, float]) -> None:

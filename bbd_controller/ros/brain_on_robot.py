@@ -77,7 +77,8 @@ class WallClock(BrainNode):
         due, ticks = self._slot - previous, 1
         if self._picture:
             (read, at_ns), self._picture = self._picture, None
-            self._runner.receive(IMAGE_TOPIC, read(), at_ns)
+            if (picture := read()) is not None:
+                self._runner.receive(IMAGE_TOPIC, picture, at_ns)
         if armed:
             if self._run.follows_clock:  # Its steps may be longer than our period, or shorter.
                 ticks = min(due, _MOST_TICKS_AT_ONCE)

@@ -1,11 +1,13 @@
 """Subscribing to a real robot's sensors."""
 
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 from sensor_msgs.msg import CompressedImage, Image
 
 from bbd_controller.core import conversions, images
+from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import IMAGE_TOPIC
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
@@ -13,6 +15,7 @@ from bbd_controller.ros.host import Host
 _LOOK_S = 0.25
 _COMPRESSED = "sensor_msgs/msg/CompressedImage"
 # Is given a function that returns the reading, so that a picture is decoded only if it is wanted.
+# For a damaged picture that returns None.
 OnReading = Callable[[Callable[[], Any]], None]
 
 
@@ -46,7 +49,8 @@ def read_picture(message: Any) -> Any:
 class _CameraFeed:
     def __init__(self, host: Host, on_reading: OnReading) -> None:
         self._node, self._on_reading = host.node, on_reading
-        self._stamp_ns = 0
+        self._stamp_ns, self._has_worked = 0, False
+        import_module("cv2")  # Now: it loads for longer than the gate waits for a first tick.
         self._timer = host.every(_LOOK_S, self._look)
 
     def _look(self) -> None:
@@ -57,4 +61,15 @@ class _CameraFeed:
     def _on_message(self, message: Any) -> None:
         before_ns, self._stamp_ns = self._stamp_ns, conversions.stamp_ns(message)
         if self._stamp_ns != before_ns or not before_ns:  # A stalled driver may repeat a picture.
-            self._on_reading(lambda: read_picture(message))
+            self._on_reading(lambda: self._read(message))
+
+    def _read(self, message: Any) -> Any:
+        """A camera that is set wrong must be mended. A damaged picture is only a lost one."""
+        try:
+            picture = read_picture(message)
+        except UserError:
+            if not self._has_worked:
+                raise
+            return None
+        self._has_worked = True
+        return picture

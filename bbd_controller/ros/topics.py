@@ -25,5 +25,6 @@ RELIABLE = QoSProfile(depth=1, reliability=ReliabilityPolicy.RELIABLE)
 BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 QUEUED = QoSProfile(depth=20)
+KEPT = QoSProfile(depth=1000, reliability=ReliabilityPolicy.BEST_EFFORT)  # For recording.
 TAPE_DEPTH = 250
 TAPE = QoSProfile(depth=TAPE_DEPTH, durability=DurabilityPolicy.TRANSIENT_LOCAL)

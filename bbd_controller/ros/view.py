@@ -121,8 +121,9 @@ class _Watcher:
                 taken = feed.handle.take_message(feed.msg_type, False)
             if taken:
                 self._take(topic, taken[0])
-        if self._picture:
-            self._readings[IMAGE_TOPIC], self._picture = self._picture(), None
+        if self._picture and (picture := self._picture()) is not None:
+            self._readings[IMAGE_TOPIC] = picture
+        self._picture = None
         if time.monotonic() - self._gate_heard_s > _GATE_SILENT_S:
             self._frame = replace(self._frame, gate=None)
         now = {"time_s": self._time_s(), "readings": {**self._readings}, "probes": {**self._probes}}

@@ -57,7 +57,7 @@ def _silence(topic):
     def inject(stack):
         stack.robot.silent.add(topic)
         time.sleep(0.01)  # A message may have been on its way out.
-        return stack.robot.last_sound_s[topic], stack.robot.silent.clear
+        return stack.robot.last_sound[topic][1], stack.robot.silent.clear
 
     return inject
 
@@ -66,7 +66,7 @@ def _corrupt(attribute, value):
     def inject(stack):
         sound = getattr(stack.robot, attribute)
         setattr(stack.robot, attribute, value)
-        began_s = stack.robot.last_sound_s["scan"] if attribute == "ranges_m" else time.monotonic()
+        began_s = stack.robot.last_sound["scan"][1] if attribute == "ranges_m" else time.monotonic()
         return began_s, lambda: setattr(stack.robot, attribute, sound)
 
     return inject

@@ -15,7 +15,7 @@ class Peer:
         self.diagnostics = set()
         self.silent = set()
         self.spoilt = {}  # By topic, a function that alters each message before it is sent.
-        self.last_sound_s = {}  # When each topic last had a message that was not spoilt.
+        self.last_sound = {}  # By topic, the last message that was not spoilt, and when it went.
         node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 50)
 
     def name(self, topic):
@@ -29,7 +29,7 @@ class Peer:
                 if spoil := self.spoilt.get(topic):
                     spoil(message)
                 else:
-                    self.last_sound_s[topic] = time.monotonic()
+                    self.last_sound[topic] = message, time.monotonic()
                 publisher.publish(message)
 
         kind = type(read())

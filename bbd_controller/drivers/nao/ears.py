@@ -27,10 +27,11 @@ def _receiver(on_sound: OnSound) -> object:
         @load_qi().bind("v", ["i", "i", "m", "r"])  # Unless it is declared raw, it comes as text.
         def processRemote(self, channels: int, count: int, stamp: Any, data: bytearray) -> None:
             robot_s = stamp[0] + stamp[1] / 1e6
-            lags_s.append(time.time() - count / nao.AUDIO_RATE_HZ - robot_s)
+            lags_s.append(time.monotonic() - count / nao.AUDIO_RATE_HZ - robot_s)
             if lags_s[-1] - min(lags_s) < _STALE_S:
                 left_and_right = np.frombuffer(data, "<i2").reshape(count, channels)[:, :2]
-                on_sound(Audio(left_and_right, nao.AUDIO_RATE_HZ), robot_s + min(lags_s))
+                began_s = robot_s + min(lags_s) + time.time() - time.monotonic()
+                on_sound(Audio(left_and_right, nao.AUDIO_RATE_HZ), began_s)
 
     return Receiver()
 

@@ -1,0 +1,53 @@
+"""The gate's node on a real robot."""
+
+from sensor_msgs.msg import JointState, LaserScan
+
+from bbd_controller.core import conversions
+from bbd_controller.core.profile import Profile
+from bbd_controller.core.signals import SCAN_TOPIC, Request
+from bbd_controller.ros.gate_base import PERIOD_NS, SHUTTING_DOWN, GateNode
+from bbd_controller.ros.host import Host
+from bbd_controller.ros.lookout import Lookout
+from bbd_controller.ros.parameters import declare
+from bbd_controller.safety.gate import Gate
+
+
+class WallClock(GateNode):
+    """On a real robot: latched at first, and with zero or a command sent every period."""
+
+    def __init__(self, host: Host) -> None:
+        profile = declare(host.node, Profile)
+        if profile.base.use_sim_time:
+            host.follow_clock()
+        super().__init__(host, profile, Gate(profile, PERIOD_NS, armed=False))
+        self._lookout = Lookout(host, profile, self._gate, self._base)
+
+    def _now_ns(self) -> int:
+        return self._host.now_ns()
+
+    def _take_request(self, request: Request) -> None:
+        self._gate.take_request(request, self._now_ns())
+        self._decide()
+
+    def _take_scan(self, message: LaserScan) -> None:
+        self._gate.take_scan(conversions.SENSORS[SCAN_TOPIC].read(message), self._now_ns())
+
+    def _take_joints(self, message: JointState) -> None:
+        self._gate.take_joints(conversions.read_effectors(message), self._now_ns())
+
+    def _watch(self) -> None:
+        gate = self._gate
+        self._lookout.look()
+        # While requests come, each is answered at once and there is nothing to add.
+        overdue = gate.decided_ns is None or self._now_ns() - gate.decided_ns >= PERIOD_NS
+        if overdue or not gate.armed or gate.robot_problem:
+            self._decide()
+
+    def _decide(self) -> None:
+        self._gate.decide(self._now_ns())
+        self._send(self._host.stamp_ns())
+
+    def close(self) -> None:
+        self._gate.fail(SHUTTING_DOWN)
+        self._decide()  # So that the joints are left holding.
+        super().close()
