@@ -19,6 +19,7 @@ from bbd_controller.analysis.standard import READERS
 from bbd_controller.analysis.tables import Arrays
 from bbd_controller.recording import cdr
 from tests.rig.bags import write_mcap
+from tests.rig.own import here
 from tests.rig.processes import bbd
 
 
@@ -48,9 +49,7 @@ class Page(HTMLParser):
 
 
 def analyze(*arguments):
-    finished = bbd("analyze", *arguments, "--json")
-    assert finished.returncode == 0, finished.stderr
-    return json.loads(finished.stdout)
+    return here("analyze", *arguments)
 
 
 def message(topic, type_name, time_ns, **fields):

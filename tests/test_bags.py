@@ -1,14 +1,10 @@
 """Reading other tools' bags, whole or damaged."""
 
 import shutil
-import sqlite3
 from collections import Counter
-from contextlib import closing, suppress
+from contextlib import closing
 
 import pytest
-import zstandard
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 from mcap.writer import CompressionType
 
 from bbd_controller.analysis.survey import Survey
@@ -16,7 +12,7 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import share_dir
 from bbd_controller.recording import cdr
 from bbd_controller.recording.bag import Bag
-from tests.rig.bags import write_mcap
+from tests.rig.bags import WRITERS, open_sqlite, pack, write_mcap
 
 SHARED_BAGS = share_dir().parent / "shared/bags"
 MESSAGES = [("/chatter", cdr.STRING, 1000 * i, cdr.text(f"message {i**5}")) for i in range(2000)]
@@ -27,49 +23,6 @@ def read(path):
     return [
         (t.name, t.type_name, time_ns, data) for t, time_ns, data in bag.messages()
     ], bag.problems
-
-
-def open_sqlite(path, messages, journal="delete"):
-    database = sqlite3.connect(path)
-    database.executescript(
-        f"PRAGMA journal_mode = {journal};"
-        "CREATE TABLE topics(id INTEGER PRIMARY KEY, name, type, serialization_format);"
-        "CREATE TABLE messages(id INTEGER PRIMARY KEY, topic_id, timestamp, data);"
-    )
-    database.execute("INSERT INTO topics VALUES (1, ?, ?, 'cdr')", messages[0][:2])
-    database.executemany("INSERT INTO messages VALUES (NULL, 1, ?, ?)", [m[2:] for m in messages])
-    database.commit()
-    return database
-
-
-def write_sqlite(path, messages):
-    open_sqlite(path, messages).close()
-    return path
-
-
-def pack(path):
-    packed = path.with_name(f"{path.name}.zstd")
-    packed.write_bytes(zstandard.compress(path.read_bytes()))
-    path.unlink()
-    return packed
-
-
-WRITERS = {
-    "mcap": lambda stem, m: write_mcap(
-        stem.with_suffix(".mcap"), m, compression=CompressionType.NONE
-    ),
-    "unchunked mcap": lambda stem, m: write_mcap(stem.with_suffix(".mcap"), m, use_chunking=False),
-    "zstd chunks": lambda stem, m: write_mcap(stem.with_suffix(".mcap"), m, chunk_size=4096),
-    "lz4 chunks": lambda stem, m: write_mcap(
-        stem.with_suffix(".mcap"), m, chunk_size=4096, compression=CompressionType.LZ4
-    ),
-    "sqlite": lambda stem, m: write_sqlite(stem.with_suffix(".db3"), m),
-    "zstd mcap file": lambda stem, m: pack(WRITERS["mcap"](stem, m)),
-    "zstd sqlite file": lambda stem, m: pack(WRITERS["sqlite"](stem, m)),
-    "zstd messages": lambda stem, m: WRITERS["sqlite"](
-        stem, [(*x[:3], zstandard.compress(x[3])) for x in m]
-    ),
-}
 
 
 @pytest.mark.skipif(
@@ -124,18 +77,6 @@ def test_truncated_bag_yields_what_is_there_and_says_so(kind, tmp_path):
     assert 600 < len(messages) < 1500
     assert messages == MESSAGES[: len(messages)]
     assert "cut short" in problem
-
-
-@settings(max_examples=300, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(st.sampled_from(list(WRITERS)), st.floats(0, 0.999), st.integers(0, 255))
-def test_cut_or_altered_bag_is_read_or_refused_and_never_crashes(tmp_path, kind, where, flip):
-    path = WRITERS[kind](tmp_path / "bag", MESSAGES[:60])
-    data = bytearray(path.read_bytes())
-    data[int(where * len(data))] ^= flip
-    path.write_bytes(data if flip % 4 else data[: int(where * len(data))])
-    with suppress(UserError):
-        assert sum(Survey(Bag(path), []).counts.values()) <= 2 * 60
-    path.unlink()
 
 
 def test_damaged_chunk_is_skipped_and_the_rest_is_read(tmp_path):

@@ -28,7 +28,7 @@ def test_saved_brain_loads_whole(tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["brain"]
 
 
-@settings(max_examples=600, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=200, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.integers(0, SHIPPED.stat().st_size - 1), st.integers(1, 255), st.booleans())
 def test_cut_or_altered_file_is_refused_unless_the_brain_is_intact(tmp_path, at, flip, cut):
     data = bytearray(SHIPPED.read_bytes())

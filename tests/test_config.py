@@ -70,6 +70,7 @@ def test_file_as_people_save_it_reads_like_a_clean_one(tmp_path, content):
         ("rate_hz: 20\nrate_hz: 30", "line 2: rate_hz is set twice"),
         ("arena: {walls: true}\narena.walls: false", "arena.walls is set twice"),
         ("arena:\n\twalls: true", "line 2: found character '\\t' that cannot start any token (use"),
+        ("rate_hz:\xa020\narena:\n  walls: true", "line 1 has a no-break space"),
         ("rate_hz = 20", "should hold lines of `key: value`"),
         ("# 90°".encode("latin-1"), "is not UTF-8 text"),
         pytest.param("a: " + "[" * 5000, "nested too deeply", id="deep"),

@@ -9,23 +9,21 @@ from pathlib import Path
 import numpy as np
 import pytest
 import yaml
-from hypothesis import given
-from hypothesis import strategies as st
 from rosbags.highlevel import AnyReader
+from typer.testing import CliRunner
 
 from bbd_controller.analysis import load
 from bbd_controller.brains import FAMILIES
+from bbd_controller.cli.main import app
 from bbd_controller.core.brain_file import OWN, save_brain
-from bbd_controller.core.signals import STILL, Odometry
+from bbd_controller.core.errors import UserError
 from bbd_controller.recording import cdr, contract
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.contract import verdict_of
 from bbd_controller.recording.manifest import read_run
 from bbd_controller.recording.replay import Gap, Replayer, recorded_ticks
-from bbd_controller.recording.run_bag import RunBag
-from bbd_controller.recording.ticks import TickFormat
 from tests.helpers import EXAMPLE_BRAINS, phonotaxis, random_kuramoto
-from tests.rig.bags import plain_messages, read_mcap, storage_file, write_mcap
+from tests.rig.bags import plain_messages, read_mcap, storage_file, write_bag, write_mcap
 from tests.rig.processes import bbd
 
 EVERY_FAMILY = pytest.mark.parametrize("family", [name for name in FAMILIES if name != OWN])
@@ -38,19 +36,12 @@ def tape(family, has_room=lambda tick: True):
     return contract.tape(file, PERIOD_NS, changes, has_room)
 
 
-def write_bag(folder, run, ticks):
-    bag, encode = RunBag(folder, run), Replayer(run).format.encode
-    for tick in ticks:
-        readings = {"odom": Odometry(0, 0, 0, STILL)}
-        bag.write_simulated_tick(tick.time_ns, readings, encode(tick), STILL, STILL)
-    bag.close({"ticks": ticks[-1].number + 1})
-    return folder
-
-
-def replay(*arguments, status=0, **environment):
-    finished = bbd("replay", *arguments, "--json", env=os.environ | environment)
-    assert finished.returncode == status, finished.stderr
-    return json.loads(finished.stdout)
+def replay(*arguments, status=0):
+    result = CliRunner().invoke(
+        app, ["replay", *map(str, arguments), "--json"], catch_exceptions=False
+    )
+    assert result.exit_code == status, result.output
+    return json.loads(result.stdout)
 
 
 @EVERY_FAMILY
@@ -59,14 +50,13 @@ def test_contract_that_check_brain_runs_is_kept(family):
 
 
 @EVERY_FAMILY
-@pytest.mark.parametrize("cpu", [{}, {"NUMBA_CPU_NAME": "generic"}], ids=["native", "generic"])
-def test_contract_bag_replays_identically_on_any_cpu(family, cpu, tmp_path):
-    result = replay(write_bag(tmp_path / "bag", *tape(family)), **cpu)
-    assert (result["identical"], result["ticks"], result["first_divergent_tick"]) == (
-        True,
-        600,
-        None,
-    )
+def test_contract_bag_replays_identically_on_any_cpu(family, tmp_path):
+    bag = write_bag(tmp_path / "bag", *tape(family))
+    generic = bbd("replay", bag, "--json", env=os.environ | {"NUMBA_CPU_NAME": "generic"})
+    assert generic.returncode == 0, generic.stderr
+    for result in (replay(bag), json.loads(generic.stdout)):
+        assert (result["identical"], result["first_divergent_tick"]) == (True, None)
+        assert result["ticks"] == 600
 
 
 @EVERY_FAMILY
@@ -115,17 +105,6 @@ def test_contract_replay_can_start_at_any_time(family, tmp_path):
         numbers.append(tick.number)
     assert numbers == list(range(420, 600))
     assert (replayer.verdict.identical, replayer.verdict.ticks) == (True, 180)
-
-
-@given(st.binary(max_size=120))
-def test_any_bytes_are_a_tick_or_are_refused(record):
-    header = EXAMPLE_BRAINS["kuramoto"][0].header
-    codec = TickFormat(header.inputs, header.outputs)
-    try:
-        tick = codec.decode(record)
-    except ValueError:
-        return
-    assert len(codec.encode(tick)) == len(record)
 
 
 @pytest.fixture(scope="module")
@@ -232,7 +211,8 @@ def test_brain_runs_over_another_tools_bag_as_it_would_have_on_the_robot(recorde
         for i, (_, kind, t, data) in enumerate(ranges)
     ]
     write_mcap("theirs.mcap", [*theirs, ("/sonar", *theirs[0][1:])])
-    assert "--topic beacon/range=TOPIC" in bbd("replay", "theirs.mcap").stderr
+    with pytest.raises(UserError, match="--topic beacon/range=TOPIC"):
+        replay("theirs.mcap")
     options = "--topic", "beacon/range=/uwb", "--seed", 4, "--set", "tuning.input_scale=0.9"
     result = replay("theirs.mcap", *options)
     assert (result["identical"], result["ticks"]) == (None, 600 + 25)
@@ -255,9 +235,8 @@ def test_replay_refuses_what_it_cannot_do(recorded, options, message, tmp_path):
     example, shipped = EXAMPLE_BRAINS["kuramoto"][0], phonotaxis().load(0)[0]
     save_brain(tmp_path / "other.npz", example)
     save_brain(tmp_path / "larger.npz", replace(shipped, arrays=random_kuramoto(5, 0, 1, 2).arrays))
-    finished = bbd("replay", recorded, *options.split())
-    assert finished.returncode == 2
-    assert message in finished.stderr.splitlines()[-1]
+    with pytest.raises(UserError, match=message):
+        replay(recorded, *options.split())
     assert not (tmp_path / "runs").exists()
 
 

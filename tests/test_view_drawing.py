@@ -20,12 +20,14 @@ from bbd_controller.core.brain import Plot
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import share_dir
 from bbd_controller.core.signals import STILL
+from bbd_controller.core.things import THINGS, Handle, Partner, Things
 from bbd_controller.experiments.in_process import InProcessRun
 from bbd_controller.experiments.setup import configure
 from bbd_controller.experiments.simulation import Simulation
 from bbd_controller.recording.bag import Bag
-from bbd_controller.view.frames import Frame, History
+from bbd_controller.view.frames import Frame, History, Stage
 from bbd_controller.view.panels import Panels
+from bbd_controller.view.shapes import Shaper
 from bbd_controller.view.skeleton import Skeleton, placed
 from bbd_controller.world.urdf import joint_mounts, mounts
 from tests.helpers import phonotaxis
@@ -138,6 +140,18 @@ def test_nao_is_drawn_where_its_transforms_put_it():
         link = name.split()[0]
         on_link = np.linalg.inv(skeleton.mount(link)) @ at_rest[name].pose
         np.testing.assert_allclose(solid.pose, poses[link] @ on_link, atol=1e-4)
+
+
+def test_partner_is_drawn_as_a_robot_in_place_of_its_marks():
+    shaper = Shaper(Stage("", (share_dir() / "urdf/nao.urdf").read_text(), None, ()))
+    mark, partner = Handle("mark", 1, 0, 0.1, (1, 1, 1)), Partner(1, 0, math.pi, nao.STANDING)
+    things = THINGS.read(THINGS.write(Things(fixed=(mark,), partner=partner)))
+    frame = Frame(readings={"joint_states": nao.STANDING}, things=things)
+    solids = shaper.shapes(frame, np.zeros((0, 2))).solids
+    assert {name.partition("/")[0] for name in solids} == {"robot", "partner"}
+    for name in (name for name in solids if name.startswith("robot/")):
+        facing = placed((1, 0, 0), (0, 0, math.pi)) @ solids[name].pose
+        np.testing.assert_allclose(solids[name.replace("robot", "partner")].pose, facing, atol=1e-9)
 
 
 def test_phase_map_has_phase_as_hue_and_another_probe_as_brightness():

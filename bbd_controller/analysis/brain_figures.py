@@ -89,8 +89,9 @@ def timing(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
     interval, age = panels = stacked(2, span_s, panel_in=1.0)
     draw_line(interval, ticks["time_s"], ticks["interval_s"] * 1000, color=BLUE, linewidth=0.7)
     shade(interval, neurons.gaps_s, RED, "ticks missing")
-    ages_s = np.max([ticks[f"{c.name}_age_s"] for c in neurons.replayer.brain.inputs], axis=0)
-    draw_line(age, ticks["time_s"], ages_s * 1000, color=BLUE, linewidth=0.7)
+    if neurons.ages:
+        ages_s = np.max([ticks[name] for name in neurons.ages], axis=0)
+        draw_line(age, ticks["time_s"], ages_s * 1000, color=BLUE, linewidth=0.7)
     for axes, label in ((interval, "interval (ms)"), (age, "input age (ms)")):
         top = max(1.25 * axes.dataLim.y1, 1) if np.isfinite(axes.dataLim.y1) else 1
         axes.set(ylabel=label, ylim=(-0.05 * top, top))

@@ -54,14 +54,18 @@ class Neurons:
         self._unknown = [math.nan] * width(probed)
         channels = *brain.inputs, *brain.outputs
         sizes = [math.prod(channel.shape) for channel in channels]
-        self._is_kept = np.repeat([size <= _MOST_NUMBERS for size in sizes], sizes)
-        shapes = {
-            "tick": (),
-            "interval_s": (),
-            **{f"{channel.name}_age_s": () for channel in brain.inputs},
-            **{c.name: c.shape for c in channels if math.prod(c.shape) <= _MOST_NUMBERS},
-            **probed,
-        }
+        self._is_kept = np.repeat(np.array(sizes) <= _MOST_NUMBERS, np.array(sizes, int))
+        columns = [
+            *((f"{channel.name}_age_s", ()) for channel in brain.inputs),
+            *((c.name, c.shape) for c in channels if math.prod(c.shape) <= _MOST_NUMBERS),
+        ]
+        shapes: dict[str, tuple[int, ...]] = {"tick": (), "interval_s": ()}
+        for name, shape in columns:
+            while name in shapes or name in probed or name == "time_s":  # As an input `tick` is.
+                name += "_"
+            shapes[name] = shape
+        self.ages = list(shapes)[2 : 2 + len(brain.inputs)]  # The fields of the inputs' ages.
+        shapes |= probed
         self.series = Series(BRAIN_SERIES, shapes, make_sinks)
 
     def add(self, time_s: float, data: bytes) -> None:

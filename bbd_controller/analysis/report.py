@@ -3,7 +3,7 @@
 import base64
 import itertools
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timezone
 from io import BytesIO
 from pathlib import Path
@@ -97,6 +97,18 @@ def _side_by_side(columns: list[dict[str, str]]) -> list[tuple[str, list[str]]]:
     return [(key, [column.get(key, "") for column in columns]) for key in keys]
 
 
+def _own_sections(subject: Subject) -> Mapping[str, list[Drawn]]:
+    """An experiment's figures take its outcome, settings and brain on trust. A bag may lack any."""
+    try:
+        return subject.own_sections(subject) if subject.own_sections else {}
+    except (LookupError, TypeError, ValueError, ArithmeticError, AttributeError) as error:
+        subject.survey.bag.complain(
+            f"the bag does not hold what its experiment's own figures need, so they are left out "
+            f"({type(error).__name__}: {str(error)[:100]})"
+        )
+        return {}
+
+
 def _sections(
     subjects: Sequence[Subject], measured: Sequence[measures_section.Measured]
 ) -> Iterator[tuple[str, list[list[Drawn]]]]:
@@ -104,7 +116,7 @@ def _sections(
     ends_s = [subject.survey.span_s[1] for subject in subjects if subject.survey.run]
     span_s = (0.0, max(ends_s, default=0.0))
     yield "Comparison", [list(robot_figures.comparison(subjects))]
-    own = [subject.own_sections(subject) if subject.own_sections else {} for subject in subjects]
+    own = [_own_sections(subject) for subject in subjects]
     for title in dict.fromkeys([*(title for sections in own for title in sections), *_SECTIONS]):
         draw = _SECTIONS.get(title, lambda *_: iter(()))  # An experiment's own takes its place.
         pairs = zip(subjects, own, strict=True)

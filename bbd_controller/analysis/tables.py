@@ -119,6 +119,6 @@ class CsvFiles:
 
     def _write(self, stem: str, rows: Iterable[Iterable[object]]) -> Path:
         path = self._folder / f"{stem}.csv"
-        with path.open("x", encoding="utf-8", newline="") as file:
+        with path.open("x", encoding="utf-8", errors="replace", newline="") as file:
             csv.writer(file).writerows(rows)
         return path

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bbd_controller.core.brain import Brain
 from bbd_controller.core.brain_file import OWN, BrainFile, load_brain
-from bbd_controller.core.errors import unknown
+from bbd_controller.core.errors import UserError, unknown
 from bbd_controller.core.user_code import Spec, parse
 from bbd_controller.core.yaml_text import read_yaml
 
@@ -45,8 +45,10 @@ def open_brain(path: Path) -> BrainFile:
     if path.suffix.lower() not in (".yaml", ".yml"):
         return load_brain(path)
     tree = read_yaml(path, "an anatomy or an architecture")
+    if not isinstance(tree, dict):
+        raise UserError(f"{path} should hold areas and projections, or fields, or limbs")
     for key, (module, name) in _DESCRIBED.items():
-        if isinstance(tree, dict) and key in tree:
+        if key in tree:
             file: BrainFile = getattr(import_module(module), name)(path)
             return file
     from bbd_controller.brains.darwin import reading, subject

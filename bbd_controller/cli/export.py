@@ -11,7 +11,7 @@ from typer import Argument, Option
 from bbd_controller.cli import options, terminal
 from bbd_controller.cli.viewing import open_recorded
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.files import atomic, output_dir
+from bbd_controller.core.files import atomic, output_dir, user_path
 
 _USUAL_S = 30  # A longer run is sped up to this, unless a speed is given.
 _MOST_GIF_PIXELS = 400_000_000  # A GIF is made in memory.
@@ -45,7 +45,7 @@ def export(
         raise UserError("--start, --duration and --speed should be numbers")
     if (suffix := file.suffix.lower()) not in film.FRAMES_PER_S:
         raise UserError(f"the film's name should end in .gif or .mp4, which {file} does not")
-    if (file := file.expanduser().absolute()).exists():
+    if (file := user_path(file).absolute()).exists():
         raise UserError(f"{file} exists already; choose another name")
     end_s = start + (duration or math.inf)
     with terminal.progress(f"Reading {path}") as show:

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from bbd_controller.cli import options, terminal
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.files import output_dir
+from bbd_controller.core.files import output_dir, user_path
 
 if TYPE_CHECKING:
     import numpy as np
@@ -71,7 +71,7 @@ def _look(picture: Path | None, camera: str | None) -> "np.ndarray | None":
         raise UserError("give --picture or --camera, not both")
     if camera:
         return pictures.take_picture(camera)
-    return pictures.read_picture(picture.expanduser()) if picture else None
+    return pictures.read_picture(user_path(picture)) if picture else None
 
 
 def _told(listener: "Listener", reply: "Reply", is_map: bool) -> dict[str, Any]:

@@ -125,7 +125,7 @@ def _what_if(
 
     def rows() -> Iterator[list[float]]:
         for answer in answered:
-            difference = float(abs(answer.other - answer.recorded).max())
+            difference = float(abs(answer.other - answer.recorded).max(initial=0))
             if parted["parted_tick"] is None and not difference <= _PARTED:
                 parted.update(parted_tick=answer.tick, parted_s=answer.time_s)
             if math.isfinite(difference):

@@ -1,6 +1,7 @@
 """Brain files: a NumPy .npz archive of arrays and one JSON header. Nothing in one is code."""
 
 import json
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,12 +11,14 @@ import numpy as np
 from pydantic import BaseModel
 
 from bbd_controller.core.arrays import pack, unpack
-from bbd_controller.core.brain import Channel
+from bbd_controller.core.brain import Channel, count_numbers
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import atomic
 from bbd_controller.core.versions import read_versioned
 
 _HEADER = "header"
+MAX_NUMBERS = 2**24  # Of a network's array, and of all inputs or all outputs.
+_MAX_AXES = 8
 OWN = "own"  # The family of a brain that the user wrote.
 
 
@@ -61,6 +64,8 @@ class BrainFile:
         """Return an array as float64, or refuse the file."""
         if name not in self.arrays or self.arrays[name].shape != shape:
             raise UserError(f"the brain is damaged: {name} should be an array of shape {shape}")
+        if math.prod(shape) > MAX_NUMBERS:
+            raise UserError(f"the brain's {name} is over the limit of {MAX_NUMBERS:,} numbers")
         if not (np.abs(array := self.arrays[name].astype(float)) <= largest).all():
             raise UserError(f"the brain is damaged: {name} is not finite, or is over {largest:g}")
         return array
@@ -96,4 +101,14 @@ def read_brain(file: IO[bytes], source: str) -> BrainFile:
     for name, array in arrays.items():
         if array.dtype.kind not in "fiu" or not np.isfinite(array).all():
             raise UserError(f"{source} is damaged: {name} holds other things than finite numbers")
+    if not (_are_sound(header.inputs) and _are_sound(header.outputs)):
+        raise UserError(f"{source} is damaged: its channels repeat a name, or have no usable shape")
     return BrainFile(header, arrays)
+
+
+def _are_sound(channels: Sequence[Channel]) -> bool:
+    return (
+        len({channel.name for channel in channels}) == len(channels)
+        and all(len(c.shape) <= _MAX_AXES and min(c.shape, default=1) > 0 for c in channels)
+        and count_numbers(channels) <= MAX_NUMBERS
+    )

@@ -38,6 +38,11 @@ def atomic(path: Path) -> Iterator[Path]:
         partial.unlink(missing_ok=True)
 
 
+def user_path(typed: str | Path) -> Path:
+    """Path.expanduser raises for `~name` of no user, which may be just a file's name."""
+    return Path(os.path.expanduser(typed))
+
+
 def write_json(path: Path, value: object) -> None:
     with atomic(path) as partial:
         partial.write_text(json.dumps(value, indent=2, allow_nan=False) + "\n", encoding="utf-8")
@@ -47,7 +52,7 @@ def output_dir(asked: Path | None, label: str, files: Iterable[str]) -> Path:
     """Create the folder for `files`: `asked`, or a new one under runs/. Refuses to overwrite."""
     if asked is None:
         return _new_dir(Path("runs").resolve() / f"{label}-{time.strftime('%Y%m%d-%H%M%S')}")
-    folder = asked.expanduser().resolve()
+    folder = user_path(asked).resolve()
     for name in files:
         if (folder / name).exists():
             raise UserError(f"{folder / name} exists already; choose another output folder")

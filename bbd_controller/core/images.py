@@ -5,6 +5,7 @@ because most nodes never see one.
 """
 
 from array import array
+from io import BytesIO
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import Audio
 
 CAMERA_FRAME = "camera_optical_frame"
+_MOST_PIXELS = 50_000_000
 # Bytes a pixel, and OpenCV's conversion to RGB.
 _ENCODINGS = {
     "mono8": (1, ""),
@@ -75,13 +77,27 @@ def write_compressed(message: Any, picture: np.ndarray) -> None:
     _set_bytes(message, cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes())
 
 
+def _is_sound_size(data: bytes) -> bool:
+    """OpenCV would allocate whatever a damaged header asks for, up to 3 GB."""
+    from PIL import Image
+
+    try:
+        columns, rows = Image.open(BytesIO(data)).size
+    except (OSError, ValueError, Image.DecompressionBombError):
+        return False
+    return columns * rows <= _MOST_PIXELS
+
+
 def read_compressed(message: Any) -> np.ndarray:
     import cv2
 
     data = np.frombuffer(message.data, np.uint8)
-    pixels = cv2.imdecode(data, cv2.IMREAD_COLOR) if len(data) else None
+    pixels = cv2.imdecode(data, cv2.IMREAD_COLOR) if _is_sound_size(data.tobytes()) else None
     if pixels is None:
-        raise UserError(f"the camera's {message.format!r} image cannot be decoded; use JPEG or PNG")
+        raise UserError(
+            f"the camera's {message.format!r} image cannot be decoded; use JPEG or PNG, "
+            f"of at most {_MOST_PIXELS:,} pixels"
+        )
     return np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2RGB))
 
 

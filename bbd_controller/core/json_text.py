@@ -27,8 +27,11 @@ class Json(Generic[_Value]):
     def write(self, value: _Value) -> str:
         return str(self._writer.dump_json((value,))[1:-1].decode())
 
-    def read(self, text: str) -> _Value | None:
+    def read(self, text: str | bytes) -> _Value | None:
         try:
             return self._reader.validate_json(text)
         except ValidationError:
             return None
+
+
+OBJECT = Json(dict[str, Any])  # Unlike the json module, it refuses deep nesting and broken text.

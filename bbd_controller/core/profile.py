@@ -9,7 +9,7 @@ from pydantic import field_validator, model_validator
 from bbd_controller.core.config import Settings, read_assignments, read_file, setting, validate
 from bbd_controller.core.equipment import Equipment
 from bbd_controller.core.errors import UserError, unknown
-from bbd_controller.core.files import share_dir
+from bbd_controller.core.files import share_dir, user_path
 from bbd_controller.core.nao_address import read_address
 from bbd_controller.core.robot import SIMULATION_NAMESPACE, Wheeled, is_simulated
 
@@ -144,7 +144,7 @@ def load_profile(robot: str, assignments: Sequence[str] = ()) -> Profile:
     elif is_simulated(robot):
         raise UserError(f"{robot} is a simulation, and this needs a real robot's profile")
     elif Path(robot).suffix or "/" in robot:
-        path = Path(robot).expanduser()
+        path = user_path(robot)
     else:
         raise unknown("robot", robot, ["sim", *shipped_robots()])
     values = read_file(path, Profile) | read_assignments(assignments, Profile)

@@ -10,6 +10,11 @@ GOAL = "beacon"  # The handle of this name stands at the scenery's goal, and tak
 Point: TypeAlias = tuple[float, float, float]
 
 
+def is_near(*numbers: float) -> bool:
+    """Whether lengths or angles can be drawn. NaN cannot."""
+    return all(abs(number) < 1e6 for number in numbers)
+
+
 class Handle(NamedTuple):
     """A thing, placed by its centre in the frame of the odometry. It hides a mark at its place."""
 

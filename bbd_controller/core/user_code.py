@@ -15,6 +15,7 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from bbd_controller.core.errors import UserError
+from bbd_controller.core.files import user_path
 from bbd_controller.core.watch import LOADING_S, CodeError, watched
 
 BRAINS, EXPERIMENTS = "bbd_controller.brains", "bbd_controller.experiments"  # Of entry points.
@@ -48,7 +49,7 @@ def parse(text: str) -> Spec | None:
 
 def locate(text: str, group: str, folder: Path) -> Spec | None:
     """Return the code that `text` names as seen from `folder`, or None. Nothing is imported."""
-    path = folder / Path(text).expanduser()
+    path = folder / user_path(text)
     if path.is_file() and path.suffix != ".py":
         return None
     name, at, values = text.partition("@")
@@ -57,8 +58,8 @@ def locate(text: str, group: str, folder: Path) -> Spec | None:
         if name.endswith(".py"):
             raise UserError(f"say what to take from {name}, as in {name}:Name")
         return None
-    values = spec.values and str((folder / Path(spec.values).expanduser()).resolve())
-    place = folder / Path(spec.place).expanduser()
+    values = spec.values and str((folder / user_path(spec.values)).resolve())
+    place = folder / user_path(spec.place)
     if place.suffix == ".py":
         if not place.is_file():
             raise UserError(f"there is no file {spec.place}")

@@ -1,5 +1,6 @@
 """YAML that people write, as a tree of text."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +9,18 @@ import yaml
 from bbd_controller.core.errors import UserError
 
 MAX_CONFIG_BYTES = 100_000
+_MAX_CHARACTERS = 10 * MAX_CONFIG_BYTES  # Once every alias is written out.
+_NO_BREAK = re.compile("(^ *|[:-])\N{NO-BREAK SPACE}", re.MULTILINE)  # As in text from a web page.
+_NO_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 class _TextLoader(yaml.BaseLoader):
     """Leaves every scalar as text for its setting to parse: YAML 1.1 misreads 1e-3, 010 and no."""
+
+    def construct_scalar(self, node: Any) -> str:
+        if _NO_TEXT.search(text := str(super().construct_scalar(node))):
+            raise yaml.MarkedYAMLError(None, None, "an escape is no character", node.start_mark)
+        return text
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
@@ -25,18 +34,43 @@ class _TextLoader(yaml.BaseLoader):
         return super().construct_mapping(node, deep)
 
 
+def _is_too_large(tree: Any) -> bool:
+    """Aliases of aliases let a few lines stand for more than any memory holds."""
+    waiting, size = [tree], 0
+    while waiting and size <= _MAX_CHARACTERS:
+        value = waiting.pop() or ""
+        size += len(value)
+        if not isinstance(value, str):
+            waiting += [*value, *value.values()] if isinstance(value, dict) else value
+    return size > _MAX_CHARACTERS
+
+
+def _advice(error: yaml.MarkedYAMLError) -> str:
+    """Name what an editor does not show. It may be on a line before the one that fails."""
+    if "'\\t'" in str(error.problem):
+        return " (use spaces, not tabs)"
+    read = str(getattr(error.problem_mark, "buffer", ""))
+    if found := _NO_BREAK.search(read):
+        line = read.count("\n", 0, found.end()) + 1
+        return f" (line {line} has a no-break space; type a plain one)"
+    return ""
+
+
 def parse_yaml(text: bytes | str, source: str) -> Any:
     try:
-        return yaml.load(text, _TextLoader)
+        tree = yaml.load(text, _TextLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        problem = str(error.problem)
-        advice = " (use spaces, not tabs)" if "'\\t'" in problem else ""
-        raise UserError(f"{source}{line}: {problem}{advice}") from None
+        raise UserError(f"{source}{line}: {error.problem}{_advice(error)}") from None
     except yaml.YAMLError:
         raise UserError(f"{source} is not UTF-8 text; save it as UTF-8") from None
     except RecursionError:
         raise UserError(f"{source} is nested too deeply to be a config") from None
+    except (ValueError, OverflowError):
+        raise UserError(f"{source} has an escape or a directive that is out of range") from None
+    if _is_too_large(tree):
+        raise UserError(f"{source} is over {_MAX_CHARACTERS:,} characters, with its aliases")
+    return tree
 
 
 def read_yaml(path: Path, kind: str) -> Any:

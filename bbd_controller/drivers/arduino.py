@@ -33,6 +33,8 @@ _FAULTS = {  # The likeliest cause of the others comes first.
     2: f"the Arduino had no command for {TIMEOUT_S} s and stopped: check this computer's load",
 }
 _DEAF = "the Arduino does not hear us: check the cable, and leave its pins 0 and 1 free"
+_UNCOUNTED = "the Arduino's counts for a turn of a wheel are under 1: correct them in its firmware"
+_UNREAD = Report(0.0, 0.0, 0.0, ())  # It answers, but we can read nothing.
 
 
 class _Status(NamedTuple):
@@ -61,7 +63,7 @@ def frame(message: bytes) -> bytes:
 def _unframe(piece: bytes) -> bytes:
     """Return the message between two delimiters, or nothing if it is damaged."""
     checked = piece.replace(b"\xdb\xdc", _END).replace(b"\xdb\xdd", _ESCAPE)
-    return checked[:-2] if crc_hqx(checked, 0xFFFF) == 0 else b""
+    return checked[:-2] if len(piece) <= _LONGEST_FRAME and crc_hqx(checked, 0xFFFF) == 0 else b""
 
 
 class Arduino:
@@ -104,7 +106,7 @@ class Arduino:
 
     def hear(self, data: bytes, now_s: float) -> list[Report]:
         *pieces, unread = (self._unread + data).split(_END)
-        self._unread = unread[-_LONGEST_FRAME:]
+        self._unread = unread[: _LONGEST_FRAME + 1]  # Enough to know that it is too long.
         reports = []
         for message in filter(None, map(_unframe, pieces)):
             if message[0] != VERSION:
@@ -113,12 +115,15 @@ class Arduino:
                     "flash hardware/arduino/bbd_base from this release",
                     now_s,
                 )
-                reports.append(Report(0.0, 0.0, 0.0, ()))  # It answers, but we can read nothing.
+                reports.append(_UNREAD)
             elif len(message) == _STATUS.size:
                 reports += self._take(_Status._make(_STATUS.unpack(message)), now_s)
         return reports
 
     def _take(self, status: _Status, now_s: float) -> list[Report]:
+        if not 1 <= abs(status.counts_per_turn) < math.inf:
+            self._complain(_UNCOUNTED, now_s)
+            return [_UNREAD]
         last, self._last = self._last or status, status
         # The board keeps its flag up until we have seen it, so a lost frame cannot hide a reset.
         reset = bool(status.faults & ~last.faults & _RESET)

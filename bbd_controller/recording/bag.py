@@ -11,7 +11,7 @@ import yaml
 import zstandard
 
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.files import BAG_FOLDER
+from bbd_controller.core.files import BAG_FOLDER, user_path
 from bbd_controller.recording import mcap_file, sqlite_file
 from bbd_controller.recording.storage import MAX_RECORD_BYTES, Messages, Topic, Wanted
 
@@ -36,7 +36,7 @@ class Bag:
     """`path` is a bag's folder, one of its files, or the folder of one of our runs."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path = path.expanduser()
+        self.path = path = user_path(path)
         self.topics: dict[str, Topic] = {}  # Those met so far.
         self.problems: list[str] = []  # Likewise.
         self.notes: dict[str, str] = {}
@@ -70,7 +70,7 @@ class Bag:
             self.listed_count = int(metadata["message_count"])
             listed = {Path(name).name for name in metadata["relative_file_paths"]}
             notes = metadata.get("custom_data")
-        except (yaml.YAMLError, KeyError, TypeError, ValueError, RecursionError):
+        except (yaml.YAMLError, KeyError, TypeError, ValueError, OverflowError, RecursionError):
             self.complain(f"{METADATA_FILE} is damaged, and was ignored")
             return
         if isinstance(notes, dict):

@@ -3,18 +3,19 @@
 from dataclasses import replace
 from importlib.metadata import version
 from io import BytesIO
-from itertools import islice
+from itertools import chain, islice
 from platform import machine, python_version
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from bbd_controller import __version__
 from bbd_controller.brains.own.file import change_since, is_same_class, misfit
 from bbd_controller.core.brain_file import BrainFile, read_brain
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import MAX_SEED
-from bbd_controller.core.signals import Scenery
+from bbd_controller.core.signals import NS_PER_S, Scenery
+from bbd_controller.core.things import is_near
 from bbd_controller.core.versions import read_versioned
 from bbd_controller.recording import cdr
 from bbd_controller.recording.bag import Bag
@@ -45,10 +46,19 @@ class Manifest(BaseModel):
     robot: str
     namespace: str
     seed: int = Field(ge=0, le=MAX_SEED)
-    period_ns: int = Field(gt=0, lt=2**63)
+    period_ns: int = Field(ge=NS_PER_S // 1000, le=NS_PER_S)  # Some brains' work grows with it.
     config: dict[str, Any]  # For people: replay needs none of it, so it survives new settings.
     scenery: Scenery | None  # Known only in simulation.
     versions: dict[str, str] = Field(default_factory=library_versions)
+
+    @field_validator("scenery")
+    @classmethod
+    def _can_be_drawn(cls, scenery: Scenery | None) -> Scenery | None:
+        if scenery and not is_near(
+            scenery.goal_radius_m, *chain(scenery.goal_m or (), *scenery.walls_m)
+        ):
+            raise ValueError("it is not finite")
+        return scenery
 
     def topic(self, name: str) -> str:
         return f"{self.namespace.rstrip('/')}/{RECORDED}/{name}"

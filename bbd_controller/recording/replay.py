@@ -1,6 +1,5 @@
 """Reruns a brain on what a recorded one saw."""
 
-import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
@@ -9,6 +8,7 @@ from bbd_controller.brains import make_brain
 from bbd_controller.brains.own.file import lacks_code
 from bbd_controller.core.brain import Brain, Signals, Tunable
 from bbd_controller.core.errors import UserError
+from bbd_controller.core.json_text import OBJECT
 from bbd_controller.core.signals import NS_PER_S
 from bbd_controller.core.watch import CodeError
 from bbd_controller.recording import cdr, manifest
@@ -77,10 +77,7 @@ def retune(brain: Brain, tuning: Mapping[str, Any] | None) -> None:
 
 def read_outcome(data: bytes) -> dict[str, Any]:
     """Return the outcome in a message, or nothing if it is damaged."""
-    try:
-        return dict(json.loads(cdr.read_text(data)))
-    except (ValueError, TypeError, RecursionError):
-        return {}
+    return OBJECT.read(cdr.read_text(data)) or {}
 
 
 class _Absent:

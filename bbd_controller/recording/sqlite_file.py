@@ -10,6 +10,9 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.recording.storage import Complain, Messages, Topic, Wanted
 
 MAGIC_PREFIX = b"SQLite f"
+# SQLite's own complaint may quote bytes that are no text, and a damaged row may claim gigabytes.
+_DAMAGE = sqlite3.DatabaseError, UnicodeDecodeError, MemoryError
+_VIEWS = "SELECT 1 FROM sqlite_master WHERE type = 'view' AND lower(name) IN ('topics', 'messages')"
 
 
 def read(path: Path, wanted: Wanted, complain: Complain) -> Messages:
@@ -22,11 +25,13 @@ def read(path: Path, wanted: Wanted, complain: Complain) -> Messages:
             uri = shutil.copyfile(path, folder / "bag").as_uri()
         database = exits.enter_context(closing(sqlite3.connect(uri, uri=True)))
         database.text_factory = lambda text: text.decode(errors="replace")
-        database.execute("PRAGMA writable_schema = ON")  # Or it refuses a file that is cut short.
         try:
+            database.execute("PRAGMA writable_schema = ON")  # Or it refuses a file cut short.
+            if database.execute(_VIEWS).fetchone():
+                raise UserError(f"{path} is not a bag: it has a query in place of a table")
             rows = database.execute("SELECT id, name, type, serialization_format FROM topics")
             topics = {key: Topic(str(n), str(t) if f == "cdr" else "") for key, n, t, f in rows}
-        except sqlite3.DatabaseError as error:
+        except _DAMAGE as error:
             raise UserError(f"{path} is not a bag, or has lost its topics ({error})") from None
         topics = {key: topic for key, topic in topics.items() if wanted(topic)}
         query = (
@@ -38,5 +43,5 @@ def read(path: Path, wanted: Wanted, complain: Complain) -> Messages:
                 count += 1
                 if key in topics:
                     yield topics[key], time_ns or 0, data or b""
-        except sqlite3.DatabaseError as error:
+        except _DAMAGE as error:
             complain(f"is cut short or damaged after {count:,} messages ({error})")

@@ -8,7 +8,6 @@ from io import BytesIO
 from typing import Any, NamedTuple
 
 import numpy as np
-from pydantic import TypeAdapter
 
 from bbd_controller.core.arrays import pack, unpack
 from bbd_controller.core.brain import (
@@ -20,12 +19,12 @@ from bbd_controller.core.brain import (
     count_numbers,
     split_channels,
 )
+from bbd_controller.core.json_text import OBJECT
 from bbd_controller.core.signals import NS_PER_S
 
 SNAPSHOT_EVERY_NS = 5 * NS_PER_S
 _SNAPSHOT_BYTES_PER_S = 20_000  # A large brain's come less often, or they would be most of a bag.
 _HEAD = struct.Struct("<QqI?8sII")
-_TUNING = TypeAdapter(dict[str, Any])
 
 
 class Tick(NamedTuple):
@@ -82,7 +81,9 @@ class TickFormat:
         number, time_ns, dropped, after_hold, summed, tuning_bytes, rest = _HEAD.unpack_from(record)
         if len(record) != at + tuning_bytes + rest:
             raise ValueError("the record's length is wrong")
-        tuning = _TUNING.validate_json(record[at : at + tuning_bytes]) if tuning_bytes else None
+        tuning = OBJECT.read(record[at : at + tuning_bytes]) if tuning_bytes else None
+        if tuning_bytes and tuning is None:
+            raise ValueError("the record's tuning is damaged")
         ages, inputs, outputs = self._body.unpack_from(record, _HEAD.size)
         snapshot = record[at + tuning_bytes :]
         return Tick(

@@ -8,7 +8,7 @@ import numpy as np
 
 from bbd_controller.core.conversions import SCAN_FRAME
 from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, SCAN_TOPIC
-from bbd_controller.core.things import Handle, Partner
+from bbd_controller.core.things import Handle, Partner, is_near
 from bbd_controller.view.frames import Frame, Stage
 from bbd_controller.view.skeleton import Skeleton, Solid, placed
 
@@ -16,7 +16,6 @@ FLOOR_RGB, GRID_RGB = (238, 238, 235), (214, 214, 210)
 _WALL_M, _WALL_HEIGHT_M, _WALL_COLOUR = 0.04, 0.12, (0.62, 0.62, 0.64)
 _PARTNER_COLOUR = 0.62, 0.64, 0.7
 _TRAIL_SEGMENTS = 1000
-_FARTHEST_M = 1e6
 
 
 class Lines(NamedTuple):
@@ -32,13 +31,9 @@ class Shapes(NamedTuple):
     base: np.ndarray  # The robot's pose.
 
 
-def _is_near(*numbers: float) -> bool:
-    return all(abs(number) < _FARTHEST_M for number in numbers)  # NaN is not.
-
-
 def place_of(frame: Frame) -> tuple[float, float] | None:
     pose = frame.readings.get(ODOMETRY_TOPIC)
-    return (pose[0], pose[1]) if pose and _is_near(*pose[:3]) else None
+    return (pose[0], pose[1]) if pose and is_near(*pose[:3]) else None
 
 
 def _thing(handle: Handle) -> Solid:
@@ -76,23 +71,25 @@ class Shaper:
         marks = () if partner else things.fixed
         for kind, handles in (("handle", things.handles), ("fixed", marks)):
             for each in handles:
-                if _is_near(*each.centre_m, each.size_m, each.yaw_rad):
+                if is_near(*each.centre_m, each.size_m, each.yaw_rad, *each.colour):
                     solids[f"{kind}/{each.name}"] = _thing(each)
         stride = len(trail_m) // _TRAIL_SEGMENTS + 1
         trail = _path(np.vstack([trail_m[::stride], trail_m[-1:]]))
         lines = {"trail": Lines(trail, (0, 114, 178), 2.5)}
+        beams = [beam for beam in things.beams if is_near(*beam.from_m, *beam.to_m)]
         for is_lit, rgb, width_px in ((False, (110, 110, 110), 1.5), (True, (230, 159, 0), 2.5)):
-            ends_m = np.array([beam[:2] for beam in things.beams if beam.is_lit == is_lit])
+            ends_m = np.array([beam[:2] for beam in beams if beam.is_lit == is_lit])
             lines[f"beams {is_lit}"] = Lines(ends_m.reshape(-1, 2, 3), rgb, width_px)
         if (scenery := self._scenery) and (goal := things.goal or scenery.goal_m):
             ring = scenery.goal_radius_m * np.exp(1j * np.linspace(0, math.tau, 49))
             centre_m = goal.centre_m[:2] if isinstance(goal, Handle) else goal
             points_m = np.column_stack([ring.real, ring.imag]) + centre_m
-            lines["goal"] = Lines(_path(points_m), (213, 94, 0), 1.5)
+            if is_near(*centre_m):
+                lines["goal"] = Lines(_path(points_m), (213, 94, 0), 1.5)
         return Shapes(solids, lines, self._echoes_m(frame, base), base)
 
     def _partner(self, partner: Partner | None) -> dict[str, Solid]:
-        if partner is None or not _is_near(*partner[:3]):
+        if partner is None or not is_near(*partner[:3]):
             return {}
         base = placed((partner.x_m, partner.y_m, 0), (0, 0, partner.heading_rad))
         return {

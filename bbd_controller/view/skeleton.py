@@ -8,9 +8,10 @@ from xml.etree.ElementTree import Element
 import cv2
 import numpy as np
 
-from bbd_controller.core.things import Point
+from bbd_controller.core.things import Point, is_near
 
 _GREY = (0.6, 0.6, 0.6)
+_MOST_PARTS = 1000
 
 
 class Solid(NamedTuple):
@@ -34,8 +35,14 @@ def placed(xyz_m: Point | list[float], rpy_rad: Point | list[float] = (0, 0, 0))
 
 
 def _numbers(element: Element, path: str, attribute: str, default: str = "0 0 0") -> list[float]:
-    found = element.find(path)
-    return [float(n) for n in (default if found is None else found.get(attribute, default)).split()]
+    """Return as many as `default` has."""
+    found, count = element.find(path), len(default.split())
+    numbers = [
+        float(n) for n in (default if found is None else found.get(attribute, default)).split()
+    ]
+    if len(numbers) < count or not is_near(*numbers):
+        raise ValueError(f"{attribute} should be {count} finite numbers")
+    return numbers[:count]
 
 
 def _origin(element: Element) -> np.ndarray:
@@ -47,10 +54,10 @@ def _solids(link: Element, materials: Mapping[str | None, Element]) -> Iterator[
         colour: tuple[float, ...] = _GREY
         for material in visual.iterfind("material"):
             named = material if len(material) else materials.get(material.get("name"), material)
-            colour = tuple(_numbers(named, "color", "rgba", "0.6 0.6 0.6")[:3])
+            colour = tuple(_numbers(named, "color", "rgba", "0.6 0.6 0.6"))
         for shape in visual.iterfind("geometry/*"):
-            width_m = 2 * float(shape.get("radius", 0))
-            x_m, y_m, z_m = width_m, width_m, float(shape.get("length", width_m))
+            width_m = 2 * _numbers(shape, ".", "radius", "0")[0]
+            x_m, y_m, z_m = width_m, width_m, *_numbers(shape, ".", "length", str(width_m))
             if shape.tag == "box":
                 x_m, y_m, z_m = _numbers(shape, ".", "size")
             if shape.tag in ("box", "cylinder", "sphere"):
@@ -69,6 +76,8 @@ class Skeleton:
     def __init__(self, urdf: str) -> None:
         """Raises ValueError or ElementTree.ParseError for a damaged description."""
         root = ElementTree.fromstring(urdf)
+        if len(root) > _MOST_PARTS:
+            raise ValueError(f"it has over {_MOST_PARTS} parts")
         materials = {material.get("name"): material for material in root.iterfind("material")}
         self._links = {
             link.get("name", ""): list(_solids(link, materials)) for link in root.iterfind("link")
@@ -84,7 +93,7 @@ class Skeleton:
         for joint in root.iterfind("joint"):
             parent, child = (e.get("link", "") for t in ("parent", "child") for e in joint.iter(t))
             turns = joint.get("type") in ("revolute", "continuous")
-            axis = np.array(_numbers(joint, "axis", "xyz", "1 0 0")).reshape(3) * turns
+            axis = np.array(_numbers(joint, "axis", "xyz", "1 0 0")) * turns
             joints.append(_Joint(joint.get("name", ""), parent, child, _origin(joint), axis))
         self._roots = self._links.keys() - {joint.child for joint in joints}
         self._joints: list[_Joint] = []  # Parents first.
@@ -99,7 +108,7 @@ class Skeleton:
         poses = dict.fromkeys(self._roots, base)
         for joint in self._joints:
             pose = poses[joint.child] = poses[joint.parent] @ joint.origin
-            if (angle_rad := angles_rad.get(joint.name)) and np.isfinite(angle_rad):
+            if (angle_rad := angles_rad.get(joint.name)) and is_near(angle_rad):
                 pose[:3, :3] = pose[:3, :3] @ _turn(joint.axis * angle_rad)
         return {
             f"{link} {number}": solid._replace(pose=poses[link] @ solid.pose)

@@ -1,9 +1,15 @@
-"""Reading and rewriting bags with the mcap library, which shares no code with our reader."""
+"""Bags in each kind of storage. The mcap library shares no code with our reader."""
 
+import sqlite3
 from pathlib import Path
 
+import zstandard
 from mcap.reader import make_reader
-from mcap.writer import Writer
+from mcap.writer import CompressionType, Writer
+
+from bbd_controller.core.signals import STILL, Odometry
+from bbd_controller.recording.replay import Replayer
+from bbd_controller.recording.run_bag import RunBag
 
 
 def storage_file(run_folder):
@@ -32,3 +38,55 @@ def write_mcap(path, messages, **options):
 
 def plain_messages(path):
     return [(c.topic, s.name, m.log_time, m.data) for s, c, m in read_mcap(path)]
+
+
+def open_sqlite(path, messages, journal="delete"):
+    database = sqlite3.connect(path)
+    database.executescript(
+        f"PRAGMA journal_mode = {journal};"
+        "CREATE TABLE topics(id INTEGER PRIMARY KEY, name, type, serialization_format);"
+        "CREATE TABLE messages(id INTEGER PRIMARY KEY, topic_id, timestamp, data);"
+    )
+    database.execute("INSERT INTO topics VALUES (1, ?, ?, 'cdr')", messages[0][:2])
+    database.executemany("INSERT INTO messages VALUES (NULL, 1, ?, ?)", [m[2:] for m in messages])
+    database.commit()
+    return database
+
+
+def write_sqlite(path, messages):
+    open_sqlite(path, messages).close()
+    return path
+
+
+def pack(path):
+    packed = path.with_name(f"{path.name}.zstd")
+    packed.write_bytes(zstandard.compress(path.read_bytes()))
+    path.unlink()
+    return packed
+
+
+WRITERS = {
+    "mcap": lambda stem, m: write_mcap(
+        stem.with_suffix(".mcap"), m, compression=CompressionType.NONE
+    ),
+    "unchunked mcap": lambda stem, m: write_mcap(stem.with_suffix(".mcap"), m, use_chunking=False),
+    "zstd chunks": lambda stem, m: write_mcap(stem.with_suffix(".mcap"), m, chunk_size=4096),
+    "lz4 chunks": lambda stem, m: write_mcap(
+        stem.with_suffix(".mcap"), m, chunk_size=4096, compression=CompressionType.LZ4
+    ),
+    "sqlite": lambda stem, m: write_sqlite(stem.with_suffix(".db3"), m),
+    "zstd mcap file": lambda stem, m: pack(WRITERS["mcap"](stem, m)),
+    "zstd sqlite file": lambda stem, m: pack(WRITERS["sqlite"](stem, m)),
+    "zstd messages": lambda stem, m: WRITERS["sqlite"](
+        stem, [(*x[:3], zstandard.compress(x[3])) for x in m]
+    ),
+}
+
+
+def write_bag(folder, run, ticks):
+    bag, encode = RunBag(folder, run), Replayer(run).format.encode
+    for tick in ticks:
+        readings = {"odom": Odometry(0, 0, 0, STILL)}
+        bag.write_simulated_tick(tick.time_ns, readings, encode(tick), STILL, STILL)
+    bag.close({"ticks": ticks[-1].number + 1})
+    return folder

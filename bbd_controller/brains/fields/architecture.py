@@ -14,6 +14,7 @@ MAX_AXIS_CELLS = 4096
 MAX_FIELD_CELLS = 1_000_000
 MAX_CELLS = 4_000_000
 MAX_TERMS = 50_000_000  # Products that one coupling may have to add up in a step.
+MAX_TICK_TERMS = 10**10  # Of all the steps of a tick: seconds of work.
 MAX_ROWS = 4_000_000  # Of the couplings' tables.
 _MOST = 10_000
 

@@ -4,9 +4,10 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from bbd_controller.brains.fields.architecture import MAX_TICK_TERMS
 from bbd_controller.brains.fields.network import Network
 from bbd_controller.brains.fields.reading import architecture_of
-from bbd_controller.brains.forms import Listing, names_in, require
+from bbd_controller.brains.forms import Listing, names_in, require, within
 from bbd_controller.core.brain import Plot, Probed, Restorable, Signals, Tunable
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import Settings, changed, flatten, setting
@@ -30,6 +31,8 @@ class FieldBrain(Probed, Restorable, Tunable):
         self.inputs, self.outputs = file.header.inputs, file.header.outputs
         self._steps = max(1, math.ceil(round(1000 * dt_s / form.step_ms, 6)))
         self.network = Network(form, 1000 * dt_s / self._steps)
+        tick = f"a tick of {self._steps:,} steps of step_ms"
+        within(self._steps * self.network.terms, MAX_TICK_TERMS, tick, "terms to add up")
         self.plots = tuple(
             Plot(f"{name}_u", field.shown, kind="map" if field.over else "trace")
             for name in form.fields

@@ -21,6 +21,7 @@ class Network:
         self._program = program = Program(form, self.step_ms)
         self._arrays = program.memory, program.ops, program.tables
         self._run = compiled(dynamics.run, *self._arrays, 1)
+        self.terms = program.terms
         self.state = program.memory[program.state]
         self.u = {name: self._view(name, at) for name, at in program.activations.items()}
         self.rates = {name: self._view(name, at) for name, at in program.rates.items()}

@@ -13,12 +13,15 @@ from bbd_controller.brains.fields.dynamics import ONE
 from bbd_controller.core.memory import aligned
 from bbd_controller.core.vectors import LANES
 
+_RELAX_TERMS = 20
+
 
 class Program:
     """Dictionaries give places in `memory`, by the name of a part."""
 
     def __init__(self, form: Architecture, step_ms: float) -> None:
         self._form, self._end = form, 0
+        self.terms = 0  # Roughly the products in a step, idle lanes included.
         self._filled: list[tuple[int, np.ndarray]] = []
         self._ops: list[Sequence[int]] = []
         self._tables, self._rows = [loops.table([])], 1
@@ -87,6 +90,7 @@ class Program:
         else:
             kind = dynamics.ALONG_ROWS if axis else dynamics.ALONG_LINE
             stride = loops.padded(shape)[-1]
+        self.terms += self.cells[part] * min(dimension.size, 2 * reach + 1)
         band, adds = (dimension.size, reach, dimension.circular), out not in self._scratch
         self._add(kind, [part], source, middle, out, adds, *band, math.prod(shape[:axis]), stride)
 
@@ -134,6 +138,7 @@ class Program:
         sources: Sequence[str],
         learns: bool,
     ) -> None:
+        self.terms += plan.terms // plan.along.size * loops.padded([plan.along.size])[0]
         bounds = [self._rows]
         for counters in (plan.outer, plan.inner):
             self._tables.append(loops.table(counters))
@@ -146,6 +151,7 @@ class Program:
 
     def _relax(self, name: str) -> None:
         shape = self._form.shape(name)
+        self.terms += _RELAX_TERMS * self.cells[name]
         kinds = self.activations, self.rates, self._drives, self._sums, self.generators
         places = [each[name] for each in (*kinds, self.constants)]
         self._add(dynamics.RELAX, [], *places, self.cells[name], loops.padded(shape)[-1], shape[-1])

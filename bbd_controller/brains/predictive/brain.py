@@ -13,7 +13,7 @@ from bbd_controller.core.brain import Probed, Restorable, Signals, Tunable
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import changed, flatten
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.snapshots import copies, restore_arrays
+from bbd_controller.core.snapshots import copies
 
 
 class PredictiveBrain(Probed, Restorable, Tunable):
@@ -53,7 +53,7 @@ class PredictiveBrain(Probed, Restorable, Tunable):
         return copies(self._mind.changing)
 
     def restore(self, snapshot: Signals) -> None:
-        restore_arrays(self._mind.changing, snapshot)
+        self._mind.restore(snapshot)
 
     def probes(self) -> Signals:
         return self._mind.probes()

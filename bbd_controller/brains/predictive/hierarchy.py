@@ -12,6 +12,7 @@ from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import Count, Settings, setting
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.memory import aligned
+from bbd_controller.core.snapshots import restore_arrays
 from bbd_controller.core.vectors import LANES
 
 LEVELS = "lower", "upper"
@@ -119,6 +120,9 @@ class Hierarchy:
         self._age[0], self._drawn[0] = 0, drawn(seed, self._levels.upper.experts)
         self.lower.reset()
         self.upper.reset()
+
+    def restore(self, snapshot: Signals) -> None:
+        restore_arrays(self.changing, snapshot)
 
     def step(self, values: np.ndarray) -> list[np.ndarray]:
         lower, upper, stride = self.lower, self.upper, self._levels.stride

@@ -9,6 +9,7 @@ from bbd_controller.brains.predictive.taught import Taught
 from bbd_controller.brains.predictive.tuning import MAX_WINDOW, PLAIN, Tuning, chosen, drawn
 from bbd_controller.core.brain import Plot, Signals
 from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.snapshots import check_snapshot, restore_arrays
 
 _NEAR = 0.1  # Of the opening posture, in the joints' units. It waits to be brought there,
 _PATIENCE_S = 8.0  # but no longer than the gate's slow approach can take.
@@ -58,6 +59,14 @@ class Predictor:
             array[...] = 0
         self._network.seed(seed)
         self._counts[_DRAWN] = drawn(seed, len(self.card.intentions))
+
+    def restore(self, snapshot: Signals) -> None:
+        check_snapshot(self.changing, snapshot)
+        counts, intentions = snapshot["counts"], len(self.card.intentions)
+        ends = 2**62, MAX_WINDOW, 2**62, intentions, intentions  # Three of them are indices.
+        if not ((counts >= (0, 0, 0, -1, 0)) & (counts < ends)).all():
+            raise ValueError("counts is out of range")
+        restore_arrays(self.changing, snapshot)
 
     def step(self, values: np.ndarray) -> list[np.ndarray]:
         counts, taught = self._counts, self.taught
