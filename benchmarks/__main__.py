@@ -17,6 +17,7 @@ names = [
     "darwin8",
     "predictive",
     "fields",
+    "fuzz",
     *(NEED_ROS if find_spec("rclpy") else []),
 ]
 missed = [n for n in names if subprocess.run([sys.executable, "-m", f"benchmarks.{n}"]).returncode]
