@@ -54,7 +54,7 @@ def test_restored_brain_goes_on_bit_for_bit(make, tuning):
 def test_regression_and_imagery_replay_identically_on_a_generic_cpu(make, tmp_path, monkeypatch):
     monkeypatch.setitem(EXAMPLE_BRAINS, "predictive", (make(), CHANGES))
     bag = test_replay.write_bag(tmp_path / "bag", *test_replay.tape("predictive"))
-    assert test_replay.replay(bag, NUMBA_CPU_NAME="generic")["identical"]
+    assert test_replay.replay_on_generic_cpu(bag)["identical"]
 
 
 def test_it_waits_for_the_arm_to_be_brought_to_the_opening_posture():

@@ -44,6 +44,12 @@ def replay(*arguments, status=0):
     return json.loads(result.stdout)
 
 
+def replay_on_generic_cpu(bag):
+    finished = bbd("replay", bag, "--json", env=os.environ | {"NUMBA_CPU_NAME": "generic"})
+    assert finished.returncode == 0, finished.stderr
+    return json.loads(finished.stdout)
+
+
 @EVERY_FAMILY
 def test_contract_that_check_brain_runs_is_kept(family):
     assert contract.breaches(*tape(family)) == []
@@ -52,9 +58,7 @@ def test_contract_that_check_brain_runs_is_kept(family):
 @EVERY_FAMILY
 def test_contract_bag_replays_identically_on_any_cpu(family, tmp_path):
     bag = write_bag(tmp_path / "bag", *tape(family))
-    generic = bbd("replay", bag, "--json", env=os.environ | {"NUMBA_CPU_NAME": "generic"})
-    assert generic.returncode == 0, generic.stderr
-    for result in (replay(bag), json.loads(generic.stdout)):
+    for result in (replay(bag), replay_on_generic_cpu(bag)):
         assert (result["identical"], result["first_divergent_tick"]) == (True, None)
         assert result["ticks"] == 600
 
