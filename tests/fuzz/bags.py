@@ -22,6 +22,7 @@ from bbd_controller.cli.export import export
 from bbd_controller.cli.replay import replay
 from bbd_controller.cli.viewing import open_recorded
 from bbd_controller.core.brain_file import OWN
+from bbd_controller.core.errors import UserError
 from bbd_controller.experiments import EXPERIMENTS
 from bbd_controller.experiments.finding import load_experiment
 from bbd_controller.experiments.in_process import InProcessRun
@@ -201,9 +202,10 @@ class Drawn(Messages):
 
     def take(self, path):
         analyze([path], as_json=True)
-        export(path, Path("film.gif"), duration=0.2, width=200, as_json=True)
-        replay(path, assignments=["tuning.lesion=0"], as_json=True)
-        return "drawn"
+        with suppress(UserError):  # Another tool's bag has no film, and not every brain this key.
+            export(path, Path("film.gif"), duration=0.2, width=200, as_json=True)
+            replay(path, assignments=["tuning.lesion=0"], as_json=True)
+        return "reported and filmed" if Path("film.gif").exists() else "reported"
 
 
 class Experiments:
