@@ -1,0 +1,47 @@
+"""Something that answers as each shipped robot does."""
+
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from sensor_msgs.msg import Range
+
+from tests.rig import avr, nao, serial_bases
+from tests.rig.controller import Controller
+from tests.rig.robot import Robot, spinning
+
+
+def _naoqi_driver2(node, names):
+    sonars = [node.create_publisher(Range, f"sonar/{side}", 10) for side in ("left", "right")]
+    node.create_timer(0.1, lambda: [sonar.publish(Range(range=5.0)) for sonar in sonars])
+    return Robot(node, stamped=False, lidar=False, names=names)
+
+
+_NODES = {
+    "turtlebot3": Robot,
+    "turtlebot4": Robot,
+    "diff_drive": Controller,
+    "nao_ros": _naoqi_driver2,
+}
+
+
+@contextmanager
+def switched_on(robot, listens):
+    """Yield the stand-in. It has a tracker's `beacon/range`, unless the run `listens` for that."""
+    if robot in _NODES:
+        names = {"beacon/range": "unheard"} if listens else {}
+        with spinning(lambda node: _NODES[robot](node, names=names)) as base:
+            yield base
+    elif robot == "nao":
+        pytest.importorskip("qi", reason="NAOqi's qi has no wheel for this machine")
+        with nao.stand_in() as served:
+            yield served
+    else:
+        assert robot in ("create2", "arduino"), f"nothing stands in for {robot}"
+        if robot == "arduino" and avr.needs_simavr.args[0]:
+            pytest.skip(avr.needs_simavr.kwargs["reason"])
+        with (
+            serial_bases.stand_in(robot, Path.cwd()) as base,
+            spinning(lambda node: listens or serial_bases.Tracker(node, base, (200, 0))),
+        ):
+            yield base
