@@ -14,6 +14,7 @@ from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments import sweeping
 from bbd_controller.experiments.phonotaxis import task
 from bbd_controller.experiments.setup import configure
+from bbd_controller.experiments.spread.local import local_crew
 
 AXES = "tuning.sensor_frequency_scale=0.5:1.5:{}", "disturbances.sensor_delay_s=0:100:{}"
 SIDE, TRIALS, PLAIN_TRIALS, ROUNDS = 100, 32, 32_768, 3
@@ -26,7 +27,8 @@ def sweep(side: int) -> int:
     axes = sweeping.read_axes([axis.format(side) for axis in AXES], type(SETUP.config))
     grid = sweeping.Sweep(SETUP, axes, fresh_seeds(0, TRIALS))
     with tempfile.TemporaryDirectory() as folder:
-        write_table(Path(folder, "sweep.csv"), grid, grid.run("f_d", 1, lambda *_: None), "f_d")
+        parts = grid.run("f_d", local_crew(1), 1, None, lambda *_: None)
+        write_table(Path(folder, "sweep.csv"), grid, parts, "f_d")
     return side * side * TRIALS
 
 

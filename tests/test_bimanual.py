@@ -1,4 +1,3 @@
-import json
 import math
 
 import numpy as np
@@ -9,7 +8,6 @@ from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.bimanual import batch, claims
 from bbd_controller.experiments.bimanual.cycles import find_cycles
 from bbd_controller.experiments.setup import configure
-from tests.rig.processes import bbd
 
 TIME_S = np.arange(0, 40, 0.02)
 
@@ -42,12 +40,6 @@ def test_oscillators_are_coupled_only_through_the_measured_angles():
 
     assert np.array_equal(targets_rad(1, 0.0), targets_rad(0, 0.4))
     assert np.abs(targets_rad(1, 0.4) - targets_rad(0, 0.4)).max() > 0.02
-
-
-def test_reproduce_shows_the_transition_and_its_hysteresis(tmp_path):
-    result = json.loads(bbd("reproduce", "bimanual", "--json", "--out", tmp_path).stdout)
-    assert [claim["verdict"] for claim in result["claims"]] == ["reproduced"] * 4
-    assert (tmp_path / result["figures"][0]).stat().st_size > 10_000
 
 
 def test_verdicts_differ_for_arms_that_never_switch():

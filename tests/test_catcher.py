@@ -104,11 +104,14 @@ def test_too_long_a_step_is_refused_before_evolving_or_running():
 
 
 def test_verdicts_follow_the_measurements():
-    success = np.array([[0.9, 0.9, 0.9], [0.84, 0.96, 0.72]])
+    counts = np.array([[[[90, 90], [100, 100]]] * 2, [[[96, 72], [100, 100]]] * 2])
     runs = np.linspace(0.7, 0.8, 10)
     found = [
-        *claims.judge_success(success, (0.2, 0.4), matched=0.5),
+        *claims.judge_success(counts, (0.2, 0.4), matched=np.array([0.4, 0.6])),
         *(claims.judge_focus(np.array([runs + gain, runs]), 10, "open") for gain in (0.1, 0.005)),
-        *(claims.judge_oscillator(np.array([0.5, share]), 0.9) for share in (0.4, 0.99)),
+        *(
+            claims.judge_oscillator(np.array([[0.5], [share]]), np.array([0.9]), 9)
+            for share in (0.4, 0.99)
+        ),
     ]
     assert "".join(claim.verdict[0] for claim in found) == "rddd" + "rd" + "rd"

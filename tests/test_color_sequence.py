@@ -1,7 +1,6 @@
 """The colour sequence: its eyes, its serial order, and whole trials."""
 
 import colorsys
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -94,13 +93,6 @@ def test_slides_sequence_is_found_in_order_though_a_target_is_moved():
     assert found["truly_reached"] == ["yellow", "red", "green", "blue", "red"]
     assert found["success"]
     assert found["target_moved"]
-
-
-def test_every_claim_is_reproduced_in_one_arena():
-    setup = configure("color_sequence", None, ["task.arenas=1", "task.length=2"])
-    claims = setup.experiment.reproduce(setup.config, Path(), 5, 1, lambda *_: None)
-    assert [claim.verdict for claim in claims] == ["reproduced"] * 3
-    assert Path("sequence.png").exists()
 
 
 @pytest.mark.parametrize("robot", WHEELED)

@@ -19,8 +19,9 @@ from bbd_controller.experiments.coordination import (
     networks,
     transition,
 )
-from bbd_controller.experiments.setup import configure, load_experiment
-from bbd_controller.experiments.two_steps import at_every_step
+from bbd_controller.experiments.finding import load_experiment
+from bbd_controller.experiments.reproducing.two_steps import at_every_step
+from bbd_controller.experiments.setup import configure
 
 
 def settings(*assignments):
@@ -59,7 +60,8 @@ def test_crowd_is_the_general_network_with_equal_couplings():
 
 def test_a_thousand_oscillators_synchronise_within_5_percent_of_the_critical_coupling():
     crowd = settings("crowd.spread_radps=2").crowd
-    found = transition.critical_coupling(*transition.mean_order(crowd, 0.025, seed=3))
+    totals_radps, orders = transition.orders(crowd, 0.025, seed=3)
+    found = transition.critical_coupling(totals_radps, orders.mean(axis=0))
     assert found == pytest.approx(2 * np.sqrt(8 / np.pi), rel=0.05)
 
 
@@ -82,7 +84,7 @@ def test_claims_hold_as_shipped_and_not_under_other_settings(module, spoiler):
 def test_claim_that_holds_at_one_step_only_differs():
     yes, no = (Claim.judge("claim", "so", text, text == "yes") for text in ("yes", "no"))
     assert at_every_step({0.1: [yes, yes], 0.2: [yes, no]}) == [
-        Claim("claim", "so", "At 0.1 s: yes. At 0.2 s: yes.", "reproduced"),
+        Claim("claim", "so", "yes", "reproduced"),
         Claim("claim", "so", "At 0.1 s: yes. At 0.2 s: no.", "differs"),
     ]
 

@@ -1,6 +1,5 @@
 """What the catcher and the preference agent have in common: commands, shipped brains, manuals."""
 
-import json
 import re
 from pathlib import Path
 
@@ -10,8 +9,9 @@ from bbd_controller.core.brain_file import load_brain
 from bbd_controller.core.config import flatten, leaves
 from bbd_controller.core.files import share_dir
 from bbd_controller.core.run_config import RunConfig
-from bbd_controller.experiments.setup import configure, load_experiment
-from tests.rig.processes import bbd
+from bbd_controller.experiments.finding import load_experiment
+from bbd_controller.experiments.setup import configure
+from tests.rig.own import here
 
 BOTH = pytest.mark.parametrize("name", ["catcher", "preference"])
 
@@ -29,8 +29,8 @@ def test_shipped_brain_was_evolved_under_its_config_by_the_command_named_there(n
 @BOTH
 def test_evolved_brain_can_be_evaluated(name, tmp_path):
     short = "--set", "evolution.generations=2", "--workers", "1"
-    brain = json.loads(bbd("evolve", name, *short, "--out", tmp_path, "--json").stdout)["brain"]
-    result = json.loads(bbd("evaluate", name, "--brain", brain, "--trials", "70", "--json").stdout)
+    brain = here("evolve", name, *short, "--out", tmp_path)["brain"]
+    result = here("evaluate", name, "--brain", brain, "--trials", "70")
     assert result["trials"] == 70
     assert 0 <= result["success_rate"] < 0.85
 

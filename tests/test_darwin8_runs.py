@@ -8,8 +8,8 @@ from pathlib import Path
 import cv2
 import pytest
 
-from tests.rig.processes import BBD, Background, wait_until
-from tests.test_darwin7_runs import json_of
+from tests.rig.own import here
+from tests.rig.processes import BBD, Background, bbd, wait_until
 from tests.test_darwin8 import picture
 
 needs_ros = pytest.mark.skipif(not find_spec("rclpy"), reason="ROS 2 is not installed")
@@ -19,29 +19,28 @@ SHORT = "--set", "protocol.lessons=1", "--set", "protocol.target=green_square", 
 @pytest.fixture(scope="module")
 def taught(tmp_path_factory):
     folder = tmp_path_factory.mktemp("taught")
-    return json_of("run", "darwin8", "--no-ros", *SHORT, "--duration", 32, "--out", folder)
+    return here("run", "darwin8", "--no-ros", *SHORT, "--duration", 32, "--out", folder)
 
 
 def test_run_replays_and_its_saved_subject_keeps_the_target(taught):
     assert taught["on_target"] > 0.8
-    assert json_of("replay", taught["bag"])["identical"]
-    assert not json_of("replay", taught["bag"], "--set", "tuning.reentry=false")["identical"]
+    assert here("replay", taught["bag"])["identical"]
+    assert not here("replay", taught["bag"], "--set", "tuning.reentry=false")["identical"]
     trials = "evaluate", "darwin8", "--trials", 4, "--brain", taught["subject"]
-    assert json_of(*trials, "--set", "protocol.target=green_square")["success_rate"] == 1
+    assert here(*trials, "--set", "protocol.target=green_square")["success_rate"] == 1
 
 
 def test_report_has_the_gaze_and_each_units_phase(taught):
-    page = Path(json_of("analyze", taught["bag"])["report"]).read_text()
+    page = Path(here("analyze", taught["bag"])["report"]).read_text()
     for words in ("Where the gaze was", "phase as its hue", "46,592 units", "weights have changed"):
         assert words in page
 
 
 @needs_ros
 def test_nao_on_nodes_gives_the_same_bytes_as_in_one_process():
-    for name, way in {"nodes": "--speed=max", "plain": "--no-ros"}.items():
-        json_of(
-            "run", "darwin8", "--robot", "sim:nao", *SHORT, "--duration", 16, way, "--out", name
-        )
+    command = "run", "darwin8", "--robot", "sim:nao", *SHORT, "--duration", 16
+    assert bbd(*command, "--speed=max", "--out", "nodes").returncode == 0
+    here(*command, "--no-ros", "--out", "plain")
     for file in ("trajectory.csv", "subject.npz"):
         assert Path("nodes", file).read_bytes() == Path("plain", file).read_bytes(), file
 
@@ -97,4 +96,4 @@ def test_nao_turns_its_head_to_what_it_sees_and_does_not_walk():
             assert robot.truth()["pose"] == pytest.approx([0, 0, 0])
             run.process.terminate()
             run.exit_status()
-    assert json_of("replay", "run")["identical"]
+    assert here("replay", "run")["identical"]

@@ -1,14 +1,18 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from bbd_controller.core.errors import UserError
+from bbd_controller.experiments import evolving
 from bbd_controller.experiments.phonotaxis import genome
+from bbd_controller.experiments.spread import legs
 from bbd_controller.learning.evolution import Problem, evolve
 from bbd_controller.learning.journal import Journal
 from tests.helpers import phonotaxis
-from tests.rig.processes import BBD, Background, bbd, wait_until
+from tests.rig.own import files_in, here
+from tests.rig.processes import BBD, Background, wait_until
 
 TARGET = np.linspace(0.1, 0.9, 5)
 OPTIMISERS = pytest.mark.parametrize("optimiser", ["ga", "cmaes"])
@@ -49,7 +53,7 @@ def test_thesis_genome_is_fourteen_genes_wired_as_equation_5_1():
 def test_result_is_the_same_on_one_core_on_several_and_across_a_kill(optimiser, tmp_path):
     command = ["evolve", "phonotaxis", "--json", "--set", f"evolution.optimiser={optimiser}"]
     command += ["--set", "evolution={generations: 60, trials: 8, validation_trials: 64}"]
-    whole = json.loads(bbd(*command, "--workers", 1, "--out", "whole").stdout)
+    whole = here(*command, "--workers", 1, "--out", "whole")
 
     def lines():
         return sum(path.read_bytes().count(b"\n") for path in tmp_path.glob("runs/*/*.jsonl"))
@@ -60,7 +64,7 @@ def test_result_is_the_same_on_one_core_on_several_and_across_a_kill(optimiser, 
     assert lines() < 61
     (journal,) = tmp_path.glob("runs/*/*.jsonl")
     journal.write_bytes(journal.read_bytes() + b'{"genes_crc": 12')  # Killed in mid-line.
-    resumed = json.loads(bbd(*command, "--workers", 3, "--resume").stdout)
+    resumed = here(*command, "--workers", 3, "--resume")
     assert (tmp_path / resumed["brain"]).read_bytes() == (tmp_path / whole["brain"]).read_bytes()
     assert journal.read_bytes() == (tmp_path / "whole/evolution.jsonl").read_bytes()
 
@@ -91,7 +95,52 @@ def test_journal_of_other_settings_or_in_use_or_damaged_is_refused_and_kept(tmp_
     first.close()
     with pytest.raises(UserError, match="begun with seed=1, not 2"):
         Journal(path, {"seed": 2})
+    with pytest.raises(UserError, match="begun with seed=1, not its default"):
+        Journal(path, {})
     path.write_bytes(damaged := path.read_bytes() + b"nonsense\n")
     with pytest.raises(UserError, match="damaged"):
         Journal(path, {"seed": 1})
     assert path.read_bytes() == damaged
+
+
+def several(*options, generations=3):
+    sizes = f"evolution={{generations: {generations}, trials: 2, validation_trials: 8}}"
+    return here("evolve", "phonotaxis", "--set", sizes, "--workers", 1, *options)
+
+
+def test_each_of_several_runs_is_that_seeds_run_even_in_legs_and_the_best_is_named(monkeypatch):
+    monkeypatch.setattr(legs, "LEG_S", 0)
+    monkeypatch.setattr(legs, "_TIMES_THE_START", 0)
+    result = several("--runs", 3, "--seed", 7, "--out", "all")
+    alone = {seed: several("--seed", seed, "--out", seed) for seed in (7, 8, 9)}
+    for seed in alone:
+        assert files_in(f"all/seed-{seed}") == files_in(str(seed))
+    best = max(alone, key=lambda seed: alone[seed]["fitness"])
+    assert (result["seed"], result["fitness"]) == (best, alone[best]["fitness"])
+    assert result["brain"] == result["use"] == str(Path(f"all/seed-{best}/brain.npz").resolve())
+    assert json.loads(Path(result["summary"]).read_text())["best"] == f"seed-{best}/brain.npz"
+
+
+def test_resuming_several_does_only_the_rest_and_refuses_other_settings(monkeypatch):
+    begun, evolve_in = [], evolving.evolve_in
+
+    def interrupted(setup, seed, *more):
+        begun.append(seed)
+        if begun == [0, 1]:
+            raise KeyboardInterrupt
+        return evolve_in(setup, seed, *more)
+
+    monkeypatch.setattr(evolving, "evolve_in", interrupted)
+    with pytest.raises(json.JSONDecodeError):  # It printed no result.
+        several("--runs", 2, "--out", "out")
+    for options, message in {
+        (): "add --resume",
+        ("--resume", "--seed", 1): "begun with seed=0, not 1",
+        ("--resume", "--set", "task.arrival_m=0.4"): "begun with task.arrival_m",
+    }.items():
+        with pytest.raises(UserError, match=message):
+            several("--runs", 2, "--out", "out", *options)
+    assert len(several("--runs", 3, "--out", "out", "--resume")["runs"]) == 3
+    assert begun == [0, 1, 1, 2]
+    longer = several("--runs", 3, "--out", "out", "--resume", generations=4)
+    assert [run["generations"] for run in longer["runs"]] == [4] * 3

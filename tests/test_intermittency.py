@@ -1,8 +1,6 @@
 """The dilemma against its closed form, and the toad."""
 
 import itertools
-import json
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +18,6 @@ from bbd_controller.experiments.intermittency import controllers, dilemma, switc
 from bbd_controller.experiments.intermittency.live import ToadWorld
 from bbd_controller.experiments.setup import configure
 from bbd_controller.safety.gate import Gate
-from tests.rig.processes import bbd
 
 
 def toad(*assignments, robot="sim"):
@@ -121,13 +118,3 @@ def test_shipped_brain_was_evolved_under_its_config():
     settings = flatten(toad().config, defaults=False)
     origin = load_brain(Path(settings.pop("brain"))).header.origin
     assert (origin["config"], origin["command"]) == (settings, "bbd evolve intermittency --seed 0")
-
-
-@pytest.mark.skipif(not find_spec("rclpy"), reason="ROS 2 is not installed")
-def test_nodes_give_what_one_process_does_and_the_bag_replays_and_reports():
-    for name, way in {"nodes": "--speed=max", "plain": "--no-ros"}.items():
-        assert bbd("run", "intermittency", "--duration", 20, way, "--out", name).returncode == 0
-    assert Path("nodes/trajectory.csv").read_text() == Path("plain/trajectory.csv").read_text()
-    analysis = json.loads(bbd("analyze", "nodes", "--json").stdout)
-    assert analysis["bags"][0]["problems"] == []
-    assert "stopped to look" in Path(analysis["report"]).read_text()

@@ -1,7 +1,5 @@
 """What the docs promise of the shipped predictive brains, on trials that did not train them."""
 
-import json
-
 import numpy as np
 import pytest
 
@@ -20,7 +18,7 @@ from bbd_controller.experiments.rooms import maze
 from bbd_controller.experiments.rooms.claims import judge_places
 from bbd_controller.experiments.setup import configure
 from bbd_controller.experiments.taught.running import arm, play
-from tests.rig.processes import bbd
+from tests.rig.own import here
 
 SHIPPED = "imitation", "imitation_wide", "primitives", "primitives_objects", "rooms"
 
@@ -138,7 +136,7 @@ def test_irregular_choices_are_those_before_a_cycle(letters, count):
 def test_verdicts_follow_the_measurements():
     def verdicts(*shares):
         runs = np.array(shares) - np.arange(5)[:, None] / 1000
-        return [claim.verdict for claim in claims.judge_interaction(runs)]
+        return [claim.verdict for claim in claims.judge_interaction(runs, 100)]
 
     assert verdicts(0.97, 0.6, 0.92) == ["reproduced"] * 3
     assert verdicts(0.94, 0.94, 0.89) == ["differs"] * 3
@@ -158,6 +156,11 @@ def test_users_own_reflex_is_scored_on_imitation(tmp_path):
         "    def step(self, inputs):\n"
         "        return {'targets': [0.6, -0.35 - inputs['ball'][0], 0.6, 0.7]}\n"
     )
-    finished = bbd("evaluate", "imitation", "--brain", "reflex.py:Reflex", "--trials", 2, "--json")
-    assert finished.returncode == 0, finished.stderr
-    assert json.loads(finished.stdout)["success_rate"] > 0.5
+    own = "--brain", "reflex.py:Reflex", "--workers", 1
+    assert here("evaluate", "imitation", *own, "--trials", 2)["success_rate"] > 0.5
+
+
+def test_imitation_counts_its_partners_moves_and_none_by_hand():
+    outcome = here("run", "imitation", "--no-ros", "--set", "task.moves=1")
+    assert outcome["partner_moves"] == 1
+    assert "by hand" not in outcome["summary"]

@@ -1,7 +1,5 @@
 """What the docs promise of the shipped brains, on trials that neither trained nor chose them."""
 
-import json
-
 import numpy as np
 import pytest
 
@@ -11,7 +9,7 @@ from bbd_controller.core.files import share_dir
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.phonotaxis.claims import judge
 from tests.helpers import phonotaxis
-from tests.rig.processes import bbd
+from tests.rig.own import here
 
 
 def evaluate(*assignments, config=None):
@@ -52,18 +50,8 @@ def test_shipped_brain_was_evolved_under_its_config_by_the_command_named_there(n
 
 def test_thesis_brain_is_remade_by_its_command():
     shipped = load_brain(share_dir() / "config/brains/phonotaxis_thesis.npz")
-    made = bbd(*shipped.header.origin["command"].split()[1:], "--json")
-    remade = load_brain(share_dir() / json.loads(made.stdout)["brain"])
+    remade = load_brain(share_dir() / here(*shipped.header.origin["command"].split()[1:])["brain"])
     assert all(np.array_equal(remade.arrays[name], array) for name, array in shipped.arrays.items())
-
-
-def test_reproduce_finds_the_published_fitness_and_draws_the_figures(tmp_path):
-    few = "--set", "perturbation.agents=2"
-    finished = bbd("reproduce", "phonotaxis", *few, "--json", "--out", tmp_path)
-    result = json.loads(finished.stdout)
-    assert "by generation 40" in result["claims"][0]["claim"]
-    assert result["claims"][0]["verdict"] == "reproduced"
-    assert [(tmp_path / path).stat().st_size > 10_000 for path in result["figures"]] == [True] * 9
 
 
 @pytest.mark.parametrize(("good_runs", "verdict"), [(7, "reproduced"), (6, "differs")])

@@ -1,5 +1,6 @@
 import csv
 import json
+from functools import wraps
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from typer.testing import CliRunner
 from bbd_controller.cli.main import app
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import fresh_seeds
+from bbd_controller.experiments import sweeping
 from bbd_controller.experiments.setup import configure
 from bbd_controller.experiments.sweeping import estimate
 
@@ -138,3 +140,27 @@ def test_earlier_sweep_is_not_overwritten_and_an_experiment_without_trials_is_re
     assert Path("out/sweep.csv").read_text() == "mine"
     with pytest.raises(UserError, match="bbd reproduce coordination"):
         sweep("coordination", "--over", "hkb.a_radps=1,2")
+
+
+def test_sweep_in_parts_resumes_with_only_the_rest_and_gives_the_same_table(monkeypatch):
+    words = "--over", f"{DELAY}=0,0.1,0.3", "--over", f"{SCALE}=0.9,1", "--trials", "8"
+    whole, done, part = table(sweep("phonotaxis", *words, out="whole")), [], sweeping._part
+
+    @wraps(part)
+    def interrupted(*arguments):
+        done.append(arguments[3])
+        if len(done) == 2:
+            raise KeyboardInterrupt
+        return part(*arguments)
+
+    monkeypatch.setattr(sweeping, "_TRIALS_IN_A_PART", 16)
+    monkeypatch.setattr(sweeping, "_part", interrupted)
+    with pytest.raises(json.JSONDecodeError):  # It printed no result.
+        sweep("phonotaxis", *words)
+    assert table({"table": "out/sweep.csv"}) == whole[:2]
+    for change in ("--seed", "1"), ("--brain", "phonotaxis_noisy"), ("--measure", "absent"):
+        with pytest.raises(UserError, match=r"begun with|unknown measure"):
+            sweep("phonotaxis", *words, "--resume", *change)
+    assert table(sweep("phonotaxis", *words, "--resume")) == whole
+    assert [rows.start for rows in done] == [0, 1, 1, 2]
+    assert not Path("out/unfinished.jsonl").exists()

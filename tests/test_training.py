@@ -1,6 +1,5 @@
 """`bbd train`: it learns, holds takes out, resumes, and stops when it diverges."""
 
-import json
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +13,8 @@ from bbd_controller.experiments.taught.course import TaughtCourse
 from bbd_controller.experiments.taught.takes import read_takes
 from bbd_controller.learning import course
 from bbd_controller.learning.descent import Diverged
+from tests.rig.own import here
 from tests.rig.predictive import sheet_rows, write_sheet
-from tests.rig.processes import bbd
 
 SHORT = {"primitives": ["training.epochs=200"], "rooms": ["training.epochs=100", "duration_s=30"]}
 
@@ -37,11 +36,10 @@ def taught(takes, out, *settings, name="primitives", **options):
 
 
 def test_command_learns_sheets_and_tests_on_a_take_that_it_held_out(takes):
-    finished = bbd("train", "primitives", takes, "--set", "training.epochs=400", "--json")
-    result = json.loads(finished.stdout)
+    result = here("train", "primitives", takes, "--set", "training.epochs=400")
     assert (result["takes"], result["held_out"], result["movements"]) == (5, 1, ["swing"])
     assert 0 < result["error"] != result["held_out_error"] < 0.1
-    assert "Training in" in finished.stderr
+    assert "Training in" in result["stderr"]
     assert load_brain(Path(result["brain"])).header.family == "predictive"
 
 
@@ -111,3 +109,13 @@ def test_a_held_out_take_has_no_part_in_the_brain(takes):
 def test_experiment_that_is_not_trained_says_which_are():
     with pytest.raises(UserError, match="these are: imitation, primitives, rooms"):
         train("catcher")
+
+
+def test_several_trainings_are_ranked_by_their_held_out_error(takes):
+    command = "train", "primitives", takes, "--set", "training.epochs=50", "--workers", 1
+    result = here(*command, "--runs", 3, "--seed", 4)
+    errors = {run["seed"]: run["held_out_error"] for run in result["runs"]}
+    assert sorted(errors) == [4, 5, 6]
+    assert result["held_out_error"] == errors[result["seed"]] == min(errors.values())
+    alone = here(*command, "--seed", result["seed"])
+    assert Path(result["brain"]).read_bytes() == Path(alone["brain"]).read_bytes()

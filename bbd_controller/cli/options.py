@@ -54,6 +54,15 @@ Workers = Annotated[
         help="Cores to use; the result is the same. Default: all cores.",
     ),
 ]
+Cluster = Annotated[
+    str | None,
+    Option(metavar="ADDRESS", help="Use the workers of this Dask scheduler, not local cores."),
+]
+Runs = Annotated[
+    int | None,
+    Option(min=1, max=1000, metavar="N", help="So many seeds from --seed on, in a folder each."),
+]
+Resume = Annotated[bool, Option("--resume", help="Go on in --out, or else in the newest folder.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object; all else goes to stderr.")]
 PrintGraph = Annotated[bool, Option("--graph", hidden=True)]  # How the launch files ask for one.
 

@@ -3,18 +3,19 @@
 import csv
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
 from typer import Option
 
 from bbd_controller import __version__
-from bbd_controller.cli import options, terminal
-from bbd_controller.cli.batches import refuse_sound, simulated
-from bbd_controller.core.files import output_dir, remove_if_empty, write_json
+from bbd_controller.cli import batches, options, terminal
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.files import write_json
 from bbd_controller.core.seeds import MAX_TRIALS, fresh_seeds
 
 if TYPE_CHECKING:
+    from bbd_controller.experiments.setup import Setup
     from bbd_controller.experiments.sweeping import Part, Sweep
 
 TABLE, PICTURE, RECORD = "sweep.csv", "sweep.png", "sweep.json"
@@ -31,55 +32,79 @@ def sweep(
         str, Option(metavar="SCORE", help="Which score of `bbd evaluate` to draw.")
     ] = "success_rate",
     trials: Annotated[int, Option(min=2, max=MAX_TRIALS, metavar="N", help="In each cell.")] = 32,
+    resume: options.Resume = False,
     robot: options.Robot = "sim",
     config: options.Config = None,
     assignments: options.Assignments = None,
     brain: options.Brain = None,
     seed: options.BatchSeed = 0,
     workers: options.Workers = None,
+    cluster: options.Cluster = None,
     out: options.Out = None,
     as_json: options.Json = False,
 ) -> None:
     """Score a brain over one or two settings: a table and a plot, with confidence intervals."""
-    from bbd_controller.core.config import flatten
-    from bbd_controller.core.rollout import all_cores
     from bbd_controller.experiments import sweeping
-    from bbd_controller.experiments.setup import configure, require_live
+    from bbd_controller.experiments.spread import ledger
 
-    require_live(name)
-    setup = configure(name, config, assignments or [], simulated(robot), brain)
-    refuse_sound(setup.config)
+    setup = batches.simulated_setup(name, config, assignments, robot, brain)
     axes = sweeping.read_axes(over or [], setup.experiment.config_type)
-    grid = sweeping.Sweep(setup, axes, fresh_seeds(seed, trials))
-    folder = output_dir(out, f"sweep-{setup.label}", [TABLE, PICTURE, RECORD])
-    try:
-        with terminal.progress(f"Sweeping in {folder}") as show:
-            parts = grid.run(measure, workers or all_cores(), show)
-            values = write_table(folder / TABLE, grid, parts, measure)
-    finally:
-        remove_if_empty(folder)
-
-    from bbd_controller.analysis.sweep_figure import draw_sweep  # matplotlib loads slowly.
-
-    labels = {axis.key: axis.labels for axis in axes}
-    draw_sweep(folder / PICTURE, f"{setup.label}, {trials} trials a cell", labels, measure, values)
-    known = np.where(np.isfinite(values), values, None).tolist()  # type: ignore[call-overload]
-    result = {
-        "table": str(folder / TABLE),
-        "picture": str(folder / PICTURE),
-        **{
-            "experiment": setup.label,
-            "seed": seed,
-            "trials": trials,
-            "over": labels,
-            "measure": measure,
-        },
-        **dict(zip(sweeping.Estimate._fields, known, strict=True)),
-    }
-    write_json(folder / RECORD, result | {"version": __version__, "config": flatten(setup.config)})
+    grid, cores = (
+        sweeping.Sweep(setup, axes, fresh_seeds(seed, trials)),
+        batches.cores(workers, cluster),
+    )
+    label, files = f"sweep-{setup.label}", [TABLE, PICTURE, RECORD]
+    with (
+        batches.crew(cluster, min(cores, grid.parts)) as crew,
+        batches.own_folder(out, resume, label, "sweep", ledger.FILE_NAME, files) as folder,
+        ledger.open_ledger(folder, grid.identity, "sweep") as finished,
+    ):
+        try:
+            with terminal.progress(f"Sweeping in {folder}") as show:
+                each = 1 if cluster else cores // grid.parts or 1
+                parts = grid.run(measure, crew, each, finished, show)
+                values = write_table(folder / TABLE, grid, parts, measure)
+        except UserError:
+            finished.is_wanted = resume or (folder / TABLE).exists()
+            raise
+        result = _conclude(folder, setup, grid, {"seed": seed, "trials": trials}, measure, values)
+        finished.is_wanted = False
     lines = _lines(grid, measure, values) if values[0].size <= _MOST_LINES else []
     lines += [f"Table: {folder / TABLE}", f"Picture: {folder / PICTURE}"]
     terminal.result(result, as_json, "\n".join(lines))
+
+
+def _conclude(
+    folder: Path,
+    setup: "Setup",
+    grid: "Sweep",
+    facts: dict[str, int],
+    measure: str,
+    values: np.ndarray,
+) -> dict[str, Any]:
+    """Write the picture and the record, and return what --json prints."""
+    from bbd_controller.analysis.sweep_figure import draw_sweep  # matplotlib loads slowly.
+    from bbd_controller.core.config import flatten
+
+    labels, title = (
+        {axis.key: axis.labels for axis in grid.axes},
+        f"{setup.label}, {facts['trials']} trials a cell",
+    )
+    draw_sweep(folder / PICTURE, title, labels, measure, values)
+    mean, low, high = np.where(np.isfinite(values), values, None).tolist()  # type: ignore[call-overload]
+    result = {
+        "table": str(folder / TABLE),
+        "picture": str(folder / PICTURE),
+        "experiment": setup.label,
+        **facts,
+        "over": labels,
+        "measure": measure,
+        "mean": mean,
+        "low": low,
+        "high": high,
+    }
+    write_json(folder / RECORD, result | {"version": __version__, "config": flatten(setup.config)})
+    return result
 
 
 def write_table(path: Path, grid: "Sweep", parts: "Iterable[Part]", measure: str) -> np.ndarray:

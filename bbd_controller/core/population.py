@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bbd_controller.core.kernels import Block, Equation, compile_kernel, equation
-from bbd_controller.core.memory import CACHE_LINE_BYTES as CACHE_LINE_BYTES
 from bbd_controller.core.memory import aligned
 
 # A field is a shape (float32 for each agent), `int` (one for the whole block), or more fields.

@@ -11,7 +11,8 @@ from numba.core import cgutils, types
 from numba.extending import intrinsic
 
 from bbd_controller.core.kernels import Block, Equation, compile_kernel, equation
-from bbd_controller.core.population import CACHE_LINE_BYTES, Population
+from bbd_controller.core.memory import CACHE_LINE_BYTES
+from bbd_controller.core.population import Population
 
 _SHARES_PER_WORKER = 4  # Blocks finish early or late; small shares even that out.
 

@@ -1,5 +1,6 @@
 """One package for each experiment. Its `experiment` module holds an `EXPERIMENT`."""
 
+BRAIN_FILE = "brain.npz"  # What an evolution or a training makes.
 EXPERIMENTS = {
     "phonotaxis": "Four coupled oscillators steer a wheeled robot to a beacon (Aguilera 2011).",
     "darwin7": "A brain-based device learns which blocks taste good (Krichmar & Edelman 2005).",
@@ -15,4 +16,27 @@ EXPERIMENTS = {
     "relations": "Fields ground spatial language in a picture, and build mental maps (Schöner).",
     "coordination": "Coupled oscillators lock, switch and wander (Aguilera 2011).",
     "intermittency": "A toad that cannot see while it moves chooses when to look (Aguilera 2011).",
+}
+PAPERS = {
+    "Aguilera (2011), Coordination Dynamics in the Sensorimotor Loop": (
+        "phonotaxis",
+        "bimanual",
+        "coordination",
+        "intermittency",
+    ),
+    "Krichmar and Edelman (2005), Brain-Based Devices": ("darwin7", "darwin8"),
+    "Di Paolo and Iizuka (2007), How (Not) to Model Autonomous Behaviour": (
+        "catcher",
+        "preference",
+    ),
+    "Tani and White, From Biological to Synthetic Neurorobotics": (
+        "imitation",
+        "primitives",
+        "rooms",
+    ),
+    "Schöner, Tekülve and Richter, Neural Dynamics for Embodied Cognition": (
+        "fields",
+        "color_sequence",
+        "relations",
+    ),
 }

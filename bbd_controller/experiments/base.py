@@ -90,10 +90,25 @@ class Claim:
     published: str
     measured: str
     verdict: str
+    interval: str = ""  # At 95%, with its method; see reproducing/intervals.py.
+    figure: str = ""  # The name of a PNG file in the experiment's folder.
 
     @classmethod
-    def judge(cls, claim: str, published: str, measured: str, holds: bool) -> "Claim":
-        return cls(claim, published, measured, "reproduced" if holds else "differs")
+    def judge(
+        cls,
+        claim: str,
+        published: str,
+        measured: str,
+        holds: bool | np.bool_,
+        interval: str = "",
+        figure: str = "",
+    ) -> "Claim":
+        verdict = "reproduced" if holds else "differs"
+        return cls(claim, published, measured, verdict, interval, figure)
+
+    @property
+    def holds(self) -> bool:
+        return self.verdict == "reproduced"
 
 
 def _absent(*_: Any) -> Any:
@@ -129,10 +144,10 @@ class Experiment(Generic[_Config]):
     # For both, with a user's brain. It takes the world's outcome of one trial.
     judge: Callable[[_Config, Outcome], tuple[float, float]] | None = None  # A Score.
 
-    # For `bbd reproduce`. It takes a seed, and a number of workers.
+    # For `bbd reproduce`, in a user's experiment. It takes a seed, and a number of workers.
+    # Ours have a `claims.protocol` instead, which nodes need not import.
     reproduce: Callable[[_Config, Path, int, int, OnProgress], list[Claim]] = _absent
     published_config: str = ""
-    reproduction_files: tuple[str, ...] = ()
 
     def has(self, part: Literal["make_runner", "evaluate", "reproduce"]) -> bool:
         return getattr(self, part) is not _absent

@@ -2,16 +2,22 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from bbd_controller import __version__
 from bbd_controller.brains import own_spec
-from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core import user_code
+from bbd_controller.core.brain_file import BrainFile, save_brain
 from bbd_controller.core.errors import UserError
+from bbd_controller.experiments import BRAIN_FILE
 from bbd_controller.experiments.base import OnProgress, Outcome
 from bbd_controller.experiments.setup import Setup
-from bbd_controller.learning.evolution import WORST_FITNESS, Generation, Problem
+from bbd_controller.experiments.trials import Trials
+from bbd_controller.learning.evolution import WORST_FITNESS, Generation, Problem, evolve
+from bbd_controller.learning.journal import FILE_NAME, Journal
 
 
 class Evolvable(NamedTuple):
@@ -25,8 +31,6 @@ def scored(
 ) -> Outcome:
     experiment = setup.experiment
     if file.code and (experiment.judge or not experiment.has("evaluate")):
-        from bbd_controller.experiments.trials import Trials
-
         with closing(Trials(setup, min(workers, len(seeds)))) as trials:
             return trials.evaluate(seeds, show)
     if not experiment.has("evaluate"):
@@ -35,7 +39,7 @@ def scored(
 
 
 @contextmanager
-def evolvable(setup: Setup, workers: int, is_brain_given: bool) -> Iterator[Evolvable]:
+def evolvable(setup: Setup, workers: int, is_brain_given: bool = False) -> Iterator[Evolvable]:
     if own_spec(setup.config.brain):
         with _own(setup, workers) as subject:
             yield subject
@@ -52,9 +56,6 @@ def evolvable(setup: Setup, workers: int, is_brain_given: bool) -> Iterator[Evol
 
 @contextmanager
 def _own(setup: Setup, workers: int) -> Iterator[Evolvable]:
-    from bbd_controller.core import user_code
-    from bbd_controller.experiments.trials import Trials
-
     if not hasattr(setup.config, "evolution"):
         raise UserError(f"{setup.label} has no `evolution` settings, so it cannot evolve a brain")
 
@@ -68,7 +69,30 @@ def _own(setup: Setup, workers: int) -> Iterator[Evolvable]:
         assert source
         identity = {"brain": source.name, "the brain's source": source.digest[:12]}
         if spec:
-            identity["the experiment's source"] = user_code.source_digest(user_code.file_of(spec))[
-                :12
-            ]
+            digest = user_code.source_digest(user_code.file_of(spec))
+            identity["the experiment's source"] = digest[:12]
         yield Evolvable(trials.problem(), express, identity)
+
+
+def identity(setup: Setup, subject: Evolvable) -> dict[str, Any]:
+    """The number of generations is left out, so that an evolution can be made longer."""
+    found = {"experiment": setup.label, **subject.identity, **setup.origin_settings}
+    return found | {"evolution.generations": None}
+
+
+def evolve_in(
+    setup: Setup, seed: int, command: str, workers: int, folder: Path, show: OnProgress
+) -> Outcome:
+    """Begin an evolution in a folder, or go on with the one there, and save its brain."""
+    total = setup.config.evolution.generations
+    with evolvable(setup, workers) as subject:
+        begun_with = {"experiment": setup.label, "seed": seed} | identity(setup, subject)
+        with closing(Journal(folder / FILE_NAME, begun_with)) as record:
+            if len(record.entries) > total:
+                raise UserError(f"{record.path} is past evolution.generations={total} already")
+            for last in evolve(subject.problem, setup.config.evolution, seed, record):
+                best = f"best fitness {last.validation:.3f}"
+                show(last.number / total, f"generation {last.number} of {total}, {best}")
+    origin = {"command": command, "version": __version__, "config": setup.origin_settings}
+    save_brain(folder / BRAIN_FILE, subject.express(last, origin))
+    return {"generations": total, "fitness": last.validation}

@@ -8,7 +8,7 @@ from typing import Any
 from bbd_controller.core import user_code
 from bbd_controller.core.config import leaves, read_file
 from bbd_controller.core.errors import UserError, unknown
-from bbd_controller.core.files import share_dir
+from bbd_controller.core.files import share_dir, user_path
 from bbd_controller.core.profile import load_profile
 from bbd_controller.core.watch import CodeError
 from bbd_controller.experiments import EXPERIMENTS
@@ -82,7 +82,7 @@ def find_brain(name: str) -> Path:
 
 def find_file(name: str, shipped_dir: Path, suffix: str) -> Path:
     """Return the user's file, or else the shipped one of that name."""
-    path = Path(name).expanduser()
+    path = user_path(name)
     shipped = {file.stem: file for file in shipped_dir.glob(f"*{suffix}")}
     if name.removesuffix(suffix) in shipped and not path.is_file():
         return shipped[name.removesuffix(suffix)]
@@ -98,7 +98,7 @@ def read_layer(path: Path, model: Any) -> dict[str, Any]:
 def _with_brain_from(folder: Path, values: Mapping[str, Any]) -> dict[str, Any]:
     if not isinstance(brain := values.get("brain"), str):
         return dict(values)
-    beside = folder / Path(brain).expanduser()
+    beside = folder / user_path(brain)
     shipped = share_dir() / "config" / brain  # So that a copy of a shipped config works.
     if shipped.is_file() and not beside.exists():
         return {**values, "brain": str(shipped.absolute())}

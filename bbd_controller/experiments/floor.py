@@ -1,8 +1,6 @@
 """The parts that a user's own experiment on a wheeled robot is likely to need."""
 
-import math
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -12,15 +10,14 @@ from bbd_controller.brains import make_brain
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.run_config import RunConfig
 from bbd_controller.core.runner import InputAdapter, TickRunner
-from bbd_controller.core.signals import ODOMETRY_TOPIC, Odometry, Scenery, Twist
-from bbd_controller.experiments.base import Experiment, Outcome, Readings, World
-from bbd_controller.experiments.observing import PICTURE, TABLE, Table
+from bbd_controller.core.signals import ODOMETRY_TOPIC, Odometry, Twist
+from bbd_controller.experiments.base import Experiment, Outcome, World
+from bbd_controller.experiments.observing import PICTURE, TABLE, PoseObserver
 from bbd_controller.experiments.rover import OPEN_FLOOR, Rover
 from bbd_controller.learning.settings import Evolution
 from bbd_controller.world.settings import WheelFaults
 
 _PERFECT = WheelFaults(wheel_lag_s=(0, 0), wheel_gain=(1, 1))
-_COLUMNS = ("time_s", "x_m", "y_m", "heading_rad", "command_mps", "command_radps")
 
 
 class FloorConfig(RunConfig):
@@ -48,22 +45,7 @@ class Floor:
         return {}
 
 
-class PathObserver:
-    def __init__(self, config: RunConfig, folder: Path, scenery: Scenery | None) -> None:
-        self._duration_s, self._picture, self._scenery = (
-            config.duration_s,
-            folder / PICTURE,
-            scenery,
-        )
-        self._table = Table(folder, _COLUMNS)
-
-    def add(self, time_s: float, readings: Readings, command: Twist) -> None:
-        self._table.add(time_s, *readings.get(ODOMETRY_TOPIC, [math.nan] * 3)[:3], *command)
-
-    def progress(self) -> tuple[float, str]:
-        time_s, speed_mps = (self._table.latest.get(key, 0.0) for key in ("time_s", "command_mps"))
-        return min(time_s / self._duration_s, 1.0), f"{time_s:5.1f} s, {speed_mps:5.2f} m/s"
-
+class PathObserver(PoseObserver):
     def finish(self, outcome: Outcome) -> Outcome:
         from matplotlib.figure import Figure  # It loads slowly.
 

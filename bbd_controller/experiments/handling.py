@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Protocol, runtime_checkable
 
-from bbd_controller.core.things import Beam, Point, Things
+from bbd_controller.core.things import Beam, Partner, Point, Things
 from bbd_controller.core.things import Handle as Handle
 from bbd_controller.experiments.base import Marked, World
 
@@ -33,6 +33,13 @@ class Beamed(Protocol):
     def beams(self) -> list[Beam]: ...
 
 
+@runtime_checkable
+class Partnered(Protocol):
+    """A world with a second robot of the same kind."""
+
+    def partner(self) -> Partner: ...
+
+
 class Handling:
     """Follows a world's things, and calls `tell`, if that is set, whenever they have changed."""
 
@@ -40,6 +47,7 @@ class Handling:
         self._world = world if isinstance(world, Handled) else None
         self._marks = world.marks if isinstance(world, Marked) else list
         self._beams = world.beams if isinstance(world, Beamed) else list
+        self._partner = world.partner if isinstance(world, Partnered) else lambda: None
         self._due_ns = 0
         self.tell: Callable[[Things], None] | None = None
         self.things = Things()
@@ -68,7 +76,12 @@ class Handling:
             if (round(x_m, 3), round(y_m, 3)) not in taken
         )
         things = Things(
-            self.things.time_ns, handles, fixed, tuple(self._beams()), self.things.moved
+            self.things.time_ns,
+            handles,
+            fixed,
+            tuple(self._beams()),
+            self.things.moved,
+            self._partner(),
         )
         if moved or things != self.things:
             self.things = replace(things, time_ns=now_ns, moved=moved)

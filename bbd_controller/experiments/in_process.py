@@ -3,32 +3,15 @@
 from pathlib import Path
 
 from bbd_controller.core.errors import Failure
-from bbd_controller.core.runner import TickRunner
-from bbd_controller.core.signals import JOINTS_TOPIC, SCAN_TOPIC, Request, Twist
-from bbd_controller.experiments.base import Outcome, Readings
+from bbd_controller.experiments.base import Outcome
 from bbd_controller.experiments.keeping import Keeper
+from bbd_controller.experiments.loop import answer
 from bbd_controller.experiments.recorded import open_bag
 from bbd_controller.experiments.setup import Setup
 from bbd_controller.experiments.simulated_hearing import TickedHearing
 from bbd_controller.experiments.simulation import Simulation
 from bbd_controller.recording.ticks import Taping
 from bbd_controller.safety.gate import Gate
-
-
-def answer(
-    runner: TickRunner, gate: Gate, readings: Readings, now_ns: int
-) -> tuple[Request, Twist]:
-    """Return what the brain asks for and what the gate passes."""
-    for topic in (*runner.topics, *runner.heeded):
-        if topic in readings:
-            runner.receive(topic, readings[topic], now_ns)
-    if SCAN_TOPIC in readings:
-        gate.take_scan(readings[SCAN_TOPIC], now_ns)
-    if JOINTS_TOPIC in readings:
-        gate.take_joints(readings[JOINTS_TOPIC], now_ns)
-    request = runner.tick(now_ns, now_ns, gate.armed)
-    gate.take_request(request, now_ns)
-    return request, gate.decide(now_ns)
 
 
 class InProcessRun:

@@ -33,13 +33,9 @@ from bbd_controller.experiments.finding import (
     find_brain,
     find_file,
     first_layer,
-    load_experiment,
-    load_report,
     open_experiment,
     read_layer,
 )
-
-__all__ = ["Setup", "configure", "find_brain", "load_experiment", "load_report", "require_live"]
 
 _ROBOT_KEYS = [key for key, _ in leaves(Wheeled)]
 _EQUIPMENT_KEYS = [key for key, _ in leaves(Equipment)]
@@ -84,6 +80,11 @@ class Setup:
     def brain_label(self) -> str:
         spec = own_spec(self.config.brain)
         return spec.short if spec else Path(self.config.brain).name
+
+    @property
+    def origin_settings(self) -> dict[str, Any]:
+        """Return the settings that a brain made under them records."""
+        return {k: v for k, v in flatten(self.config, defaults=False).items() if k != "brain"}
 
     @cached_property
     def brain_file(self) -> BrainFile:

@@ -2,27 +2,31 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from importlib import import_module
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.special import ndtri, stdtrit
 
 from bbd_controller.brains import own_spec
 from bbd_controller.core.brain import TUNING
-from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import flatten, read_assignments, split_assignment, validate
 from bbd_controller.core.errors import UserError, unknown
 from bbd_controller.experiments.base import OnProgress
 from bbd_controller.experiments.evolving import scored
-from bbd_controller.experiments.setup import Setup, find_brain
+from bbd_controller.experiments.finding import find_brain
+from bbd_controller.experiments.reproducing.intervals import student_reach, wilson_bounds
+from bbd_controller.experiments.setup import Setup
+from bbd_controller.experiments.spread import luggage
+from bbd_controller.experiments.spread.jobs import Job
+from bbd_controller.experiments.spread.ledger import Ledger
+from bbd_controller.experiments.spread.plans import Crew, in_order
 
 MAX_AXES, MAX_VALUES, MAX_CELLS, MAX_TOTAL_TRIALS = 2, 1000, 100_000, 10**7
 BATCHES = 8
-_UPPER_QUANTILE = 0.975
+_TRIALS_IN_A_PART = 2**15  # Where cells run at once. No result depends on who runs the parts.
 # Modules that run many cells in one population. Each has `KEYS` and `evaluate`.
 _AT_ONCE = {"phonotaxis": "bbd_controller.experiments.phonotaxis.cells"}
 
@@ -91,13 +95,11 @@ def estimate(name: str, batches: np.ndarray, sizes: Sequence[int]) -> Estimate:
     batches, trials = np.where(np.isfinite(batches), batches, np.nan), sum(sizes)
     mean, freedom = (batches * sizes).sum(axis=-1) / trials, len(sizes) - 1
     variance = ((batches - mean[..., None]) ** 2 * sizes).sum(axis=-1) / freedom / trials
-    half = stdtrit(freedom, _UPPER_QUANTILE) * np.sqrt(variance)
+    half = student_reach(variance, freedom)
     if not name.endswith("_rate") or ((batches < 0) | (batches > 1)).any():
         return Estimate(mean, mean - half, mean + half)
-    z2 = ndtri(_UPPER_QUANTILE) ** 2 / trials
-    centre = (mean + z2 / 2) / (1 + z2)
-    wilson = np.sqrt(z2 * mean * (1 - mean) + z2**2 / 4) / (1 + z2)
-    low, high = np.minimum(mean - half, centre - wilson), np.maximum(mean + half, centre + wilson)
+    low, high = wilson_bounds(mean, trials)
+    low, high = np.minimum(mean - half, low), np.maximum(mean + half, high)
     return Estimate(mean, low.clip(0, 1), high.clip(0, 1))
 
 
@@ -114,14 +116,30 @@ class Sweep:
         is_own = any(map(own_spec, brains))
         for key in (axis.key for axis in axes if is_own and axis.key.startswith(TUNING)):
             raise UserError(f"{key} is for the shipped brains, and would not change your own")
-        at_once = None if is_own else _AT_ONCE.get(setup.name)
-        self._module = import_module(at_once) if at_once else None
-        keys = self._module.KEYS if self._module else ()
+        self._module = None if is_own else _AT_ONCE.get(setup.name)
+        keys = import_module(self._module).KEYS if self._module else ()
         self._inner = [i for i, axis in enumerate(axes) if axis.key.startswith(keys)]
         self._outer = [i for i in range(len(axes)) if i not in self._inner]
         self._places = list(np.ndindex(*(self.shape[i] for i in self._outer)))
         for place in self._places:
             self._checked(place)
+        rows, *others = [self.shape[i] for i in self._inner] or [1]
+        step = max(1, _TRIALS_IN_A_PART // (math.prod(others) * len(seeds)))
+        self._rows = [range(rows)[first : first + step] for first in range(0, rows, step)]
+        self.parts = len(self._places) * len(self._rows)
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """Return all that the scores depend on."""
+        over = {
+            f"--over {number}": [
+                key,
+                *(map(luggage.fingerprint, typed) if key == "brain" else labels),
+            ]
+            for number, (key, labels, typed) in enumerate(self.axes, 1)
+        }
+        trials = {"first seed": int(self._batches[0][0]), "trials": sum(map(len, self._batches))}
+        return over | trials | luggage.identity(self._setup)
 
     def _checked(self, place: tuple[int, ...]) -> tuple[Any, dict[str, list[Any]]]:
         """Return the config at a place along the outer axes, and the inner axes' values there."""
@@ -136,48 +154,50 @@ class Sweep:
             raise UserError("batches of trials make no sound, so `beacon` cannot be swept")
         return config, values
 
-    def run(self, measure: str, workers: int, on_progress: OnProgress) -> Iterator[Part]:
-        """Yield cells as they finish. Refuses a `measure` that the experiment does not give."""
-        sizes, seed = [len(batch) for batch in self._batches], int(self._batches[0][0])
-        inner = list(itertools.product(*(range(self.shape[i]) for i in self._inner)))
-        for number, place in enumerate(self._places):
-
-            def tell(share: float, number: int = number) -> None:
-                share = (number + share) / len(self._places)
-                on_progress(share, f"{share:.0%} of {math.prod(self.shape):,} cells")
-
+    def _jobs(self, workers: int) -> Iterator[Job]:
+        for place in self._places:
             config, values = self._checked(place)
             setup = replace(self._setup, config=config)
-            file, _ = setup.load(seed)
-            if self._module:
-                if number == 0:  # One cell first, so that a mistyped measure costs no long wait.
-                    first = {key: each[-1:] for key, each in values.items()}
-                    scores = self._module.evaluate(config, file, first, self._batches, 1, bool)
-                    _require(measure, scores)
-                scores = self._module.evaluate(config, file, values, self._batches, workers, tell)
-            else:
-                scores = self._one_cell(setup, file, workers, tell)
-                if number == 0:
-                    _require(measure, scores)
+            for rows in self._rows:
+                yield partial(_part, setup, self._module, values, rows, self._batches, workers)
+
+    def run(
+        self, measure: str, crew: Crew, workers: int, ledger: Ledger | None, show: OnProgress
+    ) -> Iterator[Part]:
+        """Yield the cells in order. Refuses a `measure` that the experiment does not give."""
+        results = in_order(crew, self._jobs(workers), ledger)
+        each = zip(itertools.product(self._places, self._rows), results, strict=True)
+        for number, ((place, rows), estimates) in enumerate(each, 1):
+            if number == 1 and measure not in estimates:
+                raise unknown("measure", measure, estimates)
+            spans = [rows, *(range(self.shape[i]) for i in self._inner[1:])] if self._inner else []
+            inner = list(itertools.product(*spans))
             cells = np.empty((len(inner), len(self.axes)), int)
             cells[:, self._inner], cells[:, self._outer] = inner, place
-            each = {name: score.reshape(len(inner), -1) for name, score in scores.items()}
-            yield Part(cells, {name: estimate(name, score, sizes) for name, score in each.items()})
+            share = number / self.parts
+            show(share, f"{share:.0%} of {math.prod(self.shape):,} cells")
+            yield Part(cells, estimates)
 
-    def _one_cell(
-        self, setup: Setup, file: BrainFile, workers: int, tell: Callable[[float], None]
-    ) -> dict[str, np.ndarray]:
+
+def _part(
+    setup: Setup,
+    module: str | None,
+    values: Mapping[str, list[Any]],
+    rows: range,
+    batches: list[np.ndarray],
+    workers: int,
+) -> dict[str, Estimate]:
+    """Score one cell; or with a module, all those in some rows of the first of `values`."""
+    file, _ = setup.load(int(batches[0][0]))
+    if module:
+        scores = import_module(module).evaluate(setup.config, file, values, rows, batches, workers)
+    else:
         # A user's brain would start its processes anew for each batch.
-        outcomes, workers = [], 1 if file.code else workers
-        for seeds in self._batches:
-            outcomes.append(scored(setup, file, seeds, workers, lambda *_: None))
-            tell(len(outcomes) / len(self._batches))
+        cores = 1 if file.code else workers
+        outcomes = [scored(setup, file, seeds, cores, lambda *_: None) for seeds in batches]
         names = dict.fromkeys(  # A whole number counts ticks or trials, and is no score.
             name for one in outcomes for name, v in one.items() if v is None or isinstance(v, float)
         )
-        return {name: np.array([one.get(name) for one in outcomes], float) for name in names}
-
-
-def _require(measure: str, scores: Mapping[str, Any]) -> None:
-    if measure not in scores:
-        raise unknown("measure", measure, scores)
+        scores = {name: np.array([one.get(name) for one in outcomes], float) for name in names}
+    sizes = [len(seeds) for seeds in batches]
+    return {name: estimate(name, s.reshape(-1, len(sizes)), sizes) for name, s in scores.items()}

@@ -1,12 +1,6 @@
 """Scoring and evolving a user's brain: each trial is a live run, with no files, in a process."""
 
-import multiprocessing
-import os
-import signal
-import threading
-from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias
@@ -16,91 +10,58 @@ from threadpoolctl import threadpool_limits
 
 from bbd_controller.brains.own import parameters
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.config import flatten, validate
 from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.watch import Diverged, in_batch
-from bbd_controller.experiments.base import Effected, OnProgress, Outcome, Score
-from bbd_controller.experiments.finding import open_experiment
-from bbd_controller.experiments.in_process import answer
+from bbd_controller.experiments.base import OnProgress, Outcome, Score
+from bbd_controller.experiments.loop import Loop
 from bbd_controller.experiments.setup import Setup
+from bbd_controller.experiments.spread.jobs import in_pieces
+from bbd_controller.experiments.spread.local import local_crew
+from bbd_controller.experiments.spread.plans import in_order
 from bbd_controller.learning.evolution import Problem
-from bbd_controller.safety.gate import Gate
 
-_Job: TypeAlias = tuple[Mapping[str, np.ndarray], int]  # The brain's parameters, and a seed.
-_AT_ONCE = 256
+_Trial: TypeAlias = tuple[Mapping[str, np.ndarray], int]  # The brain's parameters, and a seed.
+_MOST_IN_A_JOB, _JOBS_FOR_EACH_WORKER = 8, 4
 _FAILURES_LISTED = 10
-_worker_setup: list[Setup] = []
 
 
-def run_trial(setup: Setup, file: BrainFile, seed: int) -> Outcome:
-    """Return the world's part of what `bbd run --seed` would."""
+def _score(setup: Setup, values: Mapping[str, np.ndarray], seed: int) -> Score | str:
+    """Judge the world's part of what `bbd run --seed` would give, or say how it diverged."""
     config, experiment = setup.config, setup.experiment
-    runner, world = experiment.make_runner(config, file, seed), experiment.make_world(config, seed)
-    gate = Gate(config, config.period_ns, armed=True)
-    set_effectors = world.set_effectors if isinstance(world, Effected) else None
-    for tick in range(config.ticks):
-        request, command = answer(runner, gate, world.sense(), tick * config.period_ns)
-        if gate.faulted:
-            raise Failure(f"the gate stopped the robot at seed {seed}: {gate.reason}")
-        if gate.effectors and set_effectors:
-            set_effectors(gate.effectors)
-        if world.advance(command, request.halted):
-            break
-    return world.outcome()
-
-
-def _score(setup: Setup, job: _Job) -> Score | Diverged:
-    assert setup.experiment.judge
-    file = replace(setup.brain_file, arrays=job[0])
+    assert experiment.judge
+    file = replace(setup.brain_file, arrays=values)
     try:
         with in_batch():
-            outcome = run_trial(setup, file, job[1])
+            runner = experiment.make_runner(config, file, seed)
+            Loop(config, runner, world := experiment.make_world(config, seed)).run(config.ticks)
     except Diverged as error:
-        return error
-    return Score(*map(float, setup.experiment.judge(setup.config, outcome)))
+        return str(error)
+    except UserError:
+        raise
+    except Failure as error:
+        raise Failure(f"{error} (seed {seed})") from None
+    return Score(*map(float, experiment.judge(config, world.outcome())))
 
 
-def _start_worker(name: str, settings: dict[str, Any], robot: str) -> None:
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears it too, and ends us.
-    threading.Thread(target=end_with_parent, daemon=True).start()
-    _, experiment = open_experiment(name)
-    _worker_setup.append(Setup(name, experiment, validate(settings, experiment.config_type), robot))
-    threadpool_limits(1)
-
-
-def _score_in_worker(job: _Job) -> Score | Diverged:
-    return _score(_worker_setup[0], job)
+def _scored(setup: Setup, trials: list[_Trial]) -> list[Score | str]:
+    return [_score(setup, *trial) for trial in trials]
 
 
 class Trials:
     def __init__(self, setup: Setup, workers: int) -> None:
         if setup.experiment.judge is None:
             raise UserError(f"{setup.label} has no `judge`, so it cannot score your own brain")
-        self._setup, self._file, self._pool = setup, setup.brain_file, None
+        self._setup, self._file, self._crew = setup, setup.brain_file, local_crew(workers)
         assert self._file.code
         self._parameters = parameters.declared(self._file.code)
         self._divergence: Diverged | None = None
-        if workers > 1:  # Not forked: we have threads, and the user's libraries may.
-            given = setup.name, flatten(setup.config), setup.robot
-            context = multiprocessing.get_context("spawn")
-            self._pool = ProcessPoolExecutor(workers, context, _start_worker, given)
 
-    def _scores(self, jobs: Sequence[_Job]) -> Iterator[Score | Diverged]:
-        for first in range(0, len(jobs), _AT_ONCE):
-            some = jobs[first : first + _AT_ONCE]
-            if self._pool is None:
-                with threadpool_limits(1):  # As in a worker, since BLAS rounds by its threads.
-                    yield from map(partial(_score, self._setup), some)
-                continue
-            try:
-                yield from self._pool.map(_score_in_worker, some)
-            except BrokenProcessPool:
-                raise Failure(f"a process that ran {self._setup.brain_label} has died") from None
+    def _scores(self, trials: list[_Trial]) -> Iterator[Score | Diverged]:
+        size = len(trials) // (_JOBS_FOR_EACH_WORKER * self._crew.capacity)
+        pieces = in_pieces(trials, min(max(size, 1), _MOST_IN_A_JOB))
+        with threadpool_limits(1):  # As in a job's process, since BLAS rounds by its threads.
+            for scores in in_order(self._crew, (partial(_scored, self._setup, p) for p in pieces)):
+                yield from (Diverged(each) if isinstance(each, str) else each for each in scores)
 
     def evaluate(self, seeds: np.ndarray, show: OnProgress) -> Outcome:
         scores: list[Score] = []
@@ -146,5 +107,4 @@ class Trials:
         return BrainFile(header, parameters.decode(self._parameters, genes))
 
     def close(self) -> None:
-        if self._pool:
-            self._pool.shutdown(cancel_futures=True)
+        self._crew.close()

@@ -15,6 +15,7 @@ from bbd_controller.core.config import setting
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import atomic
 from bbd_controller.learning.descent import Descent, Diverged, Lesson, Progress, descend, trained
+from bbd_controller.learning.journal import require_same
 
 CHECKPOINT = "checkpoint.npz"
 _SAVE_EVERY_S = 2.0
@@ -66,12 +67,7 @@ class Checkpoint:
             )
         except (ValueError, KeyError, TypeError):
             raise UserError(f"{self.path} is damaged; start a new training") from None
-        for key, value in self._identity.items():
-            if begun_with.get(key) != value:
-                raise UserError(
-                    f"{self.path} was begun with {key}={begun_with.get(key)}, not {value}; "
-                    "resume with the takes and options that began it"
-                )
+        require_same(self.path, begun_with, self._identity)
 
     def save(self) -> None:
         if self.progress:

@@ -61,3 +61,8 @@ def here(*arguments):
     """Run a command in this process, which is quick. Return its JSON, or raise its error."""
     result = CliRunner().invoke(app, [*map(str, arguments), "--json"], catch_exceptions=False)
     return json.loads(result.stdout) | {"status": result.exit_code, "stderr": result.stderr}
+
+
+def files_in(folder):
+    found = (path for path in Path(folder).rglob("*") if path.is_file())
+    return {str(path.relative_to(folder)): path.read_bytes() for path in found}

@@ -8,21 +8,16 @@ from bbd_controller.experiments.base import Outcome
 from bbd_controller.experiments.bimanual import live
 from bbd_controller.experiments.bimanual.config import BimanualConfig
 from bbd_controller.experiments.bimanual.cycles import Cycles, find_cycles
-from bbd_controller.experiments.in_process import answer
-from bbd_controller.safety.gate import Gate
+from bbd_controller.experiments.loop import Loop
 
 
 def swing(config: BimanualConfig, brain: BrainFile, seed: int) -> np.ndarray:
     """Return the times, and the left and right arms' measured angles."""
     runner, world = live.make_runner(config, brain, seed), live.BimanualWorld(config, seed)
-    gate, rows = Gate(config, config.period_ns, armed=True), np.empty((config.ticks, 3))
-    for tick in range(config.ticks):
-        readings = world.sense()
-        rows[tick] = tick * config.dt_s, *map(readings[JOINTS_TOPIC].get, live.SWUNG)
-        request, command = answer(runner, gate, readings, tick * config.period_ns)
-        world.set_effectors(gate.effectors)
-        world.advance(command, request.halted)
-    return rows.T
+    ticks = enumerate(Loop(config, runner, world).follow(config.ticks))
+    return np.transpose(
+        [(tick * config.dt_s, *map(read[JOINTS_TOPIC].get, live.SWUNG)) for tick, read in ticks]
+    )
 
 
 def has_switched_for_good(run: Cycles) -> bool:

@@ -1,21 +1,31 @@
 """The transition and its hysteresis, as Aguilera (2011, section 2.4.1) tells of the HKB model."""
 
 import math
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from bbd_controller.brains import open_brain
 from bbd_controller.brains.oscillator.limbs_file import checked_limbs
+from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import changed
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.base import Claim, OnProgress
+from bbd_controller.experiments.base import Claim
+from bbd_controller.experiments.bimanual import figures
 from bbd_controller.experiments.bimanual.batch import has_switched_for_good, swing
 from bbd_controller.experiments.bimanual.config import BimanualConfig
 from bbd_controller.experiments.bimanual.cycles import Cycles, find_cycles
+from bbd_controller.experiments.reproducing import intervals
+from bbd_controller.experiments.reproducing.rerun import (
+    Protocol,
+    Rerun,
+    shown_in,
+)
 
-FILES = ("hysteresis.png",)
-RUNS, _ENOUGH = 20, 18
+FIGURE = "hysteresis.png"
+RUNS, _QUICK_RUNS, _ENOUGH_IN_TEN = 20, 10, 9
 _CONDITIONS: dict[str, dict[str, object]] = {
     "anti-phase": {"tuning.start": "anti-phase"},
     "in-phase": {"tuning.start": "in-phase"},
@@ -24,63 +34,70 @@ _CONDITIONS: dict[str, dict[str, object]] = {
 }
 
 
-def reproduce(
-    config: BimanualConfig, folder: Path, seed: int, _: int, on_progress: OnProgress
-) -> list[Claim]:
-    from bbd_controller.experiments.bimanual import figures  # matplotlib loads slowly.
+def _cycles(config: BimanualConfig, brain: BrainFile, seed: int) -> Cycles:
+    return find_cycles(*swing(config, brain, seed))
 
-    brain, runs = open_brain(Path(config.brain)), dict[str, list[Cycles]]()
-    limbs = checked_limbs(brain)
+
+def protocol(config: BimanualConfig, run: Rerun) -> Protocol:
+    brain, jobs = open_brain(Path(config.brain)), {}
+    limbs, seeds = checked_limbs(brain), fresh_seeds(run.seed, run.size(RUNS, _QUICK_RUNS)).tolist()
     for name, changes in _CONDITIONS.items():
         values = {k: config.tuning.slowest_hz if v is None else v for k, v in changes.items()}
         own = changed(config, {**values, "duration_s": 2 * config.tuning.rise_s}, "")
-        for trial in fresh_seeds(seed, RUNS).tolist():
-            on_progress(sum(map(len, runs.values())) / RUNS / len(_CONDITIONS), name)
-            runs.setdefault(name, []).append(find_cycles(*swing(own, brain, trial)))
+        jobs[name] = [partial(_cycles, own, brain, seed) for seed in seeds]
+    runs = yield jobs
     squared = -limbs.alpha / limbs.beta if limbs.alpha < 0 < limbs.beta else math.nan
-    figures.draw_hysteresis(folder / FILES[0], runs, config.tuning.rise_s, math.sqrt(squared))
-    return judge(runs, config.tuning.rise_s, math.sqrt(squared))
+    figures.draw_hysteresis(run.folder / FIGURE, runs, config.tuning.rise_s, math.sqrt(squared))
+    return shown_in(FIGURE, judge(runs, config.tuning.rise_s, math.sqrt(squared)))
+
+
+def _nearly_all(holds: Sequence[bool]) -> bool:
+    return 10 * sum(holds) >= _ENOUGH_IN_TEN * len(holds)
 
 
 def judge(runs: dict[str, list[Cycles]], rise_s: float, critical_rad: float) -> list[Claim]:
-    switches = [
-        (run, at)
-        for run in runs["anti-phase"]
-        if (at := run.switch) is not None and run.time_s[at] < rise_s
-    ]
-    tempo_hz = np.array([run.tempo_hz[at] for run, at in switches] or [math.nan])
-    stayed = sum(has_switched_for_good(run) for run, _ in switches)
-    in_phase = sum(len(run.time_s) > 0 and run.is_in_phase.all() for run in runs["in-phase"])
-    anti_phase = sum(len(run.time_s) > 0 and run.is_anti_phase.all() for run in runs["slow"])
-    by_chance = sum(has_switched_for_good(run) for run in runs["uncoupled"])
-    early = sum(run.amplitude_rad[at] > critical_rad for run, at in switches)
-    amplitude_rad = np.median([run.amplitude_rad[at] for run, at in switches] or [math.nan])
+    rising, count = runs["anti-phase"], len(runs["anti-phase"])
+    switched = [run.switch is not None and bool(run.time_s[run.switch] < rise_s) for run in rising]
+    switches = [(run, run.switch) for run, own in zip(rising, switched, strict=True) if own]
+    never = [False] * (count - len(switches))
+    tempo_hz = np.array([run.tempo_hz[at].item() for run, at in switches] or [math.nan])
+    stayed = [has_switched_for_good(run) for run, _ in switches] + never
+    in_phase = [len(run.time_s) > 0 and bool(run.is_in_phase.all()) for run in runs["in-phase"]]
+    anti_phase = [len(run.time_s) > 0 and bool(run.is_anti_phase.all()) for run in runs["slow"]]
+    by_chance = [has_switched_for_good(run) for run in runs["uncoupled"]]
+    amplitudes_rad = [run.amplitude_rad[at].item() for run, at in switches]
+    late = [bool(each_rad <= critical_rad) for each_rad in amplitudes_rad] + never
     return [
         Claim.judge(
             "Anti-phase and in-phase are both stable at a slow tempo",
             "two attractors, at 0 and pi",
-            f"anti-phase lasts in {anti_phase} of {RUNS} runs; in-phase, at every tempo, "
-            f"in {in_phase}",
-            bool(min(anti_phase, in_phase) >= _ENOUGH),
+            f"anti-phase lasts in {sum(anti_phase)} of {count} runs; in-phase, at every tempo, "
+            f"in {sum(in_phase)}",
+            _nearly_all(anti_phase) and _nearly_all(in_phase),
+            intervals.wilson({"anti-phase": anti_phase, "in-phase": in_phase}, "runs"),
         ),
         Claim.judge(
             "As the tempo rises, anti-phase gives way to in-phase",
             "the attractor at pi disappears",
-            f"in {len(switches)} of {RUNS} runs, at {tempo_hz.mean():.2f} Hz "
+            f"in {len(switches)} of {count} runs, at {tempo_hz.mean():.2f} Hz "
             f"(deviation {tempo_hz.std():.2f})",
-            len(switches) >= _ENOUGH,
+            _nearly_all(switched),
+            f"{intervals.wilson(switched, 'runs')}; "
+            + intervals.student({"tempo": tempo_hz}, "switches", ".2f"),
         ),
         Claim.judge(
             "As the tempo falls again, the arms stay in phase",
             "hysteresis",
-            f"in {stayed} of {RUNS} runs; with the coupling cut, in {by_chance}",
-            stayed >= _ENOUGH and by_chance <= RUNS - _ENOUGH,
+            f"in {sum(stayed)} of {count} runs; with the coupling cut, in {sum(by_chance)}",
+            _nearly_all(stayed) and _nearly_all([not each for each in by_chance]),
+            intervals.wilson({"coupled": stayed, "cut": by_chance}, "runs"),
         ),
         Claim.judge(
             "Anti-phase holds until the swing has shrunk to where b/a = 1/4",
             f"by averaging our equation, an amplitude of {critical_rad:.3f} rad",
-            f"it gives way at a median of {amplitude_rad:.3f} rad, and above that bound in "
-            f"{early} of {len(switches)} runs",
-            len(switches) - early >= _ENOUGH,
+            f"it gives way at a median of {np.median(amplitudes_rad or [math.nan]):.3f} rad, and "
+            f"above that bound in {len(switches) - sum(late)} of {len(switches)} runs",
+            _nearly_all(late),
+            intervals.wilson({"within the bound": late}, "runs"),
         ),
     ]

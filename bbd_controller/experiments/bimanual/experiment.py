@@ -2,7 +2,7 @@
 
 from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC
 from bbd_controller.experiments.base import Experiment
-from bbd_controller.experiments.bimanual import batch, claims, live, observer
+from bbd_controller.experiments.bimanual import batch, live, observer
 from bbd_controller.experiments.bimanual.config import BimanualConfig
 from bbd_controller.experiments.observing import PICTURE, TABLE
 
@@ -17,6 +17,4 @@ EXPERIMENT = Experiment(
     make_observer=observer.BimanualObserver,
     evaluate=batch.evaluate,
     published_config="bimanual",
-    reproduction_files=claims.FILES,
-    reproduce=claims.reproduce,
 )

@@ -1,5 +1,6 @@
 """The protocol of section 5 of Di Paolo and Iizuka (2007), rerun, and its claims judged."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,17 @@ from bbd_controller.core.brain_file import load_brain
 from bbd_controller.core.config import changed
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.base import Claim, OnProgress
-from bbd_controller.experiments.catcher import batch, genome, live, oscillator, task
+from bbd_controller.experiments.base import Claim
+from bbd_controller.experiments.catcher import batch, figures, genome, live, oscillator, task
 from bbd_controller.experiments.catcher.config import CatcherConfig
+from bbd_controller.experiments.reproducing import intervals
+from bbd_controller.experiments.reproducing.rerun import (
+    Protocol,
+    Rerun,
+)
 from bbd_controller.learning.evolution import evolve
 
-SIZES_FIGURE, FOCUS_FIGURE, CIRCUIT_FIGURE, DROPS_FIGURE = FILES = (
+SIZES_FIGURE, FOCUS_FIGURE, CIRCUIT_FIGURE, DROPS_FIGURE = (
     "sizes.png",
     "figure_2.png",
     "figure_3.png",
@@ -23,6 +29,7 @@ SIZES_FIGURE, FOCUS_FIGURE, CIRCUIT_FIGURE, DROPS_FIGURE = FILES = (
 )
 PUBLISHED_SUCCESS = 0.85
 TRIALS, SIZE_BINS, RUNS = 10_000, 4, 10
+_QUICK_RUNS = 4  # The fewest with which p can be under 0.05.
 INSTRUCTIONS, SHAPES = ("circles", "diamonds"), ("circle", "diamond")
 _SHORT_GENERATIONS = 300  # Twenty whole evolutions would take too long.
 _CURVE_POINTS, _CURVE_TRIALS = 10, 512
@@ -35,29 +42,13 @@ def _with(config: CatcherConfig, **task_settings: object) -> CatcherConfig:
     return changed(config, {"task": task_settings}, "reproduce")
 
 
-def reproduce(
-    config: CatcherConfig, folder: Path, seed: int, workers: int, on_progress: OnProgress
-) -> list[Claim]:
-    from bbd_controller.experiments.catcher import figures  # matplotlib loads slowly.
-
+def protocol(config: CatcherConfig, run: Rerun) -> Protocol:
     if config.task.instruction == "oscillator":
         raise UserError("reproduce starts from an instructed brain, and adds the oscillator itself")
     file = load_brain(Path(config.brain))
-    live.make_runner(config, file, seed)  # Refuses a brain that does not fit.
-    parameters, seeds = checked_parameters(file, config.dt_s), fresh_seeds(seed, TRIALS)
-    on_progress(0.0, "the brain under each instruction")
-    success = np.array([_by_size(config, parameters, seeds, i, workers) for i in INSTRUCTIONS])
-    figures.draw_sizes(folder / SIZES_FIGURE, config.task.size_m, success, PUBLISHED_SUCCESS)
-    matched = _at_equal_widths(config, parameters, seeds[:_FEW_TRIALS], workers)
-
-    joined, caught, courses = oscillator.attach(parameters), [], []
-    for shape in SHAPES:
-        middle_m = sum(config.task.size_m) / 2
-        same = _with(config, instruction="oscillator", shape=shape, size_m=middle_m)
-        caught.append(batch.outcomes(same, joined, seeds[:_FEW_TRIALS], workers))
-        courses.append(_course(same, joined, seeds[:1]))
-    figures.draw_circuit(folder / CIRCUIT_FIGURE)
-    figures.draw_drops(folder / DROPS_FIGURE, courses)
+    live.make_runner(config, file, run.seed)  # Refuses a brain that does not fit.
+    parameters, seeds = checked_parameters(file, config.dt_s), fresh_seeds(run.seed, TRIALS)
+    few = seeds[:_FEW_TRIALS]
 
     # Open too: an agent with focus control may gain only by finding that a wider fan is better.
     fans_rad = {"half open": sum(config.rays.fan_rad) / 2, "open": config.rays.fan_rad[1]}
@@ -65,56 +56,77 @@ def reproduce(
         f"fixed {name}": changed(config, {"rays.fan_rad": fan_rad}, "reproduce")
         for name, fan_rad in fans_rad.items()
     }
-    generations, curves = min(config.evolution.generations, _SHORT_GENERATIONS), []
+    generations = min(config.evolution.generations, _SHORT_GENERATIONS)
     marks = np.unique(np.linspace(1, generations, _CURVE_POINTS).round().astype(int))
-    for done, own in enumerate(each := [arm for arm in arms.values() for _ in range(RUNS)]):
-        on_progress(done / len(each), f"evolution {done + 1} of {len(each)}")
-        curves.append(_curve(own, seed * RUNS + done % RUNS, marks, seeds[:_CURVE_TRIALS], workers))
-    by_focus = np.reshape(curves, (len(arms), RUNS, -1))
-    figures.draw_focus(folder / FOCUS_FIGURE, marks, dict(zip(arms, by_focus, strict=True)))
+    evolutions = range(run.seed * RUNS, run.seed * RUNS + run.size(RUNS, _QUICK_RUNS))
+    done = yield {
+        **{
+            name: [partial(_curve, arm, own, marks, seeds[:_CURVE_TRIALS]) for own in evolutions]
+            for name, arm in arms.items()
+        },
+        "sizes": [partial(_by_size, config, parameters, seeds, told) for told in INSTRUCTIONS],
+        "equal widths": [partial(_at_equal_widths, config, parameters, few)],
+        "oscillator": [partial(_self_instructed, config, parameters, few, s) for s in SHAPES],
+    }
+
+    counts, by_focus = np.array(done["sizes"]), {name: np.array(done[name]) for name in arms}
+    caught, obeyed, courses = map(np.array, zip(*done["oscillator"], strict=True))
+    right, met = counts.sum(axis=1).swapaxes(0, 1)
+    success = np.column_stack([right.sum(axis=1) / met.sum(axis=1), right / met])
+    figures.draw_sizes(run.folder / SIZES_FIGURE, config.task.size_m, success, PUBLISHED_SUCCESS)
+    figures.draw_circuit(run.folder / CIRCUIT_FIGURE)
+    figures.draw_drops(run.folder / DROPS_FIGURE, list(courses))
+    figures.draw_focus(run.folder / FOCUS_FIGURE, marks, by_focus)
+    final = np.array([curves[:, -1] for curves in by_focus.values()])
+    drops = batch.drops_in_a_trial(config)
     return [
-        *judge_success(success, config.task.size_m, matched),
-        *(
-            judge_focus(by_focus[[0, arm], :, -1], generations, name)
-            for arm, name in enumerate(fans_rad, 1)
-        ),
-        judge_oscillator(
-            np.array([each.mean() for _, each in caught]),
-            float(np.mean([batch.obeyed(*each) for each in caught])),
-        ),
+        *judge_success(counts, config.task.size_m, done["equal widths"][0]),
+        *(judge_focus(final[[0, arm]], generations, name) for arm, name in enumerate(fans_rad, 1)),
+        judge_oscillator(caught, obeyed.mean(axis=0), drops),
     ]
 
 
 def _by_size(
-    config: CatcherConfig, parameters: Parameters, seeds: np.ndarray, told: str, workers: int
-) -> list[float]:
-    """Return the share of drops that were obeyed: of all, and then in each bin of size."""
-    drops, caught = batch.outcomes(_with(config, instruction=told), parameters, seeds, workers)
-    right = batch.obeyed(drops, caught).ravel()
-    bins = np.array_split(np.argsort(drops.size_m, axis=None), SIZE_BINS)
-    return [right.mean(), *(right[each].mean() for each in bins)]
+    config: CatcherConfig, parameters: Parameters, seeds: np.ndarray, told: str
+) -> np.ndarray:
+    """Count drops as (trial, [obeyed, met], bin of size)."""
+    drops, caught = batch.outcomes(_with(config, instruction=told), parameters, seeds, 1)
+    right, counts = batch.obeyed(drops, caught).ravel(), np.zeros((len(seeds), 2, SIZE_BINS), int)
+    for number, each in enumerate(np.array_split(np.argsort(drops.size_m, axis=None), SIZE_BINS)):
+        np.add.at(counts[:, 0, number], each % len(seeds), right[each])
+        np.add.at(counts[:, 1, number], each % len(seeds), 1)
+    return counts
 
 
 def _at_equal_widths(
-    config: CatcherConfig, parameters: Parameters, seeds: np.ndarray, workers: int
-) -> float:
-    """Return the success when a diamond is exactly as wide as a circle, over all widths met."""
-    widths_m = np.array(config.task.size_m) * [1, np.sqrt(2)]
-    rates = []
+    config: CatcherConfig, parameters: Parameters, seeds: np.ndarray
+) -> np.ndarray:
+    """Return each trial's success when a diamond is exactly as wide as a circle."""
+    widths_m = np.array(config.task.size_m) * [1, np.sqrt(2)]  # All that it has met.
+    right = []
     for shape, size_m in zip(SHAPES, (widths_m, widths_m / np.sqrt(2)), strict=True):
         own = _with(config, instruction="random", shape=shape, size_m=size_m.tolist())
-        rates.append(batch.obeyed(*batch.outcomes(own, parameters, seeds, workers)).mean())
-    return float(np.mean(rates))
+        right.append(batch.obeyed(*batch.outcomes(own, parameters, seeds, 1)))
+    return np.asarray(np.mean(right, axis=(0, 1)))
 
 
-def _curve(
-    config: CatcherConfig, seed: int, marks: np.ndarray, seeds: np.ndarray, workers: int
-) -> list[float]:
+def _self_instructed(
+    config: CatcherConfig, parameters: Parameters, seeds: np.ndarray, shape: str
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return each trial's shares caught and obeyed of one object, and the first one's course."""
+    joined, middle_m = oscillator.attach(parameters), sum(config.task.size_m) / 2
+    same = _with(config, instruction="oscillator", shape=shape, size_m=middle_m)
+    drops, caught = batch.outcomes(same, joined, seeds, 1)
+    obeyed = batch.obeyed(drops, caught)
+    return caught.mean(axis=0), obeyed.mean(axis=0), _course(same, joined, seeds[:1])
+
+
+def _curve(config: CatcherConfig, seed: int, marks: np.ndarray, seeds: np.ndarray) -> list[float]:
     """Return the success of an evolution's champion on fresh trials, at the marked generations."""
     settings = config.evolution.model_copy(update={"generations": int(marks[-1])})
-    generations = evolve(batch.problem(config, workers), settings, seed)
+    generations = evolve(batch.problem(config, 1), settings, seed)
     champions = [genome.decode(g.champion[None], config) for g in generations if g.number in marks]
-    return [batch.obeyed(*batch.outcomes(config, c, seeds, workers)).mean() for c in champions]
+    return [batch.obeyed(*batch.outcomes(config, c, seeds, 1)).mean() for c in champions]
 
 
 def _course(config: CatcherConfig, parameters: Parameters, seed: np.ndarray) -> np.ndarray:
@@ -131,31 +143,45 @@ def _course(config: CatcherConfig, parameters: Parameters, seed: np.ndarray) -> 
     return np.transpose(rows)
 
 
-def judge_success(success: np.ndarray, size_m: tuple[float, float], matched: float) -> list[Claim]:
-    """Judge (instruction, [all sizes, then each bin]), and the success at equal widths."""
-    by_size = success[:, 1:].min(axis=0)
+def _worse_by_size(trials: np.ndarray) -> dict[str, float]:
+    right, met = trials.sum(axis=0).swapaxes(0, 1)
+    return {f"({quarter})": share for quarter, share in enumerate((right / met).min(axis=0), 1)}
+
+
+def judge_success(
+    counts: np.ndarray, size_m: tuple[float, float], matched: np.ndarray
+) -> list[Claim]:
+    """Judge (instruction, trial, [obeyed, met], bin), and each trial's success at equal widths."""
+    right, met = np.moveaxis(counts.sum(axis=-1), -1, 0)
+    by_size = _worse_by_size(trials := counts.swapaxes(0, 1)).values()
     return [
         *(
             Claim.judge(
                 f"Told to catch {told}, it catches those and avoids the others in over "
                 f"{PUBLISHED_SUCCESS:.0%} of drops, of sizes {size_m[0]:g} to {size_m[1]:g} m",
                 "over 85%, for a relatively large range of sizes",
-                f"{overall:.1%}, in {TRIALS:,} trials",
-                bool(overall > PUBLISHED_SUCCESS),
+                f"{own.mean():.1%}, in {len(own):,} trials",
+                own.mean() > PUBLISHED_SUCCESS,
+                intervals.shares(own, met[0, 0], "trials"),
+                SIZES_FIGURE,
             )
-            for told, overall in zip(INSTRUCTIONS, success[:, 0], strict=True)
+            for told, own in zip(INSTRUCTIONS, right / met, strict=True)
         ),
         Claim.judge(
             "That holds within each quarter of those sizes, under the worse instruction",
             "no figure is given by size",
             ", ".join(f"{share:.1%}" for share in by_size),
-            bool(by_size.min() > PUBLISHED_SUCCESS),
+            min(by_size) > PUBLISHED_SUCCESS,
+            intervals.bootstrap(_worse_by_size, trials, "trials", ".1%"),
+            SIZES_FIGURE,
         ),
         Claim.judge(
             "It goes by shape: it does as well when diamonds are no wider than circles",
             "with varied sizes, agents discriminate by shape; no figure is given",
-            f"{matched:.1%}, where chance is 50%",
-            matched > PUBLISHED_SUCCESS,
+            f"{matched.mean():.1%}, where chance is 50%",
+            matched.mean() > PUBLISHED_SUCCESS,
+            intervals.shares(matched, len(SHAPES) * met[0, 0], "trials"),
+            SIZES_FIGURE,
         ),
     ]
 
@@ -167,16 +193,20 @@ def judge_focus(final: np.ndarray, generations: int, fan: str) -> Claim:
     chance = (1 + as_good) / (1 + _SHUFFLES)
     measured = (f"{runs.mean():.1%} ({runs.min():.1%} to {runs.max():.1%})" for runs in final)
     return Claim.judge(
-        f"Focus control does better than a fan that stays {fan}, in {RUNS} evolutions of "
+        f"Focus control does better than a fan that stays {fan}, in {final.shape[1]} evolutions of "
         f"{generations} generations each way (one-sided permutation test, p < 0.05)",
         "higher mean fitness over 10 runs",
         "{} with it, {} without".format(*measured) + f"; p = {chance:.2g}",
         bool(chance < 0.05),
+        intervals.welch({"gain": (final[0], final[1])}, "evolutions", "+.1%"),
+        FOCUS_FIGURE,
     )
 
 
-def judge_oscillator(caught: np.ndarray, obeyed: float) -> Claim:
-    """Judge the shares of circles and of diamonds that were caught."""
+def judge_oscillator(by_shape: np.ndarray, by_trial: np.ndarray, drops: int) -> Claim:
+    """Judge the shares caught as (shape, trial), and the shares obeyed in each trial."""
+    caught, obeyed = by_shape.mean(axis=1), by_trial.mean()
+    named = {**dict(zip(INSTRUCTIONS, by_shape, strict=True)), "as it said": by_trial}
     return Claim.judge(
         "With the oscillator, the same object is sometimes caught and sometimes avoided (each at "
         f"least {_SOMETIMES:.0%}), as the oscillator says in over {PUBLISHED_SUCCESS:.0%} of drops",
@@ -184,4 +214,6 @@ def judge_oscillator(caught: np.ndarray, obeyed: float) -> Claim:
         f"caught {caught[0]:.1%} of circles and {caught[1]:.1%} of diamonds; "
         f"{obeyed:.1%} as it said",
         bool(np.minimum(caught, 1 - caught).min() >= _SOMETIMES and obeyed > PUBLISHED_SUCCESS),
+        intervals.shares(named, drops, "trials"),
+        DROPS_FIGURE,
     )

@@ -1,8 +1,8 @@
 """The catcher, as the commands and the nodes see it."""
 
-from bbd_controller.core.signals import ODOMETRY_TOPIC, RAYS_TOPIC, Scenery
+from bbd_controller.core.signals import ODOMETRY_TOPIC, RAYS_TOPIC
 from bbd_controller.experiments.base import Experiment
-from bbd_controller.experiments.catcher import batch, channels, claims, live, observer
+from bbd_controller.experiments.catcher import batch, channels, live, observer
 from bbd_controller.experiments.catcher.config import CatcherConfig
 from bbd_controller.experiments.catcher.judge import judge
 from bbd_controller.experiments.observing import PICTURE, TABLE
@@ -14,15 +14,12 @@ EXPERIMENT = Experiment(
     has_report=True,
     observed_topics=(ODOMETRY_TOPIC, RAYS_TOPIC, channels.INSTRUCTION.name),
     run_files=(TABLE, PICTURE),
-    reproduction_files=claims.FILES,
     make_runner=live.make_runner,
     make_world=live.CatcherWorld,
-    scenery=lambda *_: Scenery(None, 0.0, []),
     make_observer=observer.CatcherObserver,
     make_problem=batch.problem,
     express=batch.express,
     evaluate=batch.evaluate,
     judge=judge,
     published_config="catcher",
-    reproduce=claims.reproduce,
 )

@@ -1,80 +1,87 @@
 """The slides' task, in random arenas."""
 
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from bbd_controller.brains import open_brain
-from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import changed
-from bbd_controller.core.runner import TickRunner
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.core.signals import Scenery
-from bbd_controller.experiments.base import Claim, OnProgress
+from bbd_controller.core.signals import ODOMETRY_TOPIC
+from bbd_controller.experiments.base import Claim, Outcome
 from bbd_controller.experiments.color_sequence.config import ColorSequenceConfig
-from bbd_controller.experiments.color_sequence.live import scores, trial
+from bbd_controller.experiments.color_sequence.figures import draw_trial
+from bbd_controller.experiments.color_sequence.live import make_runner, scenery, scores, trial
 from bbd_controller.experiments.color_sequence.world import SequenceWorld
-from bbd_controller.world.arena import corners
+from bbd_controller.experiments.loop import Loop
+from bbd_controller.experiments.reproducing import intervals
+from bbd_controller.experiments.reproducing.rerun import (
+    Pictures,
+    Protocol,
+    Rerun,
+    pictured,
+)
+from bbd_controller.experiments.spread.jobs import in_pieces
 
-FILES = ("sequence.png",)
-_PASS_SHARE = 0.95
+FIGURE = "sequence.png"
+_PASS_SHARE, _QUICK_ARENAS, _ARENAS_IN_A_JOB = 0.95, 10, 10
 
 
-def scenery(config: ColorSequenceConfig, seed: int) -> Scenery:
-    return Scenery(None, 0.0, corners(config.arena))
-
-
-def _draw(config: ColorSequenceConfig, file: BrainFile, seed: int, path: Path) -> None:
-    from bbd_controller.experiments.color_sequence.figures import draw_trial
-
-    kept: dict[str, list[Any]] = defaultdict(list)
-
-    def watch(world: SequenceWorld, runner: TickRunner) -> None:
-        brain: Any = runner.brain
-        kept["points_m"].append([world.rover.place_m.real, world.rover.place_m.imag])
+def _picture(config: ColorSequenceConfig, seed: int) -> Pictures:
+    runner = make_runner(config, open_brain(Path(config.brain)), seed)
+    world, kept = SequenceWorld(config, seed), defaultdict[str, list[Any]](list)
+    brain: Any = runner.brain
+    for readings in Loop(config, runner, world).follow(config.ticks):
+        kept["points_m"].append(readings[ODOMETRY_TOPIC][:2])
         for name in ("ordinal", "intention", "satisfaction", "target", "arrived"):
             kept[name].append(brain.network.rates.get(name, np.zeros(1)).copy())
-
-    outcome = trial(config, file, seed, watch)
     series = {name: np.array(values) for name, values in kept.items()}
-    draw_trial(path, series, config.dt_s, scenery(config, seed), outcome)
+    return pictured(FIGURE, draw_trial, series, config.dt_s, scenery(config, seed), world.outcome())
 
 
-def reproduce(
-    config: ColorSequenceConfig, folder: Path, seed: int, workers: int, show: OnProgress
-) -> list[Claim]:
-    file, count, claims = open_brain(Path(config.brain)), config.task.arenas, []
-    conditions: dict[str, dict[str, Any]] = {
-        f"Shown {config.task.sequence} once, it finds them in that order": {},
-        "So it does for random sequences": {"task.sequence": "random"},
-        "So it does when a target is moved away during the approach": {
-            "task.sequence": "random",
-            "task.moves_target": True,
+def _trials(config: ColorSequenceConfig, seeds: list[int]) -> list[Outcome]:
+    file = open_brain(Path(config.brain))
+    return [trial(config, file, seed) for seed in seeds]
+
+
+def protocol(config: ColorSequenceConfig, run: Rerun) -> Protocol:
+    count, random = run.size(config.task.arenas, _QUICK_ARENAS), {"task.sequence": "random"}
+    conditions: dict[str, tuple[str, dict[str, Any]]] = {
+        "as set": (f"Shown {config.task.sequence} once, it finds them in that order", {}),
+        "random": ("So it does for random sequences", random),
+        "moved": (
+            "So it does when a target is moved away during the approach",
+            random | {"task.moves_target": True},
+        ),
+    }
+    configs = {name: changed(config, own, "the protocol") for name, (_, own) in conditions.items()}
+    seeds = fresh_seeds(run.seed, len(conditions) * count).reshape(-1, count).tolist()
+    done = yield {
+        "picture": [partial(_picture, config, seeds[0][0])],
+        **{
+            name: [partial(_trials, own, some) for some in in_pieces(each, _ARENAS_IN_A_JOB)]
+            for (name, own), each in zip(configs.items(), seeds, strict=True)
         },
     }
-    seeds = fresh_seeds(seed, len(conditions) * count).reshape(-1, count).tolist()
-    _draw(config, file, seeds[0][0], folder / FILES[0])
-    for done, (claim, changes) in enumerate(conditions.items()):
-        own, trials = changed(config, changes, "the protocol"), []
-        for number, each in enumerate(seeds[done], done * count):
-            show(
-                number / (len(conditions) * count),
-                f"arena {number + 1} of {len(conditions) * count}",
-            )
-            trials.append(trial(own, file, each))
-        # A trial in which no target came to be moved has not shown that it could be.
-        right = sum(
-            each["success"] and each["target_moved"] == own.task.moves_target for each in trials
-        )
-        means = scores(trials)
-        measured = (
-            f"{right} of {count} arenas, in {means['steps_per_trial'] * config.dt_s:.0f} s and "
-            f"touching {means['cans_touched']:.2f} cans on average"
-        )
-        if unmoved := sum(own.task.moves_target and not each["target_moved"] for each in trials):
-            measured += f"; {unmoved} count as failed because no target came to be moved"
-        holds = right >= _PASS_SHARE * count
-        claims.append(Claim.judge(claim, "shown, without a success rate", measured, holds))
-    return claims
+    run.keep(done["picture"][0])
+    return [
+        judge(claim, configs[name], [each for some in done[name] for each in some])
+        for name, (claim, _) in conditions.items()
+    ]
+
+
+def judge(claim: str, config: ColorSequenceConfig, trials: list[Outcome]) -> Claim:
+    # A trial in which no target came to be moved has not shown that it could be.
+    moves, means = config.task.moves_target, scores(trials)
+    right = [each["success"] and each["target_moved"] == moves for each in trials]
+    measured = (
+        f"{sum(right)} of {len(right)} arenas, in {means['steps_per_trial'] * config.dt_s:.0f} s "
+        f"and touching {means['cans_touched']:.2f} cans on average"
+    )
+    if unmoved := sum(moves and not each["target_moved"] for each in trials):
+        measured += f"; {unmoved} count as failed because no target came to be moved"
+    holds, interval = sum(right) >= _PASS_SHARE * len(right), intervals.wilson(right, "arenas")
+    return Claim.judge(claim, "shown, without a success rate", measured, holds, interval, FIGURE)

@@ -2,7 +2,7 @@
 
 from bbd_controller.core.signals import IMAGE_TOPIC, ODOMETRY_TOPIC
 from bbd_controller.experiments.base import Experiment
-from bbd_controller.experiments.color_sequence import claims, live
+from bbd_controller.experiments.color_sequence import live
 from bbd_controller.experiments.color_sequence.config import ColorSequenceConfig
 from bbd_controller.experiments.color_sequence.observer import SequenceObserver
 from bbd_controller.experiments.color_sequence.world import SequenceWorld
@@ -13,12 +13,10 @@ EXPERIMENT = Experiment(
     make_runner=live.make_runner,
     make_world=SequenceWorld,
     make_observer=SequenceObserver,
-    scenery=claims.scenery,
+    scenery=live.scenery,
     sensors=lambda _: (IMAGE_TOPIC, ODOMETRY_TOPIC),
     observed_topics=(ODOMETRY_TOPIC,),
     run_files=(TABLE, PICTURE),
     evaluate=live.evaluate,
-    reproduce=claims.reproduce,
     published_config="color_sequence",
-    reproduction_files=claims.FILES,
 )

@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,14 +11,13 @@ from bbd_controller.adapters.hues import HueColumns
 from bbd_controller.brains.started import started
 from bbd_controller.core.brain import Channel, Signals
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.errors import Failure
 from bbd_controller.core.runner import TickRunner
-from bbd_controller.core.signals import Twist
+from bbd_controller.core.signals import Scenery, Twist
 from bbd_controller.experiments.base import Outcome
 from bbd_controller.experiments.color_sequence.config import Behaviour, ColorSequenceConfig
 from bbd_controller.experiments.color_sequence.world import SequenceWorld
-from bbd_controller.experiments.in_process import answer
-from bbd_controller.safety.gate import Gate
+from bbd_controller.experiments.loop import Loop
+from bbd_controller.world.arena import corners
 from bbd_controller.world.cans import HUES_DEG
 
 HUES, COLUMNS = 36, 32
@@ -66,26 +65,14 @@ def make_runner(config: ColorSequenceConfig, file: BrainFile, seed: int) -> Tick
     return TickRunner(brain, [eyes], Motors(config.behaviour))
 
 
-def trial(
-    config: ColorSequenceConfig,
-    file: BrainFile,
-    seed: int,
-    watch: Callable[[SequenceWorld, TickRunner], None] | None = None,
-) -> Outcome:
+def scenery(config: ColorSequenceConfig, seed: int) -> Scenery:
+    return Scenery(None, 0.0, corners(config.arena))
+
+
+def trial(config: ColorSequenceConfig, file: BrainFile, seed: int) -> Outcome:
     """Run behind the gate, as `bbd run --seed` does, but record nothing."""
     world, runner = SequenceWorld(config, seed), make_runner(config, file, seed)
-    gate, events = Gate(config, config.period_ns, armed=True), 0
-    for tick in range(config.ticks):
-        request, command = answer(runner, gate, world.sense(), tick * config.period_ns)
-        if gate.faulted:
-            raise Failure(f"the gate stopped the robot: {gate.reason}")
-        if request.events > events:
-            events = request.events
-            world.annotate(request.event)
-        if watch:
-            watch(world, runner)
-        if world.advance(command, request.halted):
-            break
+    Loop(config, runner, world).run(config.ticks)
     return {"ticks": runner.ticks, **world.outcome()}
 
 

@@ -1,25 +1,22 @@
 """A run's progress, what it was shown and has reached, and its picture."""
 
-import math
 from pathlib import Path
 
 import numpy as np
 
-from bbd_controller.core.signals import ODOMETRY_TOPIC, Request, Scenery, Twist
-from bbd_controller.experiments.base import Outcome, Readings
+from bbd_controller.core.signals import Request, Scenery
+from bbd_controller.experiments.base import Outcome
 from bbd_controller.experiments.color_sequence.config import ColorSequenceConfig
-from bbd_controller.experiments.observing import PICTURE, Table
+from bbd_controller.experiments.observing import PoseObserver
 
-_COLUMNS = "time_s", "x_m", "y_m", "heading_rad", "command_mps", "command_radps"
 _LISTS = "shown", "reached"
 
 
-class SequenceObserver:
+class SequenceObserver(PoseObserver):
     """Colours are the names nearest to the brain's own hues: on a robot there is no other truth."""
 
     def __init__(self, config: ColorSequenceConfig, folder: Path, scenery: Scenery | None) -> None:
-        self._config, self._picture, self._scenery = config, folder / PICTURE, scenery
-        self._table = Table(folder, _COLUMNS)
+        super().__init__(config, folder, scenery)
         self._events: list[Outcome] = []
         self._count = 0
         self._last: Outcome = {"kind": "", "shown": [], "reached": []}
@@ -29,9 +26,6 @@ class SequenceObserver:
             self._count, self._last = request.events, request.event
             news = {key: value for key, value in request.event.items() if key not in _LISTS}
             self._events.append({"time_s": self._table.latest.get("time_s", 0.0), **news})
-
-    def add(self, time_s: float, readings: Readings, command: Twist) -> None:
-        self._table.add(time_s, *readings.get(ODOMETRY_TOPIC, [math.nan] * 3)[:3], *command)
 
     def progress(self) -> tuple[float, str]:
         shown, reached = (list(self._last[key]) for key in _LISTS)

@@ -9,6 +9,7 @@ from bbd_controller.core.drawing import BLUE, GREY, RED
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.coordination.config import CoordinationConfig
+from bbd_controller.experiments.reproducing import intervals
 
 CRITICAL_RATIO = 0.25
 _NUDGE_RAD = 0.01
@@ -22,6 +23,10 @@ def critical_ratio(a_radps: float, dt_s: float) -> float:
     phase_rad = pairs.run(200, 200, a_radps=a_radps, b_radps=ratios * a_radps)[-1]
     holds = np.abs(wrapped(phase_rad - np.pi)) <= _NUDGE_RAD
     return float(ratios[holds].min()) if holds.any() else np.nan
+
+
+def _spreads_rad(runs_rad: np.ndarray) -> dict[str, float]:
+    return dict(zip(("first", "last"), runs_rad.std(axis=(0, 2)), strict=True))
 
 
 def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Claim], Figure]:
@@ -38,6 +43,7 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
     spread_rad = wrapped(phase_rad[stable, 10:] - np.pi).std(axis=(1, 2))
     theory_rad = np.sqrt(q / (2 * a_radps * (4 * down[stable] - 1)))
     error = np.abs(spread_rad / theory_rad - 1).max()
+    at_ends_rad = np.moveaxis(wrapped(phase_rad[stable[[0, -1]], 10:] - np.pi), -1, 0)
 
     figure = Figure(figsize=(9, 3.8), layout="constrained")
     figure.suptitle(f"The noisy HKB model, in {_PAIRS} runs that begin in anti-phase")
@@ -56,17 +62,20 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
             "closed form of eq. 2.1",
             f"{found:.4f}",
             abs(found / CRITICAL_RATIO - 1) <= 0.01,
+            intervals.EXACT,
         ),
         Claim.judge(
             "With noise, anti-phase fluctuates more as b/a falls, within 10% of linear theory",
             "closed form of eq. 2.1",
             f"{spread_rad[0]:.3f} to {spread_rad[-1]:.3f} rad, at worst {error:.1%} off",
             error <= 0.1,
+            intervals.bootstrap(_spreads_rad, at_ends_rad, "runs", ".3f"),
         ),
         Claim.judge(
             "Hysteresis in b/a: at least 95% of runs fall into phase, and stay when b/a returns",
             "section 2.4.1",
             f"in anti-phase {anti[0]:.0%} at first and {anti[-1]:.0%} at last",
             anti[0] >= 0.95 and anti[-1] <= 0.05,
+            intervals.wilson({"at last": np.cos(phase_rad[-1, -1]) < 0}, "runs"),
         ),
     ], figure

@@ -8,6 +8,7 @@ from bbd_controller.brains.ctrnn.network import centre_crossing_bias
 from bbd_controller.core.drawing import BLUE, GREY, RED
 from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.coordination.config import CoordinationConfig
+from bbd_controller.experiments.reproducing import intervals
 
 _DURATION_S = 120
 
@@ -40,5 +41,6 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
             "section 3.3",
             f"a swing of {before:.2f} and then {last:.2f}; {len(rests)} equilibria",
             bool(last > 1 and abs(last / before - 1) < 0.05 and len(rests) == 27),
+            intervals.EXACT,
         )
     ], figure

@@ -1,17 +1,31 @@
 """The results of chapters 2 and 3 of the thesis, rerun and judged."""
 
-from pathlib import Path
-
-from bbd_controller.experiments.base import Claim, OnProgress
+from bbd_controller.core.config import changed
+from bbd_controller.experiments.coordination import (
+    bifurcation,
+    circuits,
+    detuning,
+    information,
+    learning,
+    transition,
+)
 from bbd_controller.experiments.coordination.config import CoordinationConfig
-from bbd_controller.experiments.two_steps import run_studies
+from bbd_controller.experiments.reproducing.rerun import Protocol, Rerun
+from bbd_controller.experiments.reproducing.two_steps import at_steps, studied
 
-_STUDIES = ("bifurcation", "detuning", "circuits", "transition", "learning", "information")
-FILES = tuple(f"{name}.png" for name in _STUDIES)
+_STUDIES = {
+    "bifurcation": bifurcation.study,
+    "detuning": detuning.study,
+    "circuits": circuits.study,
+    "transition": transition.study,
+    "learning": learning.study,
+    "information": information.study,
+}
+_QUICK_NETWORKS = 4
 
 
-def reproduce(
-    config: CoordinationConfig, folder: Path, seed: int, workers: int, on_progress: OnProgress
-) -> list[Claim]:
-    steps_s = dict.fromkeys(_STUDIES, config.steps_s)
-    return run_studies(__package__, steps_s, config, folder, seed, on_progress)
+def protocol(config: CoordinationConfig, run: Rerun) -> Protocol:
+    networks = run.size(config.crowd.networks, _QUICK_NETWORKS)
+    config = changed(config, {"crowd.networks": networks}, "reproduce")
+    each = {name: at_steps(own, config, config.steps_s, run.seed) for name, own in _STUDIES.items()}
+    return studied(each, run)

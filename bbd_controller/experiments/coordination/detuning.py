@@ -9,6 +9,7 @@ from bbd_controller.core.drawing import BLUE, GREEN, GREY, RED
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.coordination.config import CoordinationConfig
+from bbd_controller.experiments.reproducing import intervals
 
 _REGIMES_RADPS = {"multistable": 0.5, "monostable": 1.5, "metastable": 2.1}
 _STARTS, _EVERY_S = 16, 0.1
@@ -26,12 +27,19 @@ def attractors(a_radps: float, b_radps: float, detunings: np.ndarray, dt_s: floa
     return np.asarray(rests * (1 + apart))
 
 
-def _mean_dwell_s(phase_rad: np.ndarray, about_rad: float) -> float:
+def _stays(phase_rad: np.ndarray, about_rad: float) -> tuple[float, int]:
+    """Return the time that one run spends near a phase, and in how many stays."""
     try:
         stays_s = dwell_times(phase_rad, _EVERY_S, about_rad)
     except Unmeasurable:
-        return np.nan
-    return float(stays_s.mean()) if len(stays_s) else np.nan
+        return 0.0, 0
+    return stays_s.sum(), len(stays_s)
+
+
+def _mean_dwells_s(runs: np.ndarray) -> dict[str, float]:
+    time_s, stays = runs.sum(axis=0).T
+    first, second, *between = time_s / np.where(stays, stays, np.nan)
+    return {"first": first, "second": second, "between": np.max(between)}
 
 
 def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Claim], Figure]:
@@ -52,7 +60,8 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
         for name, detuning in _REGIMES_RADPS.items()
     }
     wandering = paths["metastable"]
-    near, far, *between = (_mean_dwell_s(wandering, k * np.pi / 4) for k in (1, 5, 3, 7))
+    stays = np.array([[_stays(run, k * np.pi / 4) for k in (1, 5, 3, 7)] for run in wandering.T])
+    near, far, between = _mean_dwells_s(stays).values()
     turns = np.ptp(np.unwrap(wandering, axis=0), axis=0).min() / (2 * np.pi)
 
     figure = Figure(figsize=(10, 6), layout="constrained")
@@ -79,18 +88,21 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
             "at detunings of 1 and 2",
             f"at {ends[0]:.2f} and {ends[1]:.2f}",
             bool((np.diff(counts) <= 0).all() and np.allclose(ends, [1, 2], 0, 0.1)),
+            intervals.EXACT,
         ),
         Claim.judge(
             "Hysteresis in detuning: at least 95% of runs leave anti-phase, and do not return",
             "section 2.4.1",
             f"in anti-phase {anti[0]:.0%} at first and {anti[-1]:.0%} at last",
             anti[0] >= 0.95 and anti[-1] <= 0.05,
+            intervals.wilson({"at last": np.cos(ramped[-1]) < 0}, "runs"),
         ),
         Claim.judge(
             "Metastability: the phase keeps slipping, yet dwells longer where "
             "each attractor was than between them",
             "section 2.4.1",
-            f"{near:.1f} s and {far:.1f} s against {max(between):.1f} s, in {turns:.0f} turns",
-            bool(turns > 2 and np.min([near, far]) > np.max(between)),
+            f"{near:.1f} s and {far:.1f} s against {between:.1f} s, in {turns:.0f} turns",
+            bool(turns > 2 and np.min([near, far]) > between),
+            intervals.bootstrap(_mean_dwells_s, stays, "runs", ".2f"),
         ),
     ], figure

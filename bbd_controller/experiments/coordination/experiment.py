@@ -1,12 +1,9 @@
 """Coordination dynamics, as the commands see it. It has no body, so it only reproduces."""
 
 from bbd_controller.experiments.base import Experiment
-from bbd_controller.experiments.coordination import claims
 from bbd_controller.experiments.coordination.config import CoordinationConfig
 
 EXPERIMENT = Experiment(
     config_type=CoordinationConfig,
-    reproduce=claims.reproduce,
     published_config="coordination",
-    reproduction_files=claims.FILES,
 )

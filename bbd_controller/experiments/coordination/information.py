@@ -15,6 +15,7 @@ from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.coordination import networks
 from bbd_controller.experiments.coordination.config import CoordinationConfig, Information
+from bbd_controller.experiments.reproducing import intervals
 
 _NETWORKS = 1024
 _EVERY_S, _DURATION_S = 2, 120
@@ -30,26 +31,31 @@ def _history(own: Information, share: float, seeds: np.ndarray, dt_s: float) -> 
     return networks.run(natural, couplings, seeds, (_DURATION_S, _EVERY_S, dt_s))
 
 
-def _measure(own: Information, history: networks.History, last: int, seed: int) -> list[float]:
-    """Return r, storage, transfer, and the transfer from an oscillator of another network."""
+def _measure(own: Information, history: networks.History, last: int, seed: int) -> np.ndarray:
+    """Return each network's r, storage, transfer, and transfer from another network."""
     rates = history.rate_radps[last - own.history : last + 1]
     rates = rates + np.random.default_rng(seed).normal(0, own.resolution_radps, rates.shape)
     target, source = (rates[:, first::2].reshape(len(rates), -1) for first in (0, 1))
-    return [
-        np.abs(order_parameter(history.phase_rad[last].T)).mean(),
-        active_storage(target, own.history)[-1].mean(),
-        transfer_entropy(source, target, own.history)[-1].mean(),
-        transfer_entropy(np.roll(source, 1, axis=1), target, own.history)[-1].mean(),
-    ]
+    bits = (
+        active_storage(target, own.history),
+        transfer_entropy(source, target, own.history),
+        transfer_entropy(np.roll(source, 1, axis=1), target, own.history),
+    )
+    order = np.abs(order_parameter(history.phase_rad[last].T))
+    return np.array([order, *(each[-1].reshape(-1, len(order)).mean(axis=0) for each in bits)])
 
 
-def _judge(how: str, order: np.ndarray, storage: np.ndarray, transfer: np.ndarray) -> Claim:
+def _judge(how: str, measures: np.ndarray) -> Claim:
+    """Judge (network, measure, place along the way)."""
+    order, storage, transfer, _ = measures.mean(axis=0)
     way = (order - order[0]) / (order[-1] - order[0])
     during = (way > 0.25) & (way < 0.9)
     kept, passed = (
         (each[0], each[during].mean() if during.any() else np.nan, each[-1])
         for each in (storage, transfer)
     )
+    change = measures[..., during].sum(axis=-1) / (during.sum() or np.nan) - measures[..., 0]
+    named = {"fall": -change[:, 1], "rise": change[:, 2], "transfer after": measures[:, 2, -1]}
     return Claim.judge(
         f"{how}, storage falls while transfer rises, each by {_CLEAR_BITS} bits or more, and in "
         "synchrony transfer is below that",
@@ -57,6 +63,7 @@ def _judge(how: str, order: np.ndarray, storage: np.ndarray, transfer: np.ndarra
         "before, during and after: storage {:.2f}, {:.2f}, {:.2f}; ".format(*kept)
         + "transfer {:.3f}, {:.3f}, {:.3f} bits".format(*passed),
         bool(min(kept[0] - kept[1], passed[1] - passed[0]) >= _CLEAR_BITS > passed[2]),
+        intervals.student(named, "networks", ".3f"),
     )
 
 
@@ -77,10 +84,11 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
         f"Information in the rates of a ring of ten oscillators, over {_NETWORKS:,} networks"
     )
     columns = figure.subplots(3, 2, sharex="col", sharey="row").T
-    for panels, x, rows, label in (
+    for panels, x, measures, label in (
         (columns[0], _SHARES * own.coupling_radps, by_coupling, "coupling k (rad/s), once settled"),
         (columns[1], time_s, by_time, f"time (s), at k = {own.coupling_radps:g} rad/s"),
     ):
+        rows = measures.mean(axis=0)
         for axes, row in zip(panels, rows, strict=False):
             axes.plot(x, row, "o-", color=BLUE, markersize=4)
         panels[2].plot(x, rows[3], ".--", color=GREY, label="from another network")
@@ -89,16 +97,20 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
     for axes, label in zip(columns[0], ("r", "storage (bits)", "transfer (bits)"), strict=True):
         axes.set_ylabel(label)
 
-    order, _, transfer, _ = by_time
-    coherent_s = time_s[np.argmax(order >= 0.95 * order[-1])]
-    flowing_s = time_s[transfer >= _CLEAR_BITS].max(initial=0)
+    def ends_s(measures: np.ndarray) -> dict[str, float]:
+        order, _, transfer, _ = measures.mean(axis=0)
+        coherent_s = time_s[np.argmax(order >= 0.95 * order[-1])]
+        return {"transfer": time_s[transfer >= _CLEAR_BITS].max(initial=0), "r": coherent_s}
+
+    flowing_s, coherent_s = ends_s(by_time).values()
     return [
-        _judge("As the coupling grows through the transition", *by_coupling[:3]),
-        _judge("As time passes at a strong coupling", *by_time[:3]),
+        _judge("As the coupling grows through the transition", by_coupling),
+        _judge("As time passes at a strong coupling", by_time),
         Claim.judge(
             "Transfer ends much earlier than coherence comes: in under three quarters of the time",
             "section 3.4.2",
             f"last over {_CLEAR_BITS} bits at {flowing_s} s; r 95% of its last at {coherent_s} s",
             bool(0 < flowing_s < 0.75 * coherent_s),
+            intervals.bootstrap(ends_s, by_time, "networks", ".0f"),
         ),
     ], figure

@@ -11,6 +11,7 @@ from bbd_controller.core.seeds import fresh_seeds, uniform
 from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.coordination import networks
 from bbd_controller.experiments.coordination.config import CoordinationConfig
+from bbd_controller.experiments.reproducing import intervals
 
 _RUNS = 32  # From each kind of start.
 _NATURAL_RADPS = np.linspace(0.1, 1.9, networks.SMALL)[:, None]
@@ -29,9 +30,14 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
     locking = np.array([phase_locking(phases)[pairs].mean() for phases in late])
     lag_rad = history.phase_rad[-1] - history.phase_rad[-1][:, None]  # theta_j - theta_i
     learnt, expected = history.coupling_radps[pairs] / alpha, np.cos(lag_rad[pairs])
-    off, idle = np.abs(learnt - expected)[:, strong].max(), np.abs(learnt[:, ~strong]).mean()
+    offs, idles = (
+        np.abs(learnt - expected).max(axis=0)[strong],
+        np.abs(learnt).mean(axis=0)[~strong],
+    )
     doubled_radps = _NATURAL_RADPS + alpha / 2 * np.sin(2 * lag_rad).sum(axis=1)
-    residual_radps = np.abs(history.rate_radps[-1] - doubled_radps)[:, strong].max()
+    residuals_radps = np.abs(history.rate_radps[-1] - doubled_radps).max(axis=0)[strong]
+    off, idle, residual_radps = offs.max(), idles.mean(), residuals_radps.max()
+    obeys = (offs <= 0.02) & (residuals_radps <= 0.02 * alpha)
 
     figure = Figure(figsize=(11, 3.8), layout="constrained")
     figure.suptitle("Hebbian couplings among ten oscillators (eqs. 3.4 and 3.5)")
@@ -54,12 +60,17 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
             "section 3.4.1",
             f"at least {locking[strong].min():.3f}, and at most {locking[~strong].max():.2f}",
             bool(locking[strong].min() > 0.99 and locking[~strong].max() < 0.5),
+            intervals.wilson(
+                {"lock": locking[strong] > 0.99, "drift": locking[~strong] < 0.5}, "runs"
+            ),
         ),
         Claim.judge(
             "Locked oscillators learn k = alpha cos(lag) and obey the double-phase equation, "
             "within 2% of alpha; drifting ones keep couplings under a tenth of alpha",
             "eq. 3.5",
             f"off by {off:.2%} and {residual_radps / alpha:.2%}; drifting {idle:.1%}",
-            bool(off <= 0.02 and residual_radps <= 0.02 * alpha and idle < 0.1),
+            obeys.all() and idle < 0.1,
+            f"{intervals.wilson({'within 2%': obeys}, 'runs')}; "
+            + intervals.student({"drifting": idles}, "runs", ".1%"),
         ),
     ], figure

@@ -9,10 +9,13 @@ from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.coordination import networks
 from bbd_controller.experiments.coordination.config import CoordinationConfig, Crowd
+from bbd_controller.experiments.reproducing import intervals
 
 _TOTALS = np.array([0.5, 1, 1.3, 1.5, 1.6, 1.7, 1.8, 1.9, 2, 2.1, 2.2, 2.35, 2.5, 2.75, 3, 4])
 _FITTED_ORDER = 0.4, 0.82  # Below this, a finite network's fluctuations round the transition off.
 _EVERY_S = 0.25
+_COUPLINGS, _LATE = np.linspace(0, 0.5, 64), slice(400, None)
+_SMALL_NETWORKS = 8  # The first is shown and judged, and all give the interval.
 
 
 def theory_radps(spread_radps: float) -> float:
@@ -20,14 +23,14 @@ def theory_radps(spread_radps: float) -> float:
     return float(spread_radps * np.sqrt(8 / np.pi))
 
 
-def mean_order(crowd: Crowd, dt_s: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Return values of K, and r at each, averaged over networks."""
+def orders(crowd: Crowd, dt_s: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return values of K, and r as (network, K)."""
     totals_radps = _TOTALS * crowd.spread_radps
     seeds = np.repeat(fresh_seeds(seed, crowd.networks), len(_TOTALS))
     frequency_radps = crowd.spread_radps * networks.gaussian(seeds, crowd.oscillators)
     each = np.tile(totals_radps, crowd.networks)
     order = networks.crowd_order(frequency_radps, each, seeds, 100 / crowd.spread_radps, dt_s)
-    return totals_radps, order.reshape(crowd.networks, -1).mean(axis=0)
+    return totals_radps, order.reshape(crowd.networks, -1)
 
 
 def critical_coupling(totals_radps: np.ndarray, order: np.ndarray) -> float:
@@ -38,21 +41,33 @@ def critical_coupling(totals_radps: np.ndarray, order: np.ndarray) -> float:
     return float(1 / np.polyfit(order[fitted] ** 2, 1 / totals_radps[fitted], 2)[-1])
 
 
-def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Claim], Figure]:
-    totals_radps, order = mean_order(config.crowd, dt_s, seed)
-    found, theory = critical_coupling(totals_radps, order), theory_radps(config.crowd.spread_radps)
-
-    couplings, seeds = np.linspace(0, 0.5, 64), fresh_seeds(seed, 1).repeat(64)
+def _recruitment(seed: int, dt_s: float) -> tuple[np.ndarray, np.ndarray]:
+    """Return a small network's mean frequencies and its largest assembly, at each coupling."""
+    seeds = np.full(len(_COUPLINGS), seed, np.uint64)
     natural = 3 + networks.gaussian(seeds, networks.SMALL)
-    history = networks.run(natural, couplings[None, None], seeds, (300, _EVERY_S, dt_s))
-    late = slice(len(history.phase_rad) // 3, None)
-    largest = np.array(
-        [
-            max((len(a.members) for a in assemblies(p, _EVERY_S, 100, locking=0.8)), default=1)
-            for p in np.moveaxis(history.phase_rad[late], -1, 0)
-        ]
-    )
-    quarters = largest.reshape(4, -1).mean(axis=1)
+    history = networks.run(natural, _COUPLINGS[None, None], seeds, (300, _EVERY_S, dt_s))
+    largest = [
+        max((len(a.members) for a in assemblies(p, _EVERY_S, 100, locking=0.8)), default=1)
+        for p in np.moveaxis(history.phase_rad[_LATE], -1, 0)
+    ]
+    return history.rate_radps[_LATE].mean(axis=0), np.array(largest)
+
+
+def _quarters(largest: np.ndarray) -> np.ndarray:
+    return np.asarray(largest.reshape(4, -1).mean(axis=1))
+
+
+def _recruits(largest: np.ndarray) -> bool:
+    grows = (np.diff(_quarters(largest)) >= 0).all()
+    return bool(grows and largest[0] < largest[-1] == networks.SMALL)
+
+
+def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Claim], Figure]:
+    totals_radps, by_network = orders(config.crowd, dt_s, seed)
+    order = by_network.mean(axis=0)
+    found, theory = critical_coupling(totals_radps, order), theory_radps(config.crowd.spread_radps)
+    small = [_recruitment(own, dt_s) for own in fresh_seeds(seed, _SMALL_NETWORKS).tolist()]
+    (rate_radps, largest), recruit = small[0], [_recruits(each) for _, each in small]
 
     figure = Figure(figsize=(11, 3.8), layout="constrained")
     figure.suptitle("The Kuramoto transition (compare figure 3.2)")
@@ -63,8 +78,8 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
     crowd.set(title=f"{config.crowd.oscillators:,} oscillators", ylabel="order parameter r")
     crowd.set_xlabel("K = N k (rad/s)")
     crowd.legend(frameon=False, loc="lower right")
-    rates.plot(couplings, history.rate_radps[late].mean(axis=0).T, color=BLUE, linewidth=1)
-    sizes.plot(couplings, largest, ".", color=BLUE)
+    rates.plot(_COUPLINGS, rate_radps.T, color=BLUE, linewidth=1)
+    sizes.plot(_COUPLINGS, largest, ".", color=BLUE)
     for axes, label in (rates, "mean frequencies (rad/s)"), (sizes, "largest assembly"):
         axes.set(title=f"{networks.SMALL} oscillators", xlabel="k (rad/s)", ylabel=label)
     return [
@@ -74,11 +89,19 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
             f"closed form, {theory:.3f} rad/s",
             f"{found:.3f} rad/s, {found / theory - 1:+.1%}; r {order[0]:.2f} to {order[-1]:.2f}",
             bool(abs(found / theory - 1) <= 0.05 and order[0] < 0.1 and order[-1] > 0.9),
+            intervals.bootstrap(
+                lambda some: critical_coupling(totals_radps, some.mean(axis=0)),
+                by_network,
+                "networks",
+                ".3f",
+            ),
         ),
         Claim.judge(
             "As the coupling grows, a cluster recruits more of 10 oscillators, and at last all",
             "figure 3.2",
-            "largest assembly " + ", ".join(f"{size:.1f}" for size in quarters) + " by quarters",
-            bool((np.diff(quarters) >= 0).all() and largest[0] < largest[-1] == networks.SMALL),
+            f"largest assembly {', '.join(f'{size:.1f}' for size in _quarters(largest))} by "
+            f"quarters; it holds in {sum(recruit)} of {len(recruit)} networks",
+            recruit[0],
+            intervals.wilson(recruit, "networks"),
         ),
     ], figure

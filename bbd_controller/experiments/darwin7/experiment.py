@@ -4,7 +4,7 @@ from bbd_controller.core import signals
 from bbd_controller.core.files import SUBJECT_FILE
 from bbd_controller.core.signals import Scenery
 from bbd_controller.experiments.base import Experiment
-from bbd_controller.experiments.darwin7 import claims, live, observer, on_robot
+from bbd_controller.experiments.darwin7 import live, observer, on_robot
 from bbd_controller.experiments.darwin7.config import Darwin7Config
 from bbd_controller.experiments.darwin7.world import Darwin7World
 from bbd_controller.world.arena import corners
@@ -20,7 +20,6 @@ EXPERIMENT = Experiment(
     sensors=_sensors,
     observed_topics=(signals.ODOMETRY_TOPIC,),
     run_files=(*observer.FILES, SUBJECT_FILE),
-    reproduction_files=claims.FILES,
     make_runner=live.make_runner,
     make_real_runner=on_robot.make_runner,
     make_world=Darwin7World,
@@ -28,6 +27,5 @@ EXPERIMENT = Experiment(
     make_observer=observer.Darwin7Observer,
     evaluate=live.evaluate,
     published_config="darwin7",
-    reproduce=claims.reproduce,
     has_report=True,
 )

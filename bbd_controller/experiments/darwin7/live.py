@@ -13,13 +13,12 @@ from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import changed, flatten
 from bbd_controller.core.errors import Failure
 from bbd_controller.core.runner import Adaptable, InputAdapter, TickRunner
-from bbd_controller.experiments.base import Outcome
+from bbd_controller.experiments.base import Outcome, Readings
 from bbd_controller.experiments.darwin7.config import Darwin7Config
 from bbd_controller.experiments.darwin7.encounters import RIGHT, Encounter, rightness
 from bbd_controller.experiments.darwin7.reflexes import Reflexes
 from bbd_controller.experiments.darwin7.world import Darwin7World
-from bbd_controller.experiments.in_process import answer
-from bbd_controller.safety.gate import Gate
+from bbd_controller.experiments.loop import Loop
 
 _LONGEST_S_PER_BLOCK = 300
 
@@ -47,27 +46,19 @@ def make_runner(config: Darwin7Config, file: BrainFile, seed: int) -> ForagingRu
     return ForagingRunner(config, brain, seed)
 
 
-class Foraging:
-    """A brain, as it is now, in a new arena and behind the gate. Nothing is recorded."""
+class Foraging(Loop):
+    """A brain, as it is now, in a new arena."""
 
     def __init__(self, config: Darwin7Config, brain: Brain, seed: int) -> None:
         self.config = config
         self.world, self.runner = Darwin7World(config, seed), ForagingRunner(config, brain, seed)
         self.encounters: list[Encounter] = []  # With the true kind of each block.
-        self.ticks = 0
-        self._gate = Gate(config, config.period_ns, armed=True)
+        super().__init__(config, self.runner, self.world)
 
-    def tick(self) -> None:
-        world, runner, gate = self.world, self.runner, self._gate
-        now_ns = self.ticks * self.config.period_ns
-        _, command = answer(runner, gate, world.sense(), now_ns)
-        if gate.faulted:
-            raise Failure(f"the gate stopped the robot: {gate.reason}")
-        for event in runner.reflexes.events[len(self.encounters) :]:
-            self.encounters.append(Encounter(**world.annotate(event)))
-        world.set_effectors(gate.effectors)
-        world.advance(command, False)
-        self.ticks += 1
+    def tick(self) -> Readings:
+        readings = super().tick()
+        self.encounters += [Encounter(**each) for each in self.witnessed[len(self.encounters) :]]
+        return readings
 
     def meet(self, each: int) -> list[Encounter]:
         """Forage until that many blocks of each kind are met, or for far longer than that takes."""

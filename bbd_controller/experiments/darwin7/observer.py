@@ -1,30 +1,27 @@
 """A run's progress, its path and its encounters as tables, and its picture."""
 
 import csv
-import math
 from dataclasses import asdict, fields
 from pathlib import Path
 
 import numpy as np
 
-from bbd_controller.core.signals import GRIPPER, ODOMETRY_TOPIC, Request, Scenery, Twist
-from bbd_controller.experiments.base import Outcome, Readings
+from bbd_controller.core.signals import GRIPPER, Request, Scenery
+from bbd_controller.experiments.base import Outcome
 from bbd_controller.experiments.darwin7.config import Darwin7Config
 from bbd_controller.experiments.darwin7.encounters import Encounter, rightness
-from bbd_controller.experiments.observing import TABLE, Table
+from bbd_controller.experiments.observing import TABLE, PoseObserver
 
 ENCOUNTERS, PICTURE = "encounters.csv", "learning.png"
 FILES = TABLE, ENCOUNTERS, PICTURE
-_COLUMNS = "time_s", "x_m", "y_m", "heading_rad", "command_mps", "command_radps"
 _LATEST = 10  # Blocks of each kind that the summary scores.
 
 
-class Darwin7Observer:
+class Darwin7Observer(PoseObserver):
     def __init__(self, config: Darwin7Config, folder: Path, scenery: Scenery | None) -> None:
-        self._config, self._folder, self._scenery = config, folder, scenery
-        self._table = Table(folder, _COLUMNS)
+        super().__init__(config, folder, scenery)
         self._encounters: list[Encounter] = []
-        self._events, self._time_s, self._is_tasting = 0, 0.0, False
+        self._events, self._is_tasting = 0, False
         self._file = (folder / ENCOUNTERS).open("x", encoding="utf-8", newline="", buffering=1)
         self._log = csv.writer(self._file, lineterminator="\n")
         self._log.writerow(field.name for field in fields(Encounter))
@@ -36,16 +33,12 @@ class Darwin7Observer:
             self._encounters.append(encounter := Encounter(**request.event))
             self._log.writerow(asdict(encounter).values())
 
-    def add(self, time_s: float, readings: Readings, command: Twist) -> None:
-        pose = readings.get(ODOMETRY_TOPIC, (math.nan,) * 3)[:3]
-        self._time_s = time_s
-        self._table.add(time_s, *pose, *command)
-
     def progress(self) -> tuple[float, str]:
-        share, is_real = self._time_s / self._config.duration_s, self._scenery is None
+        time_s = self._table.latest.get("time_s", 0.0)
+        share, is_real = time_s / self._config.duration_s, self._scenery is None
         if self._is_tasting and is_real and not self._config.gripper.fitted:
             return share, "At a block: give it a taste, with `bbd taste good` or `bbd taste bad`"
-        text = f"{self._time_s:4.0f} s, {len(self._encounters)} blocks met"
+        text = f"{time_s:4.0f} s, {len(self._encounters)} blocks met"
         if self._encounters:
             last = self._encounters[-1]
             text += f"; the last was {last.kind}, and the response {last.response}"

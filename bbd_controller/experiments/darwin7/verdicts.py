@@ -10,7 +10,12 @@ from bbd_controller.experiments.darwin7.conditioning import SCORED, TRAINING
 from bbd_controller.experiments.darwin7.films import CLASSES
 from bbd_controller.experiments.darwin7.results import Results
 from bbd_controller.experiments.darwins.studies import rank_sum_p
+from bbd_controller.experiments.reproducing import intervals
+from bbd_controller.experiments.reproducing.rerun import (
+    shown_in,
+)
 
+LEARNING_FIGURE, MAPS_FIGURE, CATEGORIES_FIGURE = "learning.png", "it_maps.png", "categories.png"
 ENOUGH, ALPHA = 0.9, 0.05
 FEW_UNITS = 32
 WITHIN, WITHIN_SD = 0.266, 0.10
@@ -23,13 +28,30 @@ _NO_FIGURE = "yes, with no figure given"
 
 
 def judge(results: Results) -> list[Claim]:
-    parts = _conditioning, _controls, _value, _patterns, _experience, _history
-    return [claim for part in parts for claim in part(results)]
+    parts = {
+        LEARNING_FIGURE: (_conditioning, _controls, _value),
+        MAPS_FIGURE: (_patterns,),
+        CATEGORIES_FIGURE: (_decoding, _experience, _history),
+    }
+    return [c for name, own in parts.items() for part in own for c in shown_in(name, part(results))]
+
+
+def _by_subject(results: Results, phase: str, skipped: int = TRAINING) -> np.ndarray:
+    """Return the share of right responses as ([good, bad], subject)."""
+    return np.asarray(results.curves(phase, skipped + SCORED)[..., skipped:].mean(axis=2))
 
 
 def _scores(results: Results, phase: str, skipped: int = TRAINING) -> np.ndarray:
     """Return the share of right responses to good blocks and to bad ones, over all subjects."""
     return np.asarray(results.curves(phase, skipped + SCORED)[..., skipped:].mean(axis=(1, 2)))
+
+
+def _interval(good: np.ndarray, bad: np.ndarray) -> str:
+    return intervals.shares({"good": good, "bad": bad}, SCORED, "subjects")
+
+
+def _classes(values: np.ndarray) -> dict[str, np.ndarray]:
+    return dict(zip(CLASSES, values.T, strict=True))
 
 
 def _good_and_bad(scores: np.ndarray) -> str:
@@ -48,7 +70,8 @@ def _conditioning(results: Results) -> Iterator[Claim]:
     ):
         scores = _scores(results, phase)
         claim = f"Over 90% of responses before tasting are right on {_LATE}: {how}"
-        yield Claim.judge(claim, published, _good_and_bad(scores), bool(scores.min() > ENOUGH))
+        interval = _interval(*_by_subject(results, phase))
+        yield Claim.judge(claim, published, _good_and_bad(scores), scores.min() > ENOUGH, interval)
     scores = _scores(results, "tone after", skipped=0)
     before = [each.response != "none" for life in results.phases["tone before"] for each in life]
     yield Claim.judge(
@@ -56,29 +79,37 @@ def _conditioning(results: Results) -> Iterator[Claim]:
         "over 90%",
         f"{_good_and_bad(scores)}; before pairing, {sum(before)} responses to {len(before)} tones",
         bool(scores.min() > ENOUGH),
+        _interval(*_by_subject(results, "tone after", skipped=0)),
     )
 
 
 def _controls(results: Results) -> Iterator[Claim]:
     met = [each for life in results.phases["no value"] for each in life]
     conditioned = sum(each.response != "none" for each in met)
+    learnt = [any(e.response != "none" for e in life) for life in results.phases["no value"]]
     innate = sum(each.taste_response != "none" for each in met)
     yield Claim.judge(
         "With the value area lesioned, nothing is learned, though taste still causes responses",
         "not tried",
         f"{conditioned} conditioned responses and {innate} to taste, on {len(met)} blocks",
         conditioned == 0 and innate > ENOUGH * len(met),
+        intervals.wilson({"subjects that learn": learnt}, "subjects"),
     )
     usual, swapped = (
         np.array([_scores(results, prefix + sense) for sense in ("sight", "sound")])
         for prefix in ("", "swapped ")
     )
+    by_subject = {
+        f"by {sense}": _by_subject(results, f"swapped {sense}").mean(axis=0)
+        for sense in ("sight", "sound")
+    }
     yield Claim.judge(
         "With the tastes swapped, the opposite is learned: over 90%, and within 5 points overall",
         "not tried",
         f"by sight {_good_and_bad(swapped[0])}; by sound {_good_and_bad(swapped[1])}; "
         f"overall {swapped.mean():.1%} against {usual.mean():.1%}",
         bool(swapped.min() > ENOUGH and abs(swapped.mean() - usual.mean()) <= 0.05),
+        intervals.shares(by_subject, 2 * SCORED, "subjects"),
     )
 
 
@@ -86,6 +117,10 @@ def _value(results: Results) -> Iterator[Claim]:
     lives = results.phases["sight"]
     first = [each for life in lives for each in life[:1]]
     late = [each for life in lives for each in life[2 * TRAINING :]]
+    at_the_cue = {
+        name: [_mean([each.value_before for each in life[part]]) for life in lives]
+        for name, part in (("naive", slice(1)), ("trained", slice(2 * TRAINING, None)))
+    }
     naive, cue = (_mean([each.value_before for each in part]) for part in (first, late))
     taste, later = (_mean([e.value_after for e in part if e.tasted]) for part in (first, late))
     yield Claim.judge(
@@ -95,6 +130,7 @@ def _value(results: Results) -> Iterator[Claim]:
         f"peak at the cue from {naive:.2f} to {cue:.2f}; at the taste from {taste:.2f} to "
         f"{later:.2f}",
         naive < taste / 10 and cue > taste / 2,
+        "at the cue, " + intervals.student(at_the_cue, "subjects", ".2f", (0, 1)),
     )
 
 
@@ -109,31 +145,44 @@ def _patterns(results: Results) -> Iterator[Claim]:
         f"{WITHIN:.1%} (SD {WITHIN_SD:.2f})",
         f"{within.mean():.1%} (SD {within.std(ddof=1):.2f})",
         bool(abs(within.mean() - WITHIN) <= WITHIN_SD),
+        intervals.student(within, "subjects", ".1%", (0, 1)),
     )
     yield Claim.judge(
         "Different subjects' IT patterns for one class overlap as published, within one SD",
         f"{_by_class(BETWEEN, '.1%')} (SD 0.09 to 0.11)",
         _by_class(between.mean(axis=0), ".1%"),
         bool((abs(between.mean(axis=0) - BETWEEN) <= BETWEEN_SD).all()),
+        intervals.jackknife(
+            lambda some: _classes(perception.overlaps(some)[1].mean(axis=0)),
+            results.patterns,
+            "subjects",
+            ".1%",
+        ),
     )
+
+
+def _decoding(results: Results) -> Iterator[Claim]:
+    few = {f"{FEW_UNITS} units": results.decoding[:, perception.SAMPLE_SIZES.index(FEW_UNITS)]}
     accuracy = dict(zip(perception.SAMPLE_SIZES, results.decoding.mean(axis=0), strict=True))
     yield Claim.judge(
         f"{FEW_UNITS} random IT units tell the three classes apart in over 90% of new views",
         'a "very small" sample does',
         ", ".join(f"{size} units {accuracy[size]:.1%}" for size in (4, 8, 16, FEW_UNITS)),
         bool(accuracy[FEW_UNITS] > ENOUGH),
+        intervals.student(few, "subjects", ".1%", (0, 1)),
     )
 
 
 def _experience(results: Results) -> Iterator[Claim]:
     common, rare = results.common_and_rare
-    p = rank_sum_p(common, rare)
+    p, gain = rank_sum_p(common, rare), _classes(common - rare)
     common, rare = np.median(common, axis=0), np.median(rare, axis=0)
     yield Claim.judge(
         "In a naive subject, each class gets more IT units when it is common than when it is rare",
         _NO_FIGURE,
         f"common: {_by_class(common, '.0f')}; rare: {_by_class(rare, '.0f')}; p <= {p.max():.2g}",
         bool((common > rare).all() and p.max() < ALPHA),
+        "mean gain: " + intervals.student(gain, "subjects", "+.0f"),
     )
     ordered, shuffled = results.shuffling.T
     p = rank_sum_p(ordered, shuffled)
@@ -142,6 +191,7 @@ def _experience(results: Results) -> Iterator[Claim]:
         "it does not occur",
         f"{ordered.mean():.0%} of views in order, {shuffled.mean():.0%} shuffled; p = {p:.2g}",
         bool(shuffled.mean() <= ordered.mean() / 2 and p < ALPHA),
+        intervals.student({"in order": ordered, "shuffled": shuffled}, "subjects", ".0%", (0, 1)),
     )
 
 
@@ -160,9 +210,15 @@ def _history(results: Results) -> Iterator[Claim]:
         ("a class that is no longer seen loses IT units", withheld, shrinks[withheld].all()),
         ("the classes that are still seen do not change", ~withheld, not differs[~withheld].any()),
     ):
+        runs, groups = results.history, list(perception.HISTORIES)
+        pairs = {
+            f"{CLASSES[c]} ({groups[g + 1]})": (runs[g + 1, :, c], runs[0, :, c])
+            for g, c in np.argwhere(chosen)
+        }
         yield Claim.judge(
             f"Table 1: {claim} (medians, from the control; * rank-sum p < {ALPHA})",
             cells(TABLE_1, withheld, chosen),
             cells(medians, differs, chosen),
             bool(holds),
+            "mean change: " + intervals.welch(pairs, "runs", "+.0f"),
         )

@@ -1,9 +1,8 @@
 """The experiment of Krichmar & Edelman (2005) on Darwin VIII, rerun, with controls of our own."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -13,34 +12,28 @@ from bbd_controller.brains.forms import require
 from bbd_controller.core.config import changed
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.base import Claim, OnProgress
-from bbd_controller.experiments.darwin8 import groups
+from bbd_controller.experiments.base import Claim
+from bbd_controller.experiments.darwin8 import figures, groups
 from bbd_controller.experiments.darwin8.config import Darwin8Config
 from bbd_controller.experiments.darwin8.synchrony import FEATURES, mean_gap_deg
-from bbd_controller.experiments.darwins.studies import rank_sum_p, run_jobs
+from bbd_controller.experiments.darwins.studies import rank_sum_p
+from bbd_controller.experiments.reproducing import intervals
+from bbd_controller.experiments.reproducing.rerun import Protocol, Rerun, shown_in
 from bbd_controller.world.cards import KINDS
 
-TRACKING_FIGURE, PHASES_FIGURE = FILES = "tracking.png", "phases.png"
+TRACKING_FIGURE, PHASES_FIGURE = "tracking.png", "phases.png"
 SUBJECTS, ENOUGH, ALPHA = 3, 0.8, 0.01
+_QUICK_SUBJECTS = 2  # The fewest with which p can be under ALPHA.
 _ONE_MAP_BELOW, _ALL_MAPS_ABOVE = 0.75, 0.9  # A colour or an outline alone gives 0.5.
 
 
-def reproduce(
-    config: Darwin8Config, folder: Path, seed: int, workers: int, on_progress: OnProgress
-) -> list[Claim]:
-    from bbd_controller.experiments.darwin8 import figures  # matplotlib loads slowly.
-
-    lives = measure(config, seed, workers, on_progress)
-    on_progress(1.0, "drawing")
-    figures.draw_tracking(folder / TRACKING_FIGURE, lives, ENOUGH)
-    figures.draw_phases(folder / PHASES_FIGURE, lives)
-    return judge(lives)
+def _life(config: Darwin8Config, seed: int, is_shown: bool) -> groups.Life:
+    life = groups.live(config, anatomy_of(open_brain(Path(config.brain))), seed)
+    bare = {group: test._replace(example={}) for group, test in life.tests.items()}
+    return life if is_shown else life._replace(tests=bare)
 
 
-def measure(
-    config: Darwin8Config, seed: int, workers: int, on_progress: OnProgress
-) -> list[groups.Life]:
-    """Return each subject's life with the first target, then with the second, and so on."""
+def protocol(config: Darwin8Config, run: Rerun) -> Protocol:
     anatomy = anatomy_of(open_brain(Path(config.brain)))  # Subjects start naive in any case.
     place = f"{config.brain}, for the paper's experiment"
     for name in (*groups.FEATURE_MAPS, "Red", "Green"):
@@ -49,29 +42,40 @@ def measure(
         require("phased area", name, anatomy.phased, place)
     if config.protocol.lessons < 2:
         raise UserError("protocol.lessons should be 2 or more: one round is held out for decoding")
-    jobs: dict[str, list[Callable[[], Any]]] = {
-        kind: [
-            partial(groups.live, changed(config, {"protocol.target": kind}, kind), anatomy, subject)
-            for subject in fresh_seeds(seed, SUBJECTS).tolist()
-        ]
-        for kind in KINDS
+    subjects = fresh_seeds(run.seed, run.size(SUBJECTS, _QUICK_SUBJECTS)).tolist()
+    configs = {kind: changed(config, {"protocol.target": kind}, kind) for kind in KINDS}
+    done = yield {
+        kind: [partial(_life, own, s, (kind, s) == (KINDS[0], subjects[0])) for s in subjects]
+        for kind, own in configs.items()
     }
-    return [life for lives in run_jobs(jobs, workers, on_progress).values() for life in lives]
+    lives = [life for each in done.values() for life in each]
+    figures.draw_tracking(run.folder / TRACKING_FIGURE, lives, ENOUGH)
+    figures.draw_phases(run.folder / PHASES_FIGURE, lives)
+    return judge(lives)
 
 
 def judge(lives: list[groups.Life]) -> list[Claim]:
-    return [_tracking(lives), *_controls(lives), _synchrony(lives), _features(lives)]
+    """Judge each subject's life with the first target, then with the second, and so on."""
+    return [
+        *shown_in(TRACKING_FIGURE, [_tracking(lives), *_controls(lives)]),
+        *shown_in(PHASES_FIGURE, [_synchrony(lives), _features(lives)]),
+    ]
+
+
+def _by_subject(by_life: np.ndarray) -> np.ndarray:
+    """A subject's lives share its wiring, so only subjects are independent."""
+    return np.asarray(by_life.reshape(len(KINDS), -1).mean(axis=0))
 
 
 def _tracking(lives: list[groups.Life]) -> Claim:
-    means = groups.column(lives, groups.INTACT, "on_target").reshape(len(KINDS), -1).mean(axis=1)
+    scores = groups.column(lives, groups.INTACT, "on_target").reshape(len(KINDS), -1)
+    named = {kind.replace("_", " "): own for kind, own in zip(KINDS, scores, strict=True)}
     return Claim.judge(
         "Beside a distractor of its colour or outline, each target has over 80% of the gaze",
         "over 80%",
-        ", ".join(
-            f"{k.replace('_', ' ')} {mean:.1%}" for k, mean in zip(KINDS, means, strict=True)
-        ),
-        bool(means.min() > ENOUGH),
+        ", ".join(f"{name} {own.mean():.1%}" for name, own in named.items()),
+        scores.mean(axis=1).min() > ENOUGH,
+        intervals.student(named, "subjects", ".1%", (0, 1)),
     )
 
 
@@ -93,7 +97,8 @@ def _controls(lives: list[groups.Life]) -> Iterator[Claim]:
             claim += ", though no rate from V1 to Goal changes"
             measured += f"; largest change of a rate {change:.2g}"
             holds &= change == 0
-        yield Claim.judge(claim, published, measured, bool(holds))
+        interval = intervals.student({"change": _by_subject(scores - intact)}, "subjects", "+.1%")
+        yield Claim.judge(claim, published, measured, holds, interval)
 
 
 def _synchrony(lives: list[groups.Life]) -> Claim:
@@ -108,23 +113,28 @@ def _synchrony(lives: list[groups.Life]) -> Claim:
         f"{one.mean():.0f}° apart against {two.mean():.0f}°, p = {p:.2g}; with reentry cut, "
         f"{cut[0].mean():.0f}° against {cut[1].mean():.0f}°",
         bool(p < ALPHA and (one < two).all()),
+        intervals.student({"degrees closer": _by_subject(two - one)}, "subjects", ".0f"),
     )
 
 
-def _decoded(lessons: np.ndarray) -> float:
-    """Return how often a kind's mean in first rounds is nearest: (life, round, kind, map)."""
+def _decoded(lessons: np.ndarray) -> np.ndarray:
+    """Return how often, in each of (life, round, kind, map), a kind's first mean is nearest."""
     gaps = lessons[:, 1:, :, None] - lessons[:, 0].mean(axis=0)
-    return float(((gaps**2).sum(axis=-1).argmin(axis=-1) == np.arange(len(KINDS))).mean())
+    right = (gaps**2).sum(axis=-1).argmin(axis=-1) == np.arange(len(KINDS))
+    return np.asarray(right.mean(axis=(1, 2)))
 
 
 def _features(lives: list[groups.Life]) -> Claim:
     lessons = np.array([life.lessons for life in lives])
-    alone = [_decoded(lessons[..., [index]]) for index in range(lessons.shape[-1])]
-    together = _decoded(lessons[..., -len(FEATURES) :])
+    maps = np.array([_decoded(lessons[..., [index]]) for index in range(lessons.shape[-1])])
+    all_maps = _decoded(lessons[..., -len(FEATURES) :])
+    alone, together = maps.mean(axis=1), all_maps.mean()
+    named = {"that map": _by_subject(maps[alone.argmax()]), "all of V4": _by_subject(all_maps)}
     return Claim.judge(
         "No single feature map's mean rate tells which of the four shapes is in view",
         "the shapes share their features",
         f"best of {len(alone)} maps {max(alone):.0%}, their mean {np.mean(alone):.0%}; "
         f"all of V4 {together:.0%}",
         max(alone) < _ONE_MAP_BELOW and together > _ALL_MAPS_ABOVE,
+        intervals.shares(named, (lessons.shape[1] - 1) * len(KINDS) ** 2, "subjects"),
     )

@@ -2,9 +2,8 @@
 
 from bbd_controller.core import signals
 from bbd_controller.core.files import SUBJECT_FILE
-from bbd_controller.core.signals import Scenery
 from bbd_controller.experiments.base import Experiment
-from bbd_controller.experiments.darwin8 import claims, live, observer
+from bbd_controller.experiments.darwin8 import live, observer
 from bbd_controller.experiments.darwin8.config import Darwin8Config
 from bbd_controller.experiments.darwin8.world import Darwin8World
 
@@ -19,15 +18,12 @@ EXPERIMENT = Experiment(
     sensors=_sensors,
     observed_topics=(signals.ODOMETRY_TOPIC,),
     run_files=(*observer.FILES, SUBJECT_FILE),
-    reproduction_files=claims.FILES,
     make_runner=live.make_runner,
     make_real_runner=live.make_real_runner,
     make_world=Darwin8World,
-    scenery=lambda *_: Scenery(None, 0.0, []),
     make_observer=observer.Darwin8Observer,
     evaluate=live.evaluate,
     judge=live.judge,
     published_config="darwin8",
-    reproduce=claims.reproduce,
     has_report=True,
 )

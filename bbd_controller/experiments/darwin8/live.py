@@ -8,7 +8,7 @@ from bbd_controller.brains.started import started
 from bbd_controller.core.brain import Brain, Tunable, match_channels
 from bbd_controller.core.brain_file import OWN, BrainFile
 from bbd_controller.core.config import changed, flatten
-from bbd_controller.core.errors import Failure, UserError
+from bbd_controller.core.errors import UserError
 from bbd_controller.core.runner import InputAdapter, TickRunner
 from bbd_controller.core.signals import AUDIO_TOPIC, IMAGE_TOPIC
 from bbd_controller.experiments.base import Outcome, Score
@@ -16,8 +16,7 @@ from bbd_controller.experiments.darwin8.config import Darwin8Config
 from bbd_controller.experiments.darwin8.orienting import Orienting
 from bbd_controller.experiments.darwin8.world import Darwin8World
 from bbd_controller.experiments.darwins.ears import MaybeDeaf
-from bbd_controller.experiments.in_process import answer
-from bbd_controller.safety.gate import Gate
+from bbd_controller.experiments.loop import Loop
 
 NO_LESSONS = {"protocol.lessons": 0, "tuning.learning": False}
 _MOST = 0.5
@@ -53,27 +52,15 @@ def make_real_runner(config: Darwin8Config, file: BrainFile, seed: int) -> Robot
     return RobotRunner(config, _started(config, file, seed))
 
 
-class Looking:
-    """A brain, as it is now, in a new room and behind the gate. Nothing is recorded."""
+class Looking(Loop):
+    """A brain, as it is now, in a new room."""
 
     def __init__(self, config: Darwin8Config, brain: Brain, seed: int) -> None:
         if isinstance(brain, Tunable):
             brain.tune(flatten(config.tuning))
-        self.config, self.ticks = config, 0
+        self.config = config
         self.world, self.runner = Darwin8World(config, seed), LookingRunner(config, brain)
-        self._gate = Gate(config, config.period_ns, armed=True)
-
-    def run(self, ticks: int) -> None:
-        world, gate = self.world, self._gate
-        for _ in range(ticks):
-            _, command = answer(
-                self.runner, gate, world.sense(), self.ticks * self.config.period_ns
-            )
-            if gate.faulted:
-                raise Failure(f"the gate stopped the robot: {gate.reason}")
-            world.set_effectors(gate.effectors)
-            world.advance(command, False)
-            self.ticks += 1
+        super().__init__(config, self.runner, self.world)
 
 
 def judge(config: Darwin8Config, outcome: Outcome) -> Score:

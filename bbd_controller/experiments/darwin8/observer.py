@@ -1,25 +1,23 @@
 """A run's progress, its gaze as a table, and its picture."""
 
-import math
 from pathlib import Path
 
 from bbd_controller.core.nao import HEAD_PITCH, HEAD_YAW
-from bbd_controller.core.signals import ODOMETRY_TOPIC, Request, Scenery, Twist
+from bbd_controller.core.signals import Request, Scenery, Twist
 from bbd_controller.experiments.base import Outcome, Readings
 from bbd_controller.experiments.darwin8.config import Darwin8Config
 from bbd_controller.experiments.darwin8.showings import Trial
-from bbd_controller.experiments.observing import TABLE, Table
+from bbd_controller.experiments.observing import COMMAND, POSE, TABLE, Table, pose_in
 
 PICTURE = "gaze.png"
 FILES = TABLE, PICTURE
-_COLUMNS = "time_s", "x_m", "y_m", "heading_rad", "command_mps", "command_radps"
 _HEAD = {HEAD_YAW: "asked_yaw_rad", HEAD_PITCH: "asked_pitch_rad"}
 
 
 class Darwin8Observer:
     def __init__(self, config: Darwin8Config, folder: Path, scenery: Scenery | None) -> None:
         self._config, self._picture, self._is_real = config, folder / PICTURE, scenery is None
-        self._table = Table(folder, (*_COLUMNS, *_HEAD.values()))
+        self._table = Table(folder, ("time_s", *POSE, *COMMAND, *_HEAD.values()))
         self._head_rad = dict.fromkeys(_HEAD, 0.0)
 
     def heed(self, request: Request) -> None:
@@ -28,8 +26,7 @@ class Darwin8Observer:
         }
 
     def add(self, time_s: float, readings: Readings, command: Twist) -> None:
-        pose = readings.get(ODOMETRY_TOPIC, (math.nan,) * 3)[:3]
-        self._table.add(time_s, *pose, *command, *self._head_rad.values())
+        self._table.add(time_s, *pose_in(readings), *command, *self._head_rad.values())
 
     def progress(self) -> tuple[float, str]:
         config, time_s = self._config, self._table.latest.get("time_s", 0.0)

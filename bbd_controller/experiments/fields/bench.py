@@ -1,14 +1,12 @@
 """Setting up a demonstration, and measuring its peaks."""
 
-from pathlib import Path
-
 import numpy as np
 from scipy import ndimage
 
 from bbd_controller.brains.fields.network import Network
 from bbd_controller.brains.fields.reading import architecture_of, open_architecture
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.files import share_dir
+from bbd_controller.core.files import share_dir, user_path
 from bbd_controller.experiments.fields.config import FieldsConfig
 
 
@@ -16,7 +14,7 @@ def build(config: FieldsConfig, name: str, seed: int) -> Network:
     """A user's version must keep the parts of the shipped one, and their shapes."""
     path = share_dir() / "config" / "architectures" / f"{name}.yaml"
     form = shipped = architecture_of(open_architecture(path))
-    folder = Path(config.architectures).expanduser()
+    folder = user_path(config.architectures)
     if not folder.is_dir():
         raise UserError(f"architectures should be a folder, and {folder} is none")
     if config.architectures and (own := folder / path.name).exists():

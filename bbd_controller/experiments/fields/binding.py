@@ -14,6 +14,7 @@ from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.field_figures import draw_field
 from bbd_controller.experiments.fields.bench import are_at, build, bump, peaks
 from bbd_controller.experiments.fields.config import FieldsConfig
+from bbd_controller.experiments.reproducing import intervals
 
 _PUBLISHED = "shown, without figures"
 _PLACES = list(itertools.product(range(4, 32, 8), repeat=2))
@@ -31,18 +32,18 @@ def _present(network: Network, objects: np.ndarray) -> np.ndarray:
 
 def binding(config: FieldsConfig, picture: Path, seed: int) -> list[Claim]:
     network, random = build(config, "binding", seed), np.random.default_rng(seed)
-    confused = bound = 0
+    confused, bound = [], []
     for trial in range(config.trials):
         hues, places = random.uniform((6, 30), (16, 40)), random.uniform((8, 40), (24, 56))
         objects = np.column_stack([hues, random.permutation(places)])
         network.reset(seed + trial)
         shown = {"both at once": _present(network, objects)}
         crossings = [list(each) for each in itertools.product(hues, places)]
-        confused += are_at(peaks(network, "memory"), crossings)
+        confused.append(are_at(peaks(network, "memory"), crossings))
         network.reset(seed + trial)
         shown["the first alone"] = _present(network, objects[:1])
         shown["then the second"] = _present(network, objects[1:])
-        bound += are_at(peaks(network, "memory"), objects)
+        bound.append(are_at(peaks(network, "memory"), objects))
     shown["remembered"] = network.u["memory"]
     figure = Figure(figsize=(10, 2.5), layout="constrained")
     for axes, (title, u) in zip(figure.subplots(1, 4), shown.items(), strict=True):
@@ -51,9 +52,13 @@ def binding(config: FieldsConfig, picture: Path, seed: int) -> list[Claim]:
     save(figure, picture)
     return [
         Claim.judge(
-            claim, _PUBLISHED, f"{count} of {config.trials} trials", count >= 0.95 * config.trials
+            claim,
+            _PUBLISHED,
+            f"{sum(right)} of {config.trials} trials",
+            sum(right) >= 0.95 * config.trials,
+            intervals.wilson(right, "trials"),
         )
-        for claim, count in (
+        for claim, right in (
             ("Two colours and two places at once give four peaks, two of them false", confused),
             ("Taken one at a time, the two objects alone are remembered", bound),
         )
@@ -77,11 +82,12 @@ def _search(network: Network, random: np.random.Generator, is_present: bool) -> 
 
 def search(config: FieldsConfig, picture: Path, seed: int) -> list[Claim]:
     network, random = build(config, "search", seed), np.random.default_rng(seed)
-    right = [0, 0]
+    right = np.zeros((2, config.trials), bool)
     for trial, is_present in itertools.product(range(config.trials), (False, True)):
         network.reset(seed + trial)
         objects = _search(network, random, is_present)
-        right[is_present] += are_at(peaks(network, "attention"), objects[: int(is_present), 2:])
+        wanted = objects[: int(is_present), 2:]
+        right[int(is_present), trial] = are_at(peaks(network, "attention"), wanted)
     scene, *panels = (figure := Figure(figsize=(10, 2.8), layout="constrained")).subplots(1, 4)
     for hue, tilt, y, x in objects:
         ends = complex(x, y) + np.array([-2, 2]) * np.exp(1j * np.pi * tilt / _FEATURES)
@@ -91,9 +97,12 @@ def search(config: FieldsConfig, picture: Path, seed: int) -> list[Claim]:
     for axes, (name, title) in zip(panels, titles.items(), strict=True):
         draw_field(axes, network.u[name], title, "x", "y")
     save(figure, picture)
+    absent, present = right.sum(axis=1)
     measured = (
-        f"found in {right[True]} of {config.trials} scenes of 5 to {len(_PLACES)} bars; no peak in "
-        f"{right[False]} of {config.trials} without it"
+        f"found in {present} of {config.trials} scenes of 5 to {len(_PLACES)} bars; no peak in "
+        f"{absent} of {config.trials} without it"
     )
     claim = "Search finds a colour and a tilt together, among bars that each have one of them"
-    return [Claim.judge(claim, _PUBLISHED, measured, min(right) >= 0.95 * config.trials)]
+    holds = min(absent, present) >= 0.95 * config.trials
+    interval = intervals.wilson({"found": right[1], "no peak": right[0]}, "scenes")
+    return [Claim.judge(claim, _PUBLISHED, measured, holds, interval)]

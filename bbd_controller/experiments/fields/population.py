@@ -9,6 +9,7 @@ from bbd_controller.core.drawing import BLUE, GREY, RED, legend_above, save
 from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.fields.bench import build, gap, peaks
 from bbd_controller.experiments.fields.config import FieldsConfig
+from bbd_controller.experiments.reproducing import intervals
 
 _MOST_SPIKES = 20  # The mean count of a neuron at its preferred direction.
 
@@ -42,4 +43,6 @@ def claims(config: FieldsConfig, picture: Path, seed: int) -> list[Claim]:
         f"root mean square error {error_deg:.1f} degrees in {config.trials} trials, from {neurons} "
         f"Poisson neurons {spacing_deg:g} degrees apart (to be under half of that)"
     )
-    return [Claim.judge(claim, "shown, without figures", measured, error_deg < spacing_deg / 2)]
+    holds = error_deg < spacing_deg / 2
+    interval = intervals.bootstrap(lambda s: np.sqrt(s.mean()), errors_deg**2, "trials", ".1f")
+    return [Claim.judge(claim, "shown, without figures", measured, holds, interval)]

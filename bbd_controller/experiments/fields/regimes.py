@@ -10,6 +10,7 @@ from bbd_controller.core.drawing import BLUE, GREY, RED, legend_above, save
 from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.fields.bench import are_at, build, bump, peaks
 from bbd_controller.experiments.fields.config import FieldsConfig
+from bbd_controller.experiments.reproducing import intervals
 
 # The inputs at which a peak forms and dies, and which of two inputs get one. No source prints the
 # thresholds: they were computed from cosivina's presets, apart from this code.
@@ -73,9 +74,8 @@ def claims(config: FieldsConfig, picture: Path, seed: int) -> list[Claim]:
             expected += f"; u = {REMEMBERED_U} with no input"
             measured += f"; u = {falling[name][-1]:.2f} with no input"
         claim = f"The {name} regime, within {TOLERANCE}"
-        found.append(
-            Claim.judge(claim, f"computed from cosivina's presets: {expected}", measured, holds)
-        )
+        published = f"computed from cosivina's presets: {expected}"
+        found.append(Claim.judge(claim, published, measured, holds, intervals.EXACT))
         loop.plot(_LEVELS, rising[name], color=BLUE, label="rising")
         loop.plot(_LEVELS[::-1], falling[name], "--", color=RED, label="falling")
         loop.set(xlabel=f"input to the {name} field")
@@ -93,17 +93,18 @@ def claims(config: FieldsConfig, picture: Path, seed: int) -> list[Claim]:
 
 def _boost(config: FieldsConfig, seed: int) -> Claim:
     network, random = build(config, "regimes", seed), np.random.default_rng(seed)
-    right = 0
+    right = []
     for trial, place in enumerate(random.uniform(10, 90, config.trials)):
         counts = []
         for weak, boost in ((0, _BOOST), (_WEAK, 0), (_WEAK, _BOOST)):
             network.reset(seed + trial)
             network.run(_HOLD_MS, stimulus=weak * _stimulus(place), boost=boost)
             counts.append(len(peaks(network, "detection")))
-        right += counts == [0, 0, 1] and are_at(peaks(network, "detection"), [[place]], 2)
+        right.append(counts == [0, 0, 1] and are_at(peaks(network, "detection"), [[place]], 2))
     return Claim.judge(
         "A uniform boost raises a peak at a weak input, though neither does alone",
         "shown, without figures",
-        f"within 2 cells in {right} of {config.trials} noisy trials",
-        right >= 0.95 * config.trials,
+        f"within 2 cells in {sum(right)} of {config.trials} noisy trials",
+        sum(right) >= 0.95 * config.trials,
+        intervals.wilson(right, "trials"),
     )

@@ -11,6 +11,7 @@ from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.field_figures import draw_field
 from bbd_controller.experiments.fields.bench import build, bump, peaks
 from bbd_controller.experiments.fields.config import FieldsConfig
+from bbd_controller.experiments.reproducing import intervals
 
 _CELLS, _MARGIN, _WIDTH = 121, 15, 3
 _SETTLE_MS, _SACCADE_MS = 400, 200
@@ -59,6 +60,7 @@ def claims(config: FieldsConfig, picture: Path, seed: int) -> list[Claim]:
             f"off by {each.mean():.2f} cells on average and {each.max():.2f} at most, in "
             f"{config.trials} noisy trials",
             each.max() <= 1,
+            intervals.wilson({"within one cell": each <= 1}, "trials"),
         )
         for claim, each in zip(_CLAIMS, np.transpose(errors), strict=True)
     ]

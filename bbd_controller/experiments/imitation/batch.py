@@ -15,7 +15,7 @@ def evaluate(config: ImitationConfig, brain: BrainFile, seeds: np.ndarray, _: in
     for seed in seeds.tolist():
         play(config, brain, world := ImitationWorld(config, seed), seed)
         outcome, ticks = world.outcome(), ticks + world.tick
-        moves, followed = moves + outcome["moves"], followed + outcome["followed"]
+        moves, followed = moves + outcome["partner_moves"], followed + outcome["followed"]
         whole += outcome["followed"] == config.task.moves
     return {
         "steps_per_trial": round(ticks / len(seeds)),
@@ -25,13 +25,13 @@ def evaluate(config: ImitationConfig, brain: BrainFile, seeds: np.ndarray, _: in
 
 
 def judge(config: ImitationConfig, outcome: Outcome) -> Score:
-    followed = outcome["followed"] / max(outcome["moves"], 1)
+    followed = outcome["followed"] / max(outcome["partner_moves"], 1)
     return Score(followed, followed)
 
 
 def summarise(outcome: Outcome) -> str:
-    if not outcome.get("moves"):
+    if not outcome.get("partner_moves"):
         return ""
-    return "Followed {followed} of {moves} moves: {order} was answered by {answer}.".format(
+    return "Followed {followed} of {partner_moves} moves: {order} was answered by {answer}.".format(
         **outcome
     )

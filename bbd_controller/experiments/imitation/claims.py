@@ -1,6 +1,6 @@
 """The two-robot experiment of sections 3.2 and 3.3 of Tani and White, rerun and judged."""
 
-from pathlib import Path
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,17 +10,27 @@ from bbd_controller.brains.predictive.taught import Taught
 from bbd_controller.core.config import changed
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.base import Claim, OnProgress
-from bbd_controller.experiments.imitation import batch, protocols
+from bbd_controller.experiments.base import Claim
+from bbd_controller.experiments.imitation import batch, figures, protocols
 from bbd_controller.experiments.imitation.config import ImitationConfig
 from bbd_controller.experiments.imitation.protocols import Imagery, LongRun
 from bbd_controller.experiments.imitation.teaching import simulated_takes
+from bbd_controller.experiments.reproducing import intervals
+from bbd_controller.experiments.reproducing.rerun import (
+    Pictures,
+    Protocol,
+    Rerun,
+    pictured,
+    shown_in,
+)
 from bbd_controller.experiments.taught.course import TaughtCourse
+from bbd_controller.experiments.taught.samples import Take
 from bbd_controller.experiments.taught.significance import SIGNIFICANT, chance_of_lower
 from bbd_controller.learning.course import complete
 
-IMAGERY_FIGURE, INTERACTION_FIGURE = FILES = "figure_7.png", "figures_8_and_9.png"
+IMAGERY_FIGURE, INTERACTION_FIGURE = "figure_7.png", "figures_8_and_9.png"
 RUNS, TRIALS = 5, 20
+_QUICK_RUNS, _QUICK_TRIALS = 4, 8  # With fewer runs, p could not be under 0.05.
 NARROW_VARIANCE = 1e-5
 SHARP = 3.0  # A variance this many times the rest is a peak.
 FOLLOWS, RECOVERS, PUBLISHED_CHOICES = 0.95, 0.9, 20
@@ -33,43 +43,54 @@ class Run(NamedTuple):
     followed: tuple[float, ...]  # Narrow, Wide, and Wide with error regression.
 
 
-def reproduce(
-    config: ImitationConfig, folder: Path, seed: int, workers: int, on_progress: OnProgress
-) -> list[Claim]:
-    from bbd_controller.experiments.imitation import figures  # matplotlib loads slowly.
+def _run(
+    config: ImitationConfig, takes: list[Take], seed: int, trials: int, is_shown: bool
+) -> tuple[Run, Pictures]:
+    wide = changed(config, {"tuning.iterations": 0}, "reproduce")
+    narrow = changed(wide, {"network.prior_variance": NARROW_VARIANCE}, "reproduce")
+    files = [complete(TaughtCourse(c, takes, seed), c.training, seed) for c in (narrow, wide)]
+    taught, seeds = list(map(Taught, files)), fresh_seeds(seed, trials)
+    arms = {"Narrow": (narrow, files[0]), "Wide": (wide, files[1])}
+    arms["Wide, with error regression"] = config, files[1]
+    followed = tuple(batch.evaluate(*arm, seeds, 1)["success_rate"] for arm in arms.values())
+    narrow_imagery, wide_imagery = (protocols.imagery(config, each, takes) for each in taught)
+    found = Run(narrow_imagery, wide_imagery, protocols.long_run(config, taught[1]), followed)
+    if not is_shown:
+        return found, {}
+    imagery = pictured(IMAGERY_FIGURE, figures.draw_imagery, taught, len(takes[0].values))
+    return found, imagery | pictured(
+        INTERACTION_FIGURE, figures.draw_interaction, arms, int(seeds[0])
+    )
 
+
+def protocol(config: ImitationConfig, run: Rerun) -> Protocol:
     is_even = all(low == high for low, high in (config.task.move_s, config.task.pause_s))
     if not (is_even and config.tuning.iterations and "RShoulderRoll" in config.taught_joints):
         raise UserError(
             "reproduce starts from the Wide network, with error regression, an even pace and "
             "RShoulderRoll: begin your config as imitation_wide does"
         )
-    wide = changed(config, {"tuning.iterations": 0}, "reproduce")
-    narrow = changed(wide, {"network.prior_variance": NARROW_VARIANCE}, "reproduce")
-    takes, runs = simulated_takes(config, seed), []
-    for run, own in enumerate(range(seed * RUNS, (seed + 1) * RUNS)):
-        on_progress(run / RUNS, f"training seed {run + 1} of {RUNS}")
-        files = [complete(TaughtCourse(c, takes, own), c.training, own) for c in (narrow, wide)]
-        taught, seeds = list(map(Taught, files)), fresh_seeds(own, TRIALS)
-        arms = {"Narrow": (narrow, files[0]), "Wide": (wide, files[1])}
-        arms["Wide, with error regression"] = config, files[1]
-        followed = tuple(batch.evaluate(*arm, seeds, 1)["success_rate"] for arm in arms.values())
-        narrow_imagery, wide_imagery = (protocols.imagery(config, each, takes) for each in taught)
-        runs.append(
-            Run(narrow_imagery, wide_imagery, protocols.long_run(config, taught[1]), followed)
-        )
-        if run == 0:
-            figures.draw_imagery(folder / IMAGERY_FIGURE, taught, len(takes[0].values))
-            figures.draw_interaction(folder / INTERACTION_FIGURE, arms, int(seeds[0]))
+    (takes,) = (yield {"takes": [partial(simulated_takes, config, run.seed)]})["takes"]
+    seeds = range(run.seed * RUNS, run.seed * RUNS + run.size(RUNS, _QUICK_RUNS))
+    trials = run.size(TRIALS, _QUICK_TRIALS)
+    done = yield {
+        "training": [partial(_run, config, takes, s, trials, s == seeds[0]) for s in seeds]
+    }
+    runs, pictures = zip(*done["training"], strict=True)
+    run.keep(pictures[0])
     narrows, wides, longs, shares = map(np.array, zip(*runs, strict=True))
-    return [*judge_imagery(narrows, wides), *judge_interaction(shares), judge_chaos(longs)]
+    return [
+        *shown_in(IMAGERY_FIGURE, judge_imagery(narrows, wides, 2**config.task.moves)),
+        *shown_in(INTERACTION_FIGURE, judge_interaction(shares, trials * config.task.moves)),
+        *shown_in(IMAGERY_FIGURE, [judge_chaos(longs)]),
+    ]
 
 
 def _range(values: np.ndarray, form: str) -> str:
     return f"{values.mean():{form}} (runs {values.min():{form}} to {values.max():{form}})"
 
 
-def judge_imagery(narrows: np.ndarray, wides: np.ndarray) -> list[Claim]:
+def judge_imagery(narrows: np.ndarray, wides: np.ndarray, orders: int) -> list[Claim]:
     """Each has a row of `Imagery` for each run."""
     (_, different, peak, at_choice), (regenerated, wide_different, wide_peak, _) = (
         narrows.T,
@@ -82,6 +103,7 @@ def judge_imagery(narrows: np.ndarray, wides: np.ndarray) -> list[Claim]:
             f"{_range(peak, '.1f')} times the rest of a move, and greatest there in "
             f"{at_choice.mean():.0%} of moves; Wide: {_range(wide_peak, '.1f')} times",
             bool(peak.min() >= SHARP > wide_peak.max() and at_choice.mean() >= 0.9),
+            intervals.student({"Narrow": peak, "Wide": wide_peak}, "trainings", ".1f", (0, np.inf)),
         ),
         Claim.judge(
             "Narrow prior: closed-loop runs from one initial state differ",
@@ -89,17 +111,25 @@ def judge_imagery(narrows: np.ndarray, wides: np.ndarray) -> list[Claim]:
             f"{_range(different, '.0f')} different orders in {protocols.REPEATS} runs; Wide: "
             f"{_range(wide_different, '.0f')}",
             bool(different.min() > max(wide_different.max(), protocols.REPEATS / 4)),
+            intervals.student(
+                {"Narrow": different, "Wide": wide_different},
+                "trainings",
+                ".1f",
+                (0, protocols.REPEATS),
+            ),
         ),
         Claim.judge(
             "Wide prior: each learnt sequence is regenerated from its initial state",
             "shown for RRLLR",
             f"{_range(regenerated, '.1%')} of the orders, with the predicted noise fed back",
             bool(regenerated.min() == 1),
+            intervals.shares(regenerated, orders, "trainings"),
         ),
     ]
 
 
-def judge_interaction(followed: np.ndarray) -> list[Claim]:
+def judge_interaction(followed: np.ndarray, moves: int) -> list[Claim]:
+    """Judge (run, arm) shares of so many moves."""
     narrow, wide, regressing = followed.T
     chance = chance_of_lower(wide, narrow)
     return [
@@ -108,18 +138,21 @@ def judge_interaction(followed: np.ndarray) -> list[Claim]:
             f"quite successful; our mark is {FOLLOWS:.0%} of moves",
             _range(narrow, ".1%"),
             bool(narrow.mean() >= FOLLOWS),
+            intervals.shares(narrow, moves, "trainings"),
         ),
         Claim.judge(
             "The Wide network follows worse",
             "much worse: late, or the wrong way",
             f"{_range(wide, '.1%')}; p = {chance:.3f} by Mann and Whitney's test over the runs",
             chance < SIGNIFICANT,
+            intervals.shares(wide, moves, "trainings"),
         ),
         Claim.judge(
             "With error regression the Wide network follows again",
             f"errors are rapidly reduced; our mark is {RECOVERS:.0%} of moves",
             _range(regressing, ".1%"),
             bool(regressing.mean() >= RECOVERS),
+            intervals.shares(regressing, moves, "trainings"),
         ),
     ]
 
@@ -132,4 +165,7 @@ def judge_chaos(longs: np.ndarray) -> Claim:
         f"Lyapunov exponent per step {_range(early, '+.4f')} over the taught moves and "
         f"{_range(late, '+.4f')} later; {_range(choices, '.0f')} choices before they repeat",
         bool(early.mean() > NEUTRAL >= late.mean() and choices.mean() > PUBLISHED_CHOICES),
+        intervals.student({"early": early, "later": late}, "trainings", "+.4f")
+        + "; "
+        + intervals.student({"choices": choices}, "trainings", ".0f", (0, np.inf)),
     )

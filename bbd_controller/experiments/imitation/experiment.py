@@ -4,7 +4,7 @@ from functools import partial
 
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC
 from bbd_controller.experiments.base import Experiment
-from bbd_controller.experiments.imitation import batch, claims
+from bbd_controller.experiments.imitation import batch
 from bbd_controller.experiments.imitation.config import ImitationConfig
 from bbd_controller.experiments.imitation.world import ImitationWorld
 from bbd_controller.experiments.observing import PICTURE, TABLE
@@ -23,6 +23,4 @@ EXPERIMENT = Experiment(
     evaluate=batch.evaluate,
     judge=batch.judge,
     published_config="imitation_wide",
-    reproduction_files=claims.FILES,
-    reproduce=claims.reproduce,
 )

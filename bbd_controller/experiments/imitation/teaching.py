@@ -2,8 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import training_seeds
@@ -12,7 +11,6 @@ from bbd_controller.experiments.imitation.config import ImitationConfig
 from bbd_controller.experiments.taught.course import TaughtCourse
 from bbd_controller.experiments.taught.running import tutored
 from bbd_controller.experiments.taught.samples import HEAD, Take
-from bbd_controller.experiments.taught.takes import read_takes
 
 _MOST_MOVES = 8
 
@@ -32,8 +30,5 @@ def simulated_takes(config: ImitationConfig, seed: int) -> list[Take]:
     return takes
 
 
-def make_course(
-    config: ImitationConfig, paths: Sequence[Path], seed: int, warn: Callable[[str], None]
-) -> TaughtCourse:
-    takes = read_takes(paths, config, warn) if paths else simulated_takes(config, seed)
-    return TaughtCourse(config, takes, seed)
+def make_course(config: ImitationConfig, takes: Sequence[Take], seed: int) -> TaughtCourse:
+    return TaughtCourse(config, takes or simulated_takes(config, seed), seed)

@@ -7,6 +7,7 @@ import numpy as np
 from bbd_controller.core import nao
 from bbd_controller.core.seeds import uniform
 from bbd_controller.core.signals import Mark, Twist
+from bbd_controller.core.things import Partner
 from bbd_controller.experiments.base import Outcome
 from bbd_controller.experiments.imitation.config import ImitationConfig
 from bbd_controller.experiments.taught.running import Stage, arm
@@ -99,6 +100,9 @@ class ImitationWorld(Stage):
         super().move(name, x_m, y_m, z_m)
         self._is_held = False
 
+    def partner(self) -> Partner:
+        return Partner(*_PARTNER_POSE, dict(self._partner.angles_rad))
+
     def marks(self) -> list[Mark]:
         """The partner is drawn as a ball for its body, its head and each joint of its arm."""
         partner, marks = self._partner, super().marks()
@@ -122,7 +126,7 @@ class ImitationWorld(Stage):
         return {
             "order": order,
             "answer": spelt(shares),
-            "moves": len(order),
+            "partner_moves": len(order),
             "followed": int(followed),
         }
 

@@ -13,6 +13,7 @@ from bbd_controller.core.seeds import fresh_seeds, training_seeds
 from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.intermittency import batch
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig
+from bbd_controller.experiments.reproducing import intervals
 
 SPEEDS_MPS = (0.05, 0.1, 0.25, 0.5, 0.8, 1.2)
 _SLOW, _FAST = slice(2), slice(2, None)  # The toad's own speed lies between.
@@ -67,6 +68,10 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
     def listed(values: np.ndarray) -> str:
         return ", ".join(f"{value:.2f}" for value in values)
 
+    def by_speed(values: np.ndarray, speeds: slice, name: str) -> str:
+        named = zip(list(SPEEDS_MPS)[speeds], values, strict=True)
+        return f"{name} " + intervals.student({f"at {v:g}:": x for v, x in named}, "trials", "+.3f")
+
     claims = [
         Claim.judge(
             f"The toad {verb} with the optimal intermittency than with complete adjustment at its "
@@ -74,6 +79,7 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
             published,
             f"{listed(mean[speeds, 0, k])} against {listed(mean[speeds, 1, k])}",
             bool((lead > lead_reach)[speeds, k].all()),
+            by_speed(scores[speeds, 0, k] - scores[speeds, 1, k], speeds, "lead"),
         )
         for k, verb, speeds, published in (
             (0, "performs better (eq. 4.3)", _FAST, "if the prey is fast enough (section 4.5)"),
@@ -87,6 +93,7 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
             "section 4.3",
             listed(mean[:, 0, 2]),
             bool((fall > fall_reach).all()),
+            by_speed(scores[:-1, 0, 2] - scores[1:, 0, 2], slice(1, None), "fall"),
         )
     )
     return claims, figure

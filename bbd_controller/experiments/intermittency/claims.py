@@ -1,18 +1,18 @@
 """The results of chapter 4 of the thesis, rerun and judged."""
 
-from pathlib import Path
-
-from bbd_controller.experiments.base import Claim, OnProgress
+from bbd_controller.core.config import changed
+from bbd_controller.experiments.intermittency import chase, dilemma, neuron, switching
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig
-from bbd_controller.experiments.two_steps import run_studies
+from bbd_controller.experiments.reproducing.rerun import Protocol, Rerun
+from bbd_controller.experiments.reproducing.two_steps import at_steps, studied
 
-_THEORY = ("dilemma", "switching", "neuron")
-FILES = tuple(f"{name}.png" for name in (*_THEORY, "chase"))
+_THEORY = {"dilemma": dilemma.study, "switching": switching.study, "neuron": neuron.study}
+_QUICK_NEURONS = 4
 
 
-def reproduce(
-    config: IntermittencyConfig, folder: Path, seed: int, workers: int, on_progress: OnProgress
-) -> list[Claim]:
-    steps_s = dict.fromkeys(_THEORY, config.theory.steps_s)
-    steps_s["chase"] = config.dt_s, config.dt_s / 2
-    return run_studies(__package__, steps_s, config, folder, seed, on_progress)
+def protocol(config: IntermittencyConfig, run: Rerun) -> Protocol:
+    neurons, steps_s = run.size(config.theory.neurons, _QUICK_NEURONS), config.theory.steps_s
+    config = changed(config, {"theory.neurons": neurons}, "reproduce")
+    each = {name: at_steps(study, config, steps_s, run.seed) for name, study in _THEORY.items()}
+    each["chase"] = at_steps(chase.study, config, (config.dt_s, config.dt_s / 2), run.seed)
+    return studied(each, run)

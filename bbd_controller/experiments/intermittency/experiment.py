@@ -2,7 +2,7 @@
 
 from bbd_controller.core.signals import LIGHTS_TOPIC, ODOMETRY_TOPIC
 from bbd_controller.experiments.base import Experiment
-from bbd_controller.experiments.intermittency import batch, claims, live, observer
+from bbd_controller.experiments.intermittency import batch, live, observer
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig
 from bbd_controller.experiments.observing import PICTURE, TABLE
 
@@ -19,7 +19,5 @@ EXPERIMENT = Experiment(
     express=batch.express,
     evaluate=batch.evaluate,
     judge=batch.judge,
-    reproduce=claims.reproduce,
     published_config="intermittency",
-    reproduction_files=claims.FILES,
 )

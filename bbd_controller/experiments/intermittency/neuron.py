@@ -8,6 +8,7 @@ from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.intermittency import controllers
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig
 from bbd_controller.experiments.intermittency.dilemma import steady_optimum
+from bbd_controller.experiments.reproducing import intervals
 
 TOLERANCE, SHARE_NEEDED = 0.05, 0.7
 _EVERY_S, _SETTLED = 0.2, slice(25, None)
@@ -87,6 +88,7 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
             published,
             f"{count} of {n}; median error {np.median(error):.3f}{more}",
             count >= SHARE_NEEDED * n,
+            intervals.wilson(error <= TOLERANCE, "evolutions"),
         )
 
     still = f", earning {np.median(np.mean(earned[1:], axis=0)[first]):.0%} of the optimum"
@@ -102,11 +104,13 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
             "the mechanism of figure 4.10",
             f"error {worst[built]:.3f}",
             worst[built] <= TOLERANCE,
+            intervals.EXACT,
         ),
         Claim.judge(
             f"A switch that deploys for a share f follows all four, within {TOLERANCE}",
             "the mechanism of figure 4.10",
             f"error {worst[switch]:.3f}",
             worst[switch] <= TOLERANCE,
+            intervals.EXACT,
         ),
     ], figure

@@ -11,6 +11,7 @@ from bbd_controller.core.drawing import BLUE, GREEN, RED
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig
+from bbd_controller.experiments.reproducing import intervals
 
 _DETUNING_RADPS, _EVERY_S, _DURATION_S = 1, 0.25, 500
 _VALUES, _RUNS = 17, 60
@@ -20,15 +21,33 @@ _LINEAR = 0.8, 1.25
 
 class Curve(NamedTuple):
     a_radps: np.ndarray
-    share: np.ndarray  # r: of the time, in the first state.
+    shares: np.ndarray  # (run, a): r, the share of the time in the first state.
     path_rad: np.ndarray  # One run with a = 0.
-    variation: float  # Of the time for a whole turn with a = 0: its deviation over its mean.
+    turns: np.ndarray  # Each run's whole turns at a = 0: their count, total time and its square.
+
+    @property
+    def share(self) -> np.ndarray:
+        return np.asarray(self.shares.mean(axis=0))
 
     @property
     def steepening(self) -> float:
-        """The slope over the outer quarters of a, over that in the middle half."""
-        first, low, high, last = self.share[[0, _VALUES // 4, -1 - _VALUES // 4, -1]]
-        return float((last - high + low - first) / (high - low))
+        return _steepening(self.shares)
+
+    @property
+    def variation(self) -> float:
+        return _variation(self.turns)
+
+
+def _steepening(shares: np.ndarray) -> float:
+    """Return the slope over the outer quarters of a, over that in the middle half."""
+    first, low, high, last = shares.mean(axis=0)[[0, _VALUES // 4, -1 - _VALUES // 4, -1]]
+    return float((last - high + low - first) / (high - low))
+
+
+def _variation(turns: np.ndarray) -> float:
+    """Return the deviation of the time for a whole turn, over its mean."""
+    count, total, squares = turns.sum(axis=0)
+    return float(np.sqrt(max(squares * count / total**2 - 1, 0))) if count else np.nan
 
 
 def widest_a_radps(b_radps: float, least_flow_radps: float) -> float:
@@ -48,12 +67,12 @@ def measure(b_radps: float, noise: float, least_flow_radps: float, dt_s: float, 
         "b_radps": b_radps,
     }
     phase_rad = pairs.run(_DURATION_S, _EVERY_S, **flow, q=noise**2).reshape(-1, _VALUES, _RUNS)
-    share = (np.cos(phase_rad - _STATE_RAD) > 0).mean(axis=(0, 2))
+    shares = (np.cos(phase_rad - _STATE_RAD) > 0).mean(axis=0).T
     paths_rad = np.unwrap(phase_rad[:, _VALUES // 2], axis=0)
     turns = np.maximum.accumulate((paths_rad + _STATE_RAD) // (2 * np.pi))
-    periods = np.concatenate([np.diff(runs(np.diff(each) > 0)[0]) for each in turns.T])
-    variation = periods.std() / periods.mean() if len(periods) else np.nan
-    return Curve(a_radps, share, paths_rad[:, 0], float(variation))
+    periods = [np.diff(runs(np.diff(each) > 0)[0]) for each in turns.T]
+    sums = np.array([(len(each), each.sum(), (each**2).sum()) for each in periods], float)
+    return Curve(a_radps, shares, paths_rad[:, 0], sums)
 
 
 def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Claim], Figure]:
@@ -86,23 +105,27 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
             "figure 4.5",
             f"{pure.variation:.1%} and {marginal.variation:.0%}",
             pure.variation < 0.05 and marginal.variation > 0.2,
+            "with noise " + intervals.bootstrap(_variation, marginal.turns, "runs", ".0%"),
         ),
         Claim.judge(
             f"If metastable, r(a) is like a tangent: over {_LINEAR[1]} times as steep at its ends",
             "figure 4.6",
             slopes.format(pure.steepening),
             pure.steepening > _LINEAR[1],
+            intervals.EXACT,
         ),
         Claim.judge(
             "With noise and b = 0.45 it is almost linear: {} to {} times".format(*_LINEAR),
             "figure 4.7a",
             slopes.format(middle.steepening),
             _LINEAR[0] <= middle.steepening <= _LINEAR[1],
+            intervals.bootstrap(_steepening, middle.shares, "runs", ".2f"),
         ),
         Claim.judge(
             f"With noise and b = 0.5 it is a sigmoid: under {_LINEAR[0]} times",
             "figure 4.7b",
             slopes.format(marginal.steepening),
             marginal.steepening < _LINEAR[0],
+            intervals.bootstrap(_steepening, marginal.shares, "runs", ".2f"),
         ),
     ], figure

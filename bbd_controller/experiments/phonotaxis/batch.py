@@ -9,12 +9,12 @@ from bbd_controller.adapters import wheels
 from bbd_controller.adapters.range_rate import RANGE_RATE
 from bbd_controller.brains.oscillator.brain import checked_parameters
 from bbd_controller.core.brain_file import BrainFile, Header
+from bbd_controller.core.pairing import batches
 from bbd_controller.core.population import Population
 from bbd_controller.experiments.phonotaxis import genome, scores, task
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
 from bbd_controller.learning.evolution import Problem
 
-_AGENTS_AT_ONCE = 8192  # Bounds memory, however many trials are asked for.
 _FAILURES_LISTED = 10
 
 
@@ -22,11 +22,10 @@ def _run_pairs(
     config: PhonotaxisConfig, parameters: Mapping[str, np.ndarray], seeds: np.ndarray, workers: int
 ) -> Iterator[Population]:
     """Run each brain (the last axis of `parameters`) on each seed, brain by brain."""
-    total = parameters["frequency_radps"].shape[-1] * len(seeds)
-    for first in range(0, total, _AGENTS_AT_ONCE):
-        brain, trial = np.divmod(np.arange(first, min(first + _AGENTS_AT_ONCE, total)), len(seeds))
-        own = {name: value[..., brain] for name, value in parameters.items()}
-        yield task.run_trials(config, own, seeds[trial], workers)
+    for brains, trials in batches(parameters["frequency_radps"].shape[-1], len(seeds)):
+        some = seeds[trials]
+        own = {name: v[..., brains].repeat(len(some), axis=-1) for name, v in parameters.items()}
+        yield task.run_trials(config, own, np.resize(some, own["readout"].shape[-1]), workers)
 
 
 def score_brains(

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
 from bbd_controller.experiments.phonotaxis.scores import Scores
 
 KEYS = (TUNING, "disturbances.", "task.goal_")  # How the settings begin that lanes may differ in.
+DELAY = "disturbances.sensor_delay_s"
 _AGENTS_AT_ONCE, _READINGS_AT_ONCE = 8192, 2**22  # Bound memory, also under long delays.
 
 
@@ -56,9 +57,12 @@ def run(
     parameters: Mapping[str, np.ndarray],
     seeds: np.ndarray,
     workers: int,
-    on_progress: Callable[[float], None] = lambda _: None,
+    room_s: float = 0.0,
 ) -> Scores:
-    """Return scores of shape (worlds, tunings, brains, trials). Worlds differ only in `KEYS`."""
+    """Return scores of shape (worlds, tunings, brains, trials). Worlds differ only in `KEYS`.
+
+    The kernel has room for a delay of `room_s` at least, so that several calls may share it.
+    """
     brains, kinds = parameters["frequency_radps"].shape[-1], defaultdict(list)
     variants = _joined([tuned(parameters, tuning) for tuning in tunings], brains)
     most_plastic = max(tunings, key=lambda tuning: tuning.hebbian_rate_hz)
@@ -66,10 +70,12 @@ def run(
     minds = kuramoto.constants(variants, layout, worlds[0].dt_s)
     for number, world in enumerate(worlds):
         kinds[_kind(world)].append(number)
-    parts, done, shape = [], 0, (len(tunings) * brains, len(seeds))
+    parts, shape = [], (len(tunings) * brains, len(seeds))
     for numbers in kinds.values():
         widest = max((worlds[n] for n in numbers), key=lambda w: w.disturbances.sensor_delay_s[1])
         widest = replaced(widest, "tuning", most_plastic)
+        if room_s > widest.disturbances.sensor_delay_s[1]:
+            widest = replaced(widest, DELAY, (room_s, room_s))
         depth = 1 + round(widest.disturbances.sensor_delay_s[1] * widest.rate_hz)
         at_once = min(_AGENTS_AT_ONCE, 1 << (_READINGS_AT_ONCE // depth).bit_length() - 1)
         total = len(numbers) * shape[0] * shape[1]
@@ -83,8 +89,6 @@ def run(
             )
             task.run_until(trials, widest.ticks, workers)
             parts.append(scores.score(trials, widest))
-            done += len(agents)
-            on_progress(done / (len(worlds) * shape[0] * shape[1]))
     order = np.argsort(np.concatenate(list(kinds.values())))
     whole = (len(worlds), len(tunings), brains, len(seeds))
     return Scores(*(np.concatenate(c).reshape(whole)[order] for c in zip(*parts, strict=True)))
@@ -103,11 +107,16 @@ def evaluate(
     config: PhonotaxisConfig,
     brain: BrainFile,
     axes: Mapping[str, Sequence[Any]],
+    rows: range,
     batches: Sequence[np.ndarray],
     workers: int,
-    on_progress: Callable[[float], None],
 ) -> dict[str, np.ndarray]:
-    """Return what `batch.evaluate` would, with a dimension for each axis and one for batches."""
+    """Return what `batch.evaluate` would, with a dimension for each axis and one for batches.
+
+    Of the first axis it takes only `rows`.
+    """
+    room_s = max((longest_s for _, longest_s in axes.get(DELAY, ())), default=0.0)
+    axes = {k: v if n else [v[row] for row in rows] for n, (k, v) in enumerate(axes.items())}
     of_brain = [key for key in axes if key.startswith(TUNING)]
     of_world = [key for key in axes if key not in of_brain]
 
@@ -118,7 +127,7 @@ def evaluate(
         return configs
 
     tunings, seeds = [one.tuning for one in each(of_brain)], np.concatenate(batches)
-    result = run(each(of_world), tunings, checked_parameters(brain), seeds, workers, on_progress)
+    result = run(each(of_world), tunings, checked_parameters(brain), seeds, workers, room_s)
     keys = of_world + of_brain
     shape, order = [len(axes[key]) for key in keys], [keys.index(key) for key in axes]
     columns = [column.reshape(*shape, -1).transpose(*order, -1) for column in result]

@@ -2,7 +2,8 @@
 
 from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, RANGE_TOPIC
 from bbd_controller.experiments.base import Experiment
-from bbd_controller.experiments.phonotaxis import batch, claims, live, observer, task
+from bbd_controller.experiments.observing import PICTURE, TABLE
+from bbd_controller.experiments.phonotaxis import batch, live, observer, task
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
 from bbd_controller.experiments.phonotaxis.judge import judge
 
@@ -10,8 +11,7 @@ EXPERIMENT = Experiment(
     config_type=PhonotaxisConfig,
     sensors=lambda config: (RANGE_TOPIC, ODOMETRY_TOPIC, *[JOINTS_TOPIC] * config.is_nao),
     observed_topics=(ODOMETRY_TOPIC, RANGE_TOPIC),
-    run_files=(observer.TABLE, observer.PICTURE),
-    reproduction_files=claims.FILES,
+    run_files=(TABLE, PICTURE),
     make_runner=live.make_runner,
     make_world=live.PhonotaxisWorld,
     scenery=task.scenery,
@@ -21,5 +21,4 @@ EXPERIMENT = Experiment(
     evaluate=batch.evaluate,
     judge=judge,
     published_config="phonotaxis_thesis",
-    reproduce=claims.reproduce,
 )

@@ -3,37 +3,29 @@
 import math
 from pathlib import Path
 
-import numpy as np
-
 from bbd_controller.adapters.hearing.listener import START_M
-from bbd_controller.core.signals import ODOMETRY_TOPIC, RANGE_TOPIC, STILL, Odometry, Scenery, Twist
-from bbd_controller.core.thinning import Thinned
+from bbd_controller.core.signals import RANGE_TOPIC, Scenery, Twist
 from bbd_controller.experiments.base import Outcome, Readings
+from bbd_controller.experiments.observing import COMMAND, PICTURE, POSE, Table, pose_in
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
-
-TABLE, PICTURE = "trajectory.csv", "path.png"
-COLUMNS = ("time_s", "x_m", "y_m", "heading_rad", "range_m", "command_mps", "command_radps")
-_NOWHERE = Odometry(math.nan, math.nan, math.nan, STILL)
 
 
 class PhonotaxisObserver:
     def __init__(self, config: PhonotaxisConfig, folder: Path, scenery: Scenery | None) -> None:
         self._config, self._folder, self._scenery = config, folder, scenery
-        self._rows: Thinned[tuple[float, ...]] = Thinned()
-        self._table = (folder / TABLE).open("x", encoding="utf-8")
-        self._table.write(",".join(COLUMNS) + "\n")
+        self._table = Table(folder, ("time_s", *POSE, "range_m", *COMMAND))
+        self._first_m = self._last_m = math.nan  # Of the ranges that were read.
 
     def add(self, time_s: float, readings: Readings, command: Twist) -> None:
-        pose = readings.get(ODOMETRY_TOPIC, _NOWHERE)[:3]
-        row = (time_s, *pose, readings.get(RANGE_TOPIC, math.nan), *command)
-        self._table.write(",".join(f"{value:.9g}" for value in row) + "\n")  # Exact for float32.
-        self._rows.add(row)
+        if math.isfinite(range_m := float(readings.get(RANGE_TOPIC, math.nan))):
+            self._first_m = range_m if math.isnan(self._first_m) else self._first_m
+            self._last_m = range_m
+        self._table.add(time_s, *pose_in(readings), range_m, *command)
 
     def progress(self) -> tuple[float, str]:
-        if not (rows := self._rows.items()):
+        if not (latest := self._table.latest):
             return 0.0, "waiting for the first tick"
-        self._table.flush()
-        first_m, (time_s, _, _, _, range_m, _, _) = rows[0][4], rows[-1]
+        first_m, time_s, range_m = self._first_m, latest["time_s"], latest["range_m"]
         task, text = self._config.task, f"beacon range {range_m:5.2f} m"
         way_m = first_m - task.arrival_m
         if self._is_heard(first_m):
@@ -49,13 +41,10 @@ class PhonotaxisObserver:
     def finish(self, outcome: Outcome) -> Outcome:
         from bbd_controller.experiments.phonotaxis import figures  # matplotlib loads slowly.
 
-        self._table.close()
-        rows = np.array(self._rows.items()).reshape(-1, len(COLUMNS))
-        columns = dict(zip(COLUMNS, rows.T, strict=True))
-        ranges_m = columns["range_m"][np.isfinite(columns["range_m"])]
-        outcome = {**outcome, "last_range_m": ranges_m[-1].item() if len(ranges_m) else None}
-        heard = bool(len(ranges_m)) and self._is_heard(ranges_m[0])
-        summary = _summarise(outcome, (ranges_m[-1] - ranges_m[0]).item() if heard else None)
+        columns, has_read = self._table.close(), math.isfinite(self._last_m)
+        outcome = {**outcome, "last_range_m": self._last_m if has_read else None}
+        heard = has_read and self._is_heard(self._first_m)
+        summary = _summarise(outcome, self._last_m - self._first_m if heard else None)
         scenery = self._scenery
         if scenery and "goal_m" in outcome:  # The user has moved it.
             scenery = scenery._replace(goal_m=tuple(outcome["goal_m"]))

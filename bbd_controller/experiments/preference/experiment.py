@@ -1,9 +1,9 @@
 """The preference agent, as the commands and the nodes see it."""
 
-from bbd_controller.core.signals import IMAGE_TOPIC, LIGHTS_TOPIC, ODOMETRY_TOPIC, Scenery
+from bbd_controller.core.signals import IMAGE_TOPIC, LIGHTS_TOPIC, ODOMETRY_TOPIC
 from bbd_controller.experiments.base import Experiment
 from bbd_controller.experiments.observing import PICTURE, TABLE
-from bbd_controller.experiments.preference import batch, claims, live, observer
+from bbd_controller.experiments.preference import batch, live, observer
 from bbd_controller.experiments.preference.config import PreferenceConfig
 from bbd_controller.experiments.preference.judge import judge
 
@@ -14,15 +14,12 @@ EXPERIMENT = Experiment(
     has_report=True,
     observed_topics=(ODOMETRY_TOPIC,),
     run_files=(TABLE, PICTURE),
-    reproduction_files=claims.FILES,
     make_runner=live.make_runner,
     make_world=live.PreferenceWorld,
-    scenery=lambda *_: Scenery(None, 0.0, []),
     make_observer=observer.PreferenceObserver,
     make_problem=batch.problem,
     express=batch.express,
     evaluate=batch.evaluate,
     judge=judge,
     published_config="preference",
-    reproduce=claims.reproduce,
 )

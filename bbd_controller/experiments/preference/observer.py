@@ -1,28 +1,10 @@
 """A run's progress, its trajectory as a table, and its picture."""
 
-import math
-from pathlib import Path
-
-from bbd_controller.core.signals import ODOMETRY_TOPIC, Scenery, Twist
-from bbd_controller.experiments.base import Outcome, Readings
-from bbd_controller.experiments.observing import PICTURE, Table
-from bbd_controller.experiments.preference.config import PreferenceConfig
-
-COLUMNS = ("time_s", "x_m", "y_m", "heading_rad", "command_mps", "command_radps")
+from bbd_controller.experiments.base import Outcome
+from bbd_controller.experiments.observing import PoseObserver
 
 
-class PreferenceObserver:
-    def __init__(self, config: PreferenceConfig, folder: Path, scenery: Scenery | None) -> None:
-        self._config, self._picture = config, folder / PICTURE
-        self._table = Table(folder, COLUMNS)
-
-    def add(self, time_s: float, readings: Readings, command: Twist) -> None:
-        self._table.add(time_s, *readings.get(ODOMETRY_TOPIC, [math.nan] * 3)[:3], *command)
-
-    def progress(self) -> tuple[float, str]:
-        time_s, speed_mps = (self._table.latest.get(key, 0.0) for key in ("time_s", "command_mps"))
-        return min(time_s / self._config.duration_s, 1.0), f"{time_s:5.1f} s, {speed_mps:5.2f} m/s"
-
+class PreferenceObserver(PoseObserver):
     def finish(self, outcome: Outcome) -> Outcome:
         from bbd_controller.experiments.preference import figures  # matplotlib loads slowly.
 

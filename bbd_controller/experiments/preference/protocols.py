@@ -6,10 +6,9 @@ import numpy as np
 
 from bbd_controller.brains.ctrnn.network import Parameters
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.experiments.in_process import answer
+from bbd_controller.experiments.loop import Loop
 from bbd_controller.experiments.preference import batch, live, task
 from bbd_controller.experiments.preference.config import PreferenceConfig
-from bbd_controller.safety.gate import Gate
 
 PAIRS, SHUFFLES = 100, 200
 MAP_ANGLES = 16
@@ -26,6 +25,7 @@ class Habits(NamedTuple):
     changed: float  # Share of sequences in which both lights were visited.
     in_chosen_bands: float
     in_other_bands: float
+    by_sequence: np.ndarray  # Visits, changes, and the summed shares in the chosen light's bands.
 
 
 def changes(choices: np.ndarray) -> np.ndarray:
@@ -38,6 +38,8 @@ def habits(config: PreferenceConfig, shown: task.Presented) -> Habits:
     visits, own = np.count_nonzero(choices != task.NEITHER), changes(choices)
     shuffled = np.array([changes(random.permuted(choices, axis=1)).sum() for _ in range(SHUFFLES)])
     chosen, other = (s.sum() / max(visits, 1) for s in batch.of_chosen(shown.band_share, choices))
+    made = choices != task.NEITHER
+    in_bands = np.where(choices == 1, shown.band_share[1], shown.band_share[0]) * made
     return Habits(
         arrived=visits / choices.size,
         run_length=visits / (own.sum() + len(choices)),
@@ -46,6 +48,7 @@ def habits(config: PreferenceConfig, shown: task.Presented) -> Habits:
         changed=(own > 0).mean(),
         in_chosen_bands=chosen,
         in_other_bands=other,
+        by_sequence=np.column_stack([made.sum(axis=1), own, in_bands.sum(axis=1)]),
     )
 
 
@@ -86,7 +89,7 @@ class Subject:
     def swaps(self, shares: np.ndarray) -> np.ndarray:
         """Swap the lights when each share of the way to the chosen one has been covered.
 
-        Return (share, [followed its light, finished at the other]), of those that would arrive.
+        Return (share, [followed its light, finished at the other], agent that would arrive).
         """
         config, ticks = self._config, self._config.ticks_per_presentation
         agents = self._after(SETTLING_PAIRS)
@@ -107,8 +110,8 @@ class Subject:
                 agents.state.fill({k: np.where(due == tick, v[::-1], v) for k, v in lights.items()})
             made = chosen != task.NEITHER
             ended, first = task.choice(config, final_m)[made], chosen[made]
-            results.append(np.array([sum(ended == first), sum(ended == 1 - first)]))
-        return np.asarray(np.array(results) / max(1, np.count_nonzero(chosen != task.NEITHER)))
+            results.append([ended == first, ended == 1 - first])
+        return np.array(results)
 
     def maps(self) -> np.ndarray:
         """Return (pair, A's angle, B's angle) choices from each state of the first sequence.
@@ -135,11 +138,10 @@ def commitment(maps: np.ndarray) -> np.ndarray:
     return np.asarray(commoner / np.isfinite(maps).sum(axis=(1, 2)))
 
 
-def live_choices(config: PreferenceConfig, brain: BrainFile, seed: int, pairs: int) -> list[str]:
+def live_choices(
+    config: PreferenceConfig, brain: BrainFile, seed: int, pairs: int
+) -> list[str | None]:
     """Run the live world, adapters and gate, as `bbd run` does."""
     world, runner = live.PreferenceWorld(config, seed), live.make_runner(config, brain, seed)
-    gate = Gate(config, config.period_ns, armed=True)
-    for tick in range(pairs * config.ticks_per_presentation):
-        request, command = answer(runner, gate, world.sense(), tick * config.period_ns)
-        world.advance(command, request.halted)
+    Loop(config, runner, world).run(pairs * config.ticks_per_presentation)
     return [shown["chose"] for shown in world.outcome()["presentations"]]

@@ -1,7 +1,8 @@
 """Sections 2.1 to 2.3 of Tani and White, rerun over several training seeds, and judged."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,84 +11,107 @@ from bbd_controller.brains.predictive.taught import Taught
 from bbd_controller.core.config import changed, read_file
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import share_dir
-from bbd_controller.experiments.base import Claim, OnProgress
+from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.primitives import (
     attractors,
+    figures,
     objects,
     recognition,
     recombination,
     teaching,
 )
 from bbd_controller.experiments.primitives.config import PrimitivesConfig
+from bbd_controller.experiments.reproducing import intervals
+from bbd_controller.experiments.reproducing.rerun import (
+    Pictures,
+    Protocol,
+    Rerun,
+    pictured,
+    shown_in,
+)
 from bbd_controller.experiments.taught.course import TaughtCourse
 from bbd_controller.experiments.taught.running import ARM
 from bbd_controller.experiments.taught.significance import SIGNIFICANT, chance_of_lower
 from bbd_controller.learning.course import complete
 
-ATTRACTORS_FIGURE, STREAM_FIGURE, TIMESCALES_FIGURE = FILES = (
+ATTRACTORS_FIGURE, STREAM_FIGURE, TIMESCALES_FIGURE = (
     "figure_2.png",
     "figure_4.png",
     "timescales.png",
 )
 RUNS, EXAMPLES = 5, 100
+_QUICK_RUNS, _QUICK_BIAS_RUNS = 4, 2  # With fewer than four, p could not be under 0.05.
 RECOGNISES, SEGMENTS = 0.95, 0.9
 _TAUS = "fast_tau", "middle_tau", "slow_tau"
 
 
-def reproduce(
-    config: PrimitivesConfig, folder: Path, seed: int, workers: int, on_progress: OnProgress
-) -> list[Claim]:
-    from bbd_controller.experiments.primitives import figures  # matplotlib loads slowly.
+class _Biases(NamedTuple):
+    held: list[bool]
+    recognised: list[bool]
+    found: list[bool]
+    pictures: Pictures
 
+
+def _biases(config: PrimitivesConfig, seed: int, is_shown: bool) -> _Biases:
+    course = TaughtCourse(config, teaching.movement_takes(config, seed), seed)
+    taught = Taught(file := complete(course, config.training, seed))
+    stream = recognition.watch(file, random := np.random.default_rng([seed, 1]))
+    return _Biases(
+        recognition.held(taught),
+        recognition.recognised(taught, EXAMPLES, random),
+        recognition.changes_found(stream, config.dt_s),
+        pictured(STREAM_FIGURE, figures.draw_stream, stream, taught) if is_shown else {},
+    )
+
+
+def protocol(config: PrimitivesConfig, run: Rerun) -> Protocol:
     if config.vision.used or config.network.intention != "biases" or config.taught_joints != ARM:
         raise UserError(
             "reproduce starts from the arm's movements and biases, and adds the objects"
         )
-    seeds = range(seed * RUNS, (seed + 1) * RUNS)
-    on_progress(0.0, "four attractors")
-    learnt = {kind: [attractors.learn(kind, own) for own in seeds] for kind in dynamics.KINDS}
-    figures.draw_attractors(folder / ATTRACTORS_FIGURE, learnt)
+    seeds = range(run.seed * RUNS, run.seed * RUNS + run.size(RUNS, _QUICK_RUNS))
+    layer = read_file(share_dir() / "config" / "primitives_objects.yaml", PrimitivesConfig)
+    seeing, programs = changed(config, layer, "reproduce"), (objects.BASIC, objects.COMBINED)
+    takes = yield {"takes": [partial(teaching.object_takes, seeing, p, seeds[0]) for p in programs]}
+    basic, new = takes["takes"]
 
-    held, recognised, found = [], [], []
-    for run, own in enumerate(seeds):
-        on_progress(0.15 + 0.15 * run / RUNS, "parametric bias")
-        course = TaughtCourse(config, teaching.movement_takes(config, own), own)
-        taught = Taught(file := complete(course, config.training, own))
-        stream = recognition.watch(file, random := np.random.default_rng([own, 1]))
-        held.append(recognition.held(taught))
-        recognised.append(recognition.recognised(taught, EXAMPLES, random))
-        found.append(recognition.changes_found(stream, config.dt_s))
-        if run == 0:
-            figures.draw_stream(folder / STREAM_FIGURE, stream, taught)
+    # The three timescales, and each of the faster two for all units.
+    taus = [getattr(seeing.network, name) for name in _TAUS]
+    designs = {
+        ", ".join(f"{tau:g}" for tau in own): changed(
+            seeing.network, dict(zip(_TAUS, own, strict=True)), "reproduce"
+        )
+        for own in (taus, [taus[0]] * 3, [taus[1]] * 3)
+    }
+    few = seeds[: run.size(RUNS, _QUICK_BIAS_RUNS)]
+    done = yield {
+        **{
+            f"time constants {label}": [
+                partial(recombination.errors, design, seeing.training, basic, new, seed)
+                for seed in seeds
+            ]
+            for label, design in designs.items()
+        },
+        "parametric bias": [partial(_biases, config, seed, seed == seeds[0]) for seed in few],
+        **{kind: [partial(attractors.learn, kind, s) for s in seeds] for kind in dynamics.KINDS},
+    }
 
-    errors = _timescales(config, seeds, on_progress)
-    figures.draw_timescales(folder / TIMESCALES_FIGURE, errors)
+    learnt = {kind: done[kind] for kind in dynamics.KINDS}
+    errors = {label: np.array(done[f"time constants {label}"]) for label in designs}
+    *successes, pictures = zip(*done["parametric bias"], strict=True)
+    run.keep(pictures[0])
+    figures.draw_attractors(run.folder / ATTRACTORS_FIGURE, learnt)
+    figures.draw_timescales(run.folder / TIMESCALES_FIGURE, errors)
     multiple, *equals = errors
     return [
         judge_attractors(learnt),
-        *judge_biases(*map(np.array, (held, recognised, found))),
+        *shown_in(STREAM_FIGURE, judge_biases(*map(np.array, successes))),
         *(judge_timescales(errors[multiple], errors[equal], equal) for equal in equals),
     ]
 
 
-def _timescales(
-    config: PrimitivesConfig, seeds: range, on_progress: OnProgress
-) -> dict[str, np.ndarray]:
-    """Return the errors of the three timescales, and of each of the faster two for all units."""
-    layer = read_file(share_dir() / "config" / "primitives_objects.yaml", PrimitivesConfig)
-    config = changed(config, layer, "reproduce")
-    basic, new = (
-        teaching.object_takes(config, p, seeds[0]) for p in (objects.BASIC, objects.COMBINED)
-    )
-    taus, errors = [getattr(config.network, name) for name in _TAUS], dict[str, np.ndarray]()
-    for own in (taus, [taus[0]] * 3, [taus[1]] * 3):
-        label, runs = ", ".join(f"{tau:g}" for tau in own), []
-        design = changed(config.network, dict(zip(_TAUS, own, strict=True)), "reproduce")
-        for run, seed in enumerate(seeds):
-            on_progress(0.3 + 0.7 * (len(errors) + run / RUNS) / 3, f"time constants {label}")
-            runs.append(recombination.errors(design, config.training, basic, new, seed))
-        errors[label] = np.array(runs)
-    return errors
+def _over_trainings(successes: np.ndarray) -> str:
+    return intervals.shares(successes.mean(axis=1), successes.shape[1], "trainings")
 
 
 def judge_attractors(learnt: Mapping[str, Sequence[dynamics.Attractor]]) -> Claim:
@@ -103,6 +127,8 @@ def judge_attractors(learnt: Mapping[str, Sequence[dynamics.Attractor]]) -> Clai
         "a fixed point, a limit cycle, a torus and chaos; our mark is most runs of each",
         "; ".join(told),
         all(2 * right[kind] > len(own) for kind, own in learnt.items()),
+        intervals.wilson({k: [a.is_a(k) for a in own] for k, own in learnt.items()}, "trainings"),
+        ATTRACTORS_FIGURE,
     )
 
 
@@ -114,6 +140,7 @@ def judge_biases(held: np.ndarray, recognised: np.ndarray, found: np.ndarray) ->
             "reaches as fixed points, and rhythms as limit cycles",
             f"{held.sum()} of {held.size} movements are attractors of the right kind and place",
             bool(held.all()),
+            _over_trainings(held),
         ),
         Claim.judge(
             "It recognises noisy examples that it has not seen",
@@ -121,6 +148,7 @@ def judge_biases(held: np.ndarray, recognised: np.ndarray, found: np.ndarray) ->
             f"{recognised.mean():.1%} of {recognised.size} "
             f"(worst run {recognised.mean(1).min():.0%})",
             bool(recognised.mean() >= RECOGNISES),
+            _over_trainings(recognised),
         ),
         Claim.judge(
             "It cuts a stream into its movements",
@@ -128,6 +156,7 @@ def judge_biases(held: np.ndarray, recognised: np.ndarray, found: np.ndarray) ->
             f"{found.sum()} of {found.size} are named within {recognition.PROMPT_S:g} s, and "
             "then for 90% of their length",
             bool(found.mean() >= SEGMENTS),
+            _over_trainings(found),
         ),
     ]
 
@@ -141,4 +170,6 @@ def judge_timescales(multiple: np.ndarray, equal: np.ndarray, label: str) -> Cla
         f"p = {chance:.3f} by Mann and Whitney's test; on the basic sequences "
         f"{multiple[:, 0].mean():.3f} against {equal[:, 0].mean():.3f}",
         chance < SIGNIFICANT,
+        intervals.welch({"difference": (multiple[:, 1], equal[:, 1])}, "trainings", "+.3f"),
+        TIMESCALES_FIGURE,
     )

@@ -5,7 +5,7 @@ from functools import partial
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC
 from bbd_controller.experiments.base import Experiment
 from bbd_controller.experiments.observing import PICTURE, TABLE
-from bbd_controller.experiments.primitives import batch, claims
+from bbd_controller.experiments.primitives import batch
 from bbd_controller.experiments.primitives.config import PrimitivesConfig
 from bbd_controller.experiments.primitives.world import PrimitivesWorld
 from bbd_controller.experiments.taught import running
@@ -22,6 +22,4 @@ EXPERIMENT = Experiment(
     make_observer=partial(TaughtObserver, batch.summarise),
     evaluate=batch.evaluate,
     published_config="primitives",
-    reproduction_files=claims.FILES,
-    reproduce=claims.reproduce,
 )

@@ -1,7 +1,6 @@
 """What `bbd train primitives` learns from."""
 
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -12,7 +11,6 @@ from bbd_controller.experiments.primitives.world import PrimitivesWorld
 from bbd_controller.experiments.taught.course import TaughtCourse
 from bbd_controller.experiments.taught.running import tutored
 from bbd_controller.experiments.taught.samples import Take
-from bbd_controller.experiments.taught.takes import read_takes
 
 TAKE_S = 8.0
 
@@ -41,13 +39,7 @@ def object_takes(config: PrimitivesConfig, programs: Mapping[str, str], seed: in
     return takes
 
 
-def make_course(
-    config: PrimitivesConfig, paths: Sequence[Path], seed: int, warn: Callable[[str], None]
-) -> TaughtCourse:
-    if paths:
-        takes = read_takes(paths, config, warn)
-    elif config.task.kind == "objects":
+def make_course(config: PrimitivesConfig, takes: Sequence[Take], seed: int) -> TaughtCourse:
+    if not takes and config.task.kind == "objects":
         takes = object_takes(config, objects.BASIC | objects.COMBINED, seed)
-    else:
-        takes = movement_takes(config, seed)
-    return TaughtCourse(config, takes, seed)
+    return TaughtCourse(config, takes or movement_takes(config, seed), seed)

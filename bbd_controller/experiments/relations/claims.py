@@ -1,26 +1,43 @@
 """The slides' demonstrations, on random scenes and premises. Only the scoring knows geometry."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.base import Claim, OnProgress
-from bbd_controller.experiments.relations import scenes
+from bbd_controller.experiments.base import Claim
+from bbd_controller.experiments.relations import figures, scenes
 from bbd_controller.experiments.relations.config import RelationsConfig
 from bbd_controller.experiments.relations.language import Sentence
 from bbd_controller.experiments.relations.listener import Listener, Reply
 from bbd_controller.experiments.relations.scenes import Scene, astray_deg, random_scene
+from bbd_controller.experiments.reproducing import intervals
+from bbd_controller.experiments.reproducing.rerun import (
+    Pictures,
+    Protocol,
+    Rerun,
+    pictured,
+)
+from bbd_controller.experiments.spread.jobs import in_pieces
 
-FILES = "scenes.png", "stages.png", "map.png"
+SCENES_FIGURE, STAGES_FIGURE, MAP_FIGURE = "scenes.png", "stages.png", "map.png"
 PREMISES = """There is a cyan object above a green object.
 There is a red object to the left of the green object.
 There is a blue object to the right of the red object.
 There is an orange object to the left of the blue object."""
 _PUBLISHED, _PASS_SHARE = "shown, without a success rate", 0.95
+_QUICK_SCENES, _IN_A_JOB = 20, 20
+_SLIDES_MAPS = 10  # The first is shown and judged, and all give the interval.
 _MARKED_WITHIN_PX = 8  # Less than a can's radius.
 _NAMED_WITHIN_DEG, _UNNAMED_BEYOND_DEG = 45, 75
+
+
+class _Case(NamedTuple):
+    seed: int
+    has_match: bool
+    alone: bool
 
 
 def is_right(listener: Listener, scene: Scene, reply: Reply) -> bool:
@@ -62,72 +79,106 @@ def random_premises(listener: Listener, seed: int) -> list[Sentence]:
     return premises
 
 
-def _share(claim: str, right: Sequence[bool], things: str, holds: bool = True) -> Claim:
-    measured = f"{sum(right)} of {len(right)} {things}"
-    return Claim.judge(claim, _PUBLISHED, measured, holds and np.mean(right).item() >= _PASS_SHARE)
+def _share(
+    claim: str, right: Sequence[bool], things: str, figure: str, more: str = "", holds: bool = True
+) -> Claim:
+    holds = holds and np.mean(right).item() >= _PASS_SHARE
+    measured, interval = f"{sum(right)} of {len(right)} {things}", intervals.wilson(right, things)
+    return Claim.judge(claim, _PUBLISHED, measured + more, holds, interval, figure)
 
 
-def _pictures(
-    config: RelationsConfig, listener: Listener, folder: Path, seeds: list[int], show: OnProgress
-) -> list[Claim]:
-    from bbd_controller.experiments.relations import figures
-
-    count, shown, right = config.scenes.count, [], []
-    for number, seed in enumerate(seeds[: 2 * count]):
-        show(0.8 * number / (2 * count), f"scene {number + 1} of {2 * count}")
-        is_where = number >= count
-        scene = random_scene(config, seed, is_where or number % 4 > 0, alone=is_where)
-        listener.look(scene.picture, seed)
-        reply = listener.hear(scene.sentence)
-        right.append(is_right(listener, scene, reply))
-        if number % count < (2 if is_where else 4):
-            shown.append((scene.picture, listener.cell_px, reply))
-        if number == 1:
-            figures.draw_stages(folder / FILES[1], *shown[-1], listener.network.u)
-    figures.draw_replies(folder / FILES[0], shown)
-    grounded, unmatched = right[:count], right[:count:4]
-    things = f"scenes, with {sum(unmatched)} of the {len(unmatched)} that have no match"
-    claim = "A relation picks its object from others of its colour, or finds that none matches"
-    return [
-        _share(claim, grounded, things, np.mean(unmatched).item() >= _PASS_SHARE),
-        _share("It says where one object is, relative to another", right[count:], "scenes"),
-    ]
+def _ask(config: RelationsConfig, listener: Listener, case: _Case) -> tuple[Scene, Reply]:
+    scene = random_scene(config, *case)
+    listener.look(scene.picture, case.seed)
+    return scene, listener.hear(scene.sentence)
 
 
-def _maps(listener: Listener, folder: Path, seeds: list[int], show: OnProgress) -> list[Claim]:
-    from bbd_controller.experiments.relations import figures
+def _scenes(config: RelationsConfig, cases: list[_Case]) -> list[bool]:
+    listener = Listener(config)
+    return [is_right(listener, *_ask(config, listener, case)) for case in cases]
 
-    listener.imagine(seeds[0])
-    premises = listener.parse(PREMISES)
+
+def _pictures(config: RelationsConfig, cases: list[_Case]) -> Pictures:
+    listener, shown, stages = Listener(config), [], {}
+    for case in cases:
+        scene, reply = _ask(config, listener, case)
+        shown.append((scene.picture, listener.cell_px, reply))
+        if len(shown) == 2:
+            stages = pictured(STAGES_FIGURE, figures.draw_stages, *shown[-1], listener.network.u)
+    return stages | pictured(SCENES_FIGURE, figures.draw_replies, shown)
+
+
+def _build(listener: Listener, seed: int, premises: Sequence[Sentence]) -> bool:
+    listener.imagine(seed)
     taken = [listener.hear(each).is_match for each in premises]
-    holds = all(taken) and satisfies(listener, premises)
-    figures.draw_map(folder / FILES[2], listener.objects())
+    return all(taken) and satisfies(listener, premises)
+
+
+def _slides_map(config: RelationsConfig, seed: int, is_shown: bool) -> tuple[bool, str, Pictures]:
+    listener = Listener(config)
+    holds = _build(listener, seed, listener.parse(PREMISES))
+    picture = pictured(MAP_FIGURE, figures.draw_map, listener.objects()) if is_shown else {}
     replies = [listener.hear(Sentence("blue", None, other, True)) for other in ("red", "green")]
     measured = f"the map {'satisfies' if holds else 'does not satisfy'} them; " + "; ".join(
         reply.where if reply.is_match else f"no answer to {reply.sentence}" for reply in replies
     )
-    claim = "The slides' four premises give a map that satisfies them all, and answers from it"
-    first = Claim.judge(claim, _PUBLISHED, measured, holds and replies[0].relations == ["right"])
-    built, refused = [], []
-    for number, seed in enumerate(seeds):
-        show(0.8 + 0.2 * number / len(seeds), f"map {number + 1} of {len(seeds)}")
-        listener.imagine(seed)
+    return holds and replies[0].relations == ["right"], measured, picture
+
+
+def _maps(config: RelationsConfig, seeds: list[tuple[int, int]]) -> list[tuple[bool, bool]]:
+    """Return whether each numbered seed's map was built, and a premise's reverse refused."""
+    listener, found = Listener(config), []
+    for number, seed in seeds:
         premises = random_premises(listener, seed)
-        taken = [listener.hear(each).is_match for each in premises]
-        built.append(all(taken) and satisfies(listener, premises))
+        built = _build(listener, seed, premises)
         target, relation, reference, _ = premises[number % len(premises)]
-        refused.append(not listener.hear(Sentence(reference, relation, target)).is_match)
+        found.append((built, not listener.hear(Sentence(reference, relation, target)).is_match))
+    return found
+
+
+def protocol(config: RelationsConfig, run: Rerun) -> Protocol:
+    count = run.size(config.scenes.count, _QUICK_SCENES)
+    seeds = fresh_seeds(run.seed, 2 * count + count // 4).tolist()
+    picks = [_Case(seed, number % 4 > 0, False) for number, seed in enumerate(seeds[:count])]
+    wheres, map_seeds = [_Case(s, True, True) for s in seeds[count : 2 * count]], seeds[2 * count :]
+    done = yield {
+        "pictures": [partial(_pictures, config, picks[:4] + wheres[:2])],
+        "scenes": [partial(_scenes, config, c) for c in in_pieces(picks + wheres, _IN_A_JOB)],
+        "slides": [
+            partial(_slides_map, config, s, s == map_seeds[0]) for s in map_seeds[:_SLIDES_MAPS]
+        ],
+        "maps": [partial(_maps, config, s) for s in in_pieces([*enumerate(map_seeds)], _IN_A_JOB)],
+    }
+    right = [each for some in done["scenes"] for each in some]
+    built, refused = zip(*(each for some in done["maps"] for each in some), strict=True)
+    holds, measured, pictures = zip(*done["slides"], strict=True)
+    run.keep(done["pictures"][0] | pictures[0])
+    unmatched = right[:count:4]
     return [
-        first,
-        _share("Four random premises give a map that satisfies them all", built, "maps"),
-        _share("The reverse of an earlier premise is refused", refused, "maps"),
+        _share(
+            "A relation picks its object from others of its colour, or finds that none matches",
+            right[:count],
+            "scenes",
+            STAGES_FIGURE,
+            f", with {sum(unmatched)} of the {len(unmatched)} that have no match",
+            np.mean(unmatched).item() >= _PASS_SHARE,
+        ),
+        _share(
+            "It says where one object is, relative to another",
+            right[count:],
+            "scenes",
+            SCENES_FIGURE,
+        ),
+        Claim.judge(
+            "The slides' four premises give a map that satisfies them all, and answers from it",
+            _PUBLISHED,
+            f"{measured[0]}. It holds in {sum(holds)} of {len(holds)} noisy runs",
+            holds[0],
+            intervals.wilson(holds, "runs"),
+            MAP_FIGURE,
+        ),
+        _share(
+            "Four random premises give a map that satisfies them all", built, "maps", MAP_FIGURE
+        ),
+        _share("The reverse of an earlier premise is refused", refused, "maps", MAP_FIGURE),
     ]
-
-
-def reproduce(
-    config: RelationsConfig, folder: Path, seed: int, workers: int, show: OnProgress
-) -> list[Claim]:
-    listener, count = Listener(config), config.scenes.count
-    seeds = fresh_seeds(seed, 2 * count + count // 4).tolist()
-    claims = _pictures(config, listener, folder, seeds, show)
-    return claims + _maps(listener, folder, seeds[2 * count :], show)

@@ -1,12 +1,9 @@
 """Spatial language, as `bbd reproduce` sees it. `bbd ground` takes a user's own sentences."""
 
 from bbd_controller.experiments.base import Experiment
-from bbd_controller.experiments.relations import claims
 from bbd_controller.experiments.relations.config import RelationsConfig
 
 EXPERIMENT = Experiment(
     config_type=RelationsConfig,
-    reproduce=claims.reproduce,
     published_config="relations",
-    reproduction_files=claims.FILES,
 )

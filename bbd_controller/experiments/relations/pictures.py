@@ -9,6 +9,7 @@ from PIL import Image, ImageOps
 
 from bbd_controller.core.equipment import Devices
 from bbd_controller.core.errors import UserError
+from bbd_controller.core.files import user_path
 from bbd_controller.drivers.camera import Pictures
 
 MAX_PIXELS = 64_000_000
@@ -40,7 +41,7 @@ def read_picture(path: Path) -> np.ndarray:
 def take_picture(camera: str) -> np.ndarray:
     """Of a video, it is the first frame."""
     with Pictures(Devices(camera=camera, camera_width_px=4096)) as pictures:
-        if not Path(camera).expanduser().is_file():
+        if not user_path(camera).is_file():
             time.sleep(_EXPOSING_S)
         taken = pictures.take()
     if taken is None:

@@ -3,7 +3,7 @@
 from bbd_controller.core.signals import ODOMETRY_TOPIC
 from bbd_controller.experiments.base import Experiment
 from bbd_controller.experiments.observing import PICTURE, TABLE
-from bbd_controller.experiments.rooms import batch, claims, live, observer
+from bbd_controller.experiments.rooms import batch, live, observer
 from bbd_controller.experiments.rooms.config import RoomsConfig
 
 EXPERIMENT = Experiment(
@@ -19,6 +19,4 @@ EXPERIMENT = Experiment(
     make_observer=observer.RoomsObserver,
     evaluate=batch.evaluate,
     published_config="rooms",
-    reproduction_files=claims.FILES,
-    reproduce=claims.reproduce,
 )

@@ -2,8 +2,7 @@
 
 import math
 import zlib
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -89,9 +88,5 @@ class RoomsCourse:
         return error(self._learnt), error(self._held) if self._held else None
 
 
-def make_course(
-    config: RoomsConfig, paths: Sequence[Path], seed: int, warn: Callable[[str], None]
-) -> RoomsCourse:
-    if paths:
-        raise UserError("rooms learns from its own simulated travels, and takes no files")
+def make_course(config: RoomsConfig, takes: object, seed: int) -> RoomsCourse:
     return RoomsCourse(config, simulated_travels(config, seed), seed)

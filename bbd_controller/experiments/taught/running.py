@@ -15,11 +15,10 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.runner import InputAdapter, TickRunner
 from bbd_controller.core.seeds import uniform
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC, Mark, Twist
-from bbd_controller.experiments.base import Readings
+from bbd_controller.experiments.base import Outcome, Readings
 from bbd_controller.experiments.handling import Handle
-from bbd_controller.experiments.in_process import answer
+from bbd_controller.experiments.loop import Loop
 from bbd_controller.experiments.taught.config import TaughtConfig
-from bbd_controller.safety.gate import Gate
 from bbd_controller.world.nao import SimulatedNao
 
 ARM = nao.RIGHT_ARM[:4]  # What the simulated tutor moves.
@@ -103,6 +102,9 @@ class Stage:
         self.tick += 1
         return False
 
+    def outcome(self) -> Outcome:
+        return {}
+
 
 def arm(angles_rad: np.ndarray) -> dict[str, float]:
     return dict(zip(ARM, angles_rad.tolist(), strict=True))
@@ -121,12 +123,7 @@ def tutored(config: TaughtConfig, stage: Stage, course_rad: np.ndarray) -> np.nd
 
 def play(config: TaughtConfig, file: BrainFile, stage: Stage, seed: int) -> dict[str, np.ndarray]:
     """Run a trial through the runner and the gate. Return the brain's probes at each tick."""
-    runner, gate = make_runner(config, file, seed), Gate(config, config.period_ns, armed=True)
-    probes, rows = runner.brain.probes, []  # type: ignore[attr-defined]
-    for tick in range(config.ticks):
-        request, command = answer(runner, gate, stage.sense(), tick * config.period_ns)
-        rows.append(probes())
-        stage.set_effectors(gate.effectors)
-        if stage.advance(command, request.halted):
-            break
+    runner = make_runner(config, file, seed)
+    probes = runner.brain.probes  # type: ignore[attr-defined]
+    rows = [probes() for _ in Loop(config, runner, stage).follow(config.ticks)]
     return {name: np.array([row[name] for row in rows]) for name in rows[0]}

@@ -9,6 +9,7 @@ import numpy as np
 
 from bbd_controller.adapters.ball import BALL_SIGNALS, find_ball
 from bbd_controller.core.errors import UserError
+from bbd_controller.core.files import user_path
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC
 from bbd_controller.experiments.taught.config import TaughtConfig
 from bbd_controller.experiments.taught.samples import LONGEST_TAKE_S, Samples, Take, on_ticks
@@ -70,7 +71,7 @@ def read_takes(
     paths: Sequence[Path], config: TaughtConfig, warn: Callable[[str], None]
 ) -> list[Take]:
     """A take that is named twice is read once."""
-    found = {each.resolve(): each for path in paths for each in _found(path.expanduser())}
+    found = {each.resolve(): each for path in paths for each in _found(user_path(path))}
     takes, ticks = [], 0
     for resolved, path in sorted(found.items()):
         if _is_bag(path):

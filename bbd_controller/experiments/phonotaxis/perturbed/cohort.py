@@ -13,12 +13,14 @@ from bbd_controller.core.config import changed
 from bbd_controller.core.drawing import BLUE, RED
 from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.phonotaxis import task
+from bbd_controller.experiments.phonotaxis.cells import DELAY
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
+from bbd_controller.experiments.reproducing import intervals
 
 SHARE_NEEDED = 0.7  # Of the agents, as for the evolutions.
 EVERY_S, SETTLING = 0.5, 50  # So many first samples, about one turn of an agent, are left out.
 CYCLOID_TURNS = 2
-DELAY, LONGEST_DELAY_S = "disturbances.sensor_delay_s", 100
+LONGEST_DELAY_S = 100
 _FIELDS = (
     *("body.x_m", "body.y_m", "beacon.x_m", "beacon.y_m", "body.heading_turn"),
     *("brain.phase_turn", "brain.advance_turn"),
@@ -102,6 +104,7 @@ def judge(claim: str, published: str, holds: np.ndarray, detail: str = "") -> Cl
         published,
         f"{holds.sum()} of {len(holds)}{'; ' * bool(detail)}{detail}",
         bool(holds.sum() >= SHARE_NEEDED * len(holds) > 0),
+        intervals.wilson(holds, "agents"),
     )
 
 

@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from bbd_controller.core.drawing import BLUE, GREY, RED
 from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.phonotaxis import cells
+from bbd_controller.experiments.phonotaxis.cells import DELAY
 from bbd_controller.experiments.phonotaxis.perturbed.cohort import (
-    DELAY,
     LONGEST_DELAY_S,
     Cohort,
     judge,

@@ -1,0 +1,36 @@
+"""`bbd evaluate`."""
+
+from typing import Annotated
+
+from typer import Option
+
+from bbd_controller.cli import batches, options, terminal
+from bbd_controller.core.seeds import MAX_TRIALS, fresh_seeds
+
+
+def evaluate(
+    name: options.Name,
+    trials: Annotated[
+        int | None,
+        Option(min=1, max=MAX_TRIALS, metavar="N", help="Default: 1000; 100 for your own brain."),
+    ] = None,
+    robot: options.Robot = "sim",
+    config: options.Config = None,
+    assignments: options.Assignments = None,
+    brain: options.Brain = None,
+    seed: options.BatchSeed = 0,
+    workers: options.Workers = None,
+    as_json: options.Json = False,
+) -> None:
+    """Score a brain on simulated trials that no evolution has seen."""
+    from bbd_controller.experiments.evolving import scored
+
+    setup = batches.simulated_setup(name, config, assignments, robot, brain)
+    file, _ = setup.load(seed)
+    trials, workers = trials or (100 if file.code else 1000), batches.cores(workers)
+    with terminal.progress(f"Running {trials} trials") as show:
+        scores = scored(setup, file, fresh_seeds(seed, trials), workers, show)
+    result = {"trials": trials, "steps_per_trial": setup.config.ticks, **scores}
+    shown = {key: round(v, 4) if isinstance(v, float) else v for key, v in result.items()}
+    lines = [f"{key:25}{'never' if value is None else value}" for key, value in shown.items()]
+    terminal.result(result, as_json, "\n".join(lines))

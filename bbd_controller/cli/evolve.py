@@ -1,0 +1,62 @@
+"""`bbd evolve`."""
+
+import shlex
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from bbd_controller.cli import batches, options
+from bbd_controller.cli.runs import Asked, Result, Task, carry_out
+
+
+def evolve(
+    name: options.Name,
+    runs: options.Runs = None,
+    resume: options.Resume = False,
+    robot: options.Robot = "sim",
+    config: options.Config = None,
+    assignments: options.Assignments = None,
+    brain: Annotated[
+        str | None, Option(metavar="SPEC", help="Evolve the parameters of your own brain.")
+    ] = None,
+    seed: options.BatchSeed = 0,
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Evolve a brain. After a kill, repeat the command with --resume."""
+    from bbd_controller.brains import own_spec
+    from bbd_controller.experiments import evolving
+    from bbd_controller.learning import journal
+
+    setup = batches.simulated_setup(name, config, assignments, robot, brain)
+    with evolving.evolvable(setup, 1, is_brain_given=bool(brain)) as subject:
+        settings = evolving.identity(setup, subject)
+    more = ["--brain", setup.brain_label] if brain else []
+    more += [] if robot == "sim" else ["--robot", Path(robot).name]
+    command = batches.command(["evolve", Path(name).name], config, more, assignments)
+
+    def work(seed: int, cores: int) -> Any:
+        return partial(evolving.evolve_in, setup, seed, f"{command} --seed {seed}", cores)
+
+    def completed(run: Result) -> tuple[Result, str]:
+        own = own_spec(setup.config.brain)
+        use = str(own._replace(values=run["brain"])) if own else run["brain"]
+        how = f"\nRun it with: --brain {shlex.quote(use)}" if own else ""
+        return {**run, "use": use}, f"Brain: {run['brain']}{how}"
+
+    task = Task(
+        label=f"evolve-{setup.label}",
+        kind="evolution",
+        record=journal.FILE_NAME,
+        work=work,
+        settings=settings,
+        length={"evolution.generations": setup.config.evolution.generations},
+        loss=lambda run: -run["fitness"],
+        words="Fitness {0[fitness]:.3f} after {0[generations]} generations.".format,
+        completed=completed,
+    )
+    carry_out(task, Asked(seed, runs, resume, workers, cluster, out, as_json))

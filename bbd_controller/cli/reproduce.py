@@ -1,0 +1,116 @@
+"""`bbd reproduce`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from bbd_controller.cli import batches, options, terminal
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.files import remove_if_empty, write_json
+from bbd_controller.experiments import EXPERIMENTS
+
+if TYPE_CHECKING:
+    from bbd_controller.experiments.reproducing.report import Report
+    from bbd_controller.experiments.setup import Setup
+
+CLAIMS, PAGE, TABLE = "claims.json", "report.html", "results.md"
+
+
+def reproduce(
+    names: Annotated[list[str] | None, Argument(metavar="[NAME]...", help="Default: all.")] = None,
+    quick: Annotated[
+        bool, Option("--quick", help="Judge every claim on fewer samples, by the same criteria.")
+    ] = False,
+    resume: options.Resume = False,
+    config: options.Config = None,
+    assignments: options.Assignments = None,
+    seed: options.BatchSeed = 0,
+    workers: options.Workers = None,
+    cluster: options.Cluster = None,
+    out: options.Out = None,
+    as_json: options.Json = False,
+) -> None:
+    """Rerun the papers' protocols, and write one report of their claims."""
+    from bbd_controller.experiments.reproducing.protocols import Reproduction, protocol
+    from bbd_controller.experiments.reproducing.report import Report
+    from bbd_controller.experiments.reproducing.rerun import Rerun
+    from bbd_controller.experiments.spread import ledger, luggage
+    from bbd_controller.experiments.spread.plans import follow
+
+    setups, cores = _setups(names, config, assignments), batches.cores(workers, cluster)
+    settings: dict[str, Any] = {"experiments": " ".join(setups), "seed": seed, "quick": quick}
+    for label, setup in setups.items():
+        settings |= {f"{label}: {key}": value for key, value in luggage.identity(setup).items()}
+    words = ["reproduce", *(Path(name).name for name in names or [])]
+    command = f"{batches.command(words, config, ['--quick'] * quick, assignments)} --seed {seed}"
+    kind, files = "reproduction", [CLAIMS, PAGE, TABLE, *setups]
+    with (
+        batches.crew(cluster, cores) as crew,
+        batches.own_folder(out, resume, "reproduce", kind, ledger.FILE_NAME, files) as folder,
+        ledger.open_ledger(folder, settings, kind) as finished,
+    ):
+        share = 1 if cluster else max(1, cores // len(setups))
+        plans = {
+            label: protocol(setup, Rerun(folder / label, seed, quick), share)
+            for label, setup in setups.items()
+        }
+        try:
+            with terminal.progress(f"Reproducing in {folder}") as show:
+                endings = dict(follow(crew, plans.items(), finished, show))
+        finally:
+            for label in setups:
+                remove_if_empty(folder / label)
+        found = [Reproduction.of(folder / label, endings[label]) for label in setups]
+        failed = {each.label: each.failure for each in found if each.failure}
+        if len(failed) < len(found):
+            _tell(Report(command, quick, found), folder, as_json)
+        finished.is_wanted = bool(failed)
+        for label, failure in failed.items():
+            raise batches.named(failure, label) if len(found) > 1 else failure
+
+
+def _setups(
+    names: list[str] | None, config: str | None, assignments: list[str] | None
+) -> dict[str, "Setup"]:
+    from bbd_controller.experiments.finding import open_experiment
+    from bbd_controller.experiments.reproducing.protocols import require_claims
+    from bbd_controller.experiments.setup import configure
+
+    setups: dict[str, Setup] = {}
+    for name in names or EXPERIMENTS:
+        published = open_experiment(name)[1].published_config
+        setup = configure(name, config or published, assignments or [])
+        batches.refuse_sound(setup.config)
+        require_claims(setup)
+        if setups.setdefault(setup.label, setup).name != setup.name:
+            raise UserError(f"two experiments would share the folder {setup.label}; rename one")
+    return setups
+
+
+def _tell(report: "Report", folder: Path, as_json: bool) -> None:
+    from bbd_controller.experiments.reproducing.report import QUICK, write_page, write_table
+
+    write_page(folder / PAGE, report)
+    write_table(folder / TABLE, report)
+    claims, lines, found = [], [], report.reproductions
+    for each in found:
+        lines.append(f"{each.label}: {each.failure}" if each.failure else each.label)
+        for claim in each.claims:
+            figure = str(folder / each.label / claim.figure) if claim.figure else None
+            claims.append({"experiment": each.label, **asdict(claim), "figure": figure})
+            lines.append(f"  {claim.verdict:12}{claim.claim}")
+            told = {"published": claim.published, "measured": claim.measured, "95%": claim.interval}
+            lines += [f"{'':14}{key + ':':11}{text}" for key, text in told.items() if text]
+    result = {
+        "claims": claims,
+        "figures": [str(figure) for each in found for figure in each.figures],
+        "report": str(folder / PAGE),
+        "table": str(folder / TABLE),
+        "quick": report.is_quick,
+        "failures": {each.label: str(each.failure) for each in found if each.failure},
+    }
+    write_json(folder / CLAIMS, result)
+    lines += [*[QUICK] * report.is_quick, report.summary, f"Report: {folder / PAGE}"]
+    terminal.result(result, as_json, "\n".join(lines))
