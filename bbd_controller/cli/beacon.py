@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from bbd_controller.cli import options, terminal
 from bbd_controller.core.errors import UserError
+from bbd_controller.core.files import user_path
 
 FILE_DURATION_S = 600.0  # Long, because a phone leaves a gap each time it loops.
 MAX_FILE_DURATION_S = 36_000.0  # A WAV file holds 4 GB.
@@ -43,7 +44,7 @@ def beacon(
     sound = validate(typed | ({"hearing.signal": signal} if signal else {}), Beacon).hearing
     if speaker is not None and not play:
         raise UserError("--speaker needs --play")
-    path = (file or Path("beacon.wav")).expanduser().absolute() if file or not play else None
+    path = user_path(file or "beacon.wav").absolute() if file or not play else None
     most_s = MAX_FILE_DURATION_S if path else _MAX_PLAYING_S
     if duration is not None and not _LEAST_DURATION_S <= duration <= most_s:
         raise UserError(f"--duration should be from {_LEAST_DURATION_S:g} to {most_s:.0f} s")

@@ -1,11 +1,11 @@
 """Where a real robot's gate is to run: on the robot, where it may be already, or in this run."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from bbd_controller.cli import terminal
 from bbd_controller.core.errors import UserError
+from bbd_controller.core.files import user_path
 from bbd_controller.core.profile import Profile
 from bbd_controller.drivers.ports import missing_port
 
@@ -47,7 +47,7 @@ def place_gate(setup: "Setup") -> tuple["Setup", bool]:
         profile, has_gate = look_for(profile)
     if has_gate:
         setup.leave_gate_to_onboard()
-    elif profile.is_serial and not Path(profile.base.address).expanduser().exists():
+    elif profile.is_serial and not user_path(profile.base.address).exists():
         elsewhere = "" if cable_is_here else ", or run `bbd onboard` on the robot's computer"
         raise UserError(f"{missing_port(profile.base.address)}{elsewhere}")
     return replace(setup, profile=profile), not has_gate
