@@ -3,6 +3,7 @@
 import re
 from functools import cache
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -10,6 +11,7 @@ from bbd_controller.core.config import flatten, leaves
 from bbd_controller.core.profile import Profile, load_profile, shipped_robots
 from bbd_controller.experiments import EXPERIMENTS
 from bbd_controller.experiments.finding import open_experiment
+from bbd_controller.experiments.reproducing.protocols import require_claims
 from bbd_controller.experiments.setup import configure
 from tests.rig.manual import PAGES, ROOT, Command, File, Program, page, parse
 from tests.rig.reader import Reader, bbd_commands, understood
@@ -88,6 +90,15 @@ def test_every_kind_of_block_is_found_or_refused():
             parse(unmarked)
 
 
+def test_every_exception_is_still_needed():
+    texts = [step.text for name in PAGES for step in page(name).steps]
+    assert [start for start in NOT_RUN if not any(t.startswith(start) for t in texts)] == []
+    for test in re.findall(r"tests/\w+\.py", " ".join(NOT_RUN.values())):
+        assert (ROOT / test).exists()
+    for name, test in RUN_ELSEWHERE.items():
+        assert name in (ROOT / test).read_text(encoding="utf-8")
+
+
 def check_make(words):
     targets = re.findall(r"^(\w+):", (ROOT / "Makefile").read_text(), re.MULTILINE)
     assert {word for word in words[1:] if "=" not in word} <= set(targets)
@@ -121,7 +132,7 @@ def check_reproduce(words):
     given = understood(*words[1:])
     for name in given["names"] or ():
         config = given["config"] or open_experiment(name)[1].published_config
-        assert configure(name, config, given["assignments"] or []).experiment.has("reproduce")
+        require_claims(configure(name, config, given["assignments"] or []))
 
 
 CHECKS = {
@@ -146,6 +157,20 @@ def test_command_that_is_not_run_names_what_exists(name):
                     check(step.words)
             for word in step.words:
                 assert (ROOT / word).exists() or not word.startswith(("hardware/", "config/"))
+
+
+def test_every_link_and_anchor_resolves():
+    broken, reached = [], {"README.md"}
+    for name in PAGES:
+        for link in (url for url in map(urlsplit, page(name).links) if not url.scheme):
+            path = ((ROOT / name).parent / link.path).resolve() if link.path else ROOT / name
+            target = str(path.relative_to(ROOT))
+            reached |= {target} - {name}
+            if not path.exists() or (link.fragment and link.fragment not in page(target).anchors):
+                broken.append(f"{name}: {link.geturl()}")
+    assert broken == []
+    pictures = [str(p.relative_to(ROOT)) for p in ROOT.glob("docs/**/*.*") if p.suffix != ".md"]
+    assert {*PAGES, *pictures} - reached == set()
 
 
 @cache
@@ -181,6 +206,14 @@ def bbd_options():
         name: {option for parameter in command.params for option in parameter.opts}
         for name, command in bbd_commands().items()
     }
+
+
+def test_every_command_option_setting_and_file_in_the_text_exists():
+    options = bbd_options()
+    wrong = "bbd walk", "bbd list --seed 1", "--fast", "robt:=x", "tuning.leson=1", "core/none.py"
+    assert all(list(unknown_names(span, options)) for span in wrong)
+    found = [(n, x) for n in PAGES for span in page(n).spans for x in unknown_names(span, options)]
+    assert found == []
 
 
 def test_commands_page_has_every_command():
