@@ -15,7 +15,7 @@ pytest.importorskip("qi", reason="qi has no wheel for this Python or CPU")
 
 from bbd_controller.core.files import share_dir
 from bbd_controller.core.profile import load_profile
-from bbd_controller.drivers.bases import stop_behind_driver
+from bbd_controller.drivers.bases import open_rescue
 from bbd_controller.rehearsal.stand_in import WATCHDOG
 from tests.rig.nao import AHEAD, driven, stand_in, until, walk
 from tests.rig.processes import Background
@@ -93,24 +93,28 @@ def test_walking_needs_the_watchdog_and_ends_if_it_is_killed_but_joints_do_not()
 
 
 def test_guard_halts_and_rests_a_robot_that_its_driver_woke_and_no_other():
-    with stand_in(has_watchdog=False) as robot:
-        profile = load_profile("nao", [f"base.address={robot.url}"])
+    with (
+        stand_in(has_watchdog=False) as robot,
+        closing(Relay(robot.url)) as relay,
+        closing(open_rescue(load_profile("nao", [f"base.address={relay.url}"]))) as rescue,
+    ):
         motion = robot.session.service("ALMotion")
         motion.wakeUp()
-        stop_behind_driver(profile, for_good=True)
+        rescue.rest()
         assert robot.called() == ["ALMotion.wakeUp"]
         with driven(robot.url) as bench:
             bench.arm()
             motion.move(0.05, 0.0, 0.0)
             until(lambda: robot.is_walking)
             robot.process.suspend()
-            stop_behind_driver(profile, for_good=False)  # It must return though nothing answers.
+            rescue.halt()  # It must return though nothing answers.
             robot.process.resume()
             until(lambda: not robot.is_walking)
             assert robot.truth()["is_awake"]
-            stop_behind_driver(profile, for_good=True)
+            rescue.rest()
             assert not robot.truth()["is_awake"]
             assert "gone to rest" in bench.wait_for_latch()
+        assert len(relay.logins) == 1  # It was connected before it was needed.
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 
 import os
 from contextlib import suppress
-from functools import cache
 
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.profile import Profile
@@ -10,25 +9,40 @@ from bbd_controller.drivers.arduino import Arduino
 from bbd_controller.drivers.create2 import Create2
 from bbd_controller.drivers.dialect import MakeDialect
 from bbd_controller.drivers.link import Link
-from bbd_controller.drivers.nao.rescue import Rescue
+from bbd_controller.drivers.nao.rescue import NaoRescue
 from bbd_controller.drivers.ports import open_port
 
 _DIALECTS: dict[str, MakeDialect] = {"arduino": Arduino, "create2": Create2}
-_rescue_at = cache(Rescue)
 
 
 def open_link(profile: Profile, now_s: float) -> Link:
     return Link(profile.base.address, _DIALECTS[profile.base.driver], profile.body, now_s)
 
 
-def stop_behind_driver(profile: Profile, for_good: bool) -> None:
-    """Stop a base whose driver is frozen or dead: a serial one, past the port's lock."""
-    if profile.is_nao:
-        rescue = _rescue_at(profile.base.address)
-        return rescue.rest() if for_good else rescue.halt()
-    dialect = _DIALECTS[profile.base.driver](profile.body)
-    with (
-        suppress(UserError, OSError),  # With the cable out there is nothing more to do.
-        open_port(profile.base.address, dialect.baud, exclusive=False) as port,
-    ):
-        os.write(port.fileno(), dialect.farewell if for_good else dialect.halt)
+class SerialRescue:
+    """Writes past the port's lock."""
+
+    def __init__(self, profile: Profile) -> None:
+        self._address = profile.base.address
+        self._dialect = _DIALECTS[profile.base.driver](profile.body)
+
+    def halt(self) -> None:
+        self._write(self._dialect.halt)
+
+    def rest(self) -> None:
+        self._write(self._dialect.farewell)
+
+    def _write(self, data: bytes) -> None:
+        with (
+            suppress(UserError, OSError),  # With the cable out there is nothing more to do.
+            open_port(self._address, self._dialect.baud, exclusive=False) as port,
+        ):
+            os.write(port.fileno(), data)
+
+    def close(self) -> None:
+        """It holds no port between its writes."""
+
+
+def open_rescue(profile: Profile) -> NaoRescue | SerialRescue:
+    """Return what stops a base whose driver is frozen or dead: for now, or with `rest` for good."""
+    return NaoRescue(profile.base.address) if profile.is_nao else SerialRescue(profile)

@@ -6,7 +6,7 @@ from std_msgs.msg import Bool, String
 
 from bbd_controller.core import signals
 from bbd_controller.core.signals import STILL
-from bbd_controller.drivers.bases import stop_behind_driver
+from bbd_controller.drivers.bases import open_rescue
 from bbd_controller.ros import topics
 from bbd_controller.ros.base_link import BaseLink
 from bbd_controller.ros.host import Host
@@ -29,6 +29,7 @@ class _Guard:
         self._state = host.node.create_publisher(Bool, topics.GUARD_STATE, topics.RELIABLE)
         self._gate = self._watch("the gate", topics.GATE_STATE)
         self._driver: Heartbeat | None = None
+        self._rescue = open_rescue(profile) if profile.has_driver else None
         if profile.has_driver:
             self._driver = self._watch("the driver", topics.DRIVER_STATE)
         if profile.needs_odometry:
@@ -45,8 +46,8 @@ class _Guard:
     def _on_timer(self) -> None:
         now_s, gate, driver = time.monotonic(), self._gate, self._driver
         lost = [pulse for pulse in (gate, driver) if pulse and pulse.is_lost(now_s)]
-        if driver in lost:
-            stop_behind_driver(self._profile, for_good=False)
+        if self._rescue and driver in lost:
+            self._rescue.halt()
         # The gate arms only on our word, and we give it only when we hear it and reach the base.
         hears_all = gate.has_been_heard and (driver is None or driver.has_been_heard)
         if not self._base.connect() or not hears_all:
@@ -60,8 +61,10 @@ class _Guard:
 
     def close(self) -> None:
         self._base.send(STILL, self._host.stamp_ns())
-        if self._driver and self._driver.has_been_heard:  # Or the port may be another program's.
-            stop_behind_driver(self._profile, for_good=True)
+        if self._rescue and self._driver:
+            if self._driver.has_been_heard:  # Or the port may be another program's.
+                self._rescue.rest()
+            self._rescue.close()
         self._state.publish(Bool(data=True))
         self._host.diagnose(signals.ERROR, "the guard is shutting down: sending zero")
         self._base.close(self._host.stamp_ns())

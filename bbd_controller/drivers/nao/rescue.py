@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 
 from bbd_controller.core.errors import Failure
 from bbd_controller.drivers.nao import keys, posture, verdicts, walk
@@ -14,10 +14,13 @@ _AGAIN_S = _CLAIM_S = 1.0
 _RESTING_S = 6.0
 
 
-class Rescue:
+class NaoRescue:
     def __init__(self, address: str) -> None:
         self._address, self._began_s = address, -math.inf
         self._thread: threading.Thread | None = None
+        self._link: Link | None = None
+        with suppress(Failure):  # The driver says why. Connecting only in need would be too slow.
+            self._link = Link(address)
 
     def halt(self) -> None:
         """Return at once. It may be called every cycle."""
@@ -31,18 +34,31 @@ class Rescue:
         self._reach(for_good=True)
 
     def _reach(self, for_good: bool) -> None:
-        # With no link, the watchdog has ended the walk and there is nothing more to do.
-        with suppress(Failure), closing(Link(self._address)) as link:
-            if not link.attempt("ALMemory.getData", keys.HAS_WOKEN):
-                return  # It is not ours to move, or its driver has seen to it.
-            link.allow(_RESTING_S)
-            halting = walk.halt(link)
-            if for_good and _driver_takes_over(link):
-                return
-            link.attempt("ALRobotPosture.stopMove")
-            link.wait(halting, "ALMotion.stopMove")
-            if for_good:
-                posture.rest(link, verdicts.is_lying(read_tilt_rad(link)))
+        try:
+            if not (self._link and self._link.session.isConnected()):
+                self.close()
+                self._link = Link(self._address)
+            _stop(self._link, for_good)
+        except Failure:  # With no link, the watchdog has ended the walk.
+            self.close()
+
+    def close(self) -> None:
+        link, self._link = self._link, None
+        if link:
+            link.close()
+
+
+def _stop(link: Link, for_good: bool) -> None:
+    link.allow(_RESTING_S)
+    if not link.attempt("ALMemory.getData", keys.HAS_WOKEN):
+        return  # It is not ours to move, or its driver has seen to it.
+    halting = walk.halt(link)
+    if for_good and _driver_takes_over(link):
+        return
+    link.attempt("ALRobotPosture.stopMove")
+    link.wait(halting, "ALMotion.stopMove")
+    if for_good:
+        posture.rest(link, verdicts.is_lying(read_tilt_rad(link)))
 
 
 def _driver_takes_over(link: Link) -> bool:
