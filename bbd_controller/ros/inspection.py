@@ -43,7 +43,9 @@ _WANTED = {
     ODOMETRY_TOPIC: _Wanted("odom", 5, _BRINGUP),
     SCAN_TOPIC: _Wanted("scan", 0, "start the lidar's driver, or set lidar.fitted: false"),
     # Brains are evolved from 20 Hz on; this leaves room for jitter.
-    RANGE_TOPIC: _Wanted("range", 15, "publish it, or use --beacon microphone"),
+    RANGE_TOPIC: _Wanted(
+        "range", 15, "publish it, or use --beacon microphone; or name another --experiment"
+    ),
     IMAGE_TOPIC: _Wanted("camera", 0, "start the camera's driver, or use --camera 0"),
 }
 

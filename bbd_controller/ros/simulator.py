@@ -22,6 +22,7 @@ from bbd_controller.ros.sound_feed import SoundFeed
 from bbd_controller.view.wishes import WISH
 
 _ASK_AGAIN_S = 0.05  # Sensors are best-effort, and at first nobody has been discovered.
+_SLOWEST_ASKING_S = 0.8  # On a busy computer, asking adds to the work that made the answer late.
 _PATIENCE_S = 120.0  # At first there may be kernels to compile, and a disk may be slow.
 _ANSWER_S = 5.0
 
@@ -66,7 +67,7 @@ class _Simulator:
         self._effectors: dict[str, float] | None = None
         self._joints: dict[str, float] | None = None
         self._dt_s, self._paused, self._due = setup.config.dt_s, run.paused, False
-        self._asked_s = time.monotonic()
+        self._asked_s, self._again_s = time.monotonic(), _ASK_AGAIN_S
         self._pacer = host.every(self._dt_s, self._on_due)
         self._pace(run.speed)
         self._wishes = None
@@ -167,7 +168,7 @@ class _Simulator:
         effectors = (self._effectors or {}) | (self._joints or {})
         self._simulation.advance(self._request, self._command, effectors)
         self._request = self._command = self._effectors = self._joints = None
-        self._due = False
+        self._due, self._again_s = False, _ASK_AGAIN_S
         self._host.run_time_ns, self._asked_s = self._simulation.now_ns, time.monotonic()
         if self._simulation.over:
             self._host.done = True
@@ -179,11 +180,13 @@ class _Simulator:
         if self._paused and not self._simulation.tick and waited_s > 1 and not self._awaited():
             self._asked_s = time.monotonic()
             self._publish()  # Or a view that missed the first readings would have none to show.
-        if waited_s < _ASK_AGAIN_S or not (silent := self._awaited()):
+        if waited_s < self._again_s or not (silent := self._awaited()):
             return
         patient = silent == "recorder" or not self._simulation.tick
         if waited_s > (_PATIENCE_S if patient else _ANSWER_S):
             raise Failure(f"the {silent} has not answered for {waited_s:.0f} s; the run is aborted")
+        if self._simulation.tick:
+            self._again_s = waited_s + min(waited_s, _SLOWEST_ASKING_S)
         if silent != "view":  # The others' answers would only pile up at the recorder.
             self._publish()
 

@@ -16,8 +16,7 @@ def start_ros(arguments: list[str]) -> None:
     # LOCALHOST discovery rmw_fastrtps turns it on again; the profile keeps our own nodes off it.
     os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
     if not any(name in os.environ for name in _PROFILE_VARIABLES):
-        os.environ.update(
-            dict.fromkeys(_PROFILE_VARIABLES, str(share_dir() / "config/fastdds.xml"))
-        )
+        is_past_jazzy = hasattr(rclpy, "InitContextManager")  # Then the old name draws a warning.
+        os.environ[_PROFILE_VARIABLES[is_past_jazzy]] = str(share_dir() / "config/fastdds.xml")
     # With rclpy's own handlers the context would die first, and the last zero would not be sent.
     rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
