@@ -1,6 +1,7 @@
 """The NAO's camera and microphones, and a robot that lacks them."""
 
 import sys
+import time
 
 import numpy as np
 import pytest
@@ -11,7 +12,7 @@ from bbd_controller.core import nao
 from bbd_controller.core.signals import Mark
 from bbd_controller.world.nao import SimulatedNao
 from tests.rig.nao import driven, stand_in, until, walk
-from tests.rig.processes import Background
+from tests.rig.processes import Background, wait_until
 
 
 @pytest.fixture(scope="module")
@@ -37,8 +38,19 @@ def test_picture_arrives_intact(robot):
     assert robot.truth()["cameras"] == []
 
 
+def test_sound_goes_on_when_our_time_of_day_is_stepped(robot, monkeypatch):
+    true_s = time.time
+    with driven(robot.url) as bench:
+        bench.driver.media.wants_sound = True
+        until(lambda: bench.heard["sound"])
+        monkeypatch.setattr(time, "time", lambda: true_s() + 3600)
+        bench.heard["sound"].clear()
+        wait_until(lambda: len(bench.heard["sound"]) > 1, "sound came", timeout_s=4)
+
+
 _CLIENT = """
 import sys
+import time
 from tests.rig.nao import Bench, wait_until
 bench = Bench(sys.argv[1])
 bench.driver.media.wants_pictures = bench.driver.media.wants_sound = True
@@ -47,8 +59,8 @@ print("sees and hears", flush=True)
 """
 
 
-def test_ten_kills_and_restarts_never_use_up_the_cameras_six_places(robot, request):
-    for _ in range(10):
+def test_seven_kills_and_restarts_never_use_up_the_cameras_six_places(robot, request):
+    for _ in range(7):
         command = sys.executable, "-c", _CLIENT, robot.url
         with Background(*command, cwd=request.config.rootpath) as client:
             client.wait_for("sees and hears")

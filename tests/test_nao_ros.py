@@ -8,8 +8,9 @@ pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
 from sensor_msgs.msg import Range
 
+from bbd_controller.core.profile import load_profile
 from tests.rig.faults import LENIENT, TIRELESS
-from tests.rig.processes import BBD, Background, bbd, wait_until
+from tests.rig.processes import BBD, Background, wait_until
 from tests.rig.robot import Robot, spinning
 
 
@@ -28,7 +29,7 @@ def test_it_walks_only_through_onboard_and_its_sonars_block_and_stop_it():
 
     run = "run", "phonotaxis", "--robot", "nao_ros", *TIRELESS
     with spinning(build) as robot:
-        assert "bbd onboard --robot nao_ros" in bbd(*run).stderr
+        assert load_profile("nao_ros").needs_onboard
         with Background(*BBD, "onboard", "--robot", "nao_ros", *LENIENT) as onboard:
             onboard.wait_for("Waiting: no brain has been heard")
             with Background(*BBD, *run):

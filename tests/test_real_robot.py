@@ -3,7 +3,6 @@
 import itertools
 import json
 import math
-import os
 import time
 
 import numpy as np
@@ -11,12 +10,12 @@ import pytest
 
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
-from tests.rig.faults import FAULTS, LENIENT, TIRELESS, stack
-from tests.rig.processes import BBD, Background, bbd, is_gone, isolate, wait_until
+from tests.rig.faults import LENIENT, TIRELESS, stack
+from tests.rig.processes import BBD, Background, bbd, wait_until
 from tests.rig.robot import Robot, spinning
 
 
-def test_robot_stays_still_until_armed_and_obeys_stop_and_resume(tmp_path):
+def test_robot_stays_still_until_armed_and_obeys_stop_resume_and_obstacles(tmp_path):
     with stack(tmp_path, run_options=TIRELESS[1:], onboard_options=LENIENT) as (robot, _, run):
         run.press_enter()  # Before the prompt, so it must not count.
         run.wait_for("Press Enter")
@@ -34,63 +33,20 @@ def test_robot_stays_still_until_armed_and_obeys_stop_and_resume(tmp_path):
         assert bbd("resume").returncode == 0
         robot.wait_to_move()
 
+        robot.ranges_m = [0.2] * 360  # It blocks travel but not turning, and does not latch.
+        robot.wait_for_reason("obstacle")
+        blocked_s = time.monotonic() + 0.5
+        wait_until(lambda: len(robot.moves_since(blocked_s)) > 10, "the robot turned")
+        assert all(linear == 0 for _, linear, _ in robot.moves_since(blocked_s))
+        robot.ranges_m = [3.0] * 360
+        wait_until(lambda: robot.twist[0] != 0, "the robot drove on")
+
         robot.silent.add("beacon/range")
         stopped_s = robot.wait_to_stop()
         refusal = bbd("resume")
         assert refusal.returncode == 1
         assert "beacon/range has fallen silent" in refusal.stderr
         assert not robot.moves_since(stopped_s)
-
-
-def suffer(driven, fault):
-    robot = driven.robot
-    robot.wait_to_move()
-    robot.diagnostics.clear()
-    _, mend = fault.inject(driven)
-    stopped_s = robot.wait_to_stop()
-    robot.wait_for_reason(fault.reason)
-    mend()
-    time.sleep(1)
-    assert not robot.moves_since(stopped_s)
-
-
-@pytest.mark.parametrize("name", [name for name, fault in FAULTS.items() if not fault.resumable])
-def test_robot_is_sent_zero_and_no_node_is_left(name, tmp_path):
-    with stack(tmp_path, onboard_options=LENIENT) as driven:
-        driven.robot.wait_to_move()
-        nodes = (driven.run if name.startswith(("brain", "bbd run")) else driven.onboard).nodes()
-        suffer(driven, FAULTS[name])
-        assert len(nodes) >= 2
-        wait_until(lambda: all(map(is_gone, nodes)), "no node was left", timeout_s=15)
-
-
-class TestOneLongRun:
-    """Starting the nodes takes longer than any of these, so they share them."""
-
-    @pytest.fixture(scope="class")
-    @staticmethod
-    def driven(tmp_path_factory):
-        isolate(os.environ)
-        options = (*TIRELESS, "--duration", 600), LENIENT
-        with stack(tmp_path_factory.mktemp("long"), *options, beacon_m=(200, 0)) as driven:
-            driven.robot.wait_to_move()
-            yield driven
-
-    @pytest.mark.parametrize("name", [name for name, fault in FAULTS.items() if fault.resumable])
-    def test_robot_is_sent_zero_and_stays_stopped_until_resumed(self, driven, name):
-        suffer(driven, FAULTS[name])
-        driven.run.press_enter()
-        driven.robot.wait_to_move()
-
-    def test_obstacle_blocks_travel_but_not_turning_and_does_not_latch(self, driven):
-        robot = driven.robot
-        robot.ranges_m = [0.2] * 360
-        robot.wait_for_reason("obstacle")
-        blocked_s = time.monotonic() + 0.1
-        wait_until(lambda: len(robot.moves_since(blocked_s)) > 10, "the robot turned")
-        assert all(linear == 0 for _, linear, _ in robot.moves_since(blocked_s))
-        robot.ranges_m = [3.0] * 360
-        wait_until(lambda: robot.twist[0] != 0, "the robot drove on")
 
 
 def test_plain_twist_base_reaches_the_beacon_through_untidy_scans(tmp_path):
@@ -121,7 +77,7 @@ def test_robot_without_onboard_is_refused_and_sent_nothing(tmp_path):
 
 
 def test_missing_sensor_is_named_before_anything_moves():
-    with spinning(Robot) as robot, Background(*BBD, "onboard", "--robot", "turtlebot3"):
+    with spinning(Robot) as robot, Background(*BBD, "onboard", "--robot", "turtlebot3", *LENIENT):
         robot.silent.add("beacon/range")
         refusal = bbd("run", "phonotaxis", "--robot", "turtlebot3", "--start")
         assert refusal.returncode == 2

@@ -5,14 +5,18 @@ import os
 import random
 import resource
 import time
+import tracemalloc
 from collections import Counter
 from importlib import import_module
 from importlib.util import find_spec
 
 import pytest
+from mcap.reader import make_reader
 
 from bbd_controller.analysis import load
+from bbd_controller.recording import cdr
 from bbd_controller.recording.bag import Bag
+from bbd_controller.recording.writer import BagWriter
 from tests.rig.bags import plain_messages, read_mcap, storage_file, write_mcap
 from tests.rig.processes import BBD, Background, bbd, wait_until
 
@@ -22,6 +26,7 @@ from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
 from rclpy.serialization import deserialize_message
 
+from bbd_controller.ros.recorder_on_robot import BagClock
 from tests.rig.faults import LENIENT, TIRELESS, stack
 from tests.rig.robot import spinning
 
@@ -30,15 +35,45 @@ def replay(bag, *options, **environment):
     return json.loads(bbd("replay", bag, "--json", *options, env=os.environ | environment).stdout)
 
 
+def test_bag_keeps_steady_time_and_its_order_when_the_time_of_day_is_stepped(monkeypatch):
+    clock, true_ns = BagClock(), time.time_ns
+    times_ns = [clock.place("scan", true_ns())]
+    for step_s in (3600, -3600, -2):
+        queued_ns = time.time_ns()  # A message that came before the step, and is written after it.
+        monkeypatch.setattr(time, "time_ns", lambda s=step_s: true_ns() + s * 10**9)
+        times_ns += [clock.place("scan", queued_ns), clock.place("scan", time.time_ns())]
+    assert clock.start_ns <= times_ns[0] < times_ns[-1] <= true_ns() + 1e8
+    assert times_ns == sorted(times_ns)
+    time.sleep(0.1)
+    assert 5e7 <= clock.now_ns() - clock.place("odom", time.time_ns() - 50_000_000) + 1e6 < 2e9
+
+
+def test_writer_holds_no_index_in_memory_and_the_bag_has_it_all(tmp_path):
+    writer = BagWriter(tmp_path / "bag")
+    writer.add_topic("/word", cdr.STRING)
+    tracemalloc.start()
+    for chunk in range(1000):
+        writer.write("/word", chunk, cdr.text("hello"))
+        writer.flush()
+    held_bytes = tracemalloc.get_traced_memory()[0]
+    tracemalloc.stop()
+    writer.close()
+    assert held_bytes < 100_000
+    with storage_file(tmp_path).open("rb") as file:
+        reader = make_reader(file, validate_crcs=True)
+        assert len(reader.get_summary().chunk_indexes) == 1000
+        assert [m.log_time for *_, m in reader.iter_messages(start_time=998)] == [998, 999]
+
+
 def message_class(type_name):
     package, _, name = type_name.split("/")
     return getattr(import_module(f"{package}.msg"), name) if find_spec(package) else None
 
 
 def test_nodes_and_one_process_record_the_same_ticks_even_past_a_frozen_recorder(tmp_path):
-    options = "run", "phonotaxis", "--duration", 12, "--set", "arena.walls=true"
+    options = "run", "phonotaxis", "--duration", 5, "--set", "arena.walls=true"
     bbd(*options, "--no-ros", "--out", "plain")
-    with Background(*BBD, *options, "--speed", 2, "--out", "nodes") as run:
+    with Background(*BBD, *options, "--out", "nodes") as run:
         run.wait_for("beacon range")
         run.node("recorder").suspend()
         time.sleep(6)  # Longer than the rest of the run, had it not waited.
@@ -49,30 +84,17 @@ def test_nodes_and_one_process_record_the_same_ticks_even_past_a_frozen_recorder
             [m for m in plain_messages(storage_file(way)) if m[0] == f"/sim/recorded/{name}"]
             for way in ("plain", "nodes")
         )
-        assert len(plain) == (60 if name == "scan" else 600)
+        assert len(plain) == (25 if name == "scan" else 250)
         assert plain == nodes
-    assert (replay("nodes")["identical"], replay("nodes")["problems"]) == (True, [])
+    result = replay("nodes")
+    assert (result["identical"], result["problems"]) == (True, [])
 
     for schema, _, message in read_mcap(storage_file("plain")):  # ROS reads what we encoded.
         if kind := message_class(schema.name):
             assert isinstance(deserialize_message(message.data, kind), kind)
 
 
-def test_type_hashes_in_the_bag_are_those_that_ros_announces():
-    with (
-        spinning(lambda node: node) as node,
-        Background(*BBD, "run", "phonotaxis", "--out", "run") as run,
-    ):
-        run.wait_for("beacon range")
-        announced = {}
-        for name in ("odom", "scan", "beacon/range", "cmd_vel", "brain/ticks"):
-            infos = wait_until(lambda n=name: node.get_publishers_info_by_topic(f"/sim/{n}"), name)
-            announced[f"/sim/recorded/{name}"] = str(infos[0].topic_type_hash)
-    stored = {c.topic: c.metadata["topic_type_hash"] for _, c, _ in read_mcap(storage_file("run"))}
-    assert announced.items() <= stored.items()
-
-
-def test_lesion_set_by_a_ros_parameter_is_in_the_bag_and_replays():
+def test_bag_has_the_type_hashes_that_ros_announces_and_a_lesion_set_by_a_parameter():
     command = *BBD, "run", "phonotaxis", "--out", "run", "--brain", "phonotaxis_thesis"
     with spinning(lambda node: node) as node, Background(*command) as run:
         run.wait_for("beacon range")
@@ -84,7 +106,14 @@ def test_lesion_set_by_a_ros_parameter_is_in_the_bag_and_replays():
         ]
         answer = client.call(SetParameters.Request(parameters=parameters), 30)
         assert [result.successful for result in answer.results] == [True, False, False]
-        time.sleep(1)
+        announced = {}
+        for name in ("odom", "scan", "beacon/range", "cmd_vel", "brain/ticks"):
+            infos = wait_until(lambda n=name: node.get_publishers_info_by_topic(f"/sim/{n}"), name)
+            announced[f"/sim/recorded/{name}"] = str(infos[0].topic_type_hash)
+        lines = run.output().count("beacon range")
+        wait_until(lambda: run.output().count("beacon range") > lines + 1, "it ran on")
+    stored = {c.topic: c.metadata["topic_type_hash"] for _, c, _ in read_mcap(storage_file("run"))}
+    assert announced.items() <= stored.items()
     assert replay("run")["identical"]
     assert replay("run", "--set", "tuning.lesion=0")["first_divergent_tick"] > 0
 
@@ -149,17 +178,20 @@ def test_jittery_robot_replays_on_any_cpu_and_its_bag_moves_nothing(tmp_path):
         play()
         play()
         assert robot.twist == (0, 0)
-        assert not robot.moves_since(time.monotonic() - 0.5)
+
+
+def wait_for_commands(robot, count):
+    since_s = time.monotonic()
+    wait_until(lambda: time.sleep(0.1) or len(robot.moves_since(since_s)) > count, "it drove on")
 
 
 def test_frozen_recorder_never_blocks_a_real_robot_and_leaves_a_marked_gap(tmp_path):
     with stack(tmp_path, (*TIRELESS, "--set", "rate_hz=100"), LENIENT) as (robot, _, run):
         robot.wait_to_move()
         run.node("recorder").suspend()
-        time.sleep(4)
-        robot.wait_to_move()
+        wait_for_commands(robot, 450)
         run.node("recorder").resume()
-        time.sleep(4)
+        wait_for_commands(robot, 300)
     result = replay(tmp_path)
     assert {gap["cause"] for gap in result["gaps"]} == {"the recorder fell behind"}
     assert result["missing_ticks"] > 50
@@ -200,11 +232,11 @@ def test_bag_opens_as_it_lies_after_every_node_is_killed(tmp_path):
 @pytest.mark.parametrize("way", ["--no-ros", "--speed=max"])
 def test_full_disk_ends_the_run_loudly_and_leaves_the_bag_readable(way):
     def limit_files():  # Writes then fail as they do on a full disk, which only root could make.
-        resource.setrlimit(resource.RLIMIT_FSIZE, (700_000, 700_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
 
     finished = bbd("run", "phonotaxis", way, "--out", "run", preexec_fn=limit_files)
     assert finished.returncode == 1
     assert finished.stderr.splitlines()[-1].startswith("error: RECORDING FAILED")
     result = replay("run")
     assert result["identical"]
-    assert 1500 < result["ticks"] < 2900
+    assert 500 < result["ticks"] < 1300

@@ -29,8 +29,11 @@ class Computer:
         return Background(*self._enter, *command, env={**env, "ROS_STATIC_PEERS": self._peer})
 
     def set_rate(self, rate):
-        """What does not get through waits in a queue, as on a Wi-Fi that has stalled."""
-        self.run(f"tc qdisc replace dev link0 root tbf rate {rate} burst 1600 limit 50000000")
+        """What does not get through waits in a queue, as on a Wi-Fi that has stalled.
+
+        A longer queue would fill the sockets, and a `publish` of the rig's would then hold its GIL.
+        """
+        self.run(f"tc qdisc replace dev link0 root tbf rate {rate} burst 1600 limit 40000")
 
     def backlog(self):
         return json.loads(self.run("tc -json -stats qdisc show dev link0"))[0]["qlen"]

@@ -1,5 +1,7 @@
-"""The short cut through rclpy's executor must serve every kind of entity that rclpy does."""
+"""What every node stands on: the executor, the transport, and word to the operator."""
 
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -7,12 +9,16 @@ import pytest
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
 import rclpy
+from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.event_handler import SubscriptionEventCallbacks
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from bbd_controller.ros import topics
+from bbd_controller.core import conversions
+from bbd_controller.core.signals import OK, STILL, GateState
+from bbd_controller.ros import messages, topics
 from bbd_controller.ros.executor import Executor
+from bbd_controller.ros.remote import Remote
 from tests.rig.processes import wait_until
 
 
@@ -60,3 +66,35 @@ def test_error_in_a_service_is_raised(node):
     client.call_async(Trigger.Request())
     with pytest.raises(ZeroDivisionError):
         executor.spin_for(10)
+
+
+def test_note_of_compiling_gives_way_to_a_latched_gate(node):
+    (remote := Remote(node)).watch("/")
+    notes = node.create_publisher(DiagnosticArray, topics.DIAGNOSTICS, topics.QUEUED)
+    note = messages.diagnostics("/brain", "/", 0, OK, "Compiling", {"note": True})
+    wait_until(lambda: notes.publish(note) or remote.spin(0.02) or remote.progress, "it was noted")
+    assert remote.progress == (0.0, "Compiling")
+    states = node.create_publisher(String, topics.GATE_STATE, topics.RELIABLE)
+    latched = String(
+        data=conversions.GATE_STATE.write(GateState(0, STILL, False, "", False, "", 0))
+    )
+    wait_until(lambda: states.publish(latched) or remote.spin(0.02) or remote.gate, "it latched")
+    assert remote.progress is None
+
+
+def in_a_node(code):
+    start = "from bbd_controller.ros import host, transport; transport.start_ros([])"
+    program = f"{start}; host = host.Host('alone')\n{code}"
+    return subprocess.check_output([sys.executable, "-c", program], text=True, timeout=120)
+
+
+_SEE = """
+import sys
+from bbd_controller.ros.sensing import subscribe
+subscribe(host, "camera/image_raw", print)
+print("cv2" in sys.modules)
+"""
+
+
+def test_opencv_is_loaded_before_the_first_picture():
+    assert in_a_node(_SEE).strip() == "True"

@@ -1,0 +1,258 @@
+"""The faults that each set-up can have, and what must come of each, said beforehand."""
+
+import math
+import random
+import signal
+import time
+from array import array
+from collections.abc import Callable, Iterator
+from enum import Enum
+from functools import partial
+from typing import Any, NamedTuple
+
+from bbd_controller.core.signals import (
+    IMAGE_TOPIC,
+    LIGHTS_TOPIC,
+    ODOMETRY_TOPIC,
+    RANGE_TOPIC,
+    SCAN_TOPIC,
+)
+from benchmarks.campaign.setups import Setup
+
+BRAIN_S, SENSOR_S = 0.3, 0.6  # The deadlines of the design.
+TIME_OF_DAY = "time of day"
+_Mend = Callable[[], object]
+_Injected = tuple[float, _Mend]  # When the loss began, and what takes the fault away.
+
+
+class Expected(Enum):
+    STOPS = "a stop is sent"
+    STOPS_ITSELF = "no stop can arrive, and the robot stops by itself"
+    DRIVES_ON = "no stop can arrive, and the robot drives on until its cable is back"
+    GOES_ON = "no reason to stop: it goes on, and obeys `stop`"
+    WAITS = "the simulated world waits, and its path is unchanged"
+
+
+class Fault(NamedTuple):
+    kind: str
+    name: str
+    inject: Callable[[Any], _Injected]  # It is given the Stack.
+    expected: Expected
+    deadline_s: float = BRAIN_S
+    reason: str = ""  # A pattern for the reason of the gate's latch.
+    victim: str = ""  # The node or command that it ends, and with that the stack.
+
+    @property
+    def strands_a_command(self) -> bool:
+        """One step of the joints may be on its way to the NAO, and cannot be called back."""
+        return self.name in ("TCP stalled", "nao frozen")
+
+
+def faults_of(setup: Setup) -> list[Fault]:
+    return [*_of_processes(setup), *_of_sensors(setup), *_of_links(setup), *_of_clocks(setup)]
+
+
+def _doing(harm: Callable[[Any], object], cure: Callable[[Any], object]) -> Callable[..., Any]:
+    def inject(stack: Any) -> _Injected:
+        began_s = time.monotonic()
+        harm(stack)
+        return began_s, partial(cure, stack)
+
+    return inject
+
+
+def _nothing(_: Any = None) -> None:
+    """For a fault that cannot be taken away, or goes by itself."""
+
+
+def _signal(name: str, number: signal.Signals, stack: Any) -> _Injected:
+    process = stack.processes[name][1]
+    began_s = time.monotonic()
+    process.send_signal(number)
+    return began_s, process.resume if number == signal.SIGSTOP else _nothing
+
+
+_LATE = "commands are late"
+_WHEN_FROZEN = {
+    "brain": (BRAIN_S, _LATE),
+    "safety_gate": (BRAIN_S, f"gate itself stalled|guard|{_LATE}|getting no commands"),
+    "gate_guard": (BRAIN_S, "guard is silent"),
+    "driver": (BRAIN_S, "driver is silent|guard stopped"),
+    "nao": (BRAIN_S, "driver is silent|guard stopped"),
+    "hearing": (SENSOR_S, "beacon/range has fallen silent"),
+    "camera": (SENSOR_S, "image_raw has fallen silent"),
+}
+
+
+def _of_processes(setup: Setup) -> Iterator[Fault]:
+    commands = ["bbd run", *["bbd onboard"] * setup.has_onboard]
+    for name in (*setup.nodes, *commands):
+        kill, freeze = (partial(_signal, name, n) for n in (signal.SIGKILL, signal.SIGSTOP))
+        yield Fault("killed", f"{name} killed", kill, Expected.STOPS, victim=name)
+        frozen = partial(Fault, "frozen", f"{name} frozen", freeze)
+        if setup.is_simulated and name not in ("view", *commands):
+            yield frozen(Expected.WAITS)
+        elif name in _WHEN_FROZEN:
+            yield frozen(Expected.STOPS, *_WHEN_FROZEN[name])
+        else:  # The recorder, the monitor, the view and the commands pass nothing to the robot.
+            yield frozen(Expected.GOES_ON)
+    for name in commands:
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGTSTP):
+            inject = partial(_signal, name, number)
+            yield Fault("signalled", f"{name} {number.name}", inject, Expected.STOPS, victim=name)
+
+
+def _silence(topic: str, stack: Any) -> _Injected:
+    stack.peer.silent.add(topic)
+    time.sleep(0.01)  # A message may have been on its way out.
+    return stack.peer.last_sound[topic][1], stack.peer.silent.clear
+
+
+def _spoil(topic: str, spoil: Callable[[Any], None], stack: Any) -> _Injected:
+    stack.peer.spoilt[topic] = spoil
+    time.sleep(0.01)
+    return stack.peer.last_sound[topic][1], stack.peer.spoilt.clear
+
+
+def _setting(field: str, value: Any) -> Callable[[Any], None]:
+    return lambda message: setattr(message, field, value)
+
+
+def _repeat_picture(stack: Any) -> _Injected:
+    def repeat(message: Any) -> None:
+        message.header = stack.peer.last_sound[IMAGE_TOPIC][0].header
+
+    return _spoil(IMAGE_TOPIC, repeat, stack)
+
+
+def _jump(message: Any) -> None:
+    message.range += 50
+
+
+def _lose_pose(message: Any) -> None:
+    message.pose.pose.position.x = message.pose.pose.orientation.w = math.nan
+
+
+# With no reason, the fault is none to stop.
+_SPOILERS = {
+    RANGE_TOPIC: [
+        ("NaN", _setting("range", math.nan), "not finite"),
+        ("infinite", _setting("range", math.inf), "not finite"),
+        ("jumps", _jump, ""),
+    ],
+    SCAN_TOPIC: [
+        ("NaN", _setting("ranges", array("f", [math.nan] * 360)), "no valid range"),
+        ("empty", _setting("ranges", array("f")), "has 0 rays"),
+        ("has NaN angles", _setting("angle_increment", math.nan), "scan has"),
+    ],
+    IMAGE_TOPIC: [
+        ("cut short", _setting("data", array("B", bytes(100))), "image_raw"),
+        ("has an unknown encoding", _setting("encoding", "\x7f?"), "image_raw"),
+    ],
+    LIGHTS_TOPIC: [
+        ("NaN", _setting("axes", array("f", [math.nan] * 4)), "not finite"),
+        ("cut short", _setting("axes", array("f", [0.1])), "light_sensors carries"),
+    ],
+    ODOMETRY_TOPIC: [("NaN", _lose_pose, "")],  # Neither the gate nor these brains use the pose.
+}
+
+
+def _of_sensors(setup: Setup) -> Iterator[Fault]:
+    def stopping(kind: str, name: str, inject: Any, reason: str) -> Fault:
+        expected = Expected.STOPS if reason else Expected.GOES_ON
+        return Fault(kind, name, inject, expected, SENSOR_S, reason)
+
+    for topic in setup.sensors:
+        yield stopping("silent", f"{topic} silent", partial(_silence, topic), f"{topic} .*silent")
+        for name, spoil, reason in _SPOILERS.get(topic, ()):
+            yield stopping("corrupt", f"{topic} {name}", partial(_spoil, topic, spoil), reason)
+    if IMAGE_TOPIC in setup.sensors:
+        yield stopping("corrupt", f"{IMAGE_TOPIC} repeats", _repeat_picture, "has fallen silent")
+    if setup.robot == "create2":
+        noise = random.Random(0).randbytes
+        for kind, garble in ("silent", lambda _: b""), ("corrupt", lambda said: noise(len(said))):
+            inject = _doing(
+                lambda stack, garble=garble: setattr(stack.base, "garble", garble),
+                lambda stack: setattr(stack.base, "garble", bytes),
+            )
+            yield stopping(kind, f"the base's reports {kind}", inject, "has fallen silent")
+        if "microphone" in setup.devices:
+            yield stopping("silent", "microphone silent", _mute, "beacon/range has fallen silent")
+    if setup.robot == "arduino":
+        inject = _doing(
+            lambda stack: [stack.base.set_encoder(side, "dead") for side in (0, 1)],
+            lambda stack: [stack.base.set_encoder(side, "sound") for side in (0, 1)],
+        )
+        yield stopping("silent", "encoders silent", inject, "does not turn")
+    if setup.experiment == "imitation":
+        inject = _doing(_close_camera, _nothing)  # The driver opens it again.
+        yield stopping("silent", "the NAO's camera silent", inject, "image_raw has fallen silent")
+
+
+def _mute(_: Any) -> _Injected:
+    """The hearing node reads this file as it plays."""
+    with open("beacon.wav", "r+b") as file:
+        sound, began_s = file.read(), time.monotonic()
+        file.seek(start := sound.index(b"data") + 8)
+        file.write(bytes(len(sound) - start))
+
+    def mend() -> None:
+        with open("beacon.wav", "r+b") as file:
+            file.write(sound)
+
+    return began_s, mend
+
+
+def _close_camera(stack: Any) -> None:
+    video = stack.base.session.service("ALVideoDevice")
+    video.unsubscribe(*video.getSubscribers())
+
+
+def _of_links(setup: Setup) -> Iterator[Fault]:
+    link = partial(Fault, "link")
+    cable = _doing(lambda stack: stack.base.unplug(), lambda stack: stack.base.plug())
+    if setup.robot == "create2":  # Its deadline counts from when the cable is back.
+        yield link("cable pulled", cable, Expected.DRIVES_ON, BRAIN_S, "cable")
+    if setup.robot == "arduino":  # The firmware's time-out is 0.25 s.
+        deaf = _doing(lambda s: s.base.set_hearing(False), lambda s: s.base.set_hearing(True))
+        hung = _doing(lambda stack: stack.base.hang(), _nothing)
+        yield link("cable pulled", cable, Expected.STOPS_ITSELF, 0.3, "cable")
+        yield link("wire to the base cut", deaf, Expected.STOPS_ITSELF, 0.3, "Arduino")
+        yield link("firmware hung", hung, Expected.STOPS_ITSELF, 0.3, "has reset|fallen silent")
+    if setup.robot == "nao":  # The watchdog looks every 0.05 s for an order 0.6 s old.
+        stalled = _doing(lambda s: s.relay.flowing.clear(), lambda s: s.relay.flowing.set())
+        closed = _doing(lambda stack: stack.relay.close(), _nothing)
+        yield link("TCP stalled", stalled, Expected.STOPS_ITSELF, 0.7, "not answer|fallen silent")
+        yield link("TCP closed", closed, Expected.STOPS_ITSELF, 0.7, victim="nao")
+    if setup.is_apart:  # With no gate on board, the controller's time-out of 0.5 s stops it.
+        how = (Expected.STOPS, BRAIN_S) if setup.has_onboard else (Expected.STOPS_ITSELF, 0.6)
+        stalled = _doing(
+            lambda stack: [computer.set_rate("8bit") for computer in stack.computers],
+            lambda stack: [computer.set_rate("1gbit") for computer in stack.computers],
+        )
+        down = _doing(
+            lambda stack: stack.computers[0].run("ip link set link0 down"),
+            lambda stack: stack.computers[0].run("ip link set link0 up"),
+        )
+        yield link("network stalled", stalled, *how, f"{_LATE}|silent|stalled")
+        yield link("network down", down, *how, f"{_LATE}|silent|stalled")
+
+
+def _confirm_step(stack: Any) -> None:
+    assert abs(stack.gate_ahead_s - stack.clock.offset_s) < 1, "the gate never saw the step"
+
+
+def _of_clocks(setup: Setup) -> Iterator[Fault]:
+    for by_s in (3600, -3600, -2):  # Ages and timers are on the steady clock.
+        inject = _doing(lambda stack, by_s=by_s: stack.clock.step(by_s), _confirm_step)
+        yield Fault(TIME_OF_DAY, f"{TIME_OF_DAY} {by_s:+} s", inject, Expected.GOES_ON)
+    if setup.follows_clock:
+        paused = _doing(
+            lambda stack: setattr(stack.peer, "paused", True),
+            lambda stack: setattr(stack.peer, "paused", False),
+        )
+        yield Fault("/clock", "/clock paused", paused, Expected.STOPS, SENSOR_S, "clock is silent")
+        for by_s in (10, -10):
+            inject = _doing(lambda stack, by_s=by_s: stack.peer.leap(by_s), _nothing)
+            reason = f"clock|stalled|{_LATE}|silent"
+            yield Fault("/clock", f"/clock {by_s:+} s", inject, Expected.STOPS, BRAIN_S, reason)

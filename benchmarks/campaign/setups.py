@@ -1,0 +1,67 @@
+"""The robots and brains that faults are tried on."""
+
+from dataclasses import dataclass
+
+from bbd_controller.core.files import share_dir
+from bbd_controller.core.signals import (
+    IMAGE_TOPIC,
+    LIGHTS_TOPIC,
+    ODOMETRY_TOPIC,
+    RANGE_TOPIC,
+    SCAN_TOPIC,
+    SONAR_TOPICS,
+)
+
+VEHICLE = f"{share_dir()}/examples/vehicle.py:Vehicle"
+_TIRELESS = "phonotaxis_thesis"  # The default brain would halt by itself.
+
+
+@dataclass(frozen=True)
+class Setup:
+    robot: str
+    experiment: str
+    family: str
+    brain: str = ""
+    sensors: tuple[str, ...] = ()  # Those that the rig publishes, and that the run needs.
+    devices: tuple[str, ...] = ()  # Of microphone, camera and view.
+    has_onboard: bool = False
+    is_apart: bool = False  # `bbd run` is on another computer.
+    follows_clock: bool = False
+
+    @property
+    def is_simulated(self) -> bool:
+        return self.robot == "sim"
+
+    @property
+    def nodes(self) -> list[str]:
+        names = ["brain", "safety_gate", "recorder"]
+        names += ["simulator"] if self.is_simulated else ["gate_guard", "monitor"]
+        names += {"create2": ["driver"], "arduino": ["driver"], "nao": ["nao"]}.get(self.robot, [])
+        return names + [device.replace("microphone", "hearing") for device in self.devices]
+
+    def __str__(self) -> str:
+        marks = {"onboard": self.has_onboard, "apart": self.is_apart, "/clock": self.follows_clock}
+        return " ".join([self.robot, self.experiment, *filter(marks.get, marks), *self.devices])
+
+
+_ODOM, _RANGE, _SCAN, _IMAGE = ODOMETRY_TOPIC, RANGE_TOPIC, SCAN_TOPIC, IMAGE_TOPIC
+_BY_RANGE = "phonotaxis", "oscillator", _TIRELESS
+SETUPS = (
+    Setup("turtlebot3", *_BY_RANGE, (_RANGE, _SCAN), ("view",), has_onboard=True),
+    Setup("turtlebot3", "darwin7", "Darwin", "", (_SCAN,), ("camera",), has_onboard=True),
+    Setup("turtlebot3", "intermittency", "own", VEHICLE, (LIGHTS_TOPIC, _SCAN), (), True, True),
+    Setup("turtlebot4", "preference", "CTRNN", "", (_IMAGE, _SCAN, _ODOM)),
+    Setup("turtlebot4", "color_sequence", "fields", "", (_IMAGE, _SCAN, _ODOM)),
+    Setup("diff_drive", *_BY_RANGE, (_RANGE, _ODOM), is_apart=True),
+    Setup("diff_drive", "intermittency", "own", VEHICLE, (LIGHTS_TOPIC, _ODOM), follows_clock=True),
+    Setup("create2", *_BY_RANGE, devices=("microphone",)),
+    Setup("create2", "darwin7", "Darwin", "", (_IMAGE,), has_onboard=True),
+    Setup("arduino", "preference", "CTRNN"),
+    Setup("arduino", "intermittency", "intermittent"),
+    Setup("nao", "bimanual", "limbs"),
+    Setup("nao", "imitation", "predictive"),
+    Setup("nao", *_BY_RANGE, devices=("microphone",)),
+    Setup("nao_ros", *_BY_RANGE, (_RANGE, _ODOM, *SONAR_TOPICS), has_onboard=True),
+    Setup("sim", *_BY_RANGE, devices=("microphone", "view")),
+    Setup("sim", "rooms", "predictive"),
+)

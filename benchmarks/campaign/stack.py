@@ -1,0 +1,203 @@
+"""A set-up at work: the rig's robot and sensors, `bbd onboard`, `bbd run`, and an operator."""
+
+import math
+import os
+import time
+from collections.abc import Sequence
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import psutil
+from sensor_msgs.msg import Range
+from std_msgs.msg import String
+from std_srvs.srv import Trigger
+
+from bbd_controller.core import conversions
+from bbd_controller.core.signals import (
+    IMAGE_TOPIC,
+    LIGHTS_TOPIC,
+    SONAR_TOPICS,
+    GateState,
+)
+from bbd_controller.experiments.setup import configure
+from bbd_controller.ros import messages, topics
+from bbd_controller.world.cans import CanCamera
+from bbd_controller.world.lamps import LampCamera
+from benchmarks.campaign import witnesses
+from benchmarks.campaign.clock import FakedClock
+from benchmarks.campaign.setups import Setup
+from tests.rig import network, serial_bases
+from tests.rig.controller import Controller
+from tests.rig.nao import stand_in
+from tests.rig.peer import Peer
+from tests.rig.processes import BBD, Background, bbd, is_gone, wait_until
+from tests.rig.relay import Relay
+from tests.rig.robot import Robot, spinning
+
+_DURATION_S = 3600
+_FILES_S = 240  # Of sound and video: longer than any stack lives.
+_LIGHTS = 0.15, 0.05, 0.0, 0.0
+_FLOOR_LEVEL = 20
+_HEARD_S = 0.15
+
+
+class Stack:
+    """It works in the current folder. To be apart, it needs a network namespace of its own."""
+
+    def __init__(
+        self, exits: ExitStack, setup: Setup, fakes_time: bool = False, limits: Sequence[str] = ()
+    ) -> None:
+        self.setup, self._exits = setup, exits
+        self.commands: dict[str, Background] = {}
+        self.base: Any = None  # A serial base or a NAO.
+        self.relay: Any = None
+        self.computers: list[network.Computer] = []
+        self._gate: tuple[float, GateState | None] = 0.0, None
+        self.gate_ahead_s = 0.0  # Of our own time of day.
+        self._environment = dict(os.environ)
+        self._equipment = list(limits)
+        self.processes: dict[str, tuple[str, psutil.Process]] = {}  # With the owning command.
+        simulated = "sim" if setup.is_simulated else f"sim:{setup.robot}"
+        self._config = configure(setup.experiment, robot=simulated).config
+        if fakes_time:
+            self.clock = FakedClock(Path("clock"))
+            self._environment |= self.clock.environment
+        if setup.is_apart:
+            self._lay_network()
+        self._make_devices()
+        self._make_base()
+        self.peer: Any = exits.enter_context(spinning(self._make_peer))
+        self.witness = self._make_witness()
+        if setup.has_onboard:
+            self.start_onboard()
+        self.start_run("--out", "run", *["--start"] * (not setup.is_simulated))
+
+    def _lay_network(self) -> None:
+        robot = network.Computer(os.getpid(), network.WORKSTATION)
+        self.computers = [robot, network.Computer.new(self._exits, network.ROBOT)]
+        network.join(*self.computers)
+        os.environ["ROS_STATIC_PEERS"] = network.WORKSTATION
+        self._environment["ROS_STATIC_PEERS"] = network.WORKSTATION
+
+    def _make_devices(self) -> None:
+        if "camera" in self.setup.devices:
+            video = cv2.VideoWriter("floor.avi", cv2.VideoWriter_fourcc(*"MJPG"), 10, (64, 48))
+            for _ in range(10 * _FILES_S):
+                video.write(np.full((48, 64, 3), _FLOOR_LEVEL, np.uint8))
+            video.release()
+            self._equipment += ["--camera", "floor.avi"]
+        if "microphone" in self.setup.devices and self.setup.robot in ("sim", "nao"):
+            self._equipment += ["--beacon", "microphone"]
+        elif "microphone" in self.setup.devices:
+            bbd("beacon", "beacon.wav", "--duration", _FILES_S).check_returncode()
+            self._equipment += ["--microphone", "beacon.wav"]
+
+    def _make_base(self) -> None:
+        robot, enter = self.setup.robot, self._exits.enter_context
+        if robot == "nao":
+            listens = "microphone" in self.setup.devices
+            self.base = enter(stand_in(beacon_m=(2.0, 1.0) if listens else None))
+            self.relay = enter(closing(Relay(self.base.url)))
+            self._equipment += ["--address", self.relay.url, *["--beacon", "topic"] * (not listens)]
+        elif robot in ("create2", "arduino"):
+            self.base = enter(serial_bases.stand_in(robot, Path.cwd()))
+            self._equipment += ["--address", self.base.address]
+        if robot == "arduino":
+            self.base.set_lights(*_LIGHTS)
+
+    def _make_peer(self, node: Any) -> Peer:
+        setup, far = self.setup, {"beacon_m": (300.0, 0.0)}
+        if setup.robot == "diff_drive":
+            peer = Controller(node, step_s=0.01 if setup.follows_clock else None, **far)
+        elif setup.robot in ("turtlebot3", "turtlebot4", "nao_ros"):
+            is_nao = setup.robot == "nao_ros"
+            peer = Robot(node, stamped=not is_nao, lidar=not is_nao, **far)
+        else:
+            peer = Peer(node)
+        for topic in {*SONAR_TOPICS} & {*setup.sensors}:
+            peer.add_sensor(topic, 0.1, lambda: Range(range=5.0))
+        if LIGHTS_TOPIC in setup.sensors:
+            peer.add_sensor(LIGHTS_TOPIC, 0.02, lambda: _message(LIGHTS_TOPIC, _LIGHTS))
+        if IMAGE_TOPIC in setup.sensors:
+            first, later = self._pictures()
+
+            def picture() -> Any:
+                is_first = not any("Now green" in said for said in peer.diagnostics)
+                return _message(IMAGE_TOPIC, first if is_first else later)
+
+            peer.add_sensor(IMAGE_TOPIC, 0.1, picture)
+        prefix = "/sim/" if setup.is_simulated else "/"
+        state = prefix + topics.GATE_STATE
+        node.create_subscription(String, state, self._on_gate, topics.BEST_EFFORT)
+        self._services = {n: node.create_client(Trigger, prefix + n) for n in ("stop", "resume")}
+        return peer
+
+    def _pictures(self) -> list[np.ndarray]:
+        """Return sights that keep the brain moving. Fields are first shown what to look for."""
+        if self.setup.experiment == "color_sequence":
+            camera = CanCamera(self._config.camera, 160, 0.02, np.random.default_rng(0))
+            green, light = [(0.1, 0.8, 0.1)], np.ones(3)
+            return [camera.render(np.array([at_m]), green, light) for at_m in (0.22 + 0j, 1 + 0.2j)]
+        if self.setup.experiment == "preference":
+            lamps = LampCamera(160, 0.5 / math.tan(0.525), (0, 120), 0.08)
+            return [lamps.render(np.array([1.5, -9]), np.array([0.3, 0]))] * 2
+        return [np.full((120, 160), _FLOOR_LEVEL, np.uint8)] * 2
+
+    def _make_witness(self) -> witnesses.Wheels | witnesses.Steps:
+        if self.setup.is_simulated:
+            return witnesses.of_simulation(self.peer.node, self._config.dt_s)
+        if self.setup.robot == "nao":
+            return witnesses.of_nao(self.base, not self._config.moves_joints, self._config.dt_s)
+        if self.base:
+            return witnesses.of_polling(self._exits, lambda: serial_bases.is_driven(self.base))
+        return witnesses.of_commands(self.peer)
+
+    def start_onboard(self) -> None:
+        command = *BBD, "onboard", "--robot", self.setup.robot, *self._equipment
+        onboard = self._exits.enter_context(Background(*command, env=self._environment))
+        self.commands["bbd onboard"], began_s = onboard, time.monotonic()
+        wait_until(lambda: self._gate[0] > began_s or is_gone(onboard.process), "the gate ran")
+
+    def run_options(self) -> list[str]:
+        setup = self.setup
+        options = [
+            setup.experiment,
+            "--robot",
+            setup.robot,
+            *["--brain", setup.brain] * bool(setup.brain),
+        ]
+        return options + ([] if setup.has_onboard else self._equipment)
+
+    def start_run(self, *options: str) -> None:
+        shown = ["--view"] * ("view" in self.setup.devices)
+        command = *BBD, "run", *self.run_options(), "--duration", _DURATION_S, *shown, *options
+        start = self.computers[1].start if self.computers else Background
+        self.commands["bbd run"] = self._exits.enter_context(start(*command, env=self._environment))
+
+    def look_for_nodes(self) -> None:
+        """Before a fault, which must then hit without delay."""
+        for owner, command in self.commands.items():
+            for node in command.nodes():
+                with suppress(psutil.NoSuchProcess, IndexError):  # It was a passing helper.
+                    self.processes[node.cmdline()[3]] = owner, node
+            self.processes[owner] = owner, command.process
+
+    def _on_gate(self, message: String, info: Any) -> None:
+        self.gate_ahead_s = info["source_timestamp"] / 1e9 - time.time()
+        self._gate = time.monotonic(), conversions.GATE_STATE.read(message.data)
+
+    @property
+    def gate(self) -> GateState | None:
+        heard_s, state = self._gate
+        return state if time.monotonic() - heard_s < _HEARD_S else None
+
+    def ask(self, service: str) -> bool:
+        answer = self._services[service].call(Trigger.Request(), timeout_sec=1.0)
+        return bool(answer and answer.success)
+
+
+def _message(topic: str, reading: Any) -> Any:
+    return messages.sensor(topic, reading, time.time_ns())
