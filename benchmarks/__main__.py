@@ -4,7 +4,14 @@ import subprocess
 import sys
 from importlib.util import find_spec
 
-NEED_ROS = ["starting", "latency", "memory", "stopping", *["nao"] * bool(find_spec("qi"))]
+NEED_ROS = [
+    "starting",
+    "latency",
+    "memory",
+    "campaign",
+    "endurance",
+    *["nao"] * bool(find_spec("qi")),
+]
 NEED_ROS += ["view"] * bool(find_spec("viser"))
 
 names = [
