@@ -23,7 +23,7 @@ import psutil
 
 from tests.rig import forager
 from tests.rig.faults import TIRELESS, stack
-from tests.rig.processes import BBD, Background, bbd, isolate, wait_until
+from tests.rig.processes import BBD, Background, bbd, is_gone, isolate, wait_until
 from tests.rig.robot import spinning
 
 MINUTES = 30.0
@@ -57,7 +57,8 @@ RUNS = {"phonotaxis": _phonotaxis, "darwin7": _darwin7}
 
 def _watch(commands: dict[str, Background], began_s: float, duration_s: float) -> _Samples:
     processes = {name: command.process for name, command in commands.items()}
-    processes |= {node.cmdline()[3]: node for each in commands.values() for node in each.nodes()}
+    nodes = [node for each in commands.values() for node in each.nodes() if not is_gone(node)]
+    processes |= {node.cmdline()[3]: node for node in nodes}
     run, samples = commands["bbd run"], defaultdict(list)
     # Not the last moments: the monitor then loads matplotlib to draw the run.
     while (time_s := time.monotonic() - began_s) < duration_s - 1 and run.process.poll() is None:

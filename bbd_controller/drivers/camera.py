@@ -13,6 +13,7 @@ import numpy as np
 
 from bbd_controller.core.equipment import Devices
 from bbd_controller.core.errors import UserError
+from bbd_controller.core.files import user_path
 from bbd_controller.core.images import shrunk
 
 _REOPEN_S = 1.0
@@ -25,7 +26,7 @@ class Pictures:
 
     def __init__(self, devices: Devices) -> None:
         source = f"/dev/video{devices.camera}" if devices.camera.isdecimal() else devices.camera
-        self._path, self._width_px = Path(source).expanduser().absolute(), devices.camera_width_px
+        self._path, self._width_px = user_path(source).absolute(), devices.camera_width_px
         self._is_file = self._path.is_file()
         self._capture, first = self._open()
         self._latest: tuple[np.ndarray, float] = first, time.monotonic()

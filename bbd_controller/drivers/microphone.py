@@ -3,12 +3,12 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
 from typing import Protocol
 
 import numpy as np
 
 from bbd_controller.core.errors import UserError
+from bbd_controller.core.files import user_path
 from bbd_controller.drivers.sound_card import CardInput
 from bbd_controller.drivers.sound_file import FileInput
 
@@ -34,7 +34,7 @@ def open_microphone(name: str, clock: Callable[[], float] = time.monotonic) -> I
 
     `clock` paces a file, in seconds.
     """
-    path = Path(name).expanduser()
+    path = user_path(name)
     source: Microphone
     if path.is_file():
         source = FileInput(path, clock)

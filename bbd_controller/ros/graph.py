@@ -1,10 +1,10 @@
 """Which nodes a run has, and their parameters. `bbd run` and the launch files both start these."""
 
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bbd_controller.core.config import Settings, flatten, leaves
+from bbd_controller.core.files import user_path
 from bbd_controller.core.profile import Profile
 from bbd_controller.core.run_config import Ticking
 from bbd_controller.ros.settings import Identity, Run
@@ -59,7 +59,7 @@ def onboard_graph(robot: str, profile: Profile) -> Graph:
     parameters = {"robot": robot} | flatten(profile)
     # A node is given the whole path, with any ~ expanded.
     for key in ("devices.microphone", "devices.camera", *["base.address"] * profile.is_serial):
-        path = Path(text := parameters[key]).expanduser()
+        path = user_path(text := parameters[key])
         if not text.isdecimal() and path.exists() and not path.is_dir():
             parameters[key] = str(path.absolute())
     nodes = {name: parameters for name, is_wanted in wanted.items() if is_wanted}
