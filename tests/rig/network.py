@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 
-from tests.rig.processes import Background
+from tests.rig.processes import Background, wait_until
 
 ROBOT, WORKSTATION = "192.0.2.1", "192.0.2.2"  # They exist only inside those namespaces.
 
@@ -44,3 +44,8 @@ def join(robot, workstation):
     for computer, address in ((robot, ROBOT), (workstation, WORKSTATION)):
         computer.run(f"ip address add {address}/30 dev link0")
         computer.run("ip link set link0 up")
+    # The carrier may take a second, and Fast DDS ignores for good an interface that has none.
+    wait_until(
+        lambda: all("state UP" in each.run("ip link show link0") for each in (robot, workstation)),
+        "the link was up",
+    )
