@@ -98,3 +98,20 @@ print("cv2" in sys.modules)
 
 def test_opencv_is_loaded_before_the_first_picture():
     assert in_a_node(_SEE).strip() == "True"
+
+
+_TAPE = """
+import psutil
+from bbd_controller.ros.tape import Tape
+tape, resident = Tape(host, counting=False), []
+for _ in range(30):
+    for size in (10**6, *[100] * 36):
+        tape.hold(bytes(size))
+        tape.send()
+    resident.append(psutil.Process().memory_info().rss)
+print(resident[-1] - resident[10])
+"""
+
+
+def test_snapshots_that_have_left_the_queue_leave_no_memory_held():
+    assert int(in_a_node(_TAPE)) < 5e6

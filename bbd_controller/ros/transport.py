@@ -18,5 +18,6 @@ def start_ros(arguments: list[str]) -> None:
     if not any(name in os.environ for name in _PROFILE_VARIABLES):
         is_past_jazzy = hasattr(rclpy, "InitContextManager")  # Then the old name draws a warning.
         os.environ[_PROFILE_VARIABLES[is_past_jazzy]] = str(share_dir() / "config/fastdds.xml")
+        os.environ["RMW_FASTRTPS_USE_QOS_FROM_XML"] = "1"  # Or its memory policy is overridden.
     # With rclpy's own handlers the context would die first, and the last zero would not be sent.
     rclpy.init(args=arguments, signal_handler_options=SignalHandlerOptions.NO)
