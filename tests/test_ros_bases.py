@@ -89,8 +89,9 @@ def test_own_profile_with_its_own_topics_ignores_an_onlooker_of_the_other_type(t
         node.create_subscription(TwistStamped, own["cmd_vel"], print, 1)
 
     build = partial(Robot, stamped=False, names=own, lidar=False)
-    with spinning(echo, "_ros2cli_7"), driven("my robot.yaml", build, *TIRELESS) as (base, _):
-        base.wait_to_move()
+    with spinning(echo, "_ros2cli_7"), driven("my robot.yaml", build, *TIRELESS) as (base, run):
+        # If the onlooker's name came last of all, the gate has latched on changing its type.
+        wait_until(lambda: run.press_enter() or time.sleep(0.2) or any(base.twist), "it moved")
         assert all(math.isfinite(linear) for _, linear, _ in base.commands)
 
 

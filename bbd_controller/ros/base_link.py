@@ -18,6 +18,7 @@ COMMAND_TYPES = {
     "geometry_msgs/msg/Twist": geometry.Twist,
 }
 _ONLOOKERS = ("_ros2cli_", "rosbag2_recorder")
+_UNNAMED = "_NODE_NAME_UNKNOWN_"  # A topic may be discovered before its node.
 _LAST_ZEROS = 3  # For a base that subscribes best-effort.
 _LOOK_AGAIN_S = 0.5
 
@@ -69,14 +70,18 @@ class BaseLink:
         if self._connected and matched == self._matched and now_s - self._looked_s < _LOOK_AGAIN_S:
             return True
         node = self._host.node
-        taken = {info.topic_type for info in takers(node, self.topic)}
-        self._matched, self._looked_s = matched, now_s
+        found = takers(node, self.topic)
+        taken = {info.topic_type for info in found}
+        # One that has no name yet may turn out to be an onlooker.
+        named = {info.topic_type for info in found if info.node_name != _UNNAMED}
+        self._matched, self._looked_s = matched, now_s if self._type_name in named else 0.0
         self._connected = bool(matched) and self._type_name in taken
         # Never leave a type while it has a taker: that may be the base, which would drive on.
         if self._type_name not in taken and (usable := [t for t in COMMAND_TYPES if t in taken]):
             if self._publisher:
                 node.destroy_publisher(self._publisher)
-            self._type_name, kind = usable[0], COMMAND_TYPES[usable[0]]
+            self._type_name = max(usable, key=named.__contains__)
+            kind = COMMAND_TYPES[self._type_name]
             self._publisher = node.create_publisher(kind, topics.COMMAND, topics.RELIABLE)
         return self._connected
 
