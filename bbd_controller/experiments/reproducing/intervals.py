@@ -69,7 +69,7 @@ def shares(values: Any, trials_each: int, units: str) -> str:
         both = _student_bounds(each), wilson_bounds(np.mean(each), len(each) * trials_each)
         bounds[name] = np.clip([np.min(both), np.max(both)], 0, 1)
     count = min(map(len, named.values()))
-    return _told(bounds, ".1%", "t and Wilson", count, f"{units} of {trials_each:,}")
+    return _told(bounds, ".1%", "t and Wilson", count, f"{units} with {trials_each:,} cases each")
 
 
 def welch(pairs: Mapping[str, tuple[Any, Any]], units: str, form: str) -> str:
