@@ -11,8 +11,10 @@ import pytest
 from scipy import stats
 
 from bbd_controller.core.errors import Failure, UserError
+from bbd_controller.core.files import share_dir
 from bbd_controller.experiments import EXPERIMENTS, PAPERS
 from bbd_controller.experiments.reproducing import intervals
+from bbd_controller.experiments.reproducing.report import as_text
 from bbd_controller.experiments.reproducing.rerun import Rerun
 from tests.rig.own import here
 from tests.rig.papers import begun, papers
@@ -105,6 +107,16 @@ def test_refused_protocol_leaves_nothing_behind():
     assert not Path("out").exists()
 
 
+def wording(claim):
+    return re.sub(r"[\d.]*\d", "N", claim)
+
+
+def documented(name):
+    page = (share_dir() / "docs/results.md").read_text()
+    section = re.search(rf"^### {name}\n(.*?)(^#|\Z)", page, re.M | re.S)[1]
+    return [wording(claim) for claim in re.findall(r"^\| (.*?) \| ", section, re.M)[1:]]
+
+
 @pytest.mark.parametrize(
     ("name", "samples", "settings", "holding"),
     [
@@ -129,10 +141,12 @@ def test_protocol_makes_the_documented_claims(name, samples, settings, holding, 
         *result["figures"]
     }
     assert all(Path(figure).stat().st_size > 10_000 for figure in result["figures"])
+    assert [wording(as_text(claim["claim"])) for claim in claims] == documented(name)
 
 
 def test_every_experiment_has_a_paper_and_documented_claims():
     assert sorted(name for names in PAPERS.values() for name in names) == sorted(EXPERIMENTS)
+    assert all(documented(name) for name in EXPERIMENTS)
 
 
 def test_nodes_load_no_protocol_no_bag_library_and_no_plotting_with_an_experiment():

@@ -32,10 +32,10 @@ PAGE = """\
           border: 1.5px solid #00785a; background: #00785a; box-sizing: border-box; }
   .mark.differs { border-color: #b84a00; background: none; }
   .claims { width: 100%; min-width: 44rem; table-layout: fixed; margin-top: .8rem; }
-  .verdict { font-weight: 600; color: #00785a; }
+  .verdict { white-space: nowrap; font-weight: 600; color: #00785a; }
   .verdict.differs { color: #b84a00; }
   figure { margin: .8rem 0 2rem; text-align: center; break-inside: avoid; }
-  img { max-width: min(100%, 58rem); max-height: 44rem; }
+  img { max-width: 100%; zoom: .7; }
 </style>
 </head>
 <body>
@@ -74,7 +74,7 @@ PAGE = """\
 {% if claims %}
 <div class="scroll"><table class="claims">
   <thead><tr><th style="width: 32%">Claim</th><th style="width: 19%">Published</th>
-    <th>Measured</th><th style="width: 5.6rem">Verdict</th></tr></thead>
+    <th>Measured</th><th style="width: 6.6rem">Verdict</th></tr></thead>
   {% for claim in claims %}
   <tr>
     <td>{{ claim.claim }}</td>
