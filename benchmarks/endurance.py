@@ -128,7 +128,9 @@ def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=MINUTES)
     parser.add_argument("--out", type=Path, help="Keep the runs and the samples in this folder.")
+    parser.add_argument("--only", choices=RUNS)
     asked = parser.parse_args()
+    names = [asked.only] if asked.only else list(RUNS)
     print(
         f"{asked.minutes:g} minutes each. Targets: overruns under {MOST_OVERRUNS:.1%}, and no "
         f"process grows by over {MOST_GROWTH_MB:g} MB after the first sixth",
@@ -136,12 +138,12 @@ def main() -> bool:
     )
     with (
         tempfile.TemporaryDirectory() as scratch,
-        ProcessPoolExecutor(len(RUNS), get_context("spawn")) as pool,
+        ProcessPoolExecutor(len(names), get_context("spawn")) as pool,
         get_context("spawn").Manager() as manager,
     ):
         (folder := asked.out or Path(scratch)).mkdir(parents=True, exist_ok=True)
-        futures, ready = [], manager.Barrier(len(RUNS))
-        for name in RUNS:
+        futures, ready = [], manager.Barrier(len(names))
+        for name in names:
             isolate(os.environ)
             domain = os.environ["ROS_DOMAIN_ID"]
             futures.append(pool.submit(endure, name, folder, 60 * asked.minutes, domain, ready))

@@ -1,12 +1,13 @@
 """What the brain node does in simulation and on a robot alike."""
 
+import ctypes
 import time
 from pathlib import Path
 
 from std_msgs.msg import Float32MultiArray, String
 
 from bbd_controller.core import conversions, signals
-from bbd_controller.core.brain import Probed
+from bbd_controller.core.brain import Learner, Probed
 from bbd_controller.core.signals import GateState, Request
 from bbd_controller.core.watch import CodeError
 from bbd_controller.experiments.keeping import Keeper
@@ -17,6 +18,8 @@ from bbd_controller.ros.host import Host
 from bbd_controller.ros.settings import Run
 from bbd_controller.ros.tape import Tape
 
+_M_MMAP_THRESHOLD, _LARGE_BYTES = -3, 2**18  # Of glibc's mallopt.
+
 
 class BrainNode:
     def __init__(self, host: Host, run: Run, setup: Setup) -> None:
@@ -26,6 +29,9 @@ class BrainNode:
         self._gate_heard_ns = 0
         self._has_failed = False
         node, brain = host.node, self._runner.brain
+        if isinstance(brain, Learner):
+            # Or its large snapshots go on the heap, which then grows by one now and then.
+            ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, _LARGE_BYTES)
         self._requests = node.create_publisher(String, topics.REQUEST, topics.RELIABLE)
         self._read_probes = brain.probes if isinstance(brain, Probed) else dict
         self._probes = {

@@ -134,7 +134,7 @@ def main() -> bool:
             "libfaketime is missing, or does not work with this Python. Install it, and go on "
             f"under Python 3.10 with --out {folder.parent}"
         )
-    return not any(map(report.miss, campaign.results))
+    return not left_out and not any(map(report.miss, campaign.results))
 
 
 if __name__ == "__main__":
