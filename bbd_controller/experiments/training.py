@@ -58,8 +58,8 @@ def train_in(
     )
 
     def tell(stage: int, now: Progress) -> None:
-        level = f"level {stage + 1}, " * (course.stages > 1)
-        text = f"{level}epoch {now.epoch} of {epochs}, error {now.error:.4f}"
+        lesson = f"lesson {stage + 1} of {course.stages}, " * (course.stages > 1)
+        text = f"{lesson}epoch {now.epoch} of {epochs}, error {now.error:.4f}"
         show((stage + now.epoch / epochs) / course.stages, text)
 
     done = follow(course, setup.config.training, seed, checkpoint, tell)

@@ -21,6 +21,11 @@ PLAIN = Design(
     noise=0.005,
 )
 DESCENT = Descent(epochs=600, batch=4, rate=0.01)
+# Fed its own predictions, which must part from a chaotic take, a network learns to damp the chaos.
+_FOR_CHAOS = (
+    PLAIN.model_copy(update={"feedback": 0.0, "noise": 0.04}),
+    Descent(epochs=1200, batch=4, rate=0.01),
+)
 _TAKES, _STEPS = 16, 150
 _TURN_RAD, _GOLDEN = math.tau / 23.7, (1 + math.sqrt(5)) / 2
 _LORENZ_STEP, _SUBSTEPS = 0.05, 5
@@ -56,7 +61,8 @@ def examples(kind: str, seed: int) -> np.ndarray:
 def learn(kind: str, seed: int) -> dynamics.Attractor:
     raw = list(examples(kind, seed))
     takes = [Scale.of(raw).inward(take) for take in raw]
-    lesson = NetworkLesson(PLAIN, takes, [0] * len(takes), seed)
-    state, _ = lesson.adopt(trained(lesson, DESCENT, seed))
+    design, descent = _FOR_CHAOS if kind == dynamics.CHAOS else (PLAIN, DESCENT)
+    lesson = NetworkLesson(design, takes, [0] * len(takes), seed)
+    state, _ = lesson.adopt(trained(lesson, descent, seed))
     primed = lesson.network.run(state, script_of([takes[0][:20]])[0])[-1].copy()
     return dynamics.attractor(lesson.network, primed)

@@ -15,7 +15,7 @@ from bbd_controller.brains.predictive.hierarchy import (
     mixture_arrays,
     summarised,
 )
-from bbd_controller.brains.predictive.mixture import MixtureLesson
+from bbd_controller.brains.predictive.mixture import Mixture, MixtureLesson
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import training_seeds
@@ -25,6 +25,8 @@ from bbd_controller.experiments.rooms.pilot import SENSES, SIGNALS
 
 _PIECE_TICKS = 400  # The lower level's takes: it needs no longer memory, and so learns more often.
 _MOST_TICKS = 500_000
+# One start in five leaves the upper experts sharing both rooms, and then predicts worse.
+_UPPER_STARTS = 5
 
 
 def simulated_travels(config: RoomsConfig, seed: int) -> list[Travel]:
@@ -42,7 +44,7 @@ def simulated_travels(config: RoomsConfig, seed: int) -> list[Travel]:
 
 
 class RoomsCourse:
-    stages = len(LEVELS)
+    stages = 1 + _UPPER_STARTS
 
     def __init__(self, config: RoomsConfig, travels: Sequence[Travel], seed: int) -> None:
         self._config, self._seed = config, seed
@@ -56,26 +58,33 @@ class RoomsCourse:
             "checksum": zlib.crc32(np.concatenate(takes).tobytes()),
         }
 
-    def _lessons(self, done: Sequence[np.ndarray]) -> list[MixtureLesson]:
-        """Return each lesson that has begun, with the weights of those that are done."""
-        levels, takes = self._config.network, [self._scale.inward(take) for take in self._learnt]
+    def _lower(self) -> MixtureLesson:
+        takes = [self._scale.inward(take) for take in self._learnt]
         pieces = [p for t in takes for p in np.array_split(t, math.ceil(len(t) / _PIECE_TICKS))]
-        lessons = [lower := MixtureLesson(levels.lower, pieces, self._seed)]
-        if done:
-            lower.adopt(done[0])
-            gates = [summarised(lower.mixture.recognise(take), levels.stride) for take in takes]
-            lessons.append(MixtureLesson(levels.upper, gates, self._seed))
-        if done[1:]:
-            lessons[1].adopt(done[1])
-        return lessons
+        return MixtureLesson(self._config.network.lower, pieces, self._seed)
+
+    def _taught_lower(self, parameters: np.ndarray) -> tuple[Mixture, list[np.ndarray]]:
+        """Return the lower level, and its gates on each take, from which the upper one learns."""
+        (lower := self._lower()).adopt(parameters)
+        gates = (lower.mixture.recognise(self._scale.inward(take)) for take in self._learnt)
+        return lower.mixture, [summarised(each, self._config.network.stride) for each in gates]
+
+    def _upper(self, gates: Sequence[np.ndarray], start: int) -> MixtureLesson:
+        return MixtureLesson(self._config.network.upper, gates, self._seed * _UPPER_STARTS + start)
 
     def lesson(self, done: Sequence[np.ndarray]) -> MixtureLesson:
-        return self._lessons(done)[-1]
+        return self._upper(self._taught_lower(done[0])[1], len(done) - 1) if done else self._lower()
 
     def brain(self, done: Sequence[np.ndarray], origin: dict[str, Any]) -> BrainFile:
         config, arrays = self._config, self._scale._asdict()
-        for name, lesson in zip(LEVELS, self._lessons(done), strict=True):
-            arrays |= mixture_arrays(name, lesson.mixture)
+        lower, gates = self._taught_lower(done[0])
+        uppers = []
+        for start, parameters in enumerate(done[1:]):
+            (lesson := self._upper(gates, start)).adopt(parameters)
+            uppers.append(lesson.mixture)
+        upper = min(uppers, key=lambda each: sum(each.error(take) ** 2 for take in gates))
+        for name, mixture in zip(LEVELS, (lower, upper), strict=True):
+            arrays |= mixture_arrays(name, mixture)
         card = HierarchyCard(dt_s=config.dt_s, signals=SIGNALS, network=config.network)
         return stored.write(card, arrays, ((SENSES,), config.network.channels), origin)
 
