@@ -19,6 +19,7 @@ _BODY = "x_m", "y_m", "heading_turn", "left_mps", "right_mps"
 @equation
 def _advance(state: Block) -> None:
     body.drive(state.body, state.linear_mps, state.angular_radps)
+    state.room.touched = 0
     arena.keep_inside(state.room, state.body)
 
 
@@ -45,6 +46,7 @@ class Rover:
         self._asked = state.view("linear_mps"), state.view("angular_radps")
         self._touched, self._ranges_m = state.view("room.touched"), state.view("scan.ranges_m")
         self._body[2][0] = math.remainder(heading_rad / math.tau, 1)
+        self.touches_wall = self.touched_wall = False  # Now, and ever.
         self._locate()
 
     def _locate(self) -> None:
@@ -54,10 +56,6 @@ class Rover:
         )
         self.odometry = Odometry(x_m, y_m, heading_turn * math.tau, twist)
         self.place_m, self.facing = complex(x_m, y_m), cmath.rect(1, heading_turn * math.tau)
-
-    @property
-    def touched_wall(self) -> bool:
-        return bool(self._touched.item())
 
     def readings(self) -> dict[str, Any]:
         readings: dict[str, Any] = {ODOMETRY_TOPIC: self.odometry}
@@ -70,4 +68,6 @@ class Rover:
         self._asked[0][0], self._asked[1][0] = command
         self._advance()
         self._ticks += 1
+        self.touches_wall = bool(self._touched.item())
+        self.touched_wall |= self.touches_wall
         self._locate()

@@ -7,15 +7,12 @@ from typing import Any
 import numpy as np
 
 from bbd_controller.core import signals
-from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.population import Population, scalars
 from bbd_controller.core.senses import HEAD_TILT, TASTELESS
-from bbd_controller.core.signals import GRIPPER, ODOMETRY_TOPIC, SCAN_TOPIC, Audio, Odometry, Twist
+from bbd_controller.core.signals import GRIPPER, Audio, Twist
 from bbd_controller.core.things import Handle
 from bbd_controller.experiments.base import Outcome, Readings
 from bbd_controller.experiments.darwin7.config import Darwin7Config
-from bbd_controller.safety import obstacles
-from bbd_controller.world import arena, body
+from bbd_controller.experiments.rover import Rover
 from bbd_controller.world.blocks import SIDE_M, Blocks
 from bbd_controller.world.camera import Renderer
 from bbd_controller.world.settings import WheelFaults
@@ -28,49 +25,22 @@ _HEAD_RADPS = 1.5
 _COLOURS = {True: (0.0, 0.45, 0.7), False: (0.84, 0.37, 0.0)}  # Good, and bad.
 
 
-@equation
-def _advance(state: Block) -> None:
-    body.drive(state.body, state.linear_mps, state.angular_radps)
-    state.room.touched = 0
-    arena.keep_inside(state.room, state.body)
-
-
-@equation
-def _scan(state: Block) -> None:
-    arena.cast_rays(state.room, state.body, state.scan)
-
-
-def _robot(config: Darwin7Config, seed: int) -> Population:
-    wheels = WheelFaults(wheel_lag_s=config.wheels.lag_s, wheel_gain=config.wheels.gain)
-    parts = {"body": body.layout(wheels), "scan": obstacles.layout(config.lidar.rays)}
-    state = Population({**parts, "room": arena.LAYOUT, **scalars("linear_mps angular_radps")})
-    state.fill({"body": body.constants(config.body, wheels, seed, config.dt_s)})
-    state.fill({"room": arena.constants(config.arena, config.body)})
-    state.fill({"scan": obstacles.geometry(arena.empty_scan(config.lidar), config)})
-    return state
-
-
 class Darwin7World:
     """Blocks are too low for the scan. One that has been met is moved once it is out of sight."""
 
     def __init__(self, config: Darwin7Config, seed: int) -> None:
         self._config, self._random = config, (random := np.random.default_rng(seed))
-        self._state = state = _robot(config, seed)
-        self._advance, self._cast = state.bind(_advance), state.bind(_scan)
-        self._pose = [state.view(f"body.{name}") for name in ("x_m", "y_m", "heading_turn")]
-        self._wheels = state.view("body.left_mps"), state.view("body.right_mps")
-        self._asked = state.view("linear_mps"), state.view("angular_radps")
-        self._touched, self._ranges_m = state.view("room.touched"), state.view("scan.ranges_m")
-        self._empty_scan = arena.empty_scan(config.lidar)
         self._renderer = Renderer(config.camera, SIDE_M, config.blocks.pixel_noise, random)
         self._beeper = Beeper(config.microphone, config.dt_s, config.blocks.sound_noise, random)
         self._light_phase_rad = random.uniform(0, math.tau)
-        self._pose[2][0] = random.uniform(-0.5, 0.5)
+        wheels = WheelFaults(wheel_lag_s=config.wheels.lag_s, wheel_gain=config.wheels.gain)
+        heading_rad = random.uniform(-0.5, 0.5) * math.tau
+        self._rover = Rover(config, config.arena, wheels, seed, heading_rad)
         self._tilt_rad = config.camera.tilt_rad[0]
         self._effectors: Mapping[str, float] = {HEAD_TILT: self._tilt_rad, GRIPPER: 0.0}
         self._tasted: int | None = None
         self._met: set[int] = set()
-        self._tick = self._wall_ticks = 0
+        self._tick = 0
         self._tastings = {"good": 0, "bad": 0}
         self.blocks = Blocks(config.blocks, config.arena, random)
         self._clear_m = config.gripper.reach_m + _OUT_OF_SIGHT_M
@@ -80,9 +50,8 @@ class Darwin7World:
 
     def _locate(self) -> None:
         """Find the robot's pose, and each block's place from it: ahead + left * 1j."""
-        x_m, y_m, heading_turn = (value.item() for value in self._pose)
-        self.pose = x_m, y_m, heading_turn * math.tau
-        self._facing = complex(math.cos(self.pose[2]), math.sin(self.pose[2]))
+        x_m, y_m, heading_rad, _ = self._rover.odometry
+        self.pose, self._facing = (x_m, y_m, heading_rad), self._rover.facing
         places_m = self.blocks.poses[:, :2].view(complex)[:, 0]
         self._places_m: list[complex] = ((places_m - complex(x_m, y_m)) / self._facing).tolist()
 
@@ -102,21 +71,16 @@ class Darwin7World:
         image = self._renderer.render(
             self.pose, self._tilt_rad, self._light(), blocks.poses, blocks.tops
         )
-        left_mps, right_mps = (wheel.item() for wheel in self._wheels)
-        twist = Twist((left_mps + right_mps) / 2, (right_mps - left_mps) / config.body.track_m)
         sound = self._beeper.hear(self._beeps() if config.blocks.beeping else ())
         readings: dict[str, Any] = {
             signals.IMAGE_TOPIC: image,
             signals.AUDIO_TOPIC: Audio(sound, config.microphone.rate_hz),
             signals.TASTE_TOPIC: TASTELESS if self._tasted is None else blocks.taste(self._tasted),
-            signals.BUMPER_TOPIC: bool(self._touched.item()),
-            ODOMETRY_TOPIC: Odometry(*self.pose, twist),
+            signals.BUMPER_TOPIC: self._rover.touches_wall,
+            **self._rover.readings(),
         }
         if config.gripper.fitted:
             readings[signals.CONTACT_TOPIC] = self._tasted is not None
-        if config.lidar.fitted and self._tick % config.ticks_per_scan == 0:
-            self._cast()
-            readings[SCAN_TOPIC] = self._empty_scan._replace(ranges_m=self._ranges_m.copy())
         return readings
 
     def _light(self) -> float:
@@ -156,10 +120,8 @@ class Darwin7World:
         self._locate()
 
     def advance(self, command: Twist, halted: bool) -> bool:
-        self._asked[0][0], self._asked[1][0] = command
-        self._advance()
+        self._rover.advance(command)
         self._tick += 1
-        self._wall_ticks += int(self._touched.item())
         low_rad, high_rad = self._config.camera.tilt_rad
         swing_rad = min(max(self._effectors[HEAD_TILT], low_rad), high_rad) - self._tilt_rad
         most_rad = _HEAD_RADPS * self._config.dt_s
@@ -198,4 +160,4 @@ class Darwin7World:
 
     def outcome(self) -> Outcome:
         counts = {f"{kind}_blocks_tasted": count for kind, count in self._tastings.items()}
-        return {**counts, "touched_wall": self._wall_ticks > 0}
+        return {**counts, "touched_wall": self._rover.touched_wall}
