@@ -1,5 +1,7 @@
 """The `bbd` entry point."""
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -61,6 +63,9 @@ for _command in (
 
 
 def main() -> None:
+    # The collector's walks over our libraries' objects took a quarter of a short command.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     on_notes(terminal.remark)
     try:
         with explained():

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from inspect import isfunction
@@ -11,18 +12,22 @@ from types import CodeType
 from typing import Any, cast
 
 import numba
+import numpy as np
 from llvmlite import binding
-from numba.core.caching import FunctionCache
+from numba.core.caching import FunctionCache, IndexDataCacheFile
 
 from bbd_controller.core.files import PACKAGE_DIR
 from bbd_controller.core.notes import NOTES
 
 _IMPORT = re.compile(r"^from bbd_controller([\w.]*) import (\([^)]*|.*)", re.MULTILINE)
+_VERSIONS = sys.version_info[:2], numba.__version__, np.__version__
 
 
 class _Cache(FunctionCache):
     def __init__(self, function: Callable[..., Any], name: str) -> None:
         super().__init__(function)
+        # By the name alone, not by where the source lies, so that every install shares it.
+        self._cache_file = IndexDataCacheFile(numba.config.CACHE_DIR, function.__qualname__, None)
         self._note = f"Compiling {name.removeprefix('bbd_controller.')}, once"
 
     def load_overload(self, kinds: Any, context: Any) -> Any:
@@ -38,7 +43,7 @@ class _Cache(FunctionCache):
 
 @cache
 def load_or_compile(
-    function: Callable[..., Any], kinds: tuple[Any, ...], module: str, layout: str = ""
+    function: Callable[..., Any], kinds: tuple[Any, ...], module: str, layout: str
 ) -> Callable[..., Any]:
     # numba names symbols and cache files after the function. It misses changes to a callee in
     # another file, tells record types apart by a counter that differs between processes, and lets
@@ -47,7 +52,7 @@ def load_or_compile(
     cpu = numba.config.CPU_NAME, binding.get_host_cpu_features().flatten()
     codes = list(_codes(function))
     parts = [(code.co_name, code.co_firstlineno) for code in codes]
-    key = hashlib.sha256(f"{name} {parts} {layout} {cpu}".encode())
+    key = hashlib.sha256(f"{name} {parts} {layout} {cpu} {_VERSIONS}".encode())
     for path in sorted(_sources(Path(code.co_filename) for code in codes)):
         key.update(_read(path)[0])
     function.__qualname__ = f"{function.__name__}_{key.hexdigest()[:16]}"

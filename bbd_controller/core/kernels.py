@@ -39,7 +39,8 @@ def compile_kernel(step: Equation, dtype: np.dtype[Any]) -> Callable[[np.ndarray
 
 def compiled(function: Callable[..., Any], *examples: Any) -> Callable[..., Any]:
     """Return a function of plain arrays, compiled for the examples' types. It cannot allocate."""
-    return load_or_compile(function, tuple(map(numba.typeof, examples)), function.__module__)
+    kinds = tuple(map(numba.typeof, examples))
+    return load_or_compile(function, kinds, function.__module__, str(kinds))
 
 
 class _BlockType(types.Record):

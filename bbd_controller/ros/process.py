@@ -51,6 +51,8 @@ def _run(name: str) -> None:
     if name not in NODES:
         raise unknown("node", name, NODES)
     on_ending_signals(lambda _: os._exit(0))  # Nothing has moved yet.
+    usual = gc.get_threshold()
+    gc.set_threshold(20_000)  # While we import, which makes little garbage.
     os.chdir(os.environ.get(FOLDER_VARIABLE, os.curdir))
     start_ros(sys.argv)
     host = Host(name)
@@ -64,6 +66,7 @@ def _run(name: str) -> None:
         role: Role = import_module(f"bbd_controller.ros.{name}").start(host)
         host.log("started")
         gc.freeze()  # Or a full collection would walk the compiler's objects in mid-run.
+        gc.set_threshold(*usual)
         try:
             while not host.done:
                 host.executor.spin_once()  # Every role has a timer, so this returns soon.
