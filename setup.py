@@ -77,6 +77,7 @@ setup(
         "nao": [QI],
         "view": ["viser>=1.1.1,<1.2"],  # view/server.py reaches inside it.
         "test": [
+            "dask-jobqueue",
             "hypothesis",
             "jax",
             "markdown-it-py",

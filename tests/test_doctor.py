@@ -48,7 +48,7 @@ def test_wrong_types_a_silent_topic_a_slow_one_and_a_second_publisher_are_each_n
         node.create_publisher(TwistStamped, "cmd_vel", 1)
 
     def muddled(node):
-        node.create_subscription(String, "cmd_vel", print, 1)
+        node.create_subscription(String, "cmd_vel", id, 1)
         node.create_publisher(Float32, "odom", 1)
         node.create_publisher(LaserScan, "scan", 1)
         ranges = node.create_publisher(Range, "beacon/range", 1)

@@ -86,7 +86,7 @@ def test_own_profile_with_its_own_topics_ignores_an_onlooker_of_the_other_type(t
     )
 
     def echo(node):
-        node.create_subscription(TwistStamped, own["cmd_vel"], print, 1)
+        node.create_subscription(TwistStamped, own["cmd_vel"], id, 1)
 
     build = partial(Robot, stamped=False, names=own, lidar=False)
     with spinning(echo, "_ros2cli_7"), driven("my robot.yaml", build, *TIRELESS) as (base, run):

@@ -74,6 +74,7 @@ def load(path: str | PathLike[str]) -> dict[str, Fields]:
 
 def as_text(cell: str) -> str:
     """A spreadsheet would run a cell that begins like a formula."""
+    cell = cell.replace("\0", "\ufffd")  # Python 3.10's csv cannot write it.
     return f"'{cell}" if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
 
 
