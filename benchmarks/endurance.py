@@ -64,17 +64,18 @@ def _watch(commands: dict[str, Background], began_s: float, duration_s: float) -
     while (time_s := time.monotonic() - began_s) < duration_s - 1 and run.process.poll() is None:
         for name, process in processes.items():
             with suppress(psutil.NoSuchProcess):
-                resident_mb, cpu_s = process.memory_info().rss / 1e6, sum(process.cpu_times()[:2])
+                memory, cpu_s = process.memory_info(), sum(process.cpu_times()[:2])
+                resident_mb = (memory.rss - memory.shared) / 1e6  # Files' pages come and go.
                 samples[name].append((time_s, resident_mb, cpu_s))
         run.press_enter()  # A fault fails the benchmark, but the rest is still worth measuring.
         time.sleep(_SAMPLE_S)
     return samples
 
 
-def growth_mb(times_s: np.ndarray, resident_mb: np.ndarray) -> float:
-    """Return the larger of the fitted line's rise and the rise from first to last."""
-    fitted_mb = np.polyfit(times_s, resident_mb, 1)[0] * (times_s[-1] - times_s[0])
-    return float(max(fitted_mb, resident_mb[-1] - resident_mb[0]))
+def growth_mb(resident_mb: np.ndarray) -> float:
+    """Return the rise of the floor, from the first fifth to the last. Buffers come and go."""
+    first, *_, last = np.array_split(resident_mb, 5)
+    return float(last.min() - first.min())
 
 
 def endure(name: str, folder: Path, duration_s: float, domain: str, ready: Any) -> tuple[bool, str]:
@@ -116,7 +117,7 @@ def endure(name: str, folder: Path, duration_s: float, domain: str, ready: Any) 
     }
     for process, each in sorted(samples.items()):
         times_s, resident_mb, cpu_s = np.array(each)[round(len(each) * WARM_UP_SHARE) :].T
-        grown_mb = growth_mb(times_s, resident_mb)
+        grown_mb = growth_mb(resident_mb)
         load = (cpu_s[-1] - cpu_s[0]) / (times_s[-1] - times_s[0])
         text = f"{process:12}{resident_mb[-1]:4.0f} MB, grew {grown_mb:5.2f} MB; {load:5.1%} CPU"
         checks[text] = grown_mb <= MOST_GROWTH_MB
