@@ -59,6 +59,7 @@ def test_first_run_says_what_it_compiles_and_the_next_has_no_need(tmp_path):
     first, second = (
         subprocess.run(command, env=environment, capture_output=True, text=True) for _ in range(2)
     )
+    assert (first.returncode, second.returncode) == (0, 0), first.stderr + second.stderr
     assert "Compiling brains.intermittent" in first.stderr
     assert "Compiling" not in second.stderr
     assert json.loads(first.stdout) == json.loads(second.stdout)

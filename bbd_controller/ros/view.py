@@ -4,6 +4,7 @@ import queue
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,7 @@ from bbd_controller.view.priority import give_way
 from bbd_controller.view.wishes import WISH, Wish
 
 _GATE_SILENT_S = 1.0
-_ASK_AGAIN_S = 0.25
+_ASK_AGAIN_S, _TUNE_AGAIN_S = 0.25, 2.0
 
 
 def start(host: Host) -> "_Watcher":
@@ -141,6 +142,8 @@ class _Steerer(_Watcher):
         self._wishes: queue.SimpleQueue[Wish] = queue.SimpleQueue()
         self._resume = node.create_client(Trigger, "resume")
         self._tune = node.create_client(SetParameters, "brain/set_parameters")
+        self._untuned: dict[str, Any] = {}
+        self._tune_asked_s = 0.0
         node.create_subscription(String, THINGS_TOPIC, self._on_things, topics.LATCHED)
         node.create_subscription(ParameterEvent, "/parameter_events", self._on_event, topics.QUEUED)
         view = Steering(stage, address, self._ask, self._run.speed, self._run.paused)
@@ -176,12 +179,27 @@ class _Steerer(_Watcher):
             elif wish.kind == "resume":
                 self._resume.call_async(Trigger.Request()).add_done_callback(self._on_resumed)
             elif wish.kind == "tune":
-                change = Parameter(TUNING + wish.name, value=wish.value).to_parameter_msg()
-                answer = self._tune.call_async(SetParameters.Request(parameters=[change]))
-                answer.add_done_callback(lambda done: self._tell(done.result().results[0].reason))
+                self._untuned[wish.name], self._tune_asked_s = wish.value, 0.0
             else:
                 self._to_simulator.publish(String(data=WISH.write(wish)))
+        self._ask_to_tune()
         super()._attend()
+
+    def _ask_to_tune(self) -> None:
+        """Ask until the brain answers: it may not be up yet, and discovery can lose a call."""
+        is_due = self._untuned and time.monotonic() - self._tune_asked_s > _TUNE_AGAIN_S
+        if not (is_due and self._tune.service_is_ready()):
+            return
+        for name, value in self._untuned.items():
+            self._tune_asked_s = time.monotonic()
+            change = Parameter(TUNING + name, value=value).to_parameter_msg()
+            answer = self._tune.call_async(SetParameters.Request(parameters=[change]))
+            answer.add_done_callback(partial(self._on_tuned, name, value))
+
+    def _on_tuned(self, name: str, value: Any, answer: Any) -> None:
+        if name in self._untuned and self._untuned[name] == value:
+            del self._untuned[name]
+            self._tell(answer.result().results[0].reason)
 
     def _on_resumed(self, answer: Any) -> None:
         self._tell("" if answer.result().success else answer.result().message)
