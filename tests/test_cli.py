@@ -55,7 +55,7 @@ def test_list_and_evaluate_print_one_json_object():
 
 def test_first_run_says_what_it_compiles_and_the_next_has_no_need(tmp_path):
     command = [*BBD, "evaluate", "intermittency", "--trials=2", "--set=duration_s=1", "--json"]
-    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path)}
+    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
     first, second = (
         subprocess.run(command, env=environment, capture_output=True, text=True) for _ in range(2)
     )
