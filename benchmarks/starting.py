@@ -5,19 +5,14 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
-from rclpy.node import Node
-from rosgraph_msgs.msg import Clock
-
-from bbd_controller.core.conversions import time_ns
 from bbd_controller.core.files import share_dir
-from bbd_controller.ros import topics
-from tests.rig.processes import BBD, PATIENCE_S, Background, isolate
-from tests.rig.robot import spinning
+from bbd_controller.experiments.setup import configure
+from tests.rig.processes import BBD, Background, isolate, wait_until
 
 ROUNDS = 5
 HELP_S, FIRST_TICK_S = 0.5, 3.0
@@ -30,21 +25,13 @@ def help_s() -> float:
 
 
 def first_tick_s(name: str) -> float:
-    """The clock leaves zero once the brain, the gate and the recorder have all answered."""
+    """Until a run of one tick has written its row. A node listening for it may be 3 s late."""
     isolate(os.environ)
-    ticked = threading.Event()
-
-    def on_clock(message: Clock) -> None:
-        if time_ns(message.clock):
-            ticked.set()
-
-    def listen(node: Node) -> None:
-        node.create_subscription(Clock, topics.CLOCK, on_clock, topics.BEST_EFFORT)
-
-    with tempfile.TemporaryDirectory() as folder, spinning(listen):
-        began_s = time.monotonic()
-        with Background(*BBD, "run", name, "--out", folder):
-            assert ticked.wait(PATIENCE_S), f"{name} never ticked"
+    options = "--duration", configure(name).config.dt_s
+    with tempfile.TemporaryDirectory() as folder:
+        table, began_s = Path(folder, "trajectory.csv"), time.monotonic()
+        with Background(*BBD, "run", name, *options, "--out", folder):
+            wait_until(lambda: table.exists() and table.read_text().count("\n") > 1, "it ticked")
             return time.monotonic() - began_s
 
 
