@@ -54,7 +54,7 @@ setup(
         "lz4>=4",
         "matplotlib>=3.7",
         "mcap>=1.6",
-        "numba>=0.61,<0.69",  # core/kernel_cache.py and core/lanes.py use its internals.
+        "numba>=0.61,<0.69",  # kernels/cache.py and kernels/lanes.py use its internals.
         "numpy>=1.26",
         "opencv-python-headless>=4.8",
         "pillow>=10.2",
@@ -74,7 +74,7 @@ setup(
         "ros": ["ros-jazzy-rclpy[fastrtps]==7.1.6", "ros-jazzy-common-interfaces==5.3.6"],
         "ros-kilted": ["ros-kilted-rclpy[fastrtps]==9.1.2", "ros-kilted-common-interfaces==5.5.1"],
         "audio": ["sounddevice>=0.4.6"],
-        # experiments/spread/worker.py reads a worker's internal state.
+        # jobs/dask_worker.py reads a worker's internal state.
         "cluster": ["dask[distributed]>=2024.8,<2026.12"],
         "nao": [QI],
         "view": ["viser>=1.1.1,<1.2"],  # view/server.py reaches inside it.

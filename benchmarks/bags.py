@@ -11,8 +11,8 @@ from typing import Any
 
 from mcap.reader import make_reader
 
-from tests.rig.bags import storage_file
-from tests.rig.processes import BBD
+from tests.support.bags import storage_file
+from tests.support.processes import BBD
 
 HOURS = (1, 10)
 REPLAY_TARGET = 200

@@ -9,7 +9,7 @@ typedef float Lanes[BLOCK]; /* One value for each agent of a block. */
 /* Angles are in turns, which are cheap to wrap. */
 static inline float wrap(float turn) { return turn - rintf(turn); }
 
-/* Polynomials for a wrapped angle, as accurate as those of core/numerics.py. */
+/* Polynomials for a wrapped angle, as accurate as those of kernels/numerics.py. */
 static inline float sine(float turn) {
     const float s = turn * turn;
     return turn * (6.2831826f + s * (-41.341423f + s * (81.59618f + s * (-76.5801f

@@ -18,7 +18,7 @@ typedef struct { Lanes distance[2], near[2], in_band[2]; } Scores;
 
 static inline float clip(float x, float low, float high) { return fminf(fmaxf(x, low), high); }
 
-/* The rational approximation of core/numerics.py. */
+/* The rational approximation of kernels/numerics.py. */
 static inline float logistic(float x) {
     x = clip(x, -16, 16);
     const float even = 1 + x * x * (1.0f / 160), odd = x * (0.125f + x * x * (1.0f / 7680));

@@ -8,7 +8,7 @@ from sensor_msgs.msg import Range
 
 from bbd_controller.ros import topics
 from bbd_controller.ros.executor import make_executor
-from bbd_controller.ros.transport import start_ros
+from bbd_controller.ros.rclpy_init import start_ros
 
 
 def main(hop: str) -> None:

@@ -21,10 +21,10 @@ from typing import Any
 import numpy as np
 import psutil
 
-from tests.rig import forager
-from tests.rig.faults import TIRELESS, stack
-from tests.rig.processes import BBD, Background, bbd, is_gone, isolate, wait_until
-from tests.rig.robot import spinning
+from tests.support import forager
+from tests.support.faults import TIRELESS, stack
+from tests.support.processes import BBD, Background, bbd, is_gone, isolate, wait_until
+from tests.support.robot import spinning
 
 MINUTES = 30.0
 WARM_UP_SHARE = 1 / 6

@@ -10,12 +10,12 @@ import numpy as np
 import scipy.fft
 from threadpoolctl import threadpool_limits
 
-from bbd_controller.brains.fields.network import Network
-from bbd_controller.brains.fields.reading import (
+from bbd_controller.brains.fields.architecture_file import (
     architecture_of,
     checked_architecture,
     open_architecture,
 )
+from bbd_controller.brains.fields.network import Network
 from bbd_controller.core.files import share_dir
 
 # Shape: the widths of excitation and inhibition, and the speed-up to reach.

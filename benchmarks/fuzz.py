@@ -1,4 +1,4 @@
-"""A long run of the fuzzer in tests/fuzz, on a fresh seed. Failing inputs are kept in runs/."""
+"""A long run of tests/support/fuzz on a fresh seed. Failing inputs are kept in runs/."""
 
 import argparse
 import secrets
@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from bbd_controller.core.files import output_dir
-from tests.fuzz import CURRENT, INPUT_CPU_S, MEMORY_BYTES, fuzz, run_child
+from tests.support.fuzz import CURRENT, INPUT_CPU_S, MEMORY_BYTES, fuzz, run_child
 
 COUNTS = {
     "serial.Arduino": 10_000,

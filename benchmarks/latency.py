@@ -12,16 +12,16 @@ from geometry_msgs.msg import TwistStamped
 from rclpy.executors import SingleThreadedExecutor
 from sensor_msgs.msg import LaserScan, Range
 
-from bbd_controller.core import conversions
 from bbd_controller.core.signals import SCAN_TOPIC
-from bbd_controller.experiments.setup import configure
+from bbd_controller.messages import conversions
 from bbd_controller.ros import topics
 from bbd_controller.ros.graph import run_graph
+from bbd_controller.ros.rclpy_init import start_ros
 from bbd_controller.ros.settings import Run
 from bbd_controller.ros.supervisor import node_command
-from bbd_controller.ros.transport import start_ros
-from bbd_controller.world.arena import empty_scan
-from tests.rig.processes import Background, isolate
+from bbd_controller.runtime.setup import configure
+from bbd_controller.sim.arena import empty_scan
+from tests.support.processes import Background, isolate
 
 TICKS, WARM_UP_TICKS = 3000, 100
 AIM = 1.5

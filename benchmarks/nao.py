@@ -12,16 +12,17 @@ from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import String
 from trajectory_msgs.msg import JointTrajectory
 
-from bbd_controller.core import conversions, nao, signals
+from bbd_controller.core import nao, signals
 from bbd_controller.core.profile import load_profile
 from bbd_controller.core.signals import GateState
+from bbd_controller.messages import conversions
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.graph import onboard_graph
 from bbd_controller.ros.supervisor import node_command
-from tests.rig.nao import AHEAD, driven, stand_in, walk
-from tests.rig.processes import Background, isolate, wait_until
-from tests.rig.relay import Relay
-from tests.rig.robot import spinning
+from tests.support.nao import AHEAD, driven, stand_in, walk
+from tests.support.processes import Background, isolate, wait_until
+from tests.support.relay import Relay
+from tests.support.robot import spinning
 
 DURATION_S, VIDEO_HZ = 10, 30
 LEAST_HZ, MOST_CORES, NOTICED_S = 49, 0.5, 1.0

@@ -8,11 +8,11 @@ from collections.abc import Callable, Mapping
 import numpy as np
 
 from bbd_controller.brains.predictive.equations import WEIGHT
-from bbd_controller.brains.predictive.lesson import SETTLING, NetworkLesson, script_of
 from bbd_controller.brains.predictive.network import parts
-from bbd_controller.brains.predictive.taught import Taught
-from bbd_controller.experiments.setup import configure
+from bbd_controller.brains.predictive.objective import SETTLING, NetworkObjective, script_of
+from bbd_controller.brains.predictive.trained import TrainedNetwork
 from bbd_controller.learning.descent import Descent, descend
+from bbd_controller.runtime.setup import configure
 from benchmarks import predictive_peers as peers
 
 TAKES, STEPS, EPOCHS = 32, 300, 5
@@ -44,7 +44,7 @@ def told(name: str, spent_s: Mapping[str, np.ndarray], target: float, gap: float
     return bool(ratio >= target and gap < 0.01)
 
 
-def job_of(lesson: NetworkLesson, takes: np.ndarray) -> peers.Job:
+def job_of(lesson: NetworkObjective, takes: np.ndarray) -> peers.Job:
     def named(flat: np.ndarray) -> peers.Arrays:
         matrix, state, offsets = lesson.split(flat)
         own = parts(matrix, len(state), takes.shape[2]) | {"state": state, "offsets": offsets}
@@ -56,7 +56,7 @@ def job_of(lesson: NetworkLesson, takes: np.ndarray) -> peers.Job:
     return peers.Job(*arrays, seen, weight, design.variance_floor, design.prior_variance)
 
 
-def training(lesson: NetworkLesson, job: peers.Job) -> bool:
+def training(lesson: NetworkObjective, job: peers.Job) -> bool:
     loss, gradient = lesson.gradient(lesson.start, np.arange(TAKES), 0)
     slope = parts(lesson.split(gradient)[0], len(job.rate), 1)["recurrent"]
     theirs = {"JAX jit+scan": peers.jax_training(job), "PyTorch": peers.torch_training(job)}
@@ -84,7 +84,7 @@ def training(lesson: NetworkLesson, job: peers.Job) -> bool:
 def regression(job: peers.Job) -> bool:
     """The shipped Wide network expects one order, and is shown another."""
     file, runner = SETUP.load(0)
-    taught, tuning = Taught(file), SETUP.config.tuning
+    taught, tuning = TrainedNetwork(file), SETUP.config.tuning
     window = taught.scale.inward(taught.imagined(-2, WINDOW))
     script, first = script_of([window])[0], taught.initial[0]
     script[:, WEIGHT, : window.shape[1]] = 1
@@ -117,7 +117,7 @@ def main() -> bool:
     random = np.random.default_rng(0)
     phase = np.arange(STEPS)[:, None] / 5 + random.uniform(0, 7, (TAKES, 1, 6))
     takes = (0.7 * np.sin(phase)).astype(np.float32)
-    lesson = NetworkLesson(SETUP.config.network, list(takes), range(TAKES), 0)
+    lesson = NetworkObjective(SETUP.config.network, list(takes), range(TAKES), 0)
     job = job_of(lesson, takes)
     return training(lesson, job) & regression(job)
 

@@ -7,7 +7,7 @@ import pyroomacoustics as pra
 from scipy.signal import butter, sosfilt
 
 from bbd_controller.core.beacon_signal import Sound, harmonics
-from bbd_controller.world.acoustics import (
+from bbd_controller.sim.acoustics import (
     MICROPHONE_HEIGHT_M,
     Acoustics,
     Noise,

@@ -11,8 +11,8 @@ from functools import partial
 from pathlib import Path
 
 from bbd_controller.core.files import share_dir
-from bbd_controller.experiments.setup import configure
-from tests.rig.processes import BBD, Background, isolate, wait_until
+from bbd_controller.runtime.setup import configure
+from tests.support.processes import BBD, Background, isolate, wait_until
 
 ROUNDS = 5
 HELP_S, FIRST_TICK_S = 0.5, 3.0

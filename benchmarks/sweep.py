@@ -11,10 +11,10 @@ import numpy as np
 from bbd_controller.brains.oscillator.brain import checked_parameters
 from bbd_controller.cli.sweep import write_table
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments import sweeping
 from bbd_controller.experiments.phonotaxis import task
-from bbd_controller.experiments.setup import configure
-from bbd_controller.experiments.spread.local import local_crew
+from bbd_controller.jobs.local_executor import local_executor
+from bbd_controller.runtime import sweep as sweeping
+from bbd_controller.runtime.setup import configure
 
 AXES = "tuning.sensor_frequency_scale=0.5:1.5:{}", "disturbances.sensor_delay_s=0:100:{}"
 SIDE, TRIALS, PLAIN_TRIALS, ROUNDS = 100, 32, 32_768, 3
@@ -27,7 +27,7 @@ def sweep(side: int) -> int:
     axes = sweeping.read_axes([axis.format(side) for axis in AXES], type(SETUP.config))
     grid = sweeping.Sweep(SETUP, axes, fresh_seeds(0, TRIALS))
     with tempfile.TemporaryDirectory() as folder:
-        parts = grid.run("f_d", local_crew(1), 1, None, lambda *_: None)
+        parts = grid.run("f_d", local_executor(1), 1, None, lambda *_: None)
         write_table(Path(folder, "sweep.csv"), grid, parts, "f_d")
     return side * side * TRIALS
 

@@ -23,18 +23,18 @@ import rclpy
 from nav_msgs.msg import Odometry as OdometryMessage
 
 from bbd_controller.core.signals import ODOMETRY_TOPIC, SCAN_TOPIC, STILL, Odometry
-from bbd_controller.experiments.setup import configure
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.graph import Graph, run_graph
 from bbd_controller.ros.lifetime import PARENT_VARIABLE
+from bbd_controller.ros.rclpy_init import start_ros
 from bbd_controller.ros.settings import Run
 from bbd_controller.ros.supervisor import node_command
-from bbd_controller.ros.transport import start_ros
-from bbd_controller.world.arena import empty_scan
+from bbd_controller.runtime.setup import configure
+from bbd_controller.sim.arena import empty_scan
 from benchmarks.latency import Probe
-from tests.rig.browser import free_port, wait_for_port
-from tests.rig.processes import isolate
-from tests.rig.visitor import Visitor
+from tests.support.browser import free_port, wait_for_port
+from tests.support.processes import isolate
+from tests.support.visitor import Visitor
 
 ROUNDS, TICKS, SETTLING_TICKS = 24, 400, 60
 AIM = 0.1

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Our nodes take data by UDP only. bbd_controller/ros/transport.py says why. -->
+<!-- Our nodes take data by UDP only. bbd_controller/ros/rclpy_init.py says why. -->
 <profiles xmlns="http://www.eprosima.com">
   <participant profile_name="bbd_controller" is_default_profile="true">
     <rtps>

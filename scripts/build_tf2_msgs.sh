@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Usage: build_tf2_msgs.sh VENV
 # The ROS wheels have no tf2_msgs. This generates its one message that we use, with ROS's own
-# generators, into VENV/tf2_msgs. Only tests/test_tf.py puts that on its path.
+# generators, into VENV/tf2_msgs. Only tests/ros/test_tf.py puts that on its path.
 set -euo pipefail
 venv=$(realpath "$1") python=$(realpath "$1")/bin/python
 [[ -e $venv/tf2_msgs/share/tf2_msgs/package.xml ]] && exit

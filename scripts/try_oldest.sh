@@ -18,5 +18,6 @@ install=("$venv/bin/uv" pip install --quiet --python "$venv")
 
 # Beside the commands, the tests of other people's formats, which our own runs do not write.
 "$@" "$venv/bin/python" -m pytest -n 2 --disable-warnings \
-  tests/oldest_versions.py tests/test_{bags,config,foreign_bags,images}.py \
-  tests/test_microphone.py::test_a_file_without_sound_is_refused
+  tests/support/oldest_versions.py tests/integration/test_{bags,foreign_bags}.py \
+  tests/unit/core/test_config.py tests/unit/messages/test_images.py \
+  tests/integration/test_microphone.py::test_a_file_without_sound_is_refused

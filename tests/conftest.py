@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from tests.rig.processes import isolate
+from tests.support.processes import isolate
 
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"  # Or rclpy sends a number of the wrong type as garbage.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

@@ -7,7 +7,7 @@ import numpy as np
 
 from bbd_controller.core.beacon_signal import MAX_RATE_HZ
 from bbd_controller.core.brain import Channel
-from bbd_controller.core.senses import Microphone
+from bbd_controller.core.sensor_settings import Microphone
 from bbd_controller.core.signals import AUDIO_TOPIC, Audio
 
 LOWEST_HZ, BAND_HZ, BANDS = 2000, 50, 64

@@ -8,8 +8,8 @@ import numpy as np
 
 from bbd_controller.core.brain import Channel
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.images import shrunk
 from bbd_controller.core.signals import IMAGE_TOPIC
+from bbd_controller.messages.images import shrunk
 
 LEAST_SATURATION, LEAST_VALUE = 0.5, 0.2  # What is paler or darker has no colour.
 _WIDEST_PX = 160

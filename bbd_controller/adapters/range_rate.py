@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from bbd_controller.core.brain import Channel
-from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.lanes import Lanes, where
-from bbd_controller.core.population import Population, Values, scalars
 from bbd_controller.core.signals import RANGE_TOPIC
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.lanes import Lanes, where
+from bbd_controller.kernels.population import Population, Values, scalars
 
 RANGE_RATE = Channel("range_rate", (1,), "m/s")
 LAYOUT = scalars("previous_m max_jump_m tick_rate_hz")

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from bbd_controller.core.brain import Channel
-from bbd_controller.core.senses import IMAGE_SIDE, Camera
+from bbd_controller.core.sensor_settings import IMAGE_SIDE, Camera
 from bbd_controller.core.signals import IMAGE_TOPIC
 
 IMAGE = Channel("image", (IMAGE_SIDE, IMAGE_SIDE), "1")

@@ -1,22 +1,22 @@
 """From a brain's two motor outputs to the motion of a differential-drive base."""
 
 from bbd_controller.core.brain import HALTED, Channel, Signals
-from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.lanes import Lanes
-from bbd_controller.core.population import Population, Values, scalars
-from bbd_controller.core.robot import Body
+from bbd_controller.core.robot import BodySettings
 from bbd_controller.core.signals import Twist
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.lanes import Lanes
+from bbd_controller.kernels.population import Population, Values, scalars
 
 MOTORS = Channel("motors", (2,), "top speed")  # Left, right.
 CHANNELS = (MOTORS, HALTED)
 LAYOUT = scalars("half_top_mps spin_radps")
 
 
-def constants(body: Body) -> Values:
+def constants(body: BodySettings) -> Values:
     return {"half_top_mps": body.top_speed_mps / 2, "spin_radps": body.top_speed_mps / body.track_m}
 
 
-def fastest(body: Body, largest_output: float) -> Twist:
+def fastest(body: BodySettings, largest_output: float) -> Twist:
     wheel_mps = largest_output * body.top_speed_mps
     return Twist(wheel_mps, 2 * wheel_mps / body.track_m)
 
@@ -35,7 +35,7 @@ def _adapt(live: Block) -> None:
 class Wheels:
     channels: tuple[Channel, ...] = CHANNELS
 
-    def __init__(self, body: Body) -> None:
+    def __init__(self, body: BodySettings) -> None:
         state = Population({**LAYOUT, **scalars("linear_mps angular_radps"), "motors": (2,)})
         state.fill(constants(body))
         self._motors = state.view("motors")

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from bbd_controller.analysis import map_figures, maps
+from bbd_controller.analysis.brain_series import BRAIN_SERIES
 from bbd_controller.analysis.figures import (
     LETTERS,
     MAX_PANELS,
@@ -18,11 +19,10 @@ from bbd_controller.analysis.figures import (
     shade,
     stacked,
 )
-from bbd_controller.analysis.neurons import BRAIN_SERIES
 from bbd_controller.analysis.series import Fields
-from bbd_controller.core import drawing
 from bbd_controller.core.brain import Plot
-from bbd_controller.core.drawing import BLUE, COLOURS, GREY, RED
+from bbd_controller.plotting import drawing
+from bbd_controller.plotting.drawing import BLUE, COLOURS, GREY, RED
 
 SMOOTHING_S = 1.0
 

@@ -8,11 +8,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from bbd_controller.analysis.neurons import MAX_EVENTS
+from bbd_controller.analysis.bag_summary import BagSummary
+from bbd_controller.analysis.brain_series import MAX_EVENTS
 from bbd_controller.analysis.samples import LARGEST
 from bbd_controller.analysis.series import Fields
-from bbd_controller.analysis.survey import Survey
-from bbd_controller.core import drawing
 from bbd_controller.core.interventions import (
     Intervention,
     Move,
@@ -20,6 +19,7 @@ from bbd_controller.core.interventions import (
     moves_among,
     tunings_among,
 )
+from bbd_controller.plotting import drawing
 
 STYLE: Any = {
     "font.size": 8.5,
@@ -38,7 +38,7 @@ class Subject:
     """A bag, ready to be drawn."""
 
     label: str
-    survey: Survey
+    survey: BagSummary
     series: Mapping[str, Fields]
     stride: int
     own_sections: Callable[["Subject"], Mapping[str, list["Drawn"]]] | None = None  # By title.

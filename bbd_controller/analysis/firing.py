@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from bbd_controller.analysis.brain_series import BRAIN_SERIES
 from bbd_controller.analysis.figures import Drawn, Subject, drawn, stacked
-from bbd_controller.analysis.neurons import BRAIN_SERIES
 
 
 def firing(subject: Subject, probe: str = "rate") -> list[Drawn]:

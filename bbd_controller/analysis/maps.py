@@ -6,7 +6,7 @@ import numpy as np
 
 from bbd_controller.analysis.samples import LARGEST
 from bbd_controller.core.brain import Plot, Signals
-from bbd_controller.core.thinning import Thinned
+from bbd_controller.plotting.decimation import Decimated
 
 _CURVES, _PICTURES = 400, 8  # Kept of a run, at most.
 
@@ -48,8 +48,8 @@ class Moments:
     """Keeps each plotted probe but the traces at evenly spaced times, in bounded memory."""
 
     def __init__(self, plots: tuple[Plot, ...], probes: Signals) -> None:
-        self.kept: dict[Plot, Thinned[tuple[float, Signals]]] = {
-            plot: Thinned(_CURVES if is_curve(plot, probes) else _PICTURES)
+        self.kept: dict[Plot, Decimated[tuple[float, Signals]]] = {
+            plot: Decimated(_CURVES if is_curve(plot, probes) else _PICTURES)
             for plot in plots
             if plot.kind != "trace" and np.size(probes.get(plot.probe, ()))
         }

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bbd_controller.analysis.brain_series import BRAIN_SERIES
 from bbd_controller.analysis.figures import Drawn, Subject, drawn, stacked
 from bbd_controller.analysis.measures import MEASURES, Probe
-from bbd_controller.analysis.neurons import BRAIN_SERIES
 from bbd_controller.analysis.samples import Unmeasurable
 from bbd_controller.analysis.series import Fields
-from bbd_controller.core.drawing import BLUE
+from bbd_controller.plotting.drawing import BLUE
 
 TITLE = "Coordination and information"
 MOST_ROWS = 12

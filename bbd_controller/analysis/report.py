@@ -21,8 +21,8 @@ from bbd_controller.analysis import (
     measures_section,
     robot_figures,
 )
+from bbd_controller.analysis.brain_series import LATE_PERIODS
 from bbd_controller.analysis.figures import Drawn, Subject
-from bbd_controller.analysis.neurons import LATE_PERIODS
 from bbd_controller.analysis.rates import GAP_FACTOR
 from bbd_controller.core import interventions
 from bbd_controller.core.files import atomic

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from bbd_controller.analysis.bag_summary import BagSummary
 from bbd_controller.analysis.figures import (
     MAX_PANELS,
     WIDTH_IN,
@@ -21,17 +22,16 @@ from bbd_controller.analysis.figures import (
 )
 from bbd_controller.analysis.samples import LARGEST
 from bbd_controller.analysis.series import Fields
-from bbd_controller.analysis.survey import Survey
-from bbd_controller.core import drawing
-from bbd_controller.core.drawing import BLUE, COLOURS, ORANGE, RED
+from bbd_controller.core.scene import GOAL
 from bbd_controller.core.signals import ODOMETRY_TOPIC, RANGE_TOPIC, Scenery
-from bbd_controller.core.things import GOAL
+from bbd_controller.plotting import drawing
+from bbd_controller.plotting.drawing import BLUE, COLOURS, ORANGE, RED
 from bbd_controller.recording import manifest
 
 _FAINT = "#B5B5B5"
 
 
-def _shade_stops(axes: Axes, survey: Survey) -> None:
+def _shade_stops(axes: Axes, survey: BagSummary) -> None:
     for latched, colour, label in ((True, RED, "gate latched"), (False, ORANGE, "obstacle")):
         spans_s = [stop[:2] for stop in survey.stops if stop.latched == latched]
         shade(axes, spans_s, colour, label)
@@ -42,7 +42,7 @@ def _points_m(pose: Fields | None) -> np.ndarray:
     return np.asarray(points_m[(np.abs(points_m) < LARGEST).all(axis=1)])
 
 
-def _scenery(survey: Survey) -> Scenery | None:
+def _scenery(survey: BagSummary) -> Scenery | None:
     return survey.run.manifest.scenery if survey.run else None
 
 

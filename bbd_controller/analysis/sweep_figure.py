@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from bbd_controller.core.drawing import COLOURS, save
+from bbd_controller.plotting.drawing import COLOURS, save
 
 _MOST_BARS = 25  # More intervals than this are drawn as a band.
 

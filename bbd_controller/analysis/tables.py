@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
+from bbd_controller.analysis.bag_summary import BagSummary
 from bbd_controller.analysis.series import Fields, Shapes, Sink, as_fields
-from bbd_controller.analysis.survey import Survey
 from bbd_controller.brains import open_brain
 from bbd_controller.core import user_code
 from bbd_controller.core.errors import UserError
@@ -73,7 +73,7 @@ def load(path: str | PathLike[str], brain: str | PathLike[str] | None = None) ->
     spec = brain and user_code.locate(fspath(brain), user_code.BRAINS, Path())
     if brain and not spec:
         raise UserError(f'brain should name your own class, as "file.py:Class", not {brain}')
-    survey = Survey(Bag(Path(path)), [arrays], given=open_brain(str(spec)) if spec else None)
+    survey = BagSummary(Bag(Path(path)), [arrays], given=open_brain(str(spec)) if spec else None)
     for problem in survey.problems:
         warnings.warn(f"{path}: {problem}", stacklevel=2)
     return arrays.series()
@@ -114,7 +114,7 @@ class CsvFiles:
 
         return append
 
-    def finish(self, survey: Survey) -> None:
+    def finish(self, survey: BagSummary) -> None:
         topics: list[list[object]] = [["topic", "type", "messages", "mean_rate_hz", "gaps"]]
         for name, count in survey.counts.items():
             rate, type_name = survey.rates[name], survey.bag.topics[name].type_name

@@ -25,7 +25,7 @@ FAMILIES = {
 }
 # What opens a YAML file with that key at its top. Any other is an anatomy.
 _DESCRIBED = {
-    "fields": ("bbd_controller.brains.fields.reading", "open_architecture"),
+    "fields": ("bbd_controller.brains.fields.architecture_file", "open_architecture"),
     "limbs": ("bbd_controller.brains.oscillator.limbs_file", "open_limbs"),
 }
 
@@ -52,9 +52,9 @@ def open_brain(path: str | os.PathLike[str]) -> BrainFile:
         if key in tree:
             file: BrainFile = getattr(import_module(module), name)(path)
             return file
-    from bbd_controller.brains.darwin import reading, subject
+    from bbd_controller.brains.darwin import anatomy_file, subject
 
-    return subject.naive_file(reading.checked_anatomy(tree, str(path)))
+    return subject.naive_file(anatomy_file.checked_anatomy(tree, str(path)))
 
 
 def make_brain(file: BrainFile, dt_s: float) -> Brain:

@@ -43,13 +43,13 @@ def analyze(
 def write_analysis(
     paths: list[Path], folder: Path, csv: bool = False, brain: str | None = None
 ) -> dict[str, Any]:
+    from bbd_controller.analysis.bag_summary import BagSummary
     from bbd_controller.analysis.figures import Subject
     from bbd_controller.analysis.report import write_report
-    from bbd_controller.analysis.survey import Survey
     from bbd_controller.analysis.tables import Arrays, CsvFiles
-    from bbd_controller.experiments.finding import load_report
-    from bbd_controller.experiments.recorded import given_brain
     from bbd_controller.recording.bag import Bag
+    from bbd_controller.runtime.bags import given_brain
+    from bbd_controller.runtime.registry import load_report
 
     bags, subjects = [Bag(path) for path in paths], []
     given = given_brain(brain)
@@ -61,7 +61,7 @@ def write_analysis(
             arrays = Arrays(_ROWS_DRAWN)
             own = str(i + 1) if len(bags) > 1 else ""
             files = [CsvFiles(Path(scratch, _CSV_FOLDER, own))] if csv else []
-            survey = Survey(bag, [arrays, *files], partial(show, i / len(bags)), given)
+            survey = BagSummary(bag, [arrays, *files], partial(show, i / len(bags)), given)
             for each in files:
                 each.finish(survey)
             report = load_report(survey.run.manifest.experiment) if survey.run else None

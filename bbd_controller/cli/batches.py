@@ -13,8 +13,8 @@ from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.files import output_dir, remove_if_empty, user_path
 
 if TYPE_CHECKING:
-    from bbd_controller.experiments.setup import Setup
-    from bbd_controller.experiments.spread.plans import Crew
+    from bbd_controller.jobs.scheduler import Executor
+    from bbd_controller.runtime.setup import Setup
 
 
 def simulated_setup(
@@ -27,7 +27,7 @@ def simulated_setup(
 ) -> "Setup":
     """Trials are always simulated, so a real robot's name means its body."""
     from bbd_controller.core.robot import is_simulated
-    from bbd_controller.experiments.setup import configure, require_live
+    from bbd_controller.runtime.setup import configure, require_live
 
     require_live(name)
     robot = robot if is_simulated(robot) else f"sim:{robot}"
@@ -47,7 +47,7 @@ def refuse_sound(settings: object) -> None:
 
 
 def cores(workers: int | None, cluster: str | None = None) -> int:
-    from bbd_controller.core.rollout import all_cores
+    from bbd_controller.kernels.rollout import all_cores
 
     if workers and cluster is not None:
         raise UserError("--workers counts local cores; with --cluster, each job takes one thread")
@@ -55,13 +55,13 @@ def cores(workers: int | None, cluster: str | None = None) -> int:
 
 
 @contextmanager
-def crew(cluster: str | None, local_cores: int) -> Iterator["Crew"]:
+def crew(cluster: str | None, local_cores: int) -> Iterator["Executor"]:
     from threadpoolctl import threadpool_limits
 
-    from bbd_controller.experiments.spread.cluster import Cluster
-    from bbd_controller.experiments.spread.local import local_crew
+    from bbd_controller.jobs.dask_executor import DaskExecutor
+    from bbd_controller.jobs.local_executor import local_executor
 
-    chosen = local_crew(local_cores) if cluster is None else Cluster(cluster)
+    chosen = local_executor(local_cores) if cluster is None else DaskExecutor(cluster)
     with closing(chosen), threadpool_limits(1):  # As in a job's process: BLAS rounds by threads.
         yield chosen
 

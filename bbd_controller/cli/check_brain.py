@@ -29,9 +29,9 @@ def check_brain(
 ) -> None:
     """Run the brain contract on your own brain, and explain each failure."""
     from bbd_controller.brains import open_brain
-    from bbd_controller.core.watch import CodeError
-    from bbd_controller.experiments.finding import find_brain
-    from bbd_controller.experiments.setup import configure
+    from bbd_controller.core.user_calls import CodeError
+    from bbd_controller.runtime.registry import find_brain
+    from bbd_controller.runtime.setup import configure
 
     if not experiment and (robot != "sim" or config or assignments):
         raise UserError("--robot, --config and --set are an experiment's: add --experiment NAME")
@@ -57,7 +57,7 @@ def check_brain(
 
 def _check(file: "BrainFile", period_ns: int, keeps_time: bool) -> dict[str, Any]:
     from bbd_controller.core.brain import Probed
-    from bbd_controller.core.watch import place_of
+    from bbd_controller.core.user_calls import place_of
     from bbd_controller.recording import contract
     from bbd_controller.recording.replay import Replayer
 
@@ -88,7 +88,7 @@ def _fitted(file: "BrainFile") -> "BrainFile":
     from bbd_controller.core.brain import Channel
     from bbd_controller.core.errors import unknown
     from bbd_controller.core.signals import NS_PER_S
-    from bbd_controller.core.watch import CodeError, place_of
+    from bbd_controller.core.user_calls import CodeError, place_of
 
     if file.code is None:
         return file

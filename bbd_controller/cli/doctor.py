@@ -9,8 +9,8 @@ from typer import Exit, Option
 from bbd_controller.cli import options, terminal
 from bbd_controller.cli.operate import require_ros
 from bbd_controller.core.errors import Failure, UserError
-from bbd_controller.core.findings import Finding, well, wrong
 from bbd_controller.core.signals import RANGE_TOPIC
+from bbd_controller.drivers.findings import Finding, well, wrong
 from bbd_controller.ros.middleware import refuse_plain_client
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def doctor(
 ) -> None:
     """Check a robot's link, sensors and rates without moving it, and name each cure."""
     from bbd_controller.core.profile import load_profile
-    from bbd_controller.experiments.setup import configure
+    from bbd_controller.runtime.setup import configure
 
     typed = options.equipment(
         assignments, address, beacon, microphone, camera, use_sim_time, namespace
@@ -87,10 +87,10 @@ def _examine(robot: str, profile: "Profile", sensors: tuple[str, ...]) -> Iterat
     except UserError as error:
         yield wrong(str(error))
     else:
+        from bbd_controller.ros.gate_client import open_gate_client
         from bbd_controller.ros.inspection import Inspection
-        from bbd_controller.ros.remote import open_remote
 
-        with open_remote() as remote:
+        with open_gate_client() as remote:
             inspection = Inspection(remote, profile, sensors)
             yield from inspection.findings(robot)
         if inspection.gate:  # Its nodes hold the devices, perhaps on another computer.

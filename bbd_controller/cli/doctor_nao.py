@@ -6,12 +6,12 @@ from contextlib import closing, suppress
 from queue import Empty, SimpleQueue
 
 from bbd_controller.core import nao
-from bbd_controller.core.findings import Finding, well, wrong
 from bbd_controller.core.profile import Profile
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC, RANGE_TOPIC, Audio
-from bbd_controller.drivers.nao.checkup import check_body, check_camera
-from bbd_controller.drivers.nao.ears import Ears
+from bbd_controller.drivers.findings import Finding, well, wrong
+from bbd_controller.drivers.nao.doctor_checks import check_body, check_camera
 from bbd_controller.drivers.nao.link import Link, Refused
+from bbd_controller.drivers.nao.microphones import Microphones
 
 _LISTEN_S = 8.0
 
@@ -38,7 +38,7 @@ def _check_beacon(link: Link, profile: Profile) -> Iterator[Finding]:
     status = "no sound comes from the NAO: let it reach this computer through the firewall"
     link.allow(2 * _LISTEN_S)
     give_up_s = time.monotonic() + _LISTEN_S
-    with closing(Ears(link, lambda audio, _: buffers.put(audio))):
+    with closing(Microphones(link, lambda audio, _: buffers.put(audio))):
         while not listener.tracking and time.monotonic() < give_up_s:
             with suppress(Empty):
                 samples = buffers.get(timeout=nao.AUDIO_BUFFER_S).samples

@@ -27,7 +27,7 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Score a brain on simulated trials that no evolution has seen."""
-    from bbd_controller.experiments.evolving import scored
+    from bbd_controller.runtime.evolve import scored
 
     setup = batches.simulated_setup(name, config, assignments, robot, brain)
     file, runner = setup.load(seed)

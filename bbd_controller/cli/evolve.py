@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from bbd_controller.cli import batches, options
-from bbd_controller.cli.runs import Asked, Result, Task, carry_out
+from bbd_controller.cli.training_runs import Asked, Result, TrainingCommand, run_training
 
 
 def evolve(
@@ -29,18 +29,18 @@ def evolve(
 ) -> None:
     """Evolve a brain. After a kill, repeat the command with --resume."""
     from bbd_controller.brains import own_spec
-    from bbd_controller.experiments import evolving
-    from bbd_controller.learning import journal
+    from bbd_controller.learning import evolution_log
+    from bbd_controller.runtime import evolve
 
     setup = batches.simulated_setup(name, config, assignments, robot, brain, makes_brain=True)
-    with evolving.evolvable(setup, 1, is_brain_given=bool(brain)) as subject:
-        settings = evolving.identity(setup, subject)
+    with evolve.evolvable(setup, 1, is_brain_given=bool(brain)) as subject:
+        settings = evolve.identity(setup, subject)
     more = ["--brain", setup.brain_label] if brain else []
     more += [] if robot == "sim" else ["--robot", Path(robot).name]
     command = batches.command(["evolve", Path(name).name], config, more, assignments)
 
     def work(seed: int, cores: int) -> Any:
-        return partial(evolving.evolve_in, setup, seed, f"{command} --seed {seed}", cores)
+        return partial(evolve.evolve_in, setup, seed, f"{command} --seed {seed}", cores)
 
     def completed(run: Result) -> tuple[Result, str]:
         own = own_spec(setup.config.brain)
@@ -48,10 +48,10 @@ def evolve(
         how = f"\nRun it with: --brain {shlex.quote(use)}" if own else ""
         return {**run, "use": use}, f"Brain: {run['brain']}{how}"
 
-    task = Task(
+    task = TrainingCommand(
         label=f"evolve-{setup.label}",
         kind="evolution",
-        record=journal.FILE_NAME,
+        record=evolution_log.FILE_NAME,
         work=work,
         settings=settings,
         length={"evolution.generations": setup.config.evolution.generations},
@@ -59,4 +59,4 @@ def evolve(
         words="Fitness {0[fitness]:.3f} after {0[generations]} generations.".format,
         completed=completed,
     )
-    carry_out(task, Asked(seed, runs, resume, workers, cluster, out, as_json))
+    run_training(task, Asked(seed, runs, resume, workers, cluster, out, as_json))

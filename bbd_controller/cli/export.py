@@ -9,7 +9,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from bbd_controller.cli import options, terminal
-from bbd_controller.cli.viewing import open_recorded
+from bbd_controller.cli.view_options import open_recorded
 from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.files import atomic, output_dir, user_path
 
@@ -39,11 +39,11 @@ def export(
     as_json: options.Json = False,
 ) -> None:
     """Make a GIF or an MP4 of a recorded run: the arena, the camera and the brain."""
-    from bbd_controller.view import film
+    from bbd_controller.view import video
 
     if any(math.isnan(number or 0) for number in (start, duration, speed)):
         raise UserError("--start, --duration and --speed should be numbers")
-    if (suffix := file.suffix.lower()) not in film.FRAMES_PER_S:
+    if (suffix := file.suffix.lower()) not in video.FRAMES_PER_S:
         raise UserError(f"the film's name should end in .gif or .mp4, which {file} does not")
     if (file := user_path(file).absolute()).exists():
         raise UserError(f"{file} exists already; choose another name")
@@ -53,7 +53,7 @@ def export(
         with closing(recorded):
             length_s = min(end_s, recorded.times_s[-1]) - start
             speed = speed or max(1, math.ceil(length_s / _USUAL_S))
-            step_s = speed / film.FRAMES_PER_S[suffix]
+            step_s = speed / video.FRAMES_PER_S[suffix]
             count = int(length_s / step_s + 1e-9) + 1
             if suffix == ".gif" and count * width**2 * 0.6 > _MOST_GIF_PIXELS:
                 raise UserError(
@@ -63,14 +63,14 @@ def export(
             times_s = [start + number * step_s for number in range(count)]
 
             def frames() -> Iterator[Any]:
-                for number, picture in enumerate(film.pictures(recorded, times_s, speed, width)):
+                for number, picture in enumerate(video.pictures(recorded, times_s, speed, width)):
                     show(number / count, f"frame {number + 1:,} of {count:,}")
                     yield picture
 
             output_dir(file.parent, "", [])
             try:
                 with atomic(file) as partial:
-                    film.write_film(partial, frames())
+                    video.write_film(partial, frames())
             except OSError as error:
                 raise Failure(f"{file} was not written: {error.strerror or error}") from None
     terminal.result({"film": str(file), "frames": count, "speed": speed}, as_json, f"Film: {file}")

@@ -28,7 +28,7 @@ from bbd_controller.cli import (
 )
 from bbd_controller.cli.interrupts import interruptible
 from bbd_controller.core.errors import Failure, explained
-from bbd_controller.core.notes import on_notes
+from bbd_controller.core.log import on_log_message
 from bbd_controller.ros.lifetime import ERROR_PREFIX
 
 app = typer.Typer(
@@ -67,7 +67,7 @@ def run_app() -> None:
     # The collector's walks over our libraries' objects took a quarter of a short command.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
-    on_notes(terminal.remark)
+    on_log_message(terminal.remark)
     try:
         with interruptible(), explained():
             app(prog_name="bbd")

@@ -16,7 +16,7 @@ from bbd_controller.ros import middleware
 from bbd_controller.ros.releases import require_supported_ros
 
 if TYPE_CHECKING:
-    from bbd_controller.ros.remote import Remote
+    from bbd_controller.ros.gate_client import GateClient
 
 # How long other gates get to show themselves. To find all of them takes longer than one of Fast
 # DDS's announcement periods.
@@ -97,33 +97,33 @@ def _namespaces(robot: str | None, namespace: str | None) -> set[str] | None:
 
 
 @contextmanager
-def _remotes(only: set[str] | None) -> Iterator[list["Remote"]]:
+def _remotes(only: set[str] | None) -> Iterator[list["GateClient"]]:
     """A simulation keeps off any discovery server, so it may take a second node to find one."""
     require_ros()
-    from bbd_controller.ros.remote import open_remote
+    from bbd_controller.ros.gate_client import open_gate_client
 
     simulated = {is_in_simulation(name) for name in only} if only else {True, False}
     with ExitStack() as exits:
-        remotes = [exits.enter_context(open_remote())] if False in simulated else []
+        remotes = [exits.enter_context(open_gate_client())] if False in simulated else []
         if True in simulated and (not remotes or middleware.discovery_server()):
             before = dict(os.environ)
             os.environ.update(middleware.THIS_HOST_ONLY)
-            remotes.append(exits.enter_context(open_remote()))
+            remotes.append(exits.enter_context(open_gate_client()))
             os.environ.update(before)
         yield remotes
 
 
-def _gates(remotes: list["Remote"], only: set[str] | None = None) -> dict[str, "Remote"]:
+def _gates(remotes: list["GateClient"], only: set[str] | None = None) -> dict[str, "GateClient"]:
     found = {name: remote for remote in reversed(remotes) for name in remote.gates()}
     return {name: remote for name, remote in found.items() if only is None or name in only}
 
 
-def _spin(remotes: list["Remote"], duration_s: float) -> None:
+def _spin(remotes: list["GateClient"], duration_s: float) -> None:
     for remote in remotes:
         remote.spin(duration_s / len(remotes))
 
 
-def _call_one(remotes: list["Remote"], service: str, only: set[str] | None) -> dict[str, Any]:
+def _call_one(remotes: list["GateClient"], service: str, only: set[str] | None) -> dict[str, Any]:
     give_up_s = time.monotonic() + _PATIENCE_S
     while not (only and len(only) == 1):
         _spin(remotes, _FIND_ALL_S if service == "resume" and not only else _DISCOVERY_S)
@@ -138,7 +138,7 @@ def _call_one(remotes: list["Remote"], service: str, only: set[str] | None) -> d
     return _call(remotes, service, only)
 
 
-def _call(remotes: list["Remote"], service: str, only: set[str] | None) -> dict[str, Any]:
+def _call(remotes: list["GateClient"], service: str, only: set[str] | None) -> dict[str, Any]:
     """Call each gate as soon as it is found. Return its answer, or None, by namespace."""
     from bbd_controller.ros.topics import STOPPING
 
@@ -170,7 +170,7 @@ def _call(remotes: list["Remote"], service: str, only: set[str] | None) -> dict[
     return answers
 
 
-def _report(answers: dict[str, Any], as_json: bool, remotes: list["Remote"]) -> None:
+def _report(answers: dict[str, Any], as_json: bool, remotes: list["GateClient"]) -> None:
     if not answers and (others := _gates(remotes)):
         raise UserError(
             f"no safety gate was found there; name one in {', '.join(sorted(others))} with "

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from typer import Argument, Exit, Option
 
-from bbd_controller.cli import options, terminal, viewing
+from bbd_controller.cli import options, terminal, view_options
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import output_dir
 
@@ -44,14 +44,14 @@ def replay(
     ] = None,
     config: options.Config = None,
     seed: Annotated[int | None, options.SEED] = None,
-    view: viewing.View = False,
-    view_at: viewing.ViewAt = None,
+    view: view_options.View = False,
+    view_at: view_options.ViewAt = None,
     out: options.Out = None,
     as_json: options.Json = False,
 ) -> None:
     """Check that a bag replays bit for bit, or see where another brain would have parted."""
-    from bbd_controller.experiments.recorded import open_run
     from bbd_controller.recording.bag import Bag
+    from bbd_controller.runtime.bags import open_run
 
     if math.isnan(start):
         raise UserError("--start should be a number of seconds")
@@ -60,9 +60,9 @@ def replay(
             raise UserError(
                 "--view shows a run as it was recorded, and takes only --start, --brain"
             )
-        address = viewing.view_address(view, view_at)
+        address = view_options.view_address(view, view_at)
         assert address is not None
-        verdict = viewing.play(path, start, address, brain)
+        verdict = view_options.play(path, start, address, brain)
         terminal.result(_as_json(verdict), as_json, str(verdict))
         return
     bag = Bag(path)
@@ -111,18 +111,18 @@ def _check(bag: "Bag", run: "Run", start_s: float) -> _Told:
 def _what_if(
     bag: "Bag", run: "Run", start_s: float, out: Path | None, brain: str | None, typed: list[str]
 ) -> _Told:
-    from bbd_controller.analysis import answers, tables
+    from bbd_controller.analysis import replay_outputs, tables
     from bbd_controller.brains import open_brain
     from bbd_controller.core.interventions import OUTCOME_KEY
-    from bbd_controller.experiments.finding import find_brain
     from bbd_controller.recording.replay import Replayer, recorded_ticks
     from bbd_controller.recording.what_if import other_brain, what_if
+    from bbd_controller.runtime.registry import find_brain
 
     replayer = Replayer(run)
     other, changes = other_brain(run, open_brain(find_brain(brain)) if brain else run.brain, typed)
     ticks = recorded_ticks(bag, run, replayer, start_s)
     answered = _begun(what_if(replayer, ticks, other, changes), bag)
-    folder = output_dir(out, "replay", answers.FILES)
+    folder = output_dir(out, "replay", replay_outputs.FILES)
     parted: dict[str, Any] = {"parted_tick": None, "parted_s": None, "largest_difference": 0.0}
 
     def rows() -> Iterator[list[float]]:
@@ -135,7 +135,7 @@ def _what_if(
             yield [answer.time_s, *answer.recorded.tolist(), *answer.other.tolist()]
 
     names = tables.column_names({channel.name: channel.shape for channel in other.outputs})
-    answers.write_answers(folder, names, ["recorded", "other"], rows())
+    replay_outputs.write_answers(folder, names, ["recorded", "other"], rows())
     lines = [str(replayer.verdict)]
     if parted["parted_tick"] is not None:
         lines.append(
@@ -161,11 +161,11 @@ def _over_sensors(
     topics: list[str],
     seed: int,
 ) -> _Told:
-    from bbd_controller.analysis import answers, tables
+    from bbd_controller.analysis import replay_outputs, tables
     from bbd_controller.core.config import split_assignment
     from bbd_controller.core.signals import Twist
-    from bbd_controller.experiments.open_loop import find_topics, run_over
-    from bbd_controller.experiments.setup import configure
+    from bbd_controller.runtime.open_loop import find_topics, run_over
+    from bbd_controller.runtime.setup import configure
 
     setup = configure(experiment or "phonotaxis", config, typed, brain=brain)
     _, runner = setup.load(seed, as_real=True)
@@ -186,8 +186,10 @@ def _over_sensors(
         ]
         for time_s, request, values in itertools.chain([first], ticks)
     )
-    folder = output_dir(out, "replay", answers.FILES)
-    answers.write_answers(folder, [*names, *(f"brain {name}" for name in outputs)], [""], rows)
+    folder = output_dir(out, "replay", replay_outputs.FILES)
+    replay_outputs.write_answers(
+        folder, [*names, *(f"brain {name}" for name in outputs)], [""], rows
+    )
     result: dict[str, Any] = {
         "ticks": runner.ticks,
         "identical": None,
@@ -201,7 +203,7 @@ def _over_sensors(
 
 
 def _with_files(result: dict[str, Any], lines: list[str], folder: Path) -> _Told:
-    from bbd_controller.analysis.answers import PICTURE, TABLE
+    from bbd_controller.analysis.replay_outputs import PICTURE, TABLE
 
     files = {"table": str(folder / TABLE), "picture": str(folder / PICTURE)}
     lines += [f"{kind.capitalize()}: {path}" for kind, path in files.items()]

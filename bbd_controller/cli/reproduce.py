@@ -12,8 +12,8 @@ from bbd_controller.core.files import remove_if_empty, write_json
 from bbd_controller.experiments import EXPERIMENTS
 
 if TYPE_CHECKING:
-    from bbd_controller.experiments.reproducing.report import Report
-    from bbd_controller.experiments.setup import Setup
+    from bbd_controller.reproduce.report import Report
+    from bbd_controller.runtime.setup import Setup
 
 CLAIMS, PAGE, TABLE = "claims.json", "report.html", "results.md"
 
@@ -33,27 +33,29 @@ def reproduce(
     as_json: options.Json = False,
 ) -> None:
     """Rerun the papers' protocols, and write one report of their claims."""
-    from bbd_controller.experiments.reproducing.protocols import Reproduction, protocol
-    from bbd_controller.experiments.reproducing.report import Report
-    from bbd_controller.experiments.reproducing.rerun import Rerun
-    from bbd_controller.experiments.spread import ledger, luggage
-    from bbd_controller.experiments.spread.plans import follow
+    from bbd_controller.jobs import result_cache, serialization
+    from bbd_controller.jobs.scheduler import follow
+    from bbd_controller.reproduce.context import ReproduceContext
+    from bbd_controller.reproduce.protocols import Reproduction, protocol
+    from bbd_controller.reproduce.report import Report
 
     setups, cores = _setups(names, config, assignments), batches.cores(workers, cluster)
     settings: dict[str, Any] = {"experiments": " ".join(setups), "seed": seed, "quick": quick}
     for label, setup in setups.items():
-        settings |= {f"{label}: {key}": value for key, value in luggage.identity(setup).items()}
+        settings |= {
+            f"{label}: {key}": value for key, value in serialization.identity(setup).items()
+        }
     words = ["reproduce", *(Path(name).name for name in names or [])]
     command = f"{batches.command(words, config, ['--quick'] * quick, assignments)} --seed {seed}"
     kind, files = "reproduction", [CLAIMS, PAGE, TABLE, *setups]
     with (
         batches.crew(cluster, cores) as crew,
-        batches.own_folder(out, resume, "reproduce", kind, ledger.FILE_NAME, files) as folder,
-        ledger.open_ledger(folder, settings, kind) as finished,
+        batches.own_folder(out, resume, "reproduce", kind, result_cache.FILE_NAME, files) as folder,
+        result_cache.open_result_cache(folder, settings, kind) as finished,
     ):
         share = 1 if cluster else max(1, cores // len(setups))
         plans = {
-            label: protocol(setup, Rerun(folder / label, seed, quick), share)
+            label: protocol(setup, ReproduceContext(folder / label, seed, quick), share)
             for label, setup in setups.items()
         }
         try:
@@ -74,9 +76,9 @@ def reproduce(
 def _setups(
     names: list[str] | None, config: str | None, assignments: list[str] | None
 ) -> dict[str, "Setup"]:
-    from bbd_controller.experiments.finding import open_experiment
-    from bbd_controller.experiments.reproducing.protocols import require_claims
-    from bbd_controller.experiments.setup import configure
+    from bbd_controller.reproduce.protocols import require_claims
+    from bbd_controller.runtime.registry import open_experiment
+    from bbd_controller.runtime.setup import configure
 
     setups: dict[str, Setup] = {}
     for name in names or EXPERIMENTS:
@@ -90,7 +92,7 @@ def _setups(
 
 
 def _tell(report: "Report", folder: Path, as_json: bool) -> None:
-    from bbd_controller.experiments.reproducing.report import QUICK, write_page, write_table
+    from bbd_controller.reproduce.report import QUICK, write_page, write_table
 
     write_page(folder / PAGE, report)
     write_table(folder / TABLE, report)

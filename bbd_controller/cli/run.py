@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from bbd_controller.cli import options, terminal, viewing
-from bbd_controller.cli.alone import run_in_process
+from bbd_controller.cli import options, terminal, view_options
 from bbd_controller.cli.analyze import REPORT_FILE, write_analysis
+from bbd_controller.cli.in_process import run_in_process
 from bbd_controller.cli.operate import require_ros
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import BAG_FOLDER, OUTCOME_FILE, output_dir, remove_if_empty
@@ -47,8 +47,8 @@ def run(
     no_ros: Annotated[
         bool, Option("--no-ros", help="Simulate in one process; without a view, at max speed.")
     ] = False,
-    view: viewing.View = False,
-    view_at: viewing.ViewAt = None,
+    view: view_options.View = False,
+    view_at: view_options.ViewAt = None,
     paused: Annotated[
         bool, Option("--paused", help="Begin a simulation paused; the view lets it go on.")
     ] = False,
@@ -63,10 +63,10 @@ def run(
     print_graph: options.PrintGraph = False,
 ) -> None:
     """Run an experiment on ROS 2 nodes, in simulation or on a robot."""
-    from bbd_controller.cli.placement import place_gate, reach_nao
-    from bbd_controller.experiments.setup import configure
+    from bbd_controller.cli.gate_placement import place_gate, reach_nao
     from bbd_controller.ros.graph import run_graph
     from bbd_controller.ros.settings import Run
+    from bbd_controller.runtime.setup import configure
 
     typed = options.equipment(
         assignments, address, beacon, microphone, camera, use_sim_time, namespace
@@ -78,7 +78,7 @@ def run(
         if duration is None or not str(error).startswith("duration_s "):
             raise
         raise UserError(f"--duration: {error}") from None
-    shown_at = viewing.view_address(view, view_at)
+    shown_at = view_options.view_address(view, view_at)
     if paused and not (shown_at and setup.simulated):
         raise UserError("--paused is for a simulation with --view")
     pace = _read_speed(speed or ("max" if no_ros and not shown_at else "1"))
@@ -115,7 +115,7 @@ def run(
         print(json.dumps(asdict(graph)))
         return
     if shown_at:
-        viewing.announce(shown_at)
+        view_options.announce(shown_at)
     try:
         with terminal.progress(_STARTING) as show:
             if no_ros:
@@ -143,7 +143,7 @@ def onboard(
     print_graph: options.PrintGraph = False,
 ) -> None:
     """On the robot's computer: run its safety gate, driver, hearing and camera."""
-    from bbd_controller.cli.placement import look_for
+    from bbd_controller.cli.gate_placement import look_for
     from bbd_controller.core.profile import load_profile
     from bbd_controller.ros.graph import onboard_graph
 
@@ -176,12 +176,12 @@ def _read_speed(text: str) -> float:
 
 def _on_nodes(graph: "Graph", show: Callable[[float, str], None], enter_arms: bool) -> int | None:
     os.environ.update(graph.environment)  # Our own node keeps to the same discovery range.
-    from bbd_controller.cli.attendant import Attendant
-    from bbd_controller.ros.remote import open_remote
+    from bbd_controller.cli.run_monitor import RunMonitor
+    from bbd_controller.ros.gate_client import open_gate_client
     from bbd_controller.ros.supervisor import supervise
 
-    with open_remote() as remote:
-        return supervise(graph, Attendant(remote, graph.namespace, show, enter_arms))
+    with open_gate_client() as remote:
+        return supervise(graph, RunMonitor(remote, graph.namespace, show, enter_arms))
 
 
 def _print_outcome(folder: Path, as_json: bool) -> None:

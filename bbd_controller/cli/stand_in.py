@@ -32,8 +32,8 @@ def stand_in(
     ] = False,
 ) -> None:
     """Serve a simulated NAO by NAOqi's own protocol, to rehearse with. Ctrl-C ends it."""
-    from bbd_controller.rehearsal.body import BALL
-    from bbd_controller.rehearsal.stand_in import ROOM_M, StandIn
+    from bbd_controller.sim.fake_nao.server import ROOM_M, FakeNao
+    from bbd_controller.sim.fake_nao.state import BALL
 
     if not all(abs(place_m) < size_m / 2 for place_m, size_m in zip(beacon, ROOM_M, strict=True)):
         raise UserError(f"--beacon should be in the room: under {ROOM_M[0] / 2:g} m each way")
@@ -42,7 +42,7 @@ def stand_in(
     beacon_m, failing = None if no_beacon else beacon, ["ALMemory.subscriber"] * old_naoqi
     with (
         ending_signals() as received,
-        closing(StandIn(port, beacon_m, has_watchdog=not no_watchdog, failing=failing)) as robot,
+        closing(FakeNao(port, beacon_m, has_watchdog=not no_watchdog, failing=failing)) as robot,
     ):
         robot.body.balls = [BALL._replace(x_m=ball[0], y_m=ball[1], z_m=ball[2])]
         print(f"A stand-in NAO is ready: use --robot nao --address {robot.url}", flush=True)

@@ -16,8 +16,8 @@ from bbd_controller.core.files import SUBJECT_FILE, write_json
 from bbd_controller.core.seeds import MAX_TRIALS, fresh_seeds
 
 if TYPE_CHECKING:
-    from bbd_controller.experiments.setup import Setup
-    from bbd_controller.experiments.sweeping import Part, Sweep
+    from bbd_controller.runtime.setup import Setup
+    from bbd_controller.runtime.sweep import Part, Sweep
 
 TABLE, PICTURE, RECORD = "sweep.csv", "sweep.png", "sweep.json"
 _MOST_LINES = 50
@@ -45,20 +45,20 @@ def sweep(
     as_json: options.Json = False,
 ) -> None:
     """Score a brain over one or two settings: a table and a plot, with confidence intervals."""
-    from bbd_controller.experiments import sweeping
-    from bbd_controller.experiments.spread import ledger
+    from bbd_controller.jobs import result_cache
+    from bbd_controller.runtime import sweep
 
     setup = batches.simulated_setup(name, config, assignments, robot, brain)
-    axes = sweeping.read_axes(over or [], setup.experiment.config_type)
+    axes = sweep.read_axes(over or [], setup.experiment.config_type)
     grid, cores = (
-        sweeping.Sweep(setup, axes, fresh_seeds(seed, trials)),
+        sweep.Sweep(setup, axes, fresh_seeds(seed, trials)),
         batches.cores(workers, cluster),
     )
     label, files = f"sweep-{setup.label}", [TABLE, PICTURE, RECORD]
     with (
         batches.crew(cluster, min(cores, grid.parts)) as crew,
-        batches.own_folder(out, resume, label, "sweep", ledger.FILE_NAME, files) as folder,
-        ledger.open_ledger(folder, grid.identity, "sweep") as finished,
+        batches.own_folder(out, resume, label, "sweep", result_cache.FILE_NAME, files) as folder,
+        result_cache.open_result_cache(folder, grid.identity, "sweep") as finished,
     ):
         try:
             with terminal.progress(f"Sweeping in {folder}") as show:

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Argument
 
 from bbd_controller.cli import batches, options, terminal
-from bbd_controller.cli.runs import Asked, Result, Task, carry_out
+from bbd_controller.cli.training_runs import Asked, Result, TrainingCommand, run_training
 
 _TAKES = Argument(
     metavar="[TAKE]...",
@@ -30,31 +30,33 @@ def train(
     as_json: options.Json = False,
 ) -> None:
     """Train a predictive brain. After a kill, repeat the command with --resume."""
-    from bbd_controller.experiments import training
-    from bbd_controller.experiments.setup import configure
-    from bbd_controller.learning.course import CHECKPOINT
+    from bbd_controller.learning.training_run import CHECKPOINT
+    from bbd_controller.runtime import train
+    from bbd_controller.runtime.setup import configure
 
-    training.require_trained(name)
+    train.require_trained(name)
     setup, paths = configure(name, config, assignments or [], makes_brain=True), takes or []
     with terminal.progress("Reading the takes") if paths else nullcontext():
-        read = training.given_takes(setup, paths, lambda text: terminal.remark(f"warning: {text}"))
+        read = train.given_demonstrations(
+            setup, paths, lambda text: terminal.remark(f"warning: {text}")
+        )
     command = batches.command(["train", name, *(p.name for p in paths)], config, [], assignments)
 
     def work(seed: int, cores: int) -> Any:
-        return partial(training.train_in, setup, read, seed, f"{command} --seed {seed}")
+        return partial(train.train_in, setup, read, seed, f"{command} --seed {seed}")
 
-    task = Task(
+    task = TrainingCommand(
         label=f"train-{name}",
         kind="training",
         record=CHECKPOINT,
         work=work,
-        settings=training.identity(setup, read),
-        length={key: setup.origin_settings[key] for key in training.LENGTH},
+        settings=train.identity(setup, read),
+        length={key: setup.origin_settings[key] for key in train.LENGTH},
         loss=lambda run: run["held_out_error" if run["held_out"] else "error"],
         words=_words,
         completed=_completed,
     )
-    carry_out(task, Asked(seed, runs, resume, workers, cluster, out, as_json))
+    run_training(task, Asked(seed, runs, resume, workers, cluster, out, as_json))
 
 
 def _words(run: Result) -> str:

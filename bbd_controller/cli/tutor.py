@@ -12,7 +12,7 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import output_dir, remove_if_empty
 
 if TYPE_CHECKING:
-    from bbd_controller.cli.dialogue import Dialogue
+    from bbd_controller.cli.tutor_prompts import TutorPrompts
     from bbd_controller.core.profile import Profile
 
 # Nothing is commanded, so a slow disk need not stop the lesson. No beacon is needed either.
@@ -33,10 +33,10 @@ def tutor(
     as_json: options.Json = False,
 ) -> None:
     """Slacken a NAO's arms, and record named takes of its joints and camera as you move them."""
-    from bbd_controller.cli.dialogue import Dialogue
+    from bbd_controller.cli.tutor_prompts import TutorPrompts
     from bbd_controller.core.profile import load_profile
     from bbd_controller.core.robot import is_simulated
-    from bbd_controller.recording.lesson import Lesson
+    from bbd_controller.recording.demonstration_folder import DemonstrationFolder
 
     if is_simulated(robot):
         raise UserError("tutoring needs a NAO; to rehearse, start `bbd stand-in`")
@@ -45,8 +45,8 @@ def tutor(
     if profile.base.driver != "nao":
         raise UserError(f"only our own NAO driver can slacken arms, and {robot} does not use it")
     require_ros()
-    lesson = Lesson(output_dir(name, "", []))
-    dialogue = Dialogue(lesson)
+    lesson = DemonstrationFolder(output_dir(name, "", []))
+    dialogue = TutorPrompts(lesson)
     try:
         ended_by = _teach(robot, profile, dialogue, start)
     finally:
@@ -60,18 +60,18 @@ def tutor(
         raise Exit(128 + ended_by)
 
 
-def _teach(robot: str, profile: "Profile", dialogue: "Dialogue", start: bool) -> int | None:
-    from bbd_controller.cli.attendant import Attendant
+def _teach(robot: str, profile: "Profile", dialogue: "TutorPrompts", start: bool) -> int | None:
+    from bbd_controller.cli.run_monitor import RunMonitor
+    from bbd_controller.ros.gate_client import open_gate_client
     from bbd_controller.ros.graph import onboard_graph
-    from bbd_controller.ros.remote import open_remote
     from bbd_controller.ros.supervisor import supervise
-    from bbd_controller.ros.tutor_link import TutorLink
+    from bbd_controller.ros.tutor_client import TutorClient
 
     graph = onboard_graph(robot, profile)
     graph.nodes["nao"] = graph.nodes["nao"] | {"slack_arms": True}
-    with open_remote() as remote, suppress(_Over):
-        TutorLink(remote, profile, dialogue.on_reading)
-        attendant = Attendant(remote, graph.namespace, lambda *_: None, True, arms_once=start)
+    with open_gate_client() as remote, suppress(_Over):
+        TutorClient(remote, profile, dialogue.on_reading)
+        attendant = RunMonitor(remote, graph.namespace, lambda *_: None, True, arms_once=start)
         keyboard, is_asked = attendant.keyboard, False
 
         def attend() -> None:

@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeAlias
 from pydantic import TypeAdapter
 
 from bbd_controller.core.brain import TUNING
-from bbd_controller.core.things import Handle, Things, is_near
+from bbd_controller.core.scene import Handle, SceneUpdate, is_near
 
 OUTCOME_KEY = "interventions"
 Place: TypeAlias = tuple[float, ...]  # x and y, and z for an object that can leave the floor.
@@ -82,7 +82,7 @@ class InterventionLog:
     def __init__(self) -> None:
         self._entries: list[Intervention] = []
         self._tuning: dict[str, Any] = {}
-        self._things = Things()
+        self._things = SceneUpdate()
         self._latest_moves: dict[str, tuple[int, Move]] = {}  # By object, with its drag's number.
         self._stop: OperatorStop | None = None
 
@@ -98,7 +98,7 @@ class InterventionLog:
             if after != before:
                 self._entries.append(TuningChange(time_s, TUNING + key, before, after))
 
-    def take_things(self, time_s: float, things: Things) -> None:
+    def take_scene(self, time_s: float, things: SceneUpdate) -> None:
         before, self._things = self._things, things
         name = things.moved
         if (place_m := _place_m(things.handles, name)) is None:

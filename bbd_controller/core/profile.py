@@ -17,7 +17,7 @@ from bbd_controller.core.namespaces import (
     is_ros_name,
 )
 from bbd_controller.core.nao_address import read_address
-from bbd_controller.core.robot import Wheeled, is_simulated
+from bbd_controller.core.robot import RobotSettings, is_simulated
 from bbd_controller.core.signals import LidarMount
 
 # A real robot need not describe its lidar: the scans and their frame do.
@@ -66,7 +66,7 @@ class Topics(Settings):
         return name
 
 
-class Profile(Equipment, Wheeled):
+class Profile(Equipment, RobotSettings):
     summary: str = setting("One line for `bbd list`.")
     namespace: str = setting("The namespace of the robot's topics.")
     base: Base

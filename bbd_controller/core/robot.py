@@ -11,7 +11,7 @@ MAX_RAYS = 20_000
 _ANY_REVERSE_M = 1000
 
 
-class Body(Settings):
+class BodySettings(Settings):
     radius_m: float = setting("Radius of the footprint about the middle of the axle.", 0.01, 2)
     track_m: float = setting("Distance between the wheels.", 0.01, 2)
     wheel_radius_m: float = setting("Radius of a wheel.", 0.005, 1)
@@ -67,16 +67,16 @@ class Joints(Settings):
     movable: bool = setting("The robot takes joint_trajectory.", default=True)
 
 
-class Wheeled(Settings):
+class RobotSettings(Settings):
     """A walking robot is told as a wheeled one with joints."""
 
-    body: Body
+    body: BodySettings
     joints: Joints
     lidar: Lidar
     limits: Limits
 
     @model_validator(mode="after")
-    def _scans_come_in_time(self) -> "Wheeled":
+    def _scans_come_in_time(self) -> "RobotSettings":
         if self.lidar.rate_hz * self.limits.sensor_timeout_s < 1:
             raise ValueError("limits.sensor_timeout_s is shorter than a scan at lidar.rate_hz")
         return self

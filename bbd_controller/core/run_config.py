@@ -6,11 +6,11 @@ from pydantic import model_validator
 
 from bbd_controller.core.config import setting
 from bbd_controller.core.equipment import Equipment
-from bbd_controller.core.robot import Wheeled
+from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.signals import NS_PER_S
 
 
-class Ticking(Wheeled):
+class TickConfig(RobotSettings):
     rate_hz: float = setting("Ticks a second.", 1, 200)
 
     @property
@@ -30,7 +30,7 @@ class Ticking(Wheeled):
         return now_ns - now_ns % (self.ticks_per_scan * self.period_ns) if self.lidar.fitted else -1
 
 
-class RunConfig(Equipment, Ticking):
+class RunConfig(Equipment, TickConfig):
     models: ClassVar[tuple[str, ...]] = ("none",)  # The values of `joints.model` that it runs on.
     moves_joints: ClassVar[bool] = False
 

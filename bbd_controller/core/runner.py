@@ -66,12 +66,14 @@ class TickRunner:
         self.brain = brain
         # Steps the brain in our stead and records that. It is given the tick's number and time,
         # whether the brain was held before it, the inputs' ages, and the inputs.
-        self.taping: Callable[[int, int, bool, Sequence[int], Signals], Signals] | None = None
+        self.tick_recorder: Callable[[int, int, bool, Sequence[int], Signals], Signals] | None = (
+            None
+        )
         self.ticks = 0
         self.overruns = 0
         self.halted = False
         self.outputs: Signals = {}  # Of the brain's last step.
-        self.heeded: tuple[str, ...] = ()  # Topics that it takes if the robot has them.
+        self.optional_topics: tuple[str, ...] = ()  # Topics that it takes if the robot has them.
         # What a person can tell it, by name. Each returns why it was refused, or nothing.
         self.services: Mapping[str, Callable[[], str]] = {}
         self._inputs = {adapter.topic: adapter for adapter in inputs}
@@ -127,8 +129,8 @@ class TickRunner:
                 adapter.channel.name: adapter.adapt(self._readings[topic])
                 for topic, adapter in self._inputs.items()
             }
-            if self.taping:
-                outputs = self.taping(
+            if self.tick_recorder:
+                outputs = self.tick_recorder(
                     self.ticks, now_ns, self._was_held, [*ages_ns.values()], inputs
                 )
             else:
@@ -178,7 +180,7 @@ class TickRunner:
             for topic, at_ns in self._arrivals_ns.items()
         }
 
-    def farewell(self, token_ns: int) -> Request:
+    def final_request(self, token_ns: int) -> Request:
         """Return the last request of a run."""
         last = replace(self._request, twist=STILL, effectors={}, finished=True)
         return replace(last, token_ns=token_ns, input_ages_ns={}, invalid_inputs=())

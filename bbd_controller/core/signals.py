@@ -1,9 +1,13 @@
 """What passes between the robot, the brain and the gate, free of ROS types."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
+
+Readings: TypeAlias = Mapping[str, Any]  # Sensor readings by topic.
+Outcome: TypeAlias = dict[str, Any]  # Plain JSON.
 
 NS_PER_S = 10**9
 OK, WARN, ERROR = range(3)  # The levels of diagnostic_msgs/DiagnosticStatus.

@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import user_path
-from bbd_controller.core.watch import LOADING_S, CodeError, watched
+from bbd_controller.core.user_calls import LOADING_S, CodeError, watched
 
 BRAINS, EXPERIMENTS = "bbd_controller.brains", "bbd_controller.experiments"  # Of entry points.
 _SPEC = re.compile(r"(.+?):([^\W\d]\w*)(?:@(.+))?", re.DOTALL)

@@ -5,7 +5,7 @@ import struct
 from binascii import crc_hqx
 from typing import NamedTuple
 
-from bbd_controller.core.robot import Body
+from bbd_controller.core.robot import BodySettings
 from bbd_controller.drivers.dialect import Battery, Command, Report
 
 VERSION = 1
@@ -70,10 +70,10 @@ class Arduino:
     baud = 115_200
     greeting_s = 4.0  # Opening the port resets an Uno, and its bootloader takes up to 2 s.
     halt = frame(_COMMAND.pack(VERSION, 0, 0, _GRIP_KEEP, 0))
-    farewell = frame(_COMMAND.pack(VERSION, 0, 0, _GRIP_LIMP, 0))  # A stalled servo overheats.
+    final_request = frame(_COMMAND.pack(VERSION, 0, 0, _GRIP_LIMP, 0))  # A stalled servo overheats.
     refusal = ""  # Its firmware has a command time-out.
 
-    def __init__(self, body: Body) -> None:
+    def __init__(self, body: BodySettings) -> None:
         self.problem, self.is_receiving = "", False
         self._wheel_radius_m = body.wheel_radius_m
         self._unread = b""

@@ -8,15 +8,15 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.profile import Profile
 from bbd_controller.drivers.arduino import Arduino
 from bbd_controller.drivers.create2 import Create2
-from bbd_controller.drivers.dialect import MakeDialect
+from bbd_controller.drivers.dialect import MakeProtocol
 from bbd_controller.drivers.link import Link
-from bbd_controller.drivers.nao.rescue import NaoRescue
+from bbd_controller.drivers.nao.emergency_stop import NaoEmergencyStop
 from bbd_controller.drivers.ports import open_port
 
 
-def _dialect_of(profile: Profile) -> MakeDialect:
+def _dialect_of(profile: Profile) -> MakeProtocol:
     create2 = partial(Create2, allow_no_timeout=profile.base.allow_no_timeout)
-    dialects: dict[str, MakeDialect] = {"arduino": Arduino, "create2": create2}
+    dialects: dict[str, MakeProtocol] = {"arduino": Arduino, "create2": create2}
     return dialects[profile.base.driver]
 
 
@@ -24,7 +24,7 @@ def open_link(profile: Profile, now_s: float) -> Link:
     return Link(profile.base.address, _dialect_of(profile), profile.body, now_s)
 
 
-class SerialRescue:
+class SerialEmergencyStop:
     """Writes past the port's lock."""
 
     def __init__(self, profile: Profile) -> None:
@@ -35,7 +35,7 @@ class SerialRescue:
         self._write(self._dialect.halt)
 
     def rest(self) -> None:
-        self._write(self._dialect.farewell)
+        self._write(self._dialect.final_request)
 
     def _write(self, data: bytes) -> None:
         with (
@@ -48,6 +48,8 @@ class SerialRescue:
         """It holds no port between its writes."""
 
 
-def open_rescue(profile: Profile) -> NaoRescue | SerialRescue:
+def open_emergency_stop(profile: Profile) -> NaoEmergencyStop | SerialEmergencyStop:
     """Return what stops a base whose driver is frozen or dead: for now, or with `rest` for good."""
-    return NaoRescue(profile.base.address) if profile.is_nao else SerialRescue(profile)
+    return (
+        NaoEmergencyStop(profile.base.address) if profile.is_nao else SerialEmergencyStop(profile)
+    )

@@ -14,7 +14,7 @@ import numpy as np
 from bbd_controller.core.equipment import Devices
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import user_path
-from bbd_controller.core.images import shrunk
+from bbd_controller.messages.images import shrunk
 
 _REOPEN_S = 1.0
 _STALLED_S = 1.0

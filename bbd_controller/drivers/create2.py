@@ -7,7 +7,7 @@ allowed, every command that could move it is in a frame, which only the relay ca
 import math
 from enum import Enum, auto
 
-from bbd_controller.core.robot import Body
+from bbd_controller.core.robot import BodySettings
 from bbd_controller.drivers import create2_relay as relay
 from bbd_controller.drivers import create2_wire as wire
 from bbd_controller.drivers.create2_odometer import Odometer
@@ -56,9 +56,9 @@ class Create2:
     greeting_s = 5.0
     halt = wire.FLUSH + _direct_and_relayed(wire.drive(*_REST))
     # In Safe mode it would neither charge nor sleep.
-    farewell = halt + _direct_and_relayed(wire.START + wire.STOP)
+    final_request = halt + _direct_and_relayed(wire.START + wire.STOP)
 
-    def __init__(self, body: Body, allow_no_timeout: bool = False) -> None:
+    def __init__(self, body: BodySettings, allow_no_timeout: bool = False) -> None:
         self.problem = _ASLEEP
         self._allow_no_timeout, self._relay = allow_no_timeout, relay.RelayMonitor()
         self._wheel_radius_m = body.wheel_radius_m

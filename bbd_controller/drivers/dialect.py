@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from bbd_controller.core.robot import Body
+from bbd_controller.core.robot import BodySettings
 
 
 class Command(NamedTuple):
@@ -34,13 +34,13 @@ class Report(NamedTuple):
     conductivity: float | None = None  # From 0 to 1, a short circuit.
 
 
-class Dialect(Protocol):
+class SerialProtocol(Protocol):
     """One connection's conversation. The link makes a new one each time it opens the port."""
 
     baud: int
     greeting_s: float  # The longest that a sound base may take to give its first report.
     halt: bytes  # Stops the wheels in any state, whoever writes it.
-    farewell: bytes  # Stops the wheels and leaves the base at rest for good.
+    final_request: bytes  # Stops the wheels and leaves the base at rest for good.
     # Why the base would not obey now, and the cure; empty if it would. One that has passed, such
     # as a reset, must stand until `speak` has been given wheels at rest.
     problem: str
@@ -60,4 +60,4 @@ class Dialect(Protocol):
         """Take whatever bytes have come, in any pieces."""
 
 
-MakeDialect = Callable[[Body], Dialect]
+MakeProtocol = Callable[[BodySettings], SerialProtocol]

@@ -9,8 +9,8 @@ from types import TracebackType
 import serial
 
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.robot import Body
-from bbd_controller.drivers.dialect import Command, MakeDialect, Report
+from bbd_controller.core.robot import BodySettings
+from bbd_controller.drivers.dialect import Command, MakeProtocol, Report
 from bbd_controller.drivers.ports import open_port
 
 _SILENT_S = 0.2
@@ -22,7 +22,9 @@ _PORT_ERRORS = (OSError, termios.error)  # pyserial's own are OSErrors.
 class Link:
     """Call `exchange` every 20 ms or less. Raises UserError if the port cannot be opened."""
 
-    def __init__(self, address: str, make_dialect: MakeDialect, body: Body, now_s: float) -> None:
+    def __init__(
+        self, address: str, make_dialect: MakeProtocol, body: BodySettings, now_s: float
+    ) -> None:
         self._address, self._make_dialect, self._body = address, make_dialect, body
         self._port: serial.Serial | None = None
         self._must_rest, self._closed, self._dropped_s = True, False, -math.inf
@@ -99,7 +101,7 @@ class Link:
             with suppress(UserError):
                 self._port = open_port(self._address, self._dialect.baud)
         self._closed = True
-        self._shut(self._dialect.farewell)
+        self._shut(self._dialect.final_request)
 
     def _shut(self, last_word: bytes) -> None:
         port, self._port = self._port, None

@@ -9,7 +9,6 @@ from typing import (
     Literal,
     NamedTuple,
     Protocol,
-    TypeAlias,
     TypeVar,
     runtime_checkable,
 )
@@ -19,13 +18,11 @@ import numpy as np
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import Settings
 from bbd_controller.core.errors import UserError
+from bbd_controller.core.log import OnProgress
 from bbd_controller.core.runner import TickRunner
-from bbd_controller.core.signals import Mark, Request, Scenery, Twist
+from bbd_controller.core.signals import Mark, Outcome, Readings, Request, Scenery, Twist
 from bbd_controller.learning.evolution import Problem
 
-Readings: TypeAlias = Mapping[str, Any]  # By topic.
-Outcome: TypeAlias = dict[str, Any]  # Plain JSON.
-OnProgress: TypeAlias = Callable[[float, str], None]  # The share done, and a few words.
 _Config = TypeVar("_Config", bound=Settings)
 
 
@@ -84,33 +81,6 @@ class Score(NamedTuple):
     fitness: float  # Higher is better.
 
 
-@dataclass(frozen=True)
-class Claim:
-    claim: str
-    published: str
-    measured: str
-    verdict: str
-    interval: str = ""  # At 95%, with its method; see reproducing/intervals.py.
-    figure: str = ""  # The name of a PNG file in the experiment's folder.
-
-    @classmethod
-    def judge(
-        cls,
-        claim: str,
-        published: str,
-        measured: str,
-        holds: bool | np.bool_,
-        interval: str = "",
-        figure: str = "",
-    ) -> "Claim":
-        verdict = "reproduced" if holds else "differs"
-        return cls(claim, published, measured, verdict, interval, figure)
-
-    @property
-    def holds(self) -> bool:
-        return self.verdict == "reproduced"
-
-
 def _absent(*_: Any) -> Any:
     raise UserError("the experiment has no such part")
 
@@ -146,7 +116,7 @@ class Experiment(Generic[_Config]):
 
     # For `bbd reproduce`, in a user's experiment. It takes a seed, and a number of workers.
     # Ours have a `claims.protocol` instead, which nodes need not import.
-    reproduce: Callable[[_Config, Path, int, int, OnProgress], list[Claim]] = _absent
+    reproduce: Callable[[_Config, Path, int, int, OnProgress], list[Any]] = _absent
     published_config: str = ""
 
     def has(self, part: Literal["make_runner", "evaluate", "reproduce"]) -> bool:

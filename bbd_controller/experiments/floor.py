@@ -11,12 +11,12 @@ from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.interventions import moves_in
 from bbd_controller.core.run_config import RunConfig
 from bbd_controller.core.runner import InputAdapter, TickRunner
-from bbd_controller.core.signals import ODOMETRY_TOPIC, Odometry, Twist
-from bbd_controller.experiments.base import Experiment, Outcome, World
-from bbd_controller.experiments.observing import PICTURE, TABLE, PoseObserver, picture_title
-from bbd_controller.experiments.rover import OPEN_FLOOR, Rover
+from bbd_controller.core.signals import ODOMETRY_TOPIC, Odometry, Outcome, Twist
+from bbd_controller.experiments.base import Experiment, World
 from bbd_controller.learning.settings import Evolution
-from bbd_controller.world.settings import WheelFaults
+from bbd_controller.runtime.observer import PICTURE, TABLE, PoseObserver, picture_title
+from bbd_controller.sim.rover import OPEN_FLOOR, WheeledBody
+from bbd_controller.sim.settings import WheelFaults
 
 _PERFECT = WheelFaults(wheel_lag_s=(0, 0), wheel_gain=(1, 1))
 
@@ -29,7 +29,7 @@ class Floor:
     """A World with nothing in it but the robot, which starts at the origin and faces along x."""
 
     def __init__(self, config: Any, seed: int, faults: WheelFaults = _PERFECT) -> None:
-        self.config, self._rover = config, Rover(config, OPEN_FLOOR, faults, seed, 0.0)
+        self.config, self._rover = config, WheeledBody(config, OPEN_FLOOR, faults, seed, 0.0)
 
     @property
     def pose(self) -> Odometry:
@@ -50,7 +50,7 @@ class PathObserver(PoseObserver):
     def finish(self, outcome: Outcome) -> Outcome:
         from matplotlib.figure import Figure  # It loads slowly.
 
-        from bbd_controller.core import drawing
+        from bbd_controller.plotting import drawing
 
         columns = self._table.close()
         points_m = np.column_stack([columns["x_m"], columns["y_m"]])

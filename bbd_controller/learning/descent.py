@@ -25,7 +25,7 @@ class Descent(Settings):
     rate: float = setting("Adam's first step. It falls along half a cosine.", 1e-6, 1000)
 
 
-class Lesson(Protocol):
+class Objective(Protocol):
     start: np.ndarray  # float32, as are the gradients.
     scales: np.ndarray  # Of each parameter's step. 0 freezes it.
     takes: int
@@ -56,7 +56,7 @@ class Diverged(Failure):
 
 
 def descend(
-    lesson: Lesson, settings: Descent, seed: int, begun: Progress | None = None
+    lesson: Objective, settings: Descent, seed: int, begun: Progress | None = None
 ) -> Iterator[Progress]:
     """Yield the progress at the start, now and then, and at the end; never a diverged one."""
     loss, _ = lesson.gradient(lesson.start, np.arange(lesson.takes), seed)
@@ -77,11 +77,11 @@ def descend(
             )
 
 
-def trained(lesson: Lesson, settings: Descent, seed: int) -> np.ndarray:
+def trained(lesson: Objective, settings: Descent, seed: int) -> np.ndarray:
     return deque(descend(lesson, settings, seed), maxlen=1)[0].parameters
 
 
-def _stretch(lesson: Lesson, settings: Descent, seed: int, before: Progress) -> Progress:
+def _stretch(lesson: Objective, settings: Descent, seed: int, before: Progress) -> Progress:
     parameters, moments = before.parameters.copy(), before.moments.copy()
     mean, square = moments
     random, losses = np.random.default_rng([seed, before.epoch]), []

@@ -8,7 +8,7 @@ import numpy as np
 
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import training_seeds
-from bbd_controller.learning.journal import Entry, Journal
+from bbd_controller.learning.evolution_log import Entry, EvolutionLog
 from bbd_controller.learning.optimisers import make_optimiser
 from bbd_controller.learning.settings import Evolution
 
@@ -29,7 +29,7 @@ class Generation(NamedTuple):
 
 
 def evolve(
-    problem: Problem, settings: Evolution, seed: int, journal: Journal | None = None
+    problem: Problem, settings: Evolution, seed: int, journal: EvolutionLog | None = None
 ) -> Iterator[Generation]:
     """Yield each generation. Those already in `journal` are retold to the optimiser, not rerun."""
     optimiser = make_optimiser(problem.genes, settings, seed, problem.first)

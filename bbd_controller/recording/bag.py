@@ -13,7 +13,8 @@ import zstandard
 
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import BAG_FOLDER, user_path
-from bbd_controller.recording import cdr, mcap_file, ros1_file, sqlite_file
+from bbd_controller.messages import cdr
+from bbd_controller.recording import mcap_file, ros1_file, sqlite_file
 from bbd_controller.recording.storage import MAX_RECORD_BYTES, Messages, Topic, Wanted
 
 METADATA_FILE, METADATA_ROOT = "metadata.yaml", "rosbag2_bagfile_information"

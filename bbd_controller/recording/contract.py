@@ -10,10 +10,10 @@ from bbd_controller.brains import make_brain
 from bbd_controller.core.brain import Brain, Channel, Probed, Restorable
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.signals import NS_PER_S
-from bbd_controller.core.watch import CodeError
+from bbd_controller.core.user_calls import CodeError
 from bbd_controller.recording.manifest import Manifest, Run
 from bbd_controller.recording.replay import Replayer, Verdict, retune
-from bbd_controller.recording.ticks import Taping, Tick, TickFormat
+from bbd_controller.recording.ticks import Tick, TickFormat, TickRecorder
 
 TICKS, CHANGE_EVERY = 600, 100
 _SEED = 7
@@ -41,13 +41,13 @@ def tape(
     brain, random = make_brain(file, period_ns / NS_PER_S), np.random.default_rng(0)
     brain.reset(_SEED)
     records: list[bytes] = []
-    taping, now_ns = Taping(brain, records.append, lambda: has_room(tick)), 0
+    tick_recorder, now_ns = TickRecorder(brain, records.append, lambda: has_room(tick)), 0
     for tick in range(TICKS):
         now_ns += int(random.uniform(0.2, 3) * period_ns)
         if tick and tick % CHANGE_EVERY == 0 and tick // CHANGE_EVERY <= len(changes):
             retune(brain, changes[tick // CHANGE_EVERY - 1])
         ages_ns = random.integers(period_ns, size=len(brain.inputs)).tolist()
-        taping(tick, now_ns, False, ages_ns, _inputs(random, brain.inputs, tick))
+        tick_recorder(tick, now_ns, False, ages_ns, _inputs(random, brain.inputs, tick))
     blank: dict[str, Any] = {"experiment": "", "robot": "", "config": {}, "scenery": None}
     run = Run(Manifest(**blank, namespace="/", seed=_SEED, period_ns=period_ns), file, 0)
     return run, [TickFormat(brain.inputs, brain.outputs).decode(record) for record in records]

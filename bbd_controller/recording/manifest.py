@@ -13,11 +13,11 @@ from bbd_controller import __version__
 from bbd_controller.brains.own.file import change_since, is_same_class, misfit
 from bbd_controller.core.brain_file import BrainFile, read_brain
 from bbd_controller.core.errors import UserError
+from bbd_controller.core.scene import is_near
 from bbd_controller.core.seeds import MAX_SEED
 from bbd_controller.core.signals import NS_PER_S, Scenery
-from bbd_controller.core.things import is_near
 from bbd_controller.core.versions import read_versioned
-from bbd_controller.recording import cdr
+from bbd_controller.messages import cdr
 from bbd_controller.recording.bag import Bag
 
 # Every topic is stored under this, sensors too: played beside a live robot, an old scan would

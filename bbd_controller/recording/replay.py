@@ -10,8 +10,9 @@ from bbd_controller.core.brain import Brain, Signals, Tunable
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.json_text import OBJECT
 from bbd_controller.core.signals import NS_PER_S
-from bbd_controller.core.watch import CodeError
-from bbd_controller.recording import cdr, manifest
+from bbd_controller.core.user_calls import CodeError
+from bbd_controller.messages import cdr
+from bbd_controller.recording import manifest
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.manifest import Run
 from bbd_controller.recording.ticks import Tick, TickFormat, digest, join

@@ -7,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bbd_controller.core import conversions, images
-from bbd_controller.core.conversions import Sensor
+from bbd_controller.core.scene import SCENE_TOPIC, SCENE_UPDATE, SceneUpdate
 from bbd_controller.core.signals import (
     AUDIO_TOPIC,
     IMAGE_TOPIC,
@@ -17,8 +16,9 @@ from bbd_controller.core.signals import (
     Mount,
     Twist,
 )
-from bbd_controller.core.things import THINGS, THINGS_TOPIC, Things
-from bbd_controller.recording import cdr, manifest
+from bbd_controller.messages import cdr, conversions, images
+from bbd_controller.messages.conversions import Sensor
+from bbd_controller.recording import manifest
 from bbd_controller.recording.manifest import Run
 from bbd_controller.recording.writer import BagWriter
 
@@ -121,9 +121,9 @@ class RunBag:
             self.write(manifest.GATE_STATE, time_ns, cdr.text(conversions.GATE_STATE.write(state)))
         return is_news
 
-    def write_things(self, things: Things) -> None:
-        self.admit(THINGS_TOPIC, cdr.STRING)
-        self.write(THINGS_TOPIC, things.time_ns, cdr.text(THINGS.write(things)))
+    def write_scene(self, things: SceneUpdate) -> None:
+        self.admit(SCENE_TOPIC, cdr.STRING)
+        self.write(SCENE_TOPIC, things.time_ns, cdr.text(SCENE_UPDATE.write(things)))
 
     def write_body(self, description: str, mounts: list[Mount]) -> None:
         """Describe a simulated robot, so that RViz can show the bag."""

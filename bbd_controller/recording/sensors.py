@@ -5,11 +5,10 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
-from bbd_controller.core import images
-from bbd_controller.core.conversions import SENSORS
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import IMAGE_TOPIC
-from bbd_controller.recording import cdr
+from bbd_controller.messages import cdr, images
+from bbd_controller.messages.conversions import SENSORS
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.storage import Topic
 

@@ -94,7 +94,7 @@ class TickFormat:
         return split_channels(np.frombuffer(tick.inputs, "<f4"), self._inputs)
 
 
-class Taping:
+class TickRecorder:
     """Steps a brain for the tick runner, and hands a record of each step to `send`.
 
     A step for which there is no room goes unrecorded, and the next record carries a snapshot.

@@ -15,7 +15,7 @@ from mcap.writer import Writer
 from bbd_controller.core.errors import Failure
 from bbd_controller.core.files import atomic
 from bbd_controller.core.signals import NS_PER_S
-from bbd_controller.recording import cdr
+from bbd_controller.messages import cdr
 from bbd_controller.recording.bag import METADATA_FILE, METADATA_ROOT
 
 FLUSH_NS = NS_PER_S // 2  # By the run's clock and by the wall's: all that a kill can lose.

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 
-from bbd_controller.core import conversions
 from bbd_controller.core.config import changed
 from bbd_controller.core.profile import Profile
 from bbd_controller.core.signals import IMAGE_TOPIC, NS_PER_S, ODOMETRY_TOPIC
+from bbd_controller.messages import conversions
 from bbd_controller.ros import topics
-from bbd_controller.ros.base_link import takers
-from bbd_controller.ros.remote import Remote
-from bbd_controller.ros.sensing import find_camera
+from bbd_controller.ros.cmd_vel_publisher import takers
+from bbd_controller.ros.gate_client import GateClient
+from bbd_controller.ros.sensor_subscriptions import find_camera
 
 _LISTEN_S = 3.5  # Longer than one of Fast DDS's announcement periods.
 _STAMPS_S = 1.0
@@ -29,7 +29,7 @@ class Discovered(NamedTuple):
         return [f"Found on the robot: {key}={value}" for key, value in self.changes.items()]
 
 
-def discover(remote: Remote, profile: Profile) -> Discovered:
+def discover(remote: GateClient, profile: Profile) -> Discovered:
     remote.watch(profile.absolute_namespace)
     give_up_s = time.monotonic() + _LISTEN_S
     while time.monotonic() < give_up_s and not (remote.gate and profile.has_driver):
@@ -76,7 +76,7 @@ def _has_added_camera(node: Any, profile: Profile) -> bool:
     return bool(profile.devices.camera or find_camera(node, usual))
 
 
-def stamps_by_clock(remote: Remote, profile: Profile) -> bool:
+def stamps_by_clock(remote: GateClient, profile: Profile) -> bool:
     """Return whether the base is simulated. A /clock alone may be some other simulation's."""
     if not remote.node.count_publishers(topics.CLOCK):
         return False

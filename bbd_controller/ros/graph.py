@@ -7,12 +7,12 @@ from bbd_controller.core.config import Settings, flatten, leaves
 from bbd_controller.core.files import user_path
 from bbd_controller.core.namespaces import SIMULATION_NAMESPACE
 from bbd_controller.core.profile import Profile
-from bbd_controller.core.run_config import Ticking
+from bbd_controller.core.run_config import TickConfig
 from bbd_controller.ros.middleware import THIS_HOST_ONLY
 from bbd_controller.ros.settings import Identity, Run
 
 if TYPE_CHECKING:
-    from bbd_controller.experiments.setup import Setup
+    from bbd_controller.runtime.setup import Setup
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def run_graph(setup: "Setup", run: Run) -> Graph:
         nodes = {"brain": parameters, "monitor": parameters, **extras}
         nodes = onboard.nodes | nodes if run.holds_gate else nodes
         return replace(onboard, nodes=nodes, concluding="monitor", folder=run.out)
-    gate = _only(parameters, Identity, Ticking)
+    gate = _only(parameters, Identity, TickConfig)
     nodes = {"simulator": parameters, "brain": parameters, "safety_gate": gate, **extras}
     if setup.hears_beacon:
         nodes["hearing"] = parameters

@@ -11,11 +11,11 @@ from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock as ClockMessage
 
-from bbd_controller.core.conversions import time_ns
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.namespaces import SIMULATION_NAMESPACE, is_in_simulation
 from bbd_controller.core.robot import is_simulated
 from bbd_controller.core.signals import NS_PER_S, OK
+from bbd_controller.messages.conversions import time_ns
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.executor import Polled, make_executor, spin_for
 

@@ -7,8 +7,6 @@ from typing import Any, NamedTuple
 
 from std_msgs.msg import String
 
-from bbd_controller.core import conversions
-from bbd_controller.core.findings import Finding, well, wrong
 from bbd_controller.core.namespaces import is_in_simulation, namespace_option
 from bbd_controller.core.profile import Profile
 from bbd_controller.core.signals import (
@@ -18,14 +16,16 @@ from bbd_controller.core.signals import (
     RANGE_TOPIC,
     SCAN_TOPIC,
 )
+from bbd_controller.drivers.findings import Finding, well, wrong
+from bbd_controller.messages import conversions
 from bbd_controller.ros import messages, topics
-from bbd_controller.ros.base_link import COMMAND_TYPES, takers
+from bbd_controller.ros.cmd_vel_publisher import COMMAND_TYPES, takers
 from bbd_controller.ros.discovery import discover, stamps_by_clock
+from bbd_controller.ros.gate_client import GateClient
 from bbd_controller.ros.lidar import Lidar
 from bbd_controller.ros.middleware import discovery_server
-from bbd_controller.ros.remote import Remote
-from bbd_controller.ros.sensing import CameraSubscription
-from bbd_controller.ros.usability import LidarCheck, defect
+from bbd_controller.ros.sensor_checks import LidarCheck, defect
+from bbd_controller.ros.sensor_subscriptions import CameraSubscription
 from bbd_controller.safety.gate import LATE_BRAIN, NO_BRAIN, RUN_ENDED
 
 _MATCHING_S, _COUNTING_S = 0.5, 2.5
@@ -53,7 +53,7 @@ _WANTED = {
 class Inspection:
     """Listens for some seconds when it is made."""
 
-    def __init__(self, remote: Remote, profile: Profile, sensors: tuple[str, ...]) -> None:
+    def __init__(self, remote: GateClient, profile: Profile, sensors: tuple[str, ...]) -> None:
         self._node, self._sensors = remote.node, sensors
         self._profile = profile = discover(remote, profile).profile
         self._on_sim_time = not profile.has_driver and stamps_by_clock(remote, profile)

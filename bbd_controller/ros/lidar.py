@@ -8,9 +8,9 @@ from rclpy.node import Node
 from sensor_msgs.msg import LaserScan
 from std_msgs.msg import String
 
-from bbd_controller.core import conversions
 from bbd_controller.core.profile import Profile
 from bbd_controller.core.signals import SCAN_TOPIC, Scan
+from bbd_controller.messages import conversions
 from bbd_controller.ros import messages, topics
 from bbd_controller.safety import mounts
 

@@ -1,4 +1,4 @@
-"""rclpy's message classes. core/conversions.py fills and reads their fields."""
+"""rclpy's message classes. messages/conversions.py fills and reads their fields."""
 
 import math
 from array import array
@@ -12,14 +12,14 @@ from geometry_msgs.msg import TransformStamped
 from std_msgs.msg import Float32MultiArray, MultiArrayDimension, UInt8MultiArray
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
-from bbd_controller.core.conversions import (
+from bbd_controller.core.signals import Mount
+from bbd_controller.messages.conversions import (
     SENSORS,
     set_floats,
     set_stamp,
     set_trajectory,
     set_transform,
 )
-from bbd_controller.core.signals import Mount
 
 try:
     from tf2_msgs.msg import TFMessage

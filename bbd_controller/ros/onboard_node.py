@@ -12,7 +12,7 @@ def declare_profile(host: Host) -> Profile:
     return declare(host.node, Profile)
 
 
-class Herald:
+class StatusPublisher:
     """Says each change at once, in the log and on /diagnostics, and repeats it there."""
 
     def __init__(self, host: Host, when_well: str) -> None:

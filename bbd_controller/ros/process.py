@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from bbd_controller.core.errors import Failure, explained, unknown
-from bbd_controller.core.notes import on_notes
+from bbd_controller.core.log import on_log_message
 from bbd_controller.ros.lifetime import (
     ERROR_PREFIX,
     FOLDER_VARIABLE,
@@ -21,20 +21,11 @@ from bbd_controller.ros.releases import require_supported_ros
 if TYPE_CHECKING:
     from bbd_controller.ros.host import Host, Role
 
-# Each is a module with a `start`.
-NODES = (
-    "brain",
-    "camera",
-    "driver",
-    "gate_guard",
-    "hearing",
-    "monitor",
-    "nao",
-    "recorder",
-    "safety_gate",
-    "simulator",
-    "view",
-)
+# The module of ros/nodes that has each node's `start`.
+NODES = {
+    **{name: name for name in ("camera", "driver", "gate_guard", "monitor", "nao", "view")},
+    **{n: f"{n}.node" for n in ("brain", "hearing", "recorder", "safety_gate", "simulator")},
+}
 _PARENT_POLL_S = 0.02
 _ORPHAN_GRACE_S = 8.0
 
@@ -58,7 +49,7 @@ def _run(name: str) -> None:
     import rclpy
 
     from bbd_controller.ros.host import Host
-    from bbd_controller.ros.transport import start_ros
+    from bbd_controller.ros.rclpy_init import start_ros
 
     os.chdir(os.environ.get(FOLDER_VARIABLE, os.curdir))
     start_ros(sys.argv)
@@ -68,9 +59,9 @@ def _run(name: str) -> None:
         watch = int(os.environ[PARENT_VARIABLE]), host
         threading.Thread(target=_end_with_parent, args=watch, daemon=True).start()
     host.log("starting")  # rclpy's first line walks every module, which must not come in mid-run.
-    on_notes(host.note)
+    on_log_message(host.note)
     try:
-        role: Role = import_module(f"bbd_controller.ros.{name}").start(host)
+        role: Role = import_module(f"bbd_controller.ros.nodes.{NODES[name]}").start(host)
         host.log("started")
         gc.freeze()  # Or a full collection would walk the compiler's objects in mid-run.
         gc.set_threshold(*usual)

@@ -4,12 +4,13 @@ import time
 
 from bbd_controller.core import signals
 from bbd_controller.core.robot import is_simulated
-from bbd_controller.experiments.base import Observer, Outcome
-from bbd_controller.experiments.finding import open_experiment
-from bbd_controller.experiments.setup import Setup
+from bbd_controller.core.signals import Outcome
+from bbd_controller.experiments.base import Observer
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.parameters import declare
 from bbd_controller.ros.settings import Run
+from bbd_controller.runtime.registry import open_experiment
+from bbd_controller.runtime.setup import Setup
 
 _BAR_CELLS = 20
 

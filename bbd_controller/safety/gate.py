@@ -4,7 +4,7 @@ import uuid
 from collections.abc import Mapping
 
 from bbd_controller.core.nao import JOINTS
-from bbd_controller.core.robot import Wheeled
+from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.signals import (
     NS_PER_S,
     SCAN_TOPIC,
@@ -34,7 +34,7 @@ _REVERSE_LIMIT = Blockage(
 class Gate:
     """All times are on the gate's own clock. `period_ns` is the longest time between decisions."""
 
-    def __init__(self, robot: Wheeled, period_ns: int, armed: bool) -> None:
+    def __init__(self, robot: RobotSettings, period_ns: int, armed: bool) -> None:
         self._limiter, self._scans = Limiter(robot.limits), ScanMonitor(robot)
         self._period_ns = period_ns
         self._command_timeout_ns = round(robot.limits.command_timeout_s * NS_PER_S)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 
 from bbd_controller.core import nao
-from bbd_controller.core.robot import Wheeled
+from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.signals import JOINTS_TOPIC
 
 _HEAD = nao.HEAD_YAW, nao.HEAD_PITCH
@@ -15,7 +15,7 @@ _FRESH_NS = 100_000_000
 class JointLimiter:
     """Commands only the joints that a brain has asked for. The others are left to the robot."""
 
-    def __init__(self, robot: Wheeled, timeout_ns: int) -> None:
+    def __init__(self, robot: RobotSettings, timeout_ns: int) -> None:
         self._limits, self._timeout_ns = robot.limits, timeout_ns
         self._can_move = robot.is_nao and robot.joints.movable
         self._measured: dict[str, tuple[float, int]] = {}  # An angle, and when it came.

@@ -1,9 +1,9 @@
 """The limit equations, compiled for one live robot."""
 
-from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.population import Layout, Population, scalars
 from bbd_controller.core.robot import Limits
 from bbd_controller.core.signals import Twist
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.population import Layout, Population, scalars
 from bbd_controller.safety import limits
 
 _LAYOUT: Layout = {"limiter": limits.LAYOUT, **scalars("asked_mps asked_radps")}

@@ -1,11 +1,11 @@
 """Speed, acceleration and obstacle limits. Evolution runs the same equations as the gate."""
 
-from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.lanes import Lanes, any_lane, where
-from bbd_controller.core.numerics import larger, smaller
-from bbd_controller.core.population import Values, scalars
 from bbd_controller.core.robot import Limits
 from bbd_controller.core.signals import Twist
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.lanes import Lanes, any_lane, where
+from bbd_controller.kernels.numerics import larger, smaller
+from bbd_controller.kernels.population import Values, scalars
 
 LAYOUT = scalars(
     "linear_mps angular_radps elapsed_s blocked_ahead blocked_behind "

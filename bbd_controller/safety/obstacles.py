@@ -2,12 +2,12 @@
 
 import math
 
-from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.lanes import Lanes, any_lane, fma, where
-from bbd_controller.core.numerics import sin_cos, wrap
-from bbd_controller.core.population import Layout, Values, scalars
-from bbd_controller.core.robot import Wheeled
+from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.signals import Scan
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.lanes import Lanes, any_lane, fma, where
+from bbd_controller.kernels.numerics import sin_cos, wrap
+from bbd_controller.kernels.population import Layout, Values, scalars
 
 
 def layout(rays: int) -> Layout:
@@ -18,7 +18,7 @@ def layout(rays: int) -> Layout:
     }
 
 
-def geometry(scan: Scan, robot: Wheeled) -> Values:
+def geometry(scan: Scan, robot: RobotSettings) -> Values:
     """Return all of a scan but its ranges, with angles counted from the robot's front."""
     mount = scan.mount or robot.lidar.mount
     return {

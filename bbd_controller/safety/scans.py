@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.lanes import where
-from bbd_controller.core.population import Layout, Population, scalars
-from bbd_controller.core.robot import MAX_RAYS, Wheeled
+from bbd_controller.core.robot import MAX_RAYS, RobotSettings
 from bbd_controller.core.signals import LidarMount, Scan
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.lanes import where
+from bbd_controller.kernels.population import Layout, Population, scalars
 from bbd_controller.safety import obstacles
 
 _MAX_ANGLE_RAD = 1000  # Past this, float32 no longer tells a scan's directions apart.
@@ -57,7 +57,7 @@ def _survey(live: Block) -> None:
 class ScanMonitor:
     """`ahead` and `behind` hold what the last usable scan found that way, or None."""
 
-    def __init__(self, robot: Wheeled) -> None:
+    def __init__(self, robot: RobotSettings) -> None:
         self._robot = robot
         self._state = state = Population(_LAYOUT)
         state.fill({"invalid_weight": not robot.has_open_space})

@@ -14,10 +14,10 @@ from bbd_controller.brains.own.brain import OwnBrain
 from bbd_controller.core import signals
 from bbd_controller.core.brain import TUNING, Brain, Plot, Probed, Signals, Tunable
 from bbd_controller.core.config import bounds, leaves
+from bbd_controller.core.scene import SceneUpdate
 from bbd_controller.core.signals import GateState, Scenery
-from bbd_controller.core.things import Things
-from bbd_controller.experiments.setup import Setup
-from bbd_controller.world.urdf import describe
+from bbd_controller.runtime.setup import Setup
+from bbd_controller.sim.urdf import describe
 
 FRAME_S = 1 / 15
 TRAIL_S, TRACE_S = 120.0, 15.0
@@ -25,7 +25,7 @@ SHOWN_TOPICS = signals.ODOMETRY_TOPIC, signals.JOINTS_TOPIC, signals.IMAGE_TOPIC
 MOST_LINES = 6  # Of a trace.
 
 
-class Knob(NamedTuple):
+class TuningControl(NamedTuple):
     """A key of a brain's tuning."""
 
     key: str
@@ -43,7 +43,7 @@ class Stage:
     urdf: str
     scenery: Scenery | None
     plots: tuple[Plot, ...]
-    knobs: tuple[Knob, ...] = ()
+    knobs: tuple[TuningControl, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Frame:
     time_s: float = 0.0
     readings: Mapping[str, Any] = field(default_factory=dict)  # The latest, by topic.
     probes: Signals = field(default_factory=dict)
-    things: Things = field(default_factory=Things)
+    things: SceneUpdate = field(default_factory=SceneUpdate)
     gate: GateState | None = None  # None while it is not heard.
     tuning: Mapping[str, Any] = field(default_factory=dict)
     notice: str = ""  # Such as why a wish was refused.
@@ -79,13 +79,15 @@ def live_stage(setup: Setup, seed: int, brain: Brain) -> Stage:
         scenery = setup.experiment.scenery(setup.config, seed)
     if setup.simulated and isinstance(brain, OwnBrain):
         spans = {key: (each.low, each.high) for key, each in brain.parameters.items()}
-        knobs = [Knob(key, value, "", spans[key], ()) for key, value in brain.tuning.items()]
+        knobs = [
+            TuningControl(key, value, "", spans[key], ()) for key, value in brain.tuning.items()
+        ]
     elif setup.simulated and isinstance(brain, Tunable):
         for name, setting in leaves(setup.experiment.config_type):
             if name.startswith(TUNING) and (key := name.removeprefix(TUNING)) in brain.tuning:
                 choices = brain.parts if key == "lesion" else ()
                 hint = setting.description or ""
-                knobs.append(Knob(key, brain.tuning[key], hint, bounds(setting), choices))
+                knobs.append(TuningControl(key, brain.tuning[key], hint, bounds(setting), choices))
     title = f"{setup.label} on {setup.robot}"
     return Stage(title, describe(setup.config), scenery, plots_of(brain), tuple(knobs))
 

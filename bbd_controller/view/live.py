@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from bbd_controller.view.address import Address
-from bbd_controller.view.frames import TRAIL_S, Frame, History, Knob, Stage
+from bbd_controller.view.commands import ViewerCommand
+from bbd_controller.view.frames import TRAIL_S, Frame, History, Stage, TuningControl
 from bbd_controller.view.page import STATUS_ORDER, Page, add_speeds, on_user
 from bbd_controller.view.shapes import place_of
-from bbd_controller.view.wishes import Wish
 
-Ask = Callable[[Wish], None]  # Is called from viser's thread, and must return at once.
+Ask = Callable[[ViewerCommand], None]  # Is called from viser's thread, and must return at once.
 _HANDS_OFF_S = 0.7  # After a change, before a control is set to what the brain has.
 _LARGE_STOP = (
     "<style>div:has(> #stop-follows) + div button {height: 72px !important; font-size: 28px}"
@@ -45,13 +45,13 @@ class Steering(Watching):
     def __init__(
         self, stage: Stage, address: Address, ask: Ask, speed: float, paused: bool
     ) -> None:
-        super().__init__(stage, address, lambda: ask(Wish("stop")), ask)
+        super().__init__(stage, address, lambda: ask(ViewerCommand("stop")), ask)
         gui, self._ask = self._page.gui, ask
         self._resume = gui.add_button("Resume", disabled=True)
-        on_user(self._resume.on_click, lambda: ask(Wish("resume")))
+        on_user(self._resume.on_click, lambda: ask(ViewerCommand("resume")))
         self._pause = pause = gui.add_checkbox("Pause", paused)
-        on_user(pause.on_update, lambda: ask(Wish("pause", value=pause.value)))
-        add_speeds(gui, speed, lambda chosen: ask(Wish("speed", value=chosen)), 0.0)
+        on_user(pause.on_update, lambda: ask(ViewerCommand("pause", value=pause.value)))
+        add_speeds(gui, speed, lambda chosen: ask(ViewerCommand("speed", value=chosen)), 0.0)
         self._setters: dict[str, Callable[[Any], None]] = {}
         self._tuning: Mapping[str, Any] = {}
         self._unsure: set[str] = set()
@@ -65,9 +65,9 @@ class Steering(Watching):
     def _tune(self, key: str, value: Any) -> None:
         self._tuned_s = time.monotonic()
         self._unsure.add(key)
-        self._ask(Wish("tune", key, value))
+        self._ask(ViewerCommand("tune", key, value))
 
-    def _add_knob(self, gui: Any, knob: Knob) -> Callable[[Any], None]:
+    def _add_knob(self, gui: Any, knob: TuningControl) -> Callable[[Any], None]:
         label, kind = knob.key.replace("_", " "), type(knob.value)
         if kind is bool:
             control = gui.add_checkbox(label, knob.value, hint=knob.hint)
@@ -86,7 +86,7 @@ class Steering(Watching):
         on_user(listen, lambda: self._tune(knob.key, kind(control.value)))
         return lambda value: setattr(control, "value", kind(value))
 
-    def _add_choices(self, gui: Any, knob: Knob) -> Callable[[Any], None]:
+    def _add_choices(self, gui: Any, knob: TuningControl) -> Callable[[Any], None]:
         with gui.add_folder(knob.key.capitalize()):
             boxes = {name: gui.add_checkbox(name, False) for name in knob.choices}
 

@@ -10,13 +10,13 @@ import numpy as np
 
 from bbd_controller.core.signals import ODOMETRY_TOPIC
 from bbd_controller.view.address import Address
+from bbd_controller.view.commands import ViewerCommand
 from bbd_controller.view.frames import Frame, History, Stage, gate_words
-from bbd_controller.view.painter import Painter
 from bbd_controller.view.panels import WIDTH
-from bbd_controller.view.scene import Scene
+from bbd_controller.view.render_worker import RenderWorker
+from bbd_controller.view.scene import ViserScene
 from bbd_controller.view.server import Server
 from bbd_controller.view.shapes import place_of
-from bbd_controller.view.wishes import Wish
 
 STATUS_ORDER = -1  # Controls come after it, but for Stop.
 _BUSY_SHARE, _LONGEST_REST_S = 1 / 8, 1.0
@@ -73,13 +73,13 @@ class Page:
         stage: Stage,
         address: Address,
         history: History,
-        drag: Callable[[Wish], None] | None = None,
+        drag: Callable[[ViewerCommand], None] | None = None,
         lists_tuning: bool = False,
     ) -> None:
         self._server = server = Server(address, stage.title)
         self.gui: Any = server.gui
         self._history, self._lists_tuning = history, lists_tuning
-        self._scene = Scene(server, stage, drag)
+        self._scene = ViserScene(server, stage, drag)
         self.paused, self._rested_s = False, 0.0
         self._painted: object = None
         self.gui.main_panel.dock_right()
@@ -90,7 +90,7 @@ class Page:
             blank = np.full((1, 1, 3), 255, np.uint8)
             picture = self.gui.add_image(blank, format="jpeg")
         # Its `image` would want pixels, and encode them in this process.
-        self._painter = Painter(stage.plots, partial(setattr, picture, "_data"))
+        self._painter = RenderWorker(stage.plots, partial(setattr, picture, "_data"))
         panel.dock_left()
         panel.set_width(WIDTH + 30)
         follow = self.gui.add_checkbox("Keep in sight", True, order=1e9)

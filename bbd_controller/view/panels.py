@@ -10,8 +10,8 @@ import numpy as np
 from bbd_controller.analysis import maps
 from bbd_controller.analysis.samples import LARGEST
 from bbd_controller.core.brain import Plot, Signals
-from bbd_controller.core.drawing import BLUE, COLOURS, broken_at_wraps
 from bbd_controller.core.signals import IMAGE_TOPIC
+from bbd_controller.plotting.drawing import BLUE, COLOURS, broken_at_wraps
 from bbd_controller.view.canvas import FAINT, INK, Canvas
 from bbd_controller.view.frames import TRACE_S, Frame, History
 

@@ -8,7 +8,7 @@ from pathlib import Path
 _NICENESS = 10
 
 
-def give_way(wholly: bool = False) -> None:
+def lower_priority(wholly: bool = False) -> None:
     """What gives way wholly may wait seconds on a busy computer, so it must never carry Stop."""
     # On Linux each thread has a priority of its own.
     for thread in [int(path.name) for path in Path("/proc/self/task").glob("*")] or [0]:

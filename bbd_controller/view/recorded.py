@@ -13,24 +13,24 @@ from xml.etree.ElementTree import ParseError
 import numpy as np
 import zstandard
 
-from bbd_controller.analysis.neurons import configured_tuning
-from bbd_controller.core import conversions, images
+from bbd_controller.analysis.brain_series import configured_tuning
 from bbd_controller.core.brain import Probed
 from bbd_controller.core.config import validate
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.interventions import InterventionLog, TuningChange, tunings_among
-from bbd_controller.core.readings import keep_latest
-from bbd_controller.core.robot import Wheeled
+from bbd_controller.core.robot import RobotSettings
+from bbd_controller.core.scene import SCENE_TOPIC, SCENE_UPDATE
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC, NS_PER_S
-from bbd_controller.core.things import THINGS, THINGS_TOPIC
-from bbd_controller.recording import cdr, manifest
+from bbd_controller.messages import cdr, conversions, images
+from bbd_controller.messages.latest_readings import keep_latest
+from bbd_controller.recording import manifest
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.manifest import Run
 from bbd_controller.recording.replay import NO_OUTCOME, Replayer, read_outcome
+from bbd_controller.sim.urdf import describe
 from bbd_controller.view.frames import SHOWN_TOPICS, Frame, History, Stage, plots_of, probed_names
 from bbd_controller.view.shapes import place_of
-from bbd_controller.view.skeleton import Skeleton
-from bbd_controller.world.urdf import describe
+from bbd_controller.view.urdf_model import UrdfModel
 
 _SHORTEST_S = 0.039  # Between two frames.
 _BYTES_PER_S = 250_000  # Of the temporary file. A large brain's frames come less often.
@@ -82,8 +82,8 @@ class Recorded:
 
     def _described(self, run: Run) -> str:
         try:
-            urdf = self._urdf or describe(validate(run.manifest.config, Wheeled))
-            Skeleton(urdf)
+            urdf = self._urdf or describe(validate(run.manifest.config, RobotSettings))
+            UrdfModel(urdf)
         except (UserError, ValueError, ParseError):
             self._bag.complain("the robot's description is damaged, so the robot is not drawn")
             return "<robot/>"
@@ -100,8 +100,10 @@ class Recorded:
             if tick.tuning is not None:
                 self._frame = replace(frame, tuning=tick.tuning)
                 self._log.take_tuning(time_s, self._configured, tick.tuning)
-        elif name == THINGS_TOPIC:
-            self._frame = replace(frame, things=THINGS.read(cdr.read_text(data)) or frame.things)
+        elif name == SCENE_TOPIC:
+            self._frame = replace(
+                frame, things=SCENE_UPDATE.read(cdr.read_text(data)) or frame.things
+            )
         elif name == manifest.GATE_STATE:
             self._frame = replace(frame, gate=conversions.GATE_STATE.read(cdr.read_text(data)))
         elif name == _DESCRIPTION:

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from viser.transforms import SO3
 
-from bbd_controller.core.things import Handle
+from bbd_controller.core.scene import Handle
+from bbd_controller.view.commands import ViewerCommand
 from bbd_controller.view.frames import Frame, Stage
 from bbd_controller.view.server import Server
 from bbd_controller.view.shapes import FLOOR_RGB, GRID_RGB, Outlook, Shaper, outlook
-from bbd_controller.view.skeleton import Solid
-from bbd_controller.view.wishes import Wish
+from bbd_controller.view.urdf_model import Solid
 
 FIELD_OF_VIEW_RAD = 0.6
 _ROBOT = "robot/"
@@ -33,8 +33,10 @@ def _set_pose(node: Any, pose: np.ndarray) -> None:
     node.wxyz = SO3.from_matrix(pose[:3, :3]).wxyz
 
 
-class Scene:
-    def __init__(self, server: Server, stage: Stage, ask: Callable[[Wish], None] | None) -> None:
+class ViserScene:
+    def __init__(
+        self, server: Server, stage: Stage, ask: Callable[[ViewerCommand], None] | None
+    ) -> None:
         """Without `ask`, nothing can be dragged."""
         self._server, self._scene, self._ask = server, server.scene, ask
         self._shaper = Shaper(stage)
@@ -151,4 +153,4 @@ class Scene:
                 return
             pointer_m = from_m + (pointer_m - from_m) * fall_m / down_m
         x_m, y_m, z_m = (pointer_m - grip_m).tolist()
-        self._ask(Wish("move", handle.name, place_m=(x_m, y_m, z_m), drag=drag))
+        self._ask(ViewerCommand("move", handle.name, place_m=(x_m, y_m, z_m), drag=drag))

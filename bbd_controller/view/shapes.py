@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bbd_controller.core.conversions import SCAN_FRAME
+from bbd_controller.core.scene import Handle, Partner, is_near
 from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, SCAN_TOPIC
-from bbd_controller.core.things import Handle, Partner, is_near
+from bbd_controller.messages.conversions import SCAN_FRAME
 from bbd_controller.view.frames import Frame, Stage
-from bbd_controller.view.skeleton import Skeleton, Solid, placed
+from bbd_controller.view.urdf_model import Solid, UrdfModel, placed
 
 FLOOR_RGB, GRID_RGB = (238, 238, 235), (214, 214, 210)
 _WALL_M, _WALL_HEIGHT_M, _WALL_COLOUR = 0.04, 0.12, (0.62, 0.62, 0.64)
@@ -51,7 +51,7 @@ def _path(points_m: np.ndarray) -> np.ndarray:
 
 class Shaper:
     def __init__(self, stage: Stage) -> None:
-        self._scenery, self.skeleton = stage.scenery, Skeleton(stage.urdf)
+        self._scenery, self.skeleton = stage.scenery, UrdfModel(stage.urdf)
         self._lidar = self.skeleton.mount(SCAN_FRAME)
         self._walls = {}
         corners_m = stage.scenery.walls_m if stage.scenery else []

@@ -15,7 +15,7 @@ from pathlib import Path
 from benchmarks.campaign import report
 from benchmarks.campaign.faults import BRAIN_S, Expected
 from benchmarks.campaign.plan import Planned, plan
-from tests.rig.processes import isolate
+from tests.support.processes import isolate
 
 _OWN_NETWORK = (
     "unshare",

@@ -21,7 +21,7 @@ from bbd_controller.core.signals import (
 )
 from bbd_controller.ros import topics
 from benchmarks.campaign.setups import Setup
-from tests.rig.processes import wait_until
+from tests.support.processes import wait_until
 
 BRAIN_S, SENSOR_S = 0.3, 0.6  # The deadlines of the design.
 TIME_OF_DAY = "time of day"

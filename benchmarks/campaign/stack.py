@@ -14,28 +14,28 @@ import psutil
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
-from bbd_controller.core import conversions
 from bbd_controller.core.profile import load_profile
 from bbd_controller.core.signals import (
     IMAGE_TOPIC,
     LIGHTS_TOPIC,
     GateState,
 )
-from bbd_controller.experiments.setup import configure
+from bbd_controller.messages import conversions
 from bbd_controller.ros import messages, topics
-from bbd_controller.world.cans import CanCamera
-from bbd_controller.world.lamps import LampCamera
+from bbd_controller.runtime.setup import configure
+from bbd_controller.sim.cans import CanCamera
+from bbd_controller.sim.lamps import LampCamera
 from benchmarks.campaign import witnesses
 from benchmarks.campaign.clock import FakedClock
 from benchmarks.campaign.setups import Setup
-from tests.rig import network, serial_bases
-from tests.rig.controller import Controller
-from tests.rig.discovery_server import discovery_server, free_port, plain_client
-from tests.rig.nao import stand_in
-from tests.rig.peer import Peer
-from tests.rig.processes import BBD, Background, bbd, is_gone, wait_until
-from tests.rig.relay import Relay
-from tests.rig.robot import Robot, spinning
+from tests.support import network, serial_bases
+from tests.support.controller import Controller
+from tests.support.discovery_server import discovery_server, free_port, plain_client
+from tests.support.nao import stand_in
+from tests.support.peer import Peer
+from tests.support.processes import BBD, Background, bbd, is_gone, wait_until
+from tests.support.relay import Relay
+from tests.support.robot import Robot, spinning
 
 _DURATION_S = 3600
 _FILES_S = 240  # Of sound and video: longer than any stack lives.

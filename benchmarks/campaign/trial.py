@@ -11,7 +11,7 @@ from typing import Any
 from bbd_controller.recording.bag import Bag
 from benchmarks.campaign.faults import BRAIN_S, Expected, Fault
 from benchmarks.campaign.stack import Stack
-from tests.rig.processes import bbd, is_gone, wait_until
+from tests.support.processes import bbd, is_gone, wait_until
 
 _PATIENCE_S = 20
 _WATCH_S = 0.5  # For a robot that could be resumed, and must not move.

@@ -10,7 +10,7 @@ from typing import Any
 
 from nav_msgs.msg import Odometry
 
-from bbd_controller.core.conversions import read_pose
+from bbd_controller.messages.conversions import read_pose
 from bbd_controller.ros import topics
 
 _POLL_S = 0.004

@@ -7,6 +7,7 @@ import numpy as np
 
 from bbd_controller.brains.ctrnn import network
 from bbd_controller.brains.ctrnn.tuning import AS_EVOLVED, tuned
+from bbd_controller.brains.snapshots import copies, restore_arrays
 from bbd_controller.core.brain import (
     Channel,
     Plot,
@@ -20,8 +21,7 @@ from bbd_controller.core.brain import (
 from bbd_controller.core.brain_file import BrainFile, Header
 from bbd_controller.core.config import changed, flatten
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.population import Population
-from bbd_controller.core.snapshots import copies, restore_arrays
+from bbd_controller.kernels.population import Population
 
 _LARGEST = 1e12  # Products of two parameters, and sums of those, then fit float32.
 

@@ -14,11 +14,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.lanes import Lanes, fma, where
-from bbd_controller.core.numerics import clamp, logistic
-from bbd_controller.core.population import Layout, Values, scalars
 from bbd_controller.core.seeds import uniform
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.lanes import Lanes, fma, where
+from bbd_controller.kernels.numerics import clamp, logistic
+from bbd_controller.kernels.population import Layout, Values, scalars
 
 Parameters: TypeAlias = Mapping[str, np.ndarray]  # Agents are the last axis.
 _START_SPREAD = 0.1

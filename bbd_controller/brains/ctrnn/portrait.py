@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from bbd_controller.brains.ctrnn.analysis import Circuit
-from bbd_controller.core.drawing import BLUE, GREY, RED
+from bbd_controller.plotting.drawing import BLUE, GREY, RED
 
 _FILL = {"stable": "black", "unstable": "white", "saddle": "darkgrey", "marginal": "gold"}
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
-from bbd_controller.brains.forms import Name, listed
+from bbd_controller.brains.description_errors import Name, listed
 from bbd_controller.core.brain import Channel
 from bbd_controller.core.config import Count, Settings, Span, setting
 

@@ -8,12 +8,12 @@ import numpy as np
 from bbd_controller.brains.darwin import cycle, subject
 from bbd_controller.brains.darwin.network import Network
 from bbd_controller.brains.darwin.wiring import grow
-from bbd_controller.brains.forms import Listing, names_in, require
+from bbd_controller.brains.description_errors import Listing, names_in, require
+from bbd_controller.brains.snapshots import check_snapshot, copies, restore_arrays
 from bbd_controller.core.brain import Learner, Plot, Probed, Restorable, Signals, Tunable
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import Settings, changed, flatten, setting
-from bbd_controller.core.kernels import compiled
-from bbd_controller.core.snapshots import check_snapshot, copies, restore_arrays
+from bbd_controller.kernels.compiler import compiled
 
 
 class Tuning(Settings):

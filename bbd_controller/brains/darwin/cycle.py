@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from bbd_controller.core.kernels import equation
-from bbd_controller.core.lanes import Lanes, any_lane, where
-from bbd_controller.core.numerics import larger, smaller
-from bbd_controller.core.vectors import LANES, load, pick, splat, store
+from bbd_controller.kernels.compiler import equation
+from bbd_controller.kernels.lanes import Lanes, any_lane, where
+from bbd_controller.kernels.numerics import larger, smaller
+from bbd_controller.kernels.vectors import LANES, load, pick, splat, store
 
 BCM_STEEPNESS = 6.0  # rho
 # How a pathway is stored. In a SHIFTED one, neighbouring units have neighbouring sources.

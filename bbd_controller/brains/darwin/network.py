@@ -9,9 +9,9 @@ from bbd_controller.brains.darwin import cycle
 from bbd_controller.brains.darwin.anatomy import Anatomy, Rule
 from bbd_controller.brains.darwin.phases import Phases
 from bbd_controller.brains.darwin.wiring import Synapses
-from bbd_controller.core.kernels import compiled
-from bbd_controller.core.memory import aligned
-from bbd_controller.core.vectors import LANES
+from bbd_controller.kernels.compiler import compiled
+from bbd_controller.kernels.memory import aligned
+from bbd_controller.kernels.vectors import LANES
 
 
 class _Table:

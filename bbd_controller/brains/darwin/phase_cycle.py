@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from bbd_controller.brains.darwin.cycle import PLASTIC, bcm, changed_weight, record
-from bbd_controller.core.kernels import equation
-from bbd_controller.core.lanes import Lanes
-from bbd_controller.core.numerics import larger
-from bbd_controller.core.vectors import (
+from bbd_controller.kernels.compiler import equation
+from bbd_controller.kernels.lanes import Lanes
+from bbd_controller.kernels.numerics import larger
+from bbd_controller.kernels.vectors import (
     LANES,
     count_bits,
     entry,

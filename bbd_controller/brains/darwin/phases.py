@@ -6,9 +6,9 @@ import numpy as np
 
 from bbd_controller.brains.darwin.anatomy import Anatomy
 from bbd_controller.brains.darwin.phase_cycle import BINS, RECEIVER, choose_phases
-from bbd_controller.core.kernels import compiled
-from bbd_controller.core.memory import aligned
 from bbd_controller.core.seeds import random_bits
+from bbd_controller.kernels.compiler import compiled
+from bbd_controller.kernels.memory import aligned
 
 
 def tuning_curves(sharpness: float) -> np.ndarray:

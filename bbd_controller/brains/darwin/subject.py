@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from bbd_controller.brains.darwin.anatomy import Anatomy
+from bbd_controller.brains.darwin.anatomy_file import checked_anatomy
 from bbd_controller.brains.darwin.network import Network
-from bbd_controller.brains.darwin.reading import checked_anatomy
 from bbd_controller.brains.darwin.wiring import Synapses, fan_in, pathway_names
 from bbd_controller.core.brain_file import BrainFile, Header, text_array
 from bbd_controller.core.errors import UserError

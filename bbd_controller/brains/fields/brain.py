@@ -4,14 +4,14 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from bbd_controller.brains.description_errors import Listing, names_in, require, within
 from bbd_controller.brains.fields.architecture import MAX_TICK_TERMS
+from bbd_controller.brains.fields.architecture_file import architecture_of
 from bbd_controller.brains.fields.network import Network
-from bbd_controller.brains.fields.reading import architecture_of
-from bbd_controller.brains.forms import Listing, names_in, require, within
+from bbd_controller.brains.snapshots import restore_arrays
 from bbd_controller.core.brain import Plot, Probed, Restorable, Signals, Tunable
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import Settings, changed, flatten, setting
-from bbd_controller.core.snapshots import restore_arrays
 
 
 class Tuning(Settings):

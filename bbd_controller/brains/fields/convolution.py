@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from bbd_controller.core.kernels import equation
-from bbd_controller.core.lanes import Lanes, fma
-from bbd_controller.core.vectors import LANES, load, splat, spread, store
+from bbd_controller.kernels.compiler import equation
+from bbd_controller.kernels.lanes import Lanes, fma
+from bbd_controller.kernels.vectors import LANES, load, splat, spread, store
 
 BLOCK_ROWS = 8  # Enough independent sums to keep two pipelines full.
 BLOCK_CELLS = 4 * LANES

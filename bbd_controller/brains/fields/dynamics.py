@@ -7,10 +7,10 @@ that must not hold zero if it is to run, and its arguments. Places are indices i
 import numpy as np
 
 from bbd_controller.brains.fields.convolution import across_rows, along_line, along_rows
-from bbd_controller.core.kernels import equation
-from bbd_controller.core.lanes import Lanes, fma, where
-from bbd_controller.core.numerics import logistic, normal
-from bbd_controller.core.vectors import LANES, load, splat, spread, store, total
+from bbd_controller.kernels.compiler import equation
+from bbd_controller.kernels.lanes import Lanes, fma, where
+from bbd_controller.kernels.numerics import logistic, normal
+from bbd_controller.kernels.vectors import LANES, load, splat, spread, store, total
 
 CLEAR, ALONG_LINE, ALONG_ROWS, ACROSS_ROWS, COUPLE, RELAX = range(6)
 OP_WIDTH = 17

@@ -12,7 +12,7 @@ import numpy as np
 
 from bbd_controller.brains.fields.architecture import Architecture
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.vectors import LANES
+from bbd_controller.kernels.vectors import LANES
 
 
 def padded(shape: Sequence[int]) -> tuple[int, ...]:

@@ -8,9 +8,9 @@ import numpy as np
 from bbd_controller.brains.fields import dynamics, loops, shapes
 from bbd_controller.brains.fields.architecture import Architecture
 from bbd_controller.brains.fields.program import Program
-from bbd_controller.core.kernels import compiled
 from bbd_controller.core.seeds import random_bits
-from bbd_controller.core.vectors import LANES
+from bbd_controller.kernels.compiler import compiled
+from bbd_controller.kernels.vectors import LANES
 
 
 class Network:

@@ -10,8 +10,8 @@ from bbd_controller.brains.fields import dynamics, loops, shapes
 from bbd_controller.brains.fields.architecture import Architecture, Coupling
 from bbd_controller.brains.fields.convolution import BLOCK_CELLS, BLOCK_ROWS
 from bbd_controller.brains.fields.dynamics import ONE
-from bbd_controller.core.memory import aligned
-from bbd_controller.core.vectors import LANES
+from bbd_controller.kernels.memory import aligned
+from bbd_controller.kernels.vectors import LANES
 
 _RELAX_TERMS = 20
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from bbd_controller.brains.intermittent import toad
+from bbd_controller.brains.snapshots import copies, restore_arrays
 from bbd_controller.core.brain import HALTED, Plot, Probed, Restorable, Signals, Tunable
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import changed, flatten
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.population import Population
-from bbd_controller.core.snapshots import copies, restore_arrays
+from bbd_controller.kernels.population import Population
 
 _LARGEST = 100
 

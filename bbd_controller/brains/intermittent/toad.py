@@ -18,11 +18,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bbd_controller.core.config import Settings, setting
-from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.lanes import fma, sqrt, where
-from bbd_controller.core.numerics import clamp, larger
-from bbd_controller.core.population import Values, scalars
 from bbd_controller.core.seeds import uniform
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.lanes import fma, sqrt, where
+from bbd_controller.kernels.numerics import clamp, larger
+from bbd_controller.kernels.population import Values, scalars
 
 # Eyes face 45 and 135 degrees to either side. Of all that they read, the least that is a sight.
 _FAINTEST = 1e-3

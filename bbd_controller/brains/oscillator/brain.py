@@ -8,6 +8,7 @@ import numpy as np
 
 from bbd_controller.brains.oscillator import kuramoto
 from bbd_controller.brains.oscillator.tuning import AS_EVOLVED, tuned
+from bbd_controller.brains.snapshots import copies, restore_arrays
 from bbd_controller.core.brain import (
     HALTED,
     Plot,
@@ -21,8 +22,7 @@ from bbd_controller.core.brain import (
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import changed, flatten
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.population import Population
-from bbd_controller.core.snapshots import copies, restore_arrays
+from bbd_controller.kernels.population import Population
 
 _LARGEST = 1e12  # Products of two parameters, and sums of those, then fit float32.
 _STATE = ("phase_turn", "halt_level", "halted")

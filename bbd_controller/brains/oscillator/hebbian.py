@@ -11,9 +11,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.lanes import Lanes, any_lane, fma
-from bbd_controller.core.population import Layout, Values, scalars
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.lanes import Lanes, any_lane, fma
+from bbd_controller.kernels.population import Layout, Values, scalars
 
 
 def plastic_couplings(parameters: Mapping[str, np.ndarray]) -> np.ndarray:

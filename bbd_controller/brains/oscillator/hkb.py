@@ -10,11 +10,11 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.lanes import fma
-from bbd_controller.core.numerics import normal, sin_cos, wrap
-from bbd_controller.core.population import Population, Values, scalars
 from bbd_controller.core.seeds import generator_state
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.lanes import fma
+from bbd_controller.kernels.numerics import normal, sin_cos, wrap
+from bbd_controller.kernels.population import Population, Values, scalars
 
 LAYOUT = scalars("phase_turn detuning_turn a_turn four_b_turn noise_turn generator")
 

@@ -17,11 +17,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bbd_controller.brains.oscillator import hebbian
-from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.lanes import Lanes, fma, where
-from bbd_controller.core.numerics import sin_cos, wrap
-from bbd_controller.core.population import Layout, Values, scalars
 from bbd_controller.core.seeds import uniform
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.lanes import Lanes, fma, where
+from bbd_controller.kernels.numerics import sin_cos, wrap
+from bbd_controller.kernels.population import Layout, Values, scalars
 
 
 def parameter_shapes(

@@ -7,10 +7,10 @@ x is an oscillator's swing about its centre, and m its joint's measured angle.
 
 import math
 
-from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.lanes import where
-from bbd_controller.core.numerics import normal, wrap
-from bbd_controller.core.population import Layout, scalars
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.lanes import where
+from bbd_controller.kernels.numerics import normal, wrap
+from bbd_controller.kernels.population import Layout, scalars
 
 SUBSTEP_S = 0.005  # At most.
 CONSTANTS = ("centre_rad", "growth", "van_der_pol", "rayleigh", "alpha", "beta")

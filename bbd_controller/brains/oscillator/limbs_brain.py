@@ -8,12 +8,12 @@ import numpy as np
 
 from bbd_controller.brains.oscillator import limbs
 from bbd_controller.brains.oscillator.limbs_file import ANGLES, TARGETS, Limbs, checked_limbs
+from bbd_controller.brains.snapshots import copies, restore_arrays
 from bbd_controller.core.brain import Plot, Probed, Restorable, Signals, Tunable
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import Settings, changed, flatten, setting
-from bbd_controller.core.population import Population
 from bbd_controller.core.seeds import generator_state
-from bbd_controller.core.snapshots import copies, restore_arrays
+from bbd_controller.kernels.population import Population
 
 
 class Tuning(Settings):

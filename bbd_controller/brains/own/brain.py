@@ -13,7 +13,7 @@ from bbd_controller.core.brain import Channel, Plot, Probed, Restorable, Signals
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.runner import Adaptable
-from bbd_controller.core.watch import LOADING_S, CodeError, Diverged, place_of, watched
+from bbd_controller.core.user_calls import LOADING_S, CodeError, Diverged, place_of, watched
 
 _Checked = TypeVar("_Checked")
 STEP_S = 3.0  # Less than a simulator waits, so that it is we who say where the brain hangs.

@@ -10,7 +10,7 @@ from bbd_controller.brains.own.parameters import declared
 from bbd_controller.core import user_code
 from bbd_controller.core.brain_file import OWN, BrainFile, Header, Source, load_brain
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.watch import CodeError, place_of
+from bbd_controller.core.user_calls import CodeError, place_of
 
 _told: set[str] = set()  # A command opens its brain several times.
 

@@ -9,11 +9,11 @@ import numpy as np
 from bbd_controller.brains.predictive.hierarchy import Hierarchy
 from bbd_controller.brains.predictive.predictor import Predictor
 from bbd_controller.brains.predictive.tuning import PLAIN
+from bbd_controller.brains.snapshots import copies
 from bbd_controller.core.brain import Probed, Restorable, Signals, Tunable
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import changed, flatten
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.snapshots import copies
 
 
 class PredictiveBrain(Probed, Restorable, Tunable):

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from bbd_controller.brains.predictive import stored
+from bbd_controller.brains.predictive import storage
 from bbd_controller.brains.predictive.equations import MEAN, SEEN
 from bbd_controller.brains.predictive.mixture import Level, Mixture
 from bbd_controller.brains.predictive.network import new_script
 from bbd_controller.brains.predictive.tuning import MAX_WINDOW, PLAIN, Tuning, chosen, drawn
+from bbd_controller.brains.snapshots import restore_arrays
 from bbd_controller.core.brain import Channel, Plot, Signals
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import Count, Settings, setting
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.memory import aligned
-from bbd_controller.core.snapshots import restore_arrays
-from bbd_controller.core.vectors import LANES
+from bbd_controller.kernels.memory import aligned
+from bbd_controller.kernels.vectors import LANES
 
 LEVELS = "lower", "upper"
 _HINDSIGHT = 10  # Ticks. The upper level reads gates this old, which later steps have firmed.
@@ -29,7 +29,7 @@ class Levels(Settings):
         return tuple(Channel(f"{n}_gates", (getattr(self, n).experts,), "1") for n in LEVELS)
 
 
-class HierarchyCard(stored.Card):
+class HierarchyCard(storage.Card):
     network: Levels
 
 
@@ -37,7 +37,7 @@ def summarised(gates: np.ndarray, stride: int) -> np.ndarray:
     """Return what the upper level sees: the mean gates of each stride, on a network's scale."""
     whole = gates[: len(gates) // stride * stride]
     total = sum((whole[step::stride] for step in range(1, stride)), whole[::stride])
-    return np.asarray(total * np.float32(2 * stored.REACH / stride) - np.float32(stored.REACH))
+    return np.asarray(total * np.float32(2 * storage.REACH / stride) - np.float32(storage.REACH))
 
 
 def mixture_arrays(name: str, mixture: Mixture) -> dict[str, np.ndarray]:
@@ -49,7 +49,7 @@ class _LiveLevel:
     def __init__(self, file: BrainFile, name: str, level: Level, signals: int) -> None:
         self.mixture = Mixture(level, signals)
         arrays = {
-            key.removeprefix(f"{name}_"): stored.read_array(file, key, empty.shape)
+            key.removeprefix(f"{name}_"): storage.read_array(file, key, empty.shape)
             for key, empty in mixture_arrays(name, self.mixture).items()
         }
         for index, expert in enumerate(self.mixture.experts):
@@ -100,7 +100,7 @@ class Hierarchy:
     )
 
     def __init__(self, file: BrainFile) -> None:
-        self.card, self.scale = stored.read_card(file, HierarchyCard, LANES)
+        self.card, self.scale = storage.read_card(file, HierarchyCard, LANES)
         self._levels = levels = self.card.network
         if file.header.outputs != levels.channels:
             raise UserError("the brain is damaged: its outputs should be its levels' gates")

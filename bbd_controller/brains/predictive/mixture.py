@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from bbd_controller.brains.predictive import passes
-from bbd_controller.brains.predictive.design import Design
 from bbd_controller.brains.predictive.equations import MEAN, SEEN, WEIGHT
-from bbd_controller.brains.predictive.lesson import newborn, script_of
 from bbd_controller.brains.predictive.network import Network, call
+from bbd_controller.brains.predictive.objective import newborn, script_of
+from bbd_controller.brains.predictive.settings import Design
 from bbd_controller.core.config import Count, Settings, setting
-from bbd_controller.core.memory import aligned
-from bbd_controller.core.vectors import LANES
+from bbd_controller.kernels.memory import aligned
+from bbd_controller.kernels.vectors import LANES
 
 _GATE_STEP = 20.0  # Times the weights' step.
 _GATE_ITERATIONS, _SETTLED_ITERATIONS = 3, 200  # For a step of training, and to recognise.
@@ -83,7 +83,7 @@ class Mixture:
         return gate[:, : len(self.experts)], posterior[:, : len(self.experts)]
 
 
-class MixtureLesson:
+class MixtureObjective:
     """Its parameters are each expert's matrix, and the gates' `beta` at each step of each take."""
 
     def __init__(self, level: Level, takes: Sequence[np.ndarray], seed: int) -> None:

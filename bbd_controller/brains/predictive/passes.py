@@ -5,7 +5,7 @@ import numpy as np
 from bbd_controller.brains.predictive.equations import (
     MEAN,
     SEEN,
-    Tape,
+    TickPublisher,
     Weights,
     add_gradient,
     backward,
@@ -13,10 +13,10 @@ from bbd_controller.brains.predictive.equations import (
     forward,
     lane_sum,
 )
-from bbd_controller.core.kernels import equation
-from bbd_controller.core.lanes import fma, sqrt
-from bbd_controller.core.numerics import clamp
-from bbd_controller.core.vectors import LANES, load, splat, store
+from bbd_controller.kernels.compiler import equation
+from bbd_controller.kernels.lanes import fma, sqrt
+from bbd_controller.kernels.numerics import clamp
+from bbd_controller.kernels.vectors import LANES, load, splat, store
 
 _MOMENTUM, _MEMORY = 0.7, 0.9  # Adam's, short because a fit has few iterations.
 _CURVATURE = 0.5  # The most that ln(gate . likelihood) has, so a step never overshoots.
@@ -35,13 +35,13 @@ def _clear(target: np.ndarray) -> None:
         store(target, unit, splat(0.0))
 
 
-def run(net: Weights, tape: Tape, script: np.ndarray, sampling: float) -> float:
+def run(net: Weights, tape: TickPublisher, script: np.ndarray, sampling: float) -> float:
     return forward(net, tape, script, 0.0, sampling)
 
 
 def learn(
     net: Weights,
-    tape: Tape,
+    tape: TickPublisher,
     script: np.ndarray,
     spans: np.ndarray,
     states: np.ndarray,
@@ -64,13 +64,13 @@ def learn(
     return loss
 
 
-def pull_back(net: Weights, tape: Tape, script: np.ndarray) -> None:
+def pull_back(net: Weights, tape: TickPublisher, script: np.ndarray) -> None:
     backward(net, tape, script)
 
 
 def regress(
     net: Weights,
-    tape: Tape,
+    tape: TickPublisher,
     script: np.ndarray,
     freedom: np.ndarray,
     iterations: int,

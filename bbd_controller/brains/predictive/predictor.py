@@ -3,13 +3,13 @@
 import numpy as np
 
 from bbd_controller.brains.predictive.equations import FEEDBACK, MEAN, SEEN, VARIANCE, WEIGHT
-from bbd_controller.brains.predictive.lesson import SETTLING
 from bbd_controller.brains.predictive.network import new_script
-from bbd_controller.brains.predictive.taught import Taught
+from bbd_controller.brains.predictive.objective import SETTLING
+from bbd_controller.brains.predictive.trained import TrainedNetwork
 from bbd_controller.brains.predictive.tuning import MAX_WINDOW, PLAIN, Tuning, chosen, drawn
+from bbd_controller.brains.snapshots import check_snapshot, restore_arrays
 from bbd_controller.core.brain import Plot, Signals
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.snapshots import check_snapshot, restore_arrays
 
 _NEAR = 0.1  # Of the opening posture, in the joints' units. It waits to be brought there,
 _PATIENCE_S = 8.0  # but no longer than the gate's slow approach can take.
@@ -18,7 +18,7 @@ _AGE, _FILLED, _WAITED, _INTENTION, _DRAWN = range(5)
 
 class Predictor:
     def __init__(self, file: BrainFile) -> None:
-        self.taught = taught = Taught(file)
+        self.taught = taught = TrainedNetwork(file)
         self.card, self.scale, self._network = taught.card, taught.scale, taught.network
         units, signals = self._network.units, self._network.signals
         self._driven = slice(signals - taught.driven, signals)

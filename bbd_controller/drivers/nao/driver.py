@@ -13,11 +13,11 @@ from bbd_controller.core import nao
 from bbd_controller.core.errors import Failure
 from bbd_controller.core.profile import Profile
 from bbd_controller.core.signals import Audio, DriverState
-from bbd_controller.drivers.nao import keys, posture, verdicts
+from bbd_controller.drivers.nao import memory_keys, posture, safety_checks
+from bbd_controller.drivers.nao.commands import NO_ANSWER, CommandState
 from bbd_controller.drivers.nao.link import Link, Lost, Refused
 from bbd_controller.drivers.nao.media import Media
-from bbd_controller.drivers.nao.orders import NO_ANSWER, Orders
-from bbd_controller.drivers.nao.senses import Health, Senses, Surroundings
+from bbd_controller.drivers.nao.sensors import Health, SensorReader, Surroundings
 from bbd_controller.drivers.nao.walk import Walk
 from bbd_controller.drivers.nao.watchdog import LOST_WATCHDOG, Watchdog
 
@@ -45,16 +45,16 @@ class NaoDriver:
         self._reach_m = profile.sonar_reach_m
         slowest_radps = min(joint.top_radps for joint in nao.JOINTS.values())
         self._speed = min(_HEADROOM * profile.limits.joint_radps / slowest_radps, 1.0)
-        self.orders = Orders(profile.limits.command_timeout_s)
+        self.orders = CommandState(profile.limits.command_timeout_s)
         self._ready_s: float | None = None  # Since when it has stood ready.
         self._has_woken = self._is_rising = self._has_fallen = self._is_closing = False
         self._crash: BaseException | None = None
         self._link = link = Link(profile.base.address)
         try:
-            self._senses = Senses(link)
+            self._senses = SensorReader(link)
             self._angles, self._around = self._senses.all()
             self._health = self._senses.health()
-            link.call("ALMemory.insertData", keys.HAS_WOKEN, 0)
+            link.call("ALMemory.insertData", memory_keys.HAS_WOKEN, 0)
         except Failure:
             link.close()
             raise
@@ -79,7 +79,7 @@ class NaoDriver:
         now_s = time.monotonic()
         return DriverState(
             self.orders.review(self._fault(now_s), now_s),
-            verdicts.obstacle(self._around, self._reach_m),
+            safety_checks.obstacle(self._around, self._reach_m),
             is_preparing=self._ready_s is None,
             is_connected=self._link.is_answering(now_s, self._lifetime_s),
         )
@@ -88,9 +88,9 @@ class NaoDriver:
         if self._link.silence_s(now_s) > self._limits.sensor_timeout_s:
             return NO_ANSWER
         return (
-            verdicts.mishap(self._around, self._is_rising)
-            or verdicts.exhaustion(self._health)
-            or verdicts.sensor_failure(self._around, self._health)
+            safety_checks.mishap(self._around, self._is_rising)
+            or safety_checks.exhaustion(self._health)
+            or safety_checks.sensor_failure(self._around, self._health)
             or (LOST_WATCHDOG if self._watchdog.has_run and not self._watchdog.is_running else "")
         )
 
@@ -135,11 +135,11 @@ class NaoDriver:
 
     def _move(self) -> None:
         try:
-            if self._has_fallen or verdicts.is_lying(self._around.tilt_rad):
+            if self._has_fallen or safety_checks.is_lying(self._around.tilt_rad):
                 self._ready_s, self._has_fallen = None, False
             if not (may_move := self._may_move()):
                 self._walk.stop()
-            if verdicts.exhaustion(self._health):
+            if safety_checks.exhaustion(self._health):
                 self._rest()
             elif self._ready_s is not None:
                 self._obey()
@@ -163,10 +163,10 @@ class NaoDriver:
         asked = self.orders.pop_angles(time.monotonic())
         if self._slack_arms:
             asked = {name: angle for name, angle in asked.items() if name not in posture.ARMS}
-        if angles := verdicts.clamped(asked, self._angles):
+        if angles := safety_checks.clamped(asked, self._angles):
             step = list(angles), list(angles.values()), self._speed
             if self._watchdog.has_run:
-                self._watchdog.order(keys.JOINT_ORDER, clock, *step)
+                self._watchdog.order(memory_keys.JOINT_ORDER, clock, *step)
             else:
                 self._link.call("ALMotion.setAngles", *step)
         if (twist := self.orders.twist(time.monotonic())) is not None:
@@ -175,9 +175,9 @@ class NaoDriver:
     def _rest(self) -> None:
         self._ready_s = None
         if self._has_woken:
-            self._link.call("ALMemory.insertData", keys.JOINT_ORDER, [])
+            self._link.call("ALMemory.insertData", memory_keys.JOINT_ORDER, [])
             self._walk.await_stop()
-            posture.rest(self._link, verdicts.is_lying(self._around.tilt_rad))
+            posture.rest(self._link, safety_checks.is_lying(self._around.tilt_rad))
             self._has_woken = False
 
     def close(self) -> None:
@@ -189,7 +189,7 @@ class NaoDriver:
         is_silent = self._link.silence_s(time.monotonic()) > self._limits.sensor_timeout_s
         self._link.allow(PERIOD_S if is_silent else _CLOSING_S)
         with suppress(Lost, Refused):  # At once, or the guard would rest it too.
-            self._link.call("ALMemory.insertData", keys.HAS_WOKEN, 0)
+            self._link.call("ALMemory.insertData", memory_keys.HAS_WOKEN, 0)
         self._threads[0].join()
         with suppress(Lost, Refused):
             self._rest()

@@ -7,9 +7,9 @@ fall stays True. So an event has happened when its time stamp has changed.
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from bbd_controller.drivers.nao import keys
+from bbd_controller.drivers.nao import memory_keys
 
-_EVENTS = (*keys.FALL_EVENTS, *keys.BUMPER_EVENTS, *keys.HEAD_EVENTS)
+_EVENTS = (*memory_keys.FALL_EVENTS, *memory_keys.BUMPER_EVENTS, *memory_keys.HEAD_EVENTS)
 HELD_S = 0.2  # So that the gate, which hears of a bumper 25 times a second, cannot miss it.
 
 

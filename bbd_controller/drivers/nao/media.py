@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from bbd_controller.drivers.nao.camera import Camera
-from bbd_controller.drivers.nao.ears import Ears, OnSound
 from bbd_controller.drivers.nao.link import Link, Refused
+from bbd_controller.drivers.nao.microphones import Microphones, OnSound
 
 _RETRY_S = 2.0
 
@@ -23,7 +23,7 @@ class Media:
         self._link, self._rate_hz = link, rate_hz
         self._on_picture, self._on_sound = on_picture, on_sound
         self._camera: Camera | None = None
-        self._ears: Ears | None = None
+        self._ears: Microphones | None = None
         self._failed: dict[str, tuple[float, str]] = {}
         self.wants_pictures = self.wants_sound = False
 
@@ -52,7 +52,7 @@ class Media:
 
     def _hear(self) -> None:
         if self.wants_sound and not self._ears:
-            self._ears = Ears(self._link, self._on_sound)
+            self._ears = Microphones(self._link, self._on_sound)
             self._ears.succeed()
         elif self._ears and not self.wants_sound:
             ears, self._ears = self._ears, None

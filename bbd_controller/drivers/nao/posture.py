@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from bbd_controller.core import nao
-from bbd_controller.drivers.nao import keys
+from bbd_controller.drivers.nao import memory_keys
 from bbd_controller.drivers.nao.link import Link, Refused
 
 ARMS = [*nao.LEFT_ARM, *nao.RIGHT_ARM]
@@ -32,7 +32,7 @@ def _steps(link: Link, slack_arms: bool) -> Iterator[tuple[Any, ...]]:
 
 def stand_up(link: Link, slack_arms: bool, may_move: Callable[[], bool]) -> bool:
     """Return whether it stands ready. It goes no further once it may not move."""
-    link.call("ALMemory.insertData", keys.HAS_WOKEN, 1)
+    link.call("ALMemory.insertData", memory_keys.HAS_WOKEN, 1)
     for name, *arguments in _steps(link, slack_arms):
         if not may_move():
             return False
@@ -52,5 +52,5 @@ def rest(link: Link, is_lying: bool) -> None:
     """A robot that lies is not made to crouch."""
     resting = ("ALMotion.setStiffnesses", "Body", 0.0) if is_lying else ("ALMotion.rest",)
     future = link.begin(*resting)  # First: once it has this, it rests even if we are killed.
-    link.call("ALMemory.insertData", keys.HAS_WOKEN, 0)
+    link.call("ALMemory.insertData", memory_keys.HAS_WOKEN, 0)
     link.wait(future, resting[0])

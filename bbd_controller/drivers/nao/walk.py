@@ -6,7 +6,7 @@ from typing import Any
 
 from bbd_controller.core import nao
 from bbd_controller.core.signals import STILL, Twist
-from bbd_controller.drivers.nao import keys
+from bbd_controller.drivers.nao import memory_keys
 from bbd_controller.drivers.nao.link import Link, Refused
 from bbd_controller.drivers.nao.watchdog import NO_WATCHDOG, Watchdog
 
@@ -15,7 +15,7 @@ _ORDER_S = 0.035
 
 def halt(link: Link) -> Any:
     """Return the future of both feet being down."""
-    link.call("ALMemory.insertData", keys.WALK_ORDER, [])
+    link.call("ALMemory.insertData", memory_keys.WALK_ORDER, [])
     return link.begin("ALMotion.stopMove")
 
 
@@ -35,7 +35,9 @@ class Walk:
         if self._halting is None or self._halting.isFinished():
             excess = max(abs(twist[0]) / nao.WALK_MPS, abs(twist[1]) / nao.WALK_RADPS, 1.0)
             self._is_walking, self._ordered_s = True, now_s
-            self._watchdog.order(keys.WALK_ORDER, clock, *(float(each / excess) for each in twist))
+            self._watchdog.order(
+                memory_keys.WALK_ORDER, clock, *(float(each / excess) for each in twist)
+            )
 
     def stop(self) -> None:
         if self._is_walking:

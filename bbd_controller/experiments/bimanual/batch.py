@@ -3,20 +3,19 @@
 import numpy as np
 
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.signals import JOINTS_TOPIC
-from bbd_controller.experiments.base import Outcome
-from bbd_controller.experiments.bimanual import live
+from bbd_controller.core.signals import JOINTS_TOPIC, Outcome
+from bbd_controller.experiments.bimanual import task
 from bbd_controller.experiments.bimanual.config import BimanualConfig
 from bbd_controller.experiments.bimanual.cycles import Cycles, find_cycles
-from bbd_controller.experiments.loop import Loop
+from bbd_controller.runtime.episode import Loop
 
 
 def swing(config: BimanualConfig, brain: BrainFile, seed: int) -> np.ndarray:
     """Return the times, and the left and right arms' measured angles."""
-    runner, world = live.make_runner(config, brain, seed), live.BimanualWorld(config, seed)
+    runner, world = task.make_runner(config, brain, seed), task.BimanualWorld(config, seed)
     ticks = enumerate(Loop(config, runner, world).follow(config.ticks))
     return np.transpose(
-        [(tick * config.dt_s, *map(read[JOINTS_TOPIC].get, live.SWUNG)) for tick, read in ticks]
+        [(tick * config.dt_s, *map(read[JOINTS_TOPIC].get, task.SWUNG)) for tick, read in ticks]
     )
 
 

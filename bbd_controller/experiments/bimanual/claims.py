@@ -12,15 +12,15 @@ from bbd_controller.brains.oscillator.limbs_file import checked_limbs
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import changed
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.bimanual import figures
 from bbd_controller.experiments.bimanual.batch import has_switched_for_good, swing
 from bbd_controller.experiments.bimanual.config import BimanualConfig
 from bbd_controller.experiments.bimanual.cycles import Cycles, find_cycles
-from bbd_controller.experiments.reproducing import intervals
-from bbd_controller.experiments.reproducing.rerun import (
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce.context import (
     Protocol,
-    Rerun,
+    ReproduceContext,
     shown_in,
 )
 
@@ -38,7 +38,7 @@ def _cycles(config: BimanualConfig, brain: BrainFile, seed: int) -> Cycles:
     return find_cycles(*swing(config, brain, seed))
 
 
-def protocol(config: BimanualConfig, run: Rerun) -> Protocol:
+def protocol(config: BimanualConfig, run: ReproduceContext) -> Protocol:
     brain, jobs = open_brain(Path(config.brain)), {}
     limbs, seeds = checked_limbs(brain), fresh_seeds(run.seed, run.size(RUNS, _QUICK_RUNS)).tolist()
     for name, changes in _CONDITIONS.items():

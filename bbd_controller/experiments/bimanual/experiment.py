@@ -2,9 +2,9 @@
 
 from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC
 from bbd_controller.experiments.base import Experiment
-from bbd_controller.experiments.bimanual import batch, live, observer
+from bbd_controller.experiments.bimanual import batch, observer, task
 from bbd_controller.experiments.bimanual.config import BimanualConfig
-from bbd_controller.experiments.observing import PICTURE, TABLE
+from bbd_controller.runtime.observer import PICTURE, TABLE
 
 EXPERIMENT = Experiment(
     config_type=BimanualConfig,
@@ -12,8 +12,8 @@ EXPERIMENT = Experiment(
     observed_topics=(JOINTS_TOPIC,),
     run_files=(TABLE, PICTURE),
     has_report=True,
-    make_runner=live.make_runner,
-    make_world=live.BimanualWorld,
+    make_runner=task.make_runner,
+    make_world=task.BimanualWorld,
     make_observer=observer.BimanualObserver,
     evaluate=batch.evaluate,
     published_config="bimanual",

@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from bbd_controller.core.drawing import BLUE, GREEN, GREY, RED, legend_above, save
 from bbd_controller.experiments.bimanual.cycles import Cycles, find_cycles
+from bbd_controller.plotting.drawing import BLUE, GREEN, GREY, RED, legend_above, save
 
 
 def _label_phase(axes: Axes) -> None:

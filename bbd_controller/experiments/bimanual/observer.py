@@ -6,12 +6,11 @@ from pathlib import Path
 
 import numpy as np
 
-from bbd_controller.core.signals import JOINTS_TOPIC, Scenery, Twist
-from bbd_controller.experiments.base import Outcome, Readings
+from bbd_controller.core.signals import JOINTS_TOPIC, Outcome, Readings, Scenery, Twist
 from bbd_controller.experiments.bimanual.config import BimanualConfig
 from bbd_controller.experiments.bimanual.cycles import find_cycles
-from bbd_controller.experiments.bimanual.live import SWUNG
-from bbd_controller.experiments.observing import PICTURE, Table, picture_title
+from bbd_controller.experiments.bimanual.task import SWUNG
+from bbd_controller.runtime.observer import PICTURE, Table, picture_title
 
 COLUMNS = ("time_s", "left_rad", "right_rad")
 

@@ -1,7 +1,7 @@
 """Bimanual coordination's part of a bag's report."""
 
+from bbd_controller.analysis.brain_series import BRAIN_SERIES
 from bbd_controller.analysis.figures import Drawn, Subject, drawn, stacked
-from bbd_controller.analysis.neurons import BRAIN_SERIES
 from bbd_controller.brains.oscillator.limbs_file import ANGLES
 from bbd_controller.experiments.bimanual.figures import draw_arms
 

@@ -7,9 +7,9 @@ import numpy as np
 from bbd_controller.brains.ctrnn import network
 from bbd_controller.brains.ctrnn.brain import brain_file, checked_parameters
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.pairing import batches
 from bbd_controller.experiments.catcher import channels, genome, oscillator, task
 from bbd_controller.experiments.catcher.config import CatcherConfig
+from bbd_controller.kernels.pairing import batches
 from bbd_controller.learning.evolution import Problem
 
 _TRAINING_DROPS = 2  # The second meets a brain that is no longer at rest.

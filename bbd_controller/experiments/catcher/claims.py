@@ -11,15 +11,15 @@ from bbd_controller.core.brain_file import load_brain
 from bbd_controller.core.config import changed
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.catcher import batch, figures, genome, live, oscillator, task
 from bbd_controller.experiments.catcher.config import CatcherConfig
-from bbd_controller.experiments.reproducing import intervals
-from bbd_controller.experiments.reproducing.rerun import (
-    Protocol,
-    Rerun,
-)
 from bbd_controller.learning.evolution import evolve
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce.context import (
+    Protocol,
+    ReproduceContext,
+)
 
 SIZES_FIGURE, FOCUS_FIGURE, CIRCUIT_FIGURE, DROPS_FIGURE = (
     "sizes.png",
@@ -42,7 +42,7 @@ def _with(config: CatcherConfig, **task_settings: object) -> CatcherConfig:
     return changed(config, {"task": task_settings}, "reproduce")
 
 
-def protocol(config: CatcherConfig, run: Rerun) -> Protocol:
+def protocol(config: CatcherConfig, run: ReproduceContext) -> Protocol:
     if config.task.instruction == "oscillator":
         raise UserError("reproduce starts from an instructed brain, and adds the oscillator itself")
     file = load_brain(Path(config.brain))

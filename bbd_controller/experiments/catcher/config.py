@@ -12,7 +12,7 @@ from bbd_controller.core.run_config import RunConfig
 from bbd_controller.learning.settings import Evolution
 
 
-class Task(Settings):
+class TaskSettings(Settings):
     instruction: Literal["circles", "diamonds", "random", "oscillator"] = setting(
         "What to catch: circles, diamonds, random at each drop, or as the brain's oscillator says."
     )
@@ -37,7 +37,7 @@ class Network(Ranges):
 
 class CatcherConfig(RunConfig):
     tuning: Tuning
-    task: Task
+    task: TaskSettings
     rays: Rays
     network: Network
     evolution: Evolution

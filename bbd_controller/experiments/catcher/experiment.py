@@ -5,7 +5,7 @@ from bbd_controller.experiments.base import Experiment
 from bbd_controller.experiments.catcher import batch, channels, live, observer
 from bbd_controller.experiments.catcher.config import CatcherConfig
 from bbd_controller.experiments.catcher.judge import judge
-from bbd_controller.experiments.observing import PICTURE, TABLE
+from bbd_controller.runtime.observer import PICTURE, TABLE
 
 EXPERIMENT = Experiment(
     config_type=CatcherConfig,

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from bbd_controller.brains.ctrnn.portrait import draw_portrait
-from bbd_controller.core.drawing import BLUE, GREEN, GREY, RED, legend_above, save
 from bbd_controller.experiments.catcher import oscillator
+from bbd_controller.plotting.drawing import BLUE, GREEN, GREY, RED, legend_above, save
 
 
 def draw_course(

@@ -3,7 +3,8 @@
 from statistics import fmean
 
 from bbd_controller.core.errors import UserError
-from bbd_controller.experiments.base import Outcome, Score
+from bbd_controller.core.signals import Outcome
+from bbd_controller.experiments.base import Score
 from bbd_controller.experiments.catcher.config import CatcherConfig
 
 

@@ -8,14 +8,20 @@ import numpy as np
 
 from bbd_controller.brains.started import started
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.population import Population, scalars
 from bbd_controller.core.runner import TickRunner
-from bbd_controller.core.signals import ODOMETRY_TOPIC, RAYS_TOPIC, Odometry, Twist
-from bbd_controller.core.things import Beam, Handle
-from bbd_controller.experiments.base import Outcome, Readings
+from bbd_controller.core.scene import Beam, Handle
+from bbd_controller.core.signals import (
+    ODOMETRY_TOPIC,
+    RAYS_TOPIC,
+    Odometry,
+    Outcome,
+    Readings,
+    Twist,
+)
 from bbd_controller.experiments.catcher import channels, task
 from bbd_controller.experiments.catcher.config import CatcherConfig
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.population import Population, scalars
 
 _COLOURS = (0.0, 0.45, 0.7), (0.84, 0.37, 0.0)  # Circles, and diamonds.
 

@@ -5,11 +5,17 @@ from pathlib import Path
 
 import numpy as np
 
-from bbd_controller.core.signals import ODOMETRY_TOPIC, RAYS_TOPIC, Scenery, Twist
-from bbd_controller.experiments.base import Outcome, Readings
+from bbd_controller.core.signals import (
+    ODOMETRY_TOPIC,
+    RAYS_TOPIC,
+    Outcome,
+    Readings,
+    Scenery,
+    Twist,
+)
 from bbd_controller.experiments.catcher.channels import INSTRUCTION
 from bbd_controller.experiments.catcher.config import CatcherConfig
-from bbd_controller.experiments.observing import PICTURE, Table, picture_title
+from bbd_controller.runtime.observer import PICTURE, Table, picture_title
 
 COLUMNS = ("time_s", "x_m", "rays_hit", "instruction", "command_mps")
 

@@ -1,12 +1,12 @@
 """The catcher's part of a bag's report."""
 
+from bbd_controller.analysis.brain_series import BRAIN_SERIES
 from bbd_controller.analysis.figures import Drawn, Subject, drawn, stacked
 from bbd_controller.analysis.firing import firing
-from bbd_controller.analysis.neurons import BRAIN_SERIES
-from bbd_controller.core.drawing import BLUE, GREY
 from bbd_controller.core.signals import ODOMETRY_TOPIC, RAYS_TOPIC
 from bbd_controller.experiments.catcher.channels import FOCUS
 from bbd_controller.experiments.catcher.figures import draw_course
+from bbd_controller.plotting.drawing import BLUE, GREY
 
 
 def sections(subject: Subject) -> dict[str, list[Drawn]]:

@@ -8,15 +8,15 @@ from numpy.typing import ArrayLike
 
 from bbd_controller.brains.ctrnn import network
 from bbd_controller.brains.ctrnn.tuning import tuned
-from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.lanes import Lanes, Mask, fma, where
-from bbd_controller.core.numerics import chance, clamp, larger, sin_cos
-from bbd_controller.core.pairing import fill_by_brain
-from bbd_controller.core.population import Layout, Population, Values, is_on, scalars, switch
-from bbd_controller.core.rollout import fuse, roll_out
 from bbd_controller.core.seeds import generator_state, uniform
 from bbd_controller.core.signals import Twist
 from bbd_controller.experiments.catcher.config import CatcherConfig
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.lanes import Lanes, Mask, fma, where
+from bbd_controller.kernels.numerics import chance, clamp, larger, sin_cos
+from bbd_controller.kernels.pairing import fill_by_brain
+from bbd_controller.kernels.population import Layout, Population, Values, is_on, scalars, switch
+from bbd_controller.kernels.rollout import fuse, roll_out
 from bbd_controller.safety import limits
 
 FIRST_FOCUS = 0.5

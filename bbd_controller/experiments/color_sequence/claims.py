@@ -10,21 +10,21 @@ import numpy as np
 from bbd_controller.brains import open_brain
 from bbd_controller.core.config import changed
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.core.signals import ODOMETRY_TOPIC
-from bbd_controller.experiments.base import Claim, Outcome
+from bbd_controller.core.signals import ODOMETRY_TOPIC, Outcome
 from bbd_controller.experiments.color_sequence.config import ColorSequenceConfig
 from bbd_controller.experiments.color_sequence.figures import draw_trial
 from bbd_controller.experiments.color_sequence.live import make_runner, scenery, scores, trial
-from bbd_controller.experiments.color_sequence.world import SequenceWorld
-from bbd_controller.experiments.loop import Loop
-from bbd_controller.experiments.reproducing import intervals
-from bbd_controller.experiments.reproducing.rerun import (
+from bbd_controller.experiments.color_sequence.task import SequenceWorld
+from bbd_controller.jobs.job import in_pieces
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce.context import (
     Pictures,
     Protocol,
-    Rerun,
+    ReproduceContext,
     pictured,
 )
-from bbd_controller.experiments.spread.jobs import in_pieces
+from bbd_controller.runtime.episode import Loop
 
 FIGURE = "sequence.png"
 _PASS_SHARE, _QUICK_ARENAS, _ARENAS_IN_A_JOB = 0.95, 10, 10
@@ -47,7 +47,7 @@ def _trials(config: ColorSequenceConfig, seeds: list[int]) -> list[Outcome]:
     return [trial(config, file, seed) for seed in seeds]
 
 
-def protocol(config: ColorSequenceConfig, run: Rerun) -> Protocol:
+def protocol(config: ColorSequenceConfig, run: ReproduceContext) -> Protocol:
     count, random = run.size(config.task.arenas, _QUICK_ARENAS), {"task.sequence": "random"}
     conditions: dict[str, tuple[str, dict[str, Any]]] = {
         "as set": (f"Shown {config.task.sequence} once, it finds them in that order", {}),

@@ -7,8 +7,8 @@ from pydantic import BeforeValidator, model_validator
 from bbd_controller.brains.fields.brain import Tuning
 from bbd_controller.core.config import Count, Settings, Span, setting
 from bbd_controller.core.run_config import RunConfig
-from bbd_controller.world.cans import HUES_DEG, RADIUS_M, ColourCamera, Lighting
-from bbd_controller.world.settings import Arena, WheelFaults
+from bbd_controller.sim.cans import HUES_DEG, RADIUS_M, ColourCamera, Lighting
+from bbd_controller.sim.settings import Arena, WheelFaults
 
 MOST_COLOURS = 10  # The shipped architecture has this many ordinal nodes.
 
@@ -25,7 +25,7 @@ def _colours(value: Any) -> Any:
     return ", ".join(words)
 
 
-class Task(Settings):
+class TaskSettings(Settings):
     sequence: Annotated[str, BeforeValidator(_colours)] = setting("Colours, or `random`.")
     length: Span = setting("Of a random sequence.", 1, MOST_COLOURS)
     distractors: Count = setting("Cans of other colours, beside one of each shown.", 0, 20)
@@ -46,7 +46,7 @@ class Behaviour(Settings):
 
 class ColorSequenceConfig(RunConfig):
     tuning: Tuning
-    task: Task
+    task: TaskSettings
     camera: ColourCamera
     behaviour: Behaviour
     lighting: Lighting

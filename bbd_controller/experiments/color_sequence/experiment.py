@@ -5,8 +5,8 @@ from bbd_controller.experiments.base import Experiment
 from bbd_controller.experiments.color_sequence import live
 from bbd_controller.experiments.color_sequence.config import ColorSequenceConfig
 from bbd_controller.experiments.color_sequence.observer import SequenceObserver
-from bbd_controller.experiments.color_sequence.world import SequenceWorld
-from bbd_controller.experiments.observing import PICTURE, TABLE
+from bbd_controller.experiments.color_sequence.task import SequenceWorld
+from bbd_controller.runtime.observer import PICTURE, TABLE
 
 EXPERIMENT = Experiment(
     config_type=ColorSequenceConfig,

@@ -10,11 +10,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
-from bbd_controller.core.drawing import GREY, draw_floor, save
 from bbd_controller.core.interventions import moves_in
-from bbd_controller.core.signals import Scenery
-from bbd_controller.experiments.base import Outcome
-from bbd_controller.world.cans import RADIUS_M
+from bbd_controller.core.signals import Outcome, Scenery
+from bbd_controller.plotting.drawing import GREY, draw_floor, save
+from bbd_controller.sim.cans import RADIUS_M
 
 
 def draw_path(

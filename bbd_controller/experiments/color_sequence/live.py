@@ -12,13 +12,12 @@ from bbd_controller.brains.started import started
 from bbd_controller.core.brain import Channel, Signals
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.runner import TickRunner
-from bbd_controller.core.signals import Scenery, Twist
-from bbd_controller.experiments.base import Outcome
+from bbd_controller.core.signals import Outcome, Scenery, Twist
 from bbd_controller.experiments.color_sequence.config import Behaviour, ColorSequenceConfig
-from bbd_controller.experiments.color_sequence.world import SequenceWorld
-from bbd_controller.experiments.loop import Loop
-from bbd_controller.world.arena import corners
-from bbd_controller.world.cans import HUES_DEG
+from bbd_controller.experiments.color_sequence.task import SequenceWorld
+from bbd_controller.runtime.episode import Loop
+from bbd_controller.sim.arena import corners
+from bbd_controller.sim.cans import HUES_DEG
 
 HUES, COLUMNS = 36, 32
 _EVENTS = {"intended": "intended", "learned": "shown", "arrived": "reached", "too_long": "too long"}

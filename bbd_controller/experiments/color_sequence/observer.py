@@ -4,10 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
-from bbd_controller.core.signals import Request, Scenery
-from bbd_controller.experiments.base import Outcome
+from bbd_controller.core.signals import Outcome, Request, Scenery
 from bbd_controller.experiments.color_sequence.config import ColorSequenceConfig
-from bbd_controller.experiments.observing import PoseObserver, picture_title
+from bbd_controller.runtime.observer import PoseObserver, picture_title
 
 _LISTS = "shown", "reached"
 

@@ -5,11 +5,11 @@ from matplotlib.figure import Figure
 
 from bbd_controller.analysis.samples import wrapped
 from bbd_controller.brains.oscillator.hkb import Pairs
-from bbd_controller.core.drawing import BLUE, GREY, RED
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.coordination.config import CoordinationConfig
-from bbd_controller.experiments.reproducing import intervals
+from bbd_controller.plotting.drawing import BLUE, GREY, RED
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
 
 CRITICAL_RATIO = 0.25
 _NUDGE_RAD = 0.01

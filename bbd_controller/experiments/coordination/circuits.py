@@ -5,10 +5,10 @@ from matplotlib.figure import Figure
 
 from bbd_controller.brains.ctrnn.analysis import Circuit
 from bbd_controller.brains.ctrnn.network import centre_crossing_bias
-from bbd_controller.core.drawing import BLUE, GREY, RED
-from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.coordination.config import CoordinationConfig
-from bbd_controller.experiments.reproducing import intervals
+from bbd_controller.plotting.drawing import BLUE, GREY, RED
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
 
 _DURATION_S = 120
 

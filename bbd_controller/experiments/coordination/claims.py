@@ -10,8 +10,8 @@ from bbd_controller.experiments.coordination import (
     transition,
 )
 from bbd_controller.experiments.coordination.config import CoordinationConfig
-from bbd_controller.experiments.reproducing.rerun import Protocol, Rerun
-from bbd_controller.experiments.reproducing.two_steps import at_steps, studied
+from bbd_controller.reproduce.context import Protocol, ReproduceContext
+from bbd_controller.reproduce.step_sizes import at_steps, studied
 
 _STUDIES = {
     "bifurcation": bifurcation.study,
@@ -24,7 +24,7 @@ _STUDIES = {
 _QUICK_NETWORKS = 4
 
 
-def protocol(config: CoordinationConfig, run: Rerun) -> Protocol:
+def protocol(config: CoordinationConfig, run: ReproduceContext) -> Protocol:
     networks = run.size(config.crowd.networks, _QUICK_NETWORKS)
     config = changed(config, {"crowd.networks": networks}, "reproduce")
     each = {name: at_steps(own, config, config.steps_s, run.seed) for name, own in _STUDIES.items()}

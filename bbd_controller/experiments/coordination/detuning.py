@@ -5,11 +5,11 @@ from matplotlib.figure import Figure
 
 from bbd_controller.analysis import Unmeasurable, dwell_times
 from bbd_controller.brains.oscillator.hkb import Pairs, flow_radps
-from bbd_controller.core.drawing import BLUE, GREEN, GREY, RED
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.coordination.config import CoordinationConfig
-from bbd_controller.experiments.reproducing import intervals
+from bbd_controller.plotting.drawing import BLUE, GREEN, GREY, RED
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
 
 _REGIMES_RADPS = {"multistable": 0.5, "monostable": 1.5, "metastable": 2.1}
 _STARTS, _EVERY_S = 16, 0.1

@@ -10,12 +10,12 @@ from matplotlib.figure import Figure
 
 from bbd_controller.analysis import active_storage, transfer_entropy
 from bbd_controller.brains.oscillator.kuramoto import order_parameter
-from bbd_controller.core.drawing import BLUE, GREY
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.coordination import networks
 from bbd_controller.experiments.coordination.config import CoordinationConfig, Information
-from bbd_controller.experiments.reproducing import intervals
+from bbd_controller.plotting.drawing import BLUE, GREY
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
 
 _NETWORKS = 1024
 _EVERY_S, _DURATION_S = 2, 120

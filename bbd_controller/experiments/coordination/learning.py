@@ -6,12 +6,12 @@ from matplotlib.figure import Figure
 from bbd_controller.analysis import phase_locking
 from bbd_controller.brains.oscillator.tuning import AS_EVOLVED
 from bbd_controller.core.config import changed
-from bbd_controller.core.drawing import BLUE, GREY, RED
 from bbd_controller.core.seeds import fresh_seeds, uniform
-from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.coordination import networks
 from bbd_controller.experiments.coordination.config import CoordinationConfig
-from bbd_controller.experiments.reproducing import intervals
+from bbd_controller.plotting.drawing import BLUE, GREY, RED
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
 
 _RUNS = 32  # From each kind of start.
 _NATURAL_RADPS = np.linspace(0.1, 1.9, networks.SMALL)[:, None]

@@ -8,11 +8,11 @@ from scipy.special import ndtri
 
 from bbd_controller.brains.oscillator import kuramoto
 from bbd_controller.brains.oscillator.tuning import AS_EVOLVED, Tuning, tuned
-from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.lanes import fma, sqrt
-from bbd_controller.core.numerics import sin_cos, wrap
-from bbd_controller.core.population import Population, scalars
 from bbd_controller.core.seeds import uniform
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.lanes import fma, sqrt
+from bbd_controller.kernels.numerics import sin_cos, wrap
+from bbd_controller.kernels.population import Population, scalars
 
 SMALL = 10  # Oscillators, as in figure 3.2.
 

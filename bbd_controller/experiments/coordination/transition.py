@@ -4,12 +4,12 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from bbd_controller.analysis import assemblies
-from bbd_controller.core.drawing import BLUE, GREY, RED
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.coordination import networks
 from bbd_controller.experiments.coordination.config import CoordinationConfig, Crowd
-from bbd_controller.experiments.reproducing import intervals
+from bbd_controller.plotting.drawing import BLUE, GREY, RED
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
 
 _TOTALS = np.array([0.5, 1, 1.3, 1.5, 1.6, 1.7, 1.8, 1.9, 2, 2.1, 2.2, 2.35, 2.5, 2.75, 3, 4])
 _FITTED_ORDER = 0.4, 0.82  # Below this, a finite network's fluctuations round the transition off.

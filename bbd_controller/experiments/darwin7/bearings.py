@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bbd_controller.core.robot import Wheeled
-from bbd_controller.core.senses import Camera
+from bbd_controller.core.robot import RobotSettings
+from bbd_controller.core.sensor_settings import Camera
 from bbd_controller.core.signals import Scan
-from bbd_controller.world.blocks import SIDE_M
+from bbd_controller.sim.blocks import SIDE_M
 
 _LEAST_GAZE = 0.004  # Mean rate of the colliculus below which nothing is in view.
 _LEAST_FALL = 0.05  # What lies nearer the horizon than this is taken to be at that angle.
@@ -33,7 +33,7 @@ def sight_block(gaze: np.ndarray, camera: Camera, tilt_rad: float) -> Sighting |
     return Sighting(ahead_m, -depth_m * right, tilt_rad + math.atan(down))
 
 
-def wall_side(scan: Scan, robot: Wheeled) -> int:
+def wall_side(scan: Scan, robot: RobotSettings) -> int:
     """Return 1 if a wall bars the way more on the left, -1 if on the right, and 0 if none does."""
     reach_m = robot.body.radius_m + robot.limits.clearance_m + _WALL_MARGIN_M
     ranges_m, mount = scan.ranges_m, scan.mount or robot.lidar.mount

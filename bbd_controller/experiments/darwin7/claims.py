@@ -10,18 +10,18 @@ import numpy as np
 from bbd_controller.brains import open_brain
 from bbd_controller.brains.darwin.anatomy import Anatomy
 from bbd_controller.brains.darwin.subject import anatomy_of
-from bbd_controller.brains.forms import require
+from bbd_controller.brains.description_errors import require
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.darwin7 import conditioning, figures, perception, verdicts
 from bbd_controller.experiments.darwin7.config import Darwin7Config
-from bbd_controller.experiments.darwin7.films import Films, shoot
+from bbd_controller.experiments.darwin7.recorded_views import Films, shoot
 from bbd_controller.experiments.darwin7.results import Results
-from bbd_controller.experiments.darwins.studies import naive
-from bbd_controller.experiments.reproducing.rerun import (
+from bbd_controller.experiments.darwin_common.studies import naive
+from bbd_controller.jobs.job import Job
+from bbd_controller.reproduce.context import (
     Protocol,
-    Rerun,
+    ReproduceContext,
 )
-from bbd_controller.experiments.spread.jobs import Job
 
 SUBJECTS, HISTORY_RUNS = 7, 10
 _QUICK = 4  # Of either: the fewest with which a rank-sum test can reach 0.05.
@@ -57,7 +57,7 @@ def _examples(config: Darwin7Config, filmer: int) -> np.ndarray:
     return np.array([each[0][-1] for each in _films(config, filmer)[1].values()])
 
 
-def protocol(config: Darwin7Config, run: Rerun) -> Protocol:
+def protocol(config: Darwin7Config, run: ReproduceContext) -> Protocol:
     _anatomy.cache_clear()  # The file may have changed since an earlier call.
     _films.cache_clear()
     anatomy = _anatomy(config.brain)

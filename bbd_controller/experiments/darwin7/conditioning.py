@@ -9,9 +9,9 @@ from bbd_controller.core.config import changed
 from bbd_controller.core.seeds import random_bits
 from bbd_controller.experiments.darwin7.config import Darwin7Config, on_robot
 from bbd_controller.experiments.darwin7.encounters import Encounter
-from bbd_controller.experiments.darwin7.films import Films, views
 from bbd_controller.experiments.darwin7.live import Foraging
-from bbd_controller.experiments.darwins.studies import naive
+from bbd_controller.experiments.darwin7.recorded_views import Films, views
+from bbd_controller.experiments.darwin_common.studies import naive
 
 TRAINING, SCORED = 10, 10  # Blocks of each kind.
 _BASELINE = 3

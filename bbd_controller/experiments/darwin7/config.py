@@ -16,11 +16,11 @@ from bbd_controller.core.config import (
 )
 from bbd_controller.core.files import share_dir
 from bbd_controller.core.profile import load_profile
-from bbd_controller.core.robot import Wheeled
+from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.run_config import RunConfig
-from bbd_controller.core.senses import Camera, Gripper, Microphone
-from bbd_controller.world.blocks import SIDE_M, BlockSettings
-from bbd_controller.world.settings import Arena
+from bbd_controller.core.sensor_settings import Camera, Gripper, Microphone
+from bbd_controller.sim.blocks import SIDE_M, BlockSettings
+from bbd_controller.sim.settings import Arena
 
 
 class Behaviour(Settings):
@@ -75,5 +75,5 @@ def on_robot(config: Darwin7Config, robot: str) -> Darwin7Config:
     """Return the config with a shipped robot's body and mounts."""
     mounts = share_dir() / "config" / "on_robots" / f"darwin7_{robot}.yaml"
     profile = flatten(load_profile(robot))
-    body = {key: profile[key] for key, _ in leaves(Wheeled)}
+    body = {key: profile[key] for key, _ in leaves(RobotSettings)}
     return changed(config, read_file(mounts, Darwin7Config) | body, robot)

@@ -6,8 +6,8 @@ from bbd_controller.core.signals import Scenery
 from bbd_controller.experiments.base import Experiment
 from bbd_controller.experiments.darwin7 import live, observer, on_robot
 from bbd_controller.experiments.darwin7.config import Darwin7Config
-from bbd_controller.experiments.darwin7.world import Darwin7World
-from bbd_controller.world.arena import corners
+from bbd_controller.experiments.darwin7.task import Darwin7World
+from bbd_controller.sim.arena import corners
 
 
 def _sensors(config: Darwin7Config) -> tuple[str, ...]:

@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from bbd_controller.core.drawing import BLUE, COLOURS, GREY, RED, legend_above, save
 from bbd_controller.experiments.darwin7 import perception, verdicts
 from bbd_controller.experiments.darwin7.conditioning import SCORED, TRAINING
-from bbd_controller.experiments.darwin7.films import CLASSES
+from bbd_controller.experiments.darwin7.recorded_views import CLASSES
 from bbd_controller.experiments.darwin7.results import Results
+from bbd_controller.plotting.drawing import BLUE, COLOURS, GREY, RED, legend_above, save
 
 _TITLES = {
     "sight": "By sight",

@@ -13,12 +13,12 @@ from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import changed, flatten
 from bbd_controller.core.errors import Failure
 from bbd_controller.core.runner import Adaptable, InputAdapter, TickRunner
-from bbd_controller.experiments.base import Outcome, Readings
+from bbd_controller.core.signals import Outcome, Readings
 from bbd_controller.experiments.darwin7.config import Darwin7Config
 from bbd_controller.experiments.darwin7.encounters import RIGHT, Encounter, rightness
 from bbd_controller.experiments.darwin7.reflexes import Reflexes
-from bbd_controller.experiments.darwin7.world import Darwin7World
-from bbd_controller.experiments.loop import Loop
+from bbd_controller.experiments.darwin7.task import Darwin7World
+from bbd_controller.runtime.episode import Loop
 
 _LONGEST_S_PER_BLOCK = 300
 
@@ -32,7 +32,9 @@ class ForagingRunner(TickRunner):
         self.reflexes = Reflexes(config, seed)
         inputs: list[InputAdapter] = [Retina(config.camera), Cochleae(config.microphone), Taste()]
         super().__init__(brain, inputs, self.reflexes)
-        self.heeded = tuple(topic for topic in self.reflexes.topics if topic not in self._inputs)
+        self.optional_topics = tuple(
+            topic for topic in self.reflexes.topics if topic not in self._inputs
+        )
 
     def receive(self, topic: str, reading: Any, now_ns: int) -> None:
         if topic in self.reflexes.topics:

@@ -7,11 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from bbd_controller.core.interventions import moves_in
-from bbd_controller.core.signals import GRIPPER, Request, Scenery
-from bbd_controller.experiments.base import Outcome
+from bbd_controller.core.signals import GRIPPER, Outcome, Request, Scenery
 from bbd_controller.experiments.darwin7.config import Darwin7Config
 from bbd_controller.experiments.darwin7.encounters import Encounter, rightness
-from bbd_controller.experiments.observing import TABLE, PoseObserver, picture_title
+from bbd_controller.runtime.observer import TABLE, PoseObserver, picture_title
 
 ENCOUNTERS, PICTURE = "encounters.csv", "learning.png"
 FILES = TABLE, ENCOUNTERS, PICTURE

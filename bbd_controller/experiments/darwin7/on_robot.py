@@ -6,7 +6,7 @@ from typing import Any
 from bbd_controller.brains.started import started
 from bbd_controller.core.brain import Brain
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.senses import BAD, GOOD, TASTELESS
+from bbd_controller.core.sensor_settings import BAD, GOOD, TASTELESS
 from bbd_controller.core.signals import (
     AUDIO_TOPIC,
     BUMPER_TOPIC,
@@ -19,7 +19,7 @@ from bbd_controller.core.signals import (
 )
 from bbd_controller.experiments.darwin7.config import Darwin7Config
 from bbd_controller.experiments.darwin7.live import ForagingRunner
-from bbd_controller.experiments.darwins.ears import MaybeDeaf
+from bbd_controller.experiments.darwin_common.ears import MaybeDeaf
 
 # Foil reads 1, a bad block's 10 kilohms 0.5, and empty jaws 0: a missed grip must not taste bad.
 _GRIPPED_ABOVE, _GOOD_ABOVE = 0.25, 0.75
@@ -29,7 +29,7 @@ class RobotRunner(MaybeDeaf, ForagingRunner):
     def __init__(self, config: Darwin7Config, brain: Brain, seed: int) -> None:
         super().__init__(config, brain, seed)
         self._has_gripper, self._given = config.gripper.fitted, TASTELESS
-        self.heeded = SCAN_TOPIC, BUMPER_TOPIC, AUDIO_TOPIC
+        self.optional_topics = SCAN_TOPIC, BUMPER_TOPIC, AUDIO_TOPIC
         self.services = {
             f"{TASTE_TOPIC}/{name}": partial(self._give, taste)
             for name, taste in (("good", GOOD), ("bad", BAD))

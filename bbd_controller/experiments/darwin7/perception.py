@@ -7,8 +7,8 @@ import numpy as np
 
 from bbd_controller.brains.darwin.anatomy import Anatomy
 from bbd_controller.brains.darwin.brain import DarwinBrain
-from bbd_controller.experiments.darwin7.films import CLASSES, Films, reel, show, views
-from bbd_controller.experiments.darwins.studies import naive
+from bbd_controller.experiments.darwin7.recorded_views import CLASSES, Films, reel, show, views
+from bbd_controller.experiments.darwin_common.studies import naive
 
 PRESENTATIONS = 8  # Of each class, as in the paper.
 COMMON, RARE = 16, 4

@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from bbd_controller.core.brain import Channel, Signals
-from bbd_controller.core.senses import HEAD_TILT, TASTELESS
+from bbd_controller.core.sensor_settings import HEAD_TILT, TASTELESS
 from bbd_controller.core.signals import (
     BUMPER_TOPIC,
     CONTACT_TOPIC,

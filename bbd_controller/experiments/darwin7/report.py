@@ -8,7 +8,7 @@ from bbd_controller.analysis.figures import Drawn, Subject, drawn
 from bbd_controller.brains.darwin.brain import DarwinBrain
 from bbd_controller.experiments.darwin7.encounters import Encounter
 from bbd_controller.experiments.darwin7.run_figures import draw_learning
-from bbd_controller.experiments.darwins.report_figures import (
+from bbd_controller.experiments.darwin_common.report_figures import (
     activity,
     anatomy_table,
     page_figure,

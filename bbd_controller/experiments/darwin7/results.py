@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bbd_controller.experiments.darwin7.encounters import RIGHT, Encounter, rightness
-from bbd_controller.experiments.darwins.studies import rank_sum_p
+from bbd_controller.experiments.darwin_common.studies import rank_sum_p
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from bbd_controller.core.drawing import BLUE, GREY, RED, draw_floor, legend_above, save
 from bbd_controller.core.interventions import Move
 from bbd_controller.core.signals import Scenery
 from bbd_controller.experiments.darwin7.encounters import Encounter, Kind, rightness
+from bbd_controller.plotting.drawing import BLUE, GREY, RED, draw_floor, legend_above, save
 
 WINDOW = 5
 _STYLES: dict[Kind, tuple[str, str]] = {

@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.darwin7 import perception
 from bbd_controller.experiments.darwin7.conditioning import SCORED, TRAINING
-from bbd_controller.experiments.darwin7.films import CLASSES
+from bbd_controller.experiments.darwin7.recorded_views import CLASSES
 from bbd_controller.experiments.darwin7.results import Results
-from bbd_controller.experiments.darwins.studies import rank_sum_p
-from bbd_controller.experiments.reproducing import intervals
-from bbd_controller.experiments.reproducing.rerun import (
+from bbd_controller.experiments.darwin_common.studies import rank_sum_p
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce.context import (
     shown_in,
 )
 

@@ -3,11 +3,11 @@
 import numpy as np
 
 from bbd_controller.experiments.darwin8.config import Darwin8Config
-from bbd_controller.experiments.rover import OPEN_FLOOR, Rover
-from bbd_controller.world.kinematics import placed
+from bbd_controller.sim.kinematics import placed
+from bbd_controller.sim.rover import OPEN_FLOOR, WheeledBody
 
 
-class Base(Rover):
+class Base(WheeledBody):
     """Its lidar does not see the cards."""
 
     def __init__(self, config: Darwin8Config, seed: int) -> None:

@@ -8,18 +8,18 @@ import numpy as np
 
 from bbd_controller.brains import open_brain
 from bbd_controller.brains.darwin.subject import anatomy_of
-from bbd_controller.brains.forms import require
+from bbd_controller.brains.description_errors import require
 from bbd_controller.core.config import changed
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.darwin8 import figures, groups
 from bbd_controller.experiments.darwin8.config import Darwin8Config
 from bbd_controller.experiments.darwin8.synchrony import FEATURES, mean_gap_deg
-from bbd_controller.experiments.darwins.studies import rank_sum_p
-from bbd_controller.experiments.reproducing import intervals
-from bbd_controller.experiments.reproducing.rerun import Protocol, Rerun, shown_in
-from bbd_controller.world.cards import KINDS
+from bbd_controller.experiments.darwin_common.studies import rank_sum_p
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce.context import Protocol, ReproduceContext, shown_in
+from bbd_controller.sim.cards import KINDS
 
 TRACKING_FIGURE, PHASES_FIGURE = "tracking.png", "phases.png"
 SUBJECTS, ENOUGH, ALPHA = 3, 0.8, 0.01
@@ -33,7 +33,7 @@ def _life(config: Darwin8Config, seed: int, is_shown: bool) -> groups.Life:
     return life if is_shown else life._replace(tests=bare)
 
 
-def protocol(config: Darwin8Config, run: Rerun) -> Protocol:
+def protocol(config: Darwin8Config, run: ReproduceContext) -> Protocol:
     anatomy = anatomy_of(open_brain(Path(config.brain)))  # Subjects start naive in any case.
     place = f"{config.brain}, for the paper's experiment"
     for name in (*groups.FEATURE_MAPS, "Red", "Green"):

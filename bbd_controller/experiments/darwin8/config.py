@@ -7,9 +7,9 @@ from pydantic import model_validator
 from bbd_controller.brains.darwin.brain import PhaseTuning
 from bbd_controller.core.config import Count, Settings, Span, setting
 from bbd_controller.core.run_config import RunConfig
-from bbd_controller.core.senses import Microphone
-from bbd_controller.world.cards import KINDS, Kind
-from bbd_controller.world.settings import WheelFaults
+from bbd_controller.core.sensor_settings import Microphone
+from bbd_controller.sim.cards import KINDS, Kind
+from bbd_controller.sim.settings import WheelFaults
 
 TONE_AFTER_S = 1.0  # Into a lesson, when the shape has reached IT.
 

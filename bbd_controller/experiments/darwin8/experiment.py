@@ -5,7 +5,7 @@ from bbd_controller.core.files import SUBJECT_FILE
 from bbd_controller.experiments.base import Experiment
 from bbd_controller.experiments.darwin8 import live, observer
 from bbd_controller.experiments.darwin8.config import Darwin8Config
-from bbd_controller.experiments.darwin8.world import Darwin8World
+from bbd_controller.experiments.darwin8.task import Darwin8World
 
 
 def _sensors(config: Darwin8Config) -> tuple[str, ...]:

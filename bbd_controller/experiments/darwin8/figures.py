@@ -11,11 +11,11 @@ from matplotlib.colors import Normalize, hsv_to_rgb
 from matplotlib.figure import Figure, SubFigure
 
 from bbd_controller.core.brain import Signals
-from bbd_controller.core.drawing import BLUE, COLOURS, GREY, RED, legend_above, save
 from bbd_controller.experiments.darwin8 import groups
-from bbd_controller.experiments.darwin8.showings import Trial
+from bbd_controller.experiments.darwin8.presentations import Trial
 from bbd_controller.experiments.darwin8.synchrony import GAPS_DEG
-from bbd_controller.world.cards import KINDS
+from bbd_controller.plotting.drawing import BLUE, COLOURS, GREY, RED, legend_above, save
+from bbd_controller.sim.cards import KINDS
 
 SHOWN = "V2_red", "V2_green", "V2_0", "V2_45", "V4_red", "V4_green", "IT", "Goal", "Salience"
 

@@ -12,8 +12,8 @@ from bbd_controller.core.seeds import random_bits
 from bbd_controller.experiments.darwin8 import synchrony
 from bbd_controller.experiments.darwin8.config import Darwin8Config
 from bbd_controller.experiments.darwin8.live import NO_LESSONS, Looking
-from bbd_controller.experiments.darwins.studies import naive
-from bbd_controller.world.cards import KINDS
+from bbd_controller.experiments.darwin_common.studies import naive
+from bbd_controller.sim.cards import KINDS
 
 TRIALS, _COMPARED_S = 4, 5.0
 FEATURE_MAPS, PHASE_MAPS = synchrony.maps("V1", "V2", "V4"), synchrony.maps("V2", "V4")

@@ -10,13 +10,13 @@ from bbd_controller.core.brain_file import OWN, BrainFile
 from bbd_controller.core.config import changed, flatten
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.runner import InputAdapter, TickRunner
-from bbd_controller.core.signals import AUDIO_TOPIC, IMAGE_TOPIC
-from bbd_controller.experiments.base import Outcome, Score
+from bbd_controller.core.signals import AUDIO_TOPIC, IMAGE_TOPIC, Outcome
+from bbd_controller.experiments.base import Score
 from bbd_controller.experiments.darwin8.config import Darwin8Config
 from bbd_controller.experiments.darwin8.orienting import Orienting
-from bbd_controller.experiments.darwin8.world import Darwin8World
-from bbd_controller.experiments.darwins.ears import MaybeDeaf
-from bbd_controller.experiments.loop import Loop
+from bbd_controller.experiments.darwin8.task import Darwin8World
+from bbd_controller.experiments.darwin_common.ears import MaybeDeaf
+from bbd_controller.runtime.episode import Loop
 
 NO_LESSONS = {"protocol.lessons": 0, "tuning.learning": False}
 _MOST = 0.5
@@ -31,7 +31,7 @@ class LookingRunner(TickRunner):
 class RobotRunner(MaybeDeaf, LookingRunner):
     def __init__(self, config: Darwin8Config, brain: Brain) -> None:
         super().__init__(config, brain)
-        self.heeded = (AUDIO_TOPIC,)
+        self.optional_topics = (AUDIO_TOPIC,)
 
     @property
     def topics(self) -> list[str]:

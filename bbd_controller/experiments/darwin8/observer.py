@@ -3,11 +3,10 @@
 from pathlib import Path
 
 from bbd_controller.core.nao import HEAD_PITCH, HEAD_YAW
-from bbd_controller.core.signals import Request, Scenery, Twist
-from bbd_controller.experiments.base import Outcome, Readings
+from bbd_controller.core.signals import Outcome, Readings, Request, Scenery, Twist
 from bbd_controller.experiments.darwin8.config import Darwin8Config
-from bbd_controller.experiments.darwin8.showings import Trial
-from bbd_controller.experiments.observing import COMMAND, POSE, TABLE, Table, picture_title, pose_in
+from bbd_controller.experiments.darwin8.presentations import Trial
+from bbd_controller.runtime.observer import COMMAND, POSE, TABLE, Table, picture_title, pose_in
 
 PICTURE = "gaze.png"
 FILES = TABLE, PICTURE

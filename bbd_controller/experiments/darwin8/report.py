@@ -7,8 +7,8 @@ from pydantic import TypeAdapter, ValidationError
 from bbd_controller.analysis.figures import Drawn, Subject, drawn, stacked
 from bbd_controller.brains.darwin.brain import DarwinBrain
 from bbd_controller.experiments.darwin8.figures import draw_phase_maps, draw_trials
-from bbd_controller.experiments.darwin8.showings import Trial
-from bbd_controller.experiments.darwins import report_figures as shared
+from bbd_controller.experiments.darwin8.presentations import Trial
+from bbd_controller.experiments.darwin_common import report_figures as shared
 from bbd_controller.recording.replay import Replayer, recorded_ticks
 
 _TRIALS = TypeAdapter(list[Trial])

@@ -6,8 +6,8 @@ import numpy as np
 
 from bbd_controller.brains.darwin.network import Network
 from bbd_controller.brains.darwin.phase_cycle import BINS
-from bbd_controller.experiments.darwin8.world import Darwin8World
-from bbd_controller.world.cards import seen_from
+from bbd_controller.experiments.darwin8.task import Darwin8World
+from bbd_controller.sim.cards import seen_from
 
 FEATURES = "red", "green", "0", "45", "90", "135"
 GAPS_DEG = np.arange(BINS // 2 + 1) * 360 / BINS

@@ -9,12 +9,12 @@ from matplotlib.colors import hsv_to_rgb
 from matplotlib.figure import Figure
 
 from bbd_controller.brains.fields.network import Network
-from bbd_controller.core.drawing import save
-from bbd_controller.experiments.base import Claim
-from bbd_controller.experiments.field_figures import draw_field
-from bbd_controller.experiments.fields.bench import are_at, build, bump, peaks
 from bbd_controller.experiments.fields.config import FieldsConfig
-from bbd_controller.experiments.reproducing import intervals
+from bbd_controller.experiments.fields.trial_setup import are_at, build, bump, peaks
+from bbd_controller.plotting.drawing import save
+from bbd_controller.plotting.fields import draw_field
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
 
 _PUBLISHED = "shown, without figures"
 _PLACES = list(itertools.product(range(4, 32, 8), repeat=2))

@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from bbd_controller.core.config import changed
-from bbd_controller.experiments.fields import bench, binding, population, regimes, transform
+from bbd_controller.experiments.fields import binding, population, regimes, transform, trial_setup
 from bbd_controller.experiments.fields.config import FieldsConfig
-from bbd_controller.experiments.reproducing.rerun import (
+from bbd_controller.reproduce.context import (
     Findings,
     Protocol,
-    Rerun,
+    ReproduceContext,
     shown_in,
 )
 
@@ -30,10 +30,10 @@ def _demonstrate(config: FieldsConfig, name: str, seed: int) -> Findings:
         return Findings(shown_in(picture.name, claims), {picture.name: picture.read_bytes()})
 
 
-def protocol(config: FieldsConfig, run: Rerun) -> Protocol:
+def protocol(config: FieldsConfig, run: ReproduceContext) -> Protocol:
     config = changed(config, {"trials": run.size(config.trials, _QUICK_TRIALS)}, "reproduce")
     for name in _PARTS:  # So that a wrong file is refused at once.
-        bench.build(config, name, run.seed)
+        trial_setup.build(config, name, run.seed)
     done = yield {name: [partial(_demonstrate, config, name, run.seed)] for name in _PARTS}
     for (found,) in done.values():
         run.keep(found.pictures)

@@ -5,11 +5,11 @@ from pathlib import Path
 import numpy as np
 from matplotlib.figure import Figure
 
-from bbd_controller.core.drawing import BLUE, GREY, RED, legend_above, save
-from bbd_controller.experiments.base import Claim
-from bbd_controller.experiments.fields.bench import build, gap, peaks
 from bbd_controller.experiments.fields.config import FieldsConfig
-from bbd_controller.experiments.reproducing import intervals
+from bbd_controller.experiments.fields.trial_setup import build, gap, peaks
+from bbd_controller.plotting.drawing import BLUE, GREY, RED, legend_above, save
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
 
 _MOST_SPIKES = 20  # The mean count of a neuron at its preferred direction.
 

@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from bbd_controller.brains.fields.network import Network
-from bbd_controller.core.drawing import BLUE, GREY, RED, legend_above, save
-from bbd_controller.experiments.base import Claim
-from bbd_controller.experiments.fields.bench import are_at, build, bump, peaks
 from bbd_controller.experiments.fields.config import FieldsConfig
-from bbd_controller.experiments.reproducing import intervals
+from bbd_controller.experiments.fields.trial_setup import are_at, build, bump, peaks
+from bbd_controller.plotting.drawing import BLUE, GREY, RED, legend_above, save
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
 
 # The inputs at which a peak forms and dies, and which of two inputs get one. No source prints the
 # thresholds: they were computed from cosivina's presets, apart from this code.

@@ -6,12 +6,12 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from bbd_controller.brains.fields.network import Network
-from bbd_controller.core.drawing import save
-from bbd_controller.experiments.base import Claim
-from bbd_controller.experiments.field_figures import draw_field
-from bbd_controller.experiments.fields.bench import build, bump, peaks
 from bbd_controller.experiments.fields.config import FieldsConfig
-from bbd_controller.experiments.reproducing import intervals
+from bbd_controller.experiments.fields.trial_setup import build, bump, peaks
+from bbd_controller.plotting.drawing import save
+from bbd_controller.plotting.fields import draw_field
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
 
 _CELLS, _MARGIN, _WIDTH = 121, 15, 3
 _SETTLE_MS, _SACCADE_MS = 400, 200

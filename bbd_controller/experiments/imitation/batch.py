@@ -3,10 +3,11 @@
 import numpy as np
 
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.experiments.base import Outcome, Score
+from bbd_controller.core.signals import Outcome
+from bbd_controller.experiments.base import Score
+from bbd_controller.experiments.demonstration_common.task import play
 from bbd_controller.experiments.imitation.config import ImitationConfig
-from bbd_controller.experiments.imitation.world import ImitationWorld
-from bbd_controller.experiments.taught.running import play
+from bbd_controller.experiments.imitation.task import ImitationWorld
 
 
 def evaluate(config: ImitationConfig, brain: BrainFile, seeds: np.ndarray, _: int) -> Outcome:

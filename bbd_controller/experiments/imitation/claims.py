@@ -6,27 +6,27 @@ from typing import NamedTuple
 import numpy as np
 
 from bbd_controller.brains.predictive.dynamics import NEUTRAL
-from bbd_controller.brains.predictive.taught import Taught
+from bbd_controller.brains.predictive.trained import TrainedNetwork
 from bbd_controller.core.config import changed
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.base import Claim
+from bbd_controller.experiments.demonstration_common.training import DemonstrationTraining
 from bbd_controller.experiments.imitation import batch, figures, protocols
 from bbd_controller.experiments.imitation.config import ImitationConfig
 from bbd_controller.experiments.imitation.protocols import Imagery, LongRun
-from bbd_controller.experiments.imitation.teaching import simulated_takes
-from bbd_controller.experiments.reproducing import intervals
-from bbd_controller.experiments.reproducing.rerun import (
+from bbd_controller.experiments.imitation.training import simulated_demonstrations
+from bbd_controller.learning.training_run import complete
+from bbd_controller.recording.demonstrations.samples import Demonstration
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce.context import (
     Pictures,
     Protocol,
-    Rerun,
+    ReproduceContext,
     pictured,
     shown_in,
 )
-from bbd_controller.experiments.taught.course import TaughtCourse
-from bbd_controller.experiments.taught.samples import Take
-from bbd_controller.experiments.taught.significance import SIGNIFICANT, chance_of_lower
-from bbd_controller.learning.course import complete
+from bbd_controller.reproduce.significance import SIGNIFICANT, chance_of_lower
 
 IMAGERY_FIGURE, INTERACTION_FIGURE = "figure_7.png", "figures_8_and_9.png"
 RUNS, TRIALS = 5, 20
@@ -44,12 +44,14 @@ class Run(NamedTuple):
 
 
 def _run(
-    config: ImitationConfig, takes: list[Take], seed: int, trials: int, is_shown: bool
+    config: ImitationConfig, takes: list[Demonstration], seed: int, trials: int, is_shown: bool
 ) -> tuple[Run, Pictures]:
     wide = changed(config, {"tuning.iterations": 0}, "reproduce")
     narrow = changed(wide, {"network.prior_variance": NARROW_VARIANCE}, "reproduce")
-    files = [complete(TaughtCourse(c, takes, seed), c.training, seed) for c in (narrow, wide)]
-    taught, seeds = list(map(Taught, files)), fresh_seeds(seed, trials)
+    files = [
+        complete(DemonstrationTraining(c, takes, seed), c.training, seed) for c in (narrow, wide)
+    ]
+    taught, seeds = list(map(TrainedNetwork, files)), fresh_seeds(seed, trials)
     arms = {"Narrow": (narrow, files[0]), "Wide": (wide, files[1])}
     arms["Wide, with error regression"] = config, files[1]
     followed = tuple(batch.evaluate(*arm, seeds, 1)["success_rate"] for arm in arms.values())
@@ -63,14 +65,14 @@ def _run(
     )
 
 
-def protocol(config: ImitationConfig, run: Rerun) -> Protocol:
+def protocol(config: ImitationConfig, run: ReproduceContext) -> Protocol:
     is_even = all(low == high for low, high in (config.task.move_s, config.task.pause_s))
     if not (is_even and config.tuning.iterations and "RShoulderRoll" in config.taught_joints):
         raise UserError(
             "reproduce starts from the Wide network, with error regression, an even pace and "
             "RShoulderRoll: begin your config as imitation_wide does"
         )
-    (takes,) = (yield {"takes": [partial(simulated_takes, config, run.seed)]})["takes"]
+    (takes,) = (yield {"takes": [partial(simulated_demonstrations, config, run.seed)]})["takes"]
     seeds = range(run.seed * RUNS, run.seed * RUNS + run.size(RUNS, _QUICK_RUNS))
     trials = run.size(TRIALS, _QUICK_TRIALS)
     done = yield {

@@ -7,17 +7,17 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from bbd_controller.brains.predictive.equations import MEAN, VARIANCE
-from bbd_controller.brains.predictive.taught import Taught
+from bbd_controller.brains.predictive.trained import TrainedNetwork
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.drawing import BLUE, COLOURS, GREY, RED, legend_above, save
+from bbd_controller.experiments.demonstration_common.task import play
 from bbd_controller.experiments.imitation.config import ImitationConfig
-from bbd_controller.experiments.imitation.world import ImitationWorld
-from bbd_controller.experiments.taught.running import play
+from bbd_controller.experiments.imitation.task import ImitationWorld
+from bbd_controller.plotting.drawing import BLUE, COLOURS, GREY, RED, legend_above, save
 
 _SHOWN, _RUNS_DRAWN = "RRLLR", 3
 
 
-def draw_imagery(path: Path, networks: Sequence[Taught], steps: int) -> None:
+def draw_imagery(path: Path, networks: Sequence[TrainedNetwork], steps: int) -> None:
     figure = Figure(figsize=(11, 6), layout="constrained")
     columns = figure.subplots(3, 2, sharex=True, sharey="row").T
     for (ball, variance, slow), taught, prior in zip(

@@ -6,11 +6,11 @@ import numpy as np
 
 from bbd_controller.brains.predictive import dynamics
 from bbd_controller.brains.predictive.equations import MEAN, VARIANCE
-from bbd_controller.brains.predictive.lesson import SETTLING, script_of
-from bbd_controller.brains.predictive.taught import Taught
-from bbd_controller.experiments.imitation import world
+from bbd_controller.brains.predictive.objective import SETTLING, script_of
+from bbd_controller.brains.predictive.trained import TrainedNetwork
+from bbd_controller.experiments.imitation import task
 from bbd_controller.experiments.imitation.config import ImitationConfig
-from bbd_controller.experiments.taught.samples import Take
+from bbd_controller.recording.demonstrations.samples import Demonstration
 
 REPEATS, LONG_MOVES = 32, 60
 
@@ -30,21 +30,21 @@ class LongRun(NamedTuple):
     irregular_choices: float  # Before the moves repeat, or cease.
 
 
-def _side(taught: Taught, script: np.ndarray) -> np.ndarray:
+def _side(taught: TrainedNetwork, script: np.ndarray) -> np.ndarray:
     """Return how far to the left the shoulder is imagined, as `Plan.side` has it."""
     roll_rad = taught.scale.outward(script[:, MEAN])[:, taught.card.signals.index("RShoulderRoll")]
-    rest_rad, left_rad = world.posture_rad(np.array([0.0, 1.0]))[:, 1]
+    rest_rad, left_rad = task.posture_rad(np.array([0.0, 1.0]))[:, 1]
     return np.asarray((roll_rad - rest_rad) / (left_rad - rest_rad))
 
 
 def choices(side: np.ndarray) -> str:
     """Return a letter for each time that the arm goes far enough to a side, at whatever pace."""
-    zone = np.sign(side) * (np.abs(side) >= world.FAR_ENOUGH)
+    zone = np.sign(side) * (np.abs(side) >= task.FAR_ENOUGH)
     return "".join("RL"[int(z > 0)] for z in zone[1:][(np.diff(zone) != 0) & (zone[1:] != 0)])
 
 
-def imagery(config: ImitationConfig, taught: Taught, takes: list[Take]) -> Imagery:
-    plan, names = world.plan(config, 0), taught.card.intentions
+def imagery(config: ImitationConfig, taught: TrainedNetwork, takes: list[Demonstration]) -> Imagery:
+    plan, names = task.plan(config, 0), taught.card.intentions
 
     def imagined(index: int) -> str:
         return choices(_side(taught, taught.imagine(index, len(plan.side), sampling=1)))
@@ -76,8 +76,8 @@ def irregular(letters: str) -> int:
     return len(letters)
 
 
-def long_run(config: ImitationConfig, taught: Taught) -> LongRun:
-    steps, rows = len(world.plan(config, 0).side), []
+def long_run(config: ImitationConfig, taught: TrainedNetwork) -> LongRun:
+    steps, rows = len(task.plan(config, 0).side), []
     long_steps = steps * LONG_MOVES // config.task.moves
     for index in range(len(taught.card.intentions)):
         script = taught.imagine(index, long_steps)

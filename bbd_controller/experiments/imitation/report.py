@@ -1,5 +1,5 @@
 """Imitation's part of a bag's report."""
 
-from bbd_controller.experiments.taught.figures import sections
+from bbd_controller.experiments.demonstration_common.figures import sections
 
 __all__ = ["sections"]

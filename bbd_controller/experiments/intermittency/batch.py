@@ -10,10 +10,11 @@ from bbd_controller.adapters.light_sensors import LIGHTS
 from bbd_controller.brains.intermittent.brain import checked_parameters
 from bbd_controller.brains.intermittent.toad import PARAMETERS
 from bbd_controller.core.brain_file import BrainFile, Header
-from bbd_controller.core.pairing import batches
-from bbd_controller.experiments.base import Outcome, Score
+from bbd_controller.core.signals import Outcome
+from bbd_controller.experiments.base import Score
 from bbd_controller.experiments.intermittency import task
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig, Network
+from bbd_controller.kernels.pairing import batches
 from bbd_controller.learning.evolution import Problem
 
 

@@ -8,12 +8,12 @@ from matplotlib.figure import Figure
 from bbd_controller.brains import open_brain
 from bbd_controller.brains.intermittent.brain import checked_parameters
 from bbd_controller.core.config import changed
-from bbd_controller.core.drawing import BLUE, RED
 from bbd_controller.core.seeds import fresh_seeds, training_seeds
-from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.intermittency import batch
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig
-from bbd_controller.experiments.reproducing import intervals
+from bbd_controller.plotting.drawing import BLUE, RED
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
 
 SPEEDS_MPS = (0.05, 0.1, 0.25, 0.5, 0.8, 1.2)
 _SLOW, _FAST = slice(2), slice(2, None)  # The toad's own speed lies between.

@@ -3,14 +3,14 @@
 from bbd_controller.core.config import changed
 from bbd_controller.experiments.intermittency import chase, dilemma, neuron, switching
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig
-from bbd_controller.experiments.reproducing.rerun import Protocol, Rerun
-from bbd_controller.experiments.reproducing.two_steps import at_steps, studied
+from bbd_controller.reproduce.context import Protocol, ReproduceContext
+from bbd_controller.reproduce.step_sizes import at_steps, studied
 
 _THEORY = {"dilemma": dilemma.study, "switching": switching.study, "neuron": neuron.study}
 _QUICK_NEURONS = 4
 
 
-def protocol(config: IntermittencyConfig, run: Rerun) -> Protocol:
+def protocol(config: IntermittencyConfig, run: ReproduceContext) -> Protocol:
     neurons, steps_s = run.size(config.theory.neurons, _QUICK_NEURONS), config.theory.steps_s
     config = changed(config, {"theory.neurons": neurons}, "reproduce")
     each = {name: at_steps(study, config, steps_s, run.seed) for name, study in _THEORY.items()}

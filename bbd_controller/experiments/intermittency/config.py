@@ -6,7 +6,7 @@ from bbd_controller.brains.intermittent.toad import Tuning
 from bbd_controller.core.config import Count, Settings, Span, setting
 from bbd_controller.core.run_config import RunConfig
 from bbd_controller.learning.settings import Evolution
-from bbd_controller.world.settings import WheelFaults
+from bbd_controller.sim.settings import WheelFaults
 
 
 class Prey(Settings):

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bbd_controller.brains.ctrnn import network
-from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.lanes import fma, where
-from bbd_controller.core.population import Population, scalars
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.lanes import fma, where
+from bbd_controller.kernels.population import Population, scalars
 from bbd_controller.learning.evolution import Problem, evolve
 from bbd_controller.learning.settings import Evolution
 

@@ -9,10 +9,10 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from bbd_controller.core.drawing import BLUE, GREY, RED
-from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig
-from bbd_controller.experiments.reproducing import intervals
+from bbd_controller.plotting.drawing import BLUE, GREY, RED
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
 
 DURATION_S, TOLERANCE = 12, 0.01
 _LEVELS = np.linspace(0, 1, 201)

@@ -4,7 +4,7 @@ from bbd_controller.core.signals import LIGHTS_TOPIC, ODOMETRY_TOPIC
 from bbd_controller.experiments.base import Experiment
 from bbd_controller.experiments.intermittency import batch, live, observer
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig
-from bbd_controller.experiments.observing import PICTURE, TABLE
+from bbd_controller.runtime.observer import PICTURE, TABLE
 
 EXPERIMENT = Experiment(
     config_type=IntermittencyConfig,

@@ -9,8 +9,6 @@ from bbd_controller.adapters.light_sensors import LightSensors
 from bbd_controller.adapters.wheels import Wheels
 from bbd_controller.brains.started import started
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.population import Population, scalars
 from bbd_controller.core.runner import TickRunner
 from bbd_controller.core.signals import (
     LIGHTS_TOPIC,
@@ -18,13 +16,16 @@ from bbd_controller.core.signals import (
     SCAN_TOPIC,
     Mark,
     Odometry,
+    Outcome,
+    Readings,
     Twist,
 )
-from bbd_controller.experiments.base import Outcome, Readings
-from bbd_controller.experiments.handling import Handle
 from bbd_controller.experiments.intermittency import task
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig
-from bbd_controller.world import arena
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.population import Population, scalars
+from bbd_controller.runtime.scene_tracker import Handle
+from bbd_controller.sim import arena
 
 _BODY = "x_m y_m heading_turn left_mps right_mps"
 _PREY_SIZE_M, _PREY_COLOUR = 0.08, (0.9, 0.6, 0.0)

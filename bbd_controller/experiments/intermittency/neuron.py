@@ -3,12 +3,12 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from bbd_controller.core.drawing import BLUE, GREEN, ORANGE, RED
-from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.intermittency import controllers
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig
 from bbd_controller.experiments.intermittency.dilemma import steady_optimum
-from bbd_controller.experiments.reproducing import intervals
+from bbd_controller.plotting.drawing import BLUE, GREEN, ORANGE, RED
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
 
 TOLERANCE, SHARE_NEEDED = 0.05, 0.7
 _EVERY_S, _SETTLED = 0.2, slice(25, None)

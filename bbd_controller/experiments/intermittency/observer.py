@@ -1,7 +1,7 @@
 """A run's progress, its trajectory as a table, and its picture."""
 
-from bbd_controller.experiments.base import Outcome
-from bbd_controller.experiments.observing import PoseObserver, picture_title
+from bbd_controller.core.signals import Outcome
+from bbd_controller.runtime.observer import PoseObserver, picture_title
 
 
 class ToadObserver(PoseObserver):

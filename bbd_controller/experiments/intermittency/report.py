@@ -8,10 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from bbd_controller.analysis.figures import WIDTH_IN, Drawn, Subject, drawn
-from bbd_controller.core.drawing import BLUE, ORANGE, RED, draw_floor, save
 from bbd_controller.core.interventions import Move, moves_in
-from bbd_controller.core.signals import ODOMETRY_TOPIC
-from bbd_controller.experiments.base import Outcome
+from bbd_controller.core.signals import ODOMETRY_TOPIC, Outcome
+from bbd_controller.plotting.drawing import BLUE, ORANGE, RED, draw_floor, save
 
 
 def _draw_path(

@@ -7,11 +7,11 @@ from matplotlib.figure import Figure
 
 from bbd_controller.analysis.samples import runs
 from bbd_controller.brains.oscillator.hkb import Pairs, flow_radps
-from bbd_controller.core.drawing import BLUE, GREEN, RED
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig
-from bbd_controller.experiments.reproducing import intervals
+from bbd_controller.plotting.drawing import BLUE, GREEN, RED
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
 
 _DETUNING_RADPS, _EVERY_S, _DURATION_S = 1, 0.25, 500
 _VALUES, _RUNS = 17, 60

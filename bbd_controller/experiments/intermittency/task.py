@@ -8,15 +8,15 @@ from numpy.typing import ArrayLike
 
 from bbd_controller.adapters import wheels
 from bbd_controller.brains.intermittent import toad
-from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.lanes import Lanes, Mask, fma, sqrt, where
-from bbd_controller.core.numerics import chance, larger, sin_cos
-from bbd_controller.core.population import Layout, Population, Values, scalars
-from bbd_controller.core.rollout import fuse, roll_out
 from bbd_controller.core.seeds import generator_state, uniform
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.lanes import Lanes, Mask, fma, sqrt, where
+from bbd_controller.kernels.numerics import chance, larger, sin_cos
+from bbd_controller.kernels.population import Layout, Population, Values, scalars
+from bbd_controller.kernels.rollout import fuse, roll_out
 from bbd_controller.safety import limits
-from bbd_controller.world import body
+from bbd_controller.sim import drive
 
 _DIAGONAL = math.sqrt(0.5)
 
@@ -24,7 +24,7 @@ _DIAGONAL = math.sqrt(0.5)
 def world_layout(config: IntermittencyConfig) -> Layout:
     return {
         "tick": int,
-        "body": body.layout(config.disturbances),
+        "body": drive.layout(config.disturbances),
         "prey": scalars("x_m y_m heading_turn step_m dart_chance range_m caught_m generator"),
         "eyes": {"readings": (4,), **scalars("half_m2 blurred_mps")},
         "score": scalars("catches going_ticks aim_sum"),
@@ -35,7 +35,7 @@ def world_values(config: IntermittencyConfig, seeds: ArrayLike) -> Values:
     prey = config.prey
     (bearing_rad,) = uniform(seeds, "bearing", (0, math.tau))
     return {
-        "body": body.constants(config.body, config.disturbances, seeds, config.dt_s),
+        "body": drive.constants(config.body, config.disturbances, seeds, config.dt_s),
         "prey": {
             "x_m": prey.range_m * np.cos(bearing_rad),
             "y_m": prey.range_m * np.sin(bearing_rad),
@@ -83,7 +83,7 @@ def sense_world(world: Block) -> None:
 @equation
 def move_world(world: Block, linear_mps: Lanes, angular_radps: Lanes) -> None:
     """Move both, count the tick, and replace a prey that is caught."""
-    body.drive(world.body, linear_mps, angular_radps)
+    drive.drive(world.body, linear_mps, angular_radps)
     prey, score = world.prey, world.score
     dart, prey.generator = chance(prey.generator)
     direction, prey.generator = chance(prey.generator)

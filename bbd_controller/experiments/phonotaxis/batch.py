@@ -9,10 +9,10 @@ from bbd_controller.adapters import wheels
 from bbd_controller.adapters.range_rate import RANGE_RATE
 from bbd_controller.brains.oscillator.brain import checked_parameters
 from bbd_controller.core.brain_file import BrainFile, Header
-from bbd_controller.core.pairing import batches
-from bbd_controller.core.population import Population
 from bbd_controller.experiments.phonotaxis import genome, scores, task
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
+from bbd_controller.kernels.pairing import batches
+from bbd_controller.kernels.population import Population
 from bbd_controller.learning.evolution import Problem
 
 _FAILURES_LISTED = 10

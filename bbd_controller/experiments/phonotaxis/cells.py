@@ -12,10 +12,10 @@ from bbd_controller.brains.oscillator.brain import checked_parameters
 from bbd_controller.brains.oscillator.tuning import Tuning, tuned
 from bbd_controller.core.brain import TUNING
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.population import Population, Values
 from bbd_controller.experiments.phonotaxis import batch, scores, task
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
 from bbd_controller.experiments.phonotaxis.scores import Scores
+from bbd_controller.kernels.population import Population, Values
 
 KEYS = (TUNING, "disturbances.", "task.goal_")  # How the settings begin that lanes may differ in.
 DELAY = "disturbances.sensor_delay_s"

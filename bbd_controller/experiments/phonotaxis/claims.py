@@ -12,8 +12,6 @@ from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import changed
 from bbd_controller.core.seeds import fresh_seeds, training_seeds
 from bbd_controller.core.signals import ODOMETRY_TOPIC, Scenery
-from bbd_controller.experiments.base import Claim
-from bbd_controller.experiments.loop import Loop
 from bbd_controller.experiments.phonotaxis import batch, figures, genome, task
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
 from bbd_controller.experiments.phonotaxis.live import PhonotaxisWorld, make_runner
@@ -27,13 +25,15 @@ from bbd_controller.experiments.phonotaxis.perturbed import (
 )
 from bbd_controller.experiments.phonotaxis.perturbed.cohort import Cohort
 from bbd_controller.experiments.phonotaxis.scores import Scores
-from bbd_controller.experiments.reproducing import intervals
-from bbd_controller.experiments.reproducing.rerun import (
-    Protocol,
-    Rerun,
-)
-from bbd_controller.experiments.reproducing.two_steps import studied
 from bbd_controller.learning.evolution import evolve
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce.context import (
+    Protocol,
+    ReproduceContext,
+)
+from bbd_controller.reproduce.step_sizes import studied
+from bbd_controller.runtime.episode import Loop
 
 FITNESS_FIGURE, PATH_FIGURE, DYNAMICS_FIGURE = "fitness.png", "figure_5_2.png", "figure_5_3.png"
 _STUDIES = {
@@ -76,7 +76,7 @@ def _champion(config: PhonotaxisConfig, seed: int) -> np.ndarray:
     return last.champion
 
 
-def protocol(config: PhonotaxisConfig, run: Rerun) -> Protocol:
+def protocol(config: PhonotaxisConfig, run: ReproduceContext) -> Protocol:
     goals, count = fresh_seeds(run.seed, FRESH_GOALS), run.size(RUNS, _QUICK_RUNS)
     agents = run.size(config.perturbation.agents, _QUICK_RUNS)
     more = (training_seeds(run.seed, f"agent {n}", 1).item() >> 1 for n in range(count, agents))

@@ -8,11 +8,11 @@ from bbd_controller.brains.oscillator.tuning import Tuning
 from bbd_controller.core.config import Count, Settings, Span, setting
 from bbd_controller.core.run_config import RunConfig
 from bbd_controller.learning.settings import Evolution
-from bbd_controller.world.acoustics import Acoustics
-from bbd_controller.world.settings import Arena, Disturbances
+from bbd_controller.sim.acoustics import Acoustics
+from bbd_controller.sim.settings import Arena, Disturbances
 
 
-class Task(Settings):
+class TaskSettings(Settings):
     start_distance_m: Span = setting("Distance to the beacon at the start of a trial.", 0.1, 100)
     arrival_m: float = setting("Within this distance the robot has arrived.", 0.01, 10)
     max_jump_m: float = setting("A larger change of range in a tick is a new offset.", 0.01, 100)
@@ -42,7 +42,7 @@ class PhonotaxisConfig(RunConfig):
     models = ("none", "nao")
 
     tuning: Tuning
-    task: Task
+    task: TaskSettings
     arena: Arena
     disturbances: Disturbances
     acoustics: Acoustics

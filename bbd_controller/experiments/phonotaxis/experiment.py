@@ -2,10 +2,10 @@
 
 from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, RANGE_TOPIC
 from bbd_controller.experiments.base import Experiment
-from bbd_controller.experiments.observing import PICTURE, TABLE
 from bbd_controller.experiments.phonotaxis import batch, live, observer, task
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
 from bbd_controller.experiments.phonotaxis.judge import judge
+from bbd_controller.runtime.observer import PICTURE, TABLE
 
 EXPERIMENT = Experiment(
     config_type=PhonotaxisConfig,

@@ -8,7 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from bbd_controller.core.drawing import (
+from bbd_controller.core.interventions import Move
+from bbd_controller.core.signals import Scenery
+from bbd_controller.plotting.drawing import (
     BLUE,
     GREEN,
     GREY,
@@ -18,8 +20,6 @@ from bbd_controller.core.drawing import (
     draw_floor,
     save,
 )
-from bbd_controller.core.interventions import Move
-from bbd_controller.core.signals import Scenery
 
 Series = Mapping[str, np.ndarray]
 

@@ -1,6 +1,7 @@
 """How one trial of a user's brain is scored."""
 
-from bbd_controller.experiments.base import Outcome, Score
+from bbd_controller.core.signals import Outcome
+from bbd_controller.experiments.base import Score
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
 
 

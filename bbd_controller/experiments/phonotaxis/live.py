@@ -11,9 +11,8 @@ from bbd_controller.adapters.wheels import Wheels
 from bbd_controller.brains.started import started
 from bbd_controller.core import nao
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.population import Population, scalars
 from bbd_controller.core.runner import TickRunner
+from bbd_controller.core.scene import GOAL, Handle
 from bbd_controller.core.signals import (
     AUDIO_TOPIC,
     JOINTS_TOPIC,
@@ -22,14 +21,16 @@ from bbd_controller.core.signals import (
     SCAN_TOPIC,
     Audio,
     Odometry,
+    Outcome,
+    Readings,
     Twist,
 )
-from bbd_controller.core.things import GOAL, Handle
-from bbd_controller.experiments.base import Outcome, Readings
 from bbd_controller.experiments.phonotaxis import scores, task
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
-from bbd_controller.world import arena
-from bbd_controller.world.acoustics import SoundField
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.population import Population, scalars
+from bbd_controller.sim import arena
+from bbd_controller.sim.acoustics import SoundField
 
 _BEACON_M, _BEACON_COLOUR = 0.2, (0.84, 0.37, 0.0)
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from bbd_controller.adapters.hearing.listener import START_M
 from bbd_controller.core.interventions import moves_in
-from bbd_controller.core.signals import RANGE_TOPIC, Scenery, Twist
-from bbd_controller.experiments.base import Outcome, Readings
-from bbd_controller.experiments.observing import (
+from bbd_controller.core.signals import RANGE_TOPIC, Outcome, Readings, Scenery, Twist
+from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
+from bbd_controller.runtime.observer import (
     COMMAND,
     PICTURE,
     POSE,
@@ -15,7 +15,6 @@ from bbd_controller.experiments.observing import (
     picture_title,
     pose_in,
 )
-from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
 
 
 class PhonotaxisObserver:

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bbd_controller.core.population import Population
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
+from bbd_controller.kernels.population import Population
 
 
 class Scores(NamedTuple):

@@ -8,17 +8,17 @@ from numpy.typing import ArrayLike
 from bbd_controller.adapters import range_rate, wheels
 from bbd_controller.brains.oscillator import kuramoto
 from bbd_controller.brains.oscillator.tuning import tuned
-from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.lanes import Lanes, any_lane, where
 from bbd_controller.core.nao import WALK_DELAY_S
-from bbd_controller.core.numerics import smaller
-from bbd_controller.core.population import Layout, Population, Values, is_on, scalars, switch
-from bbd_controller.core.rollout import fuse, roll_out
 from bbd_controller.core.seeds import uniform
 from bbd_controller.core.signals import Scenery
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.lanes import Lanes, any_lane, where
+from bbd_controller.kernels.numerics import smaller
+from bbd_controller.kernels.population import Layout, Population, Values, is_on, scalars, switch
+from bbd_controller.kernels.rollout import fuse, roll_out
 from bbd_controller.safety import limits, obstacles
-from bbd_controller.world import arena, beacon, body
+from bbd_controller.sim import arena, beacon, drive
 
 _NEVER = np.inf
 
@@ -27,7 +27,9 @@ def world_layout(config: PhonotaxisConfig) -> Layout:
     return {
         "tick": int,
         "ticks_per_scan": int,
-        "body": body.layout(config.disturbances, round(config.is_nao * WALK_DELAY_S / config.dt_s)),
+        "body": drive.layout(
+            config.disturbances, round(config.is_nao * WALK_DELAY_S / config.dt_s)
+        ),
         "beacon": beacon.layout(config.disturbances, config.dt_s),
         "room": arena.LAYOUT,
         "score": {
@@ -64,7 +66,7 @@ def world_values(config: PhonotaxisConfig, seeds: ArrayLike) -> Values:
             "slows_to": config.task.goal_slows_to,
         },
         "body": {
-            **body.constants(config.body, config.disturbances, seeds, config.dt_s),
+            **drive.constants(config.body, config.disturbances, seeds, config.dt_s),
             "x_m": start_m[0],
             "y_m": start_m[1],
             "heading_turn": uniform(seeds, "heading", (-0.5, 0.5))[0],
@@ -102,7 +104,7 @@ def sense_world(world: Block) -> Lanes:
 
 @equation
 def move_world(world: Block, linear_mps: Lanes, angular_radps: Lanes) -> None:
-    body.drive(world.body, linear_mps, angular_radps)
+    drive.drive(world.body, linear_mps, angular_radps)
     if is_on(world.walled):
         arena.keep_inside(world.room, world.body)
     if is_on(world.flight.is_moving):

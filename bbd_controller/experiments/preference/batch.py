@@ -10,10 +10,10 @@ from bbd_controller.adapters.wheels import MOTORS
 from bbd_controller.brains.ctrnn import network
 from bbd_controller.brains.ctrnn.brain import brain_file, checked_parameters
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.pairing import batches
 from bbd_controller.core.seeds import uniform
 from bbd_controller.experiments.preference import genome, task
 from bbd_controller.experiments.preference.config import PreferenceConfig
+from bbd_controller.kernels.pairing import batches
 from bbd_controller.learning.evolution import Problem
 
 _BLINKING_DUTY = 0.25

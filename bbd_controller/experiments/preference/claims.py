@@ -9,21 +9,21 @@ from bbd_controller.brains.ctrnn.brain import checked_parameters
 from bbd_controller.core.brain_file import load_brain
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.preference import batch, figures, genome, live, protocols, task
 from bbd_controller.experiments.preference.config import PreferenceConfig
 from bbd_controller.experiments.preference.protocols import PAIRS, SETTLING_PAIRS, Habits, Subject
-from bbd_controller.experiments.reproducing import intervals
-from bbd_controller.experiments.reproducing.rerun import (
+from bbd_controller.jobs.job import in_pieces
+from bbd_controller.learning.evolution import evolve
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce.context import (
     Pictures,
     Protocol,
-    Rerun,
+    ReproduceContext,
     pictured,
     shown_in,
 )
-from bbd_controller.experiments.setup import configure
-from bbd_controller.experiments.spread.jobs import in_pieces
-from bbd_controller.learning.evolution import evolve
+from bbd_controller.runtime.setup import configure
 
 SERIES_FIGURE, MAPS_FIGURE, TESTS_FIGURE = "figure_6.png", "figure_7.png", "tests.png"
 SEQUENCES, RUNS = 128, 10
@@ -56,7 +56,7 @@ def _through_camera(seeds: list[int]) -> list[list[bool]]:
     return [[choice is not None for choice in trial] for trial in choices]
 
 
-def protocol(config: PreferenceConfig, run: Rerun) -> Protocol:
+def protocol(config: PreferenceConfig, run: ReproduceContext) -> Protocol:
     file, seeds = load_brain(Path(config.brain)), fresh_seeds(run.seed, SEQUENCES)
     live.make_runner(config, file, run.seed)  # Refuses a brain that does not fit.
     if "learning_rate_hz" not in file.arrays:

@@ -9,10 +9,10 @@ from bbd_controller.brains.ctrnn.tuning import Tuning
 from bbd_controller.core.config import Count, Settings, Span, setting
 from bbd_controller.core.run_config import RunConfig
 from bbd_controller.learning.settings import Evolution
-from bbd_controller.world.settings import WheelFaults
+from bbd_controller.sim.settings import WheelFaults
 
 
-class Task(Settings):
+class TaskSettings(Settings):
     presentation_s: float = setting("In simulation, a new pair of lights comes this often.", 1, 600)
     distance_m: Span = setting("Distance to each light when it appears.", 0.1, 100)
     arrival_m: float = setting("Within this distance the robot is at a light.", 0.01, 10)
@@ -58,7 +58,7 @@ class Training(Settings):
 
 class PreferenceConfig(RunConfig):
     tuning: Tuning
-    task: Task
+    task: TaskSettings
     sensing: Sensing
     disturbances: Imperfections
     network: Network

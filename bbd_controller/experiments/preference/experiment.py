@@ -2,10 +2,10 @@
 
 from bbd_controller.core.signals import IMAGE_TOPIC, LIGHTS_TOPIC, ODOMETRY_TOPIC
 from bbd_controller.experiments.base import Experiment
-from bbd_controller.experiments.observing import PICTURE, TABLE
 from bbd_controller.experiments.preference import batch, live, observer
 from bbd_controller.experiments.preference.config import PreferenceConfig
 from bbd_controller.experiments.preference.judge import judge
+from bbd_controller.runtime.observer import PICTURE, TABLE
 
 _EYES = {"camera": IMAGE_TOPIC, "light_sensors": LIGHTS_TOPIC}
 EXPERIMENT = Experiment(

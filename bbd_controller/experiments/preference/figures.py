@@ -8,9 +8,17 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from bbd_controller.core.drawing import BLUE, COLOURS, GREY, ORANGE, draw_floor, legend_above, save
 from bbd_controller.core.interventions import Move
 from bbd_controller.experiments.preference.task import NEITHER
+from bbd_controller.plotting.drawing import (
+    BLUE,
+    COLOURS,
+    GREY,
+    ORANGE,
+    draw_floor,
+    legend_above,
+    save,
+)
 
 LIGHTS = {"A": ORANGE, "B": BLUE}
 

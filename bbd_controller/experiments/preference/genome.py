@@ -7,8 +7,8 @@ import numpy as np
 
 from bbd_controller.brains.ctrnn import network
 from bbd_controller.brains.ctrnn.genome import Free, Genome, free_parameters, twins
-from bbd_controller.core.kernels import equation
 from bbd_controller.experiments.preference.config import Network
+from bbd_controller.kernels.compiler import equation
 
 _WEIGHT_ROOM = 2  # Plasticity may take a weight to this many times the largest at birth.
 

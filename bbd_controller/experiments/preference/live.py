@@ -12,23 +12,24 @@ from bbd_controller.adapters.wheels import MOTORS, Wheels
 from bbd_controller.brains.started import started
 from bbd_controller.core.brain import Channel, Signals
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.population import Population, scalars
 from bbd_controller.core.runner import TickRunner
+from bbd_controller.core.scene import Handle
 from bbd_controller.core.signals import (
     IMAGE_TOPIC,
     LIGHTS_TOPIC,
     ODOMETRY_TOPIC,
     SCAN_TOPIC,
     Odometry,
+    Outcome,
+    Readings,
     Twist,
 )
-from bbd_controller.core.things import Handle
-from bbd_controller.experiments.base import Outcome, Readings
 from bbd_controller.experiments.preference import sight, task
 from bbd_controller.experiments.preference.config import PreferenceConfig
-from bbd_controller.world import arena, body
-from bbd_controller.world.lamps import LampCamera
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.population import Population, scalars
+from bbd_controller.sim import arena, drive
+from bbd_controller.sim.lamps import LampCamera
 
 _COMMAND, _BODY = "linear_mps angular_radps", "x_m y_m heading_turn left_mps right_mps"
 _LAMPS = "light A", "light B"
@@ -55,7 +56,7 @@ def _sense(world: Block) -> None:
 
 @equation
 def _advance(world: Block) -> None:
-    body.drive(world.body, world.linear_mps, world.angular_radps)
+    drive.drive(world.body, world.linear_mps, world.angular_radps)
     world.tick += 1
 
 

@@ -1,8 +1,8 @@
 """A run's progress, its trajectory as a table, and its picture."""
 
 from bbd_controller.core.interventions import moves_in
-from bbd_controller.experiments.base import Outcome
-from bbd_controller.experiments.observing import PoseObserver, picture_title
+from bbd_controller.core.signals import Outcome
+from bbd_controller.runtime.observer import PoseObserver, picture_title
 
 
 class PreferenceObserver(PoseObserver):

@@ -6,9 +6,9 @@ import numpy as np
 
 from bbd_controller.brains.ctrnn.network import Parameters
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.experiments.loop import Loop
 from bbd_controller.experiments.preference import batch, live, task
 from bbd_controller.experiments.preference.config import PreferenceConfig
+from bbd_controller.runtime.episode import Loop
 
 PAIRS, SHUFFLES = 100, 200
 MAP_ANGLES = 16

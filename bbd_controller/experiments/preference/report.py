@@ -2,12 +2,12 @@
 
 from matplotlib.figure import Figure
 
+from bbd_controller.analysis.brain_series import BRAIN_SERIES
 from bbd_controller.analysis.figures import WIDTH_IN, Drawn, Subject, drawn, stacked
 from bbd_controller.analysis.firing import firing
-from bbd_controller.analysis.neurons import BRAIN_SERIES
-from bbd_controller.core.drawing import legend_above
 from bbd_controller.core.signals import ODOMETRY_TOPIC
 from bbd_controller.experiments.preference.figures import LIGHTS, draw_path
+from bbd_controller.plotting.drawing import legend_above
 
 
 def sections(subject: Subject) -> dict[str, list[Drawn]]:

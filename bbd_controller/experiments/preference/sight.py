@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bbd_controller.adapters.colours import HALF_NEAR_WIDTHS
-from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.lanes import Lanes, fma, sqrt, where
-from bbd_controller.core.numerics import larger, sin_cos
-from bbd_controller.core.population import Layout, Values, is_on, scalars, switch
 from bbd_controller.core.seeds import uniform
 from bbd_controller.experiments.preference.config import PreferenceConfig
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.lanes import Lanes, fma, sqrt, where
+from bbd_controller.kernels.numerics import larger, sin_cos
+from bbd_controller.kernels.population import Layout, Values, is_on, scalars, switch
 
 _SENSOR_SIN, _SENSOR_COS = math.sin(math.pi / 3), math.cos(math.pi / 3)
 _BLINK_TICKS = 8

@@ -9,17 +9,17 @@ from numpy.typing import ArrayLike
 from bbd_controller.adapters import wheels
 from bbd_controller.brains.ctrnn import network
 from bbd_controller.brains.ctrnn.tuning import tuned
-from bbd_controller.core.kernels import Block, equation
-from bbd_controller.core.lanes import fma, where
-from bbd_controller.core.pairing import fill_by_brain
-from bbd_controller.core.population import Layout, Population, Values, is_on, scalars, switch
-from bbd_controller.core.rollout import fuse, roll_out
 from bbd_controller.core.seeds import uniform
 from bbd_controller.experiments.preference import sight
 from bbd_controller.experiments.preference.config import PreferenceConfig
 from bbd_controller.experiments.preference.genome import is_high_for
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.lanes import fma, where
+from bbd_controller.kernels.pairing import fill_by_brain
+from bbd_controller.kernels.population import Layout, Population, Values, is_on, scalars, switch
+from bbd_controller.kernels.rollout import fuse, roll_out
 from bbd_controller.safety import limits
-from bbd_controller.world import body
+from bbd_controller.sim import drive
 
 NEITHER = -1  # A choice is that, or 0 for light A, or 1 for light B.
 LEAST_APART_TURN = 0.25
@@ -28,7 +28,7 @@ LEAST_APART_TURN = 0.25
 def world_layout(config: PreferenceConfig) -> Layout:
     return {
         "tick": int,
-        "body": body.layout(config.disturbances),
+        "body": drive.layout(config.disturbances),
         "lights": dict.fromkeys(("x_m", "y_m", "duty"), (2,)),  # Duty: the share of time lit.
         "sight": sight.layout(config),
     }
@@ -36,7 +36,7 @@ def world_layout(config: PreferenceConfig) -> Layout:
 
 def world_values(config: PreferenceConfig, seeds: ArrayLike) -> Values:
     return {
-        "body": body.constants(config.body, config.disturbances, seeds, config.dt_s),
+        "body": drive.constants(config.body, config.disturbances, seeds, config.dt_s),
         "sight": sight.constants(config, seeds),
     }
 
@@ -89,7 +89,7 @@ def _act(trial: Block) -> None:
     if is_on(trial.limited):
         limits.limit(trial.limiter, linear, angular)
         linear, angular = trial.limiter.linear_mps, trial.limiter.angular_radps
-    body.drive(trial.body, linear, angular)
+    drive.drive(trial.body, linear, angular)
 
 
 @equation

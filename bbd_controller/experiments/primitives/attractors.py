@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from bbd_controller.brains.predictive import dynamics
-from bbd_controller.brains.predictive.design import Design
-from bbd_controller.brains.predictive.lesson import NetworkLesson, script_of
-from bbd_controller.brains.predictive.stored import Scale
+from bbd_controller.brains.predictive.objective import NetworkObjective, script_of
+from bbd_controller.brains.predictive.settings import Design
+from bbd_controller.brains.predictive.storage import Scale
 from bbd_controller.learning.descent import Descent, trained
 
 # With a time constant of one step, this is the paper's equation 1.
@@ -62,7 +62,7 @@ def learn(kind: str, seed: int) -> dynamics.Attractor:
     raw = list(examples(kind, seed))
     takes = [Scale.of(raw).inward(take) for take in raw]
     design, descent = _FOR_CHAOS if kind == dynamics.CHAOS else (PLAIN, DESCENT)
-    lesson = NetworkLesson(design, takes, [0] * len(takes), seed)
+    lesson = NetworkObjective(design, takes, [0] * len(takes), seed)
     state, _ = lesson.adopt(trained(lesson, descent, seed))
     primed = lesson.network.run(state, script_of([takes[0][:20]])[0])[-1].copy()
     return dynamics.attractor(lesson.network, primed)

@@ -2,20 +2,20 @@
 
 import numpy as np
 
-from bbd_controller.brains.predictive.taught import Taught
+from bbd_controller.brains.predictive.trained import TrainedNetwork
 from bbd_controller.brains.predictive.tuning import chosen, drawn
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.errors import UserError
-from bbd_controller.experiments.base import Outcome
+from bbd_controller.core.signals import Outcome
+from bbd_controller.experiments.demonstration_common.task import play
 from bbd_controller.experiments.primitives import movements, objects
 from bbd_controller.experiments.primitives.config import PrimitivesConfig
-from bbd_controller.experiments.primitives.world import PrimitivesWorld
-from bbd_controller.experiments.taught.running import play
+from bbd_controller.experiments.primitives.task import PrimitivesWorld
 
 
 def evaluate(config: PrimitivesConfig, brain: BrainFile, seeds: np.ndarray, _: int) -> Outcome:
     """A trial succeeds if the arm does as the simulated tutor would, for the brain's intention."""
-    names, right = Taught(brain).card.intentions, 0
+    names, right = TrainedNetwork(brain).card.intentions, 0
     known = objects.BASIC | objects.COMBINED if config.vision.used else movements.MOVEMENTS
     if (index := chosen(config.tuning, names)) == -1 or not set(names) <= set(known):
         raise UserError(f"only an intention of the simulated tutor is scored: {', '.join(known)}")

@@ -7,32 +7,32 @@ from typing import NamedTuple
 import numpy as np
 
 from bbd_controller.brains.predictive import dynamics
-from bbd_controller.brains.predictive.taught import Taught
+from bbd_controller.brains.predictive.trained import TrainedNetwork
 from bbd_controller.core.config import changed, read_file
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import share_dir
-from bbd_controller.experiments.base import Claim
+from bbd_controller.experiments.demonstration_common.task import ARM
+from bbd_controller.experiments.demonstration_common.training import DemonstrationTraining
 from bbd_controller.experiments.primitives import (
     attractors,
     figures,
     objects,
     recognition,
     recombination,
-    teaching,
+    training,
 )
 from bbd_controller.experiments.primitives.config import PrimitivesConfig
-from bbd_controller.experiments.reproducing import intervals
-from bbd_controller.experiments.reproducing.rerun import (
+from bbd_controller.learning.training_run import complete
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce.context import (
     Pictures,
     Protocol,
-    Rerun,
+    ReproduceContext,
     pictured,
     shown_in,
 )
-from bbd_controller.experiments.taught.course import TaughtCourse
-from bbd_controller.experiments.taught.running import ARM
-from bbd_controller.experiments.taught.significance import SIGNIFICANT, chance_of_lower
-from bbd_controller.learning.course import complete
+from bbd_controller.reproduce.significance import SIGNIFICANT, chance_of_lower
 
 ATTRACTORS_FIGURE, STREAM_FIGURE, TIMESCALES_FIGURE = (
     "figure_2.png",
@@ -53,8 +53,8 @@ class _Biases(NamedTuple):
 
 
 def _biases(config: PrimitivesConfig, seed: int, is_shown: bool) -> _Biases:
-    course = TaughtCourse(config, teaching.movement_takes(config, seed), seed)
-    taught = Taught(file := complete(course, config.training, seed))
+    course = DemonstrationTraining(config, training.movement_takes(config, seed), seed)
+    taught = TrainedNetwork(file := complete(course, config.training, seed))
     stream = recognition.watch(file, random := np.random.default_rng([seed, 1]))
     return _Biases(
         recognition.held(taught),
@@ -64,7 +64,7 @@ def _biases(config: PrimitivesConfig, seed: int, is_shown: bool) -> _Biases:
     )
 
 
-def protocol(config: PrimitivesConfig, run: Rerun) -> Protocol:
+def protocol(config: PrimitivesConfig, run: ReproduceContext) -> Protocol:
     if config.vision.used or config.network.intention != "biases" or config.taught_joints != ARM:
         raise UserError(
             "reproduce starts from the arm's movements and biases, and adds the objects"
@@ -72,7 +72,7 @@ def protocol(config: PrimitivesConfig, run: Rerun) -> Protocol:
     seeds = range(run.seed * RUNS, run.seed * RUNS + run.size(RUNS, _QUICK_RUNS))
     layer = read_file(share_dir() / "config" / "primitives_objects.yaml", PrimitivesConfig)
     seeing, programs = changed(config, layer, "reproduce"), (objects.BASIC, objects.COMBINED)
-    takes = yield {"takes": [partial(teaching.object_takes, seeing, p, seeds[0]) for p in programs]}
+    takes = yield {"takes": [partial(training.object_takes, seeing, p, seeds[0]) for p in programs]}
     basic, new = takes["takes"]
 
     # The three timescales, and each of the faster two for all units.

@@ -5,10 +5,10 @@ from typing import Literal
 from pydantic import model_validator
 
 from bbd_controller.core.config import Count, Settings, Span, setting
-from bbd_controller.experiments.taught.config import TaughtConfig
+from bbd_controller.experiments.demonstration_common.config import DemonstrationConfig
 
 
-class Task(Settings):
+class TaskSettings(Settings):
     kind: Literal["movements", "objects"] = setting(
         "movements: reaches and rhythms. objects: a ball is grasped and moved."
     )
@@ -16,8 +16,8 @@ class Task(Settings):
     place: Span = setting("Of the ball, from -1 at the right to 1; each trial draws one.", -2, 2)
 
 
-class PrimitivesConfig(TaughtConfig):
-    task: Task
+class PrimitivesConfig(DemonstrationConfig):
+    task: TaskSettings
 
     @model_validator(mode="after")
     def _sees_its_objects(self) -> "PrimitivesConfig":

@@ -4,12 +4,12 @@ from functools import partial
 
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC
 from bbd_controller.experiments.base import Experiment
-from bbd_controller.experiments.observing import PICTURE, TABLE
+from bbd_controller.experiments.demonstration_common import task
+from bbd_controller.experiments.demonstration_common.observer import TaughtObserver
 from bbd_controller.experiments.primitives import batch
 from bbd_controller.experiments.primitives.config import PrimitivesConfig
-from bbd_controller.experiments.primitives.world import PrimitivesWorld
-from bbd_controller.experiments.taught import running
-from bbd_controller.experiments.taught.observer import TaughtObserver
+from bbd_controller.experiments.primitives.task import PrimitivesWorld
+from bbd_controller.runtime.observer import PICTURE, TABLE
 
 EXPERIMENT = Experiment(
     config_type=PrimitivesConfig,
@@ -17,7 +17,7 @@ EXPERIMENT = Experiment(
     observed_topics=(JOINTS_TOPIC, IMAGE_TOPIC),
     run_files=(TABLE, PICTURE),
     has_report=True,
-    make_runner=running.make_runner,
+    make_runner=task.make_runner,
     make_world=PrimitivesWorld,
     make_observer=partial(TaughtObserver, batch.summarise),
     evaluate=batch.evaluate,

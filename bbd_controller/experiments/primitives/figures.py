@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from bbd_controller.brains.predictive import dynamics
-from bbd_controller.brains.predictive.taught import Taught
-from bbd_controller.core.drawing import BLUE, GREY, RED, legend_above, save
+from bbd_controller.brains.predictive.trained import TrainedNetwork
+from bbd_controller.experiments.demonstration_common.figures import draw_signals
 from bbd_controller.experiments.primitives.recognition import Stream
-from bbd_controller.experiments.taught.figures import draw_signals
+from bbd_controller.plotting.drawing import BLUE, GREY, RED, legend_above, save
 
 _STREAM_S = 50
 
@@ -35,7 +35,7 @@ def draw_attractors(path: Path, learnt: Mapping[str, Sequence[dynamics.Attractor
     save(figure, path)
 
 
-def draw_stream(path: Path, stream: Stream, taught: Taught) -> None:
+def draw_stream(path: Path, stream: Stream, taught: TrainedNetwork) -> None:
     figure = Figure(figsize=(11, 6), layout="constrained")
     angles, biases, named = figure.subplots(3, sharex=True)
     time_s, names = np.arange(len(stream.truth)) * taught.card.dt_s, taught.card.intentions

@@ -6,7 +6,7 @@ import numpy as np
 
 from bbd_controller.brains.predictive import dynamics
 from bbd_controller.brains.predictive.brain import PredictiveBrain
-from bbd_controller.brains.predictive.taught import Taught
+from bbd_controller.brains.predictive.trained import TrainedNetwork
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.experiments.primitives import movements
 
@@ -23,7 +23,7 @@ class Stream(NamedTuple):
     named: np.ndarray
 
 
-def held(taught: Taught) -> list[bool]:
+def held(taught: TrainedNetwork) -> list[bool]:
     """Return whether each movement is an attractor of the right kind, and in the right place."""
     found = []
     for name, state in zip(taught.card.intentions, taught.initial, strict=False):
@@ -43,7 +43,7 @@ def _unseen(
     return course_rad, course_rad + random.normal(0, NOISE_RAD, course_rad.shape)
 
 
-def recognised(taught: Taught, examples: int, random: np.random.Generator) -> list[bool]:
+def recognised(taught: TrainedNetwork, examples: int, random: np.random.Generator) -> list[bool]:
     right = []
     for name in taught.card.intentions * (examples // len(taught.card.intentions)):
         _, seen = _unseen(name, movements.somewhere(random), EXAMPLE_S, taught.card.dt_s, random)
@@ -53,7 +53,7 @@ def recognised(taught: Taught, examples: int, random: np.random.Generator) -> li
 
 def watch(file: BrainFile, random: np.random.Generator) -> Stream:
     """Show the live brain one movement after another, without a pause or a cue."""
-    taught = Taught(file)
+    taught = TrainedNetwork(file)
     names, dt_s = taught.card.intentions, taught.card.dt_s
     order = np.cumsum(random.integers(1, len(names), SEGMENTS)) % len(names)
     at_rad, pieces = taught.scale.outward(taught.opening[-1]), []

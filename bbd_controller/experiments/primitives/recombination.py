@@ -4,21 +4,23 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bbd_controller.brains.predictive.design import Design
-from bbd_controller.brains.predictive.lesson import NetworkLesson, rms_error, script_of
 from bbd_controller.brains.predictive.network import parts
-from bbd_controller.brains.predictive.stored import Scale
-from bbd_controller.experiments.taught.samples import Take
+from bbd_controller.brains.predictive.objective import NetworkObjective, rms_error, script_of
+from bbd_controller.brains.predictive.settings import Design
+from bbd_controller.brains.predictive.storage import Scale
 from bbd_controller.learning.descent import Descent, trained
+from bbd_controller.recording.demonstrations.samples import Demonstration
 
 
-def _lesson(design: Design, takes: Sequence[Take], scale: Scale, seed: int) -> NetworkLesson:
+def _lesson(
+    design: Design, takes: Sequence[Demonstration], scale: Scale, seed: int
+) -> NetworkObjective:
     owners = np.unique([take.movement for take in takes], return_inverse=True)[1].tolist()
-    return NetworkLesson(design, [scale.inward(take.values) for take in takes], owners, seed)
+    return NetworkObjective(design, [scale.inward(take.values) for take in takes], owners, seed)
 
 
 def _closed_loop_error(
-    lesson: NetworkLesson, parameters: np.ndarray, takes: Sequence[Take], scale: Scale
+    lesson: NetworkObjective, parameters: np.ndarray, takes: Sequence[Demonstration], scale: Scale
 ) -> float:
     """Each take gives only its first steps, which show where the ball is."""
     owners = np.unique([take.movement for take in takes], return_inverse=True)[1]
@@ -29,7 +31,11 @@ def _closed_loop_error(
 
 
 def errors(
-    design: Design, descent: Descent, basic: Sequence[Take], new: Sequence[Take], seed: int
+    design: Design,
+    descent: Descent,
+    basic: Sequence[Demonstration],
+    new: Sequence[Demonstration],
+    seed: int,
 ) -> tuple[float, float]:
     """Return the errors in closed loop on the basic takes, and then on the new ones.
 

@@ -7,20 +7,20 @@ from typing import NamedTuple
 import numpy as np
 
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.relations import figures, scenes
 from bbd_controller.experiments.relations.config import RelationsConfig
 from bbd_controller.experiments.relations.language import Sentence
 from bbd_controller.experiments.relations.listener import Listener, Reply
 from bbd_controller.experiments.relations.scenes import Scene, astray_deg, random_scene
-from bbd_controller.experiments.reproducing import intervals
-from bbd_controller.experiments.reproducing.rerun import (
+from bbd_controller.jobs.job import in_pieces
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce.context import (
     Pictures,
     Protocol,
-    Rerun,
+    ReproduceContext,
     pictured,
 )
-from bbd_controller.experiments.spread.jobs import in_pieces
 
 SCENES_FIGURE, STAGES_FIGURE, MAP_FIGURE = "scenes.png", "stages.png", "map.png"
 PREMISES = """There is a cyan object above a green object.
@@ -136,7 +136,7 @@ def _maps(config: RelationsConfig, seeds: list[tuple[int, int]]) -> list[tuple[b
     return found
 
 
-def protocol(config: RelationsConfig, run: Rerun) -> Protocol:
+def protocol(config: RelationsConfig, run: ReproduceContext) -> Protocol:
     count = run.size(config.scenes.count, _QUICK_SCENES)
     seeds = fresh_seeds(run.seed, 2 * count + count // 4).tolist()
     picks = [_Case(seed, number % 4 > 0, False) for number, seed in enumerate(seeds[:count])]

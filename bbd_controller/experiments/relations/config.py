@@ -2,7 +2,7 @@
 
 from bbd_controller.brains.fields.brain import Tuning
 from bbd_controller.core.config import Count, Settings, Span, setting
-from bbd_controller.world.cans import ColourCamera, Lighting
+from bbd_controller.sim.cans import ColourCamera, Lighting
 
 
 class Scenes(Settings):

@@ -9,10 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.colors import is_color_like
 from matplotlib.figure import Figure
 
-from bbd_controller.core.drawing import GREY, save
-from bbd_controller.core.images import shrunk
-from bbd_controller.experiments.field_figures import draw_field
 from bbd_controller.experiments.relations.listener import Reply
+from bbd_controller.messages.images import shrunk
+from bbd_controller.plotting.drawing import GREY, save
+from bbd_controller.plotting.fields import draw_field
 
 _OUTLINED = [patheffects.withStroke(linewidth=4, foreground="black")]
 _DRAWN_PX = 1000

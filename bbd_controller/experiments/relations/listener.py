@@ -8,9 +8,9 @@ import numpy as np
 
 from bbd_controller.adapters.hues import cell_px, hue_grid
 from bbd_controller.brains import open_brain
+from bbd_controller.brains.description_errors import require
+from bbd_controller.brains.fields.architecture_file import architecture_of
 from bbd_controller.brains.fields.network import Network
-from bbd_controller.brains.fields.reading import architecture_of
-from bbd_controller.brains.forms import require
 from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.experiments.relations.config import RelationsConfig
 from bbd_controller.experiments.relations.language import Sentence, parse, phrase

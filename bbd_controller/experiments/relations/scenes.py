@@ -8,7 +8,7 @@ import numpy as np
 from bbd_controller.core.errors import UserError
 from bbd_controller.experiments.relations.config import RelationsConfig
 from bbd_controller.experiments.relations.language import Sentence
-from bbd_controller.world.cans import HEIGHT_M, HUES_DEG, RADIUS_M, CanCamera
+from bbd_controller.sim.cans import HEIGHT_M, HUES_DEG, RADIUS_M, CanCamera
 
 DIRECTIONS = {"left": -1, "right": 1, "above": -1j, "below": 1j}  # Pixels are x + y * 1j.
 # People disagree between these angles from a relation's axis, so no scene has a pair there.

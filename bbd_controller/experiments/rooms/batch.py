@@ -7,13 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.signals import SCAN_TOPIC
-from bbd_controller.core.vectors import LANES
-from bbd_controller.experiments.base import Outcome
+from bbd_controller.core.signals import SCAN_TOPIC, Outcome
 from bbd_controller.experiments.rooms import maze
 from bbd_controller.experiments.rooms.config import RoomsConfig
-from bbd_controller.experiments.rooms.live import RoomsWorld, make_runner
-from bbd_controller.experiments.rooms.pilot import SENSES, Pilot
+from bbd_controller.experiments.rooms.task import RoomsWorld, make_runner
+from bbd_controller.experiments.rooms.wall_follower import SENSES, WallFollower
+from bbd_controller.kernels.vectors import LANES
 
 _NAMING_SEEDS = 2**62, 2**62 + 1  # Beyond any seed of a run or a batch.
 
@@ -30,7 +29,7 @@ class Travel(NamedTuple):
 def travel(config: RoomsConfig, seed: int) -> Travel:
     """The pilot alone steers, so a travel needs no brain. It is not passed through the gate."""
     world, rows = RoomsWorld(config, seed), []
-    pilot = Pilot(config.task.speed_mps, config.lidar.mount)
+    pilot = WallFollower(config.task.speed_mps, config.lidar.mount)
     for _ in range(config.ticks):
         rows.append((pilot.adapt(world.sense()[SCAN_TOPIC]), world.pose[:2], *world.truth()))
         world.advance(pilot.twist, False)

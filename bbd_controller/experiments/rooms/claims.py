@@ -6,20 +6,20 @@ import numpy as np
 
 from bbd_controller.brains.predictive.hierarchy import Hierarchy
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.base import Claim
-from bbd_controller.experiments.reproducing import intervals
-from bbd_controller.experiments.reproducing.rerun import (
-    Pictures,
-    Protocol,
-    Rerun,
-    pictured,
-    shown_in,
-)
 from bbd_controller.experiments.rooms import figures, maze
 from bbd_controller.experiments.rooms.batch import Travel, scores, travel
 from bbd_controller.experiments.rooms.config import RoomsConfig
-from bbd_controller.experiments.rooms.teaching import RoomsCourse, simulated_travels
-from bbd_controller.learning.course import complete
+from bbd_controller.experiments.rooms.training import RoomsTraining, simulated_travels
+from bbd_controller.learning.training_run import complete
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce.context import (
+    Pictures,
+    Protocol,
+    ReproduceContext,
+    pictured,
+    shown_in,
+)
 
 FIGURE = "experts.png"
 RUNS, _QUICK_RUNS, FRESH_TRAVELS = 5, 2, 4
@@ -37,7 +37,7 @@ def _run(
     config: RoomsConfig, known: list[Travel], fresh: list[Travel], seed: int, is_shown: bool
 ) -> tuple[list[np.ndarray], Pictures]:
     """Return the scores for places and for rooms, trained and then at birth."""
-    course = RoomsCourse(config, known, seed)
+    course = RoomsTraining(config, known, seed)
     mind = Hierarchy(complete(course, config.training, seed))
     trained = scores(partial(_gates, mind), known, fresh)
     born = [first := course.lesson([]).start, course.lesson([first]).start]
@@ -49,7 +49,7 @@ def _run(
     return [*trained, *untrained], picture
 
 
-def protocol(config: RoomsConfig, run: Rerun) -> Protocol:
+def protocol(config: RoomsConfig, run: ReproduceContext) -> Protocol:
     travels = yield {
         "known": [partial(simulated_travels, config, run.seed)],
         "fresh": [

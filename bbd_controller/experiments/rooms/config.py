@@ -6,10 +6,10 @@ from bbd_controller.brains.predictive.hierarchy import Levels
 from bbd_controller.brains.predictive.tuning import Tuning
 from bbd_controller.core.config import Count, Settings, Span, setting
 from bbd_controller.core.run_config import RunConfig
-from bbd_controller.learning.course import Training
+from bbd_controller.learning.training_run import Training
 
 
-class Task(Settings):
+class TaskSettings(Settings):
     speed_mps: float = setting("How fast the pilot drives.", 0.05, 0.6)
     stay_s: Span = setting("Time in a room until its door opens; each stay draws one.", 1, 3600)
     range_noise_m: float = setting("Deviation of each ray.", 0, 0.2)
@@ -18,7 +18,7 @@ class Task(Settings):
 
 
 class RoomsConfig(RunConfig):
-    task: Task
+    task: TaskSettings
     tuning: Tuning
     network: Levels
     training: Training

@@ -9,8 +9,8 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
 from bbd_controller.brains.predictive.hierarchy import LEVELS
-from bbd_controller.core.drawing import COLOURS, save
 from bbd_controller.experiments.rooms import maze
+from bbd_controller.plotting.drawing import COLOURS, save
 
 _PALETTE = [*COLOURS, "#F0E442", "black", *colormaps["Pastel1"](range(8))]
 

@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
-from bbd_controller.core.signals import ODOMETRY_TOPIC, Request, Scenery, Twist
-from bbd_controller.experiments.base import Outcome, Readings
-from bbd_controller.experiments.observing import PICTURE, Table, picture_title
+from bbd_controller.core.signals import ODOMETRY_TOPIC, Outcome, Readings, Request, Scenery, Twist
 from bbd_controller.experiments.rooms import maze
 from bbd_controller.experiments.rooms.config import RoomsConfig
+from bbd_controller.runtime.observer import PICTURE, Table, picture_title
 
 COLUMNS = "time_s", "x_m", "y_m", "lower_expert", "upper_expert"
 

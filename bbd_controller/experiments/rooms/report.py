@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from bbd_controller.analysis.brain_series import BRAIN_SERIES
 from bbd_controller.analysis.figures import WIDTH_IN, Drawn, Subject, drawn
-from bbd_controller.analysis.neurons import BRAIN_SERIES
 from bbd_controller.brains.predictive.hierarchy import LEVELS
 from bbd_controller.core.signals import ODOMETRY_TOPIC
 from bbd_controller.experiments.rooms.figures import maps

@@ -4,8 +4,6 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from bbd_controller.analysis.samples import wrapped
-from bbd_controller.core.drawing import BLUE
-from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.phonotaxis.perturbed.cohort import (
     SETTLING,
     Cohort,
@@ -13,6 +11,8 @@ from bbd_controller.experiments.phonotaxis.perturbed.cohort import (
     judge,
     median,
 )
+from bbd_controller.plotting.drawing import BLUE
+from bbd_controller.reproduce.claim import Claim
 
 _NEAR_M, _NEAREST_M = 2, 0.5
 _CYCLOID_SCALES = 0.9, 0.8, 0.7, 0.6

@@ -10,12 +10,12 @@ from matplotlib.axes import Axes
 
 from bbd_controller.brains.oscillator.kuramoto import order_parameter
 from bbd_controller.core.config import changed
-from bbd_controller.core.drawing import BLUE, RED
-from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.phonotaxis import task
 from bbd_controller.experiments.phonotaxis.cells import DELAY
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
-from bbd_controller.experiments.reproducing import intervals
+from bbd_controller.plotting.drawing import BLUE, RED
+from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce.claim import Claim
 
 SHARE_NEEDED = 0.7  # Of the agents, as for the evolutions.
 EVERY_S, SETTLING = 0.5, 50  # So many first samples, about one turn of an agent, are left out.

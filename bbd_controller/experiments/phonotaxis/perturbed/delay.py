@@ -5,8 +5,6 @@ import math
 import numpy as np
 from matplotlib.figure import Figure
 
-from bbd_controller.core.drawing import BLUE, GREY, RED
-from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.phonotaxis import cells
 from bbd_controller.experiments.phonotaxis.cells import DELAY
 from bbd_controller.experiments.phonotaxis.perturbed.cohort import (
@@ -16,6 +14,8 @@ from bbd_controller.experiments.phonotaxis.perturbed.cohort import (
     mean_where,
     median,
 )
+from bbd_controller.plotting.drawing import BLUE, GREY, RED
+from bbd_controller.reproduce.claim import Claim
 
 _SHORT_S, _LONG_S = np.arange(0, 4, 0.2), np.arange(4, LONGEST_DELAY_S + 1, 1.0)
 DELAYS_S = np.append(_SHORT_S, _LONG_S)

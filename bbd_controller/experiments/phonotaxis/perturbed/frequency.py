@@ -3,9 +3,9 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from bbd_controller.core.drawing import BLUE, RED
-from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.phonotaxis.perturbed.cohort import Cohort, judge, mean_where, median
+from bbd_controller.plotting.drawing import BLUE, RED
+from bbd_controller.reproduce.claim import Claim
 
 SCALES = (0.6, 0.7, 0.8, 0.9, 0.96, 1, 1.2, 1.4)
 

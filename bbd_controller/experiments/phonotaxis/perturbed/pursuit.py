@@ -3,8 +3,6 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from bbd_controller.core.drawing import BLUE, GREY
-from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.phonotaxis.perturbed.cohort import (
     CYCLOID_TURNS,
     SETTLING,
@@ -13,6 +11,8 @@ from bbd_controller.experiments.phonotaxis.perturbed.cohort import (
     median,
     mostly,
 )
+from bbd_controller.plotting.drawing import BLUE, GREY
+from bbd_controller.reproduce.claim import Claim
 
 _SLOWS_AT_S, _SLOWS_TO = 250, 0.3
 _SPEED_SHARE = 0.1  # Of the agent's top speed. Ours.

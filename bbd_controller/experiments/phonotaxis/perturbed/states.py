@@ -3,8 +3,6 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from bbd_controller.core.drawing import BLUE, GREY, RED
-from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.phonotaxis.perturbed.cohort import (
     Cohort,
     judge,
@@ -12,6 +10,8 @@ from bbd_controller.experiments.phonotaxis.perturbed.cohort import (
     median,
     mostly,
 )
+from bbd_controller.plotting.drawing import BLUE, GREY, RED
+from bbd_controller.reproduce.claim import Claim
 
 _STAYING_SAMPLES = 200  # At the end of a trial.
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 from matplotlib.figure import Figure
 
-from bbd_controller.core.drawing import BLUE, RED
 from bbd_controller.core.seeds import uniform
-from bbd_controller.experiments.base import Claim
 from bbd_controller.experiments.phonotaxis.perturbed.cohort import Cohort, Trace, judge, median
+from bbd_controller.plotting.drawing import BLUE, RED
+from bbd_controller.reproduce.claim import Claim
 
 _DRAWS, _COUPLING_SCALE = 8, 2
 _CHANCE = 0.01

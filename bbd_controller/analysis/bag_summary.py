@@ -1,0 +1,135 @@
+"""One pass over a bag, which finds all that a report or an export needs."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+from bbd_controller.analysis.brain_series import MAX_EVENTS, Neurons
+from bbd_controller.analysis.message_fields import READERS
+from bbd_controller.analysis.rates import Rate
+from bbd_controller.analysis.series import MakeSink, TopicSeries
+from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.interventions import InterventionLog
+from bbd_controller.core.scene import SCENE_TOPIC, SCENE_UPDATE
+from bbd_controller.core.signals import NS_PER_S
+from bbd_controller.messages import cdr
+from bbd_controller.messages.conversions import GATE_STATE
+from bbd_controller.recording import manifest
+from bbd_controller.recording.bag import Bag
+from bbd_controller.recording.replay import NO_OUTCOME, read_outcome
+from bbd_controller.recording.storage import Topic
+from bbd_controller.safety.gate import BY_OPERATOR
+
+_TELL_EVERY = 20_000
+# Written only when there is news.
+_IRREGULAR = manifest.GATE_STATE, manifest.DIAGNOSTICS, manifest.EFFECTORS, SCENE_TOPIC
+
+
+class Stop(NamedTuple):
+    """A time during which the gate withheld motion."""
+
+    start_s: float
+    end_s: float
+    reason: str
+    latched: bool
+
+
+class BagSummary:
+    """Times count from the bag's first message. Our own topics lose their prefix as series."""
+
+    def __init__(
+        self,
+        bag: Bag,
+        make_sinks: Sequence[MakeSink],
+        tell: Callable[[str], None] = lambda _: None,
+        given: BrainFile | None = None,
+    ) -> None:
+        self.bag, self.run = bag, manifest.read_run(bag, given)
+        self.interventions = InterventionLog()
+        self.neurons = Neurons(self.run, make_sinks, self.interventions) if self.run else None
+        self.rates: dict[str, Rate] = defaultdict(Rate)
+        self.outcome: dict[str, Any] = {}
+        self.stops: list[Stop] = []
+        self.stop_count = 0
+        self.start_ns = self.run.start_ns if self.run else None
+        self._prefix = self.run.manifest.topic("") if self.run else ""
+        self._make_sinks = make_sinks
+        self._series: dict[str, TopicSeries] = {}
+        self._stopped: Stop | None = None
+
+        for count, (topic, time_ns, data) in enumerate(bag.messages()):
+            self.start_ns = time_ns if self.start_ns is None else self.start_ns
+            time_s = (time_ns - self.start_ns) / NS_PER_S
+            self.rates[topic.name].add(time_s, cdr.stamp_s(data, topic.type_name))
+            self._take(topic, time_s, data)
+            if count % _TELL_EVERY == 0:
+                tell(f"{bag.path}: {time_s:,.0f} s read")
+        self._finish()
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {name: self.rates[name].count for name in sorted(self.bag.topics)}
+
+    @property
+    def problems(self) -> list[str]:
+        verdict = self.neurons.replayer.verdict if self.neurons else None
+        return self.bag.problems + ([str(verdict)] if verdict and not verdict.identical else [])
+
+    def gaps(self, topic: str) -> list[tuple[float, float]]:
+        is_irregular = self.run and topic.removeprefix(self._prefix) in _IRREGULAR
+        return [] if is_irregular else self.rates[topic].gaps()
+
+    @property
+    def span_s(self) -> tuple[float, float]:
+        rates = [rate for rate in self.rates.values() if rate.count]
+        firsts_s, lasts_s = [rate.first_s for rate in rates], [rate.last_s for rate in rates]
+        return min(firsts_s, default=0.0), max(lasts_s, default=0.0)
+
+    def _take(self, topic: Topic, time_s: float, data: bytes) -> None:
+        name = topic.name.removeprefix(self._prefix)
+        if reader := READERS.get(topic.type_name):
+            if name not in self._series:
+                self._series[name] = TopicSeries(name, self._make_sinks)
+            try:
+                self._series[name].add(time_s, reader(cdr.parse(data, topic.type_name)))
+            except UserError as error:
+                self.bag.skip(topic.name, str(error))
+        elif self.neurons is None:
+            return
+        elif name == manifest.TICKS:
+            self.neurons.add(time_s, data)
+        elif name == manifest.OUTCOME:
+            self.outcome = read_outcome(data)
+        elif name == SCENE_TOPIC and (things := SCENE_UPDATE.read(cdr.read_text(data))):
+            self.interventions.take_scene(time_s, things)
+        elif name == manifest.GATE_STATE:
+            state = GATE_STATE.read(cdr.read_text(data))
+            if state and self._stopped and self._stopped[2:] == (state.reason, not state.armed):
+                return  # Only the confirmation of the same stop.
+            self._end_stop(time_s)
+            self.interventions.take_stop(time_s, bool(state and state.reason == BY_OPERATOR))
+            if state and state.reason:
+                self._stopped = Stop(time_s, time_s, state.reason, not state.armed)
+
+    def _end_stop(self, time_s: float) -> None:
+        if self._stopped:
+            self.stop_count += 1
+            if len(self.stops) < MAX_EVENTS:
+                self.stops.append(self._stopped._replace(end_s=time_s))
+        self._stopped = None
+
+    def _finish(self) -> None:
+        for rate in self.rates.values():
+            rate.flush()
+        for series in self._series.values():
+            series.flush()
+        self._end_stop(self.span_s[1])
+        if self.neurons:
+            self.neurons.series.flush()
+            self.neurons.replayer.finish(self.outcome)
+            if not self.outcome:
+                self.bag.complain(NO_OUTCOME)
+        total, listed = sum(self.counts.values()), self.bag.listed_count
+        if listed is not None and listed != total:
+            self.bag.complain(f"{total:,} messages were read, where metadata.yaml lists {listed:,}")

@@ -1,0 +1,54 @@
+"""A table and a picture of what a brain answered in a replay."""
+
+import csv
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from bbd_controller.analysis.tables import as_text
+from bbd_controller.core.files import atomic
+from bbd_controller.plotting.decimation import Decimated
+
+FILES = TABLE, PICTURE = "replay.csv", "replay.png"
+_MAX_PANELS = 6
+
+
+def _worth_drawing(table: np.ndarray) -> list[int]:
+    """Return the columns that vary, without repeats: an arm brain's wheels stay at zero."""
+    firsts: dict[bytes, int] = {}
+    for column in np.flatnonzero(np.fmax.reduce(table) > np.fmin.reduce(table)).tolist():
+        firsts.setdefault(table[:, column].tobytes(), column)
+    return list(firsts.values() or range(table.shape[1]))
+
+
+def write_answers(
+    folder: Path, names: Sequence[str], versions: Sequence[str], rows: Iterable[Sequence[float]]
+) -> int:
+    """A row is a time, then every name in each version in turn. Return how many there were."""
+    from matplotlib.figure import Figure
+
+    from bbd_controller.plotting import drawing
+
+    kept: Decimated[Sequence[float]] = Decimated()
+    count = 0
+    with atomic(folder / TABLE) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        table = csv.writer(file)
+        table.writerow(["time_s", *(as_text(f"{v} {n}".strip()) for v in versions for n in names)])
+        for row in rows:
+            table.writerow(row)
+            kept.add(row)
+            count += 1
+    values = np.array(kept.items()).reshape(-1, 1 + len(names) * len(versions))
+    shown = _worth_drawing(values[:, 1:].reshape(-1, len(names)))[:_MAX_PANELS]
+    figure = Figure(figsize=(8, 0.8 + 1.5 * len(shown)), layout="constrained")
+    panels = figure.subplots(len(shown), sharex=True, squeeze=False)[:, 0]
+    for axes, i in zip(panels, shown, strict=True):
+        for j, version in enumerate(versions):
+            column = values[:, 1 + j * len(names) + i]
+            axes.plot(values[:, 0], column, color=drawing.COLOURS[j], linewidth=1, label=version)
+        axes.set_ylabel(names[i], parse_math=False)
+    drawing.legend_above(panels[0])
+    panels[-1].set_xlabel("time (s)")
+    drawing.save(figure, folder / PICTURE)
+    return count

@@ -1,0 +1,55 @@
+"""Where a real robot's gate is to run: on the robot, where it may be already, or in this run."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from bbd_controller.cli import terminal
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.files import user_path
+from bbd_controller.core.profile import Profile
+from bbd_controller.drivers.ports import missing_port
+
+if TYPE_CHECKING:
+    from bbd_controller.runtime.setup import Setup
+
+
+def look_for(profile: Profile) -> tuple[Profile, bool]:
+    """Return the profile with what the robot shows of itself, and whether it has a gate."""
+    from bbd_controller.ros.discovery import discover
+    from bbd_controller.ros.gate_client import open_gate_client
+
+    with open_gate_client() as remote:
+        found = discover(remote, profile)
+    if remote.mismatch:
+        raise UserError(remote.mismatch)
+    for remark in found.remarks:
+        terminal.remark(remark)
+    return found.profile, found.has_gate
+
+
+def reach_nao(setup: "Setup") -> None:
+    """Tell of a wrong address now, not once the brain has compiled and the nodes have started.
+
+    The shipped address may be left as it is because `bbd onboard` was given the true one.
+    """
+    from bbd_controller.drivers.nao.link import Link
+
+    is_users = setup.robot != "nao" or "base.address" in setup.onboard_keys
+    if setup.profile and setup.profile.base.driver == "nao" and is_users:
+        Link(setup.profile.base.address).close()
+
+
+def place_gate(setup: "Setup") -> tuple["Setup", bool]:
+    """Return the set-up as it is to run, and whether the run must hold the gate."""
+    profile, has_gate = setup.profile, False
+    if profile is None or profile.needs_onboard:
+        return setup, False
+    cable_is_here = "base.address" in setup.onboard_keys
+    if not cable_is_here:
+        profile, has_gate = look_for(profile)
+    if has_gate:
+        setup.leave_gate_to_onboard()
+    elif profile.is_serial and not user_path(profile.base.address).exists():
+        elsewhere = "" if cable_is_here else ", or run `bbd onboard` on the robot's computer"
+        raise UserError(f"{missing_port(profile.base.address)}{elsewhere}")
+    return replace(setup, profile=profile), not has_gate

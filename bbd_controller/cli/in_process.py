@@ -1,0 +1,51 @@
+"""`bbd run --no-ros`: the ticks at their pace, and perhaps a view beside them."""
+
+import math
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from bbd_controller.ros.lifetime import ending_signals
+from bbd_controller.view.address import read_address
+
+if TYPE_CHECKING:
+    from bbd_controller.ros.settings import Run
+    from bbd_controller.runtime.setup import Setup
+
+_SHOW_EVERY_S = 0.1
+_LONGEST_SLEEP_S = 0.02
+
+
+def run_in_process(setup: "Setup", asked: "Run", show: Callable[[float, str], None]) -> int | None:
+    """Return the signal that ended the run, if one did."""
+    from bbd_controller.runtime.in_process import InProcessRun
+
+    running = InProcessRun(setup, asked.seed, Path(asked.out), asked.record)
+    simulation, speed, view = running.simulation, asked.speed, None
+    with ending_signals() as received, closing(running), ExitStack() as exits:
+        if asked.view:
+            from bbd_controller.view.frames import live_stage
+            from bbd_controller.view.viewer_process import ViewerProcess
+
+            stage, address = live_stage(setup, asked.seed, running.brain), read_address(asked.view)
+            view = exits.enter_context(
+                closing(ViewerProcess(stage, address, running, speed, asked.paused))
+            )
+        due_s, shown_s = time.monotonic(), -math.inf
+        while not (simulation.over or received):
+            now_s = time.monotonic()
+            if view:
+                view.attend()
+                if view.paused or not view.is_up or view.speed != speed:
+                    speed, due_s = view.speed, now_s + _LONGEST_SLEEP_S
+            if now_s < due_s:
+                time.sleep(min(due_s - now_s, _LONGEST_SLEEP_S))
+                continue
+            running.tick()
+            due_s += setup.config.dt_s / speed if speed else 0
+            if now_s - shown_s > _SHOW_EVERY_S:
+                shown_s = now_s
+                show(*simulation.observer.progress())
+    return received[0] if received else None

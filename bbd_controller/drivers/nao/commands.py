@@ -1,0 +1,66 @@
+"""The gate's latest word, and how far the driver may act on it. Time is an argument."""
+
+import math
+from collections.abc import Mapping
+
+from bbd_controller.core.signals import STILL, Twist
+
+NO_COMMANDS = "the driver is getting no commands"
+NO_ANSWER = "the NAO does not answer"
+
+
+class CommandState:
+    def __init__(self, timeout_s: float) -> None:
+        self._timeout_s = timeout_s
+        self._gate_s = self._twist_s = -math.inf
+        self._is_armed = False
+        self._has_backlog = False  # After a silence, a hold cannot be told from a late command.
+        self._twist = STILL
+        self._angles: list[tuple[float, Mapping[str, float]]] = []  # One at most.
+        self.alarm = ""  # It stands until the gate has latched, so the gate cannot miss it.
+
+    def sound_alarm(self, reason: str) -> None:
+        self.alarm = self.alarm or reason
+
+    def _is_silent(self, now_s: float) -> bool:
+        return now_s - min(self._gate_s, self._twist_s) > self._timeout_s
+
+    def review(self, fault: str, now_s: float) -> str:
+        """Return the problem to report, given the robot's own."""
+        problem = fault or (NO_COMMANDS if self._is_silent(now_s) else "")
+        if self._is_armed:
+            self.sound_alarm(problem)
+        self._has_backlog |= self._is_silent(now_s) or fault == NO_ANSWER
+        return self.alarm or problem
+
+    def take_gate(self, is_armed: bool, now_s: float) -> None:
+        self.review("", now_s)  # What comes first after a silence may be a backlog.
+        if is_armed != self._is_armed:
+            self._angles = []  # A command that is still waiting must not pass for the hold.
+            self._has_backlog &= not is_armed
+        self._is_armed, self._gate_s = is_armed, now_s
+        if not is_armed:
+            self.alarm, self._twist = "", STILL
+
+    def take_twist(self, twist: Twist, now_s: float) -> None:
+        self.review("" if all(map(math.isfinite, twist)) else "a command is not finite", now_s)
+        self._twist = twist if self.may_move(now_s) else STILL
+        self._twist_s = now_s
+
+    def take_angles(self, angles: Mapping[str, float], now_s: float) -> None:
+        self._angles = [(now_s, angles)]
+
+    def may_move(self, now_s: float) -> bool:
+        return self._is_armed and not self.alarm and not self._is_silent(now_s)
+
+    def twist(self, now_s: float) -> Twist | None:
+        """Return None to end the walk as soon as can be."""
+        return self._twist if self.may_move(now_s) else None
+
+    def pop_angles(self, now_s: float) -> Mapping[str, float]:
+        """Return each command once. A latched gate's are the angles at which to hold."""
+        if not (waiting := self._angles):
+            return {}
+        taken_s, angles = waiting.pop()
+        is_heeded = self.may_move(now_s) or not (self._is_armed or self._has_backlog)
+        return angles if is_heeded and now_s - taken_s <= self._timeout_s else {}

@@ -1,0 +1,56 @@
+"""What the readings mean for safety, and what may reach the joints."""
+
+import math
+from collections.abc import Mapping
+
+from bbd_controller.core import nao
+from bbd_controller.drivers.nao.sensors import Health, Surroundings
+
+LOW_CHARGE = 0.1
+FALLEN = "the NAO has fallen: put it on its feet, crouching"
+_LYING_RAD = 1.0
+
+
+def exhaustion(health: Health) -> str:
+    """Return why the robot must rest, if it must."""
+    if health.hot:
+        return f"the NAO's {', '.join(health.hot)} ran hot: let it rest and cool"
+    if health.charge <= LOW_CHARGE:
+        return f"the NAO's battery is down to {health.charge:.0%}: charge it"
+    return ""
+
+
+def is_lying(tilt_rad: list[float]) -> bool:
+    return any(abs(angle) > _LYING_RAD for angle in tilt_rad)
+
+
+def mishap(around: Surroundings, is_rising: bool = False) -> str:
+    """Getting up may take the torso far over, so only the robot can tell that from a fall."""
+    if around.has_fallen or (is_lying(around.tilt_rad) and not is_rising):
+        return FALLEN
+    return "the NAO's head was touched" if any(around.head_pads) else ""
+
+
+def sensor_failure(around: Surroundings, health: Health) -> str:
+    """A sensor that gives no number would never report a touch, a fall or heat."""
+    names = around.unreadable + health.unreadable
+    return f"the NAO gives no reading for {names[0]}: restart it" if names else ""
+
+
+def obstacle(around: Surroundings, within_m: float) -> str:
+    if any(around.bumpers):
+        return "the bumper"
+    if any(map(math.isnan, around.sonars_m)):
+        return "a sonar gives no reading"
+    return "the sonar" if any(range_m <= within_m for range_m in around.sonars_m) else ""
+
+
+def clamped(asked: Mapping[str, float], measured: Mapping[str, float]) -> dict[str, float]:
+    """Return plain floats within the limits, for those of `asked` that are joints and finite.
+
+    The head's two angles limit each other, so one of them never goes alone.
+    """
+    angles = {n: float(a) for n, a in asked.items() if n in nao.JOINTS and math.isfinite(a)}
+    if nao.HEAD_YAW in angles or nao.HEAD_PITCH in angles:
+        angles = {name: measured[name] for name in (nao.HEAD_YAW, nao.HEAD_PITCH)} | angles
+    return nao.allowed(angles)

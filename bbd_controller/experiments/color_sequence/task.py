@@ -1,0 +1,144 @@
+"""The simulated arena: a teacher shows colours, and then the robot is left among the cans."""
+
+import cmath
+import math
+from typing import Any
+
+import numpy as np
+
+from bbd_controller.core.signals import IMAGE_TOPIC, Mark, Outcome, Readings, Twist
+from bbd_controller.experiments.color_sequence.config import ColorSequenceConfig
+from bbd_controller.runtime.scene_tracker import Handle
+from bbd_controller.sim.cans import HUES_DEG, RADIUS_M, CanCamera
+from bbd_controller.sim.rover import WheeledBody
+
+_WIDTH_PX = 160
+_PLACES_TRIED = 64
+_MOVED_WITHIN_M, _MOVED_WITHIN_RAD = 0.5, 0.3  # Beyond reach, and either side of ahead.
+_ARRIVED_WITHIN_M = 0.1  # Beyond reach.
+
+
+def sequence_of(config: ColorSequenceConfig, random: np.random.Generator) -> list[str]:
+    """A random one never has a colour twice running."""
+    if config.task.sequence != "random":
+        return config.task.sequence.split(", ")
+    low, high = map(round, config.task.length)
+    colours = list(HUES_DEG)
+    turns = np.cumsum(random.integers(1, len(colours), random.integers(low, high + 1)))
+    return [colours[turn % len(colours)] for turn in turns + random.integers(len(colours))]
+
+
+class SequenceWorld:
+    """Cans are too low for the scan, and slide when they are pushed. Places are x + y * 1j."""
+
+    def __init__(self, config: ColorSequenceConfig, seed: int) -> None:
+        self._config, self._random = config, (random := np.random.default_rng(seed))
+        task, lighting = config.task, config.lighting
+        self.rover = WheeledBody(
+            config, config.arena, config.wheels, seed, random.uniform(0, math.tau)
+        )
+        self.sequence = sequence_of(config, random)
+        others = [colour for colour in HUES_DEG if colour not in self.sequence] or list(HUES_DEG)
+        self.colours = [
+            *dict.fromkeys(self.sequence),
+            *map(str, random.choice(others, task.distractors)),
+        ]
+        self._paints = [lighting.paint(colour, random) for colour in self.colours]
+        self.places_m = np.full(len(self.colours), 1e6, complex)
+        for can in range(len(self.colours)):
+            self._scatter(can)
+        least_s, most_s = np.transpose([task.pause_s, task.show_s])
+        self._changes_s = np.cumsum(random.uniform(least_s, most_s, (len(self.sequence), 2)))
+        self._camera = CanCamera(config.camera, _WIDTH_PX, lighting.pixel_noise, random)
+        self._light_phases_rad = random.uniform(0, math.tau, 2).tolist()
+        self._to_move = int(random.integers(len(self.sequence))) if task.moves_target else None
+        self._reached: list[str | None] = []
+        self._touched: set[int] = set()
+        self._time_s, self._halted, self._was_moved = 0.0, False, False
+
+    def _scatter(self, can: int) -> None:
+        """Put a can at random, if possible well away from the robot and from where all cans are."""
+        config, arena = self._config, self._config.arena
+        half_m = np.array([arena.length_m, arena.width_m]) / 2 - arena.margin_m
+        tried_m = self._random.uniform(-half_m, half_m, (_PLACES_TRIED, 2)).view(complex)
+        gaps_m = np.abs(tried_m - np.append(self.places_m, self.rover.place_m)).min(axis=1)
+        self.places_m[can] = tried_m[np.minimum(gaps_m, config.task.spacing_m).argmax(), 0]
+
+    def _from_lens_m(self) -> np.ndarray:
+        ahead_m = (self.places_m - self.rover.place_m) / self.rover.facing
+        return np.asarray(ahead_m - self._config.camera.forward_m)
+
+    def sense(self) -> Readings:
+        places_m, change = self._from_lens_m(), np.searchsorted(self._changes_s, self._time_s)
+        if change % 2:  # The teacher holds that colour's can on the floor, before the robot.
+            shown = self.colours.index(self.sequence[change // 2])
+            places_m[shown] = 0.9 * self._config.behaviour.reach_m
+        place_m, (first_rad, second_rad) = self.rover.place_m, self._light_phases_rad
+        light = self._config.lighting.light(
+            math.sin(2 * place_m.real + 0.11 * self._time_s + first_rad),
+            math.sin(2 * place_m.imag + 0.07 * self._time_s + second_rad),
+        )
+        image = self._camera.render(places_m, self._paints, light)
+        return {IMAGE_TOPIC: image, **self.rover.readings()}
+
+    def annotate(self, event: Outcome) -> Outcome:
+        """Give an arrival the colour of the can that truly is before the robot, if one is."""
+        if event["kind"] != "reached":
+            return event
+        places_m = self._from_lens_m()
+        ahead_m = np.where(np.abs(places_m.imag) < places_m.real, places_m.real, np.inf)
+        is_there = ahead_m.min() < self._config.behaviour.reach_m + _ARRIVED_WITHIN_M
+        self._reached.append(self.colours[ahead_m.argmin()] if is_there else None)
+        return event | {"truly": self._reached[-1]}
+
+    def advance(self, command: Twist, halted: bool) -> bool:
+        self.rover.advance(command)
+        self._time_s, self._halted = self._time_s + self._config.dt_s, halted
+        offsets_m = self.places_m - self.rover.place_m
+        touching_m = self._config.body.radius_m + RADIUS_M
+        for can in np.flatnonzero(np.abs(offsets_m) < touching_m).tolist():
+            self._touched.add(can)
+            self.places_m[can] = self.rover.place_m + cmath.rect(
+                touching_m, cmath.phase(offsets_m[can])
+            )
+        if self._to_move == len(self._reached) and command.linear_mps > 0:
+            can = self.colours.index(self.sequence[self._to_move])
+            distance_m, bearing_rad = cmath.polar(self._from_lens_m()[can])
+            is_near = distance_m < self._config.behaviour.reach_m + _MOVED_WITHIN_M
+            if is_near and abs(bearing_rad) < _MOVED_WITHIN_RAD:
+                self._scatter(can)
+                self._to_move, self._was_moved = None, True
+        return halted
+
+    def marks(self) -> list[Mark]:
+        return [Mark(*handle[1:5]) for handle in self.handles()]
+
+    def handles(self) -> list[Handle]:
+        cans = enumerate(zip(self.colours, self.places_m.tolist(), self._paints, strict=True))
+        return [
+            Handle(
+                f"can {n + 1}, {colour}", at_m.real, at_m.imag, 2 * RADIUS_M, paint, shape="cube"
+            )
+            for n, (colour, at_m, paint) in cans
+        ]
+
+    def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
+        arena = self._config.arena
+        half_m = np.array([arena.length_m, arena.width_m]) / 2 - RADIUS_M
+        can = [handle.name for handle in self.handles()].index(name)
+        self.places_m[can] = complex(*np.clip([x_m, y_m], -half_m, half_m))
+
+    def outcome(self) -> Outcome:
+        cans: list[dict[str, Any]] = [
+            {"colour": colour, "x_m": at_m.real, "y_m": at_m.imag}
+            for colour, at_m in zip(self.colours, self.places_m.tolist(), strict=True)
+        ]
+        return {
+            "success": self._halted and self._reached == self.sequence,
+            "sequence": self.sequence,
+            "truly_reached": list(self._reached),
+            "target_moved": self._was_moved,
+            "cans_touched": len(self._touched),
+            "touched_wall": self.rover.touched_wall,
+            "cans": cans,
+        }

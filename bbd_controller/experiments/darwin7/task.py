@@ -1,0 +1,162 @@
+"""The simulated arena: a robot among blocks that it can see, hear, push, grip and taste."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from bbd_controller.core import signals
+from bbd_controller.core.scene import Handle
+from bbd_controller.core.sensor_settings import HEAD_TILT, TASTELESS
+from bbd_controller.core.signals import GRIPPER, Audio, Outcome, Readings, Twist
+from bbd_controller.experiments.darwin7.config import Darwin7Config
+from bbd_controller.sim.blocks import SIDE_M, Blocks
+from bbd_controller.sim.camera import Renderer
+from bbd_controller.sim.rover import WheeledBody
+from bbd_controller.sim.settings import WheelFaults
+from bbd_controller.sim.sound import Beeper
+
+_GRASP_M = 0.04  # A block this near the place of tasting can be tasted.
+_BEEP_WITHIN_M, _BEEP_WITHIN_RAD = 0.16, 0.35  # Beyond that place, and either side of ahead.
+_OUT_OF_SIGHT_M = 0.6  # Beyond that place too.
+_HEAD_RADPS = 1.5
+_COLOURS = {True: (0.0, 0.45, 0.7), False: (0.84, 0.37, 0.0)}  # Good, and bad.
+
+
+class Darwin7World:
+    """Blocks are too low for the scan. One that has been met is moved once it is out of sight."""
+
+    def __init__(self, config: Darwin7Config, seed: int) -> None:
+        self._config, self._random = config, (random := np.random.default_rng(seed))
+        self._renderer = Renderer(config.camera, SIDE_M, config.blocks.pixel_noise, random)
+        self._beeper = Beeper(config.microphone, config.dt_s, config.blocks.sound_noise, random)
+        self._light_phase_rad = random.uniform(0, math.tau)
+        wheels = WheelFaults(wheel_lag_s=config.wheels.lag_s, wheel_gain=config.wheels.gain)
+        heading_rad = random.uniform(-0.5, 0.5) * math.tau
+        self._rover = WheeledBody(config, config.arena, wheels, seed, heading_rad)
+        self._tilt_rad = config.camera.tilt_rad[0]
+        self._effectors: Mapping[str, float] = {HEAD_TILT: self._tilt_rad, GRIPPER: 0.0}
+        self._tasted: int | None = None
+        self._met: set[int] = set()
+        self._tick = 0
+        self._tastings = {"good": 0, "bad": 0}
+        self.blocks = Blocks(config.blocks, config.arena, random)
+        self._clear_m = config.gripper.reach_m + _OUT_OF_SIGHT_M
+        for block in range(config.blocks.count):
+            self.blocks.renew(block, (0.0, 0.0), self._clear_m)
+        self._locate()
+
+    def _locate(self) -> None:
+        """Find the robot's pose, and each block's place from it: ahead + left * 1j."""
+        x_m, y_m, heading_rad, _ = self._rover.odometry
+        self.pose, self._facing = (x_m, y_m, heading_rad), self._rover.facing
+        places_m = self.blocks.poses[:, :2].view(complex)[:, 0]
+        self._places_m: list[complex] = ((places_m - complex(x_m, y_m)) / self._facing).tolist()
+
+    def put(self, block: int, place_m: complex, yaw_rad: float) -> None:
+        """Move a block to a place and a yaw that are given from the robot."""
+        on_floor_m = complex(*self.pose[:2]) + place_m * self._facing
+        self.blocks.poses[block] = on_floor_m.real, on_floor_m.imag, self.pose[2] + yaw_rad
+        self._places_m[block] = place_m
+
+    def block_ahead(self) -> int:
+        """Return the block nearest to the place of tasting. For observers only."""
+        gaps_m = [abs(place_m - self._config.gripper.reach_m) for place_m in self._places_m]
+        return gaps_m.index(min(gaps_m))
+
+    def sense(self) -> Readings:
+        config, blocks = self._config, self.blocks
+        image = self._renderer.render(
+            self.pose, self._tilt_rad, self._light(), blocks.poses, blocks.tops
+        )
+        sound = self._beeper.hear(self._beeps() if config.blocks.beeping else ())
+        readings: dict[str, Any] = {
+            signals.IMAGE_TOPIC: image,
+            signals.AUDIO_TOPIC: Audio(sound, config.microphone.rate_hz),
+            signals.TASTE_TOPIC: TASTELESS if self._tasted is None else blocks.taste(self._tasted),
+            signals.BUMPER_TOPIC: self._rover.touches_wall,
+            **self._rover.readings(),
+        }
+        if config.gripper.fitted:
+            readings[signals.CONTACT_TOPIC] = self._tasted is not None
+        return readings
+
+    def _light(self) -> float:
+        (x_m, y_m, _), (low, high) = self.pose, self._config.blocks.light
+        drift_rad = self._light_phase_rad + 0.05 * self._tick * self._config.dt_s
+        wave = math.sin(3 * x_m + drift_rad) * math.cos(2 * y_m - drift_rad)
+        return low + (high - low) * (1 + wave) / 2
+
+    def _beeps(self) -> list[tuple[float, float, float]]:
+        config = self._config
+        return [
+            (self.blocks.pitch_hz(block), abs(place_m - config.camera.forward_m), bearing_rad)
+            for block, place_m in enumerate(self._places_m)
+            if abs(place_m) < config.gripper.reach_m + _BEEP_WITHIN_M
+            and abs(bearing_rad := math.atan2(place_m.imag, place_m.real)) < _BEEP_WITHIN_RAD
+        ]
+
+    def set_effectors(self, positions: Mapping[str, float]) -> None:
+        self._effectors = positions
+
+    def annotate(self, event: Outcome) -> Outcome:
+        """Give an encounter the true kind of its block, which the robot may not have tasted."""
+        return event | {"kind": "good" if self.blocks.is_good(self.block_ahead()) else "bad"}
+
+    def handles(self) -> list[Handle]:
+        colours = [_COLOURS[self.blocks.is_good(block)] for block in range(len(self._places_m))]
+        return [
+            Handle(f"block {block}", x_m, y_m, SIDE_M, colours[block], None, "cube", yaw_rad)
+            for block, (x_m, y_m, yaw_rad) in enumerate(self.blocks.poses.tolist())
+        ]
+
+    def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
+        block, room = int(name.split()[1]), self._config.arena
+        half_m = (np.array([room.length_m, room.width_m]) - SIDE_M) / 2
+        self.blocks.poses[block, :2] = np.clip((x_m, y_m), -half_m, half_m)
+        self._met.discard(block)  # Or it would be renewed in the user's hand.
+        self._locate()
+
+    def advance(self, command: Twist, halted: bool) -> bool:
+        self._rover.advance(command)
+        self._tick += 1
+        low_rad, high_rad = self._config.camera.tilt_rad
+        swing_rad = min(max(self._effectors[HEAD_TILT], low_rad), high_rad) - self._tilt_rad
+        most_rad = _HEAD_RADPS * self._config.dt_s
+        self._tilt_rad += min(max(swing_rad, -most_rad), most_rad)
+        self._locate()
+        self._move_blocks()
+        self._taste()
+        return False  # Foraging has no end of its own.
+
+    def _move_blocks(self) -> None:
+        config = self._config
+        touching_m = config.body.radius_m + SIDE_M / 2
+        for block, place_m in enumerate(self._places_m):
+            if 0 < abs(place_m) < touching_m:
+                yaw_rad = self.blocks.poses[block, 2] - self.pose[2]
+                self.put(block, place_m * touching_m / abs(place_m), yaw_rad)
+            if abs(place_m - config.gripper.reach_m) < 1.2 * config.behaviour.near_m:
+                self._met.add(block)
+            elif block in self._met and abs(place_m) > self._clear_m:
+                self._met.remove(block)
+                self.blocks.renew(block, self.pose[:2], self._clear_m)
+                self._locate()
+
+    def _taste(self) -> None:
+        gripper = self._config.gripper
+        if not self._effectors[GRIPPER]:
+            self._tasted = None
+        elif self._tasted is None:
+            block = self.block_ahead()
+            if abs(self._places_m[block] - gripper.reach_m) < _GRASP_M:
+                self._tasted = block
+                self._tastings["good" if self.blocks.is_good(block) else "bad"] += 1
+        if self._tasted is not None and gripper.fitted:  # The jaws centre it and square it up.
+            quarters = round((self.blocks.poses[self._tasted, 2] - self.pose[2]) / (math.pi / 2))
+            self.put(self._tasted, complex(gripper.reach_m), quarters * math.pi / 2)
+
+    def outcome(self) -> Outcome:
+        counts = {f"{kind}_blocks_tasted": count for kind, count in self._tastings.items()}
+        return {**counts, "touched_wall": self._rover.touched_wall}

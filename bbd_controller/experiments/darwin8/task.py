@@ -1,0 +1,113 @@
+"""The simulated room: shapes are shown alone, one with a tone, and then in pairs."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import asdict
+
+import numpy as np
+
+from bbd_controller.core.signals import AUDIO_TOPIC, IMAGE_TOPIC, Audio, Outcome, Readings, Twist
+from bbd_controller.experiments.darwin8.base import Base
+from bbd_controller.experiments.darwin8.config import TONE_AFTER_S, Darwin8Config
+from bbd_controller.experiments.darwin8.presentations import Presentation, Trial, order
+from bbd_controller.runtime.scene_tracker import Handle
+from bbd_controller.sim.cards import Card, CardCamera, seen_from
+from bbd_controller.sim.nao import SimulatedNao
+from bbd_controller.sim.sound import Beeper
+
+_TONE = 3000.0, 0.2, 0.0  # Its pitch, distance and bearing: 6 dB short of loud.
+_ROOM_M = (-20, -20, 0), (20, 20, 3)
+
+
+class Darwin8World:
+    def __init__(self, config: Darwin8Config, seed: int) -> None:
+        self._config, self._random = config, (random := np.random.default_rng(seed))
+        self._body = SimulatedNao() if config.is_nao else Base(config, seed)
+        self._camera = CardCamera(config.camera.view_rad, config.shapes.pixel_noise, random)
+        self._beeper = Beeper(config.microphone, config.dt_s, config.shapes.sound_noise, random)
+        self._order = order(config.protocol, random)
+        self._showing: Presentation | None = None
+        self._looks: Counter[str] = Counter()
+        self._tick, self._shown = 0, -config.ticks_of(config.protocol.pause_s)
+        self.trials: list[Trial] = []
+        self._arrange()
+
+    @property
+    def cards(self) -> list[Card]:
+        return self._showing.cards if self._showing else []
+
+    def _arrange(self) -> None:
+        config, self.camera = self._config, self._body.camera_frame()
+        if self._shown == 0:
+            robot = self.camera[:3, 3], self._body.odometry.heading_rad
+            self._showing = Presentation(next(self._order), config.shapes, *robot, self._random)
+        if self._showing:
+            self._showing.drift(self._shown * config.dt_s)
+
+    def sense(self) -> Readings:
+        config = self._config
+        light = self._showing.light if self._showing else config.shapes.light[0]
+        is_taught = [card.kind for card in self.cards] == [config.protocol.target]
+        sound = self._beeper.hear(
+            [_TONE] * (is_taught and self._shown * config.dt_s >= TONE_AFTER_S)
+        )
+        return {
+            IMAGE_TOPIC: self._camera.see(self.camera, self.cards, light),
+            AUDIO_TOPIC: Audio(sound, config.microphone.rate_hz),
+            **self._body.readings(),
+        }
+
+    def set_effectors(self, positions: Mapping[str, float]) -> None:
+        if isinstance(self._body, SimulatedNao):
+            self._body.aim(positions)
+
+    def advance(self, command: Twist, halted: bool) -> bool:
+        config, protocol = self._config, self._config.protocol
+        self._looks.update(card.kind for card in self.cards if self._is_looked_at(card))
+        self._tick, self._shown = self._tick + 1, self._shown + 1
+        is_trial = len(self.cards) > 1
+        if self._shown == config.ticks_of(protocol.trial_s if is_trial else protocol.lesson_s):
+            self.trials += [self._trial()] if is_trial else []
+            self._showing, self._shown = None, -config.ticks_of(protocol.pause_s)
+            self._looks.clear()
+        if isinstance(self._body, SimulatedNao):
+            self._body.advance(config.dt_s)
+        else:
+            self._body.advance(command)
+        self._arrange()
+        return False  # Trials go on until the time is up.
+
+    def _is_looked_at(self, card: Card) -> bool:
+        """The camera's axis passes within half a side of its centre. A base cannot look up."""
+        ahead_m, left_m, up_m = seen_from(self.camera, card.centre_m).tolist()
+        return bool(
+            ahead_m > 0 and math.hypot(left_m, up_m * self._config.is_nao) < card.side_m / 2
+        )
+
+    def _trial(self) -> Trial:
+        target, dt_s = self._config.protocol.target, self._config.dt_s
+        pair = sorted(self.cards, key=lambda card: card.kind != target)
+        shares = [self._looks[card.kind] / self._shown for card in pair]
+        bearings_rad = [math.atan2(*(card.centre_m - self.camera[:3, 3])[1::-1]) for card in pair]
+        times_s = (self._tick - self._shown) * dt_s, self._tick * dt_s
+        return Trial(*times_s, target, pair[1].kind, *shares, *bearings_rad)
+
+    def handles(self) -> list[Handle]:
+        found = []
+        for card in self.cards:
+            x_m, y_m, z_m = card.centre_m.tolist()
+            handle = Handle(
+                card.kind, x_m, y_m, card.side_m, card.colour, z_m, "cube", card.yaw_rad
+            )
+            found.append(handle._replace(shape="diamond") if card.outline == "diamond" else handle)
+        return found
+
+    def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
+        if self._showing:
+            self._showing.hold(name, np.clip((x_m, y_m, z_m), *_ROOM_M))
+
+    def outcome(self) -> Outcome:
+        shares = [trial.on_target for trial in self.trials]
+        on_target = sum(shares) / len(shares) if shares else None
+        return {"on_target": on_target, "trials": list(map(asdict, self.trials))}

@@ -1,0 +1,57 @@
+"""Pictures of a taught NAO's signals, for a run and for its report."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from bbd_controller.adapters.ball import BALL, BALL_SIGNALS
+from bbd_controller.analysis.brain_series import BRAIN_SERIES
+from bbd_controller.analysis.figures import Drawn, Subject, drawn, stacked
+from bbd_controller.brains.predictive.storage import FAMILY
+from bbd_controller.brains.predictive.trained import TrainedNetwork
+from bbd_controller.plotting.drawing import COLOURS, legend_above, save
+
+
+def draw_signals(axes: Axes, time_s: np.ndarray, signals: Mapping[str, np.ndarray]) -> None:
+    for index, (name, values) in enumerate(signals.items()):
+        axes.plot(time_s, values, color=COLOURS[index % len(COLOURS)], label=name, linewidth=1.2)
+    legend_above(axes)
+
+
+def _groups(signals: Mapping[str, np.ndarray]) -> dict[str, dict[str, np.ndarray]]:
+    ball = {name: signals[name] for name in BALL_SIGNALS if name in signals}
+    joints = {name: values for name, values in signals.items() if name not in ball}
+    return ({"object in the picture": ball} if ball else {}) | {"angle (rad)": joints}
+
+
+def draw_run(path: Path, series: dict[str, np.ndarray], title: str) -> None:
+    time_s, groups = series.pop("time_s"), _groups(series)
+    figure = Figure(figsize=(9, 1.2 + 2.2 * len(groups)), layout="constrained")
+    figure.suptitle(title)
+    panels = figure.subplots(len(groups), sharex=True, squeeze=False)[:, 0]
+    for axes, (label, signals) in zip(panels, groups.items(), strict=True):
+        draw_signals(axes, time_s, signals)
+        axes.set_ylabel(label)
+    panels[-1].set_xlabel("time (s)")
+    save(figure, path)
+
+
+def sections(subject: Subject) -> dict[str, list[Drawn]]:
+    ticks, run = subject.series.get(BRAIN_SERIES), subject.survey.run
+    if not (ticks and run and run.brain.header.family == FAMILY and "activity" in ticks):
+        return {}
+    names, time_s = TrainedNetwork(run.brain).card.signals, ticks["time_s"]
+    sensed = np.hstack([ticks[name] for name in (BALL.name, "angles") if name in ticks])
+    groups = _groups(dict(zip(names, sensed.T, strict=True)))
+    expected = dict(zip(names, ticks["prediction"].T, strict=True))
+    panels = stacked(len(groups), subject.survey.span_s, panel_in=1.7)
+    for axes, (label, signals) in zip(panels, groups.items(), strict=True):
+        draw_signals(axes, time_s, signals)
+        for line, name in zip(list(axes.lines), signals, strict=True):
+            axes.plot(time_s[1:], expected[name][:-1], ":", color=line.get_color())
+        axes.set_ylabel(label)
+    caption = "What the brain sensed, and dotted, what it had predicted a tick before."
+    return {"Senses and predictions": [drawn(panels, caption)], "Path": []}

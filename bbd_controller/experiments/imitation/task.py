@@ -1,0 +1,135 @@
+"""Two NAOs face each other. The partner moves a ball to the left or right, and back."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from bbd_controller.core import nao
+from bbd_controller.core.scene import Partner
+from bbd_controller.core.seeds import uniform
+from bbd_controller.core.signals import Mark, Outcome, Twist
+from bbd_controller.experiments.demonstration_common.task import Stage, arm
+from bbd_controller.experiments.imitation.config import ImitationConfig
+from bbd_controller.sim import kinematics
+from bbd_controller.sim.nao import SimulatedNao
+
+SIDES = {"L": 1, "R": -1}  # As the learner sees them.
+FAR_ENOUGH = 0.5  # Of the tutor's swing, over the middle half of a move.
+_REST_RAD = np.array([0.6, -0.35, 0.6, 0.7])
+_SWING_RAD = np.array([0.0, 0.4, -0.25, 0.25])  # To the arm's own left.
+_LIFT_RAD = np.array([-0.25, 0.0, 0.0, 0.0])  # To either side.
+_PARTNER_POSE, _HELD_HIGHER_RAD = (0.66, -0.11, np.pi), np.array([-0.65, 0, 0, 0])
+_GAZE_RAD = {nao.HEAD_YAW: 0.0, nao.HEAD_PITCH: 0.0}
+_TREMOR_M, _LEAD_TICKS, _LAST_TICKS = 0.0005, 4, 3
+_PARTNER_GREY = 0.75, 0.75, 0.8
+
+
+class Plan(NamedTuple):
+    order: str
+    side: np.ndarray  # At each tick, from -1 at the right to 1 at the left.
+    spans: list[slice]  # The ticks of each move.
+
+
+def plan(config: ImitationConfig, seed: int, order: str = "") -> Plan:
+    task = config.task
+    order = order or "".join(
+        "LR"[int(u > 0.5)] for u in uniform(seed, "order", count=task.moves).flat
+    )
+    pauses, moves = (
+        np.round(uniform(seed, name, span_s, len(order)).ravel() * config.rate_hz).astype(int)
+        for name, span_s in (("pauses", task.pause_s), ("moves", task.move_s))
+    )
+    side, spans = [0.0] * _LEAD_TICKS, []
+    for letter, pause, ticks in zip(order, pauses, np.maximum(moves, 4), strict=True):
+        spans.append(slice(len(side) + pause, len(side) + pause + ticks))
+        bump = np.sin(np.pi * np.arange(1, ticks + 1) / ticks) ** 2
+        side += [0.0] * pause + (SIDES[letter] * bump).tolist()
+    return Plan(order, np.array(side + [0.0] * _LAST_TICKS), spans)
+
+
+def posture_rad(side: np.ndarray) -> np.ndarray:
+    """Return (..., 4): the arm's angles when the hand is that far to its own left."""
+    return np.asarray(
+        _REST_RAD + np.multiply.outer(side, _SWING_RAD) + np.multiply.outer(side**2, _LIFT_RAD)
+    )
+
+
+def _hand_y_m(side: float) -> float:
+    angles_rad = nao.STANDING | arm(posture_rad(np.array(side)))
+    return float(kinematics.link_frame("RHand", angles_rad)[1, 3])
+
+
+_SIDES = np.linspace(-1.5, 1.5, 13)
+_HAND_Y_M = [_hand_y_m(side) for side in _SIDES]
+
+
+def swings(side: np.ndarray, own: Plan) -> np.ndarray:
+    """Return how far to the left a course went in each whole move, as a share of the plan's."""
+    middles = [
+        slice(span.start + (quarter := (span.stop - span.start) // 4), span.stop - quarter)
+        for span in own.spans
+        if span.stop <= len(side)
+    ]
+    return np.array([side[each].mean() / np.abs(own.side[each]).mean() for each in middles])
+
+
+class ImitationWorld(Stage):
+    """Once a user has dragged the ball, the partner has let go, and the run lasts its time."""
+
+    def __init__(self, config: ImitationConfig, seed: int, order: str = "") -> None:
+        super().__init__(config, seed, _GAZE_RAD | arm(_REST_RAD))
+        self.plan, self._partner = plan(config, seed, order), SimulatedNao(_PARTNER_POSE)
+        self.side: list[float] = []  # Of the learner's hand, at each tick.
+        self._is_held = True
+        self._offset_m = (
+            uniform(seed, "hold", (-1, 1), 3).ravel() * config.task.scatter_m * (1, 0, 1)
+        )
+        self._place()
+
+    def _place(self) -> None:
+        if self._is_held:
+            own_side = -self.plan.side[min(self.tick, len(self.plan.side) - 1)]
+            self._partner.place(arm(posture_rad(own_side) + _HELD_HIGHER_RAD))
+            self.ball_m = self._partner.hand_m("RHand") + self.random.normal(
+                self._offset_m, _TREMOR_M
+            )
+            self.side.append(float(np.interp(self.robot.hand_m("RHand")[1], _HAND_Y_M, _SIDES)))
+
+    def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
+        super().move(name, x_m, y_m, z_m)
+        self._is_held = False
+
+    def partner(self) -> Partner:
+        return Partner(*_PARTNER_POSE, dict(self._partner.angles_rad))
+
+    def marks(self) -> list[Mark]:
+        """The partner is drawn as a ball for its body, its head and each joint of its arm."""
+        partner, marks = self._partner, super().marks()
+        sizes_m = {"torso": 0.14, nao.HEAD_PITCH: 0.11}
+        for link, size_m in (sizes_m | dict.fromkeys(nao.RIGHT_ARM[1:5], 0.05)).items():
+            x_m, y_m, z_m = partner.hand_m(link).tolist()
+            marks.append(Mark(x_m, y_m, size_m, _PARTNER_GREY, z_m))
+        return marks
+
+    def advance(self, command: Twist, halted: bool) -> bool:
+        super().advance(command, halted)
+        self._place()
+        return self._is_held and self.tick >= len(self.plan.side)
+
+    def outcome(self) -> Outcome:
+        shares = swings(np.array(self.side), self.plan)
+        order = self.plan.order[: len(shares)]
+        followed = sum(
+            SIDES[way] * far >= FAR_ENOUGH for way, far in zip(order, shares, strict=True)
+        )
+        return {
+            "order": order,
+            "answer": spelt(shares),
+            "partner_moves": len(order),
+            "followed": int(followed),
+        }
+
+
+def spelt(shares: np.ndarray) -> str:
+    """Return a letter for each swing, and a dash for one that did not go far enough."""
+    return "".join("-" if abs(share) < FAR_ENOUGH else "RL"[int(share > 0)] for share in shares)

@@ -1,0 +1,1 @@
+"""SIMD types, populations, fused rollouts and the compiled-kernel cache."""

@@ -1,0 +1,75 @@
+"""Compiling equations for a population's layout, or for plain arrays."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import types
+from numba.extending import intrinsic, models, register_jitable, register_model
+
+from bbd_controller.kernels.cache import load_or_compile
+from bbd_controller.kernels.lanes import LanesType
+
+# One block of a Population as equations see it: every field is an attribute holding Lanes.
+Block: TypeAlias = Any
+Equation: TypeAlias = Callable[[Block], None]
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def equation(function: _Function) -> _Function:
+    """Mark a function as part of kernels: it is inlined into them, and cannot allocate."""
+    options = {"forceinline": True, "error_model": "numpy", "_nrt": False}
+    no_wrappers = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(_Function, register_jitable(**options, **no_wrappers)(function))
+
+
+@cache
+def compile_kernel(step: Equation, dtype: np.dtype[Any]) -> Callable[[np.ndarray], None]:
+    """Return a function that applies `step` to each block of an array, without the GIL."""
+
+    def kernel(blocks: np.ndarray) -> None:
+        for index in range(len(blocks)):
+            step(_as_block(blocks[index]))
+
+    kernel.__name__ = step.__name__
+    return load_or_compile(kernel, (numba.from_dtype(dtype)[::1],), step.__module__, str(dtype))
+
+
+def compiled(function: Callable[..., Any], *examples: Any) -> Callable[..., Any]:
+    """Return a function of plain arrays, compiled for the examples' types. It cannot allocate."""
+    kinds = tuple(map(numba.typeof, examples))
+    return load_or_compile(function, kinds, function.__module__, str(kinds))
+
+
+class _BlockType(types.Record):
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return np.dtype((np.void, self.size))  # numba asks for one, and NumPy has none for Lanes.
+
+
+register_model(_BlockType)(models.RecordModel)
+
+
+def _with_lanes(kind: Any) -> Any:
+    """Return the type of the same memory, with each trailing agent axis read as Lanes."""
+    if isinstance(kind, types.Record):
+        fields = [
+            (name, {"type": _with_lanes(member), "offset": kind.offset(name)})
+            for name, member in kind.members
+        ]
+        return _BlockType(fields, kind.size, aligned=False)
+    if not isinstance(kind, types.NestedArray):
+        return kind
+    *shape, width = kind.shape
+    if not shape:
+        return LanesType(width)
+    rows = types.NestedArray(LanesType(width), tuple(shape))
+    rows.aligned = False  # LLVM would otherwise assume alignment to a whole vector.
+    return rows
+
+
+@intrinsic
+def _as_block(context: Any, record: Any) -> Any:
+    return _with_lanes(record)(record), lambda _, __, ___, args: args[0]

@@ -1,0 +1,31 @@
+"""Populations in which every brain meets every trial, brain by brain."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from bbd_controller.kernels.population import Population, Values
+
+_AGENTS_AT_ONCE = 4096  # Bounds memory, however many trials are asked for.
+
+
+def batches(brains: int, trials: int) -> Iterator[tuple[slice, slice]]:
+    """Yield the brains and the trials of populations that together hold every pair."""
+    at_once = max(1, _AGENTS_AT_ONCE // trials)
+    for brain in range(0, brains, at_once):
+        for trial in range(0, trials, _AGENTS_AT_ONCE):
+            yield slice(brain, brain + at_once), slice(trial, trial + _AGENTS_AT_ONCE)
+
+
+def fill_by_brain(population: Population, section: str, values: Values, trials: int) -> None:
+    """Set fields from values with brains last. A short trial costs less than `fill` would."""
+    fields = population.blocks[section]
+    for name, value in values.items():
+        assert not isinstance(value, Mapping)
+        field, array = fields[name], np.atleast_1d(np.asarray(value, np.float32))
+        blocks, width = len(field), field.shape[-1]
+        run = math.gcd(trials, width)  # So many lanes in a row share a brain.
+        brain = np.minimum(np.arange(0, blocks * width, run) // trials, array.shape[-1] - 1)
+        runs = field.reshape(*field.shape[:-1], width // run, run)
+        np.moveaxis(runs, 0, -3)[...] = array[..., brain.reshape(blocks, -1), None]

@@ -1,0 +1,95 @@
+"""The state of many agents, laid out for kernels. A live brain is a population of one."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bbd_controller.kernels.compiler import Block, Equation, compile_kernel, equation
+from bbd_controller.kernels.memory import aligned
+
+# A field is a shape (float32 for each agent), `int` (one for the whole block), or more fields.
+Layout: TypeAlias = Mapping[str, "tuple[int, ...] | type[int] | Layout"]
+Values: TypeAlias = Mapping[str, "ArrayLike | Values"]
+
+# Four AVX-512 registers a value: enough independent work to hide each instruction's latency.
+# It must be a power of two, or LLVM pads the vectors.
+BLOCK_WIDTH = 64
+
+
+def scalars(names: str) -> dict[str, tuple[int, ...]]:
+    """Return the layout of one number per agent for each of the space-separated `names`."""
+    return dict.fromkeys(names.split(), ())
+
+
+def switch(on: bool) -> tuple[int, ...]:
+    """Return the layout of a field that `is_on` reads. The compiler drops what is switched off."""
+    return (int(on),)
+
+
+@equation
+def is_on(field: Block) -> bool:
+    return len(field) > 0
+
+
+def record_type(layout: Layout, width: int) -> np.dtype[Any]:
+    fields: list[tuple[Any, ...]] = []
+    for name, field in layout.items():
+        if isinstance(field, Mapping):
+            fields.append((name, record_type(field, width)))
+        elif isinstance(field, tuple):
+            fields.append((name, np.float32, (*field, width)))
+        else:  # Padded, so that the fields after it still start on a cache line.
+            fields += [(name, np.int64), (f"_after_{name}", np.int64, (7,))]
+    padded = np.dtype(fields)
+    return padded[list(layout)]
+
+
+class Population:
+    """Agents in blocks. Fields are named by dotted paths, and agents are the last axis."""
+
+    def __init__(self, layout: Layout, agents: int = 1, narrow: bool = False) -> None:
+        """`narrow` halves the blocks, for agents so large that a whole one overflows the cache."""
+        self.agents = agents
+        self._width = 1 if agents == 1 else BLOCK_WIDTH >> narrow
+        dtype = record_type(layout, self._width)
+        self.blocks = aligned(-(-agents // self._width), dtype=dtype)
+
+    def _field(self, path: str) -> np.ndarray:
+        field = self.blocks
+        for name in path.split("."):
+            field = field[name]
+        return field
+
+    def __getitem__(self, path: str) -> np.ndarray:
+        """Return a copy of a field. A block's `int` is repeated for each of its agents."""
+        field = self._field(path)
+        if field.ndim == 1:
+            return np.repeat(field, self._width)[: self.agents]
+        by_agent = np.moveaxis(field, 0, -2).copy()
+        return by_agent.reshape(*by_agent.shape[:-2], -1)[..., : self.agents]
+
+    def fill(self, values: Values, prefix: str = "") -> None:
+        """Set fields. Each value broadcasts against the field's shape with agents last."""
+        for name, value in values.items():
+            if isinstance(value, Mapping):
+                self.fill(value, f"{prefix}{name}.")
+                continue
+            field, array = self._field(prefix + name), np.asarray(value)
+            if array.ndim == 0 or array.shape[-1] == 1:
+                field[...] = array
+                continue
+            # Spare lanes copy the last agent, so they stay finite and finish when it does.
+            agent = np.minimum(np.arange(len(field) * self._width), self.agents - 1)
+            np.moveaxis(field, 0, -2)[...] = array[..., agent.reshape(-1, self._width)]
+
+    def view(self, path: str) -> np.ndarray:
+        """Return a writable view of a lone agent's field; a single number has shape (1,)."""
+        field = self._field(path)
+        return field.reshape(1) if field.ndim <= 2 else field[0, ..., 0]
+
+    def bind(self, step: Equation) -> Callable[[], None]:
+        """Compile `step`, and return a function that applies it to every agent."""
+        return partial(compile_kernel(step, self.blocks.dtype), self.blocks)

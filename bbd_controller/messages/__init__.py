@@ -1,0 +1,1 @@
+"""Conversions between signals and ROS messages, image encodings and CDR. No rclpy."""

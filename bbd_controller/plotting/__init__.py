@@ -1,0 +1,1 @@
+"""Drawing helpers that figures of all packages share."""

@@ -1,0 +1,27 @@
+"""A history of any length in bounded memory, for drawing."""
+
+from typing import Generic, TypeVar
+
+_Item = TypeVar("_Item")
+
+
+class Decimated(Generic[_Item]):
+    """Keeps evenly spaced items, at most `capacity` of them, and the newest."""
+
+    def __init__(self, capacity: int = 10_000) -> None:
+        self._capacity = capacity
+        self._kept: list[_Item] = []
+        self._newest: list[_Item] = []
+        self._stride, self._count = 1, 0
+
+    def add(self, item: _Item) -> None:
+        if len(self._kept) >= self._capacity:
+            self._kept, self._stride = self._kept[::2], 2 * self._stride
+        is_kept = self._count % self._stride == 0
+        self._count += 1
+        self._newest = [] if is_kept else [item]
+        if is_kept:
+            self._kept.append(item)
+
+    def items(self) -> list[_Item]:
+        return self._kept + self._newest

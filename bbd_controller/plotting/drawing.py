@@ -1,0 +1,114 @@
+"""What all our figures share. matplotlib loads slowly, so import this only to draw."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle
+
+from bbd_controller.core.files import atomic
+from bbd_controller.core.interventions import Move
+from bbd_controller.core.scene import GOAL
+from bbd_controller.core.signals import Scenery
+
+# Okabe and Ito's colours, which stay apart for colour-blind readers.
+COLOURS = BLUE, RED, GREEN, PURPLE, ORANGE, SKY = (
+    "#0072B2",
+    "#D55E00",
+    "#009E73",
+    "#CC79A7",
+    "#E69F00",
+    "#56B4E9",
+)
+GREY = "#555555"
+_MOST_LABELS = 12  # Of the places on one map that have a time beside them.
+
+
+def open_frames(figure: Figure) -> None:
+    for axes in figure.axes:
+        axes.spines[["top", "right"]].set_visible(False)
+
+
+def save(figure: Figure, path: Path) -> None:
+    open_frames(figure)
+    with atomic(path) as partial:
+        figure.savefig(partial, dpi=130)
+
+
+def draw_floor(
+    axes: Axes, points_m: np.ndarray, scenery: Scenery | None, moves: Sequence[Move] = ()
+) -> None:
+    """Draw all of a map but the path itself, which is (points, 2)."""
+    if len(points_m):
+        axes.plot(*points_m[0], "o", color=GREY, label="start", zorder=4)
+        axes.plot(*points_m[-1], "s", color="black", markersize=4, label="end", zorder=6)
+    else:
+        axes.text(0.5, 0.7, "no odometry", ha="center", transform=axes.transAxes)
+    if scenery and scenery.goal_m:
+        for place_m in draw_goal(axes, scenery.goal_m, moves, RED, "beacon"):
+            axes.add_patch(Circle(place_m, scenery.goal_radius_m, color=RED, alpha=0.12, lw=0))
+        moves = [move for move in moves if move.name != GOAL]
+    for number, move in enumerate(moves):
+        _draw_drag(axes, move, PURPLE, None if number else "moved by hand")
+        axes.plot(*move.from_m[:2], "D", color=PURPLE, markersize=4, markerfacecolor="none")
+        axes.plot(*move.places_m[-1][:2], "D", color=PURPLE, markersize=4)
+        if number < _MOST_LABELS:
+            _label(axes, move.places_m[-1], f"{move.name}, {move.times_s[-1]:.1f} s", GREY)
+    if scenery and scenery.walls_m:
+        axes.plot(*np.transpose(scenery.walls_m), color="black", linewidth=2)
+    legend_above(axes)
+    axes.set(xlabel="x (m)", ylabel="y (m)")
+    axes.set_aspect("equal", adjustable="datalim")
+    axes.margins(0.08)
+
+
+def draw_goal(
+    axes: Axes,
+    first_m: tuple[float, float],
+    moves: Sequence[Move],
+    colour: str,
+    label: str | None = None,
+) -> list[tuple[float, float]]:
+    """Draw a star at each place where the beacon stood, with its times. Return those places."""
+    style: dict[str, Any] = {"color": colour, "markersize": 12, "zorder": 5}
+    places_m, place_m, since_s = [], first_m, 0.0
+    for move in (move for move in moves if move.name == GOAL):
+        if move.time_s > since_s:
+            places_m.append(place_m)
+            axes.plot(*place_m, "*", markerfacecolor="none", **style)
+            if len(places_m) < _MOST_LABELS:
+                _label(axes, place_m, f"{since_s:.1f} to {move.time_s:.1f} s", colour)
+        if move.times_s[-1] > 0:  # Otherwise it was moved before the run began.
+            _draw_drag(axes, move, colour)
+        (x_m, y_m, *_), since_s = move.places_m[-1], move.times_s[-1]
+        place_m = x_m, y_m
+    axes.plot(*place_m, "*", label=label, **style)
+    if since_s:
+        _label(axes, place_m, f"from {since_s:.1f} s", colour)
+    return [*places_m, place_m]
+
+
+def _draw_drag(axes: Axes, move: Move, colour: str, label: str | None = None) -> None:
+    track_m = [place_m[:2] for place_m in (move.from_m, *move.places_m)]
+    axes.plot(*np.transpose(track_m), ":", color=colour, linewidth=1, label=label)
+
+
+def _label(axes: Axes, place_m: Sequence[float], text: str, colour: str) -> None:
+    style: dict[str, Any] = {"color": colour, "fontsize": 8, "ha": "center", "parse_math": False}
+    at_m = place_m[0], place_m[1]
+    axes.annotate(text, at_m, (0, -15), textcoords="offset points", zorder=7, **style)
+
+
+def legend_above(axes: Axes) -> None:
+    if axes.get_legend_handles_labels()[0]:
+        spacing = {"borderaxespad": 0.1, "columnspacing": 1.0, "handletextpad": 0.4}
+        axes.legend(frameon=False, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=5, **spacing)
+
+
+def broken_at_wraps(angle_rad: np.ndarray) -> np.ndarray:
+    """Break the line where an angle wraps round."""
+    wraps = np.abs(np.diff(angle_rad, axis=0, prepend=angle_rad[:1])) > np.pi
+    return np.where(wraps, np.nan, angle_rad)

@@ -1,0 +1,1 @@
+"""Reading demonstrations from bags, CSV files and Webots motions."""

@@ -1,0 +1,42 @@
+"""What an experiment's `claims.protocol` is given, and how its jobs hand back figures."""
+
+import tempfile
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from bbd_controller.jobs.job import Plan, keep
+from bbd_controller.reproduce.claim import Claim
+
+Protocol: TypeAlias = Plan[list[Claim]]
+Pictures: TypeAlias = dict[str, bytes]  # By the file's name. A job may have no folder of ours.
+
+
+class Findings(NamedTuple):
+    claims: list[Claim]
+    pictures: Pictures
+
+
+@dataclass(frozen=True)
+class ReproduceContext:
+    folder: Path
+    seed: int
+    is_quick: bool = False
+
+    def size(self, full: int, quick: int) -> int:
+        return min(full, quick) if self.is_quick else full
+
+    def keep(self, pictures: Pictures) -> None:
+        keep(self.folder, pictures)
+
+
+def pictured(name: str, draw: Callable[..., Any], *arguments: Any) -> Pictures:
+    """Return what `draw(path, *arguments)` saves."""
+    with tempfile.TemporaryDirectory() as scratch:
+        draw(path := Path(scratch, name), *arguments)
+        return {name: path.read_bytes()}
+
+
+def shown_in(figure: str, claims: Iterable[Claim]) -> list[Claim]:
+    return [replace(claim, figure=figure) for claim in claims]

@@ -1,0 +1,54 @@
+"""From an experiment to the plan that reproduces it, and to what came of that."""
+
+import tempfile
+from dataclasses import replace
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from bbd_controller.core.errors import Failure, UserError
+from bbd_controller.experiments import EXPERIMENTS
+from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce.context import Findings, Protocol, ReproduceContext
+from bbd_controller.runtime.setup import Setup
+
+
+class Reproduction(NamedTuple):
+    label: str
+    claims: list[Claim]
+    figures: list[Path]
+    failure: Failure | None = None
+
+    @classmethod
+    def of(cls, folder: Path, ending: list[Claim] | Failure) -> "Reproduction":
+        if isinstance(ending, Failure):
+            return cls(folder.name, [], [], ending)
+        figures = sorted(folder.glob("[!.]*.png"))
+        names = {figure.name for figure in figures}
+        claims = [c if c.figure in names else replace(c, figure="") for c in ending]
+        return cls(folder.name, claims, figures)
+
+
+def require_claims(setup: Setup) -> None:
+    if setup.name not in EXPERIMENTS and not setup.experiment.has("reproduce"):
+        raise UserError(f"{setup.name} has no `reproduce`, and so no claims to judge")
+
+
+def _own(setup: Setup, seed: int, workers: int) -> Findings:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        claims = setup.experiment.reproduce(setup.config, folder, seed, workers, lambda *_: None)
+        files = (file for file in folder.rglob("*") if file.is_file())
+        return Findings(claims, {str(f.relative_to(folder)): f.read_bytes() for f in files})
+
+
+def protocol(setup: Setup, run: ReproduceContext, workers: int = 1) -> Protocol:
+    """A user's own experiment is one job, which may use that many cores."""
+    run.folder.mkdir(exist_ok=True)
+    if setup.name in EXPERIMENTS:
+        shipped = import_module(f"bbd_controller.experiments.{setup.name}.claims")
+        return list((yield from shipped.protocol(setup.config, run)))
+    (found,) = (yield {"protocol": [partial(_own, setup, run.seed, workers)]})["protocol"]
+    run.keep(found.pictures)
+    return list(found.claims)

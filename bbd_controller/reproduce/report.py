@@ -1,0 +1,103 @@
+"""Every claim by paper and experiment: as one self-contained HTML page, and as Markdown."""
+
+import re
+from base64 import b64encode
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from jinja2 import Environment
+
+from bbd_controller import __version__
+from bbd_controller.core.files import atomic
+from bbd_controller.experiments import EXPERIMENTS, PAPERS
+from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce.page import PAGE
+from bbd_controller.reproduce.protocols import Reproduction
+
+QUICK = (
+    "This is a quick run: it has fewer samples than the protocols ask for, and the same criteria. "
+    "Its intervals are wider, and a verdict may differ from that of a full run."
+)
+METHOD = (
+    "A verdict sets the measured value against the criterion in the claim. Its 95% interval names "
+    "its method and the independent units that it rests on; where it spans the criterion, another "
+    "seed may give the other verdict. Where the source prints no value, the place is given."
+)
+_COLUMNS = "Claim", "Published", "Measured", "95% interval", "Verdict", "Figure"
+
+
+class Report(NamedTuple):
+    command: str
+    is_quick: bool
+    reproductions: Sequence[Reproduction]
+
+    @property
+    def papers(self) -> dict[str, list[Reproduction]]:
+        found: dict[str, list[Reproduction]] = {paper: [] for paper in PAPERS}
+        for each in self.reproductions:
+            paper = next((p for p, names in PAPERS.items() if each.label in names), "Your own")
+            found.setdefault(paper, []).append(each)
+        return {paper: own for paper, own in found.items() if own}
+
+    @property
+    def summary(self) -> str:
+        claims = [claim for each in self.reproductions for claim in each.claims]
+        held = sum(claim.holds for claim in claims)
+        failed = ", ".join(each.label for each in self.reproductions if each.failure)
+        text = f"Claims reproduced: {held} of {len(claims)}."
+        return text + (f" These failed to run, and are not counted: {failed}." if failed else "")
+
+
+def _by_figure(reproduction: Reproduction) -> list[tuple[str, str, list[Claim]]]:
+    """Return each figure's name and data, with the claims that it shows."""
+    files = {figure.name: figure for figure in reproduction.figures}
+    return [
+        (
+            name,
+            b64encode(files[name].read_bytes()).decode() if name else "",
+            [claim for claim in reproduction.claims if claim.figure == name],
+        )
+        for name in dict.fromkeys([*(claim.figure for claim in reproduction.claims), *files])
+    ]
+
+
+def _write(path: Path, text: str) -> None:
+    with atomic(path) as partial:
+        partial.write_text(text, encoding="utf-8", errors="replace")
+
+
+def write_page(path: Path, report: Report) -> None:
+    environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    environment.filters["steps"] = lambda text: re.split(r"(?<=\.) (?=At [\d.e-]+ s: )", text)
+    words = {"quick": QUICK, "method": METHOD, "ideas": EXPERIMENTS, "version": __version__}
+    _write(path, environment.from_string(PAGE).render(report=report, by_figure=_by_figure, **words))
+
+
+def as_text(text: str) -> str:
+    """Return Markdown that shows just that."""
+    return re.sub(r"[\\`*\[\]|&$~]|<(?=\S)|(?<!\w)_|_(?!\w)", r"\\\g<0>", " ".join(text.split()))
+
+
+def _row(cells: Sequence[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _table(each: Reproduction) -> str:
+    if each.failure:
+        return f"It failed to run: {as_text(str(each.failure))}"
+    rows = [_row(_COLUMNS), "|---" * len(_COLUMNS) + "|"]
+    for claim in each.claims:
+        texts = claim.claim, claim.published, claim.measured, claim.interval or "not given"
+        verdict = claim.verdict if claim.holds else f"**{as_text(claim.verdict)}**"
+        rows.append(_row([*map(as_text, texts), verdict, as_text(claim.figure)]))
+    return "\n".join(rows)
+
+
+def write_table(path: Path, report: Report) -> None:
+    parts = ["# Results", *[f"**{QUICK}**"] * report.is_quick]
+    parts += [f"From {as_text(report.command)}, version {__version__}. {report.summary}", METHOD]
+    for paper, own in report.papers.items():
+        parts.append(f"## {paper}")
+        parts += [part for each in own for part in (f"### {as_text(each.label)}", _table(each))]
+    _write(path, "\n\n".join(parts) + "\n")

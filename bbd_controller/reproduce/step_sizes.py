@@ -1,0 +1,66 @@
+"""Claims that must hold at each of several time steps, so that none is the integrator's."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, TypeAlias
+
+from matplotlib.figure import Figure
+
+from bbd_controller.core.config import Settings
+from bbd_controller.plotting.drawing import save
+from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce.context import (
+    Findings,
+    Protocol,
+    ReproduceContext,
+    pictured,
+    shown_in,
+)
+
+Study: TypeAlias = Callable[[], tuple[list[Claim], Figure]]
+
+
+def _by_step(texts: Mapping[float, str]) -> str:
+    if len(set(texts.values())) == 1:
+        return next(iter(texts.values()))
+    return " ".join(f"At {dt_s:g} s: {text}." for dt_s, text in texts.items())
+
+
+def at_every_step(claims: Mapping[float, Sequence[Claim]]) -> list[Claim]:
+    """Join the same claims as judged at each step, in seconds."""
+    joined = []
+    for same in zip(*claims.values(), strict=True):
+        each = dict(zip(claims, same, strict=True))
+        measured = _by_step({dt_s: claim.measured for dt_s, claim in each.items()})
+        interval = _by_step({dt_s: claim.interval for dt_s, claim in each.items()})
+        holds = all(claim.holds for claim in same)
+        joined.append(Claim.judge(same[0].claim, same[0].published, measured, holds, interval))
+    return joined
+
+
+def _findings(study: Study, picture: str) -> Findings:
+    claims, figure = study()
+    return Findings(claims, pictured(picture, partial(save, figure)) if picture else {})
+
+
+def studied(studies: Mapping[str, Mapping[float, Study]], run: ReproduceContext) -> Protocol:
+    """Run each study at each of its steps. The first step's figure is saved under its name."""
+    done = yield {
+        name: [
+            partial(_findings, study, "" if later else f"{name}.png")
+            for later, study in enumerate(steps.values())
+        ]
+        for name, steps in studies.items()
+    }
+    claims = []
+    for name, steps in studies.items():
+        run.keep(done[name][0].pictures)
+        each = {dt_s: found.claims for dt_s, found in zip(steps, done[name], strict=True)}
+        claims += shown_in(f"{name}.png", at_every_step(each))
+    return claims
+
+
+def at_steps(
+    study: Callable[..., Any], config: Settings, steps_s: Sequence[float], seed: int
+) -> dict[float, Study]:
+    return {dt_s: partial(study, config, dt_s, seed) for dt_s in steps_s}

@@ -1,0 +1,109 @@
+"""The publisher of `cmd_vel`, for the gate and its guard."""
+
+import time
+from typing import Any
+
+from geometry_msgs import msg as geometry
+from nav_msgs.msg import Odometry
+from rclpy.duration import Duration
+
+from bbd_controller.core.signals import ODOMETRY_TOPIC, STILL, Twist
+from bbd_controller.messages import conversions
+from bbd_controller.ros import topics
+from bbd_controller.ros.host import Host
+from bbd_controller.safety.heartbeat import Heartbeat
+
+COMMAND_TYPES = {
+    "geometry_msgs/msg/TwistStamped": geometry.TwistStamped,
+    "geometry_msgs/msg/Twist": geometry.Twist,
+}
+_ONLOOKERS = ("_ros2cli_", "rosbag2_recorder")
+_UNNAMED = "_NODE_NAME_UNKNOWN_"  # A topic may be discovered before its node.
+_LAST_ZEROS = 3  # For a base that subscribes best-effort.
+_LOOK_AGAIN_S = 0.5
+
+
+def takers(node: Any, topic: str) -> list[Any]:
+    """Return the subscriptions to a topic, but for `ros2 topic echo` and `ros2 bag record`."""
+    found = node.get_subscriptions_info_by_topic(topic)
+    return [info for info in found if not info.node_name.startswith(_ONLOOKERS)]
+
+
+class CmdVelPublisher:
+    """Sends whichever type the base subscribes to: the wrong one gives no motion and no error."""
+
+    def __init__(self, host: Host) -> None:
+        self._host = host
+        self._publisher: Any = None
+        self._type_name = ""
+        self._matched, self._looked_s, self._connected = 0, 0.0, False
+        self._message = geometry.TwistStamped()
+        self._base_clock_ns: int | None = None
+        self._copies = None
+        if host.run_time_ns is None:  # In a simulation the recorder takes cmd_vel itself.
+            self._copies = host.node.create_publisher(
+                type(self._message), topics.APPLIED, topics.RELIABLE
+            )
+        self.is_acknowledged = False  # The last zero, after `close`.
+        self.topic: str = host.node.resolve_topic_name(topics.COMMAND)
+
+    def follow_odometry(self, timeout_s: float) -> Heartbeat:
+        """Stamp commands with the time of the latest odometry, and return its heartbeat.
+
+        diff_drive_controller judges a command's age by its stamp. An echo of the base's own clock
+        is right however that differs from ours, and shows a backlog as old.
+        """
+        node = self._host.node
+        self._base_clock_ns = 0  # Which it takes for "now".
+        pulse = Heartbeat(node.resolve_topic_name(ODOMETRY_TOPIC), timeout_s)
+
+        def on_odometry(message: Odometry) -> None:
+            self._base_clock_ns = conversions.stamp_ns(message)
+            pulse.beat(self._host.now_s())
+
+        node.create_subscription(Odometry, ODOMETRY_TOPIC, on_odometry, topics.BEST_EFFORT)
+        return pulse
+
+    def connect(self) -> bool:
+        """Look for the base, and return whether it is there."""
+        matched = self._publisher.get_subscription_count() if self._publisher else 0
+        now_s = time.monotonic()
+        if self._connected and matched == self._matched and now_s - self._looked_s < _LOOK_AGAIN_S:
+            return True
+        node = self._host.node
+        found = takers(node, self.topic)
+        taken = {info.topic_type for info in found}
+        # One that has no name yet may turn out to be an onlooker.
+        named = {info.topic_type for info in found if info.node_name != _UNNAMED}
+        self._matched, self._looked_s = matched, now_s if self._type_name in named else 0.0
+        self._connected = bool(matched) and self._type_name in taken
+        # Never leave a type while it has a taker: that may be the base, which would drive on.
+        if self._type_name not in taken and (usable := [t for t in COMMAND_TYPES if t in taken]):
+            if self._publisher:
+                node.destroy_publisher(self._publisher)
+            self._type_name = max(usable, key=named.__contains__)
+            kind = COMMAND_TYPES[self._type_name]
+            self._publisher = node.create_publisher(kind, topics.COMMAND, topics.RELIABLE)
+        return self._connected
+
+    def send(self, twist: Twist, stamp_ns: int) -> None:
+        if self._publisher is None:
+            return
+        message, base_clock_ns = self._message, self._base_clock_ns
+        conversions.set_command(
+            message, twist, stamp_ns if base_clock_ns is None else base_clock_ns
+        )
+        is_stamped = self._publisher.msg_type is geometry.TwistStamped
+        self._publisher.publish(message if is_stamped else message.twist)
+        if self._copies:
+            conversions.set_stamp(message.header.stamp, stamp_ns)
+            self._copies.publish(message)
+
+    def close(self, stamp_ns: int) -> None:
+        """Leave the base with zero, and wait until it has it."""
+        if self._publisher is None:
+            return
+        for _ in range(_LAST_ZEROS):
+            self.send(STILL, stamp_ns)
+            time.sleep(0.01)
+        self.is_acknowledged = self._publisher.wait_for_all_acked(Duration(seconds=0.5))

@@ -1,0 +1,1 @@
+"""One module or package for each node. Its `start` creates the node."""

@@ -1,0 +1,69 @@
+"""The `brain` node. Callbacks fill mailboxes; a tick steps the brain once."""
+
+from functools import partial
+from typing import Any
+
+from rcl_interfaces.msg import SetParametersResult
+from std_msgs.msg import String
+
+from bbd_controller.brains.own.brain import OwnBrain
+from bbd_controller.core.brain import TUNING, Tunable
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.signals import SCAN_TOPIC
+from bbd_controller.messages import conversions
+from bbd_controller.ros import messages, topics
+from bbd_controller.ros.host import Host
+from bbd_controller.ros.nodes.brain.base import BrainNode
+from bbd_controller.ros.nodes.brain.on_robot import WallClock
+from bbd_controller.ros.run_node import declare_run
+from bbd_controller.ros.settings import Run
+from bbd_controller.runtime.setup import Setup
+
+
+def start(host: Host) -> BrainNode:
+    run, setup = declare_run(host, writable_in_simulation=(TUNING,))
+    return (_Lockstep if setup.simulated else WallClock)(host, run, setup)
+
+
+class _Lockstep(BrainNode):
+    """In simulation: a tick for each time of /clock, once every input stamped with it is here."""
+
+    def __init__(self, host: Host, run: Run, setup: Setup) -> None:
+        super().__init__(host, run, setup)
+        offered = (*setup.sensors, *[SCAN_TOPIC] * setup.config.lidar.fitted)
+        optional_topics = [topic for topic in self._runner.optional_topics if topic in offered]
+        self._stamps_ns = dict.fromkeys((*self._runner.topics, *optional_topics), -1)
+        for topic in self._stamps_ns:
+            kind, callback = messages.sensor_class(topic), partial(self._on_sensor, topic)
+            host.node.create_subscription(kind, topic, callback, topics.BEST_EFFORT)
+        self._answered_ns, self._answer = -1, String()
+        brain = self._runner.brain
+        for key, value in brain.tuning.items() if isinstance(brain, OwnBrain) else ():
+            if not host.node.has_parameter(TUNING + key):
+                host.node.declare_parameter(TUNING + key, value)
+        host.node.add_on_set_parameters_callback(self._on_parameters)
+
+    def _on_parameters(self, parameters: list[Any]) -> SetParametersResult:
+        """A change takes effect at the next tick, whose record has it."""
+        changes = {
+            p.name.removeprefix(TUNING): p.value for p in parameters if p.name.startswith(TUNING)
+        }
+        try:
+            if isinstance(self._runner.brain, Tunable):
+                self._runner.brain.tune(changes)
+        except UserError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
+
+    def _on_sensor(self, topic: str, message: Any) -> None:
+        now_ns = conversions.stamp_ns(message)
+        if now_ns == self._answered_ns:  # The simulator has asked again.
+            self._requests.publish(self._answer)
+        elif now_ns > self._stamps_ns[topic]:
+            self._stamps_ns[topic] = now_ns
+            self._runner.receive(topic, conversions.SENSORS[topic].read(message), now_ns)
+            due_ns = {SCAN_TOPIC: self._config.latest_scan_ns(now_ns)}
+            if all(at_ns >= due_ns.get(name, now_ns) for name, at_ns in self._stamps_ns.items()):
+                self._answered_ns = self._host.run_time_ns = now_ns
+                # A simulation's gate starts armed, so the first tick need not wait to hear so.
+                self._answer = self._tick(now_ns, now_ns, self._gate is None or self._gate.armed)

@@ -1,0 +1,41 @@
+"""The brain node's end of the recording."""
+
+from rclpy.duration import Duration
+from std_msgs.msg import Int64, UInt8MultiArray
+
+from bbd_controller.ros import messages, topics
+from bbd_controller.ros.host import Host
+
+
+class TickPublisher:
+    """Holds a tick's record until its request is out, and never waits for the recorder."""
+
+    def __init__(self, host: Host, counting: bool) -> None:
+        """If `counting`, the recorder says how many records it has taken, and that limits them."""
+        self._publisher = host.node.create_publisher(UInt8MultiArray, topics.TICKS, topics.TAPE)
+        self._record: bytes | None = None
+        self._sent = 0
+        self.taken: int | None = None  # None until the recorder is heard.
+        if counting:
+            host.node.create_subscription(
+                Int64, topics.RECORDED, self._on_taken, topics.BEST_EFFORT
+            )
+
+    def _on_taken(self, message: Int64) -> None:
+        self.taken = message.data
+
+    def has_room(self) -> bool:
+        """Within this many, DDS resends whatever the recorder missed."""
+        return self.taken is None or self._sent - self.taken < topics.TAPE_DEPTH
+
+    def hold(self, record: bytes) -> None:
+        self._record = record
+
+    def send(self) -> None:
+        if self._record is not None:
+            self._publisher.publish(messages.octets(self._record))
+            self._record, self._sent = None, self._sent + 1
+
+    def close(self) -> None:
+        # Fast DDS resends a lost record only at its next heartbeat, which may be 3 s away.
+        self._publisher.wait_for_all_acked(Duration(seconds=0.5 if self.taken is None else 3.3))

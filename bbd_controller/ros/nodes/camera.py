@@ -1,0 +1,40 @@
+"""The `camera` node. It never repeats a picture, so a stalled camera is a silent one."""
+
+from sensor_msgs.msg import CompressedImage, Image
+
+from bbd_controller.core.signals import IMAGE_TOPIC, NS_PER_S
+from bbd_controller.drivers.camera import Pictures
+from bbd_controller.messages.images import write_compressed
+from bbd_controller.ros import messages, topics
+from bbd_controller.ros.host import Host
+from bbd_controller.ros.onboard_node import StatusPublisher, declare_profile
+
+
+def start(host: Host) -> "_Camera":
+    return _Camera(host)
+
+
+class _Camera:
+    def __init__(self, host: Host) -> None:
+        devices, node = declare_profile(host).devices, host.node
+        self._host, self._herald = host, StatusPublisher(host, "taking pictures")
+        self._raw = node.create_publisher(Image, IMAGE_TOPIC, topics.RELIABLE)
+        self._compressed = node.create_publisher(
+            CompressedImage, f"{IMAGE_TOPIC}/compressed", topics.RELIABLE
+        )
+        self._pictures = Pictures(devices)
+        host.every(1 / devices.camera_rate_hz, self._on_timer)
+
+    def _on_timer(self) -> None:
+        self._herald.tell(self._pictures.problem)
+        if (taken := self._pictures.take()) is None:
+            return
+        picture, age_s = taken
+        stamp_ns = self._host.stamp_ns() - round(age_s * NS_PER_S)
+        self._raw.publish(raw := messages.sensor(IMAGE_TOPIC, picture, stamp_ns))
+        if self._compressed.get_subscription_count():
+            write_compressed(compressed := CompressedImage(header=raw.header), picture)
+            self._compressed.publish(compressed)
+
+    def close(self) -> None:
+        self._pictures.close()

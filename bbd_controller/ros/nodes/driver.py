@@ -1,0 +1,137 @@
+"""The `driver` node: a serial base on the standard topics. It has a command time-out of its own."""
+
+import math
+import time
+from typing import Any
+
+from geometry_msgs.msg import TwistStamped
+from nav_msgs.msg import Odometry
+from sensor_msgs.msg import BatteryState, JointState, Joy
+from std_msgs.msg import String
+
+from bbd_controller.core import signals
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.signals import ODOMETRY_TOPIC, STILL, DriverState
+from bbd_controller.drivers.bases import open_link
+from bbd_controller.drivers.dialect import Battery, Command, Report
+from bbd_controller.drivers.wheel_odometry import Odometer, wheel_speeds_mps
+from bbd_controller.messages import conversions
+from bbd_controller.ros import messages, topics
+from bbd_controller.ros.host import Host
+from bbd_controller.ros.onboard_node import StatusPublisher, declare_profile
+
+_PERIOD_S = 0.02
+_REPEAT_S = 0.5  # For readings that seldom change.
+_UNCONFIRMED = "the base is not answering, so the last stop is not confirmed: check the robot"
+
+
+def start(host: Host) -> "_Driver":
+    return _Driver(host)
+
+
+class _Driver:
+    def __init__(self, host: Host) -> None:
+        self._host, self._profile, node = host, declare_profile(host), host.node
+        self._odometer, self._odometry = Odometer(self._profile.body.track_m), Odometry()
+        self._twist = STILL
+        self._grip: float | None = None
+        self._commanded_s = self._repeated_s = -math.inf
+        self._report: Report | None = None
+        self._has_connected = False
+        self._publishers: dict[str, Any] = {}
+        self._herald = StatusPublisher(host, "driving the base")
+        self._state = node.create_publisher(String, topics.DRIVER_STATE, topics.RELIABLE)
+        node.create_subscription(TwistStamped, topics.COMMAND, self._on_command, topics.RELIABLE)
+        node.create_subscription(JointState, topics.EFFECTORS, self._on_effectors, topics.RELIABLE)
+        self._link = open_link(self._profile, time.monotonic())
+        host.every(_PERIOD_S, self._on_timer)
+
+    def _is_commanded(self) -> bool:
+        return time.monotonic() - self._commanded_s <= self._profile.limits.command_timeout_s
+
+    def _is_old(self, message: TwistStamped) -> bool:
+        """A gate that froze as it sent a command completes that when it wakes. Zero means now."""
+        stamp_ns, timeout_s = conversions.stamp_ns(message), self._profile.limits.command_timeout_s
+        return bool(stamp_ns) and self._host.stamp_ns() - stamp_ns > timeout_s * signals.NS_PER_S
+
+    def _on_command(self, message: TwistStamped) -> None:
+        twist = conversions.read_twist(message.twist)
+        # After a silence, ours or the sender's, what comes first may be a backlog. The gate has
+        # latched meanwhile, so nothing counts until its zero is here.
+        if twist == STILL or (self._is_commanded() and not self._is_old(message)):
+            self._twist, self._commanded_s = twist, time.monotonic()
+
+    def _on_effectors(self, message: JointState) -> None:
+        if 0 <= (grip := conversions.read_effectors(message).get(signals.GRIPPER, -1)) <= 1:
+            self._grip = grip
+
+    def _on_timer(self) -> None:
+        link, commanded = self._link, self._is_commanded()
+        wheels_mps = wheel_speeds_mps(self._twist if commanded else STILL, self._profile)
+        reports = link.exchange(Command(*wheels_mps, self._grip), time.monotonic())
+        if self._report is None and not link.is_open:
+            raise UserError(f"{link.problem}; `bbd doctor` says more")
+        self._has_connected = self._has_connected or link.is_connected
+        if link.refusal and not self._has_connected:  # Later it is a fault, which the gate latches.
+            raise UserError(link.refusal)
+        for report in reports:
+            self._odometer.roll(report.left_m, report.right_m, report.elapsed_s)
+        before, self._report = self._report, reports[-1] if reports else self._report
+        problem = link.problem or ("" if commanded else "the driver is getting no commands")
+        state = DriverState(problem, _obstacle(self._report), is_connected=link.is_connected)
+        self._state.publish(String(data=conversions.DRIVER_STATE.write(state)))
+        self._herald.tell(problem, signals.ERROR)
+        if reports:
+            self._publish(reports[-1], before)
+
+    def _publish(self, report: Report, before: Report | None) -> None:
+        stamp_ns, odometry = self._host.stamp_ns(), self._odometer.odometry
+        conversions.SENSORS[ODOMETRY_TOPIC].write(self._odometry, odometry)
+        conversions.set_stamp(self._odometry.header.stamp, stamp_ns)
+        self._send(ODOMETRY_TOPIC, self._odometry)
+        if messages.TRANSFORMS:
+            self._send("tf", messages.transforms([conversions.base_mount(odometry)], stamp_ns))
+        if report.lights:
+            self._send_numbers(signals.LIGHTS_TOPIC, report.lights, stamp_ns)
+        if report.conductivity is not None:
+            self._send_numbers(signals.CONDUCTIVITY_TOPIC, report.conductivity, stamp_ns)
+        if due := time.monotonic() - self._repeated_s >= _REPEAT_S:
+            self._repeated_s = time.monotonic()
+        for topic, name in ((signals.BUMPER_TOPIC, "bumpers"), (topics.CLIFF, "cliffs")):
+            if (flags := getattr(report, name)) and (due or flags != getattr(before, name, None)):
+                self._send_numbers(topic, flags, stamp_ns)
+        if due and report.battery:
+            self._send(topics.BATTERY, _battery_state(report.battery, stamp_ns))
+
+    def _send_numbers(self, topic: str, values: Any, stamp_ns: int) -> None:
+        conversions.NUMBERS.write(message := Joy(), values)
+        conversions.set_stamp(message.header.stamp, stamp_ns)
+        self._send(topic, message)
+
+    def _send(self, topic: str, message: Any) -> None:
+        """A topic appears only if the base has that sensor."""
+        if topic not in self._publishers:
+            node = self._host.node
+            self._publishers[topic] = node.create_publisher(type(message), topic, topics.RELIABLE)
+        self._publishers[topic].publish(message)
+
+    def close(self) -> None:
+        is_unreachable = self._has_connected and not self._link.is_connected
+        self._link.close()
+        if is_unreachable:
+            self._herald.tell(_UNCONFIRMED, signals.ERROR)
+
+
+def _obstacle(report: Report | None) -> str:
+    if report and any(report.cliffs):
+        return "a cliff"
+    return "the bumper" if report and any(report.bumpers) else ""
+
+
+def _battery_state(battery: Battery, stamp_ns: int) -> BatteryState:
+    voltage_v, current_a, charge_ah, capacity_ah = map(float, battery)
+    message = BatteryState(voltage=voltage_v, current=current_a, charge=charge_ah, present=True)
+    message.capacity, message.design_capacity, message.temperature = capacity_ah, math.nan, math.nan
+    message.percentage = min(charge_ah / capacity_ah, 1.0) if capacity_ah > 0 else math.nan
+    conversions.set_stamp(message.header.stamp, stamp_ns)
+    return message

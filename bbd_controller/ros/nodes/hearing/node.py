@@ -1,0 +1,127 @@
+"""The `hearing` node: sound in; `beacon/range` out while the beacon is heard, and `audio`."""
+
+import math
+import time
+from contextlib import ExitStack
+
+import numpy as np
+from sensor_msgs.msg import Image, Range
+from std_msgs.msg import String
+
+from bbd_controller.adapters.hearing import Listener
+from bbd_controller.core.profile import Profile
+from bbd_controller.core.robot import is_simulated
+from bbd_controller.core.signals import AUDIO_TOPIC, RANGE_TOPIC, STILL, Audio
+from bbd_controller.drivers.microphone import Microphone, open_microphone
+from bbd_controller.messages import conversions
+from bbd_controller.messages.images import read_audio
+from bbd_controller.ros import messages, topics
+from bbd_controller.ros.host import Host
+from bbd_controller.ros.nodes.hearing.nao_microphone import NaoMicrophone
+from bbd_controller.ros.onboard_node import StatusPublisher
+from bbd_controller.ros.parameters import declare
+from bbd_controller.ros.settings import Identity
+from bbd_controller.runtime.simulated_hearing import HearingSettings, TickedHearing
+
+_PERIOD_S = 0.01
+_TELL_S = 0.05
+_NAO_SETTLES_S = 2.0
+_SHARE_S, _SHARED_S = 0.1, 0.25  # How often the latest sound goes on `audio`, and how much.
+
+
+def start(host: Host) -> "_HearingNode":
+    robot = declare(host.node, Identity).robot
+    host.serve(robot)
+    return _Lockstep(host) if is_simulated(robot) else _WallClock(host)
+
+
+class _HearingNode:
+    def __init__(self, host: Host) -> None:
+        self._host, self._range = host, Range()
+        self._ranges = host.node.create_publisher(Range, RANGE_TOPIC, topics.RELIABLE)
+        self._exits = ExitStack()
+
+    def _send(self, range_m: float, stamp_ns: int) -> None:
+        conversions.SENSORS[RANGE_TOPIC].write(self._range, range_m)
+        conversions.set_stamp(self._range.header.stamp, stamp_ns)
+        self._ranges.publish(self._range)
+
+    def close(self) -> None:
+        self._exits.close()
+
+
+class _WallClock(_HearingNode):
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
+        profile, node = declare(host.node, Profile), host.node
+        self._timeout_s, self._sent_s = profile.limits.sensor_timeout_s, -math.inf
+        self._still, self._is_nao, self._armed_s = True, profile.is_nao, -math.inf
+        self._herald = StatusPublisher(host, "tracking the beacon")
+        self._state = node.create_publisher(String, topics.HEARING_STATE, topics.RELIABLE)
+        node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BEST_EFFORT)
+        self._microphone: Microphone
+        if profile.has_own_ears:
+            self._microphone = NaoMicrophone(host)
+        else:
+            name = profile.devices.microphone
+            self._microphone = self._exits.enter_context(open_microphone(name))
+        self._listener = Listener(profile.hearing, self._microphone.rate_hz)
+        self._latest, self._is_new = np.zeros(0, np.float32), False
+        if profile.base.driver != "nao":  # Or `audio` is the driver's.
+            self._audio = node.create_publisher(Image, AUDIO_TOPIC, topics.RELIABLE)
+            host.every(_SHARE_S, self._share)
+        host.every(_PERIOD_S, self._listen)
+        host.every(_TELL_S, self._tell)
+
+    def _on_gate(self, message: String) -> None:
+        if not (state := conversions.GATE_STATE.read(message.data)):
+            return
+        self._still = state.command == STILL
+        if self._is_nao:  # It moves its head with no command to walk, and is slow to stop.
+            self._armed_s = time.monotonic() if state.armed else self._armed_s
+            self._still = time.monotonic() - self._armed_s > _NAO_SETTLES_S
+
+    def _listen(self) -> None:
+        samples, lost = self._microphone.read()
+        if lost:
+            self._listener.lose()
+        if ranges_m := self._listener.hear(samples, self._still):
+            self._send(ranges_m[-1], self._host.stamp_ns())
+            self._sent_s = time.monotonic()
+        if len(samples):
+            most = round(_SHARED_S * self._microphone.rate_hz)
+            self._latest, self._is_new = np.concatenate([self._latest, samples])[-most:], True
+
+    def _share(self) -> None:
+        if self._is_new and self._audio.get_subscription_count():
+            samples = (np.nan_to_num(self._latest).clip(-1, 1) * 32767).astype(np.int16)
+            audio = Audio(samples, self._microphone.rate_hz)
+            self._audio.publish(messages.sensor(AUDIO_TOPIC, audio, self._host.stamp_ns()))
+        self._is_new = False
+
+    def _tell(self) -> None:
+        """The gate stops on the silence. This tells the operator why it cannot be resumed."""
+        problem = ""
+        if time.monotonic() - self._sent_s > self._timeout_s:
+            problem = self._microphone.problem or self._listener.status
+        self._state.publish(String(data=problem))
+        self._herald.tell(problem)
+
+
+class _Lockstep(_HearingNode):
+    """In simulation: one answer to each piece of sound, which is sent until it is answered."""
+
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
+        self._hearing = TickedHearing(declare(host.node, HearingSettings))
+        self._answered_ns: int | None = None
+        host.node.create_subscription(Image, AUDIO_TOPIC, self._on_sound, topics.BEST_EFFORT)
+        StatusPublisher(host, "listening to the simulator").tell("")
+
+    def _on_sound(self, message: Image) -> None:
+        now_ns = conversions.stamp_ns(message)
+        if now_ns == self._answered_ns:
+            self._ranges.publish(self._range)
+        elif self._answered_ns is None or now_ns > self._answered_ns:
+            self._answered_ns, self._host.run_time_ns = now_ns, max(now_ns, 0)
+            self._send(self._hearing.hear(read_audio(message), now_ns), now_ns)

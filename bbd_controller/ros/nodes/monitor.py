@@ -1,0 +1,111 @@
+"""The `monitor` node: follows a real robot's run and writes its files. It commands nothing."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from std_msgs.msg import String
+
+from bbd_controller.core.errors import Failure
+from bbd_controller.core.interventions import InterventionLog
+from bbd_controller.core.signals import GateState, Request
+from bbd_controller.experiments.base import Heedful, Observer
+from bbd_controller.messages import conversions
+from bbd_controller.messages.latest_readings import keep_latest
+from bbd_controller.ros import messages, topics
+from bbd_controller.ros.host import Host
+from bbd_controller.ros.run_node import Reporter, declare_run
+from bbd_controller.ros.sensor_subscriptions import sensor_qos
+from bbd_controller.runtime.outcome import conclude
+from bbd_controller.safety.gate import BY_OPERATOR
+
+_COASTING_S = 0.7  # Watch the robot come to rest before the run ends.
+_LAST_REQUEST_S = 2.0  # A killed brain sends none. The recorder waits longer for our outcome.
+
+
+def start(host: Host) -> "_Monitor":
+    return _Monitor(host)
+
+
+class _Monitor:
+    def __init__(self, host: Host) -> None:
+        self._run, self._setup = declare_run(host)
+        self._host, node = host, host.node
+        if self._run.follows_clock:
+            host.follow_clock()
+        self._readings: dict[str, Any] = {}
+        self._request: Request | None = None
+        self._gate: GateState | None = None
+        self._gate_heard_s = 0.0
+        self._faults: list[str] = []
+        self._interventions = InterventionLog()
+        # A run that never armed leaves no files.
+        self._watching: tuple[Observer, Reporter] | None = None
+        self._began_s = self._latest_s = self._running_wall_s = 0.0
+        self._heed: Callable[[Request], None] | None = None
+        self._completed = self._is_closing = False
+        for topic in self._setup.experiment.observed_topics:
+            kind, callback = messages.sensor_class(topic), partial(self._on_sensor, topic)
+            node.create_subscription(kind, topic, callback, sensor_qos(topic))
+        node.create_subscription(String, topics.REQUEST, self._on_request, topics.BEST_EFFORT)
+        node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BEST_EFFORT)
+        host.every(self._setup.config.dt_s, self._sample)
+
+    def _on_sensor(self, topic: str, message: Any) -> None:
+        keep_latest(self._readings, topic, conversions.SENSORS[topic].read(message))
+
+    def _on_request(self, message: String) -> None:
+        self._request = conversions.REQUEST.read(message.data) or self._request
+
+    def _on_gate(self, message: String) -> None:
+        if self._is_closing:  # The gate's own shutdown is no fault of the run.
+            return
+        before, self._gate = self._gate, conversions.GATE_STATE.read(message.data) or self._gate
+        self._gate_heard_s = time.monotonic()
+        if before and before.armed and self._gate and self._gate.faulted:
+            self._faults.append(self._gate.reason)
+            self._host.log(f"The gate has latched: {self._gate.reason}")
+
+    def _sample(self) -> None:
+        now_s, request = self._host.now_s(), self._request
+        if self._is_closing or self._gate is None or request is None or not request.ticks:
+            return
+        if self._watching is None:
+            make_observer, folder = self._setup.experiment.make_observer, Path(self._run.out)
+            observer = make_observer(self._setup.config, folder, None)
+            self._watching = observer, Reporter(self._host, observer)
+            # Nobody waits for us, so the run may be some ticks old.
+            self._began_s = now_s - (request.ticks + request.overruns - 1) * self._setup.config.dt_s
+            self._heed = observer.heed if isinstance(observer, Heedful) else None
+        self._interventions.take_stop(now_s - self._began_s, self._gate.reason == BY_OPERATOR)
+        if self._heed:
+            self._heed(request)
+        self._watching[0].add(now_s - self._began_s, self._readings, self._gate.command)
+        if not request.finished:
+            self._latest_s, self._running_wall_s = now_s, time.monotonic()
+        elif time.monotonic() - self._running_wall_s > _COASTING_S:
+            self._completed = self._host.done = True
+
+    def _await_last_request(self) -> None:
+        """All nodes are told to end at once, and the brain may tick again before it does."""
+        self._is_closing, give_up_s = True, time.monotonic() + _LAST_REQUEST_S
+        while self._request and not self._request.finished and time.monotonic() < give_up_s:
+            self._host.spin(0.02)
+
+    def close(self) -> None:
+        if self._watching is None or self._gate is None:
+            return
+        completed, (observer, reporter) = self._completed, self._watching
+        gate_lost = time.monotonic() - self._gate_heard_s > _COASTING_S
+        self._await_last_request()
+        time_s = max(self._latest_s - self._began_s, 0.0)
+        facts = {"time_s": time_s, "completed": completed, "faults": self._faults}
+        folder, stops = Path(self._run.out), self._interventions.entries
+        reporter.conclude(
+            conclude(self._setup, self._run.seed, folder, observer, self._request, facts, stops)
+        )
+        if completed and (gate_lost or self._gate.faulted):
+            reason = "the gate fell silent" if gate_lost else self._gate.reason
+            raise Failure(f"the run ended with the gate latched by a fault: {reason}")

@@ -1,0 +1,168 @@
+"""The `nao` node: a NAO on the standard topics. drivers/nao/ does the work."""
+
+import math
+import time
+from typing import Any
+
+import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import TwistStamped
+from sensor_msgs.msg import BatteryState, Imu, Joy, Range
+from std_msgs.msg import String
+from trajectory_msgs.msg import JointTrajectory
+
+from bbd_controller.core import nao, signals
+from bbd_controller.core.errors import Failure
+from bbd_controller.core.signals import AUDIO_TOPIC, IMAGE_TOPIC, NS_PER_S, Audio, DriverState
+from bbd_controller.drivers.nao.driver import PERIOD_S, NaoDriver
+from bbd_controller.drivers.nao.sensors import Health, Surroundings
+from bbd_controller.messages import conversions
+from bbd_controller.ros import messages, topics
+from bbd_controller.ros.host import Host
+from bbd_controller.ros.onboard_node import StatusPublisher, declare_profile
+
+HEAD_TOUCH, IMU, TEMPERATURES = "head_touch", "imu", "joint_temperatures"
+_TORSO_FRAME = "torso"
+_SONAR_S = 0.09  # They measure every 0.1 s.
+_REPEAT_S = 0.5  # For readings that seldom change.
+_SENSORS = signals.JOINTS_TOPIC, signals.ODOMETRY_TOPIC, signals.BUMPER_TOPIC, IMAGE_TOPIC
+
+
+def start(host: Host) -> "_Nao":
+    return _Nao(host)
+
+
+class _Nao:
+    def __init__(self, host: Host) -> None:
+        profile, node = declare_profile(host), host.node
+        slack_arms = node.declare_parameter("slack_arms", False).value
+        self._herald, self._readings = StatusPublisher(host, "driving the NAO"), _Readings(host)
+        self._state = node.create_publisher(String, topics.DRIVER_STATE, topics.RELIABLE)
+        for kind, topic, take in (
+            (TwistStamped, topics.COMMAND, self._on_command),
+            (JointTrajectory, topics.TRAJECTORY, self._on_trajectory),
+            (String, topics.GATE_STATE, self._on_gate),
+        ):
+            node.create_subscription(kind, topic, take, topics.RELIABLE)
+        host.every(2 * PERIOD_S, self._on_timer)
+        self._driver = NaoDriver(profile, self._readings, slack_arms)
+
+    def _on_command(self, message: TwistStamped) -> None:
+        self._driver.orders.take_twist(conversions.read_twist(message.twist), time.monotonic())
+
+    def _on_trajectory(self, message: JointTrajectory) -> None:
+        self._driver.orders.take_angles(conversions.read_trajectory(message), time.monotonic())
+
+    def _on_gate(self, message: String) -> None:
+        if state := conversions.GATE_STATE.read(message.data):
+            self._driver.orders.take_gate(state.armed, time.monotonic())
+
+    def _publish(self, state: DriverState) -> None:
+        self._state.publish(String(data=conversions.DRIVER_STATE.write(state)))
+
+    def _on_timer(self) -> None:
+        try:
+            state, media = self._driver.state(), self._driver.media
+        except Failure as failure:  # Our last state must not say that the robot answers.
+            self._publish(DriverState(str(failure), "", is_connected=False))
+            raise
+        self._publish(state)
+        level = signals.ERROR if state.problem else signals.WARN
+        self._herald.tell(state.problem or media.trouble, level)
+        media.wants_pictures = self._readings.is_wanted(IMAGE_TOPIC)
+        media.wants_sound = self._readings.is_wanted(AUDIO_TOPIC)
+
+    def close(self) -> None:
+        self._driver.close()
+
+
+class _Readings:
+    """Publishes from the driver's threads, so that no reading waits for the executor."""
+
+    def __init__(self, host: Host) -> None:
+        kinds = {
+            **{topic: messages.sensor_class(topic) for topic in (*_SENSORS, AUDIO_TOPIC)},
+            **dict.fromkeys(signals.SONAR_TOPICS, Range),
+            **{HEAD_TOUCH: Joy, IMU: Imu, topics.BATTERY: BatteryState},
+            **{TEMPERATURES: DiagnosticArray},
+            **({"tf": messages.TRANSFORMS} if messages.TRANSFORMS else {}),
+        }
+        self._host, self._sonar_s = host, -math.inf
+        self._switches: dict[str, tuple[object, float]] = {}
+        self._messages = {topic: kind() for topic, kind in kinds.items()}
+        self._publishers = {
+            topic: host.node.create_publisher(
+                kind, topic, topics.QUEUED if topic == AUDIO_TOPIC else topics.RELIABLE
+            )
+            for topic, kind in kinds.items()
+        }
+
+    def is_wanted(self, topic: str) -> bool:
+        return bool(self._publishers[topic].get_subscription_count())
+
+    def _send(self, topic: str, stamp_ns: int | None = None) -> None:
+        message = self._messages[topic]
+        conversions.set_stamp(message.header.stamp, stamp_ns or self._host.stamp_ns())
+        self._publishers[topic].publish(message)
+
+    def _send_reading(self, topic: str, reading: Any, stamp_ns: int | None = None) -> None:
+        conversions.SENSORS.get(topic, conversions.NUMBERS).write(self._messages[topic], reading)
+        self._send(topic, stamp_ns)
+
+    def on_angles(self, angles: dict[str, float]) -> None:
+        self._send_reading(signals.JOINTS_TOPIC, angles)
+
+    def on_picture(self, picture: np.ndarray) -> None:
+        self._send_reading(IMAGE_TOPIC, picture)
+
+    def on_sound(self, audio: Audio, began_s: float) -> None:
+        self._send_reading(AUDIO_TOPIC, audio, round(began_s * NS_PER_S))
+
+    def on_surroundings(self, around: Surroundings) -> None:
+        now_s = time.monotonic()
+        self._send_reading(signals.ODOMETRY_TOPIC, around.odometry)
+        if messages.TRANSFORMS:
+            mounts = [conversions.base_mount(around.odometry)]
+            self._publishers["tf"].publish(messages.transforms(mounts, self._host.stamp_ns()))
+        for topic, flags in (signals.BUMPER_TOPIC, around.bumpers), (HEAD_TOUCH, around.head_pads):
+            before, sent_s = self._switches.get(topic, (None, now_s))
+            if flags != before or now_s - sent_s >= _REPEAT_S:
+                self._switches[topic] = flags, now_s
+                self._send_reading(topic, flags)
+        if now_s - self._sonar_s >= _SONAR_S:
+            self._sonar_s = now_s
+            for topic, range_m in zip(signals.SONAR_TOPICS, around.sonars_m, strict=False):
+                _write_sonar(self._messages[topic], range_m)
+                self._send(topic)
+        if self.is_wanted(IMU):
+            _write_imu(self._messages[IMU], around)
+            self._send(IMU)
+
+    def on_health(self, health: Health) -> None:
+        battery, host = self._messages[topics.BATTERY], self._host
+        for field in ("voltage", "temperature", "charge", "capacity", "design_capacity"):
+            setattr(battery, field, math.nan)
+        battery.percentage, battery.current, battery.present = health.charge, health.current_a, True
+        self._send(topics.BATTERY)
+        heat = (signals.ERROR, f"hot: {', '.join(health.hot)}") if health.hot else (signals.OK, "")
+        self._publishers[TEMPERATURES].publish(
+            messages.diagnostics(
+                TEMPERATURES, host.namespace, host.stamp_ns(), *heat, health.temperatures_c
+            )
+        )
+
+
+def _write_sonar(message: Range, range_m: float) -> None:
+    message.header.frame_id, message.field_of_view = _TORSO_FRAME, nao.SONAR_CONE_RAD
+    message.min_range, message.max_range = nao.SONAR_RANGE_M
+    message.range = range_m
+
+
+def _write_imu(message: Imu, around: Surroundings) -> None:
+    """The unit gives no yaw, so the orientation has none."""
+    message.header.frame_id = _TORSO_FRAME
+    (cr, sr), (cp, sp) = ((math.cos(rad / 2), math.sin(rad / 2)) for rad in around.tilt_rad)
+    conversions.set_xyz(message.orientation, sr * cp, cr * sp, -sr * sp)
+    message.orientation.w = cr * cp
+    conversions.set_xyz(message.angular_velocity, *around.turning_radps)
+    conversions.set_xyz(message.linear_acceleration, *around.acceleration_mps2)

@@ -1,0 +1,94 @@
+"""What the recorder does in simulation and on a robot alike."""
+
+import json
+import time
+from abc import ABC, abstractmethod
+from pathlib import Path
+from typing import Any
+
+from diagnostic_msgs.msg import DiagnosticArray
+from rclpy.serialization import serialize_message
+from std_msgs.msg import Int64, String, UInt8MultiArray
+from trajectory_msgs.msg import JointTrajectory
+
+from bbd_controller.core.files import OUTCOME_FILE
+from bbd_controller.recording import manifest
+from bbd_controller.recording.run_bag import RunBag
+from bbd_controller.ros import topics
+from bbd_controller.ros.host import Host
+from bbd_controller.ros.settings import Run
+from bbd_controller.runtime.bags import open_bag
+from bbd_controller.runtime.setup import Setup
+
+_OUTCOME_WAIT_S = 4.0  # Less than `ros2 launch` and the supervisor allow.
+
+
+class Recorder(ABC):
+    def __init__(self, host: Host, run: Run, setup: Setup) -> None:
+        self._host, self._run, self._setup = host, run, setup
+        self._bag: RunBag | None = None
+        self._has_ticks = False
+        _ = setup.brain_file  # Read now: a user's code may be slow to load, or be edited meanwhile.
+        node = host.node
+        self._progress = node.create_publisher(Int64, topics.RECORDED, topics.RELIABLE)
+        if setup.config.is_nao:
+            node.create_subscription(
+                JointTrajectory, topics.TRAJECTORY, self._on_joints, topics.KEPT
+            )
+        node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.KEPT)
+        node.create_subscription(
+            DiagnosticArray, topics.DIAGNOSTICS, self._on_diagnostics, topics.KEPT
+        )
+        node.create_subscription(UInt8MultiArray, topics.TICKS, self._on_tick, topics.TAPE)
+        host.every(0.1, self._on_timer)
+
+    @abstractmethod
+    def _on_gate(self, message: String, info: Any) -> None: ...
+
+    @abstractmethod
+    def _on_tick(self, message: UInt8MultiArray, info: Any) -> None: ...
+
+    @abstractmethod
+    def _on_joints(self, message: JointTrajectory) -> None: ...
+
+    def _time_ns(self) -> int:
+        return self._host.stamp_ns()
+
+    def _open(self, now_ns: int) -> RunBag:
+        self._bag = open_bag(self._setup, self._run.seed, Path(self._run.out), now_ns)
+        return self._bag
+
+    def _on_diagnostics(self, message: DiagnosticArray) -> None:
+        if self._bag and self._is_ours(message):
+            self._bag.write(manifest.DIAGNOSTICS, self._time_ns(), serialize_message(message))
+
+    def _is_ours(self, message: DiagnosticArray) -> bool:
+        """Our nodes give their namespace as hardware_id. A real robot's own nodes are kept too."""
+        sources = {status.hardware_id for status in message.status}
+        if self._host.namespace in sources or self._setup.simulated:
+            return self._host.namespace in sources
+        return not any(_is_another_runs(status) for status in message.status)
+
+    def _on_timer(self) -> None:
+        if self._bag:
+            self._bag.flush_if_due()
+
+    def _has_all(self, ticks: int) -> bool:
+        """A simulation advances only once we have the tick."""
+        return True
+
+    def close(self) -> None:
+        if self._bag is None:
+            return
+        outcome, give_up_s = Path(self._run.out, OUTCOME_FILE), time.monotonic() + _OUTCOME_WAIT_S
+        # Told to end with the others, we stay for the last zero and for the outcome.
+        while self._has_ticks and not self._bag.failed and time.monotonic() < give_up_s:
+            self._host.spin(0.1)
+            if outcome.exists() and self._has_all(json.loads(outcome.read_bytes())["ticks"]):
+                break
+        self._bag.close(json.loads(outcome.read_bytes()) if outcome.exists() else None)
+
+
+def _is_another_runs(status: Any) -> bool:
+    """Others' hardware_id may look like a namespace too, such as /dev/ttyUSB0."""
+    return bool(status.hardware_id.startswith("/") and status.name.startswith(status.hardware_id))

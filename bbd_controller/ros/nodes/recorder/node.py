@@ -1,0 +1,113 @@
+"""The `recorder` node. It publishes how far it has got, and the run never outruns that unmarked."""
+
+from functools import partial
+from typing import Any
+
+from geometry_msgs.msg import TwistStamped
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Int64, String, UInt8MultiArray
+from trajectory_msgs.msg import JointTrajectory
+
+from bbd_controller.core.scene import SCENE_TOPIC, SCENE_UPDATE
+from bbd_controller.core.signals import (
+    AUDIO_TOPIC,
+    SCAN_TOPIC,
+    Request,
+)
+from bbd_controller.messages import conversions
+from bbd_controller.recording.ticks import tick_head
+from bbd_controller.ros import messages, topics
+from bbd_controller.ros.host import Host
+from bbd_controller.ros.nodes.recorder.base import Recorder
+from bbd_controller.ros.nodes.recorder.on_robot import WallClock
+from bbd_controller.ros.run_node import declare_run
+from bbd_controller.ros.settings import Run
+from bbd_controller.runtime.setup import Setup
+
+
+def start(host: Host) -> Recorder:
+    run, setup = declare_run(host)
+    return (_Lockstep if setup.simulated else WallClock)(host, run, setup)
+
+
+class _Lockstep(Recorder):
+    """In simulation: writes each tick when all of it is here. The world waits for that."""
+
+    def __init__(self, host: Host, run: Run, setup: Setup) -> None:
+        super().__init__(host, run, setup)
+        self._simulated_bag = self._open(0)
+        self._now_ns = self._ticks = 0
+        self._parts: dict[str, Any] = {}
+        node = host.node
+        self._sensors = [topic for topic in setup.sensors if topic != AUDIO_TOPIC]
+        node.create_subscription(JointState, topics.EFFECTORS, self._on_effectors, topics.KEPT)
+        for topic in (*self._sensors, SCAN_TOPIC):
+            kind = messages.sensor_class(topic)
+            node.create_subscription(kind, topic, partial(self._on_sensor, topic), topics.KEPT)
+        node.create_subscription(String, topics.REQUEST, self._on_request, topics.KEPT)
+        node.create_subscription(TwistStamped, topics.COMMAND, self._on_command, topics.KEPT)
+        node.create_subscription(String, SCENE_TOPIC, self._on_things, topics.TAPE)
+
+    def _on_things(self, message: String) -> None:
+        if things := SCENE_UPDATE.read(message.data):
+            self._simulated_bag.write_scene(things)
+
+    def _on_sensor(self, topic: str, message: Any) -> None:
+        self._collect(
+            topic, conversions.stamp_ns(message), conversions.SENSORS[topic].read(message)
+        )
+
+    def _on_request(self, message: String) -> None:
+        if request := conversions.REQUEST.read(message.data):
+            self._collect(topics.REQUEST, request.token_ns, request)
+
+    def _on_command(self, message: TwistStamped) -> None:
+        twist = conversions.read_twist(message.twist)
+        self._collect(topics.COMMAND, conversions.stamp_ns(message), twist)
+
+    def _on_effectors(self, message: JointState) -> None:
+        positions = conversions.read_effectors(message)
+        self._collect(topics.EFFECTORS, conversions.stamp_ns(message), positions)
+
+    def _on_joints(self, message: JointTrajectory) -> None:
+        angles_rad = conversions.read_trajectory(message)
+        self._collect(topics.TRAJECTORY, conversions.stamp_ns(message), angles_rad)
+
+    def _on_tick(self, message: UInt8MultiArray, info: Any) -> None:
+        record = message.data.tobytes()
+        self._collect(topics.TICKS, tick_head(record)[1], record)
+
+    def _on_gate(self, message: String, info: Any) -> None:
+        if state := conversions.GATE_STATE.read(message.data):
+            self._simulated_bag.write_gate(state.token_ns, state)
+
+    def _collect(self, topic: str, time_ns: int, part: Any) -> None:
+        config, parts = self._setup.config, self._parts
+        if time_ns != self._now_ns:
+            if topic == topics.REQUEST:  # The simulator has asked again.
+                self._progress.publish(Int64(data=self._now_ns - config.period_ns))
+            return
+        parts[topic] = part
+        request: Request | None = parts.get(topics.REQUEST)
+        has_scan = config.latest_scan_ns(time_ns) == time_ns
+        sensors = self._sensors + [SCAN_TOPIC] * has_scan
+        if request is None or not parts.keys() >= {*sensors, topics.COMMAND}:
+            return
+        if request.ticks > self._ticks and topics.TICKS not in parts:
+            return
+        if conversions.part_joints(request.effectors)[1] and topics.EFFECTORS not in parts:
+            return
+        if config.is_nao and topics.TRAJECTORY not in parts:
+            return
+        self._progress.publish(Int64(data=time_ns))  # First, so that the next tick overlaps ours.
+        self._simulated_bag.write_simulated_tick(
+            time_ns,
+            {topic: parts[topic] for topic in sensors},
+            parts.get(topics.TICKS, b""),
+            request.twist,
+            parts[topics.COMMAND],
+        )
+        effectors = parts.get(topics.EFFECTORS, {}) | parts.get(topics.TRAJECTORY, {})
+        self._simulated_bag.write_effectors(time_ns, effectors)
+        self._host.run_time_ns, self._now_ns = time_ns, time_ns + config.period_ns
+        self._parts, self._ticks, self._has_ticks = {}, request.ticks, True

@@ -1,0 +1,124 @@
+"""What a real robot's gate must keep hearing from, beside the brain and the scans."""
+
+import time
+
+from nav_msgs.msg import Odometry
+from std_msgs.msg import Bool, String
+
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.profile import Profile
+from bbd_controller.core.signals import ODOMETRY_TOPIC, RANGE_TOPIC
+from bbd_controller.messages import conversions
+from bbd_controller.ros import topics
+from bbd_controller.ros.cmd_vel_publisher import CmdVelPublisher
+from bbd_controller.ros.host import Host
+from bbd_controller.ros.lidar import Lidar
+from bbd_controller.ros.middleware import where_we_look
+from bbd_controller.safety.delivery import StopDelivery
+from bbd_controller.safety.gate import Gate
+from bbd_controller.safety.heartbeat import Heartbeat
+
+_BASE_WAIT_S = 8.0
+# How old the proof that a base is reachable may be, when its odometry or our driver's word comes.
+_ODOMETRY_AGE_S, _DRIVER_AGE_S = 0.05, 0.55
+
+
+class LivenessMonitor:
+    def __init__(
+        self,
+        host: Host,
+        profile: Profile,
+        gate: Gate,
+        base: CmdVelPublisher,
+        lidar: Lidar,
+        delivery: StopDelivery,
+    ) -> None:
+        self._host, self._gate, self._base = host, gate, base
+        self._lidar, self._delivery = lidar, delivery
+        self._answers = Heartbeat("the base", profile.limits.sensor_timeout_s)
+        self._is_subscribed, self._has_driver = False, profile.has_driver
+        limits, subscribe = profile.limits, host.node.create_subscription
+        self._guard = Heartbeat("the gate's guard", limits.command_timeout_s)
+        self._driver = Heartbeat("the driver", limits.command_timeout_s)
+        self._hearing: Heartbeat | None = None
+        self._clock = Heartbeat(topics.CLOCK, limits.sensor_timeout_s)
+        self._nodes, self._clock_ns = [self._guard], 0
+        self._follows_clock = profile.base.use_sim_time
+        self._odometry = None
+        self._base_due_s: float | None = time.monotonic() + _BASE_WAIT_S
+        subscribe(Bool, topics.GUARD_STATE, self._on_guard, topics.BEST_EFFORT)
+        if profile.has_driver:
+            gate.is_preparing = profile.is_nao
+            self._nodes.insert(0, self._driver)
+            self._base_due_s = None  # Our driver says for itself why it cannot start.
+            subscribe(String, topics.DRIVER_STATE, self._on_driver, topics.BEST_EFFORT)
+        if profile.listens:
+            self._hearing = Heartbeat("the hearing node", limits.sensor_timeout_s)
+            subscribe(String, topics.HEARING_STATE, self._on_hearing, topics.BEST_EFFORT)
+        if profile.needs_odometry:
+            self._odometry = base.follow_odometry(limits.sensor_timeout_s)
+        if not profile.has_driver:
+            subscribe(Odometry, ODOMETRY_TOPIC, self._on_odometry, topics.BEST_EFFORT, raw=True)
+
+    def _on_odometry(self, _: bytes) -> None:
+        self._answers.beat(now_s := time.monotonic())
+        if self._is_subscribed:
+            self._delivery.reach(now_s - _ODOMETRY_AGE_S)
+
+    def _on_guard(self, intervening: Bool) -> None:
+        self._gate.check_clock(self._host.now_ns())
+        if not intervening.data:
+            self._guard.beat(time.monotonic())
+        elif self._driver.is_lost(time.monotonic()):
+            self._gate.fail(self._driver.problem(time.monotonic()))
+        else:
+            self._gate.fail("the guard stopped the robot")
+
+    def _on_driver(self, message: String) -> None:
+        if state := conversions.DRIVER_STATE.read(message.data):
+            self._driver.beat(time.monotonic(), state.problem)
+            self._gate.fail(state.problem)  # On arrival: the next state must not hide this one.
+            self._gate.take_contact(state.obstacle)
+            self._gate.is_preparing = state.is_preparing
+            self._answers.beat(time.monotonic(), "" if state.is_connected else "it is cut off")
+            if state.is_connected:
+                self._delivery.reach(time.monotonic() - _DRIVER_AGE_S)
+
+    def _on_hearing(self, message: String) -> None:
+        assert self._hearing is not None
+        self._hearing.beat(time.monotonic(), message.data)
+
+    def is_base_reachable(self) -> bool:
+        """Of a ROS base that publishes no odometry, only its subscription is known."""
+        is_mute = not (self._has_driver or self._answers.has_been_heard)
+        return self._is_subscribed and (is_mute or not self._answers.problem(time.monotonic()))
+
+    def look(self) -> None:
+        """Tell the gate what is wrong with the robot."""
+        now_s, connected = time.monotonic(), self._base.connect()
+        self._is_subscribed = connected
+        if not self._answers.has_been_heard and self.is_base_reachable():
+            self._delivery.reach(now_s - _ODOMETRY_AGE_S)
+        absent = "" if connected else f"no robot subscribes to {self._base.topic}"
+        if connected:
+            self._base_due_s = None
+        elif self._base_due_s is not None and now_s > self._base_due_s:
+            raise UserError(
+                f"{absent}: start its bringup, {where_we_look()}; `bbd doctor` says more"
+            )
+        problems = [absent, *(node.problem(now_s) for node in self._nodes)]
+        if self._follows_clock:  # By the wall: a clock that stands still would age nothing.
+            before_ns, self._clock_ns = self._clock_ns, self._host.now_ns()
+            if self._clock_ns > before_ns:
+                self._clock.beat(now_s)
+            problems.append(self._clock.problem(now_s))
+        problems.append(self._odometry.problem(self._host.now_s()) if self._odometry else "")
+        awaited = "" if self._gate.armed else self._lidar.awaited()
+        problems += [self._lidar.located.problem, awaited]
+        self._gate.robot_problem = next(filter(None, problems), "")
+        self._gate.is_starting = bool(awaited) or not all(
+            node.has_been_well for node in self._nodes
+        )
+        if self._hearing:  # No problem by itself: the brain may have no use for a range.
+            self._gate.why_silent[RANGE_TOPIC] = self._hearing.problem(now_s)
+            self._gate.is_starting |= not self._hearing.has_been_well

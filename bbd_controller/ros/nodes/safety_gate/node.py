@@ -1,0 +1,73 @@
+"""The `safety_gate` node: the only one that commands actuators. safety/gate.py decides."""
+
+from sensor_msgs.msg import JointState, LaserScan
+
+from bbd_controller.core.robot import is_simulated
+from bbd_controller.core.run_config import TickConfig
+from bbd_controller.core.signals import SCAN_TOPIC, Request
+from bbd_controller.messages import conversions
+from bbd_controller.ros.host import Host
+from bbd_controller.ros.nodes.safety_gate.base import GateNode
+from bbd_controller.ros.nodes.safety_gate.on_robot import WallClock
+from bbd_controller.ros.parameters import declare
+from bbd_controller.ros.settings import Identity
+from bbd_controller.safety.gate import Gate
+
+
+def start(host: Host) -> GateNode:
+    robot = declare(host.node, Identity).robot
+    host.serve(robot)
+    return _Lockstep(host) if is_simulated(robot) else WallClock(host)
+
+
+class _Lockstep(GateNode):
+    """In simulation: one answer to each tick, judged by the simulation's time alone."""
+
+    def __init__(self, host: Host) -> None:
+        self._settings = settings = declare(host.node, TickConfig)
+        super().__init__(host, settings, Gate(settings, settings.period_ns, armed=True))
+        self._waiting: Request | None = None
+        self._scan_ns = self._joints_ns = -1
+
+    def _now_ns(self) -> int:
+        return self._gate.decided_ns or 0
+
+    def _take_request(self, request: Request) -> None:
+        if request.token_ns == self._gate.decided_ns:  # The simulator has asked again.
+            self._send(request.token_ns, request)
+        elif self._gate.decided_ns is None or request.token_ns > self._gate.decided_ns:
+            self._waiting = request
+            self._answer_if_complete()
+
+    def _take_scan(self, message: LaserScan) -> None:
+        if (stamp_ns := conversions.stamp_ns(message)) > self._scan_ns:
+            self._scan_ns = stamp_ns
+            self._gate.take_scan(conversions.SENSORS[SCAN_TOPIC].read(message), stamp_ns)
+            self._answer_if_complete()
+
+    def _take_joints(self, message: JointState) -> None:
+        if (stamp_ns := conversions.stamp_ns(message)) > self._joints_ns:
+            self._joints_ns = stamp_ns
+            self._gate.take_joints(conversions.read_effectors(message), stamp_ns)
+            self._answer_if_complete()
+
+    def _answer_if_complete(self) -> None:
+        request = self._waiting
+        if request is None or self._scan_ns < self._settings.latest_scan_ns(request.token_ns):
+            return
+        if self._settings.is_nao and self._joints_ns < request.token_ns:
+            return
+        self._waiting, self._host.run_time_ns = None, request.token_ns
+        self._gate.take_request(request, request.token_ns)
+        self._gate.decide(request.token_ns)
+        self._send(request.token_ns, request)
+        # Now, so that the bag has the very tick.
+        if self._gate.reason != self._told or self._gate.blockage not in ("", self._logged):
+            self._tell()
+
+    def _watch(self) -> None:
+        self._base.connect()
+
+    def close(self) -> None:
+        self._host.run_time_ns = self._now_ns() + 1  # No tick's time: this zero answers none.
+        super().close()

@@ -1,0 +1,84 @@
+"""The gate's node on a real robot."""
+
+import sys
+import time
+from dataclasses import replace
+
+from sensor_msgs.msg import JointState, LaserScan
+
+from bbd_controller.core.profile import Profile
+from bbd_controller.core.signals import MAY_BE_MOVING, GateState, Request
+from bbd_controller.messages import conversions
+from bbd_controller.ros.host import Host
+from bbd_controller.ros.lidar import REPEATED, Lidar
+from bbd_controller.ros.nodes.safety_gate.base import PERIOD_NS, SHUTTING_DOWN, GateNode
+from bbd_controller.ros.nodes.safety_gate.liveness_monitor import LivenessMonitor
+from bbd_controller.ros.parameters import declare
+from bbd_controller.safety.delivery import StopDelivery
+from bbd_controller.safety.gate import Gate
+
+
+class WallClock(GateNode):
+    """On a real robot: latched at first, and with zero or a command sent every period."""
+
+    def __init__(self, host: Host) -> None:
+        profile = declare(host.node, Profile)
+        if profile.base.use_sim_time:
+            host.follow_clock()
+        super().__init__(host, profile, Gate(profile, PERIOD_NS, armed=False))
+        self._gate.topic_names = profile.remappings
+        self._limits = profile.limits.model_dump()
+        self._lidar, self._delivery = Lidar(host.node, profile), StopDelivery(time.monotonic())
+        self._lookout = LivenessMonitor(
+            host, profile, self._gate, self._base, self._lidar, self._delivery
+        )
+
+    def _now_ns(self) -> int:
+        return self._host.now_ns()
+
+    def _read_state(self) -> GateState:
+        state = super()._read_state()
+        return replace(
+            state,
+            delivery=self._delivery.status(time.monotonic()),
+            lidar_mount=self._lidar.located.mount,
+            limits={} if state.armed else self._limits,
+        )
+
+    def _take_request(self, request: Request) -> None:
+        self._gate.take_request(request, self._now_ns())
+        self._decide()
+
+    def _take_scan(self, message: LaserScan) -> None:
+        if scan := self._lidar.read(message):
+            self._gate.take_scan(scan, self._now_ns())
+        else:
+            self._gate.reject_scan(REPEATED)
+        self._gate.fail(self._lidar.located.problem)
+
+    def _take_joints(self, message: JointState) -> None:
+        self._gate.take_joints(conversions.read_effectors(message), self._now_ns())
+
+    def _watch(self) -> None:
+        gate = self._gate
+        self._lookout.look()
+        # While requests come, each is answered at once and there is nothing to add.
+        overdue = gate.decided_ns is None or self._now_ns() - gate.decided_ns >= PERIOD_NS
+        if overdue or not gate.armed or gate.robot_problem:
+            self._decide()
+
+    def _decide(self) -> None:
+        stamp_ns = self._host.stamp_ns()  # First, so that a command that we hold up looks old.
+        self._gate.decide(self._now_ns())
+        self._send(stamp_ns)
+        if self._gate.armed:
+            self._delivery.drive(time.monotonic())
+
+    def close(self) -> None:
+        is_reachable = self._lookout.is_base_reachable()
+        self._gate.fail(SHUTTING_DOWN)
+        self._decide()  # So that the joints are left holding.
+        super().close()
+        is_stopped = self._delivery.status(time.monotonic()) == "confirmed"
+        if self._was_armed and not (is_stopped or (is_reachable and self._base.is_acknowledged)):
+            print(f"{MAY_BE_MOVING}.", file=sys.stderr, flush=True)

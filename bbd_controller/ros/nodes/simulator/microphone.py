@@ -1,0 +1,48 @@
+"""The simulator's microphone: sound goes to the hearing node, and a range comes back."""
+
+from collections.abc import Callable
+
+import numpy as np
+from sensor_msgs.msg import Image, Range
+
+from bbd_controller.core.signals import AUDIO_TOPIC, RANGE_TOPIC, Audio
+from bbd_controller.messages import conversions
+from bbd_controller.ros import messages, topics
+from bbd_controller.ros.host import Host
+from bbd_controller.runtime.simulation import Simulation
+
+_PIECE_SAMPLES = 16_384  # One datagram.
+
+
+class SimulatedMicrophone:
+    def __init__(self, host: Host, simulation: Simulation, on_heard: Callable[[], None]) -> None:
+        self._simulation, self._on_heard = simulation, on_heard
+        self._publisher = host.node.create_publisher(Image, AUDIO_TOPIC, topics.RELIABLE)
+        host.node.create_subscription(Range, RANGE_TOPIC, self._on_range, topics.RELIABLE)
+        # The first tick has the seconds of standstill before it. They go ahead of it, piece by
+        # piece, with negative stamps that no other node answers.
+        assert simulation.sound is not None
+        samples, self._rate_hz = simulation.sound
+        *self._prelude, last = np.split(
+            samples, range(_PIECE_SAMPLES, len(samples), _PIECE_SAMPLES)
+        )
+        simulation.sound = Audio(last, self._rate_hz)
+
+    def _stamp_ns(self) -> int:
+        return -1 - len(self._prelude) if self._prelude else self._simulation.now_ns
+
+    def publish(self) -> None:
+        """Send the piece that is due. Once that is answered, an empty one fetches it again."""
+        sound = self._simulation.sound or Audio(np.zeros(0, np.int16), self._rate_hz)
+        sound = sound._replace(samples=self._prelude[0]) if self._prelude else sound
+        self._publisher.publish(messages.sensor(AUDIO_TOPIC, sound, self._stamp_ns()))
+
+    def _on_range(self, message: Range) -> None:
+        if conversions.stamp_ns(message) != self._stamp_ns() or self._simulation.sound is None:
+            return
+        if self._prelude:
+            del self._prelude[0]
+            self.publish()
+        else:
+            self._simulation.take_range(message.range)
+            self._on_heard()

@@ -1,0 +1,199 @@
+"""The `simulator` node. The world advances on the gate's answer to each tick alone."""
+
+import time
+from pathlib import Path
+
+from geometry_msgs.msg import TwistStamped
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Int64, String
+from trajectory_msgs.msg import JointTrajectory
+
+from bbd_controller.core.errors import Failure
+from bbd_controller.core.signals import NS_PER_S, Request, Twist
+from bbd_controller.messages import conversions
+from bbd_controller.ros import messages, topics
+from bbd_controller.ros.host import Host
+from bbd_controller.ros.nodes.simulator.microphone import SimulatedMicrophone
+from bbd_controller.ros.nodes.simulator.scene_publisher import ScenePublisher
+from bbd_controller.ros.run_node import Reporter, declare_run
+from bbd_controller.ros.settings import AS_FAST_AS_POSSIBLE, MAX_SPEED
+from bbd_controller.runtime.simulation import Simulation
+from bbd_controller.safety.gate import BY_OPERATOR
+from bbd_controller.view.commands import VIEWER_COMMAND
+
+_ASK_AGAIN_S = 0.05  # Sensors are best-effort, and at first nobody has been discovered.
+_SLOWEST_ASKING_S = 0.8  # On a busy computer, asking adds to the work that made the answer late.
+_PATIENCE_S = 120.0  # At first there may be kernels to compile, and a disk may be slow.
+_ANSWER_S = 5.0
+
+
+def start(host: Host) -> "_Simulator":
+    return _Simulator(host)
+
+
+class _Simulator:
+    def __init__(self, host: Host) -> None:
+        run, setup = declare_run(host)
+        self._host, node = host, host.node
+        self._simulation = simulation = Simulation(setup, run.seed, Path(run.out))
+        self._reporter = Reporter(host, simulation.observer)
+        self._scene = ScenePublisher(host, setup.config, simulation.scenery)
+        simulation.follow_scene(self._scene.tell)
+        self._clock, self._time = (
+            node.create_publisher(Clock, topics.CLOCK, topics.RELIABLE),
+            Clock(),
+        )
+        self._sensors = {
+            topic: (node.create_publisher(kind, topic, topics.RELIABLE), kind())
+            for topic in simulation.sensor_topics
+            for kind in [messages.sensor_class(topic)]
+        }
+        node.create_subscription(TwistStamped, topics.COMMAND, self._on_command, topics.RELIABLE)
+        node.create_subscription(JointState, topics.EFFECTORS, self._on_effectors, topics.RELIABLE)
+        node.create_subscription(String, topics.REQUEST, self._on_request, topics.RELIABLE)
+        node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.KEPT)
+        node.create_subscription(Int64, topics.RECORDED, self._on_recorded, topics.RELIABLE)
+        self._has_joints = setup.config.is_nao
+        if self._has_joints:
+            node.create_subscription(
+                JointTrajectory, topics.TRAJECTORY, self._on_trajectory, topics.RELIABLE
+            )
+        self._recording, self._recorded_ns = run.record, -1
+        self._sound = None
+        if setup.hears_beacon:
+            self._sound = SimulatedMicrophone(host, simulation, self._advance_if_ready)
+        self._request: Request | None = None
+        self._command: Twist | None = None
+        self._effectors: dict[str, float] | None = None
+        self._joints: dict[str, float] | None = None
+        self._dt_s, self._paused, self._due = setup.config.dt_s, run.paused, False
+        self._asked_s, self._again_s = time.monotonic(), _ASK_AGAIN_S
+        self._pacer = host.every(self._dt_s, self._on_due)
+        self._pace(run.speed)
+        self._wishes = None
+        if run.view:
+            self._wishes = node.create_subscription(
+                String, topics.WISHES, self._on_wish, topics.TAPE
+            )
+        host.every(_ASK_AGAIN_S, self._chase_answer)
+
+    def _pace(self, speed: float) -> None:
+        self._paced = speed != AS_FAST_AS_POSSIBLE
+        self._pacer.cancel()
+        if self._paced:
+            self._pacer.timer_period_ns = round(self._dt_s / speed * NS_PER_S)
+            self._pacer.reset()
+
+    def _on_wish(self, message: String) -> None:
+        """Pause and speed decide only when the next tick is taken."""
+        if (wish := VIEWER_COMMAND.read(message.data)) is None:
+            return
+        if wish.kind == "move":
+            self._simulation.move(wish.name, wish.place_m, wish.drag)
+        elif wish.kind == "pause":
+            self._paused = bool(wish.value)
+        elif (
+            wish.kind == "speed" and isinstance(wish.value, float) and 0 <= wish.value <= MAX_SPEED
+        ):
+            self._pace(wish.value)
+        self._advance_if_ready()
+
+    def _publish(self) -> None:
+        now_ns, readings = self._simulation.now_ns, self._simulation.readings
+        conversions.set_stamp(self._time.clock, now_ns)
+        self._clock.publish(self._time)
+        if self._sound:
+            self._sound.publish()
+        for topic in self._sensors.keys() & readings.keys():
+            publisher, message = self._sensors[topic]
+            conversions.SENSORS[topic].write(message, readings[topic])
+            conversions.set_stamp(message.header.stamp, now_ns)
+            publisher.publish(message)
+        self._scene.move(readings, now_ns)
+
+    def _on_request(self, message: String) -> None:
+        request = conversions.REQUEST.read(message.data)
+        if request and request.token_ns == self._simulation.now_ns:
+            self._request = request
+            self._advance_if_ready()
+
+    def _on_command(self, message: TwistStamped) -> None:
+        if conversions.stamp_ns(message) == self._simulation.now_ns:
+            self._command = conversions.read_twist(message.twist)
+            self._advance_if_ready()
+
+    def _on_effectors(self, message: JointState) -> None:
+        if conversions.stamp_ns(message) == self._simulation.now_ns:
+            self._effectors = conversions.read_effectors(message)
+            self._advance_if_ready()
+
+    def _on_trajectory(self, message: JointTrajectory) -> None:
+        if conversions.stamp_ns(message) == self._simulation.now_ns:
+            self._joints = conversions.read_trajectory(message)
+            self._advance_if_ready()
+
+    def _on_recorded(self, message: Int64) -> None:
+        self._recorded_ns = message.data
+        self._advance_if_ready()
+
+    def _awaited(self) -> str:
+        """Return who has yet to answer this tick."""
+        if self._wishes and not self._simulation.tick and not self._wishes.get_publisher_count():
+            return "view"
+        if self._simulation.sound is not None:
+            return "hearing"
+        if self._request is None or self._command is None:
+            return "safety gate" if self._request else "brain"
+        _, effectors = conversions.part_joints(self._request.effectors)
+        if (effectors and self._effectors is None) or (self._has_joints and self._joints is None):
+            return "safety gate"
+        return (
+            "recorder" if self._recording and self._recorded_ns != self._simulation.now_ns else ""
+        )
+
+    def _on_gate(self, message: String) -> None:
+        state = conversions.GATE_STATE.read(message.data)
+        if state and state.faulted:
+            raise Failure(f"the gate stopped the robot: {state.reason}")
+        if state:
+            self._simulation.interventions.take_stop(
+                state.token_ns / NS_PER_S, state.reason == BY_OPERATOR
+            )
+
+    def _on_due(self) -> None:
+        self._due = True
+        self._advance_if_ready()
+
+    def _advance_if_ready(self) -> None:
+        if self._paused or self._awaited() or (self._paced and not self._due):
+            return
+        assert self._request is not None
+        assert self._command is not None
+        effectors = (self._effectors or {}) | (self._joints or {})
+        self._simulation.advance(self._request, self._command, effectors)
+        self._request = self._command = self._effectors = self._joints = None
+        self._due, self._again_s = False, _ASK_AGAIN_S
+        self._host.run_time_ns, self._asked_s = self._simulation.now_ns, time.monotonic()
+        if self._simulation.over:
+            self._host.done = True
+        else:
+            self._publish()
+
+    def _chase_answer(self) -> None:
+        waited_s = time.monotonic() - self._asked_s
+        if self._paused and not self._simulation.tick and waited_s > 1 and not self._awaited():
+            self._asked_s = time.monotonic()
+            self._publish()  # Or a view that missed the first readings would have none to show.
+        if waited_s < self._again_s or not (silent := self._awaited()):
+            return
+        patient = silent == "recorder" or not self._simulation.tick
+        if waited_s > (_PATIENCE_S if patient else _ANSWER_S):
+            raise Failure(f"the {silent} has not answered for {waited_s:.0f} s; the run is aborted")
+        if self._simulation.tick:
+            self._again_s = waited_s + min(waited_s, _SLOWEST_ASKING_S)
+        if silent != "view":  # The others' answers would only pile up at the recorder.
+            self._publish()
+
+    def close(self) -> None:
+        self._reporter.conclude(self._simulation.finish())

@@ -1,0 +1,196 @@
+"""The `view` node. Of a real robot it can only watch, and call `stop`."""
+
+import queue
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+from rcl_interfaces.msg import ParameterEvent
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter, parameter_value_to_python
+from std_msgs.msg import Float32MultiArray, String
+from std_srvs.srv import Trigger
+
+from bbd_controller.core.brain import TUNING, Brain, Probed
+from bbd_controller.core.scene import SCENE_TOPIC, SCENE_UPDATE
+from bbd_controller.core.signals import IMAGE_TOPIC, NS_PER_S, ODOMETRY_TOPIC
+from bbd_controller.messages import conversions
+from bbd_controller.messages.latest_readings import keep_latest
+from bbd_controller.ros import messages, topics
+from bbd_controller.ros.executor import Polled
+from bbd_controller.ros.host import Host
+from bbd_controller.ros.run_node import declare_run
+from bbd_controller.ros.sensor_subscriptions import sensor_qos, subscribe
+from bbd_controller.ros.settings import Run
+from bbd_controller.runtime.setup import Setup
+from bbd_controller.view.address import Address, read_address
+from bbd_controller.view.commands import VIEWER_COMMAND, ViewerCommand
+from bbd_controller.view.frames import FRAME_S, SHOWN_TOPICS, Frame, Stage, live_stage, probed_names
+from bbd_controller.view.live import Steering, Watching
+from bbd_controller.view.priority import lower_priority
+
+_GATE_SILENT_S = 1.0
+_ASK_AGAIN_S, _TUNE_AGAIN_S = 0.25, 2.0
+
+
+def start(host: Host) -> "_Watcher":
+    run, setup = declare_run(host)
+    _, runner = setup.load(run.seed)  # Never stepped: it says what there is to draw and to tune.
+    return (_Steerer if setup.simulated else _Watcher)(host, run, setup, runner.brain)
+
+
+class _Watcher:
+    """Has one client, of `stop`, and publishes nothing that any node obeys."""
+
+    def __init__(self, host: Host, run: Run, setup: Setup, brain: Brain) -> None:
+        self._host, self._run, node = host, run, host.node
+        stage = live_stage(setup, run.seed, brain)
+        probes = brain.probes() if isinstance(brain, Probed) else {}
+        self._probes = {name: np.array(probes[name]) for name in probed_names(stage.plots)}
+        self._frame = Frame(tuning={knob.key: knob.value for knob in stage.knobs})
+        self._readings: dict[str, Any] = {}
+        self._picture: Callable[[], Any] | None = None
+        kinds = {t: messages.sensor_class(t) for t in SHOWN_TOPICS if t != IMAGE_TOPIC}
+        kinds |= {f"{topics.PROBES}/{name}": Float32MultiArray for name in self._probes}
+        self._feeds = {
+            topic: Polled(node, kind, topic, sensor_qos(topic))
+            for topic, kind in (kinds | {topics.GATE_STATE: String}).items()
+        }
+        if IMAGE_TOPIC in setup.sensors:
+            subscribe(host, IMAGE_TOPIC, lambda read: setattr(self, "_picture", read))
+        self._stop = node.create_client(Trigger, "stop")
+        self._stop_is_wanted, self._stop_asked_s = False, 0.0
+        self._wake = node.create_guard_condition(self._attend)
+        self._began_s, self._gate_heard_s, self._stamp_ns = time.monotonic(), 0.0, 0
+        self._view = self._open(stage, address := read_address(run.view))
+        host.log(f"View: {address.url}")
+        host.every(FRAME_S, self._draw)
+        lower_priority()
+
+    def _open(self, stage: Stage, address: Address) -> Watching:
+        return Watching(stage, address, self._want_stop)
+
+    def _want_stop(self) -> None:
+        self._stop_is_wanted, self._stop_asked_s = True, 0.0
+        self._wake.trigger()
+
+    def _attend(self) -> None:
+        """Ask the gate to stop until it answers."""
+        if self._stop_is_wanted and time.monotonic() - self._stop_asked_s > _ASK_AGAIN_S:
+            self._stop_asked_s = time.monotonic()
+            self._tell("Stop is asked for; the gate has not answered yet.")
+            if self._stop.service_is_ready():
+                self._stop.call_async(Trigger.Request()).add_done_callback(self._on_stopped)
+
+    def _on_stopped(self, _: Any) -> None:
+        self._stop_is_wanted = False
+        self._tell("")
+
+    def _tell(self, notice: str) -> None:
+        self._frame = replace(self._frame, notice=notice)
+
+    def _time_s(self) -> float:
+        return time.monotonic() - self._began_s
+
+    def _take(self, topic: str, message: Any) -> None:
+        if topic == topics.GATE_STATE:
+            self._frame = replace(self._frame, gate=conversions.GATE_STATE.read(message.data))
+            self._gate_heard_s = time.monotonic()
+        elif topic in conversions.SENSORS:
+            keep_latest(self._readings, topic, conversions.SENSORS[topic].read(message))
+            if topic == ODOMETRY_TOPIC:
+                self._stamp_ns = conversions.stamp_ns(message)
+        elif len(message.data) == self._probes[name := topic[len(topics.PROBES) + 1 :]].size:
+            self._probes[name] = np.array(message.data).reshape(self._probes[name].shape)
+
+    def _draw(self) -> None:
+        self._attend()
+        for topic, feed in self._feeds.items():
+            for message in feed.take():
+                self._take(topic, message)
+        if self._picture and (picture := self._picture()) is not None:
+            self._readings[IMAGE_TOPIC] = picture
+        self._picture = None
+        if time.monotonic() - self._gate_heard_s > _GATE_SILENT_S:
+            self._frame = replace(self._frame, gate=None)
+        now = {"time_s": self._time_s(), "readings": {**self._readings}, "probes": {**self._probes}}
+        self._view.show(replace(self._frame, **now))  # type: ignore[arg-type]
+
+    def close(self) -> None:
+        self._view.close()
+
+
+class _Steerer(_Watcher):
+    """In simulation, and so under /sim."""
+
+    def _open(self, stage: Stage, address: Address) -> Watching:
+        node = self._host.node
+        self._wishes: queue.SimpleQueue[ViewerCommand] = queue.SimpleQueue()
+        self._resume = node.create_client(Trigger, "resume")
+        self._tune = node.create_client(SetParameters, "brain/set_parameters")
+        self._untuned: dict[str, Any] = {}
+        self._tune_asked_s = 0.0
+        node.create_subscription(String, SCENE_TOPIC, self._on_things, topics.LATCHED)
+        node.create_subscription(ParameterEvent, "/parameter_events", self._on_event, topics.QUEUED)
+        view = Steering(stage, address, self._ask, self._run.speed, self._run.paused)
+        # Last, because the simulator begins when it sees this.
+        self._to_simulator = node.create_publisher(String, topics.WISHES, topics.TAPE)
+        return view
+
+    def _time_s(self) -> float:
+        return self._stamp_ns / NS_PER_S
+
+    def _on_things(self, message: String) -> None:
+        self._frame = replace(
+            self._frame, things=SCENE_UPDATE.read(message.data) or self._frame.things
+        )
+
+    def _on_event(self, event: ParameterEvent) -> None:
+        """Follow `ros2 param set` too."""
+        if event.node == f"{self._host.namespace}/brain":
+            changes = {
+                each.name.removeprefix(TUNING): parameter_value_to_python(each.value)
+                for each in event.changed_parameters
+            }
+            self._frame = replace(self._frame, tuning={**self._frame.tuning, **changes})
+
+    def _ask(self, wish: ViewerCommand) -> None:
+        self._wishes.put(wish)
+        self._wake.trigger()
+
+    def _attend(self) -> None:
+        while not self._wishes.empty():
+            wish = self._wishes.get()
+            self._tell("")
+            if wish.kind == "stop":
+                self._want_stop()
+            elif wish.kind == "resume":
+                self._resume.call_async(Trigger.Request()).add_done_callback(self._on_resumed)
+            elif wish.kind == "tune":
+                self._untuned[wish.name], self._tune_asked_s = wish.value, 0.0
+            else:
+                self._to_simulator.publish(String(data=VIEWER_COMMAND.write(wish)))
+        self._ask_to_tune()
+        super()._attend()
+
+    def _ask_to_tune(self) -> None:
+        """Ask until the brain answers: it may not be up yet, and discovery can lose a call."""
+        is_due = self._untuned and time.monotonic() - self._tune_asked_s > _TUNE_AGAIN_S
+        if not (is_due and self._tune.service_is_ready()):
+            return
+        for name, value in self._untuned.items():
+            self._tune_asked_s = time.monotonic()
+            change = Parameter(TUNING + name, value=value).to_parameter_msg()
+            answer = self._tune.call_async(SetParameters.Request(parameters=[change]))
+            answer.add_done_callback(partial(self._on_tuned, name, value))
+
+    def _on_tuned(self, name: str, value: Any, answer: Any) -> None:
+        if name in self._untuned and self._untuned[name] == value:
+            del self._untuned[name]
+            self._tell(answer.result().results[0].reason)
+
+    def _on_resumed(self, answer: Any) -> None:
+        self._tell("" if answer.result().success else answer.result().message)

@@ -1,0 +1,73 @@
+"""Whether the messages that `bbd doctor` has collected hold data that a run could use."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.profile import Profile
+from bbd_controller.core.signals import IMAGE_TOPIC, ODOMETRY_TOPIC, RANGE_TOPIC
+from bbd_controller.drivers.findings import Finding, well, wrong
+from bbd_controller.messages import conversions
+from bbd_controller.ros.lidar import REPEATED, Lidar
+from bbd_controller.ros.sensor_subscriptions import read_picture
+from bbd_controller.safety.scans import MOUNT_CURE, ScanMonitor
+
+
+def defect(topic: str, messages: list[Any]) -> str:
+    """Return what is wrong with a sensor other than the lidar, and the cure, to follow its name."""
+    stamps_ns = {conversions.stamp_ns(message) for message in messages}
+    if topic != RANGE_TOPIC and len(messages) > 1 and len(stamps_ns) == 1 and any(stamps_ns):
+        return f" {REPEATED}: restart that"
+    if topic == IMAGE_TOPIC:
+        try:
+            is_black = not read_picture(messages[-1]).any()
+        except UserError as error:
+            return f": {error}"
+        return " is all black: uncover the lens, or see the camera's exposure" * is_black
+    readings = [conversions.SENSORS[topic].read(message) for message in messages]
+    if topic == ODOMETRY_TOPIC:
+        is_finite = all(math.isfinite(x) for each in readings for x in (*each[:3], *each.twist))
+        return "" if is_finite else " carries NaN or infinity: restart the base's driver"
+    if all(map(math.isfinite, readings)):
+        return ""
+    return " carries NaN or infinity: with no reading, publish nothing"
+
+
+class LidarCheck:
+    """Judges scans as the gate would."""
+
+    def __init__(self, lidar: Lidar, profile: Profile) -> None:
+        self._lidar, self._monitor = lidar, ScanMonitor(profile)
+        self.defect = ""  # Of the last scan that had one, with the cure.
+
+    def is_usable(self, message: Any) -> bool:
+        scan = self._lidar.read(message)
+        if found := self._monitor.look(scan) if scan else REPEATED:
+            self.defect = f"{found}: see that the lidar spins and is uncovered"
+        return not found
+
+    def findings(self) -> Iterator[Finding]:
+        """Of the mount, and of the last usable scan."""
+        (mount, source, problem), monitor = self._lidar.located, self._monitor
+        if mount is None:
+            unknown = "the lidar's mount is unknown, so any near return blocks travel both ways"
+            yield wrong(problem or f"{unknown}: {MOUNT_CURE}")
+            return
+        yield well(f"the lidar's mount is from {source}: {mount}")
+        if monitor.own_returns:
+            yield well(f"{monitor.own_returns} returns are inside body.radius_m, and are ignored")
+        if "ahead" in monitor.unseen_ways:
+            yield wrong(
+                "the lidar has a blind sector ahead, so the robot could not drive forwards: turn "
+                "or uncover the lidar, or correct its mount; if that way is only out of its range, "
+                "set lidar.open_space"
+            )
+        if "behind" in monitor.unseen_ways:
+            yield well("the lidar has a blind sector behind, so the robot will not reverse")
+        for way, found in (("ahead", monitor.ahead), ("behind", monitor.behind)):
+            if found and not found.cause:
+                yield wrong(
+                    f"travel is blocked {way}, where {found.detail}: move the robot clear; if that "
+                    "is part of the robot, raise body.radius_m"
+                )

@@ -1,0 +1,1 @@
+"""Composes a task, a body, adapters and a brain, and runs, evaluates, evolves or sweeps them."""

@@ -1,0 +1,112 @@
+"""From names to experiments, configs and brains: the shipped ones, and the user's own."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from bbd_controller.core import user_code
+from bbd_controller.core.config import leaves, read_file
+from bbd_controller.core.errors import UserError, unknown
+from bbd_controller.core.files import share_dir, user_path
+from bbd_controller.core.profile import load_profile
+from bbd_controller.core.user_calls import CodeError
+from bbd_controller.experiments import EXPERIMENTS
+from bbd_controller.experiments.base import Experiment
+
+_OWN_EXPERIMENT = {"rate_hz": 10, "duration_s": 30}
+# Trials of a user's brain run in Python, so the shipped sizes of an evolution would take hours.
+OWN_EVOLUTION = {
+    "evolution.optimiser": "cmaes",
+    "evolution.generations": 20,
+    "evolution.population": 12,
+    "evolution.trials": 4,
+    "evolution.validation_trials": 16,
+    "evolution.sigma": 0.15,
+    "evolution.ga.bits": 8,
+    "evolution.ga.kept": 3,
+    "evolution.ga.mutation": 0.02,
+}
+
+
+def load_experiment(name: str) -> Experiment[Any]:
+    """Return a shipped one, so the name may come from a bag."""
+    if name not in EXPERIMENTS:
+        raise unknown("experiment", name, EXPERIMENTS)
+    experiment: Experiment[Any] = import_module(
+        f"bbd_controller.experiments.{name}.experiment"
+    ).EXPERIMENT
+    return experiment
+
+
+def open_experiment(typed: str) -> tuple[str, Experiment[Any]]:
+    """Return one that the user named, perhaps their own, with a name that holds in any folder."""
+    spec = None if typed in EXPERIMENTS else user_code.locate(typed, user_code.EXPERIMENTS, Path())
+    if spec is None:
+        return typed, load_experiment(typed)
+    if spec.values or not isinstance(experiment := user_code.load(spec), Experiment):
+        raise CodeError(f"{typed} should be an Experiment of bbd_controller.experiments.base")
+    return str(spec), experiment
+
+
+def load_report(name: str) -> Any:
+    """Return the function that draws an experiment's part of a report, or None."""
+    has_report = name in EXPERIMENTS and load_experiment(name).has_report
+    return (
+        import_module(f"bbd_controller.experiments.{name}.report").sections if has_report else None
+    )
+
+
+def first_layer(name: str, experiment: Experiment[Any]) -> dict[str, Any]:
+    """Return the shipped config. A user's experiment starts with the Arduino base's body."""
+    model, spec = experiment.config_type, user_code.parse(name)
+    if spec is None:
+        return read_layer(share_dir() / "config" / f"{name}.yaml", model)
+    fields, body = dict(leaves(model)), load_profile("arduino").model_dump(mode="json")
+    robot = {f"{s}.{key}": v for s in ("body", "lidar", "limits") for key, v in body[s].items()}
+    values = {
+        key: value
+        for key, value in (robot | _OWN_EXPERIMENT | OWN_EVOLUTION).items()
+        if key in fields and (fields[key].is_required() or key in robot)
+    }
+    for key in experiment.defaults.keys() - fields.keys():
+        raise UserError(f"the defaults of {spec.short}: {unknown('key', key, fields)}")
+    return values | _with_brain_from(user_code.file_of(spec).parent, experiment.defaults)
+
+
+def find_brain(name: str) -> Path:
+    """Return a file, or the text of a Spec. `open_brain` takes either."""
+    shipped = share_dir() / "config" / "brains"
+    if name not in (path.stem for path in shipped.glob("*.npz")) and (
+        spec := user_code.locate(name, user_code.BRAINS, Path())
+    ):
+        return Path(str(spec))
+    return find_file(name, shipped, ".npz").resolve()
+
+
+def find_file(name: str, shipped_dir: Path, suffix: str) -> Path:
+    """Return the user's file, or else the shipped one of that name."""
+    path = user_path(name)
+    shipped = {file.stem: file for file in shipped_dir.glob(f"*{suffix}")}
+    if name.removesuffix(suffix) in shipped and not path.is_file():
+        return shipped[name.removesuffix(suffix)]
+    if path.exists():
+        return path
+    raise UserError(f"there is no file {name}; the shipped ones are {', '.join(sorted(shipped))}")
+
+
+def read_layer(path: Path, model: Any) -> dict[str, Any]:
+    return _with_brain_from(path.parent, read_file(path, model))
+
+
+def _with_brain_from(folder: Path, values: Mapping[str, Any]) -> dict[str, Any]:
+    if not isinstance(brain := values.get("brain"), str):
+        return dict(values)
+    beside = folder / user_path(brain)
+    shipped = share_dir() / "config" / brain  # So that a copy of a shipped config works.
+    if shipped.is_file() and not beside.exists():
+        return {**values, "brain": str(shipped.absolute())}
+    return {
+        **values,
+        "brain": str(user_code.locate(brain, user_code.BRAINS, folder) or beside.absolute()),
+    }

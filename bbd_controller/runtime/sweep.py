@@ -1,0 +1,208 @@
+"""An experiment's scores over a grid of settings, with confidence intervals."""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial, reduce
+from importlib import import_module
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bbd_controller.brains import own_spec
+from bbd_controller.core.brain import TUNING
+from bbd_controller.core.config import flatten, read_assignments, split_assignment, validate
+from bbd_controller.core.errors import UserError, unknown
+from bbd_controller.core.log import OnProgress
+from bbd_controller.jobs import serialization
+from bbd_controller.jobs.job import Job
+from bbd_controller.jobs.result_cache import ResultCache
+from bbd_controller.jobs.scheduler import Executor, in_order
+from bbd_controller.reproduce.intervals import student_reach, wilson_bounds
+from bbd_controller.runtime.evolve import scored
+from bbd_controller.runtime.registry import find_brain
+from bbd_controller.runtime.setup import Setup
+
+MAX_AXES, MAX_VALUES, MAX_CELLS, MAX_TOTAL_TRIALS = 2, 1000, 100_000, 10**7
+BATCHES = 8
+_TRIALS_IN_A_PART = 2**15  # Where cells run at once. No result depends on who runs the parts.
+# Modules that run many cells in one population. Each has `KEYS` and `evaluate`.
+_AT_ONCE = {"phonotaxis": "bbd_controller.experiments.phonotaxis.cells"}
+
+
+class Axis(NamedTuple):
+    key: str
+    labels: list[str]
+    typed: list[Any]  # As `--set` would give them.
+
+
+class Estimate(NamedTuple):
+    """A mean and its 95% interval. They are NaN if a batch has no number, as for "never"."""
+
+    mean: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+
+class Part(NamedTuple):
+    """Some finished cells."""
+
+    cells: np.ndarray  # (cells, axes): where each is along each axis.
+    estimates: dict[str, Estimate]
+
+
+def read_axes(texts: Sequence[str], model: Any) -> list[Axis]:
+    if not 1 <= len(texts) <= MAX_AXES:
+        raise UserError("give one or two of --over KEY=LOW:HIGH:COUNT or --over KEY=A,B,C")
+    axes = [_read_axis(text, model) for text in texts]
+    if len({axis.key for axis in axes}) < len(axes):
+        raise UserError(f"--over names {axes[0].key} twice")
+    if (cells := math.prod(len(axis.labels) for axis in axes)) > MAX_CELLS:
+        raise UserError(f"a sweep has at most {MAX_CELLS:,} cells, not {cells:,}")
+    return axes
+
+
+def _read_axis(text: str, model: Any) -> Axis:
+    key, values = split_assignment(text, "--over")
+    is_range = ":" in values and "," not in values
+    try:
+        typed = read_assignments([f"{key}=[{'' if is_range else values}]"], model)[key]
+    except UserError as error:
+        raise UserError(str(error).replace("--set", "--over")) from None
+    if is_range:
+        try:
+            low, high, count = map(float, values.split(":"))
+        except ValueError:
+            raise UserError(f"--over {key} takes LOW:HIGH:COUNT, not {values!r}") from None
+        if not (math.isfinite(high - low) and count.is_integer() and 2 <= count <= MAX_VALUES):
+            raise UserError(
+                f"--over {key} takes LOW:HIGH:COUNT with finite ends, and a whole COUNT from 2 "
+                f"to {MAX_VALUES:,}, not {values!r}"
+            )
+        typed = [f"{value:.10g}" for value in np.linspace(low, high, int(count)).round(12) + 0.0]
+    labels = [str(value).replace("'", "") for value in typed]
+    if not 2 <= len(set(labels)) == len(labels) <= MAX_VALUES:
+        raise UserError(f"--over {key} takes 2 to {MAX_VALUES:,} different values, as in A,B,C")
+    return Axis(key, labels, [str(find_brain(v)) for v in labels] if key == "brain" else typed)
+
+
+def estimate(name: str, batches: np.ndarray, sizes: Sequence[int]) -> Estimate:
+    """Return the mean over batches, the last axis, with Student's interval.
+
+    For a rate it is widened to hold Wilson's, as batches that all agree are no proof.
+    """
+    batches, trials = np.where(np.isfinite(batches), batches, np.nan), sum(sizes)
+    mean, freedom = (batches * sizes).sum(axis=-1) / trials, len(sizes) - 1
+    variance = ((batches - mean[..., None]) ** 2 * sizes).sum(axis=-1) / freedom / trials
+    half = student_reach(variance, freedom)
+    if not name.endswith("_rate") or ((batches < 0) | (batches > 1)).any():
+        return Estimate(mean, mean - half, mean + half)
+    low, high = wilson_bounds(mean, trials)
+    low, high = np.minimum(mean - half, low), np.maximum(mean + half, high)
+    return Estimate(mean, low.clip(0, 1), high.clip(0, 1))
+
+
+class Sweep:
+    """Checks every setting when it is made. Each cell meets the same trials."""
+
+    def __init__(self, setup: Setup, axes: Sequence[Axis], seeds: np.ndarray) -> None:
+        self.axes, self.shape = axes, tuple(len(axis.labels) for axis in axes)
+        if (total := math.prod(self.shape) * len(seeds)) > MAX_TOTAL_TRIALS:
+            raise UserError(f"a sweep has at most {MAX_TOTAL_TRIALS:,} trials, not {total:,}")
+        self._setup, self._flat = setup, flatten(setup.config)
+        self._batches = np.array_split(seeds, min(BATCHES, len(seeds)))
+        brains = next((axis.typed for axis in axes if axis.key == "brain"), [setup.config.brain])
+        is_own = any(map(own_spec, brains))
+        for key in (axis.key for axis in axes if is_own and axis.key.startswith(TUNING)):
+            raise UserError(f"{key} is for the shipped brains, and would not change your own")
+        self._module = None if is_own else _AT_ONCE.get(setup.name)
+        keys = import_module(self._module).KEYS if self._module else ()
+        self._inner = [i for i, axis in enumerate(axes) if axis.key.startswith(keys)]
+        self._outer = [i for i in range(len(axes)) if i not in self._inner]
+        self._places = list(np.ndindex(*(self.shape[i] for i in self._outer)))
+        for place in self._places:
+            self._checked(place)
+        rows, *others = [self.shape[i] for i in self._inner] or [1]
+        step = max(1, _TRIALS_IN_A_PART // (math.prod(others) * len(seeds)))
+        self._rows = [range(rows)[first : first + step] for first in range(0, rows, step)]
+        self.parts = len(self._places) * len(self._rows)
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """Return all that the scores depend on."""
+        over = {
+            f"--over {number}": [
+                key,
+                *(map(serialization.fingerprint, typed) if key == "brain" else labels),
+            ]
+            for number, (key, labels, typed) in enumerate(self.axes, 1)
+        }
+        trials = {"first seed": int(self._batches[0][0]), "trials": sum(map(len, self._batches))}
+        return over | trials | serialization.identity(self._setup)
+
+    def _checked(self, place: tuple[int, ...]) -> tuple[Any, dict[str, list[Any]]]:
+        """Return the config at a place along the outer axes, and the inner axes' values there."""
+        model, values = type(self._setup.config), {}
+        outer = zip((self.axes[i] for i in self._outer), place, strict=True)
+        flat = self._flat | {axis.key: axis.typed[at] for axis, at in outer}
+        for key, _, typed in (self.axes[i] for i in self._inner):
+            configs = (validate(flat | {key: value}, model) for value in typed)
+            values[key] = [reduce(getattr, key.split("."), config) for config in configs]
+        config = validate(flat, model)
+        if config.listens and not self._setup.config.listens:
+            raise UserError("batches of trials make no sound, so `beacon` cannot be swept")
+        return config, values
+
+    def _jobs(self, workers: int) -> Iterator[Job]:
+        for place in self._places:
+            config, values = self._checked(place)
+            setup = replace(self._setup, config=config)
+            for rows in self._rows:
+                yield partial(_part, setup, self._module, values, rows, self._batches, workers)
+
+    def run(
+        self,
+        measure: str,
+        crew: Executor,
+        workers: int,
+        ledger: ResultCache | None,
+        show: OnProgress,
+    ) -> Iterator[Part]:
+        """Yield the cells in order. Refuses a `measure` that the experiment does not give."""
+        results = in_order(crew, self._jobs(workers), ledger)
+        each = zip(itertools.product(self._places, self._rows), results, strict=True)
+        for number, ((place, rows), estimates) in enumerate(each, 1):
+            if number == 1 and measure not in estimates:
+                raise unknown("measure", measure, estimates)
+            spans = [rows, *(range(self.shape[i]) for i in self._inner[1:])] if self._inner else []
+            inner = list(itertools.product(*spans))
+            cells = np.empty((len(inner), len(self.axes)), int)
+            cells[:, self._inner], cells[:, self._outer] = inner, place
+            share = number / self.parts
+            show(share, f"{share:.0%} of {math.prod(self.shape):,} cells")
+            yield Part(cells, estimates)
+
+
+def _part(
+    setup: Setup,
+    module: str | None,
+    values: Mapping[str, list[Any]],
+    rows: range,
+    batches: list[np.ndarray],
+    workers: int,
+) -> dict[str, Estimate]:
+    """Score one cell; or with a module, all those in some rows of the first of `values`."""
+    file, _ = setup.load(int(batches[0][0]))
+    if module:
+        scores = import_module(module).evaluate(setup.config, file, values, rows, batches, workers)
+    else:
+        # A user's brain would start its processes anew for each batch.
+        cores = 1 if file.code else workers
+        outcomes = [scored(setup, file, seeds, cores, lambda *_: None) for seeds in batches]
+        names = dict.fromkeys(  # A whole number counts ticks or trials, and is no score.
+            name for one in outcomes for name, v in one.items() if v is None or isinstance(v, float)
+        )
+        scores = {name: np.array([one.get(name) for one in outcomes], float) for name in names}
+    sizes = [len(seeds) for seeds in batches]
+    return {name: estimate(name, s.reshape(-1, len(sizes)), sizes) for name, s in scores.items()}

@@ -1,0 +1,81 @@
+"""An open floor or a rectangular room, and what a lidar sees of it."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bbd_controller.core.robot import BodySettings, Lidar
+from bbd_controller.core.seeds import uniform
+from bbd_controller.core.signals import Scan
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.lanes import fma, where
+from bbd_controller.kernels.numerics import larger, sin_cos, smaller, wrap
+from bbd_controller.kernels.population import Values, scalars
+from bbd_controller.sim.settings import Arena
+
+LAYOUT = scalars("wall_x_m wall_y_m free_x_m free_y_m touched")
+
+
+def constants(arena: Arena, body: BodySettings) -> Values:
+    half_x_m, half_y_m = arena.length_m / 2, arena.width_m / 2
+    return {
+        "wall_x_m": half_x_m,
+        "wall_y_m": half_y_m,
+        "free_x_m": half_x_m - body.radius_m,
+        "free_y_m": half_y_m - body.radius_m,
+    }
+
+
+def place(
+    arena: Arena, distance_m: tuple[float, float], seeds: ArrayLike
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return a start and a goal, each (2, seeds), a random distance and direction apart."""
+    bearing_rad = uniform(seeds, "bearing", (0, math.tau))
+    offset_m = uniform(seeds, "distance", distance_m) * np.vstack(
+        [np.cos(bearing_rad), np.sin(bearing_rad)]
+    )
+    if not arena.walls:
+        return np.zeros_like(offset_m), offset_m
+    room_m = np.array([[arena.length_m], [arena.width_m]]) - 2 * arena.margin_m
+    middle_m = uniform(seeds, "place", (-0.5, 0.5), count=2) * (room_m - np.abs(offset_m))
+    return middle_m - offset_m / 2, middle_m + offset_m / 2
+
+
+def corners(arena: Arena) -> list[tuple[float, float]]:
+    """Return the walls as a closed line."""
+    x_m, y_m = arena.length_m / 2, arena.width_m / 2
+    line = [(x_m, y_m), (-x_m, y_m), (-x_m, -y_m), (x_m, -y_m), (x_m, y_m)]
+    return line if arena.walls else []
+
+
+def empty_scan(lidar: Lidar) -> Scan:
+    """Return a scan of the open floor. Its numbers are float32, as they are in a message."""
+    step_rad, min_m, max_m = (
+        float(np.float32(value))
+        for value in (math.tau / lidar.rays, lidar.min_range_m, lidar.max_range_m)
+    )
+    return Scan(np.full(lidar.rays, np.inf, np.float32), 0.0, step_rad, min_m, max_m)
+
+
+@equation
+def keep_inside(room: Block, body: Block) -> None:
+    """Walls are solid: the body slides along one, and the touch is remembered."""
+    outside = (abs(body.x_m) > room.free_x_m) | (abs(body.y_m) > room.free_y_m)
+    room.touched = where(outside, 1, room.touched)
+    body.x_m = smaller(larger(body.x_m, -room.free_x_m), room.free_x_m)
+    body.y_m = smaller(larger(body.y_m, -room.free_y_m), room.free_y_m)
+
+
+@equation
+def cast_rays(room: Block, body: Block, scan: Block) -> None:
+    sin, cos = sin_cos(body.heading_turn)
+    x_m = fma(scan.forward_m, cos, body.x_m) - scan.left_m * sin
+    y_m = fma(scan.forward_m, sin, body.y_m) + scan.left_m * cos
+    for ray in range(scan.rays):
+        sin, cos = sin_cos(wrap(fma(scan.step_turn, ray, scan.first_turn + body.heading_turn)))
+        to_x_m = (room.wall_x_m - where(cos > 0, x_m, -x_m)) / abs(cos)
+        to_y_m = (room.wall_y_m - where(sin > 0, y_m, -y_m)) / abs(sin)
+        range_m = smaller(to_x_m, to_y_m)
+        range_m = where(range_m > scan.max_m, math.inf, range_m)
+        scan.ranges_m[ray] = where(range_m < scan.min_m, -math.inf, range_m)

@@ -1,0 +1,82 @@
+"""The blocks of Krichmar & Edelman (2005): black cubes with a pattern, a tone and a taste."""
+
+import math
+from typing import Literal
+
+import numpy as np
+
+from bbd_controller.core.config import Count, Settings, Span, setting
+from bbd_controller.core.sensor_settings import BAD, GOOD, TASTELESS
+from bbd_controller.sim.camera import FLOOR_ALBEDO
+from bbd_controller.sim.settings import Arena
+
+SIDE_M = 0.06
+STRIPE_M = 0.006
+BLOB_DIAMETER_M = (0.02, 0.03)
+STRIPED_HZ, BLOBBED_HZ = 3900.0, 3300.0
+_GREY_ALBEDO = 0.45
+_TEXELS = 60
+_PLACES_TRIED = 64
+_TEXEL_M = ((np.arange(_TEXELS) + 0.5) / _TEXELS - 0.5) * SIDE_M
+
+
+class BlockSettings(Settings):
+    count: Count = setting("Blocks in the arena.", 1, 200)
+    striped_share: float = setting("Share with stripes and 3.9 kHz; others: blobs, 3.3 kHz.", 0, 1)
+    patterned: bool = setting("Whether tops show their pattern; otherwise all are plain grey.")
+    beeping: bool = setting("Whether a block beeps when the robot is near and faces it.")
+    tastes: Literal["usual", "swapped", "withheld"] = setting("Usually, stripes taste good.")
+    spacing_m: float = setting("Blocks are put this far apart where there is room.", 0.1, 10)
+    light: Span = setting("Lighting varies over the floor and in time between these.", 0, 2)
+    pixel_noise: float = setting("Deviation of a pixel, as a share of white.", 0, 1)
+    sound_noise: float = setting("Deviation of the hiss, as a share of a loud tone.", 0, 10)
+
+
+def stripes(random: np.random.Generator) -> np.ndarray:
+    """Return a top whose stripes run along the block's x."""
+    is_white = (_TEXEL_M / (2 * STRIPE_M) + random.random()) % 1 < 0.5
+    return np.where(np.tile(is_white, (_TEXELS, 1)), 1.0, FLOOR_ALBEDO)
+
+
+def blobs(random: np.random.Generator) -> np.ndarray:
+    """Return a top with a white patch in three or four of its quarters."""
+    top = np.full((_TEXELS, _TEXELS), FLOOR_ALBEDO)
+    quarters = random.permutation([(1, 1), (1, -1), (-1, 1), (-1, -1)])[: random.integers(3, 5)]
+    for quarter in quarters:
+        radius_m = random.uniform(*BLOB_DIAMETER_M) / 2
+        x_m, y_m = quarter * SIDE_M / 4 + random.uniform(-1, 1, 2) * (SIDE_M / 4 - radius_m)
+        top[np.hypot(_TEXEL_M[:, None] - x_m, _TEXEL_M - y_m) < radius_m] = 1.0
+    return top
+
+
+class Blocks:
+    def __init__(self, settings: BlockSettings, arena: Arena, random: np.random.Generator) -> None:
+        self._settings, self._random = settings, random
+        self._half_m = np.array([arena.length_m, arena.width_m]) / 2 - arena.margin_m
+        self.is_striped = np.arange(settings.count) < round(settings.count * settings.striped_share)
+        self.poses = np.full((settings.count, 3), 1e6)  # x, y and yaw.
+        self.tops = np.full((settings.count, _TEXELS, _TEXELS), _GREY_ALBEDO, np.float32)
+
+    def renew(self, block: int, robot_m: tuple[float, float], clear_m: float) -> None:
+        """Put a new exemplar at random, if possible `clear_m` from the robot and well spaced."""
+        places_m = self._random.uniform(-self._half_m, self._half_m, (_PLACES_TRIED, 2))
+        gaps_m = np.linalg.norm(places_m[:, None] - self.poses[:, :2], axis=2).min(axis=1)
+        from_robot_m = np.linalg.norm(places_m - robot_m, axis=1)
+        room = np.minimum(gaps_m / self._settings.spacing_m, from_robot_m / clear_m).clip(max=1)
+        self.poses[block] = *places_m[room.argmax()], self._random.uniform(0, math.tau)
+        self.repaint(block)
+
+    def repaint(self, block: int) -> None:
+        if self._settings.patterned:
+            self.tops[block] = (stripes if self.is_striped[block] else blobs)(self._random)
+
+    def pitch_hz(self, block: int) -> float:
+        return STRIPED_HZ if self.is_striped[block] else BLOBBED_HZ
+
+    def is_good(self, block: int) -> bool:
+        return bool(self.is_striped[block]) != (self._settings.tastes == "swapped")
+
+    def taste(self, block: int) -> float:
+        if self._settings.tastes == "withheld":
+            return TASTELESS
+        return GOOD if self.is_good(block) else BAD

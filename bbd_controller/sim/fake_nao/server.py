@@ -1,0 +1,86 @@
+"""The stand-in as a whole. It listens on 127.0.0.1 only."""
+
+import runpy
+import threading
+import time
+from collections.abc import Collection
+
+from bbd_controller.core.beacon_signal import Sound
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.files import share_dir
+from bbd_controller.drivers.nao.session import load_qi
+from bbd_controller.sim.fake_nao.microphones import ALAudioDevice, Field, Quiet
+from bbd_controller.sim.fake_nao.motion import ALAutonomousLife, ALMotion, ALRobotPosture
+from bbd_controller.sim.fake_nao.scenario_service import ScenarioService
+from bbd_controller.sim.fake_nao.sensors import ALBattery, ALMemory, ALSonar, ALVideoDevice
+from bbd_controller.sim.fake_nao.state import NaoState
+
+ROOM_M = 8.0, 8.0
+WATCHDOG = "hardware/nao/bbd_watchdog.py"
+_CYCLE_S = 0.02
+_PLAIN = ALMemory, ALMotion, ALRobotPosture, ALAutonomousLife, ALBattery, ALSonar
+
+
+def _field(beacon_m: tuple[float, float] | None) -> Field:
+    if beacon_m is None:
+        return Quiet()
+    from bbd_controller.sim.acoustics import Acoustics, SoundField  # It takes seconds to load.
+
+    return SoundField(Sound(), Acoustics(), ROOM_M, beacon_m, seed=0)
+
+
+class FakeNao:
+    """It crouches in the middle of its room, facing along x, with its motors off."""
+
+    def __init__(
+        self,
+        port: int = 0,
+        beacon_m: tuple[float, float] | None = None,
+        omitted: Collection[str] = (),
+        has_watchdog: bool = True,
+        gesture_s: float = 1.0,
+        failing: Collection[str] = (),
+    ) -> None:
+        """`omitted` has services and methods that it lacks, such as ALMotion.moveInit.
+
+        `failing` has methods that answer "Invalid signature", as ALMemory.subscriber does on
+        older NAOqi.
+        """
+        self._session = session = load_qi().Session()
+        self.body = body = NaoState(ROOM_M, gesture_s)
+        video, self._audio = ALVideoDevice(body), ALAudioDevice(body, session, _field(beacon_m))
+        body.nao.see(body.balls)  # The first picture is slow.
+        self.hands = ScenarioService(body, video, self._audio)
+        try:
+            session.listenStandalone(f"tcp://127.0.0.1:{port}")
+        except RuntimeError:
+            raise UserError(f"port {port} is taken or not allowed: give another --port") from None
+        self.url = str(session.endpoints()[0])
+        for service in (*(kind(body) for kind in _PLAIN), video, self._audio, self.hands):
+            if (name := type(service).__name__) not in omitted:
+                session.registerService(name, service.served(omitted, failing))
+        self._over = threading.Event()
+        jobs = [self._live, *[self._watch] * has_watchdog]
+        self._threads = [threading.Thread(target=job) for job in jobs]
+        for thread in self._threads:
+            thread.start()
+
+    def _live(self) -> None:
+        lived_s = time.monotonic()
+        while not self._over.wait(lived_s + _CYCLE_S - time.monotonic()):
+            lived_s += _CYCLE_S
+            with self.body.lock:
+                self.body.advance(_CYCLE_S)
+            self._audio.advance(_CYCLE_S)
+
+    def _watch(self) -> None:
+        """Run the very script that goes on a real robot."""
+        watch = runpy.run_path(str(share_dir() / WATCHDOG))["watch"]
+        watch(*map(self._session.service, ("ALMemory", "ALMotion")), self._over.is_set)
+
+    def close(self) -> None:
+        self._over.set()
+        for thread in self._threads:
+            thread.join()
+        self._audio.clients.clear()
+        self._session.close()

@@ -1,0 +1,52 @@
+"""Turns a class into a qi service with NAOqi's signatures, so that a wrong type is refused."""
+
+from collections.abc import Callable, Collection
+from contextlib import nullcontext
+from typing import Any, TypeVar
+
+from bbd_controller.drivers.nao.session import load_qi
+from bbd_controller.sim.fake_nao.state import NaoState
+
+_Method = TypeVar("_Method", bound=Callable[..., Any])
+
+
+def method(
+    takes: str = "", gives: str = "v", acts: bool = False, blocks: bool = False
+) -> Callable[[_Method], _Method]:
+    """`takes` has one of qi's letters for each argument, where m is any value.
+
+    A call that `acts` on the motors is noted. One that `blocks` takes the body's lock for itself.
+    """
+
+    def mark(function: _Method) -> _Method:
+        vars(function)["served"] = takes, gives, acts, blocks
+        return function
+
+    return mark
+
+
+class Service:
+    def __init__(self, body: NaoState) -> None:
+        self._body = body
+
+    def served(self, omitted: Collection[str], failing: Collection[str]) -> object:
+        qi, service = load_qi(), type(self).__name__
+        methods = {
+            name: self._bound(f"{service}.{name}", function, failing)
+            for name, function in vars(type(self)).items()
+            if hasattr(function, "served") and f"{service}.{name}" not in omitted
+        }
+        return qi.multiThreaded()(type(service, (), methods))()
+
+    def _bound(self, name: str, function: Any, failing: Collection[str]) -> Any:
+        takes, gives, acts, blocks = function.served
+
+        def call(_: object, *arguments: Any) -> Any:
+            if name in failing:
+                raise RuntimeError("Invalid signature")
+            if acts:
+                self._body.note(name, arguments)
+            with nullcontext() if blocks else self._body.lock:
+                return function(self, *arguments)
+
+        return load_qi().bind(gives, list(takes), function.__name__)(call)

@@ -1,0 +1,111 @@
+"""A simulated NAO: servos that lag, a walk that starts late, a camera and sonars."""
+
+import math
+from collections import deque
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from bbd_controller.core import nao
+from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, STILL, Mark, Odometry, Twist
+from bbd_controller.sim import kinematics, nao_camera
+
+SERVO_LAG_S = 0.05  # Our guess: the makers give none.
+_SONAR_YAWS_RAD = 0.349, -0.349
+_SONAR_FORWARD_M = 0.05
+_SONAR_RAYS = 7
+
+
+class SimulatedNao:
+    def __init__(
+        self,
+        pose: tuple[float, float, float] = (0.0, 0.0, 0.0),
+        angles_rad: Mapping[str, float] = nao.STANDING,
+        servo_lag_s: float = SERVO_LAG_S,
+    ) -> None:
+        """`pose` is x, y and the heading."""
+        self.odometry = Odometry(*pose, STILL)
+        self.angles_rad = {**nao.STANDING, **angles_rad}
+        self._servo_lag_s = servo_lag_s
+        self._aims: dict[str, tuple[float, float]] = {}  # A target, and the top speed towards it.
+        self._walks: deque[tuple[float, Twist, float]] = deque()
+        self._left_mps = self.time_s = 0.0
+
+    def aim(self, targets_rad: Mapping[str, float], speed_share: float = 1.0) -> None:
+        for name, target_rad in targets_rad.items():
+            self._aims[name] = (
+                nao.within(name, target_rad),
+                speed_share * nao.JOINTS[name].top_radps,
+            )
+
+    def place(self, angles_rad: Mapping[str, float]) -> None:
+        """Put joints somewhere, as a hand would. They stay there."""
+        for name, angle_rad in angles_rad.items():
+            self.angles_rad[name] = nao.within(name, angle_rad)
+            self._aims.pop(name, None)
+
+    def walk(self, twist: Twist, left_mps: float = 0.0, delay_s: float = nao.WALK_DELAY_S) -> None:
+        """The gait clips each speed by itself. A command drops any that would act after it."""
+        forward_mps, left_mps = (_clip(mps, nao.WALK_MPS) for mps in (twist.linear_mps, left_mps))
+        clipped = Twist(forward_mps, _clip(twist.angular_radps, nao.WALK_RADPS))
+        while self._walks and self._walks[-1][0] > self.time_s + delay_s:
+            self._walks.pop()
+        self._walks.append((self.time_s + delay_s, clipped, left_mps))
+
+    def advance(self, dt_s: float) -> None:
+        share = -math.expm1(-dt_s / self._servo_lag_s) if self._servo_lag_s else 1.0
+        for name, (target_rad, top_radps) in self._aims.items():
+            step_rad = share * (target_rad - self.angles_rad[name])
+            self.angles_rad[name] += _clip(step_rad, top_radps * dt_s)
+        x_m, y_m, heading_rad, twist = self.odometry
+        while self._walks and self._walks[0][0] < self.time_s + dt_s / 2:
+            _, twist, self._left_mps = self._walks.popleft()
+        heading_rad = math.remainder(heading_rad + twist.angular_radps * dt_s, math.tau)
+        cos, sin = math.cos(heading_rad) * dt_s, math.sin(heading_rad) * dt_s
+        x_m += twist.linear_mps * cos - self._left_mps * sin
+        y_m += twist.linear_mps * sin + self._left_mps * cos
+        self.odometry, self.time_s = Odometry(x_m, y_m, heading_rad, twist), self.time_s + dt_s
+
+    def readings(self) -> dict[str, Any]:
+        """Return what a world with a NAO must give at every tick."""
+        return {JOINTS_TOPIC: dict(self.angles_rad), ODOMETRY_TOPIC: self.odometry}
+
+    def _torso(self) -> np.ndarray:
+        x_m, y_m, heading_rad, _ = self.odometry
+        return kinematics.placed((x_m, y_m, nao.TORSO_HEIGHT_M), 2, heading_rad)
+
+    def hand_m(self, hand: str) -> np.ndarray:
+        """Return where LHand or RHand is in the world."""
+        return np.asarray(self._torso() @ kinematics.link_frame(hand, self.angles_rad))[:3, 3]
+
+    def camera_frame(self, camera: str = "top") -> np.ndarray:
+        """Return its 4 x 4 place in the world. It looks along its x."""
+        return np.asarray(self._torso() @ kinematics.camera_frame(camera, self.angles_rad))
+
+    def see(
+        self, balls: Iterable[Mark], size: tuple[int, int] = (320, 240), camera: str = "top"
+    ) -> np.ndarray:
+        return nao_camera.render(self.camera_frame(camera), balls, size)
+
+    def sonars_m(self, walls_m: Sequence[tuple[float, float]]) -> tuple[float, float]:
+        """Return the left and right ranges to a line of walls; inf is no echo."""
+        if len(walls_m) < 2:
+            return math.inf, math.inf
+        x_m, y_m, heading_rad, _ = self.odometry
+        here = complex(x_m, y_m) + _SONAR_FORWARD_M * np.exp(1j * heading_rad)
+        corners = np.array([complex(*corner) for corner in walls_m]) - here
+        fan_rad = np.linspace(-0.5, 0.5, _SONAR_RAYS) * nao.SONAR_CONE_RAD
+        rays = np.exp(1j * (heading_rad + np.add.outer(_SONAR_YAWS_RAD, fan_rad)))
+        seen = corners / rays[..., None]  # Each ray is now the positive real axis.
+        start, end = seen[..., :-1], seen[..., 1:]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            share = start.imag / (start.imag - end.imag)
+            range_m = start.real + share * (end.real - start.real)
+        hits = (share >= 0) & (share <= 1) & (range_m > 0) & (range_m <= nao.SONAR_RANGE_M[1])
+        left_m, right_m = np.where(hits, range_m, np.inf).min(axis=(1, 2)).tolist()
+        return left_m, right_m
+
+
+def _clip(value: float, reach: float) -> float:
+    return min(max(value, -reach), reach)

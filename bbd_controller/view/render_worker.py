@@ -1,0 +1,84 @@
+"""The panels are most of the view's work, so a process paints them when nothing else would run."""
+
+import os
+import pickle
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+
+import cv2
+
+from bbd_controller.core.brain import Plot
+from bbd_controller.core.files import PACKAGE_DIR
+from bbd_controller.view.frames import TRACE_S, Frame, History
+from bbd_controller.view.panels import Panels
+from bbd_controller.view.priority import lower_priority
+
+_PIXELS_PER_POINT, _JPEG_QUALITY = 2, 85
+_REST_PER_WORK, _LONGEST_REST_S = 7, 1.0
+
+
+class RenderWorker:
+    def __init__(self, plots: tuple[Plot, ...], on_jpeg: Callable[[bytes], None]) -> None:
+        self._on_jpeg, self._thread = on_jpeg, ThreadPoolExecutor(1)
+        self._process = subprocess.Popen(
+            [sys.executable, "-m", __name__],
+            cwd=PACKAGE_DIR.parent,  # `python -m` imports from here, not the user's folder.
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            preexec_fn=os.setpgrp,  # Ctrl-C is ours to handle. It ends when its input does.
+        )
+        self._rested_s = 0.0
+        self._job: Future[object] = self._thread.submit(self._ask, plots)
+
+    def _ask(self, question: object) -> object:
+        assert self._process.stdin
+        assert self._process.stdout
+        pickle.dump(question, self._process.stdin)
+        self._process.stdin.flush()
+        return pickle.load(self._process.stdout)
+
+    def _paint(self, frame: Frame, history: History) -> None:
+        began_s, jpeg = time.monotonic(), self._ask((frame, history))
+        assert isinstance(jpeg, bytes)
+        self._on_jpeg(jpeg)
+        now_s = time.monotonic()
+        self._rested_s = now_s + min((now_s - began_s) * _REST_PER_WORK, _LONGEST_REST_S)
+
+    def offer(self, frame: Frame, history: History) -> bool:
+        """Return at once, with whether the frame will be painted."""
+        if not self._job.done() or time.monotonic() < self._rested_s:
+            return False
+        self._job.result()
+        recent = history.between(frame.time_s - TRACE_S, frame.time_s)
+        self._job = self._thread.submit(self._paint, frame, recent)
+        return True
+
+    def close(self) -> None:
+        self._process.kill()
+        self._thread.shutdown()
+        self._process.wait()
+
+
+def _serve() -> None:
+    def say(answer: object) -> None:
+        pickle.dump(answer, sys.stdout.buffer)
+        sys.stdout.buffer.flush()
+
+    cv2.setNumThreads(0)
+    panels = Panels(plots := pickle.load(sys.stdin.buffer), History(plots))
+    lower_priority(wholly=True)
+    say(None)
+    while True:
+        frame, panels.history = pickle.load(sys.stdin.buffer)
+        bgr = cv2.cvtColor(panels.draw(frame, _PIXELS_PER_POINT), cv2.COLOR_RGB2BGR)
+        say(cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1].tobytes())
+
+
+if __name__ == "__main__":
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):  # The view is gone.
+        _serve()
+    os._exit(0)

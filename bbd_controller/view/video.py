@@ -1,0 +1,157 @@
+"""A bag as a GIF or an MP4. It needs neither a browser nor viser."""
+
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import av
+import numpy as np
+from PIL import Image
+
+from bbd_controller.core.interventions import TuningChange, shown
+from bbd_controller.view import panels
+from bbd_controller.view.canvas import FAINT, Canvas
+from bbd_controller.view.frames import Frame, gate_words
+from bbd_controller.view.recorded import Recorded
+from bbd_controller.view.shapes import FLOOR_RGB, GRID_RGB, Outlook, Shaper, Shapes, outlook
+from bbd_controller.view.urdf_model import Solid
+
+FRAMES_PER_S = {".gif": 12.5, ".mp4": 25.0}
+_SCENE, _MARGIN = 480, 10  # Widths, in points.
+_LEAST_HEIGHT, _MOST_HEIGHT = 340, 640
+_ROUND = np.exp(1j * np.linspace(0, math.tau, 24, endpoint=False))
+_DISC = np.column_stack([_ROUND.real, _ROUND.imag]) / 2
+_SQUARE = np.array(list(itertools.product((-0.5, 0.5), repeat=2)))
+_MOST_GRID_LINES = 40
+_GIF_COLOURS = 96
+_H264_OPTIONS = {
+    "preset": "veryfast",
+    "crf": "20",
+    # sRGB, converted by FFmpeg's default matrix. Chromium guesses unless all four are given.
+    "colorspace": "smpte170m",
+    "color_primaries": "bt709",
+    "color_trc": "iec61966-2-1",
+    "color_range": "tv",
+}
+
+
+def _shade(solid: Solid, light: float) -> tuple[int, ...]:
+    return tuple(round(255 * light * min(max(part, 0), 1)) for part in solid.colour)
+
+
+class _Painter:
+    """Draws without perspective, the far before the near."""
+
+    def __init__(self, canvas: Canvas, seen: Outlook, height: float) -> None:
+        self._canvas, self._seen, self._axes = canvas, seen, seen.axes
+        half_m = np.abs(seen.corners_m[:, :2]).max(axis=0).clip(0.01)
+        self._points_per_m = (np.array([_SCENE - 30, height - 60]) / 2 / half_m).min()
+        self._middle = _SCENE / 2, height / 2
+
+    def _flat(self, points_m: np.ndarray) -> np.ndarray:
+        seen_m = (points_m - self._seen.middle_m) @ self._axes[:2].T
+        return np.asarray(seen_m * (self._points_per_m, -self._points_per_m) + self._middle)
+
+    def _floor(self) -> None:
+        reach_m = _SCENE / self._points_per_m
+        step_m = 0.5 * math.ceil(4 * reach_m / _MOST_GRID_LINES)
+        count = math.ceil(reach_m / step_m)
+        x_m, y_m, _ = np.round(self._seen.middle_m / step_m) * step_m
+        ends_m = -count * step_m, count * step_m
+        for at_m in step_m * np.arange(-count, count + 1):
+            along = [(x_m + end_m, y_m + at_m, 0) for end_m in ends_m]
+            across = [(x_m + at_m, y_m + end_m, 0) for end_m in ends_m]
+            self._canvas.lines(self._flat(np.array([along, across])), GRID_RGB, 0.5)
+
+    def _solid(self, solid: Solid) -> None:
+        if solid.shape == "sphere":
+            (x, y), radius = self._flat(solid.pose[:3, 3]), solid.size_m[0] / 2 * self._points_per_m
+            self._canvas.dot(x, y, radius + 0.6, _shade(solid, 0.6))
+            self._canvas.dot(x, y, radius, _shade(solid, 1))
+            return
+        outline, ends = _SQUARE if solid.shape == "box" else _DISC, []
+        for z in (-0.5, 0.5):
+            points_m = np.column_stack([outline, np.full(len(outline), z)]) * solid.size_m
+            ends.append(self._flat(points_m @ solid.pose[:3, :3].T + solid.pose[:3, 3]))
+        self._canvas.hull(np.vstack(ends), _shade(solid, 0.85), _shade(solid, 0.6))
+        self._canvas.hull(ends[int(solid.pose[:3, 2] @ self._axes[2] > 0)], _shade(solid, 1))
+
+    def _nearness(self, solid: Solid) -> float:
+        if self._axes[2, 2] > 0.7:  # From above, what is highest hides the rest.
+            return float(solid.pose[2, 3] + np.abs(solid.pose[2, :3]) @ solid.size_m / 2)
+        return float(solid.pose[:3, 3] @ self._axes[2])
+
+    def paint(self, shapes: Shapes) -> None:
+        self._floor()
+        for ends_m, rgb, width_px in shapes.lines.values():
+            self._canvas.lines(self._flat(ends_m), rgb, 0.7 * width_px)
+        for x, y in self._flat(shapes.echoes_m):
+            self._canvas.dot(x, y, 1.2, (213, 94, 0))
+        for solid in sorted(shapes.solids.values(), key=self._nearness):
+            self._solid(solid)
+
+
+def pictures(
+    recorded: Recorded, times_s: Sequence[float], speed: float, width_px: int
+) -> Iterator[np.ndarray]:
+    stage, history = recorded.stage, recorded.history
+    shaper, drawer = Shaper(stage), panels.Panels(stage.plots, history)
+    sampled = [recorded.at(time_s) for time_s in times_s[:: len(times_s) // 8 + 1]]
+    tallest = max(len(drawer.draw(frame, 1)) for frame in sampled)
+    height = min(max(tallest + _MARGIN, _LEAST_HEIGHT), _MOST_HEIGHT)
+    width = _SCENE + (panels.WIDTH + 2 * _MARGIN) * (tallest > 1)
+    scale, seen = width_px / width, None
+    fit = min(1, (height - _MARGIN) / tallest)
+    for frame in map(recorded.at, times_s):
+        shapes = shaper.shapes(frame, history.trail_m(frame.time_s))
+        seen = outlook(shapes, shaper.skeleton.is_wheeled, seen)
+        scene, whole = Canvas(_SCENE, height, scale, FLOOR_RGB), Canvas(width, height, scale)
+        _Painter(scene, seen, height).paint(shapes)
+        _caption(scene, stage.title.removesuffix(", recorded"), frame, speed, height)
+        _list_tuning(scene, recorded.tuning_changes(frame.time_s))
+        pixels = whole.pixels
+        pixels[:, : scene.pixels.shape[1]] = scene.pixels
+        brain = drawer.draw(frame, scale * fit)
+        room = pixels[round(_MARGIN * scale / 2) :, round((_SCENE + _MARGIN) * scale) :]
+        rows, columns = np.minimum(room.shape[:2], brain.shape[:2])
+        room[:rows, :columns] = brain[:rows, :columns]
+        yield pixels[: len(pixels) // 2 * 2, : width_px // 2 * 2]  # Video needs even sizes.
+
+
+def _caption(canvas: Canvas, title: str, frame: Frame, speed: float, height: float) -> None:
+    canvas.text(_MARGIN, 20, title, 12)
+    pace = f", at {speed:.3g} times real time" * (speed != 1)
+    canvas.text(_SCENE - _MARGIN, 20, f"{frame.time_s:.1f} s{pace}", 10, FAINT, align=1)
+    if frame.gate and frame.gate.reason:
+        canvas.text(_MARGIN, height - _MARGIN, gate_words(frame.gate), 11, "#B3261E")
+    elif frame.things.moved and frame.time_s - frame.things.time_ns / 1e9 < 0.5 * speed:
+        canvas.text(_MARGIN, height - _MARGIN, f"The user moves the {frame.things.moved}.", 11)
+
+
+def _list_tuning(canvas: Canvas, changes: Sequence[TuningChange]) -> None:
+    latest = {change.name: change.after for change in changes}
+    for row, (name, value) in enumerate(latest.items()):
+        canvas.text(_MARGIN, 36 + 14 * row, f"{name} set to {shown(value)}", 10)
+
+
+def write_film(path: Path, frames: Iterator[np.ndarray]) -> None:
+    """Write RGB frames in the format of the path's suffix. Raises OSError if a write fails."""
+    (_write_gif if path.suffix.lower() == ".gif" else _write_mp4)(path, frames)
+
+
+def _write_gif(path: Path, frames: Iterator[np.ndarray]) -> None:
+    octree = Image.Quantize.FASTOCTREE
+    head, *rest = (Image.fromarray(each).quantize(_GIF_COLOURS, octree) for each in frames)
+    head.save(path, save_all=True, append_images=rest, duration=1000 / FRAMES_PER_S[".gif"], loop=0)
+
+
+def _write_mp4(path: Path, frames: Iterator[np.ndarray]) -> None:
+    """Browsers need H.264 in 4:2:0, and the index at the front to play before it has all come."""
+    first = next(frames)
+    with av.open(str(path), "w", format="mp4", options={"movflags": "+faststart"}) as video:
+        stream = video.add_stream("libx264", round(FRAMES_PER_S[".mp4"]), options=_H264_OPTIONS)
+        stream.height, stream.width, stream.pix_fmt = len(first), first.shape[1], "yuv420p"
+        for pixels in itertools.chain([first], frames):
+            video.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
+        video.mux(stream.encode(None))

@@ -1,0 +1,124 @@
+"""The view of a simulation without ROS, in a process beside it."""
+
+import math
+import multiprocessing
+import os
+import queue
+import signal
+import time
+from contextlib import suppress
+from copy import deepcopy
+from typing import Any
+
+import numpy as np
+
+from bbd_controller.core.brain import Probed, Tunable
+from bbd_controller.core.errors import Failure, UserError
+from bbd_controller.core.signals import NS_PER_S
+from bbd_controller.runtime.in_process import InProcessRun
+from bbd_controller.view.address import Address
+from bbd_controller.view.commands import ViewerCommand
+from bbd_controller.view.frames import FRAME_S, SHOWN_TOPICS, Frame, Stage, probed_names
+from bbd_controller.view.priority import lower_priority
+
+_LISTEN_EVERY_S = 0.01
+_READY = "ready"  # For the next frame.
+
+
+def _serve(
+    stage: Stage, address: Address, speed: float, paused: bool, frames: Any, says: Any
+) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The run hears Ctrl-C too, and ends us.
+    from bbd_controller.view.live import Steering
+
+    try:
+        view = Steering(stage, address, says.put, speed, paused)
+    except UserError as error:
+        says.put(error)
+        return
+    lower_priority()
+    says.put(_READY)
+    says.cancel_join_thread()
+    parent = multiprocessing.parent_process()
+    while parent and parent.is_alive():
+        with suppress(queue.Empty):
+            frame, began_s = frames.get(timeout=0.5), time.monotonic()
+            view.show(frame)
+            time.sleep(max(0, began_s + FRAME_S - _LISTEN_EVERY_S - time.monotonic()))
+            says.put(_READY)
+    os._exit(0)
+
+
+class ViewerProcess:
+    """A frame is sent only when the view asks for one, and the run never waits for it."""
+
+    def __init__(
+        self, stage: Stage, address: Address, run: InProcessRun, speed: float, paused: bool
+    ) -> None:
+        self._run, self._names = run, probed_names(stage.plots)
+        self.speed, self.paused = speed, paused
+        self._notice, self._listened_s = "", -math.inf
+        if not run.simulation.handling.tell:
+            run.simulation.follow_scene(lambda _: None)
+        context = multiprocessing.get_context("spawn")
+        self._frames: Any = context.Queue()
+        self._says: Any = context.Queue()
+        arguments = stage, address, speed, paused, self._frames, self._says
+        self._process = context.Process(target=_serve, args=arguments, daemon=True)
+        self._process.start()
+        self.is_up = False
+
+    def attend(self) -> None:
+        """Call between ticks."""
+        if (now_s := time.monotonic()) - self._listened_s < _LISTEN_EVERY_S:
+            return
+        self._listened_s, is_alive = now_s, self._process.is_alive()
+        while not self._says.empty():
+            said = self._says.get()
+            if isinstance(said, UserError):
+                raise said
+            if isinstance(said, ViewerCommand):
+                self._grant(said)
+            else:
+                self.is_up = True
+                self._frames.put(self._frame())
+        if not is_alive:
+            raise Failure("the view has ended, so the run was ended too")
+
+    def _frame(self) -> Frame:
+        simulation, gate, brain = self._run.simulation, self._run.gate, self._run.brain
+        probes = brain.probes() if isinstance(brain, Probed) else {}
+        # Copies, because another thread sends them while the run goes on.
+        readings = {t: r for t, r in simulation.readings.items() if t in SHOWN_TOPICS}
+        return Frame(
+            simulation.now_ns / NS_PER_S,
+            deepcopy(readings),
+            {name: np.array(probes[name]) for name in self._names},
+            simulation.handling.things,
+            gate.state(gate.decided_ns or 0),
+            brain.tuning if isinstance(brain, Tunable) else {},
+            self._notice,
+        )
+
+    def _grant(self, wish: ViewerCommand) -> None:
+        gate, brain, self._notice = self._run.gate, self._run.brain, ""
+        if wish.kind == "stop":
+            gate.stop()
+        elif wish.kind == "resume":
+            self._notice = gate.resume(gate.decided_ns or 0)
+        elif wish.kind == "pause":
+            self.paused = bool(wish.value)
+        elif wish.kind == "speed":
+            self.speed = float(wish.value)
+        elif wish.kind == "move":
+            self._run.simulation.move(wish.name, wish.place_m, wish.drag)
+        elif isinstance(brain, Tunable):
+            try:
+                brain.tune({wish.name: wish.value})
+            except UserError as error:
+                self._notice = str(error)
+
+    def close(self) -> None:
+        self._frames.cancel_join_thread()
+        self._process.kill()
+        self._process.join()

@@ -1,0 +1,76 @@
+import json
+import os
+import signal
+import subprocess
+
+import pytest
+
+from bbd_controller.experiments import EXPERIMENTS
+from tests.support.processes import BBD, Background, bbd
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("run fonotaxis", "nearest valid one is 'phonotaxis'"),
+        ("run phonotaxis --robot turtelbot3", "nearest valid one is 'turtlebot3'"),
+        ("run phonotaxis --robot turtlebot3 --no-ros", "for simulations"),
+        ("run phonotaxis --set rate=5", "nearest valid one is 'rate_hz'"),
+        ("run phonotaxis --speed 0", "speed should be from"),
+        ("run phonotaxis --duration nan", "duration_s should be a finite number"),
+        ("run phonotaxis --config nowhere.yaml", "there is no file nowhere.yaml"),
+        ("run phonotaxis --no-ros --brain text", "damaged or is not a brain file"),
+        ("run phonotaxis --no-ros --out text", "File exists"),
+        ("run phonotaxis --no-ros --out .", "outcome.json exists already"),
+        ("evaluate phonotaxis --config .", "Is a directory"),
+        ("evolve phonotaxis --resume", "no evolution to resume"),
+        ("evolve darwin7", "darwin7 is not evolved"),
+        ("run darwin7 --no-ros --set tuning.lesion=Valve", "nearest valid one is 'Value'"),
+        ("run catcher --robot turtlebot3", "takes no --robot"),
+        ("taste sweet", "a taste is good or bad"),
+        ("evaluate phonotaxis --set beacon=microphone", "make no sound"),
+        ("run phonotaxis --robot create2 --address ttyNONE", "there is no port ttyNONE"),
+        ("onboard --robot sim", "is a simulation"),
+    ],
+)
+def test_mistake_gives_one_line_and_status_2_and_loses_nothing(tmp_path, arguments, message):
+    for name in ("text", "outcome.json"):
+        (tmp_path / name).write_text("mine")
+    finished = bbd(*arguments.split())
+    assert (finished.returncode, finished.stdout) == (2, "")
+    (line,) = finished.stderr.splitlines()
+    assert message in line
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine", "mine"]
+
+
+def test_list_and_evaluate_print_one_json_object():
+    listed = json.loads(bbd("list", "--json").stdout)
+    assert listed["experiments"] == list(EXPERIMENTS)
+    assert {"sim", "turtlebot3"} <= set(listed["robots"])
+    options = "--trials", 3, "--seed", 2, "--set", "duration_s=1", "--json"
+    scores = json.loads(bbd("evaluate", "phonotaxis", *options).stdout)
+    assert (scores["trials"], scores["steps_per_trial"], scores["success_rate"]) == (3, 50, 0)
+    assert scores["first_failed_seeds"] == [2_000_000, 2_000_001, 2_000_002]
+
+
+def test_first_run_says_what_it_compiles_and_the_next_has_no_need(tmp_path):
+    command = [*BBD, "evaluate", "intermittency", "--trials=2", "--set=duration_s=1", "--json"]
+    environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    first, second = (
+        subprocess.run(command, env=environment, capture_output=True, text=True) for _ in range(2)
+    )
+    assert (first.returncode, second.returncode) == (0, 0), first.stderr + second.stderr
+    assert "Compiling brains.intermittent" in first.stderr
+    assert "Compiling" not in second.stderr
+    assert json.loads(first.stdout) == json.loads(second.stdout)
+
+
+def test_interrupted_run_keeps_what_it_has(tmp_path):
+    with Background(*BBD, "run", "phonotaxis", "--no-ros", "--speed", 1, "--out", "[b]") as run:
+        run.wait_for("beacon range")
+        run.process.send_signal(signal.SIGINT)
+        assert run.exit_status() == 130
+        assert "[b]/path.png" in run.output()
+    outcome = json.loads((tmp_path / "[b]/outcome.json").read_text())
+    assert not outcome["completed"]
+    assert len((tmp_path / "[b]/trajectory.csv").read_text().splitlines()) == outcome["ticks"] + 1

@@ -1,0 +1,96 @@
+"""The NAO's camera and microphones, and a robot that lacks them."""
+
+import sys
+import time
+
+import numpy as np
+import pytest
+
+pytest.importorskip("qi", reason="qi has no wheel for this Python or CPU")
+
+from bbd_controller.core import nao
+from bbd_controller.core.signals import Mark
+from bbd_controller.sim.nao import SimulatedNao
+from tests.support.nao import driven, stand_in, until, walk
+from tests.support.processes import Background, wait_until
+
+pytestmark = pytest.mark.realtime
+
+
+@pytest.fixture(scope="module")
+def robot():
+    with stand_in() as served:
+        yield served
+
+
+def test_picture_arrives_intact(robot):
+    random = np.random.default_rng(0)
+    x_m = robot.truth()["pose"][0]
+    balls = [
+        [x_m + 1 + depth, y / 2 - 0.25, 0.1, colour, 0.1 + z / 2]
+        for depth, y, z, *colour in random.random((40, 6)).tolist()
+    ]
+    robot.show_balls(balls)
+    with driven(robot.url) as bench:
+        bench.driver.media.wants_pictures = True
+        picture, truth = until(lambda: bench.heard["picture"])[-1], robot.truth()
+    expected = SimulatedNao(truth["pose"], truth["angles"]).see([Mark(*ball) for ball in balls])
+    assert len(np.unique(expected)) > 200
+    assert np.array_equal(picture, expected)
+    assert robot.truth()["cameras"] == []
+
+
+def test_sound_goes_on_when_our_time_of_day_is_stepped(robot, monkeypatch):
+    true_s = time.time
+    with driven(robot.url) as bench:
+        bench.driver.media.wants_sound = True
+        until(lambda: bench.heard["sound"])
+        monkeypatch.setattr(time, "time", lambda: true_s() + 3600)
+        bench.heard["sound"].clear()
+        wait_until(lambda: len(bench.heard["sound"]) > 1, "sound came", timeout_s=4)
+
+
+_CLIENT = """
+import sys
+import time
+from tests.support.nao import Bench, wait_until
+bench = Bench(sys.argv[1])
+bench.driver.media.wants_pictures = bench.driver.media.wants_sound = True
+wait_until(lambda: bench.heard["picture"] and bench.heard["sound"], "it saw and heard", 20)
+print("sees and hears", flush=True)
+"""
+
+
+def test_seven_kills_and_restarts_never_use_up_the_cameras_six_places(robot, request):
+    for _ in range(7):
+        command = sys.executable, "-c", _CLIENT, robot.url
+        with Background(*command, cwd=request.config.rootpath) as client:
+            client.wait_for("sees and hears")
+            client.process.kill()
+        assert len(robot.truth()["cameras"]) == len(robot.truth()["listeners"]) == 1
+
+
+def test_stand_in_gives_a_name_six_places_and_a_driver_frees_them_without_their_list():
+    with stand_in(omitted=["ALVideoDevice.getSubscribers"]) as robot:
+        video = robot.session.service("ALVideoDevice")
+        handles = [video.subscribeCamera("bbd_camera", 0, 1, 11, 15) for _ in range(7)]
+        assert list(map(bool, handles)) == [True] * 6 + [False]
+        other = video.subscribeCamera("choregraphe", 0, 1, 11, 15)
+        with driven(robot.url) as bench:
+            bench.driver.media.wants_pictures = True
+            until(lambda: bench.heard["picture"])
+        assert robot.truth()["cameras"] == [other]
+
+
+def test_robot_without_any_optional_service_or_method_is_driven_and_what_it_lacks_is_told():
+    services = "ALAutonomousLife", "ALAudioDevice", "ALBattery", "ALSonar", "ALVideoDevice"
+    methods = "setBreathEnabled", "setIdlePostureEnabled", "moveInit", "getRobotVelocity"
+    omitted = [*services, *(f"ALMotion.{name}" for name in methods), "ALRobotPosture.stopMove"]
+    with stand_in(omitted=omitted) as robot, driven(robot.url) as bench:
+        media = bench.driver.media
+        media.wants_pictures = media.wants_sound = True
+        walk(robot, bench)
+        assert (bench.state.problem, bench.state.obstacle) == ("", "")
+        assert "ALVideoDevice" in media.trouble
+        assert "ALAudioDevice" in media.trouble
+        assert bench.heard["angles"][-1].keys() == nao.JOINTS.keys()

@@ -1,0 +1,166 @@
+"""What the docs promise of the shipped predictive brains, on trials that did not train them."""
+
+import numpy as np
+import pytest
+
+from bbd_controller.brains.predictive import dynamics
+from bbd_controller.brains.predictive.trained import TrainedNetwork
+from bbd_controller.core.config import flatten
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.seeds import fresh_seeds
+from bbd_controller.core.signals import STILL
+from bbd_controller.experiments.demonstration_common.task import arm, play
+from bbd_controller.experiments.imitation import claims, protocols
+from bbd_controller.experiments.imitation.task import ImitationWorld
+from bbd_controller.experiments.primitives import attractors, objects, recognition
+from bbd_controller.experiments.primitives.claims import judge_timescales
+from bbd_controller.experiments.primitives.task import PrimitivesWorld
+from bbd_controller.experiments.rooms import maze
+from bbd_controller.experiments.rooms.claims import judge_places
+from bbd_controller.runtime.setup import configure
+from tests.support.own import here
+
+SHIPPED = "imitation", "imitation_wide", "primitives", "primitives_objects", "rooms"
+
+
+def shipped(config, *assignments):
+    setup = configure(config.partition("_")[0], config, assignments)
+    return setup, setup.load(0)[0]
+
+
+def evaluate(config, trials, *assignments):
+    setup, file = shipped(config, *assignments)
+    return setup.experiment.evaluate(setup.config, file, fresh_seeds(7, trials), 1)
+
+
+@pytest.mark.parametrize("config", SHIPPED)
+def test_shipped_brain_was_trained_under_its_config(config):
+    setup, file = shipped(config)
+    trained_with = file.header.origin["config"]
+    for key, value in flatten(setup.config).items():
+        if key.startswith(("network.", "training.", "task.")):
+            assert trained_with[key] == value, key
+
+
+def test_narrow_network_follows_a_partner_at_an_uneven_pace_for_longer_than_it_was_taught():
+    assert evaluate("imitation", 3, "task.moves=15")["success_rate"] >= 0.95
+
+
+def test_wide_network_follows_only_with_error_regression():
+    assert evaluate("imitation_wide", 6)["success_rate"] >= 0.9
+    assert evaluate("imitation_wide", 6, "tuning.iterations=0")["success_rate"] <= 0.75
+
+
+def test_a_robot_that_keeps_still_follows_nothing():
+    assert evaluate("imitation", 1, "tuning.imagine=true")["success_rate"] == 0
+
+
+def test_wide_network_imagines_each_order_from_its_initial_state():
+    setup, file = shipped("imitation_wide")
+    taught, steps = TrainedNetwork(file), len(ImitationWorld(setup.config, 0).plan.side)
+    for index, order in enumerate(taught.card.intentions):
+        ball_x = taught.imagined(index, steps, sampling=1)[:, 0]
+        assert protocols.choices((ball_x[0] - ball_x) / np.ptp(ball_x) * 1.5) == order
+
+
+def test_arm_follows_a_ball_that_the_user_drags():
+    setup, file = shipped("imitation", "duration_s=6")
+
+    class Dragged(ImitationWorld):
+        def advance(self, command, halted):
+            left_m = 0.1 * np.sin(np.pi * np.clip(self.tick / 20 - 2, 0, 0.5)) ** 2
+            self.move("ball", ball.x_m, ball.y_m + left_m, ball.z_m)
+            return super().advance(STILL, halted)
+
+    (ball,) = (world := Dragged(setup.config, 0)).handles()
+    before_m = world.robot.hand_m("RHand")
+    play(setup.config, file, world, 0)
+    assert world.robot.hand_m("RHand")[1] - before_m[1] > 0.03
+
+
+@pytest.mark.parametrize("config", ["primitives", "primitives_objects"])
+def test_arm_performs_the_intended_movement(config):
+    assert evaluate(config, 10)["success_rate"] >= 0.9
+
+
+def test_an_imagined_lift_raises_only_the_imagined_ball():
+    setup, file = shipped("primitives_objects", "tuning.intention=lift", "tuning.imagine=true")
+    ball_y = play(setup.config, file, world := PrimitivesWorld(setup.config, 0), 0)["prediction"][
+        :, 1
+    ]
+    assert protocols.choices((ball_y - ball_y[0]) / np.ptp(ball_y)) == "LLL"  # Three times up.
+    assert not world.outcome()["grasped"]
+    for name, angle_rad in arm(objects.HOME_RAD).items():
+        assert world.robot.angles_rad[name] == pytest.approx(angle_rad, abs=0.02)
+
+
+def test_parametric_bias_holds_recognises_and_segments_its_movements():
+    file, random = shipped("primitives")[1], np.random.default_rng(7)
+    assert all(recognition.held(TrainedNetwork(file)))
+    assert np.mean(recognition.recognised(TrainedNetwork(file), 40, random)) >= 0.95
+    assert np.mean(recognition.changes_found(recognition.watch(file, random), 0.1)) >= 0.85
+
+
+@pytest.mark.parametrize("kind", dynamics.KINDS)
+def test_plain_network_learns_the_attractor(kind):
+    assert attractors.learn(kind, seed=100).is_a(kind)
+
+
+def test_live_experts_name_rooms_and_places():
+    result = evaluate("rooms", 1)
+    assert result.pop("success_rate") >= 0.85
+    assert min(result.values()) > 0.5
+
+
+def test_rays_end_on_the_walls_and_pass_the_door_only_while_it_is_open():
+    x_m, y_m = maze.DOOR_M
+    east_and_north = np.array([0, np.pi / 2])
+    assert maze.ranges_m(x_m - 1, y_m, east_and_north, False) == pytest.approx([0.5, 6.5])
+    assert maze.ranges_m(x_m - 1, y_m, east_and_north, True) == pytest.approx([2.5, 6.5])
+    assert [maze.place(x_m - 1, y_m - 0.2, door) for door in (False, True)] == [
+        "corridor",
+        "junction",
+    ]
+
+
+def test_brain_for_other_joints_is_refused():
+    with pytest.raises(UserError, match=r"the brain learnt RShoulderPitch, .* run has LElbowYaw"):
+        shipped("primitives", "taught_joints=[LElbowYaw]")
+
+
+@pytest.mark.parametrize(("letters", "count"), [("LRLRLR", 0), ("RRRLRLLRLLRLL", 3), ("LRRL", 4)])
+def test_irregular_choices_are_those_before_a_cycle(letters, count):
+    assert protocols.irregular(letters) == count
+
+
+def test_verdicts_follow_the_measurements():
+    def verdicts(*shares):
+        runs = np.array(shares) - np.arange(5)[:, None] / 1000
+        return [claim.verdict for claim in claims.judge_interaction(runs, 100)]
+
+    assert verdicts(0.97, 0.6, 0.92) == ["reproduced"] * 3
+    assert verdicts(0.94, 0.94, 0.89) == ["differs"] * 3
+    low, high = np.arange(20.0).reshape(2, 5, 2)
+    assert [judge_timescales(a, b, "").verdict for a, b in ((low, high), (low, low))] == [
+        "reproduced",
+        "differs",
+    ]
+    assert judge_places(np.array([[0.99, 0.99, 0.4]]), np.full((1, 3), 0.4)).verdict == "differs"
+
+
+def test_users_own_reflex_is_scored_on_imitation(tmp_path):
+    (tmp_path / "reflex.py").write_text(
+        "class Reflex:\n"
+        "    inputs, outputs = ['ball'], ['targets']\n"
+        "    def reset(self, seed): pass\n"
+        "    def step(self, inputs):\n"
+        "        return {'targets': [0.6, -0.35 - inputs['ball'][0], 0.6, 0.7]}\n"
+    )
+    own = "--brain", "reflex.py:Reflex", "--workers", 1
+    assert here("evaluate", "imitation", *own, "--trials", 2)["success_rate"] > 0.5
+
+
+def test_imitation_counts_its_partners_moves_and_none_by_hand():
+    outcome = here("run", "imitation", "--no-ros", "--set", "task.moves=1")
+    assert outcome["partner_moves"] == 1
+    assert "by hand" not in outcome["summary"]

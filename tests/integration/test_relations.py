@@ -1,0 +1,159 @@
+"""Spatial language: sentences, pictures, mental maps and `bbd ground`."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from bbd_controller.cli.ground import ground
+from bbd_controller.core.errors import UserError
+from bbd_controller.experiments.relations.language import Sentence
+from bbd_controller.experiments.relations.listener import Listener
+from bbd_controller.experiments.relations.pictures import read_picture
+from bbd_controller.runtime.setup import configure
+from tests.support.helpers import write_video
+from tests.support.processes import bbd
+
+RED, GREEN = (220, 20, 20), (30, 180, 40)
+
+
+@pytest.fixture(scope="module")
+def listener():
+    return Listener(configure("relations").config)
+
+
+def discs(*each, size=(360, 480)):
+    """Each is a colour, x, y and a radius."""
+    picture, (y, x) = np.full((*size, 3), 240, np.uint8), np.indices(size)
+    for colour, at_x, at_y, radius in each:
+        picture[np.hypot(x - at_x, y - at_y) < radius] = colour
+    return picture
+
+
+def marked(listener, picture, text):
+    listener.look(picture, 0)
+    reply = listener.hear(*listener.parse(text))
+    assert reply.is_match == reply.target.any()
+    return listener.middle_px(reply.target)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "red left green",
+        "Red to the left of green.",
+        "  THE RED object is on the LEFT of a green one!",
+        "There\u2019s a red object to the left of the green object.",
+    ],
+)
+def test_case_articles_and_a_full_stop_do_not_matter(listener, text):
+    assert listener.parse(text) == [Sentence("red", "left", "green")]
+
+
+def test_questions_are_told_from_premises(listener):
+    text = "Is red under blue. Red over blue? Where is the blue object relative to the red object?"
+    assert [tuple(each) for each in listener.parse(text)] == [
+        ("red", "below", "blue", True),
+        ("red", "above", "blue", True),
+        ("blue", None, "red", True),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("mauve left of green", "colour 'mauve'; the known ones are red, orange, yellow"),
+        ("red left of dark green", "unknown colour 'dark green'"),
+        ("red behind green", "relation 'behind'; the known ones are left, right, above, below"),
+        ("red is not left of green", "unknown relation 'not left'"),
+        ("red left of green and blue", "unknown colour 'green and blue'"),
+        ("where is red", "cannot follow"),
+        (" . ", "there is no sentence"),
+        ("red " * 9999, "over 10,000 characters"),
+    ],
+    ids=lambda value: value[:24],
+)
+def test_sentence_that_cannot_be_followed_is_answered(listener, text, message):
+    with pytest.raises(UserError, match=message):
+        listener.parse(text)
+
+
+@pytest.mark.parametrize("radius", [12, 30, 70])
+def test_objects_of_any_size_are_grounded_after_a_better_seen_reference_fails(listener, radius):
+    picture = discs((RED, 80, 80, radius), (GREEN, 400, 90, 0.8 * radius), (GREEN, 80, 280, radius))
+    assert marked(listener, picture, "red left of green") == pytest.approx([80, 80], abs=6)
+    assert marked(listener, picture, "red right of green") is None
+
+
+def test_an_object_is_never_beside_itself(listener):
+    assert marked(listener, discs((RED, 240, 180, 150)), "red left of red") is None
+    pair = discs((RED, 100, 180, 60), (RED, 350, 180, 60))
+    assert marked(listener, pair, "red left of red") == pytest.approx([100, 180], abs=6)
+
+
+def test_without_its_match_field_it_grounds_nothing():
+    lesioned = Listener(configure("relations", None, ["tuning.lesion=match"]).config)
+    picture = discs((RED, 80, 80, 20), (GREEN, 400, 80, 20))
+    assert marked(lesioned, picture, "red left of green") is None
+
+
+def test_contradiction_is_named_and_a_question_adds_nothing_to_the_map(listener):
+    listener.imagine(0)
+    text = "red left of green; green left of blue; is pink left of red; where is cyan from pink"
+    assert [listener.consider(s).is_match for s in listener.parse(text)] == [1, 1, 0, 0]
+    assert set(listener.objects()) == {"red", "green", "blue"}
+    with pytest.raises(UserError, match=r'"blue to the left of red" contradicts .* right of red'):
+        listener.consider(*listener.parse("blue left of red"))
+
+
+def test_premise_that_leads_off_the_map_is_named(listener):
+    listener.imagine(0)
+    row = listener.colours
+    for target, reference in zip(row[1:5], row, strict=False):
+        listener.consider(Sentence(target, "right", reference))
+    with pytest.raises(UserError, match='no room for "blue to the right of cyan"'):
+        listener.consider(Sentence(row[5], "right", row[4]))
+
+
+def test_picture_is_read_upright_and_without_what_is_transparent():
+    picture = discs((RED, 80, 80, 30))
+    exif = Image.Exif()
+    exif[0x0112] = 6  # As a phone that is held upright saves it.
+    Image.fromarray(np.rot90(picture)).save("phone.jpg", exif=exif, quality=95)
+    assert np.abs(read_picture(Path("phone.jpg")) - picture.astype(int)).mean() < 1
+    Image.new("RGBA", (4, 4), (*RED, 0)).save("clear.png")
+    assert (read_picture(Path("clear.png")) == 255).all()
+
+
+def test_unreadable_and_oversized_pictures_are_named():
+    Image.fromarray(discs((RED, 80, 80, 30))).save("whole.png")
+    Path("cut.png").write_bytes(Path("whole.png").read_bytes()[:300])
+    Path("text.jpg").write_text("no picture")
+    Image.new("1", (9000, 9000)).save("huge.png")
+    for name, message in {"cut.png": "damaged", "text.jpg": "damaged", "huge.png": "over"}.items():
+        with pytest.raises(UserError, match=f"{name} is {message}"):
+            read_picture(Path(name))
+
+
+def test_ground_marks_a_picture_and_never_overwrites(capsys):
+    Image.fromarray(discs((RED, 80, 80, 20), (RED, 440, 90, 20), (GREEN, 300, 80, 20))).save(
+        "a.png"
+    )
+    sentences = ["Red to the left of green.", "blue above green"]
+    finished = bbd("ground", *sentences, "--picture", "a.png", "--out", "out", "--json")
+    found, absent = json.loads(finished.stdout)["sentences"]
+    assert found["target"] == pytest.approx([80, 80], abs=6)
+    assert (absent["match"], absent["answer"]) == (False, "no match: nothing is blue")
+    with pytest.raises(UserError, match=r"marked\.png exists already"):
+        ground(sentences[:1], picture=Path("a.png"), out=Path("out"))
+
+
+def test_ground_takes_unquoted_words_and_a_video(capsys):
+    ground(["red", "above", "green"], as_json=True)
+    places = json.loads(capsys.readouterr().out)["map"]
+    assert places["red"][1] < places["green"][1]
+    write_video("film.avi", 20, 10)
+    ground(["green left of red"], camera="film.avi")
+    assert "no match: nothing is green\n" in capsys.readouterr().out

@@ -1,0 +1,6 @@
+"""Real processes and a real rclpy robot, for the tests and the benchmarks."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+DATA = ROOT / "tests" / "data"

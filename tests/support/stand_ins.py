@@ -1,0 +1,34 @@
+"""Something that answers as each shipped robot does."""
+
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+
+from tests.support import avr, nao, serial_bases
+from tests.support.controller import Controller
+from tests.support.robot import Robot, spinning
+
+_NODES = {"turtlebot3": Robot, "turtlebot4": Robot, "diff_drive": Controller}
+
+
+@contextmanager
+def switched_on(robot, listens):
+    """Yield the stand-in. It has a tracker's `beacon/range`, unless the run `listens` for that."""
+    if robot in _NODES:
+        names = {"beacon/range": "unheard"} if listens else {}
+        with spinning(lambda node: _NODES[robot](node, names=names)) as base:
+            yield base
+    elif robot == "nao":
+        pytest.importorskip("qi", reason="NAOqi's qi has no wheel for this machine")
+        with nao.stand_in() as served:
+            yield served
+    else:
+        assert robot in ("create2", "arduino"), f"nothing stands in for {robot}"
+        if robot == "arduino" and avr.needs_simavr.args[0]:
+            pytest.skip(avr.needs_simavr.kwargs["reason"])
+        with (
+            serial_bases.stand_in(robot, Path.cwd()) as base,
+            spinning(lambda node: listens or serial_bases.Tracker(node, base, (200, 0))),
+        ):
+            yield base

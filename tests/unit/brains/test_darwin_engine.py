@@ -1,0 +1,225 @@
+"""The engine against a plain statement of its equations, and a subject's life in files."""
+
+import hashlib
+import os
+import subprocess
+import sys
+from dataclasses import replace
+from io import BytesIO
+
+import numpy as np
+import pytest
+
+from bbd_controller.brains import make_brain
+from bbd_controller.brains.darwin.anatomy_file import load_anatomy
+from bbd_controller.brains.darwin.subject import naive_file
+from bbd_controller.core.brain_file import read_brain
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.files import share_dir
+from tests.support import ROOT
+from tests.support.anatomy import small_anatomy
+
+SMALL = small_anatomy()
+
+
+def subject(seed, anatomy=SMALL):
+    brain = make_brain(naive_file(anatomy), 0.2)
+    brain.reset(seed)
+    return brain
+
+
+def shipped(name, seed):
+    return subject(seed, load_anatomy(share_dir() / f"config/anatomy/{name}.yaml"))
+
+
+def darwin7(seed):
+    return shipped("darwin7", seed)
+
+
+def random_inputs(brain, cycles, seed=0):
+    """Each channel is silent now and then, since the kernels take other paths for that."""
+    random = np.random.default_rng(seed)
+    return [
+        {c.name: random.random(c.shape, np.float32) * (random.random() > 0.3) for c in brain.inputs}
+        for _ in range(cycles)
+    ]
+
+
+def run(brain, inputs):
+    outputs = [value for each in inputs for value in brain.step(each).values()]
+    return b"".join(value.tobytes() for value in [*outputs, brain.snapshot()["weights"]])
+
+
+def bcm(rate, rule):
+    low, high = rule.thresholds
+    pieces = [0, rule.depression * (low - rate), rule.depression * (rate - high)]
+    rise = rule.potentiation * np.tanh(6 * (rate - high)) / 6
+    return np.select([rate < low, rate < (low + high) / 2, rate < high], pieces, rise)
+
+
+def plain_cycle(network, inputs):
+    """Return the next rates, before the threshold, and the next weights."""
+    anatomy = network.anatomy
+    rates = {name: area.ravel().astype(float) for name, area in network.rates.items()}
+    for channel, names in anatomy.inputs.items():
+        rates |= zip(names, inputs[channel].reshape(len(names), -1), strict=True)
+    drive, weights = {}, {}
+    for pathway, (name, synapses) in zip(anatomy.pathways(), network.synapses.items(), strict=True):
+        sent, weight = np.append(rates[pathway.source], 0)[synapses.sources], network.weights(name)
+        drive[pathway.target] = drive.get(pathway.target, 0) + (weight * sent).sum(axis=1)
+        if rule := anatomy.rules.get(pathway.projection.rule):
+            change = rule.rate * bcm(rates[pathway.target], rule)[:, None]
+            change *= rates[rule.gate].mean() if rule.gate else 1
+            cost = np.maximum(change, 0) * rule.competition * weight
+            weight = weight + rule.decay * (synapses.weights - weight) + change * sent - cost
+            weight = weight.clip(0, rule.max_weight)
+        weights[name] = weight
+    areas = anatomy.areas
+    fired = {
+        name: np.tanh(areas[name].gain * (total + areas[name].persistence * rates[name]))
+        for name, total in drive.items()
+    }
+    return fired, weights
+
+
+@pytest.mark.parametrize(("make", "cycles"), [(subject, 200), (darwin7, 20)])
+def test_each_cycle_follows_the_equations(make, cycles):
+    brain = make(3)
+    network = brain.network
+    for inputs in random_inputs(brain, cycles):
+        rates, weights = plain_cycle(network, inputs)
+        brain.step(inputs)
+        for name, rate in rates.items():
+            threshold = brain.anatomy.areas[name].threshold
+            clear = abs(rate - threshold) > 1e-5
+            expected = np.where(rate < threshold, 0, rate)[clear]
+            np.testing.assert_allclose(network.rates[name].ravel()[clear], expected, atol=1e-5)
+        for name, weight in weights.items():
+            np.testing.assert_allclose(network.weights(name), weight, atol=1e-6)
+    for name in network.plastic_pathways:
+        assert abs(network.weights(name) - network.synapses[name].weights).max() > 1e-4
+
+
+def test_a_kernel_is_a_correlation_with_darkness_past_the_edge():
+    brain, eye = subject(0), np.random.default_rng(0).random((6, 7))
+    outputs = brain.step({"eye": eye, "ears": np.zeros((2, 3))})
+    padded = np.pad(eye, 1)
+    drive = 0.5 * padded[1:-1, :-2] + eye - 0.25 * padded[1:-1, 2:]
+    rate = np.tanh(2 * (drive - padded[:-2, 1:-1] + 0.1 * padded[2:, 1:-1]))
+    rate[rate < 0.1] = 0
+    np.testing.assert_allclose(brain.network.rates["Edges"], rate, atol=1e-5)
+    down, right = np.meshgrid((np.arange(6) - 2.5) / 3, (np.arange(7) - 3) / 3.5, indexing="ij")
+    centre = [np.average(right, weights=rate), np.average(down, weights=rate), rate.mean()]
+    np.testing.assert_allclose(outputs["gaze"], centre, atol=1e-5)
+
+
+def test_drawn_sources_are_distinct_and_a_surround_keeps_to_its_ring():
+    synapses = subject(5).network.synapses
+    for name in ("Inner->Inner", "Inner->Motor"):
+        assert all(len(set(row)) == len(row) for row in synapses[name].sources)
+    sources = synapses["Inner->Inner"].sources.astype(int)
+    steps = abs(np.array(np.divmod(sources, 5)) - np.divmod(np.arange(25)[:, None], 5))
+    distance = np.hypot(*np.minimum(steps, 5 - steps))
+    assert 1.5 <= distance.min() <= distance.max() <= 2.5
+
+
+def test_a_seed_is_a_subject():
+    inputs, reused = random_inputs(subject(1), 30), subject(2)
+    other = run(reused, inputs)
+    reused.reset(1)
+    assert run(subject(1), inputs) == run(reused, inputs) != other
+    reused.reset(1)
+    assert run(subject(1), inputs) == run(reused, inputs)
+
+
+def life_digest(name):
+    brain = shipped(name, 4)
+    life = run(brain, random_inputs(brain, 30))
+    return hashlib.sha256(life + bytes(brain.snapshot().get("phases", b""))).hexdigest()
+
+
+def test_darwin7_gives_the_bytes_of_its_first_release():
+    assert life_digest("darwin7").startswith("fcdf1b58e8325f7c7e0ef7ea6ef4e51e")
+    assert list(darwin7(0).snapshot()) == ["seed", "rates", "weights"]
+
+
+def test_both_darwins_give_the_same_bytes_on_a_generic_cpu():
+    names = "darwin7", "darwin8"
+    code = f"from {__name__} import life_digest; print(*map(life_digest, {names}))"
+    environment = os.environ | {"NUMBA_CPU_NAME": "generic"}
+    root = ROOT
+    printed = subprocess.check_output([sys.executable, "-c", code], env=environment, cwd=root)
+    assert printed.decode().split() == list(map(life_digest, names))
+
+
+def test_another_subject_continues_a_snapshot_bit_for_bit():
+    original, restored, inputs = subject(1), subject(2), random_inputs(subject(1), 60)
+    run(original, inputs[:30])
+    restored.restore(original.snapshot())
+    assert run(restored, inputs[30:]) == run(original, inputs[30:])
+    with pytest.raises(ValueError, match="rates"):
+        restored.restore({**original.snapshot(), "rates": np.zeros(3, np.float32)})
+
+
+def test_a_saved_subject_goes_on_learning_as_if_it_had_rested():
+    original, inputs = subject(1), random_inputs(subject(1), 60)
+    run(original, inputs[:30])
+    saved = make_brain(read_brain(BytesIO(original.to_file().to_bytes()), "saved"), 0.2)
+    original.network.all_rates[:] = 0
+    expected = run(original, inputs[30:])
+    for seed in (8, 9):
+        saved.reset(seed)
+        assert run(saved, inputs[30:]) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [
+        ("1_sources", lambda array: array + np.uint16(100)),
+        ("1_learned", lambda array: array[:-1]),
+        ("anatomy", lambda array: array[:-5]),
+    ],
+)
+def test_a_damaged_subject_is_refused(name, damage):
+    file = subject(1).to_file()
+    with pytest.raises(UserError, match="damaged"):
+        make_brain(replace(file, arrays={**file.arrays, name: damage(file.arrays[name])}), 0.2)
+
+
+def test_a_lesion_silences_areas_stops_gated_learning_and_can_be_lifted():
+    brain = subject(1)
+    network, inputs = brain.network, random_inputs(brain, 30)
+    run(brain, inputs)
+    gated = network.weights("Inner->Motor")
+    brain.tune({"lesion": "Value, Left"})
+    run(brain, inputs)
+    assert not network.rates["Value"].any()
+    assert not network.rates["Left"].any()
+    assert (network.weights("Inner->Motor") == gated).all()
+    brain.tune({"lesion": "none"})
+    run(brain, inputs)
+    assert (network.weights("Inner->Motor") != gated).any()
+
+
+def test_with_learning_off_no_weight_changes_and_a_bad_tuning_changes_nothing():
+    brain = subject(1)
+    brain.tune({"learning": "off"})
+    with pytest.raises(UserError, match=r"'Valve'.*'Value'"):
+        brain.tune({"learning": True, "lesion": ["Inner", "Valve"]})
+    before = brain.snapshot()["weights"]
+    run(brain, random_inputs(brain, 30))
+    assert (brain.snapshot()["weights"] == before).all()
+    assert brain.probes()["Inner_mean"] > 0
+
+
+def test_inputs_that_are_no_rates_are_clipped():
+    wild, tame = subject(1), subject(1)
+    eye = np.ones((6, 7))
+    given = [{"eye": eye * np.inf, "ears": np.array([[np.nan, -3, 7]] * 2)}] * 5
+    assert run(wild, given) == run(tame, [{"eye": eye, "ears": np.array([[0, 0, 1]] * 2)}] * 5)
+
+
+def test_darwin7_has_the_papers_scale():
+    brain = darwin7(0)
+    assert (len(brain.anatomy.areas), brain.anatomy.units) == (18, 19_556)
+    assert brain.network.count_synapses() == pytest.approx(450_000, rel=0.02)

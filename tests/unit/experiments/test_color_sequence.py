@@ -1,0 +1,127 @@
+"""The colour sequence: its eyes, its serial order, and whole trials."""
+
+import colorsys
+
+import numpy as np
+import pytest
+
+from bbd_controller.adapters.hues import HueColumns
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.signals import IMAGE_TOPIC, STILL
+from bbd_controller.experiments.color_sequence.live import trial
+from bbd_controller.experiments.color_sequence.task import SequenceWorld
+from bbd_controller.runtime.scene_tracker import Handled
+from bbd_controller.runtime.setup import configure
+from bbd_controller.sim.cans import HUES_DEG
+from tests.support.helpers import WHEELED
+
+
+def outcome(*assignments, robot="sim", seed=1000):
+    setup = configure("color_sequence", None, assignments, robot)
+    return trial(setup.config, setup.load(seed)[0], seed)
+
+
+class Lesson:
+    """Fills the camera's view with one colour at a time."""
+
+    def __init__(self):
+        _, self.runner = configure("color_sequence").load(0)
+        self.events, self.twists = [], []
+
+    def show(self, colour, duration_s):
+        rgb = colorsys.hsv_to_rgb(HUES_DEG[colour] / 360, 1, 200) if colour else (90, 90, 90)
+        self.runner.receive(IMAGE_TOPIC, np.full((48, 64, 3), rgb).astype(np.uint8), 0)
+        for _ in range(round(10 * duration_s)):
+            request = self.runner.tick(0, 0, armed=True)
+            self.twists.append(request.twist)
+            if request.events > len(self.events):
+                self.events.append((request.event["kind"], request.event["colour"]))
+
+    def colours(self, kind):
+        return [colour for each, colour in self.events if each == kind]
+
+
+@pytest.mark.parametrize("size", [(48, 64), (480, 640), (90, 160)])
+def test_histogram_is_of_shares_whatever_the_pictures_size(size):
+    picture = np.full((*size, 3), (135, 120, 105), np.uint8)
+    picture[size[0] // 2 :, : size[1] // 4] = 0, 200, 10
+    expected = np.zeros((2, 36, 4))
+    expected[1, 12, 0] = 1
+    np.testing.assert_allclose(HueColumns([0.5], 36, 4, 0.5).adapt(picture), expected)
+    with pytest.raises(UserError, match="is grey"):
+        HueColumns([0.5], 36, 4, 0.5).adapt(picture[..., 0])
+
+
+def test_it_stands_still_until_it_has_been_shown_something_and_then_waits_for_each_colour():
+    lesson = Lesson()
+    lesson.show(None, 30)
+    for colour, duration_s in (("red", 1), ("blue", 20), (None, 1), ("blue", 1), (None, 4)):
+        lesson.show(colour, duration_s)  # With no pause, for long, and the same again.
+    assert lesson.colours("shown") == ["red", "blue", "blue"]
+    assert not np.any(lesson.twists)
+    lesson.show(None, 30)
+    lesson.show("blue", 5)
+    assert lesson.colours("reached") == []
+    lesson.show("red", 5)
+    assert (lesson.colours("reached"), lesson.runner.halted) == (["red"], False)
+    lesson.show("blue", 8)
+    assert (lesson.colours("reached"), lesson.runner.halted) == (["red", "blue", "blue"], True)
+
+
+@pytest.mark.parametrize("glimpse_s", [0.1, 0.2, 0.3, 0.4])
+def test_a_glimpse_of_a_colour_never_costs_those_after_it(glimpse_s):
+    lesson = Lesson()
+    for colour, duration_s in ((None, 1), ("green", glimpse_s), (None, 2), ("red", 2), (None, 12)):
+        lesson.show(colour, duration_s)
+    for colour in ("green", "red"):
+        lesson.show(colour, 4)
+    assert lesson.colours("reached") == lesson.colours("shown")
+    assert lesson.colours("reached")[-1] == "red"
+
+
+def test_an_eleventh_colour_halts_it_and_is_told():
+    lesson = Lesson()
+    for colour in ["red", "green"] * 5:
+        lesson.show(colour, 2)
+    assert not lesson.runner.halted
+    lesson.show("blue", 2)
+    assert (lesson.events[-1][0], lesson.runner.halted) == ("too long", True)
+
+
+def test_slides_sequence_is_found_in_order_though_a_target_is_moved():
+    found = outcome("task.moves_target=true")
+    assert found["truly_reached"] == ["yellow", "red", "green", "blue", "red"]
+    assert found["success"]
+    assert found["target_moved"]
+
+
+@pytest.mark.parametrize("robot", WHEELED)
+def test_each_base_finds_a_sequence(robot):
+    assert outcome("task.sequence=Cyan, BLUE.", robot=f"sim:{robot}")["success"]
+
+
+def test_without_its_condition_of_satisfaction_it_fails():
+    assert not outcome("task.sequence=red", "tuning.lesion=satisfaction", "duration_s=40")[
+        "success"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("assignment", "message"),
+    [
+        ("task.sequence=red, mauve", "colours from red, yellow, green, cyan, blue, purple"),
+        ("task.sequence=" + "red " * 11, "1 to 10 colours"),
+        ("camera.tilt_rad=0", "below the camera's view"),
+    ],
+)
+def test_setting_that_cannot_work_is_named(assignment, message):
+    with pytest.raises(UserError, match=message):
+        configure("color_sequence", None, [assignment])
+
+
+def test_dragged_can_stays_in_the_arena():
+    world = SequenceWorld(configure("color_sequence").config, 0)
+    assert isinstance(world, Handled)
+    world.move(world.handles()[1].name, 99, -1, 0)
+    world.advance(STILL, False)
+    assert world.handles()[1][1:3] == pytest.approx((2.05, -1))

@@ -1,0 +1,97 @@
+"""Chapters 2 and 3 against closed forms, and that a verdict can go either way."""
+
+import re
+
+import numpy as np
+import pytest
+from scipy.integrate import quad
+
+from bbd_controller.brains.oscillator.hkb import Pairs, flow_radps
+from bbd_controller.core.config import leaves
+from bbd_controller.core.files import share_dir
+from bbd_controller.core.run_config import RunConfig
+from bbd_controller.core.seeds import fresh_seeds
+from bbd_controller.experiments.coordination import (
+    bifurcation,
+    detuning,
+    learning,
+    networks,
+    transition,
+)
+from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce.step_sizes import at_every_step
+from bbd_controller.runtime.registry import load_experiment
+from bbd_controller.runtime.setup import configure
+
+
+def settings(*assignments):
+    return configure("coordination", None, assignments).config
+
+
+@pytest.mark.parametrize("a_radps", [0.5, 2])
+def test_anti_phase_gives_way_at_a_quarter(a_radps):
+    assert bifurcation.critical_ratio(a_radps, 0.02) == pytest.approx(0.25, abs=0.002)
+
+
+def test_phase_drifts_as_fast_as_the_integral_of_its_flow_says():
+    period_s, _ = quad(lambda phase: 1 / flow_radps(phase, 2.5, 0.7, 0.75), 0, 2 * np.pi)
+    pairs = Pairs(0, fresh_seeds(0, 2), 0.002)
+    path = pairs.run(400, 0.1, detuning_radps=2.5, a_radps=0.7, b_radps=0.75)[:, 0]
+    assert 400 / (np.unwrap(path)[-1] / (2 * np.pi)) == pytest.approx(period_s, rel=0.01)
+
+
+@pytest.mark.parametrize("dt_s", [0.005, 0.02])
+def test_noise_gives_the_stationary_density_at_any_step(dt_s):
+    path = Pairs(0, fresh_seeds(0, 2048), dt_s).run(220, 1, a_radps=0.3, b_radps=0.2, q=0.8)[20:]
+    phase = np.linspace(0, 2 * np.pi, 1000, endpoint=False)
+    density = np.exp(2 / 0.8 * (0.3 * np.cos(phase) + 0.2 * np.cos(2 * phase)))
+    for k in 1, 2:
+        expected = np.average(np.cos(k * phase), weights=density)
+        assert np.cos(k * path).mean() == pytest.approx(expected, abs=0.02)
+
+
+def test_crowd_is_the_general_network_with_equal_couplings():
+    seeds, n = fresh_seeds(0, 4), networks.SMALL
+    natural, totals = networks.gaussian(seeds, n), np.array([0, 1, 2, 3.0])
+    general = networks.run(natural, totals[None, None] / n, seeds, (6, 0.02, 0.02))
+    order = np.abs(np.exp(1j * general.phase_rad).mean(axis=1))[149:-1].mean(axis=0)
+    assert networks.crowd_order(natural, totals, seeds, 6, 0.02) == pytest.approx(order, abs=1e-3)
+
+
+def test_a_thousand_oscillators_synchronise_within_5_percent_of_the_critical_coupling():
+    crowd = settings("crowd.spread_radps=2").crowd
+    totals_radps, orders = transition.orders(crowd, 0.025, seed=3)
+    found = transition.critical_coupling(totals_radps, orders.mean(axis=0))
+    assert found == pytest.approx(2 * np.sqrt(8 / np.pi), rel=0.05)
+
+
+@pytest.mark.parametrize(
+    ("module", "spoiler"),
+    [
+        (bifurcation, "hkb.noise_rad2ps=1"),
+        (detuning, "hkb.b_radps=0"),
+        (learning, "hebbian.rate_hz=5"),
+    ],
+)
+def test_claims_hold_as_shipped_and_not_under_other_settings(module, spoiler):
+    def verdicts(*assignments):
+        return {claim.verdict for claim in module.study(settings(*assignments), 0.02, 1)[0]}
+
+    assert verdicts() == {"reproduced"}
+    assert "differs" in verdicts(spoiler)
+
+
+def test_claim_that_holds_at_one_step_only_differs():
+    yes, no = (Claim.judge("claim", "so", text, text == "yes") for text in ("yes", "no"))
+    assert at_every_step({0.1: [yes, yes], 0.2: [yes, no]}) == [
+        Claim("claim", "so", "yes", "reproduced"),
+        Claim("claim", "so", "At 0.1 s: yes. At 0.2 s: no.", "differs"),
+    ]
+
+
+@pytest.mark.parametrize("name", ["coordination", "intermittency"])
+def test_manual_lists_every_setting_of_its_own_with_its_description(name):
+    manual, common = (share_dir() / f"docs/{name}.md").read_text(), dict(leaves(RunConfig))
+    for key, field in leaves(load_experiment(name).config_type):
+        if key not in common and not key.startswith("evolution."):
+            assert re.search(rf"`{key}` \|.*{re.escape(field.description)}", manual), key
