@@ -13,7 +13,7 @@ from rclpy.executors import SingleThreadedExecutor
 from sensor_msgs.msg import LaserScan, Range
 
 from bbd_controller.core.signals import SCAN_TOPIC
-from bbd_controller.messages import conversions
+from bbd_controller.messages import conversions, sensors
 from bbd_controller.ros import topics
 from bbd_controller.ros.graph import run_graph
 from bbd_controller.ros.rclpy_init import start_ros
@@ -60,7 +60,7 @@ class Probe:
 def main() -> bool:
     isolate(os.environ)
     setup, scan = configure("phonotaxis"), LaserScan()
-    conversions.SENSORS[SCAN_TOPIC].write(scan, empty_scan(setup.config.lidar))
+    sensors.SCAN.write(scan, empty_scan(setup.config.lidar))
     with ExitStack() as exits:
         out = exits.enter_context(tempfile.TemporaryDirectory())
         asked = Run(

@@ -88,7 +88,7 @@ class Profile(Equipment, RobotSettings):
             )
         if self.has_driver and self.base.use_sim_time:
             raise ValueError("use_sim_time is for Gazebo and Webots, not for our own drivers")
-        if self.is_nao != (self.base.driver == "nao"):
+        if (self.joints.model == "nao") != (self.base.driver == "nao"):
             raise ValueError(
                 "base.driver and joints.model should both be nao, or neither: only our own driver "
                 "can stop a NAO whose link is lost"

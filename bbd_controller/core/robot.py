@@ -9,6 +9,10 @@ from bbd_controller.core.signals import LidarMount
 
 MAX_RAYS = 20_000
 _ANY_REVERSE_M = 1000
+_OFFERS = {
+    "none": frozenset({"base", "wheels"}),
+    "nao": frozenset({"base", "legs", "head", "arms"}),
+}
 
 
 class BodySettings(Settings):
@@ -68,7 +72,7 @@ class Joints(Settings):
 
 
 class RobotSettings(Settings):
-    """A walking robot is told as a wheeled one with joints."""
+    """A walking robot is modelled as a wheeled base with joints."""
 
     body: BodySettings
     joints: Joints
@@ -97,8 +101,17 @@ class RobotSettings(Settings):
         return max(self.body.radius_m + self.limits.clearance_m, 0.3)
 
     @property
-    def is_nao(self) -> bool:
-        return self.joints.model == "nao"
+    def offers(self) -> frozenset[str]:
+        """Return the body parts that a task may need."""
+        return _OFFERS[self.joints.model]
+
+    @property
+    def has_joints(self) -> bool:
+        return "arms" in self.offers
+
+    @property
+    def walks(self) -> bool:
+        return "legs" in self.offers
 
 
 def is_simulated(robot: str) -> bool:

@@ -40,7 +40,7 @@ class RunConfig(Equipment, TickConfig):
     @model_validator(mode="after")
     def _fits_the_body(self) -> "RunConfig":
         if self.joints.model not in self.models:
-            needed = "a wheeled robot, not a NAO" if self.is_nao else "a NAO: try --robot nao"
+            needed = "a wheeled robot, not a NAO" if self.has_joints else "a NAO: try --robot nao"
             raise ValueError(f"this experiment needs {needed}")
         if self.moves_joints and not self.joints.movable:
             raise ValueError("this robot's joints cannot be commanded: joints.movable is false")

@@ -51,5 +51,7 @@ class SerialEmergencyStop:
 def open_emergency_stop(profile: Profile) -> NaoEmergencyStop | SerialEmergencyStop:
     """Return what stops a base whose driver is frozen or dead: for now, or with `rest` for good."""
     return (
-        NaoEmergencyStop(profile.base.address) if profile.is_nao else SerialEmergencyStop(profile)
+        NaoEmergencyStop(profile.base.address)
+        if profile.base.driver == "nao"
+        else SerialEmergencyStop(profile)
     )

@@ -6,15 +6,14 @@ as garbage, without an error.
 
 import math
 from array import array
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 
 from bbd_controller.core import nao, signals
 from bbd_controller.core.json_text import Json, VersionedJson
-from bbd_controller.core.signals import NS_PER_S, GateState, Mount, Odometry, Request, Scan, Twist
-from bbd_controller.messages import images
+from bbd_controller.core.signals import NS_PER_S, GateState, Mount, Odometry, Request, Twist
 
 WORLD_FRAME, BASE_FRAME, SCAN_FRAME = "odom", "base_footprint", "base_scan"
 _POINT_NS = 20_000_000
@@ -87,49 +86,12 @@ def set_floats(message: Any, field: str, values: np.ndarray) -> None:
     setattr(message, field, array("f", floats.tobytes()) if is_rclpy else floats)
 
 
-def _write_range(message: Any, range_m: float) -> None:
-    message.header.frame_id = BASE_FRAME
-    message.field_of_view, message.min_range, message.max_range = math.tau, 0.0, 1000.0
-    message.range = float(range_m)
-
-
-def _write_scan(message: Any, scan: Scan) -> None:
-    message.header.frame_id = SCAN_FRAME
-    message.angle_min, message.angle_increment = float(scan.first_rad), float(scan.step_rad)
-    message.angle_max = float(scan.first_rad + scan.step_rad * (len(scan.ranges_m) - 1))
-    message.range_min, message.range_max = float(scan.min_m), float(scan.max_m)
-    set_floats(message, "ranges", scan.ranges_m)
-
-
-def _read_scan(message: Any) -> Scan:
-    ranges_m = np.asarray(message.ranges, np.float32)
-    return Scan(
-        ranges_m, message.angle_min, message.angle_increment, message.range_min, message.range_max
-    )
-
-
-def _write_odometry(message: Any, odometry: Odometry) -> None:
-    message.header.frame_id, message.child_frame_id = WORLD_FRAME, BASE_FRAME
-    set_xyz(message.pose.pose.position, odometry.x_m, odometry.y_m)
-    set_yaw(message.pose.pose.orientation, odometry.heading_rad)
-    set_twist(message.twist.twist, odometry.twist)
-
-
-def _read_odometry(message: Any) -> Odometry:
-    return Odometry(*read_pose(message.pose.pose), read_twist(message.twist.twist))
-
-
-def _write_numbers(message: Any, values: Any) -> None:
-    message.header.frame_id = BASE_FRAME
-    set_floats(message, "axes", values)
-
-
 def _set_doubles(message: Any, field: str, values: Iterable[float]) -> None:
     doubles, is_rclpy = array("d", values), isinstance(getattr(message, field), array)
     setattr(message, field, doubles if is_rclpy else np.array(doubles))
 
 
-def _write_joints(message: Any, positions: Mapping[str, float]) -> None:
+def write_joints(message: Any, positions: Mapping[str, float]) -> None:
     message.name = list(positions)
     _set_doubles(message, "position", positions.values())
 
@@ -137,7 +99,7 @@ def _write_joints(message: Any, positions: Mapping[str, float]) -> None:
 def set_effectors(message: Any, positions: Mapping[str, float], time_ns: int) -> None:
     """Fill a JointState."""
     set_stamp(message.header.stamp, time_ns)
-    _write_joints(message, positions)
+    write_joints(message, positions)
 
 
 def part_joints(positions: Mapping[str, float]) -> tuple[dict[str, float], dict[str, float]]:
@@ -161,29 +123,6 @@ def read_trajectory(message: Any) -> dict[str, float]:
 
 def read_effectors(message: Any) -> dict[str, float]:
     return dict(zip(message.name, map(float, message.position), strict=False))
-
-
-class Sensor(NamedTuple):
-    type_name: str
-    read: Callable[[Any], Any]
-    write: Callable[[Any, Any], None]
-
-
-# Joy is the standard array of numbers that has a stamp.
-NUMBERS = Sensor("sensor_msgs/msg/Joy", lambda m: np.array(m.axes, np.float32), _write_numbers)
-_NUMBER = NUMBERS._replace(read=lambda m: float(m.axes[0]) if len(m.axes) else math.nan)
-_ANY = NUMBERS._replace(read=lambda m: any(m.axes))
-SENSORS = {
-    signals.RANGE_TOPIC: Sensor("sensor_msgs/msg/Range", lambda m: m.range, _write_range),
-    signals.SCAN_TOPIC: Sensor("sensor_msgs/msg/LaserScan", _read_scan, _write_scan),
-    signals.ODOMETRY_TOPIC: Sensor("nav_msgs/msg/Odometry", _read_odometry, _write_odometry),
-    signals.JOINTS_TOPIC: Sensor("sensor_msgs/msg/JointState", read_effectors, _write_joints),
-    signals.IMAGE_TOPIC: Sensor("sensor_msgs/msg/Image", images.read_image, images.write_image),
-    signals.AUDIO_TOPIC: Sensor("sensor_msgs/msg/Image", images.read_audio, images.write_audio),
-    **dict.fromkeys((signals.LIGHTS_TOPIC, signals.RAYS_TOPIC, signals.INSTRUCTION_TOPIC), NUMBERS),
-    **dict.fromkeys((signals.TASTE_TOPIC, signals.CONDUCTIVITY_TOPIC), _NUMBER),
-    **dict.fromkeys((signals.BUMPER_TOPIC, signals.CONTACT_TOPIC), _ANY),
-}
 
 
 PROTOCOL = 2  # Raise it with any change to what a Request or a GateState holds or means.

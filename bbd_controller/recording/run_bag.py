@@ -17,7 +17,7 @@ from bbd_controller.core.signals import (
     Twist,
 )
 from bbd_controller.messages import cdr, conversions, images
-from bbd_controller.messages.conversions import Sensor
+from bbd_controller.messages.sensors import MessageType, default_type
 from bbd_controller.recording import manifest
 from bbd_controller.recording.manifest import Run
 from bbd_controller.recording.writer import BagWriter
@@ -41,7 +41,7 @@ _TRAJECTORY = "joint_trajectory"
 # Paths of this computer, and what the manifest has already.
 _NOT_KEPT = ("out", "bag", "picture", "subject", "config")
 # Pictures are for people, and sparing. What the brain saw is in its ticks, exactly.
-_JPEG = Sensor(cdr.COMPRESSED, images.read_compressed, images.write_compressed)
+_JPEG = MessageType(cdr.COMPRESSED, images.read_compressed, images.write_compressed)
 _PICTURE_EVERY_NS, _PICTURE_COLUMNS = 190_000_000, 160
 
 
@@ -85,7 +85,7 @@ class RunBag:
         conversions.set_command(self._blanks[name], twist, time_ns)
         self.write(name, time_ns, cdr.encode(self._blanks[name]))
 
-    def _write_sensor(self, name: str, sensor: Sensor, time_ns: int, reading: Any) -> None:
+    def _write_sensor(self, name: str, sensor: MessageType, time_ns: int, reading: Any) -> None:
         self.admit(name, sensor.type_name)
         sensor.write(message := self._blanks[name], reading)
         conversions.set_stamp(message.header.stamp, time_ns)
@@ -142,7 +142,7 @@ class RunBag:
             if topic == IMAGE_TOPIC:
                 self.write_picture(now_ns, lambda: readings[IMAGE_TOPIC])
             elif topic != AUDIO_TOPIC:
-                self._write_sensor(topic, conversions.SENSORS[topic], now_ns, reading)
+                self._write_sensor(topic, default_type(topic), now_ns, reading)
         base = conversions.base_mount(readings[ODOMETRY_TOPIC])
         self._blanks["tf"].transforms = [conversions.set_transform(self._base, base, now_ns)]
         self.write("tf", now_ns, cdr.encode(self._blanks["tf"]))

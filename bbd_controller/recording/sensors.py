@@ -8,7 +8,7 @@ from typing import Any
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import IMAGE_TOPIC
 from bbd_controller.messages import cdr, images
-from bbd_controller.messages.conversions import SENSORS
+from bbd_controller.messages.sensors import default_type
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.storage import Topic
 
@@ -16,11 +16,13 @@ _MOST_TRIES = 10  # Messages of a topic, to find one that can be read.
 
 
 def types_of(sensor: str) -> tuple[str, ...]:
-    return SENSORS[sensor].type_name, *[cdr.COMPRESSED] * (sensor == IMAGE_TOPIC)
+    return default_type(sensor).type_name, *[cdr.COMPRESSED] * (sensor == IMAGE_TOPIC)
 
 
 def _read(sensor: str, topic: Topic, data: bytes) -> Any:
-    read = images.read_compressed if topic.type_name == cdr.COMPRESSED else SENSORS[sensor].read
+    read = (
+        images.read_compressed if topic.type_name == cdr.COMPRESSED else default_type(sensor).read
+    )
     return read(cdr.parse(data, topic.type_name))
 
 

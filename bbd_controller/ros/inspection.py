@@ -18,6 +18,7 @@ from bbd_controller.core.signals import (
 )
 from bbd_controller.drivers.findings import Finding, well, wrong
 from bbd_controller.messages import conversions
+from bbd_controller.messages.sensors import default_type
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.cmd_vel_publisher import COMMAND_TYPES, takers
 from bbd_controller.ros.discovery import discover, stamps_by_clock
@@ -181,7 +182,7 @@ class Inspection:
 
     def _sensor(self, topic: str) -> Finding:
         name, wanted = self._profile.full_name(topic), _WANTED[topic]
-        type_name, heard = conversions.SENSORS[topic].type_name, self._heard[topic]
+        type_name, heard = default_type(topic).type_name, self._heard[topic]
         senders = self._node.get_publishers_info_by_topic(name)
         if not senders and not heard:
             elsewhere = [t for t in self._topics_of(type_name) if self._node.count_publishers(t)]

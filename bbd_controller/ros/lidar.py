@@ -9,8 +9,8 @@ from sensor_msgs.msg import LaserScan
 from std_msgs.msg import String
 
 from bbd_controller.core.profile import Profile
-from bbd_controller.core.signals import SCAN_TOPIC, Scan
-from bbd_controller.messages import conversions
+from bbd_controller.core.signals import Scan
+from bbd_controller.messages import conversions, sensors
 from bbd_controller.ros import messages, topics
 from bbd_controller.safety import mounts
 
@@ -65,7 +65,7 @@ class Lidar:
         before_ns, self._stamp_ns = self._stamp_ns, conversions.stamp_ns(message)
         if before_ns and before_ns == self._stamp_ns:
             return None
-        scan: Scan = conversions.SENSORS[SCAN_TOPIC].read(message)
+        scan: Scan = sensors.SCAN.read(message)
         return scan._replace(mount=self.located.mount)
 
     def awaited(self) -> str:

@@ -14,12 +14,12 @@ from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from bbd_controller.core.signals import Mount
 from bbd_controller.messages.conversions import (
-    SENSORS,
     set_floats,
     set_stamp,
     set_trajectory,
     set_transform,
 )
+from bbd_controller.messages.sensors import default_type
 
 try:
     from tf2_msgs.msg import TFMessage
@@ -30,7 +30,7 @@ TRANSFORMS: Any = TFMessage
 
 
 def sensor_class(topic: str) -> Any:
-    module, _, name = SENSORS[topic].type_name.replace("/", ".").rpartition(".")
+    module, _, name = default_type(topic).type_name.replace("/", ".").rpartition(".")
     return getattr(import_module(module), name)
 
 
@@ -39,7 +39,7 @@ def transforms(mounted: Iterable[Mount], time_ns: int) -> Any:
 
 
 def sensor(topic: str, reading: Any, time_ns: int) -> Any:
-    SENSORS[topic].write(message := sensor_class(topic)(), reading)
+    default_type(topic).write(message := sensor_class(topic)(), reading)
     set_stamp(message.header.stamp, time_ns)
     return message
 

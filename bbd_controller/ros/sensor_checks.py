@@ -9,6 +9,7 @@ from bbd_controller.core.profile import Profile
 from bbd_controller.core.signals import IMAGE_TOPIC, ODOMETRY_TOPIC, RANGE_TOPIC
 from bbd_controller.drivers.findings import Finding, well, wrong
 from bbd_controller.messages import conversions
+from bbd_controller.messages.sensors import default_type
 from bbd_controller.ros.lidar import REPEATED, Lidar
 from bbd_controller.ros.sensor_subscriptions import read_picture
 from bbd_controller.safety.scans import MOUNT_CURE, ScanMonitor
@@ -25,7 +26,7 @@ def defect(topic: str, messages: list[Any]) -> str:
         except UserError as error:
             return f": {error}"
         return " is all black: uncover the lens, or see the camera's exposure" * is_black
-    readings = [conversions.SENSORS[topic].read(message) for message in messages]
+    readings = [default_type(topic).read(message) for message in messages]
     if topic == ODOMETRY_TOPIC:
         is_finite = all(math.isfinite(x) for each in readings for x in (*each[:3], *each.twist))
         return "" if is_finite else " carries NaN or infinity: restart the base's driver"

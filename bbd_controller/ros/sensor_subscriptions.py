@@ -10,6 +10,7 @@ from sensor_msgs.msg import CompressedImage, Image
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC
 from bbd_controller.messages import conversions, images
+from bbd_controller.messages.sensors import default_type
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
 
@@ -30,7 +31,7 @@ def subscribe(host: Host, topic: str, on_reading: OnReading, needs_colour: bool 
     if topic == IMAGE_TOPIC:
         _CameraFeed(host, on_reading, needs_colour)
         return
-    read = conversions.SENSORS[topic].read
+    read = default_type(topic).read
 
     def on_message(message: Any) -> None:
         on_reading(lambda: read(message))

@@ -12,6 +12,7 @@ from std_msgs.msg import String
 from bbd_controller.core.profile import Profile
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC, STILL, Request
 from bbd_controller.messages import conversions
+from bbd_controller.messages.sensors import default_type
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.gate_client import GateClient
 
@@ -36,7 +37,7 @@ class TutorClient:
 
     def _on_message(self, topic: str, message: Any) -> None:
         self._heard_ns[topic] = time.monotonic_ns()
-        reading = conversions.SENSORS[topic].read(message)
+        reading = default_type(topic).read(message)
         self._on_reading(topic, reading, conversions.stamp_ns(message))
 
     def _ask(self) -> None:

@@ -14,10 +14,10 @@ ROBOT_KEYS = [key for key, _ in leaves(RobotSettings)]
 LIMIT_KEYS = [key for key, _ in leaves(Limits, "limits.")]
 
 
-def shipped_layer(folder: str, name: str, robot: str, is_nao: bool, model: Any) -> dict[str, Any]:
+def shipped_layer(folder: str, name: str, robot: str, walks: bool, model: Any) -> dict[str, Any]:
     """What an experiment changes on a real body: as on a TurtleBot3 or NAO, then on this one."""
     values: dict[str, Any] = {}
-    for each in ("nao" if is_nao else "turtlebot3", *[robot] * (robot in shipped_robots())):
+    for each in ("nao" if walks else "turtlebot3", *[robot] * (robot in shipped_robots())):
         if (path := share_dir() / folder / f"{name}_{each}.yaml").is_file():
             values |= read_layer(path, model)
     return values

@@ -158,7 +158,7 @@ def configure(
     if robot != "sim":
         profile = load_profile(body, [] if is_simulated(robot) else for_profile)
         for_body, mounts = (
-            {} if parse(name) else shipped_layer(folder, name, body, profile.is_nao, model)
+            {} if parse(name) else shipped_layer(folder, name, body, profile.walks, model)
             for folder in ("config", "config/on_robots")
         )
         # The body in a shipped config is that of the robot `sim`.

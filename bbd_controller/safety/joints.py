@@ -17,7 +17,7 @@ class JointLimiter:
 
     def __init__(self, robot: RobotSettings, timeout_ns: int) -> None:
         self._limits, self._timeout_ns = robot.limits, timeout_ns
-        self._can_move = robot.is_nao and robot.joints.movable
+        self._can_move = robot.has_joints and robot.joints.movable
         self._measured: dict[str, tuple[float, int]] = {}  # An angle, and when it came.
         self._moving: set[str] = set()  # Since the last stop.
         self._caught_up: set[str] = set()

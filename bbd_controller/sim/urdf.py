@@ -12,7 +12,7 @@ from bbd_controller.core.signals import Mount
 
 def mounts(robot: RobotSettings) -> list[Mount]:
     """Return where each fixed link sits on its parent."""
-    if robot.is_nao:
+    if robot.joints.model == "nao":
         return [
             Mount("base_footprint", "torso", (0, 0, nao.TORSO_HEIGHT_M)),
             *(
@@ -41,7 +41,7 @@ def joint_mounts(angles_rad: Mapping[str, float]) -> list[Mount]:
 
 
 def describe(robot: RobotSettings) -> str:
-    if robot.is_nao:
+    if robot.joints.model == "nao":
         return (share_dir() / "urdf" / "nao.urdf").read_text(encoding="utf-8")
     root = ElementTree.parse(share_dir() / "urdf" / "wheeled_base.urdf").getroot()
 

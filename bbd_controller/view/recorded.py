@@ -23,6 +23,7 @@ from bbd_controller.core.scene import SCENE_TOPIC, SCENE_UPDATE
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC, NS_PER_S
 from bbd_controller.messages import cdr, conversions, images
 from bbd_controller.messages.latest_readings import keep_latest
+from bbd_controller.messages.sensors import default_type
 from bbd_controller.recording import manifest
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.manifest import Run
@@ -36,7 +37,7 @@ _SHORTEST_S = 0.039  # Between two frames.
 _BYTES_PER_S = 250_000  # Of the temporary file. A large brain's frames come less often.
 _DESCRIPTION = "robot_description"
 _READERS = {
-    **{t: (t, conversions.SENSORS[t].type_name, conversions.SENSORS[t].read) for t in SHOWN_TOPICS},
+    **{t: (t, default_type(t).type_name, default_type(t).read) for t in SHOWN_TOPICS},
     manifest.PICTURES: (IMAGE_TOPIC, cdr.COMPRESSED, images.read_compressed),
 }
 

@@ -248,7 +248,7 @@ def test_experiment_has_a_page_with_the_skeleton_and_true_defaults(experiment):
 
 @pytest.mark.parametrize("robot", shipped_robots())
 def test_robot_has_a_page_with_the_skeleton_and_a_run(robot):
-    name = f"docs/robots/{'nao' if load_profile(robot).is_nao else robot}.md"
+    name = f"docs/robots/{'nao' if load_profile(robot).has_joints else robot}.md"
     assert [text for text in sections(name) if text in ROBOT_SKELETON] == ROBOT_SKELETON
     runs = [each.words[2:] for each in page(name).commands if each.text.startswith("bbd run")]
     assert robot in [understood("run", *words)["robot"] for words in runs]

@@ -19,6 +19,7 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import LidarMount, Scan
 from bbd_controller.experiments.rooms.wall_follower import WallFollower
 from bbd_controller.messages import cdr, conversions, images
+from bbd_controller.messages.sensors import default_type
 from bbd_controller.recording.bag import Bag
 from tests.support.bags import write_mcap, write_ros1
 from tests.support.own import here
@@ -29,8 +30,8 @@ RED = np.full((48, 64, 3), [220, 20, 20], np.uint8)
 
 
 def row(topic, time_s, sensor, reading):
-    message = cdr.blank(kind := conversions.SENSORS[sensor].type_name)
-    conversions.SENSORS[sensor].write(message, reading)
+    message = cdr.blank(kind := default_type(sensor).type_name)
+    default_type(sensor).write(message, reading)
     return topic, kind, 10**18 + round(time_s * 1e9), cdr.encode(message)
 
 

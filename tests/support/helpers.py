@@ -15,7 +15,7 @@ from tests.support.anatomy import small_anatomy
 from tests.support.architecture import small_architecture
 from tests.support.predictive import random_network
 
-WHEELED = [robot for robot in shipped_robots() if not load_profile(robot).is_nao]
+WHEELED = [robot for robot in shipped_robots() if not load_profile(robot).has_joints]
 
 
 def phonotaxis(*assignments, config=None):

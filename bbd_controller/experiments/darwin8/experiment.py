@@ -10,7 +10,7 @@ from bbd_controller.experiments.darwin8.task import Darwin8World
 
 def _sensors(config: Darwin8Config) -> tuple[str, ...]:
     senses = signals.IMAGE_TOPIC, signals.AUDIO_TOPIC, signals.ODOMETRY_TOPIC
-    return *senses, *[signals.JOINTS_TOPIC] * config.is_nao
+    return *senses, *[signals.JOINTS_TOPIC] * config.has_joints
 
 
 EXPERIMENT = Experiment(

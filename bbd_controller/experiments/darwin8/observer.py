@@ -46,7 +46,7 @@ class Darwin8Observer:
                 f"{trials[0].target.replace('_', ' ')} {outcome['on_target']:.0%} of the time."
             )
         series = self._table.close()
-        gaze_rad = series[_HEAD[HEAD_YAW] if self._config.is_nao else "heading_rad"]
+        gaze_rad = series[_HEAD[HEAD_YAW] if self._config.has_joints else "heading_rad"]
         title = picture_title(summary, outcome)
         draw_run(self._picture, series["time_s"], gaze_rad, trials, title)
         return {**outcome, "summary": summary, "picture": str(self._picture)}

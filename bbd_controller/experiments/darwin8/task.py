@@ -23,7 +23,7 @@ _ROOM_M = (-20, -20, 0), (20, 20, 3)
 class Darwin8World:
     def __init__(self, config: Darwin8Config, seed: int) -> None:
         self._config, self._random = config, (random := np.random.default_rng(seed))
-        self._body = SimulatedNao() if config.is_nao else Base(config, seed)
+        self._body = SimulatedNao() if config.has_joints else Base(config, seed)
         self._camera = CardCamera(config.camera.view_rad, config.shapes.pixel_noise, random)
         self._beeper = Beeper(config.microphone, config.dt_s, config.shapes.sound_noise, random)
         self._order = order(config.protocol, random)
@@ -82,7 +82,7 @@ class Darwin8World:
         """The camera's axis passes within half a side of its centre. A base cannot look up."""
         ahead_m, left_m, up_m = seen_from(self.camera, card.centre_m).tolist()
         return bool(
-            ahead_m > 0 and math.hypot(left_m, up_m * self._config.is_nao) < card.side_m / 2
+            ahead_m > 0 and math.hypot(left_m, up_m * self._config.has_joints) < card.side_m / 2
         )
 
     def _trial(self) -> Trial:

@@ -9,7 +9,7 @@ from bbd_controller.runtime.observer import PICTURE, TABLE
 
 EXPERIMENT = Experiment(
     config_type=PhonotaxisConfig,
-    sensors=lambda config: (RANGE_TOPIC, ODOMETRY_TOPIC, *[JOINTS_TOPIC] * config.is_nao),
+    sensors=lambda config: (RANGE_TOPIC, ODOMETRY_TOPIC, *[JOINTS_TOPIC] * config.has_joints),
     observed_topics=(ODOMETRY_TOPIC, RANGE_TOPIC),
     run_files=(TABLE, PICTURE),
     make_runner=live.make_runner,

@@ -91,7 +91,7 @@ class PhonotaxisWorld:
         else:
             readings[RANGE_TOPIC] = self._range_m.item()
         readings[ODOMETRY_TOPIC] = Odometry(x_m, y_m, heading_turn * math.tau, twist)
-        if self._config.is_nao:
+        if self._config.has_joints:
             readings[JOINTS_TOPIC] = dict(nao.STANDING)
         if self._config.lidar.fitted and tick % self._config.ticks_per_scan == 0:
             ranges_m = self._ranges_m if self._config.arena.walls else self._scan.ranges_m

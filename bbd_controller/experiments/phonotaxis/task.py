@@ -28,7 +28,7 @@ def world_layout(config: PhonotaxisConfig) -> Layout:
         "tick": int,
         "ticks_per_scan": int,
         "body": drive.layout(
-            config.disturbances, round(config.is_nao * WALK_DELAY_S / config.dt_s)
+            config.disturbances, round(config.has_joints * WALK_DELAY_S / config.dt_s)
         ),
         "beacon": beacon.layout(config.disturbances, config.dt_s),
         "room": arena.LAYOUT,

@@ -15,7 +15,7 @@ from bbd_controller.core.signals import ODOMETRY_TOPIC, STILL, DriverState
 from bbd_controller.drivers.bases import open_link
 from bbd_controller.drivers.dialect import Battery, Command, Report
 from bbd_controller.drivers.wheel_odometry import Odometer, wheel_speeds_mps
-from bbd_controller.messages import conversions
+from bbd_controller.messages import conversions, sensors
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.onboard_node import StatusPublisher, declare_profile
@@ -86,7 +86,7 @@ class _Driver:
 
     def _publish(self, report: Report, before: Report | None) -> None:
         stamp_ns, odometry = self._host.stamp_ns(), self._odometer.odometry
-        conversions.SENSORS[ODOMETRY_TOPIC].write(self._odometry, odometry)
+        sensors.ODOMETRY.write(self._odometry, odometry)
         conversions.set_stamp(self._odometry.header.stamp, stamp_ns)
         self._send(ODOMETRY_TOPIC, self._odometry)
         if messages.TRANSFORMS:
@@ -104,7 +104,7 @@ class _Driver:
             self._send(topics.BATTERY, _battery_state(report.battery, stamp_ns))
 
     def _send_numbers(self, topic: str, values: Any, stamp_ns: int) -> None:
-        conversions.NUMBERS.write(message := Joy(), values)
+        sensors.NUMBERS.write(message := Joy(), values)
         conversions.set_stamp(message.header.stamp, stamp_ns)
         self._send(topic, message)
 

@@ -14,6 +14,7 @@ from bbd_controller.core.signals import GateState, Request
 from bbd_controller.experiments.base import Heedful, Observer
 from bbd_controller.messages import conversions
 from bbd_controller.messages.latest_readings import keep_latest
+from bbd_controller.messages.sensors import default_type
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.run_node import Reporter, declare_run
@@ -54,7 +55,7 @@ class _Monitor:
         host.every(self._setup.config.dt_s, self._sample)
 
     def _on_sensor(self, topic: str, message: Any) -> None:
-        keep_latest(self._readings, topic, conversions.SENSORS[topic].read(message))
+        keep_latest(self._readings, topic, default_type(topic).read(message))
 
     def _on_request(self, message: String) -> None:
         self._request = conversions.REQUEST.read(message.data) or self._request

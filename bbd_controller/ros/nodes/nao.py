@@ -17,6 +17,7 @@ from bbd_controller.core.signals import AUDIO_TOPIC, IMAGE_TOPIC, NS_PER_S, Audi
 from bbd_controller.drivers.nao.driver import PERIOD_S, NaoDriver
 from bbd_controller.drivers.nao.sensors import Health, Surroundings
 from bbd_controller.messages import conversions
+from bbd_controller.messages.sensors import default_type
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.onboard_node import StatusPublisher, declare_profile
@@ -106,7 +107,7 @@ class _Readings:
         self._publishers[topic].publish(message)
 
     def _send_reading(self, topic: str, reading: Any, stamp_ns: int | None = None) -> None:
-        conversions.SENSORS.get(topic, conversions.NUMBERS).write(self._messages[topic], reading)
+        default_type(topic).write(self._messages[topic], reading)
         self._send(topic, stamp_ns)
 
     def on_angles(self, angles: dict[str, float]) -> None:

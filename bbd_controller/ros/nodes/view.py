@@ -17,8 +17,9 @@ from std_srvs.srv import Trigger
 from bbd_controller.core.brain import TUNING, Brain, Probed
 from bbd_controller.core.scene import SCENE_TOPIC, SCENE_UPDATE
 from bbd_controller.core.signals import IMAGE_TOPIC, NS_PER_S, ODOMETRY_TOPIC
-from bbd_controller.messages import conversions
+from bbd_controller.messages import conversions, sensors
 from bbd_controller.messages.latest_readings import keep_latest
+from bbd_controller.messages.sensors import default_type
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.executor import Polled
 from bbd_controller.ros.host import Host
@@ -99,8 +100,8 @@ class _Watcher:
         if topic == topics.GATE_STATE:
             self._frame = replace(self._frame, gate=conversions.GATE_STATE.read(message.data))
             self._gate_heard_s = time.monotonic()
-        elif topic in conversions.SENSORS:
-            keep_latest(self._readings, topic, conversions.SENSORS[topic].read(message))
+        elif topic in sensors.ROBOT_TOPICS:
+            keep_latest(self._readings, topic, default_type(topic).read(message))
             if topic == ODOMETRY_TOPIC:
                 self._stamp_ns = conversions.stamp_ns(message)
         elif len(message.data) == self._probes[name := topic[len(topics.PROBES) + 1 :]].size:

@@ -11,6 +11,7 @@ from bbd_controller.core.brain import TUNING, Tunable
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import SCAN_TOPIC
 from bbd_controller.messages import conversions
+from bbd_controller.messages.sensors import default_type
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.nodes.brain.base import BrainNode
@@ -61,7 +62,7 @@ class _Lockstep(BrainNode):
             self._requests.publish(self._answer)
         elif now_ns > self._stamps_ns[topic]:
             self._stamps_ns[topic] = now_ns
-            self._runner.receive(topic, conversions.SENSORS[topic].read(message), now_ns)
+            self._runner.receive(topic, default_type(topic).read(message), now_ns)
             due_ns = {SCAN_TOPIC: self._config.latest_scan_ns(now_ns)}
             if all(at_ns >= due_ns.get(name, now_ns) for name, at_ns in self._stamps_ns.items()):
                 self._answered_ns = self._host.run_time_ns = now_ns

@@ -13,7 +13,7 @@ from bbd_controller.core.profile import Profile
 from bbd_controller.core.robot import is_simulated
 from bbd_controller.core.signals import AUDIO_TOPIC, RANGE_TOPIC, STILL, Audio
 from bbd_controller.drivers.microphone import Microphone, open_microphone
-from bbd_controller.messages import conversions
+from bbd_controller.messages import conversions, sensors
 from bbd_controller.messages.images import read_audio
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
@@ -42,7 +42,7 @@ class _HearingNode:
         self._exits = ExitStack()
 
     def _send(self, range_m: float, stamp_ns: int) -> None:
-        conversions.SENSORS[RANGE_TOPIC].write(self._range, range_m)
+        sensors.RANGE.write(self._range, range_m)
         conversions.set_stamp(self._range.header.stamp, stamp_ns)
         self._ranges.publish(self._range)
 
@@ -55,7 +55,7 @@ class _WallClock(_HearingNode):
         super().__init__(host)
         profile, node = declare(host.node, Profile), host.node
         self._timeout_s, self._sent_s = profile.limits.sensor_timeout_s, -math.inf
-        self._still, self._is_nao, self._armed_s = True, profile.is_nao, -math.inf
+        self._still, self._walks, self._armed_s = True, profile.walks, -math.inf
         self._herald = StatusPublisher(host, "tracking the beacon")
         self._state = node.create_publisher(String, topics.HEARING_STATE, topics.RELIABLE)
         node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BEST_EFFORT)
@@ -77,7 +77,7 @@ class _WallClock(_HearingNode):
         if not (state := conversions.GATE_STATE.read(message.data)):
             return
         self._still = state.command == STILL
-        if self._is_nao:  # It moves its head with no command to walk, and is slow to stop.
+        if self._walks:  # It moves its head with no command to walk, and is slow to stop.
             self._armed_s = time.monotonic() if state.armed else self._armed_s
             self._still = time.monotonic() - self._armed_s > _NAO_SETTLES_S
 

@@ -31,7 +31,7 @@ class Recorder(ABC):
         _ = setup.brain_file  # Read now: a user's code may be slow to load, or be edited meanwhile.
         node = host.node
         self._progress = node.create_publisher(Int64, topics.RECORDED, topics.RELIABLE)
-        if setup.config.is_nao:
+        if setup.config.has_joints:
             node.create_subscription(
                 JointTrajectory, topics.TRAJECTORY, self._on_joints, topics.KEPT
             )

@@ -15,6 +15,7 @@ from bbd_controller.core.signals import (
     Request,
 )
 from bbd_controller.messages import conversions
+from bbd_controller.messages.sensors import default_type
 from bbd_controller.recording.ticks import tick_head
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
@@ -53,9 +54,7 @@ class _Lockstep(Recorder):
             self._simulated_bag.write_scene(things)
 
     def _on_sensor(self, topic: str, message: Any) -> None:
-        self._collect(
-            topic, conversions.stamp_ns(message), conversions.SENSORS[topic].read(message)
-        )
+        self._collect(topic, conversions.stamp_ns(message), default_type(topic).read(message))
 
     def _on_request(self, message: String) -> None:
         if request := conversions.REQUEST.read(message.data):
@@ -97,7 +96,7 @@ class _Lockstep(Recorder):
             return
         if conversions.part_joints(request.effectors)[1] and topics.EFFECTORS not in parts:
             return
-        if config.is_nao and topics.TRAJECTORY not in parts:
+        if config.has_joints and topics.TRAJECTORY not in parts:
             return
         self._progress.publish(Int64(data=time_ns))  # First, so that the next tick overlaps ours.
         self._simulated_bag.write_simulated_tick(

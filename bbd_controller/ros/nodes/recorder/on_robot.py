@@ -19,7 +19,7 @@ from bbd_controller.core.signals import (
     RANGE_TOPIC,
     SCAN_TOPIC,
 )
-from bbd_controller.messages import conversions
+from bbd_controller.messages import conversions, sensors
 from bbd_controller.recording import manifest
 from bbd_controller.recording.run_bag import RunBag
 from bbd_controller.ros import messages, topics
@@ -61,7 +61,7 @@ class WallClock(Recorder):
         self._unheard = {*setup.sensors} & {RANGE_TOPIC, ODOMETRY_TOPIC, JOINTS_TOPIC}
         self._unheard |= {SCAN_TOPIC} if setup.config.lidar.fitted else set()
         self._begun_s = 0.0
-        for topic in conversions.SENSORS.keys() - {IMAGE_TOPIC, AUDIO_TOPIC}:
+        for topic in sensors.ROBOT_TOPICS.keys() - {IMAGE_TOPIC, AUDIO_TOPIC}:
             self._keep(topic, topic, messages.sensor_class(topic), topics.KEPT)
         for topic, kind in ((topics.BATTERY, BatteryState), (topics.CLIFF, Joy)):
             self._keep(topic, topic, kind, topics.KEPT)

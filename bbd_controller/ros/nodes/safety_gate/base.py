@@ -40,7 +40,7 @@ class GateNode(ABC):
         node.create_subscription(String, topics.REQUEST, self._on_request, topics.RELIABLE)
         node.create_subscription(LaserScan, SCAN_TOPIC, self._take_scan, topics.BEST_EFFORT)
         self._trajectory = None
-        if robot.is_nao:
+        if robot.has_joints:
             kind = JointTrajectory
             self._trajectory = node.create_publisher(kind, topics.TRAJECTORY, topics.RELIABLE)
             node.create_subscription(

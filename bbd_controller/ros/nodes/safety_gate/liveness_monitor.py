@@ -48,7 +48,7 @@ class LivenessMonitor:
         self._base_due_s: float | None = time.monotonic() + _BASE_WAIT_S
         subscribe(Bool, topics.GUARD_STATE, self._on_guard, topics.BEST_EFFORT)
         if profile.has_driver:
-            gate.is_preparing = profile.is_nao
+            gate.is_preparing = profile.walks
             self._nodes.insert(0, self._driver)
             self._base_due_s = None  # Our driver says for itself why it cannot start.
             subscribe(String, topics.DRIVER_STATE, self._on_driver, topics.BEST_EFFORT)

@@ -4,8 +4,8 @@ from sensor_msgs.msg import JointState, LaserScan
 
 from bbd_controller.core.robot import is_simulated
 from bbd_controller.core.run_config import TickConfig
-from bbd_controller.core.signals import SCAN_TOPIC, Request
-from bbd_controller.messages import conversions
+from bbd_controller.core.signals import Request
+from bbd_controller.messages import conversions, sensors
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.nodes.safety_gate.base import GateNode
 from bbd_controller.ros.nodes.safety_gate.on_robot import WallClock
@@ -42,7 +42,7 @@ class _Lockstep(GateNode):
     def _take_scan(self, message: LaserScan) -> None:
         if (stamp_ns := conversions.stamp_ns(message)) > self._scan_ns:
             self._scan_ns = stamp_ns
-            self._gate.take_scan(conversions.SENSORS[SCAN_TOPIC].read(message), stamp_ns)
+            self._gate.take_scan(sensors.SCAN.read(message), stamp_ns)
             self._answer_if_complete()
 
     def _take_joints(self, message: JointState) -> None:
@@ -55,7 +55,7 @@ class _Lockstep(GateNode):
         request = self._waiting
         if request is None or self._scan_ns < self._settings.latest_scan_ns(request.token_ns):
             return
-        if self._settings.is_nao and self._joints_ns < request.token_ns:
+        if self._settings.has_joints and self._joints_ns < request.token_ns:
             return
         self._waiting, self._host.run_time_ns = None, request.token_ns
         self._gate.take_request(request, request.token_ns)

@@ -12,6 +12,7 @@ from trajectory_msgs.msg import JointTrajectory
 from bbd_controller.core.errors import Failure
 from bbd_controller.core.signals import NS_PER_S, Request, Twist
 from bbd_controller.messages import conversions
+from bbd_controller.messages.sensors import default_type
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.nodes.simulator.microphone import SimulatedMicrophone
@@ -54,7 +55,7 @@ class _Simulator:
         node.create_subscription(String, topics.REQUEST, self._on_request, topics.RELIABLE)
         node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.KEPT)
         node.create_subscription(Int64, topics.RECORDED, self._on_recorded, topics.RELIABLE)
-        self._has_joints = setup.config.is_nao
+        self._has_joints = setup.config.has_joints
         if self._has_joints:
             node.create_subscription(
                 JointTrajectory, topics.TRAJECTORY, self._on_trajectory, topics.RELIABLE
@@ -107,7 +108,7 @@ class _Simulator:
             self._sound.publish()
         for topic in self._sensors.keys() & readings.keys():
             publisher, message = self._sensors[topic]
-            conversions.SENSORS[topic].write(message, readings[topic])
+            default_type(topic).write(message, readings[topic])
             conversions.set_stamp(message.header.stamp, now_ns)
             publisher.publish(message)
         self._scene.move(readings, now_ns)

@@ -1,0 +1,98 @@
+"""The message types that carry sensor readings."""
+
+import math
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bbd_controller.core import signals
+from bbd_controller.core.signals import Odometry, Scan
+from bbd_controller.messages import images
+from bbd_controller.messages.conversions import (
+    BASE_FRAME,
+    SCAN_FRAME,
+    WORLD_FRAME,
+    read_effectors,
+    read_pose,
+    read_twist,
+    set_floats,
+    set_twist,
+    set_xyz,
+    set_yaw,
+    write_joints,
+)
+
+
+class MessageType(NamedTuple):
+    """How a reading is carried in a ROS message. The message must have a `header`."""
+
+    type_name: str  # Such as "sensor_msgs/msg/Range".
+    read: Callable[[Any], Any]  # Returns the reading in a message.
+    write: Callable[[Any, Any], None]  # Fills a message from a reading.
+
+
+def _write_range(message: Any, range_m: float) -> None:
+    message.header.frame_id = BASE_FRAME
+    message.field_of_view, message.min_range, message.max_range = math.tau, 0.0, 1000.0
+    message.range = float(range_m)
+
+
+def _write_scan(message: Any, scan: Scan) -> None:
+    message.header.frame_id = SCAN_FRAME
+    message.angle_min, message.angle_increment = float(scan.first_rad), float(scan.step_rad)
+    message.angle_max = float(scan.first_rad + scan.step_rad * (len(scan.ranges_m) - 1))
+    message.range_min, message.range_max = float(scan.min_m), float(scan.max_m)
+    set_floats(message, "ranges", scan.ranges_m)
+
+
+def _read_scan(message: Any) -> Scan:
+    ranges_m = np.asarray(message.ranges, np.float32)
+    return Scan(
+        ranges_m, message.angle_min, message.angle_increment, message.range_min, message.range_max
+    )
+
+
+def _write_odometry(message: Any, odometry: Odometry) -> None:
+    message.header.frame_id, message.child_frame_id = WORLD_FRAME, BASE_FRAME
+    set_xyz(message.pose.pose.position, odometry.x_m, odometry.y_m)
+    set_yaw(message.pose.pose.orientation, odometry.heading_rad)
+    set_twist(message.twist.twist, odometry.twist)
+
+
+def _read_odometry(message: Any) -> Odometry:
+    return Odometry(*read_pose(message.pose.pose), read_twist(message.twist.twist))
+
+
+def _write_numbers(message: Any, values: Any) -> None:
+    message.header.frame_id = BASE_FRAME
+    set_floats(message, "axes", values)
+
+
+RANGE = MessageType("sensor_msgs/msg/Range", lambda m: m.range, _write_range)
+SCAN = MessageType("sensor_msgs/msg/LaserScan", _read_scan, _write_scan)
+ODOMETRY = MessageType("nav_msgs/msg/Odometry", _read_odometry, _write_odometry)
+JOINTS = MessageType("sensor_msgs/msg/JointState", read_effectors, write_joints)
+IMAGE = MessageType("sensor_msgs/msg/Image", images.read_image, images.write_image)
+AUDIO = MessageType("sensor_msgs/msg/Image", images.read_audio, images.write_audio)
+# Joy is the standard array of numbers that has a stamp.
+NUMBERS = MessageType("sensor_msgs/msg/Joy", lambda m: np.array(m.axes, np.float32), _write_numbers)
+NUMBER = NUMBERS._replace(read=lambda m: float(m.axes[0]) if len(m.axes) else math.nan)
+FLAG = NUMBERS._replace(read=lambda m: any(m.axes))
+# What robots and our drivers publish. An adapter may declare any other topic.
+ROBOT_TOPICS = {
+    signals.RANGE_TOPIC: RANGE,
+    signals.SCAN_TOPIC: SCAN,
+    signals.ODOMETRY_TOPIC: ODOMETRY,
+    signals.JOINTS_TOPIC: JOINTS,
+    signals.IMAGE_TOPIC: IMAGE,
+    signals.AUDIO_TOPIC: AUDIO,
+    signals.LIGHTS_TOPIC: NUMBERS,
+    **dict.fromkeys((signals.TASTE_TOPIC, signals.CONDUCTIVITY_TOPIC), NUMBER),
+    **dict.fromkeys((signals.BUMPER_TOPIC, signals.CONTACT_TOPIC), FLAG),
+}
+
+
+def default_type(topic: str) -> MessageType:
+    """Return the type of a topic for which no adapter declares one."""
+    return ROBOT_TOPICS.get(topic, NUMBERS)
