@@ -160,7 +160,7 @@ def test_job_that_kills_every_worker_fails():
 
 @pytest.mark.parametrize(
     ("file", "message"),
-    [("learning/descent.py", r"on the worker .* \(source \w+\), not"), ("experiments", "lacks")],
+    [("learning/descent.py", r"on the worker .* \(source \w+\), not"), ("jobs", "lacks")],
 )
 def test_worker_with_other_source_or_an_old_version_is_refused(file, message):
     copy = Path("other/bbd_controller").resolve()
@@ -168,7 +168,7 @@ def test_worker_with_other_source_or_an_old_version_is_refused(file, message):
     for name in ("package.xml", "config"):
         (copy.parent / name).symlink_to(share_dir() / name)
     if (copy / file).is_dir():
-        shutil.rmtree(copy / file / "spread")
+        shutil.rmtree(copy / file)
     else:
         (copy / file).write_text((copy / file).read_text().replace("0.9", "0.8"))
     with (

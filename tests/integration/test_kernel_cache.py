@@ -30,13 +30,13 @@ def scaled(x):
 """,
     "trial.py": """
 from bbd_controller.kernels.compiler import compiled
-from bbd_controller.core.log import on_notes
+from bbd_controller.core.log import on_log_message
 from . import scaling
 
 def kernel(x):
     return scaling.scaled(x)
 
-on_notes(print)
+on_log_message(print)
 print(compiled(kernel, 0.0)(1.0))
 """,
 }

@@ -153,8 +153,8 @@ def test_sweep_in_parts_resumes_with_only_the_rest_and_gives_the_same_table(monk
             raise KeyboardInterrupt
         return part(*arguments)
 
-    monkeypatch.setattr(sweep, "_TRIALS_IN_A_PART", 16)
-    monkeypatch.setattr(sweep, "_part", interrupted)
+    monkeypatch.setattr(sweeping, "_TRIALS_IN_A_PART", 16)
+    monkeypatch.setattr(sweeping, "_part", interrupted)
     with pytest.raises(json.JSONDecodeError):  # It printed no result.
         sweep("phonotaxis", *words)
     assert table({"table": "out/sweep.csv"}) == whole[:2]

@@ -83,7 +83,7 @@ def test_note_of_compiling_gives_way_to_a_latched_gate(node):
 
 
 def in_a_node(code):
-    start = "from bbd_controller.ros import host, transport; transport.start_ros([])"
+    start = "from bbd_controller.ros import host, rclpy_init; rclpy_init.start_ros([])"
     program = f"{start}; host = host.Host('alone')\n{code}"
     return subprocess.check_output([sys.executable, "-c", program], text=True, timeout=120)
 
@@ -100,18 +100,18 @@ def test_opencv_is_loaded_before_the_first_picture():
     assert in_a_node(_SEE).strip() == "True"
 
 
-_TAPE = """
+_PUBLISH_TICKS = """
 import psutil
-from bbd_controller.ros.nodes.brain.tick_publisher import Tape
-tape, resident = Tape(host, counting=False), []
+from bbd_controller.ros.nodes.brain.tick_publisher import TickPublisher
+ticks, resident = TickPublisher(host, counting=False), []
 for _ in range(30):
     for size in (10**6, *[100] * 36):
-        tape.hold(bytes(size))
-        tape.send()
+        ticks.hold(bytes(size))
+        ticks.send()
     resident.append(psutil.Process().memory_info().rss)
 print(resident[-1] - resident[10])
 """
 
 
 def test_snapshots_that_have_left_the_queue_leave_no_memory_held():
-    assert int(in_a_node(_TAPE)) < 5e6
+    assert int(in_a_node(_PUBLISH_TICKS)) < 5e6

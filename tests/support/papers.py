@@ -10,7 +10,8 @@ import os, signal, time
 from pathlib import Path
 from bbd_controller.core.config import Settings, setting
 from bbd_controller.core.errors import UserError
-from bbd_controller.experiments.base import Claim, Experiment
+from bbd_controller.experiments.base import Experiment
+from bbd_controller.reproduce.claim import Claim
 HOME = Path({home!r})
 class Config(Settings):
     words: str = setting("What it measures.", default="all")
