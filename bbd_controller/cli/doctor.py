@@ -1,4 +1,4 @@
-"""`bbd doctor`."""
+"""`bbd doctor`: checks a robot's connection and sensors without moving it."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from bbd_controller.core.profile import Profile
 
 _POLL_S = 0.02
-_SETTLING_S = 1.0  # From a base's first report until it must be ready to obey.
+_SETTLING_S = 1.0  # How long after its first report a base must accept commands.
 
 
 def doctor(
@@ -35,7 +35,7 @@ def doctor(
     assignments: options.Assignments = None,
     as_json: options.Json = False,
 ) -> None:
-    """Check a robot's link, sensors and rates without moving it, and name each cure."""
+    """Check a robot's link, sensors and rates without moving it, and suggest fixes."""
     from bbd_controller.core.profile import load_profile
     from bbd_controller.runtime.setup import configure
 
@@ -50,9 +50,9 @@ def doctor(
     with terminal.progress(f"Examining {robot}"):
         findings = [*_examine(robot, profile, setup.sensors), *_limits(profile, config)]
     problems = [finding.text for finding in findings if not finding.ok]
-    passed = [finding.text for finding in findings if finding.ok]
-    lines = [*(f"ok       {text}" for text in passed), *(f"PROBLEM  {text}" for text in problems)]
-    result = {"ok": not problems, "problems": problems, "passed": passed}
+    passes = [finding.text for finding in findings if finding.ok]
+    lines = [*(f"ok       {text}" for text in passes), *(f"PROBLEM  {text}" for text in problems)]
+    result = {"ok": not problems, "problems": problems, "passed": passes}
     terminal.result(result, as_json, "\n".join(lines))
     if problems:
         raise Exit(1)
@@ -73,7 +73,7 @@ def _limits(profile: "Profile", config: str | None) -> Iterator[Finding]:
 
 
 def _examine(robot: str, profile: "Profile", sensors: tuple[str, ...]) -> Iterator[Finding]:
-    if profile.base.driver == "nao":  # First, so that a wrong address is told at once.
+    if profile.base.driver == "nao":  # First, so that a wrong address is reported at once.
         from bbd_controller.cli.doctor_nao import check_nao
 
         try:
@@ -93,7 +93,7 @@ def _examine(robot: str, profile: "Profile", sensors: tuple[str, ...]) -> Iterat
         with open_gate_client() as remote:
             inspection = Inspection(remote, profile, sensors)
             yield from inspection.findings(robot)
-        if inspection.gate:  # Its nodes hold the devices, perhaps on another computer.
+        if inspection.gate:  # The onboard nodes have the devices open, maybe on another computer.
             return
     checks: list[tuple[object, Callable[[Profile], Iterator[Finding]]]] = [
         (profile.is_serial, _check_base),
@@ -126,7 +126,7 @@ def _check_base(profile: "Profile") -> Iterator[Finding]:
     battery = f", with its battery at {last.battery.voltage_v:.1f} V" if last.battery else ""
     yield well(f"the base on {profile.base.address} answers{battery}")
     if any(last.bumpers):
-        yield wrong("a bumper reads as pressed: move the robot clear, or mend the switch's wire")
+        yield wrong("a bumper reads as pressed: move the robot clear, or repair the switch's wire")
     if any(last.cliffs):
         yield wrong("a cliff sensor sees no floor: move the robot off the edge or dark carpet")
 
@@ -152,7 +152,7 @@ def _check_beacon(profile: "Profile") -> Iterator[Finding]:
             listener.hear(samples, still=True)
             time.sleep(_POLL_S)
         if listener.tracking:
-            yield well(f"the beacon is heard; its clock is {listener.drift_ppm:+.0f} ppm from ours")
+            yield well(f"the beacon is heard, with a clock drift of {listener.drift_ppm:+.0f} ppm")
         else:
             yield wrong(f"the beacon is not heard: {microphone.problem or listener.status}")
 
@@ -161,4 +161,4 @@ def _check_camera(profile: "Profile") -> Iterator[Finding]:
     from bbd_controller.drivers.camera import Pictures
 
     with Pictures(profile.devices):
-        yield well(f"the camera {profile.devices.camera} gives pictures")
+        yield well(f"the camera {profile.devices.camera} delivers images")

@@ -1,4 +1,4 @@
-"""`bbd doctor` on a NAO that our own driver is to reach."""
+"""The checks of `bbd doctor` for a NAO that the `nao` driver connects to."""
 
 import time
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ _LISTEN_S = 8.0
 
 
 def check_nao(profile: Profile, sensors: tuple[str, ...]) -> Iterator[Finding]:
-    """Raise a Failure if the robot cannot be reached."""
+    """Yield the findings. Raise Failure if the robot is unreachable."""
     with closing(Link(profile.base.address)) as link:
         checks = [check_body(link, profile, RANGE_TOPIC in sensors or JOINTS_TOPIC not in sensors)]
         if IMAGE_TOPIC in sensors:
@@ -45,7 +45,7 @@ def _check_beacon(link: Link, profile: Profile) -> Iterator[Finding]:
                 listener.hear(samples[:, 0] / 2**15, still=True)
                 status = listener.status
     if listener.tracking:
-        yield well(f"the beacon is heard; its clock is {listener.drift_ppm:+.0f} ppm from ours")
+        yield well(f"the beacon is heard, with a clock drift of {listener.drift_ppm:+.0f} ppm")
         return
     if link.call("ALMotion.robotIsWakeUp"):
         status += "; if the robot is looking about, press its chest button twice to rest it"

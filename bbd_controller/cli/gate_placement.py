@@ -1,4 +1,4 @@
-"""Where a real robot's gate is to run: on the robot, where it may be already, or in this run."""
+"""Decides whether a run starts its own safety gate or uses one already running on the robot."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 
 def look_for(profile: Profile) -> tuple[Profile, bool]:
-    """Return the profile with what the robot shows of itself, and whether it has a gate."""
+    """Return the profile updated by discovery, and whether the robot already runs a gate."""
     from bbd_controller.ros.discovery import discover
     from bbd_controller.ros.gate_client import open_gate_client
 
@@ -28,9 +28,9 @@ def look_for(profile: Profile) -> tuple[Profile, bool]:
 
 
 def reach_nao(setup: "Setup") -> None:
-    """Tell of a wrong address now, not once the brain has compiled and the nodes have started.
+    """Report a wrong NAO address before the brain compiles and the nodes start.
 
-    The shipped address may be left as it is because `bbd onboard` was given the true one.
+    The default address is not checked: `bbd onboard` may have been given the real one.
     """
     from bbd_controller.drivers.nao.link import Link
 
@@ -40,7 +40,7 @@ def reach_nao(setup: "Setup") -> None:
 
 
 def place_gate(setup: "Setup") -> tuple["Setup", bool]:
-    """Return the set-up as it is to run, and whether the run must hold the gate."""
+    """Return the set-up updated by discovery, and whether the run must start the gate."""
     profile, has_gate = setup.profile, False
     if profile is None or profile.needs_onboard:
         return setup, False

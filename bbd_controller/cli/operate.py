@@ -18,8 +18,8 @@ from bbd_controller.ros.releases import require_supported_ros
 if TYPE_CHECKING:
     from bbd_controller.ros.gate_client import GateClient
 
-# How long other gates get to show themselves. To find all of them takes longer than one of Fast
-# DDS's announcement periods.
+# How long to wait for further gates. Finding all of them takes longer than one of Fast DDS's
+# announcement periods.
 _DISCOVERY_S, _FIND_ALL_S = 1.5, 3.5
 _PATIENCE_S = 6.0
 _ASK_AGAIN_S, _CONFIRM_S = 0.5, 0.05
@@ -70,16 +70,16 @@ def taste(
         answer = next(iter(_call_one(remotes, f"taste/{flavour.lower()}", only).values()), None)
     if answer is None:
         raise UserError(
-            "nothing takes a taste: is darwin7 running on a real robot, in this ROS_DOMAIN_ID? "
-            "A simulation gives its own"
+            "no node accepts a taste: is darwin7 running on a real robot, in this ROS_DOMAIN_ID? "
+            "A simulation generates its own"
         )
     if not answer.success:
-        raise Failure(f"the taste was not taken: {answer.message}")
+        raise Failure(f"the taste was refused: {answer.message}")
     terminal.result({"ok": True}, as_json, f"It tastes {flavour.lower()}.")
 
 
 def _namespaces(robot: str | None, namespace: str | None) -> set[str] | None:
-    """Return where the gate that is meant may be; None for anywhere."""
+    """Return the namespaces in which the requested gate may be, or None for all."""
     if robot is None and namespace is None:
         return None
     from bbd_controller.core.profile import load_profile
@@ -98,7 +98,7 @@ def _namespaces(robot: str | None, namespace: str | None) -> set[str] | None:
 
 @contextmanager
 def _remotes(only: set[str] | None) -> Iterator[list["GateClient"]]:
-    """A simulation keeps off any discovery server, so it may take a second node to find one."""
+    """Yield the clients. Simulations ignore a discovery server, so they may need a second one."""
     require_ros()
     from bbd_controller.ros.gate_client import open_gate_client
 
@@ -139,7 +139,7 @@ def _call_one(remotes: list["GateClient"], service: str, only: set[str] | None) 
 
 
 def _call(remotes: list["GateClient"], service: str, only: set[str] | None) -> dict[str, Any]:
-    """Call each gate as soon as it is found. Return its answer, or None, by namespace."""
+    """Call each gate as soon as it is discovered. Return its response, or None, by namespace."""
     from bbd_controller.ros.topics import STOPPING
 
     began_s = time.monotonic()
@@ -156,7 +156,7 @@ def _call(remotes: list["GateClient"], service: str, only: set[str] | None) -> d
             if answer and answer.message != STOPPING:
                 continue
             awaited += 1
-            # Discovery can lose a call. A second stop is harmless; a second resume is not.
+            # Discovery can lose a request. Repeating stop is safe; repeating resume is not.
             is_due = waited_s - asked_s.get(namespace, 0) > (_CONFIRM_S if answer else _ASK_AGAIN_S)
             if (not futures or (service == "stop" and is_due)) and (
                 future := remote.call(namespace, service)
@@ -187,5 +187,5 @@ def _report(answers: dict[str, Any], as_json: bool, remotes: list["GateClient"])
         terminal.result({"ok": not refused, "gates": said}, as_json, "\n".join(done))
     if refused:
         raise Failure(
-            "; ".join(f"the gate in {name} did not comply: {said[name]}" for name in refused)
+            "; ".join(f"the gate in {name} did not confirm: {said[name]}" for name in refused)
         )

@@ -1,4 +1,4 @@
-"""The terminal while nodes run: progress, the gate's reasons, and Enter to arm."""
+"""Terminal interface of a run: shows progress and the gate's state, and arms on Enter."""
 
 from collections.abc import Callable
 from typing import Any
@@ -31,7 +31,7 @@ class RunMonitor:
     def __call__(self) -> None:
         self._remote.spin(_TURN_S)
         gate = self._remote.gate
-        # Read at every turn: an Enter typed before the prompt must not arm the robot later.
+        # Read on every call, so that an Enter typed before the prompt cannot arm the robot.
         wants = bool(self.keyboard.lines()) or bool(
             self._arms_once and gate and not gate.operator_stops
         )

@@ -1,4 +1,4 @@
-"""`bbd stand-in`."""
+"""`bbd stand-in`: runs the fake NAO."""
 
 import time
 from contextlib import closing
@@ -15,7 +15,7 @@ _MOST_BALL_M = 100.0
 
 def stand_in(
     port: Annotated[
-        int, Option(min=0, max=2**16 - 1, metavar="N", help="On 127.0.0.1; 0 takes a free one.")
+        int, Option(min=0, max=2**16 - 1, metavar="N", help="On 127.0.0.1; 0 picks a free one.")
     ] = PORTS["tcp"],
     beacon: Annotated[
         tuple[float, float], Option(metavar="X Y", help="Metres ahead of the robot, and left.")
@@ -25,13 +25,13 @@ def stand_in(
     ] = (0.6, 0.0, 0.45),
     no_beacon: Annotated[bool, Option("--no-beacon", help="Leave the room quiet.")] = False,
     no_watchdog: Annotated[
-        bool, Option("--no-watchdog", help="Be a robot on which it is not installed.")
+        bool, Option("--no-watchdog", help="Run without the NAO's watchdog script.")
     ] = False,
     old_naoqi: Annotated[
         bool, Option("--old-naoqi", help="Fail ALMemory.subscriber, as NAOqi 2.5 does.")
     ] = False,
 ) -> None:
-    """Serve a simulated NAO by NAOqi's own protocol, to rehearse with. Ctrl-C ends it."""
+    """Serve a simulated NAO over the NAOqi protocol, for use without a robot. Ctrl-C ends it."""
     from bbd_controller.sim.fake_nao.server import ROOM_M, FakeNao
     from bbd_controller.sim.fake_nao.state import BALL
 

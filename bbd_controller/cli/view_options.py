@@ -1,4 +1,4 @@
-"""What the commands that show a run share."""
+"""Options and helpers shared by the commands that open the view."""
 
 import math
 import time
@@ -21,12 +21,12 @@ if TYPE_CHECKING:
 View = Annotated[bool, Option("--view", help="Show it in a browser.")]
 ViewAt = Annotated[
     str | None,
-    Option(metavar="[HOST:]PORT", help=f"--view, elsewhere than on {LOOPBACK}:{DEFAULT_PORT}."),
+    Option(metavar="[HOST:]PORT", help=f"Like --view, at another address than {LOOPBACK}:{DEFAULT_PORT}."),
 ]
 
 
 def view_address(view: bool, view_at: str | None) -> Address | None:
-    """Return where the view can listen, if one is asked for."""
+    """Return the view's address after checking that it is free, or None if no view is wanted."""
     if not view and view_at is None:
         return None
     require_view(address := read_address(str(DEFAULT_PORT) if view_at is None else view_at))
@@ -54,9 +54,9 @@ def open_recorded(
 
     bag = Bag(path)
     if (run := read_run(bag, given_brain(brain))) is None:
-        raise UserError(f"{path} is not the bag of one of our runs; `bbd analyze` plots any bag")
+        raise UserError(f"{path} was not recorded by `bbd run`; `bbd analyze` plots any bag")
     if brain and not run.brain.code:
-        raise UserError(f"{path} was not recorded with {brain}, and is shown only as it was")
+        raise UserError(f"{path} was not recorded with {brain}, and the view shows only the recorded brain")
     replayer = Replayer(run)
     recorded = Recorded(bag, run, replayer, lambda text: show(0.0, text), until_s)
     terminal.warn_of(path, filter(None, [*bag.problems, replayer.verdict.why_unchecked]))

@@ -1,1 +1,1 @@
-"""Serial bases, the sound card and the camera: bytes in, values out."""
+"""Hardware drivers: serial bases, the NAO, the sound card and the camera. No ROS."""

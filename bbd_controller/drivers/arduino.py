@@ -1,4 +1,4 @@
-"""The protocol of the home-built base. hardware/arduino/bbd_base/protocol.h is the other end."""
+"""Serial protocol of the Arduino base. The firmware's side is in hardware/arduino/bbd_base."""
 
 import math
 import struct
@@ -6,7 +6,7 @@ from binascii import crc_hqx
 from typing import NamedTuple
 
 from bbd_controller.core.robot import BodySettings
-from bbd_controller.drivers.dialect import Battery, Command, Report
+from bbd_controller.drivers.dialect import Battery, Command, Report, integer_speeds, with_crc, wrapped
 
 VERSION = 1
 TIMEOUT_S = 0.25  # The firmware stops the wheels when it has had no command for this long.
@@ -14,16 +14,16 @@ TIMEOUT_S = 0.25  # The firmware stops the wheels when it has had no command for
 _COMMAND = struct.Struct("<BhhBB")
 _STATUS = struct.Struct("<BBIHHHfB6H")
 _END, _ESCAPE = b"\xc0", b"\xdb"
-_LONGEST_FRAME = 512  # Of any version.
+_LONGEST_FRAME = 512  # In any protocol version.
 _GRIP_CLOSED, _GRIP_LIMP, _GRIP_KEEP = 250, 254, 255
 _FULL_SCALE = 1023
-_STEADY_S = 2 * TIMEOUT_S  # We have sent for this long, so the board should have heard.
-_SHOWN_S = 1.0  # The board's fault clears in a moment, and the gate has yet to hear of it.
+_STEADY_S = 2 * TIMEOUT_S  # After sending for this long, the board must have received a command.
+_SHOWN_S = 1.0  # The board clears a fault quickly, so hold it until the gate has seen it.
 
 _RESET, _BATTERY = 1, 64
 _STALLED = "wheel does not turn: free it, or check its motor's and its encoder's wires"
 _REVERSED = "wheel turns against its motor: swap its encoder's A and B, or its motor's wires"
-_FAULTS = {  # The likeliest cause of the others comes first.
+_FAULTS = {  # In order of priority: a fault may cause those below it.
     _BATTERY: "the base's battery is flat or switched off: charge it, or switch it on",
     _RESET: "the Arduino has reset (watchdog or brown-out): check the battery and the wiring",
     4: f"the left {_STALLED}",
@@ -32,9 +32,9 @@ _FAULTS = {  # The likeliest cause of the others comes first.
     32: f"the right {_REVERSED}",
     2: f"the Arduino had no command for {TIMEOUT_S} s and stopped: check this computer's load",
 }
-_DEAF = "the Arduino does not hear us: check the cable, and leave its pins 0 and 1 free"
+_DEAF = "the Arduino receives no commands: check the cable, and leave its pins 0 and 1 free"
 _UNCOUNTED = "the Arduino's counts for a turn of a wheel are under 1: correct them in its firmware"
-_UNREAD = Report(0.0, 0.0, 0.0, ())  # It answers, but we can read nothing.
+_UNREAD = Report(0.0, 0.0, 0.0, ())  # The board responds, but its status is unreadable.
 
 
 class _Status(NamedTuple):
@@ -56,12 +56,12 @@ class _Status(NamedTuple):
 
 def frame(message: bytes) -> bytes:
     """Add the CRC, then escape and delimit as SLIP does (RFC 1055)."""
-    checked = message + crc_hqx(message, 0xFFFF).to_bytes(2, "big")
-    return _END + checked.replace(_ESCAPE, b"\xdb\xdd").replace(_END, b"\xdb\xdc") + _END
+    escaped = with_crc(message).replace(_ESCAPE, b"\xdb\xdd").replace(_END, b"\xdb\xdc")
+    return _END + escaped + _END
 
 
 def _unframe(piece: bytes) -> bytes:
-    """Return the message between two delimiters, or nothing if it is damaged."""
+    """Return the message between two delimiters, or no bytes if it is corrupt."""
     checked = piece.replace(b"\xdb\xdc", _END).replace(b"\xdb\xdd", _ESCAPE)
     return checked[:-2] if len(piece) <= _LONGEST_FRAME and crc_hqx(checked, 0xFFFF) == 0 else b""
 
@@ -71,23 +71,23 @@ class Arduino:
     greeting_s = 4.0  # Opening the port resets an Uno, and its bootloader takes up to 2 s.
     halt = frame(_COMMAND.pack(VERSION, 0, 0, _GRIP_KEEP, 0))
     final_request = frame(_COMMAND.pack(VERSION, 0, 0, _GRIP_LIMP, 0))  # A stalled servo overheats.
-    refusal = ""  # Its firmware has a command time-out.
+    refusal = ""  # The firmware has a command timeout, so it is always safe to drive.
 
     def __init__(self, body: BodySettings) -> None:
         self.problem, self.is_receiving = "", False
         self._wheel_radius_m = body.wheel_radius_m
         self._unread = b""
         self._last: _Status | None = None
-        self._greeted = False  # Until then, the board's faults are from before this connection.
+        self._greeted = False  # Faults before the handshake are from an earlier connection.
         self._reporting = False
-        self._rested = True  # Since the problem was last seen.
+        self._rested = True  # A zero command has been given since the last problem.
         self._problem_s = self._spoke_s = self._steady_since_s = -math.inf
 
     def speak(self, command: Command, now_s: float) -> bytes:
         moving = bool(command.left_mps or command.right_mps)
         self._rested = self._rested or not moving
         if self._last is None:
-            return b""  # A bootloader would take our bytes for a programmer's.
+            return b""  # The bootloader would mistake a command for a firmware upload.
         if now_s - self._spoke_s > TIMEOUT_S / 2:
             self._steady_since_s = now_s
         self._spoke_s = now_s
@@ -100,10 +100,7 @@ class Arduino:
     def _wheels_mradps(self, command: Command) -> tuple[int, int]:
         left = 1000 * command.left_mps / self._wheel_radius_m
         right = 1000 * command.right_mps / self._wheel_radius_m
-        if not (math.isfinite(left) and math.isfinite(right)):
-            return 0, 0
-        excess = max(abs(left) / 32767, abs(right) / 32767, 1.0)
-        return round(left / excess), round(right / excess)
+        return integer_speeds(left, right, 32767)
 
     def hear(self, data: bytes, now_s: float) -> list[Report]:
         *pieces, unread = (self._unread + data).split(_END)
@@ -126,9 +123,9 @@ class Arduino:
             self._complain(_UNCOUNTED, now_s)
             return [_UNREAD]
         last, self._last = self._last or status, status
-        # The board keeps its flag up until we have seen it, so a lost frame cannot hide a reset.
+        # The board keeps the flag set until it is cleared, so a lost frame cannot hide a reset.
         reset = bool(status.faults & ~last.faults & _RESET)
-        reset = reset or _wrapped(status.clock_ms - last.clock_ms, 32) < 0
+        reset = reset or wrapped(status.clock_ms - last.clock_ms, 32) < 0
         self._judge(status, _RESET if reset else 0, now_s)
         if not (self._greeted or self.problem):
             return []
@@ -137,9 +134,9 @@ class Arduino:
         count_m = math.tau * self._wheel_radius_m / status.counts_per_turn
         lights = status.light_0, status.light_1, status.light_2, status.light_3
         report = Report(
-            left_m=_wrapped(status.left_counts - last.left_counts, 16) * count_m,
-            right_m=_wrapped(status.right_counts - last.right_counts, 16) * count_m,
-            elapsed_s=_wrapped(status.clock_ms - last.clock_ms, 32) / 1000,
+            left_m=wrapped(status.left_counts - last.left_counts, 16) * count_m,
+            right_m=wrapped(status.right_counts - last.right_counts, 16) * count_m,
+            elapsed_s=wrapped(status.clock_ms - last.clock_ms, 32) / 1000,
             bumpers=(bool(status.bumpers & 1), bool(status.bumpers & 2)),
             battery=Battery(status.battery_mv / 1000, math.nan, math.nan, math.nan),
             lights=tuple(light / _FULL_SCALE for light in lights),
@@ -163,8 +160,3 @@ class Arduino:
 
     def _complain(self, problem: str, now_s: float) -> None:
         self.problem, self._problem_s, self._rested = problem, now_s, False
-
-
-def _wrapped(difference: int, bits: int) -> int:
-    half = 1 << bits - 1
-    return (difference + half) % (2 * half) - half

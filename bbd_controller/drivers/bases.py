@@ -1,4 +1,4 @@
-"""The bases that we drive, by the name that a profile gives as `base.driver`."""
+"""Opens the link or the emergency stop for a profile's `base.driver`."""
 
 import os
 from contextlib import suppress
@@ -25,7 +25,7 @@ def open_link(profile: Profile, now_s: float) -> Link:
 
 
 class SerialEmergencyStop:
-    """Writes past the port's lock."""
+    """Sends stop commands to a serial base, bypassing the driver's lock on the port."""
 
     def __init__(self, profile: Profile) -> None:
         self._address = profile.base.address
@@ -39,17 +39,17 @@ class SerialEmergencyStop:
 
     def _write(self, data: bytes) -> None:
         with (
-            suppress(UserError, OSError),  # With the cable out there is nothing more to do.
+            suppress(UserError, OSError),  # Nothing can be done if the cable is unplugged.
             open_port(self._address, self._dialect.baud, exclusive=False) as port,
         ):
             os.write(port.fileno(), data)
 
     def close(self) -> None:
-        """It holds no port between its writes."""
+        """Do nothing: the port is open only during a write."""
 
 
 def open_emergency_stop(profile: Profile) -> NaoEmergencyStop | SerialEmergencyStop:
-    """Return what stops a base whose driver is frozen or dead: for now, or with `rest` for good."""
+    """Return an object that stops the base when its driver hangs or dies."""
     return (
         NaoEmergencyStop(profile.base.address)
         if profile.base.driver == "nao"

@@ -1,11 +1,10 @@
-"""Pictures from a camera or a video file, by OpenCV."""
+"""Captures images from a camera or a video file with OpenCV."""
 
 import math
 import os
 import threading
 import time
 from pathlib import Path
-from types import TracebackType
 from typing import Any
 
 import cv2
@@ -22,7 +21,7 @@ _USUAL_FPS = 30.0
 
 
 class Pictures:
-    """A thread reads every frame, because a read can hang, and a camera queues what is not read."""
+    """Reads every frame in a thread, because a read can hang and unread frames queue up."""
 
     def __init__(self, devices: Devices) -> None:
         source = f"/dev/video{devices.camera}" if devices.camera.isdecimal() else devices.camera
@@ -33,16 +32,14 @@ class Pictures:
         self._taken_s = -math.inf
         self._trouble = ""
         self._over = threading.Event()
-        self._thread = threading.Thread(target=self._play if self._is_file else self._watch)
-        self._thread.daemon = True
+        target = self._play if self._is_file else self._watch
+        self._thread = threading.Thread(target=target, daemon=True)
         self._thread.start()
 
     def __enter__(self) -> "Pictures":
         return self
 
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
 
     def _open(self) -> tuple[Any, np.ndarray]:
@@ -58,7 +55,7 @@ class Pictures:
         if not found:
             capture.release()
             why = "is not a video" if self._is_file else "is not a camera, or is in use"
-            raise UserError(f"{path} gives no picture: it {why}")
+            raise UserError(f"{path} gives no image: it {why}")
         return capture, frame
 
     def _play(self) -> None:
@@ -91,7 +88,7 @@ class Pictures:
         return self._trouble or (f"{self._path} has stalled" if stalled else "")
 
     def take(self) -> tuple[np.ndarray, float] | None:
-        """Return the newest picture, in RGB, and its age in seconds. None is given twice."""
+        """Return the newest RGB image and its age in seconds, or None if there is no new one."""
         frame, read_s = self._latest
         if read_s == self._taken_s:
             return None

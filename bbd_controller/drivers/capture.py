@@ -1,6 +1,7 @@
-"""Records from a sound card, as a process of its own. Its stdin is a socket to its parent.
+"""Subprocess that records from a sound card and sends the samples over its stdin, a socket.
 
-PortAudio lists devices only when it starts, and may hang when one goes. A process can be replaced.
+PortAudio lists devices only at start-up and can hang when one is unplugged. A separate process can
+be killed and restarted.
 """
 
 import json
@@ -15,15 +16,15 @@ from typing import Any
 from bbd_controller.core.errors import UserError
 from bbd_controller.drivers import portaudio
 
-FRESH_S = 0.15  # Older sound is dropped.
-# The first packet is JSON. The rest are this, then float32 samples.
+FRESH_S = 0.15  # Older audio is dropped.
+# The first packet is JSON. Each later one is this header, then float32 samples.
 HEADER = struct.Struct("d?3x")  # time.monotonic(), and whether samples were lost before these.
 _BLOCKS_PER_S = 100
 _LATENCY_S = 0.03
 
 
 def _record(link: socket.socket, device: dict[str, Any], rate_hz: int) -> None:
-    """Return after a pause, since the card's buffers may then hold old sound."""
+    """Stream samples. Return after a stall, since the card's buffers may then hold old audio."""
     sounddevice, over = portaudio.load(), threading.Event()
     last_s: float | None = None
     lost = True
@@ -61,7 +62,7 @@ def _end_with_parent(link: socket.socket) -> None:
 
 
 def main(name: str, rate_hz: int) -> None:
-    """A `rate_hz` of 0 leaves the choice to the device."""
+    """Record from the named device. A `rate_hz` of 0 lets the device choose."""
     link = socket.socket(fileno=sys.stdin.fileno())
     threading.Thread(target=_end_with_parent, args=(link,), daemon=True).start()
     try:

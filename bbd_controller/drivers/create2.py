@@ -1,7 +1,7 @@
-"""An iRobot Create 2 or Roomba 600 in Safe mode.
+"""Serial protocol of an iRobot Create 2 or Roomba 600 in Safe mode.
 
-It has no command time-out, so it is driven through a watchdog relay. Unless a robot without one is
-allowed, every command that could move it is in a frame, which only the relay can pass on.
+The robot has no command timeout, so it is driven through a watchdog relay. Unless
+`allow_no_timeout` is set, motion commands are sent in frames that only the relay can decode.
 """
 
 import math
@@ -11,14 +11,14 @@ from bbd_controller.core.robot import BodySettings
 from bbd_controller.drivers import create2_relay as relay
 from bbd_controller.drivers import create2_wire as wire
 from bbd_controller.drivers.create2_odometer import Odometer
-from bbd_controller.drivers.dialect import Battery, Command, Report
+from bbd_controller.drivers.dialect import Battery, Command, Report, integer_speeds
 
 _NOMINAL_WHEEL_RADIUS_MM = 36.0
 _MODE_CHANGE_S = 0.025  # Earlier Roombas need 20 ms after a change of mode.
 _IN_FLIGHT_S = 0.06  # A frame this soon after Start may show the mode before it.
 _RETRY_S = 0.5
-_HOLD_S = 1.0  # A problem outlasts its cause, so that it is seen and hands are clear.
-# Share of capacity and millivolts. The gap keeps a resting battery from passing for a charged one.
+_HOLD_S = 1.0  # A problem is held after its cause ends, so that it is seen and hands are clear.
+# Fraction of capacity, and mV. The hysteresis stops a resting battery from seeming charged.
 _FLAT, _RECHARGED = (0.05, 12_000), (0.10, 13_000)
 _REST = (0, 0)
 
@@ -40,7 +40,7 @@ _RELAY_FAILED = (
 
 
 def _direct_and_relayed(commands: bytes) -> bytes:
-    """Return bytes that a robot obeys once, whether or not it has a relay."""
+    """Return bytes that make the robot execute `commands` once, with or without a relay."""
     return commands + relay.frame(commands)
 
 
@@ -55,7 +55,7 @@ class Create2:
     baud = 115200
     greeting_s = 5.0
     halt = wire.FLUSH + _direct_and_relayed(wire.drive(*_REST))
-    # In Safe mode it would neither charge nor sleep.
+    # Leave Safe mode, in which the robot would neither charge nor sleep.
     final_request = halt + _direct_and_relayed(wire.START + wire.STOP)
 
     def __init__(self, body: BodySettings, allow_no_timeout: bool = False) -> None:
@@ -64,7 +64,7 @@ class Create2:
         self._wheel_radius_m = body.wheel_radius_m
         self._frames, self._odometer = wire.Frames(), Odometer()
         self._stage = _Stage.UNKNOWN
-        # Some units report every mode one too high, so Passive's number is learnt after Start.
+        # Some units report every mode one too high, so Passive's number is read after Start.
         self._passive = 1
         self._cause, self._flat = "", False
         self._wants_stream, self._speeds = False, _REST
@@ -110,13 +110,10 @@ class Create2:
     def _speeds_mmps(self, command: Command) -> tuple[int, int]:
         scale = _NOMINAL_WHEEL_RADIUS_MM / self._wheel_radius_m
         left, right = command.left_mps * scale, command.right_mps * scale
-        if not (math.isfinite(left) and math.isfinite(right)):
-            return _REST
-        excess = max(1.0, abs(left) / wire.TOP_MMPS, abs(right) / wire.TOP_MMPS)
-        return round(left / excess), round(right / excess)
+        return integer_speeds(left, right, wire.TOP_MMPS)
 
     def _drive(self, speeds: tuple[int, int], now_s: float) -> bytes:
-        """Repeat the command, in case one is damaged, but no faster than the robot's cycle."""
+        """Return the drive command, repeated against corruption at most once per robot cycle."""
         stopping = speeds == _REST != self._speeds
         if now_s - self._driven_s < wire.PERIOD_S and not stopping:
             return b""
@@ -153,14 +150,14 @@ class Create2:
         return reports
 
     def _follow(self, frame: wire.Frame, sent_s: float) -> None:
-        """Track the robot's mode, and say why whenever it is not Safe."""
+        """Track the robot's mode, and set `problem` whenever it is not Safe."""
         share, voltage_mv = _RECHARGED if self._flat else _FLAT
         self._flat = frame.charge_mah < share * frame.capacity_mah or frame.voltage_mv < voltage_mv
         earlier_cause, self._cause = self._cause, _cause(frame, self._flat)
         if self._relay.is_overdue and not self._is_direct:
             self._cause = self.refusal or _RELAY_FAILED
         if self._stage is _Stage.SAFE:
-            # The robot itself judges a cliff, and may back away from one.
+            # The robot handles cliffs itself, and allows backing away from one.
             barred = frame.wheel_dropped or frame.on_charger or self._flat
             if frame.mode == self._passive + 1 and self.is_receiving and not barred:
                 return

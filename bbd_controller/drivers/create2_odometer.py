@@ -1,14 +1,15 @@
-"""Travel from a Create 2's encoder counts, which wrap and which only a weak checksum guards."""
+"""Wheel travel from a Create 2's encoder counts, which wrap and have only a weak checksum."""
 
 import math
 from typing import NamedTuple
 
 from bbd_controller.drivers.create2_wire import PERIOD_S, Frame
+from bbd_controller.drivers.dialect import wrapped
 
 COUNTS_PER_TURN = 508.8
-_TOP_COUNTS_PER_S = 1500  # A third above the 500 mm/s that a wheel can be asked for.
+_TOP_COUNTS_PER_S = 1500  # A third above the wheels' top speed of 500 mm/s.
 _JITTER_S = 0.06  # USB and polling can space two frames this far apart with none lost.
-_LATE_S = 0.25  # How much older than it seemed the last good frame may have been.
+_LATE_S = 0.25  # The most by which the last valid frame's age may be underestimated.
 
 
 class Travel(NamedTuple):
@@ -25,7 +26,7 @@ class Odometer:
         self._reversed, self._asked = [False, False], (0, 0)
 
     def ask(self, speeds: tuple[int, int]) -> None:
-        """Note the speeds sent to the robot: its encoders cannot tell direction."""
+        """Record the commanded speeds, because the encoders do not sense direction."""
         self._asked = speeds
         self._reversed = [
             speed < 0 if speed else before
@@ -33,7 +34,7 @@ class Odometer:
         ]
 
     def advance(self, frame: Frame, sent_s: float) -> Travel | None:
-        """Return None for counts that are not believed until the next frame bears them out."""
+        """Return the travel since the last frame, or None until a jump in the counts is confirmed."""
         self._periods += frame.periods
         doubted, self._doubted = self._doubted, None
         gap_s = sent_s - self._sent_s
@@ -48,7 +49,7 @@ class Odometer:
         elif least_s > elapsed_s + _LATE_S:  # The counters have restarted.
             travel = Travel(0.0, 0.0, elapsed_s)
         else:
-            # Asked for no speed, the robot counts up even while it coasts backwards.
+            # With a zero command, the robot counts up even while it coasts backwards.
             left, right = (
                 (-abs(step) if back and not asked else step) / COUNTS_PER_TURN
                 for step, back, asked in zip(
@@ -63,7 +64,7 @@ class Odometer:
 
 
 def _steps(before: tuple[int, int], after: tuple[int, int]) -> list[int]:
-    return [(new - old + 32768) % 65536 - 32768 for old, new in zip(before, after, strict=True)]
+    return [wrapped(new - old, 16) for old, new in zip(before, after, strict=True)]
 
 
 def _least_time_s(before: tuple[int, int] | None, after: tuple[int, int]) -> float:

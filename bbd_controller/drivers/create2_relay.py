@@ -1,13 +1,13 @@
-"""The host's end of the Create 2's watchdog relay, hardware/create2/bbd_relay.
+"""Host side of the Create 2's watchdog relay, whose firmware is in hardware/create2/bbd_relay.
 
 The relay forwards only commands in valid frames, and a robot without a relay finds no opcode in a
 frame. The relay cannot reply, so it is recognised by the robot obeying framed commands.
 """
 
 import math
-from binascii import crc_hqx
 
 from bbd_controller.drivers import create2_wire as wire
+from bbd_controller.drivers.dialect import with_crc
 
 TIMEOUT_S = 0.2  # The relay stops the robot when it has had no frame for this long.
 
@@ -16,15 +16,15 @@ _MOST_UNANSWERED = 3
 
 
 def frame(commands: bytes) -> bytes:
-    """Return up to 16 bytes and their CRC in braces, with each four bits added to 0x30."""
-    checked = commands + crc_hqx(commands, 0xFFFF).to_bytes(2, "big")
+    """Return up to 16 bytes and their CRC in braces, each nibble encoded as 0x30 + its value."""
+    checked = with_crc(commands)
     return b"{%b}" % bytes(0x30 + digit for byte in checked for digit in divmod(byte, 16))
 
 
 class RelayMonitor:
-    """Keeps asking, in frames, for the sensor packets in another order, and checks that they come.
+    """Tests the relay by requesting, through it, the sensor packets in alternating orders.
 
-    Only a change of order counts: a robot goes on streaming after its relay has failed.
+    Only a change of order proves that it works: the robot keeps streaming after a relay fails.
     """
 
     def __init__(self) -> None:
@@ -32,14 +32,14 @@ class RelayMonitor:
         self.forget()
 
     def forget(self) -> None:
-        """Start again after a silence, in which a relay may have been fitted or removed."""
+        """Reset after a silence, during which a relay may have been fitted or removed."""
         self._order: bytes | None = None
         self._has_answered = self._has_heard = False
         self._unanswered = 0
 
     @property
     def is_bypassed(self) -> bool:
-        """Whether the robot's stream is the one that is requested without a frame."""
+        """Whether the robot streams in the order that was requested without a frame."""
         return self._order == wire.DIRECT_ORDER
 
     @property

@@ -1,7 +1,7 @@
-"""The bytes of iRobot's Create 2 Open Interface (specification of 10 August 2016).
+"""Encodes and decodes iRobot's Create 2 Open Interface (specification of 10 August 2016).
 
-Commands have no framing or checksum, and the robot waits for ever for a missing data byte. Zero is
-no opcode, so zeros after a command complete it if it was cut short, and do nothing otherwise.
+Commands have no framing or checksum, and the robot waits indefinitely for a missing data byte. Zero
+is not an opcode, so trailing zeros complete a truncated command and are otherwise ignored.
 """
 
 import re
@@ -11,7 +11,7 @@ from typing import NamedTuple
 PERIOD_S = 0.015
 TOP_MMPS = 500
 START, SAFE, STOP = bytes([128]), bytes([131]), bytes([173])
-# Left and right counts, bumps and cliffs, battery, chargers, mode. Group 1 stands in for packet 7,
+# Left and right counts, bumps and cliffs, battery, chargers, mode. Group 1 replaces packet 7,
 # which would reset a robot that missed the opcode. The counts come first, so that a byte lost in
 # them shifts the ids that follow.
 DIRECT_ORDER = bytes([43, 44, 1, 3, 34, 35])
@@ -47,7 +47,7 @@ def _harmless(mmps: int) -> int:
 
 
 class Frame(NamedTuple):
-    periods: int  # Since the frame before, judging by the bytes that lay between them.
+    periods: int  # Since the previous frame, estimated from the number of bytes between them.
     counts: tuple[int, int]  # Left and right, modulo 65536.
     bumpers: tuple[bool, bool]
     wheel_dropped: bool
@@ -62,7 +62,7 @@ class Frame(NamedTuple):
 
 
 class Frames:
-    """Finds the answers to `stream` among text, other streams and damaged frames."""
+    """Extracts sensor frames from a byte stream that may hold text and corrupt frames."""
 
     def __init__(self) -> None:
         self._bytes = b""

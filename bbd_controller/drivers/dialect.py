@@ -1,5 +1,7 @@
-"""What a serial base's protocol gives the link. It touches no port, and time is an argument."""
+"""The interface of a serial base's protocol, and helpers for it. Protocols do no I/O."""
 
+import math
+from binascii import crc_hqx
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
@@ -13,7 +15,7 @@ class Command(NamedTuple):
 
 
 class Battery(NamedTuple):
-    """What a base does not measure is NaN."""
+    """A battery reading. Quantities that the base does not measure are NaN."""
 
     voltage_v: float
     current_a: float  # Negative while it discharges.
@@ -22,27 +24,27 @@ class Battery(NamedTuple):
 
 
 class Report(NamedTuple):
-    """One message of the base. What it has no sensor for is empty or None."""
+    """One status message from the base. Fields without a sensor are empty or None."""
 
-    left_m: float  # Rolled since the report before; 0 in the first one of a connection.
+    left_m: float  # Travel since the previous report; 0 in the first of a connection.
     right_m: float
-    elapsed_s: float  # Since the report before, by the base's clock; 0 in the first one.
+    elapsed_s: float  # Since the previous report, on the base's clock; 0 in the first.
     bumpers: tuple[bool, ...]  # From left to right across the front.
-    cliffs: tuple[bool, ...] = ()  # The same.
+    cliffs: tuple[bool, ...] = ()  # Likewise.
     battery: Battery | None = None
-    lights: tuple[float, ...] = ()  # From 0 to 1, brightest.
-    conductivity: float | None = None  # From 0 to 1, a short circuit.
+    lights: tuple[float, ...] = ()  # From 0 (dark) to 1.
+    conductivity: float | None = None  # From 0 to 1 (a short circuit).
 
 
 class SerialProtocol(Protocol):
-    """One connection's conversation. The link makes a new one each time it opens the port."""
+    """The state of one connection. The link creates a new one each time it opens the port."""
 
     baud: int
-    greeting_s: float  # The longest that a sound base may take to give its first report.
-    halt: bytes  # Stops the wheels in any state, whoever writes it.
-    final_request: bytes  # Stops the wheels and leaves the base at rest for good.
-    # Why the base would not obey now, and the cure; empty if it would. One that has passed, such
-    # as a reset, must stand until `speak` has been given wheels at rest.
+    greeting_s: float  # The longest that a working base takes to send its first report.
+    halt: bytes  # Stops the wheels in any state, from any process.
+    final_request: bytes  # Stops the wheels and shuts the base down.
+    # Why the base would ignore commands now, with the remedy; or empty. A transient problem, such
+    # as a reset, must persist until `speak` has been given a zero command.
     problem: str
 
     @property
@@ -51,13 +53,31 @@ class SerialProtocol(Protocol):
 
     @property
     def refusal(self) -> str:
-        """Why this base must not be driven as it is set up, and the cure; or empty."""
+        """Why the base is unsafe to drive as configured, with the remedy; or empty."""
 
     def speak(self, command: Command, now_s: float) -> bytes:
-        """Return what to send now: the handshake, then the command. Called every 20 ms or less."""
+        """Return the bytes to send now, handshake first. Called at least every 20 ms."""
 
     def hear(self, data: bytes, now_s: float) -> list[Report]:
-        """Take whatever bytes have come, in any pieces."""
+        """Parse received bytes, split at any point, and return the completed reports."""
 
 
 MakeProtocol = Callable[[BodySettings], SerialProtocol]
+
+
+def with_crc(message: bytes) -> bytes:
+    return message + crc_hqx(message, 0xFFFF).to_bytes(2, "big")
+
+
+def wrapped(difference: int, bits: int) -> int:
+    """Return the signed difference of two readings of a counter that wraps at `bits` bits."""
+    half = 1 << bits - 1
+    return (difference + half) % (2 * half) - half
+
+
+def integer_speeds(left: float, right: float, top: int) -> tuple[int, int]:
+    """Return both speeds scaled together to within `top`, or zeros if either is not finite."""
+    if not (math.isfinite(left) and math.isfinite(right)):
+        return 0, 0
+    excess = max(1.0, abs(left) / top, abs(right) / top)
+    return round(left / excess), round(right / excess)

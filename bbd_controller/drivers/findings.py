@@ -1,11 +1,11 @@
-"""What `bbd doctor` finds."""
+"""The result of one check by `bbd doctor`."""
 
 from typing import NamedTuple
 
 
 class Finding(NamedTuple):
     ok: bool
-    text: str  # If it is not ok: what is wrong, and then the cure.
+    text: str  # For a failed check: the problem, then the remedy.
 
 
 def well(text: str) -> Finding:

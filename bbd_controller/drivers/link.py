@@ -1,10 +1,9 @@
-"""A base on a serial port. It reopens a lost port, and stops the wheels on every doubt."""
+"""The connection to a serial base. It reopens a lost port, and stops the wheels on any fault."""
 
 import math
 import os
 import termios
 from contextlib import suppress
-from types import TracebackType
 
 import serial
 
@@ -14,13 +13,13 @@ from bbd_controller.drivers.dialect import Command, MakeProtocol, Report
 from bbd_controller.drivers.ports import open_port
 
 _SILENT_S = 0.2
-_REOPEN_S = 0.2  # Soon, because a base with no time-out drives on until it is reached.
-_HOLD_S = 1.0  # Keeps a lost port's problem up long enough for the gate to hear of it.
-_PORT_ERRORS = (OSError, termios.error)  # pyserial's own are OSErrors.
+_REOPEN_S = 0.2  # Short, because a base without a timeout keeps driving until it is reached.
+_HOLD_S = 1.0  # Holds a lost port's problem until the gate has seen it.
+_PORT_ERRORS = (OSError, termios.error)  # pyserial's exceptions are OSErrors.
 
 
 class Link:
-    """Call `exchange` every 20 ms or less. Raises UserError if the port cannot be opened."""
+    """Call `exchange` at least every 20 ms. Raises UserError if the port cannot be opened."""
 
     def __init__(
         self, address: str, make_dialect: MakeProtocol, body: BodySettings, now_s: float
@@ -34,9 +33,7 @@ class Link:
     def __enter__(self) -> "Link":
         return self
 
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, *_: object) -> None:
         self.close()
 
     def _open(self, now_s: float) -> None:
@@ -55,11 +52,11 @@ class Link:
 
     @property
     def refusal(self) -> str:
-        """Why the base must not be driven as it is set up, and the cure; or empty."""
+        """Why the base is unsafe to drive as configured, with the remedy; or empty."""
         return self._dialect.refusal
 
     def exchange(self, command: Command, now_s: float) -> list[Report]:
-        """After any problem, the wheels turn again only once a command has left them at rest."""
+        """Send a command and return new reports. After a problem, motion needs a zero first."""
         if self._port is None:
             if now_s - self._since_s >= _REOPEN_S and not self._closed:
                 self._since_s = now_s
@@ -97,7 +94,7 @@ class Link:
         self._since_s = self._dropped_s = now_s
 
     def close(self) -> None:
-        if self._port is None and not self._closed:  # The cable may just have come back.
+        if self._port is None and not self._closed:  # The cable may just have been reconnected.
             with suppress(UserError):
                 self._port = open_port(self._address, self._dialect.baud)
         self._closed = True
@@ -112,6 +109,6 @@ class Link:
 
 
 def _send(port: serial.Serial, data: bytes) -> None:
-    """pyserial's own write times out whenever the process is held up, even with all sent."""
+    """Write directly: pyserial's write times out after a stall, even if all bytes were sent."""
     if os.write(port.fileno(), data) < len(data):
         raise BlockingIOError

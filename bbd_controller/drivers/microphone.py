@@ -1,4 +1,4 @@
-"""Sound as it arrives, from a sound card or from a file that stands in for one."""
+"""Opens a live audio source: a sound card, or a sound file played in real time."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -17,12 +17,12 @@ _SUFFIXES = {".wav", ".flac", ".ogg", ".mp3", ".aif", ".aiff", ".m4a"}
 
 class Microphone(Protocol):
     rate_hz: int
-    problem: str  # Why no sound is coming, or empty.
+    problem: str  # Why no audio is arriving, or empty.
 
     def read(self) -> tuple[np.ndarray, bool]:
         """Return the new mono float32 samples, and whether any were lost before them.
 
-        Never waits. Samples that are no longer fresh count as lost.
+        Never blocks. Stale samples count as lost.
         """
 
     def close(self) -> None: ...
@@ -30,7 +30,7 @@ class Microphone(Protocol):
 
 @contextmanager
 def open_microphone(name: str, clock: Callable[[], float] = time.monotonic) -> Iterator[Microphone]:
-    """`name` is a sound file, a device's number or part of its name, or empty for the default.
+    """Open a sound file, a device by number or partial name, or the default if `name` is empty.
 
     `clock` paces a file, in seconds.
     """

@@ -1,4 +1,4 @@
-"""Finding a sound device and a sample rate that it takes."""
+"""Finds a PortAudio device and a sample rate that it supports."""
 
 import re
 from typing import Any, Literal
@@ -19,7 +19,7 @@ def load() -> Any:
         ) from None
     except OSError:
         raise UserError("PortAudio is missing: apt install libportaudio2") from None
-    except Exception as error:  # Its own error type cannot be named unless the import succeeds.
+    except Exception as error:  # PortAudioError cannot be named unless the import succeeds.
         raise UserError(f"PortAudio did not start ({error}): check the sound server") from None
     return sounddevice
 
@@ -44,12 +44,12 @@ def find(name: str, kind: Kind) -> dict[str, Any]:
 
 
 def lasting_name(device: dict[str, Any]) -> str:
-    """Return the name without ALSA's card number, which may change when it is plugged in again."""
+    """Return the name without ALSA's card number, which may change on replugging."""
     return re.sub(r" \(hw:\d+,\d+\)$", "", device["name"])
 
 
 def choose_rate_hz(device: dict[str, Any], kind: Kind) -> int:
-    """Return a usual rate, or the device's own if it has neither."""
+    """Return 48 or 44.1 kHz if the device supports one, or else its default rate."""
     sounddevice = load()
     check = getattr(sounddevice, f"check_{kind}_settings")
     for rate_hz in _USUAL_RATES_HZ:

@@ -1,4 +1,4 @@
-"""Opening a serial port, and saying what to do when that fails."""
+"""Opens a serial port, and explains a failure to open it."""
 
 import errno
 import grp
@@ -10,7 +10,7 @@ from serial.tools.list_ports import comports
 
 from bbd_controller.core.errors import UserError
 
-_WRITE_TIMEOUT_S = 0.05  # A port that takes no bytes is a lost one, and must not hang its driver.
+_WRITE_TIMEOUT_S = 0.05  # A port that accepts no bytes is lost, and must not hang the driver.
 
 
 class PortInUse(UserError):
@@ -18,12 +18,12 @@ class PortInUse(UserError):
 
 
 def open_port(address: str, baud: int, exclusive: bool = True) -> serial.Serial:
-    """Return a port whose reads never wait."""
+    """Return a port with non-blocking reads."""
     try:
         return serial.Serial(
             address, baud, timeout=0, write_timeout=_WRITE_TIMEOUT_S, exclusive=exclusive or None
         )
-    except OSError as error:  # pyserial wraps only some of them in its own, also an OSError.
+    except OSError as error:  # Includes pyserial's SerialException.
         raise _explain(address, error.errno) from None
     except termios.error:
         raise _explain(address, None) from None

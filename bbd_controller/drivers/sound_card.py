@@ -1,4 +1,4 @@
-"""A sound card's input, which is opened again whenever it falls silent."""
+"""Audio input from a sound card. The capture process is restarted whenever it stalls."""
 
 import json
 import socket
@@ -45,8 +45,8 @@ class CardInput:
                 [sys.executable, "-m", f"{__package__}.capture", self._name, str(self.rate_hz)],
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
-                stderr=subprocess.DEVNULL,  # ALSA remarks on every device that it lacks.
-                start_new_session=True,  # Ctrl-C is for us.
+                stderr=subprocess.DEVNULL,  # ALSA warns about every missing device.
+                start_new_session=True,  # Only the parent handles Ctrl-C.
             )
         self._link.setblocking(False)
         self._greeted, self._lost = False, True
@@ -59,7 +59,7 @@ class CardInput:
             self.problem = greeting["error"]
             return
         self.rate_hz = greeting["rate_hz"]
-        if self._name.strip().isdecimal():  # Numbers shift when a device goes.
+        if self._name.strip().isdecimal():  # Device numbers shift when one is unplugged.
             self._name = greeting["name"]
 
     def read(self) -> tuple[np.ndarray, bool]:
@@ -79,7 +79,7 @@ class CardInput:
         if fresh:
             lost, self._lost, self.problem = self._lost, False, ""
             return np.concatenate(fresh), lost
-        if blocks:  # It was we who paused, and the card may be well.
+        if blocks:  # This process stalled, so the card may be working.
             self._heard_s, self._retry_s = now_s, now_s + 2 * _RETRY_S
         self._watch(now_s)
         return NOTHING, False
@@ -95,7 +95,7 @@ class CardInput:
             self.problem = self.problem or "the microphone gives no sound: check its cable"
         if self._process.poll() is None:
             if now_s > self._retry_s:
-                self._process.kill()  # Not waited for: a later call finds it gone.
+                self._process.kill()  # Do not block: a later call sees that it has exited.
         elif now_s > self._retry_s:
             self._link.close()
             self._start()

@@ -1,4 +1,4 @@
-"""A sound file, read at the pace at which a microphone would give it."""
+"""Audio input from a sound file, delivered in real time like a microphone's."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -12,11 +12,11 @@ from bbd_controller.drivers.sound_card import NOTHING
 
 
 class FileInput:
-    """Its time begins with the first `read`."""
+    """Playback starts at the first `read`."""
 
     def __init__(self, path: Path, clock: Callable[[], float]) -> None:
         self._path, self._clock = path, clock
-        self._raw = path.open("rb")  # Python names the cause if it cannot be read.
+        self._raw = path.open("rb")  # Python's error names the cause, unlike libsndfile's.
         try:
             self._file = soundfile.SoundFile(self._raw.fileno(), closefd=False)
         except soundfile.LibsndfileError as error:

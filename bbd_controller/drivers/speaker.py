@@ -1,4 +1,4 @@
-"""Sending the beacon's sound to a loudspeaker, or to a file that a phone can play."""
+"""Plays the beacon's signal on a loudspeaker, or writes it to a WAV file."""
 
 import errno
 import itertools
@@ -20,7 +20,7 @@ _LATENCY_S = 0.2  # Generous: each underrun is a gap.
 
 
 def _blocks(loop: np.ndarray, rate_hz: int, duration_s: float | None) -> Iterator[np.ndarray]:
-    """Yield whole loops that last at least `duration_s`, or for ever."""
+    """Yield blocks of whole loops for at least `duration_s`, or endlessly if that is None."""
     together = math.ceil(_BLOCK_S * rate_hz / len(loop))
     block = np.tile(loop, together)
     if duration_s is None:
@@ -55,7 +55,7 @@ def write(sound: Sound, path: Path, duration_s: float) -> float:
 def play(sound: Sound, name: str, duration_s: float | None, begun: Callable[[str], None]) -> float:
     """Play until the time is up or Ctrl-C, and return the seconds played.
 
-    `begun` is told the device's name.
+    `begun` is called with the device's name when playback starts.
     """
     sounddevice, device = portaudio.load(), portaudio.find(name, "output")
     rate_hz = portaudio.choose_rate_hz(device, "output")

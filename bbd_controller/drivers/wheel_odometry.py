@@ -1,4 +1,4 @@
-"""From the distances that two wheels roll to a pose, and from a twist to their speeds."""
+"""Differential-drive kinematics: wheel travel to odometry, and a twist to wheel speeds."""
 
 import math
 from collections import deque
@@ -31,7 +31,7 @@ class Odometer:
 
 
 def wheel_speeds_mps(twist: Twist, robot: RobotSettings) -> tuple[float, float]:
-    """Return left and right. The limits hold here too, since anyone can publish on `cmd_vel`."""
+    """Return the left and right speeds, limited again because any node can publish `cmd_vel`."""
     if not all(map(math.isfinite, twist)):
         return 0.0, 0.0
     (linear, angular), limits = twist, robot.limits

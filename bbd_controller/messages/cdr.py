@@ -1,4 +1,4 @@
-"""Standard messages to and from their CDR bytes, without ROS."""
+"""Serializes standard ROS messages to and from CDR, without ROS."""
 
 import math
 import struct
@@ -23,7 +23,7 @@ TRAJECTORY = "trajectory_msgs/msg/JointTrajectory"
 TRANSFORMS = "tf2_msgs/msg/TFMessage"
 DIAGNOSTICS = "diagnostic_msgs/msg/DiagnosticArray"
 _RANGE = "sensor_msgs/msg/Range"
-_LITTLE_ENDIAN, _BIG_ENDIAN = b"\0\1", b"\0\0"  # The start of the 4 bytes before the fields.
+_LITTLE_ENDIAN, _BIG_ENDIAN = b"\0\1", b"\0\0"  # The start of the 4-byte CDR header.
 # What the generated decoders raise, depending on which byte is wrong.
 _DAMAGE = (SerdeError, AssertionError, IndexError, ValueError, struct.error)
 
@@ -75,19 +75,19 @@ def octets(data: bytes) -> bytes:
 
 
 def read_text(data: bytes) -> str:
-    """Return a String's text, or nothing if it is damaged."""
+    """Return a String's text, or an empty string if the message is corrupt."""
     return str(getattr(decode(data, STRING), "data", ""))
 
 
 def parse(data: bytes, type_name: str) -> Any:
-    """Return the message, or raise UserError with the reason why the bytes are none of that type.
+    """Return the decoded message, or raise UserError with the reason why it cannot be decoded.
 
     Like ROS, and unlike `Typestore.deserialize_cdr`, it ignores bytes after the last field: rclpy
     leaves some for each empty array of doubles.
     """
     if (order := data[:2]) not in (_LITTLE_ENDIAN, _BIG_ENDIAN):
         raise UserError(f"it is not a {type_name} in CDR")
-    older = [Stores.ROS2_HUMBLE] * (type_name == _RANGE)  # It has gained a field since.
+    older = [Stores.ROS2_HUMBLE] * (type_name == _RANGE)  # Range gained a field after Humble.
     for store in map(_store, (Stores.ROS2_JAZZY, *older)):
         known = store.get_msgdef(type_name)
         read = known.deserialize_cdr_le if order == _LITTLE_ENDIAN else known.deserialize_cdr_be
@@ -109,7 +109,7 @@ def decode(data: bytes, type_name: str) -> Any:
 
 
 def from_ros1(data: bytes, type_name: str) -> bytes:
-    """Return a ROS 1 message as CDR, or nothing unless it has the fields of ROS 2's type."""
+    """Return a ROS 1 message as CDR, or no bytes if its fields differ from the ROS 2 type's."""
     store = _store(Stores.ROS2_HUMBLE)  # Its Range is still as in ROS 1.
     try:
         return bytes(store.ros1_to_cdr(data, type_name)) if type_name in store.types else b""

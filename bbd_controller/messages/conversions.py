@@ -1,4 +1,4 @@
-"""Between our signals and the fields of standard messages, be they rclpy's or a bag library's.
+"""Converts between signals and the fields of standard messages, from rclpy or from rosbags.
 
 Every number passes through `float` or `int`: rclpy sends an int or a NumPy scalar in a float field
 as garbage, without an error.
@@ -39,6 +39,13 @@ def set_yaw(quaternion: Any, yaw_rad: float) -> None:
     quaternion.z, quaternion.w = math.sin(yaw_rad / 2), math.cos(yaw_rad / 2)
 
 
+def set_rpy(quaternion: Any, roll_rad: float, pitch_rad: float, yaw_rad: float) -> None:
+    halves = roll_rad / 2, pitch_rad / 2, yaw_rad / 2
+    (cr, cp, cy), (sr, sp, sy) = map(math.cos, halves), map(math.sin, halves)
+    quaternion.x, quaternion.y = sr * cp * cy - cr * sp * sy, cr * sp * cy + sr * cp * sy
+    quaternion.z, quaternion.w = cr * cp * sy - sr * sp * cy, cr * cp * cy + sr * sp * sy
+
+
 def read_pose(pose: Any) -> tuple[float, float, float]:
     """Return x, y and the heading."""
     q = pose.orientation
@@ -66,13 +73,7 @@ def set_transform(message: Any, mount: Mount, time_ns: int) -> Any:
     message.header.frame_id, message.child_frame_id = mount.parent, mount.child
     set_stamp(message.header.stamp, time_ns)
     set_xyz(message.transform.translation, *mount.xyz_m)
-    (cr, sr), (cp, sp), (cy, sy) = (
-        (math.cos(rad / 2), math.sin(rad / 2))
-        for rad in (mount.roll_rad, mount.pitch_rad, mount.yaw_rad)
-    )
-    rotation = message.transform.rotation
-    rotation.x, rotation.y = sr * cp * cy - cr * sp * sy, cr * sp * cy + sr * cp * sy
-    rotation.z, rotation.w = cr * cp * sy - sr * sp * cy, cr * cp * cy + sr * sp * sy
+    set_rpy(message.transform.rotation, mount.roll_rad, mount.pitch_rad, mount.yaw_rad)
     return message
 
 
@@ -82,7 +83,7 @@ def base_mount(pose: Odometry) -> Mount:
 
 def set_floats(message: Any, field: str, values: np.ndarray) -> None:
     floats = np.ravel(values).astype(np.float32)
-    is_rclpy = isinstance(getattr(message, field), array)  # It takes an array far the fastest.
+    is_rclpy = isinstance(getattr(message, field), array)  # rclpy is fastest with an array.
     setattr(message, field, array("f", floats.tobytes()) if is_rclpy else floats)
 
 
@@ -103,7 +104,7 @@ def set_effectors(message: Any, positions: Mapping[str, float], time_ns: int) ->
 
 
 def part_joints(positions: Mapping[str, float]) -> tuple[dict[str, float], dict[str, float]]:
-    """Return those that go on `joint_trajectory`, and those that go on `cmd_effectors`."""
+    """Split positions into those for `joint_trajectory` and those for `cmd_effectors`."""
     joints = {name: value for name, value in positions.items() if name in nao.JOINTS}
     return joints, {name: value for name, value in positions.items() if name not in joints}
 
@@ -125,6 +126,6 @@ def read_effectors(message: Any) -> dict[str, float]:
     return dict(zip(message.name, map(float, message.position), strict=False))
 
 
-PROTOCOL = 2  # Raise it with any change to what a Request or a GateState holds or means.
+PROTOCOL = 2  # Increment on any change to the fields or meaning of Request or GateState.
 REQUEST, GATE_STATE = VersionedJson(Request, PROTOCOL), VersionedJson(GateState, PROTOCOL)
 DRIVER_STATE = Json(signals.DriverState)

@@ -1,7 +1,7 @@
-"""Pictures and sound in the fields of sensor_msgs' Image and CompressedImage.
+"""Converts images and audio to and from sensor_msgs' Image and CompressedImage.
 
-A picture is uint8: (rows, columns) of grey, or (rows, columns, 3) of RGB. OpenCV is imported late
-because most nodes never see one.
+An image is uint8: (rows, columns) for grey, or (rows, columns, 3) for RGB. OpenCV is imported
+lazily because most nodes handle no images.
 """
 
 from array import array
@@ -19,8 +19,8 @@ _MOST_PIXELS = 50_000_000
 
 
 class _Layout(NamedTuple):
-    channels: int  # Of a pixel; in the first plane, if there are two.
-    conversion: str = ""  # OpenCV's, to RGB.
+    channels: int  # Per pixel; of the first plane, if there are two.
+    conversion: str = ""  # The name of OpenCV's conversion to RGB.
     channel_bytes: int = 1
     chroma_rows: float = 0  # The size of a second plane, as a multiple of the first one's.
     multiple: tuple[int, int] = 1, 1  # What the rows and the columns must be multiples of.
@@ -50,7 +50,7 @@ _ENCODINGS = {
     "nv21": _Layout(1, "COLOR_YUV2RGB_NV21", chroma_rows=0.5, multiple=(2, 2)),
     "nv24": _Layout(1, chroma_rows=2),
 }
-# OpenCV's own types have its order of colours. 16UC1 and 32FC1 are depth images (REP 118).
+# OpenCV's type names imply BGR order. 16UC1 and 32FC1 are depth images (REP 118).
 _TYPES = {"8UC1": "mono8", "8UC3": "bgr8", "8UC4": "bgra8", "16UC3": "bgr16", "16UC4": "bgra16"}
 _ENCODINGS |= {name: _ENCODINGS[same] for name, same in _TYPES.items()}
 
@@ -85,7 +85,7 @@ def _from_nv24(luma: np.ndarray, chroma: np.ndarray) -> np.ndarray:
 
 
 def read_image(message: Any) -> np.ndarray:
-    """Of a 16-bit channel, the upper byte is kept."""
+    """Return an Image's pixels as grey or RGB. 16-bit channels keep only their upper byte."""
     if (layout := _ENCODINGS.get(message.encoding)) is None:
         raise UserError(
             f"the image's encoding is {message.encoding!r}, which is not a colour or grey "
@@ -125,7 +125,7 @@ def write_compressed(message: Any, picture: np.ndarray) -> None:
 
 
 def _is_sound_size(data: bytes) -> bool:
-    """OpenCV would allocate whatever a damaged header asks for, up to 3 GB."""
+    """Check the header's size first: OpenCV would allocate up to 3 GB for a corrupt one."""
     from PIL import Image
 
     try:
@@ -136,7 +136,7 @@ def _is_sound_size(data: bytes) -> bool:
 
 
 def read_compressed(message: Any) -> np.ndarray:
-    """image_transport's `format` is like "bayer_rggb8; jpeg compressed mono8": before and after."""
+    """Return a CompressedImage's pixels as grey or RGB."""
     import cv2
 
     if "compressedDepth" in message.format:
@@ -148,6 +148,7 @@ def read_compressed(message: Any) -> np.ndarray:
             f"the {message.format!r} image, of {len(data):,} bytes, cannot be decoded; use JPEG or "
             f"PNG, of at most {_MOST_PIXELS:,} pixels"
         )
+    # The format is "ORIGINAL; STORED", such as "bayer_rggb8; jpeg compressed mono8".
     original, _, stored = message.format.partition(";")
     if pixels.ndim == 3:
         return _converted(pixels, "" if "compressed rgb" in stored else "COLOR_BGR2RGB")
@@ -166,7 +167,7 @@ def shrunk(picture: np.ndarray, most_columns: int) -> np.ndarray:
 
 
 def write_audio(message: Any, audio: Audio) -> None:
-    """As a one-row Image, the only standard array of integers with a stamp."""
+    """Store audio as a one-row Image, the only standard integer array with a stamp."""
     channels = audio.samples.shape[1] if audio.samples.ndim == 2 else 1
     frame = f"microphone_{audio.rate_hz}"
     _write_rows(message, audio.samples.astype("<i2")[None], f"16SC{channels}", frame)

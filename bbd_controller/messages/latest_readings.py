@@ -1,10 +1,10 @@
-"""The latest reading of each topic."""
+"""Keeps the latest reading of each topic."""
 
 from typing import Any
 
 from bbd_controller.core.signals import JOINTS_TOPIC
 
-_MOST_JOINTS = 1000  # Remembered from earlier messages, whatever names a publisher makes up.
+_MOST_JOINTS = 1000  # Bounds the memory used if a publisher keeps inventing joint names.
 
 
 def keep_latest(readings: dict[str, Any], topic: str, reading: Any) -> None:

@@ -1,1 +1,1 @@
-"""The only importer of rclpy: thin nodes, message conversion and the node graph."""
+"""The ROS 2 nodes, their graph, launch support and clients. Only this package imports rclpy."""

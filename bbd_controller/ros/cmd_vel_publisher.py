@@ -1,4 +1,4 @@
-"""The publisher of `cmd_vel`, for the gate and its guard."""
+"""Publishes `cmd_vel` for the gate and the gate guard."""
 
 import time
 from typing import Any
@@ -24,13 +24,13 @@ _LOOK_AGAIN_S = 0.5
 
 
 def takers(node: Any, topic: str) -> list[Any]:
-    """Return the subscriptions to a topic, but for `ros2 topic echo` and `ros2 bag record`."""
+    """Return a topic's subscriptions, except those of `ros2 topic echo` and `ros2 bag record`."""
     found = node.get_subscriptions_info_by_topic(topic)
     return [info for info in found if not info.node_name.startswith(_ONLOOKERS)]
 
 
 class CmdVelPublisher:
-    """Sends whichever type the base subscribes to: the wrong one gives no motion and no error."""
+    """Publishes Twist or TwistStamped to match the base, since a mismatch fails silently."""
 
     def __init__(self, host: Host) -> None:
         self._host = host
@@ -40,21 +40,21 @@ class CmdVelPublisher:
         self._message = geometry.TwistStamped()
         self._base_clock_ns: int | None = None
         self._copies = None
-        if host.run_time_ns is None:  # In a simulation the recorder takes cmd_vel itself.
+        if host.run_time_ns is None:  # In simulation the recorder subscribes to cmd_vel.
             self._copies = host.node.create_publisher(
                 type(self._message), topics.APPLIED, topics.RELIABLE
             )
-        self.is_acknowledged = False  # The last zero, after `close`.
+        self.is_acknowledged = False  # Whether the final zero was, after `close`.
         self.topic: str = host.node.resolve_topic_name(topics.COMMAND)
 
     def follow_odometry(self, timeout_s: float) -> Heartbeat:
         """Stamp commands with the time of the latest odometry, and return its heartbeat.
 
-        diff_drive_controller judges a command's age by its stamp. An echo of the base's own clock
-        is right however that differs from ours, and shows a backlog as old.
+        diff_drive_controller computes a command's age from its stamp. Echoing the base's clock
+        works under any clock offset, and makes backlogged commands look old.
         """
         node = self._host.node
-        self._base_clock_ns = 0  # Which it takes for "now".
+        self._base_clock_ns = 0  # The controller treats a zero stamp as "now".
         pulse = Heartbeat(node.resolve_topic_name(ODOMETRY_TOPIC), timeout_s)
 
         def on_odometry(message: Odometry) -> None:
@@ -65,7 +65,7 @@ class CmdVelPublisher:
         return pulse
 
     def connect(self) -> bool:
-        """Look for the base, and return whether it is there."""
+        """Match the base's message type, and return whether a base is subscribed."""
         matched = self._publisher.get_subscription_count() if self._publisher else 0
         now_s = time.monotonic()
         if self._connected and matched == self._matched and now_s - self._looked_s < _LOOK_AGAIN_S:
@@ -73,11 +73,11 @@ class CmdVelPublisher:
         node = self._host.node
         found = takers(node, self.topic)
         taken = {info.topic_type for info in found}
-        # One that has no name yet may turn out to be an onlooker.
+        # A subscriber without a name yet may turn out to be `ros2 topic echo` or the like.
         named = {info.topic_type for info in found if info.node_name != _UNNAMED}
         self._matched, self._looked_s = matched, now_s if self._type_name in named else 0.0
         self._connected = bool(matched) and self._type_name in taken
-        # Never leave a type while it has a taker: that may be the base, which would drive on.
+        # Never drop a type that has a subscriber: it may be the base, which would keep driving.
         if self._type_name not in taken and (usable := [t for t in COMMAND_TYPES if t in taken]):
             if self._publisher:
                 node.destroy_publisher(self._publisher)
@@ -100,7 +100,7 @@ class CmdVelPublisher:
             self._copies.publish(message)
 
     def close(self, stamp_ns: int) -> None:
-        """Leave the base with zero, and wait until it has it."""
+        """Publish a final zero, and wait for it to be acknowledged."""
         if self._publisher is None:
             return
         for _ in range(_LAST_ZEROS):

@@ -1,4 +1,4 @@
-"""What can be learnt of a robot by listening for a moment, before any node is started."""
+"""Discovers a robot's topics, clock and gate before any node of the run starts."""
 
 import time
 from typing import Any, NamedTuple
@@ -20,7 +20,7 @@ _STAMPS_S = 1.0
 
 
 class Discovered(NamedTuple):
-    profile: Profile  # With the changes below.
+    profile: Profile  # With `changes` applied.
     changes: dict[str, Any]
     has_gate: bool
 
@@ -46,9 +46,9 @@ def discover(remote: GateClient, profile: Profile) -> Discovered:
 
 
 def _controller_topics(node: Any, profile: Profile) -> dict[str, Any]:
-    """ros2_control puts a controller's topics under its name, unless they are remapped.
+    """Return the settings for a ros2_control base, whose topics are under its controller's name.
 
-    Only a node in the robot's own namespace counts: one below that is another robot's.
+    Only nodes directly in the robot's namespace count: deeper ones belong to other robots.
     """
     namespace = profile.absolute_namespace
     names = {name for name, where in node.get_node_names_and_namespaces() if where == namespace}
@@ -77,7 +77,7 @@ def _has_added_camera(node: Any, profile: Profile) -> bool:
 
 
 def stamps_by_clock(remote: GateClient, profile: Profile) -> bool:
-    """Return whether the base is simulated. A /clock alone may be some other simulation's."""
+    """Return whether odometry is stamped by /clock, which could be another simulation's."""
     if not remote.node.count_publishers(topics.CLOCK):
         return False
     times_ns: dict[str, int] = {}
@@ -94,5 +94,5 @@ def stamps_by_clock(remote: GateClient, profile: Profile) -> bool:
     give_up_s = time.monotonic() + _STAMPS_S
     while len(times_ns) < 2 and time.monotonic() < give_up_s:
         remote.spin(0.05)
-    remote.node.destroy_subscription(clock)  # It may come a thousand times a second.
+    remote.node.destroy_subscription(clock)  # /clock may be published at 1 kHz.
     return len(times_ns) == 2 and abs(times_ns["base"] - times_ns["clock"]) < NS_PER_S

@@ -1,4 +1,4 @@
-"""Spinning a node: by rclpy's stock executor, or by our faster one where CI tests that."""
+"""Chooses a node's executor: FastExecutor on tested rclpy versions, or else the stock one."""
 
 import time
 from collections import deque
@@ -11,7 +11,7 @@ from rclpy.node import Node
 from rclpy.qos import QoSProfile
 from rclpy.serialization import deserialize_message
 
-# As their own metadata has them: those of the extras `ros` and `ros-kilted`.
+# The rclpy versions of the `ros` and `ros-kilted` extras, as their metadata gives them.
 _TESTED_VERSIONS = "7.1.5", "9.1.2"
 _VERSION = next((found.version for found in distributions(name="rclpy")), "")
 USES_INTERNALS = _VERSION in _TESTED_VERSIONS
@@ -31,7 +31,7 @@ def make_executor(node: Node) -> Any:
 def spin_for(executor: Any, duration_s: float) -> None:
     end_s = time.monotonic() + duration_s
     while (left_s := end_s - time.monotonic()) > 0:
-        # The stock executor forgets what else was ready whenever the time-out changes.
+        # The stock executor discards other ready callbacks whenever the timeout changes.
         executor.spin_once(left_s if USES_INTERNALS else _SLICE_S)
 
 
@@ -41,7 +41,7 @@ class _NeverExecuted(ReentrantCallbackGroup):
 
 
 class Polled:
-    """The newest messages of a topic that may come much more often than it is wanted."""
+    """A subscription read by polling, for a topic that is published faster than it is needed."""
 
     def __init__(self, node: Node, kind: Any, topic: str, qos: QoSProfile) -> None:
         self._kind, self._depth = kind, qos.depth
@@ -52,7 +52,7 @@ class Polled:
         )
 
     def take(self) -> list[Any]:
-        """Return those that have come since the last call, oldest first."""
+        """Return the messages received since the last call, oldest first."""
         if not USES_INTERNALS:
             return [deserialize_message(self._kept.popleft(), self._kind) for _ in [*self._kept]]
         messages: list[Any] = []

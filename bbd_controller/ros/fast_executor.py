@@ -1,8 +1,8 @@
-"""rclpy's executor, with a short cut that makes a wake several times cheaper.
+"""A single-threaded executor that wakes several times more cheaply than rclpy's.
 
-For every callback rclpy builds a wait set and a coroutine in Python, twice, which was most of a
-node's load. Here timers and messages are served at once, and all else is left to rclpy. It uses
-rclpy's internals, so executor.py takes it only for the versions that CI tests.
+For every callback rclpy builds a wait set and a coroutine in Python, twice, which dominates a
+node's load. This one serves timers and subscriptions directly, and leaves the rest to rclpy. It
+uses rclpy's internals, so executor.py selects it only on the versions that CI tests.
 """
 
 import time
@@ -16,11 +16,11 @@ from rclpy.subscription import Subscription
 
 from bbd_controller.core.signals import NS_PER_S
 
-_EVENTS_S = 1.0  # How often rclpy gets to warn of a peer with the wrong type or QoS.
+_EVENTS_S = 1.0  # How often rclpy may handle events, such as a peer's incompatible type or QoS.
 
 
 class FastExecutor(SingleThreadedExecutor):
-    """For one node, whose entities no other thread destroys."""
+    """Spins one node. No other thread may destroy that node's entities."""
 
     def __init__(self, node: Node) -> None:
         super().__init__(context=node.context)
@@ -30,14 +30,14 @@ class FastExecutor(SingleThreadedExecutor):
         self._wait_set: Any = None
 
     def spin_once(self, timeout_sec: float | None = None) -> None:
-        """Wait for work, and do all that there is."""
+        """Wait for work, then run every ready callback."""
         node = self._node
         subscriptions = list(filter(self.can_execute, node.subscriptions))
         guards, timers = [self._guard, *node.guards], list(node.timers)
         self._wait(timeout_sec, subscriptions, guards, timers, [*node.clients], [*node.services])
         ready = self._wait_set.get_ready_entities
         taken, triggered = ready("subscription"), ready("guard_condition")
-        for timer in timers:  # First: after a stall, the gate must latch before it takes a backlog.
+        for timer in timers:  # First: after a stall, the gate must latch before reading a backlog.
             if timer.handle.is_timer_ready():
                 timer.handle.call_timer()
                 timer.callback()
@@ -70,7 +70,7 @@ class FastExecutor(SingleThreadedExecutor):
             while True:
                 task, *_ = self.wait_for_ready_callbacks(timeout_sec=0)
                 task()
-                task.result()  # It raises what the callback did.
+                task.result()  # Re-raises the callback's exception.
 
 
 def _deliver(subscription: Subscription) -> None:

@@ -1,4 +1,4 @@
-"""The operator's side: watching a gate, and calling `stop` and `resume`."""
+"""A client that monitors safety gates and calls their `stop` and `resume` services."""
 
 import os
 import time
@@ -30,7 +30,7 @@ class GateClient:
         self._clients: dict[str, Any] = {}
         self._progress: tuple[float, str] | None = None
         self._note: tuple[float, str] | None = None
-        self.mismatch = ""  # Why the gate that was heard cannot be understood.
+        self.mismatch = ""  # Set when the gate's protocol version differs.
 
     def spin(self, duration_s: float) -> None:
         spin_for(self._executor, duration_s)
@@ -41,7 +41,7 @@ class GateClient:
         return {namespace for name, namespace in nodes if name == "safety_gate"}
 
     def call(self, namespace: str, service: str) -> Any:
-        """Return the future answer of a gate's service, or None until that is discovered."""
+        """Call a gate's service and return the future, or None if it is not discovered yet."""
         name = f"{namespace.rstrip('/')}/{service}"
         if name not in self._clients:
             self._clients[name] = self.node.create_client(Trigger, name)
@@ -78,14 +78,14 @@ class GateClient:
 
     @property
     def progress(self) -> tuple[float, str] | None:
-        """Return the run's. Until it has any, a starting node's note, unless a latch says more."""
+        """The run's progress; before that, a node's start-up note unless the gate is latched."""
         return self._progress or (None if self._gate and not self._gate.armed else self._note)
 
 
 @contextmanager
 def open_gate_client() -> Iterator[GateClient]:
     start_ros([], context := rclpy.Context())
-    name = f"_bbd_{os.getpid()}"  # Hidden by its underscore.
+    name = f"_bbd_{os.getpid()}"  # The underscore makes it a hidden node.
     node = Node(name, context=context, enable_rosout=False, start_parameter_services=False)
     try:
         yield GateClient(node)

@@ -1,4 +1,4 @@
-"""What all our nodes share: a namespace of the right kind, wall-clock timers and diagnostics."""
+"""The context of every node: its rclpy node and executor, clock, timers and diagnostics."""
 
 import os
 import socket
@@ -21,10 +21,10 @@ from bbd_controller.ros.executor import Polled, make_executor, spin_for
 
 
 class Role(Protocol):
-    """A node's behaviour, which its module's `start` builds from a Host."""
+    """The object that a node module's `start` returns."""
 
     def close(self) -> None:
-        """Say the last word. Called however the node ends, short of SIGKILL."""
+        """Release resources and publish any final stop. Called on every exit but SIGKILL."""
 
 
 class Host:
@@ -32,9 +32,9 @@ class Host:
         self.node = Node(name)
         self.executor = make_executor(self.node)
         self.namespace: str = self.node.get_namespace()
-        self.done = False  # Set by the role or by a signal, to end the node.
+        self.done = False  # Set by the node's logic or a signal handler to end the node.
         self.run_time_ns: int | None = None  # The simulation's time; None on a real robot.
-        self._clock: Polled | None = None  # Another simulator's, if we follow that.
+        self._clock: Polled | None = None  # An external simulator's /clock, if followed.
         self._clock_ns = 0
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
         self._diagnostics = self.node.create_publisher(
@@ -43,14 +43,14 @@ class Host:
         self._claim = socket.socket(socket.AF_UNIX)
 
     def serve(self, robot: str) -> None:
-        """Refuse to mix a simulation with a real robot, or with another run on this computer."""
+        """Check that the namespace suits the robot, and that this node is not already running."""
         if is_simulated(robot) != is_in_simulation(self.namespace):
             raise UserError(
                 f"robot {robot} cannot run in namespace {self.namespace}: simulations, and only "
                 f"they, run under {SIMULATION_NAMESPACE}"
             )
         domain, name = self.node.context.get_domain_id(), self.node.get_fully_qualified_name()
-        try:  # An abstract socket is a lock that the kernel frees however we die.
+        try:  # An abstract socket is a lock that the kernel releases on any exit.
             self._claim.bind(os.fsencode(f"\0bbd {domain} {name}"))
         except OSError:
             raise UserError(
@@ -61,12 +61,12 @@ class Host:
             self.run_time_ns = 0
 
     def follow_clock(self) -> None:
-        """From now on, tell the time by the /clock of Gazebo or Webots."""
-        # It may come a thousand times a second.
+        """Use the /clock of an external simulator, such as Gazebo or Webots, from now on."""
+        # Polled, because it may be published at 1 kHz.
         self._clock = Polled(self.node, ClockMessage, topics.CLOCK, topics.BEST_EFFORT)
 
     def now_ns(self) -> int:
-        """Return the time by which a robot's readings and commands age."""
+        """Return the time that is used for the age of readings and commands."""
         if self._clock is None:
             return time.monotonic_ns()
         for message in self._clock.take():
@@ -83,7 +83,7 @@ class Host:
         return time.time_ns() if self._clock is None else self.now_ns()
 
     def every(self, period_s: float, callback: Callable[[], None]) -> Any:
-        """Call back by the steady clock, which neither a simulation nor NTP can move."""
+        """Create a timer on the steady clock, which neither a simulation nor NTP affects."""
         return self.node.create_timer(period_s, callback, clock=self._steady)
 
     def spin(self, duration_s: float) -> None:
@@ -96,7 +96,7 @@ class Host:
         )
 
     def note(self, text: str) -> None:
-        """Say what the start is waiting for: to `ros2 launch`'s log, and to `bbd run`."""
+        """Report a slow start-up step in the log, and to `bbd run` through /diagnostics."""
         self.log(text)
         self.diagnose(OK, text, note=True)
 

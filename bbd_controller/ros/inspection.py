@@ -1,4 +1,4 @@
-"""A robot's topics, as `bbd doctor` sees them. It publishes nothing, so nothing can move."""
+"""The ROS graph checks of `bbd doctor`. They publish nothing, so the robot cannot move."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -43,7 +43,7 @@ class _Wanted(NamedTuple):
 _WANTED = {
     ODOMETRY_TOPIC: _Wanted("odom", 5, _BRINGUP),
     SCAN_TOPIC: _Wanted("scan", 0, "start the lidar's driver, or set lidar.fitted: false"),
-    # Brains are evolved from 20 Hz on; this leaves room for jitter.
+    # Brains are evolved at 20 Hz or more; 15 leaves room for jitter.
     RANGE_TOPIC: _Wanted(
         "range", 15, "publish it, or use --beacon microphone; or name another --experiment"
     ),
@@ -52,7 +52,7 @@ _WANTED = {
 
 
 class Inspection:
-    """Listens for some seconds when it is made."""
+    """The constructor collects messages for a few seconds; `findings` evaluates them."""
 
     def __init__(self, remote: GateClient, profile: Profile, sensors: tuple[str, ...]) -> None:
         self._node, self._sensors = remote.node, sensors
@@ -68,7 +68,7 @@ class Inspection:
                 continue
             self._node.create_subscription(kind, name, self._keeper(topic), topics.BEST_EFFORT)
         self._lidar = LidarCheck(Lidar(self._node, profile), profile)
-        self._hearing = ""  # What the robot's own hearing node says is wrong.
+        self._hearing = ""  # The problem that the robot's hearing node reports.
         name = profile.full_name(topics.HEARING_STATE)
         self._node.create_subscription(String, name, self._on_hearing, topics.BEST_EFFORT)
         remote.spin(_MATCHING_S)
@@ -129,7 +129,7 @@ class Inspection:
                 "that runs it, or correct or unset ROS_DISCOVERY_SERVER"
             )
         ours = self._profile.full_name(topics.COMMAND)
-        bases = [topic for topic in self._topics_of(*COMMAND_TYPES) if takers(self._node, topic)]
+        bases = self._command_topics()
         others = [topic for topic in bases if topic != ours and topic.endswith("/cmd_vel")]
         if ours in bases and others:
             yield well(
@@ -150,18 +150,17 @@ class Inspection:
         usable = [kind for kind in types if kind in COMMAND_TYPES]
         if len(usable) > 1:
             return wrong(
-                f"{name} is taken as both Twist and TwistStamped: end the one not the base"
+                f"{name} has both Twist and TwistStamped subscribers: end the one that is not "
+                "the base"
             )
         if usable:
-            return well(f"{name} is taken as {usable[0]}")
+            return well(f"{name} is subscribed to as {usable[0]}")
         if types:
             return wrong(
-                f"{name} is taken as {types[0]}, not as Twist or TwistStamped: set topics.cmd_vel "
+                f"{name} is subscribed to as {types[0]}, not as Twist or TwistStamped: set topics.cmd_vel "
                 "to one that is"
             )
-        elsewhere = [
-            topic for topic in self._topics_of(*COMMAND_TYPES) if takers(self._node, topic)
-        ]
+        elsewhere = self._command_topics()
         return wrong(f"nothing subscribes to {name}: {_cure(elsewhere, 'cmd_vel', _BRINGUP)}")
 
     def _rivals(self) -> Iterator[Finding]:
@@ -169,9 +168,12 @@ class Inspection:
         senders = {info.node_name for info in self._node.get_publishers_info_by_topic(name)}
         for sender in sorted(senders.difference(_OURS)):
             yield wrong(
-                f"{sender} also publishes on {name}, past the safety gate: end it, or put a "
+                f"{sender} also publishes on {name}, bypassing the safety gate: end it, or put a "
                 "multiplexer before the base and name its input as topics.cmd_vel"
             )
+
+    def _command_topics(self) -> list[str]:
+        return [topic for topic in self._topics_of(*COMMAND_TYPES) if takers(self._node, topic)]
 
     def _topics_of(self, *type_names: str) -> list[str]:
         return sorted(
@@ -192,10 +194,10 @@ class Inspection:
             return wrong(f"{name} is a {senders[0].topic_type}: it must be a {type_name}")
         if not heard:
             return wrong(
-                f"{name} is silent, though {senders[0].node_name} offers it: see that node's log, "
+                f"{name} is silent, though {senders[0].node_name} advertises it: see that node's log, "
                 "the sensor's cable and power, and the firewall"
             )
-        if topic == SCAN_TOPIC:  # Only those that are usable count towards its rate.
+        if topic == SCAN_TOPIC:  # Only usable scans count towards the rate.
             usable = [each for each in heard if self._lidar.is_usable(each[1])]
             if usable and ((pace := self._pace(topic, name, usable)).ok or not self._lidar.defect):
                 return pace
@@ -216,11 +218,11 @@ class Inspection:
         if gap_s > timeout_s:
             return wrong(
                 f"{name} is slow, with a gap of {gap_s:.2f} s where the gate allows {timeout_s:g}: "
-                "raise its rate, mend the network, or raise limits.sensor_timeout_s"
+                "raise its rate, fix the network, or raise limits.sensor_timeout_s"
             )
         if rate_hz < slowest_hz:
             return wrong(f"{name} is slow, at {rate_hz:.1f} Hz: raise its rate to 20 Hz or more")
-        return well(f"{name} comes at {rate_hz:.0f} Hz")
+        return well(f"{name} arrives at {rate_hz:.0f} Hz")
 
 
 def _cure(elsewhere: list[str], key: str, otherwise: str) -> str:

@@ -1,7 +1,7 @@
 """Turns a graph into `launch_ros` actions.
 
-`ros2 launch` may run on a Python that lacks our dependencies, as with ROS from apt. So this module
-needs only the standard library and ROS, and asks the installed `bbd` for the graph.
+`ros2 launch` may run on a Python that lacks the dependencies, as with ROS from apt. So this module
+imports only the standard library and ROS, and gets the graph from the installed `bbd`.
 """
 
 import json
@@ -55,7 +55,7 @@ _RUN_ARGUMENTS = {
     "record": ("true", "Write a bag."),
     "view": ("false", "Show the run in a browser."),
     "view_at": ("", "The view's PORT or HOST:PORT; by default 127.0.0.1:8080."),
-    "paused": ("false", "A simulation waits until its view lets it go on."),
+    "paused": ("false", "Start a simulation paused, until it is unpaused in the view."),
     "rviz": ("false", "Show a simulation in RViz."),
 }
 _ONBOARD_ARGUMENTS = {
@@ -99,9 +99,9 @@ def _describe(command: list[str], arguments: Mapping[str, tuple[str, str]]) -> L
 
 
 def _refuse_unknown(context: LaunchContext, arguments: Mapping[str, Any]) -> None:
-    """launch ignores a misspelt argument, and `robt:=turtlebot3` must not start a simulation."""
+    """Reject misspelt arguments, which launch ignores: `robt:=x` must not start a simulation."""
     if Path(context.locals.current_launch_file_path).name not in (Path(a).name for a in sys.argv):
-        return  # We are included by another launch file, whose arguments these are.
+        return  # Included by another launch file, which owns these arguments.
     for name, _, _ in (argument.partition(":=") for argument in context.argv):
         if name not in arguments and not name.startswith("launch-prefix"):
             raise unknown("argument", name, arguments)
@@ -118,7 +118,7 @@ def _ask_for_graph(arguments: list[str]) -> Any:
     command, said = [str(bbd), *arguments, "--graph"], "bbd failed"
     with tempfile.TemporaryFile() as answer:
         with subprocess.Popen(command, stdout=answer, stderr=subprocess.PIPE, text=True) as asked:
-            for line in asked.stderr or ():  # As they come: a first run compiles its brain here.
+            for line in asked.stderr or ():  # Line by line: a first run compiles its brain here.
                 if not (said := line.strip() or said).startswith(ERROR_PREFIX):
                     get_logger("bbd").info(line.rstrip())
         if asked.returncode:
@@ -128,7 +128,7 @@ def _ask_for_graph(arguments: list[str]) -> Any:
 
 
 class _Run:
-    """When one of its nodes exits, the others are ended. The last run to end ends the launch."""
+    """The nodes of one run, which all end when one exits. The launch ends with its last run."""
 
     def __init__(self, context: LaunchContext, graph: Any, rviz: bool) -> None:
         self._folder, self._failure, self._is_over = graph["folder"], "", False

@@ -1,4 +1,4 @@
-"""A real robot's scans, with the mount that it publishes for their frame."""
+"""Reads a real robot's scans, and finds the lidar's mount from tf_static or the URDF."""
 
 import time
 from functools import partial
@@ -15,7 +15,7 @@ from bbd_controller.ros import messages, topics
 from bbd_controller.safety import mounts
 
 REPEATED = "repeats its stamp, so its driver has stalled"
-_DELIVERY_S = 4.0  # For a publisher's kept message. One that keeps none sends us nothing.
+_DELIVERY_S = 4.0  # Timeout for a latched message; a volatile publisher never sends one.
 _GLOBAL_TF = "/tf_static"
 
 
@@ -52,7 +52,7 @@ class Lidar:
         if self._frame is None:
             return
         published = dict(self._published)
-        # Outside the robot's namespace, a frame without its name may be another robot's.
+        # On the global topic, a frame that lacks the robot's name may be another robot's.
         if self._profile.absolute_namespace.rpartition("/")[2] not in self._frame:
             published.pop(_GLOBAL_TF, None)
         self.located = mounts.locate(self._frame, published, self._profile.lidar_mount)
@@ -69,7 +69,7 @@ class Lidar:
         return scan._replace(mount=self.located.mount)
 
     def awaited(self) -> str:
-        """Return what may yet contradict the mount, so that the robot is not armed before it."""
+        """Return which pending topic could still change the mount and so delays arming, if any."""
         if self._frame is not None:
             now_s = time.monotonic()
             for topic in self._published.keys() - self._heard:

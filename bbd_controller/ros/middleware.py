@@ -1,4 +1,4 @@
-"""The environment variables that decide whom our nodes can discover, and through what."""
+"""Checks and sets the environment variables that control the RMW and DDS discovery."""
 
 import os
 import re
@@ -8,14 +8,14 @@ from bbd_controller.core.errors import UserError
 
 PROFILE_VARIABLES = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"
 _SERVER = "ROS_DISCOVERY_SERVER"
-# Each of these can send discovery to other computers whatever the range is.
+# Each of these can extend discovery to other computers, whatever the discovery range.
 _ROUTES = _SERVER, "ROS2_EASY_MODE", "FASTDDS_ENVIRONMENT_FILE", "CYCLONEDDS_URI"
 # An empty variable counts as unset. The range is always given: sourcing ROS 2 sets it to SUBNET.
 THIS_HOST_ONLY = {
     "ROS_AUTOMATIC_DISCOVERY_RANGE": "LOCALHOST",
     **dict.fromkeys((*_ROUTES, *PROFILE_VARIABLES, "ROS_SUPER_CLIENT"), ""),
 }
-# By their sources, these keep to the discovery range and wait for acknowledgements.
+# According to their source code, these honour the discovery range and wait for acknowledgements.
 _MIDDLEWARES = "rmw_fastrtps_cpp", "rmw_fastrtps_dynamic_cpp", "rmw_cyclonedds_cpp"
 _PLAIN_CLIENT = re.compile(rb"<discoveryProtocol>\s*CLIENT\s*<")
 _COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
@@ -24,16 +24,17 @@ _COMMENT = re.compile(rb"<!--.*?-->", re.DOTALL)
 def refuse_middleware(name: str) -> None:
     if name and name not in _MIDDLEWARES:
         raise UserError(
-            f"the middleware {name} is not supported: under it, we can neither keep a simulation "
-            "on this computer nor confirm that a stop has arrived. Set RMW_IMPLEMENTATION to "
+            f"the middleware {name} is not supported: it can neither keep a simulation on this "
+            "computer nor confirm that a stop has arrived. Set RMW_IMPLEMENTATION to "
             "rmw_fastrtps_cpp or rmw_cyclonedds_cpp, on the robot too"
         )
 
 
 def prepare_discovery() -> None:
-    """A discovery server tells a plain client only of topics that it already uses.
+    """Unset empty discovery variables, and become a super client of any discovery server.
 
-    We must see the base's subscription before we know what type to publish.
+    A plain client learns only of topics that it already uses, but the gate must see the base's
+    subscription to choose a message type.
     """
     for name in THIS_HOST_ONLY:
         # Fast DDS remembers the last server when that variable is missing, but not when empty.
@@ -44,7 +45,7 @@ def prepare_discovery() -> None:
 
 
 def refuse_plain_client() -> None:
-    """ROS_SUPER_CLIENT does not override a Fast DDS profile."""
+    """Reject a Fast DDS profile with a plain CLIENT, which ROS_SUPER_CLIENT does not override."""
     for name in PROFILE_VARIABLES:
         path = Path(os.environ.get(name, ""))
         if path.is_file() and _PLAIN_CLIENT.search(_COMMENT.sub(b"", path.read_bytes())):
@@ -59,7 +60,7 @@ def discovery_server() -> str:
 
 
 def where_we_look() -> str:
-    """Return the end of a sentence that says where a missing node should be."""
+    """Return a phrase for error messages that says where nodes are searched for."""
     server = discovery_server()
     through = f" and through the discovery server {server}, which must be running"
     return f"in this ROS_DOMAIN_ID{through if server else ''}"

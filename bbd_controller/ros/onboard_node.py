@@ -1,4 +1,4 @@
-"""What the nodes beside a real robot's gate share: its profile, and telling of their health."""
+"""Helpers for the nodes that run with the gate: the robot's parameters, and status reporting."""
 
 from bbd_controller.core import signals
 from bbd_controller.core.profile import Profile
@@ -7,13 +7,18 @@ from bbd_controller.ros.parameters import declare
 from bbd_controller.ros.settings import Identity
 
 
+def declare_robot(host: Host) -> str:
+    host.serve(robot := declare(host.node, Identity).robot)
+    return robot
+
+
 def declare_profile(host: Host) -> Profile:
-    host.serve(declare(host.node, Identity).robot)
+    declare_robot(host)
     return declare(host.node, Profile)
 
 
 class StatusPublisher:
-    """Says each change at once, in the log and on /diagnostics, and repeats it there."""
+    """Logs each change of status, and publishes it on /diagnostics at once and every second."""
 
     def __init__(self, host: Host, when_well: str) -> None:
         self._host, self._well = host, (signals.OK, when_well)

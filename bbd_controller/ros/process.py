@@ -1,4 +1,4 @@
-"""The life of a node's process: `python -m bbd_controller.ros.process NAME --ros-args ...`."""
+"""Entry point of a node's process: `python -m bbd_controller.ros.process NAME --ros-args ...`."""
 
 import gc
 import os
@@ -31,7 +31,7 @@ _ORPHAN_GRACE_S = 8.0
 
 
 def _end_with_parent(parent: int, host: "Host") -> None:
-    """A killed supervisor must leave no node behind, not even a hung one."""
+    """End this node when its parent dies, by force if it hangs."""
     while os.getppid() == parent:
         time.sleep(_PARENT_POLL_S)
     host.done = True
@@ -44,7 +44,7 @@ def _run(name: str) -> None:
         raise unknown("node", name, NODES)
     on_ending_signals(lambda _: os._exit(0))  # Nothing has moved yet.
     usual = gc.get_threshold()
-    gc.set_threshold(20_000)  # While we import, which makes little garbage.
+    gc.set_threshold(20_000)  # Collect less often during imports, which make little garbage.
     require_supported_ros()
     import rclpy
 
@@ -58,16 +58,16 @@ def _run(name: str) -> None:
     if PARENT_VARIABLE in os.environ:
         watch = int(os.environ[PARENT_VARIABLE]), host
         threading.Thread(target=_end_with_parent, args=watch, daemon=True).start()
-    host.log("starting")  # rclpy's first line walks every module, which must not come in mid-run.
+    host.log("starting")  # rclpy's first log call is slow: it walks every module.
     on_log_message(host.note)
     try:
         role: Role = import_module(f"bbd_controller.ros.nodes.{NODES[name]}").start(host)
         host.log("started")
-        gc.freeze()  # Or a full collection would walk the compiler's objects in mid-run.
+        gc.freeze()  # Otherwise a full collection would walk the compiler's objects mid-run.
         gc.set_threshold(*usual)
         try:
             while not host.done:
-                host.executor.spin_once()  # Every role has a timer, so this returns soon.
+                host.executor.spin_once()  # Every node has a timer, so this returns soon.
         finally:
             role.close()
     finally:

@@ -1,4 +1,4 @@
-"""Starting rclpy the way all our processes need it."""
+"""Initializes rclpy with this package's middleware, logging and signal settings."""
 
 import os
 from pathlib import Path
@@ -16,13 +16,13 @@ def start_ros(arguments: list[str], context: rclpy.Context | None = None) -> Non
     middleware.prepare_discovery()
     # Fast DDS's shared memory can block every `publish` of a process for 333 ms while it checks a
     # new peer's port, which is longer than the gate may take. The variable turns it off. Under
-    # LOCALHOST discovery rmw_fastrtps turns it on again; the profile keeps our own nodes off it.
+    # LOCALHOST discovery rmw_fastrtps turns it on again; the profile keeps this package's nodes off it.
     os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
     if not any(name in os.environ for name in middleware.PROFILE_VARIABLES):
-        is_past_jazzy = hasattr(rclpy, "InitContextManager")  # Then the old name draws a warning.
+        is_past_jazzy = hasattr(rclpy, "InitContextManager")  # There the old variable warns.
         variable = middleware.PROFILE_VARIABLES[is_past_jazzy]
         os.environ[variable] = str(share_dir() / "config/fastdds.xml")
-        os.environ["RMW_FASTRTPS_USE_QOS_FROM_XML"] = "1"  # Or its memory policy is overridden.
+        os.environ["RMW_FASTRTPS_USE_QOS_FROM_XML"] = "1"  # Otherwise the memory policy is overridden.
     if not _can_write_logs():
         arguments = [*arguments, "--ros-args", "--disable-external-lib-logs"]
     # With rclpy's own handlers the context would die first, and the last zero would not be sent.
@@ -30,7 +30,7 @@ def start_ros(arguments: list[str], context: rclpy.Context | None = None) -> Non
 
 
 def _can_write_logs() -> bool:
-    """rclpy refuses to start without its folder under HOME, which a service may lack."""
+    """Check the log folder under HOME: a service may lack it, and rclpy then fails to start."""
     try:
         (folder := Path(get_logging_directory())).mkdir(parents=True, exist_ok=True)
     except (OSError, RuntimeError):

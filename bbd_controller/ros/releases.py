@@ -1,4 +1,4 @@
-"""Which releases of ROS 2 can run our nodes. Standard library only: `make` imports it."""
+"""Checks that the ROS 2 release is supported. Standard library only, because `make` imports it."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""Whether the messages that `bbd doctor` has collected hold data that a run could use."""
+"""Checks that the sensor messages collected by `bbd doctor` hold usable data."""
 
 import math
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from bbd_controller.safety.scans import MOUNT_CURE, ScanMonitor
 
 
 def defect(topic: str, messages: list[Any]) -> str:
-    """Return what is wrong with a sensor other than the lidar, and the cure, to follow its name."""
+    """Return a non-lidar sensor's defect and remedy, as text to follow the topic's name."""
     stamps_ns = {conversions.stamp_ns(message) for message in messages}
     if topic != RANGE_TOPIC and len(messages) > 1 and len(stamps_ns) == 1 and any(stamps_ns):
         return f" {REPEATED}: restart that"
@@ -36,11 +36,11 @@ def defect(topic: str, messages: list[Any]) -> str:
 
 
 class LidarCheck:
-    """Judges scans as the gate would."""
+    """Checks scans with the same code as the gate."""
 
     def __init__(self, lidar: Lidar, profile: Profile) -> None:
         self._lidar, self._monitor = lidar, ScanMonitor(profile)
-        self.defect = ""  # Of the last scan that had one, with the cure.
+        self.defect = ""  # The latest defect, with its remedy.
 
     def is_usable(self, message: Any) -> bool:
         scan = self._lidar.read(message)
@@ -49,7 +49,7 @@ class LidarCheck:
         return not found
 
     def findings(self) -> Iterator[Finding]:
-        """Of the mount, and of the last usable scan."""
+        """Yield findings about the lidar's mount and the last usable scan."""
         (mount, source, problem), monitor = self._lidar.located, self._monitor
         if mount is None:
             unknown = "the lidar's mount is unknown, so any near return blocks travel both ways"

@@ -1,4 +1,4 @@
-"""The parameters that nodes have beside the experiment's config."""
+"""Node parameters that are not part of the experiment's config."""
 
 from bbd_controller.core.config import Settings, setting
 from bbd_controller.core.seeds import MAX_SEED
@@ -22,4 +22,4 @@ class Run(Identity):
     asked_limits: str = setting("The keys of the limits that the user gave.", default="")
     follows_clock: bool = setting("Tick by the /clock of Gazebo or Webots.", default=False)
     view: str = setting("Where the view listens, as HOST:PORT; empty for no view.", default="")
-    paused: bool = setting("A simulation waits until its view lets it go on.", default=False)
+    paused: bool = setting("Start paused, until unpaused in the view.", default=False)

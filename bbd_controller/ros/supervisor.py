@@ -1,4 +1,4 @@
-"""Starts a graph's nodes, one process each, and ends them all when one ends or we are told to."""
+"""Runs each node of a graph as a process, and ends all when one exits or a signal arrives."""
 
 import json
 import os
@@ -41,9 +41,9 @@ def node_command(graph: Graph, name: str) -> list[str]:
 
 
 def supervise(graph: Graph, attend: Callable[[], None]) -> int | None:
-    """Run the graph, calling `attend`, which should take some 20 ms, in the meantime.
+    """Run the graph, repeatedly calling `attend`, which should take about 20 ms.
 
-    Return the signal that ended the run, if one did. Raise a node's failure as our own.
+    Return the signal that ended the run, if any. Re-raise a node's failure.
     """
     environment = {**os.environ, **graph.environment, PARENT_VARIABLE: str(os.getpid())}
     environment[FOLDER_VARIABLE] = os.getcwd()
@@ -52,7 +52,7 @@ def supervise(graph: Graph, attend: Callable[[], None]) -> int | None:
         try:
             for name in graph.nodes:
                 log = logs.enter_context(tempfile.TemporaryFile())
-                # A group each: a kill aimed at ours must leave the gate time to send its zero.
+                # Separate process groups, so that the gate can send its zero if this one is killed.
                 process = subprocess.Popen(
                     node_command(graph, name),
                     env=environment,
@@ -70,7 +70,7 @@ def supervise(graph: Graph, attend: Callable[[], None]) -> int | None:
             if any(f"\n{MAY_BE_MOVING}" in _read_log(child) for child in children):
                 print(f"{MAY_BE_MOVING}.", file=sys.stderr)
         if received:
-            for child in children:  # Such as a robot that did not confirm that it rests.
+            for child in children:  # For example, a NAO that did not confirm resting.
                 for error in _errors(child):
                     print(ERROR_PREFIX + error, file=sys.stderr)
             return received[0]
@@ -86,7 +86,7 @@ def _ended(children: list[_Child]) -> list[_Child]:
 def _end_all(children: list[_Child]) -> None:
     for child in children:
         child.process.terminate()
-        child.process.send_signal(signal.SIGCONT)  # A frozen node must wake to hear it.
+        child.process.send_signal(signal.SIGCONT)  # A stopped process must continue to handle it.
     for child in children:
         with suppress(subprocess.TimeoutExpired):
             child.process.wait(_GRACE_S)
@@ -112,5 +112,5 @@ def _check(child: _Child, unasked: bool) -> None:
         raise (UserError if status == UserError.exit_status else Failure)(error)
     if status > 0:
         raise Failure(f"the {child.name} node crashed:\n{_read_log(child)}")
-    how = f"was killed by {signal.Signals(-status).name}" if status else "was told to end"
+    how = f"was killed by {signal.Signals(-status).name}" if status else "was terminated"
     raise Failure(f"the {child.name} node {how}, so the run has ended")

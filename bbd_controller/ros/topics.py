@@ -1,4 +1,4 @@
-"""Our own topics, and the quality of service of each kind."""
+"""Topic names and QoS profiles."""
 
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 
@@ -14,19 +14,19 @@ HEARING_STATE = "hearing/state"
 CLIFF, BATTERY = "cliff", "battery_state"
 APPLIED = "safety_gate/applied"  # A copy of every command to a real robot, for the recorder.
 TICKS = "brain/ticks"
-RECORDED = "recorder/progress"  # In simulation, the time of the last tick; else, records taken.
-WISHES = "view/wishes"  # To the simulator.
+RECORDED = "recorder/progress"  # In simulation, the last tick's time; else a record count.
+WISHES = "view/wishes"  # From the view to the simulator.
 DIAGNOSTICS = "/diagnostics"
 CLOCK = "/clock"
-STOPPING = "stopping"  # The answer to `stop` until the base is heard again. Ask again to know.
+STOPPING = "stopping"  # The response to `stop` while the base has not yet confirmed it.
 
-# Depth 1, so that a backlog is never worked through. Publishing reliably and subscribing
-# best-effort matches either kind of peer.
+# Depth 1, so that no backlog is ever processed. Publishing reliably and subscribing best-effort is
+# compatible with any peer.
 RELIABLE = QoSProfile(depth=1, reliability=ReliabilityPolicy.RELIABLE)
 BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 ALL_LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 QUEUED = QoSProfile(depth=20)
-KEPT = QoSProfile(depth=1000, reliability=ReliabilityPolicy.BEST_EFFORT)  # For recording.
+KEPT = QoSProfile(depth=1000, reliability=ReliabilityPolicy.BEST_EFFORT)
 TAPE_DEPTH = 250
 TAPE = QoSProfile(depth=TAPE_DEPTH, durability=DurabilityPolicy.TRANSIENT_LOCAL)

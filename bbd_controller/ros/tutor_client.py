@@ -1,4 +1,4 @@
-"""The tutor's place in the graph: it stands where a brain would, and never asks for motion."""
+"""The client of `bbd tutor`: records sensors, and sends the gate zero requests as a brain."""
 
 import time
 import uuid
@@ -24,7 +24,7 @@ class TutorClient:
     def __init__(
         self, remote: GateClient, profile: Profile, on_reading: Callable[[str, Any, int], None]
     ) -> None:
-        """`on_reading` is given a topic, its reading and its stamp."""
+        """`on_reading` is called with a topic, its reading and its stamp."""
         self._remote, self._on_reading, node = remote, on_reading, remote.node
         self._session = uuid.uuid4().hex[:8]
         self._heard_ns: dict[str, int | None] = dict.fromkeys((JOINTS_TOPIC, IMAGE_TOPIC))

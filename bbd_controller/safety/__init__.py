@@ -1,1 +1,1 @@
-"""Limits, staleness and the latched stop. Time is an argument."""
+"""The safety gate's logic: limits, timeouts and the latched stop. Time is an argument."""

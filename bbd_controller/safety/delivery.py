@@ -1,4 +1,4 @@
-"""Whether a stop has reached the base. Only a base that is heard after the stop confirms it."""
+"""Tracks whether a stop has reached the base. Only contact after the stop confirms it."""
 
 import math
 
@@ -12,11 +12,11 @@ class StopDelivery:
         self._driven_s, self._reached_s = now_s, -math.inf  # An earlier gate may have driven it.
 
     def drive(self, now_s: float) -> None:
-        """The base has been sent a command that may move it."""
+        """Record that the base was sent a command that may move it."""
         self._driven_s = now_s
 
     def reach(self, at_s: float) -> None:
-        """The link to the base is known to have worked at that time."""
+        """Record that the link to the base was working at `at_s`."""
         self._reached_s = max(self._reached_s, at_s)
 
     def status(self, now_s: float) -> Delivery:

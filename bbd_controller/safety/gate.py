@@ -1,4 +1,4 @@
-"""What may reach the motors. Every doubt stops the robot, latches, and has a reason."""
+"""Decides which commands reach the motors. Any fault stops the robot and latches with a reason."""
 
 import uuid
 from collections.abc import Mapping
@@ -23,9 +23,9 @@ BY_OPERATOR = "stopped by the operator"
 RUN_ENDED = "the run has ended"
 NO_BRAIN = "no brain has been heard"
 LATE_BRAIN = "the brain's commands are late or have stopped"
-_LARGEST_SPEED = 1e30  # The kernels' float32 would take more for infinity.
-_MOMENT_NS = NS_PER_S  # Travel that has been blocked for this long in all is reported,
-_FREE_NS = 2 * NS_PER_S  # until it has been free for this long.
+_LARGEST_SPEED = 1e30  # Larger values could overflow to infinity in the kernels' float32.
+_MOMENT_NS = NS_PER_S  # A blockage is reported once it has lasted this long in total,
+_FREE_NS = 2 * NS_PER_S  # and cleared once travel has been free for this long.
 _REVERSE_LIMIT = Blockage(
     "the limit on reversing", "it may reverse only over floor that it has just crossed forwards"
 )
@@ -48,34 +48,35 @@ class Gate:
         self.blockage = ""
         self._operator_stops = 0
         self._request: Request | None = None
-        self._intrusion: tuple[int, str] | None = None  # When, and why it was refused.
+        self._intrusion: tuple[int, str] | None = None  # The time and reason of a rejected request.
         self._scan_ns: int | None = None
         self._scan_defect = ""
         self._needs_scans = robot.lidar.fitted
         self._session = uuid.uuid4().hex[:8]
         self.command = STILL
-        # While it is latched, only the joints that it holds: the others stay as they are.
+        # While latched, this has only the joints being held; other effectors are left as they are.
         self.effectors: dict[str, float] = {}
         self.decided_ns: int | None = None
-        # Set by the node: trouble with the base or the nodes beside us, and whether those are new.
+        # Set by the node: a problem with the base or another node, and whether they are starting
+        # up.
         self.robot_problem, self.is_starting = "", False
-        self.is_preparing = False  # Set by the node too: the robot is yet to get up.
-        self.topic_names: Mapping[str, str] = {}  # The robot's own, where they differ from ours.
-        self.why_silent: dict[str, str] = {}  # By topic, from the node that should publish it.
+        self.is_preparing = False  # Set by the node: the robot has not stood up yet.
+        self.topic_names: Mapping[str, str] = {}  # Remappings, for use in reasons.
+        self.why_silent: dict[str, str] = {}  # By topic, as reported by its publisher.
 
     def take_request(self, request: Request, now_ns: int) -> None:
         last, self._request = self._request, request
         if last and last.session != request.session and not self._brain_problem(last, now_ns):
             self._intrusion = now_ns, "two brains are sending commands"
-        # Judged on arrival: the next request must not hide this one's fault.
+        # Check on arrival: the next request must not hide this one's fault.
         self.fail(self._brain_problem(request, now_ns))
         if last and last.session != request.session:
             self.fail("another brain has taken over")
-            if self._latch == RUN_ENDED and not request.finished:  # That was the run before.
+            if self._latch == RUN_ENDED and not request.finished:  # The previous run ended.
                 self._latch = NEVER_ARMED
 
     def reject_request(self, reason: str, now_ns: int) -> None:
-        """Latch, and refuse to arm for as long as such requests come."""
+        """Latch, and refuse to arm while such requests keep arriving."""
         self._intrusion = now_ns, reason
         self.fail(reason)
 
@@ -85,18 +86,18 @@ class Gate:
             self._scan_ns = now_ns
 
     def reject_scan(self, defect: str) -> None:
-        """A useless scan counts as none, but shows that there is a lidar."""
+        """Treat an unusable scan as missing. It shows that a lidar exists, so require scans."""
         self._scan_defect, self._needs_scans = defect, True
 
     def take_joints(self, angles_rad: Mapping[str, float], now_ns: int) -> None:
         self._joints.measure(angles_rad, now_ns)
 
     def take_contact(self, obstacle: str) -> None:
-        """Name what a bumper or a cliff sensor finds ahead, or nothing."""
+        """Set the obstacle that a bumper or cliff sensor reports ahead; empty for none."""
         self._contact = Blockage(obstacle, obstacle) if obstacle else None
 
     def fail(self, reason: str) -> None:
-        """Latch, unless `reason` is empty. The first reason stays: it is the cause."""
+        """Latch, unless `reason` is empty. The first reason is kept, as the root cause."""
         self._latch = self._latch or reason
 
     def stop(self) -> None:
@@ -111,7 +112,7 @@ class Gate:
         return problem
 
     def check_clock(self, now_ns: int) -> None:
-        """Call this before blaming another node, all of which seem silent after our own stall."""
+        """Latch on a clock jump or a stall. Call it first: after a stall, all nodes seem silent."""
         elapsed_ns = 0 if self.decided_ns is None else now_ns - self.decided_ns
         if elapsed_ns < 0:
             self.fail("the clock went backwards")
@@ -151,7 +152,7 @@ class Gate:
         self._time_blockage(found and f"Travel is blocked {way}: {found.detail}.", elapsed_ns)
 
     def _time_blockage(self, text: str | None, elapsed_ns: int) -> None:
-        """Each way and cause is reported once, so that a terminal is not flooded."""
+        """Update `blockage`, once per direction and cause so that the terminal is not flooded."""
         if text:
             self._blocked_ns, self._free_ns = self._blocked_ns + elapsed_ns, 0
             if self._blocked_ns >= _MOMENT_NS and self._obstacle not in self._reported:

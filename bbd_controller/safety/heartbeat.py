@@ -1,4 +1,4 @@
-"""Something that must keep saying that it is well, or the robot stops."""
+"""Tracks a periodic status message, and reports when it times out or carries a problem."""
 
 
 class Heartbeat:

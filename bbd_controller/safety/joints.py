@@ -1,4 +1,4 @@
-"""What may reach a NAO's head and arms: where, how fast, and how they start and stop."""
+"""Limits the position and speed of a NAO's head and arm joints, and holds them on a stop."""
 
 import math
 from collections.abc import Mapping
@@ -8,17 +8,17 @@ from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.signals import JOINTS_TOPIC
 
 _HEAD = nao.HEAD_YAW, nao.HEAD_PITCH
-# An older measure is no place to hold: the joint has since followed its command.
+# An older measurement is unsafe to hold, because the joint has moved since.
 _FRESH_NS = 100_000_000
 
 
 class JointLimiter:
-    """Commands only the joints that a brain has asked for. The others are left to the robot."""
+    """Commands only the joints that the brain has requested, and leaves the others alone."""
 
     def __init__(self, robot: RobotSettings, timeout_ns: int) -> None:
         self._limits, self._timeout_ns = robot.limits, timeout_ns
         self._can_move = robot.has_joints and robot.joints.movable
-        self._measured: dict[str, tuple[float, int]] = {}  # An angle, and when it came.
+        self._measured: dict[str, tuple[float, int]] = {}  # The angle and its arrival time.
         self._moving: set[str] = set()  # Since the last stop.
         self._caught_up: set[str] = set()
         self.command: dict[str, float] = {}
@@ -29,7 +29,7 @@ class JointLimiter:
                 self._measured[name] = angles_rad[name], now_ns
 
     def _needed(self, asked: Mapping[str, float]) -> list[str]:
-        """The head's joints limit each other, so one is never moved without the other."""
+        """Return the joints to command. The head's two have coupled limits, so they go together."""
         names = [name for name in asked if name in nao.JOINTS]
         return list(dict.fromkeys((*names, *_HEAD))) if asked.keys() & _HEAD else names
 
@@ -45,7 +45,7 @@ class JointLimiter:
         return ""
 
     def limit(self, asked: Mapping[str, float], elapsed_s: float) -> None:
-        """Take a step towards what is asked, which must have no `problem`."""
+        """Move `command` one step towards `asked`. Call this only if `problem` is empty."""
         names = self._needed(asked)
         if starting := {n: self._measured[n][0] for n in names if n not in self._moving}:
             self.command = self.command | nao.allowed(starting)
@@ -53,7 +53,7 @@ class JointLimiter:
         targets = nao.allowed({name: asked.get(name, self.command[name]) for name in names})
         steps = {name: self._step(name, target, elapsed_s) for name, target in targets.items()}
         if nao.HEAD_YAW in steps:
-            # The envelope has a waist. The pitch makes way, and the yaw waits for it.
+            # The pitch range narrows at some yaws, so pitch moves first and yaw waits.
             low, high = nao.pitch_range_rad(steps[nao.HEAD_YAW])
             target = min(max(targets[nao.HEAD_PITCH], low), high)
             steps[nao.HEAD_PITCH] = self._step(nao.HEAD_PITCH, target, elapsed_s)
@@ -70,9 +70,9 @@ class JointLimiter:
         return min(max(target_rad, now_rad - radps * elapsed_s), now_rad + radps * elapsed_s)
 
     def hold(self, now_ns: int) -> None:
-        """Stay where the joints are now. Following them further would let the arms sag.
+        """Hold the joints at their present angles, once: tracking them would let the arms sag.
 
-        One with no fresh measure is sent nothing: our last command may never have reached it.
+        A joint without a fresh measurement gets no command, as the last may never have arrived.
         """
         if self._moving:
             here = {
@@ -85,5 +85,5 @@ class JointLimiter:
             self._moving, self._caught_up = set(), set()
 
     def release(self) -> None:
-        """The robot is taking a posture of its own."""
+        """Forget all commands, while the robot moves to a posture by itself."""
         self.command, self._moving, self._caught_up = {}, set(), set()

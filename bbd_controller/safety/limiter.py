@@ -1,4 +1,4 @@
-"""The limit equations, compiled for one live robot."""
+"""Runs the equations of limits.py for a single live robot."""
 
 from bbd_controller.core.robot import Limits
 from bbd_controller.core.signals import Twist
@@ -39,5 +39,5 @@ class Limiter:
         return not self._limits_reversing or self._reverse_m.item() > 0
 
     def stop(self) -> None:
-        """The next motion accelerates from rest, and the robot may be carried elsewhere first."""
+        """Reset the speeds and the reversing allowance, since the robot may now be carried."""
         self._linear_mps[0] = self._angular_radps[0] = self._reverse_m[0] = 0

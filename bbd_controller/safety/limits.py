@@ -34,9 +34,9 @@ def can_bind(limits: Limits, fastest: Twist, elapsed_s: float) -> bool:
 
 @equation
 def limit(limiter: Block, linear: Lanes, angular: Lanes) -> None:
-    """Move `linear_mps` and `angular_radps` towards what is asked, as far as the limits let."""
+    """Move `linear_mps` and `angular_radps` towards the request, within the limits."""
     if any_lane((abs(linear) > limiter.max_mps) | (abs(angular) > limiter.max_radps)):
-        # One factor for both: clipping each by itself would change the curve that is driven.
+        # Scale both by one factor: clipping them separately would change the path's curvature.
         excess = larger(abs(linear) / limiter.max_mps, abs(angular) / limiter.max_radps)
         scale = 1 / larger(excess, 1)
         linear = _clip(linear * scale, 0, limiter.max_mps)  # Rounding may leave it a bit over.
@@ -44,7 +44,7 @@ def limit(limiter: Block, linear: Lanes, angular: Lanes) -> None:
     linear = _clip(linear, limiter.linear_mps, limiter.max_mps2 * limiter.elapsed_s)
     blocked = where(linear > 0, limiter.blocked_ahead, limiter.blocked_behind) > 0
     linear = where(blocked, 0, linear)
-    if any_lane(limiter.max_reverse_m >= 0):  # Driving forwards earns the distance to reverse.
+    if any_lane(limiter.max_reverse_m >= 0):  # Only distance driven forwards may be reversed.
         linear = where((linear < 0) & (limiter.reverse_m <= 0), 0, linear)
         earned_m = limiter.reverse_m + linear * limiter.elapsed_s
         limiter.reverse_m = smaller(earned_m, limiter.max_reverse_m)

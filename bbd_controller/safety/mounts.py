@@ -1,4 +1,4 @@
-"""Where a lidar is on its robot, by the frames that the robot publishes and by its profile."""
+"""Finds a lidar's mount from the robot's published frames, and checks it against the profile."""
 
 import math
 from collections.abc import Iterable
@@ -44,7 +44,7 @@ def frames_of_transforms(transforms: Iterable[Any]) -> Frames:
 
 
 def frames_of_urdf(text: str) -> Frames:
-    """Read a URDF's fixed joints. A damaged one has none."""
+    """Return a URDF's fixed joints, or none if it is malformed."""
     frames = {}
     try:
         for joint in ElementTree.fromstring(text.strip()).iterfind("joint[@type='fixed']"):
@@ -76,7 +76,7 @@ def _pose(frame: str, frames: Frames) -> np.ndarray | None:
     if frame not in frames:  # robot_state_publisher's frame_prefix is not in the URDF.
         frame = frame.rpartition("/")[2]
     pose, found = np.eye(4), None
-    for _ in range(len(frames) + 1):  # Damaged frames may form a loop.
+    for _ in range(len(frames) + 1):  # Bounded, because malformed frames may form a loop.
         if frame.rpartition("/")[2] in _BASE_FRAMES:
             found = pose
         if frame not in frames:

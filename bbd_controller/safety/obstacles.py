@@ -1,4 +1,4 @@
-"""Which way the returns of a laser scan forbid. Evolution runs the same equations as the gate."""
+"""Finds the directions that a scan's returns block, for both evolution and the gate."""
 
 import math
 
@@ -19,7 +19,7 @@ def layout(rays: int) -> Layout:
 
 
 def geometry(scan: Scan, robot: RobotSettings) -> Values:
-    """Return all of a scan but its ranges, with angles counted from the robot's front."""
+    """Return a scan's layout values other than its ranges, with angles from the robot's front."""
     mount = scan.mount or robot.lidar.mount
     return {
         "rays": len(scan.ranges_m),
@@ -38,7 +38,7 @@ def geometry(scan: Scan, robot: RobotSettings) -> Values:
 
 @equation
 def locate(scan: Block, ray: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """Return a return's x and y from the axle, whether it is an obstacle, and whether the robot."""
+    """Return a hit's x and y from the axle, whether it is an obstacle, and whether a self-hit."""
     range_m = scan.ranges_m[ray]
     too_near = range_m == -math.inf
     measured = (range_m > 0) & (range_m >= scan.min_m) & (range_m <= scan.max_m)
@@ -53,14 +53,14 @@ def locate(scan: Block, ray: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
 
 @equation
 def find_obstacles(scan: Block, limiter: Block) -> None:
-    """Block each direction that leads nearer to a point within reach. Turning is always free."""
+    """Block each direction that approaches a point within reach. Turning is never blocked."""
     limiter.blocked_ahead = limiter.blocked_behind = 0
     for ray in range(scan.rays):
         x_m, y_m, is_obstacle, _ = locate(scan, ray)
         ahead, behind = is_obstacle & (x_m > 0), is_obstacle & (x_m < 0)
         unmeasured = is_obstacle & (scan.ranges_m[ray] == -math.inf)
         if any_lane(unmeasured):
-            # It is anywhere along its ray, which may cross the axle's line outside the body.
+            # The hit may be anywhere on its ray, which may cross the axle's line outside the body.
             across_m = (scan.left_m * x_m - scan.forward_m * y_m) / (x_m - scan.forward_m)
             either = unmeasured & (x_m * scan.forward_m < 0) & (abs(across_m) > scan.radius_m)
             ahead, behind = ahead | either, behind | either

@@ -1,4 +1,4 @@
-"""A live lidar: whether its scans are usable, which ways they leave free, and why not."""
+"""Checks that live lidar scans are usable, and finds obstacles and blind sectors in them."""
 
 import cmath
 import math
@@ -13,10 +13,10 @@ from bbd_controller.kernels.lanes import where
 from bbd_controller.kernels.population import Layout, Population, scalars
 from bbd_controller.safety import obstacles
 
-_MAX_ANGLE_RAD = 1000  # Past this, float32 no longer tells a scan's directions apart.
+_MAX_ANGLE_RAD = 1000  # Beyond this, float32 cannot resolve a scan's directions.
 _SEAM_RAD = math.radians(10)  # Drivers of full-circle lidars leave up to this between two turns.
 _BLIND_RAD = math.radians(60)  # A narrower run of hidden rays is a post, or a dark patch.
-# A return of -inf has no distance to confirm that it is the robot's, so a quarter of that is.
+# A -inf return has no distance to confirm a self-hit, so a quarter of that width counts as blind.
 _UNMEASURED_WEIGHT = 4
 _PATH_POINTS = 33
 _LAYOUT: Layout = {
@@ -29,7 +29,7 @@ MOUNT_CURE = "publish its frame on tf_static or in robot_description, or set lid
 
 
 class Blockage(NamedTuple):
-    cause: str  # A few words that stay the same while it lasts; none for a plain obstacle.
+    cause: str  # A short label that is constant during the blockage; empty for a plain obstacle.
     detail: str  # For the operator: what, and where.
 
 
@@ -55,7 +55,7 @@ def _survey(live: Block) -> None:
 
 
 class ScanMonitor:
-    """`ahead` and `behind` hold what the last usable scan found that way, or None."""
+    """`ahead` and `behind` hold the last usable scan's blockage in that direction, or None."""
 
     def __init__(self, robot: RobotSettings) -> None:
         self._robot = robot
@@ -78,7 +78,7 @@ class ScanMonitor:
         return int(self._views["own_returns"].item())
 
     def look(self, scan: Scan) -> str:
-        """Take in a scan. If it is not usable, return why; the last usable one then holds."""
+        """Process a scan. If it is unusable, return why and keep the previous result."""
         if defect := _defect(scan):
             return defect
         mount, rays = scan.mount or self._robot.lidar_mount, len(scan.ranges_m)
@@ -99,7 +99,7 @@ class ScanMonitor:
 
     def _place(self, scan: Scan, mount: LidarMount | None) -> None:
         values = dict(obstacles.geometry(scan._replace(mount=mount or LidarMount()), self._robot))
-        if mount is None:  # It may be anywhere on the body, so no return is surely the robot's.
+        if mount is None:  # The lidar may be anywhere on the body, so no return is a sure self-hit.
             radius_m = self._robot.body.radius_m
             values |= {"radius_m": 0, "reach_m": 2 * radius_m + self._robot.limits.clearance_m}
         self._state.fill({"scan": values})

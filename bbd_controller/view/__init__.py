@@ -1,1 +1,1 @@
-"""A run in a browser or as a film. Only `server`, and what imports it, needs viser."""
+"""Shows a run in a browser or as a video. Only `server` and its importers need viser."""

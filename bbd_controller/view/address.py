@@ -1,4 +1,4 @@
-"""Where the view listens."""
+"""Parses and checks the address on which the view listens."""
 
 import socket
 from importlib.util import find_spec
@@ -29,7 +29,7 @@ def read_address(text: str) -> Address:
 
 
 def require_view(address: Address) -> None:
-    """Refuse now what would fail later. viser itself would quietly take the next free port."""
+    """Check that viser is installed and the address is free: viser would silently use another."""
     if not find_spec("viser"):
         raise UserError("the view needs viser: `pip install '.[view]'` in the checkout")
     try:
@@ -41,6 +41,6 @@ def require_view(address: Address) -> None:
 
 def cannot_listen(address: Address, cause: str) -> UserError:
     return UserError(
-        f"the view cannot listen on {address}: {cause}; choose another place with "
+        f"the view cannot listen on {address}: {cause}; choose another address with "
         "--view-at PORT or HOST:PORT"
     )

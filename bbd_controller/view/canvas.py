@@ -1,4 +1,4 @@
-"""Quick drawing into an array of RGB bytes: matplotlib is too slow for 15 frames a second."""
+"""Fast drawing into an RGB array. matplotlib is too slow for 15 frames a second."""
 
 from functools import cache, lru_cache
 from pathlib import Path
@@ -26,7 +26,7 @@ def _font(size_px: int) -> Any:
 
 @lru_cache(maxsize=1024)
 def _lettered(text: str, size_px: int) -> tuple[np.ndarray, int]:
-    """Return a text's ink, and the row of its baseline. As in reports, $...$ is mathematics."""
+    """Return a text's alpha mask and its baseline row. As in reports, $...$ is mathtext."""
     if text.count("$") > 1:
         from matplotlib.font_manager import FontProperties
         from matplotlib.mathtext import MathTextParser
@@ -86,7 +86,7 @@ class Canvas:
     def text(
         self, x: float, y: float, text: str, size: float, colour: Colour = INK, align: float = 0
     ) -> float:
-        """Write on the baseline `y`, with the share `align` left of `x`. Return the width."""
+        """Draw text on baseline `y`, with the fraction `align` left of `x`. Return its width."""
         ink, baseline = _lettered(text[:100], round(size * self._scale))
         left = max(0, round(x * self._scale - align * ink.shape[1]))
         top = max(0, round(y * self._scale) - baseline)

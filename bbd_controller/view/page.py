@@ -1,4 +1,4 @@
-"""The page that every view has: the scene, the brain's panels, and how things stand."""
+"""The browser page common to all views: the 3-D scene, the brain's panels and the status."""
 
 import time
 from collections.abc import Callable
@@ -18,13 +18,13 @@ from bbd_controller.view.scene import ViserScene
 from bbd_controller.view.server import Server
 from bbd_controller.view.shapes import place_of
 
-STATUS_ORDER = -1  # Controls come after it, but for Stop.
+STATUS_ORDER = -1  # Every control but Stop comes after the status.
 _BUSY_SHARE, _LONGEST_REST_S = 1 / 8, 1.0
 _SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 10.0)
 
 
 def on_user(listen: Callable[[Any], object], act: Callable[[], None]) -> None:
-    """Heed the user's changes, in their order, and not our own."""
+    """Call `act` for each change by the user, in order, but not for changes made by the server."""
 
     async def heed(event: Any) -> None:
         if event.client is not None:
@@ -34,7 +34,7 @@ def on_user(listen: Callable[[Any], object], act: Callable[[], None]) -> None:
 
 
 def add_speeds(gui: Any, speed: float, choose: Callable[[float], None], fastest: float) -> None:
-    """A speed of 0 is as fast as possible."""
+    """Add the speed menu. A speed of 0 is as fast as possible."""
     offered = [*sorted({*_SPEEDS, speed} - {0, fastest}), fastest]
     names = {each: f"{each:g} x" if each else "max" for each in offered}
     speeds = {name: each for each, name in names.items()}
@@ -60,7 +60,7 @@ def _status(frame: Frame, lists_tuning: bool, paused: bool) -> str:
         lines.append(f"Now {gate.problem}.")
     return (
         '<div id="status" style="margin:0 .8em .7em;font-size:12px;font-variant:tabular-nums">'
-        # Of a fixed height, so that no control below moves from under the pointer.
+        # Fixed height, so that the controls below never move under the pointer.
         f'<div style="font-size:14px;font-weight:600;min-height:3.1em;color:{colour}">'
         f"{escape(words)}</div>{'<br>'.join(map(escape, lines))}"
         f'<div style="color:#B3261E">{escape(frame.notice)}</div></div>'
@@ -89,7 +89,7 @@ class Page:
         with panel.add_tab("Senses and brain"):
             blank = np.full((1, 1, 3), 255, np.uint8)
             picture = self.gui.add_image(blank, format="jpeg")
-        # Its `image` would want pixels, and encode them in this process.
+        # Setting `image` would encode the pixels in this process, so set the JPEG data directly.
         self._painter = RenderWorker(stage.plots, partial(setattr, picture, "_data"))
         panel.dock_left()
         panel.set_width(WIDTH + 30)
@@ -102,7 +102,7 @@ class Page:
             self._scene.look_afresh()
 
     def show(self, frame: Frame) -> None:
-        """Draws only for a browser that keeps up, and less often on a busy computer."""
+        """Update the page. Drawing is skipped for a lagging browser, and throttled under load."""
         self._status.content = _status(frame, self._lists_tuning, self.paused)
         if (began_s := time.monotonic()) >= self._rested_s and self._server.is_watched():
             self._draw(frame)

@@ -1,4 +1,4 @@
-"""The camera and a brain's probes as one picture, each probe by its declared kind."""
+"""Draws the camera image and the brain's probes into one image, each probe by its plot kind."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -44,7 +44,7 @@ def _picture(title: str, rgb: np.ndarray, width: float, tallest: float) -> _Tile
 def _axes(
     canvas: Canvas, x: float, y: float, w: float, h: float, span: tuple[float, float]
 ) -> Callable[[np.ndarray], np.ndarray]:
-    """Draw the paper and its scale. Return a function from values to heights on the canvas."""
+    """Draw a plot's background and scale. Return a function from values to canvas heights."""
     low, high = span
     canvas.hull([(x + _AXIS, y), (x + w, y), (x + w, y + h), (x + _AXIS, y + h)], _PAPER)
     for value, at in ((high, y + 7), (low, y + h)):
@@ -71,7 +71,7 @@ def _draw_phases(
     points = np.exp(1j * phases_rad[known])
     if len(known):
         canvas.lines([at(np.array([0, points.mean()]))], INK, 1.5)
-    if is_few:  # Each on a ring of its own, so that none hides one that it keeps time with.
+    if is_few:  # One ring per oscillator, so that synchronized ones do not hide each other.
         points = points * (1 - known * min(0.17, 0.6 / len(phases_rad)))
     for unit, (left, top) in zip(known[:1000].tolist(), at(points).tolist(), strict=False):
         colour = COLOURS[unit % len(COLOURS)] if is_few else BLUE
@@ -129,7 +129,7 @@ class Panels:
             )
 
     def _span(self, plot: Plot, probes: Signals) -> tuple[float, float]:
-        """Unless it is declared, a scale only widens from 0, so a colour keeps its meaning."""
+        """Return the declared range, or one that only widens from 0 so that colours stay stable."""
         if plot.span:
             return plot.span
         values = maps.shown(plot, probes)
@@ -142,10 +142,8 @@ class Panels:
         self, plot: Plot, probes: Signals, canvas: Canvas, x: float, y: float, w: float, h: float
     ) -> None:
         values = probes[plot.probe].ravel()
-        height, step = (
-            _axes(canvas, x, y, w, h, self._span(plot, probes)),
-            (w - _AXIS) / len(values),
-        )
+        height = _axes(canvas, x, y, w, h, self._span(plot, probes))
+        step = (w - _AXIS) / len(values)
         middles, tops = x + _AXIS + step * (np.arange(len(values)) + 0.5), height(values)
         if len(values) > _MOST_BARS:
             canvas.curve(middles, tops, BLUE)
@@ -179,7 +177,6 @@ class Panels:
             canvas.curve(lefts, height(values[:, line]), colour)
             if plot.lines:
                 name = plot.lines.format(line + plot.first)
-                name = (
-                    name.rpartition(" ")[2] if line and "$" not in name else name
-                )  # As in "unit 1 2 3".
+                if line and "$" not in name:  # Shorten the legend to "unit 1 2 3".
+                    name = name.rpartition(" ")[2]
                 right -= canvas.text(right, y - 4, name, 9, colour, align=1) + 3

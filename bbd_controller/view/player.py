@@ -1,4 +1,4 @@
-"""The view of a bag, with a time slider."""
+"""Plays a recorded run in the browser, with a time slider."""
 
 import time
 

@@ -1,4 +1,4 @@
-"""Letting the run have the processor first."""
+"""Lowers the view's CPU priority below the run's."""
 
 import os
 import sys
@@ -9,10 +9,10 @@ _NICENESS = 10
 
 
 def lower_priority(wholly: bool = False) -> None:
-    """What gives way wholly may wait seconds on a busy computer, so it must never carry Stop."""
+    """Lower every thread's priority. An `idle` process can starve, so it must not handle Stop."""
     # On Linux each thread has a priority of its own.
     for thread in [int(path.name) for path in Path("/proc/self/task").glob("*")] or [0]:
-        with suppress(OSError):  # It has ended, or is lower already.
+        with suppress(OSError):  # The thread has exited, or its priority is already lower.
             if os.getpriority(os.PRIO_PROCESS, thread) < _NICENESS:
                 os.setpriority(os.PRIO_PROCESS, thread, _NICENESS)
             if sys.platform == "linux":

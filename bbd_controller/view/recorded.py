@@ -1,4 +1,4 @@
-"""A bag as frames, in one pass. They wait in a temporary file, so any one is quick to get."""
+"""Reads a bag into frames in one pass, and keeps them in a temporary file for random access."""
 
 import bisect
 import math
@@ -34,7 +34,7 @@ from bbd_controller.view.shapes import place_of
 from bbd_controller.view.urdf_model import UrdfModel
 
 _SHORTEST_S = 0.039  # Between two frames.
-_BYTES_PER_S = 250_000  # Of the temporary file. A large brain's frames come less often.
+_BYTES_PER_S = 250_000  # Limits the temporary file's growth: a large brain gets fewer frames.
 _DESCRIPTION = "robot_description"
 _READERS = {
     **{t: (t, default_type(t).type_name, default_type(t).read) for t in SHOWN_TOPICS},
@@ -43,7 +43,7 @@ _READERS = {
 
 
 class Recorded:
-    """A frame has all that the bag holds up to its time, and the brain's state by replay."""
+    """Each frame holds the latest messages at its time, and the brain's state from replay."""
 
     def __init__(
         self,
@@ -94,10 +94,10 @@ class Recorded:
         frame = self._frame
         if name in _READERS:
             self._undecoded[name] = data
-            if name == JOINTS_TOPIC:  # The next message may be of other joints.
+            if name == JOINTS_TOPIC:  # Decode now: the next message may have other joints.
                 self._decode(name)
         elif name == manifest.TICKS and (tick := self._replayer.decode(data)):
-            self._has_probes = self._replayer.check(tick)  # Never a guess.
+            self._has_probes = self._replayer.check(tick)  # Show probes only if they replay exactly.
             if tick.tuning is not None:
                 self._frame = replace(frame, tuning=tick.tuning)
                 self._log.take_tuning(time_s, self._configured, tick.tuning)
@@ -122,7 +122,7 @@ class Recorded:
             self._bag.skip(name, str(error))
 
     def _keep(self, time_s: float) -> int:
-        """Return how many bytes the frame took."""
+        """Store the frame at `time_s`, and return its size in bytes."""
         for name in list(self._undecoded):
             self._decode(name)
         brain, probes = self._replayer.brain, {}
@@ -144,9 +144,9 @@ class Recorded:
         return [change for change in tunings_among(self._log.entries) if change.time_s <= until_s]
 
     def at(self, time_s: float) -> Frame:
-        """Return the last frame that is not later."""
+        """Return the latest frame at or before `time_s`."""
         index = max(bisect.bisect_right(self.times_s, time_s + 1e-6) - 1, 0)
         self._file.seek(self._ends[index])
         packed = self._file.read(self._ends[index + 1] - self._ends[index])
-        frame: Frame = pickle.loads(zstandard.decompress(packed))  # Our own, from `_keep`.
+        frame: Frame = pickle.loads(zstandard.decompress(packed))  # Safe: `_keep` wrote it.
         return frame

@@ -1,4 +1,4 @@
-"""The panels are most of the view's work, so a process paints them when nothing else would run."""
+"""Renders the panels, which are most of the view's work, in a process with idle priority."""
 
 import os
 import pickle
@@ -29,7 +29,7 @@ class RenderWorker:
             cwd=PACKAGE_DIR.parent,  # `python -m` imports from here, not the user's folder.
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            preexec_fn=os.setpgrp,  # Ctrl-C is ours to handle. It ends when its input does.
+            preexec_fn=os.setpgrp,  # The parent handles Ctrl-C; the worker exits on EOF.
         )
         self._rested_s = 0.0
         self._job: Future[object] = self._thread.submit(self._ask, plots)
@@ -49,7 +49,7 @@ class RenderWorker:
         self._rested_s = now_s + min((now_s - began_s) * _REST_PER_WORK, _LONGEST_REST_S)
 
     def offer(self, frame: Frame, history: History) -> bool:
-        """Return at once, with whether the frame will be painted."""
+        """Start rendering a frame unless the worker is busy, and return whether it started."""
         if not self._job.done() or time.monotonic() < self._rested_s:
             return False
         self._job.result()

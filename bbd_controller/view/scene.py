@@ -1,4 +1,4 @@
-"""Shapes in viser's 3-D scene, and dragging them."""
+"""Draws shapes in viser's 3-D scene, and lets the user drag objects."""
 
 import itertools
 import time
@@ -18,7 +18,7 @@ from bbd_controller.view.urdf_model import Solid
 
 FIELD_OF_VIEW_RAD = 0.6
 _ROBOT = "robot/"
-_LEFT_ALONE_S = 2.0  # The eye stays put for this long after a drag.
+_LEFT_ALONE_S = 2.0  # The camera stays still for this long after a drag.
 
 
 def eye_m(seen: Outlook, aspect: float) -> np.ndarray:
@@ -37,13 +37,13 @@ class ViserScene:
     def __init__(
         self, server: Server, stage: Stage, ask: Callable[[ViewerCommand], None] | None
     ) -> None:
-        """Without `ask`, nothing can be dragged."""
+        """Drags are sent to `ask`. If it is None, dragging is disabled."""
         self._server, self._scene, self._ask = server, server.scene, ask
         self._shaper = Shaper(stage)
         self._nodes: dict[str, tuple[Any, Solid]] = {}
         self._lines: dict[str, tuple[Any, np.ndarray]] = {}
         self._handles: dict[str, Handle] = {}
-        # By client: its drag's number, and the offset from the thing's centre to the grip.
+        # By client: the drag's number, and the offset from the object's centre to the grab point.
         self._drags: dict[int, tuple[int, np.ndarray]] = {}
         self._drag_numbers = itertools.count(1)
         self._dragged_s = -np.inf
@@ -75,7 +75,7 @@ class ViserScene:
         _set_pose(self._robot, shapes.base)
         to_base = np.linalg.inv(shapes.base)
         for name, solid in shapes.solids.items():
-            if name.startswith(_ROBOT):  # So that only what moves on the robot is sent again.
+            if name.startswith(_ROBOT):  # Relative to the base, so only moving parts are resent.
                 solid = solid._replace(pose=(to_base @ solid.pose).round(7))
             self._place(name, solid)
         for name, (ends_m, rgb, width_px) in shapes.lines.items():
@@ -118,13 +118,10 @@ class ViserScene:
         self._nodes[name] = node, solid
 
     def _add(self, name: str, solid: Solid) -> Any:
-        """It takes the place of any node of the same name."""
-        path, (width_m, _, height_m) = (
-            f"/{_ROBOT * name.startswith(_ROBOT)}{name.replace('/', ' ')}",
-            solid.size_m,
-        )
-        red, green, blue = (round(255 * min(max(part, 0), 1)) for part in solid.colour)
-        style: dict[str, Any] = {"color": (red, green, blue), "position": solid.pose[:3, 3]}
+        """Add a solid to the scene, replacing any node of the same name."""
+        path = f"/{_ROBOT * name.startswith(_ROBOT)}{name.replace('/', ' ')}"
+        width_m, _, height_m = solid.size_m
+        style: dict[str, Any] = {"color": solid.rgb(), "position": solid.pose[:3, 3]}
         node: Any
         if solid.shape == "box":
             node = self._scene.add_box(path, dimensions=solid.size_m, **style)
@@ -137,7 +134,7 @@ class ViserScene:
         return node
 
     async def _on_drag(self, name: str, event: Any) -> None:
-        """A coroutine, so that viser calls it in the order of the events."""
+        """Send a move command. This is a coroutine so that viser calls it in event order."""
         if not (self._ask and (handle := self._handles.get(name))):
             return
         self._dragged_s = time.monotonic()
@@ -146,7 +143,7 @@ class ViserScene:
             self._drags[event.client_id] = next(self._drag_numbers), offset_m
         drag, grip_m = self._drags.get(event.client_id, (0, np.zeros(3)))
         pointer_m = np.array(event.end_position)
-        if handle.z_m is None:  # Along the line of sight, to the height at which it was taken.
+        if handle.z_m is None:  # Project along the line of sight to the grab point's height.
             from_m = event.client.camera.position
             down_m, fall_m = from_m[2] - pointer_m[2], from_m[2] - handle.centre_m[2] - grip_m[2]
             if down_m * fall_m <= 0:  # Above the horizon.

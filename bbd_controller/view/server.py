@@ -1,4 +1,4 @@
-"""viser's server, less what would let others in."""
+"""A viser server that rejects cross-origin connections and never opens a public tunnel."""
 
 import io
 import ipaddress
@@ -16,11 +16,11 @@ _POLICY_VIOLATION = 1008
 
 
 def is_our_page(origin: str | None, host: str, address: Address) -> bool:
-    """Browsers let any site open a websocket to us, and say which site it was in `Origin`."""
+    """Check a websocket's `Origin` and `Host`, since browsers let any site open one."""
     try:
         name = urlsplit(f"//{host}").hostname or ""
         ours = socket.gethostname().lower()
-        # Another site can point its own name at this computer, but not a number or our name.
+        # Against DNS rebinding, accept only an IP address or this computer's own names.
         if name not in ("localhost", address.host.lower(), ours, f"{ours}.local"):
             ipaddress.ip_address(name)
         return origin is None or urlsplit(origin).netloc == host
@@ -42,7 +42,7 @@ class Server(viser.ViserServer):
 
         @sockets.on_client_connect
         async def _refuse_other_sites(client: Any) -> None:
-            """viser awaits this before it sends or takes any message."""
+            """viser awaits this before it sends or receives any message."""
             connection: Any = sockets._live_connections[client.client_id]
             headers = connection.request.headers
             if not is_our_page(headers.get("Origin"), headers.get("Host", ""), address):
@@ -55,7 +55,7 @@ class Server(viser.ViserServer):
 
     @staticmethod
     def _never(connection: Any) -> Any:
-        """A closed connection would still hand over what it had been sent before."""
+        """Return a failing `recv` and `send`, as a closed connection still yields its queue."""
 
         async def refuse(*_: object) -> None:
             await connection.wait_closed()
@@ -64,7 +64,7 @@ class Server(viser.ViserServer):
         return refuse
 
     def is_watched(self) -> bool:
-        """Return whether some browser has taken what it was sent."""
+        """Return whether any browser is connected and has no backlog."""
         connections: Any = list(self._websock_server._live_connections.values())
         is_taken = any(not each.transport.get_write_buffer_size() for each in connections)
         return is_taken and bool(self.get_clients())

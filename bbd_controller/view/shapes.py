@@ -1,4 +1,4 @@
-"""A frame as solids and lines in space, and where to look at them from."""
+"""Converts a frame to 3-D solids and lines, and frames the camera around them."""
 
 import itertools
 import math
@@ -98,7 +98,7 @@ class Shaper:
         }
 
     def _echoes_m(self, frame: Frame, base: np.ndarray) -> np.ndarray:
-        """Only where the walls are unknown, as on a real robot."""
+        """Return the lidar's points, only if the walls are unknown, as on a real robot."""
         scan = frame.readings.get(SCAN_TOPIC)
         if scan is None or self._walls:
             return np.empty((0, 3))
@@ -111,7 +111,7 @@ class Shaper:
 
 
 class Outlook(NamedTuple):
-    """A box that holds what there is to see, and the direction from it to the eye."""
+    """A bounding box of the scene, and the direction from it to the camera."""
 
     low_m: np.ndarray
     high_m: np.ndarray
@@ -119,7 +119,7 @@ class Outlook(NamedTuple):
 
     @property
     def axes(self) -> np.ndarray:
-        """Return the eye's right, its up, and the direction towards it."""
+        """Return the camera's right and up vectors, and the direction towards it."""
         right = np.cross((0, 0, 1), self.towards_eye)
         right /= np.linalg.norm(right)
         return np.array([right, np.cross(self.towards_eye, right), self.towards_eye])
@@ -136,7 +136,7 @@ class Outlook(NamedTuple):
 
 
 def outlook(shapes: Shapes, is_wheeled: bool, before: Outlook | None = None) -> Outlook:
-    """Return `before` itself if all is still in its box."""
+    """Return a framing that fits the shapes. Return `before` itself if it still fits."""
     points_m = [np.zeros((int(not shapes.solids), 3))]
     for solid in shapes.solids.values():
         half_m = np.abs(solid.pose[:3, :3]) @ solid.size_m / 2

@@ -1,4 +1,4 @@
-"""A robot as solids, from a URDF of boxes, cylinders and spheres."""
+"""Converts a URDF of boxes, cylinders and spheres to solids for drawing."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -20,6 +20,9 @@ class Solid(NamedTuple):
     colour: tuple[float, ...]
     pose: np.ndarray  # 4 by 4.
 
+    def rgb(self, light: float = 1) -> tuple[int, ...]:
+        return tuple(round(255 * light * min(max(part, 0), 1)) for part in self.colour)
+
 
 def _turn(vector_rad: np.ndarray) -> np.ndarray:
     return np.asarray(cv2.Rodrigues(vector_rad)[0])
@@ -35,7 +38,7 @@ def placed(xyz_m: Point | list[float], rpy_rad: Point | list[float] = (0, 0, 0))
 
 
 def _numbers(element: Element, path: str, attribute: str, default: str = "0 0 0") -> list[float]:
-    """Return as many as `default` has."""
+    """Return an attribute's numbers, as many as `default` has."""
     found, count = element.find(path), len(default.split())
     numbers = [
         float(n) for n in (default if found is None else found.get(attribute, default)).split()
@@ -69,7 +72,7 @@ class _Joint(NamedTuple):
     parent: str
     child: str
     origin: np.ndarray
-    axis: np.ndarray  # Zero for one that does not turn.
+    axis: np.ndarray  # Zero for a joint that does not rotate.
 
 
 class UrdfModel:
@@ -83,7 +86,7 @@ class UrdfModel:
             link.get("name", ""): list(_solids(link, materials)) for link in root.iterfind("link")
         }
         self.is_wheeled = root.get("name") == "wheeled_base"
-        if self.is_wheeled:  # A round body shows no heading.
+        if self.is_wheeled:  # Add a marker, since a round body shows no heading.
             for body in self._links.get("base_link", [])[:1]:
                 width_m, _, height_m = body.size_m
                 pose = body.pose @ placed((0.3 * width_m, 0, height_m / 2))

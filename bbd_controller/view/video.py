@@ -1,4 +1,4 @@
-"""A bag as a GIF or an MP4. It needs neither a browser nor viser."""
+"""Renders a bag as a GIF or an MP4, without a browser or viser."""
 
 import itertools
 import math
@@ -36,12 +36,8 @@ _H264_OPTIONS = {
 }
 
 
-def _shade(solid: Solid, light: float) -> tuple[int, ...]:
-    return tuple(round(255 * light * min(max(part, 0), 1)) for part in solid.colour)
-
-
 class _Painter:
-    """Draws without perspective, the far before the near."""
+    """Draws an orthographic view, from back to front."""
 
     def __init__(self, canvas: Canvas, seen: Outlook, height: float) -> None:
         self._canvas, self._seen, self._axes = canvas, seen, seen.axes
@@ -67,15 +63,15 @@ class _Painter:
     def _solid(self, solid: Solid) -> None:
         if solid.shape == "sphere":
             (x, y), radius = self._flat(solid.pose[:3, 3]), solid.size_m[0] / 2 * self._points_per_m
-            self._canvas.dot(x, y, radius + 0.6, _shade(solid, 0.6))
-            self._canvas.dot(x, y, radius, _shade(solid, 1))
+            self._canvas.dot(x, y, radius + 0.6, solid.rgb(0.6))
+            self._canvas.dot(x, y, radius, solid.rgb())
             return
         outline, ends = _SQUARE if solid.shape == "box" else _DISC, []
         for z in (-0.5, 0.5):
             points_m = np.column_stack([outline, np.full(len(outline), z)]) * solid.size_m
             ends.append(self._flat(points_m @ solid.pose[:3, :3].T + solid.pose[:3, 3]))
-        self._canvas.hull(np.vstack(ends), _shade(solid, 0.85), _shade(solid, 0.6))
-        self._canvas.hull(ends[int(solid.pose[:3, 2] @ self._axes[2] > 0)], _shade(solid, 1))
+        self._canvas.hull(np.vstack(ends), solid.rgb(0.85), solid.rgb(0.6))
+        self._canvas.hull(ends[int(solid.pose[:3, 2] @ self._axes[2] > 0)], solid.rgb())
 
     def _nearness(self, solid: Solid) -> float:
         if self._axes[2, 2] > 0.7:  # From above, what is highest hides the rest.
@@ -147,7 +143,7 @@ def _write_gif(path: Path, frames: Iterator[np.ndarray]) -> None:
 
 
 def _write_mp4(path: Path, frames: Iterator[np.ndarray]) -> None:
-    """Browsers need H.264 in 4:2:0, and the index at the front to play before it has all come."""
+    """Write H.264 in 4:2:0 with the index first, which browsers need to stream it."""
     first = next(frames)
     with av.open(str(path), "w", format="mp4", options={"movflags": "+faststart"}) as video:
         stream = video.add_stream("libx264", round(FRAMES_PER_S[".mp4"]), options=_H264_OPTIONS)

@@ -1,14 +1,14 @@
 # ruff: noqa: ANN001, ANN002, ANN201, ANN202, ANN204
-"""Runs on the NAO, under its Python 2.7, and moves it only on orders that arrive in time.
+"""Runs on the NAO, under its Python 2.7, and executes only motion commands that arrive in time.
 
-This writes [its clock, a count of faults, the last fault] to ALMemory. The driver leaves orders
-there, which begin with that clock as it last read it and the age in ticks at which they expire:
+It writes [its clock, a count of faults, the last fault] to ALMemory. The driver writes commands
+("orders") there, which start with that clock as last read and their lifetime in ticks:
 
     WALK_KEY    [clock, ticks, m/s, rad/s]
     JOINTS_KEY  [clock, ticks, names, angles, fraction of the top speed]
 
-An order is carried out once, and never after it has expired. A walk ends when its last order is
-WALK_TIMEOUT_S old, or is replaced by anything that is no order. See docs/nao.md.
+An order is executed once, and never after it has expired. A walk ends when its last order is
+WALK_TIMEOUT_S old, or is replaced by anything that is not a valid order. See docs/nao.md.
 """
 
 import argparse
@@ -22,7 +22,7 @@ STATUS_KEY, WALK_KEY, JOINTS_KEY = "bbd/status", "bbd/walk", "bbd/joints"
 BUSY_PERIOD_S, IDLE_PERIOD_S = 0.008, 0.04  # Joint orders come every 0.02 s.
 WALK_TIMEOUT_S = 0.6
 TICKS_PER_S = 100  # ALMemory's floats are too coarse for a clock.
-MOST_LATE = 10  # In a row. A stall makes one or two orders late, and a slow link all of them.
+MOST_LATE = 10  # Consecutive. A stall makes one or two orders late, and a slow link all of them.
 
 
 def now_s():
@@ -41,12 +41,12 @@ def is_walk_order(order):
 
 
 class Watchdog:
-    """A walk that some other program began is left alone."""
+    """Executes the driver's orders. It never stops a walk that another program started."""
 
     def __init__(self, motion):
         self._motion, self._began_s = motion, now_s()
         self._walk, self._joints = [], []  # As last read.
-        self._walk_ends = None  # On our clock, while the robot walks for us.
+        self._walk_ends = None  # On this watchdog's clock; None unless it started a walk.
         self._halting = None
         self._late = self._faults = 0
         self._fault = ""
@@ -78,7 +78,7 @@ class Watchdog:
 
     def stop(self):
         if self._walk_ends is not None:
-            # It blocks until both feet are down, and the clock must go on meanwhile.
+            # Async: it blocks until both feet are down, and the clock must keep running.
             self._walk_ends, self._halting = None, self._motion.stopMove(_async=True)
 
     def close(self):

@@ -1,4 +1,4 @@
-"""From a microphone's samples to the range to a beacon."""
+"""Estimates the range to a sound beacon from microphone samples."""
 
 from bbd_controller.adapters.hearing.drift import CALIBRATION_S
 from bbd_controller.adapters.hearing.listener import Listener

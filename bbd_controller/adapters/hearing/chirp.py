@@ -1,4 +1,4 @@
-"""The range from a chirp: follow the first strong peak of the room's impulse response."""
+"""Range from a chirp, by tracking the first strong peak of the room's impulse response."""
 
 import math
 
@@ -7,19 +7,19 @@ import numpy as np
 from bbd_controller.adapters.hearing.method import FRAMES_PER_S, MAX_STEP_M
 from bbd_controller.core.beacon_signal import CHIRPS_PER_S, Sound, harmonics, sweep_share
 
-_POINTS = 2048  # In a profile: 7 mm each.
+_POINTS = 2048  # Per delay profile, 7 mm apart.
 _SMOOTHED_LINES = 25
-_MEMORY = 0.85  # The share of the evidence that a frame keeps.
+_MEMORY = 0.85  # The fraction of the evidence that carries over to the next frame.
 # Powers are in units of the profile's mean. Noise alone gathers evidence of about 4.
 _SURE = 7.0
 _FAINT = 3.0
-_FADED = 0.2  # Of a peak's evidence: with less power than this it has gone.
-_RIVAL = 0.5  # Of the best evidence: an earlier peak with this much is the shorter path.
-_KEPT = 0.3  # And with this much, the path that is being followed still is.
-_BESIDE_M = 0.2  # The floor's echo is this close behind the direct sound, and as good.
+_FADED = 0.2  # A peak has vanished when its power is below this fraction of its evidence.
+_RIVAL = 0.5  # An earlier peak with this fraction of the best evidence is the direct path.
+_KEPT = 0.3  # The tracked path is kept while it has this fraction of the best evidence.
+_BESIDE_M = 0.2  # The floor's echo is this close behind the direct sound, and equally usable.
 _LEAD_M = 4.0  # How far the direct sound may be ahead of the strongest echo.
-_AGILITY = 0.2  # The share of the speed that a frame sets.
-_LEVEL_STEP = 1.03  # A frame: 13 dB a second, far slower than a room's echoes die away.
+_AGILITY = 0.2  # Smoothing factor of the speed estimate, per frame.
+_LEVEL_STEP = 1.03  # Per frame: 13 dB/s, far slower than a room's echoes decay.
 _LEVEL_SLACK = 1.5  # A smaller drop in level does not count.
 _LEVEL_FRAMES = 50  # After this many misses, the beacon's level and speed are forgotten.
 
@@ -39,7 +39,7 @@ class Chirp:
         hz = numbers * CHIRPS_PER_S
         self._sounds_at = sweep_share(sound, hz)
         self._rad_per_m = math.tau * hz / sound.speed_of_sound_mps
-        self._speed_mps = 0.0  # Recent, as are the next two.
+        self._speed_mps = 0.0  # From recent frames, like the next two.
         self._place = 0
         self._level = 0.0
         self._missed = _LEVEL_FRAMES
@@ -51,7 +51,7 @@ class Chirp:
 
     def step_m(self, frame: np.ndarray, start: int) -> float | None:
         before, shift_before = self._power, self._shift
-        # Profiles are turned to the chirp's own time, all but this fraction of a point.
+        # Align the profile with the chirp's start, except for this fraction of a point.
         into_chirp = start * CHIRPS_PER_S % self._rate_hz
         turn, self._shift = divmod(into_chirp * _POINTS / self._rate_hz, 1)
         profile = self._profile(frame, onset=(self._place - turn) / _POINTS)
@@ -70,21 +70,21 @@ class Chirp:
                 continue
             if min(power[peak], before[earlier]) >= max(_FAINT, _FADED * evidence[place]):
                 self._missed, self._place = 0, peak
-                # Both ends are of one path, so changing to another makes no jump.
+                # Both peaks are on the same path, so switching paths causes no jump.
                 points = _summit(power, peak) - _summit(before, earlier)
                 points = (points + _POINTS / 2) % _POINTS - _POINTS / 2
                 step_m = (points + self._shift - shift_before) * self._point_m
                 self._speed_mps += _AGILITY * (step_m * FRAMES_PER_S - self._speed_mps)
                 return step_m
-        evidence *= _SURE / evidence[best]  # Or noise could live on what a loud beacon left.
+        evidence *= _SURE / evidence[best]  # Otherwise old evidence would let noise pass.
         return None
 
     def _paths(self, evidence: np.ndarray, best: int) -> list[int]:
-        """Return the delays that are worth following, the likeliest direct path first."""
+        """Return the candidate delays, with the likeliest direct path first."""
         ahead = (best + self._lead) % _POINTS
         first = int(ahead[(evidence[ahead] >= _RIVAL * evidence[best]).argmax()])
         paths = [_uphill(evidence, first, _POINTS) or first, best]
-        # Each change of path adds a little error, so the last one stays unless clearly beaten.
+        # Switching paths adds error, so keep the current one unless it is clearly beaten.
         behind = (self._place - paths[0] + _POINTS // 2) % _POINTS - _POINTS // 2
         is_early = self._lead[0] < behind < _BESIDE_M / self._point_m
         if is_early and evidence[self._place] >= _KEPT * evidence[best]:
@@ -95,15 +95,15 @@ class Chirp:
         """Return the power that arrives at each delay. A chirp begins at `onset` of the frame."""
         lines = np.fft.rfft(frame)[self._lines]
         size = np.abs(lines)
-        # Whitened, so that neither a loudspeaker's colour nor a whine outweighs the other lines.
+        # Whiten, so that neither the loudspeaker's response nor tonal noise dominates.
         usual = np.convolve(size, self._kernel, "same") / self._neighbours + 1e-12
         lines *= self._unsweep / np.maximum(usual, size / 2)
-        # A frame holds the end of one chirp and the start of the next, heard from other places.
+        # Correct for motion: a frame holds the end of one chirp and the start of the next.
         moved_m = ((self._sounds_at + onset) % 1 - 0.5) * (self._speed_mps / CHIRPS_PER_S)
         lines *= np.exp(1j * self._rad_per_m * moved_m)
         response = np.fft.ifft(lines, _POINTS)
         power = response.real**2 + response.imag**2
-        # Echoes that outlast the beacon are judged by how loud it was.
+        # Attenuate echoes that outlast the beacon, relative to its recent level.
         level = math.exp(np.log(usual).mean())
         if self._missed >= _LEVEL_FRAMES:
             self._level, self._speed_mps = level, 0.0
@@ -113,7 +113,7 @@ class Chirp:
 
 
 def _uphill(values: np.ndarray, place: int, reach: int) -> int | None:
-    """Return the peak above `place`, if it is within reach."""
+    """Return the local maximum uphill of `place`, or None if it is over `reach` steps away."""
     for _ in range(reach):
         left, right = (place - 1) % _POINTS, (place + 1) % _POINTS
         higher = left if values[left] > values[right] else right
@@ -130,5 +130,6 @@ def _spread(evidence: np.ndarray) -> np.ndarray:
 
 
 def _summit(power: np.ndarray, peak: int) -> float:
+    """Return the peak's position to a fraction of a point, by parabolic interpolation."""
     left, top, right = (math.sqrt(power[(peak + side) % _POINTS]) for side in (-1, 0, 1))
     return peak + (right - left) / (2 * (2 * top - left - right) + 1e-30)

@@ -1,4 +1,4 @@
-"""The beacon's clock against the microphone's: at standstill, all change of range is drift."""
+"""Estimates the drift between the beacon's and the microphone's clocks while the robot is still."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ _FIRST_FRAMES = 3 * FRAMES_PER_S
 _OVERRULING_FRAMES = 6 * FRAMES_PER_S
 _MOST_FRAMES = 20 * FRAMES_PER_S
 _EVERY_FRAMES = 10
-_EDGE_FRAMES = 4  # Beside a gap, frames hold only part of the sound.
+_EDGE_FRAMES = 4  # Frames next to a gap hold only part of the sound.
 _SCATTER_M = 0.004
 _AGREEMENT_MPS = 0.003
 
@@ -18,19 +18,19 @@ _AGREEMENT_MPS = 0.003
 class Drift:
     def __init__(self, speed_of_sound_mps: float) -> None:
         self.mps: float | None = None
-        self.unsteady = False  # The last attempt found the range wandering.
+        self.unsteady = False  # The last fit was rejected because the range was not steady.
         self._most_mps = MAX_DRIFT_PPM * 1e-6 * speed_of_sound_mps
         self._steps_m: list[float] = []
         self._unbroken = 0
         self._taken = 0
 
     def restart(self) -> None:
-        """The robot moves."""
+        """Discard the collected steps, because the robot is moving."""
         self._steps_m.clear()
         self._unbroken, self.unsteady = 0, False
 
     def take(self, step_m: float | None) -> None:
-        """Take a frame heard at standstill, or None for one that was missed."""
+        """Add one frame's change of range at standstill, or None for a missed frame."""
         if step_m is None:
             doubtful = min(self._unbroken - _EDGE_FRAMES, _EDGE_FRAMES)
             if doubtful > 0:
@@ -48,7 +48,7 @@ class Drift:
         del self._steps_m[:-_MOST_FRAMES]
         path_m = np.cumsum(self._steps_m)
         mps, scatter_m = _line(path_m)
-        # A robot that coasts or is carried does not keep one speed.
+        # Reject a varying speed, as when the robot coasts or is carried.
         wander_mps = max(abs(_line(part)[0] - mps) for part in np.array_split(path_m, 3))
         self.unsteady = (
             abs(mps) > self._most_mps or scatter_m > _SCATTER_M or wander_mps > _AGREEMENT_MPS
@@ -64,7 +64,7 @@ class Drift:
 
 
 def _line(path_m: np.ndarray) -> tuple[float, float]:
-    """Return the slope of the best straight line, and the scatter about it."""
+    """Return the slope of the least-squares line, and the residuals' standard deviation."""
     times_s = (np.arange(len(path_m)) - (len(path_m) - 1) / 2) / FRAMES_PER_S
     mps = float((times_s * path_m).sum() / (times_s**2).sum())
     return mps, float((path_m - mps * times_s).std())

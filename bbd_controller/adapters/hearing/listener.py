@@ -1,4 +1,4 @@
-"""Cuts sound into frames, adds their steps up to a range, and says how that is going."""
+"""Splits audio into frames, integrates their range changes, and reports the tracking status."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from bbd_controller.core.beacon_signal import Sound, check_rate
 
 START_M = 100.0
 _LOST_FRAMES = 5
-_GONE_FRAMES = FRAMES_PER_S  # Longer than the gap of a file that loops.
+_GONE_FRAMES = FRAMES_PER_S  # Longer than the gap when a sound file loops.
 _MUTE = 1e-5  # Of full scale: less than one step of 16 bits.
 _CLIPPED, _CLIPPED_SHARE = 0.98, 0.01
 
@@ -28,7 +28,7 @@ class Listener:
         self.lose()
 
     def lose(self) -> None:
-        """Samples were lost: what follows does not join what came before."""
+        """Restart framing, because samples were lost."""
         self._pending = np.zeros(0)
         self._frames = 0
         self._method.forget()
@@ -37,7 +37,7 @@ class Listener:
     def hear(self, samples: np.ndarray, still: bool) -> list[float]:
         """Return the new ranges in metres, continuous up to an offset.
 
-        `samples` are mono, with a full scale of 1. `still`: the robot is commanded to stand.
+        `samples` are mono, with a full scale of 1. `still` is true while the command is zero.
         """
         clean = np.clip(samples, -1, 1).astype(float)
         clean[np.isnan(clean)] = 0
@@ -61,7 +61,7 @@ class Listener:
         else:
             self._drift.restart()
         if self._missed == _GONE_FRAMES and self._sound.signal == "tone":
-            self._drift.mps = None  # Only its steadiness tells a tone from a whine.
+            self._drift.mps = None  # Only its steadiness distinguishes the tone from tonal noise.
         if step_m is None or self._drift.mps is None:
             return False
         self._range_m += step_m - self._drift.mps / FRAMES_PER_S

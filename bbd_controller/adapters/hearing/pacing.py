@@ -1,15 +1,15 @@
-"""Sound that comes in long buffers, handed on at the pace at which it was heard.
+"""Releases long audio buffers gradually, at the rate at which they were recorded.
 
-Ranges that came in bursts would look to a brain like a robot that leaps and stands.
+Otherwise ranges would come in bursts, and the robot would seem to jump and stop.
 """
 
 import math
 
 import numpy as np
 
-_SLACK_S = 0.1  # Left over when a buffer comes. With more, it catches up.
+_SLACK_S = 0.1  # With a longer backlog when a buffer arrives, play faster.
 _CATCH_UP = 1.05
-_MOST_S = 0.3  # With more left over, that is dropped.
+_MOST_S = 0.3  # A longer backlog is dropped.
 _FULL_SCALE = np.float32(2**15)
 
 
@@ -22,7 +22,7 @@ class Pacer:
         self._speed, self._is_broken = 1.0, False
 
     def take(self, samples: np.ndarray, began_s: float, now_s: float) -> None:
-        """`samples` are int16. `began_s` is the time of the first, by the sender's clock."""
+        """Queue int16 `samples`. `began_s` is the time of the first, on the sender's clock."""
         length_s, left_s = len(samples) / self.rate_hz, len(self._waiting) / self.rate_hz
         if not abs(began_s - self._expected_s) < length_s / 2 or left_s > _MOST_S:
             self._waiting, self._is_broken = self._waiting[:0], True
@@ -33,7 +33,7 @@ class Pacer:
     def read(self, now_s: float) -> tuple[np.ndarray, bool]:
         """Return the samples that are due, and whether any were lost before them.
 
-        Time spent waiting for a late buffer is not made up for, so the next may be as late.
+        Time spent waiting for a late buffer is not caught up, which leaves margin for the next.
         """
         elapsed_s, self._read_s = now_s - self._read_s, now_s
         due = round(elapsed_s * self._speed * self.rate_hz) if elapsed_s > 0 else 0

@@ -1,4 +1,4 @@
-"""The range from the phase of a tone, as in Aguilera (2011): it turns once a wavelength."""
+"""Range from a tone's phase, which turns once per wavelength, as in Aguilera (2011)."""
 
 import cmath
 import math
@@ -10,10 +10,10 @@ from bbd_controller.core.beacon_signal import Sound
 
 _WINDOW_S = 0.06
 _BESIDE_HZ = np.array([-100, -83, -67, -50, 50, 67, 83, 100])  # Where the noise is measured.
-_CLEAR = 4.0  # The tone's amplitude over the noise's.
-_FADED = 0.4  # Of its recent amplitude: with less, it is an echo that outlasts the beacon.
-_FALL = 0.95  # Of that amplitude, in a frame.
-_PROOF_FRAMES = 5  # A whine or a voice that crosses the tone's frequency does not stay there.
+_CLEAR = 4.0  # The minimum ratio of the tone's amplitude to the noise's.
+_FADED = 0.4  # Below this fraction of its recent amplitude, the tone is only an echo.
+_FALL = 0.95  # Decay of the recent amplitude, per frame.
+_PROOF_FRAMES = 5  # Noise or a voice that crosses the tone's frequency does not stay there.
 _DOUBT_FRAMES = 3
 
 

@@ -1,1 +1,1 @@
-"""A NAO, through NAOqi's own protocol. `qi` is imported only on connecting."""
+"""The NAO driver, which uses the NAOqi protocol. `qi` is imported only on connecting."""

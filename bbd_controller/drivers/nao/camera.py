@@ -1,4 +1,4 @@
-"""The top camera. It has six places for a name, and they outlive a client that is killed."""
+"""The NAO's top camera. NAOqi allows six handles per name, and keeps those of a killed client."""
 
 import numpy as np
 
@@ -24,13 +24,13 @@ class Camera:
             raise Refused("the NAO's camera cannot be opened: restart the robot")
 
     def take(self) -> np.ndarray | None:
-        """Never repeat a picture, so that a stalled camera is a silent one."""
+        """Return a new image or None, so that a stalled camera publishes nothing."""
         image = self._link.call_slowly("ALVideoDevice.getImageRemote", self._handle)
         if not image or tuple(image[4:6]) == self._taken:
             return None
         self._taken, pixels = tuple(image[4:6]), image[6]
         if isinstance(pixels, str) or len(pixels) != np.prod(_SHAPE):
-            raise Refused("the NAO's picture is not the 320 by 240 of RGB that was asked for")
+            raise Refused("the NAO's image is not in the requested format, 320 by 240 RGB")
         return np.frombuffer(pixels, np.uint8).reshape(_SHAPE)
 
     def close(self) -> None:

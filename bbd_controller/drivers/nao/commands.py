@@ -1,4 +1,4 @@
-"""The gate's latest word, and how far the driver may act on it. Time is an argument."""
+"""The gate's latest commands, and whether the NAO driver may execute them. Time is an argument."""
 
 import math
 from collections.abc import Mapping
@@ -14,10 +14,10 @@ class CommandState:
         self._timeout_s = timeout_s
         self._gate_s = self._twist_s = -math.inf
         self._is_armed = False
-        self._has_backlog = False  # After a silence, a hold cannot be told from a late command.
+        self._has_backlog = False  # After a silence, a hold looks the same as a late command.
         self._twist = STILL
         self._angles: list[tuple[float, Mapping[str, float]]] = []  # One at most.
-        self.alarm = ""  # It stands until the gate has latched, so the gate cannot miss it.
+        self.alarm = ""  # Held until the gate has latched, so the gate cannot miss it.
 
     def sound_alarm(self, reason: str) -> None:
         self.alarm = self.alarm or reason
@@ -26,7 +26,7 @@ class CommandState:
         return now_s - min(self._gate_s, self._twist_s) > self._timeout_s
 
     def review(self, fault: str, now_s: float) -> str:
-        """Return the problem to report, given the robot's own."""
+        """Update the alarm from the robot's `fault`, and return the problem to report."""
         problem = fault or (NO_COMMANDS if self._is_silent(now_s) else "")
         if self._is_armed:
             self.sound_alarm(problem)
@@ -34,9 +34,9 @@ class CommandState:
         return self.alarm or problem
 
     def take_gate(self, is_armed: bool, now_s: float) -> None:
-        self.review("", now_s)  # What comes first after a silence may be a backlog.
+        self.review("", now_s)  # The first messages after a silence may be a backlog.
         if is_armed != self._is_armed:
-            self._angles = []  # A command that is still waiting must not pass for the hold.
+            self._angles = []  # A queued command must not be mistaken for the hold position.
             self._has_backlog &= not is_armed
         self._is_armed, self._gate_s = is_armed, now_s
         if not is_armed:
@@ -54,11 +54,11 @@ class CommandState:
         return self._is_armed and not self.alarm and not self._is_silent(now_s)
 
     def twist(self, now_s: float) -> Twist | None:
-        """Return None to end the walk as soon as can be."""
+        """Return the velocity to walk at, or None to stop walking as soon as possible."""
         return self._twist if self.may_move(now_s) else None
 
     def pop_angles(self, now_s: float) -> Mapping[str, float]:
-        """Return each command once. A latched gate's are the angles at which to hold."""
+        """Return each joint command once. While the gate is latched, it is the hold position."""
         if not (waiting := self._angles):
             return {}
         taken_s, angles = waiting.pop()

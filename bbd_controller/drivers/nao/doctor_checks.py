@@ -1,4 +1,4 @@
-"""What `bbd doctor` asks of a NAO. Nothing here moves or stiffens it, or disturbs a run."""
+"""The NAO checks of `bbd doctor`. None moves or stiffens the robot, or disturbs a run."""
 
 import math
 import time
@@ -72,15 +72,15 @@ def check_body(link: Link, profile: Profile, walks: bool) -> Iterator[Finding]:
 def check_camera(link: Link) -> Iterator[Finding]:
     link.allow(2 * _PATIENCE_S)
     give_up_s = time.monotonic() + _PATIENCE_S
-    pictures: list[np.ndarray] = []  # A stalled camera gives one.
+    pictures: list[np.ndarray] = []  # A stalled camera gives only one.
     with closing(Camera(link, _CLIENT, rate_hz=15)) as camera:
         while len(pictures) < 2 and time.monotonic() < give_up_s:
             if (picture := camera.take()) is not None:
                 pictures.append(picture)
             time.sleep(_ROUND_S)
     if len(pictures) < 2:
-        yield wrong("its camera gives no new pictures: restart it")
+        yield wrong("its camera gives no new images: restart it")
     elif pictures[-1].max() < _BLACK:
-        yield wrong("its camera's picture is black: uncover it, or light the room")
+        yield wrong("its camera's image is black: uncover it, or light the room")
     else:
         yield well("its camera works")

@@ -1,4 +1,4 @@
-"""One thread senses, one moves and one fetches pictures, so that `state` never waits."""
+"""The NAO driver. Sensing, motion and media each have a thread, so `state` never blocks."""
 
 import threading
 import time
@@ -23,14 +23,14 @@ from bbd_controller.drivers.nao.watchdog import LOST_WATCHDOG, Watchdog
 
 PERIOD_S = 0.02  # ALMotion's own cycle.
 _HEALTH_CYCLES = 25
-_HEADROOM = 1.5  # Over the gate's joint speed, for catching up with a command that came late.
+_HEADROOM = 1.5  # Times the gate's joint speed limit, to catch up after a late command.
 _RESTED = "the NAO has gone to rest by itself"
 _NOT_RESTED = "the NAO has not confirmed that it stopped and rests: press its chest button twice"
 _CLOSING_S = 7.0  # Nodes are killed soon after.
 
 
 class Sink(Protocol):
-    """Each is called from a thread of the driver's or of qi's."""
+    """Callbacks for readings. They run in the driver's threads or in qi's."""
 
     def on_angles(self, angles: dict[str, float]) -> None: ...
     def on_surroundings(self, around: Surroundings) -> None: ...
@@ -46,7 +46,7 @@ class NaoDriver:
         slowest_radps = min(joint.top_radps for joint in nao.JOINTS.values())
         self._speed = min(_HEADROOM * profile.limits.joint_radps / slowest_radps, 1.0)
         self.orders = CommandState(profile.limits.command_timeout_s)
-        self._ready_s: float | None = None  # Since when it has stood ready.
+        self._ready_s: float | None = None  # When the robot finished standing up.
         self._has_woken = self._is_rising = self._has_fallen = self._is_closing = False
         self._crash: BaseException | None = None
         self._link = link = Link(profile.base.address)
@@ -59,21 +59,21 @@ class NaoDriver:
             link.close()
             raise
         link.allow()
-        # Whichever time-out latches the gate, what was sent before the loss has expired by then.
+        # Commands sent before a loss expire by the time either timeout latches the gate.
         self._lifetime_s = min(self._limits.command_timeout_s, self._limits.sensor_timeout_s)
         self._watchdog = Watchdog(link, self._around.watchdog, self._lifetime_s)
         self._walk = Walk(link, self._watchdog)
         rate_hz = profile.devices.camera_rate_hz
         self.media = Media(link, rate_hz, sink.on_picture, sink.on_sound)
         self._cycles = count()
-        # Commands are looked for twice as often as they come, or jitter would drop some.
+        # Poll for commands at twice their rate, or jitter would drop some.
         jobs = {self._move: PERIOD_S / 2, self._sense: PERIOD_S, self.media.step: 1 / rate_hz}
         self._threads = [threading.Thread(target=self._repeat, args=job) for job in jobs.items()]
         for thread in self._threads:
             thread.start()
 
     def state(self) -> DriverState:
-        """Call this every cycle. It raises what has ended the driver, if anything has."""
+        """Return the state, or raise the error that ended the driver. Call this every cycle."""
         if self._crash:
             raise self._crash
         now_s = time.monotonic()
@@ -100,7 +100,7 @@ class NaoDriver:
             while not (self._is_closing or self._crash):
                 if (early_s := due_s - time.monotonic()) > 0:
                     time.sleep(min(early_s, 0.1))
-                else:  # One late cycle is made up for, and no more.
+                else:  # Catch up by at most one cycle.
                     due_s = max(due_s + period_s, time.monotonic())
                     job()
         except BaseException as error:
@@ -117,7 +117,7 @@ class NaoDriver:
                 self._has_fallen = True
             if fault := self._watchdog.take_status(self._around.watchdog):
                 self.orders.sound_alarm(fault)
-            self._may_move()  # So that the briefest touch sounds the alarm.
+            self._may_move()  # Check now, so that even a brief touch raises the alarm.
             self._sink.on_angles(self._angles)
             self._sink.on_surroundings(self._around)
         if cycle % _HEALTH_CYCLES == 0:
@@ -152,8 +152,8 @@ class NaoDriver:
         self._has_woken = self._is_rising = True
         try:
             if posture.stand_up(self._link, self._slack_arms, self._may_move):
-                time.sleep(3 * PERIOD_S)  # For the gate to have the angles of the posture.
-                self.orders.pop_angles(time.monotonic())  # It was for another posture.
+                time.sleep(3 * PERIOD_S)  # Let the gate receive the new posture's angles.
+                self.orders.pop_angles(time.monotonic())  # Discard: it predates this posture.
                 self._ready_s = time.monotonic()
         finally:
             self._is_rising = False
@@ -181,14 +181,14 @@ class NaoDriver:
             self._has_woken = False
 
     def close(self) -> None:
-        """Leave at rest a robot that we woke, and any other as it is.
+        """Rest the robot if this driver woke it, and disconnect.
 
         Raises Failure if the robot did not confirm that, unless `state` has raised the cause.
         """
         had_crashed, self._is_closing = bool(self._crash), True
         is_silent = self._link.silence_s(time.monotonic()) > self._limits.sensor_timeout_s
         self._link.allow(PERIOD_S if is_silent else _CLOSING_S)
-        with suppress(Lost, Refused):  # At once, or the guard would rest it too.
+        with suppress(Lost, Refused):  # First, or the guard would also rest the robot.
             self._link.call("ALMemory.insertData", memory_keys.HAS_WOKEN, 0)
         self._threads[0].join()
         with suppress(Lost, Refused):

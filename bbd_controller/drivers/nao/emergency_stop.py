@@ -1,4 +1,4 @@
-"""Stopping a NAO over a link of our own, when its driver is frozen or dead."""
+"""Stops a NAO over a separate connection when its driver hangs or dies."""
 
 import math
 import threading
@@ -19,11 +19,11 @@ class NaoEmergencyStop:
         self._address, self._began_s = address, -math.inf
         self._thread: threading.Thread | None = None
         self._link: Link | None = None
-        with suppress(Failure):  # The driver says why. Connecting only in need would be too slow.
+        with suppress(Failure):  # Connect early, to stop quickly. The driver reports failures.
             self._link = Link(address)
 
     def halt(self) -> None:
-        """Return at once. It may be called every cycle."""
+        """Start stopping the robot without blocking. Safe to call every cycle."""
         is_busy = self._thread is not None and self._thread.is_alive()
         if not is_busy and time.monotonic() - self._began_s > _AGAIN_S:
             self._began_s = time.monotonic()
@@ -39,7 +39,7 @@ class NaoEmergencyStop:
                 self.close()
                 self._link = Link(self._address)
             _stop(self._link, for_good)
-        except Failure:  # With no link, the watchdog has ended the walk.
+        except Failure:  # Without a connection, the watchdog has stopped the walk.
             self.close()
 
     def close(self) -> None:
@@ -51,7 +51,7 @@ class NaoEmergencyStop:
 def _stop(link: Link, for_good: bool) -> None:
     link.allow(_RESTING_S)
     if not link.attempt("ALMemory.getData", memory_keys.HAS_WOKEN):
-        return  # It is not ours to move, or its driver has seen to it.
+        return  # The driver never woke the robot, or has already rested it.
     halting = walk.halt(link)
     if for_good and _driver_takes_over(link):
         return
@@ -62,7 +62,7 @@ def _stop(link: Link, for_good: bool) -> None:
 
 
 def _driver_takes_over(link: Link) -> bool:
-    """One that is alive rests the robot as the run ends, and must not be cut off in mid-crouch."""
+    """Return whether a live driver has begun to rest the robot, which must not be interrupted."""
     give_up_s = time.monotonic() + _CLAIM_S
     while link.call("ALMemory.getData", memory_keys.HAS_WOKEN):
         if time.monotonic() > give_up_s:

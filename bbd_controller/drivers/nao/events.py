@@ -1,7 +1,7 @@
-"""Touches, bumps and falls, which may be over before the next reading.
+"""Detects touches, bumps and falls that may end between two readings.
 
-ALMemory.subscriber fails between qi 3 and older NAOqi, and an event's value says little: that of a
-fall stays True. So an event has happened when its time stamp has changed.
+ALMemory.subscriber fails between qi 3 and older NAOqi, and an event's value is unreliable: a fall's
+stays True. So an event is detected by a change of its timestamp.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -10,13 +10,13 @@ from typing import Any
 from bbd_controller.drivers.nao import memory_keys
 
 _EVENTS = (*memory_keys.FALL_EVENTS, *memory_keys.BUMPER_EVENTS, *memory_keys.HEAD_EVENTS)
-HELD_S = 0.2  # So that the gate, which hears of a bumper 25 times a second, cannot miss it.
+HELD_S = 0.2  # Long enough that the gate, which gets the bumpers at 25 Hz, cannot miss it.
 
 
 def events_to_poll() -> Iterator[tuple[str, ...]]:
-    """Yield those of each reading: all at first, and then the start of a fall and two others.
+    """Yield the events to poll in each reading: all at first, then the fall and two others.
 
-    Each costs a call, and its stamp keeps until its turn.
+    Each event costs a call, and its timestamp persists until it is polled.
     """
     yield _EVENTS
     while True:
@@ -32,15 +32,15 @@ class Events:
     def active(
         self, stamped: Mapping[str, Any], pressed: Collection[str], now_s: float
     ) -> set[str]:
-        """Return the events that are happening, or were within HELD_S.
+        """Return the events that are active now or were within HELD_S.
 
-        `stamped` has some events' answers to ALMemory.getTimestamp, or None for one that was
-        never raised. `pressed` names those whose switch is closed now.
+        `stamped` maps polled events to their ALMemory.getTimestamp result, or to None if never
+        raised. `pressed` names the events whose switch is closed now.
         """
         happening = set(pressed)
         for name, answer in stamped.items():
             stamp = tuple(answer[1:]) if answer else self._stamps.get(name)
-            if stamp != self._stamps.get(name, stamp):  # The first is from before our time.
+            if stamp != self._stamps.get(name, stamp):  # The first stamp predates this connection.
                 happening.add(name)
             self._stamps[name] = stamp
         self._until_s |= dict.fromkeys(happening, now_s + HELD_S)

@@ -1,6 +1,7 @@
-"""Calls to NAOqi. A frozen robot stays connected and runs its queue when it thaws.
+"""Makes calls to NAOqi, and measures how long they go unanswered.
 
-So every thread waits for its answer before it calls again, and the wait is what gives it away.
+A frozen robot stays connected and runs its queued calls when it recovers. So each thread waits for
+a response before it calls again, and a long wait reveals the freeze.
 """
 
 import math
@@ -23,7 +24,7 @@ _NEEDED = {
 }
 _OPTIONAL = "ALAutonomousLife", "ALAudioDevice", "ALBattery", "ALSonar", "ALVideoDevice"
 _SLICE_MS = 20
-_OPENING_S = 8.0  # NAOqi has answered by now, so the address is right and it may take its time.
+_OPENING_S = 8.0  # Generous: NAOqi has already responded, so the address is right.
 
 
 class Refused(Failure):
@@ -31,16 +32,16 @@ class Refused(Failure):
 
 
 class Lost(Failure):
-    """No answer will come, or none is waited for any longer."""
+    """The connection has closed, or a call has timed out."""
 
 
 class Link:
-    """Arguments must be plain Python values: qi takes no NumPy scalar and no array."""
+    """A NAOqi session. Arguments must be plain Python values: qi rejects NumPy types."""
 
     def __init__(self, address: str) -> None:
         self.address = read_address(address)
         self.session = open_session(self.address)
-        self.give_up_s = time.monotonic() + _OPENING_S  # On every wait. Its owner moves it.
+        self.give_up_s = time.monotonic() + _OPENING_S  # For every wait; see `allow`.
         self._asked_s: dict[int, float] = {}  # By thread.
         self._services: dict[str, Any] = {}
         try:
@@ -71,14 +72,14 @@ class Link:
         return hasattr(self._services.get(service), method)
 
     def begin(self, name: str, *arguments: object) -> Any:
-        """Return the future of a call such as "ALMotion.rest"."""
+        """Start a call such as "ALMotion.rest", and return its future."""
         if not self.has(name):
             raise Refused(f"the NAO has no {name}")
         service, _, method = name.partition(".")
         return getattr(self._services[service], method)(*arguments, _async=True)
 
     def is_done(self, future: Any) -> bool:
-        """Wait for a moment at most."""
+        """Wait briefly, and return whether the call has finished. Raise Lost past the deadline."""
         future.wait(_SLICE_MS)
         if future.isFinished():
             return True
@@ -86,12 +87,15 @@ class Link:
             raise Lost(f"the NAO at {self.address.url} does not answer")
         return False
 
-    def wait(self, future: Any, name: str) -> Any:
+    def finish(self, future: Any) -> None:
         while not self.is_done(future):
             pass
+
+    def wait(self, future: Any, name: str) -> Any:
+        self.finish(future)
         if not future.hasError():
             return future.value()
-        time.sleep(_SLICE_MS / 1000)  # Calls fail just before the session knows why.
+        time.sleep(_SLICE_MS / 1000)  # Calls fail just before the session sees the disconnect.
         if not self.session.isConnected():
             raise Lost(f"the link to the NAO at {self.address.url} has closed")
         raise Refused(f"the NAO refused {name}: {future.error().strip().partition(chr(10))[0]}")
@@ -100,21 +104,20 @@ class Link:
         return self.wait(self.begin(name, *arguments), name)
 
     def call(self, name: str, *arguments: object) -> Any:
-        """For what a sound robot answers at once."""
+        """Make a call that should return at once. Its delay counts towards `silence_s`."""
         return self.call_all((name, *arguments))[0]
 
     def call_all(
         self, *calls: tuple[Any, ...], optional: Sequence[tuple[Any, ...]] = ()
     ) -> list[Any]:
-        """In one round trip, and in any order. Each of `optional` gives None if it is refused."""
+        """Make unordered calls in one round trip. A refused `optional` call gives None."""
         self._asked_s[threading.get_ident()] = time.monotonic()
         try:
             futures = [(self.begin(*call), call[0]) for call in calls]
             others = [self.begin(*call) for call in optional]
             values = [self.wait(*future) for future in futures]
             for future in others:
-                while not self.is_done(future):
-                    pass
+                self.finish(future)
             return values + [None if future.hasError() else future.value() for future in others]
         finally:
             del self._asked_s[threading.get_ident()]
@@ -134,7 +137,7 @@ class Link:
         return bool(self.session.isConnected()) and self.silence_s(now_s) <= within_s
 
     def listen(self) -> None:
-        """Let the robot call us, on the one interface that leads to it."""
+        """Accept calls from the robot, only on the network interface that reaches it."""
         with socket.socket(type=socket.SOCK_DGRAM) as probe:  # This sends nothing.
             probe.connect((self.address.host, self.address.port))
             url = f"tcp://{probe.getsockname()[0]}:0"

@@ -1,4 +1,4 @@
-"""Pictures and sound cross the network only while they are wanted."""
+"""Streams the NAO's images and audio, only while they have subscribers."""
 
 import time
 from collections.abc import Callable
@@ -29,11 +29,11 @@ class Media:
 
     @property
     def trouble(self) -> str:
-        """It stops nothing by itself: the gate stops on the silence of what the brain needs."""
+        """Why a stream has failed. The gate stops the robot only if the brain needs that stream."""
         return "; ".join(why for _, why in self._failed.copy().values())
 
     def step(self) -> None:
-        for name, attend in (("sound", self._hear), ("pictures", self._see)):
+        for name, attend in (("sound", self._hear), ("images", self._see)):
             if name not in self._failed or time.monotonic() > self._failed[name][0]:
                 try:
                     attend()
@@ -44,7 +44,7 @@ class Media:
     def _see(self) -> None:
         if not self.wants_pictures:
             return
-        camera, self._camera = self._camera, None  # So that it is opened anew after a refusal.
+        camera, self._camera = self._camera, None  # Reopen it after a refusal.
         camera = camera or Camera(self._link, "bbd_camera", self._rate_hz)
         picture, self._camera = camera.take(), camera
         if picture is not None:

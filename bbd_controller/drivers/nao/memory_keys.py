@@ -1,4 +1,4 @@
-"""Names in the robot's ALMemory."""
+"""The keys in the NAO's ALMemory that the driver uses."""
 
 from bbd_controller.core import nao
 
@@ -9,7 +9,7 @@ def _sensor(device: str, field: str = "Value") -> str:
 
 _SIDES, _PADS = ("Left", "Right"), ("Front", "Middle", "Rear")
 _LEG = "HipRoll", "HipPitch", "KneePitch", "AnklePitch", "AnkleRoll"
-LEGS = ("LHipYawPitch", *(side + part for side in "LR" for part in _LEG))  # The hips share one.
+LEGS = ("LHipYawPitch", *(side + part for side in "LR" for part in _LEG))  # One motor for both hips.
 MOTORS = (*nao.JOINTS, *LEGS)
 
 SONARS = [_sensor(f"US/{side}") for side in _SIDES]
@@ -27,6 +27,6 @@ HEAD_EVENTS = [f"{pad}TactilTouched" for pad in _PADS]
 
 # Shared with hardware/nao/bbd_watchdog.py.
 WATCHDOG_STATUS, WALK_ORDER, JOINT_ORDER = "bbd/status", "bbd/walk", "bbd/joints"
-# What a killed driver leaves for those who clear up after it.
+# State that the guard or the next driver needs to clean up after a killed driver.
 HAS_WOKEN, LISTENER = "bbd/has_woken", "bbd/listener"
-CHECKUP = "bbd/doctor"  # Written only to see that writing works.
+CHECKUP = "bbd/doctor"  # Written only to test that writing works.

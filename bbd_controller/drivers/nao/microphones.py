@@ -1,4 +1,4 @@
-"""The microphones. The robot calls us with each buffer."""
+"""Subscribes to the NAO's microphones. The robot calls back with each buffer."""
 
 import time
 import uuid
@@ -14,17 +14,17 @@ from bbd_controller.drivers.nao import memory_keys
 from bbd_controller.drivers.nao.link import Link, Refused
 from bbd_controller.drivers.nao.session import load_qi
 
-OnSound = Callable[[Audio, float], None]  # With the time.time() of its first sample.
+OnSound = Callable[[Audio, float], None]  # The float is the time.time() of the first sample.
 _ALL_CHANNELS, _INTERLEAVED = 0, 0
 _STALE_S = 0.3
-_REMEMBERED = 30  # Buffers, of which the promptest shows how the robot's clock differs from ours.
+_REMEMBERED = 30  # Buffers. The one with the least delay gives the robot's clock offset.
 
 
 def _receiver(on_sound: OnSound) -> object:
     lags_s: deque[float] = deque(maxlen=_REMEMBERED)
 
     class Receiver:
-        @load_qi().bind("v", ["i", "i", "m", "r"])  # Unless it is declared raw, it comes as text.
+        @load_qi().bind("v", ["i", "i", "m", "r"])  # Unless declared raw, data arrives as text.
         def processRemote(self, channels: int, count: int, stamp: Any, data: bytearray) -> None:
             robot_s = stamp[0] + stamp[1] / 1e6
             lags_s.append(time.monotonic() - count / nao.AUDIO_RATE_HZ - robot_s)
@@ -38,7 +38,7 @@ def _receiver(on_sound: OnSound) -> object:
 
 class Microphones:
     def __init__(self, link: Link, on_sound: OnSound) -> None:
-        # A new name each time: the robot keeps that of a client whose link died.
+        # Use a unique name: the robot keeps the name of a client whose connection died.
         self._link, self._name = link, f"BbdEars{uuid.uuid4().hex[:8]}"
         if not link.has("ALAudioDevice.subscribe"):
             raise Refused("the NAO has no ALAudioDevice.subscribe")
@@ -51,7 +51,7 @@ class Microphones:
         link.call_slowly("ALAudioDevice.subscribe", self._name)
 
     def succeed(self) -> None:
-        """Take the place of the last driver's, which it left if it was killed."""
+        """Remove the subscription that a killed driver may have left, and record this one."""
         if last := self._link.attempt("ALMemory.getData", memory_keys.LISTENER):
             self._link.attempt("ALAudioDevice.unsubscribe", last)
         self._link.call_slowly("ALMemory.insertData", memory_keys.LISTENER, self._name)

@@ -1,4 +1,4 @@
-"""From rest to standing, and back."""
+"""Stands the NAO up and rests it."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -8,7 +8,7 @@ from bbd_controller.drivers.nao import memory_keys
 from bbd_controller.drivers.nao.link import Link, Refused
 
 ARMS = [*nao.LEFT_ARM, *nao.RIGHT_ARM]
-_POSTURE, _POSTURE_SPEED = "StandInit", 0.5  # The posture from which it walks.
+_POSTURE, _POSTURE_SPEED = "StandInit", 0.5  # The posture that walking starts from.
 _FAILURES = {
     "ALMotion.wakeUp": "the NAO would not wake: see its notifications, by the chest button",
     "ALRobotPosture.goToPosture": "the NAO could not stand up: put it on a level floor, crouching",
@@ -31,7 +31,7 @@ def _steps(link: Link, slack_arms: bool) -> Iterator[tuple[Any, ...]]:
 
 
 def stand_up(link: Link, slack_arms: bool, may_move: Callable[[], bool]) -> bool:
-    """Return whether it stands ready. It goes no further once it may not move."""
+    """Stand up, and return whether that finished. Abort as soon as `may_move` is false."""
     link.call("ALMemory.insertData", memory_keys.HAS_WOKEN, 1)
     for name, *arguments in _steps(link, slack_arms):
         if not may_move():
@@ -49,8 +49,8 @@ def stand_up(link: Link, slack_arms: bool, may_move: Callable[[], bool]) -> bool
 
 
 def rest(link: Link, is_lying: bool) -> None:
-    """A robot that lies is not made to crouch."""
+    """Crouch and turn the motors off. A robot that is lying down only goes slack."""
     resting = ("ALMotion.setStiffnesses", "Body", 0.0) if is_lying else ("ALMotion.rest",)
-    future = link.begin(*resting)  # First: once it has this, it rests even if we are killed.
+    future = link.begin(*resting)  # First, so the robot rests even if this process is killed.
     link.call("ALMemory.insertData", memory_keys.HAS_WOKEN, 0)
     link.wait(future, resting[0])

@@ -1,4 +1,4 @@
-"""What the readings mean for safety, and what may reach the joints."""
+"""Finds faults and obstacles in the NAO's readings, and clamps joint commands."""
 
 import math
 from collections.abc import Mapping
@@ -12,7 +12,7 @@ _LYING_RAD = 1.0
 
 
 def exhaustion(health: Health) -> str:
-    """Return why the robot must rest, if it must."""
+    """Return why the robot must rest (heat or a low battery), or an empty string."""
     if health.hot:
         return f"the NAO's {', '.join(health.hot)} ran hot: let it rest and cool"
     if health.charge <= LOW_CHARGE:
@@ -25,14 +25,14 @@ def is_lying(tilt_rad: list[float]) -> bool:
 
 
 def mishap(around: Surroundings, is_rising: bool = False) -> str:
-    """Getting up may take the torso far over, so only the robot can tell that from a fall."""
+    """Report a fall or a head touch. Tilt is ignored while standing up, when it is normal."""
     if around.has_fallen or (is_lying(around.tilt_rad) and not is_rising):
         return FALLEN
     return "the NAO's head was touched" if any(around.head_pads) else ""
 
 
 def sensor_failure(around: Surroundings, health: Health) -> str:
-    """A sensor that gives no number would never report a touch, a fall or heat."""
+    """Report an unreadable sensor, which could hide a touch, a fall or overheating."""
     names = around.unreadable + health.unreadable
     return f"the NAO gives no reading for {names[0]}: restart it" if names else ""
 
@@ -46,9 +46,9 @@ def obstacle(around: Surroundings, within_m: float) -> str:
 
 
 def clamped(asked: Mapping[str, float], measured: Mapping[str, float]) -> dict[str, float]:
-    """Return plain floats within the limits, for those of `asked` that are joints and finite.
+    """Return the finite angles of known joints in `asked`, as floats within the joint limits.
 
-    The head's two angles limit each other, so one of them never goes alone.
+    The limits of head yaw and pitch are coupled, so the two are always sent together.
     """
     angles = {n: float(a) for n, a in asked.items() if n in nao.JOINTS and math.isfinite(a)}
     if nao.HEAD_YAW in angles or nao.HEAD_PITCH in angles:

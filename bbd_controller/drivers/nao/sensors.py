@@ -1,4 +1,4 @@
-"""What the robot measures, but for pictures and sound."""
+"""Reads the NAO's joints, odometry, sonars, switches, IMU and health."""
 
 import math
 import time
@@ -9,28 +9,16 @@ from typing import Any, NamedTuple
 
 from bbd_controller.core import nao
 from bbd_controller.core.signals import Odometry, Twist
-from bbd_controller.drivers.nao import memory_keys
+from bbd_controller.drivers.nao import memory_keys as keys
 from bbd_controller.drivers.nao.events import Events, events_to_poll
 from bbd_controller.drivers.nao.link import Link, Refused
 from bbd_controller.drivers.nao.watchdog import Status
 
 _JOINTS = list(nao.JOINTS)
-_GROUPS = (
-    memory_keys.SONARS,
-    memory_keys.BUMPERS,
-    memory_keys.HEAD_PADS,
-    memory_keys.TILTS,
-    memory_keys.GYROSCOPE,
-    memory_keys.ACCELEROMETER,
-)
-_QUICK_KEYS = [*(key for group in _GROUPS for key in group), memory_keys.WATCHDOG_STATUS]
-_SLOW_KEYS = [*memory_keys.TEMPERATURES, *memory_keys.HEAT_STATUSES, memory_keys.BATTERY_CURRENT]
-_VITAL_KEYS = {
-    *memory_keys.BUMPERS,
-    *memory_keys.HEAD_PADS,
-    *memory_keys.TILTS,
-    *memory_keys.HEAT_STATUSES,
-}
+_GROUPS = keys.SONARS, keys.BUMPERS, keys.HEAD_PADS, keys.TILTS, keys.GYROSCOPE, keys.ACCELEROMETER
+_QUICK_KEYS = [*(key for group in _GROUPS for key in group), keys.WATCHDOG_STATUS]
+_SLOW_KEYS = [*keys.TEMPERATURES, *keys.HEAT_STATUSES, keys.BATTERY_CURRENT]
+_VITAL_KEYS = {*keys.BUMPERS, *keys.HEAD_PADS, *keys.TILTS, *keys.HEAT_STATUSES}
 _SONAR_CLIENT = "bbd"
 
 
@@ -42,9 +30,9 @@ class Surroundings(NamedTuple):
     tilt_rad: list[float]  # The torso's roll and pitch.
     turning_radps: list[float]
     acceleration_mps2: list[float]
-    has_fallen: bool  # The robot has just said so.
+    has_fallen: bool  # The robot has just raised a fall event.
     watchdog: Status
-    unreadable: tuple[str, ...]  # Joints, and keys that safety depends on, that gave no number.
+    unreadable: tuple[str, ...]  # Joints and safety-critical keys that gave no number.
 
 
 class Health(NamedTuple):
@@ -65,12 +53,12 @@ def _unreadable(readings: Mapping[str, float], vital: Collection[str]) -> tuple[
 
 
 def _sonar_m(value: float) -> float:
-    """An echo from beyond the trusted range counts as none."""
+    """Return the range: NaN if it is invalid, and +inf beyond the sonar's reliable range."""
     return math.nan if not value > 0 else value if value <= nao.SONAR_RANGE_M[1] else math.inf
 
 
 def read_tilt_rad(link: Link) -> list[float]:
-    return _numbers(link.call("ALMemory.getListData", memory_keys.TILTS))
+    return _numbers(link.call("ALMemory.getListData", keys.TILTS))
 
 
 class SensorReader:
@@ -78,12 +66,10 @@ class SensorReader:
         self._link, self._client = link, client
         self.has_sonar = link.has("ALSonar.subscribe")
         if self.has_sonar:
-            link.attempt("ALSonar.unsubscribe", client)  # A killed driver's.
+            link.attempt("ALSonar.unsubscribe", client)  # A killed driver may have left it subscribed.
             link.call("ALSonar.subscribe", client)
-        if (
-            link.attempt("ALMemory.getData", memory_keys.WATCHDOG_STATUS) is None
-        ):  # It has never run.
-            link.call("ALMemory.insertData", memory_keys.WATCHDOG_STATUS, list(Status()))
+        if link.attempt("ALMemory.getData", keys.WATCHDOG_STATUS) is None:  # It has never run.
+            link.call("ALMemory.insertData", keys.WATCHDOG_STATUS, list(Status()))
         self._events = Events()
         self._to_poll = events_to_poll() if link.has("ALMemory.getTimestamp") else repeat(())
         self._velocity = [call for call in [("ALMotion.getRobotVelocity",)] if link.has(*call)]
@@ -106,11 +92,8 @@ class SensorReader:
         sonars, feet, pads, tilt, turning, acceleration = (
             [numbers[key] for key in group] for group in _GROUPS
         )
-        switches = zip(
-            (*memory_keys.BUMPER_EVENTS, *memory_keys.HEAD_EVENTS),
-            (max(feet[:2]), max(feet[2:]), *pads),
-            strict=True,
-        )
+        pressures = max(feet[:2]), max(feet[2:]), *pads
+        switches = zip((*keys.BUMPER_EVENTS, *keys.HEAD_EVENTS), pressures, strict=True)
         active = self._events.active(
             dict(zip(polled, others, strict=True)),
             [event for event, value in switches if value > 0.5],
@@ -119,18 +102,18 @@ class SensorReader:
         return angles, Surroundings(
             Odometry(x_m, y_m, heading_rad, Twist(forward_mps, turn_radps)),
             tuple(map(_sonar_m, sonars)) if self.has_sonar else (),
-            tuple(event in active for event in memory_keys.BUMPER_EVENTS),
-            tuple(event in active for event in memory_keys.HEAD_EVENTS),
+            tuple(event in active for event in keys.BUMPER_EVENTS),
+            tuple(event in active for event in keys.HEAD_EVENTS),
             tilt,
             turning,
             acceleration,
-            not active.isdisjoint(memory_keys.FALL_EVENTS),
+            not active.isdisjoint(keys.FALL_EVENTS),
             Status(*values[-1]),
             _unreadable(angles, nao.JOINTS) + _unreadable(numbers, _VITAL_KEYS),
         )
 
     def health(self) -> Health:
-        link, count = self._link, len(memory_keys.MOTORS)
+        link, count = self._link, len(keys.MOTORS)
         values, is_awake = link.call_all(
             ("ALMemory.getListData", _SLOW_KEYS), ("ALMotion.robotIsWakeUp",)
         )
@@ -138,9 +121,9 @@ class SensorReader:
         percent = math.nan
         with suppress(Refused):
             percent = link.call("ALBattery.getBatteryCharge")
-        statuses = zip(memory_keys.MOTORS, numbers[count:], strict=False)
+        statuses = zip(keys.MOTORS, numbers[count:], strict=False)
         return Health(
-            dict(zip(memory_keys.MOTORS, numbers, strict=False)),
+            dict(zip(keys.MOTORS, numbers, strict=False)),
             tuple(motor for motor, status in statuses if status >= 1),
             percent / 100,
             numbers[-1],

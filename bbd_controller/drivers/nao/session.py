@@ -1,4 +1,4 @@
-"""Opening a session with NAOqi, and saying why that failed."""
+"""Opens a NAOqi session, and explains a failure to connect."""
 
 import os
 from typing import Any
@@ -23,7 +23,7 @@ def load_qi() -> Any:
 
 
 class _Login:
-    """Both the factory and the authenticator that qi asks for."""
+    """Implements both qi's authenticator and its factory."""
 
     was_sent = False
 
@@ -51,7 +51,7 @@ def open_session(address: NaoAddress) -> Any:
 
 
 def _advice(address: NaoAddress, error: str, is_login: bool) -> str:
-    """The error itself is never repeated: the other end wrote it, and had the password."""
+    """Return the cause and remedy. Never quote `error`, in which the peer may echo a password."""
     url = address.url
     usual = (
         f"NAOqi 2.1 and 2.8 are at tcp://{address.host}:{PORTS['tcp']}, and a robot that asks "
@@ -60,13 +60,13 @@ def _advice(address: NaoAddress, error: str, is_login: bool) -> str:
     if is_login and os.environ.get(PASSWORD_VARIABLE):
         return (
             f"the NAO at {url} refused the password: set {PASSWORD_VARIABLE} to that of the "
-            f"robot's web page, and {USER_VARIABLE} if the user is not nao; or mend the port"
+            f"robot's web page, and {USER_VARIABLE} if the user is not nao; or correct the port"
         )
     if is_login:
         return f"the NAO at {url} asks for a password: set {PASSWORD_VARIABLE} in the environment"
     if "refused" in error:
         return (
-            f"nothing listens at {url}: wait until the robot has booted, or mend the port; {usual}"
+            f"nothing listens at {url}: wait until the robot has booted, or check the port; {usual}"
         )
     if "not found" in error or "unreachable" in error or "no route" in error:
         return f"{address.host} cannot be found: join the robot's network, and {_WHERE}"
@@ -76,5 +76,5 @@ def _advice(address: NaoAddress, error: str, is_login: bool) -> str:
             f"{_WHERE}; {usual}"
         )
     return (
-        f"what answers at {url} is not NAOqi on {address.scheme}: mend the scheme or port; {usual}"
+        f"what answers at {url} is not NAOqi on {address.scheme}: check the scheme or port; {usual}"
     )

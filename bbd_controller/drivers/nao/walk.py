@@ -1,4 +1,4 @@
-"""Walking. NAOqi keeps a velocity for ever, so only the watchdog on the robot ever sets one."""
+"""Sends walk commands through the on-robot watchdog, because NAOqi's velocity has no timeout."""
 
 import math
 import time
@@ -14,7 +14,7 @@ _ORDER_S = 0.035
 
 
 def halt(link: Link) -> Any:
-    """Return the future of both feet being down."""
+    """Stop walking. Return a future that finishes when both feet are down."""
     link.call("ALMemory.insertData", memory_keys.WALK_ORDER, [])
     return link.begin("ALMotion.stopMove")
 
@@ -45,5 +45,5 @@ class Walk:
 
     def await_stop(self) -> None:
         self.stop()
-        while self._halting is not None and not self._link.is_done(self._halting):
-            pass
+        if self._halting is not None:
+            self._link.finish(self._halting)

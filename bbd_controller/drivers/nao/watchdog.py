@@ -1,7 +1,7 @@
-"""The driver's end of hardware/nao/bbd_watchdog.py, which carries out our orders on the robot.
+"""Client of hardware/nao/bbd_watchdog.py, which executes motion commands on the robot.
 
-Bytes that have been sent cannot be called back. So each order bears the watchdog's clock as we last
-read it, and the watchdog drops one that was held up, in this process or in the network.
+Each command carries the watchdog's clock as last read, so that the watchdog can drop one that was
+delayed in this process or in the network.
 """
 
 from typing import NamedTuple
@@ -14,7 +14,7 @@ NO_WATCHDOG = (
 )
 LOST_WATCHDOG = "the NAO's watchdog is not running any more: restart the robot"
 _TICKS_PER_S = 100
-_STOPPED_READINGS = 15  # 0.6 s. They are counted, so that a stalled link is not taken for it.
+_STOPPED_READINGS = 15  # 0.6 s. Counted, not timed, so a stalled link is not mistaken for it.
 
 
 class Status(NamedTuple):
@@ -25,14 +25,14 @@ class Status(NamedTuple):
 
 class Watchdog:
     def __init__(self, link: Link, status: Status, lifetime_s: float) -> None:
-        """An order expires `lifetime_s` after the clock that it bears."""
+        """A command expires `lifetime_s` after the clock value that it carries."""
         self._link, self._status = link, status
         self._lifetime = round(lifetime_s * _TICKS_PER_S)
         self._unchanged = 0
         self.has_run = False
 
     def take_status(self, status: Status) -> str:
-        """Return the fault that it has had since the last reading, if any."""
+        """Store a status, and return the watchdog's fault since the previous one, if any."""
         before, self._status = self._status, status
         self._unchanged = self._unchanged + 1 if status.clock == before.clock else 0
         self.has_run |= not self._unchanged
@@ -44,7 +44,7 @@ class Watchdog:
 
     @property
     def clock(self) -> int:
-        """Read it before deciding on an order, so that any delay after the decision counts."""
+        """The watchdog's clock. Read it before choosing a command, so any later delay counts."""
         return self._status.clock
 
     def order(self, key: str, clock: int, *arguments: object) -> None:

@@ -1,10 +1,10 @@
-"""The `camera` node. It never repeats a picture, so a stalled camera is a silent one."""
+"""The `camera` node. It never repeats an image, so a stalled camera publishes nothing."""
 
 from sensor_msgs.msg import CompressedImage, Image
 
 from bbd_controller.core.signals import IMAGE_TOPIC, NS_PER_S
 from bbd_controller.drivers.camera import Pictures
-from bbd_controller.messages.images import write_compressed
+from bbd_controller.messages.images import COMPRESSED_SUFFIX, write_compressed
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.onboard_node import StatusPublisher, declare_profile
@@ -17,10 +17,10 @@ def start(host: Host) -> "_Camera":
 class _Camera:
     def __init__(self, host: Host) -> None:
         devices, node = declare_profile(host).devices, host.node
-        self._host, self._herald = host, StatusPublisher(host, "taking pictures")
+        self._host, self._herald = host, StatusPublisher(host, "capturing images")
         self._raw = node.create_publisher(Image, IMAGE_TOPIC, topics.RELIABLE)
         self._compressed = node.create_publisher(
-            CompressedImage, f"{IMAGE_TOPIC}/compressed", topics.RELIABLE
+            CompressedImage, IMAGE_TOPIC + COMPRESSED_SUFFIX, topics.RELIABLE
         )
         self._pictures = Pictures(devices)
         host.every(1 / devices.camera_rate_hz, self._on_timer)

@@ -1,4 +1,4 @@
-"""The `driver` node: a serial base on the standard topics. It has a command time-out of its own."""
+"""The `driver` node: puts a serial base on the standard topics, with its own command timeout."""
 
 import math
 import time
@@ -50,14 +50,14 @@ class _Driver:
         return time.monotonic() - self._commanded_s <= self._profile.limits.command_timeout_s
 
     def _is_old(self, message: TwistStamped) -> bool:
-        """A gate that froze as it sent a command completes that when it wakes. Zero means now."""
+        """Detect a command that a stalled gate sent late. A zero stamp means now."""
         stamp_ns, timeout_s = conversions.stamp_ns(message), self._profile.limits.command_timeout_s
         return bool(stamp_ns) and self._host.stamp_ns() - stamp_ns > timeout_s * signals.NS_PER_S
 
     def _on_command(self, message: TwistStamped) -> None:
         twist = conversions.read_twist(message.twist)
-        # After a silence, ours or the sender's, what comes first may be a backlog. The gate has
-        # latched meanwhile, so nothing counts until its zero is here.
+        # After a silence on either side, the first commands may be a backlog. The gate has latched
+        # meanwhile, so ignore everything until its zero arrives.
         if twist == STILL or (self._is_commanded() and not self._is_old(message)):
             self._twist, self._commanded_s = twist, time.monotonic()
 
@@ -109,7 +109,7 @@ class _Driver:
         self._send(topic, message)
 
     def _send(self, topic: str, message: Any) -> None:
-        """A topic appears only if the base has that sensor."""
+        """Publish, creating the publisher on first use so that absent sensors have no topic."""
         if topic not in self._publishers:
             node = self._host.node
             self._publishers[topic] = node.create_publisher(type(message), topic, topics.RELIABLE)

@@ -1,4 +1,4 @@
-"""The `gate_guard` node: stops a base that would drive on when its gate or driver is lost."""
+"""The `gate_guard` node: stops the base when the gate or the driver goes silent."""
 
 import time
 
@@ -48,11 +48,11 @@ class _Guard:
         lost = [pulse for pulse in (gate, driver) if pulse and pulse.is_lost(now_s)]
         if self._rescue and driver in lost:
             self._rescue.halt()
-        # The gate arms only on our word, and we give it only when we hear it and reach the base.
+        # The gate arms only on this node's heartbeat, which needs the gate, driver and base.
         hears_all = gate.has_been_heard and (driver is None or driver.has_been_heard)
         if not self._base.connect() or not hears_all:
             return
-        # One zero before the gate can arm, so that an urgent one is never the first on its way.
+        # Send one zero before the gate can arm, so an urgent zero is never the first message.
         if lost or not self._has_sent:
             self._has_sent = True
             self._base.send(STILL, self._host.stamp_ns())
@@ -62,7 +62,7 @@ class _Guard:
     def close(self) -> None:
         self._base.send(STILL, self._host.stamp_ns())
         if self._rescue and self._driver:
-            if self._driver.has_been_heard:  # Or the port may be another program's.
+            if self._driver.has_been_heard:  # Otherwise another program may own the port.
                 self._rescue.rest()
             self._rescue.close()
         self._state.publish(Bool(data=True))

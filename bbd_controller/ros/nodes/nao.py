@@ -1,4 +1,4 @@
-"""The `nao` node: a NAO on the standard topics. drivers/nao/ does the work."""
+"""The `nao` node: puts the NAO driver of drivers/nao on the standard topics."""
 
 import math
 import time
@@ -24,7 +24,7 @@ from bbd_controller.ros.onboard_node import StatusPublisher, declare_profile
 
 HEAD_TOUCH, IMU, TEMPERATURES = "head_touch", "imu", "joint_temperatures"
 _TORSO_FRAME = "torso"
-_SONAR_S = 0.09  # They measure every 0.1 s.
+_SONAR_S = 0.09  # The sonars measure every 0.1 s.
 _REPEAT_S = 0.5  # For readings that seldom change.
 _SENSORS = signals.JOINTS_TOPIC, signals.ODOMETRY_TOPIC, signals.BUMPER_TOPIC, IMAGE_TOPIC
 
@@ -64,7 +64,7 @@ class _Nao:
     def _on_timer(self) -> None:
         try:
             state, media = self._driver.state(), self._driver.media
-        except Failure as failure:  # Our last state must not say that the robot answers.
+        except Failure as failure:  # The final state must not claim that the robot is connected.
             self._publish(DriverState(str(failure), "", is_connected=False))
             raise
         self._publish(state)
@@ -160,10 +160,9 @@ def _write_sonar(message: Range, range_m: float) -> None:
 
 
 def _write_imu(message: Imu, around: Surroundings) -> None:
-    """The unit gives no yaw, so the orientation has none."""
+    """Fill an Imu. The NAO's inertial unit measures no yaw, so yaw is zero."""
     message.header.frame_id = _TORSO_FRAME
-    (cr, sr), (cp, sp) = ((math.cos(rad / 2), math.sin(rad / 2)) for rad in around.tilt_rad)
-    conversions.set_xyz(message.orientation, sr * cp, cr * sp, -sr * sp)
-    message.orientation.w = cr * cp
+    roll_rad, pitch_rad = around.tilt_rad
+    conversions.set_rpy(message.orientation, roll_rad, pitch_rad, 0.0)
     conversions.set_xyz(message.angular_velocity, *around.turning_radps)
     conversions.set_xyz(message.linear_acceleration, *around.acceleration_mps2)

@@ -1,10 +1,9 @@
-"""The `view` node. Of a real robot it can only watch, and call `stop`."""
+"""The `view` node. On a real robot it only displays the run and calls `stop`."""
 
 import queue
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -23,6 +22,7 @@ from bbd_controller.messages.sensors import default_type
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.executor import Polled
 from bbd_controller.ros.host import Host
+from bbd_controller.ros.retried_calls import RetriedCalls
 from bbd_controller.ros.run_node import declare_run
 from bbd_controller.ros.sensor_subscriptions import sensor_qos, subscribe
 from bbd_controller.ros.settings import Run
@@ -34,17 +34,17 @@ from bbd_controller.view.live import Steering, Watching
 from bbd_controller.view.priority import lower_priority
 
 _GATE_SILENT_S = 1.0
-_ASK_AGAIN_S, _TUNE_AGAIN_S = 0.25, 2.0
+_GATE_RETRY_S, _TUNING_RETRY_S = 0.25, 2.0
 
 
 def start(host: Host) -> "_Watcher":
     run, setup = declare_run(host)
-    _, runner = setup.load(run.seed)  # Never stepped: it says what there is to draw and to tune.
+    _, runner = setup.load(run.seed)  # Never stepped; it declares the probes and the tuning.
     return (_Steerer if setup.simulated else _Watcher)(host, run, setup, runner.brain)
 
 
 class _Watcher:
-    """Has one client, of `stop`, and publishes nothing that any node obeys."""
+    """Its only service client is `stop`, and it publishes nothing that affects the run."""
 
     def __init__(self, host: Host, run: Run, setup: Setup, brain: Brain) -> None:
         self._host, self._run, node = host, run, host.node
@@ -63,7 +63,8 @@ class _Watcher:
         if IMAGE_TOPIC in setup.sensors:
             subscribe(host, IMAGE_TOPIC, lambda read: setattr(self, "_picture", read))
         self._stop = node.create_client(Trigger, "stop")
-        self._stop_is_wanted, self._stop_asked_s = False, 0.0
+        self._commands: queue.SimpleQueue[ViewerCommand] = queue.SimpleQueue()
+        self._calls = RetriedCalls()
         self._wake = node.create_guard_condition(self._attend)
         self._began_s, self._gate_heard_s, self._stamp_ns = time.monotonic(), 0.0, 0
         self._view = self._open(stage, address := read_address(run.view))
@@ -72,23 +73,26 @@ class _Watcher:
         lower_priority()
 
     def _open(self, stage: Stage, address: Address) -> Watching:
-        return Watching(stage, address, self._want_stop)
+        return Watching(stage, address, lambda: self._enqueue(ViewerCommand("stop")))
 
-    def _want_stop(self) -> None:
-        self._stop_is_wanted, self._stop_asked_s = True, 0.0
+    def _enqueue(self, command: ViewerCommand) -> None:
+        """Pass a command from viser's thread to the executor's."""
+        self._commands.put(command)
         self._wake.trigger()
 
     def _attend(self) -> None:
-        """Ask the gate to stop until it answers."""
-        if self._stop_is_wanted and time.monotonic() - self._stop_asked_s > _ASK_AGAIN_S:
-            self._stop_asked_s = time.monotonic()
-            self._tell("Stop is asked for; the gate has not answered yet.")
-            if self._stop.service_is_ready():
-                self._stop.call_async(Trigger.Request()).add_done_callback(self._on_stopped)
+        while not self._commands.empty():
+            self._tell("")
+            self._execute(self._commands.get())
+        if "stop" in self._calls:
+            self._tell("Stop was requested; the gate has not responded yet.")
+        self._calls.send_due()
 
-    def _on_stopped(self, _: Any) -> None:
-        self._stop_is_wanted = False
-        self._tell("")
+    def _execute(self, command: ViewerCommand) -> None:
+        """Call `stop`, the only command that this class's page can give."""
+        self._calls.start(
+            "stop", self._stop, Trigger.Request(), _GATE_RETRY_S, lambda _: self._tell("")
+        )
 
     def _tell(self, notice: str) -> None:
         self._frame = replace(self._frame, notice=notice)
@@ -125,19 +129,17 @@ class _Watcher:
 
 
 class _Steerer(_Watcher):
-    """In simulation, and so under /sim."""
+    """In simulation: also resumes, pauses, changes speed, moves objects and tunes the brain."""
 
     def _open(self, stage: Stage, address: Address) -> Watching:
         node = self._host.node
-        self._wishes: queue.SimpleQueue[ViewerCommand] = queue.SimpleQueue()
         self._resume = node.create_client(Trigger, "resume")
         self._tune = node.create_client(SetParameters, "brain/set_parameters")
-        self._untuned: dict[str, Any] = {}
-        self._tune_asked_s = 0.0
+        self._stops_at_resume = 0
         node.create_subscription(String, SCENE_TOPIC, self._on_things, topics.LATCHED)
         node.create_subscription(ParameterEvent, "/parameter_events", self._on_event, topics.QUEUED)
-        view = Steering(stage, address, self._ask, self._run.speed, self._run.paused)
-        # Last, because the simulator begins when it sees this.
+        view = Steering(stage, address, self._enqueue, self._run.speed, self._run.paused)
+        # Last, because the simulator starts when it discovers this publisher.
         self._to_simulator = node.create_publisher(String, topics.WISHES, topics.TAPE)
         return view
 
@@ -150,7 +152,7 @@ class _Steerer(_Watcher):
         )
 
     def _on_event(self, event: ParameterEvent) -> None:
-        """Follow `ros2 param set` too."""
+        """Show tuning changes from any source, including `ros2 param set`."""
         if event.node == f"{self._host.namespace}/brain":
             changes = {
                 each.name.removeprefix(TUNING): parameter_value_to_python(each.value)
@@ -158,40 +160,29 @@ class _Steerer(_Watcher):
             }
             self._frame = replace(self._frame, tuning={**self._frame.tuning, **changes})
 
-    def _ask(self, wish: ViewerCommand) -> None:
-        self._wishes.put(wish)
-        self._wake.trigger()
-
     def _attend(self) -> None:
-        while not self._wishes.empty():
-            wish = self._wishes.get()
-            self._tell("")
-            if wish.kind == "stop":
-                self._want_stop()
-            elif wish.kind == "resume":
-                self._resume.call_async(Trigger.Request()).add_done_callback(self._on_resumed)
-            elif wish.kind == "tune":
-                self._untuned[wish.name], self._tune_asked_s = wish.value, 0.0
-            else:
-                self._to_simulator.publish(String(data=VIEWER_COMMAND.write(wish)))
-        self._ask_to_tune()
+        gate = self._frame.gate
+        if gate and (gate.armed or gate.operator_stops != self._stops_at_resume):
+            self._calls.cancel("resume")  # A retry must not undo a later stop.
         super()._attend()
 
-    def _ask_to_tune(self) -> None:
-        """Ask until the brain answers: it may not be up yet, and discovery can lose a call."""
-        is_due = self._untuned and time.monotonic() - self._tune_asked_s > _TUNE_AGAIN_S
-        if not (is_due and self._tune.service_is_ready()):
-            return
-        for name, value in self._untuned.items():
-            self._tune_asked_s = time.monotonic()
-            change = Parameter(TUNING + name, value=value).to_parameter_msg()
-            answer = self._tune.call_async(SetParameters.Request(parameters=[change]))
-            answer.add_done_callback(partial(self._on_tuned, name, value))
+    def _execute(self, command: ViewerCommand) -> None:
+        if command.kind == "stop":
+            self._calls.cancel("resume")
+            super()._execute(command)
+        elif command.kind == "resume":
+            self._stops_at_resume = self._frame.gate.operator_stops if self._frame.gate else 0
+            request = Trigger.Request()
+            self._calls.start("resume", self._resume, request, _GATE_RETRY_S, self._on_resumed)
+        elif command.kind == "tune":
+            change = Parameter(TUNING + command.name, value=command.value).to_parameter_msg()
+            request = SetParameters.Request(parameters=[change])
+            self._calls.start(change.name, self._tune, request, _TUNING_RETRY_S, self._on_tuned)
+        else:
+            self._to_simulator.publish(String(data=VIEWER_COMMAND.write(command)))
 
-    def _on_tuned(self, name: str, value: Any, answer: Any) -> None:
-        if name in self._untuned and self._untuned[name] == value:
-            del self._untuned[name]
-            self._tell(answer.result().results[0].reason)
+    def _on_tuned(self, response: SetParameters.Response) -> None:
+        self._tell(response.results[0].reason)
 
-    def _on_resumed(self, answer: Any) -> None:
-        self._tell("" if answer.result().success else answer.result().message)
+    def _on_resumed(self, response: Trigger.Response) -> None:
+        self._tell("" if response.success else response.message)

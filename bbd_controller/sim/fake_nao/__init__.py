@@ -1,1 +1,1 @@
-"""A stand-in for a NAO: NAOqi's services, served by the real `qi` over a simulation."""
+"""The fake NAO: NAOqi's services, served by the real `qi` library over a simulation."""

@@ -1,4 +1,4 @@
-"""The stand-in's microphones, which hear the beacon from where the robot truly is."""
+"""The fake NAO's ALAudioDevice, which renders the beacon's sound at the robot's true position."""
 
 import time
 from typing import Any, Protocol
@@ -36,7 +36,7 @@ class ALAudioDevice(Service):
     @method("siii")
     def setClientPreferences(self, _name: str, *preferences: int) -> None:
         if preferences != _FORMAT:
-            raise ValueError("the stand-in gives only four interleaved channels at 48000 Hz")
+            raise ValueError("the fake NAO supports only four interleaved channels at 48000 Hz")
 
     @method("s", blocks=True)
     def subscribe(self, name: str) -> None:

@@ -1,4 +1,4 @@
-"""The services that move the stand-in."""
+"""The fake NAO's ALMotion, ALRobotPosture and ALAutonomousLife."""
 
 import math
 import threading
@@ -95,7 +95,7 @@ class ALMotion(Service):
 
     @method("fff", acts=True)
     def move(self, forward_mps: float, left_mps: float, turn_radps: float) -> None:
-        """It holds until the next call, whatever becomes of the caller."""
+        """As on a real NAO, the velocity persists until the next call, even if the caller dies."""
         if not math.isfinite(forward_mps + left_mps + turn_radps):
             raise ValueError("a velocity is finite")
         if self._body.is_awake and self._body.posture.startswith("Stand"):

@@ -1,4 +1,4 @@
-"""What a person in the room could do to the robot, or see of it. A real NAO has no such service."""
+"""A service that injects events into the fake NAO and reads its true state. A real NAO has none."""
 
 from typing import Any
 
@@ -25,13 +25,13 @@ class ScenarioService(Service):
 
     @method("b")
     def press_bumper(self, is_pressed: bool) -> None:
-        """The left foot's."""
+        """Press or release the left foot's bumper."""
         self._body.memory[memory_keys.BUMPERS[0]] = float(is_pressed)
         self._body.raise_event(memory_keys.BUMPER_EVENTS[0], float(is_pressed))
 
     @method()
     def topple(self) -> None:
-        """The fall reflex cuts the motors."""
+        """Make the robot fall. Its fall reflex turns the motors off."""
         body = self._body
         body.raise_event(memory_keys.FALL_EVENTS[0])
         body.stiffen(dict.fromkeys(memory_keys.MOTORS, 0.0))
@@ -54,19 +54,19 @@ class ScenarioService(Service):
 
     @method("m", "m")
     def move_joints(self, angles_rad: dict[str, float]) -> list[str]:
-        """Return the joints that gave way: only slack ones do."""
+        """Move joints as if by hand. Return those that moved, which are the slack ones."""
         slack = {n: angle for n, angle in angles_rad.items() if not self._body.stiffness[n]}
         self._body.nao.place(slack)
         return list(slack)
 
     @method("m")
     def show_balls(self, balls: list[list[Any]]) -> None:
-        """Each is x, y, the diameter, red, green and blue from 0 to 1 in a list, and z."""
+        """Set the balls in view. Each is [x, y, diameter, [red, green, blue] from 0 to 1, z]."""
         self._body.balls = [Mark(*ball) for ball in balls]
 
     @method("m")
     def put_walls(self, corners_m: list[tuple[float, float]]) -> None:
-        """For the sonars only."""
+        """Set the walls, which only the sonars detect."""
         self._body.walls_m = corners_m
 
     @method(gives="m")
@@ -87,5 +87,5 @@ class ScenarioService(Service):
 
     @method("d", "m")
     def calls(self, since_s: float) -> list[list[Any]]:
-        """Return the time.monotonic(), name and arguments of those that act on the motors."""
+        """Return the time.monotonic(), name and arguments of each call that drove the motors."""
         return [list(call) for call in self._body.calls.copy() if call[0] >= since_s]

@@ -1,4 +1,4 @@
-"""The stand-in's memory, battery, sonars and camera."""
+"""The fake NAO's ALMemory, ALBattery, ALSonar and ALVideoDevice."""
 
 import time
 from typing import Any, NamedTuple
@@ -38,7 +38,7 @@ class ALMemory(Service):
 
     @method("s", "m")
     def subscriber(self, event: str) -> object:
-        """As on the robot, a misspelt event is created."""
+        """As on a real NAO, an unknown event is created, not rejected."""
         return self._body.events.setdefault(event, _Subscriber())
 
 
@@ -66,7 +66,7 @@ class _View(NamedTuple):
 
 
 class ALVideoDevice(Service):
-    """A handle stays taken until it is unsubscribed, whatever becomes of its client."""
+    """As on a real NAO, a handle stays in use until unsubscribed, even if its client dies."""
 
     def __init__(self, body: NaoState) -> None:
         super().__init__(body)
@@ -89,7 +89,7 @@ class ALVideoDevice(Service):
     def getSubscribers(self) -> list[str]:
         return list(self.views)
 
-    @method("s", "(iiiiiiriffff)")  # Unless they are declared raw, the pixels go as text.
+    @method("s", "(iiiiiiriffff)")  # Unless declared raw, the pixels are sent as text.
     def getImageRemote(self, handle: str) -> tuple[Any, ...]:
         camera, size, colours, fps = self.views[handle]
         picture = self._body.nao.see(self._body.balls, size, list(nao.CAMERAS)[camera])

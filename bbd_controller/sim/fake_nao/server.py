@@ -1,4 +1,4 @@
-"""The stand-in as a whole. It listens on 127.0.0.1 only."""
+"""The fake NAO's server, which listens on 127.0.0.1 only."""
 
 import runpy
 import threading
@@ -30,7 +30,7 @@ def _field(beacon_m: tuple[float, float] | None) -> Field:
 
 
 class FakeNao:
-    """It crouches in the middle of its room, facing along x, with its motors off."""
+    """Starts crouching in the middle of the room, facing along x, with its motors off."""
 
     def __init__(
         self,
@@ -41,15 +41,15 @@ class FakeNao:
         gesture_s: float = 1.0,
         failing: Collection[str] = (),
     ) -> None:
-        """`omitted` has services and methods that it lacks, such as ALMotion.moveInit.
+        """`omitted` names services and methods to leave out, such as ALMotion.moveInit.
 
-        `failing` has methods that answer "Invalid signature", as ALMemory.subscriber does on
-        older NAOqi.
+        `failing` names methods that raise "Invalid signature", as ALMemory.subscriber does on older
+        NAOqi.
         """
         self._session = session = load_qi().Session()
         self.body = body = NaoState(ROOM_M, gesture_s)
         video, self._audio = ALVideoDevice(body), ALAudioDevice(body, session, _field(beacon_m))
-        body.nao.see(body.balls)  # The first picture is slow.
+        body.nao.see(body.balls)  # Warm up: the first image is slow to render.
         self.hands = ScenarioService(body, video, self._audio)
         try:
             session.listenStandalone(f"tcp://127.0.0.1:{port}")
@@ -74,7 +74,7 @@ class FakeNao:
             self._audio.advance(_CYCLE_S)
 
     def _watch(self) -> None:
-        """Run the very script that goes on a real robot."""
+        """Run the same watchdog script as a real robot."""
         watch = runpy.run_path(str(share_dir() / WATCHDOG))["watch"]
         watch(*map(self._session.service, ("ALMemory", "ALMotion")), self._over.is_set)
 

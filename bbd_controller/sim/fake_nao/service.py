@@ -13,9 +13,9 @@ _Method = TypeVar("_Method", bound=Callable[..., Any])
 def method(
     takes: str = "", gives: str = "v", acts: bool = False, blocks: bool = False
 ) -> Callable[[_Method], _Method]:
-    """`takes` has one of qi's letters for each argument, where m is any value.
+    """Mark a method to serve. `takes` and `gives` are qi signatures, where m is any value.
 
-    A call that `acts` on the motors is noted. One that `blocks` takes the body's lock for itself.
+    Calls to a method that `acts` on the motors are logged. One that `blocks` does its own locking.
     """
 
     def mark(function: _Method) -> _Method:

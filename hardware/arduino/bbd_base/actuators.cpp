@@ -6,7 +6,7 @@
 void actuators_begin() {
   const uint8_t outputs[] = {PIN_LEFT_PWM, PIN_RIGHT_PWM, PIN_LEFT_DIR, PIN_RIGHT_DIR, PIN_SERVO};
   for (uint8_t pin : outputs) pinMode(pin, OUTPUT);  // Low since the reset.
-  TCCR2B = _BV(CS20);  // 31 kHz, above what the robot's microphone hears.
+  TCCR2B = _BV(CS20);  // 31 kHz, above the range of the robot's microphone.
 
   // The timer makes the servo's pulses, so encoder interrupts cannot make them jitter.
   TCCR1B = _BV(WGM13) | _BV(WGM12);  // ICR1 can be written only once the mode is set.

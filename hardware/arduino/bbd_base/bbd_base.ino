@@ -10,7 +10,7 @@
 #include "sensors.h"
 #include "wheel.h"
 
-constexpr uint8_t FLAT_PERIODS = 1000 / PERIOD_MS;  // A motor's start makes a shorter dip.
+constexpr uint8_t FLAT_PERIODS = 1000 / PERIOD_MS;  // Longer than a motor's start-up dip.
 
 static FrameReader reader;
 static Report report;
@@ -42,7 +42,7 @@ static void obey(const Command &command) {
 }
 
 static void listen() {
-  // Only what has come by now, so that a flood cannot hold up the control.
+  // Read only the bytes already received, so that a flood cannot delay the control loop.
   for (int waiting = Serial.available(); waiting > 0; waiting--) {
     uint8_t size = frame_read(&reader, Serial.read());
     if (size == sizeof(Command) && reader.bytes[0] == PROTOCOL_VERSION) {
@@ -115,5 +115,5 @@ void loop() {
   check_host_and_battery(now_ms);
   control();
   send_report();
-  wdt_reset();  // Only here: it vouches that the time-out has been checked.
+  wdt_reset();  // Only here, where the timeout has been checked.
 }

@@ -3,7 +3,7 @@
 #pragma once
 #include <stdint.h>
 
-// Motor: Pololu 47:1 25D LP 12 V with its 48 CPR encoder. A turn is one of the wheel.
+// Motor: Pololu 47:1 25D LP 12 V with its 48 CPR encoder. Turns are of the wheel.
 constexpr float COUNTS_PER_TURN = 2248.86;  // Both edges of both channels.
 constexpr float RATED_V = 12.0;             // The motor never gets more, whatever the battery.
 constexpr float NO_LOAD_RPM = 120.0;        // At RATED_V.
@@ -13,10 +13,10 @@ constexpr float FRICTION_V = 0.6;      // Just keeps a wheel turning.
 constexpr float LAG_S = 0.06;          // Time constant of a loaded wheel.
 constexpr float GAIN_V_PER_RADPS = 0.7;
 constexpr float GAIN_V_PER_RAD = 10.0;
-constexpr float MAX_CORRECTION_V = 4.0;  // So a lying encoder cannot ask for full power.
-constexpr float SLOWEST_RADPS = 0.05;    // Anything slower is rest.
+constexpr float MAX_CORRECTION_V = 4.0;  // So a faulty encoder cannot cause full power.
+constexpr float SLOWEST_RADPS = 0.05;    // Slower targets count as zero.
 
-// The motors are cut when a wheel stands at STALL_V, or turns the wrong way, for FAULT_S.
+// The motors are cut when a wheel stalls at STALL_V, or turns the wrong way, for FAULT_S.
 constexpr float STALL_V = 3.0;
 constexpr float FAULT_S = 0.25;
 

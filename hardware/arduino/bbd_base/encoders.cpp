@@ -7,7 +7,7 @@
 static volatile uint16_t totals[2];
 static uint8_t phases[2];
 
-// Where in its cycle of four an encoder is.
+// Returns the encoder's quadrature phase, from 0 to 3.
 static inline uint8_t phase(uint8_t port, uint8_t pin_a, uint8_t pin_b) {
   return (port & _BV(pin_a) ? 1 : 0) ^ (port & _BV(pin_b) ? 3 : 0);
 }

@@ -47,7 +47,7 @@ uint8_t frame_write(const void *message, uint8_t size, uint8_t *frame) {
   const uint8_t *bytes = message;
   uint16_t crc = crc16(bytes, size);
   uint8_t *out = frame;
-  *out++ = END;  // Ends whatever noise came before.
+  *out++ = END;  // Terminates any preceding noise.
   while (size--) out = put(out, *bytes++);
   out = put(put(out, crc >> 8), crc & 0xFF);
   *out++ = END;

@@ -15,7 +15,7 @@ typedef struct {
   uint8_t spoilt;
 } FrameReader;
 
-// Returns the size of the sound message that this byte completes, now in reader->bytes, or 0.
+// Returns the size of the valid message that this byte completes, now in reader->bytes, or 0.
 uint8_t frame_read(FrameReader *reader, uint8_t byte);
 
 // Returns the size of the frame.

@@ -7,12 +7,12 @@ constexpr uint32_t BAUD = 115200;
 constexpr uint8_t PERIOD_MS = 20;
 constexpr uint16_t COMMAND_TIMEOUT_MS = 250;
 
-// Each holds the motors off until a command with both wheels at rest clears it by name.
+// A fault keeps the motors off until a zero-speed command sets its bit in clear_faults.
 enum Fault : uint8_t {
   FAULT_RESET = 1,
   FAULT_TIMEOUT = 2,
   FAULT_LEFT_STALLED = 4,  // The right wheel's is the next bit.
-  FAULT_LEFT_REVERSED = 16,  // The same.
+  FAULT_LEFT_REVERSED = 16,  // Likewise.
   FAULT_BATTERY = 64,
 };
 
@@ -30,10 +30,10 @@ struct __attribute__((packed)) Report {
   uint8_t version;
   uint8_t faults;
   uint32_t clock_ms;   // Wraps.
-  uint16_t quiet_ms;   // Since the last command; stops at its largest value.
+  uint16_t quiet_ms;   // Since the last command; saturates.
   uint16_t counts[2];  // Wrap.
   float counts_per_turn;
-  uint8_t bumpers;  // Bit 0 left, bit 1 right: pressed at any time since the report before.
+  uint8_t bumpers;  // Bit 0 left, bit 1 right: pressed at any time since the previous report.
   uint16_t lights[4];
   uint16_t conductivity;
   uint16_t battery_mv;

@@ -1,4 +1,4 @@
-// Bumpers and analogue inputs, read without ever waiting.
+// Bumpers and analogue inputs, read without blocking.
 #pragma once
 #include "protocol.h"
 

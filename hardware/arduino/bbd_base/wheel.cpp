@@ -25,7 +25,7 @@ float Wheel::step(float target_radps, int16_t counts, float supply_v) {
   if (backwards != (target_radps < 0)) integral_v = 0;  // The load has changed sides.
   backwards = target_radps < 0;
 
-  // Errors are taken from what a sound wheel would be doing by now, or every step would overshoot.
+  // The error is relative to a model of a healthy wheel's response, or every step would overshoot.
   if (output_v == 0) expected_radps = speed_radps;
   float error_radps = expected_radps - speed_radps;
   float limit_v = fmin(supply_v, RATED_V);
@@ -35,7 +35,7 @@ float Wheel::step(float target_radps, int16_t counts, float supply_v) {
   float forward_v = target_radps * V_PER_RADPS + copysign(FRICTION_V, target_radps);
   bool saturated = fabs(output_v) >= limit_v && output_v * error_radps > 0;
   if (!saturated) integral_v += error_radps * (GAIN_V_PER_RAD * PERIOD_S);
-  // At a crawl the error is too small to free a wheel, or to expose a dead encoder, in good time.
+  // At low speed the error is too small to free a stuck wheel or reveal a dead encoder in time.
   if (still_periods >= STUCK_PERIODS) integral_v += copysign(UNSTICK_V_PER_S * PERIOD_S, forward_v);
   integral_v = clamp(integral_v, MAX_CORRECTION_V);
 
@@ -44,7 +44,7 @@ float Wheel::step(float target_radps, int16_t counts, float supply_v) {
 }
 
 void Wheel::watch(float target_radps, int16_t counts) {
-  // An encoder with one dead channel rocks by a count, which is no movement.
+  // An encoder with one dead channel jitters by one count, which is not movement.
   unconfirmed_counts += counts;
   if (abs(unconfirmed_counts) > 1) {
     unconfirmed_counts = still_periods = stalled_periods = 0;

@@ -1,4 +1,4 @@
-// One wheel's speed control, and its doubts about the encoder. It touches no pin.
+// One wheel's speed control and fault detection. It does no I/O.
 #pragma once
 #include <stdint.h>
 

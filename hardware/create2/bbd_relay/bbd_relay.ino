@@ -19,7 +19,7 @@ static uint8_t stops_sent = 1;  // Since the last frame. setup() sends the first
 static uint32_t watchdog_mark __attribute__((section(".noinit")));  // Survives a reset.
 
 static void stop_robot() {
-  // Zeros complete a command that was cut short, which would take the stop for its data.
+  // Zeros complete a truncated command, which would otherwise consume the stop as its data.
   for (uint8_t i = 0; i < LONGEST_COMMAND; i++) Serial.write(uint8_t(0));
   // Start selects Passive mode, in which drive commands that arrive late do nothing.
   static const uint8_t stop[] = {DRIVE_DIRECT, 0, 0, 0, 0, START};
@@ -66,7 +66,7 @@ void setup() {
 }
 
 void loop() {
-  // Only what has come by now, so that endless noise cannot delay the time-out.
+  // Read only the bytes already received, so that continuous noise cannot delay the timeout.
   for (int waiting = Serial.available(); waiting > 0; waiting--) {
     if (uint8_t size = decode(Serial.read())) forward(size);
   }
@@ -75,6 +75,6 @@ void loop() {
     stops_sent++;
   }
   digitalWrite(LED_BUILTIN, stops_sent > 0);
-  wdt_reset();   // Only here, where the time-out has been checked.
+  wdt_reset();   // Only here, where the timeout has been checked.
   sleep_mode();  // Until any interrupt; the clock's comes every millisecond.
 }

@@ -1,4 +1,4 @@
-"""The hearing node's microphone on a NAO: the left one of those on `audio`."""
+"""The hearing node's audio source on a NAO: the left channel of the `audio` topic."""
 
 import time
 
@@ -33,4 +33,4 @@ class NaoMicrophone:
         return self._pacer.read(now_s)
 
     def close(self) -> None:
-        """The subscription ends with the node."""
+        """Do nothing: the subscription is destroyed with the node."""

@@ -1,4 +1,4 @@
-"""The `hearing` node: sound in; `beacon/range` out while the beacon is heard, and `audio`."""
+"""The `hearing` node: publishes `beacon/range` while the beacon is tracked, and `audio`."""
 
 import math
 import time
@@ -18,21 +18,18 @@ from bbd_controller.messages.images import read_audio
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.nodes.hearing.nao_microphone import NaoMicrophone
-from bbd_controller.ros.onboard_node import StatusPublisher
+from bbd_controller.ros.onboard_node import StatusPublisher, declare_robot
 from bbd_controller.ros.parameters import declare
-from bbd_controller.ros.settings import Identity
 from bbd_controller.runtime.simulated_hearing import HearingSettings, TickedHearing
 
 _PERIOD_S = 0.01
 _TELL_S = 0.05
 _NAO_SETTLES_S = 2.0
-_SHARE_S, _SHARED_S = 0.1, 0.25  # How often the latest sound goes on `audio`, and how much.
+_SHARE_S, _SHARED_S = 0.1, 0.25  # The period and the length of `audio` messages.
 
 
 def start(host: Host) -> "_HearingNode":
-    robot = declare(host.node, Identity).robot
-    host.serve(robot)
-    return _Lockstep(host) if is_simulated(robot) else _WallClock(host)
+    return _Lockstep(host) if is_simulated(declare_robot(host)) else _WallClock(host)
 
 
 class _HearingNode:
@@ -67,7 +64,7 @@ class _WallClock(_HearingNode):
             self._microphone = self._exits.enter_context(open_microphone(name))
         self._listener = Listener(profile.hearing, self._microphone.rate_hz)
         self._latest, self._is_new = np.zeros(0, np.float32), False
-        if profile.base.driver != "nao":  # Or `audio` is the driver's.
+        if profile.base.driver != "nao":  # On a NAO, the driver publishes `audio`.
             self._audio = node.create_publisher(Image, AUDIO_TOPIC, topics.RELIABLE)
             host.every(_SHARE_S, self._share)
         host.every(_PERIOD_S, self._listen)
@@ -77,7 +74,7 @@ class _WallClock(_HearingNode):
         if not (state := conversions.GATE_STATE.read(message.data)):
             return
         self._still = state.command == STILL
-        if self._walks:  # It moves its head with no command to walk, and is slow to stop.
+        if self._walks:  # A NAO moves its head even with a zero twist, and is slow to stop.
             self._armed_s = time.monotonic() if state.armed else self._armed_s
             self._still = time.monotonic() - self._armed_s > _NAO_SETTLES_S
 
@@ -100,7 +97,7 @@ class _WallClock(_HearingNode):
         self._is_new = False
 
     def _tell(self) -> None:
-        """The gate stops on the silence. This tells the operator why it cannot be resumed."""
+        """Publish why no range is available, so the operator knows why the gate will not arm."""
         problem = ""
         if time.monotonic() - self._sent_s > self._timeout_s:
             problem = self._microphone.problem or self._listener.status
@@ -109,7 +106,7 @@ class _WallClock(_HearingNode):
 
 
 class _Lockstep(_HearingNode):
-    """In simulation: one answer to each piece of sound, which is sent until it is answered."""
+    """In simulation: one range per audio message, repeated if the simulator resends that."""
 
     def __init__(self, host: Host) -> None:
         super().__init__(host)

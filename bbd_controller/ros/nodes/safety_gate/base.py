@@ -1,4 +1,4 @@
-"""What the gate's node does in simulation and on a robot alike."""
+"""The part of the `safety_gate` node that is the same in simulation and on a robot."""
 
 from abc import ABC, abstractmethod
 
@@ -65,7 +65,7 @@ class GateNode(ABC):
 
     @abstractmethod
     def _watch(self) -> None:
-        """Do what is due by the wall clock."""
+        """Run the periodic checks, on the wall clock."""
 
     def _read_state(self) -> GateState:
         return self._gate.state(self._now_ns())
@@ -79,7 +79,7 @@ class GateNode(ABC):
             self._gate.reject_request(reason, self._now_ns())
 
     def _send(self, stamp_ns: int, answering: Request | None = None) -> None:
-        """A simulation awaits an answer on each topic, even an empty one."""
+        """Publish the gate's command. When `answering` a simulation, publish even empty ones."""
         self._base.send(self._gate.command, stamp_ns)
         joints, others = conversions.part_joints(self._gate.effectors)
         if self._trajectory and (joints or answering):
@@ -90,7 +90,7 @@ class GateNode(ABC):
             self._effectors.publish(message)
 
     def _on_timer(self) -> None:
-        self._watch()  # First: after a stall, no new token may go out before the latch is set.
+        self._watch()  # First: after a stall, latch before a new token is published.
         self._tell()
 
     def _tell(self) -> None:

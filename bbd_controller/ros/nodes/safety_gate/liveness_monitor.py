@@ -1,4 +1,4 @@
-"""What a real robot's gate must keep hearing from, beside the brain and the scans."""
+"""Monitors the base, driver, guard, hearing node, odometry and clock for a real robot's gate."""
 
 import time
 
@@ -19,7 +19,7 @@ from bbd_controller.safety.gate import Gate
 from bbd_controller.safety.heartbeat import Heartbeat
 
 _BASE_WAIT_S = 8.0
-# How old the proof that a base is reachable may be, when its odometry or our driver's word comes.
+# The maximum age of the contact with the base that an odometry or driver message proves.
 _ODOMETRY_AGE_S, _DRIVER_AGE_S = 0.05, 0.55
 
 
@@ -50,7 +50,7 @@ class LivenessMonitor:
         if profile.has_driver:
             gate.is_preparing = profile.walks
             self._nodes.insert(0, self._driver)
-            self._base_due_s = None  # Our driver says for itself why it cannot start.
+            self._base_due_s = None  # The driver itself reports why it cannot start.
             subscribe(String, topics.DRIVER_STATE, self._on_driver, topics.BEST_EFFORT)
         if profile.listens:
             self._hearing = Heartbeat("the hearing node", limits.sensor_timeout_s)
@@ -77,7 +77,7 @@ class LivenessMonitor:
     def _on_driver(self, message: String) -> None:
         if state := conversions.DRIVER_STATE.read(message.data):
             self._driver.beat(time.monotonic(), state.problem)
-            self._gate.fail(state.problem)  # On arrival: the next state must not hide this one.
+            self._gate.fail(state.problem)  # Latch now: the next state must not hide this one.
             self._gate.take_contact(state.obstacle)
             self._gate.is_preparing = state.is_preparing
             self._answers.beat(time.monotonic(), "" if state.is_connected else "it is cut off")
@@ -89,12 +89,12 @@ class LivenessMonitor:
         self._hearing.beat(time.monotonic(), message.data)
 
     def is_base_reachable(self) -> bool:
-        """Of a ROS base that publishes no odometry, only its subscription is known."""
+        """For a ROS base without odometry, this checks only that it subscribes to `cmd_vel`."""
         is_mute = not (self._has_driver or self._answers.has_been_heard)
         return self._is_subscribed and (is_mute or not self._answers.problem(time.monotonic()))
 
     def look(self) -> None:
-        """Tell the gate what is wrong with the robot."""
+        """Update the gate's `robot_problem`, `is_starting` and `why_silent`."""
         now_s, connected = time.monotonic(), self._base.connect()
         self._is_subscribed = connected
         if not self._answers.has_been_heard and self.is_base_reachable():
@@ -107,7 +107,7 @@ class LivenessMonitor:
                 f"{absent}: start its bringup, {where_we_look()}; `bbd doctor` says more"
             )
         problems = [absent, *(node.problem(now_s) for node in self._nodes)]
-        if self._follows_clock:  # By the wall: a clock that stands still would age nothing.
+        if self._follows_clock:  # Timed on the wall clock: a stopped /clock would never time out.
             before_ns, self._clock_ns = self._clock_ns, self._host.now_ns()
             if self._clock_ns > before_ns:
                 self._clock.beat(now_s)
@@ -119,6 +119,6 @@ class LivenessMonitor:
         self._gate.is_starting = bool(awaited) or not all(
             node.has_been_well for node in self._nodes
         )
-        if self._hearing:  # No problem by itself: the brain may have no use for a range.
+        if self._hearing:  # Not a fault by itself, since the brain may not use the range.
             self._gate.why_silent[RANGE_TOPIC] = self._hearing.problem(now_s)
             self._gate.is_starting |= not self._hearing.has_been_well

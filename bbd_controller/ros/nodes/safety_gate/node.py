@@ -9,19 +9,17 @@ from bbd_controller.messages import conversions, sensors
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.nodes.safety_gate.base import GateNode
 from bbd_controller.ros.nodes.safety_gate.on_robot import WallClock
+from bbd_controller.ros.onboard_node import declare_robot
 from bbd_controller.ros.parameters import declare
-from bbd_controller.ros.settings import Identity
 from bbd_controller.safety.gate import Gate
 
 
 def start(host: Host) -> GateNode:
-    robot = declare(host.node, Identity).robot
-    host.serve(robot)
-    return _Lockstep(host) if is_simulated(robot) else WallClock(host)
+    return _Lockstep(host) if is_simulated(declare_robot(host)) else WallClock(host)
 
 
 class _Lockstep(GateNode):
-    """In simulation: one answer to each tick, judged by the simulation's time alone."""
+    """In simulation: publishes one command per tick, using only simulated time."""
 
     def __init__(self, host: Host) -> None:
         self._settings = settings = declare(host.node, TickConfig)
@@ -33,7 +31,7 @@ class _Lockstep(GateNode):
         return self._gate.decided_ns or 0
 
     def _take_request(self, request: Request) -> None:
-        if request.token_ns == self._gate.decided_ns:  # The simulator has asked again.
+        if request.token_ns == self._gate.decided_ns:  # The simulator has resent this tick.
             self._send(request.token_ns, request)
         elif self._gate.decided_ns is None or request.token_ns > self._gate.decided_ns:
             self._waiting = request
@@ -61,7 +59,7 @@ class _Lockstep(GateNode):
         self._gate.take_request(request, request.token_ns)
         self._gate.decide(request.token_ns)
         self._send(request.token_ns, request)
-        # Now, so that the bag has the very tick.
+        # Publish the state now, so that the bag records the change at this tick.
         if self._gate.reason != self._told or self._gate.blockage not in ("", self._logged):
             self._tell()
 
@@ -69,5 +67,5 @@ class _Lockstep(GateNode):
         self._base.connect()
 
     def close(self) -> None:
-        self._host.run_time_ns = self._now_ns() + 1  # No tick's time: this zero answers none.
+        self._host.run_time_ns = self._now_ns() + 1  # No tick has this stamp, so the zero answers none.
         super().close()

@@ -1,4 +1,4 @@
-"""The gate's node on a real robot."""
+"""The `safety_gate` node on a real robot."""
 
 import sys
 import time
@@ -19,7 +19,7 @@ from bbd_controller.safety.gate import Gate
 
 
 class WallClock(GateNode):
-    """On a real robot: latched at first, and with zero or a command sent every period."""
+    """Starts latched, and publishes a command or zero at least once per period."""
 
     def __init__(self, host: Host) -> None:
         profile = declare(host.node, Profile)
@@ -62,13 +62,13 @@ class WallClock(GateNode):
     def _watch(self) -> None:
         gate = self._gate
         self._lookout.look()
-        # While requests come, each is answered at once and there is nothing to add.
+        # Requests are answered on arrival, so decide here only if none came or on a fault.
         overdue = gate.decided_ns is None or self._now_ns() - gate.decided_ns >= PERIOD_NS
         if overdue or not gate.armed or gate.robot_problem:
             self._decide()
 
     def _decide(self) -> None:
-        stamp_ns = self._host.stamp_ns()  # First, so that a command that we hold up looks old.
+        stamp_ns = self._host.stamp_ns()  # First, so that a command delayed here looks old.
         self._gate.decide(self._now_ns())
         self._send(stamp_ns)
         if self._gate.armed:
@@ -77,7 +77,7 @@ class WallClock(GateNode):
     def close(self) -> None:
         is_reachable = self._lookout.is_base_reachable()
         self._gate.fail(SHUTTING_DOWN)
-        self._decide()  # So that the joints are left holding.
+        self._decide()  # Commands the joints to hold their position.
         super().close()
         is_stopped = self._delivery.status(time.monotonic()) == "confirmed"
         if self._was_armed and not (is_stopped or (is_reachable and self._base.is_acknowledged)):
