@@ -10,7 +10,7 @@ from bbd_controller.cli import options, terminal
 from bbd_controller.cli.operate import require_ros
 from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.signals import RANGE_TOPIC
-from bbd_controller.drivers.findings import Finding, well, wrong
+from bbd_controller.drivers.findings import Finding, failed, passed
 from bbd_controller.ros.middleware import refuse_plain_client
 
 if TYPE_CHECKING:
@@ -61,12 +61,12 @@ def doctor(
 def _limits(profile: "Profile", config: str | None) -> Iterator[Finding]:
     limits = profile.limits
     if config:
-        yield well(
+        yield passed(
             f"with {config}, the gate passes up to {limits.linear_mps:g} m/s and "
             f"{limits.angular_radps:g} rad/s"
         )
     if limits.limits_reversing:
-        yield well(
+        yield passed(
             f"it reverses {limits.reverse_m:g} m at most, over its own track; if the base allows "
             "more, raise limits.reverse_m"
         )
@@ -79,19 +79,19 @@ def _examine(robot: str, profile: "Profile", sensors: tuple[str, ...]) -> Iterat
         try:
             yield from check_nao(profile, sensors)
         except Failure as failure:
-            yield wrong(str(failure))
+            yield failed(str(failure))
             return
     try:
         require_ros()
         refuse_plain_client()
     except UserError as error:
-        yield wrong(str(error))
+        yield failed(str(error))
     else:
         from bbd_controller.ros.gate_client import open_gate_client
         from bbd_controller.ros.inspection import Inspection
 
-        with open_gate_client() as remote:
-            inspection = Inspection(remote, profile, sensors)
+        with open_gate_client() as client:
+            inspection = Inspection(client, profile, sensors)
             yield from inspection.findings(robot)
         if inspection.gate:  # The onboard nodes have the devices open, maybe on another computer.
             return
@@ -107,7 +107,7 @@ def _examine(robot: str, profile: "Profile", sensors: tuple[str, ...]) -> Iterat
         try:
             yield from check(profile) if applies else ()
         except UserError as error:
-            yield wrong(str(error))
+            yield failed(str(error))
 
 
 def _check_base(profile: "Profile") -> Iterator[Finding]:
@@ -120,22 +120,22 @@ def _check_base(profile: "Profile") -> Iterator[Finding]:
             reports += link.exchange(Command(), time.monotonic())
             time.sleep(_POLL_S)
     if link.problem:
-        yield wrong(link.problem)
+        yield failed(link.problem)
         return
     last = reports[-1]
     battery = f", with its battery at {last.battery.voltage_v:.1f} V" if last.battery else ""
-    yield well(f"the base on {profile.base.address} answers{battery}")
+    yield passed(f"the base on {profile.base.address} answers{battery}")
     if any(last.bumpers):
-        yield wrong("a bumper reads as pressed: move the robot clear, or repair the switch's wire")
+        yield failed("a bumper reads as pressed: move the robot clear, or repair the switch's wire")
     if any(last.cliffs):
-        yield wrong("a cliff sensor sees no floor: move the robot off the edge or dark carpet")
+        yield failed("a cliff sensor sees no floor: move the robot off the edge or dark carpet")
 
 
 def _check_microphone(profile: "Profile") -> Iterator[Finding]:
     from bbd_controller.drivers.microphone import open_microphone
 
     with open_microphone(profile.devices.microphone) as microphone:
-        yield well(f"the microphone opens, at {microphone.rate_hz} Hz")
+        yield passed(f"the microphone opens, at {microphone.rate_hz} Hz")
 
 
 def _check_beacon(profile: "Profile") -> Iterator[Finding]:
@@ -144,21 +144,23 @@ def _check_beacon(profile: "Profile") -> Iterator[Finding]:
 
     with open_microphone(profile.devices.microphone) as microphone:
         listener = Listener(profile.hearing, microphone.rate_hz)
-        give_up_s = time.monotonic() + 2 * CALIBRATION_S
-        while not listener.tracking and time.monotonic() < give_up_s:
+        deadline_s = time.monotonic() + 2 * CALIBRATION_S
+        while not listener.tracking and time.monotonic() < deadline_s:
             samples, lost = microphone.read()
             if lost:
                 listener.lose()
             listener.hear(samples, still=True)
             time.sleep(_POLL_S)
         if listener.tracking:
-            yield well(f"the beacon is heard, with a clock drift of {listener.drift_ppm:+.0f} ppm")
+            yield passed(
+                f"the beacon is heard, with a clock drift of {listener.drift_ppm:+.0f} ppm"
+            )
         else:
-            yield wrong(f"the beacon is not heard: {microphone.problem or listener.status}")
+            yield failed(f"the beacon is not heard: {microphone.problem or listener.status}")
 
 
 def _check_camera(profile: "Profile") -> Iterator[Finding]:
     from bbd_controller.drivers.camera import Pictures
 
     with Pictures(profile.devices):
-        yield well(f"the camera {profile.devices.camera} delivers images")
+        yield passed(f"the camera {profile.devices.camera} delivers images")

@@ -8,7 +8,7 @@ from queue import Empty, SimpleQueue
 from bbd_controller.core import nao
 from bbd_controller.core.profile import Profile
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC, RANGE_TOPIC, Audio
-from bbd_controller.drivers.findings import Finding, well, wrong
+from bbd_controller.drivers.findings import Finding, failed, passed
 from bbd_controller.drivers.nao.doctor_checks import check_body, check_camera
 from bbd_controller.drivers.nao.link import Link, Refused
 from bbd_controller.drivers.nao.microphones import Microphones
@@ -28,7 +28,7 @@ def check_nao(profile: Profile, sensors: tuple[str, ...]) -> Iterator[Finding]:
             try:
                 yield from check
             except Refused as refusal:
-                yield wrong(str(refusal))
+                yield failed(str(refusal))
 
 
 def _check_beacon(link: Link, profile: Profile) -> Iterator[Finding]:
@@ -36,17 +36,17 @@ def _check_beacon(link: Link, profile: Profile) -> Iterator[Finding]:
 
     listener, buffers = Listener(profile.hearing, nao.AUDIO_RATE_HZ), SimpleQueue[Audio]()
     status = "no sound comes from the NAO: let it reach this computer through the firewall"
-    link.allow(2 * _LISTEN_S)
-    give_up_s = time.monotonic() + _LISTEN_S
+    link.set_timeout(2 * _LISTEN_S)
+    deadline_s = time.monotonic() + _LISTEN_S
     with closing(Microphones(link, lambda audio, _: buffers.put(audio))):
-        while not listener.tracking and time.monotonic() < give_up_s:
+        while not listener.tracking and time.monotonic() < deadline_s:
             with suppress(Empty):
                 samples = buffers.get(timeout=nao.AUDIO_BUFFER_S).samples
                 listener.hear(samples[:, 0] / 2**15, still=True)
                 status = listener.status
     if listener.tracking:
-        yield well(f"the beacon is heard, with a clock drift of {listener.drift_ppm:+.0f} ppm")
+        yield passed(f"the beacon is heard, with a clock drift of {listener.drift_ppm:+.0f} ppm")
         return
     if link.call("ALMotion.robotIsWakeUp"):
         status += "; if the robot is looking about, press its chest button twice to rest it"
-    yield wrong(f"the beacon is not heard: {status}")
+    yield failed(f"the beacon is not heard: {status}")

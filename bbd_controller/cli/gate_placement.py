@@ -18,10 +18,10 @@ def look_for(profile: Profile) -> tuple[Profile, bool]:
     from bbd_controller.ros.discovery import discover
     from bbd_controller.ros.gate_client import open_gate_client
 
-    with open_gate_client() as remote:
-        found = discover(remote, profile)
-    if remote.mismatch:
-        raise UserError(remote.mismatch)
+    with open_gate_client() as client:
+        found = discover(client, profile)
+    if client.mismatch:
+        raise UserError(client.mismatch)
     for remark in found.remarks:
         terminal.remark(remark)
     return found.profile, found.has_gate

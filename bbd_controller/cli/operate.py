@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 # How long to wait for further gates. Finding all of them takes longer than one of Fast DDS's
 # announcement periods.
 _DISCOVERY_S, _FIND_ALL_S = 1.5, 3.5
-_PATIENCE_S = 6.0
-_ASK_AGAIN_S, _CONFIRM_S = 0.5, 0.05
+_TIMEOUT_S = 6.0
+_RETRY_S, _CONFIRM_S = 0.5, 0.05
 _FLAVOURS = "good", "bad"
 OnlyRobot = Annotated[
     str | None, Option(metavar="R", help="Only this robot's gate; sim for a simulation's.")
@@ -43,8 +43,8 @@ def stop(
 ) -> None:
     """Latch every gate in this ROS_DOMAIN_ID: its robot stops, and stays stopped."""
     only = _namespaces(robot, namespace)
-    with _remotes(only) as remotes:
-        _report(_call(remotes, "stop", only), as_json, remotes)
+    with _gate_clients(only) as clients:
+        _report(_call(clients, "stop", only), as_json, clients)
 
 
 def resume(
@@ -52,8 +52,8 @@ def resume(
 ) -> None:
     """Arm the gate, if the brain and the sensors are live. The robot may move at once."""
     only = _namespaces(robot, namespace)
-    with _remotes(only) as remotes:
-        _report(_call_one(remotes, "resume", only), as_json, remotes)
+    with _gate_clients(only) as clients:
+        _report(_call_one(clients, "resume", only), as_json, clients)
 
 
 def taste(
@@ -66,8 +66,8 @@ def taste(
     if flavour.lower() not in _FLAVOURS:
         raise UserError(f"a taste is good or bad, not {flavour!r}")
     only = _namespaces(robot, namespace)
-    with _remotes(only) as remotes:
-        answer = next(iter(_call_one(remotes, f"taste/{flavour.lower()}", only).values()), None)
+    with _gate_clients(only) as clients:
+        answer = next(iter(_call_one(clients, f"taste/{flavour.lower()}", only).values()), None)
     if answer is None:
         raise UserError(
             "no node accepts a taste: is darwin7 running on a real robot, in this ROS_DOMAIN_ID? "
@@ -97,58 +97,58 @@ def _namespaces(robot: str | None, namespace: str | None) -> set[str] | None:
 
 
 @contextmanager
-def _remotes(only: set[str] | None) -> Iterator[list["GateClient"]]:
+def _gate_clients(only: set[str] | None) -> Iterator[list["GateClient"]]:
     """Yield the clients. Simulations ignore a discovery server, so they may need a second one."""
     require_ros()
     from bbd_controller.ros.gate_client import open_gate_client
 
     simulated = {is_in_simulation(name) for name in only} if only else {True, False}
     with ExitStack() as exits:
-        remotes = [exits.enter_context(open_gate_client())] if False in simulated else []
-        if True in simulated and (not remotes or middleware.discovery_server()):
+        clients = [exits.enter_context(open_gate_client())] if False in simulated else []
+        if True in simulated and (not clients or middleware.discovery_server()):
             before = dict(os.environ)
             os.environ.update(middleware.THIS_HOST_ONLY)
-            remotes.append(exits.enter_context(open_gate_client()))
+            clients.append(exits.enter_context(open_gate_client()))
             os.environ.update(before)
-        yield remotes
+        yield clients
 
 
-def _gates(remotes: list["GateClient"], only: set[str] | None = None) -> dict[str, "GateClient"]:
-    found = {name: remote for remote in reversed(remotes) for name in remote.gates()}
-    return {name: remote for name, remote in found.items() if only is None or name in only}
+def _gates(clients: list["GateClient"], only: set[str] | None = None) -> dict[str, "GateClient"]:
+    found = {name: client for client in reversed(clients) for name in client.gates()}
+    return {name: client for name, client in found.items() if only is None or name in only}
 
 
-def _spin(remotes: list["GateClient"], duration_s: float) -> None:
-    for remote in remotes:
-        remote.spin(duration_s / len(remotes))
+def _spin(clients: list["GateClient"], duration_s: float) -> None:
+    for client in clients:
+        client.spin(duration_s / len(clients))
 
 
-def _call_one(remotes: list["GateClient"], service: str, only: set[str] | None) -> dict[str, Any]:
-    give_up_s = time.monotonic() + _PATIENCE_S
+def _call_one(clients: list["GateClient"], service: str, only: set[str] | None) -> dict[str, Any]:
+    deadline_s = time.monotonic() + _TIMEOUT_S
     while not (only and len(only) == 1):
-        _spin(remotes, _FIND_ALL_S if service == "resume" and not only else _DISCOVERY_S)
-        if len(gates := _gates(remotes, only)) > 1:
+        _spin(clients, _FIND_ALL_S if service == "resume" and not only else _DISCOVERY_S)
+        if len(gates := _gates(clients, only)) > 1:
             raise UserError(
                 f"there are gates in {', '.join(sorted(gates))}; pick one with --robot or "
                 "--namespace"
             )
-        if not gates and time.monotonic() > give_up_s:
+        if not gates and time.monotonic() > deadline_s:
             return {}
         only = set(gates) or only
-    return _call(remotes, service, only)
+    return _call(clients, service, only)
 
 
-def _call(remotes: list["GateClient"], service: str, only: set[str] | None) -> dict[str, Any]:
+def _call(clients: list["GateClient"], service: str, only: set[str] | None) -> dict[str, Any]:
     """Call each gate as soon as it is discovered. Return its response, or None, by namespace."""
     from bbd_controller.ros.topics import STOPPING
 
     began_s = time.monotonic()
     calls: dict[str, list[Any]] = {}
-    asked_s: dict[str, float] = {}
+    called_s: dict[str, float] = {}
     answers: dict[str, Any] = {}
-    while (waited_s := time.monotonic() - began_s) < _PATIENCE_S:
+    while (waited_s := time.monotonic() - began_s) < _TIMEOUT_S:
         awaited = 0
-        for namespace, remote in _gates(remotes, only).items():
+        for namespace, client in _gates(clients, only).items():
             futures = calls.setdefault(namespace, [])
             answer = answers[namespace] = next(
                 (f.result() for f in futures[::-1] if f.done()), None
@@ -157,21 +157,21 @@ def _call(remotes: list["GateClient"], service: str, only: set[str] | None) -> d
                 continue
             awaited += 1
             # Discovery can lose a request. Repeating stop is safe; repeating resume is not.
-            is_due = waited_s - asked_s.get(namespace, 0) > (_CONFIRM_S if answer else _ASK_AGAIN_S)
+            is_due = waited_s - called_s.get(namespace, 0) > (_CONFIRM_S if answer else _RETRY_S)
             if (not futures or (service == "stop" and is_due)) and (
-                future := remote.call(namespace, service)
+                future := client.call(namespace, service)
             ) is not None:
                 futures.append(future)
-                asked_s[namespace] = waited_s
+                called_s[namespace] = waited_s
         has_all = answers.keys() == only or waited_s > (_DISCOVERY_S if only else _FIND_ALL_S)
         if answers and not awaited and has_all:
             break
-        _spin(remotes, 0.01)
+        _spin(clients, 0.01)
     return answers
 
 
-def _report(answers: dict[str, Any], as_json: bool, remotes: list["GateClient"]) -> None:
-    if not answers and (others := _gates(remotes)):
+def _report(answers: dict[str, Any], as_json: bool, clients: list["GateClient"]) -> None:
+    if not answers and (others := _gates(clients)):
         raise UserError(
             f"no safety gate was found there; name one in {', '.join(sorted(others))} with "
             "--namespace"
@@ -180,12 +180,12 @@ def _report(answers: dict[str, Any], as_json: bool, remotes: list["GateClient"])
         raise UserError(
             f"no safety gate was found; is a run going on, {middleware.where_we_look()}?"
         )
-    said = {name: answer.message if answer else "no answer" for name, answer in answers.items()}
+    messages = {name: answer.message if answer else "no answer" for name, answer in answers.items()}
     refused = [name for name, answer in answers.items() if not (answer and answer.success)]
-    done = [f"Gate in {name}: {text}" for name, text in said.items() if name not in refused]
+    done = [f"Gate in {name}: {text}" for name, text in messages.items() if name not in refused]
     if done or as_json:
-        terminal.result({"ok": not refused, "gates": said}, as_json, "\n".join(done))
+        terminal.result({"ok": not refused, "gates": messages}, as_json, "\n".join(done))
     if refused:
         raise Failure(
-            "; ".join(f"the gate in {name} did not confirm: {said[name]}" for name in refused)
+            "; ".join(f"the gate in {name} did not confirm: {messages[name]}" for name in refused)
         )

@@ -9,64 +9,64 @@ from bbd_controller.core.namespaces import is_in_simulation, namespace_option
 from bbd_controller.core.signals import GateState
 from bbd_controller.ros.gate_client import GateClient
 
-_TURN_S = 0.02
+_SPIN_S = 0.02
 
 
 class RunMonitor:
     def __init__(
         self,
-        remote: GateClient,
+        client: GateClient,
         namespace: str,
         show: Callable[[float, str], None],
         enter_arms: bool,
         arms_once: bool = False,
     ) -> None:
-        self._remote, self._namespace, self._show = remote, namespace, show
+        self._client, self._namespace, self._show = client, namespace, show
         self.keyboard, self._arms_once = Keyboard(enter_arms), arms_once
-        self._told = self._blockage = ""
+        self._last_text = self._blockage = ""
         self._was_armed = False
-        self._answer: Any = None
-        remote.watch(namespace)
+        self._resume_future: Any = None
+        client.watch(namespace)
 
     def __call__(self) -> None:
-        self._remote.spin(_TURN_S)
-        gate = self._remote.gate
+        self._client.spin(_SPIN_S)
+        gate = self._client.gate
         # Read on every call, so that an Enter typed before the prompt cannot arm the robot.
         wants = bool(self.keyboard.lines()) or bool(
             self._arms_once and gate and not gate.operator_stops
         )
         if wants and gate and not gate.armed and not gate.problem:
-            self._answer = self._remote.call(self._namespace, "resume")
-            self._arms_once &= self._answer is None
-        if self._answer is not None and self._answer.done():
-            if not self._answer.result().success:
-                terminal.remark(f"The gate refused: {self._answer.result().message}.")
-            self._answer = None
-        if (news := self._news(gate)) != self._told and news:
-            terminal.remark(news)
-            self._told = news
+            self._resume_future = self._client.call(self._namespace, "resume")
+            self._arms_once &= self._resume_future is None
+        if self._resume_future is not None and self._resume_future.done():
+            if not self._resume_future.result().success:
+                terminal.remark(f"The gate refused: {self._resume_future.result().message}.")
+            self._resume_future = None
+        if (text := self._status_text(gate)) != self._last_text and text:
+            terminal.remark(text)
+            self._last_text = text
         if gate and gate.blockage != self._blockage:
             if gate.blockage:
                 terminal.remark(gate.blockage)
             self._blockage = gate.blockage
-        if self._remote.progress:
-            self._show(*self._remote.progress)
+        if self._client.progress:
+            self._show(*self._client.progress)
         elif gate and not gate.armed:
             self._show(0.0, f"Waiting: {gate.problem or gate.reason}")
 
-    def _news(self, gate: GateState | None) -> str:
+    def _status_text(self, gate: GateState | None) -> str:
         if gate is None:
             return "The gate is silent." if self._was_armed else ""
         if gate.armed:
             self._was_armed, self._arms_once = True, False
             if gate.is_preparing:
                 return "Armed. The robot is getting up."
-            return "Armed." if self._told or not is_in_simulation(self._namespace) else ""
+            return "Armed." if self._last_text or not is_in_simulation(self._namespace) else ""
         if self._was_armed and gate.delivery != "confirmed":
             return gate.stop_text if gate.delivery == "unconfirmed" else ""
         stopped = gate.stop_text if self._was_armed else ""
         if gate.problem:
-            return "" if self._told.startswith(stopped) else stopped
+            return "" if self._last_text.startswith(stopped) else stopped
         resume = f"`bbd resume{namespace_option(self._namespace)}`"
         how = f"Press Enter, or run {resume}," if self.keyboard.is_open else f"Run {resume}"
         return f"{stopped or 'Ready.'} {how} to let the robot move."

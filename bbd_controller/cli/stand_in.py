@@ -10,7 +10,7 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.nao_address import PORTS
 from bbd_controller.ros.lifetime import ending_signals
 
-_MOST_BALL_M = 100.0
+_MAX_BALL_M = 100.0
 
 
 def stand_in(
@@ -37,8 +37,8 @@ def stand_in(
 
     if not all(abs(place_m) < size_m / 2 for place_m, size_m in zip(beacon, ROOM_M, strict=True)):
         raise UserError(f"--beacon should be in the room: under {ROOM_M[0] / 2:g} m each way")
-    if not all(abs(place_m) <= _MOST_BALL_M for place_m in ball):
-        raise UserError(f"--ball should be within {_MOST_BALL_M:g} m each way")
+    if not all(abs(place_m) <= _MAX_BALL_M for place_m in ball):
+        raise UserError(f"--ball should be within {_MAX_BALL_M:g} m each way")
     beacon_m, failing = None if no_beacon else beacon, ["ALMemory.subscriber"] * old_naoqi
     with (
         ending_signals() as received,

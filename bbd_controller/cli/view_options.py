@@ -21,7 +21,10 @@ if TYPE_CHECKING:
 View = Annotated[bool, Option("--view", help="Show it in a browser.")]
 ViewAt = Annotated[
     str | None,
-    Option(metavar="[HOST:]PORT", help=f"Like --view, at another address than {LOOPBACK}:{DEFAULT_PORT}."),
+    Option(
+        metavar="[HOST:]PORT",
+        help=f"Like --view, at another address than {LOOPBACK}:{DEFAULT_PORT}.",
+    ),
 ]
 
 
@@ -56,7 +59,9 @@ def open_recorded(
     if (run := read_run(bag, given_brain(brain))) is None:
         raise UserError(f"{path} was not recorded by `bbd run`; `bbd analyze` plots any bag")
     if brain and not run.brain.code:
-        raise UserError(f"{path} was not recorded with {brain}, and the view shows only the recorded brain")
+        raise UserError(
+            f"{path} was not recorded with {brain}, and the view shows only the recorded brain"
+        )
     replayer = Replayer(run)
     recorded = Recorded(bag, run, replayer, lambda text: show(0.0, text), until_s)
     terminal.warn_of(path, filter(None, [*bag.problems, replayer.verdict.why_unchecked]))

@@ -6,7 +6,14 @@ from binascii import crc_hqx
 from typing import NamedTuple
 
 from bbd_controller.core.robot import BodySettings
-from bbd_controller.drivers.dialect import Battery, Command, Report, integer_speeds, with_crc, wrapped
+from bbd_controller.drivers.dialect import (
+    Battery,
+    Command,
+    Report,
+    integer_speeds,
+    with_crc,
+    wrapped,
+)
 
 VERSION = 1
 TIMEOUT_S = 0.25  # The firmware stops the wheels when it has had no command for this long.
@@ -18,7 +25,7 @@ _LONGEST_FRAME = 512  # In any protocol version.
 _GRIP_CLOSED, _GRIP_LIMP, _GRIP_KEEP = 250, 254, 255
 _FULL_SCALE = 1023
 _STEADY_S = 2 * TIMEOUT_S  # After sending for this long, the board must have received a command.
-_SHOWN_S = 1.0  # The board clears a fault quickly, so hold it until the gate has seen it.
+_HOLD_S = 1.0  # The board clears a fault quickly, so hold it until the gate has seen it.
 
 _RESET, _BATTERY = 1, 64
 _STALLED = "wheel does not turn: free it, or check its motor's and its encoder's wires"
@@ -32,9 +39,11 @@ _FAULTS = {  # In order of priority: a fault may cause those below it.
     32: f"the right {_REVERSED}",
     2: f"the Arduino had no command for {TIMEOUT_S} s and stopped: check this computer's load",
 }
-_DEAF = "the Arduino receives no commands: check the cable, and leave its pins 0 and 1 free"
-_UNCOUNTED = "the Arduino's counts for a turn of a wheel are under 1: correct them in its firmware"
-_UNREAD = Report(0.0, 0.0, 0.0, ())  # The board responds, but its status is unreadable.
+_NOT_RECEIVING = (
+    "the Arduino receives no commands: check the cable, and leave its pins 0 and 1 free"
+)
+_BAD_COUNTS = "the Arduino's counts for a turn of a wheel are under 1: correct them in its firmware"
+_EMPTY_REPORT = Report(0.0, 0.0, 0.0, ())  # The board responds, but its status is unreadable.
 
 
 class _Status(NamedTuple):
@@ -68,7 +77,7 @@ def _unframe(piece: bytes) -> bytes:
 
 class Arduino:
     baud = 115_200
-    greeting_s = 4.0  # Opening the port resets an Uno, and its bootloader takes up to 2 s.
+    connect_timeout_s = 4.0  # Opening the port resets an Uno, and its bootloader takes up to 2 s.
     halt = frame(_COMMAND.pack(VERSION, 0, 0, _GRIP_KEEP, 0))
     final_request = frame(_COMMAND.pack(VERSION, 0, 0, _GRIP_LIMP, 0))  # A stalled servo overheats.
     refusal = ""  # The firmware has a command timeout, so it is always safe to drive.
@@ -76,22 +85,24 @@ class Arduino:
     def __init__(self, body: BodySettings) -> None:
         self.problem, self.is_receiving = "", False
         self._wheel_radius_m = body.wheel_radius_m
-        self._unread = b""
+        self._buffer = b""
         self._last: _Status | None = None
-        self._greeted = False  # Faults before the handshake are from an earlier connection.
+        self._handshake_done = False  # Faults before the handshake are from an earlier connection.
         self._reporting = False
-        self._rested = True  # A zero command has been given since the last problem.
-        self._problem_s = self._spoke_s = self._steady_since_s = -math.inf
+        self._has_had_zero = True  # A zero command has been given since the last problem.
+        self._problem_s = self._sent_s = self._steady_since_s = -math.inf
 
     def speak(self, command: Command, now_s: float) -> bytes:
         moving = bool(command.left_mps or command.right_mps)
-        self._rested = self._rested or not moving
+        self._has_had_zero = self._has_had_zero or not moving
         if self._last is None:
             return b""  # The bootloader would mistake a command for a firmware upload.
-        if now_s - self._spoke_s > TIMEOUT_S / 2:
+        if now_s - self._sent_s > TIMEOUT_S / 2:
             self._steady_since_s = now_s
-        self._spoke_s = now_s
-        wheels = self._wheels_mradps(command) if self._greeted and not self.problem else (0, 0)
+        self._sent_s = now_s
+        wheels = (
+            self._wheels_mradps(command) if self._handshake_done and not self.problem else (0, 0)
+        )
         grip = _GRIP_KEEP
         if command.grip is not None and math.isfinite(command.grip):
             grip = round(min(max(command.grip, 0.0), 1.0) * _GRIP_CLOSED)
@@ -103,31 +114,31 @@ class Arduino:
         return integer_speeds(left, right, 32767)
 
     def hear(self, data: bytes, now_s: float) -> list[Report]:
-        *pieces, unread = (self._unread + data).split(_END)
-        self._unread = unread[: _LONGEST_FRAME + 1]  # Enough to know that it is too long.
+        *pieces, rest = (self._buffer + data).split(_END)
+        self._buffer = rest[: _LONGEST_FRAME + 1]  # Enough to know that it is too long.
         reports = []
         for message in filter(None, map(_unframe, pieces)):
             if message[0] != VERSION:
-                self._complain(
+                self._set_problem(
                     f"the Arduino's firmware speaks protocol {message[0]}, not {VERSION}: "
                     "flash hardware/arduino/bbd_base from this release",
                     now_s,
                 )
-                reports.append(_UNREAD)
+                reports.append(_EMPTY_REPORT)
             elif len(message) == _STATUS.size:
-                reports += self._take(_Status._make(_STATUS.unpack(message)), now_s)
+                reports += self._to_reports(_Status._make(_STATUS.unpack(message)), now_s)
         return reports
 
-    def _take(self, status: _Status, now_s: float) -> list[Report]:
+    def _to_reports(self, status: _Status, now_s: float) -> list[Report]:
         if not 1 <= abs(status.counts_per_turn) < math.inf:
-            self._complain(_UNCOUNTED, now_s)
-            return [_UNREAD]
+            self._set_problem(_BAD_COUNTS, now_s)
+            return [_EMPTY_REPORT]
         last, self._last = self._last or status, status
         # The board keeps the flag set until it is cleared, so a lost frame cannot hide a reset.
         reset = bool(status.faults & ~last.faults & _RESET)
         reset = reset or wrapped(status.clock_ms - last.clock_ms, 32) < 0
-        self._judge(status, _RESET if reset else 0, now_s)
-        if not (self._greeted or self.problem):
+        self._update_problem(status, _RESET if reset else 0, now_s)
+        if not (self._handshake_done or self.problem):
             return []
         if reset or not self._reporting:
             last, self._reporting = status, True
@@ -144,19 +155,21 @@ class Arduino:
         )
         return [report]
 
-    def _judge(self, status: _Status, reset: int, now_s: float) -> None:
-        unheard = status.quiet_ms >= 1000 * TIMEOUT_S
-        self.is_receiving = not unheard
-        self._greeted = self._greeted or not (status.faults or unheard)
-        faults = status.faults | reset if self._greeted else status.faults & _BATTERY
-        sending = now_s - self._spoke_s <= TIMEOUT_S / 2
-        if unheard and sending and now_s - self._steady_since_s >= _STEADY_S:
-            self._complain(_DEAF, now_s)
+    def _update_problem(self, status: _Status, reset: int, now_s: float) -> None:
+        timed_out = status.quiet_ms >= 1000 * TIMEOUT_S
+        self.is_receiving = not timed_out
+        self._handshake_done = self._handshake_done or not (status.faults or timed_out)
+        faults = status.faults | reset if self._handshake_done else status.faults & _BATTERY
+        sending = now_s - self._sent_s <= TIMEOUT_S / 2
+        if timed_out and sending and now_s - self._steady_since_s >= _STEADY_S:
+            self._set_problem(_NOT_RECEIVING, now_s)
         elif faults:
             unknown = f"the Arduino reports fault {faults}"
-            self._complain(next((v for bit, v in _FAULTS.items() if faults & bit), unknown), now_s)
-        elif self._rested and now_s - self._problem_s >= _SHOWN_S:
+            self._set_problem(
+                next((v for bit, v in _FAULTS.items() if faults & bit), unknown), now_s
+            )
+        elif self._has_had_zero and now_s - self._problem_s >= _HOLD_S:
             self.problem = ""
 
-    def _complain(self, problem: str, now_s: float) -> None:
-        self.problem, self._problem_s, self._rested = problem, now_s, False
+    def _set_problem(self, problem: str, now_s: float) -> None:
+        self.problem, self._problem_s, self._has_had_zero = problem, now_s, False

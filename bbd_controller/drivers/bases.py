@@ -14,14 +14,14 @@ from bbd_controller.drivers.nao.emergency_stop import NaoEmergencyStop
 from bbd_controller.drivers.ports import open_port
 
 
-def _dialect_of(profile: Profile) -> MakeProtocol:
+def _protocol_of(profile: Profile) -> MakeProtocol:
     create2 = partial(Create2, allow_no_timeout=profile.base.allow_no_timeout)
-    dialects: dict[str, MakeProtocol] = {"arduino": Arduino, "create2": create2}
-    return dialects[profile.base.driver]
+    protocols: dict[str, MakeProtocol] = {"arduino": Arduino, "create2": create2}
+    return protocols[profile.base.driver]
 
 
 def open_link(profile: Profile, now_s: float) -> Link:
-    return Link(profile.base.address, _dialect_of(profile), profile.body, now_s)
+    return Link(profile.base.address, _protocol_of(profile), profile.body, now_s)
 
 
 class SerialEmergencyStop:
@@ -29,18 +29,18 @@ class SerialEmergencyStop:
 
     def __init__(self, profile: Profile) -> None:
         self._address = profile.base.address
-        self._dialect = _dialect_of(profile)(profile.body)
+        self._protocol = _protocol_of(profile)(profile.body)
 
     def halt(self) -> None:
-        self._write(self._dialect.halt)
+        self._write(self._protocol.halt)
 
     def rest(self) -> None:
-        self._write(self._dialect.final_request)
+        self._write(self._protocol.final_request)
 
     def _write(self, data: bytes) -> None:
         with (
             suppress(UserError, OSError),  # Nothing can be done if the cable is unplugged.
-            open_port(self._address, self._dialect.baud, exclusive=False) as port,
+            open_port(self._address, self._protocol.baud, exclusive=False) as port,
         ):
             os.write(port.fileno(), data)
 

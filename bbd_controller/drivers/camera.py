@@ -17,7 +17,7 @@ from bbd_controller.messages.images import shrunk
 
 _REOPEN_S = 1.0
 _STALLED_S = 1.0
-_USUAL_FPS = 30.0
+_DEFAULT_FPS = 30.0
 
 
 class Pictures:
@@ -30,9 +30,9 @@ class Pictures:
         self._capture, first = self._open()
         self._latest: tuple[np.ndarray, float] = first, time.monotonic()
         self._taken_s = -math.inf
-        self._trouble = ""
-        self._over = threading.Event()
-        target = self._play if self._is_file else self._watch
+        self._error = ""
+        self._stopped = threading.Event()
+        target = self._read_file if self._is_file else self._read_camera
         self._thread = threading.Thread(target=target, daemon=True)
         self._thread.start()
 
@@ -48,8 +48,10 @@ class Pictures:
             cameras = ", ".join(sorted(map(str, Path("/dev").glob("video*")))) or "none"
             raise UserError(f"there is no camera or video {path}; the cameras here are: {cameras}")
         if not os.access(path, os.R_OK):
-            cure = "" if self._is_file else ": run `sudo usermod -aG video $USER` and log in again"
-            raise UserError(f"no permission to open {path}{cure}")
+            remedy = (
+                "" if self._is_file else ": run `sudo usermod -aG video $USER` and log in again"
+            )
+            raise UserError(f"no permission to open {path}{remedy}")
         capture = cv2.VideoCapture(str(path), cv2.CAP_FFMPEG if self._is_file else cv2.CAP_V4L2)
         found, frame = capture.read()
         if not found:
@@ -58,34 +60,34 @@ class Pictures:
             raise UserError(f"{path} gives no image: it {why}")
         return capture, frame
 
-    def _play(self) -> None:
+    def _read_file(self) -> None:
         fps = self._capture.get(cv2.CAP_PROP_FPS)
-        period_s, due_s = 1 / (fps if 0 < fps < math.inf else _USUAL_FPS), time.monotonic()
-        while not self._over.wait(max(0.0, (due_s := due_s + period_s) - time.monotonic())):
+        period_s, due_s = 1 / (fps if 0 < fps < math.inf else _DEFAULT_FPS), time.monotonic()
+        while not self._stopped.wait(max(0.0, (due_s := due_s + period_s) - time.monotonic())):
             found, frame = self._capture.read()
             if not found:
-                self._trouble = f"the video {self._path.name} has ended"
+                self._error = f"the video {self._path.name} has ended"
                 return
             self._latest = frame, time.monotonic()
 
-    def _watch(self) -> None:
-        while not self._over.is_set():
+    def _read_camera(self) -> None:
+        while not self._stopped.is_set():
             found, frame = self._capture.read()
             if found:
-                self._latest, self._trouble = (frame, time.monotonic()), ""
+                self._latest, self._error = (frame, time.monotonic()), ""
                 continue
-            self._trouble = f"the camera {self._path} is gone"
+            self._error = f"the camera {self._path} is gone"
             self._capture.release()
-            self._over.wait(_REOPEN_S)
+            self._stopped.wait(_REOPEN_S)
             try:
                 self._capture, _ = self._open()
             except UserError as error:
-                self._trouble = str(error)
+                self._error = str(error)
 
     @property
     def problem(self) -> str:
         stalled = time.monotonic() - self._latest[1] > _STALLED_S
-        return self._trouble or (f"{self._path} has stalled" if stalled else "")
+        return self._error or (f"{self._path} has stalled" if stalled else "")
 
     def take(self) -> tuple[np.ndarray, float] | None:
         """Return the newest RGB image and its age in seconds, or None if there is no new one."""
@@ -93,11 +95,11 @@ class Pictures:
         if read_s == self._taken_s:
             return None
         self._taken_s = read_s
-        picture = cv2.cvtColor(shrunk(frame, self._width_px), cv2.COLOR_BGR2RGB)
-        return picture, time.monotonic() - read_s
+        image = cv2.cvtColor(shrunk(frame, self._width_px), cv2.COLOR_BGR2RGB)
+        return image, time.monotonic() - read_s
 
     def close(self) -> None:
-        self._over.set()
+        self._stopped.set()
         self._thread.join(_REOPEN_S)
         if not self._thread.is_alive():
             self._capture.release()

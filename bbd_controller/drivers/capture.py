@@ -25,7 +25,7 @@ _LATENCY_S = 0.03
 
 def _record(link: socket.socket, device: dict[str, Any], rate_hz: int) -> None:
     """Stream samples. Return after a stall, since the card's buffers may then hold old audio."""
-    sounddevice, over = portaudio.load(), threading.Event()
+    sounddevice, stopped = portaudio.load(), threading.Event()
     last_s: float | None = None
     lost = True
 
@@ -49,9 +49,9 @@ def _record(link: socket.socket, device: dict[str, Any], rate_hz: int) -> None:
         dtype="float32",
         latency=_LATENCY_S,
         callback=forward,
-        finished_callback=over.set,
+        finished_callback=stopped.set,
     ):
-        over.wait()
+        stopped.wait()
 
 
 def _end_with_parent(link: socket.socket) -> None:
@@ -79,7 +79,7 @@ def main(name: str, rate_hz: int) -> None:
     except UserError as error:
         link.send(json.dumps({"error": str(error)}).encode())
         return
-    link.send(json.dumps({"name": portaudio.lasting_name(device), "rate_hz": rate_hz}).encode())
+    link.send(json.dumps({"name": portaudio.stable_name(device), "rate_hz": rate_hz}).encode())
     while True:
         _record(link, device, rate_hz)
 

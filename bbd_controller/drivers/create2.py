@@ -44,7 +44,7 @@ def _direct_and_relayed(commands: bytes) -> bytes:
     return commands + relay.frame(commands)
 
 
-class _Stage(Enum):
+class _Mode(Enum):
     UNKNOWN = auto()
     PASSIVE = auto()
     ENTERING = auto()
@@ -53,7 +53,7 @@ class _Stage(Enum):
 
 class Create2:
     baud = 115200
-    greeting_s = 5.0
+    connect_timeout_s = 5.0
     halt = wire.FLUSH + _direct_and_relayed(wire.drive(*_REST))
     # Leave Safe mode, in which the robot would neither charge nor sleep.
     final_request = halt + _direct_and_relayed(wire.START + wire.STOP)
@@ -63,12 +63,12 @@ class Create2:
         self._allow_no_timeout, self._relay = allow_no_timeout, relay.RelayMonitor()
         self._wheel_radius_m = body.wheel_radius_m
         self._frames, self._odometer = wire.Frames(), Odometer()
-        self._stage = _Stage.UNKNOWN
+        self._mode = _Mode.UNKNOWN
         # Some units report every mode one too high, so Passive's number is read after Start.
         self._passive = 1
         self._cause, self._flat = "", False
         self._wants_stream, self._speeds = False, _REST
-        self._heard_s = self._mode_asked_s = self._driven_s = self._troubled_s = -math.inf
+        self._received_s = self._mode_asked_s = self._driven_s = self._problem_s = -math.inf
 
     @property
     def is_receiving(self) -> bool:
@@ -90,21 +90,21 @@ class Create2:
         if self._wants_stream:
             self._wants_stream = False
             return wire.stream(wire.DIRECT_ORDER) + self._relay.probe(now_s)
-        if now_s - self._heard_s > _RETRY_S:  # It may have restarted, and its counters with it.
-            self._stage, self.problem, self._odometer = _Stage.UNKNOWN, _ASLEEP, Odometer()
-            self._relay.forget()
-        if self._stage in (_Stage.UNKNOWN, _Stage.ENTERING) and waited_s > _RETRY_S:
-            self._stage, self._mode_asked_s, self._wants_stream = _Stage.UNKNOWN, now_s, True
+        if now_s - self._received_s > _RETRY_S:  # It may have restarted, and its counters with it.
+            self._mode, self.problem, self._odometer = _Mode.UNKNOWN, _ASLEEP, Odometer()
+            self._relay.reset()
+        if self._mode in (_Mode.UNKNOWN, _Mode.ENTERING) and waited_s > _RETRY_S:
+            self._mode, self._mode_asked_s, self._wants_stream = _Mode.UNKNOWN, now_s, True
             return self.halt + _direct_and_relayed(wire.START)
         at_rest = not (command.left_mps or command.right_mps)
-        if self._stage is _Stage.PASSIVE and at_rest and self.is_receiving and not self._cause:
-            self._stage, self._mode_asked_s = _Stage.ENTERING, now_s
-            return self._encode(wire.SAFE)
-        if self._stage is _Stage.SAFE and at_rest and now_s - self._troubled_s >= _HOLD_S:
+        if self._mode is _Mode.PASSIVE and at_rest and self.is_receiving and not self._cause:
+            self._mode, self._mode_asked_s = _Mode.ENTERING, now_s
+            return self._wrap(wire.SAFE)
+        if self._mode is _Mode.SAFE and at_rest and now_s - self._problem_s >= _HOLD_S:
             self.problem = ""
         return self._drive(_REST if self.problem else self._speeds_mmps(command), now_s)
 
-    def _encode(self, commands: bytes) -> bytes:
+    def _wrap(self, commands: bytes) -> bytes:
         return commands if self._is_direct else relay.frame(commands)
 
     def _speeds_mmps(self, command: Command) -> tuple[int, int]:
@@ -118,10 +118,10 @@ class Create2:
         if now_s - self._driven_s < wire.PERIOD_S and not stopping:
             return b""
         self._speeds, self._driven_s = speeds, now_s
-        self._odometer.ask(speeds)
+        self._odometer.set_command(speeds)
         is_known_direct = self._is_direct and self._relay.is_overdue
         probe = b"" if is_known_direct else self._relay.probe(now_s)
-        return self._encode(wire.drive(*speeds)) + probe
+        return self._wrap(wire.drive(*speeds)) + probe
 
     def hear(self, data: bytes, now_s: float) -> list[Report]:
         frames, reports = self._frames.take(data), []
@@ -130,11 +130,11 @@ class Create2:
             periods_ago -= frame.periods
             sent_s = now_s - periods_ago * wire.PERIOD_S
             travel = self._odometer.advance(frame, sent_s)
-            self._heard_s = now_s
+            self._received_s = now_s
             self._relay.hear(frame.order)
             if travel is None:
                 continue
-            self._follow(frame, sent_s)
+            self._update_mode(frame, sent_s)
             turn_m = math.tau * self._wheel_radius_m
             milli = frame.voltage_mv, frame.current_ma, frame.charge_mah, frame.capacity_mah
             reports.append(
@@ -149,33 +149,33 @@ class Create2:
             )
         return reports
 
-    def _follow(self, frame: wire.Frame, sent_s: float) -> None:
+    def _update_mode(self, frame: wire.Frame, sent_s: float) -> None:
         """Track the robot's mode, and set `problem` whenever it is not Safe."""
         share, voltage_mv = _RECHARGED if self._flat else _FLAT
         self._flat = frame.charge_mah < share * frame.capacity_mah or frame.voltage_mv < voltage_mv
         earlier_cause, self._cause = self._cause, _cause(frame, self._flat)
         if self._relay.is_overdue and not self._is_direct:
             self._cause = self.refusal or _RELAY_FAILED
-        if self._stage is _Stage.SAFE:
+        if self._mode is _Mode.SAFE:
             # The robot handles cliffs itself, and allows backing away from one.
             barred = frame.wheel_dropped or frame.on_charger or self._flat
             if frame.mode == self._passive + 1 and self.is_receiving and not barred:
                 return
             left_safe = _LEFT_SAFE if self._is_direct else _LEFT_SAFE_RELAYED
-            self.problem, self._troubled_s = earlier_cause or left_safe, sent_s
-            self._stage = _Stage.PASSIVE
-        elif self._stage is _Stage.UNKNOWN:
+            self.problem, self._problem_s = earlier_cause or left_safe, sent_s
+            self._mode = _Mode.PASSIVE
+        elif self._mode is _Mode.UNKNOWN:
             started = _IN_FLIGHT_S <= sent_s - self._mode_asked_s < math.inf
             if started and frame.mode in (1, 2):
-                self._stage, self._passive = _Stage.PASSIVE, frame.mode
+                self._mode, self._passive = _Mode.PASSIVE, frame.mode
         elif frame.mode == 1:  # Only Passive is ever 1, so a 2 before it was a late Safe.
             self._passive = 1
-        elif self._stage is _Stage.ENTERING and frame.mode == self._passive + 1:
-            self._stage = _Stage.SAFE
-        if self._stage is _Stage.PASSIVE and frame.mode != self._passive:
-            self._stage, self._mode_asked_s = _Stage.UNKNOWN, -math.inf
+        elif self._mode is _Mode.ENTERING and frame.mode == self._passive + 1:
+            self._mode = _Mode.SAFE
+        if self._mode is _Mode.PASSIVE and frame.mode != self._passive:
+            self._mode, self._mode_asked_s = _Mode.UNKNOWN, -math.inf
         if self._cause:
-            self.problem, self._troubled_s = self._cause, sent_s
+            self.problem, self._problem_s = self._cause, sent_s
         elif self.problem == _ASLEEP:
             self.problem = _STARTING
 

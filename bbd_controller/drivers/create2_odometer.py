@@ -21,44 +21,44 @@ class Travel(NamedTuple):
 class Odometer:
     def __init__(self) -> None:
         self._counts: tuple[int, int] | None = None
-        self._doubted: tuple[int, int] | None = None
+        self._unconfirmed: tuple[int, int] | None = None
         self._sent_s, self._periods = -math.inf, 0
-        self._reversed, self._asked = [False, False], (0, 0)
+        self._reversed, self._commanded = [False, False], (0, 0)
 
-    def ask(self, speeds: tuple[int, int]) -> None:
+    def set_command(self, speeds: tuple[int, int]) -> None:
         """Record the commanded speeds, because the encoders do not sense direction."""
-        self._asked = speeds
+        self._commanded = speeds
         self._reversed = [
             speed < 0 if speed else before
             for speed, before in zip(speeds, self._reversed, strict=True)
         ]
 
     def advance(self, frame: Frame, sent_s: float) -> Travel | None:
-        """Return the travel since the last frame, or None until a jump in the counts is confirmed."""
+        """Return the travel since the last frame, or None while a jump in counts is unconfirmed."""
         self._periods += frame.periods
-        doubted, self._doubted = self._doubted, None
+        unconfirmed, self._unconfirmed = self._unconfirmed, None
         gap_s = sent_s - self._sent_s
         elapsed_s = max(self._periods * PERIOD_S, gap_s if gap_s > _JITTER_S else 0.0)
-        least_s = _least_time_s(self._counts, frame.counts)
-        borne_out = _least_time_s(doubted, frame.counts) <= frame.periods * PERIOD_S
-        if (self._counts is None or least_s > elapsed_s) and not borne_out:
-            self._doubted = frame.counts
+        min_s = _min_time_s(self._counts, frame.counts)
+        is_confirmed = _min_time_s(unconfirmed, frame.counts) <= frame.periods * PERIOD_S
+        if (self._counts is None or min_s > elapsed_s) and not is_confirmed:
+            self._unconfirmed = frame.counts
             return None
         if self._counts is None:
             travel = Travel(0.0, 0.0, 0.0)
-        elif least_s > elapsed_s + _LATE_S:  # The counters have restarted.
+        elif min_s > elapsed_s + _LATE_S:  # The counters have restarted.
             travel = Travel(0.0, 0.0, elapsed_s)
         else:
             # With a zero command, the robot counts up even while it coasts backwards.
             left, right = (
-                (-abs(step) if back and not asked else step) / COUNTS_PER_TURN
-                for step, back, asked in zip(
-                    _steps(self._counts, frame.counts), self._reversed, self._asked, strict=True
+                (-abs(step) if back and not commanded else step) / COUNTS_PER_TURN
+                for step, back, commanded in zip(
+                    _steps(self._counts, frame.counts), self._reversed, self._commanded, strict=True
                 )
             )
-            travel = Travel(left, right, max(elapsed_s, least_s))
+            travel = Travel(left, right, max(elapsed_s, min_s))
         if frame.counts == self._counts:
-            self._reversed = [speed < 0 for speed in self._asked]
+            self._reversed = [speed < 0 for speed in self._commanded]
         self._counts, self._sent_s, self._periods = frame.counts, sent_s, 0
         return travel
 
@@ -67,7 +67,7 @@ def _steps(before: tuple[int, int], after: tuple[int, int]) -> list[int]:
     return [wrapped(new - old, 16) for old, new in zip(before, after, strict=True)]
 
 
-def _least_time_s(before: tuple[int, int] | None, after: tuple[int, int]) -> float:
+def _min_time_s(before: tuple[int, int] | None, after: tuple[int, int]) -> float:
     if before is None:
         return math.inf
     return max(map(abs, _steps(before, after))) / _TOP_COUNTS_PER_S

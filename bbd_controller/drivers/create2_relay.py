@@ -12,7 +12,7 @@ from bbd_controller.drivers.dialect import with_crc
 TIMEOUT_S = 0.2  # The relay stops the robot when it has had no frame for this long.
 
 _PROBE_PERIOD_S = 0.1
-_MOST_UNANSWERED = 3
+_MAX_UNANSWERED = 3
 
 
 def frame(commands: bytes) -> bytes:
@@ -29,9 +29,9 @@ class RelayMonitor:
 
     def __init__(self) -> None:
         self._probed_s = -math.inf
-        self.forget()
+        self.reset()
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         """Reset after a silence, during which a relay may have been fitted or removed."""
         self._order: bytes | None = None
         self._has_answered = self._has_heard = False
@@ -44,7 +44,7 @@ class RelayMonitor:
 
     @property
     def is_overdue(self) -> bool:
-        return self._unanswered > _MOST_UNANSWERED
+        return self._unanswered > _MAX_UNANSWERED
 
     @property
     def is_working(self) -> bool:

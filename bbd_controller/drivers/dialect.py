@@ -40,7 +40,7 @@ class SerialProtocol(Protocol):
     """The state of one connection. The link creates a new one each time it opens the port."""
 
     baud: int
-    greeting_s: float  # The longest that a working base takes to send its first report.
+    connect_timeout_s: float  # The longest that a working base takes to send its first report.
     halt: bytes  # Stops the wheels in any state, from any process.
     final_request: bytes  # Stops the wheels and shuts the base down.
     # Why the base would ignore commands now, with the remedy; or empty. A transient problem, such

@@ -8,9 +8,9 @@ class Finding(NamedTuple):
     text: str  # For a failed check: the problem, then the remedy.
 
 
-def well(text: str) -> Finding:
+def passed(text: str) -> Finding:
     return Finding(True, text)
 
 
-def wrong(text: str) -> Finding:
+def failed(text: str) -> Finding:
     return Finding(False, text)

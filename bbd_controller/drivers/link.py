@@ -22,11 +22,11 @@ class Link:
     """Call `exchange` at least every 20 ms. Raises UserError if the port cannot be opened."""
 
     def __init__(
-        self, address: str, make_dialect: MakeProtocol, body: BodySettings, now_s: float
+        self, address: str, make_protocol: MakeProtocol, body: BodySettings, now_s: float
     ) -> None:
-        self._address, self._make_dialect, self._body = address, make_dialect, body
+        self._address, self._make_protocol, self._body = address, make_protocol, body
         self._port: serial.Serial | None = None
-        self._must_rest, self._closed, self._dropped_s = True, False, -math.inf
+        self._needs_zero, self._closed, self._dropped_s = True, False, -math.inf
         self.problem = f"waiting for the base on {address} to answer"
         self._open(now_s)
 
@@ -37,9 +37,9 @@ class Link:
         self.close()
 
     def _open(self, now_s: float) -> None:
-        self._dialect = self._make_dialect(self._body)
-        self._port = open_port(self._address, self._dialect.baud)
-        self._since_s, self._heard_s, self._is_answering = now_s, -math.inf, False
+        self._protocol = self._make_protocol(self._body)
+        self._port = open_port(self._address, self._protocol.baud)
+        self._since_s, self._received_s, self._is_answering = now_s, -math.inf, False
 
     @property
     def is_open(self) -> bool:
@@ -48,12 +48,12 @@ class Link:
     @property
     def is_connected(self) -> bool:
         """Whether, at the last exchange, the base was answering and commands were reaching it."""
-        return self.is_open and self._is_answering and self._dialect.is_receiving
+        return self.is_open and self._is_answering and self._protocol.is_receiving
 
     @property
     def refusal(self) -> str:
         """Why the base is unsafe to drive as configured, with the remedy; or empty."""
-        return self._dialect.refusal
+        return self._protocol.refusal
 
     def exchange(self, command: Command, now_s: float) -> list[Report]:
         """Send a command and return new reports. After a problem, motion needs a zero first."""
@@ -64,47 +64,49 @@ class Link:
                     self._open(now_s)
             return []
         try:
-            reports = self._dialect.hear(self._port.read(4096), now_s)
+            reports = self._protocol.hear(self._port.read(4096), now_s)
             if reports:
-                self._heard_s = now_s
-            self._judge(now_s)
+                self._received_s = now_s
+            self._update_problem(now_s)
             moving = bool(command.left_mps or command.right_mps)
-            self._must_rest = bool(self.problem) or (self._must_rest and moving)
-            _send(self._port, self._dialect.speak(Command() if self._must_rest else command, now_s))
+            self._needs_zero = bool(self.problem) or (self._needs_zero and moving)
+            _send(
+                self._port, self._protocol.speak(Command() if self._needs_zero else command, now_s)
+            )
         except _PORT_ERRORS:
             self._drop(f"the cable to {self._address} is out", now_s)
             return []
-        if now_s - max(self._heard_s, self._since_s) > self._dialect.greeting_s:
-            cure = self._dialect.problem and f": {self._dialect.problem}"
-            self._drop(f"the base on {self._address} does not answer{cure}", now_s)
+        if now_s - max(self._received_s, self._since_s) > self._protocol.connect_timeout_s:
+            remedy = self._protocol.problem and f": {self._protocol.problem}"
+            self._drop(f"the base on {self._address} does not answer{remedy}", now_s)
         return reports
 
-    def _judge(self, now_s: float) -> None:
-        self._is_answering = now_s - self._heard_s <= _SILENT_S
+    def _update_problem(self, now_s: float) -> None:
+        self._is_answering = now_s - self._received_s <= _SILENT_S
         if now_s - self._dropped_s < _HOLD_S:
             return
         if self._is_answering:
-            self.problem = self._dialect.problem
-        elif math.isfinite(self._heard_s):
+            self.problem = self._protocol.problem
+        elif math.isfinite(self._received_s):
             self.problem = f"the base on {self._address} has fallen silent"
 
     def _drop(self, problem: str, now_s: float) -> None:
-        self._shut(self._dialect.halt)
-        self.problem, self._must_rest = problem, True
+        self._close_port(self._protocol.halt)
+        self.problem, self._needs_zero = problem, True
         self._since_s = self._dropped_s = now_s
 
     def close(self) -> None:
         if self._port is None and not self._closed:  # The cable may just have been reconnected.
             with suppress(UserError):
-                self._port = open_port(self._address, self._dialect.baud)
+                self._port = open_port(self._address, self._protocol.baud)
         self._closed = True
-        self._shut(self._dialect.final_request)
+        self._close_port(self._protocol.final_request)
 
-    def _shut(self, last_word: bytes) -> None:
+    def _close_port(self, final_bytes: bytes) -> None:
         port, self._port = self._port, None
         if port is not None:
             with suppress(*_PORT_ERRORS), port:
-                _send(port, last_word)
+                _send(port, final_bytes)
                 port.flush()
 
 

@@ -39,11 +39,13 @@ def find(name: str, kind: Kind) -> dict[str, Any]:
         for device in sounddevice.query_devices()
         if device[f"max_{kind}_channels"]
     )
-    cure = f"the {kind}s are {listed}" if listed else "plug one in, and close programs that use it"
-    raise UserError(f"there is {found} {wanted}; {cure}")
+    remedy = (
+        f"the {kind}s are {listed}" if listed else "plug one in, and close programs that use it"
+    )
+    raise UserError(f"there is {found} {wanted}; {remedy}")
 
 
-def lasting_name(device: dict[str, Any]) -> str:
+def stable_name(device: dict[str, Any]) -> str:
     """Return the name without ALSA's card number, which may change on replugging."""
     return re.sub(r" \(hw:\d+,\d+\)$", "", device["name"])
 

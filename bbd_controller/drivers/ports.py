@@ -31,8 +31,8 @@ def open_port(address: str, baud: int, exclusive: bool = True) -> serial.Serial:
 
 def missing_port(address: str) -> str:
     found = ", ".join(sorted(port.device for port in comports() if port.vid is not None))
-    cure = f"give one of these with --address: {found}" if found else "plug the cable in"
-    return f"there is no port {address}: {cure}"
+    remedy = f"give one of these with --address: {found}" if found else "plug the cable in"
+    return f"there is no port {address}: {remedy}"
 
 
 def _explain(address: str, number: int | None) -> UserError:

@@ -11,7 +11,7 @@ import numpy as np
 from bbd_controller.core.errors import UserError
 from bbd_controller.drivers.capture import FRESH_S, HEADER
 
-NOTHING = np.zeros(0, np.float32)
+NO_SAMPLES = np.zeros(0, np.float32)
 _PACKET_BYTES = 2**16
 _STALLED_S = 0.3
 _RETRY_S = 1.0
@@ -26,7 +26,7 @@ class CardInput:
         self._start()
         try:
             self._link.settimeout(_OPENING_S)
-            self._greet(self._link.recv(_PACKET_BYTES))
+            self._read_handshake(self._link.recv(_PACKET_BYTES))
             self._link.setblocking(False)
         except TimeoutError:
             self.problem = "the sound system does not answer: restart it"
@@ -36,43 +36,45 @@ class CardInput:
         if self.problem:
             self.close()
             raise UserError(self.problem)
-        self._heard_s = time.monotonic() + _RETRY_S  # A card may be slow to give its first block.
+        self._received_s = (
+            time.monotonic() + _RETRY_S
+        )  # A card may be slow to give its first block.
 
     def _start(self) -> None:
-        self._link, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        with theirs:
+        self._link, child_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with child_end:
             self._process = subprocess.Popen(
                 [sys.executable, "-m", f"{__package__}.capture", self._name, str(self.rate_hz)],
-                stdin=theirs.fileno(),
+                stdin=child_end.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,  # ALSA warns about every missing device.
                 start_new_session=True,  # Only the parent handles Ctrl-C.
             )
         self._link.setblocking(False)
-        self._greeted, self._lost = False, True
+        self._handshake_done, self._lost = False, True
         self._retry_s = time.monotonic() + _OPENING_S
 
-    def _greet(self, packet: bytes) -> None:
-        self._greeted = True
-        greeting = json.loads(packet or '{"error": "PortAudio failed to open the microphone"}')
-        if "error" in greeting:
-            self.problem = greeting["error"]
+    def _read_handshake(self, packet: bytes) -> None:
+        self._handshake_done = True
+        handshake = json.loads(packet or '{"error": "PortAudio failed to open the microphone"}')
+        if "error" in handshake:
+            self.problem = handshake["error"]
             return
-        self.rate_hz = greeting["rate_hz"]
+        self.rate_hz = handshake["rate_hz"]
         if self._name.strip().isdecimal():  # Device numbers shift when one is unplugged.
-            self._name = greeting["name"]
+            self._name = handshake["name"]
 
     def read(self) -> tuple[np.ndarray, bool]:
         blocks: list[tuple[float, np.ndarray]] = []
         while packet := self._receive():
-            if not self._greeted:
-                self._greet(packet)
+            if not self._handshake_done:
+                self._read_handshake(packet)
                 continue
-            self._heard_s, lost = HEADER.unpack_from(packet)
-            self._retry_s = self._heard_s + 2 * _RETRY_S
+            self._received_s, lost = HEADER.unpack_from(packet)
+            self._retry_s = self._received_s + 2 * _RETRY_S
             if lost:
                 self._lost, blocks = True, []
-            blocks.append((self._heard_s, np.frombuffer(packet, np.float32, offset=HEADER.size)))
+            blocks.append((self._received_s, np.frombuffer(packet, np.float32, offset=HEADER.size)))
         now_s = time.monotonic()
         fresh = [samples for at_s, samples in blocks if now_s - at_s <= FRESH_S]
         self._lost |= len(fresh) < len(blocks)
@@ -80,9 +82,9 @@ class CardInput:
             lost, self._lost, self.problem = self._lost, False, ""
             return np.concatenate(fresh), lost
         if blocks:  # This process stalled, so the card may be working.
-            self._heard_s, self._retry_s = now_s, now_s + 2 * _RETRY_S
-        self._watch(now_s)
-        return NOTHING, False
+            self._received_s, self._retry_s = now_s, now_s + 2 * _RETRY_S
+        self._restart_if_stalled(now_s)
+        return NO_SAMPLES, False
 
     def _receive(self) -> bytes:
         try:
@@ -90,8 +92,8 @@ class CardInput:
         except (BlockingIOError, ConnectionError):
             return b""
 
-    def _watch(self, now_s: float) -> None:
-        if now_s - self._heard_s > _STALLED_S:
+    def _restart_if_stalled(self, now_s: float) -> None:
+        if now_s - self._received_s > _STALLED_S:
             self.problem = self.problem or "the microphone gives no sound: check its cable"
         if self._process.poll() is None:
             if now_s > self._retry_s:

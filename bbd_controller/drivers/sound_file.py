@@ -8,7 +8,7 @@ import soundfile
 
 from bbd_controller.core.errors import UserError
 from bbd_controller.drivers.capture import FRESH_S
-from bbd_controller.drivers.sound_card import NOTHING
+from bbd_controller.drivers.sound_card import NO_SAMPLES
 
 
 class FileInput:
@@ -37,16 +37,16 @@ class FileInput:
             self._start_s = now_s
         due = round((now_s - self._start_s) * self.rate_hz) - self._taken
         if self.problem or due <= 0:
-            return NOTHING, False
+            return NO_SAMPLES, False
         self._taken += due
         try:
             if due > FRESH_S * self.rate_hz:
                 self._file.seek(min(self._taken, self._file.frames))
-                return NOTHING, True
+                return NO_SAMPLES, True
             block = self._file.read(due, "float32", always_2d=True)
         except soundfile.LibsndfileError as error:
             self.problem = f"{self._path} is damaged: {error.error_string}"
-            return NOTHING, True
+            return NO_SAMPLES, True
         if len(block) < due:
             self.problem = f"{self._path} has ended"
         return block.mean(axis=1), False

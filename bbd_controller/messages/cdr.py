@@ -25,7 +25,7 @@ DIAGNOSTICS = "diagnostic_msgs/msg/DiagnosticArray"
 _RANGE = "sensor_msgs/msg/Range"
 _LITTLE_ENDIAN, _BIG_ENDIAN = b"\0\1", b"\0\0"  # The start of the 4-byte CDR header.
 # What the generated decoders raise, depending on which byte is wrong.
-_DAMAGE = (SerdeError, AssertionError, IndexError, ValueError, struct.error)
+_DECODE_ERRORS = (SerdeError, AssertionError, IndexError, ValueError, struct.error)
 
 
 @cache
@@ -93,7 +93,7 @@ def parse(data: bytes, type_name: str) -> Any:
         read = known.deserialize_cdr_le if order == _LITTLE_ENDIAN else known.deserialize_cdr_be
         try:
             message, size = read(data[4:], 0, known.cls, store)
-        except _DAMAGE:
+        except _DECODE_ERRORS:
             continue
         if 4 + size <= len(data):
             return message
@@ -113,7 +113,7 @@ def from_ros1(data: bytes, type_name: str) -> bytes:
     store = _store(Stores.ROS2_HUMBLE)  # Its Range is still as in ROS 1.
     try:
         return bytes(store.ros1_to_cdr(data, type_name)) if type_name in store.types else b""
-    except _DAMAGE:
+    except _DECODE_ERRORS:
         return b""
 
 

@@ -15,7 +15,7 @@ from bbd_controller.core.signals import Audio
 
 CAMERA_FRAME = "camera_optical_frame"
 COMPRESSED_SUFFIX = "/compressed"  # After a camera's topic, as image_transport names it.
-_MOST_PIXELS = 50_000_000
+_MAX_PIXELS = 50_000_000
 
 
 class _Layout(NamedTuple):
@@ -66,8 +66,8 @@ def _write_rows(message: Any, rows: np.ndarray, encoding: str, frame: str) -> No
     _set_bytes(message, rows.tobytes())
 
 
-def write_image(message: Any, picture: np.ndarray) -> None:
-    _write_rows(message, picture, "mono8" if picture.ndim == 2 else "rgb8", CAMERA_FRAME)
+def write_image(message: Any, image: np.ndarray) -> None:
+    _write_rows(message, image, "mono8" if image.ndim == 2 else "rgb8", CAMERA_FRAME)
 
 
 def _converted(pixels: np.ndarray, conversion: str) -> np.ndarray:
@@ -114,17 +114,17 @@ def read_image(message: Any) -> np.ndarray:
     return _converted(pixels, layout.conversion)
 
 
-def write_compressed(message: Any, picture: np.ndarray) -> None:
+def write_compressed(message: Any, image: np.ndarray) -> None:
     import cv2
 
-    is_grey = picture.ndim == 2
-    pixels = picture if is_grey else cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
+    is_grey = image.ndim == 2
+    pixels = image if is_grey else cv2.cvtColor(image, cv2.COLOR_RGB2BGR)
     message.header.frame_id = CAMERA_FRAME
     message.format = "mono8; jpeg compressed mono8" if is_grey else "rgb8; jpeg compressed bgr8"
     _set_bytes(message, cv2.imencode(".jpg", pixels, [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes())
 
 
-def _is_sound_size(data: bytes) -> bool:
+def _has_valid_size(data: bytes) -> bool:
     """Check the header's size first: OpenCV would allocate up to 3 GB for a corrupt one."""
     from PIL import Image
 
@@ -132,7 +132,7 @@ def _is_sound_size(data: bytes) -> bool:
         columns, rows = Image.open(BytesIO(data)).size
     except (OSError, ValueError, Image.DecompressionBombError):
         return False
-    return columns * rows <= _MOST_PIXELS
+    return columns * rows <= _MAX_PIXELS
 
 
 def read_compressed(message: Any) -> np.ndarray:
@@ -142,11 +142,11 @@ def read_compressed(message: Any) -> np.ndarray:
     if "compressedDepth" in message.format:
         raise UserError(f"the image's format is {message.format!r}, which holds depth")
     data = np.frombuffer(message.data, np.uint8)
-    pixels = cv2.imdecode(data, cv2.IMREAD_ANYCOLOR) if _is_sound_size(data.tobytes()) else None
+    pixels = cv2.imdecode(data, cv2.IMREAD_ANYCOLOR) if _has_valid_size(data.tobytes()) else None
     if pixels is None:
         raise UserError(
             f"the {message.format!r} image, of {len(data):,} bytes, cannot be decoded; use JPEG or "
-            f"PNG, of at most {_MOST_PIXELS:,} pixels"
+            f"PNG, of at most {_MAX_PIXELS:,} pixels"
         )
     # The format is "ORIGINAL; STORED", such as "bayer_rggb8; jpeg compressed mono8".
     original, _, stored = message.format.partition(";")
@@ -156,14 +156,14 @@ def read_compressed(message: Any) -> np.ndarray:
     return _converted(pixels, _ENCODINGS[original].conversion if is_mosaic else "")
 
 
-def shrunk(picture: np.ndarray, most_columns: int) -> np.ndarray:
-    rows, columns = picture.shape[:2]
-    if columns <= most_columns:
-        return picture
+def shrunk(image: np.ndarray, max_columns: int) -> np.ndarray:
+    rows, columns = image.shape[:2]
+    if columns <= max_columns:
+        return image
     import cv2
 
-    size = most_columns, max(1, round(rows * most_columns / columns))
-    return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA))
+    size = max_columns, max(1, round(rows * max_columns / columns))
+    return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA))
 
 
 def write_audio(message: Any, audio: Audio) -> None:
@@ -175,8 +175,8 @@ def write_audio(message: Any, audio: Audio) -> None:
 
 def read_audio(message: Any) -> Audio:
     rate, channels = message.header.frame_id.rpartition("_")[2], message.encoding[4:]
-    is_sound = message.encoding in ("16SC1", "16SC2") and rate.isdecimal()
-    if not is_sound or len(message.data) % (2 * int(channels)):
+    is_audio = message.encoding in ("16SC1", "16SC2") and rate.isdecimal()
+    if not is_audio or len(message.data) % (2 * int(channels)):
         raise UserError(
             "audio should be an Image of 16SC1 or 16SC2 in a frame like microphone_48000"
         )

@@ -4,11 +4,11 @@ from typing import Any
 
 from bbd_controller.core.signals import JOINTS_TOPIC
 
-_MOST_JOINTS = 1000  # Bounds the memory used if a publisher keeps inventing joint names.
+_MAX_JOINTS = 1000  # Bounds the memory used if a publisher keeps inventing joint names.
 
 
 def keep_latest(readings: dict[str, Any], topic: str, reading: Any) -> None:
     """Store a reading. Publishers may share `joint_states`, so other joints keep their values."""
-    if topic == JOINTS_TOPIC and len(before := readings.get(topic, {})) < _MOST_JOINTS:
+    if topic == JOINTS_TOPIC and len(before := readings.get(topic, {})) < _MAX_JOINTS:
         reading = before | reading
     readings[topic] = reading

@@ -17,16 +17,16 @@ COMMAND_TYPES = {
     "geometry_msgs/msg/TwistStamped": geometry.TwistStamped,
     "geometry_msgs/msg/Twist": geometry.Twist,
 }
-_ONLOOKERS = ("_ros2cli_", "rosbag2_recorder")
+_PASSIVE_NODES = ("_ros2cli_", "rosbag2_recorder")
 _UNNAMED = "_NODE_NAME_UNKNOWN_"  # A topic may be discovered before its node.
 _LAST_ZEROS = 3  # For a base that subscribes best-effort.
-_LOOK_AGAIN_S = 0.5
+_RECHECK_S = 0.5
 
 
-def takers(node: Any, topic: str) -> list[Any]:
+def subscribers(node: Any, topic: str) -> list[Any]:
     """Return a topic's subscriptions, except those of `ros2 topic echo` and `ros2 bag record`."""
     found = node.get_subscriptions_info_by_topic(topic)
-    return [info for info in found if not info.node_name.startswith(_ONLOOKERS)]
+    return [info for info in found if not info.node_name.startswith(_PASSIVE_NODES)]
 
 
 class CmdVelPublisher:
@@ -36,7 +36,7 @@ class CmdVelPublisher:
         self._host = host
         self._publisher: Any = None
         self._type_name = ""
-        self._matched, self._looked_s, self._connected = 0, 0.0, False
+        self._matched, self._checked_s, self._connected = 0, 0.0, False
         self._message = geometry.TwistStamped()
         self._base_clock_ns: int | None = None
         self._copies = None
@@ -55,30 +55,30 @@ class CmdVelPublisher:
         """
         node = self._host.node
         self._base_clock_ns = 0  # The controller treats a zero stamp as "now".
-        pulse = Heartbeat(node.resolve_topic_name(ODOMETRY_TOPIC), timeout_s)
+        heartbeat = Heartbeat(node.resolve_topic_name(ODOMETRY_TOPIC), timeout_s)
 
         def on_odometry(message: Odometry) -> None:
             self._base_clock_ns = conversions.stamp_ns(message)
-            pulse.beat(self._host.now_s())
+            heartbeat.beat(self._host.now_s())
 
         node.create_subscription(Odometry, ODOMETRY_TOPIC, on_odometry, topics.BEST_EFFORT)
-        return pulse
+        return heartbeat
 
     def connect(self) -> bool:
         """Match the base's message type, and return whether a base is subscribed."""
         matched = self._publisher.get_subscription_count() if self._publisher else 0
         now_s = time.monotonic()
-        if self._connected and matched == self._matched and now_s - self._looked_s < _LOOK_AGAIN_S:
+        if self._connected and matched == self._matched and now_s - self._checked_s < _RECHECK_S:
             return True
         node = self._host.node
-        found = takers(node, self.topic)
-        taken = {info.topic_type for info in found}
+        found = subscribers(node, self.topic)
+        types = {info.topic_type for info in found}
         # A subscriber without a name yet may turn out to be `ros2 topic echo` or the like.
         named = {info.topic_type for info in found if info.node_name != _UNNAMED}
-        self._matched, self._looked_s = matched, now_s if self._type_name in named else 0.0
-        self._connected = bool(matched) and self._type_name in taken
+        self._matched, self._checked_s = matched, now_s if self._type_name in named else 0.0
+        self._connected = bool(matched) and self._type_name in types
         # Never drop a type that has a subscriber: it may be the base, which would keep driving.
-        if self._type_name not in taken and (usable := [t for t in COMMAND_TYPES if t in taken]):
+        if self._type_name not in types and (usable := [t for t in COMMAND_TYPES if t in types]):
             if self._publisher:
                 node.destroy_publisher(self._publisher)
             self._type_name = max(usable, key=named.__contains__)

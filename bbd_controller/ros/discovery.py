@@ -11,7 +11,7 @@ from bbd_controller.core.profile import Profile
 from bbd_controller.core.signals import IMAGE_TOPIC, NS_PER_S, ODOMETRY_TOPIC
 from bbd_controller.messages import conversions
 from bbd_controller.ros import topics
-from bbd_controller.ros.cmd_vel_publisher import takers
+from bbd_controller.ros.cmd_vel_publisher import subscribers
 from bbd_controller.ros.gate_client import GateClient
 from bbd_controller.ros.sensor_subscriptions import find_camera
 
@@ -29,20 +29,20 @@ class Discovered(NamedTuple):
         return [f"Found on the robot: {key}={value}" for key, value in self.changes.items()]
 
 
-def discover(remote: GateClient, profile: Profile) -> Discovered:
-    remote.watch(profile.absolute_namespace)
-    give_up_s = time.monotonic() + _LISTEN_S
-    while time.monotonic() < give_up_s and not (remote.gate and profile.has_driver):
-        remote.spin(0.05)
+def discover(client: GateClient, profile: Profile) -> Discovered:
+    client.watch(profile.absolute_namespace)
+    deadline_s = time.monotonic() + _LISTEN_S
+    while time.monotonic() < deadline_s and not (client.gate and profile.has_driver):
+        client.spin(0.05)
     changes: dict[str, Any] = {}
     if profile.base.stops_by_itself and not profile.has_driver:
-        changes = _controller_topics(remote.node, profile)
+        changes = _controller_topics(client.node, profile)
         profile = changed(profile, changes, "")
-        if not profile.base.use_sim_time and stamps_by_clock(remote, profile):
+        if not profile.base.use_sim_time and stamps_by_clock(client, profile):
             changes["base.use_sim_time"] = True
-    if profile.base.prefers_added_camera and _has_added_camera(remote.node, profile):
+    if profile.base.prefers_added_camera and _has_added_camera(client.node, profile):
         changes["topics.camera"] = IMAGE_TOPIC
-    return Discovered(changed(profile, changes, ""), changes, remote.gate is not None)
+    return Discovered(changed(profile, changes, ""), changes, client.gate is not None)
 
 
 def _controller_topics(node: Any, profile: Profile) -> dict[str, Any]:
@@ -53,18 +53,18 @@ def _controller_topics(node: Any, profile: Profile) -> dict[str, Any]:
     namespace = profile.absolute_namespace
     names = {name for name, where in node.get_node_names_and_namespaces() if where == namespace}
     found = {}
-    for topic, endings, ends_of in (
-        (topics.COMMAND, ("cmd_vel", "cmd_vel_unstamped"), lambda name: takers(node, name)),
+    for topic, endings, endpoints_of in (
+        (topics.COMMAND, ("cmd_vel", "cmd_vel_unstamped"), lambda name: subscribers(node, name)),
         (ODOMETRY_TOPIC, ("odom",), node.get_publishers_info_by_topic),
     ):
-        if topic in profile.remappings or ends_of(profile.full_name(topic)):
+        if topic in profile.remappings or endpoints_of(profile.full_name(topic)):
             continue
         candidates = [
             f"{name}/{ending}"
             for name in names
             for ending in endings
-            for end in ends_of(profile.full_name(f"{name}/{ending}"))
-            if (end.node_namespace, end.node_name) == (namespace, name)
+            for endpoint in endpoints_of(profile.full_name(f"{name}/{ending}"))
+            if (endpoint.node_namespace, endpoint.node_name) == (namespace, name)
         ]
         if len(candidates) == 1:
             found[f"topics.{topic}"] = candidates[0]
@@ -76,9 +76,9 @@ def _has_added_camera(node: Any, profile: Profile) -> bool:
     return bool(profile.devices.camera or find_camera(node, usual))
 
 
-def stamps_by_clock(remote: GateClient, profile: Profile) -> bool:
+def stamps_by_clock(client: GateClient, profile: Profile) -> bool:
     """Return whether odometry is stamped by /clock, which could be another simulation's."""
-    if not remote.node.count_publishers(topics.CLOCK):
+    if not client.node.count_publishers(topics.CLOCK):
         return False
     times_ns: dict[str, int] = {}
 
@@ -88,11 +88,11 @@ def stamps_by_clock(remote: GateClient, profile: Profile) -> bool:
     def on_clock(message: Clock) -> None:
         times_ns["clock"] = conversions.time_ns(message.clock)
 
-    subscribe = remote.node.create_subscription
+    subscribe = client.node.create_subscription
     subscribe(Odometry, profile.full_name(ODOMETRY_TOPIC), on_odometry, topics.BEST_EFFORT)
     clock = subscribe(Clock, topics.CLOCK, on_clock, topics.BEST_EFFORT)
-    give_up_s = time.monotonic() + _STAMPS_S
-    while len(times_ns) < 2 and time.monotonic() < give_up_s:
-        remote.spin(0.05)
-    remote.node.destroy_subscription(clock)  # /clock may be published at 1 kHz.
+    deadline_s = time.monotonic() + _STAMPS_S
+    while len(times_ns) < 2 and time.monotonic() < deadline_s:
+        client.spin(0.05)
+    client.node.destroy_subscription(clock)  # /clock may be published at 1 kHz.
     return len(times_ns) == 2 and abs(times_ns["base"] - times_ns["clock"]) < NS_PER_S

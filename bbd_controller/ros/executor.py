@@ -45,16 +45,16 @@ class Polled:
 
     def __init__(self, node: Node, kind: Any, topic: str, qos: QoSProfile) -> None:
         self._kind, self._depth = kind, qos.depth
-        self._kept: deque[bytes] = deque(maxlen=qos.depth)
+        self._queue: deque[bytes] = deque(maxlen=qos.depth)
         group = _NeverExecuted() if USES_INTERNALS else None
         self._subscription = node.create_subscription(
-            kind, topic, lambda data: self._kept.append(data), qos, callback_group=group, raw=True
+            kind, topic, lambda data: self._queue.append(data), qos, callback_group=group, raw=True
         )
 
     def take(self) -> list[Any]:
         """Return the messages received since the last call, oldest first."""
         if not USES_INTERNALS:
-            return [deserialize_message(self._kept.popleft(), self._kind) for _ in [*self._kept]]
+            return [deserialize_message(self._queue.popleft(), self._kind) for _ in [*self._queue]]
         messages: list[Any] = []
         with (handle := self._subscription.handle):
             while len(messages) < self._depth and (taken := handle.take_message(self._kind, False)):

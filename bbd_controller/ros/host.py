@@ -20,7 +20,7 @@ from bbd_controller.ros import messages, topics
 from bbd_controller.ros.executor import Polled, make_executor, spin_for
 
 
-class Role(Protocol):
+class NodeLogic(Protocol):
     """The object that a node module's `start` returns."""
 
     def close(self) -> None:
@@ -40,7 +40,7 @@ class Host:
         self._diagnostics = self.node.create_publisher(
             DiagnosticArray, topics.DIAGNOSTICS, topics.QUEUED
         )
-        self._claim = socket.socket(socket.AF_UNIX)
+        self._lock = socket.socket(socket.AF_UNIX)
 
     def serve(self, robot: str) -> None:
         """Check that the namespace suits the robot, and that this node is not already running."""
@@ -51,7 +51,7 @@ class Host:
             )
         domain, name = self.node.context.get_domain_id(), self.node.get_fully_qualified_name()
         try:  # An abstract socket is a lock that the kernel releases on any exit.
-            self._claim.bind(os.fsencode(f"\0bbd {domain} {name}"))
+            self._lock.bind(os.fsencode(f"\0bbd {domain} {name}"))
         except OSError:
             raise UserError(
                 f"{name} is already running in ROS_DOMAIN_ID {domain}; end that run, or give this "

@@ -88,7 +88,7 @@ def _describe(command: list[str], arguments: Mapping[str, tuple[str, str]]) -> L
         options += [] if _is_true("record", given.pop("record", "true")) else ["--no-record"]
         options += [f"--set={part}" for part in given.pop("set").split(";") if part.strip()]
         options += [f"--{name.replace('_', '-')}={value}" for name, value in given.items() if value]
-        graph = _ask_for_graph([*command, *options])
+        graph = _query_graph([*command, *options])
         return _Run(context, graph, rviz).nodes
 
     declared = [
@@ -113,18 +113,18 @@ def _is_true(name: str, text: str) -> bool:
     return text.lower() in ("true", "1")
 
 
-def _ask_for_graph(arguments: list[str]) -> Any:
+def _query_graph(arguments: list[str]) -> Any:
     bbd = Path(get_package_prefix(_PACKAGE), "bin", "bbd")
-    command, said = [str(bbd), *arguments, "--graph"], "bbd failed"
-    with tempfile.TemporaryFile() as answer:
-        with subprocess.Popen(command, stdout=answer, stderr=subprocess.PIPE, text=True) as asked:
-            for line in asked.stderr or ():  # Line by line: a first run compiles its brain here.
-                if not (said := line.strip() or said).startswith(ERROR_PREFIX):
+    command, last_line = [str(bbd), *arguments, "--graph"], "bbd failed"
+    with tempfile.TemporaryFile() as output:
+        with subprocess.Popen(command, stdout=output, stderr=subprocess.PIPE, text=True) as process:
+            for line in process.stderr or ():  # Line by line: a first run compiles its brain here.
+                if not (last_line := line.strip() or last_line).startswith(ERROR_PREFIX):
                     get_logger("bbd").info(line.rstrip())
-        if asked.returncode:
-            raise UserError(said.removeprefix(ERROR_PREFIX))
-        answer.seek(0)
-        return json.load(answer)
+        if process.returncode:
+            raise UserError(last_line.removeprefix(ERROR_PREFIX))
+        output.seek(0)
+        return json.load(output)
 
 
 class _Run:

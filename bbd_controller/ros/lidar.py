@@ -24,8 +24,8 @@ class Lidar:
         self._node, self._profile = node, profile
         self._frame: str | None = None
         self._stamp_ns = 0
-        self._heard: set[str] = set()
-        self._offered_s: dict[str, float] = {}
+        self._received: set[str] = set()
+        self._advertised_s: dict[str, float] = {}
         self._published: dict[str, mounts.Frames] = {}  # By topic, the most trusted first.
         if messages.TRANSFORMS:
             for topic in dict.fromkeys((profile.full_name("tf_static"), _GLOBAL_TF)):
@@ -38,13 +38,13 @@ class Lidar:
         self._node.create_subscription(kind, topic, partial(callback, topic), topics.ALL_LATCHED)
 
     def _on_transforms(self, topic: str, message: Any) -> None:
-        self._take(topic, self._published[topic] | mounts.frames_of_transforms(message.transforms))
+        self._store(topic, self._published[topic] | mounts.frames_of_transforms(message.transforms))
 
     def _on_description(self, topic: str, message: String) -> None:
-        self._take(topic, mounts.frames_of_urdf(message.data))
+        self._store(topic, mounts.frames_of_urdf(message.data))
 
-    def _take(self, topic: str, frames: mounts.Frames) -> None:
-        self._heard.add(topic)
+    def _store(self, topic: str, frames: mounts.Frames) -> None:
+        self._received.add(topic)
         self._published[topic] = frames
         self._locate()
 
@@ -72,8 +72,11 @@ class Lidar:
         """Return which pending topic could still change the mount and so delays arming, if any."""
         if self._frame is not None:
             now_s = time.monotonic()
-            for topic in self._published.keys() - self._heard:
-                is_offered = self._node.count_publishers(topic)
-                if is_offered and now_s - self._offered_s.setdefault(topic, now_s) < _DELIVERY_S:
+            for topic in self._published.keys() - self._received:
+                is_advertised = self._node.count_publishers(topic)
+                if (
+                    is_advertised
+                    and now_s - self._advertised_s.setdefault(topic, now_s) < _DELIVERY_S
+                ):
                     return f"waiting for the lidar's mount on {topic}"
         return ""

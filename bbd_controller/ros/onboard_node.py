@@ -20,17 +20,17 @@ def declare_profile(host: Host) -> Profile:
 class StatusPublisher:
     """Logs each change of status, and publishes it on /diagnostics at once and every second."""
 
-    def __init__(self, host: Host, when_well: str) -> None:
-        self._host, self._well = host, (signals.OK, when_well)
-        self._told: tuple[int, str] | None = None
+    def __init__(self, host: Host, ok_text: str) -> None:
+        self._host, self._ok = host, (signals.OK, ok_text)
+        self._status: tuple[int, str] | None = None
         host.every(1.0, self._diagnose)
 
-    def tell(self, problem: str, level: int = signals.WARN) -> None:
-        if (news := (level, problem) if problem else self._well) != self._told:
-            self._told = news
-            self._host.log(news[1])
+    def update(self, problem: str, level: int = signals.WARN) -> None:
+        if (status := (level, problem) if problem else self._ok) != self._status:
+            self._status = status
+            self._host.log(status[1])
             self._diagnose()
 
     def _diagnose(self) -> None:
-        if self._told:
-            self._host.diagnose(*self._told)
+        if self._status:
+            self._host.diagnose(*self._status)

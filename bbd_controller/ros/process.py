@@ -19,7 +19,7 @@ from bbd_controller.ros.lifetime import (
 from bbd_controller.ros.releases import require_supported_ros
 
 if TYPE_CHECKING:
-    from bbd_controller.ros.host import Host, Role
+    from bbd_controller.ros.host import Host, NodeLogic
 
 # The module of ros/nodes that has each node's `start`.
 NODES = {
@@ -61,7 +61,7 @@ def _run(name: str) -> None:
     host.log("starting")  # rclpy's first log call is slow: it walks every module.
     on_log_message(host.note)
     try:
-        role: Role = import_module(f"bbd_controller.ros.nodes.{NODES[name]}").start(host)
+        logic: NodeLogic = import_module(f"bbd_controller.ros.nodes.{NODES[name]}").start(host)
         host.log("started")
         gc.freeze()  # Otherwise a full collection would walk the compiler's objects mid-run.
         gc.set_threshold(*usual)
@@ -69,7 +69,7 @@ def _run(name: str) -> None:
             while not host.done:
                 host.executor.spin_once()  # Every node has a timer, so this returns soon.
         finally:
-            role.close()
+            logic.close()
     finally:
         host.node.destroy_node()
         rclpy.shutdown()

@@ -16,13 +16,15 @@ def start_ros(arguments: list[str], context: rclpy.Context | None = None) -> Non
     middleware.prepare_discovery()
     # Fast DDS's shared memory can block every `publish` of a process for 333 ms while it checks a
     # new peer's port, which is longer than the gate may take. The variable turns it off. Under
-    # LOCALHOST discovery rmw_fastrtps turns it on again; the profile keeps this package's nodes off it.
+    # LOCALHOST discovery rmw_fastrtps turns it on again; the profile keeps these nodes off it.
     os.environ.setdefault("FASTDDS_BUILTIN_TRANSPORTS", "UDPv4")
     if not any(name in os.environ for name in middleware.PROFILE_VARIABLES):
         is_past_jazzy = hasattr(rclpy, "InitContextManager")  # There the old variable warns.
         variable = middleware.PROFILE_VARIABLES[is_past_jazzy]
         os.environ[variable] = str(share_dir() / "config/fastdds.xml")
-        os.environ["RMW_FASTRTPS_USE_QOS_FROM_XML"] = "1"  # Otherwise the memory policy is overridden.
+        os.environ["RMW_FASTRTPS_USE_QOS_FROM_XML"] = (
+            "1"  # Otherwise the memory policy is overridden.
+        )
     if not _can_write_logs():
         arguments = [*arguments, "--ros-args", "--disable-external-lib-logs"]
     # With rclpy's own handlers the context would die first, and the last zero would not be sent.

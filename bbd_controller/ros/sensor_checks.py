@@ -7,12 +7,12 @@ from typing import Any
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.profile import Profile
 from bbd_controller.core.signals import IMAGE_TOPIC, ODOMETRY_TOPIC, RANGE_TOPIC
-from bbd_controller.drivers.findings import Finding, well, wrong
+from bbd_controller.drivers.findings import Finding, failed, passed
 from bbd_controller.messages import conversions
 from bbd_controller.messages.sensors import default_type
 from bbd_controller.ros.lidar import REPEATED, Lidar
 from bbd_controller.ros.sensor_subscriptions import read_picture
-from bbd_controller.safety.scans import MOUNT_CURE, ScanMonitor
+from bbd_controller.safety.scans import MOUNT_REMEDY, ScanMonitor
 
 
 def defect(topic: str, messages: list[Any]) -> str:
@@ -44,7 +44,7 @@ class LidarCheck:
 
     def is_usable(self, message: Any) -> bool:
         scan = self._lidar.read(message)
-        if found := self._monitor.look(scan) if scan else REPEATED:
+        if found := self._monitor.update(scan) if scan else REPEATED:
             self.defect = f"{found}: see that the lidar spins and is uncovered"
         return not found
 
@@ -53,22 +53,22 @@ class LidarCheck:
         (mount, source, problem), monitor = self._lidar.located, self._monitor
         if mount is None:
             unknown = "the lidar's mount is unknown, so any near return blocks travel both ways"
-            yield wrong(problem or f"{unknown}: {MOUNT_CURE}")
+            yield failed(problem or f"{unknown}: {MOUNT_REMEDY}")
             return
-        yield well(f"the lidar's mount is from {source}: {mount}")
+        yield passed(f"the lidar's mount is from {source}: {mount}")
         if monitor.own_returns:
-            yield well(f"{monitor.own_returns} returns are inside body.radius_m, and are ignored")
+            yield passed(f"{monitor.own_returns} returns are inside body.radius_m, and are ignored")
         if "ahead" in monitor.unseen_ways:
-            yield wrong(
+            yield failed(
                 "the lidar has a blind sector ahead, so the robot could not drive forwards: turn "
                 "or uncover the lidar, or correct its mount; if that way is only out of its range, "
                 "set lidar.open_space"
             )
         if "behind" in monitor.unseen_ways:
-            yield well("the lidar has a blind sector behind, so the robot will not reverse")
+            yield passed("the lidar has a blind sector behind, so the robot will not reverse")
         for way, found in (("ahead", monitor.ahead), ("behind", monitor.behind)):
             if found and not found.cause:
-                yield wrong(
+                yield failed(
                     f"travel is blocked {way}, where {found.detail}: move the robot clear; if that "
                     "is part of the robot, raise body.radius_m"
                 )

@@ -33,15 +33,15 @@ class _Child(NamedTuple):
 def node_command(graph: Graph, name: str) -> list[str]:
     command = [sys.executable, "-m", "bbd_controller.ros.process", name]
     command += ["--ros-args", "-r", f"__ns:={graph.namespace}"]
-    for ours, theirs in graph.remappings.items():
-        command += ["-r", f"{ours}:={theirs}"]
+    for name_here, name_on_robot in graph.remappings.items():
+        command += ["-r", f"{name_here}:={name_on_robot}"]
     for key, value in graph.nodes[name].items():
         command += ["-p", f"{key}:={json.dumps(value, ensure_ascii=False)}"]  # JSON is YAML.
     return command
 
 
-def supervise(graph: Graph, attend: Callable[[], None]) -> int | None:
-    """Run the graph, repeatedly calling `attend`, which should take about 20 ms.
+def supervise(graph: Graph, poll: Callable[[], None]) -> int | None:
+    """Run the graph, repeatedly calling `poll`, which should take about 20 ms.
 
     Return the signal that ended the run, if any. Re-raise a node's failure.
     """
@@ -64,7 +64,7 @@ def supervise(graph: Graph, attend: Callable[[], None]) -> int | None:
                 )
                 children.append(_Child(name, process, log))
             while not received and not (ended := _ended(children)):
-                attend()
+                poll()
         finally:
             _end_all(children)
             if any(f"\n{MAY_BE_MOVING}" in _read_log(child) for child in children):

@@ -22,27 +22,29 @@ _PERIOD_S = 0.05
 
 class TutorClient:
     def __init__(
-        self, remote: GateClient, profile: Profile, on_reading: Callable[[str, Any, int], None]
+        self, client: GateClient, profile: Profile, on_reading: Callable[[str, Any, int], None]
     ) -> None:
         """`on_reading` is called with a topic, its reading and its stamp."""
-        self._remote, self._on_reading, node = remote, on_reading, remote.node
+        self._client, self._on_reading, node = client, on_reading, client.node
         self._session = uuid.uuid4().hex[:8]
-        self._heard_ns: dict[str, int | None] = dict.fromkeys((JOINTS_TOPIC, IMAGE_TOPIC))
-        for topic in self._heard_ns:
+        self._received_ns: dict[str, int | None] = dict.fromkeys((JOINTS_TOPIC, IMAGE_TOPIC))
+        for topic in self._received_ns:
             kind, callback = messages.sensor_class(topic), partial(self._on_message, topic)
             node.create_subscription(kind, profile.full_name(topic), callback, _QUEUE)
         name = profile.full_name(topics.REQUEST)
         self._requests = node.create_publisher(String, name, topics.RELIABLE)
-        node.create_timer(_PERIOD_S, self._ask)
+        node.create_timer(_PERIOD_S, self._publish_request)
 
     def _on_message(self, topic: str, message: Any) -> None:
-        self._heard_ns[topic] = time.monotonic_ns()
+        self._received_ns[topic] = time.monotonic_ns()
         reading = default_type(topic).read(message)
         self._on_reading(topic, reading, conversions.stamp_ns(message))
 
-    def _ask(self) -> None:
-        if gate := self._remote.gate:
+    def _publish_request(self) -> None:
+        if gate := self._client.gate:
             now_ns = time.monotonic_ns()
-            ages_ns = {topic: at_ns and now_ns - at_ns for topic, at_ns in self._heard_ns.items()}
+            ages_ns = {
+                topic: at_ns and now_ns - at_ns for topic, at_ns in self._received_ns.items()
+            }
             request = Request(self._session, gate.token_ns, STILL, ages_ns)
             self._requests.publish(String(data=conversions.REQUEST.write(request)))

@@ -24,7 +24,7 @@ RUN_ENDED = "the run has ended"
 NO_BRAIN = "no brain has been heard"
 LATE_BRAIN = "the brain's commands are late or have stopped"
 _LARGEST_SPEED = 1e30  # Larger values could overflow to infinity in the kernels' float32.
-_MOMENT_NS = NS_PER_S  # A blockage is reported once it has lasted this long in total,
+_REPORT_AFTER_NS = NS_PER_S  # A blockage is reported once it has lasted this long in total,
 _FREE_NS = 2 * NS_PER_S  # and cleared once travel has been free for this long.
 _REVERSE_LIMIT = Blockage(
     "the limit on reversing", "it may reverse only over floor that it has just crossed forwards"
@@ -48,7 +48,7 @@ class Gate:
         self.blockage = ""
         self._operator_stops = 0
         self._request: Request | None = None
-        self._intrusion: tuple[int, str] | None = None  # The time and reason of a rejected request.
+        self._rejection: tuple[int, str] | None = None  # The time and reason of a rejected request.
         self._scan_ns: int | None = None
         self._scan_defect = ""
         self._needs_scans = robot.lidar.fitted
@@ -67,7 +67,7 @@ class Gate:
     def take_request(self, request: Request, now_ns: int) -> None:
         last, self._request = self._request, request
         if last and last.session != request.session and not self._brain_problem(last, now_ns):
-            self._intrusion = now_ns, "two brains are sending commands"
+            self._rejection = now_ns, "two brains are sending commands"
         # Check on arrival: the next request must not hide this one's fault.
         self.fail(self._brain_problem(request, now_ns))
         if last and last.session != request.session:
@@ -77,11 +77,11 @@ class Gate:
 
     def reject_request(self, reason: str, now_ns: int) -> None:
         """Latch, and refuse to arm while such requests keep arriving."""
-        self._intrusion = now_ns, reason
+        self._rejection = now_ns, reason
         self.fail(reason)
 
     def take_scan(self, scan: Scan, now_ns: int) -> None:
-        self.reject_scan(self._scans.look(scan))
+        self.reject_scan(self._scans.update(scan))
         if not self._scan_defect:
             self._scan_ns = now_ns
 
@@ -155,7 +155,7 @@ class Gate:
         """Update `blockage`, once per direction and cause so that the terminal is not flooded."""
         if text:
             self._blocked_ns, self._free_ns = self._blocked_ns + elapsed_ns, 0
-            if self._blocked_ns >= _MOMENT_NS and self._obstacle not in self._reported:
+            if self._blocked_ns >= _REPORT_AFTER_NS and self._obstacle not in self._reported:
                 self._reported.add(self._obstacle)
                 self.blockage = text
         elif self._blocked_ns:
@@ -194,8 +194,8 @@ class Gate:
         return self.topic_names.get(topic, topic)
 
     def _problem(self, now_ns: int) -> str:
-        if self._intrusion and 0 <= now_ns - self._intrusion[0] <= self._sensor_timeout_ns:
-            return self._intrusion[1]
+        if self._rejection and 0 <= now_ns - self._rejection[0] <= self._sensor_timeout_ns:
+            return self._rejection[1]
         return (
             self.robot_problem
             or self._brain_problem(self._request, now_ns)

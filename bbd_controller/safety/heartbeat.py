@@ -6,11 +6,11 @@ class Heartbeat:
         self._name, self._timeout_s = name, timeout_s
         self._heard_s: float | None = None
         self._problem = ""
-        self.has_been_well = False
+        self.has_been_healthy = False
 
     def beat(self, now_s: float, problem: str = "") -> None:
         self._heard_s, self._problem = now_s, problem
-        self.has_been_well |= not problem
+        self.has_been_healthy |= not problem
 
     @property
     def has_been_heard(self) -> bool:

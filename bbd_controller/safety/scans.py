@@ -25,7 +25,7 @@ _LAYOUT: Layout = {
     **scalars("blocked_ahead blocked_behind returns misses own_returns obstacles hidden_rays"),
     **scalars("invalid_weight"),
 }
-MOUNT_CURE = "publish its frame on tf_static or in robot_description, or set lidar.yaw_rad"
+MOUNT_REMEDY = "publish its frame on tf_static or in robot_description, or set lidar.yaw_rad"
 
 
 class Blockage(NamedTuple):
@@ -77,14 +77,14 @@ class ScanMonitor:
     def own_returns(self) -> int:
         return int(self._views["own_returns"].item())
 
-    def look(self, scan: Scan) -> str:
+    def update(self, scan: Scan) -> str:
         """Process a scan. If it is unusable, return why and keep the previous result."""
         if defect := _defect(scan):
             return defect
         mount, rays = scan.mount or self._robot.lidar_mount, len(scan.ranges_m)
         if (geometry := (rays, *scan[1:5], mount)) != self._geometry:
             self._geometry = geometry
-            self._place(scan, mount)
+            self._set_geometry(scan, mount)
         self._ranges_m[:rays] = scan.ranges_m
         self._survey()
         if not self._views["returns"].item():
@@ -97,7 +97,7 @@ class ScanMonitor:
         self.ahead, self.behind = (self._blockage(way, rays, mount) for way in unseen)
         return ""
 
-    def _place(self, scan: Scan, mount: LidarMount | None) -> None:
+    def _set_geometry(self, scan: Scan, mount: LidarMount | None) -> None:
         values = dict(obstacles.geometry(scan._replace(mount=mount or LidarMount()), self._robot))
         if mount is None:  # The lidar may be anywhere on the body, so no return is a sure self-hit.
             radius_m = self._robot.body.radius_m
@@ -131,7 +131,7 @@ class ScanMonitor:
                 return None
             found = "has a blind sector" if self.unseen_ways else "has a near return"
             cause = "the lidar's mount is unknown"
-            return Blockage(cause, f"{cause}, and its scan {found}: {MOUNT_CURE}")
+            return Blockage(cause, f"{cause}, and its scan {found}: {MOUNT_REMEDY}")
         if views[f"blocked_{way}"].item():
             near = np.flatnonzero(views["is_obstacle"][:rays])
             points_m = views["x_m"][near] + 1j * views["y_m"][near]

@@ -25,7 +25,7 @@ def _font(size_px: int) -> Any:
 
 
 @lru_cache(maxsize=1024)
-def _lettered(text: str, size_px: int) -> tuple[np.ndarray, int]:
+def _render_text(text: str, size_px: int) -> tuple[np.ndarray, int]:
     """Return a text's alpha mask and its baseline row. As in reports, $...$ is mathtext."""
     if text.count("$") > 1:
         from matplotlib.font_manager import FontProperties
@@ -75,7 +75,7 @@ class Canvas:
         *centre, fixed = self._fixed((x, y, radius)).tolist()
         cv2.circle(self.pixels, centre, fixed, _rgb(colour), -1, cv2.LINE_AA, _SHIFT)
 
-    def picture(self, x: float, y: float, width: float, height: float, rgb: np.ndarray) -> None:
+    def image(self, x: float, y: float, width: float, height: float, rgb: np.ndarray) -> None:
         left, top = round(x * self._scale), round(y * self._scale)
         target = self.pixels[top : top + int(height * self._scale)]
         target = target[:, left : left + int(width * self._scale)]
@@ -87,10 +87,10 @@ class Canvas:
         self, x: float, y: float, text: str, size: float, colour: Colour = INK, align: float = 0
     ) -> float:
         """Draw text on baseline `y`, with the fraction `align` left of `x`. Return its width."""
-        ink, baseline = _lettered(text[:100], round(size * self._scale))
-        left = max(0, round(x * self._scale - align * ink.shape[1]))
+        mask, baseline = _render_text(text[:100], round(size * self._scale))
+        left = max(0, round(x * self._scale - align * mask.shape[1]))
         top = max(0, round(y * self._scale) - baseline)
-        target = self.pixels[top : top + ink.shape[0], left : left + ink.shape[1]]
-        cover = ink[: target.shape[0], : target.shape[1], None] / np.float32(255)
+        target = self.pixels[top : top + mask.shape[0], left : left + mask.shape[1]]
+        cover = mask[: target.shape[0], : target.shape[1], None] / np.float32(255)
         target[...] = target * (1 - cover) + cover * np.array(_rgb(colour), np.float32)
-        return float(ink.shape[1] / self._scale)
+        return float(mask.shape[1] / self._scale)

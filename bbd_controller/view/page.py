@@ -26,11 +26,11 @@ _SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 10.0)
 def on_user(listen: Callable[[Any], object], act: Callable[[], None]) -> None:
     """Call `act` for each change by the user, in order, but not for changes made by the server."""
 
-    async def heed(event: Any) -> None:
+    async def on_event(event: Any) -> None:
         if event.client is not None:
             act()
 
-    listen(heed)
+    listen(on_event)
 
 
 def add_speeds(gui: Any, speed: float, choose: Callable[[float], None], fastest: float) -> None:
@@ -80,17 +80,17 @@ class Page:
         self.gui: Any = server.gui
         self._history, self._lists_tuning = history, lists_tuning
         self._scene = ViserScene(server, stage, drag)
-        self.paused, self._rested_s = False, 0.0
-        self._painted: object = None
+        self.paused, self._next_draw_s = False, 0.0
+        self._rendered: object = None
         self.gui.main_panel.dock_right()
         self.gui.main_panel.set_width(290)
         self._status = self.gui.add_html("", order=STATUS_ORDER)
         panel = self.gui.add_panel()
         with panel.add_tab("Senses and brain"):
             blank = np.full((1, 1, 3), 255, np.uint8)
-            picture = self.gui.add_image(blank, format="jpeg")
+            image = self.gui.add_image(blank, format="jpeg")
         # Setting `image` would encode the pixels in this process, so set the JPEG data directly.
-        self._painter = RenderWorker(stage.plots, partial(setattr, picture, "_data"))
+        self._renderer = RenderWorker(stage.plots, partial(setattr, image, "_data"))
         panel.dock_left()
         panel.set_width(WIDTH + 30)
         follow = self.gui.add_checkbox("Keep in sight", True, order=1e9)
@@ -99,23 +99,23 @@ class Page:
     def _follow(self, follows: bool) -> None:
         self._scene.follows = follows
         if follows:
-            self._scene.look_afresh()
+            self._scene.reframe()
 
     def show(self, frame: Frame) -> None:
         """Update the page. Drawing is skipped for a lagging browser, and throttled under load."""
         self._status.content = _status(frame, self._lists_tuning, self.paused)
-        if (began_s := time.monotonic()) >= self._rested_s and self._server.is_watched():
+        if (began_s := time.monotonic()) >= self._next_draw_s and self._server.is_watched():
             self._draw(frame)
-            self._rested_s = began_s + min(
+            self._next_draw_s = began_s + min(
                 (time.monotonic() - began_s) / _BUSY_SHARE, _LONGEST_REST_S
             )
 
     def _draw(self, frame: Frame) -> None:
         self._scene.show(frame, self._history.trail_m(frame.time_s))
-        news = frame.time_s, len(frame.probes), len(frame.readings)
-        if news != self._painted and self._painter.offer(frame, self._history):
-            self._painted = news
+        version = frame.time_s, len(frame.probes), len(frame.readings)
+        if version != self._rendered and self._renderer.offer(frame, self._history):
+            self._rendered = version
 
     def close(self) -> None:
-        self._painter.close()
+        self._renderer.close()
         self._server.stop()

@@ -17,9 +17,9 @@ from bbd_controller.view.frames import TRACE_S, Frame, History
 
 WIDTH = 300
 _GAP, _TITLE, _AXIS = 6, 16, 30
-_PAPER, _RULE = "#EEEEEB", "#CCCCCC"
+_BACKGROUND, _RULE = "#EEEEEB", "#CCCCCC"
 _SMOOTHED_SAMPLES = 9
-_MOST_BARS = 16
+_MAX_BARS = 16
 
 
 class _Tile(NamedTuple):
@@ -30,15 +30,15 @@ class _Tile(NamedTuple):
     colour: str = INK
 
 
-def _share(count: int) -> float:
+def _tile_width(count: int) -> float:
     """Return the width of each of `count` tiles in a row."""
     return (WIDTH - _GAP * (count - 1)) / count
 
 
-def _picture(title: str, rgb: np.ndarray, width: float, tallest: float) -> _Tile:
+def _image_tile(title: str, rgb: np.ndarray, width: float, tallest: float) -> _Tile:
     height = min(max(width * rgb.shape[0] / rgb.shape[1], 10), tallest)
     wide = min(width, max(height * rgb.shape[1] / rgb.shape[0], 10))
-    return _Tile(title, width, height, lambda c, x, y, _, h: c.picture(x, y, wide, h, rgb))
+    return _Tile(title, width, height, lambda c, x, y, _, h: c.image(x, y, wide, h, rgb))
 
 
 def _axes(
@@ -46,7 +46,7 @@ def _axes(
 ) -> Callable[[np.ndarray], np.ndarray]:
     """Draw a plot's background and scale. Return a function from values to canvas heights."""
     low, high = span
-    canvas.hull([(x + _AXIS, y), (x + w, y), (x + w, y + h), (x + _AXIS, y + h)], _PAPER)
+    canvas.hull([(x + _AXIS, y), (x + w, y), (x + w, y + h), (x + _AXIS, y + h)], _BACKGROUND)
     for value, at in ((high, y + 7), (low, y + h)):
         digits = f"{value:.2g}" if abs(value) < 10 else f"{value:.3g}"
         canvas.text(x + _AXIS - 2, at, digits, 8 if len(digits) < 6 else 6.5, FAINT, align=1)
@@ -102,8 +102,8 @@ class Panels:
     def _tiles(self, frame: Frame) -> Iterator[_Tile]:
         probes = frame.probes
         plots = [p for p in self._plots if probes.keys() >= {p.probe, p.brightness or p.probe}]
-        if (picture := frame.readings.get(IMAGE_TOPIC)) is not None:
-            yield _picture("camera", picture, WIDTH, 110)
+        if (image := frame.readings.get(IMAGE_TOPIC)) is not None:
+            yield _image_tile("camera", image, WIDTH, 110)
         flat = [p for p in plots if p.kind != "trace" and not maps.is_curve(p, probes)]
         count = sum(probes[plot.probe].ndim == 2 for plot in flat)
         across = 2 if count <= 4 else 3 if count <= 9 else 5
@@ -113,12 +113,12 @@ class Panels:
             values = probes[plot.probe]
             if plot in flat:
                 rgb = maps.coloured(plot, probes, self._span(plot, probes))
-                width = _share(across) if values.ndim == 2 else WIDTH
-                yield _picture(plot.label, rgb, width, min(width, 120))
+                width = _tile_width(across) if values.ndim == 2 else WIDTH
+                yield _image_tile(plot.label, rgb, width, min(width, 120))
             elif plot.kind == "trace":
                 draw = partial(self._draw_trace, plot, frame.time_s, values.size)
                 is_small = is_crowded and not plot.lines
-                yield _Tile(plot.label, _share(1 + is_small), 36 if is_small else 56, draw)
+                yield _Tile(plot.label, _tile_width(1 + is_small), 36 if is_small else 56, draw)
             elif plot.kind == "phases":
                 yield _Tile(plot.label, WIDTH, 120, partial(_draw_phases, plot, values.ravel()))
             else:
@@ -145,7 +145,7 @@ class Panels:
         height = _axes(canvas, x, y, w, h, self._span(plot, probes))
         step = (w - _AXIS) / len(values)
         middles, tops = x + _AXIS + step * (np.arange(len(values)) + 0.5), height(values)
-        if len(values) > _MOST_BARS:
+        if len(values) > _MAX_BARS:
             canvas.curve(middles, tops, BLUE)
             return
         foot = height(np.zeros(1)).item()

@@ -8,7 +8,7 @@ from pathlib import Path
 _NICENESS = 10
 
 
-def lower_priority(wholly: bool = False) -> None:
+def lower_priority(idle: bool = False) -> None:
     """Lower every thread's priority. An `idle` process can starve, so it must not handle Stop."""
     # On Linux each thread has a priority of its own.
     for thread in [int(path.name) for path in Path("/proc/self/task").glob("*")] or [0]:
@@ -16,5 +16,5 @@ def lower_priority(wholly: bool = False) -> None:
             if os.getpriority(os.PRIO_PROCESS, thread) < _NICENESS:
                 os.setpriority(os.PRIO_PROCESS, thread, _NICENESS)
             if sys.platform == "linux":
-                policy = os.SCHED_IDLE if wholly else os.SCHED_BATCH
+                policy = os.SCHED_IDLE if idle else os.SCHED_BATCH
                 os.sched_setscheduler(thread, policy, os.sched_param(0))

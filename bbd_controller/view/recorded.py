@@ -50,7 +50,7 @@ class Recorded:
         bag: Bag,
         run: Run,
         replayer: Replayer,
-        tell: Callable[[str], None] = lambda _: None,
+        on_progress: Callable[[str], None] = lambda _: None,
         until_s: float = math.inf,
     ) -> None:
         self._bag, self._replayer, plots = bag, replayer, plots_of(replayer.brain)
@@ -67,21 +67,21 @@ class Recorded:
         for topic, time_ns, data in bag.messages():
             time_s = (time_ns - run.start_ns) / NS_PER_S
             if time_s > now_s >= due_s and (self._undecoded or self._readings):
-                due_s = now_s + max(_SHORTEST_S, self._keep(now_s) / _BYTES_PER_S)
-                tell(f"{bag.path}: {now_s:,.0f} s read")
+                due_s = now_s + max(_SHORTEST_S, self._store_frame(now_s) / _BYTES_PER_S)
+                on_progress(f"{bag.path}: {now_s:,.0f} s read")
                 if now_s > until_s:
                     break
             now_s = max(now_s, time_s)
-            self._take(topic.name.removeprefix(prefix), time_s, data)
+            self._read_message(topic.name.removeprefix(prefix), time_s, data)
         else:
-            self._keep(now_s)
+            self._store_frame(now_s)
             replayer.finish(self._outcome)
             if not self._outcome:
                 bag.complain(NO_OUTCOME)
         title = f"{run.manifest.experiment} on {run.manifest.robot}, recorded"
-        self.stage = Stage(title, self._described(run), run.manifest.scenery, plots)
+        self.stage = Stage(title, self._checked_urdf(run), run.manifest.scenery, plots)
 
-    def _described(self, run: Run) -> str:
+    def _checked_urdf(self, run: Run) -> str:
         try:
             urdf = self._urdf or describe(validate(run.manifest.config, RobotSettings))
             UrdfModel(urdf)
@@ -90,14 +90,16 @@ class Recorded:
             return "<robot/>"
         return urdf
 
-    def _take(self, name: str, time_s: float, data: bytes) -> None:
+    def _read_message(self, name: str, time_s: float, data: bytes) -> None:
         frame = self._frame
         if name in _READERS:
             self._undecoded[name] = data
             if name == JOINTS_TOPIC:  # Decode now: the next message may have other joints.
                 self._decode(name)
         elif name == manifest.TICKS and (tick := self._replayer.decode(data)):
-            self._has_probes = self._replayer.check(tick)  # Show probes only if they replay exactly.
+            self._has_probes = self._replayer.check(
+                tick
+            )  # Show probes only if they replay exactly.
             if tick.tuning is not None:
                 self._frame = replace(frame, tuning=tick.tuning)
                 self._log.take_tuning(time_s, self._configured, tick.tuning)
@@ -121,7 +123,7 @@ class Recorded:
         except UserError as error:
             self._bag.skip(name, str(error))
 
-    def _keep(self, time_s: float) -> int:
+    def _store_frame(self, time_s: float) -> int:
         """Store the frame at `time_s`, and return its size in bytes."""
         for name in list(self._undecoded):
             self._decode(name)
@@ -148,5 +150,5 @@ class Recorded:
         index = max(bisect.bisect_right(self.times_s, time_s + 1e-6) - 1, 0)
         self._file.seek(self._ends[index])
         packed = self._file.read(self._ends[index + 1] - self._ends[index])
-        frame: Frame = pickle.loads(zstandard.decompress(packed))  # Safe: `_keep` wrote it.
+        frame: Frame = pickle.loads(zstandard.decompress(packed))  # Safe: `_store_frame` wrote it.
         return frame

@@ -31,30 +31,30 @@ class RenderWorker:
             stdout=subprocess.PIPE,
             preexec_fn=os.setpgrp,  # The parent handles Ctrl-C; the worker exits on EOF.
         )
-        self._rested_s = 0.0
-        self._job: Future[object] = self._thread.submit(self._ask, plots)
+        self._next_draw_s = 0.0
+        self._job: Future[object] = self._thread.submit(self._exchange, plots)
 
-    def _ask(self, question: object) -> object:
+    def _exchange(self, request: object) -> object:
         assert self._process.stdin
         assert self._process.stdout
-        pickle.dump(question, self._process.stdin)
+        pickle.dump(request, self._process.stdin)
         self._process.stdin.flush()
         return pickle.load(self._process.stdout)
 
-    def _paint(self, frame: Frame, history: History) -> None:
-        began_s, jpeg = time.monotonic(), self._ask((frame, history))
+    def _render(self, frame: Frame, history: History) -> None:
+        began_s, jpeg = time.monotonic(), self._exchange((frame, history))
         assert isinstance(jpeg, bytes)
         self._on_jpeg(jpeg)
         now_s = time.monotonic()
-        self._rested_s = now_s + min((now_s - began_s) * _REST_PER_WORK, _LONGEST_REST_S)
+        self._next_draw_s = now_s + min((now_s - began_s) * _REST_PER_WORK, _LONGEST_REST_S)
 
     def offer(self, frame: Frame, history: History) -> bool:
         """Start rendering a frame unless the worker is busy, and return whether it started."""
-        if not self._job.done() or time.monotonic() < self._rested_s:
+        if not self._job.done() or time.monotonic() < self._next_draw_s:
             return False
         self._job.result()
         recent = history.between(frame.time_s - TRACE_S, frame.time_s)
-        self._job = self._thread.submit(self._paint, frame, recent)
+        self._job = self._thread.submit(self._render, frame, recent)
         return True
 
     def close(self) -> None:
@@ -64,18 +64,18 @@ class RenderWorker:
 
 
 def _serve() -> None:
-    def say(answer: object) -> None:
-        pickle.dump(answer, sys.stdout.buffer)
+    def reply(response: object) -> None:
+        pickle.dump(response, sys.stdout.buffer)
         sys.stdout.buffer.flush()
 
     cv2.setNumThreads(0)
     panels = Panels(plots := pickle.load(sys.stdin.buffer), History(plots))
-    lower_priority(wholly=True)
-    say(None)
+    lower_priority(idle=True)
+    reply(None)
     while True:
         frame, panels.history = pickle.load(sys.stdin.buffer)
         bgr = cv2.cvtColor(panels.draw(frame, _PIXELS_PER_POINT), cv2.COLOR_RGB2BGR)
-        say(cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1].tobytes())
+        reply(cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1].tobytes())
 
 
 if __name__ == "__main__":

@@ -13,19 +13,19 @@ from bbd_controller.core.scene import Handle
 from bbd_controller.view.commands import ViewerCommand
 from bbd_controller.view.frames import Frame, Stage
 from bbd_controller.view.server import Server
-from bbd_controller.view.shapes import FLOOR_RGB, GRID_RGB, Outlook, Shaper, outlook
+from bbd_controller.view.shapes import FLOOR_RGB, GRID_RGB, Framing, Shaper, outlook
 from bbd_controller.view.urdf_model import Solid
 
 FIELD_OF_VIEW_RAD = 0.6
 _ROBOT = "robot/"
-_LEFT_ALONE_S = 2.0  # The camera stays still for this long after a drag.
+_CAMERA_HOLD_S = 2.0  # The camera stays still for this long after a drag.
 
 
-def eye_m(seen: Outlook, aspect: float) -> np.ndarray:
-    right_m, up_m, near_m = seen.corners_m.T
+def camera_position_m(framing: Framing, aspect: float) -> np.ndarray:
+    right_m, up_m, near_m = framing.corners_m.T
     half_m = np.maximum(np.abs(right_m) / aspect, np.abs(up_m))
     away_m = (near_m + 1.05 * half_m / np.tan(FIELD_OF_VIEW_RAD / 2)).max()
-    return np.asarray(seen.middle_m + away_m * seen.towards_eye)
+    return np.asarray(framing.middle_m + away_m * framing.to_camera)
 
 
 def _set_pose(node: Any, pose: np.ndarray) -> None:
@@ -35,11 +35,11 @@ def _set_pose(node: Any, pose: np.ndarray) -> None:
 
 class ViserScene:
     def __init__(
-        self, server: Server, stage: Stage, ask: Callable[[ViewerCommand], None] | None
+        self, server: Server, stage: Stage, send: Callable[[ViewerCommand], None] | None
     ) -> None:
-        """Drags are sent to `ask`. If it is None, dragging is disabled."""
-        self._server, self._scene, self._ask = server, server.scene, ask
-        self._shaper = Shaper(stage)
+        """Drags are sent to `send`. If it is None, dragging is disabled."""
+        self._server, self._scene, self._send = server, server.scene, send
+        self._builder = Shaper(stage)
         self._nodes: dict[str, tuple[Any, Solid]] = {}
         self._lines: dict[str, tuple[Any, np.ndarray]] = {}
         self._handles: dict[str, Handle] = {}
@@ -47,8 +47,8 @@ class ViserScene:
         self._drags: dict[int, tuple[int, np.ndarray]] = {}
         self._drag_numbers = itertools.count(1)
         self._dragged_s = -np.inf
-        self._outlook: Outlook | None = None
-        self._aimed: dict[int, tuple[Outlook, float]] = {}  # By client, with its aspect.
+        self._framing: Framing | None = None
+        self._aimed: dict[int, tuple[Framing, float]] = {}  # By client, with its aspect.
         self.follows = True
         self._scene.configure_default_lights(cast_shadow=False)
         self._scene.add_grid(
@@ -62,13 +62,13 @@ class ViserScene:
             position=(0, 0, -0.002),
         )
         self._robot = self._scene.add_frame("/robot", show_axes=False)
-        self._echoes = self._scene.add_point_cloud(
+        self._lidar_points = self._scene.add_point_cloud(
             "/echoes", np.empty((0, 3)), (213, 94, 0), point_size=0.03, precision="float32"
         )
         server.initial_camera.fov = FIELD_OF_VIEW_RAD
 
     def show(self, frame: Frame, trail_m: np.ndarray) -> None:
-        shapes = self._shaper.shapes(frame, trail_m)
+        shapes = self._builder.shapes(frame, trail_m)
         self._handles = {f"handle/{each.name}": each for each in frame.things.handles}
         for name, (node, _) in self._nodes.items():
             node.visible = name in shapes.solids
@@ -88,26 +88,26 @@ class ViserScene:
             else:
                 continue
             node.visible, self._lines[name] = bool(len(ends_m)), (node, ends_m)
-        if len(shapes.echoes_m) or len(self._echoes.points):
-            self._echoes.points = shapes.echoes_m.astype(np.float32)
-        is_free = self.follows and time.monotonic() - self._dragged_s > _LEFT_ALONE_S
-        if self._outlook is None or is_free:
-            self._outlook = outlook(shapes, self._shaper.skeleton.is_wheeled, self._outlook)
-        self._aim(self._outlook)
+        if len(shapes.lidar_points_m) or len(self._lidar_points.points):
+            self._lidar_points.points = shapes.lidar_points_m.astype(np.float32)
+        is_free = self.follows and time.monotonic() - self._dragged_s > _CAMERA_HOLD_S
+        if self._framing is None or is_free:
+            self._framing = outlook(shapes, self._builder.skeleton.is_wheeled, self._framing)
+        self._aim(self._framing)
 
-    def look_afresh(self) -> None:
-        self._outlook = None
+    def reframe(self) -> None:
+        self._framing = None
 
-    def _aim(self, seen: Outlook) -> None:
+    def _aim(self, framing: Framing) -> None:
         before, self._aimed = self._aimed, {}
         for number, client in self._server.get_clients().items():
             aspect = round(max(client.camera.aspect, 0.3), 1)
-            was_seen, was_aspect = before.get(number, (None, aspect))
-            self._aimed[number] = seen, aspect
-            if was_seen is not seen or (self.follows and aspect != was_aspect):
+            last_framing, was_aspect = before.get(number, (None, aspect))
+            self._aimed[number] = framing, aspect
+            if last_framing is not framing or (self.follows and aspect != was_aspect):
                 with client.atomic():
-                    client.camera.position = eye_m(seen, aspect)
-                    client.camera.look_at = seen.middle_m
+                    client.camera.position = camera_position_m(framing, aspect)
+                    client.camera.look_at = framing.middle_m
 
     def _place(self, name: str, solid: Solid) -> None:
         node, before = self._nodes.get(name, (None, None))
@@ -129,13 +129,13 @@ class ViserScene:
             node = self._scene.add_cylinder(path, width_m / 2, height_m, **style)
         else:
             node = self._scene.add_icosphere(path, width_m / 2, **style)
-        if self._ask and name in self._handles:
+        if self._send and name in self._handles:
             node.on_drag(partial(self._on_drag, name))
         return node
 
     async def _on_drag(self, name: str, event: Any) -> None:
         """Send a move command. This is a coroutine so that viser calls it in event order."""
-        if not (self._ask and (handle := self._handles.get(name))):
+        if not (self._send and (handle := self._handles.get(name))):
             return
         self._dragged_s = time.monotonic()
         if event.phase == "start":
@@ -150,4 +150,4 @@ class ViserScene:
                 return
             pointer_m = from_m + (pointer_m - from_m) * fall_m / down_m
         x_m, y_m, z_m = (pointer_m - grip_m).tolist()
-        self._ask(ViewerCommand("move", handle.name, place_m=(x_m, y_m, z_m), drag=drag))
+        self._send(ViewerCommand("move", handle.name, place_m=(x_m, y_m, z_m), drag=drag))

@@ -46,7 +46,7 @@ class Server(viser.ViserServer):
             connection: Any = sockets._live_connections[client.client_id]
             headers = connection.request.headers
             if not is_our_page(headers.get("Origin"), headers.get("Host", ""), address):
-                connection.recv = connection.send = self._never(connection)
+                connection.recv = connection.send = self._closed_io(connection)
                 await connection.close(_POLICY_VIOLATION, "only the view's own page may connect")
 
         self.gui.configure_theme(
@@ -54,7 +54,7 @@ class Server(viser.ViserServer):
         )
 
     @staticmethod
-    def _never(connection: Any) -> Any:
+    def _closed_io(connection: Any) -> Any:
         """Return a failing `recv` and `send`, as a closed connection still yields its queue."""
 
         async def refuse(*_: object) -> None:

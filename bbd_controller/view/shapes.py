@@ -27,7 +27,7 @@ class Lines(NamedTuple):
 class Shapes(NamedTuple):
     solids: dict[str, Solid]  # Named robot/, partner/, wall/, fixed/ or handle/, and so on.
     lines: dict[str, Lines]
-    echoes_m: np.ndarray  # (points, 3)
+    lidar_points_m: np.ndarray  # (points, 3)
     base: np.ndarray  # The robot's pose.
 
 
@@ -36,7 +36,7 @@ def place_of(frame: Frame) -> tuple[float, float] | None:
     return (pose[0], pose[1]) if pose and is_near(*pose[:3]) else None
 
 
-def _thing(handle: Handle) -> Solid:
+def _handle_solid(handle: Handle) -> Solid:
     is_diamond = handle.shape == "diamond"
     side_m = handle.size_m / math.sqrt(2) if is_diamond else handle.size_m
     size_m = side_m, side_m / 3 if is_diamond else side_m, side_m
@@ -72,7 +72,7 @@ class Shaper:
         for kind, handles in (("handle", things.handles), ("fixed", marks)):
             for each in handles:
                 if is_near(*each.centre_m, each.size_m, each.yaw_rad, *each.colour):
-                    solids[f"{kind}/{each.name}"] = _thing(each)
+                    solids[f"{kind}/{each.name}"] = _handle_solid(each)
         stride = len(trail_m) // _TRAIL_SEGMENTS + 1
         trail = _path(np.vstack([trail_m[::stride], trail_m[-1:]]))
         lines = {"trail": Lines(trail, (0, 114, 178), 2.5)}
@@ -86,7 +86,7 @@ class Shaper:
             points_m = np.column_stack([ring.real, ring.imag]) + centre_m
             if is_near(*centre_m):
                 lines["goal"] = Lines(_path(points_m), (213, 94, 0), 1.5)
-        return Shapes(solids, lines, self._echoes_m(frame, base), base)
+        return Shapes(solids, lines, self._lidar_points_m(frame, base), base)
 
     def _partner(self, partner: Partner | None) -> dict[str, Solid]:
         if partner is None or not is_near(*partner[:3]):
@@ -97,7 +97,7 @@ class Shaper:
             for name, solid in self.skeleton.solids(base, partner.angles_rad).items()
         }
 
-    def _echoes_m(self, frame: Frame, base: np.ndarray) -> np.ndarray:
+    def _lidar_points_m(self, frame: Frame, base: np.ndarray) -> np.ndarray:
         """Return the lidar's points, only if the walls are unknown, as on a real robot."""
         scan = frame.readings.get(SCAN_TOPIC)
         if scan is None or self._walls:
@@ -110,19 +110,19 @@ class Shaper:
         )
 
 
-class Outlook(NamedTuple):
+class Framing(NamedTuple):
     """A bounding box of the scene, and the direction from it to the camera."""
 
     low_m: np.ndarray
     high_m: np.ndarray
-    towards_eye: np.ndarray
+    to_camera: np.ndarray
 
     @property
     def axes(self) -> np.ndarray:
         """Return the camera's right and up vectors, and the direction towards it."""
-        right = np.cross((0, 0, 1), self.towards_eye)
+        right = np.cross((0, 0, 1), self.to_camera)
         right /= np.linalg.norm(right)
-        return np.array([right, np.cross(self.towards_eye, right), self.towards_eye])
+        return np.array([right, np.cross(self.to_camera, right), self.to_camera])
 
     @property
     def middle_m(self) -> np.ndarray:
@@ -135,7 +135,7 @@ class Outlook(NamedTuple):
         return np.asarray((corners_m - self.middle_m) @ self.axes.T)
 
 
-def outlook(shapes: Shapes, is_wheeled: bool, before: Outlook | None = None) -> Outlook:
+def outlook(shapes: Shapes, is_wheeled: bool, before: Framing | None = None) -> Framing:
     """Return a framing that fits the shapes. Return `before` itself if it still fits."""
     points_m = [np.zeros((int(not shapes.solids), 3))]
     for solid in shapes.solids.values():
@@ -149,5 +149,7 @@ def outlook(shapes: Shapes, is_wheeled: bool, before: Outlook | None = None) -> 
     room_m = 0.0 if "wall/0" in shapes.solids else 1.0 if is_wheeled else 0.12
     margin_m = np.array([room_m, 0.3 if is_tall else room_m, 0])
     high_m[2] += 0.25 * high_m[2] * is_tall
-    eye = (0, -1, 0.15) if is_tall else (0, -1, 1.5) if is_wheeled else (1, -0.6, 0.4)
-    return Outlook(low_m - margin_m, high_m + margin_m, np.divide(eye, np.linalg.norm(eye)))
+    direction = (0, -1, 0.15) if is_tall else (0, -1, 1.5) if is_wheeled else (1, -0.6, 0.4)
+    return Framing(
+        low_m - margin_m, high_m + margin_m, np.divide(direction, np.linalg.norm(direction))
+    )

@@ -11,7 +11,7 @@ import numpy as np
 from bbd_controller.core.scene import Point, is_near
 
 _GREY = (0.6, 0.6, 0.6)
-_MOST_PARTS = 1000
+_MAX_PARTS = 1000
 
 
 class Solid(NamedTuple):
@@ -79,8 +79,8 @@ class UrdfModel:
     def __init__(self, urdf: str) -> None:
         """Raises ValueError or ElementTree.ParseError for a damaged description."""
         root = ElementTree.fromstring(urdf)
-        if len(root) > _MOST_PARTS:
-            raise ValueError(f"it has over {_MOST_PARTS} parts")
+        if len(root) > _MAX_PARTS:
+            raise ValueError(f"it has over {_MAX_PARTS} parts")
         materials = {material.get("name"): material for material in root.iterfind("material")}
         self._links = {
             link.get("name", ""): list(_solids(link, materials)) for link in root.iterfind("link")

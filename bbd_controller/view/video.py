@@ -14,16 +14,16 @@ from bbd_controller.view import panels
 from bbd_controller.view.canvas import FAINT, Canvas
 from bbd_controller.view.frames import Frame, gate_words
 from bbd_controller.view.recorded import Recorded
-from bbd_controller.view.shapes import FLOOR_RGB, GRID_RGB, Outlook, Shaper, Shapes, outlook
+from bbd_controller.view.shapes import FLOOR_RGB, GRID_RGB, Framing, Shaper, Shapes, outlook
 from bbd_controller.view.urdf_model import Solid
 
 FRAMES_PER_S = {".gif": 12.5, ".mp4": 25.0}
 _SCENE, _MARGIN = 480, 10  # Widths, in points.
-_LEAST_HEIGHT, _MOST_HEIGHT = 340, 640
+_MIN_HEIGHT, _MAX_HEIGHT = 340, 640
 _ROUND = np.exp(1j * np.linspace(0, math.tau, 24, endpoint=False))
 _DISC = np.column_stack([_ROUND.real, _ROUND.imag]) / 2
 _SQUARE = np.array(list(itertools.product((-0.5, 0.5), repeat=2)))
-_MOST_GRID_LINES = 40
+_MAX_GRID_LINES = 40
 _GIF_COLOURS = 96
 _H264_OPTIONS = {
     "preset": "veryfast",
@@ -36,40 +36,43 @@ _H264_OPTIONS = {
 }
 
 
-class _Painter:
+class _SceneRenderer:
     """Draws an orthographic view, from back to front."""
 
-    def __init__(self, canvas: Canvas, seen: Outlook, height: float) -> None:
-        self._canvas, self._seen, self._axes = canvas, seen, seen.axes
-        half_m = np.abs(seen.corners_m[:, :2]).max(axis=0).clip(0.01)
+    def __init__(self, canvas: Canvas, framing: Framing, height: float) -> None:
+        self._canvas, self._framing, self._axes = canvas, framing, framing.axes
+        half_m = np.abs(framing.corners_m[:, :2]).max(axis=0).clip(0.01)
         self._points_per_m = (np.array([_SCENE - 30, height - 60]) / 2 / half_m).min()
         self._middle = _SCENE / 2, height / 2
 
-    def _flat(self, points_m: np.ndarray) -> np.ndarray:
-        seen_m = (points_m - self._seen.middle_m) @ self._axes[:2].T
-        return np.asarray(seen_m * (self._points_per_m, -self._points_per_m) + self._middle)
+    def _project(self, points_m: np.ndarray) -> np.ndarray:
+        projected_m = (points_m - self._framing.middle_m) @ self._axes[:2].T
+        return np.asarray(projected_m * (self._points_per_m, -self._points_per_m) + self._middle)
 
     def _floor(self) -> None:
         reach_m = _SCENE / self._points_per_m
-        step_m = 0.5 * math.ceil(4 * reach_m / _MOST_GRID_LINES)
+        step_m = 0.5 * math.ceil(4 * reach_m / _MAX_GRID_LINES)
         count = math.ceil(reach_m / step_m)
-        x_m, y_m, _ = np.round(self._seen.middle_m / step_m) * step_m
+        x_m, y_m, _ = np.round(self._framing.middle_m / step_m) * step_m
         ends_m = -count * step_m, count * step_m
         for at_m in step_m * np.arange(-count, count + 1):
             along = [(x_m + end_m, y_m + at_m, 0) for end_m in ends_m]
             across = [(x_m + at_m, y_m + end_m, 0) for end_m in ends_m]
-            self._canvas.lines(self._flat(np.array([along, across])), GRID_RGB, 0.5)
+            self._canvas.lines(self._project(np.array([along, across])), GRID_RGB, 0.5)
 
     def _solid(self, solid: Solid) -> None:
         if solid.shape == "sphere":
-            (x, y), radius = self._flat(solid.pose[:3, 3]), solid.size_m[0] / 2 * self._points_per_m
+            (x, y), radius = (
+                self._project(solid.pose[:3, 3]),
+                solid.size_m[0] / 2 * self._points_per_m,
+            )
             self._canvas.dot(x, y, radius + 0.6, solid.rgb(0.6))
             self._canvas.dot(x, y, radius, solid.rgb())
             return
         outline, ends = _SQUARE if solid.shape == "box" else _DISC, []
         for z in (-0.5, 0.5):
             points_m = np.column_stack([outline, np.full(len(outline), z)]) * solid.size_m
-            ends.append(self._flat(points_m @ solid.pose[:3, :3].T + solid.pose[:3, 3]))
+            ends.append(self._project(points_m @ solid.pose[:3, :3].T + solid.pose[:3, 3]))
         self._canvas.hull(np.vstack(ends), solid.rgb(0.85), solid.rgb(0.6))
         self._canvas.hull(ends[int(solid.pose[:3, 2] @ self._axes[2] > 0)], solid.rgb())
 
@@ -78,11 +81,11 @@ class _Painter:
             return float(solid.pose[2, 3] + np.abs(solid.pose[2, :3]) @ solid.size_m / 2)
         return float(solid.pose[:3, 3] @ self._axes[2])
 
-    def paint(self, shapes: Shapes) -> None:
+    def draw(self, shapes: Shapes) -> None:
         self._floor()
         for ends_m, rgb, width_px in shapes.lines.values():
-            self._canvas.lines(self._flat(ends_m), rgb, 0.7 * width_px)
-        for x, y in self._flat(shapes.echoes_m):
+            self._canvas.lines(self._project(ends_m), rgb, 0.7 * width_px)
+        for x, y in self._project(shapes.lidar_points_m):
             self._canvas.dot(x, y, 1.2, (213, 94, 0))
         for solid in sorted(shapes.solids.values(), key=self._nearness):
             self._solid(solid)
@@ -92,18 +95,18 @@ def pictures(
     recorded: Recorded, times_s: Sequence[float], speed: float, width_px: int
 ) -> Iterator[np.ndarray]:
     stage, history = recorded.stage, recorded.history
-    shaper, drawer = Shaper(stage), panels.Panels(stage.plots, history)
+    builder, drawer = Shaper(stage), panels.Panels(stage.plots, history)
     sampled = [recorded.at(time_s) for time_s in times_s[:: len(times_s) // 8 + 1]]
     tallest = max(len(drawer.draw(frame, 1)) for frame in sampled)
-    height = min(max(tallest + _MARGIN, _LEAST_HEIGHT), _MOST_HEIGHT)
+    height = min(max(tallest + _MARGIN, _MIN_HEIGHT), _MAX_HEIGHT)
     width = _SCENE + (panels.WIDTH + 2 * _MARGIN) * (tallest > 1)
-    scale, seen = width_px / width, None
+    scale, framing = width_px / width, None
     fit = min(1, (height - _MARGIN) / tallest)
     for frame in map(recorded.at, times_s):
-        shapes = shaper.shapes(frame, history.trail_m(frame.time_s))
-        seen = outlook(shapes, shaper.skeleton.is_wheeled, seen)
+        shapes = builder.shapes(frame, history.trail_m(frame.time_s))
+        framing = outlook(shapes, builder.skeleton.is_wheeled, framing)
         scene, whole = Canvas(_SCENE, height, scale, FLOOR_RGB), Canvas(width, height, scale)
-        _Painter(scene, seen, height).paint(shapes)
+        _SceneRenderer(scene, framing, height).draw(shapes)
         _caption(scene, stage.title.removesuffix(", recorded"), frame, speed, height)
         _list_tuning(scene, recorded.tuning_changes(frame.time_s))
         pixels = whole.pixels

@@ -4,7 +4,7 @@ import numpy as np
 
 from bbd_controller.adapters.hearing.chirp import Chirp
 from bbd_controller.adapters.hearing.drift import Drift
-from bbd_controller.adapters.hearing.method import FRAMES_PER_S, MAX_STEP_M, Method
+from bbd_controller.adapters.hearing.method import FRAMES_PER_S, MAX_STEP_M, RangeEstimator
 from bbd_controller.adapters.hearing.tone import Tone
 from bbd_controller.core.beacon_signal import Sound, check_rate
 
@@ -19,7 +19,9 @@ class Listener:
     def __init__(self, sound: Sound, rate_hz: int) -> None:
         check_rate(sound, rate_hz)
         self._sound, self._rate_hz = sound, rate_hz
-        self._method: Method = (Chirp if sound.signal == "chirp" else Tone)(sound, rate_hz)
+        self._estimator: RangeEstimator = (Chirp if sound.signal == "chirp" else Tone)(
+            sound, rate_hz
+        )
         self._drift = Drift(sound.speed_of_sound_mps)
         self._range_m = START_M
         self._missed = _GONE_FRAMES
@@ -31,8 +33,8 @@ class Listener:
         """Restart framing, because samples were lost."""
         self._pending = np.zeros(0)
         self._frames = 0
-        self._method.forget()
-        self._drift.take(None)
+        self._estimator.reset()
+        self._drift.add(None)
 
     def hear(self, samples: np.ndarray, still: bool) -> list[float]:
         """Return the new ranges in metres, continuous up to an offset.
@@ -42,22 +44,22 @@ class Listener:
         clean = np.clip(samples, -1, 1).astype(float)
         clean[np.isnan(clean)] = 0
         pending, ranges_m = np.concatenate((self._pending, clean)), []
-        while len(pending) >= self._method.window:
+        while len(pending) >= self._estimator.window:
             start = self._frames * self._rate_hz // FRAMES_PER_S
             self._frames += 1
-            self._frame = pending[: self._method.window].copy()
-            if self._follow(self._method.step_m(self._frame, start), still):
+            self._frame = pending[: self._estimator.window].copy()
+            if self._integrate(self._estimator.step_m(self._frame, start), still):
                 ranges_m.append(self._range_m)
             pending = pending[self._frames * self._rate_hz // FRAMES_PER_S - start :]
         self._pending = pending.copy()
         return ranges_m
 
-    def _follow(self, step_m: float | None, still: bool) -> bool:
+    def _integrate(self, step_m: float | None, still: bool) -> bool:
         if step_m is not None and abs(step_m) > MAX_STEP_M:
             step_m = None
         self._missed = self._missed + 1 if step_m is None else 0
         if still and self._missed < _GONE_FRAMES:
-            self._drift.take(step_m)
+            self._drift.add(step_m)
         else:
             self._drift.restart()
         if self._missed == _GONE_FRAMES and self._sound.signal == "tone":
@@ -80,17 +82,17 @@ class Listener:
 
     @property
     def status(self) -> str:
-        cure = self._input_problem()
+        remedy = self._input_problem()
         if self.tracking:
             state = "tracking"
         elif self._drift.mps is None and self._missed < _GONE_FRAMES:
             state = "calibrating: keep the robot still"
             if self._drift.unsteady:
-                cure = cure or "the range is not steady: fix the beacon in place, or turn it up"
+                remedy = remedy or "the range is not steady: fix the beacon in place, or turn it up"
         else:
             state = "the beacon is lost" if self._was_tracking else "listening for the beacon"
-            cure = cure or f"play the {self._sound.signal} of `bbd beacon`, or turn it up"
-        return f"{state} ({cure})" if cure else state
+            remedy = remedy or f"play the {self._sound.signal} of `bbd beacon`, or turn it up"
+        return f"{state} ({remedy})" if remedy else state
 
     def _input_problem(self) -> str:
         if not len(self._frame):

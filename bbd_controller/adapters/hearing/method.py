@@ -9,7 +9,7 @@ MAX_SPEED_MPS = 1.25  # A faster change of range is an audio glitch, not motion.
 MAX_STEP_M = MAX_SPEED_MPS / FRAMES_PER_S
 
 
-class Method(Protocol):
+class RangeEstimator(Protocol):
     window: int  # Samples in a frame. Frames overlap.
 
     def step_m(self, frame: np.ndarray, start: int) -> float | None:
@@ -18,5 +18,5 @@ class Method(Protocol):
         `start` is the number of the frame's first sample.
         """
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         """Reset the state, because the next frame does not follow the last."""

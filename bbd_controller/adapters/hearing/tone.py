@@ -9,29 +9,31 @@ from bbd_controller.adapters.hearing.method import FRAMES_PER_S, MAX_STEP_M
 from bbd_controller.core.beacon_signal import Sound
 
 _WINDOW_S = 0.06
-_BESIDE_HZ = np.array([-100, -83, -67, -50, 50, 67, 83, 100])  # Where the noise is measured.
-_CLEAR = 4.0  # The minimum ratio of the tone's amplitude to the noise's.
+_NOISE_OFFSETS_HZ = np.array([-100, -83, -67, -50, 50, 67, 83, 100])  # Where the noise is measured.
+_MIN_SNR = 4.0  # The minimum ratio of the tone's amplitude to the noise's.
 _FADED = 0.4  # Below this fraction of its recent amplitude, the tone is only an echo.
-_FALL = 0.95  # Decay of the recent amplitude, per frame.
-_PROOF_FRAMES = 5  # Noise or a voice that crosses the tone's frequency does not stay there.
-_DOUBT_FRAMES = 3
+_LEVEL_DECAY = 0.95  # Decay of the recent amplitude, per frame.
+_CONFIRM_FRAMES = 5  # Noise or a voice that crosses the tone's frequency does not stay there.
+_LOST_FRAMES = 3
 
 
 class Tone:
     def __init__(self, sound: Sound, rate_hz: int) -> None:
         self.window = round(rate_hz * _WINDOW_S)
         self._rate_hz, self._tone_hz = rate_hz, sound.tone_hz
-        turns = np.outer(sound.tone_hz + np.r_[0, _BESIDE_HZ], np.arange(self.window) / rate_hz)
+        turns = np.outer(
+            sound.tone_hz + np.r_[0, _NOISE_OFFSETS_HZ], np.arange(self.window) / rate_hz
+        )
         probes = np.exp(-1j * math.tau * turns) * np.hanning(self.window)
         self._probes = np.vstack([probes.real, probes.imag])
         self._m_per_rad = sound.speed_of_sound_mps / sound.tone_hz / math.tau
         self._level = 0.0
         self._missed = FRAMES_PER_S
-        self.forget()
+        self.reset()
 
-    def forget(self) -> None:
+    def reset(self) -> None:
         self._phasor = 0j
-        self._proof = 0
+        self._clear_frames = 0
 
     def step_m(self, frame: np.ndarray, start: int) -> float | None:
         real, imaginary = np.einsum("pn,n->p", self._probes, frame).reshape(2, -1)
@@ -39,12 +41,12 @@ class Tone:
         phasor = complex(real[0], imaginary[0]) * cmath.exp(-1j * math.tau * turns)
         before, self._phasor = self._phasor, phasor
         step_m = cmath.phase(before * phasor.conjugate()) * self._m_per_rad
-        beside = np.sort(np.hypot(real[1:], imaginary[1:]))
-        least = max(_CLEAR * beside[len(beside) // 2], _FADED * self._level)
-        is_clear = min(abs(phasor), abs(before)) > least and abs(step_m) <= MAX_STEP_M
-        self._proof = self._proof + 1 if is_clear else 0
-        self._level *= _FALL
-        if not is_clear or (self._missed >= _DOUBT_FRAMES and self._proof < _PROOF_FRAMES):
+        noise = np.sort(np.hypot(real[1:], imaginary[1:]))
+        threshold = max(_MIN_SNR * noise[len(noise) // 2], _FADED * self._level)
+        is_clear = min(abs(phasor), abs(before)) > threshold and abs(step_m) <= MAX_STEP_M
+        self._clear_frames = self._clear_frames + 1 if is_clear else 0
+        self._level *= _LEVEL_DECAY
+        if not is_clear or (self._missed >= _LOST_FRAMES and self._clear_frames < _CONFIRM_FRAMES):
             self._missed += 1
             return None
         self._missed = 0

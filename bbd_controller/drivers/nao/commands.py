@@ -19,7 +19,7 @@ class CommandState:
         self._angles: list[tuple[float, Mapping[str, float]]] = []  # One at most.
         self.alarm = ""  # Held until the gate has latched, so the gate cannot miss it.
 
-    def sound_alarm(self, reason: str) -> None:
+    def raise_alarm(self, reason: str) -> None:
         self.alarm = self.alarm or reason
 
     def _is_silent(self, now_s: float) -> bool:
@@ -29,7 +29,7 @@ class CommandState:
         """Update the alarm from the robot's `fault`, and return the problem to report."""
         problem = fault or (NO_COMMANDS if self._is_silent(now_s) else "")
         if self._is_armed:
-            self.sound_alarm(problem)
+            self.raise_alarm(problem)
         self._has_backlog |= self._is_silent(now_s) or fault == NO_ANSWER
         return self.alarm or problem
 
@@ -61,6 +61,6 @@ class CommandState:
         """Return each joint command once. While the gate is latched, it is the hold position."""
         if not (waiting := self._angles):
             return {}
-        taken_s, angles = waiting.pop()
-        is_heeded = self.may_move(now_s) or not (self._is_armed or self._has_backlog)
-        return angles if is_heeded and now_s - taken_s <= self._timeout_s else {}
+        received_s, angles = waiting.pop()
+        is_allowed = self.may_move(now_s) or not (self._is_armed or self._has_backlog)
+        return angles if is_allowed and now_s - received_s <= self._timeout_s else {}

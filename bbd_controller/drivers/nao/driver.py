@@ -33,9 +33,9 @@ class Sink(Protocol):
     """Callbacks for readings. They run in the driver's threads or in qi's."""
 
     def on_angles(self, angles: dict[str, float]) -> None: ...
-    def on_surroundings(self, around: Surroundings) -> None: ...
+    def on_surroundings(self, surroundings: Surroundings) -> None: ...
     def on_health(self, health: Health) -> None: ...
-    def on_picture(self, picture: np.ndarray) -> None: ...
+    def on_image(self, image: np.ndarray) -> None: ...
     def on_sound(self, audio: Audio, began_s: float) -> None: ...
 
 
@@ -47,24 +47,24 @@ class NaoDriver:
         self._speed = min(_HEADROOM * profile.limits.joint_radps / slowest_radps, 1.0)
         self.orders = CommandState(profile.limits.command_timeout_s)
         self._ready_s: float | None = None  # When the robot finished standing up.
-        self._has_woken = self._is_rising = self._has_fallen = self._is_closing = False
+        self._has_woken = self._is_standing_up = self._has_fallen = self._is_closing = False
         self._crash: BaseException | None = None
         self._link = link = Link(profile.base.address)
         try:
-            self._senses = SensorReader(link)
-            self._angles, self._around = self._senses.all()
-            self._health = self._senses.health()
+            self._reader = SensorReader(link)
+            self._angles, self._surroundings = self._reader.all()
+            self._health = self._reader.health()
             link.call("ALMemory.insertData", memory_keys.HAS_WOKEN, 0)
         except Failure:
             link.close()
             raise
-        link.allow()
+        link.set_timeout()
         # Commands sent before a loss expire by the time either timeout latches the gate.
         self._lifetime_s = min(self._limits.command_timeout_s, self._limits.sensor_timeout_s)
-        self._watchdog = Watchdog(link, self._around.watchdog, self._lifetime_s)
+        self._watchdog = Watchdog(link, self._surroundings.watchdog, self._lifetime_s)
         self._walk = Walk(link, self._watchdog)
         rate_hz = profile.devices.camera_rate_hz
-        self.media = Media(link, rate_hz, sink.on_picture, sink.on_sound)
+        self.media = Media(link, rate_hz, sink.on_image, sink.on_sound)
         self._cycles = count()
         # Poll for commands at twice their rate, or jitter would drop some.
         jobs = {self._move: PERIOD_S / 2, self._sense: PERIOD_S, self.media.step: 1 / rate_hz}
@@ -79,7 +79,7 @@ class NaoDriver:
         now_s = time.monotonic()
         return DriverState(
             self.orders.review(self._fault(now_s), now_s),
-            safety_checks.obstacle(self._around, self._reach_m),
+            safety_checks.obstacle(self._surroundings, self._reach_m),
             is_preparing=self._ready_s is None,
             is_connected=self._link.is_answering(now_s, self._lifetime_s),
         )
@@ -88,9 +88,9 @@ class NaoDriver:
         if self._link.silence_s(now_s) > self._limits.sensor_timeout_s:
             return NO_ANSWER
         return (
-            safety_checks.mishap(self._around, self._is_rising)
-            or safety_checks.exhaustion(self._health)
-            or safety_checks.sensor_failure(self._around, self._health)
+            safety_checks.fall_or_touch(self._surroundings, self._is_standing_up)
+            or safety_checks.reason_to_rest(self._health)
+            or safety_checks.sensor_failure(self._surroundings, self._health)
             or (LOST_WATCHDOG if self._watchdog.has_run and not self._watchdog.is_running else "")
         )
 
@@ -109,24 +109,24 @@ class NaoDriver:
     def _sense(self) -> None:
         cycle = next(self._cycles)
         if cycle % 2:
-            self._angles = self._senses.angles()
+            self._angles = self._reader.angles()
             self._sink.on_angles(self._angles)
         else:
-            self._angles, self._around = self._senses.all()
-            if self._around.has_fallen:
+            self._angles, self._surroundings = self._reader.all()
+            if self._surroundings.has_fallen:
                 self._has_fallen = True
-            if fault := self._watchdog.take_status(self._around.watchdog):
-                self.orders.sound_alarm(fault)
+            if fault := self._watchdog.update(self._surroundings.watchdog):
+                self.orders.raise_alarm(fault)
             self._may_move()  # Check now, so that even a brief touch raises the alarm.
             self._sink.on_angles(self._angles)
-            self._sink.on_surroundings(self._around)
+            self._sink.on_surroundings(self._surroundings)
         if cycle % _HEALTH_CYCLES == 0:
-            ready_s, self._health = self._ready_s, self._senses.health()
+            ready_s, self._health = self._ready_s, self._reader.health()
             self._sink.on_health(self._health)
             # With slack arms it is not documented whether the robot counts as awake.
             if ready_s and not (self._health.is_awake or self._slack_arms):
                 self._ready_s = None
-                self.orders.sound_alarm(self._fault(time.monotonic()) or _RESTED)
+                self.orders.raise_alarm(self._fault(time.monotonic()) or _RESTED)
 
     def _may_move(self) -> bool:
         now_s = time.monotonic()
@@ -135,30 +135,30 @@ class NaoDriver:
 
     def _move(self) -> None:
         try:
-            if self._has_fallen or safety_checks.is_lying(self._around.tilt_rad):
+            if self._has_fallen or safety_checks.is_lying(self._surroundings.tilt_rad):
                 self._ready_s, self._has_fallen = None, False
             if not (may_move := self._may_move()):
                 self._walk.stop()
-            if safety_checks.exhaustion(self._health):
+            if safety_checks.reason_to_rest(self._health):
                 self._rest()
             elif self._ready_s is not None:
-                self._obey()
+                self._send_commands()
             elif may_move:
-                self._rise()
+                self._stand_up()
         except Refused as refusal:
-            self.orders.sound_alarm(str(refusal))
+            self.orders.raise_alarm(str(refusal))
 
-    def _rise(self) -> None:
-        self._has_woken = self._is_rising = True
+    def _stand_up(self) -> None:
+        self._has_woken = self._is_standing_up = True
         try:
             if posture.stand_up(self._link, self._slack_arms, self._may_move):
                 time.sleep(3 * PERIOD_S)  # Let the gate receive the new posture's angles.
                 self.orders.pop_angles(time.monotonic())  # Discard: it predates this posture.
                 self._ready_s = time.monotonic()
         finally:
-            self._is_rising = False
+            self._is_standing_up = False
 
-    def _obey(self) -> None:
+    def _send_commands(self) -> None:
         clock = self._watchdog.clock
         asked = self.orders.pop_angles(time.monotonic())
         if self._slack_arms:
@@ -177,7 +177,7 @@ class NaoDriver:
         if self._has_woken:
             self._link.call("ALMemory.insertData", memory_keys.JOINT_ORDER, [])
             self._walk.await_stop()
-            posture.rest(self._link, safety_checks.is_lying(self._around.tilt_rad))
+            posture.rest(self._link, safety_checks.is_lying(self._surroundings.tilt_rad))
             self._has_woken = False
 
     def close(self) -> None:
@@ -187,7 +187,7 @@ class NaoDriver:
         """
         had_crashed, self._is_closing = bool(self._crash), True
         is_silent = self._link.silence_s(time.monotonic()) > self._limits.sensor_timeout_s
-        self._link.allow(PERIOD_S if is_silent else _CLOSING_S)
+        self._link.set_timeout(PERIOD_S if is_silent else _CLOSING_S)
         with suppress(Lost, Refused):  # First, or the guard would also rest the robot.
             self._link.call("ALMemory.insertData", memory_keys.HAS_WOKEN, 0)
         self._threads[0].join()
@@ -195,7 +195,7 @@ class NaoDriver:
             self._rest()
         for thread in self._threads:
             thread.join()
-        for part in (self.media, self._senses):
+        for part in (self.media, self._reader):
             with suppress(Lost, Refused):
                 part.close()
         self._link.close()

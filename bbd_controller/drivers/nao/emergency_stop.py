@@ -10,7 +10,7 @@ from bbd_controller.drivers.nao import memory_keys, posture, safety_checks, walk
 from bbd_controller.drivers.nao.link import Link
 from bbd_controller.drivers.nao.sensors import read_tilt_rad
 
-_AGAIN_S = _CLAIM_S = 1.0
+_RETRY_S = _HANDOVER_S = 1.0
 _RESTING_S = 6.0
 
 
@@ -25,20 +25,20 @@ class NaoEmergencyStop:
     def halt(self) -> None:
         """Start stopping the robot without blocking. Safe to call every cycle."""
         is_busy = self._thread is not None and self._thread.is_alive()
-        if not is_busy and time.monotonic() - self._began_s > _AGAIN_S:
+        if not is_busy and time.monotonic() - self._began_s > _RETRY_S:
             self._began_s = time.monotonic()
-            self._thread = threading.Thread(target=self._reach, args=(False,))
+            self._thread = threading.Thread(target=self._connect_and_stop, args=(False,))
             self._thread.start()
 
     def rest(self) -> None:
-        self._reach(for_good=True)
+        self._connect_and_stop(then_rest=True)
 
-    def _reach(self, for_good: bool) -> None:
+    def _connect_and_stop(self, then_rest: bool) -> None:
         try:
             if not (self._link and self._link.session.isConnected()):
                 self.close()
                 self._link = Link(self._address)
-            _stop(self._link, for_good)
+            _stop(self._link, then_rest)
         except Failure:  # Without a connection, the watchdog has stopped the walk.
             self.close()
 
@@ -48,24 +48,24 @@ class NaoEmergencyStop:
             link.close()
 
 
-def _stop(link: Link, for_good: bool) -> None:
-    link.allow(_RESTING_S)
+def _stop(link: Link, then_rest: bool) -> None:
+    link.set_timeout(_RESTING_S)
     if not link.attempt("ALMemory.getData", memory_keys.HAS_WOKEN):
         return  # The driver never woke the robot, or has already rested it.
     halting = walk.halt(link)
-    if for_good and _driver_takes_over(link):
+    if then_rest and _driver_takes_over(link):
         return
     link.attempt("ALRobotPosture.stopMove")
     link.wait(halting, "ALMotion.stopMove")
-    if for_good:
+    if then_rest:
         posture.rest(link, safety_checks.is_lying(read_tilt_rad(link)))
 
 
 def _driver_takes_over(link: Link) -> bool:
     """Return whether a live driver has begun to rest the robot, which must not be interrupted."""
-    give_up_s = time.monotonic() + _CLAIM_S
+    deadline_s = time.monotonic() + _HANDOVER_S
     while link.call("ALMemory.getData", memory_keys.HAS_WOKEN):
-        if time.monotonic() > give_up_s:
+        if time.monotonic() > deadline_s:
             return False
-        time.sleep(_CLAIM_S / 20)
+        time.sleep(_HANDOVER_S / 20)
     return True

@@ -16,7 +16,7 @@ from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.nao_address import read_address
 from bbd_controller.drivers.nao.session import open_session
 
-_NEEDED = {
+_REQUIRED = {
     "ALMotion": "getAngles getRobotPosition move rest robotIsWakeUp setAngles setStiffnesses "
     "stopMove wakeUp",
     "ALMemory": "getData getListData insertData",
@@ -24,7 +24,7 @@ _NEEDED = {
 }
 _OPTIONAL = "ALAutonomousLife", "ALAudioDevice", "ALBattery", "ALSonar", "ALVideoDevice"
 _SLICE_MS = 20
-_OPENING_S = 8.0  # Generous: NAOqi has already responded, so the address is right.
+_CONNECT_TIMEOUT_S = 8.0  # Generous: NAOqi has already responded, so the address is right.
 
 
 class Refused(Failure):
@@ -41,8 +41,10 @@ class Link:
     def __init__(self, address: str) -> None:
         self.address = read_address(address)
         self.session = open_session(self.address)
-        self.give_up_s = time.monotonic() + _OPENING_S  # For every wait; see `allow`.
-        self._asked_s: dict[int, float] = {}  # By thread.
+        self._deadline_s = (
+            time.monotonic() + _CONNECT_TIMEOUT_S
+        )  # For every wait; see `set_timeout`.
+        self._called_s: dict[int, float] = {}  # By thread.
         self._services: dict[str, Any] = {}
         try:
             self._find_services()
@@ -51,11 +53,11 @@ class Link:
             raise
 
     def _find_services(self) -> None:
-        asked = {name: self.session.service(name, _async=True) for name in (*_NEEDED, *_OPTIONAL)}
+        asked = {name: self.session.service(name, _async=True) for name in (*_REQUIRED, *_OPTIONAL)}
         for name, future in asked.items():
             with suppress(Refused):
                 self._services[name] = self.wait(future, name)
-        for service, methods in _NEEDED.items():
+        for service, methods in _REQUIRED.items():
             for name in (f"{service}.{method}" for method in methods.split()):
                 if not self.has(name):
                     raise UserError(
@@ -64,8 +66,8 @@ class Link:
                         "booted, or restart it"
                     )
 
-    def allow(self, duration_s: float = math.inf) -> None:
-        self.give_up_s = time.monotonic() + duration_s
+    def set_timeout(self, duration_s: float = math.inf) -> None:
+        self._deadline_s = time.monotonic() + duration_s
 
     def has(self, name: str) -> bool:
         service, _, method = name.partition(".")
@@ -83,7 +85,7 @@ class Link:
         future.wait(_SLICE_MS)
         if future.isFinished():
             return True
-        if time.monotonic() > self.give_up_s:
+        if time.monotonic() > self._deadline_s:
             raise Lost(f"the NAO at {self.address.url} does not answer")
         return False
 
@@ -100,7 +102,7 @@ class Link:
             raise Lost(f"the link to the NAO at {self.address.url} has closed")
         raise Refused(f"the NAO refused {name}: {future.error().strip().partition(chr(10))[0]}")
 
-    def call_slowly(self, name: str, *arguments: object) -> Any:
+    def call_untimed(self, name: str, *arguments: object) -> Any:
         return self.wait(self.begin(name, *arguments), name)
 
     def call(self, name: str, *arguments: object) -> Any:
@@ -111,7 +113,7 @@ class Link:
         self, *calls: tuple[Any, ...], optional: Sequence[tuple[Any, ...]] = ()
     ) -> list[Any]:
         """Make unordered calls in one round trip. A refused `optional` call gives None."""
-        self._asked_s[threading.get_ident()] = time.monotonic()
+        self._called_s[threading.get_ident()] = time.monotonic()
         try:
             futures = [(self.begin(*call), call[0]) for call in calls]
             others = [self.begin(*call) for call in optional]
@@ -120,18 +122,18 @@ class Link:
                 self.finish(future)
             return values + [None if future.hasError() else future.value() for future in others]
         finally:
-            del self._asked_s[threading.get_ident()]
+            del self._called_s[threading.get_ident()]
 
     def attempt(self, name: str, *arguments: object) -> Any:
         """Return None if the robot lacks the method or refuses it."""
         try:
-            return self.call_slowly(name, *arguments)
+            return self.call_untimed(name, *arguments)
         except Refused:
             return None
 
     def silence_s(self, now_s: float) -> float:
         """Return how long the oldest `call` has gone unanswered."""
-        return now_s - min(self._asked_s.copy().values(), default=now_s)
+        return now_s - min(self._called_s.copy().values(), default=now_s)
 
     def is_answering(self, now_s: float, within_s: float) -> bool:
         return bool(self.session.isConnected()) and self.silence_s(now_s) <= within_s

@@ -17,13 +17,13 @@ class Media:
         self,
         link: Link,
         rate_hz: float,
-        on_picture: Callable[[np.ndarray], None],
+        on_image: Callable[[np.ndarray], None],
         on_sound: OnSound,
     ) -> None:
         self._link, self._rate_hz = link, rate_hz
-        self._on_picture, self._on_sound = on_picture, on_sound
+        self._on_image, self._on_sound = on_image, on_sound
         self._camera: Camera | None = None
-        self._ears: Microphones | None = None
+        self._microphones: Microphones | None = None
         self._failed: dict[str, tuple[float, str]] = {}
         self.wants_pictures = self.wants_sound = False
 
@@ -33,32 +33,32 @@ class Media:
         return "; ".join(why for _, why in self._failed.copy().values())
 
     def step(self) -> None:
-        for name, attend in (("sound", self._hear), ("images", self._see)):
+        for name, update in (("sound", self._update_microphones), ("images", self._update_camera)):
             if name not in self._failed or time.monotonic() > self._failed[name][0]:
                 try:
-                    attend()
+                    update()
                     self._failed.pop(name, None)
                 except Refused as refusal:
                     self._failed[name] = time.monotonic() + _RETRY_S, f"no {name}: {refusal}"
 
-    def _see(self) -> None:
+    def _update_camera(self) -> None:
         if not self.wants_pictures:
             return
         camera, self._camera = self._camera, None  # Reopen it after a refusal.
         camera = camera or Camera(self._link, "bbd_camera", self._rate_hz)
-        picture, self._camera = camera.take(), camera
-        if picture is not None:
-            self._on_picture(picture)
+        image, self._camera = camera.take(), camera
+        if image is not None:
+            self._on_image(image)
 
-    def _hear(self) -> None:
-        if self.wants_sound and not self._ears:
-            self._ears = Microphones(self._link, self._on_sound)
-            self._ears.succeed()
-        elif self._ears and not self.wants_sound:
-            ears, self._ears = self._ears, None
-            ears.close()
+    def _update_microphones(self) -> None:
+        if self.wants_sound and not self._microphones:
+            self._microphones = Microphones(self._link, self._on_sound)
+            self._microphones.replace_previous()
+        elif self._microphones and not self.wants_sound:
+            microphones, self._microphones = self._microphones, None
+            microphones.close()
 
     def close(self) -> None:
-        for device in (self._camera, self._ears):
+        for device in (self._camera, self._microphones):
             if device:
                 device.close()

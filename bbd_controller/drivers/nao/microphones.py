@@ -17,11 +17,11 @@ from bbd_controller.drivers.nao.session import load_qi
 OnSound = Callable[[Audio, float], None]  # The float is the time.time() of the first sample.
 _ALL_CHANNELS, _INTERLEAVED = 0, 0
 _STALE_S = 0.3
-_REMEMBERED = 30  # Buffers. The one with the least delay gives the robot's clock offset.
+_CLOCK_WINDOW = 30  # Buffers. The one with the least delay gives the robot's clock offset.
 
 
 def _receiver(on_sound: OnSound) -> object:
-    lags_s: deque[float] = deque(maxlen=_REMEMBERED)
+    lags_s: deque[float] = deque(maxlen=_CLOCK_WINDOW)
 
     class Receiver:
         @load_qi().bind("v", ["i", "i", "m", "r"])  # Unless declared raw, data arrives as text.
@@ -47,14 +47,14 @@ class Microphones:
         registering = link.session.registerService(self._name, _receiver(on_sound), _async=True)
         self._service = link.wait(registering, "registerService")
         preferences = nao.AUDIO_RATE_HZ, _ALL_CHANNELS, _INTERLEAVED
-        link.call_slowly("ALAudioDevice.setClientPreferences", self._name, *preferences)
-        link.call_slowly("ALAudioDevice.subscribe", self._name)
+        link.call_untimed("ALAudioDevice.setClientPreferences", self._name, *preferences)
+        link.call_untimed("ALAudioDevice.subscribe", self._name)
 
-    def succeed(self) -> None:
+    def replace_previous(self) -> None:
         """Remove the subscription that a killed driver may have left, and record this one."""
         if last := self._link.attempt("ALMemory.getData", memory_keys.LISTENER):
             self._link.attempt("ALAudioDevice.unsubscribe", last)
-        self._link.call_slowly("ALMemory.insertData", memory_keys.LISTENER, self._name)
+        self._link.call_untimed("ALMemory.insertData", memory_keys.LISTENER, self._name)
 
     def close(self) -> None:
         self._link.attempt("ALAudioDevice.unsubscribe", self._name)

@@ -11,7 +11,7 @@ FALLEN = "the NAO has fallen: put it on its feet, crouching"
 _LYING_RAD = 1.0
 
 
-def exhaustion(health: Health) -> str:
+def reason_to_rest(health: Health) -> str:
     """Return why the robot must rest (heat or a low battery), or an empty string."""
     if health.hot:
         return f"the NAO's {', '.join(health.hot)} ran hot: let it rest and cool"
@@ -24,25 +24,25 @@ def is_lying(tilt_rad: list[float]) -> bool:
     return any(abs(angle) > _LYING_RAD for angle in tilt_rad)
 
 
-def mishap(around: Surroundings, is_rising: bool = False) -> str:
+def fall_or_touch(surroundings: Surroundings, is_standing_up: bool = False) -> str:
     """Report a fall or a head touch. Tilt is ignored while standing up, when it is normal."""
-    if around.has_fallen or (is_lying(around.tilt_rad) and not is_rising):
+    if surroundings.has_fallen or (is_lying(surroundings.tilt_rad) and not is_standing_up):
         return FALLEN
-    return "the NAO's head was touched" if any(around.head_pads) else ""
+    return "the NAO's head was touched" if any(surroundings.head_pads) else ""
 
 
-def sensor_failure(around: Surroundings, health: Health) -> str:
+def sensor_failure(surroundings: Surroundings, health: Health) -> str:
     """Report an unreadable sensor, which could hide a touch, a fall or overheating."""
-    names = around.unreadable + health.unreadable
+    names = surroundings.unreadable + health.unreadable
     return f"the NAO gives no reading for {names[0]}: restart it" if names else ""
 
 
-def obstacle(around: Surroundings, within_m: float) -> str:
-    if any(around.bumpers):
+def obstacle(surroundings: Surroundings, within_m: float) -> str:
+    if any(surroundings.bumpers):
         return "the bumper"
-    if any(map(math.isnan, around.sonars_m)):
+    if any(map(math.isnan, surroundings.sonars_m)):
         return "a sonar gives no reading"
-    return "the sonar" if any(range_m <= within_m for range_m in around.sonars_m) else ""
+    return "the sonar" if any(range_m <= within_m for range_m in surroundings.sonars_m) else ""
 
 
 def clamped(asked: Mapping[str, float], measured: Mapping[str, float]) -> dict[str, float]:

@@ -16,9 +16,9 @@ from bbd_controller.drivers.nao.watchdog import Status
 
 _JOINTS = list(nao.JOINTS)
 _GROUPS = keys.SONARS, keys.BUMPERS, keys.HEAD_PADS, keys.TILTS, keys.GYROSCOPE, keys.ACCELEROMETER
-_QUICK_KEYS = [*(key for group in _GROUPS for key in group), keys.WATCHDOG_STATUS]
+_FAST_KEYS = [*(key for group in _GROUPS for key in group), keys.WATCHDOG_STATUS]
 _SLOW_KEYS = [*keys.TEMPERATURES, *keys.HEAT_STATUSES, keys.BATTERY_CURRENT]
-_VITAL_KEYS = {*keys.BUMPERS, *keys.HEAD_PADS, *keys.TILTS, *keys.HEAT_STATUSES}
+_CRITICAL_KEYS = {*keys.BUMPERS, *keys.HEAD_PADS, *keys.TILTS, *keys.HEAT_STATUSES}
 _SONAR_CLIENT = "bbd"
 
 
@@ -48,8 +48,8 @@ def _numbers(values: Sequence[Any]) -> list[float]:
     return [float(value) if isinstance(value, int | float) else math.nan for value in values]
 
 
-def _unreadable(readings: Mapping[str, float], vital: Collection[str]) -> tuple[str, ...]:
-    return tuple(n for n, value in readings.items() if n in vital and not math.isfinite(value))
+def _unreadable(readings: Mapping[str, float], critical: Collection[str]) -> tuple[str, ...]:
+    return tuple(n for n, value in readings.items() if n in critical and not math.isfinite(value))
 
 
 def _sonar_m(value: float) -> float:
@@ -66,7 +66,9 @@ class SensorReader:
         self._link, self._client = link, client
         self.has_sonar = link.has("ALSonar.subscribe")
         if self.has_sonar:
-            link.attempt("ALSonar.unsubscribe", client)  # A killed driver may have left it subscribed.
+            link.attempt(
+                "ALSonar.unsubscribe", client
+            )  # A killed driver may have left it subscribed.
             link.call("ALSonar.subscribe", client)
         if link.attempt("ALMemory.getData", keys.WATCHDOG_STATUS) is None:  # It has never run.
             link.call("ALMemory.insertData", keys.WATCHDOG_STATUS, list(Status()))
@@ -81,14 +83,14 @@ class SensorReader:
         polled = next(self._to_poll)
         measured, values, (x_m, y_m, heading_rad), *others = self._link.call_all(
             ("ALMotion.getAngles", _JOINTS, True),
-            ("ALMemory.getListData", _QUICK_KEYS),
+            ("ALMemory.getListData", _FAST_KEYS),
             ("ALMotion.getRobotPosition", True),
             *self._velocity,
             optional=[("ALMemory.getTimestamp", event) for event in polled],
         )
         forward_mps, _, turn_radps = others.pop(0) if self._velocity else [math.nan] * 3
         angles = dict(zip(_JOINTS, measured, strict=True))
-        numbers = dict(zip(_QUICK_KEYS, _numbers(values), strict=True))
+        numbers = dict(zip(_FAST_KEYS, _numbers(values), strict=True))
         sonars, feet, pads, tilt, turning, acceleration = (
             [numbers[key] for key in group] for group in _GROUPS
         )
@@ -109,7 +111,7 @@ class SensorReader:
             acceleration,
             not active.isdisjoint(keys.FALL_EVENTS),
             Status(*values[-1]),
-            _unreadable(angles, nao.JOINTS) + _unreadable(numbers, _VITAL_KEYS),
+            _unreadable(angles, nao.JOINTS) + _unreadable(numbers, _CRITICAL_KEYS),
         )
 
     def health(self) -> Health:
@@ -128,7 +130,7 @@ class SensorReader:
             percent / 100,
             numbers[-1],
             is_awake,
-            _unreadable(dict(zip(_SLOW_KEYS, numbers, strict=True)), _VITAL_KEYS),
+            _unreadable(dict(zip(_SLOW_KEYS, numbers, strict=True)), _CRITICAL_KEYS),
         )
 
     def close(self) -> None:

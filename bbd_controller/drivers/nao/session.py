@@ -7,7 +7,7 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.nao_address import PASSWORD_VARIABLE, PORTS, USER_VARIABLE, NaoAddress
 
 _CONNECT_S = 2.0
-_WHERE = "press its chest button once to hear its address"
+_FIND_ADDRESS = "press its chest button once to hear its address"
 
 
 def load_qi() -> Any:
@@ -69,11 +69,11 @@ def _advice(address: NaoAddress, error: str, is_login: bool) -> str:
             f"nothing listens at {url}: wait until the robot has booted, or check the port; {usual}"
         )
     if "not found" in error or "unreachable" in error or "no route" in error:
-        return f"{address.host} cannot be found: join the robot's network, and {_WHERE}"
+        return f"{address.host} cannot be found: join the robot's network, and {_FIND_ADDRESS}"
     if not error:
         return (
             f"no NAO answers at {url} within {_CONNECT_S:g} s: switch it on, join its network, and "
-            f"{_WHERE}; {usual}"
+            f"{_FIND_ADDRESS}; {usual}"
         )
     return (
         f"what answers at {url} is not NAOqi on {address.scheme}: check the scheme or port; {usual}"

@@ -31,7 +31,7 @@ class Watchdog:
         self._unchanged = 0
         self.has_run = False
 
-    def take_status(self, status: Status) -> str:
+    def update(self, status: Status) -> str:
         """Store a status, and return the watchdog's fault since the previous one, if any."""
         before, self._status = self._status, status
         self._unchanged = self._unchanged + 1 if status.clock == before.clock else 0

@@ -10,31 +10,31 @@ from bbd_controller.ros.host import Host
 from bbd_controller.ros.onboard_node import StatusPublisher, declare_profile
 
 
-def start(host: Host) -> "_Camera":
-    return _Camera(host)
+def start(host: Host) -> "_CameraNode":
+    return _CameraNode(host)
 
 
-class _Camera:
+class _CameraNode:
     def __init__(self, host: Host) -> None:
         devices, node = declare_profile(host).devices, host.node
-        self._host, self._herald = host, StatusPublisher(host, "capturing images")
+        self._host, self._status = host, StatusPublisher(host, "capturing images")
         self._raw = node.create_publisher(Image, IMAGE_TOPIC, topics.RELIABLE)
         self._compressed = node.create_publisher(
             CompressedImage, IMAGE_TOPIC + COMPRESSED_SUFFIX, topics.RELIABLE
         )
-        self._pictures = Pictures(devices)
+        self._camera = Pictures(devices)
         host.every(1 / devices.camera_rate_hz, self._on_timer)
 
     def _on_timer(self) -> None:
-        self._herald.tell(self._pictures.problem)
-        if (taken := self._pictures.take()) is None:
+        self._status.update(self._camera.problem)
+        if (taken := self._camera.take()) is None:
             return
-        picture, age_s = taken
+        image, age_s = taken
         stamp_ns = self._host.stamp_ns() - round(age_s * NS_PER_S)
-        self._raw.publish(raw := messages.sensor(IMAGE_TOPIC, picture, stamp_ns))
+        self._raw.publish(raw := messages.sensor(IMAGE_TOPIC, image, stamp_ns))
         if self._compressed.get_subscription_count():
-            write_compressed(compressed := CompressedImage(header=raw.header), picture)
+            write_compressed(compressed := CompressedImage(header=raw.header), image)
             self._compressed.publish(compressed)
 
     def close(self) -> None:
-        self._pictures.close()
+        self._camera.close()

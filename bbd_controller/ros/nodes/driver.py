@@ -25,11 +25,11 @@ _REPEAT_S = 0.5  # For readings that seldom change.
 _UNCONFIRMED = "the base is not answering, so the last stop is not confirmed: check the robot"
 
 
-def start(host: Host) -> "_Driver":
-    return _Driver(host)
+def start(host: Host) -> "_DriverNode":
+    return _DriverNode(host)
 
 
-class _Driver:
+class _DriverNode:
     def __init__(self, host: Host) -> None:
         self._host, self._profile, node = host, declare_profile(host), host.node
         self._odometer, self._odometry = Odometer(self._profile.body.track_m), Odometry()
@@ -39,7 +39,7 @@ class _Driver:
         self._report: Report | None = None
         self._has_connected = False
         self._publishers: dict[str, Any] = {}
-        self._herald = StatusPublisher(host, "driving the base")
+        self._status = StatusPublisher(host, "driving the base")
         self._state = node.create_publisher(String, topics.DRIVER_STATE, topics.RELIABLE)
         node.create_subscription(TwistStamped, topics.COMMAND, self._on_command, topics.RELIABLE)
         node.create_subscription(JointState, topics.EFFECTORS, self._on_effectors, topics.RELIABLE)
@@ -80,7 +80,7 @@ class _Driver:
         problem = link.problem or ("" if commanded else "the driver is getting no commands")
         state = DriverState(problem, _obstacle(self._report), is_connected=link.is_connected)
         self._state.publish(String(data=conversions.DRIVER_STATE.write(state)))
-        self._herald.tell(problem, signals.ERROR)
+        self._status.update(problem, signals.ERROR)
         if reports:
             self._publish(reports[-1], before)
 
@@ -119,7 +119,7 @@ class _Driver:
         is_unreachable = self._has_connected and not self._link.is_connected
         self._link.close()
         if is_unreachable:
-            self._herald.tell(_UNCONFIRMED, signals.ERROR)
+            self._status.update(_UNCONFIRMED, signals.ERROR)
 
 
 def _obstacle(report: Report | None) -> str:

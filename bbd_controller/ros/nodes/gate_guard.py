@@ -16,20 +16,20 @@ from bbd_controller.safety.heartbeat import Heartbeat
 _PERIOD_S = 0.025
 
 
-def start(host: Host) -> "_Guard":
-    return _Guard(host)
+def start(host: Host) -> "_GuardNode":
+    return _GuardNode(host)
 
 
-class _Guard:
+class _GuardNode:
     def __init__(self, host: Host) -> None:
         self._profile = profile = declare_profile(host)
         self._host, self._base = host, CmdVelPublisher(host)
         self._has_sent = False
-        self._herald = StatusPublisher(host, "watching the gate")
+        self._status = StatusPublisher(host, "watching the gate")
         self._state = host.node.create_publisher(Bool, topics.GUARD_STATE, topics.RELIABLE)
         self._gate = self._watch("the gate", topics.GATE_STATE)
         self._driver: Heartbeat | None = None
-        self._rescue = open_emergency_stop(profile) if profile.has_driver else None
+        self._emergency_stop = open_emergency_stop(profile) if profile.has_driver else None
         if profile.has_driver:
             self._driver = self._watch("the driver", topics.DRIVER_STATE)
         if profile.needs_odometry:
@@ -37,17 +37,17 @@ class _Guard:
         host.every(_PERIOD_S, self._on_timer)
 
     def _watch(self, name: str, topic: str) -> Heartbeat:
-        pulse = Heartbeat(name, self._profile.limits.command_timeout_s)
+        heartbeat = Heartbeat(name, self._profile.limits.command_timeout_s)
         self._host.node.create_subscription(
-            String, topic, lambda _: pulse.beat(time.monotonic()), topics.BEST_EFFORT, raw=True
+            String, topic, lambda _: heartbeat.beat(time.monotonic()), topics.BEST_EFFORT, raw=True
         )
-        return pulse
+        return heartbeat
 
     def _on_timer(self) -> None:
         now_s, gate, driver = time.monotonic(), self._gate, self._driver
-        lost = [pulse for pulse in (gate, driver) if pulse and pulse.is_lost(now_s)]
-        if self._rescue and driver in lost:
-            self._rescue.halt()
+        lost = [heartbeat for heartbeat in (gate, driver) if heartbeat and heartbeat.is_lost(now_s)]
+        if self._emergency_stop and driver in lost:
+            self._emergency_stop.halt()
         # The gate arms only on this node's heartbeat, which needs the gate, driver and base.
         hears_all = gate.has_been_heard and (driver is None or driver.has_been_heard)
         if not self._base.connect() or not hears_all:
@@ -57,14 +57,16 @@ class _Guard:
             self._has_sent = True
             self._base.send(STILL, self._host.stamp_ns())
         self._state.publish(Bool(data=bool(lost)))
-        self._herald.tell(f"{lost[0].problem(now_s)}: sending zero" if lost else "", signals.ERROR)
+        self._status.update(
+            f"{lost[0].problem(now_s)}: sending zero" if lost else "", signals.ERROR
+        )
 
     def close(self) -> None:
         self._base.send(STILL, self._host.stamp_ns())
-        if self._rescue and self._driver:
+        if self._emergency_stop and self._driver:
             if self._driver.has_been_heard:  # Otherwise another program may own the port.
-                self._rescue.rest()
-            self._rescue.close()
+                self._emergency_stop.rest()
+            self._emergency_stop.close()
         self._state.publish(Bool(data=True))
         self._host.diagnose(signals.ERROR, "the guard is shutting down: sending zero")
         self._base.close(self._host.stamp_ns())

@@ -29,22 +29,25 @@ _REPEAT_S = 0.5  # For readings that seldom change.
 _SENSORS = signals.JOINTS_TOPIC, signals.ODOMETRY_TOPIC, signals.BUMPER_TOPIC, IMAGE_TOPIC
 
 
-def start(host: Host) -> "_Nao":
-    return _Nao(host)
+def start(host: Host) -> "_NaoNode":
+    return _NaoNode(host)
 
 
-class _Nao:
+class _NaoNode:
     def __init__(self, host: Host) -> None:
         profile, node = declare_profile(host), host.node
         slack_arms = node.declare_parameter("slack_arms", False).value
-        self._herald, self._readings = StatusPublisher(host, "driving the NAO"), _Readings(host)
+        self._status, self._readings = (
+            StatusPublisher(host, "driving the NAO"),
+            _ReadingPublisher(host),
+        )
         self._state = node.create_publisher(String, topics.DRIVER_STATE, topics.RELIABLE)
-        for kind, topic, take in (
+        for kind, topic, callback in (
             (TwistStamped, topics.COMMAND, self._on_command),
             (JointTrajectory, topics.TRAJECTORY, self._on_trajectory),
             (String, topics.GATE_STATE, self._on_gate),
         ):
-            node.create_subscription(kind, topic, take, topics.RELIABLE)
+            node.create_subscription(kind, topic, callback, topics.RELIABLE)
         host.every(2 * PERIOD_S, self._on_timer)
         self._driver = NaoDriver(profile, self._readings, slack_arms)
 
@@ -69,15 +72,15 @@ class _Nao:
             raise
         self._publish(state)
         level = signals.ERROR if state.problem else signals.WARN
-        self._herald.tell(state.problem or media.trouble, level)
-        media.wants_pictures = self._readings.is_wanted(IMAGE_TOPIC)
-        media.wants_sound = self._readings.is_wanted(AUDIO_TOPIC)
+        self._status.update(state.problem or media.trouble, level)
+        media.wants_pictures = self._readings.has_subscribers(IMAGE_TOPIC)
+        media.wants_sound = self._readings.has_subscribers(AUDIO_TOPIC)
 
     def close(self) -> None:
         self._driver.close()
 
 
-class _Readings:
+class _ReadingPublisher:
     """Publishes from the driver's threads, so that no reading waits for the executor."""
 
     def __init__(self, host: Host) -> None:
@@ -98,7 +101,7 @@ class _Readings:
             for topic, kind in kinds.items()
         }
 
-    def is_wanted(self, topic: str) -> bool:
+    def has_subscribers(self, topic: str) -> bool:
         return bool(self._publishers[topic].get_subscription_count())
 
     def _send(self, topic: str, stamp_ns: int | None = None) -> None:
@@ -113,30 +116,33 @@ class _Readings:
     def on_angles(self, angles: dict[str, float]) -> None:
         self._send_reading(signals.JOINTS_TOPIC, angles)
 
-    def on_picture(self, picture: np.ndarray) -> None:
-        self._send_reading(IMAGE_TOPIC, picture)
+    def on_image(self, image: np.ndarray) -> None:
+        self._send_reading(IMAGE_TOPIC, image)
 
     def on_sound(self, audio: Audio, began_s: float) -> None:
         self._send_reading(AUDIO_TOPIC, audio, round(began_s * NS_PER_S))
 
-    def on_surroundings(self, around: Surroundings) -> None:
+    def on_surroundings(self, surroundings: Surroundings) -> None:
         now_s = time.monotonic()
-        self._send_reading(signals.ODOMETRY_TOPIC, around.odometry)
+        self._send_reading(signals.ODOMETRY_TOPIC, surroundings.odometry)
         if messages.TRANSFORMS:
-            mounts = [conversions.base_mount(around.odometry)]
+            mounts = [conversions.base_mount(surroundings.odometry)]
             self._publishers["tf"].publish(messages.transforms(mounts, self._host.stamp_ns()))
-        for topic, flags in (signals.BUMPER_TOPIC, around.bumpers), (HEAD_TOUCH, around.head_pads):
+        for topic, flags in (
+            (signals.BUMPER_TOPIC, surroundings.bumpers),
+            (HEAD_TOUCH, surroundings.head_pads),
+        ):
             before, sent_s = self._switches.get(topic, (None, now_s))
             if flags != before or now_s - sent_s >= _REPEAT_S:
                 self._switches[topic] = flags, now_s
                 self._send_reading(topic, flags)
         if now_s - self._sonar_s >= _SONAR_S:
             self._sonar_s = now_s
-            for topic, range_m in zip(signals.SONAR_TOPICS, around.sonars_m, strict=False):
+            for topic, range_m in zip(signals.SONAR_TOPICS, surroundings.sonars_m, strict=False):
                 _write_sonar(self._messages[topic], range_m)
                 self._send(topic)
-        if self.is_wanted(IMU):
-            _write_imu(self._messages[IMU], around)
+        if self.has_subscribers(IMU):
+            _write_imu(self._messages[IMU], surroundings)
             self._send(IMU)
 
     def on_health(self, health: Health) -> None:
@@ -159,10 +165,10 @@ def _write_sonar(message: Range, range_m: float) -> None:
     message.range = range_m
 
 
-def _write_imu(message: Imu, around: Surroundings) -> None:
+def _write_imu(message: Imu, surroundings: Surroundings) -> None:
     """Fill an Imu. The NAO's inertial unit measures no yaw, so yaw is zero."""
     message.header.frame_id = _TORSO_FRAME
-    roll_rad, pitch_rad = around.tilt_rad
+    roll_rad, pitch_rad = surroundings.tilt_rad
     conversions.set_rpy(message.orientation, roll_rad, pitch_rad, 0.0)
-    conversions.set_xyz(message.angular_velocity, *around.turning_radps)
-    conversions.set_xyz(message.linear_acceleration, *around.acceleration_mps2)
+    conversions.set_xyz(message.angular_velocity, *surroundings.turning_radps)
+    conversions.set_xyz(message.linear_acceleration, *surroundings.acceleration_mps2)

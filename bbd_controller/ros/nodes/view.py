@@ -37,13 +37,13 @@ _GATE_SILENT_S = 1.0
 _GATE_RETRY_S, _TUNING_RETRY_S = 0.25, 2.0
 
 
-def start(host: Host) -> "_Watcher":
+def start(host: Host) -> "_ViewNode":
     run, setup = declare_run(host)
     _, runner = setup.load(run.seed)  # Never stepped; it declares the probes and the tuning.
-    return (_Steerer if setup.simulated else _Watcher)(host, run, setup, runner.brain)
+    return (_SimulationViewNode if setup.simulated else _ViewNode)(host, run, setup, runner.brain)
 
 
-class _Watcher:
+class _ViewNode:
     """Its only service client is `stop`, and it publishes nothing that affects the run."""
 
     def __init__(self, host: Host, run: Run, setup: Setup, brain: Brain) -> None:
@@ -51,12 +51,12 @@ class _Watcher:
         stage = live_stage(setup, run.seed, brain)
         probes = brain.probes() if isinstance(brain, Probed) else {}
         self._probes = {name: np.array(probes[name]) for name in probed_names(stage.plots)}
-        self._frame = Frame(tuning={knob.key: knob.value for knob in stage.knobs})
+        self._frame = Frame(tuning={control.key: control.value for control in stage.knobs})
         self._readings: dict[str, Any] = {}
-        self._picture: Callable[[], Any] | None = None
+        self._read_image: Callable[[], Any] | None = None
         kinds = {t: messages.sensor_class(t) for t in SHOWN_TOPICS if t != IMAGE_TOPIC}
         kinds |= {f"{topics.PROBES}/{name}": Float32MultiArray for name in self._probes}
-        self._feeds = {
+        self._subscriptions = {
             topic: Polled(node, kind, topic, sensor_qos(topic))
             for topic, kind in (kinds | {topics.GATE_STATE: String}).items()
         }
@@ -65,7 +65,7 @@ class _Watcher:
         self._stop = node.create_client(Trigger, "stop")
         self._commands: queue.SimpleQueue[ViewerCommand] = queue.SimpleQueue()
         self._calls = RetriedCalls()
-        self._wake = node.create_guard_condition(self._attend)
+        self._wake = node.create_guard_condition(self._process_commands)
         self._began_s, self._gate_heard_s, self._stamp_ns = time.monotonic(), 0.0, 0
         self._view = self._open(stage, address := read_address(run.view))
         host.log(f"View: {address.url}")
@@ -80,27 +80,27 @@ class _Watcher:
         self._commands.put(command)
         self._wake.trigger()
 
-    def _attend(self) -> None:
+    def _process_commands(self) -> None:
         while not self._commands.empty():
-            self._tell("")
+            self._set_notice("")
             self._execute(self._commands.get())
         if "stop" in self._calls:
-            self._tell("Stop was requested; the gate has not responded yet.")
+            self._set_notice("Stop was requested; the gate has not responded yet.")
         self._calls.send_due()
 
     def _execute(self, command: ViewerCommand) -> None:
         """Call `stop`, the only command that this class's page can give."""
         self._calls.start(
-            "stop", self._stop, Trigger.Request(), _GATE_RETRY_S, lambda _: self._tell("")
+            "stop", self._stop, Trigger.Request(), _GATE_RETRY_S, lambda _: self._set_notice("")
         )
 
-    def _tell(self, notice: str) -> None:
+    def _set_notice(self, notice: str) -> None:
         self._frame = replace(self._frame, notice=notice)
 
     def _time_s(self) -> float:
         return time.monotonic() - self._began_s
 
-    def _take(self, topic: str, message: Any) -> None:
+    def _on_message(self, topic: str, message: Any) -> None:
         if topic == topics.GATE_STATE:
             self._frame = replace(self._frame, gate=conversions.GATE_STATE.read(message.data))
             self._gate_heard_s = time.monotonic()
@@ -112,13 +112,13 @@ class _Watcher:
             self._probes[name] = np.array(message.data).reshape(self._probes[name].shape)
 
     def _draw(self) -> None:
-        self._attend()
-        for topic, feed in self._feeds.items():
-            for message in feed.take():
-                self._take(topic, message)
-        if self._picture and (picture := self._picture()) is not None:
-            self._readings[IMAGE_TOPIC] = picture
-        self._picture = None
+        self._process_commands()
+        for topic, subscription in self._subscriptions.items():
+            for message in subscription.take():
+                self._on_message(topic, message)
+        if self._read_image and (image := self._read_image()) is not None:
+            self._readings[IMAGE_TOPIC] = image
+        self._read_image = None
         if time.monotonic() - self._gate_heard_s > _GATE_SILENT_S:
             self._frame = replace(self._frame, gate=None)
         now = {"time_s": self._time_s(), "readings": {**self._readings}, "probes": {**self._probes}}
@@ -128,7 +128,7 @@ class _Watcher:
         self._view.close()
 
 
-class _Steerer(_Watcher):
+class _SimulationViewNode(_ViewNode):
     """In simulation: also resumes, pauses, changes speed, moves objects and tunes the brain."""
 
     def _open(self, stage: Stage, address: Address) -> Watching:
@@ -136,7 +136,7 @@ class _Steerer(_Watcher):
         self._resume = node.create_client(Trigger, "resume")
         self._tune = node.create_client(SetParameters, "brain/set_parameters")
         self._stops_at_resume = 0
-        node.create_subscription(String, SCENE_TOPIC, self._on_things, topics.LATCHED)
+        node.create_subscription(String, SCENE_TOPIC, self._on_scene, topics.LATCHED)
         node.create_subscription(ParameterEvent, "/parameter_events", self._on_event, topics.QUEUED)
         view = Steering(stage, address, self._enqueue, self._run.speed, self._run.paused)
         # Last, because the simulator starts when it discovers this publisher.
@@ -146,7 +146,7 @@ class _Steerer(_Watcher):
     def _time_s(self) -> float:
         return self._stamp_ns / NS_PER_S
 
-    def _on_things(self, message: String) -> None:
+    def _on_scene(self, message: String) -> None:
         self._frame = replace(
             self._frame, things=SCENE_UPDATE.read(message.data) or self._frame.things
         )
@@ -160,11 +160,11 @@ class _Steerer(_Watcher):
             }
             self._frame = replace(self._frame, tuning={**self._frame.tuning, **changes})
 
-    def _attend(self) -> None:
+    def _process_commands(self) -> None:
         gate = self._frame.gate
         if gate and (gate.armed or gate.operator_stops != self._stops_at_resume):
             self._calls.cancel("resume")  # A retry must not undo a later stop.
-        super()._attend()
+        super()._process_commands()
 
     def _execute(self, command: ViewerCommand) -> None:
         if command.kind == "stop":
@@ -182,7 +182,7 @@ class _Steerer(_Watcher):
             self._to_simulator.publish(String(data=VIEWER_COMMAND.write(command)))
 
     def _on_tuned(self, response: SetParameters.Response) -> None:
-        self._tell(response.results[0].reason)
+        self._set_notice(response.results[0].reason)
 
     def _on_resumed(self, response: Trigger.Response) -> None:
-        self._tell("" if response.success else response.message)
+        self._set_notice("" if response.success else response.message)

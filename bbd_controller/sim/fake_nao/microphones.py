@@ -11,7 +11,7 @@ from bbd_controller.sim.fake_nao.state import NaoState
 
 _BUFFER_SAMPLES, _CHANNELS = 8192, 4
 _FORMAT = nao.AUDIO_RATE_HZ, 0, 0  # All channels, interleaved.
-_HISS = 50
+_NOISE_AMPLITUDE = 50
 
 
 class Field(Protocol):
@@ -23,7 +23,9 @@ class Quiet:
         self._random = np.random.default_rng(0)
 
     def render(self, x_m: float, y_m: float, speed_mps: float, duration_s: float) -> np.ndarray:
-        return self._random.integers(-_HISS, _HISS, round(duration_s * _FORMAT[0]), np.int16)
+        return self._random.integers(
+            -_NOISE_AMPLITUDE, _NOISE_AMPLITUDE, round(duration_s * _FORMAT[0]), np.int16
+        )
 
 
 class ALAudioDevice(Service):
@@ -31,7 +33,7 @@ class ALAudioDevice(Service):
         super().__init__(body)
         self._session, self._field = session, field
         self.clients: dict[str, Any] = {}
-        self._heard = np.zeros(0, np.int16)
+        self._samples = np.zeros(0, np.int16)
 
     @method("siii")
     def setClientPreferences(self, _name: str, *preferences: int) -> None:
@@ -51,10 +53,10 @@ class ALAudioDevice(Service):
             return
         x_m, y_m, _, twist = self._body.nao.odometry
         sound = self._field.render(x_m, y_m, twist.linear_mps, dt_s)
-        self._heard = np.concatenate([self._heard, sound])
-        if len(self._heard) >= _BUFFER_SAMPLES:
-            began_us = round((time.time() - len(self._heard) / nao.AUDIO_RATE_HZ) * 1e6)
-            buffer, self._heard = np.split(self._heard, [_BUFFER_SAMPLES])
+        self._samples = np.concatenate([self._samples, sound])
+        if len(self._samples) >= _BUFFER_SAMPLES:
+            began_us = round((time.time() - len(self._samples) / nao.AUDIO_RATE_HZ) * 1e6)
+            buffer, self._samples = np.split(self._samples, [_BUFFER_SAMPLES])
             arguments = list(divmod(began_us, 10**6)), np.repeat(buffer, _CHANNELS).tobytes()
             for client in list(self.clients.values()):
                 client.processRemote(_CHANNELS, _BUFFER_SAMPLES, *arguments, _async=True)

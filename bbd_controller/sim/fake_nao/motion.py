@@ -36,7 +36,7 @@ def _by_motor(names: Any, values: Any) -> dict[str, float]:
     return dict(zip(motors, listed, strict=True))
 
 
-def _check_share(*shares: float) -> None:
+def _check_fraction(*shares: float) -> None:
     if not all(0 <= share <= 1 for share in shares):
         raise ValueError("a fraction is from 0 to 1")
 
@@ -69,12 +69,12 @@ class ALMotion(Service):
     @method("mm", acts=True)
     def setStiffnesses(self, names: Any, values: Any) -> None:
         stiffnesses = _by_motor(names, values)
-        _check_share(*stiffnesses.values())
+        _check_fraction(*stiffnesses.values())
         self._body.stiffen(stiffnesses)
 
     @method("mmf", acts=True)
     def setAngles(self, names: Any, angles: Any, speed_share: float) -> None:
-        _check_share(speed_share)
+        _check_fraction(speed_share)
         self._body.aim(_by_motor(names, angles), speed_share)
 
     @method("mb", "[f]")
@@ -127,7 +127,7 @@ class ALRobotPosture(Service):
     @method("sf", "b", acts=True, blocks=True)
     def goToPosture(self, name: str, speed_share: float) -> bool:
         body = self._body
-        _check_share(speed_share)
+        _check_fraction(speed_share)
         with body.lock:
             if name not in _POSTURES or not body.is_awake:
                 return False

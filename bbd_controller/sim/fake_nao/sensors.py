@@ -10,7 +10,7 @@ from bbd_controller.sim.fake_nao.state import NaoState
 
 _SIZES = {0: (160, 120), 1: (320, 240), 2: (640, 480)}
 _RGB, _BGR = 11, 13
-_PLACES = 6
+_HANDLES = 6
 
 
 class _Subscriber:
@@ -74,7 +74,7 @@ class ALVideoDevice(Service):
 
     @method("siiii", "s")
     def subscribeCamera(self, name: str, camera: int, size: int, colours: int, fps: int) -> str:
-        free = [handle for n in range(_PLACES) if (handle := f"{name}_{n}") not in self.views]
+        free = [handle for n in range(_HANDLES) if (handle := f"{name}_{n}") not in self.views]
         is_known = camera in (0, 1) and size in _SIZES and colours in (_RGB, _BGR)
         if not (free and is_known and 1 <= fps <= 30):
             return ""
@@ -92,8 +92,8 @@ class ALVideoDevice(Service):
     @method("s", "(iiiiiiriffff)")  # Unless declared raw, the pixels are sent as text.
     def getImageRemote(self, handle: str) -> tuple[Any, ...]:
         camera, size, colours, fps = self.views[handle]
-        picture = self._body.nao.see(self._body.balls, size, list(nao.CAMERAS)[camera])
-        pixels = (picture if colours == _RGB else picture[..., ::-1]).tobytes()
+        image = self._body.nao.see(self._body.balls, size, list(nao.CAMERAS)[camera])
+        pixels = (image if colours == _RGB else image[..., ::-1]).tobytes()
         stamp = divmod(int(time.time() * fps) * 10**6 // fps, 10**6)
         across_rad, down_rad = (rad / 2 for rad in nao.VIEW_RAD)
         edges_rad = across_rad, down_rad, -across_rad, -down_rad

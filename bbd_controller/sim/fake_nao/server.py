@@ -50,36 +50,36 @@ class FakeNao:
         self.body = body = NaoState(ROOM_M, gesture_s)
         video, self._audio = ALVideoDevice(body), ALAudioDevice(body, session, _field(beacon_m))
         body.nao.see(body.balls)  # Warm up: the first image is slow to render.
-        self.hands = ScenarioService(body, video, self._audio)
+        scenario = ScenarioService(body, video, self._audio)
         try:
             session.listenStandalone(f"tcp://127.0.0.1:{port}")
         except RuntimeError:
             raise UserError(f"port {port} is taken or not allowed: give another --port") from None
         self.url = str(session.endpoints()[0])
-        for service in (*(kind(body) for kind in _PLAIN), video, self._audio, self.hands):
+        for service in (*(kind(body) for kind in _PLAIN), video, self._audio, scenario):
             if (name := type(service).__name__) not in omitted:
                 session.registerService(name, service.served(omitted, failing))
-        self._over = threading.Event()
-        jobs = [self._live, *[self._watch] * has_watchdog]
+        self._stopped = threading.Event()
+        jobs = [self._simulate, *[self._run_watchdog] * has_watchdog]
         self._threads = [threading.Thread(target=job) for job in jobs]
         for thread in self._threads:
             thread.start()
 
-    def _live(self) -> None:
-        lived_s = time.monotonic()
-        while not self._over.wait(lived_s + _CYCLE_S - time.monotonic()):
-            lived_s += _CYCLE_S
+    def _simulate(self) -> None:
+        simulated_s = time.monotonic()
+        while not self._stopped.wait(simulated_s + _CYCLE_S - time.monotonic()):
+            simulated_s += _CYCLE_S
             with self.body.lock:
                 self.body.advance(_CYCLE_S)
             self._audio.advance(_CYCLE_S)
 
-    def _watch(self) -> None:
+    def _run_watchdog(self) -> None:
         """Run the same watchdog script as a real robot."""
         watch = runpy.run_path(str(share_dir() / WATCHDOG))["watch"]
-        watch(*map(self._session.service, ("ALMemory", "ALMotion")), self._over.is_set)
+        watch(*map(self._session.service, ("ALMemory", "ALMotion")), self._stopped.is_set)
 
     def close(self) -> None:
-        self._over.set()
+        self._stopped.set()
         for thread in self._threads:
             thread.join()
         self._audio.clients.clear()

@@ -74,7 +74,5 @@ class NaoState:
         self.memory[keys.GYROSCOPE[2]] = self.nao.odometry.twist.angular_radps
         if self.sonar_clients and self.nao.time_s >= self._sonar_s:
             self._sonar_s = self.nao.time_s + _SONAR_S
-            for key, range_m in zip(
-                keys.SONARS, self.nao.sonars_m(self.walls_m), strict=True
-            ):
+            for key, range_m in zip(keys.SONARS, self.nao.sonars_m(self.walls_m), strict=True):
                 self.memory[key] = min(max(range_m, nao.SONAR_RANGE_M[0]), _NO_ECHO_M)

@@ -28,7 +28,7 @@ class NaoMicrophone:
 
     def read(self) -> tuple[np.ndarray, bool]:
         now_s = time.monotonic()
-        is_silent = now_s - self._pacer.taken_s > _SILENT_S
+        is_silent = now_s - self._pacer.received_s > _SILENT_S
         self.problem = "no sound comes from the NAO's microphones" if is_silent else ""
         return self._pacer.read(now_s)
 

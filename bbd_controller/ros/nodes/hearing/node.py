@@ -23,13 +23,17 @@ from bbd_controller.ros.parameters import declare
 from bbd_controller.runtime.simulated_hearing import HearingSettings, TickedHearing
 
 _PERIOD_S = 0.01
-_TELL_S = 0.05
+_STATE_PERIOD_S = 0.05
 _NAO_SETTLES_S = 2.0
-_SHARE_S, _SHARED_S = 0.1, 0.25  # The period and the length of `audio` messages.
+_AUDIO_PERIOD_S, _AUDIO_LENGTH_S = 0.1, 0.25  # The period and the length of `audio` messages.
 
 
 def start(host: Host) -> "_HearingNode":
-    return _Lockstep(host) if is_simulated(declare_robot(host)) else _WallClock(host)
+    return (
+        _SimulationHearingNode(host)
+        if is_simulated(declare_robot(host))
+        else _RobotHearingNode(host)
+    )
 
 
 class _HearingNode:
@@ -47,13 +51,13 @@ class _HearingNode:
         self._exits.close()
 
 
-class _WallClock(_HearingNode):
+class _RobotHearingNode(_HearingNode):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         profile, node = declare(host.node, Profile), host.node
         self._timeout_s, self._sent_s = profile.limits.sensor_timeout_s, -math.inf
         self._still, self._walks, self._armed_s = True, profile.walks, -math.inf
-        self._herald = StatusPublisher(host, "tracking the beacon")
+        self._status = StatusPublisher(host, "tracking the beacon")
         self._state = node.create_publisher(String, topics.HEARING_STATE, topics.RELIABLE)
         node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BEST_EFFORT)
         self._microphone: Microphone
@@ -66,9 +70,9 @@ class _WallClock(_HearingNode):
         self._latest, self._is_new = np.zeros(0, np.float32), False
         if profile.base.driver != "nao":  # On a NAO, the driver publishes `audio`.
             self._audio = node.create_publisher(Image, AUDIO_TOPIC, topics.RELIABLE)
-            host.every(_SHARE_S, self._share)
+            host.every(_AUDIO_PERIOD_S, self._publish_audio)
         host.every(_PERIOD_S, self._listen)
-        host.every(_TELL_S, self._tell)
+        host.every(_STATE_PERIOD_S, self._publish_state)
 
     def _on_gate(self, message: String) -> None:
         if not (state := conversions.GATE_STATE.read(message.data)):
@@ -86,26 +90,26 @@ class _WallClock(_HearingNode):
             self._send(ranges_m[-1], self._host.stamp_ns())
             self._sent_s = time.monotonic()
         if len(samples):
-            most = round(_SHARED_S * self._microphone.rate_hz)
-            self._latest, self._is_new = np.concatenate([self._latest, samples])[-most:], True
+            length = round(_AUDIO_LENGTH_S * self._microphone.rate_hz)
+            self._latest, self._is_new = np.concatenate([self._latest, samples])[-length:], True
 
-    def _share(self) -> None:
+    def _publish_audio(self) -> None:
         if self._is_new and self._audio.get_subscription_count():
             samples = (np.nan_to_num(self._latest).clip(-1, 1) * 32767).astype(np.int16)
             audio = Audio(samples, self._microphone.rate_hz)
             self._audio.publish(messages.sensor(AUDIO_TOPIC, audio, self._host.stamp_ns()))
         self._is_new = False
 
-    def _tell(self) -> None:
+    def _publish_state(self) -> None:
         """Publish why no range is available, so the operator knows why the gate will not arm."""
         problem = ""
         if time.monotonic() - self._sent_s > self._timeout_s:
             problem = self._microphone.problem or self._listener.status
         self._state.publish(String(data=problem))
-        self._herald.tell(problem)
+        self._status.update(problem)
 
 
-class _Lockstep(_HearingNode):
+class _SimulationHearingNode(_HearingNode):
     """In simulation: one range per audio message, repeated if the simulator resends that."""
 
     def __init__(self, host: Host) -> None:
@@ -113,7 +117,7 @@ class _Lockstep(_HearingNode):
         self._hearing = TickedHearing(declare(host.node, HearingSettings))
         self._answered_ns: int | None = None
         host.node.create_subscription(Image, AUDIO_TOPIC, self._on_sound, topics.BEST_EFFORT)
-        StatusPublisher(host, "listening to the simulator").tell("")
+        StatusPublisher(host, "listening to the simulator").update("")
 
     def _on_sound(self, message: Image) -> None:
         now_ns = conversions.stamp_ns(message)

@@ -32,19 +32,19 @@ _STOP_ANSWERS = {"confirmed": "stopped", "pending": topics.STOPPING, "unconfirme
 class GateNode(ABC):
     def __init__(self, host: Host, robot: RobotSettings, gate: Gate) -> None:
         self._host, self._gate, self._base = host, gate, CmdVelPublisher(host)
-        self._told: str | None = None
+        self._reported_reason: str | None = None
         self._logged, self._was_armed = "", False
         node = host.node
         self._state = node.create_publisher(String, topics.GATE_STATE, topics.RELIABLE)
         self._effectors = node.create_publisher(JointState, topics.EFFECTORS, topics.RELIABLE)
         node.create_subscription(String, topics.REQUEST, self._on_request, topics.RELIABLE)
-        node.create_subscription(LaserScan, SCAN_TOPIC, self._take_scan, topics.BEST_EFFORT)
+        node.create_subscription(LaserScan, SCAN_TOPIC, self._on_scan, topics.BEST_EFFORT)
         self._trajectory = None
         if robot.has_joints:
             kind = JointTrajectory
             self._trajectory = node.create_publisher(kind, topics.TRAJECTORY, topics.RELIABLE)
             node.create_subscription(
-                JointState, JOINTS_TOPIC, self._take_joints, sensor_qos(JOINTS_TOPIC)
+                JointState, JOINTS_TOPIC, self._on_joints, sensor_qos(JOINTS_TOPIC)
             )
         node.create_service(Trigger, "stop", self._on_stop)
         node.create_service(Trigger, "resume", self._on_resume)
@@ -55,16 +55,16 @@ class GateNode(ABC):
     def _now_ns(self) -> int: ...
 
     @abstractmethod
-    def _take_request(self, request: Request) -> None: ...
+    def _handle_request(self, request: Request) -> None: ...
 
     @abstractmethod
-    def _take_scan(self, message: LaserScan) -> None: ...
+    def _on_scan(self, message: LaserScan) -> None: ...
 
     @abstractmethod
-    def _take_joints(self, message: JointState) -> None: ...
+    def _on_joints(self, message: JointState) -> None: ...
 
     @abstractmethod
-    def _watch(self) -> None:
+    def _check(self) -> None:
         """Run the periodic checks, on the wall clock."""
 
     def _read_state(self) -> GateState:
@@ -73,7 +73,7 @@ class GateNode(ABC):
     def _on_request(self, message: String) -> None:
         mismatch = conversions.REQUEST.mismatch(message.data, "the brain", "the gate")
         if not mismatch and (request := conversions.REQUEST.read(message.data)):
-            self._take_request(request)
+            self._handle_request(request)
         else:
             reason = mismatch or f"{topics.REQUEST} carries something that is not a request"
             self._gate.reject_request(reason, self._now_ns())
@@ -90,14 +90,14 @@ class GateNode(ABC):
             self._effectors.publish(message)
 
     def _on_timer(self) -> None:
-        self._watch()  # First: after a stall, latch before a new token is published.
-        self._tell()
+        self._check()  # First: after a stall, latch before a new token is published.
+        self._publish_state()
 
-    def _tell(self) -> None:
+    def _publish_state(self) -> None:
         state = self._read_state()
         self._state.publish(String(data=conversions.GATE_STATE.write(state)))
         self._log(state)
-        if self._gate.reason != self._told:
+        if self._gate.reason != self._reported_reason:
             self._diagnose()
 
     def _on_stop(self, _: Trigger.Request, response: Trigger.Response) -> Trigger.Response:
@@ -122,7 +122,7 @@ class GateNode(ABC):
 
     def _diagnose(self) -> None:
         state = self._read_state()
-        self._told = state.reason
+        self._reported_reason = state.reason
         self._host.diagnose(*state.diagnosis, armed=state.armed, problem=state.problem)
 
     def close(self) -> None:

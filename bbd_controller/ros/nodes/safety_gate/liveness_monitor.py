@@ -35,7 +35,7 @@ class LivenessMonitor:
     ) -> None:
         self._host, self._gate, self._base = host, gate, base
         self._lidar, self._delivery = lidar, delivery
-        self._answers = Heartbeat("the base", profile.limits.sensor_timeout_s)
+        self._base_heartbeat = Heartbeat("the base", profile.limits.sensor_timeout_s)
         self._is_subscribed, self._has_driver = False, profile.has_driver
         limits, subscribe = profile.limits, host.node.create_subscription
         self._guard = Heartbeat("the gate's guard", limits.command_timeout_s)
@@ -61,7 +61,7 @@ class LivenessMonitor:
             subscribe(Odometry, ODOMETRY_TOPIC, self._on_odometry, topics.BEST_EFFORT, raw=True)
 
     def _on_odometry(self, _: bytes) -> None:
-        self._answers.beat(now_s := time.monotonic())
+        self._base_heartbeat.beat(now_s := time.monotonic())
         if self._is_subscribed:
             self._delivery.reach(now_s - _ODOMETRY_AGE_S)
 
@@ -80,7 +80,9 @@ class LivenessMonitor:
             self._gate.fail(state.problem)  # Latch now: the next state must not hide this one.
             self._gate.take_contact(state.obstacle)
             self._gate.is_preparing = state.is_preparing
-            self._answers.beat(time.monotonic(), "" if state.is_connected else "it is cut off")
+            self._base_heartbeat.beat(
+                time.monotonic(), "" if state.is_connected else "it is cut off"
+            )
             if state.is_connected:
                 self._delivery.reach(time.monotonic() - _DRIVER_AGE_S)
 
@@ -90,14 +92,16 @@ class LivenessMonitor:
 
     def is_base_reachable(self) -> bool:
         """For a ROS base without odometry, this checks only that it subscribes to `cmd_vel`."""
-        is_mute = not (self._has_driver or self._answers.has_been_heard)
-        return self._is_subscribed and (is_mute or not self._answers.problem(time.monotonic()))
+        has_no_feedback = not (self._has_driver or self._base_heartbeat.has_been_heard)
+        return self._is_subscribed and (
+            has_no_feedback or not self._base_heartbeat.problem(time.monotonic())
+        )
 
-    def look(self) -> None:
+    def update(self) -> None:
         """Update the gate's `robot_problem`, `is_starting` and `why_silent`."""
         now_s, connected = time.monotonic(), self._base.connect()
         self._is_subscribed = connected
-        if not self._answers.has_been_heard and self.is_base_reachable():
+        if not self._base_heartbeat.has_been_heard and self.is_base_reachable():
             self._delivery.reach(now_s - _ODOMETRY_AGE_S)
         absent = "" if connected else f"no robot subscribes to {self._base.topic}"
         if connected:
@@ -117,8 +121,8 @@ class LivenessMonitor:
         problems += [self._lidar.located.problem, awaited]
         self._gate.robot_problem = next(filter(None, problems), "")
         self._gate.is_starting = bool(awaited) or not all(
-            node.has_been_well for node in self._nodes
+            node.has_been_healthy for node in self._nodes
         )
         if self._hearing:  # Not a fault by itself, since the brain may not use the range.
             self._gate.why_silent[RANGE_TOPIC] = self._hearing.problem(now_s)
-            self._gate.is_starting |= not self._hearing.has_been_well
+            self._gate.is_starting |= not self._hearing.has_been_healthy

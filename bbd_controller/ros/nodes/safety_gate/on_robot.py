@@ -18,7 +18,7 @@ from bbd_controller.safety.delivery import StopDelivery
 from bbd_controller.safety.gate import Gate
 
 
-class WallClock(GateNode):
+class RobotGateNode(GateNode):
     """Starts latched, and publishes a command or zero at least once per period."""
 
     def __init__(self, host: Host) -> None:
@@ -29,7 +29,7 @@ class WallClock(GateNode):
         self._gate.topic_names = profile.remappings
         self._limits = profile.limits.model_dump()
         self._lidar, self._delivery = Lidar(host.node, profile), StopDelivery(time.monotonic())
-        self._lookout = LivenessMonitor(
+        self._liveness = LivenessMonitor(
             host, profile, self._gate, self._base, self._lidar, self._delivery
         )
 
@@ -45,23 +45,23 @@ class WallClock(GateNode):
             limits={} if state.armed else self._limits,
         )
 
-    def _take_request(self, request: Request) -> None:
+    def _handle_request(self, request: Request) -> None:
         self._gate.take_request(request, self._now_ns())
         self._decide()
 
-    def _take_scan(self, message: LaserScan) -> None:
+    def _on_scan(self, message: LaserScan) -> None:
         if scan := self._lidar.read(message):
             self._gate.take_scan(scan, self._now_ns())
         else:
             self._gate.reject_scan(REPEATED)
         self._gate.fail(self._lidar.located.problem)
 
-    def _take_joints(self, message: JointState) -> None:
+    def _on_joints(self, message: JointState) -> None:
         self._gate.take_joints(conversions.read_effectors(message), self._now_ns())
 
-    def _watch(self) -> None:
+    def _check(self) -> None:
         gate = self._gate
-        self._lookout.look()
+        self._liveness.update()
         # Requests are answered on arrival, so decide here only if none came or on a fault.
         overdue = gate.decided_ns is None or self._now_ns() - gate.decided_ns >= PERIOD_NS
         if overdue or not gate.armed or gate.robot_problem:
@@ -75,7 +75,7 @@ class WallClock(GateNode):
             self._delivery.drive(time.monotonic())
 
     def close(self) -> None:
-        is_reachable = self._lookout.is_base_reachable()
+        is_reachable = self._liveness.is_base_reachable()
         self._gate.fail(SHUTTING_DOWN)
         self._decide()  # Commands the joints to hold their position.
         super().close()
