@@ -148,7 +148,7 @@ def _check_beacon(profile: "Profile") -> Iterator[Finding]:
         while not listener.tracking and time.monotonic() < deadline_s:
             samples, lost = microphone.read()
             if lost:
-                listener.lose()
+                listener.mark_gap()
             listener.hear(samples, still=True)
             time.sleep(_POLL_S)
         if listener.tracking:

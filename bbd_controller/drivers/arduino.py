@@ -92,7 +92,7 @@ class Arduino:
         self._has_had_zero = True  # A zero command has been given since the last problem.
         self._problem_s = self._sent_s = self._steady_since_s = -math.inf
 
-    def speak(self, command: Command, now_s: float) -> bytes:
+    def bytes_to_send(self, command: Command, now_s: float) -> bytes:
         moving = bool(command.left_mps or command.right_mps)
         self._has_had_zero = self._has_had_zero or not moving
         if self._last is None:
@@ -113,7 +113,7 @@ class Arduino:
         right = 1000 * command.right_mps / self._wheel_radius_m
         return integer_speeds(left, right, 32767)
 
-    def hear(self, data: bytes, now_s: float) -> list[Report]:
+    def parse(self, data: bytes, now_s: float) -> list[Report]:
         *pieces, rest = (self._buffer + data).split(_END)
         self._buffer = rest[: _LONGEST_FRAME + 1]  # Enough to know that it is too long.
         reports = []

@@ -83,7 +83,7 @@ class Create2:
     def _is_direct(self) -> bool:
         return self._allow_no_timeout and self._relay.is_bypassed
 
-    def speak(self, command: Command, now_s: float) -> bytes:
+    def bytes_to_send(self, command: Command, now_s: float) -> bytes:
         waited_s = now_s - self._mode_asked_s
         if waited_s < _MODE_CHANGE_S:
             return b""
@@ -123,7 +123,7 @@ class Create2:
         probe = b"" if is_known_direct else self._relay.probe(now_s)
         return self._wrap(wire.drive(*speeds)) + probe
 
-    def hear(self, data: bytes, now_s: float) -> list[Report]:
+    def parse(self, data: bytes, now_s: float) -> list[Report]:
         frames, reports = self._frames.take(data), []
         periods_ago = sum(frame.periods for frame in frames)
         for frame in frames:
@@ -131,7 +131,7 @@ class Create2:
             sent_s = now_s - periods_ago * wire.PERIOD_S
             travel = self._odometer.advance(frame, sent_s)
             self._received_s = now_s
-            self._relay.hear(frame.order)
+            self._relay.update(frame.order)
             if travel is None:
                 continue
             self._update_mode(frame, sent_s)

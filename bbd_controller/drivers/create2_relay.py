@@ -60,7 +60,7 @@ class RelayMonitor:
         first, second = wire.RELAYED_ORDERS
         return frame(wire.stream(second if self._order == first else first))
 
-    def hear(self, order: bytes) -> None:
+    def update(self, order: bytes) -> None:
         if order == wire.DIRECT_ORDER:
             self._has_answered = False
         elif self._order not in (None, order):

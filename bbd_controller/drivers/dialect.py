@@ -44,7 +44,7 @@ class SerialProtocol(Protocol):
     halt: bytes  # Stops the wheels in any state, from any process.
     final_request: bytes  # Stops the wheels and shuts the base down.
     # Why the base would ignore commands now, with the remedy; or empty. A transient problem, such
-    # as a reset, must persist until `speak` has been given a zero command.
+    # as a reset, must persist until `bytes_to_send` gets a zero command.
     problem: str
 
     @property
@@ -55,10 +55,10 @@ class SerialProtocol(Protocol):
     def refusal(self) -> str:
         """Why the base is unsafe to drive as configured, with the remedy; or empty."""
 
-    def speak(self, command: Command, now_s: float) -> bytes:
+    def bytes_to_send(self, command: Command, now_s: float) -> bytes:
         """Return the bytes to send now, handshake first. Called at least every 20 ms."""
 
-    def hear(self, data: bytes, now_s: float) -> list[Report]:
+    def parse(self, data: bytes, now_s: float) -> list[Report]:
         """Parse received bytes, split at any point, and return the completed reports."""
 
 

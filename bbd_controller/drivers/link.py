@@ -64,14 +64,15 @@ class Link:
                     self._open(now_s)
             return []
         try:
-            reports = self._protocol.hear(self._port.read(4096), now_s)
+            reports = self._protocol.parse(self._port.read(4096), now_s)
             if reports:
                 self._received_s = now_s
             self._update_problem(now_s)
             moving = bool(command.left_mps or command.right_mps)
             self._needs_zero = bool(self.problem) or (self._needs_zero and moving)
             _send(
-                self._port, self._protocol.speak(Command() if self._needs_zero else command, now_s)
+                self._port,
+                self._protocol.bytes_to_send(Command() if self._needs_zero else command, now_s),
             )
         except _PORT_ERRORS:
             self._drop(f"the cable to {self._address} is out", now_s)

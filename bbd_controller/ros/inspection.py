@@ -134,7 +134,7 @@ class Inspection:
         if cmd_vel in bases and others:
             yield passed(
                 f"this is the robot on {cmd_vel}; for one on {' or '.join(others)}, "
-"give --namespace"
+                "give --namespace"
             )
 
     def _check_range(self) -> Iterator[Finding]:
@@ -159,7 +159,7 @@ class Inspection:
         if types:
             return failed(
                 f"{name} has a {types[0]} subscriber, not Twist or TwistStamped: set "
-"topics.cmd_vel to a topic that has"
+                "topics.cmd_vel to a topic that has"
             )
         elsewhere = self._command_topics()
         return failed(f"nothing subscribes to {name}: {_remedy(elsewhere, 'cmd_vel', _BRINGUP)}")
@@ -170,7 +170,7 @@ class Inspection:
         for publisher in sorted(publishers.difference(_GATE_NODES)):
             yield failed(
                 f"{publisher} also publishes on {name}, bypassing the safety gate: end it, or "
-"put a multiplexer before the base and name its input as topics.cmd_vel"
+                "put a multiplexer before the base and name its input as topics.cmd_vel"
             )
 
     def _command_topics(self) -> list[str]:
@@ -198,7 +198,7 @@ class Inspection:
         if not received:
             return failed(
                 f"{name} is silent, though {publishers[0].node_name} advertises it: check that "
-"node's log, the sensor's cable and power, and the firewall"
+                "node's log, the sensor's cable and power, and the firewall"
             )
         if topic == SCAN_TOPIC:  # Only usable scans count towards the rate.
             usable = [each for each in received if self._lidar.is_usable(each[1])]

@@ -92,7 +92,7 @@ class Gate:
     def take_joints(self, angles_rad: Mapping[str, float], now_ns: int) -> None:
         self._joints.measure(angles_rad, now_ns)
 
-    def take_contact(self, obstacle: str) -> None:
+    def set_contact(self, obstacle: str) -> None:
         """Set the obstacle that a bumper or cliff sensor reports ahead; empty for none."""
         self._contact = Blockage(obstacle, obstacle) if obstacle else None
 

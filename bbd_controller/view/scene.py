@@ -13,7 +13,7 @@ from bbd_controller.core.scene import Handle
 from bbd_controller.view.commands import ViewerCommand
 from bbd_controller.view.frames import Frame, Stage
 from bbd_controller.view.server import Server
-from bbd_controller.view.shapes import FLOOR_RGB, GRID_RGB, Framing, Shaper, outlook
+from bbd_controller.view.shapes import FLOOR_RGB, GRID_RGB, Framing, ShapeBuilder, fit_framing
 from bbd_controller.view.urdf_model import Solid
 
 FIELD_OF_VIEW_RAD = 0.6
@@ -39,7 +39,7 @@ class ViserScene:
     ) -> None:
         """Drags are sent to `send`. If it is None, dragging is disabled."""
         self._server, self._scene, self._send = server, server.scene, send
-        self._builder = Shaper(stage)
+        self._builder = ShapeBuilder(stage)
         self._nodes: dict[str, tuple[Any, Solid]] = {}
         self._lines: dict[str, tuple[Any, np.ndarray]] = {}
         self._handles: dict[str, Handle] = {}
@@ -92,7 +92,7 @@ class ViserScene:
             self._lidar_points.points = shapes.lidar_points_m.astype(np.float32)
         is_free = self.follows and time.monotonic() - self._dragged_s > _CAMERA_HOLD_S
         if self._framing is None or is_free:
-            self._framing = outlook(shapes, self._builder.skeleton.is_wheeled, self._framing)
+            self._framing = fit_framing(shapes, self._builder.model.is_wheeled, self._framing)
         self._aim(self._framing)
 
     def reframe(self) -> None:

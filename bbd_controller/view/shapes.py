@@ -49,10 +49,10 @@ def _path(points_m: np.ndarray) -> np.ndarray:
     return np.stack([lifted_m[:-1], lifted_m[1:]], axis=1)
 
 
-class Shaper:
+class ShapeBuilder:
     def __init__(self, stage: Stage) -> None:
-        self._scenery, self.skeleton = stage.scenery, UrdfModel(stage.urdf)
-        self._lidar = self.skeleton.mount(SCAN_FRAME)
+        self._scenery, self.model = stage.scenery, UrdfModel(stage.urdf)
+        self._lidar = self.model.mount(SCAN_FRAME)
         self._walls = {}
         corners_m = stage.scenery.walls_m if stage.scenery else []
         for number, ((x0, y0), (x1, y1)) in enumerate(itertools.pairwise(corners_m)):
@@ -65,7 +65,7 @@ class Shaper:
         things, base = frame.things, np.eye(4)
         if place_m := place_of(frame):
             base = placed((*place_m, 0), (0, 0, frame.readings[ODOMETRY_TOPIC].heading_rad))
-        robot = self.skeleton.solids(base, frame.readings.get(JOINTS_TOPIC, {}))
+        robot = self.model.solids(base, frame.readings.get(JOINTS_TOPIC, {}))
         solids = self._walls | {f"robot/{name}": solid for name, solid in robot.items()}
         solids |= (partner := self._partner(things.partner))
         marks = () if partner else things.fixed
@@ -94,7 +94,7 @@ class Shaper:
         base = placed((partner.x_m, partner.y_m, 0), (0, 0, partner.heading_rad))
         return {
             f"partner/{name}": solid._replace(colour=_PARTNER_COLOUR)
-            for name, solid in self.skeleton.solids(base, partner.angles_rad).items()
+            for name, solid in self.model.solids(base, partner.angles_rad).items()
         }
 
     def _lidar_points_m(self, frame: Frame, base: np.ndarray) -> np.ndarray:
@@ -135,7 +135,7 @@ class Framing(NamedTuple):
         return np.asarray((corners_m - self.middle_m) @ self.axes.T)
 
 
-def outlook(shapes: Shapes, is_wheeled: bool, before: Framing | None = None) -> Framing:
+def fit_framing(shapes: Shapes, is_wheeled: bool, before: Framing | None = None) -> Framing:
     """Return a framing that fits the shapes. Return `before` itself if it still fits."""
     points_m = [np.zeros((int(not shapes.solids), 3))]
     for solid in shapes.solids.values():

@@ -14,7 +14,14 @@ from bbd_controller.view import panels
 from bbd_controller.view.canvas import FAINT, Canvas
 from bbd_controller.view.frames import Frame, gate_words
 from bbd_controller.view.recorded import Recorded
-from bbd_controller.view.shapes import FLOOR_RGB, GRID_RGB, Framing, Shaper, Shapes, outlook
+from bbd_controller.view.shapes import (
+    FLOOR_RGB,
+    GRID_RGB,
+    Framing,
+    ShapeBuilder,
+    Shapes,
+    fit_framing,
+)
 from bbd_controller.view.urdf_model import Solid
 
 FRAMES_PER_S = {".gif": 12.5, ".mp4": 25.0}
@@ -95,7 +102,7 @@ def pictures(
     recorded: Recorded, times_s: Sequence[float], speed: float, width_px: int
 ) -> Iterator[np.ndarray]:
     stage, history = recorded.stage, recorded.history
-    builder, drawer = Shaper(stage), panels.Panels(stage.plots, history)
+    builder, drawer = ShapeBuilder(stage), panels.Panels(stage.plots, history)
     sampled = [recorded.at(time_s) for time_s in times_s[:: len(times_s) // 8 + 1]]
     tallest = max(len(drawer.draw(frame, 1)) for frame in sampled)
     height = min(max(tallest + _MARGIN, _MIN_HEIGHT), _MAX_HEIGHT)
@@ -104,7 +111,7 @@ def pictures(
     fit = min(1, (height - _MARGIN) / tallest)
     for frame in map(recorded.at, times_s):
         shapes = builder.shapes(frame, history.trail_m(frame.time_s))
-        framing = outlook(shapes, builder.skeleton.is_wheeled, framing)
+        framing = fit_framing(shapes, builder.model.is_wheeled, framing)
         scene, whole = Canvas(_SCENE, height, scale, FLOOR_RGB), Canvas(width, height, scale)
         _SceneRenderer(scene, framing, height).draw(shapes)
         _caption(scene, stage.title.removesuffix(", recorded"), frame, speed, height)

@@ -126,7 +126,7 @@ def test_a_board_that_stops_hearing_stops_in_time_and_is_noticed(host):
     host.until_moving()
     host.board.set_hearing(False)
     start_m = host.board.truth.left_m
-    host.until(lambda: "does not hear" in host.link.problem, AHEAD)
+    host.until(lambda: "receives no commands" in host.link.problem, AHEAD)
     assert not host.link.is_connected
     host.until_still(AHEAD)
     assert host.board.truth.left_m - start_m < AHEAD.left_mps * (TIMEOUT_S + 0.1)

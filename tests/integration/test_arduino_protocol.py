@@ -48,7 +48,7 @@ def firmware_reads(data):
 
 def sent(dialect, command, now_s):
     """The wheels' speeds, the grip and the faults to clear."""
-    (message,) = firmware_reads(dialect.speak(command, now_s))
+    (message,) = firmware_reads(dialect.bytes_to_send(command, now_s))
     return struct.unpack("<xhhBB", message)
 
 
@@ -66,7 +66,7 @@ def test_damage_costs_only_its_own_reports_and_no_distance(steps, start, start_m
         for index, (_, how) in enumerate(steps)
     )
     dialect, edges = Arduino(BODY), [0, *sorted(cuts), None]
-    reports = [report for a, b in pairwise(edges) for report in dialect.hear(data[a:b], 0)]
+    reports = [report for a, b in pairwise(edges) for report in dialect.parse(data[a:b], 0)]
     indices = [round(s / 0.02) for s in accumulate(report.elapsed_s for report in reports)]
     assert set(indices) >= {index for index, (_, how) in enumerate(steps) if how is None}
     expected_m = [(counts[index] - start) * COUNT_M for index in indices]
@@ -101,7 +101,7 @@ def test_the_checksum_has_its_published_check_value():
 @needs_simavr
 def test_speeds_past_the_wire_keep_their_ratio_and_nan_is_rest():
     dialect = Arduino(BODY)
-    dialect.hear(status(0), 0)
+    dialect.parse(status(0), 0)
     assert sent(dialect, Command(0.09, -0.045, 1), 0) == (2000, -1000, 250, 0)
     assert sent(dialect, Command(-70, 10), 0)[:2] == (-32767, 4681)
     assert sent(dialect, Command(0.1, math.nan), 0)[:2] == (0, 0)
@@ -110,33 +110,33 @@ def test_speeds_past_the_wire_keep_their_ratio_and_nan_is_rest():
 @needs_simavr
 def test_old_faults_are_cleared_before_the_first_report():
     dialect = Arduino(BODY)
-    assert dialect.speak(AHEAD, 0) == b""
-    assert dialect.hear(status(20, 500, RESET | LEFT_STALLED, quiet_ms=9000), 2) == []
+    assert dialect.bytes_to_send(AHEAD, 0) == b""
+    assert dialect.parse(status(20, 500, RESET | LEFT_STALLED, quiet_ms=9000), 2) == []
     assert sent(dialect, AHEAD, 2) == (0, 0, 255, RESET | LEFT_STALLED)
-    assert [report[:3] for report in dialect.hear(status(40, 510), 2.02)] == [(0, 0, 0)]
+    assert [report[:3] for report in dialect.parse(status(40, 510), 2.02)] == [(0, 0, 0)]
     assert not dialect.problem
 
 
 @pytest.mark.parametrize(("clock_ms", "faults"), [(20, RESET), (900, RESET), (20, 0)])
 def test_a_reset_is_no_movement_and_stands_until_the_wheels_rest(clock_ms, faults):
     dialect = Arduino(BODY)
-    dialect.hear(status(500, 3000), 0)
-    assert dialect.hear(status(clock_ms, 0, faults), 1)[0][:3] == (0, 0, 0)
-    dialect.speak(AHEAD, 5)
-    assert dialect.hear(status(5000, 7), 5)[0].left_m == pytest.approx(7 * COUNT_M)
+    dialect.parse(status(500, 3000), 0)
+    assert dialect.parse(status(clock_ms, 0, faults), 1)[0][:3] == (0, 0, 0)
+    dialect.bytes_to_send(AHEAD, 5)
+    assert dialect.parse(status(5000, 7), 5)[0].left_m == pytest.approx(7 * COUNT_M)
     assert "has reset" in dialect.problem
-    dialect.speak(REST, 5)
-    dialect.hear(status(5020), 5.02)
+    dialect.bytes_to_send(REST, 5)
+    dialect.parse(status(5020), 5.02)
     assert not dialect.problem
 
 
 def test_a_board_that_never_hears_is_never_taken_for_ready():
     dialect = Arduino(BODY)
     for tick in range(40):
-        reports = dialect.hear(status(20 * tick, 0, RESET, 20 * tick), tick / 50)
+        reports = dialect.parse(status(20 * tick, 0, RESET, 20 * tick), tick / 50)
         assert dialect.problem or not reports
-        dialect.speak(REST, tick / 50)
-    assert "does not hear" in dialect.problem
+        dialect.bytes_to_send(REST, tick / 50)
+    assert "receives no commands" in dialect.problem
 
 
 @pytest.mark.parametrize(
@@ -145,5 +145,5 @@ def test_a_board_that_never_hears_is_never_taken_for_ready():
 )
 def test_another_version_or_no_battery_is_named_at_once(data, words):
     dialect = Arduino(BODY)
-    assert dialect.hear(data, 0)  # The link shows a problem only while reports come.
+    assert dialect.parse(data, 0)  # The link shows a problem only while reports come.
     assert words in dialect.problem

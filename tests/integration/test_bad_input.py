@@ -36,7 +36,7 @@ from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.manifest import read_run
 from bbd_controller.recording.replay import read_outcome
 from bbd_controller.view.frames import Frame, Stage
-from bbd_controller.view.shapes import Shaper
+from bbd_controller.view.shapes import ShapeBuilder
 from bbd_controller.view.urdf_model import UrdfModel
 from tests.support import DATA
 from tests.support.anatomy import SMALL
@@ -177,5 +177,7 @@ def test_things_that_are_not_finite_are_left_out_of_the_view():
     good = Handle("good", 0, 0, 1, (1, 1, 1))
     things = SceneUpdate(0, (good, good._replace(name="bad", colour=(math.nan, 0, 0))))
     things = replace(things, beams=(Beam((0, 0, 0), (math.inf, 0, 0), True),))
-    shapes = Shaper(Stage("", "<robot/>", None, ())).shapes(Frame(things=things), np.zeros((0, 2)))
+    shapes = ShapeBuilder(Stage("", "<robot/>", None, ())).shapes(
+        Frame(things=things), np.zeros((0, 2))
+    )
     assert (list(shapes.solids), len(shapes.lines["beams True"].ends_m)) == (["handle/good"], 0)

@@ -107,7 +107,7 @@ def track(source, listener):
     def is_heard():
         samples, lost = source.read()
         if lost:
-            listener.lose()
+            listener.mark_gap()
         return listener.hear(samples, True)
 
     wait_until(is_heard, "there is a range")

@@ -99,8 +99,8 @@ class TestOnTheWire:
             assert "no NAO answers" in self.advice(address)
 
     def test_wrong_scheme_either_way_is_told(self, robot, locked):
-        assert "mend the scheme" in self.advice(robot.url.replace("tcp", "tcps"))
-        assert "mend the scheme" in self.advice(locked.url.replace("tcps", "tcp"))
+        assert "check the scheme" in self.advice(robot.url.replace("tcp", "tcps"))
+        assert "check the scheme" in self.advice(locked.url.replace("tcps", "tcp"))
 
     def test_password_is_asked_for_refused_and_accepted(self, locked, monkeypatch):
         monkeypatch.delenv(PASSWORD_VARIABLE, raising=False)

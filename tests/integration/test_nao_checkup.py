@@ -56,4 +56,4 @@ def test_battery_that_gives_no_charge_is_named():
 def test_camera_that_repeats_one_picture_is_named(monkeypatch):
     monkeypatch.setattr(sensors, "time", SimpleNamespace(time=lambda: 1.0))
     with closing(FakeNao()) as robot:
-        assert "no new pictures" in problems(robot, IMAGE_TOPIC)
+        assert "no new images" in problems(robot, IMAGE_TOPIC)

@@ -33,7 +33,7 @@ def robot(served):
 def test_nothing_moves_before_arming_and_then_it_stands_up_in_order_and_rests_at_the_end():
     with stand_in() as robot:
         with driven(robot.url) as bench:
-            bench.driver.orders.take_angles({"HeadYaw": 1.0}, time.monotonic())
+            bench.driver.commands.set_angles({"HeadYaw": 1.0}, time.monotonic())
             until(lambda: len(bench.heard["angles"]) > 25)
             assert bench.state.is_preparing
         assert robot.called() == []

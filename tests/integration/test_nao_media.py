@@ -32,7 +32,7 @@ def test_picture_arrives_intact(robot):
     ]
     robot.show_balls(balls)
     with driven(robot.url) as bench:
-        bench.driver.media.wants_pictures = True
+        bench.driver.media.wants_images = True
         picture, truth = until(lambda: bench.heard["picture"])[-1], robot.truth()
     expected = SimulatedNao(truth["pose"], truth["angles"]).see([Mark(*ball) for ball in balls])
     assert len(np.unique(expected)) > 200
@@ -77,7 +77,7 @@ def test_stand_in_gives_a_name_six_places_and_a_driver_frees_them_without_their_
         assert list(map(bool, handles)) == [True] * 6 + [False]
         other = video.subscribeCamera("choregraphe", 0, 1, 11, 15)
         with driven(robot.url) as bench:
-            bench.driver.media.wants_pictures = True
+            bench.driver.media.wants_images = True
             until(lambda: bench.heard["picture"])
         assert robot.truth()["cameras"] == [other]
 
@@ -88,9 +88,9 @@ def test_robot_without_any_optional_service_or_method_is_driven_and_what_it_lack
     omitted = [*services, *(f"ALMotion.{name}" for name in methods), "ALRobotPosture.stopMove"]
     with stand_in(omitted=omitted) as robot, driven(robot.url) as bench:
         media = bench.driver.media
-        media.wants_pictures = media.wants_sound = True
+        media.wants_images = media.wants_sound = True
         walk(robot, bench)
         assert (bench.state.problem, bench.state.obstacle) == ("", "")
-        assert "ALVideoDevice" in media.trouble
-        assert "ALAudioDevice" in media.trouble
+        assert "ALVideoDevice" in media.problem
+        assert "ALAudioDevice" in media.problem
         assert bench.heard["angles"][-1].keys() == nao.JOINTS.keys()

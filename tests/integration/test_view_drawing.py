@@ -32,7 +32,7 @@ from bbd_controller.runtime.simulation import Simulation
 from bbd_controller.sim.urdf import joint_mounts, mounts
 from bbd_controller.view.frames import Frame, History, Stage
 from bbd_controller.view.panels import Panels
-from bbd_controller.view.shapes import Shaper
+from bbd_controller.view.shapes import ShapeBuilder
 from bbd_controller.view.urdf_model import UrdfModel, placed
 from bbd_controller.view.video import write_film
 from tests.support import DATA
@@ -140,21 +140,21 @@ def test_nao_is_drawn_where_its_transforms_put_it():
         if mount.parent in poses:
             turn = mount.roll_rad, mount.pitch_rad, mount.yaw_rad
             poses[mount.child] = poses[mount.parent] @ placed(mount.xyz_m, turn)
-    skeleton = UrdfModel((share_dir() / "urdf/nao.urdf").read_text())
-    solids, at_rest = skeleton.solids(np.eye(4), angles_rad), skeleton.solids(np.eye(4), {})
+    model = UrdfModel((share_dir() / "urdf/nao.urdf").read_text())
+    solids, at_rest = model.solids(np.eye(4), angles_rad), model.solids(np.eye(4), {})
     assert len(solids) > 25
     for name, solid in solids.items():
         link = name.split()[0]
-        on_link = np.linalg.inv(skeleton.mount(link)) @ at_rest[name].pose
+        on_link = np.linalg.inv(model.mount(link)) @ at_rest[name].pose
         np.testing.assert_allclose(solid.pose, poses[link] @ on_link, atol=1e-4)
 
 
 def test_partner_is_drawn_as_a_robot_in_place_of_its_marks():
-    shaper = Shaper(Stage("", (share_dir() / "urdf/nao.urdf").read_text(), None, ()))
+    builder = ShapeBuilder(Stage("", (share_dir() / "urdf/nao.urdf").read_text(), None, ()))
     mark, partner = Handle("mark", 1, 0, 0.1, (1, 1, 1)), Partner(1, 0, math.pi, nao.STANDING)
     things = SCENE_UPDATE.read(SCENE_UPDATE.write(SceneUpdate(fixed=(mark,), partner=partner)))
     frame = Frame(readings={"joint_states": nao.STANDING}, things=things)
-    solids = shaper.shapes(frame, np.zeros((0, 2))).solids
+    solids = builder.shapes(frame, np.zeros((0, 2))).solids
     assert {name.partition("/")[0] for name in solids} == {"robot", "partner"}
     for name in (name for name in solids if name.startswith("robot/")):
         facing = placed((1, 0, 0), (0, 0, math.pi)) @ solids[name].pose

@@ -59,7 +59,7 @@ def test_wrong_types_a_silent_topic_a_slow_one_and_a_second_publisher_are_each_n
     with spinning(muddled), spinning(teleop, "teleop"):
         assert_finds(
             doctor("turtlebot4"),
-            ["/cmd_vel is taken as std_msgs/msg/String", "TwistStamped"],
+            ["/cmd_vel has a std_msgs/msg/String subscriber", "TwistStamped"],
             ["teleop also publishes on /cmd_vel"],
             ["/odom is a std_msgs/msg/Float32", "nav_msgs/msg/Odometry"],
             ["/scan is silent"],

@@ -19,13 +19,13 @@ class Bench:
     def run(self, seconds, command=REST, heard=bytes, spoken=bytes):
         for _ in range(round(seconds / TICK_S)):
             self.now_s += TICK_S + 1e-9
-            self.hear(heard(self.robot.tick()))
-            data = spoken(self.dialect.speak(command, self.now_s))
+            self.parse(heard(self.robot.tick()))
+            data = spoken(self.dialect.bytes_to_send(command, self.now_s))
             self.robot.take(self.relay.tick(data) if self.relay else data)
         return self
 
-    def hear(self, data):
-        self.reports += self.dialect.hear(data, self.now_s)
+    def parse(self, data):
+        self.reports += self.dialect.parse(data, self.now_s)
 
     @property
     def rolled_m(self):

@@ -80,7 +80,7 @@ class Bench:
         return lambda reading, *_: self.heard[name.removeprefix("on_")].append(reading)
 
     def _gate(self):
-        orders = self.driver.orders
+        commands = self.driver.commands
         while not self._over.wait(0.02):
             try:
                 self.state = self.driver.state()
@@ -91,10 +91,10 @@ class Bench:
                 self.armed, self.latch = False, self.state.problem
             if not self.is_mute:
                 now_s, moves = time.monotonic(), self.armed and not self.state.is_preparing
-                orders.take_gate(self.armed, now_s)
-                orders.take_twist(self.twist if moves else STILL, now_s)
+                commands.set_armed(self.armed, now_s)
+                commands.set_twist(self.twist if moves else STILL, now_s)
                 if moves and self.angles:
-                    orders.take_angles(self.angles, now_s)
+                    commands.set_angles(self.angles, now_s)
 
     def arm(self, wait=True):
         wait_until(lambda: not self.state.problem, "the driver had no problem", 10)

@@ -27,9 +27,9 @@ class Listener:
         self._missed = _GONE_FRAMES
         self._was_tracking = False
         self._frame = np.zeros(0)
-        self.lose()
+        self.mark_gap()
 
-    def lose(self) -> None:
+    def mark_gap(self) -> None:
         """Restart framing, because samples were lost."""
         self._pending = np.zeros(0)
         self._frames = 0

@@ -25,7 +25,7 @@ class CommandState:
     def _is_silent(self, now_s: float) -> bool:
         return now_s - min(self._gate_s, self._twist_s) > self._timeout_s
 
-    def review(self, fault: str, now_s: float) -> str:
+    def update(self, fault: str, now_s: float) -> str:
         """Update the alarm from the robot's `fault`, and return the problem to report."""
         problem = fault or (NO_COMMANDS if self._is_silent(now_s) else "")
         if self._is_armed:
@@ -33,8 +33,8 @@ class CommandState:
         self._has_backlog |= self._is_silent(now_s) or fault == NO_ANSWER
         return self.alarm or problem
 
-    def take_gate(self, is_armed: bool, now_s: float) -> None:
-        self.review("", now_s)  # The first messages after a silence may be a backlog.
+    def set_armed(self, is_armed: bool, now_s: float) -> None:
+        self.update("", now_s)  # The first messages after a silence may be a backlog.
         if is_armed != self._is_armed:
             self._angles = []  # A queued command must not be mistaken for the hold position.
             self._has_backlog &= not is_armed
@@ -42,12 +42,12 @@ class CommandState:
         if not is_armed:
             self.alarm, self._twist = "", STILL
 
-    def take_twist(self, twist: Twist, now_s: float) -> None:
-        self.review("" if all(map(math.isfinite, twist)) else "a command is not finite", now_s)
+    def set_twist(self, twist: Twist, now_s: float) -> None:
+        self.update("" if all(map(math.isfinite, twist)) else "a command is not finite", now_s)
         self._twist = twist if self.may_move(now_s) else STILL
         self._twist_s = now_s
 
-    def take_angles(self, angles: Mapping[str, float], now_s: float) -> None:
+    def set_angles(self, angles: Mapping[str, float], now_s: float) -> None:
         self._angles = [(now_s, angles)]
 
     def may_move(self, now_s: float) -> bool:

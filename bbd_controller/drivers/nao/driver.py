@@ -45,7 +45,7 @@ class NaoDriver:
         self._reach_m = profile.sonar_reach_m
         slowest_radps = min(joint.top_radps for joint in nao.JOINTS.values())
         self._speed = min(_HEADROOM * profile.limits.joint_radps / slowest_radps, 1.0)
-        self.orders = CommandState(profile.limits.command_timeout_s)
+        self.commands = CommandState(profile.limits.command_timeout_s)
         self._ready_s: float | None = None  # When the robot finished standing up.
         self._has_woken = self._is_standing_up = self._has_fallen = self._is_closing = False
         self._crash: BaseException | None = None
@@ -78,7 +78,7 @@ class NaoDriver:
             raise self._crash
         now_s = time.monotonic()
         return DriverState(
-            self.orders.review(self._fault(now_s), now_s),
+            self.commands.update(self._fault(now_s), now_s),
             safety_checks.obstacle(self._surroundings, self._reach_m),
             is_preparing=self._ready_s is None,
             is_connected=self._link.is_answering(now_s, self._lifetime_s),
@@ -116,7 +116,7 @@ class NaoDriver:
             if self._surroundings.has_fallen:
                 self._has_fallen = True
             if fault := self._watchdog.update(self._surroundings.watchdog):
-                self.orders.raise_alarm(fault)
+                self.commands.raise_alarm(fault)
             self._may_move()  # Check now, so that even a brief touch raises the alarm.
             self._sink.on_angles(self._angles)
             self._sink.on_surroundings(self._surroundings)
@@ -126,12 +126,12 @@ class NaoDriver:
             # With slack arms it is not documented whether the robot counts as awake.
             if ready_s and not (self._health.is_awake or self._slack_arms):
                 self._ready_s = None
-                self.orders.raise_alarm(self._fault(time.monotonic()) or _RESTED)
+                self.commands.raise_alarm(self._fault(time.monotonic()) or _RESTED)
 
     def _may_move(self) -> bool:
         now_s = time.monotonic()
-        self.orders.review(self._fault(now_s), now_s)
-        return self.orders.may_move(now_s) and not self._is_closing
+        self.commands.update(self._fault(now_s), now_s)
+        return self.commands.may_move(now_s) and not self._is_closing
 
     def _move(self) -> None:
         try:
@@ -146,21 +146,21 @@ class NaoDriver:
             elif may_move:
                 self._stand_up()
         except Refused as refusal:
-            self.orders.raise_alarm(str(refusal))
+            self.commands.raise_alarm(str(refusal))
 
     def _stand_up(self) -> None:
         self._has_woken = self._is_standing_up = True
         try:
             if posture.stand_up(self._link, self._slack_arms, self._may_move):
                 time.sleep(3 * PERIOD_S)  # Let the gate receive the new posture's angles.
-                self.orders.pop_angles(time.monotonic())  # Discard: it predates this posture.
+                self.commands.pop_angles(time.monotonic())  # Discard: it predates this posture.
                 self._ready_s = time.monotonic()
         finally:
             self._is_standing_up = False
 
     def _send_commands(self) -> None:
         clock = self._watchdog.clock
-        asked = self.orders.pop_angles(time.monotonic())
+        asked = self.commands.pop_angles(time.monotonic())
         if self._slack_arms:
             asked = {name: angle for name, angle in asked.items() if name not in posture.ARMS}
         if angles := safety_checks.clamped(asked, self._angles):
@@ -169,7 +169,7 @@ class NaoDriver:
                 self._watchdog.order(memory_keys.JOINT_ORDER, clock, *step)
             else:
                 self._link.call("ALMotion.setAngles", *step)
-        if (twist := self.orders.twist(time.monotonic())) is not None:
+        if (twist := self.commands.twist(time.monotonic())) is not None:
             self._walk.go(twist, clock)
 
     def _rest(self) -> None:

@@ -25,10 +25,10 @@ class Media:
         self._camera: Camera | None = None
         self._microphones: Microphones | None = None
         self._failed: dict[str, tuple[float, str]] = {}
-        self.wants_pictures = self.wants_sound = False
+        self.wants_images = self.wants_sound = False
 
     @property
-    def trouble(self) -> str:
+    def problem(self) -> str:
         """Why a stream has failed. The gate stops the robot only if the brain needs that stream."""
         return "; ".join(why for _, why in self._failed.copy().values())
 
@@ -42,7 +42,7 @@ class Media:
                     self._failed[name] = time.monotonic() + _RETRY_S, f"no {name}: {refusal}"
 
     def _update_camera(self) -> None:
-        if not self.wants_pictures:
+        if not self.wants_images:
             return
         camera, self._camera = self._camera, None  # Reopen it after a refusal.
         camera = camera or Camera(self._link, "bbd_camera", self._rate_hz)

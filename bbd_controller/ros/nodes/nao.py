@@ -52,14 +52,14 @@ class _NaoNode:
         self._driver = NaoDriver(profile, self._readings, slack_arms)
 
     def _on_command(self, message: TwistStamped) -> None:
-        self._driver.orders.take_twist(conversions.read_twist(message.twist), time.monotonic())
+        self._driver.commands.set_twist(conversions.read_twist(message.twist), time.monotonic())
 
     def _on_trajectory(self, message: JointTrajectory) -> None:
-        self._driver.orders.take_angles(conversions.read_trajectory(message), time.monotonic())
+        self._driver.commands.set_angles(conversions.read_trajectory(message), time.monotonic())
 
     def _on_gate(self, message: String) -> None:
         if state := conversions.GATE_STATE.read(message.data):
-            self._driver.orders.take_gate(state.armed, time.monotonic())
+            self._driver.commands.set_armed(state.armed, time.monotonic())
 
     def _publish(self, state: DriverState) -> None:
         self._state.publish(String(data=conversions.DRIVER_STATE.write(state)))
@@ -72,8 +72,8 @@ class _NaoNode:
             raise
         self._publish(state)
         level = signals.ERROR if state.problem else signals.WARN
-        self._status.update(state.problem or media.trouble, level)
-        media.wants_pictures = self._readings.has_subscribers(IMAGE_TOPIC)
+        self._status.update(state.problem or media.problem, level)
+        media.wants_images = self._readings.has_subscribers(IMAGE_TOPIC)
         media.wants_sound = self._readings.has_subscribers(AUDIO_TOPIC)
 
     def close(self) -> None:

@@ -61,7 +61,7 @@ class _ViewNode:
             for topic, kind in (kinds | {topics.GATE_STATE: String}).items()
         }
         if IMAGE_TOPIC in setup.sensors:
-            subscribe(host, IMAGE_TOPIC, lambda read: setattr(self, "_picture", read))
+            subscribe(host, IMAGE_TOPIC, lambda read: setattr(self, "_read_image", read))
         self._stop = node.create_client(Trigger, "stop")
         self._commands: queue.SimpleQueue[ViewerCommand] = queue.SimpleQueue()
         self._calls = RetriedCalls()

@@ -31,7 +31,7 @@ from bbd_controller.recording.ticks import TickFormat
 from bbd_controller.runtime.in_process import InProcessRun
 from bbd_controller.runtime.registry import load_experiment
 from bbd_controller.runtime.setup import configure
-from bbd_controller.view.shapes import Shaper, outlook
+from bbd_controller.view.shapes import ShapeBuilder, fit_framing
 from tests.support import DATA
 from tests.support.bags import WRITERS, plain_messages, storage_file, write_sqlite
 from tests.support.fuzz import brains, mutations
@@ -190,7 +190,9 @@ class Messages:
         outcome = survey(path)
         with closing(open_recorded(path, 0, lambda *_: None)[0]) as frames:
             for frame in map(frames.at, frames.times_s):
-                outlook(Shaper(frames.stage).shapes(frame, frames.history.trail_m(0)), True)
+                fit_framing(
+                    ShapeBuilder(frames.stage).shapes(frame, frames.history.trail_m(0)), True
+                )
         with suppress(Exit):  # It is not identical.
             replay(path, as_json=True)
         return outcome

@@ -34,8 +34,8 @@ class _Serial:
         dialect, odometer, now_s = self.dialect(BODY), Odometer(BODY.track_m), 0.0
         for piece in pieces:
             now_s += random.choice((0.001, 0.015, 0.015, 0.015, 0.1, 1))
-            dialect.speak(random.choice((Command(), Command(0.2, -0.1))), now_s)
-            for report in dialect.hear(piece, now_s):
+            dialect.bytes_to_send(random.choice((Command(), Command(0.2, -0.1))), now_s)
+            for report in dialect.parse(piece, now_s):
                 assert max(abs(report.left_m), abs(report.right_m)) < 1e4, report
                 assert 0 <= report.elapsed_s < math.inf, report
                 odometer.roll(*report[:3])
@@ -51,7 +51,7 @@ class Arduino(_Serial):
 
     def reader(self):
         dialect = self.dialect(BODY)
-        return lambda data: dialect.hear(data, 0.0)
+        return lambda data: dialect.parse(data, 0.0)
 
 
 class Create2(_Serial):

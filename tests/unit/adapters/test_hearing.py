@@ -157,7 +157,7 @@ def test_lost_samples_make_no_jump(signal, lost, at, reported):
     listener = listener_for(signal)
     before = listen(listener, samples[: BREAK + at])
     if reported:
-        listener.lose()
+        listener.mark_gap()
     after = listen(listener, samples[BREAK + at + lost :], still_s=0)
     after[0] += (BREAK + at) / RATE_HZ
     times_s, ranges_m = np.hstack([before, after])

@@ -38,7 +38,7 @@ def test_stand_in_drives_only_in_safe_mode_waits_for_data_and_never_times_out():
 
 @pytest.mark.parametrize("command", [Command(0.5, -0.2), Command(5.0, -2.0)])
 def test_speeds_are_the_specifications_bytes_right_wheel_first(command):
-    assert list(ready().dialect.speak(command, 0.4)[:5]) == [145, 255, 56, 1, 244]
+    assert list(ready().dialect.bytes_to_send(command, 0.4)[:5]) == [145, 255, 56, 1, 244]
 
 
 @pytest.mark.parametrize("bad", [math.nan, math.inf])
@@ -48,9 +48,9 @@ def test_speed_that_is_no_number_stops_the_wheels(bad):
 
 def test_commands_keep_to_the_robots_cycle_but_a_stop_goes_at_once():
     dialect = ready().dialect
-    assert dialect.speak(AHEAD, 0.4)
-    assert not dialect.speak(Command(0.1, 0.1), 0.401)
-    assert dialect.speak(REST, 0.402)[:5] == bytes([145, 0, 0, 0, 0])
+    assert dialect.bytes_to_send(AHEAD, 0.4)
+    assert not dialect.bytes_to_send(Command(0.1, 0.1), 0.401)
+    assert dialect.bytes_to_send(REST, 0.402)[:5] == bytes([145, 0, 0, 0, 0])
 
 
 def test_measured_wheel_radius_scales_speed_and_travel():
@@ -93,7 +93,7 @@ CUT_SHORT = [wire.drive(300, -300), STREAM, bytes([140, 0, 16, *[64] * 32, 148, 
     [
         (Create2.halt, "safe"),
         (Create2.final_request, "off"),
-        (Create2(BODY).speak(AHEAD, 0), "passive"),
+        (Create2(BODY).bytes_to_send(AHEAD, 0), "passive"),
     ],
     ids=["halt", "farewell", "first bytes"],
 )
@@ -206,12 +206,12 @@ def test_charging_robot_is_left_to_charge():
 def test_backlog_heard_before_the_first_word_does_not_put_off_the_halt():
     robot = ready().run(0.1, AHEAD).robot
     bench = Bench(robot)
-    bench.hear(b"".join(robot.tick() for _ in range(10)))
-    assert bench.dialect.speak(REST, 0.0).startswith(Create2.halt)
+    bench.parse(b"".join(robot.tick() for _ in range(10)))
+    assert bench.dialect.bytes_to_send(REST, 0.0).startswith(Create2.halt)
 
 
 def test_flat_battery_heard_in_a_backlog_still_lets_the_robot_sleep():
     bench = ready()
     bench.robot.charge_mah = 0
-    bench.hear(b"".join(bench.robot.tick() for _ in range(3)))
+    bench.parse(b"".join(bench.robot.tick() for _ in range(3)))
     assert bench.run(1).robot.mode == "passive"

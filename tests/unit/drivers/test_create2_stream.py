@@ -50,7 +50,7 @@ def test_coasting_backwards_is_not_taken_for_going_forwards():
 def test_backlog_after_a_stall_keeps_the_robots_own_timing():
     bench = ready().run(0.3, AHEAD)
     bench.reports, bench.now_s = [], bench.now_s + 100 * TICK_S
-    bench.hear(b"".join(bench.robot.tick() for _ in range(100)))
+    bench.parse(b"".join(bench.robot.tick() for _ in range(100)))
     assert [report.elapsed_s for report in bench.reports] == [0.015] * 100
 
 
@@ -65,8 +65,8 @@ def test_dropped_inserted_changed_and_split_bytes_cost_no_travel(frames):
         if fault:
             at, dropped, inserted = fault
             frame = frame[:at] + inserted + frame[at + dropped :]
-        bench.hear(frame[:split])
-        bench.hear(frame[split:])
+        bench.parse(frame[:split])
+        bench.parse(frame[split:])
     bench.run(0.09, Command(0.5, -0.3))
     assert bench.rolled_m == pytest.approx(bench.robot.rolled_m, abs=COUNT_M)
     assert bench.fastest_mps < 0.67

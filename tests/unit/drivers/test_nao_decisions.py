@@ -39,66 +39,70 @@ def test_no_command_leaves_the_joints_limits_or_the_heads_envelope(asked, measur
             assert angles[name] == asked[name]
 
 
-def armed_orders():
-    orders = CommandState(timeout_s=0.2)
-    orders.take_twist(STILL, 0)
-    orders.take_gate(False, 0)
-    orders.take_gate(True, 0)
-    orders.take_twist(AHEAD, 0)
-    assert orders.twist(0.1) == AHEAD
-    return orders
+def armed_commands():
+    commands = CommandState(timeout_s=0.2)
+    commands.set_twist(STILL, 0)
+    commands.set_armed(False, 0)
+    commands.set_armed(True, 0)
+    commands.set_twist(AHEAD, 0)
+    assert commands.twist(0.1) == AHEAD
+    return commands
 
 
 def test_backlog_after_a_silence_moves_nothing_until_the_gate_has_latched():
-    orders = armed_orders()
-    orders.take_gate(True, 1)
-    orders.take_twist(AHEAD, 1)
-    orders.take_angles({"HeadYaw": 1.0}, 1)
-    assert (orders.twist(1), orders.pop_angles(1), orders.review("", 1)) == (None, {}, NO_COMMANDS)
-    orders.take_gate(False, 1.1)
-    orders.take_gate(True, 1.1)
-    assert (orders.twist(1.1), orders.review("", 1.1)) == (STILL, "")
+    commands = armed_commands()
+    commands.set_armed(True, 1)
+    commands.set_twist(AHEAD, 1)
+    commands.set_angles({"HeadYaw": 1.0}, 1)
+    assert (commands.twist(1), commands.pop_angles(1), commands.update("", 1)) == (
+        None,
+        {},
+        NO_COMMANDS,
+    )
+    commands.set_armed(False, 1.1)
+    commands.set_armed(True, 1.1)
+    assert (commands.twist(1.1), commands.update("", 1.1)) == (STILL, "")
 
 
 def test_joint_command_that_was_held_up_is_not_taken_for_the_latched_gates_hold():
-    orders = armed_orders()
-    orders.take_angles({"HeadYaw": 1.0}, 0.1)  # The link is busy, so it waits.
-    orders.take_gate(False, 0.11)
-    assert orders.pop_angles(0.12) == {}
-    orders = armed_orders()
-    orders.take_gate(False, 1)  # The driver was frozen, and its backlog comes in any order.
-    orders.take_angles({"HeadYaw": 1.0}, 1)
-    assert orders.pop_angles(1) == {}
-    orders.take_twist(STILL, 1)
+    commands = armed_commands()
+    commands.set_angles({"HeadYaw": 1.0}, 0.1)  # The link is busy, so it waits.
+    commands.set_armed(False, 0.11)
+    assert commands.pop_angles(0.12) == {}
+    commands = armed_commands()
+    commands.set_armed(False, 1)  # The driver was frozen, and its backlog comes in any order.
+    commands.set_angles({"HeadYaw": 1.0}, 1)
+    assert commands.pop_angles(1) == {}
+    commands.set_twist(STILL, 1)
     for is_armed in (True, False):
-        orders.take_gate(is_armed, 1)
-    orders.take_angles({"HeadYaw": 0.5}, 1)
-    assert orders.pop_angles(1) == {"HeadYaw": 0.5}
+        commands.set_armed(is_armed, 1)
+    commands.set_angles({"HeadYaw": 0.5}, 1)
+    assert commands.pop_angles(1) == {"HeadYaw": 0.5}
 
 
 def test_brief_fault_is_reported_until_the_gate_has_latched_and_then_its_hold_is_obeyed():
-    orders = armed_orders()
-    orders.review("touched", 0.01)
-    orders.take_gate(True, 0.02)
-    assert (orders.review("", 0.03), orders.twist(0.03)) == ("touched", None)
-    orders.take_gate(False, 0.04)
-    orders.take_angles({"HeadYaw": 1.0}, 0.04)
-    assert orders.review("", 0.05) == ""
-    assert [orders.pop_angles(0.05), orders.pop_angles(0.05)] == [{"HeadYaw": 1.0}, {}]
+    commands = armed_commands()
+    commands.update("touched", 0.01)
+    commands.set_armed(True, 0.02)
+    assert (commands.update("", 0.03), commands.twist(0.03)) == ("touched", None)
+    commands.set_armed(False, 0.04)
+    commands.set_angles({"HeadYaw": 1.0}, 0.04)
+    assert commands.update("", 0.05) == ""
+    assert [commands.pop_angles(0.05), commands.pop_angles(0.05)] == [{"HeadYaw": 1.0}, {}]
 
 
 def test_hold_from_before_a_stalled_link_is_not_sent_after_it():
-    orders = armed_orders()
-    orders.take_gate(False, 0.1)
-    orders.review(NO_ANSWER, 0.15)
-    orders.take_angles({"HeadYaw": 1.0}, 0.16)
-    assert orders.pop_angles(0.17) == {}
+    commands = armed_commands()
+    commands.set_armed(False, 0.1)
+    commands.update(NO_ANSWER, 0.15)
+    commands.set_angles({"HeadYaw": 1.0}, 0.16)
+    assert commands.pop_angles(0.17) == {}
 
 
 def test_twist_that_is_not_finite_is_a_problem():
-    orders = armed_orders()
-    orders.take_twist(Twist(math.nan, 0), 0.1)
-    assert (orders.twist(0.1), orders.review("", 0.1)) == (None, "a command is not finite")
+    commands = armed_commands()
+    commands.set_twist(Twist(math.nan, 0), 0.1)
+    assert (commands.twist(0.1), commands.update("", 0.1)) == (None, "a command is not finite")
 
 
 @pytest.mark.parametrize("lost", [None, 45])
@@ -118,7 +122,7 @@ def test_buffers_that_come_unevenly_give_an_even_range_within_the_gates_time_out
             pacer.take(sound, began_s, now_s)
         samples, was_lost = pacer.read(now_s)
         if was_lost:
-            listener.lose()
+            listener.mark_gap()
         heard += [(now_s, range_m) for range_m in listener.hear(samples, still=now_s < 5)]
     times_s, ranges_m = np.array(heard).T
     assert np.diff(times_s).max() < (0.5 if lost else 0.07)

@@ -158,11 +158,11 @@ def test_robot_without_a_lidar_needs_no_scans_until_it_has_had_one():
 def test_contact_blocks_the_way_ahead_only_and_no_scan_clears_it():
     driver = Driver()
     driver.drive(20)
-    driver.gate.take_contact("the bumper")
+    driver.gate.set_contact("the bumper")
     assert driver.drive() == (0, 1)
     assert driver.gate.reason == "obstacle ahead: the bumper"
     assert driver.drive(20, BACKWARD) == pytest.approx(BACKWARD)
-    driver.gate.take_contact("")
+    driver.gate.set_contact("")
     assert driver.drive(30) == pytest.approx(FORWARD)
 
 

@@ -85,7 +85,7 @@ class _RobotHearingNode(_HearingNode):
     def _listen(self) -> None:
         samples, lost = self._microphone.read()
         if lost:
-            self._listener.lose()
+            self._listener.mark_gap()
         if ranges_m := self._listener.hear(samples, self._still):
             self._send(ranges_m[-1], self._host.stamp_ns())
             self._sent_s = time.monotonic()

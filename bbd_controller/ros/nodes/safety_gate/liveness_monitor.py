@@ -78,7 +78,7 @@ class LivenessMonitor:
         if state := conversions.DRIVER_STATE.read(message.data):
             self._driver.beat(time.monotonic(), state.problem)
             self._gate.fail(state.problem)  # Latch now: the next state must not hide this one.
-            self._gate.take_contact(state.obstacle)
+            self._gate.set_contact(state.obstacle)
             self._gate.is_preparing = state.is_preparing
             self._base_heartbeat.beat(
                 time.monotonic(), "" if state.is_connected else "it is cut off"
