@@ -113,7 +113,7 @@ class Inspection:
         elif gate is None and profile.needs_onboard:
             where = namespace_option(profile.absolute_namespace)
             yield failed(
-                "no safety gate answers, and this base has no command time-out: run "
+                "no safety gate answers, and this base has no command timeout: run "
                 f"`bbd onboard --robot {robot}{where}` on the robot's computer"
             )
         elif gate and gate.problem not in ("", NO_BRAIN, LATE_BRAIN, RUN_ENDED):

@@ -19,8 +19,8 @@ QUICK = {"gesture_s": 0.2}
 OLD_NAOQI = {"failing": ["ALMemory.subscriber"]}
 _SERVE = """
 import json, sys
-from bbd_controller.sim.fake_nao.server import StandIn
-robot = StandIn(**json.loads(sys.argv[1]))
+from bbd_controller.sim.fake_nao.server import FakeNao
+robot = FakeNao(**json.loads(sys.argv[1]))
 print(robot.url, "is ready", flush=True)
 sys.stdin.read()
 robot.close()
@@ -52,7 +52,7 @@ class Served:
 
 @contextmanager
 def stand_in(**options):
-    """Yield a `Served`. The options are `StandIn`'s."""
+    """Yield a `Served`. The options are `FakeNao`'s."""
     with Background(sys.executable, "-c", _SERVE, json.dumps(QUICK | options)) as server:
         server.wait_for("is ready")
         url = re.search(r"tcp://\S+", server.output())[0]

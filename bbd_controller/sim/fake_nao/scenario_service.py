@@ -1,4 +1,4 @@
-"""A service that injects events into the fake NAO and reads its true state. A real NAO has none."""
+"""The fake NAO's extra service, `Hands`, which injects events and reads the true state."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ _LYING_RAD = 1.5
 class ScenarioService(Service):
     def __init__(self, body: NaoState, video: ALVideoDevice, audio: ALAudioDevice) -> None:
         super().__init__(body)
-        self._video, self._audio = video, audio
+        self.name, self._video, self._audio = "Hands", video, audio
 
     @method("b")
     def touch_head(self, is_touched: bool) -> None:

@@ -57,8 +57,8 @@ class FakeNao:
             raise UserError(f"port {port} is taken or not allowed: give another --port") from None
         self.url = str(session.endpoints()[0])
         for service in (*(kind(body) for kind in _PLAIN), video, self._audio, scenario):
-            if (name := type(service).__name__) not in omitted:
-                session.registerService(name, service.served(omitted, failing))
+            if service.name not in omitted:
+                session.registerService(service.name, service.served(omitted, failing))
         self._stopped = threading.Event()
         jobs = [self._simulate, *[self._run_watchdog] * has_watchdog]
         self._threads = [threading.Thread(target=job) for job in jobs]

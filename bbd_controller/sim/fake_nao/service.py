@@ -27,10 +27,10 @@ def method(
 
 class Service:
     def __init__(self, body: NaoState) -> None:
-        self._body = body
+        self._body, self.name = body, type(self).__name__
 
     def served(self, omitted: Collection[str], failing: Collection[str]) -> object:
-        qi, service = load_qi(), type(self).__name__
+        qi, service = load_qi(), self.name
         methods = {
             name: self._bound(f"{service}.{name}", function, failing)
             for name, function in vars(type(self)).items()
