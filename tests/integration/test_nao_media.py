@@ -33,7 +33,7 @@ def test_picture_arrives_intact(robot):
     robot.show_balls(balls)
     with driven(robot.url) as bench:
         bench.driver.media.wants_images = True
-        picture, truth = until(lambda: bench.heard["picture"])[-1], robot.truth()
+        picture, truth = until(lambda: bench.heard["image"])[-1], robot.truth()
     expected = SimulatedNao(truth["pose"], truth["angles"]).see([Mark(*ball) for ball in balls])
     assert len(np.unique(expected)) > 200
     assert np.array_equal(picture, expected)
@@ -56,7 +56,7 @@ import time
 from tests.support.nao import Bench, wait_until
 bench = Bench(sys.argv[1])
 bench.driver.media.wants_pictures = bench.driver.media.wants_sound = True
-wait_until(lambda: bench.heard["picture"] and bench.heard["sound"], "it saw and heard", 20)
+wait_until(lambda: bench.heard["image"] and bench.heard["sound"], "it saw and heard", 20)
 print("sees and hears", flush=True)
 """
 
@@ -78,7 +78,7 @@ def test_stand_in_gives_a_name_six_places_and_a_driver_frees_them_without_their_
         other = video.subscribeCamera("choregraphe", 0, 1, 11, 15)
         with driven(robot.url) as bench:
             bench.driver.media.wants_images = True
-            until(lambda: bench.heard["picture"])
+            until(lambda: bench.heard["image"])
         assert robot.truth()["cameras"] == [other]
 
 
