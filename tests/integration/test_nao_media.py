@@ -55,7 +55,7 @@ import sys
 import time
 from tests.support.nao import Bench, wait_until
 bench = Bench(sys.argv[1])
-bench.driver.media.wants_pictures = bench.driver.media.wants_sound = True
+bench.driver.media.wants_images = bench.driver.media.wants_sound = True
 wait_until(lambda: bench.heard["image"] and bench.heard["sound"], "it saw and heard", 20)
 print("sees and hears", flush=True)
 """
