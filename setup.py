@@ -63,7 +63,7 @@ setup(
         "PyYAML>=6",
         "rich>=13.3.3",
         "rosbags>=0.11",
-        "scipy>=1.10",
+        "scipy>=1.11.1",
         "soundfile>=0.13",  # 0.12 closes a descriptor that it does not own.
         "threadpoolctl>=3",
         "typer>=0.16",

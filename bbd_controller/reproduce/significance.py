@@ -1,12 +1,12 @@
-"""Whether one group of training runs really scored below another."""
+"""A significance test for comparing two groups of training runs."""
 
 import numpy as np
+import scipy
 
 SIGNIFICANT = 0.05
 
 
 def chance_of_lower(lower: np.ndarray, higher: np.ndarray) -> float:
-    """Return the one-sided p of Mann and Whitney's test."""
-    from scipy.stats import mannwhitneyu  # It loads slowly.
-
-    return float(np.nan_to_num(mannwhitneyu(lower, higher, alternative="less").pvalue, nan=1.0))
+    """Return the p-value of the one-sided Mann-Whitney U test, or 1 if it is undefined."""
+    p_value = scipy.stats.mannwhitneyu(lower, higher, alternative="less").pvalue
+    return float(np.nan_to_num(p_value, nan=1.0))

@@ -47,8 +47,17 @@ def test_bootstrap_of_ten_values_holds_the_truth_about_95_times_in_100(monkeypat
     assert np.mean((low < 0) & (high > 0)) == pytest.approx(0.95, abs=0.03)
 
 
+def test_bootstrap_tolerates_a_statistic_that_is_undefined_in_a_few_resamples():
+    def mean_if_varied(sample):
+        return sample.mean() if np.ptp(sample) else np.nan
+
+    assert bounds(intervals.bootstrap(mean_if_varied, [0] * 5 + [1] * 5, "runs", ".1f"))[1] < 1
+
+
 def test_units_that_all_agree_or_are_too_few_prove_nothing():
     assert bounds(intervals.shares(np.ones(4), 8, "runs")) == [89.3, 100]
+    assert bounds(intervals.student(np.ones(4), "runs", "f")) == [1, 1]
+    assert bounds(intervals.welch({"gap": (np.ones(4), np.zeros(4))}, "runs", "f")) == [1, 1]
     assert intervals.student([1.0], "runs", "f") == "none: too few runs (1)"
     assert intervals.wilson([], "agents") == "none: too few agents (0)"
     assert "undefined" in intervals.bootstrap(np.mean, [1, np.nan, 2], "runs", "f")
