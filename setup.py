@@ -13,7 +13,7 @@ COLCON = [
     "colcon-zsh",
     "setuptools<80",
 ]
-# Where it has wheels. Elsewhere the driver says so, and all else works.
+# Only where it has wheels. Elsewhere the NAO driver reports that it is missing.
 QI = 'qi>=3.1.5; sys_platform=="linux" and platform_machine=="x86_64" and python_version<"3.13"'
 SHARED = {
     "config": ["*.yaml", "*.rviz", "*.xml"],
@@ -34,7 +34,7 @@ setup(
     license="Apache-2.0",
     python_requires=">=3.10",
     packages=find_packages(include=[NAME, f"{NAME}.*"]),
-    package_data={f"{NAME}.analysis": ["*.html"]},
+    package_data={"": ["*.html"]},
     data_files=[
         ("share/ament_index/resource_index/packages", [f"resource/{NAME}"]),
         (f"share/{NAME}", ["package.xml"]),
@@ -77,7 +77,7 @@ setup(
         # jobs/dask_worker.py reads a worker's internal state.
         "cluster": ["dask[distributed]>=2024.8,<2026.12"],
         "nao": [QI],
-        "view": ["viser>=1.1.1,<1.2"],  # view/server.py reaches inside it.
+        "view": ["viser>=1.1.1,<1.2"],  # view/server.py uses its internals.
         "test": [
             "dask-jobqueue",
             "hypothesis",

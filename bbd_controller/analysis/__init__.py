@@ -1,4 +1,4 @@
-"""What is in a bag: as arrays, as CSV files, as measures and as a report."""
+"""Analysis of bags: arrays, CSV files, synchrony and information measures, and the HTML report."""
 
 from bbd_controller.analysis.information import active_storage, transfer_entropy
 from bbd_controller.analysis.measures import measure

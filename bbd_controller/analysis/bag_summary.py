@@ -1,10 +1,10 @@
-"""One pass over a bag, which finds all that a report or an export needs."""
+"""Collects everything that a report or an export needs, in one pass over a bag."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from bbd_controller.analysis.brain_series import MAX_EVENTS, Neurons
+from bbd_controller.analysis.brain_series import MAX_EVENTS, BrainSeries
 from bbd_controller.analysis.message_fields import READERS
 from bbd_controller.analysis.rates import Rate
 from bbd_controller.analysis.series import MakeSink, TopicSeries
@@ -21,13 +21,13 @@ from bbd_controller.recording.replay import NO_OUTCOME, read_outcome
 from bbd_controller.recording.storage import Topic
 from bbd_controller.safety.gate import BY_OPERATOR
 
-_TELL_EVERY = 20_000
-# Written only when there is news.
+_PROGRESS_EVERY = 20_000
+# Published only on change, so their intervals are not gaps.
 _IRREGULAR = manifest.GATE_STATE, manifest.DIAGNOSTICS, manifest.EFFECTORS, SCENE_TOPIC
 
 
 class Stop(NamedTuple):
-    """A time during which the gate withheld motion."""
+    """An interval during which the safety gate blocked motion."""
 
     start_s: float
     end_s: float
@@ -36,18 +36,18 @@ class Stop(NamedTuple):
 
 
 class BagSummary:
-    """Times count from the bag's first message. Our own topics lose their prefix as series."""
+    """Times are relative to the first message. Series names omit the `recorded/` prefix."""
 
     def __init__(
         self,
         bag: Bag,
         make_sinks: Sequence[MakeSink],
-        tell: Callable[[str], None] = lambda _: None,
+        on_progress: Callable[[str], None] = lambda _: None,
         given: BrainFile | None = None,
     ) -> None:
         self.bag, self.run = bag, manifest.read_run(bag, given)
         self.interventions = InterventionLog()
-        self.neurons = Neurons(self.run, make_sinks, self.interventions) if self.run else None
+        self.neurons = BrainSeries(self.run, make_sinks, self.interventions) if self.run else None
         self.rates: dict[str, Rate] = defaultdict(Rate)
         self.outcome: dict[str, Any] = {}
         self.stops: list[Stop] = []
@@ -56,15 +56,15 @@ class BagSummary:
         self._prefix = self.run.manifest.topic("") if self.run else ""
         self._make_sinks = make_sinks
         self._series: dict[str, TopicSeries] = {}
-        self._stopped: Stop | None = None
+        self._current_stop: Stop | None = None
 
         for count, (topic, time_ns, data) in enumerate(bag.messages()):
             self.start_ns = time_ns if self.start_ns is None else self.start_ns
             time_s = (time_ns - self.start_ns) / NS_PER_S
             self.rates[topic.name].add(time_s, cdr.stamp_s(data, topic.type_name))
-            self._take(topic, time_s, data)
-            if count % _TELL_EVERY == 0:
-                tell(f"{bag.path}: {time_s:,.0f} s read")
+            self._add_message(topic, time_s, data)
+            if count % _PROGRESS_EVERY == 0:
+                on_progress(f"{bag.path}: {time_s:,.0f} s read")
         self._finish()
 
     @property
@@ -86,7 +86,7 @@ class BagSummary:
         firsts_s, lasts_s = [rate.first_s for rate in rates], [rate.last_s for rate in rates]
         return min(firsts_s, default=0.0), max(lasts_s, default=0.0)
 
-    def _take(self, topic: Topic, time_s: float, data: bytes) -> None:
+    def _add_message(self, topic: Topic, time_s: float, data: bytes) -> None:
         name = topic.name.removeprefix(self._prefix)
         if reader := READERS.get(topic.type_name):
             if name not in self._series:
@@ -101,23 +101,27 @@ class BagSummary:
             self.neurons.add(time_s, data)
         elif name == manifest.OUTCOME:
             self.outcome = read_outcome(data)
-        elif name == SCENE_TOPIC and (things := SCENE_UPDATE.read(cdr.read_text(data))):
-            self.interventions.take_scene(time_s, things)
+        elif name == SCENE_TOPIC and (scene := SCENE_UPDATE.read(cdr.read_text(data))):
+            self.interventions.take_scene(time_s, scene)
         elif name == manifest.GATE_STATE:
             state = GATE_STATE.read(cdr.read_text(data))
-            if state and self._stopped and self._stopped[2:] == (state.reason, not state.armed):
-                return  # Only the confirmation of the same stop.
+            if (
+                state
+                and self._current_stop
+                and self._current_stop[2:] == (state.reason, not state.armed)
+            ):
+                return  # A repeat of the same stop.
             self._end_stop(time_s)
             self.interventions.take_stop(time_s, bool(state and state.reason == BY_OPERATOR))
             if state and state.reason:
-                self._stopped = Stop(time_s, time_s, state.reason, not state.armed)
+                self._current_stop = Stop(time_s, time_s, state.reason, not state.armed)
 
     def _end_stop(self, time_s: float) -> None:
-        if self._stopped:
+        if self._current_stop:
             self.stop_count += 1
             if len(self.stops) < MAX_EVENTS:
-                self.stops.append(self._stopped._replace(end_s=time_s))
-        self._stopped = None
+                self.stops.append(self._current_stop._replace(end_s=time_s))
+        self._current_stop = None
 
     def _finish(self) -> None:
         for rate in self.rates.values():

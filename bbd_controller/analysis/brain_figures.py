@@ -1,4 +1,4 @@
-"""A report's figures of the brain's state, and of the timing of its ticks."""
+"""Report figures of the brain's state and of tick timing."""
 
 from collections.abc import Iterator
 
@@ -38,9 +38,9 @@ def _smoothed(time_s: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 def _draw_probe(axes: Axes, plot: Plot, ticks: Fields) -> None:
     time_s, values = ticks["time_s"], ticks[plot.probe].reshape(len(ticks["time_s"]), -1)
-    unbroken = np.isfinite(ticks["interval_s"])
+    is_continuous = np.isfinite(ticks["interval_s"])
     for i, line in enumerate(values.T[: len(COLOURS)]):
-        line = np.where(unbroken, line, np.nan)  # No line across a gap or a hold.
+        line = np.where(is_continuous, line, np.nan)  # No line across a gap or a hold.
         line = _smoothed(time_s, line) if plot.is_noisy else line
         line = drawing.broken_at_wraps(line) if plot.is_angle else line
         draw_line(
@@ -59,11 +59,13 @@ def brain(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
     neurons, ticks = subject.survey.neurons, subject.series.get(BRAIN_SERIES)
     if not (neurons and ticks):
         return
-    kept = {plot: items for plot, each in neurons.moments.kept.items() if (items := each.items())}
-    pictures = {p: items for p, items in kept.items() if not maps.is_curve(p, items[0][1])}
+    kept = {plot: items for plot, each in neurons.snapshots.kept.items() if (items := each.items())}
+    images = {p: items for p, items in kept.items() if not maps.is_curve(p, items[0][1])}
     traces = [p for p in neurons.plots if p.kind == "trace" and np.size(ticks.get(p.probe, ()))]
-    timed = [*traces, *(plot for plot in kept if plot not in pictures)]
-    for plots in (timed[first : first + MAX_PANELS] for first in range(0, len(timed), MAX_PANELS)):
+    over_time = [*traces, *(plot for plot in kept if plot not in images)]
+    for plots in (
+        over_time[first : first + MAX_PANELS] for first in range(0, len(over_time), MAX_PANELS)
+    ):
         panels = stacked(len(plots), span_s)
         caption = "The brain's state, recomputed by replay and checked against each tick's digest."
         for axes, letter, plot in zip(panels, LETTERS, plots, strict=False):
@@ -77,8 +79,8 @@ def brain(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
         dotted = " Dotted lines mark changes of tuning." * bool(subject.tunings)
         yield drawn(panels, caption + dotted)
     caption = "The brain's maps at a few moments, from dark to bright over the range given."
-    hues = " Hue is phase." * any(plot.kind == "phase_map" for plot in pictures)
-    for figure in map_figures.picture_figures(pictures, WIDTH_IN):
+    hues = " Hue is phase." * any(plot.kind == "phase_map" for plot in images)
+    for figure in map_figures.picture_figures(images, WIDTH_IN):
         yield Drawn(figure, caption + hues)
 
 

@@ -1,4 +1,4 @@
-"""The `brain` series: each recorded tick, with the inner state that replay recomputes."""
+"""The `brain` series: each recorded tick, with the internal state that replay recomputes."""
 
 import math
 from collections.abc import Iterable
@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bbd_controller.analysis.maps import Moments
+from bbd_controller.analysis.maps import MapSnapshots
 from bbd_controller.analysis.series import MakeSink, Series, width
 from bbd_controller.core.brain import TUNING, Probed
 from bbd_controller.core.brain_file import OWN
@@ -20,12 +20,12 @@ from bbd_controller.recording.ticks import Tick
 BRAIN_SERIES = "brain"
 LATE_PERIODS = 1.5
 MAX_EVENTS = 1000
-_MOST_NUMBERS = 256  # Of a channel. More is a picture, not a time series.
+_MAX_VALUES = 256  # Per channel. A larger one is an image, not a time series.
 
 
 @dataclass
 class Timing:
-    """Of the intervals between ticks, leaving out gaps and the times that the brain was held."""
+    """Statistics of the intervals between ticks, excluding gaps and holds."""
 
     count: int = 0
     late: int = 0
@@ -34,14 +34,14 @@ class Timing:
 
 
 def configured_tuning(run: Run) -> dict[str, Any]:
-    """Return the tuning that a run was set up with. Its first tick may already have another."""
+    """Return the tuning that a run was configured with, which its first tick may have changed."""
     if run.brain.header.family == OWN:
         return {name: value.item() for name, value in run.brain.arrays.items() if not value.ndim}
     config = run.manifest.config
     return {key.removeprefix(TUNING): config[key] for key in config if key.startswith(TUNING)}
 
 
-class Neurons:
+class BrainSeries:
     def __init__(self, run: Run, make_sinks: Iterable[MakeSink], log: InterventionLog) -> None:
         self.replayer = Replayer(run)
         self.timing = Timing()
@@ -53,25 +53,25 @@ class Neurons:
         self._last: Tick | None = None
         self._last_s = 0.0
         self._log, self._configured = log, configured_tuning(run)
-        self.moments = Moments(self.plots, probes := self._probes())
-        mapped = {name for plot in self.moments.kept for name in (plot.probe, plot.brightness)}
+        self.snapshots = MapSnapshots(self.plots, probes := self._probes())
+        mapped = {name for plot in self.snapshots.kept for name in (plot.probe, plot.brightness)}
         probed = {
             name: value.shape
             for name, value in probes.items()
-            if name not in mapped or (value.ndim < 2 and value.size <= _MOST_NUMBERS)
+            if name not in mapped or (value.ndim < 2 and value.size <= _MAX_VALUES)
         }
         self._probed = list(probed)
         self._unknown = [math.nan] * width(probed)
         channels = *brain.inputs, *brain.outputs
         sizes = [math.prod(channel.shape) for channel in channels]
-        self._is_kept = np.repeat(np.array(sizes) <= _MOST_NUMBERS, np.array(sizes, int))
+        self._is_kept = np.repeat(np.array(sizes) <= _MAX_VALUES, np.array(sizes, int))
         columns = [
             *((f"{channel.name}_age_s", ()) for channel in brain.inputs),
-            *((c.name, c.shape) for c in channels if math.prod(c.shape) <= _MOST_NUMBERS),
+            *((c.name, c.shape) for c in channels if math.prod(c.shape) <= _MAX_VALUES),
         ]
         shapes: dict[str, tuple[int, ...]] = {"tick": (), "interval_s": ()}
         for name, shape in columns:
-            while name in shapes or name in probed or name == "time_s":  # As an input `tick` is.
+            while name in shapes or name in probed or name == "time_s":  # A user's name may clash.
                 name += "_"
             shapes[name] = shape
         self.ages = list(shapes)[2 : 2 + len(brain.inputs)]  # The fields of the inputs' ages.
@@ -85,11 +85,11 @@ class Neurons:
         row += [age_ns / NS_PER_S for age_ns in np.frombuffer(tick.ages, "<i8").tolist()]
         row += np.frombuffer(tick.inputs + tick.outputs, "<f4")[self._is_kept].tolist()
         if self.replayer.check(tick):
-            self.moments.add(time_s, probes := self._probes())
+            self.snapshots.add(time_s, probes := self._probes())
             for name in self._probed:
                 row += probes[name].ravel().tolist()
         else:
-            row += self._unknown  # Never a guess.
+            row += self._unknown  # The state is unknown if the tick does not replay.
         self.series.add(time_s, row)
         if tick.tuning is not None:
             self._log.take_tuning(time_s, self._configured, tick.tuning)

@@ -1,4 +1,4 @@
-"""What the figures of a report are made of, at the width of a journal's page."""
+"""Types and helpers for report figures, which have the width of a journal page."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -35,13 +35,13 @@ WIDTH_IN = 7.0
 
 @dataclass(frozen=True)
 class Subject:
-    """A bag, ready to be drawn."""
+    """One analysed bag: its summary, and its series downsampled by up to `stride`."""
 
     label: str
     survey: BagSummary
     series: Mapping[str, Fields]
     stride: int
-    own_sections: Callable[["Subject"], Mapping[str, list["Drawn"]]] | None = None  # By title.
+    experiment_sections: Callable[["Subject"], "Sections"] | None = None
 
     @property
     def interventions(self) -> list[Intervention]:
@@ -49,7 +49,7 @@ class Subject:
 
     @property
     def intervention_note(self) -> str:
-        """Return what follows the label wherever the run is named, or nothing."""
+        """Return a suffix for the label, such as " (2 interventions)", or an empty string."""
         count = len(self.interventions)
         return f" ({count:,} intervention{'s' * (count > 1)})" if count else ""
 
@@ -67,8 +67,11 @@ class Drawn(NamedTuple):
     caption: str
 
 
-def plain(text: str) -> str:
-    """Text from a bag is never mathematics."""
+Sections = Mapping[str, list[Drawn]]  # By title.
+
+
+def safe_label(text: str) -> str:
+    """Shorten text from a bag, and keep matplotlib from parsing it as maths."""
     return text.replace("\\", "/").replace("$", r"\$")[:40]
 
 
@@ -91,7 +94,7 @@ def drawn(panels: Sequence[Axes], caption: str) -> Drawn:
     for letter, axes in zip(LETTERS, panels if len(panels) > 1 else (), strict=False):
         axes.set_title(letter, loc="left", fontweight="bold", fontsize=9, pad=3)
     figure.align_ylabels(panels)
-    drawing.open_frames(figure)
+    drawing.despine(figure)
     return Drawn(figure, caption)
 
 

@@ -1,4 +1,4 @@
-"""A figure of every neuron's rate, for the reports of small networks."""
+"""A heat map of each neuron's firing rate, for reports on small networks."""
 
 import numpy as np
 

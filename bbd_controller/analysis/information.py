@@ -13,16 +13,17 @@ from numpy.typing import ArrayLike
 
 from bbd_controller.analysis.samples import Unmeasurable, checked, require_enough
 
-FEWEST_SAMPLES = 100
+MIN_SAMPLES = 100
 MAX_HISTORY = 16
 _NEIGHBOURS = 4
-_JITTER = 1e-8  # Parts equal values, which would otherwise be at no distance.
+_JITTER = 1e-8  # Separates equal values, whose distance would be zero.
 
 
 def active_storage(series: ArrayLike, history: int = 2, every: int = 1) -> np.ndarray:
-    """Return what the last `history` samples tell of each sample. Its mean is the storage.
+    """Return the information in the last `history` samples about each sample.
 
-    It is NaN at the start, around gaps and, to save time, at all but one sample in `every`.
+    Its mean is the active information storage. It is NaN at the start, around gaps and, to save
+    time, at all but one sample in `every`.
     """
     windows = _windows(_scaled(series, history, 0), history)
     local = _local(windows[..., -1:], windows[..., :-1], windows[..., :0], every)
@@ -32,7 +33,10 @@ def active_storage(series: ArrayLike, history: int = 2, every: int = 1) -> np.nd
 def transfer_entropy(
     source: ArrayLike, target: ArrayLike, history: int = 2, every: int = 1
 ) -> np.ndarray:
-    """Return what the source's last sample tells of each of the target's, beyond its own past."""
+    """Return the information in the source's previous sample about each sample of the target.
+
+    It is conditioned on the target's last `history` samples. Its mean is the transfer entropy.
+    """
     cause, effect = _scaled(source, history, 1), _scaled(target, history, 0)
     if cause.shape != effect.shape:
         raise Unmeasurable(f"the source has shape {cause.shape}, and the target {effect.shape}")
@@ -45,9 +49,9 @@ def _scaled(series: ArrayLike, history: int, seed: int) -> np.ndarray:
     if history not in range(1, MAX_HISTORY + 1):
         raise Unmeasurable(f"history should be a whole number from 1 to {MAX_HISTORY}")
     repeats = max(1, math.prod(np.shape(series)[1:]))
-    values = checked(series, -(-FEWEST_SAMPLES // repeats) + history)
+    values = checked(series, -(-MIN_SAMPLES // repeats) + history)
     values -= np.nanmean(values)
-    values /= np.nanmax(np.abs(values))  # Squares of tiny numbers would vanish.
+    values /= np.nanmax(np.abs(values))  # Otherwise the squares of tiny values underflow.
     jitter = _JITTER * np.random.default_rng(seed).standard_normal(values.shape)
     return np.asarray(values / np.nanstd(values) + jitter)
 
@@ -66,16 +70,16 @@ def _local(x: np.ndarray, y: np.ndarray, given: np.ndarray, every: int) -> np.nd
     if every < 1:
         raise Unmeasurable("every should be 1 or more")
     used = ~np.isnan(np.concatenate([x, y, given], axis=-1)).any(axis=-1)
-    require_enough(used[given.shape[-1] or y.shape[-1] :], FEWEST_SAMPLES)
+    require_enough(used[given.shape[-1] or y.shape[-1] :], MIN_SAMPLES)
     used[np.arange(len(used)) % every > 0] = False
-    if used.sum() < FEWEST_SAMPLES:
+    if used.sum() < MIN_SAMPLES:
         raise Unmeasurable(f"too short: every={every} leaves {used.sum()} samples")
     x, y, given = x[used], y[used], given[used]
     joint = np.hstack([x, y, given])
     radius = np.nextafter(KDTree(joint).query(joint, [_NEIGHBOURS + 1], p=np.inf)[0][:, 0], 0)
 
     def count(*parts: np.ndarray) -> np.ndarray:
-        """Each point counts itself."""
+        """Return the number of points within each point's radius, including itself."""
         points = np.hstack(parts)
         if points.shape[1] == 0:
             return np.array(len(points))

@@ -1,4 +1,4 @@
-"""A report's figures of the probes that are phases or maps."""
+"""Report figures of probes that are phases or maps."""
 
 import math
 from collections.abc import Iterator
@@ -10,18 +10,18 @@ from matplotlib.figure import Figure
 from bbd_controller.analysis import maps
 from bbd_controller.core.brain import Plot, Signals
 
-Moments = list[tuple[float, Signals]]
-_MOMENTS, _ROWS = 5, 8  # Of one figure.
+Snapshots = list[tuple[float, Signals]]
+_COLUMNS, _ROWS = 5, 8  # The most in one figure.
 
 
-def draw_curves(axes: Axes, plot: Plot, moments: Moments) -> None:
-    """Draw a 1-D map, or phases less their mean, as a column of colours for each moment."""
-    values = np.array([probes[plot.probe].ravel() for _, probes in moments], float).T
+def draw_curves(axes: Axes, plot: Plot, snapshots: Snapshots) -> None:
+    """Draw a 1-D map, or phases relative to their mean, as a heat map over time."""
+    values = np.array([probes[plot.probe].ravel() for _, probes in snapshots], float).T
     low, high = plot.span or maps.span_of(values)
     if is_phases := plot.kind == "phases":
         points = np.exp(1j * values)
         values, low, high = np.angle(points * points.sum(axis=0).conj()), -math.pi, math.pi
-    times_s, units = [time_s for time_s, _ in moments], np.arange(len(values)) + plot.first
+    times_s, units = [time_s for time_s, _ in snapshots], np.arange(len(values)) + plot.first
     colours = "twilight" if is_phases else "viridis"
     image = axes.pcolormesh(
         times_s, units, values, shading="nearest", cmap=colours, vmin=low, vmax=high
@@ -33,18 +33,18 @@ def draw_curves(axes: Axes, plot: Plot, moments: Moments) -> None:
     bar.set_label("from their\nmean (rad)" if is_phases else "")
 
 
-def picture_figures(kept: dict[Plot, Moments], width_in: float) -> Iterator[Figure]:
-    """Yield figures with a row for each map, and a column for each of a few moments."""
+def picture_figures(kept: dict[Plot, Snapshots], width_in: float) -> Iterator[Figure]:
+    """Yield figures with a row for each 2-D map, and a column for each of a few snapshots."""
     rows = list(kept.items())
     for some in (rows[first : first + _ROWS] for first in range(0, len(rows), _ROWS)):
         figure = Figure(figsize=(width_in, 0.3 + 0.95 * len(some)), layout="constrained")
-        count = min(_MOMENTS, len(some[0][1]))
-        for panels, (plot, moments) in zip(
+        count = min(_COLUMNS, len(some[0][1]))
+        for panels, (plot, snapshots) in zip(
             figure.subplots(len(some), count, squeeze=False), some, strict=True
         ):
-            span = plot.span or maps.span_of(np.array([maps.shown(plot, p) for _, p in moments]))
-            for axes, at in zip(panels, np.linspace(0, len(moments) - 1, count), strict=True):
-                time_s, probes = moments[round(at)]
+            span = plot.span or maps.span_of(np.array([maps.shown(plot, p) for _, p in snapshots]))
+            for axes, at in zip(panels, np.linspace(0, len(snapshots) - 1, count), strict=True):
+                time_s, probes = snapshots[round(at)]
                 axes.imshow(maps.coloured(plot, probes, span), interpolation="none")
                 axes.set(xticks=[], yticks=[], title=f"{time_s:.1f} s" * (plot is some[0][0]))
             label = f"{plot.label}\n{span[0]:.3g} to {span[1]:.3g}"

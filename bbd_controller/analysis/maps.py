@@ -1,4 +1,4 @@
-"""Probes that are maps: how they are coloured, and a few moments of each for a report."""
+"""Colouring of probes that are maps, and snapshots of them for a report."""
 
 import math
 
@@ -8,11 +8,11 @@ from bbd_controller.analysis.samples import LARGEST
 from bbd_controller.core.brain import Plot, Signals
 from bbd_controller.plotting.decimation import Decimated
 
-_CURVES, _PICTURES = 400, 8  # Kept of a run, at most.
+_MAX_CURVES, _MAX_IMAGES = 400, 8  # Of 1-D maps, and of larger ones.
 
 
 def shown(plot: Plot, probes: Signals) -> np.ndarray:
-    """Return the values that `plot.span` is about."""
+    """Return the values to which `plot.span` applies."""
     return np.asarray(probes[plot.brightness or plot.probe], float)
 
 
@@ -23,7 +23,7 @@ def span_of(values: np.ndarray) -> tuple[float, float]:
 
 
 def coloured(plot: Plot, probes: Signals, span: tuple[float, float]) -> np.ndarray:
-    """Return a map as (rows, columns, RGB) bytes. The layers of a 3-D one stand side by side."""
+    """Return a map as an RGB image. The layers of a 3-D map are tiled."""
     import cv2
 
     values, (low, high) = shown(plot, probes), span
@@ -39,17 +39,19 @@ def coloured(plot: Plot, probes: Signals, span: tuple[float, float]) -> np.ndarr
     rows, columns = np.atleast_2d(values).shape[-2:]
     layers = pixels.reshape(-1, rows, columns, 3)
     across = min(len(layers), max(1, round(math.sqrt(3 * len(layers) * rows / columns))))
-    room = (0, -len(layers) % across), (0, 1), (0, 1), (0, 0)
-    grid = np.pad(layers, room, constant_values=255).reshape(-1, across, rows + 1, columns + 1, 3)
+    padding = (0, -len(layers) % across), (0, 1), (0, 1), (0, 0)
+    grid = np.pad(layers, padding, constant_values=255).reshape(
+        -1, across, rows + 1, columns + 1, 3
+    )
     return np.asarray(grid.swapaxes(1, 2).reshape(-1, across * (columns + 1), 3)[:-1, :-1])
 
 
-class Moments:
-    """Keeps each plotted probe but the traces at evenly spaced times, in bounded memory."""
+class MapSnapshots:
+    """Keeps a bounded number of evenly spaced snapshots of each probe that is not a trace."""
 
     def __init__(self, plots: tuple[Plot, ...], probes: Signals) -> None:
         self.kept: dict[Plot, Decimated[tuple[float, Signals]]] = {
-            plot: Decimated(_CURVES if is_curve(plot, probes) else _PICTURES)
+            plot: Decimated(_MAX_CURVES if is_curve(plot, probes) else _MAX_IMAGES)
             for plot in plots
             if plot.kind != "trace" and np.size(probes.get(plot.probe, ()))
         }

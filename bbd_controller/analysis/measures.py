@@ -1,4 +1,4 @@
-"""Every measure of one field of a bag, each as a number or as the reason why there is none."""
+"""Computes every measure of one field of a bag: a number, or the reason why there is none."""
 
 import itertools
 from collections.abc import Callable
@@ -11,15 +11,15 @@ from bbd_controller.analysis.samples import Unmeasurable, checked, evenly, wrapp
 from bbd_controller.analysis.series import Fields
 from bbd_controller.core.errors import unknown
 
-MOST_PHASES, MOST_INFORMED, MOST_SAMPLES = 64, 4, 1000
+MAX_PHASES, MAX_INFORMATION_COLUMNS, MAX_SAMPLES = 64, 4, 1000
 HISTORY, WINDOW_S = 2, 2.0
-_WINDOW_SAMPLES = 16  # At least, in a series that is slow or has been thinned.
+_WINDOW_SAMPLES = 16  # The minimum, for a slow or downsampled series.
 
 
-class Probe:
-    """The columns of a field that vary, evenly spaced. Raises Unmeasurable if there are none.
+class FieldMeasures:
+    """The varying columns of a field, evenly sampled. Raises Unmeasurable if there are none.
 
-    A field whose name ends in `phase_rad` holds phases; any other gets them from its swings.
+    A field whose name ends in `phase_rad` holds phases; others get them by Hilbert transform.
     """
 
     def __init__(self, fields: Fields, name: str) -> None:
@@ -29,16 +29,16 @@ class Probe:
         self.time_s = fields["time_s"][0] + self.dt_s * np.arange(len(values))
         self.is_phase = name.endswith("phase_rad")
         varies = np.nanmax(values, axis=0) > np.nanmin(values, axis=0)
-        self._values = values[:, varies | self.is_phase][:, :MOST_PHASES]
+        self._values = values[:, varies | self.is_phase][:, :MAX_PHASES]
         self._is_relative = name.endswith("relative_phase_rad")
-        self._informed = values[:, varies][:, :MOST_INFORMED]
-        if self.is_phase:  # Information is measured in their steps, as in the thesis.
-            self._informed = wrapped(np.diff(self._informed, axis=0, prepend=np.nan))
-        self._every = -(-len(values) // MOST_SAMPLES)
+        self._signals = values[:, varies][:, :MAX_INFORMATION_COLUMNS]
+        if self.is_phase:  # Information is measured on phase increments, as in the thesis.
+            self._signals = wrapped(np.diff(self._signals, axis=0, prepend=np.nan))
+        self._every = -(-len(values) // MAX_SAMPLES)
 
     @cached_property
     def phase_rad(self) -> np.ndarray:
-        if self._is_relative:  # The oscillator that they are relative to is one of the group.
+        if self._is_relative:  # Add the reference oscillator, whose relative phase is zero.
             return np.hstack([0 * self._values[:, :1], self._values])
         values = checked(self._values, columns=2)
         return values if self.is_phase else synchrony.phases_of(values)
@@ -49,17 +49,17 @@ class Probe:
 
     @cached_property
     def storage_bits(self) -> np.ndarray:
-        """At each sample, averaged over columns."""
+        """Local active information storage, averaged over columns."""
         each = [
             information.active_storage(column, HISTORY, every=self._every)
-            for column in self._moving()
+            for column in self._varying_columns()
         ]
         return np.asarray(np.mean(each, axis=0))
 
     @cached_property
     def transfer_bits(self) -> np.ndarray:
-        """At each sample, averaged over ordered pairs of columns."""
-        if len(columns := self._moving()) < 2:
+        """Local transfer entropy, averaged over ordered pairs of columns."""
+        if len(columns := self._varying_columns()) < 2:
             raise Unmeasurable("needs 2 or more columns")
         each = [
             information.transfer_entropy(source, target, HISTORY, every=self._every)
@@ -67,10 +67,10 @@ class Probe:
         ]
         return np.asarray(np.mean(each, axis=0))
 
-    def _moving(self) -> list[np.ndarray]:
-        """Leave out a phase whose steps differ only by the rounding of float32."""
-        least = 1e-5 if self.is_phase else 0
-        columns = [c for c in checked(self._informed).T if np.nanmax(c) - np.nanmin(c) > least]
+    def _varying_columns(self) -> list[np.ndarray]:
+        """Return the varying columns. Phase increments must vary by more than float32 rounding."""
+        threshold = 1e-5 if self.is_phase else 0
+        columns = [c for c in checked(self._signals).T if np.nanmax(c) - np.nanmin(c) > threshold]
         if not columns:
             raise Unmeasurable("constant")
         return columns
@@ -81,38 +81,38 @@ class Probe:
 
     def dwell_s(self) -> float:
         phase_rad = self.phase_rad
-        stays_s = synchrony.dwell_times(phase_rad[:, 1:] - phase_rad[:, :1], self.dt_s)
-        if not len(stays_s):
+        dwells_s = synchrony.dwell_times(phase_rad[:, 1:] - phase_rad[:, :1], self.dt_s)
+        if not len(dwells_s):
             raise Unmeasurable("never stays near its mean lag")
-        return float(stays_s.mean())
+        return float(dwells_s.mean())
 
     def assemblies(self) -> list[synchrony.Assembly]:
         window_s = max(WINDOW_S, _WINDOW_SAMPLES * self.dt_s)
         return synchrony.assemblies(self.phase_rad, self.dt_s, window_s)
 
     def summary(self) -> dict[str, float | str]:
-        found: dict[str, float | str] = {}
-        for name, take in MEASURES.items():
+        results: dict[str, float | str] = {}
+        for name, compute in MEASURES.items():
             try:
-                found[name] = take(self)
+                results[name] = compute(self)
             except Unmeasurable as reason:
-                found[name] = str(reason)
-        return found
+                results[name] = str(reason)
+        return results
 
 
-MEASURES: dict[str, Callable[[Probe], float]] = {
-    "order_parameter": lambda probe: float(np.nanmean(probe.order)),
-    "phase_locking": Probe.locking,
-    "dwell_s": Probe.dwell_s,
-    "assemblies": lambda probe: len(probe.assemblies()),
-    "storage_bits": lambda probe: float(np.nanmean(probe.storage_bits)),
-    "transfer_bits": lambda probe: float(np.nanmean(probe.transfer_bits)),
+MEASURES: dict[str, Callable[[FieldMeasures], float]] = {
+    "order_parameter": lambda field: float(np.nanmean(field.order)),
+    "phase_locking": FieldMeasures.locking,
+    "dwell_s": FieldMeasures.dwell_s,
+    "assemblies": lambda field: len(field.assemblies()),
+    "storage_bits": lambda field: float(np.nanmean(field.storage_bits)),
+    "transfer_bits": lambda field: float(np.nanmean(field.transfer_bits)),
 }
 
 
 def measure(fields: Fields, name: str) -> dict[str, float | str]:
     """Return each measure's mean, or a reason: `measure(load(bag)["brain"], "phase_rad")`."""
     try:
-        return Probe(fields, name).summary()
+        return FieldMeasures(fields, name).summary()
     except Unmeasurable as reason:
         return dict.fromkeys(MEASURES, str(reason))

@@ -1,4 +1,4 @@
-"""The numbers worth plotting in each standard message type."""
+"""Extracts the numeric fields to plot from each standard message type."""
 
 import math
 from collections.abc import Callable
@@ -6,7 +6,7 @@ from typing import Any
 
 from bbd_controller.messages.conversions import read_pose, read_twist
 
-_MAX_VALUES = 64  # Of one array message; more is an image or a map, not a time series.
+_MAX_VALUES = 64  # Per array message; more is an image or a map, not a time series.
 _MAX_JOINTS = 1000
 Numbers = dict[str, float]
 

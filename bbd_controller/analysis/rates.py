@@ -1,4 +1,4 @@
-"""How often something happened, and when it did not, in bounded memory."""
+"""The rate of a topic and the gaps in it, computed in bounded memory."""
 
 import math
 from array import array
@@ -8,22 +8,22 @@ import numpy as np
 from bbd_controller.core.signals import NS_PER_S
 
 GAP_FACTOR = 3  # An interval is a gap if it is this many times the usual one.
-_LONGEST_KEPT = 1000
-_FEWEST_FOR_GAPS = 5
+_MAX_GAPS = 1000
+_MIN_INTERVALS = 5
 _BIN_EDGES_NS = np.geomspace(1, 1e19, 1901)  # Each about 2% wider than the last.
 _BATCH = 4096
-# Pauses are the topic's rhythm, and not gaps, if they recur and take up most of its time.
-_FEWEST_PAUSES, _LEAST_PAUSE_SHARE, _MOST_TIME_IN_BURSTS = 5, 0.02, 0.25
+# Pauses are not gaps if they recur and fill most of the time: the topic is sent in bursts.
+_MIN_PAUSES, _MIN_PAUSE_FRACTION, _MAX_BURST_FRACTION = 5, 0.02, 0.25
 
 
 class Rate:
-    """Messages may reach a recorder in bursts, so their stamps count too, if they have any."""
+    """Uses header stamps as well as recording times, since messages may be recorded in bursts."""
 
     def __init__(self) -> None:
         self.count = 0
         self.first_s = self.last_s = 0.0
         self._last_stamp_s = math.nan
-        self._times_s = array("d")  # Pairs: of recording, and in the header.
+        self._times_s = array("d")  # Pairs of recording time and header stamp.
         self._histogram = np.zeros(len(_BIN_EDGES_NS) + 1, int)
         self._longest = np.empty((0, 2))  # Rows of start and length, in seconds.
 
@@ -42,14 +42,14 @@ class Rate:
         self.count += len(pairs)
         self.last_s, self._last_stamp_s = joined[:, 0].max(), joined[-1, 1]
         recorded_s, stamped_s = np.diff(joined, axis=0).T
-        # Stamps may be unset, or be by several clocks, or by a simulator's at another speed.
+        # Stamps may be unset, come from several clocks, or be simulated time at another speed.
         is_same_pace = recorded_s.sum() / 2 < stamped_s.sum() < 2 * recorded_s.sum()
         are_usable = is_same_pace and (stamped_s >= 0).all()
         sent_s = np.where(are_usable & (stamped_s > 0), stamped_s, recorded_s)
         np.add.at(self._histogram, np.searchsorted(_BIN_EDGES_NS, sent_s * NS_PER_S), 1)
         intervals = np.column_stack([joined[:-1, 0], np.minimum(recorded_s, sent_s)])
         longest = np.vstack([self._longest, intervals])
-        self._longest = longest[np.argsort(-longest[:, 1], kind="stable")[:_LONGEST_KEPT]]
+        self._longest = longest[np.argsort(-longest[:, 1], kind="stable")[:_MAX_GAPS]]
 
     @property
     def mean_hz(self) -> float | None:
@@ -58,8 +58,8 @@ class Rate:
 
     def gaps(self) -> list[tuple[float, float]]:
         """Return the start and length of each gap, longest first, and at most a thousand."""
-        counts = self._histogram[1:-1]  # Messages that share a time say nothing of the rate.
-        if counts.sum() < _FEWEST_FOR_GAPS:
+        counts = self._histogram[1:-1]  # Zero intervals say nothing about the rate.
+        if counts.sum() < _MIN_INTERVALS:
             return []
         found = self._longest[self._longest[:, 1] > GAP_FACTOR * _usual_interval_s(counts)]
         return [(start_s, length_s) for start_s, length_s in found.tolist()]
@@ -69,8 +69,8 @@ def _usual_interval_s(counts: np.ndarray) -> float:
     """Return the median of a histogram's intervals, or the pause between bursts if it has them."""
     lengths_s, ranks = _BIN_EDGES_NS[1:] / NS_PER_S, counts.cumsum()
     median_s = lengths_s[np.searchsorted(ranks, ranks[-1] / 2)]
-    pauses = max(_FEWEST_PAUSES, _LEAST_PAUSE_SHARE * ranks[-1])
+    pauses = max(_MIN_PAUSES, _MIN_PAUSE_FRACTION * ranks[-1])
     recurring_s = lengths_s[np.searchsorted(ranks, ranks[-1] - pauses, side="right")]
     spent_s = (counts * np.minimum(lengths_s, recurring_s)).cumsum()
-    pause_s = lengths_s[np.searchsorted(spent_s, _MOST_TIME_IN_BURSTS * spent_s[-1])]
+    pause_s = lengths_s[np.searchsorted(spent_s, _MAX_BURST_FRACTION * spent_s[-1])]
     return float(max(median_s, min(pause_s, recurring_s)))

@@ -1,4 +1,4 @@
-"""A table and a picture of what a brain answered in a replay."""
+"""Writes a brain's outputs in a replay as a CSV file and a figure."""
 
 import csv
 from collections.abc import Iterable, Sequence
@@ -14,8 +14,8 @@ FILES = TABLE, PICTURE = "replay.csv", "replay.png"
 _MAX_PANELS = 6
 
 
-def _worth_drawing(table: np.ndarray) -> list[int]:
-    """Return the columns that vary, without repeats: an arm brain's wheels stay at zero."""
+def _varying_columns(table: np.ndarray) -> list[int]:
+    """Return the distinct columns that vary, or all if none does."""
     firsts: dict[bytes, int] = {}
     for column in np.flatnonzero(np.fmax.reduce(table) > np.fmin.reduce(table)).tolist():
         firsts.setdefault(table[:, column].tobytes(), column)
@@ -25,7 +25,7 @@ def _worth_drawing(table: np.ndarray) -> list[int]:
 def write_answers(
     folder: Path, names: Sequence[str], versions: Sequence[str], rows: Iterable[Sequence[float]]
 ) -> int:
-    """A row is a time, then every name in each version in turn. Return how many there were."""
+    """Write rows of a time and then each version's outputs. Return the number of rows."""
     from matplotlib.figure import Figure
 
     from bbd_controller.plotting import drawing
@@ -40,7 +40,7 @@ def write_answers(
             kept.add(row)
             count += 1
     values = np.array(kept.items()).reshape(-1, 1 + len(names) * len(versions))
-    shown = _worth_drawing(values[:, 1:].reshape(-1, len(names)))[:_MAX_PANELS]
+    shown = _varying_columns(values[:, 1:].reshape(-1, len(names)))[:_MAX_PANELS]
     figure = Figure(figsize=(8, 0.8 + 1.5 * len(shown)), layout="constrained")
     panels = figure.subplots(len(shown), sharex=True, squeeze=False)[:, 0]
     for axes, i in zip(panels, shown, strict=True):

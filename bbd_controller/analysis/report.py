@@ -1,10 +1,10 @@
-"""One self-contained HTML page about one bag, or several side by side."""
+"""Writes a self-contained HTML report of one bag, or of several side by side."""
 
 import base64
 import itertools
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timezone
 from io import BytesIO
 from pathlib import Path
@@ -35,21 +35,21 @@ _SECTIONS = {
     "The brain": brain_figures.brain,
     "Tick timing": brain_figures.timing,
 }
-_TOLD_ELSEWHERE = (
+_SHOWN_ELSEWHERE = (
     *("experiment", "robot", "seed", "summary", "version", "ticks"),
     *(interventions.OUTCOME_KEY, "moves"),
 )
 _UNITS = {"m": "m", "s": "s"}
-_EPOCH_NS = 10**18  # In 2001. A clock that reads less is a simulation's.
+_EPOCH_NS = 10**18  # In 2001. An earlier time is simulated time.
 
 
-def _shown(value: object) -> str:
+def _format_value(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):
         return f"{value:,.0f}" if abs(value) >= 1e4 else f"{value:.4g}"
     if isinstance(value, list):
-        return ", ".join(map(_shown, value)) or "none"
+        return ", ".join(map(_format_value, value)) or "none"
     return "never" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
 
 
@@ -61,7 +61,7 @@ def _outcome_label(key: str) -> str:
     return words.replace("_", " ").capitalize()
 
 
-def _facts(subject: Subject) -> dict[str, str]:
+def _overview(subject: Subject) -> dict[str, str]:
     survey = subject.survey
     first_s, last_s = survey.span_s
     facts: dict[str, object] = {}
@@ -71,15 +71,15 @@ def _facts(subject: Subject) -> dict[str, str]:
         facts |= {"Brain": manifest.config.get("brain"), "Seed": str(manifest.seed)}
         facts["Interventions"] = len(subject.interventions) or "none"
     if survey.start_ns and _EPOCH_NS < survey.start_ns < 2**63:
-        began = datetime.fromtimestamp(survey.start_ns / NS_PER_S, timezone.utc)
-        facts["Recorded"] = f"{began:%Y-%m-%d %H:%M:%S} UTC"
+        start = datetime.fromtimestamp(survey.start_ns / NS_PER_S, timezone.utc)
+        facts["Recorded"] = f"{start:%Y-%m-%d %H:%M:%S} UTC"
     facts |= {
         "Length of the bag (s)": float(last_s - first_s),
         "Messages": sum(survey.counts.values()),
     }
     for key, value in survey.outcome.items():
         is_table = isinstance(value, list) and any(isinstance(row, dict) for row in value)
-        if key not in _TOLD_ELSEWHERE and not is_table:  # The experiment draws those.
+        if key not in _SHOWN_ELSEWHERE and not is_table:  # The experiment draws those.
             facts[_outcome_label(key)] = value
     if survey.neurons:
         verdict, timing = survey.neurons.replayer.verdict, survey.neurons.timing
@@ -89,7 +89,7 @@ def _facts(subject: Subject) -> dict[str, str]:
             facts["Mean tick interval (ms)"] = 1000 * timing.total_s / timing.count
             facts["Longest tick interval (ms)"] = 1000 * timing.longest_s
             facts[f"Intervals over {LATE_PERIODS:g} periods"] = timing.late
-    return {label: _shown(value) for label, value in facts.items()}
+    return {label: _format_value(value) for label, value in facts.items()}
 
 
 def _settings(subject: Subject) -> dict[str, str]:
@@ -99,8 +99,8 @@ def _settings(subject: Subject) -> dict[str, str]:
     for change in subject.tunings:
         changes[change.name].append(change)
     return {key: str(value) for key, value in values.items()} | {
-        key: f"{interventions.shown(own[0].before)}, then set {interventions.details(own)}"
-        for key, own in changes.items()
+        key: f"{interventions.shown(each[0].before)}, then set {interventions.details(each)}"
+        for key, each in changes.items()
     }
 
 
@@ -109,10 +109,10 @@ def _side_by_side(columns: list[dict[str, str]]) -> list[tuple[str, list[str]]]:
     return [(key, [column.get(key, "") for column in columns]) for key in keys]
 
 
-def _own_sections(subject: Subject) -> Mapping[str, list[Drawn]]:
-    """An experiment's figures take its outcome, settings and brain on trust. A bag may lack any."""
+def _experiment_sections(subject: Subject) -> figures.Sections:
+    """Return the experiment's figures, or none if the bag lacks the data that they assume."""
     try:
-        return subject.own_sections(subject) if subject.own_sections else {}
+        return subject.experiment_sections(subject) if subject.experiment_sections else {}
     except (LookupError, TypeError, ValueError, ArithmeticError, AttributeError) as error:
         subject.survey.bag.complain(
             f"the bag does not hold what its experiment's own figures need, so they are left out "
@@ -121,29 +121,24 @@ def _own_sections(subject: Subject) -> Mapping[str, list[Drawn]]:
         return {}
 
 
+def _topic_figures(subject: Subject) -> list[Drawn]:
+    series = [] if subject.survey.run else sorted(subject.series.items())[:MAX_TOPICS_DRAWN]
+    return [robot_figures.standard(name, fields, subject.survey.span_s) for name, fields in series]
+
+
 def _sections(
     subjects: Sequence[Subject], measured: Sequence[measures_section.Measured]
 ) -> Iterator[tuple[str, list[list[Drawn]]]]:
-    """Yield each title with the figures of each column. Our runs share their time axis."""
+    """Yield each section's title and each bag's figures. Runs share their time axis."""
     ends_s = [subject.survey.span_s[1] for subject in subjects if subject.survey.run]
     span_s = (0.0, max(ends_s, default=0.0))
     yield "Comparison", [list(robot_figures.comparison(subjects))]
-    own = [_own_sections(subject) for subject in subjects]
-    for title in dict.fromkeys([*(title for sections in own for title in sections), *_SECTIONS]):
-        draw = _SECTIONS.get(title, lambda *_: iter(()))  # An experiment's own takes its place.
-        pairs = zip(subjects, own, strict=True)
+    custom = [_experiment_sections(subject) for subject in subjects]
+    for title in dict.fromkeys([*(title for sections in custom for title in sections), *_SECTIONS]):
+        draw = _SECTIONS.get(title, lambda *_: iter(()))  # An experiment may replace it.
+        pairs = zip(subjects, custom, strict=True)
         yield title, [list(sections.get(title, draw(each, span_s))) for each, sections in pairs]
-    yield (
-        "Standard topics",
-        [
-            [
-                robot_figures.standard(name, fields, subject.survey.span_s)
-                for name, fields in sorted(subject.series.items())[:MAX_TOPICS_DRAWN]
-                if subject.survey.run is None
-            ]
-            for subject in subjects
-        ],
-    )
+    yield "Standard topics", [_topic_figures(subject) for subject in subjects]
     yield measures_section.TITLE, [each.figures for each in measured]
 
 
@@ -166,11 +161,11 @@ def write_report(subjects: Sequence[Subject], path: Path) -> None:
         }
     template = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
     environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
-    environment.filters["shown"] = _shown
+    environment.filters["shown"] = _format_value
     environment.filters["described"] = interventions.describe
     page = environment.from_string(template).render(
         subjects=subjects,
-        facts=_side_by_side([_facts(subject) for subject in subjects]),
+        facts=_side_by_side([_overview(subject) for subject in subjects]),
         settings=_side_by_side([_settings(subject) for subject in subjects]),
         sections=sections,
         measured=measured,

@@ -1,4 +1,4 @@
-"""A report's figures of what the robot did: its path, its commands, and other tools' topics."""
+"""Report figures of the robot's path and commands, and of topics in other tools' bags."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -16,7 +16,7 @@ from bbd_controller.analysis.figures import (
     draw_line,
     drawn,
     mark_times,
-    plain,
+    safe_label,
     shade,
     stacked,
 )
@@ -58,7 +58,7 @@ def _distance(subject: Subject) -> tuple[np.ndarray, np.ndarray] | None:
         for time_s, place_m in zip(move.times_s, move.places_m, strict=True)
     ]
     goals = np.array([(-np.inf, *run.manifest.scenery.goal_m), *moved])
-    # A move comes after the readings of its tick.
+    # A move takes effect after the readings of its tick.
     _, x_m, y_m = goals[np.searchsorted(goals[1:, 0], pose["time_s"])].T
     return pose["time_s"], np.hypot(pose["x_m"] - x_m, pose["y_m"] - y_m)
 
@@ -76,18 +76,22 @@ def path(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
     if not others:
         yield drawn([floor], "The path, from odometry.")
         return
-    distance, true = others[0], _distance(subject)
-    if read := subject.series.get(RANGE_TOPIC):
+    distance, actual = others[0], _distance(subject)
+    if ranges := subject.series.get(RANGE_TOPIC):
         draw_line(
-            distance, read["time_s"], read["range_m"], color=_FAINT if true else BLUE, label="read"
+            distance,
+            ranges["time_s"],
+            ranges["range_m"],
+            color=_FAINT if actual else BLUE,
+            label="read",
         )
-    if true:
-        draw_line(distance, *true, color=BLUE, label="true")
+    if actual:
+        draw_line(distance, *actual, color=BLUE, label="true")
     distance.set(xlabel="time (s)", ylabel="distance to the beacon (m)")
     if span_s[1] > span_s[0]:
         distance.set_xlim(span_s)
     drawing.legend_above(distance)
-    truth = ", and the true distance" if true else ", which may have any offset"
+    truth = ", and the true distance" if actual else ", which may have any offset"
     yield drawn(list(panels), f"(a) The path, from odometry. (b) The range that was read{truth}.")
 
 
@@ -97,12 +101,12 @@ def commands(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
     panels = stacked(2, span_s)
     fields = {"linear_mps": "speed (m/s)", "angular_radps": "turn (rad/s)"}
     for axes, (field, label) in zip(panels, fields.items(), strict=True):
-        for name, colour, who in (
+        for name, colour, source in (
             (manifest.REQUESTED, _FAINT, "requested"),
             (manifest.APPLIED, BLUE, "applied"),
         ):
             if twists := subject.series.get(name):
-                draw_line(axes, twists["time_s"], twists[field], color=colour, label=who)
+                draw_line(axes, twists["time_s"], twists[field], color=colour, label=source)
         _shade_stops(axes, subject.survey)
         axes.set_ylabel(label)
     drawing.legend_above(panels[0])
@@ -122,18 +126,18 @@ def standard(name: str, fields: Fields, span_s: tuple[float, float]) -> Drawn:
     for axes, field in zip(panels, plotted, strict=True):
         marker = "." if len(fields[field]) < 100 else ""
         draw_line(axes, fields["time_s"], fields[field], color=BLUE, marker=marker)
-        axes.set_ylabel(plain(field))
+        axes.set_ylabel(safe_label(field))
     more = len(fields) - 1 - len(plotted)
     return drawn(panels, name + f" (and {more} more fields, which --csv exports)" * bool(more))
 
 
 def comparison(subjects: Sequence[Subject]) -> Iterator[Drawn]:
-    ours = [each for each in subjects if each.survey.run and RANGE_TOPIC in each.series]
-    if len(ours) < 2:
+    runs = [each for each in subjects if each.survey.run and RANGE_TOPIC in each.series]
+    if len(runs) < 2:
         return
     figure = Figure(figsize=(WIDTH_IN, 3.3), layout="constrained")
     floor, distance = panels = figure.subplots(1, 2)
-    for i, subject in enumerate(ours):
+    for i, subject in enumerate(runs):
         style: dict[str, Any] = {
             "color": COLOURS[i % len(COLOURS)],
             "linestyle": "-" if i < len(COLOURS) else "--",
@@ -141,9 +145,9 @@ def comparison(subjects: Sequence[Subject]) -> Iterator[Drawn]:
         floor.plot(*_points_m(subject.series.get(ODOMETRY_TOPIC)).T, **style)
         if (scenery := _scenery(subject.survey)) and scenery.goal_m:
             drawing.draw_goal(floor, scenery.goal_m, subject.moves, style["color"])
-        read = subject.series.get(RANGE_TOPIC)
-        if line := _distance(subject) or (read and (read["time_s"], read["range_m"])):
-            label = f" {plain(subject.label)}{subject.intervention_note}"
+        ranges = subject.series.get(RANGE_TOPIC)
+        if line := _distance(subject) or (ranges and (ranges["time_s"], ranges["range_m"])):
+            label = f" {safe_label(subject.label)}{subject.intervention_note}"
             draw_line(distance, *line, label=label, **style)
         mark_times(distance, subject.interventions, style["color"])
     floor.set(xlabel="x (m)", ylabel="y (m)")
@@ -152,5 +156,5 @@ def comparison(subjects: Sequence[Subject]) -> Iterator[Drawn]:
     distance.set(xlabel="time (s)", ylabel="distance to the beacon (m)")
     figure.legend(frameon=False, loc="outside lower center", ncols=2)
     caption = "(a) Paths and beacons. (b) The true distance or, for a real robot, the range read."
-    caption += " Dotted lines mark interventions." * any(each.interventions for each in ours)
+    caption += " Dotted lines mark interventions." * any(each.interventions for each in runs)
     yield drawn(list(panels), caption)

@@ -1,39 +1,39 @@
-"""Series that are fit to be measured, and the reason when one is not."""
+"""Validation and resampling of series before they are measured."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bbd_controller.core.errors import UserError
 
-FEWEST_SAMPLES = 32
-LARGEST = 1e30  # Anything more is damage or a sentinel, and would overflow an axis.
+MIN_SAMPLES = 32
+LARGEST = 1e30  # Larger values are corrupt or sentinels, and would overflow a plot's axis.
 
 
 class Unmeasurable(UserError):
-    """A series gives no honest number, for the reason in the message."""
+    """The measure is undefined for this series, for the reason in the message."""
 
 
-def checked(series: ArrayLike, fewest: int = FEWEST_SAMPLES, columns: int = 1) -> np.ndarray:
+def checked(series: ArrayLike, min_samples: int = MIN_SAMPLES, columns: int = 1) -> np.ndarray:
     """Return (samples, columns) floats. A gap is a row that is not finite; it becomes NaN."""
     try:
         values = np.array(series, float, ndmin=1)
     except (TypeError, ValueError):
         raise Unmeasurable("not an array of numbers") from None
-    if len(values) < fewest:
-        raise Unmeasurable(f"too short: {len(values)} samples, where {fewest} are needed")
+    if len(values) < min_samples:
+        raise Unmeasurable(f"too short: {len(values)} samples, where {min_samples} are needed")
     values = values.reshape(len(values), -1)
     if values.shape[1] < columns:
         raise Unmeasurable(f"needs {columns} or more columns")
     known = (np.abs(values) < LARGEST).all(axis=1)
-    require_enough(known, fewest)
+    require_enough(known, min_samples)
     if not np.ptp(values[known], axis=0).any():
         raise Unmeasurable("constant")
     values[~known] = np.nan
     return values
 
 
-def require_enough(known: np.ndarray, fewest: int) -> None:
-    if known.sum() < max(fewest, known.size / 2):
+def require_enough(known: np.ndarray, min_samples: int) -> None:
+    if known.sum() < max(min_samples, known.size / 2):
         raise Unmeasurable(f"full of gaps: {known.sum():,} of {known.size:,} samples can be used")
 
 
@@ -59,6 +59,6 @@ def wrapped(angle_rad: np.ndarray) -> np.ndarray:
 
 
 def runs(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return where each run of true values starts, and where the next false one is."""
+    """Return the start and the exclusive end of each run of true values."""
     edges = np.flatnonzero(np.diff(mask, prepend=False, append=False))
     return edges[::2], edges[1::2]

@@ -1,4 +1,4 @@
-"""A series: rows of numbers that are handed on in batches, so that memory stays bounded."""
+"""Time series whose rows are passed to sinks in batches, so that memory stays bounded."""
 
 import math
 from array import array
@@ -9,20 +9,20 @@ import numpy as np
 
 from bbd_controller.core.errors import UserError
 
-Shapes: TypeAlias = Mapping[str, tuple[int, ...]]  # Of each field in a row, `time_s` first.
+Shapes: TypeAlias = Mapping[str, tuple[int, ...]]  # Each field's shape, `time_s` first.
 Fields: TypeAlias = dict[str, np.ndarray]  # Rows are the first axis.
 Sink: TypeAlias = Callable[[np.ndarray], None]  # Takes (rows, columns).
-MakeSink: TypeAlias = Callable[[str, Shapes], Sink]  # Is given the series' name.
+MakeSink: TypeAlias = Callable[[str, Shapes], Sink]  # Takes the series' name and shapes.
 _BATCH_NUMBERS = 2**16
-_MOST_SERIES = 64  # Of one topic.
+_MAX_SERIES = 64  # Per topic.
 
 
 def width(shapes: Shapes) -> int:
-    return sum(int(np.prod(shape)) for shape in shapes.values())
+    return sum(math.prod(shape) for shape in shapes.values())
 
 
 def as_fields(rows: np.ndarray, shapes: Shapes) -> Fields:
-    parts = np.split(rows, np.cumsum([int(np.prod(shape)) for shape in shapes.values()]), axis=1)
+    parts = np.split(rows, np.cumsum([math.prod(shape) for shape in shapes.values()]), axis=1)
     return {
         name: part.reshape(len(rows), *shape)
         for (name, shape), part in zip(shapes.items(), parts, strict=False)
@@ -62,14 +62,14 @@ class TopicSeries:
 
     def add(self, time_s: float, numbers: Mapping[str, float]) -> None:
         if not self._known.issuperset(numbers):
-            self._begin([field for field in numbers if field not in self._known])
+            self._add_series([field for field in numbers if field not in self._known])
         for fields, series in self._parts:
             if not numbers.keys().isdisjoint(fields):
                 series.add(time_s, [numbers.get(field, math.nan) for field in fields])
 
-    def _begin(self, fields: list[str]) -> None:
-        if len(self._parts) == _MOST_SERIES:
-            raise UserError(f"it has new fields, after {_MOST_SERIES} other sets of them")
+    def _add_series(self, fields: list[str]) -> None:
+        if len(self._parts) == _MAX_SERIES:
+            raise UserError(f"it has new fields, after {_MAX_SERIES} other sets of them")
         name = f"{self._name}#{len(self._parts) + 1}" if self._parts else self._name
         self._parts.append((fields, Series(name, dict.fromkeys(fields, ()), self._make_sinks)))
         self._known.update(fields)

@@ -1,4 +1,4 @@
-"""The picture of a sweep."""
+"""The figure of a sweep."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -9,15 +9,15 @@ from matplotlib.figure import Figure
 
 from bbd_controller.plotting.drawing import COLOURS, save
 
-_MOST_BARS = 25  # More intervals than this are drawn as a band.
+_MAX_ERROR_BARS = 25  # More intervals than this are drawn as a band.
 
 
-def _plain(text: str) -> str:
+def _escape_maths(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def _places(axes: Axes, side: str, key: str, labels: Sequence[str]) -> np.ndarray:
-    """Label a side, and return where its values go: numbers in order to scale, others evenly."""
+def _positions(axes: Axes, side: str, key: str, labels: Sequence[str]) -> np.ndarray:
+    """Label an axis and return its positions: monotonic numbers to scale, other values evenly."""
     axis = axes.xaxis if side == "x" else axes.yaxis
     axis.set_label_text(key)
     try:
@@ -26,7 +26,7 @@ def _places(axes: Axes, side: str, key: str, labels: Sequence[str]) -> np.ndarra
             return numbers
     except ValueError:
         pass
-    axis.set_ticks(range(len(labels)), [_plain(label[-30:]) for label in labels])
+    axis.set_ticks(range(len(labels)), [_escape_maths(label[-30:]) for label in labels])
     return np.arange(len(labels))
 
 
@@ -43,21 +43,23 @@ def draw_sweep(
     if is_map:
         maps = {measure: values[0], "width of its 95% interval": values[2] - values[1]}
         for axes, (name, cells) in zip(figure.subplots(1, 2), maps.items(), strict=True):
-            x, y = (_places(axes, s, key, labels[key]) for s, key in zip("xy", keys, strict=True))
+            x, y = (
+                _positions(axes, s, key, labels[key]) for s, key in zip("xy", keys, strict=True)
+            )
             colours = "viridis" if name == measure else "Greys"
             figure.colorbar(axes.pcolormesh(x, y, cells.T, cmap=colours), label=name)
     else:
         axes = figure.subplots()
-        x = _places(axes, "x", keys[0], labels[keys[0]])
+        x = _positions(axes, "x", keys[0], labels[keys[0]])
         lines = np.moveaxis(values.reshape(3, len(x), -1), -1, 0)
         for i, (mean, low, high) in enumerate(lines):
-            label = _plain(labels[keys[-1]][i])
-            if len(x) > _MOST_BARS:
+            label = _escape_maths(labels[keys[-1]][i])
+            if len(x) > _MAX_ERROR_BARS:
                 axes.fill_between(x, low, high, color=COLOURS[i], alpha=0.2, linewidth=0)
                 axes.plot(x, mean, color=COLOURS[i], label=label)
             else:
-                reach = np.abs([mean - low, high - mean])
-                axes.errorbar(x, mean, reach, color=COLOURS[i], marker="o", capsize=3, label=label)
+                errors = np.abs([mean - low, high - mean])
+                axes.errorbar(x, mean, errors, color=COLOURS[i], marker="o", capsize=3, label=label)
         axes.set_ylabel(f"{measure}, with its 95% interval")
         if len(keys) == 2:
             axes.legend(title=keys[1], frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))

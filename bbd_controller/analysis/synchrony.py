@@ -1,4 +1,4 @@
-"""Measures of phases. A series is (samples, oscillators), evenly spaced, with NaN in its gaps."""
+"""Synchrony measures. A series is (samples, oscillators), evenly sampled, with NaN in gaps."""
 
 from typing import NamedTuple
 
@@ -7,24 +7,24 @@ from numpy.typing import ArrayLike
 
 from bbd_controller.analysis.samples import Unmeasurable, checked, require_enough, runs, wrapped
 
-FEWEST_CYCLES = 3
-_FEWEST_IN_WINDOW = 8
+MIN_CYCLES = 3
+_MIN_WINDOW_SAMPLES = 8
 
 
 class Assembly(NamedTuple):
-    """Oscillators that kept the same lags for a while."""
+    """A group of oscillators that kept constant phase lags over an interval."""
 
     members: tuple[int, ...]  # Columns, from 0.
     start_s: float
     end_s: float
-    lags_rad: np.ndarray  # Of each member from the first.
+    lags_rad: np.ndarray  # Of each member, relative to the first.
 
 
-def _analytic(swings: np.ndarray) -> np.ndarray:
-    """As scipy.signal.hilbert, whose import takes longer than a short bag's whole analysis."""
-    spectrum = np.fft.rfft(swings, axis=0)
-    spectrum[1 : (len(swings) + 1) // 2] *= 2
-    return np.fft.ifft(spectrum, len(swings), axis=0)
+def _analytic(detrended: np.ndarray) -> np.ndarray:
+    """Same as scipy.signal.hilbert, whose import takes longer than analysing a short bag."""
+    spectrum = np.fft.rfft(detrended, axis=0)
+    spectrum[1 : (len(detrended) + 1) // 2] *= 2
+    return np.fft.ifft(spectrum, len(detrended), axis=0)
 
 
 def phases_of(series: ArrayLike) -> np.ndarray:
@@ -33,18 +33,18 @@ def phases_of(series: ArrayLike) -> np.ndarray:
     known = np.flatnonzero(~np.isnan(values[:, 0]))
     if not np.ptp(values[known], axis=0).all():
         raise Unmeasurable("a column is constant")
-    bridged = np.array([np.interp(np.arange(len(values)), known, v[known]) for v in values.T]).T
+    filled = np.array([np.interp(np.arange(len(values)), known, v[known]) for v in values.T]).T
     ramp = np.linspace(-1, 1, len(values))[:, None]
-    swings = bridged - bridged.mean(axis=0) - ramp * (ramp * bridged).sum(axis=0) / (ramp**2).sum()
-    phase_rad = np.angle(_analytic(swings))
+    detrended = filled - filled.mean(axis=0) - ramp * (ramp * filled).sum(axis=0) / (ramp**2).sum()
+    phase_rad = np.angle(_analytic(detrended))
     cycles = wrapped(np.diff(phase_rad, axis=0)).sum(axis=0) / (2 * np.pi)
-    if cycles.min() < FEWEST_CYCLES or (swings.std(axis=0) < 1e-6 * bridged.std(axis=0)).any():
-        raise Unmeasurable(f"no phase: a column has fewer than {FEWEST_CYCLES} cycles")
+    if cycles.min() < MIN_CYCLES or (detrended.std(axis=0) < 1e-6 * filled.std(axis=0)).any():
+        raise Unmeasurable(f"no phase: a column has fewer than {MIN_CYCLES} cycles")
     return np.where(np.isnan(values), np.nan, phase_rad)
 
 
 def order_parameter(phase_rad: ArrayLike) -> np.ndarray:
-    """Return r of eq. 3.3 at each sample: 1 if all are in phase, and 0 if evenly spread."""
+    """Return r (Aguilera 2011, eq. 3.3) at each sample: 1 if in phase, 0 if evenly spread."""
     return np.asarray(np.abs(np.exp(1j * checked(phase_rad, columns=2)).mean(axis=1)))
 
 
@@ -65,18 +65,18 @@ def dwell_times(
     about_rad: float | None = None,
     within_rad: float = np.pi / 4,
 ) -> np.ndarray:
-    """Return the seconds of each stay of a relative phase near `about_rad`, column by column.
+    """Return the duration of each interval that a relative phase spends near `about_rad`.
 
-    That is by default each column's circular mean. A gap or an end of the series cuts a stay short.
+    That defaults to each column's circular mean. A gap or the end of the series ends an interval.
     """
     if not (dt_s > 0 and 0 < within_rad < np.pi):
         raise Unmeasurable("dt_s should be above 0, and within_rad between 0 and pi")
-    stays = []
+    dwells = []
     for column in checked(relative_rad).T:
         centre_rad = np.angle(np.nansum(np.exp(1j * column))) if about_rad is None else about_rad
         starts, ends = runs(np.abs(wrapped(column - centre_rad)) <= within_rad)
-        stays.append((ends - starts) * dt_s)
-    return np.concatenate(stays)
+        dwells.append((ends - starts) * dt_s)
+    return np.concatenate(dwells)
 
 
 def assemblies(
@@ -86,24 +86,24 @@ def assemblies(
     locking: float = 0.95,
     within_rad: float = np.pi / 8,
 ) -> list[Assembly]:
-    """Return, in order of time, the groups that phase locking links in consecutive windows.
+    """Return the phase-locked groups in consecutive windows, in order of time.
 
-    An assembly ends when its members change, or a lag moves `within_rad` from where it began.
+    An assembly ends when its members change, or a lag moves `within_rad` from its initial value.
     """
     from scipy.sparse.csgraph import connected_components
 
-    if not (dt_s > 0 and np.isfinite(window_s) and window_s / dt_s > _FEWEST_IN_WINDOW - 0.5):
-        raise Unmeasurable(f"too short: a window needs {_FEWEST_IN_WINDOW} samples")
+    if not (dt_s > 0 and np.isfinite(window_s) and window_s / dt_s > _MIN_WINDOW_SAMPLES - 0.5):
+        raise Unmeasurable(f"too short: a window needs {_MIN_WINDOW_SAMPLES} samples")
     size = round(window_s / dt_s)
     phases = checked(phase_rad, 2 * size, columns=2)
     windows = phases[: len(phases) // size * size].reshape(-1, size, phases.shape[1])
-    whole = np.isnan(windows[..., 0]).mean(axis=1) <= 0.25
-    require_enough(np.repeat(whole, size), size)
+    is_complete = np.isnan(windows[..., 0]).mean(axis=1) <= 0.25
+    require_enough(np.repeat(is_complete, size), size)
     found: list[Assembly] = []
-    latest: dict[tuple[int, ...], int] = {}  # Where those of the last window are in `found`.
+    latest: dict[tuple[int, ...], int] = {}  # The last window's assemblies, as indices in `found`.
     for number, window in enumerate(windows):
         before, latest = latest, {}
-        if not whole[number]:
+        if not is_complete[number]:
             continue
         lags, end_s = _mean_lags(window), (number + 1) * size * dt_s
         count, group = connected_components(np.abs(lags) >= locking, directed=False)

@@ -1,4 +1,4 @@
-"""Where series go: into arrays, whole or thinned, or into CSV files."""
+"""Sinks for series: arrays, complete or downsampled, and CSV files."""
 
 import csv
 import re
@@ -19,23 +19,21 @@ from bbd_controller.recording.bag import Bag
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
-class _Kept:
-    """Every `stride`-th row, and the last."""
+class _Downsampler:
+    """Keeps every `stride`-th row and the last, doubling the stride to stay within `max_rows`."""
 
-    def __init__(self, shapes: Shapes, most_rows: float) -> None:
+    def __init__(self, shapes: Shapes, max_rows: float) -> None:
         self.shapes, self.stride = shapes, 1
-        self._most_rows, self._seen = most_rows, 0
+        self._max_rows, self._seen = max_rows, 0
         self._batches: list[np.ndarray] = []
         self._last = np.empty(0)
 
     def __call__(self, rows: np.ndarray) -> None:
         self._batches.append(rows[-self._seen % self.stride :: self.stride].copy())
         self._seen, self._last = self._seen + len(rows), rows[-1:].copy()
-        while self._seen > self._most_rows * self.stride:
-            self._batches, self.stride = (
-                [np.concatenate(self._batches)[::2].copy()],
-                2 * self.stride,
-            )
+        while self._seen > self._max_rows * self.stride:
+            self._batches = [np.concatenate(self._batches)[::2].copy()]
+            self.stride *= 2
 
     def fields(self) -> Fields | None:
         if not self._seen:
@@ -45,14 +43,14 @@ class _Kept:
 
 
 class Arrays:
-    """Collects series, each thinned evenly to at most `most_rows`."""
+    """Collects series as arrays, each evenly downsampled to at most `max_rows`."""
 
-    def __init__(self, most_rows: float = np.inf) -> None:
-        self._most_rows = most_rows
-        self._kept: dict[str, _Kept] = {}
+    def __init__(self, max_rows: float = np.inf) -> None:
+        self._max_rows = max_rows
+        self._kept: dict[str, _Downsampler] = {}
 
     def __call__(self, name: str, shapes: Shapes) -> Sink:
-        self._kept[name] = _Kept(shapes, self._most_rows)
+        self._kept[name] = _Downsampler(shapes, self._max_rows)
         return self._kept[name]
 
     @property
@@ -64,7 +62,7 @@ class Arrays:
 
 
 def load(path: str | PathLike[str], brain: str | PathLike[str] | None = None) -> dict[str, Fields]:
-    """Return each series of a bag, whole: `load(bag)["odom"]["x_m"]`.
+    """Return every series of a bag in full: `load(bag)["odom"]["x_m"]`.
 
     `brain` is your own brain's class, as "file.py:Class": a bag holds no code, and the probes need
     it. Warns of damage, and of ticks that are missing or do not replay.
@@ -80,7 +78,7 @@ def load(path: str | PathLike[str], brain: str | PathLike[str] | None = None) ->
 
 
 def as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that begins like a formula."""
+    """Escape a CSV cell that a spreadsheet would evaluate as a formula."""
     cell = cell.replace("\0", "\ufffd")  # Python 3.10's csv cannot write it.
     return f"'{cell}" if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell
 
@@ -99,13 +97,13 @@ class CsvFiles:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True)
         self._folder = folder
-        self._taken = {"topics", "notes"}
+        self._used_stems = {"topics", "notes"}
 
     def __call__(self, name: str, shapes: Shapes) -> Sink:
         stem = re.sub(r"\W+", "_", name, flags=re.ASCII).strip("_")[:100].lower() or "series"
-        while stem in self._taken:
+        while stem in self._used_stems:
             stem += "_"
-        self._taken.add(stem)
+        self._used_stems.add(stem)
         path = self._write(stem, [column_names(shapes)])
 
         def append(rows: np.ndarray) -> None:

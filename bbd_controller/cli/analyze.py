@@ -14,14 +14,14 @@ from bbd_controller.core.files import BAG_FOLDER, output_dir, remove_if_empty
 
 REPORT_FILE, _CSV_FOLDER = "report.html", "csv"
 _MAX_BAGS = 12
-_ROWS_DRAWN = 8000  # Of each series: a few to each pixel of a figure.
+_ROWS_DRAWN = 8000  # Per series: a few for each pixel of a figure.
 
 
 def analyze(
     paths: Annotated[
-        list[Path], Argument(metavar="BAG...", help="Bags' folders or files, or runs' folders.")
+        list[Path], Argument(metavar="BAG...", help="Bag folders, bag files or run folders.")
     ],
-    csv: Annotated[bool, Option("--csv", help="Also export every series, whole.")] = False,
+    csv: Annotated[bool, Option("--csv", help="Also export every series in full.")] = False,
     brain: Annotated[
         str | None, Option(metavar="SPEC", help="Your own brain's class, to show its probes.")
     ] = None,
@@ -59,8 +59,8 @@ def write_analysis(
     ):
         for i, (bag, label) in enumerate(zip(bags, _labels(paths), strict=True)):
             arrays = Arrays(_ROWS_DRAWN)
-            own = str(i + 1) if len(bags) > 1 else ""
-            files = [CsvFiles(Path(scratch, _CSV_FOLDER, own))] if csv else []
+            subfolder = str(i + 1) if len(bags) > 1 else ""
+            files = [CsvFiles(Path(scratch, _CSV_FOLDER, subfolder))] if csv else []
             survey = BagSummary(bag, [arrays, *files], partial(show, i / len(bags)), given)
             for each in files:
                 each.finish(survey)

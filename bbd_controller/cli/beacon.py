@@ -11,7 +11,7 @@ from bbd_controller.core.files import user_path
 
 FILE_DURATION_S = 600.0  # Long, because a phone leaves a gap each time it loops.
 MAX_FILE_DURATION_S = 36_000.0  # A WAV file holds 4 GB.
-_LEAST_DURATION_S, _MAX_PLAYING_S = 0.04, 1e7
+_MIN_DURATION_S, _MAX_PLAYING_S = 0.04, 1e7
 
 
 def beacon(
@@ -40,24 +40,24 @@ def beacon(
     class Beacon(Settings):
         hearing: Sound
 
-    typed = read_assignments(assignments or (), Beacon)
-    sound = validate(typed | ({"hearing.signal": signal} if signal else {}), Beacon).hearing
+    values = read_assignments(assignments or (), Beacon)
+    sound = validate(values | ({"hearing.signal": signal} if signal else {}), Beacon).hearing
     if speaker is not None and not play:
         raise UserError("--speaker needs --play")
     path = user_path(file or "beacon.wav").absolute() if file or not play else None
-    most_s = MAX_FILE_DURATION_S if path else _MAX_PLAYING_S
-    if duration is not None and not _LEAST_DURATION_S <= duration <= most_s:
-        raise UserError(f"--duration should be from {_LEAST_DURATION_S:g} to {most_s:.0f} s")
+    max_s = MAX_FILE_DURATION_S if path else _MAX_PLAYING_S
+    if duration is not None and not _MIN_DURATION_S <= duration <= max_s:
+        raise UserError(f"--duration should be from {_MIN_DURATION_S:g} to {max_s:.0f} s")
 
-    def begun(device: str) -> None:
+    def on_start(device: str) -> None:
         terminal.remark(f"Playing the {sound.signal} on {device!r}. Ctrl-C ends it.")
 
     lines, duration_s = [], 0.0
     if path:
         duration_s = write(sound, path, duration or FILE_DURATION_S)
         lines.append(f"Wrote {duration_s:g} s of the {sound.signal} to {path}. Play it on repeat.")
-    played_s = play_sound(sound, speaker or "", duration, begun) if play else 0.0
+    played_s = play_sound(sound, speaker or "", duration, on_start) if play else 0.0
     if play:
         lines.append(f"Played the {sound.signal} for {played_s:.1f} s.")
-    facts = {"file": path and str(path), "duration_s": duration_s, "played_s": played_s}
-    terminal.result({"signal": sound.signal, **facts}, as_json, "\n".join(lines))
+    details = {"file": path and str(path), "duration_s": duration_s, "played_s": played_s}
+    terminal.result({"signal": sound.signal, **details}, as_json, "\n".join(lines))

@@ -13,15 +13,13 @@ from bbd_controller.cli.view_options import open_recorded
 from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.files import atomic, output_dir, user_path
 
-_USUAL_S = 30  # A longer run is sped up to this, unless a speed is given.
-_MOST_GIF_PIXELS = 400_000_000  # A GIF is made in memory.
+_DEFAULT_LENGTH_S = 30  # A longer run is sped up to this, unless a speed is given.
+_MAX_GIF_PIXELS = 400_000_000  # A GIF is built in memory.
 
 
 def export(
-    path: Annotated[
-        Path, Argument(metavar="BAG", help="A bag's folder or file, or a run's folder.")
-    ],
-    file: Annotated[Path, Argument(metavar="FILE", help="The film: NAME.gif or NAME.mp4.")],
+    path: Annotated[Path, Argument(metavar="BAG", help="A bag folder, bag file or run folder.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="The video: NAME.gif or NAME.mp4.")],
     start: Annotated[
         float, Option(min=0, max=1e9, metavar="S", help="Begin this many seconds into the bag.")
     ] = 0.0,
@@ -30,7 +28,12 @@ def export(
     ] = None,
     speed: Annotated[
         float | None,
-        Option(min=0.01, max=1e4, metavar="X", help=f"Default: 1, or what fits in {_USUAL_S} s."),
+        Option(
+            min=0.01,
+            max=1e4,
+            metavar="X",
+            help=f"Default: 1, or what fits in {_DEFAULT_LENGTH_S} s.",
+        ),
     ] = None,
     width: Annotated[int, Option(min=200, max=3840, metavar="PIXELS")] = 800,
     brain: Annotated[
@@ -44,7 +47,7 @@ def export(
     if any(math.isnan(number or 0) for number in (start, duration, speed)):
         raise UserError("--start, --duration and --speed should be numbers")
     if (suffix := file.suffix.lower()) not in video.FRAMES_PER_S:
-        raise UserError(f"the film's name should end in .gif or .mp4, which {file} does not")
+        raise UserError(f"the video's name should end in .gif or .mp4, which {file} does not")
     if (file := user_path(file).absolute()).exists():
         raise UserError(f"{file} exists already; choose another name")
     end_s = start + (duration or math.inf)
@@ -52,10 +55,10 @@ def export(
         recorded, _ = open_recorded(path, start, show, end_s, brain)
         with closing(recorded):
             length_s = min(end_s, recorded.times_s[-1]) - start
-            speed = speed or max(1, math.ceil(length_s / _USUAL_S))
+            speed = speed or max(1, math.ceil(length_s / _DEFAULT_LENGTH_S))
             step_s = speed / video.FRAMES_PER_S[suffix]
             count = int(length_s / step_s + 1e-9) + 1
-            if suffix == ".gif" and count * width**2 * 0.6 > _MOST_GIF_PIXELS:
+            if suffix == ".gif" and count * width**2 * 0.6 > _MAX_GIF_PIXELS:
                 raise UserError(
                     f"{count:,} frames of that width are too many for a GIF: make an MP4, or use "
                     "--speed, --duration or --width"
@@ -63,9 +66,9 @@ def export(
             times_s = [start + number * step_s for number in range(count)]
 
             def frames() -> Iterator[Any]:
-                for number, picture in enumerate(video.pictures(recorded, times_s, speed, width)):
+                for number, frame in enumerate(video.pictures(recorded, times_s, speed, width)):
                     show(number / count, f"frame {number + 1:,} of {count:,}")
-                    yield picture
+                    yield frame
 
             output_dir(file.parent, "", [])
             try:
@@ -73,4 +76,4 @@ def export(
                     video.write_film(partial, frames())
             except OSError as error:
                 raise Failure(f"{file} was not written: {error.strerror or error}") from None
-    terminal.result({"film": str(file), "frames": count, "speed": speed}, as_json, f"Film: {file}")
+    terminal.result({"film": str(file), "frames": count, "speed": speed}, as_json, f"Video: {file}")

@@ -1,4 +1,4 @@
-"""`bbd ground`: spatial language, about a picture or about a map that is built from it."""
+"""`bbd ground`: grounds spatial sentences in an image, or builds a map from them."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -26,9 +26,9 @@ def ground(
             help='Such as "red to the left of green", or "where is red relative to green?".',
         ),
     ],
-    picture: Annotated[Path | None, Option(metavar="FILE", help="Look at this picture.")] = None,
+    picture: Annotated[Path | None, Option(metavar="FILE", help="Use this image file.")] = None,
     camera: Annotated[
-        str | None, Option(metavar="DEVICE|FILE", help="Look through this camera, or at a video.")
+        str | None, Option(metavar="DEVICE|FILE", help="Use a frame of this camera or video.")
     ] = None,
     config: options.Config = None,
     assignments: options.Assignments = None,
@@ -36,35 +36,35 @@ def ground(
     out: options.Out = None,
     as_json: options.Json = False,
 ) -> None:
-    """Find what sentences describe in a picture. With no picture, build a mental map of them."""
+    """Find what sentences describe in an image. With no image, build a mental map of them."""
     from bbd_controller.experiments.relations import figures
     from bbd_controller.experiments.relations.listener import Listener
     from bbd_controller.runtime.setup import configure
 
     listener = Listener(configure("relations", config, assignments or []).config)
     is_unquoted = all(len(each.split()) == 1 for each in sentences)
-    heard = listener.parse((" " if is_unquoted else "\n").join(sentences))
-    if len(heard) > MAX_SENTENCES:
-        raise UserError(f"there are {len(heard)} sentences, over the limit of {MAX_SENTENCES}")
+    parsed = listener.parse((" " if is_unquoted else "\n").join(sentences))
+    if len(parsed) > MAX_SENTENCES:
+        raise UserError(f"there are {len(parsed)} sentences, over the limit of {MAX_SENTENCES}")
     result: dict[str, Any] = {}
-    if (seen := _look(picture, camera)) is None:
+    if (image := _load_image(picture, camera)) is None:
         listener.imagine(seed)
-        replies = [listener.consider(sentence) for sentence in heard]
+        replies = [listener.consider(sentence) for sentence in parsed]
         path = output_dir(out, "ground", [_MAP_FILE]) / _MAP_FILE
         figures.draw_map(path, objects := listener.objects())
         result["map"] = {colour: listener.middle_px(mask) for colour, mask in objects.items()}
     else:
-        listener.look(seen, seed)
-        replies = [listener.hear(sentence) for sentence in heard]
+        listener.look(image, seed)
+        replies = [listener.hear(sentence) for sentence in parsed]
         path = output_dir(out, "ground", [_MARKED_FILE]) / _MARKED_FILE
-        figures.draw_replies(path, [(seen, listener.cell_px, reply) for reply in replies])
-    told = [_told(listener, reply, seen is None) for reply in replies]
-    lines = [f"{each['sentence']}\n  {each['answer']}" for each in told]
-    result = {"sentences": told, **result, "picture": str(path)}
+        figures.draw_replies(path, [(image, listener.cell_px, reply) for reply in replies])
+    answers = [_describe(listener, reply, image is None) for reply in replies]
+    lines = [f"{each['sentence']}\n  {each['answer']}" for each in answers]
+    result = {"sentences": answers, **result, "picture": str(path)}
     terminal.result(result, as_json, "\n".join([*lines, f"Picture: {path}"]))
 
 
-def _look(picture: Path | None, camera: str | None) -> "np.ndarray | None":
+def _load_image(picture: Path | None, camera: str | None) -> "np.ndarray | None":
     from bbd_controller.experiments.relations import pictures
 
     if picture and camera:
@@ -74,7 +74,7 @@ def _look(picture: Path | None, camera: str | None) -> "np.ndarray | None":
     return pictures.read_picture(user_path(picture)) if picture else None
 
 
-def _told(listener: "Listener", reply: "Reply", is_map: bool) -> dict[str, Any]:
+def _describe(listener: "Listener", reply: "Reply", is_map: bool) -> dict[str, Any]:
     sentence, target = reply.sentence, listener.middle_px(reply.target)
     colours = dict.fromkeys((sentence.target, sentence.reference))
     if not reply.is_match or target is None:

@@ -1,4 +1,4 @@
-"""Ending a command on Ctrl-C, SIGTERM or SIGHUP: partial files go, and no traceback is printed."""
+"""Clean exit on Ctrl-C, SIGTERM or SIGHUP: partial files are removed, with no traceback."""
 
 import signal
 import sys
@@ -8,12 +8,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-_AGAIN_S = 0.05
+_RETRY_S = 0.05
 
 
 @contextmanager
 def interruptible() -> Iterator[None]:
-    """Raise KeyboardInterrupt for each signal. Exit with its status, whatever that turns into."""
+    """Turn each signal into KeyboardInterrupt; exit with 128 + signal, whatever is then raised."""
     received: list[signal.Signals] = []
 
     def interrupt(number: int, _: object) -> None:
@@ -21,10 +21,10 @@ def interruptible() -> Iterator[None]:
         raise KeyboardInterrupt
 
     def on_unraisable(error: Any) -> None:
-        if received and error.exc_type is KeyboardInterrupt:  # In a callback, such as LLVM's.
-            again = threading.Timer(_AGAIN_S, interrupt_main, [received[0]])
-            again.daemon = True
-            again.start()
+        if received and error.exc_type is KeyboardInterrupt:  # Lost in a callback from C.
+            retry = threading.Timer(_RETRY_S, interrupt_main, [received[0]])
+            retry.daemon = True
+            retry.start()
         else:
             sys.__unraisablehook__(error)
 

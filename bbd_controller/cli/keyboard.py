@@ -1,4 +1,4 @@
-"""Lines typed while nodes run, read without waiting."""
+"""Non-blocking line input from stdin."""
 
 import os
 import select
@@ -16,7 +16,7 @@ class Keyboard:
         try:
             in_background = os.isatty(_STDIN) and os.tcgetpgrp(_STDIN) != os.getpgrp()
             if in_background or not select.select([_STDIN], [], [], 0)[0]:
-                return []  # Reading from the background would suspend us.
+                return []  # A background process that reads the terminal is suspended.
             typed = os.read(_STDIN, 4096)
         except OSError:  # There is no input, as under nohup.
             typed = b""

@@ -64,7 +64,7 @@ for _command in (
 
 
 def run_app() -> None:
-    # The collector's walks over our libraries' objects took a quarter of a short command.
+    # With the default threshold, garbage collection takes a quarter of a short command's time.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
     on_log_message(terminal.remark)

@@ -34,7 +34,7 @@ def reproduce(
 ) -> None:
     """Rerun the papers' protocols, and write one report of their claims."""
     from bbd_controller.jobs import result_cache, serialization
-    from bbd_controller.jobs.scheduler import follow
+    from bbd_controller.jobs.scheduler import run_plans
     from bbd_controller.reproduce.context import ReproduceContext
     from bbd_controller.reproduce.protocols import Reproduction, protocol
     from bbd_controller.reproduce.report import Report
@@ -49,26 +49,26 @@ def reproduce(
     command = f"{batches.command(words, config, ['--quick'] * quick, assignments)} --seed {seed}"
     kind, files = "reproduction", [CLAIMS, PAGE, TABLE, *setups]
     with (
-        batches.crew(cluster, cores) as crew,
+        batches.crew(cluster, cores) as executor,
         batches.own_folder(out, resume, "reproduce", kind, result_cache.FILE_NAME, files) as folder,
-        result_cache.open_result_cache(folder, settings, kind) as finished,
+        result_cache.open_result_cache(folder, settings, kind) as cache,
     ):
-        share = 1 if cluster else max(1, cores // len(setups))
+        cores_each = 1 if cluster else max(1, cores // len(setups))
         plans = {
-            label: protocol(setup, ReproduceContext(folder / label, seed, quick), share)
+            label: protocol(setup, ReproduceContext(folder / label, seed, quick), cores_each)
             for label, setup in setups.items()
         }
         try:
             with terminal.progress(f"Reproducing in {folder}") as show:
-                endings = dict(follow(crew, plans.items(), finished, show))
+                outcomes = dict(run_plans(executor, plans.items(), cache, show))
         finally:
             for label in setups:
                 remove_if_empty(folder / label)
-        found = [Reproduction.of(folder / label, endings[label]) for label in setups]
+        found = [Reproduction.from_outcome(folder / label, outcomes[label]) for label in setups]
         failed = {each.label: each.failure for each in found if each.failure}
         if len(failed) < len(found):
-            _tell(Report(command, quick, found), folder, as_json)
-        finished.is_wanted = bool(failed)
+            _write_report(Report(command, quick, found), folder, as_json)
+        cache.is_wanted = bool(failed)
         for label, failure in failed.items():
             raise batches.named(failure, label) if len(found) > 1 else failure
 
@@ -91,7 +91,7 @@ def _setups(
     return setups
 
 
-def _tell(report: "Report", folder: Path, as_json: bool) -> None:
+def _write_report(report: "Report", folder: Path, as_json: bool) -> None:
     from bbd_controller.reproduce.report import QUICK, write_page, write_table
 
     write_page(folder / PAGE, report)
@@ -103,8 +103,12 @@ def _tell(report: "Report", folder: Path, as_json: bool) -> None:
             figure = str(folder / each.label / claim.figure) if claim.figure else None
             claims.append({"experiment": each.label, **asdict(claim), "figure": figure})
             lines.append(f"  {claim.verdict:12}{claim.claim}")
-            told = {"published": claim.published, "measured": claim.measured, "95%": claim.interval}
-            lines += [f"{'':14}{key + ':':11}{text}" for key, text in told.items() if text]
+            details = {
+                "published": claim.published,
+                "measured": claim.measured,
+                "95%": claim.interval,
+            }
+            lines += [f"{'':14}{key + ':':11}{text}" for key, text in details.items() if text]
     result = {
         "claims": claims,
         "figures": [str(figure) for each in found for figure in each.figures],

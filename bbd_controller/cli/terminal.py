@@ -1,4 +1,4 @@
-"""Results on stdout; progress and remarks on stderr. Nothing is read as markup."""
+"""Terminal output: results on stdout, progress and messages on stderr, never parsed as markup."""
 
 import json
 import time
@@ -23,7 +23,7 @@ def warn_of(source: object, problems: Iterable[str]) -> None:
 
 
 def printable(text: str) -> str:
-    """A name from a file must not be able to steer the terminal."""
+    """Escape control characters, so that text from a file cannot control the terminal."""
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
 
 
@@ -33,20 +33,20 @@ def result(value: Mapping[str, Any], as_json: bool, text: str) -> None:
 
 @contextmanager
 def progress(text: str) -> Iterator[Callable[[float, str], None]]:
-    """Yield a function that takes the share done and a few words. A log gets occasional lines."""
+    """Yield a callback(fraction done, text) that draws a bar, or in a log prints a few lines."""
     if _STDERR.is_terminal:
         columns = SpinnerColumn(), BarColumn(24), TextColumn("{task.description}", markup=False)
         with Progress(*columns, console=_STDERR, transient=True, redirect_stdout=False) as bar:
             task = bar.add_task(text, total=1)
-            yield lambda share, text: bar.update(task, completed=share, description=text)
+            yield lambda fraction, text: bar.update(task, completed=fraction, description=text)
         return
     remark(text)
-    told, told_s = text, time.monotonic()
+    last_text, last_s = text, time.monotonic()
 
     def log(_: float, text: str) -> None:
-        nonlocal told, told_s
-        if text != told and time.monotonic() - told_s > _LOG_LINE_EVERY_S:
-            told, told_s = text, time.monotonic()
+        nonlocal last_text, last_s
+        if text != last_text and time.monotonic() - last_s > _LOG_LINE_EVERY_S:
+            last_text, last_s = text, time.monotonic()
             remark(text)
 
     yield log

@@ -1,4 +1,4 @@
-"""`bbd train`: a predictive brain from a tutor's takes."""
+"""`bbd train`: trains a predictive brain on demonstrations."""
 
 from contextlib import nullcontext
 from functools import partial
@@ -10,15 +10,15 @@ from typer import Argument
 from bbd_controller.cli import batches, options, terminal
 from bbd_controller.cli.training_runs import Asked, Result, TrainingCommand, run_training
 
-_TAKES = Argument(
-    metavar="[TAKE]...",
+_DEMONSTRATIONS = Argument(
+    metavar="[DEMONSTRATION]...",
     help="Bags, CSV or Webots .motion files, or folders of them. Default: a simulated tutor's.",
 )
 
 
 def train(
     name: options.Name,
-    takes: Annotated[list[Path] | None, _TAKES] = None,
+    takes: Annotated[list[Path] | None, _DEMONSTRATIONS] = None,
     runs: options.Runs = None,
     resume: options.Resume = False,
     config: options.Config = None,
@@ -36,30 +36,30 @@ def train(
 
     train.require_trained(name)
     setup, paths = configure(name, config, assignments or [], makes_brain=True), takes or []
-    with terminal.progress("Reading the takes") if paths else nullcontext():
-        read = train.given_demonstrations(
+    with terminal.progress("Reading the demonstrations") if paths else nullcontext():
+        loaded = train.given_demonstrations(
             setup, paths, lambda text: terminal.remark(f"warning: {text}")
         )
     command = batches.command(["train", name, *(p.name for p in paths)], config, [], assignments)
 
     def work(seed: int, cores: int) -> Any:
-        return partial(train.train_in, setup, read, seed, f"{command} --seed {seed}")
+        return partial(train.train_in, setup, loaded, seed, f"{command} --seed {seed}")
 
     task = TrainingCommand(
         label=f"train-{name}",
         kind="training",
         record=CHECKPOINT,
         work=work,
-        settings=train.identity(setup, read),
+        settings=train.identity(setup, loaded),
         length={key: setup.origin_settings[key] for key in train.LENGTH},
         loss=lambda run: run["held_out_error" if run["held_out"] else "error"],
-        words=_words,
+        words=_describe,
         completed=_completed,
     )
     run_training(task, Asked(seed, runs, resume, workers, cluster, out, as_json))
 
 
-def _words(run: Result) -> str:
+def _describe(run: Result) -> str:
     held = run["held_out"]
     tested = f"{run['held_out_error']:.4f} on {held} held out" if held else "none was held out"
     return f"RMS error {run['error']:.4f} on {run['takes'] - held} learnt; {tested}."

@@ -1,4 +1,4 @@
-"""One evolution or training, or several: here or on a cluster, begun or resumed."""
+"""Starts or resumes one or several evolutions or trainings, locally or on a cluster."""
 
 import json
 from collections.abc import Callable
@@ -23,13 +23,13 @@ Result = dict[str, Any]
 class TrainingCommand(NamedTuple):
     label: str
     kind: str  # "evolution" or "training".
-    record: str  # The file from which a run goes on.
-    work: Callable[[int, int], "Work"]  # For a seed and a number of cores.
-    settings: dict[str, Any]  # What a resumed command must share with the first.
-    length: dict[str, Any]  # The settings that it may change.
-    loss: Callable[[Result], float]  # The best run has the least.
+    record: str  # The file from which a run resumes.
+    work: Callable[[int, int], "Work"]  # Takes a seed and a number of cores.
+    settings: dict[str, Any]  # Settings that must not change on resuming.
+    length: dict[str, Any]  # Settings that may.
+    loss: Callable[[Result], float]  # Lowest for the best run.
     words: Callable[[Result], str]
-    completed: Callable[[Result], tuple[Result, str]]  # Given `brain` too: all the keys and lines.
+    completed: Callable[[Result], tuple[Result, str]]  # Returns the final JSON result and text.
 
 
 class Asked(NamedTuple):
@@ -49,69 +49,82 @@ def run_training(task: TrainingCommand, asked: Asked) -> None:
     seeds, each = range(asked.seed, asked.seed + runs), 1 if asked.cluster else cores // runs or 1
     record, files = task.record, [BRAIN_FILE]
     if asked.runs:
-        record, files = SUMMARY, [_name(seed) for seed in seeds]
+        record, files = SUMMARY, [_run_folder(seed) for seed in seeds]
     with (
-        batches.crew(asked.cluster, min(cores, runs)) as crew,
+        batches.crew(asked.cluster, min(cores, runs)) as executor,
         batches.own_folder(asked.out, asked.resume, task.label, task.kind, record, files) as folder,
     ):
         if asked.runs:
-            _several(task, seeds, each, crew, folder, asked.as_json)
+            _run_several(task, seeds, each, executor, folder, asked.as_json)
             return
         work = task.work(asked.seed, each)
         with terminal.progress(f"{task.kind.capitalize()} in {folder}") as show:
-            found = _away(task, work, crew, folder, show) if asked.cluster else work(folder, show)
-    result, text = task.completed({"brain": str(folder / BRAIN_FILE), **found})
+            metrics = (
+                _run_remotely(task, work, executor, folder, show)
+                if asked.cluster
+                else work(folder, show)
+            )
+    result, text = task.completed({"brain": str(folder / BRAIN_FILE), **metrics})
     terminal.result(result, asked.as_json, f"{task.words(result)}\n{text}")
 
 
-def _name(seed: int) -> str:
+def _run_folder(seed: int) -> str:
     return f"seed-{seed}"
 
 
-def _away(
+def _run_remotely(
     task: TrainingCommand,
     work: "Work",
-    crew: "Executor",
+    executor: "Executor",
     folder: Path,
     show: Callable[[float, str], None],
 ) -> Result:
-    from bbd_controller.jobs.scheduler import follow
+    from bbd_controller.jobs.scheduler import run_plans
     from bbd_controller.jobs.segments import in_segments
 
-    plan = in_segments(work, folder, task.record, lambda share: show(share, f"{share:.0%} done"))
-    ((_, ending),) = follow(crew, [(task.kind, plan)])
-    if isinstance(ending, Failure):
-        raise ending
-    return dict(ending)
+    plan = in_segments(
+        work, folder, task.record, lambda fraction: show(fraction, f"{fraction:.0%} done")
+    )
+    ((_, outcome),) = run_plans(executor, [(task.kind, plan)])
+    if isinstance(outcome, Failure):
+        raise outcome
+    return dict(outcome)
 
 
-def _finished_before(path: Path, settings: Result, seeds: range) -> dict[int, Result]:
+def _read_summary(path: Path, settings: Result, seeds: range) -> dict[int, Result]:
     from bbd_controller.learning.evolution_log import require_same
 
     try:
         summary = json.loads(path.read_bytes())
-        begun_with, runs = dict(summary["settings"]), {int(r["seed"]): r for r in summary["runs"]}
+        original, runs = dict(summary["settings"]), {int(r["seed"]): r for r in summary["runs"]}
     except (ValueError, KeyError, TypeError):
-        raise UserError(f"{path} is damaged; start anew in another folder") from None
-    require_same(path, begun_with, settings)
+        raise UserError(f"{path} is damaged; start again in another folder") from None
+    require_same(path, original, settings)
     if not runs.keys() <= set(seeds):
         raise UserError(f"{path} has more than --runs {len(seeds)} already")
     return runs
 
 
-def _several(
-    task: TrainingCommand, seeds: range, cores: int, crew: "Executor", folder: Path, as_json: bool
+def _run_several(
+    task: TrainingCommand,
+    seeds: range,
+    cores: int,
+    executor: "Executor",
+    folder: Path,
+    as_json: bool,
 ) -> None:
-    from bbd_controller.jobs.scheduler import follow
+    from bbd_controller.jobs.scheduler import run_plans
     from bbd_controller.jobs.segments import in_segments
 
     path, settings = folder / SUMMARY, {"seed": seeds[0], **task.settings}
-    known = _finished_before(path, settings, seeds) if path.exists() else {}
+    known = _read_summary(path, settings, seeds) if path.exists() else {}
     failures: dict[int, Failure] = {}
 
     def finished() -> dict[int, Result]:
-        own = ((s, run) for s, run in sorted(known.items()) if run.get("length") == task.length)
-        return {seed: run for seed, run in own if (folder / _name(seed) / BRAIN_FILE).exists()}
+        current = ((s, run) for s, run in sorted(known.items()) if run.get("length") == task.length)
+        return {
+            seed: run for seed, run in current if (folder / _run_folder(seed) / BRAIN_FILE).exists()
+        }
 
     def summarise() -> Result | None:
         best = min(finished().values(), key=task.loss, default=None)
@@ -120,40 +133,43 @@ def _several(
         return best
 
     summarise()
-    shares = dict.fromkeys(seeds, 0.0) | dict.fromkeys(finished(), 1.0)
+    fractions = dict.fromkeys(seeds, 0.0) | dict.fromkeys(finished(), 1.0)
     try:
         with terminal.progress(f"{len(seeds)} {task.kind}s in {folder}") as show:
 
-            def tell(seed: int, share: float) -> None:
-                shares[seed] = share
-                done = sum(each == 1 for each in shares.values())
-                show(sum(shares.values()) / len(seeds), f"{done} of {len(seeds)} have ended")
+            def on_progress(seed: int, fraction: float) -> None:
+                fractions[seed] = fraction
+                done = sum(each == 1 for each in fractions.values())
+                show(sum(fractions.values()) / len(seeds), f"{done} of {len(seeds)} have ended")
 
             plans = {
                 str(s): in_segments(
-                    task.work(s, cores), folder / _name(s), task.record, partial(tell, s)
+                    task.work(s, cores),
+                    folder / _run_folder(s),
+                    task.record,
+                    partial(on_progress, s),
                 )
-                for s, share in shares.items()
-                if share < 1
+                for s, fraction in fractions.items()
+                if fraction < 1
             }
-            for name, ending in follow(crew, plans.items()):
-                tell(seed := int(name), 1.0)
-                if isinstance(ending, Failure):
-                    failures[seed] = ending
+            for name, outcome in run_plans(executor, plans.items()):
+                on_progress(seed := int(name), 1.0)
+                if isinstance(outcome, Failure):
+                    failures[seed] = outcome
                     continue
-                brain = f"{_name(seed)}/{BRAIN_FILE}"
-                known[seed] = {"seed": seed, "brain": brain, **ending, "length": task.length}
+                brain = f"{_run_folder(seed)}/{BRAIN_FILE}"
+                known[seed] = {"seed": seed, "brain": brain, **outcome, "length": task.length}
                 summarise()
     finally:
         if list(folder.iterdir()) == [path]:
             path.unlink()
     if finished() and (best := summarise()):
-        _tell(task, folder, finished(), best["seed"], failures, as_json)
+        _print_results(task, folder, finished(), best["seed"], failures, as_json)
     for seed, failure in sorted(failures.items()):
         raise batches.named(failure, f"seed {seed}")
 
 
-def _tell(
+def _print_results(
     task: TrainingCommand,
     folder: Path,
     finished: dict[int, Result],
@@ -163,8 +179,10 @@ def _tell(
 ) -> None:
     runs = {}
     for seed, run in finished.items():
-        own = {key: value for key, value in run.items() if key != "length"}
-        runs[seed] = task.completed(own | {"brain": str(folder / _name(seed) / BRAIN_FILE)})
+        values = {key: value for key, value in run.items() if key != "length"}
+        runs[seed] = task.completed(
+            values | {"brain": str(folder / _run_folder(seed) / BRAIN_FILE)}
+        )
     words = {seed: task.words(run) for seed, run in finished.items()} | failures
     lines = [f"Seed {seed}: {text}" for seed, text in sorted(words.items())]
     result = runs[best][0] | {"runs": [run for run, _ in runs.values()]}

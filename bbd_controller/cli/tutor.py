@@ -15,16 +15,16 @@ if TYPE_CHECKING:
     from bbd_controller.cli.tutor_prompts import TutorPrompts
     from bbd_controller.core.profile import Profile
 
-# Nothing is commanded, so a slow disk need not stop the lesson. No beacon is needed either.
-_FOR_TUTORING = ("limits.command_timeout_s=1", "limits.sensor_timeout_s=2", "beacon=topic")
+# Nothing is commanded, so a slow disk need not trip a timeout. No beacon is needed either.
+_OVERRIDES = ("limits.command_timeout_s=1", "limits.sensor_timeout_s=2", "beacon=topic")
 
 
-class _Over(Exception):
+class _Finished(Exception):
     pass
 
 
 def tutor(
-    name: Annotated[Path, Argument(metavar="NAME", help="The folder for the takes; may exist.")],
+    name: Annotated[Path, Argument(metavar="NAME", help="The output folder; it may exist.")],
     robot: options.RealRobot = "nao",
     namespace: options.Namespace = None,
     address: options.Address = None,
@@ -32,35 +32,41 @@ def tutor(
     assignments: options.Assignments = None,
     as_json: options.Json = False,
 ) -> None:
-    """Slacken a NAO's arms, and record named takes of its joints and camera as you move them."""
+    """Make a NAO's arms limp, and record its joints and camera as you demonstrate movements."""
     from bbd_controller.cli.tutor_prompts import TutorPrompts
     from bbd_controller.core.profile import load_profile
     from bbd_controller.core.robot import is_simulated
     from bbd_controller.recording.demonstration_folder import DemonstrationFolder
 
     if is_simulated(robot):
-        raise UserError("tutoring needs a NAO; to rehearse, start `bbd stand-in`")
-    typed = options.equipment(assignments, address, None, None, None, False, namespace)
-    profile = load_profile(robot, [*_FOR_TUTORING, *typed])
+        raise UserError("tutoring needs a NAO; for a fake one, start `bbd stand-in`")
+    given = options.equipment(assignments, address, None, None, None, False, namespace)
+    profile = load_profile(robot, [*_OVERRIDES, *given])
     if profile.base.driver != "nao":
-        raise UserError(f"only our own NAO driver can slacken arms, and {robot} does not use it")
+        raise UserError(
+            f"only the built-in NAO driver can make arms limp, and {robot} does not use it"
+        )
     require_ros()
-    lesson = DemonstrationFolder(output_dir(name, "", []))
-    dialogue = TutorPrompts(lesson)
+    dataset = DemonstrationFolder(output_dir(name, "", []))
+    prompts = TutorPrompts(dataset)
     try:
-        ended_by = _teach(robot, profile, dialogue, start)
+        signal_number = _record(robot, profile, prompts, start)
     finally:
-        if dialogue.take:
-            dialogue.take.close()
-            terminal.remark(f"The last take was not confirmed; it is in {dialogue.take.folder}.")
-        remove_if_empty(lesson.folder)
-    result = {"folder": str(lesson.folder), "takes": lesson.kept}
-    terminal.result(result, as_json, f"Takes kept in {lesson.folder}: {len(lesson.kept)}.")
-    if ended_by:
-        raise Exit(128 + ended_by)
+        if prompts.recording:
+            prompts.recording.close()
+            terminal.remark(
+                f"The last recording was not confirmed; it is in {prompts.recording.folder}."
+            )
+        remove_if_empty(dataset.folder)
+    result = {"folder": str(dataset.folder), "takes": dataset.kept}
+    terminal.result(
+        result, as_json, f"Demonstrations kept in {dataset.folder}: {len(dataset.kept)}."
+    )
+    if signal_number:
+        raise Exit(128 + signal_number)
 
 
-def _teach(robot: str, profile: "Profile", dialogue: "TutorPrompts", start: bool) -> int | None:
+def _record(robot: str, profile: "Profile", prompts: "TutorPrompts", start: bool) -> int | None:
     from bbd_controller.cli.run_monitor import RunMonitor
     from bbd_controller.ros.gate_client import open_gate_client
     from bbd_controller.ros.graph import onboard_graph
@@ -69,28 +75,28 @@ def _teach(robot: str, profile: "Profile", dialogue: "TutorPrompts", start: bool
 
     graph = onboard_graph(robot, profile)
     graph.nodes["nao"] = graph.nodes["nao"] | {"slack_arms": True}
-    with open_gate_client() as remote, suppress(_Over):
-        TutorClient(remote, profile, dialogue.on_reading)
-        attendant = RunMonitor(remote, graph.namespace, lambda *_: None, True, arms_once=start)
-        keyboard, is_asked = attendant.keyboard, False
+    with open_gate_client() as remote, suppress(_Finished):
+        TutorClient(remote, profile, prompts.on_reading)
+        monitor = RunMonitor(remote, graph.namespace, lambda *_: None, True, arms_once=start)
+        keyboard, is_prompted = monitor.keyboard, False
 
-        def attend() -> None:
-            nonlocal is_asked
-            if dialogue.take or (remote.gate and remote.gate.lets_move):
-                if not is_asked:
-                    terminal.remark(dialogue.question)
+        def poll() -> None:
+            nonlocal is_prompted
+            if prompts.recording or (remote.gate and remote.gate.lets_move):
+                if not is_prompted:
+                    terminal.remark(prompts.question)
                 remote.spin(0.02)
                 lines = keyboard.lines()
-                is_asked = not lines
+                is_prompted = not lines
                 for line in lines:
-                    if not dialogue.is_over:
-                        dialogue.answer(line)
+                    if not prompts.is_over:
+                        prompts.answer(line)
             else:
-                is_asked = False
-                attendant()
-            if dialogue.is_over or not keyboard.is_open:
-                raise _Over
+                is_prompted = False
+                monitor()
+            if prompts.is_over or not keyboard.is_open:
+                raise _Finished
 
         terminal.remark("Connecting.")
-        return supervise(graph, attend)
+        return supervise(graph, poll)
     return None

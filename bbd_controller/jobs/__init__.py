@@ -1,1 +1,1 @@
-"""Independent jobs, spread over the cores of this computer or the workers of a cluster."""
+"""Running independent jobs on local cores or on a Dask cluster."""

@@ -1,21 +1,21 @@
-"""What a Dask worker does with a job: it hands it to a process of its own, and watches.
+"""Runs a job on a Dask worker, in a child process.
 
-A thread could not be stopped, and would share matplotlib, BLAS, signals and the user's modules
+A thread could not be cancelled, and would share matplotlib, BLAS, signals and the user's modules
 with the worker's other threads.
 """
 
 import threading
 from importlib import import_module
 
-from bbd_controller.jobs.worker_process import Kind, Process
+from bbd_controller.jobs.worker_process import ReplyKind, WorkerProcess
 
-_LOOK_EVERY_S, _IDLE_S = 0.2, 5.0
-# With the command that each has served, whose code it has loaded, and the timer that will end it.
-_idle: dict[Process, tuple[str, threading.Timer]] = {}
+_POLL_PERIOD_S, _IDLE_S = 0.2, 5.0
+# Each idle process, the command whose user code it has loaded, and the timer that will close it.
+_idle: dict[WorkerProcess, tuple[str, threading.Timer]] = {}
 _lock = threading.Lock()
 
 
-def _take(command: str) -> Process | None:
+def _acquire(command: str) -> WorkerProcess | None:
     with _lock:
         process = next((each for each, (served, _) in _idle.items() if served == command), None)
         if process:
@@ -23,16 +23,16 @@ def _take(command: str) -> Process | None:
         return process
 
 
-def _rest(process: Process, command: str) -> None:
-    """Keep it for a while, since a new one takes a second or two to start."""
+def _release(process: WorkerProcess, command: str) -> None:
+    """Keep a process a few seconds for reuse, since a new one takes a second or two to start."""
 
-    def dismiss() -> None:
+    def close_if_idle() -> None:
         with _lock:
             if _idle.get(process) == (command, timer):
                 del _idle[process]
                 process.close()
 
-    timer = threading.Timer(_IDLE_S, dismiss)
+    timer = threading.Timer(_IDLE_S, close_if_idle)
     timer.daemon = True
     with _lock:
         _idle[process] = command, timer
@@ -40,15 +40,15 @@ def _rest(process: Process, command: str) -> None:
 
 
 def serve(command: str, source: str, job: bytes) -> tuple[str, str, str]:
-    """Return the kind and the text of the reply, and the worker's address."""
+    """Run a job, and return the reply's kind and text and the worker's address."""
     worker = import_module("distributed").get_worker()
     task = worker.state.tasks[worker.get_current_task()]
-    process = _take(command) or Process(room_in=worker.local_directory)
+    process = _acquire(command) or WorkerProcess(workdir_parent=worker.local_directory)
     process.send(job, source)
-    while task.state != "cancelled":  # As it is once the client has gone, however that went.
-        if process.connection.poll(_LOOK_EVERY_S) and (reply := process.receive()):
+    while task.state != "cancelled":  # Dask cancels it when the client disconnects.
+        if process.connection.poll(_POLL_PERIOD_S) and (reply := process.receive()):
             if process.is_open:
-                _rest(process, command)
+                _release(process, command)
             return reply.kind.value, reply.text, worker.address
     process.close()
-    return Kind.DIED.value, "a job was cancelled", worker.address
+    return ReplyKind.DIED.value, "a job was cancelled", worker.address

@@ -1,4 +1,4 @@
-"""What a job is, and the JSON in which its result travels and is kept."""
+"""The Job and Plan types, and the JSON encoding of a job's result."""
 
 import dataclasses
 import json
@@ -18,19 +18,19 @@ from bbd_controller.core.errors import Failure, explained
 from bbd_controller.core.files import atomic
 
 _Result = TypeVar("_Result")
-# A module's function with its arguments. Its result depends on nothing else, so it may run
-# anywhere, and twice. It returns JSON types, bytes and arrays, or named tuples and dataclasses.
+# A module-level function with its arguments. It must be pure, since it may run anywhere, or twice.
+# It may return JSON types, bytes, arrays, named tuples and dataclasses.
 Job: TypeAlias = partial[Any]
-# Yields groups of jobs, each under a name that it uses once, and is sent their results.
+# A generator that yields groups of jobs, each under a unique name, and is sent their results.
 Plan: TypeAlias = Generator[Mapping[str, Sequence[Job]], dict[str, list[Any]], _Result]
 
 
-def in_pieces(things: list[_Result], size: int) -> list[list[_Result]]:
-    return [things[first : first + size] for first in range(0, len(things), size)]
+def in_pieces(items: list[_Result], size: int) -> list[list[_Result]]:
+    return [items[first : first + size] for first in range(0, len(items), size)]
 
 
-def keep(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Write the files that a job has handed back, each whole or not at all."""
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Atomically write the files that a job returned."""
     for name, content in files.items():
         if not (path := (folder / name).resolve()).is_relative_to(folder.resolve()):
             raise Failure(f"a job's file {name!r} lies outside {folder}")
@@ -40,7 +40,7 @@ def keep(folder: Path, files: Mapping[str, bytes]) -> None:
 
 
 def attempt(work: Callable[[], _Result]) -> _Result | Failure:
-    """Return what goes wrong, so that it need not end other work."""
+    """Return the result of `work`, or its exception as a Failure, so that other work goes on."""
     try:
         with explained():
             return work()
@@ -51,7 +51,7 @@ def attempt(work: Callable[[], _Result]) -> _Result | Failure:
         return Failure(f"{type(error).__name__}: {error}")
 
 
-def _plain(value: Any) -> Any:
+def _encode(value: Any) -> Any:
     if isinstance(value, np.ndarray):
         return {"$array": b64encode(pack({"array": value})).decode()}
     if isinstance(value, bytes):
@@ -61,22 +61,22 @@ def _plain(value: Any) -> Any:
     return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
 
 
-def _rich(plain: dict[str, Any]) -> Any:
-    if "$array" in plain:
-        return unpack(BytesIO(b64decode(plain["$array"])))["array"]
-    return b64decode(plain["$bytes"]) if "$bytes" in plain else plain
+def _decode(encoded: dict[str, Any]) -> Any:
+    if "$array" in encoded:
+        return unpack(BytesIO(b64decode(encoded["$array"])))["array"]
+    return b64decode(encoded["$bytes"]) if "$bytes" in encoded else encoded
 
 
-def perform(job: Job) -> str:
-    return json.dumps(job(), default=_plain)
+def run_job(job: Job) -> str:
+    return json.dumps(job(), default=_encode)
 
 
 @cache
-def _reader(function: Callable[..., Any]) -> TypeAdapter[Any]:
+def _result_adapter(function: Callable[..., Any]) -> TypeAdapter[Any]:
     returned: Any = get_type_hints(function)["return"]
     return TypeAdapter(list[returned], config=ConfigDict(arbitrary_types_allowed=True))
 
 
-def restored(job: Job, text: str) -> Any:
-    """Return a result in the types that the job's function declares. The text names none."""
-    return _reader(job.func).validate_python([json.loads(text, object_hook=_rich)])[0]
+def decode_result(job: Job, text: str) -> Any:
+    """Decode a result into the return type of the job's function. The JSON names no types."""
+    return _result_adapter(job.func).validate_python([json.loads(text, object_hook=_decode)])[0]

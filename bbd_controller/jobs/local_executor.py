@@ -1,4 +1,4 @@
-"""Jobs on this computer."""
+"""Executors that run jobs on this computer."""
 
 from functools import partial
 from multiprocessing.connection import wait
@@ -6,38 +6,42 @@ from typing import Any
 
 from bbd_controller.core.errors import Failure
 from bbd_controller.jobs import serialization
-from bbd_controller.jobs.job import Job, attempt, perform
+from bbd_controller.jobs.job import Job, attempt, run_job
 from bbd_controller.jobs.scheduler import Executor
-from bbd_controller.jobs.worker_process import Process
+from bbd_controller.jobs.worker_process import WorkerProcess
 
 
-class InThisProcess:
+class SerialExecutor:
     capacity = 1
 
     def submit(self, ticket: object, job: Job) -> None:
         self._ticket, self._job = ticket, job
 
-    def take(self) -> tuple[Any, str | Failure]:
-        return self._ticket, attempt(partial(perform, self._job))
+    def next_result(self) -> tuple[Any, str | Failure]:
+        return self._ticket, attempt(partial(run_job, self._job))
 
     def close(self) -> None:
-        """Nothing runs between two calls."""
+        """Do nothing: a job runs only inside `next_result`."""
 
 
-class InProcesses:
-    """Processes, since a live tick holds the GIL. None is started until a job needs it."""
+class ProcessExecutor:
+    """Starts worker processes on demand. Threads would not do, since a live tick holds the GIL.
+
+    Not loky or concurrent.futures: there one crashed worker fails every pending job, and workers
+    outlive a killed parent. A Dask worker needs WorkerProcess in any case.
+    """
 
     def __init__(self, cores: int) -> None:
         self.capacity = cores
-        self._idle: list[Process] = []
-        self._busy: dict[Any, tuple[Process, object]] = {}
+        self._idle: list[WorkerProcess] = []
+        self._busy: dict[Any, tuple[WorkerProcess, object]] = {}
 
     def submit(self, ticket: object, job: Job) -> None:
-        process = self._idle.pop() if self._idle else Process()
+        process = self._idle.pop() if self._idle else WorkerProcess()
         self._busy[process.connection] = process, ticket
         process.send(serialization.pack(job), serialization.our_source())
 
-    def take(self) -> tuple[Any, str | Failure]:
+    def next_result(self) -> tuple[Any, str | Failure]:
         while True:
             process, ticket = self._busy[wait(list(self._busy))[0]]
             if reply := process.receive():
@@ -51,4 +55,4 @@ class InProcesses:
 
 
 def local_executor(cores: int) -> Executor:
-    return InProcesses(cores) if cores > 1 else InThisProcess()
+    return ProcessExecutor(cores) if cores > 1 else SerialExecutor()

@@ -1,4 +1,4 @@
-"""The results of a command's finished jobs, kept until the command is complete."""
+"""The results of finished jobs, stored so that an interrupted command can resume."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
@@ -7,24 +7,24 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from bbd_controller.learning.evolution_log import Lines
+from bbd_controller.learning.evolution_log import JsonLinesLog
 
 FILE_NAME = "unfinished.jsonl"
 
 
-class _Line(BaseModel):
+class _Record(BaseModel):
     job: str
     result: str
 
 
 class ResultCache:
-    def __init__(self, lines: Lines[_Line]) -> None:
-        self._lines, self.is_wanted = lines, True
-        self.earlier = {line.job: line.result for line in lines.entries}
+    def __init__(self, log: JsonLinesLog[_Record]) -> None:
+        self._log, self.is_wanted = log, True
+        self.earlier = {record.job: record.result for record in log.entries}
         self.is_empty = not self.earlier
 
     def add(self, job: str, result: str) -> None:
-        self._lines.append(_Line(job=job, result=result))
+        self._log.append(_Record(job=job, result=result))
         self.is_empty = False
 
 
@@ -32,11 +32,11 @@ class ResultCache:
 def open_result_cache(
     folder: Path, settings: Mapping[str, Any], kind: str
 ) -> Iterator[ResultCache]:
-    """The file is removed on leaving if it holds no result, or is no longer wanted."""
-    with closing(Lines(folder / FILE_NAME, settings, _Line, kind)) as lines:
-        ledger = ResultCache(lines)
+    """Open the folder's cache. On exit, delete it if it is empty or `is_wanted` is false."""
+    with closing(JsonLinesLog(folder / FILE_NAME, settings, _Record, kind)) as log:
+        cache = ResultCache(log)
         try:
-            yield ledger
+            yield cache
         finally:
-            if ledger.is_empty or not ledger.is_wanted:
-                lines.path.unlink()
+            if cache.is_empty or not cache.is_wanted:
+                log.path.unlink()

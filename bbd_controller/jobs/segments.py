@@ -1,6 +1,6 @@
-"""A long run that keeps a record from which it can go on, done elsewhere in legs.
+"""Running a long evolution or training as a sequence of short jobs.
 
-The record comes home after each leg, so an interruption or a dead worker loses one leg at most.
+Each returns the run's checkpoint, so an interruption or a dead worker loses one segment at most.
 """
 
 import math
@@ -15,64 +15,68 @@ from typing import NamedTuple, TypeAlias
 from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.log import OnProgress
 from bbd_controller.core.signals import Outcome
-from bbd_controller.jobs.job import Plan, keep
+from bbd_controller.jobs.job import Plan, write_files
 from bbd_controller.jobs.serialization import with_original_paths
 
-Work: TypeAlias = Callable[[Path, OnProgress], Outcome]  # It begins or resumes in that folder.
-LEG_S = 20.0
-_TIMES_THE_START = 10  # A leg is longer if getting back to where the last one ended takes long.
+Work: TypeAlias = Callable[[Path, OnProgress], Outcome]  # Starts or resumes in that folder.
+SEGMENT_S = 20.0
+_RESUME_TIME_FACTOR = 10  # A segment lasts at least this many times its time to resume.
 
 
 class _Pause(Exception):
     pass
 
 
-class _Leg(NamedTuple):
+class _Segment(NamedTuple):
     files: dict[str, bytes]
-    share: float
+    fraction: float
     outcome: Outcome | None  # None if there is more to do.
     failure: str
-    is_mistake: bool
+    is_user_error: bool
 
 
-def _leg(work: Work, files: dict[str, bytes], home: str, reached: float, leg_s: float) -> _Leg:
-    began_s, end_s = time.monotonic(), math.inf
+def _run_segment(
+    work: Work, files: dict[str, bytes], shown_folder: str, reached: float, segment_s: float
+) -> _Segment:
+    start_s, end_s = time.monotonic(), math.inf
 
-    def show(share: float, _: str) -> None:
+    def pause_when_due(fraction: float, _: str) -> None:
         nonlocal end_s, reached
-        if reached < share < 1:
-            reached, now_s = share, time.monotonic()
-            end_s = min(end_s, now_s + max(leg_s, _TIMES_THE_START * (now_s - began_s)))
+        if reached < fraction < 1:
+            reached, now_s = fraction, time.monotonic()
+            end_s = min(end_s, now_s + max(segment_s, _RESUME_TIME_FACTOR * (now_s - start_s)))
             if now_s >= end_s:
                 raise _Pause
 
     with tempfile.TemporaryDirectory() as scratch:
-        keep(folder := Path(scratch), files)
-        outcome, failure, is_mistake = None, "", False
+        write_files(folder := Path(scratch), files)
+        outcome, failure, is_user_error = None, "", False
         try:
-            outcome = work(folder, show)
+            outcome = work(folder, pause_when_due)
         except _Pause:
             pass
         except Failure as error:
-            failure = with_original_paths(str(error).replace(scratch, home))
-            is_mistake = isinstance(error, UserError)
+            failure = with_original_paths(str(error).replace(scratch, shown_folder))
+            is_user_error = isinstance(error, UserError)
         written = {file.name: file.read_bytes() for file in folder.iterdir()}
-        return _Leg(written, reached, outcome, failure, is_mistake)
+        return _Segment(written, reached, outcome, failure, is_user_error)
 
 
 def in_segments(
-    work: Work, folder: Path, record: str, tell: Callable[[float], None]
+    work: Work, folder: Path, checkpoint: str, on_progress: Callable[[float], None]
 ) -> Plan[Outcome]:
-    files = {record: (folder / record).read_bytes()} if (folder / record).exists() else {}
+    files = (
+        {checkpoint: (folder / checkpoint).read_bytes()} if (folder / checkpoint).exists() else {}
+    )
     reached = 0.0
     for number in count(1):
-        job = partial(_leg, work, files, str(folder), reached, LEG_S)
-        leg: _Leg = (yield {(name := f"leg {number}"): [job]})[name][0]
-        keep(folder, leg.files)
-        if leg.failure:
-            raise (UserError if leg.is_mistake else Failure)(leg.failure)
-        if leg.outcome is not None:
+        job = partial(_run_segment, work, files, str(folder), reached, SEGMENT_S)
+        segment: _Segment = (yield {(name := f"segment {number}"): [job]})[name][0]
+        write_files(folder, segment.files)
+        if segment.failure:
+            raise (UserError if segment.is_user_error else Failure)(segment.failure)
+        if segment.outcome is not None:
             break
-        files, reached = leg.files, leg.share
-        tell(reached)
-    return leg.outcome or {}
+        files, reached = segment.files, segment.fraction
+        on_progress(reached)
+    return segment.outcome or {}

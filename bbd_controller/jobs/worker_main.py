@@ -1,4 +1,4 @@
-"""The inside of a process that performs jobs."""
+"""The main loop of a worker process."""
 
 import os
 import pickle
@@ -11,34 +11,34 @@ from multiprocessing.connection import Connection
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.log import on_log_message
 from bbd_controller.jobs import serialization
-from bbd_controller.jobs.job import attempt, perform
-from bbd_controller.jobs.worker_process import Kind, Reply
+from bbd_controller.jobs.job import attempt, run_job
+from bbd_controller.jobs.worker_process import Reply, ReplyKind
 
 
-def _end_with_parent(scratch: str) -> None:
-    os.read(0, 1)  # The parent holds the other end, and never writes.
+def _exit_with_parent(scratch: str) -> None:
+    os.read(0, 1)  # Returns at EOF: the parent holds stdin open and never writes.
     shutil.rmtree(scratch, ignore_errors=True)
     os._exit(1)
 
 
-def _perform(packed: bytes) -> str:
-    return perform(pickle.loads(packed))
+def _run_packed(packed: bytes) -> str:
+    return run_job(pickle.loads(packed))
 
 
-def _answer(source: str, packed: bytes) -> Reply:
-    if source != (own := serialization.our_source()):
-        return Reply(Kind.OTHER_SOURCE, f"a process has bbd_controller {own}, not {source}")
-    if isinstance(result := attempt(partial(_perform, packed)), str):
-        return Reply(Kind.DONE, result)
-    kind = Kind.MISTAKE if isinstance(result, UserError) else Kind.FAILED
+def _handle(source: str, packed: bytes) -> Reply:
+    if source != (local := serialization.our_source()):
+        return Reply(ReplyKind.OTHER_SOURCE, f"a process has bbd_controller {local}, not {source}")
+    if isinstance(result := attempt(partial(_run_packed, packed)), str):
+        return Reply(ReplyKind.DONE, result)
+    kind = ReplyKind.USER_ERROR if isinstance(result, UserError) else ReplyKind.FAILED
     return Reply(kind, serialization.with_original_paths(str(result)))
 
 
 def serve(descriptor: int, scratch: str) -> None:
-    (watcher := threading.Thread(target=_end_with_parent, args=[scratch], daemon=True)).start()
+    (watcher := threading.Thread(target=_exit_with_parent, args=[scratch], daemon=True)).start()
     connection = Connection(descriptor)
-    on_log_message(lambda text: connection.send(Reply(Kind.NOTE, text)))
+    on_log_message(lambda text: connection.send(Reply(ReplyKind.LOG, text)))
     with suppress(EOFError, OSError):
         while True:
-            connection.send(_answer(*connection.recv()))
+            connection.send(_handle(*connection.recv()))
     watcher.join()

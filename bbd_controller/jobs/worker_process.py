@@ -1,4 +1,4 @@
-"""A process that performs one job at a time, as its parent sees it."""
+"""The parent's handle on a worker process, which runs one job at a time."""
 
 import os
 import subprocess
@@ -13,50 +13,50 @@ from typing import NamedTuple
 from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.log import LOG
 
-# Ctrl-C is the parent's to act on. With its path, the child finds the very modules that it has.
-_START = """import signal, sys
+# The parent handles Ctrl-C. The child gets the parent's sys.path, to import the same modules.
+_BOOTSTRAP = """import signal, sys
 signal.signal(signal.SIGINT, signal.SIG_IGN)
 sys.path[:] = sys.argv[3:]
 from bbd_controller.jobs.worker_main import serve
 serve(int(sys.argv[1]), sys.argv[2])"""
-# BLAS rounds by its number of threads.
+# BLAS results depend on the number of threads, so each worker uses one.
 _THREADS = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"
 _STDERR = 2
 
 
-class Kind(str, Enum):
+class ReplyKind(str, Enum):
     DONE = "done"
-    NOTE = "note"
-    MISTAKE = "mistake"
+    LOG = "log"
+    USER_ERROR = "user error"
     FAILED = "failed"
     DIED = "died"
     OTHER_SOURCE = "other source"
 
 
 class Reply(NamedTuple):
-    kind: Kind
+    kind: ReplyKind
     text: str
 
     def result(self) -> str | Failure:
-        if self.kind == Kind.DONE:
+        if self.kind == ReplyKind.DONE:
             return self.text
-        return UserError(self.text) if self.kind == Kind.MISTAKE else Failure(self.text)
+        return UserError(self.text) if self.kind == ReplyKind.USER_ERROR else Failure(self.text)
 
 
-class Process:
-    """It ends with its parent. With `room_in`, it works in an empty folder inside that one."""
+class WorkerProcess:
+    """Exits with its parent. Given `workdir_parent`, it runs in an empty folder inside that one."""
 
-    def __init__(self, room_in: str | None = None) -> None:
-        self._scratch = tempfile.TemporaryDirectory(prefix="bbd-", dir=room_in)
-        scratch, (self.connection, theirs) = str(Path(self._scratch.name).resolve()), Pipe()
+    def __init__(self, workdir_parent: str | None = None) -> None:
+        self._scratch = tempfile.TemporaryDirectory(prefix="bbd-", dir=workdir_parent)
+        scratch, (self.connection, child_end) = str(Path(self._scratch.name).resolve()), Pipe()
         path = [os.path.abspath(entry) for entry in sys.path]
-        with theirs:
+        with child_end:
             self._child = subprocess.Popen(
-                [sys.executable, "-c", _START, str(theirs.fileno()), scratch, *path],
+                [sys.executable, "-c", _BOOTSTRAP, str(child_end.fileno()), scratch, *path],
                 stdin=subprocess.PIPE,
                 stdout=_STDERR,
-                pass_fds=[theirs.fileno()],
-                cwd=room_in and scratch,
+                pass_fds=[child_end.fileno()],
+                cwd=workdir_parent and scratch,
                 env={**os.environ, **dict.fromkeys(_THREADS, "1"), "TMPDIR": scratch},
             )
 
@@ -65,19 +65,19 @@ class Process:
         return not self.connection.closed
 
     def send(self, job: bytes, source: str) -> None:
-        with suppress(OSError):  # If it has died, `receive` says so.
+        with suppress(OSError):  # `receive` reports a dead worker.
             self.connection.send((source, job))
 
     def receive(self) -> Reply | None:
-        """Wait for a message. Return None if the job goes on."""
+        """Wait for a message. Return None if it was only a log message."""
         try:
             reply: Reply = self.connection.recv()
         except (EOFError, OSError):
             self.close()
             status = self._child.returncode
             how = f"signal {-status}" if status < 0 else f"exit status {status}"
-            return Reply(Kind.DIED, f"a process that ran a job has died, with {how}")
-        if reply.kind == Kind.NOTE:
+            return Reply(ReplyKind.DIED, f"a process that ran a job has died, with {how}")
+        if reply.kind == ReplyKind.LOG:
             LOG.info(reply.text)
             return None
         return reply

@@ -1,1 +1,1 @@
-"""Optimisers and the evolution loop. They see arrays, never robots."""
+"""Optimisers, the evolution loop and gradient descent, all on plain arrays."""

@@ -11,41 +11,41 @@ import numpy as np
 from bbd_controller.core.config import Count, Settings, setting
 from bbd_controller.core.errors import Failure
 
-_MOMENTUM, _MEMORY = 0.9, 0.99
-_LAST_RATE = 0.02  # Of the first.
-_STRETCH = 50  # Epochs between two looks at the progress.
-# An error is bad at this many times the least so far, or the untrained one. It may be bad for
-# _PATIENCE epochs, since most such leaps heal.
-_FAR, _WORSE, _PATIENCE = 10, 1.1, 150
+_BETA1, _BETA2 = 0.9, 0.99
+_FINAL_RATE = 0.02  # As a fraction of the initial learning rate.
+_CHECK_EPOCHS = 50  # Epochs between divergence checks.
+# Training has diverged if, for _PATIENCE epochs, the error exceeds the first factor times its
+# minimum so far, or the second times the untrained error. Shorter spikes usually recover.
+_MAX_OVER_BEST, _MAX_OVER_UNTRAINED, _PATIENCE = 10, 1.1, 150
 
 
 class Descent(Settings):
-    epochs: Count = setting("Passes over the takes.", 1, 1_000_000)
-    batch: Count = setting("Takes for each update of the weights.", 1, 10_000)
-    rate: float = setting("Adam's first step. It falls along half a cosine.", 1e-6, 1000)
+    epochs: Count = setting("Passes over the training data.", 1, 1_000_000)
+    batch: Count = setting("Sequences per weight update.", 1, 10_000)
+    rate: float = setting("Adam's initial learning rate, with cosine decay.", 1e-6, 1000)
 
 
 class Objective(Protocol):
     start: np.ndarray  # float32, as are the gradients.
-    scales: np.ndarray  # Of each parameter's step. 0 freezes it.
+    scales: np.ndarray  # Multiplies each parameter's step. 0 freezes it.
     takes: int
 
     def gradient(
         self, parameters: np.ndarray, takes: np.ndarray, seed: int
     ) -> tuple[float, np.ndarray]:
-        """Return the mean loss of some takes, and its gradient. The seed sets any noise."""
+        """Return the mean loss over these sequences, and its gradient. The seed sets any noise."""
 
     def error(self) -> float:
-        """Return the RMS error of the latest predictions of every take."""
+        """Return the RMS error of the latest predictions of all sequences."""
 
 
 @dataclass(frozen=True)
 class Progress:
-    """All that is needed to go on, bit for bit."""
+    """The state from which training resumes bit for bit."""
 
     epoch: int
     parameters: np.ndarray
-    moments: np.ndarray  # Adam's two.
+    moments: np.ndarray  # Adam's first and second moments.
     loss: float
     error: float
     least_error: float
@@ -56,18 +56,20 @@ class Diverged(Failure):
 
 
 def descend(
-    lesson: Objective, settings: Descent, seed: int, begun: Progress | None = None
+    objective: Objective, settings: Descent, seed: int, resume_from: Progress | None = None
 ) -> Iterator[Progress]:
-    """Yield the progress at the start, now and then, and at the end; never a diverged one."""
-    loss, _ = lesson.gradient(lesson.start, np.arange(lesson.takes), seed)
-    untrained, moments = lesson.error(), np.zeros((2, len(lesson.start)), np.float32)
-    now = good = begun or Progress(0, lesson.start, moments, loss, untrained, untrained)
+    """Yield the state at the start, periodically and at the end; never a diverged one."""
+    loss, _ = objective.gradient(objective.start, np.arange(objective.takes), seed)
+    untrained, moments = objective.error(), np.zeros((2, len(objective.start)), np.float32)
+    now = good = resume_from or Progress(0, objective.start, moments, loss, untrained, untrained)
     yield good
     while now.epoch < settings.epochs:
         with np.errstate(all="ignore"):
-            now = _stretch(lesson, settings, seed, now)
+            now = _run_epochs(objective, settings, seed, now)
         is_finite = math.isfinite(now.loss) and np.isfinite(now.parameters).all()
-        if is_finite and now.error <= min(_FAR * now.least_error, _WORSE * untrained):
+        if is_finite and now.error <= min(
+            _MAX_OVER_BEST * now.least_error, _MAX_OVER_UNTRAINED * untrained
+        ):
             now = good = replace(now, least_error=min(now.least_error, now.error))
             yield good
         elif not is_finite or now.epoch >= min(good.epoch + _PATIENCE, settings.epochs):
@@ -77,29 +79,29 @@ def descend(
             )
 
 
-def trained(lesson: Objective, settings: Descent, seed: int) -> np.ndarray:
-    return deque(descend(lesson, settings, seed), maxlen=1)[0].parameters
+def trained(objective: Objective, settings: Descent, seed: int) -> np.ndarray:
+    return deque(descend(objective, settings, seed), maxlen=1)[0].parameters
 
 
-def _stretch(lesson: Objective, settings: Descent, seed: int, before: Progress) -> Progress:
+def _run_epochs(objective: Objective, settings: Descent, seed: int, before: Progress) -> Progress:
     parameters, moments = before.parameters.copy(), before.moments.copy()
     mean, square = moments
     random, losses = np.random.default_rng([seed, before.epoch]), []
-    batches = -(-lesson.takes // settings.batch)
-    end = min(before.epoch + _STRETCH, settings.epochs)
+    batches = -(-objective.takes // settings.batch)
+    end = min(before.epoch + _CHECK_EPOCHS, settings.epochs)
     for epoch in range(before.epoch, end):
-        fall = (1 + math.cos(math.pi * epoch / settings.epochs)) / 2
-        rate, order = settings.rate * max(fall, _LAST_RATE), random.permutation(lesson.takes)
+        decay = (1 + math.cos(math.pi * epoch / settings.epochs)) / 2
+        rate, order = settings.rate * max(decay, _FINAL_RATE), random.permutation(objective.takes)
         for batch in range(batches):
             noise_seed = int(random.integers(2**63))
-            loss, gradient = lesson.gradient(parameters, order[batch::batches], noise_seed)
+            loss, gradient = objective.gradient(parameters, order[batch::batches], noise_seed)
             losses.append(loss)
-            # One steep batch would leave Adam's steps tiny for long after.
+            # Clip the norm, or one large gradient would shrink Adam's steps for long after.
             gradient /= max(1.0, math.sqrt(gradient @ gradient))
-            mean += (1 - _MOMENTUM) * (gradient - mean)
-            square += (1 - _MEMORY) * (gradient * gradient - square)
+            mean += (1 - _BETA1) * (gradient - mean)
+            square += (1 - _BETA2) * (gradient * gradient - square)
             updates = epoch * batches + batch + 1
-            step = rate * math.sqrt(1 - _MEMORY**updates) / (1 - _MOMENTUM**updates)
-            parameters -= step * lesson.scales * mean / (np.sqrt(square) + 1e-10)
+            step = rate * math.sqrt(1 - _BETA2**updates) / (1 - _BETA1**updates)
+            parameters -= step * objective.scales * mean / (np.sqrt(square) + 1e-10)
     loss = float(np.mean(losses[-batches:]))
-    return Progress(end, parameters, moments, loss, lesson.error(), before.least_error)
+    return Progress(end, parameters, moments, loss, objective.error(), before.least_error)

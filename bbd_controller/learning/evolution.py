@@ -9,7 +9,7 @@ import numpy as np
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import training_seeds
 from bbd_controller.learning.evolution_log import Entry, EvolutionLog
-from bbd_controller.learning.optimisers import make_optimiser
+from bbd_controller.learning.optimisers import CmaEs, GeneticAlgorithm
 from bbd_controller.learning.settings import Evolution
 
 WORST_FITNESS = -1e30  # Finite, so that it can be written as JSON.
@@ -17,48 +17,52 @@ WORST_FITNESS = -1e30  # Finite, so that it can be written as JSON.
 
 class Problem(NamedTuple):
     genes: int
-    # From (individuals, genes) and trial seeds to each individual's mean fitness.
+    # Maps (individuals, genes) and trial seeds to each individual's mean fitness.
     fitness: Callable[[np.ndarray, np.ndarray], np.ndarray]
-    first: np.ndarray | None = None  # Genes for CMA-ES to search from, if not the middle.
+    first: np.ndarray | None = None  # The initial mean of CMA-ES. Default: 0.5.
 
 
 class Generation(NamedTuple):
     number: int  # From 1.
     champion: np.ndarray  # The genes that have done best on the validation trials so far.
-    validation: float  # Their fitness there.
+    validation: float  # Their validation fitness.
 
 
 def evolve(
-    problem: Problem, settings: Evolution, seed: int, journal: EvolutionLog | None = None
+    problem: Problem, settings: Evolution, seed: int, log: EvolutionLog | None = None
 ) -> Iterator[Generation]:
-    """Yield each generation. Those already in `journal` are retold to the optimiser, not rerun."""
-    optimiser = make_optimiser(problem.genes, settings, seed, problem.first)
+    """Yield each generation. Those already in `log` are replayed to the optimiser, not rerun."""
+    optimiser: GeneticAlgorithm | CmaEs
+    if settings.optimiser == "ga":
+        optimiser = GeneticAlgorithm(problem.genes, settings, seed)
+    else:
+        optimiser = CmaEs(problem.genes, settings, seed, problem.first)
     validation_seeds = training_seeds(seed, "validation", settings.validation_trials)
     champion, best = np.empty(0), -np.inf
     for index in range(settings.generations):
         genes = optimiser.ask()
         genes_crc = zlib.crc32(genes.tobytes())
-        if journal and index < len(journal.entries):
-            entry = journal.entries[index]
+        if log and index < len(log.entries):
+            entry = log.entries[index]
             if entry.genes_crc != genes_crc or len(entry.fitness) != len(genes):
                 raise UserError(
-                    f"generation {index + 1} of {journal.path} does not repeat here; resume on "
+                    f"generation {index + 1} of {log.path} does not repeat here; resume on "
                     "the machine and with the library versions that began it"
                 )
-            guess = optimiser.tell(np.array(entry.fitness))
+            candidate = optimiser.tell(np.array(entry.fitness))
         else:
             seeds = training_seeds(seed, f"generation {index}", settings.trials)
             fitness = _finite(problem.fitness(genes, seeds))
-            guess = optimiser.tell(fitness)
-            validation = _finite(problem.fitness(guess[None], validation_seeds)).item()
+            candidate = optimiser.tell(fitness)
+            validation = _finite(problem.fitness(candidate[None], validation_seeds)).item()
             entry = Entry(genes_crc=genes_crc, fitness=fitness.tolist(), validation=validation)
-            if journal:
-                journal.append(entry)
+            if log:
+                log.append(entry)
         if entry.validation > best:
-            champion, best = guess, entry.validation
+            champion, best = candidate, entry.validation
         yield Generation(index + 1, champion, best)
 
 
 def _finite(fitness: np.ndarray) -> np.ndarray:
-    """An individual that diverged is the worst, and cannot poison the others."""
+    """Give the worst fitness to any individual whose fitness is NaN or infinite."""
     return np.where(np.isfinite(fitness), fitness, WORST_FITNESS)

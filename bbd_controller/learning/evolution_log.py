@@ -1,4 +1,4 @@
-"""Records that a kill cannot spoil: JSON lines, one for the settings and one for each entry."""
+"""Append-only JSON Lines logs that survive a kill: a line of settings, then one per entry."""
 
 import fcntl
 import json
@@ -15,23 +15,23 @@ _Entry = TypeVar("_Entry", bound=BaseModel)
 
 
 class Entry(BaseModel):
-    genes_crc: int  # Shows whether the optimiser, told the same past, asks the same again.
+    genes_crc: int  # Checks on resuming that the optimiser proposes the same genes again.
     fitness: list[float]
     validation: float
 
 
-def require_same(path: Path, begun_with: Mapping[str, Any], settings: Mapping[str, Any]) -> None:
-    for key in {**settings, **begun_with}:
-        if begun_with.get(key) != settings.get(key):
+def require_same(path: Path, original: Mapping[str, Any], settings: Mapping[str, Any]) -> None:
+    for key in {**settings, **original}:
+        if original.get(key) != settings.get(key):
             raise UserError(
-                f"{path} was begun with {key}={begun_with.get(key, 'its default')}, not "
+                f"{path} was begun with {key}={original.get(key, 'its default')}, not "
                 f"{settings.get(key, 'its default')}; resume with the options, files and code "
                 "that began it"
             )
 
 
-class Lines(Generic[_Entry]):
-    """Opens or begins the record at `path`. One that was begun with other settings is refused."""
+class JsonLinesLog(Generic[_Entry]):
+    """Opens or creates the log at `path`. Refuses one that was started with other settings."""
 
     def __init__(
         self, path: Path, settings: Mapping[str, Any], entry: type[_Entry], kind: str
@@ -50,14 +50,14 @@ class Lines(Generic[_Entry]):
         except BlockingIOError:
             raise UserError(f"another {kind} is writing {self.path}") from None
         self._file.seek(0)
-        *lines, cut_short = self._file.read().split(b"\n")
+        *lines, incomplete = self._file.read().split(b"\n")
         try:
-            begun_with = dict(json.loads(lines[0])) if lines else settings
+            original = dict(json.loads(lines[0])) if lines else settings
             entries = [entry.model_validate_json(line) for line in lines[1:]]
         except (ValidationError, ValueError, TypeError):
             raise UserError(f"{self.path} is damaged; start a new {kind}") from None
-        require_same(self.path, begun_with, settings)
-        self._file.truncate(self._file.tell() - len(cut_short))  # What a kill left half written.
+        require_same(self.path, original, settings)
+        self._file.truncate(self._file.tell() - len(incomplete))  # Drop a half-written line.
         if not lines:
             self._write(json.dumps(settings))
         return entries
@@ -73,8 +73,8 @@ class Lines(Generic[_Entry]):
         self._file.close()
 
 
-class EvolutionLog(Lines[Entry]):
-    """An evolution's, with an entry for each generation."""
+class EvolutionLog(JsonLinesLog[Entry]):
+    """One entry per generation."""
 
     def __init__(self, path: Path, settings: Mapping[str, Any]) -> None:
         super().__init__(path, settings, Entry, "evolution")

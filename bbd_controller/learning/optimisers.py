@@ -1,24 +1,16 @@
 """Ask/tell optimisers over genes in [0, 1]. Higher fitness is better.
 
-Each is a pure function of its seed and of the fitness it is told, which is how a run resumes.
+`ask` returns a generation as (individuals, genes). `tell` takes its fitness, and returns the best
+estimate so far. Both depend only on the seed and the fitness history, so a run can be resumed.
 """
 
 import warnings
 from functools import partial
-from typing import Protocol
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from bbd_controller.learning.settings import Evolution
-
-
-class Optimiser(Protocol):
-    def ask(self) -> np.ndarray:
-        """Return a generation as (individuals, genes)."""
-
-    def tell(self, fitness: np.ndarray) -> np.ndarray:
-        """Learn from the last generation's fitness, and return the best guess so far."""
 
 
 class GeneticAlgorithm:
@@ -52,7 +44,7 @@ class CmaEs:
         self, genes: int, settings: Evolution, seed: int, first: np.ndarray | None = None
     ) -> None:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # Of plotting, which we do not use.
+            warnings.simplefilter("ignore")  # About plotting, which is not used.
             import cma  # It takes a second to load, and only evolution needs it.
 
         random = np.random.default_rng(seed)
@@ -66,7 +58,7 @@ class CmaEs:
         mean = np.full(genes, 0.5) if first is None else first
         self._strategy = cma.CMAEvolutionStrategy(mean, settings.sigma, options)
         self._asked: list[np.ndarray] = []
-        # BLAS rounds by its number of threads, and those spin while the cores are busy with trials.
+        # BLAS results depend on the thread count, and idle threads take CPU time from the trials.
         self._one_thread = partial(ThreadpoolController().limit, limits=1, user_api="blas")
 
     def ask(self) -> np.ndarray:
@@ -75,20 +67,12 @@ class CmaEs:
         return _reflect(np.array(self._asked))
 
     def tell(self, fitness: np.ndarray) -> np.ndarray:
-        ranks = np.argsort(np.argsort(-fitness, kind="stable"))  # Finite, whatever was scored.
+        ranks = np.argsort(np.argsort(-fitness, kind="stable"))  # Finite for any fitness.
         with self._one_thread():
             self._strategy.tell(self._asked, ranks.astype(float).tolist())
         return _reflect(np.array(self._strategy.mean))
 
 
 def _reflect(genes: np.ndarray) -> np.ndarray:
-    """Fold the whole line into [0, 1], so that the search meets no edge."""
+    """Reflect any real value into [0, 1], so that the search is unbounded."""
     return np.asarray(1 - np.abs(genes % 2 - 1))
-
-
-def make_optimiser(
-    genes: int, settings: Evolution, seed: int, first: np.ndarray | None = None
-) -> Optimiser:
-    if settings.optimiser == "ga":
-        return GeneticAlgorithm(genes, settings, seed)
-    return CmaEs(genes, settings, seed, first)

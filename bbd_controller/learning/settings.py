@@ -17,9 +17,9 @@ class Evolution(Settings):
     optimiser: Literal["ga", "cmaes"] = setting("ga: the thesis's genetic algorithm. Or cmaes.")
     generations: Count = setting("Generations to run.", 1, 100_000)
     population: Count = setting("Individuals in a generation.", 4, 10_000)
-    trials: Count = setting("Trials for each individual, new in every generation.", 1, 1000)
+    trials: Count = setting("Trials per individual, redrawn in every generation.", 1, 1000)
     validation_trials: Count = setting("Fixed trials that pick the brain to keep.", 2, 100_000)
-    sigma: float = setting("CMA-ES's first step, as a share of each gene's range.", 0.001, 1)
+    sigma: float = setting("Initial CMA-ES step size, as a fraction of a gene's range.", 0.001, 1)
     ga: Genetic
 
     @model_validator(mode="after")

@@ -1,4 +1,4 @@
-"""A training of one or more lessons, and the checkpoint from which it goes on."""
+"""Training in one or more stages, with a checkpoint to resume from."""
 
 import json
 import time
@@ -22,32 +22,32 @@ _SAVE_EVERY_S = 2.0
 
 
 class Training(Descent):
-    held_out: float = setting("Share of the takes that is kept back, to test on.", 0, 0.5)
+    held_out: float = setting("Fraction of the demonstrations held out for testing.", 0, 0.5)
 
 
 class TrainingRun(Protocol):
     stages: int
-    facts: dict[str, Any]  # Of its takes, as plain JSON. Other takes give other facts.
+    facts: dict[str, Any]  # JSON that describes and identifies the training data.
 
     def lesson(self, done: Sequence[np.ndarray]) -> Objective:
-        """Return the next lesson, given the parameters that the earlier ones ended with."""
+        """Return the next stage's objective, given the final parameters of the earlier stages."""
 
     def brain(self, done: Sequence[np.ndarray], origin: dict[str, Any]) -> BrainFile: ...
 
     def errors(self, brain: BrainFile) -> tuple[float, float | None]:
-        """Return its error on the takes that it learnt, and on those held out, if any were."""
+        """Return the training error, and the held-out error if any data was held out."""
 
 
-def complete(course: TrainingRun, settings: Descent, seed: int) -> BrainFile:
-    """Train in one go, and leave no file."""
+def complete(run: TrainingRun, settings: Descent, seed: int) -> BrainFile:
+    """Train all stages without a checkpoint."""
     done: list[np.ndarray] = []
-    for _ in range(course.stages):
-        done.append(trained(course.lesson(done), settings, seed))
-    return course.brain(done, {})
+    for _ in range(run.stages):
+        done.append(trained(run.lesson(done), settings, seed))
+    return run.brain(done, {})
 
 
 class Checkpoint:
-    """Opens the one at `path`, if it is there. One that was begun otherwise is refused."""
+    """Loads the checkpoint at `path`, if any. Refuses one that has another identity."""
 
     def __init__(self, path: Path, identity: Mapping[str, Any]) -> None:
         self.path, self._identity = path, identity
@@ -60,47 +60,47 @@ class Checkpoint:
         try:
             with self.path.open("rb") as file:
                 arrays = unpack(file)
-            begun_with, numbers, stage = json.loads(str(arrays["notes"]))
+            original, scalars, stage = json.loads(str(arrays["notes"]))
             self.done = [arrays[f"stage_{each}"] for each in range(stage)]
             self.progress = Progress(
-                **numbers, parameters=arrays["parameters"], moments=arrays["moments"]
+                **scalars, parameters=arrays["parameters"], moments=arrays["moments"]
             )
         except (ValueError, KeyError, TypeError):
             raise UserError(f"{self.path} is damaged; start a new training") from None
-        require_same(self.path, begun_with, self._identity)
+        require_same(self.path, original, self._identity)
 
     def save(self) -> None:
         if self.progress:
-            numbers = asdict(self.progress)
-            arrays = {name: numbers.pop(name) for name in ("parameters", "moments")}
+            scalars = asdict(self.progress)
+            arrays = {name: scalars.pop(name) for name in ("parameters", "moments")}
             arrays |= {f"stage_{stage}": each for stage, each in enumerate(self.done)}
-            notes = json.dumps([self._identity, numbers, len(self.done)])
+            notes = json.dumps([self._identity, scalars, len(self.done)])
             with atomic(self.path) as partial:
                 partial.write_bytes(pack({"notes": notes, **arrays}))
 
 
-def follow(
-    course: TrainingRun,
+def train_with_checkpoint(
+    run: TrainingRun,
     settings: Descent,
     seed: int,
     checkpoint: Checkpoint,
     on_progress: Callable[[int, Progress], None],
 ) -> list[np.ndarray]:
-    """Return each lesson's parameters. However it ends, the checkpoint has the last good ones."""
+    """Return each stage's parameters. On any exit, the checkpoint holds the last valid state."""
     if checkpoint.progress and checkpoint.progress.epoch > settings.epochs:
         raise UserError(f"{checkpoint.path} is past training.epochs={settings.epochs} already")
     saved_s = -np.inf
     try:
         while True:
-            lesson = course.lesson(checkpoint.done)
-            for last in descend(lesson, settings, seed, checkpoint.progress):
+            current = run.lesson(checkpoint.done)
+            for last in descend(current, settings, seed, checkpoint.progress):
                 checkpoint.progress = last
                 if time.monotonic() - saved_s > _SAVE_EVERY_S:
                     checkpoint.save()
                     saved_s = time.monotonic()
                 on_progress(len(checkpoint.done), last)
             done = [*checkpoint.done, last.parameters]
-            if len(done) == course.stages:
+            if len(done) == run.stages:
                 return done
             checkpoint.save()
             checkpoint.progress, checkpoint.done = None, done

@@ -1,1 +1,1 @@
-"""Drawing helpers that figures of all packages share."""
+"""Plotting helpers shared by all packages."""

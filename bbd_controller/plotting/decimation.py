@@ -1,4 +1,4 @@
-"""A history of any length in bounded memory, for drawing."""
+"""Downsamples a stream of any length in bounded memory, for plotting."""
 
 from typing import Generic, TypeVar
 

@@ -1,4 +1,4 @@
-"""What all our figures share. matplotlib loads slowly, so import this only to draw."""
+"""Shared colours and plotting helpers. Import this only to draw: matplotlib loads slowly."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,26 +14,20 @@ from bbd_controller.core.interventions import Move
 from bbd_controller.core.scene import GOAL
 from bbd_controller.core.signals import Scenery
 
-# Okabe and Ito's colours, which stay apart for colour-blind readers.
-COLOURS = BLUE, RED, GREEN, PURPLE, ORANGE, SKY = (
-    "#0072B2",
-    "#D55E00",
-    "#009E73",
-    "#CC79A7",
-    "#E69F00",
-    "#56B4E9",
-)
+# The Okabe-Ito palette, which is safe for colour-blind readers.
+COLOURS = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"
+BLUE, RED, GREEN, PURPLE, ORANGE = COLOURS[:5]
 GREY = "#555555"
-_MOST_LABELS = 12  # Of the places on one map that have a time beside them.
+_MAX_LABELS = 12  # Time labels on one map.
 
 
-def open_frames(figure: Figure) -> None:
+def despine(figure: Figure) -> None:
     for axes in figure.axes:
         axes.spines[["top", "right"]].set_visible(False)
 
 
 def save(figure: Figure, path: Path) -> None:
-    open_frames(figure)
+    despine(figure)
     with atomic(path) as partial:
         figure.savefig(partial, dpi=130)
 
@@ -41,7 +35,7 @@ def save(figure: Figure, path: Path) -> None:
 def draw_floor(
     axes: Axes, points_m: np.ndarray, scenery: Scenery | None, moves: Sequence[Move] = ()
 ) -> None:
-    """Draw all of a map but the path itself, which is (points, 2)."""
+    """Draw a map's scenery and the ends of a path of shape (points, 2), but not the path itself."""
     if len(points_m):
         axes.plot(*points_m[0], "o", color=GREY, label="start", zorder=4)
         axes.plot(*points_m[-1], "s", color="black", markersize=4, label="end", zorder=6)
@@ -55,7 +49,7 @@ def draw_floor(
         _draw_drag(axes, move, PURPLE, None if number else "moved by hand")
         axes.plot(*move.from_m[:2], "D", color=PURPLE, markersize=4, markerfacecolor="none")
         axes.plot(*move.places_m[-1][:2], "D", color=PURPLE, markersize=4)
-        if number < _MOST_LABELS:
+        if number < _MAX_LABELS:
             _label(axes, move.places_m[-1], f"{move.name}, {move.times_s[-1]:.1f} s", GREY)
     if scenery and scenery.walls_m:
         axes.plot(*np.transpose(scenery.walls_m), color="black", linewidth=2)
@@ -79,7 +73,7 @@ def draw_goal(
         if move.time_s > since_s:
             places_m.append(place_m)
             axes.plot(*place_m, "*", markerfacecolor="none", **style)
-            if len(places_m) < _MOST_LABELS:
+            if len(places_m) < _MAX_LABELS:
                 _label(axes, place_m, f"{since_s:.1f} to {move.time_s:.1f} s", colour)
         if move.times_s[-1] > 0:  # Otherwise it was moved before the run began.
             _draw_drag(axes, move, colour)
@@ -109,6 +103,6 @@ def legend_above(axes: Axes) -> None:
 
 
 def broken_at_wraps(angle_rad: np.ndarray) -> np.ndarray:
-    """Break the line where an angle wraps round."""
+    """Insert NaN where an angle wraps, so that a plotted line breaks there."""
     wraps = np.abs(np.diff(angle_rad, axis=0, prepend=angle_rad[:1])) > np.pi
     return np.where(wraps, np.nan, angle_rad)

@@ -1,1 +1,1 @@
-"""rosbag2 bags: writing ours, reading anyone's, and replaying a brain from one."""
+"""Writing rosbag2 bags, reading bags from any tool, and replaying a brain from one."""

@@ -1,4 +1,4 @@
-"""Opens any ROS bag. Its storage files are the truth; metadata.yaml may be wrong or missing."""
+"""Reads any ROS bag from its storage files, since metadata.yaml may be wrong or missing."""
 
 import io
 import re
@@ -22,10 +22,10 @@ _NEWEST_VERSION, _MAX_METADATA_BYTES = 9, 2**23
 STORAGE_NAME = re.compile(r"[^.].*\.((mcap|db3)(\.zstd?)?|bag(\.active)?)", re.IGNORECASE)
 _ZSTD_MAGIC = zstandard.FRAME_HEADER
 # A compressed SQLite file may unpack to the larger of this size and this multiple of its own.
-_ALWAYS_UNPACKED_BYTES, _MOST_COMPRESSION = 2**26, 1000
+_MIN_UNPACK_LIMIT_BYTES, _MAX_COMPRESSION = 2**26, 1000
 
 
-def _natural(path: Path) -> list[Any]:
+def _natural_key(path: Path) -> list[Any]:
     """Sort bag_10 after bag_9."""
     return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d+)", path.name))]
 
@@ -33,21 +33,21 @@ def _natural(path: Path) -> list[Any]:
 def _storage_files(folder: Path) -> list[Path]:
     found = {path for path in folder.iterdir() if STORAGE_NAME.fullmatch(path.name)}
     # Playing a compressed bag leaves unpacked copies beside the files.
-    return sorted(found - {path.with_suffix("") for path in found}, key=_natural)
+    return sorted(found - {path.with_suffix("") for path in found}, key=_natural_key)
 
 
 class Bag:
-    """`path` is a bag's folder, one of its files, or the folder of one of our runs."""
+    """`path` is a bag folder, one of its files, or the output folder of a run."""
 
     def __init__(self, path: Path) -> None:
         self.path = path = user_path(path)
-        self.topics: dict[str, Topic] = {}  # Those met so far.
+        self.topics: dict[str, Topic] = {}  # The topics seen so far.
         self._problems: list[str] = []
         self._skipped: Counter[str] = Counter()
         self._first_reasons: dict[str, str] = {}
         self.notes: dict[str, str] = {}
-        self.listed_count: int | None = None  # As metadata.yaml has it.
-        path.stat()  # A missing file is told as such.
+        self.listed_count: int | None = None  # The message count in metadata.yaml.
+        path.stat()  # Raises if it does not exist.
         folder = path.parent if path.name == METADATA_FILE else path
         if not folder.is_dir():
             self._files = [path]
@@ -101,47 +101,47 @@ class Bag:
     def messages(self, wanted: Wanted = lambda _: True) -> Messages:
         """Yield messages, as CDR, in the order in which they were written."""
 
-        def note(topic: Topic) -> bool:
+        def register(topic: Topic) -> bool:
             self.topics.setdefault(topic.name, topic)
             return wanted(topic)
 
         for path in self._files:
-            for topic, time_ns, data in self._read_file(path, note):
+            for topic, time_ns, data in self._read_file(path, register):
                 if topic.is_ros1:
                     data = cdr.from_ros1(data, topic.type_name)
                 elif data.startswith(_ZSTD_MAGIC):  # rosbag2 can compress each message.
-                    data = _unpack(data)
+                    data = _decompress(data)
                 yield topic, time_ns, data
 
     def _read_file(self, path: Path, wanted: Wanted) -> Messages:
-        def complain(problem: str) -> None:
+        def on_problem(problem: str) -> None:
             self.complain(f"{path.name} {problem}")
 
         with path.open("rb") as stored:
-            is_packed = stored.peek().startswith(_ZSTD_MAGIC)
-            file = _unpacking(stored) if is_packed else stored
+            is_compressed = stored.peek().startswith(_ZSTD_MAGIC)
+            file = _zstd_reader(stored) if is_compressed else stored
             try:
                 magic = file.read(len(mcap_file.MAGIC))
                 if magic == mcap_file.MAGIC:
-                    yield from mcap_file.read(file, wanted, complain)
-                elif magic == sqlite_file.MAGIC_PREFIX and not is_packed:
-                    yield from sqlite_file.read(path, wanted, complain)
+                    yield from mcap_file.read(file, wanted, on_problem)
+                elif magic == sqlite_file.MAGIC_PREFIX and not is_compressed:
+                    yield from sqlite_file.read(path, wanted, on_problem)
                 elif magic == sqlite_file.MAGIC_PREFIX:
                     with tempfile.NamedTemporaryFile() as unpacked:
                         unpacked.write(magic)
                         _copy_within_limits(path, file, unpacked)
-                        yield from sqlite_file.read(Path(unpacked.name), wanted, complain)
+                        yield from sqlite_file.read(Path(unpacked.name), wanted, on_problem)
                 elif magic + file.read(len(ros1_file.MAGIC) - len(magic)) == ros1_file.MAGIC:
-                    yield from ros1_file.read(file, wanted, complain)
+                    yield from ros1_file.read(file, wanted, on_problem)
                 elif len(magic) < len(mcap_file.MAGIC) and len(self._files) > 1:
-                    complain("is empty")  # The recorder died as it began a new file.
+                    on_problem("is empty")  # The recorder died as it began a new file.
                 else:
-                    raise UserError(f"{path} {_what_it_is(magic)}")
+                    raise UserError(f"{path} {_describe_unreadable(magic)}")
             except zstandard.ZstdError as error:
-                complain(f"could be unpacked only in part ({error})")
+                on_problem(f"could be unpacked only in part ({error})")
 
 
-def _what_it_is(magic: bytes) -> str:
+def _describe_unreadable(magic: bytes) -> str:
     if len(magic) == len(mcap_file.MAGIC) and magic.startswith(mcap_file.MAGIC_PREFIX):
         return "is in a newer version of MCAP than this release reads: upgrade bbd_controller"
     if magic == ros1_file.MAGIC_PREFIX:
@@ -149,34 +149,34 @@ def _what_it_is(magic: bytes) -> str:
     return "is not a bag: it is not MCAP, SQLite or ROS 1" if magic else "is empty, not a bag"
 
 
-def _copy_within_limits(path: Path, unpacking: IO[bytes], copy: IO[bytes]) -> None:
-    """SQLite reads only a real file. A small one must not be able to fill the disk."""
+def _copy_within_limits(path: Path, source: IO[bytes], copy: IO[bytes]) -> None:
+    """Decompress into a file, which SQLite needs, without letting a small input fill the disk."""
     folder = tempfile.gettempdir()
-    most_bytes = max(_ALWAYS_UNPACKED_BYTES, _MOST_COMPRESSION * path.stat().st_size)
-    room_bytes = shutil.disk_usage(folder).free // 2
-    while block := unpacking.read(2**20):
-        if (size := copy.tell() + len(block)) > most_bytes:
+    max_bytes = max(_MIN_UNPACK_LIMIT_BYTES, _MAX_COMPRESSION * path.stat().st_size)
+    free_bytes = shutil.disk_usage(folder).free // 2
+    while block := source.read(2**20):
+        if (size := copy.tell() + len(block)) > max_bytes:
             raise UserError(
-                f"{path} unpacks to over {most_bytes >> 20:,} MiB, more than {_MOST_COMPRESSION:,} "
+                f"{path} unpacks to over {max_bytes >> 20:,} MiB, more than {_MAX_COMPRESSION:,} "
                 "times its size; if you trust it, unpack it with `zstd -d` and name the result"
             )
-        if size > room_bytes:
+        if size > free_bytes:
             raise UserError(
-                f"{path} unpacks to over {room_bytes >> 20:,} MiB, half of the free space in "
+                f"{path} unpacks to over {free_bytes >> 20:,} MiB, half of the free space in "
                 f"{folder}; set TMPDIR to a folder with more"
             )
         copy.write(block)
     copy.flush()
 
 
-def _unpacking(file: Any) -> IO[bytes]:
+def _zstd_reader(file: Any) -> IO[bytes]:
     reader: Any = zstandard.ZstdDecompressor().stream_reader(file, read_across_frames=True)
     return io.BufferedReader(reader)
 
 
-def _unpack(data: bytes) -> bytes:
+def _decompress(data: bytes) -> bytes:
     try:
         size = zstandard.frame_content_size(data)
-        return _unpacking(data).read(size if 0 <= size < MAX_RECORD_BYTES else MAX_RECORD_BYTES)
+        return _zstd_reader(data).read(size if 0 <= size < MAX_RECORD_BYTES else MAX_RECORD_BYTES)
     except zstandard.ZstdError:
-        return data  # Still a message to count, though none to decode.
+        return data  # It is counted, but cannot be decoded.

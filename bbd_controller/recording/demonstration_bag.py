@@ -1,4 +1,4 @@
-"""A take: a small bag of a robot's joints and pictures, while a tutor moves its arms."""
+"""Writes and reads one demonstration: a bag of joint states and camera images."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -14,15 +14,15 @@ from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.sensors import SensorTopics, readings
 from bbd_controller.recording.writer import BagWriter
 
-_JOINTS, _PICTURES = (f"/{manifest.RECORDED}/{name}" for name in (JOINTS_TOPIC, manifest.PICTURES))
+_JOINTS, _IMAGES = (f"/{manifest.RECORDED}/{name}" for name in (JOINTS_TOPIC, manifest.PICTURES))
 
 
 class DemonstrationWriter:
     def __init__(self, folder: Path) -> None:
         self._writer = BagWriter(folder)
-        self._joints, self._picture = cdr.blank(cdr.JOINTS), cdr.blank(cdr.COMPRESSED)
+        self._joints, self._image = cdr.blank(cdr.JOINTS), cdr.blank(cdr.COMPRESSED)
         self._writer.add_topic(_JOINTS, cdr.JOINTS, latched=False)
-        self._writer.add_topic(_PICTURES, cdr.COMPRESSED, latched=False)
+        self._writer.add_topic(_IMAGES, cdr.COMPRESSED, latched=False)
         self.close = self._writer.close
 
     def add_joints(self, angles_rad: Mapping[str, float], time_ns: int) -> None:
@@ -30,15 +30,15 @@ class DemonstrationWriter:
         self._writer.write(_JOINTS, time_ns, cdr.encode(self._joints))
         self._writer.flush_if_due()
 
-    def add_picture(self, picture: np.ndarray, time_ns: int) -> None:
-        images.write_compressed(self._picture, picture)
-        conversions.set_stamp(self._picture.header.stamp, time_ns)
-        self._writer.write(_PICTURES, time_ns, cdr.encode(self._picture))
+    def add_image(self, image: np.ndarray, time_ns: int) -> None:
+        images.write_compressed(self._image, image)
+        conversions.set_stamp(self._image.header.stamp, time_ns)
+        self._writer.write(_IMAGES, time_ns, cdr.encode(self._image))
 
 
-def read_demonstration(bag: Bag, with_pictures: bool = True) -> Iterator[tuple[float, str, Any]]:
+def read_demonstration(bag: Bag, with_images: bool = True) -> Iterator[tuple[float, str, Any]]:
     """Yield the time in seconds, `joint_states` or `camera/image_raw`, and the reading."""
-    wanted, sensors = [JOINTS_TOPIC, *[IMAGE_TOPIC] * with_pictures], {}
+    wanted, sensors = [JOINTS_TOPIC, *[IMAGE_TOPIC] * with_images], {}
     offered = SensorTopics(bag, wanted)
     for sensor in wanted:
         if len(topics := offered.best(sensor, needs_colour=True)) > 1:

@@ -1,4 +1,4 @@
-"""A tutor's folder of takes. One waits in `unconfirmed` until it is kept, so none is ever lost."""
+"""A folder of demonstrations. Each stays in `unconfirmed` until it is kept, so none is lost."""
 
 import itertools
 import re
@@ -13,20 +13,20 @@ from bbd_controller.recording.demonstration_bag import DemonstrationWriter
 
 UNCONFIRMED = "unconfirmed"
 _NAME = re.compile(r"\w[\w .+-]{0,59}")
-_GAP_S = {JOINTS_TOPIC: 0.2, IMAGE_TOPIC: 0.5}
+_MAX_GAP_S = {JOINTS_TOPIC: 0.2, IMAGE_TOPIC: 0.5}
 
 
-class Demonstration:
+class DemonstrationRecording:
     def __init__(self, folder: Path) -> None:
         self.folder, self._writer = folder, DemonstrationWriter(folder)
-        self._counts = dict.fromkeys(_GAP_S, 0)
-        self._gaps_s = dict.fromkeys(_GAP_S, 0.0)
+        self._counts = dict.fromkeys(_MAX_GAP_S, 0)
+        self._gaps_s = dict.fromkeys(_MAX_GAP_S, 0.0)
         self._first_s: float | None = None
         self._last_s: dict[str, float] = {}
         self.is_open = True
 
     def add(self, topic: str, reading: Any, time_ns: int) -> None:
-        write = self._writer.add_joints if topic == JOINTS_TOPIC else self._writer.add_picture
+        write = self._writer.add_joints if topic == JOINTS_TOPIC else self._writer.add_image
         write(reading, time_ns)
         time_s = time_ns / NS_PER_S
         self._first_s = time_s if self._first_s is None else self._first_s
@@ -42,9 +42,9 @@ class Demonstration:
     def summary(self) -> str:
         first_s = self._first_s or 0.0
         end_s = max(self._last_s.values(), default=first_s)
-        poses, pictures = self._counts.values()
-        text = f"{self.folder.name}: {end_s - first_s:.1f} s, {poses} poses, {pictures} pictures."
-        for topic, longest_s in _GAP_S.items():
+        poses, images = self._counts.values()
+        text = f"{self.folder.name}: {end_s - first_s:.1f} s, {poses} poses, {images} images."
+        for topic, longest_s in _MAX_GAP_S.items():
             gap_s = max(self._gaps_s[topic], end_s - self._last_s.get(topic, first_s))
             text += f" It has a gap of {gap_s:.1f} s in {topic}." if gap_s > longest_s else ""
         return text
@@ -52,28 +52,28 @@ class Demonstration:
 
 class DemonstrationFolder:
     def __init__(self, folder: Path) -> None:
-        self.folder, self._waiting = folder, folder / UNCONFIRMED
+        self.folder, self._unconfirmed = folder, folder / UNCONFIRMED
         self.kept: list[str] = []
 
     def _is_taken(self, name: str) -> bool:
-        return (self.folder / name).exists() or (self._waiting / name).exists()
+        return (self.folder / name).exists() or (self._unconfirmed / name).exists()
 
     def next_name(self) -> str:
         return next(n for i in itertools.count(1) if not self._is_taken(n := f"take-{i}"))
 
-    def begin(self, name: str) -> Demonstration:
+    def begin(self, name: str) -> DemonstrationRecording:
         if not _NAME.fullmatch(name) or name.lower() == UNCONFIRMED:
-            raise UserError("a take's name is up to 60 letters, digits, spaces and . + - _")
+            raise UserError("a name may have up to 60 letters, digits, spaces and . + - _")
         if self._is_taken(name):
-            raise UserError(f"{self.folder} has a take {name} already")
-        self._waiting.mkdir(parents=True, exist_ok=True)
-        return Demonstration(self._waiting / name)
+            raise UserError(f"{self.folder} has a demonstration {name} already")
+        self._unconfirmed.mkdir(parents=True, exist_ok=True)
+        return DemonstrationRecording(self._unconfirmed / name)
 
-    def keep(self, take: Demonstration) -> None:
-        take.folder.rename(self.folder / take.folder.name)
-        self.kept.append(take.folder.name)
-        remove_if_empty(self._waiting)
+    def keep(self, recording: DemonstrationRecording) -> None:
+        recording.folder.rename(self.folder / recording.folder.name)
+        self.kept.append(recording.folder.name)
+        remove_if_empty(self._unconfirmed)
 
-    def discard(self, take: Demonstration) -> None:
-        shutil.rmtree(take.folder)
-        remove_if_empty(self._waiting)
+    def discard(self, recording: DemonstrationRecording) -> None:
+        shutil.rmtree(recording.folder)
+        remove_if_empty(self._unconfirmed)

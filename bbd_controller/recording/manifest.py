@@ -1,4 +1,4 @@
-"""The topics of our bags, and the messages that say how their run was set up."""
+"""The topic names in a run's bag, and the manifest that describes the run."""
 
 from dataclasses import replace
 from importlib.metadata import version
@@ -20,14 +20,14 @@ from bbd_controller.core.versions import read_versioned
 from bbd_controller.messages import cdr
 from bbd_controller.recording.bag import Bag
 
-# Every topic is stored under this, sensors too: played beside a live robot, an old scan would
-# hide an obstacle just as an old command would move it.
+# Prefix of every recorded topic, sensors included: if a bag is played near a live robot, an old
+# scan could hide an obstacle, and an old command could move the robot.
 RECORDED = "recorded"
 MANIFEST, BRAIN_FILE, OUTCOME = "run/manifest", "run/brain_file", "run/outcome"
 TICKS, REQUESTED, APPLIED = "brain/ticks", "brain/cmd_vel", "cmd_vel"
 EFFECTORS, PICTURES = "cmd_effectors", "camera/image_raw/compressed"
 GATE_STATE, DIAGNOSTICS = "safety_gate/state", "diagnostics"
-_FIRST_MESSAGES = 1000  # The manifest is written first; a converted bag may shuffle ties.
+_FIRST_MESSAGES = 1000  # The manifest is first, but conversion may reorder equal times.
 
 
 def library_versions() -> dict[str, str]:
@@ -47,13 +47,13 @@ class Manifest(BaseModel):
     namespace: str
     seed: int = Field(ge=0, le=MAX_SEED)
     period_ns: int = Field(ge=NS_PER_S // 1000, le=NS_PER_S)  # Some brains' work grows with it.
-    config: dict[str, Any]  # For people: replay needs none of it, so it survives new settings.
+    config: dict[str, Any]  # Only displayed. Replay ignores it, so settings can change.
     scenery: Scenery | None  # Known only in simulation.
     versions: dict[str, str] = Field(default_factory=library_versions)
 
     @field_validator("scenery")
     @classmethod
-    def _can_be_drawn(cls, scenery: Scenery | None) -> Scenery | None:
+    def _is_finite(cls, scenery: Scenery | None) -> Scenery | None:
         if scenery and not is_near(
             scenery.goal_radius_m, *chain(scenery.goal_m or (), *scenery.walls_m)
         ):
@@ -79,9 +79,9 @@ def code_wanted(brain: BrainFile) -> str:
 
 
 def read_run(bag: Bag, given: BrainFile | None = None) -> Run | None:
-    """Return how the bag's run was set up, or None if the bag is not one of ours.
+    """Return the run's manifest and brain, or None if another tool recorded the bag.
 
-    If its brain is a user's, and `given` is of that class, it takes the code from there.
+    A user's brain gets its code from `given`, if that is of the same class.
     """
     found: dict[str, Any] = {}
     for topic, time_ns, data in islice(bag.messages(), _FIRST_MESSAGES):

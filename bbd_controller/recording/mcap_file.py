@@ -1,6 +1,6 @@
-"""Reads an MCAP file from its start, so that it needs no index and no end.
+"""Reads an MCAP file sequentially, so that it needs no index or footer.
 
-The `mcap` library gives up on a chunk that is cut short, which may be the whole of a small bag.
+The `mcap` library gives up on a truncated chunk, which may be the whole of a small bag.
 """
 
 import struct
@@ -14,11 +14,11 @@ from rosbags.typesys.msg import normalize_msgtype
 
 from bbd_controller.recording.storage import (
     MAX_RECORD_BYTES,
-    Complain,
     Messages,
+    OnProblem,
     Topic,
     Wanted,
-    complain_of_losses,
+    report_losses,
 )
 
 MAGIC_PREFIX, MAGIC = b"\x89MCAP", b"\x89MCAP0\r\n"
@@ -33,7 +33,7 @@ def _string(data: bytes, at: int) -> tuple[str, int]:
     return data[at + 4 : at + 4 + length].decode(errors="replace"), at + 4 + length
 
 
-def _unpack_chunk(chunk: bytes, is_whole: bool) -> bytes:
+def _unpack_chunk(chunk: bytes, is_complete: bool) -> bytes:
     size, crc = _CHUNK.unpack_from(chunk)
     compression, at = _string(chunk, _CHUNK.size)
     (packed_size,) = struct.unpack_from("<Q", chunk, at)
@@ -46,7 +46,7 @@ def _unpack_chunk(chunk: bytes, is_whole: bool) -> bytes:
         records = lz4.frame.LZ4FrameDecompressor().decompress(records, size)
     elif compression:
         raise ValueError(f"its compression, {compression[:20]!r}, is unknown")
-    if is_whole and (len(records) != size or crc not in (0, zlib.crc32(records))):
+    if is_complete and (len(records) != size or crc not in (0, zlib.crc32(records))):
         raise ValueError("its checksum is wrong")
     return records
 
@@ -86,27 +86,27 @@ class _Parser:
                 channels[channel] = topic if self._wanted(topic) else None
 
 
-def read(file: IO[bytes], wanted: Wanted, complain: Complain) -> Messages:
-    """`file` is just past the magic bytes."""
-    parser, at, bad_records, why = _Parser(wanted), len(MAGIC), 0, ""
+def read(file: IO[bytes], wanted: Wanted, on_problem: OnProblem) -> Messages:
+    """Yield the messages of a file that is positioned just after its magic bytes."""
+    parser, at, bad_records, last_error = _Parser(wanted), len(MAGIC), 0, ""
     while True:
         head = file.read(_RECORD.size)
         opcode, length = _RECORD.unpack(head) if len(head) == _RECORD.size else (0, 0)
         if opcode == 0 or length > MAX_RECORD_BYTES:  # A crash can leave zeros at a file's end.
-            complain(f"has no proper end; it was read up to byte {at:,}")
+            on_problem(f"has no proper end; it was read up to byte {at:,}")
             break
         body = file.read(length)
-        is_whole = len(body) == length
+        is_complete = len(body) == length
         try:
             yield from parser.parse(
-                _unpack_chunk(body, is_whole) if opcode == Opcode.CHUNK else head + body
+                _unpack_chunk(body, is_complete) if opcode == Opcode.CHUNK else head + body
             )
         except _DAMAGE as error:
-            bad_records, why = bad_records + is_whole, f"{error}, at byte {at:,}"
-        if not is_whole:
-            complain(f"is cut short after {at + len(head) + len(body):,} bytes, in mid-record")
+            bad_records, last_error = bad_records + is_complete, f"{error}, at byte {at:,}"
+        if not is_complete:
+            on_problem(f"is cut short after {at + len(head) + len(body):,} bytes, in mid-record")
             break
         if opcode == Opcode.FOOTER:
             break
         at += _RECORD.size + length
-    complain_of_losses(complain, bad_records, why, parser.orphans)
+    report_losses(on_problem, bad_records, last_error, parser.orphans)

@@ -1,4 +1,4 @@
-"""Reads a ROS 1 bag (format 2.0) from its start, so that it needs no index and no end.
+"""Reads a ROS 1 bag (format 2.0) sequentially, so that it needs no index.
 
 The reader of `rosbags` refuses the bag of a killed recorder, and unpacks a chunk of any size.
 """
@@ -13,11 +13,11 @@ from rosbags.typesys.msg import normalize_msgtype
 
 from bbd_controller.recording.storage import (
     MAX_RECORD_BYTES,
-    Complain,
     Messages,
+    OnProblem,
     Topic,
     Wanted,
-    complain_of_losses,
+    report_losses,
 )
 
 MAGIC_PREFIX, MAGIC = b"#ROSBAG ", b"#ROSBAG V2.0\n"
@@ -26,7 +26,7 @@ _DAMAGE = (ReaderError, ValueError, RuntimeError, OSError)
 
 
 def _block(file: IO[bytes]) -> tuple[bytes, bool]:
-    """Return the bytes that follow a length, and whether they are all there."""
+    """Return a length-prefixed block, and whether it is complete."""
     length = int.from_bytes(head := file.read(4), "little")
     data = file.read(length) if length <= MAX_RECORD_BYTES else b""
     return data, len(head) == 4 and len(data) == length
@@ -65,42 +65,42 @@ class _Parser:
             topic = Topic(header.get_string("topic"), type_name, is_ros1=True)
             self._connections[header.get_uint32("conn")] = topic if self._wanted(topic) else None
 
-    def parse_chunk(self, records: bytes, is_whole: bool) -> Messages:
+    def parse_chunk(self, records: bytes, is_complete: bool) -> Messages:
         file = BytesIO(records)
         while file.tell() < len(records):
-            (head, _), (data, is_there) = _block(file), _block(file)
-            if is_there:
+            (head, _), (data, is_record_complete) = _block(file), _block(file)
+            if is_record_complete:
                 yield from self.parse(_fields(head), data)
-            elif is_whole:
+            elif is_complete:
                 raise ValueError("a record is longer than its chunk")
 
 
-def read(file: IO[bytes], wanted: Wanted, complain: Complain) -> Messages:
-    """`file` is just past the magic bytes.
+def read(file: IO[bytes], wanted: Wanted, on_problem: OnProblem) -> Messages:
+    """Yield the messages of a file that is positioned just after its magic bytes.
 
-    A chunk that was being written has a length of zero, so its records follow it as the file's own.
+    An unfinished chunk has a length of zero, so its records are read as top-level records.
     """
-    parser, at, bad_records, why = _Parser(wanted), len(MAGIC), 0, ""
+    parser, at, bad_records, last_error = _Parser(wanted), len(MAGIC), 0, ""
     index_at = 0
     while True:
         head, _ = _block(file)
         if not head:
             if not 0 < index_at <= at:
-                complain(f"has no proper end; it was read up to byte {at:,}")
+                on_problem(f"has no proper end; it was read up to byte {at:,}")
             break
-        data, is_whole = _block(file)
+        data, is_complete = _block(file)
         try:
             header = _fields(head)
             if (kind := header.get_uint8("op")) == RecordType.CHUNK:
-                yield from parser.parse_chunk(_unpack_chunk(header, data), is_whole)
-            elif is_whole:
+                yield from parser.parse_chunk(_unpack_chunk(header, data), is_complete)
+            elif is_complete:
                 yield from parser.parse(header, data)
             if kind == RecordType.BAGHEADER:
                 index_at = header.get_uint64("index_pos")  # Zero until the bag is closed.
         except _DAMAGE as error:
-            bad_records, why = bad_records + is_whole, f"{error}, at byte {at:,}"
-        if not is_whole:
-            complain(f"is cut short in the record at byte {at:,}")
+            bad_records, last_error = bad_records + is_complete, f"{error}, at byte {at:,}"
+        if not is_complete:
+            on_problem(f"is cut short in the record at byte {at:,}")
             break
         at += 8 + len(head) + len(data)
-    complain_of_losses(complain, bad_records, why, parser.orphans)
+    report_losses(on_problem, bad_records, last_error, parser.orphans)

@@ -7,26 +7,26 @@ from contextlib import ExitStack, closing
 from pathlib import Path
 
 from bbd_controller.core.errors import UserError
-from bbd_controller.recording.storage import Complain, Messages, Topic, Wanted
+from bbd_controller.recording.storage import Messages, OnProblem, Topic, Wanted
 
 MAGIC_PREFIX = b"SQLite f"
-# SQLite's own complaint may quote bytes that are no text, and a damaged row may claim gigabytes.
+# SQLite's error message may quote invalid UTF-8, and a damaged row may claim gigabytes.
 _DAMAGE = sqlite3.DatabaseError, UnicodeDecodeError, MemoryError
 _VIEWS = "SELECT 1 FROM sqlite_master WHERE type = 'view' AND lower(name) IN ('topics', 'messages')"
 
 
-def read(path: Path, wanted: Wanted, complain: Complain) -> Messages:
+def read(path: Path, wanted: Wanted, on_problem: OnProblem) -> Messages:
     with ExitStack() as exits:
         uri, log = f"{path.resolve().as_uri()}?immutable=1", Path(f"{path}-wal")
         if log.exists() and log.stat().st_size:
-            # A killed recorder's last messages are in its log, and SQLite writes as it reads that.
+            # A killed recorder leaves messages in the WAL. Reading it modifies it, so use a copy.
             folder = Path(exits.enter_context(tempfile.TemporaryDirectory()))
             shutil.copyfile(log, folder / "bag-wal")
             uri = shutil.copyfile(path, folder / "bag").as_uri()
         database = exits.enter_context(closing(sqlite3.connect(uri, uri=True)))
         database.text_factory = lambda text: text.decode(errors="replace")
         try:
-            database.execute("PRAGMA writable_schema = ON")  # Or it refuses a file cut short.
+            database.execute("PRAGMA writable_schema = ON")  # Allows a truncated file.
             if database.execute(_VIEWS).fetchone():
                 raise UserError(f"{path} is not a bag: it has a query in place of a table")
             rows = database.execute("SELECT id, name, type, serialization_format FROM topics")
@@ -44,4 +44,4 @@ def read(path: Path, wanted: Wanted, complain: Complain) -> Messages:
                 if key in topics:
                     yield topics[key], time_ns or 0, data or b""
         except _DAMAGE as error:
-            complain(f"is cut short or damaged after {count:,} messages ({error})")
+            on_problem(f"is cut short or damaged after {count:,} messages ({error})")

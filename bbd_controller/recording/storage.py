@@ -1,4 +1,4 @@
-"""What the readers of the storage formats have in common."""
+"""Types and helpers shared by the readers of the storage formats."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, TypeAlias
@@ -13,14 +13,14 @@ class Topic(NamedTuple):
 
 
 Messages: TypeAlias = Iterator[tuple[Topic, int, bytes]]  # The int is the time of recording, in ns.
-Wanted: TypeAlias = Callable[[Topic], bool]  # Is told of each topic, and says whether to yield it.
-Complain: TypeAlias = Callable[[str], None]  # Is told what is wrong with the file.
+Wanted: TypeAlias = Callable[[Topic], bool]  # Called for each topic: whether to yield it.
+OnProblem: TypeAlias = Callable[[str], None]  # Called with each problem found in the file.
 
 
-def complain_of_losses(complain: Complain, bad_records: int, why: str, orphans: int) -> None:
+def report_losses(on_problem: OnProblem, bad_records: int, why: str, orphans: int) -> None:
     if bad_records:
-        complain(
+        on_problem(
             f"has {bad_records} damaged chunks or records, which were skipped (the last: {why})"
         )
     if orphans:
-        complain(f"has {orphans} messages whose topic is lost, which were skipped")
+        on_problem(f"has {orphans} messages whose topic is lost, which were skipped")

@@ -18,15 +18,15 @@ from bbd_controller.core.signals import NS_PER_S
 from bbd_controller.messages import cdr
 from bbd_controller.recording.bag import METADATA_FILE, METADATA_ROOT
 
-FLUSH_NS = NS_PER_S // 2  # By the run's clock and by the wall's: all that a kill can lose.
+FLUSH_NS = NS_PER_S // 2  # In run time and in wall time. A kill loses at most this much.
 # Humble's rosbag2 cannot read the QoS of version 9, and later ones read both.
 _METADATA_VERSION = 8
 _INFINITE = {"sec": 9223372036, "nsec": 854775807}  # RMW_DURATION_INFINITE
-_KEEP_LAST, _RELIABLE, _AUTOMATIC, _TRANSIENT_LOCAL, _VOLATILE = 1, 1, 1, 1, 2  # As rmw has them.
+_KEEP_LAST, _RELIABLE, _AUTOMATIC, _TRANSIENT_LOCAL, _VOLATILE = 1, 1, 1, 1, 2  # rmw's enum values.
 
 
 def _offered_qos(latched: bool) -> str:
-    """What `ros2 bag play` will offer, as YAML. Reliable matches either kind of subscriber."""
+    """Return the QoS that `ros2 bag play` will offer, as YAML. Reliable suits any subscriber."""
     profile = {
         "history": _KEEP_LAST,
         "depth": 10,
@@ -42,7 +42,7 @@ def _offered_qos(latched: bool) -> str:
 
 
 class _SpooledIndex:
-    """Takes the place of the mcap writer's list of chunk indexes, which grows by 7 MB an hour."""
+    """Replaces the mcap writer's list of chunk indexes, which grows 7 MB an hour, with a file."""
 
     def __init__(self, folder: Path) -> None:
         self._file = tempfile.TemporaryFile(dir=folder)  # noqa: SIM115
@@ -52,7 +52,7 @@ class _SpooledIndex:
         self._file.write(record.end())  # type: ignore[no-untyped-call]
 
     def __iter__(self) -> Iterator["_SpooledIndex"]:
-        yield self  # One that writes them all.
+        yield self  # A single item, whose `write` writes all the indexes.
 
     def write(self, summary: RecordBuilder) -> None:
         with self._file:
@@ -72,7 +72,7 @@ class BagWriter:
         folder.mkdir()
         self._file = self._path.open("xb")
         self._mcap: Any = Writer(self._file, chunk_size=2**22)
-        with self._loudly():
+        with self._as_failure():
             vars(self._mcap)["_Writer__chunk_indices"] = _SpooledIndex(folder)
             self._mcap.start(profile="ros2")
 
@@ -84,14 +84,14 @@ class BagWriter:
         qos = _offered_qos(latched)
         extras = {"offered_qos_profiles": qos, "topic_type_hash": type_hash}
         channel = self._mcap.register_channel(name, "cdr", self._schemas[type_name], extras)
-        described = {
+        metadata = {
             "name": name,
             "type": type_name,
             "serialization_format": "cdr",
             "offered_qos_profiles": qos,
             "type_description_hash": type_hash,
         }
-        self._topics[name] = channel, {"topic_metadata": described, "message_count": 0}
+        self._topics[name] = channel, {"topic_metadata": metadata, "message_count": 0}
 
     def write(self, name: str, time_ns: int, data: bytes) -> None:
         channel, entry = self._topics[name]
@@ -110,14 +110,14 @@ class BagWriter:
 
     def flush(self) -> None:
         self._flushed_ns, self._flushed_wall_ns = self._last_ns, time.monotonic_ns()
-        with self._loudly():
+        with self._as_failure():
             self._mcap.flush()
 
     def close(self) -> None:
         if self.failed:
             return
         metadata = self._metadata()
-        with self._loudly():
+        with self._as_failure():
             self._mcap.flush()
             self._mcap.add_metadata("rosbag2", {"serialized_metadata": yaml.safe_dump(metadata)})
             self._mcap.finish()
@@ -149,7 +149,7 @@ class BagWriter:
         }
 
     @contextmanager
-    def _loudly(self) -> Iterator[None]:
+    def _as_failure(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:

@@ -1,1 +1,1 @@
-"""What `bbd reproduce` needs for every paper: protocols as plans, intervals, and the report."""
+"""Support for `bbd reproduce`: claims, confidence intervals and the report."""

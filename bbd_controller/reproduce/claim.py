@@ -11,7 +11,7 @@ class Claim:
     published: str
     measured: str
     verdict: str
-    interval: str = ""  # At 95%, with its method; see reproducing/intervals.py.
+    interval: str = ""  # 95% confidence interval and its method; see intervals.py.
     figure: str = ""  # The name of a PNG file in the experiment's folder.
 
     @classmethod

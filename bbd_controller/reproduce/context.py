@@ -1,4 +1,4 @@
-"""What an experiment's `claims.protocol` is given, and how its jobs hand back figures."""
+"""The context passed to an experiment's `claims.protocol`, and helpers for its figures."""
 
 import tempfile
 from collections.abc import Callable, Iterable
@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from bbd_controller.jobs.job import Plan, keep
+from bbd_controller.jobs.job import Plan, write_files
 from bbd_controller.reproduce.claim import Claim
 
 Protocol: TypeAlias = Plan[list[Claim]]
-Pictures: TypeAlias = dict[str, bytes]  # By the file's name. A job may have no folder of ours.
+Pictures: TypeAlias = dict[
+    str, bytes
+]  # By file name. A remote job cannot write to the output folder.
 
 
 class Findings(NamedTuple):
@@ -28,11 +30,11 @@ class ReproduceContext:
         return min(full, quick) if self.is_quick else full
 
     def keep(self, pictures: Pictures) -> None:
-        keep(self.folder, pictures)
+        write_files(self.folder, pictures)
 
 
 def pictured(name: str, draw: Callable[..., Any], *arguments: Any) -> Pictures:
-    """Return what `draw(path, *arguments)` saves."""
+    """Return the bytes that `draw(path, *arguments)` saves, under `name`."""
     with tempfile.TemporaryDirectory() as scratch:
         draw(path := Path(scratch, name), *arguments)
         return {name: path.read_bytes()}

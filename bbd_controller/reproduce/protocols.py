@@ -1,4 +1,4 @@
-"""From an experiment to the plan that reproduces it, and to what came of that."""
+"""Builds the plan that reproduces an experiment, and collects its result."""
 
 import tempfile
 from dataclasses import replace
@@ -21,12 +21,12 @@ class Reproduction(NamedTuple):
     failure: Failure | None = None
 
     @classmethod
-    def of(cls, folder: Path, ending: list[Claim] | Failure) -> "Reproduction":
-        if isinstance(ending, Failure):
-            return cls(folder.name, [], [], ending)
+    def from_outcome(cls, folder: Path, outcome: list[Claim] | Failure) -> "Reproduction":
+        if isinstance(outcome, Failure):
+            return cls(folder.name, [], [], outcome)
         figures = sorted(folder.glob("[!.]*.png"))
         names = {figure.name for figure in figures}
-        claims = [c if c.figure in names else replace(c, figure="") for c in ending]
+        claims = [c if c.figure in names else replace(c, figure="") for c in outcome]
         return cls(folder.name, claims, figures)
 
 
@@ -35,7 +35,7 @@ def require_claims(setup: Setup) -> None:
         raise UserError(f"{setup.name} has no `reproduce`, and so no claims to judge")
 
 
-def _own(setup: Setup, seed: int, workers: int) -> Findings:
+def _run_user_experiment(setup: Setup, seed: int, workers: int) -> Findings:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         claims = setup.experiment.reproduce(setup.config, folder, seed, workers, lambda *_: None)
@@ -44,11 +44,13 @@ def _own(setup: Setup, seed: int, workers: int) -> Findings:
 
 
 def protocol(setup: Setup, run: ReproduceContext, workers: int = 1) -> Protocol:
-    """A user's own experiment is one job, which may use that many cores."""
+    """Reproduce an experiment. A user's experiment is a single job that may use `workers` cores."""
     run.folder.mkdir(exist_ok=True)
     if setup.name in EXPERIMENTS:
-        shipped = import_module(f"bbd_controller.experiments.{setup.name}.claims")
-        return list((yield from shipped.protocol(setup.config, run)))
-    (found,) = (yield {"protocol": [partial(_own, setup, run.seed, workers)]})["protocol"]
-    run.keep(found.pictures)
-    return list(found.claims)
+        module = import_module(f"bbd_controller.experiments.{setup.name}.claims")
+        return list((yield from module.protocol(setup.config, run)))
+    (findings,) = (yield {"protocol": [partial(_run_user_experiment, setup, run.seed, workers)]})[
+        "protocol"
+    ]
+    run.keep(findings.pictures)
+    return list(findings.claims)

@@ -1,4 +1,4 @@
-"""Every claim by paper and experiment: as one self-contained HTML page, and as Markdown."""
+"""Writes all claims, by paper and experiment, as a self-contained HTML page and as Markdown."""
 
 import re
 from base64 import b64encode
@@ -12,7 +12,6 @@ from bbd_controller import __version__
 from bbd_controller.core.files import atomic
 from bbd_controller.experiments import EXPERIMENTS, PAPERS
 from bbd_controller.reproduce.claim import Claim
-from bbd_controller.reproduce.page import PAGE
 from bbd_controller.reproduce.protocols import Reproduction
 
 QUICK = (
@@ -20,8 +19,8 @@ QUICK = (
     "Its intervals are wider, and a verdict may differ from that of a full run."
 )
 METHOD = (
-    "A verdict sets the measured value against the criterion in the claim. Its 95% interval names "
-    "its method and the independent units that it rests on; where it spans the criterion, another "
+    "A verdict compares the measured value with the criterion in the claim. Its 95% interval names "
+    "its method and its number of independent units; where it spans the criterion, another "
     "seed may give the other verdict. Where the source prints no value, the place is given."
 )
 _COLUMNS = "Claim", "Published", "Measured", "95% interval", "Verdict", "Figure"
@@ -38,14 +37,14 @@ class Report(NamedTuple):
         for each in self.reproductions:
             paper = next((p for p, names in PAPERS.items() if each.label in names), "Your own")
             found.setdefault(paper, []).append(each)
-        return {paper: own for paper, own in found.items() if own}
+        return {paper: reproductions for paper, reproductions in found.items() if reproductions}
 
     @property
     def summary(self) -> str:
         claims = [claim for each in self.reproductions for claim in each.claims]
-        held = sum(claim.holds for claim in claims)
+        reproduced = sum(claim.holds for claim in claims)
         failed = ", ".join(each.label for each in self.reproductions if each.failure)
-        text = f"Claims reproduced: {held} of {len(claims)}."
+        text = f"Claims reproduced: {reproduced} of {len(claims)}."
         return text + (f" These failed to run, and are not counted: {failed}." if failed else "")
 
 
@@ -70,12 +69,13 @@ def _write(path: Path, text: str) -> None:
 def write_page(path: Path, report: Report) -> None:
     environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.filters["steps"] = lambda text: re.split(r"(?<=\.) (?=At [\d.e-]+ s: )", text)
-    words = {"quick": QUICK, "method": METHOD, "ideas": EXPERIMENTS, "version": __version__}
-    _write(path, environment.from_string(PAGE).render(report=report, by_figure=_by_figure, **words))
+    variables = {"quick": QUICK, "method": METHOD, "ideas": EXPERIMENTS, "version": __version__}
+    page = environment.from_string(Path(__file__).with_name("report.html").read_text("utf-8"))
+    _write(path, page.render(report=report, by_figure=_by_figure, **variables))
 
 
 def as_text(text: str) -> str:
-    """Return Markdown that shows just that."""
+    """Escape text for Markdown."""
     return re.sub(r"[\\`*\[\]|&$~]|<(?=\S)|(?<!\w)_|_(?!\w)", r"\\\g<0>", " ".join(text.split()))
 
 
@@ -97,7 +97,9 @@ def _table(each: Reproduction) -> str:
 def write_table(path: Path, report: Report) -> None:
     parts = ["# Results", *[f"**{QUICK}**"] * report.is_quick]
     parts += [f"From {as_text(report.command)}, version {__version__}. {report.summary}", METHOD]
-    for paper, own in report.papers.items():
+    for paper, reproductions in report.papers.items():
         parts.append(f"## {paper}")
-        parts += [part for each in own for part in (f"### {as_text(each.label)}", _table(each))]
+        parts += [
+            part for each in reproductions for part in (f"### {as_text(each.label)}", _table(each))
+        ]
     _write(path, "\n\n".join(parts) + "\n")

@@ -1,4 +1,4 @@
-"""Claims that must hold at each of several time steps, so that none is the integrator's."""
+"""Checks claims at several integration time steps, so that none is a numerical artefact."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -27,7 +27,7 @@ def _by_step(texts: Mapping[float, str]) -> str:
 
 
 def at_every_step(claims: Mapping[float, Sequence[Claim]]) -> list[Claim]:
-    """Join the same claims as judged at each step, in seconds."""
+    """Merge the claims judged at each time step (the keys, in seconds). Each must hold at all."""
     joined = []
     for same in zip(*claims.values(), strict=True):
         each = dict(zip(claims, same, strict=True))
@@ -38,16 +38,16 @@ def at_every_step(claims: Mapping[float, Sequence[Claim]]) -> list[Claim]:
     return joined
 
 
-def _findings(study: Study, picture: str) -> Findings:
+def _run_study(study: Study, figure_name: str) -> Findings:
     claims, figure = study()
-    return Findings(claims, pictured(picture, partial(save, figure)) if picture else {})
+    return Findings(claims, pictured(figure_name, partial(save, figure)) if figure_name else {})
 
 
 def studied(studies: Mapping[str, Mapping[float, Study]], run: ReproduceContext) -> Protocol:
-    """Run each study at each of its steps. The first step's figure is saved under its name."""
+    """Run each study at each of its time steps, and save the first step's figure under its name."""
     done = yield {
         name: [
-            partial(_findings, study, "" if later else f"{name}.png")
+            partial(_run_study, study, "" if later else f"{name}.png")
             for later, study in enumerate(steps.values())
         ]
         for name, steps in studies.items()

@@ -1,4 +1,4 @@
-"""Training a predictive brain in a folder, on a tutor's takes."""
+"""Trains a predictive brain on demonstrations, with its checkpoint and result in a folder."""
 
 import zlib
 from collections.abc import Callable, Sequence
@@ -16,13 +16,18 @@ from bbd_controller.experiments import BRAIN_FILE, EXPERIMENTS
 from bbd_controller.experiments.demonstration_common.config import DemonstrationConfig
 from bbd_controller.experiments.demonstration_common.loading import read_demonstrations
 from bbd_controller.learning.descent import Progress
-from bbd_controller.learning.training_run import CHECKPOINT, Checkpoint, TrainingRun, follow
+from bbd_controller.learning.training_run import (
+    CHECKPOINT,
+    Checkpoint,
+    TrainingRun,
+    train_with_checkpoint,
+)
 from bbd_controller.recording.demonstrations.samples import Demonstration
 from bbd_controller.runtime.registry import load_experiment
 from bbd_controller.runtime.setup import Setup
 
-LENGTH = "training.epochs", "training.rate"  # A training may go on for longer, or at another rate.
-# What a checkpoint must agree in, beside its takes.
+LENGTH = "training.epochs", "training.rate"  # Settings that may change on resuming.
+# Settings that must match a checkpoint's, as must the demonstrations.
 _IDENTITY = "rate_hz", "taught_joints", "network.", "training.batch", "training.held_out"
 
 
@@ -35,7 +40,7 @@ def require_trained(name: str) -> None:
     ]
     if name not in trained:
         raise UserError(
-            f"{name} is not trained from takes; these are: {', '.join(sorted(trained))}"
+            f"{name} is not trained from demonstrations; these are: {', '.join(sorted(trained))}"
         )
 
 
@@ -47,37 +52,39 @@ def given_demonstrations(
     return read_demonstrations(paths, setup.config, warn) if paths else []
 
 
-def identity(setup: Setup, takes: Sequence[Demonstration]) -> dict[str, Any]:
+def identity(setup: Setup, demonstrations: Sequence[Demonstration]) -> dict[str, Any]:
     settings = {key: value for key, value in setup.origin_settings.items() if key not in LENGTH}
-    summed = zlib.crc32(b"".join(take.movement.encode() + take.values.tobytes() for take in takes))
-    return {"experiment": setup.name, **settings, "checksum": summed}
+    checksum = zlib.crc32(
+        b"".join(each.movement.encode() + each.values.tobytes() for each in demonstrations)
+    )
+    return {"experiment": setup.name, **settings, "checksum": checksum}
 
 
 def train_in(
     setup: Setup,
-    takes: list[Demonstration],
+    demonstrations: list[Demonstration],
     seed: int,
     command: str,
     folder: Path,
     show: OnProgress,
 ) -> Outcome:
-    """Begin a training in a folder, or go on with the one there. Without takes, it makes some."""
-    show(0.0, "preparing the takes")
-    teaching = import_module(f"bbd_controller.experiments.{setup.name}.training")
-    course: TrainingRun = teaching.make_training_run(setup.config, takes, seed)
+    """Start or resume a training in a folder. Given no demonstrations, it simulates some."""
+    show(0.0, "preparing the demonstrations")
+    module = import_module(f"bbd_controller.experiments.{setup.name}.training")
+    run: TrainingRun = module.make_training_run(setup.config, demonstrations, seed)
     settings, epochs = setup.origin_settings, setup.config.training.epochs
     fixed = {key: value for key, value in settings.items() if key.startswith(_IDENTITY)}
     checkpoint = Checkpoint(
-        folder / CHECKPOINT, {"experiment": setup.name, "seed": seed, **fixed, **course.facts}
+        folder / CHECKPOINT, {"experiment": setup.name, "seed": seed, **fixed, **run.facts}
     )
 
-    def tell(stage: int, now: Progress) -> None:
-        lesson = f"lesson {stage + 1} of {course.stages}, " * (course.stages > 1)
-        text = f"{lesson}epoch {now.epoch} of {epochs}, error {now.error:.4f}"
-        show((stage + now.epoch / epochs) / course.stages, text)
+    def on_progress(stage: int, now: Progress) -> None:
+        prefix = f"stage {stage + 1} of {run.stages}, " * (run.stages > 1)
+        text = f"{prefix}epoch {now.epoch} of {epochs}, error {now.error:.4f}"
+        show((stage + now.epoch / epochs) / run.stages, text)
 
-    done = follow(course, setup.config.training, seed, checkpoint, tell)
-    origin = {"command": command, "version": __version__, **course.facts, "config": settings}
-    save_brain(folder / BRAIN_FILE, brain := course.brain(done, origin))
-    error, held_out_error = course.errors(brain)
-    return {"epochs": epochs, **course.facts, "error": error, "held_out_error": held_out_error}
+    done = train_with_checkpoint(run, setup.config.training, seed, checkpoint, on_progress)
+    origin = {"command": command, "version": __version__, **run.facts, "config": settings}
+    save_brain(folder / BRAIN_FILE, brain := run.brain(done, origin))
+    error, held_out_error = run.errors(brain)
+    return {"epochs": epochs, **run.facts, "error": error, "held_out_error": held_out_error}

@@ -162,7 +162,7 @@ def test_rate_finds_gaps_across_its_batches():
 
 @given(st.lists(st.integers(1, 90), min_size=1, max_size=12))
 def test_thinned_series_is_even_bounded_and_keeps_both_ends(batches):
-    arrays, count = Arrays(most_rows=20), sum(batches)
+    arrays, count = Arrays(max_rows=20), sum(batches)
     sink = arrays("a", {"time_s": ()})
     for rows in np.split(np.arange(count, dtype=float)[:, None], np.cumsum(batches)[:-1]):
         sink(rows)

@@ -108,9 +108,9 @@ def several(*options, generations=3):
     return here("evolve", "phonotaxis", "--set", sizes, "--workers", 1, *options)
 
 
-def test_each_of_several_runs_is_that_seeds_run_even_in_legs_and_the_best_is_named(monkeypatch):
-    monkeypatch.setattr(segments, "LEG_S", 0)
-    monkeypatch.setattr(segments, "_TIMES_THE_START", 0)
+def test_each_of_several_runs_is_that_seeds_run_even_in_segments_and_the_best_is_named(monkeypatch):
+    monkeypatch.setattr(segments, "SEGMENT_S", 0)
+    monkeypatch.setattr(segments, "_RESUME_TIME_FACTOR", 0)
     result = several("--runs", 3, "--seed", 7, "--out", "all")
     alone = {seed: several("--seed", seed, "--out", seed) for seed in (7, 8, 9)}
     for seed in alone:

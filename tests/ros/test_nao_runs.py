@@ -134,7 +134,7 @@ def test_tutor_slackens_the_arms_and_keeps_the_take_that_was_redone():
             time.sleep(1)
             say("", "Enter keeps it")
             say(verdict, "Enter records")
-        say("q", "Takes kept")
+        say("q", "Demonstrations kept")
         assert tutor.exit_status() == 0
         until(lambda: not robot.truth()["is_awake"])
     assert [path.name for path in Path("takes").iterdir()] == ["wave"]

@@ -242,7 +242,7 @@ class Reader(ExitStack):
         with Background(*BBD, *words) as tutor:
             tutor.wait_for("Enter records")
             assert any(record() for _ in range(10)), "every take had a gap"
-            say("q", "Takes kept")
+            say("q", "Demonstrations kept")
             assert tutor.exit_status() == 0
 
 

@@ -1,1 +1,1 @@
-"""Reading demonstrations from bags, CSV files and Webots motions."""
+"""Reading demonstrations from bags, CSV files and Webots .motion files."""

@@ -1,4 +1,4 @@
-"""A take in a CSV file, as a spreadsheet saves it."""
+"""Reads a demonstration from a CSV file, as saved by a spreadsheet."""
 
 import csv
 import math
@@ -21,7 +21,7 @@ _TIMES = "time", "times", "t", "timestamp", "seconds", "timesec", "timeseconds"
 
 
 def _key(heading: str) -> str:
-    """`R shoulder pitch (rad)` is RShoulderPitch."""
+    """Normalise a heading, so that `R shoulder pitch (rad)` matches RShoulderPitch."""
     return re.sub(r"rad(ians)?$", "", re.sub(r"[\W_]", "", heading.casefold()))
 
 
@@ -45,7 +45,7 @@ def _find_header(path: Path, lines: Sequence[str]) -> tuple[int, str]:
 def _names(
     place: str, headings: Sequence[str], below: Sequence[str], signals: Sequence[str]
 ) -> list[str]:
-    """Return each column's name; "" for remarks, which have no heading, or no number `below`."""
+    """Return each column's name, or "" for a comment column: no heading, or no number `below`."""
     names = [_NAMES.get(_key(heading), "") for heading in headings]
     for heading, name, cell in zip(headings, names, below, strict=False):
         if heading.strip() and not name and math.isfinite(_parsed(cell)):
@@ -63,7 +63,7 @@ def _names(
 
 
 def _parsed(cell: str) -> float:
-    """An empty cell is NaN, a sample that is missing. Text is infinite."""
+    """Return a cell's number: NaN if it is empty (a missing sample), and infinity if it is text."""
     try:
         return float(cell.strip().replace(",", ".").replace("\N{MINUS SIGN}", "-") or "nan")
     except ValueError:
@@ -79,12 +79,12 @@ def _number(path: Path, row: int, name: str, cell: str) -> float:
 
 def read_lines(path: Path) -> list[str]:
     if path.stat().st_size > MAX_BYTES:
-        raise UserError(f"{path} is over {MAX_BYTES:,} bytes, too large for one take")
+        raise UserError(f"{path} is over {MAX_BYTES:,} bytes, too large for one demonstration")
     return path.read_text("utf-8-sig", errors="replace").split("\n")
 
 
 def read_csv(path: Path, signals: Sequence[str]) -> dict[str, Samples]:
-    """Return each column that has values, by its proper name. Rows count from 1, as on screen."""
+    """Return each non-empty column by its canonical name. Errors count rows from 1."""
     lines = read_lines(path)
     rows, numbers = [], []
     try:
@@ -95,7 +95,9 @@ def read_csv(path: Path, signals: Sequence[str]) -> dict[str, Samples]:
         names = _names(f"{path}, row {first + 1}", headings, below[0][1] if below else [], signals)
         for row, cells in chain(below, filled):
             if len(cells) < len(names) - names.count("") or "".join(cells[len(names) :]).strip():
-                hint = "; with decimal commas, part them by semicolons" * (len(cells) > len(names))
+                hint = "; with decimal commas, separate cells with semicolons" * (
+                    len(cells) > len(names)
+                )
                 raise UserError(
                     f"{path}, row {row} has {len(cells)} cells under {len(names)} headings{hint}"
                 )

@@ -1,4 +1,4 @@
-"""Which takes are in the files and folders that a user names, and which movement each shows."""
+"""Finds the demonstrations in the given files and folders, and names the movement of each."""
 
 import os
 import re
@@ -13,14 +13,14 @@ from bbd_controller.recording.demonstration_folder import UNCONFIRMED
 from bbd_controller.recording.demonstrations.samples import movement_of
 
 MOTION = ".motion"
-_TEXTS = ".csv", ".tsv", MOTION
+_TEXT_SUFFIXES = ".csv", ".tsv", MOTION
 # A number or a date, with at most the prefix that `ros2 bag record` gives it.
 _NAMELESS = re.compile(r"(rosbag2)?[\W\d_]*")
-_MOST_LISTED = 10
+_MAX_LISTED = 10
 
 
 def is_bag(path: Path) -> bool:
-    """Whether it is a storage file, a bag's folder or a run's folder, and not a folder of bags."""
+    """Return whether it is a storage file, a bag folder or a run folder; not a folder of bags."""
     if not path.is_dir():
         return bool(STORAGE_NAME.fullmatch(path.name))
     stored = [each.name for each in path.iterdir() if STORAGE_NAME.fullmatch(each.name)]
@@ -33,9 +33,9 @@ def is_bag(path: Path) -> bool:
 
 
 def _search(folder: Path, skipped: list[Path], seen: set[Path]) -> Iterator[Path]:
-    seen.add(folder.resolve())  # A link may lead back.
+    seen.add(folder.resolve())  # Guards against symlink loops.
     for path in sorted(each for each in folder.iterdir() if not each.name.startswith(".")):
-        if is_bag(path) or (not path.is_dir() and path.suffix.lower() in _TEXTS):
+        if is_bag(path) or (not path.is_dir() and path.suffix.lower() in _TEXT_SUFFIXES):
             yield path
         elif not path.is_dir() or path.name == UNCONFIRMED:
             skipped.append(path)
@@ -44,12 +44,12 @@ def _search(folder: Path, skipped: list[Path], seen: set[Path]) -> Iterator[Path
 
 
 def _listed(paths: Sequence[Path]) -> str:
-    more = len(paths) - _MOST_LISTED
-    return ", ".join(map(str, paths[:_MOST_LISTED])) + f" and {more:,} more" * (more > 0)
+    more = len(paths) - _MAX_LISTED
+    return ", ".join(map(str, paths[:_MAX_LISTED])) + f" and {more:,} more" * (more > 0)
 
 
 def find_demonstrations(paths: Sequence[Path], warn: Callable[[str], None]) -> list[Path]:
-    """Return each take once, and warn of all else in the folders. Hidden files are left out."""
+    """Return each demonstration once, and warn about other files, except hidden ones."""
     found: list[Path] = []
     skipped: list[Path] = []
     for path in map(user_path, paths):
@@ -58,26 +58,26 @@ def find_demonstrations(paths: Sequence[Path], warn: Callable[[str], None]) -> l
             only = f"; skipped {_listed(skipped)}" * bool(skipped)
             raise UserError(f"{path} holds no bags, CSV files or {MOTION} files{only}")
         found += inside
-    takes = {path.resolve(): path for path in found}
-    skipped = [path for path in skipped if path.resolve() not in takes]
+    unique = {path.resolve(): path for path in found}
+    skipped = [path for path in skipped if path.resolve() not in unique]
     if others := [path for path in skipped if not path.is_dir()]:
         warn(f"skipped what is not a bag, a CSV file or a {MOTION} file: {_listed(others)}")
     for folder in filter(Path.is_dir, skipped):
-        warn(f"skipped {folder}, whose takes were never confirmed; name it to use them")
-    return [takes[key] for key in sorted(takes)]
+        warn(f"skipped {folder}, whose recordings are unconfirmed; name it to use them")
+    return [unique[key] for key in sorted(unique)]
 
 
-def name_movements(takes: Sequence[Path], warn: Callable[[str], None]) -> list[str]:
-    """Return each take's movement: its name without a last number, or else its folder's name.
+def name_movements(paths: Sequence[Path], warn: Callable[[str], None]) -> list[str]:
+    """Return each demonstration's movement: its name less a final number, or its folder's name.
 
-    The folder counts where the name says nothing: it is only a number, or it is repeated in folders
-    that hold one name each, as wave/take_1 and point/take_1 are.
+    The folder is used if the name is only a number, or is repeated in folders that hold one name
+    each, as in wave/take_1 and point/take_1.
     """
-    whole = [Path(os.path.abspath(path)) for path in takes]
-    names = [path.name if path.is_dir() else path.stem for path in whole]
+    absolute = [Path(os.path.abspath(path)) for path in paths]
+    names = [path.name if path.is_dir() else path.stem for path in absolute]
     stems_in: dict[Path, set[str]] = defaultdict(set)
     folders_of: dict[str, set[Path]] = defaultdict(set)
-    for path, name in zip(whole, names, strict=True):
+    for path, name in zip(absolute, names, strict=True):
         stems_in[path.parent].add(movement_of(name))
         folders_of[name].add(path.parent)
     repeated = {
@@ -86,11 +86,11 @@ def name_movements(takes: Sequence[Path], warn: Callable[[str], None]) -> list[s
         if len(folders) > 1 and all(len(stems_in[folder]) == 1 for folder in folders)
     }
     movements, sources = [], defaultdict[str, set[str]](set)
-    for path, name in zip(whole, names, strict=True):
+    for path, name in zip(absolute, names, strict=True):
         by_folder = _NAMELESS.fullmatch(name) or movement_of(name) in repeated
         movements.append((by_folder and path.parent.name) or movement_of(name))
         sources[movements[-1]].add(path.parent.name)
     for movement, folders in sources.items():
         if len(folders) > 1:
-            warn(f"takes in {' and '.join(sorted(folders))} are one movement, {movement}, by name")
+            warn(f"files in {' and '.join(sorted(folders))} are one movement, {movement}, by name")
     return movements

@@ -1,4 +1,4 @@
-"""A take in a Webots .motion file: a row of joint angles for each keyframe."""
+"""Reads a demonstration from a Webots .motion file: a row of joint angles per keyframe."""
 
 import math
 import re
@@ -34,7 +34,7 @@ def _angle_rad(place: str, joint: str, cell: str) -> float:
 
 
 def _columns(place: str, header: Sequence[str], signals: Sequence[str]) -> list[int]:
-    """Return where each signal is. Other joints, such as legs and fingers, are left out."""
+    """Return each signal's column. Other joints, such as legs and fingers, are ignored."""
     if header[:2] != [_HEADER, _VERSION]:
         raise UserError(f"{place} should begin with {_HEADER},{_VERSION}")
     if not set(signals) <= set(nao.JOINTS):

@@ -1,4 +1,4 @@
-"""A take's samples, from any source: checked, and then put on the ticks."""
+"""Validates a demonstration's samples, and resamples them at the brain's tick rate."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -10,8 +10,8 @@ from bbd_controller.core import nao
 from bbd_controller.core.errors import UserError
 
 HEAD = nao.HEAD_YAW, nao.HEAD_PITCH
-LONGEST_GAP_S, LONGEST_DEMONSTRATION_S, FEWEST_TICKS = 0.5, 600.0, 10
-_SLACK_RAD = 0.1  # A joint that is pushed against its stop reads a little past it.
+LONGEST_GAP_S, LONGEST_DEMONSTRATION_S, MIN_TICKS = 0.5, 600.0, 10
+_TOLERANCE_RAD = 0.1  # A joint that is pushed against its stop reads a little past it.
 
 
 class Demonstration(NamedTuple):
@@ -23,12 +23,12 @@ class Demonstration(NamedTuple):
 class Samples(NamedTuple):
     time_s: np.ndarray
     values: np.ndarray
-    where: Callable[[int], str]  # Names a sample's place in its file.
-    longest_gap_s: float = LONGEST_GAP_S  # That is interpolated across.
+    where: Callable[[int], str]  # Describes where a sample is in its file.
+    longest_gap_s: float = LONGEST_GAP_S  # The longest gap that is interpolated.
 
 
 def movement_of(name: str) -> str:
-    """Takes whose names differ only in a last number are of one movement: wave_1, wave_2."""
+    """Return a name without its final number: wave_1 and wave_2 are both `wave`."""
     return re.sub(r"[\s._-]*\(?\d+\)?$", "", name) or "take"
 
 
@@ -45,10 +45,11 @@ def _check(name: str, samples: Samples) -> None:
         )
     joint = nao.JOINTS.get(name)
     low, high = (joint.min_rad, joint.max_rad) if joint else (-1.0, 1.0)
-    for index in np.flatnonzero(~((values >= low - _SLACK_RAD) & (values <= high + _SLACK_RAD)))[
-        :1
-    ]:
-        unit = "; angles should be in radians, not degrees" if joint else ", which is the picture"
+    in_range = (values >= low - _TOLERANCE_RAD) & (values <= high + _TOLERANCE_RAD)
+    for index in np.flatnonzero(~in_range)[:1]:
+        unit = (
+            "; angles should be in radians, not degrees" if joint else " (the edges of the image)"
+        )
         raise UserError(
             f"{where(index)}: {name} is {values[index]:g}, outside its range of {low:g} to "
             f"{high:g}{unit}"
@@ -58,7 +59,7 @@ def _check(name: str, samples: Samples) -> None:
 def on_ticks(
     source: str, movement: str, columns: Mapping[str, Samples], signals: Sequence[str], dt_s: float
 ) -> Demonstration:
-    """Return the stretch that all signals cover, interpolated at every tick."""
+    """Return the interval that all signals cover, interpolated at every tick."""
     for signal in dict.fromkeys([*signals, *(joint for joint in HEAD if joint in columns)]):
         _check(signal, columns[signal])
     firsts_s, lasts_s = ([columns[s].time_s[end] for s in signals] for end in (0, -1))
@@ -70,10 +71,10 @@ def on_ticks(
                     f"{'after' if end else 'before'} this"
                 )
     span_s = min(lasts_s) - max(firsts_s)
-    if not FEWEST_TICKS * dt_s <= span_s <= LONGEST_DEMONSTRATION_S:
+    if not MIN_TICKS * dt_s <= span_s <= LONGEST_DEMONSTRATION_S:
         raise UserError(
-            f"{source} lasts {max(span_s, 0):g} s, and a take should last from "
-            f"{FEWEST_TICKS * dt_s:g} to {LONGEST_DEMONSTRATION_S:g} s"
+            f"{source} lasts {max(span_s, 0):g} s, and a demonstration should last from "
+            f"{MIN_TICKS * dt_s:g} to {LONGEST_DEMONSTRATION_S:g} s"
         )
     ticks_s = np.arange(int(span_s / dt_s + 1e-3) + 1) * dt_s
     values = [

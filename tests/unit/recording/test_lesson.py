@@ -11,23 +11,23 @@ from tests.support.processes import bbd
 PICTURE = np.full((240, 320, 3), (200, 30, 30), np.uint8)
 
 
-def perform(dialogue, angle_rad, ticks=range(51)):
+def perform(prompts, angle_rad, ticks=range(51)):
     for tick in ticks:
-        dialogue.on_reading(JOINTS_TOPIC, {"HeadYaw": angle_rad}, tick * 20_000_000)
+        prompts.on_reading(JOINTS_TOPIC, {"HeadYaw": angle_rad}, tick * 20_000_000)
         if tick % 5 == 0:
-            dialogue.on_reading(IMAGE_TOPIC, PICTURE, tick * 20_000_000)
+            prompts.on_reading(IMAGE_TOPIC, PICTURE, tick * 20_000_000)
 
 
 def test_take_is_kept_or_redone_and_reads_back(tmp_path):
-    dialogue = TutorPrompts(lesson := DemonstrationFolder(tmp_path))
+    prompts = TutorPrompts(lesson := DemonstrationFolder(tmp_path))
     for name, angle_rad, verdict in ((" wave ", 0.1, "R"), ("", 0.2, ""), ("", 0.3, "y")):
-        perform(dialogue, 9.0)  # Between takes nothing is recorded.
-        dialogue.answer(name)
-        perform(dialogue, angle_rad)
-        dialogue.answer("")
-        dialogue.answer("what?")
-        assert "1.0 s, 51 poses, 11 pictures. Enter keeps" in dialogue.question
-        dialogue.answer(verdict)
+        perform(prompts, 9.0)  # Between takes nothing is recorded.
+        prompts.answer(name)
+        perform(prompts, angle_rad)
+        prompts.answer("")
+        prompts.answer("what?")
+        assert "1.0 s, 51 poses, 11 images. Enter keeps" in prompts.question
+        prompts.answer(verdict)
     assert lesson.kept == ["wave", "take-1"]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["take-1", "wave"]
     rows = list(read_demonstration(Bag(tmp_path / "wave")))
@@ -40,23 +40,23 @@ def test_take_is_kept_or_redone_and_reads_back(tmp_path):
 @pytest.mark.parametrize("name", ["old", "../up", "a/b", ".hidden", "Unconfirmed", "x" * 61])
 def test_name_that_would_overwrite_or_escape_is_refused(tmp_path, name):
     (tmp_path / "takes/old").mkdir(parents=True)
-    (dialogue := TutorPrompts(DemonstrationFolder(tmp_path / "takes"))).answer(name)
-    assert dialogue.take is None
+    (prompts := TutorPrompts(DemonstrationFolder(tmp_path / "takes"))).answer(name)
+    assert prompts.recording is None
     assert sorted(path.name for path in tmp_path.rglob("*")) == ["old", "takes"]
 
 
 def test_gap_is_told_and_an_unconfirmed_take_is_not_lost(tmp_path):
-    (dialogue := TutorPrompts(DemonstrationFolder(tmp_path))).answer("")
-    perform(dialogue, 0.1, [*range(10), *range(29, 40)])
-    dialogue.answer("")
-    assert "a gap of 0.4 s in joint_states" in dialogue.question
-    dialogue.answer("q")
-    assert dialogue.is_over
+    (prompts := TutorPrompts(DemonstrationFolder(tmp_path))).answer("")
+    perform(prompts, 0.1, [*range(10), *range(29, 40)])
+    prompts.answer("")
+    assert "a gap of 0.4 s in joint_states" in prompts.question
+    prompts.answer("q")
+    assert prompts.is_over
     assert len(list(read_demonstration(Bag(tmp_path / "unconfirmed/take-1")))) == 25
     assert DemonstrationFolder(tmp_path).next_name() == "take-2"
 
 
-@pytest.mark.parametrize(("robot", "advice"), [("sim", "bbd stand-in"), ("turtlebot3", "slacken")])
+@pytest.mark.parametrize(("robot", "advice"), [("sim", "bbd stand-in"), ("turtlebot3", "make arms limp")])
 def test_tutor_refuses_a_robot_whose_arms_it_cannot_slacken(robot, advice):
     refusal = bbd("tutor", "takes", "--robot", robot)
     assert (refusal.returncode, advice in refusal.stderr) == (2, True)

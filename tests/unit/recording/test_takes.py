@@ -123,7 +123,7 @@ def test_skipped_files_and_a_movement_from_several_folders_are_told():
     assert [t.movement for t in read(Path(), warn=warnings.append)] == ["point", "wave", "wave"]
     assert warnings == [
         "skipped what is not a bag, a CSV file or a .motion file: b/c/notes.txt, b/wave_2.xlsx",
-        "takes in a and b are one movement, wave, by name",
+        "files in a and b are one movement, wave, by name",
     ]
     with pytest.raises(UserError, match=r"b/c holds no bags, .*; skipped b/c/notes.txt"):
         read(Path("b/c"))
@@ -183,7 +183,7 @@ def write_bag(folder, hidden=(), head_rad=0.0):
     for tick, row in enumerate(CLEAN):
         angles = nao.STANDING | dict(zip(HEADER[1:], row, strict=True)) | {"HeadYaw": head_rad}
         writer.add_joints(angles, tick * 10**8)
-        writer.add_picture(picture(2 * tick) * (tick not in hidden), tick * 10**8)
+        writer.add_image(picture(2 * tick) * (tick not in hidden), tick * 10**8)
     writer.close()
     return folder
 
@@ -194,7 +194,7 @@ def test_folder_of_bags_gives_joints_and_object_but_not_the_unconfirmed_takes(tm
         write_bag(tmp_path / name)
     warnings = []
     takes = read(tmp_path, tmp_path / "left_1", experiment="imitation", warn=warnings.append)
-    assert ["unconfirmed, whose takes" in warning for warning in warnings] == [True]
+    assert ["unconfirmed, whose recordings" in warning for warning in warnings] == [True]
     assert [take.movement for take in takes] == ["left", "left"]
     place = np.c_[(2 * np.arange(40) + 10) / 80 - 1, np.full(40, 0.5)]
     np.testing.assert_allclose(takes[0].values, np.c_[place, CLEAN], atol=0.02)
