@@ -130,7 +130,7 @@ def test_resuming_several_does_only_the_rest_and_refuses_other_settings(monkeypa
             raise KeyboardInterrupt
         return evolve_in(setup, seed, *more)
 
-    monkeypatch.setattr(evolve, "evolve_in", interrupted)
+    monkeypatch.setattr(evolving, "evolve_in", interrupted)
     with pytest.raises(json.JSONDecodeError):  # It printed no result.
         several("--runs", 2, "--out", "out")
     for options, message in {

@@ -160,9 +160,10 @@ def test_every_experiment_has_a_paper_and_documented_claims():
 
 def test_nodes_load_no_protocol_no_bag_library_and_no_plotting_with_an_experiment():
     code = (
-        "import sys; from bbd_controller.experiments import EXPERIMENTS, finding;"
-        "list(map(finding.load_experiment, EXPERIMENTS)); print(*sys.modules)"
+        "import sys; from bbd_controller.experiments import EXPERIMENTS;"
+        "from bbd_controller.runtime.registry import load_experiment;"
+        "list(map(load_experiment, EXPERIMENTS)); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    heavy = r"(rosbags|mcap|matplotlib|cma|distributed)$|bbd_controller.*\.(claims|spread)$"
+    heavy = r"(rosbags|mcap|matplotlib|cma|distributed|scipy\.stats)$|bbd_c.*\.(claims|jobs)$"
     assert [name for name in loaded if re.match(heavy, name)] == []
