@@ -1,17 +1,26 @@
+import gc
 import os
 
 import pytest
 from hypothesis import settings
 
-from tests.support.processes import isolate
+from tests.support import processes
+from tests.support.fork_server import ForkServer
 
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"  # Or rclpy sends a number of the wrong type as garbage.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
+def pytest_collection_finish():
+    # As `bbd` does: the collector would walk every library's objects while numba compiles.
+    gc.freeze()
+    gc.set_threshold(20_000)
+    processes.fork_server = ForkServer()
+
+
 @pytest.fixture(autouse=True)
 def _own_domain_and_folder(tmp_path, monkeypatch):
-    isolate(os.environ)
+    processes.isolate(os.environ)
     monkeypatch.setenv("ROS_LOG_DIR", str(tmp_path.parent / "ros_log"))
     monkeypatch.chdir(tmp_path)

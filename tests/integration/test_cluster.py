@@ -22,6 +22,7 @@ from tests.support.processes import BBD, Background, is_gone, wait_until
 
 distributed = pytest.importorskip("distributed")
 NEARBY = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+WORKER_MODULE = "jobs/dask_worker.py"  # An old version has none.
 SMALL = "--set", "duration_s=3", "--set", "evolution={generations: 2, population: 4, trials: 1}"
 
 
@@ -160,15 +161,15 @@ def test_job_that_kills_every_worker_fails():
 
 @pytest.mark.parametrize(
     ("file", "message"),
-    [("learning/descent.py", r"on the worker .* \(source \w+\), not"), ("jobs", "lacks")],
+    [("learning/descent.py", r"on the worker .* \(source \w+\), not"), (WORKER_MODULE, "lacks")],
 )
 def test_worker_with_other_source_or_an_old_version_is_refused(file, message):
     copy = Path("other/bbd_controller").resolve()
     shutil.copytree(PACKAGE_DIR, copy)
     for name in ("package.xml", "config"):
         (copy.parent / name).symlink_to(share_dir() / name)
-    if (copy / file).is_dir():
-        shutil.rmtree(copy / file)
+    if file == WORKER_MODULE:
+        (copy / file).unlink()
     else:
         (copy / file).write_text((copy / file).read_text().replace("0.9", "0.8"))
     with (

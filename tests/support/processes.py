@@ -5,15 +5,17 @@ import os
 import re
 import subprocess
 import sys
-import tempfile
 import time
 from contextlib import suppress
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 import psutil
 
 BBD = [sys.executable, "-m", "bbd_controller"]
 PATIENCE_S = 60  # Generous: tests wait for events, and benchmarks time them.
 _COMPILING = re.compile(r"^Compiling .*, once\n", re.MULTILINE)
+fork_server = None  # The tests set one. Benchmarks time the start, so they do not.
 
 # Each of pytest's workers has domains of its own, up to the last that is safe on Linux.
 _WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
@@ -37,13 +39,28 @@ def wait_until(condition, what, timeout_s=PATIENCE_S):
     return value
 
 
+def _start(command, stdout, stderr, **options):
+    """Return a process in a session of its own. With any option, it is a new interpreter."""
+    command = list(map(str, command))
+    if fork_server and fork_server.can_fork() and command[: len(BBD)] == BBD and not options:
+        return fork_server.fork(command[len(BBD) :], stdout.name, stderr.name)
+    streams = {"stdin": subprocess.PIPE, "stdout": stdout, "stderr": stderr}
+    return psutil.Popen(command, **streams, start_new_session=True, **options)
+
+
 def bbd(*arguments, **options):
-    command = [*BBD, *map(str, arguments)]
-    finished = subprocess.run(
-        command, stdin=subprocess.DEVNULL, capture_output=True, text=True, timeout=300, **options
-    )
-    finished.stderr = _COMPILING.sub("", finished.stderr)  # It depends on which test came first.
-    return finished
+    """Run a command to its end in another process, and return a CompletedProcess."""
+    with NamedTemporaryFile("w+") as stdout, NamedTemporaryFile("w+") as stderr:
+        process = _start([*BBD, *arguments], stdout, stderr, **options)
+        process.stdin.close()
+        try:
+            status = process.wait(5 * PATIENCE_S)
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        printed, remarks = (Path(file.name).read_text("utf-8") for file in (stdout, stderr))
+    remarks = _COMPILING.sub("", remarks)  # It depends on which test came first.
+    return subprocess.CompletedProcess(arguments, status, printed, remarks)
 
 
 def is_gone(process):
@@ -57,15 +74,8 @@ class Background:
     """A command and its descendants, all killed on leaving the `with`."""
 
     def __init__(self, *command, **options):
-        self._log = tempfile.NamedTemporaryFile()  # noqa: SIM115
-        self.process = psutil.Popen(
-            list(map(str, command)),
-            stdin=subprocess.PIPE,
-            stdout=self._log,
-            stderr=self._log,
-            start_new_session=True,
-            **options,
-        )
+        self._log = NamedTemporaryFile()  # noqa: SIM115
+        self.process = _start(command, self._log, self._log, **options)
         self._seen = set()
 
     def __enter__(self):
