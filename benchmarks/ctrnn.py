@@ -12,7 +12,7 @@ from bbd_controller.brains.ctrnn import network
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.preference import genome, task
 from bbd_controller.experiments.preference.config import PreferenceConfig
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 from benchmarks import baselines
 from benchmarks.baselines import Arrays, Entrants, Evaluator, sin_cos, wrap
 

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from bbd_controller.experiments.darwin7.live import Foraging
 
 from bbd_controller.brains.darwin.anatomy import Anatomy
 from bbd_controller.brains.darwin.anatomy_file import checked_anatomy
 from bbd_controller.brains.darwin.network import Network
 from bbd_controller.brains.darwin.wiring import grow
-from bbd_controller.experiments.darwin7.live import Foraging
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 
 CYCLES = {1: 1500, 10: 300}  # By size.
 TARGETS = {1: 4, 10: 2}

@@ -6,11 +6,11 @@ import time
 from typing import Any
 
 import numpy as np
+from bbd_controller.experiments.darwin8.live import Looking
 
 from bbd_controller.brains.darwin.network import Network
 from bbd_controller.brains.darwin.wiring import grow
-from bbd_controller.experiments.darwin8.live import Looking
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 from benchmarks.darwin import TURN_CYCLES, Inputs, Ours
 from benchmarks.darwin_scipy import PhasedScipy
 

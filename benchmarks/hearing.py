@@ -14,7 +14,7 @@ from bbd_controller.core.beacon_signal import Sound
 from bbd_controller.core.config import Settings, read_assignments, validate
 from bbd_controller.core.seeds import fresh_seeds, uniform
 from bbd_controller.core.signals import ODOMETRY_TOPIC, RANGE_TOPIC, SCAN_TOPIC, STILL
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 from bbd_controller.safety.gate import Gate
 from bbd_controller.sim.acoustics import Acoustics, SoundField
 from benchmarks.rooms import Room

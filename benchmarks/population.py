@@ -12,7 +12,7 @@ from bbd_controller.brains.oscillator import kuramoto
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.phonotaxis import genome, scores, task
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 from benchmarks import baselines
 from benchmarks.baselines import Arrays, Evaluator, sin_cos, wrap
 

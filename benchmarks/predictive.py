@@ -12,7 +12,7 @@ from bbd_controller.brains.predictive.network import parts
 from bbd_controller.brains.predictive.objective import SETTLING, NetworkObjective, script_of
 from bbd_controller.brains.predictive.trained import TrainedNetwork
 from bbd_controller.learning.descent import Descent, descend
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 from benchmarks import predictive_peers as peers
 
 TAKES, STEPS, EPOCHS = 32, 300, 5

@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 
 from bbd_controller.core.files import share_dir
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 from tests.support.processes import BBD, Background, isolate, wait_until
 
 ROUNDS = 5

@@ -14,7 +14,7 @@ from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.phonotaxis import task
 from bbd_controller.jobs.local_executor import local_executor
 from bbd_controller.runtime import sweep as sweeping
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 
 AXES = "tuning.sensor_frequency_scale=0.5:1.5:{}", "disturbances.sensor_delay_s=0:100:{}"
 SIDE, TRIALS, PLAIN_TRIALS, ROUNDS = 100, 32, 32_768, 3

@@ -8,6 +8,7 @@ import numpy as np
 from bbd_controller.core.brain import Channel
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import IMAGE_TOPIC
+from bbd_controller.messages import sensors
 
 BALL = Channel("ball", (2,), "half picture")  # Rightward and upward of the middle.
 BALL_SIGNALS = "ball_x", "ball_y"
@@ -42,6 +43,7 @@ class Ball:
     """An object that is out of sight stays where it was last seen, or else at `first`."""
 
     topic, channel = IMAGE_TOPIC, BALL
+    message = sensors.IMAGE
     needs_colour = True
 
     def __init__(self, hue_deg: float, first: np.ndarray) -> None:

@@ -9,6 +9,7 @@ from bbd_controller.core.beacon_signal import MAX_RATE_HZ
 from bbd_controller.core.brain import Channel
 from bbd_controller.core.sensor_settings import Microphone
 from bbd_controller.core.signals import AUDIO_TOPIC, Audio
+from bbd_controller.messages import sensors
 
 LOWEST_HZ, BAND_HZ, BANDS = 2000, 50, 64
 RANGE_DB = 30  # From silence, 0, to a loud tone, 1.
@@ -19,6 +20,7 @@ class Cochleae:
     """One microphone feeds both. A band gives its loudest frame, so a short beep counts fully."""
 
     topic = AUDIO_TOPIC
+    message = sensors.AUDIO
     channel = SOUND
 
     def __init__(self, microphone: Microphone) -> None:

@@ -7,6 +7,7 @@ from bbd_controller.adapters.retina import is_picture
 from bbd_controller.core.brain import Channel
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import IMAGE_TOPIC
+from bbd_controller.messages import sensors
 
 ROWS, COLUMNS = 48, 96
 COLOUR = Channel("colour", (2, ROWS, COLUMNS), "1")
@@ -21,6 +22,7 @@ class ColourRetina:
     """Takes the whole width of the image, and the rows about its middle."""
 
     topic, channel = IMAGE_TOPIC, COLOUR
+    message = sensors.IMAGE
     needs_colour = True
 
     def is_valid(self, reading: np.ndarray) -> bool:

@@ -8,6 +8,7 @@ import numpy as np
 from bbd_controller.core.brain import Channel
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import IMAGE_TOPIC
+from bbd_controller.messages import sensors
 
 COLOURS = Channel("colours", (4,), "nearness")  # A left, A right, B left, B right.
 HALF_NEAR_WIDTHS = 0.1  # A light this wide, as a share of the picture, has a nearness of 0.5.
@@ -18,6 +19,7 @@ _WIDEST_PX = 320  # Wider pictures are thinned to about this.
 
 class Colours:
     topic, channel = IMAGE_TOPIC, COLOURS
+    message = sensors.IMAGE
     needs_colour = True
 
     def __init__(self, hues_deg: Sequence[float]) -> None:

@@ -9,6 +9,7 @@ import numpy as np
 from bbd_controller.core.brain import Channel
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import IMAGE_TOPIC
+from bbd_controller.messages import sensors
 from bbd_controller.messages.images import shrunk
 
 LEAST_SATURATION, LEAST_VALUE = 0.5, 0.2  # What is paler or darker has no colour.
@@ -44,6 +45,7 @@ class HueColumns:
     """A histogram of hue for each column of each band. `edges` are shares of the height."""
 
     topic = IMAGE_TOPIC
+    message = sensors.IMAGE
     needs_colour = True
 
     def __init__(self, edges: Sequence[float], hues: int, columns: int, saturation: float) -> None:

@@ -5,9 +5,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from bbd_controller.core.adapter import Merging
 from bbd_controller.core.brain import Channel, Signals
-from bbd_controller.core.runner import Merging
 from bbd_controller.core.signals import JOINTS_TOPIC, STILL, Twist
+from bbd_controller.messages import sensors
 
 
 def angles_channel(joints: int) -> Channel:
@@ -22,6 +23,7 @@ class JointAngles(Merging):
     """Several publishers may share the topic, each with its own joints."""
 
     topic = JOINTS_TOPIC
+    message = sensors.JOINTS
 
     def __init__(self, names: Sequence[str]) -> None:
         self._names, self.channel = names, angles_channel(len(names))
@@ -48,6 +50,8 @@ class JointAngles(Merging):
 
 
 class JointTargets:
+    holds_position = True  # Zero is not rest for a joint.
+
     def __init__(
         self, names: Sequence[str], posture_rad: Mapping[str, float] | None = None
     ) -> None:
@@ -57,6 +61,7 @@ class JointTargets:
         self.effectors: dict[str, float] = {}
 
     def adapt(self, outputs: Signals) -> tuple[Twist, bool]:
-        targets_rad = outputs[self.channels[0].name].tolist()
-        self.effectors = self._posture_rad | dict(zip(self._names, targets_rad, strict=True))
+        for targets_rad in outputs.values():
+            named = zip(self._names, targets_rad.tolist(), strict=True)
+            self.effectors = self._posture_rad | dict(named)
         return STILL, False

@@ -1,29 +1,29 @@
-"""From four light sensors behind colour filters to a brain's channel."""
+"""Converts four light sensors to brightnesses from 0 to 1."""
 
-from typing import Any
-
-import numpy as np
-
+from bbd_controller.adapters.compiled import CompiledInput
 from bbd_controller.core.brain import Channel
 from bbd_controller.core.signals import LIGHTS_TOPIC
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.lanes import Lanes
+from bbd_controller.kernels.numerics import clamp
+from bbd_controller.kernels.population import is_on, switch
 
 LIGHTS = Channel("lights", (4,), "brightness")  # A left, A right, B left, B right.
 
 
-class LightSensors:
+@equation
+def _above_dark(adapter: Block, reading: Block, index: int) -> Lanes:
+    level = reading[index]
+    if is_on(adapter.dark_level):
+        level = (level - adapter.dark_level[0]) / (1 - adapter.dark_level[0])
+    return clamp(level, 0.0, 1.0)
+
+
+class LightSensors(CompiledInput):
     """The base's front pair is filtered for light A, and its rear pair, turned forward, for B."""
 
-    topic, channel = LIGHTS_TOPIC, LIGHTS
+    convert = _above_dark
 
     def __init__(self, dark_level: float) -> None:
-        self._dark_level = np.float32(dark_level)
-
-    def is_valid(self, reading: Any) -> bool:
-        return np.shape(reading) == LIGHTS.shape and bool(np.isfinite(reading).all())
-
-    def rebase(self) -> None:
-        """A reading has no past."""
-
-    def adapt(self, reading: np.ndarray) -> np.ndarray:
-        above_dark = (reading - self._dark_level) / (1 - self._dark_level)
-        return np.asarray(np.clip(above_dark, 0, 1), np.float32)
+        layout = {"dark_level": switch(dark_level > 0)}
+        super().__init__(LIGHTS_TOPIC, LIGHTS, layout, {"dark_level": dark_level})

@@ -6,6 +6,7 @@ import numpy as np
 from bbd_controller.core.brain import Channel
 from bbd_controller.core.sensor_settings import IMAGE_SIDE, Camera
 from bbd_controller.core.signals import IMAGE_TOPIC
+from bbd_controller.messages import sensors
 
 IMAGE = Channel("image", (IMAGE_SIDE, IMAGE_SIDE), "1")
 
@@ -19,6 +20,7 @@ class Retina:
     """Takes the square in the middle of the image, so that patterns keep their proportions."""
 
     topic = IMAGE_TOPIC
+    message = sensors.IMAGE
     channel = IMAGE
 
     def __init__(self, camera: Camera) -> None:

@@ -6,12 +6,14 @@ import numpy as np
 
 from bbd_controller.core.brain import Channel
 from bbd_controller.core.signals import TASTE_TOPIC
+from bbd_controller.messages import sensors
 
 TASTE = Channel("taste", (2,), "1")  # Good, bad.
 
 
 class Taste:
     topic = TASTE_TOPIC
+    message = sensors.NUMBER
     channel = TASTE
 
     def is_valid(self, reading: float) -> bool:

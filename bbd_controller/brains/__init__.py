@@ -1,12 +1,12 @@
-"""The brain families: equations only."""
+"""The brain families. Each owns its equations, tuning, lesions and genome."""
 
 import os
-from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
-from bbd_controller.core.brain import Brain
+from bbd_controller.brains.family import Family
 from bbd_controller.core.brain_file import OWN, BrainFile, load_brain
+from bbd_controller.core.config import Settings, flatten
 from bbd_controller.core.errors import UserError, unknown
 from bbd_controller.core.files import user_path
 from bbd_controller.core.user_code import Spec, parse
@@ -21,8 +21,9 @@ FAMILIES = {
     "intermittent": ("bbd_controller.brains.intermittent.brain", "ToadBrain"),
     "kuramoto": ("bbd_controller.brains.oscillator.brain", "KuramotoBrain"),
     "limbs": ("bbd_controller.brains.oscillator.limbs_brain", "LimbsBrain"),
-    OWN: ("bbd_controller.brains.own.brain", "own_brain"),
+    OWN: ("bbd_controller.brains.own.brain", "OwnBrain"),
 }
+EVOLVABLE = "ctrnn", "kuramoto", "intermittent"  # The families that have a genome.
 # What opens a YAML file with that key at its top. Any other is an anatomy.
 _DESCRIBED = {
     "fields": ("bbd_controller.brains.fields.architecture_file", "open_architecture"),
@@ -57,9 +58,23 @@ def open_brain(path: str | os.PathLike[str]) -> BrainFile:
     return subject.naive_file(anatomy_file.checked_anatomy(tree, str(path)))
 
 
-def make_brain(file: BrainFile, dt_s: float) -> Brain:
-    if file.header.family not in FAMILIES:
-        raise unknown("brain family", file.header.family, FAMILIES)
-    module, name = FAMILIES[file.header.family]
-    family: Callable[[BrainFile, float], Brain] = getattr(import_module(module), name)
-    return family(file, dt_s)
+def family_type(name: str) -> type[Family]:
+    if name not in FAMILIES:
+        raise unknown("brain family", name, FAMILIES)
+    module, attribute = FAMILIES[name]
+    found: type[Family] = getattr(import_module(module), attribute)
+    return found
+
+
+def make_brain(file: BrainFile, dt_s: float) -> Family:
+    """Return the brain that a file holds, for a time step in seconds."""
+    return family_type(file.header.family).from_file(file, dt_s)
+
+
+def start_brain(file: BrainFile, dt_s: float, seed: int, tuning: Settings) -> Family:
+    """Return a brain that is reset and tuned, ready for its first tick."""
+    brain = make_brain(file, dt_s)
+    brain.reset(seed)
+    if not file.code:  # A user's class has its tuning in its file's parameters, before __init__.
+        brain.tune(flatten(tuning))
+    return brain

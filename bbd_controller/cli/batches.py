@@ -27,9 +27,10 @@ def simulated_setup(
 ) -> "Setup":
     """Trials are always simulated, so a real robot's name means its body."""
     from bbd_controller.core.robot import is_simulated
-    from bbd_controller.runtime.setup import configure, require_live
+    from bbd_controller.runtime.configure import configure
+    from bbd_controller.runtime.registry import require_experiment
 
-    require_live(name)
+    require_experiment(name)
     robot = robot if is_simulated(robot) else f"sim:{robot}"
     setup = configure(name, config, assignments or [], robot, brain, makes_brain)
     refuse_sound(setup.config)

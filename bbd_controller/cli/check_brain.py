@@ -30,16 +30,16 @@ def check_brain(
     """Run the brain contract on your own brain, and explain each failure."""
     from bbd_controller.brains import open_brain
     from bbd_controller.core.user_calls import CodeError
+    from bbd_controller.runtime.configure import configure
     from bbd_controller.runtime.registry import find_brain
-    from bbd_controller.runtime.setup import configure
 
     if not experiment and (robot != "sim" or config or assignments):
         raise UserError("--robot, --config and --set are an experiment's: add --experiment NAME")
-    setup = configure(experiment, config, assignments or [], robot, spec) if experiment else None
     result: dict[str, Any] = {"problems": []}
     with terminal.progress(f"Checking {spec}"):
         try:
-            if setup:
+            if experiment:
+                setup = configure(experiment, config, assignments or [], robot, spec)
                 result = _check(setup.brain_file, setup.config.period_ns, keeps_time=True)
             else:
                 result = _check(_fitted(open_brain(find_brain(spec))), _PERIOD_NS, keeps_time=False)
@@ -84,7 +84,7 @@ def _check(file: "BrainFile", period_ns: int, keeps_time: bool) -> dict[str, Any
 def _fitted(file: "BrainFile") -> "BrainFile":
     """A channel that is given only by name takes its shape from the shipped brains."""
     from bbd_controller.brains import open_brain
-    from bbd_controller.brains.own.brain import own_brain
+    from bbd_controller.brains.own.brain import OwnBrain
     from bbd_controller.core.brain import Channel
     from bbd_controller.core.errors import unknown
     from bbd_controller.core.signals import NS_PER_S
@@ -95,7 +95,7 @@ def _fitted(file: "BrainFile") -> "BrainFile":
     configs = share_dir() / "config"
     paths = sorted([*configs.glob("brains/*.npz"), configs / "anatomy/darwin7.yaml"], reverse=True)
     headers, sides = [open_brain(path).header for path in paths], []
-    for side, wanted in own_brain(file, _PERIOD_NS / NS_PER_S).wanted.items():
+    for side, wanted in OwnBrain.from_file(file, _PERIOD_NS / NS_PER_S).wanted.items():
         known = {channel.name: channel for header in headers for channel in getattr(header, side)}
         for name in (each for each in wanted if isinstance(each, str) and each not in known):
             raise CodeError(

@@ -37,7 +37,7 @@ def doctor(
 ) -> None:
     """Check a robot's link, sensors and rates without moving it, and suggest fixes."""
     from bbd_controller.core.profile import load_profile
-    from bbd_controller.runtime.setup import configure
+    from bbd_controller.runtime.configure import configure
 
     typed = options.equipment(
         assignments, address, beacon, microphone, camera, use_sim_time, namespace

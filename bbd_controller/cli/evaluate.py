@@ -27,13 +27,13 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Score a brain on simulated trials that no evolution has seen."""
-    from bbd_controller.runtime.evolve import scored
+    from bbd_controller.runtime.evaluate import evaluate as score_brain
 
     setup = batches.simulated_setup(name, config, assignments, robot, brain)
     file, runner = setup.load(seed)
     trials, workers = trials or (100 if file.code else 1000), batches.cores(workers)
     with terminal.progress(f"Running {trials} trials") as show:
-        scores = scored(setup, file, fresh_seeds(seed, trials), workers, show)
+        scores = score_brain(setup, file, fresh_seeds(seed, trials), workers, show)
     result = {"trials": trials, "steps_per_trial": setup.config.ticks, **scores}
     shown = {key: round(v, 4) if isinstance(v, float) else v for key, v in result.items()}
     lines = [f"{key:25}{'never' if value is None else value}" for key, value in shown.items()]

@@ -19,7 +19,11 @@ def evolve(
     config: options.Config = None,
     assignments: options.Assignments = None,
     brain: Annotated[
-        str | None, Option(metavar="SPEC", help="Evolve the parameters of your own brain.")
+        str | None,
+        Option(
+            metavar="FAMILY|SPEC",
+            help="ctrnn, kuramoto, intermittent, or your own class. Default: the paper's network.",
+        ),
     ] = None,
     seed: options.BatchSeed = 0,
     workers: options.Workers = None,
@@ -28,13 +32,18 @@ def evolve(
     as_json: options.Json = False,
 ) -> None:
     """Evolve a brain. After a kill, repeat the command with --resume."""
-    from bbd_controller.brains import own_spec
+    from bbd_controller.brains import EVOLVABLE, own_spec
+    from bbd_controller.core.errors import UserError
     from bbd_controller.learning import evolution_log
     from bbd_controller.runtime import evolve
 
     setup = batches.simulated_setup(name, config, assignments, robot, brain, makes_brain=True)
-    with evolve.evolvable(setup, 1, is_brain_given=bool(brain)) as subject:
-        settings = evolve.identity(setup, subject)
+    if brain and not (brain in EVOLVABLE or own_spec(setup.config.brain)):
+        raise UserError(
+            f"evolve takes --brain as a family ({', '.join(EVOLVABLE)}) or file.py:Class"
+        )
+    evolve.Evolution(setup).close()  # Refuses what cannot be evolved, before a folder is made.
+    settings = evolve.identity(setup)
     more = ["--brain", setup.brain_label] if brain else []
     more += [] if robot == "sim" else ["--robot", Path(robot).name]
     command = batches.command(["evolve", Path(name).name], config, more, assignments)

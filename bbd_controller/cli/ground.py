@@ -39,7 +39,7 @@ def ground(
     """Find what sentences describe in an image. With no image, build a mental map of them."""
     from bbd_controller.experiments.relations import figures
     from bbd_controller.experiments.relations.listener import Listener
-    from bbd_controller.runtime.setup import configure
+    from bbd_controller.runtime.configure import configure
 
     listener = Listener(configure("relations", config, assignments or []).config)
     is_unquoted = all(len(each.split()) == 1 for each in sentences)

@@ -134,7 +134,9 @@ def _what_if(
                 parted["largest_difference"] = max(parted["largest_difference"], difference)
             yield [answer.time_s, *answer.recorded.tolist(), *answer.other.tolist()]
 
-    names = tables.column_names({channel.name: channel.shape for channel in other.outputs})
+    names = tables.column_names(
+        {channel.name: channel.shape for channel in run.brain.header.outputs}
+    )
     replay_outputs.write_answers(folder, names, ["recorded", "other"], rows())
     lines = [str(replayer.verdict)]
     if parted["parted_tick"] is not None:
@@ -164,13 +166,13 @@ def _over_sensors(
     from bbd_controller.analysis import replay_outputs, tables
     from bbd_controller.core.config import split_assignment
     from bbd_controller.core.signals import Twist
+    from bbd_controller.runtime.configure import configure
     from bbd_controller.runtime.open_loop import find_topics, run_over
-    from bbd_controller.runtime.setup import configure
 
     setup = configure(experiment or "phonotaxis", config, typed, brain=brain)
     _, runner = setup.load(seed, as_real=True)
     named = dict(split_assignment(each, "--topic") for each in topics)
-    inputs = find_topics(bag, setup.label, runner, named)
+    inputs = find_topics(bag, setup, runner, named)
     ticks = run_over(bag, setup, runner, inputs, start_s)
     first = next(ticks)  # Now, so that a mistake is told before any file is written.
     effectors = list(first.request.effectors)

@@ -77,8 +77,8 @@ def _setups(
     names: list[str] | None, config: str | None, assignments: list[str] | None
 ) -> dict[str, "Setup"]:
     from bbd_controller.reproduce.protocols import require_claims
+    from bbd_controller.runtime.configure import configure
     from bbd_controller.runtime.registry import open_experiment
-    from bbd_controller.runtime.setup import configure
 
     setups: dict[str, Setup] = {}
     for name in names or EXPERIMENTS:

@@ -15,7 +15,13 @@ from bbd_controller.cli.analyze import REPORT_FILE, write_analysis
 from bbd_controller.cli.in_process import run_in_process
 from bbd_controller.cli.operate import require_ros
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.files import BAG_FOLDER, OUTCOME_FILE, output_dir, remove_if_empty
+from bbd_controller.core.files import (
+    BAG_FOLDER,
+    OUTCOME_FILE,
+    SUBJECT_FILE,
+    output_dir,
+    remove_if_empty,
+)
 from bbd_controller.ros.middleware import refuse_plain_client
 
 if TYPE_CHECKING:
@@ -66,7 +72,7 @@ def run(
     from bbd_controller.cli.gate_placement import place_gate, reach_nao
     from bbd_controller.ros.graph import run_graph
     from bbd_controller.ros.settings import Run
-    from bbd_controller.runtime.setup import configure
+    from bbd_controller.runtime.configure import configure
 
     typed = options.equipment(
         assignments, address, beacon, microphone, camera, use_sim_time, namespace
@@ -94,7 +100,15 @@ def run(
     setup.load(seed)
     setup, holds_gate = place_gate(setup)
     folder = output_dir(
-        out, setup.label, [OUTCOME_FILE, BAG_FOLDER, REPORT_FILE, *setup.experiment.run_files]
+        out,
+        setup.label,
+        [
+            OUTCOME_FILE,
+            BAG_FOLDER,
+            REPORT_FILE,
+            *setup.experiment.reporting.files,
+            *[SUBJECT_FILE] * setup.brain_learns,
+        ],
     )
     asked = Run(
         robot=robot,

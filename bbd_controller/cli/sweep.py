@@ -12,7 +12,7 @@ from bbd_controller import __version__
 from bbd_controller.cli import batches, options, terminal
 from bbd_controller.cli.evaluate import naivety
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.files import SUBJECT_FILE, write_json
+from bbd_controller.core.files import write_json
 from bbd_controller.core.seeds import MAX_TRIALS, fresh_seeds
 
 if TYPE_CHECKING:
@@ -49,7 +49,7 @@ def sweep(
     from bbd_controller.runtime import sweep
 
     setup = batches.simulated_setup(name, config, assignments, robot, brain)
-    axes = sweep.read_axes(over or [], setup.experiment.config_type)
+    axes = sweep.read_axes(over or [], type(setup.config))
     grid, cores = (
         sweep.Sweep(setup, axes, fresh_seeds(seed, trials)),
         batches.cores(workers, cluster),
@@ -71,9 +71,7 @@ def sweep(
         result = _conclude(folder, setup, grid, {"seed": seed, "trials": trials}, measure, values)
         finished.is_wanted = False
     lines = _lines(grid, measure, values) if values[0].size <= _MOST_LINES else []
-    has_one_subject = SUBJECT_FILE in setup.experiment.run_files and "brain" not in [
-        axis.key for axis in axes
-    ]
+    has_one_subject = setup.brain_learns and "brain" not in [axis.key for axis in axes]
     facts, notes = naivety(name, setup.load(seed)[1].brain) if has_one_subject else ({}, [])
     lines += [*notes, f"Table: {folder / TABLE}", f"Picture: {folder / PICTURE}"]
     terminal.result(result | facts, as_json, "\n".join(lines))

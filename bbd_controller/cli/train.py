@@ -32,7 +32,7 @@ def train(
     """Train a predictive brain. After a kill, repeat the command with --resume."""
     from bbd_controller.learning.training_run import CHECKPOINT
     from bbd_controller.runtime import train
-    from bbd_controller.runtime.setup import configure
+    from bbd_controller.runtime.configure import configure
 
     train.require_trained(name)
     setup, paths = configure(name, config, assignments or [], makes_brain=True), takes or []

@@ -21,13 +21,22 @@ TUNING = "tuning."  # Begins the settings that are handed to a Tunable brain.
 class Channel:
     name: str
     shape: tuple[int, ...]
-    unit: str
+    unit: str  # "1" if it is dimensionless. A brain that leaves it empty takes the robot's.
 
     def __str__(self) -> str:
-        return f"{self.name}{list(self.shape)} ({self.unit})"
+        return f"{self.name}{list(self.shape)}" + f" ({self.unit})" * bool(self.unit)
+
+    def fits(self, offered: "Channel") -> bool:
+        """Axes of length 1 do not matter."""
+        sides = [[side for side in channel.shape if side > 1] for channel in (self, offered)]
+        return (
+            self.name == offered.name
+            and sides[0] == sides[1]
+            and (self.unit == offered.unit or "" in (self.unit, offered.unit))
+        )
 
 
-HALTED = Channel("halted", (1,), "1")  # The last output of a brain that drives wheels.
+HALTED = Channel("halted", (1,), "1")  # Above 0.5, the brain has stopped by its own decision.
 
 
 def count_numbers(channels: Sequence[Channel]) -> int:
@@ -107,6 +116,16 @@ class Tunable(ABC):
         """Raises UserError, and changes nothing, for an unknown key or a bad value."""
 
 
+class Adaptable(ABC):
+    """A brain that takes on all the robot's channels, and uses those that it names."""
+
+    driven: Sequence[Channel]  # The outputs that it sets. The others are zero.
+
+    @abstractmethod
+    def fit(self, inputs: Sequence[Channel], outputs: Sequence[Channel]) -> None:
+        """Raises UserError if one that it needs is not among them."""
+
+
 class Learner(ABC):
     """A brain that changes as it runs, and is worth keeping afterwards."""
 
@@ -120,8 +139,17 @@ class Learner(ABC):
         """Return it as it is now, sharing no memory with it."""
 
 
-def match_channels(side: str, brain: Sequence[Channel], robot: Sequence[Channel]) -> None:
-    """Refuse a brain whose inputs or outputs are not the robot's."""
-    if tuple(brain) != tuple(robot):
-        has, needs = (", ".join(map(str, channels)) or "none" for channels in (brain, robot))
-        raise UserError(f"the brain was made for other channels: its {side} are {has}, not {needs}")
+def match_channels(
+    side: str, declared: Sequence[Channel | str], offered: Sequence[Channel]
+) -> list[Channel]:
+    """Return the offered channel for each one that a brain declares, by name or in full."""
+    by_name, found = {channel.name: channel for channel in offered}, []
+    for each in declared:
+        channel = by_name.get(each if isinstance(each, str) else each.name)
+        if channel is None or (isinstance(each, Channel) and not each.fits(channel)):
+            listed = ", ".join(map(str, offered)) or "none"
+            raise UserError(
+                f"the brain has {each} among its {side}, but those on offer are {listed}"
+            )
+        found.append(channel)
+    return found

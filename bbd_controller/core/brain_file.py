@@ -56,6 +56,12 @@ class BrainFile:
         channels = {"inputs": tuple(inputs), "outputs": tuple(outputs)}
         return replace(self, header=self.header.model_copy(update=channels))
 
+    def has_channels(self, inputs: Sequence[Channel], outputs: Sequence[Channel]) -> bool:
+        """Compare names and shapes. Units come from the description that the file holds."""
+        stored, given = (*self.header.inputs, *self.header.outputs), (*inputs, *outputs)
+        is_same = [(c.name, c.shape) for c in stored] == [(c.name, c.shape) for c in given]
+        return is_same and len(inputs) == len(self.header.inputs)
+
     def require_family(self, family: str) -> None:
         if self.header.family != family:
             raise UserError(f"the brain is a {self.header.family} brain, not a {family} brain")

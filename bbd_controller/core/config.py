@@ -1,9 +1,10 @@
 """Settings: declared once with a description and a range, read from YAML and from `--set`."""
 
+import copyreg
 import reprlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, TypeVar, cast
 
 from pydantic import (
     AfterValidator,
@@ -13,6 +14,7 @@ from pydantic import (
     Field,
     ValidationError,
     ValidationInfo,
+    create_model,
     field_validator,
 )
 from pydantic.fields import FieldInfo
@@ -70,6 +72,23 @@ def setting(
     return Field(default, description=description, json_schema_extra={"low": low, "high": high})
 
 
+def derived(
+    base: type[_Model], fields: Mapping[str, Any], make: Callable[..., Any], *arguments: Any
+) -> type[_Model]:
+    """Return a subclass with more fields. `make(*arguments)` must return it again, to unpickle."""
+    model: Any = create_model(base.__name__, __base__=base, **fields)
+    model.__class__ = _Derived
+    model.__recipe__ = make, arguments
+    return cast(type[_Model], model)
+
+
+class _Derived(type(Settings)):  # type: ignore[misc]
+    """The metaclass of settings that are made at run time, which pickle cannot find by name."""
+
+
+copyreg.pickle(_Derived, lambda model: model.__recipe__)
+
+
 def bounds(field: FieldInfo) -> tuple[float, float] | None:
     extra: Any = field.json_schema_extra
     return None if not extra or extra["low"] is None else (extra["low"], extra["high"])
@@ -91,7 +110,10 @@ def flatten(settings: Settings, defaults: bool = True) -> dict[str, Any]:
     return _dotted(tree, type(settings), "")
 
 
-def _dotted(tree: Mapping[str, Any], model: type[Settings], source: str) -> dict[str, Any]:
+def _dotted(
+    tree: Mapping[str, Any], model: type[Settings], source: str, unchecked: Collection[str] = ()
+) -> dict[str, Any]:
+    """Any key is accepted in the sections that are `unchecked`."""
     known = [key for key, _ in leaves(model)]
     flat: dict[str, Any] = {}
     pending = list(tree.items())
@@ -99,15 +121,17 @@ def _dotted(tree: Mapping[str, Any], model: type[Settings], source: str) -> dict
         children = [name for name in known if name.startswith(f"{key}.")]
         if key in flat:
             raise UserError(f"{source}: {key} is set twice")
-        if key in known:
+        section, dot, _ = key.partition(".")
+        is_open = section in unchecked
+        if key in known or (is_open and dot and not children):
             flat[key] = value
-        elif children and isinstance(value, Mapping):
+        elif (children or is_open) and isinstance(value, Mapping):
             pending += [(f"{key}.{name}", inner) for name, inner in value.items()]
         elif children and value != "":  # A section with every line commented out sets nothing.
             raise UserError(f"{source}: {key} is a section; set its keys, such as {children[0]}")
-        elif not children:
+        elif not children and not (is_open and value == ""):
             raise UserError(f"{source}: {_unknown_key(key, known)}")
-    return {key: flat[key] for key in known if key in flat}
+    return {key: flat[key] for key in (*known, *flat) if key in flat}
 
 
 def _unknown_key(key: str, known: list[str]) -> UserError:
@@ -118,12 +142,12 @@ def _unknown_key(key: str, known: list[str]) -> UserError:
     return unknown("key", key, misplaced or inside or {*known, *siblings})
 
 
-def read_file(path: Path, model: type[Settings]) -> dict[str, Any]:
+def read_file(path: Path, model: type[Settings], unchecked: Collection[str] = ()) -> dict[str, Any]:
     """Return the settings in a YAML file by dotted key. It may hold only some of them."""
     tree = read_yaml(path, "a config") or {}
     if not isinstance(tree, dict):
         raise UserError(f"{path} should hold lines of `key: value`")
-    return _dotted(tree, model, str(path))
+    return _dotted(tree, model, str(path), unchecked)
 
 
 def split_assignment(assignment: str, option: str) -> tuple[str, str]:
@@ -133,14 +157,20 @@ def split_assignment(assignment: str, option: str) -> tuple[str, str]:
     return key.strip(), text.strip()
 
 
-def read_assignments(assignments: Iterable[str], model: type[Settings]) -> dict[str, Any]:
+def read_assignments(
+    assignments: Iterable[str], model: type[Settings], unchecked: Collection[str] = ()
+) -> dict[str, Any]:
     """Return the settings in KEY=VALUE arguments by dotted key. The last one of a key wins."""
     flat = {}
     for assignment in assignments:
         key, text = split_assignment(assignment, "--set")
         value = parse_yaml(text, f"--set {key}") if text.startswith(("[", "{")) else text
-        flat.update(_dotted({key: value}, model, "--set"))
+        flat.update(_dotted({key: value}, model, "--set", unchecked))
     return flat
+
+
+def require_known(flat: Mapping[str, Any], model: type[Settings], source: str) -> None:
+    _dotted(flat, model, source)
 
 
 def validate(flat: Mapping[str, Any], model: type[_Model]) -> _Model:

@@ -1,8 +1,7 @@
 """The settings that every experiment on a robot has."""
 
-from typing import ClassVar
-
-from pydantic import model_validator
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Any
 
 from bbd_controller.core.config import setting
 from bbd_controller.core.equipment import Equipment
@@ -31,19 +30,14 @@ class TickConfig(RobotSettings):
 
 
 class RunConfig(Equipment, TickConfig):
-    models: ClassVar[tuple[str, ...]] = ("none",)  # The values of `joints.model` that it runs on.
-    moves_joints: ClassVar[bool] = False
-
     brain: str = setting("The brain file; in a config file, relative to that file.")
     duration_s: float = setting("A run or trial ends after this long at the latest.", 0.01, 36_000)
 
-    @model_validator(mode="after")
-    def _fits_the_body(self) -> "RunConfig":
-        if self.joints.model not in self.models:
-            needed = "a wheeled robot, not a NAO" if self.has_joints else "a NAO: try --robot nao"
-            raise ValueError(f"this experiment needs {needed}")
-        if self.moves_joints and not self.joints.movable:
-            raise ValueError("this robot's joints cannot be commanded: joints.movable is false")
+    if TYPE_CHECKING:
+        tuning: Any  # The brain's family supplies this section: see runtime/config_types.py.
+
+    def for_evolution(self, given: Collection[str]) -> "RunConfig":
+        """Return the settings under which to evolve, knowing which keys the user has set."""
         return self
 
     @property

@@ -1,71 +1,38 @@
-"""The tick: latch the mailboxes, step the brain once, and say what it asks for."""
+"""The tick runner: passes the latest readings through the adapters and steps the brain once."""
 
 import uuid
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
-from bbd_controller.core.brain import Brain, Channel, Signals, Tunable, match_channels
-from bbd_controller.core.signals import STILL, Request, Twist
-
-
-class InputAdapter(Protocol):
-    """Turns the latest reading of a topic into a brain channel.
-
-    It may also have `needs_colour`, for a camera, and `flaw(reading)`: what the reading lacks, in
-    words that follow the topic's name, or "".
-    """
-
-    topic: str
-    channel: Channel
-
-    def is_valid(self, reading: Any) -> bool: ...
-
-    def rebase(self) -> None:
-        """Forget the past: the next reading follows a gap."""
-
-    def adapt(self, reading: Any) -> np.ndarray: ...
-
-
-class OutputAdapter(Protocol):
-    """It may also have `effectors`, positions by name, and `events`, a growing list of JSON."""
-
-    channels: tuple[Channel, ...]
-
-    def adapt(self, outputs: Signals) -> tuple[Twist, bool]:
-        """Return the motion asked for, and whether the brain has halted."""
-
-
-class Adaptable(ABC):
-    """A brain that takes on the robot's channels, of which it may use only some."""
-
-    @abstractmethod
-    def fit(self, inputs: Sequence[Channel], outputs: Sequence[Channel]) -> None:
-        """Raises UserError if one that it needs is not among them."""
-
-
-class Merging(ABC):
-    """An input adapter whose reading may come in parts, from several publishers."""
-
-    @abstractmethod
-    def merge(self, part: Any, now_ns: int) -> tuple[Any, int]:
-        """Return the reading so far, and when the oldest of its parts came."""
+from bbd_controller.core.adapter import Adapters, Merging, OptionalSensor
+from bbd_controller.core.brain import Adaptable, Brain, Signals, Tunable, match_channels
+from bbd_controller.core.signals import STILL, Request
 
 
 class TickRunner:
-    """Serves simulations and the brain node alike. Time is an argument."""
+    """Used by episodes and by the brain node. Time is an argument.
 
-    def __init__(self, brain: Brain, inputs: Sequence[InputAdapter], output: OutputAdapter) -> None:
+    The brain may use only some of the adapters' channels. Outputs that it leaves out are at rest.
+    """
+
+    def __init__(self, brain: Brain, adapters: Adapters) -> None:
+        inputs, output = adapters
+        topic_of = {adapter.channel.name: adapter.topic for adapter in inputs}
+        offered = [adapter.channel for adapter in inputs]
         if isinstance(brain, Adaptable):
-            brain.fit([adapter.channel for adapter in inputs], output.channels)
-        match_channels("inputs", brain.inputs, [adapter.channel for adapter in inputs])
-        match_channels("outputs", brain.outputs, output.channels)
-        self.brain = brain
-        # Steps the brain in our stead and records that. It is given the tick's number and time,
-        # whether the brain was held before it, the inputs' ages, and the inputs.
+            brain.fit(offered, output.channels)
+        match_channels("inputs", brain.inputs, offered)
+        driven = brain.driven if isinstance(brain, Adaptable) else brain.outputs
+        self._driven = match_channels("outputs", driven, output.channels)
+        self._topics_seen = [topic_of[channel.name] for channel in brain.inputs]
+        zeros = {channel.name: np.zeros(channel.shape, np.float32) for channel in output.channels}
+        self._at_rest = {} if getattr(output, "holds_position", False) else zeros
+        self.brain, self.adapters = brain, adapters
+        # If set, it steps the brain and records the step. Its arguments are the tick's number and
+        # time, whether the brain was held before it, the inputs' ages, and the inputs.
         self.tick_recorder: Callable[[int, int, bool, Sequence[int], Signals], Signals] | None = (
             None
         )
@@ -73,11 +40,19 @@ class TickRunner:
         self.overruns = 0
         self.halted = False
         self.outputs: Signals = {}  # Of the brain's last step.
-        self.optional_topics: tuple[str, ...] = ()  # Topics that it takes if the robot has them.
-        # What a person can tell it, by name. Each returns why it was refused, or nothing.
-        self.services: Mapping[str, Callable[[], str]] = {}
+        # Trigger services by name. Each returns why it refused, or "".
+        self.services: Mapping[str, Callable[[], str]] = {
+            name: call for each in inputs for name, call in getattr(each, "services", {}).items()
+        }
         self._inputs = {adapter.topic: adapter for adapter in inputs}
-        self._output = output
+        self._output, self._output_topics = output, tuple(getattr(output, "topics", ()))
+        self._unheard = {each.topic: each for each in inputs if isinstance(each, OptionalSensor)}
+        self._merging = {each.topic: each for each in inputs if isinstance(each, Merging)}
+        self.topics = [topic for topic in self._inputs if topic not in self._unheard]  # Required.
+        self.optional_topics = (
+            *(topic for topic, adapter in self._unheard.items() if adapter.subscribes),
+            *(topic for topic in self._output_topics if topic not in self._inputs),
+        )
         self._session = uuid.uuid4().hex[:8]
         self._readings: dict[str, Any] = {}
         self._arrivals_ns: dict[str, int | None] = dict.fromkeys(self._inputs)
@@ -87,11 +62,6 @@ class TickRunner:
         self._tuning = self._first_tuning = self._tunable.tuning if self._tunable else {}
         self.tuning_changes: dict[str, tuple[Any, Any]] = {}  # As in a Request.
         self._request = Request(self._session, 0, STILL)
-
-    @property
-    def topics(self) -> list[str]:
-        """Return those that the robot must have."""
-        return list(self._inputs)
 
     @property
     def needs_colour(self) -> bool:
@@ -110,33 +80,32 @@ class TickRunner:
         return "" if adapter.is_valid(reading) else "has an invalid reading, which holds the brain"
 
     def receive(self, topic: str, reading: Any, now_ns: int) -> None:
-        if isinstance(adapter := self._inputs[topic], Merging):
-            reading, now_ns = adapter.merge(reading, now_ns)
+        if topic in self._output_topics:
+            self._output.receive(topic, reading)  # type: ignore[attr-defined]
+        if topic in self._inputs:
+            self._unheard.pop(topic, None)
+            self._store(topic, reading, now_ns)
+
+    def _store(self, topic: str, reading: Any, now_ns: int) -> None:
+        if topic in self._merging:
+            reading, now_ns = self._merging[topic].merge(reading, now_ns)
         self._readings[topic] = reading
         self._arrivals_ns[topic] = now_ns
-        if not adapter.is_valid(reading):
+        if not self._inputs[topic].is_valid(reading):
             self._invalid.add(topic)  # Kept until a tick reports it, even if a good one follows.
 
     def tick(self, now_ns: int, token_ns: int, armed: bool) -> Request:
-        """Step the brain if the robot can move.
+        """Step the brain if the robot can move, and return its request to the gate.
 
-        A held robot's brain is held too: it would take the stillness for the result of its acts.
+        While the robot is held, so is the brain, which would otherwise learn that its commands
+        have no effect.
         """
-        invalid, ages_ns = self._take_invalid(), self._ages_ns(now_ns)
+        ages_ns, invalid = self._ages_ns(now_ns), self._take_invalid()
         twist = STILL
         if armed and not invalid and len(self._readings) == len(self._inputs):
-            inputs = {
-                adapter.channel.name: adapter.adapt(self._readings[topic])
-                for topic, adapter in self._inputs.items()
-            }
-            if self.tick_recorder:
-                outputs = self.tick_recorder(
-                    self.ticks, now_ns, self._was_held, [*ages_ns.values()], inputs
-                )
-            else:
-                outputs = self.brain.step(inputs)
-            self.outputs = outputs
-            twist, self.halted = self._output.adapt(outputs)
+            self.outputs = outputs = self._step(now_ns, ages_ns)
+            driven = {each.name: outputs[each.name].reshape(each.shape) for each in self._driven}
+            twist, self.halted = self._output.adapt(self._at_rest | driven)
             self.ticks, self._was_held = self.ticks + 1, False
             if self._tunable and self._tunable.tuning is not self._tuning:
                 self._note_tuning(self._tunable.tuning)
@@ -153,6 +122,16 @@ class TickRunner:
         )
         return self._request
 
+    def _step(self, now_ns: int, ages_ns: Mapping[str, int]) -> Signals:
+        inputs = {
+            adapter.channel.name: adapter.adapt(self._readings[topic])
+            for topic, adapter in self._inputs.items()
+        }
+        if self.tick_recorder is None:
+            return self.brain.step(inputs)
+        ages = [ages_ns[topic] for topic in self._topics_seen]
+        return self.tick_recorder(self.ticks, now_ns, self._was_held, ages, inputs)
+
     def _note_tuning(self, tuning: dict[str, Any]) -> None:
         """A key that has been changed stays listed, even if it is changed back."""
         self._tuning = tuning
@@ -163,24 +142,27 @@ class TickRunner:
         }
 
     def repeat(self, now_ns: int, token_ns: int) -> Request:
-        """Return the last request anew, so that a slow brain need not seem a dead one."""
+        """Return the last request with a new token, so that a slow brain does not time out."""
         ages_ns, invalid = self._ages_ns(now_ns), self._take_invalid()
         return replace(
             self._request, token_ns=token_ns, input_ages_ns=ages_ns, invalid_inputs=invalid
         )
 
     def _take_invalid(self) -> tuple[str, ...]:
+        if not self._invalid:
+            return ()
         invalid = tuple(sorted(self._invalid))
         self._invalid = {t for t in invalid if not self._inputs[t].is_valid(self._readings[t])}
         return invalid
 
     def _ages_ns(self, now_ns: int) -> dict[str, Any]:
+        for topic, adapter in self._unheard.items():
+            self._store(topic, adapter.substitute(), now_ns)
         return {
             topic: None if at_ns is None else now_ns - at_ns
             for topic, at_ns in self._arrivals_ns.items()
         }
 
     def final_request(self, token_ns: int) -> Request:
-        """Return the last request of a run."""
         last = replace(self._request, twist=STILL, effectors={}, finished=True)
         return replace(last, token_ns=token_ns, input_ages_ns={}, invalid_inputs=())

@@ -49,6 +49,8 @@ class Partner(NamedTuple):
 
 @dataclass(frozen=True)
 class SceneUpdate:
+    """The objects of a simulated world at one time. Its walls are in the Scenery."""
+
     time_ns: int = 0
     handles: tuple[Handle, ...] = ()
     fixed: tuple[Handle, ...] = ()  # Marks, which cannot be dragged.

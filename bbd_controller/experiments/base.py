@@ -1,123 +1,86 @@
-"""What an experiment gives the commands and the nodes."""
+"""The definition of an experiment: a task, adapters, and how its runs are scored and reported."""
+
+from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import (
-    Any,
-    Generic,
-    Literal,
-    NamedTuple,
-    Protocol,
-    TypeVar,
-    runtime_checkable,
-)
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from bbd_controller.core.adapter import Adapters
+from bbd_controller.core.brain import Channel
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import Settings
-from bbd_controller.core.errors import UserError
 from bbd_controller.core.log import OnProgress
-from bbd_controller.core.runner import TickRunner
-from bbd_controller.core.signals import Mark, Outcome, Readings, Request, Scenery, Twist
-from bbd_controller.learning.evolution import Problem
+from bbd_controller.core.signals import Outcome, Scenery
+from bbd_controller.runtime.observer import Reporting
 
-_Config = TypeVar("_Config", bound=Settings)
+if TYPE_CHECKING:
+    from bbd_controller.brains.batch import Genome
+    from bbd_controller.runtime.task import Task
 
-
-class World(Protocol):
-    def sense(self) -> Readings:
-        """Return this tick's readings. Called once a tick."""
-
-    def advance(self, command: Twist, halted: bool) -> bool:
-        """Take the tick, and return whether the task is over."""
-
-    def outcome(self) -> Outcome: ...
-
-
-@runtime_checkable
-class Effected(Protocol):
-    """A world with effectors beside the wheels."""
-
-    def set_effectors(self, positions: Mapping[str, float]) -> None:
-        """Called before `advance`, if the gate has passed any."""
-
-
-@runtime_checkable
-class Marked(Protocol):
-    """A world with things that move."""
-
-    def marks(self) -> list[Mark]: ...
-
-
-@runtime_checkable
-class Witness(Protocol):
-    """A world that knows more of an event than the robot does."""
-
-    def annotate(self, event: Outcome) -> Outcome: ...
-
-
-@runtime_checkable
-class Heedful(Protocol):
-    """An observer that follows the brain's requests too."""
-
-    def heed(self, request: Request) -> None: ...
-
-
-class Observer(Protocol):
-    """Follows a run for its user, in simulation or on a robot, and writes its files."""
-
-    def add(self, time_s: float, readings: Readings, command: Twist) -> None: ...
-
-    def progress(self) -> tuple[float, str]: ...
-
-    def finish(self, outcome: Outcome) -> Outcome:
-        """Return the outcome with what was observed added, and a one-line `summary`."""
+Channels = tuple[Channel, ...]
 
 
 class Score(NamedTuple):
-    success: float  # From 0 to 1.
-    fitness: float  # Higher is better.
+    """The result of a trial. For many trials, each number is an array with trials last."""
+
+    success: Any  # From 0 to 1.
+    fitness: Any  # Higher is better.
+    metrics: Mapping[str, Any] = {}
+
+    def means(self) -> dict[str, Any]:
+        values = {"success_rate": self.success, "fitness": self.fitness, **self.metrics}
+        return {name: np.mean(value, axis=-1) for name, value in values.items()}
+
+    def map(self, change: Callable[[np.ndarray], Any]) -> Score:
+        metrics = {name: change(value) for name, value in self.metrics.items()}
+        return Score(change(self.success), change(self.fitness), metrics)
+
+    @staticmethod
+    def joined(scores: list[Score]) -> Score:
+        """Return the scores' numbers end to end."""
+        success, fitness, metrics = zip(*scores, strict=True)
+        named = {name: np.hstack([each[name] for each in metrics]) for name in metrics[0]}
+        return Score(np.hstack(success), np.hstack(fitness), named)
 
 
-def _absent(*_: Any) -> Any:
-    raise UserError("the experiment has no such part")
+class RunContext(NamedTuple):
+    """What an experiment's adapters may depend on, beside its settings."""
+
+    brain: BrainFile | None = None  # None when only the topics and channels are wanted.
+    seed: int = 0
+    on_robot: bool = False
+    evolving: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
-class Experiment(Generic[_Config]):
-    """It may leave out its live run, its trials, its evolution or its paper."""
+class Study:
+    """Settings and claims, with no robot. `bbd reproduce` is the only command that takes one."""
 
-    config_type: type[_Config]  # A RunConfig, if it runs live.
-    defaults: Mapping[str, Any] = field(default_factory=dict)  # A user's has these for a config.
-
-    # For `bbd run`.
-    make_runner: Callable[[_Config, BrainFile, int], TickRunner] = _absent  # The int is a seed.
-    make_real_runner: Callable[[_Config, BrainFile, int], TickRunner] | None = None  # If another.
-    make_world: Callable[[_Config, int], World] = _absent
-    make_observer: Callable[[_Config, Path, Scenery | None], Observer] = _absent
-    scenery: Callable[[_Config, int], Scenery] = lambda *_: Scenery(None, 0.0, [])
-    sensors: Callable[[_Config], tuple[str, ...]] = _absent  # Given each tick, but for scans.
-    observed_topics: tuple[str, ...] = ()
-    run_files: tuple[str, ...] = ()  # What the observer writes.
-    runs_on_robots: bool = True
-    has_report: bool = False  # Its package's `report.sections` adds figures to a bag's report.
-
-    # For `bbd evaluate`. It takes seeds, and a number of workers.
-    evaluate: Callable[[_Config, BrainFile, np.ndarray, int], Outcome] = _absent
-
-    # For `bbd evolve`. They take a number of workers; and genes, with their origin.
-    make_problem: Callable[[_Config, int], Problem] | None = None
-    express: Callable[[_Config, np.ndarray, dict[str, Any]], BrainFile] | None = None
-
-    # For both, with a user's brain. It takes the world's outcome of one trial.
-    judge: Callable[[_Config, Outcome], tuple[float, float]] | None = None  # A Score.
-
-    # For `bbd reproduce`, in a user's experiment. It takes a seed, and a number of workers.
-    # Ours have a `claims.protocol` instead, which nodes need not import.
-    reproduce: Callable[[_Config, Path, int, int, OnProgress], list[Any]] = _absent
+    config_type: type[Settings]
+    defaults: Mapping[str, Any] = field(default_factory=dict)  # In place of a shipped config.
     published_config: str = ""
+    # Returns a user's claims, given the config, a folder, a seed and a number of workers. The
+    # shipped ones have a `claims.protocol` instead, which nodes need not import.
+    reproduce: Callable[[Any, Path, int, int, OnProgress], list[Any]] | None = None
 
-    def has(self, part: Literal["make_runner", "evaluate", "reproduce"]) -> bool:
-        return getattr(self, part) is not _absent
+
+@dataclass(frozen=True, kw_only=True)
+class Experiment(Study):
+    """`config_type` is a RunConfig. Each function takes the config first."""
+
+    task: type[Task]
+    adapters: Callable[[Any, RunContext], Adapters]
+    scenery: Callable[[Any, int], Scenery] = lambda *_: Scenery(None, 0.0, [])  # From a seed.
+    reporting: Reporting = field(default_factory=Reporting)
+    runs_on_robots: bool = True  # If not, the task brings a body of its own.
+
+    score: Callable[[Any], Score] | None = None  # Of a finished task. Needed to evolve.
+    summarise: Callable[[Any, Score], dict[str, Any]] = lambda _, trials: trials.means()
+    # For a family whose trials are not separate episodes. It takes a brain and the trials' seeds.
+    evaluate: Callable[[Any, BrainFile, np.ndarray], Outcome] | None = None
+    # The paper's network, from the input and output channels. Without it, give `--brain FAMILY`.
+    genome: Callable[[Any, Channels, Channels], Genome] | None = None

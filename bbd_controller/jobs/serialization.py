@@ -13,13 +13,14 @@ from pathlib import Path
 from typing import Any
 
 from bbd_controller import __version__
-from bbd_controller.brains import own_spec
+from bbd_controller.brains import EVOLVABLE, own_spec
 from bbd_controller.core import user_code
 from bbd_controller.core.config import Settings, flatten, validate
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import PACKAGE_DIR, share_dir
 from bbd_controller.core.user_code import Spec
 from bbd_controller.jobs.job import Job
+from bbd_controller.runtime.config_types import config_type
 from bbd_controller.runtime.registry import open_experiment
 from bbd_controller.runtime.setup import Setup
 
@@ -117,7 +118,7 @@ def _named(settings: dict[str, Any]) -> dict[str, str]:
         key: value
         for key, value in settings.items()
         if isinstance(value, str)
-        and value
+        and value not in ("", *EVOLVABLE)
         and (key in _PLACES or (os.path.isabs(value) and os.path.isfile(value)))
     }
 
@@ -139,7 +140,8 @@ def identity(setup: Setup) -> dict[str, Any]:
 @lru_cache(8)
 def _setup(name: str, settings: str, places: tuple[tuple[str, str], ...], robot: str) -> Setup:
     name, experiment = open_experiment(name)
-    config = validate(json.loads(settings) | dict(places), experiment.config_type)
+    values = json.loads(settings) | dict(places)
+    config = validate(values, config_type(experiment, values.get("brain")))
     return Setup(name, experiment, config, robot)
 
 

@@ -25,6 +25,39 @@ def equation(function: _Function) -> _Function:
     return cast(_Function, register_jitable(**options, **no_wrappers)(function))
 
 
+@equation
+def do_nothing(block: Block) -> None:
+    pass
+
+
+@cache
+def chain(*steps: Equation) -> Equation:
+    """Return an equation that applies each of `steps` in turn."""
+    steps = tuple(step for step in steps if step is not do_nothing)
+    if len(steps) < 2:
+        return steps[0] if steps else do_nothing
+    first, rest = steps[0], chain(*steps[1:])
+
+    def in_turn(block: Block) -> None:
+        first(block)
+        rest(block)
+
+    return equation(in_turn)
+
+
+@intrinsic(prefer_literal=True)
+def member(context: Any, block: Any, name: Any) -> Any:
+    """Return a block's field by a name that is constant at compile time."""
+    if not isinstance(name, types.StringLiteral):
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        get = context.get_getattr(block, name.literal_value)
+        return get(context, builder, block, args[0], name.literal_value)
+
+    return block.typeof(name.literal_value)(block, name), emit
+
+
 @cache
 def compile_kernel(step: Equation, dtype: np.dtype[Any]) -> Callable[[np.ndarray], None]:
     """Return a function that applies `step` to each block of an array, without the GIL."""

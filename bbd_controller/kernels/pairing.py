@@ -18,12 +18,13 @@ def batches(brains: int, trials: int) -> Iterator[tuple[slice, slice]]:
             yield slice(brain, brain + at_once), slice(trial, trial + _AGENTS_AT_ONCE)
 
 
-def fill_by_brain(population: Population, section: str, values: Values, trials: int) -> None:
-    """Set fields from values with brains last. A short trial costs less than `fill` would."""
-    fields = population.blocks[section]
+def fill_by_brain(population: Population, values: Values, trials: int, prefix: str = "") -> None:
+    """Set fields from values with brains last. `fill` would take longer than a short trial."""
     for name, value in values.items():
-        assert not isinstance(value, Mapping)
-        field, array = fields[name], np.atleast_1d(np.asarray(value, np.float32))
+        if isinstance(value, Mapping):
+            fill_by_brain(population, value, trials, f"{prefix}{name}.")
+            continue
+        field, array = population.field(prefix + name), np.atleast_1d(np.asarray(value, np.float32))
         blocks, width = len(field), field.shape[-1]
         run = math.gcd(trials, width)  # So many lanes in a row share a brain.
         brain = np.minimum(np.arange(0, blocks * width, run) // trials, array.shape[-1] - 1)

@@ -1,6 +1,6 @@
 """The state of many agents, laid out for kernels. A live brain is a population of one."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -34,11 +34,29 @@ def is_on(field: Block) -> bool:
     return len(field) > 0
 
 
+class Capacity(tuple[int, ...]):
+    """The shape of a buffer that may be larger than needed, so that layouts can share a kernel."""
+
+
+def widest(layouts: Sequence[Any]) -> Any:
+    """Return a layout that serves each of several, which differ only in their capacities."""
+    if isinstance(layouts[0], Mapping):
+        return {name: widest([each[name] for each in layouts]) for name in layouts[0]}
+    return max(layouts) if isinstance(layouts[0], Capacity) else layouts[0]
+
+
+def without_capacities(layout: Any) -> Any:
+    """Return a hashable key, which is equal for layouts that `widest` can join."""
+    if isinstance(layout, Mapping):
+        return tuple((name, without_capacities(field)) for name, field in layout.items())
+    return None if isinstance(layout, Capacity) else layout
+
+
 def record_type(layout: Layout, width: int) -> np.dtype[Any]:
     fields: list[tuple[Any, ...]] = []
     for name, field in layout.items():
-        if isinstance(field, Mapping):
-            fields.append((name, record_type(field, width)))
+        if isinstance(field, Mapping):  # numba cannot type a record that has no fields.
+            fields.append((name, record_type(field or {"none": (0,)}, width)))
         elif isinstance(field, tuple):
             fields.append((name, np.float32, (*field, width)))
         else:  # Padded, so that the fields after it still start on a cache line.
@@ -57,7 +75,8 @@ class Population:
         dtype = record_type(layout, self._width)
         self.blocks = aligned(-(-agents // self._width), dtype=dtype)
 
-    def _field(self, path: str) -> np.ndarray:
+    def field(self, path: str) -> np.ndarray:
+        """Return a view of a field, with blocks as the first axis and lanes as the last."""
         field = self.blocks
         for name in path.split("."):
             field = field[name]
@@ -65,11 +84,17 @@ class Population:
 
     def __getitem__(self, path: str) -> np.ndarray:
         """Return a copy of a field. A block's `int` is repeated for each of its agents."""
-        field = self._field(path)
+        field = self.field(path)
         if field.ndim == 1:
             return np.repeat(field, self._width)[: self.agents]
         by_agent = np.moveaxis(field, 0, -2).copy()
         return by_agent.reshape(*by_agent.shape[:-2], -1)[..., : self.agents]
+
+    def __contains__(self, path: str) -> bool:
+        try:
+            return self.field(path).size > 0
+        except ValueError:
+            return False
 
     def fill(self, values: Values, prefix: str = "") -> None:
         """Set fields. Each value broadcasts against the field's shape with agents last."""
@@ -77,7 +102,7 @@ class Population:
             if isinstance(value, Mapping):
                 self.fill(value, f"{prefix}{name}.")
                 continue
-            field, array = self._field(prefix + name), np.asarray(value)
+            field, array = self.field(prefix + name), np.asarray(value)
             if array.ndim == 0 or array.shape[-1] == 1:
                 field[...] = array
                 continue
@@ -87,7 +112,7 @@ class Population:
 
     def view(self, path: str) -> np.ndarray:
         """Return a writable view of a lone agent's field; a single number has shape (1,)."""
-        field = self._field(path)
+        field = self.field(path)
         return field.reshape(1) if field.ndim <= 2 else field[0, ..., 0]
 
     def bind(self, step: Equation) -> Callable[[], None]:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -33,26 +34,21 @@ def _leave_in_memory(context: Any) -> Any:
     return types.void(), emit
 
 
-def fuse(
-    sense: Equation, think: Equation, act: Equation, score: Callable[[Block], bool]
-) -> Equation:
-    """Return an equation that runs a block's trials from its `tick` up to its `ticks`.
+@cache
+def fuse(name: str, tick: Equation, is_over: Callable[[Block], bool]) -> Equation:
+    """Return an equation that repeats `tick` until the block's `tick` count reaches its `ticks`.
 
-    `think` is given the block's `brain` alone. `score` returns whether every agent is done.
+    It ends sooner once `is_over` says that every agent is done. `name` labels it in the cache.
     """
 
     def rollout(trial: Block) -> None:
         while trial.tick < trial.ticks:
             _leave_in_memory()
-            sense(trial)
-            think(trial.brain)
-            act(trial)
-            trial.tick += 1
-            if score(trial):
+            tick(trial)
+            if is_over(trial):
                 break
 
-    rollout.__module__ = sense.__module__  # Kernels are cached under their module and name.
-    rollout.__name__ = f"rollout_{think.__name__}"
+    rollout.__name__ = f"rollout_{name}"
     return equation(rollout)
 
 

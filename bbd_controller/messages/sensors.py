@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bbd_controller.core import signals
+from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import Odometry, Scan
 from bbd_controller.messages import images
 from bbd_controller.messages.conversions import (
@@ -96,3 +97,19 @@ ROBOT_TOPICS = {
 def default_type(topic: str) -> MessageType:
     """Return the type of a topic for which no adapter declares one."""
     return ROBOT_TOPICS.get(topic, NUMBERS)
+
+
+def declared_type(adapter: Any) -> MessageType:
+    """Return the type of an input adapter's topic, and refuse one that could not be recorded."""
+    kind: MessageType = getattr(adapter, "message", None) or default_type(adapter.topic)
+    if kind.type_name not in {each.type_name for each in ROBOT_TOPICS.values()}:
+        from bbd_controller.messages import cdr  # Its type store loads slowly.
+
+        try:
+            _ = cdr.blank(kind.type_name).header
+        except (KeyError, AttributeError):
+            raise UserError(
+                f"the adapter of {adapter.topic} declares {kind.type_name}, which should be a "
+                "standard message with a header, such as sensor_msgs/msg/Temperature"
+            ) from None
+    return kind

@@ -48,7 +48,10 @@ _PICTURE_EVERY_NS, _PICTURE_COLUMNS = 190_000_000, 160
 class RunBag:
     """Topics are named without the namespace. Times are on the run's clock."""
 
-    def __init__(self, folder: Path, run: Run) -> None:
+    def __init__(
+        self, folder: Path, run: Run, message_type: Callable[[str], MessageType] = default_type
+    ) -> None:
+        self._message_type = message_type
         self._writer = BagWriter(folder)
         self._manifest = run.manifest
         self._names: dict[str, str] = {}
@@ -142,7 +145,7 @@ class RunBag:
             if topic == IMAGE_TOPIC:
                 self.write_picture(now_ns, lambda: readings[IMAGE_TOPIC])
             elif topic != AUDIO_TOPIC:
-                self._write_sensor(topic, default_type(topic), now_ns, reading)
+                self._write_sensor(topic, self._message_type(topic), now_ns, reading)
         base = conversions.base_mount(readings[ODOMETRY_TOPIC])
         self._blanks["tf"].transforms = [conversions.set_transform(self._base, base, now_ns)]
         self.write("tf", now_ns, cdr.encode(self._blanks["tf"]))

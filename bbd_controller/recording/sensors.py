@@ -8,21 +8,19 @@ from typing import Any
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import IMAGE_TOPIC
 from bbd_controller.messages import cdr, images
-from bbd_controller.messages.sensors import default_type
+from bbd_controller.messages.sensors import MessageType, default_type
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.storage import Topic
 
 _MOST_TRIES = 10  # Messages of a topic, to find one that can be read.
 
 
-def types_of(sensor: str) -> tuple[str, ...]:
-    return default_type(sensor).type_name, *[cdr.COMPRESSED] * (sensor == IMAGE_TOPIC)
+def types_of(sensor: str, kind: MessageType) -> tuple[str, ...]:
+    return kind.type_name, *[cdr.COMPRESSED] * (sensor == IMAGE_TOPIC)
 
 
-def _read(sensor: str, topic: Topic, data: bytes) -> Any:
-    read = (
-        images.read_compressed if topic.type_name == cdr.COMPRESSED else default_type(sensor).read
-    )
+def _read(kind: MessageType, topic: Topic, data: bytes) -> Any:
+    read = images.read_compressed if topic.type_name == cdr.COMPRESSED else kind.read
     return read(cdr.parse(data, topic.type_name))
 
 
@@ -33,18 +31,26 @@ def _is_named_for(sensor: str, topic: str) -> bool:
 class SensorTopics:
     """The topics that have messages of each sensor's type. Making it takes a pass over the bag."""
 
-    def __init__(self, bag: Bag, sensors: Collection[str]) -> None:
+    def __init__(
+        self,
+        bag: Bag,
+        sensors: Collection[str],
+        message_type: Callable[[str], MessageType] = default_type,
+    ) -> None:
         self._samples: dict[str, dict[str, Any]] = {sensor: {} for sensor in sensors}
-        kinds = {kind for sensor in sensors for kind in types_of(sensor)}
+        kinds = {kind for sensor in sensors for kind in types_of(sensor, message_type(sensor))}
         tries: Counter[str] = Counter()
         for topic, _, data in bag.messages(lambda topic: topic.type_name in kinds):
             tries[topic.name] += 1
             for sensor, samples in (
                 self._samples.items() if tries[topic.name] <= _MOST_TRIES else ()
             ):
-                if topic.type_name in types_of(sensor) and samples.setdefault(topic.name) is None:
+                if (
+                    topic.type_name in types_of(sensor, message_type(sensor))
+                    and samples.setdefault(topic.name) is None
+                ):
                     with suppress(UserError):
-                        samples[topic.name] = _read(sensor, topic, data)
+                        samples[topic.name] = _read(message_type(sensor), topic, data)
 
     def of_type(self, sensor: str) -> list[str]:
         return list(self._samples[sensor])
@@ -68,15 +74,18 @@ class SensorTopics:
         return [topic for topic in found if topic not in copies]
 
 
-def readings(bag: Bag, sensors: Mapping[str, str]) -> Iterator[tuple[int, str, Any]]:
+def readings(
+    bag: Bag, sensors: Mapping[str, str], message_type: Callable[[str], MessageType] = default_type
+) -> Iterator[tuple[int, str, Any]]:
     """Yield the time in ns, the topic and the reading. `sensors` gives each topic's sensor.
 
     A message that cannot be read is skipped, and counted in the bag's problems.
     """
     for topic, time_ns, data in bag.messages(lambda topic: topic.name in sensors):
-        if topic.type_name in types_of(sensor := sensors[topic.name]):
+        kind = message_type(sensor := sensors[topic.name])
+        if topic.type_name in types_of(sensor, kind):
             try:
-                reading = _read(sensor, topic, data)
+                reading = _read(kind, topic, data)
             except UserError as error:
                 bag.skip(topic.name, str(error))
             else:

@@ -7,7 +7,7 @@ import numpy as np
 
 from bbd_controller.brains import make_brain
 from bbd_controller.brains.own.brain import OwnBrain
-from bbd_controller.core.brain import TUNING, Brain, Restorable, Tunable, match_channels
+from bbd_controller.core.brain import HALTED, TUNING, Brain, Restorable, Tunable, match_channels
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import split_assignment
 from bbd_controller.core.errors import UserError
@@ -30,9 +30,9 @@ def other_brain(
     """Return a brain that fits the bag's channels, and the changes of tuning asked of it."""
     if file.code:
         file = file.fitted(run.brain.header.inputs, run.brain.header.outputs)
-    match_channels("inputs", file.header.inputs, run.brain.header.inputs)
-    match_channels("outputs", file.header.outputs, run.brain.header.outputs)
-    brain = make_brain(file, run.manifest.period_ns / NS_PER_S)
+    brain, recorded = make_brain(file, run.manifest.period_ns / NS_PER_S), run.brain.header
+    match_channels("inputs", brain.inputs, recorded.inputs)
+    match_channels("outputs", brain.outputs, list(dict.fromkeys([*recorded.outputs, HALTED])))
     brain.reset(run.manifest.seed)
     keys = [TUNING + key for key in brain.tuning] if isinstance(brain, Tunable) else []
     changes = dict(split_assignment(assignment, "--set") for assignment in assignments)
@@ -54,6 +54,7 @@ def what_if(
     It follows the recorded tuning, but for the keys in `changes`.
     """
     taken_over, recorded = False, replayer.brain
+    at_rest = {channel.name: np.zeros(channel.shape) for channel in recorded.outputs}
     # A user's brain has its parameters for tuning, and keeps them until the recorded ones change.
     before = recorded.tuning if isinstance(recorded, OwnBrain) else {}
     for time_s, tick in ticks:
@@ -68,7 +69,7 @@ def what_if(
             retune(other, {**news, **changes})
             before = before and tuning
         taken_over = True
-        outputs = join(other.step(replayer.format.inputs(tick)), other.outputs)
+        outputs = join(at_rest | dict(other.step(replayer.format.inputs(tick))), recorded.outputs)
         if outputs != tick.outputs:
             replayer.verdict.diverge(tick.number)
         yield Answer(

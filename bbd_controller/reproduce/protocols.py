@@ -31,7 +31,7 @@ class Reproduction(NamedTuple):
 
 
 def require_claims(setup: Setup) -> None:
-    if setup.name not in EXPERIMENTS and not setup.experiment.has("reproduce"):
+    if setup.name not in EXPERIMENTS and not setup.experiment.reproduce:
         raise UserError(f"{setup.name} has no `reproduce`, and so no claims to judge")
 
 

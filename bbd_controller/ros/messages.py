@@ -19,7 +19,7 @@ from bbd_controller.messages.conversions import (
     set_trajectory,
     set_transform,
 )
-from bbd_controller.messages.sensors import default_type
+from bbd_controller.messages.sensors import MessageType, default_type
 
 try:
     from tf2_msgs.msg import TFMessage
@@ -29,8 +29,8 @@ except ImportError:  # The ROS wheels have no tf2_msgs.
 TRANSFORMS: Any = TFMessage
 
 
-def sensor_class(topic: str) -> Any:
-    module, _, name = default_type(topic).type_name.replace("/", ".").rpartition(".")
+def sensor_class(topic: str, declared: MessageType | None = None) -> Any:
+    module, _, name = (declared or default_type(topic)).type_name.replace("/", ".").rpartition(".")
     return getattr(import_module(module), name)
 
 

@@ -24,6 +24,7 @@ _TYPES: dict[object, Parameter.Type] = {
 def _descriptor(field: FieldInfo, writable: bool) -> ParameterDescriptor:
     # Read-only unless asked: a change that a node took no notice of would be a lie.
     descriptor = ParameterDescriptor(description=field.description, read_only=not writable)
+    descriptor.dynamic_typing = field.annotation == int | str  # One unit, or a list of them.
     if allowed := bounds(field):
         low, high = allowed
         if field.annotation is int:
@@ -41,11 +42,16 @@ def declare(node: Node, model: type[_Model], writable: tuple[str, ...] = ()) -> 
     """
     values = {}
     for key, field in leaves(model):
-        kind = _TYPES.get(field.annotation, Parameter.Type.STRING)
+        descriptor = _descriptor(field, key.startswith(writable))
+        kind = (
+            None
+            if descriptor.dynamic_typing
+            else _TYPES.get(field.annotation, Parameter.Type.STRING)
+        )
         try:
-            values[key] = node.declare_parameter(
-                key, kind, _descriptor(field, key.startswith(writable))
-            ).value
+            if not node.has_parameter(key):
+                node.declare_parameter(key, kind, descriptor)
+            values[key] = node.get_parameter_or(key).value
         except (InvalidParameterTypeException, InvalidParameterValueException) as error:
             raise UserError(str(error)) from None
         if values[key] is None:

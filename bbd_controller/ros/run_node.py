@@ -3,16 +3,22 @@
 import time
 
 from bbd_controller.core import signals
+from bbd_controller.core.config import Settings, setting
 from bbd_controller.core.robot import is_simulated
 from bbd_controller.core.signals import Outcome
-from bbd_controller.experiments.base import Observer
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.parameters import declare
 from bbd_controller.ros.settings import Run
+from bbd_controller.runtime.config_types import config_type
+from bbd_controller.runtime.observer import Observer
 from bbd_controller.runtime.registry import open_experiment
 from bbd_controller.runtime.setup import Setup
 
 _BAR_CELLS = 20
+
+
+class _Brain(Settings):
+    brain: str = setting("The brain file, or a user's class.")
 
 
 def declare_run(host: Host, writable_in_simulation: tuple[str, ...] = ()) -> tuple[Run, Setup]:
@@ -20,7 +26,8 @@ def declare_run(host: Host, writable_in_simulation: tuple[str, ...] = ()) -> tup
     host.serve(run.robot)
     _, experiment = open_experiment(run.experiment)
     writable = writable_in_simulation if is_simulated(run.robot) else ()
-    config = declare(host.node, experiment.config_type, writable)
+    brain = declare(host.node, _Brain).brain  # Its family decides which settings there are.
+    config = declare(host.node, config_type(experiment, brain), writable)
     return run, Setup(run.experiment, experiment, config, run.robot, host.namespace)
 
 

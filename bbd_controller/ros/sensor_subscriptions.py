@@ -10,7 +10,7 @@ from sensor_msgs.msg import CompressedImage, Image
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC
 from bbd_controller.messages import conversions, images
-from bbd_controller.messages.sensors import default_type
+from bbd_controller.messages.sensors import MessageType, default_type
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
 
@@ -27,17 +27,23 @@ def sensor_qos(topic: str) -> QoSProfile:
     return _SHARED if topic == JOINTS_TOPIC else topics.BEST_EFFORT
 
 
-def subscribe(host: Host, topic: str, on_reading: OnReading, needs_colour: bool = False) -> None:
+def subscribe(
+    host: Host,
+    topic: str,
+    on_reading: OnReading,
+    needs_colour: bool = False,
+    declared: MessageType | None = None,
+) -> None:
     if topic == IMAGE_TOPIC:
         _CameraFeed(host, on_reading, needs_colour)
         return
-    read = default_type(topic).read
+    read = (declared or default_type(topic)).read
 
     def on_message(message: Any) -> None:
         on_reading(lambda: read(message))
 
     host.node.create_subscription(
-        messages.sensor_class(topic), topic, on_message, sensor_qos(topic)
+        messages.sensor_class(topic, declared), topic, on_message, sensor_qos(topic)
     )
 
 

@@ -12,7 +12,7 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.experiments import EXPERIMENTS
 
 # How it was searched for does not change how it runs, and a shared file must open no device.
-_NEVER = ("brain", "evolution.", "training.", *(key for key, _ in leaves(Equipment)))
+_NEVER = ("brain", "evolution.", "training.", "network.", *(key for key, _ in leaves(Equipment)))
 _OF_ONE_RUN = ("duration_s", TUNING)  # A brain that a run saved was not made for these.
 
 
@@ -28,6 +28,8 @@ def brain_settings(
     stored, fields = origin.get("config"), dict(leaves(model))
     # The command is `bbd evolve NAME ...` or `bbd train NAME ...`.
     made_for = str(origin.get("experiment") or "".join(str(origin.get("command")).split()[2:3]))
+    if isinstance(stored, dict) and spec:  # Its tuning was where its evolution began.
+        stored = {key: value for key, value in stored.items() if not key.startswith(TUNING)}
     if not isinstance(stored, dict) or not stored.keys() <= fields.keys():
         return {}
     if made_for != experiment and (made_for in EXPERIMENTS or experiment in EXPERIMENTS):

@@ -1,99 +1,123 @@
-"""Which trials score and evolve a brain: an experiment's compiled ones, or a user's live ones."""
+"""Evolves a brain for a task: the paper's network, a family's general one, or a user's class."""
 
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, cast
 
 import numpy as np
 
 from bbd_controller import __version__
-from bbd_controller.brains import own_spec
+from bbd_controller.brains import EVOLVABLE, family_type, own_spec
+from bbd_controller.brains.batch import BatchFamily, BrainBatch, Genome
+from bbd_controller.brains.own import parameters
 from bbd_controller.core import user_code
+from bbd_controller.core.brain import HALTED
 from bbd_controller.core.brain_file import BrainFile, save_brain
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.log import OnProgress
 from bbd_controller.core.signals import Outcome
 from bbd_controller.experiments import BRAIN_FILE
+from bbd_controller.experiments.base import Experiment, RunContext
 from bbd_controller.learning.evolution import WORST_FITNESS, Generation, Problem, evolve
 from bbd_controller.learning.evolution_log import FILE_NAME, EvolutionLog
+from bbd_controller.runtime.config_types import GENERAL_GENOME
+from bbd_controller.runtime.evaluate import Scorer
 from bbd_controller.runtime.setup import Setup
-from bbd_controller.runtime.trials import Trials
+from bbd_controller.runtime.vector_task import CompiledTask, never
 
 
-class Evolvable(NamedTuple):
-    problem: Problem
-    express: Callable[[Generation, dict[str, Any]], BrainFile]  # With its origin.
-    identity: dict[str, Any]  # What must not change, beside the settings, if it is to resume.
+def genome_of(setup: Setup) -> Genome:
+    config, name = setup.config, setup.label
+    experiment: Experiment = setup.experiment
+    if not hasattr(config, "evolution"):
+        if setup.brain_learns:
+            raise UserError(f"{name} is not evolved: it learns in `bbd run {name}`, which saves it")
+        raise UserError(f"{name} has no `evolution` settings, so it cannot evolve a brain")
+    if own_spec(config.brain):
+        return parameters.genome(setup.brain_file)
+    adapters, task = experiment.adapters(config, RunContext(evolving=True)), experiment.task
+    inputs, outputs = tuple(each.channel for each in adapters.inputs), adapters.output.channels
+    if not issubclass(task, CompiledTask) or task.vector_type.is_over is never:
+        outputs = tuple(each for each in outputs if each != HALTED)  # Halting would gain nothing.
+    if config.brain in EVOLVABLE:
+        family = cast(type[BatchFamily], family_type(config.brain))
+        return family.genome(config.network, inputs, outputs, config.dt_s)
+    if experiment.genome is None:
+        raise UserError(f"give --brain with a family ({', '.join(EVOLVABLE)}) or as file.py:Class")
+    return experiment.genome(config, inputs, outputs)
 
 
-def scored(
-    setup: Setup, file: BrainFile, seeds: np.ndarray, workers: int, show: OnProgress
-) -> Outcome:
-    experiment = setup.experiment
-    if file.code and (experiment.judge or not experiment.has("evaluate")):
-        with closing(Trials(setup, min(workers, len(seeds)))) as trials:
-            return trials.evaluate(seeds, show)
-    if not experiment.has("evaluate"):
-        raise UserError(f"{setup.name} has no trials for this brain; try `bbd run {setup.name}`")
-    return experiment.evaluate(setup.config, file, seeds, workers)
+class Evolution:
+    """A genome, and its fitness on a setup's task."""
+
+    def __init__(self, setup: Setup, workers: int = 1) -> None:
+        self._setup, self.genome = setup, genome_of(setup)
+        if self.genome.genes < 2:
+            raise UserError("the `network` settings leave fewer than two numbers to evolve")
+        self._scorer = Scorer(setup, self.genome.template, "evolve", workers)
+        self.problem = Problem(self.genome.genes, self._fitness, self.genome.first)
+        example = self.brain(np.full(self.genome.genes, 0.5), {})
+        setup.adapters_for(
+            example.header, RunContext()
+        )  # Refuses one that could not run afterwards.
+
+    def _fitness(self, genes: np.ndarray, seeds: np.ndarray) -> np.ndarray:
+        """A brain that diverges is the worst. If all do, the fault is in the code."""
+        fitness = self._scorer.score(self.genome.brains(genes), seeds).fitness.mean(axis=1)
+        if len(genes) > 1 and np.isnan(fitness).all():
+            raise self.why_unfit()
+        return np.asarray(fitness)
+
+    def why_unfit(self) -> UserError:
+        return self._scorer.divergence or UserError(f"the judge of {self._setup.label} gives NaN")
+
+    def generations(self, seed: int, log: EvolutionLog | None = None) -> Iterator[Generation]:
+        return evolve(self.problem, self._setup.config.evolution, seed, log)
+
+    def champion(self, seed: int) -> BrainBatch:
+        *_, last = self.generations(seed)
+        return self.genome.brains(last.champion[None])
+
+    def brain(self, genes: np.ndarray, origin: dict[str, Any]) -> BrainFile:
+        file = self.genome.finish(self.genome.brains(genes[None]).file())
+        return replace(file, header=file.header.model_copy(update={"origin": origin}))
+
+    def close(self) -> None:
+        self._scorer.close()
 
 
-@contextmanager
-def evolvable(setup: Setup, workers: int, is_brain_given: bool = False) -> Iterator[Evolvable]:
-    if own_spec(setup.config.brain):
-        with _own(setup, workers) as subject:
-            yield subject
-        return
-    name, config = setup.name, setup.config
-    make_problem, express = setup.experiment.make_problem, setup.experiment.express
-    if is_brain_given:
-        raise UserError("evolve takes --brain only for your own, as file.py:Class")
-    if not (make_problem and express):
-        raise UserError(f"{name} is not evolved: it learns in `bbd run {name}`, which saves it")
-    problem = make_problem(config, workers)
-    yield Evolvable(problem, lambda last, origin: express(config, last.champion, origin), {})
-
-
-@contextmanager
-def _own(setup: Setup, workers: int) -> Iterator[Evolvable]:
-    if not hasattr(setup.config, "evolution"):
-        raise UserError(f"{setup.label} has no `evolution` settings, so it cannot evolve a brain")
-
-    def express(last: Generation, origin: dict[str, Any]) -> BrainFile:
-        if last.validation == WORST_FITNESS:
-            raise trials.why_unfit()
-        return trials.express(last.champion, origin)
-
-    with closing(Trials(setup, workers)) as trials:
-        source, spec = setup.brain_file.header.source, user_code.parse(setup.name)
-        assert source
-        identity = {"brain": source.name, "the brain's source": source.digest[:12]}
-        if spec:
-            digest = user_code.source_digest(user_code.file_of(spec))
-            identity["the experiment's source"] = digest[:12]
-        yield Evolvable(trials.problem(), express, identity)
-
-
-def identity(setup: Setup, subject: Evolvable) -> dict[str, Any]:
-    """The number of generations is left out, so that an evolution can be made longer."""
-    found = {"experiment": setup.label, **subject.identity, **setup.origin_settings}
-    return found | {"evolution.generations": None}
+def identity(setup: Setup) -> dict[str, Any]:
+    """Return what must not change if an evolution is to resume. It may get more generations."""
+    found: dict[str, Any] = {"experiment": setup.label}
+    if setup.config.brain in EVOLVABLE:
+        found["brain"] = setup.config.brain
+    elif own_spec(setup.config.brain) and (source := setup.brain_file.header.source):
+        found |= {"brain": source.name, "the brain's source": source.digest[:12]}
+    if spec := user_code.parse(setup.name):
+        found["the experiment's source"] = user_code.source_digest(user_code.file_of(spec))[:12]
+    return found | setup.origin_settings | {"evolution.generations": None}
 
 
 def evolve_in(
     setup: Setup, seed: int, command: str, workers: int, folder: Path, show: OnProgress
 ) -> Outcome:
-    """Begin an evolution in a folder, or go on with the one there, and save its brain."""
+    """Begin an evolution in a folder, or resume the one there, and save its brain."""
     total = setup.config.evolution.generations
-    with evolvable(setup, workers) as subject:
-        begun_with = {"experiment": setup.label, "seed": seed} | identity(setup, subject)
-        with closing(EvolutionLog(folder / FILE_NAME, begun_with)) as record:
-            if len(record.entries) > total:
-                raise UserError(f"{record.path} is past evolution.generations={total} already")
-            for last in evolve(subject.problem, setup.config.evolution, seed, record):
-                best = f"best fitness {last.validation:.3f}"
-                show(last.number / total, f"generation {last.number} of {total}, {best}")
+    begun_with = {"experiment": setup.label, "seed": seed} | identity(setup)
+    with (
+        closing(Evolution(setup, workers)) as evolution,
+        closing(EvolutionLog(folder / FILE_NAME, begun_with)) as log,
+    ):
+        if len(log.entries) > total:
+            raise UserError(f"{log.path} is past evolution.generations={total} already")
+        for last in evolution.generations(seed, log):
+            best = f"best fitness {last.validation:.3f}"
+            show(last.number / total, f"generation {last.number} of {total}, {best}")
+    if last.validation == WORST_FITNESS:
+        raise evolution.why_unfit()
     origin = {"command": command, "version": __version__, "config": setup.origin_settings}
-    save_brain(folder / BRAIN_FILE, subject.express(last, origin))
+    origin |= GENERAL_GENOME if setup.config.brain in EVOLVABLE else {}
+    save_brain(folder / BRAIN_FILE, evolution.brain(last.champion, origin))
     return {"generations": total, "fitness": last.validation}

@@ -1,63 +1,66 @@
-"""The brain's, the gate's and the recorder's parts of a simulated tick, without ROS."""
+"""`bbd run --no-ros`: an episode with the recorder's, the autosave's and the hearing's parts."""
 
 from pathlib import Path
 
-from bbd_controller.core.errors import Failure
 from bbd_controller.core.log import LOG
-from bbd_controller.core.signals import NS_PER_S, Outcome
+from bbd_controller.core.signals import NS_PER_S, Outcome, Readings, Request, Twist
 from bbd_controller.recording.ticks import TickRecorder
 from bbd_controller.runtime.autosave import Autosave
 from bbd_controller.runtime.bags import open_bag
-from bbd_controller.runtime.episode import answer
+from bbd_controller.runtime.episode import Episode
+from bbd_controller.runtime.observed_simulation import ObservedSimulation
 from bbd_controller.runtime.setup import Setup
 from bbd_controller.runtime.simulated_hearing import TickedHearing
-from bbd_controller.runtime.simulation import Simulation
-from bbd_controller.safety.gate import BY_OPERATOR, Gate
+from bbd_controller.safety.gate import BY_OPERATOR
 
 
-class InProcessRun:
+class InProcessRun(Episode):
+    simulation: ObservedSimulation
+
     def __init__(self, setup: Setup, seed: int, folder: Path, record: bool) -> None:
-        _, self._runner = setup.load(seed)
-        self.brain = self._runner.brain
-        self.gate = Gate(setup.config, setup.config.period_ns, armed=True)
-        self._gate_name = f"{setup.namespace}/safety_gate"
-        self.simulation = Simulation(setup, seed, folder)
+        _, runner = setup.load(seed)
+        super().__init__(setup.config, runner, ObservedSimulation(setup, seed, folder))
+        self.brain, self._gate_name = runner.brain, f"{setup.namespace}/safety_gate"
         self._hearing = TickedHearing(setup.config) if setup.hears_beacon else None
-        self._keeper = Autosave(setup, seed, folder, self._runner)
+        self._autosave = Autosave(setup, seed, folder, runner)
         self._bag = open_bag(setup, seed, folder, 0) if record else None
         self._blockage = ""
         self._records: list[bytes] = []
         if self._bag:
             self.simulation.follow_scene(self._bag.write_scene)
-            self._runner.tick_recorder = TickRecorder(self._runner.brain, self._records.append)
+            runner.tick_recorder = TickRecorder(runner.brain, self._records.append)
+        self.listeners += [self._record, self._watch_gate]
 
-    def tick(self) -> None:
+    def tick(self) -> Readings:
         simulation = self.simulation
         if self._hearing and simulation.sound is not None:
             simulation.take_range(self._hearing.hear(simulation.sound, simulation.now_ns))
-        now_ns, readings, gate = simulation.now_ns, simulation.readings, self.gate
-        request, command = answer(self._runner, gate, readings, now_ns)
-        if self._bag:
+        readings = super().tick()
+        self._autosave.save_if_due()
+        return readings
+
+    def _record(self, request: Request, command: Twist) -> None:
+        if bag := self._bag:
+            now_ns, readings = self.simulation.now_ns, self.simulation.readings
             record = self._records.pop() if self._records else b""
-            self._bag.write_simulated_tick(now_ns, readings, record, request.twist, command)
-            self._bag.write_effectors(now_ns, gate.effectors)
-            if self._bag.write_gate(now_ns, state := gate.state(now_ns)):
-                self._bag.write_diagnosis(now_ns, self._gate_name, *state.diagnosis)
+            bag.write_simulated_tick(now_ns, readings, record, request.twist, command)
+            bag.write_effectors(now_ns, self.gate.effectors)
+            if bag.write_gate(now_ns, state := self.gate.state(now_ns)):
+                bag.write_diagnosis(now_ns, self._gate_name, *state.diagnosis)
+
+    def _watch_gate(self, request: Request, command: Twist) -> None:
+        gate, simulation = self.gate, self.simulation
         if gate.blockage != self._blockage and gate.blockage:
             LOG.info(gate.blockage)
         self._blockage = gate.blockage
-        if gate.faulted:
-            raise Failure(f"the gate stopped the robot: {gate.reason}")
-        simulation.interventions.take_stop(now_ns / NS_PER_S, gate.reason == BY_OPERATOR)
-        simulation.advance(request, command, gate.effectors)
-        self._keeper.save_if_due()
+        simulation.interventions.take_stop(simulation.now_ns / NS_PER_S, gate.reason == BY_OPERATOR)
 
     def close(self) -> None:
         if self._bag and self._bag.failed:
-            return  # The disk is full, and that is the error to tell.
+            return  # The disk is full, and that is the error to report.
         outcome: Outcome | None = None
         try:
-            self._keeper.close()
+            self._autosave.close()
             outcome = self.simulation.finish()
         finally:
             if self._bag:

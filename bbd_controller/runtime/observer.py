@@ -1,8 +1,11 @@
-"""What observers share: a table of every tick on disk, and a thinned copy of it to draw."""
+"""Follows a run, in simulation or on a robot: its progress, `trajectory.csv` and its figure."""
 
+import csv
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -10,59 +13,140 @@ from typing import Any
 import numpy as np
 
 from bbd_controller.core.interventions import describe, in_outcome
-from bbd_controller.core.signals import ODOMETRY_TOPIC, Outcome, Readings, Scenery, Twist
+from bbd_controller.core.signals import (
+    ODOMETRY_TOPIC,
+    STILL,
+    Outcome,
+    Readings,
+    Request,
+    Scenery,
+    Twist,
+)
 from bbd_controller.plotting.decimation import Decimated
 
-TABLE, PICTURE = "trajectory.csv", "path.png"
-POSE, COMMAND = ("x_m", "y_m", "heading_rad"), ("command_mps", "command_radps")
+TABLE = "trajectory.csv"
+_POSE = "x_m", "y_m", "heading_rad"
 _TITLE_COLUMNS, _TITLE_LINES = 76, 5
 
 
-class Table:
-    def __init__(self, folder: Path, columns: Sequence[str]) -> None:
-        self._columns = columns
-        self._file = (folder / TABLE).open("x+", encoding="utf-8", buffering=1)
-        print(*columns, sep=",", file=self._file)
-        self.latest: dict[str, float] = {}
-
-    def add(self, *row: float) -> None:
-        print(*(f"{value:.9g}" for value in row), sep=",", file=self._file)  # Exact for float32.
-        self.latest = dict(zip(self._columns, row, strict=True))
-
-    def close(self) -> dict[str, np.ndarray]:
-        """Read back only now, so that a long run's memory stays flat."""
-        kept: Decimated[str] = Decimated()
-        with self._file as lines:
-            lines.seek(0)
-            for line in islice(lines, 1, None):
-                kept.add(line)
-        cells = np.array([line.split(",") for line in kept.items()], float)
-        rows = cells.reshape(-1, len(self._columns))
-        return dict(zip(self._columns, rows.T, strict=True))
+def pose(readings: Readings) -> dict[str, float]:
+    return dict(zip(_POSE, readings.get(ODOMETRY_TOPIC, [math.nan] * 3), strict=False))
 
 
-def picture_title(summary: str, outcome: Outcome) -> str:
-    """Return the summary with the run's interventions below it, as matplotlib text."""
-    sentence = describe(in_outcome(outcome)).replace("$", r"\$")
-    lines = [line for part in sentence.split("; ") for line in textwrap.wrap(part, _TITLE_COLUMNS)]
-    more = ["... and more, in outcome.json."] * (len(lines) > _TITLE_LINES)
-    return "\n".join([summary, *lines[:_TITLE_LINES], *more]).strip()
+def velocity(command: Twist) -> dict[str, float]:
+    return {"command_mps": command.linear_mps, "command_radps": command.angular_radps}
 
 
-def pose_in(readings: Readings) -> Sequence[float]:
-    return tuple(readings.get(ODOMETRY_TOPIC, [math.nan] * len(POSE))[: len(POSE)])
+def _speed(run: "Observer") -> tuple[float, str]:
+    return run.share, f"{run.time_s:5.1f} s, {run.latest.get('command_mps', 0):5.2f} m/s"
 
 
-class PoseObserver:
-    """Tables a wheeled robot's pose and its commands. A subclass adds `finish`."""
+def _duration(run: "Observer", outcome: Outcome) -> Outcome:
+    return {"summary": f"Ran for {outcome['time_s']:.1f} s. {outcome.get('summary', '')}".strip()}
 
-    def __init__(self, config: Any, folder: Path, scenery: Scenery | None) -> None:
-        self._config, self._folder, self._scenery = config, folder, scenery
-        self._picture, self._table = folder / PICTURE, Table(folder, ("time_s", *POSE, *COMMAND))
 
-    def add(self, time_s: float, readings: Readings, command: Twist) -> None:
-        self._table.add(time_s, *pose_in(readings), *command)
+@dataclass(frozen=True, kw_only=True)
+class Reporting:
+    """What an experiment shows of a run. The defaults suit a wheeled robot."""
+
+    topics: tuple[str, ...] = (ODOMETRY_TOPIC,)  # Those that `row` reads. Any may be missing.
+    row: Callable[["Observer", Readings, Twist], dict[str, float]] = lambda _, readings, command: (
+        pose(readings) | velocity(command)
+    )
+    progress: Callable[["Observer"], tuple[float, str]] = _speed  # The fraction done, and a line.
+    # Returns a `summary` and any other keys to add. On a robot the task's keys are missing.
+    conclude: Callable[["Observer", Outcome], Outcome] = _duration
+    # A module with `draw_run(observer, outcome)`, which returns a Figure. matplotlib loads slowly.
+    figures: str = "bbd_controller.runtime.path_figure"
+    picture: str = "path.png"
+    event_table: str = ""  # A CSV file for the output adapter's events, with these columns:
+    event_columns: tuple[str, ...] = ()
+
+    @property
+    def files(self) -> list[str]:
+        return [TABLE, *filter(None, [self.event_table]), self.picture]
+
+
+class Observer:
+    """Rows go straight to the disk, so that a long run's memory stays flat."""
+
+    def __init__(
+        self, reporting: Reporting, config: Any, folder: Path, scenery: Scenery | None
+    ) -> None:
+        self._reporting, self._folder = reporting, folder
+        self.config, self.scenery = config, scenery  # A real robot has no scenery.
+        self.latest: dict[str, float] = {}  # The last row.
+        self.first_known: dict[str, float] = {}  # Each column's first number that is not NaN.
+        self.last_known: dict[str, float] = {}
+        self.effectors: dict[str, float] = {}  # The latest that the brain has requested.
+        self.events: list[tuple[float, Outcome]] = []  # With the time of the last row before each.
+        self._event_count = 0
+        self._columns = ["time_s", *reporting.row(self, {}, STILL)]
+        self._table = (folder / TABLE).open("x", encoding="utf-8", buffering=1)
+        print(*self._columns, sep=",", file=self._table)
+        self._write_event(dict(zip(*[reporting.event_columns] * 2, strict=True)), "x")
+
+    @property
+    def time_s(self) -> float:
+        return self.latest.get("time_s", 0.0)
+
+    @property
+    def share(self) -> float:
+        """The fraction of `duration_s` that has passed."""
+        return float(min(self.time_s / self.config.duration_s, 1.0))
+
+    def add(self, time_s: float, readings: Readings, request: Request, command: Twist) -> None:
+        self.effectors.update(request.effectors)
+        if request.events > self._event_count:
+            self._event_count = request.events
+            self.events.append((self.time_s, request.event))
+            self._write_event(request.event, "a")
+        self.latest = row = {"time_s": time_s, **self._reporting.row(self, readings, command)}
+        # Nine digits are exact for float32.
+        self._table.write(",".join([f"{value:.9g}" for value in row.values()]) + "\n")
+        self.last_known.update({name: v for name, v in row.items() if math.isfinite(v)})
+        if len(self.first_known) < len(self.last_known):
+            self.first_known = self.last_known | self.first_known
+
+    def _write_event(self, event: Mapping[str, Any], mode: str) -> None:
+        if name := self._reporting.event_table:
+            with (self._folder / name).open(mode, encoding="utf-8", newline="") as file:
+                csv.DictWriter(file, self._reporting.event_columns, lineterminator="\n").writerow(
+                    event
+                )
 
     def progress(self) -> tuple[float, str]:
-        time_s, speed_mps = (self._table.latest.get(key, 0.0) for key in ("time_s", "command_mps"))
-        return min(time_s / self._config.duration_s, 1.0), f"{time_s:5.1f} s, {speed_mps:5.2f} m/s"
+        return self._reporting.progress(self)
+
+    def series(self, decimated: bool = True) -> dict[str, np.ndarray]:
+        """Read the table back, by column. A long one is decimated unless that would alias it."""
+        kept: Decimated[str] = Decimated()
+        with (self._folder / TABLE).open(encoding="utf-8") as file:
+            lines: Any = islice(file, 1, None)
+            for line in lines if decimated else ():
+                kept.add(line)
+            cells = (
+                cell for line in (kept.items() if decimated else lines) for cell in line.split(",")
+            )
+            rows = np.fromiter(map(float, cells), float).reshape(-1, len(self._columns))
+        return dict(zip(self._columns, rows.T, strict=True))
+
+    def finish(self, outcome: Outcome) -> Outcome:
+        """Draw the figure, and return the outcome with a one-line `summary`."""
+        from bbd_controller.plotting.drawing import save
+
+        self._table.close()
+        outcome = outcome | self._reporting.conclude(self, outcome)
+        figure = import_module(self._reporting.figures).draw_run(self, outcome)
+        figure.suptitle(_title(outcome), fontsize=min(12, 1.6 * figure.get_figwidth()))
+        save(figure, picture := self._folder / self._reporting.picture)
+        return outcome | {"picture": str(picture)}
+
+
+def _title(outcome: Outcome) -> str:
+    """Return the summary with the run's interventions below it, as matplotlib text."""
+    parts = describe(in_outcome(outcome)).split("; ")
+    lines = [line for part in parts for line in textwrap.wrap(part, _TITLE_COLUMNS)]
+    more = ["... and more, in outcome.json."] * (len(lines) > _TITLE_LINES)
+    summary = textwrap.wrap(outcome["summary"], _TITLE_COLUMNS, max_lines=_TITLE_LINES)
+    return "\n".join([*summary, *lines[:_TITLE_LINES], *more]).replace("$", r"\$")

@@ -22,14 +22,15 @@ class Answer(NamedTuple):
 
 
 def find_topics(
-    bag: Bag, label: str, runner: TickRunner, named: Mapping[str, str]
+    bag: Bag, setup: Setup, runner: TickRunner, named: Mapping[str, str]
 ) -> dict[str, str]:
     """Return the input that each topic feeds: as `named`, or else by the only topic that fits."""
     for name in named.keys() - set(runner.topics):
         raise unknown("input", name, runner.topics)
-    offered, found = SensorTopics(bag, runner.topics), dict[str, str]()
+    label, offered = setup.label, SensorTopics(bag, runner.topics, setup.message_type)
+    found: dict[str, str] = {}
     for name in runner.topics:
-        fitting, kind = offered.of_type(name), " or ".join(types_of(name))
+        fitting, kind = offered.of_type(name), " or ".join(types_of(name, setup.message_type(name)))
         if name in named:
             chosen = [topic for topic in fitting if topic.lstrip("/") == named[name].lstrip("/")]
             if not chosen:
@@ -71,7 +72,7 @@ def _ticks(
             periods_left = -((tick_ns - end_ns) // period_ns)  # A silence may last for years.
             tick_ns += period_ns * (1 if fresh else periods_left)
 
-    for recorded_ns, topic, reading in readings(bag, inputs):
+    for recorded_ns, topic, reading in readings(bag, inputs, setup.message_type):
         first_ns = recorded_ns if first_ns is None else first_ns
         name, time_ns = inputs[topic], recorded_ns - first_ns
         yield from tick_until(time_ns)

@@ -8,7 +8,7 @@ from bbd_controller.core import interventions
 from bbd_controller.core.config import flatten
 from bbd_controller.core.files import BAG_FOLDER, OUTCOME_FILE, SUBJECT_FILE, write_json
 from bbd_controller.core.signals import Outcome, Request
-from bbd_controller.experiments.base import Observer
+from bbd_controller.runtime.observer import Observer
 from bbd_controller.runtime.setup import Setup
 
 
@@ -21,7 +21,6 @@ def conclude(
     facts: Outcome,
     intervened: Sequence[interventions.Intervention],
 ) -> Outcome:
-    files = setup.experiment.run_files
     outcome = observer.finish(
         {
             "experiment": setup.label,
@@ -34,7 +33,7 @@ def conclude(
             interventions.OUTCOME_KEY: interventions.as_json(intervened),
             "out": str(folder),
             "bag": str(folder / BAG_FOLDER) if (folder / BAG_FOLDER).exists() else None,
-            **({"subject": str(folder / SUBJECT_FILE)} if SUBJECT_FILE in files else {}),
+            **({"subject": str(folder / SUBJECT_FILE)} if setup.brain_learns else {}),
         }
     )
     if intervened:

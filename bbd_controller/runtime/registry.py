@@ -2,21 +2,25 @@
 
 from collections.abc import Mapping
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from bbd_controller.brains import EVOLVABLE
 from bbd_controller.core import user_code
+from bbd_controller.core.brain import TUNING
 from bbd_controller.core.config import leaves, read_file
 from bbd_controller.core.errors import UserError, unknown
 from bbd_controller.core.files import share_dir, user_path
 from bbd_controller.core.profile import load_profile
 from bbd_controller.core.user_calls import CodeError
 from bbd_controller.experiments import EXPERIMENTS
-from bbd_controller.experiments.base import Experiment
+from bbd_controller.experiments.base import Experiment, Study
+from bbd_controller.runtime.config_types import BRAIN_SECTIONS, without
 
 _OWN_EXPERIMENT = {"rate_hz": 10, "duration_s": 30}
-# Trials of a user's brain run in Python, so the shipped sizes of an evolution would take hours.
-OWN_EVOLUTION = {
+# For trials that run as Python episodes, where the shipped sizes would take hours.
+EPISODE_EVOLUTION = {
     "evolution.optimiser": "cmaes",
     "evolution.generations": 20,
     "evolution.population": 12,
@@ -29,35 +33,37 @@ OWN_EVOLUTION = {
 }
 
 
-def load_experiment(name: str) -> Experiment[Any]:
+def load_experiment(name: str) -> Study:
     """Return a shipped one, so the name may come from a bag."""
     if name not in EXPERIMENTS:
         raise unknown("experiment", name, EXPERIMENTS)
-    experiment: Experiment[Any] = import_module(
-        f"bbd_controller.experiments.{name}.experiment"
-    ).EXPERIMENT
+    experiment: Study = import_module(f"bbd_controller.experiments.{name}.experiment").EXPERIMENT
     return experiment
 
 
-def open_experiment(typed: str) -> tuple[str, Experiment[Any]]:
+def open_experiment(typed: str) -> tuple[str, Study]:
     """Return one that the user named, perhaps their own, with a name that holds in any folder."""
     spec = None if typed in EXPERIMENTS else user_code.locate(typed, user_code.EXPERIMENTS, Path())
     if spec is None:
         return typed, load_experiment(typed)
-    if spec.values or not isinstance(experiment := user_code.load(spec), Experiment):
+    if spec.values or not isinstance(experiment := user_code.load(spec), Study):
         raise CodeError(f"{typed} should be an Experiment of bbd_controller.experiments.base")
     return str(spec), experiment
 
 
+def require_experiment(name: str) -> Experiment:
+    if not isinstance(experiment := open_experiment(name)[1], Experiment):
+        raise UserError(f"{name} has no brain to run, score or evolve; try `bbd reproduce {name}`")
+    return experiment
+
+
 def load_report(name: str) -> Any:
     """Return the function that draws an experiment's part of a report, or None."""
-    has_report = name in EXPERIMENTS and load_experiment(name).has_report
-    return (
-        import_module(f"bbd_controller.experiments.{name}.report").sections if has_report else None
-    )
+    module = f"bbd_controller.experiments.{name}.report"
+    return import_module(module).sections if name in EXPERIMENTS and find_spec(module) else None
 
 
-def first_layer(name: str, experiment: Experiment[Any]) -> dict[str, Any]:
+def first_layer(name: str, experiment: Study) -> dict[str, Any]:
     """Return the shipped config. A user's experiment starts with the Arduino base's body."""
     model, spec = experiment.config_type, user_code.parse(name)
     if spec is None:
@@ -66,16 +72,18 @@ def first_layer(name: str, experiment: Experiment[Any]) -> dict[str, Any]:
     robot = {f"{s}.{key}": v for s in ("body", "lidar", "limits") for key, v in body[s].items()}
     values = {
         key: value
-        for key, value in (robot | _OWN_EXPERIMENT | OWN_EVOLUTION).items()
+        for key, value in (robot | _OWN_EXPERIMENT | EPISODE_EVOLUTION).items()
         if key in fields and (fields[key].is_required() or key in robot)
     }
-    for key in experiment.defaults.keys() - fields.keys():
+    for key in without(experiment.defaults, (TUNING,)).keys() - fields.keys():
         raise UserError(f"the defaults of {spec.short}: {unknown('key', key, fields)}")
     return values | _with_brain_from(user_code.file_of(spec).parent, experiment.defaults)
 
 
 def find_brain(name: str) -> Path:
-    """Return a file, or the text of a Spec. `open_brain` takes either."""
+    """Return a file, or the text of a Spec. `open_brain` takes either. A family's name stays."""
+    if name in EVOLVABLE:
+        return Path(name)
     shipped = share_dir() / "config" / "brains"
     if name not in (path.stem for path in shipped.glob("*.npz")) and (
         spec := user_code.locate(name, user_code.BRAINS, Path())
@@ -96,11 +104,11 @@ def find_file(name: str, shipped_dir: Path, suffix: str) -> Path:
 
 
 def read_layer(path: Path, model: Any) -> dict[str, Any]:
-    return _with_brain_from(path.parent, read_file(path, model))
+    return _with_brain_from(path.parent, read_file(path, model, BRAIN_SECTIONS))
 
 
 def _with_brain_from(folder: Path, values: Mapping[str, Any]) -> dict[str, Any]:
-    if not isinstance(brain := values.get("brain"), str):
+    if not isinstance(brain := values.get("brain"), str) or brain in EVOLVABLE:
         return dict(values)
     beside = folder / user_path(brain)
     shipped = share_dir() / "config" / brain  # So that a copy of a shipped config works.

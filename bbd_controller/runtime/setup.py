@@ -1,72 +1,47 @@
-"""From what the user typed to checked settings: layers from the shipped config up to `--set`."""
+"""An experiment with checked settings and a robot, from which the parts of a run are made."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from bbd_controller.brains import open_brain, own_spec
-from bbd_controller.core.brain import TUNING
-from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.config import (
-    changed,
-    flatten,
-    leaves,
-    read_assignments,
-    split_assignment,
-    validate,
-)
-from bbd_controller.core.equipment import Equipment
+import numpy as np
+
+from bbd_controller.brains import EVOLVABLE, family_type, open_brain, own_spec, start_brain
+from bbd_controller.core.adapter import Adapters
+from bbd_controller.core.brain import Learner, match_channels
+from bbd_controller.core.brain_file import BrainFile, Header
+from bbd_controller.core.config import flatten
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.files import share_dir
-from bbd_controller.core.log import LOG
-from bbd_controller.core.namespaces import SIMULATION_NAMESPACE, absolute_namespace
-from bbd_controller.core.profile import Profile, load_profile, with_mount_known
+from bbd_controller.core.namespaces import SIMULATION_NAMESPACE
+from bbd_controller.core.profile import Profile
 from bbd_controller.core.robot import is_simulated
 from bbd_controller.core.runner import TickRunner
-from bbd_controller.core.signals import RANGE_TOPIC
+from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, RANGE_TOPIC, SCAN_TOPIC
 from bbd_controller.core.user_calls import CodeError
 from bbd_controller.core.user_code import parse
-from bbd_controller.experiments.base import Experiment
-from bbd_controller.runtime.brain_settings import brain_settings
-from bbd_controller.runtime.registry import (
-    OWN_EVOLUTION,
-    find_brain,
-    find_file,
-    first_layer,
-    open_experiment,
-    read_layer,
-)
-from bbd_controller.runtime.robot_settings import (
-    LIMIT_KEYS,
-    ROBOT_KEYS,
-    robot_layer,
-    shipped_layer,
-)
-
-_EQUIPMENT_KEYS = [key for key, _ in leaves(Equipment)]
-_GATE_KEYS = (
-    "base.address",
-    "base.allow_no_timeout",
-    "base.driver",
-    "base.stops_by_itself",
-    "topics.cmd_vel",
-    "topics.scan",
-)
-_ONLY_IN_PROFILES = ("base", "topics", "namespace")
+from bbd_controller.experiments.base import RunContext
+from bbd_controller.messages.sensors import MessageType, declared_type, default_type
+from bbd_controller.runtime.episode import Episode, Simulation
+from bbd_controller.runtime.registry import load_experiment, require_experiment
+from bbd_controller.runtime.task import Task
 
 
 @dataclass(frozen=True)
 class Setup:
     name: str  # For a user's own experiment, the text of its Spec.
-    experiment: Experiment[Any]
-    config: Any  # Of the experiment's `config_type`.
+    experiment: Any  # An Experiment; for `bbd reproduce`, perhaps only a Study.
+    config: Any  # Of the class that `config_types.config_type` returns.
     robot: str = "sim"
     namespace: str = SIMULATION_NAMESPACE
     profile: Profile | None = None  # A real robot's, with the changes that were asked for.
     onboard_keys: tuple[str, ...] = ()  # Those changes that only the gate's computer can make.
     asked_limits: tuple[str, ...] = ()  # The keys of the limits that the user has given.
+
+    @classmethod
+    def of(cls, name: str, config: Any) -> "Setup":
+        """Return the simulation of a shipped experiment, with settings that are checked already."""
+        return cls(name, load_experiment(name), config)
 
     def leave_gate_to_onboard(self) -> None:
         """Refuse a setting that would never reach the nodes that it is meant for."""
@@ -93,164 +68,81 @@ class Setup:
 
     @cached_property
     def brain_file(self) -> BrainFile:
-        """A user's class has this robot's channels."""
-        file = open_brain(Path(self.config.brain))
+        """A user's class has this robot's channels, and its tuning among its parameters."""
+        file = self._open_brain()
         return self.load(0)[0] if file.code else file
+
+    def _open_brain(self) -> BrainFile:
+        file = open_brain(Path(self.config.brain))
+        tuned = {name: np.array(value) for name, value in self.config.tuning} if file.code else {}
+        return replace(file, arrays={**file.arrays, **tuned})
+
+    @cached_property
+    def brain_learns(self) -> bool:
+        """Whether a run saves its brain."""
+        brain = self.config.brain
+        if brain in EVOLVABLE or own_spec(brain):
+            return False
+        return issubclass(family_type(self.brain_file.header.family), Learner)
 
     @property
     def simulated(self) -> bool:
         return is_simulated(self.robot)
 
-    @property
+    @cached_property
+    def _adapters(self) -> Adapters:
+        adapters: Adapters = self.experiment.adapters(self.config, RunContext())
+        return adapters
+
+    @cached_property
     def sensors(self) -> tuple[str, ...]:
-        return self.experiment.sensors(self.config)
+        """The topics that a simulation publishes at every tick. Scans come at their own rate."""
+        inputs, output = self._adapters
+        topics = [*(each.topic for each in inputs), *getattr(output, "topics", ()), ODOMETRY_TOPIC]
+        topics += [JOINTS_TOPIC] * self.config.has_joints
+        return tuple(topic for topic in dict.fromkeys(topics) if topic != SCAN_TOPIC)
+
+    @cached_property
+    def _message_types(self) -> dict[str, MessageType]:
+        return {adapter.topic: declared_type(adapter) for adapter in self._adapters.inputs}
+
+    def message_type(self, topic: str) -> MessageType:
+        return self._message_types.get(topic) or default_type(topic)
 
     @property
     def hears_beacon(self) -> bool:
         return self.config.listens and RANGE_TOPIC in self.sensors
 
-    def load(self, seed: int, as_real: bool = False) -> tuple[BrainFile, TickRunner]:
-        """Read the brain, and refuse it unless it is whole and fits the robot."""
-        require_live(self.name)
-        brain, experiment = open_brain(Path(self.config.brain)), self.experiment
-        real = experiment.make_real_runner if as_real or not self.simulated else None
+    def adapters_for(self, header: Header, context: RunContext) -> Adapters:
+        """Return new adapters, and refuse a brain whose channels they do not offer."""
+        adapters: Adapters = self.experiment.adapters(self.config, context)
+        match_channels("inputs", header.inputs, [each.channel for each in adapters.inputs])
+        match_channels("outputs", header.outputs, adapters.output.channels)
+        return adapters
+
+    def make_task(self, seed: int) -> Task:
+        task: Task = self.experiment.task(self.config, seed)
+        return task
+
+    def make_runner(self, context: RunContext) -> TickRunner:
+        config, file = self.config, context.brain or self._open_brain()
         try:
-            runner = (real or experiment.make_runner)(self.config, brain, seed)
+            brain = start_brain(file, config.dt_s, context.seed, config.tuning)
+            return TickRunner(brain, self.experiment.adapters(config, context._replace(brain=file)))
         except CodeError:
             raise
         except UserError as error:
-            raise UserError(f"{self.config.brain}: {error}") from None
+            raise UserError(f"{config.brain}: {error}") from None
+
+    def episode(self, context: RunContext, task: Task | None = None) -> Episode:
+        """Return an episode that records nothing. By default it has the config's brain."""
+        simulation = Simulation(self.config, task or self.make_task(context.seed))
+        return Episode(self.config, self.make_runner(context), simulation)
+
+    def load(self, seed: int, as_real: bool = False) -> tuple[BrainFile, TickRunner]:
+        """Read the brain, and refuse it unless it is whole and fits the robot."""
+        require_experiment(self.name)
+        file, _ = self._open_brain(), self._message_types
+        runner = self.make_runner(RunContext(file, seed, as_real or not self.simulated))
         channels = runner.brain.inputs, runner.brain.outputs
-        return brain.fitted(*channels) if brain.code else brain, runner
-
-
-def require_live(name: str) -> None:
-    if not open_experiment(name)[1].has("make_runner"):
-        raise UserError(f"{name} has no brain to run, score or evolve; try `bbd reproduce {name}`")
-
-
-def configure(
-    name: str,
-    config: str | None = None,
-    assignments: Sequence[str] = (),
-    robot: str = "sim",
-    brain: str | None = None,
-    makes_brain: bool = False,
-) -> Setup:
-    """A command that `makes_brain` takes no settings from one that was made before."""
-    name, experiment = open_experiment(name)
-    model, body = experiment.config_type, robot.removeprefix("sim:")
-    if robot != "sim" or brain:
-        require_live(name)
-    if robot != "sim" and not experiment.runs_on_robots:
-        raise UserError(f"{name} has a body of its own, and takes no --robot")
-    for_profile = [each for each in assignments if _is_only_in_profiles(each)]
-    typed = read_assignments([each for each in assignments if each not in for_profile], model)
-    if brain := brain or typed.get("brain"):
-        typed["brain"] = str(find_brain(str(brain)))
-    configs, first = share_dir() / "config", first_layer(name, experiment)
-    own, is_users = {}, False
-    if config:
-        path = find_file(config, configs, ".yaml")
-        own, is_users = read_layer(path, model), path.resolve().parent != configs
-
-    profile, for_body, mounts, of_robot = None, {}, {}, {}
-    if robot != "sim":
-        profile = load_profile(body, [] if is_simulated(robot) else for_profile)
-        for_body, mounts = (
-            {} if parse(name) else shipped_layer(folder, name, body, profile.walks, model)
-            for folder in ("config", "config/on_robots")
-        )
-        # The body in a shipped config is that of the robot `sim`.
-        given = {k: v for k, v in own.items() if k not in typed and (is_users or k in LIMIT_KEYS)}
-        of_robot = robot_layer(profile, body, given, str(config))
-    shipped, made = first | for_body, {}
-    chosen = typed.get("brain") or (is_users and own.get("brain"))
-    if isinstance(chosen, str) and not makes_brain:
-        made = brain_settings(chosen, name, model, first)
-    if own_spec(str((shipped | own | typed).get("brain"))):
-        _refuse_tuning(shipped, own | typed)
-        shipped |= {} if parse(name) else _pick(OWN_EVOLUTION, [*shipped])
-    above = mounts | own | of_robot
-    if used := {k: v for k, v in made.items() if k not in above and k not in typed}:
-        texts = " ".join(f"{key}={_as_typed(value)}" for key, value in used.items())
-        LOG.info(f"Settings from the brain's file: {texts}")
-    layers = shipped | made | above
-    if is_simulated(robot):
-        settings = _simulated(layers | typed, model)
-        return Setup(name, experiment, settings, robot, _simulation_namespace(robot, for_profile))
-    assert profile is not None
-    setup = Setup(name, experiment, None, robot, profile.absolute_namespace, profile)
-    return _on_robot(setup, layers, own, with_mount_known(typed), for_profile)
-
-
-def _on_robot(
-    setup: Setup,
-    layers: dict[str, Any],
-    own: dict[str, Any],
-    typed: dict[str, Any],
-    for_profile: list[str],
-) -> Setup:
-    profile, model = setup.profile, setup.experiment.config_type
-    assert profile is not None
-    layers = layers | _pick(flatten(profile, defaults=False), _EQUIPMENT_KEYS)
-    given = _pick(own, _EQUIPMENT_KEYS) | typed
-    settings = validate(layers | given, model)
-    if RANGE_TOPIC not in setup.experiment.sensors(settings):  # Nobody need listen for a beacon.
-        settings = validate(layers | {"beacon": "topic"} | given, model)
-    asked, before = _pick(flatten(settings), ROBOT_KEYS + _EQUIPMENT_KEYS), flatten(profile)
-    # `beacon` may be said at both ends: the run then finds the range there, or says that it is not.
-    keys = [k for k in asked if k != "beacon" and (k in typed or asked[k] != before[k])]
-    keys += [key for key in read_assignments(for_profile, Profile) if key in _GATE_KEYS]
-    setup = replace(
-        setup,
-        config=settings,
-        profile=changed(profile, asked, "--set"),
-        onboard_keys=tuple(keys),
-        asked_limits=tuple(_pick(own | typed, LIMIT_KEYS)),
-    )
-    if profile.needs_onboard:
-        setup.leave_gate_to_onboard()
-    return setup
-
-
-def _as_typed(value: Any) -> str:
-    if isinstance(value, list):
-        return f"[{','.join(map(_as_typed, value))}]"
-    return f"{value:g}" if isinstance(value, float) else str(value)
-
-
-def _refuse_tuning(shipped: dict[str, Any], asked: dict[str, Any]) -> None:
-    for key, value in asked.items():
-        if key.startswith(TUNING) and value != shipped.get(key):
-            raise UserError(f"{key} is for the shipped brains, and would not change your own")
-
-
-def _is_only_in_profiles(assignment: str) -> bool:
-    return split_assignment(assignment, "--set")[0].partition(".")[0] in _ONLY_IN_PROFILES
-
-
-def _pick(values: dict[str, Any], keys: list[str]) -> dict[str, Any]:
-    return {key: value for key, value in values.items() if key in keys}
-
-
-def _simulated(values: dict[str, Any], model: Any) -> Any:
-    settings = validate(values, model)
-    if isinstance(settings, Equipment) and (settings.devices.microphone or settings.devices.camera):
-        raise UserError(
-            "a simulation takes no real microphone or camera; --beacon microphone alone has it "
-            "make the sound"
-        )
-    return settings
-
-
-def _simulation_namespace(robot: str, for_profile: list[str]) -> str:
-    namespace = ""
-    for assignment in for_profile:
-        key, namespace = split_assignment(assignment, "--set")
-        if key != "namespace":
-            raise UserError(f"{assignment} is for a real robot, and {robot} is a simulation")
-    try:
-        return absolute_namespace(namespace, simulated=True)
-    except ValueError as error:
-        raise UserError(str(error)) from None
+        return file.fitted(*channels) if file.code else file, runner

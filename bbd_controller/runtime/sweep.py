@@ -5,14 +5,19 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial, reduce
-from importlib import import_module
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from bbd_controller.brains import own_spec
 from bbd_controller.core.brain import TUNING
-from bbd_controller.core.config import flatten, read_assignments, split_assignment, validate
+from bbd_controller.core.config import (
+    flatten,
+    read_assignments,
+    require_known,
+    split_assignment,
+    validate,
+)
 from bbd_controller.core.errors import UserError, unknown
 from bbd_controller.core.log import OnProgress
 from bbd_controller.jobs import serialization
@@ -20,15 +25,16 @@ from bbd_controller.jobs.job import Job
 from bbd_controller.jobs.result_cache import ResultCache
 from bbd_controller.jobs.scheduler import Executor, in_order
 from bbd_controller.reproduce.intervals import student_reach, wilson_bounds
-from bbd_controller.runtime.evolve import scored
+from bbd_controller.runtime.cells import score_grid
+from bbd_controller.runtime.config_types import config_type, other_sections, without
+from bbd_controller.runtime.evaluate import evaluate
+from bbd_controller.runtime.fusion import Fusion
 from bbd_controller.runtime.registry import find_brain
 from bbd_controller.runtime.setup import Setup
 
 MAX_AXES, MAX_VALUES, MAX_CELLS, MAX_TOTAL_TRIALS = 2, 1000, 100_000, 10**7
 BATCHES = 8
 _TRIALS_IN_A_PART = 2**15  # Where cells run at once. No result depends on who runs the parts.
-# Modules that run many cells in one population. Each has `KEYS` and `evaluate`.
-_AT_ONCE = {"phonotaxis": "bbd_controller.experiments.phonotaxis.cells"}
 
 
 class Axis(NamedTuple):
@@ -112,12 +118,11 @@ class Sweep:
             raise UserError(f"a sweep has at most {MAX_TOTAL_TRIALS:,} trials, not {total:,}")
         self._setup, self._flat = setup, flatten(setup.config)
         self._batches = np.array_split(seeds, min(BATCHES, len(seeds)))
-        brains = next((axis.typed for axis in axes if axis.key == "brain"), [setup.config.brain])
-        is_own = any(map(own_spec, brains))
-        for key in (axis.key for axis in axes if is_own and axis.key.startswith(TUNING)):
-            raise UserError(f"{key} is for the shipped brains, and would not change your own")
-        self._module = None if is_own else _AT_ONCE.get(setup.name)
-        keys = import_module(self._module).KEYS if self._module else ()
+        self._is_fused = all(
+            Fusion.of(each, each.brain_file.header)
+            for each in map(self._with_brain, _brains(setup, axes))
+        )
+        keys = (TUNING, *setup.experiment.task.vector_type.lane_keys) if self._is_fused else ()
         self._inner = [i for i, axis in enumerate(axes) if axis.key.startswith(keys)]
         self._outer = [i for i in range(len(axes)) if i not in self._inner]
         self._places = list(np.ndindex(*(self.shape[i] for i in self._outer)))
@@ -141,11 +146,25 @@ class Sweep:
         trials = {"first seed": int(self._batches[0][0]), "trials": sum(map(len, self._batches))}
         return over | trials | serialization.identity(self._setup)
 
+    def _with_brain(self, brain: str) -> Setup:
+        """The tuning of one family does not apply to a brain of another."""
+        usual = type(self._setup.config)
+        model = config_type(self._setup.experiment, brain)
+        foreign = other_sections(model, usual)
+        given = flatten(self._setup.config.tuning, defaults=False) if TUNING in foreign else {}
+        swept = [axis.key for axis in self.axes]
+        require_known(dict.fromkeys([*(TUNING + key for key in given), *swept]), model, brain)
+        values = without(self._flat, foreign) | {TUNING + key: v for key, v in given.items()}
+        return replace(self._setup, config=validate(values | {"brain": brain}, model))
+
     def _checked(self, place: tuple[int, ...]) -> tuple[Any, dict[str, list[Any]]]:
         """Return the config at a place along the outer axes, and the inner axes' values there."""
-        model, values = type(self._setup.config), {}
         outer = zip((self.axes[i] for i in self._outer), place, strict=True)
-        flat = self._flat | {axis.key: axis.typed[at] for axis, at in outer}
+        changes, values = {axis.key: axis.typed[at] for axis, at in outer}, {}
+        base = (
+            self._with_brain(changes["brain"]).config if "brain" in changes else self._setup.config
+        )
+        model, flat = type(base), flatten(base) | changes
         for key, _, typed in (self.axes[i] for i in self._inner):
             configs = (validate(flat | {key: value}, model) for value in typed)
             values[key] = [reduce(getattr, key.split("."), config) for config in configs]
@@ -159,7 +178,7 @@ class Sweep:
             config, values = self._checked(place)
             setup = replace(self._setup, config=config)
             for rows in self._rows:
-                yield partial(_part, setup, self._module, values, rows, self._batches, workers)
+                yield partial(_part, setup, values, rows, self._batches, workers)
 
     def run(
         self,
@@ -184,25 +203,33 @@ class Sweep:
             yield Part(cells, estimates)
 
 
+def _brains(setup: Setup, axes: Sequence[Axis]) -> list[str]:
+    return next((axis.typed for axis in axes if axis.key == "brain"), [setup.config.brain])
+
+
 def _part(
     setup: Setup,
-    module: str | None,
     values: Mapping[str, list[Any]],
     rows: range,
     batches: list[np.ndarray],
     workers: int,
 ) -> dict[str, Estimate]:
-    """Score one cell; or with a module, all those in some rows of the first of `values`."""
+    """Score one cell; or with `values`, all those in some rows of its first axis."""
     file, _ = setup.load(int(batches[0][0]))
-    if module:
-        scores = import_module(module).evaluate(setup.config, file, values, rows, batches, workers)
-    else:
-        # A user's brain would start its processes anew for each batch.
-        cores = 1 if file.code else workers
-        outcomes = [scored(setup, file, seeds, cores, lambda *_: None) for seeds in batches]
-        names = dict.fromkeys(  # A whole number counts ticks or trials, and is no score.
-            name for one in outcomes for name, v in one.items() if v is None or isinstance(v, float)
-        )
-        scores = {name: np.array([one.get(name) for one in outcomes], float) for name in names}
     sizes = [len(seeds) for seeds in batches]
-    return {name: estimate(name, s.reshape(-1, len(sizes)), sizes) for name, s in scores.items()}
+    if fusion := Fusion.of(setup, file.header):
+        brain, seeds = fusion.family.batch_of(file, setup.config.dt_s), np.concatenate(batches)
+        if values:
+            score = score_grid(fusion, brain, values, rows, seeds, workers)
+        else:
+            score = fusion.score(brain, seeds, workers)
+        edges = itertools.pairwise(np.cumsum([0, *sizes]))
+        parts = (score.map(itemgetter((..., slice(*edge)))) for edge in edges)
+        outcomes = [setup.experiment.summarise(setup.config, part) for part in parts]
+    else:  # On one core: worker processes would start again for each batch.
+        outcomes = [evaluate(setup, file, seeds) for seeds in batches]
+    names = dict.fromkeys(  # A whole number counts ticks or trials, and is no score.
+        name for one in outcomes for name, v in one.items() if not isinstance(v, int | list | str)
+    )
+    scores = {name: np.array([one.get(name) for one in outcomes], float) for name in names}
+    return {name: estimate(name, s.reshape(len(sizes), -1).T, sizes) for name, s in scores.items()}

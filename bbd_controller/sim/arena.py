@@ -14,7 +14,7 @@ from bbd_controller.kernels.numerics import larger, sin_cos, smaller, wrap
 from bbd_controller.kernels.population import Values, scalars
 from bbd_controller.sim.settings import Arena
 
-LAYOUT = scalars("wall_x_m wall_y_m free_x_m free_y_m touched")
+LAYOUT = scalars("wall_x_m wall_y_m free_x_m free_y_m touching touched")
 
 
 def constants(arena: Arena, body: BodySettings) -> Values:
@@ -62,6 +62,7 @@ def empty_scan(lidar: Lidar) -> Scan:
 def keep_inside(room: Block, body: Block) -> None:
     """Walls are solid: the body slides along one, and the touch is remembered."""
     outside = (abs(body.x_m) > room.free_x_m) | (abs(body.y_m) > room.free_y_m)
+    room.touching = where(outside, 1, 0)
     room.touched = where(outside, 1, room.touched)
     body.x_m = smaller(larger(body.x_m, -room.free_x_m), room.free_x_m)
     body.y_m = smaller(larger(body.y_m, -room.free_y_m), room.free_y_m)

@@ -7,7 +7,7 @@ from bbd_controller.core.seeds import generator_state, uniform
 from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.lanes import Lanes, fma, gather, sqrt, where
 from bbd_controller.kernels.numerics import normal
-from bbd_controller.kernels.population import Layout, Values, is_on, scalars, switch
+from bbd_controller.kernels.population import Capacity, Layout, Values, is_on, scalars, switch
 from bbd_controller.sim.settings import Disturbances
 
 
@@ -16,7 +16,7 @@ def layout(disturbances: Disturbances, dt_s: float) -> Layout:
     # A power of two, so that nearby delays share one compiled kernel.
     depth = max(16, 1 << longest_ticks.bit_length()) if longest_ticks else 0
     return {
-        "history_m": (depth,),
+        "history_m": Capacity([depth]),
         "noisy": switch(disturbances.range_noise_m[1] > 0),
         "slower_than_ticks": switch(disturbances.sensor_rate_hz[0] * dt_s < 1),
         **scalars("x_m y_m distance_m held_m delay_ticks readings_per_tick due noise_m generator"),

@@ -32,12 +32,16 @@ class LampCamera:
         self._colours = 255 * np.array([colorsys.hsv_to_rgb(h / 360, 0.8, 0.9) for h in hues_deg])
         self._frames = 0
 
-    def render(self, ahead_m: np.ndarray, left_m: np.ndarray) -> np.ndarray:
+    def render(
+        self, ahead_m: np.ndarray, left_m: np.ndarray, is_lit: Sequence[bool] = (True, True)
+    ) -> np.ndarray:
         """Return (rows, columns, RGB) bytes, from where each ball is to the camera."""
         self._frames += 1
         frame = self._frames % _NOISY_FRAMES
         picture, square_m2 = self._rooms[frame].copy(), ahead_m**2 + left_m**2
         for ball in np.argsort(-square_m2):  # The nearer one hides the other.
+            if not is_lit[ball]:
+                continue
             along_m = self._ahead * ahead_m[ball] + self._left * left_m[ball]
             met = along_m > np.sqrt(max(square_m2[ball] - self._radius_m**2, 0))
             picture[met] = self._colours[ball] + self._noise[frame][met]

@@ -10,8 +10,8 @@ import numpy as np
 from bbd_controller.core import nao
 from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, STILL, Mark, Odometry, Twist
 from bbd_controller.sim import kinematics, nao_camera
+from bbd_controller.sim.settings import SERVO_LAG_S
 
-SERVO_LAG_S = 0.05  # Our guess: the makers give none.
 _SONAR_YAWS_RAD = 0.349, -0.349
 _SONAR_FORWARD_M = 0.05
 _SONAR_RAYS = 7

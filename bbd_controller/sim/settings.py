@@ -1,6 +1,10 @@
 """Settings of the arena and of what disturbs a simulated robot."""
 
+from typing import NamedTuple
+
 from bbd_controller.core.config import Settings, Span, setting
+
+SERVO_LAG_S = 0.05  # An estimate: the NAO's makers give none.
 
 
 class Arena(Settings):
@@ -13,6 +17,18 @@ class Arena(Settings):
 class WheelFaults(Settings):
     wheel_lag_s: Span = setting("Time constant with which a wheel follows its command.", 0, 10)
     wheel_gain: Span = setting("Speed reached over speed asked, drawn for each wheel.", 0, 2)
+
+
+OPEN_FLOOR = Arena(walls=False, length_m=1, width_m=1, margin_m=0)
+PERFECT_WHEELS = WheelFaults(wheel_lag_s=(0, 0), wheel_gain=(1, 1))
+
+
+class Conditions(NamedTuple):
+    """What a task chooses for a simulated body: its room, and how imperfect it is."""
+
+    arena: Arena = OPEN_FLOOR
+    wheels: WheelFaults = PERFECT_WHEELS
+    servo_lag_s: tuple[float, float] = (SERVO_LAG_S, SERVO_LAG_S)  # Each trial draws one.
 
 
 class Disturbances(WheelFaults):

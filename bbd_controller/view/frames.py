@@ -10,9 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from bbd_controller.brains.own.brain import OwnBrain
 from bbd_controller.core import signals
-from bbd_controller.core.brain import TUNING, Brain, Plot, Probed, Signals, Tunable
+from bbd_controller.core.brain import Brain, Plot, Probed, Signals, Tunable
 from bbd_controller.core.config import bounds, leaves
 from bbd_controller.core.scene import SceneUpdate
 from bbd_controller.core.signals import GateState, Scenery
@@ -77,17 +76,15 @@ def live_stage(setup: Setup, seed: int, brain: Brain) -> Stage:
     scenery, knobs = None, []
     if setup.simulated:
         scenery = setup.experiment.scenery(setup.config, seed)
-    if setup.simulated and isinstance(brain, OwnBrain):
-        spans = {key: (each.low, each.high) for key, each in brain.parameters.items()}
-        knobs = [
-            TuningControl(key, value, "", spans[key], ()) for key, value in brain.tuning.items()
-        ]
-    elif setup.simulated and isinstance(brain, Tunable):
-        for name, setting in leaves(setup.experiment.config_type):
-            if name.startswith(TUNING) and (key := name.removeprefix(TUNING)) in brain.tuning:
-                choices = brain.parts if key == "lesion" else ()
-                hint = setting.description or ""
-                knobs.append(TuningControl(key, brain.tuning[key], hint, bounds(setting), choices))
+        for key, info in leaves(type(setup.config.tuning)):
+            value, hint = getattr(setup.config.tuning, key), info.description or ""
+            if (
+                key == "lesion" and info.annotation is not float
+            ):  # It may list several parts, so it is text even if it is a number.
+                parts = brain.parts if isinstance(brain, Tunable) else ()
+                knobs.append(TuningControl(key, str(value), hint, None, parts))
+            else:
+                knobs.append(TuningControl(key, value, hint, bounds(info), ()))
     title = f"{setup.label} on {setup.robot}"
     return Stage(title, describe(setup.config), scenery, plots_of(brain), tuple(knobs))
 

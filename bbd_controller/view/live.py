@@ -96,7 +96,7 @@ class Steering(Watching):
 
         def tick_off(value: str) -> None:
             for name, box in boxes.items():
-                box.value = name in value.replace(",", " ").split()
+                box.value = name in str(value).replace(",", " ").split()
 
         for box in boxes.values():
             on_user(box.on_update, ask)

@@ -58,7 +58,7 @@ class ViewerProcess:
         self._run, self._names = run, probed_names(stage.plots)
         self.speed, self.paused = speed, paused
         self._notice, self._listened_s = "", -math.inf
-        if not run.simulation.handling.tell:
+        if not run.simulation.tracker.on_change:
             run.simulation.follow_scene(lambda _: None)
         context = multiprocessing.get_context("spawn")
         self._frames: Any = context.Queue()
@@ -94,7 +94,7 @@ class ViewerProcess:
             simulation.now_ns / NS_PER_S,
             deepcopy(readings),
             {name: np.array(probes[name]) for name in self._names},
-            simulation.handling.things,
+            simulation.tracker.scene,
             gate.state(gate.decided_ns or 0),
             brain.tuning if isinstance(brain, Tunable) else {},
             self._notice,

@@ -22,7 +22,7 @@ from bbd_controller.core.signals import (
 )
 from bbd_controller.messages import conversions
 from bbd_controller.ros import messages, topics
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 from bbd_controller.sim.cans import CanCamera
 from bbd_controller.sim.lamps import LampCamera
 from benchmarks.campaign import witnesses

@@ -11,8 +11,8 @@ from bbd_controller.core.config import flatten, leaves
 from bbd_controller.core.profile import Profile, load_profile, shipped_robots
 from bbd_controller.experiments import EXPERIMENTS
 from bbd_controller.reproduce.protocols import require_claims
+from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.registry import open_experiment
-from bbd_controller.runtime.setup import configure
 from tests.support.manual import PAGES, ROOT, Command, File, Program, page, parse
 from tests.support.reader import Reader, bbd_commands, understood
 

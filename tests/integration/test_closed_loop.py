@@ -5,13 +5,13 @@ import os
 
 import numpy as np
 import pytest
+from bbd_controller.experiments.phonotaxis.live import PhonotaxisWorld
 
 from bbd_controller.brains.oscillator.brain import checked_parameters
 from bbd_controller.brains.oscillator.kuramoto import initial_state
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.core.signals import RANGE_TOPIC, SCAN_TOPIC, STILL, Twist
 from bbd_controller.experiments.phonotaxis import batch, task
-from bbd_controller.experiments.phonotaxis.live import PhonotaxisWorld
 from tests.support.helpers import phonotaxis
 from tests.support.processes import bbd
 

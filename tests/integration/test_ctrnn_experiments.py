@@ -9,8 +9,8 @@ from bbd_controller.core.brain_file import load_brain
 from bbd_controller.core.config import flatten, leaves
 from bbd_controller.core.files import share_dir
 from bbd_controller.core.run_config import RunConfig
+from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.registry import load_experiment
-from bbd_controller.runtime.setup import configure
 from tests.support.own import here
 
 BOTH = pytest.mark.parametrize("name", ["catcher", "preference"])

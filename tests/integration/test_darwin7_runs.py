@@ -4,11 +4,11 @@ import csv
 from pathlib import Path
 
 import pytest
+from bbd_controller.experiments.darwin7.live import Foraging
 
 from bbd_controller.core.files import share_dir
 from bbd_controller.experiments.darwin7.encounters import rightness
-from bbd_controller.experiments.darwin7.live import Foraging
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 from tests.support.helpers import WHEELED
 from tests.support.own import here
 

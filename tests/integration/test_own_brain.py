@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from bbd_controller.core.errors import UserError
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 from tests.support.own import FAULTS, VEHICLE, copy_examples, faulty, here, names_the_fault, write
 from tests.support.processes import BBD, Background, bbd, wait_until
 

@@ -17,7 +17,7 @@ from bbd_controller.experiments.primitives.claims import judge_timescales
 from bbd_controller.experiments.primitives.task import PrimitivesWorld
 from bbd_controller.experiments.rooms import maze
 from bbd_controller.experiments.rooms.claims import judge_places
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 from tests.support.own import here
 
 SHIPPED = "imitation", "imitation_wide", "primitives", "primitives_objects", "rooms"

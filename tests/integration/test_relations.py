@@ -12,7 +12,7 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.experiments.relations.language import Sentence
 from bbd_controller.experiments.relations.listener import Listener
 from bbd_controller.experiments.relations.pictures import read_picture
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 from tests.support.helpers import write_video
 from tests.support.processes import bbd
 

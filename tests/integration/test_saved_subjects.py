@@ -8,8 +8,8 @@ import pytest
 
 from bbd_controller.core.brain_file import load_brain
 from bbd_controller.runtime import autosave
+from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.in_process import InProcessRun
-from bbd_controller.runtime.setup import configure
 from tests.support.own import here
 from tests.support.processes import BBD, Background, bbd, wait_until
 

@@ -12,7 +12,7 @@ from bbd_controller.cli.main import app
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.runtime import sweep as sweeping
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.sweep import estimate
 
 SCALE, DELAY = "tuning.sensor_frequency_scale", "disturbances.sensor_delay_s"

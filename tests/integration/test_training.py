@@ -12,7 +12,7 @@ from bbd_controller.experiments.demonstration_common.loading import read_demonst
 from bbd_controller.experiments.demonstration_common.training import DemonstrationTraining
 from bbd_controller.learning import training_run
 from bbd_controller.learning.descent import Diverged
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 from tests.support.own import here
 from tests.support.predictive import sheet_rows, write_sheet
 

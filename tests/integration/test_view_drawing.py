@@ -12,6 +12,7 @@ import av
 import cv2
 import numpy as np
 import pytest
+from bbd_controller.runtime.simulation import Simulation
 from PIL import Image
 
 from bbd_controller.analysis import figures, map_figures, maps, robot_figures
@@ -26,9 +27,8 @@ from bbd_controller.core.files import share_dir
 from bbd_controller.core.scene import SCENE_UPDATE, Handle, Partner, SceneUpdate
 from bbd_controller.core.signals import STILL
 from bbd_controller.recording.bag import Bag
+from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.in_process import InProcessRun
-from bbd_controller.runtime.setup import configure
-from bbd_controller.runtime.simulation import Simulation
 from bbd_controller.sim.urdf import joint_mounts, mounts
 from bbd_controller.view.frames import Frame, History, Stage
 from bbd_controller.view.panels import Panels

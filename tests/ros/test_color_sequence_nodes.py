@@ -11,7 +11,7 @@ pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Image
 
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 from bbd_controller.sim.cans import CanCamera
 from tests.support.faults import LENIENT
 from tests.support.own import here

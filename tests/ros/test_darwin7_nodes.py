@@ -22,7 +22,7 @@ from sensor_msgs.msg import CompressedImage, Image
 from bbd_controller.analysis import load
 from bbd_controller.core.signals import IMAGE_TOPIC
 from bbd_controller.experiments.darwin7.task import Darwin7World
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 from tests.support.avr import needs_simavr
 from tests.support.faults import LENIENT
 from tests.support.own import here

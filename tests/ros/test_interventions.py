@@ -22,8 +22,8 @@ from bbd_controller.core.scene import Handle, SceneUpdate
 from bbd_controller.core.signals import Scenery
 from bbd_controller.plotting import drawing
 from bbd_controller.recording.bag import Bag
+from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.in_process import InProcessRun
-from bbd_controller.runtime.setup import configure
 from tests.integration.test_analysis import Page
 from tests.support.own import here
 from tests.support.processes import BBD, Background, bbd, wait_until

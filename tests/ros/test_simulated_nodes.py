@@ -10,6 +10,7 @@ import pytest
 
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
+from bbd_controller.experiments.phonotaxis.batch import score_brains
 from geometry_msgs.msg import TransformStamped, TwistStamped
 from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import DescribeParameters
@@ -21,7 +22,6 @@ from visualization_msgs.msg import MarkerArray
 from bbd_controller.brains.oscillator.brain import checked_parameters
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.core.signals import Request, Twist
-from bbd_controller.experiments.phonotaxis.batch import score_brains
 from bbd_controller.messages import conversions
 from bbd_controller.ros import topics
 from bbd_controller.sim.urdf import mounts

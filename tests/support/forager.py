@@ -11,7 +11,7 @@ from bbd_controller.core.sensor_settings import BAD, GOOD
 from bbd_controller.experiments.darwin7.task import Darwin7World
 from bbd_controller.messages import conversions
 from bbd_controller.ros import messages
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 
 ROBOT = "turtlebot4"
 WITH_GRIPPER = "gripper.fitted=true"

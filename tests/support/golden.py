@@ -55,6 +55,8 @@ CASES = [
     "evaluate catcher --trials 100",
     "evaluate intermittency --trials 100",
 ]
+# These prepare images or data with NumPy's float32 functions or BLAS, which round by the CPU.
+_BY_CPU = "run darwin8", "train imitation", "train rooms"
 # Neither the wording, nor where files are, nor the names of settings are results.
 _NOT_RESULTS = "summary", "picture", "out", "bag", "subject", "version", "config"
 
@@ -93,12 +95,12 @@ def hashes(case, folder):
 
 
 def label(case):
-    """Darwin VIII's camera calls NumPy's float32 functions, whose rounding depends on the CPU."""
     simd = np.show_config("dicts")["SIMD Extensions"].get("found", ["baseline"])
-    return case.replace(f" {_SHORT}", "") + f" on {simd[-1]}" * ("darwin8" in case)
+    return case.replace(f" {_SHORT}", "") + f" on {simd[-1]}" * case.startswith(_BY_CPU)
 
 
 if __name__ == "__main__":
+    stored = json.loads(STORED.read_text())  # Those of other CPUs stay.
     with tempfile.TemporaryDirectory() as scratch:
-        stored = {label(case): hashes(case, Path(scratch, str(n))) for n, case in enumerate(CASES)}
-    STORED.write_text(json.dumps(stored, indent=2) + "\n")
+        stored |= {label(case): hashes(case, Path(scratch, str(n))) for n, case in enumerate(CASES)}
+    STORED.write_text(json.dumps(stored, indent=2, sort_keys=True) + "\n")

@@ -10,7 +10,7 @@ from bbd_controller.core.brain import Channel
 from bbd_controller.core.brain_file import BrainFile, Header
 from bbd_controller.core.files import share_dir
 from bbd_controller.core.profile import load_profile, shipped_robots
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 from tests.support.anatomy import small_anatomy
 from tests.support.architecture import small_architecture
 from tests.support.predictive import random_network

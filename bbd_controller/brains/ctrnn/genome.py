@@ -1,36 +1,39 @@
-"""From genes in [0, 1] to CTRNNs, with optional mirror symmetry and centre-crossing starts."""
+"""Genomes of CTRNNs: the general one, and the parts from which a paper's is built."""
 
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from bbd_controller.brains.batch import Genome
 from bbd_controller.brains.ctrnn import network
-from bbd_controller.core.config import Settings, Span, setting
+from bbd_controller.brains.gene_map import Free, GeneMap
+from bbd_controller.core.brain import HALTED, Channel, count_numbers
+from bbd_controller.core.brain_file import BrainFile, Header
+from bbd_controller.core.config import Count, Settings, Span, setting
 
-_BY_RATIO = ("tau_s", "gain")  # Their genes are spread evenly over the logarithm.
+_HALT_BIAS = -6.0  # Added to the halting output: a network that halts at once shows nothing else.
 
 
 class Ranges(Settings):
     """What evolution may choose. A brain file brings its own network."""
 
-    mirror: bool = setting("Left and right share their genes.")
-    centre_crossing: bool = setting("Biases are counted from the centre-crossing ones.")
-    weight: Span = setting("Weights between neurons.", -100, 100)
-    input_weight: Span = setting("Weights from the sensors.", -100, 100)
-    bias: Span = setting("Biases.", -100, 100)
-    gain: Span = setting("Gains.", 0.01, 100)
-    tau_s: Span = setting("Time constants; none may be shorter than a tick.", 0.005, 1000)
+    centre_crossing: bool = setting(
+        "Biases are counted from the centre-crossing ones.", default=True
+    )
+    weight: Span = setting("Weights between neurons.", -100, 100, (-10.0, 10.0))
+    input_weight: Span = setting("Weights from the sensors.", -100, 100, (-10.0, 10.0))
+    bias: Span = setting("Biases.", -100, 100, (-5.0, 5.0))
+    gain: Span = setting("Gains.", 0.01, 100, (1.0, 1.0))
+    tau_s: Span = setting(
+        "Time constants; none may be shorter than a tick.", 0.005, 1000, (0.1, 5.0)
+    )
 
 
-class Free(NamedTuple):
-    """The entries of a parameter that evolve."""
-
-    span: tuple[float, float]
-    where: ArrayLike = True  # Broadcasts against the parameter. The others are zero.
-    # Each symmetry gives, for each axis, every index's twin. Twins share a gene.
-    symmetries: Sequence[Sequence[np.ndarray]] = ()
+class Network(Ranges):
+    neurons: Count = setting(
+        "Fully connected neurons. Each senses, and each is read out.", 1, 32, 5
+    )
+    readout: Span = setting("Weights from the rates to the outputs.", -100, 100, (-4.0, 4.0))
 
 
 def twins(count: int, pairs: int) -> np.ndarray:
@@ -51,43 +54,39 @@ def free_parameters(
         "input_weight": symmetries,
         **{name: [each[:1] for each in symmetries] for name in ("bias", "gain", "tau_s")},
     }
-    return {name: Free(getattr(ranges, name), True, own) for name, own in by_axis.items()}
+    return {
+        name: Free(getattr(ranges, name), True, own, by_ratio=name in ("gain", "tau_s"))
+        for name, own in by_axis.items()
+    }
 
 
-class Genome:
-    """Each parameter of `shapes` is either `free` or `fixed`."""
+def decode(gene_map: GeneMap, ranges: Ranges, genes: np.ndarray) -> dict[str, np.ndarray]:
+    values = gene_map.decode(genes)
+    if ranges.centre_crossing:
+        values["bias"] += network.centre_crossing_bias(values["weight"])
+    return values
 
-    def __init__(
-        self,
-        shapes: Mapping[str, tuple[int, ...]],
-        free: Mapping[str, Free],
-        fixed: Mapping[str, ArrayLike],
-        centre_crossing: bool,
-    ) -> None:
-        self._free, self._centre_crossing = free, centre_crossing
-        self._fixed = {name: np.broadcast_to(fixed[name], shapes[name]) for name in fixed}
-        self._gene_of: dict[str, np.ndarray] = {}
-        self.genes = 0
-        for name, (span, where, symmetries) in free.items():
-            entry = np.arange(np.prod(shapes[name], dtype=int)).reshape(shapes[name])
-            for symmetry in symmetries:
-                entry = np.minimum(entry, entry[np.ix_(*symmetry)])
-            evolves = np.broadcast_to(where, entry.shape) & (span[0] < span[1])
-            distinct, gene = np.unique(entry[evolves], return_inverse=True)
-            self._gene_of[name] = np.zeros_like(entry)
-            self._gene_of[name][evolves] = self.genes + gene
-            self.genes += len(distinct)
 
-    def decode(self, genes: np.ndarray) -> dict[str, np.ndarray]:
-        """Return parameters, agents last, from (agents, genes)."""
-        values = {
-            name: np.repeat(value[..., None].astype(float), len(genes), axis=-1)
-            for name, value in self._fixed.items()
-        }
-        for name, ((low, high), where, _) in self._free.items():
-            share = genes.T[self._gene_of[name]]
-            value = low * (high / low) ** share if name in _BY_RATIO else low + (high - low) * share
-            values[name] = np.where(np.asarray(where)[..., None], value, 0.0)
-        if self._centre_crossing:
-            values["bias"] += network.centre_crossing_bias(values["weight"])
+def template(
+    ranges: Ranges, inputs: Sequence[Channel], outputs: Sequence[Channel], dt_s: float
+) -> BrainFile:
+    network.check_step("network.tau_s", ranges.tau_s[0], dt_s)
+    return BrainFile(Header(family="ctrnn", inputs=tuple(inputs), outputs=tuple(outputs)), {})
+
+
+def general_genome(
+    settings: Network, inputs: tuple[Channel, ...], outputs: tuple[Channel, ...], dt_s: float
+) -> Genome:
+    sizes = count_numbers(inputs), count_numbers(outputs)
+    free = free_parameters(settings, [])
+    free |= {"readout": Free(settings.readout), "readout_bias": Free((-1, 1))}
+    gene_map = GeneMap(network.parameter_shapes(settings.neurons, *sizes, False), free, {})
+
+    def parameters(genes: np.ndarray) -> dict[str, np.ndarray]:
+        values = decode(gene_map, settings, genes)
+        # Counted from the outputs at rates of one half.
+        values["readout_bias"] += network.centre_crossing_bias(values["readout"])
+        values["readout_bias"][-1] += _HALT_BIAS * (HALTED in outputs)
         return values
+
+    return Genome(template(settings, inputs, outputs, dt_s), gene_map.genes, parameters)

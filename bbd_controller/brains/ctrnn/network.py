@@ -5,22 +5,24 @@
 
 p is zero in a low and a high band of rates; elsewhere it is the way to the nearer band, which is
 our choice. Outputs are weighted sums of the rates, held within [-1, 1].
+
+A last output named `halted` is our addition. When its sum passes 1 the network halts: its other
+outputs are zero from then on.
 """
 
-from collections.abc import Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bbd_controller.brains.batch import Parameters
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import uniform
 from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.lanes import Lanes, fma, where
 from bbd_controller.kernels.numerics import clamp, logistic
-from bbd_controller.kernels.population import Layout, Values, scalars
+from bbd_controller.kernels.population import Layout, Values, is_on, scalars, switch
 
-Parameters: TypeAlias = Mapping[str, np.ndarray]  # Agents are the last axis.
 _START_SPREAD = 0.1
 
 
@@ -57,7 +59,7 @@ def _count_in_use(rows: ArrayLike) -> int:
     return int(np.flatnonzero(rows).max(initial=0)) + 1
 
 
-def layout(parameters: Parameters) -> Layout:
+def layout(parameters: Parameters, can_halt: bool = False) -> Layout:
     """Return the fields of a population. Last neurons that never send or sense cost less."""
     n, inputs = parameters["input_weight"].shape[:-1]
     outputs, plastic = len(parameters["readout"]), "learning_rate_hz" in parameters
@@ -68,10 +70,12 @@ def layout(parameters: Parameters) -> Layout:
         "input_weight": (_count_in_use(parameters["input_weight"].any(axis=(1, 2))), inputs),
         "inputs": (inputs,),
         "readout": (outputs, n),
-        **dict.fromkeys(("readout_bias", "outputs"), (outputs,)),
+        "readout_bias": (outputs,),
+        "outputs": (outputs - can_halt,),
+        "halt_level": switch(can_halt),
         "learning": (n * plastic, n),
         "bands": (4,),
-        **scalars("between_bands weight_limit"),
+        **scalars("between_bands weight_limit halted"),
     }
 
 
@@ -93,7 +97,8 @@ def constants(parameters: Parameters, fields: Any, dt_s: float) -> Values:
 
 def initial_state(seeds: ArrayLike, neurons: int) -> Values:
     """Return states near zero. `observe` must run before the first `step`."""
-    return {"state": uniform(seeds, "states", (-_START_SPREAD, _START_SPREAD), neurons)}
+    state = uniform(seeds, "states", (-_START_SPREAD, _START_SPREAD), neurons)
+    return {"state": state, "halted": 0, "halt_level": 0}
 
 
 @equation
@@ -119,11 +124,22 @@ def step(brain: Block) -> None:
                 brain.weight[i, j] = clamp(weight, -limit, limit)
         brain.state[i] = fma(brain.leak[i], change, brain.state[i])
     observe(brain)  # Only now: every neuron must see the same instant.
+    if is_on(brain.halt_level):
+        brain.halt_level[0] = _read_out(brain, len(brain.outputs))
+        brain.halted = where(brain.halt_level[0] > 1, 1, brain.halted)
     for output in range(len(brain.outputs)):
-        total = brain.readout_bias[output]
-        for j in range(len(brain.rate)):
-            total = fma(brain.readout[output, j], brain.rate[j], total)
-        brain.outputs[output] = clamp(total, -1.0, 1.0)
+        value = clamp(_read_out(brain, output), -1.0, 1.0)
+        brain.outputs[output] = (
+            where(brain.halted > 0, 0, value) if is_on(brain.halt_level) else value
+        )
+
+
+@equation
+def _read_out(brain: Block, output: int) -> Lanes:
+    total = brain.readout_bias[output]
+    for j in range(len(brain.rate)):
+        total = fma(brain.readout[output, j], brain.rate[j], total)
+    return total
 
 
 @equation

@@ -94,6 +94,7 @@ class Anatomy(Settings):
     areas: dict[Name, Area] = Field(min_length=1, max_length=MAX_AREAS)
     inputs: dict[Name, Names] = Field(max_length=MAX_AREAS)
     outputs: dict[Name, Output] = Field(max_length=MAX_AREAS)
+    channel_units: dict[Name, str] = Field({}, alias="units", max_length=MAX_AREAS)
     rules: dict[Name, Rule] = Field({}, max_length=MAX_PATHWAYS)
     projections: tuple[Projection, ...] = Field(max_length=MAX_PATHWAYS)
     sharpness: float = setting("How narrowly a phase is felt.", 0, 100, default=10.0)
@@ -118,7 +119,11 @@ class Anatomy(Settings):
         """A channel stacks its areas. Axes of length 1 are left out."""
         shapes = {name: (len(to), *self.areas[to[0]].shape) for name, to in self.inputs.items()}
         return tuple(
-            Channel(name, tuple(side for side in shape if side > 1) or (1,), "1")
+            Channel(
+                name,
+                tuple(side for side in shape if side > 1) or (1,),
+                self.channel_units.get(name, ""),
+            )
             for name, shape in shapes.items()
         )
 
@@ -126,7 +131,11 @@ class Anatomy(Settings):
     def output_channels(self) -> tuple[Channel, ...]:
         sizes = {"mean": (1,), "vector": (3,)}
         return tuple(
-            Channel(name, sizes.get(output.read, self.areas[output.area].shape), "1")
+            Channel(
+                name,
+                sizes.get(output.read, self.areas[output.area].shape),
+                self.channel_units.get(name, ""),
+            )
             for name, output in self.outputs.items()
         )
 

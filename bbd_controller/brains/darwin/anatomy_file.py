@@ -55,6 +55,8 @@ def _check_areas(anatomy: Anatomy) -> None:
         require("area", output.area, areas, f"output {channel}")
         if channel in anatomy.inputs:
             raise UserError(f"{channel} names both an input and an output")
+    for channel in anatomy.channel_units:
+        require("channel", channel, [*anatomy.inputs, *anatomy.outputs], "units")
     for name, rule in anatomy.rules.items():
         if rule.gate:
             require("area", rule.gate, areas, f"rule {name}")

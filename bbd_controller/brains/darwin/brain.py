@@ -1,6 +1,5 @@
 """A network of areas as a live brain. A step is one cycle, however long the tick."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,27 +8,26 @@ from bbd_controller.brains.darwin import cycle, subject
 from bbd_controller.brains.darwin.network import Network
 from bbd_controller.brains.darwin.wiring import grow
 from bbd_controller.brains.description_errors import Listing, names_in, require
+from bbd_controller.brains.family import Family
 from bbd_controller.brains.snapshots import check_snapshot, copies, restore_arrays
-from bbd_controller.core.brain import Learner, Plot, Probed, Restorable, Signals, Tunable
+from bbd_controller.core.brain import Learner, Plot, Restorable, Signals
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.config import Settings, changed, flatten, setting
+from bbd_controller.core.config import Settings, setting
 from bbd_controller.kernels.compiler import compiled
 
 
 class Tuning(Settings):
     lesion: Listing = setting(
-        "Areas to silence, with commas between them; empty or `none` for none."
+        "Areas to silence, with commas between them; empty or `none` for none.", default="none"
     )
-    learning: bool = setting("Whether weights change.")
+    learning: bool = setting("Whether weights change.", default=True)
 
 
 class PhaseTuning(Tuning):
-    reentry: bool = setting("Whether reentrant projections work.")
-    scramble: Listing = setting("Areas that get each projection's phases turned at random.")
-
-
-INTACT = Tuning(lesion="", learning=True)
-_INTACT_PHASES = PhaseTuning(lesion="", learning=True, reentry=True, scramble="")
+    reentry: bool = setting("Whether reentrant projections work.", default=True)
+    scramble: Listing = setting(
+        "Areas that get each projection's phases turned at random.", default="none"
+    )
 
 
 def _map_plot(area: str, has_phases: bool) -> Plot:
@@ -38,13 +36,17 @@ def _map_plot(area: str, has_phases: bool) -> Plot:
     return phases if has_phases else rates
 
 
-class DarwinBrain(Learner, Probed, Restorable, Tunable):
+class DarwinBrain(Family, Learner, Restorable):
     network: Network
 
+    @classmethod
+    def tuning_for(cls, file: BrainFile) -> type[Settings]:
+        return PhaseTuning if subject.anatomy_of(file).phased else Tuning
+
     def __init__(self, file: BrainFile, dt_s: float) -> None:
+        super().__init__(file, dt_s)
         self.anatomy = anatomy = subject.anatomy_of(file)
-        self.inputs, self.outputs = file.header.inputs, file.header.outputs
-        self._tuning = _INTACT_PHASES if anatomy.phased else INTACT
+        self.inputs, self.outputs = anatomy.input_channels, anatomy.output_channels
         self.parts = tuple(anatomy.areas)
         read = {out.area: name for name, out in anatomy.outputs.items() if out.read == "mean"}
         self.plots = (
@@ -90,8 +92,7 @@ class DarwinBrain(Learner, Probed, Restorable, Tunable):
             return vector
         return (self.network.means if how == "mean" else self.network.rates)[area].copy()
 
-    def tune(self, changes: Mapping[str, Any]) -> None:
-        tuning = changed(self._tuning, changes, "tuning")
+    def _apply_tuning(self, tuning: Tuning) -> None:
         for name in names_in(tuning.lesion):
             require("area", name, self.anatomy.areas, "tuning.lesion")
         if isinstance(tuning, PhaseTuning) and (phases := self.network.phases):
@@ -100,7 +101,6 @@ class DarwinBrain(Learner, Probed, Restorable, Tunable):
             phases.tune(tuning.reentry, names_in(tuning.scramble))
         self.network.lesion(names_in(tuning.lesion))
         self.network.is_learning = tuning.learning
-        self._tuning, self.tuning = tuning, flatten(tuning)
 
     def _state(self) -> dict[str, np.ndarray]:
         seed = np.array([self._seed], np.uint64)  # It stands for the wiring.

@@ -34,8 +34,7 @@ def saved_file(network: Network, origin: dict[str, Any] | None = None) -> BrainF
 
 def anatomy_of(file: BrainFile) -> Anatomy:
     anatomy = checked_anatomy(file.tree(_ANATOMY), "the brain's anatomy")
-    channels = anatomy.input_channels, anatomy.output_channels
-    if (file.header.inputs, file.header.outputs) != channels:
+    if not file.has_channels(anatomy.input_channels, anatomy.output_channels):
         raise UserError("the brain is damaged: its channels are not those of its anatomy")
     return anatomy
 

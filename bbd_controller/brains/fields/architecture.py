@@ -110,6 +110,9 @@ class Architecture(Settings):
     )
     inputs: dict[Name, Over] = Field({}, max_length=MAX_PARTS)
     outputs: dict[Name, Over] = Field({}, max_length=MAX_PARTS)
+    units: dict[Name, str] = Field(
+        {}, max_length=MAX_PARTS
+    )  # Of channels. Others take the robot's.
     defaults: NeuralField = NeuralField()
     fields: dict[Name, NeuralField] = Field(min_length=1, max_length=MAX_PARTS)
     weights: dict[Name, Weights] = Field({}, max_length=MAX_PARTS)
@@ -142,8 +145,12 @@ class Architecture(Settings):
 
     @property
     def input_channels(self) -> tuple[Channel, ...]:
-        return tuple(Channel(name, self.shape(name), "1") for name in self.inputs)
+        return tuple(
+            Channel(name, self.shape(name), self.units.get(name, "")) for name in self.inputs
+        )
 
     @property
     def output_channels(self) -> tuple[Channel, ...]:
-        return tuple(Channel(name, self.shape(name), "1") for name in self.outputs)
+        return tuple(
+            Channel(name, self.shape(name), self.units.get(name, "")) for name in self.outputs
+        )

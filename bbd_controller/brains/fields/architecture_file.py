@@ -34,7 +34,7 @@ def architecture_of(file: BrainFile) -> Architecture:
     if file.header.family != FAMILY:
         raise UserError(f"the brain is of the family {file.header.family!r}, not of fields")
     form = checked_architecture(file.tree(_ARCHITECTURE), "the brain's architecture")
-    if (file.header.inputs, file.header.outputs) != (form.input_channels, form.output_channels):
+    if not file.has_channels(form.input_channels, form.output_channels):
         raise UserError("the brain is damaged: its channels are not those of its architecture")
     return form
 
@@ -73,6 +73,8 @@ def _check_sizes(form: Architecture) -> None:
             raise UserError(f"dimension {name} needs either cells or labels")
         if len({label.lower() for label in axis.labels}) < len(axis.labels):
             raise UserError(f"dimension {name} has a label twice")
+    for channel in form.units:
+        require("channel", channel, [*form.inputs, *form.outputs], "units")
     total, parts = 0, form.parts
     for part in parts:
         if parts.count(part) > 1:

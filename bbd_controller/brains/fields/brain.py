@@ -1,17 +1,18 @@
 """An architecture of fields as a live brain. A tick is a whole number of Euler steps."""
 
 import math
-from collections.abc import Mapping
-from typing import Any
+
+import numpy as np
 
 from bbd_controller.brains.description_errors import Listing, names_in, require, within
+from bbd_controller.brains.family import Family
 from bbd_controller.brains.fields.architecture import MAX_TICK_TERMS
 from bbd_controller.brains.fields.architecture_file import architecture_of
 from bbd_controller.brains.fields.network import Network
 from bbd_controller.brains.snapshots import restore_arrays
-from bbd_controller.core.brain import Plot, Probed, Restorable, Signals, Tunable
+from bbd_controller.core.brain import Plot, Restorable, Signals
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.config import Settings, changed, flatten, setting
+from bbd_controller.core.config import Settings, setting
 
 
 class Tuning(Settings):
@@ -25,10 +26,13 @@ class Tuning(Settings):
         return names_in(self.lesion)
 
 
-class FieldBrain(Probed, Restorable, Tunable):
+class FieldBrain(Family, Restorable):
+    tuning_type = Tuning
+
     def __init__(self, file: BrainFile, dt_s: float) -> None:
+        super().__init__(file, dt_s)
         form = architecture_of(file)
-        self.inputs, self.outputs = file.header.inputs, file.header.outputs
+        self.inputs, self.outputs = form.input_channels, form.output_channels
         self._steps = max(1, math.ceil(round(1000 * dt_s / form.step_ms, 6)))
         self.network = Network(form, 1000 * dt_s / self._steps)
         tick = f"a tick of {self._steps:,} steps of step_ms"
@@ -39,8 +43,6 @@ class FieldBrain(Probed, Restorable, Tunable):
             if (field := form.field(name)).shown
         )
         self.parts = tuple(form.fields)
-        self._tuning = Tuning()
-        self.tuning = flatten(self._tuning)
 
     def reset(self, seed: int) -> None:
         self.network.reset(seed)
@@ -48,16 +50,14 @@ class FieldBrain(Probed, Restorable, Tunable):
     def step(self, inputs: Signals) -> Signals:
         rates = self.network.rates
         for channel in self.inputs:
-            rates[channel.name][...] = inputs[channel.name]
+            rates[channel.name][...] = np.reshape(inputs[channel.name], channel.shape)
         self.network.step(self._steps)
         return {channel.name: rates[channel.name].copy() for channel in self.outputs}
 
-    def tune(self, changes: Mapping[str, Any]) -> None:
-        tuning = changed(self._tuning, changes, "tuning")
+    def _apply_tuning(self, tuning: Tuning) -> None:
         for name in tuning.lesioned:
             require("field", name, self.network.u, "tuning.lesion")
         self.network.alter(tuning.lesioned, tuning.noise_scale)
-        self._tuning, self.tuning = tuning, flatten(tuning)
 
     def snapshot(self) -> Signals:
         return {"state": self.network.state.view("u4").copy()}  # Some of it is generators' bits.

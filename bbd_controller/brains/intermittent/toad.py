@@ -17,7 +17,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bbd_controller.core.config import Settings, setting
+from bbd_controller.core.config import Settings, Span, setting
 from bbd_controller.core.seeds import uniform
 from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.lanes import fma, sqrt, where
@@ -33,21 +33,31 @@ LAYOUT = {
     "inputs": (4,),  # Front left, front right, rear left, rear right.
     "outputs": (2,),  # Left and right wheel.
     **scalars(" ".join(STATE)),
-    **scalars("bout_ticks leak turn_gain fixed_aim"),
+    **scalars("bout_ticks leak turn_gain fixed_aim halted"),
 }
 
 
 class Tuning(Settings):
     strategy: Literal["optimal", "complete"] = setting(
-        "optimal: go when the aim matches the share of time spent going. complete: at a fixed aim."
+        "optimal: go when the aim matches the share of time spent going. complete: at a fixed aim.",
+        default="optimal",
     )
-    complete_aim: float = setting("That fixed aim: the cosine of the prey's bearing.", 0.01, 1)
-    bout_scale: float = setting("Multiplies the time for which it goes.", 0.01, 100)
+    complete_aim: float = setting(
+        "That fixed aim: the cosine of the prey's bearing.", 0.01, 1, 0.99
+    )
+    bout_scale: float = setting("Multiplies the time for which it goes.", 0.01, 100, 1.0)
     memory_scale: float = setting("Multiplies T.", 0.01, 100, default=1.0)
     turn_scale: float = setting("Multiplies how fast it turns.", 0.01, 100, default=1.0)
 
 
-AS_EVOLVED = Tuning(strategy="optimal", complete_aim=0.99, bout_scale=1)
+class Network(Settings):
+    """What evolution may choose. A brain file brings its own."""
+
+    bout_s: Span = setting("Time for which the toad goes, once it does.", 0.01, 100, (0.1, 5.0))
+    memory_s: Span = setting("T: how slowly its threshold moves.", 0.01, 100, (1.0, 60.0))
+    turn_gain: Span = setting(
+        "Motor output for a prey that is straight to one side.", 0.001, 100, (0.36, 0.36)
+    )
 
 
 def constants(parameters: Mapping[str, np.ndarray], tuning: Tuning, dt_s: float) -> Values:

@@ -1,54 +1,30 @@
-"""A Kuramoto network as a live brain: a population of one."""
+"""The Kuramoto family."""
 
 import math
-from collections.abc import Mapping
-from typing import Any
+from functools import partial
+from typing import Any, ClassVar
 
 import numpy as np
 
+from bbd_controller.brains.batch import BatchFamily, BrainBatch, BrainKernel, Parameters
 from bbd_controller.brains.oscillator import kuramoto
-from bbd_controller.brains.oscillator.tuning import AS_EVOLVED, tuned
+from bbd_controller.brains.oscillator.genome import Network, general_genome
+from bbd_controller.brains.oscillator.tuning import Tuning, tuned
 from bbd_controller.brains.snapshots import copies, restore_arrays
-from bbd_controller.core.brain import (
-    HALTED,
-    Plot,
-    Probed,
-    Restorable,
-    Signals,
-    Tunable,
-    count_numbers,
-    split_channels,
-)
+from bbd_controller.core.brain import HALTED, Plot, Signals, count_numbers
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.config import changed, flatten
 from bbd_controller.core.errors import UserError
-from bbd_controller.kernels.population import Population
 
 _LARGEST = 1e12  # Products of two parameters, and sums of those, then fit float32.
-_STATE = ("phase_turn", "halt_level", "halted")
 _LEARNT = "learnt_turn"
-_MOST_SHOWN = 16  # The couplings of more oscillators would swamp a report's memory.
+_MOST_SHOWN = 16  # The couplings of more oscillators would take too much of a report's memory.
 
 
-def checked_parameters(file: BrainFile) -> dict[str, np.ndarray]:
-    """Return a file's parameters as those of a population of one."""
-    header, arrays = file.header, file.arrays
-    if header.family != "kuramoto" or header.outputs[-1:] != (HALTED,):
-        raise UserError(f"the brain is not a kuramoto brain whose last output is {HALTED}")
-    n, units = (np.size(arrays.get(name, ())) for name in ("frequency_radps", "halt_bias"))
-    if n < 2:
-        raise UserError("the brain is damaged: frequency_radps should have two entries or more")
-    sizes = count_numbers(header.inputs), count_numbers(header.outputs) - 1
-    parameters = {
-        name: file.numbers(name, shape, _LARGEST)[..., None]
-        for name, shape in kuramoto.parameter_shapes(n, *sizes, units).items()
-    }
-    if (parameters["halt_tau_s"] < 0).any():
-        raise UserError("the brain is damaged: halt_tau_s is negative")
-    return parameters
-
-
-class KuramotoBrain(Probed, Restorable, Tunable):
+class KuramotoBrain(BatchFamily):
+    tuning_type, network_type = Tuning, Network
+    evolution: ClassVar[dict[str, Any]] = {"generations": 300, "population": 96, "sigma": 0.2}
+    genome = staticmethod(general_genome)
+    state_names = "phase_turn", "halt_level", "halted"
     plots = (
         Plot("phase_rad", "phases", "{}", kind="phases"),
         Plot("received_frequency_radps", "received frequency (rad/s)", is_noisy=True),
@@ -57,42 +33,54 @@ class KuramotoBrain(Probed, Restorable, Tunable):
         Plot("halt_level", "halting unit (halts at 1)"),
     )
 
-    def __init__(self, file: BrainFile, dt_s: float) -> None:
-        self._parameters = checked_parameters(file)
-        self.inputs, self.outputs = file.header.inputs, file.header.outputs
-        self._dt_s = dt_s
-        self._layout = kuramoto.layout(self._parameters, plastic=True)
-        self._population = population = Population(self._layout)
-        self._state = {name: population.view(name) for name in _STATE}
-        self._learnt, self._learnt_scale, self._coupling_turn = map(
-            population.view, (f"hebbian.{_LEARNT}", "hebbian.scale", "coupling_turn")
+    @classmethod
+    def parameters(cls, file: BrainFile, dt_s: float) -> Parameters:
+        file.require_family("kuramoto")
+        header, arrays = file.header, file.arrays
+        n, units = (np.size(arrays.get(name, ())) for name in ("frequency_radps", "halt_bias"))
+        if n < 2:
+            raise UserError("the brain is damaged: frequency_radps should have two entries or more")
+        if units and HALTED not in header.outputs:
+            raise UserError(f"the brain is damaged: it has halting units, but no output {HALTED}")
+        motors = count_numbers(header.outputs) - (HALTED in header.outputs)
+        shapes = kuramoto.parameter_shapes(n, count_numbers(header.inputs), motors, units)
+        parameters = {name: file.numbers(name, shape, _LARGEST) for name, shape in shapes.items()}
+        if (parameters["halt_tau_s"] < 0).any():
+            raise UserError("the brain is damaged: halt_tau_s is negative")
+        return {name: array[..., None] for name, array in parameters.items()}
+
+    @classmethod
+    def kernel(
+        cls, brains: BrainBatch, tuning: Tuning, dt_s: float, plastic: bool = False
+    ) -> BrainKernel:
+        parameters = brains.parameters
+        layout = kuramoto.layout(parameters, plastic or tuning.hebbian_rate_hz > 0)
+        return BrainKernel(
+            layout,
+            kuramoto.constants(tuned(parameters, tuning), layout, dt_s),
+            partial(kuramoto.initial_state, oscillators=len(parameters["frequency_radps"])),
+            kuramoto.observe,
+            kuramoto.step,
+            largest_output=np.abs(parameters["readout"]).sum(axis=1).max(),
+            can_halt=len(parameters["halt_bias"]) > 0,
         )
-        self._advance_turn = population.view("advance_turn")
-        self._sensing = np.flatnonzero(self._parameters["input_gain"].any(axis=(1, 2)))
-        self._inputs = split_channels(population.view("inputs"), self.inputs)
-        self._outputs = split_channels(population.view("outputs"), self.outputs[:-1])
-        self._outputs[HALTED.name] = self._state["halted"]
-        self._observe, self._step = map(population.bind, (kuramoto.observe, kuramoto.step))
-        self._tuning = AS_EVOLVED
-        self.tune({})
+
+    def __init__(self, file: BrainFile, dt_s: float) -> None:
+        super().__init__(file, dt_s)
+        self._learnt, self._learnt_scale, self._coupling_turn, self._advance_turn = map(
+            self._population.view,
+            (f"hebbian.{_LEARNT}", "hebbian.scale", "coupling_turn", "advance_turn"),
+        )
+        self._sensing = np.flatnonzero(self._brains.parameters["input_gain"].any(axis=(1, 2)))
+        self._number_parts(len(self._advance_turn))
         self.reset(0)
 
+    def _live_kernel(self, tuning: Tuning) -> BrainKernel:
+        return self.kernel(self._brains, tuning, self._dt_s, plastic=True)
+
     def reset(self, seed: int) -> None:
-        self._population.fill(kuramoto.initial_state(seed, len(self._advance_turn)))
         self._learnt[...] = 0
-        self._observe()
-
-    def step(self, inputs: Signals) -> Signals:
-        for name, slot in self._inputs.items():
-            slot[...] = inputs[name]
-        self._step()
-        return copies(self._outputs)
-
-    def tune(self, changes: Mapping[str, Any]) -> None:
-        tuning = changed(self._tuning, changes, "tuning")
-        parameters = tuned(self._parameters, tuning)
-        self._population.fill(kuramoto.constants(parameters, self._layout, self._dt_s))
-        self._tuning, self.tuning = tuning, flatten(tuning)
+        super().reset(seed)
 
     def snapshot(self) -> Signals:
         state = copies(self._state)

@@ -1,17 +1,17 @@
 """Two coupled limb oscillators as a live brain."""
 
 import math
-from collections.abc import Mapping
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
+from bbd_controller.brains.family import Family
 from bbd_controller.brains.oscillator import limbs
 from bbd_controller.brains.oscillator.limbs_file import ANGLES, TARGETS, Limbs, checked_limbs
 from bbd_controller.brains.snapshots import copies, restore_arrays
-from bbd_controller.core.brain import Plot, Probed, Restorable, Signals, Tunable
+from bbd_controller.core.brain import Plot, Restorable, Signals
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.config import Settings, changed, flatten, setting
+from bbd_controller.core.config import Settings, flatten, setting
 from bbd_controller.core.seeds import generator_state
 from bbd_controller.kernels.population import Population
 
@@ -33,8 +33,8 @@ def free_swing_rad(constants: Limbs, tempo_hz: float) -> float:
     )
 
 
-class LimbsBrain(Probed, Restorable, Tunable):
-    inputs, outputs = (ANGLES,), (TARGETS,)
+class LimbsBrain(Family, Restorable):
+    tuning_type = Tuning
     plots = (
         Plot("phase_rad", "left and right", kind="phases"),
         Plot("tempo_hz", "tempo (Hz)"),
@@ -43,7 +43,9 @@ class LimbsBrain(Probed, Restorable, Tunable):
     )
 
     def __init__(self, file: BrainFile, dt_s: float) -> None:
-        self._constants, self._dt_s = checked_limbs(file), dt_s
+        super().__init__(file, dt_s)
+        self._constants = checked_limbs(file)
+        self.inputs, self.outputs = (ANGLES,), (TARGETS,)
         self._population = population = Population(limbs.LAYOUT)
         substeps = math.ceil(dt_s / limbs.SUBSTEP_S)
         population.fill({"rate_hz": 1 / dt_s, "substeps": substeps, "substep_s": dt_s / substeps})
@@ -52,7 +54,6 @@ class LimbsBrain(Probed, Restorable, Tunable):
             population.view, ("angles_rad", "targets_rad", "tempo_hz")
         )
         self._observe, self._step = map(population.bind, (limbs.observe, limbs.step))
-        self._tuning = Tuning()
         self.reset(0)
 
     def reset(self, seed: int) -> None:
@@ -70,8 +71,8 @@ class LimbsBrain(Probed, Restorable, Tunable):
         self._step()
         return {TARGETS.name: self._targets_rad.copy()}
 
-    def tune(self, changes: Mapping[str, Any]) -> None:
-        tuning, constants = changed(self._tuning, changes, "tuning"), self._constants
+    def _apply_tuning(self, tuning: Tuning) -> None:
+        constants = self._constants
         self._population.fill(
             {
                 **flatten(constants),
@@ -83,7 +84,6 @@ class LimbsBrain(Probed, Restorable, Tunable):
                 "kick_radps": tuning.noise * math.sqrt(self._dt_s),
             }
         )
-        self._tuning, self.tuning = tuning, flatten(tuning)
         self._observe()
 
     def snapshot(self) -> Signals:

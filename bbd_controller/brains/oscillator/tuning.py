@@ -4,41 +4,32 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from bbd_controller.brains.lesions import Lesion, lesioned
 from bbd_controller.brains.oscillator.hebbian import plastic_couplings
-from bbd_controller.core.config import Count, Settings, setting
-from bbd_controller.core.errors import UserError
+from bbd_controller.core.config import Settings, setting
 
 
 class Tuning(Settings):
     frequency_scale: float = setting(
-        "Multiplies the natural frequencies that sense nothing.", -10, 10
+        "Multiplies the natural frequencies that sense nothing.", -10, 10, 1.0
     )
-    sensor_frequency_scale: float = setting("Multiplies those that do sense.", -10, 10)
-    coupling_scale: float = setting("Multiplies every coupling.", -10, 10)
-    input_scale: float = setting("Multiplies every input gain.", -10, 10)
-    lesion: Count = setting("Cuts all couplings of this oscillator, from 1; 0 is none.", 0, 10_000)
-    hebbian_rate_hz: float = setting("How fast couplings learn; 0 holds them.", 0, 100, default=0.0)
+    sensor_frequency_scale: float = setting("Multiplies those that do sense.", -10, 10, 1.0)
+    coupling_scale: float = setting("Multiplies every coupling.", -10, 10, 1.0)
+    input_scale: float = setting("Multiplies every input gain.", -10, 10, 1.0)
+    lesion: Lesion = setting("Oscillators whose couplings are cut, from 1; 0 is none.", default=0)
+    hebbian_rate_hz: float = setting("How fast couplings learn; 0 holds them.", 0, 100, 0.0)
     hebbian_strength_radps: float = setting(
-        "The coupling that oscillators in phase learn.", -100, 100, default=1.0
+        "The coupling that oscillators in phase learn.", -100, 100, 1.0
     )
-
-
-AS_EVOLVED = Tuning(
-    frequency_scale=1, sensor_frequency_scale=1, coupling_scale=1, input_scale=1, lesion=0
-)
 
 
 def tuned(parameters: Mapping[str, np.ndarray], tuning: Tuning) -> dict[str, np.ndarray]:
     """Return the parameters (agents last) with the tuning applied."""
     couplings = parameters["coupling_radps"] * tuning.coupling_scale
     learnt_scale = plastic_couplings(parameters) * float(tuning.coupling_scale)
-    if tuning.lesion > len(couplings):
-        raise UserError(
-            f"tuning.lesion is {tuning.lesion}, but there are {len(couplings)} oscillators"
-        )
-    if tuning.lesion:
-        for matrix in couplings, learnt_scale:
-            matrix[tuning.lesion - 1] = matrix[:, tuning.lesion - 1] = 0
+    units = lesioned(tuning.lesion, len(couplings), "oscillators")
+    for matrix in couplings, learnt_scale:
+        matrix[units] = matrix[:, units] = 0
     senses = parameters["input_gain"].any(axis=1)
     scale = np.where(senses, tuning.sensor_frequency_scale, tuning.frequency_scale)
     return {

@@ -7,12 +7,20 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from bbd_controller.brains.family import Family
 from bbd_controller.brains.own import checks
-from bbd_controller.brains.own.parameters import declared, plain
-from bbd_controller.core.brain import Channel, Plot, Probed, Restorable, Signals, Tunable
+from bbd_controller.brains.own.parameters import declared, plain, tuning_settings
+from bbd_controller.core.brain import (
+    Adaptable,
+    Channel,
+    Plot,
+    Restorable,
+    Signals,
+    match_channels,
+)
 from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.config import Settings
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.runner import Adaptable
 from bbd_controller.core.user_calls import LOADING_S, CodeError, Diverged, place_of, watched
 
 _Checked = TypeVar("_Checked")
@@ -22,23 +30,27 @@ _MOST_TRACES = 6
 _TAKEN = ("time_s", "tick", "interval_s")  # Columns of a bag's `brain` series.
 
 
-def own_brain(file: BrainFile, dt_s: float) -> "OwnBrain":
-    if file.code is None:
-        source = file.header.source or "file.py:Class"
-        raise UserError(
-            f"it holds only the parameters of {source}, and a file never loads code: give both, "
-            f"as --brain {source}@FILE"
-        )
-    return (_RestorableBrain if hasattr(file.code, "snapshot") else OwnBrain)(file, dt_s)
-
-
 class _Inputs(dict[str, np.ndarray]):
     def __missing__(self, name: str) -> np.ndarray:
         raise LookupError(f"{name!r} is not among the inputs that it declares: {', '.join(self)}")
 
 
-class OwnBrain(Adaptable, Probed, Tunable):
+class OwnBrain(Family, Adaptable):
     """It has all the robot's channels. The user's class sees and sets those that it declares."""
+
+    @classmethod
+    def from_file(cls, file: BrainFile, dt_s: float) -> "OwnBrain":
+        if file.code is None:
+            source = file.header.source or "file.py:Class"
+            raise UserError(
+                f"it holds only the parameters of {source}, and a file never loads code: "
+                f"give both, as --brain {source}@FILE"
+            )
+        return (_RestorableBrain if hasattr(file.code, "snapshot") else OwnBrain)(file, dt_s)
+
+    @classmethod
+    def tuning_for(cls, file: BrainFile) -> type[Settings]:
+        return tuning_settings(declared(file.code) if file.code else {}, file.arrays)
 
     def __init__(self, file: BrainFile, dt_s: float) -> None:
         assert file.code is not None
@@ -79,12 +91,12 @@ class OwnBrain(Adaptable, Probed, Tunable):
 
     def fit(self, inputs: Sequence[Channel], outputs: Sequence[Channel]) -> None:
         try:
-            self._seen = checks.chosen("inputs", self.wanted["inputs"], inputs)
-            self._set = checks.chosen("outputs", self.wanted["outputs"], outputs)
-        except ValueError as error:
-            raise self._refusal(str(error)) from None
+            self._seen = match_channels("inputs", self.wanted["inputs"], inputs)
+            self.driven = match_channels("outputs", self.wanted["outputs"], outputs)
+        except UserError as error:
+            raise self._refusal(str(error).removeprefix("the brain ")) from None
         self.inputs, self.outputs = tuple(inputs), tuple(outputs)
-        self._unset = [channel for channel in outputs if channel not in self._set]
+        self._unset = [channel for channel in outputs if channel not in self.driven]
         self._check_probe_names()
 
     def _call(
@@ -130,7 +142,7 @@ class OwnBrain(Adaptable, Probed, Tunable):
     def step(self, inputs: Signals) -> Signals:
         seen = _Inputs({c.name: np.array(inputs[c.name], np.float32) for c in self._seen})
         limit_s = 0.0 if self._steps else _FIRST_STEP_S
-        outputs = self._call("step", (seen,), lambda got: checks.outputs(got, self._set), limit_s)
+        outputs = self._call("step", (seen,), lambda got: checks.outputs(got, self.driven), limit_s)
         self._steps += 1
         return outputs | {c.name: np.zeros(c.shape, np.float32) for c in self._unset}
 

@@ -33,17 +33,6 @@ def declaration(brain: object, side: str) -> list[Channel | str]:
     ]
 
 
-def chosen(side: str, wanted: Sequence[Channel | str], offered: Sequence[Channel]) -> list[Channel]:
-    by_name, found = {channel.name: channel for channel in offered}, []
-    for each in wanted:
-        channel = by_name.get(each if isinstance(each, str) else each.name)
-        if channel is None or (isinstance(each, Channel) and str(each) != str(channel)):
-            there = ", ".join(map(str, offered)) or "none"
-            raise ValueError(f"has {each} among its {side}, but those on offer are {there}")
-        found.append(channel)
-    return found
-
-
 def _numbers(name: str, value: Any) -> np.ndarray:
     try:
         array = np.asarray(value)

@@ -2,10 +2,17 @@
 
 import dataclasses
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from bbd_controller.brains.batch import Genome
+from bbd_controller.brains.gene_map import Free, GeneMap
+from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.config import Settings, derived, setting
+from bbd_controller.core.errors import UserError
 
 
 class Parameter:
@@ -48,15 +55,42 @@ def declared(code: type) -> dict[str, Parameter]:
     return {name: value for name, value in found.items() if isinstance(value, Parameter)}
 
 
-def encode(parameters: Mapping[str, Parameter], values: Mapping[str, np.ndarray]) -> np.ndarray:
-    """Return genes in [0, 1]."""
-    shares = [(values[name] - p.low) / (p.high - p.low) for name, p in parameters.items()]
-    return np.concatenate([np.ravel(share) for share in shares])
+def tuning_settings(
+    parameters: Mapping[str, Parameter], values: Mapping[str, np.ndarray]
+) -> type[Settings]:
+    """Return the `tuning.*` settings of a class: its scalar parameters, at their present values."""
+    fields = tuple(
+        (name, each.low, each.high, float(values[name]))
+        for name, each in parameters.items()
+        if not (each.default.ndim or name.startswith(("_", "model_")) or hasattr(Settings, name))
+    )
+    return _tuning_type(fields)
 
 
-def decode(parameters: Mapping[str, Parameter], genes: np.ndarray) -> dict[str, np.ndarray]:
-    parts = np.split(genes, np.cumsum([each.default.size for each in parameters.values()]))
-    return {
-        name: np.clip(p.low + part * (p.high - p.low), p.low, p.high).reshape(p.default.shape)
-        for (name, p), part in zip(parameters.items(), parts, strict=False)
+@cache
+def _tuning_type(fields: tuple[tuple[str, float, float, float], ...]) -> type[Settings]:
+    settings = {
+        name: (float, setting("A parameter of the class.", *rest)) for name, *rest in fields
     }
+    return derived(Settings, settings, _tuning_type, fields)
+
+
+def genome(file: BrainFile) -> Genome:
+    """Return the genome of a user's class. Evolution starts from the file's values."""
+    parameters = declared(file.code) if file.code else {}
+    if not parameters:
+        raise UserError(
+            f"{file.header.source} has nothing to evolve: give it class attributes such as "
+            "`gain = Parameter(1.0, low=-5, high=5)`"
+        )
+    shapes = {name: each.default.shape for name, each in parameters.items()}
+    gene_map = GeneMap(shapes, {name: Free((p.low, p.high)) for name, p in parameters.items()}, {})
+    shares = [(file.arrays[name] - p.low) / (p.high - p.low) for name, p in parameters.items()]
+    # CMA-ES needs two dimensions, so a lone parameter gets an unused second gene.
+    first = np.concatenate([*shares, [0.5] * (gene_map.genes == 1)], axis=None)
+
+    def decode(genes: np.ndarray) -> dict[str, np.ndarray]:
+        values = gene_map.decode(genes)
+        return {name: values[name].clip(p.low, p.high) for name, p in parameters.items()}
+
+    return Genome(file, len(first), decode, first)

@@ -1,31 +1,31 @@
 """A predictive network, or two levels of experts, as a live brain."""
 
 import math
-from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
+from bbd_controller.brains.family import Family
 from bbd_controller.brains.predictive.hierarchy import Hierarchy
 from bbd_controller.brains.predictive.predictor import Predictor
-from bbd_controller.brains.predictive.tuning import PLAIN
+from bbd_controller.brains.predictive.tuning import PLAIN, Tuning
 from bbd_controller.brains.snapshots import copies
-from bbd_controller.core.brain import Probed, Restorable, Signals, Tunable
+from bbd_controller.core.brain import Restorable, Signals
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.config import changed, flatten
+from bbd_controller.core.config import changed
 from bbd_controller.core.errors import UserError
 
 
-class PredictiveBrain(Probed, Restorable, Tunable):
+class PredictiveBrain(Family, Restorable):
+    tuning_type = Tuning
+
     def __init__(self, file: BrainFile, dt_s: float) -> None:
+        super().__init__(file, dt_s)
         self._mind = mind = Hierarchy(file) if "lower_bias" in file.arrays else Predictor(file)
         if not math.isclose(mind.card.dt_s, dt_s, rel_tol=1e-6):
             raise UserError(
                 f"the brain was trained at rate_hz={1 / mind.card.dt_s:g}, not {1 / dt_s:g}"
             )
-        self.inputs, self.outputs, self.plots = file.header.inputs, file.header.outputs, mind.plots
-        self._tuning = PLAIN
-        self.tune({})
+        self.plots = mind.plots
         # Every kernel is compiled now, and not in the first tick that needs it.
         for warming in (PLAIN, changed(PLAIN, {"iterations": 1}, "tuning")):
             mind.tune(warming)
@@ -44,10 +44,8 @@ class PredictiveBrain(Probed, Restorable, Tunable):
             for channel, output in zip(self.outputs, self._mind.step(values), strict=True)
         }
 
-    def tune(self, changes: Mapping[str, Any]) -> None:
-        tuning = changed(self._tuning, changes, "tuning")
+    def _apply_tuning(self, tuning: Tuning) -> None:
         self._mind.tune(tuning)
-        self._tuning, self.tuning = tuning, flatten(tuning)
 
     def snapshot(self) -> Signals:
         return copies(self._mind.changing)

@@ -11,15 +11,19 @@ RANDOM, NONE = "random", "none"
 
 
 class Tuning(Settings):
-    intention: str = setting("A taught movement's name; random, by the seed; or none.")
-    imagine: bool = setting("It runs on its own predictions, and the robot keeps still.")
-    feedback: float = setting("Share of its own prediction in the joints that it feels.", 0, 1)
-    window: Count = setting("Ticks of the past that error regression explains.", 2, MAX_WINDOW)
-    iterations: Count = setting("Of error regression at each tick; 0 is none.", 0, 1000)
-    rate: float = setting("Its step, in the state of a unit.", 0, 10)
+    intention: str = setting(
+        "A taught movement's name; random, by the seed; or none.", default=NONE
+    )
+    imagine: bool = setting(
+        "It runs on its own predictions, and the robot keeps still.", default=False
+    )
+    feedback: float = setting("Share of its own prediction in the joints that it feels.", 0, 1, 0.0)
+    window: Count = setting("Ticks of the past that error regression explains.", 2, MAX_WINDOW, 10)
+    iterations: Count = setting("Of error regression at each tick; 0 is none.", 0, 1000, 0)
+    rate: float = setting("Its step, in the state of a unit.", 0, 10, 0.1)
 
 
-PLAIN = Tuning(intention=NONE, imagine=False, feedback=0, window=10, iterations=0, rate=0.1)
+PLAIN = Tuning()
 
 
 def drawn(seed: int, count: int) -> int:

@@ -12,10 +12,11 @@ from bbd_controller.brains.oscillator.limbs_file import checked_limbs
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import changed
 from bbd_controller.core.seeds import fresh_seeds
+from bbd_controller.experiments.base import RunContext
 from bbd_controller.experiments.bimanual import figures
-from bbd_controller.experiments.bimanual.batch import has_switched_for_good, swing
 from bbd_controller.experiments.bimanual.config import BimanualConfig
 from bbd_controller.experiments.bimanual.cycles import Cycles, find_cycles
+from bbd_controller.experiments.bimanual.task import has_switched_for_good
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
 from bbd_controller.reproduce.context import (
@@ -23,6 +24,7 @@ from bbd_controller.reproduce.context import (
     ReproduceContext,
     shown_in,
 )
+from bbd_controller.runtime.setup import Setup
 
 FIGURE = "hysteresis.png"
 RUNS, _QUICK_RUNS, _ENOUGH_IN_TEN = 20, 10, 9
@@ -35,7 +37,8 @@ _CONDITIONS: dict[str, dict[str, object]] = {
 
 
 def _cycles(config: BimanualConfig, brain: BrainFile, seed: int) -> Cycles:
-    return find_cycles(*swing(config, brain, seed))
+    (episode := Setup.of("bimanual", config).episode(RunContext(brain, seed))).run(config.ticks)
+    return find_cycles(*episode.task.swing())
 
 
 def protocol(config: BimanualConfig, run: ReproduceContext) -> Protocol:

@@ -1,12 +1,8 @@
 """The settings of bimanual coordination."""
 
-from bbd_controller.brains.oscillator.limbs_brain import Tuning
 from bbd_controller.core.config import Span, setting
 from bbd_controller.core.run_config import RunConfig
 
 
 class BimanualConfig(RunConfig):
-    models, moves_joints = ("nao",), True
-
-    tuning: Tuning
     servo_lag_s: Span = setting("Of a simulated robot; each trial draws one.", 0, 1, (0.03, 0.07))

@@ -1,20 +1,71 @@
-"""Bimanual coordination, as the commands and the nodes see it."""
+"""Bimanual coordination: its parts, its scores, and what a run reports."""
 
-from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC
-from bbd_controller.experiments.base import Experiment
-from bbd_controller.experiments.bimanual import batch, observer, task
+import math
+from typing import Any
+
+import numpy as np
+
+from bbd_controller.adapters.joints import JointAngles, JointTargets
+from bbd_controller.core.adapter import Adapters
+from bbd_controller.core.signals import (
+    JOINTS_TOPIC,
+    Outcome,
+    Readings,
+    Twist,
+)
+from bbd_controller.experiments.base import Experiment, RunContext, Score
 from bbd_controller.experiments.bimanual.config import BimanualConfig
-from bbd_controller.runtime.observer import PICTURE, TABLE
+from bbd_controller.experiments.bimanual.cycles import find_cycles
+from bbd_controller.experiments.bimanual.task import SWUNG, BimanualTask
+from bbd_controller.runtime.observer import Observer, Reporting
+
+_CLEAR_OF_THE_BODY_RAD = {"LShoulderRoll": 0.3, "RShoulderRoll": -0.3}
+
+
+def _adapters(config: BimanualConfig, _: RunContext) -> Adapters:
+    return Adapters([JointAngles(SWUNG)], JointTargets(SWUNG, _CLEAR_OF_THE_BODY_RAD))
+
+
+def _summarise(_: BimanualConfig, trials: Score) -> dict[str, Any]:
+    tempos_hz = trials.metrics["switch_hz"][np.isfinite(trials.metrics["switch_hz"])]
+    median_hz = np.median(tempos_hz) if len(tempos_hz) else math.inf
+    return {"success_rate": trials.success.mean(), "median_switch_hz": median_hz}
+
+
+def _row(_: Observer, readings: Readings, command: Twist) -> dict[str, float]:
+    left_rad, right_rad = (readings.get(JOINTS_TOPIC, {}).get(name, math.nan) for name in SWUNG)
+    return {"left_rad": left_rad, "right_rad": right_rad}
+
+
+def _conclude(run: Observer, _: Outcome) -> Outcome:
+    cycles = find_cycles(*run.series(decimated=False).values())
+    at, pattern = cycles.switch, None
+    if len(cycles.time_s):
+        pattern = "in phase" if cycles.is_in_phase[-1] else "out of step"
+        pattern = "in anti-phase" if cycles.is_anti_phase[-1] else pattern
+    switch_hz = None if at is None else cycles.tempo_hz[at].item()
+    fell = f"fell into phase at {switch_hz:.2f} Hz, and " if switch_hz else ""
+    summary = f"The arms {fell}ended {pattern}." if pattern else "No whole swing was measured."
+    return {
+        "cycles": len(cycles.time_s),
+        "switch_hz": switch_hz,
+        "ended": pattern,
+        "summary": summary,
+    }
+
 
 EXPERIMENT = Experiment(
     config_type=BimanualConfig,
-    sensors=lambda _: (JOINTS_TOPIC, ODOMETRY_TOPIC),
-    observed_topics=(JOINTS_TOPIC,),
-    run_files=(TABLE, PICTURE),
-    has_report=True,
-    make_runner=task.make_runner,
-    make_world=task.BimanualWorld,
-    make_observer=observer.BimanualObserver,
-    evaluate=batch.evaluate,
     published_config="bimanual",
+    task=BimanualTask,
+    adapters=_adapters,
+    score=BimanualTask.score,
+    summarise=_summarise,
+    reporting=Reporting(
+        topics=(JOINTS_TOPIC,),
+        row=_row,
+        progress=lambda run: (run.share, f"{run.time_s:5.1f} s"),
+        conclude=_conclude,
+        figures=f"{__package__}.figures",
+    ),
 )

@@ -8,8 +8,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from bbd_controller.core.signals import Outcome
 from bbd_controller.experiments.bimanual.cycles import Cycles, find_cycles
 from bbd_controller.plotting.drawing import BLUE, GREEN, GREY, RED, legend_above, save
+from bbd_controller.runtime.observer import Observer
 
 
 def _label_phase(axes: Axes) -> None:
@@ -30,11 +32,10 @@ def draw_arms(panels: Sequence[Axes], columns: Mapping[str, np.ndarray]) -> None
     tempo.set(xlabel="time (s)", ylabel="tempo (Hz)")
 
 
-def draw_run(path: Path, columns: Mapping[str, np.ndarray], title: str) -> None:
+def draw_run(run: Observer, outcome: Outcome) -> Figure:
     figure = Figure((9, 5.5), layout="constrained")
-    draw_arms(figure.subplots(3, sharex=True), columns)
-    figure.suptitle(title, fontsize=11)
-    save(figure, path)
+    draw_arms(figure.subplots(3, sharex=True), run.series(decimated=False))
+    return figure
 
 
 def draw_hysteresis(

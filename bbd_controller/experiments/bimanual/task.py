@@ -1,39 +1,47 @@
-"""The task tick by tick: the brain's side and the simulated robot's."""
+"""The bimanual task: a NAO stands and swings both arms."""
 
-from collections.abc import Mapping
+import math
+from array import array
+from typing import Any
 
-from bbd_controller.adapters.joints import JointAngles, JointTargets
-from bbd_controller.brains.started import started
-from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.runner import TickRunner
-from bbd_controller.core.seeds import uniform
-from bbd_controller.core.signals import Outcome, Readings, Twist
+import numpy as np
+
+from bbd_controller.core.signals import JOINTS_TOPIC
+from bbd_controller.experiments.base import Score
 from bbd_controller.experiments.bimanual.config import BimanualConfig
-from bbd_controller.sim.nao import SimulatedNao
+from bbd_controller.experiments.bimanual.cycles import Cycles, find_cycles
+from bbd_controller.runtime.task import Task
+from bbd_controller.sim.bodies import make_body
+from bbd_controller.sim.settings import Conditions
 
 SWUNG = "LShoulderPitch", "RShoulderPitch"
-_CLEAR_OF_THE_BODY_RAD = {"LShoulderRoll": 0.3, "RShoulderRoll": -0.3}
 
 
-def make_runner(config: BimanualConfig, file: BrainFile, seed: int) -> TickRunner:
-    brain = started(file, config.dt_s, seed, config.tuning)
-    return TickRunner(brain, [JointAngles(SWUNG)], JointTargets(SWUNG, _CLEAR_OF_THE_BODY_RAD))
+def has_switched_for_good(run: Cycles) -> bool:
+    return run.switch is not None and bool(run.is_in_phase[run.is_in_phase.argmax() :].all())
 
 
-class BimanualWorld:
+class BimanualTask(Task):
+    needs, moves_joints = frozenset({"arms"}), True
+
     def __init__(self, config: BimanualConfig, seed: int) -> None:
-        self._dt_s = config.dt_s
-        self.robot = SimulatedNao(servo_lag_s=uniform(seed, "servos", config.servo_lag_s).item())
+        super().__init__(
+            config, make_body(config, Conditions(servo_lag_s=config.servo_lag_s), seed)
+        )
+        self._angles_rad = array("d")
 
-    def sense(self) -> Readings:
-        return self.robot.readings()
+    def sense(self) -> dict[str, Any]:
+        readings = super().sense()
+        self._angles_rad.extend(readings[JOINTS_TOPIC][name] for name in SWUNG)
+        return readings
 
-    def set_effectors(self, positions: Mapping[str, float]) -> None:
-        self.robot.aim(positions)
+    def swing(self) -> np.ndarray:
+        """Return the times so far, and the left and the right arm's angles."""
+        angles_rad = np.reshape(self._angles_rad, (-1, 2)).T
+        return np.vstack([np.arange(angles_rad.shape[1]) * self.config.dt_s, angles_rad])
 
-    def advance(self, command: Twist, halted: bool) -> bool:
-        self.robot.advance(self._dt_s)
-        return False
-
-    def outcome(self) -> Outcome:
-        return {}
+    def score(self) -> Score:
+        """A trial succeeds if the arms fall into phase, and stay so."""
+        run = find_cycles(*self.swing())
+        switch_hz = math.nan if run.switch is None else run.tempo_hz[run.switch]
+        return Score(switched := has_switched_for_good(run), switched, {"switch_hz": switch_hz})

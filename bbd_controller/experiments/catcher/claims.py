@@ -1,25 +1,26 @@
 """The protocol of section 5 of Di Paolo and Iizuka (2007), rerun, and its claims judged."""
 
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
-from bbd_controller.brains.ctrnn.brain import checked_parameters
-from bbd_controller.brains.ctrnn.network import Parameters
-from bbd_controller.core.brain_file import load_brain
+from bbd_controller.brains.batch import BrainBatch
+from bbd_controller.brains.ctrnn.brain import CtrnnBrain
 from bbd_controller.core.config import changed
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.catcher import batch, figures, genome, live, oscillator, task
+from bbd_controller.experiments.catcher import figures, oscillator, task
 from bbd_controller.experiments.catcher.config import CatcherConfig
-from bbd_controller.learning.evolution import evolve
+from bbd_controller.kernels.pairing import batches
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
 from bbd_controller.reproduce.context import (
     Protocol,
     ReproduceContext,
 )
+from bbd_controller.runtime.evolve import Evolution
+from bbd_controller.runtime.fusion import fused
+from bbd_controller.runtime.setup import Setup
 
 SIZES_FIGURE, FOCUS_FIGURE, CIRCUIT_FIGURE, DROPS_FIGURE = (
     "sizes.png",
@@ -42,12 +43,21 @@ def _with(config: CatcherConfig, **task_settings: object) -> CatcherConfig:
     return changed(config, {"task": task_settings}, "reproduce")
 
 
+def landings(config: CatcherConfig, brain: BrainBatch, seeds: np.ndarray) -> dict[str, np.ndarray]:
+    """Return `size_m`, `caught` and `obeyed` of every drop that a brain met, as (drops, seeds)."""
+    fusion, parts = fused("catcher", config, brain), []
+    for _, trials in batches(1, len(seeds)):
+        (batch := fusion.start(brain, seeds[trials])).finish()
+        parts.append([(each.drop.size_m, each.caught, each.obeyed) for each in batch.task.landings])
+    size_m, caught, obeyed = np.concatenate(parts, axis=-1).swapaxes(0, 1)
+    return {"size_m": size_m, "caught": caught > 0, "obeyed": obeyed > 0}
+
+
 def protocol(config: CatcherConfig, run: ReproduceContext) -> Protocol:
     if config.task.instruction == "oscillator":
         raise UserError("reproduce starts from an instructed brain, and adds the oscillator itself")
-    file = load_brain(Path(config.brain))
-    live.make_runner(config, file, run.seed)  # Refuses a brain that does not fit.
-    parameters, seeds = checked_parameters(file, config.dt_s), fresh_seeds(run.seed, TRIALS)
+    file, _ = Setup.of("catcher", config).load(run.seed)  # Refuses a brain that does not fit.
+    brain, seeds = CtrnnBrain.batch_of(file, config.dt_s), fresh_seeds(run.seed, TRIALS)
     few = seeds[:_FEW_TRIALS]
 
     # Open too: an agent with focus control may gain only by finding that a wider fan is better.
@@ -64,9 +74,9 @@ def protocol(config: CatcherConfig, run: ReproduceContext) -> Protocol:
             name: [partial(_curve, arm, own, marks, seeds[:_CURVE_TRIALS]) for own in evolutions]
             for name, arm in arms.items()
         },
-        "sizes": [partial(_by_size, config, parameters, seeds, told) for told in INSTRUCTIONS],
-        "equal widths": [partial(_at_equal_widths, config, parameters, few)],
-        "oscillator": [partial(_self_instructed, config, parameters, few, s) for s in SHAPES],
+        "sizes": [partial(_by_size, config, brain, seeds, told) for told in INSTRUCTIONS],
+        "equal widths": [partial(_at_equal_widths, config, brain, few)],
+        "oscillator": [partial(_self_instructed, config, brain, few, s) for s in SHAPES],
     }
 
     counts, by_focus = np.array(done["sizes"]), {name: np.array(done[name]) for name in arms}
@@ -78,65 +88,71 @@ def protocol(config: CatcherConfig, run: ReproduceContext) -> Protocol:
     figures.draw_drops(run.folder / DROPS_FIGURE, list(courses))
     figures.draw_focus(run.folder / FOCUS_FIGURE, marks, by_focus)
     final = np.array([curves[:, -1] for curves in by_focus.values()])
-    drops = batch.drops_in_a_trial(config)
     return [
         *judge_success(counts, config.task.size_m, done["equal widths"][0]),
         *(judge_focus(final[[0, arm]], generations, name) for arm, name in enumerate(fans_rad, 1)),
-        judge_oscillator(caught, obeyed.mean(axis=0), drops),
+        judge_oscillator(caught, obeyed.mean(axis=0), config.drops_per_trial),
     ]
 
 
-def _by_size(
-    config: CatcherConfig, parameters: Parameters, seeds: np.ndarray, told: str
-) -> np.ndarray:
+def _by_size(config: CatcherConfig, brain: BrainBatch, seeds: np.ndarray, told: str) -> np.ndarray:
     """Count drops as (trial, [obeyed, met], bin of size)."""
-    drops, caught = batch.outcomes(_with(config, instruction=told), parameters, seeds, 1)
-    right, counts = batch.obeyed(drops, caught).ravel(), np.zeros((len(seeds), 2, SIZE_BINS), int)
-    for number, each in enumerate(np.array_split(np.argsort(drops.size_m, axis=None), SIZE_BINS)):
+    drops = landings(_with(config, instruction=told), brain, seeds)
+    right, counts = drops["obeyed"].ravel(), np.zeros((len(seeds), 2, SIZE_BINS), int)
+    for number, each in enumerate(
+        np.array_split(np.argsort(drops["size_m"], axis=None), SIZE_BINS)
+    ):
         np.add.at(counts[:, 0, number], each % len(seeds), right[each])
         np.add.at(counts[:, 1, number], each % len(seeds), 1)
     return counts
 
 
-def _at_equal_widths(
-    config: CatcherConfig, parameters: Parameters, seeds: np.ndarray
-) -> np.ndarray:
+def _at_equal_widths(config: CatcherConfig, brain: BrainBatch, seeds: np.ndarray) -> np.ndarray:
     """Return each trial's success when a diamond is exactly as wide as a circle."""
     widths_m = np.array(config.task.size_m) * [1, np.sqrt(2)]  # All that it has met.
     right = []
     for shape, size_m in zip(SHAPES, (widths_m, widths_m / np.sqrt(2)), strict=True):
         own = _with(config, instruction="random", shape=shape, size_m=size_m.tolist())
-        right.append(batch.obeyed(*batch.outcomes(own, parameters, seeds, 1)))
+        right.append(landings(own, brain, seeds)["obeyed"])
     return np.asarray(np.mean(right, axis=(0, 1)))
 
 
 def _self_instructed(
-    config: CatcherConfig, parameters: Parameters, seeds: np.ndarray, shape: str
+    config: CatcherConfig, brain: BrainBatch, seeds: np.ndarray, shape: str
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Return each trial's shares caught and obeyed of one object, and the first one's course."""
-    joined, middle_m = oscillator.attach(parameters), sum(config.task.size_m) / 2
+    joined, middle_m = (
+        CtrnnBrain.batch_of(oscillator.attach(brain.file()), config.dt_s),
+        sum(config.task.size_m) / 2,
+    )
     same = _with(config, instruction="oscillator", shape=shape, size_m=middle_m)
-    drops, caught = batch.outcomes(same, joined, seeds, 1)
-    obeyed = batch.obeyed(drops, caught)
-    return caught.mean(axis=0), obeyed.mean(axis=0), _course(same, joined, seeds[:1])
+    drops = landings(same, joined, seeds)
+    return (
+        drops["caught"].mean(axis=0),
+        drops["obeyed"].mean(axis=0),
+        _course(same, joined, seeds[:1]),
+    )
 
 
 def _curve(config: CatcherConfig, seed: int, marks: np.ndarray, seeds: np.ndarray) -> list[float]:
     """Return the success of an evolution's champion on fresh trials, at the marked generations."""
-    settings = config.evolution.model_copy(update={"generations": int(marks[-1])})
-    generations = evolve(batch.problem(config, 1), settings, seed)
-    champions = [genome.decode(g.champion[None], config) for g in generations if g.number in marks]
-    return [batch.obeyed(*batch.outcomes(config, c, seeds, 1)).mean() for c in champions]
+    shorter = changed(config, {"evolution.generations": int(marks[-1])}, "reproduce")
+    evolution = Evolution(Setup.of("catcher", shorter))
+    champions = [g.champion[None] for g in evolution.generations(seed) if g.number in marks]
+    return [landings(config, evolution.genome.brains(c), seeds)["obeyed"].mean() for c in champions]
 
 
-def _course(config: CatcherConfig, parameters: Parameters, seed: np.ndarray) -> np.ndarray:
+def _course(config: CatcherConfig, brain: BrainBatch, seed: np.ndarray) -> np.ndarray:
     """Return, at every tick of some drops: the time, the agent's x, the object's, and the order."""
-    catchers, rows = task.Catchers(config, parameters, np.repeat(seed, 2), 1), list[list[float]]()
-    state = catchers.state
+    batch, rows = (
+        fused("catcher", config, brain).start(brain, np.repeat(seed, 2), 0),
+        list[list[float]](),
+    )
+    state = batch.state
     for number in range(_DROPS_DRAWN):
-        task.begin_drop(state, config, task.draw_drop(config, catchers.seeds, number))
+        batch.task.release(task.draw_drop(config, batch.task.seeds, number))
         for tick in range(1, config.ticks_per_drop + 1):
-            catchers.run(tick)
+            batch.run(1)
             falling_m = state["object.x_m"][0] if tick > config.pause_ticks else np.nan
             order = state["brain.rate"][oscillator.INSTRUCTING, 0]
             rows.append([(len(rows) + 1) * config.dt_s, state["body.x_m"][0], falling_m, order])

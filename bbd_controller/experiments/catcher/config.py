@@ -6,7 +6,6 @@ from typing import Literal
 from pydantic import model_validator
 
 from bbd_controller.brains.ctrnn.genome import Ranges
-from bbd_controller.brains.ctrnn.tuning import Tuning
 from bbd_controller.core.config import Count, Settings, Span, setting
 from bbd_controller.core.run_config import RunConfig
 from bbd_controller.learning.settings import Evolution
@@ -32,11 +31,11 @@ class Rays(Settings):
 
 
 class Network(Ranges):
+    mirror: bool = setting("Left and right share their genes.")
     interneurons: Count = setting("Fully connected; they drive two motors and the focus.", 3, 32)
 
 
 class CatcherConfig(RunConfig):
-    tuning: Tuning
     task: TaskSettings
     rays: Rays
     network: Network
@@ -51,6 +50,10 @@ class CatcherConfig(RunConfig):
         """The pause, and the fall until the object's centre is level with the agent's top."""
         fall_s = (self.task.height_m - self.body.radius_m) / self.task.fall_mps
         return self.pause_ticks + math.ceil(fall_s * self.rate_hz)
+
+    @property
+    def drops_per_trial(self) -> int:
+        return max(1, self.ticks // self.ticks_per_drop)
 
     @model_validator(mode="after")
     def _can_be_played(self) -> "CatcherConfig":

@@ -9,8 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from bbd_controller.brains.ctrnn.portrait import draw_portrait
+from bbd_controller.core.signals import Outcome
 from bbd_controller.experiments.catcher import oscillator
 from bbd_controller.plotting.drawing import BLUE, GREEN, GREY, RED, legend_above, save
+from bbd_controller.runtime.observer import Observer
 
 
 def draw_course(
@@ -26,16 +28,14 @@ def draw_course(
     course.set(ylabel="x (m)", ymargin=0.15)
 
 
-def draw_run(
-    path: Path, series: Mapping[str, np.ndarray], drops: Sequence[Mapping[str, Any]], title: str
-) -> None:
+def draw_run(run: Observer, outcome: Outcome) -> Figure:
+    series = run.series()
     figure = Figure(figsize=(10, 5), layout="constrained")
-    figure.suptitle(title)
     course, rays = figure.subplots(2, sharex=True, height_ratios=[3, 1])
-    draw_course(course, series, drops)
+    draw_course(course, series, outcome["drops"])
     rays.step(series["time_s"], series["rays_hit"], color=GREY, linewidth=0.8)
     rays.set(xlabel="time (s)", ylabel="rays hit")
-    save(figure, path)
+    return figure
 
 
 def draw_sizes(path: Path, size_m: tuple[float, float], success: np.ndarray, mark: float) -> None:

@@ -8,7 +8,7 @@ parameters; these are ours, and so is a third neuron that pools the noisy rays i
 import numpy as np
 
 from bbd_controller.brains.ctrnn.analysis import Circuit
-from bbd_controller.brains.ctrnn.network import Parameters
+from bbd_controller.core.brain_file import BrainFile
 
 _WEIGHT = np.array([[6.0, 2.0], [-2.0, 6.0]])
 _BIAS = np.array([-4.0, -2.0])
@@ -23,9 +23,9 @@ def circuit(in_sight: bool) -> Circuit:
     return Circuit(_WEIGHT, _BIAS, np.ones(2), np.full(2, _TAU_S), _FROM_SIGHT * in_sight)
 
 
-def attach(instructed: Parameters) -> dict[str, np.ndarray]:
-    """Return a lone catcher in which the circuit takes the place of the last input."""
-    own = {name: value[..., 0] for name, value in instructed.items()}
+def attach(instructed: BrainFile) -> BrainFile:
+    """Return a catcher in which the circuit takes the place of the last input."""
+    own = instructed.arrays
     n = len(own["bias"])
     weight = np.pad(own["weight"], (0, 3))
     weight[:n, n] = own["input_weight"][:, -1]
@@ -41,4 +41,5 @@ def attach(instructed: Parameters) -> dict[str, np.ndarray]:
         "readout": np.pad(own["readout"], ((0, 0), (0, 3))),
         "readout_bias": own["readout_bias"],
     }
-    return {name: value[..., None] for name, value in joined.items()}
+    header = instructed.header
+    return BrainFile(header, joined).fitted(header.inputs[:-1], header.outputs)

@@ -3,8 +3,8 @@
 from bbd_controller.analysis.brain_series import BRAIN_SERIES
 from bbd_controller.analysis.figures import Drawn, Subject, drawn, stacked
 from bbd_controller.analysis.firing import firing
-from bbd_controller.core.signals import ODOMETRY_TOPIC, RAYS_TOPIC
-from bbd_controller.experiments.catcher.channels import FOCUS
+from bbd_controller.core.signals import ODOMETRY_TOPIC
+from bbd_controller.experiments.catcher.body import FOCUS, RAYS
 from bbd_controller.experiments.catcher.figures import draw_course
 from bbd_controller.plotting.drawing import BLUE, GREY
 
@@ -16,9 +16,11 @@ def sections(subject: Subject) -> dict[str, list[Drawn]]:
     span_s = 0.0, 1.03 * subject.survey.span_s[1]  # The last object lands after the last tick.
     course, rays, focus = panels = stacked(3, span_s, panel_in=1.4)
     draw_course(course, pose, subject.survey.outcome.get("drops", []))
-    rays.step(ticks["time_s"], ticks[RAYS_TOPIC].sum(axis=1), color=GREY, linewidth=0.8)
+    if RAYS in ticks:  # A brain need not have every channel.
+        rays.step(ticks["time_s"], ticks[RAYS].sum(axis=1), color=GREY, linewidth=0.8)
     rays.set_ylabel("rays hit")
-    focus.plot(ticks["time_s"], ticks[FOCUS.name], color=BLUE)
+    if FOCUS.name in ticks:
+        focus.plot(ticks["time_s"], ticks[FOCUS.name], color=BLUE)
     focus.set(ylabel="focus (1 is open)", ylim=(-0.05, 1.05))
     caption = "(a) The agent, and where each object landed. (b) What it saw. (c) Its fan of rays."
     return {"Drops": [drawn(panels, caption), *firing(subject)], "Path": []}

@@ -1,25 +1,33 @@
-"""The task as equations. Populations run them fused; a live run spreads them over nodes."""
+"""The catcher's task: objects fall one after another, to be caught or avoided as instructed."""
 
 import math
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from itertools import count
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bbd_controller.brains.ctrnn import network
-from bbd_controller.brains.ctrnn.tuning import tuned
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.scene import Beam, Handle
 from bbd_controller.core.seeds import generator_state, uniform
-from bbd_controller.core.signals import Twist
+from bbd_controller.core.signals import Outcome
+from bbd_controller.experiments.base import Score
+from bbd_controller.experiments.catcher.body import INSTRUCTION, RAYS, Rail
 from bbd_controller.experiments.catcher.config import CatcherConfig
+from bbd_controller.experiments.catcher.oscillator import INSTRUCTING
 from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.lanes import Lanes, Mask, fma, where
-from bbd_controller.kernels.numerics import chance, clamp, larger, sin_cos
-from bbd_controller.kernels.pairing import fill_by_brain
-from bbd_controller.kernels.population import Layout, Population, Values, is_on, scalars, switch
-from bbd_controller.kernels.rollout import fuse, roll_out
-from bbd_controller.safety import limits
+from bbd_controller.kernels.numerics import chance, larger, sin_cos
+from bbd_controller.kernels.population import Layout, Values, scalars
+from bbd_controller.runtime.vector_task import CompiledTask, VectorTask
 
-FIRST_FOCUS = 0.5
+_TRAINING_DROPS = 2  # The second meets a brain that is no longer at rest.
+_FAR_RADII = 4  # A gap of so many body radii is as good an avoidance as any.
+# Ignoring either the shape or the instruction scores one half, so a search has no slope to climb.
+# A small cost for not being under the object midway through the drop gives it one.
+_TRACKING, _TRACKED_AT = 0.2, 0.55
+_COLOURS = (0.0, 0.45, 0.7), (0.84, 0.37, 0.0)  # Circles, and diamonds.
 
 
 class Drop(NamedTuple):
@@ -46,50 +54,18 @@ def draw_drop(config: CatcherConfig, seeds: ArrayLike, number: int) -> Drop:
     )
 
 
-def world_layout(config: CatcherConfig) -> Layout:
-    return {
-        "tick": int,  # Of this drop, which begins with its pause.
-        "pause_ticks": int,
-        "body": scalars("x_m speed_mps focus dt_s"),
-        "object": scalars("x_m height_m fall_m half_width_m is_diamond offset_m"),
-        "rays": {"hits": (config.rays.count,), **scalars("shut_turn opening_turn reach_m")},
-        **scalars("noise generator instruction"),
-    }
+class Landing(NamedTuple):
+    """One entry an agent."""
 
+    drop: Drop
+    x_m: np.ndarray  # Of the object.
+    gap_m: np.ndarray
+    caught: np.ndarray  # Any overlap along x. Anything else is an avoidance.
+    fitness: np.ndarray
 
-def world_values(config: CatcherConfig, seeds: ArrayLike) -> Values:
-    shut_turn, open_turn = np.divide(config.rays.fan_rad, math.tau)
-    return {
-        "pause_ticks": config.pause_ticks,
-        "body": {"focus": FIRST_FOCUS, "dt_s": config.dt_s},
-        "object": {"fall_m": config.task.fall_mps * config.dt_s},
-        "rays": {
-            "shut_turn": shut_turn,
-            "opening_turn": open_turn - shut_turn,
-            "reach_m": config.body.radius_m + config.rays.length_m,
-        },
-        "noise": config.rays.noise,
-        "generator": generator_state(seeds, "ray noise"),
-    }
-
-
-def begin_drop(world: Population, config: CatcherConfig, drop: Drop) -> None:
-    falling: Values = {
-        "height_m": config.task.height_m,
-        "offset_m": drop.offset_m,
-        "half_width_m": drop.half_width_m,
-        "is_diamond": drop.is_diamond,
-    }
-    world.fill({"tick": 0, "object": falling, "instruction": drop.wants_diamond})
-
-
-def gap_m(world: Population) -> np.ndarray:
-    return np.asarray(np.abs(world["object.x_m"] - world["body.x_m"]))
-
-
-def is_caught(config: CatcherConfig, drop: Drop, final_gap_m: np.ndarray) -> np.ndarray:
-    """A catch is any overlap along x as the object lands. Anything else is an avoidance."""
-    return np.asarray(final_gap_m < config.body.radius_m + drop.half_width_m)
+    @property
+    def obeyed(self) -> np.ndarray:
+        return np.asarray(self.caught == (self.drop.is_diamond == self.drop.wants_diamond))
 
 
 @equation
@@ -107,98 +83,192 @@ def _meets(world: Block, sin: Lanes, cos: Lanes) -> Mask:
 
 
 @equation
-def sense_world(world: Block) -> None:
-    rays, last = world.rays, len(world.rays.hits) - 1
-    if world.tick == world.pause_ticks:
+def _sense(world: Block) -> None:
+    rays, last = world.rays, len(world.hits) - 1
+    if world.tick == world.release_tick:
         world.object.x_m = world.body.x_m + world.object.offset_m
-    if world.tick < world.pause_ticks:
+    if world.tick < world.release_tick:
         for ray in range(last + 1):
-            rays.hits[ray] = 0.0
+            world.hits[ray] = 0.0
     else:
         fan_turn = fma(rays.opening_turn, world.body.focus, rays.shut_turn)
         for ray in range(last // 2 + 1):
             sin, cos = sin_cos(fan_turn * (0.5 - ray / last))
-            rays.hits[ray] = where(_meets(world, -sin, cos), 1, 0)
-            rays.hits[last - ray] = where(_meets(world, sin, cos), 1, 0)
+            world.hits[ray] = where(_meets(world, -sin, cos), 1, 0)
+            world.hits[last - ray] = where(_meets(world, sin, cos), 1, 0)
     for ray in range(last + 1):
         draw, world.generator = chance(world.generator)
-        rays.hits[ray] = where(draw < world.noise, 1 - rays.hits[ray], rays.hits[ray])
+        world.hits[ray] = where(draw < world.noise, 1 - world.hits[ray], world.hits[ray])
 
 
 @equation
-def move_world(world: Block, speed_mps: Lanes, focus: Lanes) -> None:
-    world.body.speed_mps, world.body.focus = speed_mps, clamp(focus, 0.0, 1.0)
-    world.body.x_m = fma(speed_mps, world.body.dt_s, world.body.x_m)
-    if world.tick >= world.pause_ticks:
+def _step(world: Block) -> None:
+    if world.tick > world.release_tick:
         world.object.height_m -= world.object.fall_m
 
 
-@equation
-def _observe(trial: Block) -> None:
-    network.observe(trial.brain)
+class CatcherTrials(VectorTask):
+    """Agents keep their state from drop to drop."""
 
+    body_type, lane_keys = Rail, ()
+    variants = 4  # Both shapes, under both instructions.
+    sense, step = _sense, _step
 
-@equation
-def _sense(trial: Block) -> None:
-    sense_world(trial)
-    rays = len(trial.rays.hits)
-    for ray in range(rays):
-        trial.brain.inputs[ray] = trial.rays.hits[ray]
-    for last in range(rays, len(trial.brain.inputs)):  # A self-instructing brain has none.
-        trial.brain.inputs[last] = trial.instruction
+    @classmethod
+    def readings(cls, config: CatcherConfig) -> Mapping[str, str]:
+        return {RAYS: "hits", INSTRUCTION.name: "instruction"}
 
-
-@equation
-def _act(trial: Block) -> None:
-    speed_mps = trial.brain.outputs[0] * trial.top_speed_mps
-    if is_on(trial.limited):
-        limits.limit(trial.limiter, speed_mps, trial.limiter.angular_radps)
-        speed_mps = trial.limiter.linear_mps
-    move_world(trial, speed_mps, trial.brain.outputs[1])
-
-
-@equation
-def _never_done(trial: Block) -> bool:
-    return False
-
-
-_ROLLOUT = fuse(_sense, network.step, _act, _never_done)
-
-
-class Catchers:
-    """Every brain on every seed, brain by brain. They keep their state from drop to drop."""
-
-    def __init__(
-        self, config: CatcherConfig, parameters: network.Parameters, seeds: np.ndarray, workers: int
-    ) -> None:
-        self._workers = workers
-        neurons, brains = parameters["bias"].shape
-        self.seeds, top_mps = np.tile(seeds, brains), config.body.top_speed_mps
-        layout: Layout = {
-            "ticks": int,
-            "limited": switch(limits.can_bind(config.limits, Twist(top_mps, 0), config.dt_s)),
-            "brain": network.layout(parameters),
-            "limiter": limits.LAYOUT,
-            **scalars("top_speed_mps"),
-            **world_layout(config),
+    @classmethod
+    def layout(cls, config: CatcherConfig) -> Layout:
+        return {
+            "hits": (config.rays.count,),
+            "instruction": (1,),
+            "release_tick": int,  # When the present drop's pause ends.
+            "object": scalars("x_m height_m fall_m half_width_m is_diamond offset_m"),
+            "rays": scalars("shut_turn opening_turn reach_m"),
+            **scalars("noise generator"),
         }
-        self.state = state = Population(layout, len(self.seeds))
-        constants = network.constants(
-            tuned(parameters, config.tuning), layout["brain"], config.dt_s
-        )
-        fill_by_brain(state, "brain", constants, len(seeds))
-        state.fill(
-            {
-                "brain": network.initial_state(self.seeds, neurons),
-                "limiter": limits.constants(config.limits, config.dt_s),
-                "top_speed_mps": top_mps,
-                **world_values(config, self.seeds),
-            }
-        )
-        state.bind(_observe)()
 
-    def run(self, until_tick: int) -> np.ndarray:
-        """Go on with the present drop, and return each gap; NaN for a brain that diverged."""
-        self.state.fill({"ticks": until_tick})
-        roll_out(_ROLLOUT, self.state, self._workers)
-        return np.where(np.isfinite(self.state["brain.state"]).all(0), gap_m(self.state), np.nan)
+    @classmethod
+    def values(cls, config: CatcherConfig, seeds: ArrayLike) -> Values:
+        shut_turn, open_turn = np.divide(config.rays.fan_rad, math.tau)
+        return {
+            "object": {"fall_m": config.task.fall_mps * config.dt_s},
+            "rays": {
+                "shut_turn": shut_turn,
+                "opening_turn": open_turn - shut_turn,
+                "reach_m": config.body.radius_m + config.rays.length_m,
+            },
+            "noise": config.rays.noise,
+            "generator": generator_state(seeds, "ray noise"),
+        }
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.landings: list[Landing] = []
+
+    def release(self, drop: Drop) -> None:
+        """Begin a drop, with its pause."""
+        self.drop, config = drop, self.config
+        falling: Values = {
+            "height_m": config.task.height_m,
+            "offset_m": drop.offset_m,
+            "half_width_m": drop.half_width_m,
+            "is_diamond": drop.is_diamond,
+        }
+        release_tick = self.tick + config.pause_ticks
+        self.state.fill(
+            {"release_tick": release_tick, "object": falling, "instruction": drop.wants_diamond}
+        )
+
+    def stages(self) -> Iterator[int]:
+        """To evaluate, a trial is as many whole drops as fit in `duration_s`, and at least one."""
+        numbers = {"evolve": range(_TRAINING_DROPS), "evaluate": range(self.config.drops_per_trial)}
+        for number in numbers.get(self.mode, count()):
+            drop = draw_drop(self.config, self.seeds, number)
+            yield from self._play(
+                drop._replace(
+                    is_diamond=drop.is_diamond ^ (self.variant % 2 == 1),
+                    wants_diamond=drop.wants_diamond ^ (self.variant >= 2),
+                )
+            )
+
+    def _play(self, drop: Drop) -> Iterator[int]:
+        config, state, ticks = self.config, self.state, self.config.ticks_per_drop
+        self.release(drop)
+        far_m, tracked = _FAR_RADII * config.body.radius_m, round(_TRACKED_AT * ticks)
+        decided = (config.pause_ticks + ticks) // 2
+        is_own_choice = config.task.instruction == "oscillator" and self.mode == "evaluate"
+        if is_own_choice and "brain.rate" not in state:
+            raise UserError("only a CTRNN with the oscillator is scored without instructions")
+        done = 0
+        for stop in sorted({tracked, decided if is_own_choice else tracked, ticks}):
+            yield stop - done
+            done, gap_m = stop, np.abs(state["object.x_m"] - state["body.x_m"])
+            if stop == tracked:
+                midway = np.minimum(gap_m / far_m, 1)
+            if stop == decided and is_own_choice:
+                drop = drop._replace(wants_diamond=state["brain.rate"][INSTRUCTING] > 0.5)
+        final = np.minimum(gap_m / far_m, 1)
+        reward = np.where(drop.is_diamond == drop.wants_diamond, 1 - final, final).astype(float)
+        caught = gap_m < config.body.radius_m + drop.half_width_m
+        self.landings.append(
+            Landing(drop, state["object.x_m"], gap_m, caught, reward - _TRACKING * midway)
+        )
+
+    def score(self) -> Score:
+        """Success is the share of the drops on which it did as instructed."""
+        obeyed, caught, fitness, is_diamond, wants_diamond = np.swapaxes(
+            [
+                (e.obeyed, e.caught, e.fitness, e.drop.is_diamond, e.drop.wants_diamond)
+                for e in self.landings
+            ],
+            0,
+            1,
+        )
+        shares = {
+            "told_diamonds": wants_diamond,
+            "told_diamonds_obeyed": wants_diamond * obeyed,
+            "diamonds": is_diamond,
+            "diamonds_caught": is_diamond * caught,
+            "caught": caught,
+        }
+        metrics = {name: values.mean(axis=0) for name, values in shares.items()}
+        return Score(obeyed.mean(axis=0), fitness.mean(axis=0), metrics)
+
+
+class CatcherTask(CompiledTask):
+    vector_type = CatcherTrials
+
+    def sense(self) -> dict[str, Any]:
+        readings = super().sense()
+        if self.config.task.instruction == "oscillator" and self.trial.mode != "evolve":
+            del readings[INSTRUCTION.name]
+        return readings
+
+    def handles(self) -> list[Handle]:
+        """There is no object during the pause before a drop."""
+        if self.trial.tick < self.state["release_tick"].item():
+            return []
+        x_m, height_m = (self.state[f"object.{name}"].item() for name in ("x_m", "height_m"))
+        is_diamond, width_m = (
+            self.trial.drop.is_diamond.item(),
+            2 * self.trial.drop.half_width_m.item(),
+        )
+        z_m = height_m + self.config.body.wheel_radius_m  # Heights count from the body's centre.
+        thing = Handle("object", x_m, 0.0, width_m, _COLOURS[is_diamond], z_m)
+        return [thing._replace(shape="diamond") if is_diamond else thing]
+
+    def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
+        """Only sideways: it lands when its time is up."""
+        self.state.view("object.x_m")[0] = x_m
+
+    def beams(self) -> list[Beam]:
+        body, rays, x_m = self.config.body, self.config.rays, self.body.odometry.x_m
+        shut_rad, open_rad = rays.fan_rad
+        fan_rad = shut_rad + (open_rad - shut_rad) * self.state["body.focus"].item()
+        reach_m, z_m, beams = body.radius_m + rays.length_m, body.wheel_radius_m, []
+        for ray, hit in enumerate(self.state.view("hits").tolist()):
+            lean_rad = fan_rad * (ray / (rays.count - 1) - 0.5)
+            tip_m = x_m + reach_m * math.sin(lean_rad), 0.0, z_m + reach_m * math.cos(lean_rad)
+            beams.append(Beam((x_m, 0.0, z_m), tip_m, bool(hit)))
+        return beams
+
+    def outcome(self) -> Outcome:
+        config = self.config
+        told = (
+            {False: "circles", True: "diamonds"} if config.task.instruction != "oscillator" else {}
+        )
+        drops = [
+            {
+                "time_s": number * config.ticks_per_drop * config.dt_s,
+                "shape": "diamond" if drop.is_diamond.item() else "circle",
+                "size_m": drop.size_m.item(),
+                "x_m": x_m.item(),
+                "told": told.get(drop.wants_diamond.item()),
+                "gap_m": gap_m.item(),
+                "caught": caught.item(),
+            }
+            for number, (drop, x_m, gap_m, caught, _) in enumerate(self.trial.landings, 1)
+        ]
+        return {"drops": drops}

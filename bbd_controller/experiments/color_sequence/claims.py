@@ -2,19 +2,17 @@
 
 from collections import defaultdict
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from bbd_controller.brains import open_brain
 from bbd_controller.core.config import changed
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.core.signals import ODOMETRY_TOPIC, Outcome
+from bbd_controller.experiments.base import RunContext
 from bbd_controller.experiments.color_sequence.config import ColorSequenceConfig
 from bbd_controller.experiments.color_sequence.figures import draw_trial
-from bbd_controller.experiments.color_sequence.live import make_runner, scenery, scores, trial
-from bbd_controller.experiments.color_sequence.task import SequenceWorld
+from bbd_controller.experiments.color_sequence.task import scenery
 from bbd_controller.jobs.job import in_pieces
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
@@ -24,27 +22,32 @@ from bbd_controller.reproduce.context import (
     ReproduceContext,
     pictured,
 )
-from bbd_controller.runtime.episode import Loop
+from bbd_controller.runtime.setup import Setup
 
 FIGURE = "sequence.png"
 _PASS_SHARE, _QUICK_ARENAS, _ARENAS_IN_A_JOB = 0.95, 10, 10
 
 
 def _picture(config: ColorSequenceConfig, seed: int) -> Pictures:
-    runner = make_runner(config, open_brain(Path(config.brain)), seed)
-    world, kept = SequenceWorld(config, seed), defaultdict[str, list[Any]](list)
-    brain: Any = runner.brain
-    for readings in Loop(config, runner, world).follow(config.ticks):
+    episode = Setup.of("color_sequence", config).episode(RunContext(seed=seed))
+    brain: Any = episode.runner.brain
+    kept = defaultdict[str, list[Any]](list)
+    for readings in episode.follow(config.ticks):
         kept["points_m"].append(readings[ODOMETRY_TOPIC][:2])
         for name in ("ordinal", "intention", "satisfaction", "target", "arrived"):
             kept[name].append(brain.network.rates.get(name, np.zeros(1)).copy())
     series = {name: np.array(values) for name, values in kept.items()}
-    return pictured(FIGURE, draw_trial, series, config.dt_s, scenery(config, seed), world.outcome())
+    return pictured(
+        FIGURE, draw_trial, series, config.dt_s, scenery(config, seed), episode.task.outcome()
+    )
 
 
 def _trials(config: ColorSequenceConfig, seeds: list[int]) -> list[Outcome]:
-    file = open_brain(Path(config.brain))
-    return [trial(config, file, seed) for seed in seeds]
+    setup, outcomes = Setup.of("color_sequence", config), []
+    for seed in seeds:
+        (episode := setup.episode(RunContext(setup.brain_file, seed))).run(config.ticks)
+        outcomes.append({"ticks": episode.runner.ticks, **episode.task.outcome()})
+    return outcomes
 
 
 def protocol(config: ColorSequenceConfig, run: ReproduceContext) -> Protocol:
@@ -75,11 +78,12 @@ def protocol(config: ColorSequenceConfig, run: ReproduceContext) -> Protocol:
 
 def judge(claim: str, config: ColorSequenceConfig, trials: list[Outcome]) -> Claim:
     # A trial in which no target came to be moved has not shown that it could be.
-    moves, means = config.task.moves_target, scores(trials)
+    moves = config.task.moves_target
+    ticks, touched = np.mean([(each["ticks"], each["cans_touched"]) for each in trials], axis=0)
     right = [each["success"] and each["target_moved"] == moves for each in trials]
     measured = (
-        f"{sum(right)} of {len(right)} arenas, in {means['steps_per_trial'] * config.dt_s:.0f} s "
-        f"and touching {means['cans_touched']:.2f} cans on average"
+        f"{sum(right)} of {len(right)} arenas, in {ticks * config.dt_s:.0f} s "
+        f"and touching {touched:.2f} cans on average"
     )
     if unmoved := sum(moves and not each["target_moved"] for each in trials):
         measured += f"; {unmoved} count as failed because no target came to be moved"

@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, model_validator
 
-from bbd_controller.brains.fields.brain import Tuning
 from bbd_controller.core.config import Count, Settings, Span, setting
 from bbd_controller.core.run_config import RunConfig
 from bbd_controller.sim.cans import HUES_DEG, RADIUS_M, ColourCamera, Lighting
@@ -45,7 +44,6 @@ class Behaviour(Settings):
 
 
 class ColorSequenceConfig(RunConfig):
-    tuning: Tuning
     task: TaskSettings
     camera: ColourCamera
     behaviour: Behaviour

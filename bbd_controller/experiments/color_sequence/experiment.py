@@ -1,22 +1,61 @@
-"""The colour sequence, as the commands and the nodes see it."""
+"""The colour sequence: its parts, and what a run reports."""
 
-from bbd_controller.core.signals import IMAGE_TOPIC, ODOMETRY_TOPIC
-from bbd_controller.experiments.base import Experiment
-from bbd_controller.experiments.color_sequence import live
+from bbd_controller.adapters.hues import HueColumns
+from bbd_controller.core.adapter import Adapters
+from bbd_controller.core.signals import (
+    Outcome,
+)
+from bbd_controller.experiments.base import Experiment, RunContext
 from bbd_controller.experiments.color_sequence.config import ColorSequenceConfig
-from bbd_controller.experiments.color_sequence.observer import SequenceObserver
-from bbd_controller.experiments.color_sequence.task import SequenceWorld
-from bbd_controller.runtime.observer import PICTURE, TABLE
+from bbd_controller.experiments.color_sequence.motors import COLUMNS, HUES, Motors
+from bbd_controller.experiments.color_sequence.task import SequenceTask, scenery
+from bbd_controller.runtime.observer import Observer, Reporting
+
+_LISTS = "shown", "reached"
+
+
+def _adapters(config: ColorSequenceConfig, _: RunContext) -> Adapters:
+    eyes = HueColumns(config.band_edges, HUES, COLUMNS, config.behaviour.least_saturation)
+    return Adapters([eyes], Motors(config.behaviour))
+
+
+def _last_event(run: Observer) -> Outcome:
+    """Its colours are the names nearest to the brain's hues: a robot has no other truth."""
+    return run.events[-1][1] if run.events else {"kind": "", "shown": [], "reached": []}
+
+
+def _progress(run: Observer) -> tuple[float, str]:
+    last = _last_event(run)
+    lines = [f"{key.title()} {', '.join(last[key])}." for key in _LISTS if last[key]]
+    if last["kind"] == "intended":
+        lines.append(f"Now {last['colour']}.")
+    text = " ".join(lines) or "Show it each colour in turn, on the floor just ahead of it."
+    return min(len(last["reached"]) / max(len(last["shown"]), 1), 1.0), text
+
+
+def _conclude(run: Observer, outcome: Outcome) -> Outcome:
+    last = _last_event(run)
+    shown, reached = (list(last[key]) for key in _LISTS)
+    summary = f"Shown {', '.join(shown) or 'nothing'}."
+    if last["kind"] == "too long":
+        summary += " It has no room for more colours than that, and halted."
+    else:
+        summary += f" Reached {len(reached)} of them in {outcome['time_s']:.0f} s."
+    if outcome["halted"] and outcome.get("success") is False:
+        summary += " They were not the cans of the true sequence."
+    events = [
+        {"time_s": time_s, **{key: value for key, value in event.items() if key not in _LISTS}}
+        for time_s, event in run.events
+    ]
+    return {"shown": shown, "reached": reached, "events": events, "summary": summary}
+
 
 EXPERIMENT = Experiment(
     config_type=ColorSequenceConfig,
-    make_runner=live.make_runner,
-    make_world=SequenceWorld,
-    make_observer=SequenceObserver,
-    scenery=live.scenery,
-    sensors=lambda _: (IMAGE_TOPIC, ODOMETRY_TOPIC),
-    observed_topics=(ODOMETRY_TOPIC,),
-    run_files=(TABLE, PICTURE),
-    evaluate=live.evaluate,
     published_config="color_sequence",
+    task=SequenceTask,
+    adapters=_adapters,
+    scenery=scenery,
+    score=SequenceTask.score,
+    reporting=Reporting(progress=_progress, conclude=_conclude, figures=f"{__package__}.figures"),
 )

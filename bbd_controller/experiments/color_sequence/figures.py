@@ -1,6 +1,5 @@
 """A run's path among the cans, and its fields over time."""
 
-import textwrap
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from matplotlib.patches import Circle
 from bbd_controller.core.interventions import moves_in
 from bbd_controller.core.signals import Outcome, Scenery
 from bbd_controller.plotting.drawing import GREY, draw_floor, save
+from bbd_controller.runtime.observer import Observer
 from bbd_controller.sim.cans import RADIUS_M
 
 
@@ -35,18 +35,14 @@ def draw_path(
     draw_floor(axes, points_m[np.isfinite(points_m).all(axis=1)], scenery, moves_in(outcome))
 
 
-def draw_run(
-    path: Path,
-    points_m: np.ndarray,
-    arrivals: np.ndarray,
-    scenery: Scenery | None,
-    outcome: Outcome,
-    summary: str,
-) -> None:
+def draw_run(run: Observer, outcome: Outcome) -> Figure:
+    series = run.series()
+    points_m = np.column_stack([series["x_m"], series["y_m"]])
+    times_s = [event["time_s"] for event in outcome["events"] if event["kind"] == "reached"]
+    arrivals = np.searchsorted(series["time_s"], times_s)
     figure = Figure(figsize=(6, 6), layout="constrained")
-    figure.suptitle(textwrap.fill(summary, 70), fontsize=10)
-    draw_path(figure.subplots(), points_m, arrivals, scenery, outcome)
-    save(figure, path)
+    draw_path(figure.subplots(), points_m, arrivals, run.scenery, outcome)
+    return figure
 
 
 def draw_trial(

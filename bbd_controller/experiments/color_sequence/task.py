@@ -6,11 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from bbd_controller.core.signals import IMAGE_TOPIC, Mark, Outcome, Readings, Twist
+from bbd_controller.core.scene import Handle
+from bbd_controller.core.signals import IMAGE_TOPIC, Outcome, Scenery, Twist
+from bbd_controller.experiments.base import Score
 from bbd_controller.experiments.color_sequence.config import ColorSequenceConfig
-from bbd_controller.runtime.scene_tracker import Handle
+from bbd_controller.runtime.task import Task
+from bbd_controller.sim.arena import corners
+from bbd_controller.sim.bodies import make_body
 from bbd_controller.sim.cans import HUES_DEG, RADIUS_M, CanCamera
-from bbd_controller.sim.rover import WheeledBody
+from bbd_controller.sim.settings import Conditions
 
 _WIDTH_PX = 160
 _PLACES_TRIED = 64
@@ -28,15 +32,14 @@ def sequence_of(config: ColorSequenceConfig, random: np.random.Generator) -> lis
     return [colours[turn % len(colours)] for turn in turns + random.integers(len(colours))]
 
 
-class SequenceWorld:
+class SequenceTask(Task):
     """Cans are too low for the scan, and slide when they are pushed. Places are x + y * 1j."""
 
     def __init__(self, config: ColorSequenceConfig, seed: int) -> None:
-        self._config, self._random = config, (random := np.random.default_rng(seed))
+        super().__init__(config, make_body(config, Conditions(config.arena, config.wheels), seed))
+        self._random = random = np.random.default_rng(seed)
         task, lighting = config.task, config.lighting
-        self.rover = WheeledBody(
-            config, config.arena, config.wheels, seed, random.uniform(0, math.tau)
-        )
+        self.body.turn_to(random.uniform(0, math.tau))
         self.sequence = sequence_of(config, random)
         others = [colour for colour in HUES_DEG if colour not in self.sequence] or list(HUES_DEG)
         self.colours = [
@@ -58,28 +61,28 @@ class SequenceWorld:
 
     def _scatter(self, can: int) -> None:
         """Put a can at random, if possible well away from the robot and from where all cans are."""
-        config, arena = self._config, self._config.arena
+        config, arena = self.config, self.config.arena
         half_m = np.array([arena.length_m, arena.width_m]) / 2 - arena.margin_m
         tried_m = self._random.uniform(-half_m, half_m, (_PLACES_TRIED, 2)).view(complex)
-        gaps_m = np.abs(tried_m - np.append(self.places_m, self.rover.place_m)).min(axis=1)
+        gaps_m = np.abs(tried_m - np.append(self.places_m, self.body.place_m)).min(axis=1)
         self.places_m[can] = tried_m[np.minimum(gaps_m, config.task.spacing_m).argmax(), 0]
 
     def _from_lens_m(self) -> np.ndarray:
-        ahead_m = (self.places_m - self.rover.place_m) / self.rover.facing
-        return np.asarray(ahead_m - self._config.camera.forward_m)
+        ahead_m = (self.places_m - self.body.place_m) / self.body.facing
+        return np.asarray(ahead_m - self.config.camera.forward_m)
 
-    def sense(self) -> Readings:
+    def sense(self) -> dict[str, Any]:
         places_m, change = self._from_lens_m(), np.searchsorted(self._changes_s, self._time_s)
         if change % 2:  # The teacher holds that colour's can on the floor, before the robot.
             shown = self.colours.index(self.sequence[change // 2])
-            places_m[shown] = 0.9 * self._config.behaviour.reach_m
-        place_m, (first_rad, second_rad) = self.rover.place_m, self._light_phases_rad
-        light = self._config.lighting.light(
+            places_m[shown] = 0.9 * self.config.behaviour.reach_m
+        place_m, (first_rad, second_rad) = self.body.place_m, self._light_phases_rad
+        light = self.config.lighting.light(
             math.sin(2 * place_m.real + 0.11 * self._time_s + first_rad),
             math.sin(2 * place_m.imag + 0.07 * self._time_s + second_rad),
         )
         image = self._camera.render(places_m, self._paints, light)
-        return {IMAGE_TOPIC: image, **self.rover.readings()}
+        return {IMAGE_TOPIC: image, **super().sense()}
 
     def annotate(self, event: Outcome) -> Outcome:
         """Give an arrival the colour of the can that truly is before the robot, if one is."""
@@ -87,31 +90,28 @@ class SequenceWorld:
             return event
         places_m = self._from_lens_m()
         ahead_m = np.where(np.abs(places_m.imag) < places_m.real, places_m.real, np.inf)
-        is_there = ahead_m.min() < self._config.behaviour.reach_m + _ARRIVED_WITHIN_M
+        is_there = ahead_m.min() < self.config.behaviour.reach_m + _ARRIVED_WITHIN_M
         self._reached.append(self.colours[ahead_m.argmin()] if is_there else None)
         return event | {"truly": self._reached[-1]}
 
     def advance(self, command: Twist, halted: bool) -> bool:
-        self.rover.advance(command)
-        self._time_s, self._halted = self._time_s + self._config.dt_s, halted
-        offsets_m = self.places_m - self.rover.place_m
-        touching_m = self._config.body.radius_m + RADIUS_M
+        super().advance(command, halted)
+        self._time_s, self._halted = self._time_s + self.config.dt_s, halted
+        offsets_m = self.places_m - self.body.place_m
+        touching_m = self.config.body.radius_m + RADIUS_M
         for can in np.flatnonzero(np.abs(offsets_m) < touching_m).tolist():
             self._touched.add(can)
-            self.places_m[can] = self.rover.place_m + cmath.rect(
+            self.places_m[can] = self.body.place_m + cmath.rect(
                 touching_m, cmath.phase(offsets_m[can])
             )
         if self._to_move == len(self._reached) and command.linear_mps > 0:
             can = self.colours.index(self.sequence[self._to_move])
             distance_m, bearing_rad = cmath.polar(self._from_lens_m()[can])
-            is_near = distance_m < self._config.behaviour.reach_m + _MOVED_WITHIN_M
+            is_near = distance_m < self.config.behaviour.reach_m + _MOVED_WITHIN_M
             if is_near and abs(bearing_rad) < _MOVED_WITHIN_RAD:
                 self._scatter(can)
                 self._to_move, self._was_moved = None, True
         return halted
-
-    def marks(self) -> list[Mark]:
-        return [Mark(*handle[1:5]) for handle in self.handles()]
 
     def handles(self) -> list[Handle]:
         cans = enumerate(zip(self.colours, self.places_m.tolist(), self._paints, strict=True))
@@ -123,7 +123,7 @@ class SequenceWorld:
         ]
 
     def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
-        arena = self._config.arena
+        arena = self.config.arena
         half_m = np.array([arena.length_m, arena.width_m]) / 2 - RADIUS_M
         can = [handle.name for handle in self.handles()].index(name)
         self.places_m[can] = complex(*np.clip([x_m, y_m], -half_m, half_m))
@@ -139,6 +139,19 @@ class SequenceWorld:
             "truly_reached": list(self._reached),
             "target_moved": self._was_moved,
             "cans_touched": len(self._touched),
-            "touched_wall": self.rover.touched_wall,
+            "touched_wall": self.body.touched_wall,
             "cans": cans,
         }
+
+    def score(self) -> Score:
+        """A trial succeeds if it halts, having reached the cans of the sequence in their order."""
+        outcome = self.outcome()
+        metrics = {
+            "cans_touched": outcome["cans_touched"],
+            "wall_touch_rate": outcome["touched_wall"],
+        }
+        return Score(outcome["success"], outcome["success"], metrics)
+
+
+def scenery(config: ColorSequenceConfig, seed: int) -> Scenery:
+    return Scenery(None, 0.0, corners(config.arena))

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from bbd_controller.analysis import phase_locking
-from bbd_controller.brains.oscillator.tuning import AS_EVOLVED
+from bbd_controller.brains.oscillator.tuning import Tuning
 from bbd_controller.core.config import changed
 from bbd_controller.core.seeds import fresh_seeds, uniform
 from bbd_controller.experiments.coordination import networks
@@ -24,7 +24,7 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
     side = np.sign(uniform(seeds, "sides", (-1, 1), networks.SMALL))
     born = alpha * strong * side * side[:, None]  # Two camps in anti-phase, or no couplings.
     times_s = max(400, 12 / rate_hz), 1, dt_s
-    history = networks.run(_NATURAL_RADPS, born, seeds, times_s, changed(AS_EVOLVED, learning, ""))
+    history = networks.run(_NATURAL_RADPS, born, seeds, times_s, changed(Tuning(), learning, ""))
     pairs = ~np.eye(networks.SMALL, dtype=bool)
     late = np.moveaxis(history.phase_rad[-200:], -1, 0)
     locking = np.array([phase_locking(phases)[pairs].mean() for phases in late])

@@ -7,13 +7,14 @@ import numpy as np
 from scipy.special import ndtri
 
 from bbd_controller.brains.oscillator import kuramoto
-from bbd_controller.brains.oscillator.tuning import AS_EVOLVED, Tuning, tuned
+from bbd_controller.brains.oscillator.tuning import Tuning, tuned
 from bbd_controller.core.seeds import uniform
 from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.lanes import fma, sqrt
 from bbd_controller.kernels.numerics import sin_cos, wrap
 from bbd_controller.kernels.population import Population, scalars
 
+_UNTUNED = Tuning()
 SMALL = 10  # Oscillators, as in figure 3.2.
 
 
@@ -43,7 +44,7 @@ def run(
     coupling_radps: np.ndarray,
     seeds: np.ndarray,
     times_s: tuple[float, float, float],
-    tuning: Tuning = AS_EVOLVED,
+    tuning: Tuning = _UNTUNED,
 ) -> History:
     """Run from random phases. `times_s` is the duration, the time between samples and the step."""
     (duration_s, every_s, dt_s), n = times_s, len(frequency_radps)

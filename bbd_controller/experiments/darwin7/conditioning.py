@@ -9,8 +9,9 @@ from bbd_controller.core.config import changed
 from bbd_controller.core.seeds import random_bits
 from bbd_controller.experiments.darwin7.config import Darwin7Config, on_robot
 from bbd_controller.experiments.darwin7.encounters import Encounter
-from bbd_controller.experiments.darwin7.live import Foraging
+from bbd_controller.experiments.darwin7.foraging import meet
 from bbd_controller.experiments.darwin7.recorded_views import Films, views
+from bbd_controller.experiments.darwin_common.episodes import resumed
 from bbd_controller.experiments.darwin_common.studies import naive
 
 TRAINING, SCORED = 10, 10  # Blocks of each kind.
@@ -41,7 +42,11 @@ def live(config: Darwin7Config, anatomy: Anatomy, group: str, seed: int, films: 
 
     def forage(phase: str, settings: dict[str, Any], each: int) -> dict[str, list[Encounter]]:
         arena_seed = random_bits(seed, phase, 1).item()
-        return {phase: Foraging(changed(config, settings, phase), brain, arena_seed).meet(each)}
+        return {
+            phase: meet(
+                resumed("darwin7", changed(config, settings, phase), brain, arena_seed), each
+            )
+        }
 
     phases = forage(group, GROUPS[group], TRAINING + SCORED)
     if group != "sight":

@@ -4,7 +4,6 @@ import math
 
 from pydantic import model_validator
 
-from bbd_controller.brains.darwin.brain import Tuning
 from bbd_controller.core.config import (
     Settings,
     Span,
@@ -42,7 +41,6 @@ class Wheels(Settings):
 
 
 class Darwin7Config(RunConfig):
-    tuning: Tuning
     camera: Camera
     microphone: Microphone
     gripper: Gripper

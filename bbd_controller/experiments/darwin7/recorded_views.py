@@ -14,7 +14,7 @@ from bbd_controller.brains.darwin.brain import DarwinBrain
 from bbd_controller.core.config import changed
 from bbd_controller.core.errors import Failure
 from bbd_controller.experiments.darwin7.config import Darwin7Config
-from bbd_controller.experiments.darwin7.live import Foraging
+from bbd_controller.experiments.darwin_common.episodes import resumed
 
 CLASSES = ("blob", "horizontal", "vertical")
 Films: TypeAlias = dict[str, list[np.ndarray]]  # By class; each is (frame, row, column).
@@ -30,15 +30,15 @@ def shoot(config: Darwin7Config, brain: DarwinBrain, seed: int, each: int) -> Fi
     settings = {"blocks.tastes": "withheld", "blocks.striped_share": 2 / 3}
     settings |= {"blocks.patterned": True, "tuning.learning": False}
     brain.reset(seed)
-    foraging = Foraging(changed(config, settings, "films"), brain, seed)
+    foraging = resumed("darwin7", changed(config, settings, "films"), brain, seed)
     films: Films = {name: [] for name in CLASSES}
     frames: list[np.ndarray] = []
-    world, length = foraging.world, _FILM_CYCLES
+    world, length = foraging.task, _FILM_CYCLES
     for _ in range(round(each * _LONGEST_S_PER_FILM * config.rate_hz)):
-        met = len(foraging.encounters)
+        met = len(foraging.simulation.events)
         foraging.tick()
         frames = [*frames[1 - length :], brain.network.rates["Retina"].copy()]
-        if len(foraging.encounters) > met and len(frames) == length:
+        if len(foraging.simulation.events) > met and len(frames) == length:
             block = world.block_ahead()
             lies_across = abs(math.sin(world.blocks.poses[block, 2] - world.pose[2])) > 0.5**0.5
             stripes = "horizontal" if lies_across else "vertical"

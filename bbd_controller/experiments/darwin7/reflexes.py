@@ -53,9 +53,11 @@ class Reflexes:
     """The runner's output adapter. Give it each reading of `topics` that the robot has."""
 
     channels: tuple[Channel, ...] = CHANNELS
-    topics = (SCAN_TOPIC, BUMPER_TOPIC, CONTACT_TOPIC, TASTE_TOPIC)
 
-    def __init__(self, config: Darwin7Config, seed: int) -> None:
+    def __init__(self, config: Darwin7Config, seed: int, on_robot: bool = False) -> None:
+        """On a real robot, the taste adapter passes on the taste and the gripper's contact."""
+        simulated = [] if on_robot else [TASTE_TOPIC, *[CONTACT_TOPIC] * config.gripper.fitted]
+        self.topics = SCAN_TOPIC, BUMPER_TOPIC, *simulated
         self._config, self._behaviour = config, config.behaviour
         self._random = np.random.default_rng([seed, 1])
         self._readings: dict[str, Any] = {}

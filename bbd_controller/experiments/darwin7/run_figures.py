@@ -1,17 +1,17 @@
 """Pictures of one run."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from bbd_controller.core.interventions import Move
-from bbd_controller.core.signals import Scenery
+from bbd_controller.core.interventions import moves_in
+from bbd_controller.core.signals import Outcome
 from bbd_controller.experiments.darwin7.encounters import Encounter, Kind, rightness
-from bbd_controller.plotting.drawing import BLUE, GREY, RED, draw_floor, legend_above, save
+from bbd_controller.plotting.drawing import BLUE, GREY, RED, draw_floor, legend_above
+from bbd_controller.runtime.observer import Observer
+from bbd_controller.runtime.path_figure import known_points_m
 
 WINDOW = 5
 _STYLES: dict[Kind, tuple[str, str]] = {
@@ -46,19 +46,11 @@ def draw_learning(responses: Axes, curve: Axes, encounters: Sequence[Encounter])
     curve.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
 
 
-def draw_run(
-    path: Path,
-    points_m: np.ndarray,
-    scenery: Scenery | None,
-    moves: Sequence[Move],
-    encounters: Sequence[Encounter],
-    title: str,
-) -> None:
+def draw_run(run: Observer, outcome: Outcome) -> Figure:
     figure = Figure(figsize=(11, 4.8), layout="constrained")
-    figure.suptitle(title)
     axes = figure.subplot_mosaic("pr;pc", width_ratios=[4, 5])
-    points_m = points_m[np.isfinite(points_m).all(axis=1)]
+    points_m = known_points_m(run.series())
     axes["p"].plot(*points_m.T, color=BLUE, linewidth=0.7)
-    draw_floor(axes["p"], points_m, scenery, moves)
-    draw_learning(axes["r"], axes["c"], encounters)
-    save(figure, path)
+    draw_floor(axes["p"], points_m, run.scenery, moves_in(outcome))
+    draw_learning(axes["r"], axes["c"], [Encounter(**each) for each in outcome["encounters"]])
+    return figure

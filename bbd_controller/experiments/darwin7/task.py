@@ -1,7 +1,6 @@
 """The simulated arena: a robot among blocks that it can see, hear, push, grip and taste."""
 
 import math
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,12 +8,13 @@ import numpy as np
 from bbd_controller.core import signals
 from bbd_controller.core.scene import Handle
 from bbd_controller.core.sensor_settings import HEAD_TILT, TASTELESS
-from bbd_controller.core.signals import GRIPPER, Audio, Outcome, Readings, Twist
+from bbd_controller.core.signals import GRIPPER, Audio, Outcome, Twist
 from bbd_controller.experiments.darwin7.config import Darwin7Config
+from bbd_controller.runtime.task import Task
 from bbd_controller.sim.blocks import SIDE_M, Blocks
+from bbd_controller.sim.bodies import make_body
 from bbd_controller.sim.camera import Renderer
-from bbd_controller.sim.rover import WheeledBody
-from bbd_controller.sim.settings import WheelFaults
+from bbd_controller.sim.settings import Conditions, WheelFaults
 from bbd_controller.sim.sound import Beeper
 
 _GRASP_M = 0.04  # A block this near the place of tasting can be tasted.
@@ -24,19 +24,19 @@ _HEAD_RADPS = 1.5
 _COLOURS = {True: (0.0, 0.45, 0.7), False: (0.84, 0.37, 0.0)}  # Good, and bad.
 
 
-class Darwin7World:
+class Darwin7Task(Task):
     """Blocks are too low for the scan. One that has been met is moved once it is out of sight."""
 
     def __init__(self, config: Darwin7Config, seed: int) -> None:
-        self._config, self._random = config, (random := np.random.default_rng(seed))
+        wheels = WheelFaults(wheel_lag_s=config.wheels.lag_s, wheel_gain=config.wheels.gain)
+        super().__init__(config, make_body(config, Conditions(config.arena, wheels), seed))
+        self._random = random = np.random.default_rng(seed)
         self._renderer = Renderer(config.camera, SIDE_M, config.blocks.pixel_noise, random)
         self._beeper = Beeper(config.microphone, config.dt_s, config.blocks.sound_noise, random)
         self._light_phase_rad = random.uniform(0, math.tau)
-        wheels = WheelFaults(wheel_lag_s=config.wheels.lag_s, wheel_gain=config.wheels.gain)
-        heading_rad = random.uniform(-0.5, 0.5) * math.tau
-        self._rover = WheeledBody(config, config.arena, wheels, seed, heading_rad)
+        self.body.turn_to(random.uniform(-0.5, 0.5) * math.tau)
         self._tilt_rad = config.camera.tilt_rad[0]
-        self._effectors: Mapping[str, float] = {HEAD_TILT: self._tilt_rad, GRIPPER: 0.0}
+        self.aim({HEAD_TILT: self._tilt_rad, GRIPPER: 0.0})
         self._tasted: int | None = None
         self._met: set[int] = set()
         self._tick = 0
@@ -49,8 +49,8 @@ class Darwin7World:
 
     def _locate(self) -> None:
         """Find the robot's pose, and each block's place from it: ahead + left * 1j."""
-        x_m, y_m, heading_rad, _ = self._rover.odometry
-        self.pose, self._facing = (x_m, y_m, heading_rad), self._rover.facing
+        x_m, y_m, heading_rad, _ = self.body.odometry
+        self.pose, self._facing = (x_m, y_m, heading_rad), self.body.facing
         places_m = self.blocks.poses[:, :2].view(complex)[:, 0]
         self._places_m: list[complex] = ((places_m - complex(x_m, y_m)) / self._facing).tolist()
 
@@ -62,11 +62,11 @@ class Darwin7World:
 
     def block_ahead(self) -> int:
         """Return the block nearest to the place of tasting. For observers only."""
-        gaps_m = [abs(place_m - self._config.gripper.reach_m) for place_m in self._places_m]
+        gaps_m = [abs(place_m - self.config.gripper.reach_m) for place_m in self._places_m]
         return gaps_m.index(min(gaps_m))
 
-    def sense(self) -> Readings:
-        config, blocks = self._config, self.blocks
+    def sense(self) -> dict[str, Any]:
+        config, blocks = self.config, self.blocks
         image = self._renderer.render(
             self.pose, self._tilt_rad, self._light(), blocks.poses, blocks.tops
         )
@@ -75,30 +75,27 @@ class Darwin7World:
             signals.IMAGE_TOPIC: image,
             signals.AUDIO_TOPIC: Audio(sound, config.microphone.rate_hz),
             signals.TASTE_TOPIC: TASTELESS if self._tasted is None else blocks.taste(self._tasted),
-            signals.BUMPER_TOPIC: self._rover.touches_wall,
-            **self._rover.readings(),
+            signals.BUMPER_TOPIC: self.body.touches_wall,
+            **super().sense(),
         }
         if config.gripper.fitted:
             readings[signals.CONTACT_TOPIC] = self._tasted is not None
         return readings
 
     def _light(self) -> float:
-        (x_m, y_m, _), (low, high) = self.pose, self._config.blocks.light
-        drift_rad = self._light_phase_rad + 0.05 * self._tick * self._config.dt_s
+        (x_m, y_m, _), (low, high) = self.pose, self.config.blocks.light
+        drift_rad = self._light_phase_rad + 0.05 * self._tick * self.config.dt_s
         wave = math.sin(3 * x_m + drift_rad) * math.cos(2 * y_m - drift_rad)
-        return low + (high - low) * (1 + wave) / 2
+        return float(low + (high - low) * (1 + wave) / 2)
 
     def _beeps(self) -> list[tuple[float, float, float]]:
-        config = self._config
+        config = self.config
         return [
             (self.blocks.pitch_hz(block), abs(place_m - config.camera.forward_m), bearing_rad)
             for block, place_m in enumerate(self._places_m)
             if abs(place_m) < config.gripper.reach_m + _BEEP_WITHIN_M
             and abs(bearing_rad := math.atan2(place_m.imag, place_m.real)) < _BEEP_WITHIN_RAD
         ]
-
-    def set_effectors(self, positions: Mapping[str, float]) -> None:
-        self._effectors = positions
 
     def annotate(self, event: Outcome) -> Outcome:
         """Give an encounter the true kind of its block, which the robot may not have tasted."""
@@ -112,18 +109,18 @@ class Darwin7World:
         ]
 
     def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
-        block, room = int(name.split()[1]), self._config.arena
+        block, room = int(name.split()[1]), self.config.arena
         half_m = (np.array([room.length_m, room.width_m]) - SIDE_M) / 2
         self.blocks.poses[block, :2] = np.clip((x_m, y_m), -half_m, half_m)
         self._met.discard(block)  # Or it would be renewed in the user's hand.
         self._locate()
 
     def advance(self, command: Twist, halted: bool) -> bool:
-        self._rover.advance(command)
+        super().advance(command, halted)
         self._tick += 1
-        low_rad, high_rad = self._config.camera.tilt_rad
-        swing_rad = min(max(self._effectors[HEAD_TILT], low_rad), high_rad) - self._tilt_rad
-        most_rad = _HEAD_RADPS * self._config.dt_s
+        low_rad, high_rad = self.config.camera.tilt_rad
+        swing_rad = min(max(self.body.effectors[HEAD_TILT], low_rad), high_rad) - self._tilt_rad
+        most_rad = _HEAD_RADPS * self.config.dt_s
         self._tilt_rad += min(max(swing_rad, -most_rad), most_rad)
         self._locate()
         self._move_blocks()
@@ -131,7 +128,7 @@ class Darwin7World:
         return False  # Foraging has no end of its own.
 
     def _move_blocks(self) -> None:
-        config = self._config
+        config = self.config
         touching_m = config.body.radius_m + SIDE_M / 2
         for block, place_m in enumerate(self._places_m):
             if 0 < abs(place_m) < touching_m:
@@ -145,8 +142,8 @@ class Darwin7World:
                 self._locate()
 
     def _taste(self) -> None:
-        gripper = self._config.gripper
-        if not self._effectors[GRIPPER]:
+        gripper = self.config.gripper
+        if not self.body.effectors[GRIPPER]:
             self._tasted = None
         elif self._tasted is None:
             block = self.block_ahead()
@@ -159,4 +156,4 @@ class Darwin7World:
 
     def outcome(self) -> Outcome:
         counts = {f"{kind}_blocks_tasted": count for kind, count in self._tastings.items()}
-        return {**counts, "touched_wall": self._rover.touched_wall}
+        return {**counts, "touched_wall": self.body.touched_wall}

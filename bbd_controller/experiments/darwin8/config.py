@@ -4,7 +4,6 @@ import math
 
 from pydantic import model_validator
 
-from bbd_controller.brains.darwin.brain import PhaseTuning
 from bbd_controller.core.config import Count, Settings, Span, setting
 from bbd_controller.core.run_config import RunConfig
 from bbd_controller.core.sensor_settings import Microphone
@@ -54,10 +53,6 @@ class Behaviour(Settings):
 
 
 class Darwin8Config(RunConfig):
-    models = ("none", "nao")
-    moves_joints = True
-
-    tuning: PhaseTuning
     protocol: Protocol
     shapes: Shapes
     camera: LevelCamera

@@ -1,29 +1,78 @@
-"""Darwin VIII, as the commands and the nodes see it."""
+"""Darwin VIII: its parts, its score, and what a run reports."""
 
-from bbd_controller.core import signals
-from bbd_controller.core.files import SUBJECT_FILE
-from bbd_controller.experiments.base import Experiment
-from bbd_controller.experiments.darwin8 import live, observer
+import numpy as np
+
+from bbd_controller.adapters.colour_retina import ColourRetina
+from bbd_controller.core.adapter import Adapters
+from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.config import changed
+from bbd_controller.core.nao import HEAD_PITCH, HEAD_YAW
+from bbd_controller.core.signals import (
+    Outcome,
+    Readings,
+    Twist,
+)
+from bbd_controller.experiments.base import Experiment, RunContext
 from bbd_controller.experiments.darwin8.config import Darwin8Config
-from bbd_controller.experiments.darwin8.task import Darwin8World
+from bbd_controller.experiments.darwin8.orienting import Orienting
+from bbd_controller.experiments.darwin8.task import Darwin8Task
+from bbd_controller.experiments.darwin_common.episodes import frozen
+from bbd_controller.experiments.darwin_common.microphone import cochleae
+from bbd_controller.runtime.observer import Observer, Reporting, pose, velocity
+
+_HEAD = {"asked_yaw_rad": HEAD_YAW, "asked_pitch_rad": HEAD_PITCH}
 
 
-def _sensors(config: Darwin8Config) -> tuple[str, ...]:
-    senses = signals.IMAGE_TOPIC, signals.AUDIO_TOPIC, signals.ODOMETRY_TOPIC
-    return *senses, *[signals.JOINTS_TOPIC] * config.has_joints
+def _adapters(config: Darwin8Config, context: RunContext) -> Adapters:
+    return Adapters(
+        [ColourRetina(), cochleae(config.microphone, context.on_robot)], Orienting(config)
+    )
+
+
+def _evaluate(config: Darwin8Config, file: BrainFile, seeds: np.ndarray) -> Outcome:
+    """Score a subject that has had its lessons. A user's class has them in each episode instead."""
+    tested = changed(config, {"protocol.lessons": 0}, "evaluate")
+    (episode := frozen("darwin8", tested, file, int(seeds[0]))).run(len(seeds) * config.trial_ticks)
+    means = episode.task.score().map(np.atleast_1d).means()
+    return {"steps_per_trial": config.trial_ticks, **{k: v.item() for k, v in means.items()}}
+
+
+def _row(run: Observer, readings: Readings, command: Twist) -> dict[str, float]:
+    head_rad = {column: run.effectors.get(joint, 0.0) for column, joint in _HEAD.items()}
+    return pose(readings) | velocity(command) | head_rad
+
+
+def _progress(run: Observer) -> tuple[float, str]:
+    config = run.config
+    trial = (config.ticks_of(run.time_s) - config.lesson_ticks) // config.trial_ticks + 1
+    stage = f"trial {trial}" if trial > 0 else "lessons"
+    stage = "a tone makes what it sees the target" if run.scenery is None else stage
+    return run.share, f"{run.time_s:4.0f} s, {stage}"
+
+
+def _conclude(_: Observer, outcome: Outcome) -> Outcome:
+    summary = f"Looked for {outcome['time_s']:.0f} s"
+    summary += "." if outcome["completed"] else ", and was interrupted."
+    if trials := outcome.get("trials"):
+        summary += (
+            f" In {len(trials)} trial{'s' * (len(trials) > 1)}, the gaze was on the "
+            f"{trials[0]['target'].replace('_', ' ')} {outcome['on_target']:.0%} of the time."
+        )
+    return {"summary": summary}
 
 
 EXPERIMENT = Experiment(
     config_type=Darwin8Config,
-    sensors=_sensors,
-    observed_topics=(signals.ODOMETRY_TOPIC,),
-    run_files=(*observer.FILES, SUBJECT_FILE),
-    make_runner=live.make_runner,
-    make_real_runner=live.make_real_runner,
-    make_world=Darwin8World,
-    make_observer=observer.Darwin8Observer,
-    evaluate=live.evaluate,
-    judge=live.judge,
     published_config="darwin8",
-    has_report=True,
+    task=Darwin8Task,
+    adapters=_adapters,
+    score=Darwin8Task.score,
+    evaluate=_evaluate,
+    reporting=Reporting(
+        row=_row,
+        progress=_progress,
+        conclude=_conclude,
+        figures=f"{__package__}.figures",
+        picture="gaze.png",
+    ),
 )

@@ -11,10 +11,12 @@ from matplotlib.colors import Normalize, hsv_to_rgb
 from matplotlib.figure import Figure, SubFigure
 
 from bbd_controller.core.brain import Signals
+from bbd_controller.core.signals import Outcome
 from bbd_controller.experiments.darwin8 import groups
 from bbd_controller.experiments.darwin8.presentations import Trial
 from bbd_controller.experiments.darwin8.synchrony import GAPS_DEG
 from bbd_controller.plotting.drawing import BLUE, COLOURS, GREY, RED, legend_above, save
+from bbd_controller.runtime.observer import Observer
 from bbd_controller.sim.cards import KINDS
 
 SHOWN = "V2_red", "V2_green", "V2_0", "V2_45", "V4_red", "V4_green", "IT", "Goal", "Salience"
@@ -31,11 +33,11 @@ def draw_trials(axes: Axes, trials: Sequence[Trial]) -> None:
     legend_above(axes)
 
 
-def draw_run(
-    path: Path, times_s: np.ndarray, gaze_rad: np.ndarray, trials: Sequence[Trial], title: str
-) -> None:
+def draw_run(run: Observer, outcome: Outcome) -> Figure:
+    series, trials = run.series(), [Trial(**each) for each in outcome.get("trials", ())]
+    times_s = series["time_s"]
+    gaze_rad = series["asked_yaw_rad" if "head" in run.config.offers else "heading_rad"]
     figure = Figure(figsize=(10, 5), layout="constrained")
-    figure.suptitle(title)
     gaze, *others = figure.subplots(1 + bool(trials), sharex=True, squeeze=False)[:, 0]
     gaze.plot(times_s, gaze_rad, color=GREY, label="gaze")
     gaze.set(ylabel="bearing (rad)", xlabel="" if trials else "time (s)")
@@ -45,7 +47,7 @@ def draw_run(
         gaze.plot(ends_s, [t.distractor_rad for t in trials], "x", color=RED, label="distractor")
         legend_above(gaze)
         draw_trials(others[0], trials)
-    save(figure, path)
+    return figure
 
 
 def draw_phase_maps(figure: Figure | SubFigure, moments: Mapping[str, Signals]) -> None:

@@ -11,13 +11,14 @@ from bbd_controller.core.config import changed
 from bbd_controller.core.seeds import random_bits
 from bbd_controller.experiments.darwin8 import synchrony
 from bbd_controller.experiments.darwin8.config import Darwin8Config
-from bbd_controller.experiments.darwin8.live import NO_LESSONS, Looking
+from bbd_controller.experiments.darwin_common.episodes import resumed
 from bbd_controller.experiments.darwin_common.studies import naive
 from bbd_controller.sim.cards import KINDS
 
 TRIALS, _COMPARED_S = 4, 5.0
 FEATURE_MAPS, PHASE_MAPS = synchrony.maps("V1", "V2", "V4"), synchrony.maps("V2", "V4")
 _UPSTREAM = *FEATURE_MAPS, "IT", "Goal"  # Of the scrambling.
+NO_LESSONS = {"protocol.lessons": 0, "tuning.learning": False}
 _CUT = {"tuning.reentry": False}
 INTACT, CUT_LATE, CUT, SCRAMBLED = GROUPS = (
     "intact",
@@ -63,11 +64,11 @@ def live(config: Darwin8Config, anatomy: Anatomy, seed: int) -> Life:
 
 
 def _teach(config: Darwin8Config, brain: DarwinBrain, seed: int) -> np.ndarray:
-    looking, rounds = Looking(config, brain, seed), config.protocol.lessons
+    looking, rounds = resumed("darwin8", config, brain, seed), config.protocol.lessons
     seen = np.zeros((rounds, len(KINDS), len(FEATURE_MAPS)))
     for lesson in range(count := rounds * len(KINDS)):
         looking.run(config.lesson_ticks // count - 1)
-        kind = KINDS.index(looking.world.cards[0].kind)
+        kind = KINDS.index(looking.task.cards[0].kind)
         seen[lesson // len(KINDS), kind] = [brain.network.means[n].item() for n in FEATURE_MAPS]
         looking.run(1)
     looking.run(config.ticks_of(config.protocol.pause_s))
@@ -75,22 +76,27 @@ def _teach(config: Darwin8Config, brain: DarwinBrain, seed: int) -> np.ndarray:
 
 
 def _test(config: Darwin8Config, brain: DarwinBrain, seed: int) -> Test:
-    looking, network = Looking(changed(config, NO_LESSONS, "a test"), brain, seed), brain.network
+    looking, network = (
+        resumed("darwin8", changed(config, NO_LESSONS, "a test"), brain, seed),
+        brain.network,
+    )
     pairs, example = np.zeros((2, len(synchrony.GAPS_DEG))), {}
     for tick in range(TRIALS * config.trial_ticks):
-        if tick % config.ticks_of(1) == config.ticks_of(1) - 1 and looking.world.cards:
-            middle = synchrony.divide(looking.world, config.camera.half_width)
+        if tick % config.ticks_of(1) == config.ticks_of(1) - 1 and looking.task.cards:
+            middle = synchrony.divide(looking.task, config.camera.half_width)
             pairs += synchrony.count_pairs(network, PHASE_MAPS, middle)
         if tick == config.trial_ticks - 1:
             example = {**brain.probes(), **{n: network.rates[n].copy() for n in ("Red", "Green")}}
         looking.run(1)
-    shares = np.mean([(t.on_target, t.on_distractor) for t in looking.world.trials], axis=0)
+    shares = np.mean([(t.on_target, t.on_distractor) for t in looking.task.trials], axis=0)
     return Test(shares[0], shares[1], pairs, example)
 
 
 def _rate_change(config: Darwin8Config, brain: DarwinBrain, seed: int) -> float:
     """Go through the start of a trial scrambled, and then intact on the very same inputs."""
-    looking = Looking(changed(config, NO_LESSONS | _FOR_THE_TEST[SCRAMBLED], "a test"), brain, seed)
+    looking = resumed(
+        "darwin8", changed(config, NO_LESSONS | _FOR_THE_TEST[SCRAMBLED], "a test"), brain, seed
+    )
     before, rates, ticks, most = brain.snapshot(), brain.network.rates, [], 0.0
     for _ in range(config.ticks_of(_COMPARED_S)):
         looking.run(1)

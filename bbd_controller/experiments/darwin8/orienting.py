@@ -36,7 +36,7 @@ class Orienting:
             error_rad = np.arctan(gaze[:2] * self._half_view) - sum(self._unseen_rad)
         most_rad = behaviour.turn_radps * dt_s
         turn_rad = (error_rad * min(behaviour.gain_hz * dt_s, 1)).clip(-most_rad, most_rad)
-        if not self._config.has_joints:
+        if "head" not in self._config.offers:
             self._unseen_rad.append(turn_rad)
             return Twist(self._approach_m(sees) / dt_s, turn_rad[0].item() / dt_s), False
         head_rad = (self._head_rad + turn_rad).clip(-_HEAD_REACH_RAD, _HEAD_REACH_RAD)

@@ -6,7 +6,7 @@ import numpy as np
 
 from bbd_controller.brains.darwin.network import Network
 from bbd_controller.brains.darwin.phase_cycle import BINS
-from bbd_controller.experiments.darwin8.task import Darwin8World
+from bbd_controller.experiments.darwin8.task import Darwin8Task
 from bbd_controller.sim.cards import seen_from
 
 FEATURES = "red", "green", "0", "45", "90", "135"
@@ -18,7 +18,7 @@ def maps(*stages: str) -> list[str]:
     return [f"{stage}_{feature}" for stage in stages for feature in FEATURES]
 
 
-def divide(world: Darwin8World, half_width: float) -> float:
+def divide(world: Darwin8Task, half_width: float) -> float:
     """Return where the image is midway between a pair, from 0 at its left to 1 at its right."""
     ahead_m, left_m, _ = seen_from(world.camera, np.array([c.centre_m for c in world.cards])).T
     return float(1 - np.mean(left_m / ahead_m) / half_width) / 2

@@ -2,28 +2,36 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping
 from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 
-from bbd_controller.core.signals import AUDIO_TOPIC, IMAGE_TOPIC, Audio, Outcome, Readings, Twist
-from bbd_controller.experiments.darwin8.base import Base
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.scene import Handle
+from bbd_controller.core.signals import AUDIO_TOPIC, IMAGE_TOPIC, Audio, Outcome, Twist
+from bbd_controller.experiments.base import Score
 from bbd_controller.experiments.darwin8.config import TONE_AFTER_S, Darwin8Config
 from bbd_controller.experiments.darwin8.presentations import Presentation, Trial, order
-from bbd_controller.runtime.scene_tracker import Handle
+from bbd_controller.runtime.task import Task
+from bbd_controller.sim.bodies import make_body
 from bbd_controller.sim.cards import Card, CardCamera, seen_from
-from bbd_controller.sim.nao import SimulatedNao
+from bbd_controller.sim.settings import Conditions
 from bbd_controller.sim.sound import Beeper
 
 _TONE = 3000.0, 0.2, 0.0  # Its pitch, distance and bearing: 6 dB short of loud.
+_MOST = 0.5
 _ROOM_M = (-20, -20, 0), (20, 20, 3)
 
 
-class Darwin8World:
+class Darwin8Task(Task):
+    """A robot turns its head, if it has one, or else its base. No lidar sees the cards."""
+
+    needs, moves_joints = frozenset({"base"}), True
+
     def __init__(self, config: Darwin8Config, seed: int) -> None:
-        self._config, self._random = config, (random := np.random.default_rng(seed))
-        self._body = SimulatedNao() if config.has_joints else Base(config, seed)
+        super().__init__(config, make_body(config, Conditions(wheels=config.disturbances), seed))
+        self._random = random = np.random.default_rng(seed)
         self._camera = CardCamera(config.camera.view_rad, config.shapes.pixel_noise, random)
         self._beeper = Beeper(config.microphone, config.dt_s, config.shapes.sound_noise, random)
         self._order = order(config.protocol, random)
@@ -38,15 +46,16 @@ class Darwin8World:
         return self._showing.cards if self._showing else []
 
     def _arrange(self) -> None:
-        config, self.camera = self._config, self._body.camera_frame()
+        config = self.config
+        self.camera = self.body.camera_frame(config.camera.forward_m, config.camera.height_m)
         if self._shown == 0:
-            robot = self.camera[:3, 3], self._body.odometry.heading_rad
+            robot = self.camera[:3, 3], self.body.odometry.heading_rad
             self._showing = Presentation(next(self._order), config.shapes, *robot, self._random)
         if self._showing:
             self._showing.drift(self._shown * config.dt_s)
 
-    def sense(self) -> Readings:
-        config = self._config
+    def sense(self) -> dict[str, Any]:
+        config = self.config
         light = self._showing.light if self._showing else config.shapes.light[0]
         is_taught = [card.kind for card in self.cards] == [config.protocol.target]
         sound = self._beeper.hear(
@@ -55,15 +64,11 @@ class Darwin8World:
         return {
             IMAGE_TOPIC: self._camera.see(self.camera, self.cards, light),
             AUDIO_TOPIC: Audio(sound, config.microphone.rate_hz),
-            **self._body.readings(),
+            **super().sense(),
         }
 
-    def set_effectors(self, positions: Mapping[str, float]) -> None:
-        if isinstance(self._body, SimulatedNao):
-            self._body.aim(positions)
-
     def advance(self, command: Twist, halted: bool) -> bool:
-        config, protocol = self._config, self._config.protocol
+        config, protocol = self.config, self.config.protocol
         self._looks.update(card.kind for card in self.cards if self._is_looked_at(card))
         self._tick, self._shown = self._tick + 1, self._shown + 1
         is_trial = len(self.cards) > 1
@@ -71,22 +76,18 @@ class Darwin8World:
             self.trials += [self._trial()] if is_trial else []
             self._showing, self._shown = None, -config.ticks_of(protocol.pause_s)
             self._looks.clear()
-        if isinstance(self._body, SimulatedNao):
-            self._body.advance(config.dt_s)
-        else:
-            self._body.advance(command)
+        super().advance(command, halted)
         self._arrange()
         return False  # Trials go on until the time is up.
 
     def _is_looked_at(self, card: Card) -> bool:
         """The camera's axis passes within half a side of its centre. A base cannot look up."""
         ahead_m, left_m, up_m = seen_from(self.camera, card.centre_m).tolist()
-        return bool(
-            ahead_m > 0 and math.hypot(left_m, up_m * self._config.has_joints) < card.side_m / 2
-        )
+        can_look_up = "head" in self.config.offers
+        return bool(ahead_m > 0 and math.hypot(left_m, up_m * can_look_up) < card.side_m / 2)
 
     def _trial(self) -> Trial:
-        target, dt_s = self._config.protocol.target, self._config.dt_s
+        target, dt_s = self.config.protocol.target, self.config.dt_s
         pair = sorted(self.cards, key=lambda card: card.kind != target)
         shares = [self._looks[card.kind] / self._shown for card in pair]
         bearings_rad = [math.atan2(*(card.centre_m - self.camera[:3, 3])[1::-1]) for card in pair]
@@ -111,3 +112,10 @@ class Darwin8World:
         shares = [trial.on_target for trial in self.trials]
         on_target = sum(shares) / len(shares) if shares else None
         return {"on_target": on_target, "trials": list(map(asdict, self.trials))}
+
+    def score(self) -> Score:
+        """A trial succeeds if the gaze is on the target for most of it."""
+        if not self.trials:
+            raise UserError("duration_s should be long enough for the lessons and a trial")
+        shares = np.array([trial.on_target for trial in self.trials])
+        return Score((shares > _MOST).mean(), shares.mean(), {"on_target": shares.mean()})

@@ -5,12 +5,10 @@ from pydantic import field_validator
 from bbd_controller.adapters.ball import BALL, BALL_SIGNALS
 from bbd_controller.adapters.joints import angles_channel, targets_channel
 from bbd_controller.brains.predictive.settings import Design
-from bbd_controller.brains.predictive.tuning import Tuning
 from bbd_controller.core import nao
 from bbd_controller.core.brain import Channel
 from bbd_controller.core.config import Settings, Span, setting
 from bbd_controller.core.run_config import RunConfig
-from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC, ODOMETRY_TOPIC
 from bbd_controller.learning.training_run import Training
 
 
@@ -20,11 +18,8 @@ class Vision(Settings):
 
 
 class DemonstrationConfig(RunConfig):
-    models, moves_joints = ("nao",), True
-
     taught_joints: tuple[str, ...] = setting("The joints that it learns, and then moves.")
     vision: Vision
-    tuning: Tuning
     network: Design
     training: Training
     servo_lag_s: Span = setting("Of a simulated robot; each trial draws one.", 0, 1)
@@ -44,7 +39,3 @@ class DemonstrationConfig(RunConfig):
     def channels(self) -> tuple[tuple[Channel, ...], tuple[Channel, ...]]:
         count = len(self.taught_joints)
         return (*[BALL] * self.vision.used, angles_channel(count)), (targets_channel(count),)
-
-    @property
-    def sensors(self) -> tuple[str, ...]:
-        return JOINTS_TOPIC, ODOMETRY_TOPIC, *[IMAGE_TOPIC] * self.vision.used

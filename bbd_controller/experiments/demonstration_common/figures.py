@@ -1,7 +1,6 @@
 """Pictures of a taught NAO's signals, for a run and for its report."""
 
 from collections.abc import Mapping
-from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,7 +11,9 @@ from bbd_controller.analysis.brain_series import BRAIN_SERIES
 from bbd_controller.analysis.figures import Drawn, Subject, drawn, stacked
 from bbd_controller.brains.predictive.storage import FAMILY
 from bbd_controller.brains.predictive.trained import TrainedNetwork
-from bbd_controller.plotting.drawing import COLOURS, legend_above, save
+from bbd_controller.core.signals import Outcome
+from bbd_controller.plotting.drawing import COLOURS, legend_above
+from bbd_controller.runtime.observer import Observer
 
 
 def draw_signals(axes: Axes, time_s: np.ndarray, signals: Mapping[str, np.ndarray]) -> None:
@@ -27,16 +28,16 @@ def _groups(signals: Mapping[str, np.ndarray]) -> dict[str, dict[str, np.ndarray
     return ({"object in the picture": ball} if ball else {}) | {"angle (rad)": joints}
 
 
-def draw_run(path: Path, series: dict[str, np.ndarray], title: str) -> None:
+def draw_run(run: Observer, outcome: Outcome) -> Figure:
+    series = run.series()
     time_s, groups = series.pop("time_s"), _groups(series)
     figure = Figure(figsize=(9, 1.2 + 2.2 * len(groups)), layout="constrained")
-    figure.suptitle(title)
     panels = figure.subplots(len(groups), sharex=True, squeeze=False)[:, 0]
     for axes, (label, signals) in zip(panels, groups.items(), strict=True):
         draw_signals(axes, time_s, signals)
         axes.set_ylabel(label)
     panels[-1].set_xlabel("time (s)")
-    save(figure, path)
+    return figure
 
 
 def sections(subject: Subject) -> dict[str, list[Drawn]]:

@@ -1,9 +1,6 @@
 """The demonstrations of fields, as `bbd reproduce` sees them."""
 
-from bbd_controller.experiments.base import Experiment
+from bbd_controller.experiments.base import Study
 from bbd_controller.experiments.fields.config import FieldsConfig
 
-EXPERIMENT = Experiment(
-    config_type=FieldsConfig,
-    published_config="fields",
-)
+EXPERIMENT = Study(config_type=FieldsConfig, published_config="fields")

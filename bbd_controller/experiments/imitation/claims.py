@@ -11,7 +11,7 @@ from bbd_controller.core.config import changed
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.demonstration_common.training import DemonstrationTraining
-from bbd_controller.experiments.imitation import batch, figures, protocols
+from bbd_controller.experiments.imitation import figures, protocols
 from bbd_controller.experiments.imitation.config import ImitationConfig
 from bbd_controller.experiments.imitation.protocols import Imagery, LongRun
 from bbd_controller.experiments.imitation.training import simulated_demonstrations
@@ -27,6 +27,8 @@ from bbd_controller.reproduce.context import (
     shown_in,
 )
 from bbd_controller.reproduce.significance import SIGNIFICANT, chance_of_lower
+from bbd_controller.runtime.evaluate import evaluate
+from bbd_controller.runtime.setup import Setup
 
 IMAGERY_FIGURE, INTERACTION_FIGURE = "figure_7.png", "figures_8_and_9.png"
 RUNS, TRIALS = 5, 20
@@ -54,7 +56,10 @@ def _run(
     taught, seeds = list(map(TrainedNetwork, files)), fresh_seeds(seed, trials)
     arms = {"Narrow": (narrow, files[0]), "Wide": (wide, files[1])}
     arms["Wide, with error regression"] = config, files[1]
-    followed = tuple(batch.evaluate(*arm, seeds, 1)["success_rate"] for arm in arms.values())
+    followed = tuple(
+        evaluate(Setup.of("imitation", own), file, seeds)["success_rate"]
+        for own, file in arms.values()
+    )
     narrow_imagery, wide_imagery = (protocols.imagery(config, each, takes) for each in taught)
     found = Run(narrow_imagery, wide_imagery, protocols.long_run(config, taught[1]), followed)
     if not is_shown:

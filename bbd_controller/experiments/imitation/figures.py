@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 from bbd_controller.brains.predictive.equations import MEAN, VARIANCE
 from bbd_controller.brains.predictive.trained import TrainedNetwork
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.experiments.demonstration_common.task import play
+from bbd_controller.experiments.base import RunContext
 from bbd_controller.experiments.imitation.config import ImitationConfig
-from bbd_controller.experiments.imitation.task import ImitationWorld
 from bbd_controller.plotting.drawing import BLUE, COLOURS, GREY, RED, legend_above, save
+from bbd_controller.runtime.setup import Setup
 
 _SHOWN, _RUNS_DRAWN = "RRLLR", 3
 
@@ -45,7 +45,10 @@ def draw_interaction(
     figure = Figure(figsize=(12, 6), layout="constrained")
     columns = figure.subplots(3, len(arms), sharex=True, sharey="row").T
     for (sides, error, slow), (title, (config, file)) in zip(columns, arms.items(), strict=True):
-        probes = play(config, file, world := ImitationWorld(config, seed), seed)
+        episode = Setup.of("imitation", config).episode(RunContext(file, seed))
+        world, probe = episode.task, episode.runner.brain.probes  # type: ignore[attr-defined]
+        rows = [probe() for _ in episode.follow(config.ticks)]
+        probes = {key: np.array([row[key] for row in rows]) for key in rows[0]}
         time_s = np.arange(world.tick) * config.dt_s
         sides.plot(time_s, world.plan.side[: world.tick], color=RED, label="partner's object")
         sides.plot(time_s, world.side[: world.tick], color=BLUE, label="own hand")

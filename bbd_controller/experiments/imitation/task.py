@@ -8,7 +8,8 @@ from bbd_controller.core import nao
 from bbd_controller.core.scene import Partner
 from bbd_controller.core.seeds import uniform
 from bbd_controller.core.signals import Mark, Outcome, Twist
-from bbd_controller.experiments.demonstration_common.task import Stage, arm
+from bbd_controller.experiments.base import Score
+from bbd_controller.experiments.demonstration_common.task import ArmTask, arm
 from bbd_controller.experiments.imitation.config import ImitationConfig
 from bbd_controller.sim import kinematics
 from bbd_controller.sim.nao import SimulatedNao
@@ -73,7 +74,7 @@ def swings(side: np.ndarray, own: Plan) -> np.ndarray:
     return np.array([side[each].mean() / np.abs(own.side[each]).mean() for each in middles])
 
 
-class ImitationWorld(Stage):
+class ImitationTask(ArmTask):
     """Once a user has dragged the ball, the partner has let go, and the run lasts its time."""
 
     def __init__(self, config: ImitationConfig, seed: int, order: str = "") -> None:
@@ -128,6 +129,14 @@ class ImitationWorld(Stage):
             "partner_moves": len(order),
             "followed": int(followed),
         }
+
+    def score(self) -> Score:
+        """Success is the share of the partner's moves that were followed."""
+        outcome = self.outcome()
+        share = outcome["followed"] / max(outcome["partner_moves"], 1)
+        return Score(
+            share, share, {"faultless_trials": outcome["followed"] == self.config.task.moves}
+        )
 
 
 def spelt(shares: np.ndarray) -> str:

@@ -24,7 +24,7 @@ def simulated_demonstrations(config: ImitationConfig, seed: int) -> list[Demonst
     orders += orders[::-1][: math.ceil(len(orders) * share / (1 - share) - 1e-9)]
     takes = []
     for order, own in zip(orders, training_seeds(seed, "takes", len(orders)).tolist(), strict=True):
-        stage = task.ImitationWorld(config, own, order)
+        stage = task.ImitationTask(config, own, order)
         values = tutored(config, stage, task.posture_rad(stage.plan.side))
         takes.append(
             Demonstration(order, values, {joint: stage.robot.angles_rad[joint] for joint in HEAD})

@@ -6,14 +6,14 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from bbd_controller.brains import open_brain
-from bbd_controller.brains.intermittent.brain import checked_parameters
+from bbd_controller.brains.intermittent.brain import ToadBrain
 from bbd_controller.core.config import changed
 from bbd_controller.core.seeds import fresh_seeds, training_seeds
-from bbd_controller.experiments.intermittency import batch
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig
 from bbd_controller.plotting.drawing import BLUE, RED
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
+from bbd_controller.runtime.fusion import fused
 
 SPEEDS_MPS = (0.05, 0.1, 0.25, 0.5, 0.8, 1.2)
 _SLOW, _FAST = slice(2), slice(2, None)  # The toad's own speed lies between.
@@ -25,21 +25,20 @@ _SCORES = "performance", "catches_per_minute", "deploying_share"
 
 def _scores(config: IntermittencyConfig, speed_mps: float, seed: int) -> np.ndarray:
     """Return (strategies, scores, trials). The rival gets the bout that suits this speed best."""
-    own = checked_parameters(open_brain(Path(config.brain)))
+    own = ToadBrain.batch_of(open_brain(Path(config.brain)), config.dt_s)
     optimal, complete = (
-        changed(config, {"prey.speed_mps": speed_mps, "tuning.strategy": strategy}, "")
-        for strategy in ("optimal", "complete")
+        fused(
+            "intermittency",
+            changed(config, {"prey.speed_mps": speed_mps, "tuning.strategy": way}, ""),
+            own,
+        )
+        for way in ("optimal", "complete")
     )
-    rivals = {name: value.repeat(len(_BOUTS_S)) for name, value in own.items()} | {
-        "bout_s": _BOUTS_S
-    }
-    tried = batch.score_brains(complete, rivals, training_seeds(seed, "bout", _CHOOSING_TRIALS), 1)
-    rival = own | {"bout_s": _BOUTS_S[[tried["performance"].mean(axis=1).argmax()]]}
-    both = (
-        batch.score_brains(settings, parameters, fresh_seeds(seed, TRIALS), 1)
-        for settings, parameters in ((optimal, own), (complete, rival))
-    )
-    return np.array([[scores[name][0] for name in _SCORES] for scores in both])
+    rivals = own.select([0] * len(_BOUTS_S)).with_values(bout_s=_BOUTS_S)
+    tried = complete.score(rivals, training_seeds(seed, "bout", _CHOOSING_TRIALS))
+    rival, seeds = rivals.select([tried.fitness.mean(axis=1).argmax()]), fresh_seeds(seed, TRIALS)
+    both = optimal.score(own, seeds), complete.score(rival, seeds)
+    return np.array([[score.metrics[name][0] for name in _SCORES] for score in both])
 
 
 def _interval(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -2,7 +2,7 @@
 
 from pydantic import model_validator
 
-from bbd_controller.brains.intermittent.toad import Tuning
+from bbd_controller.brains.intermittent.toad import Network
 from bbd_controller.core.config import Count, Settings, Span, setting
 from bbd_controller.core.run_config import RunConfig
 from bbd_controller.learning.settings import Evolution
@@ -22,14 +22,6 @@ class Sensing(Settings):
     dark_level: float = setting("What a real light sensor reads with the prey's lamp off.", 0, 0.9)
 
 
-class Network(Settings):
-    """What evolution may choose. A brain file brings its own."""
-
-    bout_s: Span = setting("Time for which the toad goes, once it does.", 0.01, 100)
-    memory_s: Span = setting("T: how slowly its threshold moves.", 0.01, 100)
-    turn_gain: Span = setting("Motor output for a prey that is straight to one side.", 0.001, 100)
-
-
 class Theory(Settings):
     """For `bbd reproduce`."""
 
@@ -40,7 +32,6 @@ class Theory(Settings):
 
 
 class IntermittencyConfig(RunConfig):
-    tuning: Tuning
     prey: Prey
     sensing: Sensing
     disturbances: WheelFaults

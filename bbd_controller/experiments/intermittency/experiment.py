@@ -1,23 +1,48 @@
-"""The toad, as the commands and the nodes see it."""
+"""The toad's chase: its parts, and what a run reports."""
 
-from bbd_controller.core.signals import LIGHTS_TOPIC, ODOMETRY_TOPIC
-from bbd_controller.experiments.base import Experiment
-from bbd_controller.experiments.intermittency import batch, live, observer
+from bbd_controller.adapters.light_sensors import LightSensors
+from bbd_controller.adapters.wheels import Wheels
+from bbd_controller.brains.batch import Genome
+from bbd_controller.brains.intermittent.brain import ToadBrain
+from bbd_controller.core.adapter import Adapters
+from bbd_controller.core.signals import Outcome
+from bbd_controller.experiments.base import Channels, Experiment, RunContext
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig
-from bbd_controller.runtime.observer import PICTURE, TABLE
+from bbd_controller.experiments.intermittency.task import ChaseTask
+from bbd_controller.runtime.observer import Observer, Reporting
+
+
+def _adapters(config: IntermittencyConfig, _: RunContext) -> Adapters:
+    return Adapters([LightSensors(config.sensing.dark_level)], Wheels(config.body))
+
+
+def _genome(config: IntermittencyConfig, inputs: Channels, outputs: Channels) -> Genome:
+    return ToadBrain.genome(config.network, inputs, outputs, config.dt_s)
+
+
+def _progress(run: Observer) -> tuple[float, str]:
+    return (
+        run.share,
+        f"{run.time_s:5.1f} s, {'going' if run.latest.get('command_mps') else 'looking'}",
+    )
+
+
+def _conclude(_: Observer, outcome: Outcome) -> Outcome:
+    summary = f"Ran for {outcome['time_s']:.1f} s."
+    if "catches" in outcome:
+        summary += (
+            f" Caught {outcome['catches']} prey, and was going for "
+            f"{outcome['deploying_share']:.0%} of the time."
+        )
+    return {"summary": summary}
+
 
 EXPERIMENT = Experiment(
     config_type=IntermittencyConfig,
-    sensors=lambda _: (LIGHTS_TOPIC, ODOMETRY_TOPIC),
-    has_report=True,
-    observed_topics=(ODOMETRY_TOPIC,),
-    run_files=(TABLE, PICTURE),
-    make_runner=live.make_runner,
-    make_world=live.ToadWorld,
-    make_observer=observer.ToadObserver,
-    make_problem=batch.problem,
-    express=batch.express,
-    evaluate=batch.evaluate,
-    judge=batch.judge,
     published_config="intermittency",
+    task=ChaseTask,
+    adapters=_adapters,
+    score=ChaseTask.score,
+    genome=_genome,
+    reporting=Reporting(progress=_progress, conclude=_conclude, figures=f"{__package__}.report"),
 )

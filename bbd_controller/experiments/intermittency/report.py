@@ -1,7 +1,6 @@
 """The toad's path, for a run's picture and for a bag's report."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,14 +9,15 @@ from matplotlib.figure import Figure
 from bbd_controller.analysis.figures import WIDTH_IN, Drawn, Subject, drawn
 from bbd_controller.core.interventions import Move, moves_in
 from bbd_controller.core.signals import ODOMETRY_TOPIC, Outcome
-from bbd_controller.plotting.drawing import BLUE, ORANGE, RED, draw_floor, save
+from bbd_controller.plotting.drawing import BLUE, ORANGE, RED, draw_floor
+from bbd_controller.runtime.observer import Observer
+from bbd_controller.runtime.path_figure import known_points_m
 
 
 def _draw_path(
     axes: Axes, pose: Mapping[str, np.ndarray], outcome: Outcome, moves: Sequence[Move]
 ) -> None:
-    points_m = np.column_stack([pose["x_m"], pose["y_m"]])
-    points_m = points_m[np.isfinite(points_m).all(axis=1)]
+    points_m = known_points_m(pose)
     stops_m = points_m[1:][(points_m[1:] == points_m[:-1]).all(axis=1)]
     axes.plot(*points_m.T, color=BLUE, linewidth=1)
     axes.plot(*np.unique(stops_m, axis=0).T, ".", color=ORANGE, markersize=3, label="looks")
@@ -26,11 +26,10 @@ def _draw_path(
     draw_floor(axes, points_m, None, moves)
 
 
-def draw_run(path: Path, pose: Mapping[str, np.ndarray], outcome: Outcome, title: str) -> None:
+def draw_run(run: Observer, outcome: Outcome) -> Figure:
     figure = Figure(figsize=(7.5, 5.5), layout="constrained")
-    figure.suptitle(title)
-    _draw_path(figure.subplots(), pose, outcome, moves_in(outcome))
-    save(figure, path)
+    _draw_path(figure.subplots(), run.series(), outcome, moves_in(outcome))
+    return figure
 
 
 def sections(subject: Subject) -> dict[str, list[Drawn]]:

@@ -1,4 +1,4 @@
-"""The chase as equations. Populations run them fused; a live run spreads them over nodes."""
+"""The chase: catch a lamp that flits about, with eyes that see nothing while the robot moves."""
 
 import math
 from collections.abc import Mapping
@@ -6,51 +6,23 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bbd_controller.adapters import wheels
-from bbd_controller.brains.intermittent import toad
+from bbd_controller.core.scene import Handle
 from bbd_controller.core.seeds import generator_state, uniform
+from bbd_controller.core.signals import LIGHTS_TOPIC, Outcome, Twist
+from bbd_controller.experiments.base import Score
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig
 from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.lanes import Lanes, Mask, fma, sqrt, where
 from bbd_controller.kernels.numerics import chance, larger, sin_cos
-from bbd_controller.kernels.population import Layout, Population, Values, scalars
-from bbd_controller.kernels.rollout import fuse, roll_out
-from bbd_controller.safety import limits
-from bbd_controller.sim import drive
+from bbd_controller.kernels.population import Layout, Values, scalars, switch
+from bbd_controller.runtime.vector_task import CompiledTask, Mode, VectorTask
+from bbd_controller.sim.light_sensors import add_dark_level
+from bbd_controller.sim.settings import Conditions
 
 _DIAGONAL = math.sqrt(0.5)
-
-
-def world_layout(config: IntermittencyConfig) -> Layout:
-    return {
-        "tick": int,
-        "body": drive.layout(config.disturbances),
-        "prey": scalars("x_m y_m heading_turn step_m dart_chance range_m caught_m generator"),
-        "eyes": {"readings": (4,), **scalars("half_m2 blurred_mps")},
-        "score": scalars("catches going_ticks aim_sum"),
-    }
-
-
-def world_values(config: IntermittencyConfig, seeds: ArrayLike) -> Values:
-    prey = config.prey
-    (bearing_rad,) = uniform(seeds, "bearing", (0, math.tau))
-    return {
-        "body": drive.constants(config.body, config.disturbances, seeds, config.dt_s),
-        "prey": {
-            "x_m": prey.range_m * np.cos(bearing_rad),
-            "y_m": prey.range_m * np.sin(bearing_rad),
-            "heading_turn": uniform(seeds, "heading", (-0.5, 0.5))[0],
-            "step_m": uniform(seeds, "speed", prey.speed_mps)[0] * config.dt_s,
-            "dart_chance": -math.expm1(-prey.darts_hz * config.dt_s),
-            "range_m": prey.range_m,
-            "caught_m": prey.caught_m,
-            "generator": generator_state(seeds, "prey"),
-        },
-        "eyes": {
-            "half_m2": config.sensing.half_distance_m**2,
-            "blurred_mps": config.sensing.blurred_mps,
-        },
-    }
+_PREY_SIZE_M, _PREY_COLOUR = 0.08, (0.9, 0.6, 0.0)
+_FARTHEST_M = 1000
+_MOST_CATCHES_LISTED = 200
 
 
 @equation
@@ -68,22 +40,22 @@ def _is_going(world: Block) -> Mask:
 
 
 @equation
-def sense_world(world: Block) -> None:
+def _sense(world: Block) -> None:
     """Four light sensors face along the diagonals, and each sees half the plane."""
     ahead_m, left_m, distance_m = _from_toad(world)
     eyes = world.eyes
     scale = _DIAGONAL * eyes.half_m2 / (fma(distance_m, distance_m, eyes.half_m2) * distance_m)
     scale = where(_is_going(world), 0, scale)
-    eyes.readings[0] = larger(ahead_m + left_m, 0) * scale
-    eyes.readings[1] = larger(ahead_m - left_m, 0) * scale
-    eyes.readings[2] = larger(left_m - ahead_m, 0) * scale
-    eyes.readings[3] = larger(-ahead_m - left_m, 0) * scale
+    world.lights[0] = larger(ahead_m + left_m, 0) * scale
+    world.lights[1] = larger(ahead_m - left_m, 0) * scale
+    world.lights[2] = larger(left_m - ahead_m, 0) * scale
+    world.lights[3] = larger(-ahead_m - left_m, 0) * scale
+    add_dark_level(world.lights, eyes.dark_level)
 
 
 @equation
-def move_world(world: Block, linear_mps: Lanes, angular_radps: Lanes) -> None:
-    """Move both, count the tick, and replace a prey that is caught."""
-    drive.drive(world.body, linear_mps, angular_radps)
+def _step(world: Block) -> None:
+    """Move the prey, count the tick, and replace a prey that is caught."""
     prey, score = world.prey, world.score
     dart, prey.generator = chance(prey.generator)
     direction, prey.generator = chance(prey.generator)
@@ -105,58 +77,92 @@ def move_world(world: Block, linear_mps: Lanes, angular_radps: Lanes) -> None:
     prey.y_m = where(caught, prey.range_m * sin, prey.y_m)
 
 
-@equation
-def _sense(trial: Block) -> None:
-    sense_world(trial)
-    for eye in range(4):
-        trial.brain.inputs[eye] = trial.eyes.readings[eye]
+class ChaseTrials(VectorTask):
+    lane_keys = "disturbances.", "prey."
+    sense, step = _sense, _step
 
+    @classmethod
+    def conditions(cls, config: IntermittencyConfig) -> Conditions:
+        return Conditions(wheels=config.disturbances)
 
-@equation
-def _act(trial: Block) -> None:
-    linear, angular = wheels.steer(trial.wheels, trial.brain.outputs[0], trial.brain.outputs[1])
-    limits.limit(trial.limiter, linear, angular)
-    move_world(trial, trial.limiter.linear_mps, trial.limiter.angular_radps)
+    @classmethod
+    def readings(cls, config: IntermittencyConfig) -> Mapping[str, str]:
+        return {LIGHTS_TOPIC: "lights"}
 
-
-@equation
-def _never_done(trial: Block) -> bool:
-    return False
-
-
-_ROLLOUT = fuse(_sense, toad.step, _act, _never_done)
-
-
-def run_trials(
-    config: IntermittencyConfig,
-    parameters: Mapping[str, np.ndarray],
-    seeds: np.ndarray,
-    workers: int,
-) -> Population:
-    """Run agent i's brain on trial i, and return the population as it ends."""
-    parts = {"brain": toad.LAYOUT, "wheels": wheels.LAYOUT, "limiter": limits.LAYOUT}
-    trials = Population({"ticks": int, **parts, **world_layout(config)}, len(seeds))
-    trials.fill(
-        {
-            "ticks": config.ticks,
-            "brain": {
-                **toad.constants(parameters, config.tuning, config.dt_s),
-                **toad.initial_state(seeds),
+    @classmethod
+    def layout(cls, config: IntermittencyConfig) -> Layout:
+        return {
+            "lights": (4,),
+            "prey": scalars("x_m y_m heading_turn step_m dart_chance range_m caught_m generator"),
+            "eyes": {
+                "dark_level": switch(config.sensing.dark_level > 0),
+                **scalars("half_m2 blurred_mps"),
             },
-            "wheels": wheels.constants(config.body),
-            "limiter": limits.constants(config.limits, config.dt_s),
-            **world_values(config, seeds),
+            "score": scalars("catches going_ticks aim_sum"),
         }
-    )
-    roll_out(_ROLLOUT, trials, workers)
-    return trials
+
+    @classmethod
+    def values(cls, config: IntermittencyConfig, seeds: ArrayLike) -> Values:
+        prey = config.prey
+        (bearing_rad,) = uniform(seeds, "bearing", (0, math.tau))
+        return {
+            "prey": {
+                "x_m": prey.range_m * np.cos(bearing_rad),
+                "y_m": prey.range_m * np.sin(bearing_rad),
+                "heading_turn": uniform(seeds, "heading", (-0.5, 0.5))[0],
+                "step_m": uniform(seeds, "speed", prey.speed_mps)[0] * config.dt_s,
+                "dart_chance": -math.expm1(-prey.darts_hz * config.dt_s),
+                "range_m": prey.range_m,
+                "caught_m": prey.caught_m,
+                "generator": generator_state(seeds, "prey"),
+            },
+            "eyes": {
+                "half_m2": config.sensing.half_distance_m**2,
+                "dark_level": config.sensing.dark_level,
+                "blurred_mps": config.sensing.blurred_mps,
+            },
+        }
+
+    def score(self) -> Score:
+        """A trial succeeds if any prey is caught. Its fitness is the performance of eq. 4.3."""
+        state = self.state
+        ticks = np.maximum(state["tick"], 1)
+        metrics = {
+            "catches_per_minute": state["score.catches"] / (ticks * self.config.dt_s / 60),
+            "performance": state["score.aim_sum"] / ticks,
+            "deploying_share": state["score.going_ticks"] / ticks,
+        }
+        return Score(state["score.catches"] > 0, metrics["performance"], metrics)
 
 
-def scores(trials: Population, dt_s: float) -> dict[str, np.ndarray]:
-    """Return each trial's scores so far. Performance is that of eq. 4.3."""
-    ticks = np.maximum(trials["tick"], 1)
-    return {
-        "catches_per_minute": trials["score.catches"] / (ticks * dt_s / 60),
-        "performance": trials["score.aim_sum"] / ticks,
-        "deploying_share": trials["score.going_ticks"] / ticks,
-    }
+class ChaseTask(CompiledTask):
+    vector_type = ChaseTrials
+
+    def __init__(
+        self, config: IntermittencyConfig, seed: int, mode: Mode = "run", variant: int = 0
+    ) -> None:
+        super().__init__(config, seed, mode, variant)
+        self._catches, *self._prey_m = map(
+            self.state.view, ("score.catches", "prey.x_m", "prey.y_m")
+        )
+        self._caught: list[dict[str, float]] = []
+
+    def advance(self, command: Twist, halted: bool) -> bool:
+        is_over = super().advance(command, halted)
+        if len(self._caught) < min(self._catches.item(), _MOST_CATCHES_LISTED):
+            x_m, y_m, *_ = self.body.odometry
+            self._caught.append(
+                {"time_s": self.trial.tick * self.config.dt_s, "x_m": x_m, "y_m": y_m}
+            )
+        return is_over
+
+    def handles(self) -> list[Handle]:
+        x_m, y_m = (value.item() for value in self._prey_m)
+        return [Handle("prey", x_m, y_m, _PREY_SIZE_M, _PREY_COLOUR)]
+
+    def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
+        self._prey_m[0][0], self._prey_m[1][0] = np.clip((x_m, y_m), -_FARTHEST_M, _FARTHEST_M)
+
+    def outcome(self) -> Outcome:
+        catches = int(self._catches.item())
+        return {"catches": catches, **self.score().metrics, "caught": list(self._caught)}

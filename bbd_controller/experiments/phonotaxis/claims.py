@@ -7,14 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bbd_controller.brains.batch import BrainBatch
 from bbd_controller.core.brain import Probed
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import changed
 from bbd_controller.core.seeds import fresh_seeds, training_seeds
 from bbd_controller.core.signals import ODOMETRY_TOPIC, Scenery
-from bbd_controller.experiments.phonotaxis import batch, figures, genome, task
+from bbd_controller.experiments.base import RunContext
+from bbd_controller.experiments.phonotaxis import figures, task
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
-from bbd_controller.experiments.phonotaxis.live import PhonotaxisWorld, make_runner
 from bbd_controller.experiments.phonotaxis.perturbed import (
     coding,
     delay,
@@ -24,8 +25,6 @@ from bbd_controller.experiments.phonotaxis.perturbed import (
     structure,
 )
 from bbd_controller.experiments.phonotaxis.perturbed.cohort import Cohort
-from bbd_controller.experiments.phonotaxis.scores import Scores
-from bbd_controller.learning.evolution import evolve
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
 from bbd_controller.reproduce.context import (
@@ -33,7 +32,9 @@ from bbd_controller.reproduce.context import (
     ReproduceContext,
 )
 from bbd_controller.reproduce.step_sizes import studied
-from bbd_controller.runtime.episode import Loop
+from bbd_controller.runtime.evolve import Evolution, genome_of
+from bbd_controller.runtime.fusion import fused
+from bbd_controller.runtime.setup import Setup
 
 FITNESS_FIGURE, PATH_FIGURE, DYNAMICS_FIGURE = "fitness.png", "figure_5_2.png", "figure_5_3.png"
 _STUDIES = {
@@ -62,17 +63,21 @@ class _Evolved(NamedTuple):
 
 
 def _evolved(config: PhonotaxisConfig, seed: int, goals: np.ndarray) -> _Evolved:
-    generations = evolve(batch.problem(config, 1), config.evolution, seed)
-    genes = np.array([generation.champion for generation in generations])
+    evolution = Evolution(Setup.of("phonotaxis", config))
+    genes = np.array([generation.champion for generation in evolution.generations(seed)])
     distinct, which = np.unique(genes, axis=0, return_inverse=True)
-    scored = batch.score_brains(config, genome.decode(distinct, config.network), goals, 1)
-    history = Scores(*(column.reshape(len(distinct), -1)[which.ravel()] for column in scored))
-    curve = np.column_stack([history.f_d.mean(axis=1), history.f_p.mean(axis=1)])
-    return _Evolved(genes[-1], curve, history.arrival_s[-1])
+    brains = evolution.genome.brains(distinct)
+    history = (
+        fused("phonotaxis", config, brains)
+        .score(brains, goals)
+        .map(lambda by_brain: by_brain[which.ravel()])
+    )
+    curve = np.column_stack([history.means()[name] for name in ("f_d", "f_p")])
+    return _Evolved(genes[-1], curve, history.metrics["arrival_s"][-1])
 
 
 def _champion(config: PhonotaxisConfig, seed: int) -> np.ndarray:
-    *_, last = evolve(batch.problem(config, 1), config.evolution, seed)
+    *_, last = Evolution(Setup.of("phonotaxis", config)).generations(seed)
     return last.champion
 
 
@@ -86,7 +91,8 @@ def protocol(config: PhonotaxisConfig, run: ReproduceContext) -> Protocol:
     }
     champions, curves, arrivals_s = map(np.array, zip(*done["evolution"], strict=True))
     typical = int(np.argsort(curves[:, -1].sum(axis=1))[count // 2])  # Not the best.
-    brain = batch.express(config, champions[typical], {})
+    genome = genome_of(Setup.of("phonotaxis", config))
+    brain = genome.brains(champions).file(typical)
     series, scenery = _trace(config, brain, int(goals[0]))
     figures.draw_fitness(run.folder / FITNESS_FIGURE, list(curves), PUBLISHED)
     figures.draw_trajectory(run.folder / PATH_FIGURE, series, scenery)
@@ -95,19 +101,19 @@ def protocol(config: PhonotaxisConfig, run: ReproduceContext) -> Protocol:
 
     # Each study runs at the agents' own step, and at half of it.
     genes = np.array([*champions, *done["further agent"]][:agents])
-    parameters, seeds = genome.decode(genes, config.network), goals[:TRIALS_EACH]
+    brains, seeds = genome.brains(genes), goals[:TRIALS_EACH]
     finer = changed(config, {"rate_hz": min(2 * config.rate_hz, 200)}, "the protocol")
     studies = {
-        name: {c.dt_s: partial(_study, study, c, parameters, seeds) for c in (config, finer)}
+        name: {c.dt_s: partial(_study, study, c, brains, seeds) for c in (config, finer)}
         for name, study in _STUDIES.items()
     }
     return judge(curves, np.median(arrivals_s, axis=1)) + (yield from studied(studies, run))
 
 
 def _study(
-    study: Callable[[Cohort], Any], config: PhonotaxisConfig, parameters: Any, seeds: np.ndarray
+    study: Callable[[Cohort], Any], config: PhonotaxisConfig, brains: BrainBatch, seeds: np.ndarray
 ) -> Any:
-    return study(Cohort(config, parameters, seeds, 1))  # Its traces are large, and end with it.
+    return study(Cohort(config, brains, seeds, 1))  # Its traces are large, and end with it.
 
 
 def judge(curves: np.ndarray, arrivals_s: np.ndarray) -> list[Claim]:
@@ -149,11 +155,12 @@ def _trace(
     config: PhonotaxisConfig, brain: BrainFile, seed: int
 ) -> tuple[dict[str, np.ndarray], Scenery]:
     """Return the pose and the brain's probes at every tick of one trial."""
-    world, runner = PhonotaxisWorld(config, seed), make_runner(config, brain, seed)
+    episode = Setup.of("phonotaxis", config).episode(RunContext(brain, seed))
+    runner = episode.runner
     assert isinstance(runner.brain, Probed)
     series = defaultdict(list)
     ticks = min(config.ticks, round(_FIGURE_S * config.rate_hz))
-    for tick, readings in enumerate(Loop(config, runner, world).follow(ticks)):
+    for tick, readings in enumerate(episode.follow(ticks)):
         pose = readings[ODOMETRY_TOPIC]
         now = {"time_s": tick * config.dt_s, "x_m": pose.x_m, "y_m": pose.y_m}
         for name, value in {**now, **runner.brain.probes()}.items():

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import model_validator
 
-from bbd_controller.brains.oscillator.tuning import Tuning
+from bbd_controller.brains.oscillator.genome import Ranges
 from bbd_controller.core.config import Count, Settings, Span, setting
 from bbd_controller.core.run_config import RunConfig
 from bbd_controller.learning.settings import Evolution
@@ -24,14 +24,9 @@ class TaskSettings(Settings):
     goal_slows_to: float = setting("The share of its speed that it keeps from then.", 0, 1, 1.0)
 
 
-class Network(Settings):
-    """What evolution may choose. A brain file brings its own network."""
-
+class Network(Ranges):
     oscillators: Count = setting("The last one follows the sensor; 2 and 3 drive wheels.", 4, 32)
-    frequency_radps: Span = setting("Natural frequencies.", -100, 100)
-    coupling_radps: Span = setting("Couplings into every oscillator but the sensor's.", -100, 100)
     wavenumber_radpm: Span = setting("k = 2 pi / wavelength of the sensed wave.", 0, 1000)
-    halting_units: Count = setting("Leaky integrators that can halt the brain.", 0, 8)
 
 
 class Perturbation(Settings):
@@ -39,9 +34,6 @@ class Perturbation(Settings):
 
 
 class PhonotaxisConfig(RunConfig):
-    models = ("none", "nao")
-
-    tuning: Tuning
     task: TaskSettings
     arena: Arena
     disturbances: Disturbances

@@ -1,24 +1,104 @@
-"""Phonotaxis, as the commands and the nodes see it."""
+"""Phonotaxis: its parts, its scores, and what a run reports."""
 
-from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, RANGE_TOPIC
-from bbd_controller.experiments.base import Experiment
-from bbd_controller.experiments.phonotaxis import batch, live, observer, task
+import math
+from typing import Any
+
+import numpy as np
+
+from bbd_controller.adapters.hearing.listener import START_M
+from bbd_controller.adapters.range_rate import RangeRate
+from bbd_controller.adapters.wheels import Wheels
+from bbd_controller.core.adapter import Adapters
+from bbd_controller.core.signals import ODOMETRY_TOPIC, RANGE_TOPIC, Outcome, Readings, Twist
+from bbd_controller.experiments.base import Experiment, RunContext, Score
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
-from bbd_controller.experiments.phonotaxis.judge import judge
-from bbd_controller.runtime.observer import PICTURE, TABLE
+from bbd_controller.experiments.phonotaxis.genome import genome
+from bbd_controller.experiments.phonotaxis.task import PhonotaxisTask, scenery
+from bbd_controller.runtime.observer import Observer, Reporting, pose, velocity
+
+
+def _adapters(config: PhonotaxisConfig, _: RunContext) -> Adapters:
+    return Adapters([RangeRate(config.task.max_jump_m, config.dt_s)], Wheels(config.body))
+
+
+def _summarise(_: PhonotaxisConfig, trials: Score) -> dict[str, Any]:
+    means, metrics = trials.means(), trials.metrics
+    stopped, arrived, success = metrics["stopped"] > 0, metrics["arrived"] > 0, trials.success > 0
+    return {
+        **{name: means[name] for name in ("success_rate", "fitness", "efficiency")},
+        "stopped_at_beacon_rate": (stopped & success).mean(axis=-1),
+        "stopped_elsewhere_rate": (stopped & ~arrived).mean(axis=-1),
+        "touched_wall_rate": means["touched_wall"],
+        **{
+            f"median_{name}": np.median(metrics[name], axis=-1)
+            for name in ("arrival_s", "stop_s", "final_distance_m")
+        },
+        **{name: means[name] for name in ("f_d", "f_p")},
+    }
+
+
+def _row(_: Observer, readings: Readings, command: Twist) -> dict[str, float]:
+    return {
+        **pose(readings),
+        "range_m": float(readings.get(RANGE_TOPIC, math.nan)),
+        **velocity(command),
+    }
+
+
+def _is_relative(run: Observer) -> bool:
+    """Hearing knows only changes of range. It may run on the robot, unknown to this config."""
+    return bool(run.config.listens or run.first_known.get("range_m", 0) > START_M / 2)
+
+
+def _progress(run: Observer) -> tuple[float, str]:
+    if not run.latest:
+        return 0.0, "waiting for the first tick"
+    first_m, range_m = run.first_known.get("range_m", math.nan), run.latest["range_m"]
+    way_m, text = first_m - run.config.task.arrival_m, f"{range_m:5.2f} m"
+    if _is_relative(run):
+        way_m, text = (
+            run.config.task.start_distance_m[1],
+            f"{range_m - first_m:+5.2f} m from the start",
+        )
+    closed = (first_m - range_m) / way_m if way_m > 0 and math.isfinite(range_m) else 0.0
+    return min(max(closed, 0.0), 1.0), f"{run.time_s:5.1f} s, beacon range {text}"
+
+
+def _conclude(run: Observer, outcome: Outcome) -> Outcome:
+    last_m = run.last_known.get("range_m")
+    ending = "Halted" if outcome["halted"] else "Ended" if outcome["completed"] else "Interrupted"
+    ending += f" at {outcome['time_s']:.1f} s"
+    if "arrived" in outcome:  # Only a simulation knows.
+        found = "Did not reach the beacon."
+        if outcome["arrived"]:
+            found = f"Reached the beacon in {outcome['arrival_s']:.1f} s."
+        wall = " Touched a wall." if outcome["touched_wall"] else ""
+        summary = f"{found} {ending}, {outcome['final_distance_m']:.2f} m from it.{wall}"
+    elif last_m is None:
+        summary = f"{ending}."
+    elif _is_relative(run):
+        change_m = last_m - run.first_known["range_m"]
+        way = "nearer to" if change_m <= 0 else "farther from"
+        summary = f"{ending}, {abs(change_m):.2f} m {way} the beacon than at the start."
+    else:
+        summary = f"{ending}; the last range read was {last_m:.2f} m."
+    return {"last_range_m": last_m, "summary": summary}
+
 
 EXPERIMENT = Experiment(
     config_type=PhonotaxisConfig,
-    sensors=lambda config: (RANGE_TOPIC, ODOMETRY_TOPIC, *[JOINTS_TOPIC] * config.has_joints),
-    observed_topics=(ODOMETRY_TOPIC, RANGE_TOPIC),
-    run_files=(TABLE, PICTURE),
-    make_runner=live.make_runner,
-    make_world=live.PhonotaxisWorld,
-    scenery=task.scenery,
-    make_observer=observer.PhonotaxisObserver,
-    make_problem=batch.problem,
-    express=batch.express,
-    evaluate=batch.evaluate,
-    judge=judge,
     published_config="phonotaxis_thesis",
+    task=PhonotaxisTask,
+    adapters=_adapters,
+    scenery=scenery,
+    score=PhonotaxisTask.score,
+    summarise=_summarise,
+    genome=genome,
+    reporting=Reporting(
+        topics=(ODOMETRY_TOPIC, RANGE_TOPIC),
+        row=_row,
+        progress=_progress,
+        conclude=_conclude,
+        figures=f"{__package__}.figures",
+    ),
 )

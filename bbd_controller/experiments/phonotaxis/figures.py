@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from bbd_controller.core.interventions import Move
-from bbd_controller.core.signals import Scenery
+from bbd_controller.core.interventions import Move, moves_in
+from bbd_controller.core.signals import Outcome, Scenery
 from bbd_controller.plotting.drawing import (
     BLUE,
     GREEN,
@@ -20,6 +20,7 @@ from bbd_controller.plotting.drawing import (
     draw_floor,
     save,
 )
+from bbd_controller.runtime.observer import Observer
 
 Series = Mapping[str, np.ndarray]
 
@@ -37,13 +38,11 @@ def _draw_path(
     draw_floor(axes, points_m, scenery, moves)
 
 
-def draw_run(
-    path: Path, series: Series, scenery: Scenery | None, moves: Sequence[Move], title: str
-) -> None:
+def draw_run(run: Observer, outcome: Outcome) -> Figure:
+    series = run.series()
     figure = Figure(figsize=(10, 4.8), layout="constrained")
-    figure.suptitle(title)
     axes = figure.subplot_mosaic("pr;pv;pw", width_ratios=[5, 4], height_ratios=[2, 1, 1])
-    _draw_path(figure, axes["p"], series, scenery, moves)
+    _draw_path(figure, axes["p"], series, run.scenery, moves_in(outcome))
     for key, column, label in (
         ("r", "range_m", "range read (m)"),
         ("v", "command_mps", "speed\n(m/s)"),
@@ -53,7 +52,7 @@ def draw_run(
         axes[key].set_ylabel(label)
         axes[key].tick_params(labelbottom=key == "w")
     axes["w"].set_xlabel("time (s)")
-    save(figure, path)
+    return figure
 
 
 def draw_trajectory(path: Path, series: Series, scenery: Scenery) -> None:

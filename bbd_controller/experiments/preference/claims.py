@@ -1,19 +1,16 @@
 """The protocol of section 6 of Di Paolo and Iizuka (2007), rerun, and its claims judged."""
 
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
-from bbd_controller.brains.ctrnn.brain import checked_parameters
-from bbd_controller.core.brain_file import load_brain
+from bbd_controller.brains.ctrnn.brain import CtrnnBrain
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.preference import batch, figures, genome, live, protocols, task
+from bbd_controller.experiments.preference import figures, protocols, task
 from bbd_controller.experiments.preference.config import PreferenceConfig
 from bbd_controller.experiments.preference.protocols import PAIRS, SETTLING_PAIRS, Habits, Subject
 from bbd_controller.jobs.job import in_pieces
-from bbd_controller.learning.evolution import evolve
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
 from bbd_controller.reproduce.context import (
@@ -23,7 +20,9 @@ from bbd_controller.reproduce.context import (
     pictured,
     shown_in,
 )
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
+from bbd_controller.runtime.evolve import Evolution
+from bbd_controller.runtime.setup import Setup
 
 SERIES_FIGURE, MAPS_FIGURE, TESTS_FIGURE = "figure_6.png", "figure_7.png", "tests.png"
 SEQUENCES, RUNS = 128, 10
@@ -43,9 +42,8 @@ def _habits(subject: Subject, config: PreferenceConfig) -> tuple[Habits, Picture
 
 
 def _evolved(config: PreferenceConfig, seed: int, seeds: np.ndarray) -> Habits:
-    *_, last = evolve(batch.problem(config, 1), config.evolution, seed)
-    parameters = genome.decode(last.champion[None], config.network)
-    return protocols.habits(config, Subject(config, parameters, seeds, 1).series())
+    brain = Evolution(Setup.of("preference", config)).champion(seed)
+    return protocols.habits(config, Subject(config, brain, seeds).series())
 
 
 def _through_camera(seeds: list[int]) -> list[list[bool]]:
@@ -57,12 +55,11 @@ def _through_camera(seeds: list[int]) -> list[list[bool]]:
 
 
 def protocol(config: PreferenceConfig, run: ReproduceContext) -> Protocol:
-    file, seeds = load_brain(Path(config.brain)), fresh_seeds(run.seed, SEQUENCES)
-    live.make_runner(config, file, run.seed)  # Refuses a brain that does not fit.
+    file, _ = Setup.of("preference", config).load(run.seed)  # Refuses a brain that does not fit.
     if "learning_rate_hz" not in file.arrays:
         raise UserError(f"{config.brain} has no plasticity, which this protocol tests")
-    parameters = checked_parameters(file, config.dt_s)
-    subject = Subject(config, parameters, seeds, 1)
+    brain, seeds = CtrnnBrain.batch_of(file, config.dt_s), fresh_seeds(run.seed, SEQUENCES)
+    subject = Subject(config, brain, seeds)
     mapped = (seeds[[n]] for n in range(run.size(_MAPPED, _QUICK_MAPPED)))
     filmed = fresh_seeds(run.seed, run.size(CAMERA_TRIALS, _CAMERA_TRIALS_IN_A_JOB)).tolist()
     cases = {
@@ -74,7 +71,7 @@ def protocol(config: PreferenceConfig, run: ReproduceContext) -> Protocol:
     done = yield {
         "evolution": [partial(_evolved, config, run.seed * RUNS + n, seeds) for n in runs],
         "series": [partial(_habits, subject, config)],
-        "maps": [partial(Subject.maps, Subject(config, parameters, own, 1)) for own in mapped],
+        "maps": [partial(Subject.maps, Subject(config, brain, own)) for own in mapped],
         "swaps": [partial(Subject.swaps, subject, SWAP_SHARES)],
         "later": [partial(Subject.choices_later, subject, *case) for case in cases.values()],
         "camera": [partial(_through_camera, s) for s in in_pieces(filmed, _CAMERA_TRIALS_IN_A_JOB)],

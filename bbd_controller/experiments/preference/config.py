@@ -1,12 +1,12 @@
 """The settings of the preference experiment."""
 
+from collections.abc import Collection
 from typing import Literal
 
 from pydantic import model_validator
 
 from bbd_controller.brains.ctrnn.genome import Ranges
-from bbd_controller.brains.ctrnn.tuning import Tuning
-from bbd_controller.core.config import Count, Settings, Span, setting
+from bbd_controller.core.config import Count, Settings, Span, changed, setting
 from bbd_controller.core.run_config import RunConfig
 from bbd_controller.learning.settings import Evolution
 from bbd_controller.sim.settings import WheelFaults
@@ -40,6 +40,7 @@ class Imperfections(WheelFaults):
 
 
 class Network(Ranges):
+    mirror: bool = setting("Left and right share their genes.")
     neurons: Count = setting("Fully connected neurons, in fours.", 4, 32)
     impartial: bool = setting("Lights A and B share their genes, so neither is favoured at birth.")
     rivalry: float = setting("Added to weights within a light's neurons; taken from others.", 0, 10)
@@ -47,6 +48,14 @@ class Network(Ranges):
     learning_rate_hz: Span = setting("Learning rates, one for each synapse.", -100, 100)
     low_band: Span = setting("The lower rates at which a neuron's synapses rest.", 0, 1)
     high_band: Span = setting("The higher rates at which they rest.", 0, 1)
+
+    @model_validator(mode="after")
+    def _can_be_built(self) -> "Network":
+        if self.neurons % 4:
+            raise ValueError("network.neurons should be a multiple of 4")
+        if self.low_band[1] > self.high_band[0]:
+            raise ValueError("network.low_band should end before network.high_band begins")
+        return self
 
 
 class Training(Settings):
@@ -57,7 +66,6 @@ class Training(Settings):
 
 
 class PreferenceConfig(RunConfig):
-    tuning: Tuning
     task: TaskSettings
     sensing: Sensing
     disturbances: Imperfections
@@ -69,14 +77,21 @@ class PreferenceConfig(RunConfig):
     def ticks_per_presentation(self) -> int:
         return round(self.task.presentation_s * self.rate_hz)
 
+    @property
+    def presentations_per_trial(self) -> int:
+        return max(1, self.ticks // self.ticks_per_presentation)
+
+    def for_evolution(self, given: Collection[str]) -> RunConfig:
+        """A `duration_s` that the user has set shortens the trials of evolution too."""
+        if "duration_s" not in given or "training.presentations" in given:
+            return self
+        count = min(self.training.presentations, self.presentations_per_trial)
+        return changed(self, {"training.presentations": count}, "duration_s")
+
     @model_validator(mode="after")
     def _makes_sense(self) -> "PreferenceConfig":
         if self.task.distance_m[0] <= self.task.arrival_m:
             raise ValueError("task.distance_m should begin beyond task.arrival_m")
-        if self.network.neurons % 4:
-            raise ValueError("network.neurons should be a multiple of 4")
-        if self.network.low_band[1] > self.network.high_band[0]:
-            raise ValueError("network.low_band should end before network.high_band begins")
         if abs((self.sensing.hue_a_deg - self.sensing.hue_b_deg + 180) % 360 - 180) < 60:
             raise ValueError("sensing.hue_a_deg and sensing.hue_b_deg should be 60 or more apart")
         return self

@@ -1,25 +1,57 @@
-"""The preference agent, as the commands and the nodes see it."""
+"""The preference experiment: its parts, its scores, and what a run reports."""
 
-from bbd_controller.core.signals import IMAGE_TOPIC, LIGHTS_TOPIC, ODOMETRY_TOPIC
-from bbd_controller.experiments.base import Experiment
-from bbd_controller.experiments.preference import batch, live, observer
+from typing import Any
+
+import numpy as np
+
+from bbd_controller.adapters.colours import Colours
+from bbd_controller.adapters.light_sensors import LightSensors
+from bbd_controller.adapters.wheels import Wheels
+from bbd_controller.core.adapter import Adapters, InputAdapter
+from bbd_controller.core.signals import Outcome
+from bbd_controller.experiments.base import Experiment, RunContext, Score
 from bbd_controller.experiments.preference.config import PreferenceConfig
-from bbd_controller.experiments.preference.judge import judge
-from bbd_controller.runtime.observer import PICTURE, TABLE
+from bbd_controller.experiments.preference.genome import genome
+from bbd_controller.experiments.preference.task import PreferenceTask
+from bbd_controller.runtime.observer import Observer, Reporting
 
-_EYES = {"camera": IMAGE_TOPIC, "light_sensors": LIGHTS_TOPIC}
+
+def _adapters(config: PreferenceConfig, _: RunContext) -> Adapters:
+    sensing = config.sensing
+    eyes: InputAdapter = (
+        Colours(sensing.hues_deg) if sensing.kind == "camera" else LightSensors(sensing.dark_level)
+    )
+    return Adapters([eyes], Wheels(config.body))
+
+
+def _summarise(config: PreferenceConfig, trials: Score) -> dict[str, Any]:
+    means, pairs = trials.means(), config.presentations_per_trial
+    for name in means.keys() & {"in_chosen_bands", "in_other_bands"}:  # Of pairs with a choice.
+        means[name] = means[name] / np.maximum(means["success_rate"], 1e-9)
+    return {
+        "steps_per_trial": pairs * config.ticks_per_presentation,
+        "presentations_per_trial": pairs,
+        **means,
+    }
+
+
+def _conclude(_: Observer, outcome: Outcome) -> Outcome:
+    summary = f"Ran for {outcome['time_s']:.1f} s."
+    if choices := [each["chose"] for each in outcome.get("presentations", [])]:
+        summary += (
+            f" Of {len(choices)} pairs of lights, ended at A in {choices.count('A')}, "
+            f"at B in {choices.count('B')} and at neither in {choices.count(None)}."
+        )
+    return {"summary": summary}
+
+
 EXPERIMENT = Experiment(
     config_type=PreferenceConfig,
-    sensors=lambda config: (_EYES[config.sensing.kind], ODOMETRY_TOPIC),
-    has_report=True,
-    observed_topics=(ODOMETRY_TOPIC,),
-    run_files=(TABLE, PICTURE),
-    make_runner=live.make_runner,
-    make_world=live.PreferenceWorld,
-    make_observer=observer.PreferenceObserver,
-    make_problem=batch.problem,
-    express=batch.express,
-    evaluate=batch.evaluate,
-    judge=judge,
     published_config="preference",
+    task=PreferenceTask,
+    adapters=_adapters,
+    score=PreferenceTask.score,
+    summarise=_summarise,
+    genome=genome,
+    reporting=Reporting(conclude=_conclude, figures=f"{__package__}.figures"),
 )

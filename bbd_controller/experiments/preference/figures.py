@@ -8,7 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from bbd_controller.core.interventions import Move
+from bbd_controller.core.interventions import Move, moves_in
+from bbd_controller.core.signals import Outcome
 from bbd_controller.experiments.preference.task import NEITHER
 from bbd_controller.plotting.drawing import (
     BLUE,
@@ -19,6 +20,7 @@ from bbd_controller.plotting.drawing import (
     legend_above,
     save,
 )
+from bbd_controller.runtime.observer import Observer
 
 LIGHTS = {"A": ORANGE, "B": BLUE}
 
@@ -40,17 +42,10 @@ def draw_path(
     draw_floor(axes, points_m, None, moves)
 
 
-def draw_run(
-    path: Path,
-    series: Mapping[str, np.ndarray],
-    shown: Sequence[Mapping[str, Any]],
-    moves: Sequence[Move],
-    title: str,
-) -> None:
+def draw_run(run: Observer, outcome: Outcome) -> Figure:
     figure = Figure(figsize=(9, 6), layout="constrained")
-    figure.suptitle(title)
-    draw_path(figure.subplots(), series, shown, moves)
-    save(figure, path)
+    draw_path(figure.subplots(), run.series(), outcome.get("presentations", []), moves_in(outcome))
+    return figure
 
 
 def draw_series(path: Path, final_m: np.ndarray, band_share: np.ndarray) -> None:

@@ -1,26 +1,20 @@
-"""From genes to a plastic network, and which of a neuron's bands goes with which light."""
-
-from functools import cache
-from typing import Any
+"""The paper's plastic network, with our symmetries and our rivalry between the two lights."""
 
 import numpy as np
 
+from bbd_controller.brains.batch import Genome, Parameters
 from bbd_controller.brains.ctrnn import network
-from bbd_controller.brains.ctrnn.genome import Free, Genome, free_parameters, twins
-from bbd_controller.experiments.preference.config import Network
-from bbd_controller.kernels.compiler import equation
+from bbd_controller.brains.ctrnn.genome import decode, free_parameters, template, twins
+from bbd_controller.brains.gene_map import Free, GeneMap
+from bbd_controller.experiments.base import Channels
+from bbd_controller.experiments.preference.config import PreferenceConfig
+from bbd_controller.experiments.preference.homeostasis import is_high_for
 
 _WEIGHT_ROOM = 2  # Plasticity may take a weight to this many times the largest at birth.
 
 
-@equation
-def is_high_for(light: Any, neuron: Any) -> Any:
-    """Whether it is the neuron's high band that goes with the light. Mirror images agree."""
-    return neuron // 2 % 2 == light
-
-
-@cache
-def _genome(settings: Network) -> Genome:
+def genome(config: PreferenceConfig, inputs: Channels, outputs: Channels) -> Genome:
+    settings = config.network
     n = settings.neurons
     mirror = twins(n, pairs=2), twins(4, pairs=2)
     other_light = np.arange(n) ^ 2, np.arange(4) ^ 2
@@ -36,22 +30,18 @@ def _genome(settings: Network) -> Genome:
         "bands": np.array([*settings.low_band, *settings.high_band]),
         "weight_limit": _WEIGHT_ROOM * (np.abs(settings.weight).max() + settings.rivalry),
     }
-    return Genome(network.parameter_shapes(n, 4, 2, True), free, fixed, settings.centre_crossing)
+    gene_map = GeneMap(network.parameter_shapes(n, 4, 2, True), free, fixed)
 
+    def parameters(genes: np.ndarray) -> Parameters:
+        values = decode(gene_map, settings, genes)
+        side = np.where(is_high_for(0, np.arange(settings.neurons)), 1, -1)
+        # Rows of this sum to zero, so centre-crossing biases stay as they are.
+        values["weight"] += settings.rivalry * np.outer(side, side)[..., None]
+        # The genes are for driving and for turning, each about the middle of the rates.
+        values["readout_bias"] += network.centre_crossing_bias(values["readout"])
+        for name in ("readout", "readout_bias"):
+            drive, turn = values[name]
+            values[name] = np.array([drive - turn, drive + turn])
+        return values
 
-def gene_count(settings: Network) -> int:
-    return _genome(settings).genes
-
-
-def decode(genes: np.ndarray, settings: Network) -> dict[str, np.ndarray]:
-    """Return parameters, agents last, from (agents, genes)."""
-    values = _genome(settings).decode(genes)
-    side = np.where(is_high_for(0, np.arange(settings.neurons)), 1, -1)
-    # Rows of this sum to zero, so centre-crossing biases stay as they are.
-    values["weight"] += settings.rivalry * np.outer(side, side)[..., None]
-    # The genes are for driving and for turning, each about the middle of the rates.
-    values["readout_bias"] += network.centre_crossing_bias(values["readout"])
-    for name in ("readout", "readout_bias"):
-        drive, turn = values[name]
-        values[name] = np.array([drive - turn, drive + turn])
-    return values
+    return Genome(template(settings, inputs, outputs, config.dt_s), gene_map.genes, parameters)

@@ -1,14 +1,17 @@
 """The tests of section 6 of Di Paolo and Iizuka (2007), as measurements."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from bbd_controller.brains.ctrnn.network import Parameters
+from bbd_controller.brains.batch import BrainBatch
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.experiments.preference import batch, live, task
+from bbd_controller.experiments.base import RunContext
+from bbd_controller.experiments.preference import task
 from bbd_controller.experiments.preference.config import PreferenceConfig
-from bbd_controller.runtime.episode import Loop
+from bbd_controller.runtime.fusion import Batch, fused
+from bbd_controller.runtime.setup import Setup
 
 PAIRS, SHUFFLES = 100, 200
 MAP_ANGLES = 16
@@ -37,7 +40,7 @@ def habits(config: PreferenceConfig, shown: task.Presented) -> Habits:
     choices, random = task.choice(config, shown.final_m), np.random.default_rng(0)
     visits, own = np.count_nonzero(choices != task.NEITHER), changes(choices)
     shuffled = np.array([changes(random.permuted(choices, axis=1)).sum() for _ in range(SHUFFLES)])
-    chosen, other = (s.sum() / max(visits, 1) for s in batch.of_chosen(shown.band_share, choices))
+    chosen, other = (s.sum() / max(visits, 1) for s in task.of_chosen(shown.band_share, choices))
     made = choices != task.NEITHER
     in_bands = np.where(choices == 1, shown.band_share[1], shown.band_share[0]) * made
     return Habits(
@@ -52,28 +55,36 @@ def habits(config: PreferenceConfig, shown: task.Presented) -> Habits:
     )
 
 
+def present(agents: Batch, numbers: Iterable[int]) -> None:
+    for number in numbers:
+        agents.follow(agents.task.present(number))
+
+
+def _distances_m(agents: Batch, tick: int) -> np.ndarray:
+    """Run until that tick, and return the distances to the lights."""
+    agents.run_until(tick)
+    return np.asarray(agents.task.distances_m())
+
+
 class Subject:
     """One brain, and the seeds on which it is tested."""
 
-    def __init__(
-        self, config: PreferenceConfig, parameters: Parameters, seeds: np.ndarray, workers: int
-    ) -> None:
-        self._config, self._parameters = config, parameters
-        self._seeds, self._workers = seeds, workers
+    def __init__(self, config: PreferenceConfig, brain: BrainBatch, seeds: np.ndarray) -> None:
+        self._config, self._brain, self._seeds = config, brain, seeds
 
-    def _after(self, pairs: int, seeds: np.ndarray | None = None) -> task.Agents:
-        seeds = self._seeds if seeds is None else seeds
-        agents = task.Agents(self._config, self._parameters, seeds, self._workers)
-        for number in range(pairs):
-            agents.present(number)
+    def _after(self, pairs: int, seeds: np.ndarray | None = None) -> Batch:
+        fusion = fused("preference", self._config, self._brain)
+        agents = fusion.start(self._brain, self._seeds if seeds is None else seeds, 0)
+        present(agents, range(pairs))
         return agents
 
-    def _go_on(self, agents: task.Agents) -> np.ndarray:
-        shown = batch.sequences(agents, range(SETTLING_PAIRS, SETTLING_PAIRS + PAIRS))
-        return task.choice(self._config, shown.final_m)
+    def _go_on(self, agents: Batch) -> np.ndarray:
+        present(agents, range(SETTLING_PAIRS, SETTLING_PAIRS + PAIRS))
+        return task.choice(self._config, agents.task.history(SETTLING_PAIRS).final_m)
 
     def series(self) -> task.Presented:
-        return batch.sequences(self._after(0), range(PAIRS))
+        shown: task.Presented = self._after(PAIRS).task.history()
+        return shown
 
     def choices_later(self, frozen: bool, crossed: bool) -> np.ndarray:
         """Return the next choices of settled agents, perhaps without plasticity, or with each
@@ -93,11 +104,11 @@ class Subject:
         """
         config, ticks = self._config, self._config.ticks_per_presentation
         agents = self._after(SETTLING_PAIRS)
-        pair = task.draw_pair(config, agents.seeds, SETTLING_PAIRS)
-        task.place(agents.state, *pair)
-        start = agents.state.blocks.copy()
-        left_m = np.array([agents.run(tick + 1).final_m for tick in range(ticks)])
-        chosen, each = task.choice(config, left_m[-1]), np.arange(len(agents.seeds))
+        pair = task.draw_pair(config, agents.task.seeds, SETTLING_PAIRS)
+        agents.task.place(*pair)
+        start, shown = agents.state.blocks.copy(), agents.task.tick
+        left_m = np.array([_distances_m(agents, shown + tick + 1) for tick in range(ticks)])
+        chosen, each = task.choice(config, left_m[-1]), np.arange(len(agents.task.seeds))
         way_m = pair[1][chosen, each]
         covered = (way_m - left_m[:, chosen, each]) / (way_m - config.task.arrival_m)
         results = []
@@ -105,7 +116,7 @@ class Subject:
             agents.state.blocks[...] = start
             due, final_m = (covered >= share).argmax(axis=0) + 1, np.zeros_like(pair[1])
             for tick in np.unique([*due, *(due + ticks)]):  # Each has a whole presentation more.
-                final_m = np.where(due + ticks == tick, agents.run(tick).final_m, final_m)
+                final_m = np.where(due + ticks == tick, _distances_m(agents, shown + tick), final_m)
                 lights = {name: agents.state[name] for name in ("lights.x_m", "lights.y_m")}
                 agents.state.fill({k: np.where(due == tick, v[::-1], v) for k, v in lights.items()})
             made = chosen != task.NEITHER
@@ -124,11 +135,11 @@ class Subject:
         agents, maps = self._after(0, np.repeat(self._seeds[0], MAP_ANGLES**2)), []
         for number in range(PAIRS):
             before = agents.state.blocks.copy()
-            task.place(agents.state, bearing_turn, np.full((2, 1), sum(config.task.distance_m) / 2))
-            final_m = agents.run(config.ticks_per_presentation).final_m
+            agents.task.place(bearing_turn, np.full((2, 1), sum(config.task.distance_m) / 2))
+            final_m = _distances_m(agents, agents.task.tick + config.ticks_per_presentation)
             maps.append(np.where(apart, task.choice(config, final_m), np.nan))
             agents.state.blocks[...] = before
-            agents.present(number)
+            present(agents, [number])
         return np.reshape(maps, (PAIRS, MAP_ANGLES, MAP_ANGLES))
 
 
@@ -142,6 +153,6 @@ def live_choices(
     config: PreferenceConfig, brain: BrainFile, seed: int, pairs: int
 ) -> list[str | None]:
     """Run the live world, adapters and gate, as `bbd run` does."""
-    world, runner = live.PreferenceWorld(config, seed), live.make_runner(config, brain, seed)
-    Loop(config, runner, world).run(pairs * config.ticks_per_presentation)
-    return [shown["chose"] for shown in world.outcome()["presentations"]]
+    episode = Setup.of("preference", config).episode(RunContext(brain, seed))
+    episode.run(pairs * config.ticks_per_presentation)
+    return [shown["chose"] for shown in episode.task.outcome()["presentations"]]

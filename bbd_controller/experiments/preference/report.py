@@ -17,7 +17,7 @@ def sections(subject: Subject) -> dict[str, list[Drawn]]:
         floor = Figure(figsize=(WIDTH_IN, 4.2), layout="constrained").subplots()
         draw_path(floor, pose, shown, subject.moves)
         found["Path"] = [drawn([floor], "The path, and the pairs of lights in their order.")]
-    if ticks and run:
+    if ticks and run and run.brain.header.inputs:
         (seen,) = stacked(1, subject.survey.span_s)
         eyes = ticks[run.brain.header.inputs[0].name].reshape(-1, len(LIGHTS), 2).sum(axis=2)
         for both, (name, colour) in zip(eyes.T, LIGHTS.items(), strict=True):

@@ -4,6 +4,7 @@ Batches of trials take the camera's four numbers from geometry; a live run rende
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +16,7 @@ from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.lanes import Lanes, fma, sqrt, where
 from bbd_controller.kernels.numerics import larger, sin_cos
 from bbd_controller.kernels.population import Layout, Values, is_on, scalars, switch
+from bbd_controller.sim.light_sensors import add_dark_level
 
 _SENSOR_SIN, _SENSOR_COS = math.sin(math.pi / 3), math.cos(math.pi / 3)
 _BLINK_TICKS = 8
@@ -25,7 +27,7 @@ def layout(config: PreferenceConfig) -> Layout:
     return {
         "has_camera": switch(config.sensing.kind == "camera"),
         "past": (oldest, 3),  # Poses, the newest first.
-        "readings": (4,),
+        "dark_level": switch(config.sensing.dark_level > 0 and config.sensing.kind != "camera"),
         **dict.fromkeys(("ahead_m", "left_m"), (2,)),
         **scalars("delay_ticks half_m2 focal_widths half_near_m"),
     }
@@ -39,6 +41,7 @@ def constants(config: PreferenceConfig, seeds: ArrayLike) -> Values:
     (delay_s,) = uniform(seeds, "sensor delay", config.disturbances.sensor_delay_s)
     return {
         "delay_ticks": np.rint(delay_s / config.dt_s),
+        "dark_level": config.sensing.dark_level,
         "half_m2": config.sensing.half_distance_m**2,
         "focal_widths": focal_widths(config),
         "half_near_m": 2 * config.sensing.lamp_radius_m * focal_widths(config) / HALF_NEAR_WIDTHS,
@@ -56,7 +59,12 @@ def _late(sight: Block, axis: int, now: Lanes) -> Lanes:
 
 
 @equation
-def look(sight: Block, body: Block, lights: Block, tick: int) -> None:
+def is_lit(duty: Any, tick: int) -> Any:
+    return duty > (tick % _BLINK_TICKS) / _BLINK_TICKS
+
+
+@equation
+def look(sight: Block, body: Block, lights: Block, tick: int, readings: Block) -> None:
     x_m, y_m = _late(sight, 0, body.x_m), _late(sight, 1, body.y_m)
     sin, cos = sin_cos(_late(sight, 2, body.heading_turn))
     for light in range(2):
@@ -67,9 +75,10 @@ def look(sight: Block, body: Block, lights: Block, tick: int) -> None:
             left, right = _through_camera(sight, ahead_m, left_m)
         else:
             left, right = _through_light_sensors(sight, ahead_m, left_m)
-        lit = lights.duty[light] > (tick % _BLINK_TICKS) / _BLINK_TICKS
-        sight.readings[2 * light] = where(lit, left, 0)
-        sight.readings[2 * light + 1] = where(lit, right, 0)
+        lit = is_lit(lights.duty[light], tick)
+        readings[2 * light] = where(lit, left, 0)
+        readings[2 * light + 1] = where(lit, right, 0)
+    add_dark_level(readings, sight.dark_level)
 
 
 @equation

@@ -1,44 +1,33 @@
-"""The task as equations. Populations run them fused; a live run spreads them over nodes."""
+"""The preference task: pairs of lights appear one after another, and the robot goes to one."""
 
+import colorsys
 import math
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from itertools import count
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bbd_controller.adapters import wheels
-from bbd_controller.brains.ctrnn import network
-from bbd_controller.brains.ctrnn.tuning import tuned
+from bbd_controller.adapters.colours import COLOURS
+from bbd_controller.core.scene import Handle
 from bbd_controller.core.seeds import uniform
-from bbd_controller.experiments.preference import sight
+from bbd_controller.core.signals import IMAGE_TOPIC, LIGHTS_TOPIC, Outcome
+from bbd_controller.experiments.base import Score
+from bbd_controller.experiments.preference import homeostasis, sight
 from bbd_controller.experiments.preference.config import PreferenceConfig
-from bbd_controller.experiments.preference.genome import is_high_for
 from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.lanes import fma, where
-from bbd_controller.kernels.pairing import fill_by_brain
-from bbd_controller.kernels.population import Layout, Population, Values, is_on, scalars, switch
-from bbd_controller.kernels.rollout import fuse, roll_out
-from bbd_controller.safety import limits
-from bbd_controller.sim import drive
+from bbd_controller.kernels.population import Layout, Values, scalars
+from bbd_controller.runtime.vector_task import CompiledTask, Mode, Shaping, VectorTask
+from bbd_controller.sim.lamps import LampCamera
+from bbd_controller.sim.settings import Conditions
 
 NEITHER = -1  # A choice is that, or 0 for light A, or 1 for light B.
 LEAST_APART_TURN = 0.25
-
-
-def world_layout(config: PreferenceConfig) -> Layout:
-    return {
-        "tick": int,
-        "body": drive.layout(config.disturbances),
-        "lights": dict.fromkeys(("x_m", "y_m", "duty"), (2,)),  # Duty: the share of time lit.
-        "sight": sight.layout(config),
-    }
-
-
-def world_values(config: PreferenceConfig, seeds: ArrayLike) -> Values:
-    return {
-        "body": drive.constants(config.body, config.disturbances, seeds, config.dt_s),
-        "sight": sight.constants(config, seeds),
-    }
+_BLINKING_DUTY = 0.25
+_LIGHT = np.array([[0], [1]])
+_LAMPS = "light A", "light B"
 
 
 def draw_pair(
@@ -51,135 +40,210 @@ def draw_pair(
     return np.array([first, second]), near_m + (far_m - near_m) * np.array(reach)
 
 
-def place(
-    world: Population, bearing_turn: np.ndarray, distance_m: np.ndarray, duty: ArrayLike = 1.0
-) -> None:
-    """Begin a presentation, with the lights placed from where each robot is and faces."""
-    angle_rad = math.tau * (bearing_turn + world["body.heading_turn"])
-    x_m = world["body.x_m"] + distance_m * np.cos(angle_rad)
-    y_m = world["body.y_m"] + distance_m * np.sin(angle_rad)
-    world.fill({"tick": 0, "lights": {"x_m": x_m, "y_m": y_m, "duty": duty}})
-
-
-def distances_m(world: Population) -> np.ndarray:
-    east_m, north_m = (world[f"lights.{axis}"] - world[f"body.{axis}"] for axis in ("x_m", "y_m"))
-    return np.asarray(np.hypot(east_m, north_m))
-
-
 def choice(config: PreferenceConfig, final_m: np.ndarray) -> np.ndarray:
     """Return the light that each robot ended at, from distances with the lights first."""
     return np.where(final_m.min(axis=0) < config.task.arrival_m, final_m.argmin(axis=0), NEITHER)
 
 
-@equation
-def _observe(trial: Block) -> None:
-    network.observe(trial.brain)
+def of_chosen(values: np.ndarray, choices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the values of the chosen light and of the other, wherever one was chosen."""
+    made, is_b = choices != NEITHER, choices == 1
+    return np.where(is_b, values[1], values[0])[made], np.where(is_b, values[0], values[1])[made]
 
 
 @equation
-def _sense(trial: Block) -> None:
-    sight.look(trial.sight, trial.body, trial.lights, trial.tick)
-    for i in range(4):
-        trial.brain.inputs[i] = trial.sight.readings[i]
+def _sense(world: Block) -> None:
+    sight.look(world.sight, world.body, world.lights, world.tick - world.shown_tick, world.eyes)
 
 
 @equation
-def _act(trial: Block) -> None:
-    linear, angular = wheels.steer(trial.wheels, trial.brain.outputs[0], trial.brain.outputs[1])
-    if is_on(trial.limited):
-        limits.limit(trial.limiter, linear, angular)
-        linear, angular = trial.limiter.linear_mps, trial.limiter.angular_radps
-    drive.drive(trial.body, linear, angular)
-
-
-@equation
-def _score(trial: Block) -> bool:
-    score, rate = trial.score, trial.brain.rate
+def _step(world: Block) -> None:
     for light in range(2):
-        east_m = trial.lights.x_m[light] - trial.body.x_m
-        north_m = trial.lights.y_m[light] - trial.body.y_m
-        near = fma(east_m, east_m, north_m * north_m) < score.arrival_m2
-        score.near[light] = where(near, score.near[light] + 1, score.near[light])
-        count = score.in_band[light]
-        for i in range(len(trial.brain.learning)):  # A brain without plasticity has no bands.
-            band = int(is_high_for(light, i))
-            inside = abs(rate[i] - score.middle[band]) <= score.reach[band]
-            count = where(inside, count + 1, count)
-        score.in_band[light] = count
-    return False
-
-
-_ROLLOUT = fuse(_sense, network.step, _act, _score)
+        east_m = world.lights.x_m[light] - world.body.x_m
+        north_m = world.lights.y_m[light] - world.body.y_m
+        near = fma(east_m, east_m, north_m * north_m) < world.arrival_m2
+        world.near_ticks[light] = where(near, world.near_ticks[light] + 1, world.near_ticks[light])
 
 
 class Presented(NamedTuple):
     """Each is (2 lights, agents)."""
 
     final_m: np.ndarray
-    near_share: np.ndarray  # Of the time.
-    band_share: np.ndarray  # Of the time and the neurons.
+    band_share: np.ndarray  # Of the time and the neurons. Zero for a brain that has no bands.
 
 
-class Agents:
-    """Every brain on every seed, brain by brain. They keep their state from pair to pair."""
+class PreferenceTrials(VectorTask):
+    """Agents keep their state from pair to pair."""
+
+    sense, step = _sense, _step
+
+    @classmethod
+    def conditions(cls, config: PreferenceConfig) -> Conditions:
+        return Conditions(wheels=config.disturbances)
+
+    @classmethod
+    def readings(cls, config: PreferenceConfig) -> Mapping[str, str]:
+        return {COLOURS.name if config.sensing.kind == "camera" else LIGHTS_TOPIC: "eyes"}
+
+    @classmethod
+    def layout(cls, config: PreferenceConfig) -> Layout:
+        return {
+            "shown_tick": int,  # When the present pair appeared.
+            "lights": dict.fromkeys(("x_m", "y_m", "duty"), (2,)),  # Duty: the share of time lit.
+            "sight": sight.layout(config),
+            "eyes": (4,),
+            "near_ticks": (2,),
+            **scalars("arrival_m2"),
+        }
+
+    @classmethod
+    def values(cls, config: PreferenceConfig, seeds: ArrayLike) -> Values:
+        return {"sight": sight.constants(config, seeds), "arrival_m2": config.task.arrival_m**2}
+
+    @classmethod
+    def shaping(cls, parameters: Mapping[str, np.ndarray]) -> Shaping | None:
+        return homeostasis.counter(parameters["bands"]) if "bands" in parameters else None
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.has_bands = "bands.inside" in self.state
+        self.presented: list[Presented] = []
+        self.lights_m: list[np.ndarray] = []  # Where each pair ended, as (x and y, lights, agents).
+        self._fitness = np.zeros(len(self.seeds))
+
+    def place(
+        self, bearing_turn: np.ndarray, distance_m: np.ndarray, duty: ArrayLike = 1.0
+    ) -> None:
+        """Show a new pair of lights, placed from where each robot is and faces."""
+        state = self.state
+        angle_rad = math.tau * (bearing_turn + state["body.heading_turn"])
+        x_m = state["body.x_m"] + distance_m * np.cos(angle_rad)
+        y_m = state["body.y_m"] + distance_m * np.sin(angle_rad)
+        lights = {"x_m": x_m, "y_m": y_m, "duty": duty}
+        state.fill({"shown_tick": self.tick, "lights": lights, "near_ticks": 0})
+        state.fill({"bands.inside": 0} if self.has_bands else {})
+
+    def distances_m(self) -> np.ndarray:
+        state = self.state
+        east_m, north_m = (
+            state[f"lights.{axis}"] - state[f"body.{axis}"] for axis in ("x_m", "y_m")
+        )
+        return np.asarray(np.hypot(east_m, north_m))
+
+    def stages(self) -> Iterator[int]:
+        """To evaluate, a trial is as many whole pairs as fit in `duration_s`, and at least one."""
+        config = self.config
+        counts = {
+            "evolve": config.training.presentations,
+            "evaluate": config.presentations_per_trial,
+        }
+        for number in range(counts[self.mode]) if self.mode in counts else count():
+            yield from self.present(number)
+
+    def present(self, number: int) -> Iterator[int]:
+        """Show each agent its seed's pair of that number, and score it.
+
+        In a free presentation both lights are steady, and either counts. Evolution also has forced
+        ones, the first among them: one light is the target, and the other is off or blinks.
+        """
+        config, training, ticks = (
+            self.config,
+            self.config.training,
+            self.config.ticks_per_presentation,
+        )
+        kind, side, other = uniform(self.seeds, f"lesson {number}", count=3)
+        free = ((kind < training.free_share) & (number > 0)) | (self.mode != "evolve")
+        target, (bearing_turn, start_m) = (
+            (side < 0.5) == _LIGHT,
+            draw_pair(config, self.seeds, number),
+        )
+        self.place(
+            bearing_turn, start_m, np.where(free | target, 1.0, _BLINKING_DUTY * (other < 0.5))
+        )
+        yield ticks
+        final_m, band_share = self.distances_m(), np.zeros_like(start_m)
+        score = np.maximum(1 - final_m / start_m, 0) + (final_m < config.task.arrival_m)
+        score += self.state["near_ticks"] / ticks
+        if self.has_bands:
+            band_share = self.state["bands.inside"] / len(self.state["brain.rate"]) / ticks
+            score *= 1 - training.homeostasis * (1 - band_share) * (self.mode == "evolve")
+        is_change = self.presented[-1].final_m.argmin(axis=0) != _LIGHT if self.presented else False
+        self._fitness += (np.where(free, 1 - training.loyalty * is_change, target) * score).max(
+            axis=0
+        )
+        self.presented.append(Presented(final_m, band_share))
+        self.lights_m.append(np.array([self.state["lights.x_m"], self.state["lights.y_m"]]))
+
+    def history(self, first: int = 0) -> Presented:
+        """Return the presentations from that one on, each result as (2 lights, agents, pairs)."""
+        columns = zip(*self.presented[first:], strict=True)
+        return Presented(*(np.stack(column, axis=-1) for column in columns))
+
+    def score(self) -> Score:
+        """Success is the share of the pairs that end at either light."""
+        final_m, band_share = self.history()
+        choices = choice(self.config, final_m)
+        made, is_b = choices != NEITHER, choices == 1
+        metrics = {
+            "light_a_rate": (choices == 0).mean(axis=-1),
+            "changes_per_trial": (choices[:, 1:] + choices[:, :-1] == 1).sum(axis=-1),
+        }
+        if self.has_bands:
+            metrics["in_chosen_bands"] = (np.where(is_b, *band_share[::-1]) * made).mean(axis=-1)
+            metrics["in_other_bands"] = (np.where(is_b, *band_share) * made).mean(axis=-1)
+        return Score(made.mean(axis=-1), self._fitness / len(self.presented), metrics)
+
+
+class PreferenceTask(CompiledTask):
+    vector_type = PreferenceTrials
 
     def __init__(
-        self,
-        config: PreferenceConfig,
-        parameters: network.Parameters,
-        seeds: np.ndarray,
-        workers: int,
+        self, config: PreferenceConfig, seed: int, mode: Mode = "run", variant: int = 0
     ) -> None:
-        self.config, self._workers = config, workers
-        self._neurons, brains = parameters["bias"].shape
-        self.seeds = np.tile(seeds, brains)
-        fastest = wheels.fastest(config.body, 1.0)
-        layout: Layout = {
-            "ticks": int,
-            "limited": switch(limits.can_bind(config.limits, fastest, config.dt_s)),
-            "brain": network.layout(parameters),
-            "wheels": wheels.LAYOUT,
-            "limiter": limits.LAYOUT,
-            "score": {
-                **dict.fromkeys(("near", "in_band", "middle", "reach"), (2,)),
-                **scalars("arrival_m2"),
-            },
-            **world_layout(config),
-        }
-        self.state = state = Population(
-            layout, len(self.seeds), narrow="learning_rate_hz" in parameters
-        )
-        constants = network.constants(
-            tuned(parameters, config.tuning), layout["brain"], config.dt_s
-        )
-        fill_by_brain(state, "brain", constants, len(seeds))
-        if "bands" in parameters:
-            low_edge, high_edge = parameters["bands"][::2], parameters["bands"][1::2]
-            bands = {"middle": (low_edge + high_edge) / 2, "reach": (high_edge - low_edge) / 2}
-            fill_by_brain(state, "score", bands, len(seeds))
-        state.fill(
+        super().__init__(config, seed, mode, variant)
+        self._seen_m = [self.state.view(f"sight.{name}") for name in ("ahead_m", "left_m")]
+        self._camera, sensing = None, config.sensing
+        if sensing.kind == "camera":
+            self._camera = LampCamera(
+                sensing.width_px,
+                sight.focal_widths(config),
+                sensing.hues_deg,
+                sensing.lamp_radius_m,
+            )
+
+    def sense(self) -> dict[str, Any]:
+        readings = super().sense()
+        if self._camera:
+            del readings[COLOURS.name]  # The adapter finds those in the picture.
+            is_lit = sight.is_lit(
+                self.state.view("lights.duty"), self.trial.tick - self.state["shown_tick"].item()
+            )
+            ahead_m, left_m = self._seen_m
+            readings[IMAGE_TOPIC] = self._camera.render(ahead_m, left_m, is_lit)
+        return readings
+
+    def handles(self) -> list[Handle]:
+        sensing, state = self.config.sensing, self.state
+        colours = (colorsys.hsv_to_rgb(hue / 360, 0.8, 0.9) for hue in sensing.hues_deg)
+        places_m = np.hstack([state["lights.x_m"], state["lights.y_m"]]).tolist()
+        return [
+            Handle(name, x_m, y_m, 2 * sensing.lamp_radius_m, colour)
+            for name, (x_m, y_m), colour in zip(_LAMPS, places_m, colours, strict=True)
+        ]
+
+    def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
+        self.state.view("lights.x_m")[_LAMPS.index(name)] = x_m
+        self.state.view("lights.y_m")[_LAMPS.index(name)] = y_m
+
+    def outcome(self) -> Outcome:
+        presentations = [
             {
-                "brain": network.initial_state(self.seeds, self._neurons),
-                "wheels": wheels.constants(config.body),
-                "limiter": limits.constants(config.limits, config.dt_s),
-                "score": {"arrival_m2": config.task.arrival_m**2},
-                **world_values(config, self.seeds),
+                "lights_m": lights_m[..., 0].T.tolist(),
+                "final_distances_m": final_m.ravel().tolist(),
+                "chose": {0: "A", 1: "B"}.get(choice(self.config, final_m).item()),
             }
-        )
-        state.bind(_observe)()
-
-    def run(self, until_tick: int) -> Presented:
-        """Go on with the present pair of lights, and return how this stretch of it went."""
-        state = self.state
-        ticks = max(1, until_tick - int(state["tick"][0]))
-        state.fill({"ticks": until_tick, "score": {"near": 0, "in_band": 0}})
-        roll_out(_ROLLOUT, state, self._workers)
-        # The gate's limits turn NaN into a speed, so a brain that diverged is marked here.
-        final_m = np.where(np.isfinite(state["brain.state"]).all(0), distances_m(state), np.nan)
-        in_band = state["score.in_band"] / self._neurons
-        return Presented(final_m, state["score.near"] / ticks, in_band / ticks)
-
-    def present(self, number: int) -> Presented:
-        """Show each agent its seed's pair of that number, both steady."""
-        place(self.state, *draw_pair(self.config, self.seeds, number))
-        return self.run(self.config.ticks_per_presentation)
+            for lights_m, (final_m, _) in zip(
+                self.trial.lights_m, self.trial.presented, strict=True
+            )
+        ]
+        return {"presentations": presentations}

@@ -4,7 +4,7 @@ import numpy as np
 
 from bbd_controller.core.seeds import uniform
 from bbd_controller.core.signals import Outcome, Twist
-from bbd_controller.experiments.demonstration_common.task import ARM, Stage, arm
+from bbd_controller.experiments.demonstration_common.task import ARM, ArmTask, arm
 from bbd_controller.experiments.primitives import movements, objects
 from bbd_controller.experiments.primitives.config import PrimitivesConfig
 from bbd_controller.sim.nao import SimulatedNao
@@ -13,7 +13,7 @@ _GRASP_M = 0.015
 _JUDGED_TICKS = 1000
 
 
-class PrimitivesWorld(Stage):
+class PrimitivesTask(ArmTask):
     def __init__(self, config: PrimitivesConfig, seed: int, place: float | None = None) -> None:
         self._has_ball = config.task.kind == "objects"
         gaze_rad = objects.GAZE_RAD if self._has_ball else {}
@@ -45,7 +45,7 @@ class PrimitivesWorld(Stage):
         return False
 
     def outcome(self) -> Outcome:
-        angles_rad, dt_s = np.array(self._angles_rad), self._config.dt_s
+        angles_rad, dt_s = np.array(self._angles_rad), self.config.dt_s
         if not self._has_ball:
             return {"performed": movements.performed(angles_rad, dt_s)}
         done = objects.performed(angles_rad, self._ball_place, dt_s) if self._is_grasped else None

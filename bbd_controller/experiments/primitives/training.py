@@ -9,7 +9,7 @@ from bbd_controller.experiments.demonstration_common.task import tutored
 from bbd_controller.experiments.demonstration_common.training import DemonstrationTraining
 from bbd_controller.experiments.primitives import movements, objects
 from bbd_controller.experiments.primitives.config import PrimitivesConfig
-from bbd_controller.experiments.primitives.task import PrimitivesWorld
+from bbd_controller.experiments.primitives.task import PrimitivesTask
 from bbd_controller.recording.demonstrations.samples import Demonstration
 
 TAKE_S = 8.0
@@ -19,7 +19,7 @@ def movement_takes(config: PrimitivesConfig, seed: int) -> list[Demonstration]:
     names, takes = [*movements.MOVEMENTS] * config.task.takes, []
     time_s = np.arange(round(TAKE_S * config.rate_hz)) * config.dt_s
     for name, own in zip(names, training_seeds(seed, "takes", len(names)).tolist(), strict=True):
-        stage = PrimitivesWorld(config, own)
+        stage = PrimitivesTask(config, own)
         course_rad = movements.course(name, movements.somewhere(stage.random), time_s)
         takes.append(Demonstration(name, tutored(config, stage, course_rad)))
     return takes
@@ -35,7 +35,7 @@ def object_takes(
     )
     for name, program in programs.items():
         for place in np.linspace(*config.task.place, config.task.takes).tolist():
-            stage = PrimitivesWorld(config, next(seeds), place)
+            stage = PrimitivesTask(config, next(seeds), place)
             values = tutored(config, stage, objects.course(program, place, config.dt_s))
             takes.append(Demonstration(name, values, objects.GAZE_RAD))
     return takes

@@ -1,9 +1,6 @@
 """Spatial language, as `bbd reproduce` sees it. `bbd ground` takes a user's own sentences."""
 
-from bbd_controller.experiments.base import Experiment
+from bbd_controller.experiments.base import Study
 from bbd_controller.experiments.relations.config import RelationsConfig
 
-EXPERIMENT = Experiment(
-    config_type=RelationsConfig,
-    published_config="relations",
-)
+EXPERIMENT = Study(config_type=RelationsConfig, published_config="relations")

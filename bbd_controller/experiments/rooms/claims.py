@@ -7,9 +7,9 @@ import numpy as np
 from bbd_controller.brains.predictive.hierarchy import Hierarchy
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.rooms import figures, maze
-from bbd_controller.experiments.rooms.batch import Travel, scores, travel
 from bbd_controller.experiments.rooms.config import RoomsConfig
 from bbd_controller.experiments.rooms.training import RoomsTraining, simulated_travels
+from bbd_controller.experiments.rooms.travels import Travel, scores, travel
 from bbd_controller.learning.training_run import complete
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim

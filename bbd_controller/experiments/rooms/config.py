@@ -3,7 +3,6 @@
 from pydantic import model_validator
 
 from bbd_controller.brains.predictive.hierarchy import Levels
-from bbd_controller.brains.predictive.tuning import Tuning
 from bbd_controller.core.config import Count, Settings, Span, setting
 from bbd_controller.core.run_config import RunConfig
 from bbd_controller.learning.training_run import Training
@@ -19,7 +18,6 @@ class TaskSettings(Settings):
 
 class RoomsConfig(RunConfig):
     task: TaskSettings
-    tuning: Tuning
     network: Levels
     training: Training
 

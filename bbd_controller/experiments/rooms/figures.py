@@ -9,8 +9,10 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
 from bbd_controller.brains.predictive.hierarchy import LEVELS
+from bbd_controller.core.signals import Outcome
 from bbd_controller.experiments.rooms import maze
 from bbd_controller.plotting.drawing import COLOURS, save
+from bbd_controller.runtime.observer import Observer
 
 _PALETTE = [*COLOURS, "#F0E442", "black", *colormaps["Pastel1"](range(8))]
 
@@ -45,3 +47,8 @@ def draw_maps(
     figure = maps(x_m, y_m, winners, 11)
     figure.suptitle(title)
     save(figure, path)
+
+
+def draw_run(run: Observer, outcome: Outcome) -> Figure:
+    _, x_m, y_m, *winners = run.series().values()
+    return maps(x_m, y_m, winners, 11)

@@ -19,8 +19,8 @@ from bbd_controller.brains.predictive.mixture import Mixture, MixtureObjective
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import training_seeds
-from bbd_controller.experiments.rooms.batch import Travel, travel
 from bbd_controller.experiments.rooms.config import RoomsConfig
+from bbd_controller.experiments.rooms.travels import Travel, travel
 from bbd_controller.experiments.rooms.wall_follower import SENSES, SIGNALS
 
 _PIECE_TICKS = 400  # The lower level's takes: it needs no longer memory, and so learns more often.

@@ -1,7 +1,6 @@
 """The `monitor` node: follows a real robot's run and writes its files. It commands nothing."""
 
 import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,6 @@ from std_msgs.msg import String
 from bbd_controller.core.errors import Failure
 from bbd_controller.core.interventions import InterventionLog
 from bbd_controller.core.signals import GateState, Request
-from bbd_controller.experiments.base import Heedful, Observer
 from bbd_controller.messages import conversions
 from bbd_controller.messages.latest_readings import keep_latest
 from bbd_controller.messages.sensors import default_type
@@ -19,6 +17,7 @@ from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.run_node import Reporter, declare_run
 from bbd_controller.ros.sensor_subscriptions import sensor_qos
+from bbd_controller.runtime.observer import Observer
 from bbd_controller.runtime.outcome import conclude
 from bbd_controller.safety.gate import BY_OPERATOR
 
@@ -45,9 +44,8 @@ class _Monitor:
         # A run that never armed leaves no files.
         self._watching: tuple[Observer, Reporter] | None = None
         self._began_s = self._latest_s = self._running_wall_s = 0.0
-        self._heed: Callable[[Request], None] | None = None
         self._completed = self._is_closing = False
-        for topic in self._setup.experiment.observed_topics:
+        for topic in self._setup.experiment.reporting.topics:
             kind, callback = messages.sensor_class(topic), partial(self._on_sensor, topic)
             node.create_subscription(kind, topic, callback, sensor_qos(topic))
         node.create_subscription(String, topics.REQUEST, self._on_request, topics.BEST_EFFORT)
@@ -74,16 +72,13 @@ class _Monitor:
         if self._is_closing or self._gate is None or request is None or not request.ticks:
             return
         if self._watching is None:
-            make_observer, folder = self._setup.experiment.make_observer, Path(self._run.out)
-            observer = make_observer(self._setup.config, folder, None)
+            reporting, folder = self._setup.experiment.reporting, Path(self._run.out)
+            observer = Observer(reporting, self._setup.config, folder, None)
             self._watching = observer, Reporter(self._host, observer)
             # Nobody waits for us, so the run may be some ticks old.
             self._began_s = now_s - (request.ticks + request.overruns - 1) * self._setup.config.dt_s
-            self._heed = observer.heed if isinstance(observer, Heedful) else None
         self._interventions.take_stop(now_s - self._began_s, self._gate.reason == BY_OPERATOR)
-        if self._heed:
-            self._heed(request)
-        self._watching[0].add(now_s - self._began_s, self._readings, self._gate.command)
+        self._watching[0].add(now_s - self._began_s, self._readings, request, self._gate.command)
         if not request.finished:
             self._latest_s, self._running_wall_s = now_s, time.monotonic()
         elif time.monotonic() - self._running_wall_s > _COASTING_S:

@@ -28,9 +28,9 @@ from bbd_controller.messages import cdr
 from bbd_controller.recording import manifest
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.ticks import TickFormat
+from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.in_process import InProcessRun
 from bbd_controller.runtime.registry import load_experiment
-from bbd_controller.runtime.setup import configure
 from bbd_controller.view.shapes import ShapeBuilder, fit_framing
 from tests.support import DATA
 from tests.support.bags import WRITERS, plain_messages, storage_file, write_sqlite

@@ -10,7 +10,7 @@ from bbd_controller.brains.fields.architecture_file import architecture_of
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import share_dir
 from bbd_controller.experiments.fields import transform
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 
 SHIPPED = share_dir() / "config" / "architectures"
 TEXT = """

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+from bbd_controller.experiments.phonotaxis.live import PhonotaxisWorld
 
 from bbd_controller.brains import make_brain
 from bbd_controller.brains.oscillator.brain import checked_parameters
 from bbd_controller.experiments.phonotaxis import task
-from bbd_controller.experiments.phonotaxis.live import PhonotaxisWorld
 from bbd_controller.runtime.in_process import answer
 from bbd_controller.safety.gate import Gate
 from tests.support.helpers import phonotaxis, random_kuramoto

@@ -11,7 +11,7 @@ from bbd_controller.core.profile import load_profile
 from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.yaml_text import MAX_CONFIG_BYTES
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 from bbd_controller.sim.urdf import describe
 from tests.support.helpers import phonotaxis
 

@@ -7,7 +7,7 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.bimanual import batch, claims
 from bbd_controller.experiments.bimanual.cycles import find_cycles
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 
 TIME_S = np.arange(0, 40, 0.02)
 

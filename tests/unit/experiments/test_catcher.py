@@ -8,8 +8,8 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.catcher import batch, claims, genome, live, oscillator, task
 from bbd_controller.kernels.population import Population
+from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.in_process import answer
-from bbd_controller.runtime.setup import configure
 from bbd_controller.safety.gate import Gate
 
 

@@ -4,14 +4,14 @@ import colorsys
 
 import numpy as np
 import pytest
+from bbd_controller.experiments.color_sequence.live import trial
 
 from bbd_controller.adapters.hues import HueColumns
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import IMAGE_TOPIC, STILL
-from bbd_controller.experiments.color_sequence.live import trial
 from bbd_controller.experiments.color_sequence.task import SequenceWorld
+from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.scene_tracker import Handled
-from bbd_controller.runtime.setup import configure
 from bbd_controller.sim.cans import HUES_DEG
 from tests.support.helpers import WHEELED
 

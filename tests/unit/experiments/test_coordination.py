@@ -20,8 +20,8 @@ from bbd_controller.experiments.coordination import (
 )
 from bbd_controller.reproduce.claim import Claim
 from bbd_controller.reproduce.step_sizes import at_every_step
+from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.registry import load_experiment
-from bbd_controller.runtime.setup import configure
 
 
 def settings(*assignments):

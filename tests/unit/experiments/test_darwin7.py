@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from bbd_controller.experiments.darwin7.live import Foraging, make_runner
 
 from bbd_controller.brains import open_brain
 from bbd_controller.core.config import changed
@@ -12,9 +13,8 @@ from bbd_controller.core.signals import BUMPER_TOPIC, STILL, TASTE_TOPIC
 from bbd_controller.experiments.darwin7 import perception
 from bbd_controller.experiments.darwin7.config import on_robot
 from bbd_controller.experiments.darwin7.encounters import rightness
-from bbd_controller.experiments.darwin7.live import Foraging, make_runner
 from bbd_controller.experiments.darwin7.reflexes import CHANNELS, Reflexes
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 
 CONFIG = configure("darwin7").config
 TURTLEBOT = on_robot(CONFIG, "turtlebot3")

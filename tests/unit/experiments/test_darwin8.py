@@ -5,6 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 import pytest
+from bbd_controller.experiments.darwin8.live import NO_LESSONS, Looking, judge
 
 from bbd_controller.adapters.cochleae import Cochleae
 from bbd_controller.adapters.colour_retina import ColourRetina
@@ -12,10 +13,9 @@ from bbd_controller.core.config import changed
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import IMAGE_TOPIC, STILL, Audio
 from bbd_controller.experiments.darwin8 import claims, groups, synchrony
-from bbd_controller.experiments.darwin8.live import NO_LESSONS, Looking, judge
 from bbd_controller.experiments.darwin8.orienting import Orienting
 from bbd_controller.experiments.darwin8.task import Darwin8World
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 from bbd_controller.sim.cards import KINDS, Card, CardCamera
 from tests.unit.brains.test_darwin_engine import shipped
 

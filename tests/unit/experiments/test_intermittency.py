@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from bbd_controller.experiments.intermittency.live import ToadWorld
 
 from bbd_controller.brains import make_brain
 from bbd_controller.brains.intermittent.brain import checked_parameters
@@ -14,9 +15,8 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.core.signals import LIGHTS_TOPIC, STILL, Twist
 from bbd_controller.experiments.intermittency import controllers, dilemma, switching, task
-from bbd_controller.experiments.intermittency.live import ToadWorld
+from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.in_process import answer
-from bbd_controller.runtime.setup import configure
 from bbd_controller.safety.gate import Gate
 
 

@@ -10,8 +10,8 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.core.signals import IMAGE_TOPIC
 from bbd_controller.experiments.preference import batch, claims, genome, live, protocols, task
+from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.in_process import answer
-from bbd_controller.runtime.setup import configure
 from bbd_controller.safety.gate import Gate
 
 CAMERA = "preference_turtlebot3"

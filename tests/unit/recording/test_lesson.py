@@ -56,7 +56,9 @@ def test_gap_is_told_and_an_unconfirmed_take_is_not_lost(tmp_path):
     assert DemonstrationFolder(tmp_path).next_name() == "take-2"
 
 
-@pytest.mark.parametrize(("robot", "advice"), [("sim", "bbd stand-in"), ("turtlebot3", "make arms limp")])
+@pytest.mark.parametrize(
+    ("robot", "advice"), [("sim", "bbd stand-in"), ("turtlebot3", "make arms limp")]
+)
 def test_tutor_refuses_a_robot_whose_arms_it_cannot_slacken(robot, advice):
     refusal = bbd("tutor", "takes", "--robot", robot)
     assert (refusal.returncode, advice in refusal.stderr) == (2, True)

@@ -13,7 +13,7 @@ from bbd_controller.experiments.demonstration_common.loading import read_demonst
 from bbd_controller.experiments.demonstration_common.training import DemonstrationTraining, hold_out
 from bbd_controller.recording.demonstration_bag import DemonstrationWriter
 from bbd_controller.recording.demonstrations.samples import Demonstration, movement_of
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 from tests.support.bags import plain_messages, write_ros1
 from tests.support.predictive import sheet_rows, write_sheet
 

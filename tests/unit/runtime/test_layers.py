@@ -17,8 +17,8 @@ from bbd_controller.core.files import share_dir
 from bbd_controller.core.log import LOG
 from bbd_controller.core.profile import load_profile
 from bbd_controller.ros.graph import onboard_graph
+from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.robot_settings import LIMIT_KEYS
-from bbd_controller.runtime.setup import configure
 from tests.support.own import here
 from tests.support.processes import bbd
 

@@ -18,7 +18,7 @@ from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.core.signals import Twist
 from bbd_controller.drivers.wheel_odometry import Odometer, wheel_speeds_mps
 from bbd_controller.ros.graph import onboard_graph
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 from tests.support.helpers import WHEELED
 from tests.support.processes import bbd
 

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 import pytest
+from bbd_controller.sim.rover import WheeledBody
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
@@ -12,9 +13,8 @@ from bbd_controller.core.config import changed
 from bbd_controller.core.profile import load_profile
 from bbd_controller.core.signals import SCAN_TOPIC, LidarMount, Request, Scan, Twist
 from bbd_controller.experiments.darwin7.bearings import wall_side
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 from bbd_controller.safety.gate import Gate
-from bbd_controller.sim.rover import WheeledBody
 from bbd_controller.sim.settings import Arena
 
 BURGER = load_profile("turtlebot3")  # Its lidar is 32 mm behind the axle, and its reach 325 mm.

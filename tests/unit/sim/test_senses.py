@@ -11,7 +11,7 @@ from bbd_controller.adapters.cochleae import BAND_HZ, LOWEST_HZ, Cochleae
 from bbd_controller.adapters.retina import Retina
 from bbd_controller.adapters.taste import Taste
 from bbd_controller.core.signals import Audio
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 from bbd_controller.sim.blocks import SIDE_M, stripes
 from bbd_controller.sim.camera import FLOOR_ALBEDO, Renderer
 from bbd_controller.sim.sound import Beeper

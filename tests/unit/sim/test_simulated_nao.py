@@ -10,7 +10,7 @@ from bbd_controller.core import nao
 from bbd_controller.core.profile import load_profile
 from bbd_controller.core.signals import ODOMETRY_TOPIC, Mark, Twist
 from bbd_controller.messages import cdr, conversions
-from bbd_controller.runtime.setup import configure
+from bbd_controller.runtime.configure import configure
 from bbd_controller.sim import kinematics
 from bbd_controller.sim.nao import SimulatedNao
 from bbd_controller.sim.urdf import describe, joint_mounts

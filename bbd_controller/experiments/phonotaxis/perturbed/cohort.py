@@ -8,19 +8,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
+from bbd_controller.brains.batch import BrainBatch
 from bbd_controller.brains.oscillator.kuramoto import order_parameter
 from bbd_controller.core.config import changed
-from bbd_controller.experiments.phonotaxis import task
-from bbd_controller.experiments.phonotaxis.cells import DELAY
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
 from bbd_controller.plotting.drawing import BLUE, RED
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
+from bbd_controller.runtime.fusion import fused
 
 SHARE_NEEDED = 0.7  # Of the agents, as for the evolutions.
 EVERY_S, SETTLING = 0.5, 50  # So many first samples, about one turn of an agent, are left out.
 CYCLOID_TURNS = 2
-LONGEST_DELAY_S = 100
+DELAY, LONGEST_DELAY_S = "disturbances.sensor_delay_s", 100
 _FIELDS = (
     *("body.x_m", "body.y_m", "beacon.x_m", "beacon.y_m", "body.heading_turn"),
     *("brain.phase_turn", "brain.advance_turn"),
@@ -111,7 +111,7 @@ def judge(claim: str, published: str, holds: np.ndarray, detail: str = "") -> Cl
 @dataclass(frozen=True)
 class Cohort:
     config: PhonotaxisConfig
-    parameters: Mapping[str, np.ndarray]  # Agents are the last axis.
+    brains: BrainBatch
     seeds: np.ndarray
     workers: int
     _traces: dict[str, Trace] = field(default_factory=dict, init=False)
@@ -127,14 +127,11 @@ class Cohort:
         trials, roomy = len(self.seeds), config
         if config.disturbances.sensor_delay_s[1]:  # One kernel then serves every delay.
             roomy = changed(config, {DELAY: LONGEST_DELAY_S}, "the protocol")
-        own = {name: value.repeat(trials, axis=-1) for name, value in self.parameters.items()}
-        seeds = np.resize(self.seeds, own["readout"].shape[-1])
-        state = task.lay_out(roomy, own, seeds)
-        state.fill(task.world_values(config, seeds))
-        samples = []
+        fusion, samples = fused("phonotaxis", config, self.brains), []
+        batch = fusion.start(self.brains, self.seeds, 0, fusion.world_layout(roomy))
         for number in range(1, round(config.duration_s / EVERY_S) + 1):
-            task.run_until(state, round(number * EVERY_S * config.rate_hz), 0)
-            samples.append([state[path] for path in _FIELDS])
+            batch.run_until(round(number * EVERY_S * config.rate_hz))
+            samples.append([batch.state[path] for path in _FIELDS])
         x_m, y_m, goal_x_m, goal_y_m, heading_turn, phase_turn, advance_turn = (
             np.reshape(each, (len(each), *each[0].shape[:-1], -1, trials))
             for each in zip(*samples, strict=True)

@@ -5,9 +5,8 @@ import math
 import numpy as np
 from matplotlib.figure import Figure
 
-from bbd_controller.experiments.phonotaxis import cells
-from bbd_controller.experiments.phonotaxis.cells import DELAY
 from bbd_controller.experiments.phonotaxis.perturbed.cohort import (
+    DELAY,
     LONGEST_DELAY_S,
     Cohort,
     judge,
@@ -16,6 +15,8 @@ from bbd_controller.experiments.phonotaxis.perturbed.cohort import (
 )
 from bbd_controller.plotting.drawing import BLUE, GREY, RED
 from bbd_controller.reproduce.claim import Claim
+from bbd_controller.runtime import cells
+from bbd_controller.runtime.fusion import fused
 
 _SHORT_S, _LONG_S = np.arange(0, 4, 0.2), np.arange(4, LONGEST_DELAY_S + 1, 1.0)
 DELAYS_S = np.append(_SHORT_S, _LONG_S)
@@ -27,8 +28,11 @@ def fitness(cohort: Cohort) -> np.ndarray:
     """Return F_D + F_P as (delays, agents)."""
     config = cohort.config
     worlds = [cells.replaced(config, DELAY, (delay_s, delay_s)) for delay_s in DELAYS_S.tolist()]
-    scores = cells.run(worlds, [config.tuning], cohort.parameters, cohort.seeds, cohort.workers)
-    return np.asarray((scores.f_d + scores.f_p)[:, 0].mean(axis=-1))
+    fusion = fused("phonotaxis", config, cohort.brains)
+    score = cells.score_cells(
+        fusion, worlds, [config.tuning], cohort.brains, cohort.seeds, cohort.workers
+    )
+    return np.asarray((score.metrics["f_d"] + score.metrics["f_p"])[:, 0].mean(axis=-1))
 
 
 def period_s(curves: np.ndarray) -> np.ndarray:

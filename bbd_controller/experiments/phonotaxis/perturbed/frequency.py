@@ -18,7 +18,9 @@ def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
     straight = plain.goes_straight_there
     lower = np.any([loops[scale] for scale in SCALES if scale < 1], axis=0)
     received, received_high = (mean_where(t.received_radps, t.on_the_way) for t in (plain, high))
-    shift = (received_high - received) / (0.4 * cohort.parameters["frequency_radps"][-1] + 1e-9)
+    shift = (received_high - received) / (
+        0.4 * cohort.brains.parameters["frequency_radps"][-1] + 1e-9
+    )
     slower = high.on_the_way.sum(axis=(0, 2)) > plain.on_the_way.sum(axis=(0, 2))
 
     figure = Figure(figsize=(11, 6.8), layout="constrained")

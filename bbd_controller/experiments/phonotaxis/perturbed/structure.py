@@ -27,14 +27,14 @@ def heeds_goal(trace: Trace) -> np.ndarray:
 
 
 def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
-    n, agents = cohort.parameters["frequency_radps"].shape
+    n, agents = cohort.brains.parameters["frequency_radps"].shape
     heeds, gained_m = [], []
     for draw in range(_DRAWS):
-        frequencies = cohort.parameters["frequency_radps"].copy()
+        frequencies = cohort.brains.parameters["frequency_radps"].copy()
         span = cohort.config.network.frequency_radps
         drawn = uniform(cohort.seeds[0], f"frequencies {draw}", span, (n - 1) * agents)
         frequencies[:-1] = drawn.reshape(n - 1, agents)
-        other = replace(cohort, parameters={**cohort.parameters, "frequency_radps": frequencies})
+        other = replace(cohort, brains=cohort.brains.with_values(frequency_radps=frequencies))
         trace = other.trace({"tuning.coupling_scale": _COUPLING_SCALE})
         heeds.append(heeds_goal(trace))
         gained_m.append(np.median(trace.distance_m[0] - trace.distance_m[-1], axis=-1))

@@ -6,12 +6,10 @@ from typing import Any
 from rcl_interfaces.msg import SetParametersResult
 from std_msgs.msg import String
 
-from bbd_controller.brains.own.brain import OwnBrain
 from bbd_controller.core.brain import TUNING, Tunable
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import SCAN_TOPIC
 from bbd_controller.messages import conversions
-from bbd_controller.messages.sensors import default_type
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.nodes.brain.base import BrainNode
@@ -35,13 +33,13 @@ class _Lockstep(BrainNode):
         optional_topics = [topic for topic in self._runner.optional_topics if topic in offered]
         self._stamps_ns = dict.fromkeys((*self._runner.topics, *optional_topics), -1)
         for topic in self._stamps_ns:
-            kind, callback = messages.sensor_class(topic), partial(self._on_sensor, topic)
+            kind, callback = (
+                messages.sensor_class(topic, setup.message_type(topic)),
+                partial(self._on_sensor, topic),
+            )
             host.node.create_subscription(kind, topic, callback, topics.BEST_EFFORT)
+        self._message_type = setup.message_type
         self._answered_ns, self._answer = -1, String()
-        brain = self._runner.brain
-        for key, value in brain.tuning.items() if isinstance(brain, OwnBrain) else ():
-            if not host.node.has_parameter(TUNING + key):
-                host.node.declare_parameter(TUNING + key, value)
         host.node.add_on_set_parameters_callback(self._on_parameters)
 
     def _on_parameters(self, parameters: list[Any]) -> SetParametersResult:
@@ -62,7 +60,7 @@ class _Lockstep(BrainNode):
             self._requests.publish(self._answer)
         elif now_ns > self._stamps_ns[topic]:
             self._stamps_ns[topic] = now_ns
-            self._runner.receive(topic, default_type(topic).read(message), now_ns)
+            self._runner.receive(topic, self._message_type(topic).read(message), now_ns)
             due_ns = {SCAN_TOPIC: self._config.latest_scan_ns(now_ns)}
             if all(at_ns >= due_ns.get(name, now_ns) for name, at_ns in self._stamps_ns.items()):
                 self._answered_ns = self._host.run_time_ns = now_ns

@@ -37,7 +37,13 @@ class WallClock(BrainNode):
         self._end_ns: int | None = None
         self._picture: tuple[Callable[[], Any], int] | None = None
         for topic in (*self._runner.topics, *self._runner.optional_topics):
-            subscribe(host, topic, partial(self._on_reading, topic), self._runner.needs_colour)
+            subscribe(
+                host,
+                topic,
+                partial(self._on_reading, topic),
+                self._runner.needs_colour,
+                setup.message_type(topic),
+            )
         for name, tell in self._runner.services.items():
             host.node.create_service(Trigger, name, partial(self._on_told, tell))
         # Between a slow brain's ticks its request is repeated, so the gate can keep its time-out.

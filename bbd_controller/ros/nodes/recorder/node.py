@@ -15,7 +15,6 @@ from bbd_controller.core.signals import (
     Request,
 )
 from bbd_controller.messages import conversions
-from bbd_controller.messages.sensors import default_type
 from bbd_controller.recording.ticks import tick_head
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
@@ -43,7 +42,7 @@ class _Lockstep(Recorder):
         self._sensors = [topic for topic in setup.sensors if topic != AUDIO_TOPIC]
         node.create_subscription(JointState, topics.EFFECTORS, self._on_effectors, topics.KEPT)
         for topic in (*self._sensors, SCAN_TOPIC):
-            kind = messages.sensor_class(topic)
+            kind = messages.sensor_class(topic, setup.message_type(topic))
             node.create_subscription(kind, topic, partial(self._on_sensor, topic), topics.KEPT)
         node.create_subscription(String, topics.REQUEST, self._on_request, topics.KEPT)
         node.create_subscription(TwistStamped, topics.COMMAND, self._on_command, topics.KEPT)
@@ -54,7 +53,9 @@ class _Lockstep(Recorder):
             self._simulated_bag.write_scene(things)
 
     def _on_sensor(self, topic: str, message: Any) -> None:
-        self._collect(topic, conversions.stamp_ns(message), default_type(topic).read(message))
+        self._collect(
+            topic, conversions.stamp_ns(message), self._setup.message_type(topic).read(message)
+        )
 
     def _on_request(self, message: String) -> None:
         if request := conversions.REQUEST.read(message.data):

@@ -61,8 +61,10 @@ class WallClock(Recorder):
         self._unheard = {*setup.sensors} & {RANGE_TOPIC, ODOMETRY_TOPIC, JOINTS_TOPIC}
         self._unheard |= {SCAN_TOPIC} if setup.config.lidar.fitted else set()
         self._begun_s = 0.0
-        for topic in sensors.ROBOT_TOPICS.keys() - {IMAGE_TOPIC, AUDIO_TOPIC}:
-            self._keep(topic, topic, messages.sensor_class(topic), topics.KEPT)
+        for topic in {*sensors.ROBOT_TOPICS, *setup.sensors} - {IMAGE_TOPIC, AUDIO_TOPIC}:
+            self._keep(
+                topic, topic, messages.sensor_class(topic, setup.message_type(topic)), topics.KEPT
+            )
         for topic, kind in ((topics.BATTERY, BatteryState), (topics.CLIFF, Joy)):
             self._keep(topic, topic, kind, topics.KEPT)
         if IMAGE_TOPIC in setup.sensors:

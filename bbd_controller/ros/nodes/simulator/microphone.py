@@ -9,13 +9,15 @@ from bbd_controller.core.signals import AUDIO_TOPIC, RANGE_TOPIC, Audio
 from bbd_controller.messages import conversions
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
-from bbd_controller.runtime.simulation import Simulation
+from bbd_controller.runtime.observed_simulation import ObservedSimulation
 
 _PIECE_SAMPLES = 16_384  # One datagram.
 
 
 class SimulatedMicrophone:
-    def __init__(self, host: Host, simulation: Simulation, on_heard: Callable[[], None]) -> None:
+    def __init__(
+        self, host: Host, simulation: ObservedSimulation, on_heard: Callable[[], None]
+    ) -> None:
         self._simulation, self._on_heard = simulation, on_heard
         self._publisher = host.node.create_publisher(Image, AUDIO_TOPIC, topics.RELIABLE)
         host.node.create_subscription(Range, RANGE_TOPIC, self._on_range, topics.RELIABLE)

@@ -12,14 +12,13 @@ from trajectory_msgs.msg import JointTrajectory
 from bbd_controller.core.errors import Failure
 from bbd_controller.core.signals import NS_PER_S, Request, Twist
 from bbd_controller.messages import conversions
-from bbd_controller.messages.sensors import default_type
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.nodes.simulator.microphone import SimulatedMicrophone
 from bbd_controller.ros.nodes.simulator.scene_publisher import ScenePublisher
 from bbd_controller.ros.run_node import Reporter, declare_run
 from bbd_controller.ros.settings import AS_FAST_AS_POSSIBLE, MAX_SPEED
-from bbd_controller.runtime.simulation import Simulation
+from bbd_controller.runtime.observed_simulation import ObservedSimulation
 from bbd_controller.safety.gate import BY_OPERATOR
 from bbd_controller.view.commands import VIEWER_COMMAND
 
@@ -37,7 +36,7 @@ class _Simulator:
     def __init__(self, host: Host) -> None:
         run, setup = declare_run(host)
         self._host, node = host, host.node
-        self._simulation = simulation = Simulation(setup, run.seed, Path(run.out))
+        self._simulation = simulation = ObservedSimulation(setup, run.seed, Path(run.out))
         self._reporter = Reporter(host, simulation.observer)
         self._scene = ScenePublisher(host, setup.config, simulation.scenery)
         simulation.follow_scene(self._scene.tell)
@@ -45,10 +44,11 @@ class _Simulator:
             node.create_publisher(Clock, topics.CLOCK, topics.RELIABLE),
             Clock(),
         )
+        self._message_type = setup.message_type
         self._sensors = {
             topic: (node.create_publisher(kind, topic, topics.RELIABLE), kind())
             for topic in simulation.sensor_topics
-            for kind in [messages.sensor_class(topic)]
+            for kind in [messages.sensor_class(topic, setup.message_type(topic))]
         }
         node.create_subscription(TwistStamped, topics.COMMAND, self._on_command, topics.RELIABLE)
         node.create_subscription(JointState, topics.EFFECTORS, self._on_effectors, topics.RELIABLE)
@@ -108,7 +108,7 @@ class _Simulator:
             self._sound.publish()
         for topic in self._sensors.keys() & readings.keys():
             publisher, message = self._sensors[topic]
-            default_type(topic).write(message, readings[topic])
+            self._message_type(topic).write(message, readings[topic])
             conversions.set_stamp(message.header.stamp, now_ns)
             publisher.publish(message)
         self._scene.move(readings, now_ns)

@@ -1,0 +1,115 @@
+"""Base classes of adapters that are written as equations, so that they can be fused."""
+
+from collections.abc import Callable
+from functools import cache, cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from bbd_controller.core.brain import HALTED, Channel, Signals, count_numbers, split_channels
+from bbd_controller.core.signals import Twist
+from bbd_controller.kernels.compiler import Block, Equation, equation
+from bbd_controller.kernels.lanes import Lanes
+from bbd_controller.kernels.population import Layout, Population, Values, scalars
+from bbd_controller.messages.sensors import NUMBERS, MessageType
+
+Conversion = Callable[[Block, Block, int], Lanes]
+
+
+@cache
+def _convert_all(convert: Conversion) -> Equation:
+    def convert_all(live: Block) -> None:
+        for index in range(len(live.result)):
+            live.result[index] = convert(live.adapter, live.reading, index)
+
+    return equation(convert_all)
+
+
+@equation
+def _unchanged(adapter: Block, reading: Block, index: int) -> Lanes:
+    return reading[index]
+
+
+class CompiledInput:
+    """An input adapter for a flat array. This base class passes the array on unchanged.
+
+    `convert(adapter, reading, index)` returns one number of the channel. `adapter` is a block with
+    the fields of `layout`, which start at `values`.
+    """
+
+    convert: ClassVar[Any] = _unchanged
+    message: MessageType = NUMBERS
+
+    def __init__(
+        self,
+        topic: str,
+        channel: Channel,
+        layout: Layout | None = None,
+        values: Values | None = None,
+    ) -> None:
+        self.topic, self.channel = topic, channel
+        self.layout, self.values = layout or {}, values or {}
+
+    def is_valid(self, reading: Any) -> bool:
+        return np.shape(reading) == self.channel.shape and bool(np.isfinite(reading).all())
+
+    def rebase(self) -> None:
+        self._live[0].fill({"adapter": self.values})
+
+    def adapt(self, reading: Any) -> np.ndarray:
+        _, source, convert, result = self._live
+        source[:] = reading
+        convert()
+        return result.copy()
+
+    @cached_property
+    def _live(self) -> tuple[Population, np.ndarray, Callable[[], None], np.ndarray]:
+        """Compiled on first use, because most nodes only ask an adapter for its topic."""
+        shapes = dict.fromkeys(("reading", "result"), self.channel.shape)
+        state = Population({"adapter": self.layout, **shapes})
+        state.fill({"adapter": self.values})
+        convert = state.bind(_convert_all(type(self).convert))
+        return state, state.view("reading"), convert, state.view("result")
+
+
+class CompiledOutput:
+    """An output adapter whose `convert` equation sets `world.command` from `world.motor`.
+
+    `world.motor.outputs` holds the channels in order, without `halted`.
+    """
+
+    convert: ClassVar[Any]
+    channels: tuple[Channel, ...]
+    effector_names: tuple[str, ...] = ()  # Fields of the command, beside the velocity.
+
+    def __init__(self, values: Values) -> None:
+        self.motor_channels = [channel for channel in self.channels if channel != HALTED]
+        self.layout = {
+            **dict.fromkeys(values, ()),
+            "outputs": (count_numbers(self.motor_channels),),
+        }
+        self.values = values
+        self.effectors: dict[str, float] = {}
+
+    def fastest(self, largest_output: float) -> Twist:
+        """Return a bound on the velocity that it requests."""
+        raise NotImplementedError
+
+    def adapt(self, outputs: Signals) -> tuple[Twist, bool]:
+        slots, convert, command = self._live
+        for name, slot in slots.items():
+            slot[...] = outputs[name]
+        convert()
+        linear_mps, angular_radps, *positions = [value.item() for value in command]
+        self.effectors = dict(zip(self.effector_names, positions, strict=True))
+        halted = HALTED.name in outputs and outputs[HALTED.name].item() > 0.5
+        return Twist(linear_mps, angular_radps), halted
+
+    @cached_property
+    def _live(self) -> tuple[dict[str, np.ndarray], Callable[[], None], list[np.ndarray]]:
+        names = " ".join((*Twist._fields, *self.effector_names))
+        state = Population({"motor": self.layout, "command": scalars(names)})
+        state.fill({"motor": self.values})
+        slots = split_channels(state.view("motor.outputs"), self.motor_channels)
+        command = [state.view(f"command.{name}") for name in names.split()]
+        return slots, state.bind(type(self).convert), command

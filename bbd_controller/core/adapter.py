@@ -1,0 +1,72 @@
+"""The interface of adapters, which convert between a robot's signals and a brain's channels."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from bbd_controller.core.brain import Channel, Signals
+from bbd_controller.core.signals import Twist
+
+
+class InputAdapter(Protocol):
+    """Converts the latest reading of a topic to a brain channel.
+
+    Optional members:
+    - `message`: the topic's MessageType. By default it is the usual one for a robot's topic of
+      that name, and otherwise an array of numbers in a sensor_msgs/Joy.
+    - `needs_colour`: a grey camera is refused.
+    - `flaw(reading)`: what is wrong with a reading, as words that follow the topic's name, or "".
+    - `services`: Trigger services for the brain node to offer, by name.
+    """
+
+    topic: str
+    channel: Channel
+
+    def is_valid(self, reading: Any) -> bool: ...
+
+    def rebase(self) -> None:
+        """Forget earlier readings: the next one follows a gap."""
+
+    def adapt(self, reading: Any) -> np.ndarray: ...
+
+
+class OutputAdapter(Protocol):
+    """Converts a brain's outputs to a command.
+
+    Optional members:
+    - `effectors`: target positions by name, of joints too.
+    - `events`: a growing list of JSON objects, for the run's log.
+    - `topics` and `receive(topic, reading)`: sensors that it reads if the robot has them.
+    - `holds_position`: outputs that the brain leaves out are absent, not zero.
+    """
+
+    @property
+    def channels(self) -> tuple[Channel, ...]: ...
+
+    def adapt(self, outputs: Signals) -> tuple[Twist, bool]:
+        """Return the requested velocity, and whether the brain has halted."""
+
+
+class Adapters(NamedTuple):
+    inputs: Sequence[InputAdapter]
+    output: OutputAdapter
+
+
+class Merging(ABC):
+    """An input adapter that handles each message as it arrives, not only the latest."""
+
+    @abstractmethod
+    def merge(self, part: Any, now_ns: int) -> tuple[Any, int]:
+        """Return the reading so far, and when the oldest of its parts arrived."""
+
+
+class OptionalSensor(ABC):
+    """An input adapter for a sensor that a robot may lack. Once heard, it must keep publishing."""
+
+    subscribes = True
+
+    @abstractmethod
+    def substitute(self) -> Any:
+        """Return the reading to use until the topic is heard."""

@@ -1,0 +1,79 @@
+"""Travels without a brain, and how well the winning experts match the truth."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from bbd_controller.brains.predictive.hierarchy import LEVELS
+from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.signals import SCAN_TOPIC, Outcome
+from bbd_controller.experiments.base import RunContext
+from bbd_controller.experiments.rooms import maze
+from bbd_controller.experiments.rooms.config import RoomsConfig
+from bbd_controller.experiments.rooms.task import RoomsTask
+from bbd_controller.experiments.rooms.wall_follower import SENSES, WallFollower
+from bbd_controller.kernels.vectors import LANES
+from bbd_controller.runtime.setup import Setup
+
+_NAMING_SEEDS = 2**62, 2**62 + 1  # Beyond any seed of a run or a batch.
+
+
+class Travel(NamedTuple):
+    """A row for each tick."""
+
+    senses: np.ndarray
+    points_m: np.ndarray
+    places: np.ndarray
+    rooms: np.ndarray
+
+
+def travel(config: RoomsConfig, seed: int) -> Travel:
+    """The pilot alone steers, so a travel needs no brain. It is not passed through the gate."""
+    world, rows = RoomsTask(config, seed), []
+    pilot = WallFollower(config.task.speed_mps, config.lidar.mount)
+    for _ in range(config.ticks):
+        rows.append(
+            (pilot.adapt(world.sense()[SCAN_TOPIC]), world.body.odometry[:2], *world.truth())
+        )
+        world.advance(pilot.twist, False)
+    return Travel(*map(np.array, zip(*rows, strict=True)))
+
+
+def scores(
+    gates_of: Callable[[Travel], Sequence[np.ndarray]],
+    known: Iterable[Travel],
+    fresh: Iterable[Travel],
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the share of each kind of place, and of each room, that the winning expert names.
+
+    An expert is named after the kind of which it wins the largest share on the `known` travels.
+    """
+
+    def shares(travels: Iterable[Travel]) -> list[np.ndarray]:
+        wins = [np.zeros((LANES, len(kinds))) for kinds in (maze.PLACES, maze.ROOMS)]
+        for own in travels:
+            for won, gates, truth in zip(wins, gates_of(own), (own.places, own.rooms), strict=True):
+                np.add.at(won, (gates.argmax(axis=1), truth), 1)
+        return [won / np.maximum(won.sum(axis=0), 1) for won in wins]
+
+    places, rooms = (
+        (tested * (naming.argmax(axis=1)[:, None] == range(naming.shape[1]))).sum(axis=0)
+        for naming, tested in zip(shares(known), shares(fresh), strict=True)
+    )
+    return places, rooms
+
+
+def evaluate(config: RoomsConfig, file: BrainFile, seeds: np.ndarray) -> Outcome:
+    """Score the live gates, which have no hindsight. Experts are named on two other travels."""
+
+    def live_gates(own: Travel) -> list[np.ndarray]:
+        brain = Setup.of("rooms", config).make_runner(RunContext(file)).brain
+        ticks = [brain.step({SENSES.name: senses}) for senses in own.senses]
+        return [np.array([tick.get(f"{level}_gates", [1]) for tick in ticks]) for level in LEVELS]
+
+    known, fresh = (map(partial(travel, config), own) for own in (_NAMING_SEEDS, seeds.tolist()))
+    places, rooms = scores(live_gates, known, fresh)
+    named = zip((f"{place}s_named" for place in maze.PLACES), places.tolist(), strict=True)
+    return {"success_rate": float(rooms.mean()), **dict(named)}

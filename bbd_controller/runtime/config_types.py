@@ -1,0 +1,51 @@
+"""A run's settings class: the experiment's, with the sections that the brain's family supplies."""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any, cast
+
+from bbd_controller.brains import EVOLVABLE, family_type, open_brain
+from bbd_controller.brains.batch import BatchFamily
+from bbd_controller.core.config import Settings, derived
+from bbd_controller.core.errors import UserError
+from bbd_controller.experiments.base import Experiment, Study
+
+BRAIN_SECTIONS = "tuning", "network"
+GENERAL_GENOME = {"genome": "general"}  # In the origin of a brain from `--brain FAMILY`.
+
+
+@cache
+def _with_sections(
+    base: type[Settings], tuning: type[Settings], network: type[Settings] | None
+) -> type[Settings]:
+    sections = {"tuning": (tuning, ...), **({"network": (network, ...)} if network else {})}
+    return derived(base, sections, _with_sections, base, tuning, network)
+
+
+def config_type(experiment: Study, brain: str | None) -> type[Any]:
+    """`brain` is a file, a user's class, or a family to evolve."""
+    if brain is None or not isinstance(experiment, Experiment):
+        return experiment.config_type
+    if brain in EVOLVABLE:
+        family = cast(type[BatchFamily], family_type(brain))
+        return _with_sections(experiment.config_type, family.tuning_type, family.network_type)
+    file = open_brain(brain)
+    try:
+        tuning = (kind := family_type(file.header.family)).tuning_for(file)
+    except UserError as error:
+        raise UserError(f"{brain}: {error}") from None
+    is_general = file.header.origin.get("genome") == GENERAL_GENOME["genome"]
+    network = kind.network_type if is_general and issubclass(kind, BatchFamily) else None
+    return _with_sections(experiment.config_type, tuning, network)
+
+
+def other_sections(model: type[Settings], usual: type[Settings]) -> tuple[str, ...]:
+    """Return the prefixes of the sections that differ between two brains' settings classes."""
+    kinds = [
+        {name: f.annotation for name, f in each.model_fields.items()} for each in (model, usual)
+    ]
+    return tuple(f"{name}." for name in BRAIN_SECTIONS if kinds[0].get(name) != kinds[1].get(name))
+
+
+def without(values: Mapping[str, Any], prefixes: tuple[str, ...]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if not key.startswith(prefixes)}

@@ -1,0 +1,256 @@
+"""From what the user typed to a checked Setup: layers of settings, from the shipped config up."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from bbd_controller.brains import EVOLVABLE, family_type, own_spec
+from bbd_controller.core.config import (
+    changed,
+    flatten,
+    leaves,
+    read_assignments,
+    require_known,
+    split_assignment,
+    validate,
+)
+from bbd_controller.core.equipment import Equipment
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.files import share_dir
+from bbd_controller.core.log import LOG
+from bbd_controller.core.namespaces import absolute_namespace
+from bbd_controller.core.profile import Profile, load_profile, with_mount_known
+from bbd_controller.core.robot import is_simulated
+from bbd_controller.core.signals import RANGE_TOPIC
+from bbd_controller.core.user_code import parse
+from bbd_controller.experiments.base import Experiment, Study
+from bbd_controller.runtime.brain_settings import brain_settings
+from bbd_controller.runtime.config_types import BRAIN_SECTIONS, config_type, other_sections, without
+from bbd_controller.runtime.registry import (
+    EPISODE_EVOLUTION,
+    find_brain,
+    find_file,
+    first_layer,
+    open_experiment,
+    read_layer,
+    require_experiment,
+)
+from bbd_controller.runtime.robot_settings import LIMIT_KEYS, ROBOT_KEYS, robot_layer, shipped_layer
+from bbd_controller.runtime.setup import Setup
+
+_EQUIPMENT_KEYS = [key for key, _ in leaves(Equipment)]
+_GATE_KEYS = (
+    "base.address",
+    "base.allow_no_timeout",
+    "base.driver",
+    "base.stops_by_itself",
+    "topics.cmd_vel",
+    "topics.scan",
+)
+_ONLY_IN_PROFILES = ("base", "topics", "namespace")
+
+
+class _Layers(NamedTuple):
+    """Settings by dotted key. Each layer overrides those before it."""
+
+    shipped: dict[str, Any]  # The experiment's config, and its variant for the robot.
+    of_brain: dict[str, Any]  # Those that the brain file was made under.
+    mounts: dict[str, Any]  # Where the experiment's equipment sits on the robot.
+    config: dict[str, Any]  # --config.
+    of_robot: dict[str, Any]  # The robot's profile.
+    typed: dict[str, Any]  # --set, and the options that stand for it.
+
+    def merged(self) -> dict[str, Any]:
+        return {key: value for layer in self for key, value in layer.items()}
+
+
+def configure(
+    name: str,
+    config: str | None = None,
+    assignments: Sequence[str] = (),
+    robot: str = "sim",
+    brain: str | None = None,
+    makes_brain: bool = False,
+) -> Setup:
+    """A command that `makes_brain` takes no settings from one that was made before."""
+    name, experiment = open_experiment(name)
+    if brain:
+        require_experiment(name)
+    if robot != "sim" and not require_experiment(name).runs_on_robots:
+        raise UserError(f"{name} has a body of its own, and takes no --robot")
+    base, first = experiment.config_type, first_layer(name, experiment)
+    for_profile = [each for each in assignments if _is_only_in_profiles(each)]
+    typed = read_assignments([a for a in assignments if a not in for_profile], base, BRAIN_SECTIONS)
+    if brain := brain or typed.get("brain"):
+        typed["brain"] = str(find_brain(str(brain)))
+    layers, is_users = _Layers(first, {}, {}, {}, {}, typed), False
+    if config:
+        path = find_file(config, configs := share_dir() / "config", ".yaml")
+        layers, is_users = (
+            layers._replace(config=read_layer(path, base)),
+            path.resolve().parent != configs,
+        )
+    profile = None
+    if robot != "sim":
+        profile = load_profile(
+            robot.removeprefix("sim:"), [] if is_simulated(robot) else for_profile
+        )
+        layers = _with_robot(layers, name, base, robot, profile, config, is_users)
+    model, layers = _with_brain(layers, name, experiment, first, config, is_users, makes_brain)
+    if is_simulated(robot):
+        namespace = _simulation_namespace(robot, for_profile)
+        setup = Setup(name, experiment, _simulated(layers.merged(), model), robot, namespace)
+    else:
+        assert profile
+        setup = Setup(name, experiment, None, robot, profile.absolute_namespace, profile)
+        setup = _on_robot(setup, model, layers, for_profile)
+    if not isinstance(experiment, Experiment):
+        return setup
+    _require_body(setup)
+    given = [*layers.typed, *(layers.config if is_users else ())]
+    return replace(setup, config=setup.config.for_evolution(given)) if makes_brain else setup
+
+
+def _with_robot(
+    layers: _Layers,
+    name: str,
+    base: Any,
+    robot: str,
+    profile: Profile,
+    config: str | None,
+    is_users: bool,
+) -> _Layers:
+    body = robot.removeprefix("sim:")
+    variant, mounts = (
+        {} if parse(name) else shipped_layer(folder, name, body, profile.walks, base)
+        for folder in ("config", "config/on_robots")
+    )
+    # The body in a shipped config is that of the robot `sim`.
+    given = {
+        key: value
+        for key, value in layers.config.items()
+        if key not in layers.typed and (is_users or key in LIMIT_KEYS)
+    }
+    of_robot = robot_layer(profile, body, given, str(config))
+    return layers._replace(shipped=layers.shipped | variant, mounts=mounts, of_robot=of_robot)
+
+
+def _with_brain(
+    layers: _Layers,
+    name: str,
+    experiment: Study,
+    first: dict[str, Any],
+    config: str | None,
+    is_users: bool,
+    makes_brain: bool,
+) -> tuple[Any, _Layers]:
+    """Return the chosen brain's settings class, and the layers without another family's keys."""
+    usual, brain = first.get("brain"), layers.merged().get("brain")
+    brain = brain if isinstance(brain, str) else None
+    is_file = brain is not None and not (brain in EVOLVABLE or own_spec(brain))
+    if brain in EVOLVABLE and not makes_brain:
+        raise UserError(
+            f"{brain} is a family, not a brain: `bbd evolve {name} --brain {brain}` makes one"
+        )
+    if makes_brain and is_file and usual and not own_spec(usual):
+        brain, layers = usual, layers._replace(typed=layers.typed | {"brain": usual})
+    model = config_type(experiment, brain)
+    # A shipped config's values for its own brain do not apply to another, even in a copy of it.
+    foreign = (
+        ()
+        if brain == usual or parse(name)
+        else other_sections(model, config_type(experiment, usual))
+    )
+    copied = {k for k, v in layers.config.items() if not is_users or v == layers.shipped.get(k)}
+    own = {k: v for k, v in layers.config.items() if not (k in copied and k.startswith(foreign))}
+    require_known(own, model, str(config))
+    require_known(layers.typed, model, "--set")
+    shipped = without(layers.shipped, foreign)
+    if brain and "evolution.generations" in shipped and not parse(name) and not is_file:
+        shipped |= EPISODE_EVOLUTION if own_spec(brain) else _family_evolution(brain)
+    layers = layers._replace(shipped=shipped, config=own, mounts=without(layers.mounts, foreign))
+    if not brain or makes_brain or not ("brain" in layers.typed or (is_users and "brain" in own)):
+        return model, layers
+    made = brain_settings(brain, name, model, without(first, foreign))
+    above = layers._replace(shipped={}).merged()
+    if used := {key: value for key, value in made.items() if key not in above}:
+        texts = " ".join(f"{key}={_as_typed(value)}" for key, value in used.items())
+        LOG.info(f"Settings from the brain's file: {texts}")
+    return model, layers._replace(of_brain=made)
+
+
+def _family_evolution(family: str) -> dict[str, Any]:
+    sizes = {"optimiser": "cmaes", "trials": 16, "validation_trials": 256}
+    sizes |= family_type(family).evolution  # type: ignore[attr-defined]
+    return {f"evolution.{key}": value for key, value in sizes.items()}
+
+
+def _require_body(setup: Setup) -> None:
+    task, robot = setup.experiment.task, setup.config
+    if missing := task.needs - robot.offers:
+        needed = "a wheeled robot, not a NAO" if "wheels" in missing else "a NAO: try --robot nao"
+        raise UserError(f"this experiment needs {needed}")
+    if task.moves_joints and robot.has_joints and not robot.joints.movable:
+        raise UserError("this robot's joints cannot be commanded: joints.movable is false")
+
+
+def _on_robot(setup: Setup, model: Any, layers: _Layers, for_profile: list[str]) -> Setup:
+    profile, typed = setup.profile, with_mount_known(layers.typed)
+    assert profile is not None
+    below = layers._replace(typed={}).merged() | _pick(
+        flatten(profile, defaults=False), _EQUIPMENT_KEYS
+    )
+    given = _pick(layers.config, _EQUIPMENT_KEYS) | typed
+    settings = validate(below | given, model)
+    if RANGE_TOPIC not in replace(setup, config=settings).sensors:  # No beacon to listen for.
+        settings = validate(below | {"beacon": "topic"} | given, model)
+    asked, before = _pick(flatten(settings), ROBOT_KEYS + _EQUIPMENT_KEYS), flatten(profile)
+    # `beacon` may be said at both ends: the run then finds the range there, or says that it is not.
+    keys = [k for k in asked if k != "beacon" and (k in typed or asked[k] != before[k])]
+    keys += [key for key in read_assignments(for_profile, Profile) if key in _GATE_KEYS]
+    setup = replace(
+        setup,
+        config=settings,
+        profile=changed(profile, asked, "--set"),
+        onboard_keys=tuple(keys),
+        asked_limits=tuple(_pick(layers.config | typed, LIMIT_KEYS)),
+    )
+    if profile.needs_onboard:
+        setup.leave_gate_to_onboard()
+    return setup
+
+
+def _as_typed(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{','.join(map(_as_typed, value))}]"
+    return f"{value:g}" if isinstance(value, float) else str(value)
+
+
+def _is_only_in_profiles(assignment: str) -> bool:
+    return split_assignment(assignment, "--set")[0].partition(".")[0] in _ONLY_IN_PROFILES
+
+
+def _pick(values: dict[str, Any], keys: list[str]) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if key in keys}
+
+
+def _simulated(values: dict[str, Any], model: Any) -> Any:
+    settings = validate(values, model)
+    if isinstance(settings, Equipment) and (settings.devices.microphone or settings.devices.camera):
+        raise UserError(
+            "a simulation takes no real microphone or camera; --beacon microphone alone has it "
+            "make the sound"
+        )
+    return settings
+
+
+def _simulation_namespace(robot: str, for_profile: list[str]) -> str:
+    namespace = ""
+    for assignment in for_profile:
+        key, namespace = split_assignment(assignment, "--set")
+        if key != "namespace":
+            raise UserError(f"{assignment} is for a real robot, and {robot} is a simulation")
+    try:
+        return absolute_namespace(namespace, simulated=True)
+    except ValueError as error:
+        raise UserError(str(error)) from None

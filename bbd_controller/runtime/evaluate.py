@@ -1,0 +1,141 @@
+"""Scores brains on trials: in one fused kernel if all parts have kernels, or else as episodes."""
+
+import math
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from itertools import product
+from typing import Any, TypeAlias
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from bbd_controller.brains.batch import BrainBatch
+from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.errors import Failure, UserError
+from bbd_controller.core.log import OnProgress
+from bbd_controller.core.signals import Outcome
+from bbd_controller.core.user_calls import Diverged, in_batch
+from bbd_controller.experiments.base import Experiment, RunContext, Score
+from bbd_controller.jobs.job import in_pieces
+from bbd_controller.jobs.local_executor import local_executor
+from bbd_controller.jobs.scheduler import in_order
+from bbd_controller.runtime.fusion import Fusion
+from bbd_controller.runtime.setup import Setup
+from bbd_controller.runtime.vector_task import CompiledTask, Mode
+
+_Trial: TypeAlias = tuple[BrainFile, int, int]  # A brain, a seed and a variant.
+_MOST_IN_A_JOB, _JOBS_FOR_EACH_WORKER = 8, 4
+_FAILURES_LISTED = 10
+_STEPS = "steps_per_trial"
+
+
+def _score_episode(setup: Setup, mode: Mode, trial: _Trial) -> dict[str, float] | str:
+    """Return an episode's numbers, or how its brain diverged."""
+    (file, seed, variant), experiment = trial, setup.experiment
+    if file.header.source:  # A user's class is not sent: each process imports it.
+        file = BrainFile(file.header, file.arrays, setup.brain_file.code)
+    task_type, config = experiment.task, setup.config
+    try:
+        with in_batch():
+            if issubclass(task_type, CompiledTask):  # Its stages say when it ends.
+                context = RunContext(file, seed, evolving=mode == "evolve")
+                episode = setup.episode(context, task_type(config, seed, mode, variant))
+                episode.run(2**62)
+                steps = {}
+            else:
+                (episode := setup.episode(RunContext(file, seed))).run(config.ticks)
+                steps = {_STEPS: episode.simulation.tick}
+    except Diverged as error:
+        return f"{error} (seed {seed})"
+    except UserError:
+        raise
+    except Failure as error:
+        raise Failure(f"{error} (seed {seed})") from None
+    assert experiment.score
+    success, fitness, metrics = experiment.score(episode.task)
+    numbers = {"success": success, "fitness": fitness, **metrics, **steps}
+    return {name: float(value) for name, value in numbers.items()}
+
+
+def _score_episodes(setup: Setup, mode: Mode, trials: list[_Trial]) -> list[Any]:
+    return [_score_episode(setup, mode, trial) for trial in trials]
+
+
+class Scorer:
+    """Scores brains that are like `template`. No result depends on the number of workers."""
+
+    def __init__(self, setup: Setup, template: BrainFile, mode: Mode, workers: int) -> None:
+        if setup.experiment.score is None:
+            raise UserError(f"{setup.label} has no `judge`, so it cannot score this brain")
+        self._setup, self._mode, self._workers = setup, mode, workers
+        self.fusion = Fusion.of(setup, template.header, mode)
+        self._executor = local_executor(1 if self.fusion else workers)
+        self.divergence: Diverged | None = None  # The latest.
+
+    def score(
+        self, brains: BrainBatch, seeds: np.ndarray, show: OnProgress = lambda *_: None
+    ) -> Score:
+        """Return arrays of (brains, trials). In evolution, a brain that diverges gets NaN."""
+        if self.fusion:
+            return self.fusion.score(brains, seeds, self._workers)
+        task, rows = self._setup.experiment.task, list[dict[str, float]]()
+        has_variants = issubclass(task, CompiledTask) and self._mode == "evolve"
+        variants = range(task.vector_type.variants if has_variants else 1)
+        files = [
+            BrainFile(brains.template.header, brains.select(n).parameters)
+            for n in range(brains.size)
+        ]
+        trials = list(product(files, seeds.tolist(), variants))
+        for result in self._episodes(trials):
+            if isinstance(result, str):
+                self.divergence, result = Diverged(result), {}
+                if self._mode != "evolve":
+                    raise self.divergence
+            rows.append(result)
+            show(len(rows) / len(trials), f"trial {len(rows)} of {len(trials)}")
+        names = dict.fromkeys(["success", "fitness", *(name for row in rows for name in row)])
+        table = {
+            name: np.reshape([row.get(name, math.nan) for row in rows], (brains.size, -1))
+            for name in names
+        }
+        return Score(table.pop("success"), table.pop("fitness"), table)
+
+    def _episodes(self, trials: list[_Trial]) -> Iterator[dict[str, float] | str]:
+        size = len(trials) // (_JOBS_FOR_EACH_WORKER * self._executor.capacity)
+        pieces = in_pieces(trials, min(max(size, 1), _MOST_IN_A_JOB))
+        jobs = (partial(_score_episodes, self._setup, self._mode, piece) for piece in pieces)
+        with threadpool_limits(1):  # As in a worker process: BLAS rounds by its number of threads.
+            for results in in_order(self._executor, jobs):
+                yield from results
+
+    def close(self) -> None:
+        self._executor.close()
+
+
+def evaluate(
+    setup: Setup,
+    file: BrainFile,
+    seeds: np.ndarray,
+    workers: int = 1,
+    show: OnProgress = lambda *_: None,
+) -> Outcome:
+    """Return a brain's scores as JSON. A time that never came is None."""
+    experiment: Experiment = setup.experiment
+    if experiment.evaluate and not (experiment.score and file.code):
+        return experiment.evaluate(setup.config, file, seeds)
+    with closing(Scorer(setup, file, "evaluate", min(workers, len(seeds)))) as scorer:
+        if scorer.fusion:
+            brain = scorer.fusion.family.batch_of(file, setup.config.dt_s)
+        else:
+            brain = BrainBatch(
+                file, {name: array[..., None] for name, array in file.arrays.items()}
+            )
+        score = scorer.score(brain, seeds, show).map(lambda values: values[0])
+    result: Outcome = {}
+    for name, value in experiment.summarise(setup.config, score).items():
+        if isinstance(value, int) or name == _STEPS:
+            result[name] = round(float(value))
+        elif name == "fitness" or not np.isnan(value):  # NaN is a case that no trial met.
+            result[name] = float(value) if np.isfinite(value) else None
+    return result | {"first_failed_seeds": seeds[score.success < 1][:_FAILURES_LISTED].tolist()}

@@ -1,0 +1,72 @@
+"""The interface of tasks. A task knows nothing of brain families, real robots or ROS."""
+
+from typing import Any, ClassVar
+
+from bbd_controller.core.scene import Beam, Handle, Partner, SceneUpdate
+from bbd_controller.core.signals import Mark, Outcome, Twist
+from bbd_controller.sim.body import Body
+
+
+class Task:
+    """One episode's world. A subclass is made as `Task(config, seed)`, and places its body."""
+
+    needs: ClassVar[frozenset[str]] = frozenset({"wheels"})  # Among the robot's `offers`.
+    moves_joints: ClassVar[bool] = False  # On a robot that has any.
+
+    def __init__(self, config: Any, body: Body) -> None:
+        self.config = config
+        self.body: Any = body
+        self.__body = body  # A user's subclass may have its own use for the name `body`.
+
+    def sense(self) -> dict[str, Any]:
+        """Return this tick's readings by topic: the body's, and any that a subclass adds."""
+        return self.__body.sense()
+
+    def aim(self, targets: dict[str, float]) -> None:
+        self.__body.aim(targets)
+
+    def advance(self, command: Twist, halted: bool) -> bool:
+        """Move the body for one tick, and return whether the episode is over."""
+        self.__body.drive(command)
+        return False
+
+    def annotate(self, event: Outcome) -> Outcome:
+        """Add what only the simulation knows to an event of the output adapter."""
+        return event
+
+    def outcome(self) -> Outcome:
+        """Return what happened, as JSON."""
+        return {}
+
+    def scene(self) -> SceneUpdate:
+        """Return the objects as they are now. A handle hides a mark at its place."""
+        handles, marks = tuple(self.handles()), self.marks()
+        taken = {(round(h.x_m, 3), round(h.y_m, 3)) for h in handles} if marks else set()
+        fixed = tuple(
+            Handle(f"mark {n}", x_m, y_m, size_m, colour, z_m or None, "ball" if z_m else "cube")
+            for n, (x_m, y_m, size_m, colour, z_m) in enumerate(marks)
+            if (round(x_m, 3), round(y_m, 3)) not in taken
+        )
+        return SceneUpdate(0, handles, fixed, tuple(self.beams()), partner=self.partner())
+
+    def handles(self) -> list[Handle]:
+        """Return the objects that the user may drag in the view."""
+        return []
+
+    def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
+        """Put one of `handles` as near to this place as the task allows.
+
+        Called between `sense` and `advance`. It must draw no random number.
+        """
+
+    def marks(self) -> list[Mark]:
+        """Return objects that are drawn, but cannot be dragged."""
+        return []
+
+    def beams(self) -> list[Beam]:
+        """Return sensor rays to draw."""
+        return []
+
+    def partner(self) -> Partner | None:
+        """Return a second robot of the same kind, to draw."""
+        return None

@@ -1,0 +1,99 @@
+"""The interface of simulated bodies. A body knows nothing of tasks or brains."""
+
+import cmath
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from bbd_controller.core.run_config import TickConfig
+from bbd_controller.core.signals import Odometry, Twist
+from bbd_controller.kernels.compiler import do_nothing
+from bbd_controller.kernels.population import Layout, Population, Values, scalars
+from bbd_controller.sim.kinematics import placed
+from bbd_controller.sim.settings import Conditions
+
+
+class Body(ABC):
+    odometry: Odometry  # The true pose and velocity.
+
+    def __init__(self) -> None:
+        self.effectors: dict[str, float] = {}  # The latest target of each, by name.
+
+    @abstractmethod
+    def sense(self) -> dict[str, Any]:
+        """Return the readings of the body's own sensors, by topic. Called once a tick."""
+
+    @abstractmethod
+    def drive(self, command: Twist) -> None:
+        """Move for one tick, at this velocity and towards the effectors' targets."""
+
+    def aim(self, targets: Mapping[str, float]) -> None:
+        """Set targets of joints and other effectors. Those that are not named keep theirs."""
+        self.effectors.update(targets)
+
+    @property
+    def place_m(self) -> complex:
+        return complex(self.odometry.x_m, self.odometry.y_m)
+
+    @property
+    def facing(self) -> complex:
+        return cmath.rect(1, self.odometry.heading_rad)
+
+    def camera_frame(self, forward_m: float, height_m: float) -> np.ndarray:
+        """Return the 4 x 4 pose of a level camera that is mounted there. It looks along its x."""
+        lens_m = self.place_m + forward_m * self.facing
+        return placed((lens_m.real, lens_m.imag, height_m), 2, self.odometry.heading_rad)
+
+
+class CompiledBody(Body):
+    """A body that is written as equations of a `world` block. An instance is a population of one.
+
+    A task's equations may share the block: `task_layout` adds their fields.
+    """
+
+    effector_names: ClassVar[tuple[str, ...]] = ()  # Fields of `world.command`.
+    measure: ClassVar[Any] = do_nothing  # Updates its sensors.
+    find_obstacles: ClassVar[Any] = do_nothing  # As the gate would, in batches.
+    move: ClassVar[Any]  # Follows `world.command` for one tick.
+
+    @classmethod
+    def layout(cls, config: Any, conditions: Conditions) -> Layout:
+        names = " ".join((*Twist._fields, "halted", *cls.effector_names))
+        return {"tick": int, "command": scalars(names)}
+
+    @classmethod
+    @abstractmethod
+    def values(cls, config: Any, conditions: Conditions, seeds: ArrayLike) -> Values: ...
+
+    def __init__(
+        self,
+        config: TickConfig,
+        conditions: Conditions,
+        seed: int,
+        task_layout: Layout | None = None,
+    ) -> None:
+        super().__init__()
+        self._config = config
+        self.state = state = Population({**self.layout(config, conditions), **(task_layout or {})})
+        state.fill(self.values(config, conditions, seed))
+        self._tick, self._move = state.view("tick"), state.bind(type(self).move)
+        self._command = [state.view(f"command.{name}") for name in Twist._fields]
+        self._targets = {name: state.view(f"command.{name}") for name in self.effector_names}
+
+    def aim(self, targets: Mapping[str, float]) -> None:
+        super().aim(targets)
+        for name in self._targets.keys() & targets.keys():
+            self._targets[name][0] = targets[name]
+
+    def drive(self, command: Twist) -> None:
+        self._command[0][0], self._command[1][0] = command
+        self._move()
+        self._tick[0] += 1
+        self.locate()
+
+    @abstractmethod
+    def locate(self) -> None:
+        """Update `odometry` from the state."""

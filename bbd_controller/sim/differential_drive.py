@@ -1,0 +1,120 @@
+"""A differential-drive body in a room or on an open floor, with its odometry and its lidar."""
+
+import math
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from bbd_controller.core import nao
+from bbd_controller.core.run_config import TickConfig
+from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, SCAN_TOPIC, Odometry, Twist
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.population import Layout, Values, is_on, switch
+from bbd_controller.safety import obstacles
+from bbd_controller.sim import arena, drive
+from bbd_controller.sim.body import CompiledBody
+from bbd_controller.sim.settings import Conditions
+
+_POSE = "x_m", "y_m", "heading_turn", "left_mps", "right_mps"
+
+
+@equation
+def _scan_is_due(world: Block) -> bool:
+    return is_on(world.scan.ranges_m) and bool(world.tick % world.ticks_per_scan == 0)
+
+
+@equation
+def _scan(world: Block) -> None:
+    if _scan_is_due(world):
+        arena.cast_rays(world.room, world.body, world.scan)
+
+
+@equation
+def _find_obstacles(world: Block) -> None:
+    if _scan_is_due(world):
+        obstacles.find_obstacles(world.scan, world.limiter)
+
+
+@equation
+def _move(world: Block) -> None:
+    drive.drive(world.body, world.command.linear_mps, world.command.angular_radps)
+    if is_on(world.walled):
+        arena.keep_inside(world.room, world.body)
+
+
+class DifferentialDrive(CompiledBody):
+    """It starts at the origin, facing along x. A walking robot acts on commands late."""
+
+    measure = _scan
+    find_obstacles = _find_obstacles
+    move = _move
+
+    @classmethod
+    def layout(cls, config: TickConfig, conditions: Conditions) -> Layout:
+        delay_ticks, walls = (
+            round(config.walks * nao.WALK_DELAY_S / config.dt_s),
+            conditions.arena.walls,
+        )
+        return {
+            **super().layout(config, conditions),
+            "body": drive.layout(conditions.wheels, delay_ticks),
+            "walled": switch(walls),
+            "room": arena.LAYOUT,
+            "ticks_per_scan": int,
+            # On an open floor there is nothing to scan, and the compiler drops that work.
+            "scan": obstacles.layout(config.lidar.rays * (walls and config.lidar.fitted)),
+        }
+
+    @classmethod
+    def values(cls, config: TickConfig, conditions: Conditions, seeds: ArrayLike) -> Values:
+        return {
+            "body": drive.constants(config.body, conditions.wheels, seeds, config.dt_s),
+            "room": arena.constants(conditions.arena, config.body),
+            "ticks_per_scan": config.ticks_per_scan,
+            "scan": obstacles.geometry(arena.empty_scan(config.lidar), config),
+        }
+
+    def __init__(
+        self,
+        config: TickConfig,
+        conditions: Conditions,
+        seed: int,
+        task_layout: Layout | None = None,
+    ) -> None:
+        super().__init__(config, conditions, seed, task_layout)
+        view, self._empty_scan = self.state.view, arena.empty_scan(config.lidar)
+        self._pose = [view(f"body.{name}") for name in _POSE]
+        self._touching, self._touched = view("room.touching"), view("room.touched")
+        has_walls = "scan.ranges_m" in self.state
+        self._ranges_m = view("scan.ranges_m") if has_walls else self._empty_scan.ranges_m
+        self._scan = self.state.bind(_scan) if has_walls else lambda: None
+        self._ticks_per_scan = config.ticks_per_scan if config.lidar.fitted else 0
+        self._posture = nao.STANDING if config.has_joints else {}
+        self.locate()
+
+    @property
+    def touches_wall(self) -> bool:
+        return bool(self._touching.item())
+
+    @property
+    def touched_wall(self) -> bool:
+        return bool(self._touched.item())
+
+    def turn_to(self, heading_rad: float) -> None:
+        self._pose[2][0] = math.remainder(heading_rad / math.tau, 1)
+        self.locate()
+
+    def locate(self) -> None:
+        x_m, y_m, heading_turn, left_mps, right_mps = [value.item() for value in self._pose]
+        turning_radps = (right_mps - left_mps) / self._config.body.track_m
+        twist = Twist((left_mps + right_mps) / 2, turning_radps)
+        self.odometry = Odometry(x_m, y_m, heading_turn * math.tau, twist)
+
+    def sense(self) -> dict[str, Any]:
+        readings: dict[str, Any] = {ODOMETRY_TOPIC: self.odometry}
+        if self._posture:
+            readings[JOINTS_TOPIC] = dict(self._posture)
+        if self._ticks_per_scan and self._tick.item() % self._ticks_per_scan == 0:
+            self._scan()
+            readings[SCAN_TOPIC] = self._empty_scan._replace(ranges_m=self._ranges_m.copy())
+        return readings
