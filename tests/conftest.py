@@ -1,6 +1,7 @@
 import gc
 import os
 
+import cv2  # noqa: F401  (It changes LD_LIBRARY_PATH, which the fork server must see.)
 import pytest
 from hypothesis import settings
 

@@ -1,79 +1,197 @@
-"""Starting `bbd` from a fork server that has imported the libraries, which saves a second a call.
+"""Starts `python -m MODULE` by forking a server that has done the imports already.
 
-The command still has a process, session, environment and streams of its own, and imports all of
-bbd_controller itself. The nodes that it starts are new interpreters.
+A run has about six processes, and each new interpreter spends a second or two on imports. A forked
+command has its own process, arguments, environment, folder and streams, and is a child of the
+process that asked for it, so signals and exit statuses are those of a new interpreter.
 """
 
 import atexit
-import multiprocessing
+import ctypes
 import os
+import pickle
 import runpy
+import socket
+import subprocess
 import sys
+import threading
+import time
+import traceback
+from contextlib import contextmanager
+from pathlib import Path
+from unittest import mock
 
-import psutil
+from tests.support import ROOT
 
-_CONTEXT = multiprocessing.get_context("forkserver")
-_LIBRARIES = [  # One that is not installed is skipped.
-    *("cv2", "jinja2", "numba", "psutil", "pydantic.main", "rich.progress", "typer", "yaml"),
-    *("matplotlib.figure", "matplotlib.backends.backend_agg", "matplotlib.backends.backend_svg"),
-    *("rclpy.node", "rosbags.typesys.stores.ros2_jazzy", "scipy.spatial.transform"),
-]
-# These take effect when an interpreter starts, so a fork cannot honor a change to them.
-_START_UP_VARIABLES = "PYTHONPATH", "LD_LIBRARY_PATH"
+NAME = "fork-server"  # The command line of the server that a command has for its nodes.
+# A fork cannot honor a change to a variable that is read at start-up or on import.
+_START_UP_PREFIXES = (
+    *("PYTHON", "LD_", "NUMBA_", "NPY_", "OMP_", "OPENBLAS_", "MPL", "RMW_IMPLEMENTATION"),
+    *("HOME", "XDG_", "TMPDIR", "LANG", "LC_", "TZ"),
+)
+_COMMANDS_WITH_NODES = {"run", "onboard", "tutor"}
+_COMMAND_LINE_BYTES, _REQUEST_BYTES = 30_000, 200_000
+_PR_SET_CHILD_SUBREAPER = 36
+_Popen = subprocess.Popen
 
 
 class ForkServer:
-    """The server's process starts at the first fork, and ends with this one."""
+    """A client. The server starts at the first fork, and ends when this process does."""
 
-    def __init__(self):
-        _CONTEXT.set_forkserver_preload(_LIBRARIES)
-        self._path, self._variables = list(sys.path), _start_up_variables()
+    def __init__(self, connection=None):
+        self._connection, self._lock = connection, threading.Lock()
+        self._environment = dict(os.environ)
 
-    def can_fork(self):
-        return _start_up_variables() == self._variables
+    def patch_popen(self):
+        """Return a patch under which subprocess.Popen forks whatever it can."""
+        return mock.patch("subprocess.Popen", type("Popen", (_ForkingPopen,), {"server": self}))
 
-    def fork(self, arguments, stdout_path, stderr_path):
-        return ForkedBbd(arguments, self._path, stdout_path, stderr_path)
+    def can_fork(self, command, environment):
+        names = {*environment, *self._environment}
+        return command[:2] == [sys.executable, "-m"] and all(
+            environment.get(name) == self._environment.get(name)
+            for name in names
+            if name.startswith(_START_UP_PREFIXES)
+        )
+
+    def fork(self, request, streams):
+        """Return the new process's id. The request has the arguments of `_run`."""
+        with self._lock:
+            self._connection = self._connection or self._start_server()
+            with _adopting_orphans():
+                socket.send_fds(self._connection, [pickle.dumps(request)], streams)
+                return int(self._connection.recv(16))
+
+    def _start_server(self):
+        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        room = " " * _COMMAND_LINE_BYTES  # Each fork writes its own command line over this.
+        with theirs:
+            self._process = _Popen(
+                [sys.executable, "-m", __name__, str(theirs.fileno()), room],
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                env=self._environment,
+                cwd=ROOT,
+            )
+        ours.recv(16)  # It has done its imports.
+        return ours
 
 
-class ForkedBbd(psutil.Process):
-    """As much of psutil.Popen as the tests use."""
+class _ForkingPopen(_Popen):
+    server: ForkServer
 
-    def __init__(self, arguments, path, *output_paths):
-        reader, writer = _CONTEXT.Pipe(duplex=False)
-        with reader, writer:
-            self._child = _CONTEXT.Process(target=_run_bbd, args=(reader, path, output_paths))
-            self._child.start()
-            super().__init__(self._child.pid)  # While it waits, and so cannot have ended.
-            writer.send((arguments, dict(os.environ)))
-            self.stdin = os.fdopen(os.dup(writer.fileno()), "wb")
+    def __init__(self, command, **options):
+        self._options = options
+        super().__init__(command, **options)
 
-    def poll(self):
-        return self._child.exitcode
-
-    def wait(self, timeout=None):
-        self._child.join(timeout)
-        if self.poll() is None:
-            raise psutil.TimeoutExpired(timeout, self.pid)
-        return self.poll()
-
-
-def _start_up_variables():
-    return [os.environ.get(name) for name in _START_UP_VARIABLES]
+    def _execute_child(self, command, *rest):
+        options = self._options
+        environment = dict(options.get("env") or os.environ)
+        prepare = os.setsid if options.get("start_new_session") else options.get("preexec_fn")
+        is_plain = options.get("preexec_fn") in (None, os.setpgrp) and "pass_fds" not in options
+        if not (is_plain and self.server.can_fork(list(command), environment)):
+            super()._execute_child(command, *rest)
+            return
+        ends = rest[9:15]  # The child's end and ours of stdin; ours and the child's of the others.
+        streams = [own if end < 0 else end for own, end in enumerate((ends[0], ends[3], ends[5]))]
+        folder = os.path.abspath(options.get("cwd") or os.curdir)
+        self.pid = self.server.fork((list(command), environment, folder, prepare), streams)
+        self._child_created = True
+        self._close_pipe_fds(*ends)
 
 
-def _run_bbd(stdin, path, output_paths):
-    os.setsid()
-    arguments, environment = stdin.recv()
+@contextmanager
+def _adopting_orphans():
+    prctl = ctypes.CDLL(None).prctl
+    prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+    try:
+        yield
+    finally:
+        prctl(_PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0)
+
+
+def _serve(connection):
+    while True:
+        request, streams, *_ = socket.recv_fds(connection, _REQUEST_BYTES, 3)
+        if not request:
+            os._exit(0)
+        if not (parent := os.fork()):
+            parent = os.getpid()
+            if os.fork():
+                os._exit(0)  # The client adopts the orphan.
+            while os.getppid() == parent:
+                time.sleep(0.001)
+            _run(connection, streams, *pickle.loads(request))
+        os.waitpid(parent, 0)
+        for stream in streams:
+            os.close(stream)
+
+
+def _run(connection, streams, command, environment, folder, prepare):
+    """Become the command. This never returns."""
+    for number, stream in enumerate(streams):
+        os.dup2(stream, number)
+        os.close(stream)
+    if prepare:
+        prepare()
+    _set_command_line(command)
+    connection.send(b"%d" % os.getpid())
+    connection.close()
+    os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)
-    os.dup2(stdin.fileno(), 0)
     sys.stdin = os.fdopen(0, closefd=False)
-    for descriptor, output_path in enumerate(output_paths, 1):
-        with open(output_path, "ab") as file:
-            os.dup2(file.fileno(), descriptor)
-    sys.argv[1:], sys.path[:] = arguments, [os.getcwd(), *path]
+    _, _, module, *sys.argv[1:] = command
+    sys.path[0] = folder
+    if _COMMANDS_WITH_NODES & set(sys.argv[1:2]) and not {"--no-ros", "--graph"} & set(sys.argv):
+        _fork_server_for_nodes().patch_popen().start()
+        _set_command_line(command)
+    status = _exit_status_of(module)
+    # Python's own exit would also free every module, which takes longer than most commands.
+    threading._shutdown()
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status)
+
+
+def _exit_status_of(module):
     try:
-        runpy.run_module("bbd_controller", run_name="__main__", alter_sys=True)
-    finally:
-        atexit._run_exitfuncs()  # multiprocessing ends its processes without them.
+        runpy.run_module(module, run_name="__main__", alter_sys=True)
+    except SystemExit as request:
+        if not isinstance(request.code, int | None):
+            print(request.code, file=sys.stderr)
+            return 1
+        return request.code or 0
+    except BaseException:
+        traceback.print_exc()
+        return 1
+    return 0
+
+
+def _fork_server_for_nodes():
+    """Only an ancestor can adopt a process, so a command with nodes needs a server of its own."""
+    ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+    _set_command_line([NAME])  # Before the fork, so that the server is never taken for a node.
+    if not os.fork():
+        ours.close()
+        _serve(theirs)
+    theirs.close()
+    return ForkServer(ours)
+
+
+def _set_command_line(command):
+    """Set what `ps` and psutil show. A last argument of blanks fills the unused room."""
+    start, end = map(int, Path("/proc/self/stat").read_text().rpartition(")")[2].split()[45:47])
+    text = b"".join(os.fsencode(word) + b"\0" for word in command)
+    assert len(text) < end - start
+    ctypes.memmove(start, text.ljust(end - start - 1) + b"\0", end - start)
+
+
+if __name__ == "__main__":
+    from tests.support.preload import preload
+
+    preload()
+    server_socket = socket.socket(fileno=int(sys.argv[1]))
+    server_socket.send(b"ready")
+    _serve(server_socket)

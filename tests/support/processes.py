@@ -6,11 +6,13 @@ import re
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 import psutil
+
+from tests.support.fork_server import NAME as FORK_SERVER
 
 BBD = [sys.executable, "-m", "bbd_controller"]
 PATIENCE_S = 60  # Generous: tests wait for events, and benchmarks time them.
@@ -39,13 +41,11 @@ def wait_until(condition, what, timeout_s=PATIENCE_S):
     return value
 
 
-def _start(command, stdout, stderr, **options):
-    """Return a process in a session of its own. With any option, it is a new interpreter."""
-    command = list(map(str, command))
-    if fork_server and fork_server.can_fork() and command[: len(BBD)] == BBD and not options:
-        return fork_server.fork(command[len(BBD) :], stdout.name, stderr.name)
+def _start(command, stdout, stderr, fork=True, **options):
+    """Return a process in a session of its own. `fork=False` asks for a new interpreter."""
     streams = {"stdin": subprocess.PIPE, "stdout": stdout, "stderr": stderr}
-    return psutil.Popen(command, **streams, start_new_session=True, **options)
+    with fork_server.patch_popen() if fork and fork_server else nullcontext():
+        return psutil.Popen(list(map(str, command)), **streams, start_new_session=True, **options)
 
 
 def bbd(*arguments, **options):
@@ -68,6 +68,17 @@ def is_gone(process):
         return process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+def _command_line(process):
+    try:
+        return process.cmdline()
+    except psutil.NoSuchProcess:
+        return []
+
+
+def _is_fork_server(process):
+    return _command_line(process)[:1] == [FORK_SERVER]
 
 
 class Background:
@@ -109,12 +120,12 @@ class Background:
         """Return every descendant seen so far, so that orphans are remembered."""
         with suppress(psutil.NoSuchProcess):
             self._seen.update(self.process.children(recursive=True))
+        self._seen -= set(filter(_is_fork_server, self._seen))
         return list(self._seen)
 
     def node(self, name):
         def find():
-            alive = [node for node in self.nodes() if not is_gone(node)]
-            return next((node for node in alive if name in node.cmdline()), None)
+            return next((node for node in self.nodes() if name in _command_line(node)[:4]), None)
 
         return wait_until(find, f"the {name} node ran")
 

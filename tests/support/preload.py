@@ -1,0 +1,37 @@
+"""The imports and first calls that the fork server makes once, for all the commands it starts."""
+
+import gc
+import inspect
+import io
+import pkgutil
+from contextlib import suppress
+from importlib import import_module
+
+import bbd_controller
+
+# These are run as programs, need libraries that start threads, or serve few tests.
+_SKIPPED = "__main__", "ros.process", "launching", "fake_nao", "dask", "worker", "viewer_process"
+_LIBRARIES = (
+    *("matplotlib.backends.backend_agg", "matplotlib.backends.backend_svg", "rich.progress"),
+    *("rosbags.typesys.stores.ros2_jazzy", "scipy.spatial.transform", "cv2"),
+)
+
+
+def preload():
+    gc.disable()
+    ours = [module.name for module in pkgutil.walk_packages(bbd_controller.__path__, "bbd_controller.")]
+    for name in (*ours, *_LIBRARIES):
+        if not any(part in name for part in _SKIPPED):
+            with suppress(ImportError):  # An extra that is not installed.
+                import_module(name)
+    _draw_a_figure()
+    inspect.stack()  # As rclpy's first log call does, this indexes the files of all modules.
+    gc.freeze()
+    gc.enable()
+
+
+def _draw_a_figure():
+    from matplotlib.figure import Figure
+
+    (figure := Figure(figsize=(1, 1))).subplots()
+    figure.savefig(io.BytesIO())
