@@ -13,6 +13,7 @@ from rclpy.executors import SingleThreadedExecutor, TimeoutException
 from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 from rclpy.subscription import Subscription
+from rclpy.timer import Timer
 
 from bbd_controller.core.signals import NS_PER_S
 
@@ -32,7 +33,7 @@ class FastExecutor(SingleThreadedExecutor):
     def spin_once(self, timeout_sec: float | None = None) -> None:
         """Wait for work, then run every ready callback."""
         node = self._node
-        subscriptions = list(filter(self.can_execute, node.subscriptions))
+        subscriptions = list(filter(super().can_execute, node.subscriptions))
         guards, timers = [self._guard, *node.guards], list(node.timers)
         self._wait(timeout_sec, subscriptions, guards, timers, [*node.clients], [*node.services])
         ready = self._wait_set.get_ready_entities
@@ -49,6 +50,10 @@ class FastExecutor(SingleThreadedExecutor):
                 guard.callback()
         if triggered or ready("client") or ready("service") or time.monotonic() > self._events_s:
             self._leave_to_rclpy()
+
+    def can_execute(self, entity: Any) -> bool:
+        """Keep timers and subscriptions from rclpy, which would go on serving a busy node."""
+        return not isinstance(entity, Subscription | Timer) and super().can_execute(entity)
 
     def _wait(self, timeout_s: float | None, *kinds: list[Any]) -> None:
         if (sizes := tuple(map(len, kinds))) != self._sizes:
