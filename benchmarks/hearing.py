@@ -56,9 +56,9 @@ def trial(scene: Scene, seed: int, settings: Sequence[str] = (), by_ear: bool = 
         "phonotaxis", None, [*(f"arena.{k}={v}" for k, v in arena.items()), *settings]
     )
     config, (_, runner) = setup.config, setup.load(seed)
-    world, gate = setup.experiment.make_world(config, seed), Gate(config, config.period_ns, True)
+    task, gate = setup.make_task(seed), Gate(config, config.period_ns, True)
     beacon_m = setup.experiment.scenery(config, seed).goal_m
-    readings = world.sense()
+    readings = task.sense()
     start_m = readings[ODOMETRY_TOPIC][:2]
     listener = Listener(scene.hearing, scene.acoustics.rate_hz)
     spent_s = heard_s = 0.0
@@ -92,15 +92,15 @@ def trial(scene: Scene, seed: int, settings: Sequence[str] = (), by_ear: bool = 
         request = runner.tick(now_ns, now_ns, armed=True)
         gate.take_request(request, now_ns)
         command = gate.decide(now_ns)
-        if gate.faulted or world.advance(command, request.halted):
+        if gate.faulted or task.advance(command, request.halted):
             break
-        ticks, readings = ticks + 1, world.sense()
+        ticks, readings = ticks + 1, task.sense()
         on_the_way.append(hear(still=command == STILL))
         ranges_m = on_the_way.popleft()
         silent = 0 if ranges_m else silent + 1
         longest = max(longest, silent)
 
-    outcome = world.outcome()
+    outcome = task.outcome()
     if gate.faulted:
         ending = gate.reason
     elif outcome["touched_wall"]:

@@ -12,7 +12,6 @@ import av
 import cv2
 import numpy as np
 import pytest
-from bbd_controller.runtime.simulation import Simulation
 from PIL import Image
 
 from bbd_controller.analysis import figures, map_figures, maps, robot_figures
@@ -29,6 +28,7 @@ from bbd_controller.core.signals import STILL
 from bbd_controller.recording.bag import Bag
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.in_process import InProcessRun
+from bbd_controller.runtime.observed_simulation import ObservedSimulation
 from bbd_controller.sim.urdf import joint_mounts, mounts
 from bbd_controller.view.frames import Frame, History, Stage
 from bbd_controller.view.panels import Panels
@@ -106,12 +106,12 @@ def test_bag_from_before_the_view_is_shown():
 def test_moved_thing_changes_what_the_robot_senses(name, tmp_path):
     def sensed(folder, ahead_m):
         folder.mkdir()
-        simulation = Simulation(setup := configure(name), 1, folder)
-        world = simulation.world
+        simulation = ObservedSimulation(setup := configure(name), 1, folder)
+        task = simulation.task
         for _ in range(20):
-            world.advance(STILL, False)
-            x_m, y_m, heading_rad, _ = world.sense()["odom"]
-        handle = world.handles()[0]
+            task.advance(STILL, False)
+            x_m, y_m, heading_rad, _ = task.sense()["odom"]
+        handle = task.handles()[0]
         place_m = x_m + ahead_m * math.cos(heading_rad), y_m + ahead_m * math.sin(heading_rad), 1.0
         simulation.move(handle.name, place_m)
         for bad in (
@@ -121,10 +121,10 @@ def test_moved_thing_changes_what_the_robot_senses(name, tmp_path):
         ):
             simulation.move(*bad)
         assert [move.name for move in simulation.interventions.entries] == [handle.name]
-        assert world.handles()[0].x_m == pytest.approx(place_m[0], abs=1e-5)
+        assert task.handles()[0].x_m == pytest.approx(place_m[0], abs=1e-5)
         for _ in range(20):
-            world.advance(STILL, False)
-            readings = world.sense()
+            task.advance(STILL, False)
+            readings = task.sense()
         simulation.finish()
         return np.asarray(readings[setup.sensors[0]], float)
 

@@ -129,7 +129,7 @@ def test_every_experiment_tells_a_move_and_invents_no_change_of_tuning(name):
     moved = []
 
     def move(run):
-        for handle in getattr(run.simulation.world, "handles", list)()[: not moved]:
+        for handle in run.simulation.task.handles()[: not moved]:
             run.simulation.move(handle.name, (0.3, 0.1, 0.3))
             moved.append(handle.name)
 

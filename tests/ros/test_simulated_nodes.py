@@ -10,7 +10,6 @@ import pytest
 
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
-from bbd_controller.experiments.phonotaxis.batch import score_brains
 from geometry_msgs.msg import TransformStamped, TwistStamped
 from nav_msgs.msg import Odometry
 from rcl_interfaces.srv import DescribeParameters
@@ -19,11 +18,11 @@ from sensor_msgs.msg import LaserScan, Range
 from std_msgs.msg import Float32MultiArray, String
 from visualization_msgs.msg import MarkerArray
 
-from bbd_controller.brains.oscillator.brain import checked_parameters
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.core.signals import Request, Twist
 from bbd_controller.messages import conversions
 from bbd_controller.ros import topics
+from bbd_controller.runtime.fusion import Fusion
 from bbd_controller.sim.urdf import mounts
 from tests.support.helpers import phonotaxis
 from tests.support.processes import BBD, Background, bbd, is_gone, wait_until
@@ -68,10 +67,12 @@ def test_a_seed_gives_the_same_bytes_at_two_speeds_without_ros_and_in_a_populati
     assert 0 < speeds.count(0) < 850  # The walls did block it, so the scans mattered.
 
     setup = phonotaxis(*assignments)
-    crowd = score_brains(setup.config, checked_parameters(setup.load(0)[0]), fresh_seeds(0, 80), 2)
+    fusion = Fusion.of(setup, setup.brain_file.header)
+    brains = fusion.family.batch_of(setup.brain_file, setup.config.dt_s)
+    (final_m,) = fusion.score(brains, fresh_seeds(0, 80), 2).metrics["final_distance_m"]
     for outcome in outcomes:
         assert (outcome["ticks"], outcome["overruns"]) == (850, 0)
-        assert outcome["final_distance_m"] == crowd.final_m[6]
+        assert outcome["final_distance_m"] == final_m[6]
 
 
 def test_hearing_node_finds_the_beacon_in_the_simulators_sound_as_one_process_does(tmp_path):

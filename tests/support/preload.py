@@ -4,8 +4,11 @@ import gc
 import inspect
 import io
 import pkgutil
+import sys
 from contextlib import suppress
 from importlib import import_module
+
+import numba
 
 import bbd_controller
 
@@ -19,15 +22,26 @@ _LIBRARIES = (
 
 def preload():
     gc.disable()
-    ours = [module.name for module in pkgutil.walk_packages(bbd_controller.__path__, "bbd_controller.")]
+    ours = [
+        module.name for module in pkgutil.walk_packages(bbd_controller.__path__, "bbd_controller.")
+    ]
     for name in (*ours, *_LIBRARIES):
         if not any(part in name for part in _SKIPPED):
             with suppress(ImportError):  # An extra that is not installed.
                 import_module(name)
     _draw_a_figure()
+    numba.njit(lambda x: x + 1)(1.0)  # The first compilation or load sets up numba's registries.
+    _load_message_types()
     inspect.stack()  # As rclpy's first log call does, this indexes the files of all modules.
     gc.freeze()
     gc.enable()
+
+
+def _load_message_types():
+    for name, package in list(sys.modules.items()):
+        if name.endswith((".msg", ".srv")):
+            for kind in vars(package).values():
+                getattr(type(kind), "__import_type_support__", int)()
 
 
 def _draw_a_figure():

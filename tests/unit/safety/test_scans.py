@@ -5,7 +5,6 @@ import math
 
 import numpy as np
 import pytest
-from bbd_controller.sim.rover import WheeledBody
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
@@ -15,7 +14,8 @@ from bbd_controller.core.signals import SCAN_TOPIC, LidarMount, Request, Scan, T
 from bbd_controller.experiments.darwin7.bearings import wall_side
 from bbd_controller.runtime.configure import configure
 from bbd_controller.safety.gate import Gate
-from bbd_controller.sim.settings import Arena
+from bbd_controller.sim.differential_drive import DifferentialDrive
+from bbd_controller.sim.settings import Arena, Conditions
 
 BURGER = load_profile("turtlebot3")  # Its lidar is 32 mm behind the axle, and its reach 325 mm.
 UNMOUNTED = load_profile("diff_drive")
@@ -188,7 +188,9 @@ def test_simulated_lidar_sees_the_walls_from_its_mount(mount):
         "darwin8", assignments=[*typed, "lidar.fitted=true", "lidar.max_range_m=5"]
     ).config
     walls = Arena(walls=True, length_m=2, width_m=3, margin_m=0)
-    seen = WheeledBody(config, walls, config.disturbances, 0, 0.0).readings()[SCAN_TOPIC]
+    body = DifferentialDrive(config, Conditions(arena=walls), 0)
+    body.turn_to(0.0)
+    seen = body.sense()[SCAN_TOPIC]
     for ray in range(0, len(seen.ranges_m), 7):
         along = direction(mount, ray * seen.step_rad)
         hit_m = complex(*mount[:2]) + float(seen.ranges_m[ray]) * along
