@@ -34,6 +34,9 @@ class Network(Ranges):
         "Fully connected neurons. Each senses, and each is read out.", 1, 32, 5
     )
     readout: Span = setting("Weights from the rates to the outputs.", -100, 100, (-4.0, 4.0))
+    halts: bool = setting(
+        "It has an output that ends the trial, if the task has a use for one.", default=False
+    )
 
 
 def twins(count: int, pairs: int) -> np.ndarray:
@@ -77,6 +80,7 @@ def template(
 def general_genome(
     settings: Network, inputs: tuple[Channel, ...], outputs: tuple[Channel, ...], dt_s: float
 ) -> Genome:
+    outputs = tuple(each for each in outputs if each != HALTED or settings.halts)
     sizes = count_numbers(inputs), count_numbers(outputs)
     free = free_parameters(settings, [])
     free |= {"readout": Free(settings.readout), "readout_bias": Free((-1, 1))}
