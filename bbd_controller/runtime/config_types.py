@@ -18,7 +18,7 @@ GENERAL_GENOME = {"genome": "general"}  # In the origin of a brain from `--brain
 def _with_sections(
     base: type[Settings], tuning: type[Settings], network: type[Settings] | None
 ) -> type[Settings]:
-    sections = {"tuning": (tuning, ...), **({"network": (network, ...)} if network else {})}
+    sections = {"tuning": (tuning, tuning()), **({"network": (network, ...)} if network else {})}
     return derived(base, sections, _with_sections, base, tuning, network)
 
 
