@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from bbd_controller.experiments.darwin7.live import Foraging
 
 from bbd_controller.brains.darwin.anatomy import Anatomy
 from bbd_controller.brains.darwin.anatomy_file import checked_anatomy
 from bbd_controller.brains.darwin.network import Network
 from bbd_controller.brains.darwin.wiring import grow
+from bbd_controller.experiments.base import RunContext
 from bbd_controller.runtime.configure import configure
+from bbd_controller.runtime.episode import Episode
 
 CYCLES = {1: 1500, 10: 300}  # By size.
 TARGETS = {1: 4, 10: 2}
@@ -25,9 +26,8 @@ REAL_TIME_TARGET, MEMORY_TARGET_MB = 200, 500
 Inputs = list[dict[str, np.ndarray]]
 
 
-def foraging() -> Foraging:
-    setup = configure("darwin7")
-    return Foraging(setup.config, setup.load(0)[1].brain, 0)
+def foraging() -> Episode:
+    return configure("darwin7").episode(RunContext())
 
 
 def variant(anatomy: Anatomy, size: int, all_active: bool) -> Anatomy:
@@ -53,7 +53,7 @@ def recorded_inputs(cycles: int) -> Inputs:
     life = foraging()
     brain: Any = life.runner.brain
     names = [name for names in brain.anatomy.inputs.values() for name in names]
-    return [life.tick() or {n: brain.network.rates[n].copy() for n in names} for _ in range(cycles)]
+    return [{n: brain.network.rates[n].copy() for n in names} for _ in life.follow(cycles)]
 
 
 def fitted(inputs: Inputs, anatomy: Anatomy, all_active: bool) -> Inputs:

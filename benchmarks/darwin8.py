@@ -6,11 +6,12 @@ import time
 from typing import Any
 
 import numpy as np
-from bbd_controller.experiments.darwin8.live import Looking
 
 from bbd_controller.brains.darwin.network import Network
 from bbd_controller.brains.darwin.wiring import grow
+from bbd_controller.experiments.base import RunContext
 from bbd_controller.runtime.configure import configure
+from bbd_controller.runtime.episode import Episode
 from benchmarks.darwin import TURN_CYCLES, Inputs, Ours
 from benchmarks.darwin_scipy import PhasedScipy
 
@@ -18,9 +19,8 @@ REAL_TIME_TARGET, PEER_TARGET, MEMORY_TARGET_MB = 10, 4, 1000
 TRIALS = 2
 
 
-def looking() -> Looking:
-    setup = configure("darwin8")
-    return Looking(setup.config, setup.load(0)[1].brain, 0)
+def looking() -> Episode:
+    return configure("darwin8").episode(RunContext())
 
 
 def whole_loop() -> bool:

@@ -4,10 +4,11 @@ import csv
 from pathlib import Path
 
 import pytest
-from bbd_controller.experiments.darwin7.live import Foraging
 
 from bbd_controller.core.files import share_dir
+from bbd_controller.experiments.base import RunContext
 from bbd_controller.experiments.darwin7.encounters import rightness
+from bbd_controller.experiments.darwin7.foraging import meet
 from bbd_controller.runtime.configure import configure
 from tests.support.helpers import WHEELED
 from tests.support.own import here
@@ -61,6 +62,6 @@ def test_area_that_a_user_adds_takes_part_and_is_kept_in_the_bag(tmp_path):
 @pytest.mark.parametrize("robot", [name for name in WHEELED if name != "turtlebot3"])
 def test_it_learns_by_sight_on_every_shipped_body(robot):
     setup = configure("darwin7", robot=f"sim:{robot}")
-    encounters = Foraging(setup.config, setup.load(3)[1].brain, 3).meet(12)
+    encounters = meet(setup.episode(RunContext(seed=3)), 12)
     for kind in ("good", "bad"):
         assert rightness(encounters, kind)[6:12].sum() >= 5

@@ -9,15 +9,16 @@ from bbd_controller.core.config import flatten
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.core.signals import STILL
-from bbd_controller.experiments.demonstration_common.task import arm, play
+from bbd_controller.experiments.base import RunContext
+from bbd_controller.experiments.demonstration_common.task import arm
 from bbd_controller.experiments.imitation import claims, protocols
-from bbd_controller.experiments.imitation.task import ImitationWorld
+from bbd_controller.experiments.imitation.task import ImitationTask
 from bbd_controller.experiments.primitives import attractors, objects, recognition
 from bbd_controller.experiments.primitives.claims import judge_timescales
-from bbd_controller.experiments.primitives.task import PrimitivesWorld
 from bbd_controller.experiments.rooms import maze
 from bbd_controller.experiments.rooms.claims import judge_places
 from bbd_controller.runtime.configure import configure
+from bbd_controller.runtime.evaluate import evaluate as evaluate_brain
 from tests.support.own import here
 
 SHIPPED = "imitation", "imitation_wide", "primitives", "primitives_objects", "rooms"
@@ -30,7 +31,7 @@ def shipped(config, *assignments):
 
 def evaluate(config, trials, *assignments):
     setup, file = shipped(config, *assignments)
-    return setup.experiment.evaluate(setup.config, file, fresh_seeds(7, trials), 1)
+    return evaluate_brain(setup, file, fresh_seeds(7, trials))
 
 
 @pytest.mark.parametrize("config", SHIPPED)
@@ -57,7 +58,7 @@ def test_a_robot_that_keeps_still_follows_nothing():
 
 def test_wide_network_imagines_each_order_from_its_initial_state():
     setup, file = shipped("imitation_wide")
-    taught, steps = TrainedNetwork(file), len(ImitationWorld(setup.config, 0).plan.side)
+    taught, steps = TrainedNetwork(file), len(ImitationTask(setup.config, 0).plan.side)
     for index, order in enumerate(taught.card.intentions):
         ball_x = taught.imagined(index, steps, sampling=1)[:, 0]
         assert protocols.choices((ball_x[0] - ball_x) / np.ptp(ball_x) * 1.5) == order
@@ -66,7 +67,7 @@ def test_wide_network_imagines_each_order_from_its_initial_state():
 def test_arm_follows_a_ball_that_the_user_drags():
     setup, file = shipped("imitation", "duration_s=6")
 
-    class Dragged(ImitationWorld):
+    class Dragged(ImitationTask):
         def advance(self, command, halted):
             left_m = 0.1 * np.sin(np.pi * np.clip(self.tick / 20 - 2, 0, 0.5)) ** 2
             self.move("ball", ball.x_m, ball.y_m + left_m, ball.z_m)
@@ -74,7 +75,7 @@ def test_arm_follows_a_ball_that_the_user_drags():
 
     (ball,) = (world := Dragged(setup.config, 0)).handles()
     before_m = world.robot.hand_m("RHand")
-    play(setup.config, file, world, 0)
+    setup.episode(RunContext(file), world).run(setup.config.ticks)
     assert world.robot.hand_m("RHand")[1] - before_m[1] > 0.03
 
 
@@ -85,9 +86,9 @@ def test_arm_performs_the_intended_movement(config):
 
 def test_an_imagined_lift_raises_only_the_imagined_ball():
     setup, file = shipped("primitives_objects", "tuning.intention=lift", "tuning.imagine=true")
-    ball_y = play(setup.config, file, world := PrimitivesWorld(setup.config, 0), 0)["prediction"][
-        :, 1
-    ]
+    episode = setup.episode(RunContext(file))
+    world, probes = episode.task, episode.runner.brain.probes
+    ball_y = np.array([probes()["prediction"][1] for _ in episode.follow(setup.config.ticks)])
     assert protocols.choices((ball_y - ball_y[0]) / np.ptp(ball_y)) == "LLL"  # Three times up.
     assert not world.outcome()["grasped"]
     for name, angle_rad in arm(objects.HOME_RAD).items():

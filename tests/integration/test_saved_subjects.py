@@ -29,7 +29,7 @@ def test_subject_is_saved_early_then_by_progress_and_by_the_clock(monkeypatch):
             while run.simulation.tick < ticks:
                 run.tick()
             wait_until(lambda ticks=ticks: saved_ticks() == ticks, f"tick {ticks} was saved", 10)
-            run._keeper._writing.result()
+            run._autosave._writing.result()
 
 
 @pytest.mark.realtime

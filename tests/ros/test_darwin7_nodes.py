@@ -21,7 +21,7 @@ from sensor_msgs.msg import CompressedImage, Image
 
 from bbd_controller.analysis import load
 from bbd_controller.core.signals import IMAGE_TOPIC
-from bbd_controller.experiments.darwin7.task import Darwin7World
+from bbd_controller.experiments.darwin7.task import Darwin7Task
 from bbd_controller.runtime.configure import configure
 from tests.support.avr import needs_simavr
 from tests.support.faults import LENIENT
@@ -63,7 +63,7 @@ class Camera:
 
     def __init__(self, node, robot, compressed=False):
         config = configure("darwin7", robot=f"sim:{robot}").config
-        world = Darwin7World(config, 0)
+        world = Darwin7Task(config, 0)
         world.put(0, complex(config.gripper.reach_m - 0.005), 0.0)
         square = cv2.resize(world.sense()[IMAGE_TOPIC], (120, 120))
         picture = np.pad(square, ((0, 0), (20, 20)))[..., None].repeat(3, axis=2)

@@ -8,7 +8,7 @@ from sensor_msgs.msg import JointState
 
 from bbd_controller.core import signals
 from bbd_controller.core.sensor_settings import BAD, GOOD
-from bbd_controller.experiments.darwin7.task import Darwin7World
+from bbd_controller.experiments.darwin7.task import Darwin7Task
 from bbd_controller.messages import conversions
 from bbd_controller.ros import messages
 from bbd_controller.runtime.configure import configure
@@ -28,7 +28,7 @@ _TOPICS = (
 class Forager:
     def __init__(self, node):
         settings = WITH_GRIPPER, f"rate_hz={_RATE_HZ}"
-        self._world = Darwin7World(configure("darwin7", None, settings, f"sim:{ROBOT}").config, 0)
+        self._world = Darwin7Task(configure("darwin7", None, settings, f"sim:{ROBOT}").config, 0)
         self.commands = []  # (monotonic time, linear, angular)
         self._publishers = {
             topic: node.create_publisher(
@@ -44,7 +44,7 @@ class Forager:
         self.commands.append((time.monotonic(), *conversions.read_twist(message.twist)))
 
     def _grip(self, message):
-        self._world.set_effectors(conversions.read_effectors(message))
+        self._world.aim(conversions.read_effectors(message))
 
     def _step(self):
         twist = signals.Twist(*self.commands[-1][1:]) if self.commands else signals.STILL

@@ -30,7 +30,7 @@ class Weights(NamedTuple):
     variance_floor: float  # 0 for a network that predicts no variance: it is then 1.
 
 
-class TickPublisher(NamedTuple):
+class Tape(NamedTuple):
     """What a pass leaves behind, a row for each step."""
 
     state: np.ndarray  # u
@@ -96,9 +96,7 @@ def _dot(matrix: np.ndarray, column: int, vector: np.ndarray, first: int, count:
 
 
 @equation
-def forward(
-    net: Weights, tape: TickPublisher, script: np.ndarray, noise: float, sampling: float
-) -> float:
+def forward(net: Weights, tape: Tape, script: np.ndarray, noise: float, sampling: float) -> float:
     """Predict each row of the script from `tape.state[0]`, and return the loss.
 
     That is the weighted negative log-likelihood, without its constant. Inputs get noise of the
@@ -136,7 +134,7 @@ def forward(
 
 
 @equation
-def backward(net: Weights, tape: TickPublisher, script: np.ndarray) -> None:
+def backward(net: Weights, tape: Tape, script: np.ndarray) -> None:
     """Carry `tape.adjoint` from the state after the last row to the first, adding each error."""
     back, width, adjoint = net.transposed, len(net.rate), tape.adjoint
     for step in range(len(script) - 1, -1, -1):
@@ -160,7 +158,7 @@ def backward(net: Weights, tape: TickPublisher, script: np.ndarray) -> None:
 
 
 @equation
-def add_gradient(net: Weights, tape: TickPublisher, steps: int, gradient: np.ndarray) -> None:
+def add_gradient(net: Weights, tape: Tape, steps: int, gradient: np.ndarray) -> None:
     """Add source.T @ delta, and the biases' share, to an array shaped as the matrix."""
     width, stride = len(net.rate), gradient.shape[1]
     for column in range(0, stride if net.variance_floor else stride - LANES, LANES):
@@ -176,7 +174,7 @@ def add_gradient(net: Weights, tape: TickPublisher, steps: int, gradient: np.nda
 
 
 @equation
-def _add_rows(tape: TickPublisher, steps: int, gradient: np.ndarray, row: int, column: int) -> None:
+def _add_rows(tape: Tape, steps: int, gradient: np.ndarray, row: int, column: int) -> None:
     stride, own = gradient.shape[1], np.uintp(row)
     at = row * stride + column
     a, b = load(gradient, at), load(gradient, at + stride)

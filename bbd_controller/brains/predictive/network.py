@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from bbd_controller.brains.predictive import passes
-from bbd_controller.brains.predictive.equations import FIELDS, TickPublisher, Weights
+from bbd_controller.brains.predictive.equations import FIELDS, Tape, Weights
 from bbd_controller.kernels.compiler import compiled
 from bbd_controller.kernels.memory import aligned
 from bbd_controller.kernels.vectors import LANES
@@ -78,14 +78,12 @@ class Network:
         self.matrix[...] = matrix
         self.weights.transposed[...] = self.matrix[:-1].T
 
-    def _new_tape(self, steps: int) -> TickPublisher:
+    def _new_tape(self, steps: int) -> Tape:
         rows = (aligned(steps + 1, self.width + extra * LANES) for extra in range(3))
         state, source, delta = rows
-        return TickPublisher(
-            state, source, delta, aligned(self.width), self.generator, aligned(LANES)
-        )
+        return Tape(state, source, delta, aligned(self.width), self.generator, aligned(LANES))
 
-    def _tape_for(self, steps: int) -> TickPublisher:
+    def _tape_for(self, steps: int) -> Tape:
         if steps >= len(self.tape.state):
             self.tape = self._new_tape(steps)
         return self.tape

@@ -5,7 +5,7 @@ import numpy as np
 from bbd_controller.brains.predictive.equations import (
     MEAN,
     SEEN,
-    TickPublisher,
+    Tape,
     Weights,
     add_gradient,
     backward,
@@ -35,13 +35,13 @@ def _clear(target: np.ndarray) -> None:
         store(target, unit, splat(0.0))
 
 
-def run(net: Weights, tape: TickPublisher, script: np.ndarray, sampling: float) -> float:
+def run(net: Weights, tape: Tape, script: np.ndarray, sampling: float) -> float:
     return forward(net, tape, script, 0.0, sampling)
 
 
 def learn(
     net: Weights,
-    tape: TickPublisher,
+    tape: Tape,
     script: np.ndarray,
     spans: np.ndarray,
     states: np.ndarray,
@@ -64,13 +64,13 @@ def learn(
     return loss
 
 
-def pull_back(net: Weights, tape: TickPublisher, script: np.ndarray) -> None:
+def pull_back(net: Weights, tape: Tape, script: np.ndarray) -> None:
     backward(net, tape, script)
 
 
 def regress(
     net: Weights,
-    tape: TickPublisher,
+    tape: Tape,
     script: np.ndarray,
     freedom: np.ndarray,
     iterations: int,

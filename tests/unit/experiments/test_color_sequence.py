@@ -4,21 +4,22 @@ import colorsys
 
 import numpy as np
 import pytest
-from bbd_controller.experiments.color_sequence.live import trial
 
 from bbd_controller.adapters.hues import HueColumns
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import IMAGE_TOPIC, STILL
-from bbd_controller.experiments.color_sequence.task import SequenceWorld
+from bbd_controller.experiments.base import RunContext
+from bbd_controller.experiments.color_sequence.task import SequenceTask
 from bbd_controller.runtime.configure import configure
-from bbd_controller.runtime.scene_tracker import Handled
 from bbd_controller.sim.cans import HUES_DEG
 from tests.support.helpers import WHEELED
 
 
 def outcome(*assignments, robot="sim", seed=1000):
     setup = configure("color_sequence", None, assignments, robot)
-    return trial(setup.config, setup.load(seed)[0], seed)
+    episode = setup.episode(RunContext(seed=seed))
+    episode.run(setup.config.ticks)
+    return episode.task.outcome()
 
 
 class Lesson:
@@ -120,8 +121,7 @@ def test_setting_that_cannot_work_is_named(assignment, message):
 
 
 def test_dragged_can_stays_in_the_arena():
-    world = SequenceWorld(configure("color_sequence").config, 0)
-    assert isinstance(world, Handled)
+    world = SequenceTask(configure("color_sequence").config, 0)
     world.move(world.handles()[1].name, 99, -1, 0)
     world.advance(STILL, False)
     assert world.handles()[1][1:3] == pytest.approx((2.05, -1))

@@ -1,20 +1,19 @@
 """Darwin VII in its arena: the reflexes, and what it learns."""
 
-from pathlib import Path
-
 import numpy as np
 import pytest
-from bbd_controller.experiments.darwin7.live import Foraging, make_runner
 
-from bbd_controller.brains import open_brain
 from bbd_controller.core.config import changed
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import BUMPER_TOPIC, STILL, TASTE_TOPIC
+from bbd_controller.experiments.base import RunContext
 from bbd_controller.experiments.darwin7 import perception
 from bbd_controller.experiments.darwin7.config import on_robot
 from bbd_controller.experiments.darwin7.encounters import rightness
+from bbd_controller.experiments.darwin7.foraging import meet
 from bbd_controller.experiments.darwin7.reflexes import CHANNELS, Reflexes
 from bbd_controller.runtime.configure import configure
+from bbd_controller.runtime.setup import Setup
 
 CONFIG = configure("darwin7").config
 TURTLEBOT = on_robot(CONFIG, "turtlebot3")
@@ -22,8 +21,7 @@ SILENT = {"blocks.beeping": False}
 
 
 def foraging(config, changes, seed=1):
-    config = changed(config, changes, "test")
-    return Foraging(config, make_runner(config, open_brain(Path(config.brain)), seed).brain, seed)
+    return Setup.of("darwin7", changed(config, changes, "test")).episode(RunContext(seed=seed))
 
 
 def outputs(**given):
@@ -42,17 +40,17 @@ def outputs(**given):
 )
 def test_a_naive_subject_learns_what_tastes_good(config, changes, trigger):
     life = foraging(config, changes)
-    encounters = life.meet(12)
+    encounters = meet(life, 12)
     assert (encounters[0].response, encounters[0].trigger) == ("none", "taste")
     for kind in ("good", "bad"):
         assert rightness(encounters, kind)[6:12].sum() >= 5
     assert {each.trigger for each in encounters if each.response != "none"} == {trigger}
     assert not any(each.tasted for each in encounters if each.response == "aversive")
-    assert not life.world.outcome()["touched_wall"]
+    assert not life.task.outcome()["touched_wall"]
 
 
 def test_without_value_only_taste_causes_responses():
-    encounters = foraging(CONFIG, {"tuning.lesion": "Value"}).meet(5)
+    encounters = meet(foraging(CONFIG, {"tuning.lesion": "Value"}), 5)
     assert {(each.kind, each.response, each.taste_response) for each in encounters} == {
         ("good", "none", "appetitive"),
         ("bad", "none", "aversive"),
@@ -61,19 +59,19 @@ def test_without_value_only_taste_causes_responses():
 
 def test_every_area_takes_part_and_a_seed_repeats():
     first, second, active = foraging(CONFIG, {}), foraging(CONFIG, {}), set()
-    while len({each.kind for each in first.encounters}) < 2 and first.ticks < 3000:
+    events = first.simulation.events
+    while len({each["kind"] for each in events}) < 2 and first.simulation.tick < 3000:
         first.tick()
         second.tick()
         active |= {name for name, mean in first.runner.brain.network.means.items() if mean > 0}
     assert active == set(first.runner.brain.anatomy.areas)
-    assert (first.world.pose, first.encounters) == (second.world.pose, second.encounters)
+    assert (first.task.pose, events) == (second.task.pose, second.simulation.events)
 
 
 def test_without_its_colliculus_it_finds_no_block():
     life = foraging(CONFIG, {"tuning.lesion": "Collic"})
-    for _ in range(600):
-        life.tick()
-    assert not life.encounters
+    life.run(600)
+    assert not life.simulation.events
 
 
 @pytest.mark.parametrize(

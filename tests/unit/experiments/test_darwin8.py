@@ -5,7 +5,6 @@ from functools import cache
 import cv2
 import numpy as np
 import pytest
-from bbd_controller.experiments.darwin8.live import NO_LESSONS, Looking, judge
 
 from bbd_controller.adapters.cochleae import Cochleae
 from bbd_controller.adapters.colour_retina import ColourRetina
@@ -14,7 +13,9 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import IMAGE_TOPIC, STILL, Audio
 from bbd_controller.experiments.darwin8 import claims, groups, synchrony
 from bbd_controller.experiments.darwin8.orienting import Orienting
-from bbd_controller.experiments.darwin8.task import Darwin8World
+from bbd_controller.experiments.darwin8.presentations import Trial
+from bbd_controller.experiments.darwin8.task import Darwin8Task
+from bbd_controller.experiments.darwin_common.episodes import resumed
 from bbd_controller.runtime.configure import configure
 from bbd_controller.sim.cards import KINDS, Card, CardCamera
 from tests.unit.brains.test_darwin_engine import shipped
@@ -98,9 +99,9 @@ def test_a_tone_has_value_and_a_loud_hiss_has_none(brain):
 
 
 def score(config, brain, changes):
-    looking = Looking(changed(config, NO_LESSONS | changes, "the test"), brain, 2)
+    looking = resumed("darwin8", changed(config, groups.NO_LESSONS | changes, "the test"), brain, 2)
     looking.run(4 * config.trial_ticks)
-    return looking.world.outcome()["on_target"]
+    return looking.task.outcome()["on_target"]
 
 
 @pytest.mark.parametrize(
@@ -109,7 +110,7 @@ def score(config, brain, changes):
 )
 def test_a_tone_makes_a_shape_the_target(brain, robot, target):
     config = configure("darwin8", None, [f"protocol.target={target}"], robot).config
-    Looking(config, brain, 1).run(config.lesson_ticks + 10)
+    resumed("darwin8", config, brain, 1).run(config.lesson_ticks + 10)
     assert score(config, brain, {}) > 0.8
     if robot == "sim":
         assert score(config, brain, {"tuning.scramble": "Salience"}) < 0.6
@@ -117,14 +118,14 @@ def test_a_tone_makes_a_shape_the_target(brain, robot, target):
 
 def test_nothing_is_learned_without_value(brain):
     born = brain.snapshot()["weights"]
-    Looking(changed(CONFIG, {"tuning.lesion": "Value"}, "the test"), brain, 1).run(160)
+    resumed("darwin8", changed(CONFIG, {"tuning.lesion": "Value"}, "the test"), brain, 1).run(160)
     assert (brain.snapshot()["weights"] == born).all()
 
 
 def test_a_new_lesson_replaces_the_old_target(brain):
     for target in ("red_diamond", "red_square"):
         config = changed(CONFIG, {"protocol.target": target}, "the test")
-        Looking(config, brain, 1).run(config.lesson_ticks + 10)
+        resumed("darwin8", config, brain, 1).run(config.lesson_ticks + 10)
     assert score(config, brain, {}) > 0.8
 
 
@@ -137,7 +138,7 @@ def test_a_base_stays_near_where_it_began_and_rests_with_nothing_in_view():
 
 
 def test_a_dragged_shape_stays_where_it_was_put():
-    world = Darwin8World(changed(CONFIG, {"protocol.pause_s": 0}, "the test"), 0)
+    world = Darwin8Task(changed(CONFIG, {"protocol.pause_s": 0}, "the test"), 0)
     (handle,) = world.handles()
     world.move(handle.name, -1.0, 0.0, 0.2)
     world.advance(STILL, False)
@@ -146,14 +147,15 @@ def test_a_dragged_shape_stays_where_it_was_put():
 
 
 def test_a_users_brain_is_judged_by_its_trials():
-    outcome = {"on_target": 0.55, "trials": [{"on_target": 0.9}, {"on_target": 0.2}]}
-    assert judge(CONFIG, outcome) == (0.5, 0.55)
+    task = Darwin8Task(CONFIG, 0)
     with pytest.raises(UserError, match="duration_s"):
-        judge(CONFIG, Darwin8World(CONFIG, 0).outcome())
+        task.score()
+    task.trials = [Trial(0, 1, *KINDS[:2], share, 0, 0, 0) for share in (0.9, 0.2)]
+    assert task.score()[:2] == (0.5, 0.55)
 
 
 def test_darwin7s_anatomy_is_refused_for_its_channels():
-    with pytest.raises(UserError, match="made for other channels"):
+    with pytest.raises(UserError, match=r"has image\[64, 64\] among its inputs, but .* colour"):
         configure("darwin8", brain=configure("darwin7").config.brain).load(0)
 
 
