@@ -13,8 +13,6 @@ from bbd_controller.core.files import PACKAGE_DIR
 from bbd_controller.core.log import OnProgress
 from bbd_controller.core.signals import Outcome
 from bbd_controller.experiments import BRAIN_FILE, EXPERIMENTS
-from bbd_controller.experiments.demonstration_common.config import DemonstrationConfig
-from bbd_controller.experiments.demonstration_common.loading import read_demonstrations
 from bbd_controller.learning.descent import Progress
 from bbd_controller.learning.training_run import (
     CHECKPOINT,
@@ -22,7 +20,9 @@ from bbd_controller.learning.training_run import (
     TrainingRun,
     train_with_checkpoint,
 )
+from bbd_controller.recording.demonstrations.loading import read_demonstrations
 from bbd_controller.recording.demonstrations.samples import Demonstration
+from bbd_controller.recording.demonstrations.settings import SignalsConfig
 from bbd_controller.runtime.registry import load_experiment
 from bbd_controller.runtime.setup import Setup
 
@@ -47,7 +47,7 @@ def require_trained(name: str) -> None:
 def given_demonstrations(
     setup: Setup, paths: Sequence[Path], warn: Callable[[str], None]
 ) -> list[Demonstration]:
-    if paths and not isinstance(setup.config, DemonstrationConfig):
+    if paths and not isinstance(setup.config, SignalsConfig):
         raise UserError(f"{setup.name} learns from its own simulation, and takes no files")
     return read_demonstrations(paths, setup.config, warn) if paths else []
 

@@ -8,10 +8,10 @@ import pytest
 from bbd_controller.cli.train import train
 from bbd_controller.core.brain_file import load_brain
 from bbd_controller.core.errors import UserError
-from bbd_controller.experiments.demonstration_common.loading import read_demonstrations
 from bbd_controller.experiments.demonstration_common.training import DemonstrationTraining
 from bbd_controller.learning import training_run
 from bbd_controller.learning.descent import Diverged
+from bbd_controller.recording.demonstrations.loading import read_demonstrations
 from bbd_controller.runtime.configure import configure
 from tests.support.own import here
 from tests.support.predictive import sheet_rows, write_sheet

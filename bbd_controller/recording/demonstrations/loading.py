@@ -1,4 +1,4 @@
-"""Reads the takes that a user names: bags, CSV files and Webots motions."""
+"""Reads the demonstrations that a user names: bags, CSV files and Webots motions."""
 
 import math
 from collections import defaultdict
@@ -10,7 +10,6 @@ import numpy as np
 from bbd_controller.adapters.ball import BALL_SIGNALS, find_ball
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC
-from bbd_controller.experiments.demonstration_common.config import DemonstrationConfig
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.demonstration_bag import read_demonstration
 from bbd_controller.recording.demonstrations.csv_file import read_csv
@@ -27,21 +26,18 @@ from bbd_controller.recording.demonstrations.samples import (
     Samples,
     on_ticks,
 )
+from bbd_controller.recording.demonstrations.settings import SignalsConfig
 
 MAX_TICKS = 500_000
 
 
-def _read_bag(
-    path: Path, config: DemonstrationConfig, warn: Callable[[str], None]
-) -> dict[str, Samples]:
+def _read_bag(path: Path, config: SignalsConfig, warn: Callable[[str], None]) -> dict[str, Samples]:
     bag, first_s, has_pictures = Bag(path), None, False
     pairs: dict[str, list[tuple[float, float]]] = defaultdict(list)
     for time_s, topic, reading in read_demonstration(bag, config.vision.used):
         first_s = time_s if first_s is None else first_s
         if time_s - first_s > LONGEST_DEMONSTRATION_S + 1:
-            raise UserError(
-                f"{path} is longer than the {LONGEST_DEMONSTRATION_S:g} s that a take may be"
-            )
+            raise UserError(f"{path} is longer than the limit of {LONGEST_DEMONSTRATION_S:g} s")
         if topic == IMAGE_TOPIC:
             place, has_pictures = find_ball(reading, config.vision.hue_deg), True
             reading = dict(zip(BALL_SIGNALS, place, strict=True))
@@ -69,19 +65,17 @@ def _samples(path: Path, time_s: np.ndarray, values: np.ndarray) -> Samples:
 
 
 def read_demonstrations(
-    paths: Sequence[Path], config: DemonstrationConfig, warn: Callable[[str], None]
+    paths: Sequence[Path], config: SignalsConfig, warn: Callable[[str], None]
 ) -> list[Demonstration]:
-    """A take that is named twice is read once."""
-    found, takes, ticks = find_demonstrations(paths, warn), [], 0
+    """A file that is named twice is read once."""
+    found, loaded, ticks = find_demonstrations(paths, warn), [], 0
     for path, movement in zip(found, name_movements(found, warn), strict=True):
         if is_bag(path):
             columns = _read_bag(path, config, warn)
         else:
             read = read_motion if path.suffix.lower() == MOTION else read_csv
             columns = read(path, config.signals)
-        takes.append(on_ticks(str(path), movement, columns, config.signals, config.dt_s))
-        if (ticks := ticks + len(takes[-1].values)) > MAX_TICKS:
-            raise UserError(
-                f"with {path} the takes are over {MAX_TICKS:,} ticks, which is the most"
-            )
-    return takes
+        loaded.append(on_ticks(str(path), movement, columns, config.signals, config.dt_s))
+        if (ticks := ticks + len(loaded[-1].values)) > MAX_TICKS:
+            raise UserError(f"with {path}, the demonstrations are over {MAX_TICKS:,} ticks")
+    return loaded
