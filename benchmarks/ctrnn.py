@@ -1,4 +1,4 @@
-"""Closed-loop 8-neuron CTRNN agents on one thread, beside vectorised C and hand-arranged JAX."""
+"""Closed-loop 8-neuron CTRNN agents on one thread, compared with vectorised C and tuned JAX."""
 
 import math
 import sys
@@ -8,28 +8,40 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from bbd_controller.brains.batch import BrainBatch
 from bbd_controller.brains.ctrnn import network
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.preference import genome, task
+from bbd_controller.experiments.preference import homeostasis, task
 from bbd_controller.experiments.preference.config import PreferenceConfig
 from bbd_controller.runtime.configure import configure
+from bbd_controller.runtime.evolve import genome_of
+from bbd_controller.runtime.fusion import fused
 from benchmarks import baselines
 from benchmarks.baselines import Arrays, Entrants, Evaluator, sin_cos, wrap
 
 BRAINS, TRIALS = 128, 4  # One generation of the shipped evolution.
 TIMED_S = 240  # As many steps a trial as that takes.
 # Scores are compared after one usual presentation. In a long one an agent circles right on its
-# light, where any rounding parts the paths.
+# light, where any rounding makes the paths diverge.
 CHECKED_S = 20
 ROUNDS = 21
 
 
-def ours(config: PreferenceConfig, parameters: Arrays) -> Evaluator:
-    return lambda: np.vstack(task.Agents(config, parameters, fresh_seeds(0, TRIALS), 1).present(0))
+def ours(config: PreferenceConfig, brains: BrainBatch) -> Evaluator:
+    fusion = fused("preference", config, brains)
+
+    def evaluate() -> np.ndarray:
+        batch = fusion.start(brains, fresh_seeds(0, TRIALS))
+        batch.follow(batch.task.present(0))
+        ((final_m, band_share),) = batch.task.presented
+        near_share = batch.state["near_ticks"] / config.ticks_per_presentation
+        return np.vstack([final_m, near_share, band_share])
+
+    return evaluate
 
 
 def for_baselines(config: PreferenceConfig, parameters: Arrays) -> Arrays:
-    """Return the same agents and trials as Agents of ctrnn.c."""
+    """Return the same agents and trials as the Agents struct of ctrnn.c."""
     seeds = np.tile(fresh_seeds(0, TRIALS), BRAINS)
     bearing_turn, distance_m = task.draw_pair(config, seeds, 0)
     brains = {
@@ -51,7 +63,7 @@ def for_baselines(config: PreferenceConfig, parameters: Arrays) -> Arrays:
 
 
 def world_of(config: PreferenceConfig, parameters: Arrays) -> dict[str, Any]:
-    """Return World of ctrnn.c."""
+    """Return the World struct of ctrnn.c."""
     return baselines.wheel_steps(config) | {
         "half": config.sensing.half_distance_m,
         "arrival": config.task.arrival_m,
@@ -76,7 +88,7 @@ def weighted(weights: Any, values: Any) -> Any:
 def jax_trials(world: dict[str, Any], steps: int, plastic: bool) -> Any:
     """Return ctrnn.c in JAX, with agents last."""
     edges, limit, half2 = world["bands"], world["limit"], world["half"] ** 2
-    high = genome.is_high_for(0, np.arange(8)).astype(int)
+    high = homeostasis.is_high_for(0, np.arange(8)).astype(int)
     bands = np.reshape(edges, (2, 2))[[high, 1 - high], :, None]  # (light, neuron, edge, 1)
 
     def trials(agents: Any) -> Any:
@@ -115,19 +127,21 @@ def jax_trials(world: dict[str, Any], steps: int, plastic: bool) -> Any:
 
 def entrants(plastic: bool, duration_s: float) -> tuple[Entrants, int]:
     """Return each way to run the same agents, and the steps that each agent takes."""
-    config = configure("preference", assignments=[f"task.presentation_s={duration_s}"]).config
-    genes = np.random.default_rng(0).random((BRAINS, genome.gene_count(config.network)))
-    parameters, steps = genome.decode(genes, config.network), config.ticks_per_presentation
+    setup = configure("preference", assignments=[f"task.presentation_s={duration_s}"])
+    config, genome = setup.config, genome_of(setup)
+    parameters = genome.decode(np.random.default_rng(0).random((BRAINS, genome.genes)))
+    steps = config.ticks_per_presentation
     agents, world = for_baselines(config, parameters), world_of(config, parameters)
     used = network.parameter_shapes(8, 4, 2, plastic)
+    brains = BrainBatch(genome.template, {name: parameters[name] for name in used})
     return {
-        "ours": [ours(config, {name: parameters[name] for name in used})],
+        "ours": [ours(config, brains)],
         "C": baselines.in_c("ctrnn.c", agents, world, steps, 6, f"-DPLASTIC={plastic:d}"),
         "JAX": [baselines.in_jax(jax_trials(world, steps, plastic), agents)],
     }, steps
 
 
-def race(plastic: bool) -> bool:
+def compare(plastic: bool) -> bool:
     agreed = baselines.agreement(entrants(plastic, CHECKED_S)[0])
     timed, steps = entrants(plastic, TIMED_S)
     times_s = baselines.best_times_s(timed, ROUNDS)
@@ -138,7 +152,7 @@ def race(plastic: bool) -> bool:
 def main() -> bool:
     baselines.use_one_core()
     print(f"Closed-loop CTRNN agent steps on one thread; the best of {ROUNDS} rounds")
-    return race(plastic=False) & race(plastic=True)
+    return compare(plastic=False) & compare(plastic=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Closed-loop oscillator agents on one thread, beside vectorised C and hand-arranged JAX."""
+"""Closed-loop oscillator agents on one thread, compared with vectorised C and tuned JAX."""
 
 import math
 import sys
@@ -8,11 +8,12 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 
+from bbd_controller.brains.batch import BrainBatch
 from bbd_controller.brains.oscillator import kuramoto
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.phonotaxis import genome, scores, task
-from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
 from bbd_controller.runtime.configure import configure
+from bbd_controller.runtime.evolve import genome_of
+from bbd_controller.runtime.fusion import Fusion, fused
 from benchmarks import baselines
 from benchmarks.baselines import Arrays, Evaluator, sin_cos, wrap
 
@@ -20,19 +21,23 @@ AGENTS = 80 * 32  # The thesis's population, 32 trials each.
 ROUNDS = 21
 
 
-def ours(config: PhonotaxisConfig, parameters: Arrays) -> Evaluator:
+def ours(fusion: Fusion, brains: BrainBatch) -> Evaluator:
+    """Each agent has a brain and a trial of its own."""
+
     def evaluate() -> np.ndarray:
-        trials = task.run_trials(config, parameters, fresh_seeds(0, AGENTS), 1)
-        result = scores.score(trials, config)
-        return np.array([result.f_d, result.f_p])
+        config, seeds = fusion.config, fresh_seeds(0, AGENTS)
+        kernel = fusion.family.kernel(brains, config.tuning, config.dt_s)
+        world = fusion.world_layout(config), fusion.world_values(config, seeds)
+        metrics = fusion.lay_out(brains, kernel, seeds, 1, *world, 1).finish().metrics
+        return np.array([metrics["f_d"], metrics["f_p"]])
 
     return evaluate
 
 
-def for_baselines(config: PhonotaxisConfig, parameters: Arrays) -> Arrays:
-    """Return the same agents and trials as Agents of population.c."""
-    seeds = fresh_seeds(0, AGENTS)
-    world: Any = task.world_values(config, seeds)
+def for_baselines(fusion: Fusion, brains: BrainBatch) -> Arrays:
+    """Return the same agents and trials as the Agents struct of population.c."""
+    config, parameters, seeds = fusion.config, brains.parameters, fresh_seeds(0, AGENTS)
+    world: Any = fusion.world_values(config, seeds)
     return {
         "omega": parameters["frequency_radps"] * config.dt_s / math.tau,
         "k": parameters["coupling_radps"][:3] * config.dt_s / math.tau,
@@ -78,33 +83,31 @@ def jax_trials(world: dict[str, float], steps: int) -> Any:
     return trials
 
 
-def random_population(name: str) -> tuple[PhonotaxisConfig, Arrays]:
+def random_population(name: str) -> tuple[Fusion, BrainBatch]:
     # With no halting unit no trial ends early, so every step that is counted is taken.
-    config = configure("phonotaxis", config=name, assignments=["network.halting_units=0"]).config
-    assert isinstance(config, PhonotaxisConfig)
-    genes = np.random.default_rng(0).random((AGENTS, genome.gene_count(config.network)))
-    return config, genome.decode(genes, config.network)
+    setup = configure("phonotaxis", config=name, assignments=["network.halting_units=0"])
+    genome = genome_of(setup)
+    brains = genome.brains(np.random.default_rng(0).random((AGENTS, genome.genes)))
+    return fused("phonotaxis", setup.config, brains), brains
 
 
 def main() -> bool:
     baselines.use_one_core()
-    thesis, parameters = random_population("phonotaxis_thesis")
-    agents = for_baselines(thesis, parameters)
+    fusion, brains = random_population("phonotaxis_thesis")
+    thesis, agents = fusion.config, for_baselines(fusion, brains)
     world = baselines.wheel_steps(thesis) | {"arrival": thesis.task.arrival_m}
     entrants = {
-        "ours": [ours(thesis, parameters)],
+        "ours": [ours(fusion, brains)],
         "C": baselines.in_c("population.c", agents, world, thesis.ticks, 2),
         "JAX": [baselines.in_jax(jax_trials(world, thesis.ticks), agents)],
     }
     agreed = baselines.agreement(entrants)
-    disturbed, parameters = random_population("phonotaxis")
-    times_s = baselines.best_times_s(
-        entrants | {"disturbed": [ours(disturbed, parameters)]}, ROUNDS
-    )
+    disturbed, brains = random_population("phonotaxis")
+    times_s = baselines.best_times_s(entrants | {"disturbed": [ours(disturbed, brains)]}, ROUNDS)
 
     print(f"Closed-loop oscillator agent steps on one thread; the best of {ROUNDS} rounds")
     passed = baselines.report(times_s, AGENTS * thesis.ticks, agreed)
-    disturbed_rate = AGENTS * disturbed.ticks / times_s["disturbed"]
+    disturbed_rate = AGENTS * disturbed.config.ticks / times_s["disturbed"]
     print(f"  ours with disturbances: {disturbed_rate / 1e6:.1f} million/s")
     return passed
 

@@ -1,4 +1,4 @@
-"""A 100 x 100 sweep of frequency and delay, beside the plain rollout, on one thread."""
+"""A 100 x 100 sweep of frequency and delay, compared with the plain rollout, on one thread."""
 
 import sys
 import tempfile
@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from bbd_controller.brains.oscillator.brain import checked_parameters
+from bbd_controller.brains.oscillator.brain import KuramotoBrain
 from bbd_controller.cli.sweep import write_table
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.phonotaxis import task
 from bbd_controller.jobs.local_executor import local_executor
 from bbd_controller.runtime import sweep as sweeping
 from bbd_controller.runtime.configure import configure
+from bbd_controller.runtime.fusion import fused
 
 AXES = "tuning.sensor_frequency_scale=0.5:1.5:{}", "disturbances.sensor_delay_s=0:100:{}"
 SIDE, TRIALS, PLAIN_TRIALS, ROUNDS = 100, 32, 32_768, 3
@@ -23,7 +23,7 @@ SETUP = configure("phonotaxis", "phonotaxis_thesis")
 
 
 def sweep(side: int) -> int:
-    """All of `bbd sweep` but its start-up and its picture. Return the number of trials."""
+    """All of `bbd sweep` but its start-up and its figure. Return the number of trials."""
     axes = sweeping.read_axes([axis.format(side) for axis in AXES], type(SETUP.config))
     grid = sweeping.Sweep(SETUP, axes, fresh_seeds(0, TRIALS))
     with tempfile.TemporaryDirectory() as folder:
@@ -34,11 +34,12 @@ def sweep(side: int) -> int:
 
 def plain(*assignments: str) -> Callable[[], int]:
     setup = configure("phonotaxis", "phonotaxis_thesis", assignments)
-    parameters = checked_parameters(setup.load(0)[0])
+    brain = KuramotoBrain.batch_of(setup.brain_file, setup.config.dt_s)
+    fusion = fused("phonotaxis", setup.config, brain)
 
     def run() -> int:
         for seeds in np.split(fresh_seeds(0, PLAIN_TRIALS), 16):
-            task.run_trials(setup.config, parameters, seeds, 1)
+            fusion.start(brain, seeds).run(setup.config.ticks)
         return PLAIN_TRIALS
 
     run()  # Compiles.

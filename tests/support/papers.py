@@ -10,7 +10,7 @@ import os, signal, time
 from pathlib import Path
 from bbd_controller.core.config import Settings, setting
 from bbd_controller.core.errors import UserError
-from bbd_controller.experiments.base import Experiment
+from bbd_controller.experiments.base import Study
 from bbd_controller.reproduce.claim import Claim
 HOME = Path({home!r})
 class Config(Settings):
@@ -22,7 +22,7 @@ def paper(name, act=lambda: None):
         act()
         (folder / "a.png").write_bytes(name.encode())
         return [Claim.judge(name, "so", config.words, seed == 0, "1 to 2", "a.png")]
-    return Experiment(config_type=Config, reproduce=reproduce)
+    return Study(config_type=Config, reproduce=reproduce)
 def hold():
     while (HOME / "hold").exists():
         time.sleep(0.02)

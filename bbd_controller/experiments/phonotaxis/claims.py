@@ -113,7 +113,7 @@ def protocol(config: PhonotaxisConfig, run: ReproduceContext) -> Protocol:
 def _study(
     study: Callable[[Cohort], Any], config: PhonotaxisConfig, brains: BrainBatch, seeds: np.ndarray
 ) -> Any:
-    return study(Cohort(config, brains, seeds, 1))  # Its traces are large, and end with it.
+    return study(Cohort(config, brains, seeds))  # Its traces are large, and end with it.
 
 
 def judge(curves: np.ndarray, arrivals_s: np.ndarray) -> list[Claim]:

@@ -8,7 +8,8 @@ import pytest
 from bbd_controller.brains import make_brain
 from bbd_controller.brains.ctrnn import network
 from bbd_controller.brains.ctrnn.analysis import Circuit
-from bbd_controller.brains.ctrnn.genome import Genome, Ranges, free_parameters, twins
+from bbd_controller.brains.ctrnn.genome import Ranges, decode, free_parameters, twins
+from bbd_controller.brains.gene_map import GeneMap
 from bbd_controller.core.errors import UserError
 from bbd_controller.kernels.compiler import equation
 from bbd_controller.kernels.numerics import chance, logistic
@@ -105,13 +106,13 @@ def test_bad_parameters_are_refused_by_name(given, message):
 
 def test_genome_is_mirrored_and_starts_centre_crossing():
     spans = dict.fromkeys(("weight", "input_weight", "bias"), (-5, 5))
-    ranges = Ranges(mirror=True, centre_crossing=True, gain=(1, 4), tau_s=(0.1, 1), **spans)
+    ranges = Ranges(centre_crossing=True, gain=(1, 4), tau_s=(0.1, 1), **spans)
     twin, shapes = twins(5, pairs=2), network.parameter_shapes(5, 2, 0, plastic=False)
-    genome = Genome(shapes, free_parameters(ranges, [(twin, twins(2, 1))]), {}, True)
+    genome = GeneMap(shapes, free_parameters(ranges, [(twin, twins(2, 1))]), {})
     assert genome.genes == 13 + 5 + 3 * 3
     genes = np.random.default_rng(0).random((1, genome.genes))
     genes[0, 18:21] = 0.5  # The biases.
-    p = {name: value[..., 0] for name, value in genome.decode(genes).items()}
+    p = {name: value[..., 0] for name, value in decode(genome, ranges, genes).items()}
     circuit, mirrored = (
         Circuit(p["weight"], p["bias"], p["gain"], p["tau_s"], p["input_weight"] @ sensed)
         for sensed in ([1, 0], [0, 1])
@@ -127,7 +128,7 @@ def test_every_brain_meets_every_trial_once(brains, trials):
     for some, own in batches(brains, trials):
         met[some, own] += 1
         state = Population({"brain": {"x": (2,)}}, met[some, own].size)
-        fill_by_brain(state, "brain", {"x": values[:, some]}, met[some, own].shape[1])
+        fill_by_brain(state, {"brain": {"x": values[:, some]}}, met[some, own].shape[1])
         assert np.array_equal(state["brain.x"], values[:, some].repeat(met[0, own].size, axis=1))
     assert (met == 1).all()
 

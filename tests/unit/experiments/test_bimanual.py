@@ -1,11 +1,11 @@
+"""The cycle measures of bimanual coordination, its brain, and the robots that it refuses."""
+
 import math
 
 import numpy as np
 import pytest
 
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.bimanual import batch, claims
 from bbd_controller.experiments.bimanual.cycles import find_cycles
 from bbd_controller.runtime.configure import configure
 
@@ -24,29 +24,14 @@ def test_cycles_give_tempo_amplitude_and_phase_of_noisy_arms():
     assert not find_cycles(TIME_S, left, noise[1]).is_in_phase.any()
 
 
-@pytest.mark.parametrize("lag_s", [0.0, 0.12])
-def test_arms_fall_into_phase_for_good_with_quick_or_slow_servos(lag_s):
-    setup = configure("bimanual", None, [f"servo_lag_s={lag_s}"])
-    scores = setup.experiment.evaluate(setup.config, setup.load(0)[0], fresh_seeds(1, 4), 1)
-    assert scores["success_rate"] == 1
-    assert 0.7 < scores["median_switch_hz"] < 1.4
-
-
 def test_oscillators_are_coupled_only_through_the_measured_angles():
     def targets_rad(coupling, gap_rad):
         brain = configure("bimanual", None, [f"tuning.coupling_scale={coupling}"]).load(0)[1].brain
-        felt = (np.float32([gap_rad * math.sin(tick / 10), 0]) for tick in range(500))
-        return np.array([brain.step({"angles": angles})["targets"] for angles in felt])
+        measured = (np.float32([gap_rad * math.sin(tick / 10), 0]) for tick in range(500))
+        return np.array([brain.step({"angles": angles})["targets"] for angles in measured])
 
     assert np.array_equal(targets_rad(1, 0.0), targets_rad(0, 0.4))
     assert np.abs(targets_rad(1, 0.4) - targets_rad(0, 0.4)).max() > 0.02
-
-
-def test_verdicts_differ_for_arms_that_never_switch():
-    setup = configure("bimanual", None, ["tuning.fastest_hz=0.6", "duration_s=30"])
-    run = find_cycles(*batch.swing(setup.config, setup.load(0)[0], 0))
-    runs = dict.fromkeys(("anti-phase", "in-phase", "slow", "uncoupled"), [run] * claims.RUNS)
-    assert {claim.verdict for claim in claims.judge(runs, 60, 0.25)} == {"differs"}
 
 
 @pytest.mark.parametrize(

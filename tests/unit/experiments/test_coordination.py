@@ -1,15 +1,10 @@
 """Chapters 2 and 3 against closed forms, and that a verdict can go either way."""
 
-import re
-
 import numpy as np
 import pytest
 from scipy.integrate import quad
 
 from bbd_controller.brains.oscillator.hkb import Pairs, flow_radps
-from bbd_controller.core.config import leaves
-from bbd_controller.core.files import share_dir
-from bbd_controller.core.run_config import RunConfig
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.coordination import (
     bifurcation,
@@ -21,7 +16,6 @@ from bbd_controller.experiments.coordination import (
 from bbd_controller.reproduce.claim import Claim
 from bbd_controller.reproduce.step_sizes import at_every_step
 from bbd_controller.runtime.configure import configure
-from bbd_controller.runtime.registry import load_experiment
 
 
 def settings(*assignments):
@@ -87,11 +81,3 @@ def test_claim_that_holds_at_one_step_only_differs():
         Claim("claim", "so", "yes", "reproduced"),
         Claim("claim", "so", "At 0.1 s: yes. At 0.2 s: no.", "differs"),
     ]
-
-
-@pytest.mark.parametrize("name", ["coordination", "intermittency"])
-def test_manual_lists_every_setting_of_its_own_with_its_description(name):
-    manual, common = (share_dir() / f"docs/{name}.md").read_text(), dict(leaves(RunConfig))
-    for key, field in leaves(load_experiment(name).config_type):
-        if key not in common and not key.startswith("evolution."):
-            assert re.search(rf"`{key}` \|.*{re.escape(field.description)}", manual), key

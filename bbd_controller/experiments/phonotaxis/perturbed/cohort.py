@@ -113,7 +113,6 @@ class Cohort:
     config: PhonotaxisConfig
     brains: BrainBatch
     seeds: np.ndarray
-    workers: int
     _traces: dict[str, Trace] = field(default_factory=dict, init=False)
 
     def trace(self, changes: Mapping[str, Any]) -> Trace:

@@ -29,9 +29,7 @@ def fitness(cohort: Cohort) -> np.ndarray:
     config = cohort.config
     worlds = [cells.replaced(config, DELAY, (delay_s, delay_s)) for delay_s in DELAYS_S.tolist()]
     fusion = fused("phonotaxis", config, cohort.brains)
-    score = cells.score_cells(
-        fusion, worlds, [config.tuning], cohort.brains, cohort.seeds, cohort.workers
-    )
+    score = cells.score_cells(fusion, worlds, [config.tuning], cohort.brains, cohort.seeds, 1)
     return np.asarray((score.metrics["f_d"] + score.metrics["f_p"])[:, 0].mean(axis=-1))
 
 
