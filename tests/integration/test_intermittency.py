@@ -38,6 +38,18 @@ def test_toad_sees_nothing_while_it_drives_and_waits_in_the_dark():
     assert brain.snapshot() == before
 
 
+def test_fitness_is_the_performance_for_the_toad_and_negative_for_a_robot_that_reverses():
+    result = evaluate()
+    assert result["fitness"] == pytest.approx(result["performance"])
+    setup = toad("prey.speed_mps=0")
+    task = setup.make_task(0)
+    task.move("prey", 1, 0, 0)
+    for _ in range(10):
+        task.advance(Twist(-setup.config.body.top_speed_mps / 2, 0), False)
+    assert task.score().metrics["performance"] == pytest.approx(1)
+    assert task.score().fitness == pytest.approx(-0.5)
+
+
 def test_prey_that_is_dragged_to_the_toad_is_caught():
     task = toad().make_task(0)
     task.move("prey", 0.05, 0, 0)

@@ -71,6 +71,8 @@ def _step(world: Block) -> None:
     going, caught = _is_going(world), distance_m < prey.caught_m
     score.going_ticks += where(going, 1, 0)
     score.aim_sum += where(going, ahead_m / distance_m, 0)
+    speed_share = (world.body.left_mps + world.body.right_mps) / (2 * score.top_speed_mps)
+    score.approach_sum += speed_share * (ahead_m / distance_m)
     score.catches += where(caught, 1, 0)
     sin, cos = sin_cos(direction - 0.5)
     prey.x_m = where(caught, prey.range_m * cos, prey.x_m)
@@ -98,7 +100,7 @@ class ChaseTrials(VectorTask):
                 "dark_level": switch(config.sensing.dark_level > 0),
                 **scalars("half_m2 blurred_mps"),
             },
-            "score": scalars("catches going_ticks aim_sum"),
+            "score": scalars("catches going_ticks aim_sum approach_sum top_speed_mps"),
         }
 
     @classmethod
@@ -121,10 +123,15 @@ class ChaseTrials(VectorTask):
                 "dark_level": config.sensing.dark_level,
                 "blurred_mps": config.sensing.blurred_mps,
             },
+            "score": {"top_speed_mps": config.body.top_speed_mps},
         }
 
     def score(self) -> Score:
-        """A trial succeeds if any prey is caught. Its fitness is the performance of eq. 4.3."""
+        """A trial succeeds if any prey is caught.
+
+        Its fitness is the mean velocity towards the prey, over the top speed. For a robot that
+        drives only forwards and at top speed, that is the performance of eq. 4.3.
+        """
         state = self.state
         ticks = np.maximum(state["tick"], 1)
         metrics = {
@@ -132,7 +139,7 @@ class ChaseTrials(VectorTask):
             "performance": state["score.aim_sum"] / ticks,
             "deploying_share": state["score.going_ticks"] / ticks,
         }
-        return Score(state["score.catches"] > 0, metrics["performance"], metrics)
+        return Score(state["score.catches"] > 0, state["score.approach_sum"] / ticks, metrics)
 
 
 class ChaseTask(CompiledTask):
