@@ -12,7 +12,7 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.experiments import EXPERIMENTS
 
 # How it was searched for does not change how it runs, and a shared file must open no device.
-_NEVER = ("brain", "evolution.", "training.", "network.", *(key for key, _ in leaves(Equipment)))
+_NEVER = ("brain", "evolution.", "training.", *(key for key, _ in leaves(Equipment)))
 _OF_ONE_RUN = ("duration_s", TUNING)  # A brain that a run saved was not made for these.
 
 

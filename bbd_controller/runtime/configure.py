@@ -64,6 +64,13 @@ class _Layers(NamedTuple):
         return {key: value for layer in self for key, value in layer.items()}
 
 
+class _Source(NamedTuple):
+    """The --config that was given."""
+
+    name: str
+    is_users: bool  # If not, it is a shipped one.
+
+
 def configure(
     name: str,
     config: str | None = None,
@@ -71,8 +78,13 @@ def configure(
     robot: str = "sim",
     brain: str | None = None,
     makes_brain: bool = False,
+    stored_settings: bool = True,
 ) -> Setup:
-    """A command that `makes_brain` takes no settings from one that was made before."""
+    """Return the checked settings of a command.
+
+    A brain file's own settings apply unless the command `makes_brain`, or wants no
+    `stored_settings`. Only a command that `makes_brain` takes a family's name as its brain.
+    """
     name, experiment = open_experiment(name)
     if brain:
         require_experiment(name)
@@ -83,20 +95,20 @@ def configure(
     typed = read_assignments([a for a in assignments if a not in for_profile], base, BRAIN_SECTIONS)
     if brain := brain or typed.get("brain"):
         typed["brain"] = str(find_brain(str(brain)))
-    layers, is_users = _Layers(first, {}, {}, {}, {}, typed), False
+    layers, source = _Layers(first, {}, {}, {}, {}, typed), _Source(str(config), False)
     if config:
         path = find_file(config, configs := share_dir() / "config", ".yaml")
-        layers, is_users = (
-            layers._replace(config=read_layer(path, base)),
-            path.resolve().parent != configs,
-        )
+        layers = layers._replace(config=read_layer(path, base))
+        source = _Source(config, path.resolve().parent != configs)
     profile = None
     if robot != "sim":
-        profile = load_profile(
-            robot.removeprefix("sim:"), [] if is_simulated(robot) else for_profile
-        )
-        layers = _with_robot(layers, name, base, robot, profile, config, is_users)
-    model, layers = _with_brain(layers, name, experiment, first, config, is_users, makes_brain)
+        changes = [] if is_simulated(robot) else for_profile
+        profile = load_profile(robot.removeprefix("sim:"), changes)
+        layers = _with_robot(layers, name, base, robot, profile, source)
+    model, layers = _with_brain(layers, name, experiment, first, source, makes_brain)
+    given = layers.typed | (layers.config if source.is_users else {})
+    if "brain" in given and stored_settings and not makes_brain:
+        layers = _with_stored_settings(layers, name, model, first)
     if is_simulated(robot):
         namespace = _simulation_namespace(robot, for_profile)
         setup = Setup(name, experiment, _simulated(layers.merged(), model), robot, namespace)
@@ -107,18 +119,11 @@ def configure(
     if not isinstance(experiment, Experiment):
         return setup
     _require_body(setup)
-    given = [*layers.typed, *(layers.config if is_users else ())]
     return replace(setup, config=setup.config.for_evolution(given)) if makes_brain else setup
 
 
 def _with_robot(
-    layers: _Layers,
-    name: str,
-    base: Any,
-    robot: str,
-    profile: Profile,
-    config: str | None,
-    is_users: bool,
+    layers: _Layers, name: str, base: Any, robot: str, profile: Profile, source: _Source
 ) -> _Layers:
     body = robot.removeprefix("sim:")
     variant, mounts = (
@@ -129,9 +134,9 @@ def _with_robot(
     given = {
         key: value
         for key, value in layers.config.items()
-        if key not in layers.typed and (is_users or key in LIMIT_KEYS)
+        if key not in layers.typed and (source.is_users or key in LIMIT_KEYS)
     }
-    of_robot = robot_layer(profile, body, given, str(config))
+    of_robot = robot_layer(profile, body, given, source.name)
     return layers._replace(shipped=layers.shipped | variant, mounts=mounts, of_robot=of_robot)
 
 
@@ -140,8 +145,7 @@ def _with_brain(
     name: str,
     experiment: Study,
     first: dict[str, Any],
-    config: str | None,
-    is_users: bool,
+    source: _Source,
     makes_brain: bool,
 ) -> tuple[Any, _Layers]:
     """Return the chosen brain's settings class, and the layers without another family's keys."""
@@ -156,27 +160,31 @@ def _with_brain(
         brain, layers = usual, layers._replace(typed=layers.typed | {"brain": usual})
     model = config_type(experiment, brain)
     # A shipped config's values for its own brain do not apply to another, even in a copy of it.
-    foreign = (
-        ()
-        if brain == usual or parse(name)
-        else other_sections(model, config_type(experiment, usual))
-    )
-    copied = {k for k, v in layers.config.items() if not is_users or v == layers.shipped.get(k)}
+    is_other = brain != usual and not parse(name)
+    foreign = other_sections(model, config_type(experiment, usual)) if is_other else ()
+    copied = {
+        k for k, v in layers.config.items() if not source.is_users or v == layers.shipped.get(k)
+    }
     own = {k: v for k, v in layers.config.items() if not (k in copied and k.startswith(foreign))}
-    require_known(own, model, str(config))
+    require_known(own, model, source.name)
     require_known(layers.typed, model, "--set")
     shipped = without(layers.shipped, foreign)
     if brain and "evolution.generations" in shipped and not parse(name) and not is_file:
         shipped |= EPISODE_EVOLUTION if own_spec(brain) else _family_evolution(brain)
-    layers = layers._replace(shipped=shipped, config=own, mounts=without(layers.mounts, foreign))
-    if not brain or makes_brain or not ("brain" in layers.typed or (is_users and "brain" in own)):
-        return model, layers
-    made = brain_settings(brain, name, model, without(first, foreign))
+    mounts = without(layers.mounts, foreign)
+    return model, layers._replace(shipped=shipped, config=own, mounts=mounts)
+
+
+def _with_stored_settings(layers: _Layers, name: str, model: Any, first: dict[str, Any]) -> _Layers:
+    if not isinstance(brain := layers.merged()["brain"], str):
+        return layers
+    usual = {key: value for key, value in first.items() if key in layers.shipped}
+    made = brain_settings(brain, name, model, usual)
     above = layers._replace(shipped={}).merged()
     if used := {key: value for key, value in made.items() if key not in above}:
         texts = " ".join(f"{key}={_as_typed(value)}" for key, value in used.items())
         LOG.info(f"Settings from the brain's file: {texts}")
-    return model, layers._replace(of_brain=made)
+    return layers._replace(of_brain=made)
 
 
 def _family_evolution(family: str) -> dict[str, Any]:

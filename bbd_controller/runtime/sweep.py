@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bbd_controller.core.brain import TUNING
+from bbd_controller.core.confidence import student_reach, wilson_bounds
 from bbd_controller.core.config import (
     flatten,
     read_assignments,
@@ -24,7 +25,6 @@ from bbd_controller.jobs import serialization
 from bbd_controller.jobs.job import Job
 from bbd_controller.jobs.result_cache import ResultCache
 from bbd_controller.jobs.scheduler import Executor, in_order
-from bbd_controller.reproduce.intervals import student_reach, wilson_bounds
 from bbd_controller.runtime.cells import score_grid
 from bbd_controller.runtime.config_types import config_type, other_sections, without
 from bbd_controller.runtime.evaluate import evaluate
@@ -183,13 +183,13 @@ class Sweep:
     def run(
         self,
         measure: str,
-        crew: Executor,
+        executor: Executor,
         workers: int,
-        ledger: ResultCache | None,
+        cache: ResultCache | None,
         show: OnProgress,
     ) -> Iterator[Part]:
         """Yield the cells in order. Refuses a `measure` that the experiment does not give."""
-        results = in_order(crew, self._jobs(workers), ledger)
+        results = in_order(executor, self._jobs(workers), cache)
         each = zip(itertools.product(self._places, self._rows), results, strict=True)
         for number, ((place, rows), estimates) in enumerate(each, 1):
             if number == 1 and measure not in estimates:
