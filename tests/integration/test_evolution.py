@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from bbd_controller.core.errors import UserError
-from bbd_controller.experiments.phonotaxis import genome
 from bbd_controller.jobs import segments
 from bbd_controller.learning.evolution import Problem, evolve
 from bbd_controller.learning.evolution_log import EvolutionLog
@@ -39,11 +38,9 @@ def test_optimiser_finds_the_peak_although_some_individuals_diverge(optimiser):
 
 
 def test_thesis_genome_is_fourteen_genes_wired_as_equation_5_1():
-    network = phonotaxis(config="phonotaxis_thesis").config.network
-    assert genome.gene_count(network) == 14
-    brain = {
-        name: value[..., 0] for name, value in genome.decode(np.ones((1, 14)), network).items()
-    }
+    genome = evolving.genome_of(phonotaxis(config="phonotaxis_thesis"))
+    assert genome.genes == 14
+    brain = genome.brains(np.ones((1, 14))).file().arrays
     assert brain["frequency_radps"].tolist() == [5] * 4
     assert brain["coupling_radps"].tolist() == [[0, 5, 5, 5], [5, 0, 5, 5], [5, 5, 0, 5], [0] * 4]
     assert brain["input_gain"].ravel().tolist() == [0, 0, 0, -30]

@@ -151,7 +151,7 @@ def test_mistake_is_named_before_anything_runs(text, spec, message):
 
 def test_tuning_of_the_shipped_brains_is_refused_rather_than_ignored():
     copy_examples()
-    with pytest.raises(UserError, match="would not change your own"):
+    with pytest.raises(UserError, match=r"unknown key 'tuning.lesion'"):
         started(VEHICLE, "preference", "tuning.lesion=1")
 
 

@@ -13,6 +13,7 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.runtime import sweep as sweeping
 from bbd_controller.runtime.configure import configure
+from bbd_controller.runtime.evaluate import evaluate
 from bbd_controller.runtime.sweep import estimate
 
 SCALE, DELAY = "tuning.sensor_frequency_scale", "disturbances.sensor_delay_s"
@@ -38,9 +39,9 @@ def table(result):
         return list(csv.DictReader(file))
 
 
-def evaluate(name, *assignments, trials):
+def scores(name, *assignments, trials):
     setup = configure(name, None, assignments)
-    return setup.experiment.evaluate(setup.config, setup.load(0)[0], fresh_seeds(0, trials), 1)
+    return evaluate(setup, setup.brain_file, fresh_seeds(0, trials))
 
 
 @pytest.mark.parametrize(
@@ -57,7 +58,7 @@ def test_every_cell_is_what_evaluate_gives_for_its_settings(name, axes, measure)
     rows = table(result)
     assert len(rows) == np.size(result["mean"]) == len({row[measure] for row in rows}) > 1
     for row in rows:
-        expected = evaluate(name, *(f"{key}={row[key]}" for key in axes), trials=21)
+        expected = scores(name, *(f"{key}={row[key]}" for key in axes), trials=21)
         for score in "success_rate", measure:
             low, mean, high = (float(row[score + end]) for end in ("_low", "", "_high"))
             assert low <= mean <= high
@@ -75,7 +76,7 @@ def test_score_that_is_never_reached_is_an_empty_cell():
     assert result["mean"][0] is None
 
 
-def test_users_brain_is_swept_beside_a_shipped_one_but_not_over_tuning():
+def test_users_brain_is_swept_beside_a_shipped_one_but_not_over_the_other_ones_tuning():
     Path("mine.py").write_text(STILL_BRAIN)
     brains = (
         "--over",
@@ -87,8 +88,8 @@ def test_users_brain_is_swept_beside_a_shipped_one_but_not_over_tuning():
     )
     result = sweep("intermittency", *brains, "--set", "prey.speed_mps=0")
     assert result["mean"] == [0, 1]
-    assert [row["performance"] == "" for row in table(result)] == [True, False]
-    with pytest.raises(UserError, match="would not change your own"):
+    assert [float(row["performance"]) > 0 for row in table(result)] == [False, True]
+    with pytest.raises(UserError, match=r"mine.py:Still: unknown key 'tuning.bout_scale'"):
         sweep("intermittency", *brains, "--over", "tuning.bout_scale=1,2", out="other")
 
 
@@ -148,7 +149,7 @@ def test_sweep_in_parts_resumes_with_only_the_rest_and_gives_the_same_table(monk
 
     @wraps(part)
     def interrupted(*arguments):
-        done.append(arguments[3])
+        done.append(arguments[2])
         if len(done) == 2:
             raise KeyboardInterrupt
         return part(*arguments)

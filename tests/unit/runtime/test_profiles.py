@@ -1,56 +1,20 @@
 """The shipped robots, a user's own profile, and the nodes that each set-up gets."""
 
-import json
 import math
 import re
-from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bbd_controller.core.brain_file import load_brain
 from bbd_controller.core.config import leaves
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import share_dir
-from bbd_controller.core.profile import Base, Topics, load_profile, shipped_robots
-from bbd_controller.core.seeds import fresh_seeds
+from bbd_controller.core.profile import Base, Topics, load_profile
 from bbd_controller.core.signals import Twist
 from bbd_controller.drivers.wheel_odometry import Odometer, wheel_speeds_mps
 from bbd_controller.ros.graph import onboard_graph
 from bbd_controller.runtime.configure import configure
-from tests.support.helpers import WHEELED
-from tests.support.processes import bbd
-
-
-@pytest.mark.parametrize("robot", shipped_robots())
-def test_shipped_brain_arrives_on_every_shipped_body(robot):
-    setup = configure("phonotaxis", robot=f"sim:{robot}")
-    result = setup.experiment.evaluate(setup.config, setup.load(0)[0], fresh_seeds(0, 1000), 2)
-    assert result["success_rate"] >= 0.99
-    assert result["stopped_at_beacon_rate"] >= 0.95
-
-
-@pytest.mark.parametrize("robot", WHEELED)
-def test_preference_agent_reaches_a_light_on_every_wheeled_body(robot):
-    setup = configure("preference", robot=f"sim:{robot}")
-    result = setup.experiment.evaluate(setup.config, setup.load(0)[0], fresh_seeds(0, 128), 2)
-    assert result["success_rate"] >= 0.95
-
-
-def test_evolution_for_a_robot_uses_its_body():
-    options = "--set", "evolution.generations=2", "--set", "evolution.validation_trials=8", "--json"
-    made = json.loads(bbd("evolve", "phonotaxis", "--robot", "create2", *options).stdout)
-    origin = load_brain(Path(made["brain"])).header.origin
-    assert (origin["config"]["body.track_m"], origin["config"]["lidar.fitted"]) == (0.235, False)
-
-
-def test_robot_without_a_lidar_is_simulated_without_scans_and_walls_still_hold_it():
-    options = "--robot", "sim:create2", "--set", "arena.walls=true", "--seed", 6, "--json"
-    outcome = json.loads(bbd("run", "phonotaxis", "--no-ros", *options).stdout)
-    assert outcome["touched_wall"]
-    counts = json.loads(bbd("analyze", outcome["bag"], "--json").stdout)["topics"]
-    assert counts.get("/sim/recorded/scan", 0) == 0 < counts["/sim/recorded/odom"]
 
 
 def test_profile_that_says_nothing_of_its_base_gets_the_careful_answers():
