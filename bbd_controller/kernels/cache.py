@@ -1,4 +1,4 @@
-"""Compiling a kernel once, and keeping it on disk. A fault of the cache costs only a compilation.
+"""The disk cache of compiled kernels. If the cache fails, the kernel is compiled again.
 
 Each kernel is one file: a checksum, then numba's serialization of the machine code. It is replaced
 atomically and read whole, so processes need no lock to share the folder or to prune it.
@@ -28,18 +28,19 @@ MAX_UNUSED_S = 30 * 24 * 3600
 MAX_CACHE_BYTES = 256 * 2**20
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 # A kernel, one that a killed process was writing, or one in the format of 0.3.0.
-_OUR_FILE = re.compile(r"(\.partial-\d+-)?[\w<>]+_[0-9a-f]{16}\.(kernel|nbi|\d+\.nbc)")
+_CACHE_FILE = re.compile(r"(\.partial-\d+-)?[\w<>]+_[0-9a-f]{16}\.(kernel|nbi|\d+\.nbc)")
 # These set the compiler's options and define the operators of Lanes, which no kernel names.
-_COMPILER_FILES = "cache.py", "compiler.py", "lanes.py"
+_COMPILER_FILES = "cache.py", "compiler.py", "inlining.py", "lanes.py"
 
 
 @cache
 def load_or_compile(
-    function: Callable[..., Any], kinds: tuple[Any, ...], module: str, layout: str
+    function: Callable[..., Any], arg_types: tuple[Any, ...], module: str, layout: str
 ) -> Callable[..., Any]:
-    """Return `function` compiled for the argument types `kinds`, which `layout` must identify."""
+    """Return `function` compiled for `arg_types`, which `layout` must identify."""
     name = f"{module}.{function.__name__}"
-    kernel = numba.njit(nogil=True, error_model="numpy", _nrt=False)(function)
+    options = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+    kernel = numba.njit(**options)(function)
     cpu = kernel.targetctx.codegen().magic_tuple()
     compiler = [file_digest(Path(__file__).with_name(file)) for file in _COMPILER_FILES]
     key = fingerprint(function, name, layout, cpu, compiler)
@@ -47,7 +48,7 @@ def load_or_compile(
     # between processes. Without the key in the name, two loaded kernels could share a symbol.
     function.__qualname__ = f"{function.__name__}_{key[:16]}"
     kernel._cache = _KernelFile(f"{function.__qualname__}.kernel", name)
-    kernel.compile(kinds)
+    kernel.compile(arg_types)
     kernel.disable_compile()
     return cast(Callable[..., Any], kernel)
 
@@ -65,7 +66,7 @@ def prune(folder: Path) -> None:
     files = []
     for path in folder.iterdir():
         with suppress(OSError):  # Another process has just deleted it.
-            if _OUR_FILE.fullmatch(path.name) and not path.is_symlink():
+            if _CACHE_FILE.fullmatch(path.name) and not path.is_symlink():
                 status = path.stat()
                 files.append((time.time() - status.st_mtime, status.st_size, path))
     total_bytes = 0
@@ -83,7 +84,7 @@ class _KernelFile(NullCache):
         self._file_name = file_name
         self._kernel_name = kernel_name.removeprefix("bbd_controller.")
 
-    def load_overload(self, kinds: Any, context: Any) -> Any:
+    def load_overload(self, arg_types: Any, context: Any) -> Any:
         content = b""
         with suppress(OSError):
             path = cache_dir() / self._file_name
@@ -96,7 +97,7 @@ class _KernelFile(NullCache):
         LOG.info(f"Compiling {self._kernel_name}, once")
         return None
 
-    def save_overload(self, kinds: Any, result: Any) -> None:
+    def save_overload(self, arg_types: Any, result: Any) -> None:
         if result.library.has_dynamic_globals:  # It holds addresses in this process.
             return
         payload = serialize.dumps(result._reduce())
@@ -107,14 +108,14 @@ class _KernelFile(NullCache):
             with atomic(folder / self._file_name) as partial:
                 partial.write_bytes(self._checksum(payload) + payload)
         except OSError as error:
-            _note_unwritable(error.strerror or str(error))
+            _log_unwritable(error.strerror or str(error))
 
     def _checksum(self, payload: bytes) -> bytes:
         return hashlib.sha256(self._file_name.encode() + payload).digest()
 
 
 @cache
-def _note_unwritable(reason: str) -> None:
+def _log_unwritable(reason: str) -> None:
     LOG.info(
         f"The kernel cache cannot be written ({reason}), so the next start will compile again. "
         "Set XDG_CACHE_HOME to a writable folder to keep kernels there."

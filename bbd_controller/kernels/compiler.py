@@ -10,6 +10,7 @@ from numba.core import types
 from numba.extending import intrinsic, models, register_jitable, register_model
 
 from bbd_controller.kernels.cache import load_or_compile
+from bbd_controller.kernels.inlining import EquationCompiler
 from bbd_controller.kernels.lanes import LanesType
 
 # One block of a Population as equations see it: every field is an attribute holding Lanes.
@@ -19,10 +20,14 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def equation(function: _Function) -> _Function:
-    """Mark a function as part of kernels: it is inlined into them, and cannot allocate."""
+    """Mark a function as part of kernels: it is inlined into them.
+
+    It cannot allocate, raise, or define inner functions.
+    """
     options = {"forceinline": True, "error_model": "numpy", "_nrt": False}
     no_wrappers = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(_Function, register_jitable(**options, **no_wrappers)(function))
+    register = register_jitable(**options, **no_wrappers, pipeline_class=EquationCompiler)
+    return cast(_Function, register(function))
 
 
 @equation
@@ -36,11 +41,20 @@ def chain(*steps: Equation) -> Equation:
     steps = tuple(step for step in steps if step is not do_nothing)
     if len(steps) < 2:
         return steps[0] if steps else do_nothing
-    first, rest = steps[0], chain(*steps[1:])
+
+    @intrinsic  # numba cannot loop over functions, so the calls are emitted directly.
+    def call_each(context: Any, block: Any) -> Any:
+        functions = [context.resolve_value_type(step) for step in steps]
+        calls = [(each, each.get_call_type(context, (block,), {})) for each in functions]
+
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+            for function, call in calls:
+                context.get_function(function, call)(builder, args)
+
+        return types.void(block), emit
 
     def in_turn(block: Block) -> None:
-        first(block)
-        rest(block)
+        call_each(block)
 
     return equation(in_turn)
 
@@ -77,6 +91,9 @@ def compiled(function: Callable[..., Any], *examples: Any) -> Callable[..., Any]
 
 
 class _BlockType(types.Record):
+    def __repr__(self) -> str:
+        return "Block"  # numba formats every type in every pass, and a record's text is long.
+
     @property
     def dtype(self) -> np.dtype[Any]:
         return np.dtype((np.void, self.size))  # numba asks for one, and NumPy has none for Lanes.

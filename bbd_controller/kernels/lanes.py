@@ -139,7 +139,7 @@ def sqrt(context: Any, x: Any) -> Any:
 
 @intrinsic
 def rint(context: Any, x: Any) -> Any:
-    """The nearest whole number; ties go to the even one."""
+    """Round to the nearest integer; ties go to the even one."""
     return x(x), lambda _, builder, __, args: _llvm(builder, "rint", *args)
 
 
@@ -151,7 +151,7 @@ def where(context: Any, mask: Any, yes: Any, no: Any) -> Any:
 
 @intrinsic
 def any_lane(context: Any, mask: Any) -> Any:
-    """Whether the mask holds for some agent. Only to skip work that would change nothing."""
+    """Whether the mask holds for any agent. Use it only to skip work that would change nothing."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         bits = builder.bitcast(args[0], ir.IntType(mask.width))
@@ -162,7 +162,7 @@ def any_lane(context: Any, mask: Any) -> Any:
 
 @intrinsic
 def gather(context: Any, rows: Any, index: Any) -> Any:
-    """Give each agent its own entry of `rows`. The index is whole and is not checked."""
+    """Return each agent's own entry of `rows`. The index is an integer, and is not checked."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         data = context.make_array(rows)(context, builder, args[0]).data
@@ -208,7 +208,7 @@ def byte_sum(context: Any, bits: Any) -> Any:
 
 @intrinsic
 def top_bits(context: Any, bits: Any) -> Any:
-    """The top 24 bits of each lane, as a whole number."""
+    """The top 24 bits of each lane, as an integer."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         whole = builder.bitcast(args[0], _integers(args[0], 0).type)

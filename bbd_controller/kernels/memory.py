@@ -1,4 +1,4 @@
-"""The arrays that kernels work in."""
+"""Cache-aligned arrays for kernels."""
 
 import math
 

@@ -44,9 +44,9 @@ def larger(a: Lanes, b: Lanes) -> Lanes:
 
 @equation
 def normal(generator: Lanes) -> tuple[Lanes, Lanes]:
-    """Return a draw of mean 0 and deviation 1, and the generator's next state.
+    """Return a sample with mean 0 and standard deviation 1, and the generator's next state.
 
-    It is the sum of eight random bytes: close to Gaussian, and within 4.9 deviations.
+    It is the sum of eight random bytes: close to Gaussian, and within 4.9 standard deviations.
     """
     first = xorshift(generator)
     second = xorshift(first)
@@ -56,14 +56,14 @@ def normal(generator: Lanes) -> tuple[Lanes, Lanes]:
 
 @equation
 def chance(generator: Lanes) -> tuple[Lanes, Lanes]:
-    """Return an even draw from [0, 1), and the generator's next state."""
+    """Return a uniform sample from [0, 1), and the generator's next state."""
     state = xorshift(generator)
     return top_bits(state) * 2.0**-24, state
 
 
 @equation
 def clamp(value: Lanes, low: Lanes, high: Lanes) -> Lanes:
-    """NaN stays NaN."""
+    """Limit a value to a range. NaN stays NaN."""
     return smaller(high, larger(low, value))
 
 

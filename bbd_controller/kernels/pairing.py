@@ -1,4 +1,4 @@
-"""Populations in which every brain meets every trial, brain by brain."""
+"""Populations that run every brain on every trial, ordered by brain."""
 
 import math
 from collections.abc import Iterator, Mapping
@@ -7,15 +7,15 @@ import numpy as np
 
 from bbd_controller.kernels.population import Population, Values
 
-_AGENTS_AT_ONCE = 4096  # Bounds memory, however many trials are asked for.
+_MAX_AGENTS = 4096  # Bounds memory, however many trials are asked for.
 
 
 def batches(brains: int, trials: int) -> Iterator[tuple[slice, slice]]:
     """Yield the brains and the trials of populations that together hold every pair."""
-    at_once = max(1, _AGENTS_AT_ONCE // trials)
-    for brain in range(0, brains, at_once):
-        for trial in range(0, trials, _AGENTS_AT_ONCE):
-            yield slice(brain, brain + at_once), slice(trial, trial + _AGENTS_AT_ONCE)
+    batch_size = max(1, _MAX_AGENTS // trials)
+    for brain in range(0, brains, batch_size):
+        for trial in range(0, trials, _MAX_AGENTS):
+            yield slice(brain, brain + batch_size), slice(trial, trial + _MAX_AGENTS)
 
 
 def fill_by_brain(population: Population, values: Values, trials: int, prefix: str = "") -> None:
@@ -26,7 +26,7 @@ def fill_by_brain(population: Population, values: Values, trials: int, prefix: s
             continue
         field, array = population.field(prefix + name), np.atleast_1d(np.asarray(value, np.float32))
         blocks, width = len(field), field.shape[-1]
-        run = math.gcd(trials, width)  # So many lanes in a row share a brain.
+        run = math.gcd(trials, width)  # This many consecutive lanes share a brain.
         brain = np.minimum(np.arange(0, blocks * width, run) // trials, array.shape[-1] - 1)
         runs = field.reshape(*field.shape[:-1], width // run, run)
         np.moveaxis(runs, 0, -3)[...] = array[..., brain.reshape(blocks, -1), None]

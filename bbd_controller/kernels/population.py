@@ -7,7 +7,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bbd_controller.kernels.compiler import Block, Equation, compile_kernel, equation
+from bbd_controller.kernels.compiler import Equation, compile_kernel
+from bbd_controller.kernels.inlining import type_test
 from bbd_controller.kernels.memory import aligned
 
 # A field is a shape (float32 for each agent), `int` (one for the whole block), or more fields.
@@ -29,9 +30,10 @@ def switch(on: bool) -> tuple[int, ...]:
     return (int(on),)
 
 
-@equation
-def is_on(field: Block) -> bool:
-    return len(field) > 0
+@type_test
+def is_on(field: Any) -> bool:
+    """In an equation, return whether a field has any entries."""
+    return bool(field.shape[0])
 
 
 class Capacity(tuple[int, ...]):
@@ -106,12 +108,12 @@ class Population:
             if array.ndim == 0 or array.shape[-1] == 1:
                 field[...] = array
                 continue
-            # Spare lanes copy the last agent, so they stay finite and finish when it does.
+            # Padding lanes copy the last agent, so they stay finite and finish when it does.
             agent = np.minimum(np.arange(len(field) * self._width), self.agents - 1)
             np.moveaxis(field, 0, -2)[...] = array[..., agent.reshape(-1, self._width)]
 
     def view(self, path: str) -> np.ndarray:
-        """Return a writable view of a lone agent's field; a single number has shape (1,)."""
+        """Return a writable view of the only agent's field; a single number has shape (1,)."""
         field = self.field(path)
         return field.reshape(1) if field.ndim <= 2 else field[0, ..., 0]
 

@@ -1,4 +1,4 @@
-"""Whole trials in one kernel, and many of them on all cores."""
+"""Runs whole trials in one kernel, with the blocks divided among threads."""
 
 import os
 from collections.abc import Callable
@@ -15,11 +15,11 @@ from bbd_controller.kernels.compiler import Block, Equation, compile_kernel, equ
 from bbd_controller.kernels.memory import CACHE_LINE_BYTES
 from bbd_controller.kernels.population import Population
 
-_SHARES_PER_WORKER = 4  # Blocks finish early or late; small shares even that out.
+_CHUNKS_PER_WORKER = 4  # Blocks take different times; small chunks balance the load.
 
 
 @intrinsic
-def _leave_in_memory(context: Any) -> Any:
+def _memory_barrier(context: Any) -> Any:
     """An empty instruction that the compiler must assume touches memory and an aligned slot.
 
     Without it LLVM copies the whole block to the stack, and leaves the stack unaligned, so that
@@ -43,7 +43,7 @@ def fuse(name: str, tick: Equation, is_over: Callable[[Block], bool]) -> Equatio
 
     def rollout(trial: Block) -> None:
         while trial.tick < trial.ticks:
-            _leave_in_memory()
+            _memory_barrier()
             tick(trial)
             if is_over(trial):
                 break
@@ -63,4 +63,4 @@ def roll_out(rollout: Equation, population: Population, workers: int) -> None:
     """Run every block. Blocks share nothing, so the result does not depend on `workers`."""
     kernel = compile_kernel(rollout, population.blocks.dtype)
     with ThreadPoolExecutor(workers) as pool:
-        list(pool.map(kernel, np.array_split(population.blocks, workers * _SHARES_PER_WORKER)))
+        list(pool.map(kernel, np.array_split(population.blocks, workers * _CHUNKS_PER_WORKER)))

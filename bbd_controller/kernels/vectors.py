@@ -1,4 +1,4 @@
-"""Moving `Lanes` of neighbouring units in and out of flat arrays. No index is checked."""
+"""Vector loads, stores and reductions on flat arrays of units. No index is checked."""
 
 from typing import Any
 
@@ -60,7 +60,7 @@ def pick(context: Any, array: Any, first: Any, indices: Any, at: Any) -> Any:
 
 @intrinsic
 def entry(context: Any, array: Any, at: Any) -> Any:
-    """Return array[at]. A whole number comes as an index."""
+    """Return array[at]. An integer is widened to an index."""
     kind = types.intp if isinstance(array.dtype, types.Integer) else array.dtype
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -112,7 +112,7 @@ def spread(context: Any, array: Any, at: Any) -> Any:
 
 @intrinsic
 def total(context: Any, lanes: Any) -> Any:
-    """The sum of the lanes, by halves, in an order that no CPU changes."""
+    """Sum the lanes pairwise, in the same order on every CPU."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         value, half = args[0], LANES // 2

@@ -19,19 +19,14 @@ _POSE = "x_m", "y_m", "heading_turn", "left_mps", "right_mps"
 
 
 @equation
-def _scan_is_due(world: Block) -> bool:
-    return is_on(world.scan.ranges_m) and bool(world.tick % world.ticks_per_scan == 0)
-
-
-@equation
 def _scan(world: Block) -> None:
-    if _scan_is_due(world):
+    if is_on(world.scan.ranges_m) and world.tick % world.ticks_per_scan == 0:
         arena.cast_rays(world.room, world.body, world.scan)
 
 
 @equation
 def _find_obstacles(world: Block) -> None:
-    if _scan_is_due(world):
+    if is_on(world.scan.ranges_m) and world.tick % world.ticks_per_scan == 0:
         obstacles.find_obstacles(world.scan, world.limiter)
 
 
@@ -43,7 +38,7 @@ def _move(world: Block) -> None:
 
 
 class DifferentialDrive(CompiledBody):
-    """It starts at the origin, facing along x. A walking robot acts on commands late."""
+    """It starts at the origin, facing along x. A walking robot acts on commands with a delay."""
 
     measure = _scan
     find_obstacles = _find_obstacles
@@ -51,10 +46,8 @@ class DifferentialDrive(CompiledBody):
 
     @classmethod
     def layout(cls, config: TickConfig, conditions: Conditions) -> Layout:
-        delay_ticks, walls = (
-            round(config.walks * nao.WALK_DELAY_S / config.dt_s),
-            conditions.arena.walls,
-        )
+        delay_ticks = round(config.walks * nao.WALK_DELAY_S / config.dt_s)
+        walls = conditions.arena.walls
         return {
             **super().layout(config, conditions),
             "body": drive.layout(conditions.wheels, delay_ticks),
