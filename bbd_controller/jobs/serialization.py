@@ -6,25 +6,39 @@ import os
 import pickle
 import sys
 import tempfile
+from collections.abc import Mapping
 from functools import cache, lru_cache
 from io import BytesIO
 from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from bbd_controller import __version__
 from bbd_controller.brains import EVOLVABLE, own_spec
 from bbd_controller.core import user_code
-from bbd_controller.core.config import Settings, flatten, validate
+from bbd_controller.core.config import Settings, flatten
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import PACKAGE_DIR, share_dir
 from bbd_controller.core.user_code import Spec
 from bbd_controller.jobs.job import Job
-from bbd_controller.runtime.config_types import config_type
-from bbd_controller.runtime.registry import open_experiment
-from bbd_controller.runtime.setup import Setup
 
-_PLACES = "brain", "architectures"  # The settings that name a file, some code, or a folder.
+_PATH_KEYS = "brain", "architectures"  # The settings that name a file, some code, or a folder.
+
+
+class Rebuildable(Protocol):
+    """An object that is sent as its name and settings, because its classes may be the user's."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def config(self) -> Any: ...
+
+    @property
+    def robot(self) -> str: ...
+
+    @classmethod
+    def from_settings(cls, name: str, values: Mapping[str, Any], robot: str) -> Any: ...
 
 
 def _digest(contents: list[bytes]) -> str:
@@ -50,8 +64,8 @@ def _sources(file: Path) -> list[Path]:
     return files
 
 
-class _Parcel:
-    """What a setting or a name points to. It is unpickled as the text that points to its copy."""
+class _FileBundle:
+    """The files that a setting or a name refers to. It unpickles as a reference to their copy."""
 
     def __init__(self, text: str) -> None:
         self._place: Spec | str
@@ -79,70 +93,69 @@ class _Parcel:
         return _unpack, (self._place, self._files, self._installed)
 
 
-def _mirror() -> str:
+def _copies_dir() -> str:
     return os.path.join(tempfile.gettempdir(), "bbd-sent")  # TMPDIR is this process's own.
 
 
 def with_original_paths(message: str) -> str:
-    """Name the user's files as they know them."""
+    """Replace the paths of copied files in a message with the originals'."""
     is_unsent = "FileNotFoundError" in message or "ModuleNotFoundError" in message
     hint = "; a worker is sent only imported code, and files that a setting names by absolute path"
-    return message.replace(_mirror(), "") + hint * (is_unsent and os.path.isdir(_mirror()))
+    return message.replace(_copies_dir(), "") + hint * (is_unsent and os.path.isdir(_copies_dir()))
 
 
 def _unpack(place: Spec | str, files: dict[str, bytes], installed: str) -> str:
     for name, content in files.items():
-        if not (copy := Path(_mirror() + name)).exists():
+        if not (copy := Path(_copies_dir() + name)).exists():
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.write_bytes(content)
     if isinstance(place, str):
         if not files and not Path(place).suffix:
-            os.makedirs(_mirror() + place, exist_ok=True)
-        return _mirror() + place
-    spec = place._replace(values=place.values and _mirror() + place.values)
+            os.makedirs(_copies_dir() + place, exist_ok=True)
+        return _copies_dir() + place
+    spec = place._replace(values=place.values and _copies_dir() + place.values)
     if installed:
         if user_code.source_digest(user_code.file_of(spec)) != installed:
             raise UserError(f"a worker has another version of {spec.place}; install yours there")
         return str(spec)
-    root = Path(_mirror() + spec.place).parent
+    root = Path(_copies_dir() + spec.place).parent
     while (root / "__init__.py").is_file():
         root = root.parent
     if str(root) not in sys.path:  # Or a late import might find the worker's file of that name.
         sys.path.insert(0, str(root))
-    return str(spec._replace(place=_mirror() + spec.place))
+    return str(spec._replace(place=_copies_dir() + spec.place))
 
 
-def _named(settings: dict[str, Any]) -> dict[str, str]:
+def _path_settings(settings: dict[str, Any]) -> dict[str, str]:
     """Return the settings that point to files."""
     return {
         key: value
         for key, value in settings.items()
         if isinstance(value, str)
         and value not in ("", *EVOLVABLE)
-        and (key in _PLACES or (os.path.isabs(value) and os.path.isfile(value)))
+        and (key in _PATH_KEYS or (os.path.isabs(value) and os.path.isfile(value)))
     }
 
 
 def fingerprint(text: str) -> str:
     """Return a file's name and a digest of what it holds; likewise for code, or a folder."""
     spec = own_spec(text)
-    return f"{spec.short if spec else Path(text).name} ({_Parcel(text).digest})"
+    return f"{spec.short if spec else Path(text).name} ({_FileBundle(text).digest})"
 
 
-def identity(setup: Setup) -> dict[str, Any]:
+def identity(setup: Rebuildable) -> dict[str, Any]:
     """Return all that the results of a setup depend on, wherever its files are."""
     flat = flatten(setup.config)
-    flat |= {key: fingerprint(text) for key, text in _named(flat).items()}
+    flat |= {key: fingerprint(text) for key, text in _path_settings(flat).items()}
     name = fingerprint(setup.name) if user_code.parse(setup.name) else setup.name
     return {"bbd_controller": our_source(), "experiment": name, **flat}
 
 
 @lru_cache(8)
-def _setup(name: str, settings: str, places: tuple[tuple[str, str], ...], robot: str) -> Setup:
-    name, experiment = open_experiment(name)
-    values = json.loads(settings) | dict(places)
-    config = validate(values, config_type(experiment, values.get("brain")))
-    return Setup(name, experiment, config, robot)
+def _rebuild(
+    kind: Any, name: str, settings: str, paths: tuple[tuple[str, str], ...], robot: str
+) -> Any:
+    return kind.from_settings(name, json.loads(settings) | dict(paths), robot)
 
 
 def _settings(model: type[Settings], values: dict[str, Any]) -> Settings:
@@ -150,28 +163,30 @@ def _settings(model: type[Settings], values: dict[str, Any]) -> Settings:
 
 
 class _Packer(pickle.Pickler):
-    def __init__(self, file: BytesIO, parcels: dict[str, Any] | None) -> None:
+    def __init__(self, file: BytesIO, bundles: dict[str, Any] | None) -> None:
         super().__init__(file, protocol=5)
-        self._parcels = parcels
+        self._bundles = bundles
 
-    def _sent(self, text: str) -> Any:
-        if self._parcels is not None and text not in self._parcels:
-            self._parcels[text] = _Parcel(text)
-        return text if self._parcels is None else self._parcels[text]
+    def _reference(self, text: str) -> Any:
+        if self._bundles is not None and text not in self._bundles:
+            self._bundles[text] = _FileBundle(text)
+        return text if self._bundles is None else self._bundles[text]
 
-    def reducer_override(self, thing: Any) -> Any:
-        if isinstance(thing, Setup):  # A user's classes are not found by their modules' names.
-            flat = flatten(thing.config)
-            name = self._sent(thing.name) if user_code.parse(thing.name) else thing.name
-            places = tuple((key, self._sent(text)) for key, text in _named(flat).items())
-            return _setup, (name, json.dumps(flat), places, thing.robot)
-        if isinstance(thing, Settings) and (named := _named(dict(thing))):
-            sent = {key: self._sent(text) for key, text in named.items()}
-            return _settings, (type(thing), dict(thing) | sent)
+    def reducer_override(self, obj: Any) -> Any:
+        if hasattr(type(obj), "from_settings"):
+            flat = flatten(obj.config)
+            name = self._reference(obj.name) if user_code.parse(obj.name) else obj.name
+            paths = tuple(
+                (key, self._reference(text)) for key, text in _path_settings(flat).items()
+            )
+            return _rebuild, (type(obj), name, json.dumps(flat), paths, obj.robot)
+        if isinstance(obj, Settings) and (named := _path_settings(dict(obj))):
+            sent = {key: self._reference(text) for key, text in named.items()}
+            return _settings, (type(obj), dict(obj) | sent)
         return NotImplemented
 
 
-def pack(job: Job, parcels: dict[str, Any] | None = None) -> bytes:
-    """With `parcels`, files go along. They are kept there, so that every job gets the same."""
-    _Packer(packed := BytesIO(), parcels).dump(job)
+def pack(job: Job, bundles: dict[str, Any] | None = None) -> bytes:
+    """Pickle a job. With `bundles`, a cache that all jobs share, its files are included."""
+    _Packer(packed := BytesIO(), bundles).dump(job)
     return packed.getvalue()

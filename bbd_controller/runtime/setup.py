@@ -1,5 +1,6 @@
 """An experiment with checked settings and a robot, from which the parts of a run are made."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -11,7 +12,7 @@ from bbd_controller.brains import EVOLVABLE, family_type, open_brain, own_spec, 
 from bbd_controller.core.adapter import Adapters
 from bbd_controller.core.brain import Learner, match_channels
 from bbd_controller.core.brain_file import BrainFile, Header
-from bbd_controller.core.config import flatten
+from bbd_controller.core.config import flatten, validate
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.namespaces import SIMULATION_NAMESPACE
 from bbd_controller.core.profile import Profile
@@ -22,8 +23,9 @@ from bbd_controller.core.user_calls import CodeError
 from bbd_controller.core.user_code import parse
 from bbd_controller.experiments.base import RunContext
 from bbd_controller.messages.sensors import MessageType, declared_type, default_type
+from bbd_controller.runtime.config_types import config_type
 from bbd_controller.runtime.episode import Episode, Simulation
-from bbd_controller.runtime.registry import load_experiment, require_experiment
+from bbd_controller.runtime.registry import load_experiment, open_experiment, require_experiment
 from bbd_controller.runtime.task import Task
 
 
@@ -42,6 +44,13 @@ class Setup:
     def of(cls, name: str, config: Any) -> "Setup":
         """Return the simulation of a shipped experiment, with settings that are checked already."""
         return cls(name, load_experiment(name), config)
+
+    @classmethod
+    def from_settings(cls, name: str, values: Mapping[str, Any], robot: str) -> "Setup":
+        """Rebuild the setup that a job was sent, from its settings by dotted key."""
+        name, experiment = open_experiment(name)
+        config = validate(values, config_type(experiment, values.get("brain")))
+        return cls(name, experiment, config, robot)
 
     def leave_gate_to_onboard(self) -> None:
         """Refuse a setting that would never reach the nodes that it is meant for."""
