@@ -1,10 +1,11 @@
-"""From a tick's sound to the loudness in each band of two cochleae."""
+"""Converts a tick's audio to the loudness in each frequency band of two cochleae."""
 
 import math
 from functools import lru_cache
 
 import numpy as np
 
+from bbd_controller.core.adapter import InputAdapter
 from bbd_controller.core.beacon_signal import MAX_RATE_HZ
 from bbd_controller.core.brain import Channel
 from bbd_controller.core.sensor_settings import Microphone
@@ -16,8 +17,8 @@ RANGE_DB = 30  # From silence, 0, to a loud tone, 1.
 SOUND = Channel("sound", (2, BANDS), "1")
 
 
-class Cochleae:
-    """One microphone feeds both. A band gives its loudest frame, so a short beep counts fully."""
+class Cochleae(InputAdapter):
+    """Mono audio feeds both. A band gives its loudest frame, so a short beep counts fully."""
 
     topic = AUDIO_TOPIC
     message = sensors.AUDIO
@@ -31,14 +32,9 @@ class Cochleae:
         is_sound = samples.dtype == np.int16 and samples.shape[1:] in ((), (1,), (2,))
         return is_sound and 2 * (LOWEST_HZ + BAND_HZ * BANDS) < rate_hz <= MAX_RATE_HZ
 
-    def rebase(self) -> None:
-        """Each tick's sound stands alone."""
-
     def adapt(self, reading: Audio) -> np.ndarray:
-        levels, window = (
-            np.zeros(SOUND.shape, np.float32),
-            _window(reading.rate_hz, self._loud_dbfs),
-        )
+        levels = np.zeros(SOUND.shape, np.float32)
+        window = _window(reading.rate_hz, self._loud_dbfs)
         if frames := len(reading.samples) // len(window):
             latest = reading.samples[-frames * len(window) :].T.reshape(-1, frames, len(window))
             # Not a product with a filter bank: BLAS's threads stall for milliseconds under load.
@@ -49,7 +45,7 @@ class Cochleae:
 
 @lru_cache(4)
 def _window(rate_hz: int, loud_dbfs: float) -> np.ndarray:
-    """Return one frame's, as long as makes a band of each bin, and scaled so that loud is 1."""
+    """Return a Hann window whose FFT bins are one band wide, scaled so that a loud tone is 1."""
     length = round(rate_hz / BAND_HZ)
     window = np.sin(math.pi * (np.arange(length) + 0.5) / length) ** 2
     return np.asarray(window / (window.sum() / 2 * 32767 * 10 ** (loud_dbfs / 20)), np.float32)

@@ -1,11 +1,11 @@
-"""Between a robot's named joints and a brain's channels of angles."""
+"""Converts between a robot's named joints and a brain's channels of angles."""
 
 import math
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from bbd_controller.core.adapter import Merging
+from bbd_controller.core.adapter import InputAdapter, Merging
 from bbd_controller.core.brain import Channel, Signals
 from bbd_controller.core.signals import JOINTS_TOPIC, STILL, Twist
 from bbd_controller.messages import sensors
@@ -19,7 +19,7 @@ def targets_channel(joints: int) -> Channel:
     return Channel("targets", (joints,), "rad")
 
 
-class JointAngles(Merging):
+class JointAngles(Merging, InputAdapter):
     """Several publishers may share the topic, each with its own joints."""
 
     topic = JOINTS_TOPIC
@@ -42,9 +42,6 @@ class JointAngles(Merging):
     def is_valid(self, reading: Mapping[str, float]) -> bool:
         return not self.flaw(reading)
 
-    def rebase(self) -> None:
-        """An angle owes nothing to the one before."""
-
     def adapt(self, reading: Mapping[str, float]) -> np.ndarray:
         return np.array([reading[name] for name in self._names], np.float32)
 
@@ -55,7 +52,7 @@ class JointTargets:
     def __init__(
         self, names: Sequence[str], posture_rad: Mapping[str, float] | None = None
     ) -> None:
-        """`posture_rad` is where other joints are to stay."""
+        """`posture_rad` gives fixed targets for other joints."""
         self._names, self._posture_rad = names, dict(posture_rad or {})
         self.channels: tuple[Channel, ...] = (targets_channel(len(names)),)
         self.effectors: dict[str, float] = {}

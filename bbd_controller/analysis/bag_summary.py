@@ -104,12 +104,8 @@ class BagSummary:
         elif name == SCENE_TOPIC and (scene := SCENE_UPDATE.read(cdr.read_text(data))):
             self.interventions.take_scene(time_s, scene)
         elif name == manifest.GATE_STATE:
-            state = GATE_STATE.read(cdr.read_text(data))
-            if (
-                state
-                and self._current_stop
-                and self._current_stop[2:] == (state.reason, not state.armed)
-            ):
+            state, stop = GATE_STATE.read(cdr.read_text(data)), self._current_stop
+            if state and stop and (stop.reason, stop.latched) == (state.reason, not state.armed):
                 return  # A repeat of the same stop.
             self._end_stop(time_s)
             self.interventions.take_stop(time_s, bool(state and state.reason == BY_OPERATOR))

@@ -43,14 +43,8 @@ def _draw_probe(axes: Axes, plot: Plot, ticks: Fields) -> None:
         line = np.where(is_continuous, line, np.nan)  # No line across a gap or a hold.
         line = _smoothed(time_s, line) if plot.is_noisy else line
         line = drawing.broken_at_wraps(line) if plot.is_angle else line
-        draw_line(
-            axes,
-            time_s,
-            line,
-            color=COLOURS[i],
-            label=plot.lines.format(i + plot.first),
-            zorder=3 - i / 10,
-        )
+        label = plot.lines.format(i + plot.first)
+        draw_line(axes, time_s, line, color=COLOURS[i], label=label, zorder=3 - i / 10)
     axes.set_ylabel(plot.label.replace(" (", "\n("))
     drawing.legend_above(axes)
 
@@ -63,9 +57,8 @@ def brain(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
     images = {p: items for p, items in kept.items() if not maps.is_curve(p, items[0][1])}
     traces = [p for p in neurons.plots if p.kind == "trace" and np.size(ticks.get(p.probe, ()))]
     over_time = [*traces, *(plot for plot in kept if plot not in images)]
-    for plots in (
-        over_time[first : first + MAX_PANELS] for first in range(0, len(over_time), MAX_PANELS)
-    ):
+    for first in range(0, len(over_time), MAX_PANELS):
+        plots = over_time[first : first + MAX_PANELS]
         panels = stacked(len(plots), span_s)
         caption = "The brain's state, recomputed by replay and checked against each tick's digest."
         for axes, letter, plot in zip(panels, LETTERS, plots, strict=False):

@@ -57,10 +57,8 @@ def measured(subject: Subject) -> Measured:
             count = len(list(same))
             cells += [(value, count)] if isinstance(value, str) else [(value, 1)] * count
         rows.append(Row(label, measures.dt_s, cells))
-    figures = [_draw(label, measures) for label, measures in by_label.items() if measures.is_phase][
-        :1
-    ]
-    return Measured(rows, len(fields) - len(rows), [each for each in figures if each])
+    figure = next((_draw(label, each) for label, each in by_label.items() if each.is_phase), None)
+    return Measured(rows, len(fields) - len(rows), [figure] if figure else [])
 
 
 def _draw(label: str, measures: FieldMeasures) -> Drawn | None:

@@ -22,23 +22,21 @@ def _varying_columns(table: np.ndarray) -> list[int]:
     return list(firsts.values() or range(table.shape[1]))
 
 
-def write_answers(
+def write_outputs(
     folder: Path, names: Sequence[str], versions: Sequence[str], rows: Iterable[Sequence[float]]
-) -> int:
-    """Write rows of a time and then each version's outputs. Return the number of rows."""
+) -> None:
+    """Write rows of a time and then each version's outputs."""
     from matplotlib.figure import Figure
 
     from bbd_controller.plotting import drawing
 
     kept: Decimated[Sequence[float]] = Decimated()
-    count = 0
     with atomic(folder / TABLE) as partial, partial.open("w", encoding="utf-8", newline="") as file:
         table = csv.writer(file)
         table.writerow(["time_s", *(as_text(f"{v} {n}".strip()) for v in versions for n in names)])
         for row in rows:
             table.writerow(row)
             kept.add(row)
-            count += 1
     values = np.array(kept.items()).reshape(-1, 1 + len(names) * len(versions))
     shown = _varying_columns(values[:, 1:].reshape(-1, len(names)))[:_MAX_PANELS]
     figure = Figure(figsize=(8, 0.8 + 1.5 * len(shown)), layout="constrained")
@@ -51,4 +49,3 @@ def write_answers(
     drawing.legend_above(panels[0])
     panels[-1].set_xlabel("time (s)")
     drawing.save(figure, folder / PICTURE)
-    return count

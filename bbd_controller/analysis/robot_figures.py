@@ -67,9 +67,8 @@ def path(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
     if subject.survey.run is None:
         return
     figure = Figure(figsize=(WIDTH_IN, 3.1), layout="constrained")
-    floor, *others = panels = figure.subplots(
-        1, 1 + (RANGE_TOPIC in subject.series), squeeze=False
-    )[0]
+    columns = 2 if RANGE_TOPIC in subject.series else 1
+    floor, *others = panels = figure.subplots(1, columns, squeeze=False)[0]
     points_m = _points_m(subject.series.get(ODOMETRY_TOPIC))
     floor.plot(*points_m.T, color=BLUE, linewidth=1.2, zorder=3)
     drawing.draw_floor(floor, points_m, _scenery(subject.survey), subject.moves)
@@ -78,13 +77,8 @@ def path(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
         return
     distance, actual = others[0], _distance(subject)
     if ranges := subject.series.get(RANGE_TOPIC):
-        draw_line(
-            distance,
-            ranges["time_s"],
-            ranges["range_m"],
-            color=_FAINT if actual else BLUE,
-            label="read",
-        )
+        colour = _FAINT if actual else BLUE
+        draw_line(distance, ranges["time_s"], ranges["range_m"], color=colour, label="read")
     if actual:
         draw_line(distance, *actual, color=BLUE, label="true")
     distance.set(xlabel="time (s)", ylabel="distance to the beacon (m)")

@@ -22,9 +22,7 @@ def analyze(
         list[Path], Argument(metavar="BAG...", help="Bag folders, bag files or run folders.")
     ],
     csv: Annotated[bool, Option("--csv", help="Also export every series in full.")] = False,
-    brain: Annotated[
-        str | None, Option(metavar="SPEC", help="Your own brain's class, to show its probes.")
-    ] = None,
+    brain: options.OwnBrain = None,
     out: options.Out = None,
     as_json: options.Json = False,
 ) -> None:
@@ -74,7 +72,7 @@ def write_analysis(
     each_bag = []
     for path, subject in zip(paths, subjects, strict=True):
         counts, problems = subject.survey.counts, subject.survey.problems
-        terminal.warn_of(path, problems)
+        terminal.warn_about(path, problems)
         total.update(counts)
         each_bag.append({"bag": str(path), "topics": counts, "problems": problems})
     return {

@@ -1,4 +1,4 @@
-"""What the commands share that run many trials without ROS."""
+"""Helpers of the commands that run many trials without ROS."""
 
 import fcntl
 import os
@@ -33,11 +33,11 @@ def simulated_setup(
     require_experiment(name)
     robot = robot if is_simulated(robot) else f"sim:{robot}"
     setup = configure(name, config, assignments or [], robot, brain, makes_brain)
-    refuse_sound(setup.config)
+    reject_microphone(setup.config)
     return setup
 
 
-def refuse_sound(settings: object) -> None:
+def reject_microphone(settings: object) -> None:
     from bbd_controller.core.equipment import Equipment
 
     if isinstance(settings, Equipment) and settings.listens:
@@ -56,23 +56,27 @@ def cores(workers: int | None, cluster: str | None = None) -> int:
 
 
 @contextmanager
-def crew(cluster: str | None, local_cores: int) -> Iterator["Executor"]:
+def open_executor(cluster: str | None, local_cores: int) -> Iterator["Executor"]:
     from threadpoolctl import threadpool_limits
 
     from bbd_controller.jobs.dask_executor import DaskExecutor
     from bbd_controller.jobs.local_executor import local_executor
 
-    chosen = local_executor(local_cores) if cluster is None else DaskExecutor(cluster)
-    with closing(chosen), threadpool_limits(1):  # As in a job's process: BLAS rounds by threads.
-        yield chosen
+    executor = local_executor(local_cores) if cluster is None else DaskExecutor(cluster)
+    with closing(executor), threadpool_limits(1):  # BLAS results depend on the thread count.
+        yield executor
 
 
 @contextmanager
-def own_folder(
+def locked_folder(
     out: Path | None, resume: bool, label: str, kind: str, record: str, results: Iterable[str]
 ) -> Iterator[Path]:
     """Yield a folder that no other command writes: a new one, or one with a `record` to resume."""
-    folder = _to_resume(out, label, kind, record) if resume else _new(out, label, record, results)
+    folder = (
+        _folder_to_resume(out, label, kind, record)
+        if resume
+        else _new_folder(out, label, record, results)
+    )
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         try:
@@ -80,12 +84,12 @@ def own_folder(
         except BlockingIOError:
             raise UserError(f"another command is writing {folder}") from None
         except OSError:
-            pass  # NFS locks no folders. The records lock themselves.
+            pass  # NFS cannot lock a folder. The record files have their own locks.
         try:
             yield folder
         except KeyboardInterrupt:
             if (folder / record).exists():
-                terminal.remark(f"What is finished is kept in {folder}; go on with --resume.")
+                terminal.notify(f"What is finished is kept in {folder}; go on with --resume.")
             raise
         finally:
             remove_if_empty(folder)
@@ -93,13 +97,13 @@ def own_folder(
         os.close(descriptor)
 
 
-def _new(out: Path | None, label: str, record: str, results: Iterable[str]) -> Path:
-    if out and (begun := user_path(out) / record).exists():
-        raise UserError(f"{begun} exists already; add --resume, or choose another output folder")
+def _new_folder(out: Path | None, label: str, record: str, results: Iterable[str]) -> Path:
+    if out and (existing := user_path(out) / record).exists():
+        raise UserError(f"{existing} exists already; add --resume, or choose another output folder")
     return output_dir(out, label, results)
 
 
-def _to_resume(out: Path | None, label: str, kind: str, record: str) -> Path:
+def _folder_to_resume(out: Path | None, label: str, kind: str, record: str) -> Path:
     wanted = user_path(out) / record if out else Path("runs", f"{label}-*", record)
     found = [path for path in ([wanted] if out else Path().glob(str(wanted))) if path.exists()]
     if not found:
@@ -110,12 +114,12 @@ def _to_resume(out: Path | None, label: str, kind: str, record: str) -> Path:
 def command(
     words: Sequence[str], config: str | None, more: Sequence[str], assignments: list[str] | None
 ) -> str:
-    """Return how to repeat a command, without this computer's folders. Add its seed."""
+    """Return a command line without this computer's folders. The caller appends the seed."""
     given = ["--config", Path(config).name] if config else []
     changes = [word for assignment in assignments or [] for word in ("--set", assignment)]
     return shlex.join(["bbd", *words, *given, *more, *changes])
 
 
-def named(failure: Failure, part: str) -> Failure:
-    """Return the failure as that of one part among several."""
+def labelled(failure: Failure, part: str) -> Failure:
+    """Return the failure with the name of the part that failed."""
     return type(failure)(f"{part}: {failure}")

@@ -50,7 +50,7 @@ def beacon(
         raise UserError(f"--duration should be from {_MIN_DURATION_S:g} to {max_s:.0f} s")
 
     def on_start(device: str) -> None:
-        terminal.remark(f"Playing the {sound.signal} on {device!r}. Ctrl-C ends it.")
+        terminal.notify(f"Playing the {sound.signal} on {device!r}. Ctrl-C ends it.")
 
     lines, duration_s = [], 0.0
     if path:

@@ -20,7 +20,7 @@ def check_brain(
         str, Argument(metavar="SPEC", help="file.py:Class, module:Class, an entry point or a file.")
     ],
     experiment: Annotated[
-        str | None, Option(metavar="NAME", help="Check it with this one's channels and rate.")
+        str | None, Option(metavar="NAME", help="Use this experiment's channels and rate.")
     ] = None,
     robot: options.Robot = "sim",
     config: options.Config = None,
@@ -40,9 +40,13 @@ def check_brain(
         try:
             if experiment:
                 setup = configure(experiment, config, assignments or [], robot, spec)
-                result = _check(setup.brain_file, setup.config.period_ns, keeps_time=True)
+                result = _check(setup.brain_file, setup.config.period_ns, checks_rate=True)
             else:
-                result = _check(_fitted(open_brain(find_brain(spec))), _PERIOD_NS, keeps_time=False)
+                result = _check(
+                    _with_channel_shapes(open_brain(find_brain(spec))),
+                    _PERIOD_NS,
+                    checks_rate=False,
+                )
         except CodeError as error:
             result["problems"].append(str(error))
     lines = [f"problem: {problem}" for problem in result["problems"]] or [
@@ -55,17 +59,17 @@ def check_brain(
         raise Exit(1)
 
 
-def _check(file: "BrainFile", period_ns: int, keeps_time: bool) -> dict[str, Any]:
+def _check(file: "BrainFile", period_ns: int, checks_rate: bool) -> dict[str, Any]:
     from bbd_controller.core.brain import Probed
     from bbd_controller.core.user_calls import place_of
     from bbd_controller.recording import contract
     from bbd_controller.recording.replay import Replayer
 
-    run, ticks = contract.tape(file, period_ns)
-    found, step_ms = contract.breaches(run, ticks), 1000 * contract.step_s(run, ticks)
-    if keeps_time and step_ms > period_ns / 1e6:
+    run, ticks = contract.record_random_run(file, period_ns)
+    found, step_ms = contract.violations(run, ticks), 1000 * contract.median_step_s(run, ticks)
+    if checks_rate and step_ms > period_ns / 1e6:
         late = f"a step takes {step_ms:.3g} ms, and a robot ticks every {period_ns / 1e6:g} ms"
-        found.append(contract.Breach("step", f"{late}. Make it faster, or lower rate_hz"))
+        found.append(contract.Violation("step", f"{late}. Make it faster, or lower rate_hz"))
     brain = Replayer(run).brain
     code = file.code or type(brain)
     return {
@@ -81,7 +85,7 @@ def _check(file: "BrainFile", period_ns: int, keeps_time: bool) -> dict[str, Any
     }
 
 
-def _fitted(file: "BrainFile") -> "BrainFile":
+def _with_channel_shapes(file: "BrainFile") -> "BrainFile":
     """A channel that is given only by name takes its shape from the shipped brains."""
     from bbd_controller.brains import open_brain
     from bbd_controller.brains.own.brain import OwnBrain

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Exit, Option
 
 from bbd_controller.cli import options, terminal
-from bbd_controller.cli.operate import require_ros
+from bbd_controller.cli.gate_commands import require_ros
 from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.signals import RANGE_TOPIC
 from bbd_controller.drivers.findings import Finding, failed, passed
@@ -39,13 +39,13 @@ def doctor(
     from bbd_controller.core.profile import load_profile
     from bbd_controller.runtime.configure import configure
 
-    typed = options.equipment(
+    changes = options.equipment(
         assignments, address, beacon, microphone, camera, use_sim_time, namespace
     )
-    profile = load_profile(robot, typed)
+    profile = load_profile(robot, changes)
     setup = configure(experiment, robot=f"sim:{robot}")
     if config:
-        setup = configure(experiment, config, typed, robot)
+        setup = configure(experiment, config, changes, robot)
         profile = setup.profile or profile
     with terminal.progress(f"Examining {robot}"):
         findings = [*_examine(robot, profile, setup.sensors), *_limits(profile, config)]

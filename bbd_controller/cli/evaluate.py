@@ -16,7 +16,9 @@ def evaluate(
     name: options.Name,
     trials: Annotated[
         int | None,
-        Option(min=1, max=MAX_TRIALS, metavar="N", help="Default: 1000; 100 for your own brain."),
+        Option(
+            min=1, max=MAX_TRIALS, metavar="N", help="Default: 1000, or 100 if they run slowly."
+        ),
     ] = None,
     robot: options.Robot = "sim",
     config: options.Config = None,
@@ -26,23 +28,37 @@ def evaluate(
     workers: options.Workers = None,
     as_json: options.Json = False,
 ) -> None:
-    """Score a brain on simulated trials that no evolution has seen."""
+    """Score a brain on simulated trials that no evolution has seen.
+
+    Prints the task's metrics. For most tasks these include success_rate, fitness (higher is
+    better) and first_failed_seeds, each of which `bbd run --seed` repeats.
+    """
     from bbd_controller.runtime.evaluate import evaluate as score_brain
+    from bbd_controller.runtime.fusion import Fusion
 
     setup = batches.simulated_setup(name, config, assignments, robot, brain)
     file, runner = setup.load(seed)
-    trials, workers = trials or (100 if file.code else 1000), batches.cores(workers)
+    is_fast = not file.code and (setup.experiment.evaluate or Fusion.of(setup, file.header))
+    trials, workers = trials or (1000 if is_fast else 100), batches.cores(workers)
     with terminal.progress(f"Running {trials} trials") as show:
         scores = score_brain(setup, file, fresh_seeds(seed, trials), workers, show)
     result = {"trials": trials, "steps_per_trial": setup.config.ticks, **scores}
-    shown = {key: round(v, 4) if isinstance(v, float) else v for key, v in result.items()}
-    lines = [f"{key:25}{'never' if value is None else value}" for key, value in shown.items()]
-    facts, notes = naivety(name, runner.brain)
-    terminal.result(result | facts, as_json, "\n".join(lines + notes))
+    width = max(25, *(len(key) + 2 for key in result))
+    lines = [f"{key:{width}}{_as_text(value)}" for key, value in result.items()]
+    if failed := scores.get("first_failed_seeds"):
+        lines.append(f"To watch a failure, give `bbd run` the same options and --seed {failed[0]}.")
+    fields, notes = untrained_note(name, runner.brain)
+    terminal.result(result | fields, as_json, "\n".join(lines + notes))
 
 
-def naivety(name: str, brain: "Brain") -> tuple[dict[str, Any], list[str]]:
-    """Return JSON keys and lines that say whether a brain which learns has yet to be taught."""
+def _as_text(value: Any) -> str:
+    if isinstance(value, list):
+        return " ".join(map(_as_text, value)) or "none"
+    return "never" if value is None else str(round(value, 4) if isinstance(value, float) else value)
+
+
+def untrained_note(name: str, brain: "Brain") -> tuple[dict[str, Any], list[str]]:
+    """Return JSON keys and lines that say whether a learning brain is still untrained."""
     from bbd_controller.core.brain import Learner
 
     if not isinstance(brain, Learner):

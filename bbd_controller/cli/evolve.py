@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from bbd_controller.cli import batches, options
-from bbd_controller.cli.training_runs import Asked, Result, TrainingCommand, run_training
+from bbd_controller.cli.training_runs import Result, TrainingCommand, TrainingOptions, run_training
 
 
 def evolve(
@@ -22,7 +22,8 @@ def evolve(
         str | None,
         Option(
             metavar="FAMILY|SPEC",
-            help="ctrnn, kuramoto, intermittent, or your own class. Default: the paper's network.",
+            help="A family (ctrnn, kuramoto or intermittent), or your own class as file.py:Class. "
+            "Default: the network of the experiment's paper.",
         ),
     ] = None,
     seed: options.BatchSeed = 0,
@@ -31,7 +32,16 @@ def evolve(
     out: options.Out = None,
     as_json: options.Json = False,
 ) -> None:
-    """Evolve a brain. After a kill, repeat the command with --resume."""
+    """Evolve a brain for an experiment's task.
+
+    With --brain FAMILY, the network's inputs and outputs are the task's channels, and the settings
+    network.* give its size. If the command is killed, repeat it with --resume.
+
+    \b
+    Examples:
+      bbd evolve phonotaxis --brain ctrnn --set network.neurons=5
+      bbd evolve catcher --brain kuramoto --set network.oscillators=6
+    """
     from bbd_controller.brains import EVOLVABLE, own_spec
     from bbd_controller.core.errors import UserError
     from bbd_controller.learning import evolution_log
@@ -54,8 +64,8 @@ def evolve(
     def completed(run: Result) -> tuple[Result, str]:
         own = own_spec(setup.config.brain)
         use = str(own._replace(values=run["brain"])) if own else run["brain"]
-        how = f"\nRun it with: --brain {shlex.quote(use)}" if own else ""
-        return {**run, "use": use}, f"Brain: {run['brain']}{how}"
+        how = f"Run it with: --brain {shlex.quote(use)}"
+        return {**run, "use": use}, f"Brain: {run['brain']}\n{how}"
 
     task = TrainingCommand(
         label=f"evolve-{setup.label}",
@@ -65,7 +75,7 @@ def evolve(
         settings=settings,
         length={"evolution.generations": setup.config.evolution.generations},
         loss=lambda run: -run["fitness"],
-        words="Fitness {0[fitness]:.3f} after {0[generations]} generations.".format,
+        describe="Fitness {0[fitness]:.3f} after {0[generations]} generations.".format,
         completed=completed,
     )
-    run_training(task, Asked(seed, runs, resume, workers, cluster, out, as_json))
+    run_training(task, TrainingOptions(seed, runs, resume, workers, cluster, out, as_json))

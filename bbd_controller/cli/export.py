@@ -13,32 +13,23 @@ from bbd_controller.cli.view_options import open_recorded
 from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.files import atomic, output_dir, user_path
 
-_DEFAULT_LENGTH_S = 30  # A longer run is sped up to this, unless a speed is given.
+_MAX_LENGTH_S = 30  # A longer run is sped up to this, unless a speed is given.
 _MAX_GIF_PIXELS = 400_000_000  # A GIF is built in memory.
 
 
 def export(
-    path: Annotated[Path, Argument(metavar="BAG", help="A bag folder, bag file or run folder.")],
+    path: options.Bag,
     file: Annotated[Path, Argument(metavar="FILE", help="The video: NAME.gif or NAME.mp4.")],
-    start: Annotated[
-        float, Option(min=0, max=1e9, metavar="S", help="Begin this many seconds into the bag.")
-    ] = 0.0,
+    start: options.Start = 0.0,
     duration: Annotated[
         float | None, Option(min=0.01, max=1e9, metavar="S", help="Show this much of the run.")
     ] = None,
     speed: Annotated[
         float | None,
-        Option(
-            min=0.01,
-            max=1e4,
-            metavar="X",
-            help=f"Default: 1, or what fits in {_DEFAULT_LENGTH_S} s.",
-        ),
+        Option(min=0.01, max=1e4, metavar="X", help=f"Default: 1, or to fit in {_MAX_LENGTH_S} s."),
     ] = None,
     width: Annotated[int, Option(min=200, max=3840, metavar="PIXELS")] = 800,
-    brain: Annotated[
-        str | None, Option(metavar="SPEC", help="Your own brain's class, to show its probes.")
-    ] = None,
+    brain: options.OwnBrain = None,
     as_json: options.Json = False,
 ) -> None:
     """Make a GIF or an MP4 of a recorded run: the arena, the camera and the brain."""
@@ -55,7 +46,7 @@ def export(
         recorded, _ = open_recorded(path, start, show, end_s, brain)
         with closing(recorded):
             length_s = min(end_s, recorded.times_s[-1]) - start
-            speed = speed or max(1, math.ceil(length_s / _DEFAULT_LENGTH_S))
+            speed = speed or max(1, math.ceil(length_s / _MAX_LENGTH_S))
             step_s = speed / video.FRAMES_PER_S[suffix]
             count = int(length_s / step_s + 1e-9) + 1
             if suffix == ".gif" and count * width**2 * 0.6 > _MAX_GIF_PIXELS:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from bbd_controller.runtime.setup import Setup
 
 
-def look_for(profile: Profile) -> tuple[Profile, bool]:
+def discover_robot(profile: Profile) -> tuple[Profile, bool]:
     """Return the profile updated by discovery, and whether the robot already runs a gate."""
     from bbd_controller.ros.discovery import discover
     from bbd_controller.ros.gate_client import open_gate_client
@@ -23,19 +23,19 @@ def look_for(profile: Profile) -> tuple[Profile, bool]:
     if client.mismatch:
         raise UserError(client.mismatch)
     for remark in found.remarks:
-        terminal.remark(remark)
+        terminal.notify(remark)
     return found.profile, found.has_gate
 
 
-def reach_nao(setup: "Setup") -> None:
+def check_nao_address(setup: "Setup") -> None:
     """Report a wrong NAO address before the brain compiles and the nodes start.
 
     The default address is not checked: `bbd onboard` may have been given the real one.
     """
     from bbd_controller.drivers.nao.link import Link
 
-    is_users = setup.robot != "nao" or "base.address" in setup.onboard_keys
-    if setup.profile and setup.profile.base.driver == "nao" and is_users:
+    is_user_given = setup.robot != "nao" or "base.address" in setup.onboard_keys
+    if setup.profile and setup.profile.base.driver == "nao" and is_user_given:
         Link(setup.profile.base.address).close()
 
 
@@ -44,12 +44,12 @@ def place_gate(setup: "Setup") -> tuple["Setup", bool]:
     profile, has_gate = setup.profile, False
     if profile is None or profile.needs_onboard:
         return setup, False
-    cable_is_here = "base.address" in setup.onboard_keys
-    if not cable_is_here:
-        profile, has_gate = look_for(profile)
+    has_local_port = "base.address" in setup.onboard_keys
+    if not has_local_port:
+        profile, has_gate = discover_robot(profile)
     if has_gate:
         setup.leave_gate_to_onboard()
     elif profile.is_serial and not user_path(profile.base.address).exists():
-        elsewhere = "" if cable_is_here else ", or run `bbd onboard` on the robot's computer"
+        elsewhere = "" if has_local_port else ", or run `bbd onboard` on the robot's computer"
         raise UserError(f"{missing_port(profile.base.address)}{elsewhere}")
     return replace(setup, profile=profile), not has_gate

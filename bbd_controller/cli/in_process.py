@@ -1,4 +1,4 @@
-"""`bbd run --no-ros`: the ticks at their pace, and perhaps a view beside them."""
+"""`bbd run --no-ros`: runs the ticks at the requested speed, with an optional viewer."""
 
 import math
 import time
@@ -15,23 +15,28 @@ if TYPE_CHECKING:
     from bbd_controller.runtime.setup import Setup
 
 _SHOW_EVERY_S = 0.1
-_LONGEST_SLEEP_S = 0.02
+_MAX_SLEEP_S = 0.02
 
 
-def run_in_process(setup: "Setup", asked: "Run", show: Callable[[float, str], None]) -> int | None:
+def run_in_process(
+    setup: "Setup", request: "Run", show: Callable[[float, str], None]
+) -> int | None:
     """Return the signal that ended the run, if one did."""
     from bbd_controller.runtime.in_process import InProcessRun
 
-    running = InProcessRun(setup, asked.seed, Path(asked.out), asked.record)
-    simulation, speed, view = running.simulation, asked.speed, None
+    running = InProcessRun(setup, request.seed, Path(request.out), request.record)
+    simulation, speed, view = running.simulation, request.speed, None
     with ending_signals() as received, closing(running), ExitStack() as exits:
-        if asked.view:
+        if request.view:
             from bbd_controller.view.frames import live_stage
             from bbd_controller.view.viewer_process import ViewerProcess
 
-            stage, address = live_stage(setup, asked.seed, running.brain), read_address(asked.view)
+            stage, address = (
+                live_stage(setup, request.seed, running.brain),
+                read_address(request.view),
+            )
             view = exits.enter_context(
-                closing(ViewerProcess(stage, address, running, speed, asked.paused))
+                closing(ViewerProcess(stage, address, running, speed, request.paused))
             )
         due_s, shown_s = time.monotonic(), -math.inf
         while not (simulation.over or received):
@@ -39,9 +44,9 @@ def run_in_process(setup: "Setup", asked: "Run", show: Callable[[float, str], No
             if view:
                 view.attend()
                 if view.paused or not view.is_up or view.speed != speed:
-                    speed, due_s = view.speed, now_s + _LONGEST_SLEEP_S
+                    speed, due_s = view.speed, now_s + _MAX_SLEEP_S
             if now_s < due_s:
-                time.sleep(min(due_s - now_s, _LONGEST_SLEEP_S))
+                time.sleep(min(due_s - now_s, _MAX_SLEEP_S))
                 continue
             running.tick()
             due_s += setup.config.dt_s / speed if speed else 0

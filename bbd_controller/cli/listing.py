@@ -4,14 +4,21 @@ from bbd_controller.cli import options, terminal
 from bbd_controller.core.files import share_dir
 from bbd_controller.experiments import EXPERIMENTS
 
+_FAMILIES = {
+    "ctrnn": "Continuous-time recurrent neural network",
+    "kuramoto": "Coupled phase oscillators",
+    "intermittent": "Alternating sensing and acting",
+}
+
 
 def list_all(as_json: options.Json = False) -> None:
-    """List the experiments, and the shipped configs, brains and robots."""
+    """List the experiments, the families to evolve, and the shipped configs, brains and robots."""
+    from bbd_controller.brains import EVOLVABLE
     from bbd_controller.core import user_code
     from bbd_controller.core.brain_file import load_brain
     from bbd_controller.core.profile import load_profile, shipped_robots
 
-    def own(group: str) -> dict[str, str]:
+    def installed(group: str) -> dict[str, str]:
         return {name: f"Installed: {spec}" for name, spec in user_code.installed(group).items()}
 
     configs = share_dir() / "config"
@@ -19,16 +26,19 @@ def list_all(as_json: options.Json = False) -> None:
     for robot in shipped_robots():
         robots |= {robot: load_profile(robot).summary, f"sim:{robot}": f"{robot}, simulated"}
     sections = {
-        "experiments": EXPERIMENTS | own(user_code.EXPERIMENTS),
+        "experiments": EXPERIMENTS | installed(user_code.EXPERIMENTS),
         "configs": {
             path.stem: path.read_text(encoding="utf-8").partition("\n")[0].removeprefix("# ")
             for path in sorted(configs.glob("*.yaml"))
+        },
+        "families": {
+            name: f"{_FAMILIES[name]}: bbd evolve NAME --brain {name}" for name in EVOLVABLE
         },
         "brains": {
             path.stem: f"Made by: {load_brain(path).header.origin['command']}"
             for path in sorted(configs.glob("brains/*.npz"))
         }
-        | own(user_code.BRAINS),
+        | installed(user_code.BRAINS),
         "robots": robots,
     }
     lines = []

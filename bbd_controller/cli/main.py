@@ -14,17 +14,17 @@ from bbd_controller.cli import (
     evaluate,
     evolve,
     export,
+    fake_nao,
+    gate_commands,
     ground,
     listing,
-    operate,
+    record_demonstrations,
     replay,
     reproduce,
     run,
-    stand_in,
     sweep,
     terminal,
     train,
-    tutor,
 )
 from bbd_controller.cli.interrupts import interruptible
 from bbd_controller.core.errors import Failure, explained
@@ -43,12 +43,12 @@ for _command in (
     run.run,
     run.onboard,
     doctor.doctor,
-    operate.stop,
-    operate.resume,
-    operate.taste,
+    gate_commands.stop,
+    gate_commands.resume,
+    gate_commands.taste,
     beacon.beacon,
-    stand_in.stand_in,
-    tutor.tutor,
+    fake_nao.stand_in,
+    record_demonstrations.tutor,
     replay.replay,
     analyze.analyze,
     export.export,
@@ -67,10 +67,10 @@ def run_app() -> None:
     # With the default threshold, garbage collection takes a quarter of a short command's time.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)
-    on_log_message(terminal.remark)
+    on_log_message(terminal.notify)
     try:
         with interruptible(), explained():
             app(prog_name="bbd")
     except Failure as failure:
-        terminal.remark(f"{ERROR_PREFIX}{failure}")
+        terminal.notify(f"{ERROR_PREFIX}{failure}")
         sys.exit(failure.exit_status)

@@ -40,32 +40,32 @@ Assignments = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Change a setting; may be repeated."),
 ]
-SEED = Option(min=0, max=MAX_SEED, metavar="N", help="Sets all that is random.")
+SEED = Option(min=0, max=MAX_SEED, metavar="N", help="The random seed.")
 Seed = Annotated[int, SEED]
-BatchSeed = Annotated[
-    int, Option(min=0, max=MAX_BATCH_SEED, metavar="N", help="Sets all that is random.")
-]
+BatchSeed = Annotated[int, Option(min=0, max=MAX_BATCH_SEED, metavar="N", help="The random seed.")]
 Out = Annotated[
     Path | None, Option(metavar="DIR", help="Where files go. Default: a new folder under runs/.")
 ]
 Workers = Annotated[
     int | None,
-    Option(
-        min=1,
-        max=1024,
-        metavar="N",
-        help="Cores to use; the result is the same. Default: all cores.",
-    ),
+    Option(min=1, max=1024, metavar="N", help="Cores to use, with the same result. Default: all."),
 ]
+OwnBrain = Annotated[
+    str | None, Option(metavar="SPEC", help="Your own brain's class, to show its probes.")
+]
+Start = Annotated[
+    float, Option(min=0, max=1e9, metavar="S", help="Begin this many seconds into the bag.")
+]
+Bag = Annotated[Path, Argument(metavar="BAG", help="A bag folder, bag file or run folder.")]
 Cluster = Annotated[
     str | None,
     Option(metavar="ADDRESS", help="Use the workers of this Dask scheduler, not local cores."),
 ]
 Runs = Annotated[
     int | None,
-    Option(min=1, max=1000, metavar="N", help="So many seeds from --seed on, in a folder each."),
+    Option(min=1, max=1000, metavar="N", help="Run N seeds from --seed on, each in a folder."),
 ]
-Resume = Annotated[bool, Option("--resume", help="Go on in --out, or else in the newest folder.")]
+Resume = Annotated[bool, Option("--resume", help="Resume in --out, or else in the newest folder.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object; all else goes to stderr.")]
 PrintGraph = Annotated[bool, Option("--graph", hidden=True)]  # How the launch files ask for one.
 
@@ -79,7 +79,7 @@ def equipment(
     use_sim_time: bool,
     namespace: str | None,
 ) -> list[str]:
-    """Return `assignments`, and after them the options that are short for one."""
+    """Return `assignments`, followed by those for which the other options are shorthand."""
     if microphone and beacon == "topic":
         raise UserError("--microphone is for --beacon microphone, not for --beacon topic")
     for assignment in assignments or [] if namespace else []:
@@ -99,6 +99,6 @@ def equipment(
 
 
 def refuse_empty(namespace: str | None) -> None:
-    """It may be an unset shell variable, which must not mean the robot in /."""
+    """Refuse an empty namespace: it may be an unset shell variable, and must not mean /."""
     if namespace == "":
         raise UserError("--namespace is empty; give / for the root namespace")

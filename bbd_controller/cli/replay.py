@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
-from typer import Argument, Exit, Option
+from typer import Exit, Option
 
 from bbd_controller.cli import options, terminal, view_options
 from bbd_controller.core.errors import UserError
@@ -19,17 +19,13 @@ if TYPE_CHECKING:
     from bbd_controller.recording.replay import Verdict
 
 _Item = TypeVar("_Item")
-_Told = tuple[dict[str, Any], str]  # For --json, and for people.
-_PARTED = 0.05  # Of an output's unit. Less is a difference, but hardly one of behaviour.
+_Output = tuple[dict[str, Any], str]  # As JSON, and as text.
+_DIVERGED = 0.05  # Of an output's unit. A smaller difference hardly changes behaviour.
 
 
 def replay(
-    path: Annotated[
-        Path, Argument(metavar="BAG", help="A bag's folder or file, or a run's folder.")
-    ],
-    start: Annotated[
-        float, Option(min=0, max=1e9, metavar="S", help="Begin this many seconds into the bag.")
-    ] = 0.0,
+    path: options.Bag,
+    start: options.Start = 0.0,
     brain: options.Brain = None,
     assignments: options.Assignments = None,
     experiment: Annotated[
@@ -49,7 +45,7 @@ def replay(
     out: options.Out = None,
     as_json: options.Json = False,
 ) -> None:
-    """Check that a bag replays bit for bit, or see where another brain would have parted."""
+    """Check that a bag replays bit for bit, or see where another brain would have diverged."""
     from bbd_controller.recording.bag import Bag
     from bbd_controller.runtime.bags import open_run
 
@@ -74,13 +70,13 @@ def replay(
         )
     with terminal.progress(f"Replaying {path}"):
         if run is None:
-            typed = experiment, config, assignments or [], brain, topics or [], seed or 0
-            result, text = _over_sensors(bag, start, out, *typed)
+            arguments = experiment, config, assignments or [], brain, topics or [], seed or 0
+            result, text = _over_sensors(bag, start, out, *arguments)
         elif is_check:
             result, text = _check(bag, run, start)
         else:
             result, text = _what_if(bag, run, start, out, brain, assignments or [])
-    terminal.warn_of(path, bag.problems)
+    terminal.warn_about(path, bag.problems)
     terminal.result({**result, "problems": bag.problems}, as_json, text)
     if is_check and not result["identical"]:
         raise Exit(1)
@@ -91,15 +87,15 @@ def _as_json(verdict: "Verdict") -> dict[str, Any]:
     return {"identical": verdict.identical, **asdict(verdict), "gaps": gaps}
 
 
-def _begun(items: Iterator[_Item], bag: "Bag") -> Iterator[_Item]:
-    """Take the first item now, so that a mistake is told before any file is written."""
+def _require_first(items: Iterator[_Item], bag: "Bag") -> Iterator[_Item]:
+    """Fetch the first item now, so that an error is raised before any file is written."""
     for first in items:
         return itertools.chain([first], items)
     causes = "".join(f"; {problem}" for problem in bag.problems)
     raise UserError(f"{bag.path} has no tick from which another brain could take over{causes}")
 
 
-def _check(bag: "Bag", run: "Run", start_s: float) -> _Told:
+def _check(bag: "Bag", run: "Run", start_s: float) -> _Output:
     from bbd_controller.recording.replay import Replayer, recorded_ticks
 
     replayer = Replayer(run)
@@ -109,8 +105,13 @@ def _check(bag: "Bag", run: "Run", start_s: float) -> _Told:
 
 
 def _what_if(
-    bag: "Bag", run: "Run", start_s: float, out: Path | None, brain: str | None, typed: list[str]
-) -> _Told:
+    bag: "Bag",
+    run: "Run",
+    start_s: float,
+    out: Path | None,
+    brain: str | None,
+    assignments: list[str],
+) -> _Output:
     from bbd_controller.analysis import replay_outputs, tables
     from bbd_controller.brains import open_brain
     from bbd_controller.core.interventions import OUTCOME_KEY
@@ -119,29 +120,31 @@ def _what_if(
     from bbd_controller.runtime.registry import find_brain
 
     replayer = Replayer(run)
-    other, changes = other_brain(run, open_brain(find_brain(brain)) if brain else run.brain, typed)
+    other, changes = other_brain(
+        run, open_brain(find_brain(brain)) if brain else run.brain, assignments
+    )
     ticks = recorded_ticks(bag, run, replayer, start_s)
-    answered = _begun(what_if(replayer, ticks, other, changes), bag)
+    comparisons = _require_first(what_if(replayer, ticks, other, changes), bag)
     folder = output_dir(out, "replay", replay_outputs.FILES)
     parted: dict[str, Any] = {"parted_tick": None, "parted_s": None, "largest_difference": 0.0}
 
     def rows() -> Iterator[list[float]]:
-        for answer in answered:
-            difference = float(abs(answer.other - answer.recorded).max(initial=0))
-            if parted["parted_tick"] is None and not difference <= _PARTED:
-                parted.update(parted_tick=answer.tick, parted_s=answer.time_s)
+        for pair in comparisons:
+            difference = float(abs(pair.other - pair.recorded).max(initial=0))
+            if parted["parted_tick"] is None and not difference <= _DIVERGED:
+                parted.update(parted_tick=pair.tick, parted_s=pair.time_s)
             if math.isfinite(difference):
                 parted["largest_difference"] = max(parted["largest_difference"], difference)
-            yield [answer.time_s, *answer.recorded.tolist(), *answer.other.tolist()]
+            yield [pair.time_s, *pair.recorded.tolist(), *pair.other.tolist()]
 
     names = tables.column_names(
         {channel.name: channel.shape for channel in run.brain.header.outputs}
     )
-    replay_outputs.write_answers(folder, names, ["recorded", "other"], rows())
+    replay_outputs.write_outputs(folder, names, ["recorded", "other"], rows())
     lines = [str(replayer.verdict)]
     if parted["parted_tick"] is not None:
         lines.append(
-            f"The outputs are first over {_PARTED} apart at tick {parted['parted_tick']} "
+            f"The outputs are first over {_DIVERGED} apart at tick {parted['parted_tick']} "
             f"({parted['parted_s']:.2f} s), and at most {parted['largest_difference']:.3g} apart."
         )
     elif replayer.verdict.first_divergent_tick is not None:
@@ -158,23 +161,23 @@ def _over_sensors(
     out: Path | None,
     experiment: str | None,
     config: str | None,
-    typed: list[str],
+    assignments: list[str],
     brain: str | None,
     topics: list[str],
     seed: int,
-) -> _Told:
+) -> _Output:
     from bbd_controller.analysis import replay_outputs, tables
     from bbd_controller.core.config import split_assignment
     from bbd_controller.core.signals import Twist
     from bbd_controller.runtime.configure import configure
     from bbd_controller.runtime.open_loop import find_topics, run_over
 
-    setup = configure(experiment or "phonotaxis", config, typed, brain=brain)
+    setup = configure(experiment or "phonotaxis", config, assignments, brain=brain)
     _, runner = setup.load(seed, as_real=True)
     named = dict(split_assignment(each, "--topic") for each in topics)
     inputs = find_topics(bag, setup, runner, named)
     ticks = run_over(bag, setup, runner, inputs, start_s)
-    first = next(ticks)  # Now, so that a mistake is told before any file is written.
+    first = next(ticks)  # Now, so that an error is raised before any file is written.
     effectors = list(first.request.effectors)
     names = [*Twist._fields, "halted", *effectors]
     outputs = tables.column_names({c.name: c.shape for c in runner.brain.outputs})
@@ -189,22 +192,17 @@ def _over_sensors(
         for time_s, request, values in itertools.chain([first], ticks)
     )
     folder = output_dir(out, "replay", replay_outputs.FILES)
-    replay_outputs.write_answers(
+    replay_outputs.write_outputs(
         folder, [*names, *(f"brain {name}" for name in outputs)], [""], rows
     )
-    result: dict[str, Any] = {
-        "ticks": runner.ticks,
-        "identical": None,
-        "first_divergent_tick": None,
-    }
-    result["topics"] = {name: topic for topic, name in inputs.items()}
-    text = (
-        f"The {setup.label} brain took {runner.ticks:,} ticks over {', '.join(inputs)}, open loop."
-    )
+    result: dict[str, Any] = {"ticks": runner.ticks, "identical": None}
+    result |= {"first_divergent_tick": None, "topics": {n: topic for topic, n in inputs.items()}}
+    sources = ", ".join(inputs)
+    text = f"The {setup.label} brain took {runner.ticks:,} ticks over {sources}, open loop."
     return _with_files(result, [text], folder)
 
 
-def _with_files(result: dict[str, Any], lines: list[str], folder: Path) -> _Told:
+def _with_files(result: dict[str, Any], lines: list[str], folder: Path) -> _Output:
     from bbd_controller.analysis.replay_outputs import PICTURE, TABLE
 
     files = {"table": str(folder / TABLE), "picture": str(folder / PICTURE)}

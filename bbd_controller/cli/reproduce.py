@@ -49,8 +49,10 @@ def reproduce(
     command = f"{batches.command(words, config, ['--quick'] * quick, assignments)} --seed {seed}"
     kind, files = "reproduction", [CLAIMS, PAGE, TABLE, *setups]
     with (
-        batches.crew(cluster, cores) as executor,
-        batches.own_folder(out, resume, "reproduce", kind, result_cache.FILE_NAME, files) as folder,
+        batches.open_executor(cluster, cores) as executor,
+        batches.locked_folder(
+            out, resume, "reproduce", kind, result_cache.FILE_NAME, files
+        ) as folder,
         result_cache.open_result_cache(folder, settings, kind) as cache,
     ):
         cores_each = 1 if cluster else max(1, cores // len(setups))
@@ -70,7 +72,7 @@ def reproduce(
             _write_report(Report(command, quick, found), folder, as_json)
         cache.is_wanted = bool(failed)
         for label, failure in failed.items():
-            raise batches.named(failure, label) if len(found) > 1 else failure
+            raise batches.labelled(failure, label) if len(found) > 1 else failure
 
 
 def _setups(
@@ -84,7 +86,7 @@ def _setups(
     for name in names or EXPERIMENTS:
         published = open_experiment(name)[1].published_config
         setup = configure(name, config or published, assignments or [], makes_brain=True)
-        batches.refuse_sound(setup.config)
+        batches.reject_microphone(setup.config)
         require_claims(setup)
         if setups.setdefault(setup.label, setup).name != setup.name:
             raise UserError(f"two experiments would share the folder {setup.label}; rename one")

@@ -12,8 +12,8 @@ from typer import Exit, Option
 
 from bbd_controller.cli import options, terminal, view_options
 from bbd_controller.cli.analyze import REPORT_FILE, write_analysis
+from bbd_controller.cli.gate_commands import require_ros
 from bbd_controller.cli.in_process import run_in_process
-from bbd_controller.cli.operate import require_ros
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import (
     BAG_FOLDER,
@@ -41,8 +41,7 @@ def run(
     camera: options.Camera = None,
     use_sim_time: options.SimTime = False,
     duration: Annotated[
-        float | None,
-        Option(metavar="S", help="End after this many seconds at the latest."),
+        float | None, Option(metavar="S", help="End after this many seconds at the latest.")
     ] = None,
     speed: Annotated[
         str | None, Option(metavar="X|max", help="Simulated seconds a second. Default: 1.")
@@ -69,26 +68,26 @@ def run(
     print_graph: options.PrintGraph = False,
 ) -> None:
     """Run an experiment on ROS 2 nodes, in simulation or on a robot."""
-    from bbd_controller.cli.gate_placement import place_gate, reach_nao
+    from bbd_controller.cli.gate_placement import check_nao_address, place_gate
     from bbd_controller.ros.graph import run_graph
     from bbd_controller.ros.settings import Run
     from bbd_controller.runtime.configure import configure
 
-    typed = options.equipment(
+    changes = options.equipment(
         assignments, address, beacon, microphone, camera, use_sim_time, namespace
     )
-    typed += [] if duration is None else [f"duration_s={duration}"]
+    changes += [] if duration is None else [f"duration_s={duration}"]
     try:
-        setup = configure(name, config, typed, robot, brain)
+        setup = configure(name, config, changes, robot, brain)
     except UserError as error:
         if duration is None or not str(error).startswith("duration_s "):
             raise
         raise UserError(f"--duration: {error}") from None
-    shown_at = view_options.view_address(view, view_at)
-    if paused and not (shown_at and setup.simulated):
+    view_address = view_options.view_address(view, view_at)
+    if paused and not (view_address and setup.simulated):
         raise UserError("--paused is for a simulation with --view")
-    pace = _read_speed(speed or ("max" if no_ros and not shown_at else "1"))
-    if not setup.simulated and (no_ros or pace != 1):
+    time_scale = _read_speed(speed or ("max" if no_ros and not view_address else "1"))
+    if not setup.simulated and (no_ros or time_scale != 1):
         raise UserError(f"--no-ros and --speed are for simulations; try --robot sim:{robot}")
     if report and no_record:
         raise UserError("--report needs the bag that --no-record leaves out")
@@ -96,44 +95,35 @@ def run(
         require_ros(", or simulate with --no-ros")
     if not setup.simulated:
         refuse_plain_client()
-    reach_nao(setup)
+    check_nao_address(setup)
     setup.load(seed)
     setup, holds_gate = place_gate(setup)
-    folder = output_dir(
-        out,
-        setup.label,
-        [
-            OUTCOME_FILE,
-            BAG_FOLDER,
-            REPORT_FILE,
-            *setup.experiment.reporting.files,
-            *[SUBJECT_FILE] * setup.brain_learns,
-        ],
-    )
-    asked = Run(
+    files = [OUTCOME_FILE, BAG_FOLDER, REPORT_FILE, *setup.experiment.reporting.files]
+    folder = output_dir(out, setup.label, files + [SUBJECT_FILE] * setup.brain_learns)
+    request = Run(
         robot=robot,
         experiment=setup.name,
         seed=seed,
         out=str(folder),
-        speed=pace,
+        speed=time_scale,
         record=not no_record,
         start=start,
         holds_gate=holds_gate,
         asked_limits=" ".join(setup.asked_limits),
         follows_clock=bool(setup.profile and setup.profile.base.use_sim_time),
-        view=str(shown_at or ""),
+        view=str(view_address or ""),
         paused=paused,
     )
-    graph = run_graph(setup, asked)
+    graph = run_graph(setup, request)
     if print_graph:
         print(json.dumps(asdict(graph)))
         return
-    if shown_at:
-        view_options.announce(shown_at)
+    if view_address:
+        view_options.announce(view_address)
     try:
         with terminal.progress(_STARTING) as show:
             if no_ros:
-                ended_by = run_in_process(setup, asked, show)
+                ended_by = run_in_process(setup, request, show)
             else:
                 ended_by = _on_nodes(graph, show, enter_arms=True)
         if report and not ended_by:
@@ -157,18 +147,18 @@ def onboard(
     print_graph: options.PrintGraph = False,
 ) -> None:
     """On the robot's computer: run its safety gate, driver, hearing and camera."""
-    from bbd_controller.cli.gate_placement import look_for
+    from bbd_controller.cli.gate_placement import discover_robot
     from bbd_controller.core.profile import load_profile
     from bbd_controller.ros.graph import onboard_graph
 
-    typed = options.equipment(
+    changes = options.equipment(
         assignments, address, beacon, microphone, camera, use_sim_time, namespace
     )
-    profile = load_profile(robot, typed)
+    profile = load_profile(robot, changes)
     require_ros()
     refuse_plain_client()
     if not (profile.has_driver or profile.needs_onboard):
-        profile, _ = look_for(profile)
+        profile, _ = discover_robot(profile)
     graph = onboard_graph(robot, profile)
     if print_graph:
         print(json.dumps(asdict(graph)))
@@ -194,8 +184,8 @@ def _on_nodes(graph: "Graph", show: Callable[[float, str], None], enter_arms: bo
     from bbd_controller.ros.gate_client import open_gate_client
     from bbd_controller.ros.supervisor import supervise
 
-    with open_gate_client() as remote:
-        return supervise(graph, RunMonitor(remote, graph.namespace, show, enter_arms))
+    with open_gate_client() as client:
+        return supervise(graph, RunMonitor(client, graph.namespace, show, enter_arms))
 
 
 def _print_outcome(folder: Path, as_json: bool) -> None:

@@ -40,14 +40,14 @@ class RunMonitor:
             self._arms_once &= self._resume_future is None
         if self._resume_future is not None and self._resume_future.done():
             if not self._resume_future.result().success:
-                terminal.remark(f"The gate refused: {self._resume_future.result().message}.")
+                terminal.notify(f"The gate refused: {self._resume_future.result().message}.")
             self._resume_future = None
         if (text := self._status_text(gate)) != self._last_text and text:
-            terminal.remark(text)
+            terminal.notify(text)
             self._last_text = text
         if gate and gate.blockage != self._blockage:
             if gate.blockage:
-                terminal.remark(gate.blockage)
+                terminal.notify(gate.blockage)
             self._blockage = gate.blockage
         if self._client.progress:
             self._show(*self._client.progress)

@@ -10,7 +10,7 @@ from typer import Option
 
 from bbd_controller import __version__
 from bbd_controller.cli import batches, options, terminal
-from bbd_controller.cli.evaluate import naivety
+from bbd_controller.cli.evaluate import untrained_note
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import write_json
 from bbd_controller.core.seeds import MAX_TRIALS, fresh_seeds
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from bbd_controller.runtime.sweep import Part, Sweep
 
 TABLE, PICTURE, RECORD = "sweep.csv", "sweep.png", "sweep.json"
-_MOST_LINES = 50
+_MAX_LINES = 50
 
 
 def sweep(
@@ -50,56 +50,54 @@ def sweep(
 
     setup = batches.simulated_setup(name, config, assignments, robot, brain)
     axes = sweep.read_axes(over or [], type(setup.config))
-    grid, cores = (
-        sweep.Sweep(setup, axes, fresh_seeds(seed, trials)),
-        batches.cores(workers, cluster),
-    )
+    grid = sweep.Sweep(setup, axes, fresh_seeds(seed, trials))
+    cores = batches.cores(workers, cluster)
     label, files = f"sweep-{setup.label}", [TABLE, PICTURE, RECORD]
     with (
-        batches.crew(cluster, min(cores, grid.parts)) as crew,
-        batches.own_folder(out, resume, label, "sweep", result_cache.FILE_NAME, files) as folder,
-        result_cache.open_result_cache(folder, grid.identity, "sweep") as finished,
+        batches.open_executor(cluster, min(cores, grid.parts)) as executor,
+        batches.locked_folder(out, resume, label, "sweep", result_cache.FILE_NAME, files) as folder,
+        result_cache.open_result_cache(folder, grid.identity, "sweep") as cache,
     ):
         try:
             with terminal.progress(f"Sweeping in {folder}") as show:
-                each = 1 if cluster else cores // grid.parts or 1
-                parts = grid.run(measure, crew, each, finished, show)
+                cores_each = 1 if cluster else cores // grid.parts or 1
+                parts = grid.run(measure, executor, cores_each, cache, show)
                 values = write_table(folder / TABLE, grid, parts, measure)
         except UserError:
-            finished.is_wanted = resume or (folder / TABLE).exists()
+            cache.is_wanted = resume or (folder / TABLE).exists()
             raise
-        result = _conclude(folder, setup, grid, {"seed": seed, "trials": trials}, measure, values)
-        finished.is_wanted = False
-    lines = _lines(grid, measure, values) if values[0].size <= _MOST_LINES else []
+        result = _write_results(
+            folder, setup, grid, {"seed": seed, "trials": trials}, measure, values
+        )
+        cache.is_wanted = False
+    lines = _lines(grid, measure, values) if values[0].size <= _MAX_LINES else []
     has_one_subject = setup.brain_learns and "brain" not in [axis.key for axis in axes]
-    facts, notes = naivety(name, setup.load(seed)[1].brain) if has_one_subject else ({}, [])
+    fields, notes = untrained_note(name, setup.load(seed)[1].brain) if has_one_subject else ({}, [])
     lines += [*notes, f"Table: {folder / TABLE}", f"Picture: {folder / PICTURE}"]
-    terminal.result(result | facts, as_json, "\n".join(lines))
+    terminal.result(result | fields, as_json, "\n".join(lines))
 
 
-def _conclude(
+def _write_results(
     folder: Path,
     setup: "Setup",
     grid: "Sweep",
-    facts: dict[str, int],
+    fields: dict[str, int],
     measure: str,
     values: np.ndarray,
 ) -> dict[str, Any]:
-    """Write the picture and the record, and return what --json prints."""
+    """Write the figure and sweep.json, and return what --json prints."""
     from bbd_controller.analysis.sweep_figure import draw_sweep  # matplotlib loads slowly.
     from bbd_controller.core.config import flatten
 
-    labels, title = (
-        {axis.key: axis.labels for axis in grid.axes},
-        f"{setup.label}, {facts['trials']} trials a cell",
-    )
+    labels = {axis.key: axis.labels for axis in grid.axes}
+    title = f"{setup.label}, {fields['trials']} trials a cell"
     draw_sweep(folder / PICTURE, title, labels, measure, values)
     mean, low, high = np.where(np.isfinite(values), values, None).tolist()  # type: ignore[call-overload]
     result = {
         "table": str(folder / TABLE),
         "picture": str(folder / PICTURE),
         "experiment": setup.label,
-        **facts,
+        **fields,
         "over": labels,
         "measure": measure,
         "mean": mean,
@@ -111,7 +109,7 @@ def _conclude(
 
 
 def write_table(path: Path, grid: "Sweep", parts: "Iterable[Part]", measure: str) -> np.ndarray:
-    """Write cells as they come, so that an interruption keeps them. Return `measure`'s part."""
+    """Write cells as they finish, so an interruption keeps them. Return `measure`'s values."""
     from bbd_controller.analysis.tables import as_text
 
     labels = [[t if _is_number(t) else as_text(t) for t in axis.labels] for axis in grid.axes]
@@ -127,14 +125,14 @@ def write_table(path: Path, grid: "Sweep", parts: "Iterable[Part]", measure: str
     for part in parts:
         done.append(part)
         values[(slice(None), *part.cells.T)] = part.estimates.get(measure, np.nan)
-        news = [name for name in part.estimates if name not in names]  # Then all rows grow.
-        names += news
-        with path.open("w" if news else "a", encoding="utf-8", newline="") as file:
+        new_names = [name for name in part.estimates if name not in names]  # Rewrites all rows.
+        names += new_names
+        with path.open("w" if new_names else "a", encoding="utf-8", newline="") as file:
             writer = csv.writer(file)
-            if news:
-                heads = [name + end for name in names for end in ("", "_low", "_high")]
-                writer.writerow([*(axis.key for axis in grid.axes), *heads])
-            writer.writerows(row for each in (done if news else [part]) for row in rows(each))
+            if new_names:
+                headings = [name + end for name in names for end in ("", "_low", "_high")]
+                writer.writerow([*(axis.key for axis in grid.axes), *headings])
+            writer.writerows(row for each in (done if new_names else [part]) for row in rows(each))
     return values
 
 

@@ -13,13 +13,13 @@ _STDERR = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_
 _LOG_LINE_EVERY_S = 1.0
 
 
-def remark(text: str) -> None:
+def notify(text: str) -> None:
     _STDERR.print(printable(text))
 
 
-def warn_of(source: object, problems: Iterable[str]) -> None:
+def warn_about(source: object, problems: Iterable[str]) -> None:
     for problem in problems:
-        remark(f"warning: {source}: {problem}")
+        notify(f"warning: {source}: {problem}")
 
 
 def printable(text: str) -> str:
@@ -40,13 +40,13 @@ def progress(text: str) -> Iterator[Callable[[float, str], None]]:
             task = bar.add_task(text, total=1)
             yield lambda fraction, text: bar.update(task, completed=fraction, description=text)
         return
-    remark(text)
+    notify(text)
     last_text, last_s = text, time.monotonic()
 
     def log(_: float, text: str) -> None:
         nonlocal last_text, last_s
         if text != last_text and time.monotonic() - last_s > _LOG_LINE_EVERY_S:
             last_text, last_s = text, time.monotonic()
-            remark(text)
+            notify(text)
 
     yield log

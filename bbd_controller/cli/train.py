@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Argument
 
 from bbd_controller.cli import batches, options, terminal
-from bbd_controller.cli.training_runs import Asked, Result, TrainingCommand, run_training
+from bbd_controller.cli.training_runs import Result, TrainingCommand, TrainingOptions, run_training
 
 _DEMONSTRATIONS = Argument(
     metavar="[DEMONSTRATION]...",
@@ -18,7 +18,7 @@ _DEMONSTRATIONS = Argument(
 
 def train(
     name: options.Name,
-    takes: Annotated[list[Path] | None, _DEMONSTRATIONS] = None,
+    demonstrations: Annotated[list[Path] | None, _DEMONSTRATIONS] = None,
     runs: options.Runs = None,
     resume: options.Resume = False,
     config: options.Config = None,
@@ -35,10 +35,11 @@ def train(
     from bbd_controller.runtime.configure import configure
 
     train.require_trained(name)
-    setup, paths = configure(name, config, assignments or [], makes_brain=True), takes or []
+    setup = configure(name, config, assignments or [], makes_brain=True)
+    paths = demonstrations or []
     with terminal.progress("Reading the demonstrations") if paths else nullcontext():
         loaded = train.given_demonstrations(
-            setup, paths, lambda text: terminal.remark(f"warning: {text}")
+            setup, paths, lambda text: terminal.notify(f"warning: {text}")
         )
     command = batches.command(["train", name, *(p.name for p in paths)], config, [], assignments)
 
@@ -53,10 +54,10 @@ def train(
         settings=train.identity(setup, loaded),
         length={key: setup.origin_settings[key] for key in train.LENGTH},
         loss=lambda run: run["held_out_error" if run["held_out"] else "error"],
-        words=_describe,
+        describe=_describe,
         completed=_completed,
     )
-    run_training(task, Asked(seed, runs, resume, workers, cluster, out, as_json))
+    run_training(task, TrainingOptions(seed, runs, resume, workers, cluster, out, as_json))
 
 
 def _describe(run: Result) -> str:

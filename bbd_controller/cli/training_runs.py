@@ -28,11 +28,11 @@ class TrainingCommand(NamedTuple):
     settings: dict[str, Any]  # Settings that must not change on resuming.
     length: dict[str, Any]  # Settings that may.
     loss: Callable[[Result], float]  # Lowest for the best run.
-    words: Callable[[Result], str]
+    describe: Callable[[Result], str]
     completed: Callable[[Result], tuple[Result, str]]  # Returns the final JSON result and text.
 
 
-class Asked(NamedTuple):
+class TrainingOptions(NamedTuple):
     seed: int
     runs: int | None
     resume: bool
@@ -42,30 +42,32 @@ class Asked(NamedTuple):
     as_json: bool
 
 
-def run_training(task: TrainingCommand, asked: Asked) -> None:
-    cores, runs = batches.cores(asked.workers, asked.cluster), asked.runs or 1
-    if asked.seed + runs - 1 > MAX_BATCH_SEED:
+def run_training(task: TrainingCommand, given: TrainingOptions) -> None:
+    cores, runs = batches.cores(given.workers, given.cluster), given.runs or 1
+    if given.seed + runs - 1 > MAX_BATCH_SEED:
         raise UserError(f"--seed and --runs should keep every seed within {MAX_BATCH_SEED:,}")
-    seeds, each = range(asked.seed, asked.seed + runs), 1 if asked.cluster else cores // runs or 1
+    seeds, each = range(given.seed, given.seed + runs), 1 if given.cluster else cores // runs or 1
     record, files = task.record, [BRAIN_FILE]
-    if asked.runs:
+    if given.runs:
         record, files = SUMMARY, [_run_folder(seed) for seed in seeds]
     with (
-        batches.crew(asked.cluster, min(cores, runs)) as executor,
-        batches.own_folder(asked.out, asked.resume, task.label, task.kind, record, files) as folder,
+        batches.open_executor(given.cluster, min(cores, runs)) as executor,
+        batches.locked_folder(
+            given.out, given.resume, task.label, task.kind, record, files
+        ) as folder,
     ):
-        if asked.runs:
-            _run_several(task, seeds, each, executor, folder, asked.as_json)
+        if given.runs:
+            _run_several(task, seeds, each, executor, folder, given.as_json)
             return
-        work = task.work(asked.seed, each)
+        work = task.work(given.seed, each)
         with terminal.progress(f"{task.kind.capitalize()} in {folder}") as show:
             metrics = (
                 _run_remotely(task, work, executor, folder, show)
-                if asked.cluster
+                if given.cluster
                 else work(folder, show)
             )
     result, text = task.completed({"brain": str(folder / BRAIN_FILE), **metrics})
-    terminal.result(result, asked.as_json, f"{task.words(result)}\n{text}")
+    terminal.result(result, given.as_json, f"{task.describe(result)}\n{text}")
 
 
 def _run_folder(seed: int) -> str:
@@ -166,7 +168,7 @@ def _run_several(
     if finished() and (best := summarise()):
         _print_results(task, folder, finished(), best["seed"], failures, as_json)
     for seed, failure in sorted(failures.items()):
-        raise batches.named(failure, f"seed {seed}")
+        raise batches.labelled(failure, f"seed {seed}")
 
 
 def _print_results(
@@ -183,8 +185,8 @@ def _print_results(
         runs[seed] = task.completed(
             values | {"brain": str(folder / _run_folder(seed) / BRAIN_FILE)}
         )
-    words = {seed: task.words(run) for seed, run in finished.items()} | failures
-    lines = [f"Seed {seed}: {text}" for seed, text in sorted(words.items())]
+    describe = {seed: task.describe(run) for seed, run in finished.items()} | failures
+    lines = [f"Seed {seed}: {text}" for seed, text in sorted(describe.items())]
     result = runs[best][0] | {"runs": [run for run, _ in runs.values()]}
     result["summary"] = str(folder / SUMMARY)
     terminal.result(

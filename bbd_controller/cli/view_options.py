@@ -37,9 +37,9 @@ def view_address(view: bool, view_at: str | None) -> Address | None:
 
 
 def announce(address: Address) -> None:
-    terminal.remark(f"View: {address.url}")
+    terminal.notify(f"View: {address.url}")
     if not address.host.startswith("127."):
-        terminal.remark("Anyone who can reach that address can use the view.")
+        terminal.notify("Anyone who can reach that address can use the view.")
 
 
 def open_recorded(
@@ -64,7 +64,7 @@ def open_recorded(
         )
     replayer = Replayer(run)
     recorded = Recorded(bag, run, replayer, lambda text: show(0.0, text), until_s)
-    terminal.warn_of(path, filter(None, [*bag.problems, replayer.verdict.why_unchecked]))
+    terminal.warn_about(path, filter(None, [*bag.problems, replayer.verdict.why_unchecked]))
     if start_s > recorded.times_s[-1]:
         recorded.close()
         raise UserError(f"the bag ends at {recorded.times_s[-1]:g} s, before {start_s:g} s")
@@ -84,7 +84,7 @@ def play(path: Path, start_s: float, address: Address, brain: str | None) -> "Ve
         closing(Player(recorded, address, start_s)) as player,
     ):
         announce(address)
-        terminal.remark("Press Ctrl-C to end it.")
+        terminal.notify("Press Ctrl-C to end it.")
         while not received:
             began_s = time.monotonic()
             player.show()

@@ -27,7 +27,8 @@ class InputAdapter(Protocol):
     def is_valid(self, reading: Any) -> bool: ...
 
     def rebase(self) -> None:
-        """Forget earlier readings: the next one follows a gap."""
+        """Forget earlier readings: the next one follows a gap. By default it does nothing."""
+        return
 
     def adapt(self, reading: Any) -> np.ndarray: ...
 
@@ -63,10 +64,10 @@ class Merging(ABC):
 
 
 class OptionalSensor(ABC):
-    """An input adapter for a sensor that a robot may lack. Once heard, it must keep publishing."""
+    """An input adapter for a sensor that a robot may lack. Once it publishes, it must go on."""
 
     subscribes = True
 
     @abstractmethod
     def substitute(self) -> Any:
-        """Return the reading to use until the topic is heard."""
+        """Return the reading to use until the topic's first message."""

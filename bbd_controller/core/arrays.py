@@ -26,7 +26,7 @@ def pack(arrays: Mapping[str, Any]) -> bytes:
 
 
 def unpack(file: IO[bytes]) -> dict[str, np.ndarray]:
-    """Raises ValueError for anything but a sound archive."""
+    """Raises ValueError for anything but a valid archive."""
     try:
         archive = zipfile.ZipFile(file)
         if sum(entry.file_size for entry in archive.infolist()) > MAX_UNPACKED_BYTES:

@@ -1,4 +1,4 @@
-"""What the beacon plays: a periodic sound, the same at any sample rate."""
+"""The beacon's signal: a periodic sound, the same at any sample rate."""
 
 import math
 from typing import Literal
@@ -12,9 +12,9 @@ from bbd_controller.core.errors import UserError
 CHIRPS_PER_S = 25
 MAX_RATE_HZ = 384_000
 PEAK = 0.7  # Of full scale: a player's resampler overshoots.
-_USABLE = 0.45  # Of a sample rate: converters filter out what is above.
+_USABLE_FRACTION = 0.45  # Of a sample rate: converters filter out what is above.
 _FADE_HZ = 300  # At each end of the chirp's band, so that its ends do not click.
-_LEAST_BAND_HZ = 4000
+_MIN_BAND_HZ = 4000
 
 
 class Sound(Settings):
@@ -33,9 +33,9 @@ class Sound(Settings):
 
     @model_validator(mode="after")
     def _band_is_wide(self) -> "Sound":
-        if self.chirp_high_hz - self.chirp_low_hz < _LEAST_BAND_HZ:
+        if self.chirp_high_hz - self.chirp_low_hz < _MIN_BAND_HZ:
             raise ValueError(
-                f"hearing.chirp_high_hz should be at least {_LEAST_BAND_HZ} above "
+                f"hearing.chirp_high_hz should be at least {_MIN_BAND_HZ} above "
                 "hearing.chirp_low_hz"
             )
         return self
@@ -48,11 +48,11 @@ class Sound(Settings):
 def check_rate(sound: Sound, rate_hz: int) -> None:
     """Refuse a sample rate that cannot carry the sound."""
     key = "chirp_high_hz" if sound.signal == "chirp" else "tone_hz"
-    least_hz = math.ceil(getattr(sound, key) / _USABLE)
-    if rate_hz < least_hz:
+    min_hz = math.ceil(getattr(sound, key) / _USABLE_FRACTION)
+    if rate_hz < min_hz:
         raise UserError(
             f"a sample rate of {rate_hz} Hz is too low for the {sound.signal}, which needs "
-            f"{least_hz} Hz: use 44100 or 48000 Hz, or lower hearing.{key}"
+            f"{min_hz} Hz: use 44100 or 48000 Hz, or lower hearing.{key}"
         )
     if rate_hz > MAX_RATE_HZ:
         raise UserError(f"a sample rate of {rate_hz} Hz is over the limit of {MAX_RATE_HZ} Hz")

@@ -1,4 +1,4 @@
-"""What a brain is: declared channels, `reset` and `step`."""
+"""The interface of brains: declared channels, `reset` and `step`, and optional capabilities."""
 
 import math
 from abc import ABC, abstractmethod
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from bbd_controller.core.brain_file import BrainFile
 
 Signals: TypeAlias = Mapping[str, np.ndarray]
-TUNING = "tuning."  # Begins the settings that are handed to a Tunable brain.
+TUNING = "tuning."  # The prefix of the settings that are passed to a Tunable brain.
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Channel:
         return f"{self.name}{list(self.shape)}" + f" ({self.unit})" * bool(self.unit)
 
     def fits(self, offered: "Channel") -> bool:
-        """Axes of length 1 do not matter."""
+        """Whether the name, shape and unit match. Axes of length 1 do not matter."""
         sides = [[side for side in channel.shape if side > 1] for channel in (self, offered)]
         return (
             self.name == offered.name
@@ -53,7 +53,7 @@ def split_channels(flat: np.ndarray, channels: Sequence[Channel]) -> dict[str, n
 
 
 class Brain(Protocol):
-    """Sees sensors only. Its time step is fixed at construction."""
+    """A controller whose only inputs are sensor channels. Its time step is fixed."""
 
     inputs: tuple[Channel, ...]
     outputs: tuple[Channel, ...]
@@ -85,7 +85,7 @@ class Plot(NamedTuple):
 
 
 class Probed(ABC):
-    """A brain that shows its inner state. Looking never changes it."""
+    """A brain that exposes its internal state. Reading the probes never changes it."""
 
     plots: tuple[Plot, ...] = ()
 
@@ -94,7 +94,7 @@ class Probed(ABC):
 
 
 class Restorable(ABC):
-    """A brain whose replay can start anywhere, and go on after a gap."""
+    """A brain whose replay can start anywhere, and continue after a gap."""
 
     @abstractmethod
     def snapshot(self) -> Signals:
@@ -117,7 +117,7 @@ class Tunable(ABC):
 
 
 class Adaptable(ABC):
-    """A brain that takes on all the robot's channels, and uses those that it names."""
+    """A brain that is given all the robot's channels, and uses those that it names."""
 
     driven: Sequence[Channel]  # The outputs that it sets. The others are zero.
 
@@ -127,7 +127,7 @@ class Adaptable(ABC):
 
 
 class Learner(ABC):
-    """A brain that changes as it runs, and is worth keeping afterwards."""
+    """A brain that learns as it runs, and is saved afterwards."""
 
     @property
     @abstractmethod
@@ -136,7 +136,7 @@ class Learner(ABC):
 
     @abstractmethod
     def to_file(self, origin: dict[str, Any] | None = None) -> "BrainFile":
-        """Return it as it is now, sharing no memory with it."""
+        """Return a copy of its current state as a brain file."""
 
 
 def match_channels(

@@ -23,7 +23,7 @@ OWN = "own"  # The family of a brain that the user wrote.
 
 
 class Source(BaseModel):
-    """Which class a user's brain is. It is shown and compared, and never imported."""
+    """Identifies a user's brain class. It is displayed and compared, and never imported."""
 
     name: str
     place: str  # Its file or module, without folders.
@@ -107,12 +107,12 @@ def read_brain(file: IO[bytes], source: str) -> BrainFile:
     for name, array in arrays.items():
         if array.dtype.kind not in "fiu" or not np.isfinite(array).all():
             raise UserError(f"{source} is damaged: {name} holds other things than finite numbers")
-    if not (_are_sound(header.inputs) and _are_sound(header.outputs)):
+    if not (_are_valid(header.inputs) and _are_valid(header.outputs)):
         raise UserError(f"{source} is damaged: its channels repeat a name, or have no usable shape")
     return BrainFile(header, arrays)
 
 
-def _are_sound(channels: Sequence[Channel]) -> bool:
+def _are_valid(channels: Sequence[Channel]) -> bool:
     return (
         len({channel.name for channel in channels}) == len(channels)
         and all(len(c.shape) <= _MAX_AXES and min(c.shape, default=1) > 0 for c in channels)

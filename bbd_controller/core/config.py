@@ -53,7 +53,7 @@ def _ordered(pair: tuple[float, float]) -> tuple[float, float]:
     return pair
 
 
-def _whole(value: Any) -> Any:
+def _parse_count(value: Any) -> Any:
     """Let a count be typed as 1e3."""
     try:
         return float(value) if isinstance(value, str) and "e" in value.lower() else value
@@ -61,7 +61,7 @@ def _whole(value: Any) -> Any:
         return value
 
 
-Count = Annotated[int, BeforeValidator(_whole)]
+Count = Annotated[int, BeforeValidator(_parse_count)]
 Span = Annotated[tuple[float, float], BeforeValidator(_as_pair), AfterValidator(_ordered)]
 
 
@@ -105,7 +105,7 @@ def leaves(model: type[Settings], prefix: str = "") -> Iterator[tuple[str, Field
 
 
 def flatten(settings: Settings, defaults: bool = True) -> dict[str, Any]:
-    """Return the values by dotted key, as plain JSON types; perhaps not those at a `default`."""
+    """Return the values by dotted key as JSON types, optionally without those at a default."""
     tree = settings.model_dump(mode="json", exclude_defaults=not defaults)
     return _dotted(tree, type(settings), "")
 
@@ -113,12 +113,12 @@ def flatten(settings: Settings, defaults: bool = True) -> dict[str, Any]:
 def _dotted(
     tree: Mapping[str, Any], model: type[Settings], source: str, unchecked: Collection[str] = ()
 ) -> dict[str, Any]:
-    """Any key is accepted in the sections that are `unchecked`."""
+    """Flatten a tree to dotted keys. Unknown keys are refused, except in `unchecked` sections."""
     known = [key for key, _ in leaves(model)]
     flat: dict[str, Any] = {}
     pending = list(tree.items())
     for key, value in pending:
-        children = [name for name in known if name.startswith(f"{key}.")]
+        children = [] if key in known else [name for name in known if name.startswith(f"{key}.")]
         if key in flat:
             raise UserError(f"{source}: {key} is set twice")
         section, dot, _ = key.partition(".")
@@ -199,7 +199,7 @@ def changed(settings: _Model, changes: Mapping[str, Any], source: str) -> _Model
 
 
 def complaint(key: str, found: Mapping[str, Any]) -> str:
-    """Word one of pydantic's errors."""
+    """Return a one-line message for one of pydantic's errors."""
     problem = found["msg"].removeprefix("Value error, ").removeprefix("Input ").split(", unable")[0]
     if isinstance(found["input"], dict) and found["type"] == "value_error":  # A rule across keys.
         return str(problem)

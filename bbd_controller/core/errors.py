@@ -1,37 +1,35 @@
-"""Failures that are told in one line, without a traceback."""
+"""Errors that are reported in one line, without a traceback."""
 
 import errno
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
-_LONGEST = 1000
+_MAX_LENGTH = 1000
 
 
 class Failure(Exception):
-    """Something went wrong that the message explains in full."""
+    """An error that its message explains in full."""
 
     exit_status = 1
 
 
 class UserError(Failure):
-    """A mistake in what the user gave us or set up."""
+    """An error in the user's input or configuration."""
 
     exit_status = 2
 
     def __str__(self) -> str:
-        """One short line, whatever a file had in the names and values that it quotes."""
+        """Return one line of bounded length, whatever text the message quotes."""
         text = super().__str__().replace("\n", r"\n")
-        return (
-            text
-            if len(text) <= _LONGEST
-            else f"{text[: _LONGEST // 3]} ... {text[-_LONGEST // 2 :]}"
-        )
+        if len(text) <= _MAX_LENGTH:
+            return text
+        return f"{text[: _MAX_LENGTH // 3]} ... {text[-_MAX_LENGTH // 2 :]}"
 
 
 @contextmanager
 def explained() -> Iterator[None]:
-    """Turn a file that cannot be read or written into a line that names it."""
+    """Turn an OSError into a one-line error that names the file."""
     try:
         yield
     except OSError as error:

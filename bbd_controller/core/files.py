@@ -1,4 +1,4 @@
-"""Where shipped files are, and how results are written without losing older ones."""
+"""Locates the shipped files, and writes results without overwriting older ones."""
 
 import itertools
 import json
@@ -39,7 +39,7 @@ def atomic(path: Path) -> Iterator[Path]:
 
 
 def user_path(typed: str | Path) -> Path:
-    """Path.expanduser raises for `~name` of no user, which may be just a file's name."""
+    """Expand `~`. Unlike Path.expanduser, it accepts `~name` of no user as a file's name."""
     return Path(os.path.expanduser(typed))
 
 
@@ -48,11 +48,11 @@ def write_json(path: Path, value: object) -> None:
         partial.write_text(json.dumps(value, indent=2, allow_nan=False) + "\n", encoding="utf-8")
 
 
-def output_dir(asked: Path | None, label: str, files: Iterable[str]) -> Path:
-    """Create the folder for `files`: `asked`, or a new one under runs/. Refuses to overwrite."""
-    if asked is None:
+def output_dir(requested: Path | None, label: str, files: Iterable[str]) -> Path:
+    """Create the requested folder, or a new one under runs/. Refuses to overwrite `files`."""
+    if requested is None:
         return _new_dir(Path("runs").resolve() / f"{label}-{time.strftime('%Y%m%d-%H%M%S')}")
-    folder = user_path(asked).resolve()
+    folder = user_path(requested).resolve()
     for name in files:
         if (folder / name).exists():
             raise UserError(f"{folder / name} exists already; choose another output folder")
@@ -63,7 +63,7 @@ def output_dir(asked: Path | None, label: str, files: Iterable[str]) -> Path:
 
 
 def remove_if_empty(folder: Path) -> None:
-    """For a command that was refused before it wrote anything."""
+    """Remove the output folder of a command that failed before it wrote anything."""
     with suppress(OSError):
         folder.rmdir()
 

@@ -16,7 +16,7 @@ from bbd_controller.core.scene import Handle, SceneUpdate, is_near
 OUTCOME_KEY = "interventions"
 Place: TypeAlias = tuple[float, ...]  # x and y, and z for an object that can leave the floor.
 _SAME_MOVE_S = 0.25  # Places with no drag number are one move if they come this close in time.
-_MOST_LISTED = 3  # Of one setting or object, in a sentence. More are counted.
+_MAX_LISTED = 3  # Of one setting or object, in a sentence. More are counted.
 
 
 @dataclass
@@ -77,12 +77,12 @@ Intervention: TypeAlias = TuningChange | Move | OperatorStop
 
 
 class InterventionLog:
-    """Is given the state of a run in order of time, and keeps the changes that a user made."""
+    """Detects and stores a user's changes, from a run's states in order of time."""
 
     def __init__(self) -> None:
         self._entries: list[Intervention] = []
         self._tuning: dict[str, Any] = {}
-        self._things = SceneUpdate()
+        self._scene = SceneUpdate()
         self._latest_moves: dict[str, tuple[int, Move]] = {}  # By object, with its drag's number.
         self._stop: OperatorStop | None = None
 
@@ -93,22 +93,22 @@ class InterventionLog:
     def take_tuning(self, time_s: float, start: Mapping[str, Any], now: Mapping[str, Any]) -> None:
         """`start` is the tuning that the run was set up with, and `now` is that of this tick."""
         for key, value in now.items():
-            before = _named(self._tuning.get(key, start.get(key, value)))
-            self._tuning[key] = after = _named(value)
+            before = _normalised(self._tuning.get(key, start.get(key, value)))
+            self._tuning[key] = after = _normalised(value)
             if after != before:
                 self._entries.append(TuningChange(time_s, TUNING + key, before, after))
 
-    def take_scene(self, time_s: float, things: SceneUpdate) -> None:
-        before, self._things = self._things, things
-        name = things.moved
-        if (place_m := _place_m(things.handles, name)) is None:
+    def take_scene(self, time_s: float, scene: SceneUpdate) -> None:
+        before, self._scene = self._scene, scene
+        name = scene.moved
+        if (place_m := _place_m(scene.handles, name)) is None:
             return
         drag, move = self._latest_moves.get(name, (0, None))
-        is_new = move is None or drag != things.drag
+        is_new = move is None or drag != scene.drag
         if move is None or is_new or (not drag and time_s - move.times_s[-1] > _SAME_MOVE_S):
             move = Move(time_s, name, _place_m(before.handles, name) or place_m, [], [])
             self._entries.append(move)
-            self._latest_moves[name] = things.drag, move
+            self._latest_moves[name] = scene.drag, move
         if move.times_s[-1:] == [time_s]:  # The world only sees the last place before a tick.
             move.places_m[-1] = place_m
         else:
@@ -124,8 +124,8 @@ class InterventionLog:
             self._stop.end_s, self._stop = time_s, None
 
 
-def _named(value: Any) -> Any:
-    """An empty list of lesions may be written in either way."""
+def _normalised(value: Any) -> Any:
+    """Return "none" for an empty list of lesions, which may be written either way."""
     return "none" if value == "" else value
 
 
@@ -147,7 +147,7 @@ def shown(value: Any) -> str:
 
 def details(entries: Sequence[Intervention]) -> str:
     """Return the values and times of entries that have the same `action`."""
-    if len(entries) <= _MOST_LISTED:
+    if len(entries) <= _MAX_LISTED:
         return ", ".join(entry.detail for entry in entries)
     return f"{len(entries):,} times, first {entries[0].detail} and last {entries[-1].detail}"
 

@@ -1,4 +1,4 @@
-"""No standard message has a token or input ages, so such values travel as JSON in a String."""
+"""JSON codecs for values that no standard ROS message can hold, and that travel in a String."""
 
 import reprlib
 from functools import cached_property
@@ -10,7 +10,7 @@ _Value = TypeVar("_Value")
 
 
 class Json(Generic[_Value]):
-    """A process pays only for the directions that it uses."""
+    """A codec for one type. Its reader and its writer are each built on first use."""
 
     def __init__(self, kind: type[_Value]) -> None:
         self._kind: Any = kind
@@ -36,7 +36,7 @@ class Json(Generic[_Value]):
 
 
 class VersionedJson(Json[_Value]):
-    """An object that passes between two installs. `read` takes any version, as a bag may hold."""
+    """A codec with a protocol version. `read` accepts any version, since a bag may be old."""
 
     def __init__(self, kind: type[_Value], version: int) -> None:
         super().__init__(kind)
@@ -46,7 +46,7 @@ class VersionedJson(Json[_Value]):
         return self._start + super().write(value)[1:]
 
     def mismatch(self, text: str, sender: str, reader: str) -> str:
-        """Return why a message from an unlike install is refused; nothing for any other text."""
+        """Return an error message if the text has another protocol version, or else ""."""
         if text.startswith(self._start) or (fields := OBJECT.read(text)) is None:
             return ""
         if (theirs := fields.get("protocol", 1)) == self._version:  # The first had no number.

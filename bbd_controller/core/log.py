@@ -1,4 +1,4 @@
-"""Word from deep inside of why something takes long. A program that imports us sees a log."""
+"""Log messages that explain a slow step, such as compiling."""
 
 import logging
 from collections.abc import Callable
@@ -8,16 +8,16 @@ OnProgress: TypeAlias = Callable[[float, str], None]  # The fraction done, and a
 LOG = logging.getLogger("bbd_controller")
 
 
-class _Relay(logging.Handler):
-    def __init__(self, tell: Callable[[str], None]) -> None:
+class _CallbackHandler(logging.Handler):
+    def __init__(self, callback: Callable[[str], None]) -> None:
         super().__init__()
-        self._tell = tell
+        self._callback = callback
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._tell(record.getMessage())
+        self._callback(record.getMessage())
 
 
-def on_log_message(tell: Callable[[str], None]) -> None:
-    LOG.addHandler(_Relay(tell))
+def on_log_message(callback: Callable[[str], None]) -> None:
+    LOG.addHandler(_CallbackHandler(callback))
     LOG.setLevel(logging.INFO)
     LOG.propagate = False

@@ -33,7 +33,7 @@ def namespace_option(namespace: str) -> str:
 
 
 def join_namespaces(pushed: str, given: str) -> str:
-    """Return the namespace that a launch file is aimed at; empty if neither names one."""
+    """Combine a launch file's pushed namespace and its argument; empty if neither is given."""
     outer, inner = pushed.rstrip("/"), given.strip("/")
     # A parent often pushes its own argument `namespace`, which we then inherit.
     if not outer or not inner or outer.endswith(f"/{inner}"):

@@ -70,7 +70,7 @@ WALK_DELAY_S = 0.8  # Before a new walk command acts.
 AUDIO_RATE_HZ, AUDIO_BUFFER_S = 48_000, 0.17
 SONAR_RANGE_M, SONAR_CONE_RAD = (0.2, 0.8), 1.047
 
-# The head would hit the shoulders outside this: the size of the yaw, and the least and most pitch.
+# The head would hit the shoulders outside this: absolute yaw, and minimum and maximum pitch.
 HEAD_ENVELOPE_RAD = np.array(
     [
         (0.0, -0.672, 0.5149),
@@ -94,7 +94,7 @@ def pitch_range_rad(yaw_rad: float) -> tuple[float, float]:
 
 
 def allowed(angles_rad: Mapping[str, float]) -> dict[str, float]:
-    """Return the nearest angles within the limits. They have both of the head's, or neither."""
+    """Return the nearest angles within the limits. Give both head joints, or neither."""
     nearest = {name: within(name, angle_rad) for name, angle_rad in angles_rad.items()}
     if HEAD_YAW in nearest:
         low_rad, high_rad = pitch_range_rad(nearest[HEAD_YAW])

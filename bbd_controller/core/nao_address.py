@@ -1,4 +1,4 @@
-"""Where a NAO is. No message here repeats the address, in which a password may have been typed."""
+"""Parses a NAO's address. No error message repeats it, since it may contain a password."""
 
 import re
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""A real robot: its body, how it is reached, and what runs beside its gate."""
+"""A real robot's profile: its body, its connection, and the nodes that run with its gate."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -119,22 +119,22 @@ class Profile(Equipment, RobotSettings):
 
     @property
     def has_own_ears(self) -> bool:
-        """Sound comes from the NAO's microphones, unless another is named."""
+        """Whether audio comes from the NAO's own microphones."""
         return self.base.driver == "nao" and not self.devices.microphone
 
     @property
     def needs_onboard(self) -> bool:
-        """Such a base drives on when the link is lost, unless the gate is on its side of that."""
+        """Whether the gate must run on the robot, because the base has no command timeout."""
         return not (self.has_driver or self.base.stops_by_itself or self.base.allow_no_timeout)
 
     @property
     def needs_odometry(self) -> bool:
-        """Odometry is how the gate knows that a base is alive, and what its clock reads."""
+        """Whether the gate relies on odometry for the base's liveness and clock."""
         return not self.has_driver and (self.base.stops_by_itself or not self.lidar.fitted)
 
     @property
     def remappings(self) -> dict[str, str]:
-        """Return the robot's name for each topic that it does not call as we do."""
+        """Return the robot's name for each topic that does not have the default name."""
         names = (
             (field.default, getattr(self.topics, k)) for k, field in Topics.model_fields.items()
         )
@@ -170,14 +170,14 @@ def load_profile(robot: str, assignments: Sequence[str] = ()) -> Profile:
 
 
 def with_mount_known(values: Mapping[str, Any]) -> dict[str, Any]:
-    """Settings that give any part of the lidar's mount make it known."""
+    """Set `lidar.mount_known` if the values give any part of the lidar's mount."""
     return {**({"lidar.mount_known": True} if _MOUNT_KEYS & values.keys() else {}), **values}
 
 
 def _refuse_other_robots_topics(
     profile: Profile, written: Mapping[str, Any], typed: Mapping[str, Any]
 ) -> None:
-    """An absolute topic would stay with the robot that the file was written for."""
+    """Refuse an absolute topic that would still address the robot in the file's namespace."""
     namespace = profile.absolute_namespace
     if namespace.strip("/") == str(written.get("namespace")).strip("/"):
         return

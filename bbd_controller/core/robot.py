@@ -1,4 +1,4 @@
-"""What is known of a robot: its body, lidar and joints, and the limits that the gate enforces."""
+"""A robot's settings: its body, lidar and joints, and the limits that the gate enforces."""
 
 from typing import Literal
 
@@ -8,7 +8,7 @@ from bbd_controller.core.config import Count, Settings, setting
 from bbd_controller.core.signals import LidarMount
 
 MAX_RAYS = 20_000
-_ANY_REVERSE_M = 1000
+_UNLIMITED_REVERSE_M = 1000
 _OFFERS = {
     "none": frozenset({"base", "wheels"}),
     "nao": frozenset({"base", "legs", "head", "arms"}),
@@ -46,7 +46,7 @@ class Limits(Settings):
     linear_mps2: float = setting("Largest change of speed; a stop is immediate.", 0.001, 1000)
     angular_radps2: float = setting("Largest change of turn; a stop is immediate.", 0.001, 1000)
     reverse_m: float = setting(
-        "How far it may back over its own track; 1000 is no limit.", 0, _ANY_REVERSE_M, 1000.0
+        "How far it may back over its own track; 1000 is no limit.", 0, _UNLIMITED_REVERSE_M, 1000.0
     )
     joint_radps: float = setting("Fastest joint motion that the gate passes.", 0.01, 25, 3.0)
     approach_radps: float = setting("The same, until a joint first meets its target.", 0.01, 2, 0.5)
@@ -56,7 +56,7 @@ class Limits(Settings):
 
     @property
     def limits_reversing(self) -> bool:
-        return self.reverse_m < _ANY_REVERSE_M
+        return self.reverse_m < _UNLIMITED_REVERSE_M
 
 
 def stricter(key: str, one: float, other: float) -> float:
@@ -92,7 +92,7 @@ class RobotSettings(Settings):
 
     @property
     def has_open_space(self) -> bool:
-        """Whether a scan with no return is sound. A simulated lidar cannot fail."""
+        """Whether a scan with no return is valid. A simulated lidar cannot fail."""
         return True
 
     @property

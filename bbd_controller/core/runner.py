@@ -11,6 +11,10 @@ from bbd_controller.core.adapter import Adapters, Merging, OptionalSensor
 from bbd_controller.core.brain import Adaptable, Brain, Signals, Tunable, match_channels
 from bbd_controller.core.signals import STILL, Request
 
+# Steps the brain and records the step. Its arguments are the tick's number and time, whether the
+# brain was held before it, the inputs' ages, and the inputs.
+_Recorder = Callable[[int, int, bool, Sequence[int], Signals], Signals]
+
 
 class TickRunner:
     """Used by episodes and by the brain node. Time is an argument.
@@ -31,11 +35,7 @@ class TickRunner:
         zeros = {channel.name: np.zeros(channel.shape, np.float32) for channel in output.channels}
         self._at_rest = {} if getattr(output, "holds_position", False) else zeros
         self.brain, self.adapters = brain, adapters
-        # If set, it steps the brain and records the step. Its arguments are the tick's number and
-        # time, whether the brain was held before it, the inputs' ages, and the inputs.
-        self.tick_recorder: Callable[[int, int, bool, Sequence[int], Signals], Signals] | None = (
-            None
-        )
+        self.tick_recorder: _Recorder | None = None
         self.ticks = 0
         self.overruns = 0
         self.halted = False
@@ -46,11 +46,15 @@ class TickRunner:
         }
         self._inputs = {adapter.topic: adapter for adapter in inputs}
         self._output, self._output_topics = output, tuple(getattr(output, "topics", ()))
-        self._unheard = {each.topic: each for each in inputs if isinstance(each, OptionalSensor)}
+        self._not_received = {
+            each.topic: each for each in inputs if isinstance(each, OptionalSensor)
+        }
         self._merging = {each.topic: each for each in inputs if isinstance(each, Merging)}
-        self.topics = [topic for topic in self._inputs if topic not in self._unheard]  # Required.
+        self.topics = [
+            topic for topic in self._inputs if topic not in self._not_received
+        ]  # Required.
         self.optional_topics = (
-            *(topic for topic, adapter in self._unheard.items() if adapter.subscribes),
+            *(topic for topic, adapter in self._not_received.items() if adapter.subscribes),
             *(topic for topic in self._output_topics if topic not in self._inputs),
         )
         self._session = uuid.uuid4().hex[:8]
@@ -83,7 +87,7 @@ class TickRunner:
         if topic in self._output_topics:
             self._output.receive(topic, reading)  # type: ignore[attr-defined]
         if topic in self._inputs:
-            self._unheard.pop(topic, None)
+            self._not_received.pop(topic, None)
             self._store(topic, reading, now_ns)
 
     def _store(self, topic: str, reading: Any, now_ns: int) -> None:
@@ -116,9 +120,9 @@ class TickRunner:
         counts = self.ticks, self.overruns, self.halted
         effectors = dict(getattr(self._output, "effectors", ())) if not self._was_held else {}
         events = getattr(self._output, "events", ())
-        news = dict(events[-1]) if events else {}, len(events), self.tuning_changes
+        updates = dict(events[-1]) if events else {}, len(events), self.tuning_changes
         self._request = Request(
-            self._session, token_ns, twist, ages_ns, invalid, *counts, False, effectors, *news
+            self._session, token_ns, twist, ages_ns, invalid, *counts, False, effectors, *updates
         )
         return self._request
 
@@ -156,7 +160,7 @@ class TickRunner:
         return invalid
 
     def _ages_ns(self, now_ns: int) -> dict[str, Any]:
-        for topic, adapter in self._unheard.items():
+        for topic, adapter in self._not_received.items():
             self._store(topic, adapter.substitute(), now_ns)
         return {
             topic: None if at_ns is None else now_ns - at_ns

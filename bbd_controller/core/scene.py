@@ -1,4 +1,4 @@
-"""What there is to see of a simulated world, beside its robot and its walls. No brain sees it."""
+"""The objects of a simulated world, for drawing. Brains have no access to them."""
 
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
@@ -6,24 +6,24 @@ from typing import Literal, NamedTuple, TypeAlias
 from bbd_controller.core.json_text import Json
 
 SCENE_TOPIC = "world/things"
-GOAL = "beacon"  # The handle of this name stands at the scenery's goal, and takes that with it.
+GOAL = "beacon"  # The handle of this name is at the scenery's goal, which moves with it.
 Point: TypeAlias = tuple[float, float, float]
 
 
 def is_near(*numbers: float) -> bool:
-    """Whether lengths or angles can be drawn. NaN cannot."""
+    """Whether lengths or angles are finite and small enough to draw."""
     return all(abs(number) < 1e6 for number in numbers)
 
 
 class Handle(NamedTuple):
-    """A thing, placed by its centre in the frame of the odometry. It hides a mark at its place."""
+    """A scene object, with its centre in the odometry frame. It hides a mark at that position."""
 
     name: str  # The same throughout a run, and shown to the user.
     x_m: float
     y_m: float
     size_m: float
     colour: tuple[float, float, float]  # Red, green and blue, from 0 to 1.
-    z_m: float | None = None  # None for a thing that stays on the floor.
+    z_m: float | None = None  # None for an object that stays on the floor.
     shape: Literal["ball", "cube", "diamond"] = "ball"
     yaw_rad: float = 0.0
 

@@ -23,7 +23,7 @@ def _mix(x: np.ndarray) -> np.ndarray:
 
 
 def random_bits(seeds: ArrayLike, purpose: str, count: int) -> np.ndarray:
-    """Return (count, seeds) 64-bit draws. Each purpose has a stream of its own."""
+    """Return (count, seeds) 64-bit draws. Each purpose has its own stream."""
     start = _mix(np.atleast_1d(np.asarray(seeds, np.uint64)) + _GOLDEN)
     start = _mix(start ^ np.uint64(zlib.crc32(purpose.encode())))
     return _mix(start + np.arange(1, count + 1, dtype=np.uint64)[:, None] * _GOLDEN)
@@ -44,7 +44,7 @@ def fresh_seeds(seed: int, trials: int) -> np.ndarray:
 
 
 def training_seeds(seed: int, purpose: str, trials: int) -> np.ndarray:
-    """Return seeds above MAX_SEED, so that no run or evaluation meets a trial seen in training."""
+    """Return seeds above MAX_SEED, so that no run or evaluation repeats a trial from training."""
     return np.asarray(random_bits(seed, purpose, trials)[:, 0] | np.uint64(_FIRST_TRAINING_SEED))
 
 

@@ -1,4 +1,4 @@
-"""The mounts of a robot that sees, hears, grips and tastes."""
+"""Settings of the camera, the microphones and the gripper of the Darwin robots."""
 
 import math
 
@@ -18,7 +18,7 @@ class Camera(Settings):
 
     @property
     def half_width(self) -> float:
-        """Of the image, in focal lengths."""
+        """Half the image's width, in focal lengths."""
         return math.tan(self.view_rad / 2)
 
 

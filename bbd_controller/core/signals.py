@@ -1,4 +1,4 @@
-"""What passes between the robot, the brain and the gate, free of ROS types."""
+"""The data that the robot, the brain and the gate exchange, without ROS types."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -77,7 +77,7 @@ class Audio(NamedTuple):
 
 
 class Mark(NamedTuple):
-    """A thing in a simulated world, to be drawn. No brain sees it."""
+    """An object to draw in a simulated world."""
 
     x_m: float
     y_m: float
@@ -96,7 +96,7 @@ class Mount(NamedTuple):
 
 
 class Scenery(NamedTuple):
-    """What there is to draw. No brain sees it."""
+    """The goal and the walls of a simulated world, for drawing."""
 
     goal_m: tuple[float, float] | None
     goal_radius_m: float
@@ -105,12 +105,12 @@ class Scenery(NamedTuple):
 
 @dataclass(frozen=True)
 class Request:
-    """The brain's word to the gate, once a tick."""
+    """The message from the brain to the gate, once a tick."""
 
-    session: str  # Tells one brain from another.
-    token_ns: int  # The gate's own clock, as the brain last heard it.
+    session: str  # Identifies the brain's process.
+    token_ns: int  # The gate's own clock, as the brain last received it.
     twist: Twist
-    # Topic to age at the tick. A topic that has never been heard has None.
+    # Topic to age at the tick. A topic that has never been received has None.
     input_ages_ns: dict[str, int | None] = field(default_factory=dict)
     invalid_inputs: tuple[str, ...] = ()
     ticks: int = 0  # Steps that the brain has taken.
@@ -131,7 +131,7 @@ Delivery = Literal["confirmed", "pending", "unconfirmed"]
 
 @dataclass(frozen=True)
 class GateState:
-    """The gate's word to the brain, the guard and the operator."""
+    """The gate's status, for the brain, the guard and the operator."""
 
     token_ns: int
     command: Twist  # What it last sent to the wheels.
@@ -140,7 +140,7 @@ class GateState:
     faulted: bool  # A fault set the latch, and not an operator or the end of a run.
     problem: str  # What would refuse `resume` now; empty if nothing would.
     operator_stops: int
-    session: str = ""  # Tells one gate from another.
+    session: str = ""  # Identifies the gate's process.
     is_starting: bool = False  # A node beside the gate has yet to come up, or to calibrate.
     is_preparing: bool = False  # The robot is not on its feet: once armed, it gets up first.
     delivery: Delivery = "confirmed"  # While latched: whether its stop has reached the base.
@@ -150,7 +150,7 @@ class GateState:
 
     @property
     def stop_text(self) -> str:
-        """Describe a latched gate, claiming no stop that the base has not been heard to get."""
+        """Describe a latched gate, without claiming a stop that the base has not confirmed."""
         return {
             "confirmed": f"Stopped: {self.reason}.",
             "pending": f"Stopping: {self.reason}.",
@@ -168,7 +168,7 @@ class GateState:
 
 @dataclass(frozen=True)
 class DriverState:
-    """A driver's word to the gate and the guard."""
+    """A driver's status, for the gate and the guard."""
 
     problem: str  # Why the base would not obey; empty if it would.
     obstacle: str  # What is in the way ahead; empty if nothing is.

@@ -1,4 +1,4 @@
-"""Calling the user's code, so that what it raises, or where it hangs, is told by file and line."""
+"""Calls the user's code, and reports an exception or a hang by file and line."""
 
 import ast
 import faulthandler
@@ -19,17 +19,17 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import PACKAGE_DIR
 
 LOADING_S = 60.0
-_GRACE_S = 1.0  # After the alarm, for code that does not heed it.
-_RINGS, _BUSY_THREADS, _STDERR = 6, 4, 2
+_GRACE_S = 1.0  # After the alarm, for code that does not respond to it.
+_SIGNALS, _BUSY_THREADS, _STDERR = 6, 4, 2
 _STANDARD = sysconfig.get_path("stdlib")
 
 
 class CodeError(UserError):
-    """A fault in the user's code. The message begins with its place."""
+    """An error in the user's code. The message begins with the file and line."""
 
 
 class Diverged(CodeError):
-    """Its numbers have run away, which other parameters might cure."""
+    """A numerical divergence, which other parameters might avoid."""
 
 
 class _Hang(BaseException):
@@ -37,30 +37,30 @@ class _Hang(BaseException):
 
 
 class _Alarm:
-    """Rings several times within the limit, so that a pause by Ctrl-Z counts as one ring only.
+    """A timeout made of several timer signals, so that a pause by Ctrl-Z counts as only one.
 
-    Compiled code heeds no alarm. It gets a backstop, which prints the stack and ends the process.
+    Compiled code ignores the signals, so a hard timeout prints the stack and ends the process.
     """
 
     def __init__(self) -> None:
         self.is_batch = False
-        self._has_handler, self._rings = False, 0
+        self._has_handler, self._signals = False, 0
 
-    def _ring(self, number: int, frame: FrameType | None) -> None:
-        self._rings += 1
-        if self._rings >= _RINGS:
+    def _on_signal(self, number: int, frame: FrameType | None) -> None:
+        self._signals += 1
+        if self._signals >= _SIGNALS:
             raise _Hang
 
     def set(self, limit_s: float) -> None:
         if not self._has_handler:
-            signal.signal(signal.SIGALRM, self._ring)
+            signal.signal(signal.SIGALRM, self._on_signal)
             self._has_handler = True
         if self.is_batch:
             signal.setitimer(signal.ITIMER_VIRTUAL, _BUSY_THREADS * (limit_s + _GRACE_S))
         else:
             faulthandler.dump_traceback_later(limit_s + _GRACE_S, exit=True, file=_STDERR)
-        self._rings = 0
-        signal.setitimer(signal.ITIMER_REAL, limit_s / _RINGS, limit_s / _RINGS)
+        self._signals = 0
+        signal.setitimer(signal.ITIMER_REAL, limit_s / _SIGNALS, limit_s / _SIGNALS)
 
     def clear(self) -> None:
         signal.setitimer(signal.ITIMER_REAL, 0)
@@ -75,7 +75,7 @@ _ALARM = _Alarm()
 
 @contextmanager
 def in_batch() -> Iterator[None]:
-    """Have the backstop count CPU time: that needs no thread for each call, and allows pauses."""
+    """Make the hard timeout count CPU time, which needs no thread per call and allows pauses."""
     faulthandler.register(signal.SIGVTALRM, _STDERR, chain=True)
     _ALARM.is_batch = True
     try:
@@ -86,10 +86,13 @@ def in_batch() -> Iterator[None]:
 
 
 class watched:
-    """`place` is told if no line of the user's is to blame. What they print goes to stderr."""
+    """Runs the user's code with a timeout and with stdout sent to stderr, and raises CodeError.
 
-    def __init__(self, place: str, doing: str, limit_s: float) -> None:
-        self._place, self._doing, self._limit_s = place, doing, limit_s
+    The error names `place` if the traceback has no line of the user's.
+    """
+
+    def __init__(self, place: str, action: str, limit_s: float) -> None:
+        self._place, self._action, self._limit_s = place, action, limit_s
 
     def __enter__(self) -> None:
         self._is_timed = threading.current_thread() is threading.main_thread()
@@ -103,19 +106,19 @@ class watched:
             sys.stdout = self._stdout
         if error is None or isinstance(error, KeyboardInterrupt | CodeError):
             return
-        place = _blamed(error) or self._place
+        place = _user_line(error) or self._place
         if isinstance(error, _Hang):
-            raise CodeError(f"{place}: {self._doing} hung here for {self._limit_s:g} s") from None
+            raise CodeError(f"{place}: {self._action} hung here for {self._limit_s:g} s") from None
         text = " ".join(str(error.msg if isinstance(error, SyntaxError) else error).split())
-        told = f"{place}: {self._doing} raised {type(error).__name__}{text and ': '}{text}"
-        raise (Diverged if isinstance(error, ArithmeticError) else CodeError)(told) from error
+        message = f"{place}: {self._action} raised {type(error).__name__}{text and ': '}{text}"
+        raise (Diverged if isinstance(error, ArithmeticError) else CodeError)(message) from error
 
 
 def _is_library(file: str) -> bool:
     return file.startswith(_STANDARD) or f"-packages{os.sep}" in file
 
 
-def _blamed(error: BaseException) -> str:
+def _user_line(error: BaseException) -> str:
     """Return the innermost line that is the user's, or else the outermost that is not ours."""
     lines = [(each.filename, each.lineno) for each in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, SyntaxError) and error.filename:

@@ -23,7 +23,7 @@ _SPEC = re.compile(r"(.+?):([^\W\d]\w*)(?:@(.+))?", re.DOTALL)
 
 
 class Spec(NamedTuple):
-    """Once located, its text means the same in any folder, so it can be handed to a node."""
+    """A reference to a user's code. Once located it is absolute, and can be passed to a node."""
 
     place: str  # A .py file, or a module's name, perhaps after the folder that it is found in.
     name: str
@@ -34,7 +34,7 @@ class Spec(NamedTuple):
 
     @property
     def short(self) -> str:
-        """Without this computer's folders."""
+        """Return its text without folders."""
         return str(Spec(Path(self.place).name, self.name, Path(self.values).name))
 
 
@@ -101,7 +101,7 @@ def _import(place: str) -> ModuleType:
     if path.suffix == ".py":
         root = _package_root(path)
         name = ".".join(path.relative_to(root).with_suffix("").parts).removesuffix(".__init__")
-    # Its neighbours come first while it loads, and last afterwards, so as not to hide what we load.
+    # Its folder is first on the path while it loads, and last afterwards, so it shadows nothing.
     searched = [str(root)] if path.is_absolute() else []
     sys.path[:0] = searched
     try:
@@ -116,7 +116,7 @@ def _import(place: str) -> ModuleType:
 
 
 def _run(file: Path) -> ModuleType:
-    """Under a name of its own: the file's may be that of a module in use, or no name at all."""
+    """Execute a file as a uniquely named module: its own name may be taken, or be invalid."""
     module = ModuleType(f"own_{hashlib.sha256(bytes(file)).hexdigest()[:12]}")
     module.__file__ = str(file)
     sys.modules[module.__name__] = module  # Dataclasses look it up there.
@@ -135,7 +135,7 @@ def sources(file: Path) -> list[Path]:
 
 @cache
 def source_digest(file: Path) -> str:
-    """Of its `sources`, whatever their line ends."""
+    """Return a digest of a file's `sources`, ignoring line endings."""
     if file.suffix != ".py":
         return hashlib.sha256(file.read_bytes()).hexdigest()
     texts = (decode_source(each.read_bytes()) for each in sources(file))

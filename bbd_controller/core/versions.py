@@ -14,7 +14,7 @@ class _Versioned(BaseModel):
 
 
 def read_versioned(model: type[_Model], text: str, source: str) -> _Model:
-    """The model's default `format_version` is the newest known. Damage raises ValueError."""
+    """Parse a header no newer than the model's default version. Damage raises ValueError."""
     newest = model.model_fields["format_version"].default
     try:
         version = _Versioned.model_validate_json(text).format_version

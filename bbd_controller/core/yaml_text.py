@@ -1,6 +1,8 @@
-"""YAML that people write, as a tree of text."""
+"""Parses hand-written YAML into a tree of strings, with limits and helpful errors."""
 
 import re
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +37,7 @@ class _TextLoader(yaml.BaseLoader):
 
 
 def _is_too_large(tree: Any) -> bool:
-    """Aliases of aliases let a few lines stand for more than any memory holds."""
+    """Whether the tree is too large once expanded: nested aliases grow exponentially."""
     waiting, size = [tree], 0
     while waiting and size <= _MAX_CHARACTERS:
         value = waiting.pop() or ""
@@ -46,7 +48,7 @@ def _is_too_large(tree: Any) -> bool:
 
 
 def _advice(error: yaml.MarkedYAMLError) -> str:
-    """Name what an editor does not show. It may be on a line before the one that fails."""
+    """Return a hint about an invisible character, which may precede the line that fails."""
     if "'\\t'" in str(error.problem):
         return " (use spaces, not tabs)"
     read = str(getattr(error.problem_mark, "buffer", ""))
@@ -57,6 +59,11 @@ def _advice(error: yaml.MarkedYAMLError) -> str:
 
 
 def parse_yaml(text: bytes | str, source: str) -> Any:
+    return deepcopy(_parse(text, source))
+
+
+@lru_cache(64)  # Parsing is most of the time that configuring an experiment takes.
+def _parse(text: bytes | str, source: str) -> Any:
     try:
         tree = yaml.load(text, _TextLoader)
     except yaml.MarkedYAMLError as error:

@@ -1,4 +1,4 @@
-"""What every brain must do if its bags are to replay. It is driven with random inputs."""
+"""Checks, with random inputs, what every brain must do for its bags to replay."""
 
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -17,21 +17,23 @@ from bbd_controller.recording.ticks import Tick, TickFormat, TickRecorder
 
 TICKS, CHANGE_EVERY = 600, 100
 _SEED = 7
-_SILENT = range(40, 50)  # Darkness and stillness are where a brain divides by zero.
+_ZERO_INPUT_TICKS = range(40, 50)  # Zero inputs are where a brain is likely to divide by zero.
 _UNSIGNED = ("1", "brightness", "nearness", "hit")
 
 
-class Breach(NamedTuple):
-    method: str  # The one to look at.
+class Violation(NamedTuple):
+    method: str  # The brain's method that is at fault.
     text: str
 
 
 def _inputs(random: np.random.Generator, channels: Sequence[Channel], tick: int) -> dict[str, Any]:
     drawn = {c.name: random.uniform(0 if c.unit in _UNSIGNED else -1, 1, c.shape) for c in channels}
-    return {name: (v * (tick not in _SILENT)).astype(np.float32) for name, v in drawn.items()}
+    return {
+        name: (v * (tick not in _ZERO_INPUT_TICKS)).astype(np.float32) for name, v in drawn.items()
+    }
 
 
-def tape(
+def record_random_run(
     file: BrainFile,
     period_ns: int,
     changes: Sequence[Mapping[str, Any]] = (),
@@ -60,12 +62,12 @@ def verdict_of(run: Run, ticks: Iterable[Tick]) -> Verdict:
     return replayer.verdict
 
 
-def _look(brain: Brain) -> None:
+def _read_probes(brain: Brain) -> None:
     if isinstance(brain, Probed):
         brain.probes()
 
 
-def _parts_at(
+def _first_difference(
     replayer: Replayer, ticks: Iterable[Tick], after: Callable[[Brain], None] = lambda _: None
 ) -> int | None:
     for tick in ticks:
@@ -75,10 +77,10 @@ def _parts_at(
     return None
 
 
-def _repeats(run: Run, ticks: list[Tick]) -> Breach | None:
-    if (tick := _parts_at(Replayer(run), ticks)) is None:
+def _check_determinism(run: Run, ticks: list[Tick]) -> Violation | None:
+    if (tick := _first_difference(Replayer(run), ticks)) is None:
         return None
-    return Breach(
+    return Violation(
         "step",
         f"with the same seed and inputs, a second brain differs at tick {tick}, so no bag would "
         "replay. Draw random numbers only from a generator made in reset(seed), such as "
@@ -86,31 +88,31 @@ def _repeats(run: Run, ticks: list[Tick]) -> Breach | None:
     )
 
 
-def _forgets(run: Run, ticks: list[Tick]) -> Breach | None:
+def _check_reset(run: Run, ticks: list[Tick]) -> Violation | None:
     used, again = Replayer(run), Replayer(run)
-    _parts_at(used, ticks)
+    _first_difference(used, ticks)
     again.brain = used.brain
     again.brain.reset(_SEED)
-    if (tick := _parts_at(again, ticks)) is None:
+    if (tick := _first_difference(again, ticks)) is None:
         return None
-    return Breach(
+    return Violation(
         "reset",
         f"a brain that has run and is reset differs from a new one at tick {tick}. Have "
         "reset(seed) set all that step changes",
     )
 
 
-def _is_unmoved_by_looks(run: Run, ticks: list[Tick]) -> Breach | None:
-    if (tick := _parts_at(Replayer(run), ticks, _look)) is None:
+def _check_probes(run: Run, ticks: list[Tick]) -> Violation | None:
+    if (tick := _first_difference(Replayer(run), ticks, _read_probes)) is None:
         return None
-    return Breach(
+    return Violation(
         "probes",
         f"calling probes() changes what the brain does, at tick {tick}, so a watched run would "
         "differ from an unwatched one. Change nothing there, and draw no random numbers",
     )
 
 
-def _restores(run: Run, ticks: list[Tick]) -> Breach | None:
+def _check_snapshot(run: Run, ticks: list[Tick]) -> Violation | None:
     # Another seed, so that a forgotten generator shows.
     other = Replayer(run._replace(manifest=run.manifest.model_copy(update={"seed": _SEED + 1})))
     later = [tick for tick in ticks[1:] if tick.snapshot]
@@ -118,16 +120,16 @@ def _restores(run: Run, ticks: list[Tick]) -> Breach | None:
         return None
     other.skip_to(later[0])
     later[0].restore(other.brain)  # Here a fault is raised, where a replay would only differ.
-    if (tick := _parts_at(other, ticks[later[0].number :])) is None:
+    if (tick := _first_difference(other, ticks[later[0].number :])) is None:
         return None
-    return Breach(
+    return Violation(
         "snapshot",
         f"restored from its snapshot of tick {later[0].number}, it differs at tick {tick}. A "
         "snapshot must hold all that step changes and reads again, random generators included",
     )
 
 
-def step_s(run: Run, ticks: list[Tick]) -> float:
+def median_step_s(run: Run, ticks: list[Tick]) -> float:
     """Return the median time of a step."""
     replayer, times_s = Replayer(run), []
     for tick in ticks[:CHANGE_EVERY]:
@@ -137,16 +139,16 @@ def step_s(run: Run, ticks: list[Tick]) -> float:
     return float(np.median(times_s))
 
 
-def breaches(run: Run, ticks: list[Tick]) -> list[Breach]:
-    """Return how the brain that was taped breaks the contract."""
+def violations(run: Run, ticks: list[Tick]) -> list[Violation]:
+    """Return the ways in which the recorded brain breaks the contract."""
     found = []
-    for check in (_repeats, _forgets, _is_unmoved_by_looks, _restores):
+    for check in (_check_determinism, _check_reset, _check_probes, _check_snapshot):
         try:
-            breach = check(run, ticks)
+            violation = check(run, ticks)
         except CodeError as error:
-            breach = Breach("", str(error))
-        if breach:
-            found.append(breach)
-            if check is _repeats:
+            violation = Violation("", str(error))
+        if violation:
+            found.append(violation)
+            if check is _check_determinism:
                 break  # Every other check would fail with it.
     return found

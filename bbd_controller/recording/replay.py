@@ -1,4 +1,4 @@
-"""Reruns a brain on what a recorded one saw."""
+"""Replays a recorded brain on its recorded inputs, and checks each tick."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -81,8 +81,8 @@ def read_outcome(data: bytes) -> dict[str, Any]:
     return OBJECT.read(cdr.read_text(data)) or {}
 
 
-class _Absent:
-    """Stands for a user's brain whose code was not given: its ticks can be read, not checked."""
+class _MissingBrain:
+    """Replaces a user's brain whose code was not given. Its ticks can be read, not checked."""
 
     def __init__(self, run: Run) -> None:
         self.inputs, self.outputs = run.brain.header.inputs, run.brain.header.outputs
@@ -96,11 +96,11 @@ class _Absent:
 
 
 class Replayer:
-    """Is fed a bag's tick records in order, and checks each against the bag's own brain."""
+    """Checks a bag's tick records, in order, against the bag's own brain."""
 
     def __init__(self, run: Run) -> None:
         self._lacks_code, dt_s = lacks_code(run.brain), run.manifest.period_ns / NS_PER_S
-        self.brain: Brain = _Absent(run) if self._lacks_code else make_brain(run.brain, dt_s)
+        self.brain: Brain = _MissingBrain(run) if self._lacks_code else make_brain(run.brain, dt_s)
         self.brain.reset(run.manifest.seed)
         self.format = TickFormat(self.brain.inputs, self.brain.outputs)
         self.verdict = Verdict()
@@ -144,7 +144,9 @@ class Replayer:
     def check(self, tick: Tick) -> bool:
         """Step the brain. Return whether it is now as the recorded one was after `tick`."""
         if not self.prepare(tick) or self._lacks_code:
-            self.verdict.why_unchecked = self.brain.why if isinstance(self.brain, _Absent) else ""
+            self.verdict.why_unchecked = (
+                self.brain.why if isinstance(self.brain, _MissingBrain) else ""
+            )
             self.verdict.unchecked_ticks += 1
             return False
         outputs = join(self.brain.step(self.format.inputs(tick)), self.brain.outputs)

@@ -1,4 +1,4 @@
-"""The bag of one of our runs, being written."""
+"""Writes the bag of a run."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -40,7 +40,7 @@ _LATCHED = {
 _TRAJECTORY = "joint_trajectory"
 # Paths of this computer, and what the manifest has already.
 _NOT_KEPT = ("out", "bag", "picture", "subject", "config")
-# Pictures are for people, and sparing. What the brain saw is in its ticks, exactly.
+# Images are small and infrequent, for viewing only. The ticks hold the brain's exact inputs.
 _JPEG = MessageType(cdr.COMPRESSED, images.read_compressed, images.write_compressed)
 _PICTURE_EVERY_NS, _PICTURE_COLUMNS = 190_000_000, 160
 
@@ -101,7 +101,7 @@ class RunBag:
             self._write_sensor(manifest.PICTURES, _JPEG, time_ns, picture)
 
     def write_effectors(self, time_ns: int, positions: Mapping[str, float]) -> None:
-        """Keep what the gate passed, if it is news."""
+        """Record the targets that the gate passed, if they have changed."""
         if not positions:
             return
         joints, others = conversions.part_joints(positions)
@@ -117,16 +117,16 @@ class RunBag:
             self._joints = joints
 
     def write_gate(self, time_ns: int, state: GateState) -> bool:
-        """Keep the gate's state if it is news, and return whether it was."""
+        """Record the gate's state if it has changed, and return whether it has."""
         last, self._gate = self._gate, state
-        is_news = last is None or _news(last) != _news(state)
-        if is_news:
+        has_changed = last is None or _recorded_fields(last) != _recorded_fields(state)
+        if has_changed:
             self.write(manifest.GATE_STATE, time_ns, cdr.text(conversions.GATE_STATE.write(state)))
-        return is_news
+        return has_changed
 
-    def write_scene(self, things: SceneUpdate) -> None:
+    def write_scene(self, scene: SceneUpdate) -> None:
         self.admit(SCENE_TOPIC, cdr.STRING)
-        self.write(SCENE_TOPIC, things.time_ns, cdr.text(SCENE_UPDATE.write(things)))
+        self.write(SCENE_TOPIC, scene.time_ns, cdr.text(SCENE_UPDATE.write(scene)))
 
     def write_body(self, description: str, mounts: list[Mount]) -> None:
         """Describe a simulated robot, so that RViz can show the bag."""
@@ -138,7 +138,12 @@ class RunBag:
         self.write("robot_description", self._now_ns, cdr.text(description))
 
     def write_simulated_tick(
-        self, now_ns: int, readings: Mapping[str, Any], record: bytes, asked: Twist, applied: Twist
+        self,
+        now_ns: int,
+        readings: Mapping[str, Any],
+        record: bytes,
+        requested: Twist,
+        applied: Twist,
     ) -> None:
         """`record` is empty if the brain was held."""
         for topic, reading in readings.items():
@@ -152,15 +157,13 @@ class RunBag:
         if record:
             self._blanks[manifest.TICKS].data = np.frombuffer(record, np.uint8)
             self.write(manifest.TICKS, now_ns, cdr.encode(self._blanks[manifest.TICKS]))
-        self.write_command(manifest.REQUESTED, now_ns, asked)
+        self.write_command(manifest.REQUESTED, now_ns, requested)
         self.write_command(manifest.APPLIED, now_ns, applied)
         self.flush_if_due()
 
     def write_diagnosis(self, time_ns: int, node: str, level: int, text: str) -> None:
-        message, status = (
-            cdr.blank(cdr.DIAGNOSTICS),
-            cdr.blank("diagnostic_msgs/msg/DiagnosticStatus"),
-        )
+        message = cdr.blank(cdr.DIAGNOSTICS)
+        status = cdr.blank("diagnostic_msgs/msg/DiagnosticStatus")
         status.level, status.name, status.message = level, node, text
         message.status.append(status)
         conversions.set_stamp(message.header.stamp, time_ns)
@@ -173,5 +176,5 @@ class RunBag:
         self._writer.close()
 
 
-def _news(state: GateState) -> tuple[bool, str, str]:
+def _recorded_fields(state: GateState) -> tuple[bool, str, str]:
     return state.armed, state.reason, "" if state.armed else state.delivery

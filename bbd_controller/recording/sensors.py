@@ -12,7 +12,7 @@ from bbd_controller.messages.sensors import MessageType, default_type
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.storage import Topic
 
-_MOST_TRIES = 10  # Messages of a topic, to find one that can be read.
+_MAX_TRIES = 10  # Messages of a topic, to find one that can be read.
 
 
 def types_of(sensor: str, kind: MessageType) -> tuple[str, ...]:
@@ -42,13 +42,11 @@ class SensorTopics:
         tries: Counter[str] = Counter()
         for topic, _, data in bag.messages(lambda topic: topic.type_name in kinds):
             tries[topic.name] += 1
-            for sensor, samples in (
-                self._samples.items() if tries[topic.name] <= _MOST_TRIES else ()
-            ):
-                if (
-                    topic.type_name in types_of(sensor, message_type(sensor))
-                    and samples.setdefault(topic.name) is None
-                ):
+            if tries[topic.name] > _MAX_TRIES:
+                continue
+            for sensor, samples in self._samples.items():
+                has_type = topic.type_name in types_of(sensor, message_type(sensor))
+                if has_type and samples.setdefault(topic.name) is None:
                     with suppress(UserError):
                         samples[topic.name] = _read(message_type(sensor), topic, data)
 

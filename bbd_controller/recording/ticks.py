@@ -56,7 +56,7 @@ def join(signals: Signals, channels: Sequence[Channel]) -> bytes:
 
 
 def digest(brain: Brain, ages: bytes, inputs: bytes) -> bytes:
-    """Covers the inputs too, so that even a change which rounding would swallow is seen."""
+    """Hash the state and the inputs, so that even a change lost to rounding is detected."""
     summed = hashlib.blake2b(ages + inputs, digest_size=8)
     for state in brain.snapshot().values() if isinstance(brain, Restorable) else ():
         summed.update(state.tobytes())
@@ -125,14 +125,12 @@ class TickRecorder:
             snapshot = pack(brain.snapshot()) if isinstance(brain, Restorable) else b""
             wait_ns = len(snapshot) * NS_PER_S // _SNAPSHOT_BYTES_PER_S
             self._snapshot_due_ns = now_ns + max(SNAPSHOT_EVERY_NS, wait_ns)
-        news, self._tuning = tuning if is_due or tuning != self._tuning else None, tuning
+        new_tuning = tuning if is_due or tuning != self._tuning else None
+        self._tuning = tuning
         ages, seen = struct.pack(f"<{len(ages_ns)}q", *ages_ns), join(inputs, brain.inputs)
         outputs = brain.step(inputs)
         head = number, now_ns, self._dropped, after_hold, digest(brain, ages, seen)
         self._dropped = 0
-        self._send(
-            self._format.encode(
-                Tick(*head, ages, seen, join(outputs, brain.outputs), news, snapshot)
-            )
-        )
+        tick = Tick(*head, ages, seen, join(outputs, brain.outputs), new_tuning, snapshot)
+        self._send(self._format.encode(tick))
         return outputs

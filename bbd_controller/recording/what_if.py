@@ -1,4 +1,4 @@
-"""What another brain would have answered, open loop, to the inputs in a bag."""
+"""Runs another brain, open loop, on the inputs in a bag."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
@@ -17,7 +17,7 @@ from bbd_controller.recording.replay import Replayer, Timed, retune
 from bbd_controller.recording.ticks import join
 
 
-class Answer(NamedTuple):
+class Comparison(NamedTuple):
     tick: int
     time_s: float
     recorded: np.ndarray  # The outputs, channel after channel.
@@ -48,10 +48,10 @@ def other_brain(
 
 def what_if(
     replayer: Replayer, ticks: Iterator[Timed], other: Brain, changes: Mapping[str, Any]
-) -> Iterator[Answer]:
-    """`other` takes over the recorded brain's state, and then goes its own way, across gaps too.
+) -> Iterator[Comparison]:
+    """`other` takes over the recorded brain's state, and then keeps its own, across gaps too.
 
-    It follows the recorded tuning, but for the keys in `changes`.
+    It follows the recorded tuning, except for the keys in `changes`.
     """
     taken_over, recorded = False, replayer.brain
     at_rest = {channel.name: np.zeros(channel.shape) for channel in recorded.outputs}
@@ -65,20 +65,20 @@ def what_if(
         if not taken_over and tick.number:
             _take_over(other, recorded)
         if (tuning := _shared_tuning(other, recorded)) and (tick.tuning or not taken_over):
-            news = {key: v for key, v in tuning.items() if key not in before or before[key] != v}
-            retune(other, {**news, **changes})
+            changed = {key: v for key, v in tuning.items() if key not in before or before[key] != v}
+            retune(other, {**changed, **changes})
             before = before and tuning
         taken_over = True
         outputs = join(at_rest | dict(other.step(replayer.format.inputs(tick))), recorded.outputs)
         if outputs != tick.outputs:
             replayer.verdict.diverge(tick.number)
-        yield Answer(
+        yield Comparison(
             tick.number, time_s, *(np.frombuffer(o, "<f4") for o in (tick.outputs, outputs))
         )
 
 
 def _shared_tuning(other: Brain, recorded: Brain) -> dict[str, Any]:
-    """Another kind of brain has other things to tune."""
+    """Return the recorded tuning, or nothing if the other brain's has different keys."""
     if not (isinstance(other, Tunable) and isinstance(recorded, Tunable)):
         return {}
     return recorded.tuning if other.tuning.keys() == recorded.tuning.keys() else {}

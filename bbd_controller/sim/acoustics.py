@@ -1,4 +1,4 @@
-"""What a microphone on a moving robot hears: the beacon, its first echoes, motors and noise."""
+"""Simulates a microphone on a moving robot: the beacon, its first echoes, motors and noise."""
 
 import itertools
 import math
@@ -36,12 +36,12 @@ class Acoustics(Settings):
 
 
 def amplitude(level_db: float) -> float:
-    """Return the RMS of a sound, as a share of full scale."""
+    """Return the RMS of a sound, as a fraction of full scale."""
     return float(10 ** ((level_db - FULL_SCALE_DB) / 20))
 
 
 class Noise:
-    """The background, and motors: half hiss, half a whine whose pitch follows their speed."""
+    """Background and motor noise. Half of the motors' is a whine that rises with their speed."""
 
     def __init__(self, acoustics: Acoustics, seed: int) -> None:
         self._acoustics = acoustics
@@ -91,17 +91,17 @@ class SoundField:
         self._turn = np.random.default_rng([seed, 1]).random()
         self._noise = Noise(acoustics, seed)
         self._paths_m: np.ndarray | None = None
-        self._owed = 0.0  # A fraction of a sample.
+        self._remainder = 0.0  # A fraction of a sample.
         self._add_paths = compiled(_add_paths, np.zeros(1), self._table, *np.zeros((3, 1)))
 
     def move_beacon(self, beacon_m: tuple[float, float]) -> None:
         self._images_m, self._gains = _images(self._acoustics, self._room_m, beacon_m)
 
     def render(self, x_m: float, y_m: float, speed_mps: float, duration_s: float) -> np.ndarray:
-        """Return the int16 samples heard on the way here. `speed_mps` sets the motors' noise."""
-        due = self._owed + duration_s * self.rate_hz
+        """Return the int16 samples of a move to this position. `speed_mps` sets motor noise."""
+        due = self._remainder + duration_s * self.rate_hz
         count = round(due)
-        self._owed = due - count
+        self._remainder = due - count
         paths_m = np.sqrt(((self._images_m - (x_m, y_m, MICROPHONE_HEIGHT_M)) ** 2).sum(axis=1))
         from_m, self._paths_m = paths_m if self._paths_m is None else self._paths_m, paths_m
         pressure = self._noise.render(speed_mps, count)
@@ -116,7 +116,7 @@ class SoundField:
 def _images(
     acoustics: Acoustics, room_m: tuple[float, float] | None, beacon_m: tuple[float, float]
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return the places of the beacon and its mirror images, and the gain of each."""
+    """Return the positions of the beacon and its image sources, and the gain of each."""
     source_m = np.array([*beacon_m, MICROPHONE_HEIGHT_M + acoustics.beacon_height_m])
     if room_m is None or acoustics.rt60_s == 0:
         return source_m[None], np.ones(1)

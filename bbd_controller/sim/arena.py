@@ -1,4 +1,4 @@
-"""An open floor or a rectangular room, and what a lidar sees of it."""
+"""An open floor or a rectangular room, with collisions and lidar ray casting."""
 
 import math
 
@@ -43,7 +43,7 @@ def place(
 
 
 def corners(arena: Arena) -> list[tuple[float, float]]:
-    """Return the walls as a closed line."""
+    """Return the walls as a closed polyline."""
     x_m, y_m = arena.length_m / 2, arena.width_m / 2
     line = [(x_m, y_m), (-x_m, y_m), (-x_m, -y_m), (x_m, -y_m), (x_m, y_m)]
     return line if arena.walls else []
@@ -60,7 +60,7 @@ def empty_scan(lidar: Lidar) -> Scan:
 
 @equation
 def keep_inside(room: Block, body: Block) -> None:
-    """Walls are solid: the body slides along one, and the touch is remembered."""
+    """Walls are solid: the body slides along one, and the contact is recorded."""
     outside = (abs(body.x_m) > room.free_x_m) | (abs(body.y_m) > room.free_y_m)
     room.touching = where(outside, 1, 0)
     room.touched = where(outside, 1, room.touched)

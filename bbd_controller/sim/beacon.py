@@ -1,4 +1,4 @@
-"""A sensor of the range to a beacon, with delay, a rate of its own, and noise."""
+"""A sensor of the range to a beacon, with delay, its own sample rate, and noise."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -44,7 +44,7 @@ def measure_distance(beacon: Block, body: Block) -> None:
 
 @equation
 def begin_history(beacon: Block) -> None:
-    """Before a trial the robot has stood still."""
+    """Fill the delay buffer as if the robot had stood still before the trial."""
     for row in range(len(beacon.history_m)):
         beacon.history_m[row] = beacon.distance_m
 

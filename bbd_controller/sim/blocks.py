@@ -33,13 +33,13 @@ class BlockSettings(Settings):
 
 
 def stripes(random: np.random.Generator) -> np.ndarray:
-    """Return a top whose stripes run along the block's x."""
+    """Return a top face whose stripes run along the block's x."""
     is_white = (_TEXEL_M / (2 * STRIPE_M) + random.random()) % 1 < 0.5
     return np.where(np.tile(is_white, (_TEXELS, 1)), 1.0, FLOOR_ALBEDO)
 
 
 def blobs(random: np.random.Generator) -> np.ndarray:
-    """Return a top with a white patch in three or four of its quarters."""
+    """Return a top face with a white patch in three or four of its quarters."""
     top = np.full((_TEXELS, _TEXELS), FLOOR_ALBEDO)
     quarters = random.permutation([(1, 1), (1, -1), (-1, 1), (-1, -1)])[: random.integers(3, 5)]
     for quarter in quarters:
@@ -58,12 +58,14 @@ class Blocks:
         self.tops = np.full((settings.count, _TEXELS, _TEXELS), _GREY_ALBEDO, np.float32)
 
     def renew(self, block: int, robot_m: tuple[float, float], clear_m: float) -> None:
-        """Put a new exemplar at random, if possible `clear_m` from the robot and well spaced."""
+        """Place a new exemplar at random, if possible `clear_m` from the robot and well spaced."""
         places_m = self._random.uniform(-self._half_m, self._half_m, (_PLACES_TRIED, 2))
         gaps_m = np.linalg.norm(places_m[:, None] - self.poses[:, :2], axis=2).min(axis=1)
         from_robot_m = np.linalg.norm(places_m - robot_m, axis=1)
-        room = np.minimum(gaps_m / self._settings.spacing_m, from_robot_m / clear_m).clip(max=1)
-        self.poses[block] = *places_m[room.argmax()], self._random.uniform(0, math.tau)
+        clearance = np.minimum(gaps_m / self._settings.spacing_m, from_robot_m / clear_m).clip(
+            max=1
+        )
+        self.poses[block] = *places_m[clearance.argmax()], self._random.uniform(0, math.tau)
         self.repaint(block)
 
     def repaint(self, block: int) -> None:

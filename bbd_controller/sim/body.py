@@ -55,8 +55,8 @@ class CompiledBody(Body):
     """
 
     effector_names: ClassVar[tuple[str, ...]] = ()  # Fields of `world.command`.
-    measure: ClassVar[Any] = do_nothing  # Updates its sensors.
-    find_obstacles: ClassVar[Any] = do_nothing  # As the gate would, in batches.
+    measure: ClassVar[Any] = do_nothing  # Updates its sensor readings.
+    find_obstacles: ClassVar[Any] = do_nothing  # The gate's obstacle check, for fused rollouts.
     move: ClassVar[Any]  # Follows `world.command` for one tick.
 
     @classmethod

@@ -55,10 +55,10 @@ class Renderer:
     def __init__(
         self, camera: Camera, side_m: float, noise: float, random: np.random.Generator
     ) -> None:
-        """`side_m` is a block's, and `noise` is a pixel's deviation as a share of white."""
+        """`side_m` is a block's side. `noise` is a standard deviation, as a fraction of white."""
         self._camera, self._side_m, self._random = camera, side_m, random
         self._albedo = albedo = np.zeros((IMAGE_SIDE, IMAGE_SIDE), np.float32)
-        # Drawing fresh noise for each frame would take longer than the rest of the picture.
+        # Sampling new noise for each frame would take longer than rendering it.
         self._noise = random.normal(0, noise * camera.white_level, _NOISE_POOL).astype(np.float32)
         self._draw = compiled(_draw, albedo, np.zeros((1, 3)), albedo[None], 0.0, (0.0,) * 6)
         self._expose = compiled(_expose, np.zeros(1, np.uint8), albedo.ravel(), 0.0, self._noise)

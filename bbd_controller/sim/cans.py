@@ -26,7 +26,7 @@ class ColourCamera(Settings):
     tilt_rad: float = setting("How far below the horizontal it looks.", 0, 1.57)
 
     def row_share(self, distance_m: float) -> float:
-        """Return where the floor that far from the lens is: 0 at the top, and 1 at the bottom."""
+        """Return the image row of the floor at that distance: 0 at the top, 1 at the bottom."""
         down_rad = math.atan2(self.height_m, distance_m) - self.tilt_rad
         return 0.5 + math.tan(down_rad) / math.tan(self.view_rad / 2) / 2
 
@@ -49,7 +49,7 @@ class Lighting(Settings):
 
 
 class CanCamera:
-    """A pinhole camera with pictures of 4 by 3. Places are ahead + left * 1j, from the lens."""
+    """A pinhole camera with 4:3 images. Positions are ahead + left * 1j, from the lens."""
 
     def __init__(
         self, camera: ColourCamera, width_px: int, noise: float, random: np.random.Generator
@@ -75,15 +75,17 @@ class CanCamera:
         """Return (rows, columns, RGB) bytes."""
         self._frames += 1
         noise = self._noise[self._frames % _NOISY_FRAMES]
-        picture = np.empty(noise.shape, np.uint8)
+        image = np.empty(noise.shape, np.uint8)
         for top, plain in ((0, _WALL_RGB), (self._horizon, _FLOOR_RGB)):
-            cv2.rectangle(picture, (0, top), picture.shape[1::-1], (light * plain).tolist(), -1)
+            cv2.rectangle(image, (0, top), image.shape[1::-1], (light * plain).tolist(), -1)
         pixels, depth_m = self.project(places_m[:, None, None] + _RIM_M, _ENDS_M)
         corners = (pixels * 2**_SUBPIXEL_BITS).astype(np.int32)
         left, right = pixels[..., 0].min((1, 2)), pixels[..., 0].max((1, 2))
-        shows = np.flatnonzero((depth_m.min((1, 2)) > 0.02) & (right > 0) & (left < noise.shape[1]))
-        for can in sorted(shows.tolist(), key=lambda can: -abs(places_m[can])):  # Far ones first.
+        visible = np.flatnonzero(
+            (depth_m.min((1, 2)) > 0.02) & (right > 0) & (left < noise.shape[1])
+        )
+        for can in sorted(visible.tolist(), key=lambda can: -abs(places_m[can])):  # Far ones first.
             rgb, outline = 255 * light * paints[can], cv2.convexHull(corners[can].reshape(-1, 2))
             for shape, shade in ((outline, _SIDE_SHADE), (corners[can, 1], 1.0)):
-                cv2.fillConvexPoly(picture, shape, (rgb * shade).tolist(), shift=_SUBPIXEL_BITS)
-        return np.asarray(cv2.add(picture, noise, dtype=cv2.CV_8U))
+                cv2.fillConvexPoly(image, shape, (rgb * shade).tolist(), shift=_SUBPIXEL_BITS)
+        return np.asarray(cv2.add(image, noise, dtype=cv2.CV_8U))

@@ -12,15 +12,15 @@ Kind = Literal["red_diamond", "red_square", "green_square", "green_diamond"]
 KINDS: tuple[Kind, ...] = get_args(Kind)  # Neighbours, round a ring, share a colour or an outline.
 COLUMNS, ROWS = 96, 72
 _COLOURS = {"red": (0.8, 0.12, 0.12), "green": (0.14, 0.62, 0.24)}
-_BACKDROP = 0.3
+_BACKGROUND = 0.3
 _CORNERS = {  # Leftwards and upwards, in sides.
     "square": np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]) / 2,
     "diamond": np.array([(1, 0), (0, 1), (-1, 0), (0, -1)]) * math.sqrt(0.5),
 }
 _SAMPLES = 2  # Along each side of a pixel.
-_SHIFT = 4  # OpenCV takes places in sixteenths of a pixel.
+_SHIFT = 4  # OpenCV takes coordinates in sixteenths of a pixel.
 _NEAREST_M = 0.02
-_NO_NOISE = 128  # Noise is kept in bytes, which add several times as fast.
+_NOISE_OFFSET = 128  # Noise is kept in bytes, which add several times as fast.
 
 
 @dataclass
@@ -44,21 +44,21 @@ class Card:
 
 
 def seen_from(camera: np.ndarray, points_m: np.ndarray) -> np.ndarray:
-    """Return points as ahead, left and up of a camera, given its 4 x 4 place in the world."""
+    """Return points as ahead, left and up of a camera, given its 4 x 4 pose in the world."""
     return np.asarray((points_m - camera[:3, 3]) @ camera[:3, :3])
 
 
 class CardCamera:
     def __init__(self, view_rad: float, noise: float, random: np.random.Generator) -> None:
-        """`view_rad` is across the image, and `noise` a pixel's deviation as a share of white."""
+        """`view_rad` is horizontal, and `noise` a standard deviation as a fraction of white."""
         self._focal_px, self._random = _SAMPLES * COLUMNS / 2 / math.tan(view_rad / 2), random
-        # Drawing fresh noise for each frame would take longer than the rest of the picture.
-        pool = random.normal(_NO_NOISE, 255 * noise, (8 * ROWS, COLUMNS, 3))
+        # Sampling new noise for each frame would take longer than rendering it.
+        pool = random.normal(_NOISE_OFFSET, 255 * noise, (8 * ROWS, COLUMNS, 3))
         self._noise = pool.round().clip(0, 255).astype(np.uint8)
 
     def see(self, camera: np.ndarray, cards: Iterable[Card], light: float) -> np.ndarray:
         shape = _SAMPLES * ROWS, _SAMPLES * COLUMNS, 3
-        fine = np.full(shape, min(255 * _BACKDROP * light, 255), np.uint8)
+        fine = np.full(shape, min(255 * _BACKGROUND * light, 255), np.uint8)
         middle_px = (shape[1] - 1) / 2, (shape[0] - 1) / 2
         views = [(seen_from(camera, card.corners_m()), card) for card in cards]
         for corners_m, card in sorted(views, key=lambda view: -view[0][0, 0] - view[0][2, 0]):
@@ -69,4 +69,4 @@ class CardCamera:
                 cv2.fillConvexPoly(fine, points, colour, cv2.LINE_8, _SHIFT)
         image = cv2.resize(fine, (COLUMNS, ROWS), interpolation=cv2.INTER_AREA)
         noise = self._noise[int(self._random.random() * (len(self._noise) - ROWS)) :][:ROWS]
-        return np.asarray(cv2.addWeighted(image, 1, noise, 1, -_NO_NOISE))
+        return np.asarray(cv2.addWeighted(image, 1, noise, 1, -_NOISE_OFFSET))

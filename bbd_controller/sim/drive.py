@@ -1,4 +1,4 @@
-"""A differential-drive body whose wheels lag and are not quite matched."""
+"""Differential-drive kinematics, with wheel lag and unequal wheel gains."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +11,7 @@ from bbd_controller.kernels.numerics import sin_cos, wrap
 from bbd_controller.kernels.population import Layout, Values, is_on, scalars, switch
 from bbd_controller.sim.settings import WheelFaults
 
-_STICTION_MPS = 1e-3  # A wheel comes to rest, where a plain lag would creep for ever.
+_STICTION_MPS = 1e-3  # A wheel comes to rest, which a first-order lag alone never would.
 
 
 def layout(disturbances: WheelFaults, delay_ticks: int = 0) -> Layout:
@@ -44,12 +44,12 @@ def constants(
 def drive(body: Block, linear_mps: Lanes, angular_radps: Lanes) -> None:
     """Follow a command for one tick: turn, then go straight."""
     if is_on(body.pending):
-        linear_mps, angular_radps = _exchange(body, linear_mps, angular_radps)
+        linear_mps, angular_radps = _delay_command(body, linear_mps, angular_radps)
     left_mps = fma(-angular_radps, body.half_track_m, linear_mps)
     right_mps = fma(angular_radps, body.half_track_m, linear_mps)
     if is_on(body.imperfect):
-        left_mps = _follow(body, body.left_mps, left_mps * body.left_gain)
-        right_mps = _follow(body, body.right_mps, right_mps * body.right_gain)
+        left_mps = _lag(body, body.left_mps, left_mps * body.left_gain)
+        right_mps = _lag(body, body.right_mps, right_mps * body.right_gain)
     body.left_mps, body.right_mps = left_mps, right_mps
     body.heading_turn = wrap(fma(right_mps - left_mps, body.turn_per_mps, body.heading_turn))
     step_m = (right_mps + left_mps) * body.half_dt_s
@@ -59,8 +59,8 @@ def drive(body: Block, linear_mps: Lanes, angular_radps: Lanes) -> None:
 
 
 @equation
-def _exchange(body: Block, linear_mps: Lanes, angular_radps: Lanes) -> tuple[Lanes, Lanes]:
-    """Queue a command, and return the one that has waited longest."""
+def _delay_command(body: Block, linear_mps: Lanes, angular_radps: Lanes) -> tuple[Lanes, Lanes]:
+    """Queue a command, and return the oldest one."""
     row = body.oldest
     due = body.pending[row, 0], body.pending[row, 1]
     body.pending[row, 0], body.pending[row, 1] = linear_mps, angular_radps
@@ -69,6 +69,6 @@ def _exchange(body: Block, linear_mps: Lanes, angular_radps: Lanes) -> tuple[Lan
 
 
 @equation
-def _follow(body: Block, speed_mps: Lanes, target_mps: Lanes) -> Lanes:
+def _lag(body: Block, speed_mps: Lanes, target_mps: Lanes) -> Lanes:
     gap_mps = target_mps - speed_mps
     return where(abs(gap_mps) < _STICTION_MPS, target_mps, fma(body.follow, gap_mps, speed_mps))

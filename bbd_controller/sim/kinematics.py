@@ -1,4 +1,4 @@
-"""Where the NAO's links and cameras are, from its joint angles."""
+"""Forward kinematics of the NAO's links and cameras."""
 
 import math
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ from bbd_controller.core import nao
 
 
 def placed(offset_m: tuple[float, float, float], axis: int, angle_rad: float) -> np.ndarray:
-    """Return the 4 x 4 transform of a shift, and then a turn about x, y or z."""
+    """Return the 4 x 4 transform of a translation, and then a rotation about x, y or z."""
     frame = np.eye(4)
     frame[:3, 3] = offset_m
     first, second = (axis + 1) % 3, (axis + 2) % 3
@@ -19,7 +19,7 @@ def placed(offset_m: tuple[float, float, float], axis: int, angle_rad: float) ->
 
 
 def link_frame(joint: str, angles_rad: Mapping[str, float]) -> np.ndarray:
-    """Return the link that a joint moves, in the torso's frame."""
+    """Return the pose of the link that a joint moves, in the torso's frame."""
     if joint == "torso":
         return np.eye(4)
     *_, parent, axis, offset_m = nao.JOINTS[joint]
@@ -28,6 +28,6 @@ def link_frame(joint: str, angles_rad: Mapping[str, float]) -> np.ndarray:
 
 
 def camera_frame(camera: str, angles_rad: Mapping[str, float]) -> np.ndarray:
-    """Return a camera in the torso's frame. It looks along its x."""
+    """Return a camera's pose in the torso's frame. It looks along its x."""
     offset_m, down_rad = nao.CAMERAS[camera]
     return np.asarray(link_frame(nao.HEAD_PITCH, angles_rad) @ placed(offset_m, 1, down_rad))

@@ -1,4 +1,4 @@
-"""A colour camera's picture of glowing balls at its own height, over a plain floor."""
+"""Renders glowing balls at the camera's own height, over a plain floor."""
 
 import colorsys
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ _NOISY_FRAMES = 7
 
 
 class LampCamera:
-    """A pinhole camera with pictures of 4 by 3. A ball is drawn by the rays that meet it."""
+    """A pinhole camera with 4:3 images. Balls are ray-traced."""
 
     def __init__(
         self, width_px: int, focal_widths: float, hues_deg: Sequence[float], radius_m: float
@@ -21,10 +21,8 @@ class LampCamera:
             ((n - 1) / 2 - np.arange(n)) / (width_px * focal_widths) for n in (width_px, height_px)
         )
         length = np.sqrt(1 + left**2 + up[:, None] ** 2)
-        self._ahead, self._left = (
-            (1 / length).astype(np.float32),
-            (left / length).astype(np.float32),
-        )
+        self._ahead = (1 / length).astype(np.float32)
+        self._left = (left / length).astype(np.float32)
         shape = (_NOISY_FRAMES, height_px, width_px, 3)
         self._noise = np.random.default_rng(0).integers(-_NOISE_LEVELS, _NOISE_LEVELS + 1, shape)
         room = np.where(up[:, None, None] > 0, _WALL_RGB, _FLOOR_RGB)
@@ -35,14 +33,14 @@ class LampCamera:
     def render(
         self, ahead_m: np.ndarray, left_m: np.ndarray, is_lit: Sequence[bool] = (True, True)
     ) -> np.ndarray:
-        """Return (rows, columns, RGB) bytes, from where each ball is to the camera."""
+        """Return (rows, columns, RGB) bytes, given each ball's position relative to the camera."""
         self._frames += 1
         frame = self._frames % _NOISY_FRAMES
-        picture, square_m2 = self._rooms[frame].copy(), ahead_m**2 + left_m**2
+        image, square_m2 = self._rooms[frame].copy(), ahead_m**2 + left_m**2
         for ball in np.argsort(-square_m2):  # The nearer one hides the other.
             if not is_lit[ball]:
                 continue
             along_m = self._ahead * ahead_m[ball] + self._left * left_m[ball]
-            met = along_m > np.sqrt(max(square_m2[ball] - self._radius_m**2, 0))
-            picture[met] = self._colours[ball] + self._noise[frame][met]
-        return np.asarray(picture)
+            hits = along_m > np.sqrt(max(square_m2[ball] - self._radius_m**2, 0))
+            image[hits] = self._colours[ball] + self._noise[frame][hits]
+        return np.asarray(image)

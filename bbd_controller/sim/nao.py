@@ -1,4 +1,4 @@
-"""A simulated NAO: servos that lag, a walk that starts late, a camera and sonars."""
+"""A simulated NAO: servos with lag, delayed walking, a camera and sonars."""
 
 import math
 from collections import deque
@@ -28,22 +28,22 @@ class SimulatedNao:
         self.odometry = Odometry(*pose, STILL)
         self.angles_rad = {**nao.STANDING, **angles_rad}
         self._servo_lag_s = servo_lag_s
-        self._aims: dict[str, tuple[float, float]] = {}  # A target, and the top speed towards it.
+        self._targets: dict[
+            str, tuple[float, float]
+        ] = {}  # A target, and the top speed towards it.
         self._walks: deque[tuple[float, Twist, float]] = deque()
         self._left_mps = self.time_s = 0.0
 
     def aim(self, targets_rad: Mapping[str, float], speed_share: float = 1.0) -> None:
         for name, target_rad in targets_rad.items():
-            self._aims[name] = (
-                nao.within(name, target_rad),
-                speed_share * nao.JOINTS[name].top_radps,
-            )
+            top_radps = speed_share * nao.JOINTS[name].top_radps
+            self._targets[name] = nao.within(name, target_rad), top_radps
 
     def place(self, angles_rad: Mapping[str, float]) -> None:
-        """Put joints somewhere, as a hand would. They stay there."""
+        """Set joint angles directly, as a person moving the limbs would, and drop their targets."""
         for name, angle_rad in angles_rad.items():
             self.angles_rad[name] = nao.within(name, angle_rad)
-            self._aims.pop(name, None)
+            self._targets.pop(name, None)
 
     def walk(self, twist: Twist, left_mps: float = 0.0, delay_s: float = nao.WALK_DELAY_S) -> None:
         """The gait clips each speed by itself. A command drops any that would act after it."""
@@ -55,7 +55,7 @@ class SimulatedNao:
 
     def advance(self, dt_s: float) -> None:
         share = -math.expm1(-dt_s / self._servo_lag_s) if self._servo_lag_s else 1.0
-        for name, (target_rad, top_radps) in self._aims.items():
+        for name, (target_rad, top_radps) in self._targets.items():
             step_rad = share * (target_rad - self.angles_rad[name])
             self.angles_rad[name] += _clip(step_rad, top_radps * dt_s)
         x_m, y_m, heading_rad, twist = self.odometry
@@ -68,7 +68,7 @@ class SimulatedNao:
         self.odometry, self.time_s = Odometry(x_m, y_m, heading_rad, twist), self.time_s + dt_s
 
     def readings(self) -> dict[str, Any]:
-        """Return what a world with a NAO must give at every tick."""
+        """Return the joint states and the odometry, by topic."""
         return {JOINTS_TOPIC: dict(self.angles_rad), ODOMETRY_TOPIC: self.odometry}
 
     def _torso(self) -> np.ndarray:
@@ -80,7 +80,7 @@ class SimulatedNao:
         return np.asarray(self._torso() @ kinematics.link_frame(hand, self.angles_rad))[:3, 3]
 
     def camera_frame(self, camera: str = "top") -> np.ndarray:
-        """Return its 4 x 4 place in the world. It looks along its x."""
+        """Return a camera's 4 x 4 pose in the world. It looks along its x."""
         return np.asarray(self._torso() @ kinematics.camera_frame(camera, self.angles_rad))
 
     def see(
@@ -89,7 +89,7 @@ class SimulatedNao:
         return nao_camera.render(self.camera_frame(camera), balls, size)
 
     def sonars_m(self, walls_m: Sequence[tuple[float, float]]) -> tuple[float, float]:
-        """Return the left and right ranges to a line of walls; inf is no echo."""
+        """Return the left and right ranges to a polyline of walls; inf is no echo."""
         if len(walls_m) < 2:
             return math.inf, math.inf
         x_m, y_m, heading_rad, _ = self.odometry
@@ -107,5 +107,5 @@ class SimulatedNao:
         return left_m, right_m
 
 
-def _clip(value: float, reach: float) -> float:
-    return min(max(value, -reach), reach)
+def _clip(value: float, limit: float) -> float:
+    return min(max(value, -limit), limit)

@@ -1,4 +1,4 @@
-"""The NAO's colour camera, looking at balls before a grey wall and floor."""
+"""Renders the NAO's colour camera: balls in front of a grey wall and floor."""
 
 import math
 from collections.abc import Iterable
@@ -11,12 +11,12 @@ from bbd_controller.core import nao
 from bbd_controller.core.signals import Mark
 
 _WALL, _FLOOR = 190, 110
-_SHIFT = 4  # OpenCV takes places in sixteenths of a pixel.
+_SHIFT = 4  # OpenCV takes coordinates in sixteenths of a pixel.
 _NEAREST_M = 0.01
 
 
 @cache
-def _backdrops(columns: int, rows: int) -> tuple[np.ndarray, np.ndarray]:
+def _backgrounds(columns: int, rows: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the wall and the floor, each darker towards the corners, as through a real lens."""
     across, down = np.meshgrid(np.linspace(-1, 1, columns), np.linspace(-1, 1, rows))
     shade = np.dstack([1 - 0.1 * (across**2 + down**2)] * 3)
@@ -24,10 +24,10 @@ def _backdrops(columns: int, rows: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def render(camera: np.ndarray, balls: Iterable[Mark], size: tuple[int, int]) -> np.ndarray:
-    """Return RGB of `size`, columns first. `camera` is its 4 x 4 place in the world."""
+    """Return RGB of `size`, columns first. `camera` is its 4 x 4 pose in the world."""
     columns, rows = size
     focal_px = columns / 2 / math.tan(nao.VIEW_RAD[0] / 2)
-    wall, floor = _backdrops(columns, rows)
+    wall, floor = _backgrounds(columns, rows)
     # The head cannot roll, so the horizon is a row.
     horizon = int(np.clip(rows / 2 + focal_px * camera[2, 0] / camera[2, 2], 0, rows))
     image = np.concatenate([wall[:horizon], floor[horizon:]])

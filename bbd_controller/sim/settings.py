@@ -1,4 +1,4 @@
-"""Settings of the arena and of what disturbs a simulated robot."""
+"""Settings of the arena and of a simulated robot's disturbances."""
 
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ PERFECT_WHEELS = WheelFaults(wheel_lag_s=(0, 0), wheel_gain=(1, 1))
 
 
 class Conditions(NamedTuple):
-    """What a task chooses for a simulated body: its room, and how imperfect it is."""
+    """The arena and the disturbances that a task sets for its simulated body."""
 
     arena: Arena = OPEN_FLOOR
     wheels: WheelFaults = PERFECT_WHEELS
@@ -32,7 +32,7 @@ class Conditions(NamedTuple):
 
 
 class Disturbances(WheelFaults):
-    """Each trial draws one value from each span."""
+    """Each trial samples one value from each range."""
 
     sensor_delay_s: Span = setting("Age of a range reading when it arrives.", 0, 100)
     sensor_rate_hz: Span = setting("New range readings a second, at most one a tick.", 0.1, 1000)

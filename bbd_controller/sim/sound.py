@@ -1,4 +1,4 @@
-"""What microphones hear of a beeping block, as samples."""
+"""Simulates the microphones' samples of beeping blocks."""
 
 import math
 from collections.abc import Iterable
@@ -17,12 +17,12 @@ class Beeper:
     def __init__(
         self, microphone: Microphone, dt_s: float, noise: float, random: np.random.Generator
     ) -> None:
-        """`noise` is the deviation of the hiss as a share of a loud tone's amplitude."""
+        """`noise` is the noise's standard deviation, as a fraction of a loud tone's amplitude."""
         self._random, self._channels = random, microphone.channels
         self._time_s = np.arange(round(dt_s * microphone.rate_hz)) / microphone.rate_hz
         self._loud = FULL_SCALE * 10 ** (microphone.loud_dbfs / 20)
         pool = (_NOISE_POOL_S * microphone.rate_hz, microphone.channels)
-        self._hiss = _samples(random.normal(0, noise * self._loud, pool))
+        self._noise = _samples(random.normal(0, noise * self._loud, pool))
         self._waves: dict[float, np.ndarray] = {}
 
     def _wave(self, pitch_hz: float) -> np.ndarray:
@@ -34,8 +34,8 @@ class Beeper:
 
     def hear(self, beeps: Iterable[tuple[float, float, float]]) -> np.ndarray:
         """Return a tick's (samples, channels), given each beep's pitch, distance and bearing."""
-        start = int(self._random.random() * (len(self._hiss) - len(self._time_s)))
-        sound = self._hiss[start : start + len(self._time_s)].copy()
+        start = int(self._random.random() * (len(self._noise) - len(self._time_s)))
+        sound = self._noise[start : start + len(self._time_s)].copy()
         for pitch_hz, distance_m, bearing_rad in beeps:
             level = _LOUD_WITHIN_M / max(distance_m, _LOUD_WITHIN_M)
             leftness = 0.5 * math.sin(bearing_rad) * (self._channels - 1)

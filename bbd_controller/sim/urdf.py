@@ -11,7 +11,7 @@ from bbd_controller.core.signals import Mount
 
 
 def mounts(robot: RobotSettings) -> list[Mount]:
-    """Return where each fixed link sits on its parent."""
+    """Return each fixed link's pose relative to its parent."""
     if robot.joints.model == "nao":
         return [
             Mount("base_footprint", "torso", (0, 0, nao.TORSO_HEIGHT_M)),
@@ -32,7 +32,7 @@ def mounts(robot: RobotSettings) -> list[Mount]:
 
 
 def joint_mounts(angles_rad: Mapping[str, float]) -> list[Mount]:
-    """Return where the NAO's moving links sit. Each has the name of its joint."""
+    """Return the relative poses of the NAO's moving links. Each has the name of its joint."""
     return [
         Mount(joint.parent, name, joint.offset_m, *(rad * (joint.axis == a) for a in (2, 1, 0)))
         for name, rad in angles_rad.items()

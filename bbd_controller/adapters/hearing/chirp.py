@@ -14,9 +14,7 @@ _EVIDENCE_DECAY = 0.85  # The fraction of the evidence that carries over to the 
 _MIN_EVIDENCE = 7.0
 _MIN_POWER = 3.0
 _FADED = 0.2  # A peak has vanished when its power is below this fraction of its evidence.
-_EARLIER_PATH_RATIO = (
-    0.5  # An earlier peak with this fraction of the best evidence is the direct path.
-)
+_EARLIER_PATH_RATIO = 0.5  # An earlier peak with this fraction of the best evidence is direct.
 _KEEP_PATH_RATIO = 0.3  # The tracked path is kept while it has this fraction of the best evidence.
 _FLOOR_ECHO_M = 0.2  # The floor's echo is this close behind the direct sound, and equally usable.
 _LEAD_M = 4.0  # How far the direct sound may be ahead of the strongest echo.
@@ -32,7 +30,7 @@ class Chirp:
         self._rate_hz = rate_hz
         numbers, amplitudes = harmonics(sound)
         self._lines = slice(numbers[0], numbers[-1] + 1)
-        self._unsweep = np.conj(amplitudes) / np.abs(amplitudes)
+        self._dechirp = np.conj(amplitudes) / np.abs(amplitudes)
         self._kernel = np.ones(_SMOOTHED_LINES)
         self._neighbours = np.convolve(np.ones(len(numbers)), self._kernel, "same")
         self._point_m = sound.speed_of_sound_mps / CHIRPS_PER_S / _POINTS
@@ -101,7 +99,7 @@ class Chirp:
         size = np.abs(lines)
         # Whiten, so that neither the loudspeaker's response nor tonal noise dominates.
         usual = np.convolve(size, self._kernel, "same") / self._neighbours + 1e-12
-        lines *= self._unsweep / np.maximum(usual, size / 2)
+        lines *= self._dechirp / np.maximum(usual, size / 2)
         # Correct for motion: a frame holds the end of one chirp and the start of the next.
         moved_m = ((self._sweep_fractions + onset) % 1 - 0.5) * (self._speed_mps / CHIRPS_PER_S)
         lines *= np.exp(1j * self._rad_per_m * moved_m)

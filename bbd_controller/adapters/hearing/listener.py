@@ -12,16 +12,15 @@ START_M = 100.0
 _LOST_FRAMES = 5
 _GONE_FRAMES = FRAMES_PER_S  # Longer than the gap when a sound file loops.
 _MUTE = 1e-5  # Of full scale: less than one step of 16 bits.
-_CLIPPED, _CLIPPED_SHARE = 0.98, 0.01
+_CLIPPED, _CLIPPED_FRACTION = 0.98, 0.01
 
 
 class Listener:
     def __init__(self, sound: Sound, rate_hz: int) -> None:
         check_rate(sound, rate_hz)
         self._sound, self._rate_hz = sound, rate_hz
-        self._estimator: RangeEstimator = (Chirp if sound.signal == "chirp" else Tone)(
-            sound, rate_hz
-        )
+        estimator_type = Chirp if sound.signal == "chirp" else Tone
+        self._estimator: RangeEstimator = estimator_type(sound, rate_hz)
         self._drift = Drift(sound.speed_of_sound_mps)
         self._range_m = START_M
         self._missed = _GONE_FRAMES
@@ -99,6 +98,6 @@ class Listener:
             return ""
         if np.ptp(self._frame) < _MUTE:
             return "the microphone is silent: unmute it, or choose another"
-        if (np.abs(self._frame) > _CLIPPED).mean() > _CLIPPED_SHARE:
+        if (np.abs(self._frame) > _CLIPPED).mean() > _CLIPPED_FRACTION:
             return "the microphone is clipping: turn its gain or the beacon down"
         return ""

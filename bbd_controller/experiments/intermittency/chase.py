@@ -36,7 +36,10 @@ def _scores(config: IntermittencyConfig, speed_mps: float, seed: int) -> np.ndar
     )
     rivals = own.select([0] * len(_BOUTS_S)).with_values(bout_s=_BOUTS_S)
     tried = complete.score(rivals, training_seeds(seed, "bout", _CHOOSING_TRIALS))
-    rival, seeds = rivals.select([tried.metrics["performance"].mean(axis=1).argmax()]), fresh_seeds(seed, TRIALS)
+    rival, seeds = (
+        rivals.select([tried.metrics["performance"].mean(axis=1).argmax()]),
+        fresh_seeds(seed, TRIALS),
+    )
     both = optimal.score(own, seeds), complete.score(rival, seeds)
     return np.array([[score.metrics[name][0] for name in _SCORES] for score in both])
 

@@ -12,7 +12,7 @@ from bbd_controller.recording.demonstration_folder import (
 _KEEP, _REDO, _QUIT = ("", "k", "keep", "y", "yes"), ("r", "redo", "n", "no"), ("q", "quit")
 
 
-class TutorPrompts:
+class DemonstrationPrompts:
     def __init__(self, dataset: DemonstrationFolder) -> None:
         self._dataset, self._name = dataset, dataset.next_name()
         self.recording: DemonstrationRecording | None = None
@@ -49,4 +49,4 @@ class TutorPrompts:
         try:
             self.recording, self._name = self._dataset.begin(name), name
         except UserError as error:
-            terminal.remark(f"Not recording: {error}.")
+            terminal.notify(f"Not recording: {error}.")

@@ -1,4 +1,4 @@
-"""`bbd tutor`."""
+"""`bbd tutor`: records kinesthetic demonstrations on a NAO."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit, Option
 
 from bbd_controller.cli import options, terminal
-from bbd_controller.cli.operate import require_ros
+from bbd_controller.cli.gate_commands import require_ros
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import output_dir, remove_if_empty
 
 if TYPE_CHECKING:
-    from bbd_controller.cli.tutor_prompts import TutorPrompts
+    from bbd_controller.cli.demonstration_prompts import DemonstrationPrompts
     from bbd_controller.core.profile import Profile
 
 # Nothing is commanded, so a slow disk need not trip a timeout. No beacon is needed either.
@@ -33,7 +33,7 @@ def tutor(
     as_json: options.Json = False,
 ) -> None:
     """Make a NAO's arms limp, and record its joints and camera as you demonstrate movements."""
-    from bbd_controller.cli.tutor_prompts import TutorPrompts
+    from bbd_controller.cli.demonstration_prompts import DemonstrationPrompts
     from bbd_controller.core.profile import load_profile
     from bbd_controller.core.robot import is_simulated
     from bbd_controller.recording.demonstration_folder import DemonstrationFolder
@@ -48,13 +48,13 @@ def tutor(
         )
     require_ros()
     dataset = DemonstrationFolder(output_dir(name, "", []))
-    prompts = TutorPrompts(dataset)
+    prompts = DemonstrationPrompts(dataset)
     try:
         signal_number = _record(robot, profile, prompts, start)
     finally:
         if prompts.recording:
             prompts.recording.close()
-            terminal.remark(
+            terminal.notify(
                 f"The last recording was not confirmed; it is in {prompts.recording.folder}."
             )
         remove_if_empty(dataset.folder)
@@ -66,7 +66,9 @@ def tutor(
         raise Exit(128 + signal_number)
 
 
-def _record(robot: str, profile: "Profile", prompts: "TutorPrompts", start: bool) -> int | None:
+def _record(
+    robot: str, profile: "Profile", prompts: "DemonstrationPrompts", start: bool
+) -> int | None:
     from bbd_controller.cli.run_monitor import RunMonitor
     from bbd_controller.ros.gate_client import open_gate_client
     from bbd_controller.ros.graph import onboard_graph
@@ -75,17 +77,17 @@ def _record(robot: str, profile: "Profile", prompts: "TutorPrompts", start: bool
 
     graph = onboard_graph(robot, profile)
     graph.nodes["nao"] = graph.nodes["nao"] | {"slack_arms": True}
-    with open_gate_client() as remote, suppress(_Finished):
-        TutorClient(remote, profile, prompts.on_reading)
-        monitor = RunMonitor(remote, graph.namespace, lambda *_: None, True, arms_once=start)
+    with open_gate_client() as client, suppress(_Finished):
+        TutorClient(client, profile, prompts.on_reading)
+        monitor = RunMonitor(client, graph.namespace, lambda *_: None, True, arms_once=start)
         keyboard, is_prompted = monitor.keyboard, False
 
         def poll() -> None:
             nonlocal is_prompted
-            if prompts.recording or (remote.gate and remote.gate.lets_move):
+            if prompts.recording or (client.gate and client.gate.lets_move):
                 if not is_prompted:
-                    terminal.remark(prompts.question)
-                remote.spin(0.02)
+                    terminal.notify(prompts.question)
+                client.spin(0.02)
                 lines = keyboard.lines()
                 is_prompted = not lines
                 for line in lines:
@@ -97,6 +99,6 @@ def _record(robot: str, profile: "Profile", prompts: "TutorPrompts", start: bool
             if prompts.is_over or not keyboard.is_open:
                 raise _Finished
 
-        terminal.remark("Connecting.")
+        terminal.notify("Connecting.")
         return supervise(graph, poll)
     return None

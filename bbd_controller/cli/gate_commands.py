@@ -1,4 +1,4 @@
-"""`bbd stop`, `bbd resume` and `bbd taste`."""
+"""`bbd stop`, `bbd resume` and `bbd taste`, which call the services of a running stack."""
 
 import os
 import time
