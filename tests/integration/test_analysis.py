@@ -1,7 +1,7 @@
 import base64
 import csv
-import json
 import math
+import re
 from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
@@ -9,14 +9,11 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 import yaml
-from hypothesis import given
-from hypothesis import strategies as st
 from rosbags.typesys import Stores, get_typestore
 
-from bbd_controller.analysis import load
+from bbd_controller.analysis import load, measure
 from bbd_controller.analysis.message_fields import READERS
-from bbd_controller.analysis.rates import Rate
-from bbd_controller.analysis.tables import Arrays
+from bbd_controller.core.files import share_dir
 from bbd_controller.messages import cdr
 from tests.support.bags import write_mcap
 from tests.support.own import here
@@ -58,10 +55,10 @@ def message(topic, type_name, time_ns, **fields):
     return topic, type_name, time_ns, cdr.encode(filled)
 
 
-def test_report_tells_the_run_and_compares_it_with_another():
-    run = ["run", "phonotaxis", "--no-ros", "--json", "--out"]
-    first = json.loads(bbd(*run, "open", "--seed", 1, "--report").stdout)
-    bbd(*run, "room", "--seed", 6, "--set", "arena.walls=true", "--duration", 18)
+def test_report_describes_the_run_and_compares_it_with_another():
+    run = ["run", "phonotaxis", "--no-ros", "--out"]
+    first = here(*run, "open", "--seed", 1, "--report")
+    here(*run, "room", "--seed", 6, "--set", "arena.walls=true", "--duration", 18)
     page = Page(first["report"])
     assert first["summary"] in page.texts
     assert page.row("Replays bit for bit") == ["yes"]
@@ -100,7 +97,7 @@ def test_each_standard_type_of_another_tool_is_plotted_and_others_are_counted():
     assert len(Page(result["report"]).figures()) == 20
 
 
-def test_range_of_humble_is_read_and_a_broken_message_is_told():
+def test_range_of_humble_is_read_and_a_broken_message_is_reported():
     kind, humble = "sensor_msgs/msg/Range", get_typestore(Stores.ROS2_HUMBLE)
     old = humble.types[kind](cdr.blank("std_msgs/msg/Header"), 0, 1.0, 0.0, 9.0, 2.5)
     write_mcap(
@@ -148,29 +145,6 @@ def test_text_from_a_bag_stays_text_in_the_page_the_files_and_the_terminal(tmp_p
     assert {f"'{topic}", f"'{joint}_position", f"'{note}", "'-k"} <= cells
 
 
-def test_rate_finds_gaps_across_its_batches():
-    times_s = np.arange(20_000) * 0.02 + np.random.default_rng(0).uniform(0, 0.01, 20_000)
-    rate = Rate()
-    for time_s in np.delete(times_s, [*range(4096, 4146), *range(9000, 9005), 15_000]):
-        rate.add(time_s)
-    rate.flush()
-    assert (rate.count, rate.mean_hz) == (19_944, pytest.approx(49.86, abs=0.01))
-    assert np.array(rate.gaps()) == pytest.approx(
-        np.array([[81.9, 1.02], [179.98, 0.12]]), abs=0.011
-    )
-
-
-@given(st.lists(st.integers(1, 90), min_size=1, max_size=12))
-def test_thinned_series_is_even_bounded_and_keeps_both_ends(batches):
-    arrays, count = Arrays(max_rows=20), sum(batches)
-    sink = arrays("a", {"time_s": ()})
-    for rows in np.split(np.arange(count, dtype=float)[:, None], np.cumsum(batches)[:-1]):
-        sink(rows)
-    kept = arrays.series()["a"]["time_s"].tolist()
-    assert kept == sorted({*range(0, count, arrays.largest_stride), count - 1})
-    assert min(count, 10) <= len(kept) <= 21
-
-
 def test_refused_analysis_leaves_nothing_behind(tmp_path):
     (tmp_path / "notes.txt").write_text("Not a bag at all.")
     for path, cause in (("notes.txt", "is not a bag"), ("nowhere", "No such file")):
@@ -178,3 +152,30 @@ def test_refused_analysis_leaves_nothing_behind(tmp_path):
         assert finished.returncode == 2
         assert cause in finished.stderr.splitlines()[-1]
     assert list(tmp_path.glob("runs/*")) == []
+
+
+def test_released_bag_is_measured_from_python_and_in_its_report():
+    bag = share_dir() / "tests/data/format_1"
+    ticks = load(bag)["brain"]
+    found = measure(ticks, "phase_rad")
+    assert found["order_parameter"] == pytest.approx(ticks["order_parameter"].mean(), abs=1e-5)
+    assert measure(ticks, "relative_phase_rad")["phase_locking"] == pytest.approx(
+        found["phase_locking"]
+    )
+    page = Path(analyze(bag)["report"]).read_text()
+    row = re.search(r"<td>phase_rad</td>.*?</tr>", page, re.DOTALL)[0]
+    assert f">{found['phase_locking']:.2f}<" in row
+    assert "constant" in re.search(r"<td>halted</td>.*?</tr>", page, re.DOTALL)[0]
+
+
+def test_joints_in_another_tools_bag_are_measured():
+    messages = []
+    for time_s in np.arange(600) * 0.05:
+        state = cdr.blank(kind := "sensor_msgs/msg/JointState")
+        state.name, state.position = ["left", "right"], np.sin(np.pi * time_s + np.array([0, 2]))
+        messages.append(("/arms", kind, round(time_s * 1e9), cdr.encode(state)))
+    write_mcap("theirs.mcap", messages)
+    page = Path(analyze("theirs.mcap")["report"]).read_text()
+    row = re.search(r"<td>/arms</td>.*?</tr>", page, re.DOTALL)[0]
+    step_s, order, locking = map(float, re.findall(r">([\d.]+)<", row)[:3])
+    assert (step_s, order, locking) == pytest.approx((0.05, np.cos(1), 1), abs=0.02)

@@ -45,17 +45,17 @@ from tests.support.bags import plain_messages, write_bag, write_mcap, write_sqli
 from tests.support.helpers import EXAMPLE_BRAINS
 
 STORED = DATA / "format_1/bag_0.mcap"
-LAUGHS = "[&a0 x, " + ", ".join(f"&a{n + 1} [*a{n}, *a{n}, *a{n}]" for n in range(30)) + "]"
+NESTED_ALIASES = "[&a0 x, " + ", ".join(f"&a{n + 1} [*a{n}, *a{n}, *a{n}]" for n in range(30)) + "]"
 
 
 @pytest.mark.parametrize("counts_per_turn", [0, 1e-40, math.nan, math.inf])
 def test_arduino_whose_counts_have_no_scale_is_a_problem_and_moves_no_odometer(counts_per_turn):
-    dialect = Arduino(BODY)
+    protocol = Arduino(BODY)
     for step in range(2):
         fields = VERSION, 0, 20 * step, 0, step, step, counts_per_turn, *[0] * 7
-        (report,) = dialect.hear(frame(struct.pack("<BBIHHHfB6H", *fields)), 0)
+        (report,) = protocol.parse(frame(struct.pack("<BBIHHHfB6H", *fields)), 0)
         assert report[:2] == (0, 0)
-    assert "counts for a turn" in dialect.problem
+    assert "counts for a turn" in protocol.problem
 
 
 @pytest.mark.parametrize(
@@ -99,7 +99,11 @@ def test_predictive_snapshot_with_an_index_out_of_range_is_refused(at, count):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [(LAUGHS, "with its aliases"), (r'"\UFFFFFFFF"', "escape"), (r'a: "\0"', "line 1: an escape")],
+    [
+        (NESTED_ALIASES, "with its aliases"),
+        (r'"\UFFFFFFFF"', "escape"),
+        (r'a: "\0"', "line 1: an escape"),
+    ],
     ids=["aliases", "past Unicode", "zero"],
 )
 def test_yaml_that_is_no_text_or_has_no_end_is_refused(text, message):
@@ -151,7 +155,9 @@ def test_outcome_that_could_not_be_shown_is_damaged(value):
 
 def test_brain_may_have_channels_named_like_a_bags_own_columns(tmp_path):
     text = SMALL.replace("ears:", "tick:").replace("motor:", "time_s:")
-    run, ticks = contract.tape(naive_file(checked_anatomy(yaml.safe_load(text), "it")), 10**7)
+    run, ticks = contract.record_random_run(
+        naive_file(checked_anatomy(yaml.safe_load(text), "it")), 10**7
+    )
     series = load(write_bag(tmp_path / "bag", run, ticks[:5]))["brain"]
     assert series["tick"].tolist() == [0, 1, 2, 3, 4]
     assert (series["tick_"].shape, series["time_s_"].shape) == ((5, 2, 3), (5, 1))
@@ -173,7 +179,7 @@ def test_robot_description_without_three_finite_numbers_is_damaged(visual):
         )
 
 
-def test_things_that_are_not_finite_are_left_out_of_the_view():
+def test_scene_objects_that_are_not_finite_are_left_out_of_the_view():
     good = Handle("good", 0, 0, 1, (1, 1, 1))
     things = SceneUpdate(0, (good, good._replace(name="bad", colour=(math.nan, 0, 0))))
     things = replace(things, beams=(Beam((0, 0, 0), (math.inf, 0, 0), True),))

@@ -59,8 +59,8 @@ def read(path):
     ],
 )
 def test_bags_written_by_rosbag2_give_their_true_counts(name, expected):
-    survey = BagSummary(Bag(SHARED_BAGS / name), [])
-    assert (+Counter(survey.counts), survey.problems) == (expected, [])
+    summary = BagSummary(Bag(SHARED_BAGS / name), [])
+    assert (+Counter(summary.counts), summary.problems) == (expected, [])
 
 
 @pytest.mark.parametrize("kind", WRITERS)

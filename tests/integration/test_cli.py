@@ -4,8 +4,13 @@ import signal
 import subprocess
 
 import pytest
+from typer.testing import CliRunner
 
+from bbd_controller.cli.main import app
 from bbd_controller.experiments import EXPERIMENTS
+from bbd_controller.runtime.configure import configure
+from tests.support import DATA
+from tests.support.own import here
 from tests.support.processes import BBD, Background, bbd
 
 
@@ -43,18 +48,33 @@ def test_mistake_gives_one_line_and_status_2_and_loses_nothing(tmp_path, argumen
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine", "mine"]
 
 
-def test_list_and_evaluate_print_one_json_object():
-    listed = json.loads(bbd("list", "--json").stdout)
+def test_list_gives_experiments_robots_and_families_that_evolve_explains():
+    listed = here("list")
     assert listed["experiments"] == list(EXPERIMENTS)
     assert {"sim", "turtlebot3"} <= set(listed["robots"])
-    options = "--trials", 3, "--seed", 2, "--set", "duration_s=1", "--json"
-    scores = json.loads(bbd("evaluate", "phonotaxis", *options).stdout)
+    assert {"ctrnn", "kuramoto"} <= set(listed["families"])
+    usage = CliRunner().invoke(app, ["evolve", "--help"]).stdout
+    assert all(family in usage for family in listed["families"])
+    examples = [line.split() for line in usage.splitlines() if line.strip().startswith("bbd ")]
+    assert len(examples) == 2
+    for _, _, name, _, family, _, assignment in examples:
+        assert configure(name, None, [assignment], brain=family, makes_brain=True)
+
+
+def test_evaluate_prints_one_json_object_or_a_table_with_the_failed_seeds():
+    command = "evaluate", "phonotaxis", "--trials=3", "--seed=2", "--set=duration_s=1"
+    scores = here(*command)
     assert (scores["trials"], scores["steps_per_trial"], scores["success_rate"]) == (3, 50, 0)
     assert scores["first_failed_seeds"] == [2_000_000, 2_000_001, 2_000_002]
+    *rows, advice = CliRunner().invoke(app, command).stdout.splitlines()
+    table = dict(row.split(maxsplit=1) for row in rows)
+    assert float(table["fitness"]) == pytest.approx(scores["fitness"], abs=1e-4)
+    assert table["first_failed_seeds"] == "2000000 2000001 2000002"
+    assert "--seed 2000000" in advice
 
 
 def test_first_run_says_what_it_compiles_and_the_next_has_no_need(tmp_path):
-    command = [*BBD, "evaluate", "intermittency", "--trials=2", "--set=duration_s=1", "--json"]
+    command = [*BBD, "replay", DATA / "released_0.3.0/intermittency", "--json"]
     environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache")}
     first, second = (
         subprocess.run(command, env=environment, capture_output=True, text=True) for _ in range(2)

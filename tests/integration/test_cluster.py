@@ -21,13 +21,13 @@ from tests.support.predictive import sheet_rows, write_sheet
 from tests.support.processes import BBD, Background, is_gone, wait_until
 
 distributed = pytest.importorskip("distributed")
-NEARBY = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+LOOPBACK = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
 WORKER_MODULE = "jobs/dask_worker.py"  # An old version has none.
 SMALL = "--set", "duration_s=3", "--set", "evolution={generations: 2, population: 4, trials: 1}"
 
 
 def scheduler(**options):
-    return distributed.LocalCluster(n_workers=0, scheduler_kwargs=options, **NEARBY)
+    return distributed.LocalCluster(n_workers=0, scheduler_kwargs=options, **LOOPBACK)
 
 
 def worker(address, folder, threads=1, first_on_path=None):
@@ -65,14 +65,14 @@ def both_ways(shared, *command):
     return local
 
 
-def test_training_on_the_users_takes_gives_the_very_files(shared):
+def test_training_on_the_users_demonstrations_gives_the_same_files(shared):
     for number in range(3):
         write_sheet(Path(f"swing_{number}.csv"), sheet_rows(phase=number / 10))
     command = "train", "primitives", *Path().glob("*.csv"), "--set", "training.epochs=50"
     assert both_ways(shared, *command).keys() == {"brain.npz", "checkpoint.npz"}
 
 
-def test_sweep_over_the_users_code_and_brain_file_gives_the_very_files(shared):
+def test_sweep_over_the_users_code_and_brain_file_gives_the_same_files(shared):
     shutil.copy(share_dir() / "config/brains/intermittency.npz", "mine.npz")
     write("speeds.py", "AHEAD = [0.5, 0.6]")
     brain = faulty("pass", when="False").replace("my brains/", "")
@@ -83,7 +83,7 @@ def test_sweep_over_the_users_code_and_brain_file_gives_the_very_files(shared):
     assert files["sweep.csv"].count(b"\n") == 5
 
 
-def test_reproduction_with_the_users_architecture_gives_the_very_files(shared):
+def test_reproduction_with_the_users_architecture_gives_the_same_files(shared):
     lines = (share_dir() / "config/architectures/transform.yaml").read_text().splitlines()
     write("mine/transform.yaml", "\n".join(line for line in lines if "from: body" not in line))
     files = both_ways(shared, "reproduce", "fields", "--set=trials=2", "--set=architectures=mine")
@@ -115,13 +115,11 @@ def test_job_whose_process_always_dies_fails_and_the_others_are_reported(shared)
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_interruption_leaves_no_job_running_and_keeps_the_finished_one(shared, number):
-    command, ledger = (
-        ("reproduce", *papers("QUICK", "HELD"), "--out", "out"),
-        "out/unfinished.jsonl",
-    )
+    command = "reproduce", *papers("QUICK", "HELD"), "--out", "out"
+    results = Path("out/unfinished.jsonl")
     Path("hold").touch()
     with Background(*BBD, *command, "--cluster", shared.scheduler_address) as run:
-        wait_until(lambda: len(begun()) == 2 and '"job"' in Path(ledger).read_text(), "one ended")
+        wait_until(lambda: len(begun()) == 2 and '"job"' in results.read_text(), "one ended")
         (held,) = (psutil.Process(int(process)) for name, process, _ in begun() if name == "held")
         run.process.send_signal(number)
         assert run.exit_status() != 0

@@ -146,8 +146,8 @@ def test_late_messages_and_a_step_of_the_senders_clock_are_no_gaps():
         message = cdr.blank("sensor_msgs/msg/Imu")
         conversions.set_stamp(message.header.stamp, 10**18 + i * 50_000_000 + (i > 300) * 10**9)
         rows.append(("/imu", message.__msgtype__, (60 if 50 < i < 60 else i) * 50_000_000, message))
-    survey = BagSummary(Bag(bag_of(*((*each[:3], cdr.encode(each[3])) for each in rows))), [])
-    assert survey.gaps("/imu") == [pytest.approx((9.95, 1.05))]
+    summary = BagSummary(Bag(bag_of(*((*each[:3], cdr.encode(each[3])) for each in rows))), [])
+    assert summary.gaps("/imu") == [pytest.approx((9.95, 1.05))]
 
 
 def scan_of(first_deg, rays, range_m=1.0):

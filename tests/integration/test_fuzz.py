@@ -34,16 +34,16 @@ def test_every_parser_gives_a_result_or_a_clear_refusal(tmp_path):
 
 
 def test_index_that_reaches_a_kernel_unchecked_is_found(tmp_path):
-    failures = fuzz({"planted.TrustedIndex": 60}, 0, tmp_path).failures
+    failures = fuzz({"unchecked_index.TrustedIndex": 60}, 0, tmp_path).failures
     assert any("Segmentation fault" in each.cause for each in failures)
 
 
 def test_hang_memory_and_any_other_exception_are_found_and_their_inputs_saved(tmp_path):
-    found = fuzz({"faulty.Parser": 10}, 0, tmp_path, limit_s=0.2)
+    found = fuzz({"faulty_parser.Parser": 10}, 0, tmp_path, limit_s=0.2)
     causes = {each.saved.read_text(): each.cause for each in found.failures}
     assert "died" in causes.pop("hang")
     assert "MemoryError" in causes.pop("memory")
     assert "KeyError" in causes.pop("exception")
     assert "not one short line" in causes.pop("two lines")
     assert not causes
-    assert found.outcomes["faulty.Parser"]["refused"]
+    assert found.outcomes["faulty_parser.Parser"]["refused"]

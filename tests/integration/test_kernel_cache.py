@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -14,6 +14,7 @@ import pytest
 from bbd_controller.core.files import atomic
 from bbd_controller.kernels import cache
 from bbd_controller.kernels.compiler import compiled
+from tests.support.processes import Background
 
 # A kernel with an equation from a second file, which takes a constant from a third.
 FILES = {
@@ -29,6 +30,10 @@ def scaled(x):
     return GAIN * x
 """,
     "trial.py": """
+import os, sys
+os.environ["XDG_CACHE_HOME"] = os.path.abspath("cache")
+sys.dont_write_bytecode = True  # Python would miss an edit made within the same second.
+
 from bbd_controller.kernels.compiler import compiled
 from bbd_controller.core.log import on_log_message
 from . import scaling
@@ -40,13 +45,13 @@ on_log_message(print)
 print(compiled(kernel, 0.0)(1.0))
 """,
 }
-COMPILING = "Compiling mine.trial.kernel, once"
+TRIAL = sys.executable, "-m", "mine.trial"
+COMPILING = "Compiling __main__.kernel, once"
 DAY_S = 24 * 3600
 
 
-@pytest.fixture(autouse=True)
-def folder(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+@pytest.fixture
+def folder(tmp_path):
     return tmp_path / "cache/bbd_controller"
 
 
@@ -58,14 +63,15 @@ def run_trial():
         Path("mine", name).write_text(text)
 
     def run(*prefix):
-        command = [*prefix, sys.executable, "-B", "-c", "import mine.trial"]
-        return subprocess.check_output(command, text=True).splitlines()
+        with Background(*prefix, *TRIAL) as process:
+            assert process.exit_status() == 0
+            return process.output().splitlines()
 
     return run
 
 
 @pytest.fixture
-def use_kernel(caplog):
+def use_kernel(caplog, folder, monkeypatch):
     """Give a function that uses a kernel as a new process would, and returns the notes logged."""
 
     def use():
@@ -73,10 +79,11 @@ def use_kernel(caplog):
             return 2 * x
 
         caplog.clear()
-        cache._note_unwritable.cache_clear()
+        cache._log_unwritable.cache_clear()
         assert compiled(doubled, 0.0)(21.0) == 42
         return caplog.messages
 
+    monkeypatch.setenv("XDG_CACHE_HOME", str(folder.parent))
     logger = logging.getLogger("bbd_controller")
     with pytest.MonkeyPatch.context() as patch, caplog.at_level(logging.INFO, logger.name):
         patch.setattr(logger, "handlers", [])  # A command that ran in this process has set these.
@@ -213,9 +220,9 @@ def test_least_recently_used_kernels_go_when_the_cache_is_too_large(tmp_path):
 def test_processes_share_a_cache_that_is_pruned_under_them(run_trial, folder, monkeypatch):
     folder.mkdir(parents=True)
     monkeypatch.setattr(cache, "MAX_CACHE_BYTES", -1)
-    with ThreadPoolExecutor() as pool:
-        runs = [pool.submit(run_trial) for _ in range(3)]
-        while not all(run.done() for run in runs):
+    with ExitStack() as stack:
+        runs = [stack.enter_context(Background(*TRIAL)) for _ in range(3)]
+        while any(run.process.poll() is None for run in runs):
             cache.prune(folder)
             time.sleep(0.002)
-    assert [run.result()[-1] for run in runs] == ["2.0"] * 3
+        assert [(run.exit_status(), run.output().split()[-1]) for run in runs] == [(0, "2.0")] * 3

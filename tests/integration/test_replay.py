@@ -3,7 +3,10 @@
 import csv
 import json
 import os
+import subprocess
+import sys
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -24,17 +27,32 @@ from bbd_controller.recording.manifest import read_run
 from bbd_controller.recording.replay import Gap, Replayer, recorded_ticks
 from tests.support.bags import plain_messages, read_mcap, storage_file, write_bag, write_mcap
 from tests.support.helpers import EXAMPLE_BRAINS, phonotaxis, random_kuramoto
+from tests.support.own import here
 from tests.support.processes import bbd
 
-EVERY_FAMILY = pytest.mark.parametrize("family", [name for name in FAMILIES if name != OWN])
+SHIPPED_FAMILIES = [name for name in FAMILIES if name != OWN]
+EVERY_FAMILY = pytest.mark.parametrize("family", SHIPPED_FAMILIES)
+REPLAY_EACH = """
+import gc, sys
+from bbd_controller.cli.main import app
+gc.disable()
+for bag in sys.argv[1:]:
+    app(["replay", bag, "--json"], standalone_mode=False)
+"""
 PERIOD_NS = 20_000_000
 LATCHED = "manifest", "brain_file", "outcome", "tf_static", "robot_description"
 TICKS = "/sim/recorded/brain/ticks"
 
 
-def tape(family, has_room=lambda tick: True):
+@cache
+def _record(family, dropped):
     file, changes = EXAMPLE_BRAINS[family]
-    return contract.tape(file, PERIOD_NS, changes, has_room)
+    return contract.record_random_run(file, PERIOD_NS, changes, lambda tick: tick not in dropped)
+
+
+def random_run(family, dropped=()):
+    run, ticks = _record(family, dropped)
+    return run, list(ticks)
 
 
 def replay(*arguments, status=0):
@@ -45,29 +63,26 @@ def replay(*arguments, status=0):
     return json.loads(result.stdout)
 
 
-def replay_on_generic_cpu(bag):
-    finished = bbd("replay", bag, "--json", env=os.environ | {"NUMBA_CPU_NAME": "generic"})
-    assert finished.returncode == 0, finished.stderr
-    return json.loads(finished.stdout)
-
-
 @EVERY_FAMILY
 def test_contract_that_check_brain_runs_is_kept(family):
-    assert contract.breaches(*tape(family)) == []
+    assert contract.violations(*random_run(family)) == []
 
 
-@EVERY_FAMILY
-def test_contract_bag_replays_identically_on_any_cpu(family, tmp_path):
-    bag = write_bag(tmp_path / "bag", *tape(family))
-    for result in (replay(bag), replay_on_generic_cpu(bag)):
-        assert (result["identical"], result["first_divergent_tick"]) == (True, None)
-        assert result["ticks"] == 600
+def test_contract_bags_replay_identically_on_this_cpu_and_on_a_generic_one(tmp_path):
+    bags = [write_bag(tmp_path / family, *random_run(family)) for family in SHIPPED_FAMILIES]
+    generic = subprocess.check_output(
+        [sys.executable, "-c", REPLAY_EACH, *bags], env=os.environ | {"NUMBA_CPU_NAME": "generic"}
+    )
+    for bag, line in zip(bags, generic.splitlines(), strict=True):
+        for result in (replay(bag), json.loads(line)):
+            verdict = result["identical"], result["first_divergent_tick"], result["ticks"]
+            assert verdict == (True, None, 600), bag.name
 
 
 @EVERY_FAMILY
 @pytest.mark.parametrize("field", ["inputs", "ages", "outputs", "digest"])
 def test_contract_one_altered_bit_is_found_at_its_tick(family, field):
-    run, ticks = tape(family)
+    run, ticks = random_run(family)
     value = getattr(ticks[123], field)
     ticks[123] = ticks[123]._replace(**{field: bytes([value[0] ^ 1]) + value[1:]})
     verdict = verdict_of(run, ticks)
@@ -76,7 +91,7 @@ def test_contract_one_altered_bit_is_found_at_its_tick(family, field):
 
 @EVERY_FAMILY
 def test_contract_state_is_checked_and_changes_of_tuning_matter(family):
-    run, ticks = tape(family)
+    run, ticks = random_run(family)
     other_seed = run._replace(manifest=run.manifest.model_copy(update={"seed": 8}))
     assert verdict_of(other_seed, ticks).first_divergent_tick == 0
     for change in range(1, 1 + len(EXAMPLE_BRAINS[family][1])):
@@ -86,21 +101,18 @@ def test_contract_state_is_checked_and_changes_of_tuning_matter(family):
 
 @EVERY_FAMILY
 def test_contract_overflow_is_marked_and_replay_goes_on_from_its_snapshot(family):
-    run, ticks = tape(family, has_room=lambda tick: not 90 <= tick < 130)
+    run, ticks = random_run(family, dropped=range(90, 130))
     assert ticks[90].number == 130
     assert ticks[90].snapshot
     verdict = verdict_of(run, ticks)
     assert verdict.gaps == [Gap(90, 40, "the recorder fell behind")]
-    assert (verdict.identical, verdict.first_divergent_tick, verdict.unchecked_ticks) == (
-        False,
-        None,
-        0,
-    )
+    assert not verdict.identical
+    assert (verdict.first_divergent_tick, verdict.unchecked_ticks) == (None, 0)
 
 
 @EVERY_FAMILY
 def test_contract_replay_can_start_at_any_time(family, tmp_path):
-    run, ticks = tape(family)
+    run, ticks = random_run(family)
     # With an early input altered, a replay that began at the start would differ.
     ticks[3] = ticks[3]._replace(inputs=ticks[4].inputs)
     bag = Bag(write_bag(tmp_path / "bag", run, ticks))
@@ -116,7 +128,7 @@ def test_contract_replay_can_start_at_any_time(family, tmp_path):
 def recorded(tmp_path_factory):
     folder = tmp_path_factory.mktemp("recorded")
     options = "--duration", 12, "--seed", 4, "--set", "tuning.input_scale=0.9"
-    assert bbd("run", "phonotaxis", "--no-ros", "--out", folder, *options).returncode == 0
+    assert here("run", "phonotaxis", "--no-ros", "--out", folder, *options)["status"] == 0
     return folder
 
 
@@ -163,10 +175,8 @@ def test_bag_is_one_that_rosbag2_readers_take_whole(recorded):
 
 
 def test_arrays_have_the_run_and_every_neuron_at_every_tick(recorded):
-    series, table = (
-        load(recorded),
-        np.loadtxt(recorded / "trajectory.csv", delimiter=",", skiprows=1),
-    )
+    series = load(recorded)
+    table = np.loadtxt(recorded / "trajectory.csv", delimiter=",", skiprows=1)
     assert series["odom"]["x_m"] == pytest.approx(table[:, 1], rel=1e-8)
     assert series["cmd_vel"]["angular_radps"] == pytest.approx(table[:, 6], rel=1e-8)
     brain = series["brain"]
@@ -190,15 +200,14 @@ def test_missing_tick_is_reported_and_its_neurons_are_not_guessed(recorded, lost
         assert np.isnan(load("lost.mcap")["brain"]["order_parameter"]).sum() == unchecked
 
 
-def test_same_brain_never_parts_and_a_changed_one_parts_when_it_takes_over(recorded, tmp_path):
+def test_same_brain_never_diverges_and_a_changed_one_diverges_when_it_takes_over(
+    recorded, tmp_path
+):
     assert replay(recorded, "--brain", "phonotaxis", "--start", 3)["identical"]
     assert replay(recorded, "--set", "tuning.input_scale=9e-1")["identical"]
     lesioned = replay(recorded, "--set", "tuning.lesion=4", "--start", 7, "--out", "lesioned")
-    assert (lesioned["identical"], lesioned["ticks"], lesioned["first_divergent_tick"]) == (
-        False,
-        250,
-        350,
-    )
+    assert lesioned["identical"] is False
+    assert (lesioned["ticks"], lesioned["first_divergent_tick"]) == (250, 350)
     with open(lesioned["table"], newline="") as file:
         rows = list(csv.DictReader(file))
     apart = [
@@ -234,7 +243,7 @@ def test_brain_runs_over_another_tools_bag_as_it_would_have_on_the_robot(recorde
         ("--set tuning.lesion=9", "there are 4 oscillators"),
         ("--start 13", "no tick after 13 s"),
         ("--seed 2", "add --experiment"),
-        ("--brain other.npz", "other channels"),
+        ("--brain other.npz", "those on offer are"),
         ("--brain larger.npz --start 5", "cannot take over in mid-run"),
     ],
 )

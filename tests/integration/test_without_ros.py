@@ -12,11 +12,13 @@ import pytest
 
 from bbd_controller.core.files import PACKAGE_DIR
 from bbd_controller.experiments import EXPERIMENTS
+from bbd_controller.experiments.base import Experiment
 from bbd_controller.runtime.registry import load_experiment
 
 # One process for all, because each start takes longer than its run.
 SESSION = """
-import importlib.util, sys
+import gc, importlib.util, sys
+gc.set_threshold(20_000)
 from bbd_controller.cli.main import app
 assert not any(map(importlib.util.find_spec, ("rclpy", "std_msgs", "sensor_msgs")))
 for command in sys.argv[1:]:
@@ -44,7 +46,7 @@ def python(tmp_path_factory):
 
 
 def test_every_experiment_simulates_records_and_replays(python):
-    names = [name for name in EXPERIMENTS if load_experiment(name).has("make_runner")]
+    names = [name for name in EXPERIMENTS if isinstance(load_experiment(name), Experiment)]
     commands = [f"run {name} --no-ros --duration 1 --out {name}" for name in names]
     commands += [f"replay {name}" for name in names] + ["analyze phonotaxis"]
     finished = python("-c", SESSION, *commands)

@@ -1,6 +1,6 @@
 """A seeded fuzzer for the parsers that we wrote.
 
-A target has `make(random)`, which spoils a valid sample, and `take(path)`, which uses it as the
+A target has `make(random)`, which mutates a valid sample, and `take(path)`, which uses it as the
 product would and returns a word for how far it got. It may raise UserError, of one short line.
 Anything else is a failure: another exception, a signal, or a limit of time or memory.
 """
@@ -32,14 +32,14 @@ class Findings(NamedTuple):
     failures: list[Failed]
 
 
-def run_child(folder, **orders):
+def run_child(folder, **arguments):
     alone = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}  # Threads' stacks count too.
     return subprocess.run(
         [
             sys.executable,
             "-m",
             "tests.support.fuzz.child",
-            json.dumps(orders | {"folder": str(folder)}),
+            json.dumps(arguments | {"folder": str(folder)}),
         ],
         cwd=_ROOT,
         env=os.environ | alone,

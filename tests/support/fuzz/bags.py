@@ -1,4 +1,4 @@
-"""Bags: their storage files and metadata, and sound files whose messages are spoilt."""
+"""Bags: their storage files and metadata, and valid files with corrupted messages."""
 
 import json
 import shutil
@@ -24,6 +24,7 @@ from bbd_controller.cli.view_options import open_recorded
 from bbd_controller.core.brain_file import OWN
 from bbd_controller.core.errors import UserError
 from bbd_controller.experiments import EXPERIMENTS
+from bbd_controller.experiments.base import Experiment
 from bbd_controller.messages import cdr
 from bbd_controller.recording import manifest
 from bbd_controller.recording.bag import Bag
@@ -35,7 +36,7 @@ from bbd_controller.view.shapes import ShapeBuilder, fit_framing
 from tests.support import DATA
 from tests.support.bags import WRITERS, plain_messages, storage_file, write_sqlite
 from tests.support.fuzz import brains, mutations
-from tests.support.fuzz.mutations import spoil_bytes, spoil_json, spoil_text, spoil_yaml
+from tests.support.fuzz.mutations import mutate_bytes, mutate_json, mutate_text, mutate_yaml
 
 _STORED = DATA / "format_1"
 _THEIRS = [
@@ -62,7 +63,7 @@ _SQL = (
 )
 
 
-def survey(path):
+def summarise(path):
     found = BagSummary(Bag(path), [Arrays(100), files := CsvFiles(Path("csv"))])
     files.finish(found)
     return "read in part" if found.problems else "read whole"
@@ -75,11 +76,11 @@ def _stored(kind):
 
 
 class Storage:
-    take = staticmethod(survey)
+    take = staticmethod(summarise)
 
     def make(self, random):
         if random.random() > 0.1:
-            return spoil_bytes(random, _stored(random.choice(list(WRITERS))))
+            return mutate_bytes(random, _stored(random.choice(list(WRITERS))))
         with tempfile.TemporaryDirectory() as folder:
             with closing(
                 sqlite3.connect(path := write_sqlite(Path(folder, "bag"), _THEIRS[::9]))
@@ -96,12 +97,12 @@ class Metadata:
         self._text = yaml.safe_dump(tree)
 
     def make(self, random):
-        return spoil_yaml(random, self._text)
+        return mutate_yaml(random, self._text)
 
     def take(self, path):
         Path("bag_0.mcap").write_bytes(_stored("mcap"))
         shutil.copy(path, "metadata.yaml")
-        return survey(Path())
+        return summarise(Path())
 
 
 @cache
@@ -118,7 +119,7 @@ def recorded(name, ticks):
 @cache
 def _with_brain(sample, is_own):
     """Return the same, with the brain and the ticks of a sample, or of a user's class."""
-    (run, ticks), messages = brains.taped(sample), []
+    (run, ticks), messages = brains.sample_run(sample), []
     header = run.brain.header.model_copy(update={"family": OWN} if is_own else {})
     file, ticks = replace(run.brain, header=header), iter(ticks)
     encode = TickFormat(header.inputs, header.outputs).encode
@@ -134,41 +135,41 @@ def _with_brain(sample, is_own):
     return file, messages
 
 
-def _spoil_message(random, file, topic, kind, time_ns, data):
+def _mutate_message(random, file, topic, kind, time_ns, data):
     if (way := random.random()) < 0.08:
         return topic, kind, random.choice((0, 1, 10**12, 10**18, 2**63, 2**64 - 1)), data
     if way < 0.12:
         name = random.choice(mutations.WORDS).encode(errors="replace").decode()
         return *random.choice(((name, kind), (topic, random.choice(list(READERS))))), time_ns, data
     if way < 0.2 or kind not in (cdr.STRING, cdr.OCTETS):
-        data = spoil_bytes(random, data)
+        data = mutate_bytes(random, data)
     elif topic.endswith(manifest.BRAIN_FILE):
-        data = cdr.octets(brains.spoil_brain(random, file))
+        data = cdr.octets(brains.mutate_brain(random, file))
     elif topic.endswith(manifest.TICKS):
         codec = TickFormat(file.header.inputs, file.header.outputs)
         tick = codec.decode(cdr.decode(data, kind).data.tobytes())
-        data = cdr.octets(brains.spoil_tick(random, file, tick))
+        data = cdr.octets(brains.mutate_tick(random, file, tick))
     else:
         text = cdr.read_text(data)
-        text = (spoil_json if text.startswith("{") else spoil_text)(random, text)
+        text = (mutate_json if text.startswith("{") else mutate_text)(random, text)
         data = cdr.text(text.encode(errors="replace").decode())
     return topic, kind, time_ns, data
 
 
-def spoil_bag(random, file, messages):
-    spoilt, topics = dict(enumerate(messages)), sorted({topic for topic, *_ in messages})
+def mutate_bag(random, file, messages):
+    mutated, topics = dict(enumerate(messages)), sorted({topic for topic, *_ in messages})
     topics += [t for t in topics if "/run/" in t or t.endswith(manifest.TICKS)] * 2
     for _ in mutations.some(random):
         topic = random.choice(topics)
         own = [at for at, message in enumerate(messages) if message[0] == topic]
         at = random.choice((own[0], own[-1], random.choice(own)))
         if (way := random.random()) < 0.1:
-            spoilt = {n: m for n, m in spoilt.items() if n not in (own if way < 0.05 else [at])}
+            mutated = {n: m for n, m in mutated.items() if n not in (own if way < 0.05 else [at])}
         else:
-            spoilt[at] = _spoil_message(random, file, *messages[at])
+            mutated[at] = _mutate_message(random, file, *messages[at])
     writer, channels = Writer(packed := BytesIO(), compression=CompressionType.NONE), {}
     writer.start("ros2")
-    for topic, kind, time_ns, data in spoilt.values():
+    for topic, kind, time_ns, data in mutated.values():
         if (topic, kind) not in channels:
             schema = writer.register_schema(kind, "ros2msg", b"")
             channels[topic, kind] = writer.register_channel(topic, "cdr", schema)
@@ -182,12 +183,12 @@ class Messages:
 
     def make(self, random):
         if random.random() < 0.3:
-            return spoil_bag(random, *recorded("phonotaxis", 8))
+            return mutate_bag(random, *recorded("phonotaxis", 8))
         sample = random.randrange(len(brains.samples()))
-        return spoil_bag(random, *_with_brain(sample, random.random() < 0.2))
+        return mutate_bag(random, *_with_brain(sample, random.random() < 0.2))
 
     def take(self, path):
-        outcome = survey(path)
+        outcome = summarise(path)
         with closing(open_recorded(path, 0, lambda *_: None)[0]) as frames:
             for frame in map(frames.at, frames.times_s):
                 fit_framing(
@@ -202,11 +203,11 @@ class Drawn(Messages):
     """Through the commands that draw: analyze, export, and replay with a change."""
 
     def make(self, random):
-        return spoil_bag(random, None, _THEIRS) if random.random() < 0.15 else super().make(random)
+        return mutate_bag(random, None, _THEIRS) if random.random() < 0.15 else super().make(random)
 
     def take(self, path):
         analyze([path], as_json=True)
-        with suppress(UserError):  # Another tool's bag has no film, and not every brain this key.
+        with suppress(UserError):  # Another tool's bag has no video, and not every brain this key.
             export(path, Path("film.gif"), duration=0.2, width=200, as_json=True)
             replay(path, assignments=["tuning.lesion=0"], as_json=True)
         return "reported and filmed" if Path("film.gif").exists() else "reported"
@@ -216,8 +217,8 @@ class Experiments:
     """Each experiment's own bag, through its own part of the report."""
 
     def make(self, random):
-        names = [name for name in EXPERIMENTS if load_experiment(name).has("make_runner")]
-        return spoil_bag(random, *recorded(random.choice(names), 6))
+        names = [name for name in EXPERIMENTS if isinstance(load_experiment(name), Experiment)]
+        return mutate_bag(random, *recorded(random.choice(names), 6))
 
     def take(self, path):
         analyze([path], as_json=True)

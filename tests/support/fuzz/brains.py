@@ -19,7 +19,7 @@ from bbd_controller.recording.replay import Replayer
 from bbd_controller.recording.ticks import TickFormat
 from tests.support.anatomy import phased_anatomy
 from tests.support.fuzz import mutations
-from tests.support.fuzz.mutations import spoil_json
+from tests.support.fuzz.mutations import mutate_json
 from tests.support.helpers import EXAMPLE_BRAINS, random_ctrnn, random_kuramoto
 from tests.support.predictive import random_hierarchy
 
@@ -57,25 +57,25 @@ def run_file(file):
     return f"stepped {file.header.family}"
 
 
-def spoil_brain(random, file):
+def mutate_brain(random, file):
     header, arrays, way = file.header.model_dump_json(), dict(file.arrays), random.random()
     text = next((name for name in _DESCRIBED if name in arrays), None)
     if way < 0.2:
-        return mutations.spoil_archive(random, {"header": header, **arrays})
+        return mutations.mutate_archive(random, {"header": header, **arrays})
     if way < 0.4:
-        header = spoil_json(random, header)
+        header = mutate_json(random, header)
     elif text and (way < 0.7 or len(arrays) == 1):
-        arrays[text] = text_array(spoil_json(random, arrays[text].tobytes().decode()))
+        arrays[text] = text_array(mutate_json(random, arrays[text].tobytes().decode()))
         with suppress(Exception):  # Channels to match it. Any fault here comes again in `take`.
             header = _DESCRIBED[text](json.loads(arrays[text].tobytes())).header.model_dump_json()
     else:
-        arrays = mutations.spoil_arrays(random, arrays)
+        arrays = mutations.mutate_arrays(random, arrays)
     return pack({"header": header, **arrays})
 
 
 class Files:
     def make(self, random):
-        return spoil_brain(random, random.choice(samples()))
+        return mutate_brain(random, random.choice(samples()))
 
     def take(self, path):
         return run_file(load_brain(path))
@@ -94,32 +94,32 @@ class Sizes(Files):
 
 
 @cache
-def taped(sample):
-    return contract.tape(samples()[sample], PERIOD_NS)
+def sample_run(sample):
+    return contract.record_random_run(samples()[sample], PERIOD_NS)
 
 
-def spoil_tick(random, file, tick):
-    """Return a record. Its lengths are right, unless it is spoilt as bytes."""
+def mutate_tick(random, file, tick):
+    """Return a record. Its lengths are right, unless it is mutated as bytes."""
     encode, way = TickFormat(file.header.inputs, file.header.outputs).encode, random.random()
     if way < 0.2:
-        return mutations.spoil_bytes(random, encode(tick))
+        return mutations.mutate_bytes(random, encode(tick))
     if way < 0.6 and tick.snapshot:
         arrays = unpack(BytesIO(tick.snapshot))
         is_deep = random.random() < 0.8
-        spoilt = mutations.spoil_arrays(random, arrays) if is_deep else None
+        mutated = mutations.mutate_arrays(random, arrays) if is_deep else None
         return encode(
             tick._replace(
-                snapshot=pack(spoilt) if is_deep else mutations.spoil_archive(random, arrays)
+                snapshot=pack(mutated) if is_deep else mutations.mutate_archive(random, arrays)
             )
         )
     if way < 0.8 and tick.tuning:
-        return encode(tick._replace(tuning=mutations.spoil_tree(random, tick.tuning)))
+        return encode(tick._replace(tuning=mutations.mutate_tree(random, tick.tuning)))
     name = random.choice(("number", "time_ns", "ages", "inputs", "outputs"))
     if isinstance(value := getattr(tick, name), int):
         return encode(tick._replace(**{name: random.choice((0, 1, 7, 2**31, 2**63 - 1))}))
     odd = np.full(len(value) // 4, random.choice((np.nan, np.inf, -3e38)), "f4").tobytes()
     return encode(
-        tick._replace(**{name: random.choice((odd, mutations.spoil_bytes(random, value)))})
+        tick._replace(**{name: random.choice((odd, mutations.mutate_bytes(random, value)))})
     )
 
 
@@ -127,13 +127,13 @@ class Ticks:
     """An input is the number of a sample brain, in one byte, and then a record."""
 
     def make(self, random):
-        run, ticks = taped(sample := random.randrange(len(samples())))
+        run, ticks = sample_run(sample := random.randrange(len(samples())))
         tick = random.choice([each for each in ticks[1:] if each.snapshot])
-        return bytes([sample]) + spoil_tick(random, run.brain, tick)
+        return bytes([sample]) + mutate_tick(random, run.brain, tick)
 
     def take(self, path):
         data = path.read_bytes()
-        replayer = Replayer(taped(data[0])[0])
+        replayer = Replayer(sample_run(data[0])[0])
         try:
             tick = replayer.format.decode(data[1:])
         except ValueError:  # A replay shows it as a gap.

@@ -1,7 +1,8 @@
-"""The process that takes the inputs. It tells of each before and after, so a death has a cause."""
+"""The process that runs the inputs. It reports before and after each, so a crash has a cause."""
 
 import ctypes
 import faulthandler
+import gc
 import json
 import math
 import mmap
@@ -25,24 +26,24 @@ from bbd_controller.kernels import memory
 from tests.support.fuzz import CURRENT, MEMORY_BYTES, saved_path
 
 _LONGEST_REFUSAL, _BLOCKED_S = 1000, 900
-_FENCE_BYTES = 2**20
+_GUARD_BYTES = 2**20
 _LIBC = ctypes.CDLL(None)
 _OUT = sys.stdout
 
 
-class Fence:
-    """Stands in for `aligned`: an array touches forbidden pages at its end, or at its start."""
+class GuardedAllocator:
+    """Replaces `aligned`: an array borders on guard pages at its end, or at its start."""
 
     at_end = True
 
     def __call__(self, *shape, dtype=np.float32):
         size = math.prod(shape) * np.dtype(dtype).itemsize
         room = -(-size // mmap.PAGESIZE) * mmap.PAGESIZE
-        pages = mmap.mmap(-1, room + 2 * _FENCE_BYTES, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS)
+        pages = mmap.mmap(-1, room + 2 * _GUARD_BYTES, mmap.MAP_PRIVATE | mmap.MAP_ANONYMOUS)
         whole = np.frombuffer(pages, np.uint8)
-        for at in (0, _FENCE_BYTES + room):
-            assert not _LIBC.mprotect(ctypes.c_void_p(whole.ctypes.data + at), _FENCE_BYTES, 0)
-        start = _FENCE_BYTES + self.at_end * (room - size & -memory.CACHE_LINE_BYTES)
+        for at in (0, _GUARD_BYTES + room):
+            assert not _LIBC.mprotect(ctypes.c_void_p(whole.ctypes.data + at), _GUARD_BYTES, 0)
+        start = _GUARD_BYTES + self.at_end * (room - size & -memory.CACHE_LINE_BYTES)
         return whole[start : start + size].view(dtype).reshape(shape)
 
 
@@ -65,31 +66,35 @@ def outcome_of(target, path, limit_s):
         os.chdir(path.parent)
 
 
-def tell(*line):
+def report(*line):
     print(json.dumps(line), file=_OUT, flush=True)
 
 
 def main(folder, limit_s, left=(), seed=0, again=None):
-    folder, memory.aligned = Path(folder), (fence := Fence())  # Before any brain is imported.
+    folder, memory.aligned = (
+        Path(folder),
+        (allocator := GuardedAllocator()),
+    )  # Before any brain is imported.
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     faulthandler.enable()
+    gc.set_threshold(20_000)  # As in `bbd`.
     faulthandler.register(signal.SIGPROF, chain=True)
     warnings.simplefilter("ignore")
     for name in left or [again[0]]:
         module, _, kind = name.partition(".")
         target = getattr(import_module(f"tests.support.fuzz.{module}"), kind)()
-        for fence.at_end in (True, False) if again else ():
+        for allocator.at_end in (True, False) if again else ():
             print(*outcome_of(target, Path(again[1]), limit_s), file=_OUT)
         for number in range(*left[name]) if left else ():
-            data, fence.at_end = target.make(Random(f"{name} {seed} {number}")), number % 4 > 0
+            data, allocator.at_end = target.make(Random(f"{name} {seed} {number}")), number % 4 > 0
             (folder / CURRENT).write_bytes(data)
-            tell(name, number, None, 0, "")
+            report(name, number, None, 0, "")
             began_s = time.process_time()
             outcome, cause = outcome_of(target, folder / CURRENT, limit_s)
             if cause:
                 saved_path(folder, name, seed, number).write_bytes(data)
-            tell(name, number, outcome, time.process_time() - began_s, cause)
+            report(name, number, outcome, time.process_time() - began_s, cause)
 
 
 if __name__ == "__main__":

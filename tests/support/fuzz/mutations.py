@@ -32,7 +32,7 @@ def some(random):
     return range(random.choice((1, 1, 1, 1, 2, 2, 3, 6)))
 
 
-def spoil_bytes(random, data):
+def mutate_bytes(random, data):
     data = bytearray(data)
     for _ in some(random):
         # Headers and directories lie at the ends.
@@ -54,7 +54,7 @@ def spoil_bytes(random, data):
     return bytes(data)
 
 
-def spoil_text(random, text):
+def mutate_text(random, text):
     tokens = re.findall(r"[\w.]+|.", text, re.DOTALL) or [""]
     for _ in some(random):
         at, mark = random.randrange(len(tokens)), random.choice(_MARKS)
@@ -91,7 +91,7 @@ def _like(random, value, others):
     return copy.deepcopy(random.choice(alike))
 
 
-def spoil_tree(random, tree):
+def mutate_tree(random, tree):
     root = [json.loads(json.dumps(tree))]
     sizes = [(owner, key) for owner, key in _places(root) if type(owner[key]) is int]
     if sizes and random.random() < 0.3:  # Often still sound, and kernels must bear every size.
@@ -114,14 +114,14 @@ def spoil_tree(random, tree):
     return root[0]
 
 
-def spoil_json(random, text):
+def mutate_json(random, text):
     way = random.random()
     if way < 0.02:
         depth = random.choice((150, 900, 100_000))
         return f'{text.rstrip()[:-1]}, "deep": {"[" * depth}{"]" * depth}}}'
     if way < 0.1:
-        return spoil_text(random, text).encode(errors="replace").decode()
-    return json.dumps(spoil_tree(random, json.loads(text)))
+        return mutate_text(random, text).encode(errors="replace").decode()
+    return json.dumps(mutate_tree(random, json.loads(text)))
 
 
 def spoil_array(random, array):
@@ -138,7 +138,7 @@ def spoil_array(random, array):
     return random.choice((*shapes, np.zeros(array.shape, random.choice(_DTYPES))))
 
 
-def spoil_arrays(random, arrays):
+def mutate_arrays(random, arrays):
     arrays = dict(arrays)
     for _ in some(random) if arrays else ():
         name = random.choice(list(arrays))
@@ -151,7 +151,7 @@ def spoil_arrays(random, arrays):
     return arrays
 
 
-def spoil_archive(random, arrays):
+def mutate_archive(random, arrays):
     """Spoil the zip itself, or one member's .npy header behind a checksum that is right."""
     source, packed = zipfile.ZipFile(BytesIO(pack(arrays))), BytesIO()
     victim = random.choice(source.namelist()) if random.random() < 0.5 else None
@@ -161,14 +161,14 @@ def spoil_archive(random, arrays):
             data = source.read(name)
             if name == victim:
                 head, _, body = data[10:].partition(b"\n")
-                head = as_bytes(spoil_text(random, head.decode().strip()))[:60_000] + b"\n"
+                head = as_bytes(mutate_text(random, head.decode().strip()))[:60_000] + b"\n"
                 whole = data[:8] + len(head).to_bytes(2, "little") + head + body
-                data = random.choice((whole, whole, spoil_bytes(random, data)))
+                data = random.choice((whole, whole, mutate_bytes(random, data)))
             archive.writestr(zipfile.ZipInfo(name), data, method)
-    return packed.getvalue() if victim else spoil_bytes(random, packed.getvalue())
+    return packed.getvalue() if victim else mutate_bytes(random, packed.getvalue())
 
 
-def spoil_yaml(random, text):
+def mutate_yaml(random, text):
     way = random.random()
     if way < 0.01:  # A few lines that stand for 9 ** 12 values.
         levels = (f"&a{n + 1} [{', '.join([f'*a{n}'] * 9)}]" for n in range(12))
@@ -177,10 +177,10 @@ def spoil_yaml(random, text):
         lines[at] = f"{lines[at].partition(': ')[0]}: [&a0 x, {', '.join(levels)}]"
         return "\n".join(lines).encode()
     if way < 0.1:
-        return spoil_bytes(random, text.encode(random.choice(("utf-8", "utf-16"))))
+        return mutate_bytes(random, text.encode(random.choice(("utf-8", "utf-16"))))
     if way < 0.5:
-        return as_bytes(spoil_text(random, text))
-    return json.dumps(spoil_tree(random, _tree(text))).encode()  # JSON is YAML.
+        return as_bytes(mutate_text(random, text))
+    return json.dumps(mutate_tree(random, _tree(text))).encode()  # JSON is YAML.
 
 
 _tree = cache(yaml.safe_load)

@@ -1,4 +1,4 @@
-"""What a serial base sends: sound frames of odd values, damaged frames and noise, in any pieces."""
+"""What a serial base sends: valid frames of odd values, damaged frames and noise, in any pieces."""
 
 import math
 import struct
@@ -8,7 +8,7 @@ from bbd_controller.core.robot import BodySettings
 from bbd_controller.drivers import arduino, create2, create2_wire
 from bbd_controller.drivers.dialect import Command
 from bbd_controller.drivers.wheel_odometry import Odometer
-from tests.support.fuzz.mutations import spoil_bytes
+from tests.support.fuzz.mutations import mutate_bytes
 
 BODY = BodySettings(radius_m=0.12, track_m=0.18, wheel_radius_m=0.045, top_speed_mps=0.3)
 
@@ -18,8 +18,8 @@ class _Serial:
         frames = []
         for number in range(random.randrange(1, 40)):
             message, way = self.message(number), random.random()
-            frame = self.sealed(spoil_bytes(random, message) if way < 0.2 else message)
-            frames.append(spoil_bytes(random, frame) if way > 0.9 else frame)
+            frame = self.framed(mutate_bytes(random, message) if way < 0.2 else message)
+            frames.append(mutate_bytes(random, frame) if way > 0.9 else frame)
             frames.append(random.randbytes(random.choice((3, 600))) * (random.random() < 0.05))
         return b"".join(frames)
 
@@ -43,7 +43,7 @@ class _Serial:
 
 
 class Arduino(_Serial):
-    dialect, sealed = arduino.Arduino, staticmethod(arduino.frame)
+    dialect, framed = arduino.Arduino, staticmethod(arduino.frame)
 
     def message(self, number):
         counters = 20 * number, 0, 7 * number, -7 * number % 2**16
@@ -69,7 +69,7 @@ class Create2(_Serial):
             + bytes([34, 0, 35, 1 + number // 12])
         )
 
-    def sealed(self, message):
+    def framed(self, message):
         return message + bytes([-sum(message) % 256])
 
     def reader(self):

@@ -1,4 +1,4 @@
-"""What users type: configs, profiles, descriptions of brains, options, takes and sentences."""
+"""Text inputs: configs, profiles, brain descriptions, options, demonstrations and sentences."""
 
 import os
 import re
@@ -19,7 +19,7 @@ from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.sweep import read_axes
 from tests.support.anatomy import PHASED, SMALL
 from tests.support.fuzz import brains, mutations
-from tests.support.fuzz.mutations import as_bytes, spoil_bytes, spoil_text, spoil_yaml
+from tests.support.fuzz.mutations import as_bytes, mutate_bytes, mutate_text, mutate_yaml
 from tests.support.predictive import sheet_rows
 
 _CONFIG = share_dir() / "config"
@@ -32,7 +32,7 @@ _SENTENCES = (
 
 
 def _shipped(name):
-    return re.sub(r" *#.*", "", (_CONFIG / name).read_text())  # Spoiling a comment tests little.
+    return re.sub(r" *#.*", "", (_CONFIG / name).read_text())  # Mutating a comment tests little.
 
 
 def _argument(path):
@@ -45,7 +45,7 @@ class Configs:
 
     def make(self, random):
         name = random.choice(list(EXPERIMENTS))
-        return f"{name}\n".encode() + spoil_yaml(random, _shipped(f"{name}.yaml"))
+        return f"{name}\n".encode() + mutate_yaml(random, _shipped(f"{name}.yaml"))
 
     def take(self, path):
         name, _, text = path.read_bytes().partition(b"\n")
@@ -56,7 +56,7 @@ class Configs:
 
 class Profiles:
     def make(self, random):
-        return spoil_yaml(random, _shipped(f"robots/{random.choice(shipped_robots())}.yaml"))
+        return mutate_yaml(random, _shipped(f"robots/{random.choice(shipped_robots())}.yaml"))
 
     def take(self, path):
         load_profile(str(path)).full_name("cmd_vel")  # Nothing is connected to.
@@ -75,7 +75,7 @@ class Descriptions:
         )
         fields = brains.EXAMPLE_BRAINS["fields"][0].arrays["architecture"].tobytes().decode()
         texts = SMALL, PHASED, fields.replace(":", ": "), *(_shipped(f"{n}.yaml") for n in names)
-        return spoil_yaml(random, random.choice(texts))
+        return mutate_yaml(random, random.choice(texts))
 
     def take(self, path):
         return brains.run_file(open_brain(Path(shutil.copy(path, "own.yaml"))))
@@ -86,12 +86,12 @@ class Assignments:
         self.config = configure("phonotaxis").config
 
     def values(self, random, value):
-        return str(mutations.spoil_tree(random, value))
+        return str(mutations.mutate_tree(random, value))
 
     def make(self, random):
         key, value = random.choice(list(flatten(self.config).items()))
         text = f"{key}={self.values(random, Path(value).name if key == 'brain' else value)}"
-        text = spoil_text(random, text) if random.random() < 0.4 else text
+        text = mutate_text(random, text) if random.random() < 0.4 else text
         return as_bytes(text)
 
     def take(self, path):
@@ -115,9 +115,9 @@ class Takes:
     def make(self, random):
         text = "\n".join(map(random.choice(",;\t").join, sheet_rows(15)))
         return (
-            spoil_bytes(random, text.encode())
+            mutate_bytes(random, text.encode())
             if random.random() < 0.2
-            else as_bytes(spoil_text(random, text))
+            else as_bytes(mutate_text(random, text))
         )
 
     def take(self, path):
@@ -131,7 +131,7 @@ class Motions:
         header, *rows = sheet_rows(15)
         poses = [[f"00:{i:02}:000", f"Pose{i}", *row[1:]] for i, row in enumerate(rows)]
         lines = [["#WEBOTS_MOTION", "V1.0", *header[1:]], *poses]
-        return as_bytes(spoil_text(random, "\n".join(map(",".join, lines))))
+        return as_bytes(mutate_text(random, "\n".join(map(",".join, lines))))
 
     def take(self, path):
         signals = sheet_rows()[0][1:]
@@ -141,7 +141,7 @@ class Motions:
 
 class Phrases:
     def make(self, random):
-        return as_bytes(spoil_text(random, random.choice(_SENTENCES)))
+        return as_bytes(mutate_text(random, random.choice(_SENTENCES)))
 
     def take(self, path):
         for sentence in parse(_argument(path), _COLOURS, _RELATIONS):

@@ -1,6 +1,7 @@
 """The listener, on sound whose true range is known."""
 
 import tracemalloc
+from copy import deepcopy
 from functools import cache
 
 import numpy as np
@@ -26,6 +27,7 @@ from tests.support.sounds import (
 both = pytest.mark.parametrize("signal", ["chirp", "tone"])
 DISTRACTIONS = ["hiss", "whine", "hum", "clicks", "speech"]
 BREAK = 5 * RATE_HZ  # A second after setting off.
+SHARED = BREAK - RATE_HZ // 100  # The samples that the tests of a break all have in common.
 
 
 @cache
@@ -33,7 +35,21 @@ def approach(signal):
     return record(signal, drive(3))
 
 
-def assert_carries_on(times_s, ranges_m, longest_silence_s):
+@cache
+def _before_break(signal):
+    listener = listener_for(signal)
+    return listener, listen(listener, approach(signal)[0][:SHARED])
+
+
+def resumed(signal, samples):
+    """Return a listener and its ranges after `samples`, which begin as those of `approach` do."""
+    listener, before = deepcopy(_before_break(signal))
+    after = listen(listener, samples[SHARED:], still_s=0)
+    after[0] += SHARED / RATE_HZ
+    return listener, np.hstack([before, after])
+
+
+def assert_keeps_tracking(times_s, ranges_m, longest_silence_s):
     assert np.diff(times_s).max() <= longest_silence_s
     assert np.abs(np.diff(ranges_m)).max() < 0.026
     assert times_s[-1] > 6.4
@@ -109,14 +125,18 @@ def test_a_later_standstill_learns_another_clock(signal):
     assert listener.drift_ppm == pytest.approx(-100, abs=3)
 
 
+@pytest.fixture(scope="module", params=DISTRACTIONS)
+def noise(request):
+    return distraction(request.param, 20, seed=1)
+
+
 @both
-@pytest.mark.parametrize("kind", DISTRACTIONS)
-def test_other_sounds_give_no_range(signal, kind):
-    noise = distraction(kind, 20, seed=1)
+def test_other_sounds_give_no_range(signal, noise):
     assert listener_for(signal).hear(noise, True) == []
-    listener = listener_for(signal)
-    assert listener.hear(approach(signal)[0], True)
-    assert listen(listener, noise, still_s=20)[0].max(initial=0) <= 0.1
+    listener = deepcopy(_before_break(signal)[0])
+    assert listener.tracking
+    listener.hear(noise[: RATE_HZ // 10], True)
+    assert listener.hear(noise[RATE_HZ // 10 :], True) == []
     assert listener.status.startswith("the beacon is lost")
     assert not listener.tracking
 
@@ -128,7 +148,7 @@ def test_a_beacon_is_heard_through_other_sounds(signal, kind):
     # Speech has the tone's frequencies, and drowns it sooner.
     noise = distraction(kind, 7, seed=2) * (1.0 if signal == "chirp" else 0.1)
     noise[: 4 * RATE_HZ] = 0
-    assert_carries_on(*listen(listener_for(signal), samples + noise), 0.3)
+    assert_keeps_tracking(*listen(listener_for(signal), samples + noise), 0.3)
 
 
 @both
@@ -138,7 +158,7 @@ def test_a_looping_file_makes_no_jump_and_does_not_stop_the_robot(signal, gap, s
     samples, _ = approach(signal)
     hush = np.random.default_rng(0).normal(0, 0.005, gap).astype(np.float32)
     looped = np.r_[samples[: BREAK + at], hush, samples[BREAK + at + skip :]]
-    assert_carries_on(*listen(listener_for(signal), looped), gap / RATE_HZ + 0.18)
+    assert_keeps_tracking(*resumed(signal, looped)[1], gap / RATE_HZ + 0.18)
 
 
 @both
@@ -154,14 +174,13 @@ def test_a_short_file_on_repeat_is_calibrated_across_its_gaps(signal):
 @given(lost=st.integers(1, 10_000), at=st.integers(0, 1920), reported=st.booleans())
 def test_lost_samples_make_no_jump(signal, lost, at, reported):
     samples, true_m = approach(signal)
-    listener = listener_for(signal)
-    before = listen(listener, samples[: BREAK + at])
+    listener, before = resumed(signal, samples[: BREAK + at])
     if reported:
         listener.mark_gap()
     after = listen(listener, samples[BREAK + at + lost :], still_s=0)
     after[0] += (BREAK + at) / RATE_HZ
     times_s, ranges_m = np.hstack([before, after])
-    assert_carries_on(times_s, ranges_m, 0.25)
+    assert_keeps_tracking(times_s, ranges_m, 0.25)
     assert np.abs(errors_m(times_s, ranges_m, true_m)).max() < 0.08
 
 
@@ -188,7 +207,7 @@ def test_any_numbers_are_survived(signal, junk):
     samples = approach(signal)[0].copy()
     samples[BREAK : BREAK + len(junk)] = junk
     samples[BREAK - 3 : BREAK] = np.nan, np.inf, -np.inf
-    assert_carries_on(*listen(listener_for(signal), samples), 0.45)
+    assert_keeps_tracking(*resumed(signal, samples)[1], 0.45)
 
 
 @both

@@ -1,8 +1,4 @@
-"""The measures against closed forms, on bad series, and on bags."""
-
-import json
-import re
-from pathlib import Path
+"""The measures against closed forms, and on bad series."""
 
 import numpy as np
 import pytest
@@ -14,10 +10,6 @@ from scipy.special import j0
 
 from bbd_controller import analysis
 from bbd_controller.analysis import Unmeasurable, active_storage, measure, transfer_entropy
-from bbd_controller.core.files import share_dir
-from bbd_controller.messages import cdr
-from tests.support.bags import write_mcap
-from tests.support.processes import bbd
 
 DT_S = 0.05
 TIME_S = np.arange(2000) * DT_S
@@ -142,30 +134,3 @@ def test_missing_times_are_gaps_and_jitter_is_not():
 def test_any_series_gets_a_finite_number_or_a_reason(values, name):
     for found in measure({"time_s": TIME_S[: len(values)], name: values}, name).values():
         assert isinstance(found, str) or np.isfinite(found)
-
-
-def test_released_bag_is_measured_from_python_and_in_its_report():
-    bag = share_dir() / "tests/data/format_1"
-    ticks = analysis.load(bag)["brain"]
-    found = measure(ticks, "phase_rad")
-    assert found["order_parameter"] == pytest.approx(ticks["order_parameter"].mean(), abs=1e-5)
-    assert measure(ticks, "relative_phase_rad")["phase_locking"] == pytest.approx(
-        found["phase_locking"]
-    )
-    page = Path(json.loads(bbd("analyze", bag, "--json").stdout)["report"]).read_text()
-    row = re.search(r"<td>phase_rad</td>.*?</tr>", page, re.DOTALL)[0]
-    assert f">{found['phase_locking']:.2f}<" in row
-    assert "constant" in re.search(r"<td>halted</td>.*?</tr>", page, re.DOTALL)[0]
-
-
-def test_joints_in_another_tools_bag_are_measured():
-    messages = []
-    for time_s in TIME_S[:600]:
-        state = cdr.blank(kind := "sensor_msgs/msg/JointState")
-        state.name, state.position = ["left", "right"], np.sin(np.pi * time_s + np.array([0, 2]))
-        messages.append(("/arms", kind, round(time_s * 1e9), cdr.encode(state)))
-    write_mcap("theirs.mcap", messages)
-    page = Path(json.loads(bbd("analyze", "theirs.mcap", "--json").stdout)["report"]).read_text()
-    row = re.search(r"<td>/arms</td>.*?</tr>", page, re.DOTALL)[0]
-    step_s, order, locking = map(float, re.findall(r">([\d.]+)<", row)[:3])
-    assert (step_s, order, locking) == pytest.approx((DT_S, np.cos(1), 1), abs=0.02)

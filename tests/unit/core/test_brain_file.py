@@ -60,7 +60,7 @@ def test_wrong_content_is_named(tmp_path, header, arrays, message):
 
 def test_brain_for_other_channels_is_refused(tmp_path):
     save_brain(tmp_path / "brain.npz", random_kuramoto(4, seed=0, inputs=1, outputs=2))
-    with pytest.raises(UserError, match=r"other channels: its inputs are sense\[1\]"):
+    with pytest.raises(UserError, match=r"has sense\[1\] .* inputs, .* offer are range_rate\[1\]"):
         phonotaxis("brain=brain.npz").load(0)
 
 

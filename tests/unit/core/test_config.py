@@ -10,7 +10,6 @@ from bbd_controller.core.files import share_dir
 from bbd_controller.core.profile import load_profile
 from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.yaml_text import MAX_CONFIG_BYTES
-from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
 from bbd_controller.runtime.configure import configure
 from bbd_controller.sim.urdf import describe
 from tests.support.helpers import phonotaxis
@@ -93,6 +92,7 @@ def test_set_wins_over_the_robot_which_wins_over_the_config():
 def test_brain_is_found_beside_its_config_and_a_copied_config_finds_the_shipped_one(tmp_path):
     (tmp_path / "lab").mkdir()
     shutil.copy(share_dir() / "config/phonotaxis.yaml", tmp_path / "lab/copy.yaml")
+    shutil.copy(share_dir() / "config/brains/phonotaxis.npz", tmp_path / "lab/own.npz")
     (tmp_path / "lab/own.yaml").write_text("brain: own.npz")
     assert phonotaxis(config="lab/copy.yaml").config == phonotaxis().config
     assert phonotaxis(config="lab/own.yaml").config.brain == str(tmp_path / "lab/own.npz")
@@ -125,5 +125,5 @@ def test_default_body_is_the_turtlebots_and_the_urdfs():
 
 def test_manual_lists_every_setting_with_its_description():
     manual = (share_dir() / "docs/configuration.md").read_text()
-    for key, field in leaves(PhonotaxisConfig):
+    for key, field in leaves(type(phonotaxis().config)):
         assert re.search(rf"\| `{key}` \|.*{re.escape(field.description)}", manual), key

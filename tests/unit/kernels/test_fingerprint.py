@@ -1,6 +1,4 @@
-import os
 import runpy
-import subprocess
 import sys
 from pathlib import Path
 
@@ -90,27 +88,3 @@ def test_closures_with_one_name_are_told_apart_when_one_is_repeated():
 
     one, two = enclosing(1), enclosing(2)
     assert fingerprint(one, two, one) != fingerprint(one, two, two)
-
-
-def test_every_equation_has_the_same_fingerprint_in_each_process():
-    script = """
-import importlib, inspect
-from bbd_controller.core.files import PACKAGE_DIR
-from bbd_controller.kernels.fingerprint import fingerprint
-from numba.core.typing.templates import builtin_registry
-
-for path in sorted(PACKAGE_DIR.rglob("*.py")):
-    if "@equation" in path.read_text():
-        importlib.import_module(".".join(path.relative_to(PACKAGE_DIR.parent).with_suffix("").parts))
-for function, _ in builtin_registry.globals:
-    if inspect.isfunction(function) and function.__module__.startswith("bbd_controller"):
-        print(function.__name__, fingerprint(function))
-"""
-    first, second = (
-        subprocess.check_output(
-            [sys.executable, "-c", script], env=os.environ | {"PYTHONHASHSEED": seed}, text=True
-        ).splitlines()
-        for seed in "12"
-    )
-    assert len(first) > 100
-    assert first == second

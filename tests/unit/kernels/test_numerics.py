@@ -65,7 +65,7 @@ def test_training_never_uses_a_seed_that_a_user_can_give():
 
 
 @given(st.integers(1, 500))
-def test_thinned_history_is_bounded_even_and_keeps_both_ends(count):
+def test_decimated_history_is_bounded_even_and_keeps_both_ends(count):
     history = Decimated(capacity=16)
     for item in range(count):
         history.add(item)

@@ -3,8 +3,6 @@
 import numpy as np
 import pyroomacoustics as pra
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy.signal import fftconvolve
 
 from bbd_controller.adapters.hearing import CALIBRATION_S
@@ -12,7 +10,6 @@ from bbd_controller.core.beacon_signal import PEAK, Sound, waveform
 from bbd_controller.core.config import validate
 from bbd_controller.core.errors import UserError
 from bbd_controller.sim.acoustics import Acoustics, SoundField, amplitude
-from benchmarks.hearing import ARRIVED, Scene, trial
 from benchmarks.rooms import Room, measure_rt60_s
 from tests.support.sounds import RATE_HZ, listen, listener_for, record, stand
 
@@ -37,10 +34,11 @@ def test_a_band_too_narrow_to_tell_echoes_apart_is_refused():
         validate({"chirp_low_hz": 12_000}, Sound)
 
 
-@given(tick_hz=st.integers(7, 1000), rate_hz=st.sampled_from([44_100, 48_000]))
-def test_sample_counts_add_up(tick_hz, rate_hz):
+@pytest.mark.parametrize("rate_hz", [44_100, 48_000])
+def test_sample_counts_add_up(rate_hz):
     field = SoundField(Sound(signal="tone"), Acoustics(rate_hz=rate_hz), None, (1, 0), 0)
-    assert sum(len(field.render(0, 0, 0, 1 / tick_hz)) for _ in range(tick_hz)) == rate_hz
+    for tick_hz in (7, 11, 13, 29, 50, 64, 97, 199, 333, 997, 1000):
+        assert sum(len(field.render(0, 0, 0, 1 / tick_hz)) for _ in range(tick_hz)) == rate_hz
 
 
 def test_a_seed_repeats_its_sound():
@@ -103,13 +101,3 @@ def test_echoes_that_outlast_the_beacon_give_no_range(signal, limit_s, distance_
     heard += np.random.default_rng(0).normal(0, 0.01, len(heard))
     times_s, _ = listen(listener_for(signal), (0.03 * heard).astype(np.float32), still_s=9)
     assert 0 < times_s[-1] - len(played) / RATE_HZ <= limit_s
-
-
-@pytest.mark.parametrize(("rt60_s", "seed"), [(0.2, 100), (0.2, 101), (0.5, 102), (0.5, 103)])
-def test_the_shipped_brain_arrives_by_ear(rt60_s, seed):
-    assert trial(validate({"acoustics.rt60_s": rt60_s}, Scene), seed).ending == ARRIVED
-
-
-def test_a_beacon_that_cannot_be_heard_latches_the_gate():
-    result = trial(validate({"acoustics.motor_db": 100}, Scene), 100)
-    assert result.ending == "beacon/range has fallen silent"

@@ -100,14 +100,14 @@ def test_servo_lags_by_its_time_constant_and_keeps_to_its_range():
 def test_walk_begins_late_both_in_the_simulated_robot_and_in_phonotaxis():
     perfect = ["disturbances.wheel_lag_s=0", "disturbances.wheel_gain=1"]
     setup = configure("phonotaxis", None, perfect, "sim:nao")
-    robot, world = SimulatedNao(), setup.experiment.make_world(setup.config, 0)
+    robot, task = SimulatedNao(), setup.make_task(0)
     speeds_mps = []
     for tick in range(40):
         twist = Twist(0.05 * (tick < 10), 0.0)
         robot.walk(twist)
         robot.advance(0.05)
-        world.advance(twist, False)
-        speeds_mps.append((robot.odometry.twist[0], world.sense()[ODOMETRY_TOPIC].twist[0]))
+        task.advance(twist, False)
+        speeds_mps.append((robot.odometry.twist[0], task.sense()[ODOMETRY_TOPIC].twist[0]))
     expected_mps = [0] * 16 + [0.05] * 10 + [0] * 14
     assert np.transpose(speeds_mps) == pytest.approx(np.array([expected_mps] * 2))
 

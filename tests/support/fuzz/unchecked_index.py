@@ -1,4 +1,4 @@
-"""Parsers with a bug of each kind, which the fuzzer must find."""
+"""A brain file reader with a deliberate out-of-bounds read, which the fuzzer must find."""
 
 import numpy as np
 
@@ -19,4 +19,4 @@ class TrustedIndex(brains.Files):
         subject._array = lambda *arguments: checked(*arguments).view(Unchecked)
 
     def make(self, random):
-        return brains.spoil_brain(random, self._file)
+        return brains.mutate_brain(random, self._file)

@@ -1,12 +1,13 @@
 import numpy as np
 import pytest
 
-from bbd_controller.cli.tutor_prompts import TutorPrompts
+from bbd_controller.cli.demonstration_prompts import DemonstrationPrompts
+from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.demonstration_bag import read_demonstration
 from bbd_controller.recording.demonstration_folder import DemonstrationFolder
-from tests.support.processes import bbd
+from tests.support.own import here
 
 PICTURE = np.full((240, 320, 3), (200, 30, 30), np.uint8)
 
@@ -18,17 +19,17 @@ def perform(prompts, angle_rad, ticks=range(51)):
             prompts.on_reading(IMAGE_TOPIC, PICTURE, tick * 20_000_000)
 
 
-def test_take_is_kept_or_redone_and_reads_back(tmp_path):
-    prompts = TutorPrompts(lesson := DemonstrationFolder(tmp_path))
+def test_demonstration_is_kept_or_redone_and_reads_back(tmp_path):
+    prompts = DemonstrationPrompts(dataset := DemonstrationFolder(tmp_path))
     for name, angle_rad, verdict in ((" wave ", 0.1, "R"), ("", 0.2, ""), ("", 0.3, "y")):
-        perform(prompts, 9.0)  # Between takes nothing is recorded.
+        perform(prompts, 9.0)  # Between demonstrations nothing is recorded.
         prompts.answer(name)
         perform(prompts, angle_rad)
         prompts.answer("")
         prompts.answer("what?")
         assert "1.0 s, 51 poses, 11 images. Enter keeps" in prompts.question
         prompts.answer(verdict)
-    assert lesson.kept == ["wave", "take-1"]
+    assert dataset.kept == ["wave", "take-1"]
     assert sorted(path.name for path in tmp_path.iterdir()) == ["take-1", "wave"]
     rows = list(read_demonstration(Bag(tmp_path / "wave")))
     assert [r for _, topic, r in rows if topic == JOINTS_TOPIC] == [{"HeadYaw": 0.2}] * 51
@@ -39,14 +40,14 @@ def test_take_is_kept_or_redone_and_reads_back(tmp_path):
 
 @pytest.mark.parametrize("name", ["old", "../up", "a/b", ".hidden", "Unconfirmed", "x" * 61])
 def test_name_that_would_overwrite_or_escape_is_refused(tmp_path, name):
-    (tmp_path / "takes/old").mkdir(parents=True)
-    (prompts := TutorPrompts(DemonstrationFolder(tmp_path / "takes"))).answer(name)
+    (tmp_path / "demos/old").mkdir(parents=True)
+    (prompts := DemonstrationPrompts(DemonstrationFolder(tmp_path / "demos"))).answer(name)
     assert prompts.recording is None
-    assert sorted(path.name for path in tmp_path.rglob("*")) == ["old", "takes"]
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["demos", "old"]
 
 
-def test_gap_is_told_and_an_unconfirmed_take_is_not_lost(tmp_path):
-    (prompts := TutorPrompts(DemonstrationFolder(tmp_path))).answer("")
+def test_gap_is_reported_and_an_unconfirmed_demonstration_is_not_lost(tmp_path):
+    (prompts := DemonstrationPrompts(DemonstrationFolder(tmp_path))).answer("")
     perform(prompts, 0.1, [*range(10), *range(29, 40)])
     prompts.answer("")
     assert "a gap of 0.4 s in joint_states" in prompts.question
@@ -59,6 +60,6 @@ def test_gap_is_told_and_an_unconfirmed_take_is_not_lost(tmp_path):
 @pytest.mark.parametrize(
     ("robot", "advice"), [("sim", "bbd stand-in"), ("turtlebot3", "make arms limp")]
 )
-def test_tutor_refuses_a_robot_whose_arms_it_cannot_slacken(robot, advice):
-    refusal = bbd("tutor", "takes", "--robot", robot)
-    assert (refusal.returncode, advice in refusal.stderr) == (2, True)
+def test_tutor_refuses_a_robot_whose_arms_it_cannot_make_limp(robot, advice):
+    with pytest.raises(UserError, match=advice):
+        here("tutor", "demos", "--robot", robot)

@@ -1,4 +1,4 @@
-"""Takes as people save them: the same numbers, or a message that names the cause and the row."""
+"""Demonstration files as people save them give the same numbers, or the cause and the row."""
 
 import shutil
 from pathlib import Path
@@ -9,9 +9,9 @@ import pytest
 from bbd_controller.adapters.ball import Ball, find_ball
 from bbd_controller.core import nao
 from bbd_controller.core.errors import UserError
-from bbd_controller.experiments.demonstration_common.loading import read_demonstrations
 from bbd_controller.experiments.demonstration_common.training import DemonstrationTraining, hold_out
 from bbd_controller.recording.demonstration_bag import DemonstrationWriter
+from bbd_controller.recording.demonstrations.loading import read_demonstrations
 from bbd_controller.recording.demonstrations.samples import Demonstration, movement_of
 from bbd_controller.runtime.configure import configure
 from tests.support.bags import plain_messages, write_ros1
@@ -51,16 +51,16 @@ SAME = {
 
 
 @pytest.mark.parametrize("form", SAME)
-def test_sheet_gives_the_same_take_however_it_was_saved(form, tmp_path):
-    (take,) = read(write_sheet(tmp_path / "wave_1.csv", *SAME[form], encoding="utf-8-sig"))
-    np.testing.assert_allclose(take.values, CLEAN, atol=1e-6)
-    assert take.movement == "wave"
+def test_sheet_gives_the_same_demonstration_however_it_was_saved(form, tmp_path):
+    (demo,) = read(write_sheet(tmp_path / "wave_1.csv", *SAME[form], encoding="utf-8-sig"))
+    np.testing.assert_allclose(demo.values, CLEAN, atol=1e-6)
+    assert demo.movement == "wave"
 
 
 def test_uneven_timestamps_and_a_missing_cell_are_interpolated(tmp_path):
     rows = [row for number, row in enumerate(with_cell(9, 2, "")) if number % 7 not in (2, 3)]
-    (take,) = read(write_sheet(tmp_path / "a.csv", rows))
-    np.testing.assert_allclose(take.values, CLEAN, atol=0.02)
+    (demo,) = read(write_sheet(tmp_path / "a.csv", rows))
+    np.testing.assert_allclose(demo.values, CLEAN, atol=0.02)
 
 
 DEGREES = [[t, *(f"{np.degrees(float(c)):.1f}" for c in rest)] for t, *rest in ROWS]
@@ -113,10 +113,10 @@ def write_sheets(names):
 def test_movement_is_named_for_its_file_or_else_its_folder(names, movements):
     write_sheets(names)
     for paths in ([Path()], map(Path, names.split())):
-        assert [take.movement for take in read(*paths)] == movements.split()
+        assert [demo.movement for demo in read(*paths)] == movements.split()
 
 
-def test_skipped_files_and_a_movement_from_several_folders_are_told():
+def test_skipped_files_and_a_movement_from_several_folders_are_reported():
     write_sheets("a/wave_1.csv a/point_1.csv b/wave_1.csv b/wave_2.xlsx b/c/notes.txt b/.hidden")
     Path("a/loop").symlink_to(Path.cwd())
     warnings = []
@@ -138,15 +138,15 @@ MOTION = """#WEBOTS_MOTION,V1.0,LHipRoll,RElbowRoll,RElbowYaw,RHipRoll,RShoulder
 
 def test_webots_motion_is_interpolated_between_its_keyframes():
     Path("wave.motion").write_bytes(MOTION.replace("\n", "\r\n").encode())
-    (take,) = read(Path())
-    assert (take.movement, len(take.values)) == ("wave", 31)
+    (demo,) = read(Path())
+    assert (demo.movement, len(demo.values)) == ("wave", 31)
     expected = [
         [1, -0.3, 0.2, 0.5],
         [0, -0.3, 0.2, 0.7],
         [0.5, -0.3, 0.4, 0.9],
         [1, -0.3, 0.6, 1.1],
     ]
-    np.testing.assert_allclose(take.values[::10], expected, atol=1e-6)
+    np.testing.assert_allclose(demo.values[::10], expected, atol=1e-6)
 
 
 @pytest.mark.parametrize(
@@ -188,19 +188,19 @@ def write_bag(folder, hidden=(), head_rad=0.0):
     return folder
 
 
-def test_folder_of_bags_gives_joints_and_object_but_not_the_unconfirmed_takes(tmp_path):
+def test_folder_of_bags_gives_joints_and_object_but_not_the_unconfirmed_ones(tmp_path):
     (tmp_path / "unconfirmed").mkdir()
     for name in ("left_1", "left_2", "unconfirmed/right"):
         write_bag(tmp_path / name)
     warnings = []
-    takes = read(tmp_path, tmp_path / "left_1", experiment="imitation", warn=warnings.append)
+    demos = read(tmp_path, tmp_path / "left_1", experiment="imitation", warn=warnings.append)
     assert ["unconfirmed, whose recordings" in warning for warning in warnings] == [True]
-    assert [take.movement for take in takes] == ["left", "left"]
+    assert [demo.movement for demo in demos] == ["left", "left"]
     place = np.c_[(2 * np.arange(40) + 10) / 80 - 1, np.full(40, 0.5)]
-    np.testing.assert_allclose(takes[0].values, np.c_[place, CLEAN], atol=0.02)
+    np.testing.assert_allclose(demos[0].values, np.c_[place, CLEAN], atol=0.02)
 
 
-def test_folder_is_one_take_only_if_it_is_a_bag_or_a_run():
+def test_folder_is_one_demonstration_only_if_it_is_a_bag_or_a_run():
     for name in ("loose", "run", "sheets"):
         Path(name).mkdir()
     write_bag(Path("run/bag"))
@@ -209,17 +209,17 @@ def test_folder_is_one_take_only_if_it_is_a_bag_or_a_run():
         shutil.copy("killed/killed_0.mcap", f"loose/{name}.mcap")
     write_sheets("run/trajectory.csv sheets/stir.csv sheets/metadata.yaml")
     warnings = []
-    movements = [take.movement for take in read(Path(), warn=warnings.append)]
+    movements = [demo.movement for demo in read(Path(), warn=warnings.append)]
     assert (movements, len(warnings)) == (["killed", "point", "wave", "run", "stir"], 1)
 
 
-def test_loose_bag_files_are_a_take_each_and_missing_pictures_are_named():
+def test_loose_bag_files_are_a_demonstration_each_and_missing_pictures_are_named():
     messages = plain_messages(write_bag(Path(".source")) / ".source_0.mcap")
     write_ros1(Path("point.bag"), messages)
     write_ros1(Path("wave.bag"), [each for each in messages if each[0].endswith("joint_states")])
-    takes = read(Path())
-    assert [take.movement for take in takes] == ["point", "wave"]
-    np.testing.assert_allclose([take.values for take in takes], [CLEAN] * 2, atol=1e-6)
+    demos = read(Path())
+    assert [demo.movement for demo in demos] == ["point", "wave"]
+    np.testing.assert_allclose([demo.values for demo in demos], [CLEAN] * 2, atol=1e-6)
     assert read(Path("point.bag"), experiment="imitation")[0].values.shape == (40, 6)
     with pytest.raises(UserError, match=r"wave.bag has no pictures"):
         read(Path(), experiment="imitation")
@@ -232,7 +232,7 @@ def test_object_that_is_long_hidden_or_never_seen_is_named(tmp_path):
         read(write_bag(tmp_path / "b", hidden=range(40)), experiment="imitation")
 
 
-def test_takes_with_the_head_turned_different_ways_are_refused(tmp_path):
+def test_demonstrations_with_the_head_turned_different_ways_are_refused(tmp_path):
     bags = [write_bag(tmp_path / name, head_rad=rad) for name, rad in (("a", 0), ("b", 0.4))]
     with pytest.raises(UserError, match="keep the head still"):
         DemonstrationTraining(configure("imitation").config, read(*bags, experiment="imitation"), 0)
@@ -246,7 +246,7 @@ def test_object_out_of_sight_stays_where_it_was_last_seen():
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_a_movements_only_take_is_never_held_out(seed):
-    takes = [Demonstration(movement_of(name), CLEAN) for name in ("a", "b 1", "b (2)", "b-3", "c")]
-    learnt, held = hold_out(takes, 0.5, seed)
-    assert [[take.movement for take in each] for each in (learnt, held)] == [[*"abc"], [*"bb"]]
+def test_a_movements_only_demonstration_is_never_held_out(seed):
+    demos = [Demonstration(movement_of(name), CLEAN) for name in ("a", "b 1", "b (2)", "b-3", "c")]
+    learnt, held = hold_out(demos, 0.5, seed)
+    assert [[demo.movement for demo in each] for each in (learnt, held)] == [[*"abc"], [*"bb"]]
