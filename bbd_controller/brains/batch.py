@@ -73,7 +73,7 @@ class BrainKernel(NamedTuple):
 
 class BatchFamily(Family, Restorable):
     network_type: ClassVar[type[Settings]]  # The `network.*` settings of `genome`.
-    evolution: ClassVar[Mapping[str, Any]] = {}  # The `evolution.*` defaults that suit `genome`.
+    sigma: ClassVar[float] = 0.2  # The `evolution.sigma` that suits `genome`.
     state_names: ClassVar[tuple[str, ...]]  # The fields that a snapshot holds.
 
     @classmethod

@@ -47,6 +47,7 @@ _GATE_KEYS = (
     "topics.cmd_vel",
     "topics.scan",
 )
+_LEAST_GENERATIONS, _MOST_TRIALS = 200, {"trials": 16, "validation_trials": 512}
 _ONLY_IN_PROFILES = ("base", "topics", "namespace")
 
 
@@ -170,7 +171,7 @@ def _with_brain(
     require_known(layers.typed, model, "--set")
     shipped = without(layers.shipped, foreign)
     if brain and "evolution.generations" in shipped and not parse(name) and not is_file:
-        shipped |= EPISODE_EVOLUTION if own_spec(brain) else _family_evolution(brain)
+        shipped |= EPISODE_EVOLUTION if own_spec(brain) else _family_evolution(brain, shipped)
     mounts = without(layers.mounts, foreign)
     return model, layers._replace(shipped=shipped, config=own, mounts=mounts)
 
@@ -187,9 +188,13 @@ def _with_stored_settings(layers: _Layers, name: str, model: Any, first: dict[st
     return layers._replace(of_brain=made)
 
 
-def _family_evolution(family: str) -> dict[str, Any]:
-    sizes = {"optimiser": "cmaes", "trials": 16, "validation_trials": 256}
-    sizes |= family_type(family).evolution  # type: ignore[attr-defined]
+def _family_evolution(family: str, shipped: dict[str, Any]) -> dict[str, Any]:
+    """The task's config knows how long a search it needs, and the family how to search."""
+    kind: Any = family_type(family)
+    sizes = {"optimiser": "cmaes", "population": 64, "sigma": kind.sigma}
+    sizes["generations"] = max(int(shipped["evolution.generations"]), _LEAST_GENERATIONS)
+    for key, most in _MOST_TRIALS.items():
+        sizes[key] = min(int(shipped[f"evolution.{key}"]), most)
     return {f"evolution.{key}": value for key, value in sizes.items()}
 
 

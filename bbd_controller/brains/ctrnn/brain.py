@@ -1,7 +1,6 @@
 """The CTRNN family."""
 
 from functools import partial
-from typing import Any, ClassVar
 
 import numpy as np
 
@@ -18,7 +17,7 @@ _LARGEST = 1e12  # Products of two parameters, and sums of those, then fit float
 
 class CtrnnBrain(BatchFamily):
     tuning_type, network_type = Tuning, Network
-    evolution: ClassVar[dict[str, Any]] = {"generations": 300, "population": 96, "sigma": 0.15}
+    sigma = 0.15
     genome = staticmethod(general_genome)
     state_names = ("state",)
     plots: tuple[Plot, ...] = (

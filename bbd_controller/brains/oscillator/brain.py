@@ -2,7 +2,6 @@
 
 import math
 from functools import partial
-from typing import Any, ClassVar
 
 import numpy as np
 
@@ -22,7 +21,6 @@ _MOST_SHOWN = 16  # The couplings of more oscillators would take too much of a r
 
 class KuramotoBrain(BatchFamily):
     tuning_type, network_type = Tuning, Network
-    evolution: ClassVar[dict[str, Any]] = {"generations": 300, "population": 96, "sigma": 0.2}
     genome = staticmethod(general_genome)
     state_names = "phase_turn", "halt_level", "halted"
     plots = (
