@@ -85,7 +85,7 @@ def _setups(
     setups: dict[str, Setup] = {}
     for name in names or EXPERIMENTS:
         published = open_experiment(name)[1].published_config
-        setup = configure(name, config or published, assignments or [], makes_brain=True)
+        setup = configure(name, config or published, assignments or [], stored_settings=False)
         batches.reject_microphone(setup.config)
         require_claims(setup)
         if setups.setdefault(setup.label, setup).name != setup.name:

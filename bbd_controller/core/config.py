@@ -123,9 +123,10 @@ def _dotted(
             raise UserError(f"{source}: {key} is set twice")
         section, dot, _ = key.partition(".")
         is_open = section in unchecked
+        is_empty_section = key in model.model_fields and value == {}
         if key in known or (is_open and dot and not children):
             flat[key] = value
-        elif (children or is_open) and isinstance(value, Mapping):
+        elif (children or is_open or is_empty_section) and isinstance(value, Mapping):
             pending += [(f"{key}.{name}", inner) for name, inner in value.items()]
         elif children and value != "":  # A section with every line commented out sets nothing.
             raise UserError(f"{source}: {key} is a section; set its keys, such as {children[0]}")

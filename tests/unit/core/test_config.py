@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from bbd_controller.core.config import leaves
+from bbd_controller.core.config import Settings, flatten, leaves, setting
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import share_dir
 from bbd_controller.core.profile import load_profile
@@ -121,6 +121,14 @@ def test_default_body_is_the_turtlebots_and_the_urdfs():
     assert ElementTree.canonicalize(describe(config)) == ElementTree.canonicalize(shipped)
     wide = ElementTree.fromstring(describe(phonotaxis("body.track_m=0.5").config))
     assert wide.find("joint[@name='right_axle']/origin").get("xyz") == "0 -0.25 0"
+
+
+def test_section_without_settings_flattens_to_nothing():
+    class Config(Settings):
+        gain: float = setting("A gain.")
+        tuning: Settings
+
+    assert flatten(Config(gain=2, tuning=Settings())) == {"gain": 2}
 
 
 def test_manual_lists_every_setting_with_its_description():
