@@ -14,7 +14,7 @@ import numpy as np
 from bbd_controller.brains.darwin.anatomy import Anatomy
 from bbd_controller.brains.darwin.anatomy_file import checked_anatomy
 from bbd_controller.brains.darwin.network import Network
-from bbd_controller.brains.darwin.wiring import grow
+from bbd_controller.brains.darwin.wiring import generate_synapses
 from bbd_controller.experiments.base import RunContext
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.episode import Episode
@@ -50,10 +50,10 @@ def variant(anatomy: Anatomy, size: int, all_active: bool) -> Anatomy:
 
 
 def recorded_inputs(cycles: int) -> Inputs:
-    life = foraging()
-    brain: Any = life.runner.brain
+    episode = foraging()
+    brain: Any = episode.runner.brain
     names = [name for names in brain.anatomy.inputs.values() for name in names]
-    return [{n: brain.network.rates[n].copy() for n in names} for _ in life.follow(cycles)]
+    return [{n: brain.network.rates[n].copy() for n in names} for _ in episode.follow(cycles)]
 
 
 def fitted(inputs: Inputs, anatomy: Anatomy, all_active: bool) -> Inputs:
@@ -90,12 +90,12 @@ def race(anatomy: Anatomy, inputs: Inputs, size: int, label: str) -> bool:
     from benchmarks.darwin_annarchy import Annarchy
     from benchmarks.darwin_scipy import Scipy
 
-    network = Network(anatomy, grow(anatomy, 0))
+    network = Network(anatomy, generate_synapses(anatomy, 0))
     build = Path("build", f"annarchy-{anatomy.units}").absolute()  # Kept: compiling takes minutes.
     peers = {"scipy.sparse": Scipy(network), "ANNarchy": Annarchy(network, build)}
     ours = Ours(network)
     runners: dict[str, Any] = {"ours": ours, **peers}
-    spent_s, active, born = dict.fromkeys(runners, 0.0), [], ours.learned()
+    spent_s, active, initial = dict.fromkeys(runners, 0.0), [], ours.learned()
     inner = [name for name in anatomy.areas if name not in inputs[0]]
     for first in range(0, len(inputs), TURN_CYCLES):
         for name, runner in runners.items():
@@ -109,8 +109,8 @@ def race(anatomy: Anatomy, inputs: Inputs, size: int, label: str) -> bool:
         for name, peer in peers.items() if first + TURN_CYCLES == CHECKED_CYCLES else ():
             theirs = np.concatenate([peer.read(area) for area in inner])
             assert np.isclose(theirs, rates, atol=1e-3).mean() > 0.99, f"{name}'s rates differ"
-            learned = peer.learned() - born, ours.learned() - born
-            assert np.isclose(*learned, rtol=0.02, atol=1e-6 * born), f"{name} learned {learned}"
+            learned = peer.learned() - initial, ours.learned() - initial
+            assert np.isclose(*learned, rtol=0.02, atol=1e-6 * initial), f"{name} learned {learned}"
     ratio = min(spent_s[name] for name in peers) / spent_s["ours"]
     times = ", ".join(f"{name} {1000 * s / len(inputs):.3f}" for name, s in spent_s.items())
     print(f"  {network.count_synapses():,} synapses, {label} ({np.mean(active):.0%} of units)")
@@ -121,19 +121,19 @@ def race(anatomy: Anatomy, inputs: Inputs, size: int, label: str) -> bool:
 
 
 def whole_loop() -> bool:
-    life, ticks = foraging(), 4500
-    life.tick()
+    episode, ticks = foraging(), 4500
+    episode.tick()
     began_s = time.process_time()
     for _ in range(ticks):
-        life.tick()
-    speed = ticks * life.config.dt_s / (time.process_time() - began_s)
+        episode.tick()
+    speed = ticks * episode.config.dt_s / (time.process_time() - began_s)
     print(f"  The whole loop, rendering included: {speed:.0f} times real time (target 200)")
     return bool(speed >= REAL_TIME_TARGET)
 
 
 def print_own_memory(size: int) -> None:
     anatomy = variant(foraging().runner.brain.anatomy, size, False)  # type: ignore[attr-defined]
-    (network := Network(anatomy, grow(anatomy, 0))).step()
+    (network := Network(anatomy, generate_synapses(anatomy, 0))).step()
     print(network.count_synapses(), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
 
 

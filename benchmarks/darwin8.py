@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bbd_controller.brains.darwin.network import Network
-from bbd_controller.brains.darwin.wiring import grow
+from bbd_controller.brains.darwin.wiring import generate_synapses
 from bbd_controller.experiments.base import RunContext
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.episode import Episode
@@ -19,15 +19,15 @@ REAL_TIME_TARGET, PEER_TARGET, MEMORY_TARGET_MB = 10, 4, 1000
 TRIALS = 2
 
 
-def looking() -> Episode:
+def new_episode() -> Episode:
     return configure("darwin8").episode(RunContext())
 
 
 def whole_loop() -> bool:
-    life = looking()
+    episode = new_episode()
     began_s = time.process_time()
-    life.run(life.config.ticks)
-    speed = life.config.duration_s / (time.process_time() - began_s)
+    episode.run(episode.config.ticks)
+    speed = episode.config.duration_s / (time.process_time() - began_s)
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(f"  The whole loop: {speed:.0f} times real time (target {REAL_TIME_TARGET})")
     print(f"  Peak memory: {peak_mb:.0f} MB (target under {MEMORY_TARGET_MB})")
@@ -38,7 +38,7 @@ def check(network: Network, inputs: Inputs) -> None:
     """The peer takes the phases that we drew, and must find them allowed and get our rates."""
     ours, peer = Ours(network), PhasedScipy(network)
     assert network.phases
-    born = ours.learned()
+    initial = ours.learned()
     for each in inputs:
         ours.step(each)
         peer.forced = np.concatenate([bins.ravel() for bins in network.phases.bins.values()])
@@ -48,22 +48,22 @@ def check(network: Network, inputs: Inputs) -> None:
             wrong = np.abs(peer.read(name) - ours.read(name)) > 1e-3
             assert wrong.sum() <= 2, f"the peer's rates differ in {name}"  # At a threshold.
             peer.read(name)[:] = ours.read(name)
-    learned = peer.learned() - born, ours.learned() - born
+    learned = peer.learned() - initial, ours.learned() - initial
     assert learned[1] > 0, "nothing was learned"
     assert np.isclose(*learned, rtol=0.01), f"the peer learned {learned}"
 
 
 def race() -> bool:
-    life = looking()
-    brain: Any = life.runner.brain
-    anatomy, config, inputs = brain.anatomy, life.config, []
+    episode = new_episode()
+    brain: Any = episode.runner.brain
+    anatomy, config, inputs = brain.anatomy, episode.config, []
     for _ in range(config.lesson_ticks + TRIALS * config.trial_ticks):
-        life.run(1)
+        episode.run(1)
         inputs.append(
             {n: brain.network.rates[n].flatten() for c in anatomy.inputs.values() for n in c}
         )
-    check(Network(anatomy, grow(anatomy, 0)), inputs[: config.lesson_ticks // 2])
-    network = Network(anatomy, grow(anatomy, 0))
+    check(Network(anatomy, generate_synapses(anatomy, 0)), inputs[: config.lesson_ticks // 2])
+    network = Network(anatomy, generate_synapses(anatomy, 0))
     runners: dict[str, Any] = {"ours": Ours(network), "scipy.sparse": PhasedScipy(network)}
     spent_s = dict.fromkeys(runners, 0.0)
     for first in range(0, len(inputs), TURN_CYCLES):

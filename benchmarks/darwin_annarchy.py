@@ -19,9 +19,11 @@ class Annarchy:
         self._net = net = ann.Network()
         net.config(dtype=ann.float32, num_threads=1, sparse_matrix_format="csr")
         rules = {p.target: anatomy.rules[p.projection.rule] for p, _ in wired if p.projection.rule}
-        fed = {name for names in anatomy.inputs.values() for name in names}
+        input_areas = {name for names in anatomy.inputs.values() for name in names}
         self._areas = {
-            name: net.create(area.units, _neuron(area, name in fed, rules.get(name)), name=name)
+            name: net.create(
+                area.units, _neuron(area, name in input_areas, rules.get(name)), name=name
+            )
             for name, area in anatomy.areas.items()
         }
         self._gated = [(name, rule.gate) for name, rule in rules.items() if rule.gate]

@@ -151,7 +151,7 @@ def compare(shape: tuple[int, ...], noise: float) -> bool:
 
 def real_time(name: str, network: Network) -> bool:
     """Every field is given a peak before each step, so that no operation is skipped."""
-    for part in network.form.inputs:
+    for part in network.spec.inputs:
         network.rates[part][...] = 1
     for u in network.u.values():
         u[...] = -100

@@ -7,15 +7,15 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 
-from bbd_controller.brains.predictive.equations import WEIGHT
+from bbd_controller.brains.predictive.equations import MEAN, WEIGHT
 from bbd_controller.brains.predictive.network import parts
-from bbd_controller.brains.predictive.objective import SETTLING, NetworkObjective, script_of
+from bbd_controller.brains.predictive.objective import SETTLING, NetworkObjective, buffer_of
 from bbd_controller.brains.predictive.trained import TrainedNetwork
 from bbd_controller.learning.descent import Descent, descend
 from bbd_controller.runtime.configure import configure
 from benchmarks import predictive_peers as peers
 
-TAKES, STEPS, EPOCHS = 32, 300, 5
+SEQUENCES, STEPS, EPOCHS = 32, 300, 5
 WINDOW, ITERATIONS, REPEATS = 20, 50, 20
 ROUNDS = 11
 TRAINING_TARGETS, REGRESSION_TARGET, SHARE_OF_TICK = {"JAX jit+scan": 1.5, "PyTorch": 3.5}, 1.5, 0.1
@@ -35,7 +35,7 @@ def race(contenders: Mapping[str, Callable[[], object]], repeats: int) -> dict[s
     return spent_s
 
 
-def told(name: str, spent_s: Mapping[str, np.ndarray], target: float, gap: float) -> bool:
+def descriptions(name: str, spent_s: Mapping[str, np.ndarray], target: float, gap: float) -> bool:
     ratio = np.median(spent_s[name] / spent_s["ours"])
     print(
         f"  {name:14}{np.median(spent_s[name]) * 1e3:8.2f} ms   ours is {ratio:.1f} times as fast "
@@ -44,25 +44,25 @@ def told(name: str, spent_s: Mapping[str, np.ndarray], target: float, gap: float
     return bool(ratio >= target and gap < 0.01)
 
 
-def job_of(lesson: NetworkObjective, takes: np.ndarray) -> peers.Job:
+def job_of(objective: NetworkObjective, sequences: np.ndarray) -> peers.Job:
     def named(flat: np.ndarray) -> peers.Arrays:
-        matrix, state, offsets = lesson.split(flat)
-        own = parts(matrix, len(state), takes.shape[2]) | {"state": state, "offsets": offsets}
+        matrix, state, offsets = objective.split(flat)
+        own = parts(matrix, len(state), sequences.shape[2]) | {"state": state, "offsets": offsets}
         return {name: np.array(value, np.float32) for name, value in own.items()}
 
-    design, weight = lesson.design, (np.arange(STEPS) >= SETTLING).astype("f4")[:, None, None]
-    arrays = named(lesson.start), named(lesson.scales > 0), design.rate
-    seen = np.ascontiguousarray(takes.swapaxes(0, 1))
+    design, weight = objective.design, (np.arange(STEPS) >= SETTLING).astype("f4")[:, None, None]
+    arrays = named(objective.start), named(objective.scales > 0), design.rate
+    seen = np.ascontiguousarray(sequences.swapaxes(0, 1))
     return peers.Job(*arrays, seen, weight, design.variance_floor, design.prior_variance)
 
 
-def training(lesson: NetworkObjective, job: peers.Job) -> bool:
-    loss, gradient = lesson.gradient(lesson.start, np.arange(TAKES), 0)
-    slope = parts(lesson.split(gradient)[0], len(job.rate), 1)["recurrent"]
+def training(objective: NetworkObjective, job: peers.Job) -> bool:
+    loss, gradient = objective.gradient(objective.start, np.arange(SEQUENCES), 0)
+    slope = parts(objective.split(gradient)[0], len(job.rate), 1)["recurrent"]
     theirs = {"JAX jit+scan": peers.jax_training(job), "PyTorch": peers.torch_training(job)}
-    settings = Descent(epochs=EPOCHS, batch=TAKES, rate=1e-3)
+    settings = Descent(epochs=EPOCHS, batch=SEQUENCES, rate=1e-3)
     # Each is taken past its first look at the takes, and then runs its epochs in one go.
-    trainings = [descend(lesson, settings, 0) for _ in range(ROUNDS)]
+    trainings = [descend(objective, settings, 0) for _ in range(ROUNDS)]
     for each in trainings:
         next(each)
 
@@ -72,31 +72,31 @@ def training(lesson: NetworkObjective, job: peers.Job) -> bool:
     contenders = {name: several(epoch) for name, (epoch, *_) in theirs.items()}
     spent_s = race({"ours": lambda: next(trainings.pop()), **contenders}, 1)
     spent_s = {name: each / EPOCHS for name, each in spent_s.items()}
-    print(f" An epoch of {TAKES} takes of {STEPS} steps, with Adam's update")
+    print(f" An epoch of {SEQUENCES} takes of {STEPS} steps, with Adam's update")
     print(f"  {'ours':14}{np.median(spent_s['ours']) * 1e3:8.2f} ms")
     passed = True
     for name, (_, own_loss, own_slope) in theirs.items():
         gap = max(abs(own_loss / loss - 1), np.abs(own_slope - slope).max() / np.abs(slope).max())
-        passed &= told(name, spent_s, TRAINING_TARGETS[name], gap)
+        passed &= descriptions(name, spent_s, TRAINING_TARGETS[name], gap)
     return passed
 
 
 def regression(job: peers.Job) -> bool:
     """The shipped Wide network expects one order, and is shown another."""
     file, runner = SETUP.load(0)
-    taught, tuning = TrainedNetwork(file), SETUP.config.tuning
-    window = taught.scale.inward(taught.imagined(-2, WINDOW))
-    script, first = script_of([window])[0], taught.initial[0]
-    script[:, WEIGHT, : window.shape[1]] = 1
-    freedom = taught.freedom(tuning.rate, taught.design.regressed)
-    job = job._replace(parameters={k: v.copy() for k, v in taught.network.parts.items()})
-    theirs = peers.jax_regression(job, freedom[0, : len(first)], ITERATIONS)
+    model, tuning = TrainedNetwork(file), SETUP.config.tuning
+    window = model.scale.normalise(model.scale.denormalise(model.imagine(-2, WINDOW)[:, MEAN]))
+    buffer, first = buffer_of([window])[0], model.initial[0]
+    buffer[:, WEIGHT, : window.shape[1]] = 1
+    bounds = model.bounds(tuning.rate, model.design.regressed)
+    job = job._replace(parameters={k: v.copy() for k, v in model.network.parts.items()})
+    theirs = peers.jax_regression(job, bounds[0, : len(first)], ITERATIONS)
 
     def ours() -> np.ndarray:
-        return taught.network.regress(first, script, freedom, ITERATIONS)[0]
+        return model.network.regress(first, buffer, bounds, ITERATIONS)[0]
 
     gap = np.abs(theirs(first, window) - ours()).max() / np.abs(ours() - first).max()
-    ball, angles = np.split(taught.scale.outward(taught.opening[-1]), [2])
+    ball, angles = np.split(model.scale.denormalise(model.opening[-1]), [2])
     contenders = {
         "ours": ours,
         "JAX jit+scan": lambda: theirs(first, window),
@@ -105,7 +105,7 @@ def regression(job: peers.Job) -> bool:
     spent_s = race(contenders, REPEATS)
     print(f" Error regression over {WINDOW} steps, {ITERATIONS} iterations")
     print(f"  {'ours':14}{np.median(spent_s['ours']) * 1e3:8.2f} ms")
-    passed = told("JAX jit+scan", spent_s, REGRESSION_TARGET, gap)
+    passed = descriptions("JAX jit+scan", spent_s, REGRESSION_TARGET, gap)
     share = np.median(spent_s["tick"]) / SETUP.config.dt_s
     print(f"  The brain's whole step takes {share:.2%} of a tick (target {SHARE_OF_TICK:.0%})")
     return passed and bool(share < SHARE_OF_TICK)
@@ -115,11 +115,11 @@ def main() -> bool:
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})  # Before JAX starts its threads.
     print(f"A stochastic MTRNN of 40 units and 6 signals on one thread; medians of {ROUNDS} rounds")
     random = np.random.default_rng(0)
-    phase = np.arange(STEPS)[:, None] / 5 + random.uniform(0, 7, (TAKES, 1, 6))
-    takes = (0.7 * np.sin(phase)).astype(np.float32)
-    lesson = NetworkObjective(SETUP.config.network, list(takes), range(TAKES), 0)
-    job = job_of(lesson, takes)
-    return training(lesson, job) & regression(job)
+    phase = np.arange(STEPS)[:, None] / 5 + random.uniform(0, 7, (SEQUENCES, 1, 6))
+    sequences = (0.7 * np.sin(phase)).astype(np.float32)
+    objective = NetworkObjective(SETUP.config.network, list(sequences), range(SEQUENCES), 0)
+    job = job_of(objective, sequences)
+    return training(objective, job) & regression(job)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
-"""What reading a brain's description needs, whether it is an anatomy or an architecture."""
+"""Validation helpers and error messages, shared by anatomy files and architecture files."""
 
-from collections.abc import Collection
-from typing import Annotated, Any, get_args
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any, TypeVar, get_args
 
 from pydantic import BaseModel, BeforeValidator, StringConstraints, ValidationError
 
@@ -9,6 +10,7 @@ from bbd_controller.core.config import complaint
 from bbd_controller.core.errors import UserError, unknown
 
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,39}$")]
+_Model = TypeVar("_Model", bound=BaseModel)
 
 
 def listed(value: Any) -> Any:
@@ -19,7 +21,7 @@ def _joined(value: Any) -> Any:
     return ",".join(map(str, value)) if isinstance(value, list | tuple) else value
 
 
-Listing = Annotated[str, BeforeValidator(_joined)]  # Names with commas between them, or `none`.
+Listing = Annotated[str, BeforeValidator(_joined)]  # Comma-separated names, or `none`.
 
 
 def names_in(listing: str) -> list[str]:
@@ -42,13 +44,29 @@ def within(count: int, limit: int, owner: str, things: str) -> None:
         raise UserError(f"{owner} has {count:,} {things}, over the limit of {limit:,}")
 
 
-def explain(error: ValidationError, form: type[BaseModel]) -> str:
+@contextmanager
+def errors_at(place: str) -> Iterator[None]:
+    """Prefix the message of a UserError with where it happened."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{place}: {error}") from None
+
+
+def validated(tree: dict[str, Any], model: type[_Model]) -> _Model:
+    try:  # A section with every line commented out is an empty string.
+        return model.model_validate({key: value for key, value in tree.items() if value != ""})
+    except ValidationError as error:
+        raise UserError(_explain(error, model)) from None
+
+
+def _explain(error: ValidationError, model: type[BaseModel]) -> str:
     # A misspelt key also leaves one missing, and the misspelling is the cause.
     first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
     place = first["loc"]
     key = ".".join(str(part + 1) if isinstance(part, int) else part for part in place)
     if first["type"] == "extra_forbidden":
-        return f"{key}: {unknown('key', str(place[-1]), _keys(form, list(place[:-1])))}"
+        return f"{key}: {unknown('key', str(place[-1]), _keys(model, list(place[:-1])))}"
     if first["type"] == "missing":
         return f"{key} is missing"
     if first["type"] == "string_pattern_mismatch":
@@ -56,11 +74,11 @@ def explain(error: ValidationError, form: type[BaseModel]) -> str:
     return complaint(key, first)
 
 
-def _keys(form: Any, place: list[Any]) -> list[str]:
-    """Return the keys that are known at a place in a form."""
-    if not hasattr(form, "model_fields"):  # A dictionary, a tuple, an annotation or an option.
-        origin, inner = getattr(form, "__origin__", None), get_args(form)
+def _keys(model: Any, place: list[Any]) -> list[str]:
+    """Return the valid keys at a location in a model."""
+    if not hasattr(model, "model_fields"):  # A dictionary, a tuple, an annotation or an option.
+        origin, inner = getattr(model, "__origin__", None), get_args(model)
         is_indexed = origin in (dict, tuple)
         return _keys(inner[origin is dict], place[is_indexed:])
-    fields = {field.alias or name: field for name, field in form.model_fields.items()}
+    fields = {field.alias or name: field for name, field in model.model_fields.items()}
     return _keys(fields[place[0]].annotation, place[1:]) if place else list(fields)

@@ -1,4 +1,4 @@
-"""Saving a brain that learns while it runs."""
+"""Saves a brain that learns while it runs."""
 
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -11,7 +11,7 @@ from bbd_controller.core.files import SUBJECT_FILE
 from bbd_controller.core.runner import TickRunner
 from bbd_controller.runtime.setup import Setup
 
-_FIRST_RUN_S, _EVERY_RUN_S = 5.0, 60.0  # Of the run's own time, which may pass quickly.
+_FIRST_RUN_S, _EVERY_RUN_S = 5.0, 60.0  # In simulated time, which may pass quickly.
 _EVERY_WALL_S = 30.0
 
 
@@ -43,7 +43,7 @@ class Autosave:
 
     def _save(self) -> None:
         if self._writing:
-            self._writing.result()  # A full disk must be heard of.
+            self._writing.result()  # Raises the last write's error, such as a full disk.
         ticks, self._saved_s = self._runner.ticks, time.monotonic()
         if self._learner and ticks > self._saved_ticks:
             origin = {**self._origin, "ticks": ticks}

@@ -33,11 +33,8 @@ _IDENTITY = "rate_hz", "taught_joints", "network.", "training.batch", "training.
 
 def require_trained(name: str) -> None:
     load_experiment(name)
-    trained = [
-        each
-        for each in EXPERIMENTS
-        if (PACKAGE_DIR / "experiments" / each / "training.py").exists()
-    ]
+    folder = PACKAGE_DIR / "experiments"
+    trained = [each for each in EXPERIMENTS if (folder / each / "training.py").exists()]
     if name not in trained:
         raise UserError(
             f"{name} is not trained from demonstrations; these are: {', '.join(sorted(trained))}"
@@ -54,10 +51,8 @@ def given_demonstrations(
 
 def identity(setup: Setup, demonstrations: Sequence[Demonstration]) -> dict[str, Any]:
     settings = {key: value for key, value in setup.origin_settings.items() if key not in LENGTH}
-    checksum = zlib.crc32(
-        b"".join(each.movement.encode() + each.values.tobytes() for each in demonstrations)
-    )
-    return {"experiment": setup.name, **settings, "checksum": checksum}
+    data = b"".join(each.movement.encode() + each.values.tobytes() for each in demonstrations)
+    return {"experiment": setup.name, **settings, "checksum": zlib.crc32(data)}
 
 
 def train_in(
@@ -74,9 +69,8 @@ def train_in(
     run: TrainingRun = module.make_training_run(setup.config, demonstrations, seed)
     settings, epochs = setup.origin_settings, setup.config.training.epochs
     fixed = {key: value for key, value in settings.items() if key.startswith(_IDENTITY)}
-    checkpoint = Checkpoint(
-        folder / CHECKPOINT, {"experiment": setup.name, "seed": seed, **fixed, **run.facts}
-    )
+    fixed = {"experiment": setup.name, "seed": seed, **fixed, **run.facts}
+    checkpoint = Checkpoint(folder / CHECKPOINT, fixed)
 
     def on_progress(stage: int, now: Progress) -> None:
         prefix = f"stage {stage + 1} of {run.stages}, " * (run.stages > 1)

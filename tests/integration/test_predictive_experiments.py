@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from bbd_controller.brains.predictive import dynamics
+from bbd_controller.brains.predictive.equations import MEAN
 from bbd_controller.brains.predictive.trained import TrainedNetwork
 from bbd_controller.core.config import flatten
 from bbd_controller.core.errors import UserError
@@ -58,9 +59,9 @@ def test_a_robot_that_keeps_still_follows_nothing():
 
 def test_wide_network_imagines_each_order_from_its_initial_state():
     setup, file = shipped("imitation_wide")
-    taught, steps = TrainedNetwork(file), len(ImitationTask(setup.config, 0).plan.side)
-    for index, order in enumerate(taught.card.intentions):
-        ball_x = taught.imagined(index, steps, sampling=1)[:, 0]
+    model, steps = TrainedNetwork(file), len(ImitationTask(setup.config, 0).plan.side)
+    for index, order in enumerate(model.metadata.intentions):
+        ball_x = model.scale.denormalise(model.imagine(index, steps, sampling=1)[:, MEAN])[:, 0]
         assert protocols.choices((ball_x[0] - ball_x) / np.ptp(ball_x) * 1.5) == order
 
 
@@ -73,10 +74,10 @@ def test_arm_follows_a_ball_that_the_user_drags():
             self.move("ball", ball.x_m, ball.y_m + left_m, ball.z_m)
             return super().advance(STILL, halted)
 
-    (ball,) = (world := Dragged(setup.config, 0)).handles()
-    before_m = world.robot.hand_m("RHand")
-    setup.episode(RunContext(file), world).run(setup.config.ticks)
-    assert world.robot.hand_m("RHand")[1] - before_m[1] > 0.03
+    (ball,) = (task := Dragged(setup.config, 0)).handles()
+    before_m = task.robot.hand_m("RHand")
+    setup.episode(RunContext(file), task).run(setup.config.ticks)
+    assert task.robot.hand_m("RHand")[1] - before_m[1] > 0.03
 
 
 @pytest.mark.parametrize("config", ["primitives", "primitives_objects"])
@@ -87,19 +88,20 @@ def test_arm_performs_the_intended_movement(config):
 def test_an_imagined_lift_raises_only_the_imagined_ball():
     setup, file = shipped("primitives_objects", "tuning.intention=lift", "tuning.imagine=true")
     episode = setup.episode(RunContext(file))
-    world, probes = episode.task, episode.runner.brain.probes
+    task, probes = episode.task, episode.runner.brain.probes
     ball_y = np.array([probes()["prediction"][1] for _ in episode.follow(setup.config.ticks)])
     assert protocols.choices((ball_y - ball_y[0]) / np.ptp(ball_y)) == "LLL"  # Three times up.
-    assert not world.outcome()["grasped"]
+    assert not task.outcome()["grasped"]
     for name, angle_rad in arm(objects.HOME_RAD).items():
-        assert world.robot.angles_rad[name] == pytest.approx(angle_rad, abs=0.02)
+        assert task.robot.angles_rad[name] == pytest.approx(angle_rad, abs=0.02)
 
 
 def test_parametric_bias_holds_recognises_and_segments_its_movements():
     file, random = shipped("primitives")[1], np.random.default_rng(7)
     assert all(recognition.held(TrainedNetwork(file)))
     assert np.mean(recognition.recognised(TrainedNetwork(file), 40, random)) >= 0.95
-    assert np.mean(recognition.changes_found(recognition.watch(file, random), 0.1)) >= 0.85
+    stream = recognition.recognise_stream(file, random)
+    assert np.mean(recognition.changes_found(stream, 0.1)) >= 0.85
 
 
 @pytest.mark.parametrize("kind", dynamics.KINDS)
@@ -107,7 +109,7 @@ def test_plain_network_learns_the_attractor(kind):
     assert attractors.learn(kind, seed=100).is_a(kind)
 
 
-def test_live_experts_name_rooms_and_places():
+def test_online_gates_identify_rooms_and_places():
     result = evaluate("rooms", 1)
     assert result.pop("success_rate") >= 0.85
     assert min(result.values()) > 0.5
@@ -161,7 +163,7 @@ def test_users_own_reflex_is_scored_on_imitation(tmp_path):
     assert here("evaluate", "imitation", *own, "--trials", 2)["success_rate"] > 0.5
 
 
-def test_imitation_counts_its_partners_moves_and_none_by_hand():
+def test_the_partners_moves_are_not_counted_as_interventions():
     outcome = here("run", "imitation", "--no-ros", "--set", "task.moves=1")
     assert outcome["partner_moves"] == 1
     assert "by hand" not in outcome["summary"]

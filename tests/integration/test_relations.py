@@ -75,7 +75,7 @@ def test_questions_are_told_from_premises(listener):
     ],
     ids=lambda value: value[:24],
 )
-def test_sentence_that_cannot_be_followed_is_answered(listener, text, message):
+def test_sentence_that_cannot_be_parsed_is_refused(listener, text, message):
     with pytest.raises(UserError, match=message):
         listener.parse(text)
 

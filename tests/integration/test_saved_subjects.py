@@ -6,7 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from bbd_controller.core.brain_file import load_brain
+from bbd_controller.core.brain_file import load_brain, save_brain
+from bbd_controller.experiments.base import RunContext
 from bbd_controller.runtime import autosave
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.in_process import InProcessRun
@@ -20,7 +21,7 @@ def saved_ticks(path=SUBJECT):
     return load_brain(path).header.origin["ticks"] if path.exists() else 0
 
 
-def test_subject_is_saved_early_then_by_progress_and_by_the_clock(monkeypatch):
+def test_subject_is_saved_early_then_by_simulated_time_and_by_wall_time(monkeypatch):
     clock_s = [0.0]
     monkeypatch.setattr(autosave, "time", type("Clock", (), {"monotonic": lambda: clock_s[0]}))
     with closing(InProcessRun(configure("darwin7"), 0, Path(), record=False)) as run:
@@ -60,18 +61,20 @@ def test_subject_records_its_settings_and_the_tuning_that_was_changed():
     assert origin["tuned"] == {"tuning.reentry": False}
 
 
-@pytest.mark.parametrize("name", ["darwin7", "darwin8"])
-def test_score_says_whether_the_subject_is_naive(name):
+@pytest.mark.parametrize(("name", "ticks"), [("darwin7", 150), ("darwin8", 160)])
+def test_score_says_whether_the_subject_is_naive(name, ticks):
+    """The ticks are enough to see a block, or to hear the tone."""
     trials = "evaluate", name, "--trials", 1
     assert "This subject is naive" in bbd(*trials).stdout
-    assert here(*trials)["naive"] is True
     for learning, is_naive in (("false", True), ("true", False)):
-        options = "--no-ros", "--duration", 30, "--set", f"tuning.learning={learning}"
-        scores = here(*trials, "--brain", here("run", name, *options)["subject"])
+        episode = configure(name, None, [f"tuning.learning={learning}"]).episode(RunContext())
+        episode.run(ticks)
+        save_brain(saved := Path(f"{learning}.npz"), episode.runner.brain.to_file())
+        scores = here(*trials, "--brain", saved)
         assert (scores["naive"], "note" in scores) == (is_naive, is_naive)
 
 
 def test_sweep_says_that_its_subject_is_naive_and_other_brains_are_never_called_so():
     over = "--over", "tuning.lesion=IT,Aud", "--trials", 2, "--workers", 1
     assert here("sweep", "darwin7", *over)["naive"] is True
-    assert "naive" not in here("evaluate", "phonotaxis", "--trials", 1)
+    assert "naive" not in here("evaluate", "primitives", "--trials", 1)

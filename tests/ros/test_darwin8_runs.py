@@ -8,30 +8,30 @@ from pathlib import Path
 import cv2
 import pytest
 
+from tests.support.darwin import picture
 from tests.support.own import here
 from tests.support.processes import BBD, Background, bbd, wait_until
-from tests.unit.experiments.test_darwin8 import picture
 
 needs_ros = pytest.mark.skipif(not find_spec("rclpy"), reason="ROS 2 is not installed")
 SHORT = "--set", "protocol.lessons=1", "--set", "protocol.target=green_square", "--seed", 3
 
 
 @pytest.fixture(scope="module")
-def taught(tmp_path_factory):
+def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("taught")
     return here("run", "darwin8", "--no-ros", *SHORT, "--duration", 32, "--out", folder)
 
 
-def test_run_replays_and_its_saved_subject_keeps_the_target(taught):
-    assert taught["on_target"] > 0.8
-    assert here("replay", taught["bag"])["identical"]
-    assert not here("replay", taught["bag"], "--set", "tuning.reentry=false")["identical"]
-    trials = "evaluate", "darwin8", "--trials", 4, "--brain", taught["subject"]
+def test_run_replays_and_its_saved_subject_keeps_the_target(trained):
+    assert trained["on_target"] > 0.8
+    assert here("replay", trained["bag"])["identical"]
+    assert not here("replay", trained["bag"], "--set", "tuning.reentry=false")["identical"]
+    trials = "evaluate", "darwin8", "--trials", 4, "--brain", trained["subject"]
     assert here(*trials, "--set", "protocol.target=green_square")["success_rate"] == 1
 
 
-def test_report_has_the_gaze_and_each_units_phase(taught):
-    page = Path(here("analyze", taught["bag"])["report"]).read_text()
+def test_report_has_the_gaze_and_each_units_phase(trained):
+    page = Path(here("analyze", trained["bag"])["report"]).read_text()
     for words in ("Where the gaze was", "phase as its hue", "46,592 units", "weights have changed"):
         assert words in page
 
@@ -47,7 +47,7 @@ def test_nao_on_nodes_gives_the_same_bytes_as_in_one_process():
 
 @needs_ros
 @pytest.mark.realtime
-def test_real_base_without_a_microphone_turns_to_the_target(taught):
+def test_real_base_without_a_microphone_turns_to_the_target(trained):
     from rclpy.qos import qos_profile_sensor_data
     from sensor_msgs.msg import Image
 
@@ -65,7 +65,7 @@ def test_real_base_without_a_microphone_turns_to_the_target(taught):
         return Robot(node)
 
     hold_up("green_square", "green_diamond")
-    options = "--robot", "turtlebot4", "--brain", taught["subject"], "--start", *LENIENT
+    options = "--robot", "turtlebot4", "--brain", trained["subject"], "--start", *LENIENT
     with spinning(start) as robot, Background(*BBD, "run", "darwin8", *options) as run:
         robot.wait_to_move()
         wait_until(lambda: robot.twist[1] > 0.1, "it turned left")

@@ -1,5 +1,7 @@
 """Our gradients against JAX's. A program of its own: JAX takes 1 GB, and makes forking unsafe."""
 
+from functools import partial
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -19,8 +21,8 @@ KINDS = {
 }
 
 
-def jax_loss(own, weights, first, take):
-    """The equations of docs/predictive.md."""
+def jax_loss(own, weights, first, sequence, length):
+    """The equations of docs/predictive.md. The sequence is padded beyond `length`."""
 
     def step(state, row):
         seen, is_settled = row
@@ -34,33 +36,41 @@ def jax_loss(own, weights, first, take):
         loss = is_settled * ((mean - seen) ** 2 / variance + jnp.log(variance)).sum() / 2
         return state + own.rate * (drive - state), loss
 
-    return jax.lax.scan(step, first, (take, np.arange(len(take)) >= SETTLING))[1].sum()
+    steps = np.arange(len(sequence))
+    return jax.lax.scan(step, first, (sequence, (steps >= SETTLING) & (steps < length)))[1].sum()
 
 
 def check_loss_and_gradients(kind):
     own, random = design(**{"variance_floor": 0} | KINDS[kind]), np.random.default_rng(0)
-    takes, owners = [random.uniform(-0.8, 0.8, (n, 5)).astype("f4") for n in (9, 14, 9)], [0, 1, 0]
-    lesson = NetworkObjective(own, takes, owners, seed=1)
-    at = lesson.start + random.normal(0, 0.3, len(lesson.start)).astype("f4") * (lesson.scales > 0)
+    lengths, labels = np.array([9, 14, 9]), [0, 1, 0]
+    padded = random.uniform(-0.8, 0.8, (3, 14, 5)).astype("f4")
+    sequences = [each[:length] for each, length in zip(padded, lengths, strict=True)]
+    objective = NetworkObjective(own, sequences, labels, seed=1)
+    at = objective.start + random.normal(0, 0.3, len(objective.start)).astype("f4") * (
+        objective.scales > 0
+    )
 
     def loss(flat):
-        matrix, mean, offsets = lesson.split(flat)
+        matrix, mean, offsets = objective.split(flat)
         states = mean + min(1, own.prior_variance**0.5) * offsets
         weights, total = parts(matrix, len(mean), 5), ((states - mean) ** 2).sum()
         total /= 2 * own.prior_variance
-        for take, owner in zip(takes, owners, strict=True):
-            total += jax_loss(own, weights, states[owner], take)
-        return total / sum(take.size for take in takes)
+        # One scan for all sequences compiles much faster than one for each.
+        losses = jax.vmap(partial(jax_loss, own, weights))(
+            states[np.array(labels)], padded, lengths
+        )
+        total += losses.sum()
+        return total / sum(sequence.size for sequence in sequences)
 
     expected, slopes = jax.jit(jax.value_and_grad(loss))(at)
-    found, gradient = lesson.gradient(at, np.arange(3), 0)
+    found, gradient = objective.gradient(at, np.arange(3), 0)
     np.testing.assert_allclose(found, expected, atol=1e-4, err_msg=kind)
     np.testing.assert_allclose(
-        gradient, slopes * (lesson.scales > 0), atol=2e-5, rtol=1e-3, err_msg=kind
+        gradient, slopes * (objective.scales > 0), atol=2e-5, rtol=1e-3, err_msg=kind
     )
 
 
-def check_that_fitted_gates_are_where_the_objective_is_level():
+def check_gates_are_at_a_stationary_point():
     mixture, random = Mixture(LEVEL, 3), np.random.default_rng(0)
     likelihood, beta = aligned(40, LANES), aligned(40, LANES)
     likelihood[:, :3] = random.uniform(0, 1, (40, 3)) ** 6
@@ -80,5 +90,5 @@ if __name__ == "__main__":
     for name in KINDS:
         check_loss_and_gradients(name)
         print(name)
-    check_that_fitted_gates_are_where_the_objective_is_level()
+    check_gates_are_at_a_stationary_point()
     print("gates")

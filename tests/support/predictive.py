@@ -1,13 +1,13 @@
-"""Small predictive brains with random weights, and takes to teach one from."""
+"""Small predictive brains with random weights, and demonstrations to train one on."""
 
 import numpy as np
 
 from bbd_controller.brains.predictive import storage
-from bbd_controller.brains.predictive.hierarchy import HierarchyCard, Levels, mixture_arrays
+from bbd_controller.brains.predictive.hierarchy import HierarchyMetadata, Levels, mixture_arrays
 from bbd_controller.brains.predictive.mixture import Level, Mixture
 from bbd_controller.brains.predictive.network import Network
 from bbd_controller.brains.predictive.settings import Design
-from bbd_controller.brains.predictive.trained import NetworkCard
+from bbd_controller.brains.predictive.trained import NetworkMetadata
 from bbd_controller.core.brain import Channel
 
 SENSE, ACT = Channel("sense", (3,), "1"), Channel("act", (2,), "1")
@@ -27,22 +27,22 @@ def random_network(seed=3, dt_s=0.02, **changes):
     network = Network(own.rate, 3, own.variance_floor)
     arrays = {name: random.normal(0, 0.4, part.shape) for name, part in network.parts.items()}
     arrays |= {"initial": random.normal(size=(3, network.units)), "opening": np.zeros((3, 3))}
-    card = NetworkCard(
+    metadata = NetworkMetadata(
         dt_s=dt_s, signals=[*"xyz"], network=own, intentions=["one", "two"], posture_rad={}
     )
-    return storage.write(card, arrays | _SCALE, ((SENSE,), (ACT,)), {})
+    return storage.write(metadata, arrays | _SCALE, ((SENSE,), (ACT,)), {})
 
 
 def random_hierarchy(seed=3, dt_s=0.02):
     random, levels = np.random.default_rng(seed), Levels(lower=LEVEL, upper=LEVEL, stride=4)
     empty = mixture_arrays("lower", Mixture(LEVEL, 3)) | mixture_arrays("upper", Mixture(LEVEL, 3))
     arrays = {name: random.normal(0, 0.6, each.shape) for name, each in empty.items()}
-    card = HierarchyCard(dt_s=dt_s, signals=[*"xyz"], network=levels)
-    return storage.write(card, arrays | _SCALE, ((SENSE,), levels.channels), {})
+    metadata = HierarchyMetadata(dt_s=dt_s, signals=[*"xyz"], network=levels)
+    return storage.write(metadata, arrays | _SCALE, ((SENSE,), levels.channels), {})
 
 
 def sheet_rows(count=40, phase=0.0):
-    """Return a header and the rows of a take of the right arm, at 10 Hz."""
+    """Return a header and the rows of a demonstration of the right arm, at 10 Hz."""
     time_s = np.arange(count) / 10
     swing = np.sin(2 * time_s + phase)
     columns = time_s, 0.5 + 0.3 * swing, -0.4 + 0.2 * swing, 0.8 - 0.1 * swing, 0.7 + 0.25 * swing

@@ -1,1 +1,1 @@
-"""Large networks of rate units whose anatomy is a config (Krichmar & Edelman 2005)."""
+"""Large networks of rate units, defined by an anatomy file (Krichmar & Edelman 2005)."""

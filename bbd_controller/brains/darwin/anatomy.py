@@ -1,12 +1,12 @@
-"""An anatomy: areas, the projections between them and their rules. The manual has the form."""
+"""The schema of an anatomy: areas, projections and learning rules. See docs/darwin7.md."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BeforeValidator, Field
 
-from bbd_controller.brains.description_errors import Name, listed
+from bbd_controller.brains.description_errors import Listing, Name, listed
 from bbd_controller.core.brain import Channel
 from bbd_controller.core.config import Count, Settings, Span, setting
 
@@ -40,7 +40,7 @@ class Area(Settings):
     gain: float = setting("g, which scales all input.", 0, 100, default=1.0)
     persistence: float = setting("omega, a unit's weight on itself.", -10, 10, default=0.0)
     threshold: float = setting("sigma: a lower rate becomes 0.", 0, 1, default=0.0)
-    jitter: float = setting("A phase may be this share short of the best.", 0, 1, default=0.05)
+    jitter: float = setting("Tolerance in drawing the best phase.", 0, 1, default=0.05)
 
     @property
     def units(self) -> int:
@@ -53,7 +53,7 @@ class Rule(Settings):
     max_weight: float = setting("Weights stay between 0 and this.", 0, 100)
     depression: float = setting("k1, the slope of depression.", 0, 100, default=1.0)
     potentiation: float = setting("k2, the slope of potentiation.", 0, 100, default=1.0)
-    decay: float = setting("epsilon, the pull to the first weight.", 0, 1, default=0.0)
+    decay: float = setting("epsilon, the decay to the initial weight.", 0, 1, default=0.0)
     competition: float = setting("gamma: potentiation costs all synapses.", 0, 1000, default=0.0)
     gate: str = setting("The area whose mean rate scales learning, if any.", default="")
 
@@ -62,7 +62,7 @@ class Projection(Settings):
     source: Names = Field(alias="from")
     to: Names
     wiring: Literal["topographic", "nontopographic", "surround"]
-    weight: Span = setting("First weights are drawn from this.", -100, 100, default=(1.0, 1.0))
+    weight: Span = setting("The range of initial weights.", -100, 100, default=(1.0, 1.0))
     kernel: tuple[_Row, ...] = Field((), max_length=MAX_KERNEL_SIDE)
     field: Shape = setting("Topographic: the patch a unit sees.", 1, MAX_AREA_UNITS, default=(1, 1))
     ring: Span = setting("Surround: nearest and farthest source.", 0, 125, default=(1.0, 1.0))
@@ -74,8 +74,12 @@ class Projection(Settings):
 
 
 class Output(Settings):
-    area: str = setting("The area that is read.")
-    read: Literal["mean", "vector", "rates"] = setting("What is read of it.", default="mean")
+    area: Listing = setting("The area that is read, or a list of areas whose readings are stacked.")
+    read: Literal["mean", "vector", "rates"] = setting("Which quantity is read.", default="mean")
+
+    @property
+    def areas(self) -> list[str]:
+        return self.area.split(",")
 
 
 class Pathway(NamedTuple):
@@ -97,7 +101,7 @@ class Anatomy(Settings):
     channel_units: dict[Name, str] = Field({}, alias="units", max_length=MAX_AREAS)
     rules: dict[Name, Rule] = Field({}, max_length=MAX_PATHWAYS)
     projections: tuple[Projection, ...] = Field(max_length=MAX_PATHWAYS)
-    sharpness: float = setting("How narrowly a phase is felt.", 0, 100, default=10.0)
+    sharpness: float = setting("The exponent of the phase tuning curve.", 0, 100, default=10.0)
 
     def pathways(self) -> Iterator[Pathway]:
         for projection in self.projections:
@@ -110,34 +114,24 @@ class Anatomy(Settings):
 
     @property
     def phased(self) -> list[str]:
-        """Return the areas whose units have phases: those to which some projection brings them."""
+        """The areas whose units have phases: the targets of phase or voltage projections."""
         reached = {name for each in self.projections if each.coupling != "rate" for name in each.to}
         return [name for name in self.areas if name in reached]
 
     @property
     def input_channels(self) -> tuple[Channel, ...]:
-        """A channel stacks its areas. Axes of length 1 are left out."""
-        shapes = {name: (len(to), *self.areas[to[0]].shape) for name, to in self.inputs.items()}
-        return tuple(
-            Channel(
-                name,
-                tuple(side for side in shape if side > 1) or (1,),
-                self.channel_units.get(name, ""),
-            )
-            for name, shape in shapes.items()
-        )
+        return tuple(self._channel(name, areas, "rates") for name, areas in self.inputs.items())
 
     @property
     def output_channels(self) -> tuple[Channel, ...]:
-        sizes = {"mean": (1,), "vector": (3,)}
-        return tuple(
-            Channel(
-                name,
-                sizes.get(output.read, self.areas[output.area].shape),
-                self.channel_units.get(name, ""),
-            )
-            for name, output in self.outputs.items()
-        )
+        return tuple(self._channel(name, out.areas, out.read) for name, out in self.outputs.items())
+
+    def _channel(self, name: str, areas: Sequence[str], read: str) -> Channel:
+        """A channel stacks its areas. Axes of length 1 are dropped, except in one area's output."""
+        shape = {"mean": (1,), "vector": (3,)}.get(read, self.areas[areas[0]].shape)
+        if len(areas) > 1 or name in self.inputs:
+            shape = tuple(side for side in (len(areas), *shape) if side > 1) or (1,)
+        return Channel(name, shape, self.channel_units.get(name, ""))
 
     def to_json(self) -> str:
         return self.model_dump_json(by_alias=True, exclude_unset=True)

@@ -1,16 +1,13 @@
-"""Reading an anatomy, and refusing a wrong one by name before anything is built."""
+"""Validates an anatomy before anything is built. Each error names the part that is wrong."""
 
-from pathlib import Path
+from collections.abc import Sequence
 from typing import Any
 
-from pydantic import ValidationError
-
-from bbd_controller.brains.darwin import anatomy as form
+from bbd_controller.brains.darwin import anatomy as limits
 from bbd_controller.brains.darwin.anatomy import Anatomy, Pathway
 from bbd_controller.brains.darwin.wiring import candidates, fan_in
-from bbd_controller.brains.description_errors import explain, require, within
+from bbd_controller.brains.description_errors import errors_at, require, validated, within
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.yaml_text import read_yaml
 from bbd_controller.kernels.vectors import LANES
 
 _KEYS_OF_WIRING = {
@@ -20,39 +17,29 @@ _KEYS_OF_WIRING = {
 }
 
 
-def load_anatomy(path: Path) -> Anatomy:
-    return checked_anatomy(read_yaml(path, "an anatomy"), str(path))
-
-
 def checked_anatomy(tree: Any, source: str) -> Anatomy:
     if not isinstance(tree, dict):
         raise UserError(f"{source} should hold areas, inputs, outputs and projections")
-    try:
-        anatomy = Anatomy.model_validate(tree)
+    with errors_at(source):
+        anatomy = validated(tree, Anatomy)
         _check_areas(anatomy)
         _check_pathways(anatomy)
-    except ValidationError as error:
-        raise UserError(f"{source}: {explain(error, Anatomy)}") from None
-    except UserError as error:
-        raise UserError(f"{source}: {error}") from None
     return anatomy
 
 
 def _check_areas(anatomy: Anatomy) -> None:
-    areas, fed = anatomy.areas, set()
+    areas, input_areas = anatomy.areas, set()
     for name, area in areas.items():
-        within(area.units, form.MAX_AREA_UNITS, f"area {name}", "units")
-    within(anatomy.units, form.MAX_UNITS, "the anatomy", "units")
+        within(area.units, limits.MAX_AREA_UNITS, f"area {name}", "units")
+    within(anatomy.units, limits.MAX_UNITS, "the anatomy", "units")
     for channel, names in anatomy.inputs.items():
+        _check_stack(anatomy, names, f"input {channel}", same_shape=True)
         for name in names:
-            require("area", name, areas, f"input {channel}")
-            if areas[name].shape != areas[names[0]].shape:
-                raise UserError(f"input {channel}: {names[0]} and {name} differ in shape")
-            if name in fed:
+            if name in input_areas:
                 raise UserError(f"input {channel}: {name} has an input already")
-            fed.add(name)
+            input_areas.add(name)
     for channel, output in anatomy.outputs.items():
-        require("area", output.area, areas, f"output {channel}")
+        _check_stack(anatomy, output.areas, f"output {channel}", output.read == "rates")
         if channel in anatomy.inputs:
             raise UserError(f"{channel} names both an input and an output")
     for channel in anatomy.channel_units:
@@ -62,20 +49,28 @@ def _check_areas(anatomy: Anatomy) -> None:
             require("area", rule.gate, areas, f"rule {name}")
 
 
+def _check_stack(anatomy: Anatomy, names: Sequence[str], place: str, same_shape: bool) -> None:
+    within(len(names), limits.MAX_AREAS, place, "areas")
+    for name in names:
+        require("area", name, anatomy.areas, place)
+        if same_shape and anatomy.areas[name].shape != anatomy.areas[names[0]].shape:
+            raise UserError(f"{place}: {names[0]} and {name} differ in shape")
+
+
 def _check_pathways(anatomy: Anatomy) -> None:
     count = sum(len(each.source) * len(each.to) for each in anatomy.projections)
-    within(count, form.MAX_PATHWAYS, "the anatomy", "pairs of connected areas")
-    fed = {name for names in anatomy.inputs.values() for name in names}
+    within(count, limits.MAX_PATHWAYS, "the anatomy", "pairs of connected areas")
+    input_areas = {name for names in anatomy.inputs.values() for name in names}
     synapses, phased = 0, set(anatomy.phased)
     for pathway in anatomy.pathways():
         place = f"projection {pathway.name}"
         for name in (pathway.source, pathway.target):
             require("area", name, anatomy.areas, place)
-        if pathway.target in fed:
+        if pathway.target in input_areas:
             raise UserError(f"{place}: {pathway.target} is set by an input, and takes no synapses")
         if pathway.projection.rule:
             require("rule", pathway.projection.rule, anatomy.rules, place)
-        if problem := _misfit(anatomy, pathway) or _wrong_weights(anatomy, pathway):
+        if problem := _wiring_problem(anatomy, pathway) or _weight_problem(anatomy, pathway):
             raise UserError(f"{place}: {problem}")
         if pathway.projection.coupling != "rate" and pathway.source not in phased:
             raise UserError(
@@ -84,15 +79,15 @@ def _check_pathways(anatomy: Anatomy) -> None:
             )
         rows = -(-anatomy.areas[pathway.target].units // LANES) * LANES
         synapses += rows * fan_in(anatomy, pathway)
-        within(synapses, form.MAX_SYNAPSES, f"with {pathway.name}, the anatomy", "synapses")
+        within(synapses, limits.MAX_SYNAPSES, f"with {pathway.name}, the anatomy", "synapses")
 
 
-def _misfit(anatomy: Anatomy, pathway: Pathway) -> str:
+def _wiring_problem(anatomy: Anatomy, pathway: Pathway) -> str:
     projection = pathway.projection
     source, target = (anatomy.areas[name].shape for name in (pathway.source, pathway.target))
     given = projection.model_fields_set & {"kernel", "field", "ring"}
     if stray := sorted(given - _KEYS_OF_WIRING[projection.wiring]):
-        return f"{stray[0]} is no setting of {projection.wiring} wiring"
+        return f"{stray[0]} is not a setting of {projection.wiring} wiring"
     if projection.reentrant and projection.coupling == "rate":
         return "a reentrant projection needs a coupling of phase or voltage"
     if len(given) > 1:
@@ -115,7 +110,7 @@ def _misfit(anatomy: Anatomy, pathway: Pathway) -> str:
     return ""
 
 
-def _wrong_weights(anatomy: Anatomy, pathway: Pathway) -> str:
+def _weight_problem(anatomy: Anatomy, pathway: Pathway) -> str:
     projection = pathway.projection
     if not projection.kernel and "weight" not in projection.model_fields_set:
         return "weight is missing"

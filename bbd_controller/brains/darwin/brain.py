@@ -1,4 +1,4 @@
-"""A network of areas as a live brain. A step is one cycle, however long the tick."""
+"""The Darwin brain family. A step is one network cycle, whatever the length of a tick."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from bbd_controller.brains.darwin import cycle, subject
 from bbd_controller.brains.darwin.network import Network
-from bbd_controller.brains.darwin.wiring import grow
+from bbd_controller.brains.darwin.wiring import generate_synapses
 from bbd_controller.brains.description_errors import Listing, names_in, require
 from bbd_controller.brains.family import Family
 from bbd_controller.brains.snapshots import check_snapshot, copies, restore_arrays
@@ -48,7 +48,9 @@ class DarwinBrain(Family, Learner, Restorable):
         self.anatomy = anatomy = subject.anatomy_of(file)
         self.inputs, self.outputs = anatomy.input_channels, anatomy.output_channels
         self.parts = tuple(anatomy.areas)
-        read = {out.area: name for name, out in anatomy.outputs.items() if out.read == "mean"}
+        self._reads = [(out.areas, out.read) for out in anatomy.outputs.values()]
+        means = {name: out for name, out in anatomy.outputs.items() if out.read == "mean"}
+        read = {area: name for name, out in means.items() for area in out.areas}
         self.plots = (
             *(_map_plot(area, area in anatomy.phased) for area in anatomy.areas),
             *(Plot(f"{area}_mean", f"{name} ({area})") for area, name in read.items()),
@@ -56,22 +58,22 @@ class DarwinBrain(Family, Learner, Restorable):
         self._seed = 0
         saved = subject.saved_network(file, anatomy)
         self._is_saved = saved is not None
-        self._adopt(saved or Network(anatomy, grow(anatomy, self._seed)))
+        self._set_network(saved or Network(anatomy, generate_synapses(anatomy, self._seed)))
         examples = np.zeros((1, 1), np.float32), np.zeros(3, np.float32)
         self._vector_sum = compiled(cycle.vector_sum, *examples)
 
-    def _adopt(self, network: Network) -> None:
+    def _set_network(self, network: Network) -> None:
         self.network, self._learned_at_reset = network, network.learned.copy()
         self.tune({})
 
-    def _become(self, seed: int) -> None:
+    def _rewire(self, seed: int) -> None:
         if seed != self._seed and not self._is_saved:
             self._seed = seed
-            self._adopt(Network(self.anatomy, grow(self.anatomy, seed)))
+            self._set_network(Network(self.anatomy, generate_synapses(self.anatomy, seed)))
 
     def reset(self, seed: int) -> None:
-        """Grow the subject of this seed; a saved subject goes back to how it was saved."""
-        self._become(seed)
+        """Generate this seed's wiring. A saved subject returns to its saved weights instead."""
+        self._rewire(seed)
         self.network.all_rates[:] = 0
         self.network.learned[:] = self._learned_at_reset
         if self.network.phases:
@@ -84,13 +86,16 @@ class DarwinBrain(Family, Learner, Restorable):
             for index, name in enumerate(names):
                 rates[name][...] = stacked[index]
         self.network.step()
-        return {name: self._read(out.area, out.read) for name, out in self.anatomy.outputs.items()}
+        return {
+            channel.name: np.array([self._read(area, how) for area in areas]).reshape(channel.shape)
+            for channel, (areas, how) in zip(self.outputs, self._reads, strict=True)
+        }
 
     def _read(self, area: str, how: str) -> np.ndarray:
         if how == "vector":
             self._vector_sum(self.network.rates[area], vector := np.empty(3, np.float32))
             return vector
-        return (self.network.means if how == "mean" else self.network.rates)[area].copy()
+        return (self.network.means if how == "mean" else self.network.rates)[area]
 
     def _apply_tuning(self, tuning: Tuning) -> None:
         for name in names_in(tuning.lesion):
@@ -103,7 +108,7 @@ class DarwinBrain(Family, Learner, Restorable):
         self.network.is_learning = tuning.learning
 
     def _state(self) -> dict[str, np.ndarray]:
-        seed = np.array([self._seed], np.uint64)  # It stands for the wiring.
+        seed = np.array([self._seed], np.uint64)  # It determines the wiring.
         state = {"seed": seed, "rates": self.network.all_rates, "weights": self.network.learned}
         if phases := self.network.phases:
             state |= {"phases": phases.all_bins, "clock": phases.clock}
@@ -113,8 +118,8 @@ class DarwinBrain(Family, Learner, Restorable):
         return copies(self._state())
 
     def restore(self, snapshot: Signals) -> None:
-        check_snapshot(self._state(), snapshot)  # Before it grows another subject.
-        self._become(snapshot["seed"].item())
+        check_snapshot(self._state(), snapshot)  # Before the wiring is replaced.
+        self._rewire(snapshot["seed"].item())
         restore_arrays(self._state(), snapshot)
 
     def probes(self) -> Signals:
@@ -127,12 +132,13 @@ class DarwinBrain(Family, Learner, Restorable):
 
     @property
     def is_naive(self) -> bool:
+        """A network with no plastic synapses has nothing to learn, and is not naive."""
         network = self.network
-        return all(
+        return bool(network.plastic_pathways) and all(
             np.array_equal(network.weights(name), network.synapses[name].weights)
             for name in network.plastic_pathways
         )
 
     def to_file(self, origin: dict[str, Any] | None = None) -> BrainFile:
-        """Return this subject as it is now, to go on learning later. Tuning is not saved."""
+        """Return the subject with its current weights. Tuning is not saved."""
         return subject.saved_file(self.network, origin)

@@ -87,7 +87,7 @@ def _plastic(
     path: Any, source: Any, target: Any, rates: Any, drive: Any, tables: Any, gate: Any
 ) -> None:
     """Learning and transmission both need each source's rate, so one pass does both."""
-    sources, weights, first_weights = tables
+    sources, weights, initial_weights = tables
     first, sources_at, weights_at = source.first, path.sources_at, path.weights_at
     span, limits = path.fan_in * LANES, (splat(path.decay), splat(path.max_weight))
     is_sending = source.mean > 0
@@ -100,7 +100,7 @@ def _plastic(
                 sent = pick(rates, first, sources, sources_at + at) if is_sending else splat(0)
                 weight = load(weights, weights_at + at)
                 total += weight * sent
-                both = weight, load(first_weights, weights_at + at)
+                both = weight, load(initial_weights, weights_at + at)
                 store(weights, weights_at + at, changed_weight(both, sent, change, cost, limits))
         store(drive, unit, total)
         sources_at, weights_at = sources_at + span, weights_at + span
@@ -138,7 +138,7 @@ def cycle(
     sources: np.ndarray,
     fixed: np.ndarray,
     learned: np.ndarray,
-    first_weights: np.ndarray,
+    initial_weights: np.ndarray,
     is_learning: bool,
     halves: int,
 ) -> None:
@@ -155,7 +155,7 @@ def cycle(
         source, target = areas[path.source], areas[path.target]
         if path.kind == PLASTIC and is_learning:
             gate = areas[path.gate].mean if path.gate >= 0 else np.float32(1)
-            _plastic(path, source, target, rates, drive, (sources, learned, first_weights), gate)
+            _plastic(path, source, target, rates, drive, (sources, learned, initial_weights), gate)
         elif source.mean > 0 and path.kind == SHIFTED:
             _shifted(path, source, target, rates, drive, (starts, fixed))
         elif source.mean > 0:

@@ -1,4 +1,4 @@
-"""A subject's rates and synapses, laid out for `cycle`: units in groups of LANES, innermost."""
+"""A network's rates and synapses, laid out for `cycle`: the last axis is LANES units."""
 
 from collections.abc import Collection, Mapping
 from typing import Any
@@ -15,13 +15,13 @@ from bbd_controller.kernels.vectors import LANES
 
 
 class _Table:
-    """A flat array in the making."""
+    """Builds a flat array by appending parts."""
 
     def __init__(self, dtype: Any) -> None:
         self._parts, self._size = [np.zeros(0, dtype)], 0
 
     def add(self, part: np.ndarray) -> int:
-        """Return where it will start."""
+        """Append a part, and return its offset."""
         self._parts.append(part.ravel().astype(self._parts[0].dtype))
         self._size += part.size
         return self._size - part.size
@@ -62,14 +62,12 @@ class Network:
             for (name, area), first in zip(anatomy.areas.items(), self._areas["first"], strict=True)
         }
         self.means = {name: self._areas["mean"][at : at + 1] for name, at in self._index.items()}
-        starts, sources, fixed, first_weights = self._lay_out_pathways()
-        self.learned = aligned(len(first_weights))
-        self.learned[:] = first_weights
+        starts, sources, fixed, initial_weights = self._lay_out_pathways()
+        self.learned = aligned(len(initial_weights))
+        self.learned[:] = initial_weights
         drive = aligned(len(self.all_rates))
-        state, tables = (self.all_rates, drive), (sources, fixed, self.learned, first_weights)
-        by_rate = np.array(
-            [path.projection.coupling == "rate" for path in anatomy.pathways()], bool
-        )
+        state, tables = (self.all_rates, drive), (sources, fixed, self.learned, initial_weights)
+        by_rate = np.flatnonzero([p.projection.coupling == "rate" for p in anatomy.pathways()])
         self._arguments = self._areas, self._pathways[by_rate], *state, starts, *tables
         self._cycle = compiled(cycle.cycle, *self._arguments, True, cycle.WHOLE)
         self.phases: Phases | None = None
@@ -77,12 +75,12 @@ class Network:
             self.phases = Phases(anatomy, self._areas, self._pathways, *state, *tables)
 
     def _lay_out_areas(self) -> int:
-        """Silent units lie round each area, for absent synapses and for loads across its edge."""
-        fed = {name for names in self.anatomy.inputs.values() for name in names}
+        """Pad each area with silent units, for absent synapses and for loads across its edge."""
+        input_areas = {name for names in self.anatomy.inputs.values() for name in names}
         first = LANES
         for index, (name, area) in enumerate(self.anatomy.areas.items()):
             constants = area.gain, area.persistence, area.threshold
-            self._areas[index] = (first, area.units, name in fed, False, *constants, 0)
+            self._areas[index] = (first, area.units, name in input_areas, False, *constants, 0)
             first += (area.units // LANES + 2) * LANES
         return first
 
@@ -114,7 +112,7 @@ class Network:
         return [table.joined() for table in tables]
 
     def step(self) -> None:
-        """Take one cycle, from whatever has been written to the rates of input areas."""
+        """Run one cycle, with the rates that have been written to the input areas."""
         if self.phases is None:
             self._cycle(*self._arguments, self.is_learning, cycle.WHOLE)
         else:
@@ -136,7 +134,7 @@ class Network:
         return self.learned[self._learned_at[name] :][:size].reshape(-1, fan_in, LANES)
 
     def weights(self, name: str) -> np.ndarray:
-        """Return a copy of a pathway's present weights, as (target unit, synapse)."""
+        """Return a copy of a pathway's current weights, as (target unit, synapse)."""
         first = self.synapses[name].weights
         if name not in self._learned_at:
             return first.copy()

@@ -24,13 +24,13 @@ from bbd_controller.kernels.vectors import (
 
 BINS = 2 * LANES
 STRIDE = np.uint64(0x9E3779B97F4A7C15)
-# An area with phases, and its run of pathways: those by phase, and then those by voltage.
+# An area with phases, and its range of pathways: first those by phase, then those by voltage.
 RECEIVER = record("area first first_by_voltage end is_scrambled", "jitter")
 
 
 @equation
 def _draw(clock: Any, index: Any, count: Any) -> Any:
-    """A whole number below `count`. It is a hash, so no unit's draw depends on another's."""
+    """Return an integer below `count`. It is a hash, so the units' draws are independent."""
     x = clock ^ (np.uint64(index) << np.uint64(32))
     x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
@@ -82,7 +82,7 @@ def _choose(
             bins = lane_bits(early >= least) | lane_bits(late >= least) << LANES
             for _ in range(_draw(clock, at, count_bits(bins))):
                 bins &= bins - 1
-            phase = count_bits((bins & -bins) - 1) & (BINS - 1)  # The lowest that is left.
+            phase = count_bits((bins & -bins) - 1) & (BINS - 1)  # The lowest remaining bin.
             store(scratch, 0, early)
             store(scratch, LANES, late)
             chosen[at], drive[at] = phase, scratch[phase]
@@ -92,7 +92,7 @@ def _choose(
 def _learn(path: Any, state: Any, tables: Any, scratch: Any) -> None:
     """As without phases, but a source counts only as far as it is in phase with the unit."""
     areas, _, rates, phases = state
-    sources, _, learned, first_weights, curves = tables
+    sources, _, learned, initial_weights, curves = tables
     source, target = areas[path.source], areas[path.target]
     gate = areas[path.gate].mean if path.gate >= 0 else np.float32(1)
     if gate == 0 and path.decay == 0:
@@ -107,7 +107,7 @@ def _learn(path: Any, state: Any, tables: Any, scratch: Any) -> None:
                 lead = (entry(phases, sender) + path.turn - entry(phases, unit + lane)) & (BINS - 1)
                 scratch[lane] = entry(rates, sender) * entry(curves, lead)
             place = path.weights_at + at
-            weights = load(learned, place), load(first_weights, place)
+            weights = load(learned, place), load(initial_weights, place)
             limits = splat(path.decay), splat(path.max_weight)
             store(learned, place, changed_weight(weights, load(scratch, 0), change, cost, limits))
 
@@ -121,7 +121,7 @@ def choose_phases(
     sources: np.ndarray,
     fixed: np.ndarray,
     learned: np.ndarray,
-    first_weights: np.ndarray,
+    initial_weights: np.ndarray,
     curves: np.ndarray,
     phases: np.ndarray,
     chosen: np.ndarray,
@@ -131,7 +131,7 @@ def choose_phases(
 ) -> None:
     """Advance `phases`, and change `drive` from input by rate alone to all input at that phase."""
     state = areas, pathways, rates, phases
-    tables = sources, fixed, learned, first_weights, curves
+    tables = sources, fixed, learned, initial_weights, curves
     clock[0] += STRIDE
     for unit in range(len(phases)):
         chosen[unit] = phases[unit]

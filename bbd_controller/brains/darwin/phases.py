@@ -37,7 +37,7 @@ class Phases:
             self._receivers[row] = (index, *run, False, area.jitter)
             first = areas["first"][index]
             self.bins[name] = self.all_bins[first : first + area.units].reshape(area.shape)
-        self.clock = np.zeros(1, np.uint64)  # All that the random draws depend on.
+        self.clock = np.zeros(1, np.uint64)  # The only state of the random draws.
         curves = aligned(BINS * BINS)
         curves[:] = tuning_curves(anatomy.sharpness).ravel()
         scratch = aligned(len(self.all_bins), dtype=np.uint8), aligned(BINS)
@@ -56,5 +56,5 @@ class Phases:
         self._receivers["is_scrambled"] = [name in scrambled for name in self.bins]
 
     def radians(self, name: str) -> np.ndarray:
-        """Return an area's phases, from -pi to pi. A silent unit's means nothing."""
+        """Return an area's phases, from -pi to pi. A silent unit's phase is meaningless."""
         return np.asarray(self.bins[name] * np.float32(2 * np.pi / BINS) - np.float32(np.pi))

@@ -1,4 +1,4 @@
-"""Subjects as brain files: the anatomy, and for a saved one its wiring and what it has learned."""
+"""Brain files of Darwin subjects: the anatomy, and for a saved one its wiring and weights."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ _ANATOMY = "anatomy"  # UTF-8 bytes of JSON. Other arrays are named "<pathway nu
 
 
 def naive_file(anatomy: Anatomy, origin: dict[str, Any] | None = None) -> BrainFile:
-    """Return a brain that has no wiring yet: each seed that it is reset with grows a subject."""
+    """Return a brain file without wiring, which is generated from the seed at each reset."""
     channels = {"inputs": anatomy.input_channels, "outputs": anatomy.output_channels}
     header = Header.model_validate({"family": FAMILY, **channels, "origin": origin or {}})
     return BrainFile(header, {_ANATOMY: text_array(anatomy.to_json())})
@@ -33,6 +33,7 @@ def saved_file(network: Network, origin: dict[str, Any] | None = None) -> BrainF
 
 
 def anatomy_of(file: BrainFile) -> Anatomy:
+    file.require_family(FAMILY)
     anatomy = checked_anatomy(file.tree(_ANATOMY), "the brain's anatomy")
     if not file.has_channels(anatomy.input_channels, anatomy.output_channels):
         raise UserError("the brain is damaged: its channels are not those of its anatomy")

@@ -1,4 +1,4 @@
-"""Growing a subject's synapses from an anatomy and a seed. Whole numbers choose every source."""
+"""Generates synapses from an anatomy and a seed. Sources are chosen by integer arithmetic."""
 
 from collections import Counter
 from typing import NamedTuple
@@ -10,9 +10,9 @@ from bbd_controller.core.seeds import random_bits, uniform
 
 
 class Synapses(NamedTuple):
-    """Of one pathway. Each array is (target unit, synapse)."""
+    """The synapses of one pathway. Each array is (target unit, synapse)."""
 
-    sources: np.ndarray  # uint16. Past a map's edge there is none: it holds the source's size.
+    sources: np.ndarray  # uint16. An absent synapse holds the source area's size.
     weights: np.ndarray  # float32, and 0 where there is no synapse.
 
 
@@ -51,19 +51,19 @@ def pathway_names(anatomy: Anatomy) -> list[str]:
     return names
 
 
-def grow(anatomy: Anatomy, seed: int) -> dict[str, Synapses]:
-    """Each pathway draws by its name, so that adding an area leaves the others' wiring alone."""
+def generate_synapses(anatomy: Anatomy, seed: int) -> dict[str, Synapses]:
+    """Each pathway is seeded by its name, so adding an area leaves the other wiring unchanged."""
     return {
-        name: _grow(anatomy, pathway, name, seed)
+        name: _generate(anatomy, pathway, name, seed)
         for name, pathway in zip(pathway_names(anatomy), anatomy.pathways(), strict=True)
     }
 
 
-def _grow(anatomy: Anatomy, pathway: Pathway, name: str, seed: int) -> Synapses:
+def _generate(anatomy: Anatomy, pathway: Pathway, name: str, seed: int) -> Synapses:
     projection = pathway.projection
     source, target = anatomy.areas[pathway.source], anatomy.areas[pathway.target]
     shape = (target.units, fan_in(anatomy, pathway))
-    # One source from each of fan_in equal shares of the candidates: none is drawn twice.
+    # One source from each of fan_in equal ranges of the candidates, so none is drawn twice.
     edges = np.arange(shape[1] + 1) * candidates(anatomy, pathway) // shape[1]
     bits = random_bits(seed, f"{name} sources", shape[0] * shape[1]).reshape(shape)
     sources = edges[:-1] + (bits >> np.uint64(1)).astype(np.int64) % np.diff(edges)

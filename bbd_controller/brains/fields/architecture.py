@@ -1,4 +1,4 @@
-"""An architecture: dimensions, fields over them, and couplings. docs/fields.md has the form."""
+"""The schema of an architecture: dimensions, fields and couplings. See docs/fields.md."""
 
 from typing import Annotated, Any, Literal
 
@@ -14,7 +14,7 @@ MAX_AXIS_CELLS = 4096
 MAX_FIELD_CELLS = 1_000_000
 MAX_CELLS = 4_000_000
 MAX_TERMS = 50_000_000  # Products that one coupling may have to add up in a step.
-MAX_TICK_TERMS = 10**10  # Of all the steps of a tick: seconds of work.
+MAX_TICK_TERMS = 10**10  # Over all the steps of a tick. This many take seconds.
 MAX_ROWS = 4_000_000  # Of the couplings' tables.
 _MOST = 10_000
 
@@ -44,12 +44,12 @@ class Dimension(Settings):
 
 
 class Gaussian(Settings):
-    gain: float = setting("What it sums to.", 0, _MOST)
+    gain: float = setting("The sum of the kernel.", 0, _MOST)
     width: PerAxis = setting("sigma in cells, for all axes or for each.", 0, MAX_AXIS_CELLS)
 
 
 class NeuralField(Settings):
-    """Over no dimension, it is a node."""
+    """A field with no dimensions is a node."""
 
     over: Over = ()
     tau_ms: float = setting("The time constant.", 0.01, 1e7, default=100.0)
@@ -64,9 +64,9 @@ class NeuralField(Settings):
 
 
 class Shape(Settings):
-    """Fixed weights, of the kind that the first of its keys names."""
+    """Fixed weights. Exactly one of `values`, `span`, `bump` and `towards` is given."""
 
-    values: tuple[float, ...] = setting("Joined by lines, end to end.", -_MOST, _MOST, default=())
+    values: tuple[float, ...] = setting("Interpolated over the cells.", -_MOST, _MOST, default=())
     span: tuple[int, int] | None = None  # 1 from the first cell to the last.
     bump: PerAxis = setting("The middle of a Gaussian of height 1.", -_MOST, _MOST, default=())
     towards: tuple[Annotated[float, Field(ge=-1, le=1)], ...] = Field((), max_length=3)
@@ -110,9 +110,7 @@ class Architecture(Settings):
     )
     inputs: dict[Name, Over] = Field({}, max_length=MAX_PARTS)
     outputs: dict[Name, Over] = Field({}, max_length=MAX_PARTS)
-    units: dict[Name, str] = Field(
-        {}, max_length=MAX_PARTS
-    )  # Of channels. Others take the robot's.
+    units: dict[Name, str] = Field({}, max_length=MAX_PARTS)  # By channel. Optional.
     defaults: NeuralField = NeuralField()
     fields: dict[Name, NeuralField] = Field(min_length=1, max_length=MAX_PARTS)
     weights: dict[Name, Weights] = Field({}, max_length=MAX_PARTS)
@@ -145,12 +143,11 @@ class Architecture(Settings):
 
     @property
     def input_channels(self) -> tuple[Channel, ...]:
-        return tuple(
-            Channel(name, self.shape(name), self.units.get(name, "")) for name in self.inputs
-        )
+        return tuple(map(self._channel, self.inputs))
 
     @property
     def output_channels(self) -> tuple[Channel, ...]:
-        return tuple(
-            Channel(name, self.shape(name), self.units.get(name, "")) for name in self.outputs
-        )
+        return tuple(map(self._channel, self.outputs))
+
+    def _channel(self, name: str) -> Channel:
+        return Channel(name, self.shape(name), self.units.get(name, ""))

@@ -1,14 +1,11 @@
-"""Reading an architecture, and refusing a wrong one by name before anything is built."""
+"""Validates an architecture before anything is built. Each error names the part that is wrong."""
 
 import math
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
-
-from bbd_controller.brains.description_errors import explain, require, within
+from bbd_controller.brains.description_errors import errors_at, require, validated, within
 from bbd_controller.brains.fields import architecture as limits
 from bbd_controller.brains.fields import loops, shapes
 from bbd_controller.brains.fields.architecture import Architecture, Coupling
@@ -24,68 +21,56 @@ def open_architecture(path: Path) -> BrainFile:
     return architecture_file(checked_architecture(read_yaml(path, "an architecture"), str(path)))
 
 
-def architecture_file(form: Architecture) -> BrainFile:
-    header = Header(family=FAMILY, inputs=form.input_channels, outputs=form.output_channels)
-    text = form.model_dump_json(by_alias=True, exclude_unset=True)
+def architecture_file(spec: Architecture) -> BrainFile:
+    header = Header(family=FAMILY, inputs=spec.input_channels, outputs=spec.output_channels)
+    text = spec.model_dump_json(by_alias=True, exclude_unset=True)
     return BrainFile(header, {_ARCHITECTURE: text_array(text)})
 
 
 def architecture_of(file: BrainFile) -> Architecture:
-    if file.header.family != FAMILY:
-        raise UserError(f"the brain is of the family {file.header.family!r}, not of fields")
-    form = checked_architecture(file.tree(_ARCHITECTURE), "the brain's architecture")
-    if not file.has_channels(form.input_channels, form.output_channels):
+    file.require_family(FAMILY)
+    spec = checked_architecture(file.tree(_ARCHITECTURE), "the brain's architecture")
+    if not file.has_channels(spec.input_channels, spec.output_channels):
         raise UserError("the brain is damaged: its channels are not those of its architecture")
-    return form
-
-
-@contextmanager
-def _at(place: str) -> Iterator[None]:
-    try:
-        yield
-    except UserError as error:
-        raise UserError(f"{place}: {error}") from None
+    return spec
 
 
 def checked_architecture(tree: Any, source: str) -> Architecture:
     if not isinstance(tree, dict):
         raise UserError(f"{source} should hold dimensions, fields and couplings")
-    with _at(source):
-        try:  # A section with every line commented out holds nothing.
-            form = Architecture.model_validate({k: v for k, v in tree.items() if v != ""})
-        except ValidationError as error:
-            raise UserError(explain(error, Architecture)) from None
-        _check_sizes(form)
-        for name in form.fields:
-            with _at(f"field {name}"):
-                _check_field(form, name)
-        rows = sum(_check_weights(form, name) for name in form.weights)
-        pairs = sum(len(coupling.to) for coupling in form.couplings)
+    with errors_at(source):
+        spec = validated(tree, Architecture)
+        _check_sizes(spec)
+        for name in spec.fields:
+            with errors_at(f"field {name}"):
+                _check_field(spec, name)
+        rows = sum(_check_weights(spec, name) for name in spec.weights)
+        pairs = sum(len(coupling.to) for coupling in spec.couplings)
         within(pairs, limits.MAX_COUPLINGS, "the architecture", "couplings")
-        rows += sum(_check_coupling(form, each, to) for each in form.couplings for to in each.to)
+        rows += sum(_check_coupling(spec, each, to) for each in spec.couplings for to in each.to)
         within(rows, limits.MAX_ROWS, "the architecture", "rows of coupled cells")
-    return form
+    return spec
 
 
-def _check_sizes(form: Architecture) -> None:
-    for name, axis in form.dimensions.items():
+def _check_sizes(spec: Architecture) -> None:
+    for name, axis in spec.dimensions.items():
         if bool(axis.cells) == bool(axis.labels):
             raise UserError(f"dimension {name} needs either cells or labels")
         if len({label.lower() for label in axis.labels}) < len(axis.labels):
             raise UserError(f"dimension {name} has a label twice")
-    for channel in form.units:
-        require("channel", channel, [*form.inputs, *form.outputs], "units")
-    total, parts = 0, form.parts
+    for channel in spec.units:
+        require("channel", channel, [*spec.inputs, *spec.outputs], "units")
+    total, parts = 0, spec.parts
     for part in parts:
         if parts.count(part) > 1:
             raise UserError(f"{part} names more than one input, field, output or set of weights")
-        for name in (over := form.over(part)):
-            require("dimension", name, form.dimensions, part)
+        for name in (over := spec.over(part)):
+            require("dimension", name, spec.dimensions, part)
             if over.count(name) > 1:
                 raise UserError(f"{part} is over {name} twice")
-        within(math.prod(form.shape(part)), limits.MAX_FIELD_CELLS, part, "cells")
-        within(max(form.shape(part)), limits.MAX_AXIS_CELLS, part, "cells along one dimension")
-        total += math.prod(loops.padded(form.shape(part)))
+        within(math.prod(spec.shape(part)), limits.MAX_FIELD_CELLS, part, "cells")
+        within(max(spec.shape(part)), limits.MAX_AXIS_CELLS, part, "cells along one dimension")
+        total += math.prod(loops.padded(spec.shape(part)))
     within(total, limits.MAX_CELLS, "the architecture", "cells, with rows rounded up to 16")
 
 
@@ -96,33 +81,33 @@ def _check_widths(key: str, widths: Sequence[float], axes: int) -> None:
         raise UserError(f"{key} has {len(widths)} widths for {axes} dimension{'s' * (axes > 1)}")
 
 
-def _check_pace(form: Architecture, tau_ms: float) -> None:
-    if tau_ms < form.step_ms:
+def _check_tau(spec: Architecture, tau_ms: float) -> None:
+    if tau_ms < spec.step_ms:
         raise UserError(f"tau_ms is {tau_ms:g}, which needs a step_ms of that or less")
 
 
-def _check_field(form: Architecture, name: str) -> None:
-    field = form.field(name)
-    _check_pace(form, field.tau_ms)
+def _check_field(spec: Architecture, name: str) -> None:
+    field = spec.field(name)
+    _check_tau(spec, field.tau_ms)
     for key, gaussian in (("excite", field.excite), ("inhibit", field.inhibit)):
         if gaussian:
             _check_widths(key, gaussian.width, len(field.over))
 
 
-def _check_gate(form: Architecture, gate: str, place: str) -> None:
+def _check_gate(spec: Architecture, gate: str, place: str) -> None:
     if gate:
-        nodes = [name for name in (*form.fields, *form.inputs) if not form.over(name)]
+        nodes = [name for name in (*spec.fields, *spec.inputs) if not spec.over(name)]
         require("node", gate, nodes, place)
 
 
-def _check_weights(form: Architecture, name: str) -> int:
-    """Return the rows of table that they need."""
-    weights, axes, place = form.weights[name], form.axes(name), f"weights {name}"
+def _check_weights(spec: Architecture, name: str) -> int:
+    """Return how many rows of the offset table the weights need."""
+    weights, axes, place = spec.weights[name], spec.axes(name), f"weights {name}"
     if learn := weights.learn:
         for part in (learn.source, learn.to):
-            require("field", part, form.fields, place)
-        _check_gate(form, learn.gate, place)
-    with _at(place):
+            require("field", part, spec.fields, place)
+        _check_gate(spec, learn.gate, place)
+    with errors_at(place):
         if sum(map(bool, (weights.shape, weights.each, weights.tuning_width, learn))) != 1:
             raise UserError("give exactly one of shape, each, tuning_width and learn")
         if weights.shape:
@@ -135,29 +120,29 @@ def _check_weights(form: Architecture, name: str) -> int:
             raise UserError("tuning curves are over two dimensions: the neurons, and the feature")
         if not learn:
             return 0
-        _check_pace(form, learn.tau_ms)
-        if not form.over(learn.to):
+        _check_tau(spec, learn.tau_ms)
+        if not spec.over(learn.to):
             raise UserError(f"they learn a field's pattern, and {learn.to} is a node")
-        if weights.over != (both := form.over(learn.source) + form.over(learn.to)):
+        if weights.over != (both := spec.over(learn.source) + spec.over(learn.to)):
             raise UserError(f"they should be over [{', '.join(both)}]")
-        return math.prod(form.shape(name))
+        return math.prod(spec.shape(name))
 
 
-def _check_coupling(form: Architecture, coupling: Coupling, target: str) -> int:
-    """Return the rows of table that it needs."""
+def _check_coupling(spec: Architecture, coupling: Coupling, target: str) -> int:
+    """Return how many rows of the offset table the coupling needs."""
     place = f"coupling {' x '.join(coupling.sources)} -> {target}"
     for source in coupling.sources:
-        require("source", source, [*form.inputs, *form.fields, *form.weights], place)
-    require("target", target, [*form.fields, *form.outputs], place)
-    _check_gate(form, coupling.gate, place)
-    with _at(place):
+        require("source", source, [*spec.inputs, *spec.fields, *spec.weights], place)
+    require("target", target, [*spec.fields, *spec.outputs], place)
+    _check_gate(spec, coupling.gate, place)
+    with errors_at(place):
         first = coupling.sources[0]
         if coupling.blur:
-            _check_widths("blur", coupling.blur, len(form.over(first)))
-        if abs(coupling.shift) >= form.shape(first)[-1]:
+            _check_widths("blur", coupling.blur, len(spec.over(first)))
+        if abs(coupling.shift) >= spec.shape(first)[-1]:
             raise UserError(f"a shift of {coupling.shift} leaves nothing of {first}")
         if (coupling.blur or coupling.shift) and coupling.sources.count(first) > 1:
             raise UserError("a source that is multiplied by itself takes no blur or shift")
-        plan = loops.plan(form, coupling.sources, target, coupling.transform)
+        plan = loops.plan(spec, coupling.sources, target, coupling.transform)
     within(plan.terms, limits.MAX_TERMS, place, "terms")
     return plan.rows

@@ -1,4 +1,4 @@
-"""An architecture of fields as a live brain. A tick is a whole number of Euler steps."""
+"""The neural field brain family. A tick is a whole number of Euler steps."""
 
 import math
 
@@ -31,18 +31,18 @@ class FieldBrain(Family, Restorable):
 
     def __init__(self, file: BrainFile, dt_s: float) -> None:
         super().__init__(file, dt_s)
-        form = architecture_of(file)
-        self.inputs, self.outputs = form.input_channels, form.output_channels
-        self._steps = max(1, math.ceil(round(1000 * dt_s / form.step_ms, 6)))
-        self.network = Network(form, 1000 * dt_s / self._steps)
+        spec = architecture_of(file)
+        self.inputs, self.outputs = spec.input_channels, spec.output_channels
+        self._steps = max(1, math.ceil(round(1000 * dt_s / spec.step_ms, 6)))
+        self.network = Network(spec, 1000 * dt_s / self._steps)
         tick = f"a tick of {self._steps:,} steps of step_ms"
         within(self._steps * self.network.terms, MAX_TICK_TERMS, tick, "terms to add up")
         self.plots = tuple(
             Plot(f"{name}_u", field.shown, kind="map" if field.over else "trace")
-            for name in form.fields
-            if (field := form.field(name)).shown
+            for name in spec.fields
+            if (field := spec.field(name)).shown
         )
-        self.parts = tuple(form.fields)
+        self.parts = tuple(spec.fields)
 
     def reset(self, seed: int) -> None:
         self.network.reset(seed)
@@ -57,10 +57,10 @@ class FieldBrain(Family, Restorable):
     def _apply_tuning(self, tuning: Tuning) -> None:
         for name in tuning.lesioned:
             require("field", name, self.network.u, "tuning.lesion")
-        self.network.alter(tuning.lesioned, tuning.noise_scale)
+        self.network.set_tuning(tuning.lesioned, tuning.noise_scale)
 
     def snapshot(self) -> Signals:
-        return {"state": self.network.state.view("u4").copy()}  # Some of it is generators' bits.
+        return {"state": self.network.state.view("u4").copy()}  # It includes generator states.
 
     def restore(self, snapshot: Signals) -> None:
         restore_arrays({"state": self.network.state.view("u4")}, snapshot)

@@ -1,4 +1,4 @@
-"""Spreading along one axis, as a product with a band of taps that is summed in registers.
+"""Convolution along one axis, as a product with a band of taps that is summed in registers.
 
 Every index is into one flat `memory`, and none is checked. Rows are whole vectors. Blocks may read
 past an array's last row, but store nothing there.

@@ -1,7 +1,7 @@
 """The Euler step of any architecture: one kernel that follows a list of operations.
 
-Shapes are data, so it is compiled once. An operation is a row of integers: its kind, two places
-that must not hold zero if it is to run, and its arguments. Places are indices into `memory`.
+Shapes are data, so it is compiled once. An operation is a row of integers: its kind, two guards
+that must be non-zero for it to run, and its arguments. All operands are indices into `memory`.
 """
 
 import numpy as np
@@ -14,7 +14,7 @@ from bbd_controller.kernels.vectors import LANES, load, splat, spread, store, to
 
 CLEAR, ALONG_LINE, ALONG_ROWS, ACROSS_ROWS, COUPLE, RELAX = range(6)
 OP_WIDTH = 17
-ONE = 1  # `memory` begins with the lanes' numbers, so this place holds 1.
+ONE = 1  # `memory` begins with the lanes' numbers, so this index holds 1.
 CONSTANTS = "pace", "rest", "beta", "own", "everywhere", "noise", "alive"
 SILENT_BELOW = -16.0  # Of beta u. The output there, 1e-7, becomes 0, so that it can be skipped.
 
@@ -33,7 +33,7 @@ def _relax(memory: np.ndarray, op: np.ndarray) -> None:
     beta, own = spread(memory, constants + 2), spread(memory, constants + 3)
     rest = fma(spread(memory, constants + 4), spread(memory, sum_at), rest)
     noise, is_noisy = spread(memory, constants + 5), memory[constants + 5] > 0
-    alive = spread(memory, constants + 6) * size  # Lanes before this count.
+    alive = spread(memory, constants + 6) * size  # Only lanes below this fire.
     generator, lanes, summed = load(memory, generator_at), load(memory, 0), splat(0)
     for row in range(0, cells, stride):
         cell = lanes

@@ -54,26 +54,26 @@ def table(counters: Sequence[Counter]) -> np.ndarray:
     return offsets.astype(np.int32)
 
 
-def plan(form: Architecture, sources: Sequence[str], target: str, transform: str) -> Loops:
+def plan(spec: Architecture, sources: Sequence[str], target: str, transform: str) -> Loops:
     """Raises UserError if the dimensions do not fit."""
     a, b = ("", *sources)[-2:]
     starts = 0, 0, 0
     if transform == "none":
-        if a and math.prod(form.shape(a)) < math.prod(form.shape(b)):
+        if a and math.prod(spec.shape(a)) < math.prod(spec.shape(b)):
             a, b = b, a
-        counters = _by_name(form, a, b, target)
-    elif any(axis.circular for part in (*sources, target) for axis in form.axes(part)):
+        counters = _by_name(spec, a, b, target)
+    elif any(axis.circular for part in (*sources, target) for axis in spec.axes(part)):
         raise UserError("a transform needs bounded dimensions, not circular ones")
     elif transform == "diagonal":
-        counters = _diagonal(form, a, b, target)
+        counters = _diagonal(spec, a, b, target)
     else:
-        counters, starts = _recentred(form, a, b, target, transform)
+        counters, starts = _recentred(spec, a, b, target, transform)
     return _nested(a, b, starts, counters)
 
 
-def learning(form: Architecture, source: str, target: str, weights: str) -> Loops:
-    """Return the loops in which each weight meets its own source and target cells."""
-    return _nested(target, source, (0, 0, 0), _by_name(form, target, source, weights))
+def learning(spec: Architecture, source: str, target: str, weights: str) -> Loops:
+    """Return the loops that pair each weight with its source cell and its target cell."""
+    return _nested(target, source, (0, 0, 0), _by_name(spec, target, source, weights))
 
 
 def _nested(a: str, b: str, starts: tuple[int, ...], counters: list[Counter]) -> Loops:
@@ -84,38 +84,38 @@ def _nested(a: str, b: str, starts: tuple[int, ...], counters: list[Counter]) ->
     return Loops(a, b, starts, outer, inner, along)
 
 
-def _describe(form: Architecture, part: str) -> str:
-    sides = zip(form.over(part), form.shape(part), strict=False)
+def _describe(spec: Architecture, part: str) -> str:
+    sides = zip(spec.over(part), spec.shape(part), strict=False)
     return f"{part} ({', '.join(f'{name}: {size}' for name, size in sides) or 'a node'})"
 
 
-def _by_name(form: Architecture, a: str, b: str, target: str) -> list[Counter]:
+def _by_name(spec: Architecture, a: str, b: str, target: str) -> list[Counter]:
     steps = [
-        dict(zip(form.over(part), strides(form.shape(part)), strict=False)) if part else {}
+        dict(zip(spec.over(part), strides(spec.shape(part)), strict=False)) if part else {}
         for part in (a, b, target)
     ]
     given = steps[0] | steps[1]
     if given and steps[2] and not given.keys() & steps[2].keys():
-        sources = " and ".join(_describe(form, part) for part in (a, b) if part)
+        sources = " and ".join(_describe(spec, part) for part in (a, b) if part)
         raise UserError(
-            f"{sources} and {_describe(form, target)} share no dimension; join them by weights "
+            f"{sources} and {_describe(spec, target)} share no dimension; join them by weights "
             "over both, by a transform, or through a node"
         )
     return [
-        Counter(form.dimensions[name].size, tuple(each.get(name, 0) for each in steps))
+        Counter(spec.dimensions[name].size, tuple(each.get(name, 0) for each in steps))
         for name in given | steps[2]
     ]
 
 
-def _diagonal(form: Architecture, a: str, b: str, target: str) -> list[Counter]:
-    line, joint = sorted((b, target), key=lambda part: len(form.over(part)))
-    if a or (len(form.over(line)), len(form.over(joint))) != (1, 2):
+def _diagonal(spec: Architecture, a: str, b: str, target: str) -> list[Counter]:
+    line, joint = sorted((b, target), key=lambda part: len(spec.over(part)))
+    if a or (len(spec.over(line)), len(spec.over(joint))) != (1, 2):
         raise UserError("diagonal joins one part of two dimensions and one of one")
-    sizes = form.shape(joint)
-    if form.shape(line) != (sum(sizes) - 1,):
+    sizes = spec.shape(joint)
+    if spec.shape(line) != (sum(sizes) - 1,):
         raise UserError(
-            f"{_describe(form, line)} should have {sum(sizes) - 1} cells, one for each diagonal "
-            f"of {_describe(form, joint)}"
+            f"{_describe(spec, line)} should have {sum(sizes) - 1} cells, one for each diagonal "
+            f"of {_describe(spec, joint)}"
         )
     return [
         Counter(size, (0, step, 1) if b == joint else (0, 1, step))
@@ -124,19 +124,19 @@ def _diagonal(form: Architecture, a: str, b: str, target: str) -> list[Counter]:
 
 
 def _recentred(
-    form: Architecture, a: str, origin: str, target: str, transform: str
+    spec: Architecture, a: str, origin: str, target: str, transform: str
 ) -> tuple[list[Counter], tuple[int, int, int]]:
     """centre: out[x - r] += a[x] origin[r]. uncentre: out[x] += a[x - r] origin[r]."""
-    if not a or not form.over(origin):
+    if not a or not spec.over(origin):
         raise UserError(f"{transform} takes two sources: what is moved, and then the origin")
     plain, relative = (a, target) if transform == "centre" else (target, a)
-    sizes = form.shape(origin)
-    if form.over(plain) != form.over(origin):
-        raise UserError(f"{_describe(form, plain)} should be over what {origin} is over")
-    if form.shape(relative) != (needed := tuple(2 * size - 1 for size in sizes)):
+    sizes = spec.shape(origin)
+    if spec.over(plain) != spec.over(origin):
+        raise UserError(f"{_describe(spec, plain)} should be over what {origin} is over")
+    if spec.shape(relative) != (needed := tuple(2 * size - 1 for size in sizes)):
         raise UserError(
-            f"{_describe(form, relative)} should have {list(needed)} cells, one for each offset "
-            f"in {_describe(form, origin)}"
+            f"{_describe(spec, relative)} should have {list(needed)} cells, one for each offset "
+            f"in {_describe(spec, origin)}"
         )
     counters, middle, order = [], 0, 1 if transform == "centre" else -1
     for size, step, wide in zip(sizes, strides(sizes), strides(needed), strict=True):

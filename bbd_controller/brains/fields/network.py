@@ -16,42 +16,42 @@ from bbd_controller.kernels.vectors import LANES
 class Network:
     """`u` and `rates` are views. Inputs are written into `rates`, and outputs read from it."""
 
-    def __init__(self, form: Architecture, step_ms: float | None = None, seed: int = 0) -> None:
-        self.form, self.step_ms = form, step_ms or form.step_ms
-        self._program = program = Program(form, self.step_ms)
+    def __init__(self, spec: Architecture, step_ms: float | None = None, seed: int = 0) -> None:
+        self.spec, self.step_ms = spec, step_ms or spec.step_ms
+        self._program = program = Program(spec, self.step_ms)
         self._arrays = program.memory, program.ops, program.tables
         self._run = compiled(dynamics.run, *self._arrays, 1)
         self.terms = program.terms
         self.state = program.memory[program.state]
         self.u = {name: self._view(name, at) for name, at in program.activations.items()}
         self.rates = {name: self._view(name, at) for name, at in program.rates.items()}
-        for name in form.weights:
-            self.rates[name][...] = shapes.first_weights(form, name)
+        for name in spec.weights:
+            self.rates[name][...] = shapes.initial_weights(spec, name)
         self._lesioned: Collection[str] = ()
         self._noise_scale = 1.0
         self.reset(seed)
 
     def _view(self, part: str, at: int) -> np.ndarray:
-        shape, cells = self.form.shape(part), self._program.cells[part]
+        shape, cells = self.spec.shape(part), self._program.cells[part]
         return self._program.memory[at : at + cells].reshape(loops.padded(shape))[..., : shape[-1]]
 
     def reset(self, seed: int) -> None:
         """Put every field at rest, forget what was learned, and silence the inputs."""
         self.state[:] = 0
-        for name in (*self.form.inputs, *self.form.outputs):
+        for name in (*self.spec.inputs, *self.spec.outputs):
             self.rates[name][...] = 0
         for name, at in self._program.generators.items():
-            self.u[name][...] = self.form.field(name).rest
+            self.u[name][...] = self.spec.field(name).rest
             bits = random_bits(seed, name, LANES)[:, 0].astype(np.uint32) | np.uint32(1)
             self._program.memory.view(np.uint32)[at : at + LANES] = bits
         self.refresh()
 
-    def alter(self, lesioned: Collection[str], noise_scale: float) -> None:
+    def set_tuning(self, lesioned: Collection[str], noise_scale: float) -> None:
         self._lesioned, self._noise_scale = lesioned, noise_scale
         self.refresh()
 
     def refresh(self) -> None:
-        """Work out the fields' outputs anew, after `state` or `u` was written."""
+        """Recompute the fields' outputs, after `state` or `u` was written."""
         memory, ops, tables = self._arrays
         self._set_constants(0.0)
         self._run(memory, ops[-len(self.u) :], tables, 1)  # The fields' own operations.
@@ -59,7 +59,7 @@ class Network:
 
     def _set_constants(self, step_ms: float) -> None:
         for name, at in self._program.constants.items():
-            field = self.form.field(name)
+            field = self.spec.field(name)
             values = dict(field) | {
                 "pace": step_ms / field.tau_ms,
                 "noise": self._noise_scale * field.noise * math.sqrt(step_ms) / field.tau_ms,
@@ -73,7 +73,7 @@ class Network:
         self._run(memory, ops, tables, steps)
 
     def run(self, duration_ms: float, **inputs: np.ndarray | float) -> None:
-        """Set some inputs, and go on for a while. The others stay as they were."""
+        """Set some inputs and simulate for `duration_ms`. Other inputs keep their values."""
         for name, value in inputs.items():
             self.rates[name][...] = value
         self.step(round(duration_ms / self.step_ms))

@@ -1,4 +1,4 @@
-"""Laying an architecture out in one array, and listing the operations of its step."""
+"""Compiles an architecture to one memory array and the list of operations of a step."""
 
 import math
 from collections.abc import Sequence
@@ -17,40 +17,40 @@ _RELAX_TERMS = 20
 
 
 class Program:
-    """Dictionaries give places in `memory`, by the name of a part."""
+    """Its dictionaries map the name of a part to an offset in `memory`."""
 
-    def __init__(self, form: Architecture, step_ms: float) -> None:
-        self._form, self._end = form, 0
+    def __init__(self, spec: Architecture, step_ms: float) -> None:
+        self._spec, self._end = spec, 0
         self.terms = 0  # Roughly the products in a step, idle lanes included.
         self._filled: list[tuple[int, np.ndarray]] = []
         self._ops: list[Sequence[int]] = []
         self._tables, self._rows = [loops.table([])], 1
-        self._hold(np.arange(LANES))
-        self.cells = {part: math.prod(loops.padded(form.shape(part))) for part in form.parts}
-        fields, learned = form.fields, [name for name, w in form.weights.items() if w.learn]
+        self._store_constant(np.arange(LANES))
+        self.cells = {part: math.prod(loops.padded(spec.shape(part))) for part in spec.parts}
+        fields, learned = spec.fields, [name for name, w in spec.weights.items() if w.learn]
 
-        first = self._end  # All that a step changes, and that `rates` do not follow from.
-        self.activations = {name: self._take(self.cells[name]) for name in fields}
-        self.generators = {name: self._take(LANES) for name in fields}
-        self.rates = {name: self._take(self.cells[name]) for name in learned}
+        first = self._end  # The state: what a step changes and cannot be recomputed.
+        self.activations = {name: self._allocate(self.cells[name]) for name in fields}
+        self.generators = {name: self._allocate(LANES) for name in fields}
+        self.rates = {name: self._allocate(self.cells[name]) for name in learned}
         self.state = slice(first, self._end)
 
-        self.rates |= {p: self._take(self.cells[p]) for p in form.parts if p not in self.rates}
-        self.constants = {name: self._take(len(dynamics.CONSTANTS)) for name in fields}
-        self._sums = {name: self._take(1) for name in fields}
-        self._drives = {name: self._take(self.cells[name]) for name in fields}
-        self._drives |= {name: self.rates[name] for name in form.outputs}
-        self._scratch = [self._take(max(self.cells.values())) for _ in range(2)]
+        self.rates |= {p: self._allocate(self.cells[p]) for p in spec.parts if p not in self.rates}
+        self.constants = {name: self._allocate(len(dynamics.CONSTANTS)) for name in fields}
+        self._sums = {name: self._allocate(1) for name in fields}
+        self._drives = {name: self._allocate(self.cells[name]) for name in fields}
+        self._drives |= {name: self.rates[name] for name in spec.outputs}
+        self._scratch = [self._allocate(max(self.cells.values())) for _ in range(2)]
 
-        for name in form.outputs:
+        for name in spec.outputs:
             self._add(dynamics.CLEAR, [], self.rates[name], self.cells[name])
         for name in fields:
             self._interact(name)
-        for coupling in form.couplings:
+        for coupling in spec.couplings:
             self._couple(coupling)
-        for name, weights in form.weights.items():
+        for name, weights in spec.weights.items():
             if learn := weights.learn:
-                plan = loops.learning(form, learn.source, learn.to, name)
+                plan = loops.learning(spec, learn.source, learn.to, name)
                 places = self.rates[learn.to], self.rates[learn.source], self.rates[name]
                 self._sum(plan, places, step_ms / learn.tau_ms, learn.gate, [learn.source], True)
         for name in fields:  # Last: every coupling must see the same instant.
@@ -58,7 +58,7 @@ class Program:
         self._finish()
 
     def _finish(self) -> None:
-        longest_row = max(loops.padded(self._form.shape(part))[-1] for part in self.cells)
+        longest_row = max(loops.padded(self._spec.shape(part))[-1] for part in self.cells)
         size = self._end + BLOCK_ROWS * longest_row  # The last block of rows reads this far.
         self.memory = aligned(size)
         for at, values in self._filled:
@@ -66,13 +66,13 @@ class Program:
         self.tables = np.concatenate(self._tables)
         self.ops = np.array([[*op, *[0] * (dynamics.OP_WIDTH - len(op))] for op in self._ops])
 
-    def _take(self, size: int) -> int:
+    def _allocate(self, size: int) -> int:
         at, self._end = self._end, self._end + loops.padded([size])[0]
         return at
 
-    def _hold(self, values: ArrayLike) -> int:
+    def _store_constant(self, values: ArrayLike) -> int:
         flat = np.ravel(values)
-        self._filled.append((at := self._take(flat.size), flat))
+        self._filled.append((at := self._allocate(flat.size), flat))
         return at
 
     def _add(self, kind: int, sources: Sequence[str], *arguments: int) -> None:
@@ -83,8 +83,8 @@ class Program:
     def _convolve(
         self, part: str, axis: int, taps: np.ndarray, reach: int, source: int, out: int
     ) -> None:
-        shape, dimension = self._form.shape(part), self._form.axes(part)[axis]
-        middle = self._hold(np.pad(taps, (0, BLOCK_CELLS))) + dimension.size - 1
+        shape, dimension = self._spec.shape(part), self._spec.axes(part)[axis]
+        middle = self._store_constant(np.pad(taps, (0, BLOCK_CELLS))) + dimension.size - 1
         if axis < len(shape) - 1:
             kind, stride = dynamics.ACROSS_ROWS, loops.strides(shape)[axis]
         else:
@@ -97,8 +97,8 @@ class Program:
     def _blur(
         self, part: str, widths: Sequence[float], gain: float, shift: int, out: int | None
     ) -> int:
-        """Add a part's spread output to `out`, or else leave it in scratch. Return where it is."""
-        axes, at = self._form.axes(part), self.rates[part]
+        """Add a part's blurred output to `out`, or else leave it in scratch. Return its offset."""
+        axes, at = self._spec.axes(part), self.rates[part]
         widths, last = np.broadcast_to(widths, len(axes)).tolist(), len(axes) - 1
         for turn, axis in enumerate([n for n in range(last) if widths[n]] + [last]):
             scale, moved = (gain, shift) if axis == last else (1.0, 0)
@@ -109,7 +109,7 @@ class Program:
         return at
 
     def _interact(self, name: str) -> None:
-        field, axes, drive = self._form.field(name), self._form.axes(name), self._drives[name]
+        field, axes, drive = self._spec.field(name), self._spec.axes(name), self._drives[name]
         signed = (1, field.excite), (-1, field.inhibit)
         parts = [(sign * each.gain, each.width) for sign, each in signed if each]
         if parts and len(axes) == 1:  # Only here is a difference of Gaussians one pass.
@@ -125,7 +125,7 @@ class Program:
         if coupling.blur or coupling.shift:
             places[first] = self._blur(first, coupling.blur or [0], 1.0, coupling.shift, None)
         for target in coupling.to:
-            plan = loops.plan(self._form, coupling.sources, target, coupling.transform)
+            plan = loops.plan(self._spec, coupling.sources, target, coupling.transform)
             ends = places[plan.a], places[plan.b], self._drives[target]
             self._sum(plan, ends, coupling.gain, coupling.gate, coupling.sources, False)
 
@@ -145,12 +145,12 @@ class Program:
             self._rows += len(self._tables[-1])
             bounds.append(self._rows)
         starts = [place + start for place, start in zip(places, plan.starts, strict=True)]
-        scale = self._hold(gain), self.rates.get(gate, ONE), learns
+        scale = self._store_constant(gain), self.rates.get(gate, ONE), learns
         along = plan.along.size, *plan.along.steps
         self._add(dynamics.COUPLE, sources, *starts, *scale, *bounds, *along)
 
     def _relax(self, name: str) -> None:
-        shape = self._form.shape(name)
+        shape = self._spec.shape(name)
         self.terms += _RELAX_TERMS * self.cells[name]
         kinds = self.activations, self.rates, self._drives, self._sums, self.generators
         places = [each[name] for each in (*kinds, self.constants)]

@@ -12,7 +12,7 @@ _CUT_SIGMAS = 5
 _KINDS = "values", "span", "bump", "towards"
 
 
-def decay(x: np.ndarray) -> np.ndarray:
+def exp_negative(x: np.ndarray) -> np.ndarray:
     """Return exp(-x) for x >= 0, within 1e-11, and 0 past 30. NumPy's exp varies with the CPU."""
     small, result = np.minimum(x, 30) / -256, np.ones(np.shape(x))
     for order in range(9, 0, -1):
@@ -36,7 +36,7 @@ def taps(axis: Dimension, width: float, shift: int = 0) -> np.ndarray:
     offsets = np.arange(1 - axis.size, axis.size)
     distance = _distance(axis, offsets - shift)
     sigmas = distance / max(width, 1e-3)
-    weights = np.where(distance <= reach(width), decay(sigmas * sigmas / 2), 0.0)
+    weights = np.where(distance <= reach(width), exp_negative(sigmas * sigmas / 2), 0.0)
     return np.asarray(weights / math.fsum(weights[: axis.size] if axis.circular else weights))
 
 
@@ -47,9 +47,9 @@ def check(shape: Shape, axes: Sequence[Dimension]) -> None:
     given = len(shape.bump or shape.towards) or 1
     if given != len(axes):
         raise UserError(f"this {kinds[0]} is for {given} of {len(axes)} dimensions")
-    takes = {"bump": {"width"}, "towards": {"width", "reach"}}.get(kinds[0], set())
-    if stray := shape.model_fields_set - takes - {*kinds}:
-        raise UserError(f"{min(stray)} is no setting of {kinds[0]}")
+    allowed = {"bump": {"width"}, "towards": {"width", "reach"}}.get(kinds[0], set())
+    if stray := shape.model_fields_set - allowed - {*kinds}:
+        raise UserError(f"{min(stray)} is not a setting of {kinds[0]}")
     if shape.towards and not any(abs(part) > 1e-6 for part in shape.towards):
         raise UserError("towards needs a direction")
     if shape.span:
@@ -60,7 +60,7 @@ def check(shape: Shape, axes: Sequence[Dimension]) -> None:
             raise UserError("a span can wrap only on a circular dimension")
 
 
-def _drawn(shape: Shape, axes: Sequence[Dimension]) -> np.ndarray:
+def _evaluate(shape: Shape, axes: Sequence[Dimension]) -> np.ndarray:
     cells = np.ix_(*(np.arange(axis.size) for axis in axes))
     if shape.values:
         values = np.array([*shape.values, 0.0])
@@ -71,28 +71,29 @@ def _drawn(shape: Shape, axes: Sequence[Dimension]) -> np.ndarray:
         first, last = shape.span
         return np.asarray((cells[0] - first) % axes[0].size <= (last - first) % axes[0].size, float)
     if shape.bump:
-        gaps = [
-            _distance(*each) for each in zip(axes, map(np.subtract, cells, shape.bump), strict=True)
-        ]
-        return decay(np.asarray(sum(gap * gap for gap in gaps)) / (2 * shape.width * shape.width))
+        gaps = map(_distance, axes, map(np.subtract, cells, shape.bump))
+        square = np.asarray(sum(gap * gap for gap in gaps))
+        return exp_negative(square / (2 * shape.width * shape.width))
     offsets = [cell - (axis.size - 1) / 2 for cell, axis in zip(cells, axes, strict=True)]
     radius = np.sqrt(sum(offset * offset for offset in offsets))
     along = sum(offset * part for offset, part in zip(offsets, shape.towards, strict=True))
     length = math.sqrt(math.fsum(part * part for part in shape.towards))
-    astray = np.maximum(1 - along / (np.maximum(radius, 1e-9) * length), 0)  # angle^2 / 2, nearly.
-    cone = decay(astray / (shape.width * shape.width) + radius / shape.reach)
+    deviation = np.maximum(
+        1 - along / (np.maximum(radius, 1e-9) * length), 0
+    )  # angle^2 / 2, nearly.
+    cone = exp_negative(deviation / (shape.width * shape.width) + radius / shape.reach)
     return np.where(radius > 0, cone, 0.0)
 
 
-def first_weights(form: Architecture, name: str) -> np.ndarray:
-    weights, axes = form.weights[name], form.axes(name)
+def initial_weights(spec: Architecture, name: str) -> np.ndarray:
+    weights, axes = spec.weights[name], spec.axes(name)
     if weights.shape:
-        return _drawn(weights.shape, axes)
+        return _evaluate(weights.shape, axes)
     if weights.each:
-        return np.array([_drawn(weights.each[label], axes[1:]) for label in axes[0].labels])
+        return np.array([_evaluate(weights.each[label], axes[1:]) for label in axes[0].labels])
     if weights.tuning_width:
         neurons, feature = axes
         preferred = (np.arange(neurons.size)[:, None] + 0.5) * feature.size / neurons.size - 0.5
         sigmas = _distance(feature, np.arange(feature.size) - preferred) / weights.tuning_width
-        return decay(sigmas * sigmas / 2)
-    return np.zeros(form.shape(name))
+        return exp_negative(sigmas * sigmas / 2)
+    return np.zeros(spec.shape(name))

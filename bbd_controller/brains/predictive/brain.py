@@ -1,4 +1,4 @@
-"""A predictive network, or two levels of experts, as a live brain."""
+"""The predictive brain family: one network, or two levels of experts."""
 
 import math
 
@@ -7,7 +7,7 @@ import numpy as np
 from bbd_controller.brains.family import Family
 from bbd_controller.brains.predictive.hierarchy import Hierarchy
 from bbd_controller.brains.predictive.predictor import Predictor
-from bbd_controller.brains.predictive.tuning import PLAIN, Tuning
+from bbd_controller.brains.predictive.tuning import DEFAULT_TUNING, Tuning
 from bbd_controller.brains.snapshots import copies
 from bbd_controller.core.brain import Restorable, Signals
 from bbd_controller.core.brain_file import BrainFile
@@ -20,38 +20,38 @@ class PredictiveBrain(Family, Restorable):
 
     def __init__(self, file: BrainFile, dt_s: float) -> None:
         super().__init__(file, dt_s)
-        self._mind = mind = Hierarchy(file) if "lower_bias" in file.arrays else Predictor(file)
-        if not math.isclose(mind.card.dt_s, dt_s, rel_tol=1e-6):
+        self._model = model = Hierarchy(file) if "lower_bias" in file.arrays else Predictor(file)
+        if not math.isclose(model.metadata.dt_s, dt_s, rel_tol=1e-6):
             raise UserError(
-                f"the brain was trained at rate_hz={1 / mind.card.dt_s:g}, not {1 / dt_s:g}"
+                f"the brain was trained at rate_hz={1 / model.metadata.dt_s:g}, not {1 / dt_s:g}"
             )
-        self.plots = mind.plots
+        self.plots = model.plots
         # Every kernel is compiled now, and not in the first tick that needs it.
-        for warming in (PLAIN, changed(PLAIN, {"iterations": 1}, "tuning")):
-            mind.tune(warming)
-            mind.reset(0)
-            mind.step(mind.resting)
-        mind.tune(PLAIN)
-        mind.reset(0)
+        for tuning in (DEFAULT_TUNING, changed(DEFAULT_TUNING, {"iterations": 1}, "tuning")):
+            model.tune(tuning)
+            model.reset(0)
+            model.step(model.resting_input)
+        model.tune(DEFAULT_TUNING)
+        model.reset(0)
 
     def reset(self, seed: int) -> None:
-        self._mind.reset(seed)
+        self._model.reset(seed)
 
     def step(self, inputs: Signals) -> Signals:
         values = np.concatenate([inputs[each.name] for each in self.inputs], None, dtype="f4")
         return {
             channel.name: output.reshape(channel.shape).copy()
-            for channel, output in zip(self.outputs, self._mind.step(values), strict=True)
+            for channel, output in zip(self.outputs, self._model.step(values), strict=True)
         }
 
     def _apply_tuning(self, tuning: Tuning) -> None:
-        self._mind.tune(tuning)
+        self._model.tune(tuning)
 
     def snapshot(self) -> Signals:
-        return copies(self._mind.changing)
+        return copies(self._model.state_arrays)
 
     def restore(self, snapshot: Signals) -> None:
-        self._mind.restore(snapshot)
+        self._model.restore(snapshot)
 
     def probes(self) -> Signals:
-        return self._mind.probes()
+        return self._model.probes()

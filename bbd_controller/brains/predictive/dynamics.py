@@ -1,11 +1,11 @@
-"""What kind of attractor a network has in closed loop, by Lyapunov exponents and by spectrum."""
+"""Classifies a network's closed-loop attractor, by Lyapunov exponents and by spectrum."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from bbd_controller.brains.predictive.equations import FEEDBACK, MEAN
-from bbd_controller.brains.predictive.network import Network, new_script
+from bbd_controller.brains.predictive.network import Network, new_buffer
 
 KINDS = FIXED_POINT, CYCLE, TORUS, CHAOS = "fixed point", "limit cycle", "torus", "chaos"
 NEUTRAL = 0.003  # An exponent nearer to zero than this, per step, counts as zero.
@@ -15,9 +15,9 @@ _LINES, _LINE_BINS, _BROAD, _STRONG = 12, 3, 0.05, 0.05
 
 
 def closed_loop(steps: int) -> np.ndarray:
-    script = new_script(steps)
-    script[:, FEEDBACK] = 1
-    return script
+    buffer = new_buffer(steps)
+    buffer[:, FEEDBACK] = 1
+    return buffer
 
 
 def growth(network: Network, state: np.ndarray, steps: int, count: int = 1) -> np.ndarray:
@@ -28,12 +28,10 @@ def growth(network: Network, state: np.ndarray, steps: int, count: int = 1) -> n
     """
     onsets = network.run(state, closed_loop(steps))[:-1:_CHUNK].copy()
     vectors = np.linalg.qr(np.random.default_rng(0).normal(size=(network.units, count)))[0]
-    rates, script = np.empty((len(onsets), count)), closed_loop(_CHUNK)
-    moves = (
-        network.weights.rate[: network.units] > 0
-    )  # A parametric bias is no direction of motion.
+    rates, buffer = np.empty((len(onsets), count)), closed_loop(_CHUNK)
+    moves = network.weights.rate[: network.units] > 0  # Parametric biases are constant.
     for chunk in reversed(range(len(onsets))):
-        pulled = network.pull_back(onsets[chunk], script, vectors.T) * moves
+        pulled = network.pull_back(onsets[chunk], buffer, vectors.T) * moves
         vectors, upper = np.linalg.qr(pulled.T)
         rates[chunk] = np.log(np.maximum(np.abs(np.diag(upper)), 1e-30)) / _CHUNK
     return rates
@@ -81,11 +79,11 @@ class Attractor(NamedTuple):
 
 
 def attractor(network: Network, state: np.ndarray, steps: int = 4000) -> Attractor:
-    """Return what a closed loop from `state` does, after as long again to settle."""
-    script = closed_loop(steps)
-    settled = network.run(state, script)[-1].copy()
-    network.run(settled, script)
-    series = script[:, MEAN, : network.signals].copy()
+    """Classify `steps` of a closed-loop run from `state`, after as many steps of settling."""
+    buffer = closed_loop(steps)
+    settled = network.run(state, buffer)[-1].copy()
+    network.run(settled, buffer)
+    series = buffer[:, MEAN, : network.signals].copy()
     # The method's own start, where its directions have yet to align, is left out.
     first, second = growth(network, settled, steps * 5 // 4, 2)[: steps // _CHUNK].mean(axis=0)
     kinds = kind_by_exponents(first, second), kind_by_spectrum(series)

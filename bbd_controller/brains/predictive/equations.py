@@ -16,7 +16,7 @@ from bbd_controller.kernels.lanes import Lanes, fma, sqrt
 from bbd_controller.kernels.numerics import clamp, logistic, normal
 from bbd_controller.kernels.vectors import LANES, load, splat, store
 
-# A script has a row of these for each step. The last two are written by `forward`.
+# A buffer has these fields for each step. The last two are written by `forward`.
 SEEN, FEEDBACK, WEIGHT, MEAN, VARIANCE = FIELDS = range(5)
 _ROW = len(FIELDS) * LANES
 
@@ -31,7 +31,7 @@ class Weights(NamedTuple):
 
 
 class Tape(NamedTuple):
-    """What a pass leaves behind, a row for each step."""
+    """The values that a pass records, a row for each step."""
 
     state: np.ndarray  # u
     source: np.ndarray  # c and x
@@ -48,7 +48,7 @@ def tanh(x: Lanes) -> Lanes:
 
 @equation
 def exp(x: Lanes) -> Lanes:
-    """Within 1e-5 of its value from -20 to 20, and level beyond: a Pade approximant, squared."""
+    """Within 1e-5 of its value from -20 to 20, and constant beyond: a Pade approximant, squared."""
     x = clamp(x, -20.0, 20.0) * (1 / 32)
     square = x * x
     even, odd = fma(square, 1 / 10, 1.0), fma(square, 1 / 120, 1 / 2)
@@ -96,30 +96,30 @@ def _dot(matrix: np.ndarray, column: int, vector: np.ndarray, first: int, count:
 
 
 @equation
-def forward(net: Weights, tape: Tape, script: np.ndarray, noise: float, sampling: float) -> float:
-    """Predict each row of the script from `tape.state[0]`, and return the loss.
+def forward(net: Weights, tape: Tape, buffer: np.ndarray, noise: float, sampling: float) -> float:
+    """Predict each row of the buffer from `tape.state[0]`, and return the loss.
 
     That is the weighted negative log-likelihood, without its constant. Inputs get noise of the
     deviation `noise`, plus `sampling` times the predicted deviation.
     """
     matrix, width = net.matrix, len(net.rate)
     biases, loss = (width + LANES) * matrix.shape[1], splat(0.0)
-    for step in range(len(script)):
+    for step in range(len(buffer)):
         state, source, row = tape.state[step], tape.source[step], step * _ROW
         for unit in range(0, width, LANES):
             store(source, unit, tanh(load(state, unit)))
         mean = tanh(_dot(matrix, width, source, 0, net.units) + load(matrix, biases + width))
-        seen, variance = load(script, row + SEEN * LANES), splat(1.0)
+        seen, variance = load(buffer, row + SEEN * LANES), splat(1.0)
         misfit = (mean - seen) * (mean - seen)
         if net.variance_floor:
             drive = _dot(matrix, width + LANES, source, 0, net.units)
             variance = exp(drive + load(matrix, biases + width + LANES)) + net.variance_floor
             misfit = misfit / variance + log(variance)
-        loss = fma(misfit, load(script, row + WEIGHT * LANES), loss)
-        store(script, row + MEAN * LANES, mean)
-        store(script, row + VARIANCE * LANES, variance)
+        loss = fma(misfit, load(buffer, row + WEIGHT * LANES), loss)
+        store(buffer, row + MEAN * LANES, mean)
+        store(buffer, row + VARIANCE * LANES, variance)
 
-        given = fma(load(script, row + FEEDBACK * LANES), mean - seen, seen)
+        given = fma(load(buffer, row + FEEDBACK * LANES), mean - seen, seen)
         if noise or sampling:
             draw, generator = normal(load(tape.generator, 0))
             store(tape.generator, 0, generator)
@@ -134,17 +134,17 @@ def forward(net: Weights, tape: Tape, script: np.ndarray, noise: float, sampling
 
 
 @equation
-def backward(net: Weights, tape: Tape, script: np.ndarray) -> None:
+def backward(net: Weights, tape: Tape, buffer: np.ndarray) -> None:
     """Carry `tape.adjoint` from the state after the last row to the first, adding each error."""
     back, width, adjoint = net.transposed, len(net.rate), tape.adjoint
-    for step in range(len(script) - 1, -1, -1):
+    for step in range(len(buffer) - 1, -1, -1):
         source, delta, row = tape.source[step], tape.delta[step], step * _ROW
         for unit in range(0, width, LANES):
             store(delta, unit, load(adjoint, unit) * load(net.rate, unit))
-        mean, variance = load(script, row + MEAN * LANES), load(script, row + VARIANCE * LANES)
-        error, precision = mean - load(script, row + SEEN * LANES), 1.0 / variance
-        weight = load(script, row + WEIGHT * LANES) * precision
-        fed_back = load(script, row + FEEDBACK * LANES) * _dot(back, width, delta, 0, net.units)
+        mean, variance = load(buffer, row + MEAN * LANES), load(buffer, row + VARIANCE * LANES)
+        error, precision = mean - load(buffer, row + SEEN * LANES), 1.0 / variance
+        weight = load(buffer, row + WEIGHT * LANES) * precision
+        fed_back = load(buffer, row + FEEDBACK * LANES) * _dot(back, width, delta, 0, net.units)
         store(delta, width, fma(weight, error, fed_back) * fma(-mean, mean, 1.0))
         spread = weight * fma(-error * error, precision, 1.0) * (variance - net.variance_floor)
         store(delta, width + LANES, spread * (0.5 if net.variance_floor else 0.0))

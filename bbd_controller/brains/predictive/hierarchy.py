@@ -1,12 +1,18 @@
-"""Two levels of experts: the lower predicts the senses, and the upper the lower's gates."""
+"""Two levels of experts: the lower predicts the inputs, and the upper the lower's gates."""
 
 import numpy as np
 
 from bbd_controller.brains.predictive import storage
 from bbd_controller.brains.predictive.equations import MEAN, SEEN
 from bbd_controller.brains.predictive.mixture import Level, Mixture
-from bbd_controller.brains.predictive.network import new_script
-from bbd_controller.brains.predictive.tuning import MAX_WINDOW, PLAIN, Tuning, chosen, drawn
+from bbd_controller.brains.predictive.network import new_buffer
+from bbd_controller.brains.predictive.tuning import (
+    DEFAULT_TUNING,
+    MAX_WINDOW,
+    Tuning,
+    chosen_intention,
+    random_intention,
+)
 from bbd_controller.brains.snapshots import restore_arrays
 from bbd_controller.core.brain import Channel, Plot, Signals
 from bbd_controller.core.brain_file import BrainFile
@@ -16,7 +22,7 @@ from bbd_controller.kernels.memory import aligned
 from bbd_controller.kernels.vectors import LANES
 
 LEVELS = "lower", "upper"
-_HINDSIGHT = 10  # Ticks. The upper level reads gates this old, which later steps have firmed.
+_GATE_DELAY_TICKS = 10  # The upper level reads gates this old, which later steps have refined.
 
 
 class Levels(Settings):
@@ -29,15 +35,17 @@ class Levels(Settings):
         return tuple(Channel(f"{n}_gates", (getattr(self, n).experts,), "1") for n in LEVELS)
 
 
-class HierarchyCard(storage.Card):
+class HierarchyMetadata(storage.Metadata):
     network: Levels
 
 
-def summarised(gates: np.ndarray, stride: int) -> np.ndarray:
-    """Return what the upper level sees: the mean gates of each stride, on a network's scale."""
+def pool_gates(gates: np.ndarray, stride: int) -> np.ndarray:
+    """Return the upper level's input: the mean gates of each stride, on a network's scale."""
     whole = gates[: len(gates) // stride * stride]
     total = sum((whole[step::stride] for step in range(1, stride)), whole[::stride])
-    return np.asarray(total * np.float32(2 * storage.REACH / stride) - np.float32(storage.REACH))
+    return np.asarray(
+        total * np.float32(2 * storage.SIGNAL_RANGE / stride) - np.float32(storage.SIGNAL_RANGE)
+    )
 
 
 def mixture_arrays(name: str, mixture: Mixture) -> dict[str, np.ndarray]:
@@ -45,7 +53,7 @@ def mixture_arrays(name: str, mixture: Mixture) -> dict[str, np.ndarray]:
     return {f"{name}_{part}": np.stack([own[part] for own in parts]) for part in parts[0]}
 
 
-class _LiveLevel:
+class _OnlineLevel:
     def __init__(self, file: BrainFile, name: str, level: Level, signals: int) -> None:
         self.mixture = Mixture(level, signals)
         arrays = {
@@ -54,12 +62,12 @@ class _LiveLevel:
         }
         for index, expert in enumerate(self.mixture.experts):
             expert.set_parts({part: array[index] for part, array in arrays.items()})
-        self._scripts = new_script(level.experts, 2)
+        self._buffers = new_buffer(level.experts, 2)
         self._states = aligned(level.experts, level.units)
         self._means = aligned(level.experts, signals)
         self._likelihood = aligned(MAX_WINDOW, LANES)
         self.gates = aligned(MAX_WINDOW, level.experts)  # The newest is last.
-        self.changing = {
+        self.state_arrays = {
             f"{name}_states": self._states,
             f"{name}_means": self._means,
             f"{name}_likelihood": self._likelihood,
@@ -74,25 +82,24 @@ class _LiveLevel:
         return np.asarray(sum(self.gates[-1, :, None] * self._means))  # In a fixed order.
 
     def advance(self, seen: np.ndarray) -> None:
-        self._scripts[:, 0, SEEN, : len(seen)] = seen
-        for expert, state, script in zip(
-            self.mixture.experts, self._states, self._scripts, strict=True
-        ):
-            state[:] = expert.run(state, script)[1]
-        self._means[:] = self._scripts[:, 1, MEAN, : len(seen)]
+        self._buffers[:, 0, SEEN, : len(seen)] = seen
+        experts = self.mixture.experts
+        for expert, state, buffer in zip(experts, self._states, self._buffers, strict=True):
+            state[:] = expert.run(state, buffer)[1]
+        self._means[:] = self._buffers[:, 1, MEAN, : len(seen)]
 
     def perceive(self, seen: np.ndarray, tuning: Tuning) -> None:
         self.advance(seen)
         for history in (self._likelihood, self.gates):
             history[:-1] = history[1:]
-        self._likelihood[-1] = self.mixture.likelihood(self._scripts)[0]
-        # Fitted afresh: gates that were carried on would shut so far that they stayed shut.
+        self._likelihood[-1] = self.mixture.likelihood(self._buffers)[0]
+        # Fitted from zero, since gates that were carried over would saturate and stay closed.
         window, beta = self._likelihood[-tuning.window :], aligned(tuning.window, LANES)
         self.gates[-tuning.window :] = self.mixture.fit(window, beta, tuning.iterations)[0]
 
 
 class Hierarchy:
-    """Its intentions are the upper experts, from 1. One that is chosen leads what it imagines."""
+    """Its intentions are the upper experts, from 1. The chosen one drives the closed loop."""
 
     plots: tuple[Plot, ...] = (
         Plot("lower", "lower gates", "expert {}", span=(0, 1)),
@@ -100,29 +107,29 @@ class Hierarchy:
     )
 
     def __init__(self, file: BrainFile) -> None:
-        self.card, self.scale = storage.read_card(file, HierarchyCard, LANES)
-        self._levels = levels = self.card.network
+        self.metadata, self.scale = storage.read_metadata(file, HierarchyMetadata, LANES)
+        self._levels = levels = self.metadata.network
         if file.header.outputs != levels.channels:
             raise UserError("the brain is damaged: its outputs should be its levels' gates")
-        self.lower = _LiveLevel(file, "lower", levels.lower, len(self.card.signals))
-        self.upper = _LiveLevel(file, "upper", levels.upper, levels.lower.experts)
-        self.resting = self.scale.centre
+        self.lower = _OnlineLevel(file, "lower", levels.lower, len(self.metadata.signals))
+        self.upper = _OnlineLevel(file, "upper", levels.upper, levels.lower.experts)
+        self.resting_input = self.scale.centre
         self._age, self._drawn = np.zeros((2, 1), np.int64)
-        self.changing = {"age": self._age, "drawn": self._drawn}
-        self.changing |= self.lower.changing | self.upper.changing
-        self.tune(PLAIN)
+        self.state_arrays = {"age": self._age, "drawn": self._drawn}
+        self.state_arrays |= self.lower.state_arrays | self.upper.state_arrays
+        self.tune(DEFAULT_TUNING)
 
     def tune(self, tuning: Tuning) -> None:
         names = [str(expert + 1) for expert in range(self._levels.upper.experts)]
-        self._chosen, self._tuning = chosen(tuning, names), tuning
+        self._chosen, self._tuning = chosen_intention(tuning, names), tuning
 
     def reset(self, seed: int) -> None:
-        self._age[0], self._drawn[0] = 0, drawn(seed, self._levels.upper.experts)
+        self._age[0], self._drawn[0] = 0, random_intention(seed, self._levels.upper.experts)
         self.lower.reset()
         self.upper.reset()
 
     def restore(self, snapshot: Signals) -> None:
-        restore_arrays(self.changing, snapshot)
+        restore_arrays(self.state_arrays, snapshot)
 
     def step(self, values: np.ndarray) -> list[np.ndarray]:
         lower, upper, stride = self.lower, self.upper, self._levels.stride
@@ -131,10 +138,10 @@ class Hierarchy:
         if self._tuning.imagine:
             self._imagine(is_due)
         else:
-            lower.perceive(self.scale.inward(values), self._tuning)
+            lower.perceive(self.scale.normalise(values), self._tuning)
             if is_due:
-                firm = lower.gates[-_HINDSIGHT - stride : -_HINDSIGHT]
-                upper.perceive(summarised(firm, stride)[0], self._tuning)
+                settled = lower.gates[-_GATE_DELAY_TICKS - stride : -_GATE_DELAY_TICKS]
+                upper.perceive(pool_gates(settled, stride)[0], self._tuning)
         return [lower.gates[-1], upper.gates[-1]]
 
     def _imagine(self, is_due: bool) -> None:
@@ -142,19 +149,19 @@ class Hierarchy:
         if (leader := self._drawn[0] if self._chosen is None else self._chosen) >= 0:
             upper.gates[-1] = np.arange(upper.gates.shape[1]) == leader
         if is_due:
-            # The likeliest expert takes the stride: a blend would fade into their average.
+            # The likeliest expert runs for the stride, since a blend would decay to their average.
             lower.gates[-1] = np.arange(lower.gates.shape[1]) == upper.prediction().argmax()
-            upper.advance(summarised(lower.gates[-1:], 1)[0])
+            upper.advance(pool_gates(lower.gates[-1:], 1)[0])
         lower.advance(lower.prediction())
 
-    def recognise(self, take: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return each level's gates over a whole take, fitted with hindsight."""
-        gates = self.lower.mixture.recognise(self.scale.inward(take))
-        return gates, self.upper.mixture.recognise(summarised(gates, self._levels.stride))
+    def recognise(self, sequence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return each level's gates over a whole sequence, fitted offline."""
+        gates = self.lower.mixture.recognise(self.scale.normalise(sequence))
+        return gates, self.upper.mixture.recognise(pool_gates(gates, self._levels.stride))
 
     def probes(self) -> Signals:
         return {
             "lower": self.lower.gates[-1].copy(),
             "upper": self.upper.gates[-1].copy(),
-            "prediction": self.scale.outward(self.lower.prediction()),
+            "prediction": self.scale.denormalise(self.lower.prediction()),
         }

@@ -22,7 +22,7 @@ def call(function: Callable[..., Any], *arguments: Any) -> Any:
     return _COMPILED[function](*arguments)
 
 
-def new_script(*steps: int) -> np.ndarray:
+def new_buffer(*steps: int) -> np.ndarray:
     return aligned(*steps, len(FIELDS), LANES)
 
 
@@ -88,40 +88,40 @@ class Network:
             self.tape = self._new_tape(steps)
         return self.tape
 
-    def run(self, state: np.ndarray, script: np.ndarray, sampling: float = 0.0) -> np.ndarray:
-        """Fill in the script's predictions. Return the state before each row and after the last.
+    def run(self, state: np.ndarray, buffer: np.ndarray, sampling: float = 0.0) -> np.ndarray:
+        """Fill in the buffer's predictions. Return the state before each row and after the last.
 
         The states are on the tape, which the next pass overwrites.
         """
-        tape = self._tape_for(len(script))
+        tape = self._tape_for(len(buffer))
         tape.state[0, : self.units] = state[: self.units]
-        call(passes.run, self.weights, tape, script, float(sampling))
-        return tape.state[: len(script) + 1, : self.units]
+        call(passes.run, self.weights, tape, buffer, float(sampling))
+        return tape.state[: len(buffer) + 1, : self.units]
 
     def regress(
-        self, state: np.ndarray, script: np.ndarray, freedom: np.ndarray, iterations: int
+        self, state: np.ndarray, buffer: np.ndarray, bounds: np.ndarray, iterations: int
     ) -> np.ndarray:
-        """As `run`, but first fit the state to the script. `freedom` is padded already."""
-        tape = self._tape_for(len(script))
+        """As `run`, but first fit the state to the buffer. `bounds` is padded already."""
+        tape = self._tape_for(len(buffer))
         tape.state[0, : self.units] = state[: self.units]
-        call(passes.regress, self.weights, tape, script, freedom, iterations, self._scratch)
-        return tape.state[: len(script) + 1, : self.units]
+        call(passes.regress, self.weights, tape, buffer, bounds, iterations, self._scratch)
+        return tape.state[: len(buffer) + 1, : self.units]
 
     def learn(
-        self, script: np.ndarray, spans: np.ndarray, states: np.ndarray, noise: float
+        self, buffer: np.ndarray, spans: np.ndarray, states: np.ndarray, noise: float
     ) -> tuple[float, np.ndarray, np.ndarray]:
         """Return the loss of (begin, end) spans, and its gradients: the matrix's, the states'."""
         tape = self._tape_for(int((spans[:, 1] - spans[:, 0]).max()))
         gradient, slopes = aligned(*self.matrix.shape), self.padded(states)
-        loss = call(passes.learn, self.weights, tape, script, spans, slopes, float(noise), gradient)
+        loss = call(passes.learn, self.weights, tape, buffer, spans, slopes, float(noise), gradient)
         return loss, gradient, slopes[:, : self.units]
 
-    def pull_back(self, state: np.ndarray, script: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-        """Return each row of `vectors` times the Jacobian of a run whose script weighs nothing."""
-        self.run(state, script)
+    def pull_back(self, state: np.ndarray, buffer: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+        """Return each row of `vectors` times the Jacobian of a run whose loss weights are 0."""
+        self.run(state, buffer)
         adjoint, pulled = self.tape.adjoint, np.empty_like(vectors)
         for vector, result in zip(vectors, pulled, strict=True):
             adjoint[:] = self.padded(vector)
-            call(passes.pull_back, self.weights, self.tape, script)
+            call(passes.pull_back, self.weights, self.tape, buffer)
             result[:] = adjoint[: self.units]
         return pulled

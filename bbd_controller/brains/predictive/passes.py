@@ -1,4 +1,4 @@
-"""The compiled passes over a script: running, learning, and fitting an intention or gates."""
+"""The compiled passes over a buffer: running, learning, and fitting an intention or gates."""
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from bbd_controller.kernels.vectors import LANES, load, splat, store
 
 _MOMENTUM, _MEMORY = 0.7, 0.9  # Adam's, short because a fit has few iterations.
 _CURVATURE = 0.5  # The most that ln(gate . likelihood) has, so a step never overshoots.
-_WIDEST_GATE = 8.0  # A gate that was shut further would be slow to open again.
+_WIDEST_GATE = 8.0  # A more saturated gate would be slow to open again.
 
 
 @equation
@@ -35,26 +35,26 @@ def _clear(target: np.ndarray) -> None:
         store(target, unit, splat(0.0))
 
 
-def run(net: Weights, tape: Tape, script: np.ndarray, sampling: float) -> float:
-    return forward(net, tape, script, 0.0, sampling)
+def run(net: Weights, tape: Tape, buffer: np.ndarray, sampling: float) -> float:
+    return forward(net, tape, buffer, 0.0, sampling)
 
 
 def learn(
     net: Weights,
     tape: Tape,
-    script: np.ndarray,
+    buffer: np.ndarray,
     spans: np.ndarray,
     states: np.ndarray,
     noise: float,
     gradient: np.ndarray,
 ) -> float:
-    """Return the loss of the script's `spans`, and add its gradient to `gradient`.
+    """Return the loss of the buffer's `spans`, and add its gradient to `gradient`.
 
     Each span begins in its row of `states`, which is replaced by the gradient there.
     """
     loss = 0.0
     for index in range(len(spans)):
-        own = script[spans[index, 0] : spans[index, 1]]
+        own = buffer[spans[index, 0] : spans[index, 1]]
         _copy(states[index], tape.state[0])
         loss += forward(net, tape, own, noise, 0.0)
         _clear(tape.adjoint)
@@ -64,38 +64,38 @@ def learn(
     return loss
 
 
-def pull_back(net: Weights, tape: Tape, script: np.ndarray) -> None:
-    backward(net, tape, script)
+def pull_back(net: Weights, tape: Tape, buffer: np.ndarray) -> None:
+    backward(net, tape, buffer)
 
 
 def regress(
     net: Weights,
     tape: Tape,
-    script: np.ndarray,
-    freedom: np.ndarray,
+    buffer: np.ndarray,
+    bounds: np.ndarray,
     iterations: int,
     scratch: np.ndarray,
 ) -> float:
-    """Move `tape.state[0]` by Adam to where the script is likeliest, and return the loss there.
+    """Move `tape.state[0]` by Adam to where the buffer is likeliest, and return the loss there.
 
-    `freedom` has rows of each unit's rate, least state and greatest. It ends at the best state met.
+    `bounds` has rows of each unit's rate, lowest state and highest. The best state found is kept.
     """
     state, best, mean, square = tape.state[0], scratch[0], scratch[1], scratch[2]
-    rates, lows, highs = freedom[0], freedom[1], freedom[2]
+    rates, lows, highs = bounds[0], bounds[1], bounds[2]
     _clear(scratch)
     _copy(state, best)
     least, mean_fill, square_fill = np.inf, 0.0, 0.0
     for iteration in range(iterations + 2):
         if iteration > iterations:
             _copy(best, state)
-        loss = forward(net, tape, script, 0.0, 0.0)
+        loss = forward(net, tape, buffer, 0.0, 0.0)
         if loss < least:
             least = loss
             _copy(state, best)
         if iteration >= iterations:
             continue
         _clear(tape.adjoint)
-        backward(net, tape, script)
+        backward(net, tape, buffer)
         mean_fill += (1 - _MOMENTUM) * (1 - mean_fill)
         square_fill += (1 - _MEMORY) * (1 - square_fill)
         for unit in range(0, len(rates), LANES):
@@ -110,14 +110,16 @@ def regress(
     return least
 
 
-def weigh(scripts: np.ndarray, signals: int, variance: float, likelihood: np.ndarray) -> None:
-    """Fill (steps, LANES) with each expert's likelihood over the best's, from their scripts."""
+def relative_likelihoods(
+    buffers: np.ndarray, signals: int, variance: float, likelihood: np.ndarray
+) -> None:
+    """Fill (steps, LANES) with each expert's likelihood over the best's, from their buffers."""
     for step in range(len(likelihood)):
         row, least = likelihood[step], np.inf
-        for expert in range(len(scripts)):
+        for expert in range(len(buffers)):
             misfit = 0.0
             for signal in range(signals):
-                error = scripts[expert, step, MEAN, signal] - scripts[expert, step, SEEN, signal]
+                error = buffers[expert, step, MEAN, signal] - buffers[expert, step, SEEN, signal]
                 misfit += error * error
             row[expert], least = misfit, min(least, misfit)
         store(row, 0, exp((least - load(row, 0)) / (2 * variance)))
@@ -133,7 +135,7 @@ def fit_gates(
     posterior: np.ndarray,
     carry: np.ndarray,
 ) -> None:
-    """Climb sum_t ln(gate . likelihood) - stiffness |beta(t) - beta(t - 1)|^2 / 2 in `beta`.
+    """Maximise sum_t ln(gate . likelihood) - stiffness |beta(t) - beta(t - 1)|^2 / 2 in `beta`.
 
     Arrays are (steps, LANES), an expert to a lane, and `present` is 1 in the lanes that have one.
     The stiffness is taken implicitly, by Thomas's algorithm with the scratch `carry`: a plain step

@@ -1,4 +1,4 @@
-"""The settings that choose a network of the family, and how it is taught."""
+"""The `network.*` settings of a predictive network."""
 
 from typing import Literal
 
@@ -34,7 +34,7 @@ class Design(Settings):
 
     @property
     def groups(self) -> np.ndarray:
-        """Each unit's: fast, middle, slow or biases."""
+        """Each unit's group: fast, middle, slow or biases."""
         names = "fast", "middle", "slow", "biases"
         return np.repeat(names, [getattr(self, name) for name in names])
 
@@ -54,7 +54,7 @@ class Design(Settings):
         return np.asarray(top | ~top.any())
 
     def wiring(self) -> dict[str, np.ndarray]:
-        """Return which weights exist: a level meets only its neighbours, and a bias every level."""
+        """Return which weights exist. A level connects to its neighbours, and a bias to all."""
         groups = self.groups
         fast, plastic = groups == "fast", groups != "biases"
         level = np.cumsum(np.r_[False, groups[1:] != groups[:-1]])

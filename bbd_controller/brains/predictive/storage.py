@@ -1,4 +1,4 @@
-"""What the files of all predictive brains share: a card of settings, a scale, and weights."""
+"""The file format of predictive brains: JSON metadata, a scale, and weights."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
@@ -12,61 +12,63 @@ from bbd_controller.core.config import Settings, setting
 from bbd_controller.core.errors import UserError
 
 FAMILY = "predictive"
-REACH = 0.8  # What was taught fills this much of tanh's range.
-_LEAST_HALF_RANGE = 0.1  # A signal that hardly moved is not blown up into noise.
+SIGNAL_RANGE = 0.8  # The training data fills this much of tanh's range.
+_LEAST_HALF_RANGE = 0.1  # So that a nearly constant signal's noise is not amplified.
 _LARGEST = 1e6
 
 
-class Card(Settings):
-    dt_s: float = setting("The tick that it was trained at.", 1e-3, 10)
+class Metadata(Settings):
+    dt_s: float = setting("The time step of its training.", 1e-3, 10)
     signals: list[str]
 
 
-_Card = TypeVar("_Card", bound=Card)
+_Metadata = TypeVar("_Metadata", bound=Metadata)
 
 
 class Scale(NamedTuple):
-    """Between the signals' own units and a network's."""
+    """Converts between the signals' physical units and a network's."""
 
     centre: np.ndarray
     unit: np.ndarray
 
     @classmethod
-    def of(cls, takes: Sequence[np.ndarray]) -> "Scale":
-        low, high = (extreme(np.concatenate(takes), axis=0) for extreme in (np.min, np.max))
-        unit = np.maximum((high - low) / 2, _LEAST_HALF_RANGE) / REACH
+    def of(cls, sequences: Sequence[np.ndarray]) -> "Scale":
+        low, high = (extreme(np.concatenate(sequences), axis=0) for extreme in (np.min, np.max))
+        unit = np.maximum((high - low) / 2, _LEAST_HALF_RANGE) / SIGNAL_RANGE
         return cls(((low + high) / 2).astype(np.float32), unit.astype(np.float32))
 
-    def inward(self, values: np.ndarray) -> np.ndarray:
+    def normalise(self, values: np.ndarray) -> np.ndarray:
         return np.asarray(np.clip((values - self.centre) / self.unit, -1, 1), np.float32)
 
-    def outward(self, values: np.ndarray) -> np.ndarray:
+    def denormalise(self, values: np.ndarray) -> np.ndarray:
         return np.asarray(values[..., : len(self.unit)] * self.unit + self.centre, np.float32)
 
 
 def write(
-    card: Card,
+    metadata: Metadata,
     arrays: Mapping[str, np.ndarray],
     channels: tuple[tuple[Channel, ...], tuple[Channel, ...]],
     origin: dict[str, Any],
 ) -> BrainFile:
     header = Header(family=FAMILY, inputs=channels[0], outputs=channels[1], origin=origin)
     copies = {name: np.array(array, np.float32) for name, array in arrays.items()}
-    return BrainFile(header, {"card": text_array(card.model_dump_json()), **copies})
+    return BrainFile(header, {"card": text_array(metadata.model_dump_json()), **copies})
 
 
-def read_card(file: BrainFile, kind: type[_Card], most_signals: int) -> tuple[_Card, Scale]:
+def read_metadata(
+    file: BrainFile, kind: type[_Metadata], most_signals: int
+) -> tuple[_Metadata, Scale]:
     file.require_family(FAMILY)
     try:
-        card = kind.model_validate_json(np.asarray(file.arrays.get("card", ())).tobytes())
+        metadata = kind.model_validate_json(np.asarray(file.arrays.get("card", ())).tobytes())
     except ValidationError:
         raise UserError("the brain is damaged, or is another kind of predictive brain") from None
-    if not 0 < len(card.signals) == count_numbers(file.header.inputs) <= most_signals:
+    if not 0 < len(metadata.signals) == count_numbers(file.header.inputs) <= most_signals:
         raise UserError("the brain is damaged: its signals are not those of its inputs")
-    scale = Scale(*(read_array(file, name, (len(card.signals),)) for name in Scale._fields))
+    scale = Scale(*(read_array(file, name, (len(metadata.signals),)) for name in Scale._fields))
     if scale.unit.min() < 1 / _LARGEST:
         raise UserError("the brain is damaged: unit should be above zero")
-    return card, scale
+    return metadata, scale
 
 
 def read_array(file: BrainFile, name: str, shape: tuple[int, ...]) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Changes to a predictive brain that leave its file alone, and may come in mid-run."""
+"""The `tuning.*` settings of a predictive brain, which can change during a run."""
 
 from collections.abc import Sequence
 
@@ -17,21 +17,21 @@ class Tuning(Settings):
     imagine: bool = setting(
         "It runs on its own predictions, and the robot keeps still.", default=False
     )
-    feedback: float = setting("Share of its own prediction in the joints that it feels.", 0, 1, 0.0)
+    feedback: float = setting("Share of its own prediction in its joint inputs.", 0, 1, 0.0)
     window: Count = setting("Ticks of the past that error regression explains.", 2, MAX_WINDOW, 10)
     iterations: Count = setting("Of error regression at each tick; 0 is none.", 0, 1000, 0)
-    rate: float = setting("Its step, in the state of a unit.", 0, 10, 0.1)
+    rate: float = setting("Its step size, in units of state.", 0, 10, 0.1)
 
 
-PLAIN = Tuning()
+DEFAULT_TUNING = Tuning()
 
 
-def drawn(seed: int, count: int) -> int:
+def random_intention(seed: int, count: int) -> int:
     """Return the intention that `random` means."""
     return int(random_bits(seed, "intention", 1).item() % count)
 
 
-def chosen(tuning: Tuning, names: Sequence[str]) -> int | None:
+def chosen_intention(tuning: Tuning, names: Sequence[str]) -> int | None:
     """Return the intention's index; -1 for none, and None for random."""
     if tuning.intention in names:
         return names.index(tuning.intention)

@@ -1,4 +1,4 @@
-"""The slides' task, in random arenas."""
+"""Reproduces the slides' task in random arenas."""
 
 from collections import defaultdict
 from functools import partial
@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from bbd_controller.brains.fields.architecture_file import FAMILY
 from bbd_controller.core.config import changed
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.core.signals import ODOMETRY_TOPIC, Outcome
@@ -16,12 +17,7 @@ from bbd_controller.experiments.color_sequence.task import scenery
 from bbd_controller.jobs.job import in_pieces
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
-from bbd_controller.reproduce.context import (
-    Pictures,
-    Protocol,
-    ReproduceContext,
-    pictured,
-)
+from bbd_controller.reproduce.context import Pictures, Protocol, ReproduceContext, pictured
 from bbd_controller.runtime.setup import Setup
 
 FIGURE = "sequence.png"
@@ -37,9 +33,8 @@ def _picture(config: ColorSequenceConfig, seed: int) -> Pictures:
         for name in ("ordinal", "intention", "satisfaction", "target", "arrived"):
             kept[name].append(brain.network.rates.get(name, np.zeros(1)).copy())
     series = {name: np.array(values) for name, values in kept.items()}
-    return pictured(
-        FIGURE, draw_trial, series, config.dt_s, scenery(config, seed), episode.task.outcome()
-    )
+    outcome = episode.task.outcome()
+    return pictured(FIGURE, draw_trial, series, config.dt_s, scenery(config, seed), outcome)
 
 
 def _trials(config: ColorSequenceConfig, seeds: list[int]) -> list[Outcome]:
@@ -51,6 +46,7 @@ def _trials(config: ColorSequenceConfig, seeds: list[int]) -> list[Outcome]:
 
 
 def protocol(config: ColorSequenceConfig, run: ReproduceContext) -> Protocol:
+    Setup.of("color_sequence", config).brain_file.require_family(FAMILY)  # The figure shows fields.
     count, random = run.size(config.task.arenas, _QUICK_ARENAS), {"task.sequence": "random"}
     conditions: dict[str, tuple[str, dict[str, Any]]] = {
         "as set": (f"Shown {config.task.sequence} once, it finds them in that order", {}),
@@ -77,7 +73,7 @@ def protocol(config: ColorSequenceConfig, run: ReproduceContext) -> Protocol:
 
 
 def judge(claim: str, config: ColorSequenceConfig, trials: list[Outcome]) -> Claim:
-    # A trial in which no target came to be moved has not shown that it could be.
+    # A trial in which no target was moved does not test the claim, so it fails.
     moves = config.task.moves_target
     ticks, touched = np.mean([(each["ticks"], each["cans_touched"]) for each in trials], axis=0)
     right = [each["success"] and each["target_moved"] == moves for each in trials]
@@ -86,6 +82,6 @@ def judge(claim: str, config: ColorSequenceConfig, trials: list[Outcome]) -> Cla
         f"and touching {touched:.2f} cans on average"
     )
     if unmoved := sum(moves and not each["target_moved"] for each in trials):
-        measured += f"; {unmoved} count as failed because no target came to be moved"
+        measured += f"; {unmoved} count as failed because no target was moved"
     holds, interval = sum(right) >= _PASS_SHARE * len(right), intervals.wilson(right, "arenas")
     return Claim.judge(claim, "shown, without a success rate", measured, holds, interval, FIGURE)

@@ -2,9 +2,7 @@
 
 from bbd_controller.adapters.hues import HueColumns
 from bbd_controller.core.adapter import Adapters
-from bbd_controller.core.signals import (
-    Outcome,
-)
+from bbd_controller.core.signals import Outcome
 from bbd_controller.experiments.base import Experiment, RunContext
 from bbd_controller.experiments.color_sequence.config import ColorSequenceConfig
 from bbd_controller.experiments.color_sequence.motors import COLUMNS, HUES, Motors
@@ -20,7 +18,7 @@ def _adapters(config: ColorSequenceConfig, _: RunContext) -> Adapters:
 
 
 def _last_event(run: Observer) -> Outcome:
-    """Its colours are the names nearest to the brain's hues: a robot has no other truth."""
+    """Its colours are the names nearest to the brain's hues, so they need no ground truth."""
     return run.events[-1][1] if run.events else {"kind": "", "shown": [], "reached": []}
 
 

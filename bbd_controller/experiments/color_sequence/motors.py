@@ -18,7 +18,7 @@ _HUE_DIRECTIONS = np.exp(1j * (np.arange(HUES) + 0.5) * math.tau / HUES)
 
 
 class Motors:
-    """Scales the brain's motion, and tells the user what it is doing. It decides nothing."""
+    """Scales the brain's outputs to a velocity, and reports its progress as events."""
 
     channels = tuple(
         Channel(name, (HUES if name == "intended" else 1,), "1")
@@ -42,7 +42,7 @@ class Motors:
             if is_on[name] and not self._was_on.get(name):
                 if kind in self._so_far:
                     self._so_far[kind] += (self._colour,)
-                # Each event tells the whole story, so that an observer may miss some.
+                # Each event lists all colours so far, since an observer may miss some.
                 self.events.append({"kind": kind, "colour": self._colour, **self._so_far})
         self._was_on = is_on
         forward, turn = (min(max(outputs[n].item(), -1.0), 1.0) for n in ("forward", "turn"))

@@ -23,7 +23,7 @@ _ARRIVED_WITHIN_M = 0.1  # Beyond reach.
 
 
 def sequence_of(config: ColorSequenceConfig, random: np.random.Generator) -> list[str]:
-    """A random one never has a colour twice running."""
+    """Return the colours to show. A random sequence never repeats a colour directly."""
     if config.task.sequence != "random":
         return config.task.sequence.split(", ")
     low, high = map(round, config.task.length)
@@ -33,7 +33,7 @@ def sequence_of(config: ColorSequenceConfig, random: np.random.Generator) -> lis
 
 
 class SequenceTask(Task):
-    """Cans are too low for the scan, and slide when they are pushed. Places are x + y * 1j."""
+    """Cans are too low for the scan, and slide when they are pushed. Positions are x + y * 1j."""
 
     def __init__(self, config: ColorSequenceConfig, seed: int) -> None:
         super().__init__(config, make_body(config, Conditions(config.arena, config.wheels), seed))
@@ -60,7 +60,7 @@ class SequenceTask(Task):
         self._time_s, self._halted, self._was_moved = 0.0, False, False
 
     def _scatter(self, can: int) -> None:
-        """Put a can at random, if possible well away from the robot and from where all cans are."""
+        """Place a can at random, if possible `spacing_m` from the robot and from all cans."""
         config, arena = self.config, self.config.arena
         half_m = np.array([arena.length_m, arena.width_m]) / 2 - arena.margin_m
         tried_m = self._random.uniform(-half_m, half_m, (_PLACES_TRIED, 2)).view(complex)
@@ -85,7 +85,7 @@ class SequenceTask(Task):
         return {IMAGE_TOPIC: image, **super().sense()}
 
     def annotate(self, event: Outcome) -> Outcome:
-        """Give an arrival the colour of the can that truly is before the robot, if one is."""
+        """Add the true colour of the can in front of the robot to an arrival event."""
         if event["kind"] != "reached":
             return event
         places_m = self._from_lens_m()
@@ -101,9 +101,8 @@ class SequenceTask(Task):
         touching_m = self.config.body.radius_m + RADIUS_M
         for can in np.flatnonzero(np.abs(offsets_m) < touching_m).tolist():
             self._touched.add(can)
-            self.places_m[can] = self.body.place_m + cmath.rect(
-                touching_m, cmath.phase(offsets_m[can])
-            )
+            pushed_m = cmath.rect(touching_m, cmath.phase(offsets_m[can]))
+            self.places_m[can] = self.body.place_m + pushed_m
         if self._to_move == len(self._reached) and command.linear_mps > 0:
             can = self.colours.index(self.sequence[self._to_move])
             distance_m, bearing_rad = cmath.polar(self._from_lens_m()[can])

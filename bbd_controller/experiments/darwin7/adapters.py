@@ -25,7 +25,7 @@ class _RobotTaste(Taste):
         }
 
     def give(self, taste: float) -> str:
-        """Return why a person's taste is refused, or ""."""
+        """Take a taste from the operator. Return why it is refused, or ""."""
         return "this robot tastes with its gripper; if it has none, set gripper.fitted=false"
 
 

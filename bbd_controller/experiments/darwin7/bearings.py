@@ -1,4 +1,4 @@
-"""Where things are, by the robot's own senses: a block from the gaze, and walls from a scan."""
+"""Locates a block from the gaze output, and walls from a scan."""
 
 import math
 from typing import NamedTuple
@@ -22,7 +22,7 @@ class Sighting(NamedTuple):
 
 
 def sight_block(gaze: np.ndarray, camera: Camera, tilt_rad: float) -> Sighting | None:
-    """Follow the colliculus's vector sum down to the height of the blocks' tops."""
+    """Project the colliculus's population vector onto the plane of the blocks' tops."""
     right, down, strength = gaze.tolist()
     if strength < _LEAST_GAZE:
         return None
@@ -34,7 +34,7 @@ def sight_block(gaze: np.ndarray, camera: Camera, tilt_rad: float) -> Sighting |
 
 
 def wall_side(scan: Scan, robot: RobotSettings) -> int:
-    """Return 1 if a wall bars the way more on the left, -1 if on the right, and 0 if none does."""
+    """Return 1 if a wall ahead is more on the left, -1 if on the right, and 0 if there is none."""
     reach_m = robot.body.radius_m + robot.limits.clearance_m + _WALL_MARGIN_M
     ranges_m, mount = scan.ranges_m, scan.mount or robot.lidar.mount
     lidar_m = complex(mount.forward_m, mount.left_m)
@@ -47,7 +47,7 @@ def wall_side(scan: Scan, robot: RobotSettings) -> int:
     farthest_m = scan.min_m or robot.body.radius_m + abs(lidar_m) + 1e-3
     points_m = lidar_m + np.where(too_near, farthest_m, ranges_m) * np.exp(1j * angles_rad)
     is_reading = too_near | ((ranges_m > 0) & (ranges_m >= scan.min_m))
-    # What lies inside the footprint is the robot's own.
+    # Points inside the footprint are the robot itself.
     is_near = (abs(points_m) >= robot.body.radius_m) & (too_near | (abs(points_m) < reach_m))
-    barring = points_m[is_reading & is_near & (points_m.real > -1e-3)]
-    return 0 if not len(barring) else 1 if barring.imag.sum() > 0 else -1
+    blocking = points_m[is_reading & is_near & (points_m.real > -1e-3)]
+    return 0 if not len(blocking) else 1 if blocking.imag.sum() > 0 else -1

@@ -1,4 +1,4 @@
-"""The conditioning experiments. Each function raises one naive subject by free foraging."""
+"""The conditioning experiments, in which a naive subject forages freely."""
 
 from typing import Any, NamedTuple
 
@@ -9,10 +9,9 @@ from bbd_controller.core.config import changed
 from bbd_controller.core.seeds import random_bits
 from bbd_controller.experiments.darwin7.config import Darwin7Config, on_robot
 from bbd_controller.experiments.darwin7.encounters import Encounter
-from bbd_controller.experiments.darwin7.foraging import meet
-from bbd_controller.experiments.darwin7.recorded_views import Films, views
-from bbd_controller.experiments.darwin_common.episodes import resumed
-from bbd_controller.experiments.darwin_common.studies import naive
+from bbd_controller.experiments.darwin7.foraging import forage_until
+from bbd_controller.experiments.darwin7.recorded_views import Clips, responses
+from bbd_controller.experiments.darwin_common.subjects import episode_with, naive_brain
 
 TRAINING, SCORED = 10, 10  # Blocks of each kind.
 _BASELINE = 3
@@ -30,29 +29,28 @@ GROUPS: dict[str, dict[str, Any]] = {
 }
 
 
-class Life(NamedTuple):
+class SubjectResult(NamedTuple):
     phases: dict[str, list[Encounter]]  # The group's name, then any phases that followed.
-    patterns: np.ndarray | None = None  # Of IT: see `films.views`.
+    patterns: np.ndarray | None = None  # Of IT: see `recorded_views.responses`.
 
 
-def live(config: Darwin7Config, anatomy: Anatomy, group: str, seed: int, films: Films) -> Life:
-    """The sight group goes on to second-order conditioning."""
-    brain = naive(anatomy, seed)
+def run_subject(
+    config: Darwin7Config, anatomy: Anatomy, group: str, seed: int, clips: Clips
+) -> SubjectResult:
+    """Run one subject of a group. The sight group goes on to second-order conditioning."""
+    brain = naive_brain(anatomy, seed)
     config = on_robot(config, group) if group == "turtlebot3" else config
 
     def forage(phase: str, settings: dict[str, Any], each: int) -> dict[str, list[Encounter]]:
         arena_seed = random_bits(seed, phase, 1).item()
-        return {
-            phase: meet(
-                resumed("darwin7", changed(config, settings, phase), brain, arena_seed), each
-            )
-        }
+        episode = episode_with("darwin7", changed(config, settings, phase), brain, arena_seed)
+        return {phase: forage_until(episode, each)}
 
     phases = forage(group, GROUPS[group], TRAINING + SCORED)
     if group != "sight":
-        return Life(phases)
-    patterns = views(brain, films)
+        return SubjectResult(phases)
+    patterns = responses(brain, clips)
     phases |= forage("tone before", _SOUND | _WITHHELD | {"tuning.learning": False}, _BASELINE)
     phases |= forage("pairing", _BOTH | _WITHHELD, TRAINING)
     phases |= forage("tone after", _SOUND | _WITHHELD, SCORED)
-    return Life(phases, patterns)
+    return SubjectResult(phases, patterns)

@@ -4,15 +4,7 @@ import math
 
 from pydantic import model_validator
 
-from bbd_controller.core.config import (
-    Settings,
-    Span,
-    changed,
-    flatten,
-    leaves,
-    read_file,
-    setting,
-)
+from bbd_controller.core.config import Settings, Span, changed, flatten, leaves, read_file, setting
 from bbd_controller.core.files import share_dir
 from bbd_controller.core.profile import load_profile
 from bbd_controller.core.robot import RobotSettings

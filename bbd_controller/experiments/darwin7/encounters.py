@@ -1,4 +1,4 @@
-"""What happened at each block, and how often it was right."""
+"""The record of each encounter with a block, and its scoring."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 
 Response = Literal["appetitive", "aversive", "none"]
 Kind = Literal["good", "bad", "unknown"]
-RIGHT: dict[Kind, Response] = {"good": "appetitive", "bad": "aversive"}
+CORRECT: dict[Kind, Response] = {"good": "appetitive", "bad": "aversive"}
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,6 @@ class Encounter:
     value_after: float  # The same from the taste on.
 
 
-def rightness(encounters: Sequence[Encounter], kind: Kind) -> np.ndarray:
+def correct(encounters: Sequence[Encounter], kind: Kind) -> np.ndarray:
     """Return, for each block of a kind in turn, whether the response before tasting was right."""
-    return np.array([each.response == RIGHT[kind] for each in encounters if each.kind == kind])
+    return np.array([each.response == CORRECT[kind] for each in encounters if each.kind == kind])

@@ -2,15 +2,11 @@
 
 from dataclasses import asdict, fields
 
-from bbd_controller.core.signals import (
-    GRIPPER,
-    Outcome,
-    Scenery,
-)
+from bbd_controller.core.signals import GRIPPER, Outcome, Scenery
 from bbd_controller.experiments.base import Experiment
 from bbd_controller.experiments.darwin7.adapters import adapters
 from bbd_controller.experiments.darwin7.config import Darwin7Config
-from bbd_controller.experiments.darwin7.encounters import Encounter, rightness
+from bbd_controller.experiments.darwin7.encounters import Encounter, correct
 from bbd_controller.experiments.darwin7.foraging import evaluate
 from bbd_controller.experiments.darwin7.task import Darwin7Task
 from bbd_controller.runtime.observer import Observer, Reporting
@@ -36,7 +32,7 @@ def _conclude(run: Observer, outcome: Outcome) -> Outcome:
         avoided = sum(each.response == "aversive" for each in met)
         text += f" Tasted {sum(each.tasted for each in met)}, and avoided {avoided}."
     else:
-        latest = {kind: rightness(met, kind)[-_LATEST:] for kind in ("good", "bad")}
+        latest = {kind: correct(met, kind)[-_LATEST:] for kind in ("good", "bad")}
         scores = [f"{r.sum()} of the last {len(r)} {kind}" for kind, r in latest.items() if len(r)]
         text += f" Right before tasting: {', '.join(scores)}." if scores else ""
     return {"blocks_met": len(met), "encounters": list(map(asdict, met)), "summary": text}

@@ -1,4 +1,4 @@
-"""Pictures of a reproduction."""
+"""The figures of `bbd reproduce darwin7`."""
 
 from pathlib import Path
 
@@ -29,15 +29,15 @@ def draw_learning(path: Path, results: Results) -> None:
     for axes, (phase, title) in zip(panels, _TITLES.items(), strict=True):
         blocks = SCORED if phase == "tone after" else TRAINING + SCORED
         good, bad = 100 * results.curves(phase, blocks).mean(axis=1)
-        axes.axhline(100 * verdicts.ENOUGH, color=GREY, linestyle=":", linewidth=1)
+        axes.axhline(100 * verdicts.CRITERION, color=GREY, linestyle=":", linewidth=1)
         axes.plot(range(1, blocks + 1), good, "o-", color=BLUE, markersize=5, label="good blocks")
         axes.plot(range(1, blocks + 1), bad, "s-", color=RED, markersize=2.5, label="bad blocks")
         axes.set(title=title, xlabel="block of its kind", ylabel="right before tasting (%)")
         axes.set(ylim=(-4, 104), xticks=[1, *range(5, blocks + 1, 5)])
     panels[0].legend(frameon=False, loc="lower right")
-    lives = results.phases["sight"]
-    count = min(map(len, lives))
-    peaks = np.array([[each.value_before for each in life[:count]] for life in lives])
+    subjects = results.phases["sight"]
+    count = min(map(len, subjects))
+    peaks = np.array([[each.value_before for each in subject[:count]] for subject in subjects])
     value.plot(range(1, count + 1), peaks.mean(axis=0), color=GREY)
     value.set(title="Value at the cue, by sight", xlabel="block", ylabel="peak rate", ylim=(0, 1))
     save(figure, path)
@@ -51,9 +51,8 @@ def draw_maps(path: Path, results: Results) -> None:
         grid[row, 0].imshow(results.examples[row], cmap="gray", vmin=0, vmax=1)
         grid[row, 0].set_ylabel(name)
         for subject, patterns in enumerate(maps, 1):
-            shown = grid[row, subject].imshow(
-                patterns[row].reshape(results.it_shape), vmin=0, vmax=1
-            )
+            rates = patterns[row].reshape(results.it_shape)
+            shown = grid[row, subject].imshow(rates, vmin=0, vmax=1)
             grid[0, subject].set_title(f"IT, subject {subject}", fontsize=10)
     grid[0, 0].set_title("Retina", fontsize=10)
     figure.colorbar(shown, ax=grid, label="mean rate", shrink=0.8)

@@ -1,4 +1,4 @@
-"""The experiments on IT's categories, and measures of its patterns: (class, film, view, unit)."""
+"""The experiments on IT's categories, and measures of its patterns: (class, clip, view, unit)."""
 
 import itertools
 from collections.abc import Sequence
@@ -7,8 +7,14 @@ import numpy as np
 
 from bbd_controller.brains.darwin.anatomy import Anatomy
 from bbd_controller.brains.darwin.brain import DarwinBrain
-from bbd_controller.experiments.darwin7.recorded_views import CLASSES, Films, reel, show, views
-from bbd_controller.experiments.darwin_common.studies import naive
+from bbd_controller.experiments.darwin7.recorded_views import (
+    CLASSES,
+    Clips,
+    join_clips,
+    responses,
+    show,
+)
+from bbd_controller.experiments.darwin_common.subjects import naive_brain
 
 PRESENTATIONS = 8  # Of each class, as in the paper.
 COMMON, RARE = 16, 4
@@ -24,49 +30,49 @@ _RESPONDING = 0.25  # A unit's mean rate.
 _ALIKE = 0.5  # The overlap at which a pattern counts as that of a class.
 
 
-def _frames(films: Films, counts: Sequence[int], random: np.random.Generator) -> list[np.ndarray]:
-    """Return that many films of each class, in random order."""
+def _frames(clips: Clips, counts: Sequence[int], random: np.random.Generator) -> list[np.ndarray]:
+    """Return the frames of that many clips of each class, with the clips in random order."""
     names = random.permutation(np.repeat(CLASSES, counts))
-    return reel(films[name][random.integers(len(films[name]))] for name in names)
+    return join_clips(clips[name][random.integers(len(clips[name]))] for name in names)
 
 
-def _responding(brain: DarwinBrain, tests: Films) -> np.ndarray:
+def _responding(brain: DarwinBrain, tests: Clips) -> np.ndarray:
     """Return how many IT units respond to each class in the gripper."""
-    return np.asarray((views(brain, tests, (-1,)).mean(axis=(1, 2)) > _RESPONDING).sum(axis=1))
+    return np.asarray((responses(brain, tests, (-1,)).mean(axis=(1, 2)) > _RESPONDING).sum(axis=1))
 
 
-def frequency(anatomy: Anatomy, seed: int, films: Films, tests: Films) -> np.ndarray:
+def frequency(anatomy: Anatomy, seed: int, clips: Clips, tests: Clips) -> np.ndarray:
     """Return the responding units as (class that was common, class tested)."""
-    brain, random, counts = naive(anatomy, seed), np.random.default_rng(seed), []
+    brain, random, counts = naive_brain(anatomy, seed), np.random.default_rng(seed), []
     for common in CLASSES:
         brain.reset(seed)
-        show(brain, _frames(films, [COMMON if c == common else RARE for c in CLASSES], random))
+        show(brain, _frames(clips, [COMMON if c == common else RARE for c in CLASSES], random))
         counts.append(_responding(brain, tests))
     return np.array(counts)
 
 
 def history(
-    anatomy: Anatomy, seed: int, group: str, run: int, films: Films, tests: Films
+    anatomy: Anatomy, seed: int, group: str, run: int, clips: Clips, tests: Clips
 ) -> np.ndarray:
     """Return the units that respond to each class after one run of the paper's Table 1."""
-    brain = naive(anatomy, seed)
+    brain = naive_brain(anatomy, seed)
     random = np.random.default_rng([seed, list(HISTORIES).index(group), run])
     for shown in (CLASSES, HISTORIES[group]):
-        show(brain, _frames(films, [PRESENTATIONS * (c in shown) for c in CLASSES], random))
+        show(brain, _frames(clips, [PRESENTATIONS * (c in shown) for c in CLASSES], random))
     return _responding(brain, tests)
 
 
-def shuffling(anatomy: Anatomy, seed: int, films: Films, tests: Films) -> np.ndarray:
+def shuffling(anatomy: Anatomy, seed: int, clips: Clips, tests: Clips) -> np.ndarray:
     """Return the invariance after the same frames in their order, and shuffled."""
-    brain, random, scores = naive(anatomy, seed), np.random.default_rng(seed), []
-    frames = _frames(films, [PRESENTATIONS] * len(CLASSES), random)
+    brain, random, scores = naive_brain(anatomy, seed), np.random.default_rng(seed), []
+    frames = _frames(clips, [PRESENTATIONS] * len(CLASSES), random)
     ordered, shuffled = np.arange(len(frames)), np.arange(len(frames))
-    lit = np.flatnonzero([frame.any() for frame in frames])  # The rests stay where they are.
+    lit = np.flatnonzero([frame.any() for frame in frames])  # The dark frames are not moved.
     shuffled[lit] = random.permutation(lit)
     for order in (ordered, shuffled):
         brain.reset(seed)
         show(brain, (frames[at] for at in order))
-        scores.append(invariance(views(brain, tests)))
+        scores.append(invariance(responses(brain, tests)))
     return np.array(scores)
 
 
@@ -95,7 +101,7 @@ def overlaps(subjects: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def decoding(patterns: np.ndarray, seed: int) -> np.ndarray:
-    """Return the accuracy from each of SAMPLE_SIZES random units, on films held out.
+    """Return the accuracy from each of SAMPLE_SIZES random units, on held-out clips.
 
     The decoder picks the class whose mean pattern is nearest in angle.
     """

@@ -1,7 +1,7 @@
-"""What the retina saw on each approach of free foraging, to show to other subjects.
+"""Records the retina's images on each approach to a block, to show to other subjects.
 
-With taste withheld a naive subject's path does not depend on IT, so showing it a film is the same
-as letting it make that approach, and the classes and their order can then be chosen.
+With taste withheld, a naive subject's path does not depend on IT. So showing it a clip is the same
+as letting it make that approach, and the classes and their order can be chosen.
 """
 
 import math
@@ -14,38 +14,38 @@ from bbd_controller.brains.darwin.brain import DarwinBrain
 from bbd_controller.core.config import changed
 from bbd_controller.core.errors import Failure
 from bbd_controller.experiments.darwin7.config import Darwin7Config
-from bbd_controller.experiments.darwin_common.episodes import resumed
+from bbd_controller.experiments.darwin_common.subjects import episode_with
 
 CLASSES = ("blob", "horizontal", "vertical")
-Films: TypeAlias = dict[str, list[np.ndarray]]  # By class; each is (frame, row, column).
-VIEWS = (6, 10, 14, -1)  # Frames of a film, from afar to the gripper.
-_FILM_CYCLES = 29  # The end of an approach, and the time in the gripper.
-_REST_CYCLES = 5  # Of darkness between two films.
-_GLANCE_CYCLES = 20  # IT overshoots at first, and has settled by then.
-_LONGEST_S_PER_FILM = 1000
+Clips: TypeAlias = dict[str, list[np.ndarray]]  # By class; each is (frame, row, column).
+VIEWS = (6, 10, 14, -1)  # Frames of a clip, from afar to the gripper.
+_CLIP_CYCLES = 29  # The end of an approach, and the time in the gripper.
+_REST_CYCLES = 5  # Of darkness between two clips.
+_RESPONSE_CYCLES = 20  # IT overshoots at first, and has settled by then.
+_TIMEOUT_S_PER_CLIP = 1000
 
 
-def shoot(config: Darwin7Config, brain: DarwinBrain, seed: int, each: int) -> Films:
-    """Return `each` films of every class. Stripes are classed by how they lie at the end."""
+def record_clips(config: Darwin7Config, brain: DarwinBrain, seed: int, each: int) -> Clips:
+    """Return `each` clips of every class. Stripes are classed by their final orientation."""
     settings = {"blocks.tastes": "withheld", "blocks.striped_share": 2 / 3}
     settings |= {"blocks.patterned": True, "tuning.learning": False}
     brain.reset(seed)
-    foraging = resumed("darwin7", changed(config, settings, "films"), brain, seed)
-    films: Films = {name: [] for name in CLASSES}
+    episode = episode_with("darwin7", changed(config, settings, "films"), brain, seed)
+    clips: Clips = {name: [] for name in CLASSES}
     frames: list[np.ndarray] = []
-    world, length = foraging.task, _FILM_CYCLES
-    for _ in range(round(each * _LONGEST_S_PER_FILM * config.rate_hz)):
-        met = len(foraging.simulation.events)
-        foraging.tick()
+    task, length = episode.task, _CLIP_CYCLES
+    for _ in range(round(each * _TIMEOUT_S_PER_CLIP * config.rate_hz)):
+        met = len(episode.simulation.events)
+        episode.tick()
         frames = [*frames[1 - length :], brain.network.rates["Retina"].copy()]
-        if len(foraging.simulation.events) > met and len(frames) == length:
-            block = world.block_ahead()
-            lies_across = abs(math.sin(world.blocks.poses[block, 2] - world.pose[2])) > 0.5**0.5
+        if len(episode.simulation.events) > met and len(frames) == length:
+            block = task.block_ahead()
+            lies_across = abs(math.sin(task.blocks.poses[block, 2] - task.pose[2])) > 0.5**0.5
             stripes = "horizontal" if lies_across else "vertical"
-            films[stripes if world.blocks.is_striped[block] else "blob"].append(np.array(frames))
-            if min(map(len, films.values())) >= each:
-                return {name: reel[:each] for name, reel in films.items()}
-    raise Failure("the robot found too few blocks to film")
+            clips[stripes if task.blocks.is_striped[block] else "blob"].append(np.array(frames))
+            if min(map(len, clips.values())) >= each:
+                return {name: join_clips[:each] for name, join_clips in clips.items()}
+    raise Failure("the robot found too few blocks to record")
 
 
 def show(brain: DarwinBrain, frames: Iterable[np.ndarray]) -> None:
@@ -55,24 +55,27 @@ def show(brain: DarwinBrain, frames: Iterable[np.ndarray]) -> None:
         brain.step({**inputs, "image": frame})
 
 
-def reel(films: Iterable[np.ndarray]) -> list[np.ndarray]:
-    """Return the frames of one film after another, with a rest after each."""
-    return [frame for film in films for frame in (*film, *[0 * film[0]] * _REST_CYCLES)]
+def join_clips(clips: Iterable[np.ndarray]) -> list[np.ndarray]:
+    """Return the frames of the clips in turn, with dark frames after each."""
+    return [frame for clip in clips for frame in (*clip, *[0 * clip[0]] * _REST_CYCLES)]
 
 
-def glance(brain: DarwinBrain, frame: np.ndarray) -> np.ndarray:
-    """Return IT's rates after a look at one view, from rest. The brain is left as it was."""
+def response_to(brain: DarwinBrain, frame: np.ndarray) -> np.ndarray:
+    """Return IT's rates after one frame is held, from rest. The brain is left as it was."""
     network = brain.network
     before, was_learning = network.all_rates.copy(), network.is_learning
     network.all_rates[:], network.is_learning = 0, False
-    show(brain, [frame] * _GLANCE_CYCLES)
+    show(brain, [frame] * _RESPONSE_CYCLES)
     pattern = network.rates["IT"].flatten()
     network.all_rates[:], network.is_learning = before, was_learning
     return pattern
 
 
-def views(brain: DarwinBrain, films: Films, frames: tuple[int, ...] = VIEWS) -> np.ndarray:
-    """Return IT's patterns as (class, film, view, unit)."""
+def responses(brain: DarwinBrain, clips: Clips, frames: tuple[int, ...] = VIEWS) -> np.ndarray:
+    """Return IT's patterns as (class, clip, view, unit)."""
     return np.array(
-        [[[glance(brain, film[at]) for at in frames] for film in films[name]] for name in CLASSES]
+        [
+            [[response_to(brain, clip[at]) for at in frames] for clip in clips[name]]
+            for name in CLASSES
+        ]
     )

@@ -1,6 +1,6 @@
-"""The innate behaviour: wander, approach, taste, leave. It has only senses and the brain's outputs.
+"""The innate behaviour: wander, approach, taste and leave. It uses sensors and the brain's outputs.
 
-Each habit is a generator that yields a motion for each tick, so a sequence reads in its order.
+Each behaviour is a generator that yields a velocity for each tick.
 """
 
 import math
@@ -31,15 +31,15 @@ CHANNELS = (
     *(Channel(name, (1,), "1") for name in ("value", "seeing", "hearing")),
 )
 _ACTIVE = 0.02  # The mean rate at which IT counts as seeing, and Aud as hearing.
-_SETTLING_S = 1.0  # A block that comes into view stirs all of IT, until inhibition catches up.
+_SETTLING_S = 1.0  # A block that comes into view excites all of IT, until inhibition catches up.
 _ARRIVED_M = 0.01
 _STEERING_PER_S = 2.0
 _APPROACH_S, _JAWS_S, _BACKING_S, _WANDER_S = 20.0, 0.6, 0.8, 2.0
-_Habit: TypeAlias = Generator[Twist, None, None]
+_Behaviour: TypeAlias = Generator[Twist, None, None]
 
 
-class _Notes:
-    """Of the encounter that is under way."""
+class _Visit:
+    """The fields of an Encounter that is in progress."""
 
     def __init__(self) -> None:
         self.kind: Kind = "unknown"
@@ -50,7 +50,7 @@ class _Notes:
 
 
 class Reflexes:
-    """The runner's output adapter. Give it each reading of `topics` that the robot has."""
+    """The output adapter. It receives those of `topics` that the robot has."""
 
     channels: tuple[Channel, ...] = CHANNELS
 
@@ -63,7 +63,7 @@ class Reflexes:
         self._readings: dict[str, Any] = {}
         self._outputs: Signals = {}
         self._tick = self._settled_tick = 0
-        self._life = self._live()
+        self._commands = self._behave()
         self._tilt_rad, self.is_tasting = config.camera.tilt_rad[0], False
         self.events: list[dict[str, Any]] = []  # Each is an Encounter.
 
@@ -76,9 +76,9 @@ class Reflexes:
         self._readings[topic] = reading
 
     def adapt(self, outputs: Signals) -> tuple[Twist, bool]:
-        """Return the motion asked for, and set `effectors`. It never halts for good."""
+        """Return the requested velocity, and update `effectors`. It never halts."""
         self._outputs, self._tick = outputs, self._tick + 1
-        return next(self._life), False
+        return next(self._commands), False
 
     def _ticks(self, duration_s: float) -> range:
         return range(round(duration_s * self._config.rate_hz))
@@ -90,7 +90,7 @@ class Reflexes:
         scan = self._readings.get(SCAN_TOPIC)
         return 0 if scan is None else wall_side(scan, self._config)
 
-    def _is_barred(self) -> bool:
+    def _is_blocked(self) -> bool:
         return bool(self._readings.get(BUMPER_TOPIC) or self._wall())
 
     def _response(self) -> Response:
@@ -103,10 +103,10 @@ class Reflexes:
         low_rad, high_rad = self._config.camera.tilt_rad
         self._tilt_rad = min(max(tilt_rad, low_rad), high_rad)
 
-    def _live(self) -> Iterator[Twist]:
+    def _behave(self) -> Iterator[Twist]:
         while True:
             yield from self._wander()
-            if not self._is_barred():
+            if not self._is_blocked():
                 yield from self._visit()
             if self._readings.get(BUMPER_TOPIC):
                 yield from self._back_off()
@@ -114,20 +114,20 @@ class Reflexes:
             elif side := self._wall():
                 yield from self._turn_away(-side, (0.2, 1.5))
 
-    def _wander(self) -> _Habit:
+    def _wander(self) -> _Behaviour:
         self._aim(0.0)
         while True:
             curve_radps = self._random.uniform(-0.3, 0.3)
             for _ in self._ticks(_WANDER_S):
-                if self._is_barred() or self._block():
+                if self._is_blocked() or self._block():
                     return
                 yield Twist(self._behaviour.cruise_mps, curve_radps)
 
-    def _back_off(self) -> _Habit:
+    def _back_off(self) -> _Behaviour:
         for _ in self._ticks(_BACKING_S):
             yield Twist(-self._behaviour.approach_mps, 0.0)
 
-    def _turn_away(self, side: int, further_rad: tuple[float, float]) -> _Habit:
+    def _turn_away(self, side: int, further_rad: tuple[float, float]) -> _Behaviour:
         """Turn until no wall is in the way, and then some more."""
         turn = Twist(0.0, side * self._behaviour.turn_radps)
         yield turn
@@ -136,37 +136,37 @@ class Reflexes:
         for _ in self._ticks(self._random.uniform(*further_rad) / self._behaviour.turn_radps):
             yield turn
 
-    def _visit(self) -> _Habit:
-        notes, self._settled_tick = _Notes(), self._tick + len(self._ticks(_SETTLING_S))
-        has_arrived = yield from self._approach(notes)
+    def _visit(self) -> _Behaviour:
+        visit, self._settled_tick = _Visit(), self._tick + len(self._ticks(_SETTLING_S))
+        has_arrived = yield from self._approach(visit)
         if has_arrived is None:
             return
         for _ in self._ticks(self._behaviour.look_s if has_arrived else 0):
-            if self._heed(notes) == "aversive":
+            if self._record_response(visit) == "aversive":
                 break
             yield STILL
-        if has_arrived and notes.response != "aversive":
-            yield from self._taste(notes)
-        if has_arrived or notes.response == "aversive":
-            time_s, tasted = self._tick * self._config.dt_s, notes.kind != "unknown"
-            self.events.append(asdict(Encounter(time_s, tasted=tasted, **vars(notes))))
-        # Without this stare, only good blocks would be in view long enough to go on teaching.
-        for _ in self._ticks(self._behaviour.stare_s if notes.response == "aversive" else 0):
+        if has_arrived and visit.response != "aversive":
+            yield from self._taste(visit)
+        if has_arrived or visit.response == "aversive":
+            time_s, tasted = self._tick * self._config.dt_s, visit.kind != "unknown"
+            self.events.append(asdict(Encounter(time_s, tasted=tasted, **vars(visit))))
+        # Without this pause, only good blocks would be in view long enough to go on teaching.
+        for _ in self._ticks(self._behaviour.stare_s if visit.response == "aversive" else 0):
             yield STILL
         yield from self._back_off()
         yield from self._turn_away(1 if self._random.random() < 0.5 else -1, (1.2, 2.6))
 
-    def _approach(self, notes: _Notes) -> Generator[Twist, None, bool | None]:
-        """Return whether it got to the block; None if that was lost, or a wall is in the way."""
+    def _approach(self, visit: _Visit) -> Generator[Twist, None, bool | None]:
+        """Return whether it reached the block; None if it lost the block or met a wall."""
         behaviour = self._behaviour
         for _ in self._ticks(_APPROACH_S):
-            if self._is_barred() or not (block := self._block()):
+            if self._is_blocked() or not (block := self._block()):
                 yield STILL
                 return None
             self._aim(block.down_rad)
             gap_m = block.ahead_m - self._config.gripper.reach_m
             is_near = math.hypot(gap_m, block.left_m) < behaviour.near_m
-            if is_near and self._heed(notes) == "aversive":
+            if is_near and self._record_response(visit) == "aversive":
                 return False
             if gap_m < _ARRIVED_M and abs(block.left_m) < _ARRIVED_M:
                 return True
@@ -176,34 +176,34 @@ class Reflexes:
             yield Twist(speed_mps * max(0.0, 1 - abs(bearing_rad)), _STEERING_PER_S * bearing_rad)
         return False
 
-    def _heed(self, notes: _Notes) -> Response:
-        """Note a response before tasting. An aversive one ends the visit, so it counts last."""
+    def _record_response(self, visit: _Visit) -> Response:
+        """Record a response before tasting. An aversive one ends the visit, so it is the last."""
         if self._tick <= self._settled_tick:
             return "none"
         response = self._response()
-        notes.value_before = max(notes.value_before, self._outputs["value"].item())
-        if response not in ("none", notes.response):
+        visit.value_before = max(visit.value_before, self._outputs["value"].item())
+        if response not in ("none", visit.response):
             if self._readings.get(TASTE_TOPIC):  # Given too early: this is not conditioned.
                 return "none"
             sees, hears = (self._outputs[name].item() > _ACTIVE for name in ("seeing", "hearing"))
-            notes.trigger = ("nothing", "sight", "sound", "both")[sees + 2 * hears]
-            notes.response = response
+            visit.trigger = ("nothing", "sight", "sound", "both")[sees + 2 * hears]
+            visit.response = response
         return response
 
-    def _taste(self, notes: _Notes) -> _Habit:
+    def _taste(self, visit: _Visit) -> _Behaviour:
         self.is_tasting = True
         for tick in self._ticks(self._config.gripper.patience_s):
             yield STILL
             has_missed = tick >= len(self._ticks(_JAWS_S)) and not self._readings.get(CONTACT_TOPIC)
             if (taste := self._readings.get(TASTE_TOPIC, TASTELESS)) != TASTELESS:
-                notes.kind = "good" if taste > 0 else "bad"
-            if notes.kind != "unknown" or (has_missed and CONTACT_TOPIC in self._readings):
+                visit.kind = "good" if taste > 0 else "bad"
+            if visit.kind != "unknown" or (has_missed and CONTACT_TOPIC in self._readings):
                 break
-        for _ in self._ticks(self._behaviour.taste_s if notes.kind != "unknown" else 0):
-            notes.value_after = max(notes.value_after, self._outputs["value"].item())
+        for _ in self._ticks(self._behaviour.taste_s if visit.kind != "unknown" else 0):
+            visit.value_after = max(visit.value_after, self._outputs["value"].item())
             if (response := self._response()) != "none":
-                notes.taste_response = response
+                visit.taste_response = response
             yield STILL
-        if notes.response == "none" and notes.taste_response != "none":
-            notes.trigger = "taste"
+        if visit.response == "none" and visit.taste_response != "none":
+            visit.trigger = "taste"
         self.is_tasting = False

@@ -1,17 +1,17 @@
-"""All that one reproduction measured."""
+"""The measurements of one reproduction."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from bbd_controller.experiments.darwin7.encounters import RIGHT, Encounter, rightness
-from bbd_controller.experiments.darwin_common.studies import rank_sum_p
+from bbd_controller.experiments.darwin7.encounters import CORRECT, Encounter, correct
+from bbd_controller.experiments.darwin_common.subjects import rank_sum_p
 
 
 @dataclass(frozen=True)
 class Results:
     phases: dict[str, list[list[Encounter]]]  # By group or phase, then by subject.
-    patterns: np.ndarray  # IT after conditioning by sight: (subject, class, film, view, unit).
+    patterns: np.ndarray  # IT after conditioning by sight: (subject, class, clip, view, unit).
     it_shape: tuple[int, int]
     examples: np.ndarray  # An image of each class.
     decoding: np.ndarray  # (subject, size of sample).
@@ -21,10 +21,10 @@ class Results:
 
     def curves(self, phase: str, blocks: int) -> np.ndarray:
         """Return right responses as ([good, bad], subject, block). A block never met is wrong."""
-        right = np.zeros((len(RIGHT), len(self.phases[phase]), blocks))
-        for row, kind in enumerate(RIGHT):
+        right = np.zeros((len(CORRECT), len(self.phases[phase]), blocks))
+        for row, kind in enumerate(CORRECT):
             for subject, encounters in enumerate(self.phases[phase]):
-                met = rightness(encounters, kind)[:blocks]
+                met = correct(encounters, kind)[:blocks]
                 right[row, subject, : len(met)] = met
         return right
 

@@ -1,4 +1,4 @@
-"""Pictures of one run."""
+"""The figures of one run."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from bbd_controller.core.interventions import moves_in
 from bbd_controller.core.signals import Outcome
-from bbd_controller.experiments.darwin7.encounters import Encounter, Kind, rightness
+from bbd_controller.experiments.darwin7.encounters import Encounter, Kind, correct
 from bbd_controller.plotting.drawing import BLUE, GREY, RED, draw_floor, legend_above
 from bbd_controller.runtime.observer import Observer
 from bbd_controller.runtime.path_figure import known_points_m
@@ -31,18 +31,16 @@ def draw_learning(responses: Axes, curve: Axes, encounters: Sequence[Encounter])
         times_s = [each.time_s for each in own]
         responses.plot(times_s, levels, marker, color=colour, markersize=4, label=label)
         if kind != "unknown":
-            right = rightness(own, kind)
+            right = correct(own, kind)
             shares = [100 * right[: n + 1][-WINDOW:].mean() for n in range(len(right))]
             size = 5 if kind == "good" else 2.5  # So that one does not hide the other.
-            curve.plot(
-                range(1, len(right) + 1), shares, f"{marker}-", color=colour, markersize=size
-            )
+            blocks = range(1, len(right) + 1)
+            curve.plot(blocks, shares, f"{marker}-", color=colour, markersize=size)
     responses.set(xlabel="time (s)", ylabel="response\nbefore tasting", ylim=(-0.4, 2.4))
     responses.set_yticks(range(len(_RESPONSES)), _RESPONSES)
     legend_above(responses)
-    curve.set(
-        xlabel="block of its kind", ylabel=f"right, of the\nlast {WINDOW} (%)", ylim=(-5, 105)
-    )
+    curve.set(xlabel="block of its kind", ylabel=f"right, of the\nlast {WINDOW} (%)")
+    curve.set_ylim(-5, 105)
     curve.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
 
 

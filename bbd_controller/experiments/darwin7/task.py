@@ -1,4 +1,4 @@
-"""The simulated arena: a robot among blocks that it can see, hear, push, grip and taste."""
+"""The Darwin VII task: a robot among blocks that it can see, hear, push, grip and taste."""
 
 import math
 from typing import Any
@@ -48,20 +48,20 @@ class Darwin7Task(Task):
         self._locate()
 
     def _locate(self) -> None:
-        """Find the robot's pose, and each block's place from it: ahead + left * 1j."""
+        """Update the robot's pose, and each block's position relative to it: ahead + left * 1j."""
         x_m, y_m, heading_rad, _ = self.body.odometry
         self.pose, self._facing = (x_m, y_m, heading_rad), self.body.facing
         places_m = self.blocks.poses[:, :2].view(complex)[:, 0]
         self._places_m: list[complex] = ((places_m - complex(x_m, y_m)) / self._facing).tolist()
 
     def put(self, block: int, place_m: complex, yaw_rad: float) -> None:
-        """Move a block to a place and a yaw that are given from the robot."""
+        """Move a block to a position and a yaw in the robot's frame."""
         on_floor_m = complex(*self.pose[:2]) + place_m * self._facing
         self.blocks.poses[block] = on_floor_m.real, on_floor_m.imag, self.pose[2] + yaw_rad
         self._places_m[block] = place_m
 
     def block_ahead(self) -> int:
-        """Return the block nearest to the place of tasting. For observers only."""
+        """Return the block nearest to the place of tasting. No brain sees this."""
         gaps_m = [abs(place_m - self.config.gripper.reach_m) for place_m in self._places_m]
         return gaps_m.index(min(gaps_m))
 
@@ -112,7 +112,7 @@ class Darwin7Task(Task):
         block, room = int(name.split()[1]), self.config.arena
         half_m = (np.array([room.length_m, room.width_m]) - SIDE_M) / 2
         self.blocks.poses[block, :2] = np.clip((x_m, y_m), -half_m, half_m)
-        self._met.discard(block)  # Or it would be renewed in the user's hand.
+        self._met.discard(block)  # Or it would be replaced while the user drags it.
         self._locate()
 
     def advance(self, command: Twist, halted: bool) -> bool:

@@ -1,4 +1,4 @@
-"""The paper's claims, judged on what was measured."""
+"""Judges the paper's claims on the measurements."""
 
 from collections.abc import Iterable, Iterator
 
@@ -8,15 +8,13 @@ from bbd_controller.experiments.darwin7 import perception
 from bbd_controller.experiments.darwin7.conditioning import SCORED, TRAINING
 from bbd_controller.experiments.darwin7.recorded_views import CLASSES
 from bbd_controller.experiments.darwin7.results import Results
-from bbd_controller.experiments.darwin_common.studies import rank_sum_p
+from bbd_controller.experiments.darwin_common.subjects import rank_sum_p
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
-from bbd_controller.reproduce.context import (
-    shown_in,
-)
+from bbd_controller.reproduce.context import shown_in
 
 LEARNING_FIGURE, MAPS_FIGURE, CATEGORIES_FIGURE = "learning.png", "it_maps.png", "categories.png"
-ENOUGH, ALPHA = 0.9, 0.05
+CRITERION, ALPHA = 0.9, 0.05
 FEW_UNITS = 32
 WITHIN, WITHIN_SD = 0.266, 0.10
 BETWEEN, BETWEEN_SD = np.array([0.221, 0.269, 0.200]), np.array([0.09, 0.11, 0.10])
@@ -71,29 +69,30 @@ def _conditioning(results: Results) -> Iterator[Claim]:
         scores = _scores(results, phase)
         claim = f"Over 90% of responses before tasting are right on {_LATE}: {how}"
         interval = _interval(*_by_subject(results, phase))
-        yield Claim.judge(claim, published, _good_and_bad(scores), scores.min() > ENOUGH, interval)
+        holds = scores.min() > CRITERION
+        yield Claim.judge(claim, published, _good_and_bad(scores), holds, interval)
     scores = _scores(results, "tone after", skipped=0)
-    before = [each.response != "none" for life in results.phases["tone before"] for each in life]
+    before = [e.response != "none" for subject in results.phases["tone before"] for e in subject]
     yield Claim.judge(
         "Second order: a tone that came with a pattern, never with a taste, gets over 90% right",
         "over 90%",
         f"{_good_and_bad(scores)}; before pairing, {sum(before)} responses to {len(before)} tones",
-        bool(scores.min() > ENOUGH),
+        bool(scores.min() > CRITERION),
         _interval(*_by_subject(results, "tone after", skipped=0)),
     )
 
 
 def _controls(results: Results) -> Iterator[Claim]:
-    met = [each for life in results.phases["no value"] for each in life]
+    met = [each for subject in results.phases["no value"] for each in subject]
     conditioned = sum(each.response != "none" for each in met)
-    learnt = [any(e.response != "none" for e in life) for life in results.phases["no value"]]
+    learned = [any(e.response != "none" for e in subject) for subject in results.phases["no value"]]
     innate = sum(each.taste_response != "none" for each in met)
     yield Claim.judge(
         "With the value area lesioned, nothing is learned, though taste still causes responses",
         "not tried",
         f"{conditioned} conditioned responses and {innate} to taste, on {len(met)} blocks",
-        conditioned == 0 and innate > ENOUGH * len(met),
-        intervals.wilson({"subjects that learn": learnt}, "subjects"),
+        conditioned == 0 and innate > CRITERION * len(met),
+        intervals.wilson({"subjects that learn": learned}, "subjects"),
     )
     usual, swapped = (
         np.array([_scores(results, prefix + sense) for sense in ("sight", "sound")])
@@ -108,17 +107,17 @@ def _controls(results: Results) -> Iterator[Claim]:
         "not tried",
         f"by sight {_good_and_bad(swapped[0])}; by sound {_good_and_bad(swapped[1])}; "
         f"overall {swapped.mean():.1%} against {usual.mean():.1%}",
-        bool(swapped.min() > ENOUGH and abs(swapped.mean() - usual.mean()) <= 0.05),
+        bool(swapped.min() > CRITERION and abs(swapped.mean() - usual.mean()) <= 0.05),
         intervals.shares(by_subject, 2 * SCORED, "subjects"),
     )
 
 
 def _value(results: Results) -> Iterator[Claim]:
-    lives = results.phases["sight"]
-    first = [each for life in lives for each in life[:1]]
-    late = [each for life in lives for each in life[2 * TRAINING :]]
+    subjects = results.phases["sight"]
+    first = [each for subject in subjects for each in subject[:1]]
+    late = [each for subject in subjects for each in subject[2 * TRAINING :]]
     at_the_cue = {
-        name: [_mean([each.value_before for each in life[part]]) for life in lives]
+        name: [_mean([each.value_before for each in subject[part]]) for subject in subjects]
         for name, part in (("naive", slice(1)), ("trained", slice(2 * TRAINING, None)))
     }
     naive, cue = (_mean([each.value_before for each in part]) for part in (first, late))
@@ -168,7 +167,7 @@ def _decoding(results: Results) -> Iterator[Claim]:
         f"{FEW_UNITS} random IT units tell the three classes apart in over 90% of new views",
         'a "very small" sample does',
         ", ".join(f"{size} units {accuracy[size]:.1%}" for size in (4, 8, 16, FEW_UNITS)),
-        bool(accuracy[FEW_UNITS] > ENOUGH),
+        bool(accuracy[FEW_UNITS] > CRITERION),
         intervals.student(few, "subjects", ".1%", (0, 1)),
     )
 

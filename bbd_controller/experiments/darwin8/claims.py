@@ -1,4 +1,4 @@
-"""The experiment of Krichmar & Edelman (2005) on Darwin VIII, rerun, with controls of our own."""
+"""Reproduces the experiment of Krichmar & Edelman (2005) on Darwin VIII, with added controls."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -15,22 +15,22 @@ from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.darwin8 import figures, groups
 from bbd_controller.experiments.darwin8.config import Darwin8Config
 from bbd_controller.experiments.darwin8.synchrony import FEATURES, mean_gap_deg
-from bbd_controller.experiments.darwin_common.studies import rank_sum_p
+from bbd_controller.experiments.darwin_common.subjects import rank_sum_p
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
 from bbd_controller.reproduce.context import Protocol, ReproduceContext, shown_in
 from bbd_controller.sim.cards import KINDS
 
 TRACKING_FIGURE, PHASES_FIGURE = "tracking.png", "phases.png"
-SUBJECTS, ENOUGH, ALPHA = 3, 0.8, 0.01
+SUBJECTS, CRITERION, ALPHA = 3, 0.8, 0.01
 _QUICK_SUBJECTS = 2  # The fewest with which p can be under ALPHA.
 _ONE_MAP_BELOW, _ALL_MAPS_ABOVE = 0.75, 0.9  # A colour or an outline alone gives 0.5.
 
 
-def _life(config: Darwin8Config, seed: int, is_shown: bool) -> groups.Life:
-    life = groups.live(config, anatomy_of(open_brain(Path(config.brain))), seed)
-    bare = {group: test._replace(example={}) for group, test in life.tests.items()}
-    return life if is_shown else life._replace(tests=bare)
+def _run_subject(config: Darwin8Config, seed: int, is_shown: bool) -> groups.SubjectResult:
+    result = groups.run_subject(config, anatomy_of(open_brain(Path(config.brain))), seed)
+    bare = {group: test._replace(example={}) for group, test in result.tests.items()}
+    return result if is_shown else result._replace(tests=bare)
 
 
 def protocol(config: Darwin8Config, run: ReproduceContext) -> Protocol:
@@ -44,56 +44,57 @@ def protocol(config: Darwin8Config, run: ReproduceContext) -> Protocol:
         raise UserError("protocol.lessons should be 2 or more: one round is held out for decoding")
     subjects = fresh_seeds(run.seed, run.size(SUBJECTS, _QUICK_SUBJECTS)).tolist()
     configs = {kind: changed(config, {"protocol.target": kind}, kind) for kind in KINDS}
+    shown = KINDS[0], subjects[0]
     done = yield {
-        kind: [partial(_life, own, s, (kind, s) == (KINDS[0], subjects[0])) for s in subjects]
+        kind: [partial(_run_subject, own, seed, (kind, seed) == shown) for seed in subjects]
         for kind, own in configs.items()
     }
-    lives = [life for each in done.values() for life in each]
-    figures.draw_tracking(run.folder / TRACKING_FIGURE, lives, ENOUGH)
-    figures.draw_phases(run.folder / PHASES_FIGURE, lives)
-    return judge(lives)
+    runs = [result for each in done.values() for result in each]
+    figures.draw_tracking(run.folder / TRACKING_FIGURE, runs, CRITERION)
+    figures.draw_phases(run.folder / PHASES_FIGURE, runs)
+    return judge(runs)
 
 
-def judge(lives: list[groups.Life]) -> list[Claim]:
-    """Judge each subject's life with the first target, then with the second, and so on."""
+def judge(runs: list[groups.SubjectResult]) -> list[Claim]:
+    """Judge results that are ordered by target, and then by subject."""
     return [
-        *shown_in(TRACKING_FIGURE, [_tracking(lives), *_controls(lives)]),
-        *shown_in(PHASES_FIGURE, [_synchrony(lives), _features(lives)]),
+        *shown_in(TRACKING_FIGURE, [_tracking(runs), *_controls(runs)]),
+        *shown_in(PHASES_FIGURE, [_synchrony(runs), _features(runs)]),
     ]
 
 
-def _by_subject(by_life: np.ndarray) -> np.ndarray:
-    """A subject's lives share its wiring, so only subjects are independent."""
-    return np.asarray(by_life.reshape(len(KINDS), -1).mean(axis=0))
+def _by_subject(by_run: np.ndarray) -> np.ndarray:
+    """A subject's runs share its wiring, so only subjects are independent."""
+    return np.asarray(by_run.reshape(len(KINDS), -1).mean(axis=0))
 
 
-def _tracking(lives: list[groups.Life]) -> Claim:
-    scores = groups.column(lives, groups.INTACT, "on_target").reshape(len(KINDS), -1)
+def _tracking(runs: list[groups.SubjectResult]) -> Claim:
+    scores = groups.column(runs, groups.INTACT, "on_target").reshape(len(KINDS), -1)
     named = {kind.replace("_", " "): own for kind, own in zip(KINDS, scores, strict=True)}
     return Claim.judge(
         "Beside a distractor of its colour or outline, each target has over 80% of the gaze",
         "over 80%",
         ", ".join(f"{name} {own.mean():.1%}" for name, own in named.items()),
-        scores.mean(axis=1).min() > ENOUGH,
+        scores.mean(axis=1).min() > CRITERION,
         intervals.student(named, "subjects", ".1%", (0, 1)),
     )
 
 
-def _controls(lives: list[groups.Life]) -> Iterator[Claim]:
-    intact = groups.column(lives, groups.INTACT, "on_target")
+def _controls(runs: list[groups.SubjectResult]) -> Iterator[Claim]:
+    intact = groups.column(runs, groups.INTACT, "on_target")
     for group, published in (
         (groups.CUT_LATE, "p < 0.01"),
         (groups.CUT, "p < 0.01"),
         (groups.SCRAMBLED, "not tried"),
     ):
-        scores = groups.column(lives, group, "on_target")
+        scores = groups.column(runs, group, "on_target")
         p = rank_sum_p(scores, intact).item()
         claim = f"Tracking is worse (rank-sum, p < {ALPHA}) with {group}"
         measured = f"{scores.mean():.1%} against {intact.mean():.1%}, p = {p:.2g}"
-        measured += f"; on the distractor {groups.column(lives, group, 'on_distractor').mean():.1%}"
+        measured += f"; on the distractor {groups.column(runs, group, 'on_distractor').mean():.1%}"
         holds = p < ALPHA and scores.mean() < intact.mean()
         if group == groups.SCRAMBLED:
-            change = max(life.rate_change for life in lives)
+            change = max(result.rate_change for result in runs)
             claim += ", though no rate from V1 to Goal changes"
             measured += f"; largest change of a rate {change:.2g}"
             holds &= change == 0
@@ -101,11 +102,9 @@ def _controls(lives: list[groups.Life]) -> Iterator[Claim]:
         yield Claim.judge(claim, published, measured, holds, interval)
 
 
-def _synchrony(lives: list[groups.Life]) -> Claim:
-    (one, two), cut = (
-        mean_gap_deg(groups.column(lives, group, "pairs")).T
-        for group in (groups.INTACT, groups.CUT)
-    )
+def _synchrony(runs: list[groups.SubjectResult]) -> Claim:
+    one, two = mean_gap_deg(groups.column(runs, groups.INTACT, "pairs")).T
+    cut = mean_gap_deg(groups.column(runs, groups.CUT, "pairs")).T
     p = rank_sum_p(one, two).item()
     return Claim.judge(
         "Units driven by one object are closer in phase than units driven by different objects",
@@ -118,14 +117,14 @@ def _synchrony(lives: list[groups.Life]) -> Claim:
 
 
 def _decoded(lessons: np.ndarray) -> np.ndarray:
-    """Return how often, in each of (life, round, kind, map), a kind's first mean is nearest."""
+    """Return each run's nearest-mean accuracy, from rates as (run, round, kind, map)."""
     gaps = lessons[:, 1:, :, None] - lessons[:, 0].mean(axis=0)
     right = (gaps**2).sum(axis=-1).argmin(axis=-1) == np.arange(len(KINDS))
     return np.asarray(right.mean(axis=(1, 2)))
 
 
-def _features(lives: list[groups.Life]) -> Claim:
-    lessons = np.array([life.lessons for life in lives])
+def _features(runs: list[groups.SubjectResult]) -> Claim:
+    lessons = np.array([result.lessons for result in runs])
     maps = np.array([_decoded(lessons[..., [index]]) for index in range(lessons.shape[-1])])
     all_maps = _decoded(lessons[..., -len(FEATURES) :])
     alone, together = maps.mean(axis=1), all_maps.mean()

@@ -74,7 +74,7 @@ class Darwin8Config(RunConfig):
 
     @property
     def lesson_ticks(self) -> int:
-        """Return how long all the lessons take."""
+        """The length of all the lessons."""
         protocol = self.protocol
         each = self.ticks_of(protocol.pause_s) + self.ticks_of(protocol.lesson_s)
         return protocol.lessons * len(KINDS) * each

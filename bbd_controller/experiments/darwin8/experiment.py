@@ -3,36 +3,34 @@
 import numpy as np
 
 from bbd_controller.adapters.colour_retina import ColourRetina
-from bbd_controller.core.adapter import Adapters
+from bbd_controller.brains.darwin.subject import FAMILY
+from bbd_controller.core.adapter import Adapters, InputAdapter
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import changed
 from bbd_controller.core.nao import HEAD_PITCH, HEAD_YAW
-from bbd_controller.core.signals import (
-    Outcome,
-    Readings,
-    Twist,
-)
+from bbd_controller.core.signals import Outcome, Readings, Twist
 from bbd_controller.experiments.base import Experiment, RunContext
 from bbd_controller.experiments.darwin8.config import Darwin8Config
 from bbd_controller.experiments.darwin8.orienting import Orienting
 from bbd_controller.experiments.darwin8.task import Darwin8Task
-from bbd_controller.experiments.darwin_common.episodes import frozen
 from bbd_controller.experiments.darwin_common.microphone import cochleae
+from bbd_controller.experiments.darwin_common.subjects import frozen_episode
 from bbd_controller.runtime.observer import Observer, Reporting, pose, velocity
 
 _HEAD = {"asked_yaw_rad": HEAD_YAW, "asked_pitch_rad": HEAD_PITCH}
 
 
 def _adapters(config: Darwin8Config, context: RunContext) -> Adapters:
-    return Adapters(
-        [ColourRetina(), cochleae(config.microphone, context.on_robot)], Orienting(config)
-    )
+    inputs: list[InputAdapter] = [ColourRetina(), cochleae(config.microphone, context.on_robot)]
+    return Adapters(inputs, Orienting(config))
 
 
 def _evaluate(config: Darwin8Config, file: BrainFile, seeds: np.ndarray) -> Outcome:
-    """Score a subject that has had its lessons. A user's class has them in each episode instead."""
-    tested = changed(config, {"protocol.lessons": 0}, "evaluate")
-    (episode := frozen("darwin8", tested, file, int(seeds[0]))).run(len(seeds) * config.trial_ticks)
+    """A Darwin subject is tested as it is. Any other brain is given the lessons first."""
+    if file.header.family == FAMILY:
+        config = changed(config, {"protocol.lessons": 0}, "evaluate")
+    episode = frozen_episode("darwin8", config, file, int(seeds[0]))
+    episode.run(config.lesson_ticks + len(seeds) * config.trial_ticks)
     means = episode.task.score().map(np.atleast_1d).means()
     return {"steps_per_trial": config.trial_ticks, **{k: v.item() for k, v in means.items()}}
 

@@ -1,4 +1,4 @@
-"""Pictures of a run and of a reproduction."""
+"""The figures of a run and of a reproduction."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -51,13 +51,14 @@ def draw_run(run: Observer, outcome: Outcome) -> Figure:
 
 
 def draw_phase_maps(figure: Figure | SubFigure, moments: Mapping[str, Signals]) -> None:
-    """Draw a column for each moment, which holds a brain's probes and its Red and Green."""
+    """Draw a column for each moment, from the brain's probes at that moment."""
     first = next(iter(moments.values()))
     names = [name for name in SHOWN if f"{name}_phases" in first]
     bare: dict[str, Any] = {"xticks": [], "yticks": []}
     grid = figure.subplots(1 + len(names), len(moments), squeeze=False, subplot_kw=bare)
     for (retina, *panels), (title, seen) in zip(grid.T, moments.items(), strict=True):
-        retina.imshow(np.dstack([seen["Red"], seen["Green"], 0 * seen["Red"]]), aspect="auto")
+        red, green = seen["Red_rates"], seen["Green_rates"]
+        retina.imshow(np.dstack([red, green, 0 * red]), aspect="auto")
         retina.set_title(title, fontsize=8)
         for axes, name in zip(panels, names, strict=True):
             rates, hues = seen[f"{name}_rates"], seen[f"{name}_phases"] / (2 * np.pi) % 1
@@ -69,28 +70,28 @@ def draw_phase_maps(figure: Figure | SubFigure, moments: Mapping[str, Signals]) 
     figure.colorbar(key, ax=grid, label="phase (°)", ticks=range(0, 361, 90), shrink=0.5)
 
 
-def draw_tracking(path: Path, lives: list[groups.Life], enough: float) -> None:
+def draw_tracking(path: Path, runs: list[groups.SubjectResult], criterion: float) -> None:
     figure = Figure(figsize=(10, 4.2), layout="constrained")
     axes, width = figure.subplots(), 0.84 / len(groups.GROUPS)
     for index, (group, colour) in enumerate(zip(groups.GROUPS, COLOURS, strict=False)):
-        scores = 100 * groups.column(lives, group, "on_target").reshape(len(KINDS), -1)
+        scores = 100 * groups.column(runs, group, "on_target").reshape(len(KINDS), -1)
         places = np.arange(len(KINDS)) + (index + 0.5) * width - 0.42
         axes.bar(places, scores.mean(axis=1), width, color=colour, label=group)
         axes.plot(places, scores, ".", color="black", markersize=4)
-    axes.axhline(100 * enough, color=GREY, linestyle=":", linewidth=1)
+    axes.axhline(100 * criterion, color=GREY, linestyle=":", linewidth=1)
     axes.set_xticks(range(len(KINDS)), [kind.replace("_", " ") for kind in KINDS])
     axes.set(xlabel="target (a dot is a subject)", ylabel="gaze on the target (%)", ylim=(0, 100))
     figure.legend(frameon=False, loc="outside upper center", ncols=4)
     save(figure, path)
 
 
-def draw_phases(path: Path, lives: list[groups.Life]) -> None:
+def draw_phases(path: Path, runs: list[groups.SubjectResult]) -> None:
     figure, compared = Figure(figsize=(9, 6.6), layout="constrained"), (groups.INTACT, groups.CUT)
     halves = figure.add_gridspec(1, 2)
     left, right = (figure.add_subfigure(halves[side]) for side in (0, 1))
-    draw_phase_maps(left, {group: lives[0].tests[group].example for group in compared})
+    draw_phase_maps(left, {group: runs[0].tests[group].example for group in compared})
     for axes, group in zip(right.subplots(2, sharey=True), compared, strict=True):
-        counts = groups.column(lives, group, "pairs").sum(axis=0)
+        counts = groups.column(runs, group, "pairs").sum(axis=0)
         one, two = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
         axes.plot(GAPS_DEG, one, "o-", color=BLUE, markersize=6, label="of one object")
         axes.plot(GAPS_DEG, two, "s-", color=RED, markersize=2.5, label="of different objects")

@@ -16,7 +16,7 @@ _HEAD_REACH_RAD = np.array([1.0, 0.3])  # Yaw and pitch, clear of the shoulders.
 
 
 class Orienting:
-    """With nothing in view it goes back to where it began, and waits."""
+    """With nothing in view it goes back to its starting pose, and waits."""
 
     channels: tuple[Channel, ...] = (GAZE,)
 

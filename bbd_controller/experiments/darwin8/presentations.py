@@ -1,4 +1,4 @@
-"""What is shown, in what order and where, and how a trial went."""
+"""The order and placement of the shapes that are shown, and the result of a trial."""
 
 import math
 from collections.abc import Iterator
@@ -38,7 +38,7 @@ def order(protocol: Protocol, random: np.random.Generator) -> Iterator[tuple[Kin
 
 
 class Presentation:
-    """Cards that someone holds up before the robot, and never quite still."""
+    """Cards in front of the robot, which drift as if held by hand."""
 
     def __init__(
         self,

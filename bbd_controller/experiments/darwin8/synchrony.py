@@ -1,4 +1,4 @@
-"""How far apart in phase the units of V2 and V4 are, by the shape that drives them."""
+"""Measures the phase differences of units in V2 and V4, by the shape that drives them."""
 
 from collections.abc import Iterable
 
@@ -18,9 +18,9 @@ def maps(*stages: str) -> list[str]:
     return [f"{stage}_{feature}" for stage in stages for feature in FEATURES]
 
 
-def divide(world: Darwin8Task, half_width: float) -> float:
+def midline(task: Darwin8Task, half_width: float) -> float:
     """Return where the image is midway between a pair, from 0 at its left to 1 at its right."""
-    ahead_m, left_m, _ = seen_from(world.camera, np.array([c.centre_m for c in world.cards])).T
+    ahead_m, left_m, _ = seen_from(task.camera, np.array([c.centre_m for c in task.cards])).T
     return float(1 - np.mean(left_m / ahead_m) / half_width) / 2
 
 

@@ -1,4 +1,4 @@
-"""The simulated room: shapes are shown alone, one with a tone, and then in pairs."""
+"""The Darwin VIII task: shapes are shown alone, one with a tone, and then in pairs."""
 
 import math
 from collections import Counter
@@ -19,7 +19,7 @@ from bbd_controller.sim.cards import Card, CardCamera, seen_from
 from bbd_controller.sim.settings import Conditions
 from bbd_controller.sim.sound import Beeper
 
-_TONE = 3000.0, 0.2, 0.0  # Its pitch, distance and bearing: 6 dB short of loud.
+_TONE = 3000.0, 0.2, 0.0  # Its pitch, distance and bearing: 6 dB below `loud_dbfs`.
 _MOST = 0.5
 _ROOM_M = (-20, -20, 0), (20, 20, 3)
 
@@ -57,10 +57,9 @@ class Darwin8Task(Task):
     def sense(self) -> dict[str, Any]:
         config = self.config
         light = self._showing.light if self._showing else config.shapes.light[0]
-        is_taught = [card.kind for card in self.cards] == [config.protocol.target]
-        sound = self._beeper.hear(
-            [_TONE] * (is_taught and self._shown * config.dt_s >= TONE_AFTER_S)
-        )
+        shows_target = [card.kind for card in self.cards] == [config.protocol.target]
+        has_tone = shows_target and self._shown * config.dt_s >= TONE_AFTER_S
+        sound = self._beeper.hear([_TONE] * has_tone)
         return {
             IMAGE_TOPIC: self._camera.see(self.camera, self.cards, light),
             AUDIO_TOPIC: Audio(sound, config.microphone.rate_hz),
@@ -98,10 +97,9 @@ class Darwin8Task(Task):
         found = []
         for card in self.cards:
             x_m, y_m, z_m = card.centre_m.tolist()
-            handle = Handle(
-                card.kind, x_m, y_m, card.side_m, card.colour, z_m, "cube", card.yaw_rad
-            )
-            found.append(handle._replace(shape="diamond") if card.outline == "diamond" else handle)
+            shape: Any = "diamond" if card.outline == "diamond" else "cube"
+            look = card.side_m, card.colour, z_m, shape, card.yaw_rad
+            found.append(Handle(card.kind, x_m, y_m, *look))
         return found
 
     def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:

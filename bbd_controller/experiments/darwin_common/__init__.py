@@ -1,1 +1,1 @@
-"""What the experiments on Darwin VII and Darwin VIII share."""
+"""Code that the Darwin VII and Darwin VIII experiments share."""

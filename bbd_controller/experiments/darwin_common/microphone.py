@@ -1,4 +1,4 @@
-"""The hearing of the Darwin devices. A real robot need not have a microphone."""
+"""The sound adapter of the Darwin experiments. A real robot need not have a microphone."""
 
 import numpy as np
 

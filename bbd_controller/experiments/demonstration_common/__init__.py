@@ -1,1 +1,1 @@
-"""What the experiments share in which a NAO learns from takes of a tutor moving its arm."""
+"""Code shared by the experiments in which a NAO learns from demonstrations of arm movements."""

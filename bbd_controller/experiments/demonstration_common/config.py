@@ -1,4 +1,4 @@
-"""The settings of a NAO that is taught by showing."""
+"""The settings of a NAO that learns from demonstrations."""
 
 from bbd_controller.adapters.ball import BALL
 from bbd_controller.adapters.joints import angles_channel, targets_channel

@@ -1,4 +1,4 @@
-"""Pictures of a taught NAO's signals, for a run and for its report."""
+"""Figures of a NAO's joint angles and object position, for a run and for its report."""
 
 from collections.abc import Mapping
 
@@ -44,7 +44,7 @@ def sections(subject: Subject) -> dict[str, list[Drawn]]:
     ticks, run = subject.series.get(BRAIN_SERIES), subject.survey.run
     if not (ticks and run and run.brain.header.family == FAMILY and "activity" in ticks):
         return {}
-    names, time_s = TrainedNetwork(run.brain).card.signals, ticks["time_s"]
+    names, time_s = TrainedNetwork(run.brain).metadata.signals, ticks["time_s"]
     sensed = np.hstack([ticks[name] for name in (BALL.name, "angles") if name in ticks])
     groups = _groups(dict(zip(names, sensed.T, strict=True)))
     expected = dict(zip(names, ticks["prediction"].T, strict=True))

@@ -20,25 +20,26 @@ from bbd_controller.experiments.demonstration_common.task import signals_of
 from bbd_controller.runtime.observer import Observer, Reporting
 
 
-def _as_taught(
+def _training_pose(
     config: DemonstrationConfig, file: BrainFile | None
 ) -> tuple[dict[str, float], np.ndarray]:
-    """Return where the head was in the takes, and where the object was at their start."""
+    """Return the head's angles in the demonstrations, and the object's position at their start."""
     if file is None or file.header.family != FAMILY:
         return {}, np.zeros(len(BALL_SIGNALS))
-    taught = TrainedNetwork(file)
-    if taught.card.signals != config.signals:
+    model = TrainedNetwork(file)
+    if model.metadata.signals != config.signals:
         raise UserError(
-            f"the brain learnt {', '.join(taught.card.signals)}, and this run has "
+            f"the brain learnt {', '.join(model.metadata.signals)}, and this run has "
             f"{', '.join(config.signals)}; give the --config and --set that it was trained with"
         )
-    if not set(taught.card.posture_rad) <= set(nao.JOINTS):
+    if not set(model.metadata.posture_rad) <= set(nao.JOINTS):
         raise UserError("the brain is damaged: its posture is not a NAO's")
-    return taught.card.posture_rad, taught.scale.outward(taught.opening[-1])[: len(BALL_SIGNALS)]
+    opening = model.scale.denormalise(model.opening[-1])
+    return model.metadata.posture_rad, opening[: len(BALL_SIGNALS)]
 
 
 def adapters(config: DemonstrationConfig, context: RunContext) -> Adapters:
-    gaze_rad, usual = _as_taught(config, context.brain)
+    gaze_rad, usual = _training_pose(config, context.brain)
     inputs: list[InputAdapter] = [Ball(config.vision.hue_deg, usual)] if config.vision.used else []
     inputs.append(JointAngles(config.taught_joints))
     return Adapters(inputs, JointTargets(config.taught_joints, gaze_rad))

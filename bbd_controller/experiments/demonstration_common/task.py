@@ -1,4 +1,4 @@
-"""What the tasks of experiments on demonstrations share: a NAO, and perhaps a ball."""
+"""The base task of the experiments on demonstrations: a NAO, and optionally a ball."""
 
 import colorsys
 from collections.abc import Mapping
@@ -22,7 +22,7 @@ _ENCODER_RAD = 0.003  # The deviation of a measured angle: about two counts.
 
 
 def signals_of(config: DemonstrationConfig, readings: Readings) -> list[float]:
-    """Return a tick's row of a take. What is not known is NaN."""
+    """Return a tick's signals, with NaN for any that is missing."""
     known = dict(readings.get(JOINTS_TOPIC, {}))
     if config.vision.used and IMAGE_TOPIC in readings:
         place = find_ball(readings[IMAGE_TOPIC], config.vision.hue_deg)
@@ -31,16 +31,15 @@ def signals_of(config: DemonstrationConfig, readings: Readings) -> list[float]:
 
 
 class ArmTask(Task):
-    """A NAO, and perhaps a ball. `ball_m` is None if there is none."""
+    """`ball_m` is None if there is no ball."""
 
     needs, moves_joints = frozenset({"arms"}), True
 
     def __init__(
         self, config: DemonstrationConfig, seed: int, angles_rad: Mapping[str, float]
     ) -> None:
-        super().__init__(
-            config, make_body(config, Conditions(servo_lag_s=config.servo_lag_s), seed)
-        )
+        conditions = Conditions(servo_lag_s=config.servo_lag_s)
+        super().__init__(config, make_body(config, conditions, seed))
         self.random, self.robot = np.random.default_rng(seed), self.body.model
         self.robot.angles_rad |= angles_rad
         self.ball_m: np.ndarray | None = None
@@ -76,12 +75,14 @@ def arm(angles_rad: np.ndarray) -> dict[str, float]:
     return dict(zip(ARM, angles_rad.tolist(), strict=True))
 
 
-def tutored(config: DemonstrationConfig, stage: ArmTask, course_rad: np.ndarray) -> np.ndarray:
-    """Return the take of a tutor who leads the arm through (ticks, 4) angles."""
+def demonstrate(
+    config: DemonstrationConfig, task: ArmTask, trajectory_rad: np.ndarray
+) -> np.ndarray:
+    """Return the signals that are sensed while the arm is moved through (ticks, 4) angles."""
     rows = []
-    stage.robot.place(arm(course_rad[0]))
-    for ahead_rad in [*course_rad[1:], course_rad[-1]]:
-        rows.append(signals_of(config, stage.sense()))
-        stage.robot.place(arm(ahead_rad))
-        stage.advance(Twist(0, 0), False)
+    task.robot.place(arm(trajectory_rad[0]))
+    for ahead_rad in [*trajectory_rad[1:], trajectory_rad[-1]]:
+        rows.append(signals_of(config, task.sense()))
+        task.robot.place(arm(ahead_rad))
+        task.advance(Twist(0, 0), False)
     return np.array(rows, np.float32)

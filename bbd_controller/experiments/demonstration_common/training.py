@@ -1,4 +1,4 @@
-"""One network's training on a tutor's takes."""
+"""The training of one network on demonstrations."""
 
 import math
 import zlib
@@ -10,7 +10,7 @@ import numpy as np
 
 from bbd_controller.brains.predictive import storage
 from bbd_controller.brains.predictive.objective import SETTLING, NetworkObjective
-from bbd_controller.brains.predictive.trained import NetworkCard, TrainedNetwork
+from bbd_controller.brains.predictive.trained import NetworkMetadata, TrainedNetwork
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.errors import UserError
 from bbd_controller.experiments.demonstration_common.config import DemonstrationConfig
@@ -20,27 +20,29 @@ _HEAD_SPREAD_RAD = 0.1
 
 
 def hold_out(
-    takes: Sequence[Demonstration], share: float, seed: int
+    demos: Sequence[Demonstration], share: float, seed: int
 ) -> tuple[list[Demonstration], list[Demonstration]]:
-    """Return the takes to learn, and those to test on. A movement's last take is never held."""
-    left, held = Counter(take.movement for take in takes), set[int]()
-    for index in np.random.default_rng(seed).permutation(len(takes)):
-        if len(held) < math.ceil(share * len(takes) - 1e-9) and left[takes[index].movement] > 1:
-            left[takes[index].movement] -= 1
+    """Return the training set and the test set. Each movement stays in the training set."""
+    left, held = Counter(demo.movement for demo in demos), set[int]()
+    for index in np.random.default_rng(seed).permutation(len(demos)):
+        if len(held) < math.ceil(share * len(demos) - 1e-9) and left[demos[index].movement] > 1:
+            left[demos[index].movement] -= 1
             held.add(index)
-    return [t for i, t in enumerate(takes) if i not in held], [takes[i] for i in sorted(held)]
+    kept = [demo for index, demo in enumerate(demos) if index not in held]
+    return kept, [demos[index] for index in sorted(held)]
 
 
-def _gaze_rad(config: DemonstrationConfig, takes: Sequence[Demonstration]) -> dict[str, float]:
-    """Return where the head was, since the object is only known by its place in the picture."""
+def _gaze_rad(config: DemonstrationConfig, demos: Sequence[Demonstration]) -> dict[str, float]:
+    """Return the head's angles, on which the object's position in the image depends."""
     gaze_rad = {}
     for joint in HEAD if config.vision.used else ():
-        angles_rad = [take.head_rad[joint] for take in takes if joint in take.head_rad]
+        angles_rad = [demo.head_rad[joint] for demo in demos if joint in demo.head_rad]
         if angles_rad and joint not in config.taught_joints:
             if np.ptp(angles_rad) > _HEAD_SPREAD_RAD:
                 raise UserError(
-                    f"{joint} is {min(angles_rad):.2f} rad in one take and {max(angles_rad):.2f} "
-                    "in another: keep the head still, or add it to taught_joints"
+                    f"{joint} is {min(angles_rad):.2f} rad in one demonstration and "
+                    f"{max(angles_rad):.2f} in another: keep the head still, or add it to "
+                    "taught_joints"
                 )
             gaze_rad[joint] = float(np.mean(angles_rad))
     return gaze_rad
@@ -50,30 +52,32 @@ class DemonstrationTraining:
     stages = 1
 
     def __init__(
-        self, config: DemonstrationConfig, takes: Sequence[Demonstration], seed: int
+        self, config: DemonstrationConfig, demos: Sequence[Demonstration], seed: int
     ) -> None:
-        self._config, self._gaze_rad = config, _gaze_rad(config, takes)
-        self.learnt, self.held = hold_out(takes, config.training.held_out, seed)
-        self.names = sorted({take.movement for take in takes})
-        self._owners = np.array([self.names.index(take.movement) for take in self.learnt])
-        self._scale = storage.Scale.of([take.values for take in self.learnt])
-        self._scaled = [self._scale.inward(take.values) for take in self.learnt]
-        self._lesson = NetworkObjective(config.network, self._scaled, self._owners.tolist(), seed)
+        self._config, self._gaze_rad = config, _gaze_rad(config, demos)
+        self.training_set, self.test_set = hold_out(demos, config.training.held_out, seed)
+        self.names = sorted({demo.movement for demo in demos})
+        self._labels = np.array([self.names.index(demo.movement) for demo in self.training_set])
+        self._scale = storage.Scale.of([demo.values for demo in self.training_set])
+        self._scaled = [self._scale.normalise(demo.values) for demo in self.training_set]
+        self._objective = NetworkObjective(
+            config.network, self._scaled, self._labels.tolist(), seed
+        )
         self.facts: dict[str, Any] = {
-            "takes": len(takes),
-            "held_out": len(self.held),
+            "takes": len(demos),
+            "held_out": len(self.test_set),
             "movements": self.names,
-            "checksum": zlib.crc32(np.concatenate([take.values for take in takes]).tobytes()),
+            "checksum": zlib.crc32(np.concatenate([demo.values for demo in demos]).tobytes()),
         }
 
     def lesson(self, done: Sequence[np.ndarray]) -> NetworkObjective:
-        return self._lesson
+        return self._objective
 
     def brain(self, done: Sequence[np.ndarray], origin: dict[str, Any]) -> BrainFile:
-        config, (mean, states) = self._config, self._lesson.adopt(done[0])
-        firsts = np.array([take[:SETTLING].mean(axis=0) for take in self._scaled])
-        openings = [firsts[self._owners == index].mean(axis=0) for index in range(len(states))]
-        card = NetworkCard(
+        config, (mean, states) = self._config, self._objective.load(done[0])
+        firsts = np.array([demo[:SETTLING].mean(axis=0) for demo in self._scaled])
+        openings = [firsts[self._labels == index].mean(axis=0) for index in range(len(states))]
+        metadata = NetworkMetadata(
             dt_s=config.dt_s,
             signals=config.signals,
             network=config.network,
@@ -81,18 +85,18 @@ class DemonstrationTraining:
             posture_rad=self._gaze_rad,
         )
         arrays = {
-            **self._lesson.network.parts,
+            **self._objective.network.parts,
             **self._scale._asdict(),
             "initial": np.vstack([states, mean]),
             "opening": np.vstack([openings, firsts.mean(axis=0)]),
         }
-        return storage.write(card, arrays, config.channels, origin)
+        return storage.write(metadata, arrays, config.channels, origin)
 
     def errors(self, brain: BrainFile) -> tuple[float, float | None]:
-        taught = TrainedNetwork(brain)
+        model = TrainedNetwork(brain)
 
-        def error(takes: Sequence[Demonstration]) -> float:
-            fits = [taught.fit(take.values, self.names.index(take.movement)) for take in takes]
+        def error(demos: Sequence[Demonstration]) -> float:
+            fits = [model.fit(demo.values, self.names.index(demo.movement)) for demo in demos]
             return math.sqrt(np.mean([own**2 for _, own in fits]))
 
-        return error(self.learnt), error(self.held) if self.held else None
+        return error(self.training_set), error(self.test_set) if self.test_set else None

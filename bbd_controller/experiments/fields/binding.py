@@ -22,7 +22,7 @@ _FEATURES = 12
 
 
 def _present(network: Network, objects: np.ndarray) -> np.ndarray:
-    """Show some (hue, x) and then nothing. Return the joint field while they showed."""
+    """Show some (hue, x) and then nothing. Return the joint field while they were shown."""
     colours = sum(bump(48, hue, 2, circular=True) for hue, _ in objects)
     network.run(300, colours=colours, places=sum(bump(64, x, 2) for _, x in objects))
     joint = network.u["joint"].copy()
@@ -66,7 +66,7 @@ def binding(config: FieldsConfig, picture: Path, seed: int) -> list[Claim]:
 
 
 def _search(network: Network, random: np.random.Generator, is_present: bool) -> Any:
-    """Return objects as (hue, tilt, y, x). All share a feature with the cue; the first may both."""
+    """Run a search, and return its objects as (hue, tilt, y, x). Only the first can match."""
     cue = random.integers(_FEATURES, size=2)
     count = int(random.integers(5, len(_PLACES) + 1))
     features = np.tile(cue, (count, 1))

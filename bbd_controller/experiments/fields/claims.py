@@ -1,4 +1,4 @@
-"""The slides' demonstrations of fields, each on random trials."""
+"""Reproduces the slides' demonstrations of fields, each on random trials."""
 
 import tempfile
 from functools import partial
@@ -7,12 +7,7 @@ from pathlib import Path
 from bbd_controller.core.config import changed
 from bbd_controller.experiments.fields import binding, population, regimes, transform, trial_setup
 from bbd_controller.experiments.fields.config import FieldsConfig
-from bbd_controller.reproduce.context import (
-    Findings,
-    Protocol,
-    ReproduceContext,
-    shown_in,
-)
+from bbd_controller.reproduce.context import Findings, Protocol, ReproduceContext, shown_in
 
 _PARTS = {
     "regimes": regimes.claims,

@@ -1,4 +1,4 @@
-"""The demonstrations of fields, as `bbd reproduce` sees them."""
+"""The demonstrations of fields: a study, with no robot."""
 
 from bbd_controller.experiments.base import Study
 from bbd_controller.experiments.fields.config import FieldsConfig

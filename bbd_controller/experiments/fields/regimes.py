@@ -13,7 +13,7 @@ from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
 
 # The inputs at which a peak forms and dies, and which of two inputs get one. No source prints the
-# thresholds: they were computed from cosivina's presets, apart from this code.
+# thresholds: they were computed from cosivina's presets, independently of this code.
 EXPECTED = {
     "detection": (4.25, 1.95, [[25.0], [75.0]]),
     "selection": (4.4, 3.95, [[25.0]]),
@@ -47,7 +47,7 @@ def _agree(found: float | None, expected: float | None) -> bool:
     return abs(found - expected) <= TOLERANCE + 1e-9
 
 
-def _told(forms: float | None, dies: float | None, count: int) -> str:
+def _describe(forms: float | None, dies: float | None, count: int) -> str:
     start = "never forms" if forms is None else f"forms at an input of {forms:.2f}"
     end = "never dies" if dies is None else f"dies at {dies:.2f}"
     return f"a peak {start} and {end}; inputs of 6.0 and 5.9 give {count} peak{'s' * (count != 1)}"
@@ -55,20 +55,17 @@ def _told(forms: float | None, dies: float | None, count: int) -> str:
 
 def claims(config: FieldsConfig, picture: Path, seed: int) -> list[Claim]:
     network, found = build(config, "regimes", seed), []
-    network.alter((), 0)
+    network.set_tuning((), 0)
     rising, falling = _sweep(network, _LEVELS), _sweep(network, _LEVELS[::-1])
     network.reset(seed)
     network.run(3 * _HOLD_MS, stimulus=(pair := 6 * _stimulus(25) + 5.9 * _stimulus(75)))
     panels = (figure := Figure(figsize=(9, 5), layout="constrained")).subplots(2, 3, sharey="row")
     for (name, (forms, dies, places)), (loop, both) in zip(EXPECTED.items(), panels.T, strict=True):
         formed, died = _first(_LEVELS, rising[name] > 0), _first(_LEVELS[::-1], falling[name] < 0)
-        holds = (
-            _agree(formed, forms) and _agree(died, dies) and are_at(peaks(network, name), places)
-        )
-        expected, measured = (
-            _told(forms, dies, len(places)),
-            _told(formed, died, len(peaks(network, name))),
-        )
+        holds = _agree(formed, forms) and _agree(died, dies)
+        holds &= are_at(peaks(network, name), places)
+        expected = _describe(forms, dies, len(places))
+        measured = _describe(formed, died, len(peaks(network, name)))
         if dies is None:
             holds &= _agree(falling[name][-1], REMEMBERED_U)
             expected += f"; u = {REMEMBERED_U} with no input"

@@ -1,4 +1,4 @@
-"""From the retina to the body and back, and where a remembered object lands after a saccade."""
+"""Transforms between retinal and body coordinates, and remapping after a saccade."""
 
 from pathlib import Path
 

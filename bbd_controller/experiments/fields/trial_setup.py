@@ -1,4 +1,4 @@
-"""Setting up a demonstration, and measuring its peaks."""
+"""Builds a demonstration's network, and measures its peaks."""
 
 import numpy as np
 from scipy import ndimage
@@ -13,18 +13,18 @@ from bbd_controller.experiments.fields.config import FieldsConfig
 def build(config: FieldsConfig, name: str, seed: int) -> Network:
     """A user's version must keep the parts of the shipped one, and their shapes."""
     path = share_dir() / "config" / "architectures" / f"{name}.yaml"
-    form = shipped = architecture_of(open_architecture(path))
+    spec = shipped = architecture_of(open_architecture(path))
     folder = user_path(config.architectures)
     if not folder.is_dir():
-        raise UserError(f"architectures should be a folder, and {folder} is none")
+        raise UserError(f"architectures should be a folder, and {folder} is not")
     if config.architectures and (own := folder / path.name).exists():
-        form = architecture_of(open_architecture(own))
+        spec = architecture_of(open_architecture(own))
         for kind in ("inputs", "fields", "outputs"):
             for part in getattr(shipped, kind):
-                if part not in getattr(form, kind) or form.shape(part) != shipped.shape(part):
+                if part not in getattr(spec, kind) or spec.shape(part) != shipped.shape(part):
                     raise UserError(f"{own} needs {part} in {kind}, of {list(shipped.shape(part))}")
-    network = Network(form, seed=seed)
-    network.alter((), config.noise_scale)
+    network = Network(spec, seed=seed)
+    network.set_tuning((), config.noise_scale)
     return network
 
 
@@ -39,7 +39,7 @@ def bump(size: int, place: float, width: float, circular: bool = False) -> np.nd
 
 def peaks(network: Network, field: str) -> np.ndarray:
     """Return (peaks, axes): the middle of each patch of positive activation."""
-    u, rates, axes = network.u[field], network.rates[field], network.form.axes(field)
+    u, rates, axes = network.u[field], network.rates[field], network.spec.axes(field)
     # A ring is cut where it is least active, so that no peak is split.
     cuts = [
         int(np.moveaxis(u, n, 0).reshape(axis.size, -1).max(axis=1).argmin()) * axis.circular

@@ -1,4 +1,4 @@
-"""The two-robot experiment of sections 3.2 and 3.3 of Tani and White, rerun and judged."""
+"""Reproduces the two-robot experiment of sections 3.2 and 3.3 of Tani and White."""
 
 from functools import partial
 from typing import NamedTuple
@@ -46,42 +46,42 @@ class Run(NamedTuple):
 
 
 def _run(
-    config: ImitationConfig, takes: list[Demonstration], seed: int, trials: int, is_shown: bool
+    config: ImitationConfig, demos: list[Demonstration], seed: int, trials: int, is_shown: bool
 ) -> tuple[Run, Pictures]:
     wide = changed(config, {"tuning.iterations": 0}, "reproduce")
     narrow = changed(wide, {"network.prior_variance": NARROW_VARIANCE}, "reproduce")
     files = [
-        complete(DemonstrationTraining(c, takes, seed), c.training, seed) for c in (narrow, wide)
+        complete(DemonstrationTraining(c, demos, seed), c.training, seed) for c in (narrow, wide)
     ]
-    taught, seeds = list(map(TrainedNetwork, files)), fresh_seeds(seed, trials)
-    arms = {"Narrow": (narrow, files[0]), "Wide": (wide, files[1])}
-    arms["Wide, with error regression"] = config, files[1]
+    model, seeds = list(map(TrainedNetwork, files)), fresh_seeds(seed, trials)
+    conditions = {"Narrow": (narrow, files[0]), "Wide": (wide, files[1])}
+    conditions["Wide, with error regression"] = config, files[1]
     followed = tuple(
         evaluate(Setup.of("imitation", own), file, seeds)["success_rate"]
-        for own, file in arms.values()
+        for own, file in conditions.values()
     )
-    narrow_imagery, wide_imagery = (protocols.imagery(config, each, takes) for each in taught)
-    found = Run(narrow_imagery, wide_imagery, protocols.long_run(config, taught[1]), followed)
+    narrow_imagery, wide_imagery = (protocols.imagery(config, each, demos) for each in model)
+    found = Run(narrow_imagery, wide_imagery, protocols.long_run(config, model[1]), followed)
     if not is_shown:
         return found, {}
-    imagery = pictured(IMAGERY_FIGURE, figures.draw_imagery, taught, len(takes[0].values))
-    return found, imagery | pictured(
-        INTERACTION_FIGURE, figures.draw_interaction, arms, int(seeds[0])
-    )
+    imagery = pictured(IMAGERY_FIGURE, figures.draw_imagery, model, len(demos[0].values))
+    interaction = pictured(INTERACTION_FIGURE, figures.draw_interaction, conditions, int(seeds[0]))
+    return found, imagery | interaction
 
 
 def protocol(config: ImitationConfig, run: ReproduceContext) -> Protocol:
     is_even = all(low == high for low, high in (config.task.move_s, config.task.pause_s))
-    if not (is_even and config.tuning.iterations and "RShoulderRoll" in config.taught_joints):
+    regresses = getattr(config.tuning, "iterations", 0)  # Another family has no such setting.
+    if not (is_even and regresses and "RShoulderRoll" in config.taught_joints):
         raise UserError(
             "reproduce starts from the Wide network, with error regression, an even pace and "
             "RShoulderRoll: begin your config as imitation_wide does"
         )
-    (takes,) = (yield {"takes": [partial(simulated_demonstrations, config, run.seed)]})["takes"]
+    (demos,) = (yield {"takes": [partial(simulated_demonstrations, config, run.seed)]})["takes"]
     seeds = range(run.seed * RUNS, run.seed * RUNS + run.size(RUNS, _QUICK_RUNS))
     trials = run.size(TRIALS, _QUICK_TRIALS)
     done = yield {
-        "training": [partial(_run, config, takes, s, trials, s == seeds[0]) for s in seeds]
+        "training": [partial(_run, config, demos, s, trials, s == seeds[0]) for s in seeds]
     }
     runs, pictures = zip(*done["training"], strict=True)
     run.keep(pictures[0])
@@ -99,10 +99,8 @@ def _range(values: np.ndarray, form: str) -> str:
 
 def judge_imagery(narrows: np.ndarray, wides: np.ndarray, orders: int) -> list[Claim]:
     """Each has a row of `Imagery` for each run."""
-    (_, different, peak, at_choice), (regenerated, wide_different, wide_peak, _) = (
-        narrows.T,
-        wides.T,
-    )
+    _, different, peak, at_choice = narrows.T
+    regenerated, wide_different, wide_peak, _ = wides.T
     return [
         Claim.judge(
             "Narrow prior: the predicted variance peaks at the choices",
@@ -136,7 +134,7 @@ def judge_imagery(narrows: np.ndarray, wides: np.ndarray, orders: int) -> list[C
 
 
 def judge_interaction(followed: np.ndarray, moves: int) -> list[Claim]:
-    """Judge (run, arm) shares of so many moves."""
+    """Judge the fractions of `moves` that were followed, as (run, condition)."""
     narrow, wide, regressing = followed.T
     chance = chance_of_lower(wide, narrow)
     return [

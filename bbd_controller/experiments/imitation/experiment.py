@@ -1,8 +1,6 @@
 """Imitation: its parts, and what a run reports."""
 
-from bbd_controller.core.signals import (
-    Outcome,
-)
+from bbd_controller.core.signals import Outcome
 from bbd_controller.experiments.base import Experiment
 from bbd_controller.experiments.demonstration_common.parts import adapters, reporting
 from bbd_controller.experiments.imitation.config import ImitationConfig
@@ -12,9 +10,8 @@ from bbd_controller.experiments.imitation.task import ImitationTask
 def _summary(outcome: Outcome) -> str:
     if not outcome.get("partner_moves"):
         return ""
-    return "Followed {followed} of {partner_moves} moves: {order} was answered by {answer}.".format(
-        **outcome
-    )
+    text = "Followed {followed} of {partner_moves} moves: {order} was answered by {answer}."
+    return text.format(**outcome)
 
 
 EXPERIMENT = Experiment(

@@ -1,4 +1,4 @@
-"""The tests of a trained network in closed loop: its mental imagery."""
+"""Measurements of a trained network in closed loop, which the paper calls mental imagery."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from bbd_controller.brains.predictive import dynamics
 from bbd_controller.brains.predictive.equations import MEAN, VARIANCE
-from bbd_controller.brains.predictive.objective import SETTLING, script_of
+from bbd_controller.brains.predictive.objective import SETTLING, buffer_of
 from bbd_controller.brains.predictive.trained import TrainedNetwork
 from bbd_controller.experiments.imitation import task
 from bbd_controller.experiments.imitation.config import ImitationConfig
@@ -30,9 +30,10 @@ class LongRun(NamedTuple):
     irregular_choices: float  # Before the moves repeat, or cease.
 
 
-def _side(taught: TrainedNetwork, script: np.ndarray) -> np.ndarray:
+def _side(model: TrainedNetwork, buffer: np.ndarray) -> np.ndarray:
     """Return how far to the left the shoulder is imagined, as `Plan.side` has it."""
-    roll_rad = taught.scale.outward(script[:, MEAN])[:, taught.card.signals.index("RShoulderRoll")]
+    column = model.metadata.signals.index("RShoulderRoll")
+    roll_rad = model.scale.denormalise(buffer[:, MEAN])[:, column]
     rest_rad, left_rad = task.posture_rad(np.array([0.0, 1.0]))[:, 1]
     return np.asarray((roll_rad - rest_rad) / (left_rad - rest_rad))
 
@@ -43,22 +44,22 @@ def choices(side: np.ndarray) -> str:
     return "".join("RL"[int(z > 0)] for z in zone[1:][(np.diff(zone) != 0) & (zone[1:] != 0)])
 
 
-def imagery(config: ImitationConfig, taught: TrainedNetwork, takes: list[Demonstration]) -> Imagery:
-    plan, names = task.plan(config, 0), taught.card.intentions
+def imagery(config: ImitationConfig, model: TrainedNetwork, demos: list[Demonstration]) -> Imagery:
+    plan, names = task.plan(config, 0), model.metadata.intentions
 
     def imagined(index: int) -> str:
-        return choices(_side(taught, taught.imagine(index, len(plan.side), sampling=1)))
+        return choices(_side(model, model.imagine(index, len(plan.side), sampling=1)))
 
     orders = {imagined(len(names) // 2) for _ in range(REPEATS)}
     variances = []
-    for take in takes:
-        script, _ = script_of([taught.scale.inward(take.values)], taught.design.feedback)
-        taught.network.run(taught.initial[names.index(take.movement)], script)
+    for demo in demos:
+        buffer, _ = buffer_of([model.scale.normalise(demo.values)], model.design.feedback)
+        model.network.run(model.initial[names.index(demo.movement)], buffer)
         variances += [
-            script[span, VARIANCE, : taught.network.signals].mean(1) for span in plan.spans
+            buffer[span, VARIANCE, : model.network.signals].mean(1) for span in plan.spans
         ]
     by_move = np.array(variances)
-    early = by_move.shape[1] // 3  # The object's way is plain once it is a third through a move.
+    early = by_move.shape[1] // 3  # The object's direction is clear after a third of a move.
     return Imagery(
         float(np.mean([imagined(index) == name for index, name in enumerate(names)])),
         sum(len(order) == config.task.moves for order in orders),
@@ -76,14 +77,14 @@ def irregular(letters: str) -> int:
     return len(letters)
 
 
-def long_run(config: ImitationConfig, taught: TrainedNetwork) -> LongRun:
+def long_run(config: ImitationConfig, model: TrainedNetwork) -> LongRun:
     steps, rows = len(task.plan(config, 0).side), []
     long_steps = steps * LONG_MOVES // config.task.moves
-    for index in range(len(taught.card.intentions)):
-        script = taught.imagine(index, long_steps)
-        state = taught.network.run(taught.initial[index], script[:SETTLING])[-1].copy()
-        rates = dynamics.growth(taught.network, state, long_steps + 2 * steps)[:, 0]
+    for index in range(len(model.metadata.intentions)):
+        buffer = model.imagine(index, long_steps)
+        state = model.network.run(model.initial[index], buffer[:SETTLING])[-1].copy()
+        rates = dynamics.growth(model.network, state, long_steps + 2 * steps)[:, 0]
         chunks = len(rates) * steps // (long_steps + 2 * steps)
         late = rates[len(rates) // 2 : -2 * chunks].mean()
-        rows.append((rates[:chunks].mean(), late, irregular(choices(_side(taught, script)))))
+        rows.append((rates[:chunks].mean(), late, irregular(choices(_side(model, buffer)))))
     return LongRun(*np.median(rows, axis=0).tolist())

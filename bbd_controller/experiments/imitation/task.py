@@ -33,9 +33,8 @@ class Plan(NamedTuple):
 
 def plan(config: ImitationConfig, seed: int, order: str = "") -> Plan:
     task = config.task
-    order = order or "".join(
-        "LR"[int(u > 0.5)] for u in uniform(seed, "order", count=task.moves).flat
-    )
+    draws = uniform(seed, "order", count=task.moves).flat
+    order = order or "".join("LR"[int(draw > 0.5)] for draw in draws)
     pauses, moves = (
         np.round(uniform(seed, name, span_s, len(order)).ravel() * config.rate_hz).astype(int)
         for name, span_s in (("pauses", task.pause_s), ("moves", task.move_s))
@@ -65,7 +64,7 @@ _HAND_Y_M = [_hand_y_m(side) for side in _SIDES]
 
 
 def swings(side: np.ndarray, own: Plan) -> np.ndarray:
-    """Return how far to the left a course went in each whole move, as a share of the plan's."""
+    """Return how far left a trajectory went in each whole move, as a fraction of the plan's."""
     middles = [
         slice(span.start + (quarter := (span.stop - span.start) // 4), span.stop - quarter)
         for span in own.spans
@@ -75,25 +74,23 @@ def swings(side: np.ndarray, own: Plan) -> np.ndarray:
 
 
 class ImitationTask(ArmTask):
-    """Once a user has dragged the ball, the partner has let go, and the run lasts its time."""
+    """Once the user drags the ball, the partner releases it and the run lasts `duration_s`."""
 
     def __init__(self, config: ImitationConfig, seed: int, order: str = "") -> None:
         super().__init__(config, seed, _GAZE_RAD | arm(_REST_RAD))
         self.plan, self._partner = plan(config, seed, order), SimulatedNao(_PARTNER_POSE)
         self.side: list[float] = []  # Of the learner's hand, at each tick.
         self._is_held = True
-        self._offset_m = (
-            uniform(seed, "hold", (-1, 1), 3).ravel() * config.task.scatter_m * (1, 0, 1)
-        )
+        scatter = uniform(seed, "hold", (-1, 1), 3).ravel()
+        self._offset_m = scatter * config.task.scatter_m * (1, 0, 1)
         self._place()
 
     def _place(self) -> None:
         if self._is_held:
             own_side = -self.plan.side[min(self.tick, len(self.plan.side) - 1)]
             self._partner.place(arm(posture_rad(own_side) + _HELD_HIGHER_RAD))
-            self.ball_m = self._partner.hand_m("RHand") + self.random.normal(
-                self._offset_m, _TREMOR_M
-            )
+            offset_m = self.random.normal(self._offset_m, _TREMOR_M)
+            self.ball_m = self._partner.hand_m("RHand") + offset_m
             self.side.append(float(np.interp(self.robot.hand_m("RHand")[1], _HAND_Y_M, _SIDES)))
 
     def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
@@ -120,12 +117,10 @@ class ImitationTask(ArmTask):
     def outcome(self) -> Outcome:
         shares = swings(np.array(self.side), self.plan)
         order = self.plan.order[: len(shares)]
-        followed = sum(
-            SIDES[way] * far >= FAR_ENOUGH for way, far in zip(order, shares, strict=True)
-        )
+        followed = sum([SIDES[letter] for letter in order] * shares >= FAR_ENOUGH)
         return {
             "order": order,
-            "answer": spelt(shares),
+            "answer": as_letters(shares),
             "partner_moves": len(order),
             "followed": int(followed),
         }
@@ -134,11 +129,10 @@ class ImitationTask(ArmTask):
         """Success is the share of the partner's moves that were followed."""
         outcome = self.outcome()
         share = outcome["followed"] / max(outcome["partner_moves"], 1)
-        return Score(
-            share, share, {"faultless_trials": outcome["followed"] == self.config.task.moves}
-        )
+        is_faultless = outcome["followed"] == self.config.task.moves
+        return Score(share, share, {"faultless_trials": is_faultless})
 
 
-def spelt(shares: np.ndarray) -> str:
+def as_letters(shares: np.ndarray) -> str:
     """Return a letter for each swing, and a dash for one that did not go far enough."""
     return "".join("-" if abs(share) < FAR_ENOUGH else "RL"[int(share > 0)] for share in shares)

@@ -5,13 +5,13 @@ import math
 import numpy as np
 
 from bbd_controller.brains.predictive import dynamics
-from bbd_controller.brains.predictive.objective import NetworkObjective, script_of
+from bbd_controller.brains.predictive.objective import NetworkObjective, buffer_of
 from bbd_controller.brains.predictive.settings import Design
 from bbd_controller.brains.predictive.storage import Scale
 from bbd_controller.learning.descent import Descent, trained
 
 # With a time constant of one step, this is the paper's equation 1.
-PLAIN = Design(
+PLAIN_RNN = Design(
     **dict.fromkeys(("middle", "slow", "biases"), 0),
     **dict.fromkeys(("fast_tau", "middle_tau", "slow_tau", "prior_variance"), 1),
     fast=32,
@@ -21,35 +21,35 @@ PLAIN = Design(
     noise=0.005,
 )
 DESCENT = Descent(epochs=600, batch=4, rate=0.01)
-# Fed its own predictions, which must part from a chaotic take, a network learns to damp the chaos.
+# Predictions must diverge from a chaotic sequence, so feedback would teach it to damp the chaos.
 _FOR_CHAOS = (
-    PLAIN.model_copy(update={"feedback": 0.0, "noise": 0.04}),
+    PLAIN_RNN.model_copy(update={"feedback": 0.0, "noise": 0.04}),
     Descent(epochs=1200, batch=4, rate=0.01),
 )
-_TAKES, _STEPS = 16, 150
+_SEQUENCES, _STEPS = 16, 150
 _TURN_RAD, _GOLDEN = math.tau / 23.7, (1 + math.sqrt(5)) / 2
 _LORENZ_STEP, _SUBSTEPS = 0.05, 5
 
 
 def _lorenz(random: np.random.Generator) -> np.ndarray:
-    """Return (takes, steps, 3) on his attractor, by the midpoint rule."""
+    """Return (sequences, steps, 3) on the Lorenz attractor, by the midpoint rule."""
 
     def flow(state: np.ndarray) -> np.ndarray:
         x, y, z = state
         return np.array([10 * (y - x), x * (28 - z) - y, x * y - 8 / 3 * z])
 
-    state, step, states = random.normal(size=(3, _TAKES)) * 8, _LORENZ_STEP / _SUBSTEPS, []
+    state, step, states = random.normal(size=(3, _SEQUENCES)) * 8, _LORENZ_STEP / _SUBSTEPS, []
     for _ in range(2 * _STEPS * _SUBSTEPS):
         states.append(state := state + step * flow(state + step / 2 * flow(state)))
     return np.transpose(states[_STEPS * _SUBSTEPS :: _SUBSTEPS], (2, 0, 1))
 
 
 def examples(kind: str, seed: int) -> np.ndarray:
-    """Return (takes, steps, signals) of a system with that attractor."""
+    """Return (sequences, steps, signals) of a system with that attractor."""
     random, steps = np.random.default_rng(seed), np.arange(_STEPS)
     if kind == dynamics.CHAOS:
         return _lorenz(random)
-    first, second = random.uniform(0, math.tau, (2, _TAKES, 1))
+    first, second = random.uniform(0, math.tau, (2, _SEQUENCES, 1))
     first, second = first + _TURN_RAD * steps, second + _TURN_RAD * _GOLDEN**2 * steps
     if kind == dynamics.TORUS:
         radius = 1 + 0.4 * np.cos(second)
@@ -60,9 +60,9 @@ def examples(kind: str, seed: int) -> np.ndarray:
 
 def learn(kind: str, seed: int) -> dynamics.Attractor:
     raw = list(examples(kind, seed))
-    takes = [Scale.of(raw).inward(take) for take in raw]
-    design, descent = _FOR_CHAOS if kind == dynamics.CHAOS else (PLAIN, DESCENT)
-    lesson = NetworkObjective(design, takes, [0] * len(takes), seed)
-    state, _ = lesson.adopt(trained(lesson, descent, seed))
-    primed = lesson.network.run(state, script_of([takes[0][:20]])[0])[-1].copy()
-    return dynamics.attractor(lesson.network, primed)
+    sequences = [Scale.of(raw).normalise(sequence) for sequence in raw]
+    design, descent = _FOR_CHAOS if kind == dynamics.CHAOS else (PLAIN_RNN, DESCENT)
+    objective = NetworkObjective(design, sequences, [0] * len(sequences), seed)
+    state, _ = objective.load(trained(objective, descent, seed))
+    primed = objective.network.run(state, buffer_of([sequences[0][:20]])[0])[-1].copy()
+    return dynamics.attractor(objective.network, primed)

@@ -1,4 +1,4 @@
-"""Sections 2.1 to 2.3 of Tani and White, rerun over several training seeds, and judged."""
+"""Reproduces sections 2.1 to 2.3 of Tani and White, over several training seeds."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -34,11 +34,8 @@ from bbd_controller.reproduce.context import (
 )
 from bbd_controller.reproduce.significance import SIGNIFICANT, chance_of_lower
 
-ATTRACTORS_FIGURE, STREAM_FIGURE, TIMESCALES_FIGURE = (
-    "figure_2.png",
-    "figure_4.png",
-    "timescales.png",
-)
+ATTRACTORS_FIGURE, STREAM_FIGURE = "figure_2.png", "figure_4.png"
+TIMESCALES_FIGURE = "timescales.png"
 RUNS, EXAMPLES = 5, 100
 _QUICK_RUNS, _QUICK_BIAS_RUNS = 4, 2  # With fewer than four, p could not be under 0.05.
 RECOGNISES, SEGMENTS = 0.95, 0.9
@@ -53,14 +50,15 @@ class _Biases(NamedTuple):
 
 
 def _biases(config: PrimitivesConfig, seed: int, is_shown: bool) -> _Biases:
-    course = DemonstrationTraining(config, training.movement_takes(config, seed), seed)
-    taught = TrainedNetwork(file := complete(course, config.training, seed))
-    stream = recognition.watch(file, random := np.random.default_rng([seed, 1]))
+    demos = training.movement_demonstrations(config, seed)
+    training_run = DemonstrationTraining(config, demos, seed)
+    model = TrainedNetwork(file := complete(training_run, config.training, seed))
+    stream = recognition.recognise_stream(file, random := np.random.default_rng([seed, 1]))
     return _Biases(
-        recognition.held(taught),
-        recognition.recognised(taught, EXAMPLES, random),
+        recognition.held(model),
+        recognition.recognised(model, EXAMPLES, random),
         recognition.changes_found(stream, config.dt_s),
-        pictured(STREAM_FIGURE, figures.draw_stream, stream, taught) if is_shown else {},
+        pictured(STREAM_FIGURE, figures.draw_stream, stream, model) if is_shown else {},
     )
 
 
@@ -72,8 +70,10 @@ def protocol(config: PrimitivesConfig, run: ReproduceContext) -> Protocol:
     seeds = range(run.seed * RUNS, run.seed * RUNS + run.size(RUNS, _QUICK_RUNS))
     layer = read_file(share_dir() / "config" / "primitives_objects.yaml", PrimitivesConfig)
     seeing, programs = changed(config, layer, "reproduce"), (objects.BASIC, objects.COMBINED)
-    takes = yield {"takes": [partial(training.object_takes, seeing, p, seeds[0]) for p in programs]}
-    basic, new = takes["takes"]
+    demos = yield {
+        "takes": [partial(training.object_demonstrations, seeing, p, seeds[0]) for p in programs]
+    }
+    basic, new = demos["takes"]
 
     # The three timescales, and each of the faster two for all units.
     taus = [getattr(seeing.network, name) for name in _TAUS]
@@ -96,15 +96,15 @@ def protocol(config: PrimitivesConfig, run: ReproduceContext) -> Protocol:
         **{kind: [partial(attractors.learn, kind, s) for s in seeds] for kind in dynamics.KINDS},
     }
 
-    learnt = {kind: done[kind] for kind in dynamics.KINDS}
+    learned = {kind: done[kind] for kind in dynamics.KINDS}
     errors = {label: np.array(done[f"time constants {label}"]) for label in designs}
     *successes, pictures = zip(*done["parametric bias"], strict=True)
     run.keep(pictures[0])
-    figures.draw_attractors(run.folder / ATTRACTORS_FIGURE, learnt)
+    figures.draw_attractors(run.folder / ATTRACTORS_FIGURE, learned)
     figures.draw_timescales(run.folder / TIMESCALES_FIGURE, errors)
     multiple, *equals = errors
     return [
-        judge_attractors(learnt),
+        judge_attractors(learned),
         *shown_in(STREAM_FIGURE, judge_biases(*map(np.array, successes))),
         *(judge_timescales(errors[multiple], errors[equal], equal) for equal in equals),
     ]
@@ -114,20 +114,20 @@ def _over_trainings(successes: np.ndarray) -> str:
     return intervals.shares(successes.mean(axis=1), successes.shape[1], "trainings")
 
 
-def judge_attractors(learnt: Mapping[str, Sequence[dynamics.Attractor]]) -> Claim:
-    right = {kind: sum(each.is_a(kind) for each in own) for kind, own in learnt.items()}
-    told = [
+def judge_attractors(learned: Mapping[str, Sequence[dynamics.Attractor]]) -> Claim:
+    right = {kind: sum(each.is_a(kind) for each in own) for kind, own in learned.items()}
+    descriptions = [
         "{}: {} of {} (exponents {:+.4f}, {:+.4f})".format(
             kind, right[kind], len(own), *np.median([each.exponents for each in own], axis=0)
         )
-        for kind, own in learnt.items()
+        for kind, own in learned.items()
     ]
     return Claim.judge(
         "A plain network learns each kind of attractor, told by both exponents and spectrum",
         "a fixed point, a limit cycle, a torus and chaos; our mark is most runs of each",
-        "; ".join(told),
-        all(2 * right[kind] > len(own) for kind, own in learnt.items()),
-        intervals.wilson({k: [a.is_a(k) for a in own] for k, own in learnt.items()}, "trainings"),
+        "; ".join(descriptions),
+        all(2 * right[kind] > len(own) for kind, own in learned.items()),
+        intervals.wilson({k: [a.is_a(k) for a in own] for k, own in learned.items()}, "trainings"),
         ATTRACTORS_FIGURE,
     )
 

@@ -2,13 +2,12 @@
 
 import numpy as np
 
+from bbd_controller.brains.predictive.storage import FAMILY
 from bbd_controller.brains.predictive.trained import TrainedNetwork
-from bbd_controller.brains.predictive.tuning import chosen, drawn
+from bbd_controller.brains.predictive.tuning import chosen_intention, random_intention
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.signals import (
-    Outcome,
-)
+from bbd_controller.core.signals import Outcome
 from bbd_controller.experiments.base import Experiment, RunContext
 from bbd_controller.experiments.demonstration_common.parts import adapters, reporting
 from bbd_controller.experiments.primitives import movements, objects
@@ -18,19 +17,28 @@ from bbd_controller.runtime.setup import Setup
 
 
 def _evaluate(config: PrimitivesConfig, brain: BrainFile, seeds: np.ndarray) -> Outcome:
-    """A trial succeeds if the arm does as the simulated tutor would, for the brain's intention."""
-    brain.require_family("predictive")
-    names, right = TrainedNetwork(brain).card.intentions, 0
+    """A trial succeeds if the arm does what the simulated tutor would for the brain's intention.
+
+    A brain of another family has no intention, so any of the tutor's movements counts.
+    """
     known = objects.BASIC | objects.COMBINED if config.vision.used else movements.MOVEMENTS
-    if (index := chosen(config.tuning, names)) == -1 or not set(names) <= set(known):
-        raise UserError(f"only an intention of the simulated tutor is scored: {', '.join(known)}")
+    names, index = [], None
+    if brain.header.family == FAMILY:
+        names = TrainedNetwork(brain).metadata.intentions
+        if (index := chosen_intention(config.tuning, names)) == -1 or set(names) - set(known):
+            listed = ", ".join(known)
+            raise UserError(f"only an intention of the simulated tutor is scored: {listed}")
+    setup, successes = Setup.of("primitives", config), 0
     for seed in seeds.tolist():
-        (episode := Setup.of("primitives", config).episode(RunContext(brain, seed))).run(
-            config.ticks
-        )
-        meant = names[drawn(seed, len(names)) if index is None else index]
-        right += episode.task.outcome()["performed"] == meant
-    return {"success_rate": right / len(seeds)}
+        episode = setup.episode(RunContext(brain, seed))
+        episode.run(config.ticks)
+        performed = episode.task.outcome()["performed"]
+        if names:
+            intended = random_intention(seed, len(names)) if index is None else index
+            successes += performed == names[intended]
+        else:
+            successes += performed is not None
+    return {"success_rate": successes / len(seeds)}
 
 
 def _summary(outcome: Outcome) -> str:

@@ -1,4 +1,4 @@
-"""Pictures of the primitives."""
+"""The figures of `bbd reproduce primitives`."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -15,11 +15,11 @@ from bbd_controller.plotting.drawing import BLUE, GREY, RED, legend_above, save
 _STREAM_S = 50
 
 
-def draw_attractors(path: Path, learnt: Mapping[str, Sequence[dynamics.Attractor]]) -> None:
+def draw_attractors(path: Path, learned: Mapping[str, Sequence[dynamics.Attractor]]) -> None:
     """Of each kind, the run with the median leading exponent is drawn."""
     figure = Figure(figsize=(12, 5.6), layout="constrained")
-    columns = figure.subplots(2, len(learnt), sharey="row", height_ratios=[3, 2]).T
-    for (orbit, power), (kind, runs) in zip(columns, learnt.items(), strict=True):
+    columns = figure.subplots(2, len(learned), sharey="row", height_ratios=[3, 2]).T
+    for (orbit, power), (kind, runs) in zip(columns, learned.items(), strict=True):
         own = sorted(runs, key=lambda run: run.exponents)[len(runs) // 2]
         across, up = own.series[:1500, [0, -1]].T
         orbit.plot(across, up, color=BLUE, linewidth=0.3)
@@ -35,11 +35,12 @@ def draw_attractors(path: Path, learnt: Mapping[str, Sequence[dynamics.Attractor
     save(figure, path)
 
 
-def draw_stream(path: Path, stream: Stream, taught: TrainedNetwork) -> None:
+def draw_stream(path: Path, stream: Stream, model: TrainedNetwork) -> None:
     figure = Figure(figsize=(11, 6), layout="constrained")
     angles, biases, named = figure.subplots(3, sharex=True)
-    time_s, names = np.arange(len(stream.truth)) * taught.card.dt_s, taught.card.intentions
-    draw_signals(angles, time_s, dict(zip(taught.card.signals, stream.angles_rad.T, strict=True)))
+    time_s, names = np.arange(len(stream.truth)) * model.metadata.dt_s, model.metadata.intentions
+    signals = dict(zip(model.metadata.signals, stream.angles_rad.T, strict=True))
+    draw_signals(angles, time_s, signals)
     angles.set_ylabel("angle (rad)")
     biases.plot(time_s, stream.biases, color=GREY, linewidth=0.8)
     biases.set_ylabel("fitted biases")

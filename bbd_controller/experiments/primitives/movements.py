@@ -1,4 +1,4 @@
-"""The simulated tutor's reaches and rhythms: each draws the arm to its attractor from anywhere."""
+"""The simulated tutor's reaches and rhythms. Each converges to its attractor from any posture."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ import numpy as np
 
 _APPROACH_S = 0.7
 _SCATTER_RAD = 0.15
-_LAST_S, _NEAR_RAD = 3.0, 0.1  # What is judged of a course, and its greatest RMS distance.
+_LAST_S, _NEAR_RAD = 3.0, 0.1  # The final time that is scored, and the largest RMS distance.
 
 
 class Movement(NamedTuple):
@@ -29,7 +29,7 @@ MOVEMENTS = {
 }
 
 
-def course(name: str, start_rad: np.ndarray, time_s: np.ndarray) -> np.ndarray:
+def trajectory(name: str, start_rad: np.ndarray, time_s: np.ndarray) -> np.ndarray:
     """Return (times, 4) angles. A rhythm begins at the phase that is nearest to the start."""
     own = MOVEMENTS[name]
     offset_rad = start_rad - own.centre_rad
@@ -40,7 +40,7 @@ def course(name: str, start_rad: np.ndarray, time_s: np.ndarray) -> np.ndarray:
     return np.asarray(goal_rad + np.outer(np.exp(-time_s / _APPROACH_S), start_rad - goal_rad[0]))
 
 
-def somewhere(random: np.random.Generator) -> np.ndarray:
+def random_posture_rad(random: np.random.Generator) -> np.ndarray:
     """Return a posture near where some movement may have left the arm."""
     own = list(MOVEMENTS.values())[random.integers(len(MOVEMENTS))]
     scatter_rad = random.uniform(-_SCATTER_RAD, _SCATTER_RAD, 4)
@@ -48,7 +48,7 @@ def somewhere(random: np.random.Generator) -> np.ndarray:
 
 
 def performed(angles_rad: np.ndarray, dt_s: float) -> str | None:
-    """Return the movement that a course ends in: it keeps to all of that attractor, and only it."""
+    """Return the movement whose attractor the end of a trajectory covers and stays near."""
     last_rad = angles_rad[-round(_LAST_S / dt_s) :]
     for name, own in MOVEMENTS.items():
         squares = ((last_rad[:, None] - own.at(np.linspace(0, 2 * np.pi, 64))) ** 2).sum(axis=2)

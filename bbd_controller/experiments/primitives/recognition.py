@@ -1,4 +1,4 @@
-"""What a network with parametric bias holds, recognises, and cuts a stream into."""
+"""Tests of a network with parametric bias: its attractors, recognition and segmentation."""
 
 from typing import NamedTuple
 
@@ -13,7 +13,13 @@ from bbd_controller.experiments.primitives import movements
 NOISE_RAD, TEMPO = 0.05, (0.9, 1.1)
 EXAMPLE_S, SEGMENT_S, SEGMENTS = 4.0, (4.0, 7.0), 20
 PROMPT_S = 2.0  # A change is found if the new movement is named this soon, and is then kept.
-_WATCHING = {"intention": "none", "feedback": 0.5, "window": 12, "iterations": 10, "rate": 0.1}
+_RECOGNITION_TUNING = {
+    "intention": "none",
+    "feedback": 0.5,
+    "window": 12,
+    "iterations": 10,
+    "rate": 0.1,
+}
 
 
 class Stream(NamedTuple):
@@ -23,57 +29,58 @@ class Stream(NamedTuple):
     named: np.ndarray
 
 
-def held(taught: TrainedNetwork) -> list[bool]:
+def held(model: TrainedNetwork) -> list[bool]:
     """Return whether each movement is an attractor of the right kind, and in the right place."""
     found = []
-    for name, state in zip(taught.card.intentions, taught.initial, strict=False):
-        own = dynamics.attractor(taught.network, state, 1000)
+    for name, state in zip(model.metadata.intentions, model.initial, strict=False):
+        own = dynamics.attractor(model.network, state, 1000)
         kind = dynamics.CYCLE if movements.MOVEMENTS[name].period_s else dynamics.FIXED_POINT
-        place = movements.performed(taught.scale.outward(own.series), taught.card.dt_s)
+        place = movements.performed(model.scale.denormalise(own.series), model.metadata.dt_s)
         found.append(own.is_a(kind) and place == name)
     return found
 
 
-def _unseen(
+def _noisy_example(
     name: str, start_rad: np.ndarray, span_s: float, dt_s: float, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Return a course at a tempo of its own, and a noisy sight of it."""
+    """Return a trajectory at a random tempo, and a noisy copy of it."""
     time_s = np.arange(round(span_s / dt_s)) * dt_s * random.uniform(*TEMPO)
-    course_rad = movements.course(name, start_rad, time_s)
-    return course_rad, course_rad + random.normal(0, NOISE_RAD, course_rad.shape)
+    trajectory_rad = movements.trajectory(name, start_rad, time_s)
+    return trajectory_rad, trajectory_rad + random.normal(0, NOISE_RAD, trajectory_rad.shape)
 
 
-def recognised(taught: TrainedNetwork, examples: int, random: np.random.Generator) -> list[bool]:
+def recognised(model: TrainedNetwork, examples: int, random: np.random.Generator) -> list[bool]:
     right = []
-    for name in taught.card.intentions * (examples // len(taught.card.intentions)):
-        _, seen = _unseen(name, movements.somewhere(random), EXAMPLE_S, taught.card.dt_s, random)
-        right.append(taught.recognise(seen) == name)
+    for name in model.metadata.intentions * (examples // len(model.metadata.intentions)):
+        start_rad = movements.random_posture_rad(random)
+        _, seen = _noisy_example(name, start_rad, EXAMPLE_S, model.metadata.dt_s, random)
+        right.append(model.recognise(seen) == name)
     return right
 
 
-def watch(file: BrainFile, random: np.random.Generator) -> Stream:
+def recognise_stream(file: BrainFile, random: np.random.Generator) -> Stream:
     """Show the live brain one movement after another, without a pause or a cue."""
-    taught = TrainedNetwork(file)
-    names, dt_s = taught.card.intentions, taught.card.dt_s
+    model = TrainedNetwork(file)
+    names, dt_s = model.metadata.intentions, model.metadata.dt_s
     order = np.cumsum(random.integers(1, len(names), SEGMENTS)) % len(names)
-    at_rad, pieces = taught.scale.outward(taught.opening[-1]), []
+    at_rad, pieces = model.scale.denormalise(model.opening[-1]), []
     for index in order:
-        course_rad, seen = _unseen(names[index], at_rad, random.uniform(*SEGMENT_S), dt_s, random)
-        at_rad = course_rad[-1]
+        span_s = random.uniform(*SEGMENT_S)
+        trajectory_rad, seen = _noisy_example(names[index], at_rad, span_s, dt_s, random)
+        at_rad = trajectory_rad[-1]
         pieces.append(seen)
     angles_rad, brain, probes = np.concatenate(pieces), PredictiveBrain(file, dt_s), []
-    brain.tune(_WATCHING)
-    brain.step({"angles": taught.scale.outward(taught.opening[-1])})  # It waits for this posture.
+    brain.tune(_RECOGNITION_TUNING)
+    brain.step({"angles": model.scale.denormalise(model.opening[-1])})  # It waits for this posture.
     for row in angles_rad:
         brain.step({"angles": row})
         probes.append(brain.probes())
-    biases, named = (
-        np.array([each[key] for each in probes]) for key in ("intention", "recognised")
-    )
+    biases = np.array([each["intention"] for each in probes])
+    named = np.array([each["recognised"] for each in probes])
     return Stream(angles_rad, np.repeat(order, [len(each) for each in pieces]), biases, named[:, 0])
 
 
 def changes_found(stream: Stream, dt_s: float) -> list[bool]:
-    """Return, for each segment, whether 90% of it was named rightly after its first seconds."""
+    """Return, for each segment, whether 90% of it was named correctly after its first seconds."""
     segments = np.split(stream.named == stream.truth, np.flatnonzero(np.diff(stream.truth)) + 1)
     return [bool(right[round(PROMPT_S / dt_s) :].mean() >= 0.9) for right in segments]

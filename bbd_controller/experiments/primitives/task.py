@@ -18,9 +18,8 @@ class PrimitivesTask(ArmTask):
         self._has_ball = config.task.kind == "objects"
         gaze_rad = objects.GAZE_RAD if self._has_ball else {}
         super().__init__(config, seed, gaze_rad | arm(objects.HOME_RAD))
-        self._ball_place = (
-            uniform(seed, "place", config.task.place).item() if place is None else place
-        )
+        drawn = uniform(seed, "place", config.task.place).item()
+        self._ball_place = drawn if place is None else place
         self._is_grasped = False
         self._angles_rad = [objects.HOME_RAD.tolist()]
         if self._has_ball:
@@ -38,9 +37,8 @@ class PrimitivesTask(ArmTask):
             self._is_grasped |= bool(np.linalg.norm(hand_m - self.ball_m) < _GRASP_M)
             self.ball_m = hand_m if self._is_grasped else self.ball_m
         self._angles_rad.append([self.robot.angles_rad[name] for name in ARM])
-        if (
-            len(self._angles_rad) > _JUDGED_TICKS
-        ):  # A ball's work is at the start; a rhythm goes on.
+        if len(self._angles_rad) > _JUDGED_TICKS:
+            # A sequence with a ball is scored by its start, and a movement by its end.
             del self._angles_rad[-1 if self._has_ball else 0]
         return False
 

@@ -1,4 +1,4 @@
-"""The slides' demonstrations, on random scenes and premises. Only the scoring knows geometry."""
+"""Reproduces the slides' demonstrations on random scenes and premises."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -11,16 +11,11 @@ from bbd_controller.experiments.relations import figures, scenes
 from bbd_controller.experiments.relations.config import RelationsConfig
 from bbd_controller.experiments.relations.language import Sentence
 from bbd_controller.experiments.relations.listener import Listener, Reply
-from bbd_controller.experiments.relations.scenes import Scene, astray_deg, random_scene
+from bbd_controller.experiments.relations.scenes import Scene, deviation_deg, random_scene
 from bbd_controller.jobs.job import in_pieces
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
-from bbd_controller.reproduce.context import (
-    Pictures,
-    Protocol,
-    ReproduceContext,
-    pictured,
-)
+from bbd_controller.reproduce.context import Pictures, Protocol, ReproduceContext, pictured
 
 SCENES_FIGURE, STAGES_FIGURE, MAP_FIGURE = "scenes.png", "stages.png", "map.png"
 PREMISES = """There is a cyan object above a green object.
@@ -48,13 +43,14 @@ def is_right(listener: Listener, scene: Scene, reply: Reply) -> bool:
         return False
     if scene.sentence.relation:
         return bool(abs(complex(*marked_px) - scene.pixels[scene.answer]) < _MARKED_WITHIN_PX)
-    astray = {r: astray_deg(scene.pixels[0] - scene.pixels[1], r) for r in scenes.DIRECTIONS}
-    needed = {r for r, angle in astray.items() if angle <= _NAMED_WITHIN_DEG}
-    return needed <= {*reply.relations} <= {r for r in astray if astray[r] < _UNNAMED_BEYOND_DEG}
+    deviation = {r: deviation_deg(scene.pixels[0] - scene.pixels[1], r) for r in scenes.DIRECTIONS}
+    needed = {r for r, angle in deviation.items() if angle <= _NAMED_WITHIN_DEG}
+    allowed = {r for r, angle in deviation.items() if angle < _UNNAMED_BEYOND_DEG}
+    return needed <= {*reply.relations} <= allowed
 
 
 def satisfies(listener: Listener, premises: Sequence[Sentence]) -> bool:
-    """Return whether the map has each object once, apart from the others, and as it was told."""
+    """Return whether the map has each object once, apart from the others, and fits the premises."""
     masks = listener.objects()
     if set(masks) != {colour for each in premises for colour in (each.target, each.reference)}:
         return False
@@ -63,7 +59,9 @@ def satisfies(listener: Listener, premises: Sequence[Sentence]) -> bool:
     offsets = [(at[each.target] - at[each.reference], str(each.relation)) for each in premises]
     is_apart = np.sum(list(masks.values()), axis=0).max() == 1
     return (
-        is_compact and is_apart and all(astray_deg(*o) < scenes.HOLDS_WITHIN_DEG for o in offsets)
+        is_compact
+        and is_apart
+        and all(deviation_deg(*o) < scenes.HOLDS_WITHIN_DEG for o in offsets)
     )
 
 
@@ -72,9 +70,8 @@ def random_premises(listener: Listener, seed: int) -> list[Sentence]:
     random, premises = np.random.default_rng(seed), []
     colours = list(map(str, random.permutation(listener.colours)))
     for new in range(1, 5):
-        target, reference = map(
-            str, random.permutation([colours[new], colours[random.integers(new)]])
-        )
+        pair = colours[new], colours[random.integers(new)]
+        target, reference = map(str, random.permutation(pair))
         premises.append(Sentence(target, str(random.choice(list(scenes.DIRECTIONS))), reference))
     return premises
 

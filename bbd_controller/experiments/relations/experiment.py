@@ -1,4 +1,4 @@
-"""Spatial language, as `bbd reproduce` sees it. `bbd ground` takes a user's own sentences."""
+"""Spatial language: a study, with no robot. `bbd ground` takes a user's own sentences."""
 
 from bbd_controller.experiments.base import Study
 from bbd_controller.experiments.relations.config import RelationsConfig

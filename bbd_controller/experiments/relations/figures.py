@@ -24,10 +24,8 @@ def draw_reply(axes: Axes, picture: np.ndarray, cell_px: float, reply: Reply) ->
     axes.imshow(shrunk(picture, _DRAWN_PX), extent=(0, columns, rows, 0))
     for mask, style in ((reply.target, "-"), (reply.reference, ":")):
         if len(cells := np.argwhere(mask)):
-            (top, left), (bottom, right) = (
-                (cells.min(0) - 1) * cell_px,
-                (cells.max(0) + 2) * cell_px,
-            )
+            top, left = (cells.min(0) - 1) * cell_px
+            bottom, right = (cells.max(0) + 2) * cell_px
             frame = [left, right, right, left, left], [top, top, bottom, bottom, top]
             axes.plot(*frame, style, color="white", linewidth=2, path_effects=_OUTLINED)
     is_where = reply.sentence.relation is None and reply.is_match

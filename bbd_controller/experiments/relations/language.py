@@ -1,4 +1,4 @@
-"""From typed sentences to the words that reach the fields."""
+"""Parses typed sentences into the words that are the fields' inputs."""
 
 import re
 from collections.abc import Sequence
@@ -41,9 +41,8 @@ def parse(text: str, colours: Sequence[str], relations: Sequence[str]) -> list[S
     """Return each sentence. They end at a line's end, or at any of . , ; ? and !"""
     if len(text) > MAX_CHARACTERS:
         raise UserError(f"the sentences are over {MAX_CHARACTERS:,} characters long")
-    pieces = [
-        piece.strip() for piece in re.findall(r"[^.,;?!\n]+\??", text) if re.search(r"\w", piece)
-    ]
+    pieces = re.findall(r"[^.,;?!\n]+\??", text)
+    pieces = [piece.strip() for piece in pieces if re.search(r"\w", piece)]
     if not pieces:
         raise UserError('there is no sentence; try "red to the left of green"')
     return [_sentence(piece, colours, relations) for piece in pieces]

@@ -1,6 +1,7 @@
-"""Speaking to the fields, and reading their answer. Nothing is decided here."""
+"""Presents a sentence to the field architecture, and reads its answer."""
 
 from collections.abc import Callable
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,7 +27,7 @@ _CHANNELS = {
     "objects": "colour y x",
     "answer": "relation",
 }
-_LOOK_EVERY_MS, _SILENCE_MS = 50, 1500
+_POLL_MS, _SILENCE_MS = 50, 1500
 
 
 class Reply(NamedTuple):
@@ -37,7 +38,7 @@ class Reply(NamedTuple):
     relations: list[str]  # Of the target to the reference: two, near a diagonal.
     target: np.ndarray
     reference: np.ndarray
-    time_s: float  # Of the fields.
+    time_s: float  # Simulated time.
 
     @property
     def where(self) -> str:
@@ -47,15 +48,15 @@ class Reply(NamedTuple):
 
 class Listener:
     def __init__(self, config: RelationsConfig) -> None:
-        self._config, form = config, architecture_of(open_brain(Path(config.brain)))
+        self._config, spec = config, architecture_of(open_brain(Path(config.brain)))
         for name, over in _CHANNELS.items():
-            if [*(form.inputs | form.outputs).get(name, "?")] != over.split():
+            if [*(spec.inputs | spec.outputs).get(name, "?")] != over.split():
                 raise UserError(f"{config.brain} needs an input or output {name}, over [{over}]")
         for name in config.tuning.lesioned:
-            require("field", name, form.fields, "tuning.lesion")
-        self.colours, self.relations = (form.dimensions[n].labels for n in ("colour", "relation"))
-        self.network = Network(form)
-        self.network.alter(config.tuning.lesioned, config.tuning.noise_scale)
+            require("field", name, spec.fields, "tuning.lesion")
+        self.colours, self.relations = (spec.dimensions[n].labels for n in ("colour", "relation"))
+        self.network = Network(spec)
+        self.network.set_tuning(config.tuning.lesioned, config.tuning.noise_scale)
         self.cell_px = 1.0
 
     def parse(self, text: str) -> list[Sentence]:
@@ -80,15 +81,13 @@ class Listener:
         for name, word, choice in zip(_WORDS, sentence[:3], choices, strict=True):
             rates[name][...] = [word == each for each in choice]
         network.run(0, asking=sentence.is_question, where=sentence.relation is None)
-        for looks in range(1, round(1000 * self._config.patience_s / _LOOK_EVERY_MS) + 1):
-            network.run(_LOOK_EVERY_MS)
+        for polls in range(1, round(1000 * self._config.patience_s / _POLL_MS) + 1):
+            network.run(_POLL_MS)
             watch()
             if (is_match := rates["yes"].item() > 0.5) or rates["no"].item() > 0.5:
-                named = [
-                    r for r, on in zip(self.relations, rates["answer"], strict=True) if on > 0.5
-                ]
+                named = list(compress(self.relations, rates["answer"] > 0.5))
                 target, reference = (rates[name] > 0.5 for name in ("marked", "landmark"))
-                time_s = looks * _LOOK_EVERY_MS / 1000
+                time_s = polls * _POLL_MS / 1000
                 return Reply(sentence, is_match, named, target, reference, time_s)
         raise Failure(
             f'the fields have not settled on "{sentence}" after patience_s='
@@ -96,7 +95,7 @@ class Listener:
         )
 
     def consider(self, sentence: Sentence) -> Reply:
-        """Hear a sentence about the map. Raises UserError for a premise that it cannot take."""
+        """Process a sentence about the map. Raises UserError if a premise cannot be added."""
         reply = self.hear(sentence)
         if reply.is_match or sentence.is_question:
             return reply

@@ -1,4 +1,4 @@
-"""A user's picture or a camera's, as upright RGB."""
+"""Reads an image from a file or a camera, as upright RGB."""
 
 import time
 import warnings
@@ -14,11 +14,11 @@ from bbd_controller.drivers.camera import Pictures
 
 MAX_PIXELS = 64_000_000
 _FORMATS = "PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "PPM"
-_EXPOSING_S = 1.0  # A webcam's first frames are dark, and their colours are off.
+_EXPOSURE_S = 1.0  # A webcam's first frames are dark, and their colours are off.
 
 
 def read_picture(path: Path) -> np.ndarray:
-    """What is transparent becomes white."""
+    """Transparent pixels become white."""
     too_large = UserError(f"{path} is over {MAX_PIXELS:,} pixels; shrink it")
     with path.open("rb") as file, warnings.catch_warnings():
         warnings.simplefilter("ignore")
@@ -39,10 +39,10 @@ def read_picture(path: Path) -> np.ndarray:
 
 
 def take_picture(camera: str) -> np.ndarray:
-    """Of a video, it is the first frame."""
+    """Return a camera's image, or a video's first frame."""
     with Pictures(Devices(camera=camera, camera_width_px=4096)) as pictures:
         if not user_path(camera).is_file():
-            time.sleep(_EXPOSING_S)
+            time.sleep(_EXPOSURE_S)
         taken = pictures.take()
     if taken is None:
         raise UserError(f"{camera} gives no picture")

@@ -26,15 +26,14 @@ class Scene(NamedTuple):
     answer: int | None  # The one can that the sentence means.
 
 
-def astray_deg(offsets: np.ndarray | complex, relation: str) -> np.ndarray:
+def deviation_deg(offsets: np.ndarray | complex, relation: str) -> np.ndarray:
     return np.asarray(np.abs(np.angle(offsets / DIRECTIONS[relation], deg=True)))
 
 
 def _floor(config: RelationsConfig, camera: CanCamera, random: np.random.Generator) -> np.ndarray:
     """Return (places, 2): places on the floor that are well in view, and their pixels."""
-    places_m = (random.uniform((-3, -3), (4, 3), (20_000, 2)) * config.camera.height_m / 2).view(
-        complex
-    )
+    points_m = random.uniform((-3, -3), (4, 3), (20_000, 2)) * config.camera.height_m / 2
+    places_m = points_m.view(complex)
     pixels = camera.project(places_m[:, 0], np.array(HEIGHT_M / 2))[0]
     inside = (pixels > _MARGIN_PX) & (pixels < np.array([1, 0.75]) * _WIDTH_PX - _MARGIN_PX)
     return np.compress(inside.all(axis=1), np.hstack([places_m, pixels.view(complex)]), axis=0)
@@ -57,14 +56,13 @@ def random_scene(config: RelationsConfig, seed: int, has_match: bool, alone: boo
         places_m, pixels = random.choice(floor, len(colours)).T
         gaps_m = np.abs(places_m - places_m[:, None]) + np.diag([math.inf] * len(colours))
         pairs = pixels[:targets, None] - pixels[targets : targets + references]
-        astray = astray_deg(pairs, relation)
-        holds = (astray < HOLDS_WITHIN_DEG).any(axis=1)
-        is_clear = ((astray < HOLDS_WITHIN_DEG) | (astray > FAILS_BEYOND_DEG)).all()
+        deviation = deviation_deg(pairs, relation)
+        holds = (deviation < HOLDS_WITHIN_DEG).any(axis=1)
+        is_clear = ((deviation < HOLDS_WITHIN_DEG) | (deviation > FAILS_BEYOND_DEG)).all()
         if gaps_m.min() > _SPACING_M and (alone or (is_clear and holds.sum() == has_match)):
             paints = [lighting.paint(colour, random) for colour in colours]
             picture = camera.render(places_m, paints, lighting.light(*random.uniform(-1, 1, 2)))
             sentence = Sentence(target, None if alone else relation, reference, alone)
-            return Scene(
-                picture, sentence, colours, pixels, int(holds.argmax()) if has_match else None
-            )
+            answer = int(holds.argmax()) if has_match else None
+            return Scene(picture, sentence, colours, pixels, answer)
     raise UserError(f"{len(colours)} cans do not fit in the camera's view; raise camera.height_m")

@@ -1,1 +1,1 @@
-"""Two levels of experts come to know corridors, corners and rooms (Tani and Nolfi)."""
+"""Two levels of experts learn to recognise corridors, corners and rooms (Tani and Nolfi)."""

@@ -1,4 +1,4 @@
-"""Tani and Nolfi's result, as Tani and White tell it, rerun over several training seeds."""
+"""Reproduces Tani and Nolfi's result, as Tani and White report it, over several training seeds."""
 
 from functools import partial
 
@@ -26,25 +26,25 @@ RUNS, _QUICK_RUNS, FRESH_TRAVELS = 5, 2, 4
 MOST_OF_A_PLACE, MOST_OF_A_ROOM = 0.5, 0.85
 
 
-def _gates(mind: Hierarchy, own: Travel) -> tuple[np.ndarray, np.ndarray]:
+def _gates(model: Hierarchy, own: Travel) -> tuple[np.ndarray, np.ndarray]:
     """Return each level's gates at every tick."""
-    lower, upper = mind.recognise(own.senses)
-    strides = np.arange(len(lower)) // mind.card.network.stride
+    lower, upper = model.recognise(own.senses)
+    strides = np.arange(len(lower)) // model.metadata.network.stride
     return lower, upper[np.minimum(strides, len(upper) - 1)]
 
 
 def _run(
     config: RoomsConfig, known: list[Travel], fresh: list[Travel], seed: int, is_shown: bool
 ) -> tuple[list[np.ndarray], Pictures]:
-    """Return the scores for places and for rooms, trained and then at birth."""
-    course = RoomsTraining(config, known, seed)
-    mind = Hierarchy(complete(course, config.training, seed))
-    trained = scores(partial(_gates, mind), known, fresh)
-    born = [first := course.lesson([]).start, course.lesson([first]).start]
-    untrained = scores(partial(_gates, Hierarchy(course.brain(born, {}))), known, fresh)
+    """Return the scores for places and for rooms, trained and then untrained."""
+    training_run = RoomsTraining(config, known, seed)
+    model = Hierarchy(complete(training_run, config.training, seed))
+    trained = scores(partial(_gates, model), known, fresh)
+    initial = [first := training_run.lesson([]).start, training_run.lesson([first]).start]
+    untrained = scores(partial(_gates, Hierarchy(training_run.brain(initial, {}))), known, fresh)
     if not is_shown:
         return [*trained, *untrained], {}
-    winners = [gates.argmax(axis=1) + 1 for gates in _gates(mind, fresh[0])]
+    winners = [gates.argmax(axis=1) + 1 for gates in _gates(model, fresh[0])]
     picture = pictured(FIGURE, figures.draw_maps, *fresh[0].points_m.T, winners, "A fresh travel")
     return [*trained, *untrained], picture
 

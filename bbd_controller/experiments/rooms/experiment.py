@@ -1,13 +1,9 @@
 """The rooms: their parts, and what a run reports."""
 
-from bbd_controller.brains.predictive.hierarchy import HierarchyCard
-from bbd_controller.brains.predictive.storage import FAMILY, read_card
+from bbd_controller.brains.predictive.hierarchy import HierarchyMetadata
+from bbd_controller.brains.predictive.storage import FAMILY, read_metadata
 from bbd_controller.core.adapter import Adapters
-from bbd_controller.core.signals import (
-    Outcome,
-    Readings,
-    Twist,
-)
+from bbd_controller.core.signals import Outcome, Readings, Twist
 from bbd_controller.experiments.base import Experiment, RunContext
 from bbd_controller.experiments.rooms import maze
 from bbd_controller.experiments.rooms.config import RoomsConfig
@@ -22,7 +18,7 @@ def _adapters(config: RoomsConfig, context: RunContext) -> Adapters:
     """A trained hierarchy brings its own numbers of experts."""
     gates = config.network.channels
     if context.brain and context.brain.header.family == FAMILY:
-        read_card(context.brain, HierarchyCard, LANES)  # Refuses a single network.
+        read_metadata(context.brain, HierarchyMetadata, LANES)  # Refuses a single network.
         gates = context.brain.header.outputs
     follower = WallFollower(config.task.speed_mps, config.lidar.mount)
     return Adapters([follower], Wheels(follower, gates))

@@ -1,4 +1,4 @@
-"""Pictures of the rooms."""
+"""The figures of the rooms experiment."""
 
 from collections.abc import Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Two rooms of corridors with a door between them: their walls, and the truth about each place."""
+"""Two rooms of corridors with a door between them: their walls, and the true kind of each place."""
 
 import math
 from functools import cache

@@ -11,7 +11,7 @@ from bbd_controller.experiments.rooms.figures import maps
 
 def sections(subject: Subject) -> dict[str, list[Drawn]]:
     pose, ticks = (subject.series.get(name) for name in (ODOMETRY_TOPIC, BRAIN_SERIES))
-    if not (pose and ticks):
+    if not (pose and ticks and all(f"{level}_gates" in ticks for level in LEVELS)):
         return {}
     x_m, y_m = (np.interp(ticks["time_s"], pose["time_s"], pose[key]) for key in ("x_m", "y_m"))
     winners = [ticks[f"{level}_gates"].argmax(axis=1) + 1 for level in LEVELS]

@@ -41,9 +41,8 @@ class _MazeBody(Body):
         self.odometry = Odometry(*start_m, 0.0, STILL)
         self.door_is_open = self.touched_wall = False
         self._scan = scan = empty_scan(config.lidar)
-        self._angles_rad = config.lidar.mount.bearing_rad(
-            scan.step_rad * np.arange(len(scan.ranges_m))
-        )
+        ray_angles_rad = scan.step_rad * np.arange(len(scan.ranges_m))
+        self._angles_rad = config.lidar.mount.bearing_rad(ray_angles_rad)
 
     def sense(self) -> dict[str, Any]:
         (x_m, y_m, heading_rad, _), lidar = self.odometry, self._config.lidar
@@ -62,9 +61,8 @@ class _MazeBody(Body):
     def drive(self, command: Twist) -> None:
         (x_m, y_m, heading_rad, _), dt_s = self.odometry, self._config.dt_s
         slip_radps = self._random.normal(0, self._config.task.slip_radps) * (command != STILL)
-        heading_rad = math.remainder(
-            heading_rad + (command.angular_radps + slip_radps) * dt_s, math.tau
-        )
+        turn_rad = (command.angular_radps + slip_radps) * dt_s
+        heading_rad = math.remainder(heading_rad + turn_rad, math.tau)
         step_m = command.linear_mps * dt_s
         to_m = x_m + step_m * math.cos(heading_rad), y_m + step_m * math.sin(heading_rad)
         if maze.has_room(*to_m, self._config.body.radius_m, self.door_is_open):

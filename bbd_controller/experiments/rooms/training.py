@@ -1,4 +1,4 @@
-"""What `bbd train rooms` learns from: simulated travels, for one level and then the other."""
+"""`bbd train rooms`: trains the lower level and then the upper, on simulated travels."""
 
 import math
 import zlib
@@ -11,9 +11,9 @@ from bbd_controller.brains.predictive import storage
 from bbd_controller.brains.predictive.hierarchy import (
     LEVELS,
     Hierarchy,
-    HierarchyCard,
+    HierarchyMetadata,
     mixture_arrays,
-    summarised,
+    pool_gates,
 )
 from bbd_controller.brains.predictive.mixture import Mixture, MixtureObjective
 from bbd_controller.core.brain_file import BrainFile
@@ -23,7 +23,7 @@ from bbd_controller.experiments.rooms.config import RoomsConfig
 from bbd_controller.experiments.rooms.travels import Travel, travel
 from bbd_controller.experiments.rooms.wall_follower import SENSES, SIGNALS
 
-_PIECE_TICKS = 400  # The lower level's takes: it needs no longer memory, and so learns more often.
+_PIECE_TICKS = 400  # The lower level needs little memory, and short sequences give more updates.
 _MOST_TICKS = 500_000
 # One start in five leaves the upper experts sharing both rooms, and then predicts worse.
 _UPPER_STARTS = 5
@@ -48,56 +48,58 @@ class RoomsTraining:
 
     def __init__(self, config: RoomsConfig, travels: Sequence[Travel], seed: int) -> None:
         self._config, self._seed = config, seed
-        takes = [each.senses for each in travels]
-        kept = len(takes) - min(math.ceil(config.training.held_out * len(takes)), len(takes) - 1)
-        self._learnt, self._held = takes[:kept], takes[kept:]
-        self._scale = storage.Scale.of(self._learnt)
+        sequences = [each.senses for each in travels]
+        kept = max(len(sequences) - math.ceil(config.training.held_out * len(sequences)), 1)
+        self._training_set, self._test_set = sequences[:kept], sequences[kept:]
+        self._scale = storage.Scale.of(self._training_set)
         self.facts: dict[str, Any] = {
-            "takes": len(takes),
-            "held_out": len(self._held),
-            "checksum": zlib.crc32(np.concatenate(takes).tobytes()),
+            "takes": len(sequences),
+            "held_out": len(self._test_set),
+            "checksum": zlib.crc32(np.concatenate(sequences).tobytes()),
         }
 
     def _lower(self) -> MixtureObjective:
-        takes = [self._scale.inward(take) for take in self._learnt]
-        pieces = [p for t in takes for p in np.array_split(t, math.ceil(len(t) / _PIECE_TICKS))]
+        sequences = [self._scale.normalise(sequence) for sequence in self._training_set]
+        pieces = [p for t in sequences for p in np.array_split(t, math.ceil(len(t) / _PIECE_TICKS))]
         return MixtureObjective(self._config.network.lower, pieces, self._seed)
 
-    def _taught_lower(self, parameters: np.ndarray) -> tuple[Mixture, list[np.ndarray]]:
-        """Return the lower level, and its gates on each take, from which the upper one learns."""
-        (lower := self._lower()).adopt(parameters)
-        gates = (lower.mixture.recognise(self._scale.inward(take)) for take in self._learnt)
-        return lower.mixture, [summarised(each, self._config.network.stride) for each in gates]
+    def _trained_lower(self, parameters: np.ndarray) -> tuple[Mixture, list[np.ndarray]]:
+        """Return the lower level, and its gates on each sequence, which train the upper level."""
+        (lower := self._lower()).load(parameters)
+        gates = map(lower.mixture.recognise, map(self._scale.normalise, self._training_set))
+        return lower.mixture, [pool_gates(each, self._config.network.stride) for each in gates]
 
     def _upper(self, gates: Sequence[np.ndarray], start: int) -> MixtureObjective:
-        return MixtureObjective(
-            self._config.network.upper, gates, self._seed * _UPPER_STARTS + start
-        )
+        seed = self._seed * _UPPER_STARTS + start
+        return MixtureObjective(self._config.network.upper, gates, seed)
 
     def lesson(self, done: Sequence[np.ndarray]) -> MixtureObjective:
-        return self._upper(self._taught_lower(done[0])[1], len(done) - 1) if done else self._lower()
+        if not done:
+            return self._lower()
+        return self._upper(self._trained_lower(done[0])[1], len(done) - 1)
 
     def brain(self, done: Sequence[np.ndarray], origin: dict[str, Any]) -> BrainFile:
         config, arrays = self._config, self._scale._asdict()
-        lower, gates = self._taught_lower(done[0])
+        lower, gates = self._trained_lower(done[0])
         uppers = []
         for start, parameters in enumerate(done[1:]):
-            (lesson := self._upper(gates, start)).adopt(parameters)
-            uppers.append(lesson.mixture)
-        upper = min(uppers, key=lambda each: sum(each.error(take) ** 2 for take in gates))
+            (objective := self._upper(gates, start)).load(parameters)
+            uppers.append(objective.mixture)
+        upper = min(uppers, key=lambda each: sum(each.error(sequence) ** 2 for sequence in gates))
         for name, mixture in zip(LEVELS, (lower, upper), strict=True):
             arrays |= mixture_arrays(name, mixture)
-        card = HierarchyCard(dt_s=config.dt_s, signals=SIGNALS, network=config.network)
-        return storage.write(card, arrays, ((SENSES,), config.network.channels), origin)
+        metadata = HierarchyMetadata(dt_s=config.dt_s, signals=SIGNALS, network=config.network)
+        return storage.write(metadata, arrays, ((SENSES,), config.network.channels), origin)
 
     def errors(self, brain: BrainFile) -> tuple[float, float | None]:
         lower = Hierarchy(brain).lower.mixture
 
-        def error(takes: Sequence[np.ndarray]) -> float:
-            return math.sqrt(np.mean([lower.error(self._scale.inward(t)) ** 2 for t in takes]))
+        def error(sequences: Sequence[np.ndarray]) -> float:
+            errors = [lower.error(self._scale.normalise(each)) for each in sequences]
+            return math.sqrt(np.mean(np.square(errors)))
 
-        return error(self._learnt), error(self._held) if self._held else None
+        return error(self._training_set), error(self._test_set) if self._test_set else None
 
 
-def make_training_run(config: RoomsConfig, takes: object, seed: int) -> RoomsTraining:
+def make_training_run(config: RoomsConfig, sequences: object, seed: int) -> RoomsTraining:
     return RoomsTraining(config, simulated_travels(config, seed), seed)

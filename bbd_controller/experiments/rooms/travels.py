@@ -1,4 +1,4 @@
-"""Travels without a brain, and how well the winning experts match the truth."""
+"""Simulates travels without a brain, and scores the winning experts against the ground truth."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -30,14 +30,13 @@ class Travel(NamedTuple):
 
 
 def travel(config: RoomsConfig, seed: int) -> Travel:
-    """The pilot alone steers, so a travel needs no brain. It is not passed through the gate."""
-    world, rows = RoomsTask(config, seed), []
-    pilot = WallFollower(config.task.speed_mps, config.lidar.mount)
+    """The wall follower steers, so no brain is needed. Commands do not pass through the gate."""
+    task, rows = RoomsTask(config, seed), []
+    follower = WallFollower(config.task.speed_mps, config.lidar.mount)
     for _ in range(config.ticks):
-        rows.append(
-            (pilot.adapt(world.sense()[SCAN_TOPIC]), world.body.odometry[:2], *world.truth())
-        )
-        world.advance(pilot.twist, False)
+        senses = follower.adapt(task.sense()[SCAN_TOPIC])
+        rows.append((senses, task.body.odometry[:2], *task.truth()))
+        task.advance(follower.twist, False)
     return Travel(*map(np.array, zip(*rows, strict=True)))
 
 
@@ -66,12 +65,12 @@ def scores(
 
 
 def evaluate(config: RoomsConfig, file: BrainFile, seeds: np.ndarray) -> Outcome:
-    """Score the live gates, which have no hindsight. Experts are named on two other travels."""
+    """Score the gates that are fitted online. Experts are labelled on two other travels."""
 
     def live_gates(own: Travel) -> list[np.ndarray]:
         brain = Setup.of("rooms", config).make_runner(RunContext(file)).brain
         ticks = [brain.step({SENSES.name: senses}) for senses in own.senses]
-        return [np.array([tick.get(f"{level}_gates", [1]) for tick in ticks]) for level in LEVELS]
+        return [np.vstack([tick.get(f"{level}_gates", 0) for tick in ticks]) for level in LEVELS]
 
     known, fresh = (map(partial(travel, config), own) for own in (_NAMING_SEEDS, seeds.tolist()))
     places, rooms = scores(live_gates, known, fresh)

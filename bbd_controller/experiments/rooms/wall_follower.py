@@ -1,4 +1,4 @@
-"""A reflex that keeps a wall on the right, and tells the brain what it senses and does."""
+"""A reflex that keeps a wall on the right, and gives the brain its ranges and its turn."""
 
 import math
 
@@ -18,7 +18,7 @@ _GAIN_HZ, _PULL_RAD_PER_M, _STEEPEST_RAD, _FASTEST_RADPS = 1.5, 2.0, 0.6, 1.2
 
 
 class WallFollower:
-    """The input adapter. The brain only watches: nothing that it says steers the robot."""
+    """The input adapter. The brain's outputs do not steer the robot."""
 
     topic, channel = SCAN_TOPIC, SENSES
 
@@ -37,7 +37,7 @@ class WallFollower:
         return unseen and f"does not see {unseen}, which is interpolated from the nearest rays"
 
     def rebase(self) -> None:
-        """A scan has no past."""
+        """It keeps no earlier readings."""
 
     def adapt(self, reading: Scan) -> np.ndarray:
         ranges_m, rays = _measured(reading, self._mount)
@@ -79,14 +79,14 @@ def _turn_radps(echoes_m: np.ndarray, angles_rad: np.ndarray) -> float:
 
 
 class Wheels:
-    """The output adapter. It passes on the pilot's motion, and tells of each change of expert."""
+    """The output adapter. It passes on the follower's velocity, and logs changes of expert."""
 
-    def __init__(self, pilot: WallFollower, channels: tuple[Channel, ...]) -> None:
-        self._pilot, self.channels = pilot, channels
+    def __init__(self, follower: WallFollower, channels: tuple[Channel, ...]) -> None:
+        self._follower, self.channels = follower, channels
         self.events: list[dict[str, int]] = []
 
     def adapt(self, outputs: Signals) -> tuple[Twist, bool]:
         winners = {name.removesuffix("_gates"): int(g.argmax()) + 1 for name, g in outputs.items()}
         if [winners] != self.events[-1:]:
             self.events.append(winners)
-        return self._pilot.twist, False
+        return self._follower.twist, False

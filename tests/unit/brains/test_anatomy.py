@@ -1,17 +1,18 @@
-"""An anatomy as people write it, and what they are told when it is wrong."""
+"""Reading anatomy files, and the error messages for wrong ones."""
 
 import numpy as np
 import pytest
 
-from bbd_controller.brains.darwin.anatomy_file import load_anatomy
-from bbd_controller.brains.darwin.wiring import grow
+from bbd_controller.brains import make_brain, open_brain
+from bbd_controller.brains.darwin.subject import anatomy_of, naive_file
+from bbd_controller.brains.darwin.wiring import generate_synapses
 from bbd_controller.core.errors import UserError
 from tests.support.anatomy import SMALL, small_anatomy
 
 
 def load(tmp_path, text, encoding="utf-8"):
     (path := tmp_path / "mine.yaml").write_bytes(text.encode(encoding))
-    return load_anatomy(path)
+    return anatomy_of(open_brain(path))
 
 
 @pytest.mark.parametrize(
@@ -22,6 +23,9 @@ def load(tmp_path, text, encoding="utf-8"):
         ("gate: Value", "gate: Valve", r"rule gated: unknown area 'Valve'"),
         ("eye: Eye", "eye: Ear", r"input eye: unknown area 'Ear'"),
         ("{area: Motor}", "{area: Arm}", r"output motor: unknown area 'Arm'"),
+        ("{area: Motor}", "{area: [Motor, Arm]}", r"output motor: unknown area 'Arm'"),
+        ("{area: Inner,", "{area: [Inner, Eye],", r"output inner: Inner and Eye differ in shape"),
+        ("rules:", "units: {eyes: lux}\nrules:", r"units: unknown channel 'eyes'"),
         ("rule: plain", "rule: plane", r"Edges->Inner: unknown rule 'plane'"),
         ("Edges: {shape: [6, 7]", "Edges: {shape: [7, 6]", r"Eye->Edges: .*\[6, 7\] and \[7, 6\]"),
         ("Right: {shape: 3}", "Right: {shape: 4}", r"Left and Right differ in shape"),
@@ -29,7 +33,7 @@ def load(tmp_path, text, encoding="utf-8"):
         ("[1.5, 2.5]", "[1.5, 9]", r"ring does not fit in Inner"),
         ("[1.5, 2.5]", "[1.1, 1.2]", r"Inner->Inner: it has no synapses"),
         ("fan_in: 7", "fan_in: 26", r"Inner->Motor: fan_in is 26, but there are 25"),
-        ("fan_in: 7", "ring: 2", r"ring is no setting of nontopographic"),
+        ("fan_in: 7", "ring: 2", r"ring is not a setting of nontopographic"),
         ("[0, 0.1, 0]", "[0, 0.1]", r"rows of its kernel differ"),
         ("to: Value", "to: Eye", r"Eye is set by an input"),
         ("weight: [0, 0.2]", "weight: [-1, 0.2]", r"Inner->Motor: .*from 0 to 0.3"),
@@ -80,6 +84,20 @@ def test_an_added_area_is_wired_and_leaves_the_rest_of_a_subject_alone(tmp_path)
     text = SMALL.replace("areas:", "areas:\n  Extra: {shape: [3, 3]}").replace(
         "projections:", "projections:\n  - {from: Inner, to: Extra, wiring: topographic, weight: 1}"
     )
-    before, after = grow(small_anatomy(), 4), grow(load(tmp_path, text), 4)
+    before, after = (
+        generate_synapses(small_anatomy(), 4),
+        generate_synapses(load(tmp_path, text), 4),
+    )
     assert after.pop("Inner->Extra").sources.ravel().tolist() == [0, 2, 4, 10, 12, 14, 20, 22, 24]
     np.testing.assert_equal(after, before)
+
+
+def test_an_output_stacks_the_readings_of_several_areas(tmp_path):
+    text = SMALL.replace("{area: Motor}", "{area: [Left, Eye]}")
+    text = text.replace("{area: Inner,", "{area: [Right, Left],")
+    brain = make_brain(naive_file(load(tmp_path, text)), 0.1)
+    ears = np.array([[0.1, 0.2, 0.3], [0.6, 0.7, 0.8]])
+    outputs = brain.step({"eye": np.full((6, 7), 0.5), "ears": ears})
+    assert [channel.shape for channel in brain.outputs] == [(2,), (3,), (2, 3)]
+    np.testing.assert_allclose(outputs["motor"], [0.2, 0.5], rtol=1e-6)
+    np.testing.assert_allclose(outputs["inner"], ears[::-1], rtol=1e-6)

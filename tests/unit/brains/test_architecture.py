@@ -47,8 +47,8 @@ def test_file_from_windows_or_with_an_empty_section_is_the_same_brain():
 
 
 def test_default_kernel_goes_to_fields_and_not_to_nodes():
-    form = architecture_of(opened(TEXT + "defaults: {inhibit: {gain: 1, width: 3}}"))
-    assert (form.field("place").inhibit.gain, form.field("node").inhibit) == (1, None)
+    spec = architecture_of(opened(TEXT + "defaults: {inhibit: {gain: 1, width: 3}}"))
+    assert (spec.field("place").inhibit.gain, spec.field("node").inhibit) == (1, None)
 
 
 @pytest.mark.parametrize(
@@ -100,7 +100,7 @@ def test_shipped_architecture_has_no_peak_without_input(path):
     assert awake == ({"ordinal", "memory", "attentive"} if path.stem == "color_sequence" else set())
 
 
-def test_users_transform_without_the_way_back_differs():
+def test_transform_without_its_inverse_coupling_fails_two_claims():
     lines = (SHIPPED / "transform.yaml").read_text().splitlines()
     Path("transform.yaml").write_text("\n".join(x for x in lines if "from: body" not in x))
     config = configure("fields", None, ["trials=2", "architectures=."]).config

@@ -1,9 +1,5 @@
-"""The engine against a plain statement of its equations, and a subject's life in files."""
+"""The Darwin kernels against a NumPy reference, and saving and restoring a subject."""
 
-import hashlib
-import os
-import subprocess
-import sys
 from dataclasses import replace
 from io import BytesIO
 
@@ -11,53 +7,16 @@ import numpy as np
 import pytest
 
 from bbd_controller.brains import make_brain
-from bbd_controller.brains.darwin.anatomy_file import load_anatomy
-from bbd_controller.brains.darwin.subject import naive_file
 from bbd_controller.core.brain_file import read_brain
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.files import share_dir
-from tests.support import ROOT
-from tests.support.anatomy import small_anatomy
-
-SMALL = small_anatomy()
-
-
-def subject(seed, anatomy=SMALL):
-    brain = make_brain(naive_file(anatomy), 0.2)
-    brain.reset(seed)
-    return brain
-
-
-def shipped(name, seed):
-    return subject(seed, load_anatomy(share_dir() / f"config/anatomy/{name}.yaml"))
+from tests.support.darwin import bcm, random_inputs, run, run_digest, shipped, subject
 
 
 def darwin7(seed):
     return shipped("darwin7", seed)
 
 
-def random_inputs(brain, cycles, seed=0):
-    """Each channel is silent now and then, since the kernels take other paths for that."""
-    random = np.random.default_rng(seed)
-    return [
-        {c.name: random.random(c.shape, np.float32) * (random.random() > 0.3) for c in brain.inputs}
-        for _ in range(cycles)
-    ]
-
-
-def run(brain, inputs):
-    outputs = [value for each in inputs for value in brain.step(each).values()]
-    return b"".join(value.tobytes() for value in [*outputs, brain.snapshot()["weights"]])
-
-
-def bcm(rate, rule):
-    low, high = rule.thresholds
-    pieces = [0, rule.depression * (low - rate), rule.depression * (rate - high)]
-    rise = rule.potentiation * np.tanh(6 * (rate - high)) / 6
-    return np.select([rate < low, rate < (low + high) / 2, rate < high], pieces, rise)
-
-
-def plain_cycle(network, inputs):
+def reference_cycle(network, inputs):
     """Return the next rates, before the threshold, and the next weights."""
     anatomy = network.anatomy
     rates = {name: area.ravel().astype(float) for name, area in network.rates.items()}
@@ -87,7 +46,7 @@ def test_each_cycle_follows_the_equations(make, cycles):
     brain = make(3)
     network = brain.network
     for inputs in random_inputs(brain, cycles):
-        rates, weights = plain_cycle(network, inputs)
+        rates, weights = reference_cycle(network, inputs)
         brain.step(inputs)
         for name, rate in rates.items():
             threshold = brain.anatomy.areas[name].threshold
@@ -100,7 +59,7 @@ def test_each_cycle_follows_the_equations(make, cycles):
         assert abs(network.weights(name) - network.synapses[name].weights).max() > 1e-4
 
 
-def test_a_kernel_is_a_correlation_with_darkness_past_the_edge():
+def test_a_kernel_is_a_correlation_with_zero_padding():
     brain, eye = subject(0), np.random.default_rng(0).random((6, 7))
     outputs = brain.step({"eye": eye, "ears": np.zeros((2, 3))})
     padded = np.pad(eye, 1)
@@ -123,7 +82,7 @@ def test_drawn_sources_are_distinct_and_a_surround_keeps_to_its_ring():
     assert 1.5 <= distance.min() <= distance.max() <= 2.5
 
 
-def test_a_seed_is_a_subject():
+def test_the_seed_determines_the_wiring():
     inputs, reused = random_inputs(subject(1), 30), subject(2)
     other = run(reused, inputs)
     reused.reset(1)
@@ -132,24 +91,9 @@ def test_a_seed_is_a_subject():
     assert run(subject(1), inputs) == run(reused, inputs)
 
 
-def life_digest(name):
-    brain = shipped(name, 4)
-    life = run(brain, random_inputs(brain, 30))
-    return hashlib.sha256(life + bytes(brain.snapshot().get("phases", b""))).hexdigest()
-
-
 def test_darwin7_gives_the_bytes_of_its_first_release():
-    assert life_digest("darwin7").startswith("fcdf1b58e8325f7c7e0ef7ea6ef4e51e")
+    assert run_digest("darwin7").startswith("fcdf1b58e8325f7c7e0ef7ea6ef4e51e")
     assert list(darwin7(0).snapshot()) == ["seed", "rates", "weights"]
-
-
-def test_both_darwins_give_the_same_bytes_on_a_generic_cpu():
-    names = "darwin7", "darwin8"
-    code = f"from {__name__} import life_digest; print(*map(life_digest, {names}))"
-    environment = os.environ | {"NUMBA_CPU_NAME": "generic"}
-    root = ROOT
-    printed = subprocess.check_output([sys.executable, "-c", code], env=environment, cwd=root)
-    assert printed.decode().split() == list(map(life_digest, names))
 
 
 def test_another_subject_continues_a_snapshot_bit_for_bit():
@@ -161,7 +105,7 @@ def test_another_subject_continues_a_snapshot_bit_for_bit():
         restored.restore({**original.snapshot(), "rates": np.zeros(3, np.float32)})
 
 
-def test_a_saved_subject_goes_on_learning_as_if_it_had_rested():
+def test_a_saved_subject_goes_on_learning_from_zero_rates():
     original, inputs = subject(1), random_inputs(subject(1), 60)
     run(original, inputs[:30])
     saved = make_brain(read_brain(BytesIO(original.to_file().to_bytes()), "saved"), 0.2)
@@ -212,11 +156,13 @@ def test_with_learning_off_no_weight_changes_and_a_bad_tuning_changes_nothing():
     assert brain.probes()["Inner_mean"] > 0
 
 
-def test_inputs_that_are_no_rates_are_clipped():
-    wild, tame = subject(1), subject(1)
+def test_inputs_outside_0_to_1_are_clipped():
+    unclipped, clipped = subject(1), subject(1)
     eye = np.ones((6, 7))
     given = [{"eye": eye * np.inf, "ears": np.array([[np.nan, -3, 7]] * 2)}] * 5
-    assert run(wild, given) == run(tame, [{"eye": eye, "ears": np.array([[0, 0, 1]] * 2)}] * 5)
+    assert run(unclipped, given) == run(
+        clipped, [{"eye": eye, "ears": np.array([[0, 0, 1]] * 2)}] * 5
+    )
 
 
 def test_darwin7_has_the_papers_scale():

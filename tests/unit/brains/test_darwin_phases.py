@@ -1,4 +1,4 @@
-"""Units with phases, against a plain statement of their equations."""
+"""Units with phases, against a NumPy reference of their equations."""
 
 from collections import defaultdict
 from io import BytesIO
@@ -10,12 +10,12 @@ from bbd_controller.brains import make_brain
 from bbd_controller.core.brain_file import read_brain
 from bbd_controller.core.errors import UserError
 from tests.support.anatomy import phased_anatomy
-from tests.unit.brains.test_darwin_engine import bcm, random_inputs, run, shipped, subject
+from tests.support.darwin import bcm, random_inputs, run, shipped, subject
 
 PHASED = phased_anatomy()
 
 
-def plain_cycle(brain, inputs):
+def reference_cycle(brain, inputs):
     """Return each phased area's input as (unit, bin), and the next weights of phased pathways."""
     network, anatomy = brain.network, brain.anatomy
     rates = {name: area.ravel().astype(float) for name, area in network.rates.items()}
@@ -51,7 +51,7 @@ def test_each_cycle_follows_the_equations(reentry):
     brain.tune({"reentry": reentry})
     network = brain.network
     for inputs in random_inputs(brain, 150):
-        posts, weights = plain_cycle(brain, inputs)
+        posts, weights = reference_cycle(brain, inputs)
         before = {name: network.rates[name].flatten() for name in posts}
         brain.step(inputs)
         for name, post in posts.items():
@@ -80,7 +80,7 @@ def test_a_unit_with_no_phase_to_follow_draws_each_bin_evenly():
     np.testing.assert_allclose(counts, 200 * firing.sum() / 32, rtol=0.25)
 
 
-def test_voltage_dependent_synapses_cannot_wake_an_undriven_unit():
+def test_voltage_dependent_synapses_cannot_fire_an_undriven_unit():
     brain = subject(0, PHASED)
     brain.step({"eye": np.ones((6, 7)), "ears": np.zeros((2, 3))})
     assert brain.network.rates["Edges"][:, 1:].all()
@@ -108,8 +108,8 @@ def test_snapshots_and_saved_subjects_keep_their_phases_in_step():
     saved = make_brain(read_brain(BytesIO(original.to_file().to_bytes()), "saved"), 0.1)
     restored.restore(original.snapshot())
     assert run(restored, inputs[30:]) == run(original, inputs[30:])
-    lives = [saved.reset(seed) or run(saved, inputs) for seed in (5, 6, 5)]
-    assert lives[0] == lives[2] != lives[1]
+    results = [saved.reset(seed) or run(saved, inputs) for seed in (5, 6, 5)]
+    assert results[0] == results[2] != results[1]
 
 
 def test_every_phased_area_is_plotted_by_its_phase():

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy import signal
 
 from bbd_controller.brains import make_brain
-from bbd_controller.brains.fields.shapes import decay
+from bbd_controller.brains.fields.shapes import exp_negative
 from bbd_controller.core.errors import UserError
 from tests.support.architecture import network_of, small_architecture
 
@@ -146,7 +146,7 @@ def test_weights_follow_the_target_only_from_active_cells_and_while_their_gate_i
 
 def test_portable_exponential_is_exact_enough():
     x = np.linspace(0, 40, 4001)
-    np.testing.assert_allclose(decay(x), np.exp(-x), atol=1e-11)
+    np.testing.assert_allclose(exp_negative(x), np.exp(-x), atol=1e-11)
 
 
 def test_restored_brain_continues_bit_for_bit_and_probing_changes_nothing():

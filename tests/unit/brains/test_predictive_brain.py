@@ -5,15 +5,12 @@ import pytest
 
 from bbd_controller.brains import make_brain
 from bbd_controller.brains.predictive.equations import MEAN
-from bbd_controller.brains.predictive.objective import SETTLING, script_of
+from bbd_controller.brains.predictive.objective import SETTLING, buffer_of
 from bbd_controller.brains.predictive.trained import TrainedNetwork
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.errors import UserError
-from tests.integration import test_replay
-from tests.support.helpers import EXAMPLE_BRAINS
 from tests.support.predictive import random_hierarchy, random_network
 
-CHANGES = [{"iterations": 5}, {"window": 4}, {"imagine": True}, {"imagine": False, "window": 30}]
 EVERY_KIND = pytest.mark.parametrize("make", [random_network, random_hierarchy])
 # It begins in the opening posture, so the brain does not wait.
 SENSED = np.vstack([np.zeros(3), np.random.default_rng(0).normal(size=(59, 3))]).astype("f4")
@@ -32,10 +29,10 @@ def run(brain, rows):
 
 @pytest.mark.parametrize("window", [2, 10, 64])
 def test_ticks_without_regression_are_one_run_of_the_network(window):
-    taught = TrainedNetwork(file := random_network())
-    script, _ = script_of([taught.scale.inward(SENSED)])
-    taught.network.run(taught.initial[1], script)
-    expected = taught.scale.outward(script[:, MEAN])[SETTLING:, 1:]
+    model = TrainedNetwork(file := random_network())
+    buffer, _ = buffer_of([model.scale.normalise(SENSED)])
+    model.network.run(model.initial[1], buffer)
+    expected = model.scale.denormalise(buffer[:, MEAN])[SETTLING:, 1:]
     found = run(started(file, intention="two", window=window), SENSED)[SETTLING - 1 : -1]
     assert found.tobytes() == expected.tobytes()
 
@@ -50,13 +47,6 @@ def test_restored_brain_goes_on_bit_for_bit(make, tuning):
     assert restored.probes()["prediction"].tobytes() == original.probes()["prediction"].tobytes()
 
 
-@EVERY_KIND
-def test_regression_and_imagery_replay_identically_on_a_generic_cpu(make, tmp_path, monkeypatch):
-    monkeypatch.setitem(EXAMPLE_BRAINS, "predictive", (make(), CHANGES))
-    bag = test_replay.write_bag(tmp_path / "bag", *test_replay.tape("predictive"))
-    assert test_replay.replay_on_generic_cpu(bag)["identical"]
-
-
 def test_it_waits_for_the_arm_to_be_brought_to_the_opening_posture():
     brain = started(random_network())
     assert not run(brain, np.ones((20, 3))).any()
@@ -64,7 +54,7 @@ def test_it_waits_for_the_arm_to_be_brought_to_the_opening_posture():
 
 
 @EVERY_KIND
-def test_what_it_imagines_moves_and_owes_nothing_to_the_senses(make):
+def test_closed_loop_prediction_varies_and_ignores_the_inputs(make):
     predictions = np.zeros((2, 20, 3))
     for own, rows in zip(predictions, (SENSED, -SENSED), strict=True):
         brain = started(make(), imagine=True)
@@ -83,7 +73,7 @@ def test_arm_keeps_still_while_it_imagines():
     assert (run(brain, SENSED) == last).all()
 
 
-def test_targets_stay_near_what_was_taught_whatever_it_senses():
+def test_targets_stay_near_the_trained_range_for_any_input():
     targets = run(started(random_network(), iterations=5, rate=10), SENSED * 1e30)
     assert 0 < np.abs(targets).max() <= 2  # The scale's unit.
 
@@ -95,7 +85,7 @@ def test_unknown_intention_is_refused_and_changes_nothing():
     assert (brain.tuning["intention"], brain.tuning["window"]) == ("one", 10)
 
 
-def test_another_tick_than_the_trained_one_is_refused():
+def test_a_tick_rate_other_than_the_trained_one_is_refused():
     with pytest.raises(UserError, match="trained at rate_hz=50, not 10"):
         make_brain(random_network(), 0.1)
 

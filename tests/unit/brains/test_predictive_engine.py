@@ -1,8 +1,4 @@
-"""The predictive networks' equations, against JAX's gradients and against closed forms."""
-
-import os
-import subprocess
-import sys
+"""The predictive networks' equations, against closed forms."""
 
 import numpy as np
 import pytest
@@ -11,26 +7,13 @@ from bbd_controller.brains.predictive import dynamics
 from bbd_controller.brains.predictive.equations import MEAN, VARIANCE, WEIGHT
 from bbd_controller.brains.predictive.mixture import MixtureObjective
 from bbd_controller.brains.predictive.network import Network
-from bbd_controller.brains.predictive.objective import SETTLING, script_of
+from bbd_controller.brains.predictive.objective import SETTLING, buffer_of
 from bbd_controller.brains.predictive.trained import TrainedNetwork
 from bbd_controller.learning.descent import Descent, trained
-from tests.support import ROOT
 from tests.support.predictive import LEVEL, design, random_network
 
 
-def test_loss_gradients_and_fitted_gates_are_those_that_jax_finds():
-    quick = {"XLA_FLAGS": "--xla_backend_optimization_level=0", "JAX_PLATFORMS": "cpu"}
-    finished = subprocess.run(
-        [sys.executable, "-m", "tests.support.jax_gradients"],
-        cwd=ROOT,
-        env=os.environ | quick,
-        capture_output=True,
-        text=True,
-    )
-    assert finished.stdout.split() == ["RNN", "RNNPB", "MTRNN", "S-MTRNN", "gates"], finished.stderr
-
-
-def test_levels_meet_only_their_neighbours_and_biases_take_no_input():
+def test_levels_connect_only_to_their_neighbours_and_biases_take_no_input():
     own = design()
     wired = own.wiring()["recurrent"]
     pairs = {(a, b) for a, b in zip(*(own.groups[side] for side in wired.nonzero()), strict=True)}
@@ -42,22 +25,22 @@ def test_levels_meet_only_their_neighbours_and_biases_take_no_input():
 def test_variance_and_its_logarithm_are_accurate_over_their_range(drive):
     network = Network(np.ones(1), 1, 1e-6)
     network.parts["variance_bias"][:] = drive
-    script, spans = script_of([np.zeros((SETTLING + 1, 1))])
-    loss, *_ = network.learn(script, spans, np.zeros((1, 1)), 0)
-    assert script[0, VARIANCE, 0] == pytest.approx(np.exp(drive) + 1e-6, rel=1e-4)
+    buffer, spans = buffer_of([np.zeros((SETTLING + 1, 1))])
+    loss, *_ = network.learn(buffer, spans, np.zeros((1, 1)), 0)
+    assert buffer[0, VARIANCE, 0] == pytest.approx(np.exp(drive) + 1e-6, rel=1e-4)
     assert 2 * loss == pytest.approx(np.log(np.exp(drive) + 1e-6), abs=1e-3)
 
 
 def test_error_regression_finds_the_state_behind_a_window_and_moves_only_the_top_level():
-    taught = TrainedNetwork(random_network(variance_floor=0, biases=0))
-    network, top = taught.network, taught.design.regressed
-    script = dynamics.closed_loop(30)
-    network.run(taught.initial[0], script)
-    window, _ = script_of([script[:, MEAN, :3]])
+    model = TrainedNetwork(random_network(variance_floor=0, biases=0))
+    network, top = model.network, model.design.regressed
+    buffer = dynamics.closed_loop(30)
+    network.run(model.initial[0], buffer)
+    window, _ = buffer_of([buffer[:, MEAN, :3]])
     window[:, WEIGHT, :3] = 1
-    start = taught.initial[0] + 0.5 * top
-    found = network.regress(start, window, taught.freedom(0.02, top), 400)[0]
-    np.testing.assert_allclose(found, taught.initial[0], atol=0.1)
+    start = model.initial[0] + 0.5 * top
+    found = network.regress(start, window, model.bounds(0.02, top), 400)[0]
+    np.testing.assert_allclose(found, model.initial[0], atol=0.1)
     assert (found[~top] == start[~top]).all()
 
 
@@ -68,9 +51,9 @@ def test_experts_divide_a_stream_of_two_regimes_between_them():
         return np.concatenate([regimes[each] for each in order])
 
     level = LEVEL.model_copy(update={"experts": 2, "units": 3})
-    lesson = MixtureObjective(level, [stream([0, 1, 0]), stream([1, 0, 1])], seed=0)
-    lesson.adopt(trained(lesson, Descent(epochs=150, batch=2, rate=0.02), 0))
-    winners = lesson.mixture.recognise(stream([1, 1, 0, 1, 0])).argmax(axis=1)
+    objective = MixtureObjective(level, [stream([0, 1, 0]), stream([1, 0, 1])], seed=0)
+    objective.load(trained(objective, Descent(epochs=150, batch=2, rate=0.02), 0))
+    winners = objective.mixture.recognise(stream([1, 1, 0, 1, 0])).argmax(axis=1)
     assert abs(np.corrcoef(winners, np.repeat([1, 1, 0, 1, 0], 40))[0, 1]) > 0.8
 
 

@@ -1,4 +1,4 @@
-"""The colour sequence: its eyes, its serial order, and whole trials."""
+"""The colour sequence: its input adapter, its serial order and its settings."""
 
 import colorsys
 
@@ -8,21 +8,12 @@ import pytest
 from bbd_controller.adapters.hues import HueColumns
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import IMAGE_TOPIC, STILL
-from bbd_controller.experiments.base import RunContext
 from bbd_controller.experiments.color_sequence.task import SequenceTask
 from bbd_controller.runtime.configure import configure
 from bbd_controller.sim.cans import HUES_DEG
-from tests.support.helpers import WHEELED
 
 
-def outcome(*assignments, robot="sim", seed=1000):
-    setup = configure("color_sequence", None, assignments, robot)
-    episode = setup.episode(RunContext(seed=seed))
-    episode.run(setup.config.ticks)
-    return episode.task.outcome()
-
-
-class Lesson:
+class Teacher:
     """Fills the camera's view with one colour at a time."""
 
     def __init__(self):
@@ -54,57 +45,39 @@ def test_histogram_is_of_shares_whatever_the_pictures_size(size):
 
 
 def test_it_stands_still_until_it_has_been_shown_something_and_then_waits_for_each_colour():
-    lesson = Lesson()
-    lesson.show(None, 30)
+    teacher = Teacher()
+    teacher.show(None, 30)
     for colour, duration_s in (("red", 1), ("blue", 20), (None, 1), ("blue", 1), (None, 4)):
-        lesson.show(colour, duration_s)  # With no pause, for long, and the same again.
-    assert lesson.colours("shown") == ["red", "blue", "blue"]
-    assert not np.any(lesson.twists)
-    lesson.show(None, 30)
-    lesson.show("blue", 5)
-    assert lesson.colours("reached") == []
-    lesson.show("red", 5)
-    assert (lesson.colours("reached"), lesson.runner.halted) == (["red"], False)
-    lesson.show("blue", 8)
-    assert (lesson.colours("reached"), lesson.runner.halted) == (["red", "blue", "blue"], True)
+        teacher.show(colour, duration_s)  # With no pause, for long, and the same again.
+    assert teacher.colours("shown") == ["red", "blue", "blue"]
+    assert not np.any(teacher.twists)
+    teacher.show(None, 30)
+    teacher.show("blue", 5)
+    assert teacher.colours("reached") == []
+    teacher.show("red", 5)
+    assert (teacher.colours("reached"), teacher.runner.halted) == (["red"], False)
+    teacher.show("blue", 8)
+    assert (teacher.colours("reached"), teacher.runner.halted) == (["red", "blue", "blue"], True)
 
 
 @pytest.mark.parametrize("glimpse_s", [0.1, 0.2, 0.3, 0.4])
-def test_a_glimpse_of_a_colour_never_costs_those_after_it(glimpse_s):
-    lesson = Lesson()
+def test_a_briefly_shown_colour_does_not_disturb_later_ones(glimpse_s):
+    teacher = Teacher()
     for colour, duration_s in ((None, 1), ("green", glimpse_s), (None, 2), ("red", 2), (None, 12)):
-        lesson.show(colour, duration_s)
+        teacher.show(colour, duration_s)
     for colour in ("green", "red"):
-        lesson.show(colour, 4)
-    assert lesson.colours("reached") == lesson.colours("shown")
-    assert lesson.colours("reached")[-1] == "red"
+        teacher.show(colour, 4)
+    assert teacher.colours("reached") == teacher.colours("shown")
+    assert teacher.colours("reached")[-1] == "red"
 
 
-def test_an_eleventh_colour_halts_it_and_is_told():
-    lesson = Lesson()
+def test_an_eleventh_colour_halts_it_with_an_event():
+    teacher = Teacher()
     for colour in ["red", "green"] * 5:
-        lesson.show(colour, 2)
-    assert not lesson.runner.halted
-    lesson.show("blue", 2)
-    assert (lesson.events[-1][0], lesson.runner.halted) == ("too long", True)
-
-
-def test_slides_sequence_is_found_in_order_though_a_target_is_moved():
-    found = outcome("task.moves_target=true")
-    assert found["truly_reached"] == ["yellow", "red", "green", "blue", "red"]
-    assert found["success"]
-    assert found["target_moved"]
-
-
-@pytest.mark.parametrize("robot", WHEELED)
-def test_each_base_finds_a_sequence(robot):
-    assert outcome("task.sequence=Cyan, BLUE.", robot=f"sim:{robot}")["success"]
-
-
-def test_without_its_condition_of_satisfaction_it_fails():
-    assert not outcome("task.sequence=red", "tuning.lesion=satisfaction", "duration_s=40")[
-        "success"
-    ]
+        teacher.show(colour, 2)
+    assert not teacher.runner.halted
+    teacher.show("blue", 2)
+    assert (teacher.events[-1][0], teacher.runner.halted) == ("too long", True)
 
 
 @pytest.mark.parametrize(

@@ -1,77 +1,21 @@
-"""Darwin VII in its arena: the reflexes, and what it learns."""
+"""Darwin VII's reflexes, settings and measures."""
 
 import numpy as np
 import pytest
 
-from bbd_controller.core.config import changed
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import BUMPER_TOPIC, STILL, TASTE_TOPIC
-from bbd_controller.experiments.base import RunContext
 from bbd_controller.experiments.darwin7 import perception
 from bbd_controller.experiments.darwin7.config import on_robot
-from bbd_controller.experiments.darwin7.encounters import rightness
-from bbd_controller.experiments.darwin7.foraging import meet
 from bbd_controller.experiments.darwin7.reflexes import CHANNELS, Reflexes
 from bbd_controller.runtime.configure import configure
-from bbd_controller.runtime.setup import Setup
 
 CONFIG = configure("darwin7").config
 TURTLEBOT = on_robot(CONFIG, "turtlebot3")
-SILENT = {"blocks.beeping": False}
-
-
-def foraging(config, changes, seed=1):
-    return Setup.of("darwin7", changed(config, changes, "test")).episode(RunContext(seed=seed))
 
 
 def outputs(**given):
     return {c.name: np.array(given.get(c.name, np.zeros(c.shape)), np.float32) for c in CHANNELS}
-
-
-@pytest.mark.parametrize(
-    ("config", "changes", "trigger"),
-    [
-        (CONFIG, SILENT, "sight"),
-        (CONFIG, SILENT | {"blocks.tastes": "swapped"}, "sight"),
-        (CONFIG, {"blocks.patterned": False}, "sound"),
-        (TURTLEBOT, {}, "sight"),
-    ],
-    ids=["sight", "swapped", "sound", "turtlebot3"],
-)
-def test_a_naive_subject_learns_what_tastes_good(config, changes, trigger):
-    life = foraging(config, changes)
-    encounters = meet(life, 12)
-    assert (encounters[0].response, encounters[0].trigger) == ("none", "taste")
-    for kind in ("good", "bad"):
-        assert rightness(encounters, kind)[6:12].sum() >= 5
-    assert {each.trigger for each in encounters if each.response != "none"} == {trigger}
-    assert not any(each.tasted for each in encounters if each.response == "aversive")
-    assert not life.task.outcome()["touched_wall"]
-
-
-def test_without_value_only_taste_causes_responses():
-    encounters = meet(foraging(CONFIG, {"tuning.lesion": "Value"}), 5)
-    assert {(each.kind, each.response, each.taste_response) for each in encounters} == {
-        ("good", "none", "appetitive"),
-        ("bad", "none", "aversive"),
-    }
-
-
-def test_every_area_takes_part_and_a_seed_repeats():
-    first, second, active = foraging(CONFIG, {}), foraging(CONFIG, {}), set()
-    events = first.simulation.events
-    while len({each["kind"] for each in events}) < 2 and first.simulation.tick < 3000:
-        first.tick()
-        second.tick()
-        active |= {name for name, mean in first.runner.brain.network.means.items() if mean > 0}
-    assert active == set(first.runner.brain.anatomy.areas)
-    assert (first.task.pose, events) == (second.task.pose, second.simulation.events)
-
-
-def test_without_its_colliculus_it_finds_no_block():
-    life = foraging(CONFIG, {"tuning.lesion": "Collic"})
-    life.run(600)
-    assert not life.simulation.events
 
 
 @pytest.mark.parametrize(

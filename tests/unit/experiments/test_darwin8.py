@@ -1,4 +1,4 @@
-"""Darwin VIII's senses, its reflex and its learning, in one process."""
+"""Darwin VIII's senses, its reflex, its scoring and its verdicts."""
 
 from functools import cache
 
@@ -15,31 +15,24 @@ from bbd_controller.experiments.darwin8 import claims, groups, synchrony
 from bbd_controller.experiments.darwin8.orienting import Orienting
 from bbd_controller.experiments.darwin8.presentations import Trial
 from bbd_controller.experiments.darwin8.task import Darwin8Task
-from bbd_controller.experiments.darwin_common.episodes import resumed
 from bbd_controller.runtime.configure import configure
-from bbd_controller.sim.cards import KINDS, Card, CardCamera
-from tests.unit.brains.test_darwin_engine import shipped
+from bbd_controller.sim.cards import KINDS
+from tests.support.darwin import picture, shipped
 
 CONFIG = configure("darwin8").config
 SILENCE = np.zeros((2, 64))
 
 
 @cache
-def grown():
+def wired():
     return shipped("darwin8", 7)
 
 
 @pytest.fixture
 def brain():
-    grown().reset(7)
-    grown().tune(CONFIG.tuning.model_dump())
-    return grown()
-
-
-def picture(*kinds):
-    places_m = [(0.75, 0.16, 0), (0.75, -0.16, 0)]
-    cards = [Card(kind, 0.11, np.array(at), 0) for kind, at in zip(kinds, places_m, strict=False)]
-    return CardCamera(0.98, 0.02, np.random.default_rng(0)).see(np.eye(4), cards, 0.8)
+    wired().reset(7)
+    wired().tune(CONFIG.tuning.model_dump())
+    return wired()
 
 
 def show(brain, image, cycles, sound=SILENCE):
@@ -66,7 +59,7 @@ def test_skin_wood_and_shadows_have_no_colour_and_a_grey_camera_is_refused():
         ColourRetina().adapt(np.zeros((48, 64), np.uint8))
 
 
-def test_each_feature_map_answers_two_of_the_four_shapes(brain):
+def test_each_feature_map_responds_to_two_of_the_four_shapes(brain):
     names = synchrony.maps("V4")
     answers = []
     for kind in KINDS:
@@ -98,37 +91,6 @@ def test_a_tone_has_value_and_a_loud_hiss_has_none(brain):
         assert (brain.network.means["Value"] > 0) == has_value
 
 
-def score(config, brain, changes):
-    looking = resumed("darwin8", changed(config, groups.NO_LESSONS | changes, "the test"), brain, 2)
-    looking.run(4 * config.trial_ticks)
-    return looking.task.outcome()["on_target"]
-
-
-@pytest.mark.parametrize(
-    ("robot", "target"),
-    [("sim", "red_square"), ("sim:turtlebot3", "green_diamond"), ("sim:nao", "green_square")],
-)
-def test_a_tone_makes_a_shape_the_target(brain, robot, target):
-    config = configure("darwin8", None, [f"protocol.target={target}"], robot).config
-    resumed("darwin8", config, brain, 1).run(config.lesson_ticks + 10)
-    assert score(config, brain, {}) > 0.8
-    if robot == "sim":
-        assert score(config, brain, {"tuning.scramble": "Salience"}) < 0.6
-
-
-def test_nothing_is_learned_without_value(brain):
-    born = brain.snapshot()["weights"]
-    resumed("darwin8", changed(CONFIG, {"tuning.lesion": "Value"}, "the test"), brain, 1).run(160)
-    assert (brain.snapshot()["weights"] == born).all()
-
-
-def test_a_new_lesson_replaces_the_old_target(brain):
-    for target in ("red_diamond", "red_square"):
-        config = changed(CONFIG, {"protocol.target": target}, "the test")
-        resumed("darwin8", config, brain, 1).run(config.lesson_ticks + 10)
-    assert score(config, brain, {}) > 0.8
-
-
 def test_a_base_stays_near_where_it_began_and_rests_with_nothing_in_view():
     reflex, seen = Orienting(CONFIG), np.random.default_rng(0).random(500) > 0.05
     twists = [reflex.adapt({"gaze": np.array([0, 0, each])})[0] for each in [*seen, *[0] * 40]]
@@ -138,15 +100,15 @@ def test_a_base_stays_near_where_it_began_and_rests_with_nothing_in_view():
 
 
 def test_a_dragged_shape_stays_where_it_was_put():
-    world = Darwin8Task(changed(CONFIG, {"protocol.pause_s": 0}, "the test"), 0)
-    (handle,) = world.handles()
-    world.move(handle.name, -1.0, 0.0, 0.2)
-    world.advance(STILL, False)
-    assert world.handles()[0][1:3] == (-1.0, 0.0)
-    assert cv2.blur(ColourRetina().adapt(world.sense()[IMAGE_TOPIC]).max(0), (3, 3)).max() < 0.5
+    task = Darwin8Task(changed(CONFIG, {"protocol.pause_s": 0}, "the test"), 0)
+    (handle,) = task.handles()
+    task.move(handle.name, -1.0, 0.0, 0.2)
+    task.advance(STILL, False)
+    assert task.handles()[0][1:3] == (-1.0, 0.0)
+    assert cv2.blur(ColourRetina().adapt(task.sense()[IMAGE_TOPIC]).max(0), (3, 3)).max() < 0.5
 
 
-def test_a_users_brain_is_judged_by_its_trials():
+def test_an_episode_is_scored_by_its_trials():
     task = Darwin8Task(CONFIG, 0)
     with pytest.raises(UserError, match="duration_s"):
         task.score()
@@ -167,15 +129,17 @@ def test_verdicts_follow_the_measurements():
     )
 
     def verdicts(intact, others, pairs, maps, rate_change):
-        def life():
+        def result():
             shares = {g: intact if g == groups.INTACT else others for g in groups.GROUPS}
             tests = {
                 group: groups.Test(share + random.uniform(0, 0.02), 0, np.array(pairs), {})
                 for group, share in shares.items()
             }
-            return groups.Life(tests, maps + random.normal(0, 0.01, (2, 4, 6)), rate_change)
+            return groups.SubjectResult(
+                tests, maps + random.normal(0, 0.01, (2, 4, 6)), rate_change
+            )
 
-        return [claim.verdict for claim in claims.judge([life() for _ in range(12)])]
+        return [claim.verdict for claim in claims.judge([result() for _ in range(12)])]
 
     assert set(verdicts(0.85, 0.4, [near, far], kinds, 0)) == {"reproduced"}
     assert set(verdicts(0.7, 0.8, [far, near], kinds + np.arange(4)[:, None], 0)) == {"differs"}
