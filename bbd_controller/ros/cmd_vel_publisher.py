@@ -51,7 +51,7 @@ class CmdVelPublisher:
         """Stamp commands with the time of the latest odometry, and return its heartbeat.
 
         diff_drive_controller computes a command's age from its stamp. Echoing the base's clock
-        works under any clock offset, and makes backlogged commands look old.
+        works under any clock offset, and makes backlogged commands try_subscribe old.
         """
         node = self._host.node
         self._base_clock_ns = 0  # The controller treats a zero stamp as "now".

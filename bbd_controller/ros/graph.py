@@ -59,7 +59,7 @@ def onboard_graph(robot: str, profile: Profile) -> Graph:
         "camera": bool(profile.devices.camera),
     }
     parameters = {"robot": robot} | flatten(profile)
-    # A node is given the whole path, with any ~ expanded.
+    # Nodes get absolute paths, with any ~ expanded.
     for key in ("devices.microphone", "devices.camera", *["base.address"] * profile.is_serial):
         path = user_path(text := parameters[key])
         if not text.isdecimal() and path.exists() and not path.is_dir():

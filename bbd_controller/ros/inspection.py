@@ -63,7 +63,7 @@ class Inspection:
             kind, name = messages.sensor_class(topic), profile.full_name(topic)
             if topic == IMAGE_TOPIC and (
                 topic not in sensors
-                or CameraSubscription(self._node, name, self._collector(topic)).look()
+                or CameraSubscription(self._node, name, self._collector(topic)).try_subscribe()
             ):
                 continue
             self._node.create_subscription(kind, name, self._collector(topic), topics.BEST_EFFORT)

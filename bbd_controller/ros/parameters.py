@@ -22,7 +22,7 @@ _TYPES: dict[object, Parameter.Type] = {
 
 
 def _descriptor(field: FieldInfo, writable: bool) -> ParameterDescriptor:
-    # Read-only unless asked: a change that a node took no notice of would be a lie.
+    # Read-only by default, so that a change is never accepted and then ignored.
     descriptor = ParameterDescriptor(description=field.description, read_only=not writable)
     descriptor.dynamic_typing = field.annotation == int | str  # One unit, or a list of them.
     if allowed := bounds(field):
@@ -43,14 +43,10 @@ def declare(node: Node, model: type[_Model], writable: tuple[str, ...] = ()) -> 
     values = {}
     for key, field in leaves(model):
         descriptor = _descriptor(field, key.startswith(writable))
-        kind = (
-            None
-            if descriptor.dynamic_typing
-            else _TYPES.get(field.annotation, Parameter.Type.STRING)
-        )
+        kind = _TYPES.get(field.annotation, Parameter.Type.STRING)
         try:
             if not node.has_parameter(key):
-                node.declare_parameter(key, kind, descriptor)
+                node.declare_parameter(key, None if descriptor.dynamic_typing else kind, descriptor)
             values[key] = node.get_parameter_or(key).value
         except (InvalidParameterTypeException, InvalidParameterValueException) as error:
             raise UserError(str(error)) from None

@@ -22,9 +22,7 @@ def start_ros(arguments: list[str], context: rclpy.Context | None = None) -> Non
         is_past_jazzy = hasattr(rclpy, "InitContextManager")  # There the old variable warns.
         variable = middleware.PROFILE_VARIABLES[is_past_jazzy]
         os.environ[variable] = str(share_dir() / "config/fastdds.xml")
-        os.environ["RMW_FASTRTPS_USE_QOS_FROM_XML"] = (
-            "1"  # Otherwise the memory policy is overridden.
-        )
+        os.environ["RMW_FASTRTPS_USE_QOS_FROM_XML"] = "1"  # Or the memory policy is overridden.
     if not _can_write_logs():
         arguments = [*arguments, "--ros-args", "--disable-external-lib-logs"]
     # With rclpy's own handlers the context would die first, and the last zero would not be sent.

@@ -1,4 +1,4 @@
-"""What the nodes that know the experiment share: its settings, and telling of its progress."""
+"""Helpers for the nodes that load the experiment: its parameters, and progress reporting."""
 
 import time
 

@@ -11,7 +11,7 @@ from bbd_controller.drivers.findings import Finding, failed, passed
 from bbd_controller.messages import conversions
 from bbd_controller.messages.sensors import default_type
 from bbd_controller.ros.lidar import REPEATED, Lidar
-from bbd_controller.ros.sensor_subscriptions import read_picture
+from bbd_controller.ros.sensor_subscriptions import decode_image
 from bbd_controller.safety.scans import MOUNT_REMEDY, ScanMonitor
 
 
@@ -22,7 +22,7 @@ def defect(topic: str, messages: list[Any]) -> str:
         return f" {REPEATED}: restart that"
     if topic == IMAGE_TOPIC:
         try:
-            is_black = not read_picture(messages[-1]).any()
+            is_black = not decode_image(messages[-1]).any()
         except UserError as error:
             return f": {error}"
         return " is all black: uncover the lens, or see the camera's exposure" * is_black

@@ -1,4 +1,4 @@
-"""Subscribing to a real robot's sensors."""
+"""Subscribes to a real robot's sensors."""
 
 from collections.abc import Callable
 from importlib import import_module
@@ -14,12 +14,12 @@ from bbd_controller.messages.sensors import MessageType, default_type
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
 
-_LOOK_S = 0.25
+_DISCOVERY_PERIOD_S = 0.25
 _COMPRESSED = "sensor_msgs/msg/CompressedImage"
 # In a queue of one, the last publisher of joint states to send would hide all the others.
 _SHARED = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
-# Is given a function that returns the reading, so that a picture is decoded only if it is wanted.
-# For a damaged picture that returns None.
+# Receives a function that returns the reading, so that an image is decoded only if it is needed.
+# That function returns None for a corrupt image.
 OnReading = Callable[[Callable[[], Any]], None]
 
 
@@ -48,23 +48,23 @@ def subscribe(
 
 
 def find_camera(node: Any, name: str) -> tuple[str, Any] | None:
-    """Return the topic and type to take a camera by: compressed if it can be, to spare the link."""
+    """Return a camera's topic and type: the compressed one if it exists, to save bandwidth."""
     for topic in (name + images.COMPRESSED_SUFFIX, name):
         if any(info.topic_type == _COMPRESSED for info in node.get_publishers_info_by_topic(topic)):
             return topic, CompressedImage
     return (name, Image) if node.count_publishers(name) else None
 
 
-def read_picture(message: Any) -> Any:
+def decode_image(message: Any) -> Any:
     is_raw = isinstance(message, Image)
     return images.read_image(message) if is_raw else images.read_compressed(message)
 
 
 class CameraSubscription:
-    """Takes a camera's compressed topic, unless that cannot be used and there is a raw one.
+    """Subscribes to a camera's compressed topic, and falls back to the raw one if unusable.
 
     image_transport offers a compressed topic for any encoding, but sends Bayer and some YUV
-    pictures on it in grey, and those that cv_bridge cannot convert as empty messages.
+    images on it in grey, and those that cv_bridge cannot convert as empty messages.
     """
 
     def __init__(
@@ -73,22 +73,22 @@ class CameraSubscription:
         self._node, self._name, self.topic = node, name, name
         self._on_message, self._needs_colour = on_message, needs_colour
         self._subscription: Any = None
-        self._is_on_trial = False
+        self._may_fall_back = False
 
-    def look(self) -> bool:
+    def try_subscribe(self) -> bool:
         """Subscribe if the camera is there, and return whether it is."""
         if found := find_camera(self._node, self._name):
             self._subscribe(*found)
         return found is not None
 
     def _subscribe(self, topic: str, kind: Any) -> None:
-        self.topic, self._is_on_trial = topic, topic != self._name
+        self.topic, self._may_fall_back = topic, topic != self._name
         qos = topics.BEST_EFFORT
         self._subscription = self._node.create_subscription(kind, topic, self._take, qos)
 
     def _take(self, message: Any) -> None:
-        self._is_on_trial = self._is_on_trial and not self._is_usable(message)
-        if self._is_on_trial and self._node.count_publishers(self._name):
+        self._may_fall_back = self._may_fall_back and not self._is_usable(message)
+        if self._may_fall_back and self._node.count_publishers(self._name):
             self._node.destroy_subscription(self._subscription)
             self._subscribe(self._name, Image)
         else:
@@ -96,7 +96,7 @@ class CameraSubscription:
 
     def _is_usable(self, message: Any) -> bool:
         try:
-            return read_picture(message).ndim == 3 or not self._needs_colour
+            return decode_image(message).ndim == 3 or not self._needs_colour
         except UserError:
             return False
 
@@ -108,26 +108,26 @@ class _CameraFeed:
         import_module("cv2")  # Now: it loads for longer than the gate waits for a first tick.
         name = host.node.resolve_topic_name(IMAGE_TOPIC)
         self._camera = CameraSubscription(host.node, name, self._on_message, needs_colour)
-        self._timer = host.every(_LOOK_S, self._look)
+        self._timer = host.every(_DISCOVERY_PERIOD_S, self._try_subscribe)
 
-    def _look(self) -> None:
-        if self._camera.look():
+    def _try_subscribe(self) -> None:
+        if self._camera.try_subscribe():
             self._timer.cancel()
 
     def _on_message(self, message: Any) -> None:
         before_ns, self._stamp_ns = self._stamp_ns, conversions.stamp_ns(message)
-        if self._stamp_ns != before_ns or not before_ns:  # A stalled driver may repeat a picture.
+        if self._stamp_ns != before_ns or not before_ns:  # A stalled driver may repeat an image.
             self._on_reading(lambda: self._read(message))
 
     def _read(self, message: Any) -> Any:
-        """A camera that is set wrong must be mended. A damaged picture is only a lost one."""
+        """Raise if the camera is misconfigured. After one good image, a corrupt one is skipped."""
         try:
-            picture = read_picture(message)
+            image = decode_image(message)
         except UserError as error:
             if not self._has_worked:
                 raise UserError(f"{self._camera.topic}: {error}") from None
             return None
-        if self._needs_colour and picture.ndim == 2:
+        if self._needs_colour and image.ndim == 2:
             raise UserError(f"{self._camera.topic} is grey, and this experiment needs colour")
         self._has_worked = True
-        return picture
+        return image

@@ -15,7 +15,7 @@ CLIFF, BATTERY = "cliff", "battery_state"
 APPLIED = "safety_gate/applied"  # A copy of every command to a real robot, for the recorder.
 TICKS = "brain/ticks"
 RECORDED = "recorder/progress"  # In simulation, the last tick's time; else a record count.
-WISHES = "view/wishes"  # From the view to the simulator.
+VIEWER_COMMANDS = "view/wishes"  # From the view to the simulator.
 DIAGNOSTICS = "/diagnostics"
 CLOCK = "/clock"
 STOPPING = "stopping"  # The response to `stop` while the base has not yet confirmed it.
@@ -27,6 +27,5 @@ BEST_EFFORT = QoSProfile(depth=1, reliability=ReliabilityPolicy.BEST_EFFORT)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 ALL_LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 QUEUED = QoSProfile(depth=20)
-KEPT = QoSProfile(depth=1000, reliability=ReliabilityPolicy.BEST_EFFORT)
-TAPE_DEPTH = 250
-TAPE = QoSProfile(depth=TAPE_DEPTH, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+BUFFERED = QoSProfile(depth=1000, reliability=ReliabilityPolicy.BEST_EFFORT)
+LOSSLESS = QoSProfile(depth=250, durability=DurabilityPolicy.TRANSIENT_LOCAL)

@@ -57,8 +57,7 @@ class Gate:
         # While latched, this has only the joints being held; other effectors are left as they are.
         self.effectors: dict[str, float] = {}
         self.decided_ns: int | None = None
-        # Set by the node: a problem with the base or another node, and whether they are starting
-        # up.
+        # Set by the node: a problem with the base or another node, and whether they are starting.
         self.robot_problem, self.is_starting = "", False
         self.is_preparing = False  # Set by the node: the robot has not stood up yet.
         self.topic_names: Mapping[str, str] = {}  # Remappings, for use in reasons.

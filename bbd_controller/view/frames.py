@@ -1,4 +1,4 @@
-"""What passes between a run and its view."""
+"""The data that a run sends to its view: a fixed stage, frames, and their history."""
 
 import bisect
 import math
@@ -21,7 +21,7 @@ from bbd_controller.sim.urdf import describe
 FRAME_S = 1 / 15
 TRAIL_S, TRACE_S = 120.0, 15.0
 SHOWN_TOPICS = signals.ODOMETRY_TOPIC, signals.JOINTS_TOPIC, signals.IMAGE_TOPIC, signals.SCAN_TOPIC
-MOST_LINES = 6  # Of a trace.
+MAX_LINES = 6  # Of a trace.
 
 
 class TuningControl(NamedTuple):
@@ -36,13 +36,13 @@ class TuningControl(NamedTuple):
 
 @dataclass(frozen=True)
 class Stage:
-    """What stays the same throughout a run."""
+    """The parts of the view that do not change during a run."""
 
     title: str
     urdf: str
     scenery: Scenery | None
     plots: tuple[Plot, ...]
-    knobs: tuple[TuningControl, ...] = ()
+    tuning_controls: tuple[TuningControl, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -50,10 +50,10 @@ class Frame:
     time_s: float = 0.0
     readings: Mapping[str, Any] = field(default_factory=dict)  # The latest, by topic.
     probes: Signals = field(default_factory=dict)
-    things: SceneUpdate = field(default_factory=SceneUpdate)
-    gate: GateState | None = None  # None while it is not heard.
+    scene: SceneUpdate = field(default_factory=SceneUpdate)
+    gate: GateState | None = None  # None while the gate is silent.
     tuning: Mapping[str, Any] = field(default_factory=dict)
-    notice: str = ""  # Such as why a wish was refused.
+    notice: str = ""  # For example, why a command was rejected.
 
 
 def plots_of(brain: Brain) -> tuple[Plot, ...]:
@@ -62,7 +62,7 @@ def plots_of(brain: Brain) -> tuple[Plot, ...]:
         return ()
     probes = brain.probes()
     plots = brain.plots or (
-        Plot(name, name, kind="trace" if np.size(value) <= MOST_LINES else "map")
+        Plot(name, name, kind="trace" if np.size(value) <= MAX_LINES else "map")
         for name, value in probes.items()
     )
     return tuple(plot for plot in plots if np.size(probes.get(plot.probe, ())))
@@ -73,24 +73,23 @@ def probed_names(plots: tuple[Plot, ...]) -> set[str]:
 
 
 def live_stage(setup: Setup, seed: int, brain: Brain) -> Stage:
-    scenery, knobs = None, []
+    scenery, controls = None, []
     if setup.simulated:
         scenery = setup.experiment.scenery(setup.config, seed)
         for key, info in leaves(type(setup.config.tuning)):
             value, hint = getattr(setup.config.tuning, key), info.description or ""
-            if (
-                key == "lesion" and info.annotation is not float
-            ):  # It may list several parts, so it is text even if it is a number.
+            # A lesion may list several parts, so it is text even if it is a number.
+            if key == "lesion" and info.annotation is not float:
                 parts = brain.parts if isinstance(brain, Tunable) else ()
-                knobs.append(TuningControl(key, str(value), hint, None, parts))
+                controls.append(TuningControl(key, str(value), hint, None, parts))
             else:
-                knobs.append(TuningControl(key, value, hint, bounds(info), ()))
+                controls.append(TuningControl(key, value, hint, bounds(info), ()))
     title = f"{setup.label} on {setup.robot}"
-    return Stage(title, describe(setup.config), scenery, plots_of(brain), tuple(knobs))
+    return Stage(title, describe(setup.config), scenery, plots_of(brain), tuple(controls))
 
 
 class History:
-    """The robot's places and the traces' values, in order of time."""
+    """The robot's positions and the traces' values, in order of time."""
 
     def __init__(self, plots: tuple[Plot, ...]) -> None:
         self._traced = [plot.probe for plot in plots if plot.kind == "trace"]
@@ -103,33 +102,33 @@ class History:
         self._times_s.append(time_s)
         for name, column in self._columns.items():
             values = np.ravel(probes.get(name, ()) if name else place_m or ()).tolist()
-            column.extend((values[:MOST_LINES] + [math.nan] * MOST_LINES)[:MOST_LINES])
+            column.extend((values[:MAX_LINES] + [math.nan] * MAX_LINES)[:MAX_LINES])
 
     def forget_before(self, time_s: float) -> None:
         count = bisect.bisect_left(self._times_s, time_s)
         del self._times_s[:count]
         for column in self._columns.values():
-            del column[: count * MOST_LINES]
+            del column[: count * MAX_LINES]
 
     def between(self, first_s: float, last_s: float) -> "History":
         first, end = (bisect.bisect_right(self._times_s, t) for t in (first_s, last_s))
-        part, numbers = copy(self), slice(first * MOST_LINES, end * MOST_LINES)
+        part, numbers = copy(self), slice(first * MAX_LINES, end * MAX_LINES)
         part._times_s = self._times_s[first:end]
         part._columns = {name: column[numbers] for name, column in self._columns.items()}
         return part
 
     def trace(self, name: str, now_s: float, span_s: float = TRACE_S) -> tuple[np.ndarray, ...]:
-        """Return times, and (times, MOST_LINES) values, with NaN for what is unknown."""
+        """Return times, and (times, MAX_LINES) values, with NaN for what is unknown."""
         first, end = (bisect.bisect_right(self._times_s, t) for t in (now_s - span_s, now_s))
-        values = np.array(self._columns[name][first * MOST_LINES : end * MOST_LINES], float)
-        return np.array(self._times_s[first:end]), values.reshape(-1, MOST_LINES)
+        values = np.array(self._columns[name][first * MAX_LINES : end * MAX_LINES], float)
+        return np.array(self._times_s[first:end]), values.reshape(-1, MAX_LINES)
 
     def trail_m(self, now_s: float) -> np.ndarray:
         places_m = self.trace("", now_s, TRAIL_S)[1][:, :2]
         return np.asarray(places_m[np.isfinite(places_m).all(axis=1)])
 
 
-def gate_words(gate: GateState | None) -> str:
+def gate_status_text(gate: GateState | None) -> str:
     if gate is None:
         return "The gate is not heard."
     if gate.armed and gate.is_preparing:

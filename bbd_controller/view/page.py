@@ -11,7 +11,7 @@ import numpy as np
 from bbd_controller.core.signals import ODOMETRY_TOPIC
 from bbd_controller.view.address import Address
 from bbd_controller.view.commands import ViewerCommand
-from bbd_controller.view.frames import Frame, History, Stage, gate_words
+from bbd_controller.view.frames import Frame, History, Stage, gate_status_text
 from bbd_controller.view.panels import WIDTH
 from bbd_controller.view.render_worker import RenderWorker
 from bbd_controller.view.scene import ViserScene
@@ -47,12 +47,12 @@ def _status(frame: Frame, lists_tuning: bool, paused: bool) -> str:
     colour = (
         "#B3261E" if gate is None or not gate.armed else "#9A6700" if gate.reason else "#1A7F37"
     )
-    words = "Paused." if paused and gate and not gate.reason else gate_words(gate)
+    text = "Paused." if paused and gate and not gate.reason else gate_status_text(gate)
     lines = [f"{frame.time_s:.2f} s"]
     if place_of(frame):
         x_m, y_m, heading_rad, _ = frame.readings[ODOMETRY_TOPIC]
         lines.append(f"x {x_m:.2f} m, y {y_m:.2f} m, heading {heading_rad:.2f} rad")
-    if goal := frame.things.goal:
+    if goal := frame.scene.goal:
         lines.append(f"{goal.name} at x {goal.x_m:.2f} m, y {goal.y_m:.2f} m")
     if lists_tuning:
         lines += [f"{key}: {'none' if v == '' else v}" for key, v in frame.tuning.items()]
@@ -62,7 +62,7 @@ def _status(frame: Frame, lists_tuning: bool, paused: bool) -> str:
         '<div id="status" style="margin:0 .8em .7em;font-size:12px;font-variant:tabular-nums">'
         # Fixed height, so that the controls below never move under the pointer.
         f'<div style="font-size:14px;font-weight:600;min-height:3.1em;color:{colour}">'
-        f"{escape(words)}</div>{'<br>'.join(map(escape, lines))}"
+        f"{escape(text)}</div>{'<br>'.join(map(escape, lines))}"
         f'<div style="color:#B3261E">{escape(frame.notice)}</div></div>'
     )
 

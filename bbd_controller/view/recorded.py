@@ -97,15 +97,13 @@ class Recorded:
             if name == JOINTS_TOPIC:  # Decode now: the next message may have other joints.
                 self._decode(name)
         elif name == manifest.TICKS and (tick := self._replayer.decode(data)):
-            self._has_probes = self._replayer.check(
-                tick
-            )  # Show probes only if they replay exactly.
+            self._has_probes = self._replayer.check(tick)  # Shown only if they replay exactly.
             if tick.tuning is not None:
                 self._frame = replace(frame, tuning=tick.tuning)
                 self._log.take_tuning(time_s, self._configured, tick.tuning)
         elif name == SCENE_TOPIC:
             self._frame = replace(
-                frame, things=SCENE_UPDATE.read(cdr.read_text(data)) or frame.things
+                frame, scene=SCENE_UPDATE.read(cdr.read_text(data)) or frame.scene
             )
         elif name == manifest.GATE_STATE:
             self._frame = replace(frame, gate=conversions.GATE_STATE.read(cdr.read_text(data)))

@@ -69,7 +69,7 @@ class ViserScene:
 
     def show(self, frame: Frame, trail_m: np.ndarray) -> None:
         shapes = self._builder.shapes(frame, trail_m)
-        self._handles = {f"handle/{each.name}": each for each in frame.things.handles}
+        self._handles = {f"handle/{each.name}": each for each in frame.scene.handles}
         for name, (node, _) in self._nodes.items():
             node.visible = name in shapes.solids
         _set_pose(self._robot, shapes.base)

@@ -62,25 +62,25 @@ class ShapeBuilder:
             self._walls[f"wall/{number}"] = Solid("box", size_m, _WALL_COLOUR, pose)
 
     def shapes(self, frame: Frame, trail_m: np.ndarray) -> Shapes:
-        things, base = frame.things, np.eye(4)
+        scene, base = frame.scene, np.eye(4)
         if place_m := place_of(frame):
             base = placed((*place_m, 0), (0, 0, frame.readings[ODOMETRY_TOPIC].heading_rad))
         robot = self.model.solids(base, frame.readings.get(JOINTS_TOPIC, {}))
         solids = self._walls | {f"robot/{name}": solid for name, solid in robot.items()}
-        solids |= (partner := self._partner(things.partner))
-        marks = () if partner else things.fixed
-        for kind, handles in (("handle", things.handles), ("fixed", marks)):
+        solids |= (partner := self._partner(scene.partner))
+        marks = () if partner else scene.fixed
+        for kind, handles in (("handle", scene.handles), ("fixed", marks)):
             for each in handles:
                 if is_near(*each.centre_m, each.size_m, each.yaw_rad, *each.colour):
                     solids[f"{kind}/{each.name}"] = _handle_solid(each)
         stride = len(trail_m) // _TRAIL_SEGMENTS + 1
         trail = _path(np.vstack([trail_m[::stride], trail_m[-1:]]))
         lines = {"trail": Lines(trail, (0, 114, 178), 2.5)}
-        beams = [beam for beam in things.beams if is_near(*beam.from_m, *beam.to_m)]
+        beams = [beam for beam in scene.beams if is_near(*beam.from_m, *beam.to_m)]
         for is_lit, rgb, width_px in ((False, (110, 110, 110), 1.5), (True, (230, 159, 0), 2.5)):
             ends_m = np.array([beam[:2] for beam in beams if beam.is_lit == is_lit])
             lines[f"beams {is_lit}"] = Lines(ends_m.reshape(-1, 2, 3), rgb, width_px)
-        if (scenery := self._scenery) and (goal := things.goal or scenery.goal_m):
+        if (scenery := self._scenery) and (goal := scene.goal or scenery.goal_m):
             ring = scenery.goal_radius_m * np.exp(1j * np.linspace(0, math.tau, 49))
             centre_m = goal.centre_m[:2] if isinstance(goal, Handle) else goal
             points_m = np.column_stack([ring.real, ring.imag]) + centre_m

@@ -40,9 +40,8 @@ def placed(xyz_m: Point | list[float], rpy_rad: Point | list[float] = (0, 0, 0))
 def _numbers(element: Element, path: str, attribute: str, default: str = "0 0 0") -> list[float]:
     """Return an attribute's numbers, as many as `default` has."""
     found, count = element.find(path), len(default.split())
-    numbers = [
-        float(n) for n in (default if found is None else found.get(attribute, default)).split()
-    ]
+    text = default if found is None else found.get(attribute, default)
+    numbers = [float(word) for word in text.split()]
     if len(numbers) < count or not is_near(*numbers):
         raise ValueError(f"{attribute} should be {count} finite numbers")
     return numbers[:count]

@@ -12,7 +12,7 @@ from PIL import Image
 from bbd_controller.core.interventions import TuningChange, shown
 from bbd_controller.view import panels
 from bbd_controller.view.canvas import FAINT, Canvas
-from bbd_controller.view.frames import Frame, gate_words
+from bbd_controller.view.frames import Frame, gate_status_text
 from bbd_controller.view.recorded import Recorded
 from bbd_controller.view.shapes import (
     FLOOR_RGB,
@@ -69,10 +69,8 @@ class _SceneRenderer:
 
     def _solid(self, solid: Solid) -> None:
         if solid.shape == "sphere":
-            (x, y), radius = (
-                self._project(solid.pose[:3, 3]),
-                solid.size_m[0] / 2 * self._points_per_m,
-            )
+            x, y = self._project(solid.pose[:3, 3])
+            radius = solid.size_m[0] / 2 * self._points_per_m
             self._canvas.dot(x, y, radius + 0.6, solid.rgb(0.6))
             self._canvas.dot(x, y, radius, solid.rgb())
             return
@@ -130,9 +128,9 @@ def _caption(canvas: Canvas, title: str, frame: Frame, speed: float, height: flo
     pace = f", at {speed:.3g} times real time" * (speed != 1)
     canvas.text(_SCENE - _MARGIN, 20, f"{frame.time_s:.1f} s{pace}", 10, FAINT, align=1)
     if frame.gate and frame.gate.reason:
-        canvas.text(_MARGIN, height - _MARGIN, gate_words(frame.gate), 11, "#B3261E")
-    elif frame.things.moved and frame.time_s - frame.things.time_ns / 1e9 < 0.5 * speed:
-        canvas.text(_MARGIN, height - _MARGIN, f"The user moves the {frame.things.moved}.", 11)
+        canvas.text(_MARGIN, height - _MARGIN, gate_status_text(frame.gate), 11, "#B3261E")
+    elif frame.scene.moved and frame.time_s - frame.scene.time_ns / 1e9 < 0.5 * speed:
+        canvas.text(_MARGIN, height - _MARGIN, f"The user moves the {frame.scene.moved}.", 11)
 
 
 def _list_tuning(canvas: Canvas, changes: Sequence[TuningChange]) -> None:

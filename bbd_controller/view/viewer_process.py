@@ -1,4 +1,4 @@
-"""The view of a simulation without ROS, in a process beside it."""
+"""The view of a simulation without ROS, in a separate process."""
 
 import math
 import multiprocessing
@@ -26,26 +26,26 @@ _READY = "ready"  # For the next frame.
 
 
 def _serve(
-    stage: Stage, address: Address, speed: float, paused: bool, frames: Any, says: Any
+    stage: Stage, address: Address, speed: float, paused: bool, frames: Any, replies: Any
 ) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The run hears Ctrl-C too, and ends us.
-    from bbd_controller.view.live import Steering
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C, and ends this one.
+    from bbd_controller.view.live import SimulationView
 
     try:
-        view = Steering(stage, address, says.put, speed, paused)
+        view = SimulationView(stage, address, replies.put, speed, paused)
     except UserError as error:
-        says.put(error)
+        replies.put(error)
         return
     lower_priority()
-    says.put(_READY)
-    says.cancel_join_thread()
+    replies.put(_READY)
+    replies.cancel_join_thread()
     parent = multiprocessing.parent_process()
     while parent and parent.is_alive():
         with suppress(queue.Empty):
             frame, began_s = frames.get(timeout=0.5), time.monotonic()
             view.show(frame)
             time.sleep(max(0, began_s + FRAME_S - _LISTEN_EVERY_S - time.monotonic()))
-            says.put(_READY)
+            replies.put(_READY)
     os._exit(0)
 
 
@@ -62,23 +62,23 @@ class ViewerProcess:
             run.simulation.follow_scene(lambda _: None)
         context = multiprocessing.get_context("spawn")
         self._frames: Any = context.Queue()
-        self._says: Any = context.Queue()
-        arguments = stage, address, speed, paused, self._frames, self._says
+        self._replies: Any = context.Queue()
+        arguments = stage, address, speed, paused, self._frames, self._replies
         self._process = context.Process(target=_serve, args=arguments, daemon=True)
         self._process.start()
         self.is_up = False
 
     def attend(self) -> None:
-        """Call between ticks."""
+        """Execute the viewer's commands and send it a frame if it is ready. Call between ticks."""
         if (now_s := time.monotonic()) - self._listened_s < _LISTEN_EVERY_S:
             return
         self._listened_s, is_alive = now_s, self._process.is_alive()
-        while not self._says.empty():
-            said = self._says.get()
-            if isinstance(said, UserError):
-                raise said
-            if isinstance(said, ViewerCommand):
-                self._grant(said)
+        while not self._replies.empty():
+            reply = self._replies.get()
+            if isinstance(reply, UserError):
+                raise reply
+            if isinstance(reply, ViewerCommand):
+                self._execute(reply)
             else:
                 self.is_up = True
                 self._frames.put(self._frame())
@@ -100,21 +100,21 @@ class ViewerProcess:
             self._notice,
         )
 
-    def _grant(self, wish: ViewerCommand) -> None:
+    def _execute(self, command: ViewerCommand) -> None:
         gate, brain, self._notice = self._run.gate, self._run.brain, ""
-        if wish.kind == "stop":
+        if command.kind == "stop":
             gate.stop()
-        elif wish.kind == "resume":
+        elif command.kind == "resume":
             self._notice = gate.resume(gate.decided_ns or 0)
-        elif wish.kind == "pause":
-            self.paused = bool(wish.value)
-        elif wish.kind == "speed":
-            self.speed = float(wish.value)
-        elif wish.kind == "move":
-            self._run.simulation.move(wish.name, wish.place_m, wish.drag)
+        elif command.kind == "pause":
+            self.paused = bool(command.value)
+        elif command.kind == "speed":
+            self.speed = float(command.value)
+        elif command.kind == "move":
+            self._run.simulation.move(command.name, command.place_m, command.drag)
         elif isinstance(brain, Tunable):
             try:
-                brain.tune({wish.name: wish.value})
+                brain.tune({command.name: command.value})
             except UserError as error:
                 self._notice = str(error)
 

@@ -12,7 +12,6 @@ from bbd_controller.core.interventions import InterventionLog
 from bbd_controller.core.signals import GateState, Request
 from bbd_controller.messages import conversions
 from bbd_controller.messages.latest_readings import keep_latest
-from bbd_controller.messages.sensors import default_type
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.run_node import Reporter, declare_run
@@ -22,7 +21,7 @@ from bbd_controller.runtime.outcome import conclude
 from bbd_controller.safety.gate import BY_OPERATOR
 
 _COASTING_S = 0.7  # Watch the robot come to rest before the run ends.
-_LAST_REQUEST_S = 2.0  # A killed brain sends none. The recorder waits longer for our outcome.
+_LAST_REQUEST_S = 2.0  # A killed brain sends none. The recorder waits longer for the outcome.
 
 
 def start(host: Host) -> "_Monitor":
@@ -42,18 +41,20 @@ class _Monitor:
         self._faults: list[str] = []
         self._interventions = InterventionLog()
         # A run that never armed leaves no files.
-        self._watching: tuple[Observer, Reporter] | None = None
+        self._output: tuple[Observer, Reporter] | None = None
         self._began_s = self._latest_s = self._running_wall_s = 0.0
         self._completed = self._is_closing = False
         for topic in self._setup.experiment.reporting.topics:
-            kind, callback = messages.sensor_class(topic), partial(self._on_sensor, topic)
-            node.create_subscription(kind, topic, callback, sensor_qos(topic))
+            kind = messages.sensor_class(topic, self._setup.message_type(topic))
+            node.create_subscription(
+                kind, topic, partial(self._on_sensor, topic), sensor_qos(topic)
+            )
         node.create_subscription(String, topics.REQUEST, self._on_request, topics.BEST_EFFORT)
         node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BEST_EFFORT)
         host.every(self._setup.config.dt_s, self._sample)
 
     def _on_sensor(self, topic: str, message: Any) -> None:
-        keep_latest(self._readings, topic, default_type(topic).read(message))
+        keep_latest(self._readings, topic, self._setup.message_type(topic).read(message))
 
     def _on_request(self, message: String) -> None:
         self._request = conversions.REQUEST.read(message.data) or self._request
@@ -71,29 +72,29 @@ class _Monitor:
         now_s, request = self._host.now_s(), self._request
         if self._is_closing or self._gate is None or request is None or not request.ticks:
             return
-        if self._watching is None:
+        if self._output is None:
             reporting, folder = self._setup.experiment.reporting, Path(self._run.out)
             observer = Observer(reporting, self._setup.config, folder, None)
-            self._watching = observer, Reporter(self._host, observer)
-            # Nobody waits for us, so the run may be some ticks old.
+            self._output = observer, Reporter(self._host, observer)
+            # The run does not wait for this node, so it may be some ticks old.
             self._began_s = now_s - (request.ticks + request.overruns - 1) * self._setup.config.dt_s
         self._interventions.take_stop(now_s - self._began_s, self._gate.reason == BY_OPERATOR)
-        self._watching[0].add(now_s - self._began_s, self._readings, request, self._gate.command)
+        self._output[0].add(now_s - self._began_s, self._readings, request, self._gate.command)
         if not request.finished:
             self._latest_s, self._running_wall_s = now_s, time.monotonic()
         elif time.monotonic() - self._running_wall_s > _COASTING_S:
             self._completed = self._host.done = True
 
     def _await_last_request(self) -> None:
-        """All nodes are told to end at once, and the brain may tick again before it does."""
+        """All nodes are stopped together, and the brain may tick again before it exits."""
         self._is_closing, give_up_s = True, time.monotonic() + _LAST_REQUEST_S
         while self._request and not self._request.finished and time.monotonic() < give_up_s:
             self._host.spin(0.02)
 
     def close(self) -> None:
-        if self._watching is None or self._gate is None:
+        if self._output is None or self._gate is None:
             return
-        completed, (observer, reporter) = self._completed, self._watching
+        completed, (observer, reporter) = self._completed, self._output
         gate_lost = time.monotonic() - self._gate_heard_s > _COASTING_S
         self._await_last_request()
         time_s = max(self._latest_s - self._began_s, 0.0)

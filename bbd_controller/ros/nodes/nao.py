@@ -37,10 +37,8 @@ class _NaoNode:
     def __init__(self, host: Host) -> None:
         profile, node = declare_profile(host), host.node
         slack_arms = node.declare_parameter("slack_arms", False).value
-        self._status, self._readings = (
-            StatusPublisher(host, "driving the NAO"),
-            _ReadingPublisher(host),
-        )
+        self._status = StatusPublisher(host, "driving the NAO")
+        self._readings = _ReadingPublisher(host)
         self._state = node.create_publisher(String, topics.DRIVER_STATE, topics.RELIABLE)
         for kind, topic, callback in (
             (TwistStamped, topics.COMMAND, self._on_command),

@@ -30,7 +30,7 @@ from bbd_controller.runtime.setup import Setup
 from bbd_controller.view.address import Address, read_address
 from bbd_controller.view.commands import VIEWER_COMMAND, ViewerCommand
 from bbd_controller.view.frames import FRAME_S, SHOWN_TOPICS, Frame, Stage, live_stage, probed_names
-from bbd_controller.view.live import Steering, Watching
+from bbd_controller.view.live import LiveView, SimulationView
 from bbd_controller.view.priority import lower_priority
 
 _GATE_SILENT_S = 1.0
@@ -51,7 +51,9 @@ class _ViewNode:
         stage = live_stage(setup, run.seed, brain)
         probes = brain.probes() if isinstance(brain, Probed) else {}
         self._probes = {name: np.array(probes[name]) for name in probed_names(stage.plots)}
-        self._frame = Frame(tuning={control.key: control.value for control in stage.knobs})
+        self._frame = Frame(
+            tuning={control.key: control.value for control in stage.tuning_controls}
+        )
         self._readings: dict[str, Any] = {}
         self._read_image: Callable[[], Any] | None = None
         kinds = {t: messages.sensor_class(t) for t in SHOWN_TOPICS if t != IMAGE_TOPIC}
@@ -72,8 +74,8 @@ class _ViewNode:
         host.every(FRAME_S, self._draw)
         lower_priority()
 
-    def _open(self, stage: Stage, address: Address) -> Watching:
-        return Watching(stage, address, lambda: self._enqueue(ViewerCommand("stop")))
+    def _open(self, stage: Stage, address: Address) -> LiveView:
+        return LiveView(stage, address, lambda: self._enqueue(ViewerCommand("stop")))
 
     def _enqueue(self, command: ViewerCommand) -> None:
         """Pass a command from viser's thread to the executor's."""
@@ -131,16 +133,16 @@ class _ViewNode:
 class _SimulationViewNode(_ViewNode):
     """In simulation: also resumes, pauses, changes speed, moves objects and tunes the brain."""
 
-    def _open(self, stage: Stage, address: Address) -> Watching:
+    def _open(self, stage: Stage, address: Address) -> LiveView:
         node = self._host.node
         self._resume = node.create_client(Trigger, "resume")
         self._tune = node.create_client(SetParameters, "brain/set_parameters")
         self._stops_at_resume = 0
         node.create_subscription(String, SCENE_TOPIC, self._on_scene, topics.LATCHED)
         node.create_subscription(ParameterEvent, "/parameter_events", self._on_event, topics.QUEUED)
-        view = Steering(stage, address, self._enqueue, self._run.speed, self._run.paused)
+        view = SimulationView(stage, address, self._enqueue, self._run.speed, self._run.paused)
         # Last, because the simulator starts when it discovers this publisher.
-        self._to_simulator = node.create_publisher(String, topics.WISHES, topics.TAPE)
+        self._to_simulator = node.create_publisher(String, topics.VIEWER_COMMANDS, topics.LOSSLESS)
         return view
 
     def _time_s(self) -> float:
@@ -148,7 +150,7 @@ class _SimulationViewNode(_ViewNode):
 
     def _on_scene(self, message: String) -> None:
         self._frame = replace(
-            self._frame, things=SCENE_UPDATE.read(message.data) or self._frame.things
+            self._frame, scene=SCENE_UPDATE.read(message.data) or self._frame.scene
         )
 
     def _on_event(self, event: ParameterEvent) -> None:

@@ -1,4 +1,4 @@
-"""The start of a real robot's run: waiting for all to be live, and `start`."""
+"""Waits for a real robot's gate and sensors at the start of a run, and implements `--start`."""
 
 import time
 from typing import Any
@@ -14,7 +14,7 @@ from bbd_controller.ros.middleware import where_we_look
 from bbd_controller.ros.settings import Run
 
 _CONNECT_S = 6.0  # Two of Fast DDS's announcement periods.
-_START_UP_S = 60.0  # For our own nodes to compile, and for the beacon to be switched on.
+_START_UP_S = 60.0  # For the nodes to compile, and for the beacon to be switched on.
 
 
 class Arming:
@@ -23,19 +23,19 @@ class Arming:
         self._where = namespace_option(host.namespace)
         self._resume = host.node.create_client(Trigger, "resume")
         self._wants_start, self._stops_at_first = run.start, 0
-        self._asking: Any = None
-        self._began_s = self._excused_s = time.monotonic()
+        self._resume_future: Any = None
+        self._began_s = self._timeout_start_s = time.monotonic()
         self._gates: list[str] = []
         self.is_ready = self._has_seen_latch = False
 
     def check_gate(self, gate: GateState) -> None:
-        """A gate that is restarted is a new one. One that comes back after another is a second."""
-        if gate.session in self._gates[:-1]:
+        """Reject a second gate, and one with looser limits than the user asked for."""
+        if gate.session in self._gates[:-1]:  # A restarted gate has a new session.
             raise UserError(
                 f"two safety gates are running for {self._run.robot}: if `bbd onboard` is one, "
                 "start it first and give `bbd run` no --address"
             )
-        if not self._gates:  # A gate of our own began with the run, so it has had no earlier stop.
+        if not self._gates:  # A gate that began with this run has had no earlier stop.
             self._stops_at_first = 0 if self._run.holds_gate else gate.operator_stops
         if gate.session not in self._gates:
             self._gates.append(gate.session)
@@ -49,8 +49,8 @@ class Arming:
                 )
 
     def await_recorder(self) -> None:
-        self._excused_s = time.monotonic()
-        if self._excused_s - self._began_s > _START_UP_S:
+        self._timeout_start_s = time.monotonic()
+        if self._timeout_start_s - self._began_s > _START_UP_S:
             raise Failure("the recorder has not started")
 
     def await_robot(self, gate: GateState | None) -> None:
@@ -59,7 +59,7 @@ class Arming:
         now_s = time.monotonic()
         is_starting = gate.is_starting if gate else self._run.holds_gate
         if is_starting and now_s - self._began_s < _START_UP_S:
-            self._excused_s = now_s
+            self._timeout_start_s = now_s
         # A quick `resume` may hide the moment at which the gate was ready but not yet armed.
         self._has_seen_latch |= gate is not None and not gate.armed
         if gate is not None and not gate.problem and self._has_seen_latch:
@@ -67,7 +67,7 @@ class Arming:
             if not self._wants_start:
                 resume, stop = f"bbd resume{self._where}", f"bbd stop{self._where}"
                 self._host.log(f"Ready. `{resume}` starts the robot, and `{stop}` stops it.")
-        elif now_s - self._excused_s > _CONNECT_S:
+        elif now_s - self._timeout_start_s > _CONNECT_S:
             raise UserError(self._explain(gate))
 
     def _explain(self, gate: GateState | None) -> str:
@@ -78,22 +78,25 @@ class Arming:
                 f"run `bbd onboard --robot {robot}{self._where}` on the robot's computer, "
                 + where_we_look()
             )
-        cure = "`bbd doctor` says more"
+        remedy = "`bbd doctor` says more"
         for topic, option in ((RANGE_TOPIC, "--beacon microphone"), (IMAGE_TOPIC, "--camera 0")):
             unheard = gate.problem.removeprefix("nothing has been heard on ")
             if self._host.node.resolve_topic_name(topic).endswith(unheard or " "):
                 command = "run" if self._run.holds_gate else "onboard"
-                cure = f"publish it, or give `bbd {command}` {option}"
-        return f"{robot} is not ready: {gate.problem or 'another brain is driving it'}; {cure}"
+                remedy = f"publish it, or give `bbd {command}` {option}"
+        return f"{robot} is not ready: {gate.problem or 'another brain is driving it'}; {remedy}"
 
     def start_if_asked(self, gate: GateState, has_started: bool) -> None:
-        """`start` arms once. It never undoes a fault, or a `stop` given while we were starting."""
+        """Arm once for `start`. This never undoes a fault, or a `stop` given during start-up."""
         if not self._wants_start:
             return
-        if self._asking is not None:  # Ask again only after a refusal.
-            if self._asking.done():
-                self._wants_start, self._asking = not self._asking.result().success, None
+        if self._resume_future is not None:  # Ask again only after a refusal.
+            if self._resume_future.done():
+                self._wants_start, self._resume_future = (
+                    not self._resume_future.result().success,
+                    None,
+                )
         elif has_started or gate.operator_stops != self._stops_at_first:
             self._wants_start = False
         elif self.is_ready and not gate.problem and self._resume.service_is_ready():
-            self._asking = self._resume.call_async(Trigger.Request())
+            self._resume_future = self._resume.call_async(Trigger.Request())

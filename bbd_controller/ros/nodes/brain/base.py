@@ -1,4 +1,4 @@
-"""What the brain node does in simulation and on a robot alike."""
+"""The part of the `brain` node that is the same in simulation and on a robot."""
 
 import ctypes
 import time
@@ -31,7 +31,7 @@ class BrainNode:
         self._has_failed = False
         node, brain = host.node, self._runner.brain
         if isinstance(brain, Learner):
-            # Or its large snapshots go on the heap, which then grows by one now and then.
+            # Allocate its large snapshots with mmap: on the heap they cause slow growth.
             ctypes.CDLL(None).mallopt(_M_MMAP_THRESHOLD, _LARGE_BYTES)
         self._requests = node.create_publisher(String, topics.REQUEST, topics.RELIABLE)
         self._read_probes = brain.probes if isinstance(brain, Probed) else dict
@@ -39,27 +39,29 @@ class BrainNode:
             name: node.create_publisher(Float32MultiArray, f"{topics.PROBES}/{name}", topics.QUEUED)
             for name in self._read_probes()
         }
-        self._tape = TickPublisher(host, counting=not setup.simulated)
+        self._tick_publisher = TickPublisher(host, counting=not setup.simulated)
         if run.record:
-            self._runner.tick_recorder = TickRecorder(brain, self._tape.hold, self._tape.has_room)
+            self._runner.tick_recorder = TickRecorder(
+                brain, self._tick_publisher.hold, self._tick_publisher.has_room
+            )
         self._watched: list[str] = []
-        self._keeper = Autosave(setup, run.seed, Path(run.out), self._runner)
+        self._autosave = Autosave(setup, run.seed, Path(run.out), self._runner)
         node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BEST_EFFORT)
-        host.every(0.25, self._look_around)
+        host.every(0.25, self._on_status_timer)
 
     def _on_gate(self, message: String) -> None:
         if state := conversions.GATE_STATE.read(message.data):
             self._gate, self._gate_heard_ns = state, time.monotonic_ns()
 
-    def _ask(self, request: Request) -> String:
+    def _publish_request(self, request: Request) -> String:
         message = String(data=conversions.REQUEST.write(request))
         self._requests.publish(message)
         return message
 
     def _tick(self, now_ns: int, token_ns: int, armed: bool) -> String:
         try:
-            request = self._ask(self._runner.tick(now_ns, token_ns, armed))
-            self._tape.send()
+            request = self._publish_request(self._runner.tick(now_ns, token_ns, armed))
+            self._tick_publisher.send()
             values = self._read_probes() if self._watched else {}
         except CodeError as error:
             self._has_failed = True
@@ -69,14 +71,13 @@ class BrainNode:
             self._probes[name].publish(messages.probe(values[name]))
         return request
 
-    def _look_around(self) -> None:
+    def _on_status_timer(self) -> None:
         self._watched = [name for name, out in self._probes.items() if out.get_subscription_count()]
-        self._keeper.save_if_due()
+        self._autosave.save_if_due()
         runner = self._runner
-        text = (
-            "halted" if runner.halted else "running" if self._gate and self._gate.armed else "held"
-        )
+        is_armed = self._gate and self._gate.armed
+        text = "halted" if runner.halted else "running" if is_armed else "held"
         self._host.diagnose(signals.OK, text, ticks=runner.ticks, overruns=runner.overruns)
 
     def close(self) -> None:
-        self._keeper.close()
+        self._autosave.close()

@@ -1,4 +1,4 @@
-"""The `brain` node. Callbacks fill mailboxes; a tick steps the brain once."""
+"""The `brain` node. Callbacks store the latest readings, and each tick steps the brain once."""
 
 from functools import partial
 from typing import Any
@@ -13,7 +13,7 @@ from bbd_controller.messages import conversions
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.nodes.brain.base import BrainNode
-from bbd_controller.ros.nodes.brain.on_robot import WallClock
+from bbd_controller.ros.nodes.brain.on_robot import RobotBrainNode
 from bbd_controller.ros.run_node import declare_run
 from bbd_controller.ros.settings import Run
 from bbd_controller.runtime.setup import Setup
@@ -21,10 +21,10 @@ from bbd_controller.runtime.setup import Setup
 
 def start(host: Host) -> BrainNode:
     run, setup = declare_run(host, writable_in_simulation=(TUNING,))
-    return (_Lockstep if setup.simulated else WallClock)(host, run, setup)
+    return (_SimulationBrainNode if setup.simulated else RobotBrainNode)(host, run, setup)
 
 
-class _Lockstep(BrainNode):
+class _SimulationBrainNode(BrainNode):
     """In simulation: a tick for each time of /clock, once every input stamped with it is here."""
 
     def __init__(self, host: Host, run: Run, setup: Setup) -> None:
@@ -33,10 +33,8 @@ class _Lockstep(BrainNode):
         optional_topics = [topic for topic in self._runner.optional_topics if topic in offered]
         self._stamps_ns = dict.fromkeys((*self._runner.topics, *optional_topics), -1)
         for topic in self._stamps_ns:
-            kind, callback = (
-                messages.sensor_class(topic, setup.message_type(topic)),
-                partial(self._on_sensor, topic),
-            )
+            kind = messages.sensor_class(topic, setup.message_type(topic))
+            callback = partial(self._on_sensor, topic)
             host.node.create_subscription(kind, topic, callback, topics.BEST_EFFORT)
         self._message_type = setup.message_type
         self._answered_ns, self._answer = -1, String()
@@ -56,7 +54,7 @@ class _Lockstep(BrainNode):
 
     def _on_sensor(self, topic: str, message: Any) -> None:
         now_ns = conversions.stamp_ns(message)
-        if now_ns == self._answered_ns:  # The simulator has asked again.
+        if now_ns == self._answered_ns:  # The simulator has resent this tick.
             self._requests.publish(self._answer)
         elif now_ns > self._stamps_ns[topic]:
             self._stamps_ns[topic] = now_ns
@@ -64,5 +62,5 @@ class _Lockstep(BrainNode):
             due_ns = {SCAN_TOPIC: self._config.latest_scan_ns(now_ns)}
             if all(at_ns >= due_ns.get(name, now_ns) for name, at_ns in self._stamps_ns.items()):
                 self._answered_ns = self._host.run_time_ns = now_ns
-                # A simulation's gate starts armed, so the first tick need not wait to hear so.
+                # A simulation's gate starts armed, so the first tick need not wait for its state.
                 self._answer = self._tick(now_ns, now_ns, self._gate is None or self._gate.armed)

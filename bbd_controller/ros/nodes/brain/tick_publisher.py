@@ -1,4 +1,4 @@
-"""The brain node's end of the recording."""
+"""Publishes the brain's tick records for the recorder."""
 
 from rclpy.duration import Duration
 from std_msgs.msg import Int64, UInt8MultiArray
@@ -8,11 +8,11 @@ from bbd_controller.ros.host import Host
 
 
 class TickPublisher:
-    """Holds a tick's record until its request is out, and never waits for the recorder."""
+    """Holds a tick's record until its request is published, and never waits for the recorder."""
 
     def __init__(self, host: Host, counting: bool) -> None:
-        """If `counting`, the recorder says how many records it has taken, and that limits them."""
-        self._publisher = host.node.create_publisher(UInt8MultiArray, topics.TICKS, topics.TAPE)
+        """If `counting`, the recorder's count of received records limits how many are sent."""
+        self._publisher = host.node.create_publisher(UInt8MultiArray, topics.TICKS, topics.LOSSLESS)
         self._record: bytes | None = None
         self._sent = 0
         self.taken: int | None = None  # None until the recorder is heard.
@@ -25,8 +25,8 @@ class TickPublisher:
         self.taken = message.data
 
     def has_room(self) -> bool:
-        """Within this many, DDS resends whatever the recorder missed."""
-        return self.taken is None or self._sent - self.taken < topics.TAPE_DEPTH
+        """Return whether DDS could still resend every record that the recorder lacks."""
+        return self.taken is None or self._sent - self.taken < topics.LOSSLESS.depth
 
     def hold(self, record: bytes) -> None:
         self._record = record

@@ -29,11 +29,8 @@ _AUDIO_PERIOD_S, _AUDIO_LENGTH_S = 0.1, 0.25  # The period and the length of `au
 
 
 def start(host: Host) -> "_HearingNode":
-    return (
-        _SimulationHearingNode(host)
-        if is_simulated(declare_robot(host))
-        else _RobotHearingNode(host)
-    )
+    simulated = is_simulated(declare_robot(host))
+    return _SimulationHearingNode(host) if simulated else _RobotHearingNode(host)
 
 
 class _HearingNode:

@@ -1,4 +1,4 @@
-"""What the recorder does in simulation and on a robot alike."""
+"""The part of the `recorder` node that is the same in simulation and on a robot."""
 
 import json
 import time
@@ -33,13 +33,13 @@ class Recorder(ABC):
         self._progress = node.create_publisher(Int64, topics.RECORDED, topics.RELIABLE)
         if setup.config.has_joints:
             node.create_subscription(
-                JointTrajectory, topics.TRAJECTORY, self._on_joints, topics.KEPT
+                JointTrajectory, topics.TRAJECTORY, self._on_joints, topics.BUFFERED
             )
-        node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.KEPT)
+        node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BUFFERED)
         node.create_subscription(
-            DiagnosticArray, topics.DIAGNOSTICS, self._on_diagnostics, topics.KEPT
+            DiagnosticArray, topics.DIAGNOSTICS, self._on_diagnostics, topics.BUFFERED
         )
-        node.create_subscription(UInt8MultiArray, topics.TICKS, self._on_tick, topics.TAPE)
+        node.create_subscription(UInt8MultiArray, topics.TICKS, self._on_tick, topics.LOSSLESS)
         host.every(0.1, self._on_timer)
 
     @abstractmethod
@@ -63,7 +63,7 @@ class Recorder(ABC):
             self._bag.write(manifest.DIAGNOSTICS, self._time_ns(), serialize_message(message))
 
     def _is_ours(self, message: DiagnosticArray) -> bool:
-        """Our nodes give their namespace as hardware_id. A real robot's own nodes are kept too."""
+        """Accept this run's nodes, whose hardware_id is its namespace, and a real robot's own."""
         sources = {status.hardware_id for status in message.status}
         if self._host.namespace in sources or self._setup.simulated:
             return self._host.namespace in sources
@@ -74,14 +74,14 @@ class Recorder(ABC):
             self._bag.flush_if_due()
 
     def _has_all(self, ticks: int) -> bool:
-        """A simulation advances only once we have the tick."""
+        """A simulation advances only once its tick is recorded."""
         return True
 
     def close(self) -> None:
         if self._bag is None:
             return
         outcome, give_up_s = Path(self._run.out, OUTCOME_FILE), time.monotonic() + _OUTCOME_WAIT_S
-        # Told to end with the others, we stay for the last zero and for the outcome.
+        # All nodes are stopped together, so wait for the final zero and for the outcome.
         while self._has_ticks and not self._bag.failed and time.monotonic() < give_up_s:
             self._host.spin(0.1)
             if outcome.exists() and self._has_all(json.loads(outcome.read_bytes())["ticks"]):

@@ -1,4 +1,4 @@
-"""The `recorder` node. It publishes how far it has got, and the run never outruns that unmarked."""
+"""The `recorder` node. It publishes its progress, so that a run can wait or mark a gap."""
 
 from functools import partial
 from typing import Any
@@ -9,17 +9,13 @@ from std_msgs.msg import Int64, String, UInt8MultiArray
 from trajectory_msgs.msg import JointTrajectory
 
 from bbd_controller.core.scene import SCENE_TOPIC, SCENE_UPDATE
-from bbd_controller.core.signals import (
-    AUDIO_TOPIC,
-    SCAN_TOPIC,
-    Request,
-)
+from bbd_controller.core.signals import AUDIO_TOPIC, SCAN_TOPIC, Request
 from bbd_controller.messages import conversions
 from bbd_controller.recording.ticks import tick_head
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.nodes.recorder.base import Recorder
-from bbd_controller.ros.nodes.recorder.on_robot import WallClock
+from bbd_controller.ros.nodes.recorder.on_robot import RobotRecorder
 from bbd_controller.ros.run_node import declare_run
 from bbd_controller.ros.settings import Run
 from bbd_controller.runtime.setup import Setup
@@ -27,11 +23,11 @@ from bbd_controller.runtime.setup import Setup
 
 def start(host: Host) -> Recorder:
     run, setup = declare_run(host)
-    return (_Lockstep if setup.simulated else WallClock)(host, run, setup)
+    return (_SimulationRecorder if setup.simulated else RobotRecorder)(host, run, setup)
 
 
-class _Lockstep(Recorder):
-    """In simulation: writes each tick when all of it is here. The world waits for that."""
+class _SimulationRecorder(Recorder):
+    """In simulation: writes a tick once all its messages have arrived. The simulator waits."""
 
     def __init__(self, host: Host, run: Run, setup: Setup) -> None:
         super().__init__(host, run, setup)
@@ -40,17 +36,17 @@ class _Lockstep(Recorder):
         self._parts: dict[str, Any] = {}
         node = host.node
         self._sensors = [topic for topic in setup.sensors if topic != AUDIO_TOPIC]
-        node.create_subscription(JointState, topics.EFFECTORS, self._on_effectors, topics.KEPT)
+        node.create_subscription(JointState, topics.EFFECTORS, self._on_effectors, topics.BUFFERED)
         for topic in (*self._sensors, SCAN_TOPIC):
             kind = messages.sensor_class(topic, setup.message_type(topic))
-            node.create_subscription(kind, topic, partial(self._on_sensor, topic), topics.KEPT)
-        node.create_subscription(String, topics.REQUEST, self._on_request, topics.KEPT)
-        node.create_subscription(TwistStamped, topics.COMMAND, self._on_command, topics.KEPT)
-        node.create_subscription(String, SCENE_TOPIC, self._on_things, topics.TAPE)
+            node.create_subscription(kind, topic, partial(self._on_sensor, topic), topics.BUFFERED)
+        node.create_subscription(String, topics.REQUEST, self._on_request, topics.BUFFERED)
+        node.create_subscription(TwistStamped, topics.COMMAND, self._on_command, topics.BUFFERED)
+        node.create_subscription(String, SCENE_TOPIC, self._on_scene, topics.LOSSLESS)
 
-    def _on_things(self, message: String) -> None:
-        if things := SCENE_UPDATE.read(message.data):
-            self._simulated_bag.write_scene(things)
+    def _on_scene(self, message: String) -> None:
+        if scene := SCENE_UPDATE.read(message.data):
+            self._simulated_bag.write_scene(scene)
 
     def _on_sensor(self, topic: str, message: Any) -> None:
         self._collect(
@@ -84,7 +80,7 @@ class _Lockstep(Recorder):
     def _collect(self, topic: str, time_ns: int, part: Any) -> None:
         config, parts = self._setup.config, self._parts
         if time_ns != self._now_ns:
-            if topic == topics.REQUEST:  # The simulator has asked again.
+            if topic == topics.REQUEST:  # The simulator has resent a tick.
                 self._progress.publish(Int64(data=self._now_ns - config.period_ns))
             return
         parts[topic] = part
@@ -99,7 +95,9 @@ class _Lockstep(Recorder):
             return
         if config.has_joints and topics.TRAJECTORY not in parts:
             return
-        self._progress.publish(Int64(data=time_ns))  # First, so that the next tick overlaps ours.
+        self._progress.publish(
+            Int64(data=time_ns)
+        )  # First, so that the next tick overlaps the write.
         self._simulated_bag.write_simulated_tick(
             time_ns,
             {topic: parts[topic] for topic in sensors},

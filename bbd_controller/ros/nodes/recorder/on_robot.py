@@ -51,44 +51,45 @@ class BagClock:
         return time_ns
 
 
-class WallClock(Recorder):
-    """On a real robot: writes messages as they came. The bag begins when the gate is heard."""
+class RobotRecorder(Recorder):
+    """On a real robot: writes messages as received, from the gate's first state on."""
 
     def __init__(self, host: Host, run: Run, setup: Setup) -> None:
         super().__init__(host, run, setup)
         self._clock = BagClock()
         self._ticks_taken = 0
-        self._unheard = {*setup.sensors} & {RANGE_TOPIC, ODOMETRY_TOPIC, JOINTS_TOPIC}
-        self._unheard |= {SCAN_TOPIC} if setup.config.lidar.fitted else set()
+        self._missing = {*setup.sensors} & {RANGE_TOPIC, ODOMETRY_TOPIC, JOINTS_TOPIC}
+        self._missing |= {SCAN_TOPIC} if setup.config.lidar.fitted else set()
         self._begun_s = 0.0
         for topic in {*sensors.ROBOT_TOPICS, *setup.sensors} - {IMAGE_TOPIC, AUDIO_TOPIC}:
-            self._keep(
-                topic, topic, messages.sensor_class(topic, setup.message_type(topic)), topics.KEPT
-            )
+            kind = messages.sensor_class(topic, setup.message_type(topic))
+            self._record(topic, topic, kind, topics.BUFFERED)
         for topic, kind in ((topics.BATTERY, BatteryState), (topics.CLIFF, Joy)):
-            self._keep(topic, topic, kind, topics.KEPT)
+            self._record(topic, topic, kind, topics.BUFFERED)
         if IMAGE_TOPIC in setup.sensors:
-            subscribe(host, IMAGE_TOPIC, self._on_picture)
-        host.node.create_subscription(JointState, topics.EFFECTORS, self._on_effectors, topics.KEPT)
-        # Not cmd_vel itself: the gate would take our subscription for the robot's.
-        self._keep(manifest.APPLIED, topics.APPLIED, TwistStamped, topics.KEPT)
-        host.node.create_subscription(String, topics.REQUEST, self._on_request, topics.KEPT)
+            subscribe(host, IMAGE_TOPIC, self._on_image)
+        host.node.create_subscription(
+            JointState, topics.EFFECTORS, self._on_effectors, topics.BUFFERED
+        )
+        # Not cmd_vel itself: the gate would take this subscription for the robot's.
+        self._record(manifest.APPLIED, topics.APPLIED, TwistStamped, topics.BUFFERED)
+        host.node.create_subscription(String, topics.REQUEST, self._on_request, topics.BUFFERED)
 
     def _time_ns(self) -> int:
         return self._clock.now_ns()
 
-    def _keep(self, name: str, topic: str, kind: Any, qos: QoSProfile) -> None:
+    def _record(self, name: str, topic: str, kind: Any, qos: QoSProfile) -> None:
         type_name = f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
 
         def write(data: bytes, info: Any) -> None:
             if self._bag:
                 self._bag.admit(name, type_name)
                 self._bag.write(name, self._clock.place(name, info["received_timestamp"]), data)
-                self._unheard.discard(name)
+                self._missing.discard(name)
 
         self._host.node.create_subscription(kind, topic, write, qos, raw=True)
 
-    def _on_picture(self, read: Callable[[], Any]) -> None:
+    def _on_image(self, read: Callable[[], Any]) -> None:
         if self._bag:
             self._bag.write_picture(self._time_ns(), read)
 
@@ -102,10 +103,10 @@ class WallClock(Recorder):
 
     def _begin(self) -> RunBag:
         if messages.TRANSFORMS:  # Only now, because tf_static is sent only once.
-            for name, qos in (("tf", topics.KEPT), ("tf_static", topics.ALL_LATCHED)):
+            for name, qos in (("tf", topics.BUFFERED), ("tf_static", topics.ALL_LATCHED)):
                 node = self._host.node
                 has_own = node.count_publishers(node.resolve_topic_name(name))
-                self._keep(name, name if has_own else f"/{name}", messages.TRANSFORMS, qos)
+                self._record(name, name if has_own else f"/{name}", messages.TRANSFORMS, qos)
         self._begun_s, self._clock = time.monotonic(), BagClock()
         return self._open(self._clock.start_ns)
 
@@ -120,7 +121,7 @@ class WallClock(Recorder):
             self._bag.write_command(manifest.REQUESTED, time_ns, request.twist)
 
     def _on_tick(self, message: UInt8MultiArray, info: Any) -> None:
-        if self._bag:  # The brain is on this computer, so its time of sending is on our clock.
+        if self._bag:  # The brain is on this computer, so its time of sending is on this clock.
             time_ns = self._clock.place(topics.TICKS, info["source_timestamp"])
             self._bag.write(manifest.TICKS, time_ns, serialize_message(message))
             self._ticks_taken, self._has_ticks = self._ticks_taken + 1, True
@@ -130,6 +131,6 @@ class WallClock(Recorder):
 
     def _on_timer(self) -> None:
         super()._on_timer()
-        # The brain waits for our first word, so give it only once the sensors are in the bag.
-        if self._bag and (not self._unheard or time.monotonic() - self._begun_s > _SENSOR_WAIT_S):
+        # The brain waits for this message, so send it only once the sensors are in the bag.
+        if self._bag and (not self._missing or time.monotonic() - self._begun_s > _SENSOR_WAIT_S):
             self._progress.publish(Int64(data=self._ticks_taken))

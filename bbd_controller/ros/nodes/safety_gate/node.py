@@ -8,14 +8,17 @@ from bbd_controller.core.signals import Request
 from bbd_controller.messages import conversions, sensors
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.nodes.safety_gate.base import GateNode
-from bbd_controller.ros.nodes.safety_gate.on_robot import RobotGateNode
 from bbd_controller.ros.onboard_node import declare_robot
 from bbd_controller.ros.parameters import declare
 from bbd_controller.safety.gate import Gate
 
 
 def start(host: Host) -> GateNode:
-    return _SimulationGateNode(host) if is_simulated(declare_robot(host)) else RobotGateNode(host)
+    if is_simulated(declare_robot(host)):
+        return _SimulationGateNode(host)
+    from bbd_controller.ros.nodes.safety_gate.on_robot import RobotGateNode  # SciPy loads slowly.
+
+    return RobotGateNode(host)
 
 
 class _SimulationGateNode(GateNode):
@@ -60,17 +63,14 @@ class _SimulationGateNode(GateNode):
         self._gate.decide(request.token_ns)
         self._send(request.token_ns, request)
         # Publish the state now, so that the bag records the change at this tick.
-        if self._gate.reason != self._reported_reason or self._gate.blockage not in (
-            "",
-            self._logged,
-        ):
+        has_new_blockage = self._gate.blockage not in ("", self._logged)
+        if has_new_blockage or self._gate.reason != self._reported_reason:
             self._publish_state()
 
     def _check(self) -> None:
         self._base.connect()
 
     def close(self) -> None:
-        self._host.run_time_ns = (
-            self._now_ns() + 1
-        )  # No tick has this stamp, so the zero answers none.
+        # No tick has this stamp, so the final zero answers none.
+        self._host.run_time_ns = self._now_ns() + 1
         super().close()

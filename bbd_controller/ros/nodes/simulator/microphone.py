@@ -21,8 +21,8 @@ class SimulatedMicrophone:
         self._simulation, self._on_heard = simulation, on_heard
         self._publisher = host.node.create_publisher(Image, AUDIO_TOPIC, topics.RELIABLE)
         host.node.create_subscription(Range, RANGE_TOPIC, self._on_range, topics.RELIABLE)
-        # The first tick has the seconds of standstill before it. They go ahead of it, piece by
-        # piece, with negative stamps that no other node answers.
+        # The first tick's audio includes the calibration period. That is sent first, in pieces
+        # with negative stamps, which the other nodes ignore.
         assert simulation.sound is not None
         samples, self._rate_hz = simulation.sound
         *self._prelude, last = np.split(
@@ -34,7 +34,7 @@ class SimulatedMicrophone:
         return -1 - len(self._prelude) if self._prelude else self._simulation.now_ns
 
     def publish(self) -> None:
-        """Send the piece that is due. Once that is answered, an empty one fetches it again."""
+        """Send the next piece of audio, or an empty one to have the last range resent."""
         sound = self._simulation.sound or Audio(np.zeros(0, np.int16), self._rate_hz)
         sound = sound._replace(samples=self._prelude[0]) if self._prelude else sound
         self._publisher.publish(messages.sensor(AUDIO_TOPIC, sound, self._stamp_ns()))

@@ -1,4 +1,4 @@
-"""The `simulator` node. The world advances on the gate's answer to each tick alone."""
+"""The `simulator` node. It advances one tick for each command that the gate sends in reply."""
 
 import time
 from pathlib import Path
@@ -22,10 +22,10 @@ from bbd_controller.runtime.observed_simulation import ObservedSimulation
 from bbd_controller.safety.gate import BY_OPERATOR
 from bbd_controller.view.commands import VIEWER_COMMAND
 
-_ASK_AGAIN_S = 0.05  # Sensors are best-effort, and at first nobody has been discovered.
-_SLOWEST_ASKING_S = 0.8  # On a busy computer, asking adds to the work that made the answer late.
-_PATIENCE_S = 120.0  # At first there may be kernels to compile, and a disk may be slow.
-_ANSWER_S = 5.0
+_RETRY_S = 0.05  # Sensors are best-effort, and at first nobody has been discovered.
+_MAX_RETRY_S = 0.8  # On a busy computer, retries add to the load that delayed the reply.
+_LONG_TIMEOUT_S = 120.0  # At first there may be kernels to compile, and a disk may be slow.
+_TIMEOUT_S = 5.0
 
 
 def start(host: Host) -> "_Simulator":
@@ -39,11 +39,9 @@ class _Simulator:
         self._simulation = simulation = ObservedSimulation(setup, run.seed, Path(run.out))
         self._reporter = Reporter(host, simulation.observer)
         self._scene = ScenePublisher(host, setup.config, simulation.scenery)
-        simulation.follow_scene(self._scene.tell)
-        self._clock, self._time = (
-            node.create_publisher(Clock, topics.CLOCK, topics.RELIABLE),
-            Clock(),
-        )
+        simulation.follow_scene(self._scene.update)
+        self._clock = node.create_publisher(Clock, topics.CLOCK, topics.RELIABLE)
+        self._time = Clock()
         self._message_type = setup.message_type
         self._sensors = {
             topic: (node.create_publisher(kind, topic, topics.RELIABLE), kind())
@@ -53,7 +51,7 @@ class _Simulator:
         node.create_subscription(TwistStamped, topics.COMMAND, self._on_command, topics.RELIABLE)
         node.create_subscription(JointState, topics.EFFECTORS, self._on_effectors, topics.RELIABLE)
         node.create_subscription(String, topics.REQUEST, self._on_request, topics.RELIABLE)
-        node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.KEPT)
+        node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BUFFERED)
         node.create_subscription(Int64, topics.RECORDED, self._on_recorded, topics.RELIABLE)
         self._has_joints = setup.config.has_joints
         if self._has_joints:
@@ -69,15 +67,15 @@ class _Simulator:
         self._effectors: dict[str, float] | None = None
         self._joints: dict[str, float] | None = None
         self._dt_s, self._paused, self._due = setup.config.dt_s, run.paused, False
-        self._asked_s, self._again_s = time.monotonic(), _ASK_AGAIN_S
+        self._published_s, self._retry_after_s = time.monotonic(), _RETRY_S
         self._pacer = host.every(self._dt_s, self._on_due)
         self._pace(run.speed)
-        self._wishes = None
+        self._viewer_commands = None
         if run.view:
-            self._wishes = node.create_subscription(
-                String, topics.WISHES, self._on_wish, topics.TAPE
+            self._viewer_commands = node.create_subscription(
+                String, topics.VIEWER_COMMANDS, self._on_viewer_command, topics.LOSSLESS
             )
-        host.every(_ASK_AGAIN_S, self._chase_answer)
+        host.every(_RETRY_S, self._retry_if_unanswered)
 
     def _pace(self, speed: float) -> None:
         self._paced = speed != AS_FAST_AS_POSSIBLE
@@ -86,18 +84,17 @@ class _Simulator:
             self._pacer.timer_period_ns = round(self._dt_s / speed * NS_PER_S)
             self._pacer.reset()
 
-    def _on_wish(self, message: String) -> None:
+    def _on_viewer_command(self, message: String) -> None:
         """Pause and speed decide only when the next tick is taken."""
-        if (wish := VIEWER_COMMAND.read(message.data)) is None:
+        if (command := VIEWER_COMMAND.read(message.data)) is None:
             return
-        if wish.kind == "move":
-            self._simulation.move(wish.name, wish.place_m, wish.drag)
-        elif wish.kind == "pause":
-            self._paused = bool(wish.value)
-        elif (
-            wish.kind == "speed" and isinstance(wish.value, float) and 0 <= wish.value <= MAX_SPEED
-        ):
-            self._pace(wish.value)
+        value = command.value
+        if command.kind == "move":
+            self._simulation.move(command.name, command.place_m, command.drag)
+        elif command.kind == "pause":
+            self._paused = bool(value)
+        elif command.kind == "speed" and isinstance(value, float) and 0 <= value <= MAX_SPEED:
+            self._pace(value)
         self._advance_if_ready()
 
     def _publish(self) -> None:
@@ -139,8 +136,9 @@ class _Simulator:
         self._advance_if_ready()
 
     def _awaited(self) -> str:
-        """Return who has yet to answer this tick."""
-        if self._wishes and not self._simulation.tick and not self._wishes.get_publisher_count():
+        """Return the name of a node that has not answered this tick, if any."""
+        view = self._viewer_commands
+        if view and not self._simulation.tick and not view.get_publisher_count():
             return "view"
         if self._simulation.sound is not None:
             return "hearing"
@@ -149,9 +147,8 @@ class _Simulator:
         _, effectors = conversions.part_joints(self._request.effectors)
         if (effectors and self._effectors is None) or (self._has_joints and self._joints is None):
             return "safety gate"
-        return (
-            "recorder" if self._recording and self._recorded_ns != self._simulation.now_ns else ""
-        )
+        is_recorded = self._recorded_ns == self._simulation.now_ns
+        return "recorder" if self._recording and not is_recorded else ""
 
     def _on_gate(self, message: String) -> None:
         state = conversions.GATE_STATE.read(message.data)
@@ -174,25 +171,25 @@ class _Simulator:
         effectors = (self._effectors or {}) | (self._joints or {})
         self._simulation.advance(self._request, self._command, effectors)
         self._request = self._command = self._effectors = self._joints = None
-        self._due, self._again_s = False, _ASK_AGAIN_S
-        self._host.run_time_ns, self._asked_s = self._simulation.now_ns, time.monotonic()
+        self._due, self._retry_after_s = False, _RETRY_S
+        self._host.run_time_ns, self._published_s = self._simulation.now_ns, time.monotonic()
         if self._simulation.over:
             self._host.done = True
         else:
             self._publish()
 
-    def _chase_answer(self) -> None:
-        waited_s = time.monotonic() - self._asked_s
+    def _retry_if_unanswered(self) -> None:
+        waited_s = time.monotonic() - self._published_s
         if self._paused and not self._simulation.tick and waited_s > 1 and not self._awaited():
-            self._asked_s = time.monotonic()
+            self._published_s = time.monotonic()
             self._publish()  # Or a view that missed the first readings would have none to show.
-        if waited_s < self._again_s or not (silent := self._awaited()):
+        if waited_s < self._retry_after_s or not (silent := self._awaited()):
             return
-        patient = silent == "recorder" or not self._simulation.tick
-        if waited_s > (_PATIENCE_S if patient else _ANSWER_S):
+        may_be_slow = silent == "recorder" or not self._simulation.tick
+        if waited_s > (_LONG_TIMEOUT_S if may_be_slow else _TIMEOUT_S):
             raise Failure(f"the {silent} has not answered for {waited_s:.0f} s; the run is aborted")
         if self._simulation.tick:
-            self._again_s = waited_s + min(waited_s, _SLOWEST_ASKING_S)
+            self._retry_after_s = waited_s + min(waited_s, _MAX_RETRY_S)
         if silent != "view":  # The others' answers would only pile up at the recorder.
             self._publish()
 

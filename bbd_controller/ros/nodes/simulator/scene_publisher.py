@@ -1,4 +1,4 @@
-"""What the simulator publishes to be seen: its things and, for RViz, transforms and markers."""
+"""Publishes the simulator's scene objects, and transforms and markers for RViz."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -39,16 +39,14 @@ def _marker(
 class ScenePublisher:
     def __init__(self, host: Host, robot: RobotSettings, scenery: Scenery) -> None:
         node = host.node
-        self._scenery, self._things = scenery, SceneUpdate()
-        self._news = node.create_publisher(String, SCENE_TOPIC, topics.TAPE)
+        self._scenery, self._scene = scenery, SceneUpdate()
+        self._updates = node.create_publisher(String, SCENE_TOPIC, topics.LOSSLESS)
         self._trail: Decimated[tuple[float, float]] = Decimated(_TRAIL_POINTS)
         self._markers = node.create_publisher(MarkerArray, "markers", topics.LATCHED)
         description = node.create_publisher(String, "robot_description", topics.LATCHED)
         description.publish(String(data=describe(robot)))
         self._transforms: Any = None
-        if (
-            messages.TRANSFORMS
-        ):  # Under our namespace, so that they never enter a real robot's tree.
+        if messages.TRANSFORMS:  # Namespaced, so that they never enter a real robot's tree.
             self._transforms = node.create_publisher(messages.TRANSFORMS, "tf", topics.QUEUED)
             fixed = node.create_publisher(messages.TRANSFORMS, "tf_static", topics.LATCHED)
             fixed.publish(messages.transforms(mounts(robot), 0))
@@ -61,19 +59,19 @@ class ScenePublisher:
             moving = [conversions.base_mount(pose), *joint_mounts(readings.get(JOINTS_TOPIC, {}))]
             self._transforms.publish(messages.transforms(moving, time_ns))
 
-    def tell(self, things: SceneUpdate) -> None:
-        self._things = things
-        self._news.publish(String(data=SCENE_UPDATE.write(things)))
+    def update(self, scene: SceneUpdate) -> None:
+        self._scene = scene
+        self._updates.publish(String(data=SCENE_UPDATE.write(scene)))
 
     def _draw(self) -> None:
         if not self._markers.get_subscription_count():
             return
         markers = [
             _marker(it.name, kind, it.size_m, it.colour, [(it.x_m, it.y_m)], it.centre_m[2])
-            for it in (*self._things.handles, *self._things.fixed)
+            for it in (*self._scene.handles, *self._scene.fixed)
             for kind in [Marker.SPHERE_LIST if it.shape == "ball" else Marker.CUBE_LIST]
         ]
-        if (goal_m := self._scenery.goal_m) and not self._things.goal:
+        if (goal_m := self._scenery.goal_m) and not self._scene.goal:
             markers.append(_marker("beacon", Marker.SPHERE_LIST, 0.12, _ORANGE, [goal_m]))
         for name, width_m, colour, line_m in (
             ("walls", 0.04, _GREY, self._scenery.walls_m),
