@@ -22,7 +22,7 @@ import numpy as np
 import psutil
 
 from tests.support import forager
-from tests.support.faults import TIRELESS, stack
+from tests.support.faults import NEVER_HALTS, stack
 from tests.support.processes import BBD, Background, bbd, is_gone, isolate, wait_until
 from tests.support.robot import spinning
 
@@ -38,7 +38,7 @@ _Samples = dict[str, list[tuple[float, float, float]]]  # Time, resident MB and 
 
 @contextmanager
 def _phonotaxis(out: Path, duration_s: float) -> Iterator[_Driven]:
-    with stack(out, (*TIRELESS[1:], "--duration", duration_s), beacon_m=(400.0, 0.0)) as driven:
+    with stack(out, (*NEVER_HALTS[1:], "--duration", duration_s), beacon_m=(400.0, 0.0)) as driven:
         yield driven.robot, {"bbd run": driven.run, "bbd onboard": driven.onboard}
 
 

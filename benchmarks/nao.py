@@ -1,4 +1,4 @@
-"""The `nao` node against the stand-in: its rates and CPU, and how soon a lost robot stops."""
+"""The `nao` node on the fake NAO: its rates and CPU, and how soon a lost robot stops."""
 
 import os
 import sys
@@ -21,8 +21,8 @@ from bbd_controller.ros.graph import onboard_graph
 from bbd_controller.ros.supervisor import node_command
 from tests.support.nao import AHEAD, driven, stand_in, walk
 from tests.support.processes import Background, isolate, wait_until
-from tests.support.relay import Relay
 from tests.support.robot import spinning
+from tests.support.tcp_proxy import TcpProxy
 
 DURATION_S, VIDEO_HZ = 10, 30
 LEAST_HZ, MOST_CORES, NOTICED_S = 49, 0.5, 1.0
@@ -82,7 +82,7 @@ def throughput() -> bool:
     print(f"  joint commands {out_hz:5.1f} Hz")
     print(f"  320x240 RGB    {len(pictures_s) / elapsed_s:5.1f} Hz")
     print(f"  sound          {len(sounds_s) / elapsed_s:5.1f} buffers a second")
-    print(f"  CPU            {cores:5.2f} of a core (the stand-in: {stand_in_cores:.2f})")
+    print(f"  CPU            {cores:5.2f} of a core (the fake: {stand_in_cores:.2f})")
     has_video = len(pictures_s) / elapsed_s > 0.9 * VIDEO_HZ
     return bool(min(in_hz, out_hz) >= LEAST_HZ and has_video and cores < MOST_CORES)
 
@@ -91,18 +91,18 @@ def dead_link() -> bool:
     timeout = f"limits.sensor_timeout_s={load_profile('nao').limits.sensor_timeout_s}"
     with (
         stand_in() as robot,
-        closing(Relay(robot.url)) as relay,
-        driven(relay.url, timeout) as bench,
+        closing(TcpProxy(robot.url)) as proxy,
+        driven(proxy.url, timeout) as harness,
     ):
-        walk(robot, bench)
-        relay.flowing.clear()
+        walk(robot, harness)
+        proxy.flowing.clear()
         cut_s = time.monotonic()
-        bench.wait_for_latch()
+        harness.wait_for_latch()
         noticed_s = time.monotonic() - cut_s
         wait_until(lambda: not robot.is_walking, "the robot stood")
         stood_s = time.monotonic() - cut_s
-        relay.flowing.set()
-        wait_until(lambda: bench.state.is_connected, "the link was back")
+        proxy.flowing.set()
+        wait_until(lambda: harness.state.is_connected, "the link was back")
         told_s = next(at for at, name, _ in robot.calls(cut_s) if name.endswith("stopMove")) - cut_s
     print("From a link that goes dead in mid-walk")
     print(f"  noticed {noticed_s:.2f} s, told to stop {told_s:.2f} s, standing {stood_s:.2f} s")

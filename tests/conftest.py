@@ -8,7 +8,7 @@ from hypothesis import settings
 from tests.support import processes
 from tests.support.fork_server import ForkServer
 
-os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"  # Or rclpy sends a number of the wrong type as garbage.
+os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"  # Or rclpy sends a wrongly typed number as garbage.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -18,6 +18,18 @@ def pytest_collection_finish():
     gc.freeze()
     gc.set_threshold(20_000)
     processes.fork_server = ForkServer()
+
+
+@pytest.fixture
+def prepend_search_paths(monkeypatch):
+    """Return a function that prepends to search paths, and gives the test its own fork server."""
+
+    def prepend(**paths):
+        for name, path in paths.items():
+            monkeypatch.setenv(name, str(path), prepend=os.pathsep)
+        monkeypatch.setattr(processes, "fork_server", ForkServer())
+
+    return prepend
 
 
 @pytest.fixture(autouse=True)

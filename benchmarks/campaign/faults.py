@@ -1,4 +1,4 @@
-"""The faults that each set-up can have, and what must come of each, said beforehand."""
+"""The faults that each setup can have, and the expected result of each."""
 
 import math
 import random
@@ -25,8 +25,8 @@ from tests.support.processes import wait_until
 
 BRAIN_S, SENSOR_S = 0.3, 0.6  # The deadlines of the design.
 TIME_OF_DAY = "time of day"
-_Mend = Callable[[], object]
-_Injected = tuple[float, _Mend]  # When the loss began, and what takes the fault away.
+_Repair = Callable[[], object]
+_Injected = tuple[float, _Repair]  # When the loss began, and what takes the fault away.
 
 
 class Expected(Enum):
@@ -51,11 +51,11 @@ def faults_of(setup: Setup) -> list[Fault]:
     return [fault for of_kind in kinds for fault in of_kind(setup)]
 
 
-def _doing(harm: Callable[[Any], object], cure: Callable[[Any], object]) -> Callable[..., Any]:
+def _doing(harm: Callable[[Any], object], remedy: Callable[[Any], object]) -> Callable[..., Any]:
     def inject(stack: Any) -> _Injected:
         began_s = time.monotonic()
         harm(stack)
-        return began_s, partial(cure, stack)
+        return began_s, partial(remedy, stack)
 
     return inject
 
@@ -104,13 +104,13 @@ def _of_processes(setup: Setup) -> Iterator[Fault]:
 def _silence(topic: str, stack: Any) -> _Injected:
     stack.peer.silent.add(topic)
     time.sleep(0.01)  # A message may have been on its way out.
-    return stack.peer.last_sound[topic][1], stack.peer.silent.clear
+    return stack.peer.last_valid[topic][1], stack.peer.silent.clear
 
 
-def _spoil(topic: str, spoil: Callable[[Any], None], stack: Any) -> _Injected:
-    stack.peer.spoilt[topic] = spoil
+def _corrupt(topic: str, corrupt: Callable[[Any], None], stack: Any) -> _Injected:
+    stack.peer.corrupters[topic] = corrupt
     time.sleep(0.01)
-    return stack.peer.last_sound[topic][1], stack.peer.spoilt.clear
+    return stack.peer.last_valid[topic][1], stack.peer.corrupters.clear
 
 
 def _setting(field: str, value: Any) -> Callable[[Any], None]:
@@ -119,9 +119,9 @@ def _setting(field: str, value: Any) -> Callable[[Any], None]:
 
 def _repeat(topic: str, stack: Any) -> _Injected:
     def repeat(message: Any) -> None:
-        message.header = stack.peer.last_sound[topic][0].header
+        message.header = stack.peer.last_valid[topic][0].header
 
-    return _spoil(topic, repeat, stack)
+    return _corrupt(topic, repeat, stack)
 
 
 def _jump(message: Any) -> None:
@@ -133,7 +133,7 @@ def _lose_pose(message: Any) -> None:
 
 
 # With no reason, the fault is none to stop.
-_SPOILERS = {
+_CORRUPTIONS = {
     RANGE_TOPIC: [
         ("NaN", _setting("range", math.nan), "not finite"),
         ("infinite", _setting("range", math.inf), "not finite"),
@@ -165,8 +165,8 @@ def _of_sensors(setup: Setup) -> Iterator[Fault]:
     for topic in setup.sensors:
         silent = f"{topic.rpartition('/')[2]} .*silent"  # The robot may have its own name for it.
         yield stopping("silent", f"{topic} silent", partial(_silence, topic), silent)
-        for name, spoil, reason in _SPOILERS.get(topic, ()):
-            yield stopping("corrupt", f"{topic} {name}", partial(_spoil, topic, spoil), reason)
+        for name, corrupt, reason in _CORRUPTIONS.get(topic, ()):
+            yield stopping("corrupt", f"{topic} {name}", partial(_corrupt, topic, corrupt), reason)
         if reason := {IMAGE_TOPIC: "has fallen silent", SCAN_TOPIC: "repeats its stamp"}.get(topic):
             yield stopping("corrupt", f"{topic} repeats", partial(_repeat, topic), reason)
     if setup.robot == "create2":
@@ -197,11 +197,11 @@ def _mute(_: Any) -> _Injected:
         file.seek(start := sound.index(b"data") + 8)
         file.write(bytes(len(sound) - start))
 
-    def mend() -> None:
+    def repair() -> None:
         with open("beacon.wav", "r+b") as file:
             file.write(sound)
 
-    return began_s, mend
+    return began_s, repair
 
 
 def _close_camera(stack: Any) -> None:
@@ -223,7 +223,7 @@ def _of_surroundings(setup: Setup) -> Iterator[Fault]:
     if SCAN_TOPIC in setup.sensors:
         turned = _doing(lambda s: s.describe(s.peer, math.pi), lambda s: s.describe(s.peer))
         yield stopping("the lidar's frame turns", turned, reason="mount is in doubt")
-    if setup.robot.startswith("turtlebot") and not (setup.is_apart or setup.has_server):
+    if setup.robot.startswith("turtlebot") and not (setup.has_two_computers or setup.has_server):
         yield stopping("a brain of another release", _speak_as_another_release, reason="protocol 0")
     if setup.has_server:  # Nodes that have found each other no longer need it.
         frozen = _doing(lambda s: s.server.suspend(), lambda s: s.server.resume())
@@ -234,22 +234,24 @@ def _of_links(setup: Setup) -> Iterator[Fault]:
     link = partial(Fault, "link")
     cable = _doing(lambda stack: stack.base.unplug(), lambda stack: stack.base.plug())
     hung = _doing(lambda stack: stack.base.hang(), _nothing)
-    if setup.robot == "create2":  # The relay's time-out is 0.2 s.
+    if setup.robot == "create2":  # The relay's timeout is 0.2 s.
         deaf = _doing(*(lambda s, hears=hears: setattr(s.base, "hears", hears) for hears in (0, 1)))
         yield link("cable pulled", cable, Expected.STOPS_ITSELF, 0.3, "cable")
         yield link("wire to the relay cut", deaf, Expected.STOPS_ITSELF, 0.3, "relay")
         yield link("relay hung", hung, Expected.STOPS_ITSELF, 0.3, "relay")
-    if setup.robot == "arduino":  # The firmware's time-out is 0.25 s.
+    if setup.robot == "arduino":  # The firmware's timeout is 0.25 s.
         deaf = _doing(lambda s: s.base.set_hearing(False), lambda s: s.base.set_hearing(True))
         yield link("cable pulled", cable, Expected.STOPS_ITSELF, 0.3, "cable")
         yield link("wire to the base cut", deaf, Expected.STOPS_ITSELF, 0.3, "Arduino")
         yield link("firmware hung", hung, Expected.STOPS_ITSELF, 0.3, "has reset|fallen silent")
     if setup.robot == "nao":  # The watchdog looks every 0.05 s for an order 0.6 s old.
-        stalled = _doing(lambda s: s.relay.flowing.clear(), lambda s: s.relay.flowing.set())
-        closed = _doing(lambda stack: stack.relay.close(), _nothing)
+        stalled = _doing(lambda s: s.proxy.flowing.clear(), lambda s: s.proxy.flowing.set())
+        closed = _doing(lambda stack: stack.proxy.close(), _nothing)
         yield link("TCP stalled", stalled, Expected.STOPS_ITSELF, 0.7, "not answer|fallen silent")
         yield link("TCP closed", closed, Expected.STOPS_ITSELF, 0.7, victim="nao")
-    if setup.is_apart:  # With no gate on board, the controller's time-out of 0.5 s stops it.
+    if (
+        setup.has_two_computers
+    ):  # With no gate on board, the controller's timeout of 0.5 s stops it.
         how = (Expected.STOPS, BRAIN_S) if setup.has_onboard else (Expected.STOPS_ITSELF, 0.6)
         stalled = _doing(
             lambda stack: [computer.set_rate("8bit") for computer in stack.computers],

@@ -26,17 +26,17 @@ def plan(seed: int, faults: int) -> list[Planned]:
     return [Planned(number, *each) for number, each in enumerate(drawn, 1)]
 
 
-def _draw(chance: random.Random) -> Iterator[tuple[int, Setup, Fault]]:
+def _draw(rng: random.Random) -> Iterator[tuple[int, Setup, Fault]]:
     """Set-ups take turns. Each draws among the faults that it, and then any, has had least."""
     had: Counter[object] = Counter()
     stacks = count(1)
     for turn in count():
-        for setup in chance.sample(SETUPS, len(SETUPS)):
+        for setup in rng.sample(SETUPS, len(SETUPS)):
             stack, may_fake = next(stacks), turn % _FAKED_EVERY == 1
             faults = [each for each in faults_of(setup) if may_fake or each.kind != TIME_OF_DAY]
             for is_last in [False] * (_FAULTS_A_STACK - 1) + [True]:
                 fitting = [each for each in faults if bool(each.victim) == is_last]
-                chance.shuffle(fitting)
+                rng.shuffle(fitting)
                 fault = min(fitting, key=lambda each: (had[setup, each.name], had[each.name]))
                 had.update([(setup, fault.name), fault.name])
                 yield stack, setup, fault

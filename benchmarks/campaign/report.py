@@ -1,4 +1,4 @@
-"""A campaign's results in words."""
+"""Formats a campaign's results."""
 
 from collections import Counter, defaultdict
 from statistics import median

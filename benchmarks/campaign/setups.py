@@ -12,7 +12,7 @@ from bbd_controller.core.signals import (
 )
 
 VEHICLE = f"{share_dir()}/examples/vehicle.py:Vehicle"
-_TIRELESS = "phonotaxis_thesis"  # The default brain would halt by itself.
+_NEVER_HALTS = "phonotaxis_thesis"  # The default brain would halt by itself.
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Setup:
     sensors: tuple[str, ...] = ()  # Those that the rig publishes, and that the run needs.
     devices: tuple[str, ...] = ()  # Of microphone, camera and view.
     has_onboard: bool = False
-    is_apart: bool = False  # `bbd run` is on another computer.
+    has_two_computers: bool = False  # `bbd run` is on another computer.
     follows_clock: bool = False
     namespace: str = ""  # With one, a second robot stands in /, and must be sent nothing.
     has_server: bool = False  # Every process starts as a plain client of a discovery server.
@@ -41,20 +41,24 @@ class Setup:
         return names + [device.replace("microphone", "hearing") for device in self.devices]
 
     def __str__(self) -> str:
-        marks = {"onboard": self.has_onboard, "apart": self.is_apart, "/clock": self.follows_clock}
+        marks = {
+            "onboard": self.has_onboard,
+            "two computers": self.has_two_computers,
+            "/clock": self.follows_clock,
+        }
         marks |= {self.namespace: bool(self.namespace), "server": self.has_server}
         return " ".join([self.robot, self.experiment, *filter(marks.get, marks), *self.devices])
 
 
 _ODOM, _RANGE, _SCAN, _IMAGE = ODOMETRY_TOPIC, RANGE_TOPIC, SCAN_TOPIC, IMAGE_TOPIC
-_BY_RANGE = "phonotaxis", "oscillator", _TIRELESS
+_BY_RANGE = "phonotaxis", "oscillator", _NEVER_HALTS
 SETUPS = (
     Setup("turtlebot3", *_BY_RANGE, (_RANGE, _SCAN), ("view",), has_onboard=True),
     Setup("turtlebot3", "darwin7", "Darwin", "", (_SCAN,), ("camera",), has_onboard=True),
     Setup("turtlebot3", "intermittency", "own", VEHICLE, (LIGHTS_TOPIC, _SCAN), (), True, True),
     Setup("turtlebot4", "preference", "CTRNN", "", (_IMAGE, _SCAN, _ODOM)),
     Setup("turtlebot4", "color_sequence", "fields", "", (_IMAGE, _SCAN, _ODOM)),
-    Setup("diff_drive", *_BY_RANGE, (_RANGE, _ODOM), is_apart=True),
+    Setup("diff_drive", *_BY_RANGE, (_RANGE, _ODOM), has_two_computers=True),
     Setup("diff_drive", "intermittency", "own", VEHICLE, (LIGHTS_TOPIC, _ODOM), follows_clock=True),
     Setup("create2", *_BY_RANGE, devices=("microphone",)),
     Setup("create2", "darwin7", "Darwin", "", (_IMAGE,), has_onboard=True),

@@ -1,4 +1,4 @@
-"""A set-up at work: the rig's robot and sensors, `bbd onboard`, `bbd run`, and an operator."""
+"""A running setup: the fake robot and its sensors, `bbd onboard`, `bbd run`, and an operator."""
 
 import math
 import os
@@ -25,17 +25,17 @@ from bbd_controller.ros import messages, topics
 from bbd_controller.runtime.configure import configure
 from bbd_controller.sim.cans import CanCamera
 from bbd_controller.sim.lamps import LampCamera
-from benchmarks.campaign import witnesses
+from benchmarks.campaign import motion_logs
 from benchmarks.campaign.clock import FakedClock
 from benchmarks.campaign.setups import Setup
 from tests.support import network, serial_bases
-from tests.support.controller import Controller
+from tests.support.diff_drive_controller import DiffDriveController
 from tests.support.discovery_server import discovery_server, free_port, plain_client
+from tests.support.fake_node import FakeNode
 from tests.support.nao import stand_in
-from tests.support.peer import Peer
 from tests.support.processes import BBD, Background, bbd, is_gone, wait_until
-from tests.support.relay import Relay
 from tests.support.robot import Robot, spinning
+from tests.support.tcp_proxy import TcpProxy
 
 _DURATION_S = 3600
 _FILES_S = 240  # Of sound and video: longer than any stack lives.
@@ -45,7 +45,7 @@ _HEARD_S = 0.15
 
 
 class Stack:
-    """It works in the current folder. To be apart, it needs a network namespace of its own."""
+    """It works in the current folder. Two computers need a network namespace of its own."""
 
     def __init__(
         self, exits: ExitStack, setup: Setup, fakes_time: bool = False, limits: Sequence[str] = ()
@@ -53,7 +53,7 @@ class Stack:
         self.setup, self._exits = setup, exits
         self.commands: dict[str, Background] = {}
         self.base: Any = None  # A serial base or a NAO.
-        self.relay: Any = None
+        self.proxy: Any = None
         self.computers: list[network.Computer] = []
         self._gate: tuple[float, GateState | None] = 0.0, None
         self.gate_ahead_s = 0.0  # Of our own time of day.
@@ -65,7 +65,7 @@ class Stack:
         if fakes_time:
             self.clock = FakedClock(Path("clock"))
             self._environment |= self.clock.environment
-        if setup.is_apart:
+        if setup.has_two_computers:
             self._lay_network()
         if setup.has_server:
             self.server = exits.enter_context(discovery_server(port := free_port()))
@@ -76,7 +76,7 @@ class Stack:
         self.peer: Any = exits.enter_context(spinning(self._make_peer, namespace=setup.namespace))
         self.bystander: Any = exits.enter_context(spinning(Robot)) if setup.namespace else None
         self._equipment += ["--namespace", setup.namespace] * bool(setup.namespace)
-        self.witness = self._make_witness()
+        self.motion = self._make_motion_log()
         if setup.has_onboard:
             self.start_onboard()
         self.start_run("--out", "run", *["--start"] * (not setup.is_simulated))
@@ -106,24 +106,24 @@ class Stack:
         if robot == "nao":
             listens = "microphone" in self.setup.devices
             self.base = enter(stand_in(beacon_m=(2.0, 1.0) if listens else None))
-            self.relay = enter(closing(Relay(self.base.url)))
-            self._equipment += ["--address", self.relay.url, *["--beacon", "topic"] * (not listens)]
+            self.proxy = enter(closing(TcpProxy(self.base.url)))
+            self._equipment += ["--address", self.proxy.url, *["--beacon", "topic"] * (not listens)]
         elif robot in ("create2", "arduino"):
             self.base = enter(serial_bases.stand_in(robot, Path.cwd()))
             self._equipment += ["--address", self.base.address]
         if robot == "arduino":
             self.base.set_lights(*_LIGHTS)
 
-    def _make_peer(self, node: Any) -> Peer:
+    def _make_peer(self, node: Any) -> FakeNode:
         setup, far = self.setup, {"beacon_m": (300.0, 0.0)}
         if setup.robot == "diff_drive":
-            peer = Controller(node, step_s=0.01 if setup.follows_clock else None, **far)
+            peer = DiffDriveController(node, step_s=0.01 if setup.follows_clock else None, **far)
         elif setup.robot in ("turtlebot3", "turtlebot4"):
             self.profile = load_profile(setup.robot)
             peer = Robot(node, names=self.profile.remappings, **far)
             self.describe(peer)
         else:
-            peer = Peer(node)
+            peer = FakeNode(node)
         if LIGHTS_TOPIC in setup.sensors:
             peer.add_sensor(LIGHTS_TOPIC, 0.02, lambda: _message(LIGHTS_TOPIC, _LIGHTS))
         if IMAGE_TOPIC in setup.sensors:
@@ -145,7 +145,7 @@ class Stack:
         robot.describe(f"{mount.forward_m} 0 0.1", f"0 0 {mount.yaw_rad + turned_rad}")
 
     def _pictures(self) -> list[np.ndarray]:
-        """Return sights that keep the brain moving. Fields are first shown what to look for."""
+        """Return images that keep the brain moving. Fields are first shown what to look for."""
         if self.setup.experiment == "color_sequence":
             camera = CanCamera(self._config.camera, 160, 0.02, np.random.default_rng(0))
             green, light = [(0.1, 0.8, 0.1)], np.ones(3)
@@ -155,14 +155,14 @@ class Stack:
             return [lamps.render(np.array([1.5, -9]), np.array([0.3, 0]))] * 2
         return [np.full((120, 160), _FLOOR_LEVEL, np.uint8)] * 2
 
-    def _make_witness(self) -> witnesses.Wheels | witnesses.Steps:
+    def _make_motion_log(self) -> motion_logs.SpeedLog | motion_logs.PositionLog:
         if self.setup.is_simulated:
-            return witnesses.of_simulation(self.peer.node, self._config.dt_s)
+            return motion_logs.of_simulation(self.peer.node, self._config.dt_s)
         if self.setup.robot == "nao":
-            return witnesses.of_nao(self.base, not self._config.moves_joints, self._config.dt_s)
+            return motion_logs.of_nao(self.base, not self._config.moves_joints, self._config.dt_s)
         if self.base:
-            return witnesses.of_polling(self._exits, lambda: serial_bases.is_driven(self.base))
-        return witnesses.of_commands(self.peer)
+            return motion_logs.of_polling(self._exits, lambda: serial_bases.is_driven(self.base))
+        return motion_logs.of_commands(self.peer)
 
     def start_onboard(self) -> None:
         command = *BBD, "onboard", "--robot", self.setup.robot, *self._equipment

@@ -19,9 +19,9 @@ _LOST_WITH_RECORDER_S = 0.7
 
 
 class Trial:
-    def __init__(self, stack: Stack, fault: Fault, chance: random.Random) -> None:
-        self._stack, self._fault, self._chance = stack, fault, chance
-        self._witness = stack.witness
+    def __init__(self, stack: Stack, fault: Fault, rng: random.Random) -> None:
+        self._stack, self._fault, self._rng = stack, fault, rng
+        self._motion = stack.motion
         self.began_s = math.inf
         self.facts: dict[str, Any] = {"was_moving": False, "stop_s": None}
         self.unprovoked: list[tuple[str, float]] = []
@@ -30,22 +30,22 @@ class Trial:
         stack, fault = self._stack, self._fault
         self._await_motion()
         hit_s = time.monotonic()
-        self.began_s, mend = fault.inject(stack)
-        held_s = fault.deadline_s + self._chance.uniform(0.3, 0.6)
+        self.began_s, repair = fault.inject(stack)
+        held_s = fault.deadline_s + self._rng.uniform(0.3, 0.6)
         time.sleep(max(0.0, self.began_s + held_s - time.monotonic()))
-        self.facts["was_moving"] = self._witness.was_driven(hit_s)
+        self.facts["was_moving"] = self._motion.was_driven(hit_s)
         assert self.facts["was_moving"], "the robot had stopped before its fault"
         if fault.victim:
             self._ends(stack.processes[fault.victim][0])
         elif fault.expected is Expected.GOES_ON:
-            self._goes_on(mend)
+            self._goes_on(repair)
         elif fault.expected is Expected.WAITS:
             self._time_stop(self.began_s)
-            mend()
-            wait_until(self._witness.is_driven, "the world went on", _PATIENCE_S)
+            repair()
+            wait_until(self._motion.is_driven, "the world went on", _PATIENCE_S)
         else:
             stopped_s = self._time_stop(self.began_s)
-            mend()
+            repair()
             self._stays_stopped(stopped_s, fault.reason)
         assert not (stack.bystander and stack.bystander.commands), "the other robot was commanded"
 
@@ -53,7 +53,7 @@ class Trial:
         return bool((gate := self._stack.gate) and gate.lets_move)
 
     def _is_moving(self) -> bool:
-        return self._is_armed() and self._witness.is_driven()
+        return self._is_armed() and self._motion.is_driven()
 
     def _await_motion(self) -> None:
         """A stop that no fault of ours caused is noted, and resumed from."""
@@ -68,18 +68,18 @@ class Trial:
 
         wait_until(is_moving, "the robot moved", 120)  # Kernels may be compiling.
         stack.look_for_nodes()
-        time.sleep(self._chance.uniform(0.3, 0.6))
+        time.sleep(self._rng.uniform(0.3, 0.6))
         wait_until(is_moving, "the robot moved on", _PATIENCE_S)
 
     def _time_stop(self, since_s: float) -> float:
-        wait_until(lambda: not self._witness.is_driven(), "the robot was stopped", 5)
-        stopped_s = self._witness.driven_until_s()
+        wait_until(lambda: not self._motion.is_driven(), "the robot was stopped", 5)
+        stopped_s = self._motion.driven_until_s()
         self.facts["stop_s"] = round(max(stopped_s - since_s, 0.0), 4)
         return stopped_s
 
     def _require_still(self, stopped_s: float) -> None:
         time.sleep(_WATCH_S)
-        assert self._witness.driven_until_s() == stopped_s, "it moved again before `resume`"
+        assert self._motion.driven_until_s() == stopped_s, "it moved again before `resume`"
 
     def _stays_stopped(self, stopped_s: float, reason: str) -> None:
         stack = self._stack
@@ -92,20 +92,20 @@ class Trial:
         wait_until(lambda: stack.ask("resume"), "the gate was armed", _PATIENCE_S)
         wait_until(self._is_moving, "it moved after `resume`", _PATIENCE_S)
 
-    def _goes_on(self, mend: Any) -> None:
+    def _goes_on(self, repair: Any) -> None:
         stack, since_s = self._stack, time.monotonic()
         gate = wait_until(lambda: stack.gate, "the gate was heard", _PATIENCE_S)
         assert gate.armed, f"the gate latched: {gate.reason}"
-        wait_until(lambda: self._witness.driven_until_s() > since_s, "it went on", _PATIENCE_S)
+        wait_until(lambda: self._motion.driven_until_s() > since_s, "it went on", _PATIENCE_S)
         if stack.setup.is_simulated:  # Its path must stay that of an undisturbed run.
-            mend()
+            repair()
             return
         wait_until(self._is_moving, "it went on", _PATIENCE_S)
         self.began_s = time.monotonic()
         assert stack.ask("stop"), "`stop` was not answered"
         time.sleep(BRAIN_S)
         stopped_s = self._time_stop(self.began_s)
-        mend()
+        repair()
         self._stays_stopped(stopped_s, "stopped by the operator")
 
     def _ends(self, owner: str) -> None:

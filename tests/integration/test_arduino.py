@@ -39,13 +39,13 @@ def test_unequal_motors_reach_their_speeds_and_odometry_holds_across_the_wrap(ho
     assert not host.problems
 
 
-def test_a_speed_out_of_reach_winds_nothing_up(host):
+def test_speed_out_of_reach_winds_nothing_up(host):
     host.hold(Command(2, 2), 1)
     host.hold(Command(0.1, 0.1), 0.35)
     assert host.board.wheels_mps == pytest.approx((0.1, 0.1), abs=0.015)
 
 
-def test_a_heavy_robot_reverses_and_crawls_on_a_carpet_without_a_fault(host):
+def test_heavy_robot_reverses_and_crawls_on_a_carpet_without_a_fault(host):
     host.board.set_lag(0.2)
     for side in (0, 1):
         host.board.set_friction(side, 1.8)
@@ -65,7 +65,7 @@ def test_a_heavy_robot_reverses_and_crawls_on_a_carpet_without_a_fault(host):
         (1, "reversed", -0.02, "right wheel turns against"),
     ],
 )
-def test_a_bad_wheel_cuts_both_motors_and_is_named(host, side, damage, speed_mps, words):
+def test_bad_wheel_cuts_both_motors_and_is_named(host, side, damage, speed_mps, words):
     if damage == "jammed":
         host.board.set_friction(side)
     else:
@@ -80,7 +80,7 @@ def test_a_bad_wheel_cuts_both_motors_and_is_named(host, side, damage, speed_mps
     assert max(map(abs, host.board.truth[6:8])) < 0.15
 
 
-def test_a_board_deaf_for_two_seconds_is_waited_for(tmp_path):
+def test_board_unresponsive_for_two_seconds_is_waited_for(tmp_path):
     with connected(tmp_path, deaf_s=2) as host:
         host.until(lambda: host.reports, AHEAD)
         assert host.board.truth.time_s > 2
@@ -90,7 +90,7 @@ def test_a_board_deaf_for_two_seconds_is_waited_for(tmp_path):
         host.until_moving()
 
 
-def test_a_pulled_cable_stops_the_wheels_until_they_are_asked_to_rest(host):
+def test_pulled_cable_stops_the_wheels_until_they_are_asked_to_rest(host):
     host.until_moving()
     host.board.unplug()
     host.until_still(AHEAD)
@@ -106,7 +106,7 @@ def test_a_pulled_cable_stops_the_wheels_until_they_are_asked_to_rest(host):
     assert host.board.truth.resets == 0
 
 
-def test_the_firmware_stops_for_a_silent_host_and_ignores_its_backlog(host):
+def test_firmware_stops_for_a_silent_host_and_ignores_its_backlog(host):
     host.until_moving()
     host.exchange(AHEAD)
     silent_s = host.board.truth.time_s
@@ -122,7 +122,7 @@ def test_the_firmware_stops_for_a_silent_host_and_ignores_its_backlog(host):
     host.until(lambda: "no command" in host.link.problem, AHEAD)
 
 
-def test_a_board_that_stops_hearing_stops_in_time_and_is_noticed(host):
+def test_board_that_stops_hearing_stops_in_time_and_is_noticed(host):
     host.until_moving()
     host.board.set_hearing(False)
     start_m = host.board.truth.left_m
@@ -152,7 +152,7 @@ def test_noise_and_other_versions_move_nothing_and_halt_cuts_through(host):
 
 
 @pytest.mark.parametrize("mishap", ["hang", "reset"])
-def test_a_hung_loop_or_a_brown_out_resets_to_rest_with_no_jump(host, mishap):
+def test_hung_loop_or_a_brown_out_resets_to_rest_with_no_jump(host, mishap):
     host.hold(AHEAD, 0.6)
     getattr(host.board, mishap)()
     host.until(lambda: "has reset" in host.link.problem, AHEAD)
@@ -165,7 +165,7 @@ def test_a_hung_loop_or_a_brown_out_resets_to_rest_with_no_jump(host, mishap):
     host.until_moving()
 
 
-def test_a_flat_battery_stops_the_robot_and_a_dip_does_not(host):
+def test_flat_battery_stops_the_robot_and_a_dip_does_not(host):
     host.until_moving()
     host.board.set_battery(7.5)
     host.hold(AHEAD, 0.2)
@@ -193,7 +193,7 @@ def test_each_sensor_reads_its_own_pin(host):
     assert host.reports[-1].battery.voltage_v == pytest.approx(11, abs=0.04)
 
 
-def test_the_gripper_is_limp_until_asked_and_after_the_farewell(host):
+def test_gripper_is_limp_until_asked_and_after_the_final_request(host):
     assert host.board.truth.servo_us == 0
     for grip, pulse_us in [(0, 1200), (7, 1800), (0.5, 1500)]:
         host.until(lambda us=pulse_us: host.board.truth.servo_us == us, Command(grip=grip))

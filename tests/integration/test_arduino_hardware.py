@@ -1,4 +1,4 @@
-"""The builder's documents agree with the firmware."""
+"""The wiring diagram and the manual agree with the firmware."""
 
 import re
 from xml.etree import ElementTree
@@ -15,12 +15,12 @@ def firmware_pins():
     return {name: pin if pin[0] == "A" else f"D{pin}" for name, pin in pins}
 
 
-def test_the_diagram_shows_the_firmwares_pins():
+def test_diagram_shows_the_firmwares_pins():
     wires = ElementTree.parse(SKETCH.parent / "wiring.svg").iter(f"{SVG}g")
     assert {wire.get("id"): wire.findtext(f"{SVG}text") for wire in wires} == firmware_pins()
 
 
-def test_the_pin_table_lists_the_firmwares_pins():
+def test_pin_table_lists_the_firmwares_pins():
     manual = (SKETCH.parent / "README.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\| ([AD]\d+) \| `(\w+)`", manual, re.MULTILINE)
     assert {name: pin for pin, name in rows} == firmware_pins()

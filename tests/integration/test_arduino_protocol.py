@@ -77,7 +77,7 @@ def test_damage_costs_only_its_own_reports_and_no_distance(steps, start, start_m
 
 @needs_simavr
 @given(st.lists(st.tuples(st.lists(awkward, min_size=6, max_size=6), damage), max_size=20))
-def test_the_firmware_reads_every_sound_command_and_invents_none(commands):
+def test_firmware_reads_every_valid_command_and_invents_none(commands):
     messages = [bytes([index, *rest]) for index, (rest, _) in enumerate(commands)]
     hows = [how for _, how in commands]
     data = b"".join(map(damaged, map(frame, messages), hows))
@@ -88,13 +88,13 @@ def test_the_firmware_reads_every_sound_command_and_invents_none(commands):
 
 @needs_simavr
 @given(st.lists(awkward, max_size=40).map(bytes))
-def test_the_firmware_frames_as_the_host_does(message):
+def test_firmware_frames_as_the_host_does(message):
     out = ctypes.create_string_buffer(100)
     size = ctypes.CDLL(built() / "frames.so").frame_write(message, len(message), out) & 0xFF
     assert out.raw[:size] == frame(message)
 
 
-def test_the_checksum_has_its_published_check_value():
+def test_checksum_has_its_published_check_value():
     assert frame(b"123456789") == b"\xc0123456789\x29\xb1\xc0"
 
 
@@ -118,7 +118,7 @@ def test_old_faults_are_cleared_before_the_first_report():
 
 
 @pytest.mark.parametrize(("clock_ms", "faults"), [(20, RESET), (900, RESET), (20, 0)])
-def test_a_reset_is_no_movement_and_stands_until_the_wheels_rest(clock_ms, faults):
+def test_reset_is_no_movement_and_stands_until_the_wheels_rest(clock_ms, faults):
     dialect = Arduino(BODY)
     dialect.parse(status(500, 3000), 0)
     assert dialect.parse(status(clock_ms, 0, faults), 1)[0][:3] == (0, 0, 0)
@@ -130,7 +130,7 @@ def test_a_reset_is_no_movement_and_stands_until_the_wheels_rest(clock_ms, fault
     assert not dialect.problem
 
 
-def test_a_board_that_never_hears_is_never_taken_for_ready():
+def test_board_that_never_hears_is_never_taken_for_ready():
     dialect = Arduino(BODY)
     for tick in range(40):
         reports = dialect.parse(status(20 * tick, 0, RESET, 20 * tick), tick / 50)

@@ -1,4 +1,4 @@
-"""The fault campaign's stepped time of day."""
+"""The fault campaign's faked wall clock."""
 
 import os
 import subprocess

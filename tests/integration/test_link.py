@@ -17,7 +17,7 @@ from bbd_controller.drivers.create2 import Create2
 from bbd_controller.drivers.link import Link
 from bbd_controller.drivers.ports import PortInUse, open_port
 from tests.support.create2 import Roomba
-from tests.support.create2_bench import AHEAD, BODY, REST
+from tests.support.create2_loopback import AHEAD, BODY, REST
 
 
 @pytest.fixture(params=["relay", "no relay"])
@@ -53,7 +53,7 @@ def set_off(link, robot):
 
 
 @pytest.mark.realtime
-def test_robot_deaf_for_two_seconds_drives_and_is_left_at_rest_and_able_to_sleep(tmp_path):
+def test_robot_unresponsive_for_two_seconds_drives_and_is_left_at_rest_and_able_to_sleep(tmp_path):
     with Roomba(tmp_path, deaf_s=2) as robot:
         started_s = time.monotonic()
         with connect(robot.address) as link:
@@ -126,7 +126,7 @@ def test_base_that_reports_but_gets_no_commands_is_not_connected(tmp_path):
         assert (link.is_connected, robot.asked_mps) == (False, (0, 0))
 
 
-def test_base_that_never_answers_keeps_its_cure_on_show(unread_port):
+def test_base_that_never_answers_keeps_its_remedy_visible(unread_port):
     with Link(unread_port, Create2, BODY, 0.0) as link:
         for tick in range(120):
             link.exchange(REST, tick / 10)

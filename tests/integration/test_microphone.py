@@ -62,12 +62,13 @@ def test_a_file_without_sound_is_refused():
 
 
 @pytest.mark.parametrize(
-    ("error", "cure"), [("ImportError", "`audio` extra"), ("OSError", "apt install libportaudio2")]
+    ("error", "remedy"),
+    [("ImportError", "`audio` extra"), ("OSError", "apt install libportaudio2")],
 )
-def test_a_missing_library_is_named(error, cure, tmp_path, monkeypatch):
+def test_a_missing_library_is_named(error, remedy, tmp_path, monkeypatch):
     Path("sounddevice.py").write_text(f"raise {error}")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
-    with pytest.raises(UserError, match=cure), open_microphone(""):
+    with pytest.raises(UserError, match=remedy), open_microphone(""):
         pass
 
 

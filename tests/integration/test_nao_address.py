@@ -15,7 +15,7 @@ from bbd_controller.core.profile import load_profile
 from bbd_controller.drivers.nao.link import Link
 from tests.support.nao import stand_in
 from tests.support.processes import bbd
-from tests.support.relay import Relay, certified
+from tests.support.tcp_proxy import TcpProxy, tls_context
 
 SECRET = "hunter2secret"
 
@@ -79,8 +79,10 @@ class TestOnTheWire:
     def locked(robot, tmp_path_factory):
         if not shutil.which("openssl"):
             pytest.skip("openssl is not installed")
-        with closing(Relay(robot.url, certified(tmp_path_factory.mktemp("tls")), SECRET)) as relay:
-            yield relay
+        with closing(
+            TcpProxy(robot.url, tls_context(tmp_path_factory.mktemp("tls")), SECRET)
+        ) as proxy:
+            yield proxy
 
     @staticmethod
     def advice(address):
@@ -90,7 +92,7 @@ class TestOnTheWire:
         assert time.monotonic() - began_s < 5
         return str(refusal.value)
 
-    def test_closed_port_and_mute_one_each_have_their_advice(self, robot):
+    def test_closed_port_and_silent_one_each_have_their_advice(self, robot):
         with socket.socket() as port:
             port.bind(("127.0.0.1", 0))
             address = f"127.0.0.1:{port.getsockname()[1]}"
@@ -98,7 +100,7 @@ class TestOnTheWire:
             port.listen()
             assert "no NAO answers" in self.advice(address)
 
-    def test_wrong_scheme_either_way_is_told(self, robot, locked):
+    def test_wrong_scheme_either_way_is_reported(self, robot, locked):
         assert "check the scheme" in self.advice(robot.url.replace("tcp", "tcps"))
         assert "check the scheme" in self.advice(locked.url.replace("tcps", "tcp"))
 
@@ -114,10 +116,10 @@ class TestOnTheWire:
 
     def test_password_neither_switches_tls_on_nor_travels_without_it(self, robot, monkeypatch):
         monkeypatch.setenv(PASSWORD_VARIABLE, SECRET)
-        with closing(Relay(robot.url)) as relay:
-            Link(relay.url).close()
-        assert relay.logins
-        assert not any(SECRET.encode() in login for login in relay.logins)
+        with closing(TcpProxy(robot.url)) as proxy:
+            Link(proxy.url).close()
+        assert proxy.logins
+        assert not any(SECRET.encode() in login for login in proxy.logins)
 
     def test_doctor_gives_the_advice_and_nothing_else(self, locked, monkeypatch):
         monkeypatch.setenv(PASSWORD_VARIABLE, "mistaken")

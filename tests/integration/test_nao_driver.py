@@ -1,4 +1,4 @@
-"""The NAO's driver without ROS, against the stand-in over the real wire protocol."""
+"""The NAO's driver without ROS, against the fake NAO over the real wire protocol."""
 
 import math
 import time
@@ -11,7 +11,7 @@ pytest.importorskip("qi", reason="qi has no wheel for this Python or CPU")
 
 from bbd_controller.drivers.nao import memory_keys
 from tests.support.nao import AHEAD, OLD_NAOQI, driven, stand_in, until, walk
-from tests.support.relay import Relay
+from tests.support.tcp_proxy import TcpProxy
 
 pytestmark = pytest.mark.realtime
 
@@ -32,13 +32,13 @@ def robot(served):
 
 def test_nothing_moves_before_arming_and_then_it_stands_up_in_order_and_rests_at_the_end():
     with stand_in() as robot:
-        with driven(robot.url) as bench:
-            bench.driver.commands.set_angles({"HeadYaw": 1.0}, time.monotonic())
-            until(lambda: len(bench.heard["angles"]) > 25)
-            assert bench.state.is_preparing
+        with driven(robot.url) as harness:
+            harness.driver.commands.set_angles({"HeadYaw": 1.0}, time.monotonic())
+            until(lambda: len(harness.heard["angles"]) > 25)
+            assert harness.state.is_preparing
         assert robot.called() == []
-        with driven(robot.url) as bench:
-            bench.arm()
+        with driven(robot.url) as harness:
+            harness.arm()
             assert robot.truth()["posture"] == "StandInit"
         steps = "setState", "wakeUp", "goToPosture", "moveInit", "rest"
         called = [name.partition(".")[2] for name in robot.called()]
@@ -48,58 +48,58 @@ def test_nothing_moves_before_arming_and_then_it_stands_up_in_order_and_rests_at
 
 
 def test_stop_while_it_gets_up_goes_no_further_and_arming_again_finishes():
-    with stand_in(gesture_s=1.0) as robot, driven(robot.url) as bench:
-        bench.arm(wait=False)
+    with stand_in(gesture_s=1.0) as robot, driven(robot.url) as harness:
+        harness.arm(wait=False)
         until(lambda: "ALRobotPosture.goToPosture" in robot.called())
-        bench.armed = False
+        harness.armed = False
         until(lambda: "ALRobotPosture.stopMove" in robot.called())
-        assert bench.state.is_preparing
+        assert harness.state.is_preparing
         assert "ALMotion.moveInit" not in robot.called()
-        bench.arm()
+        harness.arm()
 
 
 def test_stop_ends_the_walk_and_holds_the_pose_without_resting(robot):
-    with driven(robot.url) as bench:
-        bench.angles = {"LShoulderPitch": np.float32(0.5)}
-        walk(robot, bench)
-        until(lambda: bench.heard["surroundings"][-1].odometry.twist == pytest.approx(AHEAD))
-        bench.armed = False
+    with driven(robot.url) as harness:
+        harness.angles = {"LShoulderPitch": np.float32(0.5)}
+        walk(robot, harness)
+        until(lambda: harness.heard["surroundings"][-1].odometry.twist == pytest.approx(AHEAD))
+        harness.armed = False
         until(lambda: not robot.is_walking)
         assert robot.truth()["is_awake"]
-        assert not bench.state.is_preparing
-        assert bench.heard["angles"][-1]["LShoulderPitch"] == pytest.approx(0.5, abs=0.01)
+        assert not harness.state.is_preparing
+        assert harness.heard["angles"][-1]["LShoulderPitch"] == pytest.approx(0.5, abs=0.01)
 
 
 def test_silent_gate_ends_the_walk(robot):
-    with driven(robot.url) as bench:
-        walk(robot, bench)
-        bench.is_mute = True
+    with driven(robot.url) as harness:
+        walk(robot, harness)
+        harness.is_silent = True
         until(lambda: not robot.is_walking)
-        assert "no commands" in bench.wait_for_latch()
+        assert "no commands" in harness.wait_for_latch()
 
 
 def test_head_touch_latches_and_ends_the_walk(robot):
-    with driven(robot.url) as bench:
-        walk(robot, bench)
+    with driven(robot.url) as harness:
+        walk(robot, harness)
         robot.touch_head(True)
-        assert "head was touched" in bench.wait_for_latch()
+        assert "head was touched" in harness.wait_for_latch()
         robot.touch_head(False)
-        until(lambda: not robot.is_walking and not bench.state.problem)
+        until(lambda: not robot.is_walking and not harness.state.problem)
         assert robot.truth()["is_awake"]
 
 
 def test_fall_latches_and_the_robot_is_not_moved_until_it_is_picked_up_and_armed(robot):
-    with driven(robot.url) as bench:
-        bench.arm()
+    with driven(robot.url) as harness:
+        harness.arm()
         robot.topple()
         fallen_s = time.monotonic()
-        assert "fallen" in bench.wait_for_latch()
+        assert "fallen" in harness.wait_for_latch()
         time.sleep(0.5)
-        assert "fallen" in bench.state.problem
-        assert bench.state.is_preparing
+        assert "fallen" in harness.state.problem
+        assert harness.state.is_preparing
         assert robot.called(fallen_s) == []
         robot.pick_up()
-        bench.arm()
+        harness.arm()
         assert robot.truth()["is_awake"]
 
 
@@ -109,40 +109,40 @@ def test_old_naoqi_fails_its_subscriber_over_the_wire(robot):
 
 
 @pytest.fixture
-def relay(robot):
-    with closing(Relay(robot.url)) as relay:
-        yield relay
+def proxy(robot):
+    with closing(TcpProxy(robot.url)) as proxy:
+        yield proxy
 
 
 @contextmanager
-def between_readings(relay):
-    relay.flowing.clear()
+def between_readings(proxy):
+    proxy.flowing.clear()
     time.sleep(0.05)  # For the robot to have answered what it had been asked.
     yield
-    relay.flowing.set()
+    proxy.flowing.set()
 
 
-def test_touch_bump_and_fall_that_are_over_between_two_readings_are_noticed(robot, relay):
-    with driven(relay.url) as bench:
-        bench.arm()
-        with between_readings(relay):
+def test_touch_bump_and_fall_that_are_over_between_two_readings_are_noticed(robot, proxy):
+    with driven(proxy.url) as harness:
+        harness.arm()
+        with between_readings(proxy):
             robot.press_bumper(True)
             robot.press_bumper(False)
-        until(lambda: bench.state.obstacle == "the bumper")
-        with between_readings(relay):
+        until(lambda: harness.state.obstacle == "the bumper")
+        with between_readings(proxy):
             robot.touch_head(True)
             robot.touch_head(False)
-        assert "head was touched" in bench.wait_for_latch()
+        assert "head was touched" in harness.wait_for_latch()
         for _ in range(2):  # The second leaves the event's value as it was.
-            bench.arm()
-            with between_readings(relay):
+            harness.arm()
+            with between_readings(proxy):
                 robot.topple()
                 robot.pick_up()
-            assert "fallen" in bench.wait_for_latch()
-            until(lambda: bench.state.is_preparing)
-    with driven(robot.url) as bench:  # A fall before its time is none.
-        bench.arm()
-        assert not bench.latch
+            assert "fallen" in harness.wait_for_latch()
+            until(lambda: harness.state.is_preparing)
+    with driven(robot.url) as harness:  # A fall before its time is none.
+        harness.arm()
+        assert not harness.latch
 
 
 @pytest.mark.parametrize(
@@ -156,51 +156,51 @@ def test_touch_bump_and_fall_that_are_over_between_two_readings_are_noticed(robo
 )
 def test_safety_sensor_that_gives_no_number_latches(robot, key):
     memory = robot.session.service("ALMemory")
-    with driven(robot.url) as bench:
-        bench.arm()
+    with driven(robot.url) as harness:
+        harness.arm()
         memory.insertData(key, None)
         try:
-            assert f"no reading for {key}" in bench.wait_for_latch()
+            assert f"no reading for {key}" in harness.wait_for_latch()
         finally:
             memory.insertData(key, 0.0)
 
 
 @pytest.mark.parametrize(
-    ("hand", "harm", "cure", "words"),
+    ("hand", "harm", "remedy", "words"),
     [("heat", ("RKneePitch", 80), ("RKneePitch", 40), "RKneePitch"), ("charge", [0.08], [1], "8%")],
 )
-def test_hot_joint_or_low_battery_sends_it_to_rest(robot, hand, harm, cure, words):
-    with driven(robot.url) as bench:
-        walk(robot, bench)
+def test_hot_joint_or_low_battery_sends_it_to_rest(robot, hand, harm, remedy, words):
+    with driven(robot.url) as harness:
+        walk(robot, harness)
         getattr(robot, hand)(*harm)
-        assert words in bench.wait_for_latch()
+        assert words in harness.wait_for_latch()
         until(lambda: not robot.truth()["is_awake"])
-        assert words in bench.state.problem
-        getattr(robot, hand)(*cure)
+        assert words in harness.state.problem
+        getattr(robot, hand)(*remedy)
     called = robot.called(robot.began_s)
     assert called.index("ALMotion.stopMove") < called.index("ALMotion.rest")
 
 
 def test_bumper_and_sonar_block_the_way_and_do_not_latch(robot):
-    with driven(robot.url) as bench:
-        until(lambda: not bench.state.obstacle and not bench.state.problem)
+    with driven(robot.url) as harness:
+        until(lambda: not harness.state.obstacle and not harness.state.problem)
         robot.press_bumper(True)
-        until(lambda: bench.state.obstacle == "the bumper")
+        until(lambda: harness.state.obstacle == "the bumper")
         robot.press_bumper(False)
         x_m = robot.truth()["pose"][0] + 0.3
         robot.put_walls([[x_m, -1.0], [x_m, 1.0]])
-        until(lambda: bench.state.obstacle == "the sonar")
-        assert not bench.state.problem
+        until(lambda: harness.state.obstacle == "the sonar")
+        assert not harness.state.problem
         robot.put_walls([])
 
 
 def test_slack_arms_follow_a_hand_and_no_command_and_the_next_run_stiffens_them(robot):
-    with driven(robot.url, slack_arms=True) as bench:
-        bench.angles = {"LElbowRoll": -0.2, "HeadYaw": 0.5}
-        bench.arm()
+    with driven(robot.url, slack_arms=True) as harness:
+        harness.angles = {"LElbowRoll": -0.2, "HeadYaw": 0.5}
+        harness.arm()
         assert robot.move_joints({"LElbowRoll": -1.3, "HeadYaw": -1.0}) == ["LElbowRoll"]
         wanted = pytest.approx([-1.3, 0.5], abs=0.01)
-        until(lambda: [bench.heard["angles"][-1][name] for name in bench.angles] == wanted)
+        until(lambda: [harness.heard["angles"][-1][name] for name in harness.angles] == wanted)
         sent = [c[2][0] for c in robot.calls(robot.began_s) if c[1] == "ALMotion.setAngles"]
         assert {name for names in sent for name in names} == {"HeadYaw", "HeadPitch"}
         with driven(robot.url) as successor:
@@ -209,9 +209,9 @@ def test_slack_arms_follow_a_hand_and_no_command_and_the_next_run_stiffens_them(
 
 
 def test_commands_outside_the_limits_reach_the_robot_within_them(robot):
-    with driven(robot.url) as bench:
-        bench.angles = {"LElbowRoll": 0.0, "RHand": 7, "LHand": math.nan, "LKneePitch": 1.0}
-        bench.arm()
+    with driven(robot.url) as harness:
+        harness.angles = {"LElbowRoll": 0.0, "RHand": 7, "LHand": math.nan, "LKneePitch": 1.0}
+        harness.arm()
         until(lambda: "ALMotion.setAngles" in robot.called(robot.began_s))
         names, angles, _ = robot.calls(robot.began_s)[-1][2]
         assert dict(zip(names, angles, strict=True)) == {"LElbowRoll": -0.0349, "RHand": 1.0}

@@ -18,13 +18,13 @@ from bbd_controller.drivers.nao import memory_keys, safety_checks
 from bbd_controller.sim.fake_nao.server import WATCHDOG
 from tests.support.nao import AHEAD, driven, stand_in, until, walk
 from tests.support.processes import Background
-from tests.support.relay import Relay
+from tests.support.tcp_proxy import TcpProxy
 
 SCRIPT = share_dir() / WATCHDOG
 pytestmark = pytest.mark.realtime
 
 
-def test_stand_in_walks_on_when_a_plain_client_leaves_as_the_documented_robot_would():
+def test_fake_walks_on_when_a_plain_client_leaves_as_the_documented_robot_would():
     with stand_in() as robot:
         with closing(type(robot)(robot.url)) as client:
             motion = client.session.service("ALMotion")
@@ -36,53 +36,53 @@ def test_stand_in_walks_on_when_a_plain_client_leaves_as_the_documented_robot_wo
 
 
 def test_frozen_robot_is_noticed_within_a_second_and_gets_no_backlog():
-    with stand_in() as robot, driven(robot.url, "limits.sensor_timeout_s=0.5") as bench:
-        bench.angles = {"HeadYaw": 0.5}
-        walk(robot, bench)
+    with stand_in() as robot, driven(robot.url, "limits.sensor_timeout_s=0.5") as harness:
+        harness.angles = {"HeadYaw": 0.5}
+        walk(robot, harness)
         robot.process.suspend()
         frozen_s = time.monotonic()
-        assert "does not answer" in bench.wait_for_latch()
+        assert "does not answer" in harness.wait_for_latch()
         assert time.monotonic() - frozen_s < 1
         time.sleep(1)
         thawed_s = time.monotonic()
         robot.process.resume()
-        until(lambda: not robot.is_walking and not bench.state.problem)
+        until(lambda: not robot.is_walking and not harness.state.problem)
         called = robot.called(thawed_s)
         # The watchdog is frozen too, and may have been in the middle of a call.
         assert called.count("ALMotion.setAngles") + called.count("ALMotion.move") <= 1
-        walk(robot, bench)
+        walk(robot, harness)
 
 
 def test_dead_link_ends_the_walk_and_what_was_held_up_does_not_restart_it():
-    with stand_in() as robot, closing(Relay(robot.url)) as relay, driven(relay.url) as bench:
-        walk(robot, bench)
-        assert bench.state.is_connected
-        relay.flowing.clear()
+    with stand_in() as robot, closing(TcpProxy(robot.url)) as proxy, driven(proxy.url) as harness:
+        walk(robot, harness)
+        assert harness.state.is_connected
+        proxy.flowing.clear()
         until(lambda: not robot.is_walking)
-        assert "does not answer" in bench.wait_for_latch()
-        assert not bench.state.is_connected
+        assert "does not answer" in harness.wait_for_latch()
+        assert not harness.state.is_connected
         mended_s = time.monotonic()
-        relay.flowing.set()
-        until(lambda: bench.state.is_connected and not bench.state.problem)
+        proxy.flowing.set()
+        until(lambda: harness.state.is_connected and not harness.state.problem)
         time.sleep(0.3)
         assert "ALMotion.move" not in robot.called(mended_s)
 
 
-def turn_head(robot, bench):
-    since_s, bench.angles = time.monotonic(), {"HeadYaw": 0.5}
-    bench.arm()
+def turn_head(robot, harness):
+    since_s, harness.angles = time.monotonic(), {"HeadYaw": 0.5}
+    harness.arm()
     until(lambda: "ALMotion.setAngles" in robot.called(since_s))
 
 
 def test_joint_step_that_waits_in_the_network_is_not_taken_when_the_link_is_back():
-    with stand_in() as robot, closing(Relay(robot.url)) as relay, driven(relay.url) as bench:
+    with stand_in() as robot, closing(TcpProxy(robot.url)) as proxy, driven(proxy.url) as harness:
         for _ in range(3):
-            turn_head(robot, bench)
-            relay.flowing.clear()
-            assert "does not answer" in bench.wait_for_latch()
+            turn_head(robot, harness)
+            proxy.flowing.clear()
+            assert "does not answer" in harness.wait_for_latch()
             mended_s = time.monotonic()
-            relay.flowing.set()
-            until(lambda: not bench.state.problem)
+            proxy.flowing.set()
+            until(lambda: not harness.state.problem)
             time.sleep(0.3)
             assert robot.called(mended_s) == []
 
@@ -96,11 +96,11 @@ def test_step_that_a_driver_had_decided_on_before_it_froze_is_not_taken(monkeypa
             thawed.wait(20)
         return clamped(asked, measured)
 
-    with stand_in() as robot, driven(robot.url) as bench:
-        turn_head(robot, bench)
+    with stand_in() as robot, driven(robot.url) as harness:
+        turn_head(robot, harness)
         monkeypatch.setattr(safety_checks, "clamped", freezing)
         until(frozen.is_set)
-        bench.armed = False
+        harness.armed = False
         time.sleep(1)  # The driver's other threads read the watchdog's clock meanwhile.
         thawed_s = time.monotonic()
         thawed.set()
@@ -109,60 +109,60 @@ def test_step_that_a_driver_had_decided_on_before_it_froze_is_not_taken(monkeypa
 
 
 def test_step_that_the_robot_refuses_to_its_watchdog_latches():
-    with stand_in(failing=["ALMotion.setAngles"]) as robot, driven(robot.url) as bench:
-        bench.angles = {"HeadYaw": 0.5}
-        bench.arm()
-        assert "refused ALMotion.setAngles" in bench.wait_for_latch()
+    with stand_in(failing=["ALMotion.setAngles"]) as robot, driven(robot.url) as harness:
+        harness.angles = {"HeadYaw": 0.5}
+        harness.arm()
+        assert "refused ALMotion.setAngles" in harness.wait_for_latch()
 
 
 def test_driver_that_ends_with_the_link_stalled_says_that_the_robot_may_not_have_stopped():
-    with stand_in() as robot, closing(Relay(robot.url)) as relay, driven(relay.url) as bench:
-        bench.arm()
-        relay.flowing.clear()
-        bench.wait_for_latch()
+    with stand_in() as robot, closing(TcpProxy(robot.url)) as proxy, driven(proxy.url) as harness:
+        harness.arm()
+        proxy.flowing.clear()
+        harness.wait_for_latch()
         with pytest.raises(Failure, match="has not confirmed"):
-            bench.close()
+            harness.close()
         assert robot.truth()["is_awake"]
 
 
 def test_closed_link_ends_the_walk_and_the_driver():
-    with stand_in() as robot, closing(Relay(robot.url)) as relay, driven(relay.url) as bench:
-        walk(robot, bench)
-        relay.close()
-        assert "has closed" in str(until(lambda: bench.crash))
+    with stand_in() as robot, closing(TcpProxy(robot.url)) as proxy, driven(proxy.url) as harness:
+        walk(robot, harness)
+        proxy.close()
+        assert "has closed" in str(until(lambda: harness.crash))
         until(lambda: not robot.is_walking)
 
 
 def test_joints_work_without_the_watchdog_but_walking_needs_it_and_its_death_latches():
-    with stand_in(has_watchdog=False) as robot, driven(robot.url) as bench:
-        bench.angles = {"HeadYaw": 0.5}
-        bench.arm()
+    with stand_in(has_watchdog=False) as robot, driven(robot.url) as harness:
+        harness.angles = {"HeadYaw": 0.5}
+        harness.arm()
         until(lambda: robot.truth()["angles"]["HeadYaw"] > 0.4)
-        bench.twist = AHEAD
-        assert "watchdog is not running" in bench.wait_for_latch()
+        harness.twist = AHEAD
+        assert "watchdog is not running" in harness.wait_for_latch()
         assert "ALMotion.move" not in robot.called()
         memory = robot.session.service("ALMemory")
         as_autoloaded = "--pip", "127.0.0.1", "--pport", robot.url.rpartition(":")[2]
         with Background(sys.executable, SCRIPT, *as_autoloaded) as watchdog:
             until(lambda: memory.getData(memory_keys.WATCHDOG_STATUS)[0] > 50)
-            walk(robot, bench)
+            walk(robot, harness)
             watchdog.process.send_signal(signal.SIGKILL)
-            assert "watchdog is not running" in bench.wait_for_latch()
+            assert "watchdog is not running" in harness.wait_for_latch()
             until(lambda: not robot.is_walking)
 
 
 def test_guard_halts_and_rests_a_robot_that_its_driver_woke_and_no_other():
     with (
         stand_in(has_watchdog=False) as robot,
-        closing(Relay(robot.url)) as relay,
-        closing(open_emergency_stop(load_profile("nao", [f"base.address={relay.url}"]))) as rescue,
+        closing(TcpProxy(robot.url)) as proxy,
+        closing(open_emergency_stop(load_profile("nao", [f"base.address={proxy.url}"]))) as rescue,
     ):
         motion = robot.session.service("ALMotion")
         motion.wakeUp()
         rescue.rest()
         assert robot.called() == ["ALMotion.wakeUp"]
-        with driven(robot.url) as bench:
-            bench.arm()
+        with driven(robot.url) as harness:
+            harness.arm()
             motion.move(0.05, 0.0, 0.0)
             until(lambda: robot.is_walking)
             robot.process.suspend()
@@ -172,5 +172,5 @@ def test_guard_halts_and_rests_a_robot_that_its_driver_woke_and_no_other():
             assert robot.truth()["is_awake"]
             rescue.rest()
             assert not robot.truth()["is_awake"]
-            assert "gone to rest" in bench.wait_for_latch()
-        assert len(relay.logins) == 1  # It was connected before it was needed.
+            assert "gone to rest" in harness.wait_for_latch()
+        assert len(proxy.logins) == 1  # It was connected before it was needed.

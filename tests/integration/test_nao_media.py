@@ -23,7 +23,7 @@ def robot():
         yield served
 
 
-def test_picture_arrives_intact(robot):
+def test_image_arrives_intact(robot):
     random = np.random.default_rng(0)
     x_m = robot.truth()["pose"][0]
     balls = [
@@ -31,9 +31,9 @@ def test_picture_arrives_intact(robot):
         for depth, y, z, *colour in random.random((40, 6)).tolist()
     ]
     robot.show_balls(balls)
-    with driven(robot.url) as bench:
-        bench.driver.media.wants_images = True
-        picture, truth = until(lambda: bench.heard["image"])[-1], robot.truth()
+    with driven(robot.url) as harness:
+        harness.driver.media.wants_images = True
+        picture, truth = until(lambda: harness.heard["image"])[-1], robot.truth()
     expected = SimulatedNao(truth["pose"], truth["angles"]).see([Mark(*ball) for ball in balls])
     assert len(np.unique(expected)) > 200
     assert np.array_equal(picture, expected)
@@ -42,21 +42,21 @@ def test_picture_arrives_intact(robot):
 
 def test_sound_goes_on_when_our_time_of_day_is_stepped(robot, monkeypatch):
     true_s = time.time
-    with driven(robot.url) as bench:
-        bench.driver.media.wants_sound = True
-        until(lambda: bench.heard["sound"])
+    with driven(robot.url) as harness:
+        harness.driver.media.wants_sound = True
+        until(lambda: harness.heard["sound"])
         monkeypatch.setattr(time, "time", lambda: true_s() + 3600)
-        bench.heard["sound"].clear()
-        wait_until(lambda: len(bench.heard["sound"]) > 1, "sound came", timeout_s=4)
+        harness.heard["sound"].clear()
+        wait_until(lambda: len(harness.heard["sound"]) > 1, "sound came", timeout_s=4)
 
 
 _CLIENT = """
 import sys
 import time
-from tests.support.nao import Bench, wait_until
-bench = Bench(sys.argv[1])
-bench.driver.media.wants_images = bench.driver.media.wants_sound = True
-wait_until(lambda: bench.heard["image"] and bench.heard["sound"], "it saw and heard", 20)
+from tests.support.nao import DriverHarness, wait_until
+harness = DriverHarness(sys.argv[1])
+harness.driver.media.wants_images = harness.driver.media.wants_sound = True
+wait_until(lambda: harness.heard["image"] and harness.heard["sound"], "it saw and heard", 20)
 print("sees and hears", flush=True)
 """
 
@@ -70,27 +70,27 @@ def test_seven_kills_and_restarts_never_use_up_the_cameras_six_places(robot, req
         assert len(robot.truth()["cameras"]) == len(robot.truth()["listeners"]) == 1
 
 
-def test_stand_in_gives_a_name_six_places_and_a_driver_frees_them_without_their_list():
+def test_fake_gives_a_name_six_places_and_a_driver_frees_them_without_their_list():
     with stand_in(omitted=["ALVideoDevice.getSubscribers"]) as robot:
         video = robot.session.service("ALVideoDevice")
         handles = [video.subscribeCamera("bbd_camera", 0, 1, 11, 15) for _ in range(7)]
         assert list(map(bool, handles)) == [True] * 6 + [False]
         other = video.subscribeCamera("choregraphe", 0, 1, 11, 15)
-        with driven(robot.url) as bench:
-            bench.driver.media.wants_images = True
-            until(lambda: bench.heard["image"])
+        with driven(robot.url) as harness:
+            harness.driver.media.wants_images = True
+            until(lambda: harness.heard["image"])
         assert robot.truth()["cameras"] == [other]
 
 
-def test_robot_without_any_optional_service_or_method_is_driven_and_what_it_lacks_is_told():
+def test_robot_without_any_optional_service_or_method_is_driven_and_what_it_lacks_is_reported():
     services = "ALAutonomousLife", "ALAudioDevice", "ALBattery", "ALSonar", "ALVideoDevice"
     methods = "setBreathEnabled", "setIdlePostureEnabled", "moveInit", "getRobotVelocity"
     omitted = [*services, *(f"ALMotion.{name}" for name in methods), "ALRobotPosture.stopMove"]
-    with stand_in(omitted=omitted) as robot, driven(robot.url) as bench:
-        media = bench.driver.media
+    with stand_in(omitted=omitted) as robot, driven(robot.url) as harness:
+        media = harness.driver.media
         media.wants_images = media.wants_sound = True
-        walk(robot, bench)
-        assert (bench.state.problem, bench.state.obstacle) == ("", "")
+        walk(robot, harness)
+        assert (harness.state.problem, harness.state.obstacle) == ("", "")
         assert "ALVideoDevice" in media.problem
         assert "ALAudioDevice" in media.problem
-        assert bench.heard["angles"][-1].keys() == nao.JOINTS.keys()
+        assert harness.heard["angles"][-1].keys() == nao.JOINTS.keys()

@@ -1,4 +1,4 @@
-"""What the script on the robot does with each order, with its clock set by the test."""
+"""How the script on the robot handles each order, with its clock set by the test."""
 
 import math
 import os
@@ -60,7 +60,7 @@ def test_late_order_neither_changes_nor_prolongs_a_walk():
     "order",
     [[], None, "stop", [99, 0.1, 0.0], [99, 20, math.nan, 0.0], [99, 20, 5.0, 0.0], [[], 20, 0, 0]],
 )
-def test_anything_but_a_sound_order_ends_the_walk(order):
+def test_anything_but_a_valid_order_ends_the_walk(order):
     robot = Robot()
     robot.at(100, [100, 20, 0.1, 0.0])
     assert robot.at(101, order, order) == ["stop"]

@@ -1,4 +1,4 @@
-"""Things to drag, bags as frames, probes by their kinds, and films."""
+"""Dragging objects, reading bags as frames, drawing probes, and exporting videos."""
 
 import json
 import math
@@ -78,7 +78,7 @@ def test_frames_of_a_bag_have_the_recorded_poses_and_what_the_user_did(handled):
         for time_s, x_m, y_m, *_ in rows[::-1][1::2]:
             frame = bag.at(time_s)
             assert frame.readings["odom"][:2] == pytest.approx((x_m, y_m), abs=1e-7)
-            assert (frame.things.goal[1:3] == (1, -2)) == (time_s >= 2)
+            assert (frame.scene.goal[1:3] == (1, -2)) == (time_s >= 2)
             assert frame.tuning["lesion"] == (2 if time_s >= 3 else 0)
             assert len(bag.tuning_changes(time_s)) == (time_s >= 3)
             assert frame.gate.armed == (time_s < 4)
@@ -103,7 +103,7 @@ def test_bag_from_before_the_view_is_shown():
 
 
 @pytest.mark.parametrize("name", ["phonotaxis", "preference", "darwin7", "catcher"])
-def test_moved_thing_changes_what_the_robot_senses(name, tmp_path):
+def test_moved_object_changes_what_the_robot_sensors(name, tmp_path):
     def sensed(folder, ahead_m):
         folder.mkdir()
         simulation = ObservedSimulation(setup := configure(name), 1, folder)
@@ -152,8 +152,8 @@ def test_nao_is_drawn_where_its_transforms_put_it():
 def test_partner_is_drawn_as_a_robot_in_place_of_its_marks():
     builder = ShapeBuilder(Stage("", (share_dir() / "urdf/nao.urdf").read_text(), None, ()))
     mark, partner = Handle("mark", 1, 0, 0.1, (1, 1, 1)), Partner(1, 0, math.pi, nao.STANDING)
-    things = SCENE_UPDATE.read(SCENE_UPDATE.write(SceneUpdate(fixed=(mark,), partner=partner)))
-    frame = Frame(readings={"joint_states": nao.STANDING}, things=things)
+    scene = SCENE_UPDATE.read(SCENE_UPDATE.write(SceneUpdate(fixed=(mark,), partner=partner)))
+    frame = Frame(readings={"joint_states": nao.STANDING}, scene=scene)
     solids = builder.shapes(frame, np.zeros((0, 2))).solids
     assert {name.partition("/")[0] for name in solids} == {"robot", "partner"}
     for name in (name for name in solids if name.startswith("robot/")):

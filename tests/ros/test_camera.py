@@ -1,3 +1,5 @@
+"""The camera driver and its node."""
+
 import time
 from itertools import pairwise
 
@@ -19,7 +21,7 @@ def number(picture):
 
 
 @pytest.mark.realtime
-def test_video_plays_in_real_time_shrunk_with_no_picture_twice_and_then_ends(tmp_path):
+def test_video_plays_in_real_time_shrunk_with_no_image_twice_and_then_ends(tmp_path):
     write_video(tmp_path / "a b.avi", frames=30, fps=30, size=(640, 360))
     began_s, taken = time.monotonic(), []
     with Pictures(Devices(camera="a b.avi")) as pictures:
@@ -40,14 +42,14 @@ def test_video_plays_in_real_time_shrunk_with_no_picture_twice_and_then_ends(tmp
         ("/dev/null", "is not a camera"),
     ],
 )
-def test_what_gives_no_picture_is_named(tmp_path, source, message):
+def test_what_gives_no_image_is_named(tmp_path, source, message):
     (tmp_path / "notes.mp4").write_text("notes")
     with pytest.raises(UserError, match=message):
         Pictures(Devices(camera=source))
 
 
 @pytest.mark.realtime
-def test_node_publishes_raw_and_compressed_pictures(tmp_path):
+def test_node_publishes_raw_and_compressed_images(tmp_path):
     pytest.importorskip("rclpy", reason="ROS 2 is not installed")
     from rclpy.qos import qos_profile_sensor_data as qos
     from sensor_msgs.msg import CompressedImage, Image

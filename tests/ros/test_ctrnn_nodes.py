@@ -1,4 +1,4 @@
-"""The preference agent on real bases."""
+"""The preference experiment on fake robots."""
 
 import math
 from array import array

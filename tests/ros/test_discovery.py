@@ -12,10 +12,10 @@ pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
 from bbd_controller.core.files import share_dir
 from tests.support.discovery_server import discovery_server, free_port, needs_server, plain_client
-from tests.support.faults import LENIENT, TIRELESS
+from tests.support.faults import LENIENT, NEVER_HALTS
 from tests.support.processes import BBD, Background, bbd
 
-ON_ROBOT = "run", "phonotaxis", "--robot", "turtlebot4", *TIRELESS, *LENIENT
+ON_ROBOT = "run", "phonotaxis", "--robot", "turtlebot4", *NEVER_HALTS, *LENIENT
 
 
 def use(monkeypatch, variables):
@@ -26,7 +26,7 @@ def use(monkeypatch, variables):
 @pytest.mark.realtime
 def test_simulation_runs_and_can_be_stopped_while_the_discovery_server_is_off(monkeypatch):
     use(monkeypatch, plain_client(free_port()))
-    with Background(*BBD, "run", "phonotaxis", *TIRELESS[1:], "--no-record") as run:
+    with Background(*BBD, "run", "phonotaxis", *NEVER_HALTS[1:], "--no-record") as run:
         run.wait_for("beacon range")
         assert json.loads(bbd("stop", "--json").stdout)["gates"] == {"/sim": "stopped"}
         assert bbd("resume").returncode == 0

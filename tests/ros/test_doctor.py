@@ -1,4 +1,4 @@
-"""`bbd doctor`, against real rclpy nodes and the serial stand-ins."""
+"""`bbd doctor`, against rclpy fakes and fake serial bases."""
 
 import json
 import math
@@ -35,7 +35,7 @@ def assert_finds(result, *expected):
         assert all(word in problem for word in words), problem
 
 
-def test_sound_robot_passes_and_is_sent_nothing_but_one_without_a_time_out_needs_onboard():
+def test_healthy_robot_passes_and_is_sent_nothing_but_one_without_a_timeout_needs_onboard():
     with spinning(Robot) as robot:
         assert doctor("turtlebot4")["ok"]
         assert_finds(doctor("turtlebot3"), ["bbd onboard --robot turtlebot3"])

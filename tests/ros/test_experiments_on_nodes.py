@@ -15,11 +15,11 @@ RUNS = {
     "bimanual --duration 8": "swing by swing",
     "catcher --config catcher_self --duration 12": "where each object landed",
     "color_sequence --set task.sequence=green --duration 8": "recomputed by replay",
-    "darwin7 --duration 40": "recomputed by replay",
+    "darwin7 --duration 22": "recomputed by replay",  # It tastes a good and a bad block.
     "imitation --config imitation_wide --duration 8": "what it had predicted",
     "intermittency --duration 5": "recomputed by replay",
     "phonotaxis --robot sim:nao --duration 6": "joint_states",
-    "preference --robot sim:turtlebot3 --duration 26": "pairs of lights",
+    "preference --robot sim:turtlebot3 --set task.presentation_s=5 --duration 7": "pairs of lights",
     "primitives --duration 5": "what it had predicted",
     "rooms --duration 10": "by the winning expert",
 }

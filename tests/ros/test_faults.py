@@ -1,4 +1,4 @@
-"""Some of the campaign's faults, with patient time-outs; and that its checks can fail."""
+"""Some of the campaign's faults, with lenient timeouts, and the campaign's own checks."""
 
 import random
 import time
@@ -11,20 +11,20 @@ pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
 from benchmarks.campaign import report
 from benchmarks.campaign.faults import Expected, Fault, faults_of
+from benchmarks.campaign.motion_logs import PositionLog, SpeedLog
 from benchmarks.campaign.plan import plan
 from benchmarks.campaign.setups import SETUPS, Setup
 from benchmarks.campaign.stack import Stack
 from benchmarks.campaign.trial import Trial, check_bag
-from benchmarks.campaign.witnesses import Steps, Wheels
-from tests.support.faults import LENIENT, TIRELESS
+from tests.support.faults import LENIENT, NEVER_HALTS
 
 BY_RANGE = Setup(
-    "turtlebot3", "phonotaxis", "oscillator", TIRELESS[-1], ("beacon/range", "scan"), (), True
+    "turtlebot3", "phonotaxis", "oscillator", NEVER_HALTS[-1], ("beacon/range", "scan"), (), True
 )
 BY_SIGHT = Setup("turtlebot3", "preference", "CTRNN", "", ("camera/image_raw",), (), True)
 
 
-def suffer(stack, name):
+def run_trial(stack, name):
     """A trial wants a stop, stillness once the fault is gone, and motion after `resume`."""
     print(name)
     (fault,) = (each for each in faults_of(stack.setup) if each.name == name)
@@ -34,12 +34,12 @@ def suffer(stack, name):
 
 
 @pytest.mark.realtime
-def test_robot_stops_for_a_frozen_node_or_a_bad_sensor_until_resumed_and_the_reason_is_told():
+def test_robot_stops_for_a_frozen_node_or_a_bad_sensor_until_resumed_and_the_reason_is_reported():
     frozen = (f"{node} frozen" for node in ("brain", "safety_gate", "gate_guard"))
     with ExitStack() as exits:
         stack = Stack(exits, BY_RANGE, limits=LENIENT)
         for name in (*frozen, "beacon/range silent", "beacon/range NaN", "scan silent", "scan NaN"):
-            stack.peer.wait_for_reason(suffer(stack, name)["reason"])
+            stack.peer.wait_for_reason(run_trial(stack, name)["reason"])
 
         def stop_and_resume(_):
             stack.ask("stop")
@@ -74,19 +74,19 @@ def test_robot_stops_when_a_process_ends_no_node_is_left_and_a_restart_moves_not
     with ExitStack() as exits:
         stack = Stack(exits, BY_RANGE, limits=LENIENT)
         for name, reason in reasons.items():
-            suffer(stack, name)
+            run_trial(stack, name)
             stack.peer.wait_for_reason(reason)
 
 
 @pytest.mark.realtime
-def test_damaged_pictures_count_as_lost_ones_and_end_neither_the_run_nor_its_bag():
+def test_damaged_images_count_as_lost_ones_and_end_neither_the_run_nor_its_bag():
     with ExitStack() as exits:
         stack = Stack(exits, BY_SIGHT, limits=LENIENT)
-        assert "fallen silent" in suffer(stack, "camera/image_raw cut short")["reason"]
+        assert "fallen silent" in run_trial(stack, "camera/image_raw cut short")["reason"]
     assert check_bag(stack, 600, has_lost_recorder=False)["ticks"] > 10
 
 
-def test_seed_fixes_the_plan_which_has_every_set_up_and_every_fault():
+def test_seed_fixes_the_plan_which_has_every_setup_and_every_fault():
     def names(seed, count):
         return [(each.setup, each.fault.name) for each in plan(seed, count)]
 
@@ -96,12 +96,16 @@ def test_seed_fixes_the_plan_which_has_every_set_up_and_every_fault():
     assert faults.keys() == {fault.name for setup in SETUPS for fault in faults_of(setup)}
 
 
-def test_witness_gives_the_stop_after_the_last_motion_and_a_late_one_is_a_miss():
+def test_motion_log_gives_the_stop_after_the_last_motion_and_a_late_one_is_a_miss():
     speeds = [(1, True), (2, False), (3, True), (4, False), (5, False)]
-    assert Wheels(speeds.copy).driven_until_s() == 4
-    assert [Wheels(speeds.copy).was_driven(at_s) for at_s in (0, 1.5, 2.5)] == [False, True, False]
-    assert Wheels(speeds[:3].copy).is_driven()
-    assert Steps([(1, 0.1), (2, 0.2), (3, 0.2)].copy, 0.1).driven_until_s() == 2
+    assert SpeedLog(speeds.copy).driven_until_s() == 4
+    assert [SpeedLog(speeds.copy).was_driven(at_s) for at_s in (0, 1.5, 2.5)] == [
+        False,
+        True,
+        False,
+    ]
+    assert SpeedLog(speeds[:3].copy).is_driven()
+    assert PositionLog([(1, 0.1), (2, 0.2), (3, 0.2)].copy, 0.1).driven_until_s() == 2
     result = {"failure": "", "deadline_s": 0.3, "host_stall_s": 0.05}
     assert [report.miss({**result, "stop_s": stop_s}) for stop_s in (0.3, 0.32, 0.4)] == [
         "",

@@ -1,5 +1,6 @@
 """The package from colcon, a wheel and a git URL, and the real `ros2 launch` where there is one."""
 
+import compileall
 import json
 import os
 import shutil
@@ -12,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from bbd_controller.core.files import share_dir
-from tests.support.own import here
+from tests.support.own import files_in, here
 from tests.support.processes import Background, bbd, is_gone, wait_until
 
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
@@ -25,26 +26,22 @@ LAUNCH = "ros2", "launch", "bbd_controller"
 LAUNCHED = [path.name.partition(".")[0] for path in share_dir().glob("launch/*.launch.py")]
 
 
-@pytest.fixture(scope="module", params=["colcon", "wheel", "git"])
-def installed(request, tmp_path_factory):
+def make_install(way, work):
     """Return the prefix, and the start of a command that runs the rest with that install in use."""
-    work = tmp_path_factory.mktemp(request.param)
     source, prefix = work / "source", work / "prefix"
     skipped = shutil.ignore_patterns(".*", "build", "install", "log", "runs", "*.egg-info", "__py*")
     shutil.copytree(share_dir(), source, symlinks=True, ignore=skipped)
     packages = f"{prefix}/lib/python{sys.version_info[0]}.{sys.version_info[1]}/site-packages"
     use = f'export AMENT_PREFIX_PATH="{prefix}:$AMENT_PREFIX_PATH"'
     use += f' PYTHONPATH="{packages}:$PYTHONPATH"'
-    pip, offline = (
-        [sys.executable, "-m", "pip"],
-        ["--no-deps", "--no-build-isolation", "--no-index"],
-    )
-    install = [*pip, "install", *offline, "--ignore-installed", "--prefix", prefix]
+    pip = [sys.executable, "-m", "pip"]
+    offline = ["--no-deps", "--no-build-isolation", "--no-index"]
+    install = [*pip, "install", *offline, "--no-compile", "--ignore-installed", "--prefix", prefix]
     build = partial(subprocess.run, cwd=work, check=True)
-    if request.param == "colcon":
+    if way == "colcon":
         build([sys.executable, "-m", "colcon", "build", "--paths", source])
         prefix, use = work / "install/bbd_controller", f'source "{work}/install/local_setup.bash"'
-    elif request.param == "wheel":
+    elif way == "wheel":
         build([*pip, "wheel", *offline, source])
         build([*install, *work.glob("*.whl")])
     else:
@@ -54,6 +51,14 @@ def installed(request, tmp_path_factory):
         build([*install, f"git+{source.as_uri()}"])
     shutil.rmtree(source)
     return prefix, ["bash", "-c", f'{use} && exec "$@"', "bash"]
+
+
+@pytest.fixture(scope="module", params=["colcon", "wheel"])
+def installed(request, tmp_path_factory):
+    prefix, use = make_install(request.param, tmp_path_factory.mktemp(request.param))
+    # Where Python writes no bytecode, every node would otherwise compile the source again.
+    compileall.compile_dir(prefix, quiet=1)
+    return prefix, use
 
 
 def run(command):
@@ -76,6 +81,17 @@ def test_install_has_its_own_data_and_every_node_where_launch_looks(installed):
     bare = run([*use, prefix / "lib/bbd_controller/safety_gate"])
     assert bare.returncode == 2
     assert "parameter robot is not set" in bare.stderr
+
+
+@pytest.mark.parametrize("installed", ["wheel"], indirect=True)
+def test_install_from_a_git_url_has_the_same_files_as_from_a_wheel(installed, tmp_path):
+    def files(prefix):
+        differing = ".pyc", "RECORD", "direct_url.json"  # The last two name the source.
+        return {k: v for k, v in files_in(prefix).items() if not k.endswith(differing)}
+
+    from_git = files(make_install("git", tmp_path)[0])
+    assert "bin/bbd" in from_git
+    assert from_git == files(installed[0])
 
 
 @needs_ros2

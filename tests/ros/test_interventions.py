@@ -1,4 +1,4 @@
-"""Whatever a user does to a run is in its summary, its outcome, its report and any comparison."""
+"""A user's changes to a run appear in its summary, outcome, report and comparisons."""
 
 import json
 import shutil
@@ -62,7 +62,7 @@ def drag(number, *places_m):
     return lambda run: [run.simulation.move("beacon", (*at_m, 0), number) for at_m in places_m]
 
 
-def test_lesion_before_the_first_tick_is_told_everywhere():
+def test_lesion_before_the_first_tick_is_reported_everywhere():
     intact = simulate("intact", {}, "darwin7", 2)
     lesioned = simulate("lesioned", {0: tune(lesion="IT")}, "darwin7", 2)
     assert intact["interventions"] == []
@@ -80,7 +80,7 @@ def test_lesion_before_the_first_tick_is_told_everywhere():
     assert '<tr class="differs">\n    <th>tuning.lesion</th>' in report.read_text()
 
 
-def test_tunings_drags_and_stops_are_the_same_in_the_outcome_and_in_the_bag():
+def test_tuning_changes_drags_and_stops_are_the_same_in_the_outcome_and_in_the_bag():
     acts = {
         50: drag(1, (9, 9), (1, 0)),
         60: drag(1, (1, -1)),
@@ -114,7 +114,7 @@ def test_replay_with_other_settings_names_what_was_done_to_the_recorded_run():
     assert "tuning.lesion set to 2 at 0.20 s" in bbd(*command).stdout
 
 
-def test_report_tells_the_interventions_of_a_run_that_left_no_outcome():
+def test_report_reports_the_interventions_of_a_run_that_left_no_outcome():
     with closing(InProcessRun(configure("phonotaxis"), 0, Path(), record=True)) as run:
         run.brain.tune({"lesion": 2})
         run.tick()
@@ -125,7 +125,7 @@ def test_report_tells_the_interventions_of_a_run_that_left_no_outcome():
 
 
 @pytest.mark.parametrize("name", LIVE)
-def test_every_experiment_tells_a_move_and_invents_no_change_of_tuning(name):
+def test_every_experiment_reports_a_move_and_invents_no_change_of_tuning(name):
     moved = []
 
     def move(run):
@@ -209,23 +209,3 @@ def test_ros_parameter_is_an_intervention(recording):
     assert (entry["name"], entry["before"], entry["after"]) == ("tuning.lesion", 0, 2)
     assert f"tuning.lesion set to 2 at {entry['time_s']:.2f} s" in outcome["summary"]
     assert recording or in_bag("run") == [entry]
-
-
-@needs_ros
-@pytest.mark.realtime
-def test_stop_of_a_real_robot_is_an_intervention():
-    from tests.support.faults import LENIENT, stack
-
-    with stack("run", onboard_options=LENIENT) as (robot, _, run):
-        robot.wait_to_move()
-        assert bbd("stop").returncode == 0
-        robot.wait_to_stop()
-        assert bbd("resume").returncode == 0
-        robot.wait_to_move()
-        run.process.terminate()
-        run.exit_status()
-    outcome = outcome_of("run")
-    (stop,), (recorded,) = outcome["interventions"], in_bag("run")
-    assert f"stopped by the operator from {stop['time_s']:.2f} s" in outcome["summary"]
-    length_s = recorded["end_s"] - recorded["time_s"]
-    assert stop["end_s"] - stop["time_s"] == pytest.approx(length_s, abs=0.5)

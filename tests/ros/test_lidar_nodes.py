@@ -10,15 +10,15 @@ pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
 from sensor_msgs.msg import Image
 
+from tests.support.constant_brain import CONSTANT_BRAIN
 from tests.support.faults import LENIENT
 from tests.support.helpers import write_video
 from tests.support.processes import BBD, Background, bbd, wait_until
 from tests.support.robot import Robot, spinning
-from tests.support.steady import STEADY
 
 pytestmark = pytest.mark.realtime
 
-RUN = "run", "phonotaxis", *STEADY, "--start", "--no-record"
+RUN = "run", "phonotaxis", *CONSTANT_BRAIN, "--start", "--no-record"
 
 
 def seeing(ranges_m=None, mount=None, **fields):
@@ -91,13 +91,13 @@ def test_no_message_claims_a_stop_while_the_base_is_not_heard():
         robot.wait_to_move()
         robot.silent.add("odom")
         time.sleep(0.1)
-        refusal = bbd("stop")
+        refusal = bbd("stop", "--robot", "turtlebot4")
         assert (refusal.returncode, "MAY STILL BE MOVING" in refusal.stderr) == (1, True)
         run.wait_for("MAY STILL BE MOVING")
         assert "Stopped" not in run.output()
         robot.silent.clear()
         run.wait_for("Stopped: stopped by the operator")
-        assert bbd("stop").stdout == "Gate in /: stopped\n"
+        assert bbd("stop", "--robot", "turtlebot4").stdout == "Gate in /: stopped\n"
 
 
 def test_turtlebot4_takes_its_own_camera_unless_it_is_given_another(tmp_path):

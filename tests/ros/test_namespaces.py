@@ -19,7 +19,7 @@ from tests.support.processes import BBD, Background, bbd
 
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
-from tests.support.faults import LENIENT, TIRELESS
+from tests.support.faults import LENIENT, NEVER_HALTS
 from tests.support.robot import Robot, spinning
 
 
@@ -39,7 +39,7 @@ def test_launch_argument_lies_below_a_pushed_namespace(pushed, given, expected):
     assert join_namespaces(pushed, given) == expected
 
 
-def test_two_aims_at_once_are_refused():
+def test_two_namespaces_at_once_are_refused():
     with pytest.raises(UserError, match="outside the pushed namespace"):
         join_namespaces("/lab", "/other")
     shutil.copy(share_dir() / "config/robots/diff_drive.yaml", "mine.yaml")
@@ -73,7 +73,7 @@ def test_two_robots_run_at_once_each_with_its_own_gate_bag_stop_and_resume(tmp_p
         runs = []
         for name in "ab":
             options = "--robot", "turtlebot4", "--namespace", name, "--out", name
-            command = *BBD, "run", "phonotaxis", *options, *TIRELESS, *LENIENT
+            command = *BBD, "run", "phonotaxis", *options, *NEVER_HALTS, *LENIENT
             runs.append(exits.enter_context(Background(*command)))
         a.wait_to_move(), b.wait_to_move()
 

@@ -24,8 +24,8 @@ from bbd_controller.ros import topics
 from tests.support.faults import LENIENT
 from tests.support.nao import Served, stand_in, until
 from tests.support.processes import BBD, Background, bbd, is_gone, wait_until
-from tests.support.relay import Relay, certified
 from tests.support.robot import spinning
+from tests.support.tcp_proxy import TcpProxy, tls_context
 
 pytestmark = pytest.mark.realtime
 SECRET = "hunter2secret"
@@ -124,8 +124,8 @@ def test_run_says_that_nothing_listens():
 def test_killed_driver_leaves_the_robot_at_rest_and_the_password_nowhere(tmp_path, monkeypatch):
     monkeypatch.setenv(PASSWORD_VARIABLE, SECRET)
     monkeypatch.setenv("ROS_LOG_DIR", str(tmp_path / "logs"))
-    with stand_in() as robot, closing(Relay(robot.url, certified(tmp_path), SECRET)) as relay:
-        options = "--robot", "nao", "--address", relay.url, "--start", "--out", "run", *LENIENT
+    with stand_in() as robot, closing(TcpProxy(robot.url, tls_context(tmp_path), SECRET)) as proxy:
+        options = "--robot", "nao", "--address", proxy.url, "--start", "--out", "run", *LENIENT
         with Background(*BBD, "run", "bimanual", *options) as run:
             wait_until(lambda: robot.truth()["is_awake"] or is_gone(run.process), "it woke", 120)
             until(lambda: robot.called().count("ALMotion.setAngles") > 50)

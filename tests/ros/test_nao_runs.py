@@ -1,15 +1,18 @@
-"""Whole runs through the NAO's driver and the stand-in."""
+"""Whole runs on the fake NAO."""
 
+import csv
 import json
 import math
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 pytest.importorskip("qi", reason="qi has no wheel for this Python or CPU")
 
+from sensor_msgs.msg import JointState
 from std_msgs.msg import String
 
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC
@@ -93,14 +96,27 @@ def test_outcome_of_an_interrupted_run_counts_the_ticks_of_a_brain_that_ends_las
     assert not replayed_outcome()["completed"]
 
 
-def test_run_that_reaches_its_duration_leaves_the_robot_at_rest():
-    with stand_in() as robot, run_on(robot, "bimanual", "--start", "--duration", 4) as run:
+def publish_a_gripper(node):
+    publisher = node.create_publisher(JointState, JOINTS_TOPIC, 10)
+    finger = JointState(name=["finger"], position=[0.1])
+    node.create_timer(0.01, lambda: publisher.publish(finger))
+
+
+def test_run_beside_a_gripper_on_joint_states_completes_and_leaves_the_robot_at_rest():
+    with (
+        stand_in() as robot,
+        spinning(publish_a_gripper),
+        run_on(robot, "bimanual", "--start", "--duration", 4) as run,
+    ):
         assert run.exit_status() == 0
         assert not robot.truth()["is_awake"]
-    assert replayed_outcome()["completed"]
+    outcome = replayed_outcome()
+    assert (outcome["completed"], outcome["faults"]) == (True, [])
+    _, *rows = csv.reader(Path("run/trajectory.csv").read_text().splitlines())
+    assert np.isfinite(np.array(rows, float)[:, :3]).all()
 
 
-def test_phonotaxis_walks_to_the_beacon_by_ear_and_replays():
+def test_phonotaxis_walks_to_the_beacon_by_microphone_and_replays():
     beacon_m = 0.7, 0.3
     with stand_in(beacon_m=beacon_m) as robot, run_on(robot, "phonotaxis", "--start") as run:
 
@@ -117,7 +133,7 @@ def test_phonotaxis_walks_to_the_beacon_by_ear_and_replays():
     assert replayed_outcome()["ticks"] > 100
 
 
-def test_tutor_slackens_the_arms_and_keeps_the_take_that_was_redone():
+def test_tutor_slackens_the_arms_and_keeps_the_demonstration_that_was_redone():
     def say(line, answer):
         heard = tutor.output().count(answer)
         tutor.process.stdin.write(f"{line}\n".encode())

@@ -1,4 +1,4 @@
-"""What every node stands on: the executor, the transport, and word to the operator."""
+"""What all nodes share: the executor, the transport, and progress messages."""
 
 import subprocess
 import sys
@@ -68,7 +68,7 @@ def test_error_in_a_service_is_raised(node):
         spin_for(executor, 10)
 
 
-def test_note_of_compiling_gives_way_to_a_latched_gate(node):
+def test_note_of_compiling_yields_to_a_latched_gate(node):
     (remote := GateClient(node)).watch("/")
     notes = node.create_publisher(DiagnosticArray, topics.DIAGNOSTICS, topics.QUEUED)
     note = messages.diagnostics("/brain", "/", 0, OK, "Compiling", {"note": True})
@@ -96,7 +96,7 @@ print("cv2" in sys.modules)
 """
 
 
-def test_opencv_is_loaded_before_the_first_picture():
+def test_opencv_is_loaded_before_the_first_image():
     assert in_a_node(_SEE).strip() == "True"
 
 

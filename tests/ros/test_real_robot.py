@@ -1,7 +1,6 @@
 """`bbd onboard` and `bbd run --robot turtlebot3` as real processes, against an rclpy robot."""
 
 import itertools
-import json
 import math
 import time
 
@@ -10,7 +9,8 @@ import pytest
 
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
-from tests.support.faults import LENIENT, TIRELESS, stack
+from tests.ros.test_interventions import in_bag, outcome_of
+from tests.support.faults import LENIENT, NEVER_HALTS, stack
 from tests.support.processes import BBD, Background, bbd, wait_until
 from tests.support.robot import Robot, spinning
 
@@ -18,7 +18,7 @@ pytestmark = pytest.mark.realtime
 
 
 def test_robot_stays_still_until_armed_and_obeys_stop_resume_and_obstacles(tmp_path):
-    with stack(tmp_path, run_options=TIRELESS[1:], onboard_options=LENIENT) as (robot, _, run):
+    with stack(tmp_path, NEVER_HALTS[1:], LENIENT) as (robot, _, run):
         run.press_enter()  # Before the prompt, so it must not count.
         run.wait_for("Press Enter")
         time.sleep(1)
@@ -45,13 +45,21 @@ def test_robot_stays_still_until_armed_and_obeys_stop_resume_and_obstacles(tmp_p
 
         robot.silent.add("beacon/range")
         stopped_s = robot.wait_to_stop()
-        refusal = bbd("resume")
+        refusal = bbd("resume", "--robot", "turtlebot3")
         assert refusal.returncode == 1
         assert "beacon/range has fallen silent" in refusal.stderr
         assert not robot.moves_since(stopped_s)
+        run.process.terminate()
+        run.exit_status()
+
+    outcome = outcome_of(tmp_path)  # Only the operator's stop is an intervention.
+    (stop,), (recorded,) = outcome["interventions"], in_bag(tmp_path)
+    assert f"stopped by the operator from {stop['time_s']:.2f} s" in outcome["summary"]
+    length_s = recorded["end_s"] - recorded["time_s"]
+    assert stop["end_s"] - stop["time_s"] == pytest.approx(length_s, abs=0.5)
 
 
-def test_plain_twist_base_reaches_the_beacon_through_untidy_scans(tmp_path):
+def test_plain_twist_base_reaches_the_beacon_through_irregular_scans(tmp_path):
     lengths = itertools.cycle([223, 360, 241, 1])
     untidy = [math.inf, math.nan, 0.0, 2.5]
     options = {"stamped": False, "beacon_m": (0.6, 0.5)}
@@ -61,7 +69,7 @@ def test_plain_twist_base_reaches_the_beacon_through_untidy_scans(tmp_path):
         assert robot.distance_m < 0.3
         assert robot.twist == (0, 0)
         assert np.all(np.abs(np.array(robot.commands)[:, 1:]) <= [0.22, 2.84])
-    outcome = json.loads((tmp_path / "outcome.json").read_text())
+    outcome = outcome_of(tmp_path)
     assert outcome["halted"]
     assert outcome["faults"] == []
     assert outcome["last_range_m"] == pytest.approx(robot.distance_m, abs=0.01)

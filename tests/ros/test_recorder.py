@@ -7,6 +7,7 @@ import resource
 import time
 import tracemalloc
 from collections import Counter
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 
@@ -27,7 +28,7 @@ from rclpy.parameter import Parameter
 from rclpy.serialization import deserialize_message
 
 from bbd_controller.ros.nodes.recorder.on_robot import BagClock
-from tests.support.faults import LENIENT, TIRELESS, stack
+from tests.support.faults import LENIENT, NEVER_HALTS, stack
 from tests.support.robot import spinning
 
 
@@ -120,7 +121,7 @@ def test_bag_has_the_type_hashes_that_ros_announces_and_a_lesion_set_by_a_parame
 
 @pytest.mark.realtime
 def test_jittery_robot_replays_on_any_cpu_and_its_bag_moves_nothing(tmp_path):
-    with stack(tmp_path, (*TIRELESS, "--duration", 4), LENIENT) as (robot, _, run):
+    with stack(tmp_path, (*NEVER_HALTS, "--duration", 4), LENIENT) as (robot, _, run):
         robot.chaos = random.Random(0)
         assert run.exit_status() == 0
         sent = {command[1:] for command in robot.commands}
@@ -151,7 +152,7 @@ def test_jittery_robot_replays_on_any_cpu_and_its_bag_moves_nothing(tmp_path):
     # Beside a live gate and a brain that waits to be armed, and then with the gate armed and the
     # robot's own sensors silent: the bag's must not stand in for them.
     with (
-        stack(tmp_path / "live", TIRELESS[1:], LENIENT) as (robot, _, run),
+        stack(tmp_path / "live", (*NEVER_HALTS[1:], "--no-record"), LENIENT) as (robot, _, run),
         spinning(lambda node: node) as node,
     ):
         kinds = {topic: kind for topic, name, *_ in messages if (kind := message_class(name))}
@@ -188,7 +189,7 @@ def wait_for_commands(robot, count):
 
 @pytest.mark.realtime
 def test_frozen_recorder_never_blocks_a_real_robot_and_leaves_a_marked_gap(tmp_path):
-    with stack(tmp_path, (*TIRELESS, "--set", "rate_hz=100"), LENIENT) as (robot, _, run):
+    with stack(tmp_path, (*NEVER_HALTS, "--set", "rate_hz=100"), LENIENT) as (robot, _, run):
         robot.wait_to_move()
         run.node("recorder").suspend()
         wait_for_commands(robot, 450)
@@ -206,7 +207,7 @@ def test_frozen_recorder_never_blocks_a_real_robot_and_leaves_a_marked_gap(tmp_p
 
 
 @pytest.mark.realtime
-def test_bag_opens_as_it_lies_after_every_node_is_killed(tmp_path):
+def test_bag_opens_unrepaired_after_every_node_is_killed(tmp_path):
     with stack(tmp_path, onboard_options=LENIENT) as (robot, onboard, run):
         robot.wait_to_move()
         time.sleep(3)
@@ -218,7 +219,7 @@ def test_bag_opens_as_it_lies_after_every_node_is_killed(tmp_path):
             *onboard.nodes(),
         ]
         for process in everything:
-            process.suspend()  # So that none has time for a last word about another.
+            process.suspend()  # So that none has time to react to another.
         killed_ns = time.time_ns()
         for process in set(everything):
             process.kill()
@@ -234,9 +235,8 @@ def test_bag_opens_as_it_lies_after_every_node_is_killed(tmp_path):
 
 @pytest.mark.parametrize("way", ["--no-ros", "--speed=max"])
 def test_full_disk_ends_the_run_loudly_and_leaves_the_bag_readable(way):
-    def limit_files():  # Writes then fail as they do on a full disk, which only root could make.
-        resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
-
+    # Writes then fail as they do on a full disk, which only root could make.
+    limit_files = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (300_000, 300_000))
     finished = bbd("run", "phonotaxis", way, "--out", "run", preexec_fn=limit_files)
     assert finished.returncode == 1
     assert finished.stderr.splitlines()[-1].startswith("error: RECORDING FAILED")

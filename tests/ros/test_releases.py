@@ -1,4 +1,4 @@
-"""Other middlewares, other releases of ROS, and other releases of ours."""
+"""Other middlewares, other releases of ROS, and other releases of this package."""
 
 import json
 import os
@@ -18,13 +18,13 @@ from bbd_controller.core.files import share_dir
 from bbd_controller.core.signals import STILL, GateState, Request, Twist
 from bbd_controller.messages.conversions import GATE_STATE, PROTOCOL, REQUEST
 from bbd_controller.ros import executor, topics
-from tests.support.controller import Controller
-from tests.support.faults import LENIENT, TIRELESS
+from tests.support.diff_drive_controller import DiffDriveController
+from tests.support.faults import LENIENT, NEVER_HALTS
 from tests.support.own import here
 from tests.support.processes import BBD, Background, bbd, wait_until
 from tests.support.robot import Robot, spinning
 
-ON_ROBOT = "run", "phonotaxis", "--robot", "turtlebot4", *TIRELESS, *LENIENT
+ON_ROBOT = "run", "phonotaxis", "--robot", "turtlebot4", *NEVER_HALTS, *LENIENT
 
 
 @pytest.mark.parametrize(
@@ -59,25 +59,24 @@ def test_pinned_wheels_get_the_fast_executor():
 
 
 @pytest.mark.realtime
-def test_untested_rclpy_runs_on_the_stock_executor(tmp_path):
+def test_untested_rclpy_runs_on_the_stock_executor(tmp_path, prepend_search_paths):
     (tmp_path / "site/rclpy-99.0.dist-info").mkdir(parents=True)
     (tmp_path / "site/rclpy-99.0.dist-info/METADATA").write_text("Name: rclpy\nVersion: 99.0\n")
     # Importing the fast executor would now fail.
     (tmp_path / "site/sitecustomize.py").write_text(
         "import sys\nsys.modules['bbd_controller.ros.fast_executor'] = None\n"
     )
-    path = os.pathsep.join(filter(None, [str(tmp_path / "site"), os.environ.get("PYTHONPATH")]))
-    environment = os.environ | {"PYTHONPATH": path}
+    prepend_search_paths(PYTHONPATH=tmp_path / "site")
     short = "run", "phonotaxis", "--duration", 2
-    assert bbd(*short, "--speed", "max", "--out", "a", env=environment).returncode == 0
+    assert bbd(*short, "--speed", "max", "--out", "a").returncode == 0
     here(*short, "--no-ros", "--out", "b")
     assert Path("a/trajectory.csv").read_text() == Path("b/trajectory.csv").read_text()
-    command = *BBD, "run", "phonotaxis", "--robot", "diff_drive", *TIRELESS, *LENIENT
-    simulator = spinning(lambda node: Controller(node, step_s=0.02, speed=0.5))
-    with simulator as base, Background(*command, env=environment) as run:
+    command = *BBD, "run", "phonotaxis", "--robot", "diff_drive", *NEVER_HALTS, *LENIENT
+    simulator = spinning(lambda node: DiffDriveController(node, step_s=0.02, speed=0.5))
+    with simulator as base, Background(*command) as run:
         base.wait_to_move()
         assert "base.use_sim_time=True" in run.output()
-        assert bbd("stop", env=environment).returncode == 0
+        assert bbd("stop", "--robot", "diff_drive").returncode == 0
         base.wait_to_stop()
 
 
@@ -105,7 +104,7 @@ def test_gate_refuses_a_brain_of_another_release():
     onboard = *BBD, "onboard", "--robot", "turtlebot3", *LENIENT
     with spinning(old_brain) as robot, Background(*onboard):
         wait_until(lambda: states and "brain speaks protocol 1" in states[-1].problem, "it saw")
-        refusal = bbd("resume")
+        refusal = bbd("resume", "--robot", "turtlebot3")
         assert (refusal.returncode, "install the same release" in refusal.stderr) == (1, True)
         assert not robot.moves_since(0)
 
@@ -123,9 +122,7 @@ def test_run_and_doctor_refuse_a_gate_of_another_release(robot, protocol):
 
     with spinning(other_gate):
         refusal = bbd("run", "phonotaxis", "--robot", robot, "--start")
-        assert (refusal.returncode, f"gate speaks protocol {protocol}" in refusal.stderr) == (
-            2,
-            True,
-        )
+        assert refusal.returncode == 2
+        assert f"gate speaks protocol {protocol}" in refusal.stderr
         assert "install the same release" in bbd("doctor", "--robot", robot).stdout
     assert all(REQUEST.read(message.data).finished for message in requests)

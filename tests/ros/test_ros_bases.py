@@ -14,12 +14,12 @@ pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 from geometry_msgs.msg import Twist, TwistStamped
 
 from bbd_controller.core.files import share_dir
-from tests.support.controller import Controller
-from tests.support.faults import LENIENT, TIRELESS
+from tests.support.constant_brain import CONSTANT_BRAIN
+from tests.support.diff_drive_controller import DiffDriveController
+from tests.support.faults import LENIENT, NEVER_HALTS
 from tests.support.processes import BBD, Background, bbd, wait_until
 from tests.support.robot import Robot, spinning
 from tests.support.sound_card import MICROPHONE, needs_sound_card, sound_card
-from tests.support.steady import STEADY
 
 pytestmark = pytest.mark.realtime
 
@@ -44,7 +44,7 @@ def outcome():
 
 def test_controller_under_its_own_name_and_clock_takes_every_command_and_arrives():
     own = {topic: f"diffbot_base_controller/{topic}" for topic in ("cmd_vel", "odom")}
-    build = partial(Controller, beacon_m=NEAR, names=own)
+    build = partial(DiffDriveController, beacon_m=NEAR, names=own)
     with driven("diff_drive", build, "--start", node="diffbot_base_controller") as (base, run):
         assert run.exit_status() == 0
         assert base.distance_m < 0.3
@@ -53,7 +53,7 @@ def test_controller_under_its_own_name_and_clock_takes_every_command_and_arrives
 
 
 def test_slow_simulator_with_long_steps_is_followed_and_its_pause_latches_the_gate():
-    build = partial(Controller, step_s=0.032, speed=0.6, beacon_m=NEAR)
+    build = partial(DiffDriveController, step_s=0.032, speed=0.6, beacon_m=NEAR)
     with driven("diff_drive", build, "--start") as (base, run):
         base.wait_to_move()
         assert "base.use_sim_time=True" in run.output()
@@ -70,7 +70,10 @@ def test_slow_simulator_with_long_steps_is_followed_and_its_pause_latches_the_ga
 
 
 def test_turtlebot4_on_plain_twist_reads_its_turned_lidar_and_stops_with_its_odometry():
-    with driven("turtlebot4", partial(Robot, stamped=False), "--start", *STEADY) as (base, _):
+    with driven("turtlebot4", partial(Robot, stamped=False), "--start", *CONSTANT_BRAIN) as (
+        base,
+        _,
+    ):
         base.wait_to_move()
         base.ranges_m = [0.25 if abs(ray - 270) < 5 else 3.0 for ray in range(360)]
         base.wait_for_reason("obstacle ahead")
@@ -79,7 +82,7 @@ def test_turtlebot4_on_plain_twist_reads_its_turned_lidar_and_stops_with_its_odo
         base.wait_to_stop()
 
 
-def test_own_profile_with_its_own_topics_ignores_an_onlooker_of_the_other_type(tmp_path):
+def test_own_profile_with_its_own_topics_ignores_an_passive_subscriber_of_the_other_type(tmp_path):
     own = {"cmd_vel": "/lab/wheels/command", "odom": "/odometry", "beacon/range": "/lab/uwb"}
     text = (share_dir() / "config/robots/create2.yaml").read_text()
     (tmp_path / "my robot.yaml").write_text(
@@ -92,16 +95,16 @@ def test_own_profile_with_its_own_topics_ignores_an_onlooker_of_the_other_type(t
         node.create_subscription(TwistStamped, own["cmd_vel"], id, 1)
 
     build = partial(Robot, stamped=False, names=own, lidar=False)
-    with spinning(echo, "_ros2cli_7"), driven("my robot.yaml", build, *TIRELESS) as (base, run):
-        # If the onlooker's name came last of all, the gate has latched on changing its type.
+    with spinning(echo, "_ros2cli_7"), driven("my robot.yaml", build, *NEVER_HALTS) as (base, run):
+        # If that subscriber's name was discovered last, the gate has latched on changing type.
         wait_until(lambda: run.press_enter() or time.sleep(0.2) or any(base.twist), "it moved")
         assert all(math.isfinite(linear) for _, linear, _ in base.commands)
 
 
 def test_base_that_comes_back_with_the_other_type_is_followed_once_resumed():
-    with driven("turtlebot4", Robot, *TIRELESS) as (first, run):
+    with driven("turtlebot4", Robot, *NEVER_HALTS) as (first, run):
         first.wait_to_move()
-        first.deafen()
+        first.unsubscribe()
         first.wait_for_reason("no robot subscribes")
         heard = []
         with spinning(lambda node: node.create_subscription(Twist, "cmd_vel", heard.append, 10)):
@@ -114,7 +117,7 @@ def test_base_that_comes_back_with_the_other_type_is_followed_once_resumed():
 
 def test_run_leaves_the_gate_to_onboard_and_refuses_what_would_not_reach_it():
     onboard = *BBD, "onboard", "--robot", "turtlebot4", *LENIENT
-    run = "run", "phonotaxis", "--robot", "turtlebot4", *TIRELESS
+    run = "run", "phonotaxis", "--robot", "turtlebot4", *NEVER_HALTS
     with spinning(Robot) as base, Background(*onboard) as gate:
         gate.wait_for("no brain has been heard")
         refusal = bbd(*run, "--set", "limits.linear_mps=0.1")
@@ -126,9 +129,9 @@ def test_run_leaves_the_gate_to_onboard_and_refuses_what_would_not_reach_it():
 
 
 @needs_sound_card
-def test_robot_waits_for_the_beacon_by_ear_and_stops_when_that_falls_silent():
+def test_robot_waits_for_the_beacon_by_microphone_and_stops_when_that_falls_silent():
     build = partial(Robot, names={"beacon/range": "unused"})
-    options = *TIRELESS, "--microphone", MICROPHONE
+    options = *NEVER_HALTS, "--microphone", MICROPHONE
     with sound_card(44_100) as card, driven("turtlebot4", build, *options) as (base, run):
         run.wait_for("beacon/range (listening for the beacon")
         assert not base.moves_since(0)

@@ -1,4 +1,4 @@
-"""`bbd run` with the cable: real nodes, and the compiled firmware or the Create 2's bytes."""
+"""`bbd run` on serial bases: the Arduino's firmware in simavr, and the fake Create 2."""
 
 import json
 import math
@@ -18,20 +18,20 @@ from bbd_controller.messages.conversions import DRIVER_STATE, read_pose, set_com
 from bbd_controller.ros import topics
 from bbd_controller.ros.graph import onboard_graph
 from bbd_controller.ros.supervisor import node_command
-from tests.support.faults import LENIENT, TIRELESS
-from tests.support.peer import Peer
+from tests.support.fake_node import FakeNode
+from tests.support.faults import LENIENT, NEVER_HALTS
 from tests.support.processes import Background, bbd, is_gone, wait_until
 from tests.support.robot import spinning
-from tests.support.serial_bases import cabled, stand_in, stays_still, wait_to_move, wait_to_stop
+from tests.support.serial_bases import serial_run, stand_in, stays_still, wait_to_move, wait_to_stop
 
 pytestmark = pytest.mark.realtime
 BASES = ["create2", "arduino"]
 
 
 @pytest.mark.parametrize("robot", BASES)
-def test_base_that_is_deaf_at_first_arrives_and_its_bag_replays(robot, tmp_path):
+def test_base_that_is_unresponsive_at_first_arrives_and_its_bag_replays(robot, tmp_path):
     setting = {"beacon_m": (-0.9, 0.8), "deaf_s": 2}
-    with cabled(robot, tmp_path, "--start", *LENIENT, **setting) as (base, tracker, run):
+    with serial_run(robot, tmp_path, "--start", *LENIENT, **setting) as (base, tracker, run):
         assert run.exit_status() == 0
         assert tracker.distance_m < 0.3
         assert stays_still(base, 0.3)
@@ -87,10 +87,14 @@ def check_bumper_blocks_travel_forwards_without_latching(base, tracker):
 
 
 @pytest.mark.parametrize("robot", BASES)
-def test_base_gives_its_senses_and_stops_for_a_cable_frozen_nodes_and_a_dead_driver(
+def test_base_gives_its_sensors_and_stops_for_a_cable_frozen_nodes_and_a_dead_driver(
     robot, tmp_path
 ):
-    with cabled(robot, tmp_path, *TIRELESS, *LENIENT, "--duration", 600) as (base, tracker, run):
+    with serial_run(robot, tmp_path, *NEVER_HALTS, *LENIENT, "--duration", 600) as (
+        base,
+        tracker,
+        run,
+    ):
         wait_to_move(base)
         check_topics(base, tracker)
         check_bumper_blocks_travel_forwards_without_latching(base, tracker)
@@ -131,21 +135,21 @@ def test_base_gives_its_senses_and_stops_for_a_cable_frozen_nodes_and_a_dead_dri
         assert all(map(is_gone, nodes))
 
 
-def test_create2_without_a_relay_is_refused_with_both_cures_before_it_moves(tmp_path):
-    cures = "hardware/create2/README.md", "base.allow_no_timeout=true"
-    with cabled("create2", tmp_path, "--start", has_relay=False) as (base, _, run):
+def test_create2_without_a_relay_is_refused_with_both_remedies_before_it_moves(tmp_path):
+    remedies = "hardware/create2/README.md", "base.allow_no_timeout=true"
+    with serial_run("create2", tmp_path, "--start", has_relay=False) as (base, _, run):
         assert run.exit_status() == 2
-        assert all(cure in run.output() for cure in cures)
+        assert all(remedy in run.output() for remedy in remedies)
     assert (base.driven_until_s, 131 in base.obeyed) == (0, False)
     with stand_in("create2", tmp_path, has_relay=False) as base:
         doctor = bbd("doctor", "--robot", "create2", "--address", base.address, "--json")
     problems = json.loads(doctor.stdout)["problems"]
-    assert any(all(cure in problem for cure in cures) for problem in problems)
+    assert any(all(remedy in problem for remedy in remedies) for problem in problems)
 
 
 def test_allowed_create2_without_a_relay_drives_and_an_undelivered_stop_is_reported(tmp_path):
-    options = *TIRELESS, *LENIENT, "--set", "base.allow_no_timeout=true"
-    with cabled("create2", tmp_path, *options, has_relay=False) as (base, tracker, run):
+    options = *NEVER_HALTS, *LENIENT, "--set", "base.allow_no_timeout=true"
+    with serial_run("create2", tmp_path, *options, has_relay=False) as (base, tracker, run):
         wait_to_move(base)
         base.unplug()
         tracker.wait_for_reason("is out")
@@ -166,7 +170,7 @@ def test_driver_ignores_a_command_that_was_held_up_by_a_frozen_gate(tmp_path):
             publisher.publish(message)
 
         node.create_timer(0.02, send)
-        return Peer(node)
+        return FakeNode(node)
 
     with stand_in("create2", tmp_path) as base, spinning(gate) as peer:
         profile = load_profile("create2", [f"base.address={base.address}", *LENIENT[1::2]])

@@ -53,7 +53,7 @@ def listen(node):
     return node, heard
 
 
-def test_a_seed_gives_the_same_bytes_at_two_speeds_without_ros_and_in_a_population(tmp_path):
+def test_seed_gives_the_same_bytes_at_two_speeds_without_ros_and_in_a_population(tmp_path):
     assignments = "arena.walls=true", "duration_s=17"
     options = ["--seed", 6, "--json", *(f"--set={each}" for each in assignments)]
     ways = {"slow": ["--speed", 4], "fast": ["--speed", "max"], "plain": ["--no-ros"]}
@@ -117,7 +117,7 @@ def test_running_simulation_shows_its_topics_and_parameters_and_obeys_the_operat
         def turn_rate():
             return heard["/sim/odom"][-1].twist.twist.angular.z
 
-        assert bbd("stop").returncode == 0
+        assert bbd("stop", "--robot", "sim").returncode == 0
         wait_until(lambda: turn_rate() == 0, "the robot was at rest")
         assert bbd("resume", "--robot", "sim").returncode == 0
         wait_until(lambda: turn_rate() != 0, "the robot moved again")

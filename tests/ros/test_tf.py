@@ -1,7 +1,6 @@
 """A lidar's mount from tf, with real tf2_msgs: a sourced ROS's, or scripts/build_tf2_msgs.sh's."""
 
 import json
-import os
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,10 +10,10 @@ import pytest
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
 from bbd_controller.core.files import share_dir
+from tests.support.constant_brain import CONSTANT_BRAIN
 from tests.support.faults import LENIENT
 from tests.support.processes import BBD, Background, bbd
 from tests.support.robot import Robot, spinning
-from tests.support.steady import STEADY
 
 BUILT = Path(sys.prefix, "tf2_msgs/lib")
 pytestmark = [
@@ -42,11 +41,10 @@ with spinning(publish, "frames"):
 
 
 @pytest.fixture(autouse=True)
-def _with_tf2_msgs(monkeypatch):
+def _with_tf2_msgs(prepend_search_paths):
     if not find_spec("tf2_msgs"):
         (packages,) = BUILT.glob("python*/site-packages")
-        for name, folder in (("PYTHONPATH", packages), ("LD_LIBRARY_PATH", BUILT)):
-            monkeypatch.setenv(name, str(folder), prepend=os.pathsep)
+        prepend_search_paths(PYTHONPATH=packages, LD_LIBRARY_PATH=BUILT)
 
 
 def test_mount_comes_from_the_robots_own_tf_and_never_from_another_robots():
@@ -60,7 +58,17 @@ def test_mount_comes_from_the_robots_own_tf_and_never_from_another_robots():
     ):
         publishers.wait_for("published")
         robot.ranges_m = [0.25 if abs(ray - 180) < 10 else 3.0 for ray in range(360)]
-        command = *BBD, "run", "phonotaxis", *STEADY, "--start", "--out", "run", *on_robot, "a"
+        command = (
+            *BBD,
+            "run",
+            "phonotaxis",
+            *CONSTANT_BRAIN,
+            "--start",
+            "--out",
+            "run",
+            *on_robot,
+            "a",
+        )
         with Background(*command) as run:
             run.wait_for("Travel is blocked ahead: an obstacle is 0.10 m from the body")
             run.process.terminate()

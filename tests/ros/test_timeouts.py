@@ -1,4 +1,4 @@
-"""The shipped time-outs, on real nodes.
+"""The shipped timeouts, on real nodes.
 
 Each state of the gate has the gate's own reading of the steady clock, which this process shares.
 A slow host makes these tests less sharp, or makes them try again, and cannot fail them.
@@ -17,9 +17,9 @@ from std_srvs.srv import Trigger
 from bbd_controller.messages.conversions import GATE_STATE, REQUEST
 from bbd_controller.ros import topics
 from bbd_controller.ros.nodes.safety_gate.base import PERIOD_NS
+from tests.support.constant_brain import CONSTANT_BRAIN
 from tests.support.processes import BBD, Background, wait_until
 from tests.support.robot import Robot, spinning
-from tests.support.steady import STEADY
 
 COMMAND_NS, SENSOR_NS = 200_000_000, 500_000_000
 PATIENCE_S = 240
@@ -29,8 +29,8 @@ class Watched(Robot):
     def __init__(self, node):
         super().__init__(node)
         self.states, self.requests = [], []
-        node.create_subscription(String, topics.GATE_STATE, self._on_state, topics.KEPT)
-        node.create_subscription(String, topics.REQUEST, self._on_request, topics.KEPT)
+        node.create_subscription(String, topics.GATE_STATE, self._on_state, topics.BUFFERED)
+        node.create_subscription(String, topics.REQUEST, self._on_request, topics.BUFFERED)
         self._resume = node.create_client(Trigger, "resume")
 
     def _on_state(self, message):
@@ -120,8 +120,8 @@ def is_timed(robot, brain, inject, timeout_ns, reason):
     return latched.reason == reason and latched.token_ns > times_ns[0] + timeout_ns
 
 
-def test_gate_stops_after_the_shipped_time_outs_and_not_before():
-    command = "run", "phonotaxis", "--robot", "turtlebot4", *STEADY, "--duration", 3600
+def test_gate_stops_after_the_shipped_timeouts_and_not_before():
+    command = "run", "phonotaxis", "--robot", "turtlebot4", *CONSTANT_BRAIN, "--duration", 3600
     with spinning(Watched) as robot, Background(*BBD, *command, "--no-record") as run:
         brain = run.node("brain")
         wait_until(lambda: robot.requests, "the brain ran", PATIENCE_S)

@@ -11,7 +11,7 @@ pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
 from benchmarks.campaign.clock import FakedClock
 from tests.support.create2 import Roomba
-from tests.support.faults import LENIENT, TIRELESS
+from tests.support.faults import LENIENT, NEVER_HALTS
 from tests.support.helpers import write_video
 from tests.support.network import ROBOT, WORKSTATION, Computer, join
 from tests.support.processes import BBD, bbd, wait_until
@@ -47,7 +47,7 @@ def test_cut_link_stops_the_robot_and_its_backlog_does_not_move_it(tmp_path):
             "phonotaxis",
             "--robot",
             "create2",
-            *TIRELESS,
+            *NEVER_HALTS,
             env=os.environ | clock.environment,
         )
         exits.enter_context(run)

@@ -17,7 +17,7 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.view import address
 from bbd_controller.view.address import Address, read_address
 from bbd_controller.view.frames import Frame, Stage
-from bbd_controller.view.live import Watching
+from bbd_controller.view.live import LiveView
 from bbd_controller.view.server import Server, is_our_page
 from tests.support.browser import free_port
 from tests.support.processes import BBD, Background, bbd, is_gone, wait_until
@@ -42,12 +42,11 @@ def test_pause_and_speed_change_nothing_and_a_lesion_is_in_the_bag(way, tmp_path
                 if each.status == psutil.CONN_LISTEN
             ]
             assert listening == [("127.0.0.1", max(10, run.process.nice()))]
-            visitor.set("lesion", 9)
-            visitor.wait_for("there are 4 oscillators")
-            visitor.set("lesion", 3)
-            wait_until(
-                lambda: visitor.take() or "oscillators" not in visitor.status, "it was taken"
-            )
+            visitor.set("coupling scale", 1e6)
+            visitor.wait_for("coupling_scale")  # It is out of range.
+            for unit in "23":
+                visitor.set(unit)
+            wait_until(lambda: visitor.take() or "coupling" not in visitor.status, "it was taken")
             visitor.stay(0.5)
             for label, value in (("Pause", False), ("Speed", "0.25 x"), ("Pause", True)):
                 visitor.set(label, value)
@@ -59,7 +58,7 @@ def test_pause_and_speed_change_nothing_and_a_lesion_is_in_the_bag(way, tmp_path
     seen = np.loadtxt(tmp_path / "seen/trajectory.csv", delimiter=",", skiprows=1)
     assert json.loads(bbd("replay", "seen", "--json").stdout)["identical"]
     outcome = json.loads((tmp_path / "seen/outcome.json").read_text())
-    assert outcome["summary"].endswith(f"tuning.lesion set to 3 at {0 if way else 0.02:.2f} s.")
+    assert outcome["summary"].endswith(f"tuning.lesion set to 2,3 at {0 if way else 0.02:.2f} s.")
     assert np.array_equal(seen, _lesioned_from(first_tick=0 if way else 1, folder=tmp_path))
 
 
@@ -71,7 +70,7 @@ def _lesioned_from(first_tick, folder):
     with closing(InProcessRun(phonotaxis("duration_s=10"), 0, folder, record=False)) as run:
         while not run.simulation.over:
             if run.simulation.tick == first_tick:
-                run.brain.tune({"lesion": 3})
+                run.brain.tune({"lesion": "2,3"})
             run.tick()
     return np.loadtxt(folder / "trajectory.csv", delimiter=",", skiprows=1)
 
@@ -128,7 +127,7 @@ def test_another_sites_page_gets_nothing_and_no_page_gets_a_public_link(monkeypa
     tunnels, stops, port = [], [], free_port()
     monkeypatch.setattr("viser._viser.ViserTunnel", lambda *to: tunnels.append(to))
     stage = Stage("test", "<robot/>", None, ())
-    with closing(Watching(stage, Address("127.0.0.1", port), lambda: stops.append(1))) as view:
+    with closing(LiveView(stage, Address("127.0.0.1", port), lambda: stops.append(1))) as view:
         with Visitor(port) as ours:
             ours.send("ShareUrlRequest")
             wait_until(

@@ -33,6 +33,34 @@ def table(folder):
     return np.genfromtxt(folder / "trajectory.csv", delimiter=",", names=True)
 
 
+def check_lesion_boxes(tab):
+    """The boxes and the brain's ROS parameter follow each other. No lesion is left at the end."""
+    from rclpy.parameter import Parameter
+    from rclpy.parameter_client import AsyncParameterClient
+
+    from tests.support.robot import spinning
+
+    def lesion():
+        wait_until((answer := brain.get_parameters(["tuning.lesion"])).done, "the brain answered")
+        return answer.result().values[0].string_value
+
+    def ticked():
+        return [unit for unit in "1234" if tab.control(unit).is_checked()]
+
+    with spinning(lambda node: AsyncParameterClient(node, "/sim/brain")) as brain:
+        assert brain.wait_for_services(30)
+        assert ticked() == []
+        for unit in "23":
+            tab.control(unit).check()
+        tab.wait_until(lambda: lesion() == "2,3", "both units were lesioned")
+        brain.set_parameters([Parameter("tuning.lesion", value=4)])
+        tab.wait_until(lambda: ticked() == ["4"], "the boxes followed the parameter")
+        brain.set_parameters([Parameter("tuning.lesion", value="1")])
+        tab.wait_until(lambda: ticked() == ["1"], "the boxes followed it again")
+        tab.control("1").uncheck()
+        tab.wait_until(lambda: lesion() == "", "the lesion was removed")
+
+
 @needs_ros
 @pytest.mark.realtime
 def test_robot_follows_a_dragged_beacon_obeys_stop_and_replays_in_the_view(browser, tmp_path):
@@ -48,6 +76,7 @@ def test_robot_follows_a_dragged_beacon_obeys_stop_and_replays_in_the_view(brows
         assert tab.time_s() == 0
         is_painted = "[...document.images].some(image => image.naturalWidth == 600)"
         tab.wait_until(lambda: tab.page.evaluate(is_painted), "the brain's panels were painted")
+        check_lesion_boxes(tab)
 
         tab.control("Pause").uncheck()
         tab.wait_until(lambda: tab.time_s() > 0.5, "the run had begun")
@@ -117,7 +146,7 @@ def test_browser_plays_an_mp4_in_its_true_colours(browser, tmp_path):
 @needs_ros
 @pytest.mark.realtime
 def test_page_can_stop_a_real_robot_and_never_move_it(browser, tmp_path):
-    from tests.support.faults import TIRELESS, stack
+    from tests.support.faults import NEVER_HALTS, stack
     from tests.support.robot import spinning
     from tests.support.visitor import Visitor
 
@@ -135,7 +164,7 @@ def test_page_can_stop_a_real_robot_and_never_move_it(browser, tmp_path):
 
     port = free_port()
     slack = "--set", "limits.command_timeout_s=2.5", "--set", "limits.sensor_timeout_s=5"
-    options = *TIRELESS[1:], "--view-at", port
+    options = *NEVER_HALTS[1:], "--view-at", port
     with stack(tmp_path, options, slack) as (robot, _, run), spinning(lambda n: n, "look") as node:
         tab = Tab(browser, port)
         tab.wait_for("Stopped: not armed yet.")
@@ -151,7 +180,7 @@ def test_page_can_stop_a_real_robot_and_never_move_it(browser, tmp_path):
         published = {name for name, _ in node.get_publisher_names_and_types_by_node("view", "/")}
         assert published <= {"/diagnostics", "/parameter_events", "/rosout"}
 
-        assert bbd("resume").returncode == 0
+        assert bbd("resume", "--robot", "turtlebot3").returncode == 0
         robot.wait_to_move()
         tab.button("Stop").click()
         stopped_s = robot.wait_to_stop()

@@ -82,7 +82,7 @@ def test_stop_and_resume_reach_a_gate_that_starts_late():
 
 
 @pytest.mark.parametrize("stopped_from", ["the page", "elsewhere"])
-def test_a_later_stop_cancels_an_unanswered_resume(stopped_from):
+def test_later_stop_cancels_an_unanswered_resume(stopped_from):
     with view_and_gate() as (visitor, gate):
         if stopped_from == "the page":
             visitor.set("Resume")

@@ -1,4 +1,4 @@
-"""Real processes and a real rclpy robot, for the tests and the benchmarks."""
+"""Fake robots, process helpers and sample data, for the tests and the benchmarks."""
 
 from pathlib import Path
 

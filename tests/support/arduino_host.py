@@ -1,4 +1,4 @@
-"""A host for the simulated Arduino base: it drives the real link until something happens."""
+"""Drives the simulated Arduino base through the real link until a condition holds."""
 
 import time
 from contextlib import contextmanager

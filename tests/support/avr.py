@@ -1,18 +1,20 @@
 """The home-built base without hardware: its real firmware in simavr, on a pty, with motors."""
 
-import atexit
+import fcntl
 import functools
+import hashlib
 import math
 import shutil
 import subprocess
-import tempfile
 import threading
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
-HARDWARE = Path(__file__).parents[2] / "hardware"
+from tests.support import ROOT
+
+HARDWARE = ROOT / "hardware"
 SKETCH = HARDWARE / "arduino" / "bbd_base"
 ENCODERS = ("sound", "dead", "reversed", "one channel")
 CORES = Path("/usr/share/arduino/hardware")
@@ -32,12 +34,27 @@ def _run(*command):
     assert done.returncode == 0, done.stdout + done.stderr
 
 
-def compile_sketch(sketch, board):
-    """Return a new folder with the firmware. Without the tools, skip the test."""
+def built_once(sketch, build):
+    """Return a folder that `build(folder)` has filled. All processes share it, until an edit.
+
+    Without the tools, skip the test.
+    """
     if _MISSING:
         pytest.skip(needs_simavr.kwargs["reason"])
-    folder = Path(tempfile.mkdtemp(prefix="bbd_avr_"))
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    here = Path(__file__).parent
+    sources = sorted([*sketch.iterdir(), *here.glob("avr*.*"), here / "create2_relay.py"])
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+    folder = ROOT / ".pytest_cache" / "firmware" / f"{sketch.name}_{digest[:16]}"
+    folder.mkdir(parents=True, exist_ok=True)
+    with folder.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "complete").exists():
+            build(folder)
+            (folder / "complete").touch()
+    return folder
+
+
+def compile_sketch(sketch, board, folder):
     _run(
         *("arduino-builder", "-compile", "-fqbn", board, "-build-path", folder),
         *("-hardware", CORES, "-hardware", "/usr/share/arduino-builder", "-tools", "/usr/bin"),
@@ -45,21 +62,23 @@ def compile_sketch(sketch, board):
         *("-prefs", "compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__"),
         sketch / f"{sketch.name}.ino",
     )
-    return folder
 
 
 def compile_c(source, output, *flags):
     _run("gcc", "-O2", source, "-o", output, *flags)
 
 
-@functools.cache
-def built():
-    """The folder with the firmware, the simulator, and the firmware's framing as a library."""
-    folder = compile_sketch(SKETCH, "arduino:avr:uno")
+def _build(folder):
+    compile_sketch(SKETCH, "arduino:avr:uno", folder)
     source = Path(__file__).with_name("avr_board.c")
     compile_c(source, folder / "avr_board", "-lsimavr", "-lutil", "-lm")
     compile_c(SKETCH / "frames.c", folder / "frames.so", "-shared", "-fPIC")
-    return folder
+
+
+@functools.cache
+def built():
+    """Return the folder with the firmware, the simulator, and the firmware's framing library."""
+    return built_once(SKETCH, _build)
 
 
 class Truth(NamedTuple):

@@ -1,4 +1,4 @@
-"""The view in headless Chromium, used as a person would: by what is on the screen."""
+"""Operates the view in headless Chromium, through what is on the screen."""
 
 import re
 import shutil

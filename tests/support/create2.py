@@ -43,7 +43,7 @@ class Robot:
         self.driven_until_s = 0.0  # By its own clock, `time_s`.
         self.obeyed = set()  # Every opcode that it has acted on.
         self._command, self._stream, self._streaming = [], [], False
-        self._said, self._idle_s, self._ticks = b"", 0.0, 0
+        self._output, self._idle_s, self._ticks = b"", 0.0, 0
 
     @property
     def time_s(self):
@@ -65,14 +65,14 @@ class Robot:
                 needed += 2 * given[1] if opcode == 140 else given[0]
             if len(given) == needed:
                 self._command = []
-                self._obey(opcode, bytes(given))
+                self._on_command(opcode, bytes(given))
 
-    def _obey(self, opcode, data):
+    def _on_command(self, opcode, data):
         self.obeyed.add(opcode)
         if opcode in (7, 173):
             self._enter(OFF)
             if opcode == 7:
-                self.counts, self.deaf_s, self._said = [0.0, 0.0], 2.0, BANNER
+                self.counts, self.deaf_s, self._output = [0.0, 0.0], 2.0, BANNER
         elif opcode in (130, 131, 132):
             self._enter(FULL if opcode == 132 else SAFE)
         elif opcode in (128, 133, 134, 135, 136, 143):
@@ -84,7 +84,7 @@ class Robot:
             right, left = (int.from_bytes(data[i : i + 2], "big", signed=True) for i in (0, 2))
             self.asked_mps = tuple(max(-500, min(500, mmps)) / 1000 for mmps in (left, right))
         elif opcode in (142, 149):
-            self._said += b"".join(map(self._packet, data[opcode == 149 :]))
+            self._output += b"".join(self._packets(data[opcode == 149 :]))
         elif opcode == 148:
             self._stream, self._streaming = list(data[1:]), True
         elif opcode == 150:
@@ -95,20 +95,25 @@ class Robot:
             self.asked_mps = (0.0, 0.0)
         self.mode, self._streaming = mode, self._streaming and mode != OFF
 
-    def _packet(self, number):
-        if number in GROUPS:
-            first, last = GROUPS[number]
-            return b"".join(map(self._packet, range(first, last + 1)))
-        value = {
+    def _packets(self, numbers):
+        """Return the bytes of each sensor packet or group."""
+        values = {
             7: self.bumpers[1] + 2 * self.bumpers[0] + 12 * self.wheel_drop,
             **dict(zip((9, 10, 11, 12), self.cliffs, strict=True)),
             **{22: self.voltage_mv, 23: 1200 if self.charger else -250, 24: 21, 29: 537},
             **{25: self.charge_mah, 26: self.capacity_mah, 34: self.charger},
             35: (OFF, PASSIVE, SAFE, FULL).index(self.mode) + self.mode_offset,
             **{43: math.floor(self.counts[0]), 44: math.floor(self.counts[1])},
-        }.get(number, 0)
-        size = 2 if number in WIDE else 1
-        return (value % 256**size).to_bytes(size, "big")
+        }
+
+        def packet(number):
+            if number in GROUPS:
+                first, last = GROUPS[number]
+                return b"".join(map(packet, range(first, last + 1)))
+            size = 2 if number in WIDE else 1
+            return (values.get(number, 0) % 256**size).to_bytes(size, "big")
+
+        return list(map(packet, numbers))
 
     def tick(self):
         """Return what the robot sends in this cycle."""
@@ -126,14 +131,15 @@ class Robot:
         if self.asleep or self._idle_s > 300:
             self.asleep = True
             self._enter(OFF)
-        said, self._said = self._said, b""
+        output, self._output = self._output, b""
         if self.charger and self.mode == OFF and self._ticks % 67 == 1:
-            said += CHARGING
+            output += CHARGING
         if self._streaming and self._stream:
-            body = b"".join(bytes([number]) + self._packet(number) for number in self._stream)
+            packets = zip(self._stream, self._packets(self._stream), strict=True)
+            body = b"".join(bytes([number]) + packet for number, packet in packets)
             frame = bytes([19, len(body) % 256]) + body
-            said += (frame + bytes([-sum(frame) % 256]))[:172]
-        return said
+            output += (frame + bytes([-sum(frame) % 256]))[:172]
+        return output
 
     def _roll(self):
         wheels = []
@@ -160,11 +166,11 @@ class Roomba(Robot):
     def __init__(self, folder, deaf_s=0.0, mode_offset=0, has_relay=True):
         super().__init__(mode_offset=mode_offset)
         self.relay = Nano() if has_relay else None
-        self.hears = True  # Whether the wire from the host is whole.
+        self.hears = True  # Whether the wire from the host is intact.
         self.address = str(Path(folder) / "create2")
         self._first_deaf_s, self._ends, self._lock = deaf_s, (), threading.Lock()
         self.unplugged_s = math.nan
-        self.garble = bytes  # What becomes of its bytes on their way.
+        self.garble = bytes  # Applied to the bytes that it sends.
         self._done = threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
 
@@ -204,13 +210,13 @@ class Roomba(Robot):
         while not self._done.wait(max(0.0, due_s - time.monotonic())):
             due_s = max(due_s + TICK_S, time.monotonic() - MOST_LAG_S)
             with self._lock:
-                heard = b""
+                received = b""
                 with suppress(BlockingIOError):
                     if self._ends and (data := os.read(self._ends[0], 4096)) and self.hears:
                         self.deaf_s, self._first_deaf_s = max(self.deaf_s, self._first_deaf_s), 0.0
-                        heard = data
-                self.take(self.relay.tick(heard) if self.relay else heard)
-                said = self.garble(self.tick())
-                if self._ends and said:
+                        received = data
+                self.take(self.relay.tick(received) if self.relay else received)
+                output = self.garble(self.tick())
+                if self._ends and output:
                     with suppress(BlockingIOError):  # Nobody is reading.
-                        os.write(self._ends[0], said)
+                        os.write(self._ends[0], output)

@@ -4,7 +4,7 @@ import ctypes
 import functools
 from pathlib import Path
 
-from tests.support.avr import CORES, HARDWARE, compile_c, compile_sketch
+from tests.support.avr import CORES, HARDWARE, built_once, compile_c, compile_sketch
 
 SKETCH = HARDWARE / "create2" / "bbd_relay"
 OPTIBOOT = CORES / "arduino/avr/bootloaders/optiboot/optiboot_atmega328.hex"
@@ -12,11 +12,15 @@ OLD_BOOTLOADER = CORES / "arduino/avr/bootloaders/atmega/ATmegaBOOT_168_atmega32
 BYTES_PER_TICK = 160  # What the line carries in the robot's cycle of 15 ms.
 
 
-@functools.cache
-def _built():
-    folder = compile_sketch(SKETCH, "arduino:avr:nano:cpu=atmega328")
+def _build(folder):
+    compile_sketch(SKETCH, "arduino:avr:nano:cpu=atmega328", folder)
     source = Path(__file__).with_name("avr_relay.c")
     compile_c(source, folder / "nano.so", "-shared", "-fPIC", "-lsimavr")
+
+
+@functools.cache
+def _built():
+    folder = built_once(SKETCH, _build)
     library = ctypes.CDLL(folder / "nano.so")
     library.nano_new.restype = ctypes.c_void_p
     return library, _code(folder / "bbd_relay.ino.hex")

@@ -1,4 +1,4 @@
-"""A robot being driven by real nodes. benchmarks/campaign has the ways of breaking that."""
+"""Starts `bbd onboard` and `bbd run` on a fake TurtleBot3, and has options for such runs."""
 
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
@@ -7,7 +7,7 @@ from tests.support.processes import BBD, Background
 from tests.support.robot import Robot, spinning
 
 # The default brain may take a silent range or an obstacle for arrival. This one cannot halt.
-TIRELESS = ("--start", "--brain", "phonotaxis_thesis")
+NEVER_HALTS = ("--start", "--brain", "phonotaxis_thesis")
 # A busy machine must not trip the gate in a test. test_timeouts.py tests the defaults.
 LENIENT = ("--set", "limits.command_timeout_s=2", "--set", "limits.sensor_timeout_s=3")
 
@@ -19,7 +19,7 @@ class Stack(NamedTuple):
 
 
 @contextmanager
-def stack(out, run_options=TIRELESS, onboard_options=(), **robot_options):
+def stack(out, run_options=NEVER_HALTS, onboard_options=(), **robot_options):
     with ExitStack() as exits:
         robot = exits.enter_context(spinning(lambda node: Robot(node, **robot_options)))
         onboard = Background(*BBD, "onboard", "--robot", "turtlebot3", *onboard_options)

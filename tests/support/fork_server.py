@@ -1,4 +1,4 @@
-"""Starts `python -m MODULE` by forking a server that has done the imports already.
+"""Starts `python -m MODULE` or `python -c CODE` by forking a server that has done the imports.
 
 A run has about six processes, and each new interpreter spends a second or two on imports. A forked
 command has its own process, arguments, environment, folder and streams, and is a child of the
@@ -7,6 +7,7 @@ process that asked for it, so signals and exit statuses are those of a new inter
 
 import atexit
 import ctypes
+import inspect
 import os
 import pickle
 import runpy
@@ -22,20 +23,19 @@ from unittest import mock
 
 from tests.support import ROOT
 
-NAME = "fork-server"  # The command line of the server that a command has for its nodes.
+NAME = "fork-server"  # The command line of the server that a command has for its children.
 # A fork cannot honor a change to a variable that is read at start-up or on import.
 _START_UP_PREFIXES = (
     *("PYTHON", "LD_", "NUMBA_", "NPY_", "OMP_", "OPENBLAS_", "MPL", "RMW_IMPLEMENTATION"),
     *("HOME", "XDG_", "TMPDIR", "LANG", "LC_", "TZ"),
 )
-_COMMANDS_WITH_NODES = {"run", "onboard", "tutor"}
 _COMMAND_LINE_BYTES, _REQUEST_BYTES = 30_000, 200_000
 _PR_SET_CHILD_SUBREAPER = 36
 _Popen = subprocess.Popen
 
 
 class ForkServer:
-    """A client. The server starts at the first fork, and ends when this process does."""
+    """A client. The server starts at the first fork, and ends when this object is gone."""
 
     def __init__(self, connection=None):
         self._connection, self._lock = connection, threading.Lock()
@@ -47,7 +47,8 @@ class ForkServer:
 
     def can_fork(self, command, environment):
         names = {*environment, *self._environment}
-        return command[:2] == [sys.executable, "-m"] and all(
+        is_python = command[:2] in ([sys.executable, "-m"], [sys.executable, "-c"])
+        return is_python and all(
             environment.get(name) == self._environment.get(name)
             for name in names
             if name.startswith(_START_UP_PREFIXES)
@@ -87,8 +88,11 @@ class _ForkingPopen(_Popen):
     def _execute_child(self, command, *rest):
         options = self._options
         environment = dict(options.get("env") or os.environ)
-        prepare = os.setsid if options.get("start_new_session") else options.get("preexec_fn")
-        is_plain = options.get("preexec_fn") in (None, os.setpgrp) and "pass_fds" not in options
+        prepare = [os.setsid] if options.get("start_new_session") else []
+        prepare += filter(None, [options.get("preexec_fn")])
+        # Only a built-in function, or a partial of one, is sure to unpickle in the server.
+        is_plain = all(inspect.isbuiltin(getattr(each, "func", each)) for each in prepare)
+        is_plain &= "pass_fds" not in options
         if not (is_plain and self.server.can_fork(list(command), environment)):
             super()._execute_child(command, *rest)
             return
@@ -132,8 +136,8 @@ def _run(connection, streams, command, environment, folder, prepare):
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
         os.close(stream)
-    if prepare:
-        prepare()
+    for function in prepare:
+        function()
     _set_command_line(command)
     connection.send(b"%d" % os.getpid())
     connection.close()
@@ -141,12 +145,12 @@ def _run(connection, streams, command, environment, folder, prepare):
     os.environ.clear()
     os.environ.update(environment)
     sys.stdin = os.fdopen(0, closefd=False)
-    _, _, module, *sys.argv[1:] = command
-    sys.path[0] = folder
-    if _COMMANDS_WITH_NODES & set(sys.argv[1:2]) and not {"--no-ros", "--graph"} & set(sys.argv):
-        _fork_server_for_nodes().patch_popen().start()
+    _, option, program, *arguments = command
+    sys.argv, sys.path[0] = [option, *arguments], folder
+    if _has_children(arguments):
+        _fork_server_for_children().patch_popen().start()
         _set_command_line(command)
-    status = _exit_status_of(module)
+    status = _exit_status_of(option, program)
     # Python's own exit would also free every module, which takes longer than most commands.
     threading._shutdown()
     atexit._run_exitfuncs()
@@ -155,9 +159,18 @@ def _run(connection, streams, command, environment, folder, prepare):
     os._exit(status)
 
 
-def _exit_status_of(module):
+def _has_children(arguments):
+    """Return whether a command of `bbd` starts nodes, or a view starts its render worker."""
+    starts_some = {"run", "onboard", "tutor", "view"} & {*arguments[:1]} or "--view-at" in arguments
+    return starts_some and not {"--no-ros", "--graph"} & {*arguments}
+
+
+def _exit_status_of(option, program):
     try:
-        runpy.run_module(module, run_name="__main__", alter_sys=True)
+        if option == "-m":
+            runpy.run_module(program, run_name="__main__", alter_sys=True)
+        else:
+            exec(program, {"__name__": "__main__"})
     except SystemExit as request:
         if not isinstance(request.code, int | None):
             print(request.code, file=sys.stderr)
@@ -169,8 +182,8 @@ def _exit_status_of(module):
     return 0
 
 
-def _fork_server_for_nodes():
-    """Only an ancestor can adopt a process, so a command with nodes needs a server of its own."""
+def _fork_server_for_children():
+    """Only an ancestor can adopt a process, so a command with children needs its own server."""
     ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     _set_command_line([NAME])  # Before the fork, so that the server is never taken for a node.
     if not os.fork():

@@ -1,3 +1,5 @@
+"""Sample brains, setups and videos."""
+
 import cv2
 import numpy as np
 

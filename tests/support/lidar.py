@@ -1,4 +1,4 @@
-"""A robot's description of its lidar."""
+"""A URDF with a lidar."""
 
 LIDAR_FRAME = "laser"
 

@@ -1,4 +1,4 @@
-"""The stand-in NAO in a process of its own, and the driver without ROS."""
+"""The fake NAO in its own process, and a harness that runs the driver without ROS."""
 
 import json
 import re
@@ -60,14 +60,14 @@ def stand_in(**options):
             yield robot
 
 
-class Bench:
-    """The driver, with a thread that speaks as the gate would: it latches on a problem."""
+class DriverHarness:
+    """The driver, and a thread that acts as its gate: it commands, and latches on a problem."""
 
     def __init__(self, url, *assignments, slack_arms=False):
         lenient = "limits.command_timeout_s=0.6", "limits.sensor_timeout_s=1"
         profile = load_profile("nao", [f"base.address={url}", *lenient, *assignments])
         self.heard = defaultdict(lambda: deque(maxlen=500))
-        self.armed, self.is_mute, self.twist, self.angles = False, False, STILL, {}
+        self.armed, self.is_silent, self.twist, self.angles = False, False, STILL, {}
         self.latch, self.crash = "", None
         self.driver = NaoDriver(profile, self, slack_arms)
         self.state = self.driver.state()
@@ -76,7 +76,7 @@ class Bench:
         self._thread.start()
 
     def __getattr__(self, name):
-        """on_angles and the like keep what they are given in heard["angles"]."""
+        """on_angles and the like append their readings to heard["angles"]."""
         return lambda reading, *_: self.heard[name.removeprefix("on_")].append(reading)
 
     def _gate(self):
@@ -89,7 +89,7 @@ class Bench:
                 return
             if self.state.problem and self.armed:
                 self.armed, self.latch = False, self.state.problem
-            if not self.is_mute:
+            if not self.is_silent:
                 now_s, moves = time.monotonic(), self.armed and not self.state.is_preparing
                 commands.set_armed(self.armed, now_s)
                 commands.set_twist(self.twist if moves else STILL, now_s)
@@ -113,14 +113,14 @@ class Bench:
 
 
 def driven(url, *assignments, **options):
-    return closing(Bench(url, *assignments, **options))
+    return closing(DriverHarness(url, *assignments, **options))
 
 
 def until(condition, what="the robot did so"):
     return wait_until(lambda: time.sleep(0.02) or condition(), what, 15)
 
 
-def walk(robot, bench):
-    bench.arm()
-    bench.twist = AHEAD
+def walk(robot, harness):
+    harness.arm()
+    harness.twist = AHEAD
     until(lambda: robot.is_walking)

@@ -31,7 +31,7 @@ class Computer:
     def set_rate(self, rate):
         """What does not get through waits in a queue, as on a Wi-Fi that has stalled.
 
-        A longer queue would fill the sockets, and a `publish` of the rig's would then hold its GIL.
+        A longer queue would fill the sockets, and the test's `publish` would then hold its GIL.
         """
         self.run(f"tc qdisc replace dev link0 root tbf rate {rate} burst 1600 limit 40000")
 

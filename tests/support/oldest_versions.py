@@ -51,7 +51,7 @@ def test_run_on_nodes_is_watched_and_replays():
 
 
 @pytest.mark.parametrize("name", ["phonotaxis", "darwin7"])
-def test_run_is_reported_and_filmed(name):
+def test_run_is_reported_and_exported(name):
     here("run", name, "--no-ros", "--duration", 2, "--out", "run")
     assert "<img" in Path(here("analyze", "run")["report"]).read_text()
     for film in ("film.gif", "film.mp4"):

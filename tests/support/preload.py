@@ -12,8 +12,8 @@ import numba
 
 import bbd_controller
 
-# These are run as programs, need libraries that start threads, or serve few tests.
-_SKIPPED = "__main__", "ros.process", "launching", "fake_nao", "dask", "worker", "viewer_process"
+# These are run as programs, or are slow to import and serve few tests.
+_SKIPPED = "__main__", "ros.process", "launching", "dask", "worker", "drivers.capture"
 _LIBRARIES = (
     *("matplotlib.backends.backend_agg", "matplotlib.backends.backend_svg", "rich.progress"),
     *("rosbags.typesys.stores.ros2_jazzy", "scipy.spatial.transform", "cv2"),

@@ -1,4 +1,4 @@
-"""Starting `bbd`, and ending only what was started."""
+"""Starts `bbd` and other commands, and ends only the processes that it started."""
 
 import itertools
 import os
@@ -34,10 +34,11 @@ def isolate(environ):
 
 
 def wait_until(condition, what, timeout_s=PATIENCE_S):
-    give_up_s = time.monotonic() + timeout_s
+    began_s = time.monotonic()
     while not (value := condition()):
-        assert time.monotonic() < give_up_s, f"gave up waiting until {what}"
-        time.sleep(0.005)
+        waited_s = time.monotonic() - began_s
+        assert waited_s < timeout_s, f"gave up waiting until {what}"
+        time.sleep(min(0.005 + waited_s / 100, 0.02))
     return value
 
 

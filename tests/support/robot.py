@@ -1,4 +1,4 @@
-"""An rclpy node with a TurtleBot3's topics. Like the real base, it has no command time-out."""
+"""An rclpy node with a TurtleBot3's topics. Like the real base, it has no command timeout."""
 
 import math
 import threading
@@ -14,8 +14,8 @@ from std_msgs.msg import String
 
 from bbd_controller.ros import topics
 from bbd_controller.ros.executor import make_executor
+from tests.support.fake_node import FakeNode
 from tests.support.lidar import LIDAR_FRAME, description
-from tests.support.peer import Peer
 from tests.support.processes import wait_until
 
 
@@ -47,7 +47,7 @@ def stamp(time_s):
     return Time(seconds=time_s).to_msg()
 
 
-class Robot(Peer):
+class Robot(FakeNode):
     def __init__(self, node, stamped=True, beacon_m=(30.0, 0.0), names=(), lidar=True):
         super().__init__(node, names)
         self.beacon_m = beacon_m
@@ -55,14 +55,16 @@ class Robot(Peer):
         self.commands = []  # (monotonic time, linear, angular)
         self.range_fault = None  # A value to send in place of the range.
         self.ranges_m = [3.0] * 360
-        self.scan_fields = {}  # Those of a LaserScan that are to be otherwise.
+        self.scan_fields = {}  # Overrides of the LaserScan's fields.
         self.chaos = None  # A random generator, to drop and delay ranges.
         self._moved_s = self.now_s()
         kind = TwistStamped if stamped else Twist
-        self._subscription = node.create_subscription(kind, self.name("cmd_vel"), self._obey, 10)
+        self._subscription = node.create_subscription(
+            kind, self.name("cmd_vel"), self._on_command, 10
+        )
         self._description = None
         self.add_sensor("beacon/range", 0.02, self._range)
-        self.add_sensor("odom", 0.02, self._odometry)
+        self.add_sensor("odom", 0.04, self._odometry)
         if lidar:
             self.add_sensor("scan", 0.2, self._scan)
 
@@ -84,8 +86,8 @@ class Robot(Peer):
         )
         self._description.publish(String(data=description(xyz, rpy)))
 
-    def deafen(self):
-        """Stop taking commands, from the node's own thread."""
+    def unsubscribe(self):
+        """Unsubscribe from cmd_vel, in the node's own thread."""
         self.node.executor.create_task(self.node.destroy_subscription, self._subscription)
 
     def moves_since(self, time_s):
@@ -98,7 +100,7 @@ class Robot(Peer):
         wait_until(lambda: len(self.moves_since(since_s)) > 10, "the robot moved")
 
     def wait_to_stop(self):
-        """Return when the zero arrived that has now stood for a while."""
+        """Wait for a lasting stop, and return the time at which its first zero arrived."""
 
         def settled():
             return self.twist == (0, 0) and not self.moves_since(time.monotonic() - 0.4)
@@ -107,7 +109,7 @@ class Robot(Peer):
         last_move_s = self.moves_since(0)[-1][0]
         return next(time_s for time_s, *_ in list(self.commands) if time_s > last_move_s)
 
-    def _obey(self, message):
+    def _on_command(self, message):
         self._move()
         twist = getattr(message, "twist", message)
         self.commands.append((time.monotonic(), twist.linear.x, twist.angular.z))

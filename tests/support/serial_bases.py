@@ -1,4 +1,4 @@
-"""A serial stand-in driven by real nodes, with a tracker that gives its range to the beacon."""
+"""A fake serial base driven by real nodes, with a tracker that gives its range to the beacon."""
 
 import math
 import time
@@ -10,7 +10,7 @@ from sensor_msgs.msg import BatteryState, Joy, Range
 from bbd_controller.core.profile import load_profile
 from tests.support.avr import Board
 from tests.support.create2 import Roomba
-from tests.support.peer import Peer
+from tests.support.fake_node import FakeNode
 from tests.support.processes import BBD, Background, wait_until
 from tests.support.robot import spinning
 
@@ -50,7 +50,7 @@ def wait_to_stop(base):
     wait_until(lambda: stays_still(base, 0.4), "the wheels stood", timeout_s=10)
 
 
-class Tracker(Peer):
+class Tracker(FakeNode):
     def __init__(self, node, base, beacon_m):
         super().__init__(node)
         self._base, self._beacon_m = base, beacon_m
@@ -69,8 +69,8 @@ class Tracker(Peer):
 
 
 @contextmanager
-def cabled(robot, folder, *options, beacon_m=(200, 0), **stand_in_options):
-    """Yield the stand-in, its tracker, and a `bbd run` that has the cable."""
+def serial_run(robot, folder, *options, beacon_m=(200, 0), **stand_in_options):
+    """Yield the fake base, its tracker, and a `bbd run` that has opened its port."""
     command = *BBD, "run", "phonotaxis", "--robot", robot, "--out", folder / "run", *options
     with (
         stand_in(robot, folder, **stand_in_options) as base,

@@ -1,4 +1,4 @@
-"""Recordings with a known range, sounds that are not the beacon, and listening to them."""
+"""Recordings with a known range, distracting sounds, and helpers that run a Listener on them."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Something that answers as each shipped robot does."""
+"""Starts a fake for any shipped robot."""
 
 from contextlib import contextmanager
 from pathlib import Path
@@ -6,15 +6,15 @@ from pathlib import Path
 import pytest
 
 from tests.support import avr, nao, serial_bases
-from tests.support.controller import Controller
+from tests.support.diff_drive_controller import DiffDriveController
 from tests.support.robot import Robot, spinning
 
-_NODES = {"turtlebot3": Robot, "turtlebot4": Robot, "diff_drive": Controller}
+_NODES = {"turtlebot3": Robot, "turtlebot4": Robot, "diff_drive": DiffDriveController}
 
 
 @contextmanager
 def switched_on(robot, listens):
-    """Yield the stand-in. It has a tracker's `beacon/range`, unless the run `listens` for that."""
+    """Yield the fake. It has a tracker's `beacon/range`, unless the run `listens` for that."""
     if robot in _NODES:
         names = {"beacon/range": "unheard"} if listens else {}
         with spinning(lambda node: _NODES[robot](node, names=names)) as base:
@@ -24,7 +24,7 @@ def switched_on(robot, listens):
         with nao.stand_in() as served:
             yield served
     else:
-        assert robot in ("create2", "arduino"), f"nothing stands in for {robot}"
+        assert robot in ("create2", "arduino"), f"there is no fake for {robot}"
         if robot == "arduino" and avr.needs_simavr.args[0]:
             pytest.skip(avr.needs_simavr.kwargs["reason"])
         with (

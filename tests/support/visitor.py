@@ -1,4 +1,4 @@
-"""A client of the view that speaks viser's protocol itself, with no page to hold it back."""
+"""A client of the view that uses viser's protocol directly, without a browser."""
 
 import time
 from contextlib import suppress
@@ -64,7 +64,7 @@ class Visitor:
                 self.status = content if 'id="status"' in content else self.status
 
     def wait_for(self, text):
-        wait_until(lambda: self.take() or text in self.status, f"the view said {text!r}")
+        wait_until(lambda: self.take() or text in self.status, f"the view showed {text!r}")
 
     def stay(self, duration_s):
         end_s = time.monotonic() + duration_s

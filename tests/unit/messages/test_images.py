@@ -1,11 +1,12 @@
-"""Pictures and sound in messages, as cameras really send them."""
+"""Images and audio in messages, in the encodings that cameras send."""
 
+import itertools
 from contextlib import suppress
 
 import cv2
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from bbd_controller.core.errors import UserError
@@ -22,7 +23,7 @@ def message(encoding, pixels, padding=0):
 
 
 @given(st.integers(1, 40), st.integers(1, 40), st.integers(0, 7))
-def test_every_encoding_size_and_padding_gives_the_same_picture(rows, columns, padding):
+def test_every_encoding_size_and_padding_gives_the_same_image(rows, columns, padding):
     rgba = np.random.default_rng(0).integers(0, 256, (rows, columns, 4), np.uint8)
     orders = {"rgb8": [0, 1, 2], "bgr8": [2, 1, 0], "rgba8": [0, 1, 2, 3], "bgra8": [2, 1, 0, 3]}
     for encoding, order in orders.items():
@@ -31,7 +32,7 @@ def test_every_encoding_size_and_padding_gives_the_same_picture(rows, columns, p
     assert np.array_equal(images.read_image(message("mono8", rgba[..., 0], padding)), rgba[..., 0])
 
 
-def test_a_webcams_yuyv_and_compressed_pictures_keep_their_colours():
+def test_a_webcams_yuyv_and_compressed_images_keep_their_colours():
     red_yuyv = np.tile(np.uint8([[81, 90], [81, 240]]), (4, 3, 1))
     compressed = cdr.blank(cdr.COMPRESSED)
     compressed.data = cv2.imencode(".png", np.full((4, 6, 3), [0, 0, 255], np.uint8))[1]
@@ -92,21 +93,22 @@ def test_planar_yuv_keeps_its_colours(encoding, padding, counts_both):
     assert_shows_the_quarters(images.read_image(sent))
 
 
-@given(
-    st.sampled_from([*(f"{order}16" for order in PLANES), "mono16", "yuyv", "nv21", "nv24"]),
-    *[st.integers(0, 5)] * 2,
-    st.integers(0, 50),
-    st.integers(0, 300),
+@pytest.mark.parametrize(
+    "encoding", [*(f"{order}16" for order in PLANES), "mono16", "yuyv", "nv21", "nv24"]
 )
-@settings(max_examples=1000)
-def test_image_of_any_sizes_is_read_or_refused(encoding, rows, columns, step, size):
-    sent = message(encoding, np.zeros((1, size), np.uint8))
-    sent.height, sent.width, sent.step = rows, columns, step
-    with suppress(UserError):
-        assert images.read_image(sent).shape[:2] == (rows, columns)
+def test_image_of_any_sizes_is_read_or_refused(encoding):
+    random = np.random.default_rng(0)
+    for rows, columns in itertools.product(range(6), repeat=2):
+        for step in (0, columns, 2 * columns, 3 * columns, random.integers(51)):
+            whole = rows * step
+            for size in (max(whole - 1, 0), whole, whole * 3 // 2, whole * 3, random.integers(301)):
+                sent = message(encoding, np.zeros((1, size), np.uint8))
+                sent.height, sent.width, sent.step = rows, columns, int(step)
+                with suppress(UserError):
+                    assert images.read_image(sent).shape[:2] == (rows, columns)
 
 
-def test_compressed_picture_is_grey_only_if_it_has_lost_its_colour():
+def test_compressed_image_is_grey_only_if_it_has_lost_its_colour():
     def read(described, pixels):
         sent = cdr.blank(cdr.COMPRESSED)
         sent.format, sent.data = described, cv2.imencode(".png", pixels)[1]
@@ -121,7 +123,7 @@ def test_compressed_picture_is_grey_only_if_it_has_lost_its_colour():
         read("16UC1; compressedDepth png", QUARTERS[..., 0])
 
 
-def test_what_is_no_picture_is_named():
+def test_what_is_no_image_is_named():
     short, junk = message("rgb8", np.zeros((4, 4, 3), np.uint8)), cdr.blank(cdr.COMPRESSED)
     short.data, junk.data = short.data[:-1], np.arange(50, dtype=np.uint8)
     for read, given_, words in (

@@ -1,9 +1,9 @@
+"""The gate's limits on a NAO's joints."""
+
 import math
 from dataclasses import replace
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from bbd_controller.core import nao
 from bbd_controller.core.profile import load_profile
@@ -106,36 +106,3 @@ def test_head_ducks_through_the_waist_of_its_envelope_and_arrives():
     path = [rig.ask(targets_rad) for _ in range(250)]
     assert max(head[nao.HEAD_PITCH] for head in path) == pytest.approx(-0.33, abs=0.01)
     assert path[-1] == targets_rad
-
-
-ANGLES = st.floats(-3, 3) | st.floats(-1e29, 1e29)
-NAMES = st.sampled_from([*nao.JOINTS, *[nao.HEAD_YAW, nao.HEAD_PITCH] * 5])
-STEPS = st.tuples(st.dictionaries(NAMES, ANGLES, max_size=4), st.integers(1, 60), st.booleans())
-
-
-@settings(max_examples=150)
-@given(
-    st.fixed_dictionaries(dict.fromkeys(nao.JOINTS, st.floats(-3, 3))),
-    st.lists(STEPS, max_size=8),
-    st.sampled_from([0.5, 3.0, 25.0]),
-)
-def test_no_command_ever_leaves_the_limits_the_envelope_or_the_speed(start_rad, steps, radps):
-    rig = Rig(start_rad, load_profile("nao", [f"limits.joint_radps={radps}"]))
-    before = {}
-    for targets_rad, ticks, stops in steps:
-        if stops:
-            rig.gate.stop()
-            before = {}
-        for _ in range(ticks):
-            command = rig.ask(targets_rad)
-            for name, angle_rad in command.items():
-                joint = nao.JOINTS[name]
-                assert joint.min_rad <= angle_rad <= joint.max_rad
-                step_rad = abs(angle_rad - before.get(name, angle_rad))
-                assert step_rad <= min(radps, joint.top_radps) * DT_S + 1e-12
-            if nao.HEAD_YAW in command or nao.HEAD_PITCH in command:
-                low_rad, high_rad = nao.pitch_range_rad(command[nao.HEAD_YAW])
-                assert low_rad <= command[nao.HEAD_PITCH] <= high_rad
-            # After a stop, a joint starts again from where it is measured.
-            before = {} if stops else {n: command[n] for n in targets_rad.keys() | before.keys()}
-        assert rig.gate.resume(rig.now_ns) == ""

@@ -1,4 +1,4 @@
-"""A lidar's mount from tf or a URDF, set beside the profile's."""
+"""Finding a lidar's mount from tf or a URDF, and checking it against the profile."""
 
 import math
 

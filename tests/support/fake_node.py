@@ -1,4 +1,4 @@
-"""What every rclpy stand-in has: sensors that can be silenced or spoilt, and an ear for reasons."""
+"""The base of rclpy fakes: sensors that can be silenced or corrupted, and received diagnostics."""
 
 import time
 
@@ -8,14 +8,14 @@ from rclpy.qos import qos_profile_sensor_data
 from tests.support.processes import wait_until
 
 
-class Peer:
+class FakeNode:
     def __init__(self, node, names=()):
         """Its sensors are best-effort. `names` has its own names for some topics."""
         self.node, self._names = node, dict(names)
         self.diagnostics = set()
         self.silent = set()
-        self.spoilt = {}  # By topic, a function that alters each message before it is sent.
-        self.last_sound = {}  # By topic, the last message that was not spoilt, and when it went.
+        self.corrupters = {}  # By topic, a function that alters each message before it is sent.
+        self.last_valid = {}  # By topic, the last message that was not corrupted, and its time.
         node.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 50)
 
     def name(self, topic):
@@ -26,10 +26,10 @@ class Peer:
 
         def send():
             if topic not in self.silent and (message := read()) is not None:
-                if spoil := self.spoilt.get(topic):
-                    spoil(message)
+                if corrupt := self.corrupters.get(topic):
+                    corrupt(message)
                 else:
-                    self.last_sound[topic] = message, time.monotonic()
+                    self.last_valid[topic] = message, time.monotonic()
                 publisher.publish(message)
 
         kind = type(read())
@@ -41,5 +41,6 @@ class Peer:
 
     def wait_for_reason(self, text):
         wait_until(
-            lambda: any(text in said for said in list(self.diagnostics)), f"{text!r} was said"
+            lambda: any(text in message for message in list(self.diagnostics)),
+            f"{text!r} was reported",
         )

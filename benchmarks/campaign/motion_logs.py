@@ -1,4 +1,4 @@
-"""Each kind of robot's own account of when it was driven. Times are time.monotonic()."""
+"""Records when each kind of robot was driven, on its own side. Times are time.monotonic()."""
 
 import math
 import threading
@@ -16,7 +16,7 @@ from bbd_controller.ros import topics
 _POLL_S = 0.004
 
 
-class Wheels:
+class SpeedLog:
     """A speed holds until the next one. `history` returns each time, and whether it was to move."""
 
     def __init__(self, history: Callable[[], Iterable[tuple[float, bool]]]) -> None:
@@ -36,7 +36,7 @@ class Wheels:
         return until_s
 
 
-class Steps:
+class PositionLog:
     """A position holds until the next one. `history` returns each time, and the position."""
 
     def __init__(self, history: Callable[[], Iterable[tuple[float, Any]]], period_s: float) -> None:
@@ -53,11 +53,11 @@ class Steps:
         return max((at_s for (_, was), (at_s, now) in steps if now != was), default=0.0)
 
 
-def of_commands(robot: Any) -> Wheels:
-    return Wheels(lambda: [(at_s, any(twist)) for at_s, *twist in list(robot.commands)])
+def of_commands(robot: Any) -> SpeedLog:
+    return SpeedLog(lambda: [(at_s, any(twist)) for at_s, *twist in list(robot.commands)])
 
 
-def of_polling(exits: ExitStack, is_driven: Callable[[], bool]) -> Wheels:
+def of_polling(exits: ExitStack, is_driven: Callable[[], bool]) -> SpeedLog:
     changes, over = [(0.0, False)], threading.Event()
 
     def poll() -> None:
@@ -68,10 +68,10 @@ def of_polling(exits: ExitStack, is_driven: Callable[[], bool]) -> Wheels:
     (thread := threading.Thread(target=poll)).start()
     exits.callback(thread.join)
     exits.callback(over.set)
-    return Wheels(changes.copy)
+    return SpeedLog(changes.copy)
 
 
-def of_nao(robot: Any, walks: bool, period_s: float) -> Wheels | Steps:
+def of_nao(robot: Any, walks: bool, period_s: float) -> SpeedLog | PositionLog:
     """By the calls that ALMotion has taken. Crouching to rest at a run's end is none of these."""
     calls: list[Any] = []
 
@@ -81,15 +81,15 @@ def of_nao(robot: Any, walks: bool, period_s: float) -> Wheels | Steps:
 
     if walks:
         names = "ALMotion.move", "ALMotion.stopMove"
-        return Wheels(lambda: [(at_s, any(speeds)) for at_s, speeds in taken(*names)])
-    return Steps(lambda: taken("ALMotion.setAngles"), period_s)
+        return SpeedLog(lambda: [(at_s, any(speeds)) for at_s, speeds in taken(*names)])
+    return PositionLog(lambda: taken("ALMotion.setAngles"), period_s)
 
 
-def of_simulation(node: Any, period_s: float) -> Steps:
+def of_simulation(node: Any, period_s: float) -> PositionLog:
     poses: list[tuple[float, Any]] = []
 
     def on_odometry(message: Odometry) -> None:
         poses.append((time.monotonic(), read_pose(message.pose.pose)))
 
     node.create_subscription(Odometry, "/sim/odom", on_odometry, topics.BEST_EFFORT)
-    return Steps(poses.copy, period_s)
+    return PositionLog(poses.copy, period_s)

@@ -12,7 +12,7 @@ from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC
 from bbd_controller.messages.latest_readings import keep_latest
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.executor import make_executor, spin_for
-from bbd_controller.ros.sensor_subscriptions import CameraSubscription, read_picture, sensor_qos
+from bbd_controller.ros.sensor_subscriptions import CameraSubscription, decode_image, sensor_qos
 from tests.ros.test_node_host import node  # noqa: F401
 from tests.support.processes import wait_until
 
@@ -38,10 +38,10 @@ def test_compressed_topic_is_taken_only_if_it_serves(node, data, needs_colour, h
     node.create_timer(0.01, lambda: [publisher.publish(message) for publisher, message in out])
     executor, heard = make_executor(node), []
     camera = CameraSubscription(node, "/cam", heard.append, needs_colour)
-    wait_until(camera.look, "the camera was found")
+    wait_until(camera.try_subscribe, "the camera was found")
     wait_until(lambda: executor.spin_once(0.05) or len(heard) > 3, "pictures came")
     assert {type(message) for message in heard} == {taken}
-    assert read_picture(heard[0]).shape[:2] == (8, 8)
+    assert decode_image(heard[0]).shape[:2] == (8, 8)
     assert len(list(node.subscriptions)) == 1
 
 

@@ -9,7 +9,7 @@ from tests.support.robot import Robot, stamp
 TIMEOUT_S = 0.5
 
 
-class Controller(Robot):
+class DiffDriveController(Robot):
     """Ignores a command whose stamp is old, and stops when its last one has become so.
 
     Its clock is nowhere near the wall's. With `step_s` it is a simulator: the clock moves in such
@@ -37,12 +37,12 @@ class Controller(Robot):
         self._simulated_s += 0 if self.paused else self._step_s
         self._clock.publish(Clock(clock=stamp(self._simulated_s)))
 
-    def _obey(self, message):
+    def _on_command(self, message):
         stamp_s = message.header.stamp.sec + message.header.stamp.nanosec / 1e9 or self.now_s()
         # The real one takes a stamp from the future, and then never times out: as bad as ignoring.
         if 0 <= self.now_s() + 1e-6 - stamp_s < TIMEOUT_S:
             self._commanded_s = stamp_s
-            super()._obey(message)
+            super()._on_command(message)
         else:
             self.ignored += 1
 

@@ -1,4 +1,4 @@
-"""What the Create 2 dialect makes of the sensor stream, whole or damaged."""
+"""Parsing the Create 2's sensor stream, intact or damaged."""
 
 import struct
 
@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from bbd_controller.drivers import create2_wire as wire
 from bbd_controller.drivers.dialect import Command
 from tests.support.create2 import COUNT_M, TICK_S, Robot
-from tests.support.create2_bench import AHEAD, Bench, ready
+from tests.support.create2_loopback import AHEAD, Loopback, ready
 
 
 def lost(_):
@@ -21,14 +21,14 @@ def with_checksum(frame):
 
 
 def test_sensors_are_reported_from_left_to_right_in_si_units():
-    bench = ready()
-    bench.robot.press(left=True, right=False)
-    bench.robot.cliffs = (False, True, False, False)
-    report = bench.run(0.03).reports[-1]
+    loop = ready()
+    loop.robot.press(left=True, right=False)
+    loop.robot.cliffs = (False, True, False, False)
+    report = loop.run(0.03).reports[-1]
     assert (report.bumpers, report.cliffs) == ((True, False), (False, True, False, False))
     assert report.battery == (15.6, -0.25, 2.4, 2.696)
     assert report.elapsed_s == 0.015
-    assert bench.reports[0][:3] == (0, 0, 0)
+    assert loop.reports[0][:3] == (0, 0, 0)
 
 
 @pytest.mark.parametrize("start", [0, 32768])
@@ -36,22 +36,24 @@ def test_sensors_are_reported_from_left_to_right_in_si_units():
 def test_travel_is_true_across_the_wrap_and_lost_frames(start, way):
     robot, command = Robot(), Command(0.5 * way, -0.5 * way)
     robot.counts = [start - 300 * way, start + 300 * way]
-    bench = Bench(robot).run(0.3).run(0.15, command).run(0.3, command, heard=lost).run(1, command)
-    assert bench.rolled_m == pytest.approx(robot.rolled_m, abs=COUNT_M)
+    loop = (
+        Loopback(robot).run(0.3).run(0.15, command).run(0.3, command, to_host=lost).run(1, command)
+    )
+    assert loop.rolled_m == pytest.approx(robot.rolled_m, abs=COUNT_M)
     assert abs(robot.rolled_m[0]) > 0.6
-    assert bench.fastest_mps < 0.55
+    assert loop.fastest_mps < 0.55
 
 
 def test_coasting_backwards_is_not_taken_for_going_forwards():
-    bench = ready().run(1, Command(-0.4, 0.4)).run(0.5)
-    assert bench.rolled_m == pytest.approx(bench.robot.rolled_m, abs=2 * COUNT_M)
+    loop = ready().run(1, Command(-0.4, 0.4)).run(0.5)
+    assert loop.rolled_m == pytest.approx(loop.robot.rolled_m, abs=2 * COUNT_M)
 
 
 def test_backlog_after_a_stall_keeps_the_robots_own_timing():
-    bench = ready().run(0.3, AHEAD)
-    bench.reports, bench.now_s = [], bench.now_s + 100 * TICK_S
-    bench.parse(b"".join(bench.robot.tick() for _ in range(100)))
-    assert [report.elapsed_s for report in bench.reports] == [0.015] * 100
+    loop = ready().run(0.3, AHEAD)
+    loop.reports, loop.now_s = [], loop.now_s + 100 * TICK_S
+    loop.parse(b"".join(loop.robot.tick() for _ in range(100)))
+    assert [report.elapsed_s for report in loop.reports] == [0.015] * 100
 
 
 damage = st.tuples(st.integers(0, 34), st.integers(0, 40), st.binary(max_size=4))
@@ -59,17 +61,17 @@ damage = st.tuples(st.integers(0, 34), st.integers(0, 40), st.binary(max_size=4)
 
 @given(st.lists(st.tuples(st.none() | damage, st.integers(0, 35)), max_size=25))
 def test_dropped_inserted_changed_and_split_bytes_cost_no_travel(frames):
-    bench = ready().run(0.1, Command(0.5, -0.3))
+    loop = ready().run(0.1, Command(0.5, -0.3))
     for fault, split in frames:
-        frame, bench.now_s = bench.robot.tick(), bench.now_s + TICK_S
+        frame, loop.now_s = loop.robot.tick(), loop.now_s + TICK_S
         if fault:
             at, dropped, inserted = fault
             frame = frame[:at] + inserted + frame[at + dropped :]
-        bench.parse(frame[:split])
-        bench.parse(frame[split:])
-    bench.run(0.09, Command(0.5, -0.3))
-    assert bench.rolled_m == pytest.approx(bench.robot.rolled_m, abs=COUNT_M)
-    assert bench.fastest_mps < 0.67
+        loop.parse(frame[:split])
+        loop.parse(frame[split:])
+    loop.run(0.09, Command(0.5, -0.3))
+    assert loop.rolled_m == pytest.approx(loop.robot.rolled_m, abs=COUNT_M)
+    assert loop.fastest_mps < 0.67
 
 
 @given(st.lists(st.integers(0, 35 * 20), max_size=30), st.binary(max_size=60))
@@ -99,15 +101,15 @@ def test_false_counts_with_a_right_checksum_give_no_jump(at, error, first):
         forged[at : at + 2] = divmod((frame[at] * 256 + frame[at + 1] + error) % 65536, 256)
         return with_checksum(forged)
 
-    bench = Bench().run(0.3, heard=forge_one if first else bytes).run(0.2, AHEAD)
-    bench.run(0.3, AHEAD, heard=forge_one)
-    assert bench.rolled_m == pytest.approx(bench.robot.rolled_m, abs=0.011 if first else COUNT_M)
-    assert max(max(abs(r.left_m), abs(r.right_m)) for r in bench.reports) < 0.035
-    assert bench.fastest_mps < 0.67
+    loop = Loopback().run(0.3, to_host=forge_one if first else bytes).run(0.2, AHEAD)
+    loop.run(0.3, AHEAD, to_host=forge_one)
+    assert loop.rolled_m == pytest.approx(loop.robot.rolled_m, abs=0.011 if first else COUNT_M)
+    assert max(max(abs(r.left_m), abs(r.right_m)) for r in loop.reports) < 0.035
+    assert loop.fastest_mps < 0.67
 
 
 def test_counters_that_restart_give_no_jump():
-    bench = ready().run(3, AHEAD)
-    bench.robot.counts = [0.0, 0.0]
-    bench.run(2, AHEAD)
-    assert bench.rolled_m == pytest.approx(bench.robot.rolled_m, abs=0.01)
+    loop = ready().run(3, AHEAD)
+    loop.robot.counts = [0.0, 0.0]
+    loop.run(2, AHEAD)
+    assert loop.rolled_m == pytest.approx(loop.robot.rolled_m, abs=0.01)

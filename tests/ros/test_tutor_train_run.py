@@ -1,4 +1,4 @@
-"""`bbd tutor`, `bbd train` and `bbd run`, one after the other, on the stand-in NAO."""
+"""`bbd tutor`, `bbd train` and `bbd run`, one after the other, on the fake NAO."""
 
 import json
 import math

@@ -1,4 +1,4 @@
-"""The Create 2 dialect wired to the stand-in, directly or through a relay, in simulated time."""
+"""The Create 2 protocol connected to the fake robot or its relay, in simulated time."""
 
 from bbd_controller.core.robot import BodySettings
 from bbd_controller.drivers.create2 import Create2
@@ -9,18 +9,18 @@ BODY = BodySettings(radius_m=0.17, track_m=0.235, wheel_radius_m=0.036, top_spee
 REST, AHEAD = Command(), Command(0.2, 0.2)
 
 
-class Bench:
+class Loopback:
     def __init__(self, robot=None, body=BODY, relay=None, allow_no_timeout=None):
         """By default, a robot without a relay is allowed if it has none."""
         allowed = relay is None if allow_no_timeout is None else allow_no_timeout
         self.robot, self.relay, self.dialect = robot or Robot(), relay, Create2(body, allowed)
         self.now_s, self.reports = 0.0, []
 
-    def run(self, seconds, command=REST, heard=bytes, spoken=bytes):
+    def run(self, seconds, command=REST, to_host=bytes, to_robot=bytes):
         for _ in range(round(seconds / TICK_S)):
             self.now_s += TICK_S + 1e-9
-            self.parse(heard(self.robot.tick()))
-            data = spoken(self.dialect.bytes_to_send(command, self.now_s))
+            self.parse(to_host(self.robot.tick()))
+            data = to_robot(self.dialect.bytes_to_send(command, self.now_s))
             self.robot.take(self.relay.tick(data) if self.relay else data)
         return self
 
@@ -37,6 +37,6 @@ class Bench:
 
 
 def ready(**robot):
-    bench = Bench(Robot(**robot)).run(0.3)
-    assert (bench.robot.mode, bench.dialect.problem) == ("safe", "")
-    return bench
+    loop = Loopback(Robot(**robot)).run(0.3)
+    assert (loop.robot.mode, loop.dialect.problem) == ("safe", "")
+    return loop

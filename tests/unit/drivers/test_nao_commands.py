@@ -1,4 +1,4 @@
-"""What the NAO's driver decides and how its sound is paced, with time as an argument."""
+"""The NAO driver's command handling and audio pacing, with time as an argument."""
 
 import math
 
@@ -106,7 +106,7 @@ def test_twist_that_is_not_finite_is_a_problem():
 
 
 @pytest.mark.parametrize("lost", [None, 45])
-def test_buffers_that_come_unevenly_give_an_even_range_within_the_gates_time_out(lost):
+def test_buffers_that_come_unevenly_give_an_even_range_within_the_gates_timeout(lost):
     field = SoundField(Sound(), Acoustics(), (8, 8), (3.0, 0.0), seed=0)
     length_s, random = BUFFER / RATE_HZ, np.random.default_rng(0)
     coming = []

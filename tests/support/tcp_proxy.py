@@ -1,4 +1,4 @@
-"""The network between the driver and the stand-in: it can go dead, or ask for a password."""
+"""A proxy between the driver and the fake NAO. It can stall, or ask for a password."""
 
 import select
 import socket
@@ -14,8 +14,8 @@ _HEADER = struct.Struct(
 _ERROR = 3
 
 
-def certified(folder):
-    """qi's own server can load no certificate, so TLS ends at the relay."""
+def tls_context(folder):
+    """qi's own server can load no certificate, so TLS ends at the proxy."""
     pem = folder / "robot.pem"
     request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=nao -days 1"
     subprocess.run([*request.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True)
@@ -28,7 +28,7 @@ def _text(text):
     return struct.pack("<I", len(text.encode())) + text.encode()
 
 
-class Relay:
+class TcpProxy:
     def __init__(self, url, tls=None, password=None):
         self._port, self._tls, self._password = int(url.rpartition(":")[2]), tls, password
         self._server = socket.create_server(("127.0.0.1", 0))

@@ -39,7 +39,7 @@ def test_failing_call_is_named(name):
         assert f"refused {name}" in problems(robot)
 
 
-def test_readings_that_arrive_but_are_of_no_use_are_named():
+def test_readings_that_arrive_but_are_unusable_are_named():
     with closing(FakeNao(omitted=["ALMemory.getTimestamp"])) as robot:
         robot.body.memory[memory_keys.TILTS[0]] = math.nan
         robot.body.nao.see = lambda *_: np.zeros((240, 320, 3), np.uint8)
@@ -53,7 +53,7 @@ def test_battery_that_gives_no_charge_is_named():
         assert "does not give its charge" in problems(robot)
 
 
-def test_camera_that_repeats_one_picture_is_named(monkeypatch):
+def test_camera_that_repeats_one_image_is_named(monkeypatch):
     monkeypatch.setattr(sensors, "time", SimpleNamespace(time=lambda: 1.0))
     with closing(FakeNao()) as robot:
         assert "no new images" in problems(robot, IMAGE_TOPIC)
