@@ -14,7 +14,9 @@ from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.log import LOG
 
 # The parent handles Ctrl-C. The child gets the parent's sys.path, to import the same modules.
-_BOOTSTRAP = """import signal, sys
+# As in `bbd`, the default garbage collection would slow imports and compilation.
+_BOOTSTRAP = """import gc, signal, sys
+gc.set_threshold(20_000)
 signal.signal(signal.SIGINT, signal.SIG_IGN)
 sys.path[:] = sys.argv[3:]
 from bbd_controller.jobs.worker_main import serve

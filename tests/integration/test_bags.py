@@ -139,7 +139,11 @@ def test_sqlite_file_that_unpacks_to_a_thousand_times_its_size_is_refused(tmp_pa
 def test_sigterm_leaves_neither_the_unpacked_bag_nor_a_partial_export(tmp_path):
     (scratch := tmp_path / "scratch").mkdir()
     data = cdr.encode(cdr.blank(kind := "std_msgs/msg/Float64"))
-    path = pack(write_sqlite(tmp_path / "a.db3", [("/x", kind, i, data) for i in range(400_000)]))
+    with closing(open_sqlite(path := tmp_path / "a.db3", [("/x", kind, 0, data)])) as database:
+        for doubling in range(19):  # Half a million messages.
+            rows = f"SELECT NULL, 1, timestamp + {2**doubling}, data FROM messages"
+            database.executescript(f"INSERT INTO messages {rows}")
+    path = pack(path)
     command = *BBD, "analyze", path, "--csv", "--out", "out"
     with Background(*command, env=os.environ | {"TMPDIR": str(scratch)}) as run:
         wait_until(lambda: list(tmp_path.glob("out/.partial*/csv/x.csv")), "the export began")

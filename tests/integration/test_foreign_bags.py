@@ -20,6 +20,7 @@ from bbd_controller.core.signals import LidarMount, Scan
 from bbd_controller.experiments.rooms.wall_follower import WallFollower
 from bbd_controller.messages import cdr, conversions, images
 from bbd_controller.messages.sensors import default_type
+from bbd_controller.plotting import drawing
 from bbd_controller.recording.bag import Bag
 from tests.support.bags import write_mcap, write_ros1
 from tests.support.own import here
@@ -27,6 +28,12 @@ from tests.support.own import here
 ARM = {"RShoulderPitch": 0.6, "RShoulderRoll": -0.35, "RElbowYaw": 0.6, "RElbowRoll": 0.7}
 IMAGE = "sensor_msgs/msg/Image"
 RED = np.full((48, 64, 3), [220, 20, 20], np.uint8)
+
+
+@pytest.fixture(autouse=True)
+def _figures_are_not_rendered(monkeypatch):
+    """Rendering takes longer than these replays. test_replay.py checks the file."""
+    monkeypatch.setattr(drawing, "save", lambda figure, path: None)
 
 
 def row(topic, time_s, sensor, reading):
@@ -222,10 +229,8 @@ def test_camera_is_found_beside_its_compressed_copy_a_depth_image_and_a_grey_one
 def test_replay_of_a_foraging_brain_gives_its_head_and_gripper():
     rows = [row("/image", i / 10, "camera/image_raw", RED[..., 0]) for i in range(5)]
     _, table = replayed(bag_of(*rows), "darwin7", "--set", "gripper.fitted=false")
-    assert (table["gripper"].tolist(), table["head_tilt"].min() > 0) == (
-        [0] * len(table["halted"]),
-        True,
-    )
+    assert table["gripper"].tolist() == [0] * len(table["halted"])
+    assert table["head_tilt"].min() > 0
 
 
 REFUSED = {

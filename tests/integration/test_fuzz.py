@@ -39,11 +39,12 @@ def test_index_that_reaches_a_kernel_unchecked_is_found(tmp_path):
 
 
 def test_hang_memory_and_any_other_exception_are_found_and_their_inputs_saved(tmp_path):
-    found = fuzz({"faulty_parser.Parser": 10}, 0, tmp_path, limit_s=0.2)
+    parsers = "Hang", "Memory", "Bug", "TwoLines", "Refusal"
+    found = fuzz({f"faulty_parser.{name}": 1 for name in parsers}, 0, tmp_path, limit_s=0.2)
     causes = {each.saved.read_text(): each.cause for each in found.failures}
-    assert "died" in causes.pop("hang")
-    assert "MemoryError" in causes.pop("memory")
-    assert "KeyError" in causes.pop("exception")
-    assert "not one short line" in causes.pop("two lines")
+    assert "died" in causes.pop("Hang")
+    assert "MemoryError" in causes.pop("Memory")
+    assert "KeyError" in causes.pop("Bug")
+    assert "not one short line" in causes.pop("TwoLines")
     assert not causes
-    assert found.outcomes["faulty_parser.Parser"]["refused"]
+    assert found.outcomes["faulty_parser.Refusal"]["refused"]

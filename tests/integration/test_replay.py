@@ -232,8 +232,9 @@ def test_brain_runs_over_another_tools_bag_as_it_would_have_on_the_robot(recorde
     options = "--topic", "beacon/range=/uwb", "--seed", 4, "--set", "tuning.input_scale=0.9"
     result = replay("theirs.mcap", *options)
     assert (result["identical"], result["ticks"]) == (None, 600 + 25)
-    answered = np.loadtxt(result["table"], delimiter=",", skiprows=1)
-    assert np.array_equal(answered[:500, 1], load(recorded)["brain/cmd_vel"]["linear_mps"][:500])
+    assert os.path.getsize(result["picture"]) > 10_000
+    outputs = np.loadtxt(result["table"], delimiter=",", skiprows=1)
+    assert np.array_equal(outputs[:500, 1], load(recorded)["brain/cmd_vel"]["linear_mps"][:500])
 
 
 @pytest.mark.parametrize(

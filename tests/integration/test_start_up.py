@@ -12,13 +12,25 @@ from tests.support.processes import bbd
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
 
-@pytest.mark.parametrize("home", [None, "/proc/none"])
-def test_nodes_run_with_no_home_to_write_in(home):
+def without_home():
     left_out = "HOME", "ROS_HOME", "ROS_LOG_DIR"
     environment = {key: value for key, value in os.environ.items() if key not in left_out}
-    environment |= {"HOME": home} if home else {}
     environment.setdefault("XDG_CACHE_HOME", os.path.expanduser("~/.cache"))  # To spare compiling.
-    finished = bbd("run", "phonotaxis", "--duration", 0.2, env=environment)
+    return environment
+
+
+def test_nodes_run_with_no_home():
+    finished = bbd("run", "phonotaxis", "--duration", 0.2, env=without_home())
+    assert (finished.returncode, "Traceback" in finished.stderr) == (0, False), finished.stderr
+
+
+def test_ros_starts_with_a_home_that_cannot_be_written():
+    program = "from bbd_controller.ros.gate_client import open_gate_client\n"
+    program += "with open_gate_client() as client: client.spin(0.01)"
+    environment = without_home() | {"HOME": "/proc/none"}
+    finished = subprocess.run(
+        [sys.executable, "-c", program], env=environment, capture_output=True, text=True
+    )
     assert (finished.returncode, "Traceback" in finished.stderr) == (0, False), finished.stderr
 
 

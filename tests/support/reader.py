@@ -1,6 +1,6 @@
-"""Someone who follows a page of the manual in the current folder, in a hurry and with no robot.
+"""Runs the commands and programs of a manual page in the current folder, briefly and on fakes.
 
-`bbd` gets the page's words, and after them options that shorten the work or name a stand-in. The
+`bbd` gets the page's words, and after them options that shorten the work or name a fake. The
 last of an option counts, so no address, port or device of the page's is ever opened.
 """
 
@@ -32,9 +32,9 @@ from tests.support.nao import Served
 from tests.support.processes import BBD, PATIENCE_S, Background, wait_until
 
 TOOLS = "mkdir", "cp", "arduino-builder"  # Run by a shell, as written.
-_ELSEWHERE = re.compile(r"/dev/|\.local\b|://|\d+\.\d+\.\d+\.\d+")
+_EXTERNAL_ADDRESS = re.compile(r"/dev/|\.local\b|://|\d+\.\d+\.\d+\.\d+")
 # Nothing is timed here, so even a very busy machine must not trip a gate.
-_PATIENT = "--set=limits.command_timeout_s=2.5", "--set=limits.sensor_timeout_s=5"
+_LONG_TIMEOUTS = "--set=limits.command_timeout_s=2.5", "--set=limits.sensor_timeout_s=5"
 _BRIEF = "--set=duration_s=2"
 _SHORTER = {
     "run": ["--duration=2"],
@@ -54,7 +54,7 @@ def bbd_commands():
 
 
 def understood(name, *words):
-    """Return what a command of `bbd` makes of its words, or raise its complaint."""
+    """Return what a command of `bbd` parses from its words, or raise its usage error."""
     return bbd_commands()[name].make_context(name, list(words)).params
 
 
@@ -66,7 +66,7 @@ def _draw_table(path):
 
 
 # What pages expect their reader to have.
-_BELONGINGS = {
+_ASSUMED_FILES = {
     "table.jpg": _draw_table,
     "their_bag": lambda path: shutil.copytree(ROOT / "tests/data/format_1", path),
     "config": lambda path: shutil.copytree(ROOT / "config", path),
@@ -82,7 +82,7 @@ class Reader(ExitStack):
         super().__init__()
         self._on_nodes, self._names = on_nodes, {}
         self._bench = self.enter_context(ExitStack())
-        self._robot = self._stand_in = self._nao_url = self._scheduler = None
+        self._robot = self._fake = self._nao_url = self._scheduler = None
         self._has_gate = False
 
     def follow(self, step):
@@ -92,9 +92,9 @@ class Reader(ExitStack):
         elif isinstance(step, Program):
             self._execute(step.text)
         else:
-            for name in {word.split("/")[0] for word in step.words} & set(_BELONGINGS):
+            for name in {word.split("/")[0] for word in step.words} & set(_ASSUMED_FILES):
                 if not Path(name).exists():
-                    _BELONGINGS[name](name)
+                    _ASSUMED_FILES[name](name)
             if step.words[0] == "bbd":
                 self._bbd(*step.words[1:])
             elif step.words[0] == "dask":
@@ -104,7 +104,7 @@ class Reader(ExitStack):
 
     def _shell(self, command):
         assert command.words[0] in TOOLS, f"list this in NOT_RUN, or teach the reader: {command}"
-        assert not _ELSEWHERE.search(command.text), command
+        assert not _EXTERNAL_ADDRESS.search(command.text), command
         if not shutil.which(command.words[0]):
             pytest.skip(f"needs {command.words[0]}")
         subprocess.run(["bash", "-c", command.text], check=True)
@@ -125,13 +125,15 @@ class Reader(ExitStack):
     def _execute(self, text):
         addresses = {"tcp://127.0.0.1:9559": self._nao_url}
         if "/dev/bbd_arduino" in text:
-            addresses["/dev/bbd_arduino"] = self._meet("arduino", listens=False).address
+            addresses["/dev/bbd_arduino"] = self._fake_robot("arduino", listens=False).address
             text = text.replace("range(3000)", "range(320)")
         bare = text
         for theirs, ours in addresses.items():
             if ours:
                 text, bare = text.replace(theirs, ours), bare.replace(theirs, "")
-        assert not _ELSEWHERE.search(bare), f"this names an address that is not the rig's:\n{text}"
+        assert not _EXTERNAL_ADDRESS.search(bare), (
+            f"this names an address that is not the rig's:\n{text}"
+        )
         exec(text, self._names)
 
     def _bbd(self, name, *words):
@@ -178,31 +180,31 @@ class Reader(ExitStack):
         server = self._bench.enter_context(Background(*BBD, *words, "--port=0"))
         server.wait_for("is ready")
         self._nao_url = re.search(r"tcp://127\.0\.0\.1:\d+", server.output())[0]
-        self._stand_in = self._bench.enter_context(closing(Served(self._nao_url)))
+        self._fake = self._bench.enter_context(closing(Served(self._nao_url)))
         self._robot = "nao"
 
-    def _meet(self, robot, listens):
-        """Return the stand-in for a shipped robot. The one before it is switched off."""
+    def _fake_robot(self, robot, listens):
+        """Return a fake of a shipped robot, and close the previous one."""
         pytest.importorskip("rclpy", reason="ROS 2 is not installed")
         from tests.support.stand_ins import switched_on
 
         if robot != self._robot:
             self._bench.close()
-            self._stand_in = self._bench.enter_context(switched_on(robot, listens))
+            self._fake = self._bench.enter_context(switched_on(robot, listens))
             self._robot, self._has_gate = robot, False
-        return self._stand_in
+        return self._fake
 
     def _on_robot(self, words, given):
         name, robot = words[0], given["robot"]
         listens = bool(given.get("microphone")) or given.get("beacon") == "microphone"
-        stand_in = self._meet(robot, listens)
+        stand_in = self._fake_robot(robot, listens)
         if load_profile(robot).has_driver:
             words += [f"--address={stand_in.url if robot == 'nao' else stand_in.address}"]
         if listens:
             if not Path("heard.wav").exists():
                 _here(["beacon", "heard.wav", "--duration=90"])
             words += ["--microphone=heard.wav"]
-        words += () if self._has_gate else _PATIENT
+        words += () if self._has_gate else _LONG_TIMEOUTS
         if name == "onboard":
             self._bench.enter_context(Background(*BBD, *words)).wait_for("no brain has been heard")
             self._has_gate = True
@@ -221,7 +223,7 @@ class Reader(ExitStack):
             return command.output()
 
     def _tutor(self, words, nao):
-        """Record one take, of a wave. One in which a busy machine left a gap is done again."""
+        """Record one demonstration of a wave. Repeat it if a busy machine left a gap."""
 
         def say(line, answer):
             before = len(tutor.output())

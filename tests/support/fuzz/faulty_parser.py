@@ -1,24 +1,33 @@
-"""A parser that fails in another way at each input."""
+"""Parsers that each fail in another way, and one that refuses its input properly."""
 
 import itertools
 
 from bbd_controller.core.errors import UserError
 
-WAYS = "hang", "memory", "exception", "two lines", "refusal"
 
-
-class Parser:
+class Refusal:
     def make(self, random):
-        return random.choice(WAYS).encode()
+        return type(self).__name__.encode()
 
     def take(self, path):
-        match path.read_text():
-            case "hang":
-                sum(itertools.repeat(0))  # Compiled, so no handler of Python's would run.
-            case "memory":
-                return str(len(bytes(2**31)))
-            case "exception":
-                return {}["key"]
-            case "two lines":
-                raise type("Wordy", (UserError,), {"__str__": lambda _: "one\ntwo"})()
         raise UserError("no")
+
+
+class Hang(Refusal):
+    def take(self, path):
+        sum(itertools.repeat(0))  # Compiled, so no Python signal handler would run.
+
+
+class Memory(Refusal):
+    def take(self, path):
+        return str(len(bytes(2**31)))
+
+
+class Bug(Refusal):
+    def take(self, path):
+        return {}["key"]
+
+
+class TwoLines(Refusal):
+    def take(self, path):
+        raise type("Wordy", (UserError,), {"__str__": lambda _: "one\ntwo"})()

@@ -1,4 +1,4 @@
-"""Ways to spoil bytes, text, trees and arrays. Each takes a `random.Random` first."""
+"""Mutations of bytes, text, trees and arrays. Each takes a `random.Random` first."""
 
 import copy
 import json
@@ -94,7 +94,7 @@ def _like(random, value, others):
 def mutate_tree(random, tree):
     root = [json.loads(json.dumps(tree))]
     sizes = [(owner, key) for owner, key in _places(root) if type(owner[key]) is int]
-    if sizes and random.random() < 0.3:  # Often still sound, and kernels must bear every size.
+    if sizes and random.random() < 0.3:  # Often still valid, and kernels must handle every size.
         for owner, key in random.choices(sizes, k=len(some(random))):
             owner[key] = random.choice((1, 2, 3, 8, 15, 16, 17, 33, 65, owner[key] + 1))
         return root[0]
@@ -152,7 +152,7 @@ def mutate_arrays(random, arrays):
 
 
 def mutate_archive(random, arrays):
-    """Spoil the zip itself, or one member's .npy header behind a checksum that is right."""
+    """Mutate the zip itself, or one member's .npy header under a correct checksum."""
     source, packed = zipfile.ZipFile(BytesIO(pack(arrays))), BytesIO()
     victim = random.choice(source.namelist()) if random.random() < 0.5 else None
     method = random.choice((zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED))

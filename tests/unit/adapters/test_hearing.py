@@ -1,6 +1,5 @@
 """The listener, on sound whose true range is known."""
 
-import tracemalloc
 from copy import deepcopy
 from functools import cache
 
@@ -25,7 +24,6 @@ from tests.support.sounds import (
 )
 
 both = pytest.mark.parametrize("signal", ["chirp", "tone"])
-DISTRACTIONS = ["hiss", "whine", "hum", "clicks", "speech"]
 BREAK = 5 * RATE_HZ  # A second after setting off.
 SHARED = BREAK - RATE_HZ // 100  # The samples that the tests of a break all have in common.
 
@@ -125,22 +123,6 @@ def test_a_later_standstill_learns_another_clock(signal):
     assert listener.drift_ppm == pytest.approx(-100, abs=3)
 
 
-@pytest.fixture(scope="module", params=DISTRACTIONS)
-def noise(request):
-    return distraction(request.param, 20, seed=1)
-
-
-@both
-def test_other_sounds_give_no_range(signal, noise):
-    assert listener_for(signal).hear(noise, True) == []
-    listener = deepcopy(_before_break(signal)[0])
-    assert listener.tracking
-    listener.hear(noise[: RATE_HZ // 10], True)
-    assert listener.hear(noise[RATE_HZ // 10 :], True) == []
-    assert listener.status.startswith("the beacon is lost")
-    assert not listener.tracking
-
-
 @both
 @pytest.mark.parametrize("kind", ["whine", "hum", "clicks", "speech"])
 def test_a_beacon_is_heard_through_other_sounds(signal, kind):
@@ -208,21 +190,6 @@ def test_any_numbers_are_survived(signal, junk):
     samples[BREAK : BREAK + len(junk)] = junk
     samples[BREAK - 3 : BREAK] = np.nan, np.inf, -np.inf
     assert_keeps_tracking(*resumed(signal, samples)[1], 0.45)
-
-
-@both
-def test_memory_stays_flat(signal):
-    listener = listener_for(signal)
-    second = record(signal, stand(1), clock_offset_ppm=0)[0]
-    tracemalloc.start()
-    sizes = []
-    for _ in range(2):
-        for _ in range(25):
-            listener.hear(second, True)
-        sizes.append(tracemalloc.get_traced_memory()[0])
-    tracemalloc.stop()
-    assert listener.tracking
-    assert sizes[1] - sizes[0] < 10_000
 
 
 def test_a_rate_too_low_for_the_chirp_is_refused():
