@@ -46,7 +46,9 @@ def evaluate(
     width = max(25, *(len(key) + 2 for key in result))
     lines = [f"{key:{width}}{_as_text(value)}" for key, value in result.items()]
     if failed := scores.get("first_failed_seeds"):
-        lines.append(f"To watch a failure, give `bbd run` the same options and --seed {failed[0]}.")
+        lines.append(
+            f"To watch one, give `bbd run` this brain and settings, and --seed {failed[0]}."
+        )
     fields, notes = untrained_note(name, runner.brain)
     terminal.result(result | fields, as_json, "\n".join(lines + notes))
 

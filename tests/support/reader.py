@@ -70,6 +70,7 @@ _ASSUMED_FILES = {
     "table.jpg": _draw_table,
     "their_bag": lambda path: shutil.copytree(ROOT / "tests/data/format_1", path),
     "config": lambda path: shutil.copytree(ROOT / "config", path),
+    "examples": lambda path: shutil.copytree(ROOT / "examples", path),
     "hardware": lambda path: shutil.copytree(ROOT / "hardware", path),
 }
 
