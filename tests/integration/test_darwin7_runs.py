@@ -22,10 +22,15 @@ def trained(tmp_path_factory):
     return outcome
 
 
-def test_saved_subject_keeps_what_it_learned_and_goes_on_learning(trained):
+@pytest.fixture(scope="module")
+def later(trained, tmp_path_factory):
+    """A shorter run of the saved subject."""
+    options = "--brain", trained["subject"], "--duration", 60, "--seed", 9
+    return here("run", "darwin7", "--no-ros", *options, "--out", tmp_path_factory.mktemp("later"))
+
+
+def test_saved_subject_keeps_what_it_learned_and_goes_on_learning(trained, later):
     assert trained["encounters"][0]["response"] == "none"
-    again = "run", "darwin7", "--no-ros", "--brain", trained["subject"], "--duration", 60
-    later = here(*again, "--seed", 9)
     assert later["encounters"][0]["response"] != "none"
     assert Path(later["subject"]).read_bytes() != Path(trained["subject"]).read_bytes()
     assert here("replay", later["bag"])["identical"]
@@ -43,12 +48,15 @@ def test_bag_is_small_and_replays_from_any_time_and_a_lesion_diverges(trained):
     assert lesioned["parted_s"] >= 200
 
 
-def test_report_has_its_figures_and_the_area_that_the_user_added(trained):
-    analysis = here("analyze", trained["bag"], "--csv")
+def test_report_has_its_figures_and_the_area_that_the_user_added(later):
+    analysis = here("analyze", later["bag"], "--csv")
     page = Path(analysis["report"]).read_text()
     for words in ("19 areas", "mean rate", "retina saw", "weights have changed", "learning curve"):
         assert words in page
     with open(Path(analysis["csv"], "brain.csv")) as file:
         assert max(float(row["Echo_mean[0]"]) for row in csv.DictReader(file)) > 0.1
+
+
+def test_table_has_a_row_for_each_block(trained):
     with open(Path(trained["out"], "encounters.csv")) as file:
         assert len(list(csv.DictReader(file))) == trained["blocks_met"] > 15

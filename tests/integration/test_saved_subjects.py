@@ -35,7 +35,7 @@ def test_subject_is_saved_early_then_by_simulated_time_and_by_wall_time(monkeypa
 
 @pytest.mark.realtime
 def test_killed_fast_run_leaves_a_subject_that_has_learned():
-    command = "run", "darwin7", "--no-ros", "--duration", 36_000, "--out", "."
+    command = "run", "darwin7", "--no-ros", "--no-record", "--duration", 36_000, "--out", "."
     with Background(*BBD, *command) as run:
         blocks = Path("encounters.csv")
         wait_until(lambda: time.sleep(0.1) or (blocks.exists() and _lines(blocks) > 25), "it ran")
