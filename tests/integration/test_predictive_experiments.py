@@ -16,8 +16,10 @@ from bbd_controller.experiments.imitation import claims, protocols
 from bbd_controller.experiments.imitation.task import ImitationTask
 from bbd_controller.experiments.primitives import attractors, objects, recognition
 from bbd_controller.experiments.primitives.claims import judge_timescales
+from bbd_controller.experiments.primitives.claims import protocol as primitives_protocol
 from bbd_controller.experiments.rooms import maze
 from bbd_controller.experiments.rooms.claims import judge_places
+from bbd_controller.reproduce.context import ReproduceContext
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.evaluate import evaluate as evaluate_brain
 from tests.support.own import here
@@ -134,6 +136,11 @@ def test_brain_for_other_joints_is_refused():
 @pytest.mark.parametrize(("letters", "count"), [("LRLRLR", 0), ("RRRLRLLRLLRLL", 3), ("LRRL", 4)])
 def test_irregular_choices_are_those_before_a_cycle(letters, count):
     assert protocols.irregular(letters) == count
+
+
+def test_reproduction_of_primitives_derives_its_settings_for_the_objects(tmp_path):
+    plan = primitives_protocol(configure("primitives").config, ReproduceContext(tmp_path, 0))
+    assert [job.args[0].task.kind for job in next(plan)["takes"]] == ["objects"] * 2
 
 
 def test_verdicts_follow_the_measurements():

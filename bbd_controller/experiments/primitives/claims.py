@@ -68,7 +68,7 @@ def protocol(config: PrimitivesConfig, run: ReproduceContext) -> Protocol:
             "reproduce starts from the arm's movements and biases, and adds the objects"
         )
     seeds = range(run.seed * RUNS, run.seed * RUNS + run.size(RUNS, _QUICK_RUNS))
-    layer = read_file(share_dir() / "config" / "primitives_objects.yaml", PrimitivesConfig)
+    layer = read_file(share_dir() / "config" / "primitives_objects.yaml", type(config))
     seeing, programs = changed(config, layer, "reproduce"), (objects.BASIC, objects.COMBINED)
     demos = yield {
         "takes": [partial(training.object_demonstrations, seeing, p, seeds[0]) for p in programs]
