@@ -10,9 +10,8 @@ from bbd_controller.jobs.job import Plan, write_files
 from bbd_controller.reproduce.claim import Claim
 
 Protocol: TypeAlias = Plan[list[Claim]]
-Pictures: TypeAlias = dict[
-    str, bytes
-]  # By file name. A remote job cannot write to the output folder.
+# Contents by file name, because a remote job cannot write to the output folder.
+Pictures: TypeAlias = dict[str, bytes]
 
 
 class Findings(NamedTuple):

@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 import scipy  # Loads scipy.stats, which takes a second, only when it is first used.
 
-from bbd_controller.core.confidence import student_reach as student_reach
-from bbd_controller.core.confidence import wilson_bounds as wilson_bounds
+from bbd_controller.core.confidence import student_reach, wilson_bounds
 
 EXACT = "none: the result is deterministic"
 _RESAMPLES = 2000

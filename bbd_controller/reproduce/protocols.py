@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple
 
+from bbd_controller.brains import own_spec
 from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.experiments import EXPERIMENTS
 from bbd_controller.reproduce.claim import Claim
@@ -33,6 +34,11 @@ class Reproduction(NamedTuple):
 def require_claims(setup: Setup) -> None:
     if setup.name not in EXPERIMENTS and not setup.experiment.reproduce:
         raise UserError(f"{setup.name} has no `reproduce`, and so no claims to judge")
+    brain = getattr(setup.config, "brain", None)
+    if setup.name in EXPERIMENTS and brain and own_spec(brain):
+        raise UserError(
+            f"the claims of {setup.name} are about its paper's network, not {setup.brain_label}"
+        )
 
 
 def _run_user_experiment(setup: Setup, seed: int, workers: int) -> Findings:
@@ -49,8 +55,7 @@ def protocol(setup: Setup, run: ReproduceContext, workers: int = 1) -> Protocol:
     if setup.name in EXPERIMENTS:
         module = import_module(f"bbd_controller.experiments.{setup.name}.claims")
         return list((yield from module.protocol(setup.config, run)))
-    (findings,) = (yield {"protocol": [partial(_run_user_experiment, setup, run.seed, workers)]})[
-        "protocol"
-    ]
+    done = yield {"protocol": [partial(_run_user_experiment, setup, run.seed, workers)]}
+    (findings,) = done["protocol"]
     run.keep(findings.pictures)
     return list(findings.claims)

@@ -18,13 +18,13 @@ def cohort():
 
 def test_tracing_a_trial_does_not_change_it(cohort):
     untraced = run_batch(SETUP, cohort.seeds).state
-    assert cohort.trace({}).place_m[-1, 0].real.tolist() == untraced["body.x_m"].tolist()
+    assert cohort.trace({}).position_m[-1, 0].real.tolist() == untraced["body.x_m"].tolist()
 
 
 def test_shipped_agent_goes_straight_loops_at_a_lower_frequency_and_is_lost_when_cut(cohort):
-    plain, low = cohort.trace({}), cohort.trace({"tuning.sensor_frequency_scale": 0.96})
-    assert plain.goes_straight_there.all()
-    assert low.loops_there.all()
-    assert not plain.loops_there.any()
-    assert structure.heeds_goal(plain).all()
-    assert not structure.heeds_goal(cohort.trace({"tuning.lesion": 4})).any()
+    baseline, low = cohort.trace({}), cohort.trace({"tuning.sensor_frequency_scale": 0.96})
+    assert baseline.arrives_straight.all()
+    assert low.arrives_in_loops.all()
+    assert not baseline.arrives_in_loops.any()
+    assert structure.depends_on_goal(baseline).all()
+    assert not structure.depends_on_goal(cohort.trace({"tuning.lesion": 4})).any()

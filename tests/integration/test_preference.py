@@ -37,7 +37,7 @@ def test_adapter_reads_from_the_image_what_the_camera_model_predicts(width_px, b
     task = looking_at(setup, bearing_turn, [0.8, 2])
     found = Colours(setup.config.sensing.hues_deg).adapt(task.sense()[IMAGE_TOPIC])
     assert found.max() > 0.2
-    np.testing.assert_allclose(found, task.state["eyes"][:, 0], atol=0.02)
+    np.testing.assert_allclose(found, task.state["readings"][:, 0], atol=0.02)
 
 
 def test_readings_lag_by_the_sensor_delay():
@@ -59,15 +59,15 @@ def test_episode_through_the_gate_equals_the_batch_exactly():
 
 def test_shipped_brain_arrives_has_lasting_preferences_and_stays_in_its_bands():
     setup = preference()
-    shown = protocols.Subject(setup.config, brain_batch(setup), fresh_seeds(1, 64)).series()
-    found = claims.judge_habits(protocols.habits(setup.config, shown))
+    shown = protocols.BrainTester(setup.config, brain_batch(setup), fresh_seeds(1, 64)).series()
+    found = claims.judge_choices(protocols.choice_stats(setup.config, shown))
     assert [claim.verdict for claim in found] == ["reproduced"] * 3
 
 
 def test_camera_brain_reaches_lights_on_the_turtlebot_through_rendered_images():
     setup = preference(config=CAMERA, robot="sim:turtlebot3")
     file = setup.load(0)[0]
-    choices = [protocols.live_choices(setup.config, file, seed, 2) for seed in range(10)]
+    choices = [protocols.episode_choices(setup.config, file, seed, 2) for seed in range(10)]
     assert sum(run.count(None) for run in choices) <= 1
 
 

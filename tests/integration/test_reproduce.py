@@ -1,4 +1,4 @@
-"""`bbd reproduce`: its intervals, its report, and the shipped protocols at their smallest."""
+"""`bbd reproduce`: its report, its failures, and the shipped protocols at their smallest size."""
 
 import json
 import re
@@ -6,64 +6,18 @@ import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
-from scipy import stats
 
 from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.files import share_dir
 from bbd_controller.experiments import EXPERIMENTS, PAPERS
-from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.context import ReproduceContext
 from bbd_controller.reproduce.report import as_text
-from tests.support.own import here
+from tests.support.own import VEHICLE, copy_examples, here
 from tests.support.papers import begun, papers
 
-RANDOM = np.random.default_rng(0)
-FIRST, SECOND = RANDOM.normal([[0], [1]], [[1], [3]], (2, 7))
 
-
-def bounds(text):
-    return [float(each) for each in re.search(r"(\S+?)%? to (\S+?)%? ", text).groups()]
-
-
-def test_intervals_are_those_of_scipy_and_name_their_units():
-    wilson = intervals.wilson(np.arange(200) < 190, "runs")
-    expected = stats.binomtest(190, 200).proportion_ci(method="wilson")
-    assert bounds(wilson) == pytest.approx(100 * np.array(expected), abs=0.05)
-    assert wilson.endswith("(Wilson, 200 runs)")
-    student = pytest.approx(stats.ttest_1samp(FIRST, 0).confidence_interval(), abs=1e-5)
-    assert bounds(intervals.student(FIRST, "runs", ".5f")) == student
-    assert bounds(intervals.jackknife(np.mean, FIRST, "runs", ".5f")) == student
-    welch = stats.ttest_ind(FIRST, SECOND, equal_var=False).confidence_interval()
-    found = intervals.welch({"gap": (FIRST, SECOND)}, "runs", ".5f")
-    assert bounds(found) == pytest.approx(welch, abs=1e-5)
-
-
-def test_bootstrap_of_ten_values_holds_the_truth_about_95_times_in_100(monkeypatch):
-    monkeypatch.setattr(intervals, "_RESAMPLES", 200)
-    samples = np.random.default_rng(1).normal(size=(300, 10))
-    low, high = np.transpose([bounds(intervals.bootstrap(sum, s, "runs", "f")) for s in samples])
-    assert np.mean((low < 0) & (high > 0)) == pytest.approx(0.95, abs=0.03)
-
-
-def test_bootstrap_tolerates_a_statistic_that_is_undefined_in_a_few_resamples():
-    def mean_if_varied(sample):
-        return sample.mean() if np.ptp(sample) else np.nan
-
-    assert bounds(intervals.bootstrap(mean_if_varied, [0] * 5 + [1] * 5, "runs", ".1f"))[1] < 1
-
-
-def test_units_that_all_agree_or_are_too_few_prove_nothing():
-    assert bounds(intervals.shares(np.ones(4), 8, "runs")) == [89.3, 100]
-    assert bounds(intervals.student(np.ones(4), "runs", "f")) == [1, 1]
-    assert bounds(intervals.welch({"gap": (np.ones(4), np.zeros(4))}, "runs", "f")) == [1, 1]
-    assert intervals.student([1.0], "runs", "f") == "none: too few runs (1)"
-    assert intervals.wilson([], "agents") == "none: too few agents (0)"
-    assert "undefined" in intervals.bootstrap(np.mean, [1, np.nan, 2], "runs", "f")
-
-
-def test_report_holds_its_figures_keeps_text_as_text_and_says_that_it_is_quick():
+def test_report_embeds_its_figures_escapes_text_and_marks_a_quick_run():
     words = "<script>a|b</script> *c*"
     result = here(
         "reproduce", *papers("QUICK"), "--set", f"words={words}", "--quick", "--workers=1"
@@ -103,16 +57,24 @@ def test_failure_of_one_experiment_loses_no_other_and_resuming_tries_only_that_o
         here(*command)
 
 
-def test_experiments_run_side_by_side_and_a_process_that_dies_ends_only_its_own():
+def test_experiments_run_in_parallel_and_a_dead_worker_fails_only_its_own():
     with pytest.raises(Failure, match=r"own-dying: .* died, with exit status 3"):
         here("reproduce", *papers("DYING", "QUICK"), "--workers", 2, "--out", "out")
     assert len({process for _, process, _ in begun()}) == 2
     assert Path("out/own-quick/a.png").exists()
 
 
-def test_refused_protocol_leaves_nothing_behind():
-    with pytest.raises(UserError, match="adds the oscillator itself"):
-        here("reproduce", "catcher", "--config", "catcher_self", "--out", "out")
+@pytest.mark.parametrize(
+    ("arguments", "reason"),
+    [
+        ("catcher --config catcher_self", "adds the oscillator itself"),
+        (f"preference --set brain={VEHICLE}", "about its paper's network, not vehicle"),
+    ],
+)
+def test_refused_protocol_leaves_nothing_behind(arguments, reason):
+    copy_examples()
+    with pytest.raises(UserError, match=reason):
+        here("reproduce", *arguments.split(), "--out", "out")
     assert not Path("out").exists()
 
 

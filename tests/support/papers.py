@@ -1,4 +1,4 @@
-"""A user's experiments whose protocols are quick, and do as a test tells them."""
+"""A user's experiments with trivial protocols, which succeed, wait or fail on demand."""
 
 import os
 from pathlib import Path

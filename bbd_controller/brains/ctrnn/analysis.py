@@ -12,7 +12,7 @@ from bbd_controller.core.errors import UserError
 
 MAX_NEURONS = 6  # The search for equilibria starts from a grid.
 _STARTS, _NEWTON_STEPS, _HALVINGS = 4096, 60, 30
-_SAME = 1e-4  # States nearer than this are one equilibrium.
+_MERGE_DISTANCE = 1e-4  # States nearer than this are one equilibrium.
 
 
 class Equilibrium(NamedTuple):
@@ -49,9 +49,8 @@ class Circuit:
 
     @classmethod
     def of(cls, file: BrainFile, inputs: ArrayLike) -> "Circuit":
-        """Return a brain's network as it is at birth, with its inputs held."""
-        own = (file.arrays[name] for name in ("weight", "bias", "gain", "tau_s"))
-        weight, bias, gain, tau_s = own
+        """Return a brain's network with its initial weights and constant inputs."""
+        weight, bias, gain, tau_s = (file.arrays[n] for n in ("weight", "bias", "gain", "tau_s"))
         return cls(weight, bias, gain, tau_s, file.arrays["input_weight"] @ np.asarray(inputs))
 
     def rate(self, state: np.ndarray) -> np.ndarray:
@@ -76,26 +75,29 @@ class Circuit:
             raise UserError(f"equilibria are found for {MAX_NEURONS} neurons at most, not {n}")
         side = np.linspace(0, 1, round(_STARTS ** (1 / n)) | 1)
         rates = np.stack(np.meshgrid(*[side] * n), axis=-1).reshape(-1, n)
-        # An equilibrium has both these states: the one its rates drive, and the one they come from.
+        # Two starts for each: the state that those rates would drive, and the one that gives them.
         inner = 2 * np.arctanh(np.clip(2 * rates - 1, -0.999, 0.999))
         from_rates = inner / np.where(self.gain == 0, 1, self.gain) - self.bias
         state = np.vstack([rates @ self.weight.T + self.drive, from_rates])
+        moving = np.arange(len(state))
         for _ in range(_NEWTON_STEPS):
-            jacobian = self.jacobian(state)
+            before = state[moving]
+            jacobian = self.jacobian(before)
             jacobian[np.linalg.det(jacobian) == 0] = -np.eye(n)
-            step = np.linalg.solve(jacobian, self.flow(state)[..., None])[..., 0]
-            state = np.clip(state - step, *self.bounds())
-        left = state[np.abs(self.flow(state) * self.tau_s).max(axis=1) < 1e-12]
+            step = np.linalg.solve(jacobian, self.flow(before)[..., None])[..., 0]
+            state[moving] = np.clip(before - step, *self.bounds())
+            moving = moving[np.abs(state[moving] - before).max(axis=1) > 1e-14]
+        converged = state[np.abs(self.flow(state) * self.tau_s).max(axis=1) < 1e-12]
         found = []
-        while len(left):
-            found.append(Equilibrium(left[0], np.linalg.eigvals(self.jacobian(left[0]))))
-            left = left[np.abs(left - left[0]).max(axis=1) > _SAME]
+        while len(converged):
+            found.append(Equilibrium(converged[0], np.linalg.eigvals(self.jacobian(converged[0]))))
+            converged = converged[np.abs(converged - converged[0]).max(axis=1) > _MERGE_DISTANCE]
         return sorted(found, key=lambda each: each.state.round(6).tolist())
 
     def nullcline(self, neuron: int, points: int = 2000) -> np.ndarray:
         """Return a line of states of a two-neuron circuit at which this neuron is at rest.
 
-        NaN parts the curve's branches.
+        Rows of NaN separate the curve's branches.
         """
         if len(self.bias) != 2:
             raise UserError(f"nullclines are drawn for 2 neurons, not {len(self.bias)}")

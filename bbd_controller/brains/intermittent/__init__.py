@@ -1,1 +1,1 @@
-"""Brains that look and move by turns."""
+"""Brains that alternate between sensing and moving."""

@@ -1,7 +1,5 @@
 """The intermittent family: the toad."""
 
-from typing import Any, ClassVar
-
 import numpy as np
 
 from bbd_controller.brains.batch import BatchFamily, BrainBatch, BrainKernel, Genome, Parameters
@@ -21,7 +19,6 @@ def _has_toad_channels(header: Header) -> bool:
 
 class ToadBrain(BatchFamily):
     tuning_type, network_type = toad.Tuning, toad.Network
-    evolution: ClassVar[dict[str, Any]] = {"generations": 20, "population": 32, "sigma": 0.2}
     state_names = toad.STATE
     plots = (
         Plot("aim", "aim $f$, as last seen", span=(0, 1)),
@@ -33,7 +30,7 @@ class ToadBrain(BatchFamily):
     def parameters(cls, file: BrainFile, dt_s: float) -> Parameters:
         file.require_family("intermittent")
         if not _has_toad_channels(file.header):
-            raise UserError("the brain is damaged: it should have four eyes and two motors")
+            raise UserError("the brain is damaged: it should have 4 light sensors and 2 motors")
         arrays = file.arrays
         for name in toad.PARAMETERS:
             if name not in arrays or arrays[name].shape != () or not 0 < arrays[name] <= _LARGEST:
@@ -58,7 +55,7 @@ class ToadBrain(BatchFamily):
         header = Header(family="intermittent", inputs=inputs, outputs=outputs)
         if not _has_toad_channels(header):
             offered = ", ".join(map(str, (*inputs, *outputs)))
-            raise UserError(f"an intermittent brain needs four eyes and two motors, not {offered}")
+            raise UserError(f"the toad needs four light sensors and two motors, not {offered}")
         spans = {name: getattr(settings, name) for name in toad.PARAMETERS}
 
         def decode(genes: np.ndarray) -> Parameters:
@@ -74,5 +71,5 @@ class ToadBrain(BatchFamily):
         self.reset(0)
 
     def probes(self) -> Signals:
-        own = {name: self._state[name].copy() for name in ("aim", "threshold")}
-        return own | {"deploying": self._population.view("outputs").mean(keepdims=True)}
+        state = {name: self._state[name].copy() for name in ("aim", "threshold")}
+        return state | {"deploying": self._population.view("outputs").mean(keepdims=True)}

@@ -1,13 +1,13 @@
-"""A toad that turns while it looks, and is blind while it goes (Aguilera 2011, section 4.3).
+"""A toad that turns to its prey, and is blind while it drives (Aguilera 2011, section 4.3).
 
-Its aim f is the cosine of the prey's bearing, or 0 if that is behind. It goes straight for a
-bout as soon as f reaches a threshold, which rises while it goes (gamma = 1):
+Its aim f is the cosine of the prey's bearing, or 0 if that is behind. It drives straight for a
+bout as soon as f reaches a threshold, which rises while it drives (gamma = 1):
 
     T d threshold / dt = gamma - f
 
-So its share of going becomes its mean aim. By eq. 4.6 that is the optimal intermittency, which it
-thus finds with no knowledge of how fast it turns or the prey moves. The rule is ours. The rival,
-complete adjustment, waits for a fixed aim near 1.
+So its share of time driving becomes its mean aim. By eq. 4.6 that is the optimal intermittency,
+found with no knowledge of how fast it turns or the prey moves. The rule is ours. The other
+strategy, complete adjustment, waits for a fixed aim near 1.
 """
 
 import math
@@ -24,13 +24,12 @@ from bbd_controller.kernels.lanes import fma, sqrt, where
 from bbd_controller.kernels.numerics import clamp, larger
 from bbd_controller.kernels.population import Values, scalars
 
-# Eyes face 45 and 135 degrees to either side. Of all that they read, the least that is a sight.
-_FAINTEST = 1e-3
-_THRESHOLDS = 0.01, 0.999
+_MIN_BRIGHTNESS = 1e-3  # Below this the prey is not seen.
+_MIN_THRESHOLD, _MAX_THRESHOLD = 0.01, 0.999
 PARAMETERS = "bout_s", "memory_s", "turn_gain"  # Each is one number.
 STATE = "going_ticks", "threshold", "aim"
 LAYOUT = {
-    "inputs": (4,),  # Front left, front right, rear left, rear right.
+    "inputs": (4,),  # Front left, front right, rear left, rear right; along the diagonals.
     "outputs": (2,),  # Left and right wheel.
     **scalars(" ".join(STATE)),
     **scalars("bout_ticks leak turn_gain fixed_aim halted"),
@@ -39,22 +38,22 @@ LAYOUT = {
 
 class Tuning(Settings):
     strategy: Literal["optimal", "complete"] = setting(
-        "optimal: go when the aim matches the share of time spent going. complete: at a fixed aim.",
+        "optimal: drive when the aim matches the share of time driving. complete: at a fixed aim.",
         default="optimal",
     )
     complete_aim: float = setting(
         "That fixed aim: the cosine of the prey's bearing.", 0.01, 1, 0.99
     )
-    bout_scale: float = setting("Multiplies the time for which it goes.", 0.01, 100, 1.0)
+    bout_scale: float = setting("Multiplies the duration of a bout.", 0.01, 100, 1.0)
     memory_scale: float = setting("Multiplies T.", 0.01, 100, default=1.0)
     turn_scale: float = setting("Multiplies how fast it turns.", 0.01, 100, default=1.0)
 
 
 class Network(Settings):
-    """What evolution may choose. A brain file brings its own."""
+    """The ranges that evolution searches. They do not affect a saved brain."""
 
-    bout_s: Span = setting("Time for which the toad goes, once it does.", 0.01, 100, (0.1, 5.0))
-    memory_s: Span = setting("T: how slowly its threshold moves.", 0.01, 100, (1.0, 60.0))
+    bout_s: Span = setting("Duration of one bout of driving.", 0.01, 100, (0.1, 5.0))
+    memory_s: Span = setting("T: the time constant of its threshold.", 0.01, 100, (1.0, 60.0))
     turn_gain: Span = setting(
         "Motor output for a prey that is straight to one side.", 0.001, 100, (0.36, 0.36)
     )
@@ -70,7 +69,7 @@ def constants(parameters: Mapping[str, np.ndarray], tuning: Tuning, dt_s: float)
 
 
 def initial_state(seeds: ArrayLike) -> Values:
-    """A toad begins by looking, and wants a good aim."""
+    """A toad starts at rest, with a high threshold."""
     (threshold,) = uniform(seeds, "threshold", (0.85, 0.95))
     return {"going_ticks": 0, "threshold": threshold, "aim": 0, "outputs": 0}
 
@@ -78,18 +77,17 @@ def initial_state(seeds: ArrayLike) -> Values:
 @equation
 def step(toad: Block) -> None:
     """Set `outputs`. With nothing in sight it waits."""
-    eyes = toad.inputs
-    ahead = (eyes[0] + eyes[1]) - (eyes[2] + eyes[3])
-    left = (eyes[0] + eyes[2]) - (eyes[1] + eyes[3])
+    lights = toad.inputs
+    ahead = (lights[0] + lights[1]) - (lights[2] + lights[3])
+    left = (lights[0] + lights[2]) - (lights[1] + lights[3])
     length = sqrt(fma(ahead, ahead, left * left))
-    looks = (toad.going_ticks == 0) & (length > _FAINTEST)
+    looks = (toad.going_ticks == 0) & (length > _MIN_BRIGHTNESS)
     toad.aim = where(looks, larger(ahead / length, 0), toad.aim)
     needed = where(toad.fixed_aim > 0, toad.fixed_aim, toad.threshold)
     going_ticks = where(looks & (toad.aim >= needed), toad.bout_ticks, toad.going_ticks)
-    gamma = where(going_ticks > 0, 1, where(looks, 0, toad.aim))  # Darkness teaches nothing.
-    toad.threshold = clamp(
-        fma(toad.leak, gamma - toad.aim, toad.threshold), _THRESHOLDS[0], _THRESHOLDS[1]
-    )
+    gamma = where(going_ticks > 0, 1, where(looks, 0, toad.aim))  # No change in the dark.
+    threshold = fma(toad.leak, gamma - toad.aim, toad.threshold)
+    toad.threshold = clamp(threshold, _MIN_THRESHOLD, _MAX_THRESHOLD)
     aside = where(ahead > 0, left / length, where(left < 0, -1, 1))  # The sine, held at 90 degrees.
     turn = where(looks, clamp(toad.turn_gain * aside, -1.0, 1.0), 0)
     toad.outputs[0] = where(going_ticks > 0, 1, -turn)

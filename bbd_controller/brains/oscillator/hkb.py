@@ -2,7 +2,7 @@
 
     d phi / dt = delta_omega - a sin(phi) - 2 b sin(2 phi) + sqrt(Q) xi
 
-This is eq. 2.1 of Aguilera (2011). xi is white noise, and steps are Euler and Maruyama's.
+This is eq. 2.1 of Aguilera (2011). xi is white noise, and the integrator is Euler-Maruyama.
 """
 
 import math
@@ -73,7 +73,7 @@ class Pairs:
         b_radps: ArrayLike,
         q: ArrayLike = 0,
     ) -> np.ndarray:
-        """Go on from the last run, and return the phases in radians as (samples, pairs)."""
+        """Continue from the last run, and return the phases in radians as (samples, pairs)."""
         self._state.fill(constants(detuning_radps, a_radps, b_radps, q, self._dt_s))
         self._state.fill({"ticks": max(1, round(every_s / self._dt_s))})
         phase_rad = np.empty((round(duration_s / every_s), self._state.agents))

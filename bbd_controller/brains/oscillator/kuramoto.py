@@ -21,7 +21,7 @@ from bbd_controller.core.seeds import uniform
 from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.lanes import Lanes, fma, where
 from bbd_controller.kernels.numerics import sin_cos, wrap
-from bbd_controller.kernels.population import Layout, Values, scalars
+from bbd_controller.kernels.population import Layout, Values, is_on, scalars
 
 
 def parameter_shapes(
@@ -77,24 +77,20 @@ def layout(parameters: Mapping[str, np.ndarray], plastic: bool = False) -> Layou
 
 
 def constants(parameters: Mapping[str, np.ndarray], fields: Any, dt_s: float) -> Values:
-    """Return the parameters as `step` wants them, with rates in turns per tick.
+    """Return the parameters in the form that `step` uses, with rates in turns per tick.
 
     `fields` is the layout of these parameters, or of some with fewer zeros. If it is plastic, they
     must have been `tuned`.
     """
     per_tick = dt_s / math.tau
-    coupled, sensing, read = (
-        fields["coupling_turn"][0],
-        fields["input_turn"][0],
-        fields["readout"][1],
-    )
+    coupled, sensing = fields["coupling_turn"][0], fields["input_turn"][0]
     plastic = fields["hebbian"]["learnt_turn"][0] > 0
     return {
         "hebbian": hebbian.constants(parameters, coupled, dt_s) if plastic else {},
         "frequency_turn": parameters["frequency_radps"] * per_tick,
         "coupling_turn": parameters["coupling_radps"][:coupled] * per_tick,
         "input_turn": parameters["input_gain"][-sensing:] * per_tick,
-        "readout": parameters["readout"][:, :read],
+        "readout": parameters["readout"][:, : fields["readout"][1]],
         "halt_leak": dt_s / (parameters["halt_tau_s"] + dt_s),  # Stable at any step.
         **{name: parameters[name] for name in ("halt_sin", "halt_cos", "halt_bias")},
     }
@@ -121,7 +117,7 @@ def step(brain: Block) -> None:
     for i in range(n):
         advance = brain.frequency_turn[i]
         if i < len(brain.coupling_turn):
-            advance = _add_pull(brain, i, advance)
+            advance = _add_coupling(brain, i, advance)
         if i >= first_sensing:
             for m in range(len(brain.inputs)):
                 advance = fma(brain.input_turn[i - first_sensing, m], brain.inputs[m], advance)
@@ -132,21 +128,19 @@ def step(brain: Block) -> None:
         gained = brain.advance_turn[i] - brain.advance_turn[0]
         brain.phase_turn[i] = wrap(brain.phase_turn[i] + gained)
     observe(brain)
-    _integrate_halting(brain)
+    if is_on(brain.halt_level):
+        _integrate_halting(brain)
     for output in range(len(brain.outputs)):
         total = brain.readout[output, 0] * brain.sin[1]
         for j in range(1, brain.readout.shape[1]):
             total = fma(brain.readout[output, j], brain.sin[j + 1], total)
-        brain.outputs[output] = where(brain.halted > 0, 0, total) if can_halt(brain) else total
+        if is_on(brain.halt_level):
+            total = where(brain.halted > 0, 0, total)
+        brain.outputs[output] = total
 
 
 @equation
-def can_halt(brain: Block) -> bool:
-    return len(brain.halt_level) > 0
-
-
-@equation
-def _add_pull(brain: Block, i: int, advance: Lanes) -> Lanes:
+def _add_coupling(brain: Block, i: int, advance: Lanes) -> Lanes:
     """Add sum_j k_ij sin(theta_j - theta_i), expanded so that it needs no sine for each pair."""
     sines, cosines = 0.0, hebbian.coupling(brain, i, 0)
     for j in range(1, len(brain.phase_turn)):

@@ -18,7 +18,7 @@ STATE = ("swing_rad", "swing_radps", "sweep_turn", "last_gap_rad", "has_felt", "
 LAYOUT: Layout = {
     **dict.fromkeys(("angles_rad", "targets_rad", "swing_rad", "swing_radps"), (2,)),
     **scalars(" ".join((*CONSTANTS, *STATE[2:]))),
-    **scalars("slowest_hz fastest_hz tempo_hz sweep_step_turn kick_radps rate_hz substep_s"),
+    **scalars("slowest_hz fastest_hz tempo_hz sweep_step_turn noise_radps rate_hz substep_s"),
     "substeps": int,
 }
 
@@ -39,17 +39,17 @@ def step(limbs: Block) -> None:
     limbs.last_gap_rad, limbs.has_felt = gap_rad, 1
     middle_rad = (gap_rad + before_rad) * 0.5
     strength = limbs.alpha + limbs.beta * middle_rad * middle_rad
-    pull = (gap_rad - before_rad) * limbs.rate_hz * strength
+    coupling = (gap_rad - before_rad) * limbs.rate_hz * strength
     w = limbs.tempo_hz * math.tau
     for limb in range(2):
         noise, limbs.generator = normal(limbs.generator)
-        x, v = limbs.swing_rad[limb], limbs.swing_radps[limb] + noise * limbs.kick_radps
+        x, v = limbs.swing_rad[limb], limbs.swing_radps[limb] + noise * limbs.noise_radps
         for _ in range(limbs.substeps):
-            # The losses are taken implicitly, so that no push can make the step unstable.
+            # The losses are taken implicitly, so that no input can make the step unstable.
             loss = limbs.van_der_pol * x * x + limbs.rayleigh * v * v
-            v += limbs.substep_s * (limbs.growth * v - w * w * x + pull)
+            v += limbs.substep_s * (limbs.growth * v - w * w * x + coupling)
             v = v / (1 + limbs.substep_s * loss)
             x += limbs.substep_s * v
         limbs.swing_rad[limb], limbs.swing_radps[limb] = x, v
         limbs.targets_rad[limb] = limbs.centre_rad + x
-        pull = -pull
+        coupling = -coupling

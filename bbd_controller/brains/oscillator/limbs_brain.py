@@ -18,15 +18,15 @@ from bbd_controller.kernels.population import Population
 
 class Tuning(Settings):
     start: Literal["anti-phase", "in-phase"] = setting("How the arms begin.", default="anti-phase")
-    slowest_hz: float = setting("The tempo begins here, and comes back here.", 0.1, 3, 0.6)
-    fastest_hz: float = setting("The tempo turns back here.", 0.1, 3, 1.5)
-    rise_s: float = setting("Time from the one to the other.", 1, 3600, 60.0)
+    slowest_hz: float = setting("The tempo at the start and the end of a sweep.", 0.1, 3, 0.6)
+    fastest_hz: float = setting("The tempo at the middle of a sweep.", 0.1, 3, 1.5)
+    rise_s: float = setting("Time from the slowest tempo to the fastest.", 1, 3600, 60.0)
     noise: float = setting("Of each oscillator's speed, in rad/s per root second.", 0, 1, 0.04)
-    coupling_scale: float = setting("Multiplies the coupling; 0 cuts it.", -3, 3, 1.0)
+    coupling_scale: float = setting("Multiplies the coupling; 0 removes it.", -3, 3, 1.0)
 
 
 def free_swing_rad(constants: Limbs, tempo_hz: float) -> float:
-    """Return the amplitude of one oscillator by itself, by averaging over a cycle."""
+    """Return the amplitude of an uncoupled oscillator, by averaging over a cycle."""
     w = math.tau * tempo_hz
     return math.sqrt(
         4 * constants.growth / (constants.van_der_pol + 3 * constants.rayleigh * w * w)
@@ -64,7 +64,7 @@ class LimbsBrain(Family, Restorable):
 
     def step(self, inputs: Signals) -> Signals:
         self._angles_rad[:] = inputs[ANGLES.name]
-        if not self._state["has_felt"][0]:  # Only now is the tuning known.
+        if not self._state["has_felt"][0]:  # At the first step, since tuning may follow a reset.
             swing_rad = free_swing_rad(self._constants, self._tuning.slowest_hz)
             is_anti = self._tuning.start == "anti-phase"
             self._state["swing_rad"][:] = swing_rad, -swing_rad if is_anti else swing_rad
@@ -81,7 +81,7 @@ class LimbsBrain(Family, Restorable):
                 "slowest_hz": tuning.slowest_hz,
                 "fastest_hz": tuning.fastest_hz,
                 "sweep_step_turn": self._dt_s / tuning.rise_s / 2,
-                "kick_radps": tuning.noise * math.sqrt(self._dt_s),
+                "noise_radps": tuning.noise * math.sqrt(self._dt_s),
             }
         )
         self._observe()

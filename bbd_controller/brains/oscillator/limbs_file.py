@@ -1,4 +1,4 @@
-"""A limbs brain has six numbers, so it is written by hand in YAML."""
+"""The file of a limbs brain: six parameters in YAML."""
 
 from pathlib import Path
 
@@ -32,10 +32,7 @@ def open_limbs(path: Path) -> BrainFile:
 
 
 def checked_limbs(file: BrainFile) -> Limbs:
-    if (file.header.family, file.header.inputs, file.header.outputs) != (
-        "limbs",
-        (ANGLES,),
-        (TARGETS,),
-    ):
+    header = file.header
+    if (header.family, header.inputs, header.outputs) != ("limbs", (ANGLES,), (TARGETS,)):
         raise UserError(f"the brain is not a limbs brain from {ANGLES} to {TARGETS}")
     return validate({name: array.tolist() for name, array in file.arrays.items()}, Limbs)

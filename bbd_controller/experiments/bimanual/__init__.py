@@ -1,1 +1,1 @@
-"""Two arms that fall from anti-phase into phase as the tempo rises."""
+"""Two arms that switch from anti-phase to in-phase as the tempo rises."""

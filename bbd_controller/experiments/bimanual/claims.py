@@ -1,4 +1,4 @@
-"""The transition and its hysteresis, as Aguilera (2011, section 2.4.1) tells of the HKB model."""
+"""Checks the HKB model's transition and hysteresis (Aguilera 2011, section 2.4.1) on the arms."""
 
 import math
 from collections.abc import Sequence
@@ -16,18 +16,14 @@ from bbd_controller.experiments.base import RunContext
 from bbd_controller.experiments.bimanual import figures
 from bbd_controller.experiments.bimanual.config import BimanualConfig
 from bbd_controller.experiments.bimanual.cycles import Cycles, find_cycles
-from bbd_controller.experiments.bimanual.task import has_switched_for_good
+from bbd_controller.experiments.bimanual.task import stays_in_phase_after_switch
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
-from bbd_controller.reproduce.context import (
-    Protocol,
-    ReproduceContext,
-    shown_in,
-)
+from bbd_controller.reproduce.context import Protocol, ReproduceContext, shown_in
 from bbd_controller.runtime.setup import Setup
 
 FIGURE = "hysteresis.png"
-RUNS, _QUICK_RUNS, _ENOUGH_IN_TEN = 20, 10, 9
+RUNS, _QUICK_RUNS, _NEEDED_IN_TEN = 20, 10, 9
 _CONDITIONS: dict[str, dict[str, object]] = {
     "anti-phase": {"tuning.start": "anti-phase"},
     "in-phase": {"tuning.start": "in-phase"},
@@ -46,8 +42,8 @@ def protocol(config: BimanualConfig, run: ReproduceContext) -> Protocol:
     limbs, seeds = checked_limbs(brain), fresh_seeds(run.seed, run.size(RUNS, _QUICK_RUNS)).tolist()
     for name, changes in _CONDITIONS.items():
         values = {k: config.tuning.slowest_hz if v is None else v for k, v in changes.items()}
-        own = changed(config, {**values, "duration_s": 2 * config.tuning.rise_s}, "")
-        jobs[name] = [partial(_cycles, own, brain, seed) for seed in seeds]
+        condition = changed(config, {**values, "duration_s": 2 * config.tuning.rise_s}, "")
+        jobs[name] = [partial(_cycles, condition, brain, seed) for seed in seeds]
     runs = yield jobs
     squared = -limbs.alpha / limbs.beta if limbs.alpha < 0 < limbs.beta else math.nan
     figures.draw_hysteresis(run.folder / FIGURE, runs, config.tuning.rise_s, math.sqrt(squared))
@@ -55,19 +51,19 @@ def protocol(config: BimanualConfig, run: ReproduceContext) -> Protocol:
 
 
 def _nearly_all(holds: Sequence[bool]) -> bool:
-    return 10 * sum(holds) >= _ENOUGH_IN_TEN * len(holds)
+    return 10 * sum(holds) >= _NEEDED_IN_TEN * len(holds)
 
 
 def judge(runs: dict[str, list[Cycles]], rise_s: float, critical_rad: float) -> list[Claim]:
     rising, count = runs["anti-phase"], len(runs["anti-phase"])
     switched = [run.switch is not None and bool(run.time_s[run.switch] < rise_s) for run in rising]
-    switches = [(run, run.switch) for run, own in zip(rising, switched, strict=True) if own]
+    switches = [(run, run.switch) for run, did in zip(rising, switched, strict=True) if did]
     never = [False] * (count - len(switches))
     tempo_hz = np.array([run.tempo_hz[at].item() for run, at in switches] or [math.nan])
-    stayed = [has_switched_for_good(run) for run, _ in switches] + never
+    stayed = [stays_in_phase_after_switch(run) for run, _ in switches] + never
     in_phase = [len(run.time_s) > 0 and bool(run.is_in_phase.all()) for run in runs["in-phase"]]
     anti_phase = [len(run.time_s) > 0 and bool(run.is_anti_phase.all()) for run in runs["slow"]]
-    by_chance = [has_switched_for_good(run) for run in runs["uncoupled"]]
+    by_chance = [stays_in_phase_after_switch(run) for run in runs["uncoupled"]]
     amplitudes_rad = [run.amplitude_rad[at].item() for run, at in switches]
     late = [bool(each_rad <= critical_rad) for each_rad in amplitudes_rad] + never
     return [

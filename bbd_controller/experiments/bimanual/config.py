@@ -5,4 +5,4 @@ from bbd_controller.core.run_config import RunConfig
 
 
 class BimanualConfig(RunConfig):
-    servo_lag_s: Span = setting("Of a simulated robot; each trial draws one.", 0, 1, (0.03, 0.07))
+    servo_lag_s: Span = setting("Simulated servo lag; each trial draws one.", 0, 1, (0.03, 0.07))

@@ -1,4 +1,4 @@
-"""Bimanual coordination: its parts, its scores, and what a run reports."""
+"""The bimanual experiment: its adapters, its summary of scores, and the report of a run."""
 
 import math
 from typing import Any
@@ -7,33 +7,29 @@ import numpy as np
 
 from bbd_controller.adapters.joints import JointAngles, JointTargets
 from bbd_controller.core.adapter import Adapters
-from bbd_controller.core.signals import (
-    JOINTS_TOPIC,
-    Outcome,
-    Readings,
-    Twist,
-)
+from bbd_controller.core.signals import JOINTS_TOPIC, Outcome, Readings, Twist
 from bbd_controller.experiments.base import Experiment, RunContext, Score
 from bbd_controller.experiments.bimanual.config import BimanualConfig
 from bbd_controller.experiments.bimanual.cycles import find_cycles
-from bbd_controller.experiments.bimanual.task import SWUNG, BimanualTask
+from bbd_controller.experiments.bimanual.task import SHOULDERS, BimanualTask
 from bbd_controller.runtime.observer import Observer, Reporting
 
-_CLEAR_OF_THE_BODY_RAD = {"LShoulderRoll": 0.3, "RShoulderRoll": -0.3}
+_ARM_CLEARANCE_RAD = {"LShoulderRoll": 0.3, "RShoulderRoll": -0.3}
 
 
 def _adapters(config: BimanualConfig, _: RunContext) -> Adapters:
-    return Adapters([JointAngles(SWUNG)], JointTargets(SWUNG, _CLEAR_OF_THE_BODY_RAD))
+    return Adapters([JointAngles(SHOULDERS)], JointTargets(SHOULDERS, _ARM_CLEARANCE_RAD))
 
 
 def _summarise(_: BimanualConfig, trials: Score) -> dict[str, Any]:
     tempos_hz = trials.metrics["switch_hz"][np.isfinite(trials.metrics["switch_hz"])]
     median_hz = np.median(tempos_hz) if len(tempos_hz) else math.inf
-    return {"success_rate": trials.success.mean(), "median_switch_hz": median_hz}
+    means = {"success_rate": trials.success.mean(), "fitness": trials.fitness.mean()}
+    return means | {"median_switch_hz": median_hz}
 
 
 def _row(_: Observer, readings: Readings, command: Twist) -> dict[str, float]:
-    left_rad, right_rad = (readings.get(JOINTS_TOPIC, {}).get(name, math.nan) for name in SWUNG)
+    left_rad, right_rad = (readings.get(JOINTS_TOPIC, {}).get(name, math.nan) for name in SHOULDERS)
     return {"left_rad": left_rad, "right_rad": right_rad}
 
 

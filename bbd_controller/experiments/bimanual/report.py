@@ -1,4 +1,4 @@
-"""Bimanual coordination's part of a bag's report."""
+"""Bimanual coordination's section of a bag's report."""
 
 from bbd_controller.analysis.brain_series import BRAIN_SERIES
 from bbd_controller.analysis.figures import Drawn, Subject, drawn, stacked
@@ -7,7 +7,8 @@ from bbd_controller.experiments.bimanual.figures import draw_arms
 
 
 def sections(subject: Subject) -> dict[str, list[Drawn]]:
-    if not (ticks := subject.series.get(BRAIN_SERIES)):
+    ticks = subject.series.get(BRAIN_SERIES)
+    if not ticks or ANGLES.name not in ticks:  # A brain need not read the angles.
         return {}
     left_rad, right_rad = ticks[ANGLES.name].T
     panels = stacked(3, subject.survey.span_s, panel_in=1.4)

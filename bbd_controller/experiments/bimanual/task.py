@@ -14,10 +14,10 @@ from bbd_controller.runtime.task import Task
 from bbd_controller.sim.bodies import make_body
 from bbd_controller.sim.settings import Conditions
 
-SWUNG = "LShoulderPitch", "RShoulderPitch"
+SHOULDERS = "LShoulderPitch", "RShoulderPitch"
 
 
-def has_switched_for_good(run: Cycles) -> bool:
+def stays_in_phase_after_switch(run: Cycles) -> bool:
     return run.switch is not None and bool(run.is_in_phase[run.is_in_phase.argmax() :].all())
 
 
@@ -25,14 +25,13 @@ class BimanualTask(Task):
     needs, moves_joints = frozenset({"arms"}), True
 
     def __init__(self, config: BimanualConfig, seed: int) -> None:
-        super().__init__(
-            config, make_body(config, Conditions(servo_lag_s=config.servo_lag_s), seed)
-        )
+        conditions = Conditions(servo_lag_s=config.servo_lag_s)
+        super().__init__(config, make_body(config, conditions, seed))
         self._angles_rad = array("d")
 
     def sense(self) -> dict[str, Any]:
         readings = super().sense()
-        self._angles_rad.extend(readings[JOINTS_TOPIC][name] for name in SWUNG)
+        self._angles_rad.extend(readings[JOINTS_TOPIC][name] for name in SHOULDERS)
         return readings
 
     def swing(self) -> np.ndarray:
@@ -41,7 +40,8 @@ class BimanualTask(Task):
         return np.vstack([np.arange(angles_rad.shape[1]) * self.config.dt_s, angles_rad])
 
     def score(self) -> Score:
-        """A trial succeeds if the arms fall into phase, and stay so."""
+        """A trial succeeds if the arms switch to in-phase, and stay there."""
         run = find_cycles(*self.swing())
         switch_hz = math.nan if run.switch is None else run.tempo_hz[run.switch]
-        return Score(switched := has_switched_for_good(run), switched, {"switch_hz": switch_hz})
+        switched = stays_in_phase_after_switch(run)
+        return Score(switched, switched, {"switch_hz": switch_hz})

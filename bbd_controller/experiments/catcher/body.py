@@ -1,4 +1,4 @@
-"""The catcher's body, which slides along x and can focus its fan of rays; and its adapters."""
+"""The catcher's body, which slides along x and can focus its fan of rays, and its adapters."""
 
 from numpy.typing import ArrayLike
 
@@ -19,7 +19,7 @@ RAYS = "rays"  # From -x to +x. Each input is read from the topic of its name.
 INSTRUCTION = Channel("instruction", (1,), "1")  # 0: catch circles. 1: catch diamonds.
 SLIDE = Channel("slide", (1,), "top speed")
 FOCUS = Channel("focus", (1,), "1")  # 0 shuts the fan, and 1 opens it.
-_FIRST_FOCUS = 0.5
+_INITIAL_FOCUS = 0.5
 
 
 @equation
@@ -40,8 +40,8 @@ class Rail(CompiledBody):
     @classmethod
     def values(cls, config: CatcherConfig, conditions: Conditions, seeds: ArrayLike) -> Values:
         return {
-            "body": {"focus": _FIRST_FOCUS, "dt_s": config.dt_s},
-            "command": {"focus": _FIRST_FOCUS},
+            "body": {"focus": _INITIAL_FOCUS, "dt_s": config.dt_s},
+            "command": {"focus": _INITIAL_FOCUS},
         }
 
     def locate(self) -> None:
@@ -72,7 +72,7 @@ class Slider(CompiledOutput):
 
 def adapters(config: CatcherConfig, context: RunContext) -> Adapters:
     """A self-instructing brain evolves with instructions, and gets its oscillator afterwards."""
-    is_told = config.task.instruction != "oscillator" or context.evolving
-    channels = Channel(RAYS, (config.rays.count,), "hit"), *[INSTRUCTION] * is_told
+    is_instructed = config.task.instruction != "oscillator" or context.evolving
+    channels = Channel(RAYS, (config.rays.count,), "hit"), *[INSTRUCTION] * is_instructed
     inputs = [CompiledInput(channel.name, channel) for channel in channels]
     return Adapters(inputs, Slider(config.body.top_speed_mps))

@@ -26,8 +26,8 @@ class TaskSettings(Settings):
 class Rays(Settings):
     count: Count = setting("Rays in the fan.", 2, 64)
     length_m: float = setting("Their length from the body's rim.", 0.1, 20)
-    fan_rad: Span = setting("The fan, shut and open; one number is no focus control.", 0, 1.57)
-    noise: float = setting("Chance that a ray reads wrong, at each tick.", 0, 0.5)
+    fan_rad: Span = setting("The fan's angle, shut and open; one number disables focus.", 0, 1.57)
+    noise: float = setting("Probability that a ray's reading is inverted, at each tick.", 0, 0.5)
 
 
 class Network(Ranges):
@@ -56,7 +56,7 @@ class CatcherConfig(RunConfig):
         return max(1, self.ticks // self.ticks_per_drop)
 
     @model_validator(mode="after")
-    def _can_be_played(self) -> "CatcherConfig":
+    def _is_consistent(self) -> "CatcherConfig":
         if self.task.height_m <= self.body.radius_m:
             raise ValueError("task.height_m should be above body.radius_m")
         if self.lidar.fitted:

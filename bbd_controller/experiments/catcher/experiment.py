@@ -1,4 +1,4 @@
-"""The catcher: its parts, its scores, and what a run reports."""
+"""The catcher experiment: its summary of scores, and the report of a run."""
 
 import math
 from typing import Any
@@ -16,12 +16,9 @@ from bbd_controller.runtime.observer import Observer, Reporting, pose
 
 def _summarise(config: CatcherConfig, trials: Score) -> dict[str, Any]:
     means = trials.means()
-    told, obeyed, diamonds = (
-        means["told_diamonds"],
-        means["told_diamonds_obeyed"],
-        means["diamonds"],
-    )
-    with np.errstate(invalid="ignore"):  # NaN for a case that never came up.
+    told, obeyed = means["told_diamonds"], means["told_diamonds_obeyed"]
+    diamonds = means["diamonds"]
+    with np.errstate(invalid="ignore"):  # NaN for a case that never occurred.
         return {
             "steps_per_trial": config.drops_per_trial * config.ticks_per_drop,
             "drops_per_trial": config.drops_per_trial,
@@ -35,9 +32,8 @@ def _summarise(config: CatcherConfig, trials: Score) -> dict[str, Any]:
 
 
 def _row(_: Observer, readings: Readings, command: Twist) -> dict[str, float]:
-    hits, told = (
-        float(np.sum(readings.get(topic, math.nan))) for topic in (RAYS, INSTRUCTION.name)
-    )
+    hits = float(np.sum(readings.get(RAYS, math.nan)))
+    told = float(np.sum(readings.get(INSTRUCTION.name, math.nan)))
     x_m = pose(readings)["x_m"]
     return {"x_m": x_m, "rays_hit": hits, "instruction": told, "command_mps": command.linear_mps}
 

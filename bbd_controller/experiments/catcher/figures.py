@@ -1,4 +1,4 @@
-"""Pictures of the catcher."""
+"""The figures of the catcher."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -15,24 +15,24 @@ from bbd_controller.plotting.drawing import BLUE, GREEN, GREY, RED, legend_above
 from bbd_controller.runtime.observer import Observer
 
 
-def draw_course(
-    course: Axes, series: Mapping[str, np.ndarray], drops: Sequence[Mapping[str, Any]]
+def draw_position(
+    axes: Axes, series: Mapping[str, np.ndarray], drops: Sequence[Mapping[str, Any]]
 ) -> None:
-    course.plot(series["time_s"], series["x_m"], color=BLUE, label="agent")
+    axes.plot(series["time_s"], series["x_m"], color=BLUE, label="agent")
     for drop in drops:
         place, marker = (drop["time_s"], drop["x_m"]), "D" if drop["shape"] == "diamond" else "o"
-        course.plot(*place, marker, color=GREEN if drop["caught"] else RED, markersize=9)
+        axes.plot(*place, marker, color=GREEN if drop["caught"] else RED, markersize=9)
         told = f"told {drop['told']}\n" if drop["told"] else ""
-        words = told + ("caught" if drop["caught"] else "avoided")
-        course.annotate(words, place, (-9, 6), textcoords="offset points", ha="right", fontsize=8)
-    course.set(ylabel="x (m)", ymargin=0.15)
+        label = told + ("caught" if drop["caught"] else "avoided")
+        axes.annotate(label, place, (-9, 6), textcoords="offset points", ha="right", fontsize=8)
+    axes.set(ylabel="x (m)", ymargin=0.15)
 
 
 def draw_run(run: Observer, outcome: Outcome) -> Figure:
     series = run.series()
     figure = Figure(figsize=(10, 5), layout="constrained")
-    course, rays = figure.subplots(2, sharex=True, height_ratios=[3, 1])
-    draw_course(course, series, outcome["drops"])
+    position, rays = figure.subplots(2, sharex=True, height_ratios=[3, 1])
+    draw_position(position, series, outcome["drops"])
     rays.step(series["time_s"], series["rays_hit"], color=GREY, linewidth=0.8)
     rays.set(xlabel="time (s)", ylabel="rays hit")
     return figure
@@ -41,8 +41,8 @@ def draw_run(run: Observer, outcome: Outcome) -> Figure:
 def draw_sizes(path: Path, size_m: tuple[float, float], success: np.ndarray, mark: float) -> None:
     figure = Figure(figsize=(6, 4), layout="constrained")
     axes, edges_m = figure.subplots(), np.linspace(*size_m, success.shape[1])
-    for own, told, colour in zip(success, ("circles", "diamonds"), (BLUE, RED), strict=True):
-        axes.stairs(100 * own[1:], edges_m, baseline=None, color=colour, label=f"told {told}")
+    for by_size, told, colour in zip(success, ("circles", "diamonds"), (BLUE, RED), strict=True):
+        axes.stairs(100 * by_size[1:], edges_m, baseline=None, color=colour, label=f"told {told}")
     axes.axhline(100 * mark, color=GREY, linestyle=":", label="published")
     axes.set(xlabel="diameter or side (m)", ylabel="drops done as told (%)", ylim=(50, 100))
     legend_above(axes)
@@ -70,19 +70,17 @@ def draw_circuit(path: Path) -> None:
     save(figure, path)
 
 
-def draw_drops(path: Path, courses: Sequence[np.ndarray]) -> None:
+def draw_drops(path: Path, traces: Sequence[np.ndarray]) -> None:
     figure = Figure(figsize=(11, 5), layout="constrained")
     columns = figure.subplots(2, 2, sharex=True, height_ratios=[3, 1]).T
-    for (above, below), course, shape in zip(
-        columns, courses, ("Circles", "Diamonds"), strict=True
-    ):
-        time_s, agent_m, object_m, order = course
+    for (above, below), trace, shape in zip(columns, traces, ("Circles", "Diamonds"), strict=True):
+        time_s, agent_m, object_m, instruction = trace
         above.plot(time_s, object_m, color=RED, linewidth=3, alpha=0.6, label="falling object")
         above.plot(time_s, agent_m, color=BLUE, label="agent")
         above.set_title(shape, pad=26)
         above.set_ylabel("x (m)")
         legend_above(above)
-        below.plot(time_s, order, color=GREY)
+        below.plot(time_s, instruction, color=GREY)
         below.set(xlabel="time (s)", ylabel="own instruction")
         below.set_yticks([0, 1], ["circles", "diamonds"])
     save(figure, path)

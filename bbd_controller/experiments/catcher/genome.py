@@ -31,5 +31,5 @@ def genome(config: CatcherConfig, inputs: Channels, outputs: Channels) -> Genome
         return values
 
     found = Genome(template(settings, inputs, outputs, config.dt_s), gene_map.genes, parameters)
-    is_told = config.task.instruction != "oscillator"
-    return found if is_told else found._replace(finish=oscillator.attach)
+    is_instructed = config.task.instruction != "oscillator"
+    return found if is_instructed else found._replace(finish=oscillator.attach)

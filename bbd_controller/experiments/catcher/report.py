@@ -1,11 +1,11 @@
-"""The catcher's part of a bag's report."""
+"""The catcher's sections of a bag's report."""
 
 from bbd_controller.analysis.brain_series import BRAIN_SERIES
 from bbd_controller.analysis.figures import Drawn, Subject, drawn, stacked
 from bbd_controller.analysis.firing import firing
 from bbd_controller.core.signals import ODOMETRY_TOPIC
 from bbd_controller.experiments.catcher.body import FOCUS, RAYS
-from bbd_controller.experiments.catcher.figures import draw_course
+from bbd_controller.experiments.catcher.figures import draw_position
 from bbd_controller.plotting.drawing import BLUE, GREY
 
 
@@ -14,8 +14,8 @@ def sections(subject: Subject) -> dict[str, list[Drawn]]:
     if not (pose and ticks):
         return {}
     span_s = 0.0, 1.03 * subject.survey.span_s[1]  # The last object lands after the last tick.
-    course, rays, focus = panels = stacked(3, span_s, panel_in=1.4)
-    draw_course(course, pose, subject.survey.outcome.get("drops", []))
+    position, rays, focus = panels = stacked(3, span_s, panel_in=1.4)
+    draw_position(position, pose, subject.survey.outcome.get("drops", []))
     if RAYS in ticks:  # A brain need not have every channel.
         rays.step(ticks["time_s"], ticks[RAYS].sum(axis=1), color=GREY, linewidth=0.8)
     rays.set_ylabel("rays hit")

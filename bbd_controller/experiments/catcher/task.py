@@ -15,23 +15,23 @@ from bbd_controller.core.signals import Outcome
 from bbd_controller.experiments.base import Score
 from bbd_controller.experiments.catcher.body import INSTRUCTION, RAYS, Rail
 from bbd_controller.experiments.catcher.config import CatcherConfig
-from bbd_controller.experiments.catcher.oscillator import INSTRUCTING
+from bbd_controller.experiments.catcher.oscillator import INSTRUCTION_NEURON
 from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.lanes import Lanes, Mask, fma, where
 from bbd_controller.kernels.numerics import chance, larger, sin_cos
 from bbd_controller.kernels.population import Layout, Values, scalars
 from bbd_controller.runtime.vector_task import CompiledTask, VectorTask
 
-_TRAINING_DROPS = 2  # The second meets a brain that is no longer at rest.
-_FAR_RADII = 4  # A gap of so many body radii is as good an avoidance as any.
-# Ignoring either the shape or the instruction scores one half, so a search has no slope to climb.
-# A small cost for not being under the object midway through the drop gives it one.
-_TRACKING, _TRACKED_AT = 0.2, 0.55
+_TRAINING_DROPS = 2  # The second tests a brain that is no longer at rest.
+_FAR_RADII = 4  # A gap of this many body radii earns the full reward for avoiding.
+# Ignoring either the shape or the instruction scores one half, which gives a search no gradient.
+# A small cost for not being under the object midway through the drop provides one.
+_TRACKING_WEIGHT, _TRACKING_TIME_SHARE = 0.2, 0.55
 _COLOURS = (0.0, 0.45, 0.7), (0.84, 0.37, 0.0)  # Circles, and diamonds.
 
 
 class Drop(NamedTuple):
-    """One entry an agent."""
+    """Each field has one entry per agent."""
 
     offset_m: np.ndarray
     size_m: np.ndarray
@@ -55,7 +55,7 @@ def draw_drop(config: CatcherConfig, seeds: ArrayLike, number: int) -> Drop:
 
 
 class Landing(NamedTuple):
-    """One entry an agent."""
+    """Each field has one entry per agent."""
 
     drop: Drop
     x_m: np.ndarray  # Of the object.
@@ -69,17 +69,17 @@ class Landing(NamedTuple):
 
 
 @equation
-def _meets(world: Block, sin: Lanes, cos: Lanes) -> Mask:
-    """Whether a ray from the agent's centre, within 45 degrees of upright, meets the object."""
-    it, reach_m = world.object, world.rays.reach_m
-    x_m, y_m, half_m = it.x_m - world.body.x_m, it.height_m, it.half_width_m
+def _ray_hits(world: Block, sin: Lanes, cos: Lanes) -> Mask:
+    """Whether a ray from the agent's centre, within 45 degrees of upright, hits the object."""
+    target, reach_m = world.object, world.rays.reach_m
+    x_m, y_m, half_m = target.x_m - world.body.x_m, target.height_m, target.half_width_m
     across_m = fma(x_m, cos, -y_m * sin)
     beyond_m = larger(fma(x_m, sin, fma(y_m, cos, -reach_m)), 0)
     circle = fma(beyond_m, beyond_m, across_m * across_m) < half_m * half_m
     # The ray passes between the side corners, and its tip is past both lower edges.
     tip_inside = abs(fma(-reach_m, sin, x_m)) + fma(-reach_m, cos, y_m) < half_m
     diamond = (abs(across_m) < half_m * cos) & tip_inside
-    return ((it.is_diamond > 0) & diamond) | (~(it.is_diamond > 0) & circle)
+    return ((target.is_diamond > 0) & diamond) | (~(target.is_diamond > 0) & circle)
 
 
 @equation
@@ -94,8 +94,8 @@ def _sense(world: Block) -> None:
         fan_turn = fma(rays.opening_turn, world.body.focus, rays.shut_turn)
         for ray in range(last // 2 + 1):
             sin, cos = sin_cos(fan_turn * (0.5 - ray / last))
-            world.hits[ray] = where(_meets(world, -sin, cos), 1, 0)
-            world.hits[last - ray] = where(_meets(world, sin, cos), 1, 0)
+            world.hits[ray] = where(_ray_hits(world, -sin, cos), 1, 0)
+            world.hits[last - ray] = where(_ray_hits(world, sin, cos), 1, 0)
     for ray in range(last + 1):
         draw, world.generator = chance(world.generator)
         world.hits[ray] = where(draw < world.noise, 1 - world.hits[ray], world.hits[ray])
@@ -123,7 +123,7 @@ class CatcherTrials(VectorTask):
         return {
             "hits": (config.rays.count,),
             "instruction": (1,),
-            "release_tick": int,  # When the present drop's pause ends.
+            "release_tick": int,  # When the current drop's pause ends.
             "object": scalars("x_m height_m fall_m half_width_m is_diamond offset_m"),
             "rays": scalars("shut_turn opening_turn reach_m"),
             **scalars("noise generator"),
@@ -166,46 +166,40 @@ class CatcherTrials(VectorTask):
         numbers = {"evolve": range(_TRAINING_DROPS), "evaluate": range(self.config.drops_per_trial)}
         for number in numbers.get(self.mode, count()):
             drop = draw_drop(self.config, self.seeds, number)
-            yield from self._play(
-                drop._replace(
-                    is_diamond=drop.is_diamond ^ (self.variant % 2 == 1),
-                    wants_diamond=drop.wants_diamond ^ (self.variant >= 2),
-                )
-            )
+            is_diamond = drop.is_diamond ^ (self.variant % 2 == 1)
+            wants_diamond = drop.wants_diamond ^ (self.variant >= 2)
+            yield from self._run_drop(Drop(drop.offset_m, drop.size_m, is_diamond, wants_diamond))
 
-    def _play(self, drop: Drop) -> Iterator[int]:
+    def _run_drop(self, drop: Drop) -> Iterator[int]:
         config, state, ticks = self.config, self.state, self.config.ticks_per_drop
         self.release(drop)
-        far_m, tracked = _FAR_RADII * config.body.radius_m, round(_TRACKED_AT * ticks)
+        far_m, tracked = _FAR_RADII * config.body.radius_m, round(_TRACKING_TIME_SHARE * ticks)
         decided = (config.pause_ticks + ticks) // 2
-        is_own_choice = config.task.instruction == "oscillator" and self.mode == "evaluate"
-        if is_own_choice and "brain.rate" not in state:
+        is_self_instructed = config.task.instruction == "oscillator" and self.mode == "evaluate"
+        if is_self_instructed and "brain.rate" not in state:
             raise UserError("only a CTRNN with the oscillator is scored without instructions")
         done = 0
-        for stop in sorted({tracked, decided if is_own_choice else tracked, ticks}):
+        for stop in sorted({tracked, decided if is_self_instructed else tracked, ticks}):
             yield stop - done
             done, gap_m = stop, np.abs(state["object.x_m"] - state["body.x_m"])
             if stop == tracked:
                 midway = np.minimum(gap_m / far_m, 1)
-            if stop == decided and is_own_choice:
-                drop = drop._replace(wants_diamond=state["brain.rate"][INSTRUCTING] > 0.5)
+            if stop == decided and is_self_instructed:
+                drop = drop._replace(wants_diamond=state["brain.rate"][INSTRUCTION_NEURON] > 0.5)
         final = np.minimum(gap_m / far_m, 1)
         reward = np.where(drop.is_diamond == drop.wants_diamond, 1 - final, final).astype(float)
         caught = gap_m < config.body.radius_m + drop.half_width_m
         self.landings.append(
-            Landing(drop, state["object.x_m"], gap_m, caught, reward - _TRACKING * midway)
+            Landing(drop, state["object.x_m"], gap_m, caught, reward - _TRACKING_WEIGHT * midway)
         )
 
     def score(self) -> Score:
         """Success is the share of the drops on which it did as instructed."""
-        obeyed, caught, fitness, is_diamond, wants_diamond = np.swapaxes(
-            [
-                (e.obeyed, e.caught, e.fitness, e.drop.is_diamond, e.drop.wants_diamond)
-                for e in self.landings
-            ],
-            0,
-            1,
-        )
+        rows = [
+            (each.obeyed, each.caught, each.fitness, each.drop.is_diamond, each.drop.wants_diamond)
+            for each in self.landings
+        ]
+        obeyed, caught, fitness, is_diamond, wants_diamond = np.swapaxes(rows, 0, 1)
         shares = {
             "told_diamonds": wants_diamond,
             "told_diamonds_obeyed": wants_diamond * obeyed,
@@ -231,16 +225,14 @@ class CatcherTask(CompiledTask):
         if self.trial.tick < self.state["release_tick"].item():
             return []
         x_m, height_m = (self.state[f"object.{name}"].item() for name in ("x_m", "height_m"))
-        is_diamond, width_m = (
-            self.trial.drop.is_diamond.item(),
-            2 * self.trial.drop.half_width_m.item(),
-        )
+        is_diamond = self.trial.drop.is_diamond.item()
+        width_m = 2 * self.trial.drop.half_width_m.item()
         z_m = height_m + self.config.body.wheel_radius_m  # Heights count from the body's centre.
-        thing = Handle("object", x_m, 0.0, width_m, _COLOURS[is_diamond], z_m)
-        return [thing._replace(shape="diamond") if is_diamond else thing]
+        handle = Handle("object", x_m, 0.0, width_m, _COLOURS[is_diamond], z_m)
+        return [handle._replace(shape="diamond") if is_diamond else handle]
 
     def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
-        """Only sideways: it lands when its time is up."""
+        """The object moves only along x, so that it still lands on time."""
         self.state.view("object.x_m")[0] = x_m
 
     def beams(self) -> list[Beam]:
@@ -249,23 +241,21 @@ class CatcherTask(CompiledTask):
         fan_rad = shut_rad + (open_rad - shut_rad) * self.state["body.focus"].item()
         reach_m, z_m, beams = body.radius_m + rays.length_m, body.wheel_radius_m, []
         for ray, hit in enumerate(self.state.view("hits").tolist()):
-            lean_rad = fan_rad * (ray / (rays.count - 1) - 0.5)
-            tip_m = x_m + reach_m * math.sin(lean_rad), 0.0, z_m + reach_m * math.cos(lean_rad)
+            angle_rad = fan_rad * (ray / (rays.count - 1) - 0.5)
+            tip_m = x_m + reach_m * math.sin(angle_rad), 0.0, z_m + reach_m * math.cos(angle_rad)
             beams.append(Beam((x_m, 0.0, z_m), tip_m, bool(hit)))
         return beams
 
     def outcome(self) -> Outcome:
         config = self.config
-        told = (
-            {False: "circles", True: "diamonds"} if config.task.instruction != "oscillator" else {}
-        )
+        told = (None, None) if config.task.instruction == "oscillator" else ("circles", "diamonds")
         drops = [
             {
                 "time_s": number * config.ticks_per_drop * config.dt_s,
                 "shape": "diamond" if drop.is_diamond.item() else "circle",
                 "size_m": drop.size_m.item(),
                 "x_m": x_m.item(),
-                "told": told.get(drop.wants_diamond.item()),
+                "told": told[drop.wants_diamond.item()],
                 "gap_m": gap_m.item(),
                 "caught": caught.item(),
             }

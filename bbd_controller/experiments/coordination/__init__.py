@@ -1,1 +1,1 @@
-"""Coupled oscillators by themselves: chapters 2 and 3 of Aguilera (2011)."""
+"""Coupled oscillators without a body: chapters 2 and 3 of Aguilera (2011)."""

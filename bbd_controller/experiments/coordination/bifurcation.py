@@ -1,4 +1,4 @@
-"""The HKB model as b/a falls: anti-phase trembles, gives way, and does not come back."""
+"""The HKB model as b/a falls: anti-phase fluctuates more, loses stability and does not return."""
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -12,16 +12,16 @@ from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
 
 CRITICAL_RATIO = 0.25
-_NUDGE_RAD = 0.01
+_PERTURBATION_RAD = 0.01
 _PAIRS = 64
 
 
 def critical_ratio(a_radps: float, dt_s: float) -> float:
-    """Return the least b/a at which a nudge from anti-phase dies away, or NaN."""
+    """Return the least b/a at which a perturbation of anti-phase decays, or NaN."""
     ratios = np.linspace(0.1003, 0.4003, 601)
-    pairs = Pairs(np.pi - _NUDGE_RAD, fresh_seeds(0, len(ratios)), dt_s)
+    pairs = Pairs(np.pi - _PERTURBATION_RAD, fresh_seeds(0, len(ratios)), dt_s)
     phase_rad = pairs.run(200, 200, a_radps=a_radps, b_radps=ratios * a_radps)[-1]
-    holds = np.abs(wrapped(phase_rad - np.pi)) <= _NUDGE_RAD
+    holds = np.abs(wrapped(phase_rad - np.pi)) <= _PERTURBATION_RAD
     return float(ratios[holds].min()) if holds.any() else np.nan
 
 

@@ -1,4 +1,4 @@
-"""The results of chapters 2 and 3 of the thesis, rerun and judged."""
+"""Reruns the studies of chapters 2 and 3 of the thesis, and checks their claims."""
 
 from bbd_controller.core.config import changed
 from bbd_controller.experiments.coordination import (
@@ -27,5 +27,5 @@ _QUICK_NETWORKS = 4
 def protocol(config: CoordinationConfig, run: ReproduceContext) -> Protocol:
     networks = run.size(config.crowd.networks, _QUICK_NETWORKS)
     config = changed(config, {"crowd.networks": networks}, "reproduce")
-    each = {name: at_steps(own, config, config.steps_s, run.seed) for name, own in _STUDIES.items()}
+    each = {name: at_steps(f, config, config.steps_s, run.seed) for name, f in _STUDIES.items()}
     return studied(each, run)

@@ -17,13 +17,13 @@ class Crowd(Settings):
 
 class Hebbian(Settings):
     rate_hz: float = setting("Epsilon: how fast couplings learn.", 0.005, 10)
-    strength_radps: float = setting("Alpha: the coupling that those in phase learn.", 0.01, 2)
+    strength_radps: float = setting("Alpha: the coupling that in-phase oscillators learn.", 0.01, 2)
 
 
 class Information(Settings):
     coupling_radps: float = setting("Between neighbours in a ring of ten.", 0.01, 2)
     spread_radps: float = setting("Standard deviation of their frequencies.", 0.01, 5)
-    history: Count = setting("Past samples that both measures look at.", 1, 8)
+    history: Count = setting("Past samples that both measures use.", 1, 8)
     resolution_radps: float = setting("Noise with which a rate is read.", 1e-4, 1)
 
 

@@ -1,4 +1,4 @@
-"""The HKB model as the two frequencies part: multistable, monostable, metastable (figure 2.2)."""
+"""The HKB model as the detuning grows: multistable, monostable, metastable (figure 2.2)."""
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -12,11 +12,11 @@ from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
 
 _REGIMES_RADPS = {"multistable": 0.5, "monostable": 1.5, "metastable": 2.1}
-_STARTS, _EVERY_S = 16, 0.1
+_STARTS, _SAMPLE_S = 16, 0.1
 
 
 def attractors(a_radps: float, b_radps: float, detunings: np.ndarray, dt_s: float) -> np.ndarray:
-    """Count, at each detuning, the places where runs from all round the circle come to rest."""
+    """Count, at each detuning, the phases at which runs from all around the circle settle."""
     starts_rad = np.tile(np.arange(_STARTS) * 2 * np.pi / _STARTS + 0.1, len(detunings))
     pairs = Pairs(starts_rad, fresh_seeds(0, len(starts_rad)), dt_s)
     detuning = np.repeat(detunings, _STARTS)
@@ -27,10 +27,10 @@ def attractors(a_radps: float, b_radps: float, detunings: np.ndarray, dt_s: floa
     return np.asarray(rests * (1 + apart))
 
 
-def _stays(phase_rad: np.ndarray, about_rad: float) -> tuple[float, int]:
+def _dwell_time(phase_rad: np.ndarray, about_rad: float) -> tuple[float, int]:
     """Return the time that one run spends near a phase, and in how many stays."""
     try:
-        stays_s = dwell_times(phase_rad, _EVERY_S, about_rad)
+        stays_s = dwell_times(phase_rad, _SAMPLE_S, about_rad)
     except Unmeasurable:
         return 0.0, 0
     return stays_s.sum(), len(stays_s)
@@ -55,22 +55,24 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
 
     paths = {
         name: Pairs(np.linspace(0, 2 * np.pi, 64), seeds, dt_s).run(
-            200, _EVERY_S, detuning_radps=detuning, a_radps=a, b_radps=b, q=q
+            200, _SAMPLE_S, detuning_radps=detuning, a_radps=a, b_radps=b, q=q
         )
         for name, detuning in _REGIMES_RADPS.items()
     }
-    wandering = paths["metastable"]
-    stays = np.array([[_stays(run, k * np.pi / 4) for k in (1, 5, 3, 7)] for run in wandering.T])
+    metastable = paths["metastable"]
+    stays = np.array(
+        [[_dwell_time(run, k * np.pi / 4) for k in (1, 5, 3, 7)] for run in metastable.T]
+    )
     near, far, between = _mean_dwells_s(stays).values()
-    turns = np.ptp(np.unwrap(wandering, axis=0), axis=0).min() / (2 * np.pi)
+    turns = np.ptp(np.unwrap(metastable, axis=0), axis=0).min() / (2 * np.pi)
 
     figure = Figure(figsize=(10, 6), layout="constrained")
-    figure.suptitle("The HKB model as the frequencies part (compare figure 2.2)")
+    figure.suptitle("The HKB model as the detuning grows (compare figure 2.2)")
     axes = figure.subplot_mosaic("abc;def")
     circle = np.linspace(-np.pi / 2, 3 * np.pi / 2, 200)
     for key, colour, (name, path) in zip("abc", (BLUE, GREEN, RED), paths.items(), strict=True):
         shown, detuning = np.unwrap(path[:200, ::8], axis=0), _REGIMES_RADPS[name]
-        axes[key].plot(np.arange(200) * _EVERY_S, shown, color=colour, linewidth=0.8)
+        axes[key].plot(np.arange(200) * _SAMPLE_S, shown, color=colour, linewidth=0.8)
         axes[key].set(title=f"{name}, {detuning} rad/s", xlabel="time (s)", ylabel=r"$\phi$ (rad)")
         axes["d"].plot(circle, flow_radps(circle, detuning, a, b), color=colour)
     axes["d"].axhline(0, color=GREY, linewidth=0.8)

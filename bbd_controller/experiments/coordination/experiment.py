@@ -1,4 +1,4 @@
-"""Coordination dynamics, as the commands see it. It has no body, so it only reproduces."""
+"""The coordination study. It has no body, so only `bbd reproduce` takes it."""
 
 from bbd_controller.experiments.base import Study
 from bbd_controller.experiments.coordination.config import CoordinationConfig

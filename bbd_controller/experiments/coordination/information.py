@@ -18,66 +18,69 @@ from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
 
 _NETWORKS = 1024
-_EVERY_S, _DURATION_S = 2, 120
+_SAMPLE_PERIOD_S, _DURATION_S = 2, 120
 _SHARES = np.array([0, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.75, 1, 1.5, 2.5])  # Of the coupling.
-_MOMENTS = np.array([0, 1, 2, 3, 4, 6, 8, 11, 15, 20, 27, 36, 50])  # Samples after the first past.
-_CLEAR_BITS = 0.03  # About three standard errors.
+_MOMENTS = np.array([0, 1, 2, 3, 4, 6, 8, 11, 15, 20, 27, 36, 50])  # Samples after the history.
+_MIN_BITS = 0.03  # About three standard errors.
 
 
-def _history(own: Information, share: float, seeds: np.ndarray, dt_s: float) -> networks.History:
-    natural = own.spread_radps * networks.gaussian(seeds, networks.SMALL)
-    ring = np.roll(np.eye(networks.SMALL), 1, axis=0)
-    couplings = share * own.coupling_radps * (ring + ring.T)[..., None]
-    return networks.run(natural, couplings, seeds, (_DURATION_S, _EVERY_S, dt_s))
+def _history(
+    settings: Information, share: float, seeds: np.ndarray, dt_s: float
+) -> networks.History:
+    natural = settings.spread_radps * networks.gaussian(seeds, networks.OSCILLATORS)
+    ring = np.roll(np.eye(networks.OSCILLATORS), 1, axis=0)
+    couplings = share * settings.coupling_radps * (ring + ring.T)[..., None]
+    return networks.run(natural, couplings, seeds, (_DURATION_S, _SAMPLE_PERIOD_S, dt_s))
 
 
-def _measure(own: Information, history: networks.History, last: int, seed: int) -> np.ndarray:
+def _measure(settings: Information, history: networks.History, last: int, seed: int) -> np.ndarray:
     """Return each network's r, storage, transfer, and transfer from another network."""
-    rates = history.rate_radps[last - own.history : last + 1]
-    rates = rates + np.random.default_rng(seed).normal(0, own.resolution_radps, rates.shape)
+    rates = history.rate_radps[last - settings.history : last + 1]
+    rates = rates + np.random.default_rng(seed).normal(0, settings.resolution_radps, rates.shape)
     target, source = (rates[:, first::2].reshape(len(rates), -1) for first in (0, 1))
     bits = (
-        active_storage(target, own.history),
-        transfer_entropy(source, target, own.history),
-        transfer_entropy(np.roll(source, 1, axis=1), target, own.history),
+        active_storage(target, settings.history),
+        transfer_entropy(source, target, settings.history),
+        transfer_entropy(np.roll(source, 1, axis=1), target, settings.history),
     )
     order = np.abs(order_parameter(history.phase_rad[last].T))
     return np.array([order, *(each[-1].reshape(-1, len(order)).mean(axis=0) for each in bits)])
 
 
 def _judge(how: str, measures: np.ndarray) -> Claim:
-    """Judge (network, measure, place along the way)."""
+    """Judge (network, measure, coupling or time)."""
     order, storage, transfer, _ = measures.mean(axis=0)
-    way = (order - order[0]) / (order[-1] - order[0])
-    during = (way > 0.25) & (way < 0.9)
-    kept, passed = (
+    progress = (order - order[0]) / (order[-1] - order[0])
+    during = (progress > 0.25) & (progress < 0.9)
+    stored, flow = (
         (each[0], each[during].mean() if during.any() else np.nan, each[-1])
         for each in (storage, transfer)
     )
     change = measures[..., during].sum(axis=-1) / (during.sum() or np.nan) - measures[..., 0]
     named = {"fall": -change[:, 1], "rise": change[:, 2], "transfer after": measures[:, 2, -1]}
     return Claim.judge(
-        f"{how}, storage falls while transfer rises, each by {_CLEAR_BITS} bits or more, and in "
+        f"{how}, storage falls while transfer rises, each by {_MIN_BITS} bits or more, and in "
         "synchrony transfer is below that",
         "section 3.4.2",
-        "before, during and after: storage {:.2f}, {:.2f}, {:.2f}; ".format(*kept)
-        + "transfer {:.3f}, {:.3f}, {:.3f} bits".format(*passed),
-        bool(min(kept[0] - kept[1], passed[1] - passed[0]) >= _CLEAR_BITS > passed[2]),
+        "before, during and after: storage {:.2f}, {:.2f}, {:.2f}; ".format(*stored)
+        + "transfer {:.3f}, {:.3f}, {:.3f} bits".format(*flow),
+        bool(min(stored[0] - stored[1], flow[1] - flow[0]) >= _MIN_BITS > flow[2]),
         intervals.student(named, "networks", ".3f"),
     )
 
 
 def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Claim], Figure]:
-    own, seeds = config.information, fresh_seeds(seed, 4 * _NETWORKS)
-    settled = (_history(own, share, seeds[:_NETWORKS], dt_s) for share in _SHARES)
-    by_coupling = np.transpose([_measure(own, h, len(h.phase_rad) - 1, seed) for h in settled])
-    history = _history(own, 1, seeds, dt_s)
+    settings, seeds = config.information, fresh_seeds(seed, 4 * _NETWORKS)
+    settled = (_history(settings, share, seeds[:_NETWORKS], dt_s) for share in _SHARES)
+    by_coupling = np.transpose([_measure(settings, h, len(h.phase_rad) - 1, seed) for h in settled])
+    history = _history(settings, 1, seeds, dt_s)
     first_order = np.abs(order_parameter(history.phase_rad[0].T))
     least = np.argsort(first_order)[:_NETWORKS]  # Ten random phases are often far from incoherent.
     history = networks.History(*(each[..., least] for each in history))
-    moments = _MOMENTS + own.history
-    by_time = np.transpose([_measure(own, history, last, seed) for last in moments])
-    time_s = (moments + 1) * _EVERY_S
+    moments = _MOMENTS + settings.history
+    by_time = np.transpose([_measure(settings, history, last, seed) for last in moments])
+    time_s = (moments + 1) * _SAMPLE_PERIOD_S
+    couplings_radps = _SHARES * settings.coupling_radps
 
     figure = Figure(figsize=(9, 6.5), layout="constrained")
     figure.suptitle(
@@ -85,8 +88,8 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
     )
     columns = figure.subplots(3, 2, sharex="col", sharey="row").T
     for panels, x, measures, label in (
-        (columns[0], _SHARES * own.coupling_radps, by_coupling, "coupling k (rad/s), once settled"),
-        (columns[1], time_s, by_time, f"time (s), at k = {own.coupling_radps:g} rad/s"),
+        (columns[0], couplings_radps, by_coupling, "coupling k (rad/s), once settled"),
+        (columns[1], time_s, by_time, f"time (s), at k = {settings.coupling_radps:g} rad/s"),
     ):
         rows = measures.mean(axis=0)
         for axes, row in zip(panels, rows, strict=False):
@@ -100,7 +103,7 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
     def ends_s(measures: np.ndarray) -> dict[str, float]:
         order, _, transfer, _ = measures.mean(axis=0)
         coherent_s = time_s[np.argmax(order >= 0.95 * order[-1])]
-        return {"transfer": time_s[transfer >= _CLEAR_BITS].max(initial=0), "r": coherent_s}
+        return {"transfer": time_s[transfer >= _MIN_BITS].max(initial=0), "r": coherent_s}
 
     flowing_s, coherent_s = ends_s(by_time).values()
     return [
@@ -109,7 +112,7 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
         Claim.judge(
             "Transfer ends much earlier than coherence comes: in under three quarters of the time",
             "section 3.4.2",
-            f"last over {_CLEAR_BITS} bits at {flowing_s} s; r 95% of its last at {coherent_s} s",
+            f"last over {_MIN_BITS} bits at {flowing_s} s; r 95% of its last at {coherent_s} s",
             bool(0 < flowing_s < 0.75 * coherent_s),
             intervals.bootstrap(ends_s, by_time, "networks", ".0f"),
         ),

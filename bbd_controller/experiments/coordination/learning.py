@@ -1,4 +1,4 @@
-"""Hebbian couplings (section 3.4.1): the same oscillators lock or not, by how they began."""
+"""Hebbian couplings (section 3.4.1): oscillators lock or drift, depending on their start."""
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -14,41 +14,39 @@ from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
 
 _RUNS = 32  # From each kind of start.
-_NATURAL_RADPS = np.linspace(0.1, 1.9, networks.SMALL)[:, None]
+_NATURAL_RADPS = np.linspace(0.1, 1.9, networks.OSCILLATORS)[:, None]
 
 
 def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Claim], Figure]:
     alpha, rate_hz = config.hebbian.strength_radps, config.hebbian.rate_hz
     learning = {"hebbian_rate_hz": rate_hz, "hebbian_strength_radps": alpha}
     seeds, strong = np.tile(fresh_seeds(seed, _RUNS), 2), np.arange(2 * _RUNS) < _RUNS
-    side = np.sign(uniform(seeds, "sides", (-1, 1), networks.SMALL))
-    born = alpha * strong * side * side[:, None]  # Two camps in anti-phase, or no couplings.
+    side = np.sign(uniform(seeds, "sides", (-1, 1), networks.OSCILLATORS))
+    initial = alpha * strong * side * side[:, None]  # Two groups in anti-phase, or no couplings.
     times_s = max(400, 12 / rate_hz), 1, dt_s
-    history = networks.run(_NATURAL_RADPS, born, seeds, times_s, changed(Tuning(), learning, ""))
-    pairs = ~np.eye(networks.SMALL, dtype=bool)
+    history = networks.run(_NATURAL_RADPS, initial, seeds, times_s, changed(Tuning(), learning, ""))
+    pairs = ~np.eye(networks.OSCILLATORS, dtype=bool)
     late = np.moveaxis(history.phase_rad[-200:], -1, 0)
     locking = np.array([phase_locking(phases)[pairs].mean() for phases in late])
     lag_rad = history.phase_rad[-1] - history.phase_rad[-1][:, None]  # theta_j - theta_i
     learnt, expected = history.coupling_radps[pairs] / alpha, np.cos(lag_rad[pairs])
-    offs, idles = (
-        np.abs(learnt - expected).max(axis=0)[strong],
-        np.abs(learnt).mean(axis=0)[~strong],
-    )
+    errors = np.abs(learnt - expected).max(axis=0)[strong]
+    drifting = np.abs(learnt).mean(axis=0)[~strong]
     doubled_radps = _NATURAL_RADPS + alpha / 2 * np.sin(2 * lag_rad).sum(axis=1)
     residuals_radps = np.abs(history.rate_radps[-1] - doubled_radps).max(axis=0)[strong]
-    off, idle, residual_radps = offs.max(), idles.mean(), residuals_radps.max()
-    obeys = (offs <= 0.02) & (residuals_radps <= 0.02 * alpha)
+    error, residual_radps = errors.max(), residuals_radps.max()
+    obeys = (errors <= 0.02) & (residuals_radps <= 0.02 * alpha)
 
     figure = Figure(figsize=(11, 3.8), layout="constrained")
     figure.suptitle("Hebbian couplings among ten oscillators (eqs. 3.4 and 3.5)")
     *rates, couplings = figure.subplots(1, 3)
-    starts = {"born coupled": (strong, BLUE), "born uncoupled": (~strong, RED)}
-    for axes, (name, (own, colour)) in zip(rates, starts.items(), strict=True):
-        rate_radps = history.rate_radps[:, :, own.argmax()]
+    starts = {"initially coupled": (strong, BLUE), "initially uncoupled": (~strong, RED)}
+    for axes, (name, (group, colour)) in zip(rates, starts.items(), strict=True):
+        rate_radps = history.rate_radps[:, :, group.argmax()]
         axes.plot(1 + np.arange(len(rate_radps)), rate_radps, color=colour, linewidth=0.7)
         axes.set(title=name, xlabel="time (s)", ylabel="frequency (rad/s)", ylim=(-0.2, 2.2))
         axes.set_xscale("log")
-        points = lag_rad[pairs][:, own].ravel() % (2 * np.pi), learnt[:, own].ravel()
+        points = lag_rad[pairs][:, group].ravel() % (2 * np.pi), learnt[:, group].ravel()
         couplings.plot(*points, ".", color=colour, markersize=3)
     circle = np.linspace(0, 2 * np.pi, 100)
     couplings.plot(circle, np.cos(circle), color=GREY, linewidth=0.8)
@@ -68,9 +66,9 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
             "Locked oscillators learn k = alpha cos(lag) and obey the double-phase equation, "
             "within 2% of alpha; drifting ones keep couplings under a tenth of alpha",
             "eq. 3.5",
-            f"off by {off:.2%} and {residual_radps / alpha:.2%}; drifting {idle:.1%}",
-            obeys.all() and idle < 0.1,
+            f"off by {error:.2%} and {residual_radps / alpha:.2%}; drifting {drifting.mean():.1%}",
+            obeys.all() and drifting.mean() < 0.1,
             f"{intervals.wilson({'within 2%': obeys}, 'runs')}; "
-            + intervals.student({"drifting": idles}, "runs", ".1%"),
+            + intervals.student({"drifting": drifting}, "runs", ".1%"),
         ),
     ], figure

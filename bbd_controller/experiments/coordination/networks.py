@@ -1,4 +1,4 @@
-"""Many Kuramoto networks at once, with no senses and no body."""
+"""Many Kuramoto networks at once, with no sensors and no body."""
 
 import math
 from typing import NamedTuple
@@ -14,8 +14,8 @@ from bbd_controller.kernels.lanes import fma, sqrt
 from bbd_controller.kernels.numerics import sin_cos, wrap
 from bbd_controller.kernels.population import Population, scalars
 
-_UNTUNED = Tuning()
-SMALL = 10  # Oscillators, as in figure 3.2.
+_DEFAULT_TUNING = Tuning()
+OSCILLATORS = 10  # In the small networks, as in figure 3.2.
 
 
 class History(NamedTuple):
@@ -44,7 +44,7 @@ def run(
     coupling_radps: np.ndarray,
     seeds: np.ndarray,
     times_s: tuple[float, float, float],
-    tuning: Tuning = _UNTUNED,
+    tuning: Tuning = _DEFAULT_TUNING,
 ) -> History:
     """Run from random phases. `times_s` is the duration, the time between samples and the step."""
     (duration_s, every_s, dt_s), n = times_s, len(frequency_radps)
@@ -70,22 +70,22 @@ def run(
 
 
 @equation
-def _crowd_steps(crowd: Block) -> None:
+def _mean_field_steps(net: Block) -> None:
     """Eq. 3.2 with every coupling K / N. The sum is then the same for all, and is taken once."""
-    n = len(crowd.phase_turn)
-    for _ in range(crowd.ticks):
-        sines = cosines = 0 * crowd.coupling_turn
+    n = len(net.phase_turn)
+    for _ in range(net.ticks):
+        sines = cosines = 0 * net.coupling_turn
         for i in range(n):
-            crowd.sin[i], crowd.cos[i] = sin_cos(crowd.phase_turn[i])
-            sines, cosines = sines + crowd.sin[i], cosines + crowd.cos[i]
-        crowd.order_sum += sqrt(fma(sines, sines, cosines * cosines)) / n
-        sines, cosines = sines * crowd.coupling_turn, cosines * crowd.coupling_turn
+            net.sin[i], net.cos[i] = sin_cos(net.phase_turn[i])
+            sines, cosines = sines + net.sin[i], cosines + net.cos[i]
+        net.order_sum += sqrt(fma(sines, sines, cosines * cosines)) / n
+        sines, cosines = sines * net.coupling_turn, cosines * net.coupling_turn
         for i in range(n):
-            advance = fma(-cosines, crowd.sin[i], fma(sines, crowd.cos[i], crowd.frequency_turn[i]))
-            crowd.phase_turn[i] = wrap(crowd.phase_turn[i] + advance)
+            advance = fma(-cosines, net.sin[i], fma(sines, net.cos[i], net.frequency_turn[i]))
+            net.phase_turn[i] = wrap(net.phase_turn[i] + advance)
 
 
-def crowd_order(
+def mean_field_order(
     frequency_radps: np.ndarray,
     total_radps: np.ndarray,
     seeds: np.ndarray,
@@ -95,10 +95,10 @@ def crowd_order(
     """Return each network's mean r in the second half of a run with couplings of K / N."""
     n, ticks = len(frequency_radps), round(duration_s / 2 / dt_s)
     arrays = dict.fromkeys(("phase_turn", "frequency_turn", "sin", "cos"), (n,))
-    crowd = Population({**arrays, **scalars("coupling_turn order_sum"), "ticks": int}, len(seeds))
+    network = Population({**arrays, **scalars("coupling_turn order_sum"), "ticks": int}, len(seeds))
     phase_turn = np.array(kuramoto.initial_state(seeds, n)["phase_turn"])
     phase_turn[0] = 0
-    crowd.fill(
+    network.fill(
         {
             "phase_turn": phase_turn,
             "frequency_turn": frequency_radps * dt_s / math.tau,
@@ -107,6 +107,6 @@ def crowd_order(
         }
     )
     for _ in range(2):
-        crowd.fill({"order_sum": 0})
-        crowd.bind(_crowd_steps)()
-    return np.asarray(crowd["order_sum"] / ticks)
+        network.fill({"order_sum": 0})
+        network.bind(_mean_field_steps)()
+    return np.asarray(network["order_sum"] / ticks)

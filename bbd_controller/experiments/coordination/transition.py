@@ -13,7 +13,7 @@ from bbd_controller.reproduce.claim import Claim
 
 _TOTALS = np.array([0.5, 1, 1.3, 1.5, 1.6, 1.7, 1.8, 1.9, 2, 2.1, 2.2, 2.35, 2.5, 2.75, 3, 4])
 _FITTED_ORDER = 0.4, 0.82  # Below this, a finite network's fluctuations round the transition off.
-_EVERY_S = 0.25
+_SAMPLE_PERIOD_S = 0.25
 _COUPLINGS, _LATE = np.linspace(0, 0.5, 64), slice(400, None)
 _SMALL_NETWORKS = 8  # The first is shown and judged, and all give the interval.
 
@@ -29,7 +29,7 @@ def orders(crowd: Crowd, dt_s: float, seed: int) -> tuple[np.ndarray, np.ndarray
     seeds = np.repeat(fresh_seeds(seed, crowd.networks), len(_TOTALS))
     frequency_radps = crowd.spread_radps * networks.gaussian(seeds, crowd.oscillators)
     each = np.tile(totals_radps, crowd.networks)
-    order = networks.crowd_order(frequency_radps, each, seeds, 100 / crowd.spread_radps, dt_s)
+    order = networks.mean_field_order(frequency_radps, each, seeds, 100 / crowd.spread_radps, dt_s)
     return totals_radps, order.reshape(crowd.networks, -1)
 
 
@@ -44,10 +44,10 @@ def critical_coupling(totals_radps: np.ndarray, order: np.ndarray) -> float:
 def _recruitment(seed: int, dt_s: float) -> tuple[np.ndarray, np.ndarray]:
     """Return a small network's mean frequencies and its largest assembly, at each coupling."""
     seeds = np.full(len(_COUPLINGS), seed, np.uint64)
-    natural = 3 + networks.gaussian(seeds, networks.SMALL)
-    history = networks.run(natural, _COUPLINGS[None, None], seeds, (300, _EVERY_S, dt_s))
+    natural = 3 + networks.gaussian(seeds, networks.OSCILLATORS)
+    history = networks.run(natural, _COUPLINGS[None, None], seeds, (300, _SAMPLE_PERIOD_S, dt_s))
     largest = [
-        max((len(a.members) for a in assemblies(p, _EVERY_S, 100, locking=0.8)), default=1)
+        max((len(a.members) for a in assemblies(p, _SAMPLE_PERIOD_S, 100, locking=0.8)), default=1)
         for p in np.moveaxis(history.phase_rad[_LATE], -1, 0)
     ]
     return history.rate_radps[_LATE].mean(axis=0), np.array(largest)
@@ -59,14 +59,14 @@ def _quarters(largest: np.ndarray) -> np.ndarray:
 
 def _recruits(largest: np.ndarray) -> bool:
     grows = (np.diff(_quarters(largest)) >= 0).all()
-    return bool(grows and largest[0] < largest[-1] == networks.SMALL)
+    return bool(grows and largest[0] < largest[-1] == networks.OSCILLATORS)
 
 
 def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Claim], Figure]:
     totals_radps, by_network = orders(config.crowd, dt_s, seed)
     order = by_network.mean(axis=0)
     found, theory = critical_coupling(totals_radps, order), theory_radps(config.crowd.spread_radps)
-    small = [_recruitment(own, dt_s) for own in fresh_seeds(seed, _SMALL_NETWORKS).tolist()]
+    small = [_recruitment(each, dt_s) for each in fresh_seeds(seed, _SMALL_NETWORKS).tolist()]
     (rate_radps, largest), recruit = small[0], [_recruits(each) for _, each in small]
 
     figure = Figure(figsize=(11, 3.8), layout="constrained")
@@ -81,7 +81,7 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
     rates.plot(_COUPLINGS, rate_radps.T, color=BLUE, linewidth=1)
     sizes.plot(_COUPLINGS, largest, ".", color=BLUE)
     for axes, label in (rates, "mean frequencies (rad/s)"), (sizes, "largest assembly"):
-        axes.set(title=f"{networks.SMALL} oscillators", xlabel="k (rad/s)", ylabel=label)
+        axes.set(title=f"{networks.OSCILLATORS} oscillators", xlabel="k (rad/s)", ylabel=label)
     return [
         Claim.judge(
             "Synchrony sets in at the critical coupling, within 5%: r is under 0.1 well below it "

@@ -17,30 +17,25 @@ from bbd_controller.runtime.fusion import fused
 
 SPEEDS_MPS = (0.05, 0.1, 0.25, 0.5, 0.8, 1.2)
 _SLOW, _FAST = slice(2), slice(2, None)  # The toad's own speed lies between.
-TRIALS, _CHOOSING_TRIALS = 1024, 256
+TRIALS, _SELECTION_TRIALS = 1024, 256
 _BOUTS_S = np.geomspace(0.25, 16, 13)
 _Z = 1.96
 _SCORES = "performance", "catches_per_minute", "deploying_share"
 
 
 def _scores(config: IntermittencyConfig, speed_mps: float, seed: int) -> np.ndarray:
-    """Return (strategies, scores, trials). The rival gets the bout that suits this speed best."""
-    own = ToadBrain.batch_of(open_brain(Path(config.brain)), config.dt_s)
+    """Return (strategies, scores, trials). Complete adjustment gets its best bout for the speed."""
+    brain = ToadBrain.batch_of(open_brain(Path(config.brain)), config.dt_s)
+    config = changed(config, {"prey.speed_mps": speed_mps}, "")
     optimal, complete = (
-        fused(
-            "intermittency",
-            changed(config, {"prey.speed_mps": speed_mps, "tuning.strategy": way}, ""),
-            own,
-        )
-        for way in ("optimal", "complete")
+        fused("intermittency", changed(config, {"tuning.strategy": strategy}, ""), brain)
+        for strategy in ("optimal", "complete")
     )
-    rivals = own.select([0] * len(_BOUTS_S)).with_values(bout_s=_BOUTS_S)
-    tried = complete.score(rivals, training_seeds(seed, "bout", _CHOOSING_TRIALS))
-    rival, seeds = (
-        rivals.select([tried.metrics["performance"].mean(axis=1).argmax()]),
-        fresh_seeds(seed, TRIALS),
-    )
-    both = optimal.score(own, seeds), complete.score(rival, seeds)
+    candidates = brain.select([0] * len(_BOUTS_S)).with_values(bout_s=_BOUTS_S)
+    tried = complete.score(candidates, training_seeds(seed, "bout", _SELECTION_TRIALS))
+    best = candidates.select([tried.metrics["performance"].mean(axis=1).argmax()])
+    seeds = fresh_seeds(seed, TRIALS)
+    both = optimal.score(brain, seeds), complete.score(best, seeds)
     return np.array([[score.metrics[name][0] for name in _SCORES] for score in both])
 
 
@@ -51,18 +46,17 @@ def _interval(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Claim], Figure]:
     config = config.model_copy(update={"rate_hz": min(1 / dt_s, 200)})
     scores = np.array([_scores(config, speed_mps, seed) for speed_mps in SPEEDS_MPS])
-    mean, reach = _interval(scores)
-    lead, lead_reach = _interval(scores[:, 0] - scores[:, 1])
-    fall, fall_reach = _interval(scores[:-1, 0, 2] - scores[1:, 0, 2])
+    mean, margin = _interval(scores)
+    lead, lead_margin = _interval(scores[:, 0] - scores[:, 1])
+    fall, fall_margin = _interval(scores[:-1, 0, 2] - scores[1:, 0, 2])
 
     figure = Figure(figsize=(11, 3.9), layout="constrained")
     figure.suptitle(f"The toad, with 95% intervals from {TRIALS:,} trials (compare figure 4.1)")
+    strategies = {"optimal intermittency": BLUE, "complete adjustment": RED}
     for k, (axes, name) in enumerate(zip(figure.subplots(1, 3), _SCORES, strict=True)):
-        for i, (label, colour) in enumerate(
-            (("optimal intermittency", BLUE), ("complete adjustment", RED))
-        ):
+        for i, (label, colour) in enumerate(strategies.items()):
             axes.errorbar(
-                SPEEDS_MPS, mean[:, i, k], reach[:, i, k], color=colour, marker=".", label=label
+                SPEEDS_MPS, mean[:, i, k], margin[:, i, k], color=colour, marker=".", label=label
             )
         axes.set(xlabel="speed of the prey (m/s)", ylabel=name.replace("_", " "), ylim=0)
     axes.legend(frameon=False, loc="lower left")
@@ -80,7 +74,7 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
             f"best bout, with 95% confidence at each prey speed of {SPEEDS_MPS[speeds]} m/s",
             published,
             f"{listed(mean[speeds, 0, k])} against {listed(mean[speeds, 1, k])}",
-            bool((lead > lead_reach)[speeds, k].all()),
+            bool((lead > lead_margin)[speeds, k].all()),
             by_speed(scores[speeds, 0, k] - scores[speeds, 1, k], speeds, "lead"),
         )
         for k, verb, speeds, published in (
@@ -94,7 +88,7 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
             "It deploys for a smaller share at each faster speed, with 95% confidence",
             "section 4.3",
             listed(mean[:, 0, 2]),
-            bool((fall > fall_reach).all()),
+            bool((fall > fall_margin).all()),
             by_speed(scores[:-1, 0, 2] - scores[1:, 0, 2], slice(1, None), "fall"),
         )
     )

@@ -1,4 +1,4 @@
-"""The results of chapter 4 of the thesis, rerun and judged."""
+"""Reruns the studies of chapter 4 of the thesis, and checks its claims."""
 
 from bbd_controller.core.config import changed
 from bbd_controller.experiments.intermittency import chase, dilemma, neuron, switching

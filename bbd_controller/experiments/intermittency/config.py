@@ -10,15 +10,15 @@ from bbd_controller.sim.settings import WheelFaults
 
 
 class Prey(Settings):
-    speed_mps: Span = setting("How fast it flits about; each trial draws one.", 0, 5)
+    speed_mps: Span = setting("The prey's speed; each trial draws one.", 0, 5)
     darts_hz: float = setting("How often, on average, it takes a new direction.", 0, 50)
-    range_m: float = setting("It keeps this near the start, and appears this far off.", 0.1, 100)
+    range_m: float = setting("Radius of the circle it stays in, and appears on.", 0.1, 100)
     caught_m: float = setting("Within this distance it is caught.", 0.01, 10)
 
 
 class Sensing(Settings):
     half_distance_m: float = setting("A simulated light sensor reads 0.5 this far off.", 0.1, 100)
-    blurred_mps: float = setting("A simulated toad sees nothing while it goes faster.", 0.001, 5)
+    blurred_mps: float = setting("A simulated toad sees nothing above this speed.", 0.001, 5)
     dark_level: float = setting("What a real light sensor reads with the prey's lamp off.", 0, 0.9)
 
 
@@ -40,7 +40,7 @@ class IntermittencyConfig(RunConfig):
     theory: Theory
 
     @model_validator(mode="after")
-    def _leaves_a_chase(self) -> "IntermittencyConfig":
+    def _is_consistent(self) -> "IntermittencyConfig":
         if self.prey.range_m <= self.prey.caught_m:
             raise ValueError("prey.range_m should be beyond prey.caught_m")
         return self

@@ -19,11 +19,11 @@ _TRAINING_S = 20
 
 
 def decode(genes: np.ndarray) -> Neurons:
-    *plain, log_tau_s = (
+    *linear, log_tau_s = (
         low + (high - low) * gene
         for (low, high), gene in zip([*_SPANS.values(), _LOG_TAU_S], genes.T, strict=True)
     )
-    return {**dict(zip(_SPANS, plain, strict=True)), "tau_s": 10**log_tau_s}
+    return {**dict(zip(_SPANS, linear, strict=True)), "tau_s": 10**log_tau_s}
 
 
 @equation
@@ -62,9 +62,9 @@ def run(
         for name, shape in shapes.items()
     }
     layout = network.layout(parameters)
-    own = scalars("fitness credit is_switch gain loss")
+    fields = scalars("fitness credit is_switch gain loss")
     # Never a block of one, which would be another kernel to compile.
-    loops = Population({"neuron": layout, **own, "sums": (3,), "ticks": int}, max(count, 2))
+    loops = Population({"neuron": layout, **fields, "sums": (3,), "ticks": int}, max(count, 2))
     loops.fill({"neuron": network.constants(parameters, layout, dt_s), "ticks": ticks})
     loops.fill({"fitness": start, "is_switch": is_switch})
     steps, sums = loops.bind(_steps), []

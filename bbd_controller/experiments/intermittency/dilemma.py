@@ -36,10 +36,10 @@ def solve(tau_s: np.ndarray, epsilon_s: np.ndarray, duration_s: float, dt_s: flo
     """Apply Bellman's recursion (eq. 4.5) on a grid of f, and follow its choices from f = 0."""
     gain, loss, rows = dt_s / tau_s, dt_s / epsilon_s, np.arange(len(tau_s))
 
-    def moved(fitness: np.ndarray, deploys: ArrayLike) -> np.ndarray:
+    def next_fitness(fitness: np.ndarray, deploys: ArrayLike) -> np.ndarray:
         return np.asarray(fitness + np.where(deploys, -loss * fitness, gain * (1 - fitness)))
 
-    place = np.array([moved(_LEVELS[:, None], deploys).T for deploys in (0, 1)]) / _LEVELS[1]
+    place = np.array([next_fitness(_LEVELS[:, None], deploys).T for deploys in (0, 1)]) / _LEVELS[1]
     below = np.minimum(place.astype(int), len(_LEVELS) - 2)
     beyond, below = place - below, below + len(_LEVELS) * rows[:, None]
     value = np.zeros((len(rows), len(_LEVELS)))
@@ -54,7 +54,7 @@ def solve(tau_s: np.ndarray, epsilon_s: np.ndarray, duration_s: float, dt_s: flo
         now[:] = _LEVELS[above] - _LEVELS[1] * first / (first - last)
     fitness = np.zeros_like(threshold)
     for step in range(1, len(fitness)):
-        fitness[step] = moved(fitness[step - 1], fitness[step - 1] > threshold[step - 1])
+        fitness[step] = next_fitness(fitness[step - 1], fitness[step - 1] > threshold[step - 1])
     return Solution(threshold, fitness, fitness > threshold)
 
 

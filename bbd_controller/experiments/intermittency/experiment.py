@@ -1,4 +1,4 @@
-"""The toad's chase: its parts, and what a run reports."""
+"""The intermittency experiment: its adapters, its genome, and the report of a run."""
 
 from bbd_controller.adapters.light_sensors import LightSensors
 from bbd_controller.adapters.wheels import Wheels
@@ -21,10 +21,8 @@ def _genome(config: IntermittencyConfig, inputs: Channels, outputs: Channels) ->
 
 
 def _progress(run: Observer) -> tuple[float, str]:
-    return (
-        run.share,
-        f"{run.time_s:5.1f} s, {'going' if run.latest.get('command_mps') else 'looking'}",
-    )
+    activity = "going" if run.latest.get("command_mps") else "looking"
+    return run.share, f"{run.time_s:5.1f} s, {activity}"
 
 
 def _conclude(_: Observer, outcome: Outcome) -> Outcome:

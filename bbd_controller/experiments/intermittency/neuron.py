@@ -1,4 +1,4 @@
-"""Does one neuron, evolved in a steady world, follow the optimum when the world changes?"""
+"""Tests whether a neuron that evolved in a steady world tracks the optimum of a changing one."""
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -11,12 +11,12 @@ from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
 
 TOLERANCE, SHARE_NEEDED = 0.05, 0.7
-_EVERY_S, _SETTLED = 0.2, slice(25, None)
-_TIME_S = np.arange(0, 100, _EVERY_S)
+_SAMPLE_PERIOD_S, _SETTLED = 0.2, slice(25, None)
+_TIME_S = np.arange(0, 100, _SAMPLE_PERIOD_S)
 _OTHER_OPTIMUM = 0.3
 _HELD = np.array([0.25, 0.5, 0.75])  # As in figure 4.10.
-# Its rate settles at f. Only while Euler's steps overshoot does its sign flicker with that duty.
-_BUILT = {"weight": -16, "bias": 0, "gain": 30, "input_weight": 16, "tau_s": 0.1}
+# Its rate settles at f. Only while Euler's steps overshoot does its sign alternate with that duty.
+_HAND_BUILT = {"weight": -16, "bias": 0, "gain": 30, "input_weight": 16, "tau_s": 0.1}
 
 
 def _world(optimum: np.ndarray) -> np.ndarray:
@@ -26,13 +26,13 @@ def _world(optimum: np.ndarray) -> np.ndarray:
 
 def worlds() -> dict[str, np.ndarray]:
     """Return tau and epsilon over time in each."""
-    way = _TIME_S / _TIME_S[-1]
+    progress = _TIME_S / _TIME_S[-1]
     return {
-        "steady": _world(np.full_like(way, 0.5)),
-        "ramp": _world(0.2 + 0.6 * way),
-        "step": _world(np.select([way < 1 / 3, way < 2 / 3], [0.5, 0.25], 0.75)),
-        "triangle": _world(0.2 + 1.2 * np.abs(2 * way % 1 - 0.5)),
-        "sine": 1 + 0.8 * np.sin(2 * np.pi * way * [[2], [3]] + [[0], [np.pi]]),
+        "steady": _world(np.full_like(progress, 0.5)),
+        "ramp": _world(0.2 + 0.6 * progress),
+        "step": _world(np.select([progress < 1 / 3, progress < 2 / 3], [0.5, 0.25], 0.75)),
+        "triangle": _world(0.2 + 1.2 * np.abs(2 * progress % 1 - 0.5)),
+        "sine": 1 + 0.8 * np.sin(2 * np.pi * progress * [[2], [3]] + [[0], [np.pi]]),
     }
 
 
@@ -43,7 +43,7 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
         for number, (tau_s, epsilon_s) in enumerate(_world(np.repeat([0.5, _OTHER_OPTIMUM], n)).T)
     ]
     found = controllers.decode(np.array(genes))
-    neurons = {name: np.append(values, [_BUILT[name]] * 2) for name, values in found.items()}
+    neurons = {name: np.append(values, [_HAND_BUILT[name]] * 2) for name, values in found.items()}
     is_switch = np.arange(2 * n + 2) == 2 * n + 1
     first, others, built, switch = slice(n), slice(n, 2 * n), 2 * n, 2 * n + 1
 
@@ -57,7 +57,7 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
         # Half start from above and half from below, as in figure 4.11a.
         start, best = np.arange(2 * n + 2) % 2, steady_optimum(tau_s, epsilon_s)
         fitness, _, performance = controllers.run(
-            neurons, tau_s, epsilon_s, _EVERY_S, dt_s, start, is_switch
+            neurons, tau_s, epsilon_s, _SAMPLE_PERIOD_S, dt_s, start, is_switch
         )
         errors.append(np.abs(fitness - best[:, None])[_SETTLED].mean(axis=0))
         earned.append(performance[_SETTLED].mean(axis=0) / (best[_SETTLED] ** 2).mean())
@@ -81,7 +81,7 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
     steady, worst = errors[0], np.max(errors[1:], axis=0)
     duty_error = np.abs(shares - _HELD[:, None]).max(axis=0)
 
-    def of_most(claim: str, published: str, error: np.ndarray, more: str = "") -> Claim:
+    def judge(claim: str, published: str, error: np.ndarray, more: str = "") -> Claim:
         count = int((error <= TOLERANCE).sum())
         return Claim.judge(
             f"{claim}, within {TOLERANCE}, in at least {SHARE_NEEDED:.0%} of evolutions",
@@ -91,14 +91,12 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
             intervals.wilson(error <= TOLERANCE, "evolutions"),
         )
 
-    still = f", earning {np.median(np.mean(earned[1:], axis=0)[first]):.0%} of the optimum"
+    note = f", earning {np.median(np.mean(earned[1:], axis=0)[first]):.0%} of the optimum"
     return [
-        of_most("A neuron evolved at tau = epsilon brings f to 0.5", "figure 4.8", steady[first]),
-        of_most(
-            "It follows a ramp, a step, a triangle and sines", "figure 4.9", worst[first], still
-        ),
-        of_most(f"So does one evolved at f* = {_OTHER_OPTIMUM}", "section 4.7.2", worst[others]),
-        of_most("With f held still, it deploys for a share f", "figure 4.10", duty_error[first]),
+        judge("A neuron evolved at tau = epsilon brings f to 0.5", "figure 4.8", steady[first]),
+        judge("It follows a ramp, a step, a triangle and sines", "figure 4.9", worst[first], note),
+        judge(f"So does one evolved at f* = {_OTHER_OPTIMUM}", "section 4.7.2", worst[others]),
+        judge("With f held still, it deploys for a share f", "figure 4.10", duty_error[first]),
         Claim.judge(
             f"A neuron that we built to deploy for a share f follows all four, within {TOLERANCE}",
             "the mechanism of figure 4.10",

@@ -1,4 +1,4 @@
-"""The toad's path, for a run's picture and for a bag's report."""
+"""The toad's path, for a run's figure and for a bag's report."""
 
 from collections.abc import Mapping, Sequence
 

@@ -13,7 +13,7 @@ from bbd_controller.plotting.drawing import BLUE, GREEN, RED
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
 
-_DETUNING_RADPS, _EVERY_S, _DURATION_S = 1, 0.25, 500
+_DETUNING_RADPS, _SAMPLE_S, _DURATION_S = 1, 0.25, 500
 _VALUES, _RUNS = 17, 60
 _STATE_RAD = np.pi / 4  # Where the flow is slowest. The other state is opposite.
 _LINEAR = 0.8, 1.25
@@ -30,15 +30,15 @@ class Curve(NamedTuple):
         return np.asarray(self.shares.mean(axis=0))
 
     @property
-    def steepening(self) -> float:
-        return _steepening(self.shares)
+    def slope_ratio(self) -> float:
+        return _slope_ratio(self.shares)
 
     @property
     def variation(self) -> float:
         return _variation(self.turns)
 
 
-def _steepening(shares: np.ndarray) -> float:
+def _slope_ratio(shares: np.ndarray) -> float:
     """Return the slope over the outer quarters of a, over that in the middle half."""
     first, low, high, last = shares.mean(axis=0)[[0, _VALUES // 4, -1 - _VALUES // 4, -1]]
     return float((last - high + low - first) / (high - low))
@@ -50,15 +50,15 @@ def _variation(turns: np.ndarray) -> float:
     return float(np.sqrt(max(squares * count / total**2 - 1, 0))) if count else np.nan
 
 
-def widest_a_radps(b_radps: float, least_flow_radps: float) -> float:
-    """Return the greatest a at which the flow is nowhere below `least_flow_radps`."""
+def max_a_radps(b_radps: float, min_flow_radps: float) -> float:
+    """Return the greatest a at which the flow is nowhere below `min_flow_radps`."""
     phase_rad = np.linspace(0.001, np.pi - 0.001, 2000)
-    room_radps = flow_radps(phase_rad, _DETUNING_RADPS, 0, b_radps) - least_flow_radps
-    return float((room_radps / np.sin(phase_rad)).min())
+    margin_radps = flow_radps(phase_rad, _DETUNING_RADPS, 0, b_radps) - min_flow_radps
+    return float((margin_radps / np.sin(phase_rad)).min())
 
 
-def measure(b_radps: float, noise: float, least_flow_radps: float, dt_s: float, seed: int) -> Curve:
-    a_radps = np.linspace(-0.98, 0.98, _VALUES) * widest_a_radps(b_radps, least_flow_radps)
+def measure(b_radps: float, noise: float, min_flow_radps: float, dt_s: float, seed: int) -> Curve:
+    a_radps = np.linspace(-0.98, 0.98, _VALUES) * max_a_radps(b_radps, min_flow_radps)
     starts_rad = np.tile(np.arange(_RUNS) * 2 * np.pi / _RUNS, _VALUES)
     pairs = Pairs(starts_rad, fresh_seeds(seed, len(starts_rad)), dt_s)
     flow: Any = {
@@ -66,7 +66,7 @@ def measure(b_radps: float, noise: float, least_flow_radps: float, dt_s: float, 
         "a_radps": a_radps.repeat(_RUNS),
         "b_radps": b_radps,
     }
-    phase_rad = pairs.run(_DURATION_S, _EVERY_S, **flow, q=noise**2).reshape(-1, _VALUES, _RUNS)
+    phase_rad = pairs.run(_DURATION_S, _SAMPLE_S, **flow, q=noise**2).reshape(-1, _VALUES, _RUNS)
     shares = (np.cos(phase_rad - _STATE_RAD) > 0).mean(axis=0).T
     paths_rad = np.unwrap(phase_rad[:, _VALUES // 2], axis=0)
     turns = np.maximum.accumulate((paths_rad + _STATE_RAD) // (2 * np.pi))
@@ -89,9 +89,8 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
     for (path, share), curve, title, colour in zip(
         columns, curves, titles, (BLUE, GREEN, RED), strict=True
     ):
-        path.plot(
-            np.arange(400) * _EVERY_S, np.cos(curve.path_rad[:400] - _STATE_RAD), color=colour
-        )
+        state = np.cos(curve.path_rad[:400] - _STATE_RAD)
+        path.plot(np.arange(400) * _SAMPLE_S, state, color=colour)
         path.set(title=title, xlabel="time (s), at a = 0")
         share.plot(curve.a_radps, curve.share, "o-", color=colour, markersize=4)
         share.set(xlabel="a (rad/s)", ylim=(0, 1))
@@ -110,22 +109,22 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
         Claim.judge(
             f"If metastable, r(a) is like a tangent: over {_LINEAR[1]} times as steep at its ends",
             "figure 4.6",
-            slopes.format(pure.steepening),
-            pure.steepening > _LINEAR[1],
+            slopes.format(pure.slope_ratio),
+            pure.slope_ratio > _LINEAR[1],
             intervals.EXACT,
         ),
         Claim.judge(
             "With noise and b = 0.45 it is almost linear: {} to {} times".format(*_LINEAR),
             "figure 4.7a",
-            slopes.format(middle.steepening),
-            _LINEAR[0] <= middle.steepening <= _LINEAR[1],
-            intervals.bootstrap(_steepening, middle.shares, "runs", ".2f"),
+            slopes.format(middle.slope_ratio),
+            _LINEAR[0] <= middle.slope_ratio <= _LINEAR[1],
+            intervals.bootstrap(_slope_ratio, middle.shares, "runs", ".2f"),
         ),
         Claim.judge(
             f"With noise and b = 0.5 it is a sigmoid: under {_LINEAR[0]} times",
             "figure 4.7b",
-            slopes.format(marginal.steepening),
-            marginal.steepening < _LINEAR[0],
-            intervals.bootstrap(_steepening, marginal.shares, "runs", ".2f"),
+            slopes.format(marginal.slope_ratio),
+            marginal.slope_ratio < _LINEAR[0],
+            intervals.bootstrap(_slope_ratio, marginal.shares, "runs", ".2f"),
         ),
     ], figure

@@ -1,4 +1,4 @@
-"""The chase: catch a lamp that flits about, with eyes that see nothing while the robot moves."""
+"""The chase: catch a randomly moving lamp, with sensors that read zero while the robot drives."""
 
 import math
 from collections.abc import Mapping
@@ -21,12 +21,12 @@ from bbd_controller.sim.settings import Conditions
 
 _DIAGONAL = math.sqrt(0.5)
 _PREY_SIZE_M, _PREY_COLOUR = 0.08, (0.9, 0.6, 0.0)
-_FARTHEST_M = 1000
-_MOST_CATCHES_LISTED = 200
+_MAX_OFFSET_M = 1000
+_MAX_CATCHES_LISTED = 200
 
 
 @equation
-def _from_toad(world: Block) -> tuple[Lanes, Lanes, Lanes]:
+def _prey_offset(world: Block) -> tuple[Lanes, Lanes, Lanes]:
     """Return how far the prey is ahead, to the left, and away."""
     sin, cos = sin_cos(world.body.heading_turn)
     east_m, north_m = world.prey.x_m - world.body.x_m, world.prey.y_m - world.body.y_m
@@ -35,22 +35,22 @@ def _from_toad(world: Block) -> tuple[Lanes, Lanes, Lanes]:
 
 
 @equation
-def _is_going(world: Block) -> Mask:
-    return abs(world.body.left_mps + world.body.right_mps) > 2 * world.eyes.blurred_mps
+def _is_driving(world: Block) -> Mask:
+    return abs(world.body.left_mps + world.body.right_mps) > 2 * world.sensors.blurred_mps
 
 
 @equation
 def _sense(world: Block) -> None:
     """Four light sensors face along the diagonals, and each sees half the plane."""
-    ahead_m, left_m, distance_m = _from_toad(world)
-    eyes = world.eyes
-    scale = _DIAGONAL * eyes.half_m2 / (fma(distance_m, distance_m, eyes.half_m2) * distance_m)
-    scale = where(_is_going(world), 0, scale)
+    ahead_m, left_m, distance_m = _prey_offset(world)
+    half_m2 = world.sensors.half_m2
+    scale = _DIAGONAL * half_m2 / (fma(distance_m, distance_m, half_m2) * distance_m)
+    scale = where(_is_driving(world), 0, scale)
     world.lights[0] = larger(ahead_m + left_m, 0) * scale
     world.lights[1] = larger(ahead_m - left_m, 0) * scale
     world.lights[2] = larger(left_m - ahead_m, 0) * scale
     world.lights[3] = larger(-ahead_m - left_m, 0) * scale
-    add_dark_level(world.lights, eyes.dark_level)
+    add_dark_level(world.lights, world.sensors.dark_level)
 
 
 @equation
@@ -61,16 +61,16 @@ def _step(world: Block) -> None:
     direction, prey.generator = chance(prey.generator)
     sin, cos = sin_cos(prey.heading_turn)
     is_out = fma(prey.x_m, prey.x_m, prey.y_m * prey.y_m) > prey.range_m * prey.range_m
-    strays = is_out & (fma(prey.x_m, cos, prey.y_m * sin) > 0)
-    step_m = where(strays, 0, prey.step_m)
+    is_leaving = is_out & (fma(prey.x_m, cos, prey.y_m * sin) > 0)
+    step_m = where(is_leaving, 0, prey.step_m)
     prey.x_m, prey.y_m = fma(step_m, cos, prey.x_m), fma(step_m, sin, prey.y_m)
-    darts = strays | (dart < prey.dart_chance)
+    darts = is_leaving | (dart < prey.dart_chance)
     prey.heading_turn = where(darts, direction - 0.5, prey.heading_turn)
 
-    ahead_m, _, distance_m = _from_toad(world)
-    going, caught = _is_going(world), distance_m < prey.caught_m
-    score.going_ticks += where(going, 1, 0)
-    score.aim_sum += where(going, ahead_m / distance_m, 0)
+    ahead_m, _, distance_m = _prey_offset(world)
+    driving, caught = _is_driving(world), distance_m < prey.caught_m
+    score.driving_ticks += where(driving, 1, 0)
+    score.aim_sum += where(driving, ahead_m / distance_m, 0)
     speed_share = (world.body.left_mps + world.body.right_mps) / (2 * score.top_speed_mps)
     score.approach_sum += speed_share * (ahead_m / distance_m)
     score.catches += where(caught, 1, 0)
@@ -96,11 +96,11 @@ class ChaseTrials(VectorTask):
         return {
             "lights": (4,),
             "prey": scalars("x_m y_m heading_turn step_m dart_chance range_m caught_m generator"),
-            "eyes": {
+            "sensors": {
                 "dark_level": switch(config.sensing.dark_level > 0),
                 **scalars("half_m2 blurred_mps"),
             },
-            "score": scalars("catches going_ticks aim_sum approach_sum top_speed_mps"),
+            "score": scalars("catches driving_ticks aim_sum approach_sum top_speed_mps"),
         }
 
     @classmethod
@@ -118,7 +118,7 @@ class ChaseTrials(VectorTask):
                 "caught_m": prey.caught_m,
                 "generator": generator_state(seeds, "prey"),
             },
-            "eyes": {
+            "sensors": {
                 "half_m2": config.sensing.half_distance_m**2,
                 "dark_level": config.sensing.dark_level,
                 "blurred_mps": config.sensing.blurred_mps,
@@ -137,7 +137,7 @@ class ChaseTrials(VectorTask):
         metrics = {
             "catches_per_minute": state["score.catches"] / (ticks * self.config.dt_s / 60),
             "performance": state["score.aim_sum"] / ticks,
-            "deploying_share": state["score.going_ticks"] / ticks,
+            "deploying_share": state["score.driving_ticks"] / ticks,
         }
         return Score(state["score.catches"] > 0, state["score.approach_sum"] / ticks, metrics)
 
@@ -156,7 +156,7 @@ class ChaseTask(CompiledTask):
 
     def advance(self, command: Twist, halted: bool) -> bool:
         is_over = super().advance(command, halted)
-        if len(self._caught) < min(self._catches.item(), _MOST_CATCHES_LISTED):
+        if len(self._caught) < min(self._catches.item(), _MAX_CATCHES_LISTED):
             x_m, y_m, *_ = self.body.odometry
             self._caught.append(
                 {"time_s": self.trial.tick * self.config.dt_s, "x_m": x_m, "y_m": y_m}
@@ -168,7 +168,7 @@ class ChaseTask(CompiledTask):
         return [Handle("prey", x_m, y_m, _PREY_SIZE_M, _PREY_COLOUR)]
 
     def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
-        self._prey_m[0][0], self._prey_m[1][0] = np.clip((x_m, y_m), -_FARTHEST_M, _FARTHEST_M)
+        self._prey_m[0][0], self._prey_m[1][0] = np.clip((x_m, y_m), -_MAX_OFFSET_M, _MAX_OFFSET_M)
 
     def outcome(self) -> Outcome:
         catches = int(self._catches.item())

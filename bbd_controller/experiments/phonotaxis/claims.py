@@ -1,6 +1,5 @@
-"""The protocol of chapter 5 of the thesis, rerun, and its claims judged."""
+"""Reruns the protocol of chapter 5 of the thesis, and checks its claims."""
 
-from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -12,7 +11,6 @@ from bbd_controller.core.brain import Probed
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import changed
 from bbd_controller.core.seeds import fresh_seeds, training_seeds
-from bbd_controller.core.signals import ODOMETRY_TOPIC, Scenery
 from bbd_controller.experiments.base import RunContext
 from bbd_controller.experiments.phonotaxis import figures, task
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
@@ -27,13 +25,11 @@ from bbd_controller.experiments.phonotaxis.perturbed import (
 from bbd_controller.experiments.phonotaxis.perturbed.cohort import Cohort
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
-from bbd_controller.reproduce.context import (
-    Protocol,
-    ReproduceContext,
-)
+from bbd_controller.reproduce.context import Protocol, ReproduceContext
 from bbd_controller.reproduce.step_sizes import studied
 from bbd_controller.runtime.evolve import Evolution, genome_of
 from bbd_controller.runtime.fusion import fused
+from bbd_controller.runtime.observer import pose
 from bbd_controller.runtime.setup import Setup
 
 FITNESS_FIGURE, PATH_FIGURE, DYNAMICS_FIGURE = "fitness.png", "figure_5_2.png", "figure_5_3.png"
@@ -50,16 +46,16 @@ PUBLISHED_F_D, PUBLISHED_F_P = PUBLISHED = (0.96, 0.72)
 PUBLISHED_GENERATION = 8
 PUBLISHED_ARRIVAL_S = 70
 RUNS, NEEDED_IN_TEN = 10, 7
-_QUICK_RUNS = 4  # And as many agents.
+_QUICK_RUNS = 4  # Also the number of perturbed agents in a quick run.
 FRESH_GOALS = 1000
-TRIALS_EACH = 16  # Of an agent under perturbation.
-_FIGURE_S = 200  # As long as figure 5.3 shows.
+TRIALS_PER_AGENT = 16  # Under each perturbation.
+_FIGURE_S = 200  # The time span of figure 5.3.
 
 
 class _Evolved(NamedTuple):
     champion: np.ndarray
     curve: np.ndarray  # (generation, [F_D, F_P]) of the champion so far, on fresh goals.
-    arrival_s: np.ndarray  # Of the last, at each goal.
+    arrival_s: np.ndarray  # Of the final champion, at each goal.
 
 
 def _evolved(config: PhonotaxisConfig, seed: int, goals: np.ndarray) -> _Evolved:
@@ -67,11 +63,8 @@ def _evolved(config: PhonotaxisConfig, seed: int, goals: np.ndarray) -> _Evolved
     genes = np.array([generation.champion for generation in evolution.generations(seed)])
     distinct, which = np.unique(genes, axis=0, return_inverse=True)
     brains = evolution.genome.brains(distinct)
-    history = (
-        fused("phonotaxis", config, brains)
-        .score(brains, goals)
-        .map(lambda by_brain: by_brain[which.ravel()])
-    )
+    scores = fused("phonotaxis", config, brains).score(brains, goals)
+    history = scores.map(lambda by_brain: by_brain[which.ravel()])
     curve = np.column_stack([history.means()[name] for name in ("f_d", "f_p")])
     return _Evolved(genes[-1], curve, history.metrics["arrival_s"][-1])
 
@@ -90,10 +83,10 @@ def protocol(config: PhonotaxisConfig, run: ReproduceContext) -> Protocol:
         "further agent": [partial(_champion, config, seed) for seed in more],
     }
     champions, curves, arrivals_s = map(np.array, zip(*done["evolution"], strict=True))
-    typical = int(np.argsort(curves[:, -1].sum(axis=1))[count // 2])  # Not the best.
+    typical = int(np.argsort(curves[:, -1].sum(axis=1))[count // 2])  # The median run.
     genome = genome_of(Setup.of("phonotaxis", config))
     brain = genome.brains(champions).file(typical)
-    series, scenery = _trace(config, brain, int(goals[0]))
+    series, scenery = _trace(config, brain, int(goals[0])), task.scenery(config, int(goals[0]))
     figures.draw_fitness(run.folder / FITNESS_FIGURE, list(curves), PUBLISHED)
     figures.draw_trajectory(run.folder / PATH_FIGURE, series, scenery)
     natural_radps, arrival_s = brain.arrays["frequency_radps"], arrivals_s[typical, 0]
@@ -101,7 +94,7 @@ def protocol(config: PhonotaxisConfig, run: ReproduceContext) -> Protocol:
 
     # Each study runs at the agents' own step, and at half of it.
     genes = np.array([*champions, *done["further agent"]][:agents])
-    brains, seeds = genome.brains(genes), goals[:TRIALS_EACH]
+    brains, seeds = genome.brains(genes), goals[:TRIALS_PER_AGENT]
     finer = changed(config, {"rate_hz": min(2 * config.rate_hz, 200)}, "the protocol")
     studies = {
         name: {c.dt_s: partial(_study, study, c, brains, seeds) for c in (config, finer)}
@@ -113,7 +106,7 @@ def protocol(config: PhonotaxisConfig, run: ReproduceContext) -> Protocol:
 def _study(
     study: Callable[[Cohort], Any], config: PhonotaxisConfig, brains: BrainBatch, seeds: np.ndarray
 ) -> Any:
-    return study(Cohort(config, brains, seeds))  # Its traces are large, and end with it.
+    return study(Cohort(config, brains, seeds))  # Made in the job, which frees its large traces.
 
 
 def judge(curves: np.ndarray, arrivals_s: np.ndarray) -> list[Claim]:
@@ -151,18 +144,13 @@ def judge(curves: np.ndarray, arrivals_s: np.ndarray) -> list[Claim]:
     return claims
 
 
-def _trace(
-    config: PhonotaxisConfig, brain: BrainFile, seed: int
-) -> tuple[dict[str, np.ndarray], Scenery]:
+def _trace(config: PhonotaxisConfig, brain: BrainFile, seed: int) -> dict[str, np.ndarray]:
     """Return the pose and the brain's probes at every tick of one trial."""
     episode = Setup.of("phonotaxis", config).episode(RunContext(brain, seed))
-    runner = episode.runner
-    assert isinstance(runner.brain, Probed)
-    series = defaultdict(list)
+    assert isinstance(episode.runner.brain, Probed)
     ticks = min(config.ticks, round(_FIGURE_S * config.rate_hz))
-    for tick, readings in enumerate(episode.follow(ticks)):
-        pose = readings[ODOMETRY_TOPIC]
-        now = {"time_s": tick * config.dt_s, "x_m": pose.x_m, "y_m": pose.y_m}
-        for name, value in {**now, **runner.brain.probes()}.items():
-            series[name].append(value)
-    return {name: np.array(values) for name, values in series.items()}, task.scenery(config, seed)
+    rows = [
+        {"time_s": tick * config.dt_s, **pose(readings), **episode.runner.brain.probes()}
+        for tick, readings in enumerate(episode.follow(ticks))
+    ]
+    return {name: np.array([row[name] for row in rows]) for name in rows[0]}

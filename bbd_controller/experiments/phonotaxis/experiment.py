@@ -1,4 +1,4 @@
-"""Phonotaxis: its parts, its scores, and what a run reports."""
+"""The phonotaxis experiment: its adapters, its summary of scores, and the report of a run."""
 
 import math
 from typing import Any
@@ -38,15 +38,12 @@ def _summarise(_: PhonotaxisConfig, trials: Score) -> dict[str, Any]:
 
 
 def _row(_: Observer, readings: Readings, command: Twist) -> dict[str, float]:
-    return {
-        **pose(readings),
-        "range_m": float(readings.get(RANGE_TOPIC, math.nan)),
-        **velocity(command),
-    }
+    range_m = float(readings.get(RANGE_TOPIC, math.nan))
+    return {**pose(readings), "range_m": range_m, **velocity(command)}
 
 
 def _is_relative(run: Observer) -> bool:
-    """Hearing knows only changes of range. It may run on the robot, unknown to this config."""
+    """A microphone gives only changes of range. It may run on the robot, outside this config."""
     return bool(run.config.listens or run.first_known.get("range_m", 0) > START_M / 2)
 
 
@@ -54,13 +51,11 @@ def _progress(run: Observer) -> tuple[float, str]:
     if not run.latest:
         return 0.0, "waiting for the first tick"
     first_m, range_m = run.first_known.get("range_m", math.nan), run.latest["range_m"]
-    way_m, text = first_m - run.config.task.arrival_m, f"{range_m:5.2f} m"
+    total_m, text = first_m - run.config.task.arrival_m, f"{range_m:5.2f} m"
     if _is_relative(run):
-        way_m, text = (
-            run.config.task.start_distance_m[1],
-            f"{range_m - first_m:+5.2f} m from the start",
-        )
-    closed = (first_m - range_m) / way_m if way_m > 0 and math.isfinite(range_m) else 0.0
+        total_m = run.config.task.start_distance_m[1]
+        text = f"{range_m - first_m:+5.2f} m from the start"
+    closed = (first_m - range_m) / total_m if total_m > 0 and math.isfinite(range_m) else 0.0
     return min(max(closed, 0.0), 1.0), f"{run.time_s:5.1f} s, beacon range {text}"
 
 
@@ -78,8 +73,8 @@ def _conclude(run: Observer, outcome: Outcome) -> Outcome:
         summary = f"{ending}."
     elif _is_relative(run):
         change_m = last_m - run.first_known["range_m"]
-        way = "nearer to" if change_m <= 0 else "farther from"
-        summary = f"{ending}, {abs(change_m):.2f} m {way} the beacon than at the start."
+        direction = "nearer to" if change_m <= 0 else "farther from"
+        summary = f"{ending}, {abs(change_m):.2f} m {direction} the beacon than at the start."
     else:
         summary = f"{ending}; the last range read was {last_m:.2f} m."
     return {"last_range_m": last_m, "summary": summary}

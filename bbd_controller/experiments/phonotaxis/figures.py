@@ -1,4 +1,4 @@
-"""Pictures of phonotaxis."""
+"""The figures of phonotaxis."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The thesis's network (eq. 5.1): the last oscillator follows the sound wave, and nothing else."""
+"""The thesis's network (eq. 5.1): the last oscillator is driven only by the sound wave."""
 
 import numpy as np
 

@@ -27,9 +27,9 @@ _BEACON_M, _BEACON_COLOUR = 0.2, (0.84, 0.37, 0.0)
 
 def scenery(config: PhonotaxisConfig, seed: int) -> Scenery:
     _, goal_m = arena.place(config.arena, config.task.start_distance_m, seed)
-    x_m, y_m = goal_m.astype(np.float32).ravel().tolist()  # As the kernels have it.
-    still_m = None if config.task.goal_speed_mps else (x_m, y_m)
-    return Scenery(still_m, config.task.arrival_m, arena.corners(config.arena))
+    x_m, y_m = goal_m.astype(np.float32).ravel().tolist()  # Rounded as in the kernels.
+    fixed_goal_m = None if config.task.goal_speed_mps else (x_m, y_m)
+    return Scenery(fixed_goal_m, config.task.arrival_m, arena.corners(config.arena))
 
 
 @equation
@@ -46,12 +46,12 @@ def _sense(world: Block) -> None:
 
 @equation
 def _step(world: Block) -> None:
-    flight, score = world.flight, world.score
-    if is_on(flight.is_moving):
-        pace = where(flight.slows_at_tick >= world.tick, 1, flight.slows_to)
-        pace = where(score.stop_tick < _NEVER, 0, pace)  # That trial is over.
-        world.beacon.x_m += pace * flight.step_x_m
-        world.beacon.y_m += pace * flight.step_y_m
+    motion, score = world.goal_motion, world.score
+    if is_on(motion.is_moving):
+        speed_scale = where(motion.slows_at_tick >= world.tick, 1, motion.slows_to)
+        speed_scale = where(score.stop_tick < _NEVER, 0, speed_scale)  # That trial is over.
+        world.beacon.x_m += speed_scale * motion.step_x_m
+        world.beacon.y_m += speed_scale * motion.step_y_m
     beacon.measure_distance(world.beacon, world.body)
     near = world.beacon.distance_m < score.arrival_m
     score.arrival_tick = where(near, smaller(score.arrival_tick, world.tick), score.arrival_tick)
@@ -91,7 +91,7 @@ class PhonotaxisTrials(VectorTask):
                 **scalars("start_m arrival_m arrival_tick stop_tick near_ticks forward_m"),
                 "has_odometer": switch(config.task.fitness == "arrival"),
             },
-            "flight": {
+            "goal_motion": {
                 "is_moving": switch(config.task.goal_speed_mps > 0),
                 **scalars("step_x_m step_y_m slows_at_tick slows_to"),
             },
@@ -111,7 +111,7 @@ class PhonotaxisTrials(VectorTask):
                 "x_m": goal_m[0],
                 "y_m": goal_m[1],
             },
-            "flight": {
+            "goal_motion": {
                 "step_x_m": step_m[0],
                 "step_y_m": step_m[1],
                 "slows_at_tick": round(task.goal_slows_at_s * config.rate_hz),
@@ -153,7 +153,7 @@ class PhonotaxisTrials(VectorTask):
         total = metrics["f_d"] + metrics["f_p"]
         if config.task.fitness == "thesis":
             return np.asarray(total)
-        # F_D and F_P guide the search while none arrives. Then: end close, and get there quickly.
+        # F_D and F_P guide the search until some arrive. Then ending close and early counts too.
         total += 1 / (1 + (metrics["final_distance_m"] / config.task.arrival_m) ** 2)
         total += success + metrics["efficiency"]
         # Backwards would do as well in simulation, but many real bases limit reversing.
@@ -188,7 +188,7 @@ class PhonotaxisTask(CompiledTask):
         readings[RANGE_TOPIC] = readings[RANGE_TOPIC].item()
         if self._sound is None:
             return readings
-        del readings[RANGE_TOPIC]  # The hearing makes it, from the sound.
+        del readings[RANGE_TOPIC]  # The hearing adapter derives it from the audio.
         speed_mps = max(abs(wheel.item()) for wheel in self._wheels_mps)
         duration_s = self.config.dt_s if self.trial.tick else CALIBRATION_S
         x_m, y_m, *_ = self.body.odometry
@@ -210,6 +210,4 @@ class PhonotaxisTask(CompiledTask):
 
     def outcome(self) -> Outcome:
         metrics = {k: v for k, v in self.score().metrics.items() if k not in ("stopped", "stop_s")}
-        return metrics | {
-            "arrival_s": metrics["arrival_s"] if metrics["arrival_s"] < _NEVER else None
-        }
+        return metrics | ({"arrival_s": None} if metrics["arrival_s"] == _NEVER else {})

@@ -1,4 +1,4 @@
-"""The protocol of section 6 of Di Paolo and Iizuka (2007), rerun, and its claims judged."""
+"""Reruns the protocol of section 6 of Di Paolo and Iizuka (2007), and checks its claims."""
 
 from functools import partial
 
@@ -9,7 +9,7 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.preference import figures, protocols, task
 from bbd_controller.experiments.preference.config import PreferenceConfig
-from bbd_controller.experiments.preference.protocols import PAIRS, SETTLING_PAIRS, Habits, Subject
+from bbd_controller.experiments.preference.protocols import PAIRS, BrainTester, ChoiceStats
 from bbd_controller.jobs.job import in_pieces
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
@@ -32,24 +32,25 @@ SWAP_SHARES = np.array([0.1, 0.25, 0.5, 0.75, 0.9, 1.0])
 COMMITTED, OPEN = 0.9, 0.75  # Shares of a map that lead to one light: at least, and at most.
 _LAST_PAIRS = 20
 _MAPPED = 8  # Sequences. The first is shown and judged, and all give the interval.
-_QUICK_RUNS, _QUICK_MAPPED, _CAMERA_TRIALS_IN_A_JOB = 2, 3, 10
+_QUICK_RUNS, _QUICK_MAPPED, _TRIALS_PER_JOB = 2, 3, 10
 
 
-def _habits(subject: Subject, config: PreferenceConfig) -> tuple[Habits, Pictures]:
-    shown = subject.series()
+def _series_stats(tester: BrainTester, config: PreferenceConfig) -> tuple[ChoiceStats, Pictures]:
+    shown = tester.series()
     first = shown.final_m[:, 0], shown.band_share[:, 0]
-    return protocols.habits(config, shown), pictured(SERIES_FIGURE, figures.draw_series, *first)
+    figure = pictured(SERIES_FIGURE, figures.draw_series, *first)
+    return protocols.choice_stats(config, shown), figure
 
 
-def _evolved(config: PreferenceConfig, seed: int, seeds: np.ndarray) -> Habits:
+def _evolved(config: PreferenceConfig, seed: int, seeds: np.ndarray) -> ChoiceStats:
     brain = Evolution(Setup.of("preference", config)).champion(seed)
-    return protocols.habits(config, Subject(config, brain, seeds).series())
+    return protocols.choice_stats(config, BrainTester(config, brain, seeds).series())
 
 
 def _through_camera(seeds: list[int]) -> list[list[bool]]:
     setup = configure("preference", "preference_turtlebot3", robot="sim:turtlebot3")
     choices = (
-        protocols.live_choices(setup.config, setup.brain_file, s, CAMERA_PAIRS) for s in seeds
+        protocols.episode_choices(setup.config, setup.brain_file, s, CAMERA_PAIRS) for s in seeds
     )
     return [[choice is not None for choice in trial] for trial in choices]
 
@@ -59,9 +60,9 @@ def protocol(config: PreferenceConfig, run: ReproduceContext) -> Protocol:
     if "learning_rate_hz" not in file.arrays:
         raise UserError(f"{config.brain} has no plasticity, which this protocol tests")
     brain, seeds = CtrnnBrain.batch_of(file, config.dt_s), fresh_seeds(run.seed, SEQUENCES)
-    subject = Subject(config, brain, seeds)
+    tester = BrainTester(config, brain, seeds)
     mapped = (seeds[[n]] for n in range(run.size(_MAPPED, _QUICK_MAPPED)))
-    filmed = fresh_seeds(run.seed, run.size(CAMERA_TRIALS, _CAMERA_TRIALS_IN_A_JOB)).tolist()
+    camera_seeds = fresh_seeds(run.seed, run.size(CAMERA_TRIALS, _TRIALS_PER_JOB)).tolist()
     cases = {
         "as evolved": (False, False),
         "frozen": (True, False),
@@ -70,21 +71,21 @@ def protocol(config: PreferenceConfig, run: ReproduceContext) -> Protocol:
     runs = range(run.size(RUNS, _QUICK_RUNS))
     done = yield {
         "evolution": [partial(_evolved, config, run.seed * RUNS + n, seeds) for n in runs],
-        "series": [partial(_habits, subject, config)],
-        "maps": [partial(Subject.maps, Subject(config, brain, own)) for own in mapped],
-        "swaps": [partial(Subject.swaps, subject, SWAP_SHARES)],
-        "later": [partial(Subject.choices_later, subject, *case) for case in cases.values()],
-        "camera": [partial(_through_camera, s) for s in in_pieces(filmed, _CAMERA_TRIALS_IN_A_JOB)],
+        "series": [partial(_series_stats, tester, config)],
+        "maps": [partial(BrainTester.maps, BrainTester(config, brain, seed)) for seed in mapped],
+        "swaps": [partial(BrainTester.swaps, tester, SWAP_SHARES)],
+        "later": [partial(BrainTester.choices_later, tester, *case) for case in cases.values()],
+        "camera": [partial(_through_camera, s) for s in in_pieces(camera_seeds, _TRIALS_PER_JOB)],
     }
 
-    ((habits, picture),), (swaps,) = done["series"], done["swaps"]
+    ((stats, figure),), (swaps,) = done["series"], done["swaps"]
     commitments = [protocols.commitment(maps) for maps in done["maps"]]
     later = dict(zip(cases, done["later"], strict=True))
-    run.keep(picture)
+    run.keep(figure)
     figures.draw_maps(run.folder / MAPS_FIGURE, done["maps"][0], commitments[0], (OPEN, COMMITTED))
     figures.draw_tests(run.folder / TESTS_FIGURE, SWAP_SHARES, _shares(swaps), later)
     return [
-        *shown_in(SERIES_FIGURE, [*judge_habits(habits), judge_evolutions(done["evolution"])]),
+        *shown_in(SERIES_FIGURE, [*judge_choices(stats), judge_evolutions(done["evolution"])]),
         *shown_in(TESTS_FIGURE, [judge_swaps(swaps)]),
         *shown_in(MAPS_FIGURE, [judge_maps(commitments)]),
         *shown_in(TESTS_FIGURE, judge_plasticity(*later.values())),
@@ -112,23 +113,23 @@ def _run_length(sequences: np.ndarray) -> dict[str, float]:
     return {"visits in a row": visits / (changes + len(sequences))}
 
 
-def judge_habits(habits: Habits) -> list[Claim]:
-    each = habits.by_sequence
+def judge_choices(stats: ChoiceStats) -> list[Claim]:
+    each = stats.by_sequence
     return [
         Claim.judge(
             f"Of {PAIRS} pairs of lights, it ends at one in at least {ARRIVALS_NEEDED:.0%}",
             "always",
-            f"{habits.arrived:.1%}, in {len(each)} sequences",
-            habits.arrived >= ARRIVALS_NEEDED,
+            f"{stats.arrived:.1%}, in {len(each)} sequences",
+            stats.arrived >= ARRIVALS_NEEDED,
             intervals.shares(each[:, 0] / PAIRS, PAIRS, "sequences"),
         ),
         Claim.judge(
             "Preferences last longer than in shuffled sequences (p < 0.01), yet change in most "
             "sequences (our fitness rewards staying with a light; nothing rewards changing)",
             "durable, but they change",
-            f"{habits.run_length:.1f} visits in a row against {habits.shuffled_run_length:.1f}, "
-            f"p = {habits.shuffle_p:.3f}; {habits.changed:.0%} of sequences change",
-            habits.shuffle_p < 0.01 and habits.changed > 0.5,
+            f"{stats.run_length:.1f} visits in a row against {stats.shuffled_run_length:.1f}, "
+            f"p = {stats.shuffle_p:.3f}; {stats.changed:.0%} of sequences change",
+            stats.shuffle_p < 0.01 and stats.changed > 0.5,
             intervals.bootstrap(_run_length, each, "sequences", ".1f")
             + "; "
             + intervals.wilson({"change": each[:, 1] > 0}, "sequences"),
@@ -136,15 +137,15 @@ def judge_habits(habits: Habits) -> list[Claim]:
         Claim.judge(
             "Its neurons are in the chosen light's bands for most of the time",
             "shown in figure 6",
-            f"{habits.in_chosen_bands:.0%}, and {habits.in_other_bands:.0%} in the other light's",
-            habits.in_chosen_bands > 0.5,
+            f"{stats.in_chosen_bands:.0%}, and {stats.in_other_bands:.0%} in the other light's",
+            stats.in_chosen_bands > 0.5,
             intervals.bootstrap(lambda s: s[:, 2].sum() / s[:, 0].sum(), each, "sequences", ".1%"),
         ),
     ]
 
 
-def judge_evolutions(evolved: list[Habits]) -> Claim:
-    held = np.array([[c.holds for c in judge_habits(each)] for each in evolved])
+def judge_evolutions(evolved: list[ChoiceStats]) -> Claim:
+    held = np.array([[c.holds for c in judge_choices(each)] for each in evolved])
     return Claim.judge(
         "Evolution finds an agent of which those three claims hold",
         "no count is given",
@@ -169,20 +170,20 @@ def judge_swaps(swaps: np.ndarray) -> Claim:
 
 
 def _phases(commitment: np.ndarray) -> np.ndarray:
-    """The newborn agent is left out: it has had no time to commit."""
-    own = commitment[1:]
-    return np.asarray((own >= COMMITTED)[(own >= COMMITTED) | (own <= OPEN)])
+    """The initial state is left out: the agent has had no time to commit."""
+    later = commitment[1:]
+    return np.asarray((later >= COMMITTED)[(later >= COMMITTED) | (later <= OPEN)])
 
 
 def judge_maps(commitments: list[np.ndarray]) -> Claim:
-    own, phases = commitments[0][1:], _phases(commitments[0])
+    shares, phases = commitments[0][1:], _phases(commitments[0])
     turns = np.array([np.count_nonzero(np.diff(_phases(each))) for each in commitments])
     return Claim.judge(
         f"Committed phases (at least {COMMITTED:.0%} of placings lead to one light) alternate with "
         f"open ones (at most {OPEN:.0%}), turning at least twice",
         "they alternate",
-        f"{phases.sum()} committed and {(~phases).sum()} open of {len(own)}, "
-        f"turning {turns[0]} times; from {own.min():.0%} to {own.max():.0%}. It holds in "
+        f"{phases.sum()} committed and {(~phases).sum()} open of {len(shares)}, "
+        f"turning {turns[0]} times; from {shares.min():.0%} to {shares.max():.0%}. It holds in "
         f"{(turns >= 2).sum()} of {len(turns)} sequences",
         turns[0] >= 2,
         intervals.wilson(turns >= 2, "sequences"),
@@ -198,7 +199,8 @@ def judge_plasticity(plastic: np.ndarray, frozen: np.ndarray, crossed: np.ndarra
     first, last = (each.mean() for each in ends.values())
     return [
         Claim.judge(
-            f"Freezing plasticity after {SETTLING_PAIRS} pairs removes 9 in 10 changes of light",
+            f"Freezing plasticity after {protocols.SETTLING_PAIRS} pairs removes 9 in 10 changes "
+            "of light",
             "not in this paper; it gives plasticity as the means of change",
             f"{without:.1f} changes in {PAIRS} pairs when frozen, {with_it:.1f} when plastic",
             bool(without < with_it / 10),

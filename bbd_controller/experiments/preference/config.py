@@ -19,13 +19,13 @@ class TaskSettings(Settings):
 
 
 class Sensing(Settings):
-    kind: Literal["light_sensors", "camera"] = setting("What sees the lights.")
+    kind: Literal["light_sensors", "camera"] = setting("The sensor that detects the lights.")
     half_distance_m: float = setting("A simulated light sensor reads 0.5 this far off.", 0.1, 100)
     dark_level: float = setting("What a real light sensor reads with both lights off.", 0, 0.9)
     hue_a_deg: float = setting("The colour of light A to the camera; 0 is red.", 0, 360)
     hue_b_deg: float = setting("The colour of light B; 120 is green and 240 is blue.", 0, 360)
-    field_of_view_rad: float = setting("The simulated camera's, from side to side.", 0.2, 2.5)
-    width_px: Count = setting("Width of the simulated camera's pictures.", 32, 1280)
+    field_of_view_rad: float = setting("The simulated camera's horizontal field of view.", 0.2, 2.5)
+    width_px: Count = setting("Width of the simulated camera's images.", 32, 1280)
     lamp_radius_m: float = setting("Size of a simulated light, which is a ball.", 0.01, 0.5)
 
     @property
@@ -33,16 +33,16 @@ class Sensing(Settings):
         return self.hue_a_deg, self.hue_b_deg
 
 
-class Imperfections(WheelFaults):
+class Disturbances(WheelFaults):
     """Each trial draws one value from each span."""
 
-    sensor_delay_s: Span = setting("Age of a reading or picture when it arrives.", 0, 2)
+    sensor_delay_s: Span = setting("Age of a reading or image when it arrives.", 0, 2)
 
 
 class Network(Ranges):
     mirror: bool = setting("Left and right share their genes.")
     neurons: Count = setting("Fully connected neurons, in fours.", 4, 32)
-    impartial: bool = setting("Lights A and B share their genes, so neither is favoured at birth.")
+    impartial: bool = setting("Lights A and B share their genes, so neither is favoured initially.")
     rivalry: float = setting("Added to weights within a light's neurons; taken from others.", 0, 10)
     readout: Span = setting("Weights from the rates to the motors.", -100, 100)
     learning_rate_hz: Span = setting("Learning rates, one for each synapse.", -100, 100)
@@ -50,7 +50,7 @@ class Network(Ranges):
     high_band: Span = setting("The higher rates at which they rest.", 0, 1)
 
     @model_validator(mode="after")
-    def _can_be_built(self) -> "Network":
+    def _is_consistent(self) -> "Network":
         if self.neurons % 4:
             raise ValueError("network.neurons should be a multiple of 4")
         if self.low_band[1] > self.high_band[0]:
@@ -68,7 +68,7 @@ class Training(Settings):
 class PreferenceConfig(RunConfig):
     task: TaskSettings
     sensing: Sensing
-    disturbances: Imperfections
+    disturbances: Disturbances
     network: Network
     training: Training
     evolution: Evolution
@@ -89,7 +89,7 @@ class PreferenceConfig(RunConfig):
         return changed(self, {"training.presentations": count}, "duration_s")
 
     @model_validator(mode="after")
-    def _makes_sense(self) -> "PreferenceConfig":
+    def _is_consistent(self) -> "PreferenceConfig":
         if self.task.distance_m[0] <= self.task.arrival_m:
             raise ValueError("task.distance_m should begin beyond task.arrival_m")
         if abs((self.sensing.hue_a_deg - self.sensing.hue_b_deg + 180) % 360 - 180) < 60:

@@ -1,4 +1,4 @@
-"""The preference experiment: its parts, its scores, and what a run reports."""
+"""The preference experiment: its adapters, its summary of scores, and the report of a run."""
 
 from typing import Any
 
@@ -18,10 +18,10 @@ from bbd_controller.runtime.observer import Observer, Reporting
 
 def _adapters(config: PreferenceConfig, _: RunContext) -> Adapters:
     sensing = config.sensing
-    eyes: InputAdapter = (
+    sensor: InputAdapter = (
         Colours(sensing.hues_deg) if sensing.kind == "camera" else LightSensors(sensing.dark_level)
     )
-    return Adapters([eyes], Wheels(config.body))
+    return Adapters([sensor], Wheels(config.body))
 
 
 def _summarise(config: PreferenceConfig, trials: Score) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Pictures of the preference agent."""
+"""The figures of the preference agent."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -21,6 +21,7 @@ from bbd_controller.plotting.drawing import (
     save,
 )
 from bbd_controller.runtime.observer import Observer
+from bbd_controller.runtime.path_figure import known_points_m
 
 LIGHTS = {"A": ORANGE, "B": BLUE}
 
@@ -31,8 +32,7 @@ def draw_path(
     shown: Sequence[Mapping[str, Any]],
     moves: Sequence[Move],
 ) -> None:
-    points_m = np.column_stack([series["x_m"], series["y_m"]])
-    points_m = points_m[np.isfinite(points_m).all(axis=1)]
+    points_m = known_points_m(series)
     axes.plot(*points_m.T, color=GREY, linewidth=1)
     for number, pair in enumerate(shown, 1):
         for place_m, (name, colour) in zip(pair["lights_m"], LIGHTS.items(), strict=True):
@@ -52,10 +52,9 @@ def draw_series(path: Path, final_m: np.ndarray, band_share: np.ndarray) -> None
     figure = Figure(figsize=(11, 4), layout="constrained")
     labels = "final distance (m)", "share of neurons in the light's bands"
     for axes, both, label in zip(figure.subplots(1, 2), (final_m, band_share), labels, strict=True):
-        for own, (name, colour) in zip(both, LIGHTS.items(), strict=True):
-            axes.plot(
-                np.arange(len(own)) + 1, own, ".-", color=colour, lw=0.7, label=f"light {name}"
-            )
+        for values, (name, colour) in zip(both, LIGHTS.items(), strict=True):
+            numbers = np.arange(len(values)) + 1
+            axes.plot(numbers, values, ".-", color=colour, lw=0.7, label=f"light {name}")
         axes.set(xlabel="presentation", ylabel=label)
         legend_above(axes)
     save(figure, path)

@@ -1,4 +1,4 @@
-"""The paper's plastic network, with our symmetries and our rivalry between the two lights."""
+"""The paper's plastic network, plus our symmetries and inhibition between the lights' neurons."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from bbd_controller.experiments.base import Channels
 from bbd_controller.experiments.preference.config import PreferenceConfig
 from bbd_controller.experiments.preference.homeostasis import is_high_for
 
-_WEIGHT_ROOM = 2  # Plasticity may take a weight to this many times the largest at birth.
+_WEIGHT_LIMIT_SCALE = 2  # Plasticity may take a weight to this many times the largest initial one.
 
 
 def genome(config: PreferenceConfig, inputs: Channels, outputs: Channels) -> Genome:
@@ -22,13 +22,13 @@ def genome(config: PreferenceConfig, inputs: Channels, outputs: Channels) -> Gen
         settings, [mirror] * settings.mirror + [other_light] * settings.impartial
     )
     free["learning_rate_hz"] = free["weight"]._replace(span=settings.learning_rate_hz)
-    # Never mirrored: a symmetric agent that sees nothing could not turn to look round.
+    # Never mirrored: a symmetric agent that sees nothing could not turn to search.
     for_either_light = [(np.arange(2), other_light[0])] * settings.impartial
     free["readout"] = Free(settings.readout, symmetries=for_either_light)
     free["readout_bias"] = Free((-1, 1))
     fixed = {
         "bands": np.array([*settings.low_band, *settings.high_band]),
-        "weight_limit": _WEIGHT_ROOM * (np.abs(settings.weight).max() + settings.rivalry),
+        "weight_limit": _WEIGHT_LIMIT_SCALE * (np.abs(settings.weight).max() + settings.rivalry),
     }
     gene_map = GeneMap(network.parameter_shapes(n, 4, 2, True), free, fixed)
 

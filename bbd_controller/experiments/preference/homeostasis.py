@@ -22,7 +22,7 @@ def _count(world: Block) -> None:
         count = bands.inside[light]
         for neuron in range(len(rate)):
             band = int(is_high_for(light, neuron))
-            is_inside = abs(rate[neuron] - bands.middle[band]) <= bands.reach[band]
+            is_inside = abs(rate[neuron] - bands.middle[band]) <= bands.half_width[band]
             count = where(is_inside, count + 1, count)
         bands.inside[light] = count
 
@@ -30,6 +30,6 @@ def _count(world: Block) -> None:
 def counter(edges: np.ndarray) -> Shaping:
     """`edges` has the low band's two and then the high band's, for each brain."""
     low, high = edges[::2], edges[1::2]
-    layout = dict.fromkeys(("inside", "middle", "reach"), (2,))
-    constants = {"middle": (low + high) / 2, "reach": (high - low) / 2}
+    layout = dict.fromkeys(("inside", "middle", "half_width"), (2,))
+    constants = {"middle": (low + high) / 2, "half_width": (high - low) / 2}
     return Shaping({"bands": layout}, {"bands": constants}, _count)

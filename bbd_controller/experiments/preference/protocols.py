@@ -15,11 +15,11 @@ from bbd_controller.runtime.setup import Setup
 
 PAIRS, SHUFFLES = 100, 200
 MAP_ANGLES = 16
-SETTLING_PAIRS = 20  # Other tests begin after so many.
+SETTLING_PAIRS = 20  # Presented before the other tests begin.
 
 
-class Habits(NamedTuple):
-    """What sequences of pairs show."""
+class ChoiceStats(NamedTuple):
+    """Statistics of the choices in sequences of pairs."""
 
     arrived: float
     run_length: float  # Mean number of visits in a row to the same light.
@@ -36,22 +36,21 @@ def changes(choices: np.ndarray) -> np.ndarray:
     return np.array([np.count_nonzero(np.diff(row[row != task.NEITHER])) for row in choices])
 
 
-def habits(config: PreferenceConfig, shown: task.Presented) -> Habits:
+def choice_stats(config: PreferenceConfig, shown: task.PairResult) -> ChoiceStats:
     choices, random = task.choice(config, shown.final_m), np.random.default_rng(0)
-    visits, own = np.count_nonzero(choices != task.NEITHER), changes(choices)
+    arrivals, changed = np.count_nonzero(choices != task.NEITHER, axis=1), changes(choices)
+    visits = arrivals.sum()
     shuffled = np.array([changes(random.permuted(choices, axis=1)).sum() for _ in range(SHUFFLES)])
-    chosen, other = (s.sum() / max(visits, 1) for s in task.of_chosen(shown.band_share, choices))
-    made = choices != task.NEITHER
-    in_bands = np.where(choices == 1, shown.band_share[1], shown.band_share[0]) * made
-    return Habits(
+    in_chosen, in_other = task.by_choice(shown.band_share, choices).sum(axis=-1)
+    return ChoiceStats(
         arrived=visits / choices.size,
-        run_length=visits / (own.sum() + len(choices)),
+        run_length=visits / (changed.sum() + len(choices)),
         shuffled_run_length=visits / (shuffled.mean() + len(choices)),
-        shuffle_p=(1 + np.count_nonzero(shuffled <= own.sum())) / (1 + SHUFFLES),
-        changed=(own > 0).mean(),
-        in_chosen_bands=chosen,
-        in_other_bands=other,
-        by_sequence=np.column_stack([made.sum(axis=1), own, in_bands.sum(axis=1)]),
+        shuffle_p=(1 + np.count_nonzero(shuffled <= changed.sum())) / (1 + SHUFFLES),
+        changed=(changed > 0).mean(),
+        in_chosen_bands=in_chosen.sum() / max(visits, 1),
+        in_other_bands=in_other.sum() / max(visits, 1),
+        by_sequence=np.column_stack([arrivals, changed, in_chosen]),
     )
 
 
@@ -66,7 +65,7 @@ def _distances_m(agents: Batch, tick: int) -> np.ndarray:
     return np.asarray(agents.task.distances_m())
 
 
-class Subject:
+class BrainTester:
     """One brain, and the seeds on which it is tested."""
 
     def __init__(self, config: PreferenceConfig, brain: BrainBatch, seeds: np.ndarray) -> None:
@@ -78,24 +77,23 @@ class Subject:
         present(agents, range(pairs))
         return agents
 
-    def _go_on(self, agents: Batch) -> np.ndarray:
+    def _next_choices(self, agents: Batch) -> np.ndarray:
         present(agents, range(SETTLING_PAIRS, SETTLING_PAIRS + PAIRS))
         return task.choice(self._config, agents.task.history(SETTLING_PAIRS).final_m)
 
-    def series(self) -> task.Presented:
-        shown: task.Presented = self._after(PAIRS).task.history()
+    def series(self) -> task.PairResult:
+        shown: task.PairResult = self._after(PAIRS).task.history()
         return shown
 
     def choices_later(self, frozen: bool, crossed: bool) -> np.ndarray:
-        """Return the next choices of settled agents, perhaps without plasticity, or with each
-        light's left and right sensors exchanged."""
+        """Return settled agents' choices, with plasticity frozen or left and right exchanged."""
         agents = self._after(SETTLING_PAIRS)
         if frozen:
             agents.state.fill({"brain.learning": 0})
         if crossed:
             weight = agents.state["brain.input_weight"]
             agents.state.fill({"brain.input_weight": weight[:, [1, 0, 3, 2]]})
-        return self._go_on(agents)
+        return self._next_choices(agents)
 
     def swaps(self, shares: np.ndarray) -> np.ndarray:
         """Swap the lights when each share of the way to the chosen one has been covered.
@@ -109,8 +107,8 @@ class Subject:
         start, shown = agents.state.blocks.copy(), agents.task.tick
         left_m = np.array([_distances_m(agents, shown + tick + 1) for tick in range(ticks)])
         chosen, each = task.choice(config, left_m[-1]), np.arange(len(agents.task.seeds))
-        way_m = pair[1][chosen, each]
-        covered = (way_m - left_m[:, chosen, each]) / (way_m - config.task.arrival_m)
+        start_m = pair[1][chosen, each]
+        covered = (start_m - left_m[:, chosen, each]) / (start_m - config.task.arrival_m)
         results = []
         for share in shares:
             agents.state.blocks[...] = start
@@ -131,7 +129,8 @@ class Subject:
         """
         config, angles_turn = self._config, np.arange(MAP_ANGLES) / MAP_ANGLES - 0.5
         bearing_turn = np.reshape(np.meshgrid(angles_turn, angles_turn, indexing="ij"), (2, -1))
-        apart = np.abs((bearing_turn[0] - bearing_turn[1] + 0.5) % 1 - 0.5) >= task.LEAST_APART_TURN
+        separation_turn = np.abs((bearing_turn[0] - bearing_turn[1] + 0.5) % 1 - 0.5)
+        apart = separation_turn >= task.MIN_SEPARATION_TURN
         agents, maps = self._after(0, np.repeat(self._seeds[0], MAP_ANGLES**2)), []
         for number in range(PAIRS):
             before = agents.state.blocks.copy()
@@ -144,15 +143,15 @@ class Subject:
 
 
 def commitment(maps: np.ndarray) -> np.ndarray:
-    """Return, for each map, the share of placings that lead to its commoner light."""
-    commoner = np.maximum(*((maps == light).sum(axis=(1, 2)) for light in (0, 1)))
-    return np.asarray(commoner / np.isfinite(maps).sum(axis=(1, 2)))
+    """Return, for each map, the share of placements that lead to its more frequent light."""
+    majority = np.maximum(*((maps == light).sum(axis=(1, 2)) for light in (0, 1)))
+    return np.asarray(majority / np.isfinite(maps).sum(axis=(1, 2)))
 
 
-def live_choices(
+def episode_choices(
     config: PreferenceConfig, brain: BrainFile, seed: int, pairs: int
 ) -> list[str | None]:
-    """Run the live world, adapters and gate, as `bbd run` does."""
+    """Return the choices of one episode through the adapters and the gate, as in `bbd run`."""
     episode = Setup.of("preference", config).episode(RunContext(brain, seed))
     episode.run(pairs * config.ticks_per_presentation)
     return [shown["chose"] for shown in episode.task.outcome()["presentations"]]

@@ -1,4 +1,4 @@
-"""The preference agent's part of a bag's report."""
+"""The preference agent's sections of a bag's report."""
 
 from matplotlib.figure import Figure
 
@@ -19,8 +19,8 @@ def sections(subject: Subject) -> dict[str, list[Drawn]]:
         found["Path"] = [drawn([floor], "The path, and the pairs of lights in their order.")]
     if ticks and run and run.brain.header.inputs:
         (seen,) = stacked(1, subject.survey.span_s)
-        eyes = ticks[run.brain.header.inputs[0].name].reshape(-1, len(LIGHTS), 2).sum(axis=2)
-        for both, (name, colour) in zip(eyes.T, LIGHTS.items(), strict=True):
+        by_light = ticks[run.brain.header.inputs[0].name].reshape(-1, len(LIGHTS), 2).sum(axis=2)
+        for both, (name, colour) in zip(by_light.T, LIGHTS.items(), strict=True):
             seen.plot(ticks["time_s"], both, color=colour, label=f"light {name}")
         seen.set_ylabel("left + right")
         legend_above(seen)

@@ -14,7 +14,7 @@ from bbd_controller.core.scene import Handle
 from bbd_controller.core.seeds import uniform
 from bbd_controller.core.signals import IMAGE_TOPIC, LIGHTS_TOPIC, Outcome
 from bbd_controller.experiments.base import Score
-from bbd_controller.experiments.preference import homeostasis, sight
+from bbd_controller.experiments.preference import homeostasis, sensors
 from bbd_controller.experiments.preference.config import PreferenceConfig
 from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.lanes import fma, where
@@ -24,7 +24,7 @@ from bbd_controller.sim.lamps import LampCamera
 from bbd_controller.sim.settings import Conditions
 
 NEITHER = -1  # A choice is that, or 0 for light A, or 1 for light B.
-LEAST_APART_TURN = 0.25
+MIN_SEPARATION_TURN = 0.25
 _BLINKING_DUTY = 0.25
 _LIGHT = np.array([[0], [1]])
 _LAMPS = "light A", "light B"
@@ -34,10 +34,10 @@ def draw_pair(
     config: PreferenceConfig, seeds: ArrayLike, number: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the bearings in turns and the distances of a presentation, each (2, seeds)."""
-    first, apart, *reach = uniform(seeds, f"pair {number}", count=4)
-    second = first + LEAST_APART_TURN + apart * (1 - 2 * LEAST_APART_TURN)
+    first, apart, *distances = uniform(seeds, f"pair {number}", count=4)
+    second = first + MIN_SEPARATION_TURN + apart * (1 - 2 * MIN_SEPARATION_TURN)
     near_m, far_m = config.task.distance_m
-    return np.array([first, second]), near_m + (far_m - near_m) * np.array(reach)
+    return np.array([first, second]), near_m + (far_m - near_m) * np.array(distances)
 
 
 def choice(config: PreferenceConfig, final_m: np.ndarray) -> np.ndarray:
@@ -45,15 +45,15 @@ def choice(config: PreferenceConfig, final_m: np.ndarray) -> np.ndarray:
     return np.where(final_m.min(axis=0) < config.task.arrival_m, final_m.argmin(axis=0), NEITHER)
 
 
-def of_chosen(values: np.ndarray, choices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the values of the chosen light and of the other, wherever one was chosen."""
-    made, is_b = choices != NEITHER, choices == 1
-    return np.where(is_b, values[1], values[0])[made], np.where(is_b, values[0], values[1])[made]
+def by_choice(by_light: np.ndarray, choices: np.ndarray) -> np.ndarray:
+    """Reorder values from [A, B] to [chosen, other]. Both are zero where neither was chosen."""
+    return np.asarray(np.where(choices == 1, by_light[::-1], by_light) * (choices != NEITHER))
 
 
 @equation
 def _sense(world: Block) -> None:
-    sight.look(world.sight, world.body, world.lights, world.tick - world.shown_tick, world.eyes)
+    shown_ticks = world.tick - world.shown_tick
+    sensors.sense(world.sensors, world.body, world.lights, shown_ticks, world.readings)
 
 
 @equation
@@ -65,7 +65,7 @@ def _step(world: Block) -> None:
         world.near_ticks[light] = where(near, world.near_ticks[light] + 1, world.near_ticks[light])
 
 
-class Presented(NamedTuple):
+class PairResult(NamedTuple):
     """Each is (2 lights, agents)."""
 
     final_m: np.ndarray
@@ -83,22 +83,22 @@ class PreferenceTrials(VectorTask):
 
     @classmethod
     def readings(cls, config: PreferenceConfig) -> Mapping[str, str]:
-        return {COLOURS.name if config.sensing.kind == "camera" else LIGHTS_TOPIC: "eyes"}
+        return {COLOURS.name if config.sensing.kind == "camera" else LIGHTS_TOPIC: "readings"}
 
     @classmethod
     def layout(cls, config: PreferenceConfig) -> Layout:
         return {
-            "shown_tick": int,  # When the present pair appeared.
+            "shown_tick": int,  # When the current pair appeared.
             "lights": dict.fromkeys(("x_m", "y_m", "duty"), (2,)),  # Duty: the share of time lit.
-            "sight": sight.layout(config),
-            "eyes": (4,),
+            "sensors": sensors.layout(config),
+            "readings": (4,),
             "near_ticks": (2,),
             **scalars("arrival_m2"),
         }
 
     @classmethod
     def values(cls, config: PreferenceConfig, seeds: ArrayLike) -> Values:
-        return {"sight": sight.constants(config, seeds), "arrival_m2": config.task.arrival_m**2}
+        return {"sensors": sensors.constants(config, seeds), "arrival_m2": config.task.arrival_m**2}
 
     @classmethod
     def shaping(cls, parameters: Mapping[str, np.ndarray]) -> Shaping | None:
@@ -107,7 +107,7 @@ class PreferenceTrials(VectorTask):
     def __init__(self, *arguments: Any) -> None:
         super().__init__(*arguments)
         self.has_bands = "bands.inside" in self.state
-        self.presented: list[Presented] = []
+        self.presented: list[PairResult] = []
         self.lights_m: list[np.ndarray] = []  # Where each pair ended, as (x and y, lights, agents).
         self._fitness = np.zeros(len(self.seeds))
 
@@ -124,10 +124,8 @@ class PreferenceTrials(VectorTask):
         state.fill({"bands.inside": 0} if self.has_bands else {})
 
     def distances_m(self) -> np.ndarray:
-        state = self.state
-        east_m, north_m = (
-            state[f"lights.{axis}"] - state[f"body.{axis}"] for axis in ("x_m", "y_m")
-        )
+        east_m = self.state["lights.x_m"] - self.state["body.x_m"]
+        north_m = self.state["lights.y_m"] - self.state["body.y_m"]
         return np.asarray(np.hypot(east_m, north_m))
 
     def stages(self) -> Iterator[int]:
@@ -141,26 +139,19 @@ class PreferenceTrials(VectorTask):
             yield from self.present(number)
 
     def present(self, number: int) -> Iterator[int]:
-        """Show each agent its seed's pair of that number, and score it.
+        """Present each seed's pair with this number, and add its score to the fitness.
 
         In a free presentation both lights are steady, and either counts. Evolution also has forced
         ones, the first among them: one light is the target, and the other is off or blinks.
         """
-        config, training, ticks = (
-            self.config,
-            self.config.training,
-            self.config.ticks_per_presentation,
-        )
+        config, training = self.config, self.config.training
         kind, side, other = uniform(self.seeds, f"lesson {number}", count=3)
         free = ((kind < training.free_share) & (number > 0)) | (self.mode != "evolve")
-        target, (bearing_turn, start_m) = (
-            (side < 0.5) == _LIGHT,
-            draw_pair(config, self.seeds, number),
-        )
-        self.place(
-            bearing_turn, start_m, np.where(free | target, 1.0, _BLINKING_DUTY * (other < 0.5))
-        )
-        yield ticks
+        target = (side < 0.5) == _LIGHT
+        bearing_turn, start_m = draw_pair(config, self.seeds, number)
+        duty = np.where(free | target, 1.0, _BLINKING_DUTY * (other < 0.5))
+        self.place(bearing_turn, start_m, duty)
+        yield (ticks := config.ticks_per_presentation)
         final_m, band_share = self.distances_m(), np.zeros_like(start_m)
         score = np.maximum(1 - final_m / start_m, 0) + (final_m < config.task.arrival_m)
         score += self.state["near_ticks"] / ticks
@@ -168,30 +159,29 @@ class PreferenceTrials(VectorTask):
             band_share = self.state["bands.inside"] / len(self.state["brain.rate"]) / ticks
             score *= 1 - training.homeostasis * (1 - band_share) * (self.mode == "evolve")
         is_change = self.presented[-1].final_m.argmin(axis=0) != _LIGHT if self.presented else False
-        self._fitness += (np.where(free, 1 - training.loyalty * is_change, target) * score).max(
-            axis=0
-        )
-        self.presented.append(Presented(final_m, band_share))
+        weight = np.where(free, 1 - training.loyalty * is_change, target)
+        self._fitness += (weight * score).max(axis=0)
+        self.presented.append(PairResult(final_m, band_share))
         self.lights_m.append(np.array([self.state["lights.x_m"], self.state["lights.y_m"]]))
 
-    def history(self, first: int = 0) -> Presented:
+    def history(self, first: int = 0) -> PairResult:
         """Return the presentations from that one on, each result as (2 lights, agents, pairs)."""
         columns = zip(*self.presented[first:], strict=True)
-        return Presented(*(np.stack(column, axis=-1) for column in columns))
+        return PairResult(*(np.stack(column, axis=-1) for column in columns))
 
     def score(self) -> Score:
         """Success is the share of the pairs that end at either light."""
         final_m, band_share = self.history()
         choices = choice(self.config, final_m)
-        made, is_b = choices != NEITHER, choices == 1
         metrics = {
             "light_a_rate": (choices == 0).mean(axis=-1),
             "changes_per_trial": (choices[:, 1:] + choices[:, :-1] == 1).sum(axis=-1),
         }
         if self.has_bands:
-            metrics["in_chosen_bands"] = (np.where(is_b, *band_share[::-1]) * made).mean(axis=-1)
-            metrics["in_other_bands"] = (np.where(is_b, *band_share) * made).mean(axis=-1)
-        return Score(made.mean(axis=-1), self._fitness / len(self.presented), metrics)
+            chosen, other = by_choice(band_share, choices).mean(axis=-1)
+            metrics |= {"in_chosen_bands": chosen, "in_other_bands": other}
+        success = (choices != NEITHER).mean(axis=-1)
+        return Score(success, self._fitness / len(self.presented), metrics)
 
 
 class PreferenceTask(CompiledTask):
@@ -201,23 +191,18 @@ class PreferenceTask(CompiledTask):
         self, config: PreferenceConfig, seed: int, mode: Mode = "run", variant: int = 0
     ) -> None:
         super().__init__(config, seed, mode, variant)
-        self._seen_m = [self.state.view(f"sight.{name}") for name in ("ahead_m", "left_m")]
+        self._seen_m = [self.state.view(f"sensors.{name}") for name in ("ahead_m", "left_m")]
         self._camera, sensing = None, config.sensing
         if sensing.kind == "camera":
-            self._camera = LampCamera(
-                sensing.width_px,
-                sight.focal_widths(config),
-                sensing.hues_deg,
-                sensing.lamp_radius_m,
-            )
+            lens = sensing.width_px, sensors.focal_widths(config)
+            self._camera = LampCamera(*lens, sensing.hues_deg, sensing.lamp_radius_m)
 
     def sense(self) -> dict[str, Any]:
         readings = super().sense()
         if self._camera:
-            del readings[COLOURS.name]  # The adapter finds those in the picture.
-            is_lit = sight.is_lit(
-                self.state.view("lights.duty"), self.trial.tick - self.state["shown_tick"].item()
-            )
+            del readings[COLOURS.name]  # The adapter finds those in the image.
+            shown_ticks = self.trial.tick - self.state["shown_tick"].item()
+            is_lit = sensors.is_lit(self.state.view("lights.duty"), shown_ticks)
             ahead_m, left_m = self._seen_m
             readings[IMAGE_TOPIC] = self._camera.render(ahead_m, left_m, is_lit)
         return readings

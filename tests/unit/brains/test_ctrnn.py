@@ -30,7 +30,7 @@ def _numerics(block):
     block.draw, block.generator = chance(block.generator)
 
 
-def test_logistic_is_within_its_bound_and_chance_is_even():
+def test_logistic_is_within_its_bound_and_chance_is_uniform():
     x = np.append(np.linspace(-30, 30, 60_001), [np.inf, -np.inf, np.nan]).astype(np.float32)
     bits = np.random.default_rng(0).integers(1, 2**32, len(x), np.uint32)
     state = Population(scalars("x draw generator"), len(x))
@@ -76,7 +76,7 @@ def test_freezing_keeps_what_was_learnt_and_a_reset_forgets_it():
     assert brain.probes()["weight_change"] == 0
 
 
-def test_lesion_silences_a_neuron_and_can_heal():
+def test_lesion_silences_a_neuron_and_can_be_undone():
     brain = make_brain(random_ctrnn(5, seed=1), DT_S)
     before = brain.probes()["rate"]
     brain.tune({"lesion": 2})
@@ -123,14 +123,14 @@ def test_genome_is_mirrored_and_starts_centre_crossing():
 
 
 @pytest.mark.parametrize(("brains", "trials"), [(1, 1), (3, 5), (7, 48), (2, 128), (3, 5000)])
-def test_every_brain_meets_every_trial_once(brains, trials):
-    met, values = np.zeros((brains, trials)), np.arange(2.0 * brains).reshape(2, brains)
+def test_batches_hold_every_pair_of_brain_and_trial_once(brains, trials):
+    count, values = np.zeros((brains, trials)), np.arange(2.0 * brains).reshape(2, brains)
     for some, own in batches(brains, trials):
-        met[some, own] += 1
-        state = Population({"brain": {"x": (2,)}}, met[some, own].size)
-        fill_by_brain(state, {"brain": {"x": values[:, some]}}, met[some, own].shape[1])
-        assert np.array_equal(state["brain.x"], values[:, some].repeat(met[0, own].size, axis=1))
-    assert (met == 1).all()
+        count[some, own] += 1
+        state = Population({"brain": {"x": (2,)}}, count[some, own].size)
+        fill_by_brain(state, {"brain": {"x": values[:, some]}}, count[some, own].shape[1])
+        assert np.array_equal(state["brain.x"], values[:, some].repeat(count[0, own].size, axis=1))
+    assert (count == 1).all()
 
 
 def centred(weight, drive=0.0):
@@ -178,7 +178,7 @@ def test_a_neuron_is_at_rest_all_along_its_nullcline(cross):
 
 
 def test_live_brain_settles_where_its_circuit_is_stable():
-    file = random_ctrnn(3, seed=2, plastic=False)
+    file = random_ctrnn(5, seed=2, plastic=False)
     brain, (rest,) = make_brain(file, DT_S), Circuit.of(file, [1, -1]).equilibria()
     for _ in range(1000):
         brain.step({"sense": np.array([1, -1])})

@@ -6,7 +6,7 @@ from bbd_controller.brains.oscillator.kuramoto import order_parameter
 from tests.support.helpers import random_kuramoto
 
 DT_S = 0.02
-SILENCE = {"sense": np.zeros(2)}
+NO_INPUT = {"sense": np.zeros(2)}
 
 
 def angle_between(a_rad, b_rad):
@@ -38,7 +38,7 @@ def test_two_oscillators_lock_at_the_phase_that_theory_gives():
     file.arrays["coupling_radps"][:] = 1.0
     brain = make_brain(file, DT_S)
     for _ in range(1000):
-        brain.step(SILENCE)
+        brain.step(NO_INPUT)
     assert brain.probes()["relative_phase_rad"] == pytest.approx([np.arcsin(1 / 2)], abs=1e-4)
     assert brain.probes()["frequency_radps"] == pytest.approx([1.5, 1.5], abs=1e-4)
 
@@ -48,8 +48,8 @@ def test_order_parameter_is_one_in_phase_and_zero_when_spread():
     assert order_parameter(np.arange(5) * 2 * np.pi / 5) == pytest.approx(0, abs=1e-12)
 
 
-def test_halting_unit_follows_its_equation_and_halts_for_good():
-    file = random_kuramoto(4, seed=1, halting_units=1)
+def test_halting_unit_follows_its_equation_and_stays_halted():
+    file = random_kuramoto(5, seed=1, halting_units=1)
     arrays = file.arrays
     arrays["halt_bias"][:], arrays["halt_tau_s"][:] = 0.5, 0.3
     brain, level, levels, halted = make_brain(file, DT_S), 0.0, [], []
@@ -73,7 +73,7 @@ def test_reset_repeats_a_run_and_outputs_are_not_shared():
 
     def run(seed):
         brain.reset(seed)
-        return np.array([brain.step(SILENCE)["act"] for _ in range(20)])
+        return np.array([brain.step(NO_INPUT)["act"] for _ in range(20)])
 
     first = run(1)
     assert len(np.unique(first, axis=0)) == 20

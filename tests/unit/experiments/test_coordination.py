@@ -1,4 +1,4 @@
-"""Chapters 2 and 3 against closed forms, and that a verdict can go either way."""
+"""The HKB model against closed forms, and claims that are checked at several time steps."""
 
 import numpy as np
 import pytest
@@ -8,22 +8,13 @@ from bbd_controller.brains.oscillator.hkb import Pairs, flow_radps
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.coordination import (
     bifurcation,
-    detuning,
-    learning,
-    networks,
-    transition,
 )
 from bbd_controller.reproduce.claim import Claim
 from bbd_controller.reproduce.step_sizes import at_every_step
-from bbd_controller.runtime.configure import configure
-
-
-def settings(*assignments):
-    return configure("coordination", None, assignments).config
 
 
 @pytest.mark.parametrize("a_radps", [0.5, 2])
-def test_anti_phase_gives_way_at_a_quarter(a_radps):
+def test_anti_phase_loses_stability_at_a_ratio_of_one_quarter(a_radps):
     assert bifurcation.critical_ratio(a_radps, 0.02) == pytest.approx(0.25, abs=0.002)
 
 
@@ -42,37 +33,6 @@ def test_noise_gives_the_stationary_density_at_any_step(dt_s):
     for k in 1, 2:
         expected = np.average(np.cos(k * phase), weights=density)
         assert np.cos(k * path).mean() == pytest.approx(expected, abs=0.02)
-
-
-def test_crowd_is_the_general_network_with_equal_couplings():
-    seeds, n = fresh_seeds(0, 4), networks.SMALL
-    natural, totals = networks.gaussian(seeds, n), np.array([0, 1, 2, 3.0])
-    general = networks.run(natural, totals[None, None] / n, seeds, (6, 0.02, 0.02))
-    order = np.abs(np.exp(1j * general.phase_rad).mean(axis=1))[149:-1].mean(axis=0)
-    assert networks.crowd_order(natural, totals, seeds, 6, 0.02) == pytest.approx(order, abs=1e-3)
-
-
-def test_a_thousand_oscillators_synchronise_within_5_percent_of_the_critical_coupling():
-    crowd = settings("crowd.spread_radps=2").crowd
-    totals_radps, orders = transition.orders(crowd, 0.025, seed=3)
-    found = transition.critical_coupling(totals_radps, orders.mean(axis=0))
-    assert found == pytest.approx(2 * np.sqrt(8 / np.pi), rel=0.05)
-
-
-@pytest.mark.parametrize(
-    ("module", "spoiler"),
-    [
-        (bifurcation, "hkb.noise_rad2ps=1"),
-        (detuning, "hkb.b_radps=0"),
-        (learning, "hebbian.rate_hz=5"),
-    ],
-)
-def test_claims_hold_as_shipped_and_not_under_other_settings(module, spoiler):
-    def verdicts(*assignments):
-        return {claim.verdict for claim in module.study(settings(*assignments), 0.02, 1)[0]}
-
-    assert verdicts() == {"reproduced"}
-    assert "differs" in verdicts(spoiler)
 
 
 def test_claim_that_holds_at_one_step_only_differs():

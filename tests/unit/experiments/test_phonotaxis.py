@@ -25,9 +25,9 @@ def test_period_of_fitness_in_the_delay_is_found_under_a_trend():
 def test_phase_explains_what_depends_on_it_and_not_what_each_trial_draws_for_itself():
     random = np.random.default_rng(0)
     phase, mask = random.uniform(-1, 1, (200, 16)), np.ones((200, 16), bool)
-    assert coding.explained(phase, phase**2, mask) > 0.95
+    assert coding.explained_variance(phase, phase**2, mask) > 0.95
     own_phase, own_value = random.normal(size=(2, 1, 16)) + 0.01 * phase
-    assert coding.explained(own_phase, own_value, mask) < 0.1
+    assert coding.explained_variance(own_phase, own_value, mask) < 0.1
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from bbd_controller.adapters.colours import Colours
 from bbd_controller.adapters.light_sensors import LightSensors
 from bbd_controller.core.errors import UserError
 from bbd_controller.experiments.preference import claims, protocols
-from bbd_controller.experiments.preference.task import Presented
+from bbd_controller.experiments.preference.task import PairResult
 from bbd_controller.runtime.configure import configure
 
 
@@ -38,6 +38,8 @@ def test_grey_camera_and_a_brain_for_other_sensors_are_refused():
 )
 def test_only_runs_that_end_count_as_preferences(to_b, lasting):
     final_m = np.array([[to_b], [1 - to_b]]) * 2.0
-    habits = protocols.habits(configure("preference").config, Presented(final_m, 1 - final_m / 2))
-    assert (habits.arrived, habits.in_chosen_bands, habits.in_other_bands) == (1, 1, 0)
-    assert (claims.judge_habits(habits)[1].verdict == "reproduced") == lasting
+    stats = protocols.choice_stats(
+        configure("preference").config, PairResult(final_m, 1 - final_m / 2)
+    )
+    assert (stats.arrived, stats.in_chosen_bands, stats.in_other_bands) == (1, 1, 0)
+    assert (claims.judge_choices(stats)[1].verdict == "reproduced") == lasting

@@ -1,11 +1,11 @@
-"""What the relative phase tells of the goal's bearing and distance (section 5.4)."""
+"""How well the relative phase encodes the goal's bearing and distance (section 5.4)."""
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from bbd_controller.analysis.samples import wrapped
 from bbd_controller.experiments.phonotaxis.perturbed.cohort import (
-    SETTLING,
+    SETTLING_SAMPLES,
     Cohort,
     Trace,
     judge,
@@ -16,18 +16,18 @@ from bbd_controller.reproduce.claim import Claim
 
 _NEAR_M, _NEAREST_M = 2, 0.5
 _CYCLOID_SCALES = 0.9, 0.8, 0.7, 0.6
-_BINS, _FEWEST = 24, 50
-_READS, _BLIND = 0.5, 0.2  # Shares of the variance.
+_BINS, _MIN_SAMPLES = 24, 50
+_HIGH, _LOW = 0.5, 0.2  # Shares of the variance.
 
 
-def explained(phase_rad: np.ndarray, value: np.ndarray, mask: np.ndarray) -> float:
+def explained_variance(phase_rad: np.ndarray, value: np.ndarray, mask: np.ndarray) -> float:
     """Return the share of a value's variance that the phase predicts in trials not fitted to.
 
-    Each is (samples, trials). The reader is a table with equally many samples in each row.
+    Each is (samples, trials). The predictor is a lookup table over equally filled bins.
     """
     odd = np.arange(mask.shape[1]) % 2 == 1
     fitted, tested = mask & odd, mask & ~odd
-    if min(fitted.sum(), tested.sum()) < _FEWEST:
+    if min(fitted.sum(), tested.sum()) < _MIN_SAMPLES:
         return np.nan
     edges = np.quantile(phase_rad[fitted], np.arange(1, _BINS) / _BINS)
     row = np.searchsorted(edges, phase_rad)
@@ -38,38 +38,38 @@ def explained(phase_rad: np.ndarray, value: np.ndarray, mask: np.ndarray) -> flo
 
 def _bearing(trace: Trace) -> np.ndarray:
     """Return the goal's direction from the agent's heading."""
-    return wrapped(np.angle(trace.goal_m - trace.place_m) - trace.heading_rad)
+    return wrapped(np.angle(trace.goal_m - trace.position_m) - trace.heading_rad)
 
 
-def _readings(trace: Trace) -> np.ndarray:
-    """Return how well phi_12 gives the bearing, a near distance and a far one, for each agent."""
-    distance_m, bearing = trace.distance_m, np.cos(_bearing(trace))  # One ear has no left or right.
-    coming = ~np.logical_or.accumulate(distance_m < _NEAREST_M)
-    coming[:4] = False  # The phases begin at random.
-    near, far = coming & (distance_m < _NEAR_M), coming & (distance_m >= _NEAR_M)
-    far[:SETTLING] = False  # While it turns to the goal, it is also at its farthest.
+def _explained_shares(trace: Trace) -> np.ndarray:
+    """Return how much phi_12 explains of the bearing, near distance and far distance, by agent."""
+    distance_m, bearing = trace.distance_m, np.cos(_bearing(trace))  # One sensor gives no side.
+    inbound = ~np.logical_or.accumulate(distance_m < _NEAREST_M)
+    inbound[:4] = False  # The phases begin at random.
+    near, far = inbound & (distance_m < _NEAR_M), inbound & (distance_m >= _NEAR_M)
+    far[:SETTLING_SAMPLES] = False  # While it turns to the goal, it is also at its farthest.
     phase_rad, agents = trace.relative_rad[..., 1], range(distance_m.shape[1])
-    cases = (bearing, coming), (distance_m, near), (distance_m, far)
+    cases = (bearing, inbound), (distance_m, near), (distance_m, far)
     return np.array(
-        [[explained(phase_rad[:, a], v[:, a], m[:, a]) for a in agents] for v, m in cases]
+        [[explained_variance(phase_rad[:, a], v[:, a], m[:, a]) for a in agents] for v, m in cases]
     )
 
 
 def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
-    plain = cohort.trace({})
-    bearing, near, far = _readings(plain)
+    baseline = cohort.trace({})
+    bearing, near, far = _explained_shares(baseline)
     traces = [cohort.trace({"tuning.sensor_frequency_scale": scale}) for scale in _CYCLOID_SCALES]
-    loops = np.array([trace.loops_there for trace in traces])
+    loops = np.array([trace.arrives_in_loops for trace in traces])
     which, looping = loops.argmax(axis=0), loops.any(axis=0)
-    each = np.array([_readings(trace) for trace in traces])[which, :, np.arange(len(which))]
+    each = np.array([_explained_shares(trace) for trace in traces])[which, :, np.arange(len(which))]
     loop_bearing, loop_near, _ = each[looping].T
 
     figure = Figure(figsize=(11, 6.6), layout="constrained")
-    shown = int(np.argmax(1 * looping + (near >= _READS) + (bearing >= _READS)))
+    shown = int(np.argmax(1 * looping + (near >= _HIGH) + (bearing >= _HIGH)))
     figure.suptitle(f"The relative phase of agent {shown + 1} (compare figures 5.12 to 5.15)")
     rows = figure.subplots(2, 3)
     for (by_distance, by_bearing, all_agents), trace, name, shares in (
-        (rows[0], plain, "as evolved", (bearing, near, far)),
+        (rows[0], baseline, "as evolved", (bearing, near, far)),
         (rows[1], traces[which[shown]], "in a cycloid", each[looping].T),
     ):
         phase_rad = trace.relative_rad[4:, shown, :10, 1]
@@ -84,27 +84,27 @@ def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
         all_agents.margins(x=0.2)
     return [
         judge(
-            f"Across trials, phi_12 explains {_READS:.0%} or more of the variance of cos(bearing)",
+            f"Across trials, phi_12 explains {_HIGH:.0%} or more of the variance of cos(bearing)",
             "figures 5.12, 5.13",
-            bearing >= _READS,
+            bearing >= _HIGH,
             f"median {median(bearing):.0%}",
         ),
         judge(
             f"It explains as much of the distance within {_NEAR_M} m",
             "figures 5.12, 5.13",
-            near >= _READS,
+            near >= _HIGH,
             f"median {median(near):.0%}",
         ),
         judge(
-            f"Farther off it explains under {_BLIND:.0%} of the distance",
+            f"Farther off it explains under {_LOW:.0%} of the distance",
             "figure 5.14",
-            far < _BLIND,
+            far < _LOW,
             f"median {median(far):.0%}",
         ),
         judge(
-            f"In a cycloid it explains the bearing, and under {_BLIND:.0%} of a near distance",
+            f"In a cycloid it explains the bearing, and under {_LOW:.0%} of a near distance",
             "figure 5.15",
-            (loop_bearing >= _READS) & (loop_near < _BLIND),
+            (loop_bearing >= _HIGH) & (loop_near < _LOW),
             f"medians {median(loop_bearing):.0%} and {median(loop_near):.0%}",
         ),
     ], figure

@@ -1,4 +1,4 @@
-"""Many evolved agents, followed through the same trials."""
+"""Records the trajectories of many evolved agents on the same trials."""
 
 import math
 from collections.abc import Mapping
@@ -18,7 +18,8 @@ from bbd_controller.reproduce.claim import Claim
 from bbd_controller.runtime.fusion import fused
 
 SHARE_NEEDED = 0.7  # Of the agents, as for the evolutions.
-EVERY_S, SETTLING = 0.5, 50  # So many first samples, about one turn of an agent, are left out.
+SAMPLE_PERIOD_S = 0.5
+SETTLING_SAMPLES = 50  # Left out at the start: about one turn of an agent.
 CYCLOID_TURNS = 2
 DELAY, LONGEST_DELAY_S = "disturbances.sensor_delay_s", 100
 _FIELDS = (
@@ -28,22 +29,22 @@ _FIELDS = (
 
 
 class Trace(NamedTuple):
-    """Each is (samples, agents, trials). Places are complex numbers."""
+    """Each is (samples, agents, trials). Positions are complex numbers."""
 
-    place_m: np.ndarray
+    position_m: np.ndarray
     goal_m: np.ndarray
-    heading_rad: np.ndarray  # Never wrapped.
+    heading_rad: np.ndarray  # Unwrapped.
     relative_rad: np.ndarray  # With the oscillators as a last axis; the first is zero.
     received_radps: np.ndarray
     arrival_m: float
 
     @property
     def time_s(self) -> np.ndarray:
-        return EVERY_S * np.arange(1, len(self.place_m) + 1)
+        return SAMPLE_PERIOD_S * np.arange(1, len(self.position_m) + 1)
 
     @property
     def distance_m(self) -> np.ndarray:
-        return np.asarray(np.abs(self.goal_m - self.place_m))
+        return np.asarray(np.abs(self.goal_m - self.position_m))
 
     @property
     def order(self) -> np.ndarray:
@@ -51,39 +52,42 @@ class Trace(NamedTuple):
 
     @property
     def arrived(self) -> np.ndarray:
-        """Whether it has been at the goal yet."""
+        """Whether the agent has reached the goal by each sample."""
         return np.asarray(np.logical_or.accumulate(self.distance_m < self.arrival_m))
 
     @property
-    def on_the_way(self) -> np.ndarray:
-        return np.asarray(~self.arrived & (np.arange(len(self.place_m)) >= SETTLING)[:, None, None])
+    def approaching(self) -> np.ndarray:
+        settled = np.arange(len(self.position_m)) >= SETTLING_SAMPLES
+        return np.asarray(~self.arrived & settled[:, None, None])
 
-    def turns_on_the_way(self, angle_rad: np.ndarray) -> np.ndarray:
-        steps_rad = np.diff(np.unwrap(angle_rad, axis=0), axis=0) * self.on_the_way[1:]
+    def turns_while_approaching(self, angle_rad: np.ndarray) -> np.ndarray:
+        steps_rad = np.diff(np.unwrap(angle_rad, axis=0), axis=0) * self.approaching[1:]
         return np.asarray(np.abs(steps_rad.sum(axis=0)) / math.tau)
 
     @property
     def arrives(self) -> np.ndarray:
-        """For each agent, as are the next two: whether it does in most trials."""
-        return mostly(self.arrived[-1])
+        """Whether each agent arrives in most trials. The next two are also per agent."""
+        return in_most_trials(self.arrived[-1])
 
     @property
-    def loops_there(self) -> np.ndarray:
-        return mostly(self.arrived[-1] & (self.turns_on_the_way(self.heading_rad) >= CYCLOID_TURNS))
+    def arrives_in_loops(self) -> np.ndarray:
+        turns = self.turns_while_approaching(self.heading_rad)
+        return in_most_trials(self.arrived[-1] & (turns >= CYCLOID_TURNS))
 
     @property
-    def goes_straight_there(self) -> np.ndarray:
-        return mostly(self.arrived[-1] & (self.turns_on_the_way(self.heading_rad) < 1))
+    def arrives_straight(self) -> np.ndarray:
+        turns = self.turns_while_approaching(self.heading_rad)
+        return in_most_trials(self.arrived[-1] & (turns < 1))
 
     def draw(self, axes: Axes, agent: int, title: str) -> None:
-        path_m, goal_m = self.place_m[:, agent, 0], self.goal_m[:, agent, 0]
+        path_m, goal_m = self.position_m[:, agent, 0], self.goal_m[:, agent, 0]
         axes.plot(path_m.real, path_m.imag, color=BLUE, linewidth=0.9)
         axes.plot(goal_m.real, goal_m.imag, "-*", color=RED, markersize=11, markevery=[-1])
         axes.set(title=title, xlabel="x (m)", ylabel="y (m)")
         axes.set_aspect("equal", adjustable="datalim")
 
 
-def mostly(by_trial: np.ndarray) -> np.ndarray:
+def in_most_trials(by_trial: np.ndarray) -> np.ndarray:
     return np.asarray(by_trial.mean(axis=-1) > 0.5)
 
 
@@ -119,17 +123,17 @@ class Cohort:
         """Run every agent on every trial, with some settings changed."""
         config = changed(self.config, changes, "the protocol")
         if (key := config.model_dump_json()) not in self._traces:
-            self._traces[key] = self._follow(config)
+            self._traces[key] = self._record(config)
         return self._traces[key]
 
-    def _follow(self, config: PhonotaxisConfig) -> Trace:
-        trials, roomy = len(self.seeds), config
+    def _record(self, config: PhonotaxisConfig) -> Trace:
+        trials, longest_delay = len(self.seeds), config
         if config.disturbances.sensor_delay_s[1]:  # One kernel then serves every delay.
-            roomy = changed(config, {DELAY: LONGEST_DELAY_S}, "the protocol")
+            longest_delay = changed(config, {DELAY: LONGEST_DELAY_S}, "the protocol")
         fusion, samples = fused("phonotaxis", config, self.brains), []
-        batch = fusion.start(self.brains, self.seeds, 0, fusion.world_layout(roomy))
-        for number in range(1, round(config.duration_s / EVERY_S) + 1):
-            batch.run_until(round(number * EVERY_S * config.rate_hz))
+        batch = fusion.start(self.brains, self.seeds, 0, fusion.world_layout(longest_delay))
+        for number in range(1, round(config.duration_s / SAMPLE_PERIOD_S) + 1):
+            batch.run_until(round(number * SAMPLE_PERIOD_S * config.rate_hz))
             samples.append([batch.state[path] for path in _FIELDS])
         x_m, y_m, goal_x_m, goal_y_m, heading_turn, phase_turn, advance_turn = (
             np.reshape(each, (len(each), *each[0].shape[:-1], -1, trials))
@@ -137,7 +141,7 @@ class Cohort:
         )
         phase_turn[:, 0] = 0
         return Trace(
-            place_m=x_m + 1j * y_m,
+            position_m=x_m + 1j * y_m,
             goal_m=goal_x_m + 1j * goal_y_m,
             heading_rad=np.unwrap(heading_turn * math.tau, axis=0),
             relative_rad=np.moveaxis(phase_turn, 1, -1) * math.tau,

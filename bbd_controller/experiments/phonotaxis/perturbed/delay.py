@@ -1,4 +1,4 @@
-"""The sensed wave comes late, by up to 100 s (sections 5.2.2 and 5.3)."""
+"""The sensed wave is delayed by up to 100 s (sections 5.2.2 and 5.3)."""
 
 import math
 
@@ -34,19 +34,19 @@ def fitness(cohort: Cohort) -> np.ndarray:
 
 
 def period_s(curves: np.ndarray) -> np.ndarray:
-    """Return the period of the strongest wave in each column, whose rows are the long delays."""
-    slopes = np.polynomial.polynomial.polyfit(_LONG_S, curves, 2)
-    waves = curves - np.polynomial.polynomial.polyval(_LONG_S, slopes).T
-    strength = np.abs(np.exp(1j * math.tau * _LONG_S / _PERIODS_S[:, None]) @ waves)
+    """Return the dominant period of each column, whose rows are the long delays."""
+    trend = np.polynomial.polynomial.polyfit(_LONG_S, curves, 2)
+    detrended = curves - np.polynomial.polynomial.polyval(_LONG_S, trend).T
+    strength = np.abs(np.exp(1j * math.tau * _LONG_S / _PERIODS_S[:, None]) @ detrended)
     return np.asarray(_PERIODS_S[strength.argmax(axis=0)])
 
 
 def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
     curves = fitness(cohort)
-    worst_yet = np.minimum.accumulate(curves)
-    rise = (curves - worst_yet).max(axis=0)
-    short_rise = (curves - worst_yet)[: len(_SHORT_S)].max(axis=0)
-    broken = worst_yet < curves[0] / 4
+    running_min = np.minimum.accumulate(curves)
+    rise = (curves - running_min).max(axis=0)
+    short_rise = (curves - running_min)[: len(_SHORT_S)].max(axis=0)
+    broken = running_min < curves[0] / 4
     breaks_s = np.where(broken[-1], DELAYS_S[broken.argmax(axis=0)], np.nan)
     recovers = (broken & (curves > curves[0] / 2)).any(axis=0)
 
@@ -55,13 +55,13 @@ def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
     turned_rad = np.median(np.abs(late.heading_rad[-1] - late.heading_rad[half]), axis=-1)
     turning_s = math.tau * (late.time_s[-1] - late.time_s[half]) / np.maximum(turned_rad, 1e-9)
     repeats_s = period_s(curves[len(_SHORT_S) :])
-    in_step = np.abs(repeats_s / turning_s - 1) <= 0.2
+    periods_match = np.abs(repeats_s / turning_s - 1) <= 0.2
 
     traces = [cohort.trace({DELAY: delay_s}) for delay_s in _CYCLOID_S]
-    loops, plain = np.array([trace.loops_there for trace in traces]), cohort.trace({})
+    loops, baseline = np.array([trace.arrives_in_loops for trace in traces]), cohort.trace({})
     gaps = []
     for trace in traces:
-        receding, going = np.diff(trace.distance_m, axis=0) > 0, trace.on_the_way[1:]
+        receding, going = np.diff(trace.distance_m, axis=0) > 0, trace.approaching[1:]
         order = trace.order[1:]
         gaps.append(mean_where(order, going & receding) - mean_where(order, going & ~receding))
     gap = np.array(gaps)[loops.argmax(axis=0), np.arange(len(rise))][loops.any(axis=0)]
@@ -69,7 +69,8 @@ def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
     figure = Figure(figsize=(11, 9), layout="constrained")
     figure.suptitle("The sensed wave, delayed (compare figures 5.5 to 5.8)")
     axes = figure.subplot_mosaic("abb;cdd;eff")
-    shown = int(np.argmax(1 * recovers + in_step + loops.any(axis=0) + plain.goes_straight_there))
+    effects = 1 * recovers + periods_match + loops.any(axis=0) + baseline.arrives_straight
+    shown = int(np.argmax(effects))
     for key, part in ("a", slice(len(_SHORT_S) + 1)), ("b", slice(None)):
         axes[key].plot(DELAYS_S[part], curves[part], color=GREY, linewidth=0.5, alpha=0.4)
         axes[key].plot(DELAYS_S[part], curves[part, shown], color=BLUE)
@@ -112,14 +113,14 @@ def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
         judge(
             "Fitness repeats in the delay with the agent's turning period, within 20%",
             "28 s for both (figures 5.5b, 5.8)",
-            in_step,
+            periods_match,
             f"medians {median(repeats_s):.0f} and {median(turning_s):.0f} s",
         ),
         judge(
             "A delay of 1.3 to 4 s turns a path with no loop into a cycloid that arrives",
             "at 1.3 s (figure 5.6a)",
-            plain.goes_straight_there & loops.any(axis=0),
-            f"{(plain.goes_straight_there & loops[0]).sum()} at 1.3 s",
+            baseline.arrives_straight & loops.any(axis=0),
+            f"{(baseline.arrives_straight & loops[0]).sum()} at 1.3 s",
         ),
         judge(
             "In a delayed cycloid, r is higher by 0.02 or more when receding than approaching",

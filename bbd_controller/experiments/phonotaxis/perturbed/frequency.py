@@ -13,15 +13,14 @@ SCALES = (0.6, 0.7, 0.8, 0.9, 0.96, 1, 1.2, 1.4)
 def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
     traces = {scale: cohort.trace({"tuning.sensor_frequency_scale": scale}) for scale in SCALES}
     arrives = {scale: trace.arrives for scale, trace in traces.items()}
-    loops = {scale: trace.loops_there for scale, trace in traces.items()}
-    plain, high = traces[1], traces[1.4]
-    straight = plain.goes_straight_there
+    loops = {scale: trace.arrives_in_loops for scale, trace in traces.items()}
+    baseline, high = traces[1], traces[1.4]
+    straight = baseline.arrives_straight
     lower = np.any([loops[scale] for scale in SCALES if scale < 1], axis=0)
-    received, received_high = (mean_where(t.received_radps, t.on_the_way) for t in (plain, high))
-    shift = (received_high - received) / (
-        0.4 * cohort.brains.parameters["frequency_radps"][-1] + 1e-9
-    )
-    slower = high.on_the_way.sum(axis=(0, 2)) > plain.on_the_way.sum(axis=(0, 2))
+    received, at_high = (mean_where(t.received_radps, t.approaching) for t in (baseline, high))
+    added_radps = 0.4 * cohort.brains.parameters["frequency_radps"][-1]
+    shift = (at_high - received) / (added_radps + 1e-9)
+    slower = high.approaching.sum(axis=(0, 2)) > baseline.approaching.sum(axis=(0, 2))
 
     figure = Figure(figsize=(11, 6.8), layout="constrained")
     figure.suptitle("The sensed frequency, scaled (compare figure 5.4)")
@@ -42,7 +41,7 @@ def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
             "At 1.4 it makes no loop, comes later, and so undoes half or more of the change in "
             "the frequency that it receives",
             "section 5.3",
-            high.goes_straight_there & slower & (shift <= 0.5),
+            high.arrives_straight & slower & (shift <= 0.5),
             f"median {1 - median(shift):.0%} undone",
         ),
         judge(

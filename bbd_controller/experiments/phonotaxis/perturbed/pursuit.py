@@ -1,21 +1,21 @@
-"""The goal flees, and then slows down (section 5.3)."""
+"""The goal moves away, and then slows down (section 5.3)."""
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from bbd_controller.experiments.phonotaxis.perturbed.cohort import (
     CYCLOID_TURNS,
-    SETTLING,
+    SETTLING_SAMPLES,
     Cohort,
+    in_most_trials,
     judge,
     median,
-    mostly,
 )
 from bbd_controller.plotting.drawing import BLUE, GREY
 from bbd_controller.reproduce.claim import Claim
 
 _SLOWS_AT_S, _SLOWS_TO = 250, 0.3
-_SPEED_SHARE = 0.1  # Of the agent's top speed. Ours.
+_SPEED_SHARE = 0.1  # Of the agent's top speed. The thesis gives no value.
 _FAR_M = 50  # So that it never arrives, and all of a trial is pursuit.
 
 
@@ -31,14 +31,14 @@ def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
         }
     )
     half, distance_m = len(trace.time_s) // 2, trace.distance_m
-    step_m = np.diff(trace.place_m, axis=0)
-    deploys = (step_m * np.conj(trace.goal_m - trace.place_m)[1:]).real > 0
+    step_m = np.diff(trace.position_m, axis=0)
+    closing = (step_m * np.conj(trace.goal_m - trace.position_m)[1:]).real > 0
     fast, slow = shares = np.array(
-        [deploys[first + SETTLING : first + half].mean(axis=(0, 2)) for first in (0, half)]
+        [closing[first + SETTLING_SAMPLES : first + half].mean(axis=(0, 2)) for first in (0, half)]
     )
-    turns = np.abs(trace.heading_rad[half] - trace.heading_rad[SETTLING]) / (2 * np.pi)
-    loops = mostly(turns >= CYCLOID_TURNS)
-    gains = mostly(distance_m[half] < distance_m[SETTLING])
+    turns = np.abs(trace.heading_rad[half] - trace.heading_rad[SETTLING_SAMPLES]) / (2 * np.pi)
+    loops = in_most_trials(turns >= CYCLOID_TURNS)
+    gains = in_most_trials(distance_m[half] < distance_m[SETTLING_SAMPLES])
 
     figure = Figure(figsize=(11, 3.9), layout="constrained")
     figure.suptitle(
@@ -46,7 +46,7 @@ def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
     )
     path, distance, share = figure.subplots(1, 3)
     shown = int(np.argmax(1 * loops + gains + (slow > fast)))
-    path_m = trace.place_m[:, shown, 0]
+    path_m = trace.position_m[:, shown, 0]
     for part, colour, label in (path_m[: half + 1], BLUE, "fast"), (path_m[half:], GREY, "slow"):
         path.plot(part.real, part.imag, color=colour, linewidth=0.9, label=f"goal {label}")
     path.set(title=f"agent {shown + 1}", xlabel="x (m)", ylabel="y (m)")

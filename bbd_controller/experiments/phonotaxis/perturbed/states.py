@@ -5,10 +5,10 @@ from matplotlib.figure import Figure
 
 from bbd_controller.experiments.phonotaxis.perturbed.cohort import (
     Cohort,
+    in_most_trials,
     judge,
     mean_where,
     median,
-    mostly,
 )
 from bbd_controller.plotting.drawing import BLUE, GREY, RED
 from bbd_controller.reproduce.claim import Claim
@@ -18,19 +18,19 @@ _STAYING_SAMPLES = 200  # At the end of a trial.
 
 def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
     trace = cohort.trace({})
-    going, staying = trace.on_the_way, trace.arrived
+    going, staying = trace.approaching, trace.arrived
     staying[:-_STAYING_SAMPLES] = False
     order, received = (
         np.array([mean_where(values, mask) for mask in (going, staying)])
         for values in (trace.order, trace.received_radps)
     )
-    wobble = np.sqrt(mean_where((trace.received_radps - received[0][:, None]) ** 2, going))
-    wobble /= np.abs(received[0] - received[1])
+    fluctuation = np.sqrt(mean_where((trace.received_radps - received[0][:, None]) ** 2, going))
+    fluctuation /= np.abs(received[0] - received[1])
     lags_rad = np.moveaxis(trace.relative_rad, -1, 0)[1:]
-    slips = np.max([trace.turns_on_the_way(lag_rad) for lag_rad in lags_rad], axis=0)
+    slips = np.max([trace.turns_while_approaching(lag_rad) for lag_rad in lags_rad], axis=0)
     aside = np.max([np.abs(mean_where(np.sin(lag_rad), going)) for lag_rad in lags_rad], axis=0)
-    step_m = np.diff(trace.place_m, axis=0)
-    off_rad = np.abs(np.angle(step_m * np.conj(trace.goal_m - trace.place_m)[1:]))
+    step_m = np.diff(trace.position_m, axis=0)
+    off_rad = np.abs(np.angle(step_m * np.conj(trace.goal_m - trace.position_m)[1:]))
     detour_deg = np.degrees(mean_where(off_rad, going[1:]))
 
     figure = Figure(figsize=(11, 3.8), layout="constrained")
@@ -57,7 +57,7 @@ def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
             "On the way it holds the received frequency above that at the goal, and steady within "
             "a quarter of the difference",
             "about 4, and then under 2 (figure 5.3a)",
-            (received[0] > received[1]) & (wobble <= 0.25),
+            (received[0] > received[1]) & (fluctuation <= 0.25),
             f"medians {median(received[0]):.1f} and {median(received[1]):.1f} rad/s",
         ),
         judge(
@@ -70,6 +70,6 @@ def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
             "On the way no phase slips a turn, and some lag is 30 degrees or more from both "
             "in-phase and anti-phase",
             "section 5.5",
-            mostly(slips < 1) & (aside >= 0.5),
+            in_most_trials(slips < 1) & (aside >= 0.5),
         ),
     ], figure

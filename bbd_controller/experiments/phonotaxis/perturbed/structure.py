@@ -1,4 +1,4 @@
-"""Random frequencies, and a cut sensor (section 5.6)."""
+"""Random frequencies, and a lesioned sensor (section 5.6)."""
 
 from dataclasses import replace
 
@@ -11,24 +11,24 @@ from bbd_controller.plotting.drawing import BLUE, RED
 from bbd_controller.reproduce.claim import Claim
 
 _DRAWS, _COUPLING_SCALE = 8, 2
-_CHANCE = 0.01
+_SIGNIFICANCE = 0.01
 
 
-def heeds_goal(trace: Trace) -> np.ndarray:
+def depends_on_goal(trace: Trace) -> np.ndarray:
     """Return whether each agent's trials end in a common direction from that of their goals.
 
-    Goals lie at random, so no motion that is blind to them has one. This is Rayleigh's test.
+    Goals are random, so motion that ignores them has no such direction. This is Rayleigh's test.
     """
-    way = np.angle(
-        (trace.place_m[-1] - trace.place_m[0]) * np.conj(trace.goal_m - trace.place_m)[0]
-    )
-    length = np.abs(np.exp(1j * way).mean(axis=-1))
-    return np.asarray(way.shape[-1] * length**2 > -np.log(_CHANCE))
+    moved_m = trace.position_m[-1] - trace.position_m[0]
+    to_goal_m = trace.goal_m[0] - trace.position_m[0]
+    direction_rad = np.angle(moved_m * np.conj(to_goal_m))
+    length = np.abs(np.exp(1j * direction_rad).mean(axis=-1))
+    return np.asarray(direction_rad.shape[-1] * length**2 > -np.log(_SIGNIFICANCE))
 
 
 def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
     n, agents = cohort.brains.parameters["frequency_radps"].shape
-    heeds, gained_m = [], []
+    by_draw, gained_m = [], []
     for draw in range(_DRAWS):
         frequencies = cohort.brains.parameters["frequency_radps"].copy()
         span = cohort.config.network.frequency_radps
@@ -36,43 +36,44 @@ def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
         frequencies[:-1] = drawn.reshape(n - 1, agents)
         other = replace(cohort, brains=cohort.brains.with_values(frequency_radps=frequencies))
         trace = other.trace({"tuning.coupling_scale": _COUPLING_SCALE})
-        heeds.append(heeds_goal(trace))
+        by_draw.append(depends_on_goal(trace))
         gained_m.append(np.median(trace.distance_m[0] - trace.distance_m[-1], axis=-1))
-    heeding, gain_m = np.array(heeds), np.array(gained_m)
-    cut, plain = cohort.trace({"tuning.lesion": n}), cohort.trace({})
+    dependent, gain_m = np.array(by_draw), np.array(gained_m)
+    cut, baseline = cohort.trace({"tuning.lesion": n}), cohort.trace({})
     half = len(cut.time_s) // 2
-    unrest, plain_unrest = (np.median(t.order[half:].std(axis=0), axis=-1) for t in (cut, plain))
+    cut_std, intact_std = (np.median(t.order[half:].std(axis=0), axis=-1) for t in (cut, baseline))
 
     figure = Figure(figsize=(11, 6.8), layout="constrained")
     figure.suptitle("Random frequencies, and a cut sensor (compare figures 5.16 and 5.17)")
     axes = figure.subplot_mosaic("abc;dde")
     for key, pick, title in ("a", np.argmax, "towards"), ("b", np.argmin, "away"):
-        trace.draw(axes[key], int(pick(gain_m[-1] * heeding[-1])), f"random: {title}")
+        trace.draw(axes[key], int(pick(gain_m[-1] * dependent[-1])), f"random: {title}")
     cut.draw(axes["c"], 0, "agent 1, cut")
-    kinds, labels = [gain_m[heeding], gain_m[~heeding]], ["heeds the goal", "does not"]
+    kinds, labels = [gain_m[dependent], gain_m[~dependent]], ["depends on the goal", "does not"]
     axes["d"].hist(kinds, 30, stacked=True, color=[BLUE, RED], label=labels)
     axes["d"].set(xlabel="distance gained on the goal (m)", ylabel="random networks")
     axes["d"].legend(frameon=False)
-    axes["e"].plot(["whole", "cut"], [plain_unrest, unrest], "o-", color=BLUE, linewidth=0.8)
+    axes["e"].plot(["intact", "cut"], [intact_std, cut_std], "o-", color=BLUE, linewidth=0.8)
     axes["e"].set_ylabel("deviation of r")
     axes["e"].margins(x=0.2)
+    approach = np.mean(gain_m[dependent] > 0)
     return [
         judge(
             f"With random frequencies and doubled couplings its motion depends on the goal in all "
             f"of {_DRAWS} draws",
             "always (figure 5.16)",
-            np.asarray(heeding.all(axis=0)),
-            f"{heeding.mean():.0%} of draws, of which {np.mean(gain_m[heeding] > 0):.0%} approach",
+            np.asarray(dependent.all(axis=0)),
+            f"{dependent.mean():.0%} of draws, of which {approach:.0%} approach",
         ),
         judge(
             "With its sensor cut, its motion no longer depends on the goal",
             "figure 5.17b",
-            heeds_goal(plain) & ~heeds_goal(cut),
+            depends_on_goal(baseline) & ~depends_on_goal(cut),
         ),
         judge(
             "And it is unstable: r wavers by 0.05 or more, and twice as much as before",
             "figure 5.17b",
-            (unrest >= 0.05) & (unrest >= 2 * plain_unrest),
-            f"medians {median(unrest):.3f} and {median(plain_unrest):.3f}",
+            (cut_std >= 0.05) & (cut_std >= 2 * intact_std),
+            f"medians {median(cut_std):.3f} and {median(intact_std):.3f}",
         ),
     ], figure

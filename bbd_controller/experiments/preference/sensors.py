@@ -1,6 +1,6 @@
-"""What a robot reads of the two lights: [A left, A right, B left, B right], each from 0 to 1.
+"""The readings of the two lights: [A left, A right, B left, B right], each from 0 to 1.
 
-Batches of trials take the camera's four numbers from geometry; a live run renders a picture.
+Batches of trials take the camera's four numbers from geometry; a live run renders an image.
 """
 
 import math
@@ -49,12 +49,12 @@ def constants(config: PreferenceConfig, seeds: ArrayLike) -> Values:
 
 
 @equation
-def _late(sight: Block, axis: int, now: Lanes) -> Lanes:
-    """Return one number of the pose as it was `delay_ticks` ago, and remember it as it is."""
+def _delayed(sensors: Block, axis: int, now: Lanes) -> Lanes:
+    """Return one coordinate of the pose from `delay_ticks` ago, and store the current one."""
     seen = now
-    for age in range(len(sight.past)):
-        now, sight.past[age, axis] = sight.past[age, axis], now
-        seen = where(sight.delay_ticks == age + 1, now, seen)
+    for age in range(len(sensors.past)):
+        now, sensors.past[age, axis] = sensors.past[age, axis], now
+        seen = where(sensors.delay_ticks == age + 1, now, seen)
     return seen
 
 
@@ -64,36 +64,36 @@ def is_lit(duty: Any, tick: int) -> Any:
 
 
 @equation
-def look(sight: Block, body: Block, lights: Block, tick: int, readings: Block) -> None:
-    x_m, y_m = _late(sight, 0, body.x_m), _late(sight, 1, body.y_m)
-    sin, cos = sin_cos(_late(sight, 2, body.heading_turn))
+def sense(sensors: Block, body: Block, lights: Block, tick: int, readings: Block) -> None:
+    x_m, y_m = _delayed(sensors, 0, body.x_m), _delayed(sensors, 1, body.y_m)
+    sin, cos = sin_cos(_delayed(sensors, 2, body.heading_turn))
     for light in range(2):
         east_m, north_m = lights.x_m[light] - x_m, lights.y_m[light] - y_m
         ahead_m, left_m = fma(east_m, cos, north_m * sin), fma(north_m, cos, -east_m * sin)
-        sight.ahead_m[light], sight.left_m[light] = ahead_m, left_m
-        if is_on(sight.has_camera):
-            left, right = _through_camera(sight, ahead_m, left_m)
+        sensors.ahead_m[light], sensors.left_m[light] = ahead_m, left_m
+        if is_on(sensors.has_camera):
+            left, right = _camera_readings(sensors, ahead_m, left_m)
         else:
-            left, right = _through_light_sensors(sight, ahead_m, left_m)
+            left, right = _light_sensor_readings(sensors, ahead_m, left_m)
         lit = is_lit(lights.duty[light], tick)
         readings[2 * light] = where(lit, left, 0)
         readings[2 * light + 1] = where(lit, right, 0)
-    add_dark_level(readings, sight.dark_level)
+    add_dark_level(readings, sensors.dark_level)
 
 
 @equation
-def _through_light_sensors(sight: Block, ahead_m: Lanes, left_m: Lanes) -> tuple[Lanes, Lanes]:
+def _light_sensor_readings(sensors: Block, ahead_m: Lanes, left_m: Lanes) -> tuple[Lanes, Lanes]:
     """Each faces 60 degrees aside and sees half the plane. Far off, light falls as 1 / d^2."""
     square_m2 = fma(ahead_m, ahead_m, fma(left_m, left_m, 1e-6))
-    scale = sight.half_m2 / ((sight.half_m2 + square_m2) * sqrt(square_m2))
+    scale = sensors.half_m2 / ((sensors.half_m2 + square_m2) * sqrt(square_m2))
     ahead, aside = ahead_m * _SENSOR_COS, left_m * _SENSOR_SIN
     return larger(ahead + aside, 0) * scale, larger(ahead - aside, 0) * scale
 
 
 @equation
-def _through_camera(sight: Block, ahead_m: Lanes, left_m: Lanes) -> tuple[Lanes, Lanes]:
-    """What adapters.colours finds of a ball that is wholly in the picture, or wholly out."""
-    leftward = sight.focal_widths * left_m / ahead_m
+def _camera_readings(sensors: Block, ahead_m: Lanes, left_m: Lanes) -> tuple[Lanes, Lanes]:
+    """What adapters.colours finds of a ball that is wholly in the image, or wholly out."""
+    leftward = sensors.focal_widths * left_m / ahead_m
     seen = (ahead_m > 0) & (abs(leftward) < 0.5)
-    near = sight.half_near_m / (sight.half_near_m + ahead_m)
+    near = sensors.half_near_m / (sensors.half_near_m + ahead_m)
     return where(seen, near * (0.5 + leftward), 0), where(seen, near * (0.5 - leftward), 0)
