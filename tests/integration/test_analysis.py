@@ -57,7 +57,7 @@ def message(topic, type_name, time_ns, **fields):
 
 def test_report_describes_the_run_and_compares_it_with_another():
     run = ["run", "phonotaxis", "--no-ros", "--out"]
-    first = here(*run, "open", "--seed", 1, "--report")
+    first = here(*run, "open", "--seed", 1, "--duration", 6, "--report")
     here(*run, "room", "--seed", 6, "--set", "arena.walls=true", "--duration", 18)
     page = Page(first["report"])
     assert first["summary"] in page.texts

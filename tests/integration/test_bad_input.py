@@ -181,9 +181,9 @@ def test_robot_description_without_three_finite_numbers_is_damaged(visual):
 
 def test_scene_objects_that_are_not_finite_are_left_out_of_the_view():
     good = Handle("good", 0, 0, 1, (1, 1, 1))
-    things = SceneUpdate(0, (good, good._replace(name="bad", colour=(math.nan, 0, 0))))
-    things = replace(things, beams=(Beam((0, 0, 0), (math.inf, 0, 0), True),))
+    scene = SceneUpdate(0, (good, good._replace(name="bad", colour=(math.nan, 0, 0))))
+    scene = replace(scene, beams=(Beam((0, 0, 0), (math.inf, 0, 0), True),))
     shapes = ShapeBuilder(Stage("", "<robot/>", None, ())).shapes(
-        Frame(things=things), np.zeros((0, 2))
+        Frame(scene=scene), np.zeros((0, 2))
     )
     assert (list(shapes.solids), len(shapes.lines["beams True"].ends_m)) == (["handle/good"], 0)
