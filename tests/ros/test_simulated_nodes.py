@@ -56,7 +56,11 @@ def listen(node):
 def test_seed_gives_the_same_bytes_at_two_speeds_without_ros_and_in_a_population(tmp_path):
     assignments = "arena.walls=true", "duration_s=17"
     options = ["--seed", 6, "--json", *(f"--set={each}" for each in assignments)]
-    ways = {"slow": ["--speed", 4], "fast": ["--speed", "max"], "plain": ["--no-ros"]}
+    ways = {
+        "slow": ["--speed", 4, "--no-record"],
+        "fast": ["--speed", "max"],
+        "plain": ["--no-ros"],
+    }
     outcomes = [
         json.loads(bbd("run", "phonotaxis", *options, *way, "--out", name).stdout)
         for name, way in ways.items()
