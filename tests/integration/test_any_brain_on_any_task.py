@@ -52,7 +52,7 @@ def test_users_class_gets_the_scores_of_the_built_in_brain_that_it_imitates(task
     of_state = {"in_chosen_bands", "in_other_bands"}  # These read a plastic CTRNN's neurons.
     assert fused["fitness"] != 0
     assert episodes.pop("first_failed_seeds") == fused.pop("first_failed_seeds")
-    assert episodes == pytest.approx({k: v for k, v in fused.items() if k not in of_state}, 1e-6)
+    assert episodes == pytest.approx({k: v for k, v in fused.items() if k not in of_state})
 
 
 def test_brains_of_two_families_with_the_same_channels_swap_tasks_and_bring_their_tuning():
