@@ -2,11 +2,13 @@
 
 import re
 from functools import cache
+from itertools import cycle
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 
+from bbd_controller.brains import EVOLVABLE
 from bbd_controller.core.config import flatten, leaves
 from bbd_controller.core.profile import Profile, load_profile, shipped_robots
 from bbd_controller.experiments import EXPERIMENTS
@@ -99,7 +101,7 @@ def test_every_kind_of_block_is_found_or_refused():
 def test_every_exception_is_still_needed():
     texts = [step.text for name in PAGES for step in page(name).steps]
     assert [start for start in NOT_RUN if not any(t.startswith(start) for t in texts)] == []
-    for test in re.findall(r"tests/\w+\.py", " ".join(NOT_RUN.values())):
+    for test in re.findall(r"tests/[\w/]+\.py", " ".join(NOT_RUN.values())):
         assert (ROOT / test).exists()
     for name, test in RUN_ELSEWHERE.items():
         assert name in (ROOT / test).read_text(encoding="utf-8")
@@ -181,8 +183,13 @@ def test_every_link_and_anchor_resolves():
 
 @cache
 def every_setting():
-    models = [Profile, *(open_experiment(name)[1].config_type for name in EXPERIMENTS)]
-    return {key for model in models for key, _ in leaves(model)}
+    setups = [
+        *map(configure, EXPERIMENTS),
+        *(configure("preference", brain=family, makes_brain=True) for family in EVOLVABLE),
+    ]
+    models = [Profile, *(type(setup.config) for setup in setups)]
+    # own_brain.md has a class with the parameter `gain`.
+    return {key for model in models for key, _ in leaves(model)} | {"tuning.gain"}
 
 
 def unknown_names(span, options):
@@ -242,6 +249,22 @@ def test_experiment_has_a_page_with_the_skeleton_and_true_defaults(experiment):
         if key in defaults and key != "brain":
             typed = configure(experiment, assignments=[f"{key}={value}"] if value else [])
             assert flatten(typed.config)[key] == defaults[key], key
+            checked += 1
+    assert checked
+
+
+def test_page_of_families_has_their_true_defaults():
+    family, checked = "", 0
+    for row in page("docs/brains.md").rows:
+        if len(row) == 4 and row[1].startswith("`network."):
+            family, keys = row[0].strip("` ") or family, re.findall(r"`(.*?)`", row[1])
+            values = re.findall(r"\[.*?\]|\w+", row[2])
+            typed = [f"{key}={value}" for key, value in zip(keys, cycle(values))]
+            usual, listed = (
+                configure("phonotaxis", None, each, brain=family, makes_brain=True).config
+                for each in ([], typed)
+            )
+            assert listed == usual, typed
             checked += 1
     assert checked
 
