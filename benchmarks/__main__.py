@@ -18,6 +18,7 @@ names = [
     "population",
     "sweep",
     "ctrnn",
+    "families",
     "bags",
     "hearing",
     "darwin",

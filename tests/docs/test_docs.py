@@ -78,7 +78,7 @@ def test_page_can_be_followed(name):
         (Command("ls"), "list this in NOT_RUN"),
         (Command("bbd run phonotaxis --colour red"), "No such option"),
         (Command("bbd evaluate phonotaxis --brain unmade/brain.npz"), "unmade"),
-        (Command("bbd doctor --robot mine.yaml"), "nothing stands in"),
+        (Command("bbd doctor --robot mine.yaml"), "there is no fake for"),
         (Command("dask scheduler"), "--host 127.0.0.1"),
         (Program("address = 'tcp://127.0.0.1:1'"), "not the rig's"),
     ],
