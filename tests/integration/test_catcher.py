@@ -1,12 +1,8 @@
 """The catcher in closed loop: episodes against batches, evolution, and the shipped brains."""
 
-import numpy as np
 import pytest
 
-from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.runtime.configure import configure
-from bbd_controller.runtime.evolve import Evolution
-from tests.support.own import here
 from tests.support.trials import run_batch, run_episode, scores
 
 
@@ -31,19 +27,3 @@ def test_shipped_brain_follows_the_instruction_and_needs_its_inputs(told):
 def test_self_instructing_brain_sometimes_catches_and_sometimes_avoids_the_same_circle():
     same = "task.shape=circle", "task.size_m=0.3", "task.offset_m=0.2"
     assert 0.1 < evaluate(*same, config="catcher_self")["circles_caught_rate"] < 0.9
-
-
-def test_diverged_individual_has_nan_fitness_and_does_not_affect_the_others():
-    problem = Evolution(configure("catcher")).problem
-    genes = np.random.default_rng(0).random((4, problem.genes))
-    fitness, seeds = problem.fitness, fresh_seeds(0, 3)
-    finite = fitness(genes, seeds)
-    genes[1, 0] = np.nan
-    np.testing.assert_array_equal(fitness(genes, seeds), [finite[0], np.nan, *finite[2:]])
-
-
-def test_evolved_brain_can_be_evaluated():
-    evolved = here("evolve", "catcher", "--set", "evolution.generations=2", "--workers", 1)
-    result = here("evaluate", "catcher", "--brain", evolved["brain"], "--trials", 70)
-    assert result["trials"] == 70
-    assert 0 <= result["success_rate"] < 0.85

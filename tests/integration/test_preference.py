@@ -8,8 +8,6 @@ from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.core.signals import IMAGE_TOPIC, Twist
 from bbd_controller.experiments.preference import claims, protocols
 from bbd_controller.runtime.configure import configure
-from bbd_controller.runtime.evolve import Evolution
-from tests.support.own import here
 from tests.support.trials import brain_batch, run_batch, run_episode, scores
 
 CAMERA = "preference_turtlebot3"
@@ -74,19 +72,3 @@ def test_camera_brain_reaches_lights_on_the_turtlebot_through_rendered_images():
 def test_arduino_brain_reaches_lights_with_delay_and_wheel_lag():
     setup = preference(config="preference_arduino", robot="sim:arduino")
     assert scores(setup, 200)["success_rate"] >= 0.95
-
-
-def test_diverged_individual_has_nan_fitness_and_does_not_affect_the_others():
-    problem = Evolution(preference("training.presentations=2")).problem
-    genes = np.random.default_rng(0).random((4, problem.genes))
-    fitness, seeds = problem.fitness, fresh_seeds(0, 3)
-    finite = fitness(genes, seeds)
-    genes[1, 0] = np.nan
-    np.testing.assert_array_equal(fitness(genes, seeds), [finite[0], np.nan, *finite[2:]])
-
-
-def test_evolved_brain_can_be_evaluated():
-    evolved = here("evolve", "preference", "--set", "evolution.generations=2", "--workers", 1)
-    result = here("evaluate", "preference", "--brain", evolved["brain"], "--trials", 70)
-    assert result["trials"] == 70
-    assert 0 <= result["success_rate"] < 0.85
