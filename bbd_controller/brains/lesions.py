@@ -1,5 +1,6 @@
 """The `tuning.lesion` setting of families whose units are numbered."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
@@ -11,10 +12,10 @@ def _normalised(value: Any) -> int | str:
     """Return 0 for none, a number for one unit, and numbers with commas for several."""
     items: Any = value.replace(",", " ").split() if isinstance(value, str) else value
     try:
-        numbers = {float(item) for item in (items if hasattr(items, "__len__") else [items])}
+        numbers = {float(item) for item in (items if isinstance(items, Sequence) else [items])}
     except (TypeError, ValueError):
         numbers = set() if value == "none" else {-1.0}
-    if not all(number.is_integer() and number >= 0 for number in numbers):
+    if not all(number.is_integer() and 0 <= number <= 10_000 for number in numbers):
         raise ValueError("should list units by number, from 1, as in 2 or [2, 3]")
     units = sorted(int(number) for number in numbers - {0})
     return ",".join(map(str, units)) if len(units) > 1 else sum(units)

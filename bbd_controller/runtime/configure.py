@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from bbd_controller.brains import EVOLVABLE, family_type, own_spec
@@ -22,7 +23,7 @@ from bbd_controller.core.namespaces import absolute_namespace
 from bbd_controller.core.profile import Profile, load_profile, with_mount_known
 from bbd_controller.core.robot import is_simulated
 from bbd_controller.core.signals import RANGE_TOPIC
-from bbd_controller.core.user_code import parse
+from bbd_controller.core.user_code import BRAINS, locate, parse
 from bbd_controller.experiments.base import Experiment, Study
 from bbd_controller.runtime.brain_settings import brain_settings
 from bbd_controller.runtime.config_types import BRAIN_SECTIONS, config_type, other_sections, without
@@ -89,6 +90,10 @@ def configure(
     name, experiment = open_experiment(name)
     if brain:
         require_experiment(name)
+    if brain and makes_brain and brain not in EVOLVABLE and not locate(brain, BRAINS, Path()):
+        raise UserError(
+            f"evolve takes --brain as a family ({', '.join(EVOLVABLE)}) or file.py:Class"
+        )
     if robot != "sim" and not require_experiment(name).runs_on_robots:
         raise UserError(f"{name} has a body of its own, and takes no --robot")
     base, first = experiment.config_type, first_layer(name, experiment)

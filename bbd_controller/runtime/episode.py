@@ -56,9 +56,8 @@ class Episode:
         self.config: Any = config
         self.runner, self.simulation, self.task = runner, simulation, simulation.task
         self.gate = Gate(config, config.period_ns, armed=True)
-        self.listeners: list[
-            Callable[[Request, Twist], None]
-        ] = []  # Called before the world moves.
+        # Called before the world moves.
+        self.listeners: list[Callable[[Request, Twist], None]] = []
         self._topics = (*runner.topics, *runner.optional_topics)
 
     def tick(self) -> Readings:

@@ -67,7 +67,9 @@ class Scorer:
 
     def __init__(self, setup: Setup, template: BrainFile, mode: Mode, workers: int) -> None:
         if setup.experiment.score is None:
-            raise UserError(f"{setup.label} has no `judge`, so it cannot score this brain")
+            raise UserError(
+                f"{setup.label} has no `score` or `judge`, so it cannot score this brain"
+            )
         self._setup, self._mode, self._workers = setup, mode, workers
         self.fusion = Fusion.of(setup, template.header, mode)
         self._executor = local_executor(1 if self.fusion else workers)

@@ -27,6 +27,8 @@ from bbd_controller.runtime.evaluate import Scorer
 from bbd_controller.runtime.setup import Setup
 from bbd_controller.runtime.vector_task import CompiledTask, never
 
+_MOST_GENES = 10_000  # CMA-ES keeps several matrices of this size squared: 0.8 GB each.
+
 
 def genome_of(setup: Setup) -> Genome:
     config, name = setup.config, setup.label
@@ -56,12 +58,15 @@ class Evolution:
         self._setup, self.genome = setup, genome_of(setup)
         if self.genome.genes < 2:
             raise UserError("the `network` settings leave fewer than two numbers to evolve")
+        if self.genome.genes > _MOST_GENES and setup.config.evolution.optimiser == "cmaes":
+            raise UserError(
+                f"that brain has {self.genome.genes:,} numbers to evolve, and CMA-ES takes at "
+                f"most {_MOST_GENES:,}; make it smaller, or set evolution.optimiser=ga"
+            )
         self._scorer = Scorer(setup, self.genome.template, "evolve", workers)
         self.problem = Problem(self.genome.genes, self._fitness, self.genome.first)
         example = self.brain(np.full(self.genome.genes, 0.5), {})
-        setup.adapters_for(
-            example.header, RunContext()
-        )  # Refuses one that could not run afterwards.
+        setup.adapters_for(example.header, RunContext())  # Refuses one that could not then run.
 
     def _fitness(self, genes: np.ndarray, seeds: np.ndarray) -> np.ndarray:
         """A brain that diverges is the worst. If all do, the fault is in the code."""

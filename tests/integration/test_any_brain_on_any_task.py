@@ -101,6 +101,31 @@ def test_family_evolves_on_a_task_that_has_no_kernels():
     assert evaluate(PHOTOTAXIS, evolved["brain"])["steps_per_trial"] == 20
 
 
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--brain=CTRNN", r"a family \(ctrnn, kuramoto"),
+        ("--brain=phonotaxis", r"a family \(ctrnn, kuramoto"),
+        ("--brain=intermittent", r"four light sensors and two motors, not range_rate"),
+        ("--brain=ctrnn --set=tuning.lesion=2.5", "should list units by number"),
+        ("--brain=huge.py:Huge", "20,000 numbers to evolve"),
+    ],
+)
+def test_evolution_that_cannot_work_is_refused_before_it_begins(options, message):
+    write(
+        "huge.py",
+        """
+        from bbd_controller.brains.own import Parameter
+        class Huge:
+            inputs, outputs, weights = "range_rate", "motors", Parameter([0] * 20_000, -1, 1)
+            step = print
+        """,
+    )
+    with pytest.raises(UserError, match=message):
+        here("evolve", "phonotaxis", *options.split())
+    assert not Path("runs").exists()
+
+
 @pytest.mark.parametrize("typed", ["2,3", "[3, 2]", "2 3", "3,2,3"])
 def test_lesion_lists_several_units(typed):
     setup = configure("preference", None, [f"tuning.lesion={typed}"])
