@@ -128,7 +128,8 @@ class Anatomy(Settings):
 
     def _channel(self, name: str, areas: Sequence[str], read: str) -> Channel:
         """A channel stacks its areas. Axes of length 1 are dropped, except in one area's output."""
-        shape = {"mean": (1,), "vector": (3,)}.get(read, self.areas[areas[0]].shape)
+        sizes: dict[str, tuple[int, ...]] = {"mean": (1,), "vector": (3,)}
+        shape = sizes.get(read, self.areas[areas[0]].shape)
         if len(areas) > 1 or name in self.inputs:
             shape = tuple(side for side in (len(areas), *shape) if side > 1) or (1,)
         return Channel(name, shape, self.channel_units.get(name, ""))

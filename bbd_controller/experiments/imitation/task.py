@@ -117,7 +117,7 @@ class ImitationTask(ArmTask):
     def outcome(self) -> Outcome:
         shares = swings(np.array(self.side), self.plan)
         order = self.plan.order[: len(shares)]
-        followed = sum([SIDES[letter] for letter in order] * shares >= FAR_ENOUGH)
+        followed = np.sum(shares * [SIDES[letter] for letter in order] >= FAR_ENOUGH)
         return {
             "order": order,
             "answer": as_letters(shares),
