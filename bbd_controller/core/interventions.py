@@ -61,10 +61,7 @@ class OperatorStop:
     time_s: float
     end_s: float | None = None  # None if the robot was never resumed.
     kind: Literal["stop"] = "stop"
-
-    @property
-    def action(self) -> str:
-        return "stopped by the operator"
+    action = "stopped by the operator"
 
     @property
     def detail(self) -> str:

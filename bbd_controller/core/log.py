@@ -8,16 +8,11 @@ OnProgress: TypeAlias = Callable[[float, str], None]  # The fraction done, and a
 LOG = logging.getLogger("bbd_controller")
 
 
-class _CallbackHandler(logging.Handler):
-    def __init__(self, callback: Callable[[str], None]) -> None:
-        super().__init__()
-        self._callback = callback
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self._callback(record.getMessage())
-
-
 def on_log_message(callback: Callable[[str], None]) -> None:
-    LOG.addHandler(_CallbackHandler(callback))
+    class Handler(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            callback(record.getMessage())
+
+    LOG.addHandler(Handler())
     LOG.setLevel(logging.INFO)
     LOG.propagate = False

@@ -34,13 +34,11 @@ def _arm(side: str, sign: int) -> dict[str, Joint]:
         "WristYaw": (-1.8238, 1.8238, 24.6, 0, (0.05595, 0.0, 0.0)),
         "Hand": (0.0, 1.0, 8.33, -1, (0.05775, 0.0, -0.01231)),
     }
-    parents = ["torso", *(side + part for part in parts)]
-    return {
-        side + part: Joint(low, high, top, parent, axis, offset_m)
-        for (part, (low, high, top, axis, offset_m)), parent in zip(
-            parts.items(), parents, strict=False
-        )
-    }
+    joints, parent = {}, "torso"
+    for part, (low, high, top, axis, offset_m) in parts.items():
+        joints[side + part] = Joint(low, high, top, parent, axis, offset_m)
+        parent = side + part
+    return joints
 
 
 HEAD_YAW, HEAD_PITCH = "HeadYaw", "HeadPitch"
@@ -58,13 +56,8 @@ CAMERAS = {
 VIEW_RAD = 0.9826, 0.7627  # Of either camera: across, and down.
 TORSO_HEIGHT_M = 0.333  # With straight legs.
 # Near the robot's own standing posture: looking ahead, with the arms hanging.
-STANDING = dict(
-    zip(
-        JOINTS,
-        (0.0, 0.0, 1.4, 0.3, -1.39, -1.0, 0.0, 0.25, 1.4, -0.3, 1.39, 1.0, 0.0, 0.25),
-        strict=True,
-    )
-)
+_STANDING_RAD = 0.0, 0.0, 1.4, 0.3, -1.39, -1.0, 0.0, 0.25, 1.4, -0.3, 1.39, 1.0, 0.0, 0.25
+STANDING = dict(zip(JOINTS, _STANDING_RAD, strict=True))
 WALK_MPS, WALK_RADPS = 0.095, 0.83  # At most, with the default gait.
 WALK_DELAY_S = 0.8  # Before a new walk command acts.
 AUDIO_RATE_HZ, AUDIO_BUFFER_S = 48_000, 0.17

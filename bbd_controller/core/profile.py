@@ -6,16 +6,11 @@ from typing import Any, Literal
 
 from pydantic import field_validator, model_validator
 
+from bbd_controller.core import namespaces
 from bbd_controller.core.config import Settings, read_assignments, read_file, setting, validate
 from bbd_controller.core.equipment import Equipment
 from bbd_controller.core.errors import UserError, unknown
 from bbd_controller.core.files import share_dir, user_path
-from bbd_controller.core.namespaces import (
-    SIMULATION_NAMESPACE,
-    absolute_namespace,
-    is_in_simulation,
-    is_ros_name,
-)
 from bbd_controller.core.nao_address import read_address
 from bbd_controller.core.robot import RobotSettings, is_simulated
 from bbd_controller.core.signals import LidarMount
@@ -61,8 +56,9 @@ class Topics(Settings):
     @field_validator("*")
     @classmethod
     def _is_a_name(cls, name: str) -> str:
-        if not is_ros_name(name) or is_in_simulation("/" + name.removeprefix("/")):
-            raise ValueError(f"should be a topic's name outside {SIMULATION_NAMESPACE}")
+        absolute = "/" + name.removeprefix("/")
+        if not namespaces.is_ros_name(name) or namespaces.is_in_simulation(absolute):
+            raise ValueError(f"should be a topic's name outside {namespaces.SIMULATION_NAMESPACE}")
         return name
 
 
@@ -73,12 +69,8 @@ class Profile(Equipment, RobotSettings):
     topics: Topics
 
     @model_validator(mode="after")
-    def _outside_simulation(self) -> "Profile":
-        absolute_namespace(self.namespace)
-        return self
-
-    @model_validator(mode="after")
     def _can_be_reached(self) -> "Profile":
+        namespaces.absolute_namespace(self.namespace)  # Refuses a bad name, or a simulation's.
         if self.has_driver and not self.base.address:
             place = "port" if self.is_serial else "host"
             raise ValueError(f"the {self.base.driver} driver needs a {place}: give --address")
@@ -99,7 +91,7 @@ class Profile(Equipment, RobotSettings):
 
     @property
     def absolute_namespace(self) -> str:
-        return absolute_namespace(self.namespace)
+        return namespaces.absolute_namespace(self.namespace)
 
     @property
     def lidar_mount(self) -> LidarMount | None:
@@ -135,10 +127,8 @@ class Profile(Equipment, RobotSettings):
     @property
     def remappings(self) -> dict[str, str]:
         """Return the robot's name for each topic that does not have the default name."""
-        names = (
-            (field.default, getattr(self.topics, k)) for k, field in Topics.model_fields.items()
-        )
-        return {ours: theirs for ours, theirs in names if ours != theirs}
+        ours = {key: field.default for key, field in Topics.model_fields.items()}
+        return {ours[key]: theirs for key, theirs in self.topics if theirs != ours[key]}
 
     def full_name(self, topic: str) -> str:
         name = self.remappings.get(topic, topic)

@@ -46,13 +46,9 @@ class TickRunner:
         }
         self._inputs = {adapter.topic: adapter for adapter in inputs}
         self._output, self._output_topics = output, tuple(getattr(output, "topics", ()))
-        self._not_received = {
-            each.topic: each for each in inputs if isinstance(each, OptionalSensor)
-        }
-        self._merging = {each.topic: each for each in inputs if isinstance(each, Merging)}
-        self.topics = [
-            topic for topic in self._inputs if topic not in self._not_received
-        ]  # Required.
+        self._not_received = {a.topic: a for a in inputs if isinstance(a, OptionalSensor)}
+        self._merging = {a.topic: a for a in inputs if isinstance(a, Merging)}
+        self.topics = [t for t in self._inputs if t not in self._not_received]  # Required.
         self.optional_topics = (
             *(topic for topic, adapter in self._not_received.items() if adapter.subscribes),
             *(topic for topic in self._output_topics if topic not in self._inputs),

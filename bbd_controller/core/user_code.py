@@ -106,9 +106,8 @@ def _import(place: str) -> ModuleType:
     sys.path[:0] = searched
     try:
         with watched(place, "loading it", LOADING_S):
-            return (
-                _run(path) if path.suffix == ".py" and root == path.parent else import_module(name)
-            )
+            is_lone_file = path.suffix == ".py" and root == path.parent
+            return _run(path) if is_lone_file else import_module(name)
     finally:
         for folder in searched:
             sys.path.remove(folder)
