@@ -15,7 +15,7 @@ from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.log import LOG
 from bbd_controller.jobs import serialization
 from bbd_controller.jobs.job import Job
-from bbd_controller.jobs.worker_process import Reply, ReplyKind
+from bbd_controller.jobs.worker_process import Reply
 
 _CONNECTING_S, _POLL_PERIOD_S = 5, 1.0
 _TRIES = 3  # A job's process can die just before its worker does, so one death proves nothing.
@@ -119,14 +119,13 @@ class DaskExecutor:
                 raise Failure(f"a worker cannot run jobs: {error!r}") from None
             finally:
                 future.release()
-            if kind == ReplyKind.OTHER_SOURCE:
+            if kind == "other source":
                 raise UserError(f"on the worker {worker}, {text}: {_REMEDY}")
-            if kind != ReplyKind.DIED:
-                return ticket, Reply(ReplyKind(kind), text).result()
+            if kind != "died":
+                return ticket, Reply(kind, text).result()
             if tries == _TRIES:
-                return ticket, Failure(
-                    f"{text}, in each of {tries} tries; the last was on {worker}"
-                )
+                text += f", in each of {tries} tries; the last was on {worker}"
+                return ticket, Failure(text)
             self._send(ticket, job, tries + 1)
 
     def close(self) -> None:

@@ -7,7 +7,7 @@ with the worker's other threads.
 import threading
 from importlib import import_module
 
-from bbd_controller.jobs.worker_process import ReplyKind, WorkerProcess
+from bbd_controller.jobs.worker_process import WorkerProcess
 
 _POLL_PERIOD_S, _IDLE_S = 0.2, 5.0
 # Each idle process, the command whose user code it has loaded, and the timer that will close it.
@@ -49,6 +49,6 @@ def serve(command: str, source: str, job: bytes) -> tuple[str, str, str]:
         if process.connection.poll(_POLL_PERIOD_S) and (reply := process.receive()):
             if process.is_open:
                 _release(process, command)
-            return reply.kind.value, reply.text, worker.address
+            return reply.kind, reply.text, worker.address
     process.close()
-    return ReplyKind.DIED.value, "a job was cancelled", worker.address
+    return "died", "a job was cancelled", worker.address

@@ -65,10 +65,8 @@ def _run_segment(
 def in_segments(
     work: Work, folder: Path, checkpoint: str, on_progress: Callable[[float], None]
 ) -> Plan[Outcome]:
-    files = (
-        {checkpoint: (folder / checkpoint).read_bytes()} if (folder / checkpoint).exists() else {}
-    )
-    reached = 0.0
+    saved = folder / checkpoint
+    files, reached = {checkpoint: saved.read_bytes()} if saved.exists() else {}, 0.0
     for number in count(1):
         job = partial(_run_segment, work, files, str(folder), reached, SEGMENT_S)
         segment: _Segment = (yield {(name := f"segment {number}"): [job]})[name][0]

@@ -6,12 +6,11 @@ import os
 import pickle
 import sys
 import tempfile
-from collections.abc import Mapping
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from io import BytesIO
 from itertools import takewhile
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from bbd_controller import __version__
 from bbd_controller.brains import EVOLVABLE, own_spec
@@ -23,22 +22,6 @@ from bbd_controller.core.user_code import Spec
 from bbd_controller.jobs.job import Job
 
 _PATH_KEYS = "brain", "architectures"  # The settings that name a file, some code, or a folder.
-
-
-class Rebuildable(Protocol):
-    """An object that is sent as its name and settings, because its classes may be the user's."""
-
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def config(self) -> Any: ...
-
-    @property
-    def robot(self) -> str: ...
-
-    @classmethod
-    def from_settings(cls, name: str, values: Mapping[str, Any], robot: str) -> Any: ...
 
 
 def _digest(contents: list[bytes]) -> str:
@@ -143,8 +126,8 @@ def fingerprint(text: str) -> str:
     return f"{spec.short if spec else Path(text).name} ({_FileBundle(text).digest})"
 
 
-def identity(setup: Rebuildable) -> dict[str, Any]:
-    """Return all that the results of a setup depend on, wherever its files are."""
+def identity(setup: Any) -> dict[str, Any]:
+    """Return all that the results of a Setup depend on, wherever its files are."""
     flat = flatten(setup.config)
     flat |= {key: fingerprint(text) for key, text in _path_settings(flat).items()}
     name = fingerprint(setup.name) if user_code.parse(setup.name) else setup.name
@@ -158,10 +141,6 @@ def _rebuild(
     return kind.from_settings(name, json.loads(settings) | dict(paths), robot)
 
 
-def _settings(model: type[Settings], values: dict[str, Any]) -> Settings:
-    return model.model_construct(**values)
-
-
 class _Packer(pickle.Pickler):
     def __init__(self, file: BytesIO, bundles: dict[str, Any] | None) -> None:
         super().__init__(file, protocol=5)
@@ -172,17 +151,18 @@ class _Packer(pickle.Pickler):
             self._bundles[text] = _FileBundle(text)
         return text if self._bundles is None else self._bundles[text]
 
+    def _references(self, settings: dict[str, Any]) -> dict[str, Any]:
+        return {key: self._reference(text) for key, text in _path_settings(settings).items()}
+
     def reducer_override(self, obj: Any) -> Any:
+        # A Setup is sent as its name and settings, because its classes may be the user's.
         if hasattr(type(obj), "from_settings"):
             flat = flatten(obj.config)
             name = self._reference(obj.name) if user_code.parse(obj.name) else obj.name
-            paths = tuple(
-                (key, self._reference(text)) for key, text in _path_settings(flat).items()
-            )
+            paths = tuple(self._references(flat).items())
             return _rebuild, (type(obj), name, json.dumps(flat), paths, obj.robot)
-        if isinstance(obj, Settings) and (named := _path_settings(dict(obj))):
-            sent = {key: self._reference(text) for key, text in named.items()}
-            return _settings, (type(obj), dict(obj) | sent)
+        if isinstance(obj, Settings) and (sent := self._references(dict(obj))):
+            return partial(type(obj).model_construct, **dict(obj) | sent), ()
         return NotImplemented
 
 

@@ -5,10 +5,9 @@ import subprocess
 import sys
 import tempfile
 from contextlib import suppress
-from enum import Enum
 from multiprocessing import Pipe
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.log import LOG
@@ -26,23 +25,14 @@ _THREADS = "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB
 _STDERR = 2
 
 
-class ReplyKind(str, Enum):
-    DONE = "done"
-    LOG = "log"
-    USER_ERROR = "user error"
-    FAILED = "failed"
-    DIED = "died"
-    OTHER_SOURCE = "other source"
-
-
 class Reply(NamedTuple):
-    kind: ReplyKind
+    kind: Literal["done", "log", "user error", "failed", "died", "other source"]
     text: str
 
     def result(self) -> str | Failure:
-        if self.kind == ReplyKind.DONE:
+        if self.kind == "done":
             return self.text
-        return UserError(self.text) if self.kind == ReplyKind.USER_ERROR else Failure(self.text)
+        return UserError(self.text) if self.kind == "user error" else Failure(self.text)
 
 
 class WorkerProcess:
@@ -78,8 +68,8 @@ class WorkerProcess:
             self.close()
             status = self._child.returncode
             how = f"signal {-status}" if status < 0 else f"exit status {status}"
-            return Reply(ReplyKind.DIED, f"a process that ran a job has died, with {how}")
-        if reply.kind == ReplyKind.LOG:
+            return Reply("died", f"a process that ran a job has died, with {how}")
+        if reply.kind == "log":
             LOG.info(reply.text)
             return None
         return reply
