@@ -72,11 +72,12 @@ def locked_folder(
     out: Path | None, resume: bool, label: str, kind: str, record: str, results: Iterable[str]
 ) -> Iterator[Path]:
     """Yield a folder that no other command writes: a new one, or one with a `record` to resume."""
-    folder = (
-        _folder_to_resume(out, label, kind, record)
-        if resume
-        else _new_folder(out, label, record, results)
-    )
+    if resume:
+        folder = _folder_to_resume(out, label, kind, record)
+    elif out and (existing := user_path(out) / record).exists():
+        raise UserError(f"{existing} exists already; add --resume, or choose another output folder")
+    else:
+        folder = output_dir(out, label, results)
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         try:
@@ -95,12 +96,6 @@ def locked_folder(
             remove_if_empty(folder)
     finally:
         os.close(descriptor)
-
-
-def _new_folder(out: Path | None, label: str, record: str, results: Iterable[str]) -> Path:
-    if out and (existing := user_path(out) / record).exists():
-        raise UserError(f"{existing} exists already; add --resume, or choose another output folder")
-    return output_dir(out, label, results)
 
 
 def _folder_to_resume(out: Path | None, label: str, kind: str, record: str) -> Path:

@@ -60,4 +60,4 @@ def beacon(
     if play:
         lines.append(f"Played the {sound.signal} for {played_s:.1f} s.")
     details = {"file": path and str(path), "duration_s": duration_s, "played_s": played_s}
-    terminal.result({"signal": sound.signal, **details}, as_json, "\n".join(lines))
+    terminal.result({"signal": sound.signal, **details}, as_json, *lines)

@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option
 
 from bbd_controller.cli import options, terminal
-from bbd_controller.core.errors import UserError
+from bbd_controller.core.errors import UserError, unknown
 from bbd_controller.core.files import share_dir
+from bbd_controller.core.signals import NS_PER_S
+from bbd_controller.core.user_calls import CodeError, place_of
 
 if TYPE_CHECKING:
     from bbd_controller.core.brain_file import BrainFile
@@ -29,7 +31,6 @@ def check_brain(
 ) -> None:
     """Run the brain contract on your own brain, and explain each failure."""
     from bbd_controller.brains import open_brain
-    from bbd_controller.core.user_calls import CodeError
     from bbd_controller.runtime.configure import configure
     from bbd_controller.runtime.registry import find_brain
 
@@ -42,11 +43,8 @@ def check_brain(
                 setup = configure(experiment, config, assignments or [], robot, spec)
                 result = _check(setup.brain_file, setup.config.period_ns, checks_rate=True)
             else:
-                result = _check(
-                    _with_channel_shapes(open_brain(find_brain(spec))),
-                    _PERIOD_NS,
-                    checks_rate=False,
-                )
+                file = _with_channel_shapes(open_brain(find_brain(spec)))
+                result = _check(file, _PERIOD_NS, checks_rate=False)
         except CodeError as error:
             result["problems"].append(str(error))
     lines = [f"problem: {problem}" for problem in result["problems"]] or [
@@ -54,14 +52,13 @@ def check_brain(
         *(f"{key.capitalize()}: {', '.join(result[key]) or 'none'}" for key in _LISTED),
         f"A step takes {result['step_ms']:.3g} ms.",
     ]
-    terminal.result({"ok": not result["problems"], **result}, as_json, "\n".join(lines))
+    terminal.result({"ok": not result["problems"], **result}, as_json, *lines)
     if result["problems"]:
         raise Exit(1)
 
 
 def _check(file: "BrainFile", period_ns: int, checks_rate: bool) -> dict[str, Any]:
     from bbd_controller.core.brain import Probed
-    from bbd_controller.core.user_calls import place_of
     from bbd_controller.recording import contract
     from bbd_controller.recording.replay import Replayer
 
@@ -90,9 +87,6 @@ def _with_channel_shapes(file: "BrainFile") -> "BrainFile":
     from bbd_controller.brains import open_brain
     from bbd_controller.brains.own.brain import OwnBrain
     from bbd_controller.core.brain import Channel
-    from bbd_controller.core.errors import unknown
-    from bbd_controller.core.signals import NS_PER_S
-    from bbd_controller.core.user_calls import CodeError, place_of
 
     if file.code is None:
         return file

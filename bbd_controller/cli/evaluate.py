@@ -50,7 +50,7 @@ def evaluate(
             f"To watch one, give `bbd run` this brain and settings, and --seed {failed[0]}."
         )
     fields, notes = untrained_note(name, runner.brain)
-    terminal.result(result | fields, as_json, "\n".join(lines + notes))
+    terminal.result(result | fields, as_json, *lines, *notes)
 
 
 def _as_text(value: Any) -> str:

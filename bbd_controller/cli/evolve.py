@@ -8,7 +8,8 @@ from typing import Annotated, Any
 from typer import Option
 
 from bbd_controller.cli import batches, options
-from bbd_controller.cli.training_runs import Result, TrainingCommand, TrainingOptions, run_training
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.signals import Outcome
 
 
 def evolve(
@@ -43,7 +44,7 @@ def evolve(
       bbd evolve catcher --brain kuramoto --set network.oscillators=6
     """
     from bbd_controller.brains import EVOLVABLE, own_spec
-    from bbd_controller.core.errors import UserError
+    from bbd_controller.cli.training_runs import TrainingCommand, TrainingOptions, run_training
     from bbd_controller.learning import evolution_log
     from bbd_controller.runtime import evolve
 
@@ -61,7 +62,7 @@ def evolve(
     def work(seed: int, cores: int) -> Any:
         return partial(evolve.evolve_in, setup, seed, f"{command} --seed {seed}", cores)
 
-    def completed(run: Result) -> tuple[Result, str]:
+    def completed(run: Outcome) -> tuple[Outcome, str]:
         own = own_spec(setup.config.brain)
         use = str(own._replace(values=run["brain"])) if own else run["brain"]
         how = f"Run it with: --brain {shlex.quote(use)}"

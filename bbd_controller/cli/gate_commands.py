@@ -150,9 +150,8 @@ def _call(clients: list["GateClient"], service: str, only: set[str] | None) -> d
         awaited = 0
         for namespace, client in _gates(clients, only).items():
             futures = calls.setdefault(namespace, [])
-            answer = answers[namespace] = next(
-                (f.result() for f in futures[::-1] if f.done()), None
-            )
+            results = (future.result() for future in reversed(futures) if future.done())
+            answer = answers[namespace] = next(results, None)
             if answer and answer.message != STOPPING:
                 continue
             awaited += 1
@@ -184,7 +183,7 @@ def _report(answers: dict[str, Any], as_json: bool, clients: list["GateClient"])
     refused = [name for name, answer in answers.items() if not (answer and answer.success)]
     done = [f"Gate in {name}: {text}" for name, text in messages.items() if name not in refused]
     if done or as_json:
-        terminal.result({"ok": not refused, "gates": messages}, as_json, "\n".join(done))
+        terminal.result({"ok": not refused, "gates": messages}, as_json, *done)
     if refused:
         raise Failure(
             "; ".join(f"the gate in {name} did not confirm: {messages[name]}" for name in refused)

@@ -61,7 +61,7 @@ def ground(
     answers = [_describe(listener, reply, image is None) for reply in replies]
     lines = [f"{each['sentence']}\n  {each['answer']}" for each in answers]
     result = {"sentences": answers, **result, "picture": str(path)}
-    terminal.result(result, as_json, "\n".join([*lines, f"Picture: {path}"]))
+    terminal.result(result, as_json, *lines, f"Picture: {path}")
 
 
 def _load_image(picture: Path | None, camera: str | None) -> "np.ndarray | None":

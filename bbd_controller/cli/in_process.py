@@ -2,28 +2,22 @@
 
 import math
 import time
-from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from bbd_controller.core.log import OnProgress
 from bbd_controller.ros.lifetime import ending_signals
+from bbd_controller.ros.settings import Run
+from bbd_controller.runtime.in_process import InProcessRun
+from bbd_controller.runtime.setup import Setup
 from bbd_controller.view.address import read_address
-
-if TYPE_CHECKING:
-    from bbd_controller.ros.settings import Run
-    from bbd_controller.runtime.setup import Setup
 
 _SHOW_EVERY_S = 0.1
 _MAX_SLEEP_S = 0.02
 
 
-def run_in_process(
-    setup: "Setup", request: "Run", show: Callable[[float, str], None]
-) -> int | None:
+def run_in_process(setup: Setup, request: Run, show: OnProgress) -> int | None:
     """Return the signal that ended the run, if one did."""
-    from bbd_controller.runtime.in_process import InProcessRun
-
     running = InProcessRun(setup, request.seed, Path(request.out), request.record)
     simulation, speed, view = running.simulation, request.speed, None
     with ending_signals() as received, closing(running), ExitStack() as exits:
@@ -31,13 +25,9 @@ def run_in_process(
             from bbd_controller.view.frames import live_stage
             from bbd_controller.view.viewer_process import ViewerProcess
 
-            stage, address = (
-                live_stage(setup, request.seed, running.brain),
-                read_address(request.view),
-            )
-            view = exits.enter_context(
-                closing(ViewerProcess(stage, address, running, speed, request.paused))
-            )
+            stage = live_stage(setup, request.seed, running.brain)
+            view = ViewerProcess(stage, read_address(request.view), running, speed, request.paused)
+            exits.callback(view.close)
         due_s, shown_s = time.monotonic(), -math.inf
         while not (simulation.over or received):
             now_s = time.monotonic()

@@ -44,6 +44,4 @@ def list_all(as_json: options.Json = False) -> None:
     lines = []
     for title, entries in sections.items():
         lines += [title.capitalize(), *(f"  {name:23}{text}" for name, text in entries.items())]
-    terminal.result(
-        {title: list(names) for title, names in sections.items()}, as_json, "\n".join(lines)
-    )
+    terminal.result({title: list(names) for title, names in sections.items()}, as_json, *lines)

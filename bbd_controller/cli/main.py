@@ -3,33 +3,38 @@
 import atexit
 import gc
 import sys
+from pkgutil import resolve_name
 
 import typer
 
-from bbd_controller.cli import (
-    analyze,
-    beacon,
-    check_brain,
-    doctor,
-    evaluate,
-    evolve,
-    export,
-    fake_nao,
-    gate_commands,
-    ground,
-    listing,
-    record_demonstrations,
-    replay,
-    reproduce,
-    run,
-    sweep,
-    terminal,
-    train,
-)
+from bbd_controller.cli import terminal
 from bbd_controller.cli.interrupts import interruptible
 from bbd_controller.core.errors import Failure, explained
 from bbd_controller.core.log import on_log_message
 from bbd_controller.ros.lifetime import ERROR_PREFIX
+
+_COMMANDS = {  # In the order of `bbd --help`.
+    "list": "listing:list_all",
+    "run": "run:run",
+    "onboard": "run:onboard",
+    "doctor": "doctor:doctor",
+    "stop": "gate_commands:stop",
+    "resume": "gate_commands:resume",
+    "taste": "gate_commands:taste",
+    "beacon": "beacon:beacon",
+    "stand-in": "fake_nao:stand_in",
+    "tutor": "record_demonstrations:tutor",
+    "replay": "replay:replay",
+    "analyze": "analyze:analyze",
+    "export": "export:export",
+    "evolve": "evolve:evolve",
+    "train": "train:train",
+    "evaluate": "evaluate:evaluate",
+    "sweep": "sweep:sweep",
+    "reproduce": "reproduce:reproduce",
+    "check-brain": "check_brain:check_brain",
+    "ground": "ground:ground",
+}
 
 app = typer.Typer(
     help="Classic neurorobotic brains as ROS 2 nodes.",
@@ -38,29 +43,8 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-app.command("list")(listing.list_all)
-for _command in (
-    run.run,
-    run.onboard,
-    doctor.doctor,
-    gate_commands.stop,
-    gate_commands.resume,
-    gate_commands.taste,
-    beacon.beacon,
-    fake_nao.stand_in,
-    record_demonstrations.tutor,
-    replay.replay,
-    analyze.analyze,
-    export.export,
-    evolve.evolve,
-    train.train,
-    evaluate.evaluate,
-    sweep.sweep,
-    reproduce.reproduce,
-    check_brain.check_brain,
-    ground.ground,
-):
-    app.command()(_command)
+for _name, _function in _COMMANDS.items():
+    app.command(_name)(resolve_name(f"{__package__}.{_function}"))
 
 
 def run_app() -> None:

@@ -59,9 +59,8 @@ def tutor(
             )
         remove_if_empty(dataset.folder)
     result = {"folder": str(dataset.folder), "takes": dataset.kept}
-    terminal.result(
-        result, as_json, f"Demonstrations kept in {dataset.folder}: {len(dataset.kept)}."
-    )
+    text = f"Demonstrations kept in {dataset.folder}: {len(dataset.kept)}."
+    terminal.result(result, as_json, text)
     if signal_number:
         raise Exit(128 + signal_number)
 

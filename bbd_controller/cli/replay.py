@@ -2,16 +2,17 @@
 
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, TypeVar
 
 from typer import Exit, Option
 
 from bbd_controller.cli import options, terminal, view_options
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import output_dir
+from bbd_controller.core.signals import Twist
 
 if TYPE_CHECKING:
     from bbd_controller.recording.bag import Bag
@@ -19,8 +20,16 @@ if TYPE_CHECKING:
     from bbd_controller.recording.replay import Verdict
 
 _Item = TypeVar("_Item")
-_Output = tuple[dict[str, Any], str]  # As JSON, and as text.
+_Output = tuple[dict[str, Any], list[str]]  # As JSON, and as lines of text.
 _DIVERGED = 0.05  # Of an output's unit. A smaller difference hardly changes behaviour.
+
+
+class _Given(NamedTuple):
+    bag: "Bag"
+    start_s: float
+    out: Path | None
+    brain: str | None
+    assignments: list[str]
 
 
 def replay(
@@ -68,16 +77,15 @@ def replay(
         raise UserError(
             "--topic, --config and --seed apply to sensor topics: add --experiment NAME"
         )
+    given = _Given(bag, start, out, brain, assignments or [])
     with terminal.progress(f"Replaying {path}"):
         if run is None:
-            arguments = experiment, config, assignments or [], brain, topics or [], seed or 0
-            result, text = _over_sensors(bag, start, out, *arguments)
-        elif is_check:
-            result, text = _check(bag, run, start)
+            result, lines = _over_sensors(given, experiment, config, topics or [], seed or 0)
         else:
-            result, text = _what_if(bag, run, start, out, brain, assignments or [])
+            result, lines = _check(bag, run, start) if is_check else _what_if(given, run)
+    lines += [f"{key.capitalize()}: {result[key]}" for key in ("table", "picture") if key in result]
     terminal.warn_about(path, bag.problems)
-    terminal.result({**result, "problems": bag.problems}, as_json, text)
+    terminal.result({**result, "problems": bag.problems}, as_json, *lines)
     if is_check and not result["identical"]:
         raise Exit(1)
 
@@ -101,31 +109,20 @@ def _check(bag: "Bag", run: "Run", start_s: float) -> _Output:
     replayer = Replayer(run)
     for _, tick in recorded_ticks(bag, run, replayer, start_s):
         replayer.check(tick)
-    return _as_json(replayer.verdict), str(replayer.verdict)
+    return _as_json(replayer.verdict), [str(replayer.verdict)]
 
 
-def _what_if(
-    bag: "Bag",
-    run: "Run",
-    start_s: float,
-    out: Path | None,
-    brain: str | None,
-    assignments: list[str],
-) -> _Output:
-    from bbd_controller.analysis import replay_outputs, tables
-    from bbd_controller.brains import open_brain
+def _what_if(given: _Given, run: "Run") -> _Output:
+    from bbd_controller.analysis.tables import column_names
     from bbd_controller.core.interventions import OUTCOME_KEY
     from bbd_controller.recording.replay import Replayer, recorded_ticks
     from bbd_controller.recording.what_if import other_brain, what_if
-    from bbd_controller.runtime.registry import find_brain
+    from bbd_controller.runtime.bags import given_brain
 
     replayer = Replayer(run)
-    other, changes = other_brain(
-        run, open_brain(find_brain(brain)) if brain else run.brain, assignments
-    )
-    ticks = recorded_ticks(bag, run, replayer, start_s)
-    comparisons = _require_first(what_if(replayer, ticks, other, changes), bag)
-    folder = output_dir(out, "replay", replay_outputs.FILES)
+    other, changes = other_brain(run, given_brain(given.brain) or run.brain, given.assignments)
+    ticks = recorded_ticks(given.bag, run, replayer, given.start_s)
+    comparisons = _require_first(what_if(replayer, ticks, other, changes), given.bag)
     parted: dict[str, Any] = {"parted_tick": None, "parted_s": None, "largest_difference": 0.0}
 
     def rows() -> Iterator[list[float]]:
@@ -137,10 +134,8 @@ def _what_if(
                 parted["largest_difference"] = max(parted["largest_difference"], difference)
             yield [pair.time_s, *pair.recorded.tolist(), *pair.other.tolist()]
 
-    names = tables.column_names(
-        {channel.name: channel.shape for channel in run.brain.header.outputs}
-    )
-    replay_outputs.write_outputs(folder, names, ["recorded", "other"], rows())
+    names = column_names({channel.name: channel.shape for channel in run.brain.header.outputs})
+    files = _write(given.out, names, ["recorded", "other"], rows())
     lines = [str(replayer.verdict)]
     if parted["parted_tick"] is not None:
         lines.append(
@@ -151,36 +146,26 @@ def _what_if(
         lines.append(f"The outputs stay within {parted['largest_difference']:.3g} of each other.")
     if intervened := replayer.outcome.get(OUTCOME_KEY, []):
         lines.append(f"The recorded run: {replayer.outcome.get('summary')}")
-    result = {**_as_json(replayer.verdict), **parted, OUTCOME_KEY: intervened}
-    return _with_files(result, lines, folder)
+    return {**_as_json(replayer.verdict), **parted, OUTCOME_KEY: intervened, **files}, lines
 
 
 def _over_sensors(
-    bag: "Bag",
-    start_s: float,
-    out: Path | None,
-    experiment: str | None,
-    config: str | None,
-    assignments: list[str],
-    brain: str | None,
-    topics: list[str],
-    seed: int,
+    given: _Given, experiment: str | None, config: str | None, topics: list[str], seed: int
 ) -> _Output:
-    from bbd_controller.analysis import replay_outputs, tables
+    from bbd_controller.analysis.tables import column_names
     from bbd_controller.core.config import split_assignment
-    from bbd_controller.core.signals import Twist
     from bbd_controller.runtime.configure import configure
     from bbd_controller.runtime.open_loop import find_topics, run_over
 
-    setup = configure(experiment or "phonotaxis", config, assignments, brain=brain)
+    setup = configure(experiment or "phonotaxis", config, given.assignments, brain=given.brain)
     _, runner = setup.load(seed, as_real=True)
     named = dict(split_assignment(each, "--topic") for each in topics)
-    inputs = find_topics(bag, setup, runner, named)
-    ticks = run_over(bag, setup, runner, inputs, start_s)
+    inputs = find_topics(given.bag, setup, runner, named)
+    ticks = run_over(given.bag, setup, runner, inputs, given.start_s)
     first = next(ticks)  # Now, so that an error is raised before any file is written.
     effectors = list(first.request.effectors)
     names = [*Twist._fields, "halted", *effectors]
-    outputs = tables.column_names({c.name: c.shape for c in runner.brain.outputs})
+    outputs = column_names({c.name: c.shape for c in runner.brain.outputs})
     rows = (
         [
             time_s,
@@ -191,20 +176,19 @@ def _over_sensors(
         ]
         for time_s, request, values in itertools.chain([first], ticks)
     )
-    folder = output_dir(out, "replay", replay_outputs.FILES)
-    replay_outputs.write_outputs(
-        folder, [*names, *(f"brain {name}" for name in outputs)], [""], rows
-    )
+    files = _write(given.out, [*names, *(f"brain {name}" for name in outputs)], [""], rows)
     result: dict[str, Any] = {"ticks": runner.ticks, "identical": None}
     result |= {"first_divergent_tick": None, "topics": {n: topic for topic, n in inputs.items()}}
     sources = ", ".join(inputs)
     text = f"The {setup.label} brain took {runner.ticks:,} ticks over {sources}, open loop."
-    return _with_files(result, [text], folder)
+    return result | files, [text]
 
 
-def _with_files(result: dict[str, Any], lines: list[str], folder: Path) -> _Output:
-    from bbd_controller.analysis.replay_outputs import PICTURE, TABLE
+def _write(
+    out: Path | None, names: list[str], versions: list[str], rows: Iterable[list[float]]
+) -> dict[str, str]:
+    from bbd_controller.analysis.replay_outputs import FILES, PICTURE, TABLE, write_outputs
 
-    files = {"table": str(folder / TABLE), "picture": str(folder / PICTURE)}
-    lines += [f"{kind.capitalize()}: {path}" for kind, path in files.items()]
-    return {**result, **files}, "\n".join(lines)
+    folder = output_dir(out, "replay", FILES)
+    write_outputs(folder, names, versions, rows)
+    return {"table": str(folder / TABLE), "picture": str(folder / PICTURE)}

@@ -33,7 +33,8 @@ def reproduce(
     as_json: options.Json = False,
 ) -> None:
     """Rerun the papers' protocols, and write one report of their claims."""
-    from bbd_controller.jobs import result_cache, serialization
+    from bbd_controller.jobs import serialization
+    from bbd_controller.jobs.result_cache import FILE_NAME, open_result_cache
     from bbd_controller.jobs.scheduler import run_plans
     from bbd_controller.reproduce.context import ReproduceContext
     from bbd_controller.reproduce.protocols import Reproduction, protocol
@@ -42,18 +43,15 @@ def reproduce(
     setups, cores = _setups(names, config, assignments), batches.cores(workers, cluster)
     settings: dict[str, Any] = {"experiments": " ".join(setups), "seed": seed, "quick": quick}
     for label, setup in setups.items():
-        settings |= {
-            f"{label}: {key}": value for key, value in serialization.identity(setup).items()
-        }
+        identity = serialization.identity(setup)
+        settings |= {f"{label}: {key}": value for key, value in identity.items()}
     words = ["reproduce", *(Path(name).name for name in names or [])]
     command = f"{batches.command(words, config, ['--quick'] * quick, assignments)} --seed {seed}"
     kind, files = "reproduction", [CLAIMS, PAGE, TABLE, *setups]
     with (
         batches.open_executor(cluster, cores) as executor,
-        batches.locked_folder(
-            out, resume, "reproduce", kind, result_cache.FILE_NAME, files
-        ) as folder,
-        result_cache.open_result_cache(folder, settings, kind) as cache,
+        batches.locked_folder(out, resume, "reproduce", kind, FILE_NAME, files) as folder,
+        open_result_cache(folder, settings, kind) as cache,
     ):
         cores_each = 1 if cluster else max(1, cores // len(setups))
         plans = {
@@ -105,12 +103,9 @@ def _write_report(report: "Report", folder: Path, as_json: bool) -> None:
             figure = str(folder / each.label / claim.figure) if claim.figure else None
             claims.append({"experiment": each.label, **asdict(claim), "figure": figure})
             lines.append(f"  {claim.verdict:12}{claim.claim}")
-            details = {
-                "published": claim.published,
-                "measured": claim.measured,
-                "95%": claim.interval,
-            }
-            lines += [f"{'':14}{key + ':':11}{text}" for key, text in details.items() if text]
+            texts = claim.published, claim.measured, claim.interval
+            details = zip(("published:", "measured:", "95%:"), texts, strict=True)
+            lines += [f"{'':14}{heading:11}{text}" for heading, text in details if text]
     result = {
         "claims": claims,
         "figures": [str(figure) for each in found for figure in each.figures],
@@ -121,4 +116,4 @@ def _write_report(report: "Report", folder: Path, as_json: bool) -> None:
     }
     write_json(folder / CLAIMS, result)
     lines += [*[QUICK] * report.is_quick, report.summary, f"Report: {folder / PAGE}"]
-    terminal.result(result, as_json, "\n".join(lines))
+    terminal.result(result, as_json, *lines)

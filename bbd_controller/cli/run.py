@@ -13,15 +13,9 @@ from typer import Exit, Option
 from bbd_controller.cli import options, terminal, view_options
 from bbd_controller.cli.analyze import REPORT_FILE, write_analysis
 from bbd_controller.cli.gate_commands import require_ros
-from bbd_controller.cli.in_process import run_in_process
+from bbd_controller.cli.options import equipment
+from bbd_controller.core import files
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.files import (
-    BAG_FOLDER,
-    OUTCOME_FILE,
-    SUBJECT_FILE,
-    output_dir,
-    remove_if_empty,
-)
 from bbd_controller.ros.middleware import refuse_plain_client
 
 if TYPE_CHECKING:
@@ -73,9 +67,7 @@ def run(
     from bbd_controller.ros.settings import Run
     from bbd_controller.runtime.configure import configure
 
-    changes = options.equipment(
-        assignments, address, beacon, microphone, camera, use_sim_time, namespace
-    )
+    changes = equipment(assignments, address, beacon, microphone, camera, use_sim_time, namespace)
     changes += [] if duration is None else [f"duration_s={duration}"]
     try:
         setup = configure(name, config, changes, robot, brain)
@@ -98,8 +90,8 @@ def run(
     check_nao_address(setup)
     setup.load(seed)
     setup, holds_gate = place_gate(setup)
-    files = [OUTCOME_FILE, BAG_FOLDER, REPORT_FILE, *setup.experiment.reporting.files]
-    folder = output_dir(out, setup.label, files + [SUBJECT_FILE] * setup.brain_learns)
+    written = [files.OUTCOME_FILE, files.BAG_FOLDER, REPORT_FILE, *setup.experiment.reporting.files]
+    folder = files.output_dir(out, setup.label, written + [files.SUBJECT_FILE] * setup.brain_learns)
     request = Run(
         robot=robot,
         experiment=setup.name,
@@ -123,6 +115,8 @@ def run(
     try:
         with terminal.progress(_STARTING) as show:
             if no_ros:
+                from bbd_controller.cli.in_process import run_in_process
+
                 ended_by = run_in_process(setup, request, show)
             else:
                 ended_by = _on_nodes(graph, show, enter_arms=True)
@@ -130,7 +124,7 @@ def run(
             write_analysis([folder], folder, brain=setup.config.brain)
     finally:
         _print_outcome(folder, as_json)
-        remove_if_empty(folder)
+        files.remove_if_empty(folder)
     if ended_by:
         raise Exit(128 + ended_by)
 
@@ -151,9 +145,7 @@ def onboard(
     from bbd_controller.core.profile import load_profile
     from bbd_controller.ros.graph import onboard_graph
 
-    changes = options.equipment(
-        assignments, address, beacon, microphone, camera, use_sim_time, namespace
-    )
+    changes = equipment(assignments, address, beacon, microphone, camera, use_sim_time, namespace)
     profile = load_profile(robot, changes)
     require_ros()
     refuse_plain_client()
@@ -189,14 +181,14 @@ def _on_nodes(graph: "Graph", show: Callable[[float, str], None], enter_arms: bo
 
 
 def _print_outcome(folder: Path, as_json: bool) -> None:
-    if not (folder / OUTCOME_FILE).exists():
+    if not (folder / files.OUTCOME_FILE).exists():
         return
-    outcome = json.loads((folder / OUTCOME_FILE).read_bytes())
+    outcome = json.loads((folder / files.OUTCOME_FILE).read_bytes())
     if (folder / REPORT_FILE).exists():
         outcome["report"] = str(folder / REPORT_FILE)
-    files = [
+    lines = [
         f"{key.capitalize()}: {outcome[key]}"
         for key in ("picture", "subject", "bag", "report")
         if outcome.get(key)
     ]
-    terminal.result(outcome, as_json, "\n".join([outcome["summary"], *files]))
+    terminal.result(outcome, as_json, outcome["summary"], *lines)

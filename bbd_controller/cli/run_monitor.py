@@ -1,15 +1,38 @@
 """Terminal interface of a run: shows progress and the gate's state, and arms on Enter."""
 
-from collections.abc import Callable
+import os
+import select
 from typing import Any
 
 from bbd_controller.cli import terminal
-from bbd_controller.cli.keyboard import Keyboard
+from bbd_controller.core.log import OnProgress
 from bbd_controller.core.namespaces import is_in_simulation, namespace_option
 from bbd_controller.core.signals import GateState
 from bbd_controller.ros.gate_client import GateClient
 
 _SPIN_S = 0.02
+_STDIN = 0
+
+
+class Keyboard:
+    """Non-blocking line input from stdin."""
+
+    def __init__(self, is_open: bool) -> None:
+        self.is_open, self._unfinished = is_open, b""
+
+    def lines(self) -> list[str]:
+        if not self.is_open:
+            return []
+        try:
+            in_background = os.isatty(_STDIN) and os.tcgetpgrp(_STDIN) != os.getpgrp()
+            if in_background or not select.select([_STDIN], [], [], 0)[0]:
+                return []  # A background process that reads the terminal is suspended.
+            typed = os.read(_STDIN, 4096)
+        except OSError:  # There is no input, as under nohup.
+            typed = b""
+        self.is_open = bool(typed)
+        *lines, self._unfinished = (self._unfinished[-4096:] + typed).split(b"\n")
+        return [os.fsdecode(line) for line in lines]
 
 
 class RunMonitor:
@@ -17,7 +40,7 @@ class RunMonitor:
         self,
         client: GateClient,
         namespace: str,
-        show: Callable[[float, str], None],
+        show: OnProgress,
         enter_arms: bool,
         arms_once: bool = False,
     ) -> None:

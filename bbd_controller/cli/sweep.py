@@ -14,9 +14,9 @@ from bbd_controller.cli.evaluate import untrained_note
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import write_json
 from bbd_controller.core.seeds import MAX_TRIALS, fresh_seeds
+from bbd_controller.core.signals import Outcome
 
 if TYPE_CHECKING:
-    from bbd_controller.runtime.setup import Setup
     from bbd_controller.runtime.sweep import Part, Sweep
 
 TABLE, PICTURE, RECORD = "sweep.csv", "sweep.png", "sweep.json"
@@ -66,37 +66,30 @@ def sweep(
         except UserError:
             cache.is_wanted = resume or (folder / TABLE).exists()
             raise
-        result = _write_results(
-            folder, setup, grid, {"seed": seed, "trials": trials}, measure, values
-        )
+        fields = {"experiment": setup.label, "seed": seed, "trials": trials}
+        result = _write_results(folder, setup.config, grid, fields, measure, values)
         cache.is_wanted = False
     lines = _lines(grid, measure, values) if values[0].size <= _MAX_LINES else []
     has_one_subject = setup.brain_learns and "brain" not in [axis.key for axis in axes]
-    fields, notes = untrained_note(name, setup.load(seed)[1].brain) if has_one_subject else ({}, [])
+    naive, notes = untrained_note(name, setup.load(seed)[1].brain) if has_one_subject else ({}, [])
     lines += [*notes, f"Table: {folder / TABLE}", f"Picture: {folder / PICTURE}"]
-    terminal.result(result | fields, as_json, "\n".join(lines))
+    terminal.result(result | naive, as_json, *lines)
 
 
 def _write_results(
-    folder: Path,
-    setup: "Setup",
-    grid: "Sweep",
-    fields: dict[str, int],
-    measure: str,
-    values: np.ndarray,
+    folder: Path, config: Any, grid: "Sweep", fields: Outcome, measure: str, values: np.ndarray
 ) -> dict[str, Any]:
     """Write the figure and sweep.json, and return what --json prints."""
     from bbd_controller.analysis.sweep_figure import draw_sweep  # matplotlib loads slowly.
     from bbd_controller.core.config import flatten
 
     labels = {axis.key: axis.labels for axis in grid.axes}
-    title = f"{setup.label}, {fields['trials']} trials a cell"
+    title = "{experiment}, {trials} trials a cell".format_map(fields)
     draw_sweep(folder / PICTURE, title, labels, measure, values)
     mean, low, high = np.where(np.isfinite(values), values, None).tolist()  # type: ignore[call-overload]
     result = {
         "table": str(folder / TABLE),
         "picture": str(folder / PICTURE),
-        "experiment": setup.label,
         **fields,
         "over": labels,
         "measure": measure,
@@ -104,7 +97,7 @@ def _write_results(
         "low": low,
         "high": high,
     }
-    write_json(folder / RECORD, result | {"version": __version__, "config": flatten(setup.config)})
+    write_json(folder / RECORD, result | {"version": __version__, "config": flatten(config)})
     return result
 
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Argument
 
 from bbd_controller.cli import batches, options, terminal
-from bbd_controller.cli.training_runs import Result, TrainingCommand, TrainingOptions, run_training
+from bbd_controller.core.signals import Outcome
 
 _DEMONSTRATIONS = Argument(
     metavar="[DEMONSTRATION]...",
@@ -30,6 +30,7 @@ def train(
     as_json: options.Json = False,
 ) -> None:
     """Train a predictive brain. After a kill, repeat the command with --resume."""
+    from bbd_controller.cli.training_runs import TrainingCommand, TrainingOptions, run_training
     from bbd_controller.learning.training_run import CHECKPOINT
     from bbd_controller.runtime import train
     from bbd_controller.runtime.configure import configure
@@ -60,12 +61,12 @@ def train(
     run_training(task, TrainingOptions(seed, runs, resume, workers, cluster, out, as_json))
 
 
-def _describe(run: Result) -> str:
+def _describe(run: Outcome) -> str:
     held = run["held_out"]
     tested = f"{run['held_out_error']:.4f} on {held} held out" if held else "none was held out"
     return f"RMS error {run['error']:.4f} on {run['takes'] - held} learnt; {tested}."
 
 
-def _completed(run: Result) -> tuple[Result, str]:
+def _completed(run: Outcome) -> tuple[Outcome, str]:
     movements = f"Movements: {', '.join(run['movements'])}.\n" if run.get("movements") else ""
     return run, f"{movements}Brain: {run['brain']}"

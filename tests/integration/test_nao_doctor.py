@@ -9,7 +9,7 @@ import pytest
 
 pytest.importorskip("qi", reason="qi has no wheel for this Python or CPU")
 
-from bbd_controller.cli.doctor_nao import check_nao
+from bbd_controller.cli.robot_checks import check_nao
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.profile import load_profile
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC
