@@ -15,7 +15,7 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import BAG_FOLDER, user_path
 from bbd_controller.messages import cdr
 from bbd_controller.recording import mcap_file, ros1_file, sqlite_file
-from bbd_controller.recording.storage import MAX_RECORD_BYTES, Messages, Topic, Wanted
+from bbd_controller.recording.storage import MAX_RECORD_BYTES, Contents, Messages, Topic, Wanted
 
 METADATA_FILE, METADATA_ROOT = "metadata.yaml", "rosbag2_bagfile_information"
 _NEWEST_VERSION, _MAX_METADATA_BYTES = 9, 2**23
@@ -123,7 +123,7 @@ class Bag:
             try:
                 magic = file.read(len(mcap_file.MAGIC))
                 if magic == mcap_file.MAGIC:
-                    yield from mcap_file.read(file, wanted, on_problem)
+                    yield from mcap_file.read(file, Contents(wanted, on_problem))
                 elif magic == sqlite_file.MAGIC_PREFIX and not is_compressed:
                     yield from sqlite_file.read(path, wanted, on_problem)
                 elif magic == sqlite_file.MAGIC_PREFIX:
@@ -132,7 +132,7 @@ class Bag:
                         _copy_within_limits(path, file, unpacked)
                         yield from sqlite_file.read(Path(unpacked.name), wanted, on_problem)
                 elif magic + file.read(len(ros1_file.MAGIC) - len(magic)) == ros1_file.MAGIC:
-                    yield from ros1_file.read(file, wanted, on_problem)
+                    yield from ros1_file.read(file, Contents(wanted, on_problem))
                 elif len(magic) < len(mcap_file.MAGIC) and len(self._files) > 1:
                     on_problem("is empty")  # The recorder died as it began a new file.
                 else:

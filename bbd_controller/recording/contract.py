@@ -12,7 +12,7 @@ from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.signals import NS_PER_S
 from bbd_controller.core.user_calls import CodeError
 from bbd_controller.recording.manifest import Manifest, Run
-from bbd_controller.recording.replay import Replayer, Verdict, retune
+from bbd_controller.recording.replay import Replayer, retune
 from bbd_controller.recording.ticks import Tick, TickFormat, TickRecorder
 
 TICKS, CHANGE_EVERY = 600, 100
@@ -28,9 +28,8 @@ class Violation(NamedTuple):
 
 def _inputs(random: np.random.Generator, channels: Sequence[Channel], tick: int) -> dict[str, Any]:
     drawn = {c.name: random.uniform(0 if c.unit in _UNSIGNED else -1, 1, c.shape) for c in channels}
-    return {
-        name: (v * (tick not in _ZERO_INPUT_TICKS)).astype(np.float32) for name, v in drawn.items()
-    }
+    is_on = tick not in _ZERO_INPUT_TICKS
+    return {name: (values * is_on).astype(np.float32) for name, values in drawn.items()}
 
 
 def record_random_run(
@@ -53,13 +52,6 @@ def record_random_run(
     blank: dict[str, Any] = {"experiment": "", "robot": "", "config": {}, "scenery": None}
     run = Run(Manifest(**blank, namespace="/", seed=_SEED, period_ns=period_ns), file, 0)
     return run, [TickFormat(brain.inputs, brain.outputs).decode(record) for record in records]
-
-
-def verdict_of(run: Run, ticks: Iterable[Tick]) -> Verdict:
-    replayer = Replayer(run)
-    for tick in ticks:
-        replayer.check(tick)
-    return replayer.verdict
 
 
 def _read_probes(brain: Brain) -> None:

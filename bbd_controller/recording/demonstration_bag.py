@@ -1,39 +1,12 @@
-"""Writes and reads one demonstration: a bag of joint states and camera images."""
+"""Reads one demonstration: a bag of joint states and camera images."""
 
-from collections.abc import Iterator, Mapping
-from pathlib import Path
+from collections.abc import Iterator
 from typing import Any
-
-import numpy as np
 
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC, NS_PER_S
-from bbd_controller.messages import cdr, conversions, images
-from bbd_controller.recording import manifest
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.sensors import SensorTopics, readings
-from bbd_controller.recording.writer import BagWriter
-
-_JOINTS, _IMAGES = (f"/{manifest.RECORDED}/{name}" for name in (JOINTS_TOPIC, manifest.PICTURES))
-
-
-class DemonstrationWriter:
-    def __init__(self, folder: Path) -> None:
-        self._writer = BagWriter(folder)
-        self._joints, self._image = cdr.blank(cdr.JOINTS), cdr.blank(cdr.COMPRESSED)
-        self._writer.add_topic(_JOINTS, cdr.JOINTS, latched=False)
-        self._writer.add_topic(_IMAGES, cdr.COMPRESSED, latched=False)
-        self.close = self._writer.close
-
-    def add_joints(self, angles_rad: Mapping[str, float], time_ns: int) -> None:
-        conversions.set_effectors(self._joints, angles_rad, time_ns)
-        self._writer.write(_JOINTS, time_ns, cdr.encode(self._joints))
-        self._writer.flush_if_due()
-
-    def add_image(self, image: np.ndarray, time_ns: int) -> None:
-        images.write_compressed(self._image, image)
-        conversions.set_stamp(self._image.header.stamp, time_ns)
-        self._writer.write(_IMAGES, time_ns, cdr.encode(self._image))
 
 
 def read_demonstration(bag: Bag, with_images: bool = True) -> Iterator[tuple[float, str, Any]]:

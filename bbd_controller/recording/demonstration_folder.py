@@ -9,7 +9,9 @@ from typing import Any
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import remove_if_empty
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC, NS_PER_S
-from bbd_controller.recording.demonstration_bag import DemonstrationWriter
+from bbd_controller.messages.sensors import JOINTS
+from bbd_controller.recording.manifest import PICTURES, RECORDED
+from bbd_controller.recording.writer import JPEG, BagWriter
 
 UNCONFIRMED = "unconfirmed"
 _NAME = re.compile(r"\w[\w .+-]{0,59}")
@@ -18,7 +20,9 @@ _MAX_GAP_S = {JOINTS_TOPIC: 0.2, IMAGE_TOPIC: 0.5}
 
 class DemonstrationRecording:
     def __init__(self, folder: Path) -> None:
-        self.folder, self._writer = folder, DemonstrationWriter(folder)
+        self.folder, self._writer = folder, BagWriter(folder, f"/{RECORDED}/")
+        self._writer.admit(JOINTS_TOPIC, JOINTS.type_name)
+        self._writer.admit(PICTURES, JPEG.type_name)
         self._counts = dict.fromkeys(_MAX_GAP_S, 0)
         self._gaps_s = dict.fromkeys(_MAX_GAP_S, 0.0)
         self._first_s: float | None = None
@@ -26,8 +30,11 @@ class DemonstrationRecording:
         self.is_open = True
 
     def add(self, topic: str, reading: Any, time_ns: int) -> None:
-        write = self._writer.add_joints if topic == JOINTS_TOPIC else self._writer.add_image
-        write(reading, time_ns)
+        if topic == JOINTS_TOPIC:
+            self._writer.write_reading(JOINTS_TOPIC, JOINTS, time_ns, reading)
+            self._writer.flush_if_due()
+        else:
+            self._writer.write_reading(PICTURES, JPEG, time_ns, reading)
         time_s = time_ns / NS_PER_S
         self._first_s = time_s if self._first_s is None else self._first_s
         gap_s = time_s - self._last_s.get(topic, self._first_s)

@@ -32,12 +32,8 @@ _FIRST_MESSAGES = 1000  # The manifest is first, but conversion may reorder equa
 
 def library_versions() -> dict[str, str]:
     libraries = {name: version(name) for name in ("numpy", "numba", "llvmlite")}
-    return {
-        "bbd_controller": __version__,
-        "python": python_version(),
-        **libraries,
-        "cpu": machine(),
-    }
+    versions = {"bbd_controller": __version__, "python": python_version(), **libraries}
+    return versions | {"cpu": machine()}
 
 
 class Manifest(BaseModel):
@@ -54,9 +50,8 @@ class Manifest(BaseModel):
     @field_validator("scenery")
     @classmethod
     def _is_finite(cls, scenery: Scenery | None) -> Scenery | None:
-        if scenery and not is_near(
-            scenery.goal_radius_m, *chain(scenery.goal_m or (), *scenery.walls_m)
-        ):
+        points_m = (scenery.goal_m or (), *scenery.walls_m) if scenery else ()
+        if scenery and not is_near(scenery.goal_radius_m, *chain(*points_m)):
             raise ValueError("it is not finite")
         return scenery
 

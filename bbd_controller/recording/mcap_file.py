@@ -12,14 +12,7 @@ import zstandard
 from mcap.opcode import Opcode
 from rosbags.typesys.msg import normalize_msgtype
 
-from bbd_controller.recording.storage import (
-    MAX_RECORD_BYTES,
-    Messages,
-    OnProblem,
-    Topic,
-    Wanted,
-    report_losses,
-)
+from bbd_controller.recording.storage import MAX_RECORD_BYTES, Contents, Messages, Topic
 
 MAGIC_PREFIX, MAGIC = b"\x89MCAP", b"\x89MCAP0\r\n"
 _RECORD = struct.Struct("<BQ")  # Opcode and length.
@@ -51,62 +44,55 @@ def _unpack_chunk(chunk: bytes, is_complete: bool) -> bytes:
     return records
 
 
-class _Parser:
-    def __init__(self, wanted: Wanted) -> None:
-        self._wanted = wanted
-        self._schemas: dict[int, str] = {}
-        self._channels: dict[int, Topic | None] = {}
-        self.orphans = 0
-
-    def parse(self, data: bytes) -> Messages:
-        """Yield the messages among the whole records at the start of `data`."""
-        at, size, channels, message_opcode = 0, len(data), self._channels, int(Opcode.MESSAGE)
-        while at + _RECORD.size <= size:
-            opcode, length = _RECORD.unpack_from(data, at)
-            start, at = at + _RECORD.size, at + _RECORD.size + length
-            if at > size:
-                return
-            if opcode == message_opcode:
-                channel, time_ns = _MESSAGE.unpack_from(data, start)
-                if topic := channels.get(channel):
-                    yield topic, time_ns, data[start + _MESSAGE.size : at]
-                elif channel not in channels:
-                    self.orphans += 1
-            elif opcode == Opcode.SCHEMA:
-                (schema,) = struct.unpack_from("<H", data, start)
-                self._schemas[schema], _ = _string(data, start + 2)
-            elif opcode == Opcode.CHANNEL:
-                channel, schema = struct.unpack_from("<HH", data, start)
-                name, after = _string(data, start + 4)
-                type_name, (encoding, _) = self._schemas.get(schema, ""), _string(data, after)
-                if encoding == "ros1" and type_name:
-                    topic = Topic(name, normalize_msgtype(type_name), is_ros1=True)
-                else:
-                    topic = Topic(name, type_name if encoding == "cdr" else "")
-                channels[channel] = topic if self._wanted(topic) else None
+def _parse(data: bytes, contents: Contents, schemas: dict[int, str]) -> Messages:
+    """Yield the messages among the whole records at the start of `data`."""
+    at, size, channels, message_opcode = 0, len(data), contents.topics, int(Opcode.MESSAGE)
+    while at + _RECORD.size <= size:
+        opcode, length = _RECORD.unpack_from(data, at)
+        start, at = at + _RECORD.size, at + _RECORD.size + length
+        if at > size:
+            return
+        if opcode == message_opcode:
+            channel, time_ns = _MESSAGE.unpack_from(data, start)
+            if topic := channels.get(channel):
+                yield topic, time_ns, data[start + _MESSAGE.size : at]
+            elif channel not in channels:
+                contents.orphans += 1
+        elif opcode == Opcode.SCHEMA:
+            (schema,) = struct.unpack_from("<H", data, start)
+            schemas[schema], _ = _string(data, start + 2)
+        elif opcode == Opcode.CHANNEL:
+            channel, schema = struct.unpack_from("<HH", data, start)
+            name, after = _string(data, start + 4)
+            type_name, (encoding, _) = schemas.get(schema, ""), _string(data, after)
+            if encoding == "ros1" and type_name:
+                topic = Topic(name, normalize_msgtype(type_name), is_ros1=True)
+            else:
+                topic = Topic(name, type_name if encoding == "cdr" else "")
+            contents.add_topic(channel, topic)
 
 
-def read(file: IO[bytes], wanted: Wanted, on_problem: OnProblem) -> Messages:
+def read(file: IO[bytes], contents: Contents) -> Messages:
     """Yield the messages of a file that is positioned just after its magic bytes."""
-    parser, at, bad_records, last_error = _Parser(wanted), len(MAGIC), 0, ""
+    schemas: dict[int, str] = {}
+    at = len(MAGIC)
     while True:
         head = file.read(_RECORD.size)
         opcode, length = _RECORD.unpack(head) if len(head) == _RECORD.size else (0, 0)
         if opcode == 0 or length > MAX_RECORD_BYTES:  # A crash can leave zeros at a file's end.
-            on_problem(f"has no proper end; it was read up to byte {at:,}")
+            contents.on_problem(f"has no proper end; it was read up to byte {at:,}")
             break
         body = file.read(length)
         is_complete = len(body) == length
         try:
-            yield from parser.parse(
-                _unpack_chunk(body, is_complete) if opcode == Opcode.CHUNK else head + body
-            )
+            records = _unpack_chunk(body, is_complete) if opcode == Opcode.CHUNK else head + body
+            yield from _parse(records, contents, schemas)
         except _DAMAGE as error:
-            bad_records, last_error = bad_records + is_complete, f"{error}, at byte {at:,}"
+            contents.skip_record(error, at, is_complete)
+        at += len(head) + len(body)
         if not is_complete:
-            on_problem(f"is cut short after {at + len(head) + len(body):,} bytes, in mid-record")
+            contents.on_problem(f"is cut short after {at:,} bytes, in mid-record")
             break
         if opcode == Opcode.FOOTER:
             break
-        at += _RECORD.size + length
-    report_losses(on_problem, bad_records, last_error, parser.orphans)
+    contents.report_losses()

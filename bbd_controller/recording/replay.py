@@ -86,13 +86,13 @@ class _MissingBrain:
 
     def __init__(self, run: Run) -> None:
         self.inputs, self.outputs = run.brain.header.inputs, run.brain.header.outputs
-        self.why = manifest.code_wanted(run.brain)
+        self._why = manifest.code_wanted(run.brain)
 
     def reset(self, seed: int) -> None:
         """It has no state."""
 
     def step(self, inputs: Signals) -> Signals:
-        raise UserError(self.why)
+        raise UserError(self._why)
 
 
 class Replayer:
@@ -101,6 +101,7 @@ class Replayer:
     def __init__(self, run: Run) -> None:
         self._lacks_code, dt_s = lacks_code(run.brain), run.manifest.period_ns / NS_PER_S
         self.brain: Brain = _MissingBrain(run) if self._lacks_code else make_brain(run.brain, dt_s)
+        self._why_unchecked = manifest.code_wanted(run.brain) if self._lacks_code else ""
         self.brain.reset(run.manifest.seed)
         self.format = TickFormat(self.brain.inputs, self.brain.outputs)
         self.verdict = Verdict()
@@ -144,9 +145,7 @@ class Replayer:
     def check(self, tick: Tick) -> bool:
         """Step the brain. Return whether it is now as the recorded one was after `tick`."""
         if not self.prepare(tick) or self._lacks_code:
-            self.verdict.why_unchecked = (
-                self.brain.why if isinstance(self.brain, _MissingBrain) else ""
-            )
+            self.verdict.why_unchecked = self._why_unchecked
             self.verdict.unchecked_ticks += 1
             return False
         outputs = join(self.brain.step(self.format.inputs(tick)), self.brain.outputs)

@@ -11,14 +11,7 @@ import lz4.frame
 from rosbags.rosbag1.reader import Header, ReaderError, RecordType
 from rosbags.typesys.msg import normalize_msgtype
 
-from bbd_controller.recording.storage import (
-    MAX_RECORD_BYTES,
-    Messages,
-    OnProblem,
-    Topic,
-    Wanted,
-    report_losses,
-)
+from bbd_controller.recording.storage import MAX_RECORD_BYTES, Contents, Messages, Topic
 
 MAGIC_PREFIX, MAGIC = b"#ROSBAG ", b"#ROSBAG V2.0\n"
 _DECOMPRESSORS: dict[str, Any] = {"bz2": bz2.BZ2Decompressor, "lz4": lz4.frame.LZ4FrameDecompressor}
@@ -47,60 +40,54 @@ def _unpack_chunk(header: Header, data: bytes) -> bytes:
     return bytes(_DECOMPRESSORS[compression]().decompress(data, size))
 
 
-class _Parser:
-    def __init__(self, wanted: Wanted) -> None:
-        self._wanted = wanted
-        self._connections: dict[int, Topic | None] = {}
-        self.orphans = 0
-
-    def parse(self, header: Header, data: bytes) -> Messages:
-        """Yield the message in a record, if it is one."""
-        if (kind := header.get_uint8("op")) == RecordType.MSGDATA:
-            if topic := self._connections.get(connection := header.get_uint32("conn")):
-                yield topic, header.get_time("time"), data
-            elif connection not in self._connections:
-                self.orphans += 1
-        elif kind == RecordType.CONNECTION:
-            type_name = normalize_msgtype(_fields(data).get_string("type"))
-            topic = Topic(header.get_string("topic"), type_name, is_ros1=True)
-            self._connections[header.get_uint32("conn")] = topic if self._wanted(topic) else None
-
-    def parse_chunk(self, records: bytes, is_complete: bool) -> Messages:
-        file = BytesIO(records)
-        while file.tell() < len(records):
-            (head, _), (data, is_record_complete) = _block(file), _block(file)
-            if is_record_complete:
-                yield from self.parse(_fields(head), data)
-            elif is_complete:
-                raise ValueError("a record is longer than its chunk")
+def _parse(header: Header, data: bytes, contents: Contents) -> Messages:
+    """Yield the message in a record, if it is one."""
+    if (kind := header.get_uint8("op")) == RecordType.MSGDATA:
+        if topic := contents.topics.get(connection := header.get_uint32("conn")):
+            yield topic, header.get_time("time"), data
+        elif connection not in contents.topics:
+            contents.orphans += 1
+    elif kind == RecordType.CONNECTION:
+        type_name = normalize_msgtype(_fields(data).get_string("type"))
+        topic = Topic(header.get_string("topic"), type_name, is_ros1=True)
+        contents.add_topic(header.get_uint32("conn"), topic)
 
 
-def read(file: IO[bytes], wanted: Wanted, on_problem: OnProblem) -> Messages:
+def _parse_chunk(records: bytes, is_complete: bool, contents: Contents) -> Messages:
+    file = BytesIO(records)
+    while file.tell() < len(records):
+        (head, _), (data, is_record_complete) = _block(file), _block(file)
+        if is_record_complete:
+            yield from _parse(_fields(head), data, contents)
+        elif is_complete:
+            raise ValueError("a record is longer than its chunk")
+
+
+def read(file: IO[bytes], contents: Contents) -> Messages:
     """Yield the messages of a file that is positioned just after its magic bytes.
 
     An unfinished chunk has a length of zero, so its records are read as top-level records.
     """
-    parser, at, bad_records, last_error = _Parser(wanted), len(MAGIC), 0, ""
-    index_at = 0
+    at, index_at = len(MAGIC), 0
     while True:
         head, _ = _block(file)
         if not head:
             if not 0 < index_at <= at:
-                on_problem(f"has no proper end; it was read up to byte {at:,}")
+                contents.on_problem(f"has no proper end; it was read up to byte {at:,}")
             break
         data, is_complete = _block(file)
         try:
             header = _fields(head)
             if (kind := header.get_uint8("op")) == RecordType.CHUNK:
-                yield from parser.parse_chunk(_unpack_chunk(header, data), is_complete)
+                yield from _parse_chunk(_unpack_chunk(header, data), is_complete, contents)
             elif is_complete:
-                yield from parser.parse(header, data)
+                yield from _parse(header, data, contents)
             if kind == RecordType.BAGHEADER:
                 index_at = header.get_uint64("index_pos")  # Zero until the bag is closed.
         except _DAMAGE as error:
-            bad_records, last_error = bad_records + is_complete, f"{error}, at byte {at:,}"
+            contents.skip_record(error, at, is_complete)
         if not is_complete:
-            on_problem(f"is cut short in the record at byte {at:,}")
+            contents.on_problem(f"is cut short in the record at byte {at:,}")
             break
         at += 8 + len(head) + len(data)
-    report_losses(on_problem, bad_records, last_error, parser.orphans)
+    contents.report_losses()

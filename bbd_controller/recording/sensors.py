@@ -13,6 +13,7 @@ from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.storage import Topic
 
 _MAX_TRIES = 10  # Messages of a topic, to find one that can be read.
+_TypeOf = Callable[[str], MessageType]  # The message type of each sensor.
 
 
 def types_of(sensor: str, kind: MessageType) -> tuple[str, ...]:
@@ -31,24 +32,19 @@ def _is_named_for(sensor: str, topic: str) -> bool:
 class SensorTopics:
     """The topics that have messages of each sensor's type. Making it takes a pass over the bag."""
 
-    def __init__(
-        self,
-        bag: Bag,
-        sensors: Collection[str],
-        message_type: Callable[[str], MessageType] = default_type,
-    ) -> None:
+    def __init__(self, bag: Bag, sensors: Collection[str], type_of: _TypeOf = default_type) -> None:
         self._samples: dict[str, dict[str, Any]] = {sensor: {} for sensor in sensors}
-        kinds = {kind for sensor in sensors for kind in types_of(sensor, message_type(sensor))}
+        kinds = {kind for sensor in sensors for kind in types_of(sensor, type_of(sensor))}
         tries: Counter[str] = Counter()
         for topic, _, data in bag.messages(lambda topic: topic.type_name in kinds):
             tries[topic.name] += 1
             if tries[topic.name] > _MAX_TRIES:
                 continue
             for sensor, samples in self._samples.items():
-                has_type = topic.type_name in types_of(sensor, message_type(sensor))
+                has_type = topic.type_name in types_of(sensor, type_of(sensor))
                 if has_type and samples.setdefault(topic.name) is None:
                     with suppress(UserError):
-                        samples[topic.name] = _read(message_type(sensor), topic, data)
+                        samples[topic.name] = _read(type_of(sensor), topic, data)
 
     def of_type(self, sensor: str) -> list[str]:
         return list(self._samples[sensor])
@@ -73,14 +69,14 @@ class SensorTopics:
 
 
 def readings(
-    bag: Bag, sensors: Mapping[str, str], message_type: Callable[[str], MessageType] = default_type
+    bag: Bag, sensors: Mapping[str, str], type_of: _TypeOf = default_type
 ) -> Iterator[tuple[int, str, Any]]:
     """Yield the time in ns, the topic and the reading. `sensors` gives each topic's sensor.
 
     A message that cannot be read is skipped, and counted in the bag's problems.
     """
     for topic, time_ns, data in bag.messages(lambda topic: topic.name in sensors):
-        kind = message_type(sensor := sensors[topic.name])
+        kind = type_of(sensor := sensors[topic.name])
         if topic.type_name in types_of(sensor, kind):
             try:
                 reading = _read(kind, topic, data)

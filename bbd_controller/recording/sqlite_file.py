@@ -12,6 +12,7 @@ from bbd_controller.recording.storage import Messages, OnProblem, Topic, Wanted
 MAGIC_PREFIX = b"SQLite f"
 # SQLite's error message may quote invalid UTF-8, and a damaged row may claim gigabytes.
 _DAMAGE = sqlite3.DatabaseError, UnicodeDecodeError, MemoryError
+_ROWS = "SELECT topic_id, CAST(timestamp AS INT), CAST(data AS BLOB) FROM messages ORDER BY id"
 _VIEWS = "SELECT 1 FROM sqlite_master WHERE type = 'view' AND lower(name) IN ('topics', 'messages')"
 
 
@@ -34,12 +35,9 @@ def read(path: Path, wanted: Wanted, on_problem: OnProblem) -> Messages:
         except _DAMAGE as error:
             raise UserError(f"{path} is not a bag, or has lost its topics ({error})") from None
         topics = {key: topic for key, topic in topics.items() if wanted(topic)}
-        query = (
-            "SELECT topic_id, CAST(timestamp AS INT), CAST(data AS BLOB) FROM messages ORDER BY id"
-        )
         count = 0
         try:
-            for key, time_ns, data in database.execute(query):
+            for key, time_ns, data in database.execute(_ROWS):
                 count += 1
                 if key in topics:
                     yield topics[key], time_ns or 0, data or b""

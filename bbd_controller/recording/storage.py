@@ -17,10 +17,24 @@ Wanted: TypeAlias = Callable[[Topic], bool]  # Called for each topic: whether to
 OnProblem: TypeAlias = Callable[[str], None]  # Called with each problem found in the file.
 
 
-def report_losses(on_problem: OnProblem, bad_records: int, why: str, orphans: int) -> None:
-    if bad_records:
-        on_problem(
-            f"has {bad_records} damaged chunks or records, which were skipped (the last: {why})"
-        )
-    if orphans:
-        on_problem(f"has {orphans} messages whose topic is lost, which were skipped")
+class Contents:
+    """The topics that a sequential reader has met in a file, and what it has had to skip."""
+
+    def __init__(self, wanted: Wanted, on_problem: OnProblem) -> None:
+        self._wanted, self.on_problem = wanted, on_problem
+        self.topics: dict[int, Topic | None] = {}  # By number. An unwanted one is None.
+        self.orphans = self._bad_records = 0
+        self._why = ""
+
+    def add_topic(self, number: int, topic: Topic) -> None:
+        self.topics[number] = topic if self._wanted(topic) else None
+
+    def skip_record(self, error: Exception, at: int, is_complete: bool) -> None:
+        self._bad_records, self._why = self._bad_records + is_complete, f"{error}, at byte {at:,}"
+
+    def report_losses(self) -> None:
+        if self._bad_records:
+            damage = f"has {self._bad_records} damaged chunks or records"
+            self.on_problem(f"{damage}, which were skipped (the last: {self._why})")
+        if self.orphans:
+            self.on_problem(f"has {self.orphans} messages whose topic is lost, which were skipped")

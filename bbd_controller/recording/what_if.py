@@ -72,9 +72,8 @@ def what_if(
         outputs = join(at_rest | dict(other.step(replayer.format.inputs(tick))), recorded.outputs)
         if outputs != tick.outputs:
             replayer.verdict.diverge(tick.number)
-        yield Comparison(
-            tick.number, time_s, *(np.frombuffer(o, "<f4") for o in (tick.outputs, outputs))
-        )
+        both = (np.frombuffer(each, "<f4") for each in (tick.outputs, outputs))
+        yield Comparison(tick.number, time_s, *both)
 
 
 def _shared_tuning(other: Brain, recorded: Brain) -> dict[str, Any]:

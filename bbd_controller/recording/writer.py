@@ -15,9 +15,11 @@ from mcap.writer import Writer
 from bbd_controller.core.errors import Failure
 from bbd_controller.core.files import atomic
 from bbd_controller.core.signals import NS_PER_S
-from bbd_controller.messages import cdr
+from bbd_controller.messages import cdr, conversions, images
+from bbd_controller.messages.sensors import MessageType
 from bbd_controller.recording.bag import METADATA_FILE, METADATA_ROOT
 
+JPEG = MessageType(cdr.COMPRESSED, images.read_compressed, images.write_compressed)
 FLUSH_NS = NS_PER_S // 2  # In run time and in wall time. A kill loses at most this much.
 # Humble's rosbag2 cannot read the QoS of version 9, and later ones read both.
 _METADATA_VERSION = 8
@@ -61,10 +63,14 @@ class _SpooledIndex:
 
 
 class BagWriter:
-    def __init__(self, folder: Path) -> None:
+    """Topics are named without `prefix`, which each has in the bag."""
+
+    def __init__(self, folder: Path, prefix: str = "") -> None:
+        self._prefix = prefix
         self._folder, self._path = folder, folder / f"{folder.name}_0.mcap"
         self._topics: dict[str, tuple[int, dict[str, Any]]] = {}
         self._schemas: dict[str, int] = {}
+        self._blanks: dict[str, Any] = {}  # A message for each topic, to fill again and again.
         self._first_ns: int | None = None
         self._last_ns = self._flushed_ns = 0
         self._flushed_wall_ns = time.monotonic_ns()
@@ -76,16 +82,20 @@ class BagWriter:
             vars(self._mcap)["_Writer__chunk_indices"] = _SpooledIndex(folder)
             self._mcap.start(profile="ros2")
 
-    def add_topic(self, name: str, type_name: str, latched: bool = False) -> None:
+    def admit(self, name: str, type_name: str, latched: bool = False) -> None:
+        """Add a topic, unless the bag has it."""
+        if name in self._topics:
+            return
+        topic, self._blanks[name] = self._prefix + name, cdr.blank(type_name)
         definition, type_hash = cdr.definition(type_name)
         if type_name not in self._schemas:
             schema = self._mcap.register_schema(type_name, "ros2msg", definition.encode())
             self._schemas[type_name] = schema
         qos = _offered_qos(latched)
         extras = {"offered_qos_profiles": qos, "topic_type_hash": type_hash}
-        channel = self._mcap.register_channel(name, "cdr", self._schemas[type_name], extras)
+        channel = self._mcap.register_channel(topic, "cdr", self._schemas[type_name], extras)
         metadata = {
-            "name": name,
+            "name": topic,
             "type": type_name,
             "serialization_format": "cdr",
             "offered_qos_profiles": qos,
@@ -102,6 +112,12 @@ class BagWriter:
             self._mcap.add_message(channel, time_ns, data, time_ns)
         except OSError as error:
             raise self._failure(error) from None
+
+    def write_reading(self, name: str, kind: MessageType, time_ns: int, reading: Any) -> None:
+        self.admit(name, kind.type_name)
+        kind.write(message := self._blanks[name], reading)
+        conversions.set_stamp(message.header.stamp, time_ns)
+        self.write(name, time_ns, cdr.encode(message))
 
     def flush_if_due(self) -> None:
         wall_ns = time.monotonic_ns()

@@ -22,7 +22,6 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.messages import cdr
 from bbd_controller.recording import contract
 from bbd_controller.recording.bag import Bag
-from bbd_controller.recording.contract import verdict_of
 from bbd_controller.recording.manifest import read_run
 from bbd_controller.recording.replay import Gap, Replayer, recorded_ticks
 from tests.support.bags import plain_messages, read_mcap, storage_file, write_bag, write_mcap
@@ -42,6 +41,13 @@ for bag in sys.argv[1:]:
 PERIOD_NS = 20_000_000
 LATCHED = "manifest", "brain_file", "outcome", "tf_static", "robot_description"
 TICKS = "/sim/recorded/brain/ticks"
+
+
+def verdict_of(run, ticks):
+    replayer = Replayer(run)
+    for tick in ticks:
+        replayer.check(tick)
+    return replayer.verdict
 
 
 @cache

@@ -118,7 +118,7 @@ def test_report_reports_the_interventions_of_a_run_that_left_no_outcome():
     with closing(InProcessRun(configure("phonotaxis"), 0, Path(), record=True)) as run:
         run.brain.tune({"lesion": 2})
         run.tick()
-        run._bag._writer.flush()
+        run._bag.flush()
         shutil.copytree("bag", "killed")
     texts = Page(here("analyze", "killed")["report"]).texts
     assert "Interventions: tuning.lesion set to 2 at 0.00 s." in texts

@@ -51,7 +51,7 @@ def test_bag_keeps_steady_time_and_its_order_when_the_time_of_day_is_stepped(mon
 
 def test_writer_holds_no_index_in_memory_and_the_bag_has_it_all(tmp_path):
     writer = BagWriter(tmp_path / "bag")
-    writer.add_topic("/word", cdr.STRING)
+    writer.admit("/word", cdr.STRING)
     tracemalloc.start()
     for chunk in range(1000):
         writer.write("/word", chunk, cdr.text("hello"))

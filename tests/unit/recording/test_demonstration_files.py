@@ -9,8 +9,9 @@ import pytest
 from bbd_controller.adapters.ball import Ball, find_ball
 from bbd_controller.core import nao
 from bbd_controller.core.errors import UserError
+from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC
 from bbd_controller.experiments.demonstration_common.training import DemonstrationTraining, hold_out
-from bbd_controller.recording.demonstration_bag import DemonstrationWriter
+from bbd_controller.recording.demonstration_folder import DemonstrationRecording
 from bbd_controller.recording.demonstrations.loading import read_demonstrations
 from bbd_controller.recording.demonstrations.samples import Demonstration, movement_of
 from bbd_controller.runtime.configure import configure
@@ -179,11 +180,11 @@ def picture(column):
 
 
 def write_bag(folder, hidden=(), head_rad=0.0):
-    writer = DemonstrationWriter(folder)
+    writer = DemonstrationRecording(folder)
     for tick, row in enumerate(CLEAN):
         angles = nao.STANDING | dict(zip(HEADER[1:], row, strict=True)) | {"HeadYaw": head_rad}
-        writer.add_joints(angles, tick * 10**8)
-        writer.add_image(picture(2 * tick) * (tick not in hidden), tick * 10**8)
+        writer.add(JOINTS_TOPIC, angles, tick * 10**8)
+        writer.add(IMAGE_TOPIC, picture(2 * tick) * (tick not in hidden), tick * 10**8)
     writer.close()
     return folder
 
