@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from bbd_controller.analysis.maps import MapSnapshots
+from bbd_controller.analysis.maps import is_curve
 from bbd_controller.analysis.series import MakeSink, Series, width
-from bbd_controller.core.brain import TUNING, Probed
+from bbd_controller.core.brain import TUNING, Plot, Probed, Signals
 from bbd_controller.core.brain_file import OWN
 from bbd_controller.core.interventions import InterventionLog
 from bbd_controller.core.signals import NS_PER_S
+from bbd_controller.plotting.decimation import Decimated
 from bbd_controller.recording.manifest import Run
 from bbd_controller.recording.replay import Replayer
 from bbd_controller.recording.ticks import Tick
@@ -21,6 +22,7 @@ BRAIN_SERIES = "brain"
 LATE_PERIODS = 1.5
 MAX_EVENTS = 1000
 _MAX_VALUES = 256  # Per channel. A larger one is an image, not a time series.
+_MAX_CURVES, _MAX_IMAGES = 400, 8  # Snapshots kept of 1-D maps, and of larger ones.
 
 
 @dataclass
@@ -53,8 +55,13 @@ class BrainSeries:
         self._last: Tick | None = None
         self._last_s = 0.0
         self._log, self._configured = log, configured_tuning(run)
-        self.snapshots = MapSnapshots(self.plots, probes := self._probes())
-        mapped = {name for plot in self.snapshots.kept for name in (plot.probe, plot.brightness)}
+        probes = self._probes()
+        self.snapshots: dict[Plot, Decimated[tuple[float, Signals]]] = {
+            plot: Decimated(_MAX_CURVES if is_curve(plot, probes) else _MAX_IMAGES)
+            for plot in self.plots
+            if plot.kind != "trace" and np.size(probes.get(plot.probe, ()))
+        }
+        mapped = {name for plot in self.snapshots for name in (plot.probe, plot.brightness)}
         probed = {
             name: value.shape
             for name, value in probes.items()
@@ -85,7 +92,10 @@ class BrainSeries:
         row += [age_ns / NS_PER_S for age_ns in np.frombuffer(tick.ages, "<i8").tolist()]
         row += np.frombuffer(tick.inputs + tick.outputs, "<f4")[self._is_kept].tolist()
         if self.replayer.check(tick):
-            self.snapshots.add(time_s, probes := self._probes())
+            probes = self._probes()
+            for plot, kept in self.snapshots.items():
+                names = {plot.probe, plot.brightness or plot.probe}
+                kept.add((time_s, {name: np.array(probes[name]) for name in names}))
             for name in self._probed:
                 row += probes[name].ravel().tolist()
         else:

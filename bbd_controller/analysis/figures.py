@@ -12,13 +12,9 @@ from bbd_controller.analysis.bag_summary import BagSummary
 from bbd_controller.analysis.brain_series import MAX_EVENTS
 from bbd_controller.analysis.samples import LARGEST
 from bbd_controller.analysis.series import Fields
-from bbd_controller.core.interventions import (
-    Intervention,
-    Move,
-    TuningChange,
-    moves_among,
-    tunings_among,
-)
+from bbd_controller.core import interventions
+from bbd_controller.core.interventions import Intervention, Move, TuningChange
+from bbd_controller.core.signals import Scenery
 from bbd_controller.plotting import drawing
 
 STYLE: Any = {
@@ -44,6 +40,10 @@ class Subject:
     experiment_sections: Callable[["Subject"], "Sections"] | None = None
 
     @property
+    def scenery(self) -> Scenery | None:
+        return self.survey.run.manifest.scenery if self.survey.run else None
+
+    @property
     def interventions(self) -> list[Intervention]:
         return self.survey.interventions.entries
 
@@ -55,11 +55,11 @@ class Subject:
 
     @property
     def moves(self) -> list[Move]:
-        return moves_among(self.interventions)
+        return interventions.moves_among(self.interventions)
 
     @property
     def tunings(self) -> list[TuningChange]:
-        return tunings_among(self.interventions)
+        return interventions.tunings_among(self.interventions)
 
 
 class Drawn(NamedTuple):
@@ -79,8 +79,12 @@ def draw_line(axes: Axes, x: np.ndarray, y: np.ndarray, **style: Any) -> None:
     axes.plot(*(np.where(np.abs(values) < LARGEST, values, np.nan) for values in (x, y)), **style)
 
 
+def page_wide(height_in: float) -> Figure:
+    return Figure(figsize=(WIDTH_IN, height_in), layout="constrained")
+
+
 def stacked(count: int, span_s: tuple[float, float], panel_in: float = 1.25) -> list[Axes]:
-    figure = Figure(figsize=(WIDTH_IN, 0.5 + panel_in * count), layout="constrained")
+    figure = page_wide(0.5 + panel_in * count)
     panels: list[Axes] = list(figure.subplots(count, sharex=True, squeeze=False)[:, 0])
     panels[-1].set_xlabel("time (s)")
     if span_s[1] > span_s[0]:

@@ -83,9 +83,8 @@ def _local(x: np.ndarray, y: np.ndarray, given: np.ndarray, every: int) -> np.nd
         points = np.hstack(parts)
         if points.shape[1] == 0:
             return np.array(len(points))
-        return np.asarray(
-            KDTree(points).query_ball_point(points, radius, np.inf, return_length=True)
-        )
+        tree = KDTree(points)
+        return np.asarray(tree.query_ball_point(points, radius, np.inf, return_length=True))
 
     nats = digamma(_NEIGHBOURS) + digamma(count(given))
     nats = nats - digamma(count(x, given)) - digamma(count(y, given))

@@ -1,4 +1,4 @@
-"""Colouring of probes that are maps, and snapshots of them for a report."""
+"""Colouring of probes that are maps."""
 
 import math
 
@@ -6,9 +6,6 @@ import numpy as np
 
 from bbd_controller.analysis.samples import LARGEST
 from bbd_controller.core.brain import Plot, Signals
-from bbd_controller.plotting.decimation import Decimated
-
-_MAX_CURVES, _MAX_IMAGES = 400, 8  # Of 1-D maps, and of larger ones.
 
 
 def shown(plot: Plot, probes: Signals) -> np.ndarray:
@@ -40,26 +37,9 @@ def coloured(plot: Plot, probes: Signals, span: tuple[float, float]) -> np.ndarr
     layers = pixels.reshape(-1, rows, columns, 3)
     across = min(len(layers), max(1, round(math.sqrt(3 * len(layers) * rows / columns))))
     padding = (0, -len(layers) % across), (0, 1), (0, 1), (0, 0)
-    grid = np.pad(layers, padding, constant_values=255).reshape(
-        -1, across, rows + 1, columns + 1, 3
-    )
+    framed = np.pad(layers, padding, constant_values=255)
+    grid = framed.reshape(-1, across, rows + 1, columns + 1, 3)
     return np.asarray(grid.swapaxes(1, 2).reshape(-1, across * (columns + 1), 3)[:-1, :-1])
-
-
-class MapSnapshots:
-    """Keeps a bounded number of evenly spaced snapshots of each probe that is not a trace."""
-
-    def __init__(self, plots: tuple[Plot, ...], probes: Signals) -> None:
-        self.kept: dict[Plot, Decimated[tuple[float, Signals]]] = {
-            plot: Decimated(_MAX_CURVES if is_curve(plot, probes) else _MAX_IMAGES)
-            for plot in plots
-            if plot.kind != "trace" and np.size(probes.get(plot.probe, ()))
-        }
-
-    def add(self, time_s: float, probes: Signals) -> None:
-        for plot, kept in self.kept.items():
-            names = plot.probe, plot.brightness or plot.probe
-            kept.add((time_s, {name: np.array(probes[name]) for name in {*names}}))
 
 
 def is_curve(plot: Plot, probes: Signals) -> bool:

@@ -50,10 +50,8 @@ class FieldMeasures:
     @cached_property
     def storage_bits(self) -> np.ndarray:
         """Local active information storage, averaged over columns."""
-        each = [
-            information.active_storage(column, HISTORY, every=self._every)
-            for column in self._varying_columns()
-        ]
+        columns = self._varying_columns()
+        each = [information.active_storage(column, HISTORY, self._every) for column in columns]
         return np.asarray(np.mean(each, axis=0))
 
     @cached_property
@@ -61,10 +59,8 @@ class FieldMeasures:
         """Local transfer entropy, averaged over ordered pairs of columns."""
         if len(columns := self._varying_columns()) < 2:
             raise Unmeasurable("needs 2 or more columns")
-        each = [
-            information.transfer_entropy(source, target, HISTORY, every=self._every)
-            for source, target in itertools.permutations(columns, 2)
-        ]
+        pairs = itertools.permutations(columns, 2)
+        each = [information.transfer_entropy(*pair, HISTORY, self._every) for pair in pairs]
         return np.asarray(np.mean(each, axis=0))
 
     def _varying_columns(self) -> list[np.ndarray]:

@@ -75,8 +75,7 @@ def _draw(label: str, measures: FieldMeasures) -> Drawn | None:
     panels = stacked(len(lines), (measures.time_s[0], measures.time_s[-1]), panel_in=1.0)
     for axes, (title, values) in zip(panels, lines.items(), strict=True):
         known = np.isfinite(values)
-        axes.plot(
-            measures.time_s[known], values[known], ".", color=BLUE, markersize=1.5, rasterized=True
-        )
+        points = measures.time_s[known], values[known]
+        axes.plot(*points, ".", color=BLUE, markersize=1.5, rasterized=True)
         axes.set_ylabel(title)
     return drawn(panels, f"The measures of {label} at each moment, averaged over its columns.")

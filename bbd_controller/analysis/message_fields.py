@@ -40,10 +40,6 @@ def _numbered(name: str, values: Any) -> Numbers:
     return {f"{name}_{i}": value for i, value in enumerate(values[:_MAX_VALUES])}
 
 
-def _array(message: Any) -> Numbers:
-    return _numbered("data", message.data)
-
-
 _NUMERIC = ("Float32", "Float64", *(f"{u}Int{bits}" for u in ("", "U") for bits in (8, 16, 32, 64)))
 READERS: dict[str, Callable[[Any], Numbers]] = {
     "geometry_msgs/msg/PoseStamped": lambda m: _pose(m.pose),
@@ -58,5 +54,5 @@ READERS: dict[str, Callable[[Any], Numbers]] = {
     "sensor_msgs/msg/LaserScan": _scan,
     "sensor_msgs/msg/Range": lambda m: {"range_m": m.range},
     **{f"std_msgs/msg/{name}": lambda m: {"data": m.data} for name in ("Bool", *_NUMERIC)},
-    **{f"std_msgs/msg/Float{bits}MultiArray": _array for bits in (32, 64)},
+    **{f"std_msgs/msg/Float{n}MultiArray": lambda m: _numbered("data", m.data) for n in (32, 64)},
 }

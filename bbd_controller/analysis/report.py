@@ -14,15 +14,9 @@ import matplotlib
 from jinja2 import Environment
 
 from bbd_controller import __version__
-from bbd_controller.analysis import (
-    brain_figures,
-    figures,
-    measures,
-    measures_section,
-    robot_figures,
-)
+from bbd_controller.analysis import brain_figures, measures, measures_section, robot_figures
 from bbd_controller.analysis.brain_series import LATE_PERIODS
-from bbd_controller.analysis.figures import Drawn, Subject
+from bbd_controller.analysis.figures import STYLE, Drawn, Sections, Subject
 from bbd_controller.analysis.rates import GAP_FACTOR
 from bbd_controller.core import interventions
 from bbd_controller.core.files import atomic
@@ -35,11 +29,9 @@ _SECTIONS = {
     "The brain": brain_figures.brain,
     "Tick timing": brain_figures.timing,
 }
-_SHOWN_ELSEWHERE = (
-    *("experiment", "robot", "seed", "summary", "version", "ticks"),
-    *(interventions.OUTCOME_KEY, "moves"),
-)
-_UNITS = {"m": "m", "s": "s"}
+_SHOWN_ELSEWHERE = {"experiment", "robot", "seed", "summary", "version", "ticks"}
+_SHOWN_ELSEWHERE |= {interventions.OUTCOME_KEY, "moves"}
+_UNITS = "m", "s"
 _EPOCH_NS = 10**18  # In 2001. An earlier time is simulated time.
 
 
@@ -73,10 +65,8 @@ def _overview(subject: Subject) -> dict[str, str]:
     if survey.start_ns and _EPOCH_NS < survey.start_ns < 2**63:
         start = datetime.fromtimestamp(survey.start_ns / NS_PER_S, timezone.utc)
         facts["Recorded"] = f"{start:%Y-%m-%d %H:%M:%S} UTC"
-    facts |= {
-        "Length of the bag (s)": float(last_s - first_s),
-        "Messages": sum(survey.counts.values()),
-    }
+    facts["Length of the bag (s)"] = float(last_s - first_s)
+    facts["Messages"] = sum(survey.counts.values())
     for key, value in survey.outcome.items():
         is_table = isinstance(value, list) and any(isinstance(row, dict) for row in value)
         if key not in _SHOWN_ELSEWHERE and not is_table:  # The experiment draws those.
@@ -109,7 +99,7 @@ def _side_by_side(columns: list[dict[str, str]]) -> list[tuple[str, list[str]]]:
     return [(key, [column.get(key, "") for column in columns]) for key in keys]
 
 
-def _experiment_sections(subject: Subject) -> figures.Sections:
+def _experiment_sections(subject: Subject) -> Sections:
     """Return the experiment's figures, or none if the bag lacks the data that they assume."""
     try:
         return subject.experiment_sections(subject) if subject.experiment_sections else {}
@@ -151,7 +141,7 @@ def _embedded(drawn: Drawn, number: int) -> dict[str, Any]:
 
 def write_report(subjects: Sequence[Subject], path: Path) -> None:
     numbers = itertools.count(1)
-    with matplotlib.rc_context(figures.STYLE), warnings.catch_warnings():
+    with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # A name in a script that the font lacks.
         measured = [measures_section.measured(subject) for subject in subjects]
         sections = {

@@ -1,40 +1,21 @@
 """Report figures of the robot's path and commands, and of topics in other tools' bags."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
-from bbd_controller.analysis.bag_summary import BagSummary
-from bbd_controller.analysis.figures import (
-    MAX_PANELS,
-    WIDTH_IN,
-    Drawn,
-    Subject,
-    draw_line,
-    drawn,
-    mark_times,
-    safe_label,
-    shade,
-    stacked,
-)
+from bbd_controller.analysis import figures
+from bbd_controller.analysis.figures import Drawn, Subject, draw_line, drawn, page_wide, stacked
 from bbd_controller.analysis.samples import LARGEST
 from bbd_controller.analysis.series import Fields
 from bbd_controller.core.scene import GOAL
-from bbd_controller.core.signals import ODOMETRY_TOPIC, RANGE_TOPIC, Scenery
+from bbd_controller.core.signals import ODOMETRY_TOPIC, RANGE_TOPIC
 from bbd_controller.plotting import drawing
 from bbd_controller.plotting.drawing import BLUE, COLOURS, ORANGE, RED
 from bbd_controller.recording import manifest
 
 _FAINT = "#B5B5B5"
-
-
-def _shade_stops(axes: Axes, survey: BagSummary) -> None:
-    for latched, colour, label in ((True, RED, "gate latched"), (False, ORANGE, "obstacle")):
-        spans_s = [stop[:2] for stop in survey.stops if stop.latched == latched]
-        shade(axes, spans_s, colour, label)
+_COMMANDS = (manifest.REQUESTED, _FAINT, "requested"), (manifest.APPLIED, BLUE, "applied")
 
 
 def _points_m(pose: Fields | None) -> np.ndarray:
@@ -42,14 +23,10 @@ def _points_m(pose: Fields | None) -> np.ndarray:
     return np.asarray(points_m[(np.abs(points_m) < LARGEST).all(axis=1)])
 
 
-def _scenery(survey: BagSummary) -> Scenery | None:
-    return survey.run.manifest.scenery if survey.run else None
-
-
 def _distance(subject: Subject) -> tuple[np.ndarray, np.ndarray] | None:
     """Return times and the true distance to the goal, which only a simulation knows."""
-    pose, run = subject.series.get(ODOMETRY_TOPIC), subject.survey.run
-    if not (pose and run and run.manifest.scenery and run.manifest.scenery.goal_m):
+    pose, scenery = subject.series.get(ODOMETRY_TOPIC), subject.scenery
+    if not (pose and scenery and scenery.goal_m):
         return None
     moved = [
         (time_s, *place_m[:2])
@@ -57,7 +34,7 @@ def _distance(subject: Subject) -> tuple[np.ndarray, np.ndarray] | None:
         if move.name == GOAL
         for time_s, place_m in zip(move.times_s, move.places_m, strict=True)
     ]
-    goals = np.array([(-np.inf, *run.manifest.scenery.goal_m), *moved])
+    goals = np.array([(-np.inf, *scenery.goal_m), *moved])
     # A move takes effect after the readings of its tick.
     _, x_m, y_m = goals[np.searchsorted(goals[1:, 0], pose["time_s"])].T
     return pose["time_s"], np.hypot(pose["x_m"] - x_m, pose["y_m"] - y_m)
@@ -66,12 +43,11 @@ def _distance(subject: Subject) -> tuple[np.ndarray, np.ndarray] | None:
 def path(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
     if subject.survey.run is None:
         return
-    figure = Figure(figsize=(WIDTH_IN, 3.1), layout="constrained")
     columns = 2 if RANGE_TOPIC in subject.series else 1
-    floor, *others = panels = figure.subplots(1, columns, squeeze=False)[0]
+    floor, *others = panels = page_wide(3.1).subplots(1, columns, squeeze=False)[0]
     points_m = _points_m(subject.series.get(ODOMETRY_TOPIC))
     floor.plot(*points_m.T, color=BLUE, linewidth=1.2, zorder=3)
-    drawing.draw_floor(floor, points_m, _scenery(subject.survey), subject.moves)
+    drawing.draw_floor(floor, points_m, subject.scenery, subject.moves)
     if not others:
         yield drawn([floor], "The path, from odometry.")
         return
@@ -95,13 +71,12 @@ def commands(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
     panels = stacked(2, span_s)
     fields = {"linear_mps": "speed (m/s)", "angular_radps": "turn (rad/s)"}
     for axes, (field, label) in zip(panels, fields.items(), strict=True):
-        for name, colour, source in (
-            (manifest.REQUESTED, _FAINT, "requested"),
-            (manifest.APPLIED, BLUE, "applied"),
-        ):
+        for name, colour, source in _COMMANDS:
             if twists := subject.series.get(name):
                 draw_line(axes, twists["time_s"], twists[field], color=colour, label=source)
-        _shade_stops(axes, subject.survey)
+        for latched, colour, why in ((True, RED, "gate latched"), (False, ORANGE, "obstacle")):
+            spans_s = [stop[:2] for stop in subject.survey.stops if stop.latched == latched]
+            figures.shade(axes, spans_s, colour, why)
         axes.set_ylabel(label)
     drawing.legend_above(panels[0])
     yield drawn(panels, "What the brain requested, and what the safety gate sent to the wheels.")
@@ -109,10 +84,9 @@ def commands(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
 
 def standard(name: str, fields: Fields, span_s: tuple[float, float]) -> Drawn:
     """Draw a topic of another tool's bag."""
-    plotted = [field for field in fields if field != "time_s"][:MAX_PANELS]
+    plotted = [field for field in fields if field != "time_s"][: figures.MAX_PANELS]
     if "x_m" in fields:
-        figure = Figure(figsize=(WIDTH_IN, 3.1), layout="constrained")
-        floor, points_m = figure.subplots(), _points_m(fields)
+        floor, points_m = page_wide(3.1).subplots(), _points_m(fields)
         floor.plot(*points_m.T, color=BLUE)
         drawing.draw_floor(floor, points_m, None)
         return drawn([floor], name)
@@ -120,7 +94,7 @@ def standard(name: str, fields: Fields, span_s: tuple[float, float]) -> Drawn:
     for axes, field in zip(panels, plotted, strict=True):
         marker = "." if len(fields[field]) < 100 else ""
         draw_line(axes, fields["time_s"], fields[field], color=BLUE, marker=marker)
-        axes.set_ylabel(safe_label(field))
+        axes.set_ylabel(figures.safe_label(field))
     more = len(fields) - 1 - len(plotted)
     return drawn(panels, name + f" (and {more} more fields, which --csv exports)" * bool(more))
 
@@ -129,21 +103,18 @@ def comparison(subjects: Sequence[Subject]) -> Iterator[Drawn]:
     runs = [each for each in subjects if each.survey.run and RANGE_TOPIC in each.series]
     if len(runs) < 2:
         return
-    figure = Figure(figsize=(WIDTH_IN, 3.3), layout="constrained")
+    figure = page_wide(3.3)
     floor, distance = panels = figure.subplots(1, 2)
     for i, subject in enumerate(runs):
-        style: dict[str, Any] = {
-            "color": COLOURS[i % len(COLOURS)],
-            "linestyle": "-" if i < len(COLOURS) else "--",
-        }
-        floor.plot(*_points_m(subject.series.get(ODOMETRY_TOPIC)).T, **style)
-        if (scenery := _scenery(subject.survey)) and scenery.goal_m:
-            drawing.draw_goal(floor, scenery.goal_m, subject.moves, style["color"])
+        colour, dashes = COLOURS[i % len(COLOURS)], "-" if i < len(COLOURS) else "--"
+        floor.plot(*_points_m(subject.series.get(ODOMETRY_TOPIC)).T, color=colour, linestyle=dashes)
+        if (scenery := subject.scenery) and scenery.goal_m:
+            drawing.draw_goal(floor, scenery.goal_m, subject.moves, colour)
         ranges = subject.series.get(RANGE_TOPIC)
         if line := _distance(subject) or (ranges and (ranges["time_s"], ranges["range_m"])):
-            label = f" {safe_label(subject.label)}{subject.intervention_note}"
-            draw_line(distance, *line, label=label, **style)
-        mark_times(distance, subject.interventions, style["color"])
+            label = f" {figures.safe_label(subject.label)}{subject.intervention_note}"
+            draw_line(distance, *line, label=label, color=colour, linestyle=dashes)
+        figures.mark_times(distance, subject.interventions, colour)
     floor.set(xlabel="x (m)", ylabel="y (m)")
     floor.set_aspect("equal", adjustable="datalim")
     floor.margins(0.12)

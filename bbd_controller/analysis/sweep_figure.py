@@ -1,10 +1,11 @@
 """The figure of a sweep."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
 from bbd_controller.plotting.drawing import COLOURS, save
@@ -16,16 +17,14 @@ def _escape_maths(text: str) -> str:
     return text.replace("$", r"\$")
 
 
-def _positions(axes: Axes, side: str, key: str, labels: Sequence[str]) -> np.ndarray:
+def _positions(axis: Axis, key: str, by_key: Mapping[str, Sequence[str]]) -> np.ndarray:
     """Label an axis and return its positions: monotonic numbers to scale, other values evenly."""
-    axis = axes.xaxis if side == "x" else axes.yaxis
+    labels = by_key[key]
     axis.set_label_text(key)
-    try:
+    with suppress(ValueError):
         numbers = np.array(labels, float)
         if (np.diff(numbers) > 0).all() or (np.diff(numbers) < 0).all():
             return numbers
-    except ValueError:
-        pass
     axis.set_ticks(range(len(labels)), [_escape_maths(label[-30:]) for label in labels])
     return np.arange(len(labels))
 
@@ -43,14 +42,12 @@ def draw_sweep(
     if is_map:
         maps = {measure: values[0], "width of its 95% interval": values[2] - values[1]}
         for axes, (name, cells) in zip(figure.subplots(1, 2), maps.items(), strict=True):
-            x, y = (
-                _positions(axes, s, key, labels[key]) for s, key in zip("xy", keys, strict=True)
-            )
+            x, y = _positions(axes.xaxis, keys[0], labels), _positions(axes.yaxis, keys[1], labels)
             colours = "viridis" if name == measure else "Greys"
             figure.colorbar(axes.pcolormesh(x, y, cells.T, cmap=colours), label=name)
     else:
         axes = figure.subplots()
-        x = _positions(axes, "x", keys[0], labels[keys[0]])
+        x = _positions(axes.xaxis, keys[0], labels)
         lines = np.moveaxis(values.reshape(3, len(x), -1), -1, 0)
         for i, (mean, low, high) in enumerate(lines):
             label = _escape_maths(labels[keys[-1]][i])

@@ -115,10 +115,8 @@ class CsvFiles:
     def finish(self, survey: BagSummary) -> None:
         topics: list[list[object]] = [["topic", "type", "messages", "mean_rate_hz", "gaps"]]
         for name, count in survey.counts.items():
-            rate, type_name = survey.rates[name], survey.bag.topics[name].type_name
-            topics.append(
-                [as_text(name), as_text(type_name), count, rate.mean_hz, len(survey.gaps(name))]
-            )
+            texts = as_text(name), as_text(survey.bag.topics[name].type_name)
+            topics.append([*texts, count, survey.rates[name].mean_hz, len(survey.gaps(name))])
         self._write("topics", topics)
         notes = [*survey.bag.notes.items(), *(("problem", text) for text in survey.problems)]
         self._write("notes", [["key", "text"], *([as_text(k), as_text(t)] for k, t in notes)])

@@ -19,6 +19,7 @@ COLOURS = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"
 BLUE, RED, GREEN, PURPLE, ORANGE = COLOURS[:5]
 GREY = "#555555"
 _MAX_LABELS = 12  # Time labels on one map.
+_Place = tuple[float, float]
 
 
 def despine(figure: Figure) -> None:
@@ -60,12 +61,8 @@ def draw_floor(
 
 
 def draw_goal(
-    axes: Axes,
-    first_m: tuple[float, float],
-    moves: Sequence[Move],
-    colour: str,
-    label: str | None = None,
-) -> list[tuple[float, float]]:
+    axes: Axes, first_m: _Place, moves: Sequence[Move], colour: str, label: str | None = None
+) -> list[_Place]:
     """Draw a star at each place where the beacon stood, with its times. Return those places."""
     style: dict[str, Any] = {"color": colour, "markersize": 12, "zorder": 5}
     places_m, place_m, since_s = [], first_m, 0.0

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from bbd_controller.analysis import figures, map_figures, maps, robot_figures
+from bbd_controller.analysis import brain_figures, figures, maps, robot_figures
 from bbd_controller.analysis.bag_summary import BagSummary
 from bbd_controller.analysis.tables import Arrays
 from bbd_controller.cli.export import export
@@ -177,7 +177,7 @@ def test_every_kind_shows_its_values_and_survives_any(plot):
             history.add(step / 10, None, probes)
             moments.append((step / 10, probes))
         if not maps.is_curve(plot, probes):
-            assert len(list(map_figures.picture_figures({plot: moments}, 7))) == 1
+            assert len(list(brain_figures.picture_figures({plot: moments}))) == 1
         return Panels((plot,), history).draw(Frame(1.1, probes=probes), 1)
 
     random = np.random.default_rng(0)
