@@ -1,6 +1,7 @@
 """Base classes of adapters that are written as equations, so that they can be fused."""
 
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from typing import Any, ClassVar
 
@@ -30,6 +31,7 @@ def _unchanged(adapter: Block, reading: Block, index: int) -> Lanes:
     return reading[index]
 
 
+@dataclass(eq=False)
 class CompiledInput:
     """An input adapter for a flat array. This base class passes the array on unchanged.
 
@@ -38,17 +40,11 @@ class CompiledInput:
     """
 
     convert: ClassVar[Any] = _unchanged
-    message: MessageType = NUMBERS
-
-    def __init__(
-        self,
-        topic: str,
-        channel: Channel,
-        layout: Layout | None = None,
-        values: Values | None = None,
-    ) -> None:
-        self.topic, self.channel = topic, channel
-        self.layout, self.values = layout or {}, values or {}
+    message: ClassVar[MessageType] = NUMBERS
+    topic: str
+    channel: Channel
+    layout: Layout = field(default_factory=dict)
+    values: Values = field(default_factory=dict)
 
     def is_valid(self, reading: Any) -> bool:
         return np.shape(reading) == self.channel.shape and bool(np.isfinite(reading).all())
@@ -84,10 +80,7 @@ class CompiledOutput:
 
     def __init__(self, values: Values) -> None:
         self.motor_channels = [channel for channel in self.channels if channel != HALTED]
-        self.layout = {
-            **dict.fromkeys(values, ()),
-            "outputs": (count_numbers(self.motor_channels),),
-        }
+        self.layout = dict.fromkeys(values, ()) | {"outputs": (count_numbers(self.motor_channels),)}
         self.values = values
         self.effectors: dict[str, float] = {}
 

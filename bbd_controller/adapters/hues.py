@@ -10,16 +10,12 @@ from bbd_controller.adapters.camera import CameraInput, require_colour
 from bbd_controller.core.brain import Channel
 from bbd_controller.messages.images import shrunk
 
-LEAST_SATURATION, LEAST_VALUE = 0.5, 0.2  # What is paler or darker has no colour.
+LEAST_VALUE = 0.2  # What is darker has no colour.
 _MAX_WIDTH_PX = 160
 
 
 def hue_shares(
-    image: np.ndarray,
-    parts: np.ndarray,
-    sizes: np.ndarray,
-    hues: int,
-    min_saturation: float = LEAST_SATURATION,
+    image: np.ndarray, parts: np.ndarray, sizes: np.ndarray, hues: int, min_saturation: float
 ) -> np.ndarray:
     """Return (hue, part) fractions. `parts` labels each pixel, and `sizes` are the parts' areas."""
     hsv = cv2.cvtColor(image, cv2.COLOR_RGB2HSV)  # Its hues are half degrees.

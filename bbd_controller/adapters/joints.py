@@ -49,11 +49,9 @@ class JointAngles(Merging, InputAdapter):
 class JointTargets:
     holds_position = True  # Zero is not rest for a joint.
 
-    def __init__(
-        self, names: Sequence[str], posture_rad: Mapping[str, float] | None = None
-    ) -> None:
+    def __init__(self, names: Sequence[str], posture_rad: Mapping[str, float]) -> None:
         """`posture_rad` gives fixed targets for other joints."""
-        self._names, self._posture_rad = names, dict(posture_rad or {})
+        self._names, self._posture_rad = names, dict(posture_rad)
         self.channels: tuple[Channel, ...] = (targets_channel(len(names)),)
         self.effectors: dict[str, float] = {}
 

@@ -17,6 +17,7 @@ _TABLE_POINTS = 2**15
 _MOTOR_SPEED_MPS = 0.22  # At which `motor_db` holds.
 _WHINE_HZ_PER_MPS = 3000.0
 _WHINE_HARMONICS = 12
+_XY = tuple[float, float]
 
 
 class Acoustics(Settings):
@@ -72,12 +73,7 @@ class SoundField:
     """A room is centred on the origin. Without one there is no echo, not even the floor's."""
 
     def __init__(
-        self,
-        sound: Sound,
-        acoustics: Acoustics,
-        room_m: tuple[float, float] | None,
-        beacon_m: tuple[float, float],
-        seed: int,
+        self, sound: Sound, acoustics: Acoustics, room_m: _XY | None, beacon_m: _XY, seed: int
     ) -> None:
         check_rate(sound, acoustics.rate_hz)
         self.rate_hz = acoustics.rate_hz
@@ -94,7 +90,7 @@ class SoundField:
         self._remainder = 0.0  # A fraction of a sample.
         self._add_paths = compiled(_add_paths, np.zeros(1), self._table, *np.zeros((3, 1)))
 
-    def move_beacon(self, beacon_m: tuple[float, float]) -> None:
+    def move_beacon(self, beacon_m: _XY) -> None:
         self._images_m, self._gains = _images(self._acoustics, self._room_m, beacon_m)
 
     def render(self, x_m: float, y_m: float, speed_mps: float, duration_s: float) -> np.ndarray:
@@ -114,7 +110,7 @@ class SoundField:
 
 
 def _images(
-    acoustics: Acoustics, room_m: tuple[float, float] | None, beacon_m: tuple[float, float]
+    acoustics: Acoustics, room_m: _XY | None, beacon_m: _XY
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the positions of the beacon and its image sources, and the gain of each."""
     source_m = np.array([*beacon_m, MICROPHONE_HEIGHT_M + acoustics.beacon_height_m])
@@ -138,6 +134,5 @@ def _add_paths(
             place = begin + stride * sample
             whole = int(place)
             row = whole & (_TABLE_POINTS - 1)
-            pressure[sample] += gain * (
-                table[row] + (place - whole) * (table[row + 1] - table[row])
-            )
+            level = table[row] + (place - whole) * (table[row + 1] - table[row])
+            pressure[sample] += gain * level

@@ -32,9 +32,8 @@ def place(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return a start and a goal, each (2, seeds), a random distance and direction apart."""
     bearing_rad = uniform(seeds, "bearing", (0, math.tau))
-    offset_m = uniform(seeds, "distance", distance_m) * np.vstack(
-        [np.cos(bearing_rad), np.sin(bearing_rad)]
-    )
+    direction = np.vstack([np.cos(bearing_rad), np.sin(bearing_rad)])
+    offset_m = uniform(seeds, "distance", distance_m) * direction
     if not arena.walls:
         return np.zeros_like(offset_m), offset_m
     room_m = np.array([[arena.length_m], [arena.width_m]]) - 2 * arena.margin_m
@@ -51,10 +50,8 @@ def corners(arena: Arena) -> list[tuple[float, float]]:
 
 def empty_scan(lidar: Lidar) -> Scan:
     """Return a scan of the open floor. Its numbers are float32, as they are in a message."""
-    step_rad, min_m, max_m = (
-        float(np.float32(value))
-        for value in (math.tau / lidar.rays, lidar.min_range_m, lidar.max_range_m)
-    )
+    limits = math.tau / lidar.rays, lidar.min_range_m, lidar.max_range_m
+    step_rad, min_m, max_m = np.array(limits, np.float32).tolist()
     return Scan(np.full(lidar.rays, np.inf, np.float32), 0.0, step_rad, min_m, max_m)
 
 

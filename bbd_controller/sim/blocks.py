@@ -62,13 +62,9 @@ class Blocks:
         places_m = self._random.uniform(-self._half_m, self._half_m, (_PLACES_TRIED, 2))
         gaps_m = np.linalg.norm(places_m[:, None] - self.poses[:, :2], axis=2).min(axis=1)
         from_robot_m = np.linalg.norm(places_m - robot_m, axis=1)
-        clearance = np.minimum(gaps_m / self._settings.spacing_m, from_robot_m / clear_m).clip(
-            max=1
-        )
-        self.poses[block] = *places_m[clearance.argmax()], self._random.uniform(0, math.tau)
-        self.repaint(block)
-
-    def repaint(self, block: int) -> None:
+        clearance = np.minimum(gaps_m / self._settings.spacing_m, from_robot_m / clear_m)
+        best_m = places_m[clearance.clip(max=1).argmax()]
+        self.poses[block] = *best_m, self._random.uniform(0, math.tau)
         if self._settings.patterned:
             self.tops[block] = (stripes if self.is_striped[block] else blobs)(self._random)
 

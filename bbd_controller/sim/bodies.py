@@ -17,9 +17,8 @@ from bbd_controller.sim.settings import Conditions
 class NaoBody(Body):
     def __init__(self, config: TickConfig, conditions: Conditions, seed: int) -> None:
         super().__init__()
-        self.model = SimulatedNao(
-            servo_lag_s=uniform(seed, "servos", conditions.servo_lag_s).item()
-        )
+        lag_s = uniform(seed, "servos", conditions.servo_lag_s).item()
+        self.model = SimulatedNao(servo_lag_s=lag_s)
         self._dt_s, self.odometry = config.dt_s, self.model.odometry
 
     def sense(self) -> dict[str, Any]:

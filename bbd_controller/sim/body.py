@@ -51,7 +51,7 @@ class Body(ABC):
 class CompiledBody(Body):
     """A body that is written as equations of a `world` block. An instance is a population of one.
 
-    A task's equations may share the block: `task_layout` adds their fields.
+    A task's equations may share the block: `shared` adds their fields.
     """
 
     effector_names: ClassVar[tuple[str, ...]] = ()  # Fields of `world.command`.
@@ -69,15 +69,11 @@ class CompiledBody(Body):
     def values(cls, config: Any, conditions: Conditions, seeds: ArrayLike) -> Values: ...
 
     def __init__(
-        self,
-        config: TickConfig,
-        conditions: Conditions,
-        seed: int,
-        task_layout: Layout | None = None,
+        self, config: TickConfig, conditions: Conditions, seed: int, shared: Layout | None = None
     ) -> None:
         super().__init__()
         self._config = config
-        self.state = state = Population({**self.layout(config, conditions), **(task_layout or {})})
+        self.state = state = Population({**self.layout(config, conditions), **(shared or {})})
         state.fill(self.values(config, conditions, seed))
         self._tick, self._move = state.view("tick"), state.bind(type(self).move)
         self._command = [state.view(f"command.{name}") for name in Twist._fields]

@@ -10,6 +10,7 @@ from bbd_controller.kernels.compiler import compiled
 FLOOR_ALBEDO = 0.04  # Of the walls and the blocks' sides too, so only the tops need drawing.
 _SAMPLES = 3  # Along each side of a pixel, so that fine stripes blur and do not alias.
 _NOISE_POOL = 2**16
+_Pose = tuple[float, float, float]
 
 
 def _draw(
@@ -64,12 +65,7 @@ class Renderer:
         self._expose = compiled(_expose, np.zeros(1, np.uint8), albedo.ravel(), 0.0, self._noise)
 
     def render(
-        self,
-        pose: tuple[float, float, float],
-        tilt_rad: float,
-        light: float,
-        poses: np.ndarray,
-        tops: np.ndarray,
+        self, pose: _Pose, tilt_rad: float, light: float, poses: np.ndarray, tops: np.ndarray
     ) -> np.ndarray:
         """Poses are x, y and heading: the robot's, then the blocks'. Tops are (block, x, y)."""
         camera, (x_m, y_m, heading_rad) = self._camera, pose

@@ -81,9 +81,8 @@ class CanCamera:
         pixels, depth_m = self.project(places_m[:, None, None] + _RIM_M, _ENDS_M)
         corners = (pixels * 2**_SUBPIXEL_BITS).astype(np.int32)
         left, right = pixels[..., 0].min((1, 2)), pixels[..., 0].max((1, 2))
-        visible = np.flatnonzero(
-            (depth_m.min((1, 2)) > 0.02) & (right > 0) & (left < noise.shape[1])
-        )
+        in_front = depth_m.min((1, 2)) > 0.02
+        visible = np.flatnonzero(in_front & (right > 0) & (left < noise.shape[1]))
         for can in sorted(visible.tolist(), key=lambda can: -abs(places_m[can])):  # Far ones first.
             rgb, outline = 255 * light * paints[can], cv2.convexHull(corners[can].reshape(-1, 2))
             for shape, shade in ((outline, _SIDE_SHADE), (corners[can, 1], 1.0)):

@@ -68,13 +68,9 @@ class DifferentialDrive(CompiledBody):
         }
 
     def __init__(
-        self,
-        config: TickConfig,
-        conditions: Conditions,
-        seed: int,
-        task_layout: Layout | None = None,
+        self, config: TickConfig, conditions: Conditions, seed: int, shared: Layout | None = None
     ) -> None:
-        super().__init__(config, conditions, seed, task_layout)
+        super().__init__(config, conditions, seed, shared)
         view, self._empty_scan = self.state.view, arena.empty_scan(config.lidar)
         self._pose = [view(f"body.{name}") for name in _POSE]
         self._touching, self._touched = view("room.touching"), view("room.touched")

@@ -9,6 +9,7 @@ import numpy as np
 
 from bbd_controller.core import nao
 from bbd_controller.core.signals import Mark
+from bbd_controller.sim.cards import seen_from
 
 _WALL, _FLOOR = 190, 110
 _SHIFT = 4  # OpenCV takes coordinates in sixteenths of a pixel.
@@ -31,9 +32,7 @@ def render(camera: np.ndarray, balls: Iterable[Mark], size: tuple[int, int]) -> 
     # The head cannot roll, so the horizon is a row.
     horizon = int(np.clip(rows / 2 + focal_px * camera[2, 0] / camera[2, 2], 0, rows))
     image = np.concatenate([wall[:horizon], floor[horizon:]])
-    seen = [
-        (((ball.x_m, ball.y_m, ball.z_m) - camera[:3, 3]) @ camera[:3, :3], ball) for ball in balls
-    ]
+    seen = [(seen_from(camera, np.array([b.x_m, b.y_m, b.z_m])), b) for b in balls]
     for (ahead_m, left_m, up_m), ball in sorted(seen, key=lambda each: -each[0][0]):
         if ahead_m > max(ball.size_m / 2, _NEAREST_M):
             scale = focal_px / ahead_m

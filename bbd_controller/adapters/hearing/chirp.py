@@ -56,9 +56,8 @@ class Chirp:
         turn, self._shift = divmod(into_chirp * _POINTS / self._rate_hz, 1)
         profile = self._profile(frame, onset=(self._delay - turn) / _POINTS)
         self._power = power = np.roll(profile, int(turn))
-        self._evidence = evidence = (
-            _EVIDENCE_DECAY * _dilate(self._evidence) + (1 - _EVIDENCE_DECAY) * power
-        )
+        carried = _EVIDENCE_DECAY * _dilate(self._evidence)
+        self._evidence = evidence = carried + (1 - _EVIDENCE_DECAY) * power
         self._missed += 1
         best = int(evidence.argmax())
         if self._missed > 1:

@@ -53,13 +53,10 @@ class Drift:
         self.unsteady = (
             abs(mps) > self._max_mps or scatter_m > _SCATTER_M or wander_mps > _AGREEMENT_MPS
         )
+        agrees = self.mps is None or abs(mps - self.mps) <= _AGREEMENT_MPS
         if self.unsteady:
             del self._steps_m[: _REFIT_FRAMES - _MIN_FRAMES]
-        elif (
-            self.mps is None
-            or abs(mps - self.mps) <= _AGREEMENT_MPS
-            or len(path_m) >= _OVERRIDE_FRAMES
-        ):
+        elif agrees or len(path_m) >= _OVERRIDE_FRAMES:
             self.mps = mps
 
 

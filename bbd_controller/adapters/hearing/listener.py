@@ -4,7 +4,7 @@ import numpy as np
 
 from bbd_controller.adapters.hearing.chirp import Chirp
 from bbd_controller.adapters.hearing.drift import Drift
-from bbd_controller.adapters.hearing.method import FRAMES_PER_S, MAX_STEP_M, RangeEstimator
+from bbd_controller.adapters.hearing.method import FRAMES_PER_S, MAX_STEP_M
 from bbd_controller.adapters.hearing.tone import Tone
 from bbd_controller.core.beacon_signal import Sound, check_rate
 
@@ -19,8 +19,7 @@ class Listener:
     def __init__(self, sound: Sound, rate_hz: int) -> None:
         check_rate(sound, rate_hz)
         self._sound, self._rate_hz = sound, rate_hz
-        estimator_type = Chirp if sound.signal == "chirp" else Tone
-        self._estimator: RangeEstimator = estimator_type(sound, rate_hz)
+        self._estimator = (Chirp if sound.signal == "chirp" else Tone)(sound, rate_hz)
         self._drift = Drift(sound.speed_of_sound_mps)
         self._range_m = START_M
         self._missed = _GONE_FRAMES

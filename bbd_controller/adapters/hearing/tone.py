@@ -21,9 +21,8 @@ class Tone:
     def __init__(self, sound: Sound, rate_hz: int) -> None:
         self.window = round(rate_hz * _WINDOW_S)
         self._rate_hz, self._tone_hz = rate_hz, sound.tone_hz
-        turns = np.outer(
-            sound.tone_hz + np.r_[0, _NOISE_OFFSETS_HZ], np.arange(self.window) / rate_hz
-        )
+        probed_hz = sound.tone_hz + np.r_[0, _NOISE_OFFSETS_HZ]
+        turns = np.outer(probed_hz, np.arange(self.window) / rate_hz)
         probes = np.exp(-1j * math.tau * turns) * np.hanning(self.window)
         self._probes = np.vstack([probes.real, probes.imag])
         self._m_per_rad = sound.speed_of_sound_mps / sound.tone_hz / math.tau
