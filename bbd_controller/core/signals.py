@@ -1,5 +1,6 @@
 """The data that the robot, the brain and the gate exchange, without ROS types."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -41,6 +42,14 @@ class Odometry(NamedTuple):
     y_m: float
     heading_rad: float
     twist: Twist
+
+    def moved(self, turn_rad: float, forward_m: float = 0.0, left_m: float = 0.0) -> "Odometry":
+        """Return the pose after a turn on the spot, and then a straight step."""
+        heading_rad = math.remainder(self.heading_rad + turn_rad, math.tau)
+        cos, sin = math.cos(heading_rad), math.sin(heading_rad)
+        x_m = self.x_m + (forward_m * cos - left_m * sin)
+        y_m = self.y_m + (forward_m * sin + left_m * cos)
+        return Odometry(x_m, y_m, heading_rad, self.twist)
 
 
 class LidarMount(NamedTuple):

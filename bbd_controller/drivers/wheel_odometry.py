@@ -16,18 +16,13 @@ class Odometer:
         self.odometry = Odometry(0.0, 0.0, 0.0, STILL)
 
     def roll(self, left_m: float, right_m: float, elapsed_s: float) -> None:
-        x_m, y_m, heading_rad, _ = self.odometry
         arc_m, turn_rad = (left_m + right_m) / 2, (right_m - left_m) / self._track_m
         half_rad = turn_rad / 2
         chord_m = arc_m * (math.sin(half_rad) / half_rad if half_rad else 1)
         self._steps.append((arc_m, turn_rad, elapsed_s))
         recent_m, recent_rad, recent_s = map(sum, zip(*self._steps, strict=True))
-        self.odometry = Odometry(
-            x_m + chord_m * math.cos(heading_rad + half_rad),
-            y_m + chord_m * math.sin(heading_rad + half_rad),
-            math.remainder(heading_rad + turn_rad, math.tau),
-            Twist(recent_m / recent_s, recent_rad / recent_s) if recent_s else STILL,
-        )
+        twist = Twist(recent_m / recent_s, recent_rad / recent_s) if recent_s else STILL
+        self.odometry = self.odometry.moved(half_rad, chord_m).moved(half_rad)._replace(twist=twist)
 
 
 def wheel_speeds_mps(twist: Twist, robot: RobotSettings) -> tuple[float, float]:

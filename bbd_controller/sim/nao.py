@@ -58,14 +58,12 @@ class SimulatedNao:
         for name, (target_rad, top_radps) in self._targets.items():
             step_rad = share * (target_rad - self.angles_rad[name])
             self.angles_rad[name] += _clip(step_rad, top_radps * dt_s)
-        x_m, y_m, heading_rad, twist = self.odometry
+        twist = self.odometry.twist
         while self._walks and self._walks[0][0] < self.time_s + dt_s / 2:
             _, twist, self._left_mps = self._walks.popleft()
-        heading_rad = math.remainder(heading_rad + twist.angular_radps * dt_s, math.tau)
-        cos, sin = math.cos(heading_rad) * dt_s, math.sin(heading_rad) * dt_s
-        x_m += twist.linear_mps * cos - self._left_mps * sin
-        y_m += twist.linear_mps * sin + self._left_mps * cos
-        self.odometry, self.time_s = Odometry(x_m, y_m, heading_rad, twist), self.time_s + dt_s
+        steps = twist.angular_radps * dt_s, twist.linear_mps * dt_s, self._left_mps * dt_s
+        self.odometry = self.odometry.moved(*steps)._replace(twist=twist)
+        self.time_s += dt_s
 
     def readings(self) -> dict[str, Any]:
         """Return the joint states and the odometry, by topic."""

@@ -59,17 +59,12 @@ class _MazeBody(Body):
         return {SCAN_TOPIC: scan, ODOMETRY_TOPIC: self.odometry}
 
     def drive(self, command: Twist) -> None:
-        (x_m, y_m, heading_rad, _), dt_s = self.odometry, self._config.dt_s
+        pose, dt_s = self.odometry._replace(twist=command), self._config.dt_s
         slip_radps = self._random.normal(0, self._config.task.slip_radps) * (command != STILL)
         turn_rad = (command.angular_radps + slip_radps) * dt_s
-        heading_rad = math.remainder(heading_rad + turn_rad, math.tau)
-        step_m = command.linear_mps * dt_s
-        to_m = x_m + step_m * math.cos(heading_rad), y_m + step_m * math.sin(heading_rad)
-        if maze.has_room(*to_m, self._config.body.radius_m, self.door_is_open):
-            x_m, y_m = to_m
-        else:
-            self.touched_wall = True
-        self.odometry = Odometry(x_m, y_m, heading_rad, command)
+        self.odometry = moved = pose.moved(turn_rad, command.linear_mps * dt_s)
+        if not maze.has_room(moved.x_m, moved.y_m, self._config.body.radius_m, self.door_is_open):
+            self.odometry, self.touched_wall = pose.moved(turn_rad), True
 
 
 class RoomsTask(Task):
