@@ -68,7 +68,7 @@ def untrained_note(name: str, brain: "Brain") -> tuple[dict[str, Any], list[str]
     if not brain.is_naive:
         return {"naive": False}, []
     note = (
-        "This subject is naive: it has learned nothing, and does not learn in these trials. "
+        "This subject is naive: it had learned nothing before these trials. "
         f"Teach one with `bbd run {name} --no-ros --out taught`, and score it with "
         f"`--brain taught/{SUBJECT_FILE}`."
     )
