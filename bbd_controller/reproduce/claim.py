@@ -1,6 +1,7 @@
 """One claim of a paper, with what was measured and the verdict."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -27,6 +28,14 @@ class Claim:
         verdict = "reproduced" if holds else "differs"
         return cls(claim, published, measured, verdict, interval, figure)
 
+    @classmethod
+    def exact(cls, claim: str, published: str, measured: str, holds: bool | np.bool_) -> "Claim":
+        return cls.judge(claim, published, measured, holds, "none: the result is deterministic")
+
     @property
     def holds(self) -> bool:
         return self.verdict == "reproduced"
+
+
+def shown_in(figure: str, claims: Iterable[Claim]) -> list[Claim]:
+    return [replace(claim, figure=figure) for claim in claims]

@@ -1,8 +1,8 @@
 """The context passed to an experiment's `claims.protocol`, and helpers for its figures."""
 
 import tempfile
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
@@ -28,6 +28,10 @@ class ReproduceContext:
     def size(self, full: int, quick: int) -> int:
         return min(full, quick) if self.is_quick else full
 
+    def seeds(self, full: int, quick: int) -> range:
+        """Return a seed for each repeat of an evolution or a training."""
+        return range(self.seed * full, self.seed * full + self.size(full, quick))
+
     def keep(self, pictures: Pictures) -> None:
         write_files(self.folder, pictures)
 
@@ -37,7 +41,3 @@ def pictured(name: str, draw: Callable[..., Any], *arguments: Any) -> Pictures:
     with tempfile.TemporaryDirectory() as scratch:
         draw(path := Path(scratch, name), *arguments)
         return {name: path.read_bytes()}
-
-
-def shown_in(figure: str, claims: Iterable[Claim]) -> list[Claim]:
-    return [replace(claim, figure=figure) for claim in claims]

@@ -1,6 +1,7 @@
 """95% confidence intervals as text, each with its method and its number of independent units.
 
 Units (runs, trials, agents) are on the first axis. A mapping of samples gives an interval for each.
+`chance_of_lower` is the significance test that goes with them, for two groups of training runs.
 """
 
 import warnings
@@ -12,7 +13,7 @@ import scipy  # Loads scipy.stats, which takes a second, only when it is first u
 
 from bbd_controller.core.confidence import student_reach, wilson_bounds
 
-EXACT = "none: the result is deterministic"
+SIGNIFICANT = 0.05
 _RESAMPLES = 2000
 
 
@@ -106,3 +107,9 @@ def jackknife(statistic: Callable[[Any], Any], values: np.ndarray, units: str, s
         for name, value in whole.items()
     }
     return _format(bounds, spec, "jackknife", count, units)
+
+
+def chance_of_lower(lower: np.ndarray, higher: np.ndarray) -> float:
+    """Return the p-value of the one-sided Mann-Whitney U test, or 1 if it is undefined."""
+    p_value = scipy.stats.mannwhitneyu(lower, higher, alternative="less").pvalue
+    return float(np.nan_to_num(p_value, nan=1.0))

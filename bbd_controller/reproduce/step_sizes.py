@@ -8,14 +8,8 @@ from matplotlib.figure import Figure
 
 from bbd_controller.core.config import Settings
 from bbd_controller.plotting.drawing import save
-from bbd_controller.reproduce.claim import Claim
-from bbd_controller.reproduce.context import (
-    Findings,
-    Protocol,
-    ReproduceContext,
-    pictured,
-    shown_in,
-)
+from bbd_controller.reproduce.claim import Claim, shown_in
+from bbd_controller.reproduce.context import Findings, Protocol, ReproduceContext, pictured
 
 Study: TypeAlias = Callable[[], tuple[list[Claim], Figure]]
 

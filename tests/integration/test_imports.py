@@ -6,7 +6,7 @@ import sys
 
 
 def test_importing_the_commands_the_sweep_and_the_statistics_does_not_load_scipy_stats():
-    modules = "cli.main", "runtime.sweep", "reproduce.intervals", "reproduce.significance"
+    modules = "cli.main", "runtime.sweep", "reproduce.intervals"
     imports = ", ".join(f"bbd_controller.{module}" for module in modules)
     program = f"import sys, {imports}; print('scipy.stats' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "False\n"

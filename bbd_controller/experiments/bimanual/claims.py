@@ -18,8 +18,8 @@ from bbd_controller.experiments.bimanual.config import BimanualConfig
 from bbd_controller.experiments.bimanual.cycles import Cycles, find_cycles
 from bbd_controller.experiments.bimanual.task import stays_in_phase_after_switch
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim
-from bbd_controller.reproduce.context import Protocol, ReproduceContext, shown_in
+from bbd_controller.reproduce.claim import Claim, shown_in
+from bbd_controller.reproduce.context import Protocol, ReproduceContext
 from bbd_controller.runtime.setup import Setup
 
 FIGURE = "hysteresis.png"

@@ -42,12 +42,8 @@ def _conclude(run: Observer, _: Outcome) -> Outcome:
     switch_hz = None if at is None else cycles.tempo_hz[at].item()
     fell = f"fell into phase at {switch_hz:.2f} Hz, and " if switch_hz else ""
     summary = f"The arms {fell}ended {pattern}." if pattern else "No whole swing was measured."
-    return {
-        "cycles": len(cycles.time_s),
-        "switch_hz": switch_hz,
-        "ended": pattern,
-        "summary": summary,
-    }
+    count = len(cycles.time_s)
+    return {"cycles": count, "switch_hz": switch_hz, "ended": pattern, "summary": summary}
 
 
 EXPERIMENT = Experiment(

@@ -1,5 +1,6 @@
 """Reruns the protocol of section 5 of Di Paolo and Iizuka (2007), and checks its claims."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -13,7 +14,7 @@ from bbd_controller.experiments.catcher import figures, oscillator, task
 from bbd_controller.experiments.catcher.config import CatcherConfig
 from bbd_controller.kernels.pairing import batches
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce.claim import Claim, shown_in
 from bbd_controller.reproduce.context import Protocol, ReproduceContext
 from bbd_controller.runtime.evolve import Evolution
 from bbd_controller.runtime.fusion import fused
@@ -61,12 +62,12 @@ def protocol(config: CatcherConfig, run: ReproduceContext) -> Protocol:
     }
     generations = min(config.evolution.generations, _SHORT_GENERATIONS)
     logged = np.unique(np.linspace(1, generations, _CHECKPOINTS).round().astype(int))
-    runs = range(run.seed * RUNS, run.seed * RUNS + run.size(RUNS, _QUICK_RUNS))
-    done = yield {
-        **{
-            name: [partial(_curve, each, seed, logged, seeds[:_CURVE_TRIALS]) for seed in runs]
-            for name, each in conditions.items()
-        },
+    runs = run.seeds(RUNS, _QUICK_RUNS)
+    evolutions = {
+        name: [partial(_curve, each, seed, logged, seeds[:_CURVE_TRIALS]) for seed in runs]
+        for name, each in conditions.items()
+    }
+    done = yield evolutions | {
         "sizes": [partial(_by_size, config, brain, seeds, told) for told in INSTRUCTIONS],
         "equal widths": [partial(_at_equal_widths, config, brain, few)],
         "oscillator": [partial(_self_instructed, config, brain, few, s) for s in SHAPES],
@@ -82,7 +83,7 @@ def protocol(config: CatcherConfig, run: ReproduceContext) -> Protocol:
     figures.draw_focus(run.folder / FOCUS_FIGURE, logged, by_focus)
     final = np.array([curves[:, -1] for curves in by_focus.values()])
     return [
-        *judge_success(counts, config.task.size_m, done["equal widths"][0]),
+        *shown_in(SIZES_FIGURE, judge_success(counts, config.task.size_m, *done["equal widths"])),
         *(judge_focus(final[[0, row]], generations, name) for row, name in enumerate(fans_rad, 1)),
         judge_oscillator(caught, obeyed.mean(axis=0), config.drops_per_trial),
     ]
@@ -149,40 +150,33 @@ def _worst_success_by_size(trials: np.ndarray) -> dict[str, float]:
 
 def judge_success(
     counts: np.ndarray, size_m: tuple[float, float], matched: np.ndarray
-) -> list[Claim]:
+) -> Iterator[Claim]:
     """Judge (instruction, trial, [obeyed, total], bin), and the successes at equal widths."""
     right, total = np.moveaxis(counts.sum(axis=-1), -1, 0)
     by_size = _worst_success_by_size(trials := counts.swapaxes(0, 1)).values()
-    return [
-        *(
-            Claim.judge(
-                f"Told to catch {told}, it catches those and avoids the others in over "
-                f"{PUBLISHED_SUCCESS:.0%} of drops, of sizes {size_m[0]:g} to {size_m[1]:g} m",
-                "over 85%, for a relatively large range of sizes",
-                f"{success.mean():.1%}, in {len(success):,} trials",
-                success.mean() > PUBLISHED_SUCCESS,
-                intervals.shares(success, total[0, 0], "trials"),
-                SIZES_FIGURE,
-            )
-            for told, success in zip(INSTRUCTIONS, right / total, strict=True)
-        ),
-        Claim.judge(
-            "That holds within each quarter of those sizes, under the worse instruction",
-            "no figure is given by size",
-            ", ".join(f"{share:.1%}" for share in by_size),
-            min(by_size) > PUBLISHED_SUCCESS,
-            intervals.bootstrap(_worst_success_by_size, trials, "trials", ".1%"),
-            SIZES_FIGURE,
-        ),
-        Claim.judge(
-            "It goes by shape: it does as well when diamonds are no wider than circles",
-            "with varied sizes, agents discriminate by shape; no figure is given",
-            f"{matched.mean():.1%}, where chance is 50%",
-            matched.mean() > PUBLISHED_SUCCESS,
-            intervals.shares(matched, len(SHAPES) * total[0, 0], "trials"),
-            SIZES_FIGURE,
-        ),
-    ]
+    for told, success in zip(INSTRUCTIONS, right / total, strict=True):
+        yield Claim.judge(
+            f"Told to catch {told}, it catches those and avoids the others in over "
+            f"{PUBLISHED_SUCCESS:.0%} of drops, of sizes {size_m[0]:g} to {size_m[1]:g} m",
+            "over 85%, for a relatively large range of sizes",
+            f"{success.mean():.1%}, in {len(success):,} trials",
+            success.mean() > PUBLISHED_SUCCESS,
+            intervals.shares(success, total[0, 0], "trials"),
+        )
+    yield Claim.judge(
+        "That holds within each quarter of those sizes, under the worse instruction",
+        "no figure is given by size",
+        ", ".join(f"{share:.1%}" for share in by_size),
+        min(by_size) > PUBLISHED_SUCCESS,
+        intervals.bootstrap(_worst_success_by_size, trials, "trials", ".1%"),
+    )
+    yield Claim.judge(
+        "It goes by shape: it does as well when diamonds are no wider than circles",
+        "with varied sizes, agents discriminate by shape; no figure is given",
+        f"{matched.mean():.1%}, where chance is 50%",
+        matched.mean() > PUBLISHED_SUCCESS,
+        intervals.shares(matched, len(SHAPES) * total[0, 0], "trials"),
+    )
 
 
 def judge_focus(final: np.ndarray, generations: int, fan: str) -> Claim:

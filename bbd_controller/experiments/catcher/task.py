@@ -156,10 +156,8 @@ class CatcherTrials(VectorTask):
             "half_width_m": drop.half_width_m,
             "is_diamond": drop.is_diamond,
         }
-        release_tick = self.tick + config.pause_ticks
-        self.state.fill(
-            {"release_tick": release_tick, "object": falling, "instruction": drop.wants_diamond}
-        )
+        self.state.fill({"object": falling, "instruction": drop.wants_diamond})
+        self.state.fill({"release_tick": self.tick + config.pause_ticks})
 
     def stages(self) -> Iterator[int]:
         """To evaluate, a trial is as many whole drops as fit in `duration_s`, and at least one."""
@@ -189,9 +187,8 @@ class CatcherTrials(VectorTask):
         final = np.minimum(gap_m / far_m, 1)
         reward = np.where(drop.is_diamond == drop.wants_diamond, 1 - final, final).astype(float)
         caught = gap_m < config.body.radius_m + drop.half_width_m
-        self.landings.append(
-            Landing(drop, state["object.x_m"], gap_m, caught, reward - _TRACKING_WEIGHT * midway)
-        )
+        fitness = reward - _TRACKING_WEIGHT * midway
+        self.landings.append(Landing(drop, state["object.x_m"], gap_m, caught, fitness))
 
     def score(self) -> Score:
         """Success is the share of the drops on which it did as instructed."""

@@ -48,23 +48,19 @@ def _trials(config: ColorSequenceConfig, seeds: list[int]) -> list[Outcome]:
 def protocol(config: ColorSequenceConfig, run: ReproduceContext) -> Protocol:
     Setup.of("color_sequence", config).brain_file.require_family(FAMILY)  # The figure shows fields.
     count, random = run.size(config.task.arenas, _QUICK_ARENAS), {"task.sequence": "random"}
+    moved = random | {"task.moves_target": True}
     conditions: dict[str, tuple[str, dict[str, Any]]] = {
         "as set": (f"Shown {config.task.sequence} once, it finds them in that order", {}),
         "random": ("So it does for random sequences", random),
-        "moved": (
-            "So it does when a target is moved away during the approach",
-            random | {"task.moves_target": True},
-        ),
+        "moved": ("So it does when a target is moved away during the approach", moved),
     }
     configs = {name: changed(config, own, "the protocol") for name, (_, own) in conditions.items()}
     seeds = fresh_seeds(run.seed, len(conditions) * count).reshape(-1, count).tolist()
-    done = yield {
-        "picture": [partial(_picture, config, seeds[0][0])],
-        **{
-            name: [partial(_trials, own, some) for some in in_pieces(each, _ARENAS_IN_A_JOB)]
-            for (name, own), each in zip(configs.items(), seeds, strict=True)
-        },
+    jobs = {
+        name: [partial(_trials, own, some) for some in in_pieces(each, _ARENAS_IN_A_JOB)]
+        for (name, own), each in zip(configs.items(), seeds, strict=True)
     }
+    done = yield {"picture": [partial(_picture, config, seeds[0][0])], **jobs}
     run.keep(done["picture"][0])
     return [
         judge(claim, configs[name], [each for some in done[name] for each in some])

@@ -16,9 +16,8 @@ def _colours(value: Any) -> Any:
     text = " ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
     words = text.lower().replace(",", " ").strip(" .").split()
     if words != ["random"]:
-        for word in words:
-            if word not in HUES_DEG:
-                raise ValueError(f"should be `random`, or colours from {', '.join(HUES_DEG)}")
+        if any(word not in HUES_DEG for word in words):
+            raise ValueError(f"should be `random`, or colours from {', '.join(HUES_DEG)}")
         if not 1 <= len(words) <= MOST_COLOURS:
             raise ValueError(f"should be 1 to {MOST_COLOURS} colours")
     return ", ".join(words)

@@ -42,10 +42,8 @@ class SequenceTask(Task):
         self.body.turn_to(random.uniform(0, math.tau))
         self.sequence = sequence_of(config, random)
         others = [colour for colour in HUES_DEG if colour not in self.sequence] or list(HUES_DEG)
-        self.colours = [
-            *dict.fromkeys(self.sequence),
-            *map(str, random.choice(others, task.distractors)),
-        ]
+        distractors = random.choice(others, task.distractors).tolist()
+        self.colours: list[str] = [*dict.fromkeys(self.sequence), *distractors]
         self._paints = [lighting.paint(colour, random) for colour in self.colours]
         self.places_m = np.full(len(self.colours), 1e6, complex)
         for can in range(len(self.colours)):
@@ -113,12 +111,10 @@ class SequenceTask(Task):
         return halted
 
     def handles(self) -> list[Handle]:
-        cans = enumerate(zip(self.colours, self.places_m.tolist(), self._paints, strict=True))
+        names = [f"can {number}, {colour}" for number, colour in enumerate(self.colours, 1)]
         return [
-            Handle(
-                f"can {n + 1}, {colour}", at_m.real, at_m.imag, 2 * RADIUS_M, paint, shape="cube"
-            )
-            for n, (colour, at_m, paint) in cans
+            Handle(name, at_m.real, at_m.imag, 2 * RADIUS_M, paint, shape="cube")
+            for name, at_m, paint in zip(names, self.places_m.tolist(), self._paints, strict=True)
         ]
 
     def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
@@ -144,12 +140,9 @@ class SequenceTask(Task):
 
     def score(self) -> Score:
         """A trial succeeds if it halts, having reached the cans of the sequence in their order."""
-        outcome = self.outcome()
-        metrics = {
-            "cans_touched": outcome["cans_touched"],
-            "wall_touch_rate": outcome["touched_wall"],
-        }
-        return Score(outcome["success"], outcome["success"], metrics)
+        success = self.outcome()["success"]
+        metrics = {"cans_touched": len(self._touched), "wall_touch_rate": self.body.touched_wall}
+        return Score(success, success, metrics)
 
 
 def scenery(config: ColorSequenceConfig, seed: int) -> Scenery:

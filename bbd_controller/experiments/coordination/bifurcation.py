@@ -30,18 +30,16 @@ def _spreads_rad(runs_rad: np.ndarray) -> dict[str, float]:
 
 
 def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Claim], Figure]:
-    a_radps, q = config.hkb.a_radps, config.hkb.noise_rad2ps
-    found = critical_ratio(a_radps, dt_s)
+    a, q = config.hkb.a_radps, config.hkb.noise_rad2ps
+    found = critical_ratio(a, dt_s)
 
     down = np.linspace(1, 0.05, 39)
     pairs, ratios = Pairs(np.pi, fresh_seeds(seed, _PAIRS), dt_s), np.append(down, down[::-1])
-    phase_rad = np.array(
-        [pairs.run(40, 1, a_radps=a_radps, b_radps=ratio * a_radps, q=q) for ratio in ratios]
-    )
+    phase_rad = np.array([pairs.run(40, 1, a_radps=a, b_radps=ratio * a, q=q) for ratio in ratios])
     anti = (np.cos(phase_rad[:, -1]) < 0).mean(axis=1)
     stable = np.flatnonzero(down > 0.34)
     spread_rad = wrapped(phase_rad[stable, 10:] - np.pi).std(axis=(1, 2))
-    theory_rad = np.sqrt(q / (2 * a_radps * (4 * down[stable] - 1)))
+    theory_rad = np.sqrt(q / (2 * a * (4 * down[stable] - 1)))
     error = np.abs(spread_rad / theory_rad - 1).max()
     at_ends_rad = np.moveaxis(wrapped(phase_rad[stable[[0, -1]], 10:] - np.pi), -1, 0)
 
@@ -57,12 +55,11 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
         axes.set(xlabel="b/a", ylabel=label)
         axes.legend(frameon=False)
     return [
-        Claim.judge(
+        Claim.exact(
             "Anti-phase loses its stability at b/a = 1/4, within 1%",
             "closed form of eq. 2.1",
             f"{found:.4f}",
             abs(found / CRITICAL_RATIO - 1) <= 0.01,
-            intervals.EXACT,
         ),
         Claim.judge(
             "With noise, anti-phase fluctuates more as b/a falls, within 10% of linear theory",

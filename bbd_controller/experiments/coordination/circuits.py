@@ -7,7 +7,6 @@ from bbd_controller.brains.ctrnn.analysis import Circuit
 from bbd_controller.brains.ctrnn.network import centre_crossing_bias
 from bbd_controller.experiments.coordination.config import CoordinationConfig
 from bbd_controller.plotting.drawing import BLUE, GREY, RED
-from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
 
 _DURATION_S = 120
@@ -35,12 +34,7 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
         right.plot(x + z / 5, y + z / 8, "o", color=colour, label=kind)
     right.set(title="three neurons: equilibria", xlabel="$y_1 + y_3 / 5$", ylabel="$y_2 + y_3 / 8$")
     right.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5))
-    return [
-        Claim.judge(
-            "Two CTRNN neurons can sustain an oscillation, and three can have 27 equilibria",
-            "section 3.3",
-            f"a swing of {before:.2f} and then {last:.2f}; {len(equilibria)} equilibria",
-            bool(last > 1 and abs(last / before - 1) < 0.05 and len(equilibria) == 27),
-            intervals.EXACT,
-        )
-    ], figure
+    claim = "Two CTRNN neurons can sustain an oscillation, and three can have 27 equilibria"
+    measured = f"a swing of {before:.2f} and then {last:.2f}; {len(equilibria)} equilibria"
+    holds = last > 1 and abs(last / before - 1) < 0.05 and len(equilibria) == 27
+    return [Claim.exact(claim, "section 3.3", measured, holds)], figure

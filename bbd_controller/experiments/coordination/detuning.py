@@ -60,9 +60,8 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
         for name, detuning in _REGIMES_RADPS.items()
     }
     metastable = paths["metastable"]
-    stays = np.array(
-        [[_dwell_time(run, k * np.pi / 4) for k in (1, 5, 3, 7)] for run in metastable.T]
-    )
+    abouts_rad = [k * np.pi / 4 for k in (1, 5, 3, 7)]
+    stays = np.array([[_dwell_time(run, about) for about in abouts_rad] for run in metastable.T])
     near, far, between = _mean_dwells_s(stays).values()
     turns = np.ptp(np.unwrap(metastable, axis=0), axis=0).min() / (2 * np.pi)
 
@@ -84,13 +83,12 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
     axes["f"].set(xlabel=r"$\delta\omega$ (rad/s)", ylabel="share in anti-phase")
     axes["f"].legend(frameon=False)
     return [
-        Claim.judge(
+        Claim.exact(
             "Two attractors give way to one and then to none, within 0.1 rad/s of where published "
             "(a and b were chosen to fit that)",
             "at detunings of 1 and 2",
             f"at {ends[0]:.2f} and {ends[1]:.2f}",
             bool((np.diff(counts) <= 0).all() and np.allclose(ends, [1, 2], 0, 0.1)),
-            intervals.EXACT,
         ),
         Claim.judge(
             "Hysteresis in detuning: at least 95% of runs leave anti-phase, and do not return",

@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 from bbd_controller.analysis import active_storage, transfer_entropy
 from bbd_controller.brains.oscillator.kuramoto import order_parameter
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.coordination import networks
 from bbd_controller.experiments.coordination.config import CoordinationConfig, Information
+from bbd_controller.experiments.coordination.networks import OSCILLATORS, History, gaussian, run
 from bbd_controller.plotting.drawing import BLUE, GREY
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
@@ -24,16 +24,14 @@ _MOMENTS = np.array([0, 1, 2, 3, 4, 6, 8, 11, 15, 20, 27, 36, 50])  # Samples af
 _MIN_BITS = 0.03  # About three standard errors.
 
 
-def _history(
-    settings: Information, share: float, seeds: np.ndarray, dt_s: float
-) -> networks.History:
-    natural = settings.spread_radps * networks.gaussian(seeds, networks.OSCILLATORS)
-    ring = np.roll(np.eye(networks.OSCILLATORS), 1, axis=0)
+def _history(settings: Information, share: float, seeds: np.ndarray, dt_s: float) -> History:
+    natural = settings.spread_radps * gaussian(seeds, OSCILLATORS)
+    ring = np.roll(np.eye(OSCILLATORS), 1, axis=0)
     couplings = share * settings.coupling_radps * (ring + ring.T)[..., None]
-    return networks.run(natural, couplings, seeds, (_DURATION_S, _SAMPLE_PERIOD_S, dt_s))
+    return run(natural, couplings, seeds, (_DURATION_S, _SAMPLE_PERIOD_S, dt_s))
 
 
-def _measure(settings: Information, history: networks.History, last: int, seed: int) -> np.ndarray:
+def _measure(settings: Information, history: History, last: int, seed: int) -> np.ndarray:
     """Return each network's r, storage, transfer, and transfer from another network."""
     rates = history.rate_radps[last - settings.history : last + 1]
     rates = rates + np.random.default_rng(seed).normal(0, settings.resolution_radps, rates.shape)
@@ -76,16 +74,15 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
     history = _history(settings, 1, seeds, dt_s)
     first_order = np.abs(order_parameter(history.phase_rad[0].T))
     least = np.argsort(first_order)[:_NETWORKS]  # Ten random phases are often far from incoherent.
-    history = networks.History(*(each[..., least] for each in history))
+    history = History(*(each[..., least] for each in history))
     moments = _MOMENTS + settings.history
     by_time = np.transpose([_measure(settings, history, last, seed) for last in moments])
     time_s = (moments + 1) * _SAMPLE_PERIOD_S
     couplings_radps = _SHARES * settings.coupling_radps
 
     figure = Figure(figsize=(9, 6.5), layout="constrained")
-    figure.suptitle(
-        f"Information in the rates of a ring of ten oscillators, over {_NETWORKS:,} networks"
-    )
+    title = f"Information in the rates of a ring of ten oscillators, over {_NETWORKS:,} networks"
+    figure.suptitle(title)
     columns = figure.subplots(3, 2, sharex="col", sharey="row").T
     for panels, x, measures, label in (
         (columns[0], couplings_radps, by_coupling, "coupling k (rad/s), once settled"),

@@ -28,6 +28,7 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
     pairs = ~np.eye(networks.OSCILLATORS, dtype=bool)
     late = np.moveaxis(history.phase_rad[-200:], -1, 0)
     locking = np.array([phase_locking(phases)[pairs].mean() for phases in late])
+    locks, drifts = locking[strong] > 0.99, locking[~strong] < 0.5
     lag_rad = history.phase_rad[-1] - history.phase_rad[-1][:, None]  # theta_j - theta_i
     learnt, expected = history.coupling_radps[pairs] / alpha, np.cos(lag_rad[pairs])
     errors = np.abs(learnt - expected).max(axis=0)[strong]
@@ -57,10 +58,8 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
             "and under 0.5 from none, in every run",
             "section 3.4.1",
             f"at least {locking[strong].min():.3f}, and at most {locking[~strong].max():.2f}",
-            bool(locking[strong].min() > 0.99 and locking[~strong].max() < 0.5),
-            intervals.wilson(
-                {"lock": locking[strong] > 0.99, "drift": locking[~strong] < 0.5}, "runs"
-            ),
+            locks.all() and drifts.all(),
+            intervals.wilson({"lock": locks, "drift": drifts}, "runs"),
         ),
         Claim.judge(
             "Locked oscillators learn k = alpha cos(lag) and obey the double-phase equation, "

@@ -98,14 +98,8 @@ def mean_field_order(
     network = Population({**arrays, **scalars("coupling_turn order_sum"), "ticks": int}, len(seeds))
     phase_turn = np.array(kuramoto.initial_state(seeds, n)["phase_turn"])
     phase_turn[0] = 0
-    network.fill(
-        {
-            "phase_turn": phase_turn,
-            "frequency_turn": frequency_radps * dt_s / math.tau,
-            "coupling_turn": total_radps / n * dt_s / math.tau,
-            "ticks": ticks,
-        }
-    )
+    network.fill({"phase_turn": phase_turn, "frequency_turn": frequency_radps * dt_s / math.tau})
+    network.fill({"coupling_turn": total_radps / n * dt_s / math.tau, "ticks": ticks})
     for _ in range(2):
         network.fill({"order_sum": 0})
         network.bind(_mean_field_steps)()

@@ -64,8 +64,12 @@ def _recruits(largest: np.ndarray) -> bool:
 
 def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Claim], Figure]:
     totals_radps, by_network = orders(config.crowd, dt_s, seed)
+
+    def estimate(some: np.ndarray) -> float:
+        return critical_coupling(totals_radps, some.mean(axis=0))
+
     order = by_network.mean(axis=0)
-    found, theory = critical_coupling(totals_radps, order), theory_radps(config.crowd.spread_radps)
+    found, theory = estimate(by_network), theory_radps(config.crowd.spread_radps)
     small = [_recruitment(each, dt_s) for each in fresh_seeds(seed, _SMALL_NETWORKS).tolist()]
     (rate_radps, largest), recruit = small[0], [_recruits(each) for _, each in small]
 
@@ -89,12 +93,7 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
             f"closed form, {theory:.3f} rad/s",
             f"{found:.3f} rad/s, {found / theory - 1:+.1%}; r {order[0]:.2f} to {order[-1]:.2f}",
             bool(abs(found / theory - 1) <= 0.05 and order[0] < 0.1 and order[-1] > 0.9),
-            intervals.bootstrap(
-                lambda some: critical_coupling(totals_radps, some.mean(axis=0)),
-                by_network,
-                "networks",
-                ".3f",
-            ),
+            intervals.bootstrap(estimate, by_network, "networks", ".3f"),
         ),
         Claim.judge(
             "As the coupling grows, a cluster recruits more of 10 oscillators, and at last all",

@@ -19,10 +19,8 @@ _GRIPPED_ABOVE, _GOOD_ABOVE = 0.25, 0.75
 class _RobotTaste(Taste):
     def __init__(self, reflexes: Reflexes) -> None:
         self._reflexes = reflexes
-        tastes = {"good": GOOD, "bad": BAD}
-        self.services = {
-            f"{TASTE_TOPIC}/{name}": partial(self.give, v) for name, v in tastes.items()
-        }
+        tastes = {f"{TASTE_TOPIC}/good": GOOD, f"{TASTE_TOPIC}/bad": BAD}
+        self.services = {name: partial(self.give, taste) for name, taste in tastes.items()}
 
     def give(self, taste: float) -> str:
         """Take a taste from the operator. Return why it is refused, or ""."""

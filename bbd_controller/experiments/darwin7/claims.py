@@ -15,7 +15,6 @@ from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.darwin7 import conditioning, figures, perception, verdicts
 from bbd_controller.experiments.darwin7.config import Darwin7Config
 from bbd_controller.experiments.darwin7.recorded_views import Clips, record_clips
-from bbd_controller.experiments.darwin7.results import Results
 from bbd_controller.experiments.darwin_common.subjects import naive_brain
 from bbd_controller.jobs.job import Job
 from bbd_controller.reproduce.context import Protocol, ReproduceContext
@@ -76,7 +75,7 @@ def protocol(config: Darwin7Config, run: ReproduceContext) -> Protocol:
     done = yield jobs | {"examples": [partial(_examples, config, clip_seed)]}
 
     patterns = [each.patterns for each in done["sight"]]
-    results = Results(
+    results = verdicts.Results(
         phases={
             phase: [each.phases[phase] for each in done[group]]
             for group in conditioning.GROUPS

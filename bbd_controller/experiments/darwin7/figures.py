@@ -6,10 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from bbd_controller.experiments.darwin7 import perception, verdicts
+from bbd_controller.experiments.darwin7 import perception
 from bbd_controller.experiments.darwin7.conditioning import SCORED, TRAINING
 from bbd_controller.experiments.darwin7.recorded_views import CLASSES
-from bbd_controller.experiments.darwin7.results import Results
+from bbd_controller.experiments.darwin7.verdicts import CRITERION, TABLE_1, Results
 from bbd_controller.plotting.drawing import BLUE, COLOURS, GREY, RED, legend_above, save
 
 _TITLES = {
@@ -29,7 +29,7 @@ def draw_learning(path: Path, results: Results) -> None:
     for axes, (phase, title) in zip(panels, _TITLES.items(), strict=True):
         blocks = SCORED if phase == "tone after" else TRAINING + SCORED
         good, bad = 100 * results.curves(phase, blocks).mean(axis=1)
-        axes.axhline(100 * verdicts.CRITERION, color=GREY, linestyle=":", linewidth=1)
+        axes.axhline(100 * CRITERION, color=GREY, linestyle=":", linewidth=1)
         axes.plot(range(1, blocks + 1), good, "o-", color=BLUE, markersize=5, label="good blocks")
         axes.plot(range(1, blocks + 1), bad, "s-", color=RED, markersize=2.5, label="bad blocks")
         axes.set(title=title, xlabel="block of its kind", ylabel="right before tasting (%)")
@@ -73,7 +73,7 @@ def draw_categories(path: Path, results: Results) -> None:
     legend_above(axes["f"])
     axes["s"].plot(["in order", "shuffled"], 100 * results.shuffling.T, "o-", color=BLUE, lw=1)
     axes["s"].set(xlabel="frames", ylabel="views recognised (%)", ylim=(0, 102), xlim=(-0.3, 1.3))
-    for key, table in (("m", np.median(results.history, axis=1)), ("p", verdicts.TABLE_1)):
+    for key, table in (("m", np.median(results.history, axis=1)), ("p", TABLE_1)):
         _bars(axes[key], dict(zip(perception.HISTORIES, table, strict=True)))
     legend_above(axes["m"])
     axes["m"].set_xlabel("Table 1, measured")

@@ -7,13 +7,7 @@ import numpy as np
 
 from bbd_controller.brains.darwin.anatomy import Anatomy
 from bbd_controller.brains.darwin.brain import DarwinBrain
-from bbd_controller.experiments.darwin7.recorded_views import (
-    CLASSES,
-    Clips,
-    join_clips,
-    responses,
-    show,
-)
+from bbd_controller.experiments.darwin7.recorded_views import CLASSES, Clips, responses, show
 from bbd_controller.experiments.darwin_common.subjects import naive_brain
 
 PRESENTATIONS = 8  # Of each class, as in the paper.
@@ -26,14 +20,16 @@ HISTORIES = {
 }
 SAMPLE_SIZES = (1, 2, 4, 8, 16, 32, 64)
 _SAMPLES = 100
+_REST_CYCLES = 5  # Of darkness between two clips.
 _RESPONDING = 0.25  # A unit's mean rate.
 _ALIKE = 0.5  # The overlap at which a pattern counts as that of a class.
 
 
 def _frames(clips: Clips, counts: Sequence[int], random: np.random.Generator) -> list[np.ndarray]:
-    """Return the frames of that many clips of each class, with the clips in random order."""
+    """Return the frames of that many clips of each class, in random order, dark after each."""
     names = random.permutation(np.repeat(CLASSES, counts))
-    return join_clips(clips[name][random.integers(len(clips[name]))] for name in names)
+    chosen = (clips[name][random.integers(len(clips[name]))] for name in names)
+    return [frame for clip in chosen for frame in (*clip, *[0 * clip[0]] * _REST_CYCLES)]
 
 
 def _responding(brain: DarwinBrain, tests: Clips) -> np.ndarray:

@@ -20,7 +20,6 @@ CLASSES = ("blob", "horizontal", "vertical")
 Clips: TypeAlias = dict[str, list[np.ndarray]]  # By class; each is (frame, row, column).
 VIEWS = (6, 10, 14, -1)  # Frames of a clip, from afar to the gripper.
 _CLIP_CYCLES = 29  # The end of an approach, and the time in the gripper.
-_REST_CYCLES = 5  # Of darkness between two clips.
 _RESPONSE_CYCLES = 20  # IT overshoots at first, and has settled by then.
 _TIMEOUT_S_PER_CLIP = 1000
 
@@ -44,7 +43,7 @@ def record_clips(config: Darwin7Config, brain: DarwinBrain, seed: int, each: int
             stripes = "horizontal" if lies_across else "vertical"
             clips[stripes if task.blocks.is_striped[block] else "blob"].append(np.array(frames))
             if min(map(len, clips.values())) >= each:
-                return {name: join_clips[:each] for name, join_clips in clips.items()}
+                return {name: own[:each] for name, own in clips.items()}
     raise Failure("the robot found too few blocks to record")
 
 
@@ -53,11 +52,6 @@ def show(brain: DarwinBrain, frames: Iterable[np.ndarray]) -> None:
     inputs = {channel.name: np.zeros(channel.shape, np.float32) for channel in brain.inputs}
     for frame in frames:
         brain.step({**inputs, "image": frame})
-
-
-def join_clips(clips: Iterable[np.ndarray]) -> list[np.ndarray]:
-    """Return the frames of the clips in turn, with dark frames after each."""
-    return [frame for clip in clips for frame in (*clip, *[0 * clip[0]] * _REST_CYCLES)]
 
 
 def response_to(brain: DarwinBrain, frame: np.ndarray) -> np.ndarray:
@@ -74,8 +68,5 @@ def response_to(brain: DarwinBrain, frame: np.ndarray) -> np.ndarray:
 def responses(brain: DarwinBrain, clips: Clips, frames: tuple[int, ...] = VIEWS) -> np.ndarray:
     """Return IT's patterns as (class, clip, view, unit)."""
     return np.array(
-        [
-            [[response_to(brain, clip[at]) for at in frames] for clip in clips[name]]
-            for name in CLASSES
-        ]
+        [[[response_to(brain, clip[at]) for at in frames] for clip in clips[c]] for c in CLASSES]
     )

@@ -10,25 +10,17 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from bbd_controller.core import signals
 from bbd_controller.core.brain import Channel, Signals
 from bbd_controller.core.sensor_settings import HEAD_TILT, TASTELESS
-from bbd_controller.core.signals import (
-    BUMPER_TOPIC,
-    CONTACT_TOPIC,
-    GRIPPER,
-    SCAN_TOPIC,
-    STILL,
-    TASTE_TOPIC,
-    Twist,
-)
+from bbd_controller.core.signals import CONTACT_TOPIC, GRIPPER, STILL, TASTE_TOPIC, Twist
 from bbd_controller.experiments.darwin7.bearings import Sighting, sight_block, wall_side
 from bbd_controller.experiments.darwin7.config import Darwin7Config
 from bbd_controller.experiments.darwin7.encounters import Encounter, Kind, Response
 
-CHANNELS = (
-    *(Channel(name, (1,), "1") for name in ("appetitive", "aversive")),
-    Channel("gaze", (3,), "1"),
-    *(Channel(name, (1,), "1") for name in ("value", "seeing", "hearing")),
+CHANNELS = tuple(
+    Channel(name, (3 if name == "gaze" else 1,), "1")
+    for name in ("appetitive", "aversive", "gaze", "value", "seeing", "hearing")
 )
 _ACTIVE = 0.02  # The mean rate at which IT counts as seeing, and Aud as hearing.
 _SETTLING_S = 1.0  # A block that comes into view excites all of IT, until inhibition catches up.
@@ -57,7 +49,7 @@ class Reflexes:
     def __init__(self, config: Darwin7Config, seed: int, on_robot: bool = False) -> None:
         """On a real robot, the taste adapter passes on the taste and the gripper's contact."""
         simulated = [] if on_robot else [TASTE_TOPIC, *[CONTACT_TOPIC] * config.gripper.fitted]
-        self.topics = SCAN_TOPIC, BUMPER_TOPIC, *simulated
+        self.topics = signals.SCAN_TOPIC, signals.BUMPER_TOPIC, *simulated
         self._config, self._behaviour = config, config.behaviour
         self._random = np.random.default_rng([seed, 1])
         self._readings: dict[str, Any] = {}
@@ -87,11 +79,11 @@ class Reflexes:
         return sight_block(self._outputs["gaze"], self._config.camera, self._tilt_rad)
 
     def _wall(self) -> int:
-        scan = self._readings.get(SCAN_TOPIC)
+        scan = self._readings.get(signals.SCAN_TOPIC)
         return 0 if scan is None else wall_side(scan, self._config)
 
     def _is_blocked(self) -> bool:
-        return bool(self._readings.get(BUMPER_TOPIC) or self._wall())
+        return bool(self._readings.get(signals.BUMPER_TOPIC) or self._wall())
 
     def _response(self) -> Response:
         lead = self._outputs["appetitive"].item() - self._outputs["aversive"].item()
@@ -108,7 +100,7 @@ class Reflexes:
             yield from self._wander()
             if not self._is_blocked():
                 yield from self._visit()
-            if self._readings.get(BUMPER_TOPIC):
+            if self._readings.get(signals.BUMPER_TOPIC):
                 yield from self._back_off()
                 yield from self._turn_away(1, (1.8, math.pi))
             elif side := self._wall():

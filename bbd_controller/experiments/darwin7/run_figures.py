@@ -1,6 +1,7 @@
 """The figures of one run."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -14,11 +15,7 @@ from bbd_controller.runtime.observer import Observer
 from bbd_controller.runtime.path_figure import known_points_m
 
 WINDOW = 5
-_STYLES: dict[Kind, tuple[str, str]] = {
-    "good": (BLUE, "o"),
-    "bad": (RED, "s"),
-    "unknown": (GREY, "x"),
-}
+_STYLES: dict[Kind, Any] = {"good": (BLUE, "o"), "bad": (RED, "s"), "unknown": (GREY, "x")}
 _RESPONSES = "aversive", "none", "appetitive"
 
 

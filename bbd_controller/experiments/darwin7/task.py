@@ -67,9 +67,8 @@ class Darwin7Task(Task):
 
     def sense(self) -> dict[str, Any]:
         config, blocks = self.config, self.blocks
-        image = self._renderer.render(
-            self.pose, self._tilt_rad, self._light(), blocks.poses, blocks.tops
-        )
+        light = self._light()
+        image = self._renderer.render(self.pose, self._tilt_rad, light, blocks.poses, blocks.tops)
         sound = self._beeper.hear(self._beeps() if config.blocks.beeping else ())
         readings: dict[str, Any] = {
             signals.IMAGE_TOPIC: image,

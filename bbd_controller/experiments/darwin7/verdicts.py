@@ -1,17 +1,17 @@
-"""Judges the paper's claims on the measurements."""
+"""The measurements of one reproduction, and the paper's claims, judged on them."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from bbd_controller.experiments.darwin7 import perception
 from bbd_controller.experiments.darwin7.conditioning import SCORED, TRAINING
+from bbd_controller.experiments.darwin7.encounters import CORRECT, Encounter, correct
 from bbd_controller.experiments.darwin7.recorded_views import CLASSES
-from bbd_controller.experiments.darwin7.results import Results
 from bbd_controller.experiments.darwin_common.subjects import rank_sum_p
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim
-from bbd_controller.reproduce.context import shown_in
+from bbd_controller.reproduce.claim import Claim, shown_in
 
 LEARNING_FIGURE, MAPS_FIGURE, CATEGORIES_FIGURE = "learning.png", "it_maps.png", "categories.png"
 CRITERION, ALPHA = 0.9, 0.05
@@ -25,6 +25,38 @@ _LATE = f"blocks {TRAINING + 1} to {TRAINING + SCORED} of each kind"
 _NO_FIGURE = "yes, with no figure given"
 
 
+@dataclass(frozen=True)
+class Results:
+    phases: dict[str, list[list[Encounter]]]  # By group or phase, then by subject.
+    patterns: np.ndarray  # IT after conditioning by sight: (subject, class, clip, view, unit).
+    it_shape: tuple[int, int]
+    examples: np.ndarray  # An image of each class.
+    decoding: np.ndarray  # (subject, size of sample).
+    frequency: np.ndarray  # (subject, class that was common, class tested).
+    shuffling: np.ndarray  # (subject, [in order, shuffled]).
+    history: np.ndarray  # (group, run, class tested).
+
+    def curves(self, phase: str, blocks: int) -> np.ndarray:
+        """Return right responses as ([good, bad], subject, block). A block never met is wrong."""
+        right = np.zeros((len(CORRECT), len(self.phases[phase]), blocks))
+        for row, kind in enumerate(CORRECT):
+            for subject, encounters in enumerate(self.phases[phase]):
+                met = correct(encounters, kind)[:blocks]
+                right[row, subject, : len(met)] = met
+        return right
+
+    @property
+    def common_and_rare(self) -> tuple[np.ndarray, np.ndarray]:
+        """Units that respond to a class when it was common, and when rare: (subject, class)."""
+        common = np.diagonal(self.frequency, axis1=1, axis2=2)
+        return common, (self.frequency.sum(axis=1) - common) / (common.shape[1] - 1)
+
+    @property
+    def history_p(self) -> np.ndarray:
+        """Rank-sum tests against the control: (group after the control, class)."""
+        return np.array([rank_sum_p(group, self.history[0]) for group in self.history[1:]])
+
+
 def judge(results: Results) -> list[Claim]:
     parts = {
         LEARNING_FIGURE: (_conditioning, _controls, _value),
@@ -34,17 +66,13 @@ def judge(results: Results) -> list[Claim]:
     return [c for name, own in parts.items() for part in own for c in shown_in(name, part(results))]
 
 
-def _by_subject(results: Results, phase: str, skipped: int = TRAINING) -> np.ndarray:
-    """Return the share of right responses as ([good, bad], subject)."""
-    return np.asarray(results.curves(phase, skipped + SCORED)[..., skipped:].mean(axis=2))
+def _scored(results: Results, phase: str, skipped: int = TRAINING) -> np.ndarray:
+    """Return whether each scored response was right, as ([good, bad], subject, block)."""
+    return results.curves(phase, skipped + SCORED)[..., skipped:]
 
 
-def _scores(results: Results, phase: str, skipped: int = TRAINING) -> np.ndarray:
-    """Return the share of right responses to good blocks and to bad ones, over all subjects."""
-    return np.asarray(results.curves(phase, skipped + SCORED)[..., skipped:].mean(axis=(1, 2)))
-
-
-def _interval(good: np.ndarray, bad: np.ndarray) -> str:
+def _interval(scored: np.ndarray) -> str:
+    good, bad = scored.mean(axis=2)
     return intervals.shares({"good": good, "bad": bad}, SCORED, "subjects")
 
 
@@ -66,19 +94,20 @@ def _conditioning(results: Results) -> Iterator[Claim]:
         ("sound", "by sound, with plain blocks", "over 90%"),
         ("turtlebot3", "by sight on a TurtleBot3 with no gripper", "not tried"),
     ):
-        scores = _scores(results, phase)
+        scored = _scored(results, phase)
+        scores = scored.mean(axis=(1, 2))
         claim = f"Over 90% of responses before tasting are right on {_LATE}: {how}"
-        interval = _interval(*_by_subject(results, phase))
         holds = scores.min() > CRITERION
-        yield Claim.judge(claim, published, _good_and_bad(scores), holds, interval)
-    scores = _scores(results, "tone after", skipped=0)
+        yield Claim.judge(claim, published, _good_and_bad(scores), holds, _interval(scored))
+    scored = _scored(results, "tone after", skipped=0)
+    scores = scored.mean(axis=(1, 2))
     before = [e.response != "none" for subject in results.phases["tone before"] for e in subject]
     yield Claim.judge(
         "Second order: a tone that came with a pattern, never with a taste, gets over 90% right",
         "over 90%",
         f"{_good_and_bad(scores)}; before pairing, {sum(before)} responses to {len(before)} tones",
         bool(scores.min() > CRITERION),
-        _interval(*_by_subject(results, "tone after", skipped=0)),
+        _interval(scored),
     )
 
 
@@ -94,14 +123,11 @@ def _controls(results: Results) -> Iterator[Claim]:
         conditioned == 0 and innate > CRITERION * len(met),
         intervals.wilson({"subjects that learn": learned}, "subjects"),
     )
-    usual, swapped = (
-        np.array([_scores(results, prefix + sense) for sense in ("sight", "sound")])
-        for prefix in ("", "swapped ")
-    )
-    by_subject = {
-        f"by {sense}": _by_subject(results, f"swapped {sense}").mean(axis=0)
-        for sense in ("sight", "sound")
-    }
+    senses = "sight", "sound"
+    usual = np.array([_scored(results, sense).mean(axis=(1, 2)) for sense in senses])
+    scored = {f"by {sense}": _scored(results, f"swapped {sense}") for sense in senses}
+    swapped = np.array([each.mean(axis=(1, 2)) for each in scored.values()])
+    by_subject = {name: each.mean(axis=2).mean(axis=0) for name, each in scored.items()}
     yield Claim.judge(
         "With the tastes swapped, the opposite is learned: over 90%, and within 5 points overall",
         "not tried",
@@ -137,6 +163,10 @@ def _mean(values: list[float]) -> float:
     return sum(values) / max(len(values), 1)
 
 
+def _overlap_by_class(subjects: np.ndarray) -> dict[str, np.ndarray]:
+    return _classes(perception.overlaps(subjects)[1].mean(axis=0))
+
+
 def _patterns(results: Results) -> Iterator[Claim]:
     within, between = perception.overlaps(results.patterns)
     yield Claim.judge(
@@ -151,12 +181,7 @@ def _patterns(results: Results) -> Iterator[Claim]:
         f"{_by_class(BETWEEN, '.1%')} (SD 0.09 to 0.11)",
         _by_class(between.mean(axis=0), ".1%"),
         bool((abs(between.mean(axis=0) - BETWEEN) <= BETWEEN_SD).all()),
-        intervals.jackknife(
-            lambda some: _classes(perception.overlaps(some)[1].mean(axis=0)),
-            results.patterns,
-            "subjects",
-            ".1%",
-        ),
+        intervals.jackknife(_overlap_by_class, results.patterns, "subjects", ".1%"),
     )
 
 

@@ -17,8 +17,8 @@ from bbd_controller.experiments.darwin8.config import Darwin8Config
 from bbd_controller.experiments.darwin8.synchrony import FEATURES, mean_gap_deg
 from bbd_controller.experiments.darwin_common.subjects import rank_sum_p
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim
-from bbd_controller.reproduce.context import Protocol, ReproduceContext, shown_in
+from bbd_controller.reproduce.claim import Claim, shown_in
+from bbd_controller.reproduce.context import Protocol, ReproduceContext
 from bbd_controller.sim.cards import KINDS
 
 TRACKING_FIGURE, PHASES_FIGURE = "tracking.png", "phases.png"
@@ -71,22 +71,16 @@ def _by_subject(by_run: np.ndarray) -> np.ndarray:
 def _tracking(runs: list[groups.SubjectResult]) -> Claim:
     scores = groups.column(runs, groups.INTACT, "on_target").reshape(len(KINDS), -1)
     named = {kind.replace("_", " "): own for kind, own in zip(KINDS, scores, strict=True)}
-    return Claim.judge(
-        "Beside a distractor of its colour or outline, each target has over 80% of the gaze",
-        "over 80%",
-        ", ".join(f"{name} {own.mean():.1%}" for name, own in named.items()),
-        scores.mean(axis=1).min() > CRITERION,
-        intervals.student(named, "subjects", ".1%", (0, 1)),
-    )
+    claim = "Beside a distractor of its colour or outline, each target has over 80% of the gaze"
+    measured = ", ".join(f"{name} {own.mean():.1%}" for name, own in named.items())
+    interval = intervals.student(named, "subjects", ".1%", (0, 1))
+    return Claim.judge(claim, "over 80%", measured, scores.mean(axis=1).min() > CRITERION, interval)
 
 
 def _controls(runs: list[groups.SubjectResult]) -> Iterator[Claim]:
     intact = groups.column(runs, groups.INTACT, "on_target")
-    for group, published in (
-        (groups.CUT_LATE, "p < 0.01"),
-        (groups.CUT, "p < 0.01"),
-        (groups.SCRAMBLED, "not tried"),
-    ):
+    published = {groups.CUT_LATE: "p < 0.01", groups.CUT: "p < 0.01", groups.SCRAMBLED: "not tried"}
+    for group in published:
         scores = groups.column(runs, group, "on_target")
         p = rank_sum_p(scores, intact).item()
         claim = f"Tracking is worse (rank-sum, p < {ALPHA}) with {group}"
@@ -99,7 +93,7 @@ def _controls(runs: list[groups.SubjectResult]) -> Iterator[Claim]:
             measured += f"; largest change of a rate {change:.2g}"
             holds &= change == 0
         interval = intervals.student({"change": _by_subject(scores - intact)}, "subjects", "+.1%")
-        yield Claim.judge(claim, published, measured, holds, interval)
+        yield Claim.judge(claim, published[group], measured, holds, interval)
 
 
 def _synchrony(runs: list[groups.SubjectResult]) -> Claim:

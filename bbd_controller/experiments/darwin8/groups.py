@@ -1,5 +1,6 @@
 """Trains one subject on one target, and tests it under each group's condition."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,17 +20,11 @@ FEATURE_MAPS, PHASE_MAPS = synchrony.maps("V1", "V2", "V4"), synchrony.maps("V2"
 _UPSTREAM = *FEATURE_MAPS, "IT", "Goal"  # Of the scrambling.
 NO_LESSONS = {"protocol.lessons": 0, "tuning.learning": False}
 _CUT = {"tuning.reentry": False}
-INTACT, CUT_LATE, CUT, SCRAMBLED = GROUPS = (
-    "intact",
-    "reentry cut for the test",
-    "reentry cut throughout",
-    "phases scrambled",
-)
-_FOR_THE_TEST: dict[str, dict[str, Any]] = {
-    INTACT: {},
-    CUT_LATE: _CUT,
-    SCRAMBLED: {"tuning.scramble": "Salience"},
-}
+INTACT, SCRAMBLED = "intact", "phases scrambled"
+CUT_LATE, CUT = "reentry cut for the test", "reentry cut throughout"
+GROUPS = INTACT, CUT_LATE, CUT, SCRAMBLED
+_SCRAMBLE = {"tuning.scramble": "Salience"}
+_FOR_THE_TEST: dict[str, Mapping[str, Any]] = {INTACT: {}, CUT_LATE: _CUT, SCRAMBLED: _SCRAMBLE}
 
 
 class Test(NamedTuple):
@@ -91,7 +86,7 @@ def _test(config: Darwin8Config, brain: DarwinBrain, seed: int) -> Test:
 
 def _rate_change(config: Darwin8Config, brain: DarwinBrain, seed: int) -> float:
     """Return the largest change of an upstream rate that scrambling causes on the same inputs."""
-    scrambled = changed(config, NO_LESSONS | _FOR_THE_TEST[SCRAMBLED], "a test")
+    scrambled = changed(config, NO_LESSONS | _SCRAMBLE, "a test")
     episode = episode_with("darwin8", scrambled, brain, seed)
     before, rates, ticks, most = brain.snapshot(), brain.network.rates, [], 0.0
     for _ in range(config.ticks_of(_COMPARED_S)):

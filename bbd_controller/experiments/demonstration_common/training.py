@@ -57,12 +57,10 @@ class DemonstrationTraining:
         self._config, self._gaze_rad = config, _gaze_rad(config, demos)
         self.training_set, self.test_set = hold_out(demos, config.training.held_out, seed)
         self.names = sorted({demo.movement for demo in demos})
-        self._labels = np.array([self.names.index(demo.movement) for demo in self.training_set])
+        self._labels = labels = [self.names.index(demo.movement) for demo in self.training_set]
         self._scale = storage.Scale.of([demo.values for demo in self.training_set])
         self._scaled = [self._scale.normalise(demo.values) for demo in self.training_set]
-        self._objective = NetworkObjective(
-            config.network, self._scaled, self._labels.tolist(), seed
-        )
+        self._objective = NetworkObjective(config.network, self._scaled, labels, seed)
         self.facts: dict[str, Any] = {
             "takes": len(demos),
             "held_out": len(self.test_set),
@@ -76,7 +74,7 @@ class DemonstrationTraining:
     def brain(self, done: Sequence[np.ndarray], origin: dict[str, Any]) -> BrainFile:
         config, (mean, states) = self._config, self._objective.load(done[0])
         firsts = np.array([demo[:SETTLING].mean(axis=0) for demo in self._scaled])
-        openings = [firsts[self._labels == index].mean(axis=0) for index in range(len(states))]
+        openings = [firsts[np.equal(self._labels, n)].mean(axis=0) for n in range(len(states))]
         metadata = NetworkMetadata(
             dt_s=config.dt_s,
             signals=config.signals,

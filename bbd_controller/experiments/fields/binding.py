@@ -1,7 +1,6 @@
 """Binding in a joint field, with its false conjunctions; and search, which binds through space."""
 
 import itertools
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,7 +10,6 @@ from matplotlib.figure import Figure
 from bbd_controller.brains.fields.network import Network
 from bbd_controller.experiments.fields.config import FieldsConfig
 from bbd_controller.experiments.fields.trial_setup import are_at, build, bump, peaks
-from bbd_controller.plotting.drawing import save
 from bbd_controller.plotting.fields import draw_field
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
@@ -30,7 +28,12 @@ def _present(network: Network, objects: np.ndarray) -> np.ndarray:
     return joint
 
 
-def binding(config: FieldsConfig, picture: Path, seed: int) -> list[Claim]:
+def _judge(claim: str, right: list[bool]) -> Claim:
+    measured, holds = f"{sum(right)} of {len(right)} trials", sum(right) >= 0.95 * len(right)
+    return Claim.judge(claim, _PUBLISHED, measured, holds, intervals.wilson(right, "trials"))
+
+
+def binding(config: FieldsConfig, seed: int) -> tuple[list[Claim], Figure]:
     network, random = build(config, "binding", seed), np.random.default_rng(seed)
     confused, bound = [], []
     for trial in range(config.trials):
@@ -49,20 +52,10 @@ def binding(config: FieldsConfig, picture: Path, seed: int) -> list[Claim]:
     for axes, (title, u) in zip(figure.subplots(1, 4), shown.items(), strict=True):
         draw_field(axes, u, title, "place", "hue")
         axes.plot(*objects.T[::-1], "k+")
-    save(figure, picture)
     return [
-        Claim.judge(
-            claim,
-            _PUBLISHED,
-            f"{sum(right)} of {config.trials} trials",
-            sum(right) >= 0.95 * config.trials,
-            intervals.wilson(right, "trials"),
-        )
-        for claim, right in (
-            ("Two colours and two places at once give four peaks, two of them false", confused),
-            ("Taken one at a time, the two objects alone are remembered", bound),
-        )
-    ]
+        _judge("Two colours and two places at once give four peaks, two of them false", confused),
+        _judge("Taken one at a time, the two objects alone are remembered", bound),
+    ], figure
 
 
 def _search(network: Network, random: np.random.Generator, is_present: bool) -> Any:
@@ -80,7 +73,7 @@ def _search(network: Network, random: np.random.Generator, is_present: bool) -> 
     return np.hstack([features % _FEATURES, places])
 
 
-def search(config: FieldsConfig, picture: Path, seed: int) -> list[Claim]:
+def search(config: FieldsConfig, seed: int) -> tuple[list[Claim], Figure]:
     network, random = build(config, "search", seed), np.random.default_rng(seed)
     right = np.zeros((2, config.trials), bool)
     for trial, is_present in itertools.product(range(config.trials), (False, True)):
@@ -96,7 +89,6 @@ def search(config: FieldsConfig, picture: Path, seed: int) -> list[Claim]:
     titles = {"hue_found": "the cued colour", "tilt_found": "the cued tilt", "attention": "both"}
     for axes, (name, title) in zip(panels, titles.items(), strict=True):
         draw_field(axes, network.u[name], title, "x", "y")
-    save(figure, picture)
     absent, present = right.sum(axis=1)
     measured = (
         f"found in {present} of {config.trials} scenes of 5 to {len(_PLACES)} bars; no peak in "
@@ -105,4 +97,4 @@ def search(config: FieldsConfig, picture: Path, seed: int) -> list[Claim]:
     claim = "Search finds a colour and a tilt together, among bars that each have one of them"
     holds = min(absent, present) >= 0.95 * config.trials
     interval = intervals.wilson({"found": right[1], "no peak": right[0]}, "scenes")
-    return [Claim.judge(claim, _PUBLISHED, measured, holds, interval)]
+    return [Claim.judge(claim, _PUBLISHED, measured, holds, interval)], figure

@@ -1,20 +1,18 @@
 """A field read from a population's tuning curves (Bastian, Riehle and Schöner, in the slides)."""
 
-from pathlib import Path
-
 import numpy as np
 from matplotlib.figure import Figure
 
 from bbd_controller.experiments.fields.config import FieldsConfig
 from bbd_controller.experiments.fields.trial_setup import build, gap, peaks
-from bbd_controller.plotting.drawing import BLUE, GREY, RED, legend_above, save
+from bbd_controller.plotting.drawing import BLUE, GREY, RED, legend_above
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
 
 _MOST_SPIKES = 20  # The mean count of a neuron at its preferred direction.
 
 
-def claims(config: FieldsConfig, picture: Path, seed: int) -> list[Claim]:
+def claims(config: FieldsConfig, seed: int) -> tuple[list[Claim], Figure]:
     network, random = build(config, "population", seed), np.random.default_rng(seed)
     curves = network.rates["curves"]
     (neurons, cells), errors = curves.shape, []
@@ -36,7 +34,6 @@ def claims(config: FieldsConfig, picture: Path, seed: int) -> list[Claim]:
     for axes in (summed, field):
         axes.axvline(degrees[direction], color=RED, linestyle=":", label="true direction")
     legend_above(summed)
-    save(figure, picture)
     error_deg = np.sqrt(np.mean(errors_deg**2))
     claim = "A field fed by tuning curves times rates peaks at the direction that they code"
     measured = (
@@ -45,4 +42,4 @@ def claims(config: FieldsConfig, picture: Path, seed: int) -> list[Claim]:
     )
     holds = error_deg < spacing_deg / 2
     interval = intervals.bootstrap(lambda s: np.sqrt(s.mean()), errors_deg**2, "trials", ".1f")
-    return [Claim.judge(claim, "shown, without figures", measured, holds, interval)]
+    return [Claim.judge(claim, "shown, without figures", measured, holds, interval)], figure

@@ -1,14 +1,12 @@
 """The instabilities of one field: detection, selection, memory, and detection by a boost."""
 
-from pathlib import Path
-
 import numpy as np
 from matplotlib.figure import Figure
 
 from bbd_controller.brains.fields.network import Network
 from bbd_controller.experiments.fields.config import FieldsConfig
 from bbd_controller.experiments.fields.trial_setup import are_at, build, bump, peaks
-from bbd_controller.plotting.drawing import BLUE, GREY, RED, legend_above, save
+from bbd_controller.plotting.drawing import BLUE, GREY, RED, legend_above
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
 
@@ -53,7 +51,7 @@ def _describe(forms: float | None, dies: float | None, count: int) -> str:
     return f"a peak {start} and {end}; inputs of 6.0 and 5.9 give {count} peak{'s' * (count != 1)}"
 
 
-def claims(config: FieldsConfig, picture: Path, seed: int) -> list[Claim]:
+def claims(config: FieldsConfig, seed: int) -> tuple[list[Claim], Figure]:
     network, found = build(config, "regimes", seed), []
     network.set_tuning((), 0)
     rising, falling = _sweep(network, _LEVELS), _sweep(network, _LEVELS[::-1])
@@ -72,7 +70,7 @@ def claims(config: FieldsConfig, picture: Path, seed: int) -> list[Claim]:
             measured += f"; u = {falling[name][-1]:.2f} with no input"
         claim = f"The {name} regime, within {TOLERANCE}"
         published = f"computed from cosivina's presets: {expected}"
-        found.append(Claim.judge(claim, published, measured, holds, intervals.EXACT))
+        found.append(Claim.exact(claim, published, measured, holds))
         loop.plot(_LEVELS, rising[name], color=BLUE, label="rising")
         loop.plot(_LEVELS[::-1], falling[name], "--", color=RED, label="falling")
         loop.set(xlabel=f"input to the {name} field")
@@ -84,8 +82,7 @@ def claims(config: FieldsConfig, picture: Path, seed: int) -> list[Claim]:
         legend_above(row[1])
     for axes in panels.flat:
         axes.axhline(0, color=GREY, linewidth=0.5)
-    save(figure, picture)
-    return [*found, _boost(config, seed)]
+    return [*found, _boost(config, seed)], figure
 
 
 def _boost(config: FieldsConfig, seed: int) -> Claim:
@@ -98,10 +95,7 @@ def _boost(config: FieldsConfig, seed: int) -> Claim:
             network.run(_HOLD_MS, stimulus=weak * _stimulus(place), boost=boost)
             counts.append(len(peaks(network, "detection")))
         right.append(counts == [0, 0, 1] and are_at(peaks(network, "detection"), [[place]], 2))
-    return Claim.judge(
-        "A uniform boost raises a peak at a weak input, though neither does alone",
-        "shown, without figures",
-        f"within 2 cells in {sum(right)} of {config.trials} noisy trials",
-        sum(right) >= 0.95 * config.trials,
-        intervals.wilson(right, "trials"),
-    )
+    claim = "A uniform boost raises a peak at a weak input, though neither does alone"
+    measured = f"within 2 cells in {sum(right)} of {config.trials} noisy trials"
+    holds, interval = sum(right) >= 0.95 * config.trials, intervals.wilson(right, "trials")
+    return Claim.judge(claim, "shown, without figures", measured, holds, interval)

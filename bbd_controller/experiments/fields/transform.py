@@ -1,14 +1,11 @@
 """Transforms between retinal and body coordinates, and remapping after a saccade."""
 
-from pathlib import Path
-
 import numpy as np
 from matplotlib.figure import Figure
 
 from bbd_controller.brains.fields.network import Network
 from bbd_controller.experiments.fields.config import FieldsConfig
 from bbd_controller.experiments.fields.trial_setup import build, bump, peaks
-from bbd_controller.plotting.drawing import save
 from bbd_controller.plotting.fields import draw_field
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
@@ -28,7 +25,7 @@ def _error(network: Network, field: str, place: float) -> float:
     return abs(found.item() - place) if len(found) == 1 else np.inf
 
 
-def claims(config: FieldsConfig, picture: Path, seed: int) -> list[Claim]:
+def claims(config: FieldsConfig, seed: int) -> tuple[list[Claim], Figure]:
     network, random = build(config, "transform", seed), np.random.default_rng(seed)
     low, high, errors = _MARGIN, _CELLS - 1 - _MARGIN, []
     for trial in range(config.trials):
@@ -52,7 +49,6 @@ def claims(config: FieldsConfig, picture: Path, seed: int) -> list[Claim]:
     for axes, (title, u) in zip(figure.subplots(1, 3), shown.items(), strict=True):
         draw_field(axes, u, title, "gaze", "retina")
         axes.plot([gaze, new_gaze], [retina, body - new_gaze], "k+")
-    save(figure, picture)
     return [
         Claim.judge(
             claim,
@@ -63,4 +59,4 @@ def claims(config: FieldsConfig, picture: Path, seed: int) -> list[Claim]:
             intervals.wilson({"within one cell": each <= 1}, "trials"),
         )
         for claim, each in zip(_CLAIMS, np.transpose(errors), strict=True)
-    ]
+    ], figure

@@ -18,15 +18,9 @@ from bbd_controller.experiments.imitation.training import simulated_demonstratio
 from bbd_controller.learning.training_run import complete
 from bbd_controller.recording.demonstrations.samples import Demonstration
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim
-from bbd_controller.reproduce.context import (
-    Pictures,
-    Protocol,
-    ReproduceContext,
-    pictured,
-    shown_in,
-)
-from bbd_controller.reproduce.significance import SIGNIFICANT, chance_of_lower
+from bbd_controller.reproduce.claim import Claim, shown_in
+from bbd_controller.reproduce.context import Pictures, Protocol, ReproduceContext, pictured
+from bbd_controller.reproduce.intervals import SIGNIFICANT, chance_of_lower
 from bbd_controller.runtime.evaluate import evaluate
 from bbd_controller.runtime.setup import Setup
 
@@ -50,9 +44,8 @@ def _run(
 ) -> tuple[Run, Pictures]:
     wide = changed(config, {"tuning.iterations": 0}, "reproduce")
     narrow = changed(wide, {"network.prior_variance": NARROW_VARIANCE}, "reproduce")
-    files = [
-        complete(DemonstrationTraining(c, demos, seed), c.training, seed) for c in (narrow, wide)
-    ]
+    trainings = (DemonstrationTraining(own, demos, seed) for own in (narrow, wide))
+    files = [complete(training, config.training, seed) for training in trainings]
     model, seeds = list(map(TrainedNetwork, files)), fresh_seeds(seed, trials)
     conditions = {"Narrow": (narrow, files[0]), "Wide": (wide, files[1])}
     conditions["Wide, with error regression"] = config, files[1]
@@ -78,11 +71,10 @@ def protocol(config: ImitationConfig, run: ReproduceContext) -> Protocol:
             "RShoulderRoll: begin your config as imitation_wide does"
         )
     (demos,) = (yield {"takes": [partial(simulated_demonstrations, config, run.seed)]})["takes"]
-    seeds = range(run.seed * RUNS, run.seed * RUNS + run.size(RUNS, _QUICK_RUNS))
+    seeds = run.seeds(RUNS, _QUICK_RUNS)
     trials = run.size(TRIALS, _QUICK_TRIALS)
-    done = yield {
-        "training": [partial(_run, config, demos, s, trials, s == seeds[0]) for s in seeds]
-    }
+    jobs = [partial(_run, config, demos, seed, trials, seed == seeds[0]) for seed in seeds]
+    done = yield {"training": jobs}
     runs, pictures = zip(*done["training"], strict=True)
     run.keep(pictures[0])
     narrows, wides, longs, shares = map(np.array, zip(*runs, strict=True))
@@ -101,6 +93,7 @@ def judge_imagery(narrows: np.ndarray, wides: np.ndarray, orders: int) -> list[C
     """Each has a row of `Imagery` for each run."""
     _, different, peak, at_choice = narrows.T
     regenerated, wide_different, wide_peak, _ = wides.T
+    counts = {"Narrow": different, "Wide": wide_different}
     return [
         Claim.judge(
             "Narrow prior: the predicted variance peaks at the choices",
@@ -116,12 +109,7 @@ def judge_imagery(narrows: np.ndarray, wides: np.ndarray, orders: int) -> list[C
             f"{_range(different, '.0f')} different orders in {protocols.REPEATS} runs; Wide: "
             f"{_range(wide_different, '.0f')}",
             bool(different.min() > max(wide_different.max(), protocols.REPEATS / 4)),
-            intervals.student(
-                {"Narrow": different, "Wide": wide_different},
-                "trainings",
-                ".1f",
-                (0, protocols.REPEATS),
-            ),
+            intervals.student(counts, "trainings", ".1f", (0, protocols.REPEATS)),
         ),
         Claim.judge(
             "Wide prior: each learnt sequence is regenerated from its initial state",
@@ -164,13 +152,12 @@ def judge_interaction(followed: np.ndarray, moves: int) -> list[Claim]:
 
 def judge_chaos(longs: np.ndarray) -> Claim:
     early, late, choices = longs.T
+    exponents = intervals.student({"early": early, "later": late}, "trainings", "+.4f")
     return Claim.judge(
         "The Wide network's choices come from transient chaos",
         f"over {PUBLISHED_CHOICES} pseudo-random choices, and then a cycle",
         f"Lyapunov exponent per step {_range(early, '+.4f')} over the taught moves and "
         f"{_range(late, '+.4f')} later; {_range(choices, '.0f')} choices before they repeat",
         bool(early.mean() > NEUTRAL >= late.mean() and choices.mean() > PUBLISHED_CHOICES),
-        intervals.student({"early": early, "later": late}, "trainings", "+.4f")
-        + "; "
-        + intervals.student({"choices": choices}, "trainings", ".0f", (0, np.inf)),
+        f"{exponents}; " + intervals.student({"choices": choices}, "trainings", ".0f", (0, np.inf)),
     )

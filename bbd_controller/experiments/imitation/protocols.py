@@ -55,9 +55,8 @@ def imagery(config: ImitationConfig, model: TrainedNetwork, demos: list[Demonstr
     for demo in demos:
         buffer, _ = buffer_of([model.scale.normalise(demo.values)], model.design.feedback)
         model.network.run(model.initial[names.index(demo.movement)], buffer)
-        variances += [
-            buffer[span, VARIANCE, : model.network.signals].mean(1) for span in plan.spans
-        ]
+        variance = buffer[:, VARIANCE, : model.network.signals]
+        variances += [variance[span].mean(1) for span in plan.spans]
     by_move = np.array(variances)
     early = by_move.shape[1] // 3  # The object's direction is clear after a third of a move.
     return Imagery(

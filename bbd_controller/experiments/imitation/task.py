@@ -49,9 +49,8 @@ def plan(config: ImitationConfig, seed: int, order: str = "") -> Plan:
 
 def posture_rad(side: np.ndarray) -> np.ndarray:
     """Return (..., 4): the arm's angles when the hand is that far to its own left."""
-    return np.asarray(
-        _REST_RAD + np.multiply.outer(side, _SWING_RAD) + np.multiply.outer(side**2, _LIFT_RAD)
-    )
+    swung_rad = _REST_RAD + np.multiply.outer(side, _SWING_RAD)
+    return np.asarray(swung_rad + np.multiply.outer(side**2, _LIFT_RAD))
 
 
 def _hand_y_m(side: float) -> float:
@@ -117,13 +116,9 @@ class ImitationTask(ArmTask):
     def outcome(self) -> Outcome:
         shares = swings(np.array(self.side), self.plan)
         order = self.plan.order[: len(shares)]
-        followed = np.sum(shares * [SIDES[letter] for letter in order] >= FAR_ENOUGH)
-        return {
-            "order": order,
-            "answer": as_letters(shares),
-            "partner_moves": len(order),
-            "followed": int(followed),
-        }
+        followed = int(np.sum(shares * [SIDES[letter] for letter in order] >= FAR_ENOUGH))
+        answer = as_letters(shares)
+        return {"order": order, "answer": answer, "partner_moves": len(order), "followed": followed}
 
     def score(self) -> Score:
         """Success is the share of the partner's moves that were followed."""

@@ -48,16 +48,16 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
     scores = np.array([_scores(config, speed_mps, seed) for speed_mps in SPEEDS_MPS])
     mean, margin = _interval(scores)
     lead, lead_margin = _interval(scores[:, 0] - scores[:, 1])
-    fall, fall_margin = _interval(scores[:-1, 0, 2] - scores[1:, 0, 2])
+    falls = scores[:-1, 0, 2] - scores[1:, 0, 2]
+    fall, fall_margin = _interval(falls)
 
     figure = Figure(figsize=(11, 3.9), layout="constrained")
     figure.suptitle(f"The toad, with 95% intervals from {TRIALS:,} trials (compare figure 4.1)")
     strategies = {"optimal intermittency": BLUE, "complete adjustment": RED}
     for k, (axes, name) in enumerate(zip(figure.subplots(1, 3), _SCORES, strict=True)):
         for i, (label, colour) in enumerate(strategies.items()):
-            axes.errorbar(
-                SPEEDS_MPS, mean[:, i, k], margin[:, i, k], color=colour, marker=".", label=label
-            )
+            means, margins = mean[:, i, k], margin[:, i, k]
+            axes.errorbar(SPEEDS_MPS, means, margins, color=colour, marker=".", label=label)
         axes.set(xlabel="speed of the prey (m/s)", ylabel=name.replace("_", " "), ylim=0)
     axes.legend(frameon=False, loc="lower left")
 
@@ -83,13 +83,7 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
             (0, "performs better", _SLOW, "at any tau and epsilon (section 4.4)"),
         )
     ]
-    claims.append(
-        Claim.judge(
-            "It deploys for a smaller share at each faster speed, with 95% confidence",
-            "section 4.3",
-            listed(mean[:, 0, 2]),
-            bool((fall > fall_margin).all()),
-            by_speed(scores[:-1, 0, 2] - scores[1:, 0, 2], slice(1, None), "fall"),
-        )
-    )
+    claim = "It deploys for a smaller share at each faster speed, with 95% confidence"
+    holds, interval = (fall > fall_margin).all(), by_speed(falls, slice(1, None), "fall")
+    claims.append(Claim.judge(claim, "section 4.3", listed(mean[:, 0, 2]), holds, interval))
     return claims, figure

@@ -36,6 +36,12 @@ def worlds() -> dict[str, np.ndarray]:
     }
 
 
+def _judge_design(subject: str, error: float) -> Claim:
+    claim = f"{subject} for a share f follows all four, within {TOLERANCE}"
+    holds = error <= TOLERANCE
+    return Claim.exact(claim, "the mechanism of figure 4.10", f"error {error:.3f}", holds)
+
+
 def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Claim], Figure]:
     n, settings = config.theory.neurons, config.evolution.model_copy(update={"population": 64})
     genes = [
@@ -48,9 +54,8 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
     first, others, built, switch = slice(n), slice(n, 2 * n), 2 * n, 2 * n + 1
 
     figure = Figure(figsize=(11, 6.4), layout="constrained")
-    figure.suptitle(
-        f"One neuron in a changing world, at steps of {dt_s:g} s (compare figures 4.8 to 4.11)"
-    )
+    title = f"One neuron in a changing world, at steps of {dt_s:g} s (compare figures 4.8 to 4.11)"
+    figure.suptitle(title)
     *panels, duty = figure.subplots(2, 3, sharey=True).ravel()
     errors, earned = [], []
     for axes, (name, (tau_s, epsilon_s)) in zip(panels, worlds().items(), strict=True):
@@ -97,18 +102,6 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
         judge("It follows a ramp, a step, a triangle and sines", "figure 4.9", worst[first], note),
         judge(f"So does one evolved at f* = {_OTHER_OPTIMUM}", "section 4.7.2", worst[others]),
         judge("With f held still, it deploys for a share f", "figure 4.10", duty_error[first]),
-        Claim.judge(
-            f"A neuron that we built to deploy for a share f follows all four, within {TOLERANCE}",
-            "the mechanism of figure 4.10",
-            f"error {worst[built]:.3f}",
-            worst[built] <= TOLERANCE,
-            intervals.EXACT,
-        ),
-        Claim.judge(
-            f"A switch that deploys for a share f follows all four, within {TOLERANCE}",
-            "the mechanism of figure 4.10",
-            f"error {worst[switch]:.3f}",
-            worst[switch] <= TOLERANCE,
-            intervals.EXACT,
-        ),
+        _judge_design("A neuron that we built to deploy", worst[built]),
+        _judge_design("A switch that deploys", worst[switch]),
     ], figure

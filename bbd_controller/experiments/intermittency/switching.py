@@ -29,14 +29,6 @@ class Curve(NamedTuple):
     def share(self) -> np.ndarray:
         return np.asarray(self.shares.mean(axis=0))
 
-    @property
-    def slope_ratio(self) -> float:
-        return _slope_ratio(self.shares)
-
-    @property
-    def variation(self) -> float:
-        return _variation(self.turns)
-
 
 def _slope_ratio(shares: np.ndarray) -> float:
     """Return the slope over the outer quarters of a, over that in the middle half."""
@@ -61,12 +53,9 @@ def measure(b_radps: float, noise: float, min_flow_radps: float, dt_s: float, se
     a_radps = np.linspace(-0.98, 0.98, _VALUES) * max_a_radps(b_radps, min_flow_radps)
     starts_rad = np.tile(np.arange(_RUNS) * 2 * np.pi / _RUNS, _VALUES)
     pairs = Pairs(starts_rad, fresh_seeds(seed, len(starts_rad)), dt_s)
-    flow: Any = {
-        "detuning_radps": _DETUNING_RADPS,
-        "a_radps": a_radps.repeat(_RUNS),
-        "b_radps": b_radps,
-    }
-    phase_rad = pairs.run(_DURATION_S, _SAMPLE_S, **flow, q=noise**2).reshape(-1, _VALUES, _RUNS)
+    flow: Any = {"detuning_radps": _DETUNING_RADPS, "b_radps": b_radps, "q": noise**2}
+    phase_rad = pairs.run(_DURATION_S, _SAMPLE_S, a_radps=a_radps.repeat(_RUNS), **flow)
+    phase_rad = phase_rad.reshape(-1, _VALUES, _RUNS)
     shares = (np.cos(phase_rad - _STATE_RAD) > 0).mean(axis=0).T
     paths_rad = np.unwrap(phase_rad[:, _VALUES // 2], axis=0)
     turns = np.maximum.accumulate((paths_rad + _STATE_RAD) // (2 * np.pi))
@@ -86,9 +75,8 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
     figure.suptitle("Two ways to switch (compare figures 4.5 to 4.7)")
     titles = "b = 0.3, no noise", f"b = 0.45, noise {noise:g}", f"b = 0.5, noise {noise:g}"
     columns = figure.subplots(2, 3, sharey="row").T
-    for (path, share), curve, title, colour in zip(
-        columns, curves, titles, (BLUE, GREEN, RED), strict=True
-    ):
+    colours = BLUE, GREEN, RED
+    for (path, share), curve, title, colour in zip(columns, curves, titles, colours, strict=True):
         state = np.cos(curve.path_rad[:400] - _STATE_RAD)
         path.plot(np.arange(400) * _SAMPLE_S, state, color=colour)
         path.set(title=title, xlabel="time (s), at a = 0")
@@ -96,35 +84,36 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
         share.set(xlabel="a (rad/s)", ylim=(0, 1))
     columns[0, 0].set_ylabel(r"state: cos($\phi - \pi / 4$)")
     columns[0, 1].set_ylabel("r: share in the first state")
+    periodic, noisy = _variation(pure.turns), _variation(marginal.turns)
+    tangent, linear, sigmoid = (_slope_ratio(curve.shares) for curve in curves)
     slopes = "the slope at the ends is {:.2f} of that in the middle"
     return [
         Claim.judge(
             "Metastable switching is periodic (cycles vary by under 5%), and marginally stable "
             "switching is driven by noise (over 20%)",
             "figure 4.5",
-            f"{pure.variation:.1%} and {marginal.variation:.0%}",
-            pure.variation < 0.05 and marginal.variation > 0.2,
+            f"{periodic:.1%} and {noisy:.0%}",
+            periodic < 0.05 and noisy > 0.2,
             "with noise " + intervals.bootstrap(_variation, marginal.turns, "runs", ".0%"),
         ),
-        Claim.judge(
+        Claim.exact(
             f"If metastable, r(a) is like a tangent: over {_LINEAR[1]} times as steep at its ends",
             "figure 4.6",
-            slopes.format(pure.slope_ratio),
-            pure.slope_ratio > _LINEAR[1],
-            intervals.EXACT,
+            slopes.format(tangent),
+            tangent > _LINEAR[1],
         ),
         Claim.judge(
             "With noise and b = 0.45 it is almost linear: {} to {} times".format(*_LINEAR),
             "figure 4.7a",
-            slopes.format(middle.slope_ratio),
-            _LINEAR[0] <= middle.slope_ratio <= _LINEAR[1],
+            slopes.format(linear),
+            _LINEAR[0] <= linear <= _LINEAR[1],
             intervals.bootstrap(_slope_ratio, middle.shares, "runs", ".2f"),
         ),
         Claim.judge(
             f"With noise and b = 0.5 it is a sigmoid: under {_LINEAR[0]} times",
             "figure 4.7b",
-            slopes.format(marginal.slope_ratio),
-            marginal.slope_ratio < _LINEAR[0],
+            slopes.format(sigmoid),
+            sigmoid < _LINEAR[0],
             intervals.bootstrap(_slope_ratio, marginal.shares, "runs", ".2f"),
         ),
     ], figure

@@ -149,18 +149,16 @@ class ChaseTask(CompiledTask):
         self, config: IntermittencyConfig, seed: int, mode: Mode = "run", variant: int = 0
     ) -> None:
         super().__init__(config, seed, mode, variant)
-        self._catches, *self._prey_m = map(
-            self.state.view, ("score.catches", "prey.x_m", "prey.y_m")
-        )
+        self._catches = self.state.view("score.catches")
+        self._prey_m = self.state.view("prey.x_m"), self.state.view("prey.y_m")
         self._caught: list[dict[str, float]] = []
 
     def advance(self, command: Twist, halted: bool) -> bool:
         is_over = super().advance(command, halted)
         if len(self._caught) < min(self._catches.item(), _MAX_CATCHES_LISTED):
             x_m, y_m, *_ = self.body.odometry
-            self._caught.append(
-                {"time_s": self.trial.tick * self.config.dt_s, "x_m": x_m, "y_m": y_m}
-            )
+            time_s = self.trial.tick * self.config.dt_s
+            self._caught.append({"time_s": time_s, "x_m": x_m, "y_m": y_m})
         return is_over
 
     def handles(self) -> list[Handle]:

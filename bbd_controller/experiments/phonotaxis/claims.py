@@ -1,6 +1,6 @@
 """Reruns the protocol of chapter 5 of the thesis, and checks its claims."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -100,7 +100,7 @@ def protocol(config: PhonotaxisConfig, run: ReproduceContext) -> Protocol:
         name: {c.dt_s: partial(_study, study, c, brains, seeds) for c in (config, finer)}
         for name, study in _STUDIES.items()
     }
-    return judge(curves, np.median(arrivals_s, axis=1)) + (yield from studied(studies, run))
+    return [*judge(curves, np.median(arrivals_s, axis=1)), *(yield from studied(studies, run))]
 
 
 def _study(
@@ -109,39 +109,33 @@ def _study(
     return study(Cohort(config, brains, seeds))  # Made in the job, which frees its large traces.
 
 
-def judge(curves: np.ndarray, arrivals_s: np.ndarray) -> list[Claim]:
+def judge(curves: np.ndarray, arrivals_s: np.ndarray) -> Iterator[Claim]:
     """Judge (run, generation, [F_D, F_P]) and each run's median arrival time."""
-    generations, claims = curves.shape[1], []
+    generations = curves.shape[1]
     for generation in sorted({generations, min(PUBLISHED_GENERATION, generations)}, reverse=True):
         reached = curves[:, generation - 1]
         passes = (reached >= PUBLISHED).all(axis=1)
         f_d, f_p = np.median(reached, axis=0)
-        claims.append(
-            Claim.judge(
-                f"F_D and F_P reach the published values by generation {generation}, "
-                f"in at least {NEEDED_IN_TEN} in 10 evolutions",
-                f"F_D {PUBLISHED_F_D}, F_P {PUBLISHED_F_P} at generation {PUBLISHED_GENERATION}, "
-                "in one evolution",
-                f"{passes.sum()} of {len(curves)}; median F_D {f_d:.3f}, F_P {f_p:.3f}",
-                10 * passes.sum() >= NEEDED_IN_TEN * len(curves),
-                intervals.wilson(passes, "evolutions"),
-                FITNESS_FIGURE,
-            )
+        yield Claim.judge(
+            f"F_D and F_P reach the published values by generation {generation}, "
+            f"in at least {NEEDED_IN_TEN} in 10 evolutions",
+            f"F_D {PUBLISHED_F_D}, F_P {PUBLISHED_F_P} at generation {PUBLISHED_GENERATION}, "
+            "in one evolution",
+            f"{passes.sum()} of {len(curves)}; median F_D {f_d:.3f}, F_P {f_p:.3f}",
+            10 * passes.sum() >= NEEDED_IN_TEN * len(curves),
+            intervals.wilson(passes, "evolutions"),
+            FITNESS_FIGURE,
         )
-    arrival_s = np.median(arrivals_s)
-    claims.append(
-        Claim.judge(
-            "The agent arrives within a third of the published time either way "
-            "(the motor gain and the distances were chosen to fit it)",
-            f"about {PUBLISHED_ARRIVAL_S} s",
-            f"median {arrival_s:.0f} s; evolutions from {arrivals_s.min():.0f} to "
-            f"{arrivals_s.max():.0f} s",
-            bool(abs(arrival_s / PUBLISHED_ARRIVAL_S - 1) <= 1 / 3),
-            intervals.bootstrap(np.median, arrivals_s, "evolutions", ".0f"),
-            PATH_FIGURE,
-        )
+    arrival_s, soonest_s, latest_s = np.median(arrivals_s), arrivals_s.min(), arrivals_s.max()
+    yield Claim.judge(
+        "The agent arrives within a third of the published time either way "
+        "(the motor gain and the distances were chosen to fit it)",
+        f"about {PUBLISHED_ARRIVAL_S} s",
+        f"median {arrival_s:.0f} s; evolutions from {soonest_s:.0f} to {latest_s:.0f} s",
+        bool(abs(arrival_s / PUBLISHED_ARRIVAL_S - 1) <= 1 / 3),
+        intervals.bootstrap(np.median, arrivals_s, "evolutions", ".0f"),
+        PATH_FIGURE,
     )
-    return claims
 
 
 def _trace(config: PhonotaxisConfig, brain: BrainFile, seed: int) -> dict[str, np.ndarray]:

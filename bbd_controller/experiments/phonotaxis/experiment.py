@@ -1,4 +1,4 @@
-"""The phonotaxis experiment: its adapters, its summary of scores, and the report of a run."""
+"""The phonotaxis experiment: its adapters, its genome, its scores, and the report of a run."""
 
 import math
 from typing import Any
@@ -8,17 +8,34 @@ import numpy as np
 from bbd_controller.adapters.hearing.listener import START_M
 from bbd_controller.adapters.range_rate import RangeRate
 from bbd_controller.adapters.wheels import Wheels
+from bbd_controller.brains.batch import Genome, Parameters
+from bbd_controller.brains.gene_map import Free
+from bbd_controller.brains.oscillator.genome import wired_genome
 from bbd_controller.core.adapter import Adapters
 from bbd_controller.core.signals import ODOMETRY_TOPIC, RANGE_TOPIC, Outcome, Readings, Twist
-from bbd_controller.experiments.base import Experiment, RunContext, Score
+from bbd_controller.experiments.base import Channels, Experiment, RunContext, Score
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
-from bbd_controller.experiments.phonotaxis.genome import genome
 from bbd_controller.experiments.phonotaxis.task import PhonotaxisTask, scenery
 from bbd_controller.runtime.observer import Observer, Reporting, pose, velocity
 
 
 def _adapters(config: PhonotaxisConfig, _: RunContext) -> Adapters:
     return Adapters([RangeRate(config.task.max_jump_m, config.dt_s)], Wheels(config.body))
+
+
+def _genome(config: PhonotaxisConfig, inputs: Channels, outputs: Channels) -> Genome:
+    """The thesis's network (eq. 5.1): the last oscillator is driven only by the sound wave."""
+    network = config.network
+    is_sensor = np.arange(network.oscillators) == network.oscillators - 1
+    wavenumber = Free(network.wavenumber_radpm, is_sensor[:, None])
+    wired = wired_genome(network, inputs, outputs, wavenumber, ~is_sensor)
+
+    def decode(genes: np.ndarray) -> Parameters:
+        values = wired.decode(genes)
+        values["input_gain"][-1] *= -2  # The wave travels there and back.
+        return values
+
+    return wired._replace(decode=decode)
 
 
 def _summarise(_: PhonotaxisConfig, trials: Score) -> dict[str, Any]:
@@ -88,7 +105,7 @@ EXPERIMENT = Experiment(
     scenery=scenery,
     score=PhonotaxisTask.score,
     summarise=_summarise,
-    genome=genome,
+    genome=_genome,
     reporting=Reporting(
         topics=(ODOMETRY_TOPIC, RANGE_TOPIC),
         row=_row,

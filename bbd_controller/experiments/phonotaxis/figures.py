@@ -10,16 +10,8 @@ from matplotlib.figure import Figure
 
 from bbd_controller.core.interventions import Move, moves_in
 from bbd_controller.core.signals import Outcome, Scenery
-from bbd_controller.plotting.drawing import (
-    BLUE,
-    GREEN,
-    GREY,
-    PURPLE,
-    RED,
-    broken_at_wraps,
-    draw_floor,
-    save,
-)
+from bbd_controller.plotting import drawing
+from bbd_controller.plotting.drawing import BLUE, GREEN, GREY, PURPLE, RED, draw_floor, save
 from bbd_controller.runtime.observer import Observer
 
 Series = Mapping[str, np.ndarray]
@@ -72,26 +64,17 @@ def draw_dynamics(path: Path, series: Series, natural_radps: np.ndarray, arrival
     frequency.plot(time_s, series["frequency_radps"][:, -1], color=BLUE, label="received")
     order.plot(time_s, series["order_parameter"], color=BLUE)
     for i, colour in enumerate((RED, GREEN, PURPLE)):
-        frequency.axhline(
-            natural_radps[i], color=colour, linestyle="--", label=f"$\\omega_{i + 1}$"
-        )
+        frequency.axhline(natural_radps[i], color=colour, ls="--", label=f"$\\omega_{i + 1}$")
     for i, colour in enumerate((RED, GREEN, BLUE)):
-        phase_rad = broken_at_wraps(relative_rad[:, i])
+        phase_rad = drawing.broken_at_wraps(relative_rad[:, i])
         phases.plot(time_s, phase_rad, color=colour, label=f"$\\phi_{{1{i + 2}}}$")
     for i, (colour, side) in enumerate(((RED, "right"), (GREEN, "left"))):
         motors.plot(time_s, np.sin(relative_rad[:, i]), color=colour, label=side)
-    labels = (
-        "frequency (rad/s)",
-        "order parameter r",
-        "relative phase (rad)",
-        "motor, sin $\\phi$",
-    )
+    labels = "frequency (rad/s)", "order parameter r", "relative phase (rad)", "motor, sin $\\phi$"
     for axes, letter, label in zip(panels, "abcd", labels, strict=True):
         axes.set_ylabel(f"{letter}) {label}")
         if np.isfinite(arrival_s):
-            axes.axvline(
-                arrival_s, color=GREY, linestyle=":", label="arrival" if letter == "b" else None
-            )
+            axes.axvline(arrival_s, color=GREY, ls=":", label="arrival" if letter == "b" else None)
         if axes.get_legend_handles_labels()[0]:
             axes.legend(frameon=False, loc="center left", bbox_to_anchor=(1.0, 0.5))
     motors.set_xlabel("time (s)")

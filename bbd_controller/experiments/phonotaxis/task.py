@@ -161,10 +161,8 @@ class PhonotaxisTrials(VectorTask):
         nearly_halted: Any = 0.0
         if self.mode == "evolve" and "brain.halt_level" in state:  # A gradient towards halting.
             nearly_halted = 0.5 / (1 + np.maximum(1 - state["brain.halt_level"].max(axis=0), 0))
-        halting = np.where(
-            metrics["stopped"], 2 - metrics["stop_s"] / config.duration_s, nearly_halted
-        )
-        return np.asarray(total + success * halting)
+        halted = 2 - metrics["stop_s"] / config.duration_s
+        return np.asarray(total + success * np.where(metrics["stopped"], halted, nearly_halted))
 
 
 class PhonotaxisTask(CompiledTask):

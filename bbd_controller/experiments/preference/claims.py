@@ -12,14 +12,8 @@ from bbd_controller.experiments.preference.config import PreferenceConfig
 from bbd_controller.experiments.preference.protocols import PAIRS, BrainTester, ChoiceStats
 from bbd_controller.jobs.job import in_pieces
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim
-from bbd_controller.reproduce.context import (
-    Pictures,
-    Protocol,
-    ReproduceContext,
-    pictured,
-    shown_in,
-)
+from bbd_controller.reproduce.claim import Claim, shown_in
+from bbd_controller.reproduce.context import Pictures, Protocol, ReproduceContext, pictured
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.evolve import Evolution
 from bbd_controller.runtime.setup import Setup
@@ -63,18 +57,14 @@ def protocol(config: PreferenceConfig, run: ReproduceContext) -> Protocol:
     tester = BrainTester(config, brain, seeds)
     mapped = (seeds[[n]] for n in range(run.size(_MAPPED, _QUICK_MAPPED)))
     camera_seeds = fresh_seeds(run.seed, run.size(CAMERA_TRIALS, _TRIALS_PER_JOB)).tolist()
-    cases = {
-        "as evolved": (False, False),
-        "frozen": (True, False),
-        "sensors crossed": (False, True),
-    }
-    runs = range(run.size(RUNS, _QUICK_RUNS))
+    cases = {"as evolved": {}, "frozen": {"frozen": True}, "sensors crossed": {"crossed": True}}
+    runs = run.seeds(RUNS, _QUICK_RUNS)
     done = yield {
-        "evolution": [partial(_evolved, config, run.seed * RUNS + n, seeds) for n in runs],
+        "evolution": [partial(_evolved, config, seed, seeds) for seed in runs],
         "series": [partial(_series_stats, tester, config)],
         "maps": [partial(BrainTester.maps, BrainTester(config, brain, seed)) for seed in mapped],
         "swaps": [partial(BrainTester.swaps, tester, SWAP_SHARES)],
-        "later": [partial(BrainTester.choices_later, tester, *case) for case in cases.values()],
+        "later": [partial(BrainTester.choices_later, tester, **case) for case in cases.values()],
         "camera": [partial(_through_camera, s) for s in in_pieces(camera_seeds, _TRIALS_PER_JOB)],
     }
 
@@ -115,6 +105,7 @@ def _run_length(sequences: np.ndarray) -> dict[str, float]:
 
 def judge_choices(stats: ChoiceStats) -> list[Claim]:
     each = stats.by_sequence
+    lengths = intervals.bootstrap(_run_length, each, "sequences", ".1f")
     return [
         Claim.judge(
             f"Of {PAIRS} pairs of lights, it ends at one in at least {ARRIVALS_NEEDED:.0%}",
@@ -130,9 +121,7 @@ def judge_choices(stats: ChoiceStats) -> list[Claim]:
             f"{stats.run_length:.1f} visits in a row against {stats.shuffled_run_length:.1f}, "
             f"p = {stats.shuffle_p:.3f}; {stats.changed:.0%} of sequences change",
             stats.shuffle_p < 0.01 and stats.changed > 0.5,
-            intervals.bootstrap(_run_length, each, "sequences", ".1f")
-            + "; "
-            + intervals.wilson({"change": each[:, 1] > 0}, "sequences"),
+            f"{lengths}; " + intervals.wilson({"change": each[:, 1] > 0}, "sequences"),
         ),
         Claim.judge(
             "Its neurons are in the chosen light's bands for most of the time",

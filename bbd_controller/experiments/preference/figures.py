@@ -11,15 +11,8 @@ from matplotlib.figure import Figure
 from bbd_controller.core.interventions import Move, moves_in
 from bbd_controller.core.signals import Outcome
 from bbd_controller.experiments.preference.task import NEITHER
-from bbd_controller.plotting.drawing import (
-    BLUE,
-    COLOURS,
-    GREY,
-    ORANGE,
-    draw_floor,
-    legend_above,
-    save,
-)
+from bbd_controller.plotting import drawing
+from bbd_controller.plotting.drawing import BLUE, COLOURS, GREY, ORANGE, legend_above, save
 from bbd_controller.runtime.observer import Observer
 from bbd_controller.runtime.path_figure import known_points_m
 
@@ -39,7 +32,7 @@ def draw_path(
             label = f"light {name}" if number == 1 else None
             axes.plot(*place_m, "*", color=colour, markersize=12, label=label)
             axes.annotate(str(number), place_m, (5, 5), textcoords="offset points", fontsize=8)
-    draw_floor(axes, points_m, None, moves)
+    drawing.draw_floor(axes, points_m, None, moves)
 
 
 def draw_run(run: Observer, outcome: Outcome) -> Figure:
@@ -71,9 +64,7 @@ def draw_maps(path: Path, maps: np.ndarray, commitment: np.ndarray, marks: Seque
     for letter, number in zip("abcd", picked, strict=True):
         for choice, (label, colour) in kinds.items():
             points_deg = angles_deg[np.argwhere(maps[number] == choice).T]
-            axes[letter].plot(
-                *points_deg, "o", color=colour, label=label if letter == "a" else None
-            )
+            axes[letter].plot(*points_deg, "o", color=colour, label=label if letter == "a" else "")
         axes[letter].set(title=f"After {number} pairs", xlabel="bearing of A (°)", aspect=1)
     axes["a"].set_ylabel("bearing of B (°)")
     figure.legend(loc="outside upper center", ncols=3, frameon=False)

@@ -77,15 +77,11 @@ class BrainTester:
         present(agents, range(pairs))
         return agents
 
-    def _next_choices(self, agents: Batch) -> np.ndarray:
-        present(agents, range(SETTLING_PAIRS, SETTLING_PAIRS + PAIRS))
-        return task.choice(self._config, agents.task.history(SETTLING_PAIRS).final_m)
-
     def series(self) -> task.PairResult:
         shown: task.PairResult = self._after(PAIRS).task.history()
         return shown
 
-    def choices_later(self, frozen: bool, crossed: bool) -> np.ndarray:
+    def choices_later(self, frozen: bool = False, crossed: bool = False) -> np.ndarray:
         """Return settled agents' choices, with plasticity frozen or left and right exchanged."""
         agents = self._after(SETTLING_PAIRS)
         if frozen:
@@ -93,7 +89,8 @@ class BrainTester:
         if crossed:
             weight = agents.state["brain.input_weight"]
             agents.state.fill({"brain.input_weight": weight[:, [1, 0, 3, 2]]})
-        return self._next_choices(agents)
+        present(agents, range(SETTLING_PAIRS, SETTLING_PAIRS + PAIRS))
+        return task.choice(self._config, agents.task.history(SETTLING_PAIRS).final_m)
 
     def swaps(self, shares: np.ndarray) -> np.ndarray:
         """Swap the lights when each share of the way to the chosen one has been covered.

@@ -130,12 +130,9 @@ class PreferenceTrials(VectorTask):
 
     def stages(self) -> Iterator[int]:
         """To evaluate, a trial is as many whole pairs as fit in `duration_s`, and at least one."""
-        config = self.config
-        counts = {
-            "evolve": config.training.presentations,
-            "evaluate": config.presentations_per_trial,
-        }
-        for number in range(counts[self.mode]) if self.mode in counts else count():
+        training, per_trial = self.config.training, self.config.presentations_per_trial
+        numbers = {"evolve": range(training.presentations), "evaluate": range(per_trial)}
+        for number in numbers.get(self.mode, count()):
             yield from self.present(number)
 
     def present(self, number: int) -> Iterator[int]:
@@ -221,14 +218,13 @@ class PreferenceTask(CompiledTask):
         self.state.view("lights.y_m")[_LAMPS.index(name)] = y_m
 
     def outcome(self) -> Outcome:
+        trial = self.trial
         presentations = [
             {
                 "lights_m": lights_m[..., 0].T.tolist(),
                 "final_distances_m": final_m.ravel().tolist(),
                 "chose": {0: "A", 1: "B"}.get(choice(self.config, final_m).item()),
             }
-            for lights_m, (final_m, _) in zip(
-                self.trial.lights_m, self.trial.presented, strict=True
-            )
+            for lights_m, (final_m, _) in zip(trial.lights_m, trial.presented, strict=True)
         ]
         return {"presentations": presentations}

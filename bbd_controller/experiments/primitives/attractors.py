@@ -22,10 +22,8 @@ PLAIN_RNN = Design(
 )
 DESCENT = Descent(epochs=600, batch=4, rate=0.01)
 # Predictions must diverge from a chaotic sequence, so feedback would teach it to damp the chaos.
-_FOR_CHAOS = (
-    PLAIN_RNN.model_copy(update={"feedback": 0.0, "noise": 0.04}),
-    Descent(epochs=1200, batch=4, rate=0.01),
-)
+_CHAOTIC_RNN = PLAIN_RNN.model_copy(update={"feedback": 0.0, "noise": 0.04})
+_FOR_CHAOS = _CHAOTIC_RNN, Descent(epochs=1200, batch=4, rate=0.01)
 _SEQUENCES, _STEPS = 16, 150
 _TURN_RAD, _GOLDEN = math.tau / 23.7, (1 + math.sqrt(5)) / 2
 _LORENZ_STEP, _SUBSTEPS = 0.05, 5

@@ -22,17 +22,12 @@ from bbd_controller.experiments.primitives import (
     training,
 )
 from bbd_controller.experiments.primitives.config import PrimitivesConfig
+from bbd_controller.jobs.job import Job
 from bbd_controller.learning.training_run import complete
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim
-from bbd_controller.reproduce.context import (
-    Pictures,
-    Protocol,
-    ReproduceContext,
-    pictured,
-    shown_in,
-)
-from bbd_controller.reproduce.significance import SIGNIFICANT, chance_of_lower
+from bbd_controller.reproduce.claim import Claim, shown_in
+from bbd_controller.reproduce.context import Pictures, Protocol, ReproduceContext, pictured
+from bbd_controller.reproduce.intervals import SIGNIFICANT, chance_of_lower
 
 ATTRACTORS_FIGURE, STREAM_FIGURE = "figure_2.png", "figure_4.png"
 TIMESCALES_FIGURE = "timescales.png"
@@ -67,37 +62,28 @@ def protocol(config: PrimitivesConfig, run: ReproduceContext) -> Protocol:
         raise UserError(
             "reproduce starts from the arm's movements and biases, and adds the objects"
         )
-    seeds = range(run.seed * RUNS, run.seed * RUNS + run.size(RUNS, _QUICK_RUNS))
+    seeds = run.seeds(RUNS, _QUICK_RUNS)
     layer = read_file(share_dir() / "config" / "primitives_objects.yaml", type(config))
     seeing, programs = changed(config, layer, "reproduce"), (objects.BASIC, objects.COMBINED)
-    demos = yield {
-        "takes": [partial(training.object_demonstrations, seeing, p, seeds[0]) for p in programs]
-    }
-    basic, new = demos["takes"]
+    takes = [partial(training.object_demonstrations, seeing, p, seeds[0]) for p in programs]
+    basic, new = (yield {"takes": takes})["takes"]
 
     # The three timescales, and each of the faster two for all units.
     taus = [getattr(seeing.network, name) for name in _TAUS]
-    designs = {
-        ", ".join(f"{tau:g}" for tau in own): changed(
-            seeing.network, dict(zip(_TAUS, own, strict=True)), "reproduce"
-        )
-        for own in (taus, [taus[0]] * 3, [taus[1]] * 3)
-    }
+    jobs: dict[str, list[Job]] = {}
+    labels = {", ".join(f"{t:g}" for t in own): own for own in (taus, [taus[0]] * 3, [taus[1]] * 3)}
+    for label, own in labels.items():
+        design = changed(seeing.network, dict(zip(_TAUS, own, strict=True)), "reproduce")
+        learn = partial(recombination.errors, design, seeing.training, basic, new)
+        jobs[f"time constants {label}"] = [partial(learn, seed) for seed in seeds]
     few = seeds[: run.size(RUNS, _QUICK_BIAS_RUNS)]
-    done = yield {
-        **{
-            f"time constants {label}": [
-                partial(recombination.errors, design, seeing.training, basic, new, seed)
-                for seed in seeds
-            ]
-            for label, design in designs.items()
-        },
+    done = yield jobs | {
         "parametric bias": [partial(_biases, config, seed, seed == seeds[0]) for seed in few],
         **{kind: [partial(attractors.learn, kind, s) for s in seeds] for kind in dynamics.KINDS},
     }
 
     learned = {kind: done[kind] for kind in dynamics.KINDS}
-    errors = {label: np.array(done[f"time constants {label}"]) for label in designs}
+    errors = {label: np.array(done[f"time constants {label}"]) for label in labels}
     *successes, pictures = zip(*done["parametric bias"], strict=True)
     run.keep(pictures[0])
     figures.draw_attractors(run.folder / ATTRACTORS_FIGURE, learned)
@@ -115,19 +101,18 @@ def _over_trainings(successes: np.ndarray) -> str:
 
 
 def judge_attractors(learned: Mapping[str, Sequence[dynamics.Attractor]]) -> Claim:
-    right = {kind: sum(each.is_a(kind) for each in own) for kind, own in learned.items()}
-    descriptions = [
-        "{}: {} of {} (exponents {:+.4f}, {:+.4f})".format(
-            kind, right[kind], len(own), *np.median([each.exponents for each in own], axis=0)
-        )
-        for kind, own in learned.items()
-    ]
+    right = {kind: [each.is_a(kind) for each in own] for kind, own in learned.items()}
+    descriptions = []
+    for kind, own in learned.items():
+        first, second, *_ = np.median([each.exponents for each in own], axis=0)
+        exponents = f"exponents {first:+.4f}, {second:+.4f}"
+        descriptions.append(f"{kind}: {sum(right[kind])} of {len(own)} ({exponents})")
     return Claim.judge(
         "A plain network learns each kind of attractor, told by both exponents and spectrum",
         "a fixed point, a limit cycle, a torus and chaos; our mark is most runs of each",
         "; ".join(descriptions),
-        all(2 * right[kind] > len(own) for kind, own in learned.items()),
-        intervals.wilson({k: [a.is_a(k) for a in own] for k, own in learned.items()}, "trainings"),
+        all(2 * sum(own) > len(own) for own in right.values()),
+        intervals.wilson(right, "trainings"),
         ATTRACTORS_FIGURE,
     )
 

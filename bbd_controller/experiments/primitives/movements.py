@@ -34,9 +34,8 @@ def trajectory(name: str, start_rad: np.ndarray, time_s: np.ndarray) -> np.ndarr
     own = MOVEMENTS[name]
     offset_rad = start_rad - own.centre_rad
     phase_rad = np.arctan2(offset_rad @ own.sine_rad, offset_rad @ own.cosine_rad)
-    goal_rad = own.at(
-        phase_rad + (2 * np.pi * time_s / own.period_s if own.period_s else 0 * time_s)
-    )
+    turned_rad = 2 * np.pi * time_s / own.period_s if own.period_s else 0 * time_s
+    goal_rad = own.at(phase_rad + turned_rad)
     return np.asarray(goal_rad + np.outer(np.exp(-time_s / _APPROACH_S), start_rad - goal_rad[0]))
 
 

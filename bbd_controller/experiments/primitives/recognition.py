@@ -13,13 +13,7 @@ from bbd_controller.experiments.primitives import movements
 NOISE_RAD, TEMPO = 0.05, (0.9, 1.1)
 EXAMPLE_S, SEGMENT_S, SEGMENTS = 4.0, (4.0, 7.0), 20
 PROMPT_S = 2.0  # A change is found if the new movement is named this soon, and is then kept.
-_RECOGNITION_TUNING = {
-    "intention": "none",
-    "feedback": 0.5,
-    "window": 12,
-    "iterations": 10,
-    "rate": 0.1,
-}
+_TUNING = {"intention": "none", "feedback": 0.5, "window": 12, "iterations": 10, "rate": 0.1}
 
 
 class Stream(NamedTuple):
@@ -70,7 +64,7 @@ def recognise_stream(file: BrainFile, random: np.random.Generator) -> Stream:
         at_rad = trajectory_rad[-1]
         pieces.append(seen)
     angles_rad, brain, probes = np.concatenate(pieces), PredictiveBrain(file, dt_s), []
-    brain.tune(_RECOGNITION_TUNING)
+    brain.tune(_TUNING)
     brain.step({"angles": model.scale.denormalise(model.opening[-1])})  # It waits for this posture.
     for row in angles_rad:
         brain.step({"angles": row})

@@ -11,19 +11,16 @@ from bbd_controller.brains.predictive.storage import Scale
 from bbd_controller.learning.descent import Descent, trained
 from bbd_controller.recording.demonstrations.samples import Demonstration
 
+_Demos = Sequence[Demonstration]
 
-def _objective(
-    design: Design, demos: Sequence[Demonstration], scale: Scale, seed: int
-) -> NetworkObjective:
+
+def _objective(design: Design, demos: _Demos, scale: Scale, seed: int) -> NetworkObjective:
     labels = np.unique([demo.movement for demo in demos], return_inverse=True)[1].tolist()
     return NetworkObjective(design, [scale.normalise(demo.values) for demo in demos], labels, seed)
 
 
 def _closed_loop_error(
-    objective: NetworkObjective,
-    parameters: np.ndarray,
-    demos: Sequence[Demonstration],
-    scale: Scale,
+    objective: NetworkObjective, parameters: np.ndarray, demos: _Demos, scale: Scale
 ) -> float:
     """Each demonstration gives only its first steps, which show where the ball is."""
     labels = np.unique([demo.movement for demo in demos], return_inverse=True)[1]
@@ -34,11 +31,7 @@ def _closed_loop_error(
 
 
 def errors(
-    design: Design,
-    descent: Descent,
-    basic: Sequence[Demonstration],
-    new: Sequence[Demonstration],
-    seed: int,
+    design: Design, descent: Descent, basic: _Demos, new: _Demos, seed: int
 ) -> tuple[float, float]:
     """Return the errors in closed loop on the basic sequences, and then on the new ones.
 
@@ -54,7 +47,5 @@ def errors(
     kept = recurrent * (slow[:, None] | slow)
     steps[...], mean_steps[...] = 0, 0
     recurrent[...] = kept
-    return (
-        _closed_loop_error(first, learned, basic, scale),
-        _closed_loop_error(second, trained(second, descent, seed), new, scale),
-    )
+    basic_error = _closed_loop_error(first, learned, basic, scale)
+    return basic_error, _closed_loop_error(second, trained(second, descent, seed), new, scale)

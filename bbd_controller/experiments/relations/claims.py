@@ -58,11 +58,8 @@ def satisfies(listener: Listener, premises: Sequence[Sentence]) -> bool:
     is_compact = all(np.ptp(np.argwhere(mask), axis=0).max() < 5 for mask in masks.values())
     offsets = [(at[each.target] - at[each.reference], str(each.relation)) for each in premises]
     is_apart = np.sum(list(masks.values()), axis=0).max() == 1
-    return (
-        is_compact
-        and is_apart
-        and all(deviation_deg(*o) < scenes.HOLDS_WITHIN_DEG for o in offsets)
-    )
+    fits = all(deviation_deg(*offset) < scenes.HOLDS_WITHIN_DEG for offset in offsets)
+    return is_compact and is_apart and fits
 
 
 def random_premises(listener: Listener, seed: int) -> list[Sentence]:
@@ -138,19 +135,18 @@ def protocol(config: RelationsConfig, run: ReproduceContext) -> Protocol:
     seeds = fresh_seeds(run.seed, 2 * count + count // 4).tolist()
     picks = [_Case(seed, number % 4 > 0, False) for number, seed in enumerate(seeds[:count])]
     wheres, map_seeds = [_Case(s, True, True) for s in seeds[count : 2 * count]], seeds[2 * count :]
+    slides = map_seeds[:_SLIDES_MAPS]
     done = yield {
         "pictures": [partial(_pictures, config, picks[:4] + wheres[:2])],
         "scenes": [partial(_scenes, config, c) for c in in_pieces(picks + wheres, _IN_A_JOB)],
-        "slides": [
-            partial(_slides_map, config, s, s == map_seeds[0]) for s in map_seeds[:_SLIDES_MAPS]
-        ],
+        "slides": [partial(_slides_map, config, seed, seed == slides[0]) for seed in slides],
         "maps": [partial(_maps, config, s) for s in in_pieces([*enumerate(map_seeds)], _IN_A_JOB)],
     }
     right = [each for some in done["scenes"] for each in some]
     built, refused = zip(*(each for some in done["maps"] for each in some), strict=True)
     holds, measured, pictures = zip(*done["slides"], strict=True)
     run.keep(done["pictures"][0] | pictures[0])
-    unmatched = right[:count:4]
+    said, unmatched = right[count:], right[:count:4]
     return [
         _share(
             "A relation picks its object from others of its colour, or finds that none matches",
@@ -160,12 +156,7 @@ def protocol(config: RelationsConfig, run: ReproduceContext) -> Protocol:
             f", with {sum(unmatched)} of the {len(unmatched)} that have no match",
             np.mean(unmatched).item() >= _PASS_SHARE,
         ),
-        _share(
-            "It says where one object is, relative to another",
-            right[count:],
-            "scenes",
-            SCENES_FIGURE,
-        ),
+        _share("It says where one object is, relative to another", said, "scenes", SCENES_FIGURE),
         Claim.judge(
             "The slides' four premises give a map that satisfies them all, and answers from it",
             _PUBLISHED,

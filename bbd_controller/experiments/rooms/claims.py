@@ -12,14 +12,8 @@ from bbd_controller.experiments.rooms.training import RoomsTraining, simulated_t
 from bbd_controller.experiments.rooms.travels import Travel, scores, travel
 from bbd_controller.learning.training_run import complete
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim
-from bbd_controller.reproduce.context import (
-    Pictures,
-    Protocol,
-    ReproduceContext,
-    pictured,
-    shown_in,
-)
+from bbd_controller.reproduce.claim import Claim, shown_in
+from bbd_controller.reproduce.context import Pictures, Protocol, ReproduceContext, pictured
 
 FIGURE = "experts.png"
 RUNS, _QUICK_RUNS, FRESH_TRAVELS = 5, 2, 4
@@ -45,18 +39,13 @@ def _run(
     if not is_shown:
         return [*trained, *untrained], {}
     winners = [gates.argmax(axis=1) + 1 for gates in _gates(model, fresh[0])]
-    picture = pictured(FIGURE, figures.draw_maps, *fresh[0].points_m.T, winners, "A fresh travel")
-    return [*trained, *untrained], picture
+    return [*trained, *untrained], pictured(FIGURE, figures.draw_travel, fresh[0].points_m, winners)
 
 
 def protocol(config: RoomsConfig, run: ReproduceContext) -> Protocol:
-    travels = yield {
-        "known": [partial(simulated_travels, config, run.seed)],
-        "fresh": [
-            partial(travel, config, s) for s in fresh_seeds(run.seed, FRESH_TRAVELS).tolist()
-        ],
-    }
-    seeds = range(run.seed * RUNS, run.seed * RUNS + run.size(RUNS, _QUICK_RUNS))
+    fresh = [partial(travel, config, s) for s in fresh_seeds(run.seed, FRESH_TRAVELS).tolist()]
+    travels = yield {"known": [partial(simulated_travels, config, run.seed)], "fresh": fresh}
+    seeds = run.seeds(RUNS, _QUICK_RUNS)
     one = partial(_run, config, travels["known"][0], travels["fresh"])
     done = yield {"training": [partial(one, seed, seed == seeds[0]) for seed in seeds]}
     found, pictures = zip(*done["training"], strict=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -29,23 +30,15 @@ def maps(
             style = {"color": _PALETTE[expert - 1], "label": str(expert), "s": 5}
             axes.scatter(x_m[own == expert], y_m[own == expert], **style)
         spacing = {"columnspacing": 0.4, "handletextpad": 0, "borderaxespad": 0, "markerscale": 2}
-        axes.legend(
-            title=f"{level} expert",
-            loc="lower center",
-            bbox_to_anchor=(0.5, 1),
-            ncols=8,
-            frameon=False,
-            **spacing,
-        )
+        above: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 8}
+        axes.legend(title=f"{level} expert", frameon=False, **above, **spacing)
         axes.set(xlabel="x (m)", ylabel="y (m)")
     return figure
 
 
-def draw_maps(
-    path: Path, x_m: np.ndarray, y_m: np.ndarray, winners: Sequence[np.ndarray], title: str
-) -> None:
-    figure = maps(x_m, y_m, winners, 11)
-    figure.suptitle(title)
+def draw_travel(path: Path, points_m: np.ndarray, winners: Sequence[np.ndarray]) -> None:
+    figure = maps(points_m[:, 0], points_m[:, 1], winners, 11)
+    figure.suptitle("A fresh travel")
     save(figure, path)
 
 

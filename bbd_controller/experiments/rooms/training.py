@@ -7,14 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from bbd_controller.brains.predictive import storage
-from bbd_controller.brains.predictive.hierarchy import (
-    LEVELS,
-    Hierarchy,
-    HierarchyMetadata,
-    mixture_arrays,
-    pool_gates,
-)
+from bbd_controller.brains.predictive import hierarchy, storage
+from bbd_controller.brains.predictive.hierarchy import Hierarchy, HierarchyMetadata, pool_gates
 from bbd_controller.brains.predictive.mixture import Mixture, MixtureObjective
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.errors import UserError
@@ -30,10 +24,8 @@ _UPPER_STARTS = 5
 
 
 def simulated_travels(config: RoomsConfig, seed: int) -> list[Travel]:
-    if (
-        config.ticks < 10 * config.network.stride
-        or config.ticks * config.task.travels > _MOST_TICKS
-    ):
+    all_ticks = config.ticks * config.task.travels
+    if config.ticks < 10 * config.network.stride or all_ticks > _MOST_TICKS:
         raise UserError(
             "duration_s should hold ten of network.stride, and all of task.travels at most "
             f"{_MOST_TICKS:,} ticks"
@@ -86,8 +78,8 @@ class RoomsTraining:
             (objective := self._upper(gates, start)).load(parameters)
             uppers.append(objective.mixture)
         upper = min(uppers, key=lambda each: sum(each.error(sequence) ** 2 for sequence in gates))
-        for name, mixture in zip(LEVELS, (lower, upper), strict=True):
-            arrays |= mixture_arrays(name, mixture)
+        for name, mixture in zip(hierarchy.LEVELS, (lower, upper), strict=True):
+            arrays |= hierarchy.mixture_arrays(name, mixture)
         metadata = HierarchyMetadata(dt_s=config.dt_s, signals=SIGNALS, network=config.network)
         return storage.write(metadata, arrays, ((SENSES,), config.network.channels), origin)
 

@@ -104,5 +104,5 @@ def test_transform_without_its_inverse_coupling_fails_two_claims():
     lines = (SHIPPED / "transform.yaml").read_text().splitlines()
     Path("transform.yaml").write_text("\n".join(x for x in lines if "from: body" not in x))
     config = configure("fields", None, ["trials=2", "architectures=."]).config
-    verdicts = [claim.verdict for claim in transform.claims(config, Path("a.png"), 0)]
+    verdicts = [claim.verdict for claim in transform.claims(config, 0)[0]]
     assert verdicts == ["reproduced", "differs", "differs"]

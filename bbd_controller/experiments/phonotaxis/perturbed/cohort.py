@@ -22,10 +22,8 @@ SAMPLE_PERIOD_S = 0.5
 SETTLING_SAMPLES = 50  # Left out at the start: about one turn of an agent.
 CYCLOID_TURNS = 2
 DELAY, LONGEST_DELAY_S = "disturbances.sensor_delay_s", 100
-_FIELDS = (
-    *("body.x_m", "body.y_m", "beacon.x_m", "beacon.y_m", "body.heading_turn"),
-    *("brain.phase_turn", "brain.advance_turn"),
-)
+_PLACES = "body.x_m", "body.y_m", "beacon.x_m", "beacon.y_m"
+_FIELDS = *_PLACES, "body.heading_turn", "brain.phase_turn", "brain.advance_turn"
 
 
 class Trace(NamedTuple):

@@ -85,12 +85,10 @@ def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
     axes["d"].set(xlabel="time (s)", ylabel="its order parameter r", xlim=(0, 200))
     axes["e"].plot(turning_s, repeats_s, "o", color=BLUE)
     axes["e"].plot(_PERIODS_S, _PERIODS_S, color=GREY, linewidth=0.8)
-    axes["e"].set(
-        xlabel="turning period (s)", ylabel="period of fitness in delay (s)", xlim=(0, 60)
-    )
-    axes["f"].plot(
-        trace.time_s, np.gradient(trace.distance_m[:, shown, 0], trace.time_s), color=BLUE
-    )
+    axes["e"].set(xlabel="turning period (s)", ylabel="period of fitness in delay (s)")
+    axes["e"].set_xlim(0, 60)
+    receding_mps = np.gradient(trace.distance_m[:, shown, 0], trace.time_s)
+    axes["f"].plot(trace.time_s, receding_mps, color=BLUE)
     axes["f"].set(xlabel="time (s)", ylabel="rate of its distance (m/s)", xlim=(0, 200))
     return [
         judge(

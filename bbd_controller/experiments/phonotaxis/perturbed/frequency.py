@@ -29,9 +29,8 @@ def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
     for key, scale in zip("abc", (0.9, 1, 1.4), strict=True):
         traces[scale].draw(axes[key], shown, f"agent {shown + 1}, times {scale}")
     for found, colour, label in (arrives, BLUE, "arrive"), (loops, RED, "arrive by a cycloid"):
-        axes["d"].plot(
-            SCALES, [each.sum() for each in found.values()], "o-", color=colour, label=label
-        )
+        counts = [each.sum() for each in found.values()]
+        axes["d"].plot(SCALES, counts, "o-", color=colour, label=label)
     axes["d"].set(xlabel="scale of the frequency", ylabel=f"agents, of {len(straight)}")
     axes["d"].legend(frameon=False)
     return [

@@ -21,15 +21,9 @@ _FAR_M = 50  # So that it never arrives, and all of a trial is pursuit.
 
 def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
     speed_mps = _SPEED_SHARE * cohort.config.body.top_speed_mps
-    trace = cohort.trace(
-        {
-            "duration_s": 2 * _SLOWS_AT_S,
-            "task.start_distance_m": _FAR_M,
-            "task.goal_speed_mps": speed_mps,
-            "task.goal_slows_at_s": _SLOWS_AT_S,
-            "task.goal_slows_to": _SLOWS_TO,
-        }
-    )
+    goal = {"goal_speed_mps": speed_mps, "goal_slows_at_s": _SLOWS_AT_S, "goal_slows_to": _SLOWS_TO}
+    task = {"start_distance_m": _FAR_M, **goal}
+    trace = cohort.trace({"duration_s": 2 * _SLOWS_AT_S, "task": task})
     half, distance_m = len(trace.time_s) // 2, trace.distance_m
     step_m = np.diff(trace.position_m, axis=0)
     closing = (step_m * np.conj(trace.goal_m - trace.position_m)[1:]).real > 0
@@ -41,9 +35,8 @@ def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
     gains = in_most_trials(distance_m[half] < distance_m[SETTLING_SAMPLES])
 
     figure = Figure(figsize=(11, 3.9), layout="constrained")
-    figure.suptitle(
-        f"A goal that flees at {speed_mps:g} m/s, and slows (compare figures 5.9, 5.10)"
-    )
+    title = f"A goal that flees at {speed_mps:g} m/s, and slows (compare figures 5.9, 5.10)"
+    figure.suptitle(title)
     path, distance, share = figure.subplots(1, 3)
     shown = int(np.argmax(1 * loops + gains + (slow > fast)))
     path_m = trace.position_m[:, shown, 0]

@@ -36,9 +36,8 @@ def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
     figure = Figure(figsize=(11, 3.8), layout="constrained")
     figure.suptitle("Each agent's two states (compare figure 5.3)")
     *pairs, detour = figure.subplots(1, 3)
-    for axes, values, label in zip(
-        pairs, (order, received), ("order parameter r", "received frequency (rad/s)"), strict=True
-    ):
+    labels = "order parameter r", "received frequency (rad/s)"
+    for axes, values, label in zip(pairs, (order, received), labels, strict=True):
         axes.plot(["approaching", "staying"], values, "o-", color=BLUE, linewidth=0.8, markersize=4)
         axes.set_ylabel(label)
         axes.margins(x=0.2)
