@@ -1,8 +1,8 @@
 """The brain families. Each owns its equations, tuning, lesions and genome."""
 
 import os
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 
 from bbd_controller.brains.family import Family
 from bbd_controller.core.brain_file import OWN, BrainFile, load_brain
@@ -14,20 +14,20 @@ from bbd_controller.core.yaml_text import read_yaml
 
 # A brain file picks from this table by name; it can never name code of its own.
 FAMILIES = {
-    "ctrnn": ("bbd_controller.brains.ctrnn.brain", "CtrnnBrain"),
-    "darwin": ("bbd_controller.brains.darwin.brain", "DarwinBrain"),
-    "fields": ("bbd_controller.brains.fields.brain", "FieldBrain"),
-    "predictive": ("bbd_controller.brains.predictive.brain", "PredictiveBrain"),
-    "intermittent": ("bbd_controller.brains.intermittent.brain", "ToadBrain"),
-    "kuramoto": ("bbd_controller.brains.oscillator.brain", "KuramotoBrain"),
-    "limbs": ("bbd_controller.brains.oscillator.limbs_brain", "LimbsBrain"),
-    OWN: ("bbd_controller.brains.own.brain", "OwnBrain"),
+    "ctrnn": "ctrnn.brain:CtrnnBrain",
+    "darwin": "darwin.brain:DarwinBrain",
+    "fields": "fields.brain:FieldBrain",
+    "predictive": "predictive.brain:PredictiveBrain",
+    "intermittent": "intermittent.brain:ToadBrain",
+    "kuramoto": "oscillator.brain:KuramotoBrain",
+    "limbs": "oscillator.limbs_brain:LimbsBrain",
+    OWN: "own.brain:OwnBrain",
 }
 EVOLVABLE = "ctrnn", "kuramoto", "intermittent"  # The families that have a genome.
 # What opens a YAML file with that key at its top. Any other is an anatomy.
 _DESCRIBED = {
-    "fields": ("bbd_controller.brains.fields.architecture_file", "open_architecture"),
-    "limbs": ("bbd_controller.brains.oscillator.limbs_file", "open_limbs"),
+    "fields": "fields.architecture_file:open_architecture",
+    "limbs": "oscillator.limbs_file:open_limbs",
 }
 
 
@@ -49,9 +49,9 @@ def open_brain(path: str | os.PathLike[str]) -> BrainFile:
     tree = read_yaml(path, "an anatomy or an architecture")
     if not isinstance(tree, dict):
         raise UserError(f"{path} should hold areas and projections, or fields, or limbs")
-    for key, (module, name) in _DESCRIBED.items():
+    for key, opener in _DESCRIBED.items():
         if key in tree:
-            file: BrainFile = getattr(import_module(module), name)(path)
+            file: BrainFile = resolve_name(f"{__name__}.{opener}")(path)
             return file
     from bbd_controller.brains.darwin import anatomy_file, subject
 
@@ -61,8 +61,7 @@ def open_brain(path: str | os.PathLike[str]) -> BrainFile:
 def family_type(name: str) -> type[Family]:
     if name not in FAMILIES:
         raise unknown("brain family", name, FAMILIES)
-    module, attribute = FAMILIES[name]
-    found: type[Family] = getattr(import_module(module), attribute)
+    found: type[Family] = resolve_name(f"{__name__}.{FAMILIES[name]}")
     return found
 
 

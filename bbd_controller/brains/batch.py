@@ -21,6 +21,11 @@ Parameters: TypeAlias = Mapping[str, np.ndarray]  # Brains are the last axis.
 _MOST_LISTED = 32  # Units that get a box each in the view.
 
 
+def count_in_use(rows: ArrayLike) -> int:
+    """Return how many rows there are up to the last that is not zero, and at least one."""
+    return int(np.flatnonzero(rows).max(initial=0)) + 1
+
+
 class BrainBatch(NamedTuple):
     """Brains of one family with the same channels."""
 
@@ -111,6 +116,7 @@ class BatchFamily(Family, Restorable):
         if HALTED in self.outputs:
             self._outputs[HALTED.name] = population.view("halted")
         self._observe, self._step = map(population.bind, (kernel.observe, kernel.step))
+        self.reset(0)
 
     def _live_kernel(self, tuning: Any) -> BrainKernel:
         """Its layout is the same under every tuning."""

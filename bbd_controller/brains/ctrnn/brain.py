@@ -7,12 +7,38 @@ import numpy as np
 from bbd_controller.brains.batch import BatchFamily, BrainBatch, BrainKernel, Parameters
 from bbd_controller.brains.ctrnn import network
 from bbd_controller.brains.ctrnn.genome import Network, general_genome
-from bbd_controller.brains.ctrnn.tuning import Tuning, tuned
+from bbd_controller.brains.lesions import Lesion, lesioned
 from bbd_controller.core.brain import HALTED, Plot, Signals, count_numbers
 from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.config import Settings, setting
 from bbd_controller.core.errors import UserError
 
 _LARGEST = 1e12  # Products of two parameters, and sums of those, then fit float32.
+_SILENT = -100.0  # Far below where the logistic function is flat.
+
+
+class Tuning(Settings):
+    """Changes that leave the file alone, and may come in mid-run."""
+
+    input_scale: float = setting("Multiplies every input weight.", -10, 10, 1.0)
+    plasticity_scale: float = setting(
+        "Multiplies every learning rate; 0 freezes weights.", 0, 100, 1.0
+    )
+    lesion: Lesion = setting("Neurons to hold at a rate of zero, from 1; 0 is none.", default=0)
+
+
+def tuned(parameters: Parameters, tuning: Tuning) -> dict[str, np.ndarray]:
+    """Return the parameters with the tuning applied. Weights are left, so a lesion can heal."""
+    result = {**parameters, "input_weight": parameters["input_weight"] * tuning.input_scale}
+    if "learning_rate_hz" in result:
+        result["learning_rate_hz"] = result["learning_rate_hz"] * tuning.plasticity_scale
+    if units := lesioned(tuning.lesion, len(parameters["bias"]), "neurons"):
+        # A vanishing gain on a vast bias: the rate no longer depends on the state.
+        for name, value in (("gain", 1e-20), ("bias", _SILENT * 1e20), ("learning_rate_hz", 0)):
+            if name in result:
+                result[name] = result[name].copy()
+                result[name][units] = value
+    return result
 
 
 class CtrnnBrain(BatchFamily):
@@ -67,7 +93,6 @@ class CtrnnBrain(BatchFamily):
             self._state |= {name: view(name) for name in ("halt_level", "halted")}
             self.plots += (Plot("halt_level", "halting output (halts at 1)"),)
         self._number_parts(len(self._rate))
-        self.reset(0)
 
     def probes(self) -> Signals:
         probes = {**self.snapshot(), "rate": self._rate.copy()}

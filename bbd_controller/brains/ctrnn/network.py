@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bbd_controller.brains.batch import Parameters
+from bbd_controller.brains.batch import Parameters, count_in_use
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import uniform
 from bbd_controller.kernels.compiler import Block, equation
@@ -55,19 +55,15 @@ def check_step(name: str, shortest_tau_s: float, dt_s: float, cure: str = "") ->
         )
 
 
-def _count_in_use(rows: ArrayLike) -> int:
-    return int(np.flatnonzero(rows).max(initial=0)) + 1
-
-
 def layout(parameters: Parameters, can_halt: bool = False) -> Layout:
     """Return the fields of a population. Last neurons that never send or sense cost less."""
     n, inputs = parameters["input_weight"].shape[:-1]
     outputs, plastic = len(parameters["readout"]), "learning_rate_hz" in parameters
-    sending = n if plastic else _count_in_use(parameters["weight"].any(axis=(0, 2)))
+    sending = n if plastic else count_in_use(parameters["weight"].any(axis=(0, 2)))
     return {
         **dict.fromkeys(("state", "rate", "gain", "gained_bias", "leak"), (n,)),
         "weight": (n, sending),
-        "input_weight": (_count_in_use(parameters["input_weight"].any(axis=(1, 2))), inputs),
+        "input_weight": (count_in_use(parameters["input_weight"].any(axis=(1, 2))), inputs),
         "inputs": (inputs,),
         "readout": (outputs, n),
         "readout_bias": (outputs,),

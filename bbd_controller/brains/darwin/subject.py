@@ -7,7 +7,7 @@ import numpy as np
 from bbd_controller.brains.darwin.anatomy import Anatomy
 from bbd_controller.brains.darwin.anatomy_file import checked_anatomy
 from bbd_controller.brains.darwin.network import Network
-from bbd_controller.brains.darwin.wiring import Synapses, fan_in, pathway_names
+from bbd_controller.brains.darwin.wiring import Synapses, fan_in, named_pathways
 from bbd_controller.core.brain_file import BrainFile, Header, text_array
 from bbd_controller.core.errors import UserError
 
@@ -17,8 +17,8 @@ _ANATOMY = "anatomy"  # UTF-8 bytes of JSON. Other arrays are named "<pathway nu
 
 def naive_file(anatomy: Anatomy, origin: dict[str, Any] | None = None) -> BrainFile:
     """Return a brain file without wiring, which is generated from the seed at each reset."""
-    channels = {"inputs": anatomy.input_channels, "outputs": anatomy.output_channels}
-    header = Header.model_validate({"family": FAMILY, **channels, "origin": origin or {}})
+    inputs, outputs = anatomy.input_channels, anatomy.output_channels
+    header = Header(family=FAMILY, inputs=inputs, outputs=outputs, origin=origin or {})
     return BrainFile(header, {_ANATOMY: text_array(anatomy.to_json())})
 
 
@@ -45,8 +45,7 @@ def saved_network(file: BrainFile, anatomy: Anatomy) -> Network | None:
     if set(file.arrays) == {_ANATOMY}:
         return None
     synapses, learned = {}, {}
-    pathways = zip(pathway_names(anatomy), anatomy.pathways(), strict=True)
-    for number, (name, pathway) in enumerate(pathways):
+    for number, (name, pathway) in enumerate(named_pathways(anatomy)):
         shape = (anatomy.areas[pathway.target].units, fan_in(anatomy, pathway))
         sources = _array(file, f"{number}_sources", shape, np.uint16)
         absent = anatomy.areas[pathway.source].units

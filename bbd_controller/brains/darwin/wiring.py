@@ -1,6 +1,7 @@
 """Generates synapses from an anatomy and a seed. Sources are chosen by integer arithmetic."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -41,22 +42,17 @@ def fan_in(anatomy: Anatomy, pathway: Pathway) -> int:
     return pathway.projection.fan_in or candidates(anatomy, pathway)
 
 
-def pathway_names(anatomy: Anatomy) -> list[str]:
-    """Return "A->B" for each pathway; a second one between the same areas is "A->B#2"."""
+def named_pathways(anatomy: Anatomy) -> Iterator[tuple[str, Pathway]]:
+    """Yield each pathway as "A->B"; a second one between the same areas is "A->B#2"."""
     seen: Counter[str] = Counter()
-    names = []
     for pathway in anatomy.pathways():
         seen[pathway.name] += 1
-        names.append(pathway.name + (f"#{seen[pathway.name]}" if seen[pathway.name] > 1 else ""))
-    return names
+        yield pathway.name + (f"#{seen[pathway.name]}" if seen[pathway.name] > 1 else ""), pathway
 
 
 def generate_synapses(anatomy: Anatomy, seed: int) -> dict[str, Synapses]:
     """Each pathway is seeded by its name, so adding an area leaves the other wiring unchanged."""
-    return {
-        name: _generate(anatomy, pathway, name, seed)
-        for name, pathway in zip(pathway_names(anatomy), anatomy.pathways(), strict=True)
-    }
+    return {name: _generate(anatomy, each, name, seed) for name, each in named_pathways(anatomy)}
 
 
 def _generate(anatomy: Anatomy, pathway: Pathway, name: str, seed: int) -> Synapses:

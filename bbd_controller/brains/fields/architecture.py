@@ -29,6 +29,7 @@ def _none_if_empty(value: Any) -> Any:
     return [] if value == "" else listed(value)
 
 
+Names = Annotated[tuple[str, ...], BeforeValidator(listed)]
 Over = Annotated[tuple[str, ...], BeforeValidator(_none_if_empty), Field(max_length=3)]
 PerAxis = Annotated[tuple[float, ...], BeforeValidator(listed), Field(max_length=3)]
 
@@ -90,12 +91,8 @@ class Weights(Settings):
 
 
 class Coupling(Settings):
-    sources: Annotated[tuple[str, ...], BeforeValidator(listed)] = Field(
-        alias="from", min_length=1, max_length=2
-    )
-    to: Annotated[tuple[str, ...], BeforeValidator(listed)] = Field(
-        min_length=1, max_length=MAX_PARTS
-    )
+    sources: Names = Field(alias="from", min_length=1, max_length=2)
+    to: Names = Field(min_length=1, max_length=MAX_PARTS)
     gain: float = setting("Its strength.", -_MOST, _MOST, default=1.0)
     blur: PerAxis = setting("sigma with which the first source is spread.", 0, _MOST, default=())
     shift: Count = setting("Cells by which its last axis is moved.", -_MOST, _MOST, default=0)

@@ -69,8 +69,7 @@ class Network:
             self._program.memory[at : at + len(constants)] = constants
 
     def step(self, steps: int = 1) -> None:
-        memory, ops, tables = self._arrays
-        self._run(memory, ops, tables, steps)
+        self._run(*self._arrays, steps)
 
     def run(self, duration_ms: float, **inputs: np.ndarray | float) -> None:
         """Set some inputs and simulate for `duration_ms`. Other inputs keep their values."""

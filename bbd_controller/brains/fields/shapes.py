@@ -78,9 +78,8 @@ def _evaluate(shape: Shape, axes: Sequence[Dimension]) -> np.ndarray:
     radius = np.sqrt(sum(offset * offset for offset in offsets))
     along = sum(offset * part for offset, part in zip(offsets, shape.towards, strict=True))
     length = math.sqrt(math.fsum(part * part for part in shape.towards))
-    deviation = np.maximum(
-        1 - along / (np.maximum(radius, 1e-9) * length), 0
-    )  # angle^2 / 2, nearly.
+    cosine = along / (np.maximum(radius, 1e-9) * length)
+    deviation = np.maximum(1 - cosine, 0)  # angle^2 / 2, nearly.
     cone = exp_negative(deviation / (shape.width * shape.width) + radius / shape.reach)
     return np.where(radius > 0, cone, 0.0)
 

@@ -31,12 +31,10 @@ class ToadBrain(BatchFamily):
         file.require_family("intermittent")
         if not _has_toad_channels(file.header):
             raise UserError("the brain is damaged: it should have 4 light sensors and 2 motors")
-        arrays = file.arrays
+        arrays, allowed = file.arrays, f"a number in (0, {_LARGEST}]"
         for name in toad.PARAMETERS:
             if name not in arrays or arrays[name].shape != () or not 0 < arrays[name] <= _LARGEST:
-                raise UserError(
-                    f"the brain is damaged: {name} should be a number in (0, {_LARGEST}]"
-                )
+                raise UserError(f"the brain is damaged: {name} should be {allowed}")
         return {name: arrays[name].astype(float)[None] for name in toad.PARAMETERS}
 
     @classmethod
@@ -65,10 +63,6 @@ class ToadBrain(BatchFamily):
             }
 
         return Genome(BrainFile(header, {}), len(spans), decode)
-
-    def __init__(self, file: BrainFile, dt_s: float) -> None:
-        super().__init__(file, dt_s)
-        self.reset(0)
 
     def probes(self) -> Signals:
         state = {name: self._state[name].copy() for name in ("aim", "threshold")}

@@ -71,13 +71,12 @@ class KuramotoBrain(BatchFamily):
         )
         self._sensing = np.flatnonzero(self._brains.parameters["input_gain"].any(axis=(1, 2)))
         self._number_parts(len(self._advance_turn))
-        self.reset(0)
 
     def _live_kernel(self, tuning: Tuning) -> BrainKernel:
         return self.kernel(self._brains, tuning, self._dt_s, plastic=True)
 
     def reset(self, seed: int) -> None:
-        self._learnt[...] = 0
+        self._population.view(f"hebbian.{_LEARNT}")[...] = 0
         super().reset(seed)
 
     def snapshot(self) -> Signals:

@@ -44,16 +44,13 @@ def wired_genome(
 ) -> Genome:
     """Each output is the sine of one phase relative to the first. The last output has phase 2."""
     n, motors = settings.oscillators, count_numbers(outputs) - (HALTED in outputs)
-    if n <= motors:
-        raise UserError(
-            f"network.oscillators should be at least {motors + 1}, for {motors} outputs"
-        )
+    if n < (least := motors + 1):
+        raise UserError(f"network.oscillators should be at least {least}, for {motors} outputs")
     units = settings.halting_units * (HALTED in outputs)
+    coupled = ~np.eye(n, dtype=bool) & receives_couplings[:, None]
     free = {
         "frequency_radps": Free(settings.frequency_radps),
-        "coupling_radps": Free(
-            settings.coupling_radps, ~np.eye(n, dtype=bool) & receives_couplings[:, None]
-        ),
+        "coupling_radps": Free(settings.coupling_radps, coupled),
         "input_gain": input_gain,
         **_HALTING,
     }

@@ -27,19 +27,6 @@ def flow_radps(
     return np.asarray(detuning_radps - np.multiply(a_radps, np.sin(phi)) - 2 * b * np.sin(2 * phi))
 
 
-def constants(
-    detuning_radps: ArrayLike, a_radps: ArrayLike, b_radps: ArrayLike, q: ArrayLike, dt_s: float
-) -> Values:
-    """`q` is in rad^2/s."""
-    per_tick = dt_s / math.tau
-    return {
-        "detuning_turn": np.multiply(detuning_radps, per_tick),
-        "a_turn": np.multiply(a_radps, per_tick),
-        "four_b_turn": np.multiply(b_radps, 4 * per_tick),
-        "noise_turn": np.sqrt(np.multiply(q, dt_s)) / math.tau,
-    }
-
-
 @equation
 def step(pair: Block) -> None:
     sin, cos = sin_cos(pair.phase_turn)
@@ -73,9 +60,19 @@ class Pairs:
         b_radps: ArrayLike,
         q: ArrayLike = 0,
     ) -> np.ndarray:
-        """Continue from the last run, and return the phases in radians as (samples, pairs)."""
-        self._state.fill(constants(detuning_radps, a_radps, b_radps, q, self._dt_s))
-        self._state.fill({"ticks": max(1, round(every_s / self._dt_s))})
+        """Continue from the last run, and return the phases in radians as (samples, pairs).
+
+        `q` is in rad^2/s.
+        """
+        per_tick = self._dt_s / math.tau
+        constants: Values = {
+            "detuning_turn": np.multiply(detuning_radps, per_tick),
+            "a_turn": np.multiply(a_radps, per_tick),
+            "four_b_turn": np.multiply(b_radps, 4 * per_tick),
+            "noise_turn": np.sqrt(np.multiply(q, self._dt_s)) / math.tau,
+            "ticks": max(1, round(every_s / self._dt_s)),
+        }
+        self._state.fill(constants)
         phase_rad = np.empty((round(duration_s / every_s), self._state.agents))
         for sample in phase_rad:
             self._steps()

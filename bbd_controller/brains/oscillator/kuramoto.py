@@ -10,12 +10,12 @@ phases. When one passes 1, the brain halts: its outputs are zero from then on.
 """
 
 import math
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bbd_controller.brains.batch import Parameters, count_in_use
 from bbd_controller.brains.oscillator import hebbian
 from bbd_controller.core.seeds import uniform
 from bbd_controller.kernels.compiler import Block, equation
@@ -39,28 +39,20 @@ def parameter_shapes(
     }
 
 
-def _in_use(parameters: Mapping[str, np.ndarray]) -> tuple[int, int, int]:
-    """Count the first oscillators that are coupled, the last that sense, and the first read out.
+def layout(parameters: Parameters, plastic: bool = False) -> Layout:
+    """Return the fields of a population with these parameters (agents last).
 
-    The rest have zero weights in every agent, and `step` is compiled without them.
+    `step` is compiled only for the first oscillators that are coupled, the last that sense, and the
+    first that are read out. The rest have zero weights in every agent.
     """
-    used = (
-        parameters["coupling_radps"].any(axis=(1, 2)),
-        parameters["input_gain"][::-1].any(axis=(1, 2)),
-        parameters["readout"].any(axis=(0, 2)),
-    )
-    coupled, sensing, read = (int(np.flatnonzero(rows).max(initial=0)) + 1 for rows in used)
-    return coupled, sensing, read
-
-
-def layout(parameters: Mapping[str, np.ndarray], plastic: bool = False) -> Layout:
-    """Return the fields of a population with these parameters (agents last)."""
     n, inputs = parameters["input_gain"].shape[:-1]
     outputs, units = len(parameters["readout"]), len(parameters["halt_bias"])
-    coupled, sensing, read = _in_use(parameters)
+    coupled = count_in_use(parameters["coupling_radps"].any(axis=(1, 2)))
+    sensing = count_in_use(parameters["input_gain"][::-1].any(axis=(1, 2)))
+    read = count_in_use(parameters["readout"].any(axis=(0, 2)))
     if plastic:
         learning = hebbian.plastic_couplings(parameters).any(axis=(1, 2))
-        coupled = max(coupled, int(np.flatnonzero(learning).max(initial=0)) + 1)
+        coupled = max(coupled, count_in_use(learning))
     return {
         # Entry 0 of `phase_turn` is theta_1; the others, like `sin` and `cos`, are relative to it.
         **dict.fromkeys(("phase_turn", "sin", "cos", "advance_turn", "frequency_turn"), (n,)),
@@ -76,7 +68,7 @@ def layout(parameters: Mapping[str, np.ndarray], plastic: bool = False) -> Layou
     }
 
 
-def constants(parameters: Mapping[str, np.ndarray], fields: Any, dt_s: float) -> Values:
+def constants(parameters: Parameters, fields: Any, dt_s: float) -> Values:
     """Return the parameters in the form that `step` uses, with rates in turns per tick.
 
     `fields` is the layout of these parameters, or of some with fewer zeros. If it is plastic, they

@@ -28,9 +28,8 @@ class Tuning(Settings):
 def free_swing_rad(constants: Limbs, tempo_hz: float) -> float:
     """Return the amplitude of an uncoupled oscillator, by averaging over a cycle."""
     w = math.tau * tempo_hz
-    return math.sqrt(
-        4 * constants.growth / (constants.van_der_pol + 3 * constants.rayleigh * w * w)
-    )
+    damping = constants.van_der_pol + 3 * constants.rayleigh * w * w
+    return math.sqrt(4 * constants.growth / damping)
 
 
 class LimbsBrain(Family, Restorable):
@@ -45,7 +44,6 @@ class LimbsBrain(Family, Restorable):
     def __init__(self, file: BrainFile, dt_s: float) -> None:
         super().__init__(file, dt_s)
         self._constants = checked_limbs(file)
-        self.inputs, self.outputs = (ANGLES,), (TARGETS,)
         self._population = population = Population(limbs.LAYOUT)
         substeps = math.ceil(dt_s / limbs.SUBSTEP_S)
         population.fill({"rate_hz": 1 / dt_s, "substeps": substeps, "substep_s": dt_s / substeps})
@@ -72,18 +70,15 @@ class LimbsBrain(Family, Restorable):
         return {TARGETS.name: self._targets_rad.copy()}
 
     def _apply_tuning(self, tuning: Tuning) -> None:
-        constants = self._constants
-        self._population.fill(
-            {
-                **flatten(constants),
-                "alpha": constants.alpha * tuning.coupling_scale,
-                "beta": constants.beta * tuning.coupling_scale,
-                "slowest_hz": tuning.slowest_hz,
-                "fastest_hz": tuning.fastest_hz,
-                "sweep_step_turn": self._dt_s / tuning.rise_s / 2,
-                "noise_radps": tuning.noise * math.sqrt(self._dt_s),
-            }
-        )
+        tuned = {
+            "alpha": self._constants.alpha * tuning.coupling_scale,
+            "beta": self._constants.beta * tuning.coupling_scale,
+            "slowest_hz": tuning.slowest_hz,
+            "fastest_hz": tuning.fastest_hz,
+            "sweep_step_turn": self._dt_s / tuning.rise_s / 2,
+            "noise_radps": tuning.noise * math.sqrt(self._dt_s),
+        }
+        self._population.fill(flatten(self._constants) | tuned)
         self._observe()
 
     def snapshot(self) -> Signals:

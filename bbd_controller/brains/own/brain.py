@@ -10,14 +10,7 @@ import numpy as np
 from bbd_controller.brains.family import Family
 from bbd_controller.brains.own import checks
 from bbd_controller.brains.own.parameters import declared, plain, tuning_settings
-from bbd_controller.core.brain import (
-    Adaptable,
-    Channel,
-    Plot,
-    Restorable,
-    Signals,
-    match_channels,
-)
+from bbd_controller.core.brain import Adaptable, Channel, Plot, Restorable, Signals, match_channels
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import Settings
 from bbd_controller.core.errors import UserError
@@ -50,7 +43,7 @@ class OwnBrain(Family, Adaptable):
 
     @classmethod
     def tuning_for(cls, file: BrainFile) -> type[Settings]:
-        return tuning_settings(declared(file.code) if file.code else {}, file.arrays)
+        return tuning_settings(file)
 
     def __init__(self, file: BrainFile, dt_s: float) -> None:
         assert file.code is not None
@@ -155,17 +148,15 @@ class OwnBrain(Family, Adaptable):
         values = {}
         for name, given in changes.items():
             if name not in self.tuning:
-                raise UserError(
-                    f"{self._name} can tune only {', '.join(self.tuning) or 'nothing'}, not {name}"
-                )
+                tunable = ", ".join(self.tuning) or "nothing"
+                raise UserError(f"{self._name} can tune only {tunable}, not {name}")
             try:
                 values[name] = float(given)
             except (TypeError, ValueError):
                 values[name] = math.nan
             if not (allowed := self.parameters[name]).allows(values[name]):
-                raise UserError(
-                    f"{name} should be from {allowed.low:g} to {allowed.high:g}, not {given!r}"
-                )
+                span = f"from {allowed.low:g} to {allowed.high:g}"
+                raise UserError(f"{name} should be {span}, not {given!r}")
         for name, value in values.items():
             if value != self.tuning[name]:  # A replay repeats the rest, which it may have learnt.
                 object.__setattr__(self._user, name, value)

@@ -59,15 +59,14 @@ def outputs(given: Any, channels: Sequence[Channel]) -> dict[str, np.ndarray]:
         raise ValueError(f"{has}, but the outputs that it declares are {', '.join(names)}")
     checked = {}
     for channel in channels:
-        array = _numbers(channel.name, given[channel.name])
-        if array.shape != channel.shape and (array.shape, channel.shape) != ((), (1,)):
-            raise ValueError(
-                f"{channel.name} of shape {list(array.shape)}, not {list(channel.shape)}"
-            )
+        name, shape = channel.name, channel.shape
+        array = _numbers(name, given[name])
+        if array.shape != shape and (array.shape, shape) != ((), (1,)):
+            raise ValueError(f"{name} of shape {list(array.shape)}, not {list(shape)}")
         if not abs(array).max() < _LARGEST:
             worst = array.flat[abs(array).argmax()]
-            raise NotFinite(f"{'NaN' if np.isnan(worst) else f'{worst:g}'} in {channel.name}")
-        checked[channel.name] = array.astype(np.float32).reshape(channel.shape)
+            raise NotFinite(f"{'NaN' if np.isnan(worst) else f'{worst:g}'} in {name}")
+        checked[name] = array.astype(np.float32).reshape(shape)
     return checked
 
 

@@ -1,7 +1,6 @@
 """The numbers of a user's brain that evolution may set."""
 
 import dataclasses
-from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
@@ -55,13 +54,11 @@ def declared(code: type) -> dict[str, Parameter]:
     return {name: value for name, value in found.items() if isinstance(value, Parameter)}
 
 
-def tuning_settings(
-    parameters: Mapping[str, Parameter], values: Mapping[str, np.ndarray]
-) -> type[Settings]:
+def tuning_settings(file: BrainFile) -> type[Settings]:
     """Return the `tuning.*` settings of a class: its scalar parameters, at their present values."""
     fields = tuple(
-        (name, each.low, each.high, float(values[name]))
-        for name, each in parameters.items()
+        (name, each.low, each.high, float(file.arrays[name]))
+        for name, each in declared(file.code or object).items()
         if not (each.default.ndim or name.startswith(("_", "model_")) or hasattr(Settings, name))
     )
     return _tuning_type(fields)
@@ -77,7 +74,7 @@ def _tuning_type(fields: tuple[tuple[str, float, float, float], ...]) -> type[Se
 
 def genome(file: BrainFile) -> Genome:
     """Return the genome of a user's class. Evolution starts from the file's values."""
-    parameters = declared(file.code) if file.code else {}
+    parameters = declared(file.code or object)
     if not parameters:
         raise UserError(
             f"{file.header.source} has nothing to evolve: give it class attributes such as "

@@ -7,11 +7,10 @@ import numpy as np
 from bbd_controller.brains.family import Family
 from bbd_controller.brains.predictive.hierarchy import Hierarchy
 from bbd_controller.brains.predictive.predictor import Predictor
-from bbd_controller.brains.predictive.tuning import DEFAULT_TUNING, Tuning
+from bbd_controller.brains.predictive.tuning import Tuning
 from bbd_controller.brains.snapshots import copies
 from bbd_controller.core.brain import Restorable, Signals
 from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.core.config import changed
 from bbd_controller.core.errors import UserError
 
 
@@ -21,17 +20,15 @@ class PredictiveBrain(Family, Restorable):
     def __init__(self, file: BrainFile, dt_s: float) -> None:
         super().__init__(file, dt_s)
         self._model = model = Hierarchy(file) if "lower_bias" in file.arrays else Predictor(file)
-        if not math.isclose(model.metadata.dt_s, dt_s, rel_tol=1e-6):
-            raise UserError(
-                f"the brain was trained at rate_hz={1 / model.metadata.dt_s:g}, not {1 / dt_s:g}"
-            )
+        if not math.isclose(trained_s := model.metadata.dt_s, dt_s, rel_tol=1e-6):
+            raise UserError(f"the brain was trained at rate_hz={1 / trained_s:g}, not {1 / dt_s:g}")
         self.plots = model.plots
         # Every kernel is compiled now, and not in the first tick that needs it.
-        for tuning in (DEFAULT_TUNING, changed(DEFAULT_TUNING, {"iterations": 1}, "tuning")):
+        for tuning in (Tuning(), Tuning(iterations=1)):
             model.tune(tuning)
             model.reset(0)
             model.step(model.resting_input)
-        model.tune(DEFAULT_TUNING)
+        model.tune(Tuning())
         model.reset(0)
 
     def reset(self, seed: int) -> None:

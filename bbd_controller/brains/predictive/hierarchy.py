@@ -7,7 +7,6 @@ from bbd_controller.brains.predictive.equations import MEAN, SEEN
 from bbd_controller.brains.predictive.mixture import Level, Mixture
 from bbd_controller.brains.predictive.network import new_buffer
 from bbd_controller.brains.predictive.tuning import (
-    DEFAULT_TUNING,
     MAX_WINDOW,
     Tuning,
     chosen_intention,
@@ -43,9 +42,8 @@ def pool_gates(gates: np.ndarray, stride: int) -> np.ndarray:
     """Return the upper level's input: the mean gates of each stride, on a network's scale."""
     whole = gates[: len(gates) // stride * stride]
     total = sum((whole[step::stride] for step in range(1, stride)), whole[::stride])
-    return np.asarray(
-        total * np.float32(2 * storage.SIGNAL_RANGE / stride) - np.float32(storage.SIGNAL_RANGE)
-    )
+    reach = storage.SIGNAL_RANGE
+    return np.asarray(total * np.float32(2 * reach / stride) - np.float32(reach))
 
 
 def mixture_arrays(name: str, mixture: Mixture) -> dict[str, np.ndarray]:
@@ -117,7 +115,7 @@ class Hierarchy:
         self._age, self._drawn = np.zeros((2, 1), np.int64)
         self.state_arrays = {"age": self._age, "drawn": self._drawn}
         self.state_arrays |= self.lower.state_arrays | self.upper.state_arrays
-        self.tune(DEFAULT_TUNING)
+        self.tune(Tuning())
 
     def tune(self, tuning: Tuning) -> None:
         names = [str(expert + 1) for expert in range(self._levels.upper.experts)]

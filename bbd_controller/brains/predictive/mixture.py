@@ -44,14 +44,8 @@ class Mixture:
 
     def likelihood(self, buffers: np.ndarray) -> np.ndarray:
         """Return (steps, LANES) from the buffer that each expert has run."""
-        result = aligned(buffers.shape[1], LANES)
-        call(
-            passes.relative_likelihoods,
-            buffers,
-            self.experts[0].signals,
-            self.level.variance,
-            result,
-        )
+        result, signals = aligned(buffers.shape[1], LANES), self.experts[0].signals
+        call(passes.relative_likelihoods, buffers, signals, self.level.variance, result)
         return result
 
     def recognise(self, sequence: np.ndarray) -> np.ndarray:

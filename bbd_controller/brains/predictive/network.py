@@ -51,9 +51,8 @@ class Network:
         self.matrix = aligned(width + LANES + 1, width + 2 * LANES)
         self.parts = parts(self.matrix, self.units, signals)
         transposed = aligned(width + 2 * LANES, width + LANES)
-        self.weights = Weights(
-            self.matrix, transposed, self.padded(rate), self.units, signals, float(variance_floor)
-        )
+        rate, floor = self.padded(rate), float(variance_floor)
+        self.weights = Weights(self.matrix, transposed, rate, self.units, signals, floor)
         self.generator = aligned(LANES)
         self._scratch = aligned(3, width)
         self.tape = self._new_tape(0)
@@ -79,8 +78,7 @@ class Network:
         self.weights.transposed[...] = self.matrix[:-1].T
 
     def _new_tape(self, steps: int) -> Tape:
-        rows = (aligned(steps + 1, self.width + extra * LANES) for extra in range(3))
-        state, source, delta = rows
+        state, source, delta = (aligned(steps + 1, self.width + n * LANES) for n in range(3))
         return Tape(state, source, delta, aligned(self.width), self.generator, aligned(LANES))
 
     def _tape_for(self, steps: int) -> Tape:

@@ -48,11 +48,7 @@ class NetworkObjective:
     """
 
     def __init__(
-        self,
-        design: Design,
-        sequences: Sequence[np.ndarray],
-        labels: Sequence[int],
-        seed: int,
+        self, design: Design, sequences: Sequence[np.ndarray], labels: Sequence[int], seed: int
     ) -> None:
         """`labels` has each sequence's intention, counted from 0."""
         self.design, self.takes, self._labels = design, len(sequences), np.array(labels)
@@ -61,9 +57,8 @@ class NetworkObjective:
         self._numbers = np.diff(self._spans)[:, 0] * self.network.signals
         self._unit = min(1.0, math.sqrt(design.prior_variance))
         # Each sequence has its share of its intention's prior.
-        self._prior_weight = (
-            self._unit**2 / design.prior_variance / np.bincount(labels)[labels, None]
-        )
+        sharers = np.bincount(labels)[labels, None]
+        self._prior_weight = self._unit**2 / design.prior_variance / sharers
         matrix, exists = initial_weights(design, self.network, seed)
         intended = np.tile(design.intended, (max(labels) + 1, 1))
         offsets = 0.1 * np.random.default_rng([seed, 1]).normal(size=intended.shape) * intended

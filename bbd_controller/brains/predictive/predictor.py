@@ -7,7 +7,6 @@ from bbd_controller.brains.predictive.network import new_buffer
 from bbd_controller.brains.predictive.objective import SETTLING
 from bbd_controller.brains.predictive.trained import TrainedNetwork
 from bbd_controller.brains.predictive.tuning import (
-    DEFAULT_TUNING,
     MAX_WINDOW,
     Tuning,
     chosen_intention,
@@ -52,7 +51,7 @@ class Predictor:
             *[Plot("deviation", "predicted deviation")] * (model.design.variance_floor > 0),
             Plot("intention", "top level", "unit {}"),
         )
-        self.tune(DEFAULT_TUNING)
+        self.tune(Tuning())
 
     def tune(self, tuning: Tuning) -> None:
         self._chosen, self._tuning = chosen_intention(tuning, self.metadata.intentions), tuning
@@ -125,8 +124,7 @@ class Predictor:
         # Signals that are fed back from its own prediction do not count in the loss.
         buffer[settled, FEEDBACK, :signals] = self._feedback
         buffer[settled, WEIGHT, :signals] = 1 - self._feedback
-        if self._tuning.iterations:
-            iterations = self._tuning.iterations
+        if iterations := self._tuning.iterations:
             states = self._network.regress(self._onset, buffer, self._bounds, iterations)
         else:
             states = self._network.run(self._onset, buffer)

@@ -23,9 +23,6 @@ class Tuning(Settings):
     rate: float = setting("Its step size, in units of state.", 0, 10, 0.1)
 
 
-DEFAULT_TUNING = Tuning()
-
-
 def random_intention(seed: int, count: int) -> int:
     """Return the intention that `random` means."""
     return int(random_bits(seed, "intention", 1).item() % count)
