@@ -67,9 +67,8 @@ def descend(
         with np.errstate(all="ignore"):
             now = _run_epochs(objective, settings, seed, now)
         is_finite = math.isfinite(now.loss) and np.isfinite(now.parameters).all()
-        if is_finite and now.error <= min(
-            _MAX_OVER_BEST * now.least_error, _MAX_OVER_UNTRAINED * untrained
-        ):
+        tolerated = min(_MAX_OVER_BEST * now.least_error, _MAX_OVER_UNTRAINED * untrained)
+        if is_finite and now.error <= tolerated:
             now = good = replace(now, least_error=min(now.least_error, now.error))
             yield good
         elif not is_finite or now.epoch >= min(good.epoch + _PATIENCE, settings.epochs):

@@ -30,9 +30,8 @@ class GeneticAlgorithm:
 
     def tell(self, fitness: np.ndarray) -> np.ndarray:
         kept = self._bits[np.argsort(-fitness, kind="stable")[: self._settings.kept]]
-        mothers, fathers = kept[
-            self._random.integers(len(kept), size=(2, len(fitness) - len(kept)))
-        ]
+        parents = self._random.integers(len(kept), size=(2, len(fitness) - len(kept)))
+        mothers, fathers = kept[parents]
         children = np.where(self._random.random(mothers.shape) < 0.5, mothers, fathers)
         children ^= self._random.random(children.shape) < self._settings.mutation
         self._bits = np.concatenate([kept, children])

@@ -92,8 +92,7 @@ def train_with_checkpoint(
     saved_s = -np.inf
     try:
         while True:
-            current = run.lesson(checkpoint.done)
-            for last in descend(current, settings, seed, checkpoint.progress):
+            for last in descend(run.lesson(checkpoint.done), settings, seed, checkpoint.progress):
                 checkpoint.progress = last
                 if time.monotonic() - saved_s > _SAVE_EVERY_S:
                     checkpoint.save()

@@ -81,9 +81,8 @@ def score_cells(
         for first in range(0, total := int(np.prod(group)), at_once):
             agents = np.arange(first, min(first + at_once, total))
             place, variant, brain, trial = np.unravel_index(agents, group)
-            kernel = kernels[variants[0]]._replace(
-                constants=_picked(constants, variant * brains.size + brain)
-            )
+            picked = _picked(constants, variant * brains.size + brain)
+            kernel = kernels[variants[0]]._replace(constants=picked)
             present = [worlds[index] for index in places[place[0] : place[-1] + 1]]
             values = _world_values(fusion, present, place - place[0], seeds[trial])
             batch = fusion.lay_out(

@@ -41,10 +41,8 @@ def config_type(experiment: Study, brain: str | None) -> type[Any]:
 
 def other_sections(model: type[Settings], usual: type[Settings]) -> tuple[str, ...]:
     """Return the prefixes of the sections that differ between two brains' settings classes."""
-    kinds = [
-        {name: f.annotation for name, f in each.model_fields.items()} for each in (model, usual)
-    ]
-    return tuple(f"{name}." for name in BRAIN_SECTIONS if kinds[0].get(name) != kinds[1].get(name))
+    own, other = ({k: f.annotation for k, f in one.model_fields.items()} for one in (model, usual))
+    return tuple(f"{name}." for name in BRAIN_SECTIONS if own.get(name) != other.get(name))
 
 
 def without(values: Mapping[str, Any], prefixes: tuple[str, ...]) -> dict[str, Any]:

@@ -91,9 +91,8 @@ def configure(
     if brain:
         require_experiment(name)
     if brain and makes_brain and brain not in EVOLVABLE and not locate(brain, BRAINS, Path()):
-        raise UserError(
-            f"evolve takes --brain as a family ({', '.join(EVOLVABLE)}) or file.py:Class"
-        )
+        families = ", ".join(EVOLVABLE)
+        raise UserError(f"evolve takes --brain as a family ({families}) or file.py:Class")
     if robot != "sim" and not require_experiment(name).runs_on_robots:
         raise UserError(f"{name} has a body of its own, and takes no --robot")
     base, first = experiment.config_type, first_layer(name, experiment)
@@ -215,9 +214,8 @@ def _require_body(setup: Setup) -> None:
 def _on_robot(setup: Setup, model: Any, layers: _Layers, for_profile: list[str]) -> Setup:
     profile, typed = setup.profile, with_mount_known(layers.typed)
     assert profile is not None
-    below = layers._replace(typed={}).merged() | _pick(
-        flatten(profile, defaults=False), _EQUIPMENT_KEYS
-    )
+    equipment = _pick(flatten(profile, defaults=False), _EQUIPMENT_KEYS)
+    below = layers._replace(typed={}).merged() | equipment
     given = _pick(layers.config, _EQUIPMENT_KEYS) | typed
     settings = validate(below | given, model)
     if RANGE_TOPIC not in replace(setup, config=settings).sensors:  # No beacon to listen for.

@@ -67,9 +67,8 @@ class Scorer:
 
     def __init__(self, setup: Setup, template: BrainFile, mode: Mode, workers: int) -> None:
         if setup.experiment.score is None:
-            raise UserError(
-                f"{setup.label} has no `score` or `judge`, so it cannot score this brain"
-            )
+            name = setup.label
+            raise UserError(f"{name} has no `score` or `judge`, so it cannot score this brain")
         self._setup, self._mode, self._workers = setup, mode, workers
         self.fusion = Fusion.of(setup, template.header, mode)
         self._executor = local_executor(1 if self.fusion else workers)
@@ -84,10 +83,8 @@ class Scorer:
         task, rows = self._setup.experiment.task, list[dict[str, float]]()
         has_variants = issubclass(task, CompiledTask) and self._mode == "evolve"
         variants = range(task.vector_type.variants if has_variants else 1)
-        files = [
-            BrainFile(brains.template.header, brains.select(n).parameters)
-            for n in range(brains.size)
-        ]
+        header = brains.template.header
+        files = [BrainFile(header, brains.select(n).parameters) for n in range(brains.size)]
         trials = list(product(files, seeds.tolist(), variants))
         for result in self._episodes(trials):
             if isinstance(result, str):
@@ -130,9 +127,7 @@ def evaluate(
         if scorer.fusion:
             brain = scorer.fusion.family.batch_of(file, setup.config.dt_s)
         else:
-            brain = BrainBatch(
-                file, {name: array[..., None] for name, array in file.arrays.items()}
-            )
+            brain = BrainBatch(file, {name: one[..., None] for name, one in file.arrays.items()})
         score = scorer.score(brain, seeds, show).map(lambda values: values[0])
     result: Outcome = {}
     for name, value in experiment.summarise(setup.config, score).items():

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import accumulate
 from typing import Any, cast
 
 import numpy as np
@@ -18,7 +17,7 @@ from bbd_controller.kernels.pairing import batches, fill_by_brain
 from bbd_controller.kernels.population import Layout, Population, Values, is_on, switch
 from bbd_controller.kernels.rollout import fuse, roll_out
 from bbd_controller.runtime.setup import Setup
-from bbd_controller.runtime.vector_task import CompiledTask, Mode, VectorTask, never
+from bbd_controller.runtime.vector_task import CompiledTask, Mode, Shaping, VectorTask, never
 from bbd_controller.safety import limits
 
 
@@ -68,10 +67,7 @@ def _count_tick(world: Block) -> None:
 
 
 def _offsets(channels: Sequence[Channel]) -> dict[str, int]:
-    sizes = (count_numbers([channel]) for channel in channels)
-    return dict(
-        zip((channel.name for channel in channels), accumulate(sizes, initial=0), strict=False)
-    )
+    return {channel.name: count_numbers(channels[:n]) for n, channel in enumerate(channels)}
 
 
 class Fusion:
@@ -93,10 +89,8 @@ class Fusion:
     @classmethod
     def of(cls, setup: Setup, header: Header, mode: Mode = "evaluate") -> "Fusion | None":
         """Return None unless the task, the family and the adapters in use all have kernels."""
-        task = setup.experiment.task
-        if not (
-            issubclass(task, CompiledTask) and issubclass(family_type(header.family), BatchFamily)
-        ):
+        task, family = setup.experiment.task, family_type(header.family)
+        if not (issubclass(task, CompiledTask) and issubclass(family, BatchFamily)):
             return None
         offered, output = setup.adapters_for(header, RunContext(evolving=mode == "evolve"))
         readings, inputs = task.vector_type.readings(setup.config), []
@@ -108,9 +102,9 @@ class Fusion:
                 inputs.append(CompiledInput(channel.name, adapter.channel))
             else:
                 return None
-        return (
-            cls(setup, header, inputs, output, mode) if isinstance(output, CompiledOutput) else None
-        )
+        if not isinstance(output, CompiledOutput):
+            return None
+        return cls(setup, header, inputs, output, mode)
 
     def world_layout(self, config: Any) -> Layout:
         kind = self.task_type
@@ -143,10 +137,9 @@ class Fusion:
     ) -> "Batch":
         """`seeds` has one entry for each agent, and `trials` agents in a row share a brain."""
         config, kind, output = self.config, self.task_type, self._output
-        shaping = kind.shaping(brains.parameters)
-        can_bind = limits.can_bind(
-            config.limits, output.fastest(kernel.largest_output), config.dt_s
-        )
+        shaping = kind.shaping(brains.parameters) or Shaping({}, {}, do_nothing)
+        fastest = output.fastest(kernel.largest_output)
+        can_bind = limits.can_bind(config.limits, fastest, config.dt_s)
         adapters = {f"input_{number}": each for number, each in enumerate(self._inputs)}
         layout: Layout = {
             "ticks": int,
@@ -156,24 +149,21 @@ class Fusion:
             "motor": output.layout,
             "limiter": limits.LAYOUT,
             **world_layout,
-            **(shaping.layout if shaping else {}),
+            **shaping.layout,
         }
         state = Population(layout, len(seeds), kernel.narrow)
-        fill_by_brain(
-            state, {"brain": kernel.constants, **(shaping.constants if shaping else {})}, trials
-        )
-        state.fill(
-            {
-                "brain": kernel.initial_state(seeds),
-                **{name: adapter.values for name, adapter in adapters.items()},
-                "motor": output.values,
-                "limiter": limits.constants(config.limits, config.dt_s),
-                **world_values,
-            }
-        )
+        fill_by_brain(state, {"brain": kernel.constants, **shaping.constants}, trials)
+        values: Values = {
+            "brain": kernel.initial_state(seeds),
+            **{name: adapter.values for name, adapter in adapters.items()},
+            "motor": output.values,
+            "limiter": limits.constants(config.limits, config.dt_s),
+            **world_values,
+        }
+        state.fill(values)
         state.bind(chain(kind.begin, _on_brain(kernel.observe)))()
         variant = np.arange(len(seeds)) % kind.variants if self.mode == "evolve" else 0
-        rollout = self._rollout(kernel, shaping.step if shaping else do_nothing)
+        rollout = self._rollout(kernel, shaping.step)
         return Batch(kind(config, state, seeds, self.mode, variant), rollout, workers)
 
     def _rollout(self, kernel: BrainKernel, shaping: Equation) -> Equation:

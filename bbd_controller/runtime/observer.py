@@ -111,23 +111,22 @@ class Observer:
     def _write_event(self, event: Mapping[str, Any], mode: str) -> None:
         if name := self._reporting.event_table:
             with (self._folder / name).open(mode, encoding="utf-8", newline="") as file:
-                csv.DictWriter(file, self._reporting.event_columns, lineterminator="\n").writerow(
-                    event
-                )
+                writer = csv.DictWriter(file, self._reporting.event_columns, lineterminator="\n")
+                writer.writerow(event)
 
     def progress(self) -> tuple[float, str]:
         return self._reporting.progress(self)
 
     def series(self, decimated: bool = True) -> dict[str, np.ndarray]:
         """Read the table back, by column. A long one is decimated unless that would alias it."""
-        kept: Decimated[str] = Decimated()
         with (self._folder / TABLE).open(encoding="utf-8") as file:
             lines: Any = islice(file, 1, None)
-            for line in lines if decimated else ():
-                kept.add(line)
-            cells = (
-                cell for line in (kept.items() if decimated else lines) for cell in line.split(",")
-            )
+            if decimated:
+                kept: Decimated[str] = Decimated()
+                for line in lines:
+                    kept.add(line)
+                lines = kept.items()
+            cells = (cell for line in lines for cell in line.split(","))
             rows = np.fromiter(map(float, cells), float).reshape(-1, len(self._columns))
         return dict(zip(self._columns, rows.T, strict=True))
 

@@ -21,21 +21,20 @@ def conclude(
     facts: Outcome,
     intervened: Sequence[interventions.Intervention],
 ) -> Outcome:
-    outcome = observer.finish(
-        {
-            "experiment": setup.label,
-            "robot": setup.robot,
-            "seed": seed,
-            "ticks": last.ticks if last else 0,
-            "overruns": last.overruns if last else 0,
-            "halted": bool(last and last.halted),
-            **facts,
-            interventions.OUTCOME_KEY: interventions.as_json(intervened),
-            "out": str(folder),
-            "bag": str(folder / BAG_FOLDER) if (folder / BAG_FOLDER).exists() else None,
-            **({"subject": str(folder / SUBJECT_FILE)} if setup.brain_learns else {}),
-        }
-    )
+    outcome: Outcome = {
+        "experiment": setup.label,
+        "robot": setup.robot,
+        "seed": seed,
+        "ticks": last.ticks if last else 0,
+        "overruns": last.overruns if last else 0,
+        "halted": bool(last and last.halted),
+        **facts,
+        interventions.OUTCOME_KEY: interventions.as_json(intervened),
+        "out": str(folder),
+        "bag": str(folder / BAG_FOLDER) if (folder / BAG_FOLDER).exists() else None,
+        **({"subject": str(folder / SUBJECT_FILE)} if setup.brain_learns else {}),
+    }
+    outcome = observer.finish(outcome)
     if intervened:
         outcome["summary"] += f" {interventions.describe(intervened)}"
     outcome |= {"version": __version__, "config": flatten(setup.config)}

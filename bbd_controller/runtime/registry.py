@@ -85,9 +85,8 @@ def find_brain(name: str) -> Path:
     if name in EVOLVABLE:
         return Path(name)
     shipped = share_dir() / "config" / "brains"
-    if name not in (path.stem for path in shipped.glob("*.npz")) and (
-        spec := user_code.locate(name, user_code.BRAINS, Path())
-    ):
+    is_shipped = name in (path.stem for path in shipped.glob("*.npz"))
+    if not is_shipped and (spec := user_code.locate(name, user_code.BRAINS, Path())):
         return Path(str(spec))
     return find_file(name, shipped, ".npz").resolve()
 
@@ -114,7 +113,5 @@ def _with_brain_from(folder: Path, values: Mapping[str, Any]) -> dict[str, Any]:
     shipped = share_dir() / "config" / brain  # So that a copy of a shipped config works.
     if shipped.is_file() and not beside.exists():
         return {**values, "brain": str(shipped.absolute())}
-    return {
-        **values,
-        "brain": str(user_code.locate(brain, user_code.BRAINS, folder) or beside.absolute()),
-    }
+    spec = user_code.locate(brain, user_code.BRAINS, folder)
+    return {**values, "brain": str(spec or beside.absolute())}

@@ -34,7 +34,6 @@ class TickedHearing:
         if ranges_m := self._listener.hear(audio.samples.ravel() / _FULL_SCALE, still=now_ns <= 0):
             self._range_m, self._heard_ns = float(np.float32(ranges_m[-1])), max(now_ns, 0)
         if now_ns >= 0 and now_ns - self._heard_ns > self._timeout_ns:
-            raise Failure(
-                f"{RANGE_TOPIC} is silent, so the robot was stopped: {self._listener.status}"
-            )
+            status = self._listener.status
+            raise Failure(f"{RANGE_TOPIC} is silent, so the robot was stopped: {status}")
         return self._range_m

@@ -118,11 +118,9 @@ class Sweep:
             raise UserError(f"a sweep has at most {MAX_TOTAL_TRIALS:,} trials, not {total:,}")
         self._setup, self._flat = setup, flatten(setup.config)
         self._batches = np.array_split(seeds, min(BATCHES, len(seeds)))
-        self._is_fused = all(
-            Fusion.of(each, each.brain_file.header)
-            for each in map(self._with_brain, _brains(setup, axes))
-        )
-        keys = (TUNING, *setup.experiment.task.vector_type.lane_keys) if self._is_fused else ()
+        brains = next((axis.typed for axis in axes if axis.key == "brain"), [setup.config.brain])
+        is_fused = all(Fusion.of(s, s.brain_file.header) for s in map(self._with_brain, brains))
+        keys = (TUNING, *setup.experiment.task.vector_type.lane_keys) if is_fused else ()
         self._inner = [i for i, axis in enumerate(axes) if axis.key.startswith(keys)]
         self._outer = [i for i in range(len(axes)) if i not in self._inner]
         self._places = list(np.ndindex(*(self.shape[i] for i in self._outer)))
@@ -136,13 +134,10 @@ class Sweep:
     @property
     def identity(self) -> dict[str, Any]:
         """Return all that the scores depend on."""
-        over = {
-            f"--over {number}": [
-                key,
-                *(map(serialization.fingerprint, typed) if key == "brain" else labels),
-            ]
-            for number, (key, labels, typed) in enumerate(self.axes, 1)
-        }
+        over = {}
+        for number, (key, labels, typed) in enumerate(self.axes, 1):
+            values = map(serialization.fingerprint, typed) if key == "brain" else labels
+            over[f"--over {number}"] = [key, *values]
         trials = {"first seed": int(self._batches[0][0]), "trials": sum(map(len, self._batches))}
         return over | trials | serialization.identity(self._setup)
 
@@ -161,10 +156,8 @@ class Sweep:
         """Return the config at a place along the outer axes, and the inner axes' values there."""
         outer = zip((self.axes[i] for i in self._outer), place, strict=True)
         changes, values = {axis.key: axis.typed[at] for axis, at in outer}, {}
-        base = (
-            self._with_brain(changes["brain"]).config if "brain" in changes else self._setup.config
-        )
-        model, flat = type(base), flatten(base) | changes
+        base = self._with_brain(changes["brain"]) if "brain" in changes else self._setup
+        model, flat = type(base.config), flatten(base.config) | changes
         for key, _, typed in (self.axes[i] for i in self._inner):
             configs = (validate(flat | {key: value}, model) for value in typed)
             values[key] = [reduce(getattr, key.split("."), config) for config in configs]
@@ -201,10 +194,6 @@ class Sweep:
             share = number / self.parts
             show(share, f"{share:.0%} of {math.prod(self.shape):,} cells")
             yield Part(cells, estimates)
-
-
-def _brains(setup: Setup, axes: Sequence[Axis]) -> list[str]:
-    return next((axis.typed for axis in axes if axis.key == "brain"), [setup.config.brain])
 
 
 def _part(

@@ -36,9 +36,8 @@ def require_trained(name: str) -> None:
     folder = PACKAGE_DIR / "experiments"
     trained = [each for each in EXPERIMENTS if (folder / each / "training.py").exists()]
     if name not in trained:
-        raise UserError(
-            f"{name} is not trained from demonstrations; these are: {', '.join(sorted(trained))}"
-        )
+        names = ", ".join(sorted(trained))
+        raise UserError(f"{name} is not trained from demonstrations; these are: {names}")
 
 
 def given_demonstrations(

@@ -113,9 +113,8 @@ class CompiledTask(Task):
     def __init__(self, config: Any, seed: int, mode: Mode = "run", variant: int = 0) -> None:
         kind = self.vector_type
         layout = {**kind.layout(config), "over": int}
-        super().__init__(
-            config, body := kind.body_type(config, kind.conditions(config), seed, layout)
-        )
+        body = kind.body_type(config, kind.conditions(config), seed, layout)
+        super().__init__(config, body)
         self.state = state = body.state
         state.fill(kind.values(config, seed))
         if kind.begin is not do_nothing:

@@ -95,12 +95,9 @@ def read_csv(path: Path, signals: Sequence[str]) -> dict[str, Samples]:
         names = _names(f"{path}, row {first + 1}", headings, below[0][1] if below else [], signals)
         for row, cells in chain(below, filled):
             if len(cells) < len(names) - names.count("") or "".join(cells[len(names) :]).strip():
-                hint = "; with decimal commas, separate cells with semicolons" * (
-                    len(cells) > len(names)
-                )
-                raise UserError(
-                    f"{path}, row {row} has {len(cells)} cells under {len(names)} headings{hint}"
-                )
+                hint = "; with decimal commas, separate cells with semicolons"
+                problem = f"{path}, row {row} has {len(cells)} cells under {len(names)} headings"
+                raise UserError(problem + hint * (len(cells) > len(names)))
             cells += [""] * (len(names) - len(cells))
             pairs = zip(names, cells, strict=False)
             rows.append([_number(path, row, name, cell) for name, cell in pairs if name])

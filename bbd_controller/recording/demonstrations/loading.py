@@ -12,13 +12,8 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.demonstration_bag import read_demonstration
+from bbd_controller.recording.demonstrations import discovery
 from bbd_controller.recording.demonstrations.csv_file import read_csv
-from bbd_controller.recording.demonstrations.discovery import (
-    MOTION,
-    find_demonstrations,
-    is_bag,
-    name_movements,
-)
 from bbd_controller.recording.demonstrations.motion_file import read_motion
 from bbd_controller.recording.demonstrations.samples import (
     LONGEST_DEMONSTRATION_S,
@@ -68,12 +63,12 @@ def read_demonstrations(
     paths: Sequence[Path], config: SignalsConfig, warn: Callable[[str], None]
 ) -> list[Demonstration]:
     """A file that is named twice is read once."""
-    found, loaded, ticks = find_demonstrations(paths, warn), [], 0
-    for path, movement in zip(found, name_movements(found, warn), strict=True):
-        if is_bag(path):
+    found, loaded, ticks = discovery.find_demonstrations(paths, warn), [], 0
+    for path, movement in zip(found, discovery.name_movements(found, warn), strict=True):
+        if discovery.is_bag(path):
             columns = _read_bag(path, config, warn)
         else:
-            read = read_motion if path.suffix.lower() == MOTION else read_csv
+            read = read_motion if path.suffix.lower() == discovery.MOTION else read_csv
             columns = read(path, config.signals)
         loaded.append(on_ticks(str(path), movement, columns, config.signals, config.dt_s))
         if (ticks := ticks + len(loaded[-1].values)) > MAX_TICKS:

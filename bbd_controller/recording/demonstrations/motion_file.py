@@ -52,19 +52,15 @@ def _columns(place: str, header: Sequence[str], signals: Sequence[str]) -> list[
 def read_motion(path: Path, signals: Sequence[str]) -> dict[str, Samples]:
     """Return each signal's keyframes. A joint stays still before its first and after its last."""
     lines = ([cell.strip() for cell in line.split(",")] for line in read_lines(path))
-    filled = (
-        (number, [*filter(None, cells)]) for number, cells in enumerate(lines, 1) if any(cells)
-    )
+    filled = ((n, [*filter(None, cells)]) for n, cells in enumerate(lines, 1) if any(cells))
     number, header = next(filled, (1, []))
     columns = _columns(f"{path}, line {number}", header, signals)
     rows = []
     for number, cells in filled:
         place = f"{path}, line {number}"
         if len(cells) != len(header):
-            raise UserError(
-                f"{place} has {len(cells)} cells, not a time, a pose's name and "
-                f"{len(header) - 2} angles"
-            )
+            expected = f"a time, a pose's name and {len(header) - 2} angles"
+            raise UserError(f"{place} has {len(cells)} cells, not {expected}")
         angles_rad = [_angle_rad(place, header[column], cells[column]) for column in columns]
         rows.append([number, _time_s(place, cells[0]), *angles_rad])
     numbers, time_s, *joints = np.reshape(rows, (-1, 2 + len(signals))).T

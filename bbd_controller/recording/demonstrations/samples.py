@@ -62,14 +62,13 @@ def on_ticks(
     """Return the interval that all signals cover, interpolated at every tick."""
     for signal in dict.fromkeys([*signals, *(joint for joint in HEAD if joint in columns)]):
         _check(signal, columns[signal])
-    firsts_s, lasts_s = ([columns[s].time_s[end] for s in signals] for end in (0, -1))
+    used = [columns[signal] for signal in signals]
+    firsts_s, lasts_s = ([each.time_s[end] for each in used] for end in (0, -1))
     for signal, first_s, last_s in zip(signals, firsts_s, lasts_s, strict=True):
         for end, missed_s in ((0, first_s - min(firsts_s)), (-1, max(lasts_s) - last_s)):
             if missed_s > LONGEST_GAP_S + 1e-6:
-                raise UserError(
-                    f"{columns[signal].where(end)}: {signal} has a gap of {missed_s:g} s "
-                    f"{'after' if end else 'before'} this"
-                )
+                place, side = columns[signal].where(end), "after" if end else "before"
+                raise UserError(f"{place}: {signal} has a gap of {missed_s:g} s {side} this")
     span_s = min(lasts_s) - max(firsts_s)
     if not MIN_TICKS * dt_s <= span_s <= LONGEST_DEMONSTRATION_S:
         raise UserError(
@@ -77,8 +76,6 @@ def on_ticks(
             f"{MIN_TICKS * dt_s:g} to {LONGEST_DEMONSTRATION_S:g} s"
         )
     ticks_s = np.arange(int(span_s / dt_s + 1e-3) + 1) * dt_s
-    values = [
-        np.interp(ticks_s, columns[s].time_s - max(firsts_s), columns[s].values) for s in signals
-    ]
+    values = [np.interp(ticks_s, each.time_s - max(firsts_s), each.values) for each in used]
     head = {j: float(np.median(columns[j].values)) for j in HEAD if j in columns}
     return Demonstration(movement, np.column_stack(values).astype(np.float32), head)
