@@ -12,6 +12,7 @@ from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 Colour: TypeAlias = str | tuple[int, ...]
 INK, FAINT = "#222222", "#777777"
+FLOOR_RGB, GRID_RGB = (238, 238, 235), (214, 214, 210)
 _SHIFT = 4  # OpenCV takes points in sixteenths of a pixel.
 
 

@@ -107,9 +107,7 @@ class SimulationView(LiveView):
         self._page.paused = self._pause.value
         self._resume.disabled = frame.gate is None or frame.gate.armed
         before, self._tuning = self._tuning, frame.tuning
-        self._unsynced.update(
-            key for key, value in frame.tuning.items() if value != before.get(key)
-        )
+        self._unsynced.update(key for key, now in frame.tuning.items() if now != before.get(key))
         if time.monotonic() - self._tuned_s > _SYNC_DELAY_S:  # This also reverts a rejected value.
             for key in self._unsynced & self._setters.keys():
                 self._unsynced.discard(key)

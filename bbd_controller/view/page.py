@@ -20,6 +20,7 @@ from bbd_controller.view.shapes import place_of
 
 STATUS_ORDER = -1  # Every control but Stop comes after the status.
 _BUSY_SHARE, _LONGEST_REST_S = 1 / 8, 1.0
+_RED, _AMBER, _GREEN = "#B3261E", "#9A6700", "#1A7F37"
 _SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 10.0)
 
 
@@ -44,9 +45,7 @@ def add_speeds(gui: Any, speed: float, choose: Callable[[float], None], fastest:
 
 def _status(frame: Frame, lists_tuning: bool, paused: bool) -> str:
     gate = frame.gate
-    colour = (
-        "#B3261E" if gate is None or not gate.armed else "#9A6700" if gate.reason else "#1A7F37"
-    )
+    colour = _RED if gate is None or not gate.armed else _AMBER if gate.reason else _GREEN
     text = "Paused." if paused and gate and not gate.reason else gate_status_text(gate)
     lines = [f"{frame.time_s:.2f} s"]
     if place_of(frame):
@@ -63,7 +62,7 @@ def _status(frame: Frame, lists_tuning: bool, paused: bool) -> str:
         # Fixed height, so that the controls below never move under the pointer.
         f'<div style="font-size:14px;font-weight:600;min-height:3.1em;color:{colour}">'
         f"{escape(text)}</div>{'<br>'.join(map(escape, lines))}"
-        f'<div style="color:#B3261E">{escape(frame.notice)}</div></div>'
+        f'<div style="color:{_RED}">{escape(frame.notice)}</div></div>'
     )
 
 
@@ -94,21 +93,15 @@ class Page:
         panel.dock_left()
         panel.set_width(WIDTH + 30)
         follow = self.gui.add_checkbox("Keep in sight", True, order=1e9)
-        follow.on_update(lambda _: self._follow(follow.value))
-
-    def _follow(self, follows: bool) -> None:
-        self._scene.follows = follows
-        if follows:
-            self._scene.reframe()
+        follow.on_update(lambda _: self._scene.follow(follow.value))
 
     def show(self, frame: Frame) -> None:
         """Update the page. Drawing is skipped for a lagging browser, and throttled under load."""
         self._status.content = _status(frame, self._lists_tuning, self.paused)
         if (began_s := time.monotonic()) >= self._next_draw_s and self._server.is_watched():
             self._draw(frame)
-            self._next_draw_s = began_s + min(
-                (time.monotonic() - began_s) / _BUSY_SHARE, _LONGEST_REST_S
-            )
+            busy_s = time.monotonic() - began_s
+            self._next_draw_s = began_s + min(busy_s / _BUSY_SHARE, _LONGEST_REST_S)
 
     def _draw(self, frame: Frame) -> None:
         self._scene.show(frame, self._history.trail_m(frame.time_s))

@@ -20,13 +20,15 @@ _GAP, _TITLE, _AXIS = 6, 16, 30
 _BACKGROUND, _RULE = "#EEEEEB", "#CCCCCC"
 _SMOOTHED_SAMPLES = 9
 _MAX_BARS = 16
+_Box = tuple[float, float, float, float]  # Left, top, width and height.
+_Span = tuple[float, float]
 
 
 class _Tile(NamedTuple):
     title: str
     width: float
     height: float
-    draw: Callable[[Canvas, float, float, float, float], None]  # Left, top, width and height.
+    draw: Callable[[Canvas, _Box], None]
     colour: str = INK
 
 
@@ -38,14 +40,12 @@ def _tile_width(count: int) -> float:
 def _image_tile(title: str, rgb: np.ndarray, width: float, tallest: float) -> _Tile:
     height = min(max(width * rgb.shape[0] / rgb.shape[1], 10), tallest)
     wide = min(width, max(height * rgb.shape[1] / rgb.shape[0], 10))
-    return _Tile(title, width, height, lambda c, x, y, _, h: c.image(x, y, wide, h, rgb))
+    return _Tile(title, width, height, lambda c, box: c.image(*box[:2], wide, height, rgb))
 
 
-def _axes(
-    canvas: Canvas, x: float, y: float, w: float, h: float, span: tuple[float, float]
-) -> Callable[[np.ndarray], np.ndarray]:
+def _axes(canvas: Canvas, box: _Box, span: _Span) -> Callable[[np.ndarray], np.ndarray]:
     """Draw a plot's background and scale. Return a function from values to canvas heights."""
-    low, high = span
+    (x, y, w, h), (low, high) = box, span
     canvas.hull([(x + _AXIS, y), (x + w, y), (x + w, y + h), (x + _AXIS, y + h)], _BACKGROUND)
     for value, at in ((high, y + 7), (low, y + h)):
         digits = f"{value:.2g}" if abs(value) < 10 else f"{value:.3g}"
@@ -59,9 +59,9 @@ def _axes(
     return height
 
 
-def _draw_phases(
-    plot: Plot, phases_rad: np.ndarray, canvas: Canvas, x: float, y: float, w: float, h: float
-) -> None:
+def _draw_phases(plot: Plot, phases_rad: np.ndarray, canvas: Canvas, box: _Box) -> None:
+    x, y, w, h = box
+
     def at(points: np.ndarray) -> np.ndarray:
         return np.column_stack([x + w / 2 + radius * points.real, y + h / 2 - radius * points.imag])
 
@@ -83,7 +83,7 @@ def _draw_phases(
 class Panels:
     def __init__(self, plots: tuple[Plot, ...], history: History) -> None:
         self._plots, self.history = plots, history
-        self._seen: dict[Plot, tuple[float, float]] = {}
+        self._seen: dict[Plot, _Span] = {}
 
     def draw(self, frame: Frame, scale: float) -> np.ndarray:
         spots, x, y, bottom = [], 0.0, 0.0, 0.0
@@ -96,7 +96,7 @@ class Panels:
         for tile, x, y in spots:
             size = min(10, max(7, 1.7 * tile.width / max(len(tile.title), 1)))
             canvas.text(x, y - 4, tile.title, size, tile.colour)
-            tile.draw(canvas, x, y, tile.width, tile.height)
+            tile.draw(canvas, (x, y, tile.width, tile.height))
         return canvas.pixels
 
     def _tiles(self, frame: Frame) -> Iterator[_Tile]:
@@ -124,11 +124,10 @@ class Panels:
             else:
                 yield _Tile(plot.label, WIDTH, 48, partial(self._draw_curve, plot, probes))
         if traces:
-            yield _Tile(
-                f"Traces show the last {TRACE_S:g} s.", WIDTH, -_GAP, lambda *_: None, FAINT
-            )
+            legend = f"Traces show the last {TRACE_S:g} s."
+            yield _Tile(legend, WIDTH, -_GAP, lambda *_: None, FAINT)
 
-    def _span(self, plot: Plot, probes: Signals) -> tuple[float, float]:
+    def _span(self, plot: Plot, probes: Signals) -> _Span:
         """Return the declared range, or one that only widens from 0 so that colours stay stable."""
         if plot.span:
             return plot.span
@@ -138,11 +137,10 @@ class Panels:
             self._seen[plot] = min(low, finite.min()), max(high, finite.max())
         return maps.span_of(np.array(self._seen.get(plot, ())))
 
-    def _draw_curve(
-        self, plot: Plot, probes: Signals, canvas: Canvas, x: float, y: float, w: float, h: float
-    ) -> None:
+    def _draw_curve(self, plot: Plot, probes: Signals, canvas: Canvas, box: _Box) -> None:
+        x, _, w, _ = box
         values = probes[plot.probe].ravel()
-        height = _axes(canvas, x, y, w, h, self._span(plot, probes))
+        height = _axes(canvas, box, self._span(plot, probes))
         step = (w - _AXIS) / len(values)
         middles, tops = x + _AXIS + step * (np.arange(len(values)) + 0.5), height(values)
         if len(values) > _MAX_BARS:
@@ -153,17 +151,8 @@ class Panels:
             sides = middle - 0.38 * step, middle + 0.38 * step
             canvas.hull([(side, end) for side in sides for end in (foot, top)], BLUE)
 
-    def _draw_trace(
-        self,
-        plot: Plot,
-        now_s: float,
-        count: int,
-        canvas: Canvas,
-        x: float,
-        y: float,
-        w: float,
-        h: float,
-    ) -> None:
+    def _draw_trace(self, plot: Plot, now_s: float, count: int, canvas: Canvas, box: _Box) -> None:
+        x, y, w, _ = box
         times_s, values = self.history.trace(plot.probe, now_s)
         values = values[:, :count]
         if plot.is_noisy and len(values):
@@ -171,7 +160,7 @@ class Panels:
             values = np.lib.stride_tricks.sliding_window_view(padded, _SMOOTHED_SAMPLES, 0).mean(-1)
         if plot.is_angle:
             values = broken_at_wraps(values)
-        height = _axes(canvas, x, y, w, h, plot.span or maps.span_of(values))
+        height = _axes(canvas, box, plot.span or maps.span_of(values))
         lefts, right = x + w - (w - _AXIS) * (now_s - times_s) / TRACE_S, x + w
         for line, colour in reversed(list(enumerate(COLOURS[: values.shape[1]]))):
             canvas.curve(lefts, height(values[:, line]), colour)

@@ -10,10 +10,11 @@ import numpy as np
 from viser.transforms import SO3
 
 from bbd_controller.core.scene import Handle
+from bbd_controller.view.canvas import FLOOR_RGB, GRID_RGB
 from bbd_controller.view.commands import ViewerCommand
 from bbd_controller.view.frames import Frame, Stage
 from bbd_controller.view.server import Server
-from bbd_controller.view.shapes import FLOOR_RGB, GRID_RGB, Framing, ShapeBuilder, fit_framing
+from bbd_controller.view.shapes import Framing, ShapeBuilder, fit_framing
 from bbd_controller.view.urdf_model import Solid
 
 FIELD_OF_VIEW_RAD = 0.6
@@ -49,7 +50,7 @@ class ViserScene:
         self._dragged_s = -np.inf
         self._framing: Framing | None = None
         self._aimed: dict[int, tuple[Framing, float]] = {}  # By client, with its aspect.
-        self.follows = True
+        self._follows = True
         self._scene.configure_default_lights(cast_shadow=False)
         self._scene.add_grid(
             "/floor",
@@ -90,13 +91,15 @@ class ViserScene:
             node.visible, self._lines[name] = bool(len(ends_m)), (node, ends_m)
         if len(shapes.lidar_points_m) or len(self._lidar_points.points):
             self._lidar_points.points = shapes.lidar_points_m.astype(np.float32)
-        is_free = self.follows and time.monotonic() - self._dragged_s > _CAMERA_HOLD_S
+        is_free = self._follows and time.monotonic() - self._dragged_s > _CAMERA_HOLD_S
         if self._framing is None or is_free:
             self._framing = fit_framing(shapes, self._builder.model.is_wheeled, self._framing)
         self._aim(self._framing)
 
-    def reframe(self) -> None:
-        self._framing = None
+    def follow(self, follows: bool) -> None:
+        self._follows = follows
+        if follows:
+            self._framing = None
 
     def _aim(self, framing: Framing) -> None:
         before, self._aimed = self._aimed, {}
@@ -104,7 +107,7 @@ class ViserScene:
             aspect = round(max(client.camera.aspect, 0.3), 1)
             last_framing, was_aspect = before.get(number, (None, aspect))
             self._aimed[number] = framing, aspect
-            if last_framing is not framing or (self.follows and aspect != was_aspect):
+            if last_framing is not framing or (self._follows and aspect != was_aspect):
                 with client.atomic():
                     client.camera.position = camera_position_m(framing, aspect)
                     client.camera.look_at = framing.middle_m

@@ -12,7 +12,6 @@ from bbd_controller.messages.conversions import SCAN_FRAME
 from bbd_controller.view.frames import Frame, Stage
 from bbd_controller.view.urdf_model import Solid, UrdfModel, placed
 
-FLOOR_RGB, GRID_RGB = (238, 238, 235), (214, 214, 210)
 _WALL_M, _WALL_HEIGHT_M, _WALL_COLOUR = 0.04, 0.12, (0.62, 0.62, 0.64)
 _PARTNER_COLOUR = 0.62, 0.64, 0.7
 _TRAIL_SEGMENTS = 1000
@@ -104,10 +103,8 @@ class ShapeBuilder:
             return np.empty((0, 3))
         (rays,) = np.nonzero((scan.ranges_m > scan.min_m) & (scan.ranges_m < scan.max_m))
         echoes = scan.ranges_m[rays] * np.exp(1j * (scan.first_rad + scan.step_rad * rays))
-        pose = base @ self._lidar
-        return np.asarray(
-            np.column_stack([echoes.real, echoes.imag]) @ pose[:3, :2].T + pose[:3, 3]
-        )
+        points_m, pose = np.column_stack([echoes.real, echoes.imag]), base @ self._lidar
+        return np.asarray(points_m @ pose[:3, :2].T + pose[:3, 3])
 
 
 class Framing(NamedTuple):
@@ -150,6 +147,5 @@ def fit_framing(shapes: Shapes, is_wheeled: bool, before: Framing | None = None)
     margin_m = np.array([room_m, 0.3 if is_tall else room_m, 0])
     high_m[2] += 0.25 * high_m[2] * is_tall
     direction = (0, -1, 0.15) if is_tall else (0, -1, 1.5) if is_wheeled else (1, -0.6, 0.4)
-    return Framing(
-        low_m - margin_m, high_m + margin_m, np.divide(direction, np.linalg.norm(direction))
-    )
+    to_camera = np.divide(direction, np.linalg.norm(direction))
+    return Framing(low_m - margin_m, high_m + margin_m, to_camera)

@@ -11,17 +11,10 @@ from PIL import Image
 
 from bbd_controller.core.interventions import TuningChange, shown
 from bbd_controller.view import panels
-from bbd_controller.view.canvas import FAINT, Canvas
+from bbd_controller.view.canvas import FAINT, FLOOR_RGB, GRID_RGB, Canvas
 from bbd_controller.view.frames import Frame, gate_status_text
 from bbd_controller.view.recorded import Recorded
-from bbd_controller.view.shapes import (
-    FLOOR_RGB,
-    GRID_RGB,
-    Framing,
-    ShapeBuilder,
-    Shapes,
-    fit_framing,
-)
+from bbd_controller.view.shapes import Framing, ShapeBuilder, Shapes, fit_framing
 from bbd_controller.view.urdf_model import Solid
 
 FRAMES_PER_S = {".gif": 12.5, ".mp4": 25.0}
