@@ -2,6 +2,7 @@
 
 import math
 import struct
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -63,15 +64,11 @@ def encode(message: Any) -> bytes:
 
 
 def text(value: str) -> bytes:
-    message = blank(STRING)
-    message.data = value
-    return encode(message)
+    return encode(replace(blank(STRING), data=value))
 
 
 def octets(data: bytes) -> bytes:
-    message = blank(OCTETS)
-    message.data = np.frombuffer(data, np.uint8)
-    return encode(message)
+    return encode(replace(blank(OCTETS), data=np.frombuffer(data, np.uint8)))
 
 
 def read_text(data: bytes) -> str:

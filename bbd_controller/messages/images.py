@@ -105,9 +105,8 @@ def read_image(message: Any) -> np.ndarray:
         )
     planes = data[: all_rows * step].reshape(all_rows, step)
     if message.encoding == "nv24":
-        return _from_nv24(
-            planes[:rows, :columns], planes[rows:].reshape(rows, -1)[:, : 2 * columns]
-        )
+        chroma = planes[rows:].reshape(rows, -1)[:, : 2 * columns]
+        return _from_nv24(planes[:rows, :columns], chroma)
     upper = 0 if message.is_bigendian else layout.channel_bytes - 1
     pixels = planes[:, upper : row_bytes : layout.channel_bytes]
     pixels = pixels if layout.channels == 1 else pixels.reshape(rows, columns, layout.channels)

@@ -9,20 +9,10 @@ import numpy as np
 from bbd_controller.core import signals
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import Odometry, Scan
-from bbd_controller.messages import images
-from bbd_controller.messages.conversions import (
-    BASE_FRAME,
-    SCAN_FRAME,
-    WORLD_FRAME,
-    read_effectors,
-    read_pose,
-    read_twist,
-    set_floats,
-    set_twist,
-    set_xyz,
-    set_yaw,
-    write_joints,
-)
+from bbd_controller.messages import conversions, images
+from bbd_controller.messages.conversions import BASE_FRAME, SCAN_FRAME, WORLD_FRAME, read_effectors
+
+_MAX_JOINTS = 1000  # Bounds the memory used if a publisher keeps inventing joint names.
 
 
 class MessageType(NamedTuple):
@@ -44,36 +34,35 @@ def _write_scan(message: Any, scan: Scan) -> None:
     message.angle_min, message.angle_increment = float(scan.first_rad), float(scan.step_rad)
     message.angle_max = float(scan.first_rad + scan.step_rad * (len(scan.ranges_m) - 1))
     message.range_min, message.range_max = float(scan.min_m), float(scan.max_m)
-    set_floats(message, "ranges", scan.ranges_m)
+    conversions.set_floats(message, "ranges", scan.ranges_m)
 
 
 def _read_scan(message: Any) -> Scan:
-    ranges_m = np.asarray(message.ranges, np.float32)
-    return Scan(
-        ranges_m, message.angle_min, message.angle_increment, message.range_min, message.range_max
-    )
+    geometry = message.angle_min, message.angle_increment, message.range_min, message.range_max
+    return Scan(np.asarray(message.ranges, np.float32), *geometry)
 
 
 def _write_odometry(message: Any, odometry: Odometry) -> None:
     message.header.frame_id, message.child_frame_id = WORLD_FRAME, BASE_FRAME
-    set_xyz(message.pose.pose.position, odometry.x_m, odometry.y_m)
-    set_yaw(message.pose.pose.orientation, odometry.heading_rad)
-    set_twist(message.twist.twist, odometry.twist)
+    conversions.set_xyz(message.pose.pose.position, odometry.x_m, odometry.y_m)
+    conversions.set_yaw(message.pose.pose.orientation, odometry.heading_rad)
+    conversions.set_twist(message.twist.twist, odometry.twist)
 
 
 def _read_odometry(message: Any) -> Odometry:
-    return Odometry(*read_pose(message.pose.pose), read_twist(message.twist.twist))
+    twist = conversions.read_twist(message.twist.twist)
+    return Odometry(*conversions.read_pose(message.pose.pose), twist)
 
 
 def _write_numbers(message: Any, values: Any) -> None:
     message.header.frame_id = BASE_FRAME
-    set_floats(message, "axes", values)
+    conversions.set_floats(message, "axes", values)
 
 
 RANGE = MessageType("sensor_msgs/msg/Range", lambda m: m.range, _write_range)
 SCAN = MessageType("sensor_msgs/msg/LaserScan", _read_scan, _write_scan)
 ODOMETRY = MessageType("nav_msgs/msg/Odometry", _read_odometry, _write_odometry)
-JOINTS = MessageType("sensor_msgs/msg/JointState", read_effectors, write_joints)
+JOINTS = MessageType("sensor_msgs/msg/JointState", read_effectors, conversions.write_joints)
 IMAGE = MessageType("sensor_msgs/msg/Image", images.read_image, images.write_image)
 AUDIO = MessageType("sensor_msgs/msg/Image", images.read_audio, images.write_audio)
 # Joy is the standard array of numbers that has a stamp.
@@ -113,3 +102,10 @@ def declared_type(adapter: Any) -> MessageType:
                 "standard message with a header, such as sensor_msgs/msg/Temperature"
             ) from None
     return kind
+
+
+def keep_latest(readings: dict[str, Any], topic: str, reading: Any) -> None:
+    """Store a reading. Publishers may share `joint_states`, so other joints keep their values."""
+    if topic == signals.JOINTS_TOPIC and len(before := readings.get(topic, {})) < _MAX_JOINTS:
+        reading = before | reading
+    readings[topic] = reading

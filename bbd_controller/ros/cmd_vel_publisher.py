@@ -41,9 +41,8 @@ class CmdVelPublisher:
         self._base_clock_ns: int | None = None
         self._copies = None
         if host.run_time_ns is None:  # In simulation the recorder subscribes to cmd_vel.
-            self._copies = host.node.create_publisher(
-                type(self._message), topics.APPLIED, topics.RELIABLE
-            )
+            kind = geometry.TwistStamped
+            self._copies = host.node.create_publisher(kind, topics.APPLIED, topics.RELIABLE)
         self.is_acknowledged = False  # Whether the final zero was, after `close`.
         self.topic: str = host.node.resolve_topic_name(topics.COMMAND)
 
@@ -51,7 +50,7 @@ class CmdVelPublisher:
         """Stamp commands with the time of the latest odometry, and return its heartbeat.
 
         diff_drive_controller computes a command's age from its stamp. Echoing the base's clock
-        works under any clock offset, and makes backlogged commands try_subscribe old.
+        works under any clock offset, and makes backlogged commands look old.
         """
         node = self._host.node
         self._base_clock_ns = 0  # The controller treats a zero stamp as "now".
@@ -89,10 +88,8 @@ class CmdVelPublisher:
     def send(self, twist: Twist, stamp_ns: int) -> None:
         if self._publisher is None:
             return
-        message, base_clock_ns = self._message, self._base_clock_ns
-        conversions.set_command(
-            message, twist, stamp_ns if base_clock_ns is None else base_clock_ns
-        )
+        base_clock_ns = stamp_ns if self._base_clock_ns is None else self._base_clock_ns
+        conversions.set_command(message := self._message, twist, base_clock_ns)
         is_stamped = self._publisher.msg_type is geometry.TwistStamped
         self._publisher.publish(message if is_stamped else message.twist)
         if self._copies:

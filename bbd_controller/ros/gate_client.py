@@ -65,12 +65,10 @@ class GateClient:
                 elif status.hardware_id == namespace and "note" in values:
                     self._note = 0.0, status.message
 
-        prefix, node = namespace.rstrip("/"), self.node
-        node.create_subscription(
-            String, f"{prefix}/{topics.GATE_STATE}", on_gate, topics.BEST_EFFORT
-        )
-        node.create_subscription(DiagnosticArray, topics.DIAGNOSTICS, on_diagnostics, topics.QUEUED)
-        self._clients[f"{prefix}/resume"] = node.create_client(Trigger, f"{prefix}/resume")
+        prefix, subscribe = namespace.rstrip("/"), self.node.create_subscription
+        subscribe(String, f"{prefix}/{topics.GATE_STATE}", on_gate, topics.BEST_EFFORT)
+        subscribe(DiagnosticArray, topics.DIAGNOSTICS, on_diagnostics, topics.QUEUED)
+        self._clients[f"{prefix}/resume"] = self.node.create_client(Trigger, f"{prefix}/resume")
 
     @property
     def gate(self) -> GateState | None:

@@ -4,7 +4,7 @@ import os
 import socket
 import time
 from collections.abc import Callable
-from typing import Any, Protocol
+from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.clock import Clock, ClockType
@@ -20,16 +20,9 @@ from bbd_controller.ros import messages, topics
 from bbd_controller.ros.executor import Polled, make_executor, spin_for
 
 
-class NodeLogic(Protocol):
-    """The object that a node module's `start` returns."""
-
-    def close(self) -> None:
-        """Release resources and publish any final stop. Called on every exit but SIGKILL."""
-
-
 class Host:
     def __init__(self, name: str) -> None:
-        self.node = Node(name)
+        self.node = node = Node(name)
         self.executor = make_executor(self.node)
         self.namespace: str = self.node.get_namespace()
         self.done = False  # Set by the node's logic or a signal handler to end the node.
@@ -37,9 +30,7 @@ class Host:
         self._clock: Polled | None = None  # An external simulator's /clock, if followed.
         self._clock_ns = 0
         self._steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self._diagnostics = self.node.create_publisher(
-            DiagnosticArray, topics.DIAGNOSTICS, topics.QUEUED
-        )
+        self._statuses = node.create_publisher(DiagnosticArray, topics.DIAGNOSTICS, topics.QUEUED)
         self._lock = socket.socket(socket.AF_UNIX)
 
     def serve(self, robot: str) -> None:
@@ -91,9 +82,8 @@ class Host:
 
     def diagnose(self, level: int, text: str, **values: object) -> None:
         name = self.node.get_fully_qualified_name()
-        self._diagnostics.publish(
-            messages.diagnostics(name, self.namespace, self.stamp_ns(), level, text, values)
-        )
+        message = messages.diagnostics(name, self.namespace, self.stamp_ns(), level, text, values)
+        self._statuses.publish(message)
 
     def note(self, text: str) -> None:
         """Report a slow start-up step in the log, and to `bbd run` through /diagnostics."""

@@ -7,15 +7,10 @@ from typing import Any, NamedTuple
 
 from std_msgs.msg import String
 
+from bbd_controller.core import signals
 from bbd_controller.core.namespaces import is_in_simulation, namespace_option
 from bbd_controller.core.profile import Profile
-from bbd_controller.core.signals import (
-    IMAGE_TOPIC,
-    NS_PER_S,
-    ODOMETRY_TOPIC,
-    RANGE_TOPIC,
-    SCAN_TOPIC,
-)
+from bbd_controller.core.signals import IMAGE_TOPIC, ODOMETRY_TOPIC, RANGE_TOPIC, SCAN_TOPIC
 from bbd_controller.drivers.findings import Finding, failed, passed
 from bbd_controller.messages import conversions
 from bbd_controller.messages.sensors import default_type
@@ -174,9 +169,7 @@ class Inspection:
             )
 
     def _command_topics(self) -> list[str]:
-        return [
-            topic for topic in self._topics_of(*COMMAND_TYPES) if subscribers(self._node, topic)
-        ]
+        return [name for name in self._topics_of(*COMMAND_TYPES) if subscribers(self._node, name)]
 
     def _topics_of(self, *type_names: str) -> list[str]:
         return sorted(
@@ -214,7 +207,7 @@ class Inspection:
     def _check_rate(self, topic: str, name: str, received: list[tuple[float, Any]]) -> Finding:
         slowest_hz = _REQUIREMENTS[topic].slowest_hz
         times_s = [self._began_s, *(time_s for time_s, _ in received), self._ended_s]
-        stamps_s = [conversions.stamp_ns(message) / NS_PER_S for _, message in received]
+        stamps_s = [conversions.stamp_ns(message) / signals.NS_PER_S for _, message in received]
         rate_hz = len(received) / (self._ended_s - self._began_s)
         if self._on_sim_time and stamps_s[-1] > stamps_s[0]:
             times_s, rate_hz = stamps_s, (len(received) - 1) / (stamps_s[-1] - stamps_s[0])

@@ -70,13 +70,10 @@ class Lidar:
 
     def awaited(self) -> str:
         """Return which pending topic could still change the mount and so delays arming, if any."""
-        if self._frame is not None:
-            now_s = time.monotonic()
-            for topic in self._published.keys() - self._received:
-                is_advertised = self._node.count_publishers(topic)
-                if (
-                    is_advertised
-                    and now_s - self._advertised_s.setdefault(topic, now_s) < _DELIVERY_S
-                ):
-                    return f"waiting for the lidar's mount on {topic}"
+        if self._frame is None:
+            return ""
+        now_s = time.monotonic()
+        for topic in filter(self._node.count_publishers, self._published.keys() - self._received):
+            if now_s - self._advertised_s.setdefault(topic, now_s) < _DELIVERY_S:
+                return f"waiting for the lidar's mount on {topic}"
         return ""

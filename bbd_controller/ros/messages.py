@@ -1,25 +1,21 @@
 """rclpy's message classes. messages/conversions.py fills and reads their fields."""
 
 import math
-from array import array
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
-from geometry_msgs.msg import TransformStamped
-from std_msgs.msg import Float32MultiArray, MultiArrayDimension, UInt8MultiArray
+from geometry_msgs.msg import TransformStamped, TwistStamped
+from sensor_msgs.msg import JointState
+from std_msgs.msg import Float32MultiArray, MultiArrayDimension
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
-from bbd_controller.core.signals import Mount
-from bbd_controller.messages.conversions import (
-    set_floats,
-    set_stamp,
-    set_trajectory,
-    set_transform,
-)
+from bbd_controller.core.signals import Mount, Request
+from bbd_controller.messages import conversions
 from bbd_controller.messages.sensors import MessageType, default_type
+from bbd_controller.ros import topics
 
 try:
     from tf2_msgs.msg import TFMessage
@@ -29,33 +25,47 @@ except ImportError:  # The ROS wheels have no tf2_msgs.
 TRANSFORMS: Any = TFMessage
 
 
+def commands(has_joints: bool) -> list[tuple[str, Any, Callable[[Any], Any]]]:
+    """Return the topic, the class and the reader of each message that a gate commands with."""
+    return [
+        (topics.COMMAND, TwistStamped, lambda message: conversions.read_twist(message.twist)),
+        (topics.EFFECTORS, JointState, conversions.read_effectors),
+        *[(topics.TRAJECTORY, JointTrajectory, conversions.read_trajectory)] * has_joints,
+    ]
+
+
+def is_answered(request: Request, has_joints: bool, received: Mapping[str, Any]) -> bool:
+    """Return whether each topic on which a simulation's gate answers `request` is received."""
+    _, effectors = conversions.part_joints(request.effectors)
+    due = {topics.COMMAND: True, topics.EFFECTORS: effectors, topics.TRAJECTORY: has_joints}
+    return all(topic in received for topic, is_due in due.items() if is_due)
+
+
 def sensor_class(topic: str, declared: MessageType | None = None) -> Any:
     module, _, name = (declared or default_type(topic)).type_name.replace("/", ".").rpartition(".")
     return getattr(import_module(module), name)
 
 
 def transforms(mounted: Iterable[Mount], time_ns: int) -> Any:
-    return TRANSFORMS(transforms=[set_transform(TransformStamped(), m, time_ns) for m in mounted])
+    stamped = [conversions.set_transform(TransformStamped(), mount, time_ns) for mount in mounted]
+    return TRANSFORMS(transforms=stamped)
 
 
 def sensor(topic: str, reading: Any, time_ns: int) -> Any:
     default_type(topic).write(message := sensor_class(topic)(), reading)
-    set_stamp(message.header.stamp, time_ns)
+    conversions.set_stamp(message.header.stamp, time_ns)
     return message
 
 
 def trajectory(angles_rad: Mapping[str, float], time_ns: int) -> JointTrajectory:
-    set_trajectory(message := JointTrajectory(), JointTrajectoryPoint(), angles_rad, time_ns)
+    message = JointTrajectory()
+    conversions.set_trajectory(message, JointTrajectoryPoint(), angles_rad, time_ns)
     return message
-
-
-def octets(data: bytes) -> UInt8MultiArray:
-    return UInt8MultiArray(data=array("B", data))
 
 
 def probe(values: np.ndarray) -> Float32MultiArray:
     message = Float32MultiArray()
-    set_floats(message, "data", values)
+    conversions.set_floats(message, "data", values)
     message.layout.dim = [
         MultiArrayDimension(size=int(size), stride=math.prod(values.shape[axis:]))
         for axis, size in enumerate(values.shape)
@@ -69,5 +79,5 @@ def diagnostics(
     status = DiagnosticStatus(level=bytes([level]), name=name, message=text, hardware_id=namespace)
     status.values = [KeyValue(key=key, value=str(value)) for key, value in values.items()]
     message = DiagnosticArray(status=[status])
-    set_stamp(message.header.stamp, time_ns)
+    conversions.set_stamp(message.header.stamp, time_ns)
     return message

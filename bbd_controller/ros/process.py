@@ -5,26 +5,30 @@ import os
 import sys
 import threading
 import time
-from importlib import import_module
+from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from bbd_controller.core.errors import Failure, explained, unknown
 from bbd_controller.core.log import on_log_message
-from bbd_controller.ros.lifetime import (
-    ERROR_PREFIX,
-    FOLDER_VARIABLE,
-    PARENT_VARIABLE,
-    on_ending_signals,
-)
+from bbd_controller.ros import lifetime
 from bbd_controller.ros.releases import require_supported_ros
 
 if TYPE_CHECKING:
-    from bbd_controller.ros.host import Host, NodeLogic
+    from bbd_controller.ros.host import Host
 
-# The module of ros/nodes that has each node's `start`.
+# What creates each node from a Host, in ros/nodes.
 NODES = {
-    **{name: name for name in ("camera", "driver", "gate_guard", "monitor", "nao", "view")},
-    **{n: f"{n}.node" for n in ("brain", "hearing", "recorder", "safety_gate", "simulator")},
+    "brain": "brain.node:start",
+    "camera": "camera:CameraNode",
+    "driver": "driver:DriverNode",
+    "gate_guard": "gate_guard:GuardNode",
+    "hearing": "hearing.node:start",
+    "monitor": "monitor:MonitorNode",
+    "nao": "nao:NaoNode",
+    "recorder": "recorder.node:start",
+    "safety_gate": "safety_gate.node:start",
+    "simulator": "simulator.node:SimulatorNode",
+    "view": "view:start",
 }
 _PARENT_POLL_S = 0.02
 _ORPHAN_GRACE_S = 8.0
@@ -42,7 +46,7 @@ def _end_with_parent(parent: int, host: "Host") -> None:
 def _run(name: str) -> None:
     if name not in NODES:
         raise unknown("node", name, NODES)
-    on_ending_signals(lambda _: os._exit(0))  # Nothing has moved yet.
+    lifetime.on_ending_signals(lambda _: os._exit(0))  # Nothing has moved yet.
     usual = gc.get_threshold()
     gc.set_threshold(20_000)  # Collect less often during imports, which make little garbage.
     require_supported_ros()
@@ -51,17 +55,17 @@ def _run(name: str) -> None:
     from bbd_controller.ros.host import Host
     from bbd_controller.ros.rclpy_init import start_ros
 
-    os.chdir(os.environ.get(FOLDER_VARIABLE, os.curdir))
+    os.chdir(os.environ.get(lifetime.FOLDER_VARIABLE, os.curdir))
     start_ros(sys.argv)
     host = Host(name)
-    on_ending_signals(lambda _: setattr(host, "done", True))
-    if PARENT_VARIABLE in os.environ:
-        watch = int(os.environ[PARENT_VARIABLE]), host
+    lifetime.on_ending_signals(lambda _: setattr(host, "done", True))
+    if lifetime.PARENT_VARIABLE in os.environ:
+        watch = int(os.environ[lifetime.PARENT_VARIABLE]), host
         threading.Thread(target=_end_with_parent, args=watch, daemon=True).start()
     host.log("starting")  # rclpy's first log call is slow: it walks every module.
     on_log_message(host.note)
     try:
-        logic: NodeLogic = import_module(f"bbd_controller.ros.nodes.{NODES[name]}").start(host)
+        logic = resolve_name(f"bbd_controller.ros.nodes.{NODES[name]}")(host)
         host.log("started")
         gc.freeze()  # Otherwise a full collection would walk the compiler's objects mid-run.
         gc.set_threshold(*usual)
@@ -69,7 +73,7 @@ def _run(name: str) -> None:
             while not host.done:
                 host.executor.spin_once()  # Every node has a timer, so this returns soon.
         finally:
-            logic.close()
+            logic.close()  # Releases resources, and publishes any final stop.
     finally:
         host.node.destroy_node()
         rclpy.shutdown()
@@ -80,7 +84,7 @@ def main() -> None:
         with explained():
             _run(sys.argv[1])
     except Failure as failure:
-        print(f"{ERROR_PREFIX}{failure}", file=sys.stderr)
+        print(f"{lifetime.ERROR_PREFIX}{failure}", file=sys.stderr)
         sys.exit(failure.exit_status)
 
 

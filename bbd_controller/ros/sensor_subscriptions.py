@@ -37,14 +37,12 @@ def subscribe(
     if topic == IMAGE_TOPIC:
         _CameraFeed(host, on_reading, needs_colour)
         return
-    read = (declared or default_type(topic)).read
+    kind, read = messages.sensor_class(topic, declared), (declared or default_type(topic)).read
 
     def on_message(message: Any) -> None:
         on_reading(lambda: read(message))
 
-    host.node.create_subscription(
-        messages.sensor_class(topic, declared), topic, on_message, sensor_qos(topic)
-    )
+    host.node.create_subscription(kind, topic, on_message, sensor_qos(topic))
 
 
 def find_camera(node: Any, name: str) -> tuple[str, Any] | None:

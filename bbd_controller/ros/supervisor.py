@@ -13,13 +13,9 @@ from typing import IO, NamedTuple
 from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.files import PACKAGE_DIR
 from bbd_controller.core.signals import MAY_BE_MOVING
+from bbd_controller.ros import lifetime
 from bbd_controller.ros.graph import Graph
-from bbd_controller.ros.lifetime import (
-    ERROR_PREFIX,
-    FOLDER_VARIABLE,
-    PARENT_VARIABLE,
-    ending_signals,
-)
+from bbd_controller.ros.lifetime import ERROR_PREFIX
 
 _GRACE_S = 10.0  # A node may be compiling or drawing.
 
@@ -45,10 +41,10 @@ def supervise(graph: Graph, poll: Callable[[], None]) -> int | None:
 
     Return the signal that ended the run, if any. Re-raise a node's failure.
     """
-    environment = {**os.environ, **graph.environment, PARENT_VARIABLE: str(os.getpid())}
-    environment[FOLDER_VARIABLE] = os.getcwd()
+    environment = {**os.environ, **graph.environment, lifetime.PARENT_VARIABLE: str(os.getpid())}
+    environment[lifetime.FOLDER_VARIABLE] = os.getcwd()
     children: list[_Child] = []
-    with ending_signals() as received, ExitStack() as logs:
+    with lifetime.ending_signals() as received, ExitStack() as logs:
         try:
             for name in graph.nodes:
                 log = logs.enter_context(tempfile.TemporaryFile())

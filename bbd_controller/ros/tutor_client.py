@@ -43,8 +43,6 @@ class TutorClient:
     def _publish_request(self) -> None:
         if gate := self._client.gate:
             now_ns = time.monotonic_ns()
-            ages_ns = {
-                topic: at_ns and now_ns - at_ns for topic, at_ns in self._received_ns.items()
-            }
+            ages_ns = {topic: ns and now_ns - ns for topic, ns in self._received_ns.items()}
             request = Request(self._session, gate.token_ns, STILL, ages_ns)
             self._requests.publish(String(data=conversions.REQUEST.write(request)))

@@ -22,8 +22,7 @@ from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.scene import SCENE_TOPIC, SCENE_UPDATE
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC, NS_PER_S
 from bbd_controller.messages import cdr, conversions, images
-from bbd_controller.messages.latest_readings import keep_latest
-from bbd_controller.messages.sensors import default_type
+from bbd_controller.messages.sensors import default_type, keep_latest
 from bbd_controller.recording import manifest
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.manifest import Run
@@ -102,9 +101,8 @@ class Recorded:
                 self._frame = replace(frame, tuning=tick.tuning)
                 self._log.take_tuning(time_s, self._configured, tick.tuning)
         elif name == SCENE_TOPIC:
-            self._frame = replace(
-                frame, scene=SCENE_UPDATE.read(cdr.read_text(data)) or frame.scene
-            )
+            scene = SCENE_UPDATE.read(cdr.read_text(data))
+            self._frame = replace(frame, scene=scene or frame.scene)
         elif name == manifest.GATE_STATE:
             self._frame = replace(frame, gate=conversions.GATE_STATE.read(cdr.read_text(data)))
         elif name == _DESCRIPTION:
@@ -115,9 +113,8 @@ class Recorded:
     def _decode(self, name: str) -> None:
         topic, type_name, read = _READERS[name]
         try:
-            keep_latest(
-                self._readings, topic, read(cdr.parse(self._undecoded.pop(name), type_name))
-            )
+            message = cdr.parse(self._undecoded.pop(name), type_name)
+            keep_latest(self._readings, topic, read(message))
         except UserError as error:
             self._bag.skip(name, str(error))
 

@@ -9,7 +9,7 @@ pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 from sensor_msgs.msg import CompressedImage, Image, JointState
 
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC
-from bbd_controller.messages.latest_readings import keep_latest
+from bbd_controller.messages.sensors import keep_latest
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.executor import make_executor, spin_for
 from bbd_controller.ros.sensor_subscriptions import CameraSubscription, decode_image, sensor_qos

@@ -1,1 +1,1 @@
-"""One module or package for each node. Its `start` creates the node."""
+"""One module or package for each node. A node's `close` is called on every exit but SIGKILL."""

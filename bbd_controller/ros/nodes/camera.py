@@ -10,18 +10,13 @@ from bbd_controller.ros.host import Host
 from bbd_controller.ros.onboard_node import StatusPublisher, declare_profile
 
 
-def start(host: Host) -> "_CameraNode":
-    return _CameraNode(host)
-
-
-class _CameraNode:
+class CameraNode:
     def __init__(self, host: Host) -> None:
         devices, node = declare_profile(host).devices, host.node
         self._host, self._status = host, StatusPublisher(host, "capturing images")
         self._raw = node.create_publisher(Image, IMAGE_TOPIC, topics.RELIABLE)
-        self._compressed = node.create_publisher(
-            CompressedImage, IMAGE_TOPIC + COMPRESSED_SUFFIX, topics.RELIABLE
-        )
+        compressed = IMAGE_TOPIC + COMPRESSED_SUFFIX
+        self._compressed = node.create_publisher(CompressedImage, compressed, topics.RELIABLE)
         self._camera = Pictures(devices)
         host.every(1 / devices.camera_rate_hz, self._on_timer)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
-from sensor_msgs.msg import BatteryState, JointState, Joy
+from sensor_msgs.msg import BatteryState, JointState
 from std_msgs.msg import String
 
 from bbd_controller.core import signals
@@ -25,11 +25,7 @@ _REPEAT_S = 0.5  # For readings that seldom change.
 _UNCONFIRMED = "the base is not answering, so the last stop is not confirmed: check the robot"
 
 
-def start(host: Host) -> "_DriverNode":
-    return _DriverNode(host)
-
-
-class _DriverNode:
+class DriverNode:
     def __init__(self, host: Host) -> None:
         self._host, self._profile, node = host, declare_profile(host), host.node
         self._odometer, self._odometry = Odometer(self._profile.body.track_m), Odometry()
@@ -104,9 +100,7 @@ class _DriverNode:
             self._send(topics.BATTERY, _battery_state(report.battery, stamp_ns))
 
     def _send_numbers(self, topic: str, values: Any, stamp_ns: int) -> None:
-        sensors.NUMBERS.write(message := Joy(), values)
-        conversions.set_stamp(message.header.stamp, stamp_ns)
-        self._send(topic, message)
+        self._send(topic, messages.sensor(topic, values, stamp_ns))
 
     def _send(self, topic: str, message: Any) -> None:
         """Publish, creating the publisher on first use so that absent sensors have no topic."""

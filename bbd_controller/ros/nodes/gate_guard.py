@@ -16,11 +16,7 @@ from bbd_controller.safety.heartbeat import Heartbeat
 _PERIOD_S = 0.025
 
 
-def start(host: Host) -> "_GuardNode":
-    return _GuardNode(host)
-
-
-class _GuardNode:
+class GuardNode:
     def __init__(self, host: Host) -> None:
         self._profile = profile = declare_profile(host)
         self._host, self._base = host, CmdVelPublisher(host)
@@ -57,9 +53,8 @@ class _GuardNode:
             self._has_sent = True
             self._base.send(STILL, self._host.stamp_ns())
         self._state.publish(Bool(data=bool(lost)))
-        self._status.update(
-            f"{lost[0].problem(now_s)}: sending zero" if lost else "", signals.ERROR
-        )
+        problem = f"{lost[0].problem(now_s)}: sending zero" if lost else ""
+        self._status.update(problem, signals.ERROR)
 
     def close(self) -> None:
         self._base.send(STILL, self._host.stamp_ns())

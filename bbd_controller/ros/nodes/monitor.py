@@ -11,7 +11,7 @@ from bbd_controller.core.errors import Failure
 from bbd_controller.core.interventions import InterventionLog
 from bbd_controller.core.signals import GateState, Request
 from bbd_controller.messages import conversions
-from bbd_controller.messages.latest_readings import keep_latest
+from bbd_controller.messages.sensors import keep_latest
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.run_node import Reporter, declare_run
@@ -24,11 +24,7 @@ _COASTING_S = 0.7  # Watch the robot come to rest before the run ends.
 _LAST_REQUEST_S = 2.0  # A killed brain sends none. The recorder waits longer for the outcome.
 
 
-def start(host: Host) -> "_Monitor":
-    return _Monitor(host)
-
-
-class _Monitor:
+class MonitorNode:
     def __init__(self, host: Host) -> None:
         self._run, self._setup = declare_run(host)
         self._host, node = host, host.node
@@ -46,9 +42,8 @@ class _Monitor:
         self._completed = self._is_closing = False
         for topic in self._setup.experiment.reporting.topics:
             kind = messages.sensor_class(topic, self._setup.message_type(topic))
-            node.create_subscription(
-                kind, topic, partial(self._on_sensor, topic), sensor_qos(topic)
-            )
+            callback = partial(self._on_sensor, topic)
+            node.create_subscription(kind, topic, callback, sensor_qos(topic))
         node.create_subscription(String, topics.REQUEST, self._on_request, topics.BEST_EFFORT)
         node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BEST_EFFORT)
         host.every(self._setup.config.dt_s, self._sample)

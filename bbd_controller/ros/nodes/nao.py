@@ -29,11 +29,7 @@ _REPEAT_S = 0.5  # For readings that seldom change.
 _SENSORS = signals.JOINTS_TOPIC, signals.ODOMETRY_TOPIC, signals.BUMPER_TOPIC, IMAGE_TOPIC
 
 
-def start(host: Host) -> "_NaoNode":
-    return _NaoNode(host)
-
-
-class _NaoNode:
+class NaoNode:
     def __init__(self, host: Host) -> None:
         profile, node = declare_profile(host), host.node
         slack_arms = node.declare_parameter("slack_arms", False).value
@@ -86,7 +82,7 @@ class _ReadingPublisher:
             **{topic: messages.sensor_class(topic) for topic in (*_SENSORS, AUDIO_TOPIC)},
             **dict.fromkeys(signals.SONAR_TOPICS, Range),
             **{HEAD_TOUCH: Joy, IMU: Imu, topics.BATTERY: BatteryState},
-            **{TEMPERATURES: DiagnosticArray},
+            TEMPERATURES: DiagnosticArray,
             **({"tf": messages.TRANSFORMS} if messages.TRANSFORMS else {}),
         }
         self._host, self._sonar_s = host, -math.inf
@@ -126,10 +122,8 @@ class _ReadingPublisher:
         if messages.TRANSFORMS:
             mounts = [conversions.base_mount(surroundings.odometry)]
             self._publishers["tf"].publish(messages.transforms(mounts, self._host.stamp_ns()))
-        for topic, flags in (
-            (signals.BUMPER_TOPIC, surroundings.bumpers),
-            (HEAD_TOUCH, surroundings.head_pads),
-        ):
+        switches = {signals.BUMPER_TOPIC: surroundings.bumpers, HEAD_TOUCH: surroundings.head_pads}
+        for topic, flags in switches.items():
             before, sent_s = self._switches.get(topic, (None, now_s))
             if flags != before or now_s - sent_s >= _REPEAT_S:
                 self._switches[topic] = flags, now_s
@@ -150,11 +144,9 @@ class _ReadingPublisher:
         battery.percentage, battery.current, battery.present = health.charge, health.current_a, True
         self._send(topics.BATTERY)
         heat = (signals.ERROR, f"hot: {', '.join(health.hot)}") if health.hot else (signals.OK, "")
-        self._publishers[TEMPERATURES].publish(
-            messages.diagnostics(
-                TEMPERATURES, host.namespace, host.stamp_ns(), *heat, health.temperatures_c
-            )
-        )
+        source = TEMPERATURES, host.namespace, host.stamp_ns()
+        temperatures = messages.diagnostics(*source, *heat, health.temperatures_c)
+        self._publishers[TEMPERATURES].publish(temperatures)
 
 
 def _write_sonar(message: Range, range_m: float) -> None:

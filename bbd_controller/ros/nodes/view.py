@@ -17,8 +17,7 @@ from bbd_controller.core.brain import TUNING, Brain, Probed
 from bbd_controller.core.scene import SCENE_TOPIC, SCENE_UPDATE
 from bbd_controller.core.signals import IMAGE_TOPIC, NS_PER_S, ODOMETRY_TOPIC
 from bbd_controller.messages import conversions, sensors
-from bbd_controller.messages.latest_readings import keep_latest
-from bbd_controller.messages.sensors import default_type
+from bbd_controller.messages.sensors import default_type, keep_latest
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.executor import Polled
 from bbd_controller.ros.host import Host
@@ -51,9 +50,7 @@ class _ViewNode:
         stage = live_stage(setup, run.seed, brain)
         probes = brain.probes() if isinstance(brain, Probed) else {}
         self._probes = {name: np.array(probes[name]) for name in probed_names(stage.plots)}
-        self._frame = Frame(
-            tuning={control.key: control.value for control in stage.tuning_controls}
-        )
+        self._frame = Frame(tuning={each.key: each.value for each in stage.tuning_controls})
         self._readings: dict[str, Any] = {}
         self._read_image: Callable[[], Any] | None = None
         kinds = {t: messages.sensor_class(t) for t in SHOWN_TOPICS if t != IMAGE_TOPIC}
@@ -149,9 +146,8 @@ class _SimulationViewNode(_ViewNode):
         return self._stamp_ns / NS_PER_S
 
     def _on_scene(self, message: String) -> None:
-        self._frame = replace(
-            self._frame, scene=SCENE_UPDATE.read(message.data) or self._frame.scene
-        )
+        if scene := SCENE_UPDATE.read(message.data):
+            self._frame = replace(self._frame, scene=scene)
 
     def _on_event(self, event: ParameterEvent) -> None:
         """Show tuning changes from any source, including `ros2 param set`."""

@@ -92,10 +92,8 @@ class Arming:
             return
         if self._resume_future is not None:  # Ask again only after a refusal.
             if self._resume_future.done():
-                self._wants_start, self._resume_future = (
-                    not self._resume_future.result().success,
-                    None,
-                )
+                self._wants_start = not self._resume_future.result().success
+                self._resume_future = None
         elif has_started or gate.operator_stops != self._stops_at_first:
             self._wants_start = False
         elif self.is_ready and not gate.problem and self._resume.service_is_ready():

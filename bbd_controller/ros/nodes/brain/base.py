@@ -39,11 +39,9 @@ class BrainNode:
             name: node.create_publisher(Float32MultiArray, f"{topics.PROBES}/{name}", topics.QUEUED)
             for name in self._read_probes()
         }
-        self._tick_publisher = TickPublisher(host, counting=not setup.simulated)
+        self._tick_publisher = ticks = TickPublisher(host, counting=not setup.simulated)
         if run.record:
-            self._runner.tick_recorder = TickRecorder(
-                brain, self._tick_publisher.hold, self._tick_publisher.has_room
-            )
+            self._runner.tick_recorder = TickRecorder(brain, ticks.hold, ticks.has_room)
         self._watched: list[str] = []
         self._autosave = Autosave(setup, run.seed, Path(run.out), self._runner)
         node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BEST_EFFORT)

@@ -37,13 +37,8 @@ class RobotBrainNode(BrainNode):
         self._end_ns: int | None = None
         self._image: tuple[Callable[[], Any], int] | None = None
         for topic in (*self._runner.topics, *self._runner.optional_topics):
-            subscribe(
-                host,
-                topic,
-                partial(self._on_reading, topic),
-                self._runner.needs_colour,
-                setup.message_type(topic),
-            )
+            on_reading = partial(self._on_reading, topic)
+            subscribe(host, topic, on_reading, self._runner.needs_colour, setup.message_type(topic))
         for name, handler in self._runner.services.items():
             host.node.create_service(Trigger, name, partial(self._on_service, handler))
         # Between a slow brain's ticks its request is repeated, so the gate can keep its time-out.

@@ -1,9 +1,11 @@
 """Publishes the brain's tick records for the recorder."""
 
+from array import array
+
 from rclpy.duration import Duration
 from std_msgs.msg import Int64, UInt8MultiArray
 
-from bbd_controller.ros import messages, topics
+from bbd_controller.ros import topics
 from bbd_controller.ros.host import Host
 
 
@@ -12,14 +14,13 @@ class TickPublisher:
 
     def __init__(self, host: Host, counting: bool) -> None:
         """If `counting`, the recorder's count of received records limits how many are sent."""
-        self._publisher = host.node.create_publisher(UInt8MultiArray, topics.TICKS, topics.LOSSLESS)
+        node = host.node
+        self._publisher = node.create_publisher(UInt8MultiArray, topics.TICKS, topics.LOSSLESS)
         self._record: bytes | None = None
         self._sent = 0
         self.taken: int | None = None  # None until the recorder is heard.
         if counting:
-            host.node.create_subscription(
-                Int64, topics.RECORDED, self._on_taken, topics.BEST_EFFORT
-            )
+            node.create_subscription(Int64, topics.RECORDED, self._on_taken, topics.BEST_EFFORT)
 
     def _on_taken(self, message: Int64) -> None:
         self.taken = message.data
@@ -33,7 +34,7 @@ class TickPublisher:
 
     def send(self) -> None:
         if self._record is not None:
-            self._publisher.publish(messages.octets(self._record))
+            self._publisher.publish(UInt8MultiArray(data=array("B", self._record)))
             self._record, self._sent = None, self._sent + 1
 
     def close(self) -> None:

@@ -9,7 +9,6 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.serialization import serialize_message
 from std_msgs.msg import Int64, String, UInt8MultiArray
-from trajectory_msgs.msg import JointTrajectory
 
 from bbd_controller.core.files import OUTCOME_FILE
 from bbd_controller.recording import manifest
@@ -29,17 +28,10 @@ class Recorder(ABC):
         self._bag: RunBag | None = None
         self._has_ticks = False
         _ = setup.brain_file  # Read now: a user's code may be slow to load, or be edited meanwhile.
-        node = host.node
-        self._progress = node.create_publisher(Int64, topics.RECORDED, topics.RELIABLE)
-        if setup.config.has_joints:
-            node.create_subscription(
-                JointTrajectory, topics.TRAJECTORY, self._on_joints, topics.BUFFERED
-            )
-        node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BUFFERED)
-        node.create_subscription(
-            DiagnosticArray, topics.DIAGNOSTICS, self._on_diagnostics, topics.BUFFERED
-        )
-        node.create_subscription(UInt8MultiArray, topics.TICKS, self._on_tick, topics.LOSSLESS)
+        self._progress = host.node.create_publisher(Int64, topics.RECORDED, topics.RELIABLE)
+        self._subscribe(String, topics.GATE_STATE, self._on_gate)
+        self._subscribe(DiagnosticArray, topics.DIAGNOSTICS, self._on_diagnostics)
+        self._subscribe(UInt8MultiArray, topics.TICKS, self._on_tick, topics.LOSSLESS)
         host.every(0.1, self._on_timer)
 
     @abstractmethod
@@ -48,8 +40,8 @@ class Recorder(ABC):
     @abstractmethod
     def _on_tick(self, message: UInt8MultiArray, info: Any) -> None: ...
 
-    @abstractmethod
-    def _on_joints(self, message: JointTrajectory) -> None: ...
+    def _subscribe(self, kind: Any, topic: str, callback: Any, qos: Any = topics.BUFFERED) -> None:
+        self._host.node.create_subscription(kind, topic, callback, qos)
 
     def _time_ns(self) -> int:
         return self._host.stamp_ns()

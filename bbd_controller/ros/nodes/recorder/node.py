@@ -3,10 +3,7 @@
 from functools import partial
 from typing import Any
 
-from geometry_msgs.msg import TwistStamped
-from sensor_msgs.msg import JointState
 from std_msgs.msg import Int64, String, UInt8MultiArray
-from trajectory_msgs.msg import JointTrajectory
 
 from bbd_controller.core.scene import SCENE_TOPIC, SCENE_UPDATE
 from bbd_controller.core.signals import AUDIO_TOPIC, SCAN_TOPIC, Request
@@ -34,40 +31,26 @@ class _SimulationRecorder(Recorder):
         self._simulated_bag = self._open(0)
         self._now_ns = self._ticks = 0
         self._parts: dict[str, Any] = {}
-        node = host.node
         self._sensors = [topic for topic in setup.sensors if topic != AUDIO_TOPIC]
-        node.create_subscription(JointState, topics.EFFECTORS, self._on_effectors, topics.BUFFERED)
         for topic in (*self._sensors, SCAN_TOPIC):
-            kind = messages.sensor_class(topic, setup.message_type(topic))
-            node.create_subscription(kind, topic, partial(self._on_sensor, topic), topics.BUFFERED)
-        node.create_subscription(String, topics.REQUEST, self._on_request, topics.BUFFERED)
-        node.create_subscription(TwistStamped, topics.COMMAND, self._on_command, topics.BUFFERED)
-        node.create_subscription(String, SCENE_TOPIC, self._on_scene, topics.LOSSLESS)
+            declared = setup.message_type(topic)
+            callback = partial(self._on_stamped, topic, declared.read)
+            self._subscribe(messages.sensor_class(topic, declared), topic, callback)
+        self._subscribe(String, topics.REQUEST, self._on_request)
+        for topic, kind, read in messages.commands(setup.config.has_joints):
+            self._subscribe(kind, topic, partial(self._on_stamped, topic, read))
+        self._subscribe(String, SCENE_TOPIC, self._on_scene, topics.LOSSLESS)
 
     def _on_scene(self, message: String) -> None:
         if scene := SCENE_UPDATE.read(message.data):
             self._simulated_bag.write_scene(scene)
 
-    def _on_sensor(self, topic: str, message: Any) -> None:
-        self._collect(
-            topic, conversions.stamp_ns(message), self._setup.message_type(topic).read(message)
-        )
+    def _on_stamped(self, topic: str, read: Any, message: Any) -> None:
+        self._collect(topic, conversions.stamp_ns(message), read(message))
 
     def _on_request(self, message: String) -> None:
         if request := conversions.REQUEST.read(message.data):
             self._collect(topics.REQUEST, request.token_ns, request)
-
-    def _on_command(self, message: TwistStamped) -> None:
-        twist = conversions.read_twist(message.twist)
-        self._collect(topics.COMMAND, conversions.stamp_ns(message), twist)
-
-    def _on_effectors(self, message: JointState) -> None:
-        positions = conversions.read_effectors(message)
-        self._collect(topics.EFFECTORS, conversions.stamp_ns(message), positions)
-
-    def _on_joints(self, message: JointTrajectory) -> None:
-        angles_rad = conversions.read_trajectory(message)
-        self._collect(topics.TRAJECTORY, conversions.stamp_ns(message), angles_rad)
 
     def _on_tick(self, message: UInt8MultiArray, info: Any) -> None:
         record = message.data.tobytes()
@@ -87,24 +70,16 @@ class _SimulationRecorder(Recorder):
         request: Request | None = parts.get(topics.REQUEST)
         has_scan = config.latest_scan_ns(time_ns) == time_ns
         sensors = self._sensors + [SCAN_TOPIC] * has_scan
-        if request is None or not parts.keys() >= {*sensors, topics.COMMAND}:
+        if request is None or not parts.keys() >= set(sensors):
             return
         if request.ticks > self._ticks and topics.TICKS not in parts:
             return
-        if conversions.part_joints(request.effectors)[1] and topics.EFFECTORS not in parts:
+        if not messages.is_answered(request, config.has_joints, parts):
             return
-        if config.has_joints and topics.TRAJECTORY not in parts:
-            return
-        self._progress.publish(
-            Int64(data=time_ns)
-        )  # First, so that the next tick overlaps the write.
-        self._simulated_bag.write_simulated_tick(
-            time_ns,
-            {topic: parts[topic] for topic in sensors},
-            parts.get(topics.TICKS, b""),
-            request.twist,
-            parts[topics.COMMAND],
-        )
+        self._progress.publish(Int64(data=time_ns))  # First, so the next tick overlaps the write.
+        readings, record = {topic: parts[topic] for topic in sensors}, parts.get(topics.TICKS, b"")
+        applied = parts[topics.COMMAND]
+        self._simulated_bag.write_simulated_tick(time_ns, readings, record, request.twist, applied)
         effectors = parts.get(topics.EFFECTORS, {}) | parts.get(topics.TRAJECTORY, {})
         self._simulated_bag.write_effectors(time_ns, effectors)
         self._host.run_time_ns, self._now_ns = time_ns, time_ns + config.period_ns

@@ -11,14 +11,8 @@ from sensor_msgs.msg import BatteryState, JointState, Joy
 from std_msgs.msg import Int64, String, UInt8MultiArray
 from trajectory_msgs.msg import JointTrajectory
 
-from bbd_controller.core.signals import (
-    AUDIO_TOPIC,
-    IMAGE_TOPIC,
-    JOINTS_TOPIC,
-    ODOMETRY_TOPIC,
-    RANGE_TOPIC,
-    SCAN_TOPIC,
-)
+from bbd_controller.core import signals
+from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC, ODOMETRY_TOPIC, RANGE_TOPIC
 from bbd_controller.messages import conversions, sensors
 from bbd_controller.recording import manifest
 from bbd_controller.recording.run_bag import RunBag
@@ -59,26 +53,25 @@ class RobotRecorder(Recorder):
         self._clock = BagClock()
         self._ticks_taken = 0
         self._missing = {*setup.sensors} & {RANGE_TOPIC, ODOMETRY_TOPIC, JOINTS_TOPIC}
-        self._missing |= {SCAN_TOPIC} if setup.config.lidar.fitted else set()
+        self._missing |= {signals.SCAN_TOPIC} if setup.config.lidar.fitted else set()
         self._begun_s = 0.0
-        for topic in {*sensors.ROBOT_TOPICS, *setup.sensors} - {IMAGE_TOPIC, AUDIO_TOPIC}:
-            kind = messages.sensor_class(topic, setup.message_type(topic))
-            self._record(topic, topic, kind, topics.BUFFERED)
-        for topic, kind in ((topics.BATTERY, BatteryState), (topics.CLIFF, Joy)):
-            self._record(topic, topic, kind, topics.BUFFERED)
+        for topic in {*sensors.ROBOT_TOPICS, *setup.sensors} - {IMAGE_TOPIC, signals.AUDIO_TOPIC}:
+            self._record(topic, topic, messages.sensor_class(topic, setup.message_type(topic)))
+        self._record(topics.BATTERY, topics.BATTERY, BatteryState)
+        self._record(topics.CLIFF, topics.CLIFF, Joy)
         if IMAGE_TOPIC in setup.sensors:
             subscribe(host, IMAGE_TOPIC, self._on_image)
-        host.node.create_subscription(
-            JointState, topics.EFFECTORS, self._on_effectors, topics.BUFFERED
-        )
+        self._subscribe(JointState, topics.EFFECTORS, self._on_effectors)
+        if setup.config.has_joints:
+            self._subscribe(JointTrajectory, topics.TRAJECTORY, self._on_joints)
         # Not cmd_vel itself: the gate would take this subscription for the robot's.
-        self._record(manifest.APPLIED, topics.APPLIED, TwistStamped, topics.BUFFERED)
-        host.node.create_subscription(String, topics.REQUEST, self._on_request, topics.BUFFERED)
+        self._record(manifest.APPLIED, topics.APPLIED, TwistStamped)
+        self._subscribe(String, topics.REQUEST, self._on_request)
 
     def _time_ns(self) -> int:
         return self._clock.now_ns()
 
-    def _record(self, name: str, topic: str, kind: Any, qos: QoSProfile) -> None:
+    def _record(self, name: str, topic: str, kind: Any, qos: QoSProfile = topics.BUFFERED) -> None:
         type_name = f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
 
         def write(data: bytes, info: Any) -> None:

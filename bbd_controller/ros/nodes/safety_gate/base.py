@@ -7,16 +7,9 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 from trajectory_msgs.msg import JointTrajectory
 
+from bbd_controller.core import signals
 from bbd_controller.core.robot import RobotSettings
-from bbd_controller.core.signals import (
-    JOINTS_TOPIC,
-    MAY_BE_MOVING,
-    NS_PER_S,
-    SCAN_TOPIC,
-    STILL,
-    GateState,
-    Request,
-)
+from bbd_controller.core.signals import JOINTS_TOPIC, MAY_BE_MOVING, STILL, GateState, Request
 from bbd_controller.messages import conversions
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.cmd_vel_publisher import CmdVelPublisher
@@ -38,17 +31,15 @@ class GateNode(ABC):
         self._state = node.create_publisher(String, topics.GATE_STATE, topics.RELIABLE)
         self._effectors = node.create_publisher(JointState, topics.EFFECTORS, topics.RELIABLE)
         node.create_subscription(String, topics.REQUEST, self._on_request, topics.RELIABLE)
-        node.create_subscription(LaserScan, SCAN_TOPIC, self._on_scan, topics.BEST_EFFORT)
+        node.create_subscription(LaserScan, signals.SCAN_TOPIC, self._on_scan, topics.BEST_EFFORT)
         self._trajectory = None
         if robot.has_joints:
-            kind = JointTrajectory
+            kind, qos = JointTrajectory, sensor_qos(JOINTS_TOPIC)
             self._trajectory = node.create_publisher(kind, topics.TRAJECTORY, topics.RELIABLE)
-            node.create_subscription(
-                JointState, JOINTS_TOPIC, self._on_joints, sensor_qos(JOINTS_TOPIC)
-            )
+            node.create_subscription(JointState, JOINTS_TOPIC, self._on_joints, qos)
         node.create_service(Trigger, "stop", self._on_stop)
         node.create_service(Trigger, "resume", self._on_resume)
-        host.every(PERIOD_NS / NS_PER_S, self._on_timer)
+        host.every(PERIOD_NS / signals.NS_PER_S, self._on_timer)
         host.every(1.0, self._diagnose)
 
     @abstractmethod

@@ -80,9 +80,8 @@ class LivenessMonitor:
             self._gate.fail(state.problem)  # Latch now: the next state must not hide this one.
             self._gate.set_contact(state.obstacle)
             self._gate.is_preparing = state.is_preparing
-            self._base_heartbeat.beat(
-                time.monotonic(), "" if state.is_connected else "it is cut off"
-            )
+            problem = "" if state.is_connected else "it is cut off"
+            self._base_heartbeat.beat(time.monotonic(), problem)
             if state.is_connected:
                 self._delivery.reach(time.monotonic() - _DRIVER_AGE_S)
 
@@ -120,9 +119,8 @@ class LivenessMonitor:
         awaited = "" if self._gate.armed else self._lidar.awaited()
         problems += [self._lidar.located.problem, awaited]
         self._gate.robot_problem = next(filter(None, problems), "")
-        self._gate.is_starting = bool(awaited) or not all(
-            node.has_been_healthy for node in self._nodes
-        )
+        are_up = all(node.has_been_healthy for node in self._nodes)
+        self._gate.is_starting = bool(awaited) or not are_up
         if self._hearing:  # Not a fault by itself, since the brain may not use the range.
             self._gate.why_silent[RANGE_TOPIC] = self._hearing.problem(now_s)
             self._gate.is_starting |= not self._hearing.has_been_healthy

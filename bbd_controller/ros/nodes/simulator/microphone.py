@@ -25,9 +25,8 @@ class SimulatedMicrophone:
         # with negative stamps, which the other nodes ignore.
         assert simulation.sound is not None
         samples, self._rate_hz = simulation.sound
-        *self._prelude, last = np.split(
-            samples, range(_PIECE_SAMPLES, len(samples), _PIECE_SAMPLES)
-        )
+        cuts = range(_PIECE_SAMPLES, len(samples), _PIECE_SAMPLES)
+        *self._prelude, last = np.split(samples, cuts)
         simulation.sound = Audio(last, self._rate_hz)
 
     def _stamp_ns(self) -> int:

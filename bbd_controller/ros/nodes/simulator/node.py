@@ -1,16 +1,15 @@
 """The `simulator` node. It advances one tick for each command that the gate sends in reply."""
 
 import time
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from geometry_msgs.msg import TwistStamped
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import JointState
 from std_msgs.msg import Int64, String
-from trajectory_msgs.msg import JointTrajectory
 
 from bbd_controller.core.errors import Failure
-from bbd_controller.core.signals import NS_PER_S, Request, Twist
+from bbd_controller.core.signals import NS_PER_S, Request
 from bbd_controller.messages import conversions
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
@@ -28,11 +27,7 @@ _LONG_TIMEOUT_S = 120.0  # At first there may be kernels to compile, and a disk 
 _TIMEOUT_S = 5.0
 
 
-def start(host: Host) -> "_Simulator":
-    return _Simulator(host)
-
-
-class _Simulator:
+class SimulatorNode:
     def __init__(self, host: Host) -> None:
         run, setup = declare_run(host)
         self._host, node = host, host.node
@@ -48,24 +43,19 @@ class _Simulator:
             for topic in simulation.sensor_topics
             for kind in [messages.sensor_class(topic, setup.message_type(topic))]
         }
-        node.create_subscription(TwistStamped, topics.COMMAND, self._on_command, topics.RELIABLE)
-        node.create_subscription(JointState, topics.EFFECTORS, self._on_effectors, topics.RELIABLE)
+        self._has_joints = setup.config.has_joints
+        for topic, kind, read in messages.commands(self._has_joints):
+            callback = partial(self._on_command, topic, read)
+            node.create_subscription(kind, topic, callback, topics.RELIABLE)
         node.create_subscription(String, topics.REQUEST, self._on_request, topics.RELIABLE)
         node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BUFFERED)
         node.create_subscription(Int64, topics.RECORDED, self._on_recorded, topics.RELIABLE)
-        self._has_joints = setup.config.has_joints
-        if self._has_joints:
-            node.create_subscription(
-                JointTrajectory, topics.TRAJECTORY, self._on_trajectory, topics.RELIABLE
-            )
         self._recording, self._recorded_ns = run.record, -1
         self._sound = None
         if setup.hears_beacon:
             self._sound = SimulatedMicrophone(host, simulation, self._advance_if_ready)
         self._request: Request | None = None
-        self._command: Twist | None = None
-        self._effectors: dict[str, float] | None = None
-        self._joints: dict[str, float] | None = None
+        self._commands: dict[str, Any] = {}  # The gate's for this tick, by topic.
         self._dt_s, self._paused, self._due = setup.config.dt_s, run.paused, False
         self._published_s, self._retry_after_s = time.monotonic(), _RETRY_S
         self._pacer = host.every(self._dt_s, self._on_due)
@@ -116,19 +106,9 @@ class _Simulator:
             self._request = request
             self._advance_if_ready()
 
-    def _on_command(self, message: TwistStamped) -> None:
+    def _on_command(self, topic: str, read: Any, message: Any) -> None:
         if conversions.stamp_ns(message) == self._simulation.now_ns:
-            self._command = conversions.read_twist(message.twist)
-            self._advance_if_ready()
-
-    def _on_effectors(self, message: JointState) -> None:
-        if conversions.stamp_ns(message) == self._simulation.now_ns:
-            self._effectors = conversions.read_effectors(message)
-            self._advance_if_ready()
-
-    def _on_trajectory(self, message: JointTrajectory) -> None:
-        if conversions.stamp_ns(message) == self._simulation.now_ns:
-            self._joints = conversions.read_trajectory(message)
+            self._commands[topic] = read(message)
             self._advance_if_ready()
 
     def _on_recorded(self, message: Int64) -> None:
@@ -142,22 +122,19 @@ class _Simulator:
             return "view"
         if self._simulation.sound is not None:
             return "hearing"
-        if self._request is None or self._command is None:
-            return "safety gate" if self._request else "brain"
-        _, effectors = conversions.part_joints(self._request.effectors)
-        if (effectors and self._effectors is None) or (self._has_joints and self._joints is None):
+        if self._request is None:
+            return "brain"
+        if not messages.is_answered(self._request, self._has_joints, self._commands):
             return "safety gate"
         is_recorded = self._recorded_ns == self._simulation.now_ns
         return "recorder" if self._recording and not is_recorded else ""
 
     def _on_gate(self, message: String) -> None:
-        state = conversions.GATE_STATE.read(message.data)
-        if state and state.faulted:
-            raise Failure(f"the gate stopped the robot: {state.reason}")
-        if state:
-            self._simulation.interventions.take_stop(
-                state.token_ns / NS_PER_S, state.reason == BY_OPERATOR
-            )
+        if state := conversions.GATE_STATE.read(message.data):
+            if state.faulted:
+                raise Failure(f"the gate stopped the robot: {state.reason}")
+            is_stopped = state.reason == BY_OPERATOR
+            self._simulation.interventions.take_stop(state.token_ns / NS_PER_S, is_stopped)
 
     def _on_due(self) -> None:
         self._due = True
@@ -167,10 +144,10 @@ class _Simulator:
         if self._paused or self._awaited() or (self._paced and not self._due):
             return
         assert self._request is not None
-        assert self._command is not None
-        effectors = (self._effectors or {}) | (self._joints or {})
-        self._simulation.advance(self._request, self._command, effectors)
-        self._request = self._command = self._effectors = self._joints = None
+        commands = self._commands
+        effectors = commands.get(topics.EFFECTORS, {}) | commands.get(topics.TRAJECTORY, {})
+        self._simulation.advance(self._request, commands[topics.COMMAND], effectors)
+        self._request, self._commands = None, {}
         self._due, self._retry_after_s = False, _RETRY_S
         self._host.run_time_ns, self._published_s = self._simulation.now_ns, time.monotonic()
         if self._simulation.over:

@@ -18,15 +18,12 @@ from bbd_controller.sim.urdf import describe, joint_mounts, mounts
 
 _TRAIL_POINTS = 400
 _ORANGE, _BLUE, _GREY = (0.84, 0.37, 0.0), (0.0, 0.45, 0.7), (0.6, 0.6, 0.6)
+_Rgb = tuple[float, float, float]
+_Place = tuple[float, float]
 
 
 def _marker(
-    name: str,
-    kind: int,
-    size_m: float,
-    colour: tuple[float, float, float],
-    points_m: Iterable[tuple[float, float]],
-    z_m: float = 0.0,
+    name: str, kind: int, size_m: float, colour: _Rgb, points_m: Iterable[_Place], z_m: float = 0.0
 ) -> Marker:
     red, green, blue = colour
     marker = Marker(ns=name, type=kind, color=ColorRGBA(r=red, g=green, b=blue, a=1.0))
@@ -41,7 +38,7 @@ class ScenePublisher:
         node = host.node
         self._scenery, self._scene = scenery, SceneUpdate()
         self._updates = node.create_publisher(String, SCENE_TOPIC, topics.LOSSLESS)
-        self._trail: Decimated[tuple[float, float]] = Decimated(_TRAIL_POINTS)
+        self._trail: Decimated[_Place] = Decimated(_TRAIL_POINTS)
         self._markers = node.create_publisher(MarkerArray, "markers", topics.LATCHED)
         description = node.create_publisher(String, "robot_description", topics.LATCHED)
         description.publish(String(data=describe(robot)))
