@@ -22,9 +22,9 @@ import numpy as np
 import psutil
 
 from tests.support import forager
-from tests.support.faults import NEVER_HALTS, stack
 from tests.support.processes import BBD, Background, bbd, is_gone, isolate, wait_until
 from tests.support.robot import spinning
+from tests.support.robot_run import NEVER_HALTS, stack
 
 MINUTES = 30.0
 WARM_UP_SHARE = 1 / 6

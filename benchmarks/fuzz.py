@@ -24,7 +24,7 @@ COUNTS = {
     "texts.Descriptions": 2000,
     "texts.Assignments": 1000,
     "texts.Axes": 3000,
-    "texts.Takes": 5000,
+    "texts.CsvFiles": 5000,
     "texts.Motions": 3000,
     "texts.Phrases": 10_000,
     "texts.Grounded": 30,

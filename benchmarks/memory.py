@@ -11,8 +11,8 @@ from pathlib import Path
 import psutil
 
 from bbd_controller.ros.process import NODES
-from tests.support.faults import stack
 from tests.support.processes import BBD, Background, isolate
+from tests.support.robot_run import stack
 
 AIM_MB = 300
 

@@ -19,7 +19,7 @@ from bbd_controller.messages import conversions
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.graph import onboard_graph
 from bbd_controller.ros.supervisor import node_command
-from tests.support.nao import AHEAD, driven, stand_in, walk
+from tests.support.nao import AHEAD, driven, fake_nao, walk
 from tests.support.processes import Background, isolate, wait_until
 from tests.support.robot import spinning
 from tests.support.tcp_proxy import TcpProxy
@@ -61,7 +61,7 @@ class Load:
 
 def throughput() -> bool:
     isolate(os.environ)
-    with stand_in() as robot, spinning(Load) as load:
+    with fake_nao() as robot, spinning(Load) as load:
         settings = [f"base.address={robot.url}", f"devices.camera_rate_hz={VIDEO_HZ}"]
         graph = onboard_graph("nao", load_profile("nao", settings))
         with Background(*node_command(graph, "nao")) as node:
@@ -90,7 +90,7 @@ def throughput() -> bool:
 def dead_link() -> bool:
     timeout = f"limits.sensor_timeout_s={load_profile('nao').limits.sensor_timeout_s}"
     with (
-        stand_in() as robot,
+        fake_nao() as robot,
         closing(TcpProxy(robot.url)) as proxy,
         driven(proxy.url, timeout) as harness,
     ):

@@ -34,7 +34,7 @@ from bbd_controller.sim.arena import empty_scan
 from benchmarks.latency import Probe
 from tests.support.browser import free_port, wait_for_port
 from tests.support.processes import isolate
-from tests.support.visitor import Visitor
+from tests.support.view_client import ViewClient
 
 ROUNDS, TICKS, SETTLING_TICKS = 24, 400, 60
 AIM = 0.1
@@ -49,7 +49,7 @@ def _browse(port: int, orders: Connection) -> None:
         if (case := orders.recv()) not in _BROWSERS:
             orders.send(None)
             continue
-        with Visitor(port) as visitor:
+        with ViewClient(port) as visitor:
             visitor.socket.socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4096 * 16)
             visitor.wait_for("heading")
             while case in _BROWSERS:

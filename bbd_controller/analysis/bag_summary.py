@@ -11,7 +11,7 @@ from bbd_controller.analysis.series import MakeSink, TopicSeries
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.interventions import InterventionLog
-from bbd_controller.core.scene import SCENE_TOPIC, SCENE_UPDATE
+from bbd_controller.core.scene import SCENE_JSON, SCENE_TOPIC
 from bbd_controller.core.signals import NS_PER_S
 from bbd_controller.messages import cdr
 from bbd_controller.messages.conversions import GATE_STATE
@@ -101,14 +101,14 @@ class BagSummary:
             self.neurons.add(time_s, data)
         elif name == manifest.OUTCOME:
             self.outcome = read_outcome(data)
-        elif name == SCENE_TOPIC and (scene := SCENE_UPDATE.read(cdr.read_text(data))):
-            self.interventions.take_scene(time_s, scene)
+        elif name == SCENE_TOPIC and (scene := SCENE_JSON.read(cdr.read_text(data))):
+            self.interventions.on_scene(time_s, scene)
         elif name == manifest.GATE_STATE:
             state, stop = GATE_STATE.read(cdr.read_text(data)), self._current_stop
             if state and stop and (stop.reason, stop.latched) == (state.reason, not state.armed):
                 return  # A repeat of the same stop.
             self._end_stop(time_s)
-            self.interventions.take_stop(time_s, bool(state and state.reason == BY_OPERATOR))
+            self.interventions.on_stop(time_s, bool(state and state.reason == BY_OPERATOR))
             if state and state.reason:
                 self._current_stop = Stop(time_s, time_s, state.reason, not state.armed)
 
@@ -129,7 +129,9 @@ class BagSummary:
             self.neurons.series.flush()
             self.neurons.replayer.finish(self.outcome)
             if not self.outcome:
-                self.bag.complain(NO_OUTCOME)
+                self.bag.add_problem(NO_OUTCOME)
         total, listed = sum(self.counts.values()), self.bag.listed_count
         if listed is not None and listed != total:
-            self.bag.complain(f"{total:,} messages were read, where metadata.yaml lists {listed:,}")
+            self.bag.add_problem(
+                f"{total:,} messages were read, where metadata.yaml lists {listed:,}"
+            )

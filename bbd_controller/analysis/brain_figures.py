@@ -79,7 +79,7 @@ def picture_figures(kept: dict[Plot, Snapshots]) -> Iterator[Figure]:
 
 
 def brain(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
-    neurons, ticks = subject.survey.neurons, subject.series.get(BRAIN_SERIES)
+    neurons, ticks = subject.summary.neurons, subject.series.get(BRAIN_SERIES)
     if not (neurons and ticks):
         return
     kept = {plot: items for plot, each in neurons.snapshots.items() if (items := each.items())}
@@ -107,7 +107,7 @@ def brain(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
 
 
 def timing(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
-    neurons, ticks = subject.survey.neurons, subject.series.get(BRAIN_SERIES)
+    neurons, ticks = subject.summary.neurons, subject.series.get(BRAIN_SERIES)
     if not (neurons and ticks):
         return
     interval, age = panels = stacked(2, span_s, panel_in=1.0)

@@ -102,7 +102,7 @@ class BrainSeries:
             row += self._unknown  # The state is unknown if the tick does not replay.
         self.series.add(time_s, row)
         if tick.tuning is not None:
-            self._log.take_tuning(time_s, self._configured, tick.tuning)
+            self._log.on_tuning(time_s, self._configured, tick.tuning)
         self._last, self._last_s = tick, time_s
 
     def _interval_s(self, tick: Tick, time_s: float) -> float:

@@ -34,18 +34,18 @@ class Subject:
     """One analysed bag: its summary, and its series downsampled by up to `stride`."""
 
     label: str
-    survey: BagSummary
+    summary: BagSummary
     series: Mapping[str, Fields]
     stride: int
     experiment_sections: Callable[["Subject"], "Sections"] | None = None
 
     @property
     def scenery(self) -> Scenery | None:
-        return self.survey.run.manifest.scenery if self.survey.run else None
+        return self.summary.run.manifest.scenery if self.summary.run else None
 
     @property
     def interventions(self) -> list[Intervention]:
-        return self.survey.interventions.entries
+        return self.summary.interventions.entries
 
     @property
     def intervention_note(self) -> str:

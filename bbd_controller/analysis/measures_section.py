@@ -33,7 +33,7 @@ class Measured(NamedTuple):
 
 def _fields(subject: Subject) -> Iterator[tuple[str, Fields, str]]:
     """Yield (label, series, field name) for the brain's signals, or else for each topic."""
-    if ticks := subject.series.get(BRAIN_SERIES) if subject.survey.run else None:
+    if ticks := subject.series.get(BRAIN_SERIES) if subject.summary.run else None:
         for name, values in ticks.items():
             if name not in _NOT_SIGNALS and not name.endswith("_age_s") and values.size:
                 yield name, ticks, name

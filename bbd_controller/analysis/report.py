@@ -54,25 +54,25 @@ def _outcome_label(key: str) -> str:
 
 
 def _overview(subject: Subject) -> dict[str, str]:
-    survey = subject.survey
-    first_s, last_s = survey.span_s
+    summary = subject.summary
+    first_s, last_s = summary.span_s
     facts: dict[str, object] = {}
-    if survey.run:
-        manifest = survey.run.manifest
+    if summary.run:
+        manifest = summary.run.manifest
         facts |= {"Experiment": manifest.experiment, "Robot": manifest.robot}
         facts |= {"Brain": manifest.config.get("brain"), "Seed": str(manifest.seed)}
         facts["Interventions"] = len(subject.interventions) or "none"
-    if survey.start_ns and _EPOCH_NS < survey.start_ns < 2**63:
-        start = datetime.fromtimestamp(survey.start_ns / NS_PER_S, timezone.utc)
+    if summary.start_ns and _EPOCH_NS < summary.start_ns < 2**63:
+        start = datetime.fromtimestamp(summary.start_ns / NS_PER_S, timezone.utc)
         facts["Recorded"] = f"{start:%Y-%m-%d %H:%M:%S} UTC"
     facts["Length of the bag (s)"] = float(last_s - first_s)
-    facts["Messages"] = sum(survey.counts.values())
-    for key, value in survey.outcome.items():
+    facts["Messages"] = sum(summary.counts.values())
+    for key, value in summary.outcome.items():
         is_table = isinstance(value, list) and any(isinstance(row, dict) for row in value)
         if key not in _SHOWN_ELSEWHERE and not is_table:  # The experiment draws those.
             facts[_outcome_label(key)] = value
-    if survey.neurons:
-        verdict, timing = survey.neurons.replayer.verdict, survey.neurons.timing
+    if summary.neurons:
+        verdict, timing = summary.neurons.replayer.verdict, summary.neurons.timing
         facts |= {"Ticks": verdict.ticks, "Ticks missing": verdict.missing_ticks}
         facts["Replays bit for bit"] = verdict.identical
         if timing.count:
@@ -83,7 +83,7 @@ def _overview(subject: Subject) -> dict[str, str]:
 
 
 def _settings(subject: Subject) -> dict[str, str]:
-    manifest = subject.survey.run.manifest if subject.survey.run else None
+    manifest = subject.summary.run.manifest if subject.summary.run else None
     values = {**manifest.config, **manifest.versions} if manifest else {}
     changes = defaultdict(list)
     for change in subject.tunings:
@@ -104,7 +104,7 @@ def _experiment_sections(subject: Subject) -> Sections:
     try:
         return subject.experiment_sections(subject) if subject.experiment_sections else {}
     except (LookupError, TypeError, ValueError, ArithmeticError, AttributeError) as error:
-        subject.survey.bag.complain(
+        subject.summary.bag.add_problem(
             f"the bag does not hold what its experiment's own figures need, so they are left out "
             f"({type(error).__name__}: {str(error)[:100]})"
         )
@@ -112,15 +112,15 @@ def _experiment_sections(subject: Subject) -> Sections:
 
 
 def _topic_figures(subject: Subject) -> list[Drawn]:
-    series = [] if subject.survey.run else sorted(subject.series.items())[:MAX_TOPICS_DRAWN]
-    return [robot_figures.standard(name, fields, subject.survey.span_s) for name, fields in series]
+    series = [] if subject.summary.run else sorted(subject.series.items())[:MAX_TOPICS_DRAWN]
+    return [robot_figures.standard(name, fields, subject.summary.span_s) for name, fields in series]
 
 
 def _sections(
     subjects: Sequence[Subject], measured: Sequence[measures_section.Measured]
 ) -> Iterator[tuple[str, list[list[Drawn]]]]:
     """Yield each section's title and each bag's figures. Runs share their time axis."""
-    ends_s = [subject.survey.span_s[1] for subject in subjects if subject.survey.run]
+    ends_s = [subject.summary.span_s[1] for subject in subjects if subject.summary.run]
     span_s = (0.0, max(ends_s, default=0.0))
     yield "Comparison", [list(robot_figures.comparison(subjects))]
     custom = [_experiment_sections(subject) for subject in subjects]

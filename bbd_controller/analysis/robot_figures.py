@@ -41,7 +41,7 @@ def _distance(subject: Subject) -> tuple[np.ndarray, np.ndarray] | None:
 
 
 def path(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
-    if subject.survey.run is None:
+    if subject.summary.run is None:
         return
     columns = 2 if RANGE_TOPIC in subject.series else 1
     floor, *others = panels = page_wide(3.1).subplots(1, columns, squeeze=False)[0]
@@ -66,7 +66,7 @@ def path(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
 
 
 def commands(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
-    if subject.survey.run is None:
+    if subject.summary.run is None:
         return
     panels = stacked(2, span_s)
     fields = {"linear_mps": "speed (m/s)", "angular_radps": "turn (rad/s)"}
@@ -75,7 +75,7 @@ def commands(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
             if twists := subject.series.get(name):
                 draw_line(axes, twists["time_s"], twists[field], color=colour, label=source)
         for latched, colour, why in ((True, RED, "gate latched"), (False, ORANGE, "obstacle")):
-            spans_s = [stop[:2] for stop in subject.survey.stops if stop.latched == latched]
+            spans_s = [stop[:2] for stop in subject.summary.stops if stop.latched == latched]
             figures.shade(axes, spans_s, colour, why)
         axes.set_ylabel(label)
     drawing.legend_above(panels[0])
@@ -100,7 +100,7 @@ def standard(name: str, fields: Fields, span_s: tuple[float, float]) -> Drawn:
 
 
 def comparison(subjects: Sequence[Subject]) -> Iterator[Drawn]:
-    runs = [each for each in subjects if each.survey.run and RANGE_TOPIC in each.series]
+    runs = [each for each in subjects if each.summary.run and RANGE_TOPIC in each.series]
     if len(runs) < 2:
         return
     figure = page_wide(3.3)

@@ -71,8 +71,8 @@ def load(path: str | PathLike[str], brain: str | PathLike[str] | None = None) ->
     spec = brain and user_code.locate(fspath(brain), user_code.BRAINS, Path())
     if brain and not spec:
         raise UserError(f'brain should name your own class, as "file.py:Class", not {brain}')
-    survey = BagSummary(Bag(Path(path)), [arrays], given=open_brain(str(spec)) if spec else None)
-    for problem in survey.problems:
+    summary = BagSummary(Bag(Path(path)), [arrays], given=open_brain(str(spec)) if spec else None)
+    for problem in summary.problems:
         warnings.warn(f"{path}: {problem}", stacklevel=2)
     return arrays.series()
 
@@ -112,13 +112,13 @@ class CsvFiles:
 
         return append
 
-    def finish(self, survey: BagSummary) -> None:
+    def finish(self, summary: BagSummary) -> None:
         topics: list[list[object]] = [["topic", "type", "messages", "mean_rate_hz", "gaps"]]
-        for name, count in survey.counts.items():
-            texts = as_text(name), as_text(survey.bag.topics[name].type_name)
-            topics.append([*texts, count, survey.rates[name].mean_hz, len(survey.gaps(name))])
+        for name, count in summary.counts.items():
+            texts = as_text(name), as_text(summary.bag.topics[name].type_name)
+            topics.append([*texts, count, summary.rates[name].mean_hz, len(summary.gaps(name))])
         self._write("topics", topics)
-        notes = [*survey.bag.notes.items(), *(("problem", text) for text in survey.problems)]
+        notes = [*summary.bag.notes.items(), *(("problem", text) for text in summary.problems)]
         self._write("notes", [["key", "text"], *([as_text(k), as_text(t)] for k, t in notes)])
 
     def _write(self, stem: str, rows: Iterable[Iterable[object]]) -> Path:

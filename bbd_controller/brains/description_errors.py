@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeVar, get_args
 
 from pydantic import BaseModel, BeforeValidator, StringConstraints, ValidationError
 
-from bbd_controller.core.config import complaint
+from bbd_controller.core.config import validation_message
 from bbd_controller.core.errors import UserError, unknown
 
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]{0,39}$")]
@@ -71,7 +71,7 @@ def _explain(error: ValidationError, model: type[BaseModel]) -> str:
         return f"{key} is missing"
     if first["type"] == "string_pattern_mismatch":
         return f"{first['input']!r} should be a name of up to 40 letters, digits and underscores"
-    return complaint(key, first)
+    return validation_message(key, first)
 
 
 def _keys(model: Any, place: list[Any]) -> list[str]:

@@ -59,11 +59,11 @@ def write_analysis(
             arrays = Arrays(_ROWS_DRAWN)
             subfolder = str(i + 1) if len(bags) > 1 else ""
             files = [CsvFiles(Path(scratch, _CSV_FOLDER, subfolder))] if csv else []
-            survey = BagSummary(bag, [arrays, *files], partial(show, i / len(bags)), given)
+            summary = BagSummary(bag, [arrays, *files], partial(show, i / len(bags)), given)
             for each in files:
-                each.finish(survey)
-            report = load_report(survey.run.manifest.experiment) if survey.run else None
-            subjects.append(Subject(label, survey, arrays.series(), arrays.largest_stride, report))
+                each.finish(summary)
+            report = load_report(summary.run.manifest.experiment) if summary.run else None
+            subjects.append(Subject(label, summary, arrays.series(), arrays.largest_stride, report))
         show(1.0, "Drawing")
         write_report(subjects, folder / REPORT_FILE)
         if csv:
@@ -71,7 +71,7 @@ def write_analysis(
     total: Counter[str] = Counter()
     each_bag = []
     for path, subject in zip(paths, subjects, strict=True):
-        counts, problems = subject.survey.counts, subject.survey.problems
+        counts, problems = subject.summary.counts, subject.summary.problems
         terminal.warn_about(path, problems)
         total.update(counts)
         each_bag.append({"bag": str(path), "topics": counts, "problems": problems})

@@ -64,7 +64,7 @@ def export(
             output_dir(file.parent, "", [])
             try:
                 with atomic(file) as partial:
-                    video.write_film(partial, frames())
+                    video.write_video(partial, frames())
             except OSError as error:
                 raise Failure(f"{file} was not written: {error.strerror or error}") from None
     terminal.result({"film": str(file), "frames": count, "speed": speed}, as_json, f"Video: {file}")

@@ -32,7 +32,7 @@ def run_in_process(setup: Setup, request: Run, show: OnProgress) -> int | None:
         while not (simulation.over or received):
             now_s = time.monotonic()
             if view:
-                view.attend()
+                view.poll()
                 if view.paused or not view.is_up or view.speed != speed:
                     speed, due_s = view.speed, now_s + _MAX_SLEEP_S
             if now_s < due_s:

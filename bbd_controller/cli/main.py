@@ -9,7 +9,7 @@ import typer
 
 from bbd_controller.cli import terminal
 from bbd_controller.cli.interrupts import interruptible
-from bbd_controller.core.errors import Failure, explained
+from bbd_controller.core.errors import Failure, os_errors_as_failures
 from bbd_controller.core.log import on_log_message
 from bbd_controller.ros.lifetime import ERROR_PREFIX
 
@@ -33,7 +33,7 @@ _COMMANDS = {  # In the order of `bbd --help`.
     "sweep": "sweep:sweep",
     "reproduce": "reproduce:reproduce",
     "check-brain": "check_brain:check_brain",
-    "ground": "ground:ground",
+    "ground": "spatial_language:ground",
 }
 
 app = typer.Typer(
@@ -53,7 +53,7 @@ def run_app() -> None:
     atexit.register(gc.freeze)
     on_log_message(terminal.notify)
     try:
-        with interruptible(), explained():
+        with interruptible(), os_errors_as_failures():
             app(prog_name="bbd")
     except Failure as failure:
         terminal.notify(f"{ERROR_PREFIX}{failure}")

@@ -63,7 +63,7 @@ def examine(robot: str, profile: Profile, sensors: tuple[str, ...]) -> Iterator[
     checks: list[tuple[object, Callable[[Profile], Iterator[Finding]]]] = [
         (profile.is_serial, _check_base),
         (
-            profile.listens and not profile.has_own_ears,
+            profile.listens and not profile.uses_nao_microphones,
             _check_beacon if RANGE_TOPIC in sensors else _check_microphone,
         ),
         (profile.devices.camera, _check_camera),
@@ -119,9 +119,9 @@ def _check_beacon(profile: Profile) -> Iterator[Finding]:
 
 
 def _check_camera(profile: Profile) -> Iterator[Finding]:
-    from bbd_controller.drivers.camera import Pictures
+    from bbd_controller.drivers.camera import Camera
 
-    with Pictures(profile.devices):
+    with Camera(profile.devices):
         yield passed(f"the camera {profile.devices.camera} delivers images")
 
 
@@ -131,7 +131,7 @@ def check_nao(profile: Profile, sensors: tuple[str, ...]) -> Iterator[Finding]:
         checks = [check_body(link, profile, RANGE_TOPIC in sensors or JOINTS_TOPIC not in sensors)]
         if IMAGE_TOPIC in sensors:
             checks.append(check_camera(link))
-        if RANGE_TOPIC in sensors and profile.listens and profile.has_own_ears:
+        if RANGE_TOPIC in sensors and profile.listens and profile.uses_nao_microphones:
             checks.append(_check_nao_beacon(link, profile))
         for check in checks:
             try:

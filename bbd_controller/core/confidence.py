@@ -17,6 +17,6 @@ def wilson_bounds(rate: Any, trials: int) -> tuple[Any, Any]:
     return np.clip((centre - half) / (1 + z2), 0, 1), np.clip((centre + half) / (1 + z2), 0, 1)
 
 
-def student_reach(variance: Any, degrees_of_freedom: float) -> Any:
+def student_half_width(variance: Any, degrees_of_freedom: float) -> Any:
     """Return the half-width of Student's t interval, given the variance of the mean."""
     return scipy.special.stdtrit(degrees_of_freedom, _UPPER_QUANTILE) * np.sqrt(variance)

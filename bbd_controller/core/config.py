@@ -190,7 +190,7 @@ def validate(flat: Mapping[str, Any], model: type[_Model]) -> _Model:
     except ValidationError as error:
         first = error.errors()[0]
         key = ".".join(part for part in first["loc"] if isinstance(part, str))
-        raise UserError(complaint(key, first)) from None
+        raise UserError(validation_message(key, first)) from None
 
 
 def changed(settings: _Model, changes: Mapping[str, Any], source: str) -> _Model:
@@ -199,7 +199,7 @@ def changed(settings: _Model, changes: Mapping[str, Any], source: str) -> _Model
     return validate(flatten(settings) | _dotted(changes, model, source), model)
 
 
-def complaint(key: str, found: Mapping[str, Any]) -> str:
+def validation_message(key: str, found: Mapping[str, Any]) -> str:
     """Return a one-line message for one of pydantic's errors."""
     problem = found["msg"].removeprefix("Value error, ").removeprefix("Input ").split(", unable")[0]
     if isinstance(found["input"], dict) and found["type"] == "value_error":  # A rule across keys.

@@ -28,7 +28,7 @@ class UserError(Failure):
 
 
 @contextmanager
-def explained() -> Iterator[None]:
+def os_errors_as_failures() -> Iterator[None]:
     """Turn an OSError into a one-line error that names the file."""
     try:
         yield

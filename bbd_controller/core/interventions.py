@@ -11,7 +11,7 @@ from typing import Any, Literal, TypeAlias
 from pydantic import TypeAdapter
 
 from bbd_controller.core.brain import TUNING
-from bbd_controller.core.scene import Handle, SceneUpdate, is_near
+from bbd_controller.core.scene import Handle, Scene, is_near
 
 OUTCOME_KEY = "interventions"
 Place: TypeAlias = tuple[float, ...]  # x and y, and z for an object that can leave the floor.
@@ -79,7 +79,7 @@ class InterventionLog:
     def __init__(self) -> None:
         self._entries: list[Intervention] = []
         self._tuning: dict[str, Any] = {}
-        self._scene = SceneUpdate()
+        self._scene = Scene()
         self._latest_moves: dict[str, tuple[int, Move]] = {}  # By object, with its drag's number.
         self._stop: OperatorStop | None = None
 
@@ -87,7 +87,7 @@ class InterventionLog:
     def entries(self) -> list[Intervention]:
         return sorted(self._entries, key=lambda entry: (entry.time_s, entry.kind))
 
-    def take_tuning(self, time_s: float, start: Mapping[str, Any], now: Mapping[str, Any]) -> None:
+    def on_tuning(self, time_s: float, start: Mapping[str, Any], now: Mapping[str, Any]) -> None:
         """`start` is the tuning that the run was set up with, and `now` is that of this tick."""
         for key, value in now.items():
             before = _normalised(self._tuning.get(key, start.get(key, value)))
@@ -95,7 +95,7 @@ class InterventionLog:
             if after != before:
                 self._entries.append(TuningChange(time_s, TUNING + key, before, after))
 
-    def take_scene(self, time_s: float, scene: SceneUpdate) -> None:
+    def on_scene(self, time_s: float, scene: Scene) -> None:
         before, self._scene = self._scene, scene
         name = scene.moved
         if (place_m := _place_m(scene.handles, name)) is None:
@@ -112,7 +112,7 @@ class InterventionLog:
             move.times_s.append(time_s)
             move.places_m.append(place_m)
 
-    def take_stop(self, time_s: float, is_stopped: bool) -> None:
+    def on_stop(self, time_s: float, is_stopped: bool) -> None:
         """`is_stopped` says whether an operator's stop is holding the gate."""
         if is_stopped and self._stop is None:
             self._stop = OperatorStop(time_s)

@@ -110,7 +110,7 @@ class Profile(Equipment, RobotSettings):
         return self.has_driver and self.base.driver != "nao"
 
     @property
-    def has_own_ears(self) -> bool:
+    def uses_nao_microphones(self) -> bool:
         """Whether audio comes from the NAO's own microphones."""
         return self.base.driver == "nao" and not self.devices.microphone
 

@@ -48,7 +48,7 @@ class Partner(NamedTuple):
 
 
 @dataclass(frozen=True)
-class SceneUpdate:
+class Scene:
     """The objects of a simulated world at one time. Its walls are in the Scenery."""
 
     time_ns: int = 0
@@ -64,4 +64,4 @@ class SceneUpdate:
         return next((handle for handle in self.handles if handle.name == GOAL), None)
 
 
-SCENE_UPDATE = Json(SceneUpdate)
+SCENE_JSON = Json(Scene)

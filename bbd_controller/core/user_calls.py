@@ -85,7 +85,7 @@ def in_batch() -> Iterator[None]:
         faulthandler.unregister(signal.SIGVTALRM)
 
 
-class watched:
+class guarded_call:
     """Runs the user's code with a timeout and with stdout sent to stderr, and raises CodeError.
 
     The error names `place` if the traceback has no line of the user's.

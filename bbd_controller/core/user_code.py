@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import user_path
-from bbd_controller.core.user_calls import LOADING_S, CodeError, watched
+from bbd_controller.core.user_calls import LOADING_S, CodeError, guarded_call
 
 BRAINS, EXPERIMENTS = "bbd_controller.brains", "bbd_controller.experiments"  # Of entry points.
 _SPEC = re.compile(r"(.+?):([^\W\d]\w*)(?:@(.+))?", re.DOTALL)
@@ -105,7 +105,7 @@ def _import(place: str) -> ModuleType:
     searched = [str(root)] if path.is_absolute() else []
     sys.path[:0] = searched
     try:
-        with watched(place, "loading it", LOADING_S):
+        with guarded_call(place, "loading it", LOADING_S):
             is_lone_file = path.suffix == ".py" and root == path.parent
             return _run(path) if is_lone_file else import_module(name)
     finally:

@@ -20,7 +20,7 @@ _STALLED_S = 1.0
 _DEFAULT_FPS = 30.0
 
 
-class Pictures:
+class Camera:
     """Reads every frame in a thread, because a read can hang and unread frames queue up."""
 
     def __init__(self, devices: Devices) -> None:
@@ -36,7 +36,7 @@ class Pictures:
         self._thread = threading.Thread(target=target, daemon=True)
         self._thread.start()
 
-    def __enter__(self) -> "Pictures":
+    def __enter__(self) -> "Camera":
         return self
 
     def __exit__(self, *_: object) -> None:

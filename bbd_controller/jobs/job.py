@@ -14,7 +14,7 @@ import numpy as np
 from pydantic import ConfigDict, TypeAdapter
 
 from bbd_controller.core.arrays import pack, unpack
-from bbd_controller.core.errors import Failure, explained
+from bbd_controller.core.errors import Failure, os_errors_as_failures
 from bbd_controller.core.files import atomic
 
 _Result = TypeVar("_Result")
@@ -42,7 +42,7 @@ def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
 def attempt(work: Callable[[], _Result]) -> _Result | Failure:
     """Return the result of `work`, or its exception as a Failure, so that other work goes on."""
     try:
-        with explained():
+        with os_errors_as_failures():
             return work()
     except Failure as failure:
         return failure

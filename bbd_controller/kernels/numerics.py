@@ -55,7 +55,7 @@ def normal(generator: Lanes) -> tuple[Lanes, Lanes]:
 
 
 @equation
-def chance(generator: Lanes) -> tuple[Lanes, Lanes]:
+def uniform_sample(generator: Lanes) -> tuple[Lanes, Lanes]:
     """Return a uniform sample from [0, 1), and the generator's next state."""
     state = xorshift(generator)
     return top_bits(state) * 2.0**-24, state

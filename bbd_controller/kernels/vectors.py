@@ -99,7 +99,7 @@ def count_bits(context: Any, bits: Any) -> Any:
 
 
 @intrinsic
-def spread(context: Any, array: Any, at: Any) -> Any:
+def broadcast(context: Any, array: Any, at: Any) -> Any:
     """Give every lane the value array[at]."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:

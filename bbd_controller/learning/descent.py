@@ -28,10 +28,10 @@ class Descent(Settings):
 class Objective(Protocol):
     start: np.ndarray  # float32, as are the gradients.
     scales: np.ndarray  # Multiplies each parameter's step. 0 freezes it.
-    takes: int
+    sequence_count: int
 
     def gradient(
-        self, parameters: np.ndarray, takes: np.ndarray, seed: int
+        self, parameters: np.ndarray, sequences: np.ndarray, seed: int
     ) -> tuple[float, np.ndarray]:
         """Return the mean loss over these sequences, and its gradient. The seed sets any noise."""
 
@@ -59,7 +59,7 @@ def descend(
     objective: Objective, settings: Descent, seed: int, resume_from: Progress | None = None
 ) -> Iterator[Progress]:
     """Yield the state at the start, periodically and at the end; never a diverged one."""
-    loss, _ = objective.gradient(objective.start, np.arange(objective.takes), seed)
+    loss, _ = objective.gradient(objective.start, np.arange(objective.sequence_count), seed)
     untrained, moments = objective.error(), np.zeros((2, len(objective.start)), np.float32)
     now = good = resume_from or Progress(0, objective.start, moments, loss, untrained, untrained)
     yield good
@@ -86,11 +86,14 @@ def _run_epochs(objective: Objective, settings: Descent, seed: int, before: Prog
     parameters, moments = before.parameters.copy(), before.moments.copy()
     mean, square = moments
     random, losses = np.random.default_rng([seed, before.epoch]), []
-    batches = -(-objective.takes // settings.batch)
+    batches = -(-objective.sequence_count // settings.batch)
     end = min(before.epoch + _CHECK_EPOCHS, settings.epochs)
     for epoch in range(before.epoch, end):
         decay = (1 + math.cos(math.pi * epoch / settings.epochs)) / 2
-        rate, order = settings.rate * max(decay, _FINAL_RATE), random.permutation(objective.takes)
+        rate, order = (
+            settings.rate * max(decay, _FINAL_RATE),
+            random.permutation(objective.sequence_count),
+        )
         for batch in range(batches):
             noise_seed = int(random.integers(2**63))
             loss, gradient = objective.gradient(parameters, order[batch::batches], noise_seed)

@@ -29,7 +29,7 @@ class TrainingRun(Protocol):
     stages: int
     facts: dict[str, Any]  # JSON that describes and identifies the training data.
 
-    def lesson(self, done: Sequence[np.ndarray]) -> Objective:
+    def objective(self, done: Sequence[np.ndarray]) -> Objective:
         """Return the next stage's objective, given the final parameters of the earlier stages."""
 
     def brain(self, done: Sequence[np.ndarray], origin: dict[str, Any]) -> BrainFile: ...
@@ -42,7 +42,7 @@ def complete(run: TrainingRun, settings: Descent, seed: int) -> BrainFile:
     """Train all stages without a checkpoint."""
     done: list[np.ndarray] = []
     for _ in range(run.stages):
-        done.append(trained(run.lesson(done), settings, seed))
+        done.append(trained(run.objective(done), settings, seed))
     return run.brain(done, {})
 
 
@@ -92,7 +92,9 @@ def train_with_checkpoint(
     saved_s = -np.inf
     try:
         while True:
-            for last in descend(run.lesson(checkpoint.done), settings, seed, checkpoint.progress):
+            for last in descend(
+                run.objective(checkpoint.done), settings, seed, checkpoint.progress
+            ):
                 checkpoint.progress = last
                 if time.monotonic() - saved_s > _SAVE_EVERY_S:
                     checkpoint.save()

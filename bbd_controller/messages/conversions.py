@@ -103,7 +103,7 @@ def set_effectors(message: Any, positions: Mapping[str, float], time_ns: int) ->
     write_joints(message, positions)
 
 
-def part_joints(positions: Mapping[str, float]) -> tuple[dict[str, float], dict[str, float]]:
+def split_joints(positions: Mapping[str, float]) -> tuple[dict[str, float], dict[str, float]]:
     """Split positions into those for `joint_trajectory` and those for `cmd_effectors`."""
     joints = {name: value for name, value in positions.items() if name in nao.JOINTS}
     return joints, {name: value for name, value in positions.items() if name not in joints}

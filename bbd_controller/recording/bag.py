@@ -68,7 +68,7 @@ class Bag:
             for topic, reason in self._first_reasons.items()
         ]
 
-    def complain(self, problem: str) -> None:
+    def add_problem(self, problem: str) -> None:
         if problem not in self._problems:
             self._problems.append(problem)
 
@@ -90,13 +90,13 @@ class Bag:
             listed = {Path(name).name for name in metadata["relative_file_paths"]}
             notes = metadata.get("custom_data")
         except (yaml.YAMLError, KeyError, TypeError, ValueError, OverflowError, RecursionError):
-            self.complain(f"{METADATA_FILE} is damaged, and was ignored")
+            self.add_problem(f"{METADATA_FILE} is damaged, and was ignored")
             return
         if isinstance(notes, dict):
             self.notes = {key: text for key, text in notes.items() if isinstance(text, str)}
         present = {name for file in self._files for name in (file.name, f"{file.name}.zstd")}
         for name in sorted(listed - present):
-            self.complain(f"{name} is listed in {METADATA_FILE} but is missing")
+            self.add_problem(f"{name} is listed in {METADATA_FILE} but is missing")
 
     def messages(self, wanted: Wanted = lambda _: True) -> Messages:
         """Yield messages, as CDR, in the order in which they were written."""
@@ -115,7 +115,7 @@ class Bag:
 
     def _read_file(self, path: Path, wanted: Wanted) -> Messages:
         def on_problem(problem: str) -> None:
-            self.complain(f"{path.name} {problem}")
+            self.add_problem(f"{path.name} {problem}")
 
         with path.open("rb") as stored:
             is_compressed = stored.peek().startswith(_ZSTD_MAGIC)

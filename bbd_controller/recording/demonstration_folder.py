@@ -21,8 +21,8 @@ _MAX_GAP_S = {JOINTS_TOPIC: 0.2, IMAGE_TOPIC: 0.5}
 class DemonstrationRecording:
     def __init__(self, folder: Path) -> None:
         self.folder, self._writer = folder, BagWriter(folder, f"/{RECORDED}/")
-        self._writer.admit(JOINTS_TOPIC, JOINTS.type_name)
-        self._writer.admit(PICTURES, JPEG.type_name)
+        self._writer.add_topic(JOINTS_TOPIC, JOINTS.type_name)
+        self._writer.add_topic(PICTURES, JPEG.type_name)
         self._counts = dict.fromkeys(_MAX_GAP_S, 0)
         self._gaps_s = dict.fromkeys(_MAX_GAP_S, 0.0)
         self._first_s: float | None = None

@@ -93,14 +93,14 @@ def read_run(bag: Bag, given: BrainFile | None = None) -> Run | None:
     except ValueError:
         raise UserError(f"{bag.path} is damaged: its manifest cannot be read") from None
     if found.get(BRAIN_FILE) is None:
-        bag.complain("the bag's brain is lost, so it is read like another tool's bag")
+        bag.add_problem("the bag's brain is lost, so it is read like another tool's bag")
         return None
     brain = read_brain(BytesIO(found[BRAIN_FILE]), f"the brain in {bag.path}")
     if given and given.code and is_same_class(brain, given):
         if change := change_since(brain, given, "this bag was recorded"):
-            bag.complain(change)
+            bag.add_problem(change)
         if problem := misfit(brain, given.code):
-            bag.complain(f"{problem}, so this is another brain than the bag's")
+            bag.add_problem(f"{problem}, so this is another brain than the bag's")
         else:
             brain = replace(brain, code=given.code)
     return Run(manifest, brain, start_ns)

@@ -187,4 +187,4 @@ def recorded_ticks(bag: Bag, run: Run, replayer: Replayer, start_s: float = 0.0)
         raise UserError(f"the bag has no tick after {start_s:g} s; its last is at {time_s:g} s")
     replayer.finish(ended)
     if not ended:
-        bag.complain(NO_OUTCOME)
+        bag.add_problem(NO_OUTCOME)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bbd_controller.core import signals
-from bbd_controller.core.scene import SCENE_TOPIC, SCENE_UPDATE, SceneUpdate
+from bbd_controller.core.scene import SCENE_JSON, SCENE_TOPIC, Scene
 from bbd_controller.core.signals import GateState, Mount, Readings, Twist
 from bbd_controller.messages import cdr, conversions, images
 from bbd_controller.messages.sensors import JOINTS, MessageType, default_type
@@ -47,7 +47,7 @@ class RunBag(BagWriter):
         super().__init__(folder, run.manifest.topic(""))
         self._message_type = message_type
         for name, type_name in (_STREAMS | _LATCHED).items():
-            self.admit(name, type_name, latched=name in _LATCHED)
+            self.add_topic(name, type_name, latched=name in _LATCHED)
         self._picture_due_ns = 0
         self._effectors: Mapping[str, float] = {}
         self._joints: Mapping[str, float] = {}
@@ -62,7 +62,7 @@ class RunBag(BagWriter):
         conversions.set_command(self._blanks[name], twist, time_ns)
         self.write(name, time_ns, cdr.encode(self._blanks[name]))
 
-    def write_picture(self, time_ns: int, read: Callable[[], np.ndarray | None]) -> None:
+    def write_image(self, time_ns: int, read: Callable[[], np.ndarray | None]) -> None:
         if time_ns >= self._picture_due_ns and (whole := read()) is not None:
             self._picture_due_ns = time_ns + _PICTURE_EVERY_NS
             picture = images.shrunk(whole, _PICTURE_COLUMNS)
@@ -72,12 +72,12 @@ class RunBag(BagWriter):
         """Record the targets that the gate passed, if they have changed."""
         if not positions:
             return
-        joints, others = conversions.part_joints(positions)
+        joints, others = conversions.split_joints(positions)
         if others and others != self._effectors:
             self.write_reading(manifest.EFFECTORS, JOINTS, time_ns, others)
             self._effectors = others
         if joints and joints != self._joints:
-            self.admit(_TRAJECTORY, cdr.TRAJECTORY)
+            self.add_topic(_TRAJECTORY, cdr.TRAJECTORY)
             conversions.set_trajectory(self._blanks[_TRAJECTORY], self._point, joints, time_ns)
             self.write(_TRAJECTORY, time_ns, cdr.encode(self._blanks[_TRAJECTORY]))
             self._joints = joints
@@ -90,9 +90,9 @@ class RunBag(BagWriter):
             self.write(manifest.GATE_STATE, time_ns, cdr.text(conversions.GATE_STATE.write(state)))
         return has_changed
 
-    def write_scene(self, scene: SceneUpdate) -> None:
-        self.admit(SCENE_TOPIC, cdr.STRING)
-        self.write(SCENE_TOPIC, scene.time_ns, cdr.text(SCENE_UPDATE.write(scene)))
+    def write_scene(self, scene: Scene) -> None:
+        self.add_topic(SCENE_TOPIC, cdr.STRING)
+        self.write(SCENE_TOPIC, scene.time_ns, cdr.text(SCENE_JSON.write(scene)))
 
     def write_body(self, description: str, mounts: list[Mount]) -> None:
         """Describe a simulated robot, so that RViz can show the bag."""
@@ -109,7 +109,7 @@ class RunBag(BagWriter):
         """`record` is empty if the brain was held."""
         for topic, reading in readings.items():
             if topic == signals.IMAGE_TOPIC:
-                self.write_picture(now_ns, lambda: readings[signals.IMAGE_TOPIC])
+                self.write_image(now_ns, lambda: readings[signals.IMAGE_TOPIC])
             elif topic != signals.AUDIO_TOPIC:
                 self.write_reading(topic, self._message_type(topic), now_ns, reading)
         base = conversions.base_mount(readings[signals.ODOMETRY_TOPIC])

@@ -82,7 +82,7 @@ class BagWriter:
             vars(self._mcap)["_Writer__chunk_indices"] = _SpooledIndex(folder)
             self._mcap.start(profile="ros2")
 
-    def admit(self, name: str, type_name: str, latched: bool = False) -> None:
+    def add_topic(self, name: str, type_name: str, latched: bool = False) -> None:
         """Add a topic, unless the bag has it."""
         if name in self._topics:
             return
@@ -114,7 +114,7 @@ class BagWriter:
             raise self._failure(error) from None
 
     def write_reading(self, name: str, kind: MessageType, time_ns: int, reading: Any) -> None:
-        self.admit(name, kind.type_name)
+        self.add_topic(name, kind.type_name)
         kind.write(message := self._blanks[name], reading)
         conversions.set_stamp(message.header.stamp, time_ns)
         self.write(name, time_ns, cdr.encode(message))

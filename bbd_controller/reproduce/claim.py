@@ -37,5 +37,5 @@ class Claim:
         return self.verdict == "reproduced"
 
 
-def shown_in(figure: str, claims: Iterable[Claim]) -> list[Claim]:
+def with_figure(figure: str, claims: Iterable[Claim]) -> list[Claim]:
     return [replace(claim, figure=figure) for claim in claims]

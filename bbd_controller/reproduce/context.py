@@ -11,12 +11,12 @@ from bbd_controller.reproduce.claim import Claim
 
 Protocol: TypeAlias = Plan[list[Claim]]
 # Contents by file name, because a remote job cannot write to the output folder.
-Pictures: TypeAlias = dict[str, bytes]
+FigureFiles: TypeAlias = dict[str, bytes]
 
 
 class Findings(NamedTuple):
     claims: list[Claim]
-    pictures: Pictures
+    pictures: FigureFiles
 
 
 @dataclass(frozen=True)
@@ -32,11 +32,11 @@ class ReproduceContext:
         """Return a seed for each repeat of an evolution or a training."""
         return range(self.seed * full, self.seed * full + self.size(full, quick))
 
-    def keep(self, pictures: Pictures) -> None:
+    def keep(self, pictures: FigureFiles) -> None:
         write_files(self.folder, pictures)
 
 
-def pictured(name: str, draw: Callable[..., Any], *arguments: Any) -> Pictures:
+def render_figure(name: str, draw: Callable[..., Any], *arguments: Any) -> FigureFiles:
     """Return the bytes that `draw(path, *arguments)` saves, under `name`."""
     with tempfile.TemporaryDirectory() as scratch:
         draw(path := Path(scratch, name), *arguments)

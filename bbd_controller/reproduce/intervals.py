@@ -1,7 +1,7 @@
 """95% confidence intervals as text, each with its method and its number of independent units.
 
 Units (runs, trials, agents) are on the first axis. A mapping of samples gives an interval for each.
-`chance_of_lower` is the significance test that goes with them, for two groups of training runs.
+`p_value_of_lower` is the significance test that goes with them, for two groups of training runs.
 """
 
 import warnings
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import scipy  # Loads scipy.stats, which takes a second, only when it is first used.
 
-from bbd_controller.core.confidence import student_reach, wilson_bounds
+from bbd_controller.core.confidence import student_half_width, wilson_bounds
 
 SIGNIFICANT = 0.05
 _RESAMPLES = 2000
@@ -90,7 +90,9 @@ def bootstrap(statistic: Callable[[Any], Any], values: Any, units: str, spec: st
         resamples = (values[random.integers(count, size=count)] for _ in range(_RESAMPLES))
         with np.errstate(all="ignore"):
             estimates = [_by_name(statistic(each)) for each in resamples]
-        tail = int(_RESAMPLES * scipy.special.ndtr(-student_reach(count / (count - 1), count - 1)))
+        tail = int(
+            _RESAMPLES * scipy.special.ndtr(-student_half_width(count / (count - 1), count - 1))
+        )
         for name in estimates[0]:
             each = np.array([estimate[name] for estimate in estimates], float)
             # Both sorts put NaN at the end that is read, so a NaN widens the interval.
@@ -109,7 +111,7 @@ def jackknife(statistic: Callable[[Any], Any], values: np.ndarray, units: str, s
     return _format(bounds, spec, "jackknife", count, units)
 
 
-def chance_of_lower(lower: np.ndarray, higher: np.ndarray) -> float:
+def p_value_of_lower(lower: np.ndarray, higher: np.ndarray) -> float:
     """Return the p-value of the one-sided Mann-Whitney U test, or 1 if it is undefined."""
     p_value = scipy.stats.mannwhitneyu(lower, higher, alternative="less").pvalue
     return float(np.nan_to_num(p_value, nan=1.0))

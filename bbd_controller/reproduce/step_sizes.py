@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 
 from bbd_controller.core.config import Settings
 from bbd_controller.plotting.drawing import save
-from bbd_controller.reproduce.claim import Claim, shown_in
-from bbd_controller.reproduce.context import Findings, Protocol, ReproduceContext, pictured
+from bbd_controller.reproduce.claim import Claim, with_figure
+from bbd_controller.reproduce.context import Findings, Protocol, ReproduceContext, render_figure
 
 Study: TypeAlias = Callable[[], tuple[list[Claim], Figure]]
 
@@ -20,7 +20,7 @@ def _by_step(texts: Mapping[float, str]) -> str:
     return " ".join(f"At {dt_s:g} s: {text}." for dt_s, text in texts.items())
 
 
-def at_every_step(claims: Mapping[float, Sequence[Claim]]) -> list[Claim]:
+def merge_across_steps(claims: Mapping[float, Sequence[Claim]]) -> list[Claim]:
     """Merge the claims judged at each time step (the keys, in seconds). Each must hold at all."""
     joined = []
     for same in zip(*claims.values(), strict=True):
@@ -34,10 +34,12 @@ def at_every_step(claims: Mapping[float, Sequence[Claim]]) -> list[Claim]:
 
 def _run_study(study: Study, figure_name: str) -> Findings:
     claims, figure = study()
-    return Findings(claims, pictured(figure_name, partial(save, figure)) if figure_name else {})
+    return Findings(
+        claims, render_figure(figure_name, partial(save, figure)) if figure_name else {}
+    )
 
 
-def studied(studies: Mapping[str, Mapping[float, Study]], run: ReproduceContext) -> Protocol:
+def run_studies(studies: Mapping[str, Mapping[float, Study]], run: ReproduceContext) -> Protocol:
     """Run each study at each of its time steps, and save the first step's figure under its name."""
     done = yield {
         name: [
@@ -50,7 +52,7 @@ def studied(studies: Mapping[str, Mapping[float, Study]], run: ReproduceContext)
     for name, steps in studies.items():
         run.keep(done[name][0].pictures)
         each = {dt_s: found.claims for dt_s, found in zip(steps, done[name], strict=True)}
-        claims += shown_in(f"{name}.png", at_every_step(each))
+        claims += with_figure(f"{name}.png", merge_across_steps(each))
     return claims
 
 

@@ -36,7 +36,7 @@ def commands(has_joints: bool) -> list[tuple[str, Any, Callable[[Any], Any]]]:
 
 def is_answered(request: Request, has_joints: bool, received: Mapping[str, Any]) -> bool:
     """Return whether each topic on which a simulation's gate answers `request` is received."""
-    _, effectors = conversions.part_joints(request.effectors)
+    _, effectors = conversions.split_joints(request.effectors)
     due = {topics.COMMAND: True, topics.EFFECTORS: effectors, topics.TRAJECTORY: has_joints}
     return all(topic in received for topic, is_due in due.items() if is_due)
 

@@ -8,7 +8,7 @@ import time
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from bbd_controller.core.errors import Failure, explained, unknown
+from bbd_controller.core.errors import Failure, os_errors_as_failures, unknown
 from bbd_controller.core.log import on_log_message
 from bbd_controller.ros import lifetime
 from bbd_controller.ros.releases import require_supported_ros
@@ -81,7 +81,7 @@ def _run(name: str) -> None:
 
 def main() -> None:
     try:
-        with explained():
+        with os_errors_as_failures():
             _run(sys.argv[1])
     except Failure as failure:
         print(f"{lifetime.ERROR_PREFIX}{failure}", file=sys.stderr)

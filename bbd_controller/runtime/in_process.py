@@ -53,7 +53,7 @@ class InProcessRun(Episode):
         if gate.blockage != self._blockage and gate.blockage:
             LOG.info(gate.blockage)
         self._blockage = gate.blockage
-        simulation.interventions.take_stop(simulation.now_ns / NS_PER_S, gate.reason == BY_OPERATOR)
+        simulation.interventions.on_stop(simulation.now_ns / NS_PER_S, gate.reason == BY_OPERATOR)
 
     def close(self) -> None:
         if self._bag and self._bag.failed:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from bbd_controller.core.interventions import InterventionLog, moves_among
-from bbd_controller.core.scene import Point, SceneUpdate
+from bbd_controller.core.scene import Point, Scene
 from bbd_controller.core.signals import (
     AUDIO_TOPIC,
     NS_PER_S,
@@ -36,7 +36,7 @@ class ObservedSimulation(Simulation):
         self.interventions = InterventionLog()
         self.tracker = SceneTracker(self.task, self.interventions)
 
-    def follow_scene(self, on_change: Callable[[SceneUpdate], None]) -> None:
+    def follow_scene(self, on_change: Callable[[Scene], None]) -> None:
         self.tracker.on_change = on_change
         self.tracker.update(self.now_ns)
 
@@ -54,7 +54,7 @@ class ObservedSimulation(Simulation):
     def _on_answer(self, request: Request, command: Twist) -> None:
         self._request, time_s = request, self.now_ns / NS_PER_S
         for key, (first, now) in request.tuning_changes.items():
-            self.interventions.take_tuning(time_s, {key: first}, {key: now})
+            self.interventions.on_tuning(time_s, {key: first}, {key: now})
         self.observer.add(time_s, self.readings, request, command)
 
     def advance(self, request: Request, command: Twist, effectors: Mapping[str, float]) -> None:

@@ -103,7 +103,7 @@ def run_over(
         for topic in inputs.keys() - flawed:
             if flaw := runner.flaw(inputs[topic]):
                 flawed.add(topic)
-                bag.complain(f"{topic} {flaw} (first at {time_s:g} s)")
+                bag.add_problem(f"{topic} {flaw} (first at {time_s:g} s)")
         outputs = chain(*(np.ravel(runner.outputs[c.name]).tolist() for c in channels))
         yield Answer(time_s, request, list(outputs) if request.ticks > steps else held)
         steps = request.ticks

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from bbd_controller.core.interventions import InterventionLog
-from bbd_controller.core.scene import Point, SceneUpdate
+from bbd_controller.core.scene import Point, Scene
 from bbd_controller.core.signals import NS_PER_S
 from bbd_controller.runtime.task import Task
 
@@ -17,8 +17,8 @@ class SceneTracker:
 
     def __init__(self, task: Task, log: InterventionLog) -> None:
         self._task, self._log, self._due_ns = task, log, 0
-        self.on_change: Callable[[SceneUpdate], None] | None = None
-        self.scene = self._unstamped = SceneUpdate()
+        self.on_change: Callable[[Scene], None] | None = None
+        self.scene = self._unstamped = Scene()
 
     def update(self, now_ns: int) -> None:
         if self.on_change and now_ns >= self._due_ns:
@@ -37,6 +37,6 @@ class SceneTracker:
         before, self._unstamped = self._unstamped, type(self._task).scene(self._task)
         if moved or self._unstamped != before:
             self.scene = replace(self._unstamped, time_ns=now_ns, moved=moved, drag=drag)
-            self._log.take_scene(now_ns / NS_PER_S, self.scene)
+            self._log.on_scene(now_ns / NS_PER_S, self.scene)
             if self.on_change:
                 self.on_change(self.scene)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bbd_controller.core.brain import TUNING
-from bbd_controller.core.confidence import student_reach, wilson_bounds
+from bbd_controller.core.confidence import student_half_width, wilson_bounds
 from bbd_controller.core.config import (
     flatten,
     read_assignments,
@@ -101,7 +101,7 @@ def estimate(name: str, batches: np.ndarray, sizes: Sequence[int]) -> Estimate:
     batches, trials = np.where(np.isfinite(batches), batches, np.nan), sum(sizes)
     mean, freedom = (batches * sizes).sum(axis=-1) / trials, len(sizes) - 1
     variance = ((batches - mean[..., None]) ** 2 * sizes).sum(axis=-1) / freedom / trials
-    half = student_reach(variance, freedom)
+    half = student_half_width(variance, freedom)
     if not name.endswith("_rate") or ((batches < 0) | (batches > 1)).any():
         return Estimate(mean, mean - half, mean + half)
     low, high = wilson_bounds(mean, trials)

@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar
 
-from bbd_controller.core.scene import Beam, Handle, Partner, SceneUpdate
+from bbd_controller.core.scene import Beam, Handle, Partner, Scene
 from bbd_controller.core.signals import Mark, Outcome, Twist
 from bbd_controller.sim.body import Body
 
@@ -38,7 +38,7 @@ class Task:
         """Return what happened, as JSON."""
         return {}
 
-    def scene(self) -> SceneUpdate:
+    def scene(self) -> Scene:
         """Return the objects as they are now. A handle hides a mark at its place."""
         handles, marks = tuple(self.handles()), self.marks()
         taken = {(round(h.x_m, 3), round(h.y_m, 3)) for h in handles} if marks else set()
@@ -47,7 +47,7 @@ class Task:
             for n, (x_m, y_m, size_m, colour, z_m) in enumerate(marks)
             if (round(x_m, 3), round(y_m, 3)) not in taken
         )
-        return SceneUpdate(0, handles, fixed, tuple(self.beams()), partner=self.partner())
+        return Scene(0, handles, fixed, tuple(self.beams()), partner=self.partner())
 
     def handles(self) -> list[Handle]:
         """Return the objects that the user may drag in the view."""

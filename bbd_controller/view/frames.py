@@ -13,7 +13,7 @@ import numpy as np
 from bbd_controller.core import signals
 from bbd_controller.core.brain import Brain, Plot, Probed, Signals, Tunable
 from bbd_controller.core.config import bounds, leaves
-from bbd_controller.core.scene import SceneUpdate
+from bbd_controller.core.scene import Scene
 from bbd_controller.core.signals import GateState, Scenery
 from bbd_controller.runtime.setup import Setup
 from bbd_controller.sim.urdf import describe
@@ -50,7 +50,7 @@ class Frame:
     time_s: float = 0.0
     readings: Mapping[str, Any] = field(default_factory=dict)  # The latest, by topic.
     probes: Signals = field(default_factory=dict)
-    scene: SceneUpdate = field(default_factory=SceneUpdate)
+    scene: Scene = field(default_factory=Scene)
     gate: GateState | None = None  # None while the gate is silent.
     tuning: Mapping[str, Any] = field(default_factory=dict)
     notice: str = ""  # For example, why a command was rejected.

@@ -19,7 +19,7 @@ from bbd_controller.core.config import validate
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.interventions import InterventionLog, TuningChange, tunings_among
 from bbd_controller.core.robot import RobotSettings
-from bbd_controller.core.scene import SCENE_TOPIC, SCENE_UPDATE
+from bbd_controller.core.scene import SCENE_JSON, SCENE_TOPIC
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC, NS_PER_S
 from bbd_controller.messages import cdr, conversions, images
 from bbd_controller.messages.sensors import default_type, keep_latest
@@ -76,7 +76,7 @@ class Recorded:
             self._store_frame(now_s)
             replayer.finish(self._outcome)
             if not self._outcome:
-                bag.complain(NO_OUTCOME)
+                bag.add_problem(NO_OUTCOME)
         title = f"{run.manifest.experiment} on {run.manifest.robot}, recorded"
         self.stage = Stage(title, self._checked_urdf(run), run.manifest.scenery, plots)
 
@@ -85,7 +85,7 @@ class Recorded:
             urdf = self._urdf or describe(validate(run.manifest.config, RobotSettings))
             UrdfModel(urdf)
         except (UserError, ValueError, ParseError):
-            self._bag.complain("the robot's description is damaged, so the robot is not drawn")
+            self._bag.add_problem("the robot's description is damaged, so the robot is not drawn")
             return "<robot/>"
         return urdf
 
@@ -99,9 +99,9 @@ class Recorded:
             self._has_probes = self._replayer.check(tick)  # Shown only if they replay exactly.
             if tick.tuning is not None:
                 self._frame = replace(frame, tuning=tick.tuning)
-                self._log.take_tuning(time_s, self._configured, tick.tuning)
+                self._log.on_tuning(time_s, self._configured, tick.tuning)
         elif name == SCENE_TOPIC:
-            scene = SCENE_UPDATE.read(cdr.read_text(data))
+            scene = SCENE_JSON.read(cdr.read_text(data))
             self._frame = replace(frame, scene=scene or frame.scene)
         elif name == manifest.GATE_STATE:
             self._frame = replace(frame, gate=conversions.GATE_STATE.read(cdr.read_text(data)))

@@ -132,7 +132,7 @@ def _list_tuning(canvas: Canvas, changes: Sequence[TuningChange]) -> None:
         canvas.text(_MARGIN, 36 + 14 * row, f"{name} set to {shown(value)}", 10)
 
 
-def write_film(path: Path, frames: Iterator[np.ndarray]) -> None:
+def write_video(path: Path, frames: Iterator[np.ndarray]) -> None:
     """Write RGB frames in the format of the path's suffix. Raises OSError if a write fails."""
     (_write_gif if path.suffix.lower() == ".gif" else _write_mp4)(path, frames)
 

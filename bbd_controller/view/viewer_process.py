@@ -68,7 +68,7 @@ class ViewerProcess:
         self._process.start()
         self.is_up = False
 
-    def attend(self) -> None:
+    def poll(self) -> None:
         """Execute the viewer's commands and send it a frame if it is ready. Call between ticks."""
         if (now_s := time.monotonic()) - self._listened_s < _LISTEN_EVERY_S:
             return

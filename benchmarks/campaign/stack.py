@@ -32,7 +32,7 @@ from tests.support import network, serial_bases
 from tests.support.diff_drive_controller import DiffDriveController
 from tests.support.discovery_server import discovery_server, free_port, plain_client
 from tests.support.fake_node import FakeNode
-from tests.support.nao import stand_in
+from tests.support.nao import fake_nao
 from tests.support.processes import BBD, Background, bbd, is_gone, wait_until
 from tests.support.robot import Robot, spinning
 from tests.support.tcp_proxy import TcpProxy
@@ -105,11 +105,11 @@ class Stack:
         robot, enter = self.setup.robot, self._exits.enter_context
         if robot == "nao":
             listens = "microphone" in self.setup.devices
-            self.base = enter(stand_in(beacon_m=(2.0, 1.0) if listens else None))
+            self.base = enter(fake_nao(beacon_m=(2.0, 1.0) if listens else None))
             self.proxy = enter(closing(TcpProxy(self.base.url)))
             self._equipment += ["--address", self.proxy.url, *["--beacon", "topic"] * (not listens)]
         elif robot in ("create2", "arduino"):
-            self.base = enter(serial_bases.stand_in(robot, Path.cwd()))
+            self.base = enter(serial_bases.fake_base(robot, Path.cwd()))
             self._equipment += ["--address", self.base.address]
         if robot == "arduino":
             self.base.set_lights(*_LIGHTS)

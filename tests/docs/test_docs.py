@@ -16,7 +16,7 @@ from bbd_controller.reproduce.protocols import require_claims
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.registry import open_experiment
 from tests.support.manual import PAGES, ROOT, Command, File, Program, page, parse
-from tests.support.reader import Reader, bbd_commands, understood
+from tests.support.reader import Reader, bbd_commands, parse_arguments
 
 # The starts of commands and programs that are not run here, and why. Any other must run.
 NOT_RUN = {
@@ -137,7 +137,7 @@ def check_launch(words):
 
 
 def check_reproduce(words):
-    given = understood(*words[1:])
+    given = parse_arguments(*words[1:])
     for name in given["names"] or ():
         config = given["config"] or open_experiment(name)[1].published_config
         require_claims(configure(name, config, given["assignments"] or []))
@@ -274,4 +274,4 @@ def test_robot_has_a_page_with_the_skeleton_and_a_run(robot):
     name = f"docs/robots/{'nao' if load_profile(robot).has_joints else robot}.md"
     assert [text for text in sections(name) if text in ROBOT_SKELETON] == ROBOT_SKELETON
     runs = [each.words[2:] for each in page(name).commands if each.text.startswith("bbd run")]
-    assert robot in [understood("run", *words)["robot"] for words in runs]
+    assert robot in [parse_arguments("run", *words)["robot"] for words in runs]

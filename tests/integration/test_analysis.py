@@ -16,7 +16,7 @@ from bbd_controller.analysis.message_fields import READERS
 from bbd_controller.core.files import share_dir
 from bbd_controller.messages import cdr
 from tests.support.bags import write_mcap
-from tests.support.own import here
+from tests.support.own import invoke
 from tests.support.processes import bbd
 
 
@@ -46,7 +46,7 @@ class Page(HTMLParser):
 
 
 def analyze(*arguments):
-    return here("analyze", *arguments)
+    return invoke("analyze", *arguments)
 
 
 def message(topic, type_name, time_ns, **fields):
@@ -57,8 +57,8 @@ def message(topic, type_name, time_ns, **fields):
 
 def test_report_describes_the_run_and_compares_it_with_another():
     run = ["run", "phonotaxis", "--no-ros", "--out"]
-    first = here(*run, "open", "--seed", 1, "--duration", 6, "--report")
-    here(*run, "room", "--seed", 6, "--set", "arena.walls=true", "--duration", 18)
+    first = invoke(*run, "open", "--seed", 1, "--duration", 6, "--report")
+    invoke(*run, "room", "--seed", 6, "--set", "arena.walls=true", "--duration", 18)
     page = Page(first["report"])
     assert first["summary"] in page.texts
     assert page.row("Replays bit for bit") == ["yes"]

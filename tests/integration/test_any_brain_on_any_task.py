@@ -10,7 +10,7 @@ from bbd_controller.core.brain_file import BrainFile, Header, load_brain, save_b
 from bbd_controller.core.errors import UserError
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.evolve import genome_of
-from tests.support.own import PHOTOTAXIS, VEHICLE, copy_examples, here, write
+from tests.support.own import PHOTOTAXIS, VEHICLE, copy_examples, invoke, write
 
 SHORT = {"phonotaxis": 4, "preference": 20, "catcher": 10, "intermittency": 5}  # duration_s
 # It steps a brain file through the public interface, so it behaves exactly as that brain does.
@@ -38,7 +38,7 @@ def random_brain(task, family, *assignments):
 
 def evaluate(task, brain, *assignments, trials=3):
     options = [f"--set={each}" for each in assignments]
-    result = here("evaluate", task, "--brain", brain, "--trials", trials, "--workers=1", *options)
+    result = invoke("evaluate", task, "--brain", brain, "--trials", trials, "--workers=1", *options)
     return {key: value for key, value in result.items() if key != "stderr"}
 
 
@@ -74,7 +74,7 @@ def test_output_that_a_brain_leaves_out_is_at_rest():
     header = Header(family="ctrnn", inputs=whole.header.inputs, outputs=whole.header.outputs[1:])
     save_brain(Path("focus.npz"), BrainFile(header, arrays))
     for brain, moves in ("ctrnn.npz", True), ("focus.npz", False):
-        here("run", "catcher", "--brain", brain, "--no-ros", "--duration=3", "--out", brain[:3])
+        invoke("run", "catcher", "--brain", brain, "--no-ros", "--duration=3", "--out", brain[:3])
         table = np.genfromtxt(f"{brain[:3]}/trajectory.csv", delimiter=",", names=True)
         assert table["x_m"].any() == moves
 
@@ -86,7 +86,7 @@ def test_users_parameters_are_tuned_in_evaluate_and_in_sweep():
     usual, slow = (evaluate(PHOTOTAXIS, brain, short) for brain in (VEHICLE, "slow.py:Vehicle"))
     assert evaluate(PHOTOTAXIS, VEHICLE, short, "tuning.cruise=0.25") == slow != usual
     options = "--over=tuning.cruise=0.25,1", "--measure=fitness", "--trials=3", f"--set={short}"
-    swept = here("sweep", PHOTOTAXIS, "--workers=1", *options)
+    swept = invoke("sweep", PHOTOTAXIS, "--workers=1", *options)
     assert swept["mean"] == pytest.approx([slow["fitness"], usual["fitness"]])
     with pytest.raises(UserError, match=r"tuning.cruise should be from 0 to 1"):
         evaluate(PHOTOTAXIS, VEHICLE, "tuning.cruise=2")
@@ -96,7 +96,7 @@ def test_family_evolves_on_a_task_that_has_no_kernels():
     copy_examples()
     sizes = "evolution={generations: 2, population: 4, trials: 1, validation_trials: 2}"
     options = "--brain=kuramoto", "--set=duration_s=2", "--workers=1", f"--set={sizes}"
-    evolved = here("evolve", PHOTOTAXIS, *options, "--set=network.oscillators=3")
+    evolved = invoke("evolve", PHOTOTAXIS, *options, "--set=network.oscillators=3")
     assert load_brain(Path(evolved["brain"])).arrays["frequency_radps"].shape == (3,)
     assert evaluate(PHOTOTAXIS, evolved["brain"])["steps_per_trial"] == 20
 
@@ -122,7 +122,7 @@ def test_evolution_that_cannot_work_is_refused_before_it_begins(options, message
         """,
     )
     with pytest.raises(UserError, match=message):
-        here("evolve", "phonotaxis", *options.split())
+        invoke("evolve", "phonotaxis", *options.split())
     assert not Path("runs").exists()
 
 
@@ -136,7 +136,7 @@ def test_lesion_lists_several_units(typed):
 
 def test_sweep_over_lesions_of_several_units_gives_what_evaluate_does():
     over = "--over=tuning.lesion=0,2,[2,3]"
-    swept = here("sweep", "preference", over, "--trials=3", "--measure=fitness", "--workers=1")
+    swept = invoke("sweep", "preference", over, "--trials=3", "--measure=fitness", "--workers=1")
     expected = [evaluate("preference", "preference", f"tuning.lesion={n}") for n in (0, 2, "2,3")]
     assert swept["mean"] == pytest.approx([each["fitness"] for each in expected])
     assert len(set(swept["mean"])) == 3

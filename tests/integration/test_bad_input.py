@@ -27,7 +27,7 @@ from bbd_controller.core.brain import Channel
 from bbd_controller.core.brain_file import read_brain
 from bbd_controller.core.errors import UserError, unknown
 from bbd_controller.core.profile import load_profile
-from bbd_controller.core.scene import Beam, Handle, SceneUpdate
+from bbd_controller.core.scene import Beam, Handle, Scene
 from bbd_controller.core.yaml_text import parse_yaml
 from bbd_controller.drivers.arduino import VERSION, Arduino, frame
 from bbd_controller.messages import cdr, images
@@ -164,8 +164,8 @@ def test_brain_may_have_channels_named_like_a_bags_own_columns(tmp_path):
 
 
 def test_report_says_so_if_a_bag_lacks_what_its_experiment_draws(tmp_path):
-    survey = BagSummary(Bag(write_mcap(Path("a.mcap"), [("/a", cdr.STRING, 0, b"")])), [])
-    write_report([Subject("", survey, {}, 1, lambda it: it.series["brain"])], tmp_path / "a.html")
+    summary = BagSummary(Bag(write_mcap(Path("a.mcap"), [("/a", cdr.STRING, 0, b"")])), [])
+    write_report([Subject("", summary, {}, 1, lambda it: it.series["brain"])], tmp_path / "a.html")
     assert "own figures need" in (tmp_path / "a.html").read_text()
 
 
@@ -181,7 +181,7 @@ def test_robot_description_without_three_finite_numbers_is_damaged(visual):
 
 def test_scene_objects_that_are_not_finite_are_left_out_of_the_view():
     good = Handle("good", 0, 0, 1, (1, 1, 1))
-    scene = SceneUpdate(0, (good, good._replace(name="bad", colour=(math.nan, 0, 0))))
+    scene = Scene(0, (good, good._replace(name="bad", colour=(math.nan, 0, 0))))
     scene = replace(scene, beams=(Beam((0, 0, 0), (math.inf, 0, 0), True),))
     shapes = ShapeBuilder(Stage("", "<robot/>", None, ())).shapes(
         Frame(scene=scene), np.zeros((0, 2))

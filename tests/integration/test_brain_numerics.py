@@ -9,7 +9,7 @@ from bbd_controller.recording import contract
 from tests.support import ROOT
 from tests.support.bags import write_bag
 from tests.support.darwin import run_digest
-from tests.support.own import here
+from tests.support.own import invoke
 from tests.support.predictive import random_hierarchy, random_network
 
 PERIOD_NS = 20_000_000
@@ -26,7 +26,7 @@ def digests():
 
 
 def print_results(bags):
-    print(json.dumps([digests(), [here("replay", bag)["identical"] for bag in bags]]))
+    print(json.dumps([digests(), [invoke("replay", bag)["identical"] for bag in bags]]))
 
 
 def test_darwin_and_predictive_brains_give_the_same_bytes_on_a_generic_cpu(tmp_path):

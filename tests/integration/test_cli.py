@@ -10,7 +10,7 @@ from bbd_controller.cli.main import app
 from bbd_controller.experiments import EXPERIMENTS
 from bbd_controller.runtime.configure import configure
 from tests.support import DATA
-from tests.support.own import here
+from tests.support.own import invoke
 from tests.support.processes import BBD, Background, bbd
 
 
@@ -49,7 +49,7 @@ def test_mistake_gives_one_line_and_status_2_and_loses_nothing(tmp_path, argumen
 
 
 def test_list_gives_experiments_robots_and_families_that_evolve_explains():
-    listed = here("list")
+    listed = invoke("list")
     assert listed["experiments"] == list(EXPERIMENTS)
     assert {"sim", "turtlebot3"} <= set(listed["robots"])
     assert {"ctrnn", "kuramoto"} <= set(listed["families"])
@@ -63,7 +63,7 @@ def test_list_gives_experiments_robots_and_families_that_evolve_explains():
 
 def test_evaluate_prints_one_json_object_or_a_table_with_the_failed_seeds():
     command = "evaluate", "phonotaxis", "--trials=3", "--seed=2", "--set=duration_s=1"
-    scores = here(*command)
+    scores = invoke(*command)
     assert (scores["trials"], scores["steps_per_trial"], scores["success_rate"]) == (3, 50, 0)
     assert scores["first_failed_seeds"] == [2_000_000, 2_000_001, 2_000_002]
     *rows, advice = CliRunner().invoke(app, command).stdout.splitlines()

@@ -15,7 +15,7 @@ import pytest
 from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.files import PACKAGE_DIR, share_dir
 from bbd_controller.jobs import dask_executor
-from tests.support.own import FAULTS, PHOTOTAXIS, copy_examples, faulty, files_in, here, write
+from tests.support.own import FAULTS, PHOTOTAXIS, copy_examples, faulty, files_in, invoke, write
 from tests.support.papers import begun, papers
 from tests.support.predictive import sheet_rows, write_sheet
 from tests.support.processes import BBD, Background, is_gone, wait_until
@@ -58,9 +58,9 @@ def _own_path(monkeypatch):
 
 def both_ways(shared, *command):
     """Return the files of a local run, having checked that the cluster gives the same."""
-    here(*command, "--workers", 1, "--out", "out")
+    invoke(*command, "--workers", 1, "--out", "out")
     local = files_in(Path("out").rename("local"))
-    here(*command, "--cluster", shared.scheduler_address, "--out", "out")
+    invoke(*command, "--cluster", shared.scheduler_address, "--out", "out")
     assert files_in("out") == local
     return local
 
@@ -98,16 +98,16 @@ def test_mistakes_in_a_job_are_one_line_that_names_the_users_file(shared):
     text += "    from bbd_controller.brains.own import Parameter\n    gain = Parameter(0, 0, 1)\n"
     write("my brains/faulty.py", text)
     with pytest.raises(UserError, match=rf"^{place}, line 11: [^\n]*hung here for 1.5 s$"):
-        here(*command, "my brains/faulty.py:Faulty")
+        invoke(*command, "my brains/faulty.py:Faulty")
     write("gain.txt", "1")
     write("reader.py", text.replace(FAULTS["hangs"][0], "open('gain.txt')"))
     with pytest.raises(UserError, match=r"FileNotFoundError.*a worker is sent only"):
-        here(*command, "reader.py:Faulty")
+        invoke(*command, "reader.py:Faulty")
 
 
 def test_job_whose_process_always_dies_fails_and_the_others_are_reported(shared):
     with pytest.raises(Failure, match=r"own-dying: .*exit status 3, in each of 3 tries"):
-        here("reproduce", *papers("DYING", "QUICK"), "--cluster", shared.scheduler_address)
+        invoke("reproduce", *papers("DYING", "QUICK"), "--cluster", shared.scheduler_address)
     assert sorted(name for name, *_ in begun()) == ["dying"] * 3 + ["quick"]
     assert not any(Path(file).is_relative_to(Path.cwd()) for *_, file in begun())
     assert len(list(Path().glob("runs/*/report.html"))) == 1
@@ -126,14 +126,14 @@ def test_interruption_leaves_no_job_running_and_keeps_the_finished_one(shared, n
         assert "Traceback" not in run.output()
     wait_until(lambda: is_gone(held) and not shared.scheduler.tasks, "no job was left")
     Path("hold").unlink()
-    assert len(here(*command, "--resume", "--workers", 1)["claims"]) == 2
+    assert len(invoke(*command, "--resume", "--workers", 1)["claims"]) == 2
     assert sorted(name for name, *_ in begun()) == ["held", "held", "quick"]
 
 
 def test_command_waits_for_a_worker_and_gives_the_local_bytes_although_that_is_killed():
     copy_examples()
     command = "evolve", PHOTOTAXIS, *SMALL, "--runs", 2
-    here(*command, "--workers", 1, "--out", "local")
+    invoke(*command, "--workers", 1, "--out", "local")
     with scheduler() as own:
         address = own.scheduler_address
         with Background(*BBD, *command, "--cluster", address, "--out", "out") as run:
@@ -154,7 +154,7 @@ def test_job_that_kills_every_worker_fails():
         worker(own.scheduler_address, "second"),
         pytest.raises(Failure, match="2 workers died under one job"),
     ):
-        here("reproduce", *papers("DEADLY"), "--cluster", own.scheduler_address)
+        invoke("reproduce", *papers("DEADLY"), "--cluster", own.scheduler_address)
 
 
 @pytest.mark.parametrize(
@@ -175,7 +175,7 @@ def test_worker_with_other_source_or_an_old_version_is_refused(file, message):
         worker(own.scheduler_address, "worker", first_on_path=copy.parent),
         pytest.raises(UserError, match=message),
     ):
-        here("reproduce", *papers("QUICK"), "--cluster", own.scheduler_address)
+        invoke("reproduce", *papers("QUICK"), "--cluster", own.scheduler_address)
     assert not begun()
 
 
@@ -192,7 +192,7 @@ def port(is_listening):
 def test_address_with_no_scheduler_is_one_line(is_listening, monkeypatch):
     monkeypatch.setattr(dask_executor, "_CONNECTING_S", 0.3)
     with port(is_listening) as address, pytest.raises(UserError, match=r"^no Dask sched[^\n]*$"):
-        here("evolve", "phonotaxis", "--cluster", address, "--out", "out")
+        invoke("evolve", "phonotaxis", "--cluster", address, "--out", "out")
     assert not Path("out").exists()
 
 
@@ -201,7 +201,7 @@ def test_scheduler_that_goes_away_ends_the_command(monkeypatch):
     with scheduler() as own:
         monkeypatch.setattr(dask_executor.LOG, "info", lambda _: own.close())
         with pytest.raises(Failure, match="is gone"):
-            here("reproduce", *papers("QUICK"), "--cluster", own.scheduler_address)
+            invoke("reproduce", *papers("QUICK"), "--cluster", own.scheduler_address)
 
 
 def test_options_that_cannot_work_say_why(monkeypatch):
@@ -211,10 +211,10 @@ def test_options_that_cannot_work_say_why(monkeypatch):
         ("--cluster", "127.0.0.1:8786", "--workers", 2): "counts local cores",
     }.items():
         with pytest.raises(UserError, match=message):
-            here("evolve", "phonotaxis", *options)
+            invoke("evolve", "phonotaxis", *options)
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(UserError, match=r"pip install .*\[cluster\]"):
-        here("evolve", "phonotaxis", "--cluster", "127.0.0.1:8786")
+        invoke("evolve", "phonotaxis", "--cluster", "127.0.0.1:8786")
 
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not installed")

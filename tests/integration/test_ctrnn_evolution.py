@@ -6,7 +6,7 @@ import pytest
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.evolve import Evolution
-from tests.support.own import here
+from tests.support.own import invoke
 
 pytestmark = pytest.mark.parametrize("name", ["catcher", "preference"])
 
@@ -21,7 +21,7 @@ def test_diverged_individual_has_nan_fitness_and_does_not_affect_the_others(name
 
 
 def test_evolved_brain_can_be_evaluated(name):
-    evolved = here("evolve", name, "--set", "evolution.generations=2", "--workers", 1)
-    result = here("evaluate", name, "--brain", evolved["brain"], "--trials", 70)
+    evolved = invoke("evolve", name, "--set", "evolution.generations=2", "--workers", 1)
+    result = invoke("evaluate", name, "--brain", evolved["brain"], "--trials", 70)
     assert result["trials"] == 70
     assert 0 <= result["success_rate"] < 0.85

@@ -15,7 +15,7 @@ from bbd_controller.experiments import EXPERIMENTS
 from bbd_controller.experiments.base import Experiment, RunContext
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.registry import load_experiment
-from tests.support.own import here, write
+from tests.support.own import invoke, write
 
 TASKS = [name for name in EXPERIMENTS if isinstance(load_experiment(name), Experiment)]
 EXAMPLES = pytest.mark.parametrize("page", ["fields", "darwin7"])
@@ -75,13 +75,13 @@ def anatomy(inputs, outputs):
 @EXAMPLES
 def test_manuals_example_drives_to_the_lights_and_replays(page):
     own = "preference", "--brain", example(page)
-    scores = here("evaluate", *own, "--trials", 1, "--workers", 1)
+    scores = invoke("evaluate", *own, "--trials", 1, "--workers", 1)
     assert scores["success_rate"] >= 0.9
     assert scores["light_a_rate"] >= 0.9 or page == "fields"
     assert not scores.get("naive")  # Neither has anything to learn.
-    outcome = here("run", *own, "--no-ros", "--duration", 20)
+    outcome = invoke("run", *own, "--no-ros", "--duration", 20)
     assert outcome["presentations"][0]["chose"] in ("A", "B")
-    assert here("replay", outcome["bag"])["identical"]
+    assert invoke("replay", outcome["bag"])["identical"]
 
 
 @pytest.mark.parametrize(("page", "part"), [("fields", "choice"), ("darwin7", "Left,Right")])
@@ -102,7 +102,7 @@ def test_its_familys_tuning_applies(page, part):
 def test_mismatch_lists_the_channels_on_offer(page, old, new, message):
     (path := example(page)).write_text(path.read_text().replace(old, new))
     with pytest.raises(UserError, match=rf"mine\.yaml: .*{message}"):
-        here("evaluate", "preference", "--brain", path)
+        invoke("evaluate", "preference", "--brain", path)
 
 
 @pytest.mark.parametrize("describe", [architecture, anatomy])
@@ -158,14 +158,14 @@ def test_summary_report_and_score_accept_another_family(name, describe, titles, 
     )
     brain = describe(inputs[:1], [outputs[-1]]) if describe else "still.py:Still"
     own = name, "--brain", brain, *(word for each in settings for word in ("--set", each))
-    outcome = here("run", *own, "--no-ros")
+    outcome = invoke("run", *own, "--no-ros")
     assert (outcome["completed"], bool(outcome["summary"])) == (True, True)
     sections = []
     # Only the experiment's own sections are drawn, and their errors are not caught.
     monkeypatch.setattr(
         report, "write_report", lambda bags, _: sections.append(own_sections(*bags))
     )
-    here("analyze", outcome["bag"])
+    invoke("analyze", outcome["bag"])
     assert [title for title, figures in sections[0].items() if figures] == titles
     if name != "darwin7":  # Its trials are blocks, which this brain would never find.
-        assert 0 <= here("evaluate", *own, "--trials", 1, "--workers", 1)["success_rate"] <= 0.5
+        assert 0 <= invoke("evaluate", *own, "--trials", 1, "--workers", 1)["success_rate"] <= 0.5

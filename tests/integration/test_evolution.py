@@ -10,7 +10,7 @@ from bbd_controller.learning.evolution import Problem, evolve
 from bbd_controller.learning.evolution_log import EvolutionLog
 from bbd_controller.runtime import evolve as evolving
 from tests.support.helpers import phonotaxis
-from tests.support.own import files_in, here
+from tests.support.own import files_in, invoke
 from tests.support.processes import BBD, Background, wait_until
 
 TARGET = np.linspace(0.1, 0.9, 5)
@@ -50,7 +50,7 @@ def test_thesis_genome_is_fourteen_genes_wired_as_equation_5_1():
 def test_result_is_the_same_on_one_core_on_several_and_across_a_kill(optimiser, tmp_path):
     command = ["evolve", "phonotaxis", "--json", "--set", f"evolution.optimiser={optimiser}"]
     command += ["--set", "evolution={generations: 60, trials: 8, validation_trials: 64}"]
-    whole = here(*command, "--workers", 1, "--out", "whole")
+    whole = invoke(*command, "--workers", 1, "--out", "whole")
 
     def lines():
         return sum(path.read_bytes().count(b"\n") for path in tmp_path.glob("runs/*/*.jsonl"))
@@ -61,7 +61,7 @@ def test_result_is_the_same_on_one_core_on_several_and_across_a_kill(optimiser, 
     assert lines() < 61
     (journal,) = tmp_path.glob("runs/*/*.jsonl")
     journal.write_bytes(journal.read_bytes() + b'{"genes_crc": 12')  # Killed in mid-line.
-    resumed = here(*command, "--workers", 3, "--resume")
+    resumed = invoke(*command, "--workers", 3, "--resume")
     assert (tmp_path / resumed["brain"]).read_bytes() == (tmp_path / whole["brain"]).read_bytes()
     assert journal.read_bytes() == (tmp_path / "whole/evolution.jsonl").read_bytes()
 
@@ -102,7 +102,7 @@ def test_journal_of_other_settings_or_in_use_or_damaged_is_refused_and_kept(tmp_
 
 def several(*options, generations=3):
     sizes = f"evolution={{generations: {generations}, trials: 2, validation_trials: 8}}"
-    return here("evolve", "phonotaxis", "--set", sizes, "--workers", 1, *options)
+    return invoke("evolve", "phonotaxis", "--set", sizes, "--workers", 1, *options)
 
 
 def test_each_of_several_runs_is_that_seeds_run_even_in_segments_and_the_best_is_named(monkeypatch):

@@ -23,7 +23,7 @@ from bbd_controller.messages.sensors import default_type
 from bbd_controller.plotting import drawing
 from bbd_controller.recording.bag import Bag
 from tests.support.bags import write_mcap, write_ros1
-from tests.support.own import here
+from tests.support.own import invoke
 
 ARM = {"RShoulderPitch": 0.6, "RShoulderRoll": -0.35, "RElbowYaw": 0.6, "RElbowRoll": 0.7}
 IMAGE = "sensor_msgs/msg/Image"
@@ -51,7 +51,7 @@ def bag_of(*rows, name="theirs.mcap"):
 
 
 def replayed(path, experiment, *options):
-    result = here("replay", path, "--experiment", experiment, *options)
+    result = invoke("replay", path, "--experiment", experiment, *options)
     with open(result["table"], newline="") as file:
         header, *rows = csv.reader(file)
     return result, dict(zip(header, np.array(rows, float).T, strict=True))

@@ -19,7 +19,7 @@ TARGETS = {
     "texts.Descriptions": (150, "refused", "stepped darwin", "stepped fields"),
     "texts.Assignments": (40, "refused", "accepted"),
     "texts.Axes": (60, "refused", "accepted"),
-    "texts.Takes": (300, "refused", "accepted"),
+    "texts.CsvFiles": (300, "refused", "accepted"),
     "texts.Motions": (200, "refused", "accepted"),
     "texts.Phrases": (1000, "refused", "understood"),
 }

@@ -13,7 +13,7 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.nao_address import PASSWORD_VARIABLE, read_address
 from bbd_controller.core.profile import load_profile
 from bbd_controller.drivers.nao.link import Link
-from tests.support.nao import stand_in
+from tests.support.nao import fake_nao
 from tests.support.processes import bbd
 from tests.support.tcp_proxy import TcpProxy, tls_context
 
@@ -71,7 +71,7 @@ class TestOnTheWire:
     @staticmethod
     def robot():
         pytest.importorskip("qi", reason="qi has no wheel for this Python or CPU")
-        with stand_in(has_watchdog=False) as served:
+        with fake_nao(has_watchdog=False) as served:
             yield served
 
     @pytest.fixture(scope="class")

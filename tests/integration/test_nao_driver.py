@@ -10,7 +10,7 @@ import pytest
 pytest.importorskip("qi", reason="qi has no wheel for this Python or CPU")
 
 from bbd_controller.drivers.nao import memory_keys
-from tests.support.nao import AHEAD, OLD_NAOQI, driven, stand_in, until, walk
+from tests.support.nao import AHEAD, OLD_NAOQI, driven, fake_nao, until, walk
 from tests.support.tcp_proxy import TcpProxy
 
 pytestmark = pytest.mark.realtime
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.realtime
 @pytest.fixture(scope="module")
 def served():
     """Every stop is shown on a robot whose events cannot be subscribed to."""
-    with stand_in(**OLD_NAOQI) as robot:
+    with fake_nao(**OLD_NAOQI) as robot:
         yield robot
 
 
@@ -31,7 +31,7 @@ def robot(served):
 
 
 def test_nothing_moves_before_arming_and_then_it_stands_up_in_order_and_rests_at_the_end():
-    with stand_in() as robot:
+    with fake_nao() as robot:
         with driven(robot.url) as harness:
             harness.driver.commands.set_angles({"HeadYaw": 1.0}, time.monotonic())
             until(lambda: len(harness.heard["angles"]) > 25)
@@ -48,7 +48,7 @@ def test_nothing_moves_before_arming_and_then_it_stands_up_in_order_and_rests_at
 
 
 def test_stop_while_it_gets_up_goes_no_further_and_arming_again_finishes():
-    with stand_in(gesture_s=1.0) as robot, driven(robot.url) as harness:
+    with fake_nao(gesture_s=1.0) as robot, driven(robot.url) as harness:
         harness.arm(wait=False)
         until(lambda: "ALRobotPosture.goToPosture" in robot.called())
         harness.armed = False

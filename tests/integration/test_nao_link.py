@@ -16,7 +16,7 @@ from bbd_controller.core.profile import load_profile
 from bbd_controller.drivers.bases import open_emergency_stop
 from bbd_controller.drivers.nao import memory_keys, safety_checks
 from bbd_controller.sim.fake_nao.server import WATCHDOG
-from tests.support.nao import AHEAD, driven, stand_in, until, walk
+from tests.support.nao import AHEAD, driven, fake_nao, until, walk
 from tests.support.processes import Background
 from tests.support.tcp_proxy import TcpProxy
 
@@ -25,7 +25,7 @@ pytestmark = pytest.mark.realtime
 
 
 def test_fake_walks_on_when_a_plain_client_leaves_as_the_documented_robot_would():
-    with stand_in() as robot:
+    with fake_nao() as robot:
         with closing(type(robot)(robot.url)) as client:
             motion = client.session.service("ALMotion")
             motion.wakeUp()
@@ -36,7 +36,7 @@ def test_fake_walks_on_when_a_plain_client_leaves_as_the_documented_robot_would(
 
 
 def test_frozen_robot_is_noticed_within_a_second_and_gets_no_backlog():
-    with stand_in() as robot, driven(robot.url, "limits.sensor_timeout_s=0.5") as harness:
+    with fake_nao() as robot, driven(robot.url, "limits.sensor_timeout_s=0.5") as harness:
         harness.angles = {"HeadYaw": 0.5}
         walk(robot, harness)
         robot.process.suspend()
@@ -54,7 +54,7 @@ def test_frozen_robot_is_noticed_within_a_second_and_gets_no_backlog():
 
 
 def test_dead_link_ends_the_walk_and_what_was_held_up_does_not_restart_it():
-    with stand_in() as robot, closing(TcpProxy(robot.url)) as proxy, driven(proxy.url) as harness:
+    with fake_nao() as robot, closing(TcpProxy(robot.url)) as proxy, driven(proxy.url) as harness:
         walk(robot, harness)
         assert harness.state.is_connected
         proxy.flowing.clear()
@@ -75,7 +75,7 @@ def turn_head(robot, harness):
 
 
 def test_joint_step_that_waits_in_the_network_is_not_taken_when_the_link_is_back():
-    with stand_in() as robot, closing(TcpProxy(robot.url)) as proxy, driven(proxy.url) as harness:
+    with fake_nao() as robot, closing(TcpProxy(robot.url)) as proxy, driven(proxy.url) as harness:
         for _ in range(3):
             turn_head(robot, harness)
             proxy.flowing.clear()
@@ -96,7 +96,7 @@ def test_step_that_a_driver_had_decided_on_before_it_froze_is_not_taken(monkeypa
             thawed.wait(20)
         return clamped(asked, measured)
 
-    with stand_in() as robot, driven(robot.url) as harness:
+    with fake_nao() as robot, driven(robot.url) as harness:
         turn_head(robot, harness)
         monkeypatch.setattr(safety_checks, "clamped", freezing)
         until(frozen.is_set)
@@ -109,14 +109,14 @@ def test_step_that_a_driver_had_decided_on_before_it_froze_is_not_taken(monkeypa
 
 
 def test_step_that_the_robot_refuses_to_its_watchdog_latches():
-    with stand_in(failing=["ALMotion.setAngles"]) as robot, driven(robot.url) as harness:
+    with fake_nao(failing=["ALMotion.setAngles"]) as robot, driven(robot.url) as harness:
         harness.angles = {"HeadYaw": 0.5}
         harness.arm()
         assert "refused ALMotion.setAngles" in harness.wait_for_latch()
 
 
 def test_driver_that_ends_with_the_link_stalled_says_that_the_robot_may_not_have_stopped():
-    with stand_in() as robot, closing(TcpProxy(robot.url)) as proxy, driven(proxy.url) as harness:
+    with fake_nao() as robot, closing(TcpProxy(robot.url)) as proxy, driven(proxy.url) as harness:
         harness.arm()
         proxy.flowing.clear()
         harness.wait_for_latch()
@@ -126,7 +126,7 @@ def test_driver_that_ends_with_the_link_stalled_says_that_the_robot_may_not_have
 
 
 def test_closed_link_ends_the_walk_and_the_driver():
-    with stand_in() as robot, closing(TcpProxy(robot.url)) as proxy, driven(proxy.url) as harness:
+    with fake_nao() as robot, closing(TcpProxy(robot.url)) as proxy, driven(proxy.url) as harness:
         walk(robot, harness)
         proxy.close()
         assert "has closed" in str(until(lambda: harness.crash))
@@ -134,7 +134,7 @@ def test_closed_link_ends_the_walk_and_the_driver():
 
 
 def test_joints_work_without_the_watchdog_but_walking_needs_it_and_its_death_latches():
-    with stand_in(has_watchdog=False) as robot, driven(robot.url) as harness:
+    with fake_nao(has_watchdog=False) as robot, driven(robot.url) as harness:
         harness.angles = {"HeadYaw": 0.5}
         harness.arm()
         until(lambda: robot.truth()["angles"]["HeadYaw"] > 0.4)
@@ -153,7 +153,7 @@ def test_joints_work_without_the_watchdog_but_walking_needs_it_and_its_death_lat
 
 def test_guard_halts_and_rests_a_robot_that_its_driver_woke_and_no_other():
     with (
-        stand_in(has_watchdog=False) as robot,
+        fake_nao(has_watchdog=False) as robot,
         closing(TcpProxy(robot.url)) as proxy,
         closing(open_emergency_stop(load_profile("nao", [f"base.address={proxy.url}"]))) as rescue,
     ):

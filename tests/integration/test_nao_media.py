@@ -11,7 +11,7 @@ pytest.importorskip("qi", reason="qi has no wheel for this Python or CPU")
 from bbd_controller.core import nao
 from bbd_controller.core.signals import Mark
 from bbd_controller.sim.nao import SimulatedNao
-from tests.support.nao import driven, stand_in, until, walk
+from tests.support.nao import driven, fake_nao, until, walk
 from tests.support.processes import Background, wait_until
 
 pytestmark = pytest.mark.realtime
@@ -19,7 +19,7 @@ pytestmark = pytest.mark.realtime
 
 @pytest.fixture(scope="module")
 def robot():
-    with stand_in() as served:
+    with fake_nao() as served:
         yield served
 
 
@@ -71,7 +71,7 @@ def test_seven_kills_and_restarts_never_use_up_the_cameras_six_places(robot, req
 
 
 def test_fake_gives_a_name_six_places_and_a_driver_frees_them_without_their_list():
-    with stand_in(omitted=["ALVideoDevice.getSubscribers"]) as robot:
+    with fake_nao(omitted=["ALVideoDevice.getSubscribers"]) as robot:
         video = robot.session.service("ALVideoDevice")
         handles = [video.subscribeCamera("bbd_camera", 0, 1, 11, 15) for _ in range(7)]
         assert list(map(bool, handles)) == [True] * 6 + [False]
@@ -86,7 +86,7 @@ def test_robot_without_any_optional_service_or_method_is_driven_and_what_it_lack
     services = "ALAutonomousLife", "ALAudioDevice", "ALBattery", "ALSonar", "ALVideoDevice"
     methods = "setBreathEnabled", "setIdlePostureEnabled", "moveInit", "getRobotVelocity"
     omitted = [*services, *(f"ALMotion.{name}" for name in methods), "ALRobotPosture.stopMove"]
-    with stand_in(omitted=omitted) as robot, driven(robot.url) as harness:
+    with fake_nao(omitted=omitted) as robot, driven(robot.url) as harness:
         media = harness.driver.media
         media.wants_images = media.wants_sound = True
         walk(robot, harness)

@@ -12,7 +12,7 @@ import pytest
 
 from bbd_controller.core.errors import UserError
 from bbd_controller.runtime.configure import configure
-from tests.support.own import FAULTS, VEHICLE, copy_examples, faulty, here, names_the_fault, write
+from tests.support.own import FAULTS, VEHICLE, copy_examples, faulty, invoke, names_the_fault, write
 from tests.support.processes import BBD, Background, bbd, wait_until
 
 LIGHTS = {"lights": np.array([0.5, 0.25, 0, 0], np.float32)}
@@ -64,7 +64,7 @@ def test_module_package_entry_point_and_config_name_the_same_class(monkeypatch):
     for spec in ("src/lab_of_mine/top.py:Brain", "lab_of_mine.top:Brain", "mine"):
         assert motors(spec) == [0.5, 0.25]
         assert configure("preference", brain=spec).config.brain.startswith(os.getcwd())
-    assert "mine" in here("list")["brains"]
+    assert "mine" in invoke("list")["brains"]
 
 
 @pytest.mark.parametrize("options", ["", "frozen=True", "slots=True"])
@@ -116,9 +116,11 @@ def test_brain_with_some_of_the_channels_runs_prints_and_replays(experiment, sen
                 return {value}
         """,
     )
-    outcome = here("run", experiment, "--brain=b.py:Brain", "--no-ros", "--duration=1", "--report")
+    outcome = invoke(
+        "run", experiment, "--brain=b.py:Brain", "--no-ros", "--duration=1", "--report"
+    )
     assert outcome["stderr"].splitlines().count(sense) >= outcome["ticks"] > 1
-    assert here("replay", outcome["bag"], "--brain", "b.py:Brain")["identical"]
+    assert invoke("replay", outcome["bag"], "--brain", "b.py:Brain")["identical"]
 
 
 @pytest.mark.parametrize(
@@ -145,7 +147,7 @@ def test_brain_with_some_of_the_channels_runs_prints_and_replays(experiment, sen
 def test_mistake_is_named_before_anything_runs(text, spec, message):
     write("b.py", text)
     with pytest.raises((UserError, OSError), match=message):
-        here("run", "preference", "--brain", spec, "--no-ros")
+        invoke("run", "preference", "--brain", spec, "--no-ros")
     assert not Path("runs").exists()
 
 
@@ -159,10 +161,10 @@ def test_tuning_of_the_shipped_brains_is_refused_rather_than_ignored():
 def test_fault_ends_a_run_in_one_process_and_keeps_its_bag(fault):
     spec = faulty(FAULTS[fault][0])
     with pytest.raises(UserError) as raised:
-        here("run", "preference", "--brain", spec, "--no-ros", "--out", "run")
+        invoke("run", "preference", "--brain", spec, "--no-ros", "--out", "run")
     assert names_the_fault(str(raised.value), fault)
     assert not json.loads(Path("run/outcome.json").read_text())["completed"]
-    replayed = here("replay", "run", "--brain", spec)
+    replayed = invoke("replay", "run", "--brain", spec)
     assert (replayed["identical"], replayed["ticks"]) == (True, 5)
 
 
@@ -182,7 +184,7 @@ def test_fault_ends_a_run_in_one_process_and_keeps_its_bag(fault):
 )
 def test_fault_at_the_first_step_is_told_in_one_line(line, message):
     with pytest.raises(UserError, match=rf"faulty.py, line (9 or )?11: at tick 0, .*{message}"):
-        here("run", "preference", "--brain", faulty(line, "True"), "--no-ros")
+        invoke("run", "preference", "--brain", faulty(line, "True"), "--no-ros")
 
 
 def test_hang_that_heeds_no_alarm_ends_the_process_and_shows_its_line():

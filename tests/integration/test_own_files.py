@@ -11,7 +11,7 @@ import pytest
 from bbd_controller.core.brain_file import load_brain
 from bbd_controller.core.errors import UserError
 from tests.support.bags import plain_messages, storage_file
-from tests.support.own import FAULTS, PHOTOTAXIS, VEHICLE, copy_examples, faulty, here, write
+from tests.support.own import FAULTS, PHOTOTAXIS, VEHICLE, copy_examples, faulty, invoke, write
 from tests.support.processes import BBD, Background, bbd, is_gone, wait_until
 
 SMALL = "duration_s=3", "evolution.population=4", "evolution.trials=1"
@@ -44,14 +44,14 @@ def _examples(_own_domain_and_folder, monkeypatch):
 
 
 def evolve(*options, generations=2):
-    return here(
+    return invoke(
         "evolve", PHOTOTAXIS, *SMALL, f"--set=evolution.generations={generations}", *options
     )
 
 
 def test_bag_and_brain_file_load_no_code_and_ask_for_it():
     write("b.py", f"{NOISY}open('imported', 'w').close()")
-    here("run", PHOTOTAXIS, "--brain", "b.py:Brain", "--no-ros", "--out", "run")
+    invoke("run", PHOTOTAXIS, "--brain", "b.py:Brain", "--no-ros", "--out", "run")
     evolve("--brain", "b.py:Brain", "--workers=1", "--out=evolved")
     Path("imported").unlink()
     write("phototaxis.py", "open('imported', 'w').close()")
@@ -67,27 +67,27 @@ def test_bag_and_brain_file_load_no_code_and_ask_for_it():
 
 def test_bag_replays_from_any_time_shows_probes_and_answers_what_if():
     write("b.py", NOISY)
-    here("run", PHOTOTAXIS, "--brain", "b.py:Brain", "--no-ros", "--out", "run")
-    late = here("replay", "run", "--brain", "b.py:Brain", "--start", 12)
+    invoke("run", PHOTOTAXIS, "--brain", "b.py:Brain", "--no-ros", "--out", "run")
+    late = invoke("replay", "run", "--brain", "b.py:Brain", "--start", 12)
     assert (late["identical"], late["ticks"], late["problems"]) == (True, 80, [])
-    tuned = here("replay", "run", "--brain", "b.py:Brain", "--start", 12, "--set=tuning.gain=0.8")
+    tuned = invoke("replay", "run", "--brain", "b.py:Brain", "--start", 12, "--set=tuning.gain=0.8")
     assert (tuned["parted_tick"], tuned["largest_difference"]) == (120, pytest.approx(0.3))
-    assert here("replay", "run", "--brain", VEHICLE)["parted_tick"] == 0
-    folder = here("analyze", "run", "--csv", "--brain", "b.py:Brain")["csv"]
+    assert invoke("replay", "run", "--brain", VEHICLE)["parted_tick"] == 0
+    folder = invoke("analyze", "run", "--csv", "--brain", "b.py:Brain")["csv"]
     table = np.genfromtxt(f"{folder}/brain.csv", delimiter=",", names=True)
     assert table["total0"] == pytest.approx(np.random.default_rng(0).normal(size=200).cumsum())
 
 
 def test_brain_of_your_own_answers_the_bag_of_a_shipped_one():
-    here("run", "preference", "--no-ros", "--duration=2", "--out=run")
-    assert here("replay", "run", "--brain", VEHICLE)["parted_tick"] == 0
+    invoke("run", "preference", "--no-ros", "--duration=2", "--out=run")
+    assert invoke("replay", "run", "--brain", VEHICLE)["parted_tick"] == 0
 
 
 def test_change_in_an_imported_file_is_told_and_the_replay_differs():
     for folder, speed in (("then", 0.5), ("now", 0.6)):  # A process imports a file only once.
         write(f"{folder}/b.py", f"import speeds\n{NOISY.replace('self.gain,', 'speeds.LEFT,')}")
         write(f"{folder}/speeds.py", f"LEFT = {speed}")
-    here("run", PHOTOTAXIS, "--brain", "then/b.py:Brain", "--no-ros", "--out", "run")
+    invoke("run", PHOTOTAXIS, "--brain", "then/b.py:Brain", "--no-ros", "--out", "run")
     finished = bbd("replay", "run", "--brain", "now/b.py:Brain", "--json")
     assert (finished.returncode, json.loads(finished.stdout)["first_divergent_tick"]) == (1, 0)
     assert "b.py, or a file that it imports, has changed" in finished.stderr
@@ -96,18 +96,18 @@ def test_change_in_an_imported_file_is_told_and_the_replay_differs():
 def test_evolved_values_are_used_and_are_refused_by_a_class_that_they_do_not_fit():
     write("b.py", NOISY)
     use = evolve("--brain", "b.py:Brain", "--workers=1", "--out=evolved")["use"]
-    here("run", PHOTOTAXIS, "--brain", use, "--no-ros", "--out", "run")
-    assert here("replay", "run", "--brain", "b.py:Brain")["identical"]
-    other = here("replay", "run", "--brain", "b.py:Brain", "--set", "tuning.gain=0.5")
+    invoke("run", PHOTOTAXIS, "--brain", use, "--no-ros", "--out", "run")
+    assert invoke("replay", "run", "--brain", "b.py:Brain")["identical"]
+    other = invoke("replay", "run", "--brain", "b.py:Brain", "--set", "tuning.gain=0.5")
     gain = load_brain(Path("evolved/brain.npz")).arrays["gain"]
     assert 0 < other["largest_difference"] == pytest.approx(abs(gain - 0.5), abs=1e-6)
 
     write("commented.py", f"{NOISY}# A note.")
     write("renamed.py", NOISY.replace("gain", "speed"))
-    assert "has changed" in here("check-brain", "commented.py:Brain@evolved/brain.npz")["stderr"]
+    assert "has changed" in invoke("check-brain", "commented.py:Brain@evolved/brain.npz")["stderr"]
     for spec, message in (("renamed.py:Brain", "gain is gone"), (VEHICLE, "not of Vehicle")):
         with pytest.raises(UserError, match=message):
-            here("run", PHOTOTAXIS, "--no-ros", "--brain", f"{spec}@evolved/brain.npz")
+            invoke("run", PHOTOTAXIS, "--no-ros", "--brain", f"{spec}@evolved/brain.npz")
     with pytest.raises(UserError, match="begun with the brain's source"):
         evolve("--brain", "commented.py:Brain", "--workers=1", "--out=evolved", "--resume")
 
@@ -142,12 +142,12 @@ def test_individual_that_diverges_loses_but_code_that_always_does_is_told():
     with pytest.raises(UserError, match="has nothing to evolve"):
         evolve("--brain", faulty("pass"), "--workers=1")
     with pytest.raises(UserError, match=r"line 11: .* IndexError"):
-        here("evaluate", PHOTOTAXIS, "--brain", faulty(FAULTS["raises"][0]), "--workers=2")
+        invoke("evaluate", PHOTOTAXIS, "--brain", faulty(FAULTS["raises"][0]), "--workers=2")
 
 
 def test_trial_scores_what_a_run_with_its_seed_does():
-    scored = here("evaluate", PHOTOTAXIS, "--trials=1", "--seed=2", "--robot=turtlebot3")
-    ran = here("run", PHOTOTAXIS, "--no-ros", "--seed=2000000", "--robot=sim:turtlebot3")
+    scored = invoke("evaluate", PHOTOTAXIS, "--trials=1", "--seed=2", "--robot=turtlebot3")
+    ran = invoke("run", PHOTOTAXIS, "--no-ros", "--seed=2000000", "--robot=sim:turtlebot3")
     assert scored["fitness"] == 1 / (1 + ran["final_distance_m"])
 
 
@@ -158,17 +158,17 @@ def test_shipped_experiments_judge_a_brain_of_your_own():
     ):
         body = f"inputs, outputs = '{sense}', '{act}'\n step = lambda self, inputs: {still}"
         write(f"{name}.py", f"class Still:\n {body}")
-        scored = here("evaluate", name, f"--brain={name}.py:Still", "--trials=2", "--workers=1")
+        scored = invoke("evaluate", name, f"--brain={name}.py:Still", "--trials=2", "--workers=1")
         assert scored["success_rate"] == 0 if name == "phonotaxis" else 0 < scored["fitness"] < 1
 
 
 def test_check_passes_a_sound_brain():
     write("b.py", NOISY)
-    result = here("check-brain", "b.py:Brain")
+    result = invoke("check-brain", "b.py:Brain")
     assert (result["ok"], result["problems"], result["status"]) == (True, [], 0)
     assert (result["probes"], result["parameters"]) == (["total"], ["gain"])
-    assert here("check-brain", "phonotaxis")["ok"]
-    on_camera = here("check-brain", "b.py:Brain", "--experiment=preference", "--robot=turtlebot3")
+    assert invoke("check-brain", "phonotaxis")["ok"]
+    on_camera = invoke("check-brain", "b.py:Brain", "--experiment=preference", "--robot=turtlebot3")
     assert "on offer are colours[4]" in on_camera["problems"][0]
 
 
@@ -188,7 +188,7 @@ def test_check_passes_a_sound_brain():
 )
 def test_check_explains_each_failure_at_its_line(sound, broken, line, message):
     write("b.py", NOISY.replace(sound, broken))
-    result = here("check-brain", "b.py:Brain")
+    result = invoke("check-brain", "b.py:Brain")
     (problem,) = result["problems"]
     assert (result["ok"], result["status"]) == (False, 1)
     assert f"b.py, line {line}: " in problem

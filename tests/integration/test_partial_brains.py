@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.own import here, write
+from tests.support.own import invoke, write
 
 
 @pytest.mark.parametrize(
@@ -27,7 +27,7 @@ def test_brain_with_no_inputs_and_one_output_has_a_figure_a_report_and_a_score(n
         """,
     )
     options = "--brain", "constant.py:Constant", "--set", "duration_s=2"
-    outcome = here("run", name, *options, "--no-ros", "--speed", "max", "--report")
+    outcome = invoke("run", name, *options, "--no-ros", "--speed", "max", "--report")
     assert Path(outcome["picture"]).stat().st_size > 10_000
     assert "own figures need" not in Path(outcome["report"]).read_text() + outcome["stderr"]
-    assert math.isfinite(here("evaluate", name, *options, "--trials", 1)["fitness"])
+    assert math.isfinite(invoke("evaluate", name, *options, "--trials", 1)["fitness"])

@@ -13,7 +13,7 @@ from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.core.signals import RANGE_TOPIC, SCAN_TOPIC, STILL, Twist
 from bbd_controller.runtime.fusion import Fusion
 from tests.support.helpers import phonotaxis
-from tests.support.own import here
+from tests.support.own import invoke
 from tests.support.processes import bbd
 from tests.support.trials import run_batch, run_episode, scores
 
@@ -88,7 +88,7 @@ def test_a_seed_gives_the_same_bytes_in_a_run_and_inside_a_population(config, as
     setup, seed = phonotaxis(assignment, "limits.clearance_m=0.8", config=config), 70
     metrics = run_batch(setup, fresh_seeds(0, 100), workers=2).score().metrics
     options = "--config", config, "--set", assignment, "--set", "limits.clearance_m=0.8"
-    outcome = here(*RUN, *options, "--seed", seed)
+    outcome = invoke(*RUN, *options, "--seed", seed)
     for name in "final_distance_m", "f_p", "efficiency":
         assert outcome[name] == metrics[name][seed]
     assert len(set(metrics["final_distance_m"])) > 90
@@ -96,7 +96,7 @@ def test_a_seed_gives_the_same_bytes_in_a_run_and_inside_a_population(config, as
 
 def test_a_cpu_without_vectors_or_fma_gives_the_same_bytes():
     command = *RUN, "--set", "arena.walls=true", "--duration", 10
-    here(*command, "--out", "native")
+    invoke(*command, "--out", "native")
     finished = bbd(*command, "--out", "generic", env=os.environ | {"NUMBA_CPU_NAME": "generic"})
     assert finished.returncode == 0, finished.stderr
     native, generic = (Path(name, "trajectory.csv") for name in ("native", "generic"))
@@ -186,5 +186,7 @@ def test_default_brain_arrives_in_a_room_and_the_gate_keeps_it_off_the_walls():
 
 def test_thesis_brain_is_remade_by_its_command():
     shipped = load_brain(share_dir() / "config/brains/phonotaxis_thesis.npz")
-    remade = load_brain(share_dir() / here(*shipped.header.origin["command"].split()[1:])["brain"])
+    remade = load_brain(
+        share_dir() / invoke(*shipped.header.origin["command"].split()[1:])["brain"]
+    )
     assert all(np.array_equal(remade.arrays[name], array) for name, array in shipped.arrays.items())

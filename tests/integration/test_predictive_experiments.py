@@ -22,7 +22,7 @@ from bbd_controller.experiments.rooms.claims import judge_places
 from bbd_controller.reproduce.context import ReproduceContext
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.evaluate import evaluate as evaluate_brain
-from tests.support.own import here
+from tests.support.own import invoke
 
 SHIPPED = "imitation", "imitation_wide", "primitives", "primitives_objects", "rooms"
 
@@ -167,10 +167,10 @@ def test_users_own_reflex_is_scored_on_imitation(tmp_path):
         "        return {'targets': [0.6, -0.35 - inputs['ball'][0], 0.6, 0.7]}\n"
     )
     own = "--brain", "reflex.py:Reflex", "--workers", 1
-    assert here("evaluate", "imitation", *own, "--trials", 2)["success_rate"] > 0.5
+    assert invoke("evaluate", "imitation", *own, "--trials", 2)["success_rate"] > 0.5
 
 
 def test_the_partners_moves_are_not_counted_as_interventions():
-    outcome = here("run", "imitation", "--no-ros", "--set", "task.moves=1")
+    outcome = invoke("run", "imitation", "--no-ros", "--set", "task.moves=1")
     assert outcome["partner_moves"] == 1
     assert "by hand" not in outcome["summary"]

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from bbd_controller.cli.ground import ground
+from bbd_controller.cli.spatial_language import ground
 from bbd_controller.core.errors import UserError
 from bbd_controller.experiments.relations.language import Sentence
 from bbd_controller.experiments.relations.listener import Listener

@@ -16,7 +16,7 @@ from bbd_controller.core.files import share_dir
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.manifest import read_run
 from tests.support import DATA
-from tests.support.own import here
+from tests.support.own import invoke
 
 RELEASED = DATA / "released_0.3.0"
 BAGS = [*sorted(path.parent for path in RELEASED.glob("*/*.mcap")), RELEASED.parent / "format_1"]
@@ -37,7 +37,7 @@ def test_there_is_a_bag_of_each_family_that_was_released():
 @pytest.mark.parametrize("path", BAGS, ids=lambda path: path.name)
 def test_bag_replays_identically_and_gives_its_probes(path):
     brain = DRIFTER if path.name == "own" else None
-    result = here("replay", path, *["--brain", brain] * bool(brain))
+    result = invoke("replay", path, *["--brain", brain] * bool(brain))
     assert (result["identical"], result["problems"]) == (True, [])
     ticks = load(path, brain=brain)["brain"]
     assert ticks["tick"].tolist() == list(range(result["ticks"]))

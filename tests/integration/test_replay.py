@@ -26,7 +26,7 @@ from bbd_controller.recording.manifest import read_run
 from bbd_controller.recording.replay import Gap, Replayer, recorded_ticks
 from tests.support.bags import plain_messages, read_mcap, storage_file, write_bag, write_mcap
 from tests.support.helpers import EXAMPLE_BRAINS, phonotaxis, random_kuramoto
-from tests.support.own import here
+from tests.support.own import invoke
 from tests.support.processes import bbd
 
 SHIPPED_FAMILIES = [name for name in FAMILIES if name != OWN]
@@ -134,7 +134,7 @@ def test_contract_replay_can_start_at_any_time(family, tmp_path):
 def recorded(tmp_path_factory):
     folder = tmp_path_factory.mktemp("recorded")
     options = "--duration", 12, "--seed", 4, "--set", "tuning.input_scale=0.9"
-    assert here("run", "phonotaxis", "--no-ros", "--out", folder, *options)["status"] == 0
+    assert invoke("run", "phonotaxis", "--no-ros", "--out", folder, *options)["status"] == 0
     return folder
 
 

@@ -13,13 +13,13 @@ from bbd_controller.core.files import share_dir
 from bbd_controller.experiments import EXPERIMENTS, PAPERS
 from bbd_controller.reproduce.context import ReproduceContext
 from bbd_controller.reproduce.report import as_text
-from tests.support.own import VEHICLE, copy_examples, here
+from tests.support.own import VEHICLE, copy_examples, invoke
 from tests.support.papers import begun, papers
 
 
 def test_report_embeds_its_figures_escapes_text_and_marks_a_quick_run():
     words = "<script>a|b</script> *c*"
-    result = here(
+    result = invoke(
         "reproduce", *papers("QUICK"), "--set", f"words={words}", "--quick", "--workers=1"
     )
     (claim,) = result["claims"]
@@ -31,7 +31,7 @@ def test_report_embeds_its_figures_escapes_text_and_marks_a_quick_run():
     assert r"| \<script>a\|b\</script> \*c\* | 1 to 2 | reproduced |" in table
     assert "This is a quick run" in page
     assert "This is a quick run" in table
-    full = here("reproduce", *papers("QUICK"), "--seed", 1, "--workers=1")
+    full = invoke("reproduce", *papers("QUICK"), "--seed", 1, "--workers=1")
     assert full["claims"][0]["verdict"] == "differs"
     assert "quick run" not in Path(full["report"]).read_text()
 
@@ -40,7 +40,7 @@ def test_failure_of_one_experiment_loses_no_other_and_resuming_tries_only_that_o
     command = "reproduce", *papers("BUGGY", "QUICK"), "--out", "out", "--workers", 1
     Path("hold").touch()
     with pytest.raises(Failure, match="own-buggy: ZeroDivisionError"):
-        here(*command)
+        invoke(*command)
     saved = json.loads(Path("out/claims.json").read_text())
     assert ([c["claim"] for c in saved["claims"]], [*saved["failures"]]) == (
         ["quick"],
@@ -50,16 +50,19 @@ def test_failure_of_one_experiment_loses_no_other_and_resuming_tries_only_that_o
     Path("hold").unlink()
     for change in ("--quick", "--seed=1", "--set=words=other"):
         with pytest.raises(UserError, match="was begun with"):
-            here(*command, "--resume", change)
-    assert [claim["claim"] for claim in here(*command, "--resume")["claims"]] == ["buggy", "quick"]
+            invoke(*command, "--resume", change)
+    assert [claim["claim"] for claim in invoke(*command, "--resume")["claims"]] == [
+        "buggy",
+        "quick",
+    ]
     assert [name for name, *_ in begun()] == ["buggy", "quick", "buggy"]
     with pytest.raises(UserError, match="exists already"):
-        here(*command)
+        invoke(*command)
 
 
 def test_experiments_run_in_parallel_and_a_dead_worker_fails_only_its_own():
     with pytest.raises(Failure, match=r"own-dying: .* died, with exit status 3"):
-        here("reproduce", *papers("DYING", "QUICK"), "--workers", 2, "--out", "out")
+        invoke("reproduce", *papers("DYING", "QUICK"), "--workers", 2, "--out", "out")
     assert len({process for _, process, _ in begun()}) == 2
     assert Path("out/own-quick/a.png").exists()
 
@@ -74,7 +77,7 @@ def test_experiments_run_in_parallel_and_a_dead_worker_fails_only_its_own():
 def test_refused_protocol_leaves_nothing_behind(arguments, reason):
     copy_examples()
     with pytest.raises(UserError, match=reason):
-        here("reproduce", *arguments.split(), "--out", "out")
+        invoke("reproduce", *arguments.split(), "--out", "out")
     assert not Path("out").exists()
 
 
@@ -104,7 +107,7 @@ def documented(name):
 def test_protocol_makes_the_documented_claims(name, samples, settings, holding, monkeypatch):
     monkeypatch.setattr(ReproduceContext, "size", lambda *_: samples)
     changes = [f"--set={each}" for each in settings]
-    result = here("reproduce", name, *changes, "--seed", 5, "--workers", 1)
+    result = invoke("reproduce", name, *changes, "--seed", 5, "--workers", 1)
     claims = result["claims"]
     assert [claim["verdict"] for claim in claims[:holding]] == ["reproduced"] * holding
     assert all(claim["interval"] for claim in claims)

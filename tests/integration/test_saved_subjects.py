@@ -11,7 +11,7 @@ from bbd_controller.experiments.base import RunContext
 from bbd_controller.runtime import autosave
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.in_process import InProcessRun
-from tests.support.own import here
+from tests.support.own import invoke
 from tests.support.processes import BBD, Background, bbd, wait_until
 
 SUBJECT = Path("subject.npz")
@@ -42,7 +42,7 @@ def test_killed_fast_run_leaves_a_subject_that_has_learned():
         run.process.kill()
         run.exit_status()
     assert saved_ticks() > _lines(Path("trajectory.csv")) - 2 * 300
-    scores = here("evaluate", "darwin7", "--brain", SUBJECT, "--trials", 12)
+    scores = invoke("evaluate", "darwin7", "--brain", SUBJECT, "--trials", 12)
     assert (scores["naive"], scores["success_rate"] > 0.5) == (False, True)
 
 
@@ -70,11 +70,11 @@ def test_score_says_whether_the_subject_is_naive(name, ticks):
         episode = configure(name, None, [f"tuning.learning={learning}"]).episode(RunContext())
         episode.run(ticks)
         save_brain(saved := Path(f"{learning}.npz"), episode.runner.brain.to_file())
-        scores = here(*trials, "--brain", saved)
+        scores = invoke(*trials, "--brain", saved)
         assert (scores["naive"], "note" in scores) == (is_naive, is_naive)
 
 
 def test_sweep_says_that_its_subject_is_naive_and_other_brains_are_never_called_so():
     over = "--over", "tuning.lesion=IT,Aud", "--trials", 2, "--workers", 1
-    assert here("sweep", "darwin7", *over)["naive"] is True
-    assert "naive" not in here("evaluate", "primitives", "--trials", 1)
+    assert invoke("sweep", "darwin7", *over)["naive"] is True
+    assert "naive" not in invoke("evaluate", "primitives", "--trials", 1)

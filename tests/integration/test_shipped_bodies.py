@@ -8,7 +8,7 @@ from bbd_controller.core.brain_file import load_brain
 from bbd_controller.core.profile import shipped_robots
 from bbd_controller.runtime.configure import configure
 from tests.support.helpers import WHEELED
-from tests.support.own import here
+from tests.support.own import invoke
 from tests.support.trials import scores
 
 
@@ -29,14 +29,14 @@ def test_preference_agent_reaches_a_light_on_every_wheeled_body(robot):
 
 def test_evolution_for_a_robot_uses_its_body():
     options = "--set", "evolution.generations=2", "--set", "evolution.validation_trials=8"
-    made = here("evolve", "phonotaxis", "--robot", "create2", *options)
+    made = invoke("evolve", "phonotaxis", "--robot", "create2", *options)
     origin = load_brain(Path(made["brain"])).header.origin
     assert (origin["config"]["body.track_m"], origin["config"]["lidar.fitted"]) == (0.235, False)
 
 
 def test_robot_without_a_lidar_is_simulated_without_scans_and_walls_still_hold_it():
     options = "--robot", "sim:create2", "--set", "arena.walls=true", "--seed", 6
-    outcome = here("run", "phonotaxis", "--no-ros", *options)
+    outcome = invoke("run", "phonotaxis", "--no-ros", *options)
     assert outcome["touched_wall"]
-    counts = here("analyze", outcome["bag"])["topics"]
+    counts = invoke("analyze", outcome["bag"])["topics"]
     assert counts.get("/sim/recorded/scan", 0) == 0 < counts["/sim/recorded/odom"]

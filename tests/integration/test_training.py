@@ -13,7 +13,7 @@ from bbd_controller.learning import training_run
 from bbd_controller.learning.descent import Diverged
 from bbd_controller.recording.demonstrations.loading import read_demonstrations
 from bbd_controller.runtime.configure import configure
-from tests.support.own import here
+from tests.support.own import invoke
 from tests.support.predictive import sheet_rows, write_sheet
 
 SHORT = {"primitives": ["training.epochs=200"], "rooms": ["training.epochs=100", "duration_s=30"]}
@@ -36,7 +36,7 @@ def train_arrays(folder, out, *settings, name="primitives", **options):
 
 
 def test_command_trains_on_csv_files_and_tests_on_a_held_out_one(folder):
-    result = here("train", "primitives", folder, "--set", "training.epochs=400")
+    result = invoke("train", "primitives", folder, "--set", "training.epochs=400")
     assert (result["takes"], result["held_out"], result["movements"]) == (5, 1, ["swing"])
     assert 0 < result["error"] != result["held_out_error"] < 0.1
     assert "Training in" in result["stderr"]
@@ -120,9 +120,9 @@ def test_experiment_that_is_not_trained_says_which_are():
 
 def test_several_trainings_are_ranked_by_their_held_out_error(folder):
     command = "train", "primitives", folder, "--set", "training.epochs=50", "--workers", 1
-    result = here(*command, "--runs", 3, "--seed", 4)
+    result = invoke(*command, "--runs", 3, "--seed", 4)
     errors = {run["seed"]: run["held_out_error"] for run in result["runs"]}
     assert sorted(errors) == [4, 5, 6]
     assert result["held_out_error"] == errors[result["seed"]] == min(errors.values())
-    alone = here(*command, "--seed", result["seed"])
+    alone = invoke(*command, "--seed", result["seed"])
     assert Path(result["brain"]).read_bytes() == Path(alone["brain"]).read_bytes()

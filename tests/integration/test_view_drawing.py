@@ -23,7 +23,7 @@ from bbd_controller.core import nao
 from bbd_controller.core.brain import Plot
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import share_dir
-from bbd_controller.core.scene import SCENE_UPDATE, Handle, Partner, SceneUpdate
+from bbd_controller.core.scene import SCENE_JSON, Handle, Partner, Scene
 from bbd_controller.core.signals import STILL
 from bbd_controller.recording.bag import Bag
 from bbd_controller.runtime.configure import configure
@@ -34,7 +34,7 @@ from bbd_controller.view.frames import Frame, History, Stage
 from bbd_controller.view.panels import Panels
 from bbd_controller.view.shapes import ShapeBuilder
 from bbd_controller.view.urdf_model import UrdfModel, placed
-from bbd_controller.view.video import write_film
+from bbd_controller.view.video import write_video
 from tests.support import DATA
 from tests.support.helpers import phonotaxis
 from tests.support.processes import BBD, bbd
@@ -86,14 +86,14 @@ def test_frames_of_a_bag_have_the_recorded_poses_and_what_the_user_did(handled):
 
 
 def test_report_measures_the_distance_to_where_the_beacon_was_moved(handled):
-    survey = BagSummary(Bag(handled), [arrays := Arrays(10_000)])
-    subject = figures.Subject("", survey, arrays.series(), 1)
+    summary = BagSummary(Bag(handled), [arrays := Arrays(10_000)])
+    subject = figures.Subject("", summary, arrays.series(), 1)
     time_s, true_m = robot_figures._distance(subject)
     read_m = subject.series["beacon/range"]["range_m"]
     settled = (time_s < 2) | (time_s > 2.5)
     assert np.abs(true_m - read_m)[settled].max() < 0.1
     assert np.ptp(true_m) > 1
-    assert not survey.problems
+    assert not summary.problems
 
 
 def test_bag_from_before_the_view_is_shown():
@@ -152,7 +152,7 @@ def test_nao_is_drawn_where_its_transforms_put_it():
 def test_partner_is_drawn_as_a_robot_in_place_of_its_marks():
     builder = ShapeBuilder(Stage("", (share_dir() / "urdf/nao.urdf").read_text(), None, ()))
     mark, partner = Handle("mark", 1, 0, 0.1, (1, 1, 1)), Partner(1, 0, math.pi, nao.STANDING)
-    scene = SCENE_UPDATE.read(SCENE_UPDATE.write(SceneUpdate(fixed=(mark,), partner=partner)))
+    scene = SCENE_JSON.read(SCENE_JSON.write(Scene(fixed=(mark,), partner=partner)))
     frame = Frame(readings={"joint_states": nao.STANDING}, scene=scene)
     solids = builder.shapes(frame, np.zeros((0, 2))).solids
     assert {name.partition("/")[0] for name in solids} == {"robot", "partner"}
@@ -212,7 +212,7 @@ def test_run_exports_as_a_gif_and_an_mp4_and_overwrites_neither(handled):
 
 def test_mp4_is_h264_that_streams_and_keeps_its_colours():
     picture = np.full((40, 60, 3), (213, 94, 0), np.uint8)
-    write_film(Path("a.mp4"), iter([picture] * 30))
+    write_video(Path("a.mp4"), iter([picture] * 30))
     with av.open("a.mp4") as video:
         (stream,) = video.streams
         codec = stream.codec_context
@@ -226,13 +226,13 @@ def test_mp4_is_h264_that_streams_and_keeps_its_colours():
 @pytest.mark.parametrize("name", ["a.gif", "a.mp4"])
 def test_write_that_fails_at_any_byte_is_an_error(name):
     pictures = np.random.default_rng(0).integers(256, size=(20, 64, 64, 3), dtype=np.uint8)
-    write_film(Path(name), iter(pictures))
+    write_video(Path(name), iter(pictures))
     size, limits = Path(name).stat().st_size, resource.getrlimit(resource.RLIMIT_FSIZE)
     for most in (0, 100, size // 2, size - 500, size - 1):
         resource.setrlimit(resource.RLIMIT_FSIZE, (most, limits[1]))
         try:
             with pytest.raises(OSError, match="File too large"):
-                write_film(Path(name), iter(pictures))
+                write_video(Path(name), iter(pictures))
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 

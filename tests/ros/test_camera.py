@@ -10,7 +10,7 @@ import pytest
 from bbd_controller.core.equipment import Devices
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.profile import load_profile
-from bbd_controller.drivers.camera import Pictures
+from bbd_controller.drivers.camera import Camera
 from tests.support.helpers import write_video
 from tests.support.processes import Background, wait_until
 
@@ -24,7 +24,7 @@ def number(picture):
 def test_video_plays_in_real_time_shrunk_with_no_image_twice_and_then_ends(tmp_path):
     write_video(tmp_path / "a b.avi", frames=30, fps=30, size=(640, 360))
     began_s, taken = time.monotonic(), []
-    with Pictures(Devices(camera="a b.avi")) as pictures:
+    with Camera(Devices(camera="a b.avi")) as pictures:
         wait_until(lambda: taken.append(pictures.take()) or "ended" in pictures.problem, "its end")
         assert time.monotonic() - began_s > 0.95
         seen = [each[0] for each in (*taken, pictures.take()) if each]
@@ -45,7 +45,7 @@ def test_video_plays_in_real_time_shrunk_with_no_image_twice_and_then_ends(tmp_p
 def test_what_gives_no_image_is_named(tmp_path, source, message):
     (tmp_path / "notes.mp4").write_text("notes")
     with pytest.raises(UserError, match=message):
-        Pictures(Devices(camera=source))
+        Camera(Devices(camera=source))
 
 
 @pytest.mark.realtime

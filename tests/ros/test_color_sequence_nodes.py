@@ -13,10 +13,10 @@ from sensor_msgs.msg import Image
 
 from bbd_controller.runtime.configure import configure
 from bbd_controller.sim.cans import CanCamera
-from tests.support.faults import LENIENT
-from tests.support.own import here
+from tests.support.own import invoke
 from tests.support.processes import BBD, Background
 from tests.support.robot import Robot, spinning
+from tests.support.robot_run import LENIENT
 
 CAN_M = 0.9, 0.6
 
@@ -58,4 +58,4 @@ def test_base_is_shown_a_colour_drives_to_it_and_halts():
         run.wait_for("Reached 1 of them")
         assert run.exit_status() == 0
         assert 0.2 < robot.distance_m < 0.5
-    assert here("replay", "run")["identical"]
+    assert invoke("replay", "run")["identical"]

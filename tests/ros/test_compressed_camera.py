@@ -11,9 +11,9 @@ from bbd_controller.core.profile import load_profile
 from bbd_controller.core.signals import IMAGE_TOPIC
 from bbd_controller.messages import images
 from bbd_controller.ros import messages
-from tests.support.faults import LENIENT
 from tests.support.processes import BBD, Background
 from tests.support.robot import Robot, spinning
+from tests.support.robot_run import LENIENT
 
 pytestmark = pytest.mark.realtime
 OPTIONS = "--start", "--out", "run", *LENIENT

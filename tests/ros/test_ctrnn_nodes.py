@@ -13,10 +13,10 @@ from sensor_msgs.msg import Image
 
 from bbd_controller.sim.lamps import LampCamera
 from tests.support.avr import needs_simavr
-from tests.support.faults import LENIENT
 from tests.support.processes import BBD, Background, wait_until
 from tests.support.robot import Robot, spinning
-from tests.support.serial_bases import stand_in
+from tests.support.robot_run import LENIENT
+from tests.support.serial_bases import fake_base
 
 LAMP_M = 1.2, 0.9
 
@@ -61,5 +61,5 @@ def test_preference_agent_drives_the_arduino_to_a_lamp_by_its_light_sensors(tmp_
         return abs(place_m) < 0.4
 
     command = *BBD, "run", "preference", "--robot", "arduino", "--start", *LENIENT
-    with stand_in("arduino", tmp_path) as board, Background(*command, "--address", board.address):
+    with fake_base("arduino", tmp_path) as board, Background(*command, "--address", board.address):
         wait_until(shine, "it reached the lamp", timeout_s=120)

@@ -24,11 +24,11 @@ from bbd_controller.core.signals import IMAGE_TOPIC
 from bbd_controller.experiments.darwin7.task import Darwin7Task
 from bbd_controller.runtime.configure import configure
 from tests.support.avr import needs_simavr
-from tests.support.faults import LENIENT
-from tests.support.own import here
+from tests.support.own import invoke
 from tests.support.processes import BBD, Background, bbd, wait_until
 from tests.support.robot import Robot, spinning
-from tests.support.serial_bases import stand_in
+from tests.support.robot_run import LENIENT
+from tests.support.serial_bases import fake_base
 
 
 def outcome(folder="run"):
@@ -107,8 +107,8 @@ def test_robot_without_a_gripper_waits_for_a_persons_taste_and_stops_with_its_ca
     assert (first["kind"], first["taste_response"]) == ("bad", "aversive")
     assert Path(outcome()["subject"]).exists()
     assert outcome()["ticks"] < 5 * outcome()["time_s"] + 2
-    assert here("replay", "run")["identical"]
-    again = here("replay", "run", "--experiment", "darwin7", "--set", "gripper.fitted=false")
+    assert invoke("replay", "run")["identical"]
+    again = invoke("replay", "run", "--experiment", "darwin7", "--set", "gripper.fitted=false")
     assert again["status"] == 0
 
 
@@ -120,7 +120,7 @@ def test_arduino_tastes_with_its_gripper_and_hears_through_the_microphone(tmp_pa
     )
     options = "--robot", "arduino", "--microphone", "beep.wav", "--start", "--out", "run", *LENIENT
     with (
-        stand_in("arduino", tmp_path) as board,
+        fake_base("arduino", tmp_path) as board,
         spinning(partial(Camera, robot="arduino", compressed=True)),
         Background(*BBD, "run", "darwin7", *options, "--address", board.address) as run,
     ):

@@ -12,8 +12,8 @@ pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
 from bbd_controller.core.files import share_dir
 from tests.support.discovery_server import discovery_server, free_port, needs_server, plain_client
-from tests.support.faults import LENIENT, NEVER_HALTS
 from tests.support.processes import BBD, Background, bbd
+from tests.support.robot_run import LENIENT, NEVER_HALTS
 
 ON_ROBOT = "run", "phonotaxis", "--robot", "turtlebot4", *NEVER_HALTS, *LENIENT
 

@@ -17,7 +17,7 @@ from tests.support.avr import needs_simavr
 from tests.support.helpers import write_video
 from tests.support.processes import BBD, Background, bbd
 from tests.support.robot import Robot, spinning
-from tests.support.serial_bases import stand_in
+from tests.support.serial_bases import fake_base
 
 pytestmark = pytest.mark.realtime
 
@@ -100,7 +100,7 @@ def test_port_with_nothing_on_it_and_a_beacon_of_the_other_kind_are_named():
 def test_serial_base_microphone_and_camera_are_checked_without_a_move(robot, tmp_path):
     assert bbd("beacon", "chirp.wav", "--duration", 20).returncode == 0
     write_video(tmp_path / "view.avi", frames=20, fps=10)
-    with stand_in(robot, tmp_path) as base:
+    with fake_base(robot, tmp_path) as base:
         base.press(False, True)
         devices = "--address", base.address, "--microphone", "chirp.wav", "--camera", "view.avi"
         result = doctor(robot, *devices)

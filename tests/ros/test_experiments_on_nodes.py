@@ -7,7 +7,7 @@ import pytest
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
 from bbd_controller.core.files import share_dir
-from tests.support.own import here
+from tests.support.own import invoke
 from tests.support.processes import bbd
 
 # A run, and words that its report must have. Darwin VIII is in test_darwin8_runs.py.
@@ -32,14 +32,14 @@ def test_no_launch_file_is_left_out():
 
 @pytest.mark.parametrize("run", RUNS)
 def test_nodes_give_what_one_process_does_and_the_bag_replays_and_reports(run):
-    here("run", *run.split(), "--no-ros", "--out", "plain")
+    invoke("run", *run.split(), "--no-ros", "--out", "plain")
     finished = bbd("run", *run.split(), "--speed=max", "--out", "nodes")
     assert finished.returncode == 0, finished.stderr
     files = [path.name for path in Path("plain").iterdir() if path.suffix in (".csv", ".npz")]
     assert "trajectory.csv" in files
     for name in files:
         assert Path("nodes", name).read_bytes() == Path("plain", name).read_bytes(), name
-    assert here("replay", "nodes")["identical"]
-    analysis = here("analyze", "nodes")
+    assert invoke("replay", "nodes")["identical"]
+    analysis = invoke("analyze", "nodes")
     assert analysis["bags"][0]["problems"] == []
     assert RUNS[run] in Path(analysis["report"]).read_text()

@@ -12,9 +12,9 @@ from bbd_controller.cli.view_options import open_recorded
 from bbd_controller.core.brain_file import load_brain
 from bbd_controller.runtime import evaluate
 from tests.support.browser import free_port
-from tests.support.own import here
+from tests.support.own import invoke
 from tests.support.processes import BBD, Background
-from tests.support.visitor import Visitor
+from tests.support.view_client import ViewClient
 
 SIZES = "evolution={generations: 2, population: 8, trials: 1, validation_trials: 4}"
 UNITS = {"ctrnn": ("rate", 5), "kuramoto": ("phase_rad", 4)}  # A probe, and its default size.
@@ -24,24 +24,24 @@ UNITS = {"ctrnn": ("rate", 5), "kuramoto": ("phase_rad", 4)}  # A probe, and its
 @pytest.mark.parametrize("family", UNITS)
 def test_evolved_brain_evaluates_sweeps_runs_shows_and_replays(family, task, monkeypatch):
     monkeypatch.delattr(evaluate, "_score_episode")  # So that only the kernels can score.
-    brain = here("evolve", task, "--brain", family, "--set", SIZES, "--workers=1")["brain"]
+    brain = invoke("evolve", task, "--brain", family, "--set", SIZES, "--workers=1")["brain"]
     assert load_brain(Path(brain)).header.family == family
 
     batch = task, "--brain", brain, "--trials=8", "--workers=1"
-    fitness = here("evaluate", *batch)["fitness"]
-    swept = here("sweep", *batch, "--over=tuning.input_scale=0,1", "--measure=fitness")["mean"]
+    fitness = invoke("evaluate", *batch)["fitness"]
+    swept = invoke("sweep", *batch, "--over=tuning.input_scale=0,1", "--measure=fitness")["mean"]
     assert swept[0] != swept[1] == pytest.approx(fitness)
 
     run, port = ("run", task, "--brain", brain, "--duration=2", "--speed=max"), free_port()
     with Background(*BBD, *run, "--view-at", port, "--paused", "--out=nodes") as nodes:
-        with Visitor(port) as page:
+        with ViewClient(port) as page:
             page.wait_for("Paused")
             assert "input scale" in page.controls
             page.set("Pause", False)
         assert nodes.exit_status() == 0
-    here(*run, "--no-ros", "--out=plain")
+    invoke(*run, "--no-ros", "--out=plain")
     assert Path("nodes/trajectory.csv").read_bytes() == Path("plain/trajectory.csv").read_bytes()
-    assert here("replay", "nodes")["identical"]
+    assert invoke("replay", "nodes")["identical"]
 
     recorded, _ = open_recorded(Path("nodes"), 0, lambda *_: None)
     (probe, size), frames = UNITS[family], [recorded.at(time_s) for time_s in (0.0, 0.2)]

@@ -16,7 +16,7 @@ from benchmarks.campaign.plan import plan
 from benchmarks.campaign.setups import SETUPS, Setup
 from benchmarks.campaign.stack import Stack
 from benchmarks.campaign.trial import Trial, check_bag
-from tests.support.faults import LENIENT, NEVER_HALTS
+from tests.support.robot_run import LENIENT, NEVER_HALTS
 
 BY_RANGE = Setup(
     "turtlebot3", "phonotaxis", "oscillator", NEVER_HALTS[-1], ("beacon/range", "scan"), (), True

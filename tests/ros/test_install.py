@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 
 from bbd_controller.core.files import share_dir
-from tests.support.own import files_in, here
+from tests.support.own import files_in, invoke
 from tests.support.processes import Background, bbd, is_gone, wait_until
 
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
@@ -119,7 +119,7 @@ def test_every_experiments_launch_file_runs_it(installed, name):
     _, use = installed
     launched = run([*use, *LAUNCH, f"{name}.launch.py", "speed:=max", "duration:=3", "out:=run"])
     assert launched.returncode == 0, launched.stdout
-    replayed = here("replay", "run")
+    replayed = invoke("replay", "run")
     assert (replayed["identical"], replayed["ticks"] > 0) == (True, True)
 
 

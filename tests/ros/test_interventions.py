@@ -18,14 +18,14 @@ from bbd_controller.core.interventions import (
     as_json,
     describe,
 )
-from bbd_controller.core.scene import Handle, SceneUpdate
+from bbd_controller.core.scene import Handle, Scene
 from bbd_controller.core.signals import Scenery
 from bbd_controller.plotting import drawing
 from bbd_controller.recording.bag import Bag
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.in_process import InProcessRun
 from tests.integration.test_analysis import Page
-from tests.support.own import here
+from tests.support.own import invoke
 from tests.support.processes import BBD, Background, bbd, wait_until
 
 needs_ros = pytest.mark.skipif(not find_spec("rclpy"), reason="ROS 2 is not installed")
@@ -72,7 +72,7 @@ def test_lesion_before_the_first_tick_is_reported_everywhere():
     sentence = "Interventions: tuning.lesion set to IT at 0.00 s."
     assert lesioned["summary"] == f"{intact['summary']} {sentence}"
 
-    report = Path(here("analyze", "intact", "lesioned")["report"])
+    report = Path(invoke("analyze", "intact", "lesioned")["report"])
     page = Page(report)
     assert {"1. intact", "2. lesioned (1 intervention)", lesioned["summary"]} <= {*page.texts}
     assert page.row("Interventions", 2) == ["none", "1"]
@@ -104,13 +104,13 @@ def test_tuning_changes_drags_and_stops_are_the_same_in_the_outcome_and_in_the_b
         "stopped by the operator from 4.00 s to 4.50 s.",
     ):
         assert clause in outcome["summary"]
-    assert "run (7 interventions)" in Page(here("analyze", "run")["report"]).texts
+    assert "run (7 interventions)" in Page(invoke("analyze", "run")["report"]).texts
 
 
 def test_replay_with_other_settings_names_what_was_done_to_the_recorded_run():
     outcome = simulate("run", {10: tune(lesion=2)}, duration_s=1)
     command = "replay", "run", "--set", "tuning.lesion=0"
-    assert here(*command)["interventions"] == outcome["interventions"]
+    assert invoke(*command)["interventions"] == outcome["interventions"]
     assert "tuning.lesion set to 2 at 0.20 s" in bbd(*command).stdout
 
 
@@ -120,7 +120,7 @@ def test_report_reports_the_interventions_of_a_run_that_left_no_outcome():
         run.tick()
         run._bag.flush()
         shutil.copytree("bag", "killed")
-    texts = Page(here("analyze", "killed")["report"]).texts
+    texts = Page(invoke("analyze", "killed")["report"]).texts
     assert "Interventions: tuning.lesion set to 2 at 0.00 s." in texts
 
 
@@ -142,15 +142,13 @@ def test_every_experiment_reports_a_move_and_invents_no_change_of_tuning(name):
 def test_places_without_a_drag_number_are_one_move_until_they_pause():
     log = InterventionLog()
     for time_s in (1.0, 1.05, 1.1, 3.0):
-        log.take_scene(
-            time_s, SceneUpdate(0, (Handle("can", time_s, 0, 1, (0, 0, 0)),), moved="can")
-        )
+        log.on_scene(time_s, Scene(0, (Handle("can", time_s, 0, 1, (0, 0, 0)),), moved="can"))
     assert [move.times_s for move in log.entries] == [[1.0, 1.05, 1.1], [3.0]]
 
 
 def test_lesion_that_is_ticked_and_unticked_between_two_ticks_is_no_change():
     log = InterventionLog()
-    log.take_tuning(0, {"lesion": "none"}, {"lesion": ""})
+    log.on_tuning(0, {"lesion": "none"}, {"lesion": ""})
     assert log.entries == []
 
 

@@ -11,10 +11,10 @@ pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 from sensor_msgs.msg import Image
 
 from tests.support.constant_brain import CONSTANT_BRAIN
-from tests.support.faults import LENIENT
 from tests.support.helpers import write_video
 from tests.support.processes import BBD, Background, bbd, wait_until
 from tests.support.robot import Robot, spinning
+from tests.support.robot_run import LENIENT
 
 pytestmark = pytest.mark.realtime
 

@@ -14,13 +14,13 @@ from bbd_controller.core.namespaces import join_namespaces
 from bbd_controller.core.profile import load_profile
 from bbd_controller.messages import cdr
 from bbd_controller.recording.bag import Bag
-from tests.support.own import here
+from tests.support.own import invoke
 from tests.support.processes import BBD, Background, bbd
 
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
-from tests.support.faults import LENIENT, NEVER_HALTS
 from tests.support.robot import Robot, spinning
+from tests.support.robot_run import LENIENT, NEVER_HALTS
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_two_robots_run_at_once_each_with_its_own_gate_bag_stop_and_resume(tmp_p
             run.exit_status()
         assert bystander.commands == []
     for name in "ab":
-        assert here("replay", name)["identical"]
+        assert invoke("replay", name)["identical"]
         assert diagnosed_by(tmp_path / name) == {f"/{name}"}
 
 
@@ -108,10 +108,10 @@ def test_two_simulations_run_at_once_and_each_gives_the_path_of_its_seed(tmp_pat
         assert bbd(*short, "--seed", 2, "--out", "2").returncode == 0
         assert other.exit_status() == 0
     for seed in "12":
-        here(*short, "--no-ros", "--seed", seed, "--out", f"plain{seed}")
+        invoke(*short, "--no-ros", "--seed", seed, "--out", f"plain{seed}")
         paths = [
             (tmp_path / each / "trajectory.csv").read_text() for each in (seed, f"plain{seed}")
         ]
         assert paths[0] == paths[1]
-    assert here("replay", "1")["identical"]
+    assert invoke("replay", "1")["identical"]
     assert diagnosed_by(tmp_path / "1") == {"/sim/a"}

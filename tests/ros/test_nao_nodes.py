@@ -21,10 +21,10 @@ from bbd_controller.core import nao
 from bbd_controller.core.nao_address import PASSWORD_VARIABLE
 from bbd_controller.messages import images
 from bbd_controller.ros import topics
-from tests.support.faults import LENIENT
-from tests.support.nao import Served, stand_in, until
+from tests.support.nao import FakeNaoClient, fake_nao, until
 from tests.support.processes import BBD, Background, bbd, is_gone, wait_until
 from tests.support.robot import spinning
+from tests.support.robot_run import LENIENT
 from tests.support.tcp_proxy import TcpProxy, tls_context
 
 pytestmark = pytest.mark.realtime
@@ -64,7 +64,7 @@ class TestUsersStandIn:
     def robot():
         with Background(*BBD, "stand-in", "--port", 0, "--old-naoqi") as command:
             command.wait_for("is ready")
-            with closing(Served(re.search(r"tcp://\S+", command.output())[0])) as served:
+            with closing(FakeNaoClient(re.search(r"tcp://\S+", command.output())[0])) as served:
                 yield served
             command.process.terminate()
             assert command.exit_status() == 0
@@ -104,7 +104,7 @@ class TestUsersStandIn:
 
 
 def test_doctor_names_what_would_keep_a_nao_from_walking():
-    with stand_in(has_watchdog=False) as robot:
+    with fake_nao(has_watchdog=False) as robot:
         robot.heat("LKneePitch", 80)
         robot.press_bumper(True)
         problems = "\n".join(doctor(robot.url, "--beacon", "topic")["problems"])
@@ -124,7 +124,7 @@ def test_run_says_that_nothing_listens():
 def test_killed_driver_leaves_the_robot_at_rest_and_the_password_nowhere(tmp_path, monkeypatch):
     monkeypatch.setenv(PASSWORD_VARIABLE, SECRET)
     monkeypatch.setenv("ROS_LOG_DIR", str(tmp_path / "logs"))
-    with stand_in() as robot, closing(TcpProxy(robot.url, tls_context(tmp_path), SECRET)) as proxy:
+    with fake_nao() as robot, closing(TcpProxy(robot.url, tls_context(tmp_path), SECRET)) as proxy:
         options = "--robot", "nao", "--address", proxy.url, "--start", "--out", "run", *LENIENT
         with Background(*BBD, "run", "bimanual", *options) as run:
             wait_until(lambda: robot.truth()["is_awake"] or is_gone(run.process), "it woke", 120)

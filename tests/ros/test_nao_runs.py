@@ -20,10 +20,10 @@ from bbd_controller.messages.conversions import REQUEST
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.demonstration_bag import read_demonstration
 from bbd_controller.ros import topics
-from tests.support.faults import LENIENT
-from tests.support.nao import OLD_NAOQI, stand_in, until
+from tests.support.nao import OLD_NAOQI, fake_nao, until
 from tests.support.processes import BBD, Background, bbd, is_gone, wait_until
 from tests.support.robot import spinning
+from tests.support.robot_run import LENIENT
 
 pytestmark = pytest.mark.realtime
 
@@ -51,7 +51,7 @@ def replayed_outcome():
 def test_bimanual_falls_into_phase_holds_at_a_head_touch_rests_and_replays():
     quick = "--set", "tuning.rise_s=20", "--set", "tuning.noise=0.1", "--duration", 600
     with (
-        stand_in(**OLD_NAOQI) as robot,
+        fake_nao(**OLD_NAOQI) as robot,
         spinning(requests) as heard,
         run_on(robot, "bimanual", *quick) as run,
     ):
@@ -82,7 +82,7 @@ def test_bimanual_falls_into_phase_holds_at_a_head_touch_rests_and_replays():
 
 def test_outcome_of_an_interrupted_run_counts_the_ticks_of_a_brain_that_ends_last():
     with (
-        stand_in() as robot,
+        fake_nao() as robot,
         spinning(requests) as heard,
         run_on(robot, "bimanual", "--start") as run,
     ):
@@ -104,7 +104,7 @@ def publish_a_gripper(node):
 
 def test_run_beside_a_gripper_on_joint_states_completes_and_leaves_the_robot_at_rest():
     with (
-        stand_in() as robot,
+        fake_nao() as robot,
         spinning(publish_a_gripper),
         run_on(robot, "bimanual", "--start", "--duration", 4) as run,
     ):
@@ -118,7 +118,7 @@ def test_run_beside_a_gripper_on_joint_states_completes_and_leaves_the_robot_at_
 
 def test_phonotaxis_walks_to_the_beacon_by_microphone_and_replays():
     beacon_m = 0.7, 0.3
-    with stand_in(beacon_m=beacon_m) as robot, run_on(robot, "phonotaxis", "--start") as run:
+    with fake_nao(beacon_m=beacon_m) as robot, run_on(robot, "phonotaxis", "--start") as run:
 
         def has_arrived():
             time.sleep(0.1)
@@ -141,7 +141,7 @@ def test_tutor_slackens_the_arms_and_keeps_the_demonstration_that_was_redone():
         wait_until(lambda: tutor.output().count(answer) > heard, f"{answer!r} was said")
 
     command = *BBD, "tutor", "takes", "--start", "--address"
-    with stand_in() as robot, Background(*command, robot.url) as tutor:
+    with fake_nao() as robot, Background(*command, robot.url) as tutor:
         tutor.wait_for("Enter records take-1")
         for name, angle_rad, verdict in (("wave", -0.4, "r"), ("", -1.3, "")):
             say(name, "Recording wave")

@@ -17,11 +17,19 @@ pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 from bbd_controller.core.files import PACKAGE_DIR, share_dir
 from bbd_controller.ros.process import NODES
 from tests.support.avr import needs_simavr
-from tests.support.faults import LENIENT
-from tests.support.own import EXAMPLES, FAULTS, copy_examples, faulty, here, names_the_fault, write
+from tests.support.own import (
+    EXAMPLES,
+    FAULTS,
+    copy_examples,
+    faulty,
+    invoke,
+    names_the_fault,
+    write,
+)
 from tests.support.processes import BBD, Background, bbd, wait_until
 from tests.support.robot import Robot, spinning
-from tests.support.serial_bases import stand_in, wait_to_stop
+from tests.support.robot_run import LENIENT
+from tests.support.serial_bases import fake_base, wait_to_stop
 
 TUTORIAL = (share_dir() / "docs/tutorial.md").read_text()
 COMMANDS = [
@@ -71,14 +79,14 @@ def test_tutorial_drives_the_arduino_firmware_to_a_lamp(tmp_path):
 
     copy_examples()
     (command,) = (words[1:] for words in COMMANDS if PORT in words)
-    with stand_in("arduino", tmp_path) as board:
+    with fake_base("arduino", tmp_path) as board:
         command[command.index(PORT)] = board.address
         with Background(*BBD, *command, "--start", *LENIENT) as run:
             wait_until(shine, "it reached the lamp", timeout_s=120)
             run.process.terminate()
             wait_to_stop(board)
             run.exit_status()
-    assert here("replay", "on_robot", "--brain", "vehicle.py:Vehicle")["identical"]
+    assert invoke("replay", "on_robot", "--brain", "vehicle.py:Vehicle")["identical"]
 
 
 def test_nodes_find_a_module_its_neighbour_and_its_data_from_the_users_folder():
@@ -115,7 +123,7 @@ def test_launch_file_runs_an_experiment_and_a_brain_of_your_own(tmp_path, monkey
     arguments = "brain:=vehicle.py:Vehicle", "speed:=max", "duration:=5", "out:=launched"
     with Background("ros2", "launch", "./phototaxis.launch.py", *arguments) as launch:
         assert launch.exit_status() == 0
-    assert here("replay", "launched", "--brain", "vehicle.py:Vehicle")["ticks"] == 50
+    assert invoke("replay", "launched", "--brain", "vehicle.py:Vehicle")["ticks"] == 50
 
 
 @pytest.mark.parametrize("fault", ["hangs", "NaN"])

@@ -10,9 +10,9 @@ import pytest
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
 from tests.ros.test_interventions import in_bag, outcome_of
-from tests.support.faults import LENIENT, NEVER_HALTS, stack
 from tests.support.processes import BBD, Background, bbd, wait_until
 from tests.support.robot import Robot, spinning
+from tests.support.robot_run import LENIENT, NEVER_HALTS, stack
 
 pytestmark = pytest.mark.realtime
 

@@ -28,8 +28,8 @@ from rclpy.parameter import Parameter
 from rclpy.serialization import deserialize_message
 
 from bbd_controller.ros.nodes.recorder.on_robot import BagClock
-from tests.support.faults import LENIENT, NEVER_HALTS, stack
 from tests.support.robot import spinning
+from tests.support.robot_run import LENIENT, NEVER_HALTS, stack
 
 
 def replay(bag, *options, **environment):
@@ -51,7 +51,7 @@ def test_bag_keeps_steady_time_and_its_order_when_the_time_of_day_is_stepped(mon
 
 def test_writer_holds_no_index_in_memory_and_the_bag_has_it_all(tmp_path):
     writer = BagWriter(tmp_path / "bag")
-    writer.admit("/word", cdr.STRING)
+    writer.add_topic("/word", cdr.STRING)
     tracemalloc.start()
     for chunk in range(1000):
         writer.write("/word", chunk, cdr.text("hello"))

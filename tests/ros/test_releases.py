@@ -19,10 +19,10 @@ from bbd_controller.core.signals import STILL, GateState, Request, Twist
 from bbd_controller.messages.conversions import GATE_STATE, PROTOCOL, REQUEST
 from bbd_controller.ros import executor, topics
 from tests.support.diff_drive_controller import DiffDriveController
-from tests.support.faults import LENIENT, NEVER_HALTS
-from tests.support.own import here
+from tests.support.own import invoke
 from tests.support.processes import BBD, Background, bbd, wait_until
 from tests.support.robot import Robot, spinning
+from tests.support.robot_run import LENIENT, NEVER_HALTS
 
 ON_ROBOT = "run", "phonotaxis", "--robot", "turtlebot4", *NEVER_HALTS, *LENIENT
 
@@ -69,7 +69,7 @@ def test_untested_rclpy_runs_on_the_stock_executor(tmp_path, prepend_search_path
     prepend_search_paths(PYTHONPATH=tmp_path / "site")
     short = "run", "phonotaxis", "--duration", 2
     assert bbd(*short, "--speed", "max", "--out", "a").returncode == 0
-    here(*short, "--no-ros", "--out", "b")
+    invoke(*short, "--no-ros", "--out", "b")
     assert Path("a/trajectory.csv").read_text() == Path("b/trajectory.csv").read_text()
     command = *BBD, "run", "phonotaxis", "--robot", "diff_drive", *NEVER_HALTS, *LENIENT
     simulator = spinning(lambda node: DiffDriveController(node, step_s=0.02, speed=0.5))

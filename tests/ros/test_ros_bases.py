@@ -16,9 +16,9 @@ from geometry_msgs.msg import Twist, TwistStamped
 from bbd_controller.core.files import share_dir
 from tests.support.constant_brain import CONSTANT_BRAIN
 from tests.support.diff_drive_controller import DiffDriveController
-from tests.support.faults import LENIENT, NEVER_HALTS
 from tests.support.processes import BBD, Background, bbd, wait_until
 from tests.support.robot import Robot, spinning
+from tests.support.robot_run import LENIENT, NEVER_HALTS
 from tests.support.sound_card import MICROPHONE, needs_sound_card, sound_card
 
 pytestmark = pytest.mark.realtime

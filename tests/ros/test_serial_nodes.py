@@ -19,10 +19,16 @@ from bbd_controller.ros import topics
 from bbd_controller.ros.graph import onboard_graph
 from bbd_controller.ros.supervisor import node_command
 from tests.support.fake_node import FakeNode
-from tests.support.faults import LENIENT, NEVER_HALTS
 from tests.support.processes import Background, bbd, is_gone, wait_until
 from tests.support.robot import spinning
-from tests.support.serial_bases import serial_run, stand_in, stays_still, wait_to_move, wait_to_stop
+from tests.support.robot_run import LENIENT, NEVER_HALTS
+from tests.support.serial_bases import (
+    fake_base,
+    serial_run,
+    stays_still,
+    wait_to_move,
+    wait_to_stop,
+)
 
 pytestmark = pytest.mark.realtime
 BASES = ["create2", "arduino"]
@@ -141,7 +147,7 @@ def test_create2_without_a_relay_is_refused_with_both_remedies_before_it_moves(t
         assert run.exit_status() == 2
         assert all(remedy in run.output() for remedy in remedies)
     assert (base.driven_until_s, 131 in base.obeyed) == (0, False)
-    with stand_in("create2", tmp_path, has_relay=False) as base:
+    with fake_base("create2", tmp_path, has_relay=False) as base:
         doctor = bbd("doctor", "--robot", "create2", "--address", base.address, "--json")
     problems = json.loads(doctor.stdout)["problems"]
     assert any(all(remedy in problem for remedy in remedies) for problem in problems)
@@ -172,7 +178,7 @@ def test_driver_ignores_a_command_that_was_held_up_by_a_frozen_gate(tmp_path):
         node.create_timer(0.02, send)
         return FakeNode(node)
 
-    with stand_in("create2", tmp_path) as base, spinning(gate) as peer:
+    with fake_base("create2", tmp_path) as base, spinning(gate) as peer:
         profile = load_profile("create2", [f"base.address={base.address}", *LENIENT[1::2]])
         with Background(*node_command(onboard_graph("create2", profile), "driver"), cwd="/"):
             peer.wait_for_reason("driving the base")

@@ -11,9 +11,9 @@ pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
 from bbd_controller.core.files import share_dir
 from tests.support.constant_brain import CONSTANT_BRAIN
-from tests.support.faults import LENIENT
 from tests.support.processes import BBD, Background, bbd
 from tests.support.robot import Robot, spinning
+from tests.support.robot_run import LENIENT
 
 BUILT = Path(sys.prefix, "tf2_msgs/lib")
 pytestmark = [

@@ -14,7 +14,7 @@ pytest.importorskip("qi", reason="NAOqi's qi has no wheel for this machine")
 from bbd_controller.experiments.demonstration_common.task import arm
 from bbd_controller.experiments.imitation.task import posture_rad
 from bbd_controller.recording.demonstrations.samples import LONGEST_GAP_S
-from tests.support.nao import stand_in
+from tests.support.nao import fake_nao
 from tests.support.processes import BBD, Background, bbd, wait_until
 
 ROLL, MOVE_S = "RShoulderRoll", 2.0
@@ -58,7 +58,7 @@ def record(tutor, robot, order):
 
 @pytest.mark.realtime
 def test_robot_does_what_its_tutor_showed_it():
-    with stand_in() as robot:
+    with fake_nao() as robot:
         where = "--robot", "nao", "--address", robot.url, "--start", *PATIENT
         show(robot, 0.0)
         with Background(*BBD, "tutor", "lesson", *where) as tutor:

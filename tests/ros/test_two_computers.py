@@ -11,10 +11,10 @@ pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
 from benchmarks.campaign.clock import FakedClock
 from tests.support.create2 import Roomba
-from tests.support.faults import LENIENT, NEVER_HALTS
 from tests.support.helpers import write_video
 from tests.support.network import ROBOT, WORKSTATION, Computer, join
 from tests.support.processes import BBD, bbd, wait_until
+from tests.support.robot_run import LENIENT, NEVER_HALTS
 from tests.support.serial_bases import stays_still, wait_to_move, wait_to_stop
 
 OTHER_CLOCKS = "unshare", "--time", "--monotonic=86400", "--fork"

@@ -21,7 +21,7 @@ from bbd_controller.view.live import LiveView
 from bbd_controller.view.server import Server, is_our_page
 from tests.support.browser import free_port
 from tests.support.processes import BBD, Background, bbd, is_gone, wait_until
-from tests.support.visitor import Visitor
+from tests.support.view_client import ViewClient
 
 WAYS = [
     pytest.param(["--no-ros"], id="alone"),
@@ -33,7 +33,7 @@ WAYS = [
 def test_pause_and_speed_change_nothing_and_a_lesion_is_in_the_bag(way, tmp_path):
     port, common = free_port(), ["run", "phonotaxis", "--duration", 10]
     with Background(*BBD, *common, *way, "--view-at", port, "--paused", "--out", "seen") as run:
-        with Visitor(port) as visitor:
+        with ViewClient(port) as visitor:
             visitor.wait_for("Paused")
             listening = [
                 (each.laddr.ip, node.nice())
@@ -128,7 +128,7 @@ def test_another_sites_page_gets_nothing_and_no_page_gets_a_public_link(monkeypa
     monkeypatch.setattr("viser._viser.ViserTunnel", lambda *to: tunnels.append(to))
     stage = Stage("test", "<robot/>", None, ())
     with closing(LiveView(stage, Address("127.0.0.1", port), lambda: stops.append(1))) as view:
-        with Visitor(port) as ours:
+        with ViewClient(port) as ours:
             ours.send("ShareUrlRequest")
             wait_until(
                 lambda: view.show(Frame(notice="<b>")) or ours.take() or ours.status, "shown"
@@ -136,7 +136,7 @@ def test_another_sites_page_gets_nothing_and_no_page_gets_a_public_link(monkeypa
             assert "&lt;b&gt;" in ours.status
             ours.set("Stop")
             wait_until(lambda: stops, "Stop was heard")
-        other = Visitor(port, origin="http://other.example")
+        other = ViewClient(port, origin="http://other.example")
         with pytest.raises(ConnectionClosed, match="own page"):
             other.take(timeout_s=60)
     assert not other.kinds

@@ -14,7 +14,7 @@ import pytest
 pytest.importorskip("viser", reason="the extra `view` is not installed")
 pytest.importorskip("playwright", reason="playwright is not installed")
 
-from bbd_controller.view.video import write_film
+from bbd_controller.view.video import write_video
 from tests.support.browser import CHROMIUM, Tab, chromium, free_port
 from tests.support.processes import BBD, Background, bbd, wait_until
 
@@ -127,7 +127,7 @@ def test_robot_follows_a_dragged_beacon_obeys_stop_and_replays_in_the_view(brows
 
 def test_browser_plays_an_mp4_in_its_true_colours(browser, tmp_path):
     colour = 213, 94, 0
-    write_film(tmp_path / "film.mp4", iter([np.full((720, 1280, 3), colour, np.uint8)] * 10))
+    write_video(tmp_path / "film.mp4", iter([np.full((720, 1280, 3), colour, np.uint8)] * 10))
     play = """async source => {
         const video = Object.assign(document.createElement("video"), {src: source, muted: true});
         await video.play();
@@ -146,12 +146,12 @@ def test_browser_plays_an_mp4_in_its_true_colours(browser, tmp_path):
 @needs_ros
 @pytest.mark.realtime
 def test_page_can_stop_a_real_robot_and_never_move_it(browser, tmp_path):
-    from tests.support.faults import NEVER_HALTS, stack
     from tests.support.robot import spinning
-    from tests.support.visitor import Visitor
+    from tests.support.robot_run import NEVER_HALTS, stack
+    from tests.support.view_client import ViewClient
 
     def use_every_control_but_stop():
-        with Visitor(port) as visitor:
+        with ViewClient(port) as visitor:
             visitor.wait_for("Stopped")
             assert set(visitor.controls) == {"Stop", "Keep in sight"}
             assert not any("Drag" in kind for kind in visitor.kinds)

@@ -21,7 +21,7 @@ from bbd_controller.ros.graph import Graph
 from bbd_controller.ros.supervisor import node_command
 from tests.support.browser import free_port
 from tests.support.processes import Background, bbd, wait_until
-from tests.support.visitor import Visitor
+from tests.support.view_client import ViewClient
 
 
 class LateGate:
@@ -60,7 +60,7 @@ def view_and_gate():
     rclpy.init(args=[], context=(context := rclpy.Context()))
     node = rclpy.create_node("safety_gate", namespace=graph.namespace, context=context)
     try:
-        with Background(*node_command(graph, "view")), Visitor(port) as visitor:
+        with Background(*node_command(graph, "view")), ViewClient(port) as visitor:
             gate = LateGate(node, visitor)
             gate.wait_for_status("first stop")
             yield visitor, gate

@@ -27,7 +27,7 @@ robot.close()
 """
 
 
-class Served:
+class FakeNaoClient:
     """The methods of ScenarioService. They take plain floats and lists, not NumPy's."""
 
     def __init__(self, url, process=None):
@@ -51,12 +51,12 @@ class Served:
 
 
 @contextmanager
-def stand_in(**options):
-    """Yield a `Served`. The options are `FakeNao`'s."""
+def fake_nao(**options):
+    """Yield a `FakeNaoClient`. The options are `FakeNao`'s."""
     with Background(sys.executable, "-c", _SERVE, json.dumps(QUICK | options)) as server:
         server.wait_for("is ready")
         url = re.search(r"tcp://\S+", server.output())[0]
-        with closing(Served(url, server.process)) as robot:
+        with closing(FakeNaoClient(url, server.process)) as robot:
             yield robot
 
 

@@ -13,9 +13,9 @@ from PIL import Image
 
 from tests.integration.test_cluster import SMALL, scheduler, worker
 from tests.support.browser import free_port
-from tests.support.own import here
+from tests.support.own import invoke
 from tests.support.processes import BBD, Background, bbd
-from tests.support.visitor import Visitor
+from tests.support.view_client import ViewClient
 
 EXTRAS = "audio", "cluster", "nao", "view"
 
@@ -43,7 +43,7 @@ def test_run_on_nodes_is_watched_and_replays():
     port = free_port()
     command = "run", "phonotaxis", "--duration", 1, "--view-at", port, "--paused", "--out", "run"
     with Background(*BBD, *command) as run:
-        with Visitor(port) as visitor:
+        with ViewClient(port) as visitor:
             visitor.wait_for("Paused")
             visitor.set("Pause", False)
         assert run.exit_status() == 0
@@ -52,10 +52,10 @@ def test_run_on_nodes_is_watched_and_replays():
 
 @pytest.mark.parametrize("name", ["phonotaxis", "darwin7"])
 def test_run_is_reported_and_exported(name):
-    here("run", name, "--no-ros", "--duration", 2, "--out", "run")
-    assert "<img" in Path(here("analyze", "run")["report"]).read_text()
+    invoke("run", name, "--no-ros", "--duration", 2, "--out", "run")
+    assert "<img" in Path(invoke("analyze", "run")["report"]).read_text()
     for film in ("film.gif", "film.mp4"):
-        here("export", "run", film)
+        invoke("export", "run", film)
     with Image.open("film.gif") as gif, av.open("film.mp4") as mp4:
         assert gif.n_frames > 1
         assert len(list(mp4.decode(video=0))) > 1
@@ -63,20 +63,20 @@ def test_run_is_reported_and_exported(name):
 
 def test_brain_is_evolved_on_a_cluster_and_then_scored_and_swept():
     with scheduler() as own, worker(own.scheduler_address, "worker"):
-        here("evolve", "phonotaxis", *SMALL, "--cluster", own.scheduler_address, "--out", "mine")
+        invoke("evolve", "phonotaxis", *SMALL, "--cluster", own.scheduler_address, "--out", "mine")
     options = "phonotaxis", "--brain", "mine/brain.npz", "--trials", 4
-    assert here("evaluate", *options)["trials"] == 4
-    here("sweep", *options, "--over", "duration_s=1,2", "--workers", 1, "--out", "sweep")
+    assert invoke("evaluate", *options)["trials"] == 4
+    invoke("sweep", *options, "--over", "duration_s=1,2", "--workers", 1, "--out", "sweep")
     assert Path("sweep/sweep.csv").read_text().count("\n") == 3
 
 
 def test_brain_is_trained():
-    here("train", "primitives", "--set", "training.epochs=2", "--workers", 1, "--out", "mine")
+    invoke("train", "primitives", "--set", "training.epochs=2", "--workers", 1, "--out", "mine")
     assert Path("mine/brain.npz").exists()
 
 
 def test_claims_are_reproduced():
-    claims = here("reproduce", "bimanual", "--quick", "--workers", 1)["claims"]
+    claims = invoke("reproduce", "bimanual", "--quick", "--workers", 1)["claims"]
     assert claims[0]["verdict"] == "reproduced"
 
 

@@ -57,7 +57,7 @@ def names_the_fault(text, fault):
     )
 
 
-def here(*arguments):
+def invoke(*arguments):
     """Run a command in this process, which is quick. Return its JSON, or raise its error."""
     result = CliRunner().invoke(app, [*map(str, arguments), "--json"], catch_exceptions=False)
     return json.loads(result.stdout) | {"status": result.exit_code, "stderr": result.stderr}

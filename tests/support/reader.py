@@ -28,7 +28,7 @@ from bbd_controller.core.robot import is_simulated
 from tests.support.browser import free_port, wait_for_port
 from tests.support.helpers import write_video
 from tests.support.manual import ROOT, File, Program
-from tests.support.nao import Served
+from tests.support.nao import FakeNaoClient
 from tests.support.processes import BBD, PATIENCE_S, Background, wait_until
 
 TOOLS = "mkdir", "cp", "arduino-builder"  # Run by a shell, as written.
@@ -53,7 +53,7 @@ def bbd_commands():
     return {name: group.get_command(context, name) for name in group.list_commands(context)}
 
 
-def understood(name, *words):
+def parse_arguments(name, *words):
     """Return what a command of `bbd` parses from its words, or raise its usage error."""
     return bbd_commands()[name].make_context(name, list(words)).params
 
@@ -138,7 +138,7 @@ class Reader(ExitStack):
         exec(text, self._names)
 
     def _bbd(self, name, *words):
-        given = understood(name, *words)
+        given = parse_arguments(name, *words)
         words = [re.sub(r"(=[\d.]+:[\d.]+):\d+$", r"\1:3", word) for word in words]  # Of --over.
         words = [name, *words, *_SHORTER.get(name, []), *self._in_place(given)]
         is_real = name in ("run", "onboard", "doctor", "tutor") and not is_simulated(given["robot"])
@@ -181,17 +181,17 @@ class Reader(ExitStack):
         server = self._bench.enter_context(Background(*BBD, *words, "--port=0"))
         server.wait_for("is ready")
         self._nao_url = re.search(r"tcp://127\.0\.0\.1:\d+", server.output())[0]
-        self._fake = self._bench.enter_context(closing(Served(self._nao_url)))
+        self._fake = self._bench.enter_context(closing(FakeNaoClient(self._nao_url)))
         self._robot = "nao"
 
     def _fake_robot(self, robot, listens):
         """Return a fake of a shipped robot, and close the previous one."""
         pytest.importorskip("rclpy", reason="ROS 2 is not installed")
-        from tests.support.stand_ins import switched_on
+        from tests.support.fake_robots import fake_robot
 
         if robot != self._robot:
             self._bench.close()
-            self._fake = self._bench.enter_context(switched_on(robot, listens))
+            self._fake = self._bench.enter_context(fake_robot(robot, listens))
             self._robot, self._has_gate = robot, False
         return self._fake
 

@@ -17,7 +17,7 @@ from tests.support.robot import spinning
 _TOPICS = {"odom": Odometry, "battery_state": BatteryState}
 
 
-def stand_in(robot, folder, deaf_s=0, has_relay=True):
+def fake_base(robot, folder, deaf_s=0, has_relay=True):
     """A Create 2 is behind its compiled watchdog relay, unless `has_relay` is false."""
     if robot == "create2":
         return Roomba(folder, deaf_s=deaf_s, has_relay=has_relay)
@@ -73,7 +73,7 @@ def serial_run(robot, folder, *options, beacon_m=(200, 0), **stand_in_options):
     """Yield the fake base, its tracker, and a `bbd run` that has opened its port."""
     command = *BBD, "run", "phonotaxis", "--robot", robot, "--out", folder / "run", *options
     with (
-        stand_in(robot, folder, **stand_in_options) as base,
+        fake_base(robot, folder, **stand_in_options) as base,
         spinning(lambda node: Tracker(node, base, beacon_m)) as tracker,
         Background(*command, "--address", base.address) as run,
     ):

@@ -10,7 +10,7 @@ import numpy as np
 
 from bbd_controller.kernels.compiler import equation
 from bbd_controller.kernels.lanes import Lanes, fma
-from bbd_controller.kernels.vectors import LANES, load, splat, spread, store
+from bbd_controller.kernels.vectors import LANES, broadcast, load, splat, store
 
 BLOCK_ROWS = 8  # Enough independent sums to keep two pipelines full.
 BLOCK_CELLS = 4 * LANES
@@ -41,14 +41,14 @@ def _block(memory: np.ndarray, numbers: Any, vectors: Any, ranges: Any, target: 
     for part in range(2):
         for k in range(ranges[2 * part], ranges[2 * part + 1]):
             v, at = load(memory, vector + k * vector_step), first + k * step
-            s0 = fma(spread(memory, at), v, s0)
-            s1 = fma(spread(memory, at + row), v, s1)
-            s2 = fma(spread(memory, at + 2 * row), v, s2)
-            s3 = fma(spread(memory, at + 3 * row), v, s3)
-            s4 = fma(spread(memory, at + 4 * row), v, s4)
-            s5 = fma(spread(memory, at + 5 * row), v, s5)
-            s6 = fma(spread(memory, at + 6 * row), v, s6)
-            s7 = fma(spread(memory, at + 7 * row), v, s7)
+            s0 = fma(broadcast(memory, at), v, s0)
+            s1 = fma(broadcast(memory, at + row), v, s1)
+            s2 = fma(broadcast(memory, at + 2 * row), v, s2)
+            s3 = fma(broadcast(memory, at + 3 * row), v, s3)
+            s4 = fma(broadcast(memory, at + 4 * row), v, s4)
+            s5 = fma(broadcast(memory, at + 5 * row), v, s5)
+            s6 = fma(broadcast(memory, at + 6 * row), v, s6)
+            s7 = fma(broadcast(memory, at + 7 * row), v, s7)
     sums = s0, s1, s2, s3, s4, s5, s6, s7
     for index in range(BLOCK_ROWS):
         if index < rows:
@@ -84,7 +84,7 @@ def along_line(memory: np.ndarray, op: np.ndarray) -> None:
         s0 = s1 = s2 = s3 = splat(0)
         for part in range(2):
             for k in range(ranges[2 * part], ranges[2 * part + 1]):
-                rate, at = spread(memory, source + k), taps + cell - k
+                rate, at = broadcast(memory, source + k), taps + cell - k
                 s0 = fma(rate, load(memory, at), s0)
                 s1 = fma(rate, load(memory, at + LANES), s1)
                 s2 = fma(rate, load(memory, at + 2 * LANES), s2)

@@ -10,7 +10,7 @@ from bbd_controller.brains.fields.convolution import across_rows, along_line, al
 from bbd_controller.kernels.compiler import equation
 from bbd_controller.kernels.lanes import Lanes, fma, where
 from bbd_controller.kernels.numerics import logistic, normal
-from bbd_controller.kernels.vectors import LANES, load, splat, spread, store, total
+from bbd_controller.kernels.vectors import LANES, broadcast, load, splat, store, total
 
 CLEAR, ALONG_LINE, ALONG_ROWS, ACROSS_ROWS, COUPLE, RELAX = range(6)
 OP_WIDTH = 17
@@ -29,11 +29,11 @@ def output(u: Lanes, beta: Lanes) -> Lanes:
 def _relax(memory: np.ndarray, op: np.ndarray) -> None:
     """tau du = (-u + h + drive + own g + everywhere sum(g)) dt + q dW. A `pace` of 0 holds u."""
     u_at, rate_at, drive_at, sum_at, generator_at, constants, cells, stride, size = op[:9]
-    pace, rest = spread(memory, constants), spread(memory, constants + 1)
-    beta, own = spread(memory, constants + 2), spread(memory, constants + 3)
-    rest = fma(spread(memory, constants + 4), spread(memory, sum_at), rest)
-    noise, is_noisy = spread(memory, constants + 5), memory[constants + 5] > 0
-    alive = spread(memory, constants + 6) * size  # Only lanes below this fire.
+    pace, rest = broadcast(memory, constants), broadcast(memory, constants + 1)
+    beta, own = broadcast(memory, constants + 2), broadcast(memory, constants + 3)
+    rest = fma(broadcast(memory, constants + 4), broadcast(memory, sum_at), rest)
+    noise, is_noisy = broadcast(memory, constants + 5), memory[constants + 5] > 0
+    alive = broadcast(memory, constants + 6) * size  # Only lanes below this fire.
     generator, lanes, summed = load(memory, generator_at), load(memory, 0), splat(0)
     for row in range(0, cells, stride):
         cell = lanes
@@ -57,7 +57,7 @@ def _relax(memory: np.ndarray, op: np.ndarray) -> None:
 def _couple(memory: np.ndarray, tables: np.ndarray, op: np.ndarray) -> None:
     """out += gain gate a b; or, to learn, out += gain gate (a - out) b. See loops.py."""
     a, b, out, gain, gate, learns, outer, inner, end, length, a_moves, b_moves, out_moves = op[:13]
-    scale, lanes = spread(memory, gain) * spread(memory, gate), load(memory, 0)
+    scale, lanes = broadcast(memory, gain) * broadcast(memory, gate), load(memory, 0)
     if memory[gate] == 0:
         return
     for major in range(outer, inner):
@@ -69,8 +69,8 @@ def _couple(memory: np.ndarray, tables: np.ndarray, op: np.ndarray) -> None:
             out_at = out + tables[major, 2] + tables[minor, 2]
             summed, left = splat(0), splat(length)
             for cell in range(0, length, LANES):
-                x = load(memory, a_at + cell) if a_moves else spread(memory, a_at)
-                y = load(memory, b_at + cell) if b_moves else spread(memory, b_at)
+                x = load(memory, a_at + cell) if a_moves else broadcast(memory, a_at)
+                y = load(memory, b_at + cell) if b_moves else broadcast(memory, b_at)
                 if learns:
                     x -= load(memory, out_at + cell)
                 term, left = where(lanes < left, x * y * scale, 0), left - LANES

@@ -14,7 +14,7 @@ from bbd_controller.core.brain import Adaptable, Channel, Plot, Restorable, Sign
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import Settings
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.user_calls import LOADING_S, CodeError, Diverged, place_of, watched
+from bbd_controller.core.user_calls import LOADING_S, CodeError, Diverged, guarded_call, place_of
 
 _Checked = TypeVar("_Checked")
 STEP_S = 3.0  # Less than a simulator waits, so that it is we who say where the brain hangs.
@@ -73,7 +73,7 @@ class OwnBrain(Family, Adaptable):
     def _build(self) -> None:
         """Its parameters are set before its __init__, which may want them."""
         values = {name: plain(value) for name, value in self._values.items()}
-        with watched(self._file, f"{self._name}(), which is given dt_s at most,", LOADING_S):
+        with guarded_call(self._file, f"{self._name}(), which is given dt_s at most,", LOADING_S):
             asked = inspect.signature(self._code.__init__).parameters
             self._user = self._code.__new__(self._code)
             for name, value in values.items():
@@ -101,7 +101,7 @@ class OwnBrain(Family, Adaptable):
     ) -> _Checked:
         when = f"at tick {self._steps}" if self._steps or method == "step" else "before any step"
         doing = f"{when}, {self._name}.{method}"
-        with watched(self._file, doing, max(limit_s, self._limit_s)):
+        with guarded_call(self._file, doing, max(limit_s, self._limit_s)):
             result = getattr(self._user, method)(*arguments)
         try:
             return check(result)

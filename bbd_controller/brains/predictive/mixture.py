@@ -87,7 +87,7 @@ class MixtureObjective:
     """Its parameters are each expert's matrix, and `beta` at each step of each sequence."""
 
     def __init__(self, level: Level, sequences: Sequence[np.ndarray], seed: int) -> None:
-        self.takes, self._level, design = len(sequences), level, level.design
+        self.sequence_count, self._level, design = len(sequences), level, level.design
         self.mixture = Mixture(level, sequences[0].shape[1])
         experts = self.mixture.experts
         self._buffers = [self.mixture.buffers(sequence) for sequence in sequences]

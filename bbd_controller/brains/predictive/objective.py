@@ -51,7 +51,7 @@ class NetworkObjective:
         self, design: Design, sequences: Sequence[np.ndarray], labels: Sequence[int], seed: int
     ) -> None:
         """`labels` has each sequence's intention, counted from 0."""
-        self.design, self.takes, self._labels = design, len(sequences), np.array(labels)
+        self.design, self.sequence_count, self._labels = design, len(sequences), np.array(labels)
         self.network = Network(design.rate, sequences[0].shape[1], design.variance_floor)
         self._buffer, self._spans = buffer_of(sequences, design.feedback)
         self._numbers = np.diff(self._spans)[:, 0] * self.network.signals

@@ -18,7 +18,7 @@ from bbd_controller.experiments.bimanual.config import BimanualConfig
 from bbd_controller.experiments.bimanual.cycles import Cycles, find_cycles
 from bbd_controller.experiments.bimanual.task import stays_in_phase_after_switch
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim, shown_in
+from bbd_controller.reproduce.claim import Claim, with_figure
 from bbd_controller.reproduce.context import Protocol, ReproduceContext
 from bbd_controller.runtime.setup import Setup
 
@@ -47,7 +47,7 @@ def protocol(config: BimanualConfig, run: ReproduceContext) -> Protocol:
     runs = yield jobs
     squared = -limbs.alpha / limbs.beta if limbs.alpha < 0 < limbs.beta else math.nan
     figures.draw_hysteresis(run.folder / FIGURE, runs, config.tuning.rise_s, math.sqrt(squared))
-    return shown_in(FIGURE, judge(runs, config.tuning.rise_s, math.sqrt(squared)))
+    return with_figure(FIGURE, judge(runs, config.tuning.rise_s, math.sqrt(squared)))
 
 
 def _nearly_all(holds: Sequence[bool]) -> bool:

@@ -11,7 +11,7 @@ def sections(subject: Subject) -> dict[str, list[Drawn]]:
     if not ticks or ANGLES.name not in ticks:  # A brain need not read the angles.
         return {}
     left_rad, right_rad = ticks[ANGLES.name].T
-    panels = stacked(3, subject.survey.span_s, panel_in=1.4)
+    panels = stacked(3, subject.summary.span_s, panel_in=1.4)
     draw_arms(panels, {"time_s": ticks["time_s"], "left_rad": left_rad, "right_rad": right_rad})
     caption = "(a) The measured angles. (b), (c) Their relative phase and tempo, swing by swing."
     return {"Arms": [drawn(panels, caption)], "Path": []}

@@ -14,7 +14,7 @@ from bbd_controller.experiments.catcher import figures, oscillator, task
 from bbd_controller.experiments.catcher.config import CatcherConfig
 from bbd_controller.kernels.pairing import batches
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim, shown_in
+from bbd_controller.reproduce.claim import Claim, with_figure
 from bbd_controller.reproduce.context import Protocol, ReproduceContext
 from bbd_controller.runtime.evolve import Evolution
 from bbd_controller.runtime.fusion import fused
@@ -83,7 +83,9 @@ def protocol(config: CatcherConfig, run: ReproduceContext) -> Protocol:
     figures.draw_focus(run.folder / FOCUS_FIGURE, logged, by_focus)
     final = np.array([curves[:, -1] for curves in by_focus.values()])
     return [
-        *shown_in(SIZES_FIGURE, judge_success(counts, config.task.size_m, *done["equal widths"])),
+        *with_figure(
+            SIZES_FIGURE, judge_success(counts, config.task.size_m, *done["equal widths"])
+        ),
         *(judge_focus(final[[0, row]], generations, name) for row, name in enumerate(fans_rad, 1)),
         judge_oscillator(caught, obeyed.mean(axis=0), config.drops_per_trial),
     ]

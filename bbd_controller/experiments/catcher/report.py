@@ -13,9 +13,9 @@ def sections(subject: Subject) -> dict[str, list[Drawn]]:
     pose, ticks = (subject.series.get(name) for name in (ODOMETRY_TOPIC, BRAIN_SERIES))
     if not (pose and ticks):
         return {}
-    span_s = 0.0, 1.03 * subject.survey.span_s[1]  # The last object lands after the last tick.
+    span_s = 0.0, 1.03 * subject.summary.span_s[1]  # The last object lands after the last tick.
     position, rays, focus = panels = stacked(3, span_s, panel_in=1.4)
-    draw_position(position, pose, subject.survey.outcome.get("drops", []))
+    draw_position(position, pose, subject.summary.outcome.get("drops", []))
     if RAYS in ticks:  # A brain need not have every channel.
         rays.step(ticks["time_s"], ticks[RAYS].sum(axis=1), color=GREY, linewidth=0.8)
     rays.set_ylabel("rays hit")

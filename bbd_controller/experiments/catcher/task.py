@@ -18,7 +18,7 @@ from bbd_controller.experiments.catcher.config import CatcherConfig
 from bbd_controller.experiments.catcher.oscillator import INSTRUCTION_NEURON
 from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.lanes import Lanes, Mask, fma, where
-from bbd_controller.kernels.numerics import chance, larger, sin_cos
+from bbd_controller.kernels.numerics import larger, sin_cos, uniform_sample
 from bbd_controller.kernels.population import Layout, Values, scalars
 from bbd_controller.runtime.vector_task import CompiledTask, VectorTask
 
@@ -97,7 +97,7 @@ def _sense(world: Block) -> None:
             world.hits[ray] = where(_ray_hits(world, -sin, cos), 1, 0)
             world.hits[last - ray] = where(_ray_hits(world, sin, cos), 1, 0)
     for ray in range(last + 1):
-        draw, world.generator = chance(world.generator)
+        draw, world.generator = uniform_sample(world.generator)
         world.hits[ray] = where(draw < world.noise, 1 - world.hits[ray], world.hits[ray])
 
 

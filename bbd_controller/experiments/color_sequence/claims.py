@@ -17,14 +17,14 @@ from bbd_controller.experiments.color_sequence.task import scenery
 from bbd_controller.jobs.job import in_pieces
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
-from bbd_controller.reproduce.context import Pictures, Protocol, ReproduceContext, pictured
+from bbd_controller.reproduce.context import FigureFiles, Protocol, ReproduceContext, render_figure
 from bbd_controller.runtime.setup import Setup
 
 FIGURE = "sequence.png"
 _PASS_SHARE, _QUICK_ARENAS, _ARENAS_IN_A_JOB = 0.95, 10, 10
 
 
-def _picture(config: ColorSequenceConfig, seed: int) -> Pictures:
+def _picture(config: ColorSequenceConfig, seed: int) -> FigureFiles:
     episode = Setup.of("color_sequence", config).episode(RunContext(seed=seed))
     brain: Any = episode.runner.brain
     kept = defaultdict[str, list[Any]](list)
@@ -34,7 +34,7 @@ def _picture(config: ColorSequenceConfig, seed: int) -> Pictures:
             kept[name].append(brain.network.rates.get(name, np.zeros(1)).copy())
     series = {name: np.array(values) for name, values in kept.items()}
     outcome = episode.task.outcome()
-    return pictured(FIGURE, draw_trial, series, config.dt_s, scenery(config, seed), outcome)
+    return render_figure(FIGURE, draw_trial, series, config.dt_s, scenery(config, seed), outcome)
 
 
 def _trials(config: ColorSequenceConfig, seeds: list[int]) -> list[Outcome]:

@@ -11,7 +11,7 @@ from bbd_controller.experiments.coordination import (
 )
 from bbd_controller.experiments.coordination.config import CoordinationConfig
 from bbd_controller.reproduce.context import Protocol, ReproduceContext
-from bbd_controller.reproduce.step_sizes import at_steps, studied
+from bbd_controller.reproduce.step_sizes import at_steps, run_studies
 
 _STUDIES = {
     "bifurcation": bifurcation.study,
@@ -28,4 +28,4 @@ def protocol(config: CoordinationConfig, run: ReproduceContext) -> Protocol:
     networks = run.size(config.crowd.networks, _QUICK_NETWORKS)
     config = changed(config, {"crowd.networks": networks}, "reproduce")
     each = {name: at_steps(f, config, config.steps_s, run.seed) for name, f in _STUDIES.items()}
-    return studied(each, run)
+    return run_studies(each, run)

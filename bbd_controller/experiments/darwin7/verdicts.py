@@ -11,7 +11,7 @@ from bbd_controller.experiments.darwin7.encounters import CORRECT, Encounter, co
 from bbd_controller.experiments.darwin7.recorded_views import CLASSES
 from bbd_controller.experiments.darwin_common.subjects import rank_sum_p
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim, shown_in
+from bbd_controller.reproduce.claim import Claim, with_figure
 
 LEARNING_FIGURE, MAPS_FIGURE, CATEGORIES_FIGURE = "learning.png", "it_maps.png", "categories.png"
 CRITERION, ALPHA = 0.9, 0.05
@@ -63,7 +63,9 @@ def judge(results: Results) -> list[Claim]:
         MAPS_FIGURE: (_patterns,),
         CATEGORIES_FIGURE: (_decoding, _experience, _history),
     }
-    return [c for name, own in parts.items() for part in own for c in shown_in(name, part(results))]
+    return [
+        c for name, own in parts.items() for part in own for c in with_figure(name, part(results))
+    ]
 
 
 def _scored(results: Results, phase: str, skipped: int = TRAINING) -> np.ndarray:

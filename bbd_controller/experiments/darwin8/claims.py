@@ -17,7 +17,7 @@ from bbd_controller.experiments.darwin8.config import Darwin8Config
 from bbd_controller.experiments.darwin8.synchrony import FEATURES, mean_gap_deg
 from bbd_controller.experiments.darwin_common.subjects import rank_sum_p
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim, shown_in
+from bbd_controller.reproduce.claim import Claim, with_figure
 from bbd_controller.reproduce.context import Protocol, ReproduceContext
 from bbd_controller.sim.cards import KINDS
 
@@ -58,8 +58,8 @@ def protocol(config: Darwin8Config, run: ReproduceContext) -> Protocol:
 def judge(runs: list[groups.SubjectResult]) -> list[Claim]:
     """Judge results that are ordered by target, and then by subject."""
     return [
-        *shown_in(TRACKING_FIGURE, [_tracking(runs), *_controls(runs)]),
-        *shown_in(PHASES_FIGURE, [_synchrony(runs), _features(runs)]),
+        *with_figure(TRACKING_FIGURE, [_tracking(runs), *_controls(runs)]),
+        *with_figure(PHASES_FIGURE, [_synchrony(runs), _features(runs)]),
     ]
 
 

@@ -18,13 +18,13 @@ def sections(subject: Subject) -> dict[str, list[Drawn]]:
 
 def _gaze(subject: Subject, trials: list[Trial]) -> Iterator[Drawn]:
     if trials:
-        (axes,) = stacked(1, subject.survey.span_s, 1.6)
+        (axes,) = stacked(1, subject.summary.span_s, 1.6)
         draw_trials(axes, trials)
         yield drawn([axes], "Where the gaze was in each trial, from when the pair appeared.")
 
 
 def _phases(subject: Subject, trials: list[Trial]) -> Iterator[Drawn]:
-    times_s = [subject.survey.span_s[1] * (n + 0.5) / len(_AFTER_S) for n in range(len(_AFTER_S))]
+    times_s = [subject.summary.span_s[1] * (n + 0.5) / len(_AFTER_S) for n in range(len(_AFTER_S))]
     times_s = [trials[0].start_s + after_s for after_s in _AFTER_S] if trials else times_s
     moments = {}
     for tick, dt_s, brain in report.replayed(subject, "Red", "Green"):

@@ -27,7 +27,7 @@ _Record = TypeVar("_Record")
 def records(subject: Subject, key: str, kind: type[list[_Record]]) -> list[_Record]:
     """Return a list from the run's outcome, or an empty one if it is missing or malformed."""
     try:
-        return TypeAdapter(kind).validate_python(subject.survey.outcome.get(key, []))
+        return TypeAdapter(kind).validate_python(subject.summary.outcome.get(key, []))
     except ValidationError:
         return []
 
@@ -37,19 +37,19 @@ def replayed(subject: Subject, *areas: str) -> Iterator[tuple[int, float, Darwin
 
     It yields nothing unless the brain is a Darwin network that has these areas.
     """
-    run = subject.survey.run
+    run = subject.summary.run
     if run is None or run.brain.header.family != FAMILY:
         return
     brain = (replayer := Replayer(run)).brain
     if isinstance(brain, DarwinBrain) and set(areas) <= brain.anatomy.areas.keys():
-        for _, tick in recorded_ticks(subject.survey.bag, run, replayer):
+        for _, tick in recorded_ticks(subject.summary.bag, run, replayer):
             if replayer.prepare(tick):
                 brain.step(replayer.format.inputs(tick))
                 yield tick.number, run.manifest.period_ns / 1e9, brain
 
 
 def network_sections(subject: Subject, *more_activity: Drawn) -> dict[str, list[Drawn]]:
-    neurons = subject.survey.neurons
+    neurons = subject.summary.neurons
     if neurons is None or not isinstance(brain := neurons.replayer.brain, DarwinBrain):
         return {}
     return {

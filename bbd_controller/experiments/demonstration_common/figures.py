@@ -41,14 +41,14 @@ def draw_run(run: Observer, outcome: Outcome) -> Figure:
 
 
 def sections(subject: Subject) -> dict[str, list[Drawn]]:
-    ticks, run = subject.series.get(BRAIN_SERIES), subject.survey.run
+    ticks, run = subject.series.get(BRAIN_SERIES), subject.summary.run
     if not (ticks and run and run.brain.header.family == FAMILY and "activity" in ticks):
         return {}
     names, time_s = TrainedNetwork(run.brain).metadata.signals, ticks["time_s"]
     sensed = np.hstack([ticks[name] for name in (BALL.name, "angles") if name in ticks])
     groups = _groups(dict(zip(names, sensed.T, strict=True)))
     expected = dict(zip(names, ticks["prediction"].T, strict=True))
-    panels = stacked(len(groups), subject.survey.span_s, panel_in=1.7)
+    panels = stacked(len(groups), subject.summary.span_s, panel_in=1.7)
     for axes, (label, signals) in zip(panels, groups.items(), strict=True):
         draw_signals(axes, time_s, signals)
         for line, name in zip(list(axes.lines), signals, strict=True):

@@ -68,7 +68,7 @@ class DemonstrationTraining:
             "checksum": zlib.crc32(np.concatenate([demo.values for demo in demos]).tobytes()),
         }
 
-    def lesson(self, done: Sequence[np.ndarray]) -> NetworkObjective:
+    def objective(self, done: Sequence[np.ndarray]) -> NetworkObjective:
         return self._objective
 
     def brain(self, done: Sequence[np.ndarray], origin: dict[str, Any]) -> BrainFile:

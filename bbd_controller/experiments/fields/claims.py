@@ -6,7 +6,7 @@ from bbd_controller.core.config import changed
 from bbd_controller.experiments.fields import binding, population, regimes, transform, trial_setup
 from bbd_controller.experiments.fields.config import FieldsConfig
 from bbd_controller.reproduce.context import Protocol, ReproduceContext
-from bbd_controller.reproduce.step_sizes import studied
+from bbd_controller.reproduce.step_sizes import run_studies
 
 _PARTS = {
     "regimes": regimes.claims,
@@ -23,4 +23,4 @@ def protocol(config: FieldsConfig, run: ReproduceContext) -> Protocol:
     for name in _PARTS:  # So that a wrong file is refused at once.
         trial_setup.build(config, name, run.seed)
     # Each architecture has its own time step, so there is one run of each.
-    return studied({name: {0: partial(f, config, run.seed)} for name, f in _PARTS.items()}, run)
+    return run_studies({name: {0: partial(f, config, run.seed)} for name, f in _PARTS.items()}, run)

@@ -18,9 +18,9 @@ from bbd_controller.experiments.imitation.training import simulated_demonstratio
 from bbd_controller.learning.training_run import complete
 from bbd_controller.recording.demonstrations.samples import Demonstration
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim, shown_in
-from bbd_controller.reproduce.context import Pictures, Protocol, ReproduceContext, pictured
-from bbd_controller.reproduce.intervals import SIGNIFICANT, chance_of_lower
+from bbd_controller.reproduce.claim import Claim, with_figure
+from bbd_controller.reproduce.context import FigureFiles, Protocol, ReproduceContext, render_figure
+from bbd_controller.reproduce.intervals import SIGNIFICANT, p_value_of_lower
 from bbd_controller.runtime.evaluate import evaluate
 from bbd_controller.runtime.setup import Setup
 
@@ -41,7 +41,7 @@ class Run(NamedTuple):
 
 def _run(
     config: ImitationConfig, demos: list[Demonstration], seed: int, trials: int, is_shown: bool
-) -> tuple[Run, Pictures]:
+) -> tuple[Run, FigureFiles]:
     wide = changed(config, {"tuning.iterations": 0}, "reproduce")
     narrow = changed(wide, {"network.prior_variance": NARROW_VARIANCE}, "reproduce")
     trainings = (DemonstrationTraining(own, demos, seed) for own in (narrow, wide))
@@ -57,8 +57,10 @@ def _run(
     found = Run(narrow_imagery, wide_imagery, protocols.long_run(config, model[1]), followed)
     if not is_shown:
         return found, {}
-    imagery = pictured(IMAGERY_FIGURE, figures.draw_imagery, model, len(demos[0].values))
-    interaction = pictured(INTERACTION_FIGURE, figures.draw_interaction, conditions, int(seeds[0]))
+    imagery = render_figure(IMAGERY_FIGURE, figures.draw_imagery, model, len(demos[0].values))
+    interaction = render_figure(
+        INTERACTION_FIGURE, figures.draw_interaction, conditions, int(seeds[0])
+    )
     return found, imagery | interaction
 
 
@@ -79,9 +81,9 @@ def protocol(config: ImitationConfig, run: ReproduceContext) -> Protocol:
     run.keep(pictures[0])
     narrows, wides, longs, shares = map(np.array, zip(*runs, strict=True))
     return [
-        *shown_in(IMAGERY_FIGURE, judge_imagery(narrows, wides, 2**config.task.moves)),
-        *shown_in(INTERACTION_FIGURE, judge_interaction(shares, trials * config.task.moves)),
-        *shown_in(IMAGERY_FIGURE, [judge_chaos(longs)]),
+        *with_figure(IMAGERY_FIGURE, judge_imagery(narrows, wides, 2**config.task.moves)),
+        *with_figure(INTERACTION_FIGURE, judge_interaction(shares, trials * config.task.moves)),
+        *with_figure(IMAGERY_FIGURE, [judge_chaos(longs)]),
     ]
 
 
@@ -124,7 +126,7 @@ def judge_imagery(narrows: np.ndarray, wides: np.ndarray, orders: int) -> list[C
 def judge_interaction(followed: np.ndarray, moves: int) -> list[Claim]:
     """Judge the fractions of `moves` that were followed, as (run, condition)."""
     narrow, wide, regressing = followed.T
-    chance = chance_of_lower(wide, narrow)
+    chance = p_value_of_lower(wide, narrow)
     return [
         Claim.judge(
             "In interaction the Narrow network follows its partner",

@@ -36,5 +36,5 @@ def sections(subject: Subject) -> dict[str, list[Drawn]]:
     if not (pose := subject.series.get(ODOMETRY_TOPIC)):
         return {}
     floor = Figure(figsize=(WIDTH_IN, 4.2), layout="constrained").subplots()
-    _draw_path(floor, pose, subject.survey.outcome, subject.moves)
+    _draw_path(floor, pose, subject.summary.outcome, subject.moves)
     return {"Path": [drawn([floor], "The path, and where the toad stopped to look.")]}

@@ -13,7 +13,7 @@ from bbd_controller.experiments.base import Score
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig
 from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.lanes import Lanes, Mask, fma, sqrt, where
-from bbd_controller.kernels.numerics import chance, larger, sin_cos
+from bbd_controller.kernels.numerics import larger, sin_cos, uniform_sample
 from bbd_controller.kernels.population import Layout, Values, scalars, switch
 from bbd_controller.runtime.vector_task import CompiledTask, Mode, VectorTask
 from bbd_controller.sim.light_sensors import add_dark_level
@@ -57,8 +57,8 @@ def _sense(world: Block) -> None:
 def _step(world: Block) -> None:
     """Move the prey, count the tick, and replace a prey that is caught."""
     prey, score = world.prey, world.score
-    dart, prey.generator = chance(prey.generator)
-    direction, prey.generator = chance(prey.generator)
+    dart, prey.generator = uniform_sample(prey.generator)
+    direction, prey.generator = uniform_sample(prey.generator)
     sin, cos = sin_cos(prey.heading_turn)
     is_out = fma(prey.x_m, prey.x_m, prey.y_m * prey.y_m) > prey.range_m * prey.range_m
     is_leaving = is_out & (fma(prey.x_m, cos, prey.y_m * sin) > 0)

@@ -26,7 +26,7 @@ from bbd_controller.experiments.phonotaxis.perturbed.cohort import Cohort
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
 from bbd_controller.reproduce.context import Protocol, ReproduceContext
-from bbd_controller.reproduce.step_sizes import studied
+from bbd_controller.reproduce.step_sizes import run_studies
 from bbd_controller.runtime.evolve import Evolution, genome_of
 from bbd_controller.runtime.fusion import fused
 from bbd_controller.runtime.observer import pose
@@ -100,7 +100,7 @@ def protocol(config: PhonotaxisConfig, run: ReproduceContext) -> Protocol:
         name: {c.dt_s: partial(_study, study, c, brains, seeds) for c in (config, finer)}
         for name, study in _STUDIES.items()
     }
-    return [*judge(curves, np.median(arrivals_s, axis=1)), *(yield from studied(studies, run))]
+    return [*judge(curves, np.median(arrivals_s, axis=1)), *(yield from run_studies(studies, run))]
 
 
 def _study(

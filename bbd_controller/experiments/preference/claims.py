@@ -12,8 +12,8 @@ from bbd_controller.experiments.preference.config import PreferenceConfig
 from bbd_controller.experiments.preference.protocols import PAIRS, BrainTester, ChoiceStats
 from bbd_controller.jobs.job import in_pieces
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim, shown_in
-from bbd_controller.reproduce.context import Pictures, Protocol, ReproduceContext, pictured
+from bbd_controller.reproduce.claim import Claim, with_figure
+from bbd_controller.reproduce.context import FigureFiles, Protocol, ReproduceContext, render_figure
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.evolve import Evolution
 from bbd_controller.runtime.setup import Setup
@@ -29,10 +29,10 @@ _MAPPED = 8  # Sequences. The first is shown and judged, and all give the interv
 _QUICK_RUNS, _QUICK_MAPPED, _TRIALS_PER_JOB = 2, 3, 10
 
 
-def _series_stats(tester: BrainTester, config: PreferenceConfig) -> tuple[ChoiceStats, Pictures]:
+def _series_stats(tester: BrainTester, config: PreferenceConfig) -> tuple[ChoiceStats, FigureFiles]:
     shown = tester.series()
     first = shown.final_m[:, 0], shown.band_share[:, 0]
-    figure = pictured(SERIES_FIGURE, figures.draw_series, *first)
+    figure = render_figure(SERIES_FIGURE, figures.draw_series, *first)
     return protocols.choice_stats(config, shown), figure
 
 
@@ -75,10 +75,10 @@ def protocol(config: PreferenceConfig, run: ReproduceContext) -> Protocol:
     figures.draw_maps(run.folder / MAPS_FIGURE, done["maps"][0], commitments[0], (OPEN, COMMITTED))
     figures.draw_tests(run.folder / TESTS_FIGURE, SWAP_SHARES, _shares(swaps), later)
     return [
-        *shown_in(SERIES_FIGURE, [*judge_choices(stats), judge_evolutions(done["evolution"])]),
-        *shown_in(TESTS_FIGURE, [judge_swaps(swaps)]),
-        *shown_in(MAPS_FIGURE, [judge_maps(commitments)]),
-        *shown_in(TESTS_FIGURE, judge_plasticity(*later.values())),
+        *with_figure(SERIES_FIGURE, [*judge_choices(stats), judge_evolutions(done["evolution"])]),
+        *with_figure(TESTS_FIGURE, [judge_swaps(swaps)]),
+        *with_figure(MAPS_FIGURE, [judge_maps(commitments)]),
+        *with_figure(TESTS_FIGURE, judge_plasticity(*later.values())),
         judge_camera(np.concatenate(done["camera"])),
     ]
 

@@ -12,13 +12,13 @@ from bbd_controller.plotting.drawing import legend_above
 
 def sections(subject: Subject) -> dict[str, list[Drawn]]:
     pose, ticks = (subject.series.get(name) for name in (ODOMETRY_TOPIC, BRAIN_SERIES))
-    found, figures, run = {}, [], subject.survey.run
-    if pose and (shown := subject.survey.outcome.get("presentations")):
+    found, figures, run = {}, [], subject.summary.run
+    if pose and (shown := subject.summary.outcome.get("presentations")):
         floor = Figure(figsize=(WIDTH_IN, 4.2), layout="constrained").subplots()
         draw_path(floor, pose, shown, subject.moves)
         found["Path"] = [drawn([floor], "The path, and the pairs of lights in their order.")]
     if ticks and run and run.brain.header.inputs:
-        (seen,) = stacked(1, subject.survey.span_s)
+        (seen,) = stacked(1, subject.summary.span_s)
         by_light = ticks[run.brain.header.inputs[0].name].reshape(-1, len(LIGHTS), 2).sum(axis=2)
         for both, (name, colour) in zip(by_light.T, LIGHTS.items(), strict=True):
             seen.plot(ticks["time_s"], both, color=colour, label=f"light {name}")

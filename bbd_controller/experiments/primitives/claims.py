@@ -25,9 +25,9 @@ from bbd_controller.experiments.primitives.config import PrimitivesConfig
 from bbd_controller.jobs.job import Job
 from bbd_controller.learning.training_run import complete
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim, shown_in
-from bbd_controller.reproduce.context import Pictures, Protocol, ReproduceContext, pictured
-from bbd_controller.reproduce.intervals import SIGNIFICANT, chance_of_lower
+from bbd_controller.reproduce.claim import Claim, with_figure
+from bbd_controller.reproduce.context import FigureFiles, Protocol, ReproduceContext, render_figure
+from bbd_controller.reproduce.intervals import SIGNIFICANT, p_value_of_lower
 
 ATTRACTORS_FIGURE, STREAM_FIGURE = "figure_2.png", "figure_4.png"
 TIMESCALES_FIGURE = "timescales.png"
@@ -41,7 +41,7 @@ class _Biases(NamedTuple):
     held: list[bool]
     recognised: list[bool]
     found: list[bool]
-    pictures: Pictures
+    pictures: FigureFiles
 
 
 def _biases(config: PrimitivesConfig, seed: int, is_shown: bool) -> _Biases:
@@ -53,7 +53,7 @@ def _biases(config: PrimitivesConfig, seed: int, is_shown: bool) -> _Biases:
         recognition.held(model),
         recognition.recognised(model, EXAMPLES, random),
         recognition.changes_found(stream, config.dt_s),
-        pictured(STREAM_FIGURE, figures.draw_stream, stream, model) if is_shown else {},
+        render_figure(STREAM_FIGURE, figures.draw_stream, stream, model) if is_shown else {},
     )
 
 
@@ -91,7 +91,7 @@ def protocol(config: PrimitivesConfig, run: ReproduceContext) -> Protocol:
     multiple, *equals = errors
     return [
         judge_attractors(learned),
-        *shown_in(STREAM_FIGURE, judge_biases(*map(np.array, successes))),
+        *with_figure(STREAM_FIGURE, judge_biases(*map(np.array, successes))),
         *(judge_timescales(errors[multiple], errors[equal], equal) for equal in equals),
     ]
 
@@ -147,7 +147,7 @@ def judge_biases(held: np.ndarray, recognised: np.ndarray, found: np.ndarray) ->
 
 
 def judge_timescales(multiple: np.ndarray, equal: np.ndarray, label: str) -> Claim:
-    chance = chance_of_lower(multiple[:, 1], equal[:, 1])
+    chance = p_value_of_lower(multiple[:, 1], equal[:, 1])
     return Claim.judge(
         f"Multiple timescales learn new combinations better than equal ones ({label})",
         "significantly better (Yamashita and Tani 2008)",

@@ -15,7 +15,7 @@ from bbd_controller.experiments.relations.scenes import Scene, deviation_deg, ra
 from bbd_controller.jobs.job import in_pieces
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim
-from bbd_controller.reproduce.context import Pictures, Protocol, ReproduceContext, pictured
+from bbd_controller.reproduce.context import FigureFiles, Protocol, ReproduceContext, render_figure
 
 SCENES_FIGURE, STAGES_FIGURE, MAP_FIGURE = "scenes.png", "stages.png", "map.png"
 PREMISES = """There is a cyan object above a green object.
@@ -92,14 +92,16 @@ def _scenes(config: RelationsConfig, cases: list[_Case]) -> list[bool]:
     return [is_right(listener, *_ask(config, listener, case)) for case in cases]
 
 
-def _pictures(config: RelationsConfig, cases: list[_Case]) -> Pictures:
+def _pictures(config: RelationsConfig, cases: list[_Case]) -> FigureFiles:
     listener, shown, stages = Listener(config), [], {}
     for case in cases:
         scene, reply = _ask(config, listener, case)
         shown.append((scene.picture, listener.cell_px, reply))
         if len(shown) == 2:
-            stages = pictured(STAGES_FIGURE, figures.draw_stages, *shown[-1], listener.network.u)
-    return stages | pictured(SCENES_FIGURE, figures.draw_replies, shown)
+            stages = render_figure(
+                STAGES_FIGURE, figures.draw_stages, *shown[-1], listener.network.u
+            )
+    return stages | render_figure(SCENES_FIGURE, figures.draw_replies, shown)
 
 
 def _build(listener: Listener, seed: int, premises: Sequence[Sentence]) -> bool:
@@ -108,10 +110,12 @@ def _build(listener: Listener, seed: int, premises: Sequence[Sentence]) -> bool:
     return all(taken) and satisfies(listener, premises)
 
 
-def _slides_map(config: RelationsConfig, seed: int, is_shown: bool) -> tuple[bool, str, Pictures]:
+def _slides_map(
+    config: RelationsConfig, seed: int, is_shown: bool
+) -> tuple[bool, str, FigureFiles]:
     listener = Listener(config)
     holds = _build(listener, seed, listener.parse(PREMISES))
-    picture = pictured(MAP_FIGURE, figures.draw_map, listener.objects()) if is_shown else {}
+    picture = render_figure(MAP_FIGURE, figures.draw_map, listener.objects()) if is_shown else {}
     replies = [listener.hear(Sentence("blue", None, other, True)) for other in ("red", "green")]
     measured = f"the map {'satisfies' if holds else 'does not satisfy'} them; " + "; ".join(
         reply.where if reply.is_match else f"no answer to {reply.sentence}" for reply in replies

@@ -10,7 +10,7 @@ from PIL import Image, ImageOps
 from bbd_controller.core.equipment import Devices
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import user_path
-from bbd_controller.drivers.camera import Pictures
+from bbd_controller.drivers.camera import Camera
 
 MAX_PIXELS = 64_000_000
 _FORMATS = "PNG", "JPEG", "WEBP", "BMP", "GIF", "TIFF", "PPM"
@@ -40,7 +40,7 @@ def read_picture(path: Path) -> np.ndarray:
 
 def take_picture(camera: str) -> np.ndarray:
     """Return a camera's image, or a video's first frame."""
-    with Pictures(Devices(camera=camera, camera_width_px=4096)) as pictures:
+    with Camera(Devices(camera=camera, camera_width_px=4096)) as pictures:
         if not user_path(camera).is_file():
             time.sleep(_EXPOSURE_S)
         taken = pictures.take()

@@ -12,8 +12,8 @@ from bbd_controller.experiments.rooms.training import RoomsTraining, simulated_t
 from bbd_controller.experiments.rooms.travels import Travel, scores, travel
 from bbd_controller.learning.training_run import complete
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim, shown_in
-from bbd_controller.reproduce.context import Pictures, Protocol, ReproduceContext, pictured
+from bbd_controller.reproduce.claim import Claim, with_figure
+from bbd_controller.reproduce.context import FigureFiles, Protocol, ReproduceContext, render_figure
 
 FIGURE = "experts.png"
 RUNS, _QUICK_RUNS, FRESH_TRAVELS = 5, 2, 4
@@ -29,17 +29,19 @@ def _gates(model: Hierarchy, own: Travel) -> tuple[np.ndarray, np.ndarray]:
 
 def _run(
     config: RoomsConfig, known: list[Travel], fresh: list[Travel], seed: int, is_shown: bool
-) -> tuple[list[np.ndarray], Pictures]:
+) -> tuple[list[np.ndarray], FigureFiles]:
     """Return the scores for places and for rooms, trained and then untrained."""
     training_run = RoomsTraining(config, known, seed)
     model = Hierarchy(complete(training_run, config.training, seed))
     trained = scores(partial(_gates, model), known, fresh)
-    initial = [first := training_run.lesson([]).start, training_run.lesson([first]).start]
+    initial = [first := training_run.objective([]).start, training_run.objective([first]).start]
     untrained = scores(partial(_gates, Hierarchy(training_run.brain(initial, {}))), known, fresh)
     if not is_shown:
         return [*trained, *untrained], {}
     winners = [gates.argmax(axis=1) + 1 for gates in _gates(model, fresh[0])]
-    return [*trained, *untrained], pictured(FIGURE, figures.draw_travel, fresh[0].points_m, winners)
+    return [*trained, *untrained], render_figure(
+        FIGURE, figures.draw_travel, fresh[0].points_m, winners
+    )
 
 
 def protocol(config: RoomsConfig, run: ReproduceContext) -> Protocol:
@@ -51,7 +53,7 @@ def protocol(config: RoomsConfig, run: ReproduceContext) -> Protocol:
     found, pictures = zip(*done["training"], strict=True)
     run.keep(pictures[0])
     places, rooms, born_places, born_rooms = map(np.array, zip(*found, strict=True))
-    return shown_in(FIGURE, [judge_places(places, born_places), judge_rooms(rooms, born_rooms)])
+    return with_figure(FIGURE, [judge_places(places, born_places), judge_rooms(rooms, born_rooms)])
 
 
 def judge_places(named: np.ndarray, untrained: np.ndarray) -> Claim:

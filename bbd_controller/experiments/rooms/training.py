@@ -65,7 +65,7 @@ class RoomsTraining:
         seed = self._seed * _UPPER_STARTS + start
         return MixtureObjective(self._config.network.upper, gates, seed)
 
-    def lesson(self, done: Sequence[np.ndarray]) -> MixtureObjective:
+    def objective(self, done: Sequence[np.ndarray]) -> MixtureObjective:
         if not done:
             return self._lower()
         return self._upper(self._trained_lower(done[0])[1], len(done) - 1)

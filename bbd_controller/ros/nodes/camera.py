@@ -3,7 +3,7 @@
 from sensor_msgs.msg import CompressedImage, Image
 
 from bbd_controller.core.signals import IMAGE_TOPIC, NS_PER_S
-from bbd_controller.drivers.camera import Pictures
+from bbd_controller.drivers.camera import Camera
 from bbd_controller.messages.images import COMPRESSED_SUFFIX, write_compressed
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
@@ -17,7 +17,7 @@ class CameraNode:
         self._raw = node.create_publisher(Image, IMAGE_TOPIC, topics.RELIABLE)
         compressed = IMAGE_TOPIC + COMPRESSED_SUFFIX
         self._compressed = node.create_publisher(CompressedImage, compressed, topics.RELIABLE)
-        self._camera = Pictures(devices)
+        self._camera = Camera(devices)
         host.every(1 / devices.camera_rate_hz, self._on_timer)
 
     def _on_timer(self) -> None:

@@ -73,7 +73,7 @@ class MonitorNode:
             self._output = observer, Reporter(self._host, observer)
             # The run does not wait for this node, so it may be some ticks old.
             self._began_s = now_s - (request.ticks + request.overruns - 1) * self._setup.config.dt_s
-        self._interventions.take_stop(now_s - self._began_s, self._gate.reason == BY_OPERATOR)
+        self._interventions.on_stop(now_s - self._began_s, self._gate.reason == BY_OPERATOR)
         self._output[0].add(now_s - self._began_s, self._readings, request, self._gate.command)
         if not request.finished:
             self._latest_s, self._running_wall_s = now_s, time.monotonic()

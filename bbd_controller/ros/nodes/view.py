@@ -14,7 +14,7 @@ from std_msgs.msg import Float32MultiArray, String
 from std_srvs.srv import Trigger
 
 from bbd_controller.core.brain import TUNING, Brain, Probed
-from bbd_controller.core.scene import SCENE_TOPIC, SCENE_UPDATE
+from bbd_controller.core.scene import SCENE_JSON, SCENE_TOPIC
 from bbd_controller.core.signals import IMAGE_TOPIC, NS_PER_S, ODOMETRY_TOPIC
 from bbd_controller.messages import conversions, sensors
 from bbd_controller.messages.sensors import default_type, keep_latest
@@ -146,7 +146,7 @@ class _SimulationViewNode(_ViewNode):
         return self._stamp_ns / NS_PER_S
 
     def _on_scene(self, message: String) -> None:
-        if scene := SCENE_UPDATE.read(message.data):
+        if scene := SCENE_JSON.read(message.data):
             self._frame = replace(self._frame, scene=scene)
 
     def _on_event(self, event: ParameterEvent) -> None:

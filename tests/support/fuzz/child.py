@@ -21,7 +21,7 @@ from random import Random
 
 import numpy as np
 
-from bbd_controller.core.errors import UserError, explained
+from bbd_controller.core.errors import UserError, os_errors_as_failures
 from bbd_controller.kernels import memory
 from tests.support.fuzz import CURRENT, MEMORY_BYTES, saved_path
 
@@ -52,7 +52,7 @@ def outcome_of(target, path, limit_s):
     signal.setitimer(signal.ITIMER_PROF, limit_s)  # It ends the process, even within a kernel.
     faulthandler.dump_traceback_later(_BLOCKED_S, exit=True)
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent) as scratch, explained():
+        with tempfile.TemporaryDirectory(dir=path.parent) as scratch, os_errors_as_failures():
             os.chdir(scratch)
             return target.take(path), ""
     except UserError as error:

@@ -6,7 +6,7 @@ import shutil
 from pathlib import Path
 
 from bbd_controller.brains import open_brain
-from bbd_controller.cli.ground import ground
+from bbd_controller.cli.spatial_language import ground
 from bbd_controller.core.config import flatten
 from bbd_controller.core.files import share_dir
 from bbd_controller.core.profile import load_profile, shipped_robots
@@ -111,7 +111,7 @@ class Axes(Assignments):
         return "accepted"
 
 
-class Takes:
+class CsvFiles:
     def make(self, random):
         text = "\n".join(map(random.choice(",;\t").join, sheet_rows(15)))
         return (

@@ -12,7 +12,7 @@ from bbd_controller.brains.ctrnn.genome import Ranges, decode, free_parameters, 
 from bbd_controller.brains.gene_map import GeneMap
 from bbd_controller.core.errors import UserError
 from bbd_controller.kernels.compiler import equation
-from bbd_controller.kernels.numerics import chance, logistic
+from bbd_controller.kernels.numerics import logistic, uniform_sample
 from bbd_controller.kernels.pairing import batches, fill_by_brain
 from bbd_controller.kernels.population import Population, scalars
 from tests.support.helpers import random_ctrnn
@@ -27,7 +27,7 @@ def sigma(x):
 @equation
 def _numerics(block):
     block.x = logistic(block.x)
-    block.draw, block.generator = chance(block.generator)
+    block.draw, block.generator = uniform_sample(block.generator)
 
 
 def test_logistic_is_within_its_bound_and_chance_is_uniform():

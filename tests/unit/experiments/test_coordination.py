@@ -10,7 +10,7 @@ from bbd_controller.experiments.coordination import (
     bifurcation,
 )
 from bbd_controller.reproduce.claim import Claim
-from bbd_controller.reproduce.step_sizes import at_every_step
+from bbd_controller.reproduce.step_sizes import merge_across_steps
 
 
 @pytest.mark.parametrize("a_radps", [0.5, 2])
@@ -37,7 +37,7 @@ def test_noise_gives_the_stationary_density_at_any_step(dt_s):
 
 def test_claim_that_holds_at_one_step_only_differs():
     yes, no = (Claim.judge("claim", "so", text, text == "yes") for text in ("yes", "no"))
-    assert at_every_step({0.1: [yes, yes], 0.2: [yes, no]}) == [
+    assert merge_across_steps({0.1: [yes, yes], 0.2: [yes, no]}) == [
         Claim("claim", "so", "yes", "reproduced"),
         Claim("claim", "so", "At 0.1 s: yes. At 0.2 s: no.", "differs"),
     ]

@@ -7,7 +7,7 @@ from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.demonstration_bag import read_demonstration
 from bbd_controller.recording.demonstration_folder import DemonstrationFolder
-from tests.support.own import here
+from tests.support.own import invoke
 
 PICTURE = np.full((240, 320, 3), (200, 30, 30), np.uint8)
 
@@ -62,4 +62,4 @@ def test_gap_is_reported_and_an_unconfirmed_demonstration_is_not_lost(tmp_path):
 )
 def test_tutor_refuses_a_robot_whose_arms_it_cannot_make_limp(robot, advice):
     with pytest.raises(UserError, match=advice):
-        here("tutor", "demos", "--robot", robot)
+        invoke("tutor", "demos", "--robot", robot)

@@ -19,7 +19,7 @@ from bbd_controller.core.profile import load_profile
 from bbd_controller.ros.graph import onboard_graph
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.robot_settings import LIMIT_KEYS
-from tests.support.own import here
+from tests.support.own import invoke
 from tests.support.processes import bbd
 
 
@@ -91,7 +91,7 @@ def test_brain_is_scored_under_its_own_settings_and_the_command_says_which():
     said = bbd(*asked).stderr
     assert re.search(r"Settings from the brain's file: .*rate_hz=20 .*task\.fitness=thesis", said)
     assert "evolution." not in said
-    assert here(*asked)["success_rate"] > 0.95
+    assert invoke(*asked)["success_rate"] > 0.95
 
 
 def without_search(config):

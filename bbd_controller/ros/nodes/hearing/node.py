@@ -58,7 +58,7 @@ class _RobotHearingNode(_HearingNode):
         self._state = node.create_publisher(String, topics.HEARING_STATE, topics.RELIABLE)
         node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BEST_EFFORT)
         self._microphone: Microphone
-        if profile.has_own_ears:
+        if profile.uses_nao_microphones:
             self._microphone = NaoMicrophone(host)
         else:
             name = profile.devices.microphone

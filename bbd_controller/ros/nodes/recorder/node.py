@@ -5,7 +5,7 @@ from typing import Any
 
 from std_msgs.msg import Int64, String, UInt8MultiArray
 
-from bbd_controller.core.scene import SCENE_TOPIC, SCENE_UPDATE
+from bbd_controller.core.scene import SCENE_JSON, SCENE_TOPIC
 from bbd_controller.core.signals import AUDIO_TOPIC, SCAN_TOPIC, Request
 from bbd_controller.messages import conversions
 from bbd_controller.recording.ticks import tick_head
@@ -42,7 +42,7 @@ class _SimulationRecorder(Recorder):
         self._subscribe(String, SCENE_TOPIC, self._on_scene, topics.LOSSLESS)
 
     def _on_scene(self, message: String) -> None:
-        if scene := SCENE_UPDATE.read(message.data):
+        if scene := SCENE_JSON.read(message.data):
             self._simulated_bag.write_scene(scene)
 
     def _on_stamped(self, topic: str, read: Any, message: Any) -> None:

@@ -76,7 +76,7 @@ class RobotRecorder(Recorder):
 
         def write(data: bytes, info: Any) -> None:
             if self._bag:
-                self._bag.admit(name, type_name)
+                self._bag.add_topic(name, type_name)
                 self._bag.write(name, self._clock.place(name, info["received_timestamp"]), data)
                 self._missing.discard(name)
 
@@ -84,7 +84,7 @@ class RobotRecorder(Recorder):
 
     def _on_image(self, read: Callable[[], Any]) -> None:
         if self._bag:
-            self._bag.write_picture(self._time_ns(), read)
+            self._bag.write_image(self._time_ns(), read)
 
     def _on_effectors(self, message: JointState) -> None:
         if self._bag:

@@ -72,11 +72,11 @@ class GateNode(ABC):
     def _send(self, stamp_ns: int, answering: Request | None = None) -> None:
         """Publish the gate's command. When `answering` a simulation, publish even empty ones."""
         self._base.send(self._gate.command, stamp_ns)
-        joints, others = conversions.part_joints(self._gate.effectors)
+        joints, others = conversions.split_joints(self._gate.effectors)
         if self._trajectory and (joints or answering):
             # To a real robot a stamp of zero means "now", whatever its clock reads.
             self._trajectory.publish(messages.trajectory(joints, stamp_ns if answering else 0))
-        if others or (answering and conversions.part_joints(answering.effectors)[1]):
+        if others or (answering and conversions.split_joints(answering.effectors)[1]):
             conversions.set_effectors(message := JointState(), others, stamp_ns)
             self._effectors.publish(message)
 

@@ -134,7 +134,7 @@ class SimulatorNode:
             if state.faulted:
                 raise Failure(f"the gate stopped the robot: {state.reason}")
             is_stopped = state.reason == BY_OPERATOR
-            self._simulation.interventions.take_stop(state.token_ns / NS_PER_S, is_stopped)
+            self._simulation.interventions.on_stop(state.token_ns / NS_PER_S, is_stopped)
 
     def _on_due(self) -> None:
         self._due = True

@@ -8,7 +8,7 @@ from std_msgs.msg import ColorRGBA, String
 from visualization_msgs.msg import Marker, MarkerArray
 
 from bbd_controller.core.robot import RobotSettings
-from bbd_controller.core.scene import SCENE_TOPIC, SCENE_UPDATE, SceneUpdate
+from bbd_controller.core.scene import SCENE_JSON, SCENE_TOPIC, Scene
 from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, Scenery
 from bbd_controller.messages import conversions
 from bbd_controller.plotting.decimation import Decimated
@@ -36,7 +36,7 @@ def _marker(
 class ScenePublisher:
     def __init__(self, host: Host, robot: RobotSettings, scenery: Scenery) -> None:
         node = host.node
-        self._scenery, self._scene = scenery, SceneUpdate()
+        self._scenery, self._scene = scenery, Scene()
         self._updates = node.create_publisher(String, SCENE_TOPIC, topics.LOSSLESS)
         self._trail: Decimated[_Place] = Decimated(_TRAIL_POINTS)
         self._markers = node.create_publisher(MarkerArray, "markers", topics.LATCHED)
@@ -56,9 +56,9 @@ class ScenePublisher:
             moving = [conversions.base_mount(pose), *joint_mounts(readings.get(JOINTS_TOPIC, {}))]
             self._transforms.publish(messages.transforms(moving, time_ns))
 
-    def update(self, scene: SceneUpdate) -> None:
+    def update(self, scene: Scene) -> None:
         self._scene = scene
-        self._updates.publish(String(data=SCENE_UPDATE.write(scene)))
+        self._updates.publish(String(data=SCENE_JSON.write(scene)))
 
     def _draw(self) -> None:
         if not self._markers.get_subscription_count():

@@ -13,7 +13,7 @@ _NODES = {"turtlebot3": Robot, "turtlebot4": Robot, "diff_drive": DiffDriveContr
 
 
 @contextmanager
-def switched_on(robot, listens):
+def fake_robot(robot, listens):
     """Yield the fake. It has a tracker's `beacon/range`, unless the run `listens` for that."""
     if robot in _NODES:
         names = {"beacon/range": "unheard"} if listens else {}
@@ -21,14 +21,14 @@ def switched_on(robot, listens):
             yield base
     elif robot == "nao":
         pytest.importorskip("qi", reason="NAOqi's qi has no wheel for this machine")
-        with nao.stand_in() as served:
+        with nao.fake_nao() as served:
             yield served
     else:
         assert robot in ("create2", "arduino"), f"there is no fake for {robot}"
         if robot == "arduino" and avr.needs_simavr.args[0]:
             pytest.skip(avr.needs_simavr.kwargs["reason"])
         with (
-            serial_bases.stand_in(robot, Path.cwd()) as base,
+            serial_bases.fake_base(robot, Path.cwd()) as base,
             spinning(lambda node: listens or serial_bases.Tracker(node, base, (200, 0))),
         ):
             yield base

@@ -24,7 +24,7 @@ _CAMERA = {
 }
 
 
-class Visitor:
+class ViewClient:
     def __init__(self, port, origin=None):
         wait_for_port(port)
         self.socket = connect(
