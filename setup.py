@@ -93,7 +93,7 @@ setup(
             *COLCON,
         ],
         "bench": ["ANNarchy>=5", "cmake", "jax", "psutil", "pyroomacoustics", "pytest", "torch"],
-        "lint": ["import-linter", "mypy", "ruff", "types-pyserial", "types-PyYAML"],
+        "lint": ["import-linter>=2.18", "mypy", "ruff", "types-pyserial", "types-PyYAML"],
         "colcon": COLCON,
     },
 )
