@@ -100,9 +100,8 @@ class Arduino:
         if now_s - self._sent_s > TIMEOUT_S / 2:
             self._steady_since_s = now_s
         self._sent_s = now_s
-        wheels = (
-            self._wheels_mradps(command) if self._handshake_done and not self.problem else (0, 0)
-        )
+        may_move = self._handshake_done and not self.problem
+        wheels = self._wheels_mradps(command) if may_move else (0, 0)
         grip = _GRIP_KEEP
         if command.grip is not None and math.isfinite(command.grip):
             grip = round(min(max(command.grip, 0.0), 1.0) * _GRIP_CLOSED)
@@ -164,10 +163,8 @@ class Arduino:
         if timed_out and sending and now_s - self._steady_since_s >= _STEADY_S:
             self._set_problem(_NOT_RECEIVING, now_s)
         elif faults:
-            unknown = f"the Arduino reports fault {faults}"
-            self._set_problem(
-                next((v for bit, v in _FAULTS.items() if faults & bit), unknown), now_s
-            )
+            known = (problem for bit, problem in _FAULTS.items() if faults & bit)
+            self._set_problem(next(known, f"the Arduino reports fault {faults}"), now_s)
         elif self._has_had_zero and now_s - self._problem_s >= _HOLD_S:
             self.problem = ""
 

@@ -50,8 +50,6 @@ class SerialEmergencyStop:
 
 def open_emergency_stop(profile: Profile) -> NaoEmergencyStop | SerialEmergencyStop:
     """Return an object that stops the base when its driver hangs or dies."""
-    return (
-        NaoEmergencyStop(profile.base.address)
-        if profile.base.driver == "nao"
-        else SerialEmergencyStop(profile)
-    )
+    if profile.base.driver == "nao":
+        return NaoEmergencyStop(profile.base.address)
+    return SerialEmergencyStop(profile)

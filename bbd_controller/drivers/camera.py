@@ -4,6 +4,7 @@ import math
 import os
 import threading
 import time
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ _STALLED_S = 1.0
 _DEFAULT_FPS = 30.0
 
 
-class Camera:
+class Camera(AbstractContextManager["Camera"]):
     """Reads every frame in a thread, because a read can hang and unread frames queue up."""
 
     def __init__(self, devices: Devices) -> None:
@@ -36,9 +37,6 @@ class Camera:
         self._thread = threading.Thread(target=target, daemon=True)
         self._thread.start()
 
-    def __enter__(self) -> "Camera":
-        return self
-
     def __exit__(self, *_: object) -> None:
         self.close()
 
@@ -48,10 +46,8 @@ class Camera:
             cameras = ", ".join(sorted(map(str, Path("/dev").glob("video*")))) or "none"
             raise UserError(f"there is no camera or video {path}; the cameras here are: {cameras}")
         if not os.access(path, os.R_OK):
-            remedy = (
-                "" if self._is_file else ": run `sudo usermod -aG video $USER` and log in again"
-            )
-            raise UserError(f"no permission to open {path}{remedy}")
+            remedy = ": run `sudo usermod -aG video $USER` and log in again"
+            raise UserError(f"no permission to open {path}{'' if self._is_file else remedy}")
         capture = cv2.VideoCapture(str(path), cv2.CAP_FFMPEG if self._is_file else cv2.CAP_V4L2)
         found, frame = capture.read()
         if not found:

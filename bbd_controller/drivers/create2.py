@@ -136,17 +136,11 @@ class Create2:
                 continue
             self._update_mode(frame, sent_s)
             turn_m = math.tau * self._wheel_radius_m
+            left_m, right_m = travel.left_turns * turn_m, travel.right_turns * turn_m
             milli = frame.voltage_mv, frame.current_ma, frame.charge_mah, frame.capacity_mah
-            reports.append(
-                Report(
-                    travel.left_turns * turn_m,
-                    travel.right_turns * turn_m,
-                    travel.elapsed_s,
-                    frame.bumpers,
-                    frame.cliffs,
-                    Battery(*(value / 1000 for value in milli)),
-                )
-            )
+            battery = Battery(*(value / 1000 for value in milli))
+            report = Report(left_m, right_m, travel.elapsed_s, frame.bumpers, frame.cliffs, battery)
+            reports.append(report)
         return reports
 
     def _update_mode(self, frame: wire.Frame, sent_s: float) -> None:

@@ -3,7 +3,7 @@
 import math
 import os
 import termios
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 
 import serial
 
@@ -18,7 +18,7 @@ _HOLD_S = 1.0  # Holds a lost port's problem until the gate has seen it.
 _PORT_ERRORS = (OSError, termios.error)  # pyserial's exceptions are OSErrors.
 
 
-class Link:
+class Link(AbstractContextManager["Link"]):
     """Call `exchange` at least every 20 ms. Raises UserError if the port cannot be opened."""
 
     def __init__(
@@ -29,9 +29,6 @@ class Link:
         self._needs_zero, self._closed, self._dropped_s = True, False, -math.inf
         self.problem = f"waiting for the base on {address} to answer"
         self._open(now_s)
-
-    def __enter__(self) -> "Link":
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -70,10 +67,8 @@ class Link:
             self._update_problem(now_s)
             moving = bool(command.left_mps or command.right_mps)
             self._needs_zero = bool(self.problem) or (self._needs_zero and moving)
-            _send(
-                self._port,
-                self._protocol.bytes_to_send(Command() if self._needs_zero else command, now_s),
-            )
+            allowed = Command() if self._needs_zero else command
+            _send(self._port, self._protocol.bytes_to_send(allowed, now_s))
         except _PORT_ERRORS:
             self._drop(f"the cable to {self._address} is out", now_s)
             return []

@@ -28,9 +28,8 @@ def find(name: str, kind: Kind) -> dict[str, Any]:
     """Return the device of this number or part of a name, or the default if `name` is empty."""
     sounddevice, name = load(), name.strip()
     try:
-        return dict(
-            sounddevice.query_devices(int(name) if name.isdecimal() else name or None, kind)
-        )
+        query = int(name) if name.isdecimal() else name or None
+        return dict(sounddevice.query_devices(query, kind))
     except (ValueError, OverflowError, sounddevice.PortAudioError) as error:
         found = "more than one" if str(error).startswith("Multiple") else "no"
     wanted = f"sound {kind} matching {name!r}" if name else f"default sound {kind}"

@@ -39,7 +39,8 @@ def _explain(address: str, number: int | None) -> UserError:
     if number == errno.ENOENT:
         return UserError(missing_port(address))
     if number == errno.EACCES:
-        group = {entry.gr_gid: entry.gr_name for entry in grp.getgrall()}.get(_group_id(address))
+        group_id = os.stat(address).st_gid if os.path.exists(address) else -1
+        group = {entry.gr_gid: entry.gr_name for entry in grp.getgrall()}.get(group_id)
         group = "dialout" if group in (None, "root") else group
         return UserError(
             f"no permission to open {address}: run `sudo usermod -aG {group} $USER` and log in "
@@ -51,7 +52,3 @@ def _explain(address: str, number: int | None) -> UserError:
             "or ModemManager"
         )
     return UserError(f"{address} is not a serial port that works: give the base's with --address")
-
-
-def _group_id(address: str) -> int:
-    return os.stat(address).st_gid if os.path.exists(address) else -1

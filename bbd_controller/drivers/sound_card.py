@@ -21,7 +21,7 @@ _OPENING_S = 10.0
 class CardInput:
     def __init__(self, name: str) -> None:
         self.rate_hz = 0
-        self.problem = ""
+        self.problem = ""  # Why no audio is arriving, or empty.
         self._name = name
         self._start()
         try:
@@ -36,9 +36,7 @@ class CardInput:
         if self.problem:
             self.close()
             raise UserError(self.problem)
-        self._received_s = (
-            time.monotonic() + _RETRY_S
-        )  # A card may be slow to give its first block.
+        self._received_s = time.monotonic() + _RETRY_S  # A card may be slow to start.
 
     def _start(self) -> None:
         self._link, child_end = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -65,6 +63,10 @@ class CardInput:
             self._name = handshake["name"]
 
     def read(self) -> tuple[np.ndarray, bool]:
+        """Return the new mono float32 samples, and whether any were lost before them.
+
+        Never blocks. Stale samples count as lost.
+        """
         blocks: list[tuple[float, np.ndarray]] = []
         while packet := self._receive():
             if not self._handshake_done:

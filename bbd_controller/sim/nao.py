@@ -28,9 +28,7 @@ class SimulatedNao:
         self.odometry = Odometry(*pose, STILL)
         self.angles_rad = {**nao.STANDING, **angles_rad}
         self._servo_lag_s = servo_lag_s
-        self._targets: dict[
-            str, tuple[float, float]
-        ] = {}  # A target, and the top speed towards it.
+        self._targets: dict[str, tuple[float, float]] = {}  # An angle and a top speed.
         self._walks: deque[tuple[float, Twist, float]] = deque()
         self._left_mps = self.time_s = 0.0
 

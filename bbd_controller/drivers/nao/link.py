@@ -41,9 +41,7 @@ class Link:
     def __init__(self, address: str) -> None:
         self.address = read_address(address)
         self.session = open_session(self.address)
-        self._deadline_s = (
-            time.monotonic() + _CONNECT_TIMEOUT_S
-        )  # For every wait; see `set_timeout`.
+        self._deadline_s = time.monotonic() + _CONNECT_TIMEOUT_S  # For every wait.
         self._called_s: dict[int, float] = {}  # By thread.
         self._services: dict[str, Any] = {}
         try:

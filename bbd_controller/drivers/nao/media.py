@@ -9,17 +9,12 @@ from bbd_controller.drivers.nao.camera import Camera
 from bbd_controller.drivers.nao.link import Link, Refused
 from bbd_controller.drivers.nao.microphones import Microphones, OnSound
 
+OnImage = Callable[[np.ndarray], None]
 _RETRY_S = 2.0
 
 
 class Media:
-    def __init__(
-        self,
-        link: Link,
-        rate_hz: float,
-        on_image: Callable[[np.ndarray], None],
-        on_sound: OnSound,
-    ) -> None:
+    def __init__(self, link: Link, rate_hz: float, on_image: OnImage, on_sound: OnSound) -> None:
         self._link, self._rate_hz = link, rate_hz
         self._on_image, self._on_sound = on_image, on_sound
         self._camera: Camera | None = None

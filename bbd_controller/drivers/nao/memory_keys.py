@@ -9,10 +9,7 @@ def _sensor(device: str, field: str = "Value") -> str:
 
 _SIDES, _PADS = ("Left", "Right"), ("Front", "Middle", "Rear")
 _LEG = "HipRoll", "HipPitch", "KneePitch", "AnklePitch", "AnkleRoll"
-LEGS = (
-    "LHipYawPitch",
-    *(side + part for side in "LR" for part in _LEG),
-)  # One motor for both hips.
+LEGS = "LHipYawPitch", *(side + part for side in "LR" for part in _LEG)  # One motor for both hips.
 MOTORS = (*nao.JOINTS, *LEGS)
 
 SONARS = [_sensor(f"US/{side}") for side in _SIDES]

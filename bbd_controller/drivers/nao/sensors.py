@@ -19,7 +19,6 @@ _GROUPS = keys.SONARS, keys.BUMPERS, keys.HEAD_PADS, keys.TILTS, keys.GYROSCOPE,
 _FAST_KEYS = [*(key for group in _GROUPS for key in group), keys.WATCHDOG_STATUS]
 _SLOW_KEYS = [*keys.TEMPERATURES, *keys.HEAT_STATUSES, keys.BATTERY_CURRENT]
 _CRITICAL_KEYS = {*keys.BUMPERS, *keys.HEAD_PADS, *keys.TILTS, *keys.HEAT_STATUSES}
-_SONAR_CLIENT = "bbd"
 
 
 class Surroundings(NamedTuple):
@@ -62,13 +61,11 @@ def read_tilt_rad(link: Link) -> list[float]:
 
 
 class SensorReader:
-    def __init__(self, link: Link, client: str = _SONAR_CLIENT) -> None:
+    def __init__(self, link: Link, client: str = "bbd") -> None:
         self._link, self._client = link, client
         self.has_sonar = link.has("ALSonar.subscribe")
         if self.has_sonar:
-            link.attempt(
-                "ALSonar.unsubscribe", client
-            )  # A killed driver may have left it subscribed.
+            link.attempt("ALSonar.unsubscribe", client)  # A killed driver may have left it on.
             link.call("ALSonar.subscribe", client)
         if link.attempt("ALMemory.getData", keys.WATCHDOG_STATUS) is None:  # It has never run.
             link.call("ALMemory.insertData", keys.WATCHDOG_STATUS, list(Status()))

@@ -53,10 +53,8 @@ def open_session(address: NaoAddress) -> Any:
 def _advice(address: NaoAddress, error: str, is_login: bool) -> str:
     """Return the cause and remedy. Never quote `error`, in which the peer may echo a password."""
     url = address.url
-    usual = (
-        f"NAOqi 2.1 and 2.8 are at tcp://{address.host}:{PORTS['tcp']}, and a robot that asks "
-        f"for a password at tcps://{address.host}:{PORTS['tcps']}"
-    )
+    tcp, tcps = (f"{scheme}://{address.host}:{PORTS[scheme]}" for scheme in ("tcp", "tcps"))
+    usual = f"NAOqi 2.1 and 2.8 are at {tcp}, and a robot that asks for a password at {tcps}"
     if is_login and os.environ.get(PASSWORD_VARIABLE):
         return (
             f"the NAO at {url} refused the password: set {PASSWORD_VARIABLE} to that of the "

@@ -23,9 +23,8 @@ class Quiet:
         self._random = np.random.default_rng(0)
 
     def render(self, x_m: float, y_m: float, speed_mps: float, duration_s: float) -> np.ndarray:
-        return self._random.integers(
-            -_NOISE_AMPLITUDE, _NOISE_AMPLITUDE, round(duration_s * _FORMAT[0]), np.int16
-        )
+        count = round(duration_s * nao.AUDIO_RATE_HZ)
+        return self._random.integers(-_NOISE_AMPLITUDE, _NOISE_AMPLITUDE, count, np.int16)
 
 
 class ALAudioDevice(Service):

@@ -1,7 +1,7 @@
 """The fake NAO's ALMemory, ALBattery, ALSonar and ALVideoDevice."""
 
 import time
-from typing import Any, NamedTuple
+from typing import Any
 
 from bbd_controller.core import nao
 from bbd_controller.drivers.nao.session import load_qi
@@ -58,19 +58,12 @@ class ALSonar(Service):
         self._body.sonar_clients.remove(name)
 
 
-class _View(NamedTuple):
-    camera: int
-    size: tuple[int, int]
-    colours: int
-    fps: int
-
-
 class ALVideoDevice(Service):
     """As on a real NAO, a handle stays in use until unsubscribed, even if its client dies."""
 
     def __init__(self, body: NaoState) -> None:
         super().__init__(body)
-        self.views: dict[str, _View] = {}
+        self.views: dict[str, tuple[int, tuple[int, int], int, int]] = {}
 
     @method("siiii", "s")
     def subscribeCamera(self, name: str, camera: int, size: int, colours: int, fps: int) -> str:
@@ -78,7 +71,7 @@ class ALVideoDevice(Service):
         is_known = camera in (0, 1) and size in _SIZES and colours in (_RGB, _BGR)
         if not (free and is_known and 1 <= fps <= 30):
             return ""
-        self.views[free[0]] = _View(camera, _SIZES[size], colours, fps)
+        self.views[free[0]] = camera, _SIZES[size], colours, fps
         return free[0]
 
     @method("s", "b")

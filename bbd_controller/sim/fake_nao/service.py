@@ -1,5 +1,6 @@
 """Turns a class into a qi service with NAOqi's signatures, so that a wrong type is refused."""
 
+import time
 from collections.abc import Callable, Collection
 from contextlib import nullcontext
 from typing import Any, TypeVar
@@ -45,7 +46,7 @@ class Service:
             if name in failing:
                 raise RuntimeError("Invalid signature")
             if acts:
-                self._body.note(name, arguments)
+                self._body.calls.append((time.monotonic(), name, list(arguments)))
             with nullcontext() if blocks else self._body.lock:
                 return function(self, *arguments)
 

@@ -64,9 +64,6 @@ class NaoState:
         if name in self.events:
             self.events[name].signal(value)
 
-    def note(self, name: str, arguments: tuple[Any, ...]) -> None:
-        self.calls.append((time.monotonic(), name, list(arguments)))
-
     def advance(self, dt_s: float) -> None:
         if self.life != "disabled":  # Autonomous Life moves the head regardless of commands.
             self.aim({nao.HEAD_YAW: math.sin(self.nao.time_s)}, 0.2)
