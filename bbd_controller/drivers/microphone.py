@@ -3,14 +3,29 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from typing import Protocol
+
+import numpy as np
 
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import user_path
 from bbd_controller.drivers.sound_card import CardInput
 from bbd_controller.drivers.sound_file import FileInput
 
-Microphone = CardInput | FileInput
 _SUFFIXES = {".wav", ".flac", ".ogg", ".mp3", ".aif", ".aiff", ".m4a"}
+
+
+class Microphone(Protocol):
+    rate_hz: int
+    problem: str  # Why no audio is arriving, or empty.
+
+    def read(self) -> tuple[np.ndarray, bool]:
+        """Return the new mono float32 samples, and whether any were lost before them.
+
+        Never blocks. Stale samples count as lost.
+        """
+
+    def close(self) -> None: ...
 
 
 @contextmanager
