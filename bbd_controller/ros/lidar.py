@@ -9,7 +9,7 @@ from sensor_msgs.msg import LaserScan
 from std_msgs.msg import String
 
 from bbd_controller.core.profile import Profile
-from bbd_controller.core.signals import Scan
+from bbd_controller.core.signals import SCAN_TOPIC, Scan
 from bbd_controller.messages import conversions, sensors
 from bbd_controller.ros import messages, topics
 from bbd_controller.safety import mounts
@@ -69,11 +69,13 @@ class Lidar:
         return scan._replace(mount=self.located.mount)
 
     def awaited(self) -> str:
-        """Return which pending topic could still change the mount and so delays arming, if any."""
-        if self._frame is None:
-            return ""
+        """Return which advertised topic has yet to deliver, and so delays arming, if any."""
+        what, topics_due = "the lidar's mount", self._published.keys() - self._received
+        if self._frame is None:  # The gate itself waits for a lidar that the profile has.
+            scan = self._node.resolve_topic_name(SCAN_TOPIC)
+            what, topics_due = "the first scan", set() if self._profile.lidar.fitted else {scan}
         now_s = time.monotonic()
-        for topic in filter(self._node.count_publishers, self._published.keys() - self._received):
+        for topic in filter(self._node.count_publishers, topics_due):
             if now_s - self._advertised_s.setdefault(topic, now_s) < _DELIVERY_S:
-                return f"waiting for the lidar's mount on {topic}"
+                return f"waiting for {what} on {topic}"
         return ""

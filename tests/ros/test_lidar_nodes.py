@@ -46,6 +46,18 @@ def test_rear_facing_lidar_is_read_by_the_description_and_the_terminal_says_what
         wait_until(lambda: robot.twist[0] > 0, "it drove away from a wall behind")
 
 
+def test_robot_does_not_start_before_the_first_scan_of_a_lidar_that_its_profile_lacks():
+    command = *BBD, *RUN, "--robot", "diff_drive", *LENIENT
+    with spinning(seeing(wall(0), ("0.05 0 0.1", "0 0 0"))) as robot:
+        robot.silent.add("scan")
+        with Background(*command) as run:
+            wait_until(lambda: robot.commands, "the gate had found the robot")
+            time.sleep(2)  # Long enough to have armed.
+            robot.silent.clear()
+            run.wait_for("Travel is blocked ahead")
+            assert {linear for _, linear, _ in robot.commands} == {0}
+
+
 @pytest.mark.parametrize(
     ("build", "message"),
     [
