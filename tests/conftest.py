@@ -1,5 +1,6 @@
 import gc
 import os
+import signal
 
 import cv2  # noqa: F401  (It changes LD_LIBRARY_PATH, which the fork server must see.)
 import pytest
@@ -9,6 +10,8 @@ from tests.support import processes
 from tests.support.fork_server import ForkServer
 
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"  # Or rclpy sends a wrongly typed number as garbage.
+# A shell's background job ignores Ctrl-C, and so would every command that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
