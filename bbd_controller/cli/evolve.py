@@ -8,7 +8,6 @@ from typing import Annotated, Any
 from typer import Option
 
 from bbd_controller.cli import batches, options
-from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import Outcome
 
 
@@ -43,16 +42,12 @@ def evolve(
       bbd evolve phonotaxis --brain ctrnn --set network.neurons=5
       bbd evolve catcher --brain kuramoto --set network.oscillators=6
     """
-    from bbd_controller.brains import EVOLVABLE, own_spec
+    from bbd_controller.brains import own_spec
     from bbd_controller.cli.training_runs import TrainingCommand, TrainingOptions, run_training
     from bbd_controller.learning import evolution_log
     from bbd_controller.runtime import evolve
 
     setup = batches.simulated_setup(name, config, assignments, robot, brain, makes_brain=True)
-    if brain and not (brain in EVOLVABLE or own_spec(setup.config.brain)):
-        raise UserError(
-            f"evolve takes --brain as a family ({', '.join(EVOLVABLE)}) or file.py:Class"
-        )
     evolve.Evolution(setup).close()  # Refuses what cannot be evolved, before a folder is made.
     settings = evolve.identity(setup)
     more = ["--brain", setup.brain_label] if brain else []

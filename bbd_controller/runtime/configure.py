@@ -90,7 +90,7 @@ def configure(
     name, experiment = open_experiment(name)
     if brain:
         require_experiment(name)
-    if brain and makes_brain and brain not in EVOLVABLE and not locate(brain, BRAINS, Path()):
+    if brain and makes_brain and not _can_evolve(brain):
         families = ", ".join(EVOLVABLE)
         raise UserError(f"evolve takes --brain as a family ({families}) or file.py:Class")
     if robot != "sim" and not require_experiment(name).runs_on_robots:
@@ -125,6 +125,11 @@ def configure(
         return setup
     _require_body(setup)
     return replace(setup, config=setup.config.for_evolution(given)) if makes_brain else setup
+
+
+def _can_evolve(brain: str) -> bool:
+    """A shipped brain's name wins over an entry point's, so finding code is not enough."""
+    return brain in EVOLVABLE or bool(locate(brain, BRAINS, Path()) and own_spec(find_brain(brain)))
 
 
 def _with_robot(
