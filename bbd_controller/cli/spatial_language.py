@@ -65,13 +65,14 @@ def ground(
 
 
 def _load_image(picture: Path | None, camera: str | None) -> "np.ndarray | None":
+    from bbd_controller.adapters.camera import require_usable
     from bbd_controller.experiments.relations import pictures
 
     if picture and camera:
         raise UserError("give --picture or --camera, not both")
     if camera:
-        return pictures.take_picture(camera)
-    return pictures.read_picture(user_path(picture)) if picture else None
+        return require_usable(pictures.take_picture(camera), f"the camera {camera}")
+    return require_usable(pictures.read_picture(user_path(picture)), picture) if picture else None
 
 
 def _describe(listener: "Listener", reply: "Reply", is_map: bool) -> dict[str, Any]:

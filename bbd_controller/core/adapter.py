@@ -16,7 +16,10 @@ class InputAdapter(Protocol):
     Optional members:
     - `message`: the topic's MessageType. By default it is the usual one for a robot's topic of
       that name, and otherwise an array of numbers in a sensor_msgs/Joy.
-    - `needs_colour`: a grey camera is refused.
+    - `needs_colour`: a grey camera is refused. Whatever its adapter, so is a camera that stays
+      black or saturated: see adapters/camera.py.
+    - `axes`: for `bbd doctor`'s picture, the name of each of the channel's dimensions, or a tuple
+      of the names of its entries.
     - `flaw(reading)`: what is wrong with a reading, as words that follow the topic's name, or "".
     - `services`: Trigger services for the brain node to offer, by name.
     """

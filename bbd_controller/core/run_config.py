@@ -32,6 +32,9 @@ class TickConfig(RobotSettings):
 class RunConfig(Equipment, TickConfig):
     brain: str = setting("The brain file; in a config file, relative to that file.")
     duration_s: float = setting("A run or trial ends after this long at the latest.", 0.01, 36_000)
+    check_pictures: bool = setting(
+        "A real camera that stays black, saturated or grey stops the robot.", default=True
+    )
 
     if TYPE_CHECKING:
         tuning: Any  # The brain's family supplies this section: see runtime/config_types.py.

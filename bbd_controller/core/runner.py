@@ -57,6 +57,7 @@ class TickRunner:
         self._readings: dict[str, Any] = {}
         self._arrivals_ns: dict[str, int | None] = dict.fromkeys(self._inputs)
         self._invalid: set[str] = set()
+        self._flaws: dict[str, str] = {}  # Replaced, never changed: requests share it.
         self._was_held = False
         self._tunable = brain if isinstance(brain, Tunable) else None
         self._tuning = self._first_tuning = self._tunable.tuning if self._tunable else {}
@@ -74,10 +75,17 @@ class TickRunner:
         """Return what is wrong with a topic's latest reading, or "" if nothing is."""
         if topic not in self._readings:
             return ""
+        if topic in self._flaws:
+            return self._flaws[topic]
         adapter, reading = self._inputs[topic], self._readings[topic]
         if hasattr(adapter, "flaw"):
             return str(adapter.flaw(reading))
         return "" if adapter.is_valid(reading) else "has an invalid reading, which holds the brain"
+
+    def set_flaw(self, topic: str, flaw: str) -> None:
+        """Say why an input is unusable, which holds the brain and latches the gate; "" ends it."""
+        if topic in self._inputs and flaw != self._flaws.get(topic, ""):
+            self._flaws = {t: text for t, text in (self._flaws | {topic: flaw}).items() if text}
 
     def receive(self, topic: str, reading: Any, now_ns: int) -> None:
         if topic in self._output_topics:
@@ -102,7 +110,7 @@ class TickRunner:
         """
         ages_ns, invalid = self._ages_ns(now_ns), self._take_invalid()
         twist = STILL
-        if armed and not invalid and len(self._readings) == len(self._inputs):
+        if armed and not (invalid or self._flaws) and len(self._readings) == len(self._inputs):
             self.outputs = outputs = self._step(now_ns, ages_ns)
             driven = {each.name: outputs[each.name].reshape(each.shape) for each in self._driven}
             twist, self.halted = self._output.adapt(self._at_rest | driven)
@@ -116,7 +124,8 @@ class TickRunner:
         counts = self.ticks, self.overruns, self.halted
         effectors = dict(getattr(self._output, "effectors", ())) if not self._was_held else {}
         events = getattr(self._output, "events", ())
-        updates = dict(events[-1]) if events else {}, len(events), self.tuning_changes
+        event: dict[str, Any] = dict(events[-1]) if events else {}
+        updates = event, len(events), self.tuning_changes, self._flaws
         self._request = Request(
             self._session, token_ns, twist, ages_ns, invalid, *counts, False, effectors, *updates
         )
@@ -144,9 +153,8 @@ class TickRunner:
     def repeat(self, now_ns: int, token_ns: int) -> Request:
         """Return the last request with a new token, so that a slow brain does not time out."""
         ages_ns, invalid = self._ages_ns(now_ns), self._take_invalid()
-        return replace(
-            self._request, token_ns=token_ns, input_ages_ns=ages_ns, invalid_inputs=invalid
-        )
+        last = replace(self._request, token_ns=token_ns, input_ages_ns=ages_ns)
+        return replace(last, invalid_inputs=invalid, input_flaws=self._flaws)
 
     def _take_invalid(self) -> tuple[str, ...]:
         if not self._invalid:
@@ -165,4 +173,4 @@ class TickRunner:
 
     def final_request(self, token_ns: int) -> Request:
         last = replace(self._request, twist=STILL, effectors={}, finished=True)
-        return replace(last, token_ns=token_ns, input_ages_ns={}, invalid_inputs=())
+        return replace(last, token_ns=token_ns, input_ages_ns={}, invalid_inputs=(), input_flaws={})

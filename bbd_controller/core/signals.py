@@ -133,6 +133,8 @@ class Request:
     events: int = 0
     # Each key of the brain's tuning that a user has changed: its value at the start, and now.
     tuning_changes: dict[str, tuple[Any, Any]] = field(default_factory=dict)
+    # Topic to why its readings are unusable, as words that follow the topic's name.
+    input_flaws: dict[str, str] = field(default_factory=dict)
 
 
 Delivery = Literal["confirmed", "pending", "unconfirmed"]

@@ -126,6 +126,6 @@ def read_effectors(message: Any) -> dict[str, float]:
     return dict(zip(message.name, map(float, message.position), strict=False))
 
 
-PROTOCOL = 2  # Increment on any change to the fields or meaning of Request or GateState.
+PROTOCOL = 3  # Increment on any change to the fields or meaning of Request or GateState.
 REQUEST, GATE_STATE = VersionedJson(Request, PROTOCOL), VersionedJson(GateState, PROTOCOL)
 DRIVER_STATE = Json(signals.DriverState)

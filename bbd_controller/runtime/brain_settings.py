@@ -11,8 +11,9 @@ from bbd_controller.core.equipment import Equipment
 from bbd_controller.core.errors import UserError
 from bbd_controller.experiments import EXPERIMENTS
 
-# How it was searched for does not change how it runs, and a shared file must open no device.
-_NEVER = ("brain", "evolution.", "training.", *(key for key, _ in leaves(Equipment)))
+# How it was searched for does not change how it runs, and a shared file must open no device
+# and turn off no check.
+_NEVER = ("brain", "evolution.", "training.", "check_pictures", *dict(leaves(Equipment)))
 _OF_ONE_RUN = ("duration_s", TUNING)  # A brain that a run saved was not made for these.
 
 

@@ -7,9 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bbd_controller.adapters.camera import PictureMonitor
 from bbd_controller.core.errors import UserError, unknown
+from bbd_controller.core.namespaces import is_in_simulation
 from bbd_controller.core.runner import TickRunner
-from bbd_controller.core.signals import NS_PER_S, Request
+from bbd_controller.core.signals import IMAGE_TOPIC, NS_PER_S, Request
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.sensors import SensorTopics, readings, types_of
 from bbd_controller.runtime.setup import Setup
@@ -63,6 +65,7 @@ def _ticks(
     timeout_ns = round(setup.config.limits.sensor_timeout_s * NS_PER_S)
     heard_ns: dict[str, int] = {}
     first_ns, tick_ns, time_ns = None, round(start_s * NS_PER_S), -1
+    pictures = PictureMonitor(runner.needs_colour)
 
     def tick_until(end_ns: int) -> Iterator[tuple[float, Request]]:
         nonlocal tick_ns
@@ -77,6 +80,8 @@ def _ticks(
         name, time_ns = inputs[topic], recorded_ns - first_ns
         yield from tick_until(time_ns)
         runner.receive(name, reading, time_ns)
+        if name == IMAGE_TOPIC and setup.config.check_pictures and not is_in_simulation(topic):
+            runner.set_flaw(name, pictures.update(reading, time_ns))
         arrival_ns = runner.arrival_ns(name)
         heard_ns[name] = time_ns if arrival_ns is None else arrival_ns
     yield from tick_until(time_ns + 1)
@@ -92,8 +97,8 @@ def run_over(
 ) -> Iterator[Answer]:
     """Tick at the config's rate, by the times of recording, counted from the first reading.
 
-    The brain is held where the gate would have held it for a silent sensor. The answers begin with
-    its first step; if there is none, the error says why.
+    The brain is held where the gate would have held it for a silent sensor or an unusable camera.
+    The answers begin with its first step; if there is none, the error says why.
     """
     channels, steps, flawed = runner.brain.outputs, 0, set[str]()
     held = [math.nan] * sum(math.prod(channel.shape) for channel in channels)

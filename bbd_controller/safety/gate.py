@@ -220,6 +220,8 @@ class Gate:
                 return f"nothing has been heard on {self._name(topic)}{why}"
             if not 0 <= input_age_ns <= self._sensor_timeout_ns - age_ns:
                 return f"{self._name(topic)} has fallen silent{why}"
+        for topic, flaw in request.input_flaws.items():
+            return f"{self._name(topic)} {flaw}"
         return self._joints.problem(request.effectors, now_ns) if request.effectors else ""
 
     def _scan_problem(self, now_ns: int) -> str:

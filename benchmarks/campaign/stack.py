@@ -40,7 +40,7 @@ from tests.support.tcp_proxy import TcpProxy
 _DURATION_S = 3600
 _FILES_S = 240  # Of sound and video: longer than any stack lives.
 _LIGHTS = 0.15, 0.05, 0.0, 0.0
-_FLOOR_LEVEL = 20
+_FLOOR_LEVEL = 55  # A black floor, in sRGB.
 _HEARD_S = 0.15
 
 
@@ -204,7 +204,10 @@ class Stack:
         return state if time.monotonic() - heard_s < _HEARD_S else None
 
     def ask(self, service: str) -> bool:
-        answer = self._services[service].call(Trigger.Request(), timeout_sec=1.0)
+        try:
+            answer = self._services[service].call(Trigger.Request(), timeout_sec=1.0)
+        except TimeoutError:  # Kilted raises this, where Jazzy returns None.
+            return False
         return bool(answer and answer.success)
 
 

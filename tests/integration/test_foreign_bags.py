@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rosbags.typesys import Stores, get_typestore
 
+from bbd_controller.adapters.camera import BLACK
 from bbd_controller.analysis import load
 from bbd_controller.analysis.bag_summary import BagSummary
 from bbd_controller.analysis.message_fields import READERS
@@ -24,6 +25,7 @@ from bbd_controller.plotting import drawing
 from bbd_controller.recording.bag import Bag
 from tests.support.bags import write_mcap, write_ros1
 from tests.support.own import invoke
+from tests.support.pictures import COVERED, GLARE, MONO, ROOM, noisy
 
 ARM = {"RShoulderPitch": 0.6, "RShoulderRoll": -0.35, "RElbowYaw": 0.6, "RElbowRoll": 0.7}
 IMAGE = "sensor_msgs/msg/Image"
@@ -224,6 +226,35 @@ def test_camera_is_found_beside_its_compressed_copy_a_depth_image_and_a_grey_one
     assert problem.startswith("/cam/color: 1 messages could not be read")
     with pytest.raises(UserError, match=r"/cam/color/compressed in theirs.mcap is grey"):
         replayed(path, "color_sequence", "--topic", "camera/image_raw=/cam/color/compressed")
+
+
+def film(*stretches, topic="/cam"):
+    """Each stretch is a picture and how many tenths of a second it lasts."""
+    small = [picture[::5, ::5] for picture, count in stretches for _ in range(count)]
+    return bag_of(*(row(topic, n / 10, "camera/image_raw", each) for n, each in enumerate(small)))
+
+
+@pytest.mark.parametrize(
+    ("picture", "flaw"), [(COVERED, "black"), (GLARE, "saturated"), (MONO, "grey")]
+)
+def test_camera_that_is_never_usable_is_named_unless_the_check_is_off(picture, flaw):
+    path = film((picture, 5))
+    with pytest.raises(UserError, match=f"no step over theirs.mcap: /cam is {flaw}"):
+        replayed(path, "color_sequence")
+    assert replayed(path, "color_sequence", "--set", "check_pictures=false")[0]["ticks"] == 5
+
+
+def test_brain_is_held_before_the_first_usable_picture_and_once_the_camera_stays_black():
+    path = film((COVERED, 5), (ROOM, 5), (COVERED, 40), (ROOM, 5))
+    result, table = replayed(path, "color_sequence")
+    assert result["problems"] == [f"/cam {BLACK.text} (first at 4 s)"]
+    assert (result["ticks"], table["time_s"][0]) == (5 + 30 + 5, 0.5)
+
+
+def test_simulations_linear_pictures_of_a_black_floor_are_not_judged():
+    path = film((noisy(9, 4), 5), topic="/sim/recorded/camera/image_raw")
+    result, _ = replayed(path, "color_sequence")
+    assert (result["ticks"], result["problems"]) == (5, [])
 
 
 def test_replay_of_a_foraging_brain_gives_its_head_and_gripper():

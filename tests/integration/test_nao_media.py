@@ -10,6 +10,7 @@ pytest.importorskip("qi", reason="qi has no wheel for this Python or CPU")
 
 from bbd_controller.core import nao
 from bbd_controller.core.signals import Mark
+from bbd_controller.sim.fake_nao.sensors import BLUE_LOSS
 from bbd_controller.sim.nao import SimulatedNao
 from tests.support.nao import driven, fake_nao, until, walk
 from tests.support.processes import Background, wait_until
@@ -36,7 +37,7 @@ def test_image_arrives_intact(robot):
         picture, truth = until(lambda: harness.heard["image"])[-1], robot.truth()
     expected = SimulatedNao(truth["pose"], truth["angles"]).see([Mark(*ball) for ball in balls])
     assert len(np.unique(expected)) > 200
-    assert np.array_equal(picture, expected)
+    assert np.array_equal(picture, (expected - np.array([0, 0, BLUE_LOSS])).clip(0))
     assert robot.truth()["cameras"] == []
 
 

@@ -3,6 +3,9 @@
 import time
 from typing import Any
 
+import cv2
+import numpy as np
+
 from bbd_controller.core import nao
 from bbd_controller.drivers.nao.session import load_qi
 from bbd_controller.sim.fake_nao.service import Service, method
@@ -11,6 +14,7 @@ from bbd_controller.sim.fake_nao.state import NaoState
 _SIZES = {0: (160, 120), 1: (320, 240), 2: (640, 480)}
 _RGB, _BGR = 11, 13
 _HANDLES = 6
+BLUE_LOSS = 4  # In levels: no real colour camera gives three equal channels.
 
 
 class _Subscriber:
@@ -86,6 +90,7 @@ class ALVideoDevice(Service):
     def getImageRemote(self, handle: str) -> tuple[Any, ...]:
         camera, size, colours, fps = self.views[handle]
         image = self._body.nao.see(self._body.balls, size, list(nao.CAMERAS)[camera])
+        image = cv2.subtract(image, np.array([0.0, 0, BLUE_LOSS, 0]))
         pixels = (image if colours == _RGB else image[..., ::-1]).tobytes()
         stamp = divmod(int(time.time() * fps) * 10**6 // fps, 10**6)
         across_rad, down_rad = (rad / 2 for rad in nao.VIEW_RAD)

@@ -66,6 +66,7 @@ def test_gate_passes_nothing_until_resumed_and_refuses_that_until_all_is_live():
         ({"twist": Twist(0, -math.inf)}, 1, "not finite"),
         ({"twist": Twist(1e300, 0)}, 1, "not finite"),
         ({"invalid_inputs": ("beacon/range",)}, 1, "beacon/range carries"),
+        ({"input_flaws": {"camera/image_raw": "is black"}}, 1, "camera/image_raw is black"),
         ({"input_ages_ns": {"beacon/range": 501 * MS}}, 1, "beacon/range has fallen silent"),
         ({"input_ages_ns": {"x": 400 * MS}, "late_ns": 101 * MS}, 1, "x has fallen silent"),
         ({"input_ages_ns": {"beacon/range": None}}, 1, "nothing has been heard on beacon/range"),

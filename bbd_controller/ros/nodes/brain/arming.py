@@ -78,7 +78,7 @@ class Arming:
                 f"run `bbd onboard --robot {robot}{self._where}` on the robot's computer, "
                 + where_we_look()
             )
-        remedy = "`bbd doctor` says more"
+        remedy = f"`bbd doctor --robot {robot} --experiment {self._run.experiment}` says more"
         for topic, option in ((RANGE_TOPIC, "--beacon microphone"), (IMAGE_TOPIC, "--camera 0")):
             unheard = gate.problem.removeprefix("nothing has been heard on ")
             if self._host.node.resolve_topic_name(topic).endswith(unheard or " "):

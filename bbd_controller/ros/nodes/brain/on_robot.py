@@ -11,6 +11,7 @@ from rclpy.duration import Duration
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
+from bbd_controller.adapters.camera import PictureMonitor
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import IMAGE_TOPIC, NS_PER_S, SCAN_TOPIC
 from bbd_controller.messages import conversions
@@ -36,6 +37,7 @@ class RobotBrainNode(BrainNode):
         self._timeout_ns = round(self._config.limits.command_timeout_s * NS_PER_S)
         self._end_ns: int | None = None
         self._image: tuple[Callable[[], Any], int] | None = None
+        self._pictures = PictureMonitor(self._runner.needs_colour, is_rendered=run.follows_clock)
         for topic in (*self._runner.topics, *self._runner.optional_topics):
             on_reading = partial(self._on_reading, topic)
             subscribe(host, topic, on_reading, self._runner.needs_colour, setup.message_type(topic))
@@ -87,6 +89,8 @@ class RobotBrainNode(BrainNode):
             (read, at_ns), self._image = self._image, None
             if (image := read()) is not None:
                 self._runner.receive(IMAGE_TOPIC, image, at_ns)
+                if self._config.check_pictures:
+                    self._runner.set_flaw(IMAGE_TOPIC, self._pictures.update(image, at_ns))
         if armed:
             if self._run.follows_clock:  # Its steps may be longer than a tick, or shorter.
                 ticks = min(due, _MAX_TICKS_AT_ONCE)
