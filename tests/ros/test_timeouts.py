@@ -47,7 +47,7 @@ class Watched(Robot):
 
     def arm(self):
         def is_driving():
-            self._resume.call(Trigger.Request(), timeout_sec=1.0)
+            self._resume.call_async(Trigger.Request())
             state = self.state_after(time.monotonic_ns(), bool)
             return state.armed and state.command.linear_mps > 0
 
