@@ -76,6 +76,7 @@ setup(
         "audio": ["sounddevice>=0.4.6"],
         # jobs/dask_worker.py reads a worker's internal state.
         "cluster": ["dask[distributed]>=2024.8,<2026.12"],
+        "mujoco": ["mujoco>=3.5", "scikit-image>=0.22"],  # The second has photographs of floors.
         "nao": [QI],
         "view": ["viser>=1.1.1,<1.2"],  # view/server.py uses its internals.
         "test": [
@@ -83,7 +84,6 @@ setup(
             "hypothesis",
             "jax",
             "markdown-it-py",
-            "mujoco",
             "playwright",
             "psutil",
             "pyroomacoustics",

@@ -21,6 +21,7 @@ def evaluate(
         ),
     ] = None,
     robot: options.Robot = "sim",
+    physics: options.Physics = None,
     config: options.Config = None,
     assignments: options.Assignments = None,
     brain: options.Brain = None,
@@ -36,6 +37,7 @@ def evaluate(
     from bbd_controller.runtime.evaluate import evaluate as score_brain
     from bbd_controller.runtime.fusion import Fusion
 
+    assignments = options.with_physics(assignments, physics)
     setup = batches.simulated_setup(name, config, assignments, robot, brain)
     file, runner = setup.load(seed)
     is_fast = not file.code and (setup.experiment.evaluate or Fusion.of(setup, file.header))

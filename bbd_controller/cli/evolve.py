@@ -16,6 +16,7 @@ def evolve(
     runs: options.Runs = None,
     resume: options.Resume = False,
     robot: options.Robot = "sim",
+    physics: options.Physics = None,
     config: options.Config = None,
     assignments: options.Assignments = None,
     brain: Annotated[
@@ -47,6 +48,7 @@ def evolve(
     from bbd_controller.learning import evolution_log
     from bbd_controller.runtime import evolve
 
+    assignments = options.with_physics(assignments, physics)
     setup = batches.simulated_setup(name, config, assignments, robot, brain, makes_brain=True)
     evolve.Evolution(setup).close()  # Refuses what cannot be evolved, before a folder is made.
     settings = evolve.identity(setup)

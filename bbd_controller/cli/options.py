@@ -29,6 +29,10 @@ Camera = Annotated[
     str | None, Option(metavar="DEVICE|FILE", help="Publish this camera or video file.")
 ]
 SimTime = Annotated[bool, Option("--use-sim-time", help="Follow the /clock of Gazebo or Webots.")]
+Physics = Annotated[
+    str | None,
+    Option(metavar="kinematic|mujoco", help="mujoco simulates contacts, and renders with OpenGL."),
+]
 Config = Annotated[str | None, Option(metavar="FILE", help="A config file, or a shipped name.")]
 Brain = Annotated[
     str | None,
@@ -96,6 +100,10 @@ def equipment(
         "base.use_sim_time": use_sim_time,
     }
     return [*(assignments or []), *(f"{key}={value}" for key, value in values.items() if value)]
+
+
+def with_physics(assignments: list[str] | None, physics: str | None) -> list[str]:
+    return [*(assignments or []), *([] if physics is None else [f"physics={physics}"])]
 
 
 def refuse_empty(namespace: str | None) -> None:

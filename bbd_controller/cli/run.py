@@ -28,6 +28,7 @@ _MIN_SPEED = 0.01
 def run(
     name: options.Name,
     robot: options.Robot = "sim",
+    physics: options.Physics = None,
     namespace: options.Namespace = None,
     address: options.Address = None,
     beacon: options.Beacon = None,
@@ -68,6 +69,7 @@ def run(
     from bbd_controller.runtime.configure import configure
 
     changes = equipment(assignments, address, beacon, microphone, camera, use_sim_time, namespace)
+    changes = options.with_physics(changes, physics)
     changes += [] if duration is None else [f"duration_s={duration}"]
     try:
         setup = configure(name, config, changes, robot, brain)

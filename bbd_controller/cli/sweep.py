@@ -35,6 +35,7 @@ def sweep(
     trials: Annotated[int, Option(min=2, max=MAX_TRIALS, metavar="N", help="In each cell.")] = 32,
     resume: options.Resume = False,
     robot: options.Robot = "sim",
+    physics: options.Physics = None,
     config: options.Config = None,
     assignments: options.Assignments = None,
     brain: options.Brain = None,
@@ -48,6 +49,7 @@ def sweep(
     from bbd_controller.jobs import result_cache
     from bbd_controller.runtime import sweep
 
+    assignments = options.with_physics(assignments, physics)
     setup = batches.simulated_setup(name, config, assignments, robot, brain)
     axes = sweep.read_axes(over or [], type(setup.config))
     grid = sweep.Sweep(setup, axes, fresh_seeds(seed, trials))

@@ -1,12 +1,15 @@
 """The settings that every experiment on a robot has."""
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from bbd_controller.core.config import setting
 from bbd_controller.core.equipment import Equipment
 from bbd_controller.core.robot import RobotSettings
+from bbd_controller.core.room import Room
 from bbd_controller.core.signals import NS_PER_S
+
+Physics: TypeAlias = Literal["kinematic", "mujoco"]
 
 
 class TickConfig(RobotSettings):
@@ -35,6 +38,8 @@ class RunConfig(Equipment, TickConfig):
     check_pictures: bool = setting(
         "A real camera that stays black, saturated or grey stops the robot.", default=True
     )
+    physics: Physics = setting("What moves and renders a simulation.", default="kinematic")
+    room: Room
 
     if TYPE_CHECKING:
         tuning: Any  # The brain's family supplies this section: see runtime/config_types.py.

@@ -1,18 +1,35 @@
-"""The objects of a simulated world, for drawing. Brains have no access to them."""
+"""The objects of a simulated world: drawn, rendered and collided with. No brain reads them."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
 
 from bbd_controller.core.json_text import Json
 
 SCENE_TOPIC = "world/things"
 GOAL = "beacon"  # The handle of this name is at the scenery's goal, which moves with it.
+MOST_PATCHES = 6
 Point: TypeAlias = tuple[float, float, float]
+Shape: TypeAlias = Literal["ball", "cube", "can", "diamond", "square_card", "diamond_card"]
+_CARD_M = 0.002
 
 
 def is_near(*numbers: float) -> bool:
     """Whether lengths or angles are finite and small enough to draw."""
     return all(abs(number) < 1e6 for number in numbers)
+
+
+class Patch(NamedTuple):
+    """A grey rectangle or disc on an object's top face, placed from the middle of that face."""
+
+    x_m: float
+    y_m: float
+    length_m: float
+    width_m: float
+    is_round: bool
+    level: float = 1.0  # Gamma-encoded, from 0 to 1.
 
 
 class Handle(NamedTuple):
@@ -24,12 +41,42 @@ class Handle(NamedTuple):
     size_m: float
     colour: tuple[float, float, float]  # Red, green and blue, from 0 to 1.
     z_m: float | None = None  # None for an object that stays on the floor.
-    shape: Literal["ball", "cube", "diamond"] = "ball"
+    shape: Shape = "ball"  # A card stands upright, and faces along its own x.
     yaw_rad: float = 0.0
+    # A robot passes through it, pushes it, or is stopped by it.
+    contact: Literal["none", "loose", "fixed"] = "none"
+    height_m: float | None = None  # Of a cube or a can that is not as tall as it is wide.
+    glows: bool = False
+    patches: tuple[Patch, ...] = ()  # With any, a camera sees the rest of the object as black.
 
     @property
     def centre_m(self) -> Point:
-        return self.x_m, self.y_m, self.size_m / 2 if self.z_m is None else self.z_m
+        on_floor_m = (self.height_m or self.size_m) / 2
+        return self.x_m, self.y_m, on_floor_m if self.z_m is None else self.z_m
+
+    @property
+    def primitive(self) -> str:
+        return {"ball": "sphere", "can": "cylinder"}.get(self.shape, "box")
+
+    @property
+    def extent_m(self) -> Point:
+        """Its sizes along its own axes."""
+        if self.shape == "diamond":
+            side_m = self.size_m / math.sqrt(2)
+            return side_m, side_m / 3, side_m
+        length_m = _CARD_M if self.shape.endswith("card") else self.size_m
+        return length_m, self.size_m, self.height_m or self.size_m
+
+    @property
+    def rotation(self) -> np.ndarray:
+        """Its own axes, as columns."""
+        cos, sin, half = math.cos(self.yaw_rad), math.sin(self.yaw_rad), math.sqrt(0.5)
+        yaw = np.array([(cos, -sin, 0), (sin, cos, 0), (0, 0, 1)])
+        if self.shape == "diamond":
+            yaw = yaw @ [(half, 0, half), (0, 1, 0), (-half, 0, half)]
+        if self.shape == "diamond_card":
+            yaw = yaw @ [(1, 0, 0), (0, half, -half), (0, half, half)]
+        return yaw
 
 
 class Beam(NamedTuple):

@@ -43,6 +43,7 @@ _EQUIPMENT = {
 }
 _RUN_ARGUMENTS = {
     "robot": ("sim", "sim, sim:NAME, a real robot's name, or the file of its profile."),
+    "physics": ("", "kinematic, or mujoco for contacts and a camera rendered with OpenGL."),
     **_EQUIPMENT,
     "brain": ("", "A brain file, a shipped brain's name, or your own: file.py:Class."),
     "config": ("", "A config file, or a shipped config's name."),

@@ -11,9 +11,10 @@ from bbd_controller.core.equipment import Equipment
 from bbd_controller.core.errors import UserError
 from bbd_controller.experiments import EXPERIMENTS
 
-# How it was searched for does not change how it runs, and a shared file must open no device
-# and turn off no check.
-_NEVER = ("brain", "evolution.", "training.", "check_pictures", *dict(leaves(Equipment)))
+# How and where it was made does not change how it runs. A shared file must open no device, and
+# turn off no check.
+_OF_ITS_MAKING = "brain", "evolution.", "training.", "physics", "room."
+_NEVER = (*_OF_ITS_MAKING, "check_pictures", *dict(leaves(Equipment)))
 _OF_ONE_RUN = ("duration_s", TUNING)  # A brain that a run saved was not made for these.
 
 

@@ -22,6 +22,7 @@ from bbd_controller.core.log import LOG
 from bbd_controller.core.namespaces import absolute_namespace
 from bbd_controller.core.profile import Profile, load_profile, with_mount_known
 from bbd_controller.core.robot import is_simulated
+from bbd_controller.core.room import ANY_FLOOR, DRAWN_FLOORS
 from bbd_controller.core.signals import RANGE_TOPIC
 from bbd_controller.core.user_code import BRAINS, locate, parse
 from bbd_controller.experiments.base import Experiment, Study
@@ -214,6 +215,10 @@ def _require_body(setup: Setup) -> None:
         raise UserError(f"this experiment needs {needed}")
     if task.moves_joints and robot.has_joints and not robot.joints.movable:
         raise UserError("this robot's joints cannot be commanded: joints.movable is false")
+    if robot.physics != "kinematic" and not setup.simulated:
+        raise UserError(f"--physics is for simulations; try --robot sim:{setup.robot}")
+    if robot.physics != "kinematic" or robot.room.floor not in (ANY_FLOOR, *DRAWN_FLOORS):
+        setup.make_task(0)  # Names what is missing, before any node or worker starts.
 
 
 def _on_robot(setup: Setup, model: Any, layers: _Layers, for_profile: list[str]) -> Setup:

@@ -11,6 +11,7 @@ from bbd_controller.brains import family_type
 from bbd_controller.brains.batch import BatchFamily, BrainBatch, BrainKernel
 from bbd_controller.core.brain import HALTED, Channel, count_numbers
 from bbd_controller.core.brain_file import Header
+from bbd_controller.core.errors import UserError
 from bbd_controller.experiments.base import RunContext, Score
 from bbd_controller.kernels.compiler import Block, Equation, chain, do_nothing, equation, member
 from bbd_controller.kernels.pairing import batches, fill_by_brain
@@ -91,6 +92,8 @@ class Fusion:
         """Return None unless the task, the family and the adapters in use all have kernels."""
         task, family = setup.experiment.task, family_type(header.family)
         if not (issubclass(task, CompiledTask) and issubclass(family, BatchFamily)):
+            return None
+        if setup.config.physics != "kinematic":
             return None
         offered, output = setup.adapters_for(header, RunContext(evolving=mode == "evolve"))
         readings, inputs = task.vector_type.readings(setup.config), []
@@ -241,5 +244,6 @@ class Batch:
 def fused(name: str, config: Any, brains: BrainBatch, mode: Mode = "evaluate") -> Fusion:
     """Return the fusion of a shipped experiment that has kernels, for its protocols."""
     fusion = Fusion.of(Setup.of(name, config), brains.template.header, mode)
-    assert fusion
+    if not fusion:
+        raise UserError(f"the claims of {name} take too many trials for physics={config.physics}")
     return fusion

@@ -2,6 +2,7 @@
 
 from typing import Any, ClassVar
 
+from bbd_controller.core.errors import UserError
 from bbd_controller.core.scene import Beam, Handle, Partner, Scene
 from bbd_controller.core.signals import Mark, Outcome, Twist
 from bbd_controller.sim.body import Body
@@ -14,19 +15,28 @@ class Task:
     moves_joints: ClassVar[bool] = False  # On a robot that has any.
 
     def __init__(self, config: Any, body: Body) -> None:
+        if body.physics != config.physics:
+            raise UserError(f"--physics {config.physics} is for wheeled robots on a floor")
         self.config = config
         self.body: Any = body
         self.__body = body  # A user's subclass may have its own use for the name `body`.
 
     def sense(self) -> dict[str, Any]:
         """Return this tick's readings by topic: the body's, and any that a subclass adds."""
+        self.__arrange()
         return self.__body.sense()
+
+    def __arrange(self) -> None:
+        if self.__body.physics != "kinematic":
+            scene = type(self).scene(self)
+            self.__body.arrange((*scene.handles, *scene.fixed))
 
     def aim(self, targets: dict[str, float]) -> None:
         self.__body.aim(targets)
 
     def advance(self, command: Twist, halted: bool) -> bool:
         """Move the body for one tick, and return whether the episode is over."""
+        self.__arrange()
         self.__body.drive(command)
         return False
 

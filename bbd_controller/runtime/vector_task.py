@@ -13,6 +13,7 @@ from bbd_controller.experiments.base import Score
 from bbd_controller.kernels.compiler import Block, Equation, do_nothing, equation
 from bbd_controller.kernels.population import Layout, Population, Values
 from bbd_controller.runtime.task import Task
+from bbd_controller.sim.bodies import with_physics
 from bbd_controller.sim.body import CompiledBody
 from bbd_controller.sim.differential_drive import DifferentialDrive
 from bbd_controller.sim.settings import Conditions
@@ -113,7 +114,7 @@ class CompiledTask(Task):
     def __init__(self, config: Any, seed: int, mode: Mode = "run", variant: int = 0) -> None:
         kind = self.vector_type
         layout = {**kind.layout(config), "over": int}
-        body = kind.body_type(config, kind.conditions(config), seed, layout)
+        body = with_physics(kind.body_type, config)(config, kind.conditions(config), seed, layout)
         super().__init__(config, body)
         self.state = state = body.state
         state.fill(kind.values(config, seed))

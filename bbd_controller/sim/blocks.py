@@ -6,18 +6,16 @@ from typing import Literal
 import numpy as np
 
 from bbd_controller.core.config import Count, Settings, Span, setting
+from bbd_controller.core.scene import MOST_PATCHES, Patch
 from bbd_controller.core.sensor_settings import BAD, GOOD, TASTELESS
-from bbd_controller.sim.camera import FLOOR_ALBEDO
 from bbd_controller.sim.settings import Arena
 
 SIDE_M = 0.06
 STRIPE_M = 0.006
 BLOB_DIAMETER_M = (0.02, 0.03)
 STRIPED_HZ, BLOBBED_HZ = 3900.0, 3300.0
-_GREY_ALBEDO = 0.45
-_TEXELS = 60
+_GREY_TOP = (Patch(0.0, 0.0, SIDE_M, SIDE_M, False, 0.7),)
 _PLACES_TRIED = 64
-_TEXEL_M = ((np.arange(_TEXELS) + 0.5) / _TEXELS - 0.5) * SIDE_M
 
 
 class BlockSettings(Settings):
@@ -32,21 +30,27 @@ class BlockSettings(Settings):
     sound_noise: float = setting("Deviation of the hiss, as a share of a loud tone.", 0, 10)
 
 
-def stripes(random: np.random.Generator) -> np.ndarray:
-    """Return a top face whose stripes run along the block's x."""
-    is_white = (_TEXEL_M / (2 * STRIPE_M) + random.random()) % 1 < 0.5
-    return np.where(np.tile(is_white, (_TEXELS, 1)), 1.0, FLOOR_ALBEDO)
+def stripes(random: np.random.Generator) -> tuple[Patch, ...]:
+    """Return white stripes that run along the block's x."""
+    starts_m = (np.arange(MOST_PATCHES) - random.random()) * 2 * STRIPE_M - SIDE_M / 2
+    edges_m = np.add.outer(starts_m, (0, STRIPE_M)).clip(-SIDE_M / 2, SIDE_M / 2).tolist()
+    return tuple(
+        Patch(0.0, (low_m + high_m) / 2, SIDE_M, high_m - low_m, False)
+        for low_m, high_m in edges_m
+        if high_m > low_m
+    )
 
 
-def blobs(random: np.random.Generator) -> np.ndarray:
-    """Return a top face with a white patch in three or four of its quarters."""
-    top = np.full((_TEXELS, _TEXELS), FLOOR_ALBEDO)
+def blobs(random: np.random.Generator) -> tuple[Patch, ...]:
+    """Return a white disc in three or four quarters of the top face."""
+    found = []
     quarters = random.permutation([(1, 1), (1, -1), (-1, 1), (-1, -1)])[: random.integers(3, 5)]
     for quarter in quarters:
-        radius_m = random.uniform(*BLOB_DIAMETER_M) / 2
-        x_m, y_m = quarter * SIDE_M / 4 + random.uniform(-1, 1, 2) * (SIDE_M / 4 - radius_m)
-        top[np.hypot(_TEXEL_M[:, None] - x_m, _TEXEL_M - y_m) < radius_m] = 1.0
-    return top
+        across_m = random.uniform(*BLOB_DIAMETER_M)
+        at_m = quarter * SIDE_M / 4 + random.uniform(-1, 1, 2) * (SIDE_M / 4 - across_m / 2)
+        x_m, y_m = at_m.tolist()
+        found.append(Patch(x_m, y_m, across_m, across_m, True))
+    return tuple(found)
 
 
 class Blocks:
@@ -55,7 +59,7 @@ class Blocks:
         self._half_m = np.array([arena.length_m, arena.width_m]) / 2 - arena.margin_m
         self.is_striped = np.arange(settings.count) < round(settings.count * settings.striped_share)
         self.poses = np.full((settings.count, 3), 1e6)  # x, y and yaw.
-        self.tops = np.full((settings.count, _TEXELS, _TEXELS), _GREY_ALBEDO, np.float32)
+        self.tops: list[tuple[Patch, ...]] = [_GREY_TOP] * settings.count
 
     def renew(self, block: int, robot_m: tuple[float, float], clear_m: float) -> None:
         """Place a new exemplar at random, if possible `clear_m` from the robot and well spaced."""

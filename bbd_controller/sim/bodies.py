@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from bbd_controller.core.run_config import TickConfig
+from bbd_controller.core.run_config import RunConfig, TickConfig
 from bbd_controller.core.seeds import uniform
 from bbd_controller.core.signals import Twist
 from bbd_controller.sim.body import Body
@@ -33,14 +33,24 @@ class NaoBody(Body):
         self.model.advance(self._dt_s)
         self.odometry = self.model.odometry
 
-    def camera_frame(self, forward_m: float, height_m: float) -> np.ndarray:
+    def camera_frame(self, forward_m: float, height_m: float, down_rad: float = 0.0) -> np.ndarray:
         """Its camera is in its head."""
         return self.model.camera_frame()
 
 
-_BODIES = {"none": DifferentialDrive, "nao": NaoBody}  # By `joints.model`.
+# By `joints.model`.
+_BODIES: dict[str, type[Body]] = {"none": DifferentialDrive, "nao": NaoBody}
 
 
-def make_body(config: TickConfig, conditions: Conditions, seed: int) -> Any:
+def with_physics(body_type: type[Body], config: RunConfig) -> Any:
+    """Return the class that simulates such a body with the config's physics, if there is one."""
+    if body_type is DifferentialDrive and config.physics == "mujoco" and "wheels" in config.offers:
+        from bbd_controller.sim.mujoco.body import MujocoDrive
+
+        return MujocoDrive
+    return body_type
+
+
+def make_body(config: RunConfig, conditions: Conditions, seed: int) -> Any:
     """Return the Body of the config's robot. A task's `needs` decide what it may ask of it."""
-    return _BODIES[config.joints.model](config, conditions, seed)
+    return with_physics(_BODIES[config.joints.model], config)(config, conditions, seed)

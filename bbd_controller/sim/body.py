@@ -2,13 +2,14 @@
 
 import cmath
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bbd_controller.core.run_config import TickConfig
+from bbd_controller.core.run_config import Physics, TickConfig
+from bbd_controller.core.scene import Handle
 from bbd_controller.core.signals import Odometry, Twist
 from bbd_controller.kernels.compiler import do_nothing
 from bbd_controller.kernels.population import Layout, Population, Values, scalars
@@ -18,6 +19,7 @@ from bbd_controller.sim.settings import Conditions
 
 class Body(ABC):
     odometry: Odometry  # The true pose and velocity.
+    physics: ClassVar[Physics] = "kinematic"
 
     def __init__(self) -> None:
         self.effectors: dict[str, float] = {}  # The latest target of each, by name.
@@ -34,6 +36,10 @@ class Body(ABC):
         """Set targets of joints and other effectors. Those that are not named keep theirs."""
         self.effectors.update(targets)
 
+    def arrange(self, objects: Sequence[Handle]) -> None:
+        """Take the scene's objects, before sensing or driving. A kinematic body gets none."""
+        return
+
     @property
     def place_m(self) -> complex:
         return complex(self.odometry.x_m, self.odometry.y_m)
@@ -42,10 +48,11 @@ class Body(ABC):
     def facing(self) -> complex:
         return cmath.rect(1, self.odometry.heading_rad)
 
-    def camera_frame(self, forward_m: float, height_m: float) -> np.ndarray:
-        """Return the 4 x 4 pose of a level camera that is mounted there. It looks along its x."""
+    def camera_frame(self, forward_m: float, height_m: float, down_rad: float = 0.0) -> np.ndarray:
+        """Return the 4 x 4 pose of a camera that is mounted there. It looks along its x."""
         lens_m = self.place_m + forward_m * self.facing
-        return placed((lens_m.real, lens_m.imag, height_m), 2, self.odometry.heading_rad)
+        level = placed((lens_m.real, lens_m.imag, height_m), 2, self.odometry.heading_rad)
+        return np.asarray(level @ placed((0, 0, 0), 1, down_rad))
 
 
 class CompiledBody(Body):
@@ -89,6 +96,17 @@ class CompiledBody(Body):
         self._move()
         self._tick[0] += 1
         self.locate()
+
+    def pushed(self, objects: Sequence[Handle]) -> list[Handle]:
+        """Return those loose objects that the last `drive` has moved, where they are now."""
+        moved, place_m = [], self.place_m
+        for each in objects:
+            offset_m = complex(each.x_m, each.y_m) - place_m
+            touching_m = self._config.body.radius_m + each.size_m / 2
+            if each.contact == "loose" and abs(offset_m) < touching_m:
+                at_m = place_m + cmath.rect(touching_m, cmath.phase(offset_m))
+                moved.append(each._replace(x_m=at_m.real, y_m=at_m.imag))
+        return moved
 
     @abstractmethod
     def locate(self) -> None:

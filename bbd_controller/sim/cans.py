@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from bbd_controller.core.config import Settings, Span, setting
+from bbd_controller.core.scene import Handle
 
 RADIUS_M, HEIGHT_M = 0.05, 0.1
 HUES_DEG = {"red": 0, "yellow": 57, "green": 120, "cyan": 180, "blue": 230, "purple": 280}
@@ -17,6 +18,12 @@ _NOISY_FRAMES = 7
 _SUBPIXEL_BITS = 4
 _RIM_M = RADIUS_M * np.exp(1j * np.linspace(0, math.tau, 12, endpoint=False))
 _ENDS_M = np.array([[0.0], [HEIGHT_M]])
+
+
+def can_at(place_m: complex, paint: tuple[float, float, float], name: str = "can") -> Handle:
+    return Handle(
+        name, place_m.real, place_m.imag, 2 * RADIUS_M, paint, shape="can", contact="loose"
+    )
 
 
 class ColourCamera(Settings):

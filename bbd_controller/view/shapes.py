@@ -36,11 +36,9 @@ def place_of(frame: Frame) -> tuple[float, float] | None:
 
 
 def _handle_solid(handle: Handle) -> Solid:
-    is_diamond = handle.shape == "diamond"
-    side_m = handle.size_m / math.sqrt(2) if is_diamond else handle.size_m
-    size_m = side_m, side_m / 3 if is_diamond else side_m, side_m
-    pose = placed(handle.centre_m, (0, is_diamond * math.pi / 4, handle.yaw_rad))
-    return Solid("sphere" if handle.shape == "ball" else "box", size_m, handle.colour, pose)
+    pose = placed(handle.centre_m)
+    pose[:3, :3] = handle.rotation
+    return Solid(handle.primitive, handle.extent_m, handle.colour, pose)
 
 
 def _path(points_m: np.ndarray) -> np.ndarray:
@@ -70,7 +68,7 @@ class ShapeBuilder:
         marks = () if partner else scene.fixed
         for kind, handles in (("handle", scene.handles), ("fixed", marks)):
             for each in handles:
-                if is_near(*each.centre_m, each.size_m, each.yaw_rad, *each.colour):
+                if is_near(*each.centre_m, *each.extent_m, each.yaw_rad, *each.colour):
                     solids[f"{kind}/{each.name}"] = _handle_solid(each)
         stride = len(trail_m) // _TRAIL_SEGMENTS + 1
         trail = _path(np.vstack([trail_m[::stride], trail_m[-1:]]))

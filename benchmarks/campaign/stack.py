@@ -1,6 +1,5 @@
 """A running setup: the fake robot and its sensors, `bbd onboard`, `bbd run`, and an operator."""
 
-import math
 import os
 import time
 from collections.abc import Sequence
@@ -23,8 +22,6 @@ from bbd_controller.core.signals import (
 from bbd_controller.messages import conversions
 from bbd_controller.ros import messages, topics
 from bbd_controller.runtime.configure import configure
-from bbd_controller.sim.cans import CanCamera
-from bbd_controller.sim.lamps import LampCamera
 from benchmarks.campaign import motion_logs
 from benchmarks.campaign.clock import FakedClock
 from benchmarks.campaign.setups import Setup
@@ -33,6 +30,7 @@ from tests.support.diff_drive_controller import DiffDriveController
 from tests.support.discovery_server import discovery_server, free_port, plain_client
 from tests.support.fake_node import FakeNode
 from tests.support.nao import fake_nao
+from tests.support.pictures import Webcam
 from tests.support.processes import BBD, Background, bbd, is_gone, wait_until
 from tests.support.robot import Robot, spinning
 from tests.support.tcp_proxy import TcpProxy
@@ -147,13 +145,11 @@ class Stack:
     def _pictures(self) -> list[np.ndarray]:
         """Return images that keep the brain moving. Fields are first shown what to look for."""
         if self.setup.experiment == "color_sequence":
-            camera = CanCamera(self._config.camera, 160, 0.02, np.random.default_rng(0))
-            green, light = [(0.1, 0.8, 0.1)], np.ones(3)
-            return [camera.render(np.array([at_m]), green, light) for at_m in (0.22 + 0j, 1 + 0.2j)]
+            camera = Webcam(160, 1.08, self._config.camera.tilt_rad)
+            return [camera.see_green_can(at_m) for at_m in (0.22 + 0j, 1 + 0.2j)]
         if self.setup.experiment == "preference":
-            lamps = LampCamera(160, 0.5 / math.tan(0.525), (0, 120), 0.08)
-            return [lamps.render(np.array([1.5, -9]), np.array([0.3, 0]))] * 2
-        return [np.full((120, 160), _FLOOR_LEVEL, np.uint8)] * 2
+            return [Webcam(160).see_red_lamp(1.5 + 0.3j)] * 2
+        return [Webcam(160, tilt_rad=1.0).see()] * 2
 
     def _make_motion_log(self) -> motion_logs.SpeedLog | motion_logs.PositionLog:
         if self.setup.is_simulated:

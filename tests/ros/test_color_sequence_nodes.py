@@ -3,7 +3,6 @@
 import cmath
 from array import array
 
-import numpy as np
 import pytest
 
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
@@ -12,8 +11,8 @@ from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Image
 
 from bbd_controller.runtime.configure import configure
-from bbd_controller.sim.cans import CanCamera
 from tests.support.own import invoke
+from tests.support.pictures import Webcam
 from tests.support.processes import BBD, Background
 from tests.support.robot import Robot, spinning
 from tests.support.robot_run import LENIENT
@@ -27,7 +26,7 @@ class Camera:
     def __init__(self, node, robot):
         self._robot, self.is_showing = robot, True
         self._mount = configure("color_sequence", robot="sim:turtlebot4").config.camera
-        self._camera = CanCamera(self._mount, 320, 0.02, np.random.default_rng(0))
+        self._camera = Webcam(320, 1.08, self._mount.tilt_rad)
         self._publisher = node.create_publisher(Image, "camera/image_raw", qos_profile_sensor_data)
         node.create_timer(0.1, self._send)
 
@@ -37,7 +36,7 @@ class Camera:
             1, robot.heading_rad
         )
         place_m = 0.22 + 0j if self.is_showing else place_m - self._mount.forward_m
-        bgr = self._camera.render(np.array([place_m]), [(0.1, 0.8, 0.1)], np.ones(3))[..., ::-1]
+        bgr = self._camera.see_green_can(place_m)[..., ::-1]
         size = {"height": 240, "width": 320, "step": 960}
         self._publisher.publish(Image(**size, encoding="bgr8", data=array("B", bgr.tobytes())))
 

@@ -11,8 +11,8 @@ pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Image
 
-from bbd_controller.sim.lamps import LampCamera
 from tests.support.avr import needs_simavr
+from tests.support.pictures import Webcam
 from tests.support.processes import BBD, Background, wait_until
 from tests.support.robot import Robot, spinning
 from tests.support.robot_run import LENIENT
@@ -28,7 +28,7 @@ def from_robot(x_m, y_m, heading_rad):
 
 @pytest.mark.realtime
 def test_preference_agent_drives_a_base_to_a_red_lamp_by_its_camera():
-    renderer = LampCamera(320, 0.5 / math.tan(1.05 / 2), (0, 120), 0.08)
+    camera = Webcam(320)
 
     def build(node):
         robot = Robot(node, beacon_m=LAMP_M)
@@ -36,8 +36,7 @@ def test_preference_agent_drives_a_base_to_a_red_lamp_by_its_camera():
 
         def send():
             place_m = from_robot(robot.x_m, robot.y_m, robot.heading_rad)
-            ahead_m, left_m = np.array([place_m.real, -9]), np.array([place_m.imag, 0])
-            bgr = renderer.render(ahead_m, left_m)[..., ::-1]
+            bgr = camera.see_red_lamp(place_m)[..., ::-1]
             size = {"height": len(bgr), "width": 320, "step": 960}
             pictures.publish(Image(**size, encoding="bgr8", data=array("B", bgr.tobytes())))
 

@@ -7,8 +7,9 @@ import numpy as np
 from bbd_controller.brains import make_brain, open_brain
 from bbd_controller.brains.darwin.subject import anatomy_of, naive_file
 from bbd_controller.core.files import share_dir
-from bbd_controller.sim.cards import Card, CardCamera
+from bbd_controller.sim.cards import Card
 from tests.support.anatomy import small_anatomy
+from tests.support.pictures import HEIGHT_M, Webcam
 
 
 def subject(seed, anatomy=None):
@@ -50,6 +51,6 @@ def run_digest(name):
 
 def picture(*kinds):
     """Return a camera image of up to two shapes, from left to right."""
-    places_m = [(0.75, 0.16, 0), (0.75, -0.16, 0)]
+    places_m = [(0.75, 0.16, HEIGHT_M), (0.75, -0.16, HEIGHT_M)]
     cards = [Card(kind, 0.11, np.array(at), 0) for kind, at in zip(kinds, places_m, strict=False)]
-    return CardCamera(0.98, 0.02, np.random.default_rng(0)).see(np.eye(4), cards, 0.8)
+    return Webcam(96, 0.98).see(*(card.handle for card in cards))

@@ -1,26 +1,29 @@
-"""Pictures as working and failed cameras give them."""
+"""A webcam on a robot that a test drives, in a room with a wooden floor."""
 
-import cv2
-import numpy as np
+from bbd_controller.core.room import Room
+from bbd_controller.core.scene import Handle
+from bbd_controller.sim.camera import Camera
+from bbd_controller.sim.cans import can_at
+from bbd_controller.sim.kinematics import placed
+from bbd_controller.sim.room import Lens
 
-
-def noisy(levels, deviation):
-    """Return 320 by 240 RGB, with independent noise in each channel."""
-    noise = np.random.default_rng(0).normal(0, deviation, (240, 320, 3))
-    return np.rint(levels + noise).clip(0, 255).astype(np.uint8)
-
-
-def through_jpeg(picture):
-    return cv2.imdecode(cv2.imencode(".jpg", picture, [cv2.IMWRITE_JPEG_QUALITY, 75])[1], 1)
+GREEN, RED = (0.1, 0.8, 0.1), (0.9, 0.18, 0.18)
+HEIGHT_M = 0.21
 
 
-def _room():
-    room = np.full((240, 320, 3), (150, 148, 144), np.uint8)
-    room[:60] = 205, 205, 200
-    cv2.circle(room, (90, 130), 24, (210, 30, 30), cv2.FILLED)
-    cv2.circle(room, (240, 150), 18, (30, 190, 50), cv2.FILLED)
-    return noisy(room, 2)
+class Webcam:
+    """Its lens is above the origin, and looks along x. Places are ahead + left * 1j."""
 
+    def __init__(self, columns, view_rad=1.05, tilt_rad=0.0, floor="wood"):
+        lens = Lens.of(columns, columns * 3 // 4, view_rad, columns)
+        self._camera = Camera(lens, Room(floor=floor), seed=0, dt_s=0.1, pixel_noise=0.02)
+        self._frame = placed((0, 0, HEIGHT_M), 1, tilt_rad)
 
-ROOM, COVERED, GLARE = _room(), noisy(6, 3), noisy(255, 0)
-MONO = np.dstack([cv2.cvtColor(ROOM, cv2.COLOR_RGB2GRAY)] * 3)
+    def see(self, *objects):
+        return self._camera.take(self._frame, objects)
+
+    def see_green_can(self, place_m):
+        return self.see(can_at(place_m, GREEN))
+
+    def see_red_lamp(self, place_m):
+        return self.see(Handle("lamp", place_m.real, place_m.imag, 0.16, RED, HEIGHT_M, glows=True))

@@ -13,10 +13,12 @@ from bbd_controller.experiments.color_sequence.config import ColorSequenceConfig
 from bbd_controller.runtime.task import Task
 from bbd_controller.sim.arena import corners
 from bbd_controller.sim.bodies import make_body
-from bbd_controller.sim.cans import HUES_DEG, RADIUS_M, CanCamera
+from bbd_controller.sim.camera import Camera
+from bbd_controller.sim.cans import HUES_DEG, RADIUS_M, can_at
+from bbd_controller.sim.room import Lens
 from bbd_controller.sim.settings import Conditions
 
-_WIDTH_PX = 160
+_COLUMNS, _ROWS = 160, 120
 _PLACES_TRIED = 64
 _MOVED_WITHIN_M, _MOVED_WITHIN_RAD = 0.5, 0.3  # Beyond reach, and either side of ahead.
 _ARRIVED_WITHIN_M = 0.1  # Beyond reach.
@@ -45,12 +47,14 @@ class SequenceTask(Task):
         distractors = random.choice(others, task.distractors).tolist()
         self.colours: list[str] = [*dict.fromkeys(self.sequence), *distractors]
         self._paints = [lighting.paint(colour, random) for colour in self.colours]
+        self._names = [f"can {number}, {colour}" for number, colour in enumerate(self.colours, 1)]
         self.places_m = np.full(len(self.colours), 1e6, complex)
         for can in range(len(self.colours)):
             self._scatter(can)
         least_s, most_s = np.transpose([task.pause_s, task.show_s])
         self._changes_s = np.cumsum(random.uniform(least_s, most_s, (len(self.sequence), 2)))
-        self._camera = CanCamera(config.camera, _WIDTH_PX, lighting.pixel_noise, random)
+        lens = Lens.of(_COLUMNS, _ROWS, config.camera.view_rad, _ROWS)
+        self._camera = Camera.of(config, lens, seed, lighting.pixel_noise, config.arena)
         self._light_phases_rad = random.uniform(0, math.tau, 2).tolist()
         self._to_move = int(random.integers(len(self.sequence))) if task.moves_target else None
         self._reached: list[str | None] = []
@@ -70,17 +74,21 @@ class SequenceTask(Task):
         return np.asarray(ahead_m - self.config.camera.forward_m)
 
     def sense(self) -> dict[str, Any]:
-        places_m, change = self._from_lens_m(), np.searchsorted(self._changes_s, self._time_s)
+        cans, change = self.handles(), np.searchsorted(self._changes_s, self._time_s)
+        mount = self.config.camera
         if change % 2:  # The teacher holds that colour's can on the floor, before the robot.
             shown = self.colours.index(self.sequence[change // 2])
-            places_m[shown] = 0.9 * self.config.behaviour.reach_m
+            ahead_m = mount.forward_m + 0.9 * self.config.behaviour.reach_m
+            cans[shown] = can_at(
+                self.body.place_m + ahead_m * self.body.facing, self._paints[shown]
+            )
         place_m, (first_rad, second_rad) = self.body.place_m, self._light_phases_rad
         light = self.config.lighting.light(
             math.sin(2 * place_m.real + 0.11 * self._time_s + first_rad),
             math.sin(2 * place_m.imag + 0.07 * self._time_s + second_rad),
         )
-        image = self._camera.render(places_m, self._paints, light)
-        return {IMAGE_TOPIC: image, **super().sense()}
+        frame = self.body.camera_frame(mount.forward_m, mount.height_m, mount.tilt_rad)
+        return {IMAGE_TOPIC: self._camera.take(frame, cans, light), **super().sense()}
 
     def annotate(self, event: Outcome) -> Outcome:
         """Add the true colour of the can in front of the robot to an arrival event."""
@@ -95,12 +103,9 @@ class SequenceTask(Task):
     def advance(self, command: Twist, halted: bool) -> bool:
         super().advance(command, halted)
         self._time_s, self._halted = self._time_s + self.config.dt_s, halted
-        offsets_m = self.places_m - self.body.place_m
-        touching_m = self.config.body.radius_m + RADIUS_M
-        for can in np.flatnonzero(np.abs(offsets_m) < touching_m).tolist():
-            self._touched.add(can)
-            pushed_m = cmath.rect(touching_m, cmath.phase(offsets_m[can]))
-            self.places_m[can] = self.body.place_m + pushed_m
+        for pushed in self.body.pushed(self.handles()):
+            self._touched.add(can := self._names.index(pushed.name))
+            self.places_m[can] = complex(pushed.x_m, pushed.y_m)
         if self._to_move == len(self._reached) and command.linear_mps > 0:
             can = self.colours.index(self.sequence[self._to_move])
             distance_m, bearing_rad = cmath.polar(self._from_lens_m()[can])
@@ -111,17 +116,12 @@ class SequenceTask(Task):
         return halted
 
     def handles(self) -> list[Handle]:
-        names = [f"can {number}, {colour}" for number, colour in enumerate(self.colours, 1)]
-        return [
-            Handle(name, at_m.real, at_m.imag, 2 * RADIUS_M, paint, shape="cube")
-            for name, at_m, paint in zip(names, self.places_m.tolist(), self._paints, strict=True)
-        ]
+        return list(map(can_at, self.places_m.tolist(), self._paints, self._names))
 
     def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
         arena = self.config.arena
         half_m = np.array([arena.length_m, arena.width_m]) / 2 - RADIUS_M
-        can = [handle.name for handle in self.handles()].index(name)
-        self.places_m[can] = complex(*np.clip([x_m, y_m], -half_m, half_m))
+        self.places_m[self._names.index(name)] = complex(*np.clip([x_m, y_m], -half_m, half_m))
 
     def outcome(self) -> Outcome:
         cans: list[dict[str, Any]] = [

@@ -3,17 +3,20 @@
 import math
 from typing import Any
 
+import cv2
 import numpy as np
 
 from bbd_controller.core import signals
 from bbd_controller.core.scene import Handle
-from bbd_controller.core.sensor_settings import HEAD_TILT, TASTELESS
+from bbd_controller.core.sensor_settings import HEAD_TILT, IMAGE_SIDE, TASTELESS
 from bbd_controller.core.signals import GRIPPER, Audio, Outcome, Twist
 from bbd_controller.experiments.darwin7.config import Darwin7Config
 from bbd_controller.runtime.task import Task
 from bbd_controller.sim.blocks import SIDE_M, Blocks
 from bbd_controller.sim.bodies import make_body
-from bbd_controller.sim.camera import Renderer
+from bbd_controller.sim.camera import Camera
+from bbd_controller.sim.floors import GAMMA
+from bbd_controller.sim.room import Lens
 from bbd_controller.sim.settings import Conditions, WheelFaults
 from bbd_controller.sim.sound import Beeper
 
@@ -31,7 +34,11 @@ class Darwin7Task(Task):
         wheels = WheelFaults(wheel_lag_s=config.wheels.lag_s, wheel_gain=config.wheels.gain)
         super().__init__(config, make_body(config, Conditions(config.arena, wheels), seed))
         self._random = random = np.random.default_rng(seed)
-        self._renderer = Renderer(config.camera, SIDE_M, config.blocks.pixel_noise, random)
+        # The fast renderer makes no more than the retina takes: a small grey square.
+        self._is_grey = config.physics == "kinematic"
+        columns, rows = (IMAGE_SIDE, IMAGE_SIDE) if self._is_grey else (160, 120)
+        lens = Lens.of(columns, rows, config.camera.view_rad, rows)
+        self._camera = Camera.of(config, lens, seed, config.blocks.pixel_noise, config.arena)
         self._beeper = Beeper(config.microphone, config.dt_s, config.blocks.sound_noise, random)
         self._light_phase_rad = random.uniform(0, math.tau)
         self.body.turn_to(random.uniform(-0.5, 0.5) * math.tau)
@@ -67,8 +74,12 @@ class Darwin7Task(Task):
 
     def sense(self) -> dict[str, Any]:
         config, blocks = self.config, self.blocks
-        light = self._light()
-        image = self._renderer.render(self.pose, self._tilt_rad, light, blocks.poses, blocks.tops)
+        frame = self.body.camera_frame(
+            config.camera.forward_m, config.camera.height_m, self._tilt_rad
+        )
+        light = self._light() * (config.camera.white_level / 255) ** GAMMA
+        image = self._camera.take(frame, self.handles(), light)
+        image = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) if self._is_grey else image
         sound = self._beeper.hear(self._beeps() if config.blocks.beeping else ())
         readings: dict[str, Any] = {
             signals.IMAGE_TOPIC: image,
@@ -101,11 +112,12 @@ class Darwin7Task(Task):
         return event | {"kind": "good" if self.blocks.is_good(self.block_ahead()) else "bad"}
 
     def handles(self) -> list[Handle]:
-        colours = [_COLOURS[self.blocks.is_good(block)] for block in range(len(self._places_m))]
-        return [
-            Handle(f"block {block}", x_m, y_m, SIDE_M, colours[block], None, "cube", yaw_rad)
-            for block, (x_m, y_m, yaw_rad) in enumerate(self.blocks.poses.tolist())
-        ]
+        return [self._handle(block, *pose) for block, pose in enumerate(self.blocks.poses.tolist())]
+
+    def _handle(self, block: int, x_m: float, y_m: float, yaw_rad: float) -> Handle:
+        name, colour = f"block {block}", _COLOURS[self.blocks.is_good(block)]
+        top = self.blocks.tops[block]
+        return Handle(name, x_m, y_m, SIDE_M, colour, None, "cube", yaw_rad, "loose", patches=top)
 
     def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
         block, room = int(name.split()[1]), self.config.arena
@@ -121,18 +133,16 @@ class Darwin7Task(Task):
         swing_rad = min(max(self.body.effectors[HEAD_TILT], low_rad), high_rad) - self._tilt_rad
         most_rad = _HEAD_RADPS * self.config.dt_s
         self._tilt_rad += min(max(swing_rad, -most_rad), most_rad)
+        for each in self.body.pushed(self.handles()):
+            self.blocks.poses[int(each.name.split()[1])] = each.x_m, each.y_m, each.yaw_rad
         self._locate()
-        self._move_blocks()
+        self._renew_blocks()
         self._taste()
         return False  # Foraging has no end of its own.
 
-    def _move_blocks(self) -> None:
+    def _renew_blocks(self) -> None:
         config = self.config
-        touching_m = config.body.radius_m + SIDE_M / 2
         for block, place_m in enumerate(self._places_m):
-            if 0 < abs(place_m) < touching_m:
-                yaw_rad = self.blocks.poses[block, 2] - self.pose[2]
-                self.put(block, place_m * touching_m / abs(place_m), yaw_rad)
             if abs(place_m - config.gripper.reach_m) < 1.2 * config.behaviour.near_m:
                 self._met.add(block)
             elif block in self._met and abs(place_m) > self._clear_m:

@@ -15,7 +15,9 @@ from bbd_controller.experiments.darwin8.config import TONE_AFTER_S, Darwin8Confi
 from bbd_controller.experiments.darwin8.presentations import Presentation, Trial, order
 from bbd_controller.runtime.task import Task
 from bbd_controller.sim.bodies import make_body
-from bbd_controller.sim.cards import Card, CardCamera, seen_from
+from bbd_controller.sim.camera import Camera
+from bbd_controller.sim.cards import Card, seen_from
+from bbd_controller.sim.room import Lens
 from bbd_controller.sim.settings import Conditions
 from bbd_controller.sim.sound import Beeper
 
@@ -32,7 +34,10 @@ class Darwin8Task(Task):
     def __init__(self, config: Darwin8Config, seed: int) -> None:
         super().__init__(config, make_body(config, Conditions(wheels=config.disturbances), seed))
         self._random = random = np.random.default_rng(seed)
-        self._camera = CardCamera(config.camera.view_rad, config.shapes.pixel_noise, random)
+        # The fast renderer makes no more than the retina takes.
+        columns, rows = (96, 72) if config.physics == "kinematic" else (160, 120)
+        lens = Lens.of(columns, rows, config.camera.view_rad, columns)
+        self._camera = Camera.of(config, lens, seed, config.shapes.pixel_noise)
         self._beeper = Beeper(config.microphone, config.dt_s, config.shapes.sound_noise, random)
         self._order = order(config.protocol, random)
         self._showing: Presentation | None = None
@@ -61,7 +66,7 @@ class Darwin8Task(Task):
         has_tone = shows_target and self._shown * config.dt_s >= TONE_AFTER_S
         sound = self._beeper.hear([_TONE] * has_tone)
         return {
-            IMAGE_TOPIC: self._camera.see(self.camera, self.cards, light),
+            IMAGE_TOPIC: self._camera.take(self.camera, self.handles(), light),
             AUDIO_TOPIC: Audio(sound, config.microphone.rate_hz),
             **super().sense(),
         }
@@ -94,13 +99,7 @@ class Darwin8Task(Task):
         return Trial(*times_s, target, pair[1].kind, *shares, *bearings_rad)
 
     def handles(self) -> list[Handle]:
-        found = []
-        for card in self.cards:
-            x_m, y_m, z_m = card.centre_m.tolist()
-            shape: Any = "diamond" if card.outline == "diamond" else "cube"
-            look = card.side_m, card.colour, z_m, shape, card.yaw_rad
-            found.append(Handle(card.kind, x_m, y_m, *look))
-        return found
+        return [card.handle for card in self.cards]
 
     def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
         if self._showing:

@@ -2,8 +2,9 @@
 
 import colorsys
 import math
+from collections import deque
 from collections.abc import Iterator, Mapping
-from itertools import count
+from itertools import compress, count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +21,8 @@ from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.lanes import fma, where
 from bbd_controller.kernels.population import Layout, Values, scalars
 from bbd_controller.runtime.vector_task import CompiledTask, Mode, Shaping, VectorTask
-from bbd_controller.sim.lamps import LampCamera
+from bbd_controller.sim.camera import Camera
+from bbd_controller.sim.room import Lens
 from bbd_controller.sim.settings import Conditions
 
 NEITHER = -1  # A choice is that, or 0 for light A, or 1 for light B.
@@ -28,6 +30,7 @@ MIN_SEPARATION_TURN = 0.25
 _BLINKING_DUTY = 0.25
 _LIGHT = np.array([[0], [1]])
 _LAMPS = "light A", "light B"
+_LAMP_HEIGHT_M, _PIXEL_NOISE = 0.21, 0.03  # The camera is as high, and above the axle.
 
 
 def draw_pair(
@@ -188,11 +191,14 @@ class PreferenceTask(CompiledTask):
         self, config: PreferenceConfig, seed: int, mode: Mode = "run", variant: int = 0
     ) -> None:
         super().__init__(config, seed, mode, variant)
-        self._seen_m = [self.state.view(f"sensors.{name}") for name in ("ahead_m", "left_m")]
         self._camera, sensing = None, config.sensing
         if sensing.kind == "camera":
-            lens = sensing.width_px, sensors.focal_widths(config)
-            self._camera = LampCamera(*lens, sensing.hues_deg, sensing.lamp_radius_m)
+            columns = sensing.width_px
+            lens = Lens.of(columns, columns * 3 // 4, sensing.field_of_view_rad, columns)
+            self._camera = Camera.of(config, lens, seed, _PIXEL_NOISE)
+        self._frames: deque[np.ndarray] = deque(
+            maxlen=1 + int(self.state["sensors.delay_ticks"].item())
+        )
 
     def sense(self) -> dict[str, Any]:
         readings = super().sense()
@@ -200,16 +206,21 @@ class PreferenceTask(CompiledTask):
             del readings[COLOURS.name]  # The adapter finds those in the image.
             shown_ticks = self.trial.tick - self.state["shown_tick"].item()
             is_lit = sensors.is_lit(self.state.view("lights.duty"), shown_ticks)
-            ahead_m, left_m = self._seen_m
-            readings[IMAGE_TOPIC] = self._camera.render(ahead_m, left_m, is_lit)
+            self._frames.append(self.body.camera_frame(0, self._height_m))
+            lamps = list(compress(self.handles(), is_lit))
+            readings[IMAGE_TOPIC] = self._camera.take(self._frames[0], lamps)
         return readings
+
+    @property
+    def _height_m(self) -> float:
+        return float(max(_LAMP_HEIGHT_M, self.config.sensing.lamp_radius_m))
 
     def handles(self) -> list[Handle]:
         sensing, state = self.config.sensing, self.state
         colours = (colorsys.hsv_to_rgb(hue / 360, 0.8, 0.9) for hue in sensing.hues_deg)
         places_m = np.hstack([state["lights.x_m"], state["lights.y_m"]]).tolist()
         return [
-            Handle(name, x_m, y_m, 2 * sensing.lamp_radius_m, colour)
+            Handle(name, x_m, y_m, 2 * sensing.lamp_radius_m, colour, self._height_m, glows=True)
             for name, (x_m, y_m), colour in zip(_LAMPS, places_m, colours, strict=True)
         ]
 

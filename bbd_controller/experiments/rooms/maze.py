@@ -5,6 +5,8 @@ from functools import cache
 
 import numpy as np
 
+from bbd_controller.core.scene import Handle
+
 # A letter is a square metre of a room's floor, and + is the door.
 PLAN = (
     "#######################",
@@ -52,6 +54,14 @@ def islands_m() -> list[list[float]]:
     from scipy.ndimage import binary_fill_holes  # It loads slowly.
 
     return list((np.argwhere(binary_fill_holes(floor(True)) & ~floor(True)) + 0.5).tolist())
+
+
+@cache
+def solid_cells(door_is_open: bool) -> list[Handle]:
+    return [
+        Handle(f"cell {x_m} {y_m}", x_m, y_m, 1.0, (0, 0, 0), shape="cube", contact="fixed")
+        for x_m, y_m in (np.argwhere(~floor(door_is_open)) + 0.5).tolist()
+    ]
 
 
 def has_room(x_m: float, y_m: float, radius_m: float, door_is_open: bool) -> bool:

@@ -1,10 +1,12 @@
 """The rooms task: a robot follows the wall through two rooms, with a door that opens at times."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from bbd_controller.core.scene import Handle
 from bbd_controller.core.signals import (
     ODOMETRY_TOPIC,
     SCAN_TOPIC,
@@ -19,7 +21,9 @@ from bbd_controller.experiments.rooms import maze
 from bbd_controller.experiments.rooms.config import RoomsConfig
 from bbd_controller.runtime.task import Task
 from bbd_controller.sim.arena import empty_scan
+from bbd_controller.sim.bodies import make_body
 from bbd_controller.sim.body import Body
+from bbd_controller.sim.settings import Conditions
 
 _STARTS_M = (2.5, 2.5), (13.5, 1.5)  # One in each room, heading along x.
 _OUT_OF_SIGHT_M = 2.5  # The door moves only while the robot is this far from it.
@@ -44,14 +48,17 @@ class _MazeBody(Body):
         ray_angles_rad = scan.step_rad * np.arange(len(scan.ranges_m))
         self._angles_rad = config.lidar.mount.bearing_rad(ray_angles_rad)
 
-    def sense(self) -> dict[str, Any]:
+    def _cast_rays(self) -> np.ndarray:
         (x_m, y_m, heading_rad, _), lidar = self.odometry, self._config.lidar
         cos, sin = math.cos(heading_rad), math.sin(heading_rad)
         at_m = (
             x_m + lidar.forward_m * cos - lidar.left_m * sin,
             y_m + lidar.forward_m * sin + lidar.left_m * cos,
         )
-        ranges_m = maze.ranges_m(*at_m, self._angles_rad + heading_rad, self.door_is_open)
+        return maze.ranges_m(*at_m, self._angles_rad + heading_rad, self.door_is_open)
+
+    def sense(self) -> dict[str, Any]:
+        ranges_m = self._cast_rays()
         ranges_m += self._random.normal(0, self._config.task.range_noise_m, len(ranges_m))
         ranges_m[ranges_m > self._scan.max_m] = math.inf
         ranges_m[ranges_m < self._scan.min_m] = -math.inf
@@ -59,12 +66,38 @@ class _MazeBody(Body):
         return {SCAN_TOPIC: scan, ODOMETRY_TOPIC: self.odometry}
 
     def drive(self, command: Twist) -> None:
-        pose, dt_s = self.odometry._replace(twist=command), self._config.dt_s
         slip_radps = self._random.normal(0, self._config.task.slip_radps) * (command != STILL)
+        self._move(command, slip_radps)
+
+    def _move(self, command: Twist, slip_radps: float) -> None:
+        pose, dt_s = self.odometry._replace(twist=command), self._config.dt_s
         turn_rad = (command.angular_radps + slip_radps) * dt_s
         self.odometry = moved = pose.moved(turn_rad, command.linear_mps * dt_s)
         if not maze.has_room(moved.x_m, moved.y_m, self._config.body.radius_m, self.door_is_open):
             self.odometry, self.touched_wall = pose.moved(turn_rad), True
+
+
+class _MujocoMazeBody(_MazeBody):
+    physics = "mujoco"
+
+    def __init__(
+        self, config: RoomsConfig, start_m: tuple[float, float], random: np.random.Generator
+    ) -> None:
+        super().__init__(config, start_m, random)
+        self._base = make_body(config, Conditions(), int(random.integers(2**32)))
+        self._base.state.fill({"body": {"x_m": start_m[0], "y_m": start_m[1]}})
+        self._base.locate()
+
+    def arrange(self, objects: Sequence[Handle]) -> None:
+        self._base.arrange(maze.solid_cells(self.door_is_open))
+
+    def _cast_rays(self) -> np.ndarray:
+        return np.asarray(self._base.cast_rays())
+
+    def _move(self, command: Twist, slip_radps: float) -> None:
+        self._base.drive(Twist(command.linear_mps, command.angular_radps + slip_radps))
+        self.odometry = self._base.odometry
+        self.touched_wall |= self._base.is_bumped
 
 
 class RoomsTask(Task):
@@ -72,7 +105,8 @@ class RoomsTask(Task):
 
     def __init__(self, config: RoomsConfig, seed: int) -> None:
         self._random, self._passages = np.random.default_rng(seed), 0
-        super().__init__(config, _MazeBody(config, _STARTS_M[seed % 2], self._random))
+        body_type = _MujocoMazeBody if config.physics == "mujoco" else _MazeBody
+        super().__init__(config, body_type(config, _STARTS_M[seed % 2], self._random))
         self._shut_door()
 
     def _shut_door(self) -> None:

@@ -1,0 +1,157 @@
+"""A differential-drive body with MuJoCo's contact physics and ray casting."""
+
+import cmath
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import mujoco
+import numpy as np
+
+from bbd_controller.core.run_config import TickConfig
+from bbd_controller.core.scene import Handle
+from bbd_controller.core.signals import SCAN_TOPIC, Twist
+from bbd_controller.kernels.population import Layout
+from bbd_controller.sim.arena import empty_scan
+from bbd_controller.sim.differential_drive import DifferentialDrive
+from bbd_controller.sim.mujoco.model import ROBOT_GROUP, build_model
+from bbd_controller.sim.settings import Conditions
+
+LIDAR_HEIGHT_M = 0.17
+_LONGEST_STEP_S = 0.01
+_AT_REST_MPS, _PUSHED_M = 1e-3, 2e-4
+_ROBOT = slice(9)  # Of qpos: its free joint and its wheels.
+_ROBOT_SPEEDS, _WHEEL_SPEEDS = slice(8), slice(6, 8)  # Of qvel.
+_SEEN_GROUPS = (np.arange(mujoco.mjNGROUP) != ROBOT_GROUP).astype(np.uint8)
+
+
+def _yaw_rad(quaternion: np.ndarray) -> float:
+    w, x, y, z = quaternion.tolist()
+    return math.atan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z))
+
+
+class MujocoDrive(DifferentialDrive):
+    """The kinematic equations give the motors' targets, with the task's wheel lag and gain.
+
+    The physics then overwrites the pose and the speeds in `state`, where tasks read them.
+    """
+
+    physics = "mujoco"
+
+    def __init__(
+        self, config: TickConfig, conditions: Conditions, seed: int, shared: Layout | None = None
+    ) -> None:
+        super().__init__(config, conditions, seed, shared)
+        view, self._arena, self._seed = self.state.view, conditions.arena, seed
+        self._place = [view(f"body.{name}") for name in ("x_m", "y_m", "heading_turn")]
+        self._wheels = view("body.left_mps"), view("body.right_mps")
+        self._wall_contact = view("room.touching"), view("room.touched")
+        self._steps = math.ceil(config.dt_s / _LONGEST_STEP_S - 1e-9)
+        self._targets_mps = 0.0, 0.0
+        self._is_bumped, self._written = False, [math.nan] * 3
+        self._objects: list[Handle] = []  # Where the task believes that they are.
+        self._no_returns = empty_scan(config.lidar)
+        angles_rad = self._no_returns.step_rad * np.arange(config.lidar.rays)
+        self._rays = np.exp(1j * config.lidar.mount.bearing_rad(angles_rad))
+        self._data: Any = None
+        self._build([])
+
+    def _build(self, objects: Sequence[Handle]) -> None:
+        config, before = self._config, self._data
+        step_s = config.dt_s / self._steps
+        self._model = model = build_model(config.body, self._arena, objects, self._seed, step_s)
+        self._data = data = mujoco.MjData(model)
+        if before:
+            data.qpos[_ROBOT] = before.qpos[_ROBOT]
+            data.qvel[_ROBOT_SPEEDS] = before.qvel[_ROBOT_SPEEDS]
+        self._bodies = [model.body(f"object {number}") for number in range(len(objects))]
+        self._chassis, self._floor = model.geom("chassis").id, model.geom("floor").id
+        self._is_wall = model.geom_bodyid == 0
+        self._is_fixed = self._is_wall | (model.body_mocapid[model.geom_bodyid] >= 0)
+        self._objects = [each._replace(x_m=math.nan) for each in objects]
+
+    def arrange(self, objects: Sequence[Handle]) -> None:
+        """Follow whatever the task or the user has moved, the robot included."""
+        solids = [each for each in objects if each.contact != "none"]
+        if list(map(_form, solids)) != list(map(_form, self._objects)):
+            self._build(solids)
+        data = self._data
+        for body, now, before in zip(self._bodies, solids, self._objects, strict=True):
+            if now.centre_m != before.centre_m:
+                quaternion = np.empty(4)
+                mujoco.mju_mat2Quat(quaternion, now.rotation.ravel())
+                if now.contact == "fixed":
+                    data.mocap_pos[body.mocapid] = now.centre_m
+                    data.mocap_quat[body.mocapid] = quaternion
+                else:
+                    joint = data.joint(body.jntadr.item())
+                    joint.qpos[:], joint.qvel[:] = (*now.centre_m, *quaternion), 0
+        self._objects = solids
+        x_m, y_m, heading_turn = place = [each.item() for each in self._place]
+        if place != self._written:
+            half_rad, self._written = math.pi * heading_turn, place
+            data.qpos[:7] = x_m, y_m, 0, math.cos(half_rad), 0, 0, math.sin(half_rad)
+
+    def drive(self, command: Twist) -> None:
+        data, wheel_m = self._data, self._config.body.wheel_radius_m
+        (left, right), (touching, touched) = self._wheels, self._wall_contact
+        (left[0], right[0]), had_touched = self._targets_mps, touched.item()
+        super().drive(command)
+        self._targets_mps = left.item(), right.item()
+        data.ctrl[:] = left.item() / wheel_m, right.item() / wheel_m
+        mujoco.mj_step(self._model, data, self._steps)
+        pose = *data.qpos[:2].tolist(), _yaw_rad(data.qpos[3:7]) / math.tau
+        for field, value in zip(self._place, pose, strict=True):
+            field[0] = value
+        self._written = [each.item() for each in self._place]
+        for wheel, speed_radps in zip(self._wheels, data.qvel[_WHEEL_SPEEDS].tolist(), strict=True):
+            wheel[0] = speed_radps * wheel_m if abs(speed_radps * wheel_m) > _AT_REST_MPS else 0
+        pairs = [pair for pair in data.contact.geom.tolist() if self._chassis in pair]
+        others = [sum(pair) - self._chassis for pair in pairs if self._floor not in pair]
+        self._is_bumped = any(self._is_fixed[other] for other in others)
+        touching[0] = any(self._is_wall[other] for other in others)
+        touched[0] = had_touched or touching.item()
+        self.locate()
+
+    @property
+    def is_bumped(self) -> bool:
+        return self._is_bumped
+
+    def pushed(self, objects: Sequence[Handle]) -> list[Handle]:
+        moved, qpos = [], self._data.qpos
+        for number, (body, before) in enumerate(zip(self._bodies, self._objects, strict=True)):
+            if before.contact == "loose":
+                at = self._model.jnt_qposadr[body.jntadr[0]]
+                x_m, y_m = qpos[at : at + 2].tolist()
+                if math.hypot(x_m - before.x_m, y_m - before.y_m) > _PUSHED_M:
+                    yaw_rad = _yaw_rad(qpos[at + 3 : at + 7])
+                    self._objects[number] = before._replace(x_m=x_m, y_m=y_m, yaw_rad=yaw_rad)
+                    moved.append(self._objects[number])
+        return moved
+
+    def sense(self) -> dict[str, Any]:
+        readings, scan = super().sense(), self._no_returns
+        if SCAN_TOPIC in readings:
+            ranges_m = self.cast_rays()
+            ranges_m[ranges_m > scan.max_m] = math.inf
+            ranges_m[ranges_m < scan.min_m] = -math.inf
+            readings[SCAN_TOPIC] = scan._replace(ranges_m=ranges_m.astype(np.float32))
+        return readings
+
+    def cast_rays(self) -> np.ndarray:
+        """Return how far each ray of a level lidar goes, whatever its limits."""
+        lidar, facing = self._config.lidar, cmath.rect(1, self.odometry.heading_rad)
+        from_m, rays = self.place_m + complex(lidar.forward_m, lidar.left_m) * facing, self._rays
+        ways = np.zeros((len(rays), 3))
+        ways[:, :2] = (rays * facing).view(float).reshape(-1, 2)
+        ranges_m, geoms = np.empty(len(rays)), np.empty(len(rays), np.int32)
+        mujoco.mj_kinematics(self._model, self._data)
+        start_m = np.array([from_m.real, from_m.imag, LIDAR_HEIGHT_M])
+        seen = _SEEN_GROUPS, True, -1  # With static geoms, and no body left out.
+        found = geoms, ranges_m, None, len(rays), mujoco.mjMAXVAL
+        mujoco.mj_multiRay(self._model, self._data, start_m, ways.ravel(), *seen, *found)
+        return np.where(ranges_m < 0, math.inf, ranges_m)
+
+
+def _form(handle: Handle) -> tuple[Any, ...]:
+    return handle.name, handle.shape, handle.size_m, handle.height_m, handle.contact

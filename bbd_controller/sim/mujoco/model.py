@@ -1,0 +1,101 @@
+"""Builds MuJoCo's model of a wheeled robot, its walls and the solid objects of a scene."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import mujoco
+
+from bbd_controller.core.robot import BodySettings
+from bbd_controller.core.scene import Handle
+from bbd_controller.core.seeds import uniform
+from bbd_controller.sim.arena import corners
+from bbd_controller.sim.room import WALL_HEIGHT_M
+from bbd_controller.sim.settings import Arena
+
+ROBOT_GROUP = 1  # Of geoms. The lidar does not see it.
+_WALL_M = 0.1
+_CLEARANCE_M, _CHASSIS_HEIGHT_M = 0.008, 0.15
+_KG_PER_M3 = 500  # Times the radius cubed: 1 kg for a TurtleBot3 Burger.
+_OBJECT_KG_PER_M3 = 300
+_MOTOR_LAG_S, _MOTOR_MPS2, _TYRE_FRICTION = (0.01, 0.05), (3.0, 6.0), (0.6, 1.1)
+
+
+def numbers(*values: float) -> str:
+    return " ".join(f"{value:.9g}" for value in values)
+
+
+def geometry(handle: Handle) -> tuple[str, tuple[float, float, float]]:
+    """Return an object's geom type and size, as MuJoCo takes them."""
+    x_m, y_m, z_m = (extent_m / 2 for extent_m in handle.extent_m)
+    return handle.primitive, (x_m, z_m, 0) if handle.primitive == "cylinder" else (x_m, y_m, z_m)
+
+
+def wall_geoms(arena: Arena, attributes: str = "") -> str:
+    """Return a box behind each wall's line. Its z points into the room, as a texture needs."""
+    geoms = []
+    for (x0, y0), (x1, y1) in itertools.pairwise(corners(arena)):  # Anticlockwise.
+        length_m = math.hypot(x1 - x0, y1 - y0)
+        along_x, along_y = (x1 - x0) / length_m, (y1 - y0) / length_m
+        x_m, y_m = (x0 + x1 + along_y * _WALL_M) / 2, (y0 + y1 - along_x * _WALL_M) / 2
+        geoms.append(
+            f'<geom type="box" pos="{numbers(x_m, y_m, WALL_HEIGHT_M / 2)}" {attributes} '
+            f'size="{numbers(length_m / 2 + _WALL_M, WALL_HEIGHT_M / 2, _WALL_M / 2)}" '
+            f'xyaxes="{numbers(-along_x, -along_y, 0, 0, 0, 1)}"/>'
+        )
+    return "".join(geoms)
+
+
+def _object(number: int, handle: Handle) -> str:
+    """A loose object waits above the floor, apart from the others, until it is placed."""
+    primitive, size_m = geometry(handle)
+    geom = f'<geom type="{primitive}" size="{numbers(*size_m)}" density="{_OBJECT_KG_PER_M3}"/>'
+    if handle.contact == "fixed":
+        return f'<body name="object {number}" mocap="true">{geom}</body>'
+    return f'<body name="object {number}" pos="0 0 {number + 2}"><freejoint/>{geom}</body>'
+
+
+def build_model(
+    body: BodySettings, arena: Arena, objects: Sequence[Handle], seed: int, step_s: float
+) -> Any:
+    """The robot is a cylinder on two driven wheels and two skids. `seed` draws its motors."""
+    radius_m, wheel_m, mass_kg = body.radius_m, body.wheel_radius_m, _KG_PER_M3 * body.radius_m**3
+    lag_s = uniform(seed, "motor lag", _MOTOR_LAG_S).item()
+    torque_nm = uniform(seed, "motor torque", _MOTOR_MPS2).item() * mass_kg / 2 * wheel_m
+    friction = uniform(seed, "tyre friction", _TYRE_FRICTION).item()
+    load_kgm2 = mass_kg / 2 * wheel_m**2  # As each motor feels it.
+    on_floor = f'group="{ROBOT_GROUP}" contype="0" conaffinity="2" priority="1"'
+    wheels = "".join(
+        f"""<body pos="0 {side * body.track_m / 2} {wheel_m}">
+          <joint name="{name}" axis="0 1 0" armature="{load_kgm2}"/>
+          <geom size="{wheel_m}" mass="{mass_kg / 50}" friction="{friction}" {on_floor}/>
+        </body>"""
+        for name, side in (("left", 1), ("right", -1))
+    )
+    # The front skid is off the floor, so that the wheels always carry the weight.
+    skids = "".join(
+        f'<geom size="0.005" pos="{side * 0.8 * radius_m} 0 {z_m}" condim="1" {on_floor}/>'
+        for side, z_m in ((1, 0.006), (-1, 0.005))
+    )
+    motor = f'kv="{2 * load_kgm2 / lag_s}" forcerange="{-2 * torque_nm} {2 * torque_nm}"'
+    inertia_kgm2 = mass_kg * radius_m**2 / 4
+    return mujoco.MjModel.from_xml_string(f"""<mujoco>
+      <option timestep="{step_s}" integrator="implicitfast"><flag sleep="enable"/></option>
+      <default><geom friction="0.4"/></default>
+      <worldbody>
+        <geom name="floor" type="plane" size="0 0 1" contype="3"/>
+        {wall_geoms(arena)}
+        <body name="robot" sleep="never">
+          <freejoint/>
+          <inertial pos="{-0.05 * radius_m} 0 {min(wheel_m, 0.25 * radius_m)}" mass="{mass_kg}"
+                    diaginertia="{numbers(inertia_kgm2, inertia_kgm2, inertia_kgm2)}"/>
+          <geom name="chassis" type="cylinder" size="{radius_m} {_CHASSIS_HEIGHT_M / 2}"
+                pos="0 0 {_CLEARANCE_M + _CHASSIS_HEIGHT_M / 2}" group="{ROBOT_GROUP}"
+                friction="0.2" priority="1"/>
+          {wheels} {skids}
+        </body>
+        {"".join(itertools.starmap(_object, enumerate(objects)))}
+      </worldbody>
+      <actuator><velocity joint="left" {motor}/><velocity joint="right" {motor}/></actuator>
+    </mujoco>""")
