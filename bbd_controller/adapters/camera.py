@@ -76,7 +76,7 @@ def _is_blank_white(samples: np.ndarray) -> bool:
         return False
     if 2 * np.count_nonzero(samples >= int(brightest) - _CLIPPED_SPREAD) < samples.size:
         return False
-    channels = cv2.split(samples)
+    channels = cv2.split(cv2.blur(samples, (2, 2)))  # Or noise would count as a tint.
     leads = (cv2.norm(each, channels[n - 1], cv2.NORM_INF) for n, each in enumerate(channels))
     return bool(max(leads) < _LEAST_TINT)
 

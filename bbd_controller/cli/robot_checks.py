@@ -1,27 +1,37 @@
 """The checks of `bbd doctor`, on a robot's connection and sensors. None of them moves it."""
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
+from functools import partial
 from queue import Empty, SimpleQueue
 
+import numpy as np
+
 from bbd_controller.adapters.hearing import CALIBRATION_S, Listener
+from bbd_controller.cli.camera_check import CameraCheck
 from bbd_controller.cli.gate_commands import require_ros
 from bbd_controller.core import nao
 from bbd_controller.core.errors import Failure, UserError
+from bbd_controller.core.files import user_path
 from bbd_controller.core.profile import Profile
-from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC, RANGE_TOPIC, Audio
+from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC, RANGE_TOPIC, STILL, Audio, Twist
 from bbd_controller.drivers.bases import open_link
 from bbd_controller.drivers.dialect import Command, Report
 from bbd_controller.drivers.findings import Finding, failed, passed
-from bbd_controller.drivers.nao.doctor_checks import check_body, check_camera
+from bbd_controller.drivers.nao.camera import Camera as NaoCamera
+from bbd_controller.drivers.nao.doctor_checks import CLIENT, check_body
 from bbd_controller.drivers.nao.link import Link, Refused
 from bbd_controller.drivers.nao.microphones import Microphones
 from bbd_controller.ros.middleware import refuse_plain_client
+from bbd_controller.runtime.setup import Setup
 
 _POLL_S = 0.02
 _SETTLING_S = 1.0  # How long after its first report a base must accept commands.
 _LISTEN_S = 8.0
+_WAIT_S, _TURN_RADPS = 3.0, 1.0  # Of a simulated robot.
+_NAO_CAMERA_HZ = 15
 _HEARD = "the beacon is heard, with a clock drift of {:+.0f} ppm"
 
 
@@ -39,10 +49,23 @@ def describe_limits(profile: Profile, config: str | None) -> Iterator[Finding]:
         )
 
 
-def examine(robot: str, profile: Profile, sensors: tuple[str, ...]) -> Iterator[Finding]:
+def check_simulation(setup: Setup, seed: int, pictures: CameraCheck) -> Finding:
+    """Look through a simulated robot's camera while it waits, and then turns once on the spot."""
+    config, task, images = setup.config, setup.make_task(seed), []
+    turning = Twist(0.0, _TURN_RADPS) if "wheels" in config.offers else STILL
+    for tick in range(round((_WAIT_S + math.tau / _TURN_RADPS) * config.rate_hz)):
+        images.append(task.sense()[IMAGE_TOPIC].copy())
+        if task.advance(STILL if tick * config.dt_s < _WAIT_S else turning, False):
+            break
+    return pictures.judge("the simulated camera", pictures.until_strongest_input(images))
+
+
+def examine(
+    robot: str, profile: Profile, sensors: tuple[str, ...], pictures: CameraCheck
+) -> Iterator[Finding]:
     if profile.base.driver == "nao":  # First, so that a wrong address is reported at once.
         try:
-            yield from check_nao(profile, sensors)
+            yield from check_nao(profile, sensors, pictures)
         except Failure as failure:
             yield failed(str(failure))
             return
@@ -56,8 +79,12 @@ def examine(robot: str, profile: Profile, sensors: tuple[str, ...]) -> Iterator[
         from bbd_controller.ros.inspection import Inspection
 
         with open_gate_client() as client:
-            inspection = Inspection(client, profile, sensors)
+            # A gate's nodes have opened the camera that was asked for, and publish its pictures.
+            wanted = (*sensors, IMAGE_TOPIC) if profile.devices.camera else sensors
+            inspection = Inspection(client, profile, wanted, pictures.needs_colour)
             yield from inspection.findings(robot)
+        if inspection.images:
+            yield pictures.judge(inspection.camera_topic, inspection.images)
         if inspection.gate:  # The onboard nodes have the devices open, maybe on another computer.
             return
     checks: list[tuple[object, Callable[[Profile], Iterator[Finding]]]] = [
@@ -66,7 +93,7 @@ def examine(robot: str, profile: Profile, sensors: tuple[str, ...]) -> Iterator[
             profile.listens and not profile.uses_nao_microphones,
             _check_beacon if RANGE_TOPIC in sensors else _check_microphone,
         ),
-        (profile.devices.camera, _check_camera),
+        (profile.devices.camera, partial(_check_camera, pictures)),
     ]
     for applies, check in checks:
         try:
@@ -118,19 +145,39 @@ def _check_beacon(profile: Profile) -> Iterator[Finding]:
             yield failed(f"the beacon is not heard: {microphone.problem or listener.status}")
 
 
-def _check_camera(profile: Profile) -> Iterator[Finding]:
+def _check_camera(pictures: CameraCheck, profile: Profile) -> Iterator[Finding]:
     from bbd_controller.drivers.camera import Camera
 
-    with Camera(profile.devices):
-        yield passed(f"the camera {profile.devices.camera} delivers images")
+    def take() -> np.ndarray | None:
+        return taken[0] if (taken := camera.take()) else None
+
+    with Camera(profile.devices) as camera:
+        images = pictures.watch(take, lambda: bool(camera.problem))
+        # A video may end. A run would get as far as its last frame.
+        problem = "" if user_path(profile.devices.camera).is_file() else camera.problem
+    if problem:
+        yield failed(f"{problem}: check its cable and power")
+    yield pictures.judge(f"the camera {profile.devices.camera}", images)
 
 
-def check_nao(profile: Profile, sensors: tuple[str, ...]) -> Iterator[Finding]:
+def _check_nao_camera(link: Link, pictures: CameraCheck) -> Iterator[Finding]:
+    link.set_timeout(2 * _LISTEN_S)
+    with closing(NaoCamera(link, CLIENT, _NAO_CAMERA_HZ)) as camera:
+        images = pictures.watch(camera.take)
+    if len(images) < 2:  # A stalled camera gives only one.
+        yield failed("its camera gives no new images: restart it")
+    else:
+        yield pictures.judge("its camera", images)
+
+
+def check_nao(
+    profile: Profile, sensors: tuple[str, ...], pictures: CameraCheck
+) -> Iterator[Finding]:
     """Yield the findings. Raise Failure if the robot is unreachable."""
     with closing(Link(profile.base.address)) as link:
         checks = [check_body(link, profile, RANGE_TOPIC in sensors or JOINTS_TOPIC not in sensors)]
         if IMAGE_TOPIC in sensors:
-            checks.append(check_camera(link))
+            checks.append(_check_nao_camera(link, pictures))
         if RANGE_TOPIC in sensors and profile.listens and profile.uses_nao_microphones:
             checks.append(_check_nao_beacon(link, profile))
         for check in checks:

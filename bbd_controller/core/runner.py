@@ -124,10 +124,13 @@ class TickRunner:
         counts = self.ticks, self.overruns, self.halted
         effectors = dict(getattr(self._output, "effectors", ())) if not self._was_held else {}
         events = getattr(self._output, "events", ())
-        event: dict[str, Any] = dict(events[-1]) if events else {}
-        updates = event, len(events), self.tuning_changes, self._flaws
         self._request = Request(
-            self._session, token_ns, twist, ages_ns, invalid, *counts, False, effectors, *updates
+            *(self._session, token_ns, twist, ages_ns, invalid, *counts),
+            effectors=effectors,
+            event=dict(events[-1]) if events else {},
+            events=len(events),
+            tuning_changes=self.tuning_changes,
+            input_flaws=self._flaws,
         )
         return self._request
 

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from std_msgs.msg import String
 
 from bbd_controller.core import signals
+from bbd_controller.core.errors import UserError
 from bbd_controller.core.namespaces import is_in_simulation, namespace_option
 from bbd_controller.core.profile import Profile
 from bbd_controller.core.signals import IMAGE_TOPIC, ODOMETRY_TOPIC, RANGE_TOPIC, SCAN_TOPIC
@@ -20,11 +21,12 @@ from bbd_controller.ros.discovery import discover, stamps_by_clock
 from bbd_controller.ros.gate_client import GateClient
 from bbd_controller.ros.lidar import Lidar
 from bbd_controller.ros.middleware import discovery_server
-from bbd_controller.ros.sensor_checks import LidarCheck, defect
+from bbd_controller.ros.sensor_checks import LidarCheck, decode_images, defect
 from bbd_controller.ros.sensor_subscriptions import CameraSubscription
 from bbd_controller.safety.gate import LATE_BRAIN, NO_BRAIN, RUN_ENDED
 
 _MATCHING_S, _COUNTING_S = 0.5, 2.5
+_MAX_IMAGES = 30
 _GATE_NODES = ("safety_gate", "gate_guard")
 _BRINGUP = "start the robot's bringup, in this ROS_DOMAIN_ID"
 
@@ -49,19 +51,22 @@ _REQUIREMENTS = {
 class Inspection:
     """The constructor collects messages for a few seconds; `findings` evaluates them."""
 
-    def __init__(self, client: GateClient, profile: Profile, sensors: tuple[str, ...]) -> None:
+    def __init__(
+        self, client: GateClient, profile: Profile, sensors: tuple[str, ...], needs_colour: bool
+    ) -> None:
         self._node, self._sensors = client.node, sensors
         self._profile = profile = discover(client, profile).profile
         self._on_sim_time = not profile.has_driver and stamps_by_clock(client, profile)
         self._received: dict[str, list[tuple[float, Any]]] = {topic: [] for topic in _REQUIREMENTS}
+        self.camera_topic = profile.full_name(IMAGE_TOPIC)
+        self.images: list[Any] = []  # The camera's latest, once `findings` has checked its topic.
+        on_image = self._collector(IMAGE_TOPIC)
+        camera = CameraSubscription(self._node, self.camera_topic, on_image, needs_colour)
         for topic in _REQUIREMENTS:
             kind, name = messages.sensor_class(topic), profile.full_name(topic)
-            if topic == IMAGE_TOPIC and (
-                topic not in sensors
-                or CameraSubscription(self._node, name, self._collector(topic)).try_subscribe()
-            ):
-                continue
-            self._node.create_subscription(kind, name, self._collector(topic), topics.BEST_EFFORT)
+            if topic != IMAGE_TOPIC or (topic in sensors and not camera.try_subscribe()):
+                collect = self._collector(topic)
+                self._node.create_subscription(kind, name, collect, topics.BEST_EFFORT)
         self._lidar = LidarCheck(Lidar(self._node, profile), profile)
         self._hearing = ""  # The problem that the robot's hearing node reports.
         name = profile.full_name(topics.HEARING_STATE)
@@ -202,6 +207,11 @@ class Inspection:
             return failed(f"{name} {self._lidar.defect}")
         if found := defect(topic, [message for _, message in received]):
             return failed(f"{name}{found}")
+        if topic == IMAGE_TOPIC:
+            try:
+                self.images = decode_images([message for _, message in received[-_MAX_IMAGES:]])
+            except UserError as error:
+                return failed(f"{name}: {error}")
         return self._check_rate(topic, name, received)
 
     def _check_rate(self, topic: str, name: str, received: list[tuple[float, Any]]) -> Finding:

@@ -14,6 +14,8 @@ from bbd_controller.ros.lidar import REPEATED, Lidar
 from bbd_controller.ros.sensor_subscriptions import decode_image
 from bbd_controller.safety.scans import MOUNT_REMEDY, ScanMonitor
 
+_MAX_DAMAGED = 3
+
 
 def defect(topic: str, messages: list[Any]) -> str:
     """Return a non-lidar sensor's defect and remedy, as text to follow the topic's name."""
@@ -21,11 +23,7 @@ def defect(topic: str, messages: list[Any]) -> str:
     if topic != RANGE_TOPIC and len(messages) > 1 and len(stamps_ns) == 1 and any(stamps_ns):
         return f" {REPEATED}: restart that"
     if topic == IMAGE_TOPIC:
-        try:
-            is_black = not decode_image(messages[-1]).any()
-        except UserError as error:
-            return f": {error}"
-        return " is all black: uncover the lens, or see the camera's exposure" * is_black
+        return ""
     readings = [default_type(topic).read(message) for message in messages]
     if topic == ODOMETRY_TOPIC:
         is_finite = all(math.isfinite(x) for each in readings for x in (*each[:3], *each.twist))
@@ -33,6 +31,20 @@ def defect(topic: str, messages: list[Any]) -> str:
     if all(map(math.isfinite, readings)):
         return ""
     return " carries NaN or infinity: with no reading, publish nothing"
+
+
+def decode_images(messages: list[Any]) -> list[Any]:
+    """Skip damaged images, as a run does, but raise if the last few all are."""
+    images, errors = [], list[UserError]()
+    for message in messages:
+        try:
+            images.append(decode_image(message))
+            errors = []
+        except UserError as error:
+            errors.append(error)
+    if len(errors) >= min(len(messages), _MAX_DAMAGED):
+        raise errors[-1]
+    return images
 
 
 class LidarCheck:

@@ -24,8 +24,8 @@ from bbd_controller.messages.sensors import default_type
 from bbd_controller.plotting import drawing
 from bbd_controller.recording.bag import Bag
 from tests.support.bags import write_mcap, write_ros1
+from tests.support.camera_faults import COVERED, GLARE, MONO, ROOM, noisy
 from tests.support.own import invoke
-from tests.support.pictures import COVERED, GLARE, MONO, ROOM, noisy
 
 ARM = {"RShoulderPitch": 0.6, "RShoulderRoll": -0.35, "RElbowYaw": 0.6, "RElbowRoll": 0.7}
 IMAGE = "sensor_msgs/msg/Image"

@@ -7,7 +7,7 @@ from PIL import Image
 
 from bbd_controller.cli.spatial_language import ground
 from bbd_controller.core.errors import UserError
-from tests.support.pictures import COVERED, GLARE, MONO
+from tests.support.camera_faults import COVERED, GLARE, MONO
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,13 @@ import pytest
 
 pytest.importorskip("qi", reason="qi has no wheel for this Python or CPU")
 
+from bbd_controller.cli.camera_check import CameraCheck
 from bbd_controller.cli.robot_checks import check_nao
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.profile import load_profile
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC
 from bbd_controller.drivers.nao import memory_keys
+from bbd_controller.runtime.configure import configure
 from bbd_controller.sim.fake_nao import sensors
 from bbd_controller.sim.fake_nao.server import FakeNao
 
@@ -21,7 +23,8 @@ pytestmark = pytest.mark.realtime
 
 
 def problems(robot, *topics):
-    findings = check_nao(load_profile("nao", [f"base.address={robot.url}"]), topics)
+    pictures = CameraCheck(configure("darwin8", robot="sim:nao"), True, False, 0)
+    findings = check_nao(load_profile("nao", [f"base.address={robot.url}"]), topics, pictures)
     return "\n".join(text for is_well, text in findings if not is_well)
 
 

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+from pathlib import Path
 
 import pytest
 
@@ -10,13 +11,18 @@ pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
 from geometry_msgs.msg import TwistStamped
 from nav_msgs.msg import Odometry
-from sensor_msgs.msg import LaserScan, Range
+from sensor_msgs.msg import CompressedImage, LaserScan, Range
 from std_msgs.msg import Float32, String
 
+from bbd_controller.core.signals import IMAGE_TOPIC
+from bbd_controller.messages import images
+from bbd_controller.ros import messages
 from tests.support.avr import needs_simavr
+from tests.support.camera_faults import MONO, ROOM
 from tests.support.helpers import write_video
 from tests.support.processes import BBD, Background, bbd
 from tests.support.robot import Robot, spinning
+from tests.support.robot_run import LENIENT
 from tests.support.serial_bases import fake_base
 
 pytestmark = pytest.mark.realtime
@@ -81,6 +87,25 @@ def test_topics_under_other_names_are_suggested_and_useless_readings_are_named()
             ["/scan has no valid range"],
             ["/beacon/range carries NaN"],
         )
+
+
+def test_camera_topic_is_judged_and_drawn_by_the_pictures_that_a_run_would_take():
+    shown = [ROOM]
+
+    def build(node):
+        robot = Robot(node)
+        robot.add_sensor(IMAGE_TOPIC, 0.1, lambda: messages.sensor(IMAGE_TOPIC, shown[-1], 0))
+        images.write_compressed(grey := CompressedImage(), ROOM[..., 0])
+        compressed = node.create_publisher(CompressedImage, f"{IMAGE_TOPIC}/compressed", 1)
+        node.create_timer(0.1, lambda: compressed.publish(grey))
+
+    with spinning(build):
+        good = doctor("turtlebot4", "--experiment", "color_sequence", *LENIENT)
+        shown.append(MONO)
+        bad = doctor("turtlebot4", "--experiment", "color_sequence", *LENIENT)
+    assert_finds(good)
+    assert_finds(bad, ["/camera/image_raw is grey"])
+    assert len({Path(each["picture"]).read_bytes() for each in (good, bad)}) == 2
 
 
 def test_missing_port_microphone_and_camera_are_all_named_at_once():

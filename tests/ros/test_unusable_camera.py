@@ -6,7 +6,7 @@ pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
 from bbd_controller.core.signals import IMAGE_TOPIC
 from bbd_controller.ros import messages
-from tests.support.pictures import COVERED, ROOM
+from tests.support.camera_faults import COVERED, ROOM
 from tests.support.processes import BBD, Background, bbd
 from tests.support.robot import Robot, spinning
 from tests.support.robot_run import LENIENT

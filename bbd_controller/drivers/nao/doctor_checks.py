@@ -6,21 +6,17 @@ from collections.abc import Iterator
 from contextlib import closing
 from statistics import median
 
-import numpy as np
-
 from bbd_controller.core.profile import Profile
 from bbd_controller.drivers.findings import Finding, failed, passed
 from bbd_controller.drivers.nao import memory_keys, safety_checks
-from bbd_controller.drivers.nao.camera import Camera
 from bbd_controller.drivers.nao.link import Link
 from bbd_controller.drivers.nao.sensors import SensorReader
 from bbd_controller.drivers.nao.watchdog import NO_WATCHDOG, Watchdog
 
-_CLIENT = "bbd_doctor"
+CLIENT = "bbd_doctor"
 _ROUNDS, _ROUND_S = 20, 0.03
 _SLOWEST_S = 0.04
 _TIMEOUT_S = 3.0
-_BLACK = 8  # Of 255.
 _OPTIONAL = {
     "ALMemory.getTimestamp": "a brief touch may be missed, and a fall is noticed late",
     "ALSonar.subscribe": "only its bumpers find obstacles",
@@ -32,7 +28,7 @@ def check_body(link: Link, profile: Profile, walks: bool) -> Iterator[Finding]:
     link.set_timeout(_TIMEOUT_S + _ROUNDS * profile.limits.sensor_timeout_s / 2)
     trips_s = []
     link.call("ALMemory.insertData", memory_keys.CHECKUP, [0, ["a list, as an order is"], 0.5])
-    with closing(SensorReader(link, _CLIENT)) as reader:
+    with closing(SensorReader(link, CLIENT)) as reader:
         watchdog = Watchdog(link, reader.all()[1].watchdog, lifetime_s=0)
         for _ in range(_ROUNDS):  # Long enough for the sonars to start.
             began_s, (_, surroundings) = time.monotonic(), reader.all()
@@ -67,20 +63,3 @@ def check_body(link: Link, profile: Profile, walks: bool) -> Iterator[Finding]:
         yield failed("the NAO's odometry is not finite: restart it")
     if walks and (obstacle := safety_checks.obstacle(surroundings, profile.sonar_reach_m)):
         yield failed(f"the way ahead is blocked ({obstacle}): move the robot clear")
-
-
-def check_camera(link: Link) -> Iterator[Finding]:
-    link.set_timeout(2 * _TIMEOUT_S)
-    deadline_s = time.monotonic() + _TIMEOUT_S
-    images: list[np.ndarray] = []  # A stalled camera gives only one.
-    with closing(Camera(link, _CLIENT, rate_hz=15)) as camera:
-        while len(images) < 2 and time.monotonic() < deadline_s:
-            if (image := camera.take()) is not None:
-                images.append(image)
-            time.sleep(_ROUND_S)
-    if len(images) < 2:
-        yield failed("its camera gives no new images: restart it")
-    elif images[-1].max() < _BLACK:
-        yield failed("its camera's image is black: uncover it, or light the room")
-    else:
-        yield passed("its camera works")

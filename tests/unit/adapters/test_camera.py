@@ -7,7 +7,7 @@ import pytest
 from bbd_controller.adapters.camera import BLACK, GREY, SATURATED, PictureMonitor, picture_flaw
 from bbd_controller.core.signals import IMAGE_TOPIC, STILL
 from bbd_controller.runtime.configure import configure
-from tests.support.pictures import COVERED, GLARE, MONO, ROOM, noisy, through_jpeg
+from tests.support.camera_faults import COVERED, GLARE, MONO, ROOM, noisy, through_jpeg
 
 
 def with_patch(picture, colour, side_px=12):
@@ -36,6 +36,7 @@ UNUSABLE = {
     "glare": (GLARE, SATURATED),
     "video's white": (noisy(235, 0), SATURATED),
     "clipped noise": (through_jpeg(noisy(254, 3)), SATURATED),
+    "noise added to glare": (noisy(255, 5), SATURATED),
     "glare with darker corners": (noisy(310 * VIGNETTE[..., None], 2), SATURATED),
     "one channel": (MONO[..., 0], GREY),
     "three equal channels": (MONO, GREY),
