@@ -25,7 +25,7 @@ class CameraCheck:
     """If the experiment has no camera adapter, only the camera's own picture is saved."""
 
     def __init__(self, setup: Setup, is_real: bool, is_rendered: bool, seed: int) -> None:
-        self._setup, self._is_rendered = setup, is_rendered
+        self._setup, self.is_rendered = setup, is_rendered
         self._context = RunContext(None, seed, is_real)
         self._adapter = self._new_adapter()
         self.needs_colour = bool(getattr(self._adapter, "needs_colour", False))
@@ -42,7 +42,7 @@ class CameraCheck:
         return self._image is not None
 
     def _flaw(self, image: np.ndarray) -> PictureFlaw | None:
-        return picture_flaw(image, self.needs_colour, self._is_rendered)
+        return picture_flaw(image, self.needs_colour, self.is_rendered)
 
     def watch(
         self, take: Callable[[], np.ndarray | None], has_ended: Callable[[], bool] = bool

@@ -84,6 +84,7 @@ def examine(
             inspection = Inspection(client, profile, wanted, pictures.needs_colour)
             yield from inspection.findings(robot)
         if inspection.images:
+            pictures.is_rendered = inspection.on_sim_time  # As a run would discover.
             yield pictures.judge(inspection.camera_topic, inspection.images)
         if inspection.gate:  # The onboard nodes have the devices open, maybe on another computer.
             return

@@ -56,7 +56,7 @@ class Inspection:
     ) -> None:
         self._node, self._sensors = client.node, sensors
         self._profile = profile = discover(client, profile).profile
-        self._on_sim_time = not profile.has_driver and stamps_by_clock(client, profile)
+        self.on_sim_time = not profile.has_driver and stamps_by_clock(client, profile)
         self._received: dict[str, list[tuple[float, Any]]] = {topic: [] for topic in _REQUIREMENTS}
         self.camera_topic = profile.full_name(IMAGE_TOPIC)
         self.images: list[Any] = []  # The camera's latest, once `findings` has checked its topic.
@@ -92,9 +92,9 @@ class Inspection:
         if base_is_up:
             yield self._check_subscriber()
         yield from self._check_other_publishers()
-        if self._on_sim_time and profile.base.use_sim_time:
+        if self.on_sim_time and profile.base.use_sim_time:
             yield passed(f"the base is simulated, and stamps by {topics.CLOCK}")
-        elif self._on_sim_time:
+        elif self.on_sim_time:
             yield failed(f"the base stamps by {topics.CLOCK}: give each command --use-sim-time")
         elif profile.base.use_sim_time:
             yield failed(f"no {topics.CLOCK} matches the odometry: bridge it, or drop use_sim_time")
@@ -219,7 +219,7 @@ class Inspection:
         times_s = [self._began_s, *(time_s for time_s, _ in received), self._ended_s]
         stamps_s = [conversions.stamp_ns(message) / signals.NS_PER_S for _, message in received]
         rate_hz = len(received) / (self._ended_s - self._began_s)
-        if self._on_sim_time and stamps_s[-1] > stamps_s[0]:
+        if self.on_sim_time and stamps_s[-1] > stamps_s[0]:
             times_s, rate_hz = stamps_s, (len(received) - 1) / (stamps_s[-1] - stamps_s[0])
         gap_s = max(later - earlier for earlier, later in pairwise(times_s))
         timeout_s = self._profile.limits.sensor_timeout_s

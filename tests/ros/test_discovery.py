@@ -40,6 +40,7 @@ from tests.support.robot import Robot, spinning
 with spinning(Robot) as robot:
     robot.wait_to_move()
     print("moved", flush=True)
+    input()  # Its patience is for a stop that was sent, not for `bbd stop` to start and find it.
     robot.wait_to_stop()
     print("stopped", flush=True)
     input()
@@ -55,6 +56,7 @@ def test_robot_is_found_and_driven_from_a_plain_clients_shell(monkeypatch):
         with base, Background(*BBD, *ON_ROBOT):
             base.wait_for("moved")
             assert bbd("stop", "--robot", "turtlebot4").returncode == 0
+            base.press_enter()
             base.wait_for("stopped")
 
 
