@@ -87,6 +87,8 @@ def trial(scene: Scene, seed: int, settings: Sequence[str] = (), by_ear: bool = 
         now_ns = ticks * config.period_ns
         for range_m in ranges_m:
             runner.receive(RANGE_TOPIC, range_m, now_ns)
+        for topic in readings.keys() & runner.optional_topics:
+            runner.receive(topic, readings[topic], now_ns)
         if SCAN_TOPIC in readings:
             gate.take_scan(readings[SCAN_TOPIC], now_ns)
         request = runner.tick(now_ns, now_ns, armed=True)

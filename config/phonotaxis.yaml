@@ -1,10 +1,11 @@
-# Phonotaxis for a TurtleBot3-sized robot, evolved under randomised disturbances.
+# Phonotaxis for a TurtleBot3-sized robot, evolved to cope with slow, weak and noisy ones too.
 # Your own config needs only the keys that it changes. docs/configuration.md describes each one.
 #
 # Remake the brain: bbd evolve phonotaxis --seed 0
 brain: brains/phonotaxis.npz
 rate_hz: 50
-duration_s: 60
+duration_s: 240              # Enough at a third of the speed. A run ends when the brain halts.
+detour: true
 
 # Changes to the brain that leave its file alone.
 tuning:
@@ -56,15 +57,25 @@ limits:
   sensor_timeout_s: 0.5
 
 network:
-  oscillators: 4
+  oscillators: 5
   frequency_radps: [-10, 10]
   coupling_radps: [-5, 10]
-  wavenumber_radpm: [0, 20]
+  wavenumber_radpm: [0, 3.5]  # A shorter wave turns 10 cm of noise into radians of phase.
   halting_units: 1
+
+training:
+  duration_s: 80
+  false_halt_cost: 4
+  hard_share: 0.2
+  speed_limit_mps: [0.07, 0.15]
+  wheel_gain: [0.45, 0.8]
+  range_noise_m: [0.05, 0.12]
+  sensor_rate_hz: [3, 8]
+  beacon_height_m: [0.2, 0.5]
 
 evolution:
   optimiser: cmaes
-  generations: 400
+  generations: 600
   population: 128
   trials: 32
   validation_trials: 1024

@@ -4,7 +4,6 @@
 # Remake the brain: bbd evolve phonotaxis --robot sim:nao --seed 0
 brain: brains/phonotaxis_nao.npz
 rate_hz: 20
-duration_s: 240
 
 disturbances:
   sensor_delay_s: [0.1, 0.5]
@@ -14,5 +13,15 @@ disturbances:
   wheel_gain: [0.9, 1.1]
 
 network:
+  oscillators: 4
   frequency_radps: [-4, 4]
   coupling_radps: [-2, 4]
+  wavenumber_radpm: [0, 20]
+
+training:                    # Evolution has the same trials as a run.
+  duration_s: 0
+  false_halt_cost: 0
+  hard_share: 0
+
+evolution:
+  generations: 400

@@ -6,6 +6,7 @@
 brain: brains/phonotaxis_thesis.npz
 rate_hz: 20                   # Ours.
 duration_s: 400
+detour: false
 
 task:
   start_distance_m: [4, 6]    # Ours: with the motor gain, it fits the published arrival at 70 s.
@@ -35,6 +36,11 @@ network:
   coupling_radps: [0, 5]
   wavenumber_radpm: [0, 15]
   halting_units: 0
+
+training:                     # Evolution has the same trials as a run.
+  duration_s: 0
+  false_halt_cost: 0
+  hard_share: 0
 
 evolution:
   optimiser: ga

@@ -9,7 +9,7 @@ import numpy as np
 
 from bbd_controller.core.brain import HALTED, Channel, Signals, count_numbers, split_channels
 from bbd_controller.core.signals import Twist
-from bbd_controller.kernels.compiler import Block, Equation, equation
+from bbd_controller.kernels.compiler import Block, Equation, do_nothing, equation
 from bbd_controller.kernels.lanes import Lanes
 from bbd_controller.kernels.population import Layout, Population, Values, scalars
 from bbd_controller.messages.sensors import NUMBERS, MessageType
@@ -72,9 +72,14 @@ class CompiledOutput:
     """An output adapter whose `convert` equation sets `world.command` from `world.motor`.
 
     `world.motor.outputs` holds the channels in order, without `halted`.
+
+    An adapter with a `react` method gives fusions the same as `reflex`. That equation runs before
+    the brain, which is held where it sets `world.motor.in_control`.
     """
 
     convert: ClassVar[Any]
+    reflex: ClassVar[Any] = do_nothing
+    live_layout: ClassVar[Layout] = {}  # More fields for one live robot.
     channels: tuple[Channel, ...]
     effector_names: tuple[str, ...] = ()  # Fields of the command, beside the velocity.
 
@@ -99,10 +104,15 @@ class CompiledOutput:
         return Twist(linear_mps, angular_radps), halted
 
     @cached_property
-    def _live(self) -> tuple[dict[str, np.ndarray], Callable[[], None], list[np.ndarray]]:
-        names = " ".join((*Twist._fields, *self.effector_names))
-        state = Population({"motor": self.layout, "command": scalars(names)})
+    def _state(self) -> Population:
+        command = scalars(" ".join((*Twist._fields, *self.effector_names)))
+        state = Population({"motor": self.layout, "command": command, **self.live_layout})
         state.fill({"motor": self.values})
+        return state
+
+    @cached_property
+    def _live(self) -> tuple[dict[str, np.ndarray], Callable[[], None], list[np.ndarray]]:
+        state = self._state
         slots = split_channels(state.view("motor.outputs"), self.motor_channels)
-        command = [state.view(f"command.{name}") for name in names.split()]
+        command = [state.view(f"command.{name}") for name in (*Twist._fields, *self.effector_names)]
         return slots, state.bind(type(self).convert), command

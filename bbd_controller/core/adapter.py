@@ -44,6 +44,8 @@ class OutputAdapter(Protocol):
     - `events`: a growing list of JSON objects, for the run's log.
     - `topics` and `receive(topic, reading)`: sensors that it reads if the robot has them.
     - `holds_position`: outputs that the brain leaves out are absent, not zero.
+    - `react()`: a reflex, asked before each step. While it returns a velocity and not None, that is
+      requested and the brain is held.
     """
 
     @property

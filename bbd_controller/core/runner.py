@@ -9,7 +9,7 @@ import numpy as np
 
 from bbd_controller.core.adapter import Adapters, Merging, OptionalSensor
 from bbd_controller.core.brain import Adaptable, Brain, Signals, Tunable, match_channels
-from bbd_controller.core.signals import STILL, Request
+from bbd_controller.core.signals import STILL, Request, Twist
 
 # Steps the brain and records the step. Its arguments are the tick's number and time, whether the
 # brain was held before it, the inputs' ages, and the inputs.
@@ -46,6 +46,7 @@ class TickRunner:
         }
         self._inputs = {adapter.topic: adapter for adapter in inputs}
         self._output, self._output_topics = output, tuple(getattr(output, "topics", ()))
+        self._react: Callable[[], Twist | None] = getattr(output, "react", lambda: None)
         self._not_received = {a.topic: a for a in inputs if isinstance(a, OptionalSensor)}
         self._merging = {a.topic: a for a in inputs if isinstance(a, Merging)}
         self.topics = [t for t in self._inputs if t not in self._not_received]  # Required.
@@ -105,12 +106,13 @@ class TickRunner:
     def tick(self, now_ns: int, token_ns: int, armed: bool) -> Request:
         """Step the brain if the robot can move, and return its request to the gate.
 
-        While the robot is held, so is the brain, which would otherwise learn that its commands
-        have no effect.
+        While the robot is held or a reflex drives it, the brain is held, which would otherwise
+        learn that its commands have no effect.
         """
         ages_ns, invalid = self._ages_ns(now_ns), self._take_invalid()
-        twist = STILL
-        if armed and not (invalid or self._flaws) and len(self._readings) == len(self._inputs):
+        is_informed = not (invalid or self._flaws) and len(self._readings) == len(self._inputs)
+        twist = self._react() if armed and is_informed else STILL
+        if twist is None:
             self.outputs = outputs = self._step(now_ns, ages_ns)
             driven = {each.name: outputs[each.name].reshape(each.shape) for each in self._driven}
             twist, self.halted = self._output.adapt(self._at_rest | driven)

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import types
+from numba.core import cgutils, types
 from numba.extending import intrinsic, models, register_jitable, register_model
 
 from bbd_controller.kernels.cache import load_or_compile
@@ -70,6 +70,23 @@ def member(context: Any, block: Any, name: Any) -> Any:
         return get(context, builder, block, args[0], name.literal_value)
 
     return block.typeof(name.literal_value)(block, name), emit
+
+
+@intrinsic
+def copy_where(context: Any, mask: Any, target: Any, source: Any) -> Any:
+    """Copy every field of some agents between two blocks of one layout, which has no `int`."""
+    if target != source:
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        lanes = context.get_value_type(LanesType(mask.width)).as_pointer()
+        rows = context.get_constant(types.intp, target.size // (4 * mask.width))
+        with cgutils.for_range(builder, rows) as loop:
+            into, out_of = (builder.gep(builder.bitcast(a, lanes), [loop.index]) for a in args[1:])
+            new, old = builder.load(out_of, align=4), builder.load(into, align=4)
+            builder.store(builder.select(args[0], new, old), into, align=4)
+
+    return types.void(mask, target, source), emit
 
 
 @cache

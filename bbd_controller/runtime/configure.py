@@ -39,6 +39,7 @@ from bbd_controller.runtime.registry import (
 )
 from bbd_controller.runtime.robot_settings import LIMIT_KEYS, ROBOT_KEYS, robot_layer, shipped_layer
 from bbd_controller.runtime.setup import Setup
+from bbd_controller.runtime.vector_task import rewards_halting
 
 _EQUIPMENT_KEYS = [key for key, _ in leaves(Equipment)]
 _GATE_KEYS = (
@@ -182,6 +183,8 @@ def _with_brain(
     shipped = without(layers.shipped, foreign)
     if brain and "evolution.generations" in shipped and not parse(name) and not is_file:
         shipped |= EPISODE_EVOLUTION if own_spec(brain) else _family_evolution(brain, shipped)
+    if brain == "kuramoto" and not rewards_halting(require_experiment(name).task):
+        shipped = {"network.halting_units": 0} | shipped
     mounts = without(layers.mounts, foreign)
     return model, layers._replace(shipped=shipped, config=own, mounts=mounts)
 

@@ -25,9 +25,10 @@ from bbd_controller.learning.evolution_log import FILE_NAME, EvolutionLog
 from bbd_controller.runtime.config_types import GENERAL_GENOME
 from bbd_controller.runtime.evaluate import Scorer
 from bbd_controller.runtime.setup import Setup
-from bbd_controller.runtime.vector_task import CompiledTask, never
+from bbd_controller.runtime.vector_task import rewards_halting
 
 _MOST_GENES = 10_000  # CMA-ES keeps several matrices of this size squared: 0.8 GB each.
+_HALTING = "halts", "halting_units"  # The `network` settings that ask for the output `halted`.
 
 
 def genome_of(setup: Setup) -> Genome:
@@ -41,8 +42,11 @@ def genome_of(setup: Setup) -> Genome:
         return parameters.genome(setup.brain_file)
     adapters, task = experiment.adapters(config, RunContext(evolving=True)), experiment.task
     inputs, outputs = tuple(each.channel for each in adapters.inputs), adapters.output.channels
-    if not issubclass(task, CompiledTask) or task.vector_type.is_over is never:
-        outputs = tuple(each for each in outputs if each != HALTED)  # Halting would gain nothing.
+    halting = [key for key in _HALTING if getattr(getattr(config, "network", None), key, 0)]
+    if halting and HALTED not in outputs:
+        raise UserError(f"network.{halting[0]} needs the output `halted`, which {name} lacks")
+    if not (halting or rewards_halting(task)):
+        outputs = tuple(each for each in outputs if each != HALTED)
     if config.brain in EVOLVABLE:
         family = cast(type[BatchFamily], family_type(config.brain))
         return family.genome(config.network, inputs, outputs, config.dt_s)

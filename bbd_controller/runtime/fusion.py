@@ -13,7 +13,16 @@ from bbd_controller.core.brain import HALTED, Channel, count_numbers
 from bbd_controller.core.brain_file import Header
 from bbd_controller.core.errors import UserError
 from bbd_controller.experiments.base import RunContext, Score
-from bbd_controller.kernels.compiler import Block, Equation, chain, do_nothing, equation, member
+from bbd_controller.kernels.compiler import (
+    Block,
+    Equation,
+    chain,
+    copy_where,
+    do_nothing,
+    equation,
+    member,
+)
+from bbd_controller.kernels.lanes import any_lane
 from bbd_controller.kernels.pairing import batches, fill_by_brain
 from bbd_controller.kernels.population import Layout, Population, Values, is_on, switch
 from bbd_controller.kernels.rollout import fuse, roll_out
@@ -47,6 +56,16 @@ def _on_brain(step: Equation) -> Equation:
         step(world.brain)
 
     return equation(on_brain)
+
+
+@cache
+def _copy_if_held(target: str, source: str) -> Equation:
+    def copy_if_held(world: Block) -> None:
+        held = world.motor.in_control > 0
+        if any_lane(held):
+            copy_where(held, member(world, target), member(world, source))
+
+    return equation(copy_if_held)
 
 
 @equation
@@ -83,7 +102,7 @@ class Fusion:
         mode: Mode,
     ) -> None:
         self.config, self.mode, self._header = setup.config, mode, header
-        self.task_type = cast(type[CompiledTask], setup.experiment.task).vector_type
+        self.task_type = cast(type[CompiledTask], setup.experiment.task).trials_type(mode)
         self.family = cast(type[BatchFamily], family_type(header.family))
         self._inputs, self._output = inputs, output
 
@@ -144,15 +163,20 @@ class Fusion:
         fastest = output.fastest(kernel.largest_output)
         can_bind = limits.can_bind(config.limits, fastest, config.dt_s)
         adapters = {f"input_{number}": each for number, each in enumerate(self._inputs)}
+        held: Layout = {}
+        if type(output).reflex is not do_nothing:
+            adapters |= {f"new_{name}": each for name, each in adapters.items()}
+            held = {"held_brain": kernel.layout}
         layout: Layout = {
             "ticks": int,
-            "limited": switch(can_bind or kind.conditions(config).arena.walls),
+            "limited": switch(can_bind or kind.conditions(config).has_echoes),
             "brain": kernel.layout,
             **{name: adapter.layout for name, adapter in adapters.items()},
             "motor": output.layout,
             "limiter": limits.LAYOUT,
             **world_layout,
             **shaping.layout,
+            **held,
         }
         state = Population(layout, len(seeds), kernel.narrow)
         fill_by_brain(state, {"brain": kernel.constants, **shaping.constants}, trials)
@@ -184,9 +208,15 @@ class Fusion:
             for channel in header.outputs
             if channel != HALTED
         )
+        think = [*feeds, _on_brain(kernel.step)]
+        if (reflex := type(self._output).reflex) is not do_nothing:
+            # Lanes step together, so a held brain's step is undone, and its adapters start anew.
+            names = (f"input_{number}" for number in range(len(self._inputs)))
+            rebase = (_copy_if_held(name, f"new_{name}") for name in names)
+            keep, undo = _copy_if_held("held_brain", "brain"), _copy_if_held("brain", "held_brain")
+            think = [reflex, keep, *think, undo, *rebase]
         tick = chain(
-            *(body.measure, body.find_obstacles, kind.sense, *feeds),
-            _on_brain(kernel.step),
+            *(body.measure, body.find_obstacles, kind.sense, *think),
             *(*routes, type(self._output).convert, _pass_halted if kernel.can_halt else do_nothing),
             *(_limit, body.move, _count_tick, kind.step, shaping),
         )

@@ -110,9 +110,14 @@ class CompiledTask(Task):
     """A VectorTask with one trial, tick by tick. A subclass adds its scene and its outcome."""
 
     vector_type: ClassVar[type[VectorTask]]
+    training_type: ClassVar[type[VectorTask] | None] = None  # If evolution has other trials.
+
+    @classmethod
+    def trials_type(cls, mode: Mode) -> type[VectorTask]:
+        return cls.training_type if cls.training_type and mode == "evolve" else cls.vector_type
 
     def __init__(self, config: Any, seed: int, mode: Mode = "run", variant: int = 0) -> None:
-        kind = self.vector_type
+        kind = self.trials_type(mode)
         layout = {**kind.layout(config), "over": int}
         body = with_physics(kind.body_type, config)(config, kind.conditions(config), seed, layout)
         super().__init__(config, body)
@@ -144,3 +149,8 @@ class CompiledTask(Task):
     def score(self) -> Score:
         score: Score = self.trial.score()
         return score.map(np.ndarray.item)
+
+
+def rewards_halting(task: type[Task]) -> bool:
+    """Whether a halt is known to be of use, so that evolved networks can halt by default."""
+    return issubclass(task, CompiledTask) and task.vector_type.is_over is not never

@@ -11,9 +11,11 @@ from bbd_controller.core.signals import Scan
 from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.lanes import fma, where
 from bbd_controller.kernels.numerics import larger, sin_cos, smaller, wrap
-from bbd_controller.kernels.population import Values, scalars
+from bbd_controller.kernels.population import Values, is_on, scalars
+from bbd_controller.sim import segments
 from bbd_controller.sim.settings import Arena
 
+LIDAR_HEIGHT_M = 0.17  # Of a simulated beam, as on a TurtleBot3.
 LAYOUT = scalars("wall_x_m wall_y_m free_x_m free_y_m touching touched")
 
 
@@ -66,14 +68,19 @@ def keep_inside(room: Block, body: Block) -> None:
 
 
 @equation
-def cast_rays(room: Block, body: Block, scan: Block) -> None:
+def cast_rays(world: Block) -> None:
+    room, body, scan = world.room, world.body, world.scan
     sin, cos = sin_cos(body.heading_turn)
     x_m = fma(scan.forward_m, cos, body.x_m) - scan.left_m * sin
     y_m = fma(scan.forward_m, sin, body.y_m) + scan.left_m * cos
     for ray in range(scan.rays):
         sin, cos = sin_cos(wrap(fma(scan.step_turn, ray, scan.first_turn + body.heading_turn)))
-        to_x_m = (room.wall_x_m - where(cos > 0, x_m, -x_m)) / abs(cos)
-        to_y_m = (room.wall_y_m - where(sin > 0, y_m, -y_m)) / abs(sin)
-        range_m = smaller(to_x_m, to_y_m)
+        range_m = scan.max_m + math.inf
+        if is_on(world.walled):
+            to_x_m = (room.wall_x_m - where(cos > 0, x_m, -x_m)) / abs(cos)
+            to_y_m = (room.wall_y_m - where(sin > 0, y_m, -y_m)) / abs(sin)
+            range_m = smaller(to_x_m, to_y_m)
+        if is_on(world.segments.seen):
+            range_m = segments.shorten_ray(world.segments, x_m, y_m, sin, cos, range_m)
         range_m = where(range_m > scan.max_m, math.inf, range_m)
         scan.ranges_m[ray] = where(range_m < scan.min_m, -math.inf, range_m)

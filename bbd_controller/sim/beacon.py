@@ -18,6 +18,7 @@ def layout(disturbances: Disturbances, dt_s: float) -> Layout:
     return {
         "history_m": Capacity([depth]),
         "noisy": switch(disturbances.range_noise_m[1] > 0),
+        "height_m": switch(disturbances.beacon_height_m[1] > 0),
         "slower_than_ticks": switch(disturbances.sensor_rate_hz[0] * dt_s < 1),
         **scalars("x_m y_m distance_m held_m delay_ticks readings_per_tick due noise_m generator"),
     }
@@ -31,6 +32,7 @@ def constants(disturbances: Disturbances, seeds: ArrayLike, dt_s: float) -> Valu
         "readings_per_tick": np.minimum(rate_hz * dt_s, 1),
         "due": 1,
         "noise_m": uniform(seeds, "noise level", disturbances.range_noise_m)[0],
+        "height_m": uniform(seeds, "beacon height", disturbances.beacon_height_m)[0],
         "generator": generator_state(seeds, "range noise"),
     }
 
@@ -53,6 +55,8 @@ def begin_history(beacon: Block) -> None:
 def read_range(beacon: Block, tick: int) -> Lanes:
     """Return the latest reading, which holds until the next one is due."""
     range_m = _delayed(beacon, tick)
+    if is_on(beacon.height_m):
+        range_m = sqrt(fma(range_m, range_m, beacon.height_m[0] * beacon.height_m[0]))
     if is_on(beacon.noisy):
         noise, beacon.generator = normal(beacon.generator)
         range_m = fma(noise, beacon.noise_m, range_m)

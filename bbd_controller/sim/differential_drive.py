@@ -11,7 +11,7 @@ from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, SCAN_TOPIC
 from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.population import Layout, Values, is_on, switch
 from bbd_controller.safety import obstacles
-from bbd_controller.sim import arena, drive
+from bbd_controller.sim import arena, drive, segments
 from bbd_controller.sim.body import CompiledBody
 from bbd_controller.sim.settings import Conditions
 
@@ -21,7 +21,7 @@ _POSE = "x_m", "y_m", "heading_turn", "left_mps", "right_mps"
 @equation
 def _scan(world: Block) -> None:
     if is_on(world.scan.ranges_m) and world.tick % world.ticks_per_scan == 0:
-        arena.cast_rays(world.room, world.body, world.scan)
+        arena.cast_rays(world)
 
 
 @equation
@@ -33,6 +33,8 @@ def _find_obstacles(world: Block) -> None:
 @equation
 def _move(world: Block) -> None:
     drive.drive(world.body, world.command.linear_mps, world.command.angular_radps)
+    if is_on(world.segments.x_m):
+        segments.keep_off(world.segments, world.body)
     if is_on(world.walled):
         arena.keep_inside(world.room, world.body)
 
@@ -47,15 +49,16 @@ class DifferentialDrive(CompiledBody):
     @classmethod
     def layout(cls, config: TickConfig, conditions: Conditions) -> Layout:
         delay_ticks = round(config.walks * nao.WALK_DELAY_S / config.dt_s)
-        walls = conditions.arena.walls
+        scans = conditions.has_echoes and config.lidar.fitted
         return {
             **super().layout(config, conditions),
-            "body": drive.layout(conditions.wheels, delay_ticks),
-            "walled": switch(walls),
+            "body": drive.layout(conditions.wheels, delay_ticks, conditions.is_weakened),
+            "walled": switch(conditions.arena.walls),
             "room": arena.LAYOUT,
+            "segments": segments.layout(conditions.seen_segments, conditions.low_segments),
             "ticks_per_scan": int,
             # On an open floor there is nothing to scan, and the compiler drops that work.
-            "scan": obstacles.layout(config.lidar.rays * (walls and config.lidar.fitted)),
+            "scan": obstacles.layout(config.lidar.rays * scans),
         }
 
     @classmethod
@@ -63,6 +66,7 @@ class DifferentialDrive(CompiledBody):
         return {
             "body": drive.constants(config.body, conditions.wheels, seeds, config.dt_s),
             "room": arena.constants(conditions.arena, config.body),
+            "segments": {"radius_m": config.body.radius_m},
             "ticks_per_scan": config.ticks_per_scan,
             "scan": obstacles.geometry(arena.empty_scan(config.lidar), config),
         }
@@ -74,9 +78,10 @@ class DifferentialDrive(CompiledBody):
         view, self._empty_scan = self.state.view, arena.empty_scan(config.lidar)
         self._pose = [view(f"body.{name}") for name in _POSE]
         self._touching, self._touched = view("room.touching"), view("room.touched")
-        has_walls = "scan.ranges_m" in self.state
-        self._ranges_m = view("scan.ranges_m") if has_walls else self._empty_scan.ranges_m
-        self._scan = self.state.bind(_scan) if has_walls else lambda: None
+        self._touching_segment = view("segments.touching")
+        scans = "scan.ranges_m" in self.state
+        self._ranges_m = view("scan.ranges_m") if scans else self._empty_scan.ranges_m
+        self._scan = self.state.bind(_scan) if scans else lambda: None
         self._ticks_per_scan = config.ticks_per_scan if config.lidar.fitted else 0
         self._posture = nao.STANDING if config.has_joints else {}
         self.locate()
@@ -88,6 +93,11 @@ class DifferentialDrive(CompiledBody):
     @property
     def touched_wall(self) -> bool:
         return bool(self._touched.item())
+
+    @property
+    def is_bumped(self) -> bool:
+        """Whether the body is touching a wall or a fixed object."""
+        return bool(self._touching.item() or self._touching_segment.item())
 
     def turn_to(self, heading_rad: float) -> None:
         self._pose[2][0] = math.remainder(heading_rad / math.tau, 1)

@@ -7,28 +7,34 @@ from bbd_controller.core.robot import BodySettings
 from bbd_controller.core.seeds import uniform
 from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.lanes import Lanes, fma, where
-from bbd_controller.kernels.numerics import sin_cos, wrap
+from bbd_controller.kernels.numerics import larger, sin_cos, wrap
 from bbd_controller.kernels.population import Layout, Values, is_on, scalars, switch
 from bbd_controller.sim.settings import WheelFaults
 
 _STICTION_MPS = 1e-3  # A wheel comes to rest, which a first-order lag alone never would.
 
 
-def layout(disturbances: WheelFaults, delay_ticks: int = 0) -> Layout:
+def layout(disturbances: WheelFaults, delay_ticks: int = 0, is_weakened: bool = False) -> Layout:
     """A walking body acts on a command `delay_ticks` late."""
+    is_imperfect = disturbances.wheel_lag_s[1] > 0 or disturbances.wheel_gain != (1, 1)
     return {
         "pending": (delay_ticks, 2),
         "oldest": int,
-        "imperfect": switch(disturbances.wheel_lag_s[1] > 0 or disturbances.wheel_gain != (1, 1)),
+        "max_mps": switch(is_weakened),
+        "imperfect": switch(is_imperfect or is_weakened),
         **scalars("x_m y_m heading_turn left_mps right_mps"),
         **scalars("left_gain right_gain follow half_track_m half_dt_s turn_per_mps"),
     }
 
 
+def wheel_gains(disturbances: WheelFaults, seeds: ArrayLike) -> np.ndarray:
+    return uniform(seeds, "wheel gain", disturbances.wheel_gain, count=2)
+
+
 def constants(
     body: BodySettings, disturbances: WheelFaults, seeds: ArrayLike, dt_s: float
 ) -> Values:
-    left_gain, right_gain = uniform(seeds, "wheel gain", disturbances.wheel_gain, count=2)
+    left_gain, right_gain = wheel_gains(disturbances, seeds)
     (lag_s,) = uniform(seeds, "wheel lag", disturbances.wheel_lag_s)
     return {
         "left_gain": left_gain,
@@ -45,6 +51,9 @@ def drive(body: Block, linear_mps: Lanes, angular_radps: Lanes) -> None:
     """Follow a command for one tick: turn, then go straight."""
     if is_on(body.pending):
         linear_mps, angular_radps = _delay_command(body, linear_mps, angular_radps)
+    if is_on(body.max_mps):  # Like the gate's limit, it keeps the path's curvature.
+        scale = body.max_mps[0] / larger(abs(linear_mps), body.max_mps[0])
+        linear_mps, angular_radps = linear_mps * scale, angular_radps * scale
     left_mps = fma(-angular_radps, body.half_track_m, linear_mps)
     right_mps = fma(angular_radps, body.half_track_m, linear_mps)
     if is_on(body.imperfect):

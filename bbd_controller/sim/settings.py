@@ -29,6 +29,14 @@ class Conditions(NamedTuple):
     arena: Arena = OPEN_FLOOR
     wheels: WheelFaults = PERFECT_WHEELS
     servo_lag_s: tuple[float, float] = (SERVO_LAG_S, SERVO_LAG_S)  # Each trial draws one.
+    is_weakened: bool = False  # The task sets the wheels' gains, and a speed limit of the base.
+    seen_segments: int = 0  # Solid, and placed by the task: see sim/segments.py.
+    low_segments: int = 0  # The same, but below the lidar's beam.
+
+    @property
+    def has_echoes(self) -> bool:
+        """Whether there is anything for a lidar to find."""
+        return self.arena.walls or self.seen_segments > 0
 
 
 class Disturbances(WheelFaults):
@@ -37,3 +45,4 @@ class Disturbances(WheelFaults):
     sensor_delay_s: Span = setting("Age of a range reading when it arrives.", 0, 100)
     sensor_rate_hz: Span = setting("New range readings a second, at most one a tick.", 0.1, 1000)
     range_noise_m: Span = setting("Standard deviation of the noise on each reading.", 0, 1)
+    beacon_height_m: Span = setting("Of the beacon above the range's sensor.", 0, 10, (0.0, 0.0))

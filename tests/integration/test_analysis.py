@@ -58,7 +58,8 @@ def message(topic, type_name, time_ns, **fields):
 def test_report_describes_the_run_and_compares_it_with_another():
     run = ["run", "phonotaxis", "--no-ros", "--out"]
     first = invoke(*run, "open", "--seed", 1, "--duration", 6, "--report")
-    invoke(*run, "room", "--seed", 6, "--set", "arena.walls=true", "--duration", 18)
+    blocked = "--set", "arena.walls=true", "--set", "detour=false"
+    invoke(*run, "room", "--seed", 6, *blocked, "--duration", 18)
     page = Page(first["report"])
     assert first["summary"] in page.texts
     assert page.row("Replays bit for bit") == ["yes"]

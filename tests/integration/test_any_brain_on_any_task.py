@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from bbd_controller.brains import make_brain
+from bbd_controller.core.brain import HALTED
 from bbd_controller.core.brain_file import BrainFile, Header, load_brain, save_brain
 from bbd_controller.core.errors import UserError
 from bbd_controller.runtime.configure import configure
@@ -140,6 +141,21 @@ def test_sweep_over_lesions_of_several_units_gives_what_evaluate_does():
     expected = [evaluate("preference", "preference", f"tuning.lesion={n}") for n in (0, 2, "2,3")]
     assert swept["mean"] == pytest.approx([each["fitness"] for each in expected])
     assert len(set(swept["mean"])) == 3
+
+
+@pytest.mark.parametrize(
+    ("family", "asked"), [("ctrnn", "network.halts=true"), ("kuramoto", "network.halting_units=1")]
+)
+def test_halting_that_is_asked_for_is_applied_or_refused_on_any_task(family, asked):
+    def halts(task, *assignments):
+        setup = configure(task, None, assignments, brain=family, makes_brain=True)
+        return HALTED in genome_of(setup).template.header.outputs
+
+    assert halts("preference", asked)
+    assert not halts("preference")
+    assert not halts("catcher")
+    with pytest.raises(UserError, match=f"{asked.partition('=')[0]} needs the output `halted`"):
+        halts("catcher", asked)
 
 
 def test_ctrnn_that_halts_stays_halted_with_its_motors_at_rest():

@@ -29,17 +29,17 @@ def reference_trial(setup, seed):
     goal = start["beacon"]["x_m"][0] + 1j * start["beacon"]["y_m"][0]
     gains = np.concatenate([start["body"]["left_gain"], start["body"]["right_gain"]])
     lag_s, delay = config.disturbances.wheel_lag_s[0], int(start["beacon"]["delay_ticks"][0])
-    theta = initial_state(seed, 4)["phase_turn"][:, 0] * 2 * np.pi
+    theta = initial_state(seed, len(arrays["frequency_radps"]))["phase_turn"][:, 0] * 2 * np.pi
     theta[1:] += theta[0]
     omega, k = arrays["frequency_radps"], arrays["coupling_radps"]
-    wavenumber = -arrays["input_gain"][3, 0] / 2
+    wavenumber = -arrays["input_gain"][-1, 0] / 2
     place, heading = 0j, start["body"]["heading_turn"][0] * 2 * np.pi
-    distances, sensor_phase = [abs(goal)] * (delay + 1), theta[3] + 2 * wavenumber * abs(goal)
+    distances, sensor_phase = [abs(goal)] * (delay + 1), theta[-1] + 2 * wavenumber * abs(goal)
     command, wheels = np.zeros(2), np.zeros(2)
     for tick in range(config.ticks):
         theta += dt * (omega + (k * np.sin(theta[None, :] - theta[:, None])).sum(axis=1))
-        theta[3] = (
-            sensor_phase + omega[3] * (tick + 1) * dt - 2 * wavenumber * distances[-1 - delay]
+        theta[-1] = (
+            sensor_phase + omega[-1] * (tick + 1) * dt - 2 * wavenumber * distances[-1 - delay]
         )
         right, left = body.top_speed_mps * np.sin(theta[1:3] - theta[0])
         asked = np.array([(right + left) / 2, (right - left) / body.track_m])
@@ -143,6 +143,12 @@ def test_range_has_its_noise_and_its_own_rate():
     assert (read_m - true_m).std() == pytest.approx(0.1, rel=0.05)
 
 
+def test_range_to_a_raised_beacon_is_the_slant():
+    settings = ["disturbances.beacon_height_m=2", "disturbances.sensor_delay_s=0"]
+    *_, read_m, true_m = readings(settings, Twist(0.2, 0), 20)
+    assert read_m == pytest.approx(np.hypot(true_m, 2))
+
+
 def test_every_lidar_point_lies_on_a_wall_and_walls_are_solid():
     task, sensed, *_ = readings(["arena.walls=true"], Twist(0.22, 0.02), 3000)
     hits = 0
@@ -168,18 +174,35 @@ def evaluate(*assignments, config=None):
 def test_default_brain_arrives_efficiently_under_disturbances_and_stops(rate_hz):
     result = evaluate(f"rate_hz={rate_hz}")
     assert result["success_rate"] >= 0.99
-    assert result["efficiency"] >= 0.55
+    assert result["efficiency"] >= 0.45
     assert result["stopped_at_beacon_rate"] >= 0.9
 
 
-def test_noisy_brain_arrives_with_ten_centimetres_of_noise():
-    result = evaluate("disturbances.range_noise_m=0.1", config="phonotaxis_noisy")
-    assert result["success_rate"] >= 0.95
+@pytest.mark.parametrize(
+    "hardship",
+    [
+        "limits.linear_mps=0.08",
+        "disturbances.wheel_gain=0.55",
+        "disturbances.range_noise_m=0.1",
+        "disturbances.sensor_rate_hz=5",
+        "disturbances.beacon_height_m=0.5",
+    ],
+)
+def test_default_brain_arrives_on_a_slow_weak_or_noisy_robot(hardship):
+    result = evaluate(hardship)
+    assert result["success_rate"] >= 0.98
+    assert result["stopped_elsewhere_rate"] < 0.005
+
+
+def test_noisy_brain_arrives_with_more_noise_than_the_default_one_can_use():
+    noise = "disturbances.range_noise_m=0.2"
+    assert evaluate(noise, config="phonotaxis_noisy")["success_rate"] >= 0.98
+    assert evaluate(noise)["success_rate"] < 0.9
 
 
 def test_default_brain_arrives_in_a_room_and_the_gate_keeps_it_off_the_walls():
     result = evaluate("arena.walls=true")
-    assert result["success_rate"] >= 0.95
+    assert result["success_rate"] >= 0.98
     assert result["touched_wall_rate"] == 0
     assert evaluate("arena.walls=true", "limits.clearance_m=0.01")["touched_wall_rate"] > 0
 

@@ -186,7 +186,7 @@ def test_arrays_have_the_run_and_every_neuron_at_every_tick(recorded):
     assert series["odom"]["x_m"] == pytest.approx(table[:, 1], rel=1e-8)
     assert series["cmd_vel"]["angular_radps"] == pytest.approx(table[:, 6], rel=1e-8)
     brain = series["brain"]
-    assert brain["phase_rad"].shape == (600, 4)
+    assert brain["phase_rad"].shape == (600, 5)
     assert brain["time_s"] == pytest.approx(table[:, 0])
     assert brain["range_rate"][1:, 0] == pytest.approx(np.diff(table[:, 4]) * 50, abs=1e-4)
     assert brain["motors"] == pytest.approx(
@@ -247,7 +247,7 @@ def test_brain_runs_over_another_tools_bag_as_it_would_have_on_the_robot(recorde
     ("options", "message"),
     [
         ("--set rate_hz=20", "not rate_hz"),
-        ("--set tuning.lesion=9", "there are 4 oscillators"),
+        ("--set tuning.lesion=9", "there are 5 oscillators"),
         ("--start 13", "no tick after 13 s"),
         ("--seed 2", "add --experiment"),
         ("--brain other.npz", "those on offer are"),

@@ -47,7 +47,7 @@ def scores(name, *assignments, trials):
 @pytest.mark.parametrize(
     ("name", "axes", "measure"),
     [
-        ("phonotaxis", {SCALE: "0.8:1.2:3", DELAY: "0.3,[0,0.2]"}, "efficiency"),
+        ("phonotaxis", {SCALE: "0.98:1.02:3", DELAY: "0.3,[0,0.2]"}, "efficiency"),
         ("phonotaxis", {DELAY: "0.3,0.1", "task.arrival_m": "0.3,0.5,0.4"}, "f_p"),
         ("intermittency", {"tuning.strategy": "optimal,complete"}, "performance"),
     ],

@@ -82,7 +82,7 @@ def test_frames_of_a_bag_have_the_recorded_poses_and_what_the_user_did(handled):
             assert frame.tuning["lesion"] == (2 if time_s >= 3 else 0)
             assert len(bag.tuning_changes(time_s)) == (time_s >= 3)
             assert frame.gate.armed == (time_s < 4)
-            assert frame.probes["phase_rad"].shape == (4,)
+            assert frame.probes["phase_rad"].shape == (5,)
 
 
 def test_report_measures_the_distance_to_where_the_beacon_was_moved(handled):

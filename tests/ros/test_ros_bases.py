@@ -1,5 +1,6 @@
 """Bases that stop by themselves, which `bbd run` drives alone, and a user's own profile."""
 
+import cmath
 import json
 import math
 import re
@@ -7,6 +8,7 @@ import time
 from contextlib import contextmanager
 from functools import partial
 
+import numpy as np
 import pytest
 
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
@@ -80,6 +82,31 @@ def test_turtlebot4_on_plain_twist_reads_its_turned_lidar_and_stops_with_its_odo
         base.silent.add("odom")
         base.wait_for_reason("/odom is silent")
         base.wait_to_stop()
+
+
+def test_robot_goes_round_a_post_that_its_lidar_sees_and_halts_at_the_beacon_behind_it():
+    nearest_m = [math.inf]
+
+    def scan():
+        """The post, of radius 0.15 m, appears ahead once the robot is on its way."""
+        place, beacon = complex(base.x_m, base.y_m), complex(*base.beacon_m)
+        if not posts and abs(beacon - place) < 1.3 and base.twist[0] > 0.1:
+            posts.append(place + cmath.rect(0.5, base.heading_rad))
+        if not posts:
+            return [3.0] * 360
+        nearest_m[0] = min(nearest_m[0], abs(posts[0] - place) - 0.15)
+        seen = (posts[0] - place) * np.exp(-1j * (base.heading_rad + np.radians(np.arange(360))))
+        is_hit = (seen.real > 0) & (abs(seen.imag) < 0.15)
+        return np.where(is_hit, seen.real - np.sqrt(abs(0.15**2 - seen.imag**2)), 3.0).tolist()
+
+    posts, build = [], partial(Robot, beacon_m=(1.6, 0.0))
+    with driven("diff_drive", build, "--start", "--set", "lidar.yaw_rad=0") as (base, run):
+        base.ranges_m = scan
+        assert run.exit_status() == 0
+        assert base.distance_m < 0.3
+    assert 0.15 < nearest_m[0] < 0.45
+    assert outcome()["halted"]
+    assert "detour" in outcome()["summary"]
 
 
 def test_own_profile_with_its_own_topics_ignores_an_passive_subscriber_of_the_other_type(tmp_path):

@@ -24,7 +24,7 @@ from bbd_controller.messages import conversions
 from bbd_controller.ros import topics
 from bbd_controller.runtime.fusion import Fusion
 from bbd_controller.sim.urdf import mounts
-from tests.support.helpers import phonotaxis
+from tests.support.helpers import MEETS_BOX, phonotaxis
 from tests.support.processes import BBD, Background, bbd, is_gone, wait_until
 from tests.support.robot import spinning
 
@@ -54,7 +54,7 @@ def listen(node):
 
 
 def test_seed_gives_the_same_bytes_at_two_speeds_without_ros_and_in_a_population(tmp_path):
-    assignments = "arena.walls=true", "duration_s=17"
+    assignments = "arena.walls=true", "detour=false", "duration_s=17"
     options = ["--seed", 6, "--json", *(f"--set={each}" for each in assignments)]
     ways = {
         "slow": ["--speed", 4, "--no-record"],
@@ -77,6 +77,17 @@ def test_seed_gives_the_same_bytes_at_two_speeds_without_ros_and_in_a_population
     for outcome in outcomes:
         assert (outcome["ticks"], outcome["overruns"]) == (850, 0)
         assert outcome["final_distance_m"] == final_m[6]
+
+
+@pytest.mark.parametrize("height_m", [0.3, 0.1], ids=["lidar", "bumper"])
+def test_detour_on_nodes_is_that_of_one_process_and_replays(tmp_path, height_m):
+    options = "--set", "task.box_m=0.6", "--set", f"task.box_height_m={height_m}", "--json"
+    options += "--seed", MEETS_BOX, "--duration", 25
+    for name, way in {"nodes": "--speed=max", "plain": "--no-ros"}.items():
+        outcome = json.loads(bbd("run", "phonotaxis", *options, way, "--out", name).stdout)
+        assert "detour" in outcome["summary"]
+    assert len({(tmp_path / n / "trajectory.csv").read_text() for n in ("nodes", "plain")}) == 1
+    assert json.loads(bbd("replay", "nodes", "--json").stdout)["identical"]
 
 
 def test_hearing_node_finds_the_beacon_in_the_simulators_sound_as_one_process_does(tmp_path):
@@ -103,7 +114,7 @@ def test_running_simulation_shows_its_topics_and_parameters_and_obeys_the_operat
         distance_m = math.dist((beacon.x, beacon.y), (place.x, place.y))
         assert heard["/sim/beacon/range"][-1].range == pytest.approx(distance_m, abs=0.2)
         assert len(heard["/sim/scan"][-1].ranges) == 360
-        assert len(heard["/sim/brain/probes/phase_rad"][-1].data) == 4
+        assert len(heard["/sim/brain/probes/phase_rad"][-1].data) == 5
         assert 'name="wheeled_base"' in heard["/sim/robot_description"][0].data
         outside = {name for name, _ in node.get_topic_names_and_types() if name[:5] != "/sim/"}
         assert outside == {"/clock", "/diagnostics", "/parameter_events", "/rosout"}

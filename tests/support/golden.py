@@ -24,6 +24,7 @@ _SHORT = (
 CASES = [
     "run phonotaxis",
     "run phonotaxis --set arena.walls=true --duration 10",
+    "run phonotaxis --set task.box_m=1 --set task.start_distance_m=3",
     "run phonotaxis --robot sim:nao --duration 10",
     "run phonotaxis --beacon microphone --duration 2",
     "run preference --duration 45",

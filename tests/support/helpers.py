@@ -18,6 +18,7 @@ from tests.support.architecture import small_architecture
 from tests.support.predictive import random_network
 
 WHEELED = [robot for robot in shipped_robots() if not load_profile(robot).has_joints]
+MEETS_BOX = 5  # A seed on which phonotaxis soon meets a box of 0.6 m, high or low.
 
 
 def phonotaxis(*assignments, config=None):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from tests.support.processes import BBD, Background
 from tests.support.robot import Robot, spinning
 
-# The default brain may take a silent range or an obstacle for arrival. This one cannot halt.
+# The default brain may take a constant range for arrival. This one cannot halt, and has no reflex.
 NEVER_HALTS = ("--start", "--brain", "phonotaxis_thesis")
 # A busy machine must not trip the gate in a test. test_timeouts.py tests the defaults.
 LENIENT = ("--set", "limits.command_timeout_s=2", "--set", "limits.sensor_timeout_s=3")

@@ -34,9 +34,7 @@ class Network(Ranges):
         "Fully connected neurons. Each senses, and each is read out.", 1, 32, 5
     )
     readout: Span = setting("Weights from the rates to the outputs.", -100, 100, (-4.0, 4.0))
-    halts: bool = setting(
-        "It has an output that ends the trial, if the task has a use for one.", default=False
-    )
+    halts: bool = setting("It has the output `halted`, which stops it for good.", default=False)
 
 
 def twins(count: int, pairs: int) -> np.ndarray:

@@ -1,15 +1,19 @@
 """The settings of phonotaxis."""
 
+import math
+from collections.abc import Collection
 from typing import Literal
 
 from pydantic import model_validator
 
 from bbd_controller.brains.oscillator.genome import Ranges
-from bbd_controller.core.config import Count, Settings, Span, setting
+from bbd_controller.core.config import Count, Settings, Span, changed, setting
 from bbd_controller.core.run_config import RunConfig
 from bbd_controller.learning.settings import Evolution
 from bbd_controller.sim.acoustics import Acoustics
 from bbd_controller.sim.settings import Arena, Disturbances
+
+SENSOR_KEYS = "range_noise_m", "sensor_rate_hz", "beacon_height_m"  # In `training` too.
 
 
 class TaskSettings(Settings):
@@ -22,6 +26,8 @@ class TaskSettings(Settings):
     goal_speed_mps: float = setting("A simulated beacon moves away from the start.", 0, 5, 0.0)
     goal_slows_at_s: float = setting("When it changes its speed.", 0, 36_000, 0.0)
     goal_slows_to: float = setting("The share of its speed that it keeps from then.", 0, 1, 1.0)
+    box_m: float = setting("Width of a simulated box in the way; 0 is none.", 0, 10, 0.0)
+    box_height_m: float = setting("Its height. Up to 0.17, only a bumper finds it.", 0.05, 3, 0.3)
 
 
 class Network(Ranges):
@@ -29,18 +35,50 @@ class Network(Ranges):
     wavenumber_radpm: Span = setting("k = 2 pi / wavelength of the sensed wave.", 0, 1000)
 
 
+class Training(Settings):
+    """The trials of evolution, in which some robots are slow or weak, and some ranges poor."""
+
+    duration_s: float = setting("Of a trial in evolution; 0 is `duration_s`.", 0, 36_000, 0.0)
+    false_halt_cost: float = setting("Fitness that a halt away from the beacon loses.", 0, 100, 0.0)
+    hard_share: float = setting("Chance that a trial there gets each of the next five.", 0, 1, 0.0)
+    speed_limit_mps: Span = setting("A lower speed limit.", 0.001, 5, (0.07, 0.15))
+    wheel_gain: Span = setting("Multiplies the gains of both wheels.", 0.01, 2, (0.45, 0.8))
+    range_noise_m: Span = setting("More noise on the range.", 0, 1, (0.05, 0.12))
+    sensor_rate_hz: Span = setting("Fewer range readings.", 0.1, 1000, (3.0, 8.0))
+    beacon_height_m: Span = setting("A beacon above the sensor.", 0, 10, (0.2, 0.5))
+
+
 class Perturbation(Settings):
     agents: Count = setting("Evolved agents that `bbd reproduce` perturbs.", 1, 200, 20)
 
 
 class PhonotaxisConfig(RunConfig):
+    detour: bool = setting("A reflex goes round obstacles, and holds the brain.", default=False)
     task: TaskSettings
     arena: Arena
     disturbances: Disturbances
     acoustics: Acoustics
     network: Network
     evolution: Evolution
+    training: Training
     perturbation: Perturbation
+
+    @property
+    def has_obstacles(self) -> bool:
+        """Whether anything can block a simulated robot."""
+        return self.arena.walls or self.task.box_m > 0
+
+    @property
+    def box_margin_m(self) -> float:
+        """From this far from the box's centre, it cannot block the robot."""
+        return self.task.box_m / math.sqrt(2) + self.body.radius_m + self.limits.clearance_m
+
+    def for_evolution(self, given: Collection[str]) -> RunConfig:
+        """What the user has set for all trials holds in evolution's too."""
+        same = {"duration_s": 0.0, "disturbances.wheel_gain": 1.0}
+        same |= {f"disturbances.{key}": getattr(self.disturbances, key) for key in SENSOR_KEYS}
+        changes = {f"training.{k.rpartition('.')[2]}": v for k, v in same.items() if k in given}
+        return changed(self, {k: v for k, v in changes.items() if k not in given}, "--set")
 
     @model_validator(mode="after")
     def _trials_can_be_placed(self) -> "PhonotaxisConfig":
@@ -57,4 +95,12 @@ class PhonotaxisConfig(RunConfig):
             raise ValueError("arena.margin_m should be at least body.radius_m")
         if self.task.goal_speed_mps and (arena.walls or self.listens):
             raise ValueError("task.goal_speed_mps needs arena.walls=false and beacon=topic")
+        if self.listens and self.disturbances.beacon_height_m[1]:
+            raise ValueError("with beacon=microphone, the height is acoustics.beacon_height_m")
+        needed_m = 2 * self.box_margin_m + self.task.arrival_m
+        if self.task.box_m and nearest_m < needed_m:
+            raise ValueError(
+                f"task.box_m={self.task.box_m:g} needs task.start_distance_m to begin at "
+                f"{math.ceil(needed_m * 100) / 100:g} or more"
+            )
         return self

@@ -15,12 +15,21 @@ from bbd_controller.core.adapter import Adapters
 from bbd_controller.core.signals import ODOMETRY_TOPIC, RANGE_TOPIC, Outcome, Readings, Twist
 from bbd_controller.experiments.base import Channels, Experiment, RunContext, Score
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
+from bbd_controller.experiments.phonotaxis.detour import Detour
 from bbd_controller.experiments.phonotaxis.task import PhonotaxisTask, scenery
 from bbd_controller.runtime.observer import Observer, Reporting, pose, velocity
 
+_RANGE_DOUBT_M = 0.3  # A real range has noise, and includes the beacon's height.
 
-def _adapters(config: PhonotaxisConfig, _: RunContext) -> Adapters:
-    return Adapters([RangeRate(config.task.max_jump_m, config.dt_s)], Wheels(config.body))
+
+def _adapters(config: PhonotaxisConfig, context: RunContext) -> Adapters:
+    inputs = [RangeRate(config.task.max_jump_m, config.dt_s)]
+    if not (config.detour and (context.on_robot or config.has_obstacles)):
+        return Adapters(inputs, Wheels(config.body))
+    detour = Detour(config, context.on_robot)
+    if context.brain:
+        detour.prepare()
+    return Adapters(inputs, detour)
 
 
 def _genome(config: PhonotaxisConfig, inputs: Channels, outputs: Channels) -> Genome:
@@ -41,11 +50,18 @@ def _genome(config: PhonotaxisConfig, inputs: Channels, outputs: Channels) -> Ge
 def _summarise(_: PhonotaxisConfig, trials: Score) -> dict[str, Any]:
     means, metrics = trials.means(), trials.metrics
     stopped, arrived, success = metrics["stopped"] > 0, metrics["arrived"] > 0, trials.success > 0
+    of_box = {}
+    if "met_box" in metrics:
+        met = metrics["met_box"] > 0
+        with np.errstate(invalid="ignore"):  # NaN, if no trial met it.
+            passed = (met & stopped & success).sum(axis=-1) / met.sum(axis=-1)
+        of_box = {"met_box_rate": means["met_box"], "stopped_at_beacon_after_box_rate": passed}
     return {
         **{name: means[name] for name in ("success_rate", "fitness", "efficiency")},
         "stopped_at_beacon_rate": (stopped & success).mean(axis=-1),
         "stopped_elsewhere_rate": (stopped & ~arrived).mean(axis=-1),
         "touched_wall_rate": means["touched_wall"],
+        **of_box,
         **{
             f"median_{name}": np.median(metrics[name], axis=-1)
             for name in ("arrival_s", "stop_s", "final_distance_m")
@@ -84,6 +100,8 @@ def _conclude(run: Observer, outcome: Outcome) -> Outcome:
         found = "Did not reach the beacon."
         if outcome["arrived"]:
             found = f"Reached the beacon in {outcome['arrival_s']:.1f} s."
+        elif outcome["halted"]:
+            found = "Failed: the brain halted away from the beacon."
         wall = " Touched a wall." if outcome["touched_wall"] else ""
         summary = f"{found} {ending}, {outcome['final_distance_m']:.2f} m from it.{wall}"
     elif last_m is None:
@@ -94,6 +112,11 @@ def _conclude(run: Observer, outcome: Outcome) -> Outcome:
         summary = f"{ending}, {abs(change_m):.2f} m {direction} the beacon than at the start."
     else:
         summary = f"{ending}; the last range read was {last_m:.2f} m."
+        if outcome["halted"] and last_m > run.config.task.arrival_m + _RANGE_DOUBT_M:
+            summary += " That is away from the beacon, unless the range has an offset."
+    if run.events:
+        detours = run.events[-1][1]["detour"]
+        summary += f" It made {detours} detour{'s' * (detours > 1)}."
     return {"last_range_m": last_m, "summary": summary}
 
 

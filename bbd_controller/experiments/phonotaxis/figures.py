@@ -35,6 +35,8 @@ def draw_run(run: Observer, outcome: Outcome) -> Figure:
     figure = Figure(figsize=(10, 4.8), layout="constrained")
     axes = figure.subplot_mosaic("pr;pv;pw", width_ratios=[5, 4], height_ratios=[2, 1, 1])
     _draw_path(figure, axes["p"], series, run.scenery, moves_in(outcome))
+    if corners_m := outcome.get("box_corners_m"):
+        axes["p"].fill(*np.transpose(corners_m), color=GREY, alpha=0.5, linewidth=0)
     for key, column, label in (
         ("r", "range_m", "range read (m)"),
         ("v", "command_mps", "speed\n(m/s)"),

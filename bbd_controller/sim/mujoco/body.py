@@ -12,12 +12,11 @@ from bbd_controller.core.run_config import TickConfig
 from bbd_controller.core.scene import Handle
 from bbd_controller.core.signals import SCAN_TOPIC, Twist
 from bbd_controller.kernels.population import Layout
-from bbd_controller.sim.arena import empty_scan
+from bbd_controller.sim.arena import LIDAR_HEIGHT_M, empty_scan
 from bbd_controller.sim.differential_drive import DifferentialDrive
 from bbd_controller.sim.mujoco.model import ROBOT_GROUP, build_model
 from bbd_controller.sim.settings import Conditions
 
-LIDAR_HEIGHT_M = 0.17
 _LONGEST_STEP_S = 0.01
 _AT_REST_MPS, _PUSHED_M = 1e-3, 2e-4
 _ROBOT = slice(9)  # Of qpos: its free joint and its wheels.
@@ -50,6 +49,7 @@ class MujocoDrive(DifferentialDrive):
         self._targets_mps = 0.0, 0.0
         self._is_bumped, self._written = False, [math.nan] * 3
         self._objects: list[Handle] = []  # Where the task believes that they are.
+        self._scan = lambda: None  # MuJoCo casts the rays.
         self._no_returns = empty_scan(config.lidar)
         angles_rad = self._no_returns.step_rad * np.arange(config.lidar.rays)
         self._rays = np.exp(1j * config.lidar.mount.bearing_rad(angles_rad))

@@ -47,7 +47,7 @@ def test_cut_or_altered_file_is_refused_unless_the_brain_is_intact(tmp_path, at,
         ({"format_version": 2}, {}, "format version 2"),
         ({"family": "os:system"}, {}, "unknown brain family"),
         ({}, {"frequency_radps": np.array([1, np.nan, 1, 1])}, "finite numbers"),
-        ({}, {"coupling_radps": np.zeros((3, 3))}, r"shape \(4, 4\)"),
+        ({}, {"coupling_radps": np.zeros((3, 3))}, r"shape \(5, 5\)"),
         ({}, {"readout": np.array([print], object)}, "not a brain file"),
     ],
 )

@@ -35,7 +35,7 @@ def read(tmp_path, content, robot="sim"):
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("arena:\n  walls", "arena.walls"),
         "---\n" + CLEAN + "limits:\n  # linear_mps: 0.1 ± é\n\n",
-        CLEAN + "evolution:\n  generations: 4e2",
+        CLEAN + "evolution:\n  generations: 6e2",
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
     ],
