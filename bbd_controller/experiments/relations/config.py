@@ -2,6 +2,7 @@
 
 from bbd_controller.brains.fields.brain import Tuning
 from bbd_controller.core.config import Count, Settings, Span, setting
+from bbd_controller.core.room import Room
 from bbd_controller.sim.cans import ColourCamera, Lighting
 
 
@@ -20,3 +21,4 @@ class RelationsConfig(Settings):
     scenes: Scenes
     camera: ColourCamera
     lighting: Lighting
+    room: Room

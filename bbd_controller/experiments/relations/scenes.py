@@ -8,12 +8,16 @@ import numpy as np
 from bbd_controller.core.errors import UserError
 from bbd_controller.experiments.relations.config import RelationsConfig
 from bbd_controller.experiments.relations.language import Sentence
-from bbd_controller.sim.cans import HEIGHT_M, HUES_DEG, RADIUS_M, CanCamera
+from bbd_controller.sim.camera import Camera
+from bbd_controller.sim.cans import HEIGHT_M, HUES_DEG, RADIUS_M, can_at
+from bbd_controller.sim.cards import seen_from
+from bbd_controller.sim.kinematics import placed
+from bbd_controller.sim.room import Lens
 
 DIRECTIONS = {"left": -1, "right": 1, "above": -1j, "below": 1j}  # Pixels are x + y * 1j.
 # People disagree between these angles from a relation's axis, so no scene has a pair there.
 HOLDS_WITHIN_DEG, FAILS_BEYOND_DEG = 30, 60
-_WIDTH_PX, _MARGIN_PX = 320, 22
+_COLUMNS, _ROWS, _MARGIN_PX = 320, 240, 22
 _SPACING_M = 5 * RADIUS_M
 _TRIES = 20_000
 
@@ -30,20 +34,22 @@ def deviation_deg(offsets: np.ndarray | complex, relation: str) -> np.ndarray:
     return np.asarray(np.abs(np.angle(offsets / DIRECTIONS[relation], deg=True)))
 
 
-def _floor(config: RelationsConfig, camera: CanCamera, random: np.random.Generator) -> np.ndarray:
+def _floor(lens: Lens, frame: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Return (places, 2): places on the floor that are well in view, and their pixels."""
-    points_m = random.uniform((-3, -3), (4, 3), (20_000, 2)) * config.camera.height_m / 2
-    places_m = points_m.view(complex)
-    pixels = camera.project(places_m[:, 0], np.array(HEIGHT_M / 2))[0]
-    inside = (pixels > _MARGIN_PX) & (pixels < np.array([1, 0.75]) * _WIDTH_PX - _MARGIN_PX)
-    return np.compress(inside.all(axis=1), np.hstack([places_m, pixels.view(complex)]), axis=0)
+    points_m = random.uniform((-3, -3), (4, 3), (20_000, 2)) * frame[2, 3] / 2
+    seen_m = seen_from(frame, np.insert(points_m, 2, HEIGHT_M / 2, axis=1))
+    size_px = np.array([lens.columns, lens.rows])
+    pixels = size_px / 2 - lens.focal_px * seen_m[:, 1:] / np.maximum(seen_m[:, :1], 1e-3)
+    inside = ((pixels > _MARGIN_PX) & (pixels < size_px - _MARGIN_PX)).all(axis=1)
+    return np.asarray(np.hstack([points_m, pixels])[inside].view(complex))
 
 
 def random_scene(config: RelationsConfig, seed: int, has_match: bool, alone: bool = False) -> Scene:
     """`alone` gives one target and one reference, in any direction, and a question."""
     random, lighting, scenes = np.random.default_rng(seed), config.lighting, config.scenes
-    camera = CanCamera(config.camera, _WIDTH_PX, lighting.pixel_noise, random)
-    floor = _floor(config, camera, random)
+    lens = Lens.of(_COLUMNS, _ROWS, config.camera.view_rad, _ROWS)
+    frame = placed((0, 0, config.camera.height_m), 1, config.camera.tilt_rad)
+    floor = _floor(lens, frame, random)
     target, reference, *rest = map(str, random.permutation(list(HUES_DEG)))
     relation = str(random.choice(list(DIRECTIONS)))
     spans = [(1, 1)] * 2 if alone else [scenes.targets, scenes.references]
@@ -61,7 +67,9 @@ def random_scene(config: RelationsConfig, seed: int, has_match: bool, alone: boo
         is_clear = ((deviation < HOLDS_WITHIN_DEG) | (deviation > FAILS_BEYOND_DEG)).all()
         if gaps_m.min() > _SPACING_M and (alone or (is_clear and holds.sum() == has_match)):
             paints = [lighting.paint(colour, random) for colour in colours]
-            picture = camera.render(places_m, paints, lighting.light(*random.uniform(-1, 1, 2)))
+            cans = list(map(can_at, places_m.tolist(), paints))
+            camera = Camera(lens, config.room, seed, 1.0, lighting.pixel_noise)
+            picture = camera.take(frame, cans, lighting.light(*random.uniform(-1, 1, 2)))
             sentence = Sentence(target, None if alone else relation, reference, alone)
             answer = int(holds.argmax()) if has_match else None
             return Scene(picture, sentence, colours, pixels, answer)
