@@ -24,7 +24,7 @@ behaviour:
   turn_radps: 0.8
   reach_m: 0.27
   near_m: 0.7
-  least_saturation: 0.5
+  least_saturation: 0.35
 
 lighting:
   level: [0.5, 1.1]

@@ -2,7 +2,7 @@
 # Your own config needs only the keys that it changes.
 brain: architectures/relations.yaml
 patience_s: 120
-least_saturation: 0.5
+least_saturation: 0.2
 
 # The rest is for `bbd reproduce`, whose pictures are of cans on a floor.
 scenes:

@@ -111,8 +111,3 @@ def require_usable(image: np.ndarray, name: object) -> np.ndarray:
 def require_colour(image: np.ndarray, reason: str) -> None:
     if image.ndim != 3:
         raise UserError(f"{IMAGE_TOPIC} is grey, and {reason}")
-
-
-def matching_hues(hue_deg: float, tolerance_deg: float) -> np.ndarray:
-    """Return a lookup table of whether each of OpenCV's hues, in half degrees, is near a hue."""
-    return np.asarray(np.abs((2.0 * np.arange(256) - hue_deg + 180) % 360 - 180) <= tolerance_deg)

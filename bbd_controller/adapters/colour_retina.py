@@ -1,18 +1,25 @@
-"""Converts a colour image of any size to maps of redness and greenness."""
+"""Converts a colour image of any size to maps of the red and the green that stand out."""
 
 import cv2
 import numpy as np
 
 from bbd_controller.adapters.camera import CameraInput, require_colour
+from bbd_controller.adapters.surroundings import HUES, contrast
 from bbd_controller.core.brain import Channel
 
 ROWS, COLUMNS = 48, 96
 COLOUR = Channel("colour", (2, ROWS, COLUMNS), "1")
-# A colour's lead over the other two, as a fraction of its own level, at which the rate leaves 0.
-# Red needs more, because skin and wood are reddish, and green ink is seldom pure.
-_MIN_LEADS = np.array([0.35, 0.15], np.float32)[:, None, None]
-_FULL_LEAD = 0.2  # This much more gives a rate of 1.
-_DARK_LEVEL = 20  # Added to the level, so that noise in the shadows is no colour.
+_HUES_DEG = np.arange(256) * 360 / HUES
+# Red's tuning is narrow, because skin and wood are reddish. Green ink is seldom pure.
+_TUNING = np.array(
+    [
+        np.interp(_HUES_DEG, (12, 20, 325, 340), (1, 0, 0, 1)),
+        np.interp(_HUES_DEG, (70, 85, 160, 175), (0, 1, 1, 0)),
+    ],
+    np.float32,
+)
+_MIN_SATURATION = 0.25
+_RATES = np.minimum(np.arange(256, dtype=np.float32) / 25, 1)  # By a pixel's excess.
 
 
 class ColourRetina(CameraInput):
@@ -20,17 +27,18 @@ class ColourRetina(CameraInput):
 
     channel = COLOUR
     needs_colour = True
+    axes = ("red", "green"), "row", "column"
 
     def adapt(self, reading: np.ndarray) -> np.ndarray:
         require_colour(reading, "the shapes are told apart by colour")
         height, width = reading.shape[:2]
-        kept = min(height, -(-width * ROWS // COLUMNS))
-        band = reading[(height - kept) // 2 :][:kept]
-        rows = min(max(round(kept * COLUMNS / width), 1), ROWS)
+        height = max(round(height * COLUMNS / width), 1)
         if width != COLUMNS:
-            band = cv2.resize(band, (COLUMNS, rows), interpolation=cv2.INTER_AREA)
-        levels = np.array(cv2.split(band), np.float32)
-        leads = (levels[:2] - np.maximum(levels[1::-1], levels[2])) / (levels[:2] + _DARK_LEVEL)
-        rates = np.zeros(COLOUR.shape, np.float32)
-        rates[:, (ROWS - rows) // 2 :][:, :rows] = ((leads - _MIN_LEADS) / _FULL_LEAD).clip(0, 1)
+            reading = cv2.resize(reading, (COLUMNS, height), interpolation=cv2.INTER_AREA)
+        rows, rates = min(height, ROWS), np.zeros(COLOUR.shape, np.float32)
+        hue, excess = (
+            each[(height - rows) // 2 :][:rows] for each in contrast(reading, _MIN_SATURATION)
+        )
+        for tuning, own in zip(_TUNING, rates[:, (ROWS - rows) // 2 :], strict=True):
+            own[:rows] = cv2.LUT(hue, tuning) * cv2.LUT(excess, _RATES)
         return rates

@@ -1,39 +1,42 @@
 """Converts a colour image to a left and a right sensor value for each of two coloured lights."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from bbd_controller.adapters.camera import CameraInput, matching_hues, require_colour
+from bbd_controller.adapters.camera import CameraInput, require_colour
+from bbd_controller.adapters.surroundings import Patch, contrast, matching_hues, patches, subsampled
 from bbd_controller.core.brain import Channel
 
 COLOURS = Channel("colours", (4,), "nearness")  # A left, A right, B left, B right.
 HALF_NEAR_WIDTHS = 0.1  # A light this wide, as a fraction of the image, has a nearness of 0.5.
-_HUE_TOLERANCE_DEG = 25
-_MIN_SATURATION, _MIN_VALUE = 128, 100  # Of 255: walls, wood and shadows are not lights.
-_MAX_WIDTH_PX = 320  # Wider images are subsampled to about this.
+_HUE_TOLERANCE_DEG, _MIN_SATURATION = 25, 0.35
+_MIN_FILL, _MAX_ASPECT = 0.4, 3  # Of a light's bounding box. A plank is wide, and a cable is thin.
 
 
 class Colours(CameraInput):
+    """A light is the largest compact patch of its hue that stands out from the room."""
+
     channel = COLOURS
     needs_colour = True
+    axes = (("A left", "A right", "B left", "B right"),)
 
     def __init__(self, hues_deg: Sequence[float]) -> None:
         self._matches = [matching_hues(hue_deg, _HUE_TOLERANCE_DEG) for hue_deg in hues_deg]
 
     def adapt(self, reading: np.ndarray) -> np.ndarray:
-        import cv2  # It loads slowly, and batches of trials never need it.
-
         require_colour(reading, "the lights are told apart by colour")
-        stride = -(-reading.shape[1] // _MAX_WIDTH_PX)
-        hsv = cv2.cvtColor(np.ascontiguousarray(reading[::stride, ::stride]), cv2.COLOR_RGB2HSV)
-        vivid = (hsv[..., 1] >= _MIN_SATURATION) & (hsv[..., 2] >= _MIN_VALUE)
-        width, hues, columns = vivid.shape[1], hsv[..., 0][vivid], np.nonzero(vivid)[1]
-        values = np.zeros((len(self._matches), 2), np.float32)
+        found = contrast(subsampled(reading), _MIN_SATURATION)
+        values, width = np.zeros((len(self._matches), 2), np.float32), found.hue.shape[1]
         for light, matches in enumerate(self._matches):
-            if len(own := columns[matches[hues]]):
-                diameter = 2 * np.sqrt(len(own) / np.pi) / width  # Of a disc with that area.
-                rightward = (own.mean() + 0.5) / width
-                values[light] = 1 - rightward, rightward
-                values[light] *= diameter / (diameter + HALF_NEAR_WIDTHS)
+            if patch := max(filter(_is_compact, patches(found, matches)), default=None):
+                diameter = 2 * math.sqrt(patch.area_px / math.pi) / width  # Of a disc of that area.
+                nearness, rightward = diameter / (diameter + HALF_NEAR_WIDTHS), patch.x_px / width
+                values[light] = nearness * (1 - rightward), nearness * rightward
         return values.ravel()
+
+
+def _is_compact(patch: Patch) -> bool:
+    is_full = patch.area_px >= _MIN_FILL * patch.columns * patch.rows
+    return is_full and patch.columns <= _MAX_ASPECT * patch.rows

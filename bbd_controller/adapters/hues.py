@@ -1,4 +1,4 @@
-"""Converts a colour image to a histogram of hue for each of its regions."""
+"""Converts a colour image to a histogram, for each region, of the hues that stand out."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -7,22 +7,18 @@ import cv2
 import numpy as np
 
 from bbd_controller.adapters.camera import CameraInput, require_colour
+from bbd_controller.adapters.surroundings import HUES, Contrast, contrast
 from bbd_controller.core.brain import Channel
 from bbd_controller.messages.images import shrunk
 
-LEAST_VALUE = 0.2  # What is darker has no colour.
 _MAX_WIDTH_PX = 160
 
 
-def hue_shares(
-    image: np.ndarray, parts: np.ndarray, sizes: np.ndarray, hues: int, min_saturation: float
-) -> np.ndarray:
+def hue_shares(found: Contrast, parts: np.ndarray, sizes: np.ndarray, hues: int) -> np.ndarray:
     """Return (hue, part) fractions. `parts` labels each pixel, and `sizes` are the parts' areas."""
-    hsv = cv2.cvtColor(image, cv2.COLOR_RGB2HSV)  # Its hues are half degrees.
-    lower = np.array([0, round(255 * min_saturation), round(255 * LEAST_VALUE)])
-    vivid = np.flatnonzero(cv2.inRange(hsv, lower, np.full(3, 255)))
-    cells = hsv.reshape(-1, 3)[vivid, 0].astype(int) * hues // 180 * len(sizes)
-    counts = np.bincount(cells + parts.ravel()[vivid], minlength=hues * len(sizes))
+    pixels = np.flatnonzero(found.excess > 0)
+    cells = found.hue.ravel()[pixels].astype(int) * hues // HUES * len(sizes)
+    counts = np.bincount(cells + parts.ravel()[pixels], minlength=hues * len(sizes))
     return np.asarray(counts.reshape(hues, -1) / np.maximum(sizes, 1), np.float32)
 
 
@@ -39,6 +35,7 @@ class HueColumns(CameraInput):
     """A histogram of hue for each column of each band. `edges` are fractions of the height."""
 
     needs_colour = True
+    axes = "band", "hue", "column"
 
     def __init__(self, edges: Sequence[float], hues: int, columns: int, saturation: float) -> None:
         self.channel = Channel("view", (len(edges) + 1, hues, columns), "1")
@@ -48,7 +45,7 @@ class HueColumns(CameraInput):
         require_colour(reading, "objects are told apart by colour")
         (bands, hues, columns), image = self.channel.shape, shrunk(reading, _MAX_WIDTH_PX)
         strips = _strips(image.shape, self._edges, columns)
-        shares = hue_shares(image, *strips, hues, self._saturation)
+        shares = hue_shares(contrast(image, self._saturation), *strips, hues)
         return shares.reshape(hues, bands, columns).transpose(1, 0, 2)
 
 
@@ -60,7 +57,8 @@ def hue_grid(image: np.ndarray, shape: tuple[int, ...], saturation: float) -> np
     small = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
     y, x = np.indices(small.shape[:2]) // per_cell
     sizes = np.full(rows * columns, per_cell**2)
-    return hue_shares(small, y * columns + x, sizes, hues, saturation).reshape(shape)
+    found = contrast(small, saturation, is_upright=False)
+    return hue_shares(found, y * columns + x, sizes, hues).reshape(shape)
 
 
 def cell_px(image: np.ndarray, shape: tuple[int, ...]) -> float:

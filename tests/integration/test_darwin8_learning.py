@@ -26,7 +26,7 @@ def score(config, brain, changes):
     episode = episode_with(
         "darwin8", changed(config, groups.NO_LESSONS | changes, "the test"), brain, 2
     )
-    episode.run(4 * config.trial_ticks)
+    episode.run(8 * config.trial_ticks)
     return episode.task.outcome()["on_target"]
 
 

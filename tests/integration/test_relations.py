@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from PIL import Image
+from skimage import data
 
 from bbd_controller.cli.spatial_language import ground
 from bbd_controller.core.errors import UserError
@@ -14,6 +15,7 @@ from bbd_controller.experiments.relations.listener import Listener
 from bbd_controller.experiments.relations.pictures import read_picture
 from bbd_controller.runtime.configure import configure
 from tests.support.helpers import write_video
+from tests.support.lighting import relit
 from tests.support.processes import bbd
 
 RED, GREEN = (220, 20, 20), (30, 180, 40)
@@ -85,6 +87,31 @@ def test_objects_of_any_size_are_grounded_after_a_better_seen_reference_fails(li
     picture = discs((RED, 80, 80, radius), (GREEN, 400, 90, 0.8 * radius), (GREEN, 80, 280, radius))
     assert marked(listener, picture, "red left of green") == pytest.approx([80, 80], abs=6)
     assert marked(listener, picture, "red right of green") is None
+
+
+def test_pale_objects_are_found(listener):
+    picture = discs(((150, 200, 110), 240, 90, 30), ((190, 205, 250), 240, 260, 30))
+    assert marked(listener, picture, "green above blue") == pytest.approx([240, 90], abs=6)
+
+
+def test_red_brown_table_is_not_the_red_object(listener):
+    wood = Image.fromarray(data.coffee()[:130, 450:]).resize((480, 360))
+    table, sweets = np.asarray(wood) * (0.75, 0.55, 0.6), discs((GREEN, 300, 180, 25))
+    picture = np.where(sweets == 240, table, sweets).astype(np.uint8)
+    assert marked(listener, picture, "red left of green") is None
+    assert set(listener.objects()) == {"green"}
+    picture[160:200, 80:120] = RED
+    assert marked(listener, picture, "red left of green") == pytest.approx([100, 180], abs=6)
+
+
+@pytest.mark.parametrize("light", [(6500,), (2700, 0.5), (3000,)])
+def test_photograph_is_grounded_alike_under_warm_light(listener, light):
+    listener.look(relit(picture := data.stereo_motorcycle()[0], *light), 0)
+    reply = listener.hear(*listener.parse("red below yellow"))  # Paintwork, and a box on a shelf.
+    y_px, x_px = ((np.array(reply.target.nonzero()) + 0.5) * listener.cell_px).astype(int)
+    red, green, _ = np.median(picture[y_px, x_px], axis=0)
+    assert red > 3 * green
+    assert not any(mask[25:].any() for mask in listener.objects().values())  # Brownish concrete.
 
 
 def test_an_object_is_never_beside_itself(listener):

@@ -19,7 +19,7 @@ SHORT = "--set", "protocol.lessons=1", "--set", "protocol.target=green_square", 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("taught")
-    return invoke("run", "darwin8", "--no-ros", *SHORT, "--duration", 32, "--out", folder)
+    return invoke("run", "darwin8", "--no-ros", *SHORT, "--duration", 144, "--out", folder)
 
 
 def test_run_replays_and_its_saved_subject_keeps_the_target(trained):
