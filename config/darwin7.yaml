@@ -14,7 +14,7 @@ camera:
   height_m: 0.30
   view_rad: 0.52
   tilt_rad: [0.7, 1.3]
-  white_level: 230
+  white_level: 120
 microphone:
   channels: 2                 # Paper.
   rate_hz: 16000

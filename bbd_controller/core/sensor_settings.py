@@ -14,7 +14,7 @@ class Camera(Settings):
     height_m: float = setting("Height of the lens above the floor.", 0.05, 2)
     view_rad: float = setting("Angle of view across the image's shorter side.", 0.1, 2)
     tilt_rad: Span = setting("Range of the head below horizontal; one number if fixed.", 0.1, 1.57)
-    white_level: float = setting("In simulation, grey level of white at a fixed exposure.", 16, 255)
+    white_level: float = setting("Lowest grey level, of 255, that can be a white pattern.", 16, 255)
 
     @property
     def half_width(self) -> float:

@@ -14,14 +14,17 @@ SIDE_M = 0.06
 STRIPE_M = 0.006
 BLOB_DIAMETER_M = (0.02, 0.03)
 STRIPED_HZ, BLOBBED_HZ = 3900.0, 3300.0
-_GREY_TOP = (Patch(0.0, 0.0, SIDE_M, SIDE_M, False, 0.7),)
+# Enough for the colliculus to find a block, and mostly too little to excite IT. A grey top would
+# not do: automatic exposure makes it white.
+_DOTS_M = (-0.012, -0.008), (0.012, -0.008), (0.0, 0.013)
+_PLAIN_TOP = tuple(Patch(x_m, y_m, 0.014, 0.014, True) for x_m, y_m in _DOTS_M)
 _PLACES_TRIED = 64
 
 
 class BlockSettings(Settings):
     count: Count = setting("Blocks in the arena.", 1, 200)
     striped_share: float = setting("Share with stripes and 3.9 kHz; others: blobs, 3.3 kHz.", 0, 1)
-    patterned: bool = setting("Whether tops show their pattern; otherwise all are plain grey.")
+    patterned: bool = setting("Whether tops show their pattern; otherwise all have three dots.")
     beeping: bool = setting("Whether a block beeps when the robot is near and faces it.")
     tastes: Literal["usual", "swapped", "withheld"] = setting("Usually, stripes taste good.")
     spacing_m: float = setting("Blocks are put this far apart where there is room.", 0.1, 10)
@@ -59,7 +62,7 @@ class Blocks:
         self._half_m = np.array([arena.length_m, arena.width_m]) / 2 - arena.margin_m
         self.is_striped = np.arange(settings.count) < round(settings.count * settings.striped_share)
         self.poses = np.full((settings.count, 3), 1e6)  # x, y and yaw.
-        self.tops: list[tuple[Patch, ...]] = [_GREY_TOP] * settings.count
+        self.tops: list[tuple[Patch, ...]] = [_PLAIN_TOP] * settings.count
 
     def renew(self, block: int, robot_m: tuple[float, float], clear_m: float) -> None:
         """Place a new exemplar at random, if possible `clear_m` from the robot and well spaced."""

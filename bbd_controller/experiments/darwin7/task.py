@@ -15,7 +15,6 @@ from bbd_controller.runtime.task import Task
 from bbd_controller.sim.blocks import SIDE_M, Blocks
 from bbd_controller.sim.bodies import make_body
 from bbd_controller.sim.camera import Camera
-from bbd_controller.sim.floors import GAMMA
 from bbd_controller.sim.room import Lens
 from bbd_controller.sim.settings import Conditions, WheelFaults
 from bbd_controller.sim.sound import Beeper
@@ -77,8 +76,7 @@ class Darwin7Task(Task):
         frame = self.body.camera_frame(
             config.camera.forward_m, config.camera.height_m, self._tilt_rad
         )
-        light = self._light() * (config.camera.white_level / 255) ** GAMMA
-        image = self._camera.take(frame, self.handles(), light)
+        image = self._camera.take(frame, self.handles(), self._light())
         image = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) if self._is_grey else image
         sound = self._beeper.hear(self._beeps() if config.blocks.beeping else ())
         readings: dict[str, Any] = {
