@@ -35,7 +35,7 @@ lint:
 	$(BIN)/lint-imports
 
 bench:
-	@$(PREPARE) $(VENV) bench audio nao view
+	@$(PREPARE) $(VENV) bench audio mujoco nao view
 	$(BIN)/python -m benchmarks
 
 # The environment's own colcon, because the scripts that it writes then run on that environment.

@@ -25,6 +25,7 @@ names = [
     "darwin8",
     "predictive",
     "fields",
+    "physics",
     "fuzz",
     *(NEED_ROS if find_spec("rclpy") else []),
 ]

@@ -8,6 +8,7 @@ pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
 from bbd_controller.core.files import share_dir
 from tests.support.own import invoke
+from tests.support.physics import require_mujoco
 from tests.support.processes import bbd
 
 # A run, and words that its report must have. Darwin VIII is in test_darwin8_runs.py.
@@ -16,8 +17,10 @@ RUNS = {
     "catcher --config catcher_self --duration 12": "where each object landed",
     "color_sequence --set task.sequence=green --duration 8": "recomputed by replay",
     "darwin7 --duration 22": "recomputed by replay",  # It tastes a good and a bad block.
+    "darwin7 --physics mujoco --duration 8": "recomputed by replay",
     "imitation --config imitation_wide --duration 8": "what it had predicted",
     "intermittency --duration 5": "recomputed by replay",
+    "phonotaxis --physics mujoco --set arena.walls=true --duration 4": "scan",
     "phonotaxis --robot sim:nao --duration 6": "joint_states",
     "preference --robot sim:turtlebot3 --set task.presentation_s=5 --duration 7": "pairs of lights",
     "primitives --duration 5": "what it had predicted",
@@ -32,6 +35,8 @@ def test_no_launch_file_is_left_out():
 
 @pytest.mark.parametrize("run", RUNS)
 def test_nodes_give_what_one_process_does_and_the_bag_replays_and_reports(run):
+    if "mujoco" in run:
+        require_mujoco()
     invoke("run", *run.split(), "--no-ros", "--out", "plain")
     finished = bbd("run", *run.split(), "--speed=max", "--out", "nodes")
     assert finished.returncode == 0, finished.stderr

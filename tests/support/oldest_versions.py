@@ -17,7 +17,7 @@ from tests.support.own import invoke
 from tests.support.processes import BBD, Background, bbd
 from tests.support.view_client import ViewClient
 
-EXTRAS = "audio", "cluster", "nao", "view"
+EXTRAS = "audio", "cluster", "mujoco", "nao", "view"
 
 
 def result_of(*command):
@@ -59,6 +59,11 @@ def test_run_is_reported_and_exported(name):
     with Image.open("film.gif") as gif, av.open("film.mp4") as mp4:
         assert gif.n_frames > 1
         assert len(list(mp4.decode(video=0))) > 1
+
+
+def test_mujoco_moves_scans_and_renders():
+    settings = "--physics", "mujoco", "--set", "room.floor=gravel"
+    assert invoke("run", "darwin7", *settings, "--no-ros", "--duration", 60)["blocks_met"] > 0
 
 
 def test_brain_is_evolved_on_a_cluster_and_then_scored_and_swept():

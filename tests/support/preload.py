@@ -11,6 +11,7 @@ from importlib import import_module
 import numba
 
 import bbd_controller
+from bbd_controller.core.errors import UserError
 
 # These are run as programs, or are slow to import and serve few tests.
 _SKIPPED = "__main__", "ros.process", "launching", "dask", "worker", "drivers.capture"
@@ -22,12 +23,11 @@ _LIBRARIES = (
 
 def preload():
     gc.disable()
-    ours = [
-        module.name for module in pkgutil.walk_packages(bbd_controller.__path__, "bbd_controller.")
-    ]
+    modules = pkgutil.walk_packages(bbd_controller.__path__, "bbd_controller.", onerror=str)
+    ours = [module.name for module in modules]
     for name in (*ours, *_LIBRARIES):
         if not any(part in name for part in _SKIPPED):
-            with suppress(ImportError):  # An extra that is not installed.
+            with suppress(ImportError, UserError):  # An extra that is not installed.
                 import_module(name)
     _draw_a_figure()
     numba.njit(lambda x: x + 1)(1.0)  # The first compilation or load sets up numba's registries.

@@ -69,7 +69,8 @@ class MujocoRenderer:
         wall = np.broadcast_to(look.wall, look.floor.shape)
         if random.random() < _TEXTURED_WALL_SHARE:
             wall = photograph("brick", look.wall).swapaxes(0, 1)
-        model.tex_data[:] = np.rint(255 * look.lit(np.array([look.floor, wall]))).ravel()
+        floor = look.floor[::-1]  # MuJoCo's rows run along -y.
+        model.tex_data[:] = np.rint(255 * look.lit(np.array([floor, wall]))).ravel()
         self._data = mujoco.MjData(model)
         mujoco.mj_forward(model, self._data)
         self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
