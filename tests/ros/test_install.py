@@ -14,6 +14,7 @@ import pytest
 
 from bbd_controller.core.files import share_dir
 from tests.support.own import files_in, invoke
+from tests.support.physics import needs_mujoco
 from tests.support.processes import Background, bbd, is_gone, wait_until
 
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
@@ -121,6 +122,18 @@ def test_every_experiments_launch_file_runs_it(installed, name):
     assert launched.returncode == 0, launched.stdout
     replayed = invoke("replay", "run")
     assert (replayed["identical"], replayed["ticks"] > 0) == (True, True)
+
+
+@needs_ros2
+@needs_mujoco
+@pytest.mark.parametrize("installed", ["colcon"], indirect=True)
+def test_launch_file_takes_the_physics(installed):
+    _, use = installed
+    arguments = "physics:=mujoco", "speed:=max", "duration:=3", "out:=run"
+    launched = run([*use, *LAUNCH, "darwin7.launch.py", *arguments])
+    assert launched.returncode == 0, launched.stdout
+    assert json.loads(Path("run/outcome.json").read_text())["config"]["physics"] == "mujoco"
+    assert invoke("replay", "run")["identical"]
 
 
 @needs_ros2
