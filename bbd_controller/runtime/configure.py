@@ -23,7 +23,7 @@ from bbd_controller.core.namespaces import absolute_namespace
 from bbd_controller.core.profile import Profile, load_profile, with_mount_known
 from bbd_controller.core.robot import is_simulated
 from bbd_controller.core.room import ANY_FLOOR, DRAWN_FLOORS
-from bbd_controller.core.signals import RANGE_TOPIC
+from bbd_controller.core.signals import IMAGE_TOPIC, RANGE_TOPIC
 from bbd_controller.core.user_code import BRAINS, locate, parse
 from bbd_controller.experiments.base import Experiment, Study
 from bbd_controller.runtime.brain_settings import brain_settings
@@ -126,6 +126,7 @@ def configure(
     if not isinstance(experiment, Experiment):
         return setup
     _require_body(setup)
+    _refuse_unseen_room(setup, layers.typed)
     return replace(setup, config=setup.config.for_evolution(given)) if makes_brain else setup
 
 
@@ -222,6 +223,14 @@ def _require_body(setup: Setup) -> None:
         raise UserError(f"--physics is for simulations; try --robot sim:{setup.robot}")
     if robot.physics != "kinematic" or robot.room.floor not in (ANY_FLOOR, *DRAWN_FLOORS):
         setup.make_task(0)  # Names what is missing, before any node or worker starts.
+
+
+def _refuse_unseen_room(setup: Setup, typed: dict[str, Any]) -> None:
+    """Only a simulated camera sees the room. A config may serve other runs too, so it is spared."""
+    key = next((key for key in typed if key.startswith("room.")), None)
+    if key and not (setup.simulated and IMAGE_TOPIC in setup.sensors):
+        run = f"{setup.label} on {setup.robot}"
+        raise UserError(f"{key} changes what a simulated camera sees, and {run} has none")
 
 
 def _on_robot(setup: Setup, model: Any, layers: _Layers, for_profile: list[str]) -> Setup:

@@ -58,6 +58,12 @@ def test_what_mujoco_cannot_simulate_is_refused(run, message):
         invoke("run", *run.split(), *MUJOCO)
 
 
+@pytest.mark.parametrize("run", ["preference", "darwin7 --robot turtlebot3"])
+def test_room_that_no_simulated_camera_would_see_is_refused(run):
+    with pytest.raises(UserError, match=r"room\.floor changes what a simulated camera sees"):
+        invoke("run", *run.split(), "--set", "room.floor=wood")
+
+
 def refusal():
     finished = bbd("run", "darwin7", *MUJOCO, "--no-ros", "--out", "run")
     assert finished.returncode == 2

@@ -41,21 +41,22 @@ def met(count):
 
 
 def test_area_is_lesioned_in_mid_run_and_the_bag_has_it():
-    command = *BBD, "run", "darwin7", "--speed", 5, "--out", "run"
+    command = *BBD, "run", "darwin7", "--speed", 20, "--out", "run"
     with spinning(lambda node: node) as node, Background(*command) as run:
         met(1)
         client = node.create_client(SetParameters, "/sim/brain/set_parameters")
         assert client.wait_for_service(30)
-        for area, is_known in (("Nowhere", False), ("Retina", True)):
+        for area, is_known in (("Nowhere", False), ("Value", True)):
             change = Parameter("tuning.lesion", value=area).to_parameter_msg()
             (result,) = client.call(SetParameters.Request(parameters=[change]), 30).results
             assert result.successful == is_known
-        lines = len(run.output().splitlines())
-        wait_until(lambda: len(run.output().splitlines()) > lines + 1, "it ran on")
+        met(Path("run/encounters.csv").read_text().count("\n") + 2)
         run.process.terminate()
         run.exit_status()
-    retina = load("run")["brain"]["Retina_mean"]
-    assert retina[0] > 0 == retina[-1]
+    brain, (*_, before, last) = load("run")["brain"], outcome()["encounters"]
+    during_last = slice(round(5 * before["time_s"]), round(5 * last["time_s"]))
+    assert brain["Value_mean"].max() > 0.5
+    assert brain["IT_mean"][during_last].max() > 0 == brain["Value_mean"][during_last].max()
 
 
 class Camera:
