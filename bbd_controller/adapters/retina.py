@@ -16,10 +16,11 @@ _TINY = 1e-3  # Of white's light. It keeps black from dividing by zero.
 _CONTRAST = 3.5, 5.0  # White over its surround. Shadows and joints are weaker.
 _ABOVE_GRAIN = 1.3, 1.7  # White above the floor's median, over the same for the floor's own peaks.
 _ABOVE_SPREAD = 2.0, 2.4  # The deviation of light over `_PATTERN_PX`, over the floor's own.
-_WHITENESS = 0.45, 0.85  # Between the surround and the peak. Noise stays outside these.
+_WHITE_SHARE, _CLIPPED_SHARE = (0.25, 0.7), (0.8, 0.97)  # Of the way from surround to peak.
+_CLIPPED, _OVEREXPOSED_BLACK = (0.9, 0.98), (0.045, 0.08)
 _COVER = 0.04, 0.08  # White's share of `_PATTERN_PX` around it. A speck or a glint has less.
 _PATTERN_PX = 19, 19
-_WHITE_RATE = 0.78  # Higher, and the anatomy's blob filter would answer blurred stripes.
+_WHITE_RATE = 0.73  # Higher, and the anatomy's blob filter would answer blurred stripes.
 _NEAREST_ROWS, _MEMORY_PICTURES = 9, 100
 
 
@@ -27,10 +28,12 @@ def _ramp(values: np.ndarray, ends: tuple[float, float]) -> np.ndarray:
     return np.asarray(((values - ends[0]) / (ends[1] - ends[0])).clip(0, 1))
 
 
-def _sharpened(whiteness: np.ndarray) -> np.ndarray:
-    """Undo the spreading of white into black, which is worst where white is overexposed."""
-    thinned = _ramp(whiteness, _WHITENESS)
-    return _ramp(2 * thinned - cv2.GaussianBlur(thinned, (7, 7), 1.5), (0, 1))
+def _whiteness(light: np.ndarray, surround: np.ndarray, peak: np.ndarray) -> np.ndarray:
+    """Overexposed white spreads into black, so beside it only what is clipped too counts."""
+    share = (light - surround) / (peak - surround + _TINY)
+    usual, clipped = _ramp(share, _WHITE_SHARE), _ramp(share, _CLIPPED_SHARE)
+    is_overexposed = _ramp(peak, _CLIPPED) * _ramp(surround, _OVEREXPOSED_BLACK)
+    return np.asarray(usual + (clipped - usual) * is_overexposed)
 
 
 class Retina(CameraInput):
@@ -51,7 +54,7 @@ class Retina(CameraInput):
         padded = cv2.copyMakeBorder(light, *[edge := _SURROUND_PX // 2] * 4, cv2.BORDER_REPLICATE)
         surround = cv2.morphologyEx(padded, cv2.MORPH_OPEN, _SURROUND)[edge:-edge, edge:-edge]
         peak = cv2.dilate(light, _NEAR)
-        pattern = _sharpened((light - surround) / (peak - surround + _TINY))
+        pattern = _whiteness(light, surround, peak)
         pattern *= _ramp(peak / (surround + _TINY), _CONTRAST) * self._unlike_floor(light, peak)
         pattern *= _ramp(cv2.blur(pattern, _PATTERN_PX), _COVER)
         return np.asarray(_WHITE_RATE * pattern * np.minimum(peak / self._least_white, 1))
