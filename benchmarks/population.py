@@ -83,9 +83,10 @@ def jax_trials(world: dict[str, float], steps: int) -> Any:
     return trials
 
 
-def random_population(name: str) -> tuple[Fusion, BrainBatch]:
+def random_population(name: str, *assignments: str) -> tuple[Fusion, BrainBatch]:
     # With no halting unit no trial ends early, so every step that is counted is taken.
-    setup = configure("phonotaxis", config=name, assignments=["network.halting_units=0"])
+    network = "network.oscillators=4", "network.halting_units=0"
+    setup = configure("phonotaxis", config=name, assignments=[*network, *assignments])
     genome = genome_of(setup)
     brains = genome.brains(np.random.default_rng(0).random((AGENTS, genome.genes)))
     return fused("phonotaxis", setup.config, brains), brains
@@ -102,7 +103,7 @@ def main() -> bool:
         "JAX": [baselines.in_jax(jax_trials(world, thesis.ticks), agents)],
     }
     agreed = baselines.agreement(entrants)
-    disturbed, brains = random_population("phonotaxis")
+    disturbed, brains = random_population("phonotaxis", "duration_s=60")
     times_s = baselines.best_times_s(entrants | {"disturbed": [ours(disturbed, brains)]}, ROUNDS)
 
     print(f"Closed-loop oscillator agent steps on one thread; the best of {ROUNDS} rounds")

@@ -40,9 +40,9 @@ class _Requirement(NamedTuple):
 _REQUIREMENTS = {
     ODOMETRY_TOPIC: _Requirement("odom", 5, _BRINGUP),
     SCAN_TOPIC: _Requirement("scan", 0, "start the lidar's driver, or set lidar.fitted: false"),
-    # Brains are evolved at 20 Hz or more; 15 leaves room for jitter.
+    # The shipped brains are tested down to 5 Hz; 4 leaves room for jitter.
     RANGE_TOPIC: _Requirement(
-        "range", 15, "publish it, or use --beacon microphone; or name another --experiment"
+        "range", 4, "publish it, or use --beacon microphone; or name another --experiment"
     ),
     IMAGE_TOPIC: _Requirement("camera", 0, "start the camera's driver, or use --camera 0"),
 }

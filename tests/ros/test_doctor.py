@@ -60,7 +60,7 @@ def test_wrong_types_a_silent_topic_a_slow_one_and_a_second_publisher_are_each_n
         node.create_publisher(Float32, "odom", 1)
         node.create_publisher(LaserScan, "scan", 1)
         ranges = node.create_publisher(Range, "beacon/range", 1)
-        node.create_timer(0.15, lambda: ranges.publish(Range(range=1.0)))
+        node.create_timer(0.3, lambda: ranges.publish(Range(range=1.0)))
 
     with spinning(muddled), spinning(teleop, "teleop"):
         assert_finds(
