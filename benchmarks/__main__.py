@@ -23,6 +23,7 @@ names = [
     "hearing",
     "darwin",
     "darwin8",
+    "cameras",
     "predictive",
     "fields",
     "physics",
