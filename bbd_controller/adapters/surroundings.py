@@ -21,7 +21,9 @@ _CODES = np.arange(1024)  # Balancing may go beyond 255, and clipping would chan
 _LINEAR = np.where(_CODES <= 10, _CODES / 255 / 12.92, ((_CODES / 255 + 0.055) / 1.055) ** 2.4)
 # Warmth is log(green / blue) of a black body's light: 0 at 6500 K, and 1.5 at 2600 K.
 _MAX_WARMTH, _RED_PER_WARMTH = 1.5, 0.62
-_WHITE_GRID, _WHITE_SHARE = (30, 40), 0.01  # A channel's white is what this share of it reaches.
+# A channel's white is what so many samples of a grid exceed. A table may fill a photograph, and
+# then only the small objects on it show that its brown is not the light's.
+_WHITE_RANK, _WHITE_GRID_UPRIGHT, _WHITE_GRID = 12, (30, 40), (120, 160)
 _DARKEST_WHITE, _CLIPPED = 110, 250
 # Vividness is saturation, reduced in the dark, where noise and brown would pass for colours.
 # It is chroma times this, in 256ths, by the level of the brightest channel.
@@ -125,8 +127,7 @@ def patches(found: Contrast, is_wanted: np.ndarray) -> list[Patch]:
 
 def _balance(pixels: np.ndarray) -> np.ndarray:
     """Return a (3, 256) table that makes the brightest level of each channel white, or nearer."""
-    rank = round(_WHITE_SHARE * len(pixels))
-    red, green, blue = np.sort(pixels.T, kind="stable")[:, -1 - rank].tolist()
+    red, green, blue = np.sort(pixels.T, kind="stable")[:, -1 - _WHITE_RANK].tolist()
     log_red, log_green, log_blue = (math.log(_LINEAR[max(c, 20)]) for c in (red, green, blue))
     # Warm light shows in both ratios. A red or a yellow object raises only one.
     warmth = log_green - log_blue
@@ -151,7 +152,8 @@ def _samples(rows: int, columns: int, is_upright: bool) -> tuple[np.ndarray, np.
         return (size * (first + (last - first) * (np.arange(count) + 0.5) / count)).astype(np.int64)
 
     index, (across, along) = np.arange(rows * columns).reshape(rows, columns), _STRIP_GRID
-    white = index[np.ix_(spread(_WHITE_GRID[0], rows), spread(_WHITE_GRID[1], columns))]
+    grid = _WHITE_GRID_UPRIGHT if is_upright else _WHITE_GRID
+    white = index[np.ix_(*map(spread, grid, (rows, columns)))]
     bands = [(index, 0, 0.1), (index, 0.3, 1)]
     if not is_upright:
         bands = [(each, first, first + 0.2) for each in (index, index.T) for first in (0, 0.8)]

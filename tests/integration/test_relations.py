@@ -104,6 +104,12 @@ def test_red_brown_table_is_not_the_red_object(listener):
     assert marked(listener, picture, "red left of green") == pytest.approx([100, 180], abs=6)
 
 
+def test_table_that_fills_the_picture_is_not_taken_for_warm_light(listener):
+    sweets = discs(((40, 190, 190), 100, 180, 14), ((200, 200, 40), 300, 180, 14))
+    picture = np.where(sweets == 240, (170, 120, 70), sweets).astype(np.uint8)
+    assert marked(listener, picture, "cyan left of yellow") == pytest.approx([100, 180], abs=6)
+
+
 @pytest.mark.parametrize("light", [(6500,), (2700, 0.5), (3000,)])
 def test_photograph_is_grounded_alike_under_warm_light(listener, light):
     listener.look(relit(picture := data.stereo_motorcycle()[0], *light), 0)
