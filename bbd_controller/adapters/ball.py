@@ -4,8 +4,14 @@ import math
 
 import numpy as np
 
-from bbd_controller.adapters.camera import CameraInput, require_colour
-from bbd_controller.adapters.surroundings import contrast, matching_hues, patches, subsampled
+from bbd_controller.adapters.camera import require_colour
+from bbd_controller.adapters.surroundings import (
+    ContrastInput,
+    contrast,
+    matching_hues,
+    patches,
+    subsampled,
+)
 from bbd_controller.core.brain import Channel
 
 BALL = Channel("ball", (2,), "half picture")  # Right of and above the image's centre.
@@ -26,14 +32,14 @@ def find_ball(image: np.ndarray, hue_deg: float) -> tuple[float, float]:
     return 2 * patch.x_px / columns - 1, 1 - 2 * patch.y_px / rows
 
 
-class Ball(CameraInput):
+class Ball(ContrastInput):
     """An object that is out of sight stays where it was last seen, or else at `first`."""
 
     channel = BALL
-    needs_colour = True
     axes = (("right", "up"),)
 
     def __init__(self, hue_deg: float, first: np.ndarray) -> None:
+        super().__init__()
         self._hue_deg, self._last = hue_deg, np.array(first, np.float32)
 
     def adapt(self, reading: np.ndarray) -> np.ndarray:

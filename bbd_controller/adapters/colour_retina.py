@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from bbd_controller.adapters.camera import CameraInput, require_colour
-from bbd_controller.adapters.surroundings import HUES, contrast
+from bbd_controller.adapters.camera import require_colour
+from bbd_controller.adapters.surroundings import HUES, ContrastInput, contrast
 from bbd_controller.core.brain import Channel
 
 ROWS, COLUMNS = 48, 96
@@ -22,11 +22,10 @@ _MIN_SATURATION = 0.25
 _RATES = np.minimum(np.arange(256, dtype=np.float32) / 25, 1)  # By a pixel's excess.
 
 
-class ColourRetina(CameraInput):
+class ColourRetina(ContrastInput):
     """Uses the whole width of the image, and its central rows."""
 
     channel = COLOUR
-    needs_colour = True
     axes = ("red", "green"), "row", "column"
 
     def adapt(self, reading: np.ndarray) -> np.ndarray:

@@ -5,8 +5,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from bbd_controller.adapters.camera import CameraInput, require_colour
-from bbd_controller.adapters.surroundings import Patch, contrast, matching_hues, patches, subsampled
+from bbd_controller.adapters.camera import require_colour
+from bbd_controller.adapters.surroundings import (
+    ContrastInput,
+    Patch,
+    contrast,
+    matching_hues,
+    patches,
+    subsampled,
+)
 from bbd_controller.core.brain import Channel
 
 COLOURS = Channel("colours", (4,), "nearness")  # A left, A right, B left, B right.
@@ -15,14 +22,14 @@ _HUE_TOLERANCE_DEG, _MIN_SATURATION = 25, 0.35
 _MIN_FILL, _MAX_ASPECT = 0.4, 3  # Of a light's bounding box. A plank is wide, and a cable is thin.
 
 
-class Colours(CameraInput):
+class Colours(ContrastInput):
     """A light is the largest compact patch of its hue that stands out from the room."""
 
     channel = COLOURS
-    needs_colour = True
     axes = (("A left", "A right", "B left", "B right"),)
 
     def __init__(self, hues_deg: Sequence[float]) -> None:
+        super().__init__()
         self._matches = [matching_hues(hue_deg, _HUE_TOLERANCE_DEG) for hue_deg in hues_deg]
 
     def adapt(self, reading: np.ndarray) -> np.ndarray:

@@ -6,8 +6,8 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from bbd_controller.adapters.camera import CameraInput, require_colour
-from bbd_controller.adapters.surroundings import HUES, Contrast, contrast
+from bbd_controller.adapters.camera import require_colour
+from bbd_controller.adapters.surroundings import HUES, Contrast, ContrastInput, contrast
 from bbd_controller.core.brain import Channel
 from bbd_controller.messages.images import shrunk
 
@@ -31,13 +31,13 @@ def _strips(
     return parts, np.bincount(parts.ravel(), minlength=(len(edges) + 1) * columns)
 
 
-class HueColumns(CameraInput):
+class HueColumns(ContrastInput):
     """A histogram of hue for each column of each band. `edges` are fractions of the height."""
 
-    needs_colour = True
     axes = "band", "hue", "column"
 
     def __init__(self, edges: Sequence[float], hues: int, columns: int, saturation: float) -> None:
+        super().__init__()
         self.channel = Channel("view", (len(edges) + 1, hues, columns), "1")
         self._edges, self._saturation = tuple(edges), saturation
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bbd_controller.adapters.camera import CameraInput
 from bbd_controller.kernels.compiler import compiled, equation
 
 HUES = 180  # Of 2 degrees each, from red.
@@ -63,6 +64,15 @@ class Patch(NamedTuple):
     y_px: float
     columns: int
     rows: int
+
+
+class ContrastInput(CameraInput):
+    """An adapter that calls `contrast`."""
+
+    needs_colour = True
+
+    def __init__(self) -> None:
+        _kernels()  # Compiling in the first tick would take so long that the gate stops the robot.
 
 
 def contrast(image: np.ndarray, least_saturation: float, is_upright: bool = True) -> Contrast:

@@ -6,7 +6,8 @@ import cv2
 import numpy as np
 import pytest
 
-from bbd_controller.adapters.ball import find_ball
+from bbd_controller.adapters import surroundings
+from bbd_controller.adapters.ball import Ball, find_ball
 from bbd_controller.adapters.colour_retina import ColourRetina
 from bbd_controller.adapters.colours import Colours
 from bbd_controller.adapters.hues import HueColumns, hue_grid
@@ -104,3 +105,19 @@ def test_any_size_of_read_only_picture_is_taken(size):
         assert not adapter.adapt(picture).any()
     assert not hue_grid(picture, (24, 48, 48), 0.2).any()
     assert np.isnan(find_ball(picture, 0)).all()
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        ColourRetina,
+        lambda: Colours([0, 120]),
+        lambda: HueColumns([0.5], 36, 4, 0.35),
+        lambda: Ball(0, np.zeros(2)),
+    ],
+)
+def test_nothing_is_compiled_in_the_first_tick(make, monkeypatch):
+    surroundings._kernels.cache_clear()
+    adapter = make()
+    monkeypatch.delattr(surroundings, "compiled")
+    assert adapter.adapt(room(FLOORS["oak"], (RED, 40, 60, 12))).any()
