@@ -22,7 +22,7 @@ from bbd_controller.core.log import LOG
 from bbd_controller.core.namespaces import absolute_namespace
 from bbd_controller.core.profile import Profile, load_profile, with_mount_known
 from bbd_controller.core.robot import is_simulated
-from bbd_controller.core.room import ANY_FLOOR, DRAWN_FLOORS
+from bbd_controller.core.room import ANY_FLOOR, DRAWN_FLOORS, Room
 from bbd_controller.core.signals import IMAGE_TOPIC, RANGE_TOPIC
 from bbd_controller.core.user_code import BRAINS, locate, parse
 from bbd_controller.experiments.base import Experiment, Study
@@ -228,7 +228,11 @@ def _require_body(setup: Setup) -> None:
 def _refuse_unseen_room(setup: Setup, typed: dict[str, Any]) -> None:
     """Only a simulated camera sees the room. A config may serve other runs too, so it is spared."""
     key = next((key for key in typed if key.startswith("room.")), None)
-    if key and not (setup.simulated and IMAGE_TOPIC in setup.sensors):
+    if (
+        key
+        and setup.config.room != Room()
+        and not (setup.simulated and IMAGE_TOPIC in setup.sensors)
+    ):
         run = f"{setup.label} on {setup.robot}"
         raise UserError(f"{key} changes what a simulated camera sees, and {run} has none")
 
