@@ -16,7 +16,7 @@ def trained(tmp_path_factory):
     text = text.replace("\nareas:\n", "\nareas:\n  Echo: {shape: [5, 5]}\n")
     text += "  - {from: Collic, to: Echo, wiring: nontopographic, weight: 0.05}\n"
     (anatomy := tmp_path_factory.mktemp("anatomy") / "mine.yaml").write_text(text)
-    options = "--brain", anatomy, "--duration", 300, "--seed", 2
+    options = "--brain", anatomy, "--duration", 420, "--seed", 2
     outcome = invoke(
         "run", "darwin7", "--no-ros", *options, "--out", tmp_path_factory.mktemp("run")
     )

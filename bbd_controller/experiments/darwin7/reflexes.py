@@ -23,7 +23,9 @@ CHANNELS = tuple(
     for name in ("appetitive", "aversive", "gaze", "value", "seeing", "hearing")
 )
 _ACTIVE = 0.02  # The mean rate at which IT counts as seeing, and Aud as hearing.
-_SETTLING_S = 1.0  # A block that comes into view excites all of IT, until inhibition catches up.
+# A block that comes into view excites all of IT, until inhibition catches up. And from afar, a
+# camera may not resolve its stripes.
+_SETTLING_S = 1.0
 _ARRIVED_M = 0.01
 _STEERING_PER_S = 2.0
 _APPROACH_S, _JAWS_S, _BACKING_S, _WANDER_S = 20.0, 0.6, 0.8, 2.0
@@ -128,8 +130,12 @@ class Reflexes:
         for _ in self._ticks(self._random.uniform(*further_rad) / self._behaviour.turn_radps):
             yield turn
 
+    def _restart_settling(self) -> None:
+        self._settled_tick = self._tick + len(self._ticks(_SETTLING_S))
+
     def _visit(self) -> _Behaviour:
-        visit, self._settled_tick = _Visit(), self._tick + len(self._ticks(_SETTLING_S))
+        visit = _Visit()
+        self._restart_settling()
         has_arrived = yield from self._approach(visit)
         if has_arrived is None:
             return
@@ -158,7 +164,9 @@ class Reflexes:
             self._aim(block.down_rad)
             gap_m = block.ahead_m - self._config.gripper.reach_m
             is_near = math.hypot(gap_m, block.left_m) < behaviour.near_m
-            if is_near and self._record_response(visit) == "aversive":
+            if not is_near:
+                self._restart_settling()
+            elif self._record_response(visit) == "aversive":
                 return False
             if gap_m < _ARRIVED_M and abs(block.left_m) < _ARRIVED_M:
                 return True
