@@ -16,7 +16,7 @@ from bbd_controller.core.signals import (
 )
 from bbd_controller.experiments.phonotaxis import box
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
-from bbd_controller.experiments.phonotaxis.training import TrainingTrials
+from bbd_controller.experiments.phonotaxis.hard_trials import TrainingTrials
 from bbd_controller.experiments.phonotaxis.trials import NEVER, PhonotaxisTrials
 from bbd_controller.runtime.vector_task import CompiledTask, Mode
 from bbd_controller.sim import arena, segments
