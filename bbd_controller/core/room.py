@@ -30,6 +30,6 @@ class Room(Settings):
     def _is_a_floor(cls, floor: str) -> str:
         if floor.lower() in FLOORS:
             return floor.lower()
-        if not Path(floor).expanduser().is_file():
+        if not Path(floor).suffix:  # It need not exist: a brain file names the room of its run.
             raise ValueError(f"should be {', '.join(FLOORS)}, or a picture's file")
         return floor

@@ -103,7 +103,10 @@ def find_file(name: str, shipped_dir: Path, suffix: str) -> Path:
 
 
 def read_layer(path: Path, model: Any) -> dict[str, Any]:
-    return _with_brain_from(path.parent, read_file(path, model, BRAIN_SECTIONS))
+    values = _with_brain_from(path.parent, read_file(path, model, BRAIN_SECTIONS))
+    if isinstance(floor := values.get("room.floor"), str) and Path(floor).suffix:
+        values["room.floor"] = str((path.parent / user_path(floor)).absolute())
+    return values
 
 
 def _with_brain_from(folder: Path, values: Mapping[str, Any]) -> dict[str, Any]:

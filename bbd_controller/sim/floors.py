@@ -3,12 +3,12 @@
 import colorsys
 from collections.abc import Callable
 from importlib.util import find_spec
-from pathlib import Path
 
 import cv2
 import numpy as np
 
 from bbd_controller.core.errors import UserError
+from bbd_controller.core.files import user_path
 from bbd_controller.core.room import PHOTOGRAPHED_FLOORS
 
 SIDE_M, TEXELS = 0.8, 256
@@ -104,7 +104,9 @@ def floor_texture(floor: str, random: _Random) -> np.ndarray:
         return _DRAWN[floor](random)
     if floor in PHOTOGRAPHED_FLOORS:
         return photograph(floor, _colour(random, (10, 40), (0.05, 0.45), (0.4, 0.65)))
-    picture = cv2.imread(str(Path(floor).expanduser()))
+    if not (path := user_path(floor)).is_file():
+        raise UserError(f"room.floor: there is no file {floor}")
+    picture = cv2.imread(str(path))
     if picture is None:
         raise UserError(f"room.floor: {floor} is not a picture")
     return _fitted(picture[..., ::-1])

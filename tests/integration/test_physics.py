@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import cv2
+import numpy as np
 import pytest
 
 from bbd_controller.core.errors import UserError
@@ -62,6 +64,17 @@ def test_what_mujoco_cannot_simulate_is_refused(run, message):
 def test_room_that_no_simulated_camera_would_see_is_refused(run):
     with pytest.raises(UserError, match=r"room\.floor changes what a simulated camera sees"):
         invoke("run", *run.split(), "--set", "room.floor=wood")
+
+
+def test_floor_picture_is_found_beside_its_config_and_the_subject_outlives_it():
+    write("lab/room.yaml", "room: {floor: floor.png}")
+    cv2.imwrite("lab/floor.png", np.full((8, 8), 128, np.uint8))
+    run = "run", "darwin7", "--no-ros", "--duration", 1
+    subject = invoke(*run, "--config", "lab/room.yaml")["subject"]
+    Path("lab/floor.png").unlink()
+    assert invoke(*run, "--brain", subject)["config"]["room.floor"] == "any"
+    with pytest.raises(UserError, match=r"room\.floor: there is no file .*floor\.png"):
+        invoke(*run, "--config", "lab/room.yaml")
 
 
 def refusal():
