@@ -1,7 +1,9 @@
-"""The figures of docs/physics.md: `python -m benchmarks.physics [speed] [subjects]`."""
+"""The figures of docs/physics.md: `python -m benchmarks.physics [speed | subjects [FLOOR ...]]`."""
 
 import sys
 import time
+from collections.abc import Sequence
+from pathlib import Path
 
 from bbd_controller.brains.darwin.subject import anatomy_of
 from bbd_controller.core.seeds import fresh_seeds
@@ -21,8 +23,8 @@ RUNS = {
     "phonotaxis": "sim",
 }
 ROOMS, TIMED_S, LEAST_SPEED = fresh_seeds(21, 7).tolist(), 20, 10
-FLOORS = "black", "grey", "wood", "brick"  # The retina was not tuned on the last.
-SUBJECTS, LEAST_SUBJECTS, LEAST_SHARE = fresh_seeds(24, 10).tolist(), 9, 0.9
+FLOORS = "black", "grey", "wood", "brick"
+SUBJECTS, LEAST_SUBJECTS, LEAST_SHARE = fresh_seeds(25, 10).tolist(), 9, 0.9
 
 
 def times_real_time(name: str, physics: str, seed: int) -> float:
@@ -61,19 +63,27 @@ def shares_right(floor: str, seed: int) -> list[float]:
     return [correct(met, kind)[TRAINING:][:SCORED].sum() / SCORED for kind in CORRECT]
 
 
-def subjects() -> bool:
+def subjects(floors: Sequence[str]) -> bool:
     print("| Floor | Subjects over 90% on each kind | Good blocks | Bad blocks |")
     is_met = True
-    for floor in FLOORS:
+    for floor in floors or FLOORS:
         shares = [shares_right(floor, seed) for seed in SUBJECTS]
         passing = sum(min(each) > LEAST_SHARE for each in shares)
         good, bad = (sum(kind) / len(kind) for kind in zip(*shares, strict=True))
-        print(f"| {floor} | {passing} of {len(shares)} | {good:.0%} | {bad:.0%} |", flush=True)
+        cells = Path(floor).stem, f"{passing} of {len(shares)}", f"{good:.0%}", f"{bad:.0%}"
+        print("|", " | ".join(cells), "|", flush=True)
         is_met &= passing >= LEAST_SUBJECTS
     return is_met
 
 
 if __name__ == "__main__":
-    parts = {"speed": speed, "subjects": subjects}
-    results = [parts[name]() for name in sys.argv[1:] or parts]
+    match sys.argv[1:]:
+        case []:
+            results = [speed(), subjects(FLOORS)]
+        case ["speed"]:
+            results = [speed()]
+        case ["subjects", *floors]:
+            results = [subjects(floors)]
+        case _:
+            sys.exit(__doc__)
     sys.exit(not all(results))

@@ -14,8 +14,9 @@ _SURROUND, _NEAR, _NEXT = (np.ones((side, side), np.uint8) for side in (_SURROUN
 _TINY = 1e-3  # Of white's light. It keeps black from dividing by zero.
 # Each is where a rate leaves zero, and where it is full.
 _CONTRAST = 3.5, 5.0  # White over its surround. Shadows and joints are weaker.
-_ABOVE_GRAIN = 1.3, 1.7  # White above the floor's median, over the same for the floor's own peaks.
-_ABOVE_SPREAD = 2.0, 2.4  # The deviation of light over `_PATTERN_PX`, over the floor's own.
+_ABOVE_GRAIN = 1.0, 1.3  # White above the floor's median, over the same for the floor's own peaks.
+_ABOVE_SPREAD = 2.2, 2.6  # The deviation of light over `_PATTERN_PX`, over the floor's own.
+_ABOVE_CONTRAST = 2.2, 2.7  # White over its surround, over the same for the floor's own peaks.
 _WHITE_SHARE, _CLIPPED_SHARE = (0.25, 0.7), (0.8, 0.97)  # Of the way from surround to peak.
 _CLIPPED, _OVEREXPOSED_BLACK = (0.9, 0.98), (0.045, 0.08)
 _COVER = 0.04, 0.08  # White's share of `_PATTERN_PX` around it. A speck or a glint has less.
@@ -46,7 +47,7 @@ class Retina(CameraInput):
 
     def __init__(self, camera: Camera) -> None:
         self._least_white = _TO_LINEAR[round(camera.white_level)]
-        self._texture, self._pictures = np.zeros(2), 0
+        self._texture, self._pictures = np.zeros(3), 0
 
     def adapt(self, reading: np.ndarray) -> np.ndarray:
         light = _linear_square(reading)
@@ -55,21 +56,25 @@ class Retina(CameraInput):
         surround = cv2.morphologyEx(padded, cv2.MORPH_OPEN, _SURROUND)[edge:-edge, edge:-edge]
         peak = cv2.dilate(light, _NEAR)
         pattern = _whiteness(light, surround, peak)
-        pattern *= _ramp(peak / (surround + _TINY), _CONTRAST) * self._unlike_floor(light, peak)
+        contrast = peak / (surround + _TINY)
+        pattern *= _ramp(contrast, _CONTRAST) * self._unlike_floor(light, peak, contrast)
         pattern *= _ramp(cv2.blur(pattern, _PATTERN_PX), _COVER)
         return np.asarray(_WHITE_RATE * pattern * np.minimum(peak / self._least_white, 1))
 
-    def _unlike_floor(self, light: np.ndarray, peak: np.ndarray) -> np.ndarray:
+    def _unlike_floor(
+        self, light: np.ndarray, peak: np.ndarray, contrast: np.ndarray
+    ) -> np.ndarray:
         """Return 1 where the light is brighter and more varied than on the floor so far."""
         mean, mean_square = cv2.blur(light, _PATTERN_PX), cv2.blur(light * light, _PATTERN_PX)
         spread, median = np.sqrt(np.abs(mean_square - mean * mean)), _median(light) + _TINY
-        seen = np.array([_median(peak) - median, _median(spread)]) / median
+        seen = np.array([_median(peak) / median - 1, _median(spread) / median, _median(contrast)])
         self._pictures = min(self._pictures + 1, _MEMORY_PICTURES)
         self._texture += (seen - self._texture) / self._pictures
         # A plain wall or a shadow may fill most of the view, but seldom its lowest rows too.
         floor = max(median, _median(light[-_NEAREST_ROWS:]))
         grain = floor * max(seen[0].item(), self._texture[0].item(), 0) + _TINY
         is_bright = _ramp((cv2.dilate(light, _NEXT) - floor) / grain, _ABOVE_GRAIN)
+        is_bright *= _ramp(contrast / (self._texture[2].item() + _TINY), _ABOVE_CONTRAST)
         usual_spread = median * self._texture[1].item() + _TINY
         return np.asarray(
             is_bright * _ramp(cv2.dilate(spread, _NEAR) / usual_spread, _ABOVE_SPREAD)

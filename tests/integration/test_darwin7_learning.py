@@ -20,7 +20,7 @@ def foraging(*settings, robot="sim", seed=1):
     [
         ("sim", [SILENT], 1, "sight"),
         ("sim", [SILENT, "blocks.tastes=swapped"], 1, "sight"),
-        ("sim", ["blocks.patterned=false"], 1, "sound"),
+        ("sim", ["blocks.patterned=false", "tuning.lesion=VisB,VisH,VisV"], 1, "sound"),
         *((f"sim:{name}", [], 1 if name == "turtlebot3" else 3, "sight") for name in WHEELED),
     ],
     ids=["sight", "swapped", "sound", *WHEELED],
@@ -35,6 +35,13 @@ def test_a_naive_subject_learns_what_tastes_good(robot, settings, seed, trigger)
     assert not any(each.tasted for each in encounters if each.response == "aversive")
     if robot in ("sim", "sim:turtlebot3"):  # Some other bases find a wall only by touch.
         assert not episode.task.outcome()["touched_wall"]
+
+
+def test_dots_of_plain_blocks_do_not_spoil_learning_by_sound():
+    encounters = forage_until(foraging("blocks.patterned=false"), 12)
+    for kind in ("good", "bad"):
+        assert correct(encounters, kind)[6:12].all()
+    assert "sight" not in {each.trigger for each in encounters}
 
 
 def test_without_value_only_taste_causes_responses():

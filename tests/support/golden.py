@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from llvmlite.binding import get_host_cpu_name
 from typer.testing import CliRunner
 
 from bbd_controller.cli.main import app
@@ -96,8 +97,8 @@ def hashes(case, folder):
 
 
 def label(case):
-    simd = np.show_config("dicts")["SIMD Extensions"].get("found", ["baseline"])
-    return case.replace(f" {_SHORT}", "") + f" on {simd[-1]}" * case.startswith(_BY_CPU)
+    cpu = get_host_cpu_name()  # Intel and AMD round differently with the same instruction set.
+    return case.replace(f" {_SHORT}", "") + f" on {cpu}" * case.startswith(_BY_CPU)
 
 
 if __name__ == "__main__":

@@ -19,6 +19,8 @@ _SIGHT = {"blocks.patterned": True, "blocks.beeping": False, "blocks.tastes": "u
 _SOUND = _SIGHT | {"blocks.patterned": False, "blocks.beeping": True}
 _SWAPPED, _WITHHELD = {"blocks.tastes": "swapped"}, {"blocks.tastes": "withheld"}
 _BOTH = _SIGHT | {"blocks.beeping": True}
+# A subject that knows the patterns may take a plain top's dots for one of them.
+_TONE_ALONE = _SOUND | _WITHHELD | {"tuning.lesion": "IT"}
 GROUPS: dict[str, dict[str, Any]] = {
     "sight": _SIGHT,
     "sound": _SOUND,
@@ -50,7 +52,7 @@ def run_subject(
     if group != "sight":
         return SubjectResult(phases)
     patterns = responses(brain, clips)
-    phases |= forage("tone before", _SOUND | _WITHHELD | {"tuning.learning": False}, _BASELINE)
+    phases |= forage("tone before", _TONE_ALONE | {"tuning.learning": False}, _BASELINE)
     phases |= forage("pairing", _BOTH | _WITHHELD, TRAINING)
-    phases |= forage("tone after", _SOUND | _WITHHELD, SCORED)
+    phases |= forage("tone after", _TONE_ALONE, SCORED)
     return SubjectResult(phases, patterns)
