@@ -17,7 +17,8 @@ from tests.support.lighting import relit
 LIGHTS = {"as taken": (6500,), "2700 K, half balanced": (2700, 0.5), "3000 K, unbalanced": (3000,)}
 # Where a right mark may be: left, right, top and bottom, in percent. With none, nothing matches.
 _Boxes = list[tuple[int, int, int, int]]
-ANSWERS: dict[str, dict[str, _Boxes]] = {
+_Answers = dict[str, dict[str, _Boxes]]
+TUNED: _Answers = {
     "smarties.png": {
         "green above red": [(58, 72, 25, 41), (87, 100, 40, 56)],
         "red left of orange": [(1, 15, 56, 72), (17, 31, 64, 80)],
@@ -46,12 +47,39 @@ ANSWERS: dict[str, dict[str, _Boxes]] = {
         "red above yellow": [(30, 62, 25, 75)],
         "blue left of yellow": [(30, 65, 25, 95)],
     },
-    "motorcycle": {
+    "stereo_motorcycle": {
         "red below yellow": [(10, 95, 25, 62)],
         "yellow above red": [(52, 60, 8, 22)],
         "green left of red": [],
     },
 }
+HELD_OUT: _Answers = {
+    "baboon.jpg": {
+        "blue left of red": [(22, 43, 20, 70)],
+        "blue right of red": [(55, 75, 20, 70)],
+        "red right of blue": [(30, 66, 17, 88)],
+        "orange above red": [(28, 40, 8, 17), (60, 72, 8, 17)],
+        "purple left of red": [],
+    },
+    "aloeL.jpg": {
+        "orange below green": [(55, 84, 72, 99)],
+        "green above orange": [(0, 100, 0, 80)],
+        "blue left of green": [],
+    },
+    "graf1.png": {"orange below red": [(59, 68, 40, 54), (33, 48, 3, 22), (5, 25, 65, 95)]},
+    "butterfly.jpg": {"purple right of green": [(58, 82, 0, 30)], "cyan left of green": []},
+    "astronaut": {"orange below blue": [(5, 70, 40, 100)], "green left of orange": []},
+    "coffee": {
+        "red below orange": [(13, 80, 20, 98)],
+        "orange above red": [(33, 62, 23, 50)],
+        "green left of red": [],
+    },
+}
+
+
+def photograph(folder: Path, name: str) -> np.ndarray:
+    found = read_picture(folder / name) if "." in name else getattr(skimage.data, name)()
+    return np.asarray(found[0] if isinstance(found, tuple) else found)  # The left of a stereo pair.
 
 
 def is_right(listener: Listener, picture: np.ndarray, sentence: str, boxes: _Boxes) -> bool:
@@ -63,13 +91,13 @@ def is_right(listener: Listener, picture: np.ndarray, sentence: str, boxes: _Box
     return any(left <= x <= right and top <= y <= bottom for left, right, top, bottom in boxes)
 
 
-def count_wrong(folder: Path, light: str) -> int:
+def count_wrong(folder: Path, photographs: _Answers, light: str) -> int:
     listener, wrong = Listener(configure("relations").config), []
-    for name, answers in ANSWERS.items():
-        taken = read_picture(folder / name) if "." in name else skimage.data.stereo_motorcycle()[0]
-        picture = relit(taken, *LIGHTS[light])
-        wrong += [text for text in answers if not is_right(listener, picture, text, answers[text])]
-    total = sum(map(len, ANSWERS.values()))
+    for name, answers in photographs.items():
+        picture = relit(photograph(folder, name), *LIGHTS[light])
+        missed = [text for text in answers if not is_right(listener, picture, text, answers[text])]
+        wrong += [f"{text} ({name})" for text in missed]
+    total = sum(map(len, photographs.values()))
     print(f"  {light}: {total - len(wrong)} of {total}. Wrong: {'; '.join(wrong) or 'none'}")
     return len(wrong)
 
@@ -78,5 +106,9 @@ if __name__ == "__main__":
     print(__doc__)
     if len(sys.argv) != 2:
         sys.exit(2)
-    neutral, *warm = (count_wrong(Path(sys.argv[1]), light) for light in LIGHTS)
-    sys.exit(max(warm) > neutral)
+    is_worse = False
+    for title, photographs in (("Used in tuning", TUNED), ("Held out", HELD_OUT)):
+        print(title)
+        neutral, *warm = (count_wrong(Path(sys.argv[1]), photographs, light) for light in LIGHTS)
+        is_worse |= max(warm) > neutral
+    sys.exit(is_worse)
