@@ -45,7 +45,7 @@ def worker(address, folder, threads=1, first_on_path=None):
 def shared(tmp_path_factory):
     """One worker with two threads, and with files of its own under the names that the user has."""
     folder = tmp_path_factory.mktemp("worker")
-    for name in ("phototaxis.py", "vehicle.py", "speeds.py", "papers.py", "gain.txt"):
+    for name in ("phototaxis.py", "vehicle.py", "cruise.py", "papers.py", "gain.txt"):
         (folder / name).write_text("1 / 0")
     with scheduler() as own, worker(own.scheduler_address, folder, threads=2):
         yield own
@@ -74,10 +74,10 @@ def test_training_on_the_users_demonstrations_gives_the_same_files(shared):
 
 def test_sweep_over_the_users_code_and_brain_file_gives_the_same_files(shared):
     shutil.copy(share_dir() / "config/brains/intermittency.npz", "mine.npz")
-    write("speeds.py", "AHEAD = [0.5, 0.6]")
+    write("cruise.py", "AHEAD = [0.5, 0.6]")
     brain = faulty("pass", when="False").replace("my brains/", "")
     text = Path("my brains/faulty.py").read_text()
-    write("faulty.py", text.replace("return [0.5, 0.5]", "import speeds; return speeds.AHEAD"))
+    write("faulty.py", text.replace("return [0.5, 0.5]", "import cruise; return cruise.AHEAD"))
     over = "--over", f"brain={brain},mine.npz", "--over", "prey.speed_mps=0,0.1"
     files = both_ways(shared, "sweep", "intermittency", *over, "--trials=2", "--set=duration_s=5")
     assert files["sweep.csv"].count(b"\n") == 5
