@@ -122,7 +122,8 @@ def is_timed(robot, brain, inject, timeout_ns, reason):
 
 def test_gate_stops_after_the_shipped_timeouts_and_not_before():
     command = "run", "phonotaxis", "--robot", "turtlebot4", *CONSTANT_BRAIN, "--duration", 3600
-    with spinning(Watched) as robot, Background(*BBD, *command, "--no-record") as run:
+    options = "--no-record", "--set", "detour=false"  # Or it turns away before the gate can block.
+    with spinning(Watched) as robot, Background(*BBD, *command, *options) as run:
         brain = run.node("brain")
         wait_until(lambda: robot.requests, "the brain ran", PATIENCE_S)
         for fault in FAULTS:
