@@ -2,6 +2,7 @@
 
 import json
 import sys
+import time
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -24,6 +25,7 @@ pytestmark = [
 # As static_transform_publisher: each argument is a topic, a parent, a child and a yaw.
 _PUBLISHERS = """
 import sys
+import time
 from bbd_controller.core.signals import Mount
 from bbd_controller.ros import messages, topics
 from tests.support.robot import spinning
@@ -71,6 +73,7 @@ def test_mount_comes_from_the_robots_own_tf_and_never_from_another_robots():
         )
         with Background(*command) as run:
             run.wait_for("Travel is blocked ahead: an obstacle is 0.10 m from the body")
+            time.sleep(3)  # The recorder finds each publisher of tf_static in its own time.
             run.process.terminate()
             run.exit_status()
         assert {linear for _, linear, _ in robot.commands} == {0}
