@@ -25,7 +25,6 @@ pytestmark = [
 # As static_transform_publisher: each argument is a topic, a parent, a child and a yaw.
 _PUBLISHERS = """
 import sys
-import time
 from bbd_controller.core.signals import Mount
 from bbd_controller.ros import messages, topics
 from tests.support.robot import spinning

@@ -24,6 +24,7 @@ from bbd_controller.ros.settings import Run
 from bbd_controller.runtime.setup import Setup
 
 _SENSOR_WAIT_S = 3.0  # A robot may have no odometry.
+_TRANSFORMS = {"tf": topics.BUFFERED, "tf_static": topics.ALL_LATCHED}
 
 
 class BagClock:
@@ -55,6 +56,7 @@ class RobotRecorder(Recorder):
         self._missing = {*setup.sensors} & {RANGE_TOPIC, ODOMETRY_TOPIC, JOINTS_TOPIC}
         self._missing |= {signals.SCAN_TOPIC} if setup.config.lidar.fitted else set()
         self._begun_s = 0.0
+        self._unpublished: list[str] = []
         for topic in {*sensors.ROBOT_TOPICS, *setup.sensors} - {IMAGE_TOPIC, signals.AUDIO_TOPIC}:
             self._record(topic, topic, messages.sensor_class(topic, setup.message_type(topic)))
         self._record(topics.BATTERY, topics.BATTERY, BatteryState)
@@ -96,12 +98,19 @@ class RobotRecorder(Recorder):
 
     def _begin(self) -> RunBag:
         if messages.TRANSFORMS:  # Only now, because tf_static is sent only once.
-            for name, qos in (("tf", topics.BUFFERED), ("tf_static", topics.ALL_LATCHED)):
-                node = self._host.node
-                has_own = node.count_publishers(node.resolve_topic_name(name))
-                self._record(name, name if has_own else f"/{name}", messages.TRANSFORMS, qos)
+            for name, qos in _TRANSFORMS.items():
+                self._record(name, name, messages.TRANSFORMS, qos)
+            self._unpublished = [*_TRANSFORMS]
         self._begun_s, self._clock = time.monotonic(), BagClock()
         return self._open(self._clock.start_ns)
+
+    def _record_global_transforms(self) -> None:
+        """For a robot that has none in its namespace. Decided early, this takes another's."""
+        node = self._host.node
+        while self._unpublished:
+            own = node.resolve_topic_name(name := self._unpublished.pop())
+            if own != f"/{name}" and not node.count_publishers(own):
+                self._record(name, f"/{name}", messages.TRANSFORMS, _TRANSFORMS[name])
 
     def _on_gate(self, message: String, info: Any) -> None:
         if state := conversions.GATE_STATE.read(message.data):
@@ -124,6 +133,8 @@ class RobotRecorder(Recorder):
 
     def _on_timer(self) -> None:
         super()._on_timer()
+        if time.monotonic() - self._begun_s > _SENSOR_WAIT_S:
+            self._record_global_transforms()
         # The brain waits for this message, so send it only once the sensors are in the bag.
         if self._bag and (not self._missing or time.monotonic() - self._begun_s > _SENSOR_WAIT_S):
             self._progress.publish(Int64(data=self._ticks_taken))
