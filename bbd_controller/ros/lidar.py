@@ -53,7 +53,7 @@ class Lidar:
             return
         published = dict(self._published)
         # On the global topic, a frame that lacks the robot's name may be another robot's.
-        if self._profile.absolute_namespace.rpartition("/")[2] not in self._frame:
+        if not mounts.is_named_for(self._frame, self._profile.absolute_namespace):
             published.pop(_GLOBAL_TF, None)
         self.located = mounts.locate(self._frame, published, self._profile.lidar_mount)
 

@@ -1,6 +1,7 @@
 """Finds a lidar's mount from the robot's published frames, and checks it against the profile."""
 
 import math
+import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
@@ -57,6 +58,12 @@ def frames_of_urdf(text: str) -> Frames:
     except (ElementTree.ParseError, KeyError, ValueError):
         return {}
     return frames
+
+
+def is_named_for(frame: str, namespace: str) -> bool:
+    """Whether the frame has the robot's name as a whole word. Outside a namespace, any will do."""
+    name = re.escape(namespace.rpartition("/")[2])
+    return not name or bool(re.search(rf"(?<![A-Za-z0-9]){name}(?![A-Za-z0-9])", frame))
 
 
 def locate(frame: str, published: dict[str, Frames], in_profile: LidarMount | None) -> Located:

@@ -55,7 +55,7 @@ def test_mount_comes_from_the_robots_own_tf_and_never_from_another_robots():
     with (
         Background(sys.executable, "-c", _PUBLISHERS, *frames, cwd=share_dir()) as publishers,
         spinning(Robot, namespace="a") as robot,
-        spinning(Robot, namespace="b"),
+        spinning(Robot, namespace="s"),  # Like "a", it is a letter of the frame "laser".
     ):
         publishers.wait_for("published")
         robot.ranges_m = [0.25 if abs(ray - 180) < 10 else 3.0 for ray in range(360)]
@@ -72,11 +72,11 @@ def test_mount_comes_from_the_robots_own_tf_and_never_from_another_robots():
         )
         with Background(*command) as run:
             run.wait_for("Travel is blocked ahead: an obstacle is 0.10 m from the body")
-            time.sleep(3)  # The recorder finds each publisher of tf_static in its own time.
+            time.sleep(3)  # Until the recorder has decided against the global tf_static.
             run.process.terminate()
             run.exit_status()
         assert {linear for _, linear, _ in robot.commands} == {0}
-        assert "the lidar's mount is unknown" in bbd("doctor", *on_robot, "b").stdout
+        assert "the lidar's mount is unknown" in bbd("doctor", *on_robot, "s").stdout
         found = bbd("doctor", *on_robot, "a", "--set", "lidar.yaw_rad=0").stdout
         assert "mount is in doubt: /a/tf_static has the scan's frame laser" in found
     assert (

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from bbd_controller.core.profile import load_profile
 from bbd_controller.core.signals import LidarMount, Mount
 from bbd_controller.messages import cdr, conversions
-from bbd_controller.safety.mounts import frames_of_transforms, frames_of_urdf, locate
+from bbd_controller.safety.mounts import frames_of_transforms, frames_of_urdf, is_named_for, locate
 from bbd_controller.sim.urdf import describe
 from tests.support.lidar import description
 
@@ -86,3 +86,10 @@ def test_mount_that_is_in_doubt_is_a_problem(xyz, rpy, problem):
 )
 def test_description_that_fixes_no_pose_leaves_the_mount_unknown(text):
     assert by_urdf(text) == (None, "", "")
+
+
+def test_frame_is_a_robots_own_only_if_it_has_the_whole_name():
+    assert all(is_named_for(frame, "/lab/r1") for frame in ("r1/laser", "/r1/laser", "r1_laser"))
+    assert not any(is_named_for(frame, "/lab/r1") for frame in ("laser", "r10/laser", "rover1"))
+    assert not is_named_for("laser", "/a")
+    assert is_named_for("laser", "/")
