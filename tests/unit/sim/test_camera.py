@@ -68,7 +68,7 @@ def test_a_block_is_drawn_where_a_pinhole_projects_it(physics, x_m, y_m, yaw_rad
     centre = ((pixels + np.roll(pixels, -1)) * crosses).sum() / (3 * crosses.sum())
     rows, columns = np.nonzero(is_white)
     assert len(rows) == pytest.approx(abs(crosses.sum()) / 2, rel=0.04)
-    assert abs(np.mean(columns + 1j * rows) - centre) < 0.7
+    assert abs(np.mean(columns + 1j * rows) - centre) < 0.3
 
 
 @in_each_physics
@@ -77,7 +77,7 @@ def test_stripes_turn_with_their_block(physics, yaw_rad, axis):
     striped = block(0.08, yaw_rad, stripes(np.random.default_rng(0)))
     is_white = ideal_camera(physics).take(frame(1.25), [striped])[..., 1] > 200
     across, along = (np.diff(is_white, axis=each).sum() for each in (axis, 1 - axis))
-    assert across > 3 * along > 0
+    assert across > 4 * along > 0
 
 
 @in_each_physics
