@@ -1,7 +1,5 @@
 """Phonotaxis with a box in the way, and the harder trials of its evolution."""
 
-from importlib.util import find_spec
-
 import numpy as np
 import pytest
 
@@ -13,6 +11,7 @@ from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.fusion import Fusion
 from tests.support.helpers import MEETS_BOX, phonotaxis
 from tests.support.own import invoke
+from tests.support.physics import needs_mujoco
 from tests.support.trials import brain_batch, run_batch, run_episode, scores
 
 BOX = "task.box_m=0.6"
@@ -54,7 +53,7 @@ def test_brain_of_any_family_is_held_in_a_population_as_in_an_episode(family):
 
 
 @HEIGHTS
-@pytest.mark.skipif(not find_spec("mujoco"), reason="MuJoCo is not installed")
+@needs_mujoco
 def test_robot_goes_round_a_box_in_mujoco(height):
     result = scores(phonotaxis(BOX, height, "physics=mujoco"), 8)
     assert result["met_box_rate"] > 0

@@ -8,7 +8,7 @@ pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
 from bbd_controller.core.files import share_dir
 from tests.support.own import invoke
-from tests.support.physics import require_mujoco
+from tests.support.physics import needs_mujoco
 from tests.support.processes import bbd
 
 # A run, and words that its report must have. Darwin VIII is in test_darwin8_runs.py.
@@ -33,10 +33,10 @@ def test_no_launch_file_is_left_out():
     assert launched - {run.split()[0] for run in RUNS} == {"onboard", "darwin8"}
 
 
-@pytest.mark.parametrize("run", RUNS)
+@pytest.mark.parametrize(
+    "run", [pytest.param(run, marks=[needs_mujoco] * ("mujoco" in run)) for run in RUNS]
+)
 def test_nodes_give_what_one_process_does_and_the_bag_replays_and_reports(run):
-    if "mujoco" in run:
-        require_mujoco()
     invoke("run", *run.split(), "--no-ros", "--out", "plain")
     finished = bbd("run", *run.split(), "--speed=max", "--out", "nodes")
     assert finished.returncode == 0, finished.stderr

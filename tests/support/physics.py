@@ -5,14 +5,9 @@ from importlib.util import find_spec
 
 import pytest
 
-_REASON = "the mujoco extra or EGL is not installed"
-_IS_MISSING = not (find_spec("mujoco") and find_library("EGL"))
-needs_mujoco = pytest.mark.skipif(_IS_MISSING, reason=_REASON)
+needs_mujoco = pytest.mark.skipif(
+    not (find_spec("mujoco") and find_library("EGL")), reason="needs the mujoco extra and EGL"
+)
 in_each_physics = pytest.mark.parametrize(
     "physics", ["kinematic", pytest.param("mujoco", marks=needs_mujoco)]
 )
-
-
-def require_mujoco():
-    if _IS_MISSING:
-        pytest.skip(_REASON)

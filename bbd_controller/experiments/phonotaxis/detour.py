@@ -15,6 +15,7 @@ from bbd_controller.adapters.wheels import Wheels, steer
 from bbd_controller.core.brain import Signals
 from bbd_controller.core.robot import MAX_RAYS
 from bbd_controller.core.run_config import TickConfig
+from bbd_controller.core.scene import is_near
 from bbd_controller.core.signals import (
     BUMPER_TOPIC,
     ODOMETRY_TOPIC,
@@ -35,7 +36,6 @@ _AWAY_TURN = 1 / 6  # After a bump or a stall, and to leave the edge.
 _BACK_M, _BACKING_SHARE = 0.06, 0.5  # After a bump; of the cruising speed.
 _STALL_S, _STALLED_SHARE = 2.0, 0.04  # For this long, it makes under this share of its speed.
 _BUMPED_STALL_S = 0.5  # A bumper that stays pressed leaves less doubt.
-_FARTHEST_M = 1e6  # Odometry beyond it is taken for missing.
 # In units of the distance from the axle at which the gate blocks.
 _ARC_RADIUS, _FIRST_LENGTH, _LONGEST, _NEARBY, _STEP_OUT = 1.2, 1, 8, 3, 1
 
@@ -227,7 +227,7 @@ class Detour(Wheels):
             self._take_scan(reading)
         elif topic == BUMPER_TOPIC:
             self._kernels.bumper[0] = bool(reading)
-        elif all(abs(value) < _FARTHEST_M for value in reading[:3]):  # NaN fails this too.
+        elif is_near(*reading[:3]):  # Any other odometry is taken for missing.
             self._odometry, self._silent_ticks = reading, 0
 
     def _take_scan(self, scan: Scan) -> None:

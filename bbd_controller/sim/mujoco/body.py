@@ -12,7 +12,7 @@ from bbd_controller.core.run_config import TickConfig
 from bbd_controller.core.scene import Handle
 from bbd_controller.core.signals import SCAN_TOPIC, Twist
 from bbd_controller.kernels.population import Layout
-from bbd_controller.sim.arena import LIDAR_HEIGHT_M, empty_scan
+from bbd_controller.sim.arena import LIDAR_HEIGHT_M
 from bbd_controller.sim.differential_drive import DifferentialDrive
 from bbd_controller.sim.mujoco.model import ROBOT_GROUP, build_model
 from bbd_controller.sim.settings import Conditions
@@ -50,8 +50,7 @@ class MujocoDrive(DifferentialDrive):
         self._is_bumped, self._written = False, [math.nan] * 3
         self._objects: list[Handle] = []  # Where the task believes that they are.
         self._scan = lambda: None  # MuJoCo casts the rays.
-        self._no_returns = empty_scan(config.lidar)
-        angles_rad = self._no_returns.step_rad * np.arange(config.lidar.rays)
+        angles_rad = self._empty_scan.step_rad * np.arange(config.lidar.rays)
         self._rays = np.exp(1j * config.lidar.mount.bearing_rad(angles_rad))
         self._data: Any = None
         self._build([])
@@ -130,7 +129,7 @@ class MujocoDrive(DifferentialDrive):
         return moved
 
     def sense(self) -> dict[str, Any]:
-        readings, scan = super().sense(), self._no_returns
+        readings, scan = super().sense(), self._empty_scan
         if SCAN_TOPIC in readings:
             ranges_m = self.cast_rays()
             ranges_m[ranges_m > scan.max_m] = math.inf
