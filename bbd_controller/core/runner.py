@@ -60,6 +60,10 @@ class TickRunner:
         self._invalid: set[str] = set()
         self._flaws: dict[str, str] = {}  # Replaced, never changed: requests share it.
         self._was_held = False
+        # Of the tick that `observe` has begun: its time, the inputs' ages, those that are invalid,
+        # and the velocity that is requested in place of the brain's.
+        self._begun: tuple[int, dict[str, Any], tuple[str, ...], Twist | None] = 0, {}, (), STILL
+        self.inputs: Signals = {}  # Of the brain's latest or coming step.
         self._tunable = brain if isinstance(brain, Tunable) else None
         self._tuning = self._first_tuning = self._tunable.tuning if self._tunable else {}
         self.tuning_changes: dict[str, tuple[Any, Any]] = {}  # As in a Request.
@@ -104,7 +108,12 @@ class TickRunner:
             self._invalid.add(topic)  # Kept until a tick reports it, even if a good one follows.
 
     def tick(self, now_ns: int, token_ns: int, armed: bool) -> Request:
-        """Step the brain if the robot can move, and return its request to the gate.
+        """Step the brain if the robot can move, and return its request to the gate."""
+        self.observe(now_ns, armed)
+        return self.respond(token_ns)
+
+    def observe(self, now_ns: int, armed: bool) -> bool:
+        """Begin a tick. Return whether the brain is to step, and if so set `inputs`.
 
         While the robot is held or a reflex drives it, the brain is held, which would otherwise
         learn that its commands have no effect.
@@ -112,6 +121,17 @@ class TickRunner:
         ages_ns, invalid = self._ages_ns(now_ns), self._take_invalid()
         is_informed = not (invalid or self._flaws) and len(self._readings) == len(self._inputs)
         twist = self._react() if armed and is_informed else STILL
+        self._begun = now_ns, ages_ns, invalid, twist
+        if twist is None:
+            self.inputs = {
+                adapter.channel.name: adapter.adapt(self._readings[topic])
+                for topic, adapter in self._inputs.items()
+            }
+        return twist is None
+
+    def respond(self, token_ns: int) -> Request:
+        """Finish the tick that `observe` began."""
+        now_ns, ages_ns, invalid, twist = self._begun
         if twist is None:
             self.outputs = outputs = self._step(now_ns, ages_ns)
             driven = {each.name: outputs[each.name].reshape(each.shape) for each in self._driven}
@@ -137,14 +157,10 @@ class TickRunner:
         return self._request
 
     def _step(self, now_ns: int, ages_ns: Mapping[str, int]) -> Signals:
-        inputs = {
-            adapter.channel.name: adapter.adapt(self._readings[topic])
-            for topic, adapter in self._inputs.items()
-        }
         if self.tick_recorder is None:
-            return self.brain.step(inputs)
+            return self.brain.step(self.inputs)
         ages = [ages_ns[topic] for topic in self._topics_seen]
-        return self.tick_recorder(self.ticks, now_ns, self._was_held, ages, inputs)
+        return self.tick_recorder(self.ticks, now_ns, self._was_held, ages, self.inputs)
 
     def _note_tuning(self, tuning: dict[str, Any]) -> None:
         """A key that has been changed stays listed, even if it is changed back."""

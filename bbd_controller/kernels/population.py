@@ -70,10 +70,15 @@ def record_type(layout: Layout, width: int) -> np.dtype[Any]:
 class Population:
     """Agents in blocks. Fields are named by dotted paths, and agents are the last axis."""
 
-    def __init__(self, layout: Layout, agents: int = 1, narrow: bool = False) -> None:
-        """`narrow` halves the blocks, for agents so large that a whole one overflows the cache."""
+    def __init__(
+        self, layout: Layout, agents: int = 1, narrow: bool = False, width: int | None = None
+    ) -> None:
+        """`narrow` halves the blocks, for agents so large that a whole one overflows the cache.
+
+        A `width` fixes the number of agents in a block. With 1, each has its own `int` fields.
+        """
         self.agents = agents
-        self._width = 1 if agents == 1 else BLOCK_WIDTH >> narrow
+        self._width = width or (1 if agents == 1 else BLOCK_WIDTH >> narrow)
         dtype = record_type(layout, self._width)
         self.blocks = aligned(-(-agents // self._width), dtype=dtype)
 

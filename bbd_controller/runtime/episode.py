@@ -62,6 +62,13 @@ class Episode:
 
     def tick(self) -> Readings:
         """Take one tick, and return what was sensed at its start."""
+        readings = self.simulation.readings
+        self.sense()
+        self.act()
+        return readings
+
+    def sense(self) -> bool:
+        """Begin a tick. Return whether the brain is to step: if not, a reflex drives."""
         runner, gate, simulation = self.runner, self.gate, self.simulation
         readings, now_ns = simulation.readings, simulation.now_ns
         for topic in self._topics:
@@ -71,7 +78,12 @@ class Episode:
             gate.take_scan(readings[SCAN_TOPIC], now_ns)
         if JOINTS_TOPIC in readings:
             gate.take_joints(readings[JOINTS_TOPIC], now_ns)
-        request = runner.tick(now_ns, now_ns, gate.armed)
+        return runner.observe(now_ns, gate.armed)
+
+    def act(self) -> None:
+        """Finish the tick: step the brain, and move the world as far as the gate allows."""
+        gate, simulation = self.gate, self.simulation
+        request = self.runner.respond(now_ns := simulation.now_ns)
         gate.take_request(request, now_ns)
         command = gate.decide(now_ns)
         for listener in self.listeners:
@@ -79,7 +91,6 @@ class Episode:
         if gate.faulted:
             raise Failure(f"the gate stopped the robot: {gate.reason}")
         simulation.advance(request, command, gate.effectors)
-        return readings
 
     def follow(self, ticks: int) -> Iterator[Readings]:
         """Take that many more ticks, unless the task is over sooner."""

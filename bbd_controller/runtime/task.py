@@ -48,6 +48,13 @@ class Task:
         """Return what happened, as JSON."""
         return {}
 
+    def progress(self) -> float | None:
+        """Return the fitness earned so far. Its change is a Gymnasium step's reward.
+
+        With None, the experiment's `score` is asked at every step.
+        """
+        return None
+
     def scene(self) -> Scene:
         """Return the objects as they are now. A handle hides a mark at its place."""
         handles, marks = tuple(self.handles()), self.marks()

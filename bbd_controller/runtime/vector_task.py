@@ -49,8 +49,12 @@ class VectorTask(ABC):
     begin: ClassVar[Any] = do_nothing  # Before the first tick.
     sense: ClassVar[Any]  # Sets the fields that `readings` names.
     step: ClassVar[Any] = do_nothing  # After the body and `tick` have advanced.
-    # Whether every agent is done, from `world.command.halted`. Asked only if the brain can halt.
+    # Whether every agent is done. Asked only if the brain can halt, or the task has `ended`.
     is_over: ClassVar[Any] = never
+    ended: ClassVar[Any] = None  # Returns the mask of the agents that are done.
+    # False if neither the equations nor `score` read `tick`, and no `int` depends on the seeds.
+    # With `ended`, a vector environment then keeps agents of different ages in one block.
+    reads_tick: ClassVar[bool] = True
 
     @classmethod
     def conditions(cls, config: Any) -> Conditions:
@@ -88,13 +92,21 @@ class VectorTask(ABC):
     def tick(self) -> int:
         return int(self.state.field("tick").max())
 
+    @property
+    def ticks(self) -> int:
+        return int(self.config.ticks)
+
     def stages(self) -> Iterator[int]:
         """Yield numbers of ticks to run, and change or read the state between them."""
-        yield self.config.ticks
+        yield self.ticks
 
     @abstractmethod
     def score(self) -> Score:
         """Return each trial's result. Only in evolution may its fitness read the brain's state."""
+
+    def progress(self) -> np.ndarray:
+        """Return the fitness that each trial has earned so far. Its change is a step's reward."""
+        return np.asarray(self.score().fitness)
 
 
 @cache
@@ -149,6 +161,14 @@ class CompiledTask(Task):
     def score(self) -> Score:
         score: Score = self.trial.score()
         return score.map(np.ndarray.item)
+
+    def progress(self) -> float:
+        return float(self.trial.progress().item())
+
+    @property
+    def is_out_of_time(self) -> bool:
+        """Whether its stages have run out, and its equations have not ended it."""
+        return self._ticks_left < 0 and not self._over.item()
 
 
 def rewards_halting(task: type[Task]) -> bool:

@@ -1,6 +1,6 @@
 """Trials of phonotaxis: reach a beacon, knowing only the range to it, and halt there."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -125,9 +125,6 @@ class PhonotaxisTrials(VectorTask):
     @property
     def ticks(self) -> int:
         return max(1, round(self.duration_s * self.config.rate_hz))
-
-    def stages(self) -> Iterator[int]:
-        yield self.ticks
 
     def score(self) -> Score:
         """A trial succeeds if it ends at the beacon, and has touched no wall."""

@@ -1,0 +1,208 @@
+"""A task, its body, the adapters and the gate's limits, as equations of one block of agents."""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+
+from bbd_controller.adapters.compiled import CompiledInput, CompiledOutput, Conversion
+from bbd_controller.brains.batch import BrainKernel
+from bbd_controller.core.brain import HALTED, Channel, count_numbers
+from bbd_controller.core.brain_file import Header
+from bbd_controller.experiments.base import RunContext
+from bbd_controller.kernels.compiler import (
+    Block,
+    Equation,
+    chain,
+    copy_where,
+    do_nothing,
+    equation,
+    member,
+)
+from bbd_controller.kernels.lanes import any_lane
+from bbd_controller.kernels.population import Layout, Population, Values, is_on, switch
+from bbd_controller.runtime.setup import Setup
+from bbd_controller.runtime.vector_task import CompiledTask, Mode
+from bbd_controller.safety import limits
+
+
+@cache
+def _feed(convert: Conversion, adapter: str, reading: str, first: int, count: int) -> Equation:
+    def feed(world: Block) -> None:
+        for index in range(count):
+            value = convert(member(world, adapter), member(world, reading), index)
+            world.brain.inputs[first + index] = value
+
+    return equation(feed)
+
+
+@cache
+def _route(source: int, target: int, count: int) -> Equation:
+    def route(world: Block) -> None:
+        for index in range(count):
+            world.motor.outputs[target + index] = world.brain.outputs[source + index]
+
+    return equation(route)
+
+
+@cache
+def on_brain(step: Equation) -> Equation:
+    def of_brain(world: Block) -> None:
+        step(world.brain)
+
+    return equation(of_brain)
+
+
+@cache
+def _copy_if_held(target: str, source: str) -> Equation:
+    def copy_if_held(world: Block) -> None:
+        held = world.motor.in_control > 0
+        if any_lane(held):
+            copy_where(held, member(world, target), member(world, source))
+
+    return equation(copy_if_held)
+
+
+@equation
+def _pass_halted(world: Block) -> None:
+    world.command.halted = world.brain.halted
+
+
+@equation
+def _limit(world: Block) -> None:
+    if is_on(world.limited):
+        command, limiter = world.command, world.limiter
+        limits.limit(limiter, command.linear_mps, command.angular_radps)
+        command.linear_mps, command.angular_radps = limiter.linear_mps, limiter.angular_radps
+
+
+@equation
+def _count_tick(world: Block) -> None:
+    world.tick += 1
+
+
+def _offsets(channels: Sequence[Channel]) -> dict[str, int]:
+    return {channel.name: count_numbers(channels[:n]) for n, channel in enumerate(channels)}
+
+
+class FusedAdapters(NamedTuple):
+    inputs: list[CompiledInput]  # One for each of the brain's input channels.
+    output: CompiledOutput
+    is_exact: bool  # If not, the task stands in for an adapter that has no kernel.
+
+
+def fused_adapters(setup: Setup, header: Header, mode: Mode) -> FusedAdapters | None:
+    """Return None unless the task and the adapters that the brain uses all have kernels."""
+    task = setup.experiment.task
+    if not issubclass(task, CompiledTask) or setup.config.physics != "kinematic":
+        return None
+    offered, output = setup.adapters_for(header, RunContext(evolving=mode == "evolve"))
+    readings, inputs = task.vector_type.readings(setup.config), []
+    for channel in header.inputs:
+        (adapter,) = (each for each in offered if each.channel.name == channel.name)
+        if isinstance(adapter, CompiledInput) and adapter.topic in readings:
+            inputs.append(adapter)
+        elif channel.name in readings:
+            inputs.append(CompiledInput(channel.name, adapter.channel))
+        else:
+            return None
+    if not isinstance(output, CompiledOutput):
+        return None
+    return FusedAdapters(inputs, output, all(each in offered for each in inputs))
+
+
+class Tick(NamedTuple):
+    """A tick's equations, in order. The brain steps between `sense` and `hold`."""
+
+    sense: list[Equation]  # Sets `world.brain.inputs`.
+    hold: list[Equation]  # Where a reflex drives, undoes all that the tick has done to the brain.
+    act: list[Equation]  # Follows `world.brain.outputs`.
+
+
+class FusedWorld:
+    """All the parts of a setup but the brain, for brains with one header's channels."""
+
+    def __init__(self, setup: Setup, header: Header, adapters: FusedAdapters, mode: Mode) -> None:
+        self.config, self.mode, self.header = setup.config, mode, header
+        self.task_type = cast(type[CompiledTask], setup.experiment.task).trials_type(mode)
+        self._inputs = {f"input_{number}": each for number, each in enumerate(adapters.inputs)}
+        self._output = adapters.output
+        self._has_reflex = type(adapters.output).reflex is not do_nothing
+
+    def world_layout(self, config: Any) -> Layout:
+        kind = self.task_type
+        return {**kind.body_type.layout(config, kind.conditions(config)), **kind.layout(config)}
+
+    def world_values(self, config: Any, seeds: np.ndarray) -> Values:
+        kind = self.task_type
+        of_body = kind.body_type.values(config, kind.conditions(config), seeds)
+        merged: Values = _merged(of_body, kind.values(config, seeds))
+        return merged
+
+    @property
+    def _input_fields(self) -> dict[str, CompiledInput]:
+        """With a reflex, each adapter has a spare copy in its first state."""
+        spare = {f"new_{name}": each for name, each in self._inputs.items() if self._has_reflex}
+        return self._inputs | spare
+
+    def layout(self, kernel: BrainKernel, world_layout: Layout) -> Layout:
+        config = self.config
+        fastest = self._output.fastest(kernel.largest_output)
+        can_bind = limits.can_bind(config.limits, fastest, config.dt_s)
+        return {
+            "ticks": int,
+            "limited": switch(can_bind or self.task_type.conditions(config).has_echoes),
+            "brain": kernel.layout,
+            **{name: adapter.layout for name, adapter in self._input_fields.items()},
+            "motor": self._output.layout,
+            "limiter": limits.LAYOUT,
+            **world_layout,
+            **({"held_brain": kernel.layout} if self._has_reflex else {}),
+        }
+
+    def begin(
+        self, state: Population, kernel: BrainKernel, seeds: np.ndarray, world_values: Values
+    ) -> None:
+        """Start a trial for each agent. Its fields are zero, but for the brain's constants."""
+        values: Values = {
+            "brain": kernel.initial_state(seeds),
+            **{name: adapter.values for name, adapter in self._input_fields.items()},
+            "motor": self._output.values,
+            "limiter": limits.constants(self.config.limits, self.config.dt_s),
+            **world_values,
+        }
+        state.fill(values)
+        state.bind(chain(self.task_type.begin, on_brain(kernel.observe)))()
+
+    def tick(self, can_halt: bool) -> Tick:
+        kind, body, header = self.task_type, self.task_type.body_type, self.header
+        readings, first = kind.readings(self.config), _offsets(header.inputs)
+        feeds = [
+            _feed(type(a).convert, name, readings[a.topic], first[c.name], count_numbers([c]))
+            for (name, a), c in zip(self._inputs.items(), header.inputs, strict=True)
+        ]
+        source, target = _offsets(header.outputs), _offsets(self._output.motor_channels)
+        routes = (
+            _route(source[channel.name], target[channel.name], count_numbers([channel]))
+            for channel in header.outputs
+            if channel != HALTED
+        )
+        hold = []
+        if self._has_reflex:
+            # Lanes step together, so a held brain's step is undone, and its adapters start anew.
+            feeds = [type(self._output).reflex, _copy_if_held("held_brain", "brain"), *feeds]
+            rebase = (_copy_if_held(name, f"new_{name}") for name in self._inputs)
+            hold = [_copy_if_held("brain", "held_brain"), *rebase]
+        request = [*routes, type(self._output).convert, _pass_halted if can_halt else do_nothing]
+        return Tick(
+            [body.measure, body.find_obstacles, kind.sense, *feeds],
+            hold,
+            [*request, _limit, body.move, _count_tick, kind.step],
+        )
+
+
+def _merged(first: Any, second: Any) -> Any:
+    if not (isinstance(first, dict) and isinstance(second, dict)):
+        return second
+    return first | {name: _merged(first.get(name), value) for name, value in second.items()}
