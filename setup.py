@@ -49,6 +49,7 @@ setup(
     },
     install_requires=[
         "av>=12",
+        "cloudpickle>=3",
         "cma>=4.0",
         "jinja2>=3",
         "lz4>=4",

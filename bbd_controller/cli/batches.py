@@ -14,37 +14,6 @@ from bbd_controller.core.files import output_dir, remove_if_empty, user_path
 
 if TYPE_CHECKING:
     from bbd_controller.jobs.scheduler import Executor
-    from bbd_controller.runtime.setup import Setup
-
-
-def simulated_setup(
-    name: str,
-    config: str | None,
-    assignments: list[str] | None,
-    robot: str,
-    brain: str | None,
-    makes_brain: bool = False,
-) -> "Setup":
-    """Trials are always simulated, so a real robot's name means its body."""
-    from bbd_controller.core.robot import is_simulated
-    from bbd_controller.runtime.configure import configure
-    from bbd_controller.runtime.registry import require_experiment
-
-    require_experiment(name)
-    robot = robot if is_simulated(robot) else f"sim:{robot}"
-    setup = configure(name, config, assignments or [], robot, brain, makes_brain)
-    reject_microphone(setup.config)
-    return setup
-
-
-def reject_microphone(settings: object) -> None:
-    from bbd_controller.core.equipment import Equipment
-
-    if isinstance(settings, Equipment) and settings.listens:
-        raise UserError(
-            "batches of trials model the range with `disturbances` and make no sound; only "
-            "`bbd run` takes beacon=microphone"
-        )
 
 
 def cores(workers: int | None, cluster: str | None = None) -> int:

@@ -36,9 +36,10 @@ def evaluate(
     """
     from bbd_controller.runtime.evaluate import evaluate as score_brain
     from bbd_controller.runtime.fusion import Fusion
+    from bbd_controller.runtime.naming import make_setup
 
     assignments = options.with_physics(assignments, physics)
-    setup = batches.simulated_setup(name, config, assignments, robot, brain)
+    setup = make_setup(name, brain, robot, config, assignments)
     file, runner = setup.load(seed)
     is_fast = not file.code and (setup.experiment.evaluate or Fusion.of(setup, file.header))
     trials, workers = trials or (1000 if is_fast else 100), batches.cores(workers)

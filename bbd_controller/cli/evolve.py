@@ -47,9 +47,10 @@ def evolve(
     from bbd_controller.cli.training_runs import TrainingCommand, TrainingOptions, run_training
     from bbd_controller.learning import evolution_log
     from bbd_controller.runtime import evolve
+    from bbd_controller.runtime.naming import make_setup
 
     assignments = options.with_physics(assignments, physics)
-    setup = batches.simulated_setup(name, config, assignments, robot, brain, makes_brain=True)
+    setup = make_setup(name, brain, robot, config, assignments, makes_brain=True)
     evolve.Evolution(setup).close()  # Refuses what cannot be evolved, before a folder is made.
     settings = evolve.identity(setup)
     more = ["--brain", setup.brain_label] if brain else []

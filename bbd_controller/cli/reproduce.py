@@ -78,13 +78,14 @@ def _setups(
 ) -> dict[str, "Setup"]:
     from bbd_controller.reproduce.protocols import require_claims
     from bbd_controller.runtime.configure import configure
+    from bbd_controller.runtime.naming import reject_microphone
     from bbd_controller.runtime.registry import open_experiment
 
     setups: dict[str, Setup] = {}
     for name in names or EXPERIMENTS:
         published = open_experiment(name)[1].published_config
         setup = configure(name, config or published, assignments or [], stored_settings=False)
-        batches.reject_microphone(setup.config)
+        reject_microphone(setup.config)
         require_claims(setup)
         if setups.setdefault(setup.label, setup).name != setup.name:
             raise UserError(f"two experiments would share the folder {setup.label}; rename one")

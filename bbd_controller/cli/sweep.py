@@ -48,9 +48,10 @@ def sweep(
     """Score a brain over one or two settings: a table and a plot, with confidence intervals."""
     from bbd_controller.jobs import result_cache
     from bbd_controller.runtime import sweep
+    from bbd_controller.runtime.naming import make_setup
 
     assignments = options.with_physics(assignments, physics)
-    setup = batches.simulated_setup(name, config, assignments, robot, brain)
+    setup = make_setup(name, brain, robot, config, assignments)
     axes = sweep.read_axes(over or [], type(setup.config))
     grid = sweep.Sweep(setup, axes, fresh_seeds(seed, trials))
     cores = batches.cores(workers, cluster)

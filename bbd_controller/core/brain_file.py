@@ -4,12 +4,14 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from io import BytesIO
 from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 from pydantic import BaseModel
 
+from bbd_controller.core import held
 from bbd_controller.core.arrays import pack, unpack
 from bbd_controller.core.brain import Channel, count_numbers
 from bbd_controller.core.errors import UserError
@@ -94,6 +96,8 @@ def save_brain(path: Path, brain: BrainFile) -> None:
 
 
 def load_brain(path: Path) -> BrainFile:
+    if found := held.find(path):
+        return read_brain(BytesIO(found.value.to_bytes()), path.name)  # Checked, as a file is.
     with path.open("rb") as file:
         return read_brain(file, str(path))
 

@@ -43,19 +43,22 @@ class _Alarm:
     """
 
     def __init__(self) -> None:
-        self.is_batch = False
-        self._has_handler, self._signals = False, 0
+        self.is_batch = self.is_guest = self.has_handler = False
+        self._signals = 0
 
     def _on_signal(self, number: int, frame: FrameType | None) -> None:
         self._signals += 1
-        if self._signals >= _SIGNALS:
+        is_debugged = self.is_guest and sys.gettrace() is not None
+        if self._signals >= _SIGNALS and not is_debugged:
             raise _Hang
 
     def set(self, limit_s: float) -> None:
-        if not self._has_handler:
+        if not self.has_handler:
             signal.signal(signal.SIGALRM, self._on_signal)
-            self._has_handler = True
-        if self.is_batch:
+            self.has_handler = True
+        if self.is_guest:
+            pass
+        elif self.is_batch:
             signal.setitimer(signal.ITIMER_VIRTUAL, _BUSY_THREADS * (limit_s + _GRACE_S))
         else:
             faulthandler.dump_traceback_later(limit_s + _GRACE_S, exit=True, file=_STDERR)
@@ -66,7 +69,7 @@ class _Alarm:
         signal.setitimer(signal.ITIMER_REAL, 0)
         if self.is_batch:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        else:
+        elif not self.is_guest:
             faulthandler.cancel_dump_traceback_later()
 
 
@@ -85,6 +88,23 @@ def in_batch() -> Iterator[None]:
         faulthandler.unregister(signal.SIGVTALRM)
 
 
+@contextmanager
+def in_callers_process() -> Iterator[None]:
+    """Within a script or a notebook: never end its process, and give back its own alarm."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler, timer = signal.getsignal(signal.SIGALRM), signal.getitimer(signal.ITIMER_REAL)
+    state, _ALARM.is_guest, _ALARM.has_handler = (_ALARM.is_guest, _ALARM.has_handler), True, False
+    try:
+        yield
+    finally:
+        if _ALARM.has_handler:
+            signal.signal(signal.SIGALRM, handler or signal.SIG_DFL)
+            signal.setitimer(signal.ITIMER_REAL, *timer)
+        _ALARM.is_guest, _ALARM.has_handler = state
+
+
 class guarded_call:
     """Runs the user's code with a timeout and with stdout sent to stderr, and raises CodeError.
 
@@ -97,7 +117,7 @@ class guarded_call:
     def __enter__(self) -> None:
         self._is_timed = threading.current_thread() is threading.main_thread()
         if self._is_timed:  # Only it is sent signals, and only it drives robots.
-            self._stdout, sys.stdout = sys.stdout, sys.stderr
+            self._stdout, sys.stdout = sys.stdout, sys.stdout if _ALARM.is_guest else sys.stderr
             _ALARM.set(self._limit_s)
 
     def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
@@ -116,6 +136,20 @@ class guarded_call:
 
 def _is_library(file: str) -> bool:
     return file.startswith(_STANDARD) or f"-packages{os.sep}" in file
+
+
+def module_file(name: str) -> str:
+    """Return a module's file, or "" if it has none, as a notebook has not."""
+    file = getattr(sys.modules.get(name), "__dict__", {}).get("__file__")
+    return file if isinstance(file, str) and os.path.isfile(file) else ""
+
+
+def is_users_module(name: str) -> bool:
+    if name == "__main__" or name not in sys.modules:
+        return True
+    file = module_file(name)
+    is_ours = file.startswith(f"{PACKAGE_DIR}{os.sep}")
+    return file.endswith(".py") and not (_is_library(file) or is_ours)
 
 
 def _user_line(error: BaseException) -> str:

@@ -1,11 +1,10 @@
-"""Finding and importing what the user names: `file.py:Name`, `module:Name` or an entry point."""
+"""The user's code, named as `file.py:Name`, `module:Name` or an entry point, or as an object."""
 
 import ast
 import hashlib
 import re
 import sys
 from collections.abc import Iterator
-from functools import cache
 from importlib import import_module
 from importlib.machinery import PathFinder
 from importlib.metadata import entry_points
@@ -14,12 +13,22 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
 
+from bbd_controller.core import held
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import user_path
-from bbd_controller.core.user_calls import LOADING_S, CodeError, guarded_call
+from bbd_controller.core.object_digest import object_digest
+from bbd_controller.core.user_calls import (
+    LOADING_S,
+    CodeError,
+    guarded_call,
+    is_users_module,
+    module_file,
+)
 
 BRAINS, EXPERIMENTS = "bbd_controller.brains", "bbd_controller.experiments"  # Of entry points.
 _SPEC = re.compile(r"(.+?):([^\W\d]\w*)(?:@(.+))?", re.DOTALL)
+_modules: dict[str, ModuleType] = {}  # By a Spec's place.
+_digests: dict[Path, str] = {}
 
 
 class Spec(NamedTuple):
@@ -49,6 +58,8 @@ def parse(text: str) -> Spec | None:
 
 def locate(text: str, group: str, folder: Path) -> Spec | None:
     """Return the code that `text` names as seen from `folder`, or None. Nothing is imported."""
+    if (spec := parse(text)) and held.find(spec.place):
+        return spec
     path = folder / user_path(text)
     if path.is_file() and path.suffix != ".py":
         return None
@@ -74,7 +85,51 @@ def locate(text: str, group: str, folder: Path) -> Spec | None:
     return Spec(spec.place, spec.name, values)
 
 
+def hold(value: Any) -> Spec:
+    """Return a reference to an object in memory, named as it would be in its file."""
+    module, name = _home(value)
+    file, is_named = module_file(module), getattr(sys.modules.get(module), name, None) is value
+    of_file = _digest_now(Path(file).resolve()) if file else ""
+    # A script also holds the calls, which change although the object does not.
+    own = of_file if file and is_named and module != "__main__" else object_digest(value)
+    folder = Path(file).resolve().parent if file else Path.cwd()
+    is_lone = file and "." not in module and Path(file).stem != "__init__"
+    place = Path(file).name if is_lone else module
+    return Spec(held.hold(place, held.Held(value, own, of_file or own, str(folder))), name)
+
+
+def _home(value: Any) -> tuple[str, str]:
+    """Return the module that defines a value, and its name there."""
+    if str(name := getattr(value, "__name__", "")).isidentifier():
+        return str(getattr(value, "__module__", "__main__")), name
+    part = getattr(value, "task", None)  # An Experiment is most often beside its task.
+    kind = part if isinstance(part, type) else type(value)
+    for module in filter(is_users_module, (kind.__module__, "__main__")):
+        for name, each in getattr(sys.modules.get(module), "__dict__", {}).items():
+            if each is value and not name.startswith("_"):
+                return module, name
+    return "__main__", kind.__name__
+
+
+def held_places(text: str) -> list[str]:
+    """Return the objects in memory that a name of a task or a brain refers to."""
+    spec = parse(text)
+    return [place for place in ((spec.place, spec.values) if spec else [text]) if held.find(place)]
+
+
+def digest(spec: Spec) -> str:
+    found = held.find(spec.place)
+    return found.digest if found else source_digest(file_of(spec))
+
+
+def folder_of(spec: Spec) -> Path:
+    found = held.find(spec.place)
+    return Path(found.folder) if found else file_of(spec).parent
+
+
 def load(spec: Spec) -> Any:
+    if found := held.find(spec.place):
+        return found.value
     module = _import(spec.place)
     if not hasattr(module, spec.name):
         own = [
@@ -94,8 +149,30 @@ def _package_root(file: Path) -> Path:
     return next(folder for folder in file.parents if not (folder / "__init__.py").is_file())
 
 
-@cache
+def forget_edited() -> None:
+    """Have named files imported again if they were edited, as they may be beside a notebook."""
+    files = {place: Path(module.__file__) for place, module in _modules.items() if module.__file__}
+    there = [file for file in files.values() if file.is_file()]
+    if edited := [file for file in there if source_digest(file) != _digest_now(file)]:
+        stale = {str(source) for file in edited for source in sources(file)}
+        for name in [name for name in list(sys.modules) if module_file(name) in stale]:
+            if name != "__main__":
+                del sys.modules[name]
+        for place in [place for place, file in files.items() if file in edited]:
+            del _modules[place]
+        for file in edited:
+            _digests.pop(file)
+
+
 def _import(place: str) -> ModuleType:
+    if place not in _modules:
+        _modules[place] = module = _import_anew(place)
+        if module.__file__:
+            source_digest(Path(module.__file__))  # As it was when it was imported.
+    return _modules[place]
+
+
+def _import_anew(place: str) -> ModuleType:
     path = Path(place)
     root, name = path.parent, path.name
     if path.suffix == ".py":
@@ -132,9 +209,14 @@ def sources(file: Path) -> list[Path]:
     return files
 
 
-@cache
 def source_digest(file: Path) -> str:
-    """Return a digest of a file's `sources`, ignoring line endings."""
+    """Return a digest of a file's `sources` when they were loaded, ignoring line endings."""
+    if file not in _digests:
+        _digests[file] = _digest_now(file)
+    return _digests[file]
+
+
+def _digest_now(file: Path) -> str:
     if file.suffix != ".py":
         return hashlib.sha256(file.read_bytes()).hexdigest()
     texts = (decode_source(each.read_bytes()) for each in sources(file))

@@ -70,7 +70,7 @@ class DaskExecutor:
                 raise ValueError(f"it is a {kind}")
 
     def submit(self, ticket: object, job: Job) -> None:
-        self._send(ticket, serialization.pack(job, self._packed_cache), 1)
+        self._send(ticket, serialization.pack(job, self._packed_cache, with_files=True), 1)
 
     def _send(self, ticket: object, job: bytes, tries: int) -> None:
         task = partial(eval, _TASK, {"given": (self._command_id, serialization.our_source(), job)})

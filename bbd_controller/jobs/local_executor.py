@@ -35,11 +35,13 @@ class ProcessExecutor:
         self.capacity = cores
         self._idle: list[WorkerProcess] = []
         self._busy: dict[Any, tuple[WorkerProcess, object]] = {}
+        self._packed_cache: dict[str, Any] = {}
 
     def submit(self, ticket: object, job: Job) -> None:
+        packed = serialization.pack(job, self._packed_cache, with_files=False)
         process = self._idle.pop() if self._idle else WorkerProcess()
         self._busy[process.connection] = process, ticket
-        process.send(serialization.pack(job), serialization.our_source())
+        process.send(packed, serialization.our_source())
 
     def next_result(self) -> tuple[Any, str | Failure]:
         while True:

@@ -14,7 +14,7 @@ from typing import Any
 
 from bbd_controller import __version__
 from bbd_controller.brains import EVOLVABLE, own_spec
-from bbd_controller.core import user_code
+from bbd_controller.core import held, user_code
 from bbd_controller.core.config import Settings, flatten
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import PACKAGE_DIR, share_dir
@@ -76,6 +76,23 @@ class _FileBundle:
         return _unpack, (self._place, self._files, self._installed)
 
 
+class _HeldObjects:
+    """The objects in memory that a name refers to. It unpickles as that name."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._packed = {place: held.pack(place) for place in user_code.held_places(text)}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _adopt, (self._text, self._packed)
+
+
+def _adopt(text: str, packed: dict[str, bytes]) -> str:
+    for place, content in packed.items():
+        held.adopt(place, content)
+    return text
+
+
 def _copies_dir() -> str:
     return os.path.join(tempfile.gettempdir(), "bbd-sent")  # TMPDIR is this process's own.
 
@@ -123,7 +140,9 @@ def _path_settings(settings: dict[str, Any]) -> dict[str, str]:
 def fingerprint(text: str) -> str:
     """Return a file's name and a digest of what it holds; likewise for code, or a folder."""
     spec = own_spec(text)
-    return f"{spec.short if spec else Path(text).name} ({_FileBundle(text).digest})"
+    objects = [held.find(place) for place in user_code.held_places(text)]
+    digest = " ".join(each.digest[:12] for each in objects if each) or _FileBundle(text).digest
+    return f"{spec.short if spec else Path(text).name} ({digest})"
 
 
 def identity(setup: Any) -> dict[str, Any]:
@@ -142,14 +161,15 @@ def _rebuild(
 
 
 class _Packer(pickle.Pickler):
-    def __init__(self, file: BytesIO, bundles: dict[str, Any] | None) -> None:
+    def __init__(self, file: BytesIO, bundles: dict[str, Any], with_files: bool) -> None:
         super().__init__(file, protocol=5)
-        self._bundles = bundles
+        self._bundles, self._with_files = bundles, with_files
 
     def _reference(self, text: str) -> Any:
-        if self._bundles is not None and text not in self._bundles:
-            self._bundles[text] = _FileBundle(text)
-        return text if self._bundles is None else self._bundles[text]
+        if text not in self._bundles:
+            as_files = _FileBundle if self._with_files else str
+            self._bundles[text] = (_HeldObjects if user_code.held_places(text) else as_files)(text)
+        return self._bundles[text]
 
     def _references(self, settings: dict[str, Any]) -> dict[str, Any]:
         return {key: self._reference(text) for key, text in _path_settings(settings).items()}
@@ -166,7 +186,7 @@ class _Packer(pickle.Pickler):
         return NotImplemented
 
 
-def pack(job: Job, bundles: dict[str, Any] | None = None) -> bytes:
-    """Pickle a job. With `bundles`, a cache that all jobs share, its files are included."""
-    _Packer(packed := BytesIO(), bundles).dump(job)
+def pack(job: Job, bundles: dict[str, Any], with_files: bool) -> bytes:
+    """Pickle a job, with the objects that it names. `bundles` is a cache that all jobs share."""
+    _Packer(packed := BytesIO(), bundles, with_files).dump(job)
     return packed.getvalue()

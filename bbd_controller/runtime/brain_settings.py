@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from bbd_controller.brains import own_spec
+from bbd_controller.core import held
 from bbd_controller.core.brain import TUNING
 from bbd_controller.core.brain_file import load_brain
 from bbd_controller.core.config import Settings, flatten, leaves, validate
@@ -24,7 +25,7 @@ def brain_settings(
     """Return those that differ from the `shipped` config; none if made for another experiment."""
     spec = own_spec(brain)
     path = Path(spec.values if spec else brain)
-    if path.suffix.lower() in (".yaml", ".yml") or not path.is_file():
+    if path.suffix.lower() in (".yaml", ".yml") or not (held.find(path) or path.is_file()):
         return {}
     origin = load_brain(path).header.origin
     stored, fields = origin.get("config"), dict(leaves(model))

@@ -12,7 +12,7 @@ from bbd_controller import __version__
 from bbd_controller.brains import EVOLVABLE, family_type, own_spec
 from bbd_controller.brains.batch import BatchFamily, BrainBatch, Genome
 from bbd_controller.brains.own import parameters
-from bbd_controller.core import user_code
+from bbd_controller.core import held, user_code
 from bbd_controller.core.brain import HALTED
 from bbd_controller.core.brain_file import BrainFile, save_brain
 from bbd_controller.core.errors import UserError
@@ -102,10 +102,11 @@ def identity(setup: Setup) -> dict[str, Any]:
     found: dict[str, Any] = {"experiment": setup.label}
     if setup.config.brain in EVOLVABLE:
         found["brain"] = setup.config.brain
-    elif own_spec(setup.config.brain) and (source := setup.brain_file.header.source):
-        found |= {"brain": source.name, "the brain's source": source.digest[:12]}
+    elif (own := own_spec(setup.config.brain)) and (source := setup.brain_file.header.source):
+        digest = user_code.digest(own) if held.find(own.place) else source.digest
+        found |= {"brain": source.name, "the brain's source": digest[:12]}
     if spec := user_code.parse(setup.name):
-        found["the experiment's source"] = user_code.source_digest(user_code.file_of(spec))[:12]
+        found["the experiment's source"] = user_code.digest(spec)[:12]
     return found | setup.origin_settings | {"evolution.generations": None}
 
 

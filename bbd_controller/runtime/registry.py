@@ -7,8 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from bbd_controller.brains import EVOLVABLE
-from bbd_controller.core import user_code
+from bbd_controller.brains.own.objects import hold_brain
+from bbd_controller.core import held, user_code
 from bbd_controller.core.brain import TUNING
+from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import leaves, read_file
 from bbd_controller.core.errors import UserError, unknown
 from bbd_controller.core.files import share_dir, user_path
@@ -46,9 +48,16 @@ def open_experiment(typed: str) -> tuple[str, Study]:
     spec = None if typed in EXPERIMENTS else user_code.locate(typed, user_code.EXPERIMENTS, Path())
     if spec is None:
         return typed, load_experiment(typed)
-    if spec.values or not isinstance(experiment := user_code.load(spec), Study):
+    if spec.values or (experiment := as_experiment(user_code.load(spec))) is None:
         raise CodeError(f"{typed} should be an Experiment of bbd_controller.experiments.base")
     return str(spec), experiment
+
+
+def as_experiment(value: Any) -> Study | None:
+    """Return the experiment that a user's object stands for, or None."""
+    if callable(make := getattr(value, "experiment", None)):
+        value = make()
+    return value if isinstance(value, Study) else None
 
 
 def require_experiment(name: str) -> Experiment:
@@ -77,12 +86,12 @@ def first_layer(name: str, experiment: Study) -> dict[str, Any]:
     }
     for key in without(experiment.defaults, (TUNING,)).keys() - fields.keys():
         raise UserError(f"the defaults of {spec.short}: {unknown('key', key, fields)}")
-    return values | _with_brain_from(user_code.file_of(spec).parent, experiment.defaults)
+    return values | _with_brain_from(user_code.folder_of(spec), experiment.defaults)
 
 
 def find_brain(name: str) -> Path:
     """Return a file, or the text of a Spec. `open_brain` takes either. A family's name stays."""
-    if name in EVOLVABLE:
+    if name in EVOLVABLE or held.find(name):
         return Path(name)
     shipped = share_dir() / "config" / "brains"
     is_shipped = name in (path.stem for path in shipped.glob("*.npz"))
@@ -110,7 +119,9 @@ def read_layer(path: Path, model: Any) -> dict[str, Any]:
 
 
 def _with_brain_from(folder: Path, values: Mapping[str, Any]) -> dict[str, Any]:
-    if not isinstance(brain := values.get("brain"), str) or brain in EVOLVABLE:
+    if isinstance(brain := values.get("brain"), type | BrainFile) or hasattr(brain, "step"):
+        return {**values, "brain": hold_brain(brain)}
+    if not isinstance(brain, str) or brain in EVOLVABLE:
         return dict(values)
     beside = folder / user_path(brain)
     shipped = share_dir() / "config" / brain  # So that a copy of a shipped config works.

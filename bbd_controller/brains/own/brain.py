@@ -14,7 +14,14 @@ from bbd_controller.core.brain import Adaptable, Channel, Plot, Restorable, Sign
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import Settings
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.user_calls import LOADING_S, CodeError, Diverged, guarded_call, place_of
+from bbd_controller.core.user_calls import (
+    LOADING_S,
+    CodeError,
+    Diverged,
+    guarded_call,
+    module_file,
+    place_of,
+)
 
 _Checked = TypeVar("_Checked")
 STEP_S = 3.0  # Less than a simulator waits, so that it is we who say where the brain hangs.
@@ -48,7 +55,8 @@ class OwnBrain(Family, Adaptable):
     def __init__(self, file: BrainFile, dt_s: float) -> None:
         assert file.code is not None
         self._code: Any = file.code
-        self._name, self._file = self._code.__name__, inspect.getfile(self._code)
+        self._name, module = self._code.__name__, self._code.__module__
+        self._file = module_file(module) or module
         self._values, self._dt_s = dict(file.arrays), dt_s
         self.parameters = declared(self._code)
         self.tuning = {name: v.item() for name, v in self._values.items() if not v.ndim}

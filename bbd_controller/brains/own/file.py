@@ -7,7 +7,7 @@ from pathlib import Path
 
 from bbd_controller.brains.own.checks import RESERVED
 from bbd_controller.brains.own.parameters import declared
-from bbd_controller.core import user_code
+from bbd_controller.core import held, user_code
 from bbd_controller.core.brain_file import OWN, BrainFile, Header, Source, load_brain
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.user_calls import CodeError, place_of
@@ -22,7 +22,8 @@ def open_own(spec: user_code.Spec) -> BrainFile:
         raise CodeError(f"{spec.place}: {spec.name} should be a class with a step(self, inputs)")
     for name in declared(code).keys() & RESERVED:
         raise CodeError(f"{place_of(code)}: brain files need the name {name}; rename the parameter")
-    digest = user_code.source_digest(Path(inspect.getfile(code)))
+    found = held.find(spec.place)
+    digest = found.source_digest if found else user_code.source_digest(Path(inspect.getfile(code)))
     source = Source(name=spec.name, place=Path(spec.place).name, digest=digest)
     header = Header(family=OWN, inputs=(), outputs=(), source=source)
     file = BrainFile(header, {name: each.default for name, each in declared(code).items()}, code)
@@ -36,7 +37,7 @@ def open_own(spec: user_code.Spec) -> BrainFile:
         raise UserError(f"{spec.values} does not fit {source} as it is now: {problem}")
     if (change := change_since(saved, file, f"{spec.values} was made")) and change not in _told:
         _told.add(change)
-        print(f"warning: {change}", file=sys.stderr)
+        print(f"warning: {held.shown(change)}", file=sys.stderr)
     return replace(file, arrays=saved.arrays)
 
 
