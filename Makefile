@@ -13,7 +13,7 @@ INSTALL_VENV ?= .venv-install
 .PHONY: demo test lint bench install
 
 demo:
-	@$(PREPARE) $(VENV) audio mujoco nao view
+	@$(PREPARE) $(VENV) audio gymnasium mujoco nao view
 	@if $(BIN)/python -c "import rclpy" 2>/dev/null; then \
 		$(BIN)/bbd run phonotaxis --speed 3 --report; \
 	else \
@@ -23,7 +23,7 @@ demo:
 
 # Compiled beforehand, for where Python may write no bytecode: the tests start many processes.
 test:
-	@$(PREPARE) $(VENV) test audio cluster mujoco nao view
+	@$(PREPARE) $(VENV) test audio cluster gymnasium mujoco nao view
 	@$(BIN)/python -m compileall -q bbd_controller
 	$(BIN)/python -m pytest -n $(WORKERS) --dist worksteal $(TESTS)
 
@@ -35,12 +35,12 @@ lint:
 	$(BIN)/lint-imports
 
 bench:
-	@$(PREPARE) $(VENV) bench audio mujoco nao view
+	@$(PREPARE) $(VENV) bench audio gymnasium mujoco nao view
 	$(BIN)/python -m benchmarks
 
 # The environment's own colcon, because the scripts that it writes then run on that environment.
 install:
-	@$(PREPARE) "$(INSTALL_VENV)" colcon audio mujoco nao view
+	@$(PREPARE) "$(INSTALL_VENV)" colcon audio gymnasium mujoco nao view
 	"$(INSTALL_VENV)/bin/python" -m colcon --log-base "$(BUILD)/log" build --paths . \
 		--build-base "$(BUILD)" --install-base "$(PREFIX)"
 	@echo "In any shell with ROS 2 sourced, with no virtual environment:"

@@ -15,6 +15,7 @@ COLCON = [
 ]
 # Only where it has wheels. Elsewhere the NAO driver reports that it is missing.
 QI = 'qi>=3.1.5; sys_platform=="linux" and platform_machine=="x86_64" and python_version<"3.13"'
+GYMNASIUM = "gymnasium>=1.1"
 SHARED = {
     "config": ["*.yaml", "*.rviz", "*.xml"],
     "config/anatomy": ["*.yaml"],
@@ -77,8 +78,10 @@ setup(
         "audio": ["sounddevice>=0.4.6"],
         # jobs/dask_worker.py reads a worker's internal state.
         "cluster": ["dask[distributed]>=2024.8,<2026.12"],
+        "gymnasium": [GYMNASIUM],
         "mujoco": ["mujoco>=3.5", "scikit-image>=0.22"],  # The second has photographs of floors.
         "nao": [QI],
+        "sb3": [GYMNASIUM, "stable-baselines3>=2.6"],
         "view": ["viser>=1.1.1,<1.2"],  # view/server.py uses its internals.
         "test": [
             "dask-jobqueue",

@@ -13,7 +13,7 @@ cd "$(dirname "$0")/.."
 
 "$venv/bin/pip" install --quiet uv
 install=("$venv/bin/uv" pip install --quiet --python "$venv")
-"${install[@]}" --resolution lowest-direct --editable '.[audio,cluster,mujoco,nao,ros,view]'
+"${install[@]}" --resolution lowest-direct --editable '.[audio,cluster,gymnasium,mujoco,nao,ros,view]'
 "${install[@]}" hypothesis pytest pytest-xdist
 
 # Beside the commands, the tests of other people's formats, which our own runs do not write.

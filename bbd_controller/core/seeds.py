@@ -48,6 +48,11 @@ def training_seeds(seed: int, purpose: str, trials: int) -> np.ndarray:
     return np.asarray(random_bits(seed, purpose, trials)[:, 0] | np.uint64(_FIRST_TRAINING_SEED))
 
 
+def next_seeds(seeds: ArrayLike) -> np.ndarray:
+    """Return the seed of an environment's episode after each. They too are above MAX_SEED."""
+    return np.asarray(random_bits(seeds, "next episode", 1)[0] | np.uint64(_FIRST_TRAINING_SEED))
+
+
 def generator_state(seeds: ArrayLike, name: str) -> np.ndarray:
     """Return the first state of a kernel's xorshift generator for each seed."""
     bits = random_bits(seeds, name, 1)[0].astype(np.uint32) | np.uint32(1)  # Never zero.

@@ -17,6 +17,7 @@ EXPERIMENTS = {
     "coordination": "Coupled oscillators lock, switch and wander (Aguilera 2011).",
     "intermittency": "A toad that cannot see while it moves chooses when to look (Aguilera 2011).",
 }
+STUDIES = "fields", "relations", "coordination"  # They have claims, but no task.
 PAPERS = {
     "Aguilera (2011), Coordination Dynamics in the Sensorimotor Loop": (
         "phonotaxis",

@@ -78,9 +78,9 @@ class Population:
         A `width` fixes the number of agents in a block. With 1, each has its own `int` fields.
         """
         self.agents = agents
-        self._width = width or (1 if agents == 1 else BLOCK_WIDTH >> narrow)
-        dtype = record_type(layout, self._width)
-        self.blocks = aligned(-(-agents // self._width), dtype=dtype)
+        self.width = width or (1 if agents == 1 else BLOCK_WIDTH >> narrow)
+        dtype = record_type(layout, self.width)
+        self.blocks = aligned(-(-agents // self.width), dtype=dtype)
 
     def field(self, path: str) -> np.ndarray:
         """Return a view of a field, with blocks as the first axis and lanes as the last."""
@@ -93,7 +93,7 @@ class Population:
         """Return a copy of a field. A block's `int` is repeated for each of its agents."""
         field = self.field(path)
         if field.ndim == 1:
-            return np.repeat(field, self._width)[: self.agents]
+            return np.repeat(field, self.width)[: self.agents]
         by_agent = np.moveaxis(field, 0, -2).copy()
         return by_agent.reshape(*by_agent.shape[:-2], -1)[..., : self.agents]
 
@@ -114,8 +114,8 @@ class Population:
                 field[...] = array
                 continue
             # Padding lanes copy the last agent, so they stay finite and finish when it does.
-            agent = np.minimum(np.arange(len(field) * self._width), self.agents - 1)
-            np.moveaxis(field, 0, -2)[...] = array[..., agent.reshape(-1, self._width)]
+            agent = np.minimum(np.arange(len(field) * self.width), self.agents - 1)
+            np.moveaxis(field, 0, -2)[...] = array[..., agent.reshape(-1, self.width)]
 
     def view(self, path: str) -> np.ndarray:
         """Return a writable view of the only agent's field; a single number has shape (1,)."""

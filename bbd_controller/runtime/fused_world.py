@@ -1,6 +1,6 @@
 """A task, its body, the adapters and the gate's limits, as equations of one block of agents."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, NamedTuple, cast
 
@@ -23,7 +23,7 @@ from bbd_controller.kernels.compiler import (
 from bbd_controller.kernels.lanes import any_lane
 from bbd_controller.kernels.population import Layout, Population, Values, is_on, switch
 from bbd_controller.runtime.setup import Setup
-from bbd_controller.runtime.vector_task import CompiledTask, Mode
+from bbd_controller.runtime.vector_task import CompiledTask, Mode, never
 from bbd_controller.safety import limits
 
 
@@ -174,6 +174,12 @@ class FusedWorld:
         }
         state.fill(values)
         state.bind(chain(self.task_type.begin, on_brain(kernel.observe)))()
+
+    def is_over(self, can_halt: bool) -> Callable[[Block], bool]:
+        """Return the equation that says whether every agent of a block is done."""
+        kind = self.task_type
+        is_over: Callable[[Block], bool] = kind.is_over if can_halt or kind.ended else never
+        return is_over
 
     def tick(self, can_halt: bool) -> Tick:
         kind, body, header = self.task_type, self.task_type.body_type, self.header

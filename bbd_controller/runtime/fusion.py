@@ -16,7 +16,7 @@ from bbd_controller.kernels.population import Layout, Population, Values
 from bbd_controller.kernels.rollout import fuse, roll_out
 from bbd_controller.runtime.fused_world import FusedWorld, fused_adapters, on_brain
 from bbd_controller.runtime.setup import Setup
-from bbd_controller.runtime.vector_task import Mode, Shaping, VectorTask, never
+from bbd_controller.runtime.vector_task import Mode, Shaping, VectorTask
 
 
 class Fusion(FusedWorld):
@@ -68,7 +68,7 @@ class Fusion(FusedWorld):
         kind, (sense, hold, act) = self.task_type, self.tick(kernel.can_halt)
         tick = chain(*sense, on_brain(kernel.step), *hold, *act, shaping)
         name = f"{kind.__name__}_{self.header.family}"
-        return fuse(name, tick, kind.is_over if kernel.can_halt or kind.ended else never)
+        return fuse(name, tick, self.is_over(kernel.can_halt))
 
     def score(self, brains: BrainBatch, seeds: np.ndarray, workers: int = 1) -> Score:
         """Return arrays of (brains, trials). In evolution, each variant of a seed is a trial."""

@@ -18,7 +18,7 @@ from bbd_controller.view.shapes import Framing, ShapeBuilder, Shapes, fit_framin
 from bbd_controller.view.urdf_model import Solid
 
 FRAMES_PER_S = {".gif": 12.5, ".mp4": 25.0}
-_SCENE, _MARGIN = 480, 10  # Widths, in points.
+SCENE_WIDTH, _MARGIN = 480, 10  # Widths, in points.
 _MIN_HEIGHT, _MAX_HEIGHT = 340, 640
 _ROUND = np.exp(1j * np.linspace(0, math.tau, 24, endpoint=False))
 _DISC = np.column_stack([_ROUND.real, _ROUND.imag]) / 2
@@ -36,21 +36,21 @@ _H264_OPTIONS = {
 }
 
 
-class _SceneRenderer:
+class SceneRenderer:
     """Draws an orthographic view, from back to front."""
 
     def __init__(self, canvas: Canvas, framing: Framing, height: float) -> None:
         self._canvas, self._framing, self._axes = canvas, framing, framing.axes
         half_m = np.abs(framing.corners_m[:, :2]).max(axis=0).clip(0.01)
-        self._points_per_m = (np.array([_SCENE - 30, height - 60]) / 2 / half_m).min()
-        self._middle = _SCENE / 2, height / 2
+        self._points_per_m = (np.array([SCENE_WIDTH - 30, height - 60]) / 2 / half_m).min()
+        self._middle = SCENE_WIDTH / 2, height / 2
 
     def _project(self, points_m: np.ndarray) -> np.ndarray:
         projected_m = (points_m - self._framing.middle_m) @ self._axes[:2].T
         return np.asarray(projected_m * (self._points_per_m, -self._points_per_m) + self._middle)
 
     def _floor(self) -> None:
-        reach_m = _SCENE / self._points_per_m
+        reach_m = SCENE_WIDTH / self._points_per_m
         step_m = 0.5 * math.ceil(4 * reach_m / _MAX_GRID_LINES)
         count = math.ceil(reach_m / step_m)
         x_m, y_m, _ = np.round(self._framing.middle_m / step_m) * step_m
@@ -97,20 +97,20 @@ def pictures(
     sampled = [recorded.at(time_s) for time_s in times_s[:: len(times_s) // 8 + 1]]
     tallest = max(len(drawer.draw(frame, 1)) for frame in sampled)
     height = min(max(tallest + _MARGIN, _MIN_HEIGHT), _MAX_HEIGHT)
-    width = _SCENE + (panels.WIDTH + 2 * _MARGIN) * (tallest > 1)
+    width = SCENE_WIDTH + (panels.WIDTH + 2 * _MARGIN) * (tallest > 1)
     scale, framing = width_px / width, None
     fit = min(1, (height - _MARGIN) / tallest)
     for frame in map(recorded.at, times_s):
         shapes = builder.shapes(frame, history.trail_m(frame.time_s))
         framing = fit_framing(shapes, builder.model.is_wheeled, framing)
-        scene, whole = Canvas(_SCENE, height, scale, FLOOR_RGB), Canvas(width, height, scale)
-        _SceneRenderer(scene, framing, height).draw(shapes)
+        scene, whole = Canvas(SCENE_WIDTH, height, scale, FLOOR_RGB), Canvas(width, height, scale)
+        SceneRenderer(scene, framing, height).draw(shapes)
         _caption(scene, stage.title.removesuffix(", recorded"), frame, speed, height)
         _list_tuning(scene, recorded.tuning_changes(frame.time_s))
         pixels = whole.pixels
         pixels[:, : scene.pixels.shape[1]] = scene.pixels
         brain = drawer.draw(frame, scale * fit)
-        room = pixels[round(_MARGIN * scale / 2) :, round((_SCENE + _MARGIN) * scale) :]
+        room = pixels[round(_MARGIN * scale / 2) :, round((SCENE_WIDTH + _MARGIN) * scale) :]
         rows, columns = np.minimum(room.shape[:2], brain.shape[:2])
         room[:rows, :columns] = brain[:rows, :columns]
         yield pixels[: len(pixels) // 2 * 2, : width_px // 2 * 2]  # Video needs even sizes.
@@ -119,7 +119,7 @@ def pictures(
 def _caption(canvas: Canvas, title: str, frame: Frame, speed: float, height: float) -> None:
     canvas.text(_MARGIN, 20, title, 12)
     pace = f", at {speed:.3g} times real time" * (speed != 1)
-    canvas.text(_SCENE - _MARGIN, 20, f"{frame.time_s:.1f} s{pace}", 10, FAINT, align=1)
+    canvas.text(SCENE_WIDTH - _MARGIN, 20, f"{frame.time_s:.1f} s{pace}", 10, FAINT, align=1)
     if frame.gate and frame.gate.reason:
         canvas.text(_MARGIN, height - _MARGIN, gate_status_text(frame.gate), 11, "#B3261E")
     elif frame.scene.moved and frame.time_s - frame.scene.time_ns / 1e9 < 0.5 * speed:

@@ -17,7 +17,7 @@ from tests.support.own import invoke
 from tests.support.processes import BBD, Background, bbd
 from tests.support.view_client import ViewClient
 
-EXTRAS = "audio", "cluster", "mujoco", "nao", "view"
+EXTRAS = "audio", "cluster", "gymnasium", "mujoco", "nao", "view"
 
 
 def result_of(*command):

@@ -39,6 +39,9 @@ class BimanualTask(Task):
         angles_rad = np.reshape(self._angles_rad, (-1, 2)).T
         return np.vstack([np.arange(angles_rad.shape[1]) * self.config.dt_s, angles_rad])
 
+    def progress(self) -> float:
+        return 0.0  # Only a whole trial is scored.
+
     def score(self) -> Score:
         """A trial succeeds if the arms switch to in-phase, and stay there."""
         run = find_cycles(*self.swing())

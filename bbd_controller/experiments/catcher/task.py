@@ -190,6 +190,10 @@ class CatcherTrials(VectorTask):
         fitness = reward - _TRACKING_WEIGHT * midway
         self.landings.append(Landing(drop, state["object.x_m"], gap_m, caught, fitness))
 
+    def progress(self) -> np.ndarray:
+        earned = sum((each.fitness for each in self.landings), np.zeros(len(self.seeds)))
+        return np.asarray(earned / self.config.drops_per_trial)
+
     def score(self) -> Score:
         """Success is the share of the drops on which it did as instructed."""
         rows = [

@@ -138,6 +138,9 @@ class SequenceTask(Task):
             "cans": cans,
         }
 
+    def progress(self) -> float:
+        return 0.0  # Only a whole trial is scored.
+
     def score(self) -> Score:
         """A trial succeeds if it halts, having reached the cans of the sequence in their order."""
         success = self.outcome()["success"]

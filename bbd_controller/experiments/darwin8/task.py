@@ -110,6 +110,9 @@ class Darwin8Task(Task):
         on_target = sum(shares) / len(shares) if shares else None
         return {"on_target": on_target, "trials": list(map(asdict, self.trials))}
 
+    def progress(self) -> float:
+        return 0.0  # Only a whole trial is scored.
+
     def score(self) -> Score:
         """A trial succeeds if the gaze is on the target for most of it."""
         if not self.trials:

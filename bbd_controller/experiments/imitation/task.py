@@ -120,6 +120,9 @@ class ImitationTask(ArmTask):
         answer = as_letters(shares)
         return {"order": order, "answer": answer, "partner_moves": len(order), "followed": followed}
 
+    def progress(self) -> float:
+        return 0.0  # Only a whole trial is scored.
+
     def score(self) -> Score:
         """Success is the share of the partner's moves that were followed."""
         outcome = self.outcome()

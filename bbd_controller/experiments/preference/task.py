@@ -169,6 +169,9 @@ class PreferenceTrials(VectorTask):
         columns = zip(*self.presented[first:], strict=True)
         return PairResult(*(np.stack(column, axis=-1) for column in columns))
 
+    def progress(self) -> np.ndarray:
+        return np.asarray(self._fitness / self.config.presentations_per_trial)
+
     def score(self) -> Score:
         """Success is the share of the pairs that end at either light."""
         final_m, band_share = self.history()

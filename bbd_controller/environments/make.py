@@ -1,0 +1,103 @@
+"""`make_env`: any task as a Gymnasium environment."""
+
+from typing import Any, overload
+
+import numpy as np
+from gymnasium.envs.registration import EnvSpec
+from gymnasium.vector import AutoresetMode, VectorEnv
+
+from bbd_controller.core import held
+from bbd_controller.core.errors import UserError, unknown
+from bbd_controller.core.log import LOG
+from bbd_controller.core.user_calls import in_callers_process
+from bbd_controller.environments.interface import Interface, Policy
+from bbd_controller.environments.single import RENDER_MODES, TaskEnv
+from bbd_controller.environments.trials import fused_trials
+from bbd_controller.environments.vector import EpisodeVectorEnv, FusedVectorEnv
+from bbd_controller.runtime.naming import PathLike, SettingsLike, assignments, make_setup
+from bbd_controller.runtime.setup import Setup
+from bbd_controller.runtime.task import Task
+
+MAX_ENVS = 2**16
+_OF_A_BRAIN = "brain", "tuning", "network", "evolution"
+
+
+@overload
+def make_env(task: object, num_envs: None = None, **options: Any) -> TaskEnv: ...
+@overload
+def make_env(task: object, num_envs: int, **options: Any) -> VectorEnv[Any, Any, Any]: ...
+def make_env(  # type: ignore[misc]
+    task: object,
+    num_envs: int | None = None,
+    *,
+    robot: PathLike = "sim",
+    config: PathLike | None = None,
+    settings: SettingsLike | None = None,
+    halts: bool | None = None,
+    autoreset_mode: AutoresetMode | str | None = None,
+    render_mode: str | None = None,
+) -> TaskEnv | VectorEnv[Any, Any, Any]:
+    """Return a task as a Gymnasium `Env`, or with `num_envs` as a `VectorEnv`.
+
+    An observation holds the brain's input channels, and an action its output channels, which pass
+    through the gate's limits. An episode's rewards add up to the task's fitness.
+
+    Args:
+        task: An experiment's name, "file.py:NAME", or an object that `evaluate` takes.
+        num_envs: How many agents step together, in compiled kernels if the task has them.
+        robot: "sim", a robot's name, or its profile's file. It is always simulated.
+        config: A config file, or a shipped one's name.
+        settings: Changes to the config, such as `{"duration_s": 20}`.
+        halts: Whether an action ends with `halted`. By default a wheeled robot's does not.
+        autoreset_mode: "NextStep" (the default), "SameStep" or "Disabled", as in Gymnasium.
+        render_mode: With "rgb_array", `render()` returns an image. No agent is then fused.
+
+    Example:
+        >>> env = make_env("intermittency")
+        >>> observation, info = env.reset(seed=1)
+        >>> observation, reward, terminated, truncated, info = env.step([1.0, 1.0])
+    """
+    if render_mode is not None and render_mode not in RENDER_MODES:
+        raise unknown("render_mode", str(render_mode), RENDER_MODES)
+    if num_envs is None and autoreset_mode is not None:
+        raise UserError("autoreset_mode is for a vector environment: give num_envs too")
+    for text in assignments(settings):
+        if (key := text.partition("=")[0].strip()).partition(".")[0] in _OF_A_BRAIN:
+            raise UserError(f"{key} is for a brain, and an environment has none")
+    with held.scope(), in_callers_process():
+        setup = make_setup(task, Policy, robot, config, settings)
+    interface = Interface(setup, halts)
+    if setup.experiment.score is None and setup.experiment.task.progress is Task.progress:
+        LOG.warning(f"{setup.label} has no fitness, so every reward is 0")
+    if num_envs is not None:
+        return _vector_env(setup, interface, num_envs, _mode(autoreset_mode), render_mode)
+    env = TaskEnv(setup, interface, render_mode)
+    options = {"task": task, "robot": robot, "config": config, "settings": settings, "halts": halts}
+    env.spec = EnvSpec(
+        f"bbd/{setup.label}-v0",
+        f"{__name__}:make_env",
+        order_enforce=False,
+        disable_env_checker=True,
+        kwargs=options | {"render_mode": render_mode},
+    )
+    return env
+
+
+def _mode(given: AutoresetMode | str | None) -> AutoresetMode:
+    try:
+        return AutoresetMode.NEXT_STEP if given is None else AutoresetMode(given)
+    except ValueError:
+        raise unknown(
+            "autoreset_mode", str(given), (each.value for each in AutoresetMode)
+        ) from None
+
+
+def _vector_env(
+    setup: Setup, interface: Interface, agents: Any, mode: AutoresetMode, render_mode: str | None
+) -> VectorEnv[Any, Any, Any]:
+    if not (np.issubdtype(type(agents), np.integer) and 0 < agents <= MAX_ENVS):
+        raise UserError(f"num_envs should be a whole number from 1 to {MAX_ENVS}, not {agents!r}")
+    agents, apart = int(agents), mode == AutoresetMode.DISABLED
+    if render_mode is None and (trials := fused_trials(setup, interface, agents, apart)):
+        return FusedVectorEnv(setup, interface, agents, mode, trials)
+    return EpisodeVectorEnv(setup, interface, agents, mode, render_mode)

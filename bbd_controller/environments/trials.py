@@ -1,0 +1,237 @@
+"""Fused trials that are stepped from outside, one tick at a time, and restarted agent by agent."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from bbd_controller.brains.batch import BrainKernel
+from bbd_controller.core.brain import count_numbers
+from bbd_controller.core.brain_file import OWN, Header
+from bbd_controller.core.errors import UserError
+from bbd_controller.core.seeds import next_seeds
+from bbd_controller.environments.interface import Interface
+from bbd_controller.experiments.base import Score
+from bbd_controller.kernels.compiler import (
+    Block,
+    Equation,
+    chain,
+    compile_kernel,
+    do_nothing,
+    equation,
+)
+from bbd_controller.kernels.lanes import Mask, where
+from bbd_controller.kernels.population import BLOCK_WIDTH, Population
+from bbd_controller.kernels.transfer import Rows, agents_of, copy_rows, rows_of
+from bbd_controller.runtime.fused_world import FusedWorld, fused_adapters
+from bbd_controller.runtime.setup import Setup
+from bbd_controller.runtime.vector_task import VectorTask, never
+
+_MOST_PHASES = 5  # Each has room for every agent, so more would take too much memory.
+
+
+@cache
+def _note_end(is_over: Callable[[Block], bool], ended: Callable[[Block], Mask] | None) -> Equation:
+    def of_block(world: Block) -> None:
+        world.has_ended = 1.0 if is_over(world) else 0.0
+
+    def of_agents(world: Block) -> None:
+        is_over(world)  # It may note something for the score.
+        world.has_ended = where(ended(world), 1, 0)  # type: ignore[misc]
+
+    return equation(of_agents if ended else of_block)
+
+
+class Trials(ABC):
+    """A trial for each agent. `act` and `sense` alternate, and `restart` follows `sense`."""
+
+    _state: Population
+    _task: VectorTask
+    _slots: np.ndarray  # Each agent's place in `_state`.
+    _in_use: list[np.ndarray]  # Stretches of its blocks.
+
+    def __init__(self, world: FusedWorld, interface: Interface, width: int) -> None:
+        self._world, self._width, halts = world, width, interface.halts
+        sizes = count_numbers(interface.inputs), count_numbers(interface.outputs) - halts
+        fields = {"inputs": sizes[:1], "outputs": sizes[1:], "halted": ()}
+        self._kernel = BrainKernel(fields, {}, lambda _: {}, do_nothing, do_nothing, math.inf)
+        self._action_fields = ["brain.outputs", *["brain.halted"] * halts]
+        of_world = {**world.world_layout(world.config), "has_ended": ()}
+        self._layout = world.layout(self._kernel, of_world)
+        sense, hold, act = world.tick(halts)
+        end = _note_end(world.is_over(halts), world.task_type.ended if width > 1 else None)
+        dtype = self._population(1).blocks.dtype
+        self._sense = compile_kernel(chain(*sense, *hold), dtype)
+        self._act = compile_kernel(chain(*hold, *act, end), dtype)  # `hold` drops the action.
+
+    def _population(self, agents: int) -> Population:
+        return Population(self._layout, agents, width=self._width)
+
+    def _task_of(self, state: Population, seeds: np.ndarray) -> VectorTask:
+        return self._world.task_type(self._world.config, state, seeds, self._world.mode)
+
+    def _begin(self, seeds: np.ndarray) -> tuple[VectorTask, Iterator[int], int]:
+        """Return trials that have sensed their first tick, their stages, and the first's length."""
+        world, state = self._world, self._population(len(seeds))
+        world.begin(state, self._kernel, seeds, world.world_values(world.config, seeds))
+        task = self._task_of(state, seeds)
+        ticks = next(stages := task.stages())
+        self._sense(state.blocks)
+        return task, stages, ticks
+
+    def _rows(self, *paths: str) -> Rows:
+        return agents_of(self._state, self._slots, paths)
+
+    def read(self, path: str) -> np.ndarray:
+        """Return a copy of a field, with a row for each agent."""
+        source = self._rows(path)
+        table = np.empty((len(source.starts), len(source.offsets)), np.float32)
+        copy_rows(rows_of(table), source)
+        return table
+
+    def act(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Take a tick. Return whose trial the task has ended, and whose has had all its time."""
+        copy_rows(self._rows(*self._action_fields), rows_of(actions))
+        for blocks in self._in_use:
+            self._act(blocks)
+        return self.read("has_ended")[:, 0] > 0, self._count_tick()
+
+    def sense(self) -> None:
+        for blocks in self._in_use:
+            self._sense(blocks)
+
+    def progress(self) -> np.ndarray:
+        return np.broadcast_to(self._task.progress(), self._state.agents).take(self._slots)
+
+    @abstractmethod
+    def _count_tick(self) -> np.ndarray: ...
+
+    @abstractmethod
+    def restart(self, agents: np.ndarray, seeds: np.ndarray) -> None:
+        """Give these agents new trials. `seeds` has every agent's seed, theirs among them."""
+
+    @abstractmethod
+    def score(self, agents: np.ndarray) -> Score: ...
+
+
+class Together(Trials):
+    """Trials of one length, which begin and end together. They may have stages in Python."""
+
+    def __init__(self, world: FusedWorld, interface: Interface) -> None:
+        super().__init__(world, interface, BLOCK_WIDTH)
+
+    def restart(self, agents: np.ndarray, seeds: np.ndarray) -> None:
+        if len(agents) < len(seeds):
+            raise UserError('to reset only some, give make_env autoreset_mode="Disabled"')
+        self._task, self._stages, self._ticks_left = self._begin(seeds)
+        self._state, self._slots = self._task.state, agents
+        self._in_use = [self._state.blocks]
+
+    def _count_tick(self) -> np.ndarray:
+        self._ticks_left -= 1
+        while self._ticks_left == 0:
+            self._ticks_left = next(self._stages, -1)
+        return np.full(len(self._slots), self._ticks_left < 0)
+
+    def score(self, agents: np.ndarray) -> Score:
+        return self._task.score()
+
+
+class Staggered(Trials):
+    """Trials of one stage, each of which begins when the agent's last has ended.
+
+    A block has one `tick`. If the task reads it, each agent has a block to itself. If only the
+    lidar does, there is a group of blocks for each phase of its scans, and a new trial takes a free
+    lane in the group that has just scanned.
+
+    Each agent's next trial is drawn ahead, since many are drawn in little more time than one.
+    """
+
+    def __init__(self, world: FusedWorld, interface: Interface, agents: int) -> None:
+        config, kind = world.config, world.task_type
+        phases = config.ticks_per_scan if config.lidar.fitted else 1
+        has_mask = kind.ended or world.is_over(interface.halts) is never
+        shares_blocks = has_mask and not kind.reads_tick and phases <= _MOST_PHASES
+        phases, width = (phases, BLOCK_WIDTH) if shares_blocks else (1, 1)
+        super().__init__(world, interface, width)
+        self._is_taken = np.zeros((phases, -(-agents // width) * width), bool)
+        self._state, self._next = self._population(self._is_taken.size), self._population(agents)
+        example, _, self._ticks = self._begin(np.zeros(1, np.uint64))
+        _bytes(self._state)[:] = _bytes(example.state)  # The `int` fields, and finite free lanes.
+        self._task = self._task_of(self._state, np.zeros(self._state.agents, np.uint64))
+        self._slots, self._ages = np.arange(agents), np.zeros(agents, int)
+        self._next_seeds: np.ndarray | None = None
+        self._clock = 0
+        self._scored: dict[int, Population] = {}
+
+    def restart(self, agents: np.ndarray, seeds: np.ndarray) -> None:
+        if self._next_seeds is None or (self._next_seeds[agents] != seeds[agents]).any():
+            self._draw(agents, seeds)
+        is_taken, (phases, lanes) = self._is_taken, self._is_taken.shape
+        phase = self._clock % phases
+        is_taken.flat[self._slots[agents]] = False
+        self._slots[agents] = slots = (
+            phase * lanes + np.flatnonzero(~is_taken[phase])[: len(agents)]
+        )
+        is_taken.flat[slots], self._ages[agents], self._task.seeds[slots] = True, 0, seeds[agents]
+        groups = self._state.blocks.reshape(phases, -1)
+        if self._width > 1:  # Blocks that were empty have fallen behind.
+            groups[phase]["tick"] = self._clock - phase
+        copy_rows(agents_of(self._state, slots), agents_of(self._next, agents))
+        self._in_use = [
+            blocks[: np.flatnonzero(taken)[-1] // self._width + 1]
+            for blocks, taken in zip(groups, is_taken, strict=True)
+            if taken.any()
+        ]
+
+    def _draw(self, agents: np.ndarray, seeds: np.ndarray) -> None:
+        """Draw the trials that these agents need now, and any that the others will need next."""
+        wanted = next_seeds(seeds)
+        wanted[agents] = seeds[agents]
+        is_missing = True if self._next_seeds is None else wanted != self._next_seeds
+        missing = np.flatnonzero(np.broadcast_to(is_missing, wanted.shape))
+        drawn = self._begin(wanted[missing])[0].state
+        copy_rows(agents_of(self._next, missing), agents_of(drawn, np.arange(len(missing))))
+        self._next_seeds = wanted
+
+    def _count_tick(self) -> np.ndarray:
+        self._clock += 1
+        self._ages += 1
+        return self._ages >= self._ticks
+
+    def score(self, agents: np.ndarray) -> Score:
+        """Score a copy of these agents alone, since few end at any one step."""
+        size = max(self._width, 1 << (len(agents) - 1).bit_length())
+        if size not in self._scored:
+            self._scored[size] = self._population(size)
+            _bytes(self._scored[size])[:] = _bytes(self._state)[0]
+        state, slots = self._scored[size], np.resize(self._slots[agents], size)
+        copy_rows(agents_of(state, np.arange(size)), agents_of(self._state, slots))
+        score = self._task_of(state, self._task.seeds[slots]).score()
+        return score.map(lambda values: np.broadcast_to(values, size)[: len(agents)])
+
+
+def _bytes(state: Population) -> np.ndarray:
+    return state.blocks.view(np.uint8).reshape(len(state.blocks), -1)
+
+
+def fused_trials(setup: Setup, interface: Interface, agents: int, apart: bool) -> Trials | None:
+    """Return None unless kernels can give just what episodes would.
+
+    `apart` says that the caller may restart some agents while others go on.
+    """
+    header = Header(family=OWN, inputs=interface.inputs, outputs=interface.outputs)
+    adapters = fused_adapters(setup, header, "evaluate")
+    if not (adapters and adapters.is_exact):
+        return None
+    world = FusedWorld(setup, header, adapters, "evaluate")
+    if not apart and world.is_over(interface.halts) is never:
+        return Together(world, interface)
+    kind: Any = world.task_type
+    has_python_state = (
+        kind.stages is not VectorTask.stages or kind.__init__ is not VectorTask.__init__
+    )
+    return None if has_python_state else Staggered(world, interface, agents)

@@ -1,0 +1,114 @@
+"""Fused vector environments, against Gymnasium's own vectorisation of our single ones."""
+
+from copy import deepcopy
+from functools import partial
+
+import numpy as np
+import pytest
+from gymnasium.error import ResetNeeded
+from gymnasium.vector import SyncVectorEnv
+from gymnasium.wrappers.vector import RecordEpisodeStatistics
+
+from bbd_controller.core.errors import UserError
+from bbd_controller.environments.make import make_env
+from bbd_controller.environments.vector import FusedVectorEnv
+from tests.unit.environments.test_single import PHOTOTAXIS
+
+AGENTS, MODES = 5, ["NextStep", "SameStep", "Disabled"]
+CASES = {
+    "halting": ("phonotaxis", {"halts": True, "settings": {"duration_s": 1}}),
+    "one length": ("intermittency", {"settings": {"duration_s": 1, "limits.linear_mps": 0.05}}),
+    "stages": ("catcher", {"settings": {"duration_s": 1}}),
+    "plain Python": (PHOTOTAXIS, {"halts": True, "settings": {"duration_s": 2}}),
+}
+IN_PYTHON = {("stages", "Disabled"), *(("plain Python", mode) for mode in MODES)}
+
+
+def assert_same(ours, theirs):
+    if isinstance(theirs, dict):
+        assert ours.keys() == theirs.keys()
+        ours, theirs = [ours[key] for key in theirs], list(theirs.values())
+    if isinstance(theirs, np.ndarray) and theirs.dtype != object:
+        assert ours.dtype == theirs.dtype
+        np.testing.assert_array_equal(ours, theirs)
+    elif theirs is None:
+        assert ours is None
+    else:
+        for pair in zip(ours, theirs, strict=True):
+            assert_same(*pair)
+
+
+def steps_of(env, episodes):
+    """Return all that the environment hands out, under random actions that tend forwards."""
+    random, results, ended = np.random.default_rng(0), [env.reset(seed=7)], 0
+    copies, halts = deepcopy(results), env.single_action_space.shape == (3,)
+    while np.min(ended) < episodes:
+        actions = random.uniform(-0.5, 1.5, env.action_space.shape)
+        if halts:
+            actions[:, -1] = np.arange(env.num_envs) % 2 * (random.random(env.num_envs) < 0.6)
+            actions[actions[:, -1] > 0, :2] = 0
+        new = [env.step(actions)]
+        ended += (is_over := new[0][2] | new[0][3])
+        if env.metadata["autoreset_mode"].value == "Disabled" and is_over.any():
+            new.append(env.reset(options={"reset_mask": is_over}))
+        results, copies = results + new, copies + deepcopy(new)
+    assert_same(results, copies)  # No later step has overwritten an array.
+    return results
+
+
+@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("case", CASES)
+def test_each_agent_gives_what_a_single_environment_would(case, mode):
+    task, options = CASES[case]
+    ours = make_env(task, AGENTS, autoreset_mode=mode, **options)
+    theirs = SyncVectorEnv([partial(make_env, task, **options)] * AGENTS, autoreset_mode=mode)
+    assert isinstance(ours, FusedVectorEnv) == ((case, mode) not in IN_PYTHON)
+    assert (ours.observation_space, ours.action_space) == (
+        theirs.observation_space,
+        theirs.action_space,
+    )
+    results = steps_of(ours, 2)
+    assert_same(results, steps_of(theirs, 2))
+    terminated, truncated = np.any([each[2:4] for each in results if len(each) == 5], axis=(0, 2))
+    assert truncated
+    assert terminated == (case not in ("one length", "stages"))
+
+
+def test_reflex_holds_the_same_agents_as_in_single_environments():
+    settings = {"arena.walls": True, "duration_s": 20}
+    ours = make_env("phonotaxis", AGENTS, settings=settings)
+    theirs = SyncVectorEnv([partial(make_env, "phonotaxis", settings=settings)] * AGENTS)
+    results = steps_of(ours, 1)
+    assert isinstance(ours, FusedVectorEnv)
+    assert any(each[-1]["reflex"].any() for each in results)
+    assert_same(results, steps_of(theirs, 1))
+
+
+def test_gymnasiums_statistics_are_the_tasks_fitness():
+    env = RecordEpisodeStatistics(make_env("phonotaxis", 70, settings={"duration_s": 1}))
+    info = steps_of(env, 2)[-1][-1]
+    assert info["episode"]["r"] == pytest.approx(info["fitness"])
+    assert set(info["episode"]["l"]) == {env.unwrapped.config.ticks}
+
+
+def test_seeds_may_be_listed():
+    env = make_env("intermittency", 3)
+    listed = env.reset(seed=[9, None, 8])[0]
+    assert listed[[2, 0]].tolist() == env.reset(seed=8)[0][:2].tolist()
+
+
+def test_misuse_is_refused():
+    env = make_env("intermittency", 3, autoreset_mode="Disabled", settings={"duration_s": 0.01})
+    with pytest.raises(ResetNeeded):
+        env.step(np.zeros((3, 2)))
+    for seed, message in (-1, "a seed should be"), (1.5, "a seed should be"), ([1], "1 seeds"):
+        with pytest.raises(UserError, match=message):
+            env.reset(seed=seed)
+    with pytest.raises(UserError, match="no option 'level'"):
+        env.reset(options={"level": 2})
+    env.reset(seed=0)
+    with pytest.raises(UserError, match=r"shape \(3, 2\), not \(2,\)"):
+        env.step([1, 1])
+    assert env.step(np.zeros((3, 2)))[3].all()
+    with pytest.raises(ResetNeeded):
+        env.step(np.zeros((3, 2)))
