@@ -20,7 +20,7 @@ from bbd_controller.ros.rclpy_init import start_ros
 from bbd_controller.ros.settings import Run
 from bbd_controller.ros.supervisor import node_command
 from bbd_controller.runtime.configure import configure
-from bbd_controller.sim.arena import empty_scan
+from bbd_controller.sim.lidar import empty_scan
 from tests.support.processes import Background, isolate
 
 TICKS, WARM_UP_TICKS = 3000, 100

@@ -30,7 +30,7 @@ from bbd_controller.ros.rclpy_init import start_ros
 from bbd_controller.ros.settings import Run
 from bbd_controller.ros.supervisor import node_command
 from bbd_controller.runtime.configure import configure
-from bbd_controller.sim.arena import empty_scan
+from bbd_controller.sim.lidar import empty_scan
 from benchmarks.latency import Probe
 from tests.support.browser import free_port, wait_for_port
 from tests.support.processes import isolate

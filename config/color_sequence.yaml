@@ -33,7 +33,7 @@ lighting:
   pixel_noise: 0.02
 
 arena:
-  walls: true
+  walls: auto
   length_m: 4.2
   width_m: 4.2
   margin_m: 0.7

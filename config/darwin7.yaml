@@ -46,7 +46,7 @@ blocks:
   sound_noise: 0.03
 
 arena:
-  walls: true
+  walls: auto
   length_m: 3.2
   width_m: 3.2
   margin_m: 0.5

@@ -41,6 +41,7 @@ class CompiledInput:
 
     convert: ClassVar[Any] = _unchanged
     message: ClassVar[MessageType] = NUMBERS
+    world_field: ClassVar[str] = ""  # What `convert` reads in a fusion, if not the task's reading.
     topic: str
     channel: Channel
     layout: Layout = field(default_factory=dict)

@@ -8,7 +8,7 @@ from bbd_controller.analysis import figures
 from bbd_controller.analysis.figures import Drawn, Subject, draw_line, drawn, page_wide, stacked
 from bbd_controller.analysis.samples import LARGEST
 from bbd_controller.analysis.series import Fields
-from bbd_controller.core.scene import GOAL
+from bbd_controller.core.scene import GOALS
 from bbd_controller.core.signals import ODOMETRY_TOPIC, RANGE_TOPIC
 from bbd_controller.plotting import drawing
 from bbd_controller.plotting.drawing import BLUE, COLOURS, ORANGE, RED
@@ -31,7 +31,7 @@ def _distance(subject: Subject) -> tuple[np.ndarray, np.ndarray] | None:
     moved = [
         (time_s, *place_m[:2])
         for move in subject.moves
-        if move.name == GOAL
+        if move.name in GOALS
         for time_s, place_m in zip(move.times_s, move.places_m, strict=True)
     ]
     goals = np.array([(-np.inf, *scenery.goal_m), *moved])

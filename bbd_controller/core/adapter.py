@@ -18,6 +18,7 @@ class InputAdapter(Protocol):
       that name, and otherwise an array of numbers in a sensor_msgs/Joy.
     - `needs_colour`: a grey camera is refused. Whatever its adapter, so is a camera that stays
       black or saturated: see adapters/camera.py.
+    - `needs_mount`: a real lidar whose mount is unknown is refused.
     - `axes`: for `bbd doctor`'s picture, the name of each of the channel's dimensions, or a tuple
       of the names of its entries.
     - `flaw(reading)`: what is wrong with a reading, as words that follow the topic's name, or "".

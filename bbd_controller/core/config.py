@@ -3,6 +3,8 @@
 import copyreg
 import reprlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from copy import copy
+from operator import attrgetter
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, cast
 
@@ -95,19 +97,26 @@ def bounds(field: FieldInfo) -> tuple[float, float] | None:
 
 
 def leaves(model: type[Settings], prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:
-    """Yield every setting with its dotted key."""
+    """Yield every setting with its dotted key. A section's own default gives its keys theirs."""
     for name, field in model.model_fields.items():
         section: Any = field.annotation
-        if Settings in getattr(section, "__mro__", ()):  # issubclass raises on 3.10's generics.
-            yield from leaves(section, f"{prefix}{name}.")
-        else:
+        if Settings not in getattr(section, "__mro__", ()):  # issubclass raises on 3.10's generics.
             yield prefix + name, field
+            continue
+        for key, inner in leaves(section):
+            if isinstance(field.default, Settings):
+                inner = copy(inner)
+                inner.default = attrgetter(key)(field.default)
+            yield f"{prefix}{name}.{key}", inner
 
 
 def flatten(settings: Settings, defaults: bool = True) -> dict[str, Any]:
     """Return the values by dotted key as JSON types, optionally without those at a default."""
-    tree = settings.model_dump(mode="json", exclude_defaults=not defaults)
-    return _dotted(tree, type(settings), "")
+    flat = _dotted(settings.model_dump(mode="json"), type(settings), "")
+    if defaults:
+        return flat
+    fields = dict(leaves(type(settings)))
+    return {k: v for k, v in flat.items() if attrgetter(k)(settings) != fields[k].default}
 
 
 def _dotted(

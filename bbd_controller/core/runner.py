@@ -9,7 +9,7 @@ import numpy as np
 
 from bbd_controller.core.adapter import Adapters, Merging, OptionalSensor
 from bbd_controller.core.brain import Adaptable, Brain, Signals, Tunable, match_channels
-from bbd_controller.core.signals import STILL, Request, Twist
+from bbd_controller.core.signals import SCAN_TOPIC, STILL, Request, Twist
 
 # Steps the brain and records the step. Its arguments are the tick's number and time, whether the
 # brain was held before it, the inputs' ages, and the inputs.
@@ -72,6 +72,10 @@ class TickRunner:
     @property
     def needs_colour(self) -> bool:
         return any(getattr(adapter, "needs_colour", False) for adapter in self._inputs.values())
+
+    @property
+    def needs_mount(self) -> bool:
+        return getattr(self._inputs.get(SCAN_TOPIC), "needs_mount", False)
 
     def arrival_ns(self, topic: str) -> int | None:
         return self._arrivals_ns.get(topic)

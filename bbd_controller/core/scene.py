@@ -9,7 +9,8 @@ import numpy as np
 from bbd_controller.core.json_text import Json
 
 SCENE_TOPIC = "world/things"
-GOAL = "beacon"  # The handle of this name is at the scenery's goal, which moves with it.
+# A handle with one of these names is at the scenery's goal, which moves with it.
+GOALS = BEACON, GOAL = "beacon", "goal"
 MOST_PATCHES = 6
 Point: TypeAlias = tuple[float, float, float]
 Shape: TypeAlias = Literal["ball", "cube", "can", "diamond", "square_card", "diamond_card"]
@@ -48,6 +49,7 @@ class Handle(NamedTuple):
     height_m: float | None = None  # Of a cube or a can that is not as tall as it is wide.
     glows: bool = False
     patches: tuple[Patch, ...] = ()  # With any, a camera sees the rest of the object as black.
+    length_m: float | None = None  # Along its own x, of a cube that is not as long as it is wide.
 
     @property
     def centre_m(self) -> Point:
@@ -64,7 +66,7 @@ class Handle(NamedTuple):
         if self.shape == "diamond":
             side_m = self.size_m / math.sqrt(2)
             return side_m, side_m / 3, side_m
-        length_m = _CARD_M if self.shape.endswith("card") else self.size_m
+        length_m = _CARD_M if self.shape.endswith("card") else self.length_m or self.size_m
         return length_m, self.size_m, self.height_m or self.size_m
 
     @property
@@ -108,7 +110,7 @@ class Scene:
 
     @property
     def goal(self) -> Handle | None:
-        return next((handle for handle in self.handles if handle.name == GOAL), None)
+        return next((handle for handle in self.handles if handle.name in GOALS), None)
 
 
 SCENE_JSON = Json(Scene)

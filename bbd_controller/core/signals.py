@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -110,6 +111,16 @@ class Scenery(NamedTuple):
     goal_m: tuple[float, float] | None
     goal_radius_m: float
     walls_m: list[tuple[float, float]]  # The corners of a closed line; none on an open floor.
+    segments_m: tuple[tuple[float, float, float, float], ...] = ()  # More walls: x0, y0, x1, y1.
+    # The corners of each solid object at the start, for figures. The view has it from the Scene.
+    objects_m: tuple[tuple[tuple[float, float], ...], ...] = ()
+    goal_name: str = "beacon"  # In figures.
+
+    @property
+    def ends_m(self) -> np.ndarray:
+        """Every wall, as (walls, its two ends, x and y)."""
+        sides_m = np.reshape(list(pairwise(self.walls_m)), (-1, 2, 2))
+        return np.vstack([sides_m, np.reshape(self.segments_m, (-1, 2, 2))])
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from matplotlib.patches import Circle
 
 from bbd_controller.core.files import atomic
 from bbd_controller.core.interventions import Move
-from bbd_controller.core.scene import GOAL
+from bbd_controller.core.scene import GOALS
 from bbd_controller.core.signals import Scenery
 
 # The Okabe-Ito palette, which is safe for colour-blind readers.
@@ -43,30 +43,38 @@ def draw_floor(
     else:
         axes.text(0.5, 0.7, "no odometry", ha="center", transform=axes.transAxes)
     if scenery and scenery.goal_m:
-        for place_m in draw_goal(axes, scenery.goal_m, moves, RED, "beacon"):
+        for place_m in draw_goal(axes, scenery.goal_m, moves, RED, scenery.goal_name):
             axes.add_patch(Circle(place_m, scenery.goal_radius_m, color=RED, alpha=0.12, lw=0))
-        moves = [move for move in moves if move.name != GOAL]
+        moves = [move for move in moves if move.name not in GOALS]
     for number, move in enumerate(moves):
         _draw_drag(axes, move, PURPLE, None if number else "moved by hand")
         axes.plot(*move.from_m[:2], "D", color=PURPLE, markersize=4, markerfacecolor="none")
         axes.plot(*move.places_m[-1][:2], "D", color=PURPLE, markersize=4)
         if number < _MAX_LABELS:
             _label(axes, move.places_m[-1], f"{move.name}, {move.times_s[-1]:.1f} s", GREY)
-    if scenery and scenery.walls_m:
-        axes.plot(*np.transpose(scenery.walls_m), color="black", linewidth=2)
+    if scenery:
+        _draw_walls(axes, scenery)
     legend_above(axes)
     axes.set(xlabel="x (m)", ylabel="y (m)")
     axes.set_aspect("equal", adjustable="datalim")
     axes.margins(0.08)
 
 
+def _draw_walls(axes: Axes, scenery: Scenery) -> None:
+    if len(ends_m := scenery.ends_m):
+        apart_m = np.pad(ends_m, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
+        axes.plot(*apart_m.reshape(-1, 2).T, color="black", linewidth=2, solid_capstyle="round")
+    for corners_m in filter(None, scenery.objects_m):
+        axes.fill(*np.transpose(corners_m), facecolor="#DDDDDD", edgecolor=GREY)
+
+
 def draw_goal(
     axes: Axes, first_m: _Place, moves: Sequence[Move], colour: str, label: str | None = None
 ) -> list[_Place]:
-    """Draw a star at each place where the beacon stood, with its times. Return those places."""
+    """Draw a star at each place where the goal stood, with its times. Return those places."""
     style: dict[str, Any] = {"color": colour, "markersize": 12, "zorder": 5}
     places_m, place_m, since_s = [], first_m, 0.0
-    for move in (move for move in moves if move.name == GOAL):
+    for move in (move for move in moves if move.name in GOALS):
         if move.time_s > since_s:
             places_m.append(place_m)
             axes.plot(*place_m, "*", markerfacecolor="none", **style)

@@ -50,8 +50,10 @@ class Manifest(BaseModel):
     @field_validator("scenery")
     @classmethod
     def _is_finite(cls, scenery: Scenery | None) -> Scenery | None:
-        points_m = (scenery.goal_m or (), *scenery.walls_m) if scenery else ()
-        if scenery and not is_near(scenery.goal_radius_m, *chain(*points_m)):
+        if scenery is None:
+            return None
+        points_m = scenery.goal_m or (), *scenery.walls_m, *scenery.segments_m
+        if not is_near(scenery.goal_radius_m, *chain(*points_m, *chain(*scenery.objects_m))):
             raise ValueError("it is not finite")
         return scenery
 

@@ -1,6 +1,7 @@
 """Settings as ROS parameters, with their descriptions and ranges."""
 
-from typing import TypeVar
+from types import UnionType
+from typing import TypeVar, Union, get_origin
 
 from pydantic.fields import FieldInfo
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
@@ -24,7 +25,7 @@ _TYPES: dict[object, Parameter.Type] = {
 def _descriptor(field: FieldInfo, writable: bool) -> ParameterDescriptor:
     # Read-only by default, so that a change is never accepted and then ignored.
     descriptor = ParameterDescriptor(description=field.description, read_only=not writable)
-    descriptor.dynamic_typing = field.annotation == int | str  # One unit, or a list of them.
+    descriptor.dynamic_typing = get_origin(field.annotation) in (Union, UnionType)
     if allowed := bounds(field):
         low, high = allowed
         if field.annotation is int:

@@ -101,7 +101,9 @@ def fused_adapters(setup: Setup, header: Header, mode: Mode) -> FusedAdapters | 
     readings, inputs = task.vector_type.readings(setup.config), []
     for channel in header.inputs:
         (adapter,) = (each for each in offered if each.channel.name == channel.name)
-        if isinstance(adapter, CompiledInput) and adapter.topic in readings:
+        if isinstance(adapter, CompiledInput) and (
+            adapter.world_field or adapter.topic in readings
+        ):
             inputs.append(adapter)
         elif channel.name in readings:
             inputs.append(CompiledInput(channel.name, adapter.channel))
@@ -185,7 +187,13 @@ class FusedWorld:
         kind, body, header = self.task_type, self.task_type.body_type, self.header
         readings, first = kind.readings(self.config), _offsets(header.inputs)
         feeds = [
-            _feed(type(a).convert, name, readings[a.topic], first[c.name], count_numbers([c]))
+            _feed(
+                type(a).convert,
+                name,
+                a.world_field or readings[a.topic],
+                first[c.name],
+                count_numbers([c]),
+            )
             for (name, a), c in zip(self._inputs.items(), header.inputs, strict=True)
         ]
         source, target = _offsets(header.outputs), _offsets(self._output.motor_channels)

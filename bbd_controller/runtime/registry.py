@@ -115,6 +115,8 @@ def read_layer(path: Path, model: Any) -> dict[str, Any]:
     values = _with_brain_from(path.parent, read_file(path, model, BRAIN_SECTIONS))
     if isinstance(floor := values.get("room.floor"), str) and Path(floor).suffix:
         values["room.floor"] = str((path.parent / user_path(floor)).absolute())
+    if isinstance(name := values.get("arena.map"), str) and name:
+        values["arena.map"] = str((path.parent / user_path(name)).absolute())
     return values
 
 

@@ -14,6 +14,7 @@ def layout(rays: int) -> Layout:
     return {
         "ranges_m": (rays,),
         "rays": int,
+        "is_new": (),  # In a simulation: whether the scan is of this tick.
         **scalars("first_turn step_turn min_m max_m too_near_m forward_m left_m radius_m reach_m"),
     }
 
@@ -37,18 +38,28 @@ def geometry(scan: Scan, robot: RobotSettings) -> Values:
 
 
 @equation
-def locate(scan: Block, ray: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
-    """Return a hit's x and y from the axle, whether it is an obstacle, and whether a self-hit."""
+def hit(scan: Block, ray: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """Return a ray's end as x and y from the axle, whether it is a return, and a self-hit."""
     range_m = scan.ranges_m[ray]
     too_near = range_m == -math.inf
-    measured = (range_m > 0) & (range_m >= scan.min_m) & (range_m <= scan.max_m)
+    is_return = too_near | ((range_m > 0) & (range_m >= scan.min_m) & (range_m <= scan.max_m))
     range_m = where(too_near, scan.too_near_m, range_m)
     sin, cos = sin_cos(wrap(fma(scan.step_turn, ray, scan.first_turn)))
     x_m, y_m = fma(range_m, cos, scan.forward_m), fma(range_m, sin, scan.left_m)
-    square_m2 = fma(x_m, x_m, y_m * y_m)
-    is_own = (measured | too_near) & (square_m2 < scan.radius_m * scan.radius_m)
-    is_near = too_near | (measured & (square_m2 < scan.reach_m * scan.reach_m))
-    return x_m, y_m, is_near & ~is_own, is_own
+    return (
+        x_m,
+        y_m,
+        is_return,
+        is_return & (fma(x_m, x_m, y_m * y_m) < scan.radius_m * scan.radius_m),
+    )
+
+
+@equation
+def locate(scan: Block, ray: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+    """Return a hit's x and y from the axle, whether it is an obstacle, and whether a self-hit."""
+    x_m, y_m, is_return, is_own = hit(scan, ray)
+    is_near = is_return & (fma(x_m, x_m, y_m * y_m) < scan.reach_m * scan.reach_m)
+    return x_m, y_m, (is_near | (scan.ranges_m[ray] == -math.inf)) & ~is_own, is_own
 
 
 @equation

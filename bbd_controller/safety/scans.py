@@ -79,8 +79,8 @@ class ScanMonitor:
 
     def update(self, scan: Scan) -> str:
         """Process a scan. If it is unusable, return why and keep the previous result."""
-        if defect := _defect(scan):
-            return defect
+        if found := defect(scan):
+            return found
         mount, rays = scan.mount or self._robot.lidar_mount, len(scan.ranges_m)
         if (geometry := (rays, *scan[1:5], mount)) != self._geometry:
             self._geometry = geometry
@@ -148,7 +148,8 @@ class ScanMonitor:
         return f"an obstacle is {gap_m:.2f} m from the body, {degrees:.0f} degrees to the {side}"
 
 
-def _defect(scan: Scan) -> str:
+def defect(scan: Scan) -> str:
+    """Return what is wrong with a scan's geometry, or "" if nothing is."""
     rays = len(scan.ranges_m)
     if not 0 < rays <= MAX_RAYS:
         return f"has {rays} rays, not 1 to {MAX_RAYS}"

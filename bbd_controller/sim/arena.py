@@ -1,21 +1,16 @@
-"""An open floor or a rectangular room, with collisions and lidar ray casting."""
+"""The walls around a wheeled body: a rectangular room, the arena's own, and those of one trial."""
 
 import math
 
-import numpy as np
-from numpy.typing import ArrayLike
-
-from bbd_controller.core.robot import BodySettings, Lidar
-from bbd_controller.core.seeds import uniform
-from bbd_controller.core.signals import Scan
+from bbd_controller.core.robot import BodySettings
+from bbd_controller.core.signals import Scenery
 from bbd_controller.kernels.compiler import Block, equation
-from bbd_controller.kernels.lanes import fma, where
-from bbd_controller.kernels.numerics import larger, sin_cos, smaller, wrap
+from bbd_controller.kernels.lanes import Lanes, where
+from bbd_controller.kernels.numerics import larger, smaller
 from bbd_controller.kernels.population import Values, is_on, scalars
-from bbd_controller.sim import segments
-from bbd_controller.sim.settings import Arena
+from bbd_controller.sim import segments, walls
+from bbd_controller.sim.settings import Arena, Place
 
-LIDAR_HEIGHT_M = 0.17  # Of a simulated beam, as on a TurtleBot3.
 LAYOUT = scalars("wall_x_m wall_y_m free_x_m free_y_m touching touched")
 
 
@@ -29,58 +24,54 @@ def constants(arena: Arena, body: BodySettings) -> Values:
     }
 
 
-def place(
-    arena: Arena, distance_m: tuple[float, float], seeds: ArrayLike
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return a start and a goal, each (2, seeds), a random distance and direction apart."""
-    bearing_rad = uniform(seeds, "bearing", (0, math.tau))
-    direction = np.vstack([np.cos(bearing_rad), np.sin(bearing_rad)])
-    offset_m = uniform(seeds, "distance", distance_m) * direction
-    if not arena.walls:
-        return np.zeros_like(offset_m), offset_m
-    room_m = np.array([[arena.length_m], [arena.width_m]]) - 2 * arena.margin_m
-    middle_m = uniform(seeds, "place", (-0.5, 0.5), count=2) * (room_m - np.abs(offset_m))
-    return middle_m - offset_m / 2, middle_m + offset_m / 2
-
-
 def corners(arena: Arena) -> list[tuple[float, float]]:
-    """Return the walls as a closed polyline."""
+    """Return the rectangular room as a closed polyline, anticlockwise."""
     x_m, y_m = arena.length_m / 2, arena.width_m / 2
     line = [(x_m, y_m), (-x_m, y_m), (-x_m, -y_m), (x_m, -y_m), (x_m, y_m)]
-    return line if arena.walls else []
+    return line if arena.has_room else []
 
 
-def empty_scan(lidar: Lidar) -> Scan:
-    """Return a scan of the open floor. Its numbers are float32, as they are in a message."""
-    limits = math.tau / lidar.rays, lidar.min_range_m, lidar.max_range_m
-    step_rad, min_m, max_m = np.array(limits, np.float32).tolist()
-    return Scan(np.full(lidar.rays, np.inf, np.float32), 0.0, step_rad, min_m, max_m)
-
-
-@equation
-def keep_inside(room: Block, body: Block) -> None:
-    """Walls are solid: the body slides along one, and the contact is recorded."""
-    outside = (abs(body.x_m) > room.free_x_m) | (abs(body.y_m) > room.free_y_m)
-    room.touching = where(outside, 1, 0)
-    room.touched = where(outside, 1, room.touched)
-    body.x_m = smaller(larger(body.x_m, -room.free_x_m), room.free_x_m)
-    body.y_m = smaller(larger(body.y_m, -room.free_y_m), room.free_y_m)
+def scenery(arena: Arena, goal_m: Place | None = None, goal_radius_m: float = 0.0) -> Scenery:
+    """Return all the arena's walls, to be drawn and stored in bags."""
+    rows_m = walls.ends_m(arena).view(float).tolist()
+    return Scenery(goal_m, goal_radius_m, corners(arena), tuple(map(tuple, rows_m)))
 
 
 @equation
-def cast_rays(world: Block) -> None:
-    room, body, scan = world.room, world.body, world.scan
-    sin, cos = sin_cos(body.heading_turn)
-    x_m = fma(scan.forward_m, cos, body.x_m) - scan.left_m * sin
-    y_m = fma(scan.forward_m, sin, body.y_m) + scan.left_m * cos
-    for ray in range(scan.rays):
-        sin, cos = sin_cos(wrap(fma(scan.step_turn, ray, scan.first_turn + body.heading_turn)))
-        range_m = scan.max_m + math.inf
-        if is_on(world.walled):
-            to_x_m = (room.wall_x_m - where(cos > 0, x_m, -x_m)) / abs(cos)
-            to_y_m = (room.wall_y_m - where(sin > 0, y_m, -y_m)) / abs(sin)
-            range_m = smaller(to_x_m, to_y_m)
-        if is_on(world.segments.seen):
-            range_m = segments.shorten_ray(world.segments, x_m, y_m, sin, cos, range_m)
-        range_m = where(range_m > scan.max_m, math.inf, range_m)
-        scan.ranges_m[ray] = where(range_m < scan.min_m, -math.inf, range_m)
+def keep_inside(world: Block, from_x_m: Lanes, from_y_m: Lanes) -> None:
+    """After a move from that place: the body slides along walls, and the contact is recorded."""
+    room, body = world.room, world.body
+    if is_on(world.segments.x_m):
+        segments.keep_off(world.segments, body)
+    if is_on(world.walled):
+        outside = (abs(body.x_m) > room.free_x_m) | (abs(body.y_m) > room.free_y_m)
+        room.touching = where(outside, 1, 0)
+        room.touched = where(outside, 1, room.touched)
+        body.x_m = smaller(larger(body.x_m, -room.free_x_m), room.free_x_m)
+        body.y_m = smaller(larger(body.y_m, -room.free_y_m), room.free_y_m)
+    if is_on(world.walls.present):
+        met = walls.keep_off(world.walls, body, from_x_m, from_y_m)
+        room.touching = where(met, 1, room.touching if is_on(world.walled) else 0)
+        room.touched = where(met, 1, room.touched)
+
+
+@equation
+def range_without_table_m(world: Block, x_m: Lanes, y_m: Lanes, sin: Lanes, cos: Lanes) -> Lanes:
+    """Return how far a ray goes to the rectangular room or a trial's own segments, or else inf."""
+    room, range_m = world.room, world.room.wall_x_m + math.inf
+    if is_on(world.walled):
+        to_x_m = (room.wall_x_m - where(cos > 0, x_m, -x_m)) / abs(cos)
+        to_y_m = (room.wall_y_m - where(sin > 0, y_m, -y_m)) / abs(sin)
+        range_m = smaller(to_x_m, to_y_m)
+    if is_on(world.segments.seen):
+        range_m = segments.shorten_ray(world.segments, x_m, y_m, sin, cos, range_m)
+    return range_m
+
+
+@equation
+def ray_range_m(world: Block, x_m: Lanes, y_m: Lanes, sin: Lanes, cos: Lanes) -> Lanes:
+    """Return how far a ray goes from a place to any wall, or inf if it meets none."""
+    range_m = range_without_table_m(world, x_m, y_m, sin, cos)
+    if is_on(world.walls.present):
+        range_m = walls.shorten_ray(world.walls, x_m, y_m, sin, cos, range_m)
+    return range_m

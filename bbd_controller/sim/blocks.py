@@ -1,14 +1,14 @@
 """The blocks of Krichmar & Edelman (2005): black cubes with a pattern, a tone and a taste."""
 
 import math
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from bbd_controller.core.config import Count, Settings, Span, setting
 from bbd_controller.core.scene import MOST_PATCHES, Patch
 from bbd_controller.core.sensor_settings import BAD, GOOD, TASTELESS
-from bbd_controller.sim.settings import Arena
+from bbd_controller.sim.placement import scattered_m
 
 SIDE_M = 0.06
 STRIPE_M = 0.006
@@ -57,16 +57,18 @@ def blobs(random: np.random.Generator) -> tuple[Patch, ...]:
 
 
 class Blocks:
-    def __init__(self, settings: BlockSettings, arena: Arena, random: np.random.Generator) -> None:
-        self._settings, self._random = settings, random
-        self._half_m = np.array([arena.length_m, arena.width_m]) / 2 - arena.margin_m
+    def __init__(self, config: Any, random: np.random.Generator) -> None:
+        """The config has `blocks` and an `arena`."""
+        self._config, self._random = config, random
+        settings: BlockSettings = config.blocks
+        self._settings = settings
         self.is_striped = np.arange(settings.count) < round(settings.count * settings.striped_share)
         self.poses = np.full((settings.count, 3), 1e6)  # x, y and yaw.
         self.tops: list[tuple[Patch, ...]] = [_PLAIN_TOP] * settings.count
 
     def renew(self, block: int, robot_m: tuple[float, float], clear_m: float) -> None:
         """Place a new exemplar at random, if possible `clear_m` from the robot and well spaced."""
-        places_m = self._random.uniform(-self._half_m, self._half_m, (_PLACES_TRIED, 2))
+        places_m = scattered_m(self._config, self._random, _PLACES_TRIED)[:, None].view(float)
         gaps_m = np.linalg.norm(places_m[:, None] - self.poses[:, :2], axis=2).min(axis=1)
         from_robot_m = np.linalg.norm(places_m - robot_m, axis=1)
         clearance = np.minimum(gaps_m / self._settings.spacing_m, from_robot_m / clear_m)

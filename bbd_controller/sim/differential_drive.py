@@ -1,4 +1,4 @@
-"""A differential-drive body in a room or on an open floor, with its odometry and its lidar."""
+"""A differential-drive body among walls or on an open floor, with its odometry and its lidar."""
 
 import math
 from typing import Any
@@ -11,7 +11,7 @@ from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, SCAN_TOPIC
 from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.population import Layout, Values, is_on, switch
 from bbd_controller.safety import obstacles
-from bbd_controller.sim import arena, drive, segments
+from bbd_controller.sim import arena, drive, lidar, segments, walls
 from bbd_controller.sim.body import CompiledBody
 from bbd_controller.sim.settings import Conditions
 
@@ -20,8 +20,11 @@ _POSE = "x_m", "y_m", "heading_turn", "left_mps", "right_mps"
 
 @equation
 def _scan(world: Block) -> None:
-    if is_on(world.scan.ranges_m) and world.tick % world.ticks_per_scan == 0:
-        arena.cast_rays(world)
+    if is_on(world.scan.ranges_m):
+        world.scan.is_new = 0
+        if world.tick % world.ticks_per_scan == 0:
+            world.scan.is_new = 1
+            lidar.cast_rays(world)
 
 
 @equation
@@ -32,11 +35,9 @@ def _find_obstacles(world: Block) -> None:
 
 @equation
 def _move(world: Block) -> None:
+    x_m, y_m = world.body.x_m, world.body.y_m
     drive.drive(world.body, world.command.linear_mps, world.command.angular_radps)
-    if is_on(world.segments.x_m):
-        segments.keep_off(world.segments, world.body)
-    if is_on(world.walled):
-        arena.keep_inside(world.room, world.body)
+    arena.keep_inside(world, x_m, y_m)
 
 
 class DifferentialDrive(CompiledBody):
@@ -53,10 +54,12 @@ class DifferentialDrive(CompiledBody):
         return {
             **super().layout(config, conditions),
             "body": drive.layout(conditions.wheels, delay_ticks, conditions.is_weakened),
-            "walled": switch(conditions.arena.walls),
+            "walled": switch(conditions.arena.has_room),
+            "walls": walls.layout(conditions.arena),
             "room": arena.LAYOUT,
             "segments": segments.layout(conditions.seen_segments, conditions.low_segments),
             "ticks_per_scan": int,
+            "ray_directions": int,
             # On an open floor there is nothing to scan, and the compiler drops that work.
             "scan": obstacles.layout(config.lidar.rays * scans),
         }
@@ -67,15 +70,17 @@ class DifferentialDrive(CompiledBody):
             "body": drive.constants(config.body, conditions.wheels, seeds, config.dt_s),
             "room": arena.constants(conditions.arena, config.body),
             "segments": {"radius_m": config.body.radius_m},
+            "walls": walls.constants(config, conditions),
             "ticks_per_scan": config.ticks_per_scan,
-            "scan": obstacles.geometry(arena.empty_scan(config.lidar), config),
+            "ray_directions": lidar.directions(config.lidar),
+            "scan": obstacles.geometry(lidar.empty_scan(config.lidar), config),
         }
 
     def __init__(
         self, config: TickConfig, conditions: Conditions, seed: int, shared: Layout | None = None
     ) -> None:
         super().__init__(config, conditions, seed, shared)
-        view, self._empty_scan = self.state.view, arena.empty_scan(config.lidar)
+        view, self._empty_scan = self.state.view, lidar.empty_scan(config.lidar)
         self._pose = [view(f"body.{name}") for name in _POSE]
         self._touching, self._touched = view("room.touching"), view("room.touched")
         self._touching_segment = view("segments.touching")
@@ -98,6 +103,10 @@ class DifferentialDrive(CompiledBody):
     def is_bumped(self) -> bool:
         """Whether the body is touching a wall or a fixed object."""
         return bool(self._touching.item() or self._touching_segment.item())
+
+    def move_to(self, place_m: complex) -> None:
+        self._pose[0][0], self._pose[1][0] = place_m.real, place_m.imag
+        self.locate()
 
     def turn_to(self, heading_rad: float) -> None:
         self._pose[2][0] = math.remainder(heading_rad / math.tau, 1)

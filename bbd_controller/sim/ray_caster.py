@@ -1,4 +1,4 @@
-"""The fast renderer: a textured floor, the walls of a rectangular room, objects and shadows."""
+"""The fast renderer: a textured floor, walls, objects and shadows."""
 
 import math
 from collections.abc import Sequence
@@ -9,9 +9,11 @@ import numpy as np
 
 from bbd_controller.core.scene import MOST_PATCHES, Handle
 from bbd_controller.kernels.compiler import compiled, equation
+from bbd_controller.sim import walls
 from bbd_controller.sim.floors import SIDE_M, TEXELS
 from bbd_controller.sim.room import HORIZON_M, WALL_HEIGHT_M, Lens, Look
 from bbd_controller.sim.settings import Arena
+from bbd_controller.sim.wall_image import WallImage
 
 _PRIMITIVES = "box", "cylinder", "sphere"
 _BOX, _CYLINDER, _SPHERE = range(3)
@@ -216,9 +218,9 @@ def _patch_level(patches: np.ndarray, count: int, x_m: float, y_m: float) -> flo
 
 
 def _draw_solids(
-    image: np.ndarray, views: np.ndarray, frame: np.ndarray, solids: np.ndarray
+    image: np.ndarray, walls_m: np.ndarray, views: np.ndarray, frame: np.ndarray, solids: np.ndarray
 ) -> None:
-    """Far solids come first, so that nearer ones hide them."""
+    """Far solids come first, so that nearer ones hide them. `walls_m` has each pixel's depth."""
     view, shape = views[0], image.shape[:2]
     samples, focal_px, ambient = view.samples, view.focal_px, view.ambient
     direct, white = (1 - ambient) / view.to_light[2], (view.white[0], view.white[1], view.white[2])
@@ -244,7 +246,7 @@ def _draw_solids(
                     for x in range(samples):
                         way = _moved(on_row, right, column + (x + 0.5) / samples)
                         length, normal = _hit(primitive, half_m, eye_m, way)
-                        if length == _MISS:
+                        if length == _MISS or length > walls_m[row, column]:
                             continue
                         shade = ambient + direct * max(_dot(normal, to_light), 0.0)
                         level, hits = -1.0, hits + 1
@@ -293,10 +295,10 @@ class RayCaster:
             floors[:, level, :side, :side] = _packed(np.array([texture, texture * look.ambient]))
             texture = cv2.resize(texture, (side // 2,) * 2, interpolation=cv2.INTER_AREA)
         self._view = view = np.zeros(1, _VIEW)
-        facing = np.maximum(np.outer(look.to_light[:2], (-1, 1)).ravel(), 0) * arena.walls
-        shades = look.ambient + (1 - look.ambient) * facing / look.to_light[2]
-        view["walls"] = _packed(np.outer(shades, look.lit(look.wall)))
-        view["half_room_m"] = (arena.length_m / 2, arena.width_m / 2) if arena.walls else _MISS
+        self._look, self._has_own_walls = look, arena.has_own_walls
+        self._walls = WallImage(walls.ends_m(arena), pixels, lens.focal_px)
+        view["walls"] = self._wall_pixels(np.array([-1, 1, -1j, 1j]) * arena.has_room)
+        view["half_room_m"] = (arena.length_m / 2, arena.width_m / 2) if arena.has_room else _MISS
         view["to_light"], view["white"] = look.to_light, look.lit((1, 1, 1))
         view["focal_px"], view["ambient"] = lens.focal_px, look.ambient
         view["samples"] = 2 if lens.rows < _SUPERSAMPLED_BELOW_ROWS else 1
@@ -304,7 +306,13 @@ class RayCaster:
         frame, solids = np.eye(4), np.frombuffer(b"", _SOLID)
         self._draw_room = compiled(_draw_room, pixels, floors, view, frame)
         self._draw_shadows = compiled(_draw_shadows, pixels, floors, view, frame, solids)
-        self._draw_solids = compiled(_draw_solids, image, view, frame, solids)
+        self._draw_solids = compiled(_draw_solids, image, self._walls.depths_m, view, frame, solids)
+
+    def _wall_pixels(self, normals: np.ndarray) -> np.ndarray:
+        look = self._look
+        facing = np.maximum(normals.real * look.to_light[0] + normals.imag * look.to_light[1], 0)
+        shades = look.ambient + (1 - look.ambient) * facing / look.to_light[2]
+        return _packed(np.outer(shades, look.lit(look.wall)))
 
     def render(self, frame: np.ndarray, objects: Sequence[Handle]) -> np.ndarray:
         eye_m = frame[:2, 3].tolist()
@@ -312,5 +320,7 @@ class RayCaster:
         solids = np.frombuffer(b"".join(map(self._as_solid, far_first)), _SOLID)
         self._draw_room(self._pixels, self._floors, self._view, frame)
         self._draw_shadows(self._pixels, self._floors, self._view, frame, solids)
-        self._draw_solids(self._image, self._view, frame, solids)
+        if self._has_own_walls:
+            self._walls.draw(frame, self._wall_pixels(self._walls.normals(complex(*eye_m))))
+        self._draw_solids(self._image, self._walls.depths_m, self._view, frame, solids)
         return np.asarray(cv2.cvtColor(self._image, cv2.COLOR_RGBA2RGB))

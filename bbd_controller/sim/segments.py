@@ -1,4 +1,4 @@
-"""Solid line segments on the floor: collisions with a round body, and lidar rays."""
+"""Solid line segments that differ by trial: collisions with a round body, and lidar rays."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,10 +18,16 @@ def layout(seen: int, low: int) -> Layout:
     }
 
 
-def square(centre_m: ArrayLike, size_m: float, yaw_rad: ArrayLike) -> Values:
-    """Return the four sides of a square for each trial. Its centre is x + iy."""
-    turns = np.array([[1], [1j], [-1], [-1j]]) * np.exp(1j * np.asarray(yaw_rad))
-    start_m, along_m = centre_m + turns * size_m * (0.5 - 0.5j), turns * size_m * 1j
+def rectangles(centre_m: ArrayLike, size_m: ArrayLike, yaw_rad: ArrayLike) -> Values:
+    """Return the sides of rectangles, with trials last.
+
+    A centre is x + iy, and a size is length + i width, along the rectangle's own axes.
+    """
+    centre_m, size_m, yaw_rad = (np.atleast_2d(a)[:, None] for a in (centre_m, size_m, yaw_rad))
+    east, north = np.array([[1, 1, -1, -1], [-1, 1, 1, -1]])[..., None] / 2
+    offsets_m = (east * size_m.real + 1j * north * size_m.imag) * np.exp(1j * yaw_rad)
+    sides_m = np.broadcast_arrays(centre_m + offsets_m, np.roll(offsets_m, -1, axis=1) - offsets_m)
+    start_m, along_m = (each.reshape(-1, each.shape[-1]) for each in sides_m)
     return {
         "x_m": start_m.real,
         "y_m": start_m.imag,
@@ -54,6 +60,23 @@ def keep_off(segments: Block, body: Block) -> None:
 
 
 @equation
+def shortened(
+    range_m: Lanes,
+    sin: Lanes,
+    cos: Lanes,
+    to_x_m: Lanes,
+    to_y_m: Lanes,
+    along_x_m: Lanes,
+    along_y_m: Lanes,
+) -> Lanes:
+    """Return a ray's range to one segment, if it is shorter. `to` leads to the segment's start."""
+    per_m = 1 / fma(cos, along_y_m, -sin * along_x_m)
+    hit_m = fma(to_x_m, along_y_m, -to_y_m * along_x_m) * per_m
+    share = fma(to_x_m, sin, -to_y_m * cos) * per_m
+    return where((hit_m > 0) & (hit_m < range_m) & (share >= 0) & (share <= 1), hit_m, range_m)
+
+
+@equation
 def shorten_ray(
     segments: Block, x_m: Lanes, y_m: Lanes, sin: Lanes, cos: Lanes, range_m: Lanes
 ) -> Lanes:
@@ -61,9 +84,5 @@ def shorten_ray(
     for n in range(len(segments.seen)):
         to_x_m, to_y_m = segments.x_m[n] - x_m, segments.y_m[n] - y_m
         along_x_m, along_y_m = segments.along_x_m[n], segments.along_y_m[n]
-        per_m = 1 / fma(cos, along_y_m, -sin * along_x_m)
-        hit_m = fma(to_x_m, along_y_m, -to_y_m * along_x_m) * per_m
-        share = fma(to_x_m, sin, -to_y_m * cos) * per_m
-        is_hit = (hit_m > 0) & (hit_m < range_m) & (share >= 0) & (share <= 1)
-        range_m = where(is_hit, hit_m, range_m)
+        range_m = shortened(range_m, sin, cos, to_x_m, to_y_m, along_x_m, along_y_m)
     return range_m

@@ -1,17 +1,134 @@
 """Settings of the arena and of a simulated robot's disturbances."""
 
-from typing import NamedTuple
+import json
+import os
+import zlib
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
+
+import numpy as np
+from pydantic import BeforeValidator, PlainSerializer, model_validator
 
 from bbd_controller.core.config import Settings, Span, setting
+from bbd_controller.core.files import user_path
 
 SERVO_LAG_S = 0.05  # An estimate: the NAO's makers give none.
+MAX_WALLS = 10_000  # Of `segments`, and of a map.
+FARTHEST_M = 1000  # From the origin. There float32 still resolves a tenth of a millimetre.
+Place: TypeAlias = tuple[float, float]
+
+
+def coordinates(value: Any, shape: tuple[int, ...], form: str) -> Any:
+    """Return numbers, or their text, as nested lists of that shape; -1 is any length."""
+    try:
+        numbers = np.array(json.loads(value) if isinstance(value, str) else value, float)
+    except (ValueError, TypeError, RecursionError, OverflowError):
+        raise ValueError(f"should be {form}") from None
+    if numbers.shape == (0,) and shape[0] < 0:
+        return []
+    if numbers.shape != tuple(numbers.size // shape[-1] if n < 0 else n for n in shape):
+        raise ValueError(f"should be {form}")
+    if not (abs(numbers) <= FARTHEST_M).all():
+        raise ValueError(f"should be in metres, within {FARTHEST_M} of the origin")
+    return numbers.tolist()
+
+
+def _as_segments(value: Any) -> Any:
+    is_blank = isinstance(value, str) and not value
+    rows = coordinates([] if is_blank else value, (-1, 4), "a list of walls, each [x0, y0, x1, y1]")
+    if len(rows) > MAX_WALLS:
+        raise ValueError(f"should have {MAX_WALLS:,} walls at most")
+    if any(row[:2] == row[2:] for row in rows):
+        raise ValueError("should have two different ends for each wall")
+    return rows
+
+
+def _as_switch(value: Any) -> Any:
+    if str(value).lower() not in ("auto", "true", "false", "yes", "no", "on", "off", "0", "1"):
+        raise ValueError("should be true, false or auto")
+    return value
+
+
+# It is written as text, because a ROS parameter cannot be a list of lists.
+_Segments = Annotated[
+    tuple[tuple[float, float, float, float], ...],
+    BeforeValidator(_as_segments),
+    PlainSerializer(json.dumps, return_type=str, when_used="json"),
+]
+_SPECKLE_M2 = 0.005  # Two cells of the usual 5 cm.
 
 
 class Arena(Settings):
-    walls: bool = setting("A walled room centred on the origin; otherwise an open floor.")
-    length_m: float = setting("Size of the room along x.", 0.5, 100)
-    width_m: float = setting("Size of the room along y.", 0.5, 100)
-    margin_m: float = setting("The robot and its goal are placed this far from walls.", 0, 10)
+    """Solid walls, which the lidar and the camera see.
+
+    Example:
+        arena: Arena = Arena(segments=[[0, 0, 4, 0], [4, 0, 4, 3]])
+    """
+
+    walls: Annotated[bool | Literal["auto"], BeforeValidator(_as_switch)] = setting(
+        "A rectangular room about the origin. auto: unless there are segments or a map.",
+        default=False,
+    )
+    length_m: float = setting("Size of that room along x.", 0.5, 100, 7.0)
+    width_m: float = setting("Size of that room along y.", 0.5, 100, 6.0)
+    margin_m: float = setting("The robot and its goal are placed this far from walls.", 0, 10, 0.5)
+    segments: _Segments = setting("More walls, each as [x0, y0, x1, y1] in metres.", default=())
+    map: str = setting("A map_server YAML file; in a config, relative to that file.", default="")
+    speckle_m2: float = setting(
+        "A lone speck up to this size on a map is noise.", 0, 1, _SPECKLE_M2
+    )
+    traced: str = setting("Set for you: the map's walls, for when its file is absent.", default="")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _trace_map(cls, values: Any) -> Any:
+        """The walls travel with the settings: to nodes and clusters, into brain files and bags."""
+        if not isinstance(values, Mapping):
+            return values
+        if not (name := str(values.get("map", ""))):
+            return {**values, "traced": ""}
+        speckle_m2 = _Speckle(speckle_m2=values.get("speckle_m2", _SPECKLE_M2)).speckle_m2
+        path = user_path(name).absolute()
+        source = f"{zlib.crc32(f'{path} {speckle_m2}'.encode(errors='replace')):08x}:"
+        if not os.path.isfile(path) and str(traced := values.get("traced")).startswith(source):
+            _outlines_m(traced)
+        else:
+            from bbd_controller.sim.occupancy_map import trace  # OpenCV loads slowly.
+
+            traced = source + trace(path, speckle_m2)
+        return {**values, "map": str(path), "traced": traced}
+
+    @property
+    def has_own_walls(self) -> bool:
+        return bool(self.segments or self.map)
+
+    @property
+    def has_room(self) -> bool:
+        """Whether it has the rectangular room."""
+        return not self.has_own_walls if self.walls == "auto" else bool(self.walls)
+
+    @property
+    def has_walls(self) -> bool:
+        return self.has_room or self.has_own_walls
+
+    @property
+    def outlines_m(self) -> list[np.ndarray]:
+        """The closed lines round the map's free space, each as corners x + iy."""
+        return _outlines_m(self.traced) if self.map else []
+
+
+class _Speckle(Settings):
+    speckle_m2: float = Arena.model_fields["speckle_m2"]  # type: ignore[assignment]
+
+
+@lru_cache(8)
+def _outlines_m(traced: str) -> list[np.ndarray]:
+    if traced.count(",") > 2 * MAX_WALLS:
+        raise ValueError("arena.traced has too many walls")
+    form = "the corners of a map's walls"
+    lines = traced.partition(":")[2].split(";")
+    return [np.array(coordinates(line, (-1, 2), form)).reshape(-1, 2) @ (1, 1j) for line in lines]
 
 
 class WheelFaults(Settings):
@@ -19,7 +136,7 @@ class WheelFaults(Settings):
     wheel_gain: Span = setting("Speed reached over speed asked, drawn for each wheel.", 0, 2)
 
 
-OPEN_FLOOR = Arena(walls=False, length_m=1, width_m=1, margin_m=0)
+OPEN_FLOOR = Arena()
 PERFECT_WHEELS = WheelFaults(wheel_lag_s=(0, 0), wheel_gain=(1, 1))
 
 
@@ -36,7 +153,7 @@ class Conditions(NamedTuple):
     @property
     def has_echoes(self) -> bool:
         """Whether there is anything for a lidar to find."""
-        return self.arena.walls or self.seen_segments > 0
+        return self.arena.has_walls or self.seen_segments > 0
 
 
 class Disturbances(WheelFaults):

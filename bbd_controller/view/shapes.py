@@ -15,6 +15,7 @@ from bbd_controller.view.urdf_model import Solid, UrdfModel, placed
 _WALL_M, _WALL_HEIGHT_M, _WALL_COLOUR = 0.04, 0.12, (0.62, 0.62, 0.64)
 _PARTNER_COLOUR = 0.62, 0.64, 0.7
 _TRAIL_SEGMENTS = 1000
+_SOLID_WALLS = 200  # The rest of a large map is lines, which are far quicker to draw.
 
 
 class Lines(NamedTuple):
@@ -51,8 +52,11 @@ class ShapeBuilder:
         self._scenery, self.model = stage.scenery, UrdfModel(stage.urdf)
         self._lidar = self.model.mount(SCAN_FRAME)
         self._walls = {}
-        corners_m = stage.scenery.walls_m if stage.scenery else []
-        for number, ((x0, y0), (x1, y1)) in enumerate(itertools.pairwise(corners_m)):
+        ends_m = stage.scenery.ends_m if stage.scenery else np.empty((0, 2, 2))
+        order = np.argsort(-np.linalg.norm(ends_m[:, 1] - ends_m[:, 0], axis=1), kind="stable")
+        longest_m, others_m = np.split(ends_m[order], [_SOLID_WALLS])
+        self._short_walls = Lines(np.pad(others_m, ((0, 0), (0, 0), (0, 1))), (120, 120, 124), 3)
+        for number, ((x0, y0), (x1, y1)) in enumerate(longest_m.tolist()):
             middle_m = (x0 + x1) / 2, (y0 + y1) / 2, _WALL_HEIGHT_M / 2
             pose = placed(middle_m, (0, 0, math.atan2(y1 - y0, x1 - x0)))
             size_m = math.hypot(x1 - x0, y1 - y0) + _WALL_M, _WALL_M, _WALL_HEIGHT_M
@@ -72,7 +76,7 @@ class ShapeBuilder:
                     solids[f"{kind}/{each.name}"] = _handle_solid(each)
         stride = len(trail_m) // _TRAIL_SEGMENTS + 1
         trail = _path(np.vstack([trail_m[::stride], trail_m[-1:]]))
-        lines = {"trail": Lines(trail, (0, 114, 178), 2.5)}
+        lines = {"trail": Lines(trail, (0, 114, 178), 2.5), "walls": self._short_walls}
         beams = [beam for beam in scene.beams if is_near(*beam.from_m, *beam.to_m)]
         for is_lit, rgb, width_px in ((False, (110, 110, 110), 1.5), (True, (230, 159, 0), 2.5)):
             ends_m = np.array([beam[:2] for beam in beams if beam.is_lit == is_lit])

@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, model_validator
 from bbd_controller.core.config import Count, Settings, Span, setting
 from bbd_controller.core.run_config import RunConfig
 from bbd_controller.sim.cans import HUES_DEG, RADIUS_M, ColourCamera, Lighting
+from bbd_controller.sim.placement import require_enclosed
 from bbd_controller.sim.settings import Arena, WheelFaults
 
 MOST_COLOURS = 10  # The shipped architecture has this many ordinal nodes.
@@ -71,7 +72,5 @@ class ColorSequenceConfig(RunConfig):
             raise ValueError("camera.tilt_rad should be under half of camera.view_rad, to see far")
         if self.camera.forward_m + self.behaviour.reach_m < self.body.radius_m + RADIUS_M:
             raise ValueError("behaviour.reach_m is so short that the body would touch a can first")
-        arena = self.arena
-        if not arena.walls or min(arena.length_m, arena.width_m) <= 2 * arena.margin_m:
-            raise ValueError("the arena needs walls, and room for cans within arena.margin_m")
+        require_enclosed(self)
         return self

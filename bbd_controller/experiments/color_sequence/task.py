@@ -11,7 +11,7 @@ from bbd_controller.core.signals import IMAGE_TOPIC, Outcome, Scenery, Twist
 from bbd_controller.experiments.base import Score
 from bbd_controller.experiments.color_sequence.config import ColorSequenceConfig
 from bbd_controller.runtime.task import Task
-from bbd_controller.sim.arena import corners
+from bbd_controller.sim import arena, placement
 from bbd_controller.sim.bodies import make_body
 from bbd_controller.sim.camera import Camera
 from bbd_controller.sim.cans import HUES_DEG, RADIUS_M, can_at
@@ -41,6 +41,7 @@ class SequenceTask(Task):
         super().__init__(config, make_body(config, Conditions(config.arena, config.wheels), seed))
         self._random = random = np.random.default_rng(seed)
         task, lighting = config.task, config.lighting
+        self.body.move_to(placement.home_m(config))
         self.body.turn_to(random.uniform(0, math.tau))
         self.sequence = sequence_of(config, random)
         others = [colour for colour in HUES_DEG if colour not in self.sequence] or list(HUES_DEG)
@@ -63,9 +64,8 @@ class SequenceTask(Task):
 
     def _scatter(self, can: int) -> None:
         """Place a can at random, if possible `spacing_m` from the robot and from all cans."""
-        config, arena = self.config, self.config.arena
-        half_m = np.array([arena.length_m, arena.width_m]) / 2 - arena.margin_m
-        tried_m = self._random.uniform(-half_m, half_m, (_PLACES_TRIED, 2)).view(complex)
+        config = self.config
+        tried_m = placement.scattered_m(config, self._random, _PLACES_TRIED)[:, None]
         gaps_m = np.abs(tried_m - np.append(self.places_m, self.body.place_m)).min(axis=1)
         self.places_m[can] = tried_m[np.minimum(gaps_m, config.task.spacing_m).argmax(), 0]
 
@@ -119,9 +119,8 @@ class SequenceTask(Task):
         return list(map(can_at, self.places_m.tolist(), self._paints, self._names))
 
     def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
-        arena = self.config.arena
-        half_m = np.array([arena.length_m, arena.width_m]) / 2 - RADIUS_M
-        self.places_m[self._names.index(name)] = complex(*np.clip([x_m, y_m], -half_m, half_m))
+        place_m = placement.nearest_m(self.config, complex(x_m, y_m), RADIUS_M)
+        self.places_m[self._names.index(name)] = place_m
 
     def outcome(self) -> Outcome:
         cans: list[dict[str, Any]] = [
@@ -149,4 +148,4 @@ class SequenceTask(Task):
 
 
 def scenery(config: ColorSequenceConfig, seed: int) -> Scenery:
-    return Scenery(None, 0.0, corners(config.arena))
+    return arena.scenery(config.arena)

@@ -11,6 +11,7 @@ from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.run_config import RunConfig
 from bbd_controller.core.sensor_settings import Camera, Gripper, Microphone
 from bbd_controller.sim.blocks import SIDE_M, BlockSettings
+from bbd_controller.sim.placement import require_enclosed
 from bbd_controller.sim.settings import Arena
 
 
@@ -43,7 +44,7 @@ class Darwin7Config(RunConfig):
 
     @model_validator(mode="after")
     def _blocks_can_be_reached(self) -> "Darwin7Config":
-        camera, arena = self.camera, self.arena
+        camera = self.camera
         if camera.height_m <= SIDE_M:
             raise ValueError(f"camera.height_m should be above the blocks' tops, at {SIDE_M} m")
         down_rad = math.atan2(camera.height_m - SIDE_M, self.gripper.reach_m - camera.forward_m)
@@ -54,10 +55,7 @@ class Darwin7Config(RunConfig):
             )
         if self.gripper.reach_m < self.body.radius_m + SIDE_M / 2:
             raise ValueError("gripper.reach_m should be half a block or more beyond body.radius_m")
-        if not arena.walls:
-            raise ValueError("arena.walls should be true, or the robot would wander off")
-        if min(arena.length_m, arena.width_m) <= 2 * max(arena.margin_m, self.body.radius_m):
-            raise ValueError("arena.margin_m leaves no room for blocks")
+        require_enclosed(self)
         return self
 
 

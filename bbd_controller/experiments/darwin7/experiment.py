@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, fields
 
-from bbd_controller.core.signals import GRIPPER, Outcome, Scenery
+from bbd_controller.core.signals import GRIPPER, Outcome
 from bbd_controller.experiments.base import Experiment
 from bbd_controller.experiments.darwin7.adapters import adapters
 from bbd_controller.experiments.darwin7.config import Darwin7Config
@@ -10,7 +10,7 @@ from bbd_controller.experiments.darwin7.encounters import Encounter, correct
 from bbd_controller.experiments.darwin7.foraging import evaluate
 from bbd_controller.experiments.darwin7.task import Darwin7Task
 from bbd_controller.runtime.observer import Observer, Reporting
-from bbd_controller.sim.arena import corners
+from bbd_controller.sim.arena import scenery
 
 _LATEST = 10  # Blocks of each kind that the summary scores.
 
@@ -43,7 +43,7 @@ EXPERIMENT = Experiment(
     published_config="darwin7",
     task=Darwin7Task,
     adapters=adapters,
-    scenery=lambda config, _: Scenery(None, 0.0, corners(config.arena)),
+    scenery=lambda config, _: scenery(config.arena),
     evaluate=evaluate,
     reporting=Reporting(
         progress=_progress,

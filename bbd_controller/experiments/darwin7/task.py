@@ -12,6 +12,7 @@ from bbd_controller.core.sensor_settings import HEAD_TILT, IMAGE_SIDE, TASTELESS
 from bbd_controller.core.signals import GRIPPER, Audio, Outcome, Twist
 from bbd_controller.experiments.darwin7.config import Darwin7Config
 from bbd_controller.runtime.task import Task
+from bbd_controller.sim import placement
 from bbd_controller.sim.blocks import SIDE_M, Blocks
 from bbd_controller.sim.bodies import make_body
 from bbd_controller.sim.camera import Camera
@@ -40,6 +41,7 @@ class Darwin7Task(Task):
         self._camera = Camera.of(config, lens, seed, config.blocks.pixel_noise, config.arena)
         self._beeper = Beeper(config.microphone, config.dt_s, config.blocks.sound_noise, random)
         self._light_phase_rad = random.uniform(0, math.tau)
+        self.body.move_to(placement.home_m(config))
         self.body.turn_to(random.uniform(-0.5, 0.5) * math.tau)
         self._tilt_rad = config.camera.tilt_rad[0]
         self.aim({HEAD_TILT: self._tilt_rad, GRIPPER: 0.0})
@@ -47,10 +49,10 @@ class Darwin7Task(Task):
         self._met: set[int] = set()
         self._tick = 0
         self._tastings = {"good": 0, "bad": 0}
-        self.blocks = Blocks(config.blocks, config.arena, random)
+        self.blocks = Blocks(config, random)
         self._clear_m = config.gripper.reach_m + _OUT_OF_SIGHT_M
         for block in range(config.blocks.count):
-            self.blocks.renew(block, (0.0, 0.0), self._clear_m)
+            self.blocks.renew(block, self.body.odometry[:2], self._clear_m)
         self._locate()
 
     def _locate(self) -> None:
@@ -118,9 +120,11 @@ class Darwin7Task(Task):
         return Handle(name, x_m, y_m, SIDE_M, colour, None, "cube", yaw_rad, "loose", patches=top)
 
     def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
-        block, room = int(name.split()[1]), self.config.arena
-        half_m = (np.array([room.length_m, room.width_m]) - SIDE_M) / 2
-        self.blocks.poses[block, :2] = np.clip((x_m, y_m), -half_m, half_m)
+        block, place_m = (
+            int(name.split()[1]),
+            placement.nearest_m(self.config, complex(x_m, y_m), SIDE_M / 2),
+        )
+        self.blocks.poses[block, :2] = place_m.real, place_m.imag
         self._met.discard(block)  # Or it would be replaced while the user drags it.
         self._locate()
 

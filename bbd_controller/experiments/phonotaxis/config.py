@@ -11,6 +11,7 @@ from bbd_controller.core.config import Count, Settings, Span, changed, setting
 from bbd_controller.core.run_config import RunConfig
 from bbd_controller.learning.settings import Evolution
 from bbd_controller.sim.acoustics import Acoustics
+from bbd_controller.sim.placement import start_and_goal_m
 from bbd_controller.sim.settings import Arena, Disturbances
 
 SENSOR_KEYS = "range_noise_m", "sensor_rate_hz", "beacon_height_m"  # In `training` too.
@@ -66,7 +67,7 @@ class PhonotaxisConfig(RunConfig):
     @property
     def has_obstacles(self) -> bool:
         """Whether anything can block a simulated robot."""
-        return self.arena.walls or self.task.box_m > 0
+        return self.arena.has_walls or self.task.box_m > 0
 
     @property
     def box_margin_m(self) -> float:
@@ -86,15 +87,17 @@ class PhonotaxisConfig(RunConfig):
         if nearest_m <= self.task.arrival_m:
             raise ValueError("task.start_distance_m should begin beyond task.arrival_m")
         room_m = min(arena.length_m, arena.width_m) - 2 * arena.margin_m
-        if arena.walls and farthest_m > room_m:
+        if arena.has_room and farthest_m > room_m:
             raise ValueError(
                 f"task.start_distance_m reaches {farthest_m:g} m, but the room leaves "
                 f"{room_m:g} m between its margins"
             )
-        if arena.walls and arena.margin_m < self.body.radius_m:
+        if arena.has_walls and arena.margin_m < self.body.radius_m:
             raise ValueError("arena.margin_m should be at least body.radius_m")
-        if self.task.goal_speed_mps and (arena.walls or self.listens):
-            raise ValueError("task.goal_speed_mps needs arena.walls=false and beacon=topic")
+        if self.task.goal_speed_mps and (arena.has_walls or self.listens):
+            raise ValueError("task.goal_speed_mps needs an arena with no walls, and beacon=topic")
+        if arena.has_own_walls:
+            start_and_goal_m(self, self.task.start_distance_m, 0)  # Or it says why not.
         if self.listens and self.disturbances.beacon_height_m[1]:
             raise ValueError("with beacon=microphone, the height is acoustics.beacon_height_m")
         needed_m = 2 * self.box_margin_m + self.task.arrival_m

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from bbd_controller.adapters.hearing import CALIBRATION_S
-from bbd_controller.core.scene import GOAL, Handle
+from bbd_controller.core.scene import BEACON, Handle
 from bbd_controller.core.signals import (
     AUDIO_TOPIC,
     BUMPER_TOPIC,
@@ -19,7 +19,7 @@ from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
 from bbd_controller.experiments.phonotaxis.hard_trials import TrainingTrials
 from bbd_controller.experiments.phonotaxis.trials import NEVER, PhonotaxisTrials
 from bbd_controller.runtime.vector_task import CompiledTask, Mode
-from bbd_controller.sim import arena, segments
+from bbd_controller.sim import arena, placement, segments
 from bbd_controller.sim.acoustics import SoundField
 
 _BEACON_M, _BEACON_COLOUR = 0.2, (0.84, 0.37, 0.0)
@@ -27,10 +27,10 @@ _BOX, _CARDBOARD = "box", (0.66, 0.51, 0.33)
 
 
 def scenery(config: PhonotaxisConfig, seed: int) -> Scenery:
-    _, goal_m = arena.place(config.arena, config.task.start_distance_m, seed)
-    x_m, y_m = goal_m.astype(np.float32).ravel().tolist()  # Rounded as in the kernels.
+    _, goal_m = placement.start_and_goal_m(config, config.task.start_distance_m, seed)
+    x_m, y_m = goal_m.view(float).astype(np.float32).tolist()  # Rounded as in the kernels.
     fixed_goal_m = None if config.task.goal_speed_mps else (x_m, y_m)
-    return Scenery(fixed_goal_m, config.task.arrival_m, arena.corners(config.arena))
+    return arena.scenery(config.arena, fixed_goal_m, config.task.arrival_m)
 
 
 class PhonotaxisTask(CompiledTask):
@@ -51,7 +51,9 @@ class PhonotaxisTask(CompiledTask):
             )
         self._sound = None
         if config.listens:
-            room_m = (config.arena.length_m, config.arena.width_m) if config.arena.walls else None
+            room_m = (
+                (config.arena.length_m, config.arena.width_m) if config.arena.has_room else None
+            )
             beacon_m = scenery(config, seed).goal_m
             assert beacon_m is not None
             self._sound = SoundField(config.hearing, config.acoustics, room_m, beacon_m, seed)
@@ -72,15 +74,13 @@ class PhonotaxisTask(CompiledTask):
 
     def handles(self) -> list[Handle]:
         x_m, y_m = (value.item() for value in self._beacon_m)
-        return [Handle(GOAL, x_m, y_m, _BEACON_M, _BEACON_COLOUR), *filter(None, [self._box])]
+        return [Handle(BEACON, x_m, y_m, _BEACON_M, _BEACON_COLOUR), *filter(None, [self._box])]
 
     def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
-        room = self.config.arena
-        if room.walls:
-            half_m = np.array([room.length_m, room.width_m]) / 2 - room.margin_m
-            x_m, y_m = np.clip((x_m, y_m), -half_m, half_m)
+        place_m = placement.nearest_m(self.config, complex(x_m, y_m), self.config.arena.margin_m)
+        x_m, y_m = place_m.real, place_m.imag
         if self._box and name == _BOX:
-            self._move_box(self._box._replace(x_m=float(x_m), y_m=float(y_m)))
+            self._move_box(self._box._replace(x_m=x_m, y_m=y_m))
             return
         self._beacon_m[0][0], self._beacon_m[1][0] = x_m, y_m
         if self._sound:
@@ -91,7 +91,8 @@ class PhonotaxisTask(CompiledTask):
         centre_m = complex(moved.x_m, moved.y_m)
         if abs(centre_m - self.body.place_m) > moved.size_m / 2**0.5 + self.config.body.radius_m:
             self._box = moved
-            self.state.fill({"segments": segments.square(centre_m, moved.size_m, moved.yaw_rad)})
+            sides = segments.rectangles(centre_m, moved.size_m * (1 + 1j), moved.yaw_rad)
+            self.state.fill({"segments": sides})
 
     def outcome(self) -> Outcome:
         metrics = {k: v for k, v in self.score().metrics.items() if k not in ("stopped", "stop_s")}

@@ -16,7 +16,7 @@ from bbd_controller.kernels.lanes import any_lane, where
 from bbd_controller.kernels.numerics import smaller
 from bbd_controller.kernels.population import Layout, Values, is_on, scalars, switch
 from bbd_controller.runtime.vector_task import VectorTask
-from bbd_controller.sim import arena, beacon
+from bbd_controller.sim import beacon, placement
 from bbd_controller.sim.settings import Conditions
 
 NEVER = np.inf
@@ -97,7 +97,8 @@ class PhonotaxisTrials(VectorTask):
     @classmethod
     def values(cls, config: PhonotaxisConfig, seeds: ArrayLike) -> Values:
         task = config.task
-        start_m, goal_m = arena.place(config.arena, task.start_distance_m, seeds)
+        ends_m = placement.start_and_goal_m(config, task.start_distance_m, seeds)
+        start_m, goal_m = (np.array([end_m.real, end_m.imag]) for end_m in ends_m)
         step_m = (goal_m - start_m) / np.hypot(*(goal_m - start_m))
         step_m *= task.goal_speed_mps * config.dt_s
         heading_turn = uniform(seeds, "heading", (-0.5, 0.5))[0]

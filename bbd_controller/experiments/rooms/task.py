@@ -20,9 +20,9 @@ from bbd_controller.core.signals import (
 from bbd_controller.experiments.rooms import maze
 from bbd_controller.experiments.rooms.config import RoomsConfig
 from bbd_controller.runtime.task import Task
-from bbd_controller.sim.arena import empty_scan
 from bbd_controller.sim.bodies import make_body
 from bbd_controller.sim.body import Body
+from bbd_controller.sim.lidar import empty_scan
 from bbd_controller.sim.settings import Conditions
 
 _STARTS_M = (2.5, 2.5), (13.5, 1.5)  # One in each room, heading along x.

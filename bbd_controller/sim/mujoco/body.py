@@ -12,8 +12,8 @@ from bbd_controller.core.run_config import TickConfig
 from bbd_controller.core.scene import Handle
 from bbd_controller.core.signals import SCAN_TOPIC, Twist
 from bbd_controller.kernels.population import Layout
-from bbd_controller.sim.arena import LIDAR_HEIGHT_M
 from bbd_controller.sim.differential_drive import DifferentialDrive
+from bbd_controller.sim.lidar import HEIGHT_M
 from bbd_controller.sim.mujoco.model import ROBOT_GROUP, build_model
 from bbd_controller.sim.settings import Conditions
 
@@ -47,7 +47,7 @@ class MujocoDrive(DifferentialDrive):
         self._wall_contact = view("room.touching"), view("room.touched")
         self._steps = math.ceil(config.dt_s / _LONGEST_STEP_S - 1e-9)
         self._targets_mps = 0.0, 0.0
-        self._is_bumped, self._written = False, [math.nan] * 3
+        self._written = [math.nan] * 3
         self._objects: list[Handle] = []  # Where the task believes that they are.
         self._scan = lambda: None  # MuJoCo casts the rays.
         angles_rad = self._empty_scan.step_rad * np.arange(config.lidar.rays)
@@ -66,7 +66,7 @@ class MujocoDrive(DifferentialDrive):
         self._bodies = [model.body(f"object {number}") for number in range(len(objects))]
         self._chassis, self._floor = model.geom("chassis").id, model.geom("floor").id
         self._is_wall = model.geom_bodyid == 0
-        self._is_fixed = self._is_wall | (model.body_mocapid[model.geom_bodyid] >= 0)
+        self._is_fixed = model.body_mocapid[model.geom_bodyid] >= 0
         self._objects = [each._replace(x_m=math.nan) for each in objects]
 
     def arrange(self, objects: Sequence[Handle]) -> None:
@@ -107,14 +107,10 @@ class MujocoDrive(DifferentialDrive):
             wheel[0] = speed_radps * wheel_m if abs(speed_radps * wheel_m) > _AT_REST_MPS else 0
         pairs = [pair for pair in data.contact.geom.tolist() if self._chassis in pair]
         others = [sum(pair) - self._chassis for pair in pairs if self._floor not in pair]
-        self._is_bumped = any(self._is_fixed[other] for other in others)
+        self._touching_segment[0] = any(self._is_fixed[other] for other in others)
         touching[0] = any(self._is_wall[other] for other in others)
         touched[0] = had_touched or touching.item()
         self.locate()
-
-    @property
-    def is_bumped(self) -> bool:
-        return self._is_bumped
 
     def pushed(self, objects: Sequence[Handle]) -> list[Handle]:
         moved, qpos = [], self._data.qpos
@@ -145,7 +141,7 @@ class MujocoDrive(DifferentialDrive):
         ways[:, :2] = (rays * facing).view(float).reshape(-1, 2)
         ranges_m, geoms = np.empty(len(rays)), np.empty(len(rays), np.int32)
         mujoco.mj_kinematics(self._model, self._data)
-        start_m = np.array([from_m.real, from_m.imag, LIDAR_HEIGHT_M])
+        start_m = np.array([from_m.real, from_m.imag, HEIGHT_M])
         seen = _SEEN_GROUPS, True, -1  # With static geoms, and no body left out.
         found = geoms, ranges_m, None, len(rays), mujoco.mjMAXVAL
         mujoco.mj_multiRay(self._model, self._data, start_m, ways.ravel(), *seen, *found)
@@ -153,4 +149,4 @@ class MujocoDrive(DifferentialDrive):
 
 
 def _form(handle: Handle) -> tuple[Any, ...]:
-    return handle.name, handle.shape, handle.size_m, handle.height_m, handle.contact
+    return handle.name, handle.shape, handle.extent_m, handle.contact

@@ -1,7 +1,6 @@
 """Builds MuJoCo's model of a wheeled robot, its walls and the solid objects of a scene."""
 
 import itertools
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,12 +9,13 @@ import mujoco
 from bbd_controller.core.robot import BodySettings
 from bbd_controller.core.scene import Handle
 from bbd_controller.core.seeds import uniform
+from bbd_controller.sim import walls
 from bbd_controller.sim.arena import corners
 from bbd_controller.sim.room import WALL_HEIGHT_M
 from bbd_controller.sim.settings import Arena
 
 ROBOT_GROUP = 1  # Of geoms. The lidar does not see it.
-_WALL_M = 0.1
+_WALL_M, _THIN_WALL_M = 0.1, 0.002
 _CLEARANCE_M, _CHASSIS_HEIGHT_M = 0.008, 0.15
 _KG_PER_M3 = 500  # Times the radius cubed: 1 kg for a TurtleBot3 Burger.
 _OBJECT_KG_PER_M3 = 300
@@ -33,18 +33,26 @@ def geometry(handle: Handle) -> tuple[str, tuple[float, float, float]]:
 
 
 def wall_geoms(arena: Arena, attributes: str = "") -> str:
-    """Return a box behind each wall's line. Its z points into the room, as a texture needs."""
-    geoms = []
-    for (x0, y0), (x1, y1) in itertools.pairwise(corners(arena)):  # Anticlockwise.
-        length_m = math.hypot(x1 - x0, y1 - y0)
-        along_x, along_y = (x1 - x0) / length_m, (y1 - y0) / length_m
-        x_m, y_m = (x0 + x1 + along_y * _WALL_M) / 2, (y0 + y1 - along_x * _WALL_M) / 2
-        geoms.append(
-            f'<geom type="box" pos="{numbers(x_m, y_m, WALL_HEIGHT_M / 2)}" {attributes} '
-            f'size="{numbers(length_m / 2 + _WALL_M, WALL_HEIGHT_M / 2, _WALL_M / 2)}" '
-            f'xyaxes="{numbers(-along_x, -along_y, 0, 0, 0, 1)}"/>'
-        )
+    """Return a box behind each side of the room, and a thin one on each of the other walls."""
+    geoms, room_m = [], [complex(*corner_m) for corner_m in corners(arena)]  # Anticlockwise.
+    for start_m, end_m in itertools.pairwise(room_m):
+        more_m = _WALL_M * (end_m - start_m) / abs(end_m - start_m)
+        start_m, end_m = start_m - more_m * (1 + 0.5j), end_m + more_m * (1 - 0.5j)
+        geoms.append(_wall(start_m, end_m, _WALL_M, attributes))
+    for start_m, end_m in walls.ends_m(arena).tolist():
+        geoms.append(_wall(start_m, end_m, _THIN_WALL_M, attributes))
     return "".join(geoms)
+
+
+def _wall(start_m: complex, end_m: complex, thickness_m: float, attributes: str) -> str:
+    """Its z points to the left, into a room, as a texture needs."""
+    middle_m, length_m = (start_m + end_m) / 2, abs(end_m - start_m)
+    back = (start_m - end_m) / length_m
+    return (
+        f'<geom type="box" pos="{numbers(middle_m.real, middle_m.imag, WALL_HEIGHT_M / 2)}" '
+        f'size="{numbers(length_m / 2, WALL_HEIGHT_M / 2, thickness_m / 2)}" '
+        f'xyaxes="{numbers(back.real, back.imag, 0, 0, 0, 1)}" {attributes}/>'
+    )
 
 
 def _object(number: int, handle: Handle) -> str:

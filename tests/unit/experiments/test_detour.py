@@ -16,7 +16,7 @@ from bbd_controller.core.signals import (
     Odometry,
 )
 from bbd_controller.experiments.phonotaxis.detour import Detour
-from bbd_controller.sim.arena import empty_scan
+from bbd_controller.sim.lidar import empty_scan
 from tests.support.helpers import phonotaxis
 
 CONFIG = phonotaxis().config

@@ -21,6 +21,7 @@ from bbd_controller.ros.nodes.brain.base import BrainNode
 from bbd_controller.ros.sensor_subscriptions import subscribe
 from bbd_controller.ros.settings import Run
 from bbd_controller.runtime.setup import Setup
+from bbd_controller.safety.scans import MOUNT_REMEDY
 
 _MAX_TICKS_AT_ONCE = 5
 _MAX_REQUEST_GAP_S = 0.05
@@ -56,6 +57,8 @@ class RobotBrainNode(BrainNode):
         reading = read()
         if topic == SCAN_TOPIC and self._gate:
             reading = reading._replace(mount=self._gate.lidar_mount)
+            is_lost = self._runner.needs_mount and reading.mount is None
+            self._runner.set_flaw(topic, f"has no known mount: {MOUNT_REMEDY}" * is_lost)
         self._runner.receive(topic, reading, self._host.now_ns())
 
     def _on_service(self, handler: Callable[[], str], _: Any, response: Any) -> Any:

@@ -70,10 +70,10 @@ class ScenePublisher:
         ]
         if (goal_m := self._scenery.goal_m) and not self._scene.goal:
             markers.append(_marker("beacon", Marker.SPHERE_LIST, 0.12, _ORANGE, [goal_m]))
-        for name, width_m, colour, line_m in (
-            ("walls", 0.04, _GREY, self._scenery.walls_m),
-            ("trail", 0.015, _BLUE, self._trail.items()),
+        for name, kind, width_m, colour, line_m in (
+            ("walls", Marker.LINE_LIST, 0.04, _GREY, self._scenery.ends_m.reshape(-1, 2).tolist()),
+            ("trail", Marker.LINE_STRIP, 0.015, _BLUE, self._trail.items()),
         ):
             if len(line_m) > 1:
-                markers.append(_marker(name, Marker.LINE_STRIP, width_m, colour, line_m))
+                markers.append(_marker(name, kind, width_m, colour, line_m))
         self._markers.publish(MarkerArray(markers=markers))

@@ -1,0 +1,81 @@
+"""The simulated lidar of a wheeled body."""
+
+import math
+from functools import cache
+
+import numpy as np
+
+from bbd_controller.core.robot import Lidar
+from bbd_controller.core.signals import Scan
+from bbd_controller.kernels.compiler import Block, equation
+from bbd_controller.kernels.lanes import Lanes, any_lane, fma, where
+from bbd_controller.kernels.numerics import larger, sin_cos, smaller, wrap
+from bbd_controller.kernels.population import is_on
+from bbd_controller.kernels.tables import read, share
+from bbd_controller.sim import arena, walls
+
+HEIGHT_M = 0.17  # Of its beam, as on a TurtleBot3.
+_EDGE_ON_M2 = 1e-5  # Below this, rounding decides which side of a wall the lidar is on.
+
+
+def empty_scan(lidar: Lidar) -> Scan:
+    """Return a scan of the open floor. Its numbers are float32, as they are in a message."""
+    limits = math.tau / lidar.rays, lidar.min_range_m, lidar.max_range_m
+    step_rad, min_m, max_m = np.array(limits, np.float32).tolist()
+    return Scan(np.full(lidar.rays, np.inf, np.float32), 0.0, step_rad, min_m, max_m)
+
+
+@cache
+def directions(lidar: Lidar) -> int:
+    """Return a shared table of the cosine and sine of each ray, from the robot's front."""
+    angles_rad = lidar.mount.bearing_rad(empty_scan(lidar).step_rad * np.arange(lidar.rays))
+    return share(np.exp(1j * angles_rad).view(float))
+
+
+@equation
+def _invert_ranges(world: Block, x_m: Lanes, y_m: Lanes, sin: Lanes, cos: Lanes) -> None:
+    """Set each range to 1 / that to the table's walls. So no ray needs a division for each wall.
+
+    A ray's direction is a P + b Q, where P and Q lead to a wall's ends. It hits the wall if neither
+    a nor b is negative, at a range of 1 / (a + b).
+    """
+    scan, table = world.scan, world.ray_directions
+    for ray in range(len(scan.ranges_m)):
+        scan.ranges_m[ray] = 0
+    for n in range(world.walls.count):
+        east_m, north_m = walls.offset(world.walls, n, x_m, y_m)
+        in_range = fma(east_m, east_m, north_m * north_m) <= scan.max_m * scan.max_m
+        if any_lane(in_range):
+            start_x_m, start_y_m, along_x_m, along_y_m = walls.line(world.walls, n)
+            east_m, north_m = start_x_m - x_m, start_y_m - y_m
+            p_x, p_y = fma(east_m, cos, north_m * sin), fma(north_m, cos, -east_m * sin)
+            east_m, north_m = east_m + along_x_m, north_m + along_y_m
+            q_x, q_y = fma(east_m, cos, north_m * sin), fma(north_m, cos, -east_m * sin)
+            cross_m2 = fma(p_x, q_y, -p_y * q_x)
+            scale = where(in_range & (abs(cross_m2) > _EDGE_ON_M2), 1 / cross_m2, 0)
+            p_x, p_y, q_x, q_y = p_x * scale, -p_y * scale, -q_x * scale, q_y * scale
+            for ray in range(len(scan.ranges_m)):
+                ahead, left = read(table, 2 * ray), read(table, 2 * ray + 1)
+                a, b, before = (
+                    fma(q_y, ahead, q_x * left),
+                    fma(p_y, ahead, p_x * left),
+                    scan.ranges_m[ray],
+                )
+                scan.ranges_m[ray] = where(smaller(a, b) >= 0, larger(a + b, before), before)
+
+
+@equation
+def cast_rays(world: Block) -> None:
+    body, scan = world.body, world.scan
+    sin, cos = sin_cos(body.heading_turn)
+    x_m = fma(scan.forward_m, cos, body.x_m) - scan.left_m * sin
+    y_m = fma(scan.forward_m, sin, body.y_m) + scan.left_m * cos
+    if is_on(world.walls.present):
+        _invert_ranges(world, x_m, y_m, sin, cos)
+    for ray in range(scan.rays):
+        sin, cos = sin_cos(wrap(fma(scan.step_turn, ray, scan.first_turn + body.heading_turn)))
+        range_m = arena.range_without_table_m(world, x_m, y_m, sin, cos)
+        if is_on(world.walls.present):
+            range_m = smaller(1 / scan.ranges_m[ray], range_m)
+        range_m = where(range_m > scan.max_m, math.inf, range_m)
+        scan.ranges_m[ray] = where(range_m < scan.min_m, -math.inf, range_m)
