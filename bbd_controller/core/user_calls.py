@@ -126,7 +126,7 @@ class guarded_call:
             sys.stdout = self._stdout
         if error is None or isinstance(error, KeyboardInterrupt | CodeError):
             return
-        place = _user_line(error) or self._place
+        place = user_line(error) or self._place
         if isinstance(error, _Hang):
             raise CodeError(f"{place}: {self._action} hung here for {self._limit_s:g} s") from None
         text = " ".join(str(error.msg if isinstance(error, SyntaxError) else error).split())
@@ -152,7 +152,7 @@ def is_users_module(name: str) -> bool:
     return file.endswith(".py") and not (_is_library(file) or is_ours)
 
 
-def _user_line(error: BaseException) -> str:
+def user_line(error: BaseException) -> str:
     """Return the innermost line that is the user's, or else the outermost that is not ours."""
     lines = [(each.filename, each.lineno) for each in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, SyntaxError) and error.filename:

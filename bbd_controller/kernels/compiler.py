@@ -1,7 +1,9 @@
 """Compiling equations for a population's layout, or for plain arrays."""
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
+from operator import attrgetter
+from types import FunctionType
 from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
@@ -9,25 +11,53 @@ import numpy as np
 from numba.core import cgutils, types
 from numba.extending import intrinsic, models, register_jitable, register_model
 
+from bbd_controller.core.user_calls import CodeError, place_of, user_line
+from bbd_controller.kernels import uncompiled
 from bbd_controller.kernels.cache import load_or_compile
-from bbd_controller.kernels.inlining import EquationCompiler
-from bbd_controller.kernels.lanes import LanesType
+from bbd_controller.kernels.fingerprint import fingerprint, functions_in
+from bbd_controller.kernels.inlining import EquationCompiler, UsersEquationCompiler
+from bbd_controller.kernels.lanes import LanesType, primitive
 
 # One block of a Population as equations see it: every field is an attribute holding Lanes.
 Block: TypeAlias = Any
 Equation: TypeAlias = Callable[[Block], None]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+# Users' equations, each with its fingerprint from when it was first compiled, or "".
+_USERS: dict[Callable[..., Any], str] = {}
 
 
 def equation(function: _Function) -> _Function:
-    """Mark a function as part of kernels: it is inlined into them.
+    """Mark a function as part of kernels: it is inlined into them. It stays a plain function too.
 
-    It cannot allocate, raise, or define inner functions.
+    It cannot allocate, raise, or define inner functions. A user's has its indices checked.
     """
     options = {"forceinline": True, "error_model": "numpy", "_nrt": False}
-    no_wrappers = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    register = register_jitable(**options, **no_wrappers, pipeline_class=EquationCompiler)
-    return cast(_Function, register(function))
+    options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    if str(function.__module__).partition(".")[0] == "bbd_controller":
+        options["pipeline_class"] = EquationCompiler
+    else:
+        options |= {"pipeline_class": UsersEquationCompiler, "boundscheck": True}
+        _USERS[function] = ""
+        vars(function)["_mark"] = _Mark(function)
+    return cast(_Function, register_jitable(**options)(function))
+
+
+class _Mark:
+    """Marks a function again when it is unpickled: one from a notebook is sent by value."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _marked, (self._function,)
+
+
+def _marked(function: Callable[..., Any]) -> _Mark:
+    return _Mark(function if function in _USERS else equation(function))
+
+
+def is_users_equation(function: object) -> bool:
+    return isinstance(function, FunctionType) and function in _USERS
 
 
 @equation
@@ -42,7 +72,11 @@ def chain(*steps: Equation) -> Equation:
     if len(steps) < 2:
         return steps[0] if steps else do_nothing
 
-    @intrinsic  # numba cannot loop over functions, so the calls are emitted directly.
+    def loop(block: Block) -> None:
+        for step in steps:
+            step(block)
+
+    @primitive(loop)  # numba cannot loop over functions, so the calls are emitted directly.
     def call_each(context: Any, block: Any) -> Any:
         functions = [context.resolve_value_type(step) for step in steps]
         calls = [(each, each.get_call_type(context, (block,), {})) for each in functions]
@@ -59,20 +93,25 @@ def chain(*steps: Equation) -> Equation:
     return equation(in_turn)
 
 
-@intrinsic(prefer_literal=True)
-def member(context: Any, block: Any, name: Any) -> Any:
-    """Return a block's field by a name that is constant at compile time."""
-    if not isinstance(name, types.StringLiteral):
+@primitive(lambda block, path: attrgetter(path)(block), prefer_literal=True)
+def member(context: Any, block: Any, path: Any) -> Any:
+    """Return a block's field by a dotted path that is constant at compile time."""
+    if not isinstance(path, types.StringLiteral):
         return None
+    kinds, names = [block], path.literal_value.split(".")
+    for name in names:
+        kinds.append(kinds[-1].typeof(name))
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        get = context.get_getattr(block, name.literal_value)
-        return get(context, builder, block, args[0], name.literal_value)
+        value = args[0]
+        for kind, name in zip(kinds, names, strict=False):
+            value = context.get_getattr(kind, name)(context, builder, kind, value, name)
+        return value
 
-    return block.typeof(name.literal_value)(block, name), emit
+    return kinds[-1](block, path), emit
 
 
-@intrinsic
+@primitive(uncompiled.copy_where)
 def copy_where(context: Any, mask: Any, target: Any, source: Any) -> Any:
     """Copy every field of some agents between two blocks of one layout, which has no `int`."""
     if target != source:
@@ -89,10 +128,42 @@ def copy_where(context: Any, mask: Any, target: Any, source: Any) -> Any:
     return types.void(mask, target, source), emit
 
 
-@cache
 def compile_kernel(step: Equation, dtype: np.dtype[Any]) -> Callable[[np.ndarray], None]:
     """Return a function that applies `step` to each block of an array, without the GIL."""
+    if uncompiled.is_wanted():
+        return partial(uncompiled.run, step)
+    if not (users := _users_in(step) if _USERS else ()):
+        return _compile_kernel(step, dtype)
+    for function in users:
+        # numba keeps a function's code with the globals that it had, and a notebook changes them.
+        if _USERS[function] not in ("", now := fingerprint(function)):
+            raise CodeError(
+                f"{place_of(function)}: something that {function.__name__} uses has changed since "
+                "it was compiled; run its definition again"
+            )
+        _USERS[function] = now
+    return partial(_run_checked, _compile_kernel(step, dtype), step)
 
+
+@cache
+def _users_in(step: Equation) -> list[Callable[..., Any]]:
+    return [function for function in functions_in(step) if function in _USERS]
+
+
+def _run_checked(kernel: Callable[[np.ndarray], None], step: Equation, blocks: np.ndarray) -> None:
+    try:
+        kernel(blocks)
+    except IndexError:
+        place = " or ".join(map(place_of, _users_in(step)))
+        try:
+            uncompiled.run(step, blocks)  # Compiled code does not know its lines.
+        except IndexError as error:
+            raise CodeError(f"{user_line(error) or place}: {error}") from None
+        raise CodeError(f"{place}: an index is out of bounds") from None
+
+
+@cache
+def _compile_kernel(step: Equation, dtype: np.dtype[Any]) -> Callable[[np.ndarray], None]:
     def kernel(blocks: np.ndarray) -> None:
         for index in range(len(blocks)):
             step(_as_block(blocks[index]))

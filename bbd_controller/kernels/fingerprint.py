@@ -8,7 +8,8 @@ import dis
 import hashlib
 import inspect
 import sys
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -27,6 +28,13 @@ def fingerprint(*values: Any) -> str:
     """Return a digest of functions and values, which is the same in every process and install."""
     parts = _describe((_VERSIONS, values), (), {})
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()
+
+
+def functions_in(function: Callable[..., Any]) -> list[Any]:
+    """Return the functions that its fingerprint covers."""
+    seen: dict[Any, int] = {}
+    deque(_describe(function, (), seen), maxlen=0)
+    return list(dict.fromkeys(value for value, _ in seen if isinstance(value, FunctionType)))
 
 
 @cache

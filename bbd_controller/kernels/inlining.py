@@ -12,18 +12,21 @@ from numba.core import ir, ir_utils, typed_passes, types, untyped_passes
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import CompilerBase
 from numba.core.compiler_machinery import FunctionPass, PassManager, register_pass
-from numba.extending import intrinsic
+
+from bbd_controller.core.user_calls import CodeError
+from bbd_controller.kernels.diagnosis import check_instructions, explain
+from bbd_controller.kernels.lanes import primitive
 
 _TYPE_TESTS: dict[Any, Callable[[Any], bool]] = {}  # By the intrinsic that equations call.
 
 
 def type_test(test: Callable[[Any], bool]) -> Any:
-    """Turn a test of a numba type into a function of a field, whose result is a constant.
+    """Turn a test of a field's `shape` into a function of a field, whose result is a constant.
 
     Code under `if test(block.field)` is compiled only for the layouts in which the test holds.
     """
 
-    @intrinsic
+    @primitive(test)
     def constant(context: Any, field: Any) -> Any:
         value = test(field)
         return types.boolean(field), lambda context, *_: context.get_constant(types.boolean, value)
@@ -124,3 +127,14 @@ class EquationCompiler(CompilerBase):
             manager.add_pass(each)
         manager.finalize()
         return [manager]
+
+
+class UsersEquationCompiler(EquationCompiler):
+    def compile_extra(self, function: Callable[..., Any]) -> Any:
+        check_instructions(function)
+        try:
+            return super().compile_extra(function)
+        except CodeError:  # Of an equation that this one calls.
+            raise
+        except Exception as error:  # numba lets other kinds than its own through, unexplained.
+            raise explain(function, error) from error

@@ -9,23 +9,46 @@ import operator
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
+from numba.core.extending import _Intrinsic
 from numba.core.typeconv import Conversion
 from numba.extending import (
-    intrinsic,
     lower_builtin,
     lower_cast,
     models,
+    overload,
     register_model,
     type_callable,
 )
 
-# For annotations: these exist only inside compiled code.
+from bbd_controller.kernels import uncompiled
+
+# For annotations.
 Lanes: TypeAlias = Any
 Mask: TypeAlias = Any
 
 _F32, _I32 = ir.FloatType(), ir.IntType(32)
+
+
+class _Primitive(_Intrinsic):
+    plain: Callable[..., Any]
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.plain(*arguments)
+
+
+def primitive(plain: Callable[..., Any], prefer_literal: bool = False) -> Callable[[Any], Any]:
+    """Like numba's `intrinsic`, but a call from Python goes to `plain`."""
+
+    def define(definition: Callable[..., Any]) -> Any:
+        result = _Primitive(definition.__name__, definition, prefer_literal)
+        result.plain = plain
+        result._register()
+        return result
+
+    return define
 
 
 class LanesType(types.Type):
@@ -118,6 +141,7 @@ for _name, _emit in {
     _define_binary(getattr(operator, "i" + _name), _emit, LanesType)
 for _name, _symbol in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "=="}.items():
     _define_binary(getattr(operator, _name), _comparison(_symbol), MaskType)
+_define_binary(operator.ne, lambda builder, a, b: builder.fcmp_unordered("!=", a, b), MaskType)
 _define_unary(operator.neg, ir.IRBuilder.fneg, LanesType)
 _define_unary(abs, lambda builder, x: _llvm(builder, "fabs", x), LanesType)
 _define_unary(operator.invert, ir.IRBuilder.not_, MaskType)
@@ -125,31 +149,53 @@ _define_logic(operator.and_, ir.IRBuilder.and_)
 _define_logic(operator.or_, ir.IRBuilder.or_)
 
 
-@intrinsic
+@overload(operator.pow, prefer_literal=True, jit_options={"_nrt": False, "forceinline": True})
+def _power(base: Any, power: Any) -> Any:
+    def by_multiplying(base: Any, power: Any) -> Any:
+        result = 1.0
+        for _ in range(abs(power)):
+            result = result * base
+        return 1 / result if power < 0 else result
+
+    is_whole = isinstance(base, LanesType) and isinstance(power, types.Integer)
+    return by_multiplying if is_whole else None
+
+
+@primitive(uncompiled.fma)
 def fma(context: Any, a: Any, b: Any, c: Any) -> Any:
     """a * b + c, rounded once. CPUs without the instruction get the same bytes, more slowly."""
-    kind = _common((a, b, c))
+    if (kind := _common((a, b, c))) is None:
+        return None
     return kind(kind, kind, kind), lambda _, builder, __, args: _llvm(builder, "fma", *args)
 
 
-@intrinsic
+def _elementwise(name: str, kind: Any) -> Any:
+    if not isinstance(kind, LanesType):
+        return None
+    return kind(kind), lambda _, builder, __, args: _llvm(builder, name, *args)
+
+
+@primitive(np.sqrt)
 def sqrt(context: Any, x: Any) -> Any:
-    return x(x), lambda _, builder, __, args: _llvm(builder, "sqrt", *args)
+    return _elementwise("sqrt", x)
 
 
-@intrinsic
+@primitive(np.rint)
 def rint(context: Any, x: Any) -> Any:
     """Round to the nearest integer; ties go to the even one."""
-    return x(x), lambda _, builder, __, args: _llvm(builder, "rint", *args)
+    return _elementwise("rint", x)
 
 
-@intrinsic
+@primitive(uncompiled.where)
 def where(context: Any, mask: Any, yes: Any, no: Any) -> Any:
+    """Return `yes` for the agents for which the condition holds, and `no` for the others."""
+    if not isinstance(mask, MaskType):
+        return None
     kind = LanesType(mask.width)
     return kind(mask, kind, kind), lambda _, builder, __, args: builder.select(*args)
 
 
-@intrinsic
+@primitive(lambda mask: bool(np.array(mask).any()))
 def any_lane(context: Any, mask: Any) -> Any:
     """Whether the mask holds for any agent. Use it only to skip work that would change nothing."""
 
@@ -160,7 +206,7 @@ def any_lane(context: Any, mask: Any) -> Any:
     return types.boolean(mask), emit
 
 
-@intrinsic
+@primitive(uncompiled.gather)
 def gather(context: Any, rows: Any, index: Any) -> Any:
     """Return each agent's own entry of `rows`. The index is an integer, and is not checked."""
 
@@ -179,7 +225,7 @@ def gather(context: Any, rows: Any, index: Any) -> Any:
     return index(rows, index), emit
 
 
-@intrinsic
+@primitive(uncompiled.xorshift)
 def xorshift(context: Any, bits: Any) -> Any:
     """The next state of Marsaglia's xorshift32, on lanes read as 32-bit integers."""
 
@@ -192,7 +238,7 @@ def xorshift(context: Any, bits: Any) -> Any:
     return bits(bits), emit
 
 
-@intrinsic
+@primitive(uncompiled.byte_sum)
 def byte_sum(context: Any, bits: Any) -> Any:
     """The sum of the four bytes of each lane."""
 
@@ -206,7 +252,7 @@ def byte_sum(context: Any, bits: Any) -> Any:
     return bits(bits), emit
 
 
-@intrinsic
+@primitive(uncompiled.top_bits)
 def top_bits(context: Any, bits: Any) -> Any:
     """The top 24 bits of each lane, as an integer."""
 

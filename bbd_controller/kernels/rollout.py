@@ -9,16 +9,17 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import intrinsic
 
+from bbd_controller.kernels import uncompiled
 from bbd_controller.kernels.compiler import Block, Equation, compile_kernel, equation
+from bbd_controller.kernels.lanes import primitive
 from bbd_controller.kernels.memory import CACHE_LINE_BYTES
 from bbd_controller.kernels.population import Population
 
 _CHUNKS_PER_WORKER = 4  # Blocks take different times; small chunks balance the load.
 
 
-@intrinsic
+@primitive(lambda: None)
 def _memory_barrier(context: Any) -> Any:
     """An empty instruction that the compiler must assume touches memory and an aligned slot.
 
@@ -62,5 +63,7 @@ def all_cores() -> int:
 def roll_out(rollout: Equation, population: Population, workers: int) -> None:
     """Run every block. Blocks share nothing, so the result does not depend on `workers`."""
     kernel = compile_kernel(rollout, population.blocks.dtype)
+    if uncompiled.is_wanted():  # A debugger follows this thread.
+        return kernel(population.blocks)
     with ThreadPoolExecutor(workers) as pool:
         list(pool.map(kernel, np.array_split(population.blocks, workers * _CHUNKS_PER_WORKER)))

@@ -1,5 +1,6 @@
 import pytest
 
+from bbd_controller.core.user_calls import CodeError
 from bbd_controller.kernels.compiler import chain, do_nothing, equation
 from bbd_controller.kernels.population import Population, is_on, switch
 
@@ -38,5 +39,5 @@ def test_chain_applies_its_steps_in_order():
 def test_code_that_is_switched_off_is_not_compiled_and_so_needs_no_fields():
     assert applied(_add_optional, options={"on": switch(False)}) == 2
     assert applied(_add_optional, options={"on": switch(True)}, extra=()) == 13
-    with pytest.raises(KeyError, match="extra"):
+    with pytest.raises(CodeError, match="no field extra"):
         applied(_add_optional, options={"on": switch(True)})
