@@ -9,7 +9,7 @@ from typer import Argument, Option
 from bbd_controller.cli import batches, options, terminal
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import remove_if_empty, write_json
-from bbd_controller.experiments import EXPERIMENTS
+from bbd_controller.experiments import WITH_CLAIMS
 
 if TYPE_CHECKING:
     from bbd_controller.reproduce.report import Report
@@ -82,7 +82,7 @@ def _setups(
     from bbd_controller.runtime.registry import open_experiment
 
     setups: dict[str, Setup] = {}
-    for name in names or EXPERIMENTS:
+    for name in names or WITH_CLAIMS:
         published = open_experiment(name)[1].published_config
         setup = configure(name, config or published, assignments or [], stored_settings=False)
         reject_microphone(setup.config)

@@ -3,6 +3,7 @@
 BRAIN_FILE = "brain.npz"  # What an evolution or a training makes.
 EXPERIMENTS = {
     "phonotaxis": "Four coupled oscillators steer a wheeled robot to a beacon (Aguilera 2011).",
+    "navigation": "A robot reaches a goal among obstacles, by lidar and odometry.",
     "darwin7": "A brain-based device learns which blocks taste good (Krichmar & Edelman 2005).",
     "darwin8": "Synchrony binds colours and shapes into objects (Krichmar & Edelman 2005).",
     "catcher": "A CTRNN catches or avoids falling shapes, as told (Di Paolo and Iizuka 2007).",
@@ -41,3 +42,4 @@ PAPERS = {
         "relations",
     ),
 }
+WITH_CLAIMS = [name for name in EXPERIMENTS if any(name in names for names in PAPERS.values())]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from bbd_controller.brains import own_spec
 from bbd_controller.core.errors import Failure, UserError
-from bbd_controller.experiments import EXPERIMENTS
+from bbd_controller.experiments import EXPERIMENTS, WITH_CLAIMS
 from bbd_controller.reproduce.claim import Claim
 from bbd_controller.reproduce.context import Findings, Protocol, ReproduceContext
 from bbd_controller.runtime.setup import Setup
@@ -32,6 +32,8 @@ class Reproduction(NamedTuple):
 
 
 def require_claims(setup: Setup) -> None:
+    if setup.name in EXPERIMENTS and setup.name not in WITH_CLAIMS:
+        raise UserError(f"{setup.name} is from no paper; `bbd evaluate {setup.name}` scores it")
     if setup.name not in EXPERIMENTS and not setup.experiment.reproduce:
         raise UserError(f"{setup.name} has no `reproduce`, and so no claims to judge")
     brain = getattr(setup.config, "brain", None)

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from bbd_controller.core.interventions import moves_in
-from bbd_controller.core.signals import Outcome
+from bbd_controller.core.signals import Outcome, Scenery
 from bbd_controller.plotting.drawing import BLUE, draw_floor
 from bbd_controller.runtime.observer import Observer
 
@@ -17,8 +17,12 @@ def known_points_m(series: Mapping[str, np.ndarray]) -> np.ndarray:
 
 
 def draw_run(run: Observer, outcome: Outcome) -> Figure:
+    return draw_path(run, outcome, run.scenery)
+
+
+def draw_path(run: Observer, outcome: Outcome, scenery: Scenery | None) -> Figure:
     figure, points_m = Figure(figsize=(6, 5), layout="constrained"), known_points_m(run.series())
     axes = figure.subplots()
     axes.plot(*points_m.T, color=BLUE)
-    draw_floor(axes, points_m, run.scenery, moves_in(outcome))
+    draw_floor(axes, points_m, scenery, moves_in(outcome))
     return figure

@@ -173,4 +173,5 @@ class CompiledTask(Task):
 
 def rewards_halting(task: type[Task]) -> bool:
     """Whether a halt is known to be of use, so that evolved networks can halt by default."""
-    return issubclass(task, CompiledTask) and task.vector_type.is_over is not never
+    kind = task.vector_type if issubclass(task, CompiledTask) else VectorTask
+    return kind.is_over is not never and not kind.ended  # With `ended`, the task ends its trials.

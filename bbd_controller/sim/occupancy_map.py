@@ -1,7 +1,6 @@
 """Reads the maps that Nav2's map_saver and slam_toolbox write, and traces their walls."""
 
 import cmath
-import json
 import os
 from functools import lru_cache
 from pathlib import Path
@@ -75,15 +74,17 @@ def _describe(path: Path) -> tuple[_Description, Path]:
     raise UserError(f"{path} names the image {about.image}, and there is no file {named}")
 
 
-def trace(path: Path, speckle_m2: float) -> str:
-    """Return the closed outlines of a map's free space, as lists of corners between semicolons."""
+def trace(path: Path, speckle_m2: float) -> list[np.ndarray]:
+    """Return the closed outlines of a map's free space, each as corners x + iy in its frame."""
     about, image = _describe(path)
     status = image.stat()
     return _trace(about, image, speckle_m2, (status.st_mtime_ns, status.st_size))
 
 
 @lru_cache(8)
-def _trace(about: _Description, image: Path, speckle_m2: float, version: tuple[int, int]) -> str:
+def _trace(
+    about: _Description, image: Path, speckle_m2: float, version: tuple[int, int]
+) -> list[np.ndarray]:
     cell_m, (x_m, y_m, yaw_rad) = about.resolution, about.origin
     free = _cleaned(_cells(about, image)[::-1], cell_m, speckle_m2)
     if not free.any():
@@ -92,13 +93,12 @@ def _trace(about: _Description, image: Path, speckle_m2: float, version: tuple[i
     for corners in _outlines(free):
         tolerance = min(_RAGGED_CELLS, _RAGGED_M / cell_m, cv2.arcLength(corners, True) / 12)
         cells = cv2.approxPolyDP(corners, tolerance, True)[:, 0] @ np.array([1, 1j])
-        corners_m = (complex(x_m, y_m) + cells * cmath.rect(cell_m, yaw_rad)).round(3)
-        outlines.append(json.dumps(corners_m[:, None].view(float).tolist(), separators=(",", ":")))
+        outlines.append(complex(x_m, y_m) + cells * cmath.rect(cell_m, yaw_rad))
         if (count := count + len(cells)) > MAX_WALLS:
             raise UserError(
                 f"{image} has over {MAX_WALLS:,} walls; crop it, or raise arena.speckle_m2"
             )
-    return ";".join(outlines)
+    return outlines
 
 
 def _read_grey(path: Path, cell_m: float) -> tuple[np.ndarray, np.ndarray]:

@@ -27,7 +27,7 @@ def rectangles(centre_m: ArrayLike, size_m: ArrayLike, yaw_rad: ArrayLike) -> Va
     east, north = np.array([[1, 1, -1, -1], [-1, 1, 1, -1]])[..., None] / 2
     offsets_m = (east * size_m.real + 1j * north * size_m.imag) * np.exp(1j * yaw_rad)
     sides_m = np.broadcast_arrays(centre_m + offsets_m, np.roll(offsets_m, -1, axis=1) - offsets_m)
-    start_m, along_m = (each.reshape(-1, each.shape[-1]) for each in sides_m)
+    start_m, along_m = (each.reshape(4 * len(each), each.shape[-1]) for each in sides_m)
     return {
         "x_m": start_m.real,
         "y_m": start_m.imag,

@@ -3,6 +3,7 @@
 import json
 import os
 import zlib
+from base64 import b64decode, b64encode
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
@@ -14,7 +15,7 @@ from bbd_controller.core.config import Settings, Span, setting
 from bbd_controller.core.files import user_path
 
 SERVO_LAG_S = 0.05  # An estimate: the NAO's makers give none.
-MAX_WALLS = 10_000  # Of `segments`, and of a map.
+MAX_WALLS, _MOST_SEGMENTS = 10_000, 1000  # Of a map, and given. Each fits a node's command line.
 FARTHEST_M = 1000  # From the origin. There float32 still resolves a tenth of a millimetre.
 Place: TypeAlias = tuple[float, float]
 
@@ -37,8 +38,8 @@ def coordinates(value: Any, shape: tuple[int, ...], form: str) -> Any:
 def _as_segments(value: Any) -> Any:
     is_blank = isinstance(value, str) and not value
     rows = coordinates([] if is_blank else value, (-1, 4), "a list of walls, each [x0, y0, x1, y1]")
-    if len(rows) > MAX_WALLS:
-        raise ValueError(f"should have {MAX_WALLS:,} walls at most")
+    if len(rows) > _MOST_SEGMENTS:
+        raise ValueError(f"should have {_MOST_SEGMENTS:,} walls at most")
     if any(row[:2] == row[2:] for row in rows):
         raise ValueError("should have two different ends for each wall")
     return rows
@@ -96,7 +97,8 @@ class Arena(Settings):
         else:
             from bbd_controller.sim.occupancy_map import trace  # OpenCV loads slowly.
 
-            traced = source + trace(path, speckle_m2)
+            lines = (b64encode(each.astype("<c8").tobytes()) for each in trace(path, speckle_m2))
+            traced = source + b";".join(lines).decode()
         return {**values, "map": str(path), "traced": traced}
 
     @property
@@ -124,11 +126,15 @@ class _Speckle(Settings):
 
 @lru_cache(8)
 def _outlines_m(traced: str) -> list[np.ndarray]:
-    if traced.count(",") > 2 * MAX_WALLS:
-        raise ValueError("arena.traced has too many walls")
-    form = "the corners of a map's walls"
-    lines = traced.partition(":")[2].split(";")
-    return [np.array(coordinates(line, (-1, 2), form)).reshape(-1, 2) @ (1, 1j) for line in lines]
+    try:
+        lines = traced.partition(":")[2].split(";")
+        outlines_m = [np.frombuffer(b64decode(line), "<c8").astype(complex) for line in lines]
+        is_near = all(abs(each).max() < 2 * FARTHEST_M for each in outlines_m)
+        if is_near and sum(map(len, outlines_m)) <= MAX_WALLS:
+            return outlines_m
+    except ValueError:
+        pass
+    raise ValueError("arena.traced is damaged, and the map's file is absent")
 
 
 class WheelFaults(Settings):

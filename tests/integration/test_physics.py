@@ -16,7 +16,16 @@ MUJOCO = "--physics", "mujoco"
 
 @needs_mujoco
 @pytest.mark.parametrize(
-    "name", ["phonotaxis", "preference", "intermittency", "rooms", "color_sequence", "darwin8"]
+    "name",
+    [
+        "phonotaxis",
+        "preference",
+        "intermittency",
+        "rooms",
+        "color_sequence",
+        "darwin8",
+        "navigation",
+    ],
 )
 def test_wheeled_task_runs_the_same_twice_and_replays(name):
     def trajectory(out, *physics):

@@ -118,9 +118,12 @@ def test_protocol_makes_the_documented_claims(name, samples, settings, holding, 
     assert [wording(as_text(claim["claim"])) for claim in claims] == documented(name)
 
 
-def test_every_experiment_has_a_paper_and_documented_claims():
-    assert sorted(name for names in PAPERS.values() for name in names) == sorted(EXPERIMENTS)
-    assert all(documented(name) for name in EXPERIMENTS)
+def test_every_experiment_but_navigation_has_a_paper_and_documented_claims():
+    of_papers = [name for names in PAPERS.values() for name in names]
+    assert sorted([*of_papers, "navigation"]) == sorted(EXPERIMENTS)
+    assert all(documented(name) for name in of_papers)
+    with pytest.raises(UserError, match="navigation is from no paper"):
+        invoke("reproduce", "navigation")
 
 
 def test_nodes_load_no_protocol_no_bag_library_and_no_plotting_with_an_experiment():

@@ -20,6 +20,7 @@ RUNS = {
     "darwin7 --physics mujoco --duration 8": "recomputed by replay",
     "imitation --config imitation_wide --duration 8": "what it had predicted",
     "intermittency --duration 5": "recomputed by replay",
+    "navigation --robot sim:turtlebot3 --duration 8": "recomputed by replay",
     "phonotaxis --physics mujoco --set arena.walls=true --duration 4": "scan",
     "phonotaxis --robot sim:nao --duration 6": "joint_states",
     "preference --robot sim:turtlebot3 --set task.presentation_s=5 --duration 7": "pairs of lights",

@@ -20,7 +20,9 @@ SIZES = "evolution={generations: 2, population: 8, trials: 1, validation_trials:
 UNITS = {"ctrnn": ("rate", 5), "kuramoto": ("phase_rad", 4)}  # A probe, and its default size.
 
 
-@pytest.mark.parametrize("task", ["phonotaxis", "preference", "catcher", "intermittency"])
+@pytest.mark.parametrize(
+    "task", ["phonotaxis", "preference", "catcher", "intermittency", "navigation"]
+)
 @pytest.mark.parametrize("family", UNITS)
 def test_evolved_brain_evaluates_sweeps_runs_shows_and_replays(family, task, monkeypatch):
     monkeypatch.delattr(evaluate, "_score_episode")  # So that only the kernels can score.

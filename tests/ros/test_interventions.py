@@ -31,7 +31,7 @@ from tests.support.processes import BBD, Background, bbd, wait_until
 needs_ros = pytest.mark.skipif(not find_spec("rclpy"), reason="ROS 2 is not installed")
 LIVE = (
     *("bimanual", "catcher", "color_sequence", "darwin7", "darwin8", "imitation"),
-    *("intermittency", "phonotaxis", "preference", "primitives", "rooms"),
+    *("intermittency", "navigation", "phonotaxis", "preference", "primitives", "rooms"),
 )
 
 

@@ -1,0 +1,1 @@
+"""Reach a goal among obstacles, by lidar and odometry."""

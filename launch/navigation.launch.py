@@ -1,0 +1,9 @@
+"""A robot reaches a goal among obstacles, by lidar and odometry."""
+
+from launch import LaunchDescription
+
+from bbd_controller.ros.launching import experiment_launch
+
+
+def generate_launch_description() -> LaunchDescription:
+    return experiment_launch("navigation")
