@@ -21,6 +21,7 @@ from bbd_controller.analysis.rates import GAP_FACTOR
 from bbd_controller.core import interventions
 from bbd_controller.core.files import atomic
 from bbd_controller.core.signals import NS_PER_S
+from bbd_controller.sim.settings import TRACED
 
 MAX_TOPICS_DRAWN = 20
 _SECTIONS = {
@@ -88,7 +89,7 @@ def _settings(subject: Subject) -> dict[str, str]:
     changes = defaultdict(list)
     for change in subject.tunings:
         changes[change.name].append(change)
-    return {key: str(value) for key, value in values.items()} | {
+    return {key: str(value) for key, value in values.items() if key != TRACED} | {
         key: f"{interventions.shown(each[0].before)}, then set {interventions.details(each)}"
         for key, each in changes.items()
     }

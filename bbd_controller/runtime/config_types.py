@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from bbd_controller.brains import EVOLVABLE, family_type, open_brain
 from bbd_controller.brains.batch import BatchFamily
+from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import Settings, derived
 from bbd_controller.core.errors import UserError
 from bbd_controller.experiments.base import Experiment, Study
@@ -34,9 +35,17 @@ def config_type(experiment: Study, brain: str | None) -> type[Any]:
         tuning = (kind := family_type(file.header.family)).tuning_for(file)
     except UserError as error:
         raise UserError(f"{brain}: {error}") from None
-    is_general = file.header.origin.get("genome") == GENERAL_GENOME["genome"]
-    network = kind.network_type if is_general and issubclass(kind, BatchFamily) else None
+    network = kind.network_type if _is_general(file) and issubclass(kind, BatchFamily) else None
     return _with_sections(experiment.config_type, tuning, network)
+
+
+def _is_general(file: BrainFile) -> bool:
+    return file.header.origin.get("genome") == GENERAL_GENOME["genome"]
+
+
+def general_family(brain: str) -> str | None:
+    """Return the family of a brain file that was made by `--brain FAMILY`."""
+    return file.header.family if _is_general(file := open_brain(brain)) else None
 
 
 def other_sections(model: type[Settings], usual: type[Settings]) -> tuple[str, ...]:

@@ -27,7 +27,13 @@ from bbd_controller.core.signals import IMAGE_TOPIC, RANGE_TOPIC
 from bbd_controller.core.user_code import BRAINS, locate, parse
 from bbd_controller.experiments.base import Experiment, Study
 from bbd_controller.runtime.brain_settings import brain_settings
-from bbd_controller.runtime.config_types import BRAIN_SECTIONS, config_type, other_sections, without
+from bbd_controller.runtime.config_types import (
+    BRAIN_SECTIONS,
+    config_type,
+    general_family,
+    other_sections,
+    without,
+)
 from bbd_controller.runtime.registry import (
     EPISODE_EVOLUTION,
     find_brain,
@@ -40,6 +46,7 @@ from bbd_controller.runtime.registry import (
 from bbd_controller.runtime.robot_settings import LIMIT_KEYS, ROBOT_KEYS, robot_layer, shipped_layer
 from bbd_controller.runtime.setup import Setup
 from bbd_controller.runtime.vector_task import rewards_halting
+from bbd_controller.sim.settings import TRACED
 
 _EQUIPMENT_KEYS = [key for key, _ in leaves(Equipment)]
 _GATE_KEYS = (
@@ -170,7 +177,10 @@ def _with_brain(
             f"{brain} is a family, not a brain: `bbd evolve {name} --brain {brain}` makes one"
         )
     if makes_brain and is_file and usual and not own_spec(usual):
-        brain, layers = usual, layers._replace(typed=layers.typed | {"brain": usual})
+        brain = usual
+        if isinstance(experiment, Experiment) and not experiment.genome:
+            brain = general_family(usual) or usual
+        layers, is_file = layers._replace(typed=layers.typed | {"brain": brain}), brain == usual
     model = config_type(experiment, brain)
     # A shipped config's values for its own brain do not apply to another, even in a copy of it.
     is_other = brain != usual and not parse(name)
@@ -197,7 +207,9 @@ def _with_stored_settings(layers: _Layers, name: str, model: Any, first: dict[st
     made = brain_settings(brain, name, model, usual)
     above = layers._replace(shipped={}).merged()
     if used := {key: value for key, value in made.items() if key not in above}:
-        texts = " ".join(f"{key}={_as_typed(value)}" for key, value in used.items())
+        texts = " ".join(
+            f"{key}={_as_typed(value)}" for key, value in used.items() if key != TRACED
+        )
         LOG.info(f"Settings from the brain's file: {texts}")
     return layers._replace(of_brain=made)
 

@@ -5,6 +5,7 @@ Places are complex numbers, x + iy.
 
 import math
 from functools import lru_cache
+from typing import Any
 
 import cv2
 import numpy as np
@@ -55,6 +56,7 @@ class FreeSpace:
         self.is_enclosed = bool(parts[0, 0] != home)
         self._is_home = parts == home
         self._places_m: dict[float, np.ndarray] = {}  # By margin.
+        self._trees: dict[float, Any] = {}  # Of those places.
         self._routes_m: dict[complex, np.ndarray] = {}  # To the latest goal.
 
     def _lay_grid(self, points_m: np.ndarray) -> None:
@@ -152,12 +154,17 @@ class FreeSpace:
         places_m = self._places(margin_m)
         return np.asarray(places_m[(draws * len(places_m)).astype(int)])
 
-    def nearest_m(self, place_m: complex, margin_m: float) -> complex:
-        """Return the place itself if it is reachable and clear, or else the nearest that is."""
-        if self.clearance_m(place_m) >= max(margin_m, 1e-9):
-            return place_m
-        places_m = self._places(margin_m)
-        return complex(places_m[abs(places_m - place_m).argmin()])
+    def nearest_m(self, places_m: ArrayLike, margin_m: float) -> np.ndarray:
+        """Return each place itself if it is reachable and clear, or else the nearest that is."""
+        from scipy.spatial import KDTree  # It loads slowly.
+
+        if margin_m not in self._trees:
+            self._trees[margin_m] = KDTree(self._places(margin_m)[:, None].view(float))
+        moved_m = np.array(places_m, complex)
+        is_off = self.clearance_m(moved_m) < max(margin_m, 1e-9)
+        _, nearest = self._trees[margin_m].query(moved_m[is_off][:, None].view(float))
+        moved_m[is_off] = self._places(margin_m)[nearest]
+        return moved_m
 
     def route_m(self, places_m: ArrayLike, goal_m: complex) -> np.ndarray:
         """Return the length of the shortest way round the walls from each place to the goal."""

@@ -133,9 +133,9 @@ def _cells(about: _Description, image: Path) -> np.ndarray:
     if about.mode == "raw":  # A pixel is the occupancy in percent.
         occupancy, is_unknown = levels / 100, levels > 100
     elif about.mode == "trinary":
-        is_between = (about.free_thresh <= occupancy) & (occupancy <= about.occupied_thresh)
+        is_between = (about.free_thresh < occupancy) & (occupancy < about.occupied_thresh)
         is_unknown = is_between | (darkness == 255 - _UNKNOWN_GREY)
-    is_free = (occupancy < about.free_thresh) | (occupancy == 0)
+    is_free = occupancy <= about.free_thresh
     kinds = np.select([is_unknown, is_free], [_UNKNOWN, _FREE], _SOLID).astype(np.uint8)
     return np.where(is_opaque, kinds[grey], np.uint8(_UNKNOWN))
 

@@ -37,18 +37,18 @@ def require_enclosed(config: Any) -> None:
 
 def home_m(config: Any) -> complex:
     """Return where a robot starts: at the origin, or as near to it as the arena's walls allow."""
-    return nearest_m(config, 0j, config.arena.margin_m) if config.arena.has_own_walls else 0j
+    return complex(nearest_m(config, 0j, config.arena.margin_m))
 
 
-def nearest_m(config: Any, place_m: complex, margin_m: float) -> complex:
-    """Return the nearest place that the robot can reach, and that is `margin_m` from the walls."""
+def nearest_m(config: Any, place_m: Any, margin_m: float) -> Any:
+    """Return the nearest that the robot can reach, `margin_m` from walls, to a place or to many."""
     arena = config.arena
     if arena.has_own_walls:
-        return space_of(config).nearest_m(place_m, margin_m)
+        return space_of(config).nearest_m(place_m, margin_m)[()]
     if not arena.has_room:
         return place_m
-    half_m = np.array([arena.length_m, arena.width_m]) / 2 - margin_m
-    return complex(*np.clip((place_m.real, place_m.imag), -half_m, half_m))
+    x_m, y_m = np.maximum(np.array([arena.length_m, arena.width_m]) / 2 - margin_m, 0)
+    return np.clip(place_m.real, -x_m, x_m) + 1j * np.clip(place_m.imag, -y_m, y_m)
 
 
 def scattered_m(config: Any, random: np.random.Generator, count: int) -> np.ndarray:

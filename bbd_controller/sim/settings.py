@@ -17,6 +17,7 @@ from bbd_controller.core.files import user_path
 SERVO_LAG_S = 0.05  # An estimate: the NAO's makers give none.
 MAX_WALLS, _MOST_SEGMENTS = 10_000, 1000  # Of a map, and given. Each fits a node's command line.
 FARTHEST_M = 1000  # From the origin. There float32 still resolves a tenth of a millimetre.
+TRACED = "arena.traced"  # The one setting that is not for people to read.
 Place: TypeAlias = tuple[float, float]
 
 

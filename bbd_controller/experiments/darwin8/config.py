@@ -8,7 +8,7 @@ from bbd_controller.core.config import Count, Settings, Span, setting
 from bbd_controller.core.run_config import RunConfig
 from bbd_controller.core.sensor_settings import Microphone
 from bbd_controller.sim.cards import KINDS, Kind
-from bbd_controller.sim.settings import WheelFaults
+from bbd_controller.sim.settings import Arena, WheelFaults
 
 TONE_AFTER_S = 1.0  # Into a lesson, when the shape has reached IT.
 
@@ -58,10 +58,13 @@ class Darwin8Config(RunConfig):
     camera: LevelCamera
     microphone: Microphone
     behaviour: Behaviour
+    arena: Arena
     disturbances: WheelFaults
 
     @model_validator(mode="after")
     def _stays_short_of_the_shapes(self) -> "Darwin8Config":
+        if self.arena.has_walls and self.walks:
+            raise ValueError("the walls of `arena` are for a wheeled robot")
         if self.behaviour.approach_m + self.shapes.drift_m >= self.shapes.distance_m[0]:
             raise ValueError(
                 "behaviour.approach_m and shapes.drift_m together should be less than "

@@ -16,6 +16,7 @@ from bbd_controller.experiments.darwin8.task import Darwin8Task
 from bbd_controller.experiments.darwin_common.microphone import cochleae
 from bbd_controller.experiments.darwin_common.subjects import frozen_episode
 from bbd_controller.runtime.observer import Observer, Reporting, pose, velocity
+from bbd_controller.sim.arena import scenery
 
 _HEAD = {"asked_yaw_rad": HEAD_YAW, "asked_pitch_rad": HEAD_PITCH}
 
@@ -64,6 +65,7 @@ EXPERIMENT = Experiment(
     published_config="darwin8",
     task=Darwin8Task,
     adapters=_adapters,
+    scenery=lambda config, _: scenery(config.arena),
     score=Darwin8Task.score,
     evaluate=_evaluate,
     reporting=Reporting(

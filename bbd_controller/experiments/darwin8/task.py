@@ -14,6 +14,7 @@ from bbd_controller.experiments.base import Score
 from bbd_controller.experiments.darwin8.config import TONE_AFTER_S, Darwin8Config
 from bbd_controller.experiments.darwin8.presentations import Presentation, Trial, order
 from bbd_controller.runtime.task import Task
+from bbd_controller.sim import placement
 from bbd_controller.sim.bodies import make_body
 from bbd_controller.sim.camera import Camera
 from bbd_controller.sim.cards import Card, seen_from
@@ -32,12 +33,16 @@ class Darwin8Task(Task):
     needs, moves_joints = frozenset({"base"}), True
 
     def __init__(self, config: Darwin8Config, seed: int) -> None:
-        super().__init__(config, make_body(config, Conditions(wheels=config.disturbances), seed))
+        super().__init__(
+            config, make_body(config, Conditions(config.arena, config.disturbances), seed)
+        )
+        if config.arena.has_walls:
+            self.body.move_to(placement.home_m(config))
         self._random = random = np.random.default_rng(seed)
         # The fast renderer makes no more than the retina takes.
         columns, rows = (96, 72) if config.physics == "kinematic" else (160, 120)
         lens = Lens.of(columns, rows, config.camera.view_rad, columns)
-        self._camera = Camera.of(config, lens, seed, config.shapes.pixel_noise)
+        self._camera = Camera.of(config, lens, seed, config.shapes.pixel_noise, config.arena)
         self._beeper = Beeper(config.microphone, config.dt_s, config.shapes.sound_noise, random)
         self._order = order(config.protocol, random)
         self._showing: Presentation | None = None

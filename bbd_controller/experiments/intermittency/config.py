@@ -6,7 +6,7 @@ from bbd_controller.brains.intermittent.toad import Network
 from bbd_controller.core.config import Count, Settings, Span, setting
 from bbd_controller.core.run_config import RunConfig
 from bbd_controller.learning.settings import Evolution
-from bbd_controller.sim.settings import WheelFaults
+from bbd_controller.sim.settings import Arena, WheelFaults
 
 
 class Prey(Settings):
@@ -34,6 +34,7 @@ class Theory(Settings):
 class IntermittencyConfig(RunConfig):
     prey: Prey
     sensing: Sensing
+    arena: Arena
     disturbances: WheelFaults
     network: Network
     evolution: Evolution

@@ -10,6 +10,7 @@ from bbd_controller.experiments.base import Channels, Experiment, RunContext
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig
 from bbd_controller.experiments.intermittency.task import ChaseTask
 from bbd_controller.runtime.observer import Observer, Reporting
+from bbd_controller.sim.arena import scenery
 
 
 def _adapters(config: IntermittencyConfig, _: RunContext) -> Adapters:
@@ -40,6 +41,7 @@ EXPERIMENT = Experiment(
     published_config="intermittency",
     task=ChaseTask,
     adapters=_adapters,
+    scenery=lambda config, _: scenery(config.arena),
     score=ChaseTask.score,
     genome=_genome,
     reporting=Reporting(progress=_progress, conclude=_conclude, figures=f"{__package__}.report"),

@@ -16,6 +16,7 @@ from bbd_controller.kernels.lanes import Lanes, Mask, fma, sqrt, where
 from bbd_controller.kernels.numerics import larger, sin_cos, uniform_sample
 from bbd_controller.kernels.population import Layout, Values, scalars, switch
 from bbd_controller.runtime.vector_task import CompiledTask, Mode, VectorTask
+from bbd_controller.sim import placement
 from bbd_controller.sim.light_sensors import add_dark_level
 from bbd_controller.sim.settings import Conditions
 
@@ -60,8 +61,9 @@ def _step(world: Block) -> None:
     dart, prey.generator = uniform_sample(prey.generator)
     direction, prey.generator = uniform_sample(prey.generator)
     sin, cos = sin_cos(prey.heading_turn)
-    is_out = fma(prey.x_m, prey.x_m, prey.y_m * prey.y_m) > prey.range_m * prey.range_m
-    is_leaving = is_out & (fma(prey.x_m, cos, prey.y_m * sin) > 0)
+    x_m, y_m = prey.x_m - world.home_m[0], prey.y_m - world.home_m[1]
+    is_out = fma(x_m, x_m, y_m * y_m) > prey.range_m * prey.range_m
+    is_leaving = is_out & (fma(x_m, cos, y_m * sin) > 0)
     step_m = where(is_leaving, 0, prey.step_m)
     prey.x_m, prey.y_m = fma(step_m, cos, prey.x_m), fma(step_m, sin, prey.y_m)
     darts = is_leaving | (dart < prey.dart_chance)
@@ -75,8 +77,8 @@ def _step(world: Block) -> None:
     score.approach_sum += speed_share * (ahead_m / distance_m)
     score.catches += where(caught, 1, 0)
     sin, cos = sin_cos(direction - 0.5)
-    prey.x_m = where(caught, prey.range_m * cos, prey.x_m)
-    prey.y_m = where(caught, prey.range_m * sin, prey.y_m)
+    prey.x_m = where(caught, world.home_m[0] + prey.range_m * cos, prey.x_m)
+    prey.y_m = where(caught, world.home_m[1] + prey.range_m * sin, prey.y_m)
 
 
 class ChaseTrials(VectorTask):
@@ -85,7 +87,7 @@ class ChaseTrials(VectorTask):
 
     @classmethod
     def conditions(cls, config: IntermittencyConfig) -> Conditions:
-        return Conditions(wheels=config.disturbances)
+        return Conditions(config.arena, config.disturbances)
 
     @classmethod
     def readings(cls, config: IntermittencyConfig) -> Mapping[str, str]:
@@ -95,6 +97,7 @@ class ChaseTrials(VectorTask):
     def layout(cls, config: IntermittencyConfig) -> Layout:
         return {
             "lights": (4,),
+            "home_m": (2,),  # Where the robot starts: the middle of the prey's circle.
             "prey": scalars("x_m y_m heading_turn step_m dart_chance range_m caught_m generator"),
             "sensors": {
                 "dark_level": switch(config.sensing.dark_level > 0),
@@ -105,12 +108,14 @@ class ChaseTrials(VectorTask):
 
     @classmethod
     def values(cls, config: IntermittencyConfig, seeds: ArrayLike) -> Values:
-        prey = config.prey
+        prey, home_m = config.prey, placement.home_m(config)
         (bearing_rad,) = uniform(seeds, "bearing", (0, math.tau))
         return {
+            "body": {"x_m": home_m.real, "y_m": home_m.imag},
+            "home_m": [[home_m.real], [home_m.imag]],
             "prey": {
-                "x_m": prey.range_m * np.cos(bearing_rad),
-                "y_m": prey.range_m * np.sin(bearing_rad),
+                "x_m": home_m.real + prey.range_m * np.cos(bearing_rad),
+                "y_m": home_m.imag + prey.range_m * np.sin(bearing_rad),
                 "heading_turn": uniform(seeds, "heading", (-0.5, 0.5))[0],
                 "step_m": uniform(seeds, "speed", prey.speed_mps)[0] * config.dt_s,
                 "dart_chance": -math.expm1(-prey.darts_hz * config.dt_s),

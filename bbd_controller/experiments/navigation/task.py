@@ -52,7 +52,7 @@ class NavigationTask(CompiledTask):
     def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
         """A piece stays where it is, rather than come down on the robot."""
         config, place_m = self.config, complex(x_m, y_m)
-        place_m = course.checked_space(config).nearest_m(place_m, 0.0)
+        place_m = complex(course.checked_space(config).nearest_m(place_m, 0.0))
         if name == GOAL:
             self._goal_m[:] = place_m.real, place_m.imag
             return

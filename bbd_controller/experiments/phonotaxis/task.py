@@ -78,7 +78,7 @@ class PhonotaxisTask(CompiledTask):
 
     def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
         place_m = placement.nearest_m(self.config, complex(x_m, y_m), self.config.arena.margin_m)
-        x_m, y_m = place_m.real, place_m.imag
+        x_m, y_m = float(place_m.real), float(place_m.imag)
         if self._box and name == _BOX:
             self._move_box(self._box._replace(x_m=x_m, y_m=y_m))
             return

@@ -9,7 +9,7 @@ from bbd_controller.brains.ctrnn.genome import Ranges
 from bbd_controller.core.config import Count, Settings, Span, changed, setting
 from bbd_controller.core.run_config import RunConfig
 from bbd_controller.learning.settings import Evolution
-from bbd_controller.sim.settings import WheelFaults
+from bbd_controller.sim.settings import Arena, WheelFaults
 
 
 class TaskSettings(Settings):
@@ -68,6 +68,7 @@ class Training(Settings):
 class PreferenceConfig(RunConfig):
     task: TaskSettings
     sensing: Sensing
+    arena: Arena
     disturbances: Disturbances
     network: Network
     training: Training

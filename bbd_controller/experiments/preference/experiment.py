@@ -18,6 +18,7 @@ from bbd_controller.experiments.preference.config import PreferenceConfig
 from bbd_controller.experiments.preference.homeostasis import is_high_for
 from bbd_controller.experiments.preference.task import PreferenceTask
 from bbd_controller.runtime.observer import Observer, Reporting
+from bbd_controller.sim.arena import scenery
 
 _WEIGHT_LIMIT_SCALE = 2  # Plasticity may take a weight to this many times the largest initial one.
 
@@ -85,6 +86,7 @@ EXPERIMENT = Experiment(
     published_config="preference",
     task=PreferenceTask,
     adapters=_adapters,
+    scenery=lambda config, _: scenery(config.arena),
     score=PreferenceTask.score,
     summarise=_summarise,
     genome=_genome,

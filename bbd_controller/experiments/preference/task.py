@@ -21,6 +21,7 @@ from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.lanes import fma, where
 from bbd_controller.kernels.population import Layout, Values, scalars
 from bbd_controller.runtime.vector_task import CompiledTask, Mode, Shaping, VectorTask
+from bbd_controller.sim import placement
 from bbd_controller.sim.camera import Camera
 from bbd_controller.sim.room import Lens
 from bbd_controller.sim.settings import Conditions
@@ -82,7 +83,7 @@ class PreferenceTrials(VectorTask):
 
     @classmethod
     def conditions(cls, config: PreferenceConfig) -> Conditions:
-        return Conditions(wheels=config.disturbances)
+        return Conditions(config.arena, config.disturbances)
 
     @classmethod
     def readings(cls, config: PreferenceConfig) -> Mapping[str, str]:
@@ -101,7 +102,12 @@ class PreferenceTrials(VectorTask):
 
     @classmethod
     def values(cls, config: PreferenceConfig, seeds: ArrayLike) -> Values:
-        return {"sensors": sensors.constants(config, seeds), "arrival_m2": config.task.arrival_m**2}
+        home_m = placement.home_m(config)
+        return {
+            "body": {"x_m": home_m.real, "y_m": home_m.imag},
+            "sensors": sensors.constants(config, seeds),
+            "arrival_m2": config.task.arrival_m**2,
+        }
 
     @classmethod
     def shaping(cls, parameters: Mapping[str, np.ndarray]) -> Shaping | None:
@@ -122,7 +128,8 @@ class PreferenceTrials(VectorTask):
         angle_rad = math.tau * (bearing_turn + state["body.heading_turn"])
         x_m = state["body.x_m"] + distance_m * np.cos(angle_rad)
         y_m = state["body.y_m"] + distance_m * np.sin(angle_rad)
-        lights = {"x_m": x_m, "y_m": y_m, "duty": duty}
+        places_m = placement.nearest_m(self.config, x_m + 1j * y_m, self.config.arena.margin_m)
+        lights = {"x_m": places_m.real, "y_m": places_m.imag, "duty": duty}
         state.fill({"shown_tick": self.tick, "lights": lights, "near_ticks": 0})
         state.fill({"bands.inside": 0} if self.has_bands else {})
 
@@ -198,7 +205,7 @@ class PreferenceTask(CompiledTask):
         if sensing.kind == "camera":
             columns = sensing.width_px
             lens = Lens.of(columns, columns * 3 // 4, sensing.field_of_view_rad, columns)
-            self._camera = Camera.of(config, lens, seed, _PIXEL_NOISE)
+            self._camera = Camera.of(config, lens, seed, _PIXEL_NOISE, config.arena)
         self._frames: deque[np.ndarray] = deque(
             maxlen=1 + int(self.state["sensors.delay_ticks"].item())
         )

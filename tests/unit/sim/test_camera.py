@@ -142,6 +142,23 @@ def test_both_renderers_draw_the_same_room(floor):
 
 
 @in_each_physics
+def test_wall_hides_what_is_behind_it_and_not_what_is_before_it(physics):
+    def lamp_pixels(x_m, y_m, arena):
+        lamp = Handle("lamp", x_m, y_m, 0.2, (1.0, 0.0, 1.0), 0.2, glows=True)
+        seen = camera(physics, arena=arena).take(frame(0), [lamp]).astype(int)
+        return (seen[..., 2] - seen[..., 1] > 150).sum()
+
+    screen = Arena(segments=[[1, 0, 1, 2], [-1, -2, -1, 2]])  # It covers the left half of the view.
+    whole = lamp_pixels(1.5, 0, OPEN_FLOOR)
+    assert whole > 100
+    assert lamp_pixels(1.5, 0, screen) == pytest.approx(whole / 2, rel=0.15)
+    assert lamp_pixels(1.5, 0.3, screen) == 0
+    assert lamp_pixels(0.8, 0.2, screen) == pytest.approx(
+        lamp_pixels(0.8, 0.2, OPEN_FLOOR), rel=0.1
+    )
+
+
+@in_each_physics
 def test_a_picture_of_ones_own_is_the_floor(physics):
     cv2.imwrite("my floor.png", np.full((30, 50, 3), (200, 120, 40), np.uint8))
     seen = camera(physics, floor="my floor.png").take(frame(1.2), [])
