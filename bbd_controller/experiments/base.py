@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -18,8 +18,9 @@ from bbd_controller.core.signals import Outcome, Scenery
 from bbd_controller.runtime.observer import Reporting
 
 if TYPE_CHECKING:
-    from bbd_controller.brains.batch import Genome
+    from bbd_controller.brains.batch import BrainKernel, Genome
     from bbd_controller.runtime.task import Task
+    from bbd_controller.runtime.vector_task import Mode
 
 Channels = tuple[Channel, ...]
 
@@ -56,6 +57,18 @@ class RunContext(NamedTuple):
     evolving: bool = False
 
 
+class Together(Protocol):
+    """For a plain task: runs many trials of compiled brains at once, which is faster."""
+
+    def size(self, mode: Mode) -> int:
+        """Return the most trials in a call of `score`."""
+
+    def score(
+        self, config: Any, kernel: BrainKernel, seeds: np.ndarray, mode: Mode
+    ) -> list[dict[str, float]]:
+        """Return each trial's numbers by name. The kernel has a brain for each seed."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Study:
     """Settings and claims, with no robot. `bbd reproduce` is the only command that takes one."""
@@ -82,5 +95,6 @@ class Experiment(Study):
     summarise: Callable[[Any, Score], dict[str, Any]] = lambda _, trials: trials.means()
     # For a family whose trials are not separate episodes. It takes a brain and the trials' seeds.
     evaluate: Callable[[Any, BrainFile, np.ndarray], Outcome] | None = None
+    together: Together | None = None
     # The paper's network, from the input and output channels. Without it, give `--brain FAMILY`.
     genome: Callable[[Any, Channels, Channels], Genome] | None = None

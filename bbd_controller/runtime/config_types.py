@@ -12,6 +12,7 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.experiments.base import Experiment, Study
 
 BRAIN_SECTIONS = "tuning", "network"
+NETWORK = "network."
 GENERAL_GENOME = {"genome": "general"}  # In the origin of a brain from `--brain FAMILY`.
 
 

@@ -24,11 +24,13 @@ from bbd_controller.core.profile import Profile, load_profile, with_mount_known
 from bbd_controller.core.robot import is_simulated
 from bbd_controller.core.room import ANY_FLOOR, DRAWN_FLOORS, Room
 from bbd_controller.core.signals import IMAGE_TOPIC, RANGE_TOPIC
-from bbd_controller.core.user_code import BRAINS, locate, parse
+from bbd_controller.core.user_code import BRAINS, locate
+from bbd_controller.experiments import EXPERIMENTS
 from bbd_controller.experiments.base import Experiment, Study
 from bbd_controller.runtime.brain_settings import brain_settings
 from bbd_controller.runtime.config_types import (
     BRAIN_SECTIONS,
+    NETWORK,
     config_type,
     general_family,
     other_sections,
@@ -147,7 +149,7 @@ def _with_robot(
 ) -> _Layers:
     body = robot.removeprefix("sim:")
     variant, mounts = (
-        {} if parse(name) else shipped_layer(folder, name, body, profile.walks, base)
+        shipped_layer(folder, name, body, profile.walks, base) if name in EXPERIMENTS else {}
         for folder in ("config", "config/on_robots")
     )
     # The body in a shipped config is that of the robot `sim`.
@@ -183,7 +185,7 @@ def _with_brain(
         layers, is_file = layers._replace(typed=layers.typed | {"brain": brain}), brain == usual
     model = config_type(experiment, brain)
     # A shipped config's values for its own brain do not apply to another, even in a copy of it.
-    is_other = brain != usual and not parse(name)
+    is_other = brain != usual and name in EXPERIMENTS
     foreign = other_sections(model, config_type(experiment, usual)) if is_other else ()
     copied = {
         k for k, v in layers.config.items() if not source.is_users or v == layers.shipped.get(k)
@@ -192,7 +194,10 @@ def _with_brain(
     require_known(own, model, source.name)
     require_known(layers.typed, model, "--set")
     shipped = without(layers.shipped, foreign)
-    if brain and "evolution.generations" in shipped and not parse(name) and not is_file:
+    if name not in EXPERIMENTS:  # Each of its `network` defaults is for the families that have it.
+        keys = dict(leaves(model))
+        shipped = {k: v for k, v in shipped.items() if k in keys or not k.startswith(NETWORK)}
+    if brain and "evolution.generations" in shipped and name in EXPERIMENTS and not is_file:
         shipped |= EPISODE_EVOLUTION if own_spec(brain) else _family_evolution(brain, shipped)
     if brain == "kuramoto" and not rewards_halting(require_experiment(name).task):
         shipped = {"network.halting_units": 0} | shipped

@@ -10,7 +10,8 @@ from typing import Any, TypeAlias
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from bbd_controller.brains.batch import BrainBatch
+from bbd_controller.brains import family_type
+from bbd_controller.brains.batch import BatchFamily, BrainBatch
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.log import OnProgress
@@ -27,7 +28,7 @@ from bbd_controller.runtime.vector_task import CompiledTask, Mode
 _Trial: TypeAlias = tuple[BrainFile, int, int]  # A brain, a seed and a variant.
 _MOST_IN_A_JOB, _JOBS_FOR_EACH_WORKER = 8, 4
 _FAILURES_LISTED = 10
-_STEPS = "steps_per_trial"
+STEPS = "steps_per_trial"
 
 
 def _score_episode(setup: Setup, mode: Mode, trial: _Trial) -> dict[str, float] | str:
@@ -45,7 +46,7 @@ def _score_episode(setup: Setup, mode: Mode, trial: _Trial) -> dict[str, float] 
                 steps = {}
             else:
                 (episode := setup.episode(RunContext(file, seed))).run(config.ticks)
-                steps = {_STEPS: episode.simulation.tick}
+                steps = {STEPS: episode.simulation.tick}
     except Diverged as error:
         return f"{error} (seed {seed})"
     except UserError:
@@ -62,6 +63,14 @@ def _score_episodes(setup: Setup, mode: Mode, trials: list[_Trial]) -> list[Any]
     return [_score_episode(setup, mode, trial) for trial in trials]
 
 
+def _score_together(setup: Setup, mode: Mode, trials: list[_Trial]) -> list[Any]:
+    (files, seeds, _), config = zip(*trials, strict=True), setup.config
+    arrays = {name: np.stack([f.arrays[name] for f in files], axis=-1) for name in files[0].arrays}
+    family: Any = family_type(files[0].header.family)
+    kernel = family.kernel(BrainBatch(files[0], arrays), config.tuning, config.dt_s)
+    return list(setup.experiment.together.score(config, kernel, np.array(seeds, np.uint64), mode))
+
+
 class Scorer:
     """Scores brains that are like `template`. No result depends on the number of workers."""
 
@@ -71,6 +80,8 @@ class Scorer:
             raise UserError(f"{name} has no `score` or `judge`, so it cannot score this brain")
         self._setup, self._mode, self._workers = setup, mode, workers
         self.fusion = Fusion.of(setup, template.header, mode)
+        is_compiled = issubclass(family_type(template.header.family), BatchFamily)
+        self._together = setup.experiment.together if is_compiled else None
         self._executor = local_executor(1 if self.fusion else workers)
         self.divergence: Diverged | None = None  # The latest.
 
@@ -102,8 +113,10 @@ class Scorer:
 
     def _episodes(self, trials: list[_Trial]) -> Iterator[dict[str, float] | str]:
         size = len(trials) // (_JOBS_FOR_EACH_WORKER * self._executor.capacity)
-        pieces = in_pieces(trials, min(max(size, 1), _MOST_IN_A_JOB))
-        jobs = (partial(_score_episodes, self._setup, self._mode, piece) for piece in pieces)
+        size, score = min(max(size, 1), _MOST_IN_A_JOB), _score_episodes
+        if self._together:  # Its results may depend on the jobs, so those ignore the workers.
+            size, score = self._together.size(self._mode), _score_together
+        jobs = (partial(score, self._setup, self._mode, piece) for piece in in_pieces(trials, size))
         with threadpool_limits(1):  # As in a worker process: BLAS rounds by its number of threads.
             for results in in_order(self._executor, jobs):
                 yield from results
@@ -131,7 +144,7 @@ def evaluate(
         score = scorer.score(brain, seeds, show).map(lambda values: values[0])
     result: Outcome = {}
     for name, value in experiment.summarise(setup.config, score).items():
-        if isinstance(value, int) or name == _STEPS:
+        if isinstance(value, int) or name == STEPS:
             result[name] = round(float(value))
         elif name == "fitness" or not np.isnan(value):  # NaN is a case that no trial met.
             result[name] = float(value) if np.isfinite(value) else None

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pkgutil import resolve_name
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,7 +15,7 @@ from bbd_controller.core.equipment import Equipment
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.robot import is_simulated
 from bbd_controller.runtime.configure import configure
-from bbd_controller.runtime.registry import require_experiment
+from bbd_controller.runtime.registry import is_environment_id, require_experiment
 from bbd_controller.runtime.setup import Setup
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -61,6 +62,8 @@ def reject_microphone(settings: object) -> None:
 
 
 def task_name(task: object) -> str:
+    if isinstance(task, str) and is_environment_id(task):  # A script may have registered it.
+        task = resolve_name("bbd_controller.environments.as_task.source:portable")(task)
     return str(os.fspath(task) if isinstance(task, str | os.PathLike) else user_code.hold(task))
 
 

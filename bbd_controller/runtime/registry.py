@@ -1,9 +1,12 @@
 """From names to experiments, configs and brains: the shipped ones, and the user's own."""
 
+import re
 from collections.abc import Mapping
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from types import FunctionType, MethodType
 from typing import Any
 
 from bbd_controller.brains import EVOLVABLE
@@ -18,8 +21,10 @@ from bbd_controller.core.profile import load_profile
 from bbd_controller.core.user_calls import CodeError
 from bbd_controller.experiments import EXPERIMENTS
 from bbd_controller.experiments.base import Experiment, Study
-from bbd_controller.runtime.config_types import BRAIN_SECTIONS, without
+from bbd_controller.runtime.config_types import BRAIN_SECTIONS, NETWORK, config_type, without
 
+_FACTORIES = FunctionType, MethodType, partial  # Of Gymnasium environments.
+_OF_GYMNASIUM = "unwrapped", "entry_point"  # Attributes of an Env, its class, and an EnvSpec.
 _OWN_EXPERIMENT = {"rate_hz": 10, "duration_s": 30}
 # For trials that run as Python episodes, where the shipped sizes would take hours.
 EPISODE_EVOLUTION = {
@@ -47,7 +52,7 @@ def open_experiment(typed: str) -> tuple[str, Study]:
     """Return one that the user named, perhaps their own, with a name that holds in any folder."""
     spec = None if typed in EXPERIMENTS else user_code.locate(typed, user_code.EXPERIMENTS, Path())
     if spec is None:
-        return typed, load_experiment(typed)
+        return typed, _of_environment(typed) if is_environment_id(typed) else load_experiment(typed)
     if spec.values or (experiment := as_experiment(user_code.load(spec))) is None:
         raise CodeError(f"{typed} should be an Experiment of bbd_controller.experiments.base")
     return str(spec), experiment
@@ -57,7 +62,20 @@ def as_experiment(value: Any) -> Study | None:
     """Return the experiment that a user's object stands for, or None."""
     if callable(make := getattr(value, "experiment", None)):
         value = make()
+    elif isinstance(value, _FACTORIES) or any(hasattr(value, name) for name in _OF_GYMNASIUM):
+        value = _of_environment(value)
     return value if isinstance(value, Study) else None
+
+
+def is_environment_id(name: str) -> bool:
+    """Whether it has the form of Gymnasium's ids, such as CartPole-v1 or module:space/Name-v0."""
+    return bool(re.fullmatch(r"([\w.]+:)?([\w.-]+/)?[\w.-]+-v\d+", name))
+
+
+def _of_environment(given: Any) -> Experiment:
+    module = import_module("bbd_controller.environments.as_task.experiment")
+    experiment: Experiment = module.environment_experiment(given)
+    return experiment
 
 
 def require_experiment(name: str) -> Experiment:
@@ -75,7 +93,7 @@ def load_report(name: str) -> Any:
 def first_layer(name: str, experiment: Study) -> dict[str, Any]:
     """Return the shipped config. A user's experiment starts with the Arduino base's body."""
     model, spec = experiment.config_type, user_code.parse(name)
-    if spec is None:
+    if name in EXPERIMENTS:
         return read_layer(share_dir() / "config" / f"{name}.yaml", model)
     fields, body = dict(leaves(model)), load_profile("arduino").model_dump(mode="json")
     robot = {f"{s}.{key}": v for s in ("body", "lidar", "limits") for key, v in body[s].items()}
@@ -84,9 +102,13 @@ def first_layer(name: str, experiment: Study) -> dict[str, Any]:
         for key, value in (robot | _OWN_EXPERIMENT | EPISODE_EVOLUTION).items()
         if key in fields and (fields[key].is_required() or key in robot)
     }
+    if any(key.startswith(NETWORK) for key in experiment.defaults):
+        fields |= {k: v for each in EVOLVABLE for k, v in leaves(config_type(experiment, each))}
     for key in without(experiment.defaults, (TUNING,)).keys() - fields.keys():
-        raise UserError(f"the defaults of {spec.short}: {unknown('key', key, fields)}")
-    return values | _with_brain_from(user_code.folder_of(spec), experiment.defaults)
+        owner = spec.short if spec else name
+        raise UserError(f"the defaults of {owner}: {unknown('key', key, fields)}")
+    folder = user_code.folder_of(spec) if spec else Path()
+    return values | _with_brain_from(folder, experiment.defaults)
 
 
 def find_brain(name: str) -> Path:

@@ -1,5 +1,6 @@
 """An experiment with checked settings and a robot, from which the parts of a run are made."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -25,7 +26,12 @@ from bbd_controller.experiments.base import RunContext
 from bbd_controller.messages.sensors import MessageType, declared_type, default_type
 from bbd_controller.runtime.config_types import config_type
 from bbd_controller.runtime.episode import Episode, Simulation
-from bbd_controller.runtime.registry import load_experiment, open_experiment, require_experiment
+from bbd_controller.runtime.registry import (
+    is_environment_id,
+    load_experiment,
+    open_experiment,
+    require_experiment,
+)
 from bbd_controller.runtime.task import Task
 
 
@@ -63,6 +69,8 @@ class Setup:
     @property
     def label(self) -> str:
         """Return a name for folders and bags, from which no code can be found."""
+        if is_environment_id(self.name):
+            return f"gym-{re.split('[:/]', self.name)[-1].lower()}"
         return f"own-{spec.name.lower()}" if (spec := parse(self.name)) else self.name
 
     @property

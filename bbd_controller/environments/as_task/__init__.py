@@ -1,0 +1,1 @@
+"""A Gymnasium environment as an experiment, on which brains evolve as on any other."""
