@@ -19,6 +19,7 @@ names = [
     "sweep",
     "ctrnn",
     "families",
+    "navigation",
     "bags",
     "hearing",
     "darwin",

@@ -11,7 +11,8 @@ from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.evaluate import evaluate
 from bbd_controller.runtime.evolve import Evolution
 
-TASKS, FAMILIES = ("phonotaxis", "preference", "catcher", "intermittency"), ("ctrnn", "kuramoto")
+TASKS = "phonotaxis", "preference", "catcher", "intermittency", "navigation"
+FAMILIES = "ctrnn", "kuramoto"
 SEEDS, TRIALS = (11, 12, 13), fresh_seeds(9, 2000)  # The defaults were chosen on others.
 TARGET = 0.98  # Of every CTRNN on phonotaxis.
 

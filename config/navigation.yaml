@@ -10,7 +10,7 @@ task:
   start_m: random
   goal_m: random
   start_heading_rad: random
-  start_distance_m: [3.5, 7]
+  start_distance_m: [4.5, 8]
   arrival_m: 0.25
   furniture: auto
   furniture_length_m: [0.4, 1.6]
@@ -61,7 +61,7 @@ evolution:
   generations: 200
   population: 64
   trials: 16
-  validation_trials: 256
+  validation_trials: 512
   sigma: 0.15
   ga:
     bits: 8

@@ -70,8 +70,11 @@ class Lab(NamedTuple):
         ]
 
 
-def lab(name, seed):
-    """Map a 9 x 7 m room. Two pieces of 1 to 2.5 m stand between its start and its goal."""
+def lab(name, seed, slalom=False):
+    """Map a 9 x 7 m room. Two pieces of 1 to 2.5 m stand between its start and its goal.
+
+    In a `slalom` they are 3.5 to 4.5 m long instead, and stand out from opposite walls.
+    """
     random, middle_m = np.random.default_rng(seed), 6 + 5j
     start_m, goal_m = (
         complex(x, random.uniform(-2.5, 2.5)) for x in random.permutation([-3.7, 3.7])
@@ -81,6 +84,13 @@ def lab(name, seed):
         size_m = complex(random.uniform(1, 2.5), random.uniform(0.5, 1))
         centre_m = start_m + line_m * (share + 1j * random.uniform(-0.3, 0.3) / abs(line_m))
         pieces_m.append(rectangle_m(centre_m, size_m, math.pi / 2 + random.uniform(-0.5, 0.5)))
+    if slalom:
+        lengths_m = random.uniform(3.5, 4.5, 2)
+        pieces_m = [
+            rectangle_m(side * complex(1.6, 3.5 - length_m / 2), complex(0.6, length_m))
+            for side, length_m in zip((-1, 1), lengths_m, strict=True)
+        ]
+        start_m, goal_m = (end_m.real * (1 + 0.4j) for end_m in (start_m, goal_m))
     for side in (-1, 1):  # A cupboard against each long wall.
         pieces_m.append(rectangle_m(complex(random.uniform(-3, 3), side * 3.3), 1.2 + 0.4j))
     outlines = [each[:, None].view(float).astype(np.float32) for each in pieces_m]

@@ -72,7 +72,8 @@ def _furnish(
         facing, is_at_wall = np.exp(1j * math.pi * turn), piece >= _IN_THE_WAY and piece % 2
         if piece < _IN_THE_WAY:
             line_m = ends_m[1] - ends_m[0]
-            centre_m = ends_m[0] + line_m * (place + 1j * (aside - 0.5) * size_m.imag / abs(line_m))
+            share = 0.15 + 0.7 * (piece + place) / _IN_THE_WAY
+            centre_m = ends_m[0] + line_m * (share + 1j * (aside - 0.5) * size_m.imag / abs(line_m))
         elif is_at_wall and arena.has_room and not arena.has_own_walls:
             facing = np.array([1, 1j, -1, -1j])[(4 * turn).astype(int)]
             along_m, across_m = (

@@ -116,7 +116,7 @@ class NavigationTrials(VectorTask):
         success = (distance_m < state["score.arrival_m"]) & ~touched
         # Backwards may do as well in simulation, but many real bases limit reversing.
         backwards = (path_m - forward_m) / np.maximum(2 * path_m, 1e-9)
-        fitness = self.progress() + success * (2 - ticks / config.ticks - backwards) - touched
+        fitness = self.progress() + success * (2 - ticks / (2 * config.ticks) - backwards) - touched
         metrics = {
             "touched": touched,
             "time_s": ticks * config.dt_s,
