@@ -57,7 +57,7 @@ def path(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
         draw_line(distance, ranges["time_s"], ranges["range_m"], color=colour, label="read")
     if actual:
         draw_line(distance, *actual, color=BLUE, label="true")
-    distance.set(xlabel="time (s)", ylabel="distance to the beacon (m)")
+    distance.set(xlabel="time (s)", ylabel="distance to the goal (m)")
     if span_s[1] > span_s[0]:
         distance.set_xlim(span_s)
     drawing.legend_above(distance)
@@ -118,8 +118,8 @@ def comparison(subjects: Sequence[Subject]) -> Iterator[Drawn]:
     floor.set(xlabel="x (m)", ylabel="y (m)")
     floor.set_aspect("equal", adjustable="datalim")
     floor.margins(0.12)
-    distance.set(xlabel="time (s)", ylabel="distance to the beacon (m)")
+    distance.set(xlabel="time (s)", ylabel="distance to the goal (m)")
     figure.legend(frameon=False, loc="outside lower center", ncols=2)
-    caption = "(a) Paths and beacons. (b) The true distance or, for a real robot, the range read."
+    caption = "(a) Paths and goals. (b) The true distance or, for a real robot, the range read."
     caption += " Dotted lines mark interventions." * any(each.interventions for each in runs)
     yield drawn(list(panels), caption)

@@ -1,5 +1,6 @@
 """Navigation: its rooms, its shipped brain, and a lab's own map."""
 
+import cmath
 import shutil
 from pathlib import Path
 
@@ -7,7 +8,10 @@ import numpy as np
 import pytest
 
 from bbd_controller.core.errors import UserError
+from bbd_controller.core.scene import GOAL
 from bbd_controller.core.seeds import fresh_seeds
+from bbd_controller.core.signals import SCAN_TOPIC, Twist
+from bbd_controller.experiments.base import RunContext
 from bbd_controller.experiments.navigation import course
 from bbd_controller.experiments.navigation.task import scenery
 from bbd_controller.recording.bag import Bag
@@ -40,19 +44,35 @@ def test_shipped_brain_reaches_goals_that_it_cannot_without_its_lidar():
     assert scores("sectors.reach_m=0.05")["success_rate"] < 0.3
 
 
+def task_in(physics, seed):
+    return configure(
+        "navigation", None, [f"physics={physics}", "disturbances.wheel_gain=1"]
+    ).make_task(seed)
+
+
 @needs_mujoco
-def test_furniture_is_the_same_in_mujoco():
-    kinematic, contact = (scores(f"physics={each}", trials=3) for each in ("kinematic", "mujoco"))
-    assert contact["success_rate"] == 1
-    assert contact["median_path_m"] == pytest.approx(kinematic["median_path_m"], rel=0.1)
+def test_lidar_finds_the_same_furniture_in_mujoco():
+    for seed in range(3):
+        ours, theirs = (task_in(each, seed).sense()[SCAN_TOPIC] for each in ("kinematic", "mujoco"))
+        np.testing.assert_allclose(ours.ranges_m, theirs.ranges_m, atol=1e-3)
 
 
 @pytest.mark.parametrize("physics", ["kinematic", pytest.param("mujoco", marks=needs_mujoco)])
-def test_touching_furniture_ends_the_trial_as_a_failure(physics):
-    rash = "sectors.reach_m=0.05", "limits.clearance_m=0.01", "lidar.rate_hz=2", "duration_s=20"
-    result = scores(*rash, f"physics={physics}", trials=4)
-    assert result["touched_rate"] >= 0.5
-    assert result["success_rate"] <= 1 - result["touched_rate"]
+def test_driving_into_furniture_ends_the_trial_as_a_failure(physics):
+    task = task_in(physics, 0)
+    piece = task.handles()[1]
+    task.body.turn_to(cmath.phase(complex(piece.x_m, piece.y_m) - task.body.place_m))
+    assert any(task.advance(Twist(0.2, 0), False) for _ in range(200))
+    assert not task.body.touched_wall
+    assert (task.outcome()["touched"], task.outcome()["arrived"]) == (True, False)
+
+
+def test_robot_follows_a_goal_that_is_dragged():
+    episode = configure("navigation", None, ["task.furniture=0"]).episode(RunContext())
+    episode.run(10)
+    episode.task.move(GOAL, 0.5, -0.5, 0)
+    episode.run(600)
+    assert abs(episode.task.body.place_m - (0.5 - 0.5j)) < 0.25
 
 
 def test_every_drawn_room_has_a_way_to_its_goal_and_depends_on_its_seed_alone():
