@@ -8,11 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
+from bbd_controller.api.sweeps import collect, written
 from bbd_controller.brains.oscillator.brain import KuramotoBrain
-from bbd_controller.cli.sweep import write_table
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.jobs.local_executor import local_executor
 from bbd_controller.runtime import sweep as sweeping
+from bbd_controller.runtime.axes import read_axes
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.fusion import fused
 
@@ -24,11 +25,11 @@ SETUP = configure("phonotaxis", "phonotaxis_thesis")
 
 def sweep(side: int) -> int:
     """All of `bbd sweep` but its start-up and its figure. Return the number of trials."""
-    axes = sweeping.read_axes([axis.format(side) for axis in AXES], type(SETUP.config))
+    axes = read_axes([axis.format(side) for axis in AXES], type(SETUP.config))
     grid = sweeping.Sweep(SETUP, axes, fresh_seeds(0, TRIALS))
     with tempfile.TemporaryDirectory() as folder:
         parts = grid.run("f_d", local_executor(1), 1, None, lambda *_: None)
-        write_table(Path(folder, "sweep.csv"), grid, parts, "f_d")
+        collect(grid, written(Path(folder, "sweep.csv"), grid, parts))
     return side * side * TRIALS
 
 

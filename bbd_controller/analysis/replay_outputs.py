@@ -10,7 +10,7 @@ from bbd_controller.analysis.tables import as_text
 from bbd_controller.core.files import atomic
 from bbd_controller.plotting.decimation import Decimated
 
-FILES = TABLE, PICTURE = "replay.csv", "replay.png"
+TABLE, PICTURE = "replay.csv", "replay.png"
 _MAX_PANELS = 6
 
 
@@ -22,8 +22,16 @@ def _varying_columns(table: np.ndarray) -> list[int]:
     return list(firsts.values() or range(table.shape[1]))
 
 
+def headings(names: Sequence[str], versions: Sequence[str]) -> list[str]:
+    return ["time_s", *(as_text(f"{v} {n}".strip()) for v in versions for n in names)]
+
+
 def write_outputs(
-    folder: Path, names: Sequence[str], versions: Sequence[str], rows: Iterable[Sequence[float]]
+    folder: Path,
+    picture: str,
+    names: Sequence[str],
+    versions: Sequence[str],
+    rows: Iterable[Sequence[float]],
 ) -> None:
     """Write rows of a time and then each version's outputs."""
     from matplotlib.figure import Figure
@@ -33,7 +41,7 @@ def write_outputs(
     kept: Decimated[Sequence[float]] = Decimated()
     with atomic(folder / TABLE) as partial, partial.open("w", encoding="utf-8", newline="") as file:
         table = csv.writer(file)
-        table.writerow(["time_s", *(as_text(f"{v} {n}".strip()) for v in versions for n in names)])
+        table.writerow(headings(names, versions))
         for row in rows:
             table.writerow(row)
             kept.add(row)
@@ -48,4 +56,4 @@ def write_outputs(
         axes.set_ylabel(names[i], parse_math=False)
     drawing.legend_above(panels[0])
     panels[-1].set_xlabel("time (s)")
-    drawing.save(figure, folder / PICTURE)
+    drawing.save(figure, folder / picture)

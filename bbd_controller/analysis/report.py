@@ -21,6 +21,7 @@ from bbd_controller.analysis.rates import GAP_FACTOR
 from bbd_controller.core import interventions
 from bbd_controller.core.files import atomic
 from bbd_controller.core.signals import NS_PER_S
+from bbd_controller.plotting.drawing import write
 from bbd_controller.sim.settings import TRACED
 
 MAX_TOPICS_DRAWN = 20
@@ -133,20 +134,29 @@ def _sections(
     yield measures_section.TITLE, [each.figures for each in measured]
 
 
-def _embedded(drawn: Drawn, number: int) -> dict[str, Any]:
+def _embedded(drawn: Drawn, number: int, folder: Path | None, figure_format: str) -> dict[str, Any]:
+    if folder:
+        folder.mkdir(exist_ok=True)
+        write(drawn.figure, folder / f"figure_{number}.{figure_format}")
     svg = BytesIO()
     drawn.figure.savefig(svg, format="svg", dpi=200, metadata={"Date": None})
     uri = "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
     return {"number": number, "uri": uri, "caption": drawn.caption}
 
 
-def write_report(subjects: Sequence[Subject], path: Path) -> None:
+def write_report(
+    subjects: Sequence[Subject], path: Path, figures: Path | None = None, figure_format: str = "png"
+) -> None:
+    """Each figure also goes to the folder `figures`, if given, under its number in the page."""
     numbers = itertools.count(1)
     with matplotlib.rc_context(STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph")  # A name in a script that the font lacks.
         measured = [measures_section.measured(subject) for subject in subjects]
         sections = {
-            title: [[_embedded(drawn, next(numbers)) for drawn in column] for column in columns]
+            title: [
+                [_embedded(drawn, next(numbers), figures, figure_format) for drawn in column]
+                for column in columns
+            ]
             for title, columns in _sections(subjects, measured)
             if any(columns) or (title == measures_section.TITLE and any(m.rows for m in measured))
         }

@@ -13,6 +13,7 @@ from bbd_controller.analysis.bag_summary import BagSummary
 from bbd_controller.analysis.series import Fields, Shapes, Sink, as_fields
 from bbd_controller.brains import open_brain
 from bbd_controller.core import user_code
+from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.errors import UserError
 from bbd_controller.recording.bag import Bag
 
@@ -67,14 +68,26 @@ def load(path: str | PathLike[str], brain: str | PathLike[str] | None = None) ->
     `brain` is your own brain's class, as "file.py:Class": a bag holds no code, and the probes need
     it. Warns of damage, and of ticks that are missing or do not replay.
     """
-    arrays = Arrays()
     spec = brain and user_code.locate(fspath(brain), user_code.BRAINS, Path())
     if brain and not spec:
         raise UserError(f'brain should name your own class, as "file.py:Class", not {brain}')
-    summary = BagSummary(Bag(Path(path)), [arrays], given=open_brain(str(spec)) if spec else None)
+    return all_series(Path(path), open_brain(str(spec)) if spec else None)
+
+
+def all_series(path: Path, given: BrainFile | None) -> dict[str, Fields]:
+    summary = BagSummary(Bag(path), [arrays := Arrays()], given=given)
     for problem in summary.problems:
-        warnings.warn(f"{path}: {problem}", stacklevel=2)
+        warnings.warn(f"{path}: {problem}", stacklevel=3)
     return arrays.series()
+
+
+def as_cell(text: str) -> str:
+    """Like `as_text`, but a negative number stays a number."""
+    try:
+        float(text)
+    except ValueError:
+        return as_text(text)
+    return text
 
 
 def as_text(cell: str) -> str:

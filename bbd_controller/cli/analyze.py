@@ -8,11 +8,12 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from bbd_controller.cli import options, terminal
+from bbd_controller.api import terminal
+from bbd_controller.cli import options
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import BAG_FOLDER, output_dir, remove_if_empty
 
-REPORT_FILE, _CSV_FOLDER = "report.html", "csv"
+REPORT_FILE, _CSV_FOLDER, _FIGURES_FOLDER = "report.html", "csv", "figures"
 _MAX_BAGS = 12
 _ROWS_DRAWN = 8000  # Per series: a few for each pixel of a figure.
 
@@ -24,22 +25,33 @@ def analyze(
     csv: Annotated[bool, Option("--csv", help="Also export every series in full.")] = False,
     brain: options.OwnBrain = None,
     out: options.Out = None,
+    figure_format: options.Format = "png",
     as_json: options.Json = False,
 ) -> None:
     """Write one self-contained HTML report of a bag, or of several side by side."""
     if len(paths) > _MAX_BAGS:
         raise UserError(f"one report compares at most {_MAX_BAGS} bags, not {len(paths)}")
-    folder = output_dir(out, "analysis", [REPORT_FILE, *([_CSV_FOLDER] if csv else [])])
+    folder = output_dir(out, "analysis", [*report_files(figure_format), *[_CSV_FOLDER] * csv])
     try:
-        result = write_analysis(paths, folder, csv, brain)
+        result = write_analysis(paths, folder, csv, brain, figure_format)
     finally:
         remove_if_empty(folder)
     text = f"Report: {result['report']}" + (f"\nSeries: {result['csv']}" if csv else "")
+    text += f"\nFigures: {result['figures']}" if result["figures"] else ""
     terminal.result(result, as_json, text)
 
 
+def report_files(figure_format: str) -> tuple[str, ...]:
+    """The page holds its figures. In a vector format they are also files, for a paper."""
+    return (REPORT_FILE,) if figure_format == "png" else (REPORT_FILE, _FIGURES_FOLDER)
+
+
 def write_analysis(
-    paths: list[Path], folder: Path, csv: bool = False, brain: str | None = None
+    paths: list[Path],
+    folder: Path,
+    csv: bool = False,
+    brain: str | None = None,
+    figure_format: str = "png",
 ) -> dict[str, Any]:
     from bbd_controller.analysis.bag_summary import BagSummary
     from bbd_controller.analysis.figures import Subject
@@ -65,7 +77,8 @@ def write_analysis(
             report = load_report(summary.run.manifest.experiment) if summary.run else None
             subjects.append(Subject(label, summary, arrays.series(), arrays.largest_stride, report))
         show(1.0, "Drawing")
-        write_report(subjects, folder / REPORT_FILE)
+        figures = folder / _FIGURES_FOLDER if report_files(figure_format)[1:] else None
+        write_report(subjects, folder / REPORT_FILE, figures, figure_format)
         if csv:
             Path(scratch, _CSV_FOLDER).rename(folder / _CSV_FOLDER)
     total: Counter[str] = Counter()
@@ -78,6 +91,7 @@ def write_analysis(
     return {
         "report": str(folder / REPORT_FILE),
         "csv": str(folder / _CSV_FOLDER) if csv else None,
+        "figures": figures and str(figures),
         "topics": dict(total),
         "bags": each_bag,
     }

@@ -5,7 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from bbd_controller.cli import options, terminal
+from bbd_controller.api import terminal
+from bbd_controller.cli import options
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import user_path
 

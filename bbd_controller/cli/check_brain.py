@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from bbd_controller.cli import options, terminal
+from bbd_controller.api import terminal
+from bbd_controller.cli import options
 from bbd_controller.core.errors import UserError, unknown
 from bbd_controller.core.files import share_dir
 from bbd_controller.core.signals import NS_PER_S

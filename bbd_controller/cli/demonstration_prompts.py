@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from bbd_controller.cli import terminal
+from bbd_controller.api import terminal
 from bbd_controller.core.errors import UserError
 from bbd_controller.recording.demonstration_folder import (
     DemonstrationFolder,

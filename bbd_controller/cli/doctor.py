@@ -4,9 +4,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
 
-from bbd_controller.cli import options, terminal
+from bbd_controller.api import terminal
+from bbd_controller.api.run_options import equipment
+from bbd_controller.cli import options
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import output_dir
+from bbd_controller.plotting.formats import with_format
 
 if TYPE_CHECKING:
     from bbd_controller.core.profile import Profile
@@ -36,26 +39,30 @@ def doctor(
     assignments: options.Assignments = None,
     seed: options.Seed = 0,
     out: options.Out = None,
+    figure_format: options.Format = "png",
     as_json: options.Json = False,
 ) -> None:
     """Check a robot's link and sensors without moving it, and save what its brain would see."""
     from bbd_controller.cli import robot_checks
     from bbd_controller.cli.camera_check import PICTURE_FILE, CameraCheck
     from bbd_controller.core.signals import IMAGE_TOPIC
+    from bbd_controller.runtime import naming
 
-    changes = options.equipment(
-        assignments, address, beacon, microphone, camera, use_sim_time, namespace
-    )
-    changes = options.with_physics(changes, physics)
+    changes = equipment(assignments, address, beacon, microphone, camera, use_sim_time, namespace)
+    changes, name = naming.assignments(changes, physics), with_format(PICTURE_FILE, figure_format)
     setup, profile = _configure(experiment or _USUAL_EXPERIMENT, config, changes, robot)
     uses_camera = IMAGE_TOPIC in setup.sensors or bool(profile and profile.devices.camera)
-    if not uses_camera and (out or profile is None):
-        why = "--out would get no picture" if profile else "a simulation has nothing else to check"
+    if not uses_camera and (out or figure_format != "png" or profile is None):
+        why = (
+            f"--{'out' if out else 'format'} would get no picture"
+            if profile
+            else "a simulation has nothing else to check"
+        )
         raise UserError(
             f"{setup.label} uses no camera on {robot}, so {why}; name another --experiment"
         )
     if out:  # Now, so that a file in the way is refused at once.
-        output_dir(out, "doctor", [PICTURE_FILE])
+        output_dir(out, "doctor", [name])
     is_rendered = profile is None or profile.base.use_sim_time
     pictures = CameraCheck(setup, profile is not None, is_rendered, seed)
     with terminal.progress(f"Examining {robot}"):
@@ -69,7 +76,7 @@ def doctor(
     lines = [*(f"ok       {text}" for text in passes), *(f"PROBLEM  {text}" for text in problems)]
     path = None
     if pictures.has_picture:
-        pictures.save(path := output_dir(out, "doctor", [PICTURE_FILE]) / PICTURE_FILE, robot)
+        pictures.save(path := output_dir(out, "doctor", [name]) / name, robot)
         lines.append(f"Picture: {path}")
     lines += [_HINT] * (experiment is None)
     result = {"ok": not problems, "problems": problems, "passed": passes}

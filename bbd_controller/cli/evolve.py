@@ -1,19 +1,31 @@
 """`bbd evolve`."""
 
 import shlex
-from functools import partial
-from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
-from bbd_controller.cli import batches, options
-from bbd_controller.core.signals import Outcome
+import bbd_controller as bbd
+from bbd_controller.api import terminal
+from bbd_controller.cli import options
+from bbd_controller.cli.made_brains import Printed, of_runs, showing_finished
+from bbd_controller.core.seeds import MAX_TRIALS
+from bbd_controller.plotting.formats import with_format
 
 
 def evolve(
     name: options.Name,
     runs: options.Runs = None,
+    over: options.Over = None,
+    trials: Annotated[
+        int | None,
+        Option(
+            min=1,
+            max=MAX_TRIALS,
+            metavar="N",
+            help="Held-out trials for each brain of a study. Default: as in `bbd evaluate`.",
+        ),
+    ] = None,
     resume: options.Resume = False,
     robot: options.Robot = "sim",
     physics: options.Physics = None,
@@ -31,6 +43,7 @@ def evolve(
     workers: options.Workers = None,
     cluster: options.Cluster = None,
     out: options.Out = None,
+    figure_format: options.Format = "png",
     as_json: options.Json = False,
 ) -> None:
     """Evolve a brain for an experiment's task.
@@ -38,43 +51,56 @@ def evolve(
     With --brain FAMILY, the network's inputs and outputs are the task's channels, and the settings
     network.* give its size. If the command is killed, repeat it with --resume.
 
+    With --runs or --over it is a study: each brain is scored on held-out trials, and the conditions
+    are compared with intervals across seeds.
+
     \b
     Examples:
       bbd evolve phonotaxis --brain ctrnn --set network.neurons=5
       bbd evolve catcher --brain kuramoto --set network.oscillators=6
+      bbd evolve catcher --runs 10 --over brain=ctrnn,kuramoto --format pdf
     """
-    from bbd_controller.brains import own_spec
-    from bbd_controller.cli.training_runs import TrainingCommand, TrainingOptions, run_training
-    from bbd_controller.learning import evolution_log
-    from bbd_controller.runtime import evolve
-    from bbd_controller.runtime.naming import make_setup
 
-    assignments = options.with_physics(assignments, physics)
-    setup = make_setup(name, brain, robot, config, assignments, makes_brain=True)
-    evolve.Evolution(setup).close()  # Refuses what cannot be evolved, before a folder is made.
-    settings = evolve.identity(setup)
-    more = ["--brain", setup.brain_label] if brain else []
-    more += [] if robot == "sim" else ["--robot", Path(robot).name]
-    command = batches.command(["evolve", Path(name).name], config, more, assignments)
+    def show(made: Any) -> None:
+        describe = _of_brain if isinstance(made, bbd.Brain) else _of_study
+        result, lines = describe(made, figure_format)
+        terminal.result(result, as_json, *lines)
 
-    def work(seed: int, cores: int) -> Any:
-        return partial(evolve.evolve_in, setup, seed, f"{command} --seed {seed}", cores)
+    given: dict[str, Any] = {"runs": runs, "over": over or None, "trials": trials, "robot": robot}
+    given |= {"physics": physics, "config": config, "settings": assignments, "seed": seed}
+    given |= {"workers": workers, "cluster": cluster, "out": out or True, "resume": resume}
+    with showing_finished(show):
+        show(bbd.evolve(name, brain, format=figure_format, **given))
 
-    def completed(run: Outcome) -> tuple[Outcome, str]:
-        own = own_spec(setup.config.brain)
-        use = str(own._replace(values=run["brain"])) if own else run["brain"]
-        how = f"Run it with: --brain {shlex.quote(use)}"
-        return {**run, "use": use}, f"Brain: {run['brain']}\n{how}"
 
-    task = TrainingCommand(
-        label=f"evolve-{setup.label}",
-        kind="evolution",
-        record=evolution_log.FILE_NAME,
-        work=work,
-        settings=settings,
-        length={"evolution.generations": setup.config.evolution.generations},
-        loss=lambda run: -run["fitness"],
-        describe="Fitness {0[fitness]:.3f} after {0[generations]} generations.".format,
-        completed=completed,
-    )
-    run_training(task, TrainingOptions(seed, runs, resume, workers, cluster, out, as_json))
+def _of_brain(brain: "bbd.Brain", figure_format: str) -> Printed:
+    from bbd_controller.api.conditions import CURVE_PICTURE
+
+    assert brain.path
+    picture = brain.path.with_name(with_format(CURVE_PICTURE, figure_format))
+    use = f"{brain.code_name}@{brain.path}" if brain.code_name else str(brain.path)
+    lines = ["Fitness {fitness:.3f} after {generations} generations.".format_map(brain.metrics)]
+    lines += [f"Curve: {picture}", f"Brain: {brain.path}"]
+    lines += [f"Run it with: --brain {shlex.quote(use)}"]
+    return {"brain": str(brain.path), **brain.metrics, "use": use, "picture": str(picture)}, lines
+
+
+def _of_study(study: "bbd.StudyResult", figure_format: str) -> Printed:
+    from bbd_controller.api.conditions import condition_name
+    from bbd_controller.api.study import PICTURE, TABLES
+    from bbd_controller.api.training_runs import SUMMARY
+
+    assert study.folder
+    assert study.best.path
+    places = [(labels, brain) for labels, brains in study.conditions for brain in brains]
+    names = [f"{condition_name(at)}, seed {b.metrics['seed']}".lstrip(", ") for at, b in places]
+    result, lines = of_runs(study, names, lambda brain: _of_brain(brain, figure_format))
+    for run, (labels, _) in zip(result["runs"], places, strict=True):
+        run["condition"] = labels
+    picture = study.folder / with_format(PICTURE, figure_format)
+    tables = {name: str(study.folder / file) for name, file in TABLES.items()}
+    rows = [{k: v if v == v else None for k, v in row.items()} for row in study.summary.rows()]
+    result |= {"summary": str(study.best.path.parent.with_name(SUMMARY)), "conditions": rows}
+    result |= {"tables": tables, "picture": str(picture)}
+    lines += ["", f"On {result['scores']['trials']:,} held-out trials:", *study.lines()]
+    return result, [*lines, f"Tables: {', '.join(tables.values())}", f"Picture: {picture}"]

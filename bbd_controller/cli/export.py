@@ -8,7 +8,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from bbd_controller.cli import options, terminal
+from bbd_controller.api import terminal
+from bbd_controller.cli import options
 from bbd_controller.cli.view_options import open_recorded
 from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.files import atomic, output_dir, user_path

@@ -1,6 +1,7 @@
 """`bbd list`."""
 
-from bbd_controller.cli import options, terminal
+from bbd_controller.api import terminal
+from bbd_controller.cli import options
 from bbd_controller.core.files import share_dir
 from bbd_controller.experiments import EXPERIMENTS
 

@@ -7,7 +7,8 @@ from pkgutil import resolve_name
 
 import typer
 
-from bbd_controller.cli import terminal
+from bbd_controller.api import terminal
+from bbd_controller.api.session import as_command
 from bbd_controller.cli.interrupts import interruptible
 from bbd_controller.core.errors import Failure, os_errors_as_failures
 from bbd_controller.core.log import on_log_message
@@ -44,7 +45,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for _name, _function in _COMMANDS.items():
-    app.command(_name)(resolve_name(f"{__package__}.{_function}"))
+    app.command(_name)(as_command()(resolve_name(f"{__package__}.{_function}")))
 
 
 def run_app() -> None:

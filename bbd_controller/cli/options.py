@@ -1,12 +1,20 @@
 """Options that several commands take."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, BadParameter, Option
 
-from bbd_controller.core.errors import UserError
-from bbd_controller.core.seeds import MAX_BATCH_SEED, MAX_SEED
+from bbd_controller.api.batches import MAX_WORKERS
+from bbd_controller.core.seeds import MAX_BATCH_SEED, MAX_RUNS, MAX_SEED
+from bbd_controller.plotting.formats import FORMATS
+
+
+def _read_format(text: str) -> str:
+    if (name := text.lower().lstrip(".")) not in FORMATS:
+        raise BadParameter(f"it should be one of {', '.join(FORMATS)}")
+    return name
+
 
 Name = Annotated[
     str, Argument(metavar="NAME", help="An experiment; see `bbd list`. Or your own: file.py:NAME.")
@@ -50,9 +58,18 @@ BatchSeed = Annotated[int, Option(min=0, max=MAX_BATCH_SEED, metavar="N", help="
 Out = Annotated[
     Path | None, Option(metavar="DIR", help="Where files go. Default: a new folder under runs/.")
 ]
+Format = Annotated[
+    Any,  # One of FORMATS.
+    Option("--format", metavar="|".join(FORMATS), parser=_read_format, help="Of the figures."),
+]
 Workers = Annotated[
     int | None,
-    Option(min=1, max=1024, metavar="N", help="Cores to use, with the same result. Default: all."),
+    Option(
+        min=1,
+        max=MAX_WORKERS,
+        metavar="N",
+        help="Cores to use, with the same result. Default: all.",
+    ),
 ]
 OwnBrain = Annotated[
     str | None, Option(metavar="SPEC", help="Your own brain's class, to show its probes.")
@@ -67,46 +84,12 @@ Cluster = Annotated[
 ]
 Runs = Annotated[
     int | None,
-    Option(min=1, max=1000, metavar="N", help="Run N seeds from --seed on, each in a folder."),
+    Option(min=1, max=MAX_RUNS, metavar="N", help="Run N seeds from --seed on, each in a folder."),
+]
+Over = Annotated[
+    list[str] | None,
+    Option(metavar="KEY=LOW:HIGH:COUNT|KEY=A,B,C", help="A setting to vary; once or twice."),
 ]
 Resume = Annotated[bool, Option("--resume", help="Resume in --out, or else in the newest folder.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object; all else goes to stderr.")]
 PrintGraph = Annotated[bool, Option("--graph", hidden=True)]  # How the launch files ask for one.
-
-
-def equipment(
-    assignments: list[str] | None,
-    address: str | None,
-    beacon: str | None,
-    microphone: str | None,
-    camera: str | None,
-    use_sim_time: bool,
-    namespace: str | None,
-) -> list[str]:
-    """Return `assignments`, followed by those for which the other options are shorthand."""
-    if microphone and beacon == "topic":
-        raise UserError("--microphone is for --beacon microphone, not for --beacon topic")
-    for assignment in assignments or [] if namespace else []:
-        key, _, other = assignment.partition("=")
-        if key.strip() == "namespace" and other.strip(" /") != str(namespace).strip("/"):
-            raise UserError(f"the namespace is given twice: as {namespace} and as {other}")
-    refuse_empty(namespace)
-    values = {
-        "namespace": namespace,
-        "base.address": address,
-        "beacon": beacon or (microphone and "microphone"),
-        "devices.microphone": microphone,
-        "devices.camera": camera,
-        "base.use_sim_time": use_sim_time,
-    }
-    return [*(assignments or []), *(f"{key}={value}" for key, value in values.items() if value)]
-
-
-def with_physics(assignments: list[str] | None, physics: str | None) -> list[str]:
-    return [*(assignments or []), *([] if physics is None else [f"physics={physics}"])]
-
-
-def refuse_empty(namespace: str | None) -> None:
-    """Refuse an empty namespace: it may be an unset shell variable, and must not mean /."""
-    if namespace == "":
-        raise UserError("--namespace is empty; give / for the root namespace")

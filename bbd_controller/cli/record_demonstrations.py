@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from bbd_controller.cli import options, terminal
-from bbd_controller.cli.gate_commands import require_ros
+from bbd_controller.api import terminal
+from bbd_controller.api.run_options import equipment
+from bbd_controller.cli import options
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import output_dir, remove_if_empty
+from bbd_controller.ros.releases import require_ros
 
 if TYPE_CHECKING:
     from bbd_controller.cli.demonstration_prompts import DemonstrationPrompts
@@ -40,7 +42,7 @@ def tutor(
 
     if is_simulated(robot):
         raise UserError("tutoring needs a NAO; for a fake one, start `bbd stand-in`")
-    given = options.equipment(assignments, address, None, None, None, False, namespace)
+    given = equipment(assignments, address, None, None, None, False, namespace)
     profile = load_profile(robot, [*_OVERRIDES, *given])
     if profile.base.driver != "nao":
         raise UserError(
@@ -68,7 +70,7 @@ def tutor(
 def _record(
     robot: str, profile: "Profile", prompts: "DemonstrationPrompts", start: bool
 ) -> int | None:
-    from bbd_controller.cli.run_monitor import RunMonitor
+    from bbd_controller.api.run_monitor import RunMonitor
     from bbd_controller.ros.gate_client import open_gate_client
     from bbd_controller.ros.graph import onboard_graph
     from bbd_controller.ros.supervisor import supervise

@@ -11,7 +11,6 @@ import numpy as np
 
 from bbd_controller.adapters.hearing import CALIBRATION_S, Listener
 from bbd_controller.cli.camera_check import CameraCheck
-from bbd_controller.cli.gate_commands import require_ros
 from bbd_controller.core import nao
 from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.files import user_path
@@ -25,6 +24,7 @@ from bbd_controller.drivers.nao.doctor_checks import CLIENT, check_body
 from bbd_controller.drivers.nao.link import Link, Refused
 from bbd_controller.drivers.nao.microphones import Microphones
 from bbd_controller.ros.middleware import refuse_plain_client
+from bbd_controller.ros.releases import require_ros
 from bbd_controller.runtime.setup import Setup
 
 _POLL_S = 0.02

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from bbd_controller.cli import options, terminal
+from bbd_controller.api import terminal
+from bbd_controller.cli import options
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import output_dir, user_path
+from bbd_controller.plotting.formats import with_format
 
 if TYPE_CHECKING:
     import numpy as np
@@ -34,6 +36,7 @@ def ground(
     assignments: options.Assignments = None,
     seed: options.Seed = 0,
     out: options.Out = None,
+    figure_format: options.Format = "png",
     as_json: options.Json = False,
 ) -> None:
     """Find what sentences describe in an image. With no image, build a mental map of them."""
@@ -50,13 +53,15 @@ def ground(
     if (image := _load_image(picture, camera)) is None:
         listener.imagine(seed)
         replies = [listener.consider(sentence) for sentence in parsed]
-        path = output_dir(out, "ground", [_MAP_FILE]) / _MAP_FILE
+        name = with_format(_MAP_FILE, figure_format)
+        path = output_dir(out, "ground", [name]) / name
         figures.draw_map(path, objects := listener.objects())
         result["map"] = {colour: listener.middle_px(mask) for colour, mask in objects.items()}
     else:
         listener.look(image, seed)
         replies = [listener.hear(sentence) for sentence in parsed]
-        path = output_dir(out, "ground", [_MARKED_FILE]) / _MARKED_FILE
+        name = with_format(_MARKED_FILE, figure_format)
+        path = output_dir(out, "ground", [name]) / name
         figures.draw_replies(path, [(image, listener.cell_px, reply) for reply in replies])
     answers = [_describe(listener, reply, image is None) for reply in replies]
     lines = [f"{each['sentence']}\n  {each['answer']}" for each in answers]

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from bbd_controller.cli import terminal
+from bbd_controller.api import terminal
+from bbd_controller.api.run_options import announce
 from bbd_controller.core.errors import UserError
 from bbd_controller.ros.lifetime import ending_signals
-from bbd_controller.view.address import DEFAULT_PORT, LOOPBACK, Address, read_address, require_view
+from bbd_controller.view.address import DEFAULT_PORT, LOOPBACK, Address
 
 if TYPE_CHECKING:
     from bbd_controller.recording.replay import Verdict
@@ -26,20 +27,6 @@ ViewAt = Annotated[
         help=f"Like --view, at another address than {LOOPBACK}:{DEFAULT_PORT}.",
     ),
 ]
-
-
-def view_address(view: bool, view_at: str | None) -> Address | None:
-    """Return the view's address after checking that it is free, or None if no view is wanted."""
-    if not view and view_at is None:
-        return None
-    require_view(address := read_address(str(DEFAULT_PORT) if view_at is None else view_at))
-    return address
-
-
-def announce(address: Address) -> None:
-    terminal.notify(f"View: {address.url}")
-    if not address.host.startswith("127."):
-        terminal.notify("Anyone who can reach that address can use the view.")
 
 
 def open_recorded(

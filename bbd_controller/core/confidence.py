@@ -11,7 +11,7 @@ import scipy  # Loads a submodule only when it is first used.
 _UPPER_QUANTILE = 0.975
 
 
-def wilson_bounds(rate: Any, trials: int) -> tuple[Any, Any]:
+def wilson_bounds(rate: Any, trials: float) -> tuple[Any, Any]:
     z2 = scipy.special.ndtri(_UPPER_QUANTILE) ** 2 / trials
     centre, half = rate + z2 / 2, np.sqrt(z2 * rate * (1 - rate) + z2**2 / 4)
     return np.clip((centre - half) / (1 + z2), 0, 1), np.clip((centre + half) / (1 + z2), 0, 1)

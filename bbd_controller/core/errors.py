@@ -4,6 +4,7 @@ import errno
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from typing import Any
 
 _MAX_LENGTH = 1000
 
@@ -12,6 +13,7 @@ class Failure(Exception):
     """An error that its message explains in full."""
 
     exit_status = 1
+    finished: Any = None  # If one of several runs failed, the result of the others.
 
 
 class UserError(Failure):

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 MAX_SEED = 10**18
 MAX_BATCH_SEED = 10**11
 MAX_TRIALS = 10**6
+MAX_RUNS = 1000
 _FIRST_TRAINING_SEED = 2**63
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
 

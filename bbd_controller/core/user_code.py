@@ -160,8 +160,8 @@ def forget_edited() -> None:
                 del sys.modules[name]
         for place in [place for place, file in files.items() if file in edited]:
             del _modules[place]
-        for file in edited:
-            _digests.pop(file)
+        for file in stale:
+            _digests.pop(Path(file), None)
 
 
 def _import(place: str) -> ModuleType:

@@ -2,13 +2,14 @@
 
 import zlib
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import training_seeds
-from bbd_controller.learning.evolution_log import Entry, EvolutionLog
+from bbd_controller.learning.evolution_log import Entry, EvolutionLog, read_entries
 from bbd_controller.learning.optimisers import CmaEs, GeneticAlgorithm
 from bbd_controller.learning.settings import Evolution
 
@@ -61,6 +62,17 @@ def evolve(
         if entry.validation > best:
             champion, best = candidate, entry.validation
         yield Generation(index + 1, champion, best)
+
+
+def fitness_history(log: Path) -> dict[str, np.ndarray]:
+    """Return the columns of an evolution's fitness curve. Where brains diverged it is NaN."""
+    rows = [(max(e.fitness), np.median(e.fitness), e.validation) for e in read_entries(log)]
+    best, median, validation = np.reshape(rows, (-1, 3)).T
+    columns = {"best_fitness": best, "median_fitness": median}
+    columns["validation_fitness"] = np.maximum.accumulate(validation)
+    # A median may be the mean of two values.
+    known = {name: np.where(c > WORST_FITNESS / 4, c, np.nan) for name, c in columns.items()}
+    return {"generation": np.arange(1, len(rows) + 1), **known}
 
 
 def _finite(fitness: np.ndarray) -> np.ndarray:

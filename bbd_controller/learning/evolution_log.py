@@ -20,6 +20,14 @@ class Entry(BaseModel):
     validation: float
 
 
+def read_entries(path: Path) -> list[Entry]:
+    """Return the generations in an evolution's log, without opening it to write."""
+    try:
+        return [Entry.model_validate_json(line) for line in path.read_bytes().split(b"\n")[1:-1]]
+    except ValidationError:
+        raise UserError(f"{path} is damaged") from None
+
+
 def require_same(path: Path, original: Mapping[str, Any], settings: Mapping[str, Any]) -> None:
     for key in {**settings, **original}:
         if original.get(key) != settings.get(key):

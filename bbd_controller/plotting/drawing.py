@@ -1,10 +1,12 @@
 """Shared colours and plotting helpers. Import this only to draw: matplotlib loads slowly."""
 
 from collections.abc import Sequence
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
@@ -13,12 +15,19 @@ from bbd_controller.core.files import atomic
 from bbd_controller.core.interventions import Move
 from bbd_controller.core.scene import GOALS
 from bbd_controller.core.signals import Scenery
+from bbd_controller.plotting.formats import COPY_FORMAT
 
 # The Okabe-Ito palette, which is safe for colour-blind readers.
 COLOURS = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"
 BLUE, RED, GREEN, PURPLE, ORANGE = COLOURS[:5]
 GREY = "#555555"
 _MAX_LABELS = 12  # Time labels on one map.
+_MAX_LABEL = 30  # Characters of a category's name.
+_CHARACTER_IN, _SLANTED_IN = 0.085, 0.18  # The width of a character, and of a slanted label.
+# Journals refuse Type 3 fonts. Without a salt, an SVG's ids are random.
+_VECTOR_STYLE: Any = {"pdf.fonttype": 42, "svg.hashsalt": "bbd_controller"}
+_NO_DATE = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
+_VECTOR_DPI = 300  # For the images within.
 _Place = tuple[float, float]
 
 
@@ -27,10 +36,50 @@ def despine(figure: Figure) -> None:
         axes.spines[["top", "right"]].set_visible(False)
 
 
+class NotebookFigure(Figure):
+    """A figure that a notebook shows, although pyplot does not know of it."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(picture := BytesIO(), format="png", dpi=100)
+        return picture.getvalue()
+
+
 def save(figure: Figure, path: Path) -> None:
+    """Write a figure in the format of the path's suffix. The same figure gives the same bytes."""
     despine(figure)
-    with atomic(path) as partial:
-        figure.savefig(partial, dpi=130)
+    write(figure, path)
+    if COPY_FORMAT.get() not in ("", path.suffix[1:]):
+        write(figure, path.with_suffix(f".{COPY_FORMAT.get()}"))
+
+
+def write(figure: Figure, path: Path) -> None:
+    with atomic(path) as partial, rc_context(_VECTOR_STYLE):
+        if path.suffix in _NO_DATE:
+            figure.savefig(partial, dpi=_VECTOR_DPI, metadata=_NO_DATE[path.suffix])
+        else:
+            figure.savefig(partial, dpi=130)
+
+
+def literal(text: str) -> str:
+    """Return a user's text so that matplotlib does not read it as mathematics."""
+    return text.replace("$", r"\$")
+
+
+def category_labels(labels: Sequence[str]) -> list[str]:
+    """Return tick labels. A long one keeps its end, where file names differ."""
+    cut = (text if len(text) <= _MAX_LABEL else f"...{text[3 - _MAX_LABEL :]}" for text in labels)
+    return list(map(literal, cut))
+
+
+def label_categories(axes: Axes, labels: Sequence[str]) -> None:
+    """Put categories at x = 0, 1, ..., with slanted labels if level ones would collide."""
+    texts, width_in = category_labels(labels), axes.get_position().width * axes.figure.bbox.width
+    width_in /= axes.figure.dpi
+    is_crowded = len(texts) * (max(map(len, texts)) + 1) * _CHARACTER_IN > width_in
+    style: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"}
+    step = -(-len(texts) // max(1, int(width_in / _SLANTED_IN))) if is_crowded else 1
+    axes.set_xticks(range(0, len(texts), step), texts[::step], **(style if is_crowded else {}))
+    axes.set_xlim(-0.6, len(texts) - 0.4)
 
 
 def draw_floor(

@@ -3,10 +3,13 @@
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from bbd_controller.jobs.job import Plan, write_files
+from bbd_controller.jobs.job import Job, Plan, write_files
+from bbd_controller.jobs.scheduler import Executor
+from bbd_controller.plotting.formats import also_saved_as
 from bbd_controller.reproduce.claim import Claim
 
 Protocol: TypeAlias = Plan[list[Claim]]
@@ -37,7 +40,25 @@ class ReproduceContext:
 
 
 def render_figure(name: str, draw: Callable[..., Any], *arguments: Any) -> FigureFiles:
-    """Return the bytes that `draw(path, *arguments)` saves, under `name`."""
+    """Return the bytes that `draw(path, *arguments)` saves, by file name."""
     with tempfile.TemporaryDirectory() as scratch:
-        draw(path := Path(scratch, name), *arguments)
-        return {name: path.read_bytes()}
+        draw(Path(scratch, name), *arguments)
+        return {file.name: file.read_bytes() for file in sorted(Path(scratch).iterdir())}
+
+
+def _with_copies(figure_format: str, job: Job) -> Any:
+    with also_saved_as(figure_format):
+        return job()
+
+
+class CopyingFigures:
+    """An executor whose jobs save each figure in one more format. The report needs the PNG."""
+
+    def __init__(self, executor: Executor, figure_format: str) -> None:
+        self._executor, self._format = executor, figure_format
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._executor, name)
+
+    def submit(self, ticket: object, job: Job) -> None:
+        self._executor.submit(ticket, partial(_with_copies, self._format, job))

@@ -52,6 +52,7 @@ _RUN_ARGUMENTS = {
     "duration": ("", "End after this many seconds at the latest."),
     "speed": ("", "Simulated seconds a second, or max."),
     "out": ("", "The folder for the run's files. By default a new one under runs/."),
+    "format": ("", "The picture's format: png, pdf or svg."),
     "start": ("false", "Arm a real robot once, as soon as all is ready."),
     "record": ("true", "Write a bag."),
     "view": ("false", "Show the run in a browser."),

@@ -7,6 +7,7 @@ from pathlib import Path
 from bbd_controller.core.errors import UserError
 
 PROFILE_VARIABLES = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"
+READ_ONCE = (*PROFILE_VARIABLES, "FASTDDS_ENVIRONMENT_FILE")  # By Fast DDS, in each process.
 _SERVER = "ROS_DISCOVERY_SERVER"
 # Each of these can extend discovery to other computers, whatever the discovery range.
 _ROUTES = _SERVER, "ROS2_EASY_MODE", "FASTDDS_ENVIRONMENT_FILE", "CYCLONEDDS_URI"

@@ -1,6 +1,7 @@
 """Checks that the ROS 2 release is supported. Standard library only, because `make` imports it."""
 
 import os
+from importlib.util import find_spec
 
 from bbd_controller.core.errors import UserError
 from bbd_controller.ros.middleware import refuse_middleware
@@ -21,3 +22,12 @@ def require_supported_ros() -> None:
     """Call this before importing rclpy, which exits if its middleware is not installed."""
     refuse_old_ros()
     refuse_middleware(os.environ.get("RMW_IMPLEMENTATION", ""))
+
+
+def require_ros(advice: str = "") -> None:
+    require_supported_ros()
+    if not find_spec("rclpy"):
+        raise UserError(
+            "this needs ROS 2: source its setup.bash, or on x86-64 Linux install the wheels with "
+            f"`pip install '.[ros]'` in the checkout{advice}"
+        )

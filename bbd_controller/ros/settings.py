@@ -23,3 +23,4 @@ class Run(Identity):
     follows_clock: bool = setting("Tick by the /clock of Gazebo or Webots.", default=False)
     view: str = setting("Where the view listens, as HOST:PORT; empty for no view.", default="")
     paused: bool = setting("Start paused, until unpaused in the view.", default=False)
+    figure_format: str = setting("The picture's format: png, pdf or svg.", default="png")

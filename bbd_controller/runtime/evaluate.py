@@ -125,17 +125,32 @@ class Scorer:
         self._executor.close()
 
 
-def evaluate(
+def usual_trials(setup: Setup, file: BrainFile) -> int:
+    is_fast = (setup.experiment.evaluate and not file.code) or Fusion.of(setup, file.header)
+    return 1000 if is_fast else 100
+
+
+def evaluate(setup: Setup, file: BrainFile, seeds: np.ndarray, workers: int = 1) -> Outcome:
+    """Return a brain's scores as JSON. A time that never came is None."""
+    return evaluate_each(setup, file, seeds, workers)[0]
+
+
+def evaluate_setup(setup: Setup, seeds: np.ndarray) -> Outcome:
+    """A job that scores a setup's own brain."""
+    return {"trials": len(seeds), **evaluate(setup, setup.load(0)[0], seeds)}
+
+
+def evaluate_each(
     setup: Setup,
     file: BrainFile,
     seeds: np.ndarray,
     workers: int = 1,
     show: OnProgress = lambda *_: None,
-) -> Outcome:
-    """Return a brain's scores as JSON. A time that never came is None."""
+) -> tuple[Outcome, Score | None]:
+    """Return the scores, and each trial's numbers if the trials are separate episodes."""
     experiment: Experiment = setup.experiment
     if experiment.evaluate and not (experiment.score and file.code):
-        return experiment.evaluate(setup.config, file, seeds)
+        return experiment.evaluate(setup.config, file, seeds), None
     with closing(Scorer(setup, file, "evaluate", min(workers, len(seeds)))) as scorer:
         if scorer.fusion:
             brain = scorer.fusion.family.batch_of(file, setup.config.dt_s)
@@ -148,4 +163,5 @@ def evaluate(
             result[name] = round(float(value))
         elif name == "fitness" or not np.isnan(value):  # NaN is a case that no trial met.
             result[name] = float(value) if np.isfinite(value) else None
-    return result | {"first_failed_seeds": seeds[score.success < 1][:_FAILURES_LISTED].tolist()}
+    result["first_failed_seeds"] = seeds[score.success < 1][:_FAILURES_LISTED].tolist()
+    return result, score

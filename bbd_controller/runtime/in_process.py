@@ -17,9 +17,12 @@ from bbd_controller.safety.gate import BY_OPERATOR
 class InProcessRun(Episode):
     simulation: ObservedSimulation
 
-    def __init__(self, setup: Setup, seed: int, folder: Path, record: bool) -> None:
+    def __init__(
+        self, setup: Setup, seed: int, folder: Path, record: bool, figure_format: str = "png"
+    ) -> None:
         _, runner = setup.load(seed)
-        super().__init__(setup.config, runner, ObservedSimulation(setup, seed, folder))
+        simulation = ObservedSimulation(setup, seed, folder, figure_format)
+        super().__init__(setup.config, runner, simulation)
         self.brain, self._gate_name = runner.brain, f"{setup.namespace}/safety_gate"
         self._hearing = TickedHearing(setup.config) if setup.hears_beacon else None
         self._autosave = Autosave(setup, seed, folder, runner)

@@ -45,9 +45,8 @@ def make_setup(
     require_experiment(name := task_name(task))
     robot = os.fspath(robot)
     robot = robot if is_simulated(robot) else f"sim:{robot}"
-    file = config and os.fspath(config)
     setup = configure(
-        name, file or None, assignments(settings), robot, brain_name(brain), makes_brain
+        name, path_text(config), assignments(settings), robot, brain_name(brain), makes_brain
     )
     reject_microphone(setup.config)
     return setup
@@ -59,6 +58,10 @@ def reject_microphone(settings: object) -> None:
             "batches of trials model the range with `disturbances` and make no sound; only "
             "`bbd run` takes beacon=microphone"
         )
+
+
+def path_text(path: PathLike | None) -> str | None:
+    return None if path is None else os.fspath(path)
 
 
 def task_name(task: object) -> str:
@@ -73,8 +76,10 @@ def brain_name(brain: object) -> str | None:
     return str(os.fspath(brain)) if isinstance(brain, str | os.PathLike) else hold_brain(brain)
 
 
-def assignments(settings: SettingsLike | None) -> list[str]:
+def assignments(settings: SettingsLike | None, physics: str | None = None) -> list[str]:
     """Return KEY=VALUE texts, so that a value is read exactly as it is from `--set`."""
+    if physics is not None:
+        return [*assignments(settings), f"physics={physics}"]
     if isinstance(settings, Mapping):
         return [f"{key}={as_typed(key, value)}" for key, value in _leaves(settings, "")]
     texts = [settings] if isinstance(settings, str) else settings or []

@@ -23,14 +23,14 @@ from bbd_controller.runtime.setup import Setup
 
 
 class ObservedSimulation(Simulation):
-    def __init__(self, setup: Setup, seed: int, folder: Path) -> None:
+    def __init__(self, setup: Setup, seed: int, folder: Path, figure_format: str = "png") -> None:
         config, experiment = setup.config, setup.experiment
         super().__init__(config, setup.make_task(seed))
         self._setup, self._seed, self._folder = setup, seed, folder
         self._request: Request | None = None
         self._last_tick, self._hears_beacon = config.ticks, setup.hears_beacon
         self.scenery = experiment.scenery(config, seed)
-        self.observer = Observer(experiment.reporting, config, folder, self.scenery)
+        self.observer = Observer(experiment.reporting, config, folder, self.scenery, figure_format)
         self.sound: Audio | None = None  # This tick's, until hearing has made a range of it.
         self.sensor_topics = list(self.readings)
         self.interventions = InterventionLog()

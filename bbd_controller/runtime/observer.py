@@ -23,6 +23,7 @@ from bbd_controller.core.signals import (
     Twist,
 )
 from bbd_controller.plotting.decimation import Decimated
+from bbd_controller.plotting.formats import with_format
 
 TABLE = "trajectory.csv"
 _POSE = "x_m", "y_m", "heading_rad"
@@ -62,18 +63,23 @@ class Reporting:
     event_table: str = ""  # A CSV file for the output adapter's events, with these columns:
     event_columns: tuple[str, ...] = ()
 
-    @property
-    def files(self) -> list[str]:
-        return [TABLE, *filter(None, [self.event_table]), self.picture]
+    def files(self, figure_format: str) -> list[str]:
+        return [TABLE, *filter(None, [self.event_table]), with_format(self.picture, figure_format)]
 
 
 class Observer:
     """Rows go straight to the disk, so that a long run's memory stays flat."""
 
     def __init__(
-        self, reporting: Reporting, config: Any, folder: Path, scenery: Scenery | None
+        self,
+        reporting: Reporting,
+        config: Any,
+        folder: Path,
+        scenery: Scenery | None,
+        figure_format: str = "png",
     ) -> None:
         self._reporting, self._folder = reporting, folder
+        self._picture = folder / with_format(reporting.picture, figure_format)
         self.config, self.scenery = config, scenery  # A real robot has no scenery.
         self.latest: dict[str, float] = {}  # The last row.
         self.first_known: dict[str, float] = {}  # Each column's first number that is not NaN.
@@ -138,8 +144,8 @@ class Observer:
         outcome = outcome | self._reporting.conclude(self, outcome)
         figure = import_module(self._reporting.figures).draw_run(self, outcome)
         figure.suptitle(_title(outcome), fontsize=min(12, 1.6 * figure.get_figwidth()))
-        save(figure, picture := self._folder / self._reporting.picture)
-        return outcome | {"picture": str(picture)}
+        save(figure, self._picture)
+        return outcome | {"picture": str(self._picture)}
 
 
 def _title(outcome: Outcome) -> str:

@@ -14,9 +14,7 @@ from bbd_controller.core.brain import TUNING
 from bbd_controller.core.confidence import student_half_width, wilson_bounds
 from bbd_controller.core.config import (
     flatten,
-    read_assignments,
     require_known,
-    split_assignment,
     validate,
 )
 from bbd_controller.core.errors import UserError, unknown
@@ -25,6 +23,7 @@ from bbd_controller.jobs import serialization
 from bbd_controller.jobs.job import Job
 from bbd_controller.jobs.result_cache import ResultCache
 from bbd_controller.jobs.scheduler import Executor, in_order
+from bbd_controller.runtime.axes import Axis
 from bbd_controller.runtime.cells import score_grid
 from bbd_controller.runtime.config_types import config_type, other_sections, without
 from bbd_controller.runtime.evaluate import evaluate
@@ -32,15 +31,9 @@ from bbd_controller.runtime.fusion import Fusion
 from bbd_controller.runtime.registry import find_brain
 from bbd_controller.runtime.setup import Setup
 
-MAX_AXES, MAX_VALUES, MAX_CELLS, MAX_TOTAL_TRIALS = 2, 1000, 100_000, 10**7
+MAX_TOTAL_TRIALS = 10**7
 BATCHES = 8
 _TRIALS_IN_A_PART = 2**15  # Where cells run at once. No result depends on who runs the parts.
-
-
-class Axis(NamedTuple):
-    key: str
-    labels: list[str]
-    typed: list[Any]  # As `--set` would give them.
 
 
 class Estimate(NamedTuple):
@@ -58,42 +51,12 @@ class Part(NamedTuple):
     estimates: dict[str, Estimate]
 
 
-def read_axes(texts: Sequence[str], model: Any) -> list[Axis]:
-    if not 1 <= len(texts) <= MAX_AXES:
-        raise UserError("give one or two of --over KEY=LOW:HIGH:COUNT or --over KEY=A,B,C")
-    axes = [_read_axis(text, model) for text in texts]
-    if len({axis.key for axis in axes}) < len(axes):
-        raise UserError(f"--over names {axes[0].key} twice")
-    if (cells := math.prod(len(axis.labels) for axis in axes)) > MAX_CELLS:
-        raise UserError(f"a sweep has at most {MAX_CELLS:,} cells, not {cells:,}")
-    return axes
+def is_score(value: Any) -> bool:
+    """A whole number counts ticks or trials, and is no score."""
+    return not isinstance(value, int | list | dict | str)
 
 
-def _read_axis(text: str, model: Any) -> Axis:
-    key, values = split_assignment(text, "--over")
-    is_range = ":" in values and "," not in values
-    try:
-        typed = read_assignments([f"{key}=[{'' if is_range else values}]"], model)[key]
-    except UserError as error:
-        raise UserError(str(error).replace("--set", "--over")) from None
-    if is_range:
-        try:
-            low, high, count = map(float, values.split(":"))
-        except ValueError:
-            raise UserError(f"--over {key} takes LOW:HIGH:COUNT, not {values!r}") from None
-        if not (math.isfinite(high - low) and count.is_integer() and 2 <= count <= MAX_VALUES):
-            raise UserError(
-                f"--over {key} takes LOW:HIGH:COUNT with finite ends, and a whole COUNT from 2 "
-                f"to {MAX_VALUES:,}, not {values!r}"
-            )
-        typed = [f"{value:.10g}" for value in np.linspace(low, high, int(count)).round(12) + 0.0]
-    labels = [str(value).replace("'", "") for value in typed]
-    if not 2 <= len(set(labels)) == len(labels) <= MAX_VALUES:
-        raise UserError(f"--over {key} takes 2 to {MAX_VALUES:,} different values, as in A,B,C")
-    return Axis(key, labels, [str(find_brain(v)) for v in labels] if key == "brain" else typed)
-
-
-def estimate(name: str, batches: np.ndarray, sizes: Sequence[int]) -> Estimate:
+def estimate(name: str, batches: np.ndarray, sizes: Sequence[float]) -> Estimate:
     """Return the mean over batches, the last axis, with Student's interval.
 
     For a rate it is widened to hold Wilson's, as batches that all agree are no proof.
@@ -113,6 +76,10 @@ class Sweep:
     """Checks every setting when it is made. Each cell meets the same trials."""
 
     def __init__(self, setup: Setup, axes: Sequence[Axis], seeds: np.ndarray) -> None:
+        axes = [
+            a._replace(typed=[str(find_brain(v)) for v in a.typed]) if a.key == "brain" else a
+            for a in axes
+        ]
         self.axes, self.shape = axes, tuple(len(axis.labels) for axis in axes)
         if (total := math.prod(self.shape) * len(seeds)) > MAX_TOTAL_TRIALS:
             raise UserError(f"a sweep has at most {MAX_TOTAL_TRIALS:,} trials, not {total:,}")
@@ -217,8 +184,6 @@ def _part(
         outcomes = [setup.experiment.summarise(setup.config, part) for part in parts]
     else:  # On one core: worker processes would start again for each batch.
         outcomes = [evaluate(setup, file, seeds) for seeds in batches]
-    names = dict.fromkeys(  # A whole number counts ticks or trials, and is no score.
-        name for one in outcomes for name, v in one.items() if not isinstance(v, int | list | str)
-    )
+    names = dict.fromkeys(name for one in outcomes for name, v in one.items() if is_score(v))
     scores = {name: np.array([one.get(name) for one in outcomes], float) for name in names}
     return {name: estimate(name, s.reshape(len(sizes), -1).T, sizes) for name, s in scores.items()}

@@ -69,7 +69,9 @@ class MonitorNode:
             return
         if self._output is None:
             reporting, folder = self._setup.experiment.reporting, Path(self._run.out)
-            observer = Observer(reporting, self._setup.config, folder, None)
+            observer = Observer(
+                reporting, self._setup.config, folder, None, self._run.figure_format
+            )
             self._output = observer, Reporter(self._host, observer)
             # The run does not wait for this node, so it may be some ticks old.
             self._began_s = now_s - (request.ticks + request.overruns - 1) * self._setup.config.dt_s

@@ -15,8 +15,8 @@ from bbd_controller.experiments.relations.language import parse
 from bbd_controller.recording.demonstrations.csv_file import read_csv
 from bbd_controller.recording.demonstrations.motion_file import read_motion
 from bbd_controller.recording.demonstrations.samples import on_ticks
+from bbd_controller.runtime.axes import read_axes
 from bbd_controller.runtime.configure import configure
-from bbd_controller.runtime.sweep import read_axes
 from tests.support.anatomy import PHASED, SMALL
 from tests.support.fuzz import brains, mutations
 from tests.support.fuzz.mutations import as_bytes, mutate_bytes, mutate_text, mutate_yaml

@@ -31,7 +31,9 @@ class SimulatorNode:
     def __init__(self, host: Host) -> None:
         run, setup = declare_run(host)
         self._host, node = host, host.node
-        self._simulation = simulation = ObservedSimulation(setup, run.seed, Path(run.out))
+        self._simulation = simulation = ObservedSimulation(
+            setup, run.seed, Path(run.out), run.figure_format
+        )
         self._reporter = Reporter(host, simulation.observer)
         self._scene = ScenePublisher(host, setup.config, simulation.scenery)
         simulation.follow_scene(self._scene.update)

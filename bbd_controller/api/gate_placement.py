@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from bbd_controller.cli import terminal
+from bbd_controller.api import terminal
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import user_path
 from bbd_controller.core.profile import Profile

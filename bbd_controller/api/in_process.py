@@ -1,8 +1,9 @@
-"""`bbd run --no-ros`: runs the ticks at the requested speed, with an optional viewer."""
+"""A simulation without ROS: runs the ticks at the requested speed, with an optional viewer."""
 
 import math
+import threading
 import time
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
 from pathlib import Path
 
 from bbd_controller.core.log import OnProgress
@@ -18,9 +19,12 @@ _MAX_SLEEP_S = 0.02
 
 def run_in_process(setup: Setup, request: Run, show: OnProgress) -> int | None:
     """Return the signal that ended the run, if one did."""
-    running = InProcessRun(setup, request.seed, Path(request.out), request.record)
+    folder = Path(request.out)
+    running = InProcessRun(setup, request.seed, folder, request.record, request.figure_format)
     simulation, speed, view = running.simulation, request.speed, None
-    with ending_signals() as received, closing(running), ExitStack() as exits:
+    is_main = threading.current_thread() is threading.main_thread()  # Only it gets signals.
+    signals = ending_signals() if is_main else nullcontext(list[int]())
+    with signals as received, closing(running), ExitStack() as exits:
         if request.view:
             from bbd_controller.view.frames import live_stage
             from bbd_controller.view.viewer_process import ViewerProcess

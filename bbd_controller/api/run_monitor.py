@@ -4,7 +4,7 @@ import os
 import select
 from typing import Any
 
-from bbd_controller.cli import terminal
+from bbd_controller.api import terminal
 from bbd_controller.core.log import OnProgress
 from bbd_controller.core.namespaces import is_in_simulation, namespace_option
 from bbd_controller.core.signals import GateState

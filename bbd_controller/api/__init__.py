@@ -1,0 +1,1 @@
+"""The Python API, which `bbd_controller` exports and the commands call."""
