@@ -56,7 +56,7 @@ _MODULES = {
 }
 
 if not TYPE_CHECKING:  # Or a type checker would accept any misspelt name.
-    __all__ = list(_MODULES)
+    __all__ = [name for name in _MODULES if name != "make_env"]  # That needs an extra.
 
     def __getattr__(name: str) -> object:
         if name not in _MODULES:

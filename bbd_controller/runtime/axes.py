@@ -49,7 +49,8 @@ def _axis_of(key: str, values: Any, model: Any, unchecked: Collection[str]) -> A
     if not isinstance(values, Iterable):
         raise UserError(f"over should give {key} a list of values, not {values!r}")
     listed = values.values() if isinstance(values, Mapping) else values
-    axis = _read_axis(f"{key}={as_typed(key, listed)[1:-1]}", model, unchecked)
+    texts = ",".join(as_typed(key, value, is_item=True) for value in listed)
+    axis = _read_axis(f"{key}={texts}", model, unchecked)
     if isinstance(values, Mapping):
         return axis._replace(labels=[str(label) for label in values])
     names = [_object_name(label) or label for label in axis.labels]
