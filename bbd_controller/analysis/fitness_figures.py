@@ -64,7 +64,7 @@ def draw_study(title: str, keys: str, groups: Sequence[Group]) -> Figure:
     measures, count = list(groups[0].scores), len(groups)
     colours: Any = COLOURS if count <= len(COLOURS) else colormaps["turbo"].resampled(count).colors  # type: ignore[attr-defined]
     legend_columns = -(-count // _LEGEND_ROWS) * bool(keys)
-    widths = [5.0, *[min(1.6 + 0.4 * count, 7.0)] * len(measures)]
+    widths = [5.0, *[min(1.5 + 0.6 * count, 7.0)] * len(measures)]
     figure = NotebookFigure((sum(widths) + 1.5 * legend_columns, 4.4), layout="constrained")
     figure.suptitle(literal(title))
     curves, *panels = figure.subplots(1, len(widths), width_ratios=widths, squeeze=False)[0]

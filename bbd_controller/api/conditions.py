@@ -9,7 +9,7 @@ from contextlib import closing
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,17 +19,16 @@ from bbd_controller.api.output import Output
 from bbd_controller.api.training_runs import Recipe
 from bbd_controller.brains import own_spec
 from bbd_controller.core import held
-from bbd_controller.core.config import leaves, read_assignments, split_assignment
+from bbd_controller.core.config import flatten, leaves, read_assignments, split_assignment
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.log import log_messages_muted
-from bbd_controller.jobs.job import Job
 from bbd_controller.jobs.segments import Work
 from bbd_controller.learning import evolution_log
 from bbd_controller.runtime import evolve
 from bbd_controller.runtime.axes import Over, read_axes
-from bbd_controller.runtime.config_types import BRAIN_SECTIONS
-from bbd_controller.runtime.evaluate import evaluate_setup, usual_trials
-from bbd_controller.runtime.naming import as_typed, make_setup
+from bbd_controller.runtime.config_types import BRAIN_SECTIONS, without
+from bbd_controller.runtime.evaluate import usual_trials
+from bbd_controller.runtime.naming import as_typed, brain_name, make_setup
 from bbd_controller.runtime.registry import require_experiment
 from bbd_controller.runtime.setup import Setup
 
@@ -58,11 +57,27 @@ class Condition:
     def __init__(self, given: Given, labels: Mapping[str, str] | None = None) -> None:
         self._given, self.labels, self.setup = given, dict(labels or {}), given.setup()
         with closing(evolve.Evolution(self.setup)) as evolution:
-            self._template = evolution.genome.template
+            genes = np.full(evolution.genome.genes, 0.5)
+            origin = evolve.origin_of(self.setup, f"bbd evolve {self.setup.label}")
+            self._example = evolution.brain(genes, origin)
 
     @property
     def usual_trials(self) -> int:
-        return usual_trials(self.setup, self._template)
+        return usual_trials(self.setup, self._example)
+
+    def _held_out(self, seeds: np.ndarray) -> evolve.HeldOut:
+        """Find the settings that `bbd evaluate` would use, given these options and a brain."""
+        example = replace(self._example, code=self._code.type)
+        with log_messages_muted():  # It would list the settings in the brain's file.
+            scoring = self._given._replace(brain=brain_name(example)).setup(makes_brain=False)
+        evolving = flatten(self.setup.config)
+        changes = {k: v for k, v in flatten(scoring.config).items() if v != evolving.get(k)}
+        return evolve.HeldOut(seeds, without(changes, ("brain",)))
+
+    @property
+    def _code(self) -> Code:
+        own = own_spec(self.setup.config.brain)
+        return Code(self.setup.brain_file.code, str(own._replace(values=""))) if own else Code()
 
     def recipe(self, output: Output, held_out_seeds: np.ndarray | None = None) -> Recipe:
         given, setup, picture = self._given, self.setup, output.figure(CURVE_PICTURE)
@@ -71,38 +86,29 @@ class Condition:
         words, changes = ["evolve", Path(given.task).name], list(map(held.shown, given.changes))
         command = batches.command(words, given.config, more, changes)
 
-        def work(seed: int, cores: int) -> Work:
-            return partial(evolve.evolve_in, setup, seed, f"{command} --seed {seed}", cores)
+        length: dict[str, Any] = {"evolution.generations": setup.config.evolution.generations}
+        function: Any = evolve.evolve_in
+        if held_out_seeds is not None:
+            function = partial(evolve.evolve_and_score, self._held_out(held_out_seeds))
+            length["trials"] = len(held_out_seeds)
 
-        own = own_spec(setup.config.brain)
+        def work(seed: int, cores: int) -> Work:
+            return partial(function, setup, seed, f"{command} --seed {seed}", cores)
+
         recipe = Recipe(
             label=f"evolve-{setup.label}",
             kind="evolution",
             record=evolution_log.FILE_NAME,
             work=work,
             settings=evolve.identity(setup),
-            length={"evolution.generations": setup.config.evolution.generations},
+            length=length,
             loss=lambda run: -run["fitness"],
-            code=Code(setup.brain_file.code, str(own._replace(values=""))) if own else Code(),
+            code=self._code,
         )
-        if output.is_kept:
-            files, write = (CURVE_TABLE, picture), partial(_write_curve, picture)
-            recipe = recipe._replace(extra_files=files, write_extras=write)
-        if held_out_seeds is None:
+        if not output.is_kept:
             return recipe
-        length = recipe.length | {"trials": len(held_out_seeds)}
-        return recipe._replace(length=length, score=partial(self._score, held_out_seeds))
-
-    def _score(self, seeds: np.ndarray, file: Path) -> Job:
-        """Return what `bbd evaluate` would do with this brain and these options."""
-        own = own_spec(self.setup.config.brain)
-        brain = str(own._replace(values=str(file)) if own else file)
-        with log_messages_muted():  # Or each run would list the settings in its file.
-            setup = self._given._replace(brain=brain).setup(makes_brain=False)
-        if own:  # A class's tuning was where its evolution began.
-            evolved = {"tuning": type(setup.config.tuning)()}
-            setup = replace(setup, config=setup.config.model_copy(update=evolved))
-        return partial(evaluate_setup, setup, seeds)
+        files, write = (CURVE_TABLE, picture), partial(_write_curve, picture)
+        return recipe._replace(extra_files=files, write_extras=write)
 
 
 def _write_curve(picture: str, folder: Path) -> None:

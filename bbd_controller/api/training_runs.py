@@ -17,7 +17,7 @@ from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.files import remove_if_empty, write_json
 from bbd_controller.core.seeds import MAX_BATCH_SEED, MAX_RUNS
 from bbd_controller.experiments import BRAIN_FILE
-from bbd_controller.jobs.job import Job, Plan
+from bbd_controller.jobs.job import Plan
 from bbd_controller.jobs.scheduler import run_plans
 from bbd_controller.jobs.segments import Work, in_segments
 from bbd_controller.learning.evolution_log import require_same
@@ -39,7 +39,6 @@ class Recipe(NamedTuple):
     code: Code = Code()
     extra_files: tuple[str, ...] = ()  # Those that `write_extras` makes of a finished run.
     write_extras: Callable[[Path], None] = lambda _: None
-    score: Callable[[Path], Job] | None = None  # Of a brain file, on held-out trials.
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -160,13 +159,8 @@ class SeedSet:
         write_json(self._path, summary)
 
     def plan(self, seed: int, cores: int, on_progress: Callable[[float], None]) -> Plan[Result]:
-        recipe, folder = self.recipe, self.folder / run_folder(seed)
-        work = recipe.work(seed, cores)
-        result = yield from in_segments(work, folder, recipe.record, on_progress)
-        if recipe.score:
-            done = yield {"scores": [recipe.score(folder / BRAIN_FILE)]}
-            result |= {"scores": done["scores"][0]}
-        return result
+        work, folder = self.recipe.work(seed, cores), self.folder / run_folder(seed)
+        return in_segments(work, folder, self.recipe.record, on_progress)
 
     def add(self, seed: int, outcome: Result | Failure) -> None:
         if isinstance(outcome, Failure):

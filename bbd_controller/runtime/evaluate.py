@@ -135,11 +135,6 @@ def evaluate(setup: Setup, file: BrainFile, seeds: np.ndarray, workers: int = 1)
     return evaluate_each(setup, file, seeds, workers)[0]
 
 
-def evaluate_setup(setup: Setup, seeds: np.ndarray) -> Outcome:
-    """A job that scores a setup's own brain."""
-    return {"trials": len(seeds), **evaluate(setup, setup.load(0)[0], seeds)}
-
-
 def evaluate_each(
     setup: Setup,
     file: BrainFile,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -13,8 +13,9 @@ from bbd_controller.brains import EVOLVABLE, family_type, own_spec
 from bbd_controller.brains.batch import BatchFamily, BrainBatch, Genome
 from bbd_controller.brains.own import parameters
 from bbd_controller.core import held, user_code
-from bbd_controller.core.brain import HALTED
+from bbd_controller.core.brain import HALTED, TUNING
 from bbd_controller.core.brain_file import BrainFile, save_brain
+from bbd_controller.core.config import flatten
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.log import OnProgress
 from bbd_controller.core.signals import Outcome
@@ -22,8 +23,8 @@ from bbd_controller.experiments import BRAIN_FILE
 from bbd_controller.experiments.base import Experiment, RunContext
 from bbd_controller.learning.evolution import WORST_FITNESS, Generation, Problem, evolve
 from bbd_controller.learning.evolution_log import FILE_NAME, EvolutionLog
-from bbd_controller.runtime.config_types import GENERAL_GENOME
-from bbd_controller.runtime.evaluate import Scorer
+from bbd_controller.runtime.config_types import GENERAL_GENOME, without
+from bbd_controller.runtime.evaluate import Scorer, evaluate
 from bbd_controller.runtime.setup import Setup
 from bbd_controller.runtime.vector_task import rewards_halting
 
@@ -127,7 +128,35 @@ def evolve_in(
             show(last.number / total, f"generation {last.number} of {total}, {best}")
     if last.validation == WORST_FITNESS:
         raise evolution.why_unfit()
-    origin = {"command": command, "version": __version__, "config": setup.origin_settings}
-    origin |= GENERAL_GENOME if setup.config.brain in EVOLVABLE else {}
-    save_brain(folder / BRAIN_FILE, evolution.brain(last.champion, origin))
+    save_brain(folder / BRAIN_FILE, evolution.brain(last.champion, origin_of(setup, command)))
     return {"generations": total, "fitness": last.validation}
+
+
+def origin_of(setup: Setup, command: str) -> dict[str, Any]:
+    origin = {"command": command, "version": __version__, "config": setup.origin_settings}
+    return origin | (GENERAL_GENOME if setup.config.brain in EVOLVABLE else {})
+
+
+class HeldOut(NamedTuple):
+    """The trials on which a study scores each brain."""
+
+    seeds: np.ndarray
+    changes: dict[str, Any]  # The settings in which `bbd evaluate` differs from the evolution.
+
+
+def evolve_and_score(
+    held_out: HeldOut,
+    setup: Setup,
+    seed: int,
+    command: str,
+    workers: int,
+    folder: Path,
+    show: OnProgress,
+) -> Outcome:
+    result = evolve_in(setup, seed, command, workers, folder, show)
+    values, brain = flatten(setup.config) | held_out.changes, str(folder / BRAIN_FILE)
+    if own := own_spec(setup.config.brain):  # Its tuning was where its evolution began.
+        values, brain = without(values, (TUNING,)), str(own._replace(values=brain))
+    scored = Setup.from_settings(setup.name, values | {"brain": brain}, setup.robot)
+    scores = evaluate(scored, scored.load(0)[0], held_out.seeds, workers)
+    return result | {"scores": {"trials": len(held_out.seeds), **scores}}

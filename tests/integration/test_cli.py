@@ -6,12 +6,14 @@ import subprocess
 import pytest
 from typer.testing import CliRunner
 
+from bbd_controller.api.conditions import Given, conditions_of
 from bbd_controller.cli.main import app
 from bbd_controller.experiments import EXPERIMENTS
 from bbd_controller.runtime.configure import configure
 from tests.support import DATA
 from tests.support.own import invoke
 from tests.support.processes import BBD, Background, bbd
+from tests.support.reader import parse_arguments
 
 
 @pytest.mark.parametrize(
@@ -56,9 +58,11 @@ def test_list_gives_experiments_robots_and_families_that_evolve_explains():
     usage = CliRunner().invoke(app, ["evolve", "--help"]).stdout
     assert all(family in usage for family in listed["families"])
     examples = [line.split() for line in usage.splitlines() if line.strip().startswith("bbd ")]
-    assert len(examples) == 2
-    for _, _, name, _, family, _, assignment in examples:
+    assert len(examples) == 3
+    for _, _, name, _, family, _, assignment in examples[:2]:
         assert configure(name, None, [assignment], brain=family, makes_brain=True)
+    study = parse_arguments(*examples[2][1:])
+    assert len(conditions_of(Given(study["name"], None, "sim", None, []), study["over"], 10)) == 2
 
 
 def test_evaluate_prints_one_json_object_or_a_table_with_the_failed_seeds():
