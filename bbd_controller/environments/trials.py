@@ -25,11 +25,12 @@ from bbd_controller.kernels.compiler import (
 )
 from bbd_controller.kernels.lanes import Mask, where
 from bbd_controller.kernels.population import BLOCK_WIDTH, Population
-from bbd_controller.kernels.transfer import Rows, agents_of, copy_rows, rows_of
+from bbd_controller.kernels.transfer import Addresses, Rows, copy_rows, rows_of
 from bbd_controller.runtime.fused_world import FusedWorld, fused_adapters
 from bbd_controller.runtime.setup import Setup
 from bbd_controller.runtime.vector_task import VectorTask, never
 
+_MOST_GAPS = 0.05  # Free lanes for each agent, which step although nothing reads them.
 _MOST_PHASES = 5  # Each has room for every agent, so more would take too much memory.
 
 
@@ -51,6 +52,7 @@ class Trials(ABC):
     _state: Population
     _task: VectorTask
     _slots: np.ndarray  # Each agent's place in `_state`.
+    _agents: Rows  # And where that is in memory.
     _in_use: list[np.ndarray]  # Stretches of its blocks.
 
     def __init__(self, world: FusedWorld, interface: Interface, width: int) -> None:
@@ -63,7 +65,8 @@ class Trials(ABC):
         self._layout = world.layout(self._kernel, of_world)
         sense, hold, act = world.tick(halts)
         end = _note_end(world.is_over(halts), world.task_type.ended if width > 1 else None)
-        dtype = self._population(1).blocks.dtype
+        example = self._population(1)
+        self._at, dtype = Addresses(example), example.blocks.dtype
         self._sense = compile_kernel(chain(*sense, *hold), dtype)
         self._act = compile_kernel(chain(*hold, *act, end), dtype)  # `hold` drops the action.
 
@@ -83,7 +86,7 @@ class Trials(ABC):
         return task, stages, ticks
 
     def _rows(self, *paths: str) -> Rows:
-        return agents_of(self._state, self._slots, paths)
+        return self._agents._replace(offsets=self._at.offsets(*paths))
 
     def read(self, path: str) -> np.ndarray:
         """Return a copy of a field, with a row for each agent."""
@@ -128,7 +131,7 @@ class Together(Trials):
             raise UserError('to reset only some, give make_env autoreset_mode="Disabled"')
         self._task, self._stages, self._ticks_left = self._begin(seeds)
         self._state, self._slots = self._task.state, agents
-        self._in_use = [self._state.blocks]
+        self._agents, self._in_use = self._at.agents(self._state, agents), [self._state.blocks]
 
     def _count_tick(self) -> np.ndarray:
         self._ticks_left -= 1
@@ -163,6 +166,7 @@ class Staggered(Trials):
         _bytes(self._state)[:] = _bytes(example.state)  # The `int` fields, and finite free lanes.
         self._task = self._task_of(self._state, np.zeros(self._state.agents, np.uint64))
         self._slots, self._ages = np.arange(agents), np.zeros(agents, int)
+        self._agents = self._at.agents(self._state, self._slots)
         self._next_seeds: np.ndarray | None = None
         self._clock = 0
         self._scored: dict[int, Population] = {}
@@ -170,22 +174,36 @@ class Staggered(Trials):
     def restart(self, agents: np.ndarray, seeds: np.ndarray) -> None:
         if self._next_seeds is None or (self._next_seeds[agents] != seeds[agents]).any():
             self._draw(agents, seeds)
-        is_taken, (phases, lanes) = self._is_taken, self._is_taken.shape
-        phase = self._clock % phases
-        is_taken.flat[self._slots[agents]] = False
-        self._slots[agents] = slots = (
-            phase * lanes + np.flatnonzero(~is_taken[phase])[: len(agents)]
-        )
-        is_taken.flat[slots], self._ages[agents], self._task.seeds[slots] = True, 0, seeds[agents]
-        groups = self._state.blocks.reshape(phases, -1)
+        phase = self._clock % len(self._is_taken)
+        self._place(agents, phase, self._at.agents(self._next, agents), seeds)
+        self._ages[agents] = 0
+        groups = self._state.blocks.reshape(len(self._is_taken), -1)
         if self._width > 1:  # Blocks that were empty have fallen behind.
             groups[phase]["tick"] = self._clock - phase
-        copy_rows(agents_of(self._state, slots), agents_of(self._next, agents))
         self._in_use = [
-            blocks[: np.flatnonzero(taken)[-1] // self._width + 1]
-            for blocks, taken in zip(groups, is_taken, strict=True)
-            if taken.any()
+            blocks[: -(-self._packed(phase, seeds) // self._width)]
+            for phase, blocks in enumerate(groups)
         ]
+
+    def _place(self, agents: np.ndarray, phase: int, source: Rows, seeds: np.ndarray) -> None:
+        """Copy agents to the first free lanes of a phase, and free those that they had."""
+        is_taken = self._is_taken
+        is_taken.flat[self._slots[agents]] = False
+        slots = phase * is_taken.shape[1] + np.flatnonzero(~is_taken[phase])[: len(agents)]
+        copy_rows(rows := self._at.agents(self._state, slots), source)
+        is_taken.flat[slots], self._task.seeds[slots] = True, seeds[agents]
+        self._slots[agents], self._agents.starts[agents] = slots, rows.starts
+
+    def _packed(self, phase: int, seeds: np.ndarray) -> int:
+        """Return how many of a phase's lanes must step. Close its gaps if they have grown."""
+        taken = np.flatnonzero(self._is_taken[phase])
+        count, end = len(taken), int(taken.max(initial=-1)) + 1
+        if end - count <= _MOST_GAPS * count:
+            return end
+        first = phase * self._is_taken.shape[1]
+        last = np.flatnonzero((first + count <= self._slots) & (self._slots < first + end))
+        self._place(last, phase, self._at.agents(self._state, self._slots[last]), seeds)
+        return count
 
     def _draw(self, agents: np.ndarray, seeds: np.ndarray) -> None:
         """Draw the trials that these agents need now, and any that the others will need next."""
@@ -194,7 +212,9 @@ class Staggered(Trials):
         is_missing = True if self._next_seeds is None else wanted != self._next_seeds
         missing = np.flatnonzero(np.broadcast_to(is_missing, wanted.shape))
         drawn = self._begin(wanted[missing])[0].state
-        copy_rows(agents_of(self._next, missing), agents_of(drawn, np.arange(len(missing))))
+        copy_rows(
+            self._at.agents(self._next, missing), self._at.agents(drawn, np.arange(len(missing)))
+        )
         self._next_seeds = wanted
 
     def _count_tick(self) -> np.ndarray:
@@ -208,10 +228,13 @@ class Staggered(Trials):
         if size not in self._scored:
             self._scored[size] = self._population(size)
             _bytes(self._scored[size])[:] = _bytes(self._state)[0]
-        state, slots = self._scored[size], np.resize(self._slots[agents], size)
-        copy_rows(agents_of(state, np.arange(size)), agents_of(self._state, slots))
-        score = self._task_of(state, self._task.seeds[slots]).score()
-        return score.map(lambda values: np.broadcast_to(values, size)[: len(agents)])
+        state, slots = self._scored[size], self._slots[agents]
+        copy_rows(
+            self._at.agents(state, np.arange(len(slots))), self._at.agents(self._state, slots)
+        )
+        with np.errstate(all="ignore"):  # The spare lanes may not have begun.
+            score = self._task_of(state, np.resize(self._task.seeds[slots], size)).score()
+        return score.map(lambda values: values[: len(slots)] if np.ndim(values) else values)
 
 
 def _bytes(state: Population) -> np.ndarray:

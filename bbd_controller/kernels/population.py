@@ -94,6 +94,8 @@ class Population:
         field = self.field(path)
         if field.ndim == 1:
             return np.repeat(field, self.width)[: self.agents]
+        if field.ndim == 2:  # The usual case, in a third of the time.
+            return field.flatten()[: self.agents]
         by_agent = np.moveaxis(field, 0, -2).copy()
         return by_agent.reshape(*by_agent.shape[:-2], -1)[..., : self.agents]
 

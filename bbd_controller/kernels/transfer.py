@@ -1,7 +1,7 @@
 """Copies chosen agents between populations, and their fields to and from plain arrays."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -27,20 +27,24 @@ def rows_of(table: np.ndarray) -> Rows:
     return Rows(table.reshape(-1).view(np.uint32), np.arange(count) * length, np.arange(length))
 
 
-def agents_of(state: Population, agents: np.ndarray, paths: Sequence[str] = ()) -> Rows:
-    """Return a row for each of these agents, with some fields or by default all that is its own."""
-    dtype = state.blocks.dtype
-    block, lane = np.divmod(agents, state.width)
-    starts = block * (dtype.itemsize // _WORD_BYTES) + lane
-    return Rows(state.blocks.view(np.uint32), starts, _offsets(dtype, state.width, tuple(paths)))
+class Addresses:
+    """Where agents and their fields are, in any population of one layout and width."""
 
+    def __init__(self, example: Population) -> None:
+        dtype, self._width = example.blocks.dtype, example.width
+        self._block_words = dtype.itemsize // _WORD_BYTES
+        self._fields = dict(_lane_fields(dtype, self._width, "", 0))
+        self._all = np.arange(self._block_words)  # Alone in its block, it owns the `int`s too.
+        if self._width > 1:
+            self._all = self.offsets(*self._fields)
 
-@cache
-def _offsets(dtype: np.dtype[Any], width: int, paths: tuple[str, ...]) -> np.ndarray:
-    if width == 1 and not paths:  # Alone in its block, an agent owns the `int` fields too.
-        return np.arange(dtype.itemsize // _WORD_BYTES)
-    fields = dict(_lane_fields(dtype, width, "", 0))
-    return np.concatenate([fields[path] for path in paths or fields])
+    def offsets(self, *paths: str) -> np.ndarray:
+        return np.concatenate([self._fields[path] for path in paths])
+
+    def agents(self, state: Population, agents: np.ndarray) -> Rows:
+        """Return a row for each of these agents, with all that is its own."""
+        block, lane = np.divmod(agents, self._width)
+        return Rows(state.blocks.view(np.uint32), block * self._block_words + lane, self._all)
 
 
 def _lane_fields(

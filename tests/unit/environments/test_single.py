@@ -44,6 +44,7 @@ def test_study_is_refused(name):
     [
         ("phonotaxis", {"duration_s": 40}, True),
         ("phonotaxis", BOXED, True),
+        ("navigation", {}, None),
         ("catcher", {"duration_s": 20}, None),
         ("preference", {"duration_s": 20}, None),
         ("intermittency", {"duration_s": 5}, None),

@@ -17,6 +17,7 @@ from tests.unit.environments.test_single import PHOTOTAXIS
 AGENTS, MODES = 5, ["NextStep", "SameStep", "Disabled"]
 CASES = {
     "halting": ("phonotaxis", {"halts": True, "settings": {"duration_s": 1}}),
+    "lidar": ("navigation", {"halts": True, "settings": {"duration_s": 1.5}}),
     "one length": ("intermittency", {"settings": {"duration_s": 1, "limits.linear_mps": 0.05}}),
     "stages": ("catcher", {"settings": {"duration_s": 1}}),
     "plain Python": (PHOTOTAXIS, {"halts": True, "settings": {"duration_s": 2}}),
@@ -72,6 +73,18 @@ def test_each_agent_gives_what_a_single_environment_would(case, mode):
     terminated, truncated = np.any([each[2:4] for each in results if len(each) == 5], axis=(0, 2))
     assert truncated
     assert terminated == (case not in ("one length", "stages"))
+
+
+def test_agents_are_the_same_when_many_share_blocks_and_move_between_them():
+    options = {"halts": True, "settings": {"duration_s": 3, "lidar.rate_hz": 3}}
+    many = make_env("navigation", 200, **options)
+    few = SyncVectorEnv([partial(make_env, "navigation", **options)] * 4)
+    random, some = np.random.default_rng(0), [0, 70, 140, 199]
+    assert_same(many.reset(seed=0)[0][some], few.reset(seed=some)[0])
+    for _ in range(100):
+        actions = random.uniform(-0.5, 1, (200, 3)) * [1, 1, 0.54]
+        ours, theirs = many.step(actions)[:4], few.step(actions[some])[:4]
+        assert_same([each[some] for each in ours], theirs)
 
 
 def test_reflex_holds_the_same_agents_as_in_single_environments():
