@@ -35,7 +35,7 @@ lint:
 	$(BIN)/lint-imports
 
 bench:
-	@$(PREPARE) $(VENV) bench audio gymnasium mujoco nao view
+	@$(PREPARE) $(VENV) bench audio mujoco nao sb3 view
 	$(BIN)/python -m benchmarks
 
 # The environment's own colcon, because the scripts that it writes then run on that environment.

@@ -19,6 +19,7 @@ names = [
     "sweep",
     "ctrnn",
     "families",
+    "environments",
     "navigation",
     "bags",
     "hearing",
