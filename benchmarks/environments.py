@@ -47,9 +47,7 @@ def timed_rounds(env: Any) -> Any:
 
 def speed() -> bool:
     envs = {f"num_envs={agents}": make_env("navigation", agents) for agents in (4096, 256, 16)}
-    envs["SyncVectorEnv of 16 single ones"] = SyncVectorEnv(
-        [partial(make_env, "navigation")] * 16
-    )
+    envs["SyncVectorEnv of 16 single ones"] = SyncVectorEnv([partial(make_env, "navigation")] * 16)
     _, *rounds = zip(*map(timed_rounds, envs.values()), strict=True)
     (rates, ended), ours = np.transpose(rounds, (2, 1, 0)), np.median(rounds, axis=0)[0, 0]
     print(f"Steps of navigation a second of CPU, median of {ROUNDS} rounds")

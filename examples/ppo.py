@@ -22,9 +22,8 @@ torch.set_num_threads(1)  # Faster for so small a network, and a replay gives th
 def learner(seed=0):
     # Only the rewards are normalised, so the policy needs nothing but its own weights to run.
     env = VecNormalize(TaskVecEnv("navigation", 256), norm_obs=False)
-    return PPO(
-        "MlpPolicy", env, learning_rate=2e-3, n_steps=64, batch_size=1024, n_epochs=4, seed=seed
-    )
+    sizes = {"n_steps": 64, "batch_size": 1024, "n_epochs": 4}
+    return PPO("MlpPolicy", env, learning_rate=2e-3, seed=seed, **sizes)
 
 
 @cache  # The brain is built anew for each trial.

@@ -20,4 +20,5 @@ install=("$venv/bin/uv" pip install --quiet --python "$venv")
 "$@" "$venv/bin/python" -m pytest -n 2 --disable-warnings \
   tests/support/oldest_versions.py tests/integration/test_{bags,foreign_bags}.py \
   tests/unit/core/test_config.py tests/unit/messages/test_images.py \
+  tests/unit/environments/test_{as_task,vector}.py \
   tests/integration/test_microphone.py::test_a_file_without_sound_is_refused

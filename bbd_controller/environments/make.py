@@ -1,12 +1,12 @@
 """`make_env`: any task as a Gymnasium environment."""
 
-from typing import Any, overload
+from typing import Any, TypeAlias, overload
 
 import numpy as np
 from gymnasium.envs.registration import EnvSpec
-from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector import AutoresetMode
 
-from bbd_controller.core import held
+from bbd_controller.core import held, user_code
 from bbd_controller.core.errors import UserError, unknown
 from bbd_controller.core.log import LOG
 from bbd_controller.core.user_calls import in_callers_process
@@ -18,6 +18,7 @@ from bbd_controller.runtime.naming import PathLike, SettingsLike, assignments, m
 from bbd_controller.runtime.setup import Setup
 from bbd_controller.runtime.task import Task
 
+TaskVectorEnv: TypeAlias = FusedVectorEnv | EpisodeVectorEnv
 MAX_ENVS = 2**16
 _OF_A_BRAIN = "brain", "tuning", "network", "evolution"
 
@@ -25,7 +26,7 @@ _OF_A_BRAIN = "brain", "tuning", "network", "evolution"
 @overload
 def make_env(task: object, num_envs: None = None, **options: Any) -> TaskEnv: ...
 @overload
-def make_env(task: object, num_envs: int, **options: Any) -> VectorEnv[Any, Any, Any]: ...
+def make_env(task: object, num_envs: int, **options: Any) -> TaskVectorEnv: ...
 def make_env(  # type: ignore[misc]
     task: object,
     num_envs: int | None = None,
@@ -36,7 +37,7 @@ def make_env(  # type: ignore[misc]
     halts: bool | None = None,
     autoreset_mode: AutoresetMode | str | None = None,
     render_mode: str | None = None,
-) -> TaskEnv | VectorEnv[Any, Any, Any]:
+) -> TaskEnv | TaskVectorEnv:
     """Return a task as a Gymnasium `Env`, or with `num_envs` as a `VectorEnv`.
 
     An observation holds the brain's input channels, and an action its output channels, which pass
@@ -65,6 +66,7 @@ def make_env(  # type: ignore[misc]
         if (key := text.partition("=")[0].strip()).partition(".")[0] in _OF_A_BRAIN:
             raise UserError(f"{key} is for a brain, and an environment has none")
     with held.scope(), in_callers_process():
+        user_code.forget_edited()
         setup = make_setup(task, Policy, robot, config, settings)
     interface = Interface(setup, halts)
     if setup.experiment.score is None and setup.experiment.task.progress is Task.progress:
@@ -94,7 +96,7 @@ def _mode(given: AutoresetMode | str | None) -> AutoresetMode:
 
 def _vector_env(
     setup: Setup, interface: Interface, agents: Any, mode: AutoresetMode, render_mode: str | None
-) -> VectorEnv[Any, Any, Any]:
+) -> TaskVectorEnv:
     if not (np.issubdtype(type(agents), np.integer) and 0 < agents <= MAX_ENVS):
         raise UserError(f"num_envs should be a whole number from 1 to {MAX_ENVS}, not {agents!r}")
     agents, apart = int(agents), mode == AutoresetMode.DISABLED

@@ -20,8 +20,7 @@ class TaskVecEnv(VecEnv):
     """
 
     def __init__(self, task: object, num_envs: int, **options: Any) -> None:
-        self._env: Any = make_env(task, num_envs, autoreset_mode="SameStep", **options)
-        env = self._env
+        self._env = env = make_env(task, num_envs, autoreset_mode="SameStep", **options)
         self.inputs, self.outputs, self.config = env.inputs, env.outputs, env.config
         self._steps = np.zeros(num_envs, int)
         super().__init__(num_envs, env.single_observation_space, env.single_action_space)

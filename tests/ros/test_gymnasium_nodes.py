@@ -1,6 +1,5 @@
 """A policy from Stable-Baselines3 as a brain on nodes, and a Gymnasium environment as a world."""
 
-import json
 import subprocess
 import sys
 
@@ -10,13 +9,7 @@ pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
 from bbd_controller.environments.make import make_env
 from tests.support.own import copy_examples, invoke
-from tests.support.processes import bbd
-
-
-def result_of(*command):
-    finished = bbd(*command, "--json")
-    assert finished.returncode == 0, finished.stderr
-    return json.loads(finished.stdout)
+from tests.support.processes import result_of
 
 
 def test_policy_drives_on_nodes_as_in_its_environment_and_replays():
@@ -39,8 +32,6 @@ def test_policy_drives_on_nodes_as_in_its_environment_and_replays():
 def test_environment_is_the_same_on_nodes():
     invoke("evolve", "CartPole-v1", "--brain=ctrnn", "--set=evolution.generations=2", "--out=mine")
     command = "run", "CartPole-v1", "--brain=mine/brain.npz", "--seed=1"
-    on_nodes, alone = (
-        result_of(*command, "--speed=max"),
-        invoke(*command, "--no-ros", "--out=alone"),
-    )
+    on_nodes = result_of(*command, "--speed=max")
+    alone = invoke(*command, "--no-ros", "--out=alone")
     assert on_nodes["total_reward"] == alone["total_reward"] > 10

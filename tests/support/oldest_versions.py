@@ -1,6 +1,5 @@
 """The main commands, for scripts/try_oldest.sh. Its name keeps it out of the ordinary suite."""
 
-import json
 from importlib.metadata import requires, version
 from pathlib import Path
 
@@ -14,16 +13,10 @@ from PIL import Image
 from tests.integration.test_cluster import SMALL, scheduler, worker
 from tests.support.browser import free_port
 from tests.support.own import invoke
-from tests.support.processes import BBD, Background, bbd
+from tests.support.processes import BBD, Background, bbd, result_of
 from tests.support.view_client import ViewClient
 
 EXTRAS = "audio", "cluster", "gymnasium", "mujoco", "nao", "view"
-
-
-def result_of(*command):
-    finished = bbd(*command, "--json")
-    assert finished.returncode == 0, finished.stderr
-    return json.loads(finished.stdout)
 
 
 def test_every_library_is_at_its_lower_bound():

@@ -1,6 +1,7 @@
 """Starts `bbd` and other commands, and ends only the processes that it started."""
 
 import itertools
+import json
 import os
 import re
 import subprocess
@@ -132,3 +133,10 @@ class Background:
 
     def exit_status(self):
         return self.process.wait(2 * PATIENCE_S)  # A run may take a minute by itself.
+
+
+def result_of(*command):
+    """Return the JSON of a command that must succeed."""
+    finished = bbd(*command, "--json")
+    assert finished.returncode == 0, finished.stderr
+    return json.loads(finished.stdout)
