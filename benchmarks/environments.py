@@ -110,8 +110,8 @@ def evolution() -> bool:
             print(f"  {run}: {before:.0f}, then {after:.0f}, in {took_s:.0f} s", flush=True)
             is_met &= family != "ctrnn" or after >= target
     bare, began_s = bare_steps_per_s(name), time.process_time()
-    evaluate(setup, brain, trials)
-    ours = len(trials) * setup.config.ticks / (time.process_time() - began_s)
+    steps = evaluate(setup, brain, trials)["steps_per_trial"]
+    ours = len(trials) * steps / (time.process_time() - began_s)
     print(f"  {name}: {ours:,.0f} steps a second with a brain, and {bare:,.0f} with none")
     return is_met
 

@@ -17,7 +17,11 @@ def _read_format(text: str) -> str:
 
 
 Name = Annotated[
-    str, Argument(metavar="NAME", help="An experiment; see `bbd list`. Or your own: file.py:NAME.")
+    str,
+    Argument(
+        metavar="NAME",
+        help="An experiment of `bbd list`, your own as file.py:NAME, or a Gymnasium id.",
+    ),
 ]
 Robot = Annotated[str, Option(metavar="R", help="sim, sim:NAME, a robot's name or its profile.")]
 RealRobot = Annotated[str, Option(metavar="R", help="A robot's name, or its profile's file.")]

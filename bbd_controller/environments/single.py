@@ -53,10 +53,8 @@ class TaskEnv(gymnasium.Env[np.ndarray, np.ndarray]):
 
     @property
     def task(self) -> Any:
-        """The episode's task. It has the world's true state, which no brain is given."""
-        if self._episode is None:
-            raise ResetNeeded("call reset() first")
-        return self._episode.task
+        """The episode's task, after `reset`. It has the world's true state, which no brain gets."""
+        return self._episode and self._episode.task
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

@@ -116,13 +116,20 @@ def _row(columns: int, run: Observer, readings: Readings, command: Twist) -> dic
     return {f"observation_{number}": values[number] for number in range(columns)}
 
 
+def _progress(most_steps: int, run: Observer) -> tuple[float, str]:
+    step = run.time_s * run.config.rate_hz
+    return max(run.share, step / most_steps), f"step {step:.0f}"
+
+
 def environment_experiment(given: Any) -> Experiment:
     """`given` is an id, an `EnvSpec`, an environment, or a class or function that makes one."""
     source = Source(given)
-    steps = min(source.max_steps or _STEPS_WITHOUT_LIMIT, _MOST_STEPS)
+    # The environment ends its own episodes, or a brain's file would take the limit to another.
+    steps = _MOST_STEPS if source.max_steps else _STEPS_WITHOUT_LIMIT
+    defaults = {"brain": "ctrnn", "rate_hz": _RATE_HZ, "duration_s": steps / _RATE_HZ}
     return Experiment(
         config_type=EnvironmentConfig,
-        defaults=_robot() | _EVOLUTION | {"rate_hz": _RATE_HZ, "duration_s": steps / _RATE_HZ},
+        defaults=_robot() | _EVOLUTION | defaults,
         task=type(EnvironmentTask.__name__, (EnvironmentTask,), {"source": source}),
         adapters=lambda *_: Adapters(
             [CompiledInput(OBSERVATION_TOPIC, source.input)], _Actions(source.output)
@@ -130,7 +137,7 @@ def environment_experiment(given: Any) -> Experiment:
         reporting=Reporting(
             topics=(OBSERVATION_TOPIC,),
             row=partial(_row, min(source.input.shape[0], _MOST_COLUMNS)),
-            progress=lambda run: (run.share, f"step {run.time_s * run.config.rate_hz:.0f}"),
+            progress=partial(_progress, source.max_steps or steps),
             conclude=lambda _, outcome: {
                 "summary": f"Ran for {outcome['ticks']} steps. {outcome['summary']}"
             },

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete, Sequence
 
+import bbd_controller as bbd
 from bbd_controller.brains import make_brain
 from bbd_controller.brains.own import Parameter
 from bbd_controller.core.brain_file import load_brain, save_brain
@@ -107,6 +108,32 @@ def test_scores_are_those_of_a_plain_gymnasium_loop_and_of_a_run(name):
     run = invoke("run", name, "--brain", "brain.npz", "--no-ros", "--seed", 5, "--out", "run")
     assert run["total_reward"] == totals[5]
     assert invoke("replay", "run")["identical"]
+
+
+def test_brain_takes_no_time_limit_from_the_environment_that_it_evolved_in():
+    brief = gymnasium.make("Pendulum-v1", max_episode_steps=5)
+    brain = bbd.evolve(brief, settings=SMALL, workers=1, progress=False)
+    assert bbd.evaluate(brief, brain, trials=2, workers=1).steps_per_trial == 5
+    assert bbd.evaluate("Pendulum-v1", brain, trials=2, workers=1).steps_per_trial == 200
+
+
+def test_our_own_environment_gives_the_fitness_of_its_task():
+    class Circling:
+        inputs, outputs = (), ("action",)
+
+        def step(self, inputs):
+            return [0.5, 1]
+
+    class OnWheels(Circling):
+        outputs = ("motors",)
+
+    settings = {"duration_s": 2}
+    direct = bbd.evaluate("navigation", OnWheels, settings=settings, trials=3, workers=1)
+    wrapped = bbd.evaluate(
+        bbd.make_env("navigation", settings=settings), Circling, trials=3, workers=1
+    )
+    assert wrapped.fitness == pytest.approx(direct.fitness)
+    assert direct.fitness != 0
 
 
 def test_every_way_to_name_an_environment_gives_one_brain_on_any_number_of_workers():
