@@ -24,14 +24,14 @@ from bbd_controller.kernels.compiler import (
     equation,
 )
 from bbd_controller.kernels.lanes import Mask, where
-from bbd_controller.kernels.population import BLOCK_WIDTH, Population
+from bbd_controller.kernels.population import BLOCK_WIDTH, Population, record_type
 from bbd_controller.kernels.transfer import Addresses, Rows, copy_rows, rows_of
 from bbd_controller.runtime.fused_world import FusedWorld, fused_adapters
 from bbd_controller.runtime.setup import Setup
 from bbd_controller.runtime.vector_task import VectorTask, never
 
 _MOST_GAPS = 0.05  # Free lanes for each agent, which step although nothing reads them.
-_MOST_PHASES = 5  # Each has room for every agent, so more would take too much memory.
+_MOST_BYTES = 2**30  # Of all phases, each of which has room for every agent.
 
 
 @cache
@@ -155,9 +155,11 @@ class Staggered(Trials):
 
     def __init__(self, world: FusedWorld, interface: Interface, agents: int) -> None:
         config, kind = world.config, world.task_type
-        phases = config.ticks_per_scan if config.lidar.fitted else 1
+        scans = config.lidar.fitted and kind.conditions(config).has_echoes
+        phases = config.ticks_per_scan if scans else 1
+        size_bytes = phases * agents * record_type(world.world_layout(config), 1).itemsize
         has_mask = kind.ended or world.is_over(interface.halts) is never
-        shares_blocks = has_mask and not kind.reads_tick and phases <= _MOST_PHASES
+        shares_blocks = has_mask and not kind.reads_tick and size_bytes <= _MOST_BYTES
         phases, width = (phases, BLOCK_WIDTH) if shares_blocks else (1, 1)
         super().__init__(world, interface, width)
         self._is_taken = np.zeros((phases, -(-agents // width) * width), bool)
@@ -179,7 +181,8 @@ class Staggered(Trials):
         self._ages[agents] = 0
         groups = self._state.blocks.reshape(len(self._is_taken), -1)
         if self._width > 1:  # Blocks that were empty have fallen behind.
-            groups[phase]["tick"] = self._clock - phase
+            groups[phase, :1]["tick"] = self._clock - phase
+            self._at.share(groups[phase])
         self._in_use = [
             blocks[: -(-self._packed(phase, seeds) // self._width)]
             for phase, blocks in enumerate(groups)

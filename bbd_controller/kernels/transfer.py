@@ -37,6 +37,13 @@ class Addresses:
         self._all = np.arange(self._block_words)  # Alone in its block, it owns the `int`s too.
         if self._width > 1:
             self._all = self.offsets(*self._fields)
+        own = self._all[:, None] + np.arange(self._width)
+        self._shared = np.setdiff1d(np.arange(self._block_words), own)
+
+    def share(self, blocks: np.ndarray) -> None:
+        """Give every block the first one's `int` fields."""
+        words = blocks.view(np.uint32).reshape(len(blocks), -1)
+        words[1:, self._shared] = words[0, self._shared]
 
     def offsets(self, *paths: str) -> np.ndarray:
         return np.concatenate([self._fields[path] for path in paths])

@@ -1,6 +1,7 @@
 """Fused vector environments, against Gymnasium's own vectorisation of our single ones."""
 
 from copy import deepcopy
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,9 +10,13 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import SyncVectorEnv
 from gymnasium.wrappers.vector import RecordEpisodeStatistics
 
+from bbd_controller.core.config import flatten
 from bbd_controller.core.errors import UserError
 from bbd_controller.environments.make import make_env
 from bbd_controller.environments.vector import FusedVectorEnv
+from bbd_controller.experiments.navigation.task import NavigationTask
+from bbd_controller.runtime.configure import configure
+from bbd_controller.runtime.registry import load_experiment
 from tests.unit.environments.test_single import PHOTOTAXIS
 
 AGENTS, MODES = 5, ["NextStep", "SameStep", "Disabled"]
@@ -75,11 +80,21 @@ def test_each_agent_gives_what_a_single_environment_would(case, mode):
     assert terminated == (case not in ("one length", "stages"))
 
 
+class Walking(NavigationTask):
+    needs = frozenset({"base"})
+
+
 def test_agents_are_the_same_when_many_share_blocks_and_move_between_them():
-    options = {"halts": True, "settings": {"duration_s": 3, "lidar.rate_hz": 3}}
-    many = make_env("navigation", 200, **options)
-    few = SyncVectorEnv([partial(make_env, "navigation", **options)] * 4)
-    random, some = np.random.default_rng(0), [0, 70, 140, 199]
+    """A walking robot's queue of commands has a position that is the whole block's."""
+    shipped = flatten(configure("navigation").config)
+    task = replace(load_experiment("navigation"), task=Walking, defaults=shipped)
+    options = {
+        "halts": True,
+        "settings": {"duration_s": 3, "lidar.rate_hz": 3, "joints.model": "nao"},
+    }
+    many = make_env(task, 200, **options)
+    few = SyncVectorEnv([partial(make_env, task, **options)] * 8)
+    random, some = np.random.default_rng(0), list(range(24, 200, 25))
     assert_same(many.reset(seed=0)[0][some], few.reset(seed=some)[0])
     for _ in range(100):
         actions = random.uniform(-0.5, 1, (200, 3)) * [1, 1, 0.54]
