@@ -75,6 +75,7 @@ class Study:
 
     config_type: type[Settings]
     defaults: Mapping[str, Any] = field(default_factory=dict)  # In place of a shipped config.
+    default_robot: str = "arduino"  # Without a shipped config: whose body the robot `sim` has.
     published_config: str = ""
     # Returns a user's claims, given the config, a folder, a seed and a number of workers. The
     # shipped ones have a `claims.protocol` instead, which nodes need not import.

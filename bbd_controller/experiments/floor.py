@@ -1,52 +1,135 @@
-"""The parts for a user's own experiment on a wheeled robot."""
+"""A user's own experiment on a wheeled robot, in plain Python."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, ClassVar
 
 from bbd_controller.adapters.wheels import Wheels
 from bbd_controller.core.adapter import Adapters, InputAdapter
 from bbd_controller.core.run_config import RunConfig
+from bbd_controller.core.scene import Beam, Handle
 from bbd_controller.core.signals import Odometry, Outcome, Twist
 from bbd_controller.experiments.base import Experiment, Score
 from bbd_controller.learning.settings import Evolution
+from bbd_controller.parts.assembly import Assembly
+from bbd_controller.parts.base import Draw
+from bbd_controller.parts.live import LiveParts
+from bbd_controller.parts.steps import Steps
 from bbd_controller.runtime.task import Task
-from bbd_controller.sim.bodies import make_body
-from bbd_controller.sim.settings import PERFECT_WHEELS, Conditions, WheelFaults
+from bbd_controller.sim.bodies import make_body, with_physics
+from bbd_controller.sim.differential_drive import DifferentialDrive
+from bbd_controller.sim.settings import PERFECT_WHEELS, Arena, WheelFaults
 
 
 class FloorConfig(RunConfig):
     evolution: Evolution
+    arena: Arena = Arena()
 
 
-class Floor(Task):
-    """An open floor. The robot starts at the origin, facing along x. A halt ends the episode."""
+class FromParts:
+    """What a class declares, so that it can be named as an experiment."""
+
+    Config: ClassVar[type[RunConfig]] = FloorConfig
+    defaults: ClassVar[Mapping[str, Any]] = {}  # Settings by dotted key.
+    default_robot: ClassVar[str] = "arduino"  # Whose body `--robot sim` has.
+
+    @staticmethod
+    def parts(config: Any, draw: Draw) -> Mapping[str, Any]:
+        """Return the parts by name, and the first values of any plain fields."""
+        return {}
+
+    @staticmethod
+    def senses(config: Any) -> Sequence[InputAdapter]:
+        """Return more adapters. One replaces that of a part on the same topic."""
+        return []
+
+    @classmethod
+    def _experiment(cls, **given: Any) -> Experiment:
+        senses = given.pop("senses", None) or cls.senses
+
+        def adapters(config: Any, _: object) -> Adapters:
+            return Adapters(
+                Assembly(cls.parts, config).adapters(senses(config)), Wheels(config.body)
+            )
+
+        usual: dict[str, Any] = {
+            "config_type": cls.Config,
+            "defaults": cls.defaults,
+            "default_robot": cls.default_robot,
+            "scenery": lambda config, seed: Assembly(cls.parts, config, seed).scenery(),
+        }
+        return Experiment(adapters=adapters, **usual | given)
+
+
+class Floor(FromParts, Task):
+    """A floor with the walls of `arena` and any `parts`. A halt ends the episode."""
+
+    judge: ClassVar[Callable[[Any, Outcome], Score] | None] = None
 
     def __init__(self, config: Any, seed: int, faults: WheelFaults = PERFECT_WHEELS) -> None:
-        self.__robot = make_body(config, Conditions(wheels=faults), seed)
+        assembly = Assembly(type(self).parts, config, seed)
+        conditions, self.__parts = assembly.conditions, None
+        if faults != PERFECT_WHEELS:
+            conditions = conditions._replace(wheels=faults)
+        if assembly.is_empty:
+            self.__robot = make_body(config, conditions, seed)
+        else:
+            kind, layout = with_physics(DifferentialDrive, config), {"task": assembly.layout()}
+            self.__robot = robot = kind(config, conditions, seed, layout)
+            robot.state.fill(assembly.values())
+            begin, self.__sense, self.__step = map(robot.state.bind, assembly.steps(Steps()))
+            begin()
+            robot.locate()
+            self.__parts = LiveParts(assembly, robot.state)
         super().__init__(config, self.__robot)
+
+    @classmethod
+    def experiment(cls) -> Experiment:
+        return floor_experiment(cls.Config, cls, judge=cls.judge)
 
     @property
     def pose(self) -> Odometry:
         pose: Odometry = self.__robot.odometry
         return pose
 
+    @cached_property
+    def world(self) -> Any:
+        """The fields of its parts, as numbers and arrays to read or set."""
+        return self.__parts and self.__parts.world
+
+    def sense(self) -> dict[str, Any]:
+        if not self.__parts:
+            return super().sense()
+        self.__sense()
+        return self.__parts.readings() | super().sense()
+
     def advance(self, command: Twist, halted: bool) -> bool:
         super().advance(command, halted)
-        return halted and not any(self.pose.twist)
+        if self.__parts:
+            self.__step()
+        is_done = bool(self.__parts and self.__parts.world.done > 0)
+        return is_done or (halted and not any(self.pose.twist))
+
+    def handles(self) -> list[Handle]:
+        return self.__parts.handles() if self.__parts else []
+
+    def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
+        if self.__parts:
+            self.__parts.move(name, x_m, y_m)
+
+    def beams(self) -> list[Beam]:
+        return self.__parts.beams() if self.__parts else []
 
 
 def floor_experiment(
     config_type: type[RunConfig],
     world: type[Floor],
-    senses: Callable[[Any], Sequence[InputAdapter]],
+    senses: Callable[[Any], Sequence[InputAdapter]] | None = None,
     judge: Callable[[Any, Outcome], Score] | None = None,
     **parts: Any,
 ) -> Experiment:
     """The brain gets `senses`, and sets `motors` and `halted`. `parts` are an Experiment's."""
-    return Experiment(
-        config_type=config_type,
-        task=world,
-        adapters=lambda config, _: Adapters(senses(config), Wheels(config.body)),
-        score=(lambda task: Score(*judge(task.config, task.outcome()))) if judge else None,
-        **parts,
+    score = (lambda task: Score(*judge(task.config, task.outcome()))) if judge else None
+    return world._experiment(
+        config_type=config_type, task=world, senses=senses, score=score, **parts
     )

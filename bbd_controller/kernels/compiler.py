@@ -22,8 +22,10 @@ from bbd_controller.kernels.lanes import LanesType, primitive
 Block: TypeAlias = Any
 Equation: TypeAlias = Callable[[Block], None]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+INT_BYTES = 64  # An `int` field is padded, so that the next still starts on a cache line.
 # Users' equations, each with its fingerprint from when it was first compiled, or "".
 _USERS: dict[Callable[..., Any], str] = {}
+_MARKED: set[Callable[..., Any]] = set()
 
 
 def equation(function: _Function) -> _Function:
@@ -32,6 +34,7 @@ def equation(function: _Function) -> _Function:
     It cannot allocate, raise, or define inner functions. A user's has its indices checked.
     """
     options = {"forceinline": True, "error_model": "numpy", "_nrt": False}
+    _MARKED.add(function)
     options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     if str(function.__module__).partition(".")[0] == "bbd_controller":
         options["pipeline_class"] = EquationCompiler
@@ -56,8 +59,13 @@ def _marked(function: Callable[..., Any]) -> _Mark:
     return _Mark(function if function in _USERS else equation(function))
 
 
-def is_users_equation(function: object) -> bool:
-    return isinstance(function, FunctionType) and function in _USERS
+def is_equation(function: object) -> bool:
+    return isinstance(function, FunctionType) and function in _MARKED
+
+
+def require_equation(function: Callable[..., Any]) -> None:
+    if not is_equation(function):
+        raise CodeError(f"{place_of(function)}: {function.__name__} should be marked @equation")
 
 
 @equation
@@ -113,19 +121,33 @@ def member(context: Any, block: Any, path: Any) -> Any:
 
 @primitive(uncompiled.copy_where)
 def copy_where(context: Any, mask: Any, target: Any, source: Any) -> Any:
-    """Copy every field of some agents between two blocks of one layout, which has no `int`."""
+    """Copy some agents' fields between two blocks of one layout. An `int` is left alone."""
     if target != source:
         return None
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         lanes = context.get_value_type(LanesType(mask.width)).as_pointer()
-        rows = context.get_constant(types.intp, target.size // (4 * mask.width))
-        with cgutils.for_range(builder, rows) as loop:
-            into, out_of = (builder.gep(builder.bitcast(a, lanes), [loop.index]) for a in args[1:])
-            new, old = builder.load(out_of, align=4), builder.load(into, align=4)
-            builder.store(builder.select(args[0], new, old), into, align=4)
+        for start, end in _lane_spans(target):
+            firsts = [cgutils.pointer_add(builder, block, start, lanes) for block in args[1:]]
+            rows = context.get_constant(types.intp, (end - start) // (4 * mask.width))
+            with cgutils.for_range(builder, rows) as loop:
+                into, out_of = (builder.gep(first, [loop.index]) for first in firsts)
+                new, old = builder.load(out_of, align=4), builder.load(into, align=4)
+                builder.store(builder.select(args[0], new, old), into, align=4)
 
     return types.void(mask, target, source), emit
+
+
+def _lane_spans(kind: Any) -> list[tuple[int, int]]:
+    """Return the stretches of a block's bytes that lie between its `int` fields."""
+    starts = sorted(_int_offsets(kind, 0))
+    return list(zip([0, *(at + INT_BYTES for at in starts)], [*starts, kind.size], strict=True))
+
+
+def _int_offsets(kind: Any, at: int) -> list[int]:
+    if not isinstance(kind, types.Record):
+        return [at] * isinstance(kind, types.Integer)
+    return [n for name, each in kind.members for n in _int_offsets(each, at + kind.offset(name))]
 
 
 def compile_kernel(step: Equation, dtype: np.dtype[Any]) -> Callable[[np.ndarray], None]:

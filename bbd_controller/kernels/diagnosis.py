@@ -13,7 +13,7 @@ from bbd_controller.core.user_calls import CodeError
 
 _MODULE = "bbd_controller.equations"
 _BY_ENTRY = "a field with a shape is used one entry at a time, as in `field[i]`"
-_NO_COLLECTIONS = "an equation cannot make lists, dicts or arrays; declare a State with a shape"
+_NO_COLLECTIONS = "an equation cannot make lists, dicts or arrays; declare a field with a shape"
 # By the start of an instruction's name and argument. numba would compile some of these wrongly.
 _REFUSED = {
     r"BUILD_(LIST|MAP|SET|CONST_KEY_MAP)": _NO_COLLECTIONS,

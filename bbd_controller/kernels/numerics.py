@@ -6,7 +6,7 @@ instructions.
 
 import math
 
-from bbd_controller.kernels.compiler import equation
+from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.lanes import Lanes, byte_sum, fma, rint, sqrt, top_bits, where, xorshift
 
 _BYTE_MEAN = 127.5
@@ -59,6 +59,20 @@ def uniform_sample(generator: Lanes) -> tuple[Lanes, Lanes]:
     """Return a uniform sample from [0, 1), and the generator's next state."""
     state = xorshift(generator)
     return top_bits(state) * 2.0**-24, state
+
+
+@equation
+def random_normal(block: Block) -> Lanes:
+    """Return the next sample of `normal` from a block's `generator`."""
+    sample, block.generator = normal(block.generator)
+    return sample
+
+
+@equation
+def random_uniform(block: Block) -> Lanes:
+    """Return the next sample from [0, 1) of a block's `generator`."""
+    sample, block.generator = uniform_sample(block.generator)
+    return sample
 
 
 @equation

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bbd_controller.kernels.compiler import Equation, compile_kernel
+from bbd_controller.kernels.compiler import INT_BYTES, Equation, compile_kernel
 from bbd_controller.kernels.inlining import type_test
 from bbd_controller.kernels.memory import aligned
 
@@ -61,8 +61,8 @@ def record_type(layout: Layout, width: int) -> np.dtype[Any]:
             fields.append((name, record_type(field or {"none": (0,)}, width)))
         elif isinstance(field, tuple):
             fields.append((name, np.float32, (*field, width)))
-        else:  # Padded, so that the fields after it still start on a cache line.
-            fields += [(name, np.int64), (f"_after_{name}", np.int64, (7,))]
+        else:
+            fields += [(name, np.int64), (f"_after_{name}", np.int64, (INT_BYTES // 8 - 1,))]
     padded = np.dtype(fields)
     return padded[list(layout)]
 

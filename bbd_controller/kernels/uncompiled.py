@@ -97,7 +97,7 @@ def copy_where(mask: Lanes, target: Block, source: Block) -> None:
         into, out_of = target._record[name], source._record[name]
         if into.dtype.names:
             copy_where(mask, Block(into), Block(out_of))
-        else:
+        elif into.ndim:
             np.copyto(into, out_of, where=np.asarray(mask))
 
 

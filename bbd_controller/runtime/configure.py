@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bbd_controller.brains import EVOLVABLE, family_type, own_spec
+from bbd_controller.brains import EVOLVABLE, own_spec
 from bbd_controller.core.config import (
     changed,
     flatten,
@@ -36,8 +36,8 @@ from bbd_controller.runtime.config_types import (
     other_sections,
     without,
 )
+from bbd_controller.runtime.evolution_defaults import evolution_defaults
 from bbd_controller.runtime.registry import (
-    EPISODE_EVOLUTION,
     find_brain,
     find_file,
     first_layer,
@@ -59,7 +59,6 @@ _GATE_KEYS = (
     "topics.cmd_vel",
     "topics.scan",
 )
-_LEAST_GENERATIONS, _MOST_TRIALS = 200, {"trials": 16, "validation_trials": 512}
 _ONLY_IN_PROFILES = ("base", "topics", "namespace")
 
 
@@ -197,8 +196,8 @@ def _with_brain(
     if name not in EXPERIMENTS:  # Each of its `network` defaults is for the families that have it.
         keys = dict(leaves(model))
         shipped = {k: v for k, v in shipped.items() if k in keys or not k.startswith(NETWORK)}
-    if brain and "evolution.generations" in shipped and name in EXPERIMENTS and not is_file:
-        shipped |= EPISODE_EVOLUTION if own_spec(brain) else _family_evolution(brain, shipped)
+    if brain and "evolution.generations" in shipped and not is_file:
+        shipped |= evolution_defaults(name, experiment, brain, shipped)
     if brain == "kuramoto" and not rewards_halting(require_experiment(name).task):
         shipped = {"network.halting_units": 0} | shipped
     mounts = without(layers.mounts, foreign)
@@ -217,16 +216,6 @@ def _with_stored_settings(layers: _Layers, name: str, model: Any, first: dict[st
         )
         LOG.info(f"Settings from the brain's file: {texts}")
     return layers._replace(of_brain=made)
-
-
-def _family_evolution(family: str, shipped: dict[str, Any]) -> dict[str, Any]:
-    """The task's config knows how long a search it needs, and the family how to search."""
-    kind: Any = family_type(family)
-    sizes = {"optimiser": "cmaes", "population": 64, "sigma": kind.sigma}
-    sizes["generations"] = max(int(shipped["evolution.generations"]), _LEAST_GENERATIONS)
-    for key, most in _MOST_TRIALS.items():
-        sizes[key] = min(int(shipped[f"evolution.{key}"]), most)
-    return {f"evolution.{key}": value for key, value in sizes.items()}
 
 
 def _require_body(setup: Setup) -> None:

@@ -90,7 +90,9 @@ class Scorer:
     ) -> Score:
         """Return arrays of (brains, trials). In evolution, a brain that diverges gets NaN."""
         if self.fusion:
-            return self.fusion.score(brains, seeds, self._workers)
+            score = self.fusion.score(brains, seeds, self._workers)
+            self._explain_divergence(brains, seeds, score)
+            return score
         task, rows = self._setup.experiment.task, list[dict[str, float]]()
         has_variants = issubclass(task, CompiledTask) and self._mode == "evolve"
         variants = range(task.vector_type.variants if has_variants else 1)
@@ -110,6 +112,19 @@ class Scorer:
             for name in names
         }
         return Score(table.pop("success"), table.pop("fitness"), table)
+
+    def _explain_divergence(self, brains: BrainBatch, seeds: np.ndarray, score: Score) -> None:
+        """A kernel cannot say where a user's brain gave NaN, so that trial is run again."""
+        is_nan = np.isnan(score.fitness)
+        is_fatal = is_nan.any(axis=1).all() if self._mode == "evolve" else is_nan.any()
+        if brains.template.code and is_fatal:
+            brain, trial = np.argwhere(is_nan)[0]
+            seed, variant = divmod(int(trial), is_nan.shape[1] // len(seeds))
+            again = brains.file(brain), int(seeds[seed]), variant
+            if isinstance(result := _score_episode(self._setup, self._mode, again), str):
+                self.divergence = Diverged(result)
+                if self._mode != "evolve":
+                    raise self.divergence
 
     def _episodes(self, trials: list[_Trial]) -> Iterator[dict[str, float] | str]:
         size = len(trials) // (_JOBS_FOR_EACH_WORKER * self._executor.capacity)

@@ -127,7 +127,9 @@ class FusedWorld:
 
     def __init__(self, setup: Setup, header: Header, adapters: FusedAdapters, mode: Mode) -> None:
         self.config, self.mode, self.header = setup.config, mode, header
-        self.task_type = cast(type[CompiledTask], setup.experiment.task).trials_type(mode)
+        self.task_type = cast(type[CompiledTask], setup.experiment.task).trials_type(
+            setup.config, mode
+        )
         self._inputs = {f"input_{number}": each for number, each in enumerate(adapters.inputs)}
         self._output = adapters.output
         self._has_reflex = type(adapters.output).reflex is not do_nothing

@@ -1,22 +1,29 @@
 """Fuses a task, its body, the adapters, the gate's limits and a batch of brains into one kernel."""
 
 from collections.abc import Iterator
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from bbd_controller.brains import family_type
 from bbd_controller.brains.batch import BatchFamily, BrainBatch, BrainKernel
-from bbd_controller.core.brain_file import Header
+from bbd_controller.brains.own.compiled import CompiledFamily, is_compiled
+from bbd_controller.core.brain_file import OWN, Header
 from bbd_controller.core.errors import UserError
 from bbd_controller.experiments.base import Score
 from bbd_controller.kernels.compiler import Equation, chain, do_nothing
 from bbd_controller.kernels.pairing import batches, fill_by_brain
 from bbd_controller.kernels.population import Layout, Population, Values
 from bbd_controller.kernels.rollout import fuse, roll_out
-from bbd_controller.runtime.fused_world import FusedWorld, fused_adapters, on_brain
+from bbd_controller.runtime.fused_world import FusedAdapters, FusedWorld, fused_adapters, on_brain
 from bbd_controller.runtime.setup import Setup
 from bbd_controller.runtime.vector_task import Mode, Shaping, VectorTask
+
+
+def _batch_family(setup: Setup, header: Header) -> Any:
+    if header.family == OWN:
+        return CompiledFamily if is_compiled(setup.brain_file.code) else None
+    return family if issubclass(family := family_type(header.family), BatchFamily) else None
 
 
 class Fusion(FusedWorld):
@@ -25,14 +32,14 @@ class Fusion(FusedWorld):
     @classmethod
     def of(cls, setup: Setup, header: Header, mode: Mode = "evaluate") -> "Fusion | None":
         """Return None unless the task, the family and the adapters in use all have kernels."""
-        if not issubclass(family_type(header.family), BatchFamily):
+        if not _batch_family(setup, header):
             return None
         adapters = fused_adapters(setup, header, mode)
         return cls(setup, header, adapters, mode) if adapters else None
 
-    @property
-    def family(self) -> type[BatchFamily]:
-        return cast(type[BatchFamily], family_type(self.header.family))
+    def __init__(self, setup: Setup, header: Header, adapters: FusedAdapters, mode: Mode) -> None:
+        super().__init__(setup, header, adapters, mode)
+        self.family = _batch_family(setup, header)
 
     def start(
         self, brains: BrainBatch, seeds: np.ndarray, workers: int = 1, layout: Layout | None = None

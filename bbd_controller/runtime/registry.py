@@ -22,22 +22,11 @@ from bbd_controller.core.user_calls import CodeError
 from bbd_controller.experiments import EXPERIMENTS
 from bbd_controller.experiments.base import Experiment, Study
 from bbd_controller.runtime.config_types import BRAIN_SECTIONS, NETWORK, config_type, without
+from bbd_controller.runtime.evolution_defaults import EPISODE_EVOLUTION
 
 _FACTORIES = FunctionType, MethodType, partial  # Of Gymnasium environments.
 _OF_GYMNASIUM = "unwrapped", "entry_point"  # Attributes of an Env, its class, and an EnvSpec.
 _OWN_EXPERIMENT = {"rate_hz": 10, "duration_s": 30}
-# For trials that run as Python episodes, where the shipped sizes would take hours.
-EPISODE_EVOLUTION = {
-    "evolution.optimiser": "cmaes",
-    "evolution.generations": 20,
-    "evolution.population": 12,
-    "evolution.trials": 4,
-    "evolution.validation_trials": 16,
-    "evolution.sigma": 0.15,
-    "evolution.ga.bits": 8,
-    "evolution.ga.kept": 3,
-    "evolution.ga.mutation": 0.02,
-}
 
 
 def load_experiment(name: str) -> Study:
@@ -91,11 +80,12 @@ def load_report(name: str) -> Any:
 
 
 def first_layer(name: str, experiment: Study) -> dict[str, Any]:
-    """Return the shipped config. A user's experiment starts with the Arduino base's body."""
+    """Return the shipped config. A user's experiment starts with its default robot's body."""
     model, spec = experiment.config_type, user_code.parse(name)
     if name in EXPERIMENTS:
         return read_layer(share_dir() / "config" / f"{name}.yaml", model)
-    fields, body = dict(leaves(model)), load_profile("arduino").model_dump(mode="json")
+    fields, profile = dict(leaves(model)), load_profile(experiment.default_robot)
+    body = profile.model_dump(mode="json")
     robot = {f"{s}.{key}": v for s in ("body", "lidar", "limits") for key, v in body[s].items()}
     values = {
         key: value

@@ -57,6 +57,11 @@ class VectorTask(ABC):
     reads_tick: ClassVar[bool] = True
 
     @classmethod
+    def for_config(cls, config: Any) -> "type[VectorTask]":
+        """Return the class with this config's equations, if they depend on it."""
+        return cls
+
+    @classmethod
     def conditions(cls, config: Any) -> Conditions:
         return Conditions()
 
@@ -125,11 +130,12 @@ class CompiledTask(Task):
     training_type: ClassVar[type[VectorTask] | None] = None  # If evolution has other trials.
 
     @classmethod
-    def trials_type(cls, mode: Mode) -> type[VectorTask]:
-        return cls.training_type if cls.training_type and mode == "evolve" else cls.vector_type
+    def trials_type(cls, config: Any, mode: Mode) -> type[VectorTask]:
+        kind = cls.training_type if cls.training_type and mode == "evolve" else cls.vector_type
+        return kind.for_config(config)
 
     def __init__(self, config: Any, seed: int, mode: Mode = "run", variant: int = 0) -> None:
-        kind = self.trials_type(mode)
+        kind = self.trials_type(config, mode)
         layout = {**kind.layout(config), "over": int}
         body = with_physics(kind.body_type, config)(config, kind.conditions(config), seed, layout)
         super().__init__(config, body)

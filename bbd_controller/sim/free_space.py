@@ -127,6 +127,11 @@ class FreeSpace:
                 f"inside it: body.radius_m is {self._radius_m:g}"
             )
 
+    def require_starts(self, places_m: np.ndarray) -> None:
+        is_near = self._gap_m[self._cell(places_m)] < self._radius_m + 2 * self.cell_m
+        for place_m in np.unique(places_m[is_near]):
+            self._require_floor("the start", place_m)
+
     def require_goal(self, goal_m: Place, arrival_m: float) -> None:
         """Refuse a goal unless the robot can come within `arrival_m` of it."""
         self._require_floor("the goal", place_m := complex(*goal_m))

@@ -9,6 +9,7 @@ import numpy as np
 
 from bbd_controller.brains.family import Family
 from bbd_controller.brains.own import checks
+from bbd_controller.brains.own.compiled import is_compiled
 from bbd_controller.brains.own.parameters import declared, plain, tuning_settings
 from bbd_controller.core.brain import Adaptable, Channel, Plot, Restorable, Signals, match_channels
 from bbd_controller.core.brain_file import BrainFile
@@ -46,6 +47,10 @@ class OwnBrain(Family, Adaptable):
                 f"it holds only the parameters of {source}, and a file never loads code: "
                 f"give both, as --brain {source}@FILE"
             )
+        if is_compiled(file.code):
+            from bbd_controller.brains.own.compiled_brain import CompiledBrain
+
+            return CompiledBrain(file, dt_s)
         return (_RestorableBrain if hasattr(file.code, "snapshot") else OwnBrain)(file, dt_s)
 
     @classmethod
@@ -124,6 +129,9 @@ class OwnBrain(Family, Adaptable):
             self._call("reset", (seed,), id, LOADING_S)
         elif self._steps:
             self._build()
+        self._describe_probes()
+
+    def _describe_probes(self) -> None:
         self._first_probes = None
         self._first_probes = probes = self.probes()
         self._check_probe_names()
@@ -167,9 +175,12 @@ class OwnBrain(Family, Adaptable):
                 raise UserError(f"{name} should be {span}, not {given!r}")
         for name, value in values.items():
             if value != self.tuning[name]:  # A replay repeats the rest, which it may have learnt.
-                object.__setattr__(self._user, name, value)
+                self._set_parameter(name, value)
                 self._values[name] = np.array(value)
         self.tuning = self.tuning | values
+
+    def _set_parameter(self, name: str, value: float) -> None:
+        object.__setattr__(self._user, name, value)
 
 
 class _RestorableBrain(OwnBrain, Restorable):

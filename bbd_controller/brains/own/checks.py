@@ -11,7 +11,7 @@ import numpy as np
 from bbd_controller.core.brain import Channel
 
 RESERVED = ("header", "file", "allow_pickle")  # By brain files, and by numpy.savez.
-_LARGEST = 1e20  # Beyond it, turning an output into a speed could overflow a float32.
+LARGEST = 1e20  # Beyond it, turning an output into a speed could overflow a float32.
 _PROBE_NAME = re.compile(r"[A-Za-z](_?[A-Za-z0-9])*")  # It becomes part of a topic's.
 
 
@@ -63,7 +63,7 @@ def outputs(given: Any, channels: Sequence[Channel]) -> dict[str, np.ndarray]:
         array = _numbers(name, given[name])
         if array.shape != shape and (array.shape, shape) != ((), (1,)):
             raise ValueError(f"{name} of shape {list(array.shape)}, not {list(shape)}")
-        if not abs(array).max() < _LARGEST:
+        if not abs(array).max() < LARGEST:
             worst = array.flat[abs(array).argmax()]
             raise NotFinite(f"{'NaN' if np.isnan(worst) else f'{worst:g}'} in {name}")
         checked[name] = array.astype(np.float32).reshape(shape)

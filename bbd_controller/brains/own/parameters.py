@@ -43,6 +43,13 @@ class Parameter:
             vars(brain)[self._name] = value
 
 
+class State:
+    """A class attribute of a compiled brain: a field that starts each trial at `first`."""
+
+    def __init__(self, first: ArrayLike = 0.0) -> None:
+        self.first = np.array(first, float)
+
+
 def plain(value: np.ndarray) -> Any:
     return value.copy() if value.ndim else value.item()
 

@@ -13,12 +13,11 @@ from bbd_controller.adapters.colours import HALF_NEAR_WIDTHS
 from bbd_controller.core.seeds import uniform
 from bbd_controller.experiments.preference.config import PreferenceConfig
 from bbd_controller.kernels.compiler import Block, equation
-from bbd_controller.kernels.lanes import Lanes, fma, sqrt, where
-from bbd_controller.kernels.numerics import larger, sin_cos
+from bbd_controller.kernels.lanes import Lanes, fma, where
+from bbd_controller.kernels.numerics import sin_cos
 from bbd_controller.kernels.population import Layout, Values, is_on, scalars, switch
-from bbd_controller.sim.light_sensors import add_dark_level
+from bbd_controller.sim import light_sensors
 
-_SENSOR_SIN, _SENSOR_COS = math.sin(math.pi / 3), math.cos(math.pi / 3)
 _BLINK_TICKS = 8
 
 
@@ -74,20 +73,11 @@ def sense(sensors: Block, body: Block, lights: Block, tick: int, readings: Block
         if is_on(sensors.has_camera):
             left, right = _camera_readings(sensors, ahead_m, left_m)
         else:
-            left, right = _light_sensor_readings(sensors, ahead_m, left_m)
+            left, right = light_sensors.pair(sensors.half_m2, ahead_m, left_m)
         lit = is_lit(lights.duty[light], tick)
         readings[2 * light] = where(lit, left, 0)
         readings[2 * light + 1] = where(lit, right, 0)
-    add_dark_level(readings, sensors.dark_level)
-
-
-@equation
-def _light_sensor_readings(sensors: Block, ahead_m: Lanes, left_m: Lanes) -> tuple[Lanes, Lanes]:
-    """Each faces 60 degrees aside and sees half the plane. Far off, light falls as 1 / d^2."""
-    square_m2 = fma(ahead_m, ahead_m, fma(left_m, left_m, 1e-6))
-    scale = sensors.half_m2 / ((sensors.half_m2 + square_m2) * sqrt(square_m2))
-    ahead, aside = ahead_m * _SENSOR_COS, left_m * _SENSOR_SIN
-    return larger(ahead + aside, 0) * scale, larger(ahead - aside, 0) * scale
+    light_sensors.add_dark_level(readings, sensors.dark_level)
 
 
 @equation
