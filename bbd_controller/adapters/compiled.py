@@ -9,7 +9,7 @@ import numpy as np
 
 from bbd_controller.core.brain import HALTED, Channel, Signals, count_numbers, split_channels
 from bbd_controller.core.signals import Twist
-from bbd_controller.kernels.compiler import Block, Equation, do_nothing, equation
+from bbd_controller.kernels.compiler import Block, Equation, do_nothing, equation, require_equation
 from bbd_controller.kernels.lanes import Lanes
 from bbd_controller.kernels.population import Layout, Population, Values, scalars
 from bbd_controller.messages.sensors import NUMBERS, MessageType
@@ -46,9 +46,14 @@ class CompiledInput:
     channel: Channel
     layout: Layout = field(default_factory=dict)
     values: Values = field(default_factory=dict)
+    reading_size: int | None = None  # If it is not the channel's.
+
+    @property
+    def _reading_shape(self) -> tuple[int, ...]:
+        return (self.reading_size,) if self.reading_size else self.channel.shape
 
     def is_valid(self, reading: Any) -> bool:
-        return np.shape(reading) == self.channel.shape and bool(np.isfinite(reading).all())
+        return np.shape(reading) == self._reading_shape and bool(np.isfinite(reading).all())
 
     def rebase(self) -> None:
         self._live[0].fill({"adapter": self.values})
@@ -62,7 +67,8 @@ class CompiledInput:
     @cached_property
     def _live(self) -> tuple[Population, np.ndarray, Callable[[], None], np.ndarray]:
         """Compiled on first use, because most nodes only ask an adapter for its topic."""
-        shapes = dict.fromkeys(("reading", "result"), self.channel.shape)
+        require_equation(type(self).convert)
+        shapes = {"reading": self._reading_shape, "result": self.channel.shape}
         state = Population({"adapter": self.layout, **shapes})
         state.fill({"adapter": self.values})
         convert = state.bind(_convert_all(type(self).convert))

@@ -80,7 +80,8 @@ class Block:
         return Block(field, self._read) if field.dtype.names else self._read(field)
 
     def __setattr__(self, name: str, value: Any) -> None:
-        self._field(name)[...] = value
+        field = self._field(name)
+        field[...] = np.reshape(value, field.shape) if np.size(value) == field.size else value
 
     def __repr__(self) -> str:
         return f"Block({', '.join(f'{name}={getattr(self, name)!r}' for name in dir(self))})"

@@ -96,6 +96,8 @@ class Assembly:
     def values(self) -> Values:
         """Return the first values of the world's fields, and refuse a start inside a wall."""
         config, (x_m, y_m, heading_rad) = self._config, self._start()
+        if self.conditions.arena.has_walls:  # One seed's grid serves all, and is kept.
+            Assembly(self._make, config)._space().require_starts(x_m + 1j * y_m)
         sides = tuple((*a, *b) for a, b in pairwise(arena.corners(self._seen)))
         task = {
             "dt_s": config.dt_s,
@@ -106,24 +108,25 @@ class Assembly:
         pose = {"x_m": x_m, "y_m": y_m, "heading_turn": turn - np.rint(turn)}
         return {"task": task | self._fields, "body": pose}
 
-    def _start(self) -> tuple[Any, Any, Any]:
-        config, solid = self._config, self.conditions.arena
-        placed = SimpleNamespace(
-            arena=solid, body=config.body, limits=config.limits, lidar=config.lidar
-        )
+    def _placed(self) -> Any:
+        """Return the config as sim/placement.py reads it."""
+        robot = {name: getattr(self._config, name) for name in ("body", "limits", "lidar")}
+        return SimpleNamespace(arena=self.conditions.arena, **robot)
+
+    def _start(self) -> tuple[Any, ...]:
         if name := self._only(Start):
-            x_m, y_m, heading_rad = self._fields[name].values()
-        else:
-            home_m = placement.home_m(placed) if solid.map else 0j
-            x_m, y_m, heading_rad = np.array([[home_m.real], [home_m.imag], [0.0]])
-        if solid.has_walls:
-            is_fixed = not (np.ptp(x_m) or np.ptp(y_m))
-            space = placement.space_of(placed, (x_m[0], y_m[0]) if is_fixed else None)
-            space.require_starts(x_m + 1j * y_m)
-            if len(self._seeds) == 1 and isinstance(self.parts.get(GOAL), Zone):
-                goal = {field: value.item() for field, value in self._fields[GOAL].items()}
-                space.require_goal((goal["x_m"], goal["y_m"]), goal["radius_m"])
-        return x_m, y_m, heading_rad
+            return tuple(self._fields[name].values())
+        home_m = placement.home_m(self._placed()) if self.conditions.arena.map else 0j
+        return tuple(np.array([[home_m.real], [home_m.imag], [0.0]]))
+
+    def _space(self) -> Any:
+        """Return where the first trial's robot can go, and refuse a goal that it cannot reach."""
+        x_m, y_m, _ = self._start()
+        space = placement.space_of(self._placed(), (x_m[0], y_m[0]))
+        if isinstance(self.parts.get(GOAL), Zone):
+            goal = {field: value[0] for field, value in self._fields[GOAL].items()}
+            space.require_goal((goal["x_m"], goal["y_m"]), goal["radius_m"])
+        return space
 
     def steps(self, own: steps.Steps) -> steps.Steps:
         kinds: Any = tuple((name, type(part)) for name, part in self.parts.items())

@@ -66,7 +66,7 @@ def score_cells(
     The kernel's buffers also fit the `others` world layouts, so that several calls may share it.
     """
     layouts = [fusion.world_layout(world) for world in worlds]
-    kernels = [fusion.family.kernel(brains, tuning, fusion.config.dt_s) for tuning in tunings]
+    kernels = [fusion.kernel(brains, tuning) for tuning in tunings]
     shape, parts, order = (len(worlds), len(tunings), brains.size, len(seeds)), [], []
     for places, variants in itertools.product(
         _groups(layouts, without_capacities), _groups(kernels, lambda kernel: repr(kernel.layout))

@@ -10,8 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from bbd_controller.brains import family_type
-from bbd_controller.brains.batch import BatchFamily, BrainBatch
+from bbd_controller.brains.batch import BrainBatch
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.log import OnProgress
@@ -21,7 +20,7 @@ from bbd_controller.experiments.base import Experiment, RunContext, Score
 from bbd_controller.jobs.job import in_pieces
 from bbd_controller.jobs.local_executor import local_executor
 from bbd_controller.jobs.scheduler import in_order
-from bbd_controller.runtime.fusion import Fusion
+from bbd_controller.runtime.fusion import Fusion, batch_family
 from bbd_controller.runtime.setup import Setup
 from bbd_controller.runtime.vector_task import CompiledTask, Mode
 
@@ -31,11 +30,16 @@ _FAILURES_LISTED = 10
 STEPS = "steps_per_trial"
 
 
+def _with_code(setup: Setup, file: BrainFile) -> BrainFile:
+    """A user's class is not sent with a job: each process imports it."""
+    code = setup.brain_file.code if file.header.source else None
+    return BrainFile(file.header, file.arrays, code)
+
+
 def _score_episode(setup: Setup, mode: Mode, trial: _Trial) -> dict[str, float] | str:
     """Return an episode's numbers, or how its brain diverged."""
     (file, seed, variant), experiment = trial, setup.experiment
-    if file.header.source:  # A user's class is not sent: each process imports it.
-        file = BrainFile(file.header, file.arrays, setup.brain_file.code)
+    file = _with_code(setup, file)
     task_type, config = experiment.task, setup.config
     try:
         with in_batch():
@@ -66,8 +70,8 @@ def _score_episodes(setup: Setup, mode: Mode, trials: list[_Trial]) -> list[Any]
 def _score_together(setup: Setup, mode: Mode, trials: list[_Trial]) -> list[Any]:
     (files, seeds, _), config = zip(*trials, strict=True), setup.config
     arrays = {name: np.stack([f.arrays[name] for f in files], axis=-1) for name in files[0].arrays}
-    family: Any = family_type(files[0].header.family)
-    kernel = family.kernel(BrainBatch(files[0], arrays), config.tuning, config.dt_s)
+    brains = BrainBatch(_with_code(setup, files[0]), arrays)
+    kernel = batch_family(setup, files[0].header).kernel(brains, config.tuning, config.dt_s)
     return list(setup.experiment.together.score(config, kernel, np.array(seeds, np.uint64), mode))
 
 
@@ -80,8 +84,7 @@ class Scorer:
             raise UserError(f"{name} has no `score` or `judge`, so it cannot score this brain")
         self._setup, self._mode, self._workers = setup, mode, workers
         self.fusion = Fusion.of(setup, template.header, mode)
-        is_compiled = issubclass(family_type(template.header.family), BatchFamily)
-        self._together = setup.experiment.together if is_compiled else None
+        self._together = batch_family(setup, template.header) and setup.experiment.together
         self._executor = local_executor(1 if self.fusion else workers)
         self.divergence: Diverged | None = None  # The latest.
 

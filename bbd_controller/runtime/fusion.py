@@ -20,7 +20,8 @@ from bbd_controller.runtime.setup import Setup
 from bbd_controller.runtime.vector_task import Mode, Shaping, VectorTask
 
 
-def _batch_family(setup: Setup, header: Header) -> Any:
+def batch_family(setup: Setup, header: Header) -> Any:
+    """Return the family that makes kernels for a setup's brains with this header, or None."""
     if header.family == OWN:
         return CompiledFamily if is_compiled(setup.brain_file.code) else None
     return family if issubclass(family := family_type(header.family), BatchFamily) else None
@@ -32,20 +33,27 @@ class Fusion(FusedWorld):
     @classmethod
     def of(cls, setup: Setup, header: Header, mode: Mode = "evaluate") -> "Fusion | None":
         """Return None unless the task, the family and the adapters in use all have kernels."""
-        if not _batch_family(setup, header):
+        if not batch_family(setup, header):
             return None
         adapters = fused_adapters(setup, header, mode)
         return cls(setup, header, adapters, mode) if adapters else None
 
     def __init__(self, setup: Setup, header: Header, adapters: FusedAdapters, mode: Mode) -> None:
         super().__init__(setup, header, adapters, mode)
-        self.family = _batch_family(setup, header)
+        self.family = batch_family(setup, header)
+
+    def kernel(self, brains: BrainBatch, tuning: Any) -> BrainKernel:
+        if brains.template.code:  # A user's class has the config's tuning among its parameters.
+            changes = {k: v for k, v in tuning if v != getattr(self.config.tuning, k)}
+            brains = brains.with_values(**{k: np.full(brains.size, v) for k, v in changes.items()})
+        kernel: BrainKernel = self.family.kernel(brains, tuning, self.config.dt_s)
+        return kernel
 
     def start(
         self, brains: BrainBatch, seeds: np.ndarray, workers: int = 1, layout: Layout | None = None
     ) -> "Batch":
         """Return every brain on every seed, brain by brain. `layout` may be a wider world's."""
-        kernel = self.family.kernel(brains, self.config.tuning, self.config.dt_s)
+        kernel = self.kernel(brains, self.config.tuning)
         each = np.tile(seeds, brains.size)
         world = layout or self.world_layout(self.config), self.world_values(self.config, each)
         return self.lay_out(brains, kernel, each, len(seeds), *world, workers)

@@ -103,6 +103,7 @@ class CompiledFamily:
 
     @staticmethod
     def kernel(brains: BrainBatch, tuning: Any, dt_s: float) -> BrainKernel:
+        """The tuning is among the parameters already."""
         file = brains.template
         code: Any = file.code
         inputs, outputs, states = file.header.inputs, file.header.outputs, states_of(code)
@@ -117,8 +118,6 @@ class CompiledFamily:
         names = [name for name, _ in fields]
         for name in (each for each in names if names.count(each) > 1):
             raise CodeError(f"{place_of(code)}: {code.__name__} has two fields named {name}")
-        # The file has the tuning already. Only another, as in a sweep, overrides the parameters.
-        tuned = {k: np.full(brains.size, v) for k, v in tuning if v != file.arrays[k]}
 
         def initial_state(seeds: ArrayLike) -> Values:
             own: dict[str, Any] = {name: first[..., None] for name, first in states.items()}
@@ -140,6 +139,6 @@ class CompiledFamily:
             _halt if can_halt else do_nothing,
             *(_give(*span) for span in _spans(driven, outputs)),
         )
-        constants: Any = {"own": {**brains.parameters, **tuned, "dt_s": dt_s}}
+        constants: Any = {"own": {**brains.parameters, "dt_s": dt_s}}
         begin = _on_own(getattr(code, "begin", do_nothing))
         return BrainKernel(layout, constants, initial_state, begin, step, math.inf, can_halt)
