@@ -114,7 +114,10 @@ class Scorer:
             name: np.reshape([row.get(name, math.nan) for row in rows], (brains.size, -1))
             for name in names
         }
-        return Score(table.pop("success"), table.pop("fitness"), table)
+        score = Score(table.pop("success"), table.pop("fitness"), table)
+        if self._together:
+            self._explain_divergence(brains, seeds, score)
+        return score
 
     def _explain_divergence(self, brains: BrainBatch, seeds: np.ndarray, score: Score) -> None:
         """A kernel cannot say where a user's brain gave NaN, so that trial is run again."""

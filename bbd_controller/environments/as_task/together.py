@@ -17,7 +17,8 @@ _IN_TURN, _AT_ONCE = 32, 1024  # Trials in a job.
 class _Brains:
     def __init__(self, source: Source, kernel: BrainKernel, seeds: np.ndarray) -> None:
         state, self._source = Population(kernel.layout, len(seeds), width=_IN_TURN), source
-        state.fill({**kernel.constants, **kernel.initial_state(seeds)})
+        state.fill(kernel.constants)
+        state.fill(kernel.initial_state(seeds))
         state.bind(kernel.observe)()
         self._step = state.bind(kernel.step)
         self._inputs, self._outputs = state.field("inputs"), state.field("outputs")

@@ -1,6 +1,7 @@
 """Gymnasium environments as tasks."""
 
 import threading
+from functools import partial
 from pathlib import Path
 
 import gymnasium
@@ -9,6 +10,7 @@ import pytest
 from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete, Sequence
 
 import bbd_controller as bbd
+from bbd_controller import equations as eq
 from bbd_controller.brains import make_brain
 from bbd_controller.brains.own import Parameter
 from bbd_controller.core.brain_file import load_brain, save_brain
@@ -40,16 +42,28 @@ class Echo(gymnasium.Env):
 
 
 class Linear:
-    inputs, outputs = ["observation"], ["action"]
+    inputs, outputs = ("observation",), ("action",)
     weights = Parameter(np.zeros(4), -1, 1)
 
     def step(self, inputs):
         return [0, self.weights @ inputs["observation"]]
 
 
+class CompiledLinear:
+    inputs, outputs = ("observation",), ("action",)
+    weights = Parameter([0, 0, 1, 0.5], -1, 1)
+    scale = Parameter(1.0, -1, 1)
+
+    @eq.equation
+    def step(self):
+        self.action[1] = 0
+        for n in range(4):
+            self.action[1] += eq.sqrt(self.scale) * self.weights[n] * self.observation[n]
+
+
 def constant(*values):
     class Constant:
-        inputs, outputs = ["observation"], ["action"]
+        inputs, outputs = ("observation",), ("action",)
 
         def step(self, inputs):
             return list(values)
@@ -86,6 +100,14 @@ def test_users_class_learns_cartpole():
     brain = evolved("CartPole-v1", Linear, settings)
     assert scores("CartPole-v1", Linear, SEEDS[:4])["fitness"] < 12
     assert scores("CartPole-v1", brain, SEEDS[:4])["fitness"] > 100
+
+
+def test_users_compiled_class_scores_as_in_a_run_and_its_nan_is_named():
+    score = partial(bbd.evaluate, "CartPole-v1", CompiledLinear, trials=1, workers=1)
+    run = bbd.run("CartPole-v1", CompiledLinear, seed=0, ros=False)
+    assert score().fitness == run.outcome["total_reward"] > 100
+    with pytest.raises(UserError, match="NaN in action"):
+        score(settings={"tuning.scale": -1})
 
 
 @pytest.mark.parametrize("name", ["CartPole-v1", "Pendulum-v1"])

@@ -17,7 +17,8 @@ from bbd_controller.runtime.naming import make_setup
 from tests.support.own import EXAMPLES
 
 PHOTOTAXIS, WARMTH = f"{EXAMPLES}/phototaxis.py:PHOTOTAXIS", f"{EXAMPLES}/warmth.py:WARMTH"
-TASKS = [*(name for name in EXPERIMENTS if name not in STUDIES), PHOTOTAXIS, WARMTH]
+TMAZE = f"{EXAMPLES}/tmaze.py:TMaze"
+TASKS = [*(name for name in EXPERIMENTS if name not in STUDIES), PHOTOTAXIS, WARMTH, TMAZE]
 BOXED = {"task.box_m": 0.4, "duration_s": 40}
 
 

@@ -17,12 +17,14 @@ from bbd_controller.environments.vector import FusedVectorEnv
 from bbd_controller.experiments.navigation.task import NavigationTask
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.registry import load_experiment
+from tests.support.parts import Everything
 from tests.unit.environments.test_single import PHOTOTAXIS
 
 AGENTS, MODES = 5, ["NextStep", "SameStep", "Disabled"]
 CASES = {
     "halting": ("phonotaxis", {"halts": True, "settings": {"duration_s": 1}}),
     "lidar": ("navigation", {"halts": True, "settings": {"duration_s": 1.5}}),
+    "stock parts": (Everything, {"halts": True, "settings": {"duration_s": 1.5}}),
     "one length": ("intermittency", {"settings": {"duration_s": 1, "limits.linear_mps": 0.05}}),
     "stages": ("catcher", {"settings": {"duration_s": 1}}),
     "plain Python": (PHOTOTAXIS, {"halts": True, "settings": {"duration_s": 2}}),
