@@ -36,6 +36,7 @@ lint:
 
 bench:
 	@$(PREPARE) $(VENV) bench audio mujoco nao sb3 view
+	@$(BIN)/python -m pip install -q --no-deps kheperax==0.2.0 qdax==0.5.0  # They would bring Brax.
 	$(BIN)/python -m benchmarks
 
 # The environment's own colcon, because the scripts that it writes then run on that environment.

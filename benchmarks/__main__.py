@@ -18,6 +18,7 @@ names = [
     "population",
     "sweep",
     "ctrnn",
+    "maze",
     "families",
     "environments",
     "navigation",

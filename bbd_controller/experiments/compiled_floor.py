@@ -92,15 +92,15 @@ class _Trials(VectorTask):
     @classmethod
     def for_config(cls, config: Any) -> type[VectorTask]:
         own = Steps(*(getattr(cls.definition, phase) for phase in Steps._fields))
-        return _with_steps(cls, Assembly(cls.definition.parts, config).steps(own))
+        return _with_steps(cls, Assembly.example(cls.definition.parts, config).steps(own))
 
     @classmethod
     def conditions(cls, config: Any) -> Conditions:
-        return Assembly(cls.definition.parts, config).conditions
+        return Assembly.example(cls.definition.parts, config).conditions
 
     @classmethod
     def layout(cls, config: Any) -> Layout:
-        fields = Assembly(cls.definition.parts, config).layout()
+        fields = Assembly.example(cls.definition.parts, config).layout()
         return {"task": fields, "last": fields, "is_done": ()}
 
     @classmethod
@@ -109,7 +109,7 @@ class _Trials(VectorTask):
 
     @classmethod
     def readings(cls, config: Any) -> Mapping[str, str]:
-        return Assembly(cls.definition.parts, config).readings()
+        return Assembly.example(cls.definition.parts, config).readings()
 
     def score(self) -> Score:
         score, trials = self.definition.score, self.state.agents

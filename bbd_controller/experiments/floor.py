@@ -49,7 +49,7 @@ class FromParts:
 
         def adapters(config: Any, _: object) -> Adapters:
             return Adapters(
-                Assembly(cls.parts, config).adapters(senses(config)), Wheels(config.body)
+                Assembly.example(cls.parts, config).adapters(senses(config)), Wheels(config.body)
             )
 
         usual: dict[str, Any] = {

@@ -22,6 +22,7 @@ from bbd_controller.kernels.lanes import LanesType, primitive
 Block: TypeAlias = Any
 Equation: TypeAlias = Callable[[Block], None]
 _Function = TypeVar("_Function", bound=Callable[..., Any])
+_PACKAGE = "bbd_controller"
 INT_BYTES = 64  # An `int` field is padded, so that the next still starts on a cache line.
 # Users' equations, each with its fingerprint from when it was first compiled, or "".
 _USERS: dict[Callable[..., Any], str] = {}
@@ -36,7 +37,7 @@ def equation(function: _Function) -> _Function:
     options = {"forceinline": True, "error_model": "numpy", "_nrt": False}
     _MARKED.add(function)
     options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    if str(function.__module__).partition(".")[0] == "bbd_controller":
+    if str(function.__module__).partition(".")[0] == _PACKAGE:
         options["pipeline_class"] = EquationCompiler
     else:
         options |= {"pipeline_class": UsersEquationCompiler, "boundscheck": True}
@@ -158,7 +159,7 @@ def compile_kernel(step: Equation, dtype: np.dtype[Any]) -> Callable[[np.ndarray
         return _compile_kernel(step, dtype)
     for function in users:
         # numba keeps a function's code with the globals that it had, and a notebook changes them.
-        if _USERS[function] not in ("", now := fingerprint(function)):
+        if _USERS[function] not in ("", now := fingerprint(function, skip=_PACKAGE)):
             raise CodeError(
                 f"{place_of(function)}: something that {function.__name__} uses has changed since "
                 "it was compiled; run its definition again"

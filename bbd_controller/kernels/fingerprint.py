@@ -24,16 +24,24 @@ _LIBRARIES = {"llvmlite", "numba", "numpy", *sys.stdlib_module_names}
 _VERSIONS = sys.version_info[:2], llvmlite.__version__, numba.__version__, np.__version__
 
 
-def fingerprint(*values: Any) -> str:
-    """Return a digest of functions and values, which is the same in every process and install."""
-    parts = _describe((_VERSIONS, values), (), {})
+class _Seen(dict[Any, int]):
+    libraries = _LIBRARIES
+
+
+def fingerprint(*values: Any, skip: str = "") -> str:
+    """Return a digest of functions and values, which is the same in every process and install.
+
+    The code of the package `skip` is not followed.
+    """
+    seen = _Seen()
+    seen.libraries = _LIBRARIES | {skip} if skip else _LIBRARIES
+    parts = _describe((_VERSIONS, values), (), seen)
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()
 
 
 def functions_in(function: Callable[..., Any]) -> list[Any]:
     """Return the functions that its fingerprint covers."""
-    seen: dict[Any, int] = {}
-    deque(_describe(function, (), seen), maxlen=0)
+    deque(_describe(function, (), seen := _Seen()), maxlen=0)
     return list(dict.fromkeys(value for value, _ in seen if isinstance(value, FunctionType)))
 
 
@@ -43,12 +51,12 @@ def file_digest(path: Path) -> str:
     return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else ""
 
 
-def _describe(value: Any, attributes: Sequence[str], seen: dict[Any, int]) -> Iterator[str]:
+def _describe(value: Any, attributes: Sequence[str], seen: _Seen) -> Iterator[str]:
     """Yield text that identifies a value. Of a module or a class, only `attributes` count."""
     if isinstance(value, ModuleType | type | FunctionType):
         module = value.__name__ if isinstance(value, ModuleType) else value.__module__
         yield f"{module} {value.__name__}"
-        if str(module).partition(".")[0] in _LIBRARIES:
+        if str(module).partition(".")[0] in seen.libraries:
             return
         if (value, attributes) in seen:
             yield str(seen[value, attributes])  # Closures that differ may have one name.
@@ -76,7 +84,7 @@ def _describe(value: Any, attributes: Sequence[str], seen: dict[Any, int]) -> It
         yield f"{type(value).__name__} {value!r}"
 
 
-def _describe_function(function: FunctionType, seen: dict[Any, int]) -> Iterator[str]:
+def _describe_function(function: FunctionType, seen: _Seen) -> Iterator[str]:
     code, scope = function.__code__, function.__globals__
     # The file covers what the code does not name: decorators' options, and numba registrations.
     yield file_digest(Path(code.co_filename))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from types import SimpleNamespace
-from typing import Any, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -37,7 +37,17 @@ def _with_segments(base: Arena, segments: tuple[tuple[float, ...], ...]) -> Aren
 class Assembly:
     """`make` returns the parts by name. Any other value among them is a plain field."""
 
-    def __init__(self, make: MakeParts, config: Any, seeds: ArrayLike = 0) -> None:
+    _latest: ClassVar["Assembly | None"] = None
+
+    @classmethod
+    def example(cls, make: MakeParts, config: Any) -> "Assembly":
+        """Return one trial's, for what all trials share. A batch asks for it several times."""
+        latest = cls._latest
+        if not (latest and latest._make == make and latest._config is config):
+            latest = cls._latest = cls(make, config, 0)
+        return latest
+
+    def __init__(self, make: MakeParts, config: Any, seeds: ArrayLike) -> None:
         draw = Draw(seeds)
         self._make, self._config, self._seeds = make, config, draw.seeds
         if not isinstance(given := make(config, draw), Mapping):
@@ -97,7 +107,7 @@ class Assembly:
         """Return the first values of the world's fields, and refuse a start inside a wall."""
         config, (x_m, y_m, heading_rad) = self._config, self._start()
         if self.conditions.arena.has_walls:  # One seed's grid serves all, and is kept.
-            Assembly(self._make, config)._space().require_starts(x_m + 1j * y_m)
+            self.example(self._make, config)._space().require_starts(x_m + 1j * y_m)
         sides = tuple((*a, *b) for a, b in pairwise(arena.corners(self._seen)))
         task = {
             "dt_s": config.dt_s,
