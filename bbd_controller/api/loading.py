@@ -17,7 +17,7 @@ from bbd_controller.api.training import trained_runs
 from bbd_controller.api.training_runs import SUMMARY, Runs, brain_of, read_summary
 from bbd_controller.brains import EVOLVABLE, open_brain, own_spec
 from bbd_controller.brains.own.file import is_same_class
-from bbd_controller.core.brain_file import BrainFile
+from bbd_controller.core.brain_file import BrainFile, load_brain
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import BAG_FOLDER, OUTCOME_FILE, user_path
 from bbd_controller.experiments import BRAIN_FILE
@@ -64,7 +64,10 @@ def _brain(name: str, path: Path) -> Brain:
             "`bbd_controller.analysis.load` reads any bag"
         )
     file = open_brain(found)
-    return Brain(file.header, file.arrays, file.code, path=None if own_spec(found) else found)
+    if spec := own_spec(found):  # The file after the @ says how its parameters were made.
+        header = load_brain(Path(spec.values)).header if spec.values else file.header
+        return Brain(header, file.arrays, file.code)
+    return Brain(file.header, file.arrays, path=found)
 
 
 def _with_code(brain: Brain, given: BrainFile | None, required: bool = False) -> Brain:

@@ -1,6 +1,7 @@
 """Errors that are reported in one line, without a traceback."""
 
 import errno
+import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -27,6 +28,11 @@ class UserError(Failure):
         if len(text) <= _MAX_LENGTH:
             return text
         return f"{text[: _MAX_LENGTH // 3]} ... {text[-_MAX_LENGTH // 2 :]}"
+
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of our own frames, which say nothing to the user."""
+        cause = "".join(traceback.format_exception(self.__cause__)) if self.__cause__ else ""
+        return [f"{cause}{type(self).__name__}: {self}"]
 
 
 @contextmanager
