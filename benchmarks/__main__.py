@@ -17,6 +17,7 @@ NEED_ROS += ["view"] * bool(find_spec("viser"))
 names = [
     "population",
     "sweep",
+    "api",
     "ctrnn",
     "maze",
     "families",

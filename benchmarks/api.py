@@ -25,7 +25,9 @@ def cpu_s(call: Callable[[], object]) -> float:
 
 def study_s(workers: int, runs: int = 4) -> float:
     began_s = time.perf_counter()
-    bbd.evolve("catcher", runs=runs, over={"brain": ["ctrnn", "kuramoto"]}, workers=workers, **QUIET)
+    bbd.evolve(
+        "catcher", runs=runs, over={"brain": ["ctrnn", "kuramoto"]}, workers=workers, **QUIET
+    )
     return time.perf_counter() - began_s
 
 

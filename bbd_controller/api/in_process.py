@@ -3,6 +3,7 @@
 import math
 import threading
 import time
+from collections.abc import Callable
 from contextlib import ExitStack, closing, nullcontext
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from bbd_controller.core.log import OnProgress
 from bbd_controller.ros.lifetime import ending_signals
 from bbd_controller.ros.settings import Run
 from bbd_controller.runtime.in_process import InProcessRun
+from bbd_controller.runtime.observer import Observer
 from bbd_controller.runtime.setup import Setup
 from bbd_controller.view.address import read_address
 
@@ -17,11 +19,14 @@ _SHOW_EVERY_S = 0.1
 _MAX_SLEEP_S = 0.02
 
 
-def run_in_process(setup: Setup, request: Run, show: OnProgress) -> int | None:
+def run_in_process(
+    setup: Setup, request: Run, show: OnProgress, on_observer: Callable[[Observer], None]
+) -> int | None:
     """Return the signal that ended the run, if one did."""
     folder = Path(request.out)
     running = InProcessRun(setup, request.seed, folder, request.record, request.figure_format)
     simulation, speed, view = running.simulation, request.speed, None
+    on_observer(simulation.observer)
     is_main = threading.current_thread() is threading.main_thread()  # Only it gets signals.
     signals = ending_signals() if is_main else nullcontext(list[int]())
     with signals as received, closing(running), ExitStack() as exits:

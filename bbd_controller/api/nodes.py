@@ -1,6 +1,7 @@
 """Runs a graph of nodes from this process, and watches its gate."""
 
 import os
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -31,6 +32,8 @@ def on_nodes(
 @contextmanager
 def own_ros_environment(is_real: bool) -> Iterator[None]:
     """Restore the variables that a run sets, so that a later one can still find its robot."""
+    if threading.current_thread() is not threading.main_thread():
+        raise UserError("only the main thread can run nodes: no other gets an interrupt")
     before = dict(os.environ)
     for name in READ_ONCE:
         value = before.get(name, "") if is_real else ""

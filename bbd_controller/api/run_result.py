@@ -24,7 +24,7 @@ from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.manifest import read_run
 from bbd_controller.recording.replay import Replayer, recorded_ticks
 from bbd_controller.runtime.naming import PathLike
-from bbd_controller.runtime.observer import TABLE
+from bbd_controller.runtime.observer import TABLE, Observer
 
 _PATH_KEYS = "out", "bag", "picture", "subject"  # Of an outcome.
 
@@ -39,10 +39,14 @@ class RunResult:
     """
 
     def __init__(
-        self, folder: Path, given: BrainFile | None, scratch: TemporaryDirectory[str] | None = None
+        self,
+        folder: Path,
+        given: BrainFile | None,
+        scratch: TemporaryDirectory[str] | None = None,
+        undrawn: Observer | None = None,
     ) -> None:
         self._folder, self.given, self._scratch = folder, given, scratch
-        self.folder = None if scratch else folder
+        self.folder, self._undrawn = None if scratch else folder, undrawn
         try:
             self.outcome: dict[str, Any] = dict(json.loads((folder / OUTCOME_FILE).read_bytes()))
         except (ValueError, TypeError):
@@ -99,15 +103,22 @@ class RunResult:
     def save(self, folder: PathLike) -> None:
         """Copy the run's files to a folder, as `out` would have. Nothing is overwritten."""
         with session():
+            self._draw()
             target = output_dir(Path(folder), "", [path.name for path in self._folder.iterdir()])
             shutil.copytree(self._folder, target, dirs_exist_ok=True)
             text, (old, new) = (target / OUTCOME_FILE).read_text("utf-8"), (self._folder, target)
             old_text, new_text = (json.dumps(str(path))[:-1] for path in (old, new))
             (target / OUTCOME_FILE).write_text(text.replace(old_text, new_text), "utf-8")
 
+    def _draw(self) -> None:
+        if self._undrawn:
+            self._undrawn.save_picture()
+        self._undrawn = None
+
     def __repr__(self) -> str:
         return f"<RunResult: {self.outcome.get('summary')}>"
 
     def _repr_png_(self) -> bytes | None:
+        self._draw()
         is_png = self._picture.suffix == ".png" and self._picture.exists()
         return self._picture.read_bytes() if is_png else None

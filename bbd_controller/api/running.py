@@ -3,8 +3,8 @@
 import os
 import signal
 import tempfile
-import threading
-from contextlib import ExitStack, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,6 +33,7 @@ from bbd_controller.runtime.naming import (
     path_text,
     task_name,
 )
+from bbd_controller.runtime.observer import Observer
 from bbd_controller.runtime.setup import Setup
 from bbd_controller.view.address import read_address
 
@@ -102,40 +103,48 @@ def run(
 
     The other arguments are those of `evaluate`.
     """
-    is_real, scratch = not is_simulated(robot := os.fspath(robot)), None
+    is_real = not is_simulated(robot := os.fspath(robot))
     for name, flag in {"start": start, "paused": paused, "record": record}.items():
         if flag not in (True, False):  # A text such as "no" must not arm a robot.
             raise UserError(f"{name} should be True or False, not {flag!r}")
     speed = (1 if view or is_real else "max") if speed is None else speed
     ros, seed = is_real if ros is None else ros, whole_number("seed", seed, 0, MAX_SEED)
     options = RunOptions(seed, ros, speed, bool(start), view, bool(paused), bool(record))
-    with session(progress), ExitStack() as exits:
+    with session(progress), own_ros_environment(is_real) if ros else nullcontext():
         output = Output(out, format)
-        if ros:
-            if threading.current_thread() is not threading.main_thread():
-                raise UserError("only the main thread can run nodes: no other gets an interrupt")
-            exits.enter_context(own_ros_environment(is_real))
         changes = equipment(
             assignments(settings), address, beacon, microphone, camera, use_sim_time, namespace
         )
-        file, changes = path_text(config), assignments(changes, physics)
-        setup = configure_run(task_name(task), brain_name(brain), robot, file, changes, duration_s)
-        scratch = None if output.is_kept else tempfile.TemporaryDirectory(prefix="bbd-")
-        on_error = exits.enter_context(ExitStack())
+        names = task_name(task), brain_name(brain), robot, path_text(config)
+        setup = configure_run(*names, assignments(changes, physics), duration_s)
+        if isinstance(result := _result_of(setup, options, output), RunResult):
+            return result
+    signal.raise_signal(result)  # Now that the robot has stopped, it has its usual effect.
+    raise KeyboardInterrupt  # After Ctrl-Z too, or a script would go on to its next run.
+
+
+def _result_of(setup: Setup, options: RunOptions, output: Output) -> RunResult | int:
+    """Return the result, or the signal that ended the run."""
+    scratch = None if output.is_kept else tempfile.TemporaryDirectory(prefix="bbd-")
+    undrawn: list[Observer] = []
+
+    def defer_picture(observer: Observer) -> None:
+        if scratch:  # Drawing takes longer than a short run, and few of these are looked at.
+            observer.draws_at_finish = False
+            undrawn.append(observer)
+
+    with ExitStack() as on_error:
         if scratch:
             on_error.callback(scratch.cleanup)
-            output = Output(scratch.name)
-        setup, request = prepare(setup, options, output)
+        setup, request = prepare(setup, options, Output(scratch.name) if scratch else output)
         on_error.callback(files.remove_if_empty, folder := Path(request.out))
         # Lines that are piped into a script are its own input, and not an operator's Enter.
-        ended_by = execute(setup, request, ros, terminal.has_keyboard())
-        if not ended_by:
-            if not (folder / files.OUTCOME_FILE).exists():
-                raise Failure("the run ended before its first tick")
-            on_error.pop_all()
-            return RunResult(folder, setup.brain_file if setup.brain_file.code else None, scratch)
-    signal.raise_signal(ended_by)  # Now that the robot has stopped, it has its usual effect.
-    raise KeyboardInterrupt  # After Ctrl-Z too, or a script would go on to its next run.
+        if ended_by := execute(setup, request, options.ros, terminal.has_keyboard(), defer_picture):
+            return ended_by
+        if not (folder / files.OUTCOME_FILE).exists():
+            raise Failure("the run ended before its first tick")
+        on_error.pop_all()
+    return RunResult(folder, setup.brain_file if setup.brain_file.code else None, scratch, *undrawn)
 
 
 def configure_run(
@@ -192,8 +201,17 @@ def prepare(
     )
 
 
-def execute(setup: Setup, request: Run, ros: bool, enter_arms: bool) -> int | None:
-    """Run to the end. Return the signal that ended the run, if one did."""
+def execute(
+    setup: Setup,
+    request: Run,
+    ros: bool,
+    enter_arms: bool,
+    on_observer: Callable[[Observer], None] = lambda _: None,
+) -> int | None:
+    """Run to the end. Return the signal that ended the run, if one did.
+
+    `on_observer` is called only for a run in this process.
+    """
     if request.view:
         announce(read_address(request.view))
     with terminal.progress("Starting") as show:
@@ -202,7 +220,7 @@ def execute(setup: Setup, request: Run, ros: bool, enter_arms: bool) -> int | No
             return on_nodes(run_graph(setup, request), show, enter_arms, objects)
         from bbd_controller.api.in_process import run_in_process
 
-        return run_in_process(setup, request, show)
+        return run_in_process(setup, request, show, on_observer)
 
 
 def _read_speed(speed: float | str) -> float:

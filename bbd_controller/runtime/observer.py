@@ -86,6 +86,8 @@ class Observer:
         self.last_known: dict[str, float] = {}
         self.effectors: dict[str, float] = {}  # The latest that the brain has requested.
         self.events: list[tuple[float, Outcome]] = []  # With the time of the last row before each.
+        self.draws_at_finish = True
+        self._outcome: Outcome = {}
         self._event_count = 0
         self._columns = ["time_s", *reporting.row(self, {}, STILL)]
         self._table = (folder / TABLE).open("x", encoding="utf-8", buffering=1)
@@ -138,14 +140,18 @@ class Observer:
 
     def finish(self, outcome: Outcome) -> Outcome:
         """Draw the figure, and return the outcome with a one-line `summary`."""
+        self._table.close()
+        self._outcome = outcome | self._reporting.conclude(self, outcome)
+        if self.draws_at_finish:
+            self.save_picture()
+        return self._outcome | {"picture": str(self._picture)}
+
+    def save_picture(self) -> None:
         from bbd_controller.plotting.drawing import save
 
-        self._table.close()
-        outcome = outcome | self._reporting.conclude(self, outcome)
-        figure = import_module(self._reporting.figures).draw_run(self, outcome)
-        figure.suptitle(_title(outcome), fontsize=min(12, 1.6 * figure.get_figwidth()))
+        figure = import_module(self._reporting.figures).draw_run(self, self._outcome)
+        figure.suptitle(_title(self._outcome), fontsize=min(12, 1.6 * figure.get_figwidth()))
         save(figure, self._picture)
-        return outcome | {"picture": str(self._picture)}
 
 
 def _title(outcome: Outcome) -> str:

@@ -140,7 +140,7 @@ def test_run_and_replay_give_the_commands_bytes(brain):
     assert kept.outcome == outcome == bbd.load("out").outcome
     run = bbd.run("phonotaxis", brain, **options)
     run.save("saved")
-    assert contents("saved")["trajectory.csv"] == contents("out")["trajectory.csv"]
+    assert run._repr_png_() == Path("saved/path.png").read_bytes() == kept._repr_png_()
     assert Path(bbd.load("saved").outcome["picture"]) == Path("saved/path.png").resolve()
     table = np.genfromtxt("out/trajectory.csv", delimiter=",", names=True)
     assert run.trajectory["x_m"].tolist() == table["x_m"].tolist()
