@@ -86,8 +86,10 @@ setup(
         "test": [
             "dask-jobqueue",
             "hypothesis",
+            "ipykernel",
             "jax",
             "markdown-it-py",
+            "nbclient",
             "playwright",
             "psutil",
             "pyroomacoustics",

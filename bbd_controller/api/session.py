@@ -1,6 +1,6 @@
 """What surrounds each call of the API, and the checks of its plain arguments."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from numbers import Integral
@@ -34,7 +34,7 @@ def session(progress: bool = True) -> Iterator[None]:
         if not _is_command.get():
             exits.enter_context(in_callers_process())
             if progress:
-                exits.enter_context(log_messages_to(terminal.notify))
+                exits.enter_context(log_messages_to(_notifier()))
         try:
             with os_errors_as_failures():
                 user_code.forget_edited()
@@ -42,6 +42,19 @@ def session(progress: bool = True) -> Iterator[None]:
         except Failure as failure:
             failure.args = tuple(held.shown(str(text)) for text in failure.args)
             raise
+
+
+def _notifier() -> Callable[[str], None]:
+    """Return a function that shows log messages. One stands for all of a call's compilations."""
+    shown: set[str] = set()
+
+    def notify(text: str) -> None:
+        text = "Compiling kernels, once" if text.startswith("Compiling ") else text
+        if text not in shown:
+            shown.add(text)
+            terminal.notify(text)
+
+    return notify
 
 
 def whole_number(name: str, value: Any, low: int, high: int) -> int:

@@ -16,14 +16,16 @@ from bbd_controller.api.evaluation import untrained_note
 from bbd_controller.api.output import Out, Output
 from bbd_controller.api.session import session, whole_number
 from bbd_controller.api.table import Table, aligned, column_of
-from bbd_controller.core.config import flatten
+from bbd_controller.core.config import flatten, require_known
 from bbd_controller.core.errors import UserError, unknown
 from bbd_controller.core.files import write_json
 from bbd_controller.core.seeds import MAX_BATCH_SEED, MAX_TRIALS, fresh_seeds
 from bbd_controller.jobs import result_cache
 from bbd_controller.plotting.formats import Format
 from bbd_controller.runtime.axes import Over, read_axes
-from bbd_controller.runtime.naming import PathLike, SettingsLike, assignments, make_setup
+from bbd_controller.runtime.config_types import BRAIN_SECTIONS
+from bbd_controller.runtime.naming import PathLike, SettingsLike, assignments, make_setup, task_name
+from bbd_controller.runtime.registry import first_layer, require_experiment
 from bbd_controller.runtime.sweep import Part, Sweep
 
 if TYPE_CHECKING:
@@ -136,8 +138,17 @@ def sweep(
         output, cores = Output(out, format, resume), batches.cores(workers, cluster)
         seed = whole_number("seed", seed, 0, MAX_BATCH_SEED)
         trials = whole_number("trials", trials, 2, MAX_TRIALS)
-        setup = make_setup(task, brain, robot, config, assignments(settings, physics))
-        grid = Sweep(setup, read_axes(over, type(setup.config)), fresh_seeds(seed, trials))
+        name, changes = task_name(task), assignments(settings, physics)
+        axes = read_axes(over, require_experiment(name).config_type, BRAIN_SECTIONS)
+        brains = next((axis.typed for axis in axes if axis.key == "brain"), None)
+        if brains and brain is None and "brain" not in first_layer(name, require_experiment(name)):
+            # All the brains meet one world, so the settings in the first one's file do not apply.
+            setup = make_setup(name, brains[0], robot, config, changes, stored_settings=False)
+        else:
+            setup = make_setup(name, brain, robot, config, changes)
+        if not brains:
+            require_known({axis.key: axis.typed for axis in axes}, type(setup.config), "--over")
+        grid = Sweep(setup, axes, fresh_seeds(seed, trials))
         executor = exits.enter_context(batches.open_executor(cluster, min(cores, grid.parts)))
         label, picture = f"sweep-{setup.label}", output.figure(PICTURE)
         folder = exits.enter_context(

@@ -31,6 +31,7 @@ def make_setup(
     config: PathLike | None = None,
     settings: SettingsLike | None = None,
     makes_brain: bool = False,
+    stored_settings: bool = True,
 ) -> Setup:
     """Return the checked setup of simulated trials. A real robot's name means its body.
 
@@ -41,12 +42,19 @@ def make_setup(
         config: A config file, or a shipped one's name.
         settings: Changes to the config.
         makes_brain: Whether a brain is to be evolved, in which case `brain` may be a family.
+        stored_settings: Whether the settings in the brain's file apply.
     """
     require_experiment(name := task_name(task))
     robot = os.fspath(robot)
     robot = robot if is_simulated(robot) else f"sim:{robot}"
     setup = configure(
-        name, path_text(config), assignments(settings), robot, brain_name(brain), makes_brain
+        name,
+        path_text(config),
+        assignments(settings),
+        robot,
+        brain_name(brain),
+        makes_brain,
+        stored_settings,
     )
     reject_microphone(setup.config)
     return setup

@@ -142,3 +142,55 @@ for workers in 1, 2:
     Path("script.py").write_text(f"SPEED = 0.5\n{AHEAD}{calls}")
     began, one, two = subprocess.check_output([sys.executable, "script.py"], text=True).split()
     assert (began, one) == ("began", two)
+
+
+def test_bare_floor_class_is_a_task(cell):
+    main = cell(
+        f"SPEED = 0.5\n{AHEAD}"
+        + """
+from bbd_controller import equations as eq
+from bbd_controller.experiments.floor import Floor
+
+class Sprint(Floor):
+    parts = staticmethod(lambda config, draw: {"lamp": eq.Lamp(2, 0)})
+    judge = staticmethod(lambda config, outcome: eq.Score(outcome["x_m"] > 0, outcome["x_m"]))
+
+    def outcome(self):
+        return {"x_m": self.pose[0]}
+"""
+    )
+    scored = bbd.evaluate(main.Sprint, main.Ahead, settings=BRIEF, trials=2, workers=1)
+    assert scored.success_rate == 1
+    assert scored.fitness == bbd.run(main.Sprint, main.Ahead, settings=BRIEF).outcome["x_m"]
+
+
+def test_cells_equations_never_run_stale(cell):
+    source = """
+from bbd_controller import equations as eq
+
+class Count(eq.CompiledFloor):
+    defaults = {"duration_s": 1, "lidar.fitted": False}
+    parts = staticmethod(lambda config, draw: {"cue": eq.TimedCue(1.0), "total": 0.0})
+    score = staticmethod(lambda config, world: eq.Score(1, world.total))
+
+    @staticmethod
+    @eq.equation
+    def step(world):
+        world.total += STEP
+
+class Still:
+    inputs, outputs = ["cue"], ["motors"]
+
+    @eq.equation
+    def step(self):
+        self.motors[0] = 0
+"""
+
+    def total(main):
+        return bbd.evaluate(main.Count, main.Still, trials=1).fitness
+
+    assert total(cell(f"STEP = 1.0\n{source}")) == 10
+    with pytest.raises(bbd.UserError, match="run its definition again"):
+        total(cell("STEP = 2.0"))
+    assert total(cell(source)) == 20
+    assert total(cell(source.replace("+= STEP", "-= STEP"))) == -20

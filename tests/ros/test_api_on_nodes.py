@@ -55,6 +55,19 @@ assert bbd.replay(run).identical and run.probes["eyes"].shape == (10, 2)
     assert all(on_nodes[name] == alone[name] for name in ("trajectory.csv", "path.svg"))
 
 
+def test_scripts_compiled_task_and_evolved_brain_run_on_nodes():
+    calls = """
+import bbd_controller as bbd
+
+sizes = {"generations": 1, "population": 8, "trials": 1, "validation_trials": 2}
+brain = bbd.evolve(TMaze, "ctrnn", settings={"evolution": sizes})
+alone, on_nodes = (bbd.run(TMaze, brain, duration_s=1, ros=ros) for ros in (False, True))
+assert on_nodes.trajectory.rows() == alone.trajectory.rows() and bbd.replay(on_nodes).identical
+"""
+    with script((EXAMPLES / "tmaze.py").read_text() + calls) as running:
+        assert running.exit_status() == 0
+
+
 @contextmanager
 def driving(calls):
     with (
