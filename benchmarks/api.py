@@ -23,11 +23,10 @@ def cpu_s(call: Callable[[], object]) -> float:
     return statistics.median(times_s)
 
 
-def study_s(workers: int, runs: int = 4) -> float:
+def study_s(workers: int, generations: int = 40) -> float:
     began_s = time.perf_counter()
-    bbd.evolve(
-        "catcher", runs=runs, over={"brain": ["ctrnn", "kuramoto"]}, workers=workers, **QUIET
-    )
+    over, settings = {"brain": ["ctrnn", "kuramoto"]}, {"evolution.generations": generations}
+    bbd.evolve("phonotaxis", runs=4, over=over, settings=settings, workers=workers, **QUIET)
     return time.perf_counter() - began_s
 
 
@@ -44,7 +43,7 @@ def main() -> int:
     }
     for name, call in calls.items():
         print(f"{name:36}{cpu_s(call) * 1000:7.0f} ms of CPU")
-    study_s(1, runs=1)  # Compiles.
+    study_s(1, generations=1)  # Compiles.
     one_s, two_s = study_s(1), study_s(2)
     print(f"A study of 8 evolutions: {one_s:.0f} s on one core, {two_s:.0f} s on two")
     print(f"  That is {one_s / two_s:.2f} times as fast (target {TARGET_SPEED_UP})")

@@ -199,7 +199,8 @@ def run_all(sets: Sequence[SeedSet], resources: Resources, place: str) -> None:
 
         def on_progress(number: int, fraction: float) -> None:
             fractions[number] = fraction
-            show(sum(fractions) / len(runs), f"{fractions.count(1)} of {len(runs)} have ended")
+            share = sum(fractions) / len(runs)
+            show(share, f"{share:.0%} done; {fractions.count(1)} of {len(runs)} have ended")
 
         def plan(number: int) -> tuple[str, Plan[Result]]:
             each, seed = runs[number]

@@ -44,7 +44,8 @@ def _run_segment(
         nonlocal end_s, reached
         if reached < fraction < 1:
             reached, now_s = fraction, time.monotonic()
-            end_s = min(end_s, now_s + max(segment_s, _RESUME_TIME_FACTOR * (now_s - start_s)))
+            resuming_s = now_s - start_s if files else 0  # A new run was more likely compiling.
+            end_s = min(end_s, now_s + max(segment_s, _RESUME_TIME_FACTOR * resuming_s))
             if now_s >= end_s:
                 raise _Pause
 

@@ -141,6 +141,7 @@ class Reader(ExitStack):
         given = parse_arguments(name, *words)
         words = [re.sub(r"(=[\d.]+:[\d.]+):\d+$", r"\1:3", word) for word in words]  # Of --over.
         words = [name, *words, *_SHORTER.get(name, []), *self._in_place(given)]
+        words += ["--runs=2"] * bool(given.get("runs"))
         is_real = name in ("run", "onboard", "doctor", "tutor") and not is_simulated(given["robot"])
         if name == "stand-in":
             self._serve_nao(words)
