@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from bbd_controller.api.output import file_to_write
 from bbd_controller.api.table import Table
 from bbd_controller.core.brain_file import BrainFile, load_brain, save_brain
 from bbd_controller.core.errors import UserError, os_errors_as_failures
-from bbd_controller.core.files import user_path
 from bbd_controller.experiments import BRAIN_FILE
 from bbd_controller.learning import evolution_log
 from bbd_controller.learning.evolution import fitness_history
@@ -60,7 +60,7 @@ class Brain(BrainFile):
     def save(self, path: PathLike) -> None:
         """Write a brain file, which `--brain` and `load` take. It replaces any file there."""
         with os_errors_as_failures():
-            save_brain(user_path(Path(path)), self)
+            save_brain(file_to_write(path), self)
 
     def figure(self) -> "Figure":
         """Return the fitness curve of the evolution that made it."""

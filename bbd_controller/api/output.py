@@ -79,6 +79,14 @@ class Output:
         return max(found, key=lambda path: path.stat().st_mtime_ns).parent.resolve()
 
 
+def file_to_write(path: str | os.PathLike[str]) -> Path:
+    """Return the path of a file that the caller names, once its folder exists."""
+    if (file := user_path(Path(path))).is_dir():
+        raise UserError(f"{file} is a folder; name a file")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    return file
+
+
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
     descriptor = os.open(folder, os.O_RDONLY)

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from bbd_controller.analysis.tables import as_cell
+from bbd_controller.api.output import file_to_write
 from bbd_controller.core.errors import UserError, unknown
-from bbd_controller.core.files import atomic, user_path
+from bbd_controller.core.files import atomic
 from bbd_controller.runtime.naming import PathLike
 
 _MAX_ROWS_SHOWN = 20
@@ -60,7 +61,7 @@ class Table(dict[str, np.ndarray]):
     def to_csv(self, path: PathLike) -> None:
         """Write it in full precision, replacing any file there. NaN is an empty cell."""
         with (
-            atomic(user_path(Path(path))) as partial,
+            atomic(file_to_write(path)) as partial,
             partial.open("w", encoding="utf-8", newline="") as file,
         ):
             writer = csv.writer(file)
