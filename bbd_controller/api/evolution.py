@@ -1,7 +1,7 @@
 """`evolve`: one evolution, or a study of several seeds and conditions."""
 
 import os
-from typing import Any, overload
+from typing import TYPE_CHECKING, overload
 
 from bbd_controller.api import batches
 from bbd_controller.api.brain import Brain
@@ -9,7 +9,7 @@ from bbd_controller.api.conditions import Condition, Given, conditions_of
 from bbd_controller.api.output import Out, Output
 from bbd_controller.api.session import session, whole_number
 from bbd_controller.api.study import StudyResult, run_study
-from bbd_controller.api.training_runs import Resources, run_one, seeds_of
+from bbd_controller.api.training_runs import Options, Resources, run_one, seeds_of
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import MAX_TRIALS
 from bbd_controller.plotting.formats import Format
@@ -23,6 +23,15 @@ from bbd_controller.runtime.naming import (
     task_name,
 )
 
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+class _Options(Options, total=False):
+    robot: PathLike
+    physics: str | None
+    format: Format
+
 
 @overload
 def evolve(
@@ -31,23 +40,29 @@ def evolve(
     *,
     runs: None = None,
     over: None = None,
-    robot: PathLike = ...,
-    physics: str | None = ...,
-    config: PathLike | None = ...,
-    settings: SettingsLike | None = ...,
-    seed: int = ...,
-    workers: int | None = ...,
-    cluster: str | None = ...,
-    out: Out = ...,
-    format: Format = ...,
-    resume: bool = ...,
-    progress: bool = ...,
+    **options: "Unpack[_Options]",
 ) -> Brain: ...
 @overload
-def evolve(task: object, brain: object = ..., *, runs: int, **options: Any) -> StudyResult: ...
+def evolve(
+    task: object,
+    brain: object = ...,
+    *,
+    runs: int,
+    over: None = None,
+    trials: int | None = ...,
+    **options: "Unpack[_Options]",
+) -> StudyResult: ...
 @overload
-def evolve(task: object, brain: object = ..., *, over: Over, **options: Any) -> StudyResult: ...
-def evolve(  # type: ignore[misc]
+def evolve(
+    task: object,
+    brain: object = ...,
+    *,
+    runs: int | None = ...,
+    over: Over,
+    trials: int | None = ...,
+    **options: "Unpack[_Options]",
+) -> StudyResult: ...
+def evolve(
     task: object,
     brain: object = None,
     *,

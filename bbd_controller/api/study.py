@@ -12,7 +12,7 @@ import numpy as np
 from bbd_controller.api.brain import Brain
 from bbd_controller.api.conditions import Condition, condition_folder, condition_name
 from bbd_controller.api.output import Output
-from bbd_controller.api.sweeps import ENDS, estimate_text
+from bbd_controller.api.sweeps import ENDS, estimate_text, main_scores
 from bbd_controller.api.table import Table, aligned, column_of
 from bbd_controller.api.training_runs import (
     SUMMARY,
@@ -23,7 +23,7 @@ from bbd_controller.api.training_runs import (
     run_all,
     run_folder,
 )
-from bbd_controller.core.errors import Failure, UserError
+from bbd_controller.core.errors import Failure, UserError, unknown
 from bbd_controller.core.files import write_json
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.runtime.sweep import estimate, is_score
@@ -33,7 +33,6 @@ if TYPE_CHECKING:
 
 RECORD, PICTURE = "study.json", "study.png"
 TABLES = {"scores": "scores.csv", "summary": "summary.csv", "curves": "curves.csv"}
-_USUAL_MEASURES = "success_rate", "fitness"
 Labels = Mapping[str, str]  # A condition's values, by setting.
 
 
@@ -59,19 +58,20 @@ class StudyResult(Runs):
     experiment: str
 
     @property
+    def _score_names(self) -> list[str]:
+        return main_scores(name for name in self.summary if f"{name}_low" in self.summary)
+
+    @property
     def _measures(self) -> list[str]:
-        names = [name for name in self.summary if f"{name}_low" in self.summary]
-        usual = [name for name in _USUAL_MEASURES if name in names]
-        return [*dict.fromkeys([*usual, *names])][: len(_USUAL_MEASURES)]
+        return self._score_names[:2]
 
     def figure(self, *measures: str) -> "Figure":
         """Return the fitness curves and held-out scores; by default success rate and fitness."""
         from bbd_controller.analysis.fitness_figures import Group, draw_study
 
         for name in measures:
-            if f"{name}_low" not in self.summary:
-                known = ", ".join(n for n in self.summary if f"{n}_low" in self.summary)
-                raise UserError(f"there is no score {name!r}; there are {known}")
+            if name not in self._score_names:
+                raise unknown("score", name, self._score_names)
         names, groups, first = list(measures) or self._measures, [], 0
         for (labels, brains), row in zip(self.conditions, self.summary.rows(), strict=True):
             curves = np.array([brain.history["validation_fitness"] for brain in brains])

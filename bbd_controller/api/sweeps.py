@@ -16,16 +16,18 @@ from bbd_controller.api.evaluation import untrained_note
 from bbd_controller.api.output import Out, Output
 from bbd_controller.api.session import session, whole_number
 from bbd_controller.api.table import Table, aligned, column_of
+from bbd_controller.brains import EVOLVABLE
 from bbd_controller.core.config import flatten, require_known
 from bbd_controller.core.errors import UserError, unknown
 from bbd_controller.core.files import write_json
 from bbd_controller.core.seeds import MAX_BATCH_SEED, MAX_TRIALS, fresh_seeds
 from bbd_controller.jobs import result_cache
 from bbd_controller.plotting.formats import Format
-from bbd_controller.runtime.axes import Over, read_axes
+from bbd_controller.runtime.axes import Axis, Over, read_axes
 from bbd_controller.runtime.config_types import BRAIN_SECTIONS
 from bbd_controller.runtime.naming import PathLike, SettingsLike, assignments, make_setup, task_name
 from bbd_controller.runtime.registry import first_layer, require_experiment
+from bbd_controller.runtime.setup import Setup
 from bbd_controller.runtime.sweep import Part, Sweep
 
 if TYPE_CHECKING:
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
 
 TABLE, PICTURE, RECORD = "sweep.csv", "sweep.png", "sweep.json"
 ENDS = "", "_low", "_high"  # Of the columns of a mean and its interval.
+_USUAL_SCORES = "success_rate", "fitness"
 _MAX_LINES = 50
 
 
@@ -96,6 +99,12 @@ class SweepResult:
         return "\n".join(self.lines()) or f"<SweepResult of {self.mean.size:,} cells>"
 
 
+def main_scores(names: Iterable[str]) -> list[str]:
+    """Return the names of scores, with those that most tasks have first."""
+    names = list(names)
+    return [*dict.fromkeys([*(name for name in _USUAL_SCORES if name in names), *names])]
+
+
 def estimate_text(mean: Any, low: Any, high: Any) -> list[str]:
     interval = f"{low:.4g} to {high:.4g}" if np.isfinite(low) else ""
     return [f"{mean:.4g}" if np.isfinite(mean) else "none", interval]
@@ -106,7 +115,7 @@ def sweep(
     brain: object = None,
     *,
     over: Over,
-    measure: str = "success_rate",
+    measure: str | None = None,
     trials: int = 32,
     robot: PathLike = "sim",
     physics: str | None = None,
@@ -125,7 +134,7 @@ def sweep(
     Args:
         over: Each setting's values, such as {"disturbances.range_noise_m": [0, 0.1, 0.2]}. Those
             of "brain" may be objects, and a dict in place of the list gives them labels.
-        measure: The score to draw.
+        measure: The score to draw. By default the success rate, or else the fitness.
         trials: The trials in each cell. Every cell meets the same ones.
         cluster: The address of a Dask scheduler, to use in place of local cores.
         out: A folder for the command's files, or True for a new one under runs/.
@@ -138,16 +147,8 @@ def sweep(
         output, cores = Output(out, format, resume), batches.cores(workers, cluster)
         seed = whole_number("seed", seed, 0, MAX_BATCH_SEED)
         trials = whole_number("trials", trials, 2, MAX_TRIALS)
-        name, changes = task_name(task), assignments(settings, physics)
-        axes = read_axes(over, require_experiment(name).config_type, BRAIN_SECTIONS)
-        brains = next((axis.typed for axis in axes if axis.key == "brain"), None)
-        if brains and brain is None and "brain" not in first_layer(name, require_experiment(name)):
-            # All the brains meet one world, so the settings in the first one's file do not apply.
-            setup = make_setup(name, brains[0], robot, config, changes, stored_settings=False)
-        else:
-            setup = make_setup(name, brain, robot, config, changes)
-        if not brains:
-            require_known({axis.key: axis.typed for axis in axes}, type(setup.config), "--over")
+        changes = assignments(settings, physics)
+        setup, axes = _setup_and_axes(task_name(task), brain, robot, config, changes, over)
         grid = Sweep(setup, axes, fresh_seeds(seed, trials))
         executor = exits.enter_context(batches.open_executor(cluster, min(cores, grid.parts)))
         label, picture = f"sweep-{setup.label}", output.figure(PICTURE)
@@ -167,6 +168,7 @@ def sweep(
             if cache:
                 cache.is_wanted = resume or (folder / TABLE).exists()
             raise
+        measure = measure or main_scores(scores)[0]
         labels, values = {axis.key: axis.labels for axis in grid.axes}, scores[measure]
         mean, low, high = np.where(np.isfinite(values), values, None).tolist()  # type: ignore[call-overload]
         details: dict[str, Any] = {"table": str(folder / TABLE), "picture": str(folder / picture)}
@@ -184,6 +186,30 @@ def sweep(
         if setup.brain_learns and "brain" not in labels:
             details |= untrained_note(setup.name, setup.load(seed)[1].brain)
         return result
+
+
+def _setup_and_axes(
+    name: str,
+    brain: object,
+    robot: PathLike,
+    config: PathLike | None,
+    changes: list[str],
+    over: Over,
+) -> tuple[Setup, list[Axis]]:
+    experiment = require_experiment(name)
+    axes = read_axes(over, experiment.config_type, BRAIN_SECTIONS)
+    brains = next((axis.typed for axis in axes if axis.key == "brain"), None)
+    if (
+        brains
+        and brain is None
+        and first_layer(name, experiment).get("brain") in (None, *EVOLVABLE)
+    ):
+        # All the brains meet one world, so the settings in the first one's file do not apply.
+        return make_setup(name, brains[0], robot, config, changes, stored_settings=False), axes
+    setup = make_setup(name, brain, robot, config, changes)
+    if not brains:
+        require_known({axis.key: axis.typed for axis in axes}, type(setup.config), "--over")
+    return setup, axes
 
 
 def collect(grid: Sweep, parts: Iterable[Part]) -> dict[str, np.ndarray]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
-from typing import Any, overload
+from typing import TYPE_CHECKING, overload
 
 from bbd_controller.api import batches, terminal
 from bbd_controller.api.brain import Brain
@@ -14,6 +14,7 @@ from bbd_controller.api.session import session
 from bbd_controller.api.table import Table
 from bbd_controller.api.training_runs import (
     SUMMARY,
+    Options,
     Recipe,
     Resources,
     Runs,
@@ -32,27 +33,21 @@ from bbd_controller.runtime import train as training
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.naming import PathLike, SettingsLike, assignments, path_text
 
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
 _Paths = PathLike | Sequence[PathLike]
 
 
 @overload
 def train(
-    task: str,
-    demonstrations: _Paths = ...,
-    *,
-    runs: None = None,
-    config: PathLike | None = ...,
-    settings: SettingsLike | None = ...,
-    seed: int = ...,
-    workers: int | None = ...,
-    cluster: str | None = ...,
-    out: Out = ...,
-    resume: bool = ...,
-    progress: bool = ...,
+    task: str, demonstrations: _Paths = ..., *, runs: None = None, **options: "Unpack[Options]"
 ) -> Brain: ...
 @overload
-def train(task: str, demonstrations: _Paths = ..., *, runs: int, **options: Any) -> Runs: ...
-def train(  # type: ignore[misc]
+def train(
+    task: str, demonstrations: _Paths = ..., *, runs: int, **options: "Unpack[Options]"
+) -> Runs: ...
+def train(
     task: str,
     demonstrations: _Paths = (),
     *,

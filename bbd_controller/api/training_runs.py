@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict
 
 from bbd_controller.api import batches, terminal
 from bbd_controller.api.brain import Brain, Code
-from bbd_controller.api.output import Output
+from bbd_controller.api.output import Out, Output
 from bbd_controller.api.session import whole_number
 from bbd_controller.api.table import Table
 from bbd_controller.core.errors import Failure, UserError
@@ -21,9 +21,23 @@ from bbd_controller.jobs.job import Plan
 from bbd_controller.jobs.scheduler import run_plans
 from bbd_controller.jobs.segments import Work, in_segments
 from bbd_controller.learning.evolution_log import require_same
+from bbd_controller.runtime.naming import PathLike, SettingsLike
 
 SUMMARY = "runs.json"
 Result = dict[str, Any]
+
+
+class Options(TypedDict, total=False):
+    """The keyword arguments that `train` and `evolve` share, for type checkers."""
+
+    config: PathLike | None
+    settings: SettingsLike | None
+    seed: int
+    workers: int | None
+    cluster: str | None
+    out: Out
+    resume: bool
+    progress: bool
 
 
 class Recipe(NamedTuple):

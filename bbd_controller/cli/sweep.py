@@ -14,8 +14,12 @@ def sweep(
     name: options.Name,
     over: options.Over = None,
     measure: Annotated[
-        str, Option(metavar="SCORE", help="Which score of `bbd evaluate` to draw.")
-    ] = "success_rate",
+        str | None,
+        Option(
+            metavar="SCORE",
+            help="Which score of `bbd evaluate` to draw. Default: success_rate, or else fitness.",
+        ),
+    ] = None,
     trials: Annotated[int, Option(min=2, max=MAX_TRIALS, metavar="N", help="In each cell.")] = 32,
     resume: options.Resume = False,
     robot: options.Robot = "sim",

@@ -142,7 +142,7 @@ class Sweep:
 
     def run(
         self,
-        measure: str,
+        measure: str | None,
         executor: Executor,
         workers: int,
         cache: ResultCache | None,
@@ -152,7 +152,7 @@ class Sweep:
         results = in_order(executor, self._jobs(workers), cache)
         each = zip(itertools.product(self._places, self._rows), results, strict=True)
         for number, ((place, rows), estimates) in enumerate(each, 1):
-            if number == 1 and measure not in estimates:
+            if number == 1 and measure is not None and measure not in estimates:
                 raise unknown("measure", measure, estimates)
             spans = [rows, *(range(self.shape[i]) for i in self._inner[1:])] if self._inner else []
             inner = list(itertools.product(*spans))

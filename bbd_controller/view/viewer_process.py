@@ -5,9 +5,11 @@ import multiprocessing
 import os
 import queue
 import signal
+import sys
 import time
 from contextlib import suppress
 from copy import deepcopy
+from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -65,7 +67,12 @@ class ViewerProcess:
         self._replies: Any = context.Queue()
         arguments = stage, address, speed, paused, self._frames, self._replies
         self._process = context.Process(target=_serve, args=arguments, daemon=True)
-        self._process.start()
+        # Or the child would run a user's script again, with all its calls.
+        main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+        try:
+            self._process.start()
+        finally:
+            sys.modules["__main__"] = main
         self.is_up = False
 
     def poll(self) -> None:

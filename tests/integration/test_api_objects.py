@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import bbd_controller as bbd
+from tests.support.browser import free_port
 from tests.support.own import EXAMPLES, PHOTOTAXIS, VEHICLE, copy_examples, invoke, write
 
 BRIEF = {"duration_s": 2}
@@ -136,6 +137,7 @@ def test_script_needs_no_main_guard_and_keeps_its_stdout():
     calls = f"""
 import bbd_controller as bbd
 print("began")
+bbd.run("{PHOTOTAXIS}", Ahead, duration_s=0.2, view={free_port()})
 for workers in 1, 2:
     print(bbd.evaluate("{PHOTOTAXIS}", Ahead, settings={BRIEF}, trials=4, workers=workers).fitness)
 """

@@ -68,6 +68,14 @@ def test_each_condition_is_evolved_and_scored_under_its_own_values():
     assert scored.fitness == made.scores["fitness"][2]
 
 
+def test_task_with_no_success_rate_is_compared_and_swept_by_fitness():
+    sizes = {key: value for key, value in SMALL.items() if key.startswith("evolution")}
+    options = {"trials": 2, "workers": 1}
+    made = bbd.evolve("Pendulum-v1", "ctrnn", runs=2, settings=sizes, **options)
+    assert [axes.get_ylabel() for axes in made.figure().axes[1:]] == ["fitness"]
+    assert bbd.sweep("Pendulum-v1", over={"brain": made.brains}, **options).measure == "fitness"
+
+
 def test_class_is_scored_with_its_evolved_parameters_not_those_it_began_with():
     copy_examples()
     sizes = {key: value for key, value in SMALL.items() if key.startswith("evolution")}

@@ -68,6 +68,12 @@ def test_brain_is_evolved_on_a_cluster_and_then_scored_and_swept():
     assert Path("sweep/sweep.csv").read_text().count("\n") == 3
 
 
+def test_study_is_drawn():
+    options = "--runs=2", "--over=brain=ctrnn,kuramoto", "--trials=2", "--workers=1", "--format=pdf"
+    study = invoke("evolve", "phonotaxis", *SMALL, "--set=duration_s=5", *options)
+    assert Path(study["picture"]).read_bytes().startswith(b"%PDF")
+
+
 def test_brain_is_trained():
     invoke("train", "primitives", "--set", "training.epochs=2", "--workers", 1, "--out", "mine")
     assert Path("mine/brain.npz").exists()
