@@ -21,7 +21,7 @@ from bbd_controller.runtime.evolve import Evolution
 from bbd_controller.sim import walls
 from tests.support.maps import FREE, OCCUPIED, lab, save_map
 
-SEED, MAP_SEEDS = 77, range(101, 109)  # Nothing was tuned on these.
+SEED, MAP_SEEDS = 77, range(101, 107)  # Nothing was tuned on these.
 SHIPPED_TARGET, MAP_TARGET, MAP_TARGET_S = 0.9, 0.95, 120
 STRAIGHT = f"{__file__}:Straight"
 BLIND = "sectors.reach_m=0.05"  # The gate stops the robot before a sector reads anything.

@@ -56,6 +56,9 @@ limits:
 network:
   neurons: 5
 
+training:
+  cluttered_share: 0.6
+
 evolution:
   optimiser: cmaes
   generations: 200

@@ -15,7 +15,7 @@ from bbd_controller.view.urdf_model import Solid, UrdfModel, placed
 _WALL_M, _WALL_HEIGHT_M, _WALL_COLOUR = 0.04, 0.12, (0.62, 0.62, 0.64)
 _PARTNER_COLOUR = 0.62, 0.64, 0.7
 _TRAIL_SEGMENTS = 1000
-_SOLID_WALLS = 200  # The rest of a large map is lines, which are far quicker to draw.
+_SOLID_WALLS = 200  # The longest.
 
 
 class Lines(NamedTuple):
@@ -54,9 +54,11 @@ class ShapeBuilder:
         self._walls = {}
         ends_m = stage.scenery.ends_m if stage.scenery else np.empty((0, 2, 2))
         order = np.argsort(-np.linalg.norm(ends_m[:, 1] - ends_m[:, 0], axis=1), kind="stable")
-        longest_m, others_m = np.split(ends_m[order], [_SOLID_WALLS])
-        self._short_walls = Lines(np.pad(others_m, ((0, 0), (0, 0), (0, 1))), (120, 120, 124), 3)
-        for number, ((x0, y0), (x1, y1)) in enumerate(longest_m.tolist()):
+        # Lines show at any distance, and for any number of walls.
+        tops_m = np.pad(ends_m, ((0, 0), (0, 0), (0, 1)), constant_values=_WALL_HEIGHT_M)
+        is_map = bool(stage.scenery and stage.scenery.segments_m)
+        self._wall_tops = Lines(tops_m if is_map else tops_m[:0], (70, 70, 74), 2)
+        for number, ((x0, y0), (x1, y1)) in enumerate(ends_m[order[:_SOLID_WALLS]].tolist()):
             middle_m = (x0 + x1) / 2, (y0 + y1) / 2, _WALL_HEIGHT_M / 2
             pose = placed(middle_m, (0, 0, math.atan2(y1 - y0, x1 - x0)))
             size_m = math.hypot(x1 - x0, y1 - y0) + _WALL_M, _WALL_M, _WALL_HEIGHT_M
@@ -76,7 +78,7 @@ class ShapeBuilder:
                     solids[f"{kind}/{each.name}"] = _handle_solid(each)
         stride = len(trail_m) // _TRAIL_SEGMENTS + 1
         trail = _path(np.vstack([trail_m[::stride], trail_m[-1:]]))
-        lines = {"trail": Lines(trail, (0, 114, 178), 2.5), "walls": self._short_walls}
+        lines = {"trail": Lines(trail, (0, 114, 178), 2.5), "walls": self._wall_tops}
         beams = [beam for beam in scene.beams if is_near(*beam.from_m, *beam.to_m)]
         for is_lit, rgb, width_px in ((False, (110, 110, 110), 1.5), (True, (230, 159, 0), 2.5)):
             ends_m = np.array([beam[:2] for beam in beams if beam.is_lit == is_lit])

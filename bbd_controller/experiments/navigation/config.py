@@ -54,11 +54,16 @@ class Sectors(Settings):
     reach_m: float = setting("A sector reads 0 with nothing this near the body.", 0.05, 100)
 
 
+class Training(Settings):
+    cluttered_share: float = setting("Of evolution's rooms; their gaps may be too narrow.", 0, 1)
+
+
 class NavigationConfig(RunConfig):
     task: TaskSettings
     arena: Arena
     sectors: Sectors
     disturbances: WheelFaults
+    training: Training
     evolution: Evolution
 
     @property

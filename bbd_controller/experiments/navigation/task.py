@@ -6,7 +6,7 @@ from bbd_controller.core.scene import GOAL, Handle
 from bbd_controller.core.signals import Outcome, Scenery
 from bbd_controller.experiments.navigation import course
 from bbd_controller.experiments.navigation.config import NavigationConfig
-from bbd_controller.experiments.navigation.trials import NavigationTrials
+from bbd_controller.experiments.navigation.trials import NavigationTrials, TrainingTrials
 from bbd_controller.runtime.vector_task import CompiledTask, Mode
 from bbd_controller.sim import arena, segments
 
@@ -26,13 +26,13 @@ def scenery(config: NavigationConfig, seed: int) -> Scenery:
 
 
 class NavigationTask(CompiledTask):
-    vector_type = NavigationTrials
+    vector_type, training_type = NavigationTrials, TrainingTrials
 
     def __init__(
         self, config: NavigationConfig, seed: int, mode: Mode = "run", variant: int = 0
     ) -> None:
         super().__init__(config, seed, mode, variant)
-        self._goal_m, self._course = self.state.view("goal_m"), course.draw(config, seed)
+        self._goal_m, self._course = self.state.view("goal_m"), self.trial.draw(config, seed)
         self._furniture = self._pieces()
 
     def _pieces(self) -> dict[int, Handle]:

@@ -77,8 +77,12 @@ class NavigationTrials(VectorTask):
         return {"goal_m": (2,), "to_goal": (3,), "score": scalars(names)}
 
     @classmethod
+    def draw(cls, config: NavigationConfig, seeds: ArrayLike) -> course.Course:
+        return course.draw(config, seeds)
+
+    @classmethod
     def values(cls, config: NavigationConfig, seeds: ArrayLike) -> Values:
-        start_m, goal_m, *furniture = course.draw(config, seeds)
+        start_m, goal_m, *furniture = cls.draw(config, seeds)
         heading_rad = config.task.start_heading_rad
         heading_turn: ArrayLike = uniform(seeds, "heading", (-0.5, 0.5))[0]
         if not isinstance(heading_rad, str):
@@ -124,6 +128,12 @@ class NavigationTrials(VectorTask):
             "final_distance_m": distance_m,
         }
         return Score(success, fitness, metrics)
+
+
+class TrainingTrials(NavigationTrials):
+    @classmethod
+    def draw(cls, config: NavigationConfig, seeds: ArrayLike) -> course.Course:
+        return course.draw(config, seeds, config.training.cluttered_share)
 
 
 def _has_route(config: NavigationConfig) -> bool:
