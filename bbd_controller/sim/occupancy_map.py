@@ -30,6 +30,10 @@ _ORIGIN_M = FARTHEST_M / 2.5
 _Coordinate = Annotated[float, Field(ge=-_ORIGIN_M, le=_ORIGIN_M)]
 
 
+class AbsentFileError(UserError):
+    pass
+
+
 class _Description(BaseModel):
     """As nav2_map_server reads it. Other keys are ignored, as they are there."""
 
@@ -49,7 +53,7 @@ class _Description(BaseModel):
 def _describe(path: Path) -> tuple[_Description, Path]:
     """Return a map's description, and its image's path."""
     if not os.path.isfile(path):
-        raise UserError(f"arena.map: there is no file {path}")
+        raise AbsentFileError(f"arena.map: there is no file {path}")
     if path.suffix.lower() in (".pgm", ".png", ".bmp"):
         raise UserError(f"arena.map should be the map's YAML file, not its image {path}")
     if not isinstance(tree := read_yaml(path, "a map's YAML file"), dict):
@@ -71,7 +75,7 @@ def _describe(path: Path) -> tuple[_Description, Path]:
     for image in (named, path.parent / named.name):
         if os.path.isfile(image):
             return about, image
-    raise UserError(f"{path} names the image {about.image}, and there is no file {named}")
+    raise AbsentFileError(f"{path} names the image {about.image}, and there is no file {named}")
 
 
 def trace(path: Path, speckle_m2: float) -> list[np.ndarray]:

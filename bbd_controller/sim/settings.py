@@ -1,15 +1,14 @@
 """Settings of the arena and of a simulated robot's disturbances."""
 
 import json
-import os
 import zlib
 from base64 import b64decode, b64encode
-from collections.abc import Mapping
 from functools import lru_cache
+from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from pydantic import BeforeValidator, PlainSerializer, model_validator
+from pydantic import BeforeValidator, ConfigDict, PlainSerializer, ValidationInfo, field_validator
 
 from bbd_controller.core.config import Settings, Span, setting
 from bbd_controller.core.files import user_path
@@ -58,7 +57,6 @@ _Segments = Annotated[
     BeforeValidator(_as_segments),
     PlainSerializer(json.dumps, return_type=str, when_used="json"),
 ]
-_SPECKLE_M2 = 0.005  # Two cells of the usual 5 cm.
 
 
 class Arena(Settings):
@@ -67,6 +65,8 @@ class Arena(Settings):
     Example:
         arena: Arena = Arena(segments=[[0, 0, 4, 0], [4, 0, 4, 3]])
     """
+
+    model_config = ConfigDict(validate_default=True)
 
     walls: Annotated[bool | Literal["auto"], BeforeValidator(_as_switch)] = setting(
         "A rectangular room about the origin. auto: unless there are segments or a map.",
@@ -77,30 +77,31 @@ class Arena(Settings):
     margin_m: float = setting("The robot and its goal are placed this far from walls.", 0, 10, 0.5)
     segments: _Segments = setting("More walls, each as [x0, y0, x1, y1] in metres.", default=())
     map: str = setting("A map_server YAML file; in a config, relative to that file.", default="")
-    speckle_m2: float = setting(
-        "A lone speck up to this size on a map is noise.", 0, 1, _SPECKLE_M2
-    )
+    speckle_m2: float = setting("A lone speck up to this size on a map is noise.", 0, 1, 0.005)
     traced: str = setting("Set for you: the map's walls, for when its file is absent.", default="")
 
-    @model_validator(mode="before")
+    @field_validator("map")
     @classmethod
-    def _trace_map(cls, values: Any) -> Any:
-        """The walls travel with the settings: to nodes and clusters, into brain files and bags."""
-        if not isinstance(values, Mapping):
-            return values
-        if not (name := str(values.get("map", ""))):
-            return {**values, "traced": ""}
-        speckle_m2 = _Speckle(speckle_m2=values.get("speckle_m2", _SPECKLE_M2)).speckle_m2
-        path = user_path(name).absolute()
-        source = f"{zlib.crc32(f'{path} {speckle_m2}'.encode(errors='replace')):08x}:"
-        if not os.path.isfile(path) and str(traced := values.get("traced")).startswith(source):
-            _outlines_m(traced)
-        else:
-            from bbd_controller.sim.occupancy_map import trace  # OpenCV loads slowly.
+    def _absolute(cls, name: str) -> str:
+        return name and str(user_path(name).absolute())
 
-            lines = (b64encode(each.astype("<c8").tobytes()) for each in trace(path, speckle_m2))
-            traced = source + b";".join(lines).decode()
-        return {**values, "map": str(path), "traced": traced}
+    @field_validator("traced")
+    @classmethod
+    def _trace(cls, stored: str, info: ValidationInfo) -> str:
+        """The walls travel with the settings: to nodes and clusters, into brain files and bags."""
+        name, speckle_m2 = info.data.get("map"), info.data.get("speckle_m2")
+        if not name or speckle_m2 is None:
+            return ""
+        from bbd_controller.sim import occupancy_map  # OpenCV loads slowly.
+
+        source = f"{zlib.crc32(f'{name} {speckle_m2}'.encode(errors='replace')):08x}:"
+        try:
+            outlines_m = occupancy_map.trace(Path(name), speckle_m2)
+        except occupancy_map.AbsentFileError:
+            if not stored.startswith(source):
+                raise
+            outlines_m = _outlines_m(stored)
+        return source + ";".join(b64encode(m.astype("<c8").tobytes()).decode() for m in outlines_m)
 
     @property
     def has_own_walls(self) -> bool:
@@ -121,10 +122,6 @@ class Arena(Settings):
         return _outlines_m(self.traced) if self.map else []
 
 
-class _Speckle(Settings):
-    speckle_m2: float = Arena.model_fields["speckle_m2"]  # type: ignore[assignment]
-
-
 @lru_cache(8)
 def _outlines_m(traced: str) -> list[np.ndarray]:
     try:
@@ -135,7 +132,7 @@ def _outlines_m(traced: str) -> list[np.ndarray]:
             return outlines_m
     except ValueError:
         pass
-    raise ValueError("arena.traced is damaged, and the map's file is absent")
+    raise ValueError("is damaged, and the map's file is absent; it should hold walls")
 
 
 class WheelFaults(Settings):

@@ -121,7 +121,9 @@ def _clearance_m(
 ) -> np.ndarray:
     """Return the gap between the walls and three discs that cover a rectangle."""
     discs_m = [centre_m + facing * (third / 3 * size_m.real) for third in (-1, 0, 1)]
-    return np.asarray(space.clearance_m(discs_m).min(axis=0) - np.hypot(size_m.real / 3, size_m.imag) / 2)
+    return np.asarray(
+        space.clearance_m(discs_m).min(axis=0) - np.hypot(size_m.real / 3, size_m.imag) / 2
+    )
 
 
 def _gap_m(to_m: np.ndarray, facing: np.ndarray, size_m: np.ndarray) -> np.ndarray:

@@ -98,8 +98,9 @@ def test_settings_keep_the_walls_of_a_map_that_is_gone_but_not_for_another_map()
     arena = Arena(map=save_map("map", room()))
     save_map("map", room()[:, ::-1])
     assert validate(flatten(arena), Arena).traced != arena.traced  # The file is read again.
-    Path("map.yaml").unlink()
-    assert validate(flatten(arena), Arena) == arena
+    for name in "map.pgm", "map.yaml":
+        Path(name).unlink()
+        assert validate(flatten(arena), Arena) == arena
     with pytest.raises(UserError, match=r"there is no file .*other\.yaml"):
         changed(arena, {"map": "other.yaml"}, "")
     with pytest.raises(UserError, match="damaged"):
