@@ -97,6 +97,7 @@ def _of_study(study: "bbd.StudyResult", figure_format: str) -> Printed:
     result, lines = of_runs(study, names, lambda brain: _of_brain(brain, figure_format))
     for run, (labels, _) in zip(result["runs"], places, strict=True):
         run["condition"] = labels
+    result["condition"] = places[study.brains.index(study.best)][0]
     picture = study.folder / with_format(PICTURE, figure_format)
     tables = {name: str(study.folder / file) for name, file in TABLES.items()}
     rows = [{k: v if v == v else None for k, v in row.items()} for row in study.summary.rows()]

@@ -4,6 +4,7 @@ Everything else refers to a task or a brain by text. A held object gets a text t
 only if it must reach another process. No file's content can add one.
 """
 
+import marshal
 import os
 import pickle
 import re
@@ -13,7 +14,9 @@ import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
+from io import BytesIO
 from pathlib import Path
+from types import CodeType
 from typing import Any, NamedTuple
 
 from bbd_controller.core.errors import UserError
@@ -72,6 +75,12 @@ def pack(place: str) -> bytes:
     """Pickle an object. Code from a cell, a script or a lone module goes as it is in memory."""
     import cloudpickle
 
+    class Pickler(cloudpickle.Pickler):
+        def reducer_override(self, value: Any) -> Any:
+            if isinstance(value, CodeType):  # cloudpickle drops its file's name, which errors need.
+                return marshal.loads, (marshal.dumps(value),)
+            return super().reducer_override(value)
+
     with ExitStack() as undo:
         for name in sys.modules.keys() - cloudpickle.list_registry_pickle_by_value():
             module = sys.modules[name]
@@ -80,7 +89,8 @@ def pack(place: str) -> bytes:
                 cloudpickle.register_pickle_by_value(module)
                 undo.callback(cloudpickle.unregister_pickle_by_value, module)
         try:
-            return bytes(cloudpickle.dumps(_held[place]))
+            Pickler(packed := BytesIO()).dump(_held[place])
+            return packed.getvalue()
         except Exception as error:  # An object's own __reduce__ may raise anything.
             value = _held[place].value
             raise UserError(

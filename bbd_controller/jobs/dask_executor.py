@@ -6,6 +6,7 @@ import logging
 import queue
 import uuid
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
@@ -35,8 +36,10 @@ class DaskExecutor:
             raise UserError(
                 "--cluster needs dask.distributed: in the checkout, pip install '.[cluster]'"
             ) from None
-        for name in ("distributed", "tornado", "asyncio"):
-            logging.getLogger(name).setLevel(logging.CRITICAL)  # Errors are reported here.
+        loggers = map(logging.getLogger, ("distributed", "tornado", "asyncio"))
+        self._log_levels = {logger: logger.level for logger in loggers}
+        for logger in self._log_levels:
+            logger.setLevel(logging.CRITICAL)  # Errors are reported here.
         self._address, self._command_id = address, uuid.uuid4().hex
         self._client = self._connect()
         self._numbers, self._packed_cache = itertools.count(), dict[str, Any]()
@@ -55,7 +58,9 @@ class DaskExecutor:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")  # Version mismatches in unused libraries.
                 # Client() hangs on a port that is open but never answers.
-                asyncio.run(asyncio.wait_for(self._check_is_scheduler(), _CONNECTING_S))
+                check = asyncio.wait_for(self._check_is_scheduler(), _CONNECTING_S)
+                with ThreadPoolExecutor(1) as other:  # A notebook's own thread has a loop already.
+                    other.submit(asyncio.run, check).result()
                 return self._dask.Client(self._address, timeout=_CONNECTING_S, set_as_default=False)
         except Exception as error:  # Its type depends on what is listening there.
             reason = " ".join(str(error.__cause__ or error).split()).rpartition(": ")[2][:100]
@@ -131,3 +136,5 @@ class DaskExecutor:
     def close(self) -> None:
         with suppress(OSError, TimeoutError):  # The scheduler drops a lost client's jobs anyway.
             self._client.close(timeout=_CONNECTING_S)
+        for logger, level in self._log_levels.items():
+            logger.setLevel(level)

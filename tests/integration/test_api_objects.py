@@ -123,6 +123,8 @@ def test_fault_names_its_line_and_keeps_its_traceback(cell):
     with pytest.raises(bbd.UserError, match=r"cell.py, line 12: .* NameError") as raised:
         distance_m(cell(AHEAD).Ahead)
     assert isinstance(raised.value.__cause__, NameError)
+    with pytest.raises(bbd.UserError, match=r"cell.py, line 12: .* NameError"):
+        bbd.evaluate(PHOTOTAXIS, cell("").Ahead, trials=2, workers=2)
 
 
 def test_object_that_cannot_be_pickled_says_what_to_do(cell):

@@ -1,5 +1,6 @@
 """`--cluster`, with a real Dask scheduler and real worker processes, all on 127.0.0.1."""
 
+import asyncio
 import os
 import re
 import shutil
@@ -12,6 +13,8 @@ from pathlib import Path
 import psutil
 import pytest
 
+from bbd_controller import evolve
+from bbd_controller.brains.own import Parameter
 from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.files import PACKAGE_DIR, share_dir
 from bbd_controller.jobs import dask_executor
@@ -88,6 +91,24 @@ def test_reproduction_with_the_users_architecture_gives_the_same_files(shared):
     write("mine/transform.yaml", "\n".join(line for line in lines if "from: body" not in line))
     files = both_ways(shared, "reproduce", "fields", "--set=trials=2", "--set=architectures=mine")
     assert files["results.md"].count(b"**differs**") == 2
+
+
+def test_study_of_an_object_runs_from_within_an_event_loop_as_in_a_notebook(shared):
+    class Ahead:
+        inputs, outputs = ["range_rate"], ["motors"]
+        speed = Parameter(0.5, low=0, high=1)
+
+        def step(self, inputs):
+            return [self.speed, 1]
+
+    sizes = {"generations": 1, "population": 4, "trials": 1, "validation_trials": 2}
+    options = {"runs": 1, "trials": 2, "settings": {"duration_s": 1, "evolution": sizes}}
+
+    async def cell(**where):
+        return evolve("phonotaxis", Ahead(), **options, **where).scores.rows()
+
+    remote = asyncio.run(cell(cluster=shared.scheduler_address))
+    assert repr(remote) == repr(asyncio.run(cell(workers=1)))
 
 
 def test_mistakes_in_a_job_are_one_line_that_names_the_users_file(shared):
