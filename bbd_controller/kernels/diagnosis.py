@@ -45,7 +45,7 @@ _CAUSES = {
     r">>> where\(": "`where` takes a comparison first, as in where(x > 0, a, b)",
     r">>> (?:max|min)\(": f"use `larger` or `smaller` of {_MODULE}",
     r">>> (\w+)\(.*\bLanes\d": (
-        f"this `{{0}}` cannot take a field; there are + - * /, whole powers, abs and {_MODULE}"
+        f"this `{{0}}` cannot take a field; there are + - * / %, whole powers, abs and {_MODULE}"
     ),
     r">>> (?:zeros|ones|empty|full|array)\b|NRT": _NO_COLLECTIONS,
     r">>> (\w+)\((?:float|int|Literal)": "`{0}` takes a field; for plain numbers, use `math`",

@@ -127,6 +127,10 @@ def _define_logic(op: Any, emit: Callable[..., Any]) -> None:
     lower_builtin(op, MaskType, MaskType)(lambda _, builder, __, args: emit(builder, *args))
 
 
+def _remainder(builder: Any, a: Any, b: Any) -> Any:
+    return builder.fsub(a, builder.fmul(b, _llvm(builder, "floor", builder.fdiv(a, b))))
+
+
 def _comparison(symbol: str) -> Callable[..., Any]:
     return lambda builder, left, right: builder.fcmp_ordered(symbol, left, right)  # NaN: false.
 
@@ -142,6 +146,8 @@ for _name, _emit in {
 for _name, _symbol in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "=="}.items():
     _define_binary(getattr(operator, _name), _comparison(_symbol), MaskType)
 _define_binary(operator.ne, lambda builder, a, b: builder.fcmp_unordered("!=", a, b), MaskType)
+_define_binary(operator.mod, _remainder, LanesType)
+_define_binary(operator.imod, _remainder, LanesType)
 _define_unary(operator.neg, ir.IRBuilder.fneg, LanesType)
 _define_unary(abs, lambda builder, x: _llvm(builder, "fabs", x), LanesType)
 _define_unary(operator.invert, ir.IRBuilder.not_, MaskType)
@@ -149,6 +155,7 @@ _define_logic(operator.and_, ir.IRBuilder.and_)
 _define_logic(operator.or_, ir.IRBuilder.or_)
 
 
+@overload(operator.ipow, prefer_literal=True, jit_options={"_nrt": False, "forceinline": True})
 @overload(operator.pow, prefer_literal=True, jit_options={"_nrt": False, "forceinline": True})
 def _power(base: Any, power: Any) -> Any:
     def by_multiplying(base: Any, power: Any) -> Any:

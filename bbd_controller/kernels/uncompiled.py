@@ -24,11 +24,21 @@ class Lanes(np.ndarray):
         plain = (np.asarray(x, bool if np.result_type(x).kind == "b" else "f4") for x in inputs)
         return np.asarray(getattr(ufunc, method)(*plain)).view(Lanes)
 
+    def __mod__(self, other: Any) -> Any:
+        return self - other * np.floor(self / other)
+
+    def __rmod__(self, other: Any) -> Any:
+        return _lanes(other) % self
+
+    __imod__ = __mod__
+
     def __pow__(self, power: Any, modulus: None = None, /) -> Any:
         result: Any = np.ones_like(self)
         for _ in range(abs(power)):
             result = result * self
         return 1 / result if power < 0 else result
+
+    __ipow__ = __pow__
 
 
 def _lanes(values: ArrayLike) -> Lanes:

@@ -172,6 +172,12 @@ def _with_brain(
     """Return the chosen brain's settings class, and the layers without another family's keys."""
     usual, brain = first.get("brain"), layers.merged().get("brain")
     brain = brain if isinstance(brain, str) else None
+    field = experiment.config_type.model_fields.get("brain")
+    if field and field.is_required() and "brain" not in layers.merged():
+        raise UserError(
+            "this experiment has no brain of its own: give one with --brain. To make one, give "
+            "`bbd evolve` a family, as in --brain ctrnn"
+        )
     is_file = brain is not None and not (brain in EVOLVABLE or own_spec(brain))
     if brain in EVOLVABLE and not makes_brain:
         raise UserError(

@@ -147,3 +147,17 @@ def test_fault_stops_a_robot(fault):
         assert names_the_fault(run.output(), fault)
         assert robot.twist == (0, 0)
     assert not json.loads(Path("run/outcome.json").read_text())["completed"]
+
+
+def test_tmaze_example_evolves_runs_on_nodes_and_replays():
+    copy_examples()
+    task, made = "tmaze.py:TMaze", "--brain=made/brain.npz"
+    invoke("evolve", task, "--brain=ctrnn", "--out=made")
+    assert invoke("evaluate", task, made)["success_rate"] >= 0.95
+    assert invoke("evaluate", task, made, "--set=cue_s=0")["success_rate"] < 0.6
+    options = task, made, "--robot=sim:turtlebot3", "--seed=3"
+    for name, way in {"nodes": "--speed=max", "plain": "--no-ros"}.items():
+        assert bbd("run", *options, way, "--out", name).returncode == 0
+    assert json.loads(Path("nodes/outcome.json").read_text())["success"] == 1
+    assert Path("nodes/trajectory.csv").read_text() == Path("plain/trajectory.csv").read_text()
+    assert invoke("replay", "nodes")["identical"]

@@ -68,6 +68,9 @@ def _everything(b):
     b.out[0], b.out[1], b.out[2] = tanh(b.x), exp(b.x), arctan2(b.y, b.x)
     b.out[3], b.out[4], b.out[5] = sin(b.x), cos(b.x), hypot(b.x, b.y)
     b.out[6] = fma(b.x, b.y, 0.1) / sqrt(abs(b.y) + 1) - b.x**3 + 2 * b.y**-2
+    b.out[6] += b.x % 0.7 + 3 % b.y
+    b.out[6] **= 2
+    b.out[6] %= -1000
     b.out[7], b.generator = normal(b.generator)
     b.out[8], b.generator = numerics.uniform_sample(b.generator)
     b.out[9] = gather(b.out, where((b.x != b.y) & ~(b.x > 0), 1, 2))
