@@ -20,6 +20,7 @@ names = [
     "api",
     "ctrnn",
     "maze",
+    "tmaze",
     "families",
     "environments",
     "navigation",

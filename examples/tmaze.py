@@ -10,7 +10,12 @@ from bbd_controller import equations as eq
 
 class TMaze(eq.CompiledFloor):
     default_robot = "turtlebot3"
-    defaults = {"duration_s": 25, "lidar.rays": 24, "network.tau_s": [0.2, 10]}
+    defaults = {
+        "duration_s": 35,
+        "lidar.rays": 24,  # Enough for three sectors, and quick to simulate.
+        "network.tau_s": [0.2, 10],
+        "evolution.generations": 400,
+    }
 
     class Config(eq.FloorConfig):
         cue_s: float = eq.setting("How long the cue is shown.", 0, 100, default=2.0)

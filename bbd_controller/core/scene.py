@@ -9,8 +9,8 @@ import numpy as np
 from bbd_controller.core.json_text import Json
 
 SCENE_TOPIC = "world/things"
-# A handle with one of these names is at the scenery's goal, which moves with it.
-GOALS = BEACON, GOAL = "beacon", "goal"
+# The handle with the first of these names is at the scenery's goal, which moves with it.
+GOALS = GOAL, BEACON = "goal", "beacon"
 MOST_PATCHES = 6
 Point: TypeAlias = tuple[float, float, float]
 Shape: TypeAlias = Literal["ball", "cube", "can", "diamond", "square_card", "diamond_card"]
@@ -110,7 +110,7 @@ class Scene:
 
     @property
     def goal(self) -> Handle | None:
-        return next((handle for handle in self.handles if handle.name in GOALS), None)
+        return next((each for name in GOALS for each in self.handles if each.name == name), None)
 
 
 SCENE_JSON = Json(Scene)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bbd_controller.core.adapter import InputAdapter
-from bbd_controller.core.scene import GOAL
+from bbd_controller.core.scene import GOAL, GOALS
 from bbd_controller.core.seeds import generator_state
 from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, SCAN_TOPIC, Scenery
 from bbd_controller.core.user_calls import CodeError, place_of
@@ -171,7 +171,7 @@ class Assembly:
         objects = [n for n, part in self.parts.items() if type(part).handle is not Part.handle]
         if not objects:
             return arena.scenery(self._seen)
-        name = GOAL if GOAL in objects else objects[0]
+        name = next((each for each in GOALS if each in objects), objects[0])
         x_m, y_m, radius_m = (
             float(self._fields[name].get(field, [0])[0]) for field in ("x_m", "y_m", "radius_m")
         )

@@ -63,6 +63,15 @@ def test_a_fused_sweep_of_a_parameter_gives_what_setting_it_does():
     assert alone[0] != alone[1]
 
 
+def test_an_object_of_a_compiled_class_brings_its_parameters():
+    brain = parts.Mixer()
+    brain.gain = -0.5
+    assert scores(4, brain=brain).tolist() == scores(4, tuning={"gain": -0.5}).tolist()
+    brain.turn = 1
+    with pytest.raises(UserError, match="not turn"):
+        scores(4, brain=brain)
+
+
 def test_a_compiled_brain_keeps_the_contract_and_replays():
     assert invoke("check-brain", BRAIN, "--experiment", TASK)["problems"] == []
     run = invoke("run", TASK, "--brain", BRAIN, "--no-ros", "--seed", 10**6, "--out", "run")
@@ -150,6 +159,11 @@ CUE = {"parts": lambda config, draw: {"cue": eq.TimedCue(1)}}
 def test_a_mistake_in_a_task_is_named(task, message):
     with pytest.raises((UserError, Failure), match=message):
         bbd.evolve(task, "ctrnn", settings={"evolution.generations": 1, "duration_s": 0.1})
+
+
+def test_a_task_with_no_brain_says_how_to_make_one():
+    with pytest.raises(UserError, match="--brain ctrnn"):
+        bbd.evaluate(TASK)
 
 
 BRAIN_FILE = """

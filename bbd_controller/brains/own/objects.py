@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from bbd_controller.brains.family import Family
+from bbd_controller.brains.own.compiled import is_compiled
 from bbd_controller.brains.own.file import open_own
 from bbd_controller.brains.own.parameters import declared
 from bbd_controller.core import held, user_code
@@ -31,7 +32,10 @@ def _file_of_object(brain: Any) -> BrainFile:
             "a brain should be a name, a file, what `load` or `evolve` returns, or your own class "
             f"or object with a step(self, inputs); not a {type(brain).__name__}"
         )
-    file = open_own(user_code.hold(_class_of_copies(brain)))
+    kind = type(brain) if is_compiled(type(brain)) else _class_of_copies(brain)
+    for name in vars(brain).keys() - declared(kind).keys() if is_compiled(kind) else ():
+        raise UserError(f"a compiled brain takes only its Parameters from an object, not {name}")
+    file = open_own(user_code.hold(kind))
     values = {name: np.array(getattr(brain, name), float) for name in declared(type(brain))}
     return BrainFile(file.header, values, file.code)
 
