@@ -24,9 +24,8 @@ from bbd_controller.kernels.numerics import (
     tanh,
 )
 from bbd_controller.parts.base import Part
-from bbd_controller.parts.places import Start, Walls, WheelFaults, Zone
+from bbd_controller.parts.places import Start, Walls, WheelFaults, Zone, from_wall
 from bbd_controller.parts.sensors import Beacon, Bumper, Lamp, Lidar, Rangefinders, Sensor, TimedCue
-from bbd_controller.sim.walls import offset as from_wall
 
 __all__ = [
     "Beacon",

@@ -129,9 +129,24 @@ class guarded_call:
         place = user_line(error) or self._place
         if isinstance(error, _Hang):
             raise CodeError(f"{place}: {self._action} hung here for {self._limit_s:g} s") from None
-        text = " ".join(str(error.msg if isinstance(error, SyntaxError) else error).split())
-        message = f"{place}: {self._action} raised {type(error).__name__}{text and ': '}{text}"
+        message = _raised(place, self._action, error)
         raise (Diverged if isinstance(error, ArithmeticError) else CodeError)(message) from error
+
+
+def _raised(place: str, action: str, error: BaseException) -> str:
+    text = " ".join(str(error.msg if isinstance(error, SyntaxError) else error).split())
+    return f"{place}: {action} raised {type(error).__name__}{text and ': '}{text}"
+
+
+def call_user(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Call code that drives no robot, and so needs no timeout. An error gets the user's line."""
+    try:
+        return function(*arguments)
+    except CodeError:
+        raise
+    except Exception as error:
+        place = user_line(error) or place_of(function)
+        raise CodeError(_raised(place, function.__qualname__, error)) from error
 
 
 def _is_library(file: str) -> bool:

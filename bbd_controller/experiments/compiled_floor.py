@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from bbd_controller.core.scene import Beam, Handle
 from bbd_controller.core.signals import Outcome, Twist
-from bbd_controller.core.user_calls import CodeError, place_of
+from bbd_controller.core.user_calls import CodeError, call_user, place_of
 from bbd_controller.experiments.base import Experiment, Score
 from bbd_controller.experiments.floor import FromParts
 from bbd_controller.kernels.compiler import Block, chain, copy_where, do_nothing, equation
@@ -113,7 +113,7 @@ class _Trials(VectorTask):
 
     def score(self) -> Score:
         score, trials = self.definition.score, self.state.agents
-        given = score(self.config, _LastFields(self.state))
+        given = call_user(score, self.config, _LastFields(self.state))
         try:
             return Score(*given).map(lambda each: np.broadcast_to(each, trials).astype(float))
         except (TypeError, ValueError, AttributeError):

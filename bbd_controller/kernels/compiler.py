@@ -32,7 +32,7 @@ _MARKED: set[Callable[..., Any]] = set()
 def equation(function: _Function) -> _Function:
     """Mark a function as part of kernels: it is inlined into them. It stays a plain function too.
 
-    It cannot allocate, raise, or define inner functions. A user's has its indices checked.
+    It cannot allocate or define inner functions. A user's has its indices checked.
     """
     options = {"forceinline": True, "error_model": "numpy", "_nrt": False}
     _MARKED.add(function)

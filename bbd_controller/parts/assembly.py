@@ -15,7 +15,7 @@ from bbd_controller.core.adapter import InputAdapter
 from bbd_controller.core.scene import GOAL, GOALS
 from bbd_controller.core.seeds import generator_state
 from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, SCAN_TOPIC, Scenery
-from bbd_controller.core.user_calls import CodeError, place_of
+from bbd_controller.core.user_calls import CodeError, call_user, place_of
 from bbd_controller.kernels.compiler import do_nothing, require_equation
 from bbd_controller.kernels.population import Layout, Values
 from bbd_controller.parts import steps
@@ -50,7 +50,7 @@ class Assembly:
     def __init__(self, make: MakeParts, config: Any, seeds: ArrayLike) -> None:
         draw = Draw(seeds)
         self._make, self._config, self._seeds = make, config, draw.seeds
-        if not isinstance(given := make(config, draw), Mapping):
+        if not isinstance(given := call_user(make, config, draw), Mapping):
             raise self._refusal("should return a dict of parts by name")
         self.parts = {name: part for name, part in given.items() if isinstance(part, Part)}
         self._fields: dict[str, Any] = {}  # First values.

@@ -7,10 +7,10 @@ from bbd_controller.core.config import validate
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.scene import Handle
 from bbd_controller.kernels.compiler import Block, equation
-from bbd_controller.kernels.lanes import where
+from bbd_controller.kernels.lanes import Lanes, where
 from bbd_controller.kernels.numerics import hypot, larger, smaller
 from bbd_controller.parts.base import Colour, Number, Part
-from bbd_controller.sim import settings
+from bbd_controller.sim import settings, walls
 
 _ZONE_HEIGHT_M = 0.004
 
@@ -31,6 +31,14 @@ class Walls(Part):
             raise UserError(f"each line of Walls {error}, the same in every trial") from None
         self.solid = solid
         self.segments = tuple((*a, *b) for line in corners for a, b in pairwise(line) if a != b)
+
+
+@equation
+def from_wall(table: Block, n: int, x_m: Lanes, y_m: Lanes) -> tuple[Lanes, Lanes]:
+    """Return x and y from the nearest point of wall `n` to a place."""
+    if n < 0 or n >= table.count:
+        raise IndexError("there is no wall of that number")
+    return walls.offset(table, n, x_m, y_m)
 
 
 class Start(Part):

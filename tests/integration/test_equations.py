@@ -134,6 +134,11 @@ def with_parts(**given):
     return task_with(parts=lambda config, draw: {"cue": eq.TimedCue(1)} | given)
 
 
+@eq.equation
+def from_a_missing_wall(world):
+    world.x_m, _ = eq.from_wall(world.walls, 0, world.x_m, world.y_m)
+
+
 BOX = eq.Walls([(-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1)])
 CUE = {"parts": lambda config, draw: {"cue": eq.TimedCue(1)}}
 
@@ -152,6 +157,9 @@ CUE = {"parts": lambda config, draw: {"cue": eq.TimedCue(1)}}
         (with_parts(lidar=eq.Lidar()), "needs a lidar"),
         (task_with(parts=lambda config, draw: [BOX]), "should return a dict"),
         (task_with(**CUE, step=lambda world: None), "should be marked @equation"),
+        (task_with(**CUE, begin=from_a_missing_wall), r"line \d+: there is no wall of that number"),
+        (task_with(**CUE, score=lambda config, world: world.x), r"line \d+: .* no field x, only"),
+        (task_with(parts=lambda config, draw: eq.Zone()), r"line \d+: .* raised TypeError"),
         (task_with(**CUE, score=lambda config, world: world.x_m), "should return a Score"),
         (type("Mine", (eq.CompiledFloor,), {}), "needs a score"),
     ],
