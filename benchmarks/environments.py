@@ -81,7 +81,7 @@ def ppo() -> bool:
         print(f"  Seed {seed}: {before:.1%}, then {rates[-1]:.1%}, in {took_s:.0f} s", flush=True)
     random = np.random.default_rng(0)
     print(f"  Random actions: {success_rate(lambda x: random.uniform(-1, 1, (len(x), 2))):.1%}")
-    print(f"  Steering by hand-set weights: {success_rate(steer):.1%}")
+    print(f"  A fixed steering rule: {success_rate(steer):.1%}")
     return min(rates) >= TARGET_SUCCESS
 
 
