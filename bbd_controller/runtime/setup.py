@@ -160,6 +160,11 @@ class Setup:
         """Read the brain, and refuse it unless it is whole and fits the robot."""
         require_experiment(self.name)
         file, _ = self._open_brain(), self._message_types
-        runner = self.make_runner(RunContext(file, seed, as_real or not self.simulated))
+        # First without the brain, so that what is wrong with the settings is not blamed on it.
+        if on_robot := as_real or not self.simulated:
+            self.experiment.adapters(self.config, RunContext(None, seed, on_robot))
+        else:
+            self.experiment.scenery(self.config, seed)
+        runner = self.make_runner(RunContext(file, seed, on_robot))
         channels = runner.brain.inputs, runner.brain.outputs
         return file.fitted(*channels) if file.code else file, runner

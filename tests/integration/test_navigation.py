@@ -121,7 +121,7 @@ def test_brain_and_bag_that_were_made_on_a_map_need_no_map_file():
 @pytest.mark.parametrize(
     ("ends", "message"),
     [
-        ("start_m: [4, 1]", r"the start, \[4, 1\], is inside a wall"),
+        ("start_m: [4, 1]", r"^the start, \[4, 1\], is inside a wall"),
         ("start_m: [0.1, 1]", "is 0.10 m from a wall"),
         ("goal_m: [4, 1]", r"the goal, \[4, 1\], is inside a wall"),
         ("start_m: [1, 1], goal_m: [5, 2]", r"the goal, \[5, 2\], is out of reach.* 0.65 m wide"),
@@ -136,7 +136,10 @@ def test_ends_that_cannot_work_are_named_before_anything_runs(command, ends, mes
 
 @pytest.mark.parametrize(
     ("given", "message"),
-    [([], "needs a goal"), (["task={start_m: [1, 1], goal_m: [9, 1]}"], "start_heading_rad")],
+    [
+        ([], "^a real robot needs a goal"),
+        (["task={start_m: [1, 1], goal_m: [9, 1]}"], "start_heading_rad"),
+    ],
 )
 def test_real_robot_is_refused_a_goal_that_it_could_not_locate(given, message):
     with pytest.raises(UserError, match=message):

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import uniform
 from bbd_controller.experiments.navigation.config import NavigationConfig
 from bbd_controller.sim.placement import space_of
@@ -54,6 +55,8 @@ def _ends_m(config: NavigationConfig, space: "FreeSpace", seeds: np.ndarray) -> 
         draws = uniform(seeds, name, count=_ENDS_TRIED)
         tried_m[end] = complex(*given_m) if given_m else space.scatter(draws, config.arena.margin_m)
     apart_m = abs(tried_m[1] - tried_m[0])
+    if apart_m.max(axis=0).min() <= config.task.arrival_m:
+        raise UserError("the arena has no room for a start and a goal; lower arena.margin_m")
     best = abs(apart_m - apart_m.clip(*config.task.start_distance_m)).argmin(axis=0)
     return np.asarray(tried_m[:, best, np.arange(len(seeds))])
 

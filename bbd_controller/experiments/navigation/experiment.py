@@ -13,7 +13,6 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import ODOMETRY_TOPIC, Outcome, Readings, Twist
 from bbd_controller.experiments.base import Experiment, RunContext, Score
 from bbd_controller.experiments.navigation.config import NavigationConfig
-from bbd_controller.experiments.navigation.course import checked_space
 from bbd_controller.experiments.navigation.task import NavigationTask, scenery
 from bbd_controller.runtime.observer import Observer, Reporting, pose, velocity
 
@@ -37,8 +36,8 @@ def _adapters(config: NavigationConfig, context: RunContext) -> Adapters:
     if context.on_robot:
         goal = GoalSensor(_goal_from_start_m(config))
         return Adapters([lidar, goal], WheelsUntilGoal(config.body, goal, config.task.arrival_m))
-    if context.brain or context.evolving:  # A simulation is about to start.
-        checked_space(config)
+    if context.evolving:  # Refuse ends that cannot work, before the evolution makes its folder.
+        scenery(config, context.seed)
     return Adapters([lidar, goal := GoalSensor()], WheelsToldGoal(config.body, goal))
 
 
