@@ -11,7 +11,10 @@ from bbd_controller.brains.snapshots import copies, restore_arrays
 from bbd_controller.core.brain import HALTED, Channel, Restorable, Signals, split_channels
 from bbd_controller.core.brain_file import OWN, BrainFile, Header
 from bbd_controller.core.user_calls import Diverged, guarded_call, place_of
+from bbd_controller.kernels import uncompiled
 from bbd_controller.kernels.population import Population
+
+_DEBUGGING_S = 1e6
 
 
 class CompiledBrain(OwnBrain, Restorable):
@@ -56,7 +59,8 @@ class CompiledBrain(OwnBrain, Restorable):
         for name, slot in self._inputs.items():
             slot[...] = inputs[name]
         doing = f"at tick {self._steps}, {self._name}.step"
-        with guarded_call(self._file, doing, self._limit_s):
+        limit_s = _DEBUGGING_S if uncompiled.is_wanted() else self._limit_s
+        with guarded_call(self._file, doing, limit_s):
             self._step()
         try:
             checks.outputs({c.name: self._outputs[c.name] for c in self.driven}, self.driven)
