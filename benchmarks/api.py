@@ -1,5 +1,6 @@
 """The cost of a call of the Python API, and how well a study uses two cores."""
 
+import os
 import statistics
 import sys
 import time
@@ -23,11 +24,13 @@ def cpu_s(call: Callable[[], object]) -> float:
     return statistics.median(times_s)
 
 
-def study_s(workers: int, generations: int = 40) -> float:
-    began_s = time.perf_counter()
+def study_s(workers: int, generations: int = 30) -> tuple[float, float]:
+    """Return the wall time, and the CPU time of this process and its workers."""
+    before = os.times()
     over, settings = {"brain": ["ctrnn", "kuramoto"]}, {"evolution.generations": generations}
-    bbd.evolve("phonotaxis", runs=4, over=over, settings=settings, workers=workers, **QUIET)
-    return time.perf_counter() - began_s
+    bbd.evolve("phonotaxis", runs=10, over=over, settings=settings, workers=workers, **QUIET)
+    after = os.times()
+    return after.elapsed - before.elapsed, sum(after[:4]) - sum(before[:4])
 
 
 def main() -> int:
@@ -44,8 +47,9 @@ def main() -> int:
     for name, call in calls.items():
         print(f"{name:36}{cpu_s(call) * 1000:7.0f} ms of CPU")
     study_s(1, generations=1)  # Compiles.
-    one_s, two_s = study_s(1), study_s(2)
-    print(f"A study of 8 evolutions: {one_s:.0f} s on one core, {two_s:.0f} s on two")
+    (one_s, one_cpu_s), (two_s, two_cpu_s) = study_s(1), study_s(2)
+    print(f"A study of 20 evolutions: {one_s:.0f} s on one core, {two_s:.0f} s on two")
+    print(f"  In CPU time, {one_cpu_s:.0f} s and {two_cpu_s:.0f} s")
     print(f"  That is {one_s / two_s:.2f} times as fast (target {TARGET_SPEED_UP})")
     return int(one_s / two_s < TARGET_SPEED_UP)
 
