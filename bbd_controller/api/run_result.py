@@ -3,6 +3,7 @@
 import json
 import shutil
 import warnings
+import weakref
 from collections import defaultdict
 from functools import cached_property
 from pathlib import Path
@@ -45,7 +46,9 @@ class RunResult:
         scratch: TemporaryDirectory[str] | None = None,
         undrawn: Observer | None = None,
     ) -> None:
-        self._folder, self.given, self._scratch = folder, given, scratch
+        self._folder, self.given = folder, given
+        if scratch:
+            weakref.finalize(self, scratch.cleanup)
         self.folder, self._undrawn = None if scratch else folder, undrawn
         try:
             self.outcome: dict[str, Any] = dict(json.loads((folder / OUTCOME_FILE).read_bytes()))

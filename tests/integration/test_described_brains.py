@@ -163,7 +163,7 @@ def test_summary_report_and_score_accept_another_family(name, describe, titles, 
     sections = []
     # Only the experiment's own sections are drawn, and their errors are not caught.
     monkeypatch.setattr(
-        report, "write_report", lambda bags, _: sections.append(own_sections(*bags))
+        report, "write_report", lambda bags, *_: sections.append(own_sections(*bags))
     )
     invoke("analyze", outcome["bag"])
     assert [title for title, figures in sections[0].items() if figures] == titles
