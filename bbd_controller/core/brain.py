@@ -43,6 +43,11 @@ def count_numbers(channels: Sequence[Channel]) -> int:
     return sum(math.prod(channel.shape) for channel in channels)
 
 
+def channel_offsets(channels: Sequence[Channel]) -> dict[str, int]:
+    """Return where each channel's numbers begin, if all are laid end to end."""
+    return {channel.name: count_numbers(channels[:n]) for n, channel in enumerate(channels)}
+
+
 def split_channels(flat: np.ndarray, channels: Sequence[Channel]) -> dict[str, np.ndarray]:
     """Return a view of `flat` for each channel in turn."""
     views, at = {}, 0

@@ -120,6 +120,16 @@ def member(context: Any, block: Any, path: Any) -> Any:
     return kinds[-1](block, path), emit
 
 
+@cache
+def on_member(path: str, step: Equation) -> Equation:
+    """Return an equation that applies `step` to the block at a dotted path within its own."""
+
+    def of_member(block: Block) -> None:
+        step(member(block, path))
+
+    return equation(of_member)
+
+
 @primitive(uncompiled.copy_where)
 def copy_where(context: Any, mask: Any, target: Any, source: Any) -> Any:
     """Copy some agents' fields between two blocks of one layout. An `int` is left alone."""

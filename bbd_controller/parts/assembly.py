@@ -98,7 +98,7 @@ class Assembly:
     def layout(self) -> Layout:
         """Return that of `world.task`."""
         own = {
-            name: self.parts[name].layout(self._config, v) if name in self.parts else v.shape[:-1]
+            name: self.parts[name].layout(v) if name in self.parts else v.shape[:-1]
             for name, v in self._fields.items()
         }
         return {**steps.FIELDS, **own, "walls": walls.layout(self._seen)}

@@ -80,7 +80,7 @@ class Part:
                 raise ValueError(f"{field} {error}") from None
         return values
 
-    def layout(self, config: Any, values: Values) -> Layout:
+    def layout(self, values: Values) -> Layout:
         return {field: np.shape(value)[:-1] for field, value in values.items()}  # type: ignore[arg-type]
 
     def adapter(self, name: str, config: Any) -> InputAdapter | None:

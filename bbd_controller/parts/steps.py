@@ -8,7 +8,15 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
-from bbd_controller.kernels.compiler import Block, Equation, chain, do_nothing, equation, member
+from bbd_controller.kernels.compiler import (
+    Block,
+    Equation,
+    chain,
+    do_nothing,
+    equation,
+    member,
+    on_member,
+)
 from bbd_controller.kernels.lanes import where
 from bbd_controller.kernels.numerics import wrap
 from bbd_controller.kernels.population import scalars
@@ -64,21 +72,13 @@ def _on_part(step: PartEquation, path: str) -> Equation:
 
 
 @cache
-def _on_task(step: Equation) -> Equation:
-    def on_task(world: Block) -> None:
-        step(world.task)
-
-    return equation(on_task)
-
-
-@cache
 def joined(parts: tuple[tuple[str, type], ...], own: Steps) -> Steps:
     """Return equations of the whole world. In each, the task's own follows those of its parts."""
 
     def of(phase: str) -> list[Equation]:
         steps = ((getattr(kind, phase), f"task.{name}") for name, kind in parts)
         on_parts = [_on_part(step, path) for step, path in steps if step is not do_nothing]
-        return [*on_parts, _on_task(getattr(own, phase))]
+        return [*on_parts, on_member("task", getattr(own, phase))]
 
     return Steps(
         chain(_read_body, *of("begin"), _write_body),

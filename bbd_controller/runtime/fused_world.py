@@ -1,6 +1,6 @@
 """A task, its body, the adapters and the gate's limits, as equations of one block of agents."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple, cast
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from bbd_controller.adapters.compiled import CompiledInput, CompiledOutput, Conversion
 from bbd_controller.brains.batch import BrainKernel
-from bbd_controller.core.brain import HALTED, Channel, count_numbers
+from bbd_controller.core.brain import HALTED, channel_offsets, count_numbers
 from bbd_controller.core.brain_file import Header
 from bbd_controller.experiments.base import RunContext
 from bbd_controller.kernels.compiler import (
@@ -19,6 +19,7 @@ from bbd_controller.kernels.compiler import (
     do_nothing,
     equation,
     member,
+    on_member,
 )
 from bbd_controller.kernels.lanes import any_lane
 from bbd_controller.kernels.population import Layout, Population, Values, is_on, switch
@@ -47,14 +48,6 @@ def _route(source: int, target: int, count: int) -> Equation:
 
 
 @cache
-def on_brain(step: Equation) -> Equation:
-    def of_brain(world: Block) -> None:
-        step(world.brain)
-
-    return equation(of_brain)
-
-
-@cache
 def _copy_if_held(target: str, source: str) -> Equation:
     def copy_if_held(world: Block) -> None:
         held = world.motor.in_control > 0
@@ -80,10 +73,6 @@ def _limit(world: Block) -> None:
 @equation
 def _count_tick(world: Block) -> None:
     world.tick += 1
-
-
-def _offsets(channels: Sequence[Channel]) -> dict[str, int]:
-    return {channel.name: count_numbers(channels[:n]) for n, channel in enumerate(channels)}
 
 
 class FusedAdapters(NamedTuple):
@@ -177,7 +166,7 @@ class FusedWorld:
             **world_values,
         }
         state.fill(values)
-        state.bind(chain(self.task_type.begin, on_brain(kernel.observe)))()
+        state.bind(chain(self.task_type.begin, on_member("brain", kernel.observe)))()
 
     def is_over(self, can_halt: bool) -> Callable[[Block], bool]:
         """Return the equation that says whether every agent of a block is done."""
@@ -187,7 +176,7 @@ class FusedWorld:
 
     def tick(self, can_halt: bool) -> Tick:
         kind, body, header = self.task_type, self.task_type.body_type, self.header
-        readings, first = kind.readings(self.config), _offsets(header.inputs)
+        readings, first = kind.readings(self.config), channel_offsets(header.inputs)
         feeds = [
             _feed(
                 type(a).convert,
@@ -198,7 +187,10 @@ class FusedWorld:
             )
             for (name, a), c in zip(self._inputs.items(), header.inputs, strict=True)
         ]
-        source, target = _offsets(header.outputs), _offsets(self._output.motor_channels)
+        source, target = (
+            channel_offsets(header.outputs),
+            channel_offsets(self._output.motor_channels),
+        )
         routes = (
             _route(source[channel.name], target[channel.name], count_numbers([channel]))
             for channel in header.outputs

@@ -11,11 +11,11 @@ from bbd_controller.brains.own.compiled import CompiledFamily, is_compiled
 from bbd_controller.core.brain_file import OWN, Header
 from bbd_controller.core.errors import UserError
 from bbd_controller.experiments.base import Score
-from bbd_controller.kernels.compiler import Equation, chain, do_nothing
+from bbd_controller.kernels.compiler import Equation, chain, do_nothing, on_member
 from bbd_controller.kernels.pairing import batches, fill_by_brain
 from bbd_controller.kernels.population import Layout, Population, Values
 from bbd_controller.kernels.rollout import fuse, roll_out
-from bbd_controller.runtime.fused_world import FusedAdapters, FusedWorld, fused_adapters, on_brain
+from bbd_controller.runtime.fused_world import FusedAdapters, FusedWorld, fused_adapters
 from bbd_controller.runtime.setup import Setup
 from bbd_controller.runtime.vector_task import Mode, Shaping, VectorTask
 
@@ -81,7 +81,7 @@ class Fusion(FusedWorld):
 
     def _rollout(self, kernel: BrainKernel, shaping: Equation) -> Equation:
         kind, (sense, hold, act) = self.task_type, self.tick(kernel.can_halt)
-        tick = chain(*sense, on_brain(kernel.step), *hold, *act, shaping)
+        tick = chain(*sense, on_member("brain", kernel.step), *hold, *act, shaping)
         name = f"{kind.__name__}_{self.header.family}"
         return fuse(name, tick, self.is_over(kernel.can_halt))
 

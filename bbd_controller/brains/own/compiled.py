@@ -11,7 +11,13 @@ from numpy.typing import ArrayLike
 from bbd_controller.brains.batch import BrainBatch, BrainKernel
 from bbd_controller.brains.own import checks
 from bbd_controller.brains.own.parameters import State, declared
-from bbd_controller.core.brain import HALTED, Channel, count_numbers, match_channels
+from bbd_controller.core.brain import (
+    HALTED,
+    Channel,
+    channel_offsets,
+    count_numbers,
+    match_channels,
+)
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.seeds import generator_state
 from bbd_controller.core.user_calls import CodeError, place_of
@@ -23,6 +29,7 @@ from bbd_controller.kernels.compiler import (
     equation,
     is_equation,
     member,
+    on_member,
     require_equation,
 )
 from bbd_controller.kernels.lanes import where
@@ -68,17 +75,9 @@ def _halt(brain: Block) -> None:
     brain.halted = brain.halt_level[0] = where(brain.own.halted[0] > 0.5, 1, brain.halted)
 
 
-@cache
-def _on_own(step: Equation) -> Equation:
-    def on_own(brain: Block) -> None:
-        step(brain.own)
-
-    return equation(on_own)
-
-
 def _spans(used: Sequence[Channel], channels: Sequence[Channel]) -> list[tuple[str, int, int]]:
     """Return each used channel's field, and its place among the numbers of all."""
-    firsts = {each.name: count_numbers(channels[:n]) for n, each in enumerate(channels)}
+    firsts = channel_offsets(channels)
     return [(f"own.{c.name}", firsts[c.name], count_numbers([c])) for c in used if c != HALTED]
 
 
@@ -135,10 +134,10 @@ class CompiledFamily:
         }
         step = chain(
             *(_take(*span) for span in _spans(seen, inputs)),
-            _on_own(code.step),
+            on_member("own", code.step),
             _halt if can_halt else do_nothing,
             *(_give(*span) for span in _spans(driven, outputs)),
         )
         constants: Any = {"own": {**brains.parameters, "dt_s": dt_s}}
-        begin = _on_own(getattr(code, "begin", do_nothing))
+        begin = on_member("own", getattr(code, "begin", do_nothing))
         return BrainKernel(layout, constants, initial_state, begin, step, math.inf, can_halt)
