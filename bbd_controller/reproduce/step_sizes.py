@@ -1,6 +1,7 @@
 """Checks claims at several integration time steps, so that none is a numerical artefact."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias
 
@@ -25,10 +26,12 @@ def merge_across_steps(claims: Mapping[float, Sequence[Claim]]) -> list[Claim]:
     joined = []
     for same in zip(*claims.values(), strict=True):
         each = dict(zip(claims, same, strict=True))
-        measured = _by_step({dt_s: claim.measured for dt_s, claim in each.items()})
-        interval = _by_step({dt_s: claim.interval for dt_s, claim in each.items()})
-        holds = all(claim.holds for claim in same)
-        joined.append(Claim.judge(same[0].claim, same[0].published, measured, holds, interval))
+        texts = {
+            field: _by_step({dt_s: getattr(claim, field) for dt_s, claim in each.items()})
+            for field in ("measured", "interval", "control")
+        }
+        worst = next((claim for claim in same if not claim.holds), same[0])
+        joined.append(replace(worst, **texts))
     return joined
 
 

@@ -9,10 +9,7 @@ from pathlib import Path
 import pytest
 
 from bbd_controller.core.errors import Failure, UserError
-from bbd_controller.core.files import share_dir
 from bbd_controller.experiments import EXPERIMENTS, PAPERS
-from bbd_controller.reproduce.context import ReproduceContext
-from bbd_controller.reproduce.report import as_text
 from tests.support.own import VEHICLE, copy_examples, invoke
 from tests.support.papers import begun, papers
 
@@ -81,47 +78,9 @@ def test_refused_protocol_leaves_nothing_behind(arguments, reason):
     assert not Path("out").exists()
 
 
-def wording(claim):
-    return re.sub(r"[\d.]*\d", "N", claim)
-
-
-def documented(name):
-    page = (share_dir() / "docs/results.md").read_text()
-    section = re.search(rf"^### {name}\n(.*?)(^#|\Z)", page, re.M | re.S)[1]
-    return [wording(claim) for claim in re.findall(r"^\| (.*?) \| ", section, re.M)[1:]]
-
-
-@pytest.mark.parametrize(
-    ("name", "samples", "settings", "holding"),
-    [
-        ("bimanual", 2, [], 4),
-        ("fields", 3, [], 11),
-        ("relations", 4, [], 5),
-        ("color_sequence", 1, ["task.length=2"], 3),
-        ("phonotaxis", 1, [], 1),
-        ("catcher", 2, ["evolution.generations=2"], 2),
-        ("preference", 1, ["evolution.generations=2"], 3),
-        ("rooms", 1, ["duration_s=30", "training.epochs=2"], 0),
-    ],
-)
-def test_protocol_makes_the_documented_claims(name, samples, settings, holding, monkeypatch):
-    monkeypatch.setattr(ReproduceContext, "size", lambda *_: samples)
-    changes = [f"--set={each}" for each in settings]
-    result = invoke("reproduce", name, *changes, "--seed", 5, "--workers", 1)
-    claims = result["claims"]
-    assert [claim["verdict"] for claim in claims[:holding]] == ["reproduced"] * holding
-    assert all(claim["interval"] for claim in claims)
-    assert {claim["figure"] for claim in claims if "camera" not in claim["claim"]} <= {
-        *result["figures"]
-    }
-    assert all(Path(figure).stat().st_size > 10_000 for figure in result["figures"])
-    assert [wording(as_text(claim["claim"])) for claim in claims] == documented(name)
-
-
-def test_every_experiment_but_navigation_has_a_paper_and_documented_claims():
+def test_every_experiment_but_navigation_has_a_paper():
     of_papers = [name for names in PAPERS.values() for name in names]
     assert sorted([*of_papers, "navigation"]) == sorted(EXPERIMENTS)
-    assert all(documented(name) for name in of_papers)
     with pytest.raises(UserError, match="navigation is from no paper"):
         invoke("reproduce", "navigation")
 

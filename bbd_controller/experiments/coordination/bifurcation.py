@@ -9,7 +9,7 @@ from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.coordination.config import CoordinationConfig
 from bbd_controller.plotting.drawing import BLUE, GREY, RED
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce.claim import DETERMINISTIC, Claim
 
 CRITICAL_RATIO = 0.25
 _PERTURBATION_RAD = 0.01
@@ -55,11 +55,12 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
         axes.set(xlabel="b/a", ylabel=label)
         axes.legend(frameon=False)
     return [
-        Claim.exact(
+        Claim.judge(
             "Anti-phase loses its stability at b/a = 1/4, within 1%",
             "closed form of eq. 2.1",
             f"{found:.4f}",
             abs(found / CRITICAL_RATIO - 1) <= 0.01,
+            DETERMINISTIC,
         ),
         Claim.judge(
             "With noise, anti-phase fluctuates more as b/a falls, within 10% of linear theory",

@@ -7,7 +7,7 @@ from bbd_controller.brains.ctrnn.analysis import Circuit
 from bbd_controller.brains.ctrnn.network import centre_crossing_bias
 from bbd_controller.experiments.coordination.config import CoordinationConfig
 from bbd_controller.plotting.drawing import BLUE, GREY, RED
-from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce.claim import DETERMINISTIC, Claim
 
 _DURATION_S = 120
 
@@ -37,4 +37,4 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
     claim = "Two CTRNN neurons can sustain an oscillation, and three can have 27 equilibria"
     measured = f"a swing of {before:.2f} and then {last:.2f}; {len(equilibria)} equilibria"
     holds = last > 1 and abs(last / before - 1) < 0.05 and len(equilibria) == 27
-    return [Claim.exact(claim, "section 3.3", measured, holds)], figure
+    return [Claim.judge(claim, "section 3.3", measured, holds, DETERMINISTIC)], figure

@@ -9,7 +9,7 @@ from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.coordination.config import CoordinationConfig
 from bbd_controller.plotting.drawing import BLUE, GREEN, GREY, RED
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce.claim import DETERMINISTIC, Claim
 
 _REGIMES_RADPS = {"multistable": 0.5, "monostable": 1.5, "metastable": 2.1}
 _STARTS, _SAMPLE_S = 16, 0.1
@@ -83,12 +83,13 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
     axes["f"].set(xlabel=r"$\delta\omega$ (rad/s)", ylabel="share in anti-phase")
     axes["f"].legend(frameon=False)
     return [
-        Claim.exact(
+        Claim.judge(
             "Two attractors give way to one and then to none, within 0.1 rad/s of where published "
             "(a and b were chosen to fit that)",
             "at detunings of 1 and 2",
             f"at {ends[0]:.2f} and {ends[1]:.2f}",
             bool((np.diff(counts) <= 0).all() and np.allclose(ends, [1, 2], 0, 0.1)),
+            DETERMINISTIC,
         ),
         Claim.judge(
             "Hysteresis in detuning: at least 95% of runs leave anti-phase, and do not return",

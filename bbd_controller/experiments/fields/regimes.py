@@ -8,7 +8,7 @@ from bbd_controller.experiments.fields.config import FieldsConfig
 from bbd_controller.experiments.fields.trial_setup import are_at, build, bump, peaks
 from bbd_controller.plotting.drawing import BLUE, GREY, RED, legend_above
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce.claim import DETERMINISTIC, Claim
 
 # The inputs at which a peak forms and dies, and which of two inputs get one. No source prints the
 # thresholds: they were computed from cosivina's presets, independently of this code.
@@ -70,7 +70,7 @@ def claims(config: FieldsConfig, seed: int) -> tuple[list[Claim], Figure]:
             measured += f"; u = {falling[name][-1]:.2f} with no input"
         claim = f"The {name} regime, within {TOLERANCE}"
         published = f"computed from cosivina's presets: {expected}"
-        found.append(Claim.exact(claim, published, measured, holds))
+        found.append(Claim.judge(claim, published, measured, holds, DETERMINISTIC))
         loop.plot(_LEVELS, rising[name], color=BLUE, label="rising")
         loop.plot(_LEVELS[::-1], falling[name], "--", color=RED, label="falling")
         loop.set(xlabel=f"input to the {name} field")

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig
 from bbd_controller.plotting.drawing import BLUE, GREY, RED
-from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce.claim import DETERMINISTIC, Claim
 
 DURATION_S, TOLERANCE = 12, 0.01
 _LEVELS = np.linspace(0, 1, 201)
@@ -90,28 +90,32 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
         axes[key].legend(frameon=False)
     off, share_off = np.abs(fitness - best).max(), np.abs(share - best).max()
     return [
-        Claim.exact(
+        Claim.judge(
             f"The optimum holds f at 1 / (1 + sqrt(tau / epsilon)), within {TOLERANCE}",
             "an intermediate f that depends on tau and epsilon (figures 4.2, 4.3)",
             f"at worst {off:.4f} off, in {len(best)} problems",
             off <= TOLERANCE,
+            DETERMINISTIC,
         ),
-        Claim.exact(
+        Claim.judge(
             f"It deploys for that same share of the time, within {TOLERANCE}",
             "eq. 4.6",
             f"at worst {share_off:.4f} off",
             share_off <= TOLERANCE,
+            DETERMINISTIC,
         ),
-        Claim.exact(
+        Claim.judge(
             "It switches at least 90% as often as the time step allows",
             "section 4.5",
             f"at least {fastest:.0%}",
             fastest >= 0.9,
+            DETERMINISTIC,
         ),
-        Claim.exact(
+        Claim.judge(
             "With epsilon / tau log-uniform from 1/100 to 100, middling shares are the rarest",
             "section 4.6",
             "{:.0%} low, {:.0%} middling and {:.0%} high".format(*thirds),
             thirds.argmin() == 1,
+            DETERMINISTIC,
         ),
     ], figure

@@ -8,7 +8,7 @@ from bbd_controller.experiments.intermittency.config import IntermittencyConfig
 from bbd_controller.experiments.intermittency.dilemma import steady_optimum
 from bbd_controller.plotting.drawing import BLUE, GREEN, ORANGE, RED
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce.claim import DETERMINISTIC, Claim
 
 TOLERANCE, SHARE_NEEDED = 0.05, 0.7
 _SAMPLE_PERIOD_S, _SETTLED = 0.2, slice(25, None)
@@ -39,7 +39,9 @@ def worlds() -> dict[str, np.ndarray]:
 def _judge_design(subject: str, error: float) -> Claim:
     claim = f"{subject} for a share f follows all four, within {TOLERANCE}"
     holds = error <= TOLERANCE
-    return Claim.exact(claim, "the mechanism of figure 4.10", f"error {error:.3f}", holds)
+    return Claim.judge(
+        claim, "the mechanism of figure 4.10", f"error {error:.3f}", holds, DETERMINISTIC
+    )
 
 
 def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Claim], Figure]:

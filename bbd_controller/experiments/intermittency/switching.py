@@ -11,7 +11,7 @@ from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig
 from bbd_controller.plotting.drawing import BLUE, GREEN, RED
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce.claim import DETERMINISTIC, Claim
 
 _DETUNING_RADPS, _SAMPLE_S, _DURATION_S = 1, 0.25, 500
 _VALUES, _RUNS = 17, 60
@@ -96,11 +96,12 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
             periodic < 0.05 and noisy > 0.2,
             "with noise " + intervals.bootstrap(_variation, marginal.turns, "runs", ".0%"),
         ),
-        Claim.exact(
+        Claim.judge(
             f"If metastable, r(a) is like a tangent: over {_LINEAR[1]} times as steep at its ends",
             "figure 4.6",
             slopes.format(tangent),
             tangent > _LINEAR[1],
+            DETERMINISTIC,
         ),
         Claim.judge(
             "With noise and b = 0.45 it is almost linear: {} to {} times".format(*_LINEAR),
