@@ -21,9 +21,9 @@ class Behaviour(Settings):
     approach_mps: float = setting("Speed near a block, and backing off.", 0.01, 1)
     turn_radps: float = setting("Speed of turning away.", 0.1, 5)
     near_m: float = setting("Responses are obeyed within this of the place of tasting.", 0.01, 1)
-    look_s: float = setting("Pause at a block before tasting it.", 0, 60)
-    stare_s: float = setting("Pause after an aversive response, before backing off.", 0, 60)
-    taste_s: float = setting("Stay this long once a taste has come.", 0.2, 60)
+    look_s: float = setting("Pause before tasting a block, if there is no response.", 0, 60)
+    stare_s: float = setting("Pause before backing off from a block that is refused.", 0, 60)
+    taste_s: float = setting("Longest hold after a taste, on an appetitive response.", 0.2, 60)
 
 
 class Wheels(Settings):

@@ -2,24 +2,27 @@
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import BUMPER_TOPIC, STILL, TASTE_TOPIC
 from bbd_controller.experiments.darwin7 import perception
+from bbd_controller.experiments.darwin7.actions import CHANNELS
 from bbd_controller.experiments.darwin7.config import on_robot
-from bbd_controller.experiments.darwin7.reflexes import CHANNELS, Reflexes
+from bbd_controller.experiments.darwin7.reflexes import Reflexes
 from bbd_controller.runtime.configure import configure
 
 CONFIG = configure("darwin7").config
 TURTLEBOT = on_robot(CONFIG, "turtlebot3")
 
 
-def outputs(**given):
-    return {c.name: np.array(given.get(c.name, np.zeros(c.shape)), np.float32) for c in CHANNELS}
+def outputs(**rates):
+    return {c.name: np.array(rates.get(c.name, np.zeros(c.shape)), np.float32) for c in CHANNELS}
 
 
 @pytest.mark.parametrize(
-    ("taste_tick", "still_s", "kind"), [(50, 11.6, "bad"), (-1, 20, "unknown")]
+    ("taste_tick", "still_s", "kind"), [(50, 11.0, "bad"), (-1, 20, "unknown")]
 )
 def test_a_robot_with_no_gripper_stands_until_a_taste_comes_or_gives_up(taste_tick, still_s, kind):
     reflexes, at_block = Reflexes(TURTLEBOT, 0), outputs(gaze=[0, 0.4, 0.1])
@@ -31,6 +34,45 @@ def test_a_robot_with_no_gripper_stands_until_a_taste_comes_or_gives_up(taste_ti
         reflexes.receive(TASTE_TOPIC, -1.0 if ticks == taste_tick else 0.0)
     assert ticks * TURTLEBOT.dt_s == pytest.approx(still_s)
     assert [each["kind"] for each in reflexes.events] == [kind]
+
+
+def meet(cue, on_taste):
+    """Return the encounter with a block in reach, given Mot_app's lead before a taste and after."""
+    reflexes = Reflexes(TURTLEBOT, 0)
+    for _ in range(200):
+        lead = on_taste if reflexes.is_tasting else cue
+        reflexes.receive(TASTE_TOPIC, float(reflexes.is_tasting))
+        rates = {"appetitive": [max(lead, 0)], "aversive": [max(-lead, 0)]}
+        assert reflexes.adapt(outputs(gaze=[0, 0.4, 0.1], **rates))[0].linear_mps <= 0
+        if reflexes.events:
+            assert not reflexes.is_tasting
+            return reflexes.events[0]
+    pytest.fail("it does not leave the block")
+
+
+@pytest.mark.parametrize(
+    ("cue", "on_taste", "looked_s", "held_s"),
+    [
+        (0, 0, 1.4, 1.2),
+        (0.29, 0.29, 1.4, 1.2),
+        (0, 0.31, 1.4, 1.8),
+        (0.31, 0.31, 1.0, 1.8),
+        (0.31, -0.31, 1.0, 1.2),
+        (-0.31, 0, 1.0, 0),
+    ],
+)
+def test_the_motor_areas_decide_whether_to_grip_and_for_how_long(cue, on_taste, looked_s, held_s):
+    met = meet(cue, on_taste)
+    assert (met["looked_s"], met["held_s"], met["tasted"]) == (looked_s, held_s, held_s > 0)
+
+
+@given(st.lists(st.lists(st.floats(-1, 1), min_size=5, max_size=5), min_size=1, max_size=40))
+def test_no_output_of_the_network_drives_the_robot_on_into_a_wall(history):
+    reflexes = Reflexes(CONFIG, 0)
+    reflexes.receive(BUMPER_TOPIC, True)
+    for good, bad, *gaze in history:
+        twist, _ = reflexes.adapt(outputs(appetitive=[good], aversive=[bad], gaze=gaze))
+        assert twist.linear_mps <= 0
 
 
 def test_a_robot_with_only_a_bumper_backs_off_and_turns():
