@@ -69,6 +69,6 @@ evolution:
 
 theory:
   steps_s: [0.0005, 0.01]
-  neurons: 10
+  neurons: 20
   noise: 0.4
-  deepest_radps: 0.2          # Ours: half the noise.
+  deepest_radps: 0.35         # Ours: a then spans about as much as in figure 4.6.

@@ -116,9 +116,11 @@ def _write_report(report: "Report", folder: Path, figure_format: str, as_json: b
         for claim in each.claims:
             figure = wanted(folder / each.label / claim.figure) if claim.figure else None
             claims.append({"experiment": each.label, **asdict(claim), "figure": figure})
-            lines.append(f"  {claim.verdict:12}{claim.claim}")
-            texts = claim.published, claim.measured, claim.interval
-            details = zip(("published:", "measured:", "95%:"), texts, strict=True)
+            ours = "Our check: " * (claim.source != "paper")
+            lines.append(f"  {claim.verdict:12}{ours}{claim.claim}")
+            headings = "published:", "measured:", "95%:", "control:", "fitted:"
+            texts = claim.published, claim.measured, claim.interval, claim.control, claim.fitted
+            details = zip(headings, texts, strict=True)
             lines += [f"{'':14}{heading:11}{text}" for heading, text in details if text]
     result = {
         "claims": claims,

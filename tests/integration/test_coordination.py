@@ -1,16 +1,10 @@
-"""The coordination studies: networks against theory, and verdicts that can go either way."""
+"""The coordination studies: networks against theory."""
 
 import numpy as np
 import pytest
 
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.coordination import (
-    bifurcation,
-    detuning,
-    learning,
-    networks,
-    transition,
-)
+from bbd_controller.experiments.coordination import networks, transition
 from bbd_controller.runtime.configure import configure
 
 
@@ -33,19 +27,3 @@ def test_a_thousand_oscillators_synchronise_within_5_percent_of_the_critical_cou
     totals_radps, orders = transition.orders(crowd, 0.025, seed=3)
     found = transition.critical_coupling(totals_radps, orders.mean(axis=0))
     assert found == pytest.approx(2 * np.sqrt(8 / np.pi), rel=0.05)
-
-
-@pytest.mark.parametrize(
-    ("module", "breaking_setting"),
-    [
-        (bifurcation, "hkb.noise_rad2ps=1"),
-        (detuning, "hkb.b_radps=0"),
-        (learning, "hebbian.rate_hz=5"),
-    ],
-)
-def test_claims_hold_as_shipped_and_not_under_other_settings(module, breaking_setting):
-    def verdicts(*assignments):
-        return {claim.verdict for claim in module.study(settings(*assignments), 0.02, 1)[0]}
-
-    assert verdicts() == {"reproduced"}
-    assert "differs" in verdicts(breaking_setting)

@@ -25,12 +25,27 @@ def test_report_embeds_its_figures_escapes_text_and_marks_a_quick_run():
     page, table = (Path(result[key]).read_text() for key in ("report", "table"))
     assert "<script" not in page
     assert re.findall(r'src="(.*?)"', page) == ["data:image/png;base64,cXVpY2s="]
-    assert r"| \<script>a\|b\</script> \*c\* | 1 to 2 | reproduced |" in table
+    assert r"| \<script>a\|b\</script> \*c\* | 1 to 2 |  | reproduced |" in table
     assert "This is a quick run" in page
     assert "This is a quick run" in table
     full = invoke("reproduce", *papers("QUICK"), "--seed", 1, "--workers=1")
     assert full["claims"][0]["verdict"] == "differs"
     assert "quick run" not in Path(full["report"]).read_text()
+
+
+def test_report_counts_our_checks_apart_and_a_control_that_does_not_fail_overturns_a_claim():
+    result = invoke("reproduce", *papers("CONTROLLED"), "--workers=1")
+    assert [(c["source"], c["control"], c["fitted"], c["verdict"]) for c in result["claims"]] == [
+        ("paper", "cut: <gone>", "", "reproduced"),
+        ("paper", "cut: same (the control does not fail)", "", "differs"),
+        ("paper", "", "a gain", "reproduced"),
+        ("ours", "cut: <gone>", "", "reproduced"),
+    ]
+    page, table = (Path(result[key]).read_text() for key in ("report", "table"))
+    assert "| Your own | 2 of 3 | 1 of 2 | 1 of 1 | 1 of 1 |" in table
+    assert "(fitted: a gain)" in table
+    assert all(text in page for text in ("reproduced: 2 of 3", "cut: &lt;gone&gt;", "a gain"))
+    assert page.count("Our check.") == 1
 
 
 def test_failure_of_one_experiment_loses_no_other_and_resuming_tries_only_that_one():

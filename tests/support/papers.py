@@ -11,7 +11,7 @@ from pathlib import Path
 from bbd_controller.core.config import Settings, setting
 from bbd_controller.core.errors import UserError
 from bbd_controller.experiments.base import Study
-from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce.claim import Claim, Control
 HOME = Path({home!r})
 class Config(Settings):
     words: str = setting("What it measures.", default="all")
@@ -30,6 +30,12 @@ def mistake():
     raise UserError("that is wrong")
 QUICK, HELD, MISTAKEN = paper("quick"), paper("held", hold), paper("mistaken", mistake)
 BUGGY = paper("buggy", lambda: (HOME / "hold").exists() and 1 / 0)
+def controlled(*_):
+    gone, same = Control("cut: <gone>", True), Control("cut: same", False)
+    kinds = dict(control=gone), dict(control=same), dict(fitted="a gain")
+    kinds += (dict(source="ours", control=gone),)
+    return [Claim.judge("It does", "so", "so", True, **kind) for kind in kinds]
+CONTROLLED = Study(config_type=Config, reproduce=controlled)
 DYING = paper("dying", lambda: os._exit(3))
 DEADLY = paper("deadly", lambda: os.kill(os.getppid(), signal.SIGKILL))
 """

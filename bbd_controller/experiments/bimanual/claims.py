@@ -18,7 +18,7 @@ from bbd_controller.experiments.bimanual.config import BimanualConfig
 from bbd_controller.experiments.bimanual.cycles import Cycles, find_cycles
 from bbd_controller.experiments.bimanual.task import stays_in_phase_after_switch
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim, with_figure
+from bbd_controller.reproduce.claim import Claim, Control, with_figure
 from bbd_controller.reproduce.context import Protocol, ReproduceContext
 from bbd_controller.runtime.setup import Setup
 
@@ -66,8 +66,9 @@ def judge(runs: dict[str, list[Cycles]], rise_s: float, critical_rad: float) -> 
     by_chance = [stays_in_phase_after_switch(run) for run in runs["uncoupled"]]
     amplitudes_rad = [run.amplitude_rad[at].item() for run, at in switches]
     late = [bool(each_rad <= critical_rad) for each_rad in amplitudes_rad] + never
+    check = partial(Claim.judge, source="ours")  # The thesis has the equation, but no arms.
     return [
-        Claim.judge(
+        check(
             "Anti-phase and in-phase are both stable at a slow tempo",
             "two attractors, at 0 and pi",
             f"anti-phase lasts in {sum(anti_phase)} of {count} runs; in-phase, at every tempo, "
@@ -75,7 +76,7 @@ def judge(runs: dict[str, list[Cycles]], rise_s: float, critical_rad: float) -> 
             _nearly_all(anti_phase) and _nearly_all(in_phase),
             intervals.wilson({"anti-phase": anti_phase, "in-phase": in_phase}, "runs"),
         ),
-        Claim.judge(
+        check(
             "As the tempo rises, anti-phase gives way to in-phase",
             "the attractor at pi disappears",
             f"in {len(switches)} of {count} runs, at {tempo_hz.mean():.2f} Hz "
@@ -83,15 +84,21 @@ def judge(runs: dict[str, list[Cycles]], rise_s: float, critical_rad: float) -> 
             _nearly_all(switched),
             f"{intervals.wilson(switched, 'runs')}; "
             + intervals.student({"tempo": tempo_hz}, "switches", ".2f"),
+            control=Control(
+                f"at a steady slow tempo, in {count - sum(anti_phase)}", _nearly_all(anti_phase)
+            ),
         ),
-        Claim.judge(
+        check(
             "As the tempo falls again, the arms stay in phase",
             "hysteresis",
-            f"in {sum(stayed)} of {count} runs; with the coupling cut, in {sum(by_chance)}",
-            _nearly_all(stayed) and _nearly_all([not each for each in by_chance]),
+            f"in {sum(stayed)} of {count} runs",
+            _nearly_all(stayed),
             intervals.wilson({"coupled": stayed, "cut": by_chance}, "runs"),
+            control=Control(
+                f"coupling cut: in {sum(by_chance)}", _nearly_all([not each for each in by_chance])
+            ),
         ),
-        Claim.judge(
+        check(
             "Anti-phase holds until the swing has shrunk to where b/a = 1/4",
             f"by averaging our equation, an amplitude of {critical_rad:.3f} rad",
             f"it gives way at a median of {np.median(amplitudes_rad or [math.nan]):.3f} rad, and "

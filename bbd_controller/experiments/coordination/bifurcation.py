@@ -9,7 +9,7 @@ from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.coordination.config import CoordinationConfig
 from bbd_controller.plotting.drawing import BLUE, GREY, RED
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import DETERMINISTIC, Claim
+from bbd_controller.reproduce.claim import DETERMINISTIC, Claim, Control
 
 CRITICAL_RATIO = 0.25
 _PERTURBATION_RAD = 0.01
@@ -37,6 +37,9 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
     pairs, ratios = Pairs(np.pi, fresh_seeds(seed, _PAIRS), dt_s), np.append(down, down[::-1])
     phase_rad = np.array([pairs.run(40, 1, a_radps=a, b_radps=ratio * a, q=q) for ratio in ratios])
     anti = (np.cos(phase_rad[:, -1]) < 0).mean(axis=1)
+    held = Pairs(np.pi, fresh_seeds(seed, _PAIRS), dt_s)
+    held_rad = held.run(40 * len(ratios), 40, a_radps=a, b_radps=a, q=q)
+    kept = (np.cos(held_rad[-1]) < 0).mean()
     stable = np.flatnonzero(down > 0.34)
     spread_rad = wrapped(phase_rad[stable, 10:] - np.pi).std(axis=(1, 2))
     theory_rad = np.sqrt(q / (2 * a * (4 * down[stable] - 1)))
@@ -61,6 +64,7 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
             f"{found:.4f}",
             abs(found / CRITICAL_RATIO - 1) <= 0.01,
             DETERMINISTIC,
+            source="ours",
         ),
         Claim.judge(
             "With noise, anti-phase fluctuates more as b/a falls, within 10% of linear theory",
@@ -68,12 +72,15 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
             f"{spread_rad[0]:.3f} to {spread_rad[-1]:.3f} rad, at worst {error:.1%} off",
             error <= 0.1,
             intervals.bootstrap(_spreads_rad, at_ends_rad, "runs", ".3f"),
+            source="ours",
         ),
         Claim.judge(
             "Hysteresis in b/a: at least 95% of runs fall into phase, and stay when b/a returns",
-            "section 2.4.1",
+            "shown for the detuning only (section 2.4.1)",
             f"in anti-phase {anti[0]:.0%} at first and {anti[-1]:.0%} at last",
             anti[0] >= 0.95 and anti[-1] <= 0.05,
             intervals.wilson({"at last": np.cos(phase_rad[-1, -1]) < 0}, "runs"),
+            source="ours",
+            control=Control(f"b/a held at 1: {kept:.0%} end in anti-phase", kept > 0.5),
         ),
     ], figure

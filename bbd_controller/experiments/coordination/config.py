@@ -21,7 +21,7 @@ class Hebbian(Settings):
 
 
 class Information(Settings):
-    coupling_radps: float = setting("Between neighbours in a ring of ten.", 0.01, 2)
+    coupling_radps: float = setting("Between neighbours in a ring.", 0.01, 2)
     spread_radps: float = setting("Standard deviation of their frequencies.", 0.01, 5)
     history: Count = setting("Past samples that both measures use.", 1, 8)
     resolution_radps: float = setting("Noise with which a rate is read.", 1e-4, 1)

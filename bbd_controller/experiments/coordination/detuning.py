@@ -9,10 +9,10 @@ from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.coordination.config import CoordinationConfig
 from bbd_controller.plotting.drawing import BLUE, GREEN, GREY, RED
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import DETERMINISTIC, Claim
+from bbd_controller.reproduce.claim import DETERMINISTIC, Claim, Control
 
 _REGIMES_RADPS = {"multistable": 0.5, "monostable": 1.5, "metastable": 2.1}
-_STARTS, _SAMPLE_S = 16, 0.1
+_STARTS, _SAMPLE_S, _LONGER = 16, 0.1, 1.25
 
 
 def attractors(a_radps: float, b_radps: float, detunings: np.ndarray, dt_s: float) -> np.ndarray:
@@ -42,6 +42,19 @@ def _mean_dwells_s(runs: np.ndarray) -> dict[str, float]:
     return {"first": first, "second": second, "between": np.max(between)}
 
 
+def _stays(phase_rad: np.ndarray) -> np.ndarray:
+    """Return each run's `_dwell_time` where the attractors were, and then between them."""
+    abouts_rad = [k * np.pi / 4 for k in (1, 5, 3, 7)]
+    return np.array([[_dwell_time(run, about) for about in abouts_rad] for run in phase_rad.T])
+
+
+def _dwells(stays: np.ndarray) -> tuple[str, bool]:
+    """Describe the dwell times, and say whether they are longer where the attractors were."""
+    near, far, between = _mean_dwells_s(stays).values()
+    text = f"{near:.1f} s and {far:.1f} s against {between:.1f} s"
+    return text, bool(np.min([near, far]) > _LONGER * between)
+
+
 def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Claim], Figure]:
     a, b, q = config.hkb.a_radps, config.hkb.b_radps, config.hkb.noise_rad2ps
     detunings = np.arange(0.01, 4, 0.02)
@@ -52,6 +65,8 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
     pairs = Pairs(np.pi, seeds, dt_s)
     ramped = [pairs.run(20, 20, detuning_radps=d, a_radps=a, b_radps=b, q=q)[0] for d in ramp]
     anti = (np.cos(ramped) < 0).mean(axis=1)
+    held = Pairs(np.pi, seeds, dt_s).run(20 * len(ramp), 20, a_radps=a, b_radps=b, q=q)
+    kept = (np.cos(held[-1]) < 0).mean()
 
     paths = {
         name: Pairs(np.linspace(0, 2 * np.pi, 64), seeds, dt_s).run(
@@ -60,9 +75,11 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
         for name, detuning in _REGIMES_RADPS.items()
     }
     metastable = paths["metastable"]
-    abouts_rad = [k * np.pi / 4 for k in (1, 5, 3, 7)]
-    stays = np.array([[_dwell_time(run, about) for about in abouts_rad] for run in metastable.T])
-    near, far, between = _mean_dwells_s(stays).values()
+    uncoupled = Pairs(np.linspace(0, 2 * np.pi, 64), seeds, dt_s).run(
+        200, _SAMPLE_S, detuning_radps=_REGIMES_RADPS["metastable"], a_radps=0, b_radps=0, q=q
+    )
+    dwells, is_longer = _dwells(stays := _stays(metastable))
+    uncoupled_dwells, is_longer_uncoupled = _dwells(_stays(uncoupled))
     turns = np.ptp(np.unwrap(metastable, axis=0), axis=0).min() / (2 * np.pi)
 
     figure = Figure(figsize=(10, 6), layout="constrained")
@@ -84,12 +101,12 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
     axes["f"].legend(frameon=False)
     return [
         Claim.judge(
-            "Two attractors give way to one and then to none, within 0.1 rad/s of where published "
-            "(a and b were chosen to fit that)",
+            "Two attractors give way to one and then to none, within 0.1 rad/s of where published",
             "at detunings of 1 and 2",
             f"at {ends[0]:.2f} and {ends[1]:.2f}",
             bool((np.diff(counts) <= 0).all() and np.allclose(ends, [1, 2], 0, 0.1)),
             DETERMINISTIC,
+            fitted="a and b",
         ),
         Claim.judge(
             "Hysteresis in detuning: at least 95% of runs leave anti-phase, and do not return",
@@ -97,13 +114,15 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
             f"in anti-phase {anti[0]:.0%} at first and {anti[-1]:.0%} at last",
             anti[0] >= 0.95 and anti[-1] <= 0.05,
             intervals.wilson({"at last": np.cos(ramped[-1]) < 0}, "runs"),
+            control=Control(f"no detuning, same noise: {kept:.0%} end in anti-phase", kept > 0.5),
         ),
         Claim.judge(
-            "Metastability: the phase keeps slipping, yet dwells longer where "
-            "each attractor was than between them",
+            f"Metastability: the phase keeps slipping, yet dwells over {_LONGER} times as long "
+            "where each attractor was as between them",
             "section 2.4.1",
-            f"{near:.1f} s and {far:.1f} s against {between:.1f} s, in {turns:.0f} turns",
-            bool(turns > 2 and np.min([near, far]) > between),
+            f"{dwells}, in {turns:.0f} turns",
+            turns > 2 and is_longer,
             intervals.bootstrap(_mean_dwells_s, stays, "runs", ".2f"),
+            control=Control(f"no coupling: {uncoupled_dwells}", not is_longer_uncoupled),
         ),
     ], figure

@@ -32,6 +32,12 @@ def gaussian(seeds: np.ndarray, oscillators: int) -> np.ndarray:
     return np.asarray(drawn - drawn.mean(axis=0))
 
 
+def stratified_gaussian(seeds: np.ndarray, oscillators: int) -> np.ndarray:
+    """Return the same with one draw from each quantile, so that the density varies less."""
+    within = uniform(seeds, "frequencies", (1e-6, 1 - 1e-6), oscillators)
+    return np.asarray(ndtri((np.arange(oscillators)[:, None] + within) / oscillators))
+
+
 @equation
 def _steps(network: Block) -> None:
     kuramoto.observe(network)

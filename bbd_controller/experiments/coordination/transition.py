@@ -8,14 +8,14 @@ from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.coordination import networks
 from bbd_controller.experiments.coordination.config import CoordinationConfig, Crowd
 from bbd_controller.plotting.drawing import BLUE, GREY, RED
-from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce import intervals, prevalence
+from bbd_controller.reproduce.claim import Claim, Control
 
 _TOTALS = np.array([0.5, 1, 1.3, 1.5, 1.6, 1.7, 1.8, 1.9, 2, 2.1, 2.2, 2.35, 2.5, 2.75, 3, 4])
 _FITTED_ORDER = 0.4, 0.82  # Below this, a finite network's fluctuations round the transition off.
 _SAMPLE_PERIOD_S = 0.25
 _COUPLINGS, _LATE = np.linspace(0, 0.5, 64), slice(400, None)
-_SMALL_NETWORKS = 8  # The first is shown and judged, and all give the interval.
+_SMALL_NETWORKS = 8  # The first is shown.
 
 
 def theory_radps(spread_radps: float) -> float:
@@ -27,7 +27,7 @@ def orders(crowd: Crowd, dt_s: float, seed: int) -> tuple[np.ndarray, np.ndarray
     """Return values of K, and r as (network, K)."""
     totals_radps = _TOTALS * crowd.spread_radps
     seeds = np.repeat(fresh_seeds(seed, crowd.networks), len(_TOTALS))
-    frequency_radps = crowd.spread_radps * networks.gaussian(seeds, crowd.oscillators)
+    frequency_radps = crowd.spread_radps * networks.stratified_gaussian(seeds, crowd.oscillators)
     each = np.tile(totals_radps, crowd.networks)
     order = networks.mean_field_order(frequency_radps, each, seeds, 100 / crowd.spread_radps, dt_s)
     return totals_radps, order.reshape(crowd.networks, -1)
@@ -88,19 +88,19 @@ def study(config: CoordinationConfig, dt_s: float, seed: int) -> tuple[list[Clai
         axes.set(title=f"{networks.OSCILLATORS} oscillators", xlabel="k (rad/s)", ylabel=label)
     return [
         Claim.judge(
-            "Synchrony sets in at the critical coupling, within 5%: r is under 0.1 well below it "
-            "and over 0.9 well above",
+            "Synchrony sets in at the critical coupling, within 5%; r is over 0.9 well above it",
             f"closed form, {theory:.3f} rad/s",
-            f"{found:.3f} rad/s, {found / theory - 1:+.1%}; r {order[0]:.2f} to {order[-1]:.2f}",
-            bool(abs(found / theory - 1) <= 0.05 and order[0] < 0.1 and order[-1] > 0.9),
+            f"{found:.3f} rad/s, {found / theory - 1:+.1%}; r reaches {order[-1]:.2f}",
+            abs(found / theory - 1) <= 0.05 and order[-1] > 0.9,
             intervals.bootstrap(estimate, by_network, "networks", ".3f"),
+            control=Control(f"a third of that coupling: r is {order[0]:.2f}", order[0] < 0.1),
         ),
         Claim.judge(
             "As the coupling grows, a cluster recruits more of 10 oscillators, and at last all",
             "figure 3.2",
-            f"largest assembly {', '.join(f'{size:.1f}' for size in _quarters(largest))} by "
-            f"quarters; it holds in {sum(recruit)} of {len(recruit)} networks",
-            recruit[0],
+            f"{prevalence.count(recruit)} networks; in the first, the largest assembly is "
+            f"{', '.join(f'{size:.1f}' for size in _quarters(largest))} by quarters",
+            prevalence.recurs(recruit),
             intervals.wilson(recruit, "networks"),
         ),
     ], figure

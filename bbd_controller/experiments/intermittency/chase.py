@@ -12,7 +12,7 @@ from bbd_controller.core.seeds import fresh_seeds, training_seeds
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig
 from bbd_controller.plotting.drawing import BLUE, RED
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce.claim import Claim, Control, Source
 from bbd_controller.runtime.fusion import fused
 
 SPEEDS_MPS = (0.05, 0.1, 0.25, 0.5, 0.8, 1.2)
@@ -68,20 +68,29 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
         named = zip(list(SPEEDS_MPS)[speeds], values, strict=True)
         return f"{name} " + intervals.student({f"at {v:g}:": x for v, x in named}, "trials", "+.3f")
 
-    claims = [
-        Claim.judge(
-            f"The toad {verb} with the optimal intermittency than with complete adjustment at its "
-            f"best bout, with 95% confidence at each prey speed of {SPEEDS_MPS[speeds]} m/s",
+    def against_complete(
+        k: int, verb: str, speeds: slice, published: str, source: Source = "ours"
+    ) -> Claim:
+        control = Control(
+            f"complete adjustment, at its best bout for each speed: {listed(mean[speeds, 1, k])}",
+            (lead > lead_margin)[speeds, k].all(),
+        )
+        return Claim.judge(
+            f"The toad {verb} with the optimal intermittency than with complete adjustment, "
+            f"with 95% confidence at each prey speed of {SPEEDS_MPS[speeds]} m/s",
             published,
-            f"{listed(mean[speeds, 0, k])} against {listed(mean[speeds, 1, k])}",
-            bool((lead > lead_margin)[speeds, k].all()),
+            listed(mean[speeds, 0, k]),
+            True,  # The claim is the comparison with its control.
             by_speed(scores[speeds, 0, k] - scores[speeds, 1, k], speeds, "lead"),
+            source=source,
+            control=control,
         )
-        for k, verb, speeds, published in (
-            (0, "performs better (eq. 4.3)", _FAST, "if the prey is fast enough (section 4.5)"),
-            (1, "catches more a minute", _FAST, "if the prey is fast enough (section 4.5)"),
-            (0, "performs better", _SLOW, "at any tau and epsilon (section 4.4)"),
-        )
+
+    if_fast = "if the prey is fast enough (section 4.5)"
+    claims = [
+        against_complete(0, "performs better (eq. 4.3)", _FAST, if_fast, "paper"),
+        against_complete(1, "catches more a minute", _FAST, "the thesis counts no catches"),
+        against_complete(0, "performs better", _SLOW, f"claimed only {if_fast}"),
     ]
     claim = "It deploys for a smaller share at each faster speed, with 95% confidence"
     holds, interval = (fall > fall_margin).all(), by_speed(falls, slice(1, None), "fall")

@@ -26,9 +26,11 @@ class Theory(Settings):
     """For `bbd reproduce`."""
 
     steps_s: Span = setting("Two time steps. A claim must hold at both.", 0.0005, 0.02)
-    neurons: Count = setting("Single neurons to evolve.", 1, 100)
+    neurons: Count = setting("Evolutions of each kind of controller.", 1, 100)
     noise: float = setting("The square root of Q in marginally stable switching.", 0.01, 2)
-    deepest_radps: float = setting("How far below zero its flow may go (eq. 4.8).", 0.01, 2)
+    deepest_radps: float = setting(
+        "How far below zero its flow may go at b = 0.5 (eq. 4.8).", 0.01, 2
+    )
 
 
 class IntermittencyConfig(RunConfig):

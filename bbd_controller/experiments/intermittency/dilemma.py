@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig
 from bbd_controller.plotting.drawing import BLUE, GREY, RED
-from bbd_controller.reproduce.claim import DETERMINISTIC, Claim
+from bbd_controller.reproduce.claim import DETERMINISTIC, Claim, Control
 
 DURATION_S, TOLERANCE = 12, 0.01
 _LEVELS = np.linspace(0, 1, 201)
@@ -57,6 +57,23 @@ def solve(tau_s: np.ndarray, epsilon_s: np.ndarray, duration_s: float, dt_s: flo
     return Solution(threshold, fitness, fitness > threshold)
 
 
+def best_cycle(
+    tau_s: np.ndarray, epsilon_s: np.ndarray, least_peak: float = 0, least_period_s: float = 0
+) -> np.ndarray:
+    """Return the performance of the best cycle between two levels of f, within these limits."""
+    levels = np.linspace(0.002, 0.998, 499)
+    low, high = (levels[each, None] for each in np.triu_indices(len(levels), 1))
+    period_s = tau_s * np.log((1 - low) / (1 - high)) + epsilon_s * np.log(high / low)
+    allowed = (high >= least_peak) & (period_s >= least_period_s)
+    return np.asarray((allowed * epsilon_s * (high - low) / period_s).max(axis=0))
+
+
+def _earns_less(rule: str, performance: np.ndarray, optimal: np.ndarray) -> Control:
+    shares = performance / optimal
+    text = f"the best rule that {rule} earns {shares.min():.1%} to {shares.max():.1%} as much"
+    return Control(text, (shares < 1).all())
+
+
 def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Claim], Figure]:
     tau_s, epsilon_s = np.vstack([_SHOWN, np.column_stack([_RATIOS**-0.5, _RATIOS**0.5])]).T
     solution, best = solve(tau_s, epsilon_s, DURATION_S, dt_s), steady_optimum(tau_s, epsilon_s)
@@ -89,6 +106,12 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
     for key in "bd":
         axes[key].legend(frameon=False)
     off, share_off = np.abs(fitness - best).max(), np.abs(share - best).max()
+    # Corrected for what a change of f between the ends of the window is worth.
+    gained = solution.fitness[steady][-1] - solution.fitness[steady][0]
+    optimal = (solution.deploys * solution.fitness)[steady].mean(axis=0)
+    optimal += gained * epsilon_s * (1 - best) / (DURATION_S / 2)
+    complete = best_cycle(tau_s, epsilon_s, least_peak=0.99)
+    seldom = best_cycle(tau_s, epsilon_s, least_period_s=2)
     return [
         Claim.judge(
             f"The optimum holds f at 1 / (1 + sqrt(tau / epsilon)), within {TOLERANCE}",
@@ -96,6 +119,7 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
             f"at worst {off:.4f} off, in {len(best)} problems",
             off <= TOLERANCE,
             DETERMINISTIC,
+            control=_earns_less("adjusts to 0.99", complete, optimal),
         ),
         Claim.judge(
             f"It deploys for that same share of the time, within {TOLERANCE}",
@@ -110,6 +134,7 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
             f"at least {fastest:.0%}",
             fastest >= 0.9,
             DETERMINISTIC,
+            control=_earns_less("takes 2 s or more for a cycle", seldom, optimal),
         ),
         Claim.judge(
             "With epsilon / tau log-uniform from 1/100 to 100, middling shares are the rarest",

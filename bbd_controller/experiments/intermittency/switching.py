@@ -11,10 +11,10 @@ from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig
 from bbd_controller.plotting.drawing import BLUE, GREEN, RED
 from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import DETERMINISTIC, Claim
+from bbd_controller.reproduce.claim import DETERMINISTIC, Claim, Control
 
 _DETUNING_RADPS, _SAMPLE_S, _DURATION_S = 1, 0.25, 500
-_VALUES, _RUNS = 17, 60
+_VALUES, _RUNS = 17, 180
 _STATE_RAD = np.pi / 4  # Where the flow is slowest. The other state is opposite.
 _LINEAR = 0.8, 1.25
 
@@ -49,8 +49,8 @@ def max_a_radps(b_radps: float, min_flow_radps: float) -> float:
     return float((margin_radps / np.sin(phase_rad)).min())
 
 
-def measure(b_radps: float, noise: float, min_flow_radps: float, dt_s: float, seed: int) -> Curve:
-    a_radps = np.linspace(-0.98, 0.98, _VALUES) * max_a_radps(b_radps, min_flow_radps)
+def measure(b_radps: float, noise: float, span_radps: float, dt_s: float, seed: int) -> Curve:
+    a_radps = np.linspace(-0.98, 0.98, _VALUES) * span_radps
     starts_rad = np.tile(np.arange(_RUNS) * 2 * np.pi / _RUNS, _VALUES)
     pairs = Pairs(starts_rad, fresh_seeds(seed, len(starts_rad)), dt_s)
     flow: Any = {"detuning_radps": _DETUNING_RADPS, "b_radps": b_radps, "q": noise**2}
@@ -65,12 +65,11 @@ def measure(b_radps: float, noise: float, min_flow_radps: float, dt_s: float, se
 
 
 def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Claim], Figure]:
-    noise, deepest_radps = config.theory.noise, config.theory.deepest_radps
-    pure, middle, marginal = curves = (
-        measure(0.3, 0, 0, dt_s, seed),
-        measure(0.45, noise, -deepest_radps, dt_s, seed),
-        measure(0.5, noise, -deepest_radps, dt_s, seed),
-    )
+    # The noisy curves share one span of a, so that they differ in b alone.
+    noise, span_radps = config.theory.noise, max_a_radps(0.5, -config.theory.deepest_radps)
+    pure = measure(0.3, 0, max_a_radps(0.3, 0), dt_s, seed)
+    weak, middle, marginal = (measure(b, noise, span_radps, dt_s, seed) for b in (0.3, 0.45, 0.5))
+    curves = pure, middle, marginal
     figure = Figure(figsize=(11, 6.2), layout="constrained")
     figure.suptitle("Two ways to switch (compare figures 4.5 to 4.7)")
     titles = "b = 0.3, no noise", f"b = 0.45, noise {noise:g}", f"b = 0.5, noise {noise:g}"
@@ -86,6 +85,7 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
     columns[0, 1].set_ylabel("r: share in the first state")
     periodic, noisy = _variation(pure.turns), _variation(marginal.turns)
     tangent, linear, sigmoid = (_slope_ratio(curve.shares) for curve in curves)
+    at_weak, fitted = _slope_ratio(weak.shares), "the span of a"
     slopes = "the slope at the ends is {:.2f} of that in the middle"
     return [
         Claim.judge(
@@ -109,6 +109,7 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
             slopes.format(linear),
             _LINEAR[0] <= linear <= _LINEAR[1],
             intervals.bootstrap(_slope_ratio, middle.shares, "runs", ".2f"),
+            fitted=fitted,
         ),
         Claim.judge(
             f"With noise and b = 0.5 it is a sigmoid: under {_LINEAR[0]} times",
@@ -116,5 +117,9 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
             slopes.format(sigmoid),
             sigmoid < _LINEAR[0],
             intervals.bootstrap(_slope_ratio, marginal.shares, "runs", ".2f"),
+            control=Control(
+                f"b = 0.3, with the same noise and span: {at_weak:.2f}", at_weak >= _LINEAR[0]
+            ),
+            fitted=fitted,
         ),
     ], figure

@@ -23,7 +23,7 @@ from bbd_controller.experiments.phonotaxis.perturbed import (
     structure,
 )
 from bbd_controller.experiments.phonotaxis.perturbed.cohort import Cohort
-from bbd_controller.reproduce import intervals
+from bbd_controller.reproduce import intervals, prevalence
 from bbd_controller.reproduce.claim import Claim
 from bbd_controller.reproduce.context import Protocol, ReproduceContext
 from bbd_controller.reproduce.step_sizes import run_studies
@@ -45,8 +45,7 @@ _STUDIES = {
 PUBLISHED_F_D, PUBLISHED_F_P = PUBLISHED = (0.96, 0.72)
 PUBLISHED_GENERATION = 8
 PUBLISHED_ARRIVAL_S = 70
-RUNS, NEEDED_IN_TEN = 10, 7
-_QUICK_RUNS = 4  # Also the number of perturbed agents in a quick run.
+RUNS, _QUICK_RUNS, _QUICK_AGENTS = 10, 4, 12
 FRESH_GOALS = 1000
 TRIALS_PER_AGENT = 16  # Under each perturbation.
 _FIGURE_S = 200  # The time span of figure 5.3.
@@ -76,7 +75,7 @@ def _champion(config: PhonotaxisConfig, seed: int) -> np.ndarray:
 
 def protocol(config: PhonotaxisConfig, run: ReproduceContext) -> Protocol:
     goals, count = fresh_seeds(run.seed, FRESH_GOALS), run.size(RUNS, _QUICK_RUNS)
-    agents = run.size(config.perturbation.agents, _QUICK_RUNS)
+    agents = run.size(config.perturbation.agents, _QUICK_AGENTS)
     more = (training_seeds(run.seed, f"agent {n}", 1).item() >> 1 for n in range(count, agents))
     done = yield {
         "evolution": [partial(_evolved, config, run.seed * RUNS + n, goals) for n in range(count)],
@@ -117,24 +116,24 @@ def judge(curves: np.ndarray, arrivals_s: np.ndarray) -> Iterator[Claim]:
         passes = (reached >= PUBLISHED).all(axis=1)
         f_d, f_p = np.median(reached, axis=0)
         yield Claim.judge(
-            f"F_D and F_P reach the published values by generation {generation}, "
-            f"in at least {NEEDED_IN_TEN} in 10 evolutions",
+            f"F_D and F_P reach the published values by generation {generation}",
             f"F_D {PUBLISHED_F_D}, F_P {PUBLISHED_F_P} at generation {PUBLISHED_GENERATION}, "
             "in one evolution",
-            f"{passes.sum()} of {len(curves)}; median F_D {f_d:.3f}, F_P {f_p:.3f}",
-            10 * passes.sum() >= NEEDED_IN_TEN * len(curves),
+            f"{prevalence.count(passes)} evolutions; median F_D {f_d:.3f}, F_P {f_p:.3f}",
+            prevalence.recurs(passes),
             intervals.wilson(passes, "evolutions"),
             FITNESS_FIGURE,
+            source="paper" if generation <= PUBLISHED_GENERATION else "ours",
         )
     arrival_s, soonest_s, latest_s = np.median(arrivals_s), arrivals_s.min(), arrivals_s.max()
     yield Claim.judge(
-        "The agent arrives within a third of the published time either way "
-        "(the motor gain and the distances were chosen to fit it)",
+        "The agent arrives within a third of the published time either way",
         f"about {PUBLISHED_ARRIVAL_S} s",
         f"median {arrival_s:.0f} s; evolutions from {soonest_s:.0f} to {latest_s:.0f} s",
         bool(abs(arrival_s / PUBLISHED_ARRIVAL_S - 1) <= 1 / 3),
         intervals.bootstrap(np.median, arrivals_s, "evolutions", ".0f"),
         PATH_FIGURE,
+        fitted="the motor gain and the distances",
     )
 
 

@@ -50,7 +50,7 @@ class Training(Settings):
 
 
 class Perturbation(Settings):
-    agents: Count = setting("Evolved agents that `bbd reproduce` perturbs.", 1, 200, 20)
+    agents: Count = setting("Evolved agents that `bbd reproduce` perturbs.", 1, 200, 40)
 
 
 class PhonotaxisConfig(RunConfig):

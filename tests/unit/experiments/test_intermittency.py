@@ -29,19 +29,26 @@ def test_no_sequence_of_choices_beats_dynamic_programming():
     assert (solution.fitness * solution.deploys).sum() == pytest.approx(earned.max(), rel=1e-3)
 
 
+def test_best_cycle_reaches_the_optimum_only_if_it_may_be_short():
+    tau_s, epsilon_s = np.array([1, 4.0]), np.array([1, 0.5])
+    optimum = dilemma.steady_optimum(tau_s, epsilon_s) ** 2
+    assert dilemma.best_cycle(tau_s, epsilon_s) == pytest.approx(optimum, rel=1e-3)
+    assert (dilemma.best_cycle(tau_s, epsilon_s, least_period_s=2) < 0.99 * optimum).all()
+
+
 def test_metastable_share_is_the_integral_of_the_time_in_each_state():
-    curve, phase = switching.measure(0.3, 0, 0, 0.02, 0), np.linspace(0, 2 * np.pi, 4000)[:, None]
+    curve = switching.measure(0.3, 0, switching.max_a_radps(0.3, 0), 0.02, 0)
+    phase = np.linspace(0, 2 * np.pi, 4000)[:, None]
     slowness = 1 / (1 - curve.a_radps * np.sin(phase) - 0.6 * np.sin(2 * phase))
     expected = (slowness * (np.cos(phase - np.pi / 4) > 0)).sum(axis=0) / slowness.sum(axis=0)
     assert curve.share == pytest.approx(expected, abs=0.01)
 
 
 def test_switch_that_deploys_for_a_share_f_finds_the_optimum_of_any_world():
-    neurons = controllers.decode(np.full((3, 5), 0.5))
+    neurons = controllers.decode(np.full((3, controllers.gene_count(1)), 0.5), 1)
     tau_s, epsilon_s = np.tile([0.5, 1, 4], (2, 1)), np.ones((2, 3))
-    fitness, share, performance = controllers.run(neurons, tau_s, epsilon_s, 20, 0.01, 0, True)[
-        :, 1
-    ]
+    means = controllers.run(neurons, controllers.World(tau_s, epsilon_s, 20), 0.01, is_switch=True)
+    fitness, share, performance, _ = np.array(means)[:, 1]
     best = 1 / (1 + np.sqrt(tau_s[0]))
     assert np.array([fitness, share, performance**0.5]) == pytest.approx(
         np.tile(best, (3, 1)), abs=0.01

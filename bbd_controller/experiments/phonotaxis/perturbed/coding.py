@@ -58,6 +58,9 @@ def _explained_shares(trace: Trace) -> np.ndarray:
 def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
     baseline = cohort.trace({})
     bearing, near, far = _explained_shares(baseline)
+    unrelated = baseline._replace(relative_rad=np.roll(baseline.relative_rad, 2, axis=2))
+    null_bearing, null_near, _ = _explained_shares(unrelated)
+    other_trial = "the phase at the same time in another trial"
     traces = [cohort.trace({"tuning.sensor_frequency_scale": scale}) for scale in _CYCLOID_SCALES]
     loops = np.array([trace.arrives_in_loops for trace in traces])
     which, looping = loops.argmax(axis=0), loops.any(axis=0)
@@ -88,23 +91,27 @@ def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
             "figures 5.12, 5.13",
             bearing >= _HIGH,
             f"median {median(bearing):.0%}",
+            (other_trial, null_bearing >= _HIGH),
         ),
         judge(
             f"It explains as much of the distance within {_NEAR_M} m",
             "figures 5.12, 5.13",
             near >= _HIGH,
             f"median {median(near):.0%}",
+            (other_trial, null_near >= _HIGH),
         ),
         judge(
             f"Farther off it explains under {_LOW:.0%} of the distance",
             "figure 5.14",
             far < _LOW,
             f"median {median(far):.0%}",
+            (f"within {_NEAR_M} m", near < _LOW),
         ),
         judge(
             f"In a cycloid it explains the bearing, and under {_LOW:.0%} of a near distance",
             "figure 5.15",
             (loop_bearing >= _HIGH) & (loop_near < _LOW),
             f"medians {median(loop_bearing):.0%} and {median(loop_near):.0%}",
+            ("as evolved", (bearing >= _HIGH) & (near < _LOW)),
         ),
     ], figure

@@ -13,11 +13,10 @@ from bbd_controller.brains.oscillator.kuramoto import order_parameter
 from bbd_controller.core.config import changed
 from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
 from bbd_controller.plotting.drawing import BLUE, RED
-from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim
+from bbd_controller.reproduce import intervals, prevalence
+from bbd_controller.reproduce.claim import Claim, Source
 from bbd_controller.runtime.fusion import fused
 
-SHARE_NEEDED = 0.7  # Of the agents, as for the evolutions.
 SAMPLE_PERIOD_S = 0.5
 SETTLING_SAMPLES = 50  # Left out at the start: about one turn of an agent.
 CYCLOID_TURNS = 2
@@ -58,10 +57,6 @@ class Trace(NamedTuple):
         settled = np.arange(len(self.position_m)) >= SETTLING_SAMPLES
         return np.asarray(~self.arrived & settled[:, None, None])
 
-    def turns_while_approaching(self, angle_rad: np.ndarray) -> np.ndarray:
-        steps_rad = np.diff(np.unwrap(angle_rad, axis=0), axis=0) * self.approaching[1:]
-        return np.asarray(np.abs(steps_rad.sum(axis=0)) / math.tau)
-
     @property
     def arrives(self) -> np.ndarray:
         """Whether each agent arrives in most trials. The next two are also per agent."""
@@ -69,12 +64,12 @@ class Trace(NamedTuple):
 
     @property
     def arrives_in_loops(self) -> np.ndarray:
-        turns = self.turns_while_approaching(self.heading_rad)
+        turns = turns_where(self.heading_rad, self.approaching)
         return in_most_trials(self.arrived[-1] & (turns >= CYCLOID_TURNS))
 
     @property
     def arrives_straight(self) -> np.ndarray:
-        turns = self.turns_while_approaching(self.heading_rad)
+        turns = turns_where(self.heading_rad, self.approaching)
         return in_most_trials(self.arrived[-1] & (turns < 1))
 
     def draw(self, axes: Axes, agent: int, title: str) -> None:
@@ -95,18 +90,34 @@ def mean_where(values: np.ndarray, mask: np.ndarray) -> np.ndarray:
     return np.asarray((values * mask).sum(axis=(0, 2)) / np.where(count, count, np.nan))
 
 
+def turns_where(angle_rad: np.ndarray, mask: np.ndarray) -> np.ndarray:
+    """Return each trial's net turns over the samples in the mask."""
+    steps_rad = np.diff(np.unwrap(angle_rad, axis=0), axis=0) * mask[1:]
+    return np.asarray(np.abs(steps_rad.sum(axis=0)) / math.tau)
+
+
 def median(values: np.ndarray) -> float:
     known = values[np.isfinite(values)]
     return float(np.median(known)) if len(known) else math.nan
 
 
-def judge(claim: str, published: str, holds: np.ndarray, detail: str = "") -> Claim:
+def judge(
+    claim: str,
+    published: str,
+    shows: np.ndarray,
+    detail: str = "",
+    control: tuple[str, np.ndarray] | None = None,
+    source: Source = "paper",
+) -> Claim:
+    """Judge an effect of the thesis's one agent. A control is a change, and who shows it then."""
     return Claim.judge(
-        f"{claim}, in at least {SHARE_NEEDED:.0%} of agents",
+        claim,
         published,
-        f"{holds.sum()} of {len(holds)}{'; ' * bool(detail)}{detail}",
-        bool(holds.sum() >= SHARE_NEEDED * len(holds) > 0),
-        intervals.wilson(holds, "agents"),
+        f"{prevalence.count(shows)} agents{'; ' * bool(detail)}{detail}",
+        prevalence.recurs(shows),
+        intervals.wilson(shows, "agents"),
+        source=source,
+        control=control and prevalence.rarer(control[0], shows, control[1]),
     )
 
 
@@ -123,6 +134,9 @@ class Cohort:
         if (key := config.model_dump_json()) not in self._traces:
             self._traces[key] = self._record(config)
         return self._traces[key]
+
+    def trace_with_sensor_cut(self, changes: Mapping[str, Any]) -> Trace:
+        return self.trace({**changes, "tuning.lesion": self.config.network.oscillators})
 
     def _record(self, config: PhonotaxisConfig) -> Trace:
         trials, longest_delay = len(self.seeds), config

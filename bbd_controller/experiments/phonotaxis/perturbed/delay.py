@@ -9,6 +9,7 @@ from bbd_controller.experiments.phonotaxis.perturbed.cohort import (
     DELAY,
     LONGEST_DELAY_S,
     Cohort,
+    Trace,
     judge,
     mean_where,
     median,
@@ -25,12 +26,12 @@ _PERIODS_S = np.geomspace(5, 60, 250)
 
 
 def fitness(cohort: Cohort) -> np.ndarray:
-    """Return F_D + F_P as (delays, agents)."""
+    """Return F_D + F_P as (delays, agents, trials)."""
     config = cohort.config
     worlds = [cells.replaced(config, DELAY, (delay_s, delay_s)) for delay_s in DELAYS_S.tolist()]
     fusion = fused("phonotaxis", config, cohort.brains)
     score = cells.score_cells(fusion, worlds, [config.tuning], cohort.brains, cohort.seeds, 1)
-    return np.asarray((score.metrics["f_d"] + score.metrics["f_p"])[:, 0].mean(axis=-1))
+    return np.asarray((score.metrics["f_d"] + score.metrics["f_p"])[:, 0])
 
 
 def period_s(curves: np.ndarray) -> np.ndarray:
@@ -41,14 +42,35 @@ def period_s(curves: np.ndarray) -> np.ndarray:
     return np.asarray(_PERIODS_S[strength.argmax(axis=0)])
 
 
+class _Recovery:
+    """How each agent's fitness, as (delays, agents), comes back at longer delays."""
+
+    def __init__(self, curves: np.ndarray) -> None:
+        running_min = np.minimum.accumulate(curves)
+        self.rise = (curves - running_min).max(axis=0)
+        self.short_rise = (curves - running_min)[: len(_SHORT_S)].max(axis=0)
+        broken = running_min < curves[0] / 4
+        self.breaks_s = np.where(broken[-1], DELAYS_S[broken.argmax(axis=0)], np.nan)
+        self.recovers = (broken & (curves > curves[0] / 2)).any(axis=0)
+
+
+def falling_with_same_noise(by_trial: np.ndarray) -> np.ndarray:
+    """Return mean curves that never rise but for sampling noise: half the gap of two halves."""
+    noise = (by_trial[..., ::2].mean(axis=-1) - by_trial[..., 1::2].mean(axis=-1)) / 2
+    return np.asarray(np.minimum.accumulate(by_trial.mean(axis=-1)) + noise)
+
+
+def _order_gap(trace: Trace, order: np.ndarray) -> np.ndarray:
+    """Return each agent's mean r while it recedes, less that while it approaches."""
+    receding, going = np.diff(trace.distance_m, axis=0) > 0, trace.approaching[1:]
+    away, towards = (mean_where(order[1:], going & way) for way in (receding, ~receding))
+    return np.asarray(away - towards)
+
+
 def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
-    curves = fitness(cohort)
-    running_min = np.minimum.accumulate(curves)
-    rise = (curves - running_min).max(axis=0)
-    short_rise = (curves - running_min)[: len(_SHORT_S)].max(axis=0)
-    broken = running_min < curves[0] / 4
-    breaks_s = np.where(broken[-1], DELAYS_S[broken.argmax(axis=0)], np.nan)
-    recovers = (broken & (curves > curves[0] / 2)).any(axis=0)
+    curves = (by_trial := fitness(cohort)).mean(axis=-1)
+    found, null = _Recovery(curves), _Recovery(falling_with_same_noise(by_trial))
+    recovers, falling = found.recovers, "a falling curve with the same sampling noise"
 
     late = cohort.trace({DELAY: LONGEST_DELAY_S})
     half = len(late.time_s) // 2
@@ -59,12 +81,9 @@ def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
 
     traces = [cohort.trace({DELAY: delay_s}) for delay_s in _CYCLOID_S]
     loops, baseline = np.array([trace.arrives_in_loops for trace in traces]), cohort.trace({})
-    gaps = []
-    for trace in traces:
-        receding, going = np.diff(trace.distance_m, axis=0) > 0, trace.approaching[1:]
-        order = trace.order[1:]
-        gaps.append(mean_where(order, going & receding) - mean_where(order, going & ~receding))
-    gap = np.array(gaps)[loops.argmax(axis=0), np.arange(len(rise))][loops.any(axis=0)]
+    gaps = [[_order_gap(t, np.roll(t.order, shift, axis=2)) for t in traces] for shift in (0, 1)]
+    first_loop = loops.argmax(axis=0), np.arange(curves.shape[1])
+    gap, unrelated_gap = (np.array(each)[first_loop][loops.any(axis=0)] for each in gaps)
 
     figure = Figure(figsize=(11, 9), layout="constrained")
     figure.suptitle("The sensed wave, delayed (compare figures 5.5 to 5.8)")
@@ -94,36 +113,45 @@ def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
         judge(
             "Fitness is not monotonic in delays under 4 s: it regains 0.1 or more",
             "a peak at 1.3 s (figure 5.5a)",
-            short_rise >= 0.1,
+            found.short_rise >= 0.1,
+            control=(falling, null.short_rise >= 0.1),
         ),
         judge(
             "Nor in delays up to 100 s: it regains 0.3 or more",
             "figure 5.5b",
-            rise >= 0.3,
-            f"median {median(rise):.2f}",
+            found.rise >= 0.3,
+            f"median {median(found.rise):.2f}",
+            (falling, null.rise >= 0.3),
         ),
         judge(
             "The loop breaks (a quarter of the fitness), and works again (half) at a longer delay",
             "broken at 8 s, working at 28 s",
             recovers,
-            f"median break at {median(breaks_s):.0f} s",
+            f"median break at {median(found.breaks_s):.0f} s",
+            (falling, null.recovers),
         ),
         judge(
             "Fitness repeats in the delay with the agent's turning period, within 20%",
             "28 s for both (figures 5.5b, 5.8)",
             periods_match,
             f"medians {median(repeats_s):.0f} and {median(turning_s):.0f} s",
+            (
+                "another agent's turning period",
+                np.abs(repeats_s / np.roll(turning_s, 1) - 1) <= 0.2,
+            ),
         ),
         judge(
             "A delay of 1.3 to 4 s turns a path with no loop into a cycloid that arrives",
             "at 1.3 s (figure 5.6a)",
             baseline.arrives_straight & loops.any(axis=0),
             f"{(baseline.arrives_straight & loops[0]).sum()} at 1.3 s",
+            ("a cycloid with no delay", baseline.arrives_in_loops),
         ),
         judge(
             "In a delayed cycloid, r is higher by 0.02 or more when receding than approaching",
             "0.97 and 0.86 (figure 5.7)",
             gap >= 0.02,
-            f"median difference {median(gap):.2f}",
+            f"median difference {median(gap):.2f}, and {(gap <= -0.02).sum()} show the reverse",
+            ("r from another trial", unrelated_gap >= 0.02),
         ),
     ], figure

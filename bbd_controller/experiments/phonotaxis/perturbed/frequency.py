@@ -17,9 +17,16 @@ def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
     baseline, high = traces[1], traces[1.4]
     straight = baseline.arrives_straight
     lower = np.any([loops[scale] for scale in SCALES if scale < 1], axis=0)
-    received, at_high = (mean_where(t.received_radps, t.approaching) for t in (baseline, high))
-    added_radps = 0.4 * cohort.brains.parameters["frequency_radps"][-1]
-    shift = (at_high - received) / (added_radps + 1e-9)
+    higher = np.any([loops[scale] for scale in SCALES if scale > 1], axis=0)
+    detuned = cohort.trace({"tuning.sensor_frequency_scale": 1.2 * 0.96})
+    received = mean_where(baseline.received_radps, baseline.approaching)
+
+    def undone(scale: float) -> np.ndarray:
+        """Return the share of the change in the wave's frequency that each agent undoes."""
+        shift = mean_where(traces[scale].received_radps, traces[scale].approaching) - received
+        added_radps = (scale - 1) * cohort.brains.parameters["frequency_radps"][-1]
+        return np.asarray(1 - shift / (added_radps + 1e-9))
+
     slower = high.approaching.sum(axis=(0, 2)) > baseline.approaching.sum(axis=(0, 2))
 
     figure = Figure(figsize=(11, 6.8), layout="constrained")
@@ -40,18 +47,24 @@ def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
             "At 1.4 it makes no loop, comes later, and so undoes half or more of the change in "
             "the frequency that it receives",
             "section 5.3",
-            high.arrives_straight & slower & (shift <= 0.5),
-            f"median {1 - median(shift):.0%} undone",
+            high.arrives_straight & slower & (undone(1.4) >= 0.5),
+            f"median {median(undone(1.4)):.0%} undone",
+            ("at 0.6, however long it takes", traces[0.6].arrives_straight & (undone(0.6) >= 0.5)),
         ),
         judge(
             "It makes no loop as evolved, and a cycloid at some frequency from 0.6 to 0.96",
             "figure 5.4a",
             straight & lower,
             f"{loops[1].sum()} make a cycloid as evolved",
+            ("at 1.2 or 1.4", straight & higher),
         ),
         judge(
             "It is evolved to the border of stability: the cycloid is there by 0.96",
             "below 0.97 (section 5.3)",
             straight & loops[0.96],
+            control=(
+                "the same 4% from 1.2 times the evolved frequency",
+                traces[1.2].arrives_straight & detuned.arrives_in_loops,
+            ),
         ),
     ], figure

@@ -26,6 +26,12 @@ def depends_on_goal(trace: Trace) -> np.ndarray:
     return np.asarray(direction_rad.shape[-1] * length**2 > -np.log(_SIGNIFICANCE))
 
 
+def _wavering(trace: Trace) -> np.ndarray:
+    """Return the late deviation of r, leaving out the sensor, whose phase must drift once cut."""
+    late = trace._replace(relative_rad=trace.relative_rad[len(trace.time_s) // 2 :, ..., :-1])
+    return np.asarray(np.median(late.order.std(axis=0), axis=-1))
+
+
 def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
     n, agents = cohort.brains.parameters["frequency_radps"].shape
     by_draw, gained_m = [], []
@@ -39,9 +45,9 @@ def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
         by_draw.append(depends_on_goal(trace))
         gained_m.append(np.median(trace.distance_m[0] - trace.distance_m[-1], axis=-1))
     dependent, gain_m = np.array(by_draw), np.array(gained_m)
-    cut, baseline = cohort.trace({"tuning.lesion": n}), cohort.trace({})
-    half = len(cut.time_s) // 2
-    cut_std, intact_std = (np.median(t.order[half:].std(axis=0), axis=-1) for t in (cut, baseline))
+    random_cut = other.trace_with_sensor_cut({"tuning.coupling_scale": _COUPLING_SCALE})
+    cut, baseline = cohort.trace_with_sensor_cut({}), cohort.trace({})
+    cut_std, intact_std = _wavering(cut), _wavering(baseline)
 
     figure = Figure(figsize=(11, 6.8), layout="constrained")
     figure.suptitle("Random frequencies, and a cut sensor (compare figures 5.16 and 5.17)")
@@ -56,7 +62,7 @@ def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
     axes["e"].plot(["intact", "cut"], [intact_std, cut_std], "o-", color=BLUE, linewidth=0.8)
     axes["e"].set_ylabel("deviation of r")
     axes["e"].margins(x=0.2)
-    approach = np.mean(gain_m[dependent] > 0)
+    approach = np.count_nonzero(gain_m[dependent] > 0) / max(dependent.sum(), 1)
     return [
         judge(
             f"With random frequencies and doubled couplings its motion depends on the goal in all "
@@ -64,16 +70,20 @@ def study(cohort: Cohort) -> tuple[list[Claim], Figure]:
             "always (figure 5.16)",
             np.asarray(dependent.all(axis=0)),
             f"{dependent.mean():.0%} of draws, of which {approach:.0%} approach",
+            ("sensor cut, in one draw", depends_on_goal(random_cut)),
         ),
         judge(
             "With its sensor cut, its motion no longer depends on the goal",
             "figure 5.17b",
             depends_on_goal(baseline) & ~depends_on_goal(cut),
+            source="ours",  # Nothing else tells it of the goal, so this holds by construction.
         ),
         judge(
-            "And it is unstable: r wavers by 0.05 or more, and twice as much as before",
+            "And it is unstable: r of the other oscillators wavers by 0.05 or more, and twice "
+            "as much as before",
             "figure 5.17b",
             (cut_std >= 0.05) & (cut_std >= 2 * intact_std),
             f"medians {median(cut_std):.3f} and {median(intact_std):.3f}",
+            ("wavering with the sensor", intact_std >= 0.05),
         ),
     ], figure
