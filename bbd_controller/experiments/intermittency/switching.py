@@ -83,6 +83,10 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
         share.set(xlabel="a (rad/s)", ylim=(0, 1))
     columns[0, 0].set_ylabel(r"state: cos($\phi - \pi / 4$)")
     columns[0, 1].set_ylabel("r: share in the first state")
+    quiet = Pairs(np.linspace(0, 2 * np.pi, _RUNS), fresh_seeds(seed, _RUNS), dt_s)
+    flow: Any = {"detuning_radps": _DETUNING_RADPS, "a_radps": 0, "b_radps": 0.5}
+    quiet_rad = np.unwrap(quiet.run(_DURATION_S, _SAMPLE_S, **flow), axis=0)
+    quiet_turns = np.ptp(quiet_rad, axis=0).max() / (2 * np.pi)
     periodic, noisy = _variation(pure.turns), _variation(marginal.turns)
     tangent, linear, sigmoid = (_slope_ratio(curve.shares) for curve in curves)
     at_weak, fitted = _slope_ratio(weak.shares), "the span of a"
@@ -95,6 +99,10 @@ def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Cla
             f"{periodic:.1%} and {noisy:.0%}",
             periodic < 0.05 and noisy > 0.2,
             "with noise " + intervals.bootstrap(_variation, marginal.turns, "runs", ".0%"),
+            control=Control(
+                f"marginally stable, with no noise: at most {quiet_turns:.1f} turns in a run",
+                quiet_turns < 1,
+            ),
         ),
         Claim.judge(
             f"If metastable, r(a) is like a tangent: over {_LINEAR[1]} times as steep at its ends",
