@@ -120,7 +120,8 @@ def configure(
         changes = [] if is_simulated(robot) else for_profile
         profile = load_profile(robot.removeprefix("sim:"), changes)
         layers = _with_robot(layers, name, base, robot, profile, source)
-    model, layers = _with_brain(layers, name, experiment, first, source, makes_brain)
+    layers = _with_chosen_brain(layers, name, experiment, first.get("brain"), makes_brain)
+    model, layers = _for_brain(layers, name, experiment, first.get("brain"), source)
     given = layers.typed | (layers.config if source.is_users else {})
     if "brain" in given and stored_settings and not makes_brain:
         layers = _with_stored_settings(layers, name, model, first)
@@ -161,33 +162,40 @@ def _with_robot(
     return layers._replace(shipped=layers.shipped | variant, mounts=mounts, of_robot=of_robot)
 
 
-def _with_brain(
-    layers: _Layers,
-    name: str,
-    experiment: Study,
-    first: dict[str, Any],
-    source: _Source,
-    makes_brain: bool,
-) -> tuple[Any, _Layers]:
-    """Return the chosen brain's settings class, and the layers without another family's keys."""
-    usual, brain = first.get("brain"), layers.merged().get("brain")
-    brain = brain if isinstance(brain, str) else None
-    field = experiment.config_type.model_fields.get("brain")
+def _with_chosen_brain(
+    layers: _Layers, name: str, experiment: Study, usual: str | None, makes_brain: bool
+) -> _Layers:
+    """Refuse a missing brain. Where one is to be made, a file stands for the usual kind."""
+    brain, field = _brain_name(layers), experiment.config_type.model_fields.get("brain")
     if field and field.is_required() and "brain" not in layers.merged():
         raise UserError(
             "this experiment has no brain of its own: give one with --brain. To make one, give "
             "`bbd evolve` a family, as in --brain ctrnn"
         )
-    is_file = brain is not None and not (brain in EVOLVABLE or own_spec(brain))
     if brain in EVOLVABLE and not makes_brain:
         raise UserError(
             f"{brain} is a family, not a brain: `bbd evolve {name} --brain {brain}` makes one"
         )
-    if makes_brain and is_file and usual and not own_spec(usual):
-        brain = usual
-        if isinstance(experiment, Experiment) and not experiment.genome:
-            brain = general_family(usual) or usual
-        layers, is_file = layers._replace(typed=layers.typed | {"brain": brain}), brain == usual
+    if not (makes_brain and brain is not None and _is_file(brain) and usual) or own_spec(usual):
+        return layers
+    if isinstance(experiment, Experiment) and not experiment.genome:
+        usual = general_family(usual) or usual
+    return layers._replace(typed=layers.typed | {"brain": usual})
+
+
+def _brain_name(layers: _Layers) -> str | None:
+    return brain if isinstance(brain := layers.merged().get("brain"), str) else None
+
+
+def _is_file(brain: str) -> bool:
+    return not (brain in EVOLVABLE or own_spec(brain))
+
+
+def _for_brain(
+    layers: _Layers, name: str, experiment: Study, usual: str | None, source: _Source
+) -> tuple[Any, _Layers]:
+    """Return the chosen brain's settings class, and the layers without another family's keys."""
+    brain = _brain_name(layers)
     model = config_type(experiment, brain)
     # A shipped config's values for its own brain do not apply to another, even in a copy of it.
     is_other = brain != usual and name in EXPERIMENTS
@@ -202,7 +210,7 @@ def _with_brain(
     if name not in EXPERIMENTS:  # Each of its `network` defaults is for the families that have it.
         keys = dict(leaves(model))
         shipped = {k: v for k, v in shipped.items() if k in keys or not k.startswith(NETWORK)}
-    if brain and "evolution.generations" in shipped and not is_file:
+    if brain and "evolution.generations" in shipped and not _is_file(brain):
         shipped |= evolution_defaults(name, experiment, brain, shipped)
     if brain == "kuramoto" and not rewards_halting(require_experiment(name).task):
         shipped = {"network.halting_units": 0} | shipped

@@ -64,14 +64,3 @@ def room_range_m(world: Block, x_m: Lanes, y_m: Lanes, sin: Lanes, cos: Lanes) -
         to_y_m = (room.wall_y_m - where(sin > 0, y_m, -y_m)) / abs(sin)
         range_m = smaller(to_x_m, to_y_m)
     return range_m
-
-
-@equation
-def ray_range_m(world: Block, x_m: Lanes, y_m: Lanes, sin: Lanes, cos: Lanes) -> Lanes:
-    """Return how far a ray goes from a place to any wall, or inf if it meets none."""
-    range_m = room_range_m(world, x_m, y_m, sin, cos)
-    if is_on(world.segments.seen):
-        range_m = segments.shorten_ray(world.segments, x_m, y_m, sin, cos, range_m)
-    if is_on(world.walls.present):
-        range_m = walls.shorten_ray(world.walls, x_m, y_m, sin, cos, range_m)
-    return range_m

@@ -74,15 +74,3 @@ def shortened(
     hit_m = fma(to_x_m, along_y_m, -to_y_m * along_x_m) * per_m
     share = fma(to_x_m, sin, -to_y_m * cos) * per_m
     return where((hit_m > 0) & (hit_m < range_m) & (share >= 0) & (share <= 1), hit_m, range_m)
-
-
-@equation
-def shorten_ray(
-    segments: Block, x_m: Lanes, y_m: Lanes, sin: Lanes, cos: Lanes, range_m: Lanes
-) -> Lanes:
-    """Return the range from a point to the first segment in a direction, if it is shorter."""
-    for n in range(len(segments.seen)):
-        to_x_m, to_y_m = segments.x_m[n] - x_m, segments.y_m[n] - y_m
-        along_x_m, along_y_m = segments.along_x_m[n], segments.along_y_m[n]
-        range_m = shortened(range_m, sin, cos, to_x_m, to_y_m, along_x_m, along_y_m)
-    return range_m

@@ -10,7 +10,7 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import SCAN_TOPIC, Twist
 from bbd_controller.kernels.compiler import equation
 from bbd_controller.kernels.numerics import sin_cos
-from bbd_controller.sim import arena
+from bbd_controller.sim import arena, walls
 from bbd_controller.sim.bodies import make_body
 from bbd_controller.sim.differential_drive import DifferentialDrive
 from bbd_controller.sim.settings import Arena, Conditions
@@ -26,14 +26,14 @@ WEDGE = Arena(segments=[[-1, -1, 2, 0], [2, 0, -1, 1], [-1, 1, -1, -1]])
 @pytest.mark.parametrize("mount", ["lidar.yaw_rad=0", "lidar={yaw_rad: 1, upside_down: true}"])
 def test_lidar_reads_the_distances_to_random_walls_and_the_room(physics, mount):
     config, random = phonotaxis(f"physics={physics}", mount).config, np.random.default_rng(0)
-    walls = Arena(walls=True, segments=random.uniform(-4, 4, (12, 4)))
-    body = make_body(config, Conditions(walls), 0)
+    room = Arena(walls=True, segments=random.uniform(-4, 4, (12, 4)))
+    body = make_body(config, Conditions(room), 0)
     for x_m, y_m, heading_rad in random.uniform(-2.5, 2.5, (10, 3)):
         body.move_to(complex(x_m, y_m))
         body.turn_to(heading_rad)
         body.arrange([])
         found_m = body.sense()[SCAN_TOPIC].ranges_m
-        true_m = true_ranges_m(arena.scenery(walls).ends_m, body.odometry, config.lidar)
+        true_m = true_ranges_m(arena.scenery(room).ends_m, body.odometry, config.lidar)
         # MuJoCo's walls are 2 mm thick, which a glancing ray shows.
         close = np.isclose(found_m, true_m, atol=1e-3 if physics == "kinematic" else 0.02)
         assert close.mean() > (0.995 if physics == "kinematic" else 0.95)
@@ -42,7 +42,8 @@ def test_lidar_reads_the_distances_to_random_walls_and_the_room(physics, mount):
 @equation
 def _look_ahead(world):
     sin, cos = sin_cos(world.body.heading_turn)
-    world.ahead_m = arena.ray_range_m(world, world.body.x_m, world.body.y_m, sin, cos)
+    x_m, y_m = world.body.x_m, world.body.y_m
+    world.ahead_m = walls.shorten_ray(world.walls, x_m, y_m, sin, cos, x_m * 0 + 10)
 
 
 def test_no_ray_escapes_through_a_corner():
