@@ -6,7 +6,9 @@ dimensions:
   hue: {cells: 24, circular: true}      # 15 degrees each, from red.
   y: 48                                 # Downwards.
   x: 48
-  dy: 95
+  ry: 48                                # The place of the reference,
+  rx: 48
+  dy: 95                                # and offsets from it. Cell 47 is none.
   dx: 95
 inputs:
   picture: [hue, y, x]
@@ -34,8 +36,8 @@ weights:
       green: {span: [5, 10]}
       cyan: {span: [11, 12]}
       blue: {span: [13, 16]}
-      purple: {span: [17, 19]}
-      pink: {span: [20, 22]}
+      purple: {span: [17, 20]}
+      pink: {span: [21, 22]}
   cones:                                # Where a target may be, from its reference.
     over: [relation, dy, dx]
     each:
@@ -43,20 +45,21 @@ weights:
       right: {towards: [0, 1], width: 0.8}
       above: {towards: [-1, 0], width: 0.8}
       below: {towards: [1, 0], width: 0.8}
-  onwards:                              # Where a new target is best put,
-    over: [relation, dy, dx]
-    each:
-      left: {towards: [0, -1], width: 0.2, reach: 150}
-      right: {towards: [0, 1], width: 0.2, reach: 150}
-      above: {towards: [-1, 0], width: 0.2, reach: 150}
-      below: {towards: [1, 0], width: 0.2, reach: 150}
-  backwards:                            # or a new reference,
-    over: [relation, dy, dx]
-    each:
-      left: {towards: [0, 1], width: 0.2, reach: 150}
-      right: {towards: [0, -1], width: 0.2, reach: 150}
-      above: {towards: [1, 0], width: 0.2, reach: 150}
-      below: {towards: [-1, 0], width: 0.2, reach: 150}
+  near: {over: [dy, dx], shape: {bump: [47, 47], width: 9}}
+  same_y: {over: [y, ry], tuning_width: 0.01}
+  same_x: {over: [x, rx], tuning_width: 0.01}
+  onwards_y:                            # The line on which a new target is put,
+    over: [relation, dy]
+    each: {left: {span: [47, 47]}, right: {span: [47, 47]}, above: {span: [0, 46]}, below: {span: [48, 94]}}
+  onwards_x:
+    over: [relation, dx]
+    each: {left: {span: [0, 46]}, right: {span: [48, 94]}, above: {span: [47, 47]}, below: {span: [47, 47]}}
+  backwards_y:                          # or a new reference,
+    over: [relation, dy]
+    each: {left: {span: [47, 47]}, right: {span: [47, 47]}, above: {span: [48, 94]}, below: {span: [0, 46]}}
+  backwards_x:
+    over: [relation, dx]
+    each: {left: {span: [48, 94]}, right: {span: [0, 46]}, above: {span: [47, 47]}, below: {span: [47, 47]}}
   middle: {over: [y, x], shape: {bump: [24, 24], width: 12}}    # or one of two new objects.
 
 defaults: {tau_ms: 50, beta: 100}
@@ -65,6 +68,8 @@ fields:
   scene: {over: [hue, y, x], rest: -6, own: 4}
   target_hue: {over: [hue]}
   reference_hue: {over: [hue]}
+  target_search: {over: [hue, y, x], tau_ms: 10, rest: -15}
+  reference_search: {over: [hue, y, x], tau_ms: 10, rest: -15}
   targets: {over: [y, x]}
   references: {over: [y, x]}
   has_targets: {tau_ms: 20}
@@ -76,7 +81,6 @@ fields:
   has_reference: {}
   body: {over: [y, x], tau_ms: 10, rest: -20, excite: {gain: 15, width: 0.6}}
   others: {over: [y, x], tau_ms: 20}
-  centred: {over: [dy, dx]}
   match: {over: [dy, dx], tau_ms: 150, rest: -10, noise: 0.7, own: 5, everywhere: -4}
   has_match: {}
   found: {tau_ms: 300}                        # The condition of satisfaction,
@@ -87,12 +91,25 @@ fields:
   settled: {tau_ms: 400}
   exhausted: {tau_ms: 900}
 
+  # Transform fields. All targets are centred on the reference, along x and then along y.
+  origin_y: {over: [ry], tau_ms: 10}
+  origin_x: {over: [rx], tau_ms: 10}
+  transform_x: {over: [rx, y, x], tau_ms: 10, rest: -15}
+  centred_x: {over: [y, dx], tau_ms: 10}
+  transform_y: {over: [ry, y, dx], tau_ms: 10, rest: -15}
+  centred: {over: [dy, dx]}
+  # The way back takes one offset, or one line of them, so the two axes need not be bound.
+  offset_y: {over: [dy], tau_ms: 10}
+  offset_x: {over: [dx], tau_ms: 10}
+  inverse_y: {over: [ry, y], tau_ms: 10, rest: -15}
+  inverse_x: {over: [rx, x], tau_ms: 10, rest: -15}
+  pointed: {over: [y, x], tau_ms: 10, rest: -15}
+
   # Imagining an object that a premise names and the map lacks.
   begin: {tau_ms: 200, rest: -12}
   put_target: {tau_ms: 200, rest: -19}
   put_reference: {tau_ms: 200, rest: -19}
   anchor: {over: [y, x]}
-  direction: {over: [dy, dx], rest: -6, beta: 1}
   occupied: {over: [y, x]}
   taken: {over: [y, x]}
   place: {over: [y, x], tau_ms: 300, noise: 0.15, own: 5, everywhere: -4}
@@ -103,8 +120,11 @@ couplings:
   - {from: picture, to: scene, gain: 20}
   - {from: [hues, target_word], to: target_hue, gain: 10}
   - {from: [hues, reference_word], to: reference_hue, gain: 10}
-  - {from: [scene, target_hue], to: targets, gain: 10}
-  - {from: [scene, reference_hue], to: references, gain: 10}
+  - {from: scene, to: [target_search, reference_search], gain: 10}
+  - {from: target_hue, to: target_search, gain: 10}             # A slice.
+  - {from: reference_hue, to: reference_search, gain: 10}
+  - {from: target_search, to: targets, gain: 10}
+  - {from: reference_search, to: references, gain: 10}
   - {from: targets, to: has_targets, gain: 10}
   - {from: references, to: has_references, gain: 10}
 
@@ -117,17 +137,35 @@ couplings:
   - {from: reference, to: body, gain: 5, while: has_reference}
   - {from: targets, to: others, gain: 10}
   - {from: body, to: others, gain: -10}                         # Nothing is left of itself.
-  - {from: [others, reference], to: centred, gain: 7, transform: centre}
+
+  - {from: [same_y, reference], to: origin_y, gain: 10}
+  - {from: [same_x, reference], to: origin_x, gain: 10}
+  - {from: others, to: transform_x, gain: 10}
+  - {from: origin_x, to: transform_x, gain: 10, while: has_reference}
+  - {from: transform_x, to: centred_x, gain: 10, transform: antidiagonal}
+  - {from: centred_x, to: transform_y, gain: 10}
+  - {from: origin_y, to: transform_y, gain: 10, while: has_reference}
+  - {from: transform_y, to: centred, gain: 7, transform: antidiagonal}
+
   - {from: centred, to: match, gain: 5}
   - {from: centred, to: match, gain: 0.5, blur: 1.5}
-  - {from: [cones, relation_word], to: match, gain: 6.3}
+  - {from: [cones, relation_word], to: match, gain: 7.35}
+  - {from: near, to: match, gain: -0.8}                         # Nearby, an object looks wide.
   - {from: centred, to: match, gain: 0.5, blur: 6, while: where}
   - {from: where, to: match, gain: 5.5}
+  - {from: near, to: match, gain: 0.8, while: where}
   - {from: match, to: has_match, gain: 7}
 
   - {from: has_match, to: found, gain: 7}
   - {from: targets, to: target, gain: 19}
-  - {from: [match, reference], to: target, gain: 5, transform: uncentre, while: found}
+  - {from: match, to: [offset_y, offset_x], gain: 10, while: found}
+  - {from: offset_y, to: inverse_y, gain: 10, transform: antidiagonal}
+  - {from: offset_x, to: inverse_x, gain: 10, transform: antidiagonal}
+  - {from: origin_y, to: inverse_y, gain: 10}
+  - {from: origin_x, to: inverse_x, gain: 10}
+  - {from: inverse_y, to: pointed, gain: 10}                    # Two ridges.
+  - {from: inverse_x, to: pointed, gain: 10}
+  - {from: pointed, to: target, gain: 5, while: found}
   - {from: [cones, match], to: named, gain: 11, while: found}
   - {from: found, to: settled, gain: 7}
 
@@ -150,13 +188,19 @@ couplings:
   - {from: has_references, to: [begin, put_reference], gain: -40}
   - {from: references, to: anchor, gain: 7.1, blur: 1, while: put_target}
   - {from: targets, to: anchor, gain: 7.1, blur: 1, while: put_reference}
-  - {from: [onwards, relation_word], to: direction, gain: 6, while: put_target}
-  - {from: [backwards, relation_word], to: direction, gain: 6, while: put_reference}
-  - {from: [direction, anchor], to: place, gain: 4.5, transform: uncentre}
+  - {from: [same_y, anchor], to: origin_y, gain: 10}
+  - {from: [same_x, anchor], to: origin_x, gain: 10}
+  - {from: [onwards_y, relation_word], to: offset_y, gain: 10, while: put_target}
+  - {from: [onwards_x, relation_word], to: offset_x, gain: 10, while: put_target}
+  - {from: [backwards_y, relation_word], to: offset_y, gain: 10, while: put_reference}
+  - {from: [backwards_x, relation_word], to: offset_x, gain: 10, while: put_reference}
+  - {from: pointed, to: place, gain: 3.4, while: put_target}
+  - {from: pointed, to: place, gain: 3.4, while: put_reference}
+  - {from: anchor, to: place, gain: 2800, blur: 14}             # The nearest place wins.
   - {from: middle, to: place, gain: 2, while: begin}
   - {from: begin, to: place, gain: 4.5}
-  - {from: put_target, to: place, gain: 4.5}
-  - {from: put_reference, to: place, gain: 4.5}
+  - {from: put_target, to: place, gain: 2}
+  - {from: put_reference, to: place, gain: 2}
   - {from: scene, to: occupied, gain: 10, while: imagining}
   - {from: occupied, to: taken, gain: 330, blur: 1.5}
   - {from: taken, to: place, gain: -30}

@@ -1,6 +1,8 @@
 """Spatial language: sentences, pictures, mental maps and `bbd ground`."""
 
+import cmath
 import json
+import math
 from pathlib import Path
 
 import numpy as np
@@ -89,6 +91,17 @@ def test_objects_of_any_size_are_grounded_after_a_better_seen_reference_fails(li
     assert marked(listener, picture, "red right of green") is None
 
 
+@pytest.mark.parametrize("distance_px", [90, 170])
+@pytest.mark.parametrize(("angle_deg", "relation"), [(38, "right"), (52, "below"), (218, "left")])
+def test_near_a_diagonal_only_the_nearer_relation_holds(listener, distance_px, angle_deg, relation):
+    red = 240 + 180j + cmath.rect(distance_px, math.radians(angle_deg))
+    picture = discs((RED, red.real, red.imag, 14), (GREEN, 240, 180, 14))
+    holding = [
+        each for each in listener.relations if marked(listener, picture, f"red {each} green")
+    ]
+    assert holding == [relation]
+
+
 def test_pale_objects_are_found(listener):
     picture = discs(((150, 200, 110), 240, 90, 30), ((190, 205, 250), 240, 260, 30))
     assert marked(listener, picture, "green above blue") == pytest.approx([240, 90], abs=6)
@@ -126,8 +139,9 @@ def test_an_object_is_never_beside_itself(listener):
     assert marked(listener, pair, "red left of red") == pytest.approx([100, 180], abs=6)
 
 
-def test_without_its_match_field_it_grounds_nothing():
-    lesioned = Listener(configure("relations", None, ["tuning.lesion=match"]).config)
+@pytest.mark.parametrize("field", ["target_search", "transform_x", "transform_y", "match"])
+def test_without_one_stage_it_grounds_nothing(field):
+    lesioned = Listener(configure("relations", None, [f"tuning.lesion={field}"]).config)
     picture = discs((RED, 80, 80, 20), (GREEN, 400, 80, 20))
     assert marked(lesioned, picture, "red left of green") is None
 

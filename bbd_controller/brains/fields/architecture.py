@@ -96,7 +96,7 @@ class Coupling(Settings):
     gain: float = setting("Its strength.", -_MOST, _MOST, default=1.0)
     blur: PerAxis = setting("sigma with which the first source is spread.", 0, _MOST, default=())
     shift: Count = setting("Cells by which its last axis is moved.", -_MOST, _MOST, default=0)
-    transform: Literal["none", "diagonal", "centre", "uncentre"] = "none"
+    transform: Literal["none", "diagonal", "antidiagonal", "centre", "uncentre"] = "none"
     gate: str = Field("", alias="while")
 
 

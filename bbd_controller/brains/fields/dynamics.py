@@ -8,7 +8,7 @@ import numpy as np
 
 from bbd_controller.brains.fields.convolution import across_rows, along_line, along_rows
 from bbd_controller.kernels.compiler import equation
-from bbd_controller.kernels.lanes import Lanes, fma, where
+from bbd_controller.kernels.lanes import Lanes, any_lane, fma, where
 from bbd_controller.kernels.numerics import logistic, normal
 from bbd_controller.kernels.vectors import LANES, broadcast, load, splat, store, total
 
@@ -22,7 +22,8 @@ SILENT_BELOW = -16.0  # Of beta u. The output there, 1e-7, becomes 0, so that it
 @equation
 def output(u: Lanes, beta: Lanes) -> Lanes:
     steep = u * beta
-    return where(steep > SILENT_BELOW, logistic(steep), 0)
+    fires = steep > SILENT_BELOW
+    return where(fires, logistic(steep), 0) if any_lane(fires) else splat(0)
 
 
 @equation

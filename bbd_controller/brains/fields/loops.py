@@ -64,8 +64,8 @@ def plan(spec: Architecture, sources: Sequence[str], target: str, transform: str
         counters = _by_name(spec, a, b, target)
     elif any(axis.circular for part in (*sources, target) for axis in spec.axes(part)):
         raise UserError("a transform needs bounded dimensions, not circular ones")
-    elif transform == "diagonal":
-        counters = _diagonal(spec, a, b, target)
+    elif transform in ("diagonal", "antidiagonal"):
+        counters, starts = _diagonal(spec, a, b, target, transform)
     else:
         counters, starts = _recentred(spec, a, b, target, transform)
     return _nested(a, b, starts, counters)
@@ -89,11 +89,12 @@ def _describe(spec: Architecture, part: str) -> str:
     return f"{part} ({', '.join(f'{name}: {size}' for name, size in sides) or 'a node'})"
 
 
+def _strides_by_name(spec: Architecture, part: str) -> dict[str, int]:
+    return dict(zip(spec.over(part), strides(spec.shape(part)), strict=False)) if part else {}
+
+
 def _by_name(spec: Architecture, a: str, b: str, target: str) -> list[Counter]:
-    steps = [
-        dict(zip(spec.over(part), strides(spec.shape(part)), strict=False)) if part else {}
-        for part in (a, b, target)
-    ]
+    steps = [_strides_by_name(spec, part) for part in (a, b, target)]
     given = steps[0] | steps[1]
     if given and steps[2] and not given.keys() & steps[2].keys():
         sources = " and ".join(_describe(spec, part) for part in (a, b) if part)
@@ -107,20 +108,29 @@ def _by_name(spec: Architecture, a: str, b: str, target: str) -> list[Counter]:
     ]
 
 
-def _diagonal(spec: Architecture, a: str, b: str, target: str) -> list[Counter]:
+def _diagonal(
+    spec: Architecture, a: str, b: str, target: str, transform: str
+) -> tuple[list[Counter], tuple[int, int, int]]:
+    """Join (r, e) to r + e, or for an antidiagonal to e - r. A third dimension is shared."""
     line, joint = sorted((b, target), key=lambda part: len(spec.over(part)))
-    if a or (len(spec.over(line)), len(spec.over(joint))) != (1, 2):
-        raise UserError("diagonal joins one part of two dimensions and one of one")
-    sizes = spec.shape(joint)
-    if spec.shape(line) != (sum(sizes) - 1,):
+    in_line, in_joint = _strides_by_name(spec, line), _strides_by_name(spec, joint)
+    shared = [name for name in in_line if name in in_joint and len(in_line) > 1]
+    own, pair = ([name for name in each if name not in shared] for each in (in_line, in_joint))
+    if a or (len(own), len(pair)) != (1, 2):
         raise UserError(
-            f"{_describe(spec, line)} should have {sum(sizes) - 1} cells, one for each diagonal "
-            f"of {_describe(spec, joint)}"
+            f"{transform} joins one part of two dimensions and one of one; they may share one more"
         )
-    return [
-        Counter(size, (0, step, 1) if b == joint else (0, 1, step))
-        for size, step in zip(sizes, strides(sizes), strict=True)
-    ]
+    sizes = {name: spec.dimensions[name].size for name in (*in_joint, *own)}
+    if sizes[own[0]] != (needed := sizes[pair[0]] + sizes[pair[1]] - 1):
+        raise UserError(
+            f"{_describe(spec, line)} should have {needed} cells along {own[0]}, one for each "
+            f"{transform} of {_describe(spec, joint)}"
+        )
+    step, is_difference = in_line[own[0]], transform == "antidiagonal"
+    in_line |= {pair[0]: -step if is_difference else step, pair[1]: step}
+    start, order = is_difference * (sizes[pair[0]] - 1) * step, 1 if b == joint else -1
+    counters = [Counter(sizes[n], (0, *(in_joint[n], in_line[n])[::order])) for n in in_joint]
+    return counters, (0, 0, start) if b == joint else (0, start, 0)
 
 
 def _recentred(

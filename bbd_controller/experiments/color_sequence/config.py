@@ -32,7 +32,9 @@ class TaskSettings(Settings):
     show_s: Span = setting("Each colour is shown for a time from this span,", 0.1, 60)
     pause_s: Span = setting("after a pause from this one.", 0, 60)
     moves_target: bool = setting("Whether one target is moved away during the approach to it.")
-    arenas: Count = setting("Trials of each kind in `bbd reproduce`.", 1, 100_000)
+    arenas: Count = setting(
+        "Trials of `sequence` in `bbd reproduce`; half as many of other kinds.", 1, 100_000
+    )
 
 
 class Behaviour(Settings):

@@ -14,7 +14,8 @@ from bbd_controller.runtime.task import Task
 from bbd_controller.sim import arena, placement
 from bbd_controller.sim.bodies import make_body
 from bbd_controller.sim.camera import Camera
-from bbd_controller.sim.cans import HUES_DEG, RADIUS_M, can_at
+from bbd_controller.sim.cans import HEIGHT_M, HUES_DEG, RADIUS_M, can_at
+from bbd_controller.sim.cards import seen_from
 from bbd_controller.sim.room import Lens
 from bbd_controller.sim.settings import Conditions
 
@@ -22,6 +23,7 @@ _COLUMNS, _ROWS = 160, 120
 _PLACES_TRIED = 64
 _MOVED_WITHIN_M, _MOVED_WITHIN_RAD = 0.5, 0.3  # Beyond reach, and either side of ahead.
 _ARRIVED_WITHIN_M = 0.1  # Beyond reach.
+_SHOWN_WITHIN = 0.15  # Of a can's distance: the fields lag a turn by about this.
 
 
 def sequence_of(config: ColorSequenceConfig, random: np.random.Generator) -> list[str]:
@@ -54,11 +56,12 @@ class SequenceTask(Task):
             self._scatter(can)
         least_s, most_s = np.transpose([task.pause_s, task.show_s])
         self._changes_s = np.cumsum(random.uniform(least_s, most_s, (len(self.sequence), 2)))
-        lens = Lens.of(_COLUMNS, _ROWS, config.camera.view_rad, _ROWS)
+        self._lens = lens = Lens.of(_COLUMNS, _ROWS, config.camera.view_rad, _ROWS)
         self._camera = Camera.of(config, lens, seed, lighting.pixel_noise, config.arena)
+        self._frame = np.eye(4)  # The camera's pose at the last picture.
         self._light_phases_rad = random.uniform(0, math.tau, 2).tolist()
         self._to_move = int(random.integers(len(self.sequence))) if task.moves_target else None
-        self._reached: list[str | None] = []
+        self.reached: list[str | None] = []
         self._touched: set[int] = set()
         self._time_s, self._halted, self._was_moved = 0.0, False, False
 
@@ -87,18 +90,30 @@ class SequenceTask(Task):
             math.sin(2 * place_m.real + 0.11 * self._time_s + first_rad),
             math.sin(2 * place_m.imag + 0.07 * self._time_s + second_rad),
         )
-        frame = self.body.camera_frame(mount.forward_m, mount.height_m, mount.tilt_rad)
-        return {IMAGE_TOPIC: self._camera.take(frame, cans, light), **super().sense()}
+        self._frame = self.body.camera_frame(mount.forward_m, mount.height_m, mount.tilt_rad)
+        return {IMAGE_TOPIC: self._camera.take(self._frame, cans, light), **super().sense()}
+
+    def shows(self, colour: str, share: float) -> bool:
+        """Return whether a can of that colour is at this share of the last picture's width."""
+        cans_m = self.places_m[[each == colour for each in self.colours]]
+        middles_m = np.column_stack([cans_m.real, cans_m.imag, np.full(len(cans_m), HEIGHT_M / 2)])
+        ahead_m, left_m, _ = seen_from(self._frame, middles_m).T
+        slope = (0.5 - share) * _COLUMNS / self._lens.focal_px
+        return bool((np.abs(left_m - slope * ahead_m) < RADIUS_M + _SHOWN_WITHIN * ahead_m).any())
+
+    def colour_in_reach(self) -> str | None:
+        """Return the colour of the nearest can ahead, if the robot has arrived at it."""
+        places_m = self._from_lens_m()
+        ahead_m = np.where(np.abs(places_m.imag) < places_m.real, places_m.real, np.inf)
+        is_there = ahead_m.min() < self.config.behaviour.reach_m + _ARRIVED_WITHIN_M
+        return self.colours[ahead_m.argmin()] if is_there else None
 
     def annotate(self, event: Outcome) -> Outcome:
         """Add the true colour of the can in front of the robot to an arrival event."""
         if event["kind"] != "reached":
             return event
-        places_m = self._from_lens_m()
-        ahead_m = np.where(np.abs(places_m.imag) < places_m.real, places_m.real, np.inf)
-        is_there = ahead_m.min() < self.config.behaviour.reach_m + _ARRIVED_WITHIN_M
-        self._reached.append(self.colours[ahead_m.argmin()] if is_there else None)
-        return event | {"truly": self._reached[-1]}
+        self.reached.append(self.colour_in_reach())
+        return event | {"truly": self.reached[-1]}
 
     def advance(self, command: Twist, halted: bool) -> bool:
         super().advance(command, halted)
@@ -106,7 +121,7 @@ class SequenceTask(Task):
         for pushed in self.body.pushed(self.handles()):
             self._touched.add(can := self._names.index(pushed.name))
             self.places_m[can] = complex(pushed.x_m, pushed.y_m)
-        if self._to_move == len(self._reached) and command.linear_mps > 0:
+        if self._to_move == len(self.reached) and command.linear_mps > 0:
             can = self.colours.index(self.sequence[self._to_move])
             distance_m, bearing_rad = cmath.polar(self._from_lens_m()[can])
             is_near = distance_m < self.config.behaviour.reach_m + _MOVED_WITHIN_M
@@ -128,9 +143,9 @@ class SequenceTask(Task):
             for colour, at_m in zip(self.colours, self.places_m.tolist(), strict=True)
         ]
         return {
-            "success": self._halted and self._reached == self.sequence,
+            "success": self._halted and self.reached == self.sequence,
             "sequence": self.sequence,
-            "truly_reached": list(self._reached),
+            "truly_reached": list(self.reached),
             "target_moved": self._was_moved,
             "cans_touched": len(self._touched),
             "touched_wall": self.body.touched_wall,

@@ -3,19 +3,32 @@
 from functools import partial
 
 from bbd_controller.core.config import changed
-from bbd_controller.experiments.fields import binding, population, regimes, transform, trial_setup
+from bbd_controller.experiments.fields import (
+    binding,
+    competition,
+    decision,
+    node,
+    population,
+    regimes,
+    search,
+    transform,
+    trial_setup,
+)
 from bbd_controller.experiments.fields.config import FieldsConfig
 from bbd_controller.reproduce.context import Protocol, ReproduceContext
 from bbd_controller.reproduce.step_sizes import run_studies
 
 _PARTS = {
+    "node": node.claims,
+    "competition": competition.claims,
     "regimes": regimes.claims,
     "population": population.claims,
-    "binding": binding.binding,
-    "search": binding.search,
+    "decision": decision.claims,
+    "binding": binding.claims,
+    "search": search.claims,
     "transform": transform.claims,
 }
-_QUICK_TRIALS = 20
+_QUICK_TRIALS = 5
 
 
 def protocol(config: FieldsConfig, run: ReproduceContext) -> Protocol:

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import ndimage
 
+from bbd_controller.brains.fields.ablation import Ablation
 from bbd_controller.brains.fields.architecture_file import architecture_of, open_architecture
 from bbd_controller.brains.fields.network import Network
 from bbd_controller.core.errors import UserError
@@ -10,7 +11,7 @@ from bbd_controller.core.files import share_dir, user_path
 from bbd_controller.experiments.fields.config import FieldsConfig
 
 
-def build(config: FieldsConfig, name: str, seed: int) -> Network:
+def build(config: FieldsConfig, name: str, seed: int, ablation: Ablation | None = None) -> Network:
     """A user's version must keep the parts of the shipped one, and their shapes."""
     path = share_dir() / "config" / "architectures" / f"{name}.yaml"
     spec = shipped = architecture_of(open_architecture(path))
@@ -23,7 +24,7 @@ def build(config: FieldsConfig, name: str, seed: int) -> Network:
             for part in getattr(shipped, kind):
                 if part not in getattr(spec, kind) or spec.shape(part) != shipped.shape(part):
                     raise UserError(f"{own} needs {part} in {kind}, of {list(shipped.shape(part))}")
-    network = Network(spec, seed=seed)
+    network = Network(ablation.of(spec) if ablation else spec, seed=seed)
     network.set_tuning((), config.noise_scale)
     return network
 

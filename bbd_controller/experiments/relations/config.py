@@ -7,7 +7,9 @@ from bbd_controller.sim.cans import ColourCamera, Lighting
 
 
 class Scenes(Settings):
-    count: Count = setting("Scenes for each claim.", 4, 100_000)
+    count: Count = setting(
+        "Scenes to pick from; half as many for `where`, an eighth as many maps.", 4, 100_000
+    )
     targets: Span = setting("Cans of the target's colour.", 1, 4)
     references: Span = setting("Cans of the reference's colour.", 1, 3)
     others: Span = setting("Cans of other colours.", 0, 4)

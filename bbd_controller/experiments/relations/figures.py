@@ -11,11 +11,21 @@ from matplotlib.figure import Figure
 
 from bbd_controller.experiments.relations.listener import Reply
 from bbd_controller.messages.images import shrunk
-from bbd_controller.plotting.drawing import GREY, save
+from bbd_controller.plotting.drawing import BLUE, GREY, save
 from bbd_controller.plotting.fields import draw_field
 
 _OUTLINED = [patheffects.withStroke(linewidth=4, foreground="black")]
 _DRAWN_PX = 1000
+# For each field: the axes along which its highest u is drawn, and the labels of the others.
+_STAGES: dict[str, tuple[tuple[int, ...], str, str]] = {
+    "target_search": ((1,), "x", "hue"),
+    "targets": ((), "x", "y"),
+    "body": ((), "x", "y"),
+    "transform_x": ((1,), "x", "rx"),
+    "transform_y": ((2,), "y", "ry"),
+    "centred": ((), "dx", "dy"),
+    "match": ((), "dx", "dy"),
+}
 
 
 def draw_reply(axes: Axes, picture: np.ndarray, cell_px: float, reply: Reply) -> None:
@@ -47,11 +57,22 @@ def draw_replies(path: Path, shown: Sequence[tuple[np.ndarray, float, Reply]]) -
 def draw_stages(
     path: Path, picture: np.ndarray, cell_px: float, reply: Reply, u: Mapping[str, np.ndarray]
 ) -> None:
-    first, *panels = (figure := Figure(figsize=(10, 6), layout="constrained")).subplots(2, 3).flat
+    first, *panels = (figure := Figure(figsize=(12, 6), layout="constrained")).subplots(2, 4).flat
     draw_reply(first, picture, cell_px, reply)
-    for axes, name in zip(panels, ("targets", "tried", "body", "centred", "match"), strict=True):
-        labels = ("dx", "dy") if name in ("centred", "match") else ("x", "y")
-        draw_field(axes, u[name], name, *labels)
+    for axes, (name, (hidden, *labels)) in zip(panels, _STAGES.items(), strict=True):
+        draw_field(axes, u[name].max(axis=hidden), name, *labels)
+        axes.set_aspect("auto")
+    save(figure, path)
+
+
+def draw_angles(path: Path, cans: Sequence[tuple[float, bool]], edge_deg: float) -> None:
+    """Draw each can of the target's colour by its angle, and whether it was marked."""
+    axes = (figure := Figure(figsize=(8, 2.2), layout="constrained")).subplots()
+    axes.plot(*np.reshape(cans, (-1, 2)).T, "|", color=BLUE, markersize=18)
+    axes.axvline(edge_deg, color=GREY, linestyle=":")
+    axes.set(xlim=(0, 180), xticks=range(0, 181, 15), ylim=(-0.6, 1.6))
+    axes.set_yticks([0, 1], ["not marked", "marked"])
+    axes.set_xlabel("a can's least angle from the relation's axis through a reference (degrees)")
     save(figure, path)
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from bbd_controller.adapters.hues import cell_px, hue_grid
 from bbd_controller.brains import open_brain
 from bbd_controller.brains.description_errors import require
+from bbd_controller.brains.fields.ablation import Ablation
 from bbd_controller.brains.fields.architecture_file import architecture_of
 from bbd_controller.brains.fields.network import Network
 from bbd_controller.core.errors import Failure, UserError
@@ -47,7 +48,7 @@ class Reply(NamedTuple):
 
 
 class Listener:
-    def __init__(self, config: RelationsConfig) -> None:
+    def __init__(self, config: RelationsConfig, ablation: Ablation | None = None) -> None:
         self._config, spec = config, architecture_of(open_brain(Path(config.brain)))
         for name, over in _CHANNELS.items():
             if [*(spec.inputs | spec.outputs).get(name, "?")] != over.split():
@@ -55,7 +56,7 @@ class Listener:
         for name in config.tuning.lesioned:
             require("field", name, spec.fields, "tuning.lesion")
         self.colours, self.relations = (spec.dimensions[n].labels for n in ("colour", "relation"))
-        self.network = Network(spec)
+        self.network = Network(ablation.of(spec) if ablation else spec)
         self.network.set_tuning(config.tuning.lesioned, config.tuning.noise_scale)
         self.cell_px = 1.0
 

@@ -15,8 +15,7 @@ from bbd_controller.sim.kinematics import placed
 from bbd_controller.sim.room import Lens
 
 DIRECTIONS = {"left": -1, "right": 1, "above": -1j, "below": 1j}  # Pixels are x + y * 1j.
-# People disagree between these angles from a relation's axis, so no scene has a pair there.
-HOLDS_WITHIN_DEG, FAILS_BEYOND_DEG = 30, 60
+HOLDS_WITHIN_DEG = 45  # Of a relation's axis: so the nearest of the four relations holds.
 _COLUMNS, _ROWS, _MARGIN_PX = 320, 240, 22
 _SPACING_M = 5 * RADIUS_M
 _TRIES = 20_000
@@ -26,8 +25,8 @@ class Scene(NamedTuple):
     picture: np.ndarray
     sentence: Sentence
     colours: list[str]
-    pixels: np.ndarray  # Of each can's middle.
-    answer: int | None  # The one can that the sentence means.
+    pixels: np.ndarray  # Of each can's middle. The targets come first.
+    deviations_deg: np.ndarray  # For each target, the least from the axis of any reference.
 
 
 def deviation_deg(offsets: np.ndarray | complex, relation: str) -> np.ndarray:
@@ -62,15 +61,13 @@ def random_scene(config: RelationsConfig, seed: int, has_match: bool, alone: boo
         places_m, pixels = random.choice(floor, len(colours)).T
         gaps_m = np.abs(places_m - places_m[:, None]) + np.diag([math.inf] * len(colours))
         pairs = pixels[:targets, None] - pixels[targets : targets + references]
-        deviation = deviation_deg(pairs, relation)
-        holds = (deviation < HOLDS_WITHIN_DEG).any(axis=1)
-        is_clear = ((deviation < HOLDS_WITHIN_DEG) | (deviation > FAILS_BEYOND_DEG)).all()
-        if gaps_m.min() > _SPACING_M and (alone or (is_clear and holds.sum() == has_match)):
+        deviations_deg = deviation_deg(pairs, relation).min(axis=1)
+        holds = deviations_deg < HOLDS_WITHIN_DEG
+        if gaps_m.min() > _SPACING_M and (alone or holds.sum() == has_match):
             paints = [lighting.paint(colour, random) for colour in colours]
             cans = list(map(can_at, places_m.tolist(), paints))
             camera = Camera(lens, config.room, seed, 1.0, lighting.pixel_noise)
             picture = camera.take(frame, cans, lighting.light(*random.uniform(-1, 1, 2)))
             sentence = Sentence(target, None if alone else relation, reference, alone)
-            answer = int(holds.argmax()) if has_match else None
-            return Scene(picture, sentence, colours, pixels, answer)
+            return Scene(picture, sentence, colours, pixels, deviations_deg)
     raise UserError(f"{len(colours)} cans do not fit in the camera's view; raise camera.height_m")

@@ -1,16 +1,16 @@
-"""Architectures as users write them, and the demonstrations of `bbd reproduce fields`."""
+"""Architectures as users write them, and the shipped ones."""
 
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from bbd_controller.brains import make_brain, open_brain
+from bbd_controller.brains.fields.ablation import NO_LATERAL, Ablation
 from bbd_controller.brains.fields.architecture_file import architecture_of
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import share_dir
-from bbd_controller.experiments.fields import transform
-from bbd_controller.runtime.configure import configure
 
 SHIPPED = share_dir() / "config" / "architectures"
 TEXT = """
@@ -72,6 +72,7 @@ def test_default_kernel_goes_to_fields_and_not_to_nodes():
         ("to: joint", "to: seen", "unknown target 'seen'"),
         ("while: node", "while: place", "unknown node 'place'"),
         ("while: node", "transform: diagonal", "needs bounded dimensions"),
+        ("transform: centre", "transform: antidiagonal", "two dimensions and one of one"),
         ("wide: 39", "wide: 40", "offset (wide: 40) should have [39] cells"),
         ("bump: 3,", "bump: [3, 4],", "weights bias: this bump is for 2 of 1 dimensions"),
         ("bump: 3, width: 2", "span: [5, 20]", "within cells 0 to 19"),
@@ -100,9 +101,22 @@ def test_shipped_architecture_has_no_peak_without_input(path):
     assert awake == ({"ordinal", "memory", "attentive"} if path.stem == "color_sequence" else set())
 
 
-def test_transform_without_its_inverse_coupling_fails_two_claims():
-    lines = (SHIPPED / "transform.yaml").read_text().splitlines()
-    Path("transform.yaml").write_text("\n".join(x for x in lines if "from: body" not in x))
-    config = configure("fields", None, ["trials=2", "architectures=."]).config
-    verdicts = [claim.verdict for claim in transform.claims(config, 0)[0]]
-    assert verdicts == ["reproduced", "differs", "differs"]
+def test_shipped_node_switches_at_the_folds_of_its_equation():
+    network = make_brain(open_brain(SHIPPED / "node.yaml"), 0.1).network
+    network.set_tuning((), 0)
+    rates = np.roots([1, -1, 1 / 16])  # Where own * beta * g * (1 - g) is 1.
+    reverse, detection = sorted(np.log(rates / (1 - rates)) / 4 + 5 - 4 * rates)
+    states = []
+    for level in (detection - 0.01, detection + 0.01, reverse + 0.01, reverse - 0.01):
+        network.run(3000, stimulus=level)
+        states.append(network.rates["detected"].item() > 0.5)
+    assert states == [False, True, True, False]
+
+
+def test_ablation_changes_a_copy_and_names_a_missing_part():
+    spec = architecture_of(opened(TEXT.replace("to: joint,", "to: [joint, colour],")))
+    ablated = Ablation("less", {"joint": NO_LATERAL}, cut=[("seen", "joint")]).of(spec)
+    assert (ablated.field("joint").excite, ablated.couplings[0].to) == (None, ("colour",))
+    assert (spec.field("joint").excite.gain, spec.couplings[0].to) == (2, ("joint", "colour"))
+    with pytest.raises(UserError, match="the control 'less': unknown field 'gone'"):
+        Ablation("less", {"gone": NO_LATERAL}).of(spec)

@@ -94,6 +94,20 @@ def test_diagonals_add_two_coordinates_in_both_directions():
     np.testing.assert_allclose(out, body[total], atol=1e-5)
 
 
+@pytest.mark.parametrize("joint", ["rx", "xr", "ryx", "rxy", "yrx"])
+@pytest.mark.parametrize("transform", ["diagonal", "antidiagonal"])
+def test_diagonals_of_either_kind_keep_a_shared_dimension(joint, transform):
+    sizes, (first, second) = {"r": 7, "x": 20, "d": 26, "y": 3}, joint.replace("y", "")
+    one, other = np.indices((sizes[first], sizes[second]))
+    cells = one + other if transform == "diagonal" else other - one + sizes[first] - 1
+    links, pair = np.eye(26)[cells], first + second
+    for line in ("yd", "dy") if "y" in joint else "d":
+        for source, target in ((joint, line), (line, joint)):
+            (values,), out = coupled(sizes, {"a": [*source]}, [*target], transform=transform)
+            expected = np.einsum(f"{source},{pair}d->{target}", values, links)
+            np.testing.assert_allclose(out, expected, atol=1e-5)
+
+
 def test_centring_is_a_correlation_and_uncentring_a_convolution():
     sizes, plain, offsets = {"y": 6, "x": 18, "dy": 11, "dx": 35}, ["y", "x"], ["dy", "dx"]
     values, out = coupled(sizes, {"a": plain, "b": plain}, offsets, transform="centre")
