@@ -34,6 +34,7 @@ def protocol(config: RelationsConfig, run: ReproduceContext) -> Protocol:
     picks = [Case(seed, number % 4 > 0, False) for number, seed in enumerate(pick_seeds)]
     wheres = [Case(seed, True, True) for seed in where_seeds]
     maps, few = map_seeds[: math.ceil(scenes / 8)], run.size(2, 1)
+    some_scenes = run.size(_CONTROL_SCENES, 16)
     runs: dict[str, tuple[Callable[..., Any], Ablation | None, list[Any]]] = {
         "picks": (trials.answers, None, picks[:scenes]),
         "wheres": (trials.answers, None, wheres[: math.ceil(scenes / 2)]),
@@ -43,9 +44,9 @@ def protocol(config: RelationsConfig, run: ReproduceContext) -> Protocol:
         "picks, no transform": (
             trials.answers,
             controls.NO_TRANSFORM,
-            picks[: run.size(_CONTROL_SCENES, 16)],
+            picks[:some_scenes],
         ),
-        "wheres, no transform": (trials.answers, controls.NO_TRANSFORM, wheres[: run.size(20, 12)]),
+        "wheres, no transform": (trials.answers, controls.NO_TRANSFORM, wheres[:some_scenes]),
         "no memory": (trials.slides_maps, controls.NO_MEMORY, map_seeds[:few]),
         "no inverse": (trials.random_maps, controls.NO_INVERSE, maps[:few]),
         "no cone": (trials.random_maps, controls.NO_CONE, maps[:few]),
