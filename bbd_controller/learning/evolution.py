@@ -30,9 +30,16 @@ class Generation(NamedTuple):
 
 
 def evolve(
-    problem: Problem, settings: Evolution, seed: int, log: EvolutionLog | None = None
+    problem: Problem,
+    settings: Evolution,
+    seed: int,
+    log: EvolutionLog | None = None,
+    validate_every: int = 1,
 ) -> Iterator[Generation]:
-    """Yield each generation. Those already in `log` are replayed to the optimiser, not rerun."""
+    """Yield each generation. Those already in `log` are replayed to the optimiser, not rerun.
+
+    A champion can come from the last generation, and from every `validate_every`th before it.
+    """
     optimiser: GeneticAlgorithm | CmaEs
     if settings.optimiser == "ga":
         optimiser = GeneticAlgorithm(problem.genes, settings, seed)
@@ -55,7 +62,9 @@ def evolve(
             seeds = training_seeds(seed, f"generation {index}", settings.trials)
             fitness = _finite(problem.fitness(genes, seeds))
             candidate = optimiser.tell(fitness)
-            validation = _finite(problem.fitness(candidate[None], validation_seeds)).item()
+            validation = WORST_FITNESS
+            if (settings.generations - 1 - index) % validate_every == 0:
+                validation = _finite(problem.fitness(candidate[None], validation_seeds)).item()
             entry = Entry(genes_crc=genes_crc, fitness=fitness.tolist(), validation=validation)
             if log:
                 log.append(entry)

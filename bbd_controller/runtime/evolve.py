@@ -83,11 +83,13 @@ class Evolution:
     def why_unfit(self) -> UserError:
         return self._scorer.divergence or UserError(f"the judge of {self._setup.label} gives NaN")
 
-    def generations(self, seed: int, log: EvolutionLog | None = None) -> Iterator[Generation]:
-        return evolve(self.problem, self._setup.config.evolution, seed, log)
+    def generations(
+        self, seed: int, log: EvolutionLog | None = None, validate_every: int = 1
+    ) -> Iterator[Generation]:
+        return evolve(self.problem, self._setup.config.evolution, seed, log, validate_every)
 
-    def champion(self, seed: int) -> BrainBatch:
-        *_, last = self.generations(seed)
+    def champion(self, seed: int, validate_every: int = 1) -> BrainBatch:
+        *_, last = self.generations(seed, validate_every=validate_every)
         return self.genome.brains(last.champion[None])
 
     def brain(self, genes: np.ndarray, origin: dict[str, Any]) -> BrainFile:

@@ -37,6 +37,19 @@ def test_optimiser_finds_the_peak_although_some_individuals_diverge(optimiser):
     assert last.champion == pytest.approx(TARGET, abs=0.04)
 
 
+def test_sparse_validation_keeps_the_search_and_includes_the_last_generation():
+    def run(validate_every):
+        calls = []
+        problem = Problem(5, lambda genes, seeds: (calls.append(genes), bowl(genes, seeds))[1])
+        *_, last = evolve(problem, settings("ga", 7), 0, validate_every=validate_every)
+        return last, [g for g in calls if len(g) > 1], [g for g in calls if len(g) == 1]
+
+    (dense, searched, validated), (sparse, searched_too, few) = run(1), run(5)
+    assert np.array_equal(searched, searched_too)
+    assert np.array_equal(few, [validated[1], validated[6]])
+    assert sparse.validation == dense.validation
+
+
 def test_thesis_genome_is_fourteen_genes_wired_as_equation_5_1():
     genome = evolving.genome_of(phonotaxis(config="phonotaxis_thesis"))
     assert genome.genes == 14
