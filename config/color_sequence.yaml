@@ -12,7 +12,7 @@ task:                         # For simulations. A real robot is shown its seque
   show_s: [1.5, 4]
   pause_s: [0.5, 4]
   moves_target: false
-  arenas: 20
+  arenas: 40
 
 camera:
   forward_m: 0.12

@@ -6,7 +6,7 @@ least_saturation: 0.2
 
 # The rest is for `bbd reproduce`, whose pictures are of cans on a floor.
 scenes:
-  count: 80
+  count: 160
   targets: [2, 3]
   references: [1, 3]
   others: [0, 3]

@@ -60,7 +60,7 @@ def protocol(config: ColorSequenceConfig, run: ReproduceContext) -> Protocol:
         brain_file(setup, ablation)  # So that a brain without their parts is refused at once.
     random = changed(config, {"task.sequence": "random"}, "the protocol")
     moved = changed(random, {"task.moves_target": True}, "the protocol")
-    count, few = run.size(config.task.arenas, _QUICK_ARENAS), run.size(2, 1)
+    count, few = run.size(config.task.arenas, _QUICK_ARENAS), run.size(5, 1)
     seeds, random_seeds, moved_seeds = fresh_seeds(run.seed, 3 * count).reshape(3, -1).tolist()
     random_seeds, moved_seeds = (each[: (count + 1) // 2] for each in (random_seeds, moved_seeds))
     done = yield {

@@ -33,14 +33,14 @@ def protocol(config: RelationsConfig, run: ReproduceContext) -> Protocol:
     pick_seeds, where_seeds, map_seeds = seeds.T.tolist()
     picks = [Case(seed, number % 4 > 0, False) for number, seed in enumerate(pick_seeds)]
     wheres = [Case(seed, True, True) for seed in where_seeds]
-    maps, few = map_seeds[: math.ceil(scenes / 8)], run.size(2, 1)
+    maps, few = map_seeds[: math.ceil(scenes / 8)], run.size(5, 1)
     some_scenes = run.size(_CONTROL_SCENES, 16)
     runs: dict[str, tuple[Callable[..., Any], Ablation | None, list[Any]]] = {
         "picks": (trials.answers, None, picks[:scenes]),
         "wheres": (trials.answers, None, wheres[: math.ceil(scenes / 2)]),
-        "slides": (trials.slides_maps, None, map_seeds[: run.size(3, 1)]),
+        "slides": (trials.slides_maps, None, map_seeds[: run.size(10, 1)]),
         "maps": (trials.random_maps, None, maps),
-        "no slice": (trials.answers, controls.NO_SLICE, picks[: run.size(4, 2)]),
+        "no slice": (trials.answers, controls.NO_SLICE, picks[: run.size(10, 2)]),
         "picks, no transform": (
             trials.answers,
             controls.NO_TRANSFORM,
