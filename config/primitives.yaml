@@ -10,6 +10,8 @@ task:
   kind: movements
   takes: 10
   place: [-1, 1]
+  repeats: 3
+  primitive_s: 2
 
 taught_joints: [RShoulderPitch, RShoulderRoll, RElbowYaw, RElbowRoll]
 vision: {used: false, hue_deg: 0}

@@ -21,10 +21,12 @@ tuning:
   window: 32
   iterations: 20
   rate: 0
+  top_down: 0.95
+  variance_gain: 0.04
 
 network:
-  lower: {experts: 8, units: 2, tau: 2, variance: 0.02, stiffness: 1, noise: 0.1}
-  upper: {experts: 2, units: 16, tau: 1.5, variance: 0.5, stiffness: 20, noise: 0.2}
+  lower: {experts: 12, units: 2, tau: 2, variance: 0.02, stiffness: 2, noise: 0.1}
+  upper: {experts: 2, units: 16, tau: 2, variance: 0.5, stiffness: 10, noise: 0.5}
   stride: 5
 
 training: {epochs: 80, batch: 1, rate: 0.02, held_out: 0.2}

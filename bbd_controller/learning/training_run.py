@@ -38,12 +38,16 @@ class TrainingRun(Protocol):
         """Return the training error, and the held-out error if any data was held out."""
 
 
-def complete(run: TrainingRun, settings: Descent, seed: int) -> BrainFile:
-    """Train all stages without a checkpoint."""
+def train_stages(run: TrainingRun, settings: Descent, seed: int) -> list[np.ndarray]:
+    """Train all stages without a checkpoint, and return each one's parameters."""
     done: list[np.ndarray] = []
     for _ in range(run.stages):
         done.append(trained(run.objective(done), settings, seed))
-    return run.brain(done, {})
+    return done
+
+
+def complete(run: TrainingRun, settings: Descent, seed: int) -> BrainFile:
+    return run.brain(train_stages(run, settings, seed), {})
 
 
 class Checkpoint:

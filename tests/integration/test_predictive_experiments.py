@@ -3,28 +3,28 @@
 import numpy as np
 import pytest
 
-from bbd_controller.brains.predictive import dynamics
 from bbd_controller.brains.predictive.equations import MEAN
+from bbd_controller.brains.predictive.hierarchy import Hierarchy
 from bbd_controller.brains.predictive.trained import TrainedNetwork
-from bbd_controller.core.config import flatten
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.core.signals import STILL
 from bbd_controller.experiments.base import RunContext
 from bbd_controller.experiments.demonstration_common.task import arm
-from bbd_controller.experiments.imitation import claims, protocols
+from bbd_controller.experiments.imitation import protocols
+from bbd_controller.experiments.imitation.chaos import irregular
 from bbd_controller.experiments.imitation.task import ImitationTask
-from bbd_controller.experiments.primitives import attractors, objects, recognition
-from bbd_controller.experiments.primitives.claims import judge_timescales
-from bbd_controller.experiments.primitives.claims import protocol as primitives_protocol
+from bbd_controller.experiments.primitives import objects, recognition
 from bbd_controller.experiments.rooms import maze
-from bbd_controller.experiments.rooms.claims import judge_places
-from bbd_controller.reproduce.context import ReproduceContext
+from bbd_controller.experiments.rooms import protocols as rooms_protocols
+from bbd_controller.experiments.rooms.travels import travel
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.evaluate import evaluate as evaluate_brain
 from tests.support.own import invoke
 
-SHIPPED = "imitation", "imitation_wide", "primitives", "primitives_objects", "rooms"
+PRIMITIVES = "primitives", "primitives_objects", "primitives_hierarchy"
+SHIPPED = "imitation", "imitation_wide", *PRIMITIVES, "rooms"
+UNEVEN = "task.move_s=[1.4,2.6]", "task.pause_s=[0.3,2.5]"
 
 
 def shipped(config, *assignments):
@@ -40,10 +40,10 @@ def evaluate(config, trials, *assignments):
 @pytest.mark.parametrize("config", SHIPPED)
 def test_shipped_brain_was_trained_under_its_config(config):
     setup, file = shipped(config)
-    trained_with = file.header.origin["config"]
-    for key, value in flatten(setup.config).items():
+    trained_with, own = file.header.origin["config"], setup.origin_settings
+    for key in own.keys() | trained_with.keys():
         if key.startswith(("network.", "training.", "task.")):
-            assert trained_with[key] == value, key
+            assert trained_with.get(key) == own.get(key), key
 
 
 def test_narrow_network_follows_a_partner_at_an_uneven_pace_for_longer_than_it_was_taught():
@@ -53,6 +53,11 @@ def test_narrow_network_follows_a_partner_at_an_uneven_pace_for_longer_than_it_w
 def test_wide_network_follows_only_with_error_regression():
     assert evaluate("imitation_wide", 6)["success_rate"] >= 0.9
     assert evaluate("imitation_wide", 6, "tuning.iterations=0")["success_rate"] <= 0.75
+
+
+def test_wide_network_follows_an_uneven_pace_by_regression_of_all_its_units():
+    assert evaluate("imitation_wide", 4, *UNEVEN)["success_rate"] >= 0.85
+    assert evaluate("imitation_wide", 4, *UNEVEN, "tuning.regressed=top")["success_rate"] < 0.85
 
 
 def test_a_robot_that_keeps_still_follows_nothing():
@@ -82,7 +87,7 @@ def test_arm_follows_a_ball_that_the_user_drags():
     assert task.robot.hand_m("RHand")[1] - before_m[1] > 0.03
 
 
-@pytest.mark.parametrize("config", ["primitives", "primitives_objects"])
+@pytest.mark.parametrize("config", PRIMITIVES)
 def test_arm_performs_the_intended_movement(config):
     assert evaluate(config, 10)["success_rate"] >= 0.9
 
@@ -106,15 +111,26 @@ def test_parametric_bias_holds_recognises_and_segments_its_movements():
     assert np.mean(recognition.changes_found(stream, 0.1)) >= 0.85
 
 
-@pytest.mark.parametrize("kind", dynamics.KINDS)
-def test_plain_network_learns_the_attractor(kind):
-    assert attractors.learn(kind, seed=100).is_a(kind)
+@pytest.mark.parametrize("name", objects.PROGRAMS)
+def test_primitives_are_told_at_any_phase_and_a_still_arm_shows_none(name):
+    config, program = shipped("primitives_objects")[0].config, objects.PROGRAMS[name]
+    late_rad = np.roll(objects.trajectory(program, 0.3, config), 3, axis=0)
+    assert objects.primitives_in(late_rad, config) == objects.slots(program, config)
+    assert objects.primitives_in(0 * late_rad + late_rad.mean(axis=0), config) == "------"
 
 
 def test_online_gates_identify_rooms_and_places():
     result = evaluate("rooms", 1)
     assert result.pop("success_rate") >= 0.85
     assert min(result.values()) > 0.5
+
+
+def test_upper_level_helps_the_lower_through_noise_more_than_any_setting_without_it():
+    setup, file = shipped("rooms")
+    known, fresh = ([travel(setup.config, seed)] for seed in (6, 7))
+    names = rooms_protocols.hindsight_wins(Hierarchy(file), known)
+    guided, *cuts = rooms_protocols.guidance(file, setup.config.tuning, names, fresh, 7)
+    assert guided.experts > max(cut.experts for cut in cuts)
 
 
 def test_rays_end_on_the_walls_and_pass_the_door_only_while_it_is_open():
@@ -135,27 +151,8 @@ def test_brain_for_other_joints_is_refused():
 
 @pytest.mark.parametrize(("letters", "count"), [("LRLRLR", 0), ("RRRLRLLRLLRLL", 3), ("LRRL", 4)])
 def test_irregular_choices_are_those_before_a_cycle(letters, count):
-    assert protocols.irregular(letters) == count
-
-
-def test_reproduction_of_primitives_derives_its_settings_for_the_objects(tmp_path):
-    plan = primitives_protocol(configure("primitives").config, ReproduceContext(tmp_path, 0))
-    assert [job.args[0].task.kind for job in next(plan)["takes"]] == ["objects"] * 2
-
-
-def test_verdicts_follow_the_measurements():
-    def verdicts(*shares):
-        runs = np.array(shares) - np.arange(5)[:, None] / 1000
-        return [claim.verdict for claim in claims.judge_interaction(runs, 100)]
-
-    assert verdicts(0.97, 0.6, 0.92) == ["reproduced"] * 3
-    assert verdicts(0.94, 0.94, 0.89) == ["differs"] * 3
-    low, high = np.arange(20.0).reshape(2, 5, 2)
-    assert [judge_timescales(a, b, "").verdict for a, b in ((low, high), (low, low))] == [
-        "reproduced",
-        "differs",
-    ]
-    assert judge_places(np.array([[0.99, 0.99, 0.4]]), np.full((1, 3), 0.4)).verdict == "differs"
+    assert irregular(letters, shortest_tail=3) == count
+    assert irregular(letters) == len(letters)  # So few repeats may be chance.
 
 
 def test_users_own_reflex_is_scored_on_imitation(tmp_path):

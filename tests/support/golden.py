@@ -38,6 +38,8 @@ CASES = [
     "run imitation --duration 8",
     "run primitives --duration 5",
     "run primitives --config primitives_objects --duration 5",
+    "run primitives --config primitives_hierarchy --duration 5",
+    "run imitation --config imitation_wide --duration 8",
     "run rooms --duration 60",
     "run color_sequence --duration 25",
     "run darwin7 --duration 25",
@@ -51,7 +53,11 @@ CASES = [
     f"evolve intermittency {_SHORT}",
     "train primitives --set training.epochs=3",
     "train imitation --set training.epochs=3",
-    "train rooms --set training.epochs=2 --set task.travels=2 --set duration_s=200",
+    # Sized as when the hashes of other CPUs were stored.
+    "train rooms --set training.epochs=2 --set task.travels=2 --set duration_s=200"
+    " --set network.upper.tau=1.5 --set network.upper.noise=0.2"
+    " --set network.lower.experts=8 --set network.lower.stiffness=1"
+    " --set network.upper.stiffness=20",
     "evaluate phonotaxis --trials 100",
     "evaluate preference --trials 100",
     "evaluate catcher --trials 100",

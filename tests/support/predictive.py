@@ -33,8 +33,8 @@ def random_network(seed=3, dt_s=0.02, **changes):
     return storage.write(metadata, arrays | _SCALE, ((SENSE,), (ACT,)), {})
 
 
-def random_hierarchy(seed=3, dt_s=0.02):
-    random, levels = np.random.default_rng(seed), Levels(lower=LEVEL, upper=LEVEL, stride=4)
+def random_hierarchy(seed=3, dt_s=0.02, stride=4):
+    random, levels = np.random.default_rng(seed), Levels(lower=LEVEL, upper=LEVEL, stride=stride)
     empty = mixture_arrays("lower", Mixture(LEVEL, 3)) | mixture_arrays("upper", Mixture(LEVEL, 3))
     arrays = {name: random.normal(0, 0.6, each.shape) for name, each in empty.items()}
     metadata = HierarchyMetadata(dt_s=dt_s, signals=[*"xyz"], network=levels)

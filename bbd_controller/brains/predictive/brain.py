@@ -1,17 +1,22 @@
 """The predictive brain family: one network, or two levels of experts."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from bbd_controller.brains.family import Family
 from bbd_controller.brains.predictive.hierarchy import Hierarchy
 from bbd_controller.brains.predictive.predictor import Predictor
-from bbd_controller.brains.predictive.tuning import Tuning
+from bbd_controller.brains.predictive.tuning import MixtureTuning, NetworkTuning, Tuning
 from bbd_controller.brains.snapshots import copies
 from bbd_controller.core.brain import Restorable, Signals
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.errors import UserError
+
+
+def _is_mixture(file: BrainFile) -> bool:
+    return "lower_bias" in file.arrays
 
 
 class PredictiveBrain(Family, Restorable):
@@ -19,17 +24,21 @@ class PredictiveBrain(Family, Restorable):
 
     def __init__(self, file: BrainFile, dt_s: float) -> None:
         super().__init__(file, dt_s)
-        self._model = model = Hierarchy(file) if "lower_bias" in file.arrays else Predictor(file)
+        self._model = model = Hierarchy(file) if _is_mixture(file) else Predictor(file)
         if not math.isclose(trained_s := model.metadata.dt_s, dt_s, rel_tol=1e-6):
             raise UserError(f"the brain was trained at rate_hz={1 / trained_s:g}, not {1 / dt_s:g}")
         self.plots = model.plots
         # Every kernel is compiled now, and not in the first tick that needs it.
-        for tuning in (Tuning(), Tuning(iterations=1)):
-            model.tune(tuning)
+        for iterations in (0, 1):
+            model.tune(self._tuning.model_copy(update={"iterations": iterations}))
             model.reset(0)
             model.step(model.resting_input)
-        model.tune(Tuning())
+        model.tune(self._tuning)
         model.reset(0)
+
+    @classmethod
+    def tuning_for(cls, file: BrainFile) -> type[Tuning]:
+        return MixtureTuning if _is_mixture(file) else NetworkTuning
 
     def reset(self, seed: int) -> None:
         self._model.reset(seed)
@@ -41,7 +50,7 @@ class PredictiveBrain(Family, Restorable):
             for channel, output in zip(self.outputs, self._model.step(values), strict=True)
         }
 
-    def _apply_tuning(self, tuning: Tuning) -> None:
+    def _apply_tuning(self, tuning: Any) -> None:
         self._model.tune(tuning)
 
     def snapshot(self) -> Signals:

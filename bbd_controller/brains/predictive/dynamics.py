@@ -9,7 +9,7 @@ from bbd_controller.brains.predictive.network import Network, new_buffer
 
 KINDS = FIXED_POINT, CYCLE, TORUS, CHAOS = "fixed point", "limit cycle", "torus", "chaos"
 NEUTRAL = 0.003  # An exponent nearer to zero than this, per step, counts as zero.
-_CHUNK = 10  # Steps between two orthonormalisations.
+CHUNK = 10  # Steps between two orthonormalisations.
 _STILL = 1e-3  # A deviation below this is no motion.
 _LINES, _LINE_BINS, _BROAD, _STRONG = 12, 3, 0.05, 0.05
 
@@ -26,14 +26,14 @@ def growth(network: Network, state: np.ndarray, steps: int, count: int = 1) -> n
     Their means are the Lyapunov exponents. This is Benettin's method on the transposed Jacobians,
     which backpropagation gives, so it goes from the end to the start.
     """
-    onsets = network.run(state, closed_loop(steps))[:-1:_CHUNK].copy()
+    onsets = network.run(state, closed_loop(steps))[:-1:CHUNK].copy()
     vectors = np.linalg.qr(np.random.default_rng(0).normal(size=(network.units, count)))[0]
-    rates, buffer = np.empty((len(onsets), count)), closed_loop(_CHUNK)
+    rates, buffer = np.empty((len(onsets), count)), closed_loop(CHUNK)
     moves = network.weights.rate[: network.units] > 0  # Parametric biases are constant.
     for chunk in reversed(range(len(onsets))):
         pulled = network.pull_back(onsets[chunk], buffer, vectors.T) * moves
         vectors, upper = np.linalg.qr(pulled.T)
-        rates[chunk] = np.log(np.maximum(np.abs(np.diag(upper)), 1e-30)) / _CHUNK
+        rates[chunk] = np.log(np.maximum(np.abs(np.diag(upper)), 1e-30)) / CHUNK
     return rates
 
 
@@ -85,6 +85,6 @@ def attractor(network: Network, state: np.ndarray, steps: int = 4000) -> Attract
     network.run(settled, buffer)
     series = buffer[:, MEAN, : network.signals].copy()
     # The method's own start, where its directions have yet to align, is left out.
-    first, second = growth(network, settled, steps * 5 // 4, 2)[: steps // _CHUNK].mean(axis=0)
+    first, second = growth(network, settled, steps * 5 // 4, 2)[: steps // CHUNK].mean(axis=0)
     kinds = kind_by_exponents(first, second), kind_by_spectrum(series)
     return Attractor(series, (float(first), float(second)), *kinds)

@@ -1,4 +1,7 @@
-"""Two levels of experts: the lower predicts the inputs, and the upper the lower's gates."""
+"""Two levels of experts: the lower predicts the inputs, and the upper the lower's gates.
+
+The upper level's prediction is also the prior of those gates, by `tuning.top_down`.
+"""
 
 import numpy as np
 
@@ -8,7 +11,7 @@ from bbd_controller.brains.predictive.mixture import Level, Mixture
 from bbd_controller.brains.predictive.network import new_buffer
 from bbd_controller.brains.predictive.tuning import (
     MAX_WINDOW,
-    Tuning,
+    MixtureTuning,
     chosen_intention,
     random_intention,
 )
@@ -22,6 +25,7 @@ from bbd_controller.kernels.vectors import LANES
 
 LEVELS = "lower", "upper"
 _GATE_DELAY_TICKS = 10  # The upper level reads gates this old, which later steps have refined.
+_REACH = np.float32(storage.SIGNAL_RANGE)
 
 
 class Levels(Settings):
@@ -42,8 +46,7 @@ def pool_gates(gates: np.ndarray, stride: int) -> np.ndarray:
     """Return the upper level's input: the mean gates of each stride, on a network's scale."""
     whole = gates[: len(gates) // stride * stride]
     total = sum((whole[step::stride] for step in range(1, stride)), whole[::stride])
-    reach = storage.SIGNAL_RANGE
-    return np.asarray(total * np.float32(2 * reach / stride) - np.float32(reach))
+    return np.asarray(total * np.float32(2 * storage.SIGNAL_RANGE / stride) - _REACH)
 
 
 def mixture_arrays(name: str, mixture: Mixture) -> dict[str, np.ndarray]:
@@ -77,7 +80,10 @@ class _OnlineLevel:
         self._likelihood[:], self.gates[:] = 1, 1 / len(self._states)
 
     def prediction(self) -> np.ndarray:
-        return np.asarray(sum(self.gates[-1, :, None] * self._means))  # In a fixed order.
+        return self._blend(self._means)
+
+    def _blend(self, means: np.ndarray) -> np.ndarray:
+        return np.asarray(sum(self.gates[-1, :, None] * means))  # In a fixed order.
 
     def advance(self, seen: np.ndarray) -> None:
         self._buffers[:, 0, SEEN, : len(seen)] = seen
@@ -86,11 +92,38 @@ class _OnlineLevel:
             state[:] = expert.run(state, buffer)[1]
         self._means[:] = self._buffers[:, 1, MEAN, : len(seen)]
 
-    def perceive(self, seen: np.ndarray, tuning: Tuning) -> None:
+    def forecast(self, rows: np.ndarray) -> np.ndarray:
+        """Return the prediction that would follow these inputs. Its state does not change."""
+        buffers, signals = new_buffer(len(self._states), len(rows) + 1), rows.shape[1]
+        buffers[:, :-1, SEEN, :signals] = rows
+        for expert, state, buffer in zip(self.mixture.experts, self._states, buffers, strict=True):
+            expert.run(state, buffer)
+        return self._blend(buffers[:, -1, MEAN, :signals])
+
+    def _doubt(self, signals: int) -> np.float32:
+        """Return nearly 0 if some expert predicted the last input, and nearly 1 if none did.
+
+        A prior that counted for clear inputs too would confirm itself after a change of room.
+        """
+        errors = self._buffers[:, 0, MEAN, :signals] - self._buffers[:, 0, SEEN, :signals]
+        least = sum((errors * errors).T).min()
+        ratio = least / (least + np.float32(signals * self.mixture.level.variance))
+        return np.float32(ratio * ratio)
+
+    def perceive(
+        self,
+        seen: np.ndarray,
+        tuning: MixtureTuning,
+        variance_gain: float = 0.0,
+        prior: np.ndarray | None = None,
+    ) -> None:
         self.advance(seen)
         for history in (self._likelihood, self.gates):
             history[:-1] = history[1:]
-        self._likelihood[-1] = self.mixture.likelihood(self._buffers)[0]
+        self._likelihood[-1] = self.mixture.likelihood(self._buffers, variance_gain)[0]
+        if prior is not None:
+            share = np.float32(tuning.top_down) * self._doubt(len(seen))
+            self._likelihood[-1, : len(prior)] *= 1 - share + share * prior
         # Fitted from zero, since gates that were carried over would saturate and stay closed.
         window, beta = self._likelihood[-tuning.window :], aligned(tuning.window, LANES)
         self.gates[-tuning.window :] = self.mixture.fit(window, beta, tuning.iterations)[0]
@@ -115,9 +148,9 @@ class Hierarchy:
         self._age, self._drawn = np.zeros((2, 1), np.int64)
         self.state_arrays = {"age": self._age, "drawn": self._drawn}
         self.state_arrays |= self.lower.state_arrays | self.upper.state_arrays
-        self.tune(Tuning())
+        self.tune(MixtureTuning())
 
-    def tune(self, tuning: Tuning) -> None:
+    def tune(self, tuning: MixtureTuning) -> None:
         names = [str(expert + 1) for expert in range(self._levels.upper.experts)]
         self._chosen, self._tuning = chosen_intention(tuning, names), tuning
 
@@ -136,11 +169,24 @@ class Hierarchy:
         if self._tuning.imagine:
             self._imagine(is_due)
         else:
-            lower.perceive(self.scale.normalise(values), self._tuning)
+            prior = self._prior() if self._tuning.top_down else None
+            seen = self.scale.normalise(values)
+            lower.perceive(seen, self._tuning, self._tuning.variance_gain, prior)
             if is_due:
                 settled = lower.gates[-_GATE_DELAY_TICKS - stride : -_GATE_DELAY_TICKS]
                 upper.perceive(pool_gates(settled, stride)[0], self._tuning)
         return [lower.gates[-1], upper.gates[-1]]
+
+    def _prior(self) -> np.ndarray:
+        """Return how much the upper level expects each lower expert now, against an even share.
+
+        It has read only settled gates, so it first runs ahead over the strides since then.
+        """
+        stride, gates = self._levels.stride, self.lower.gates
+        unread = gates[-_GATE_DELAY_TICKS - int(self._age[0] - 1) % stride :]
+        expected = self.upper.forecast(pool_gates(unread, stride)) + _REACH
+        expected = np.maximum(expected, np.float32(1e-6))
+        return np.asarray(expected * (np.float32(len(expected)) / sum(expected)))
 
     def _imagine(self, is_due: bool) -> None:
         lower, upper = self.lower, self.upper

@@ -42,10 +42,11 @@ class Mixture:
         self._present = aligned(LANES)
         self._present[: level.experts] = 1
 
-    def likelihood(self, buffers: np.ndarray) -> np.ndarray:
+    def likelihood(self, buffers: np.ndarray, variance_gain: float = 0.0) -> np.ndarray:
         """Return (steps, LANES) from the buffer that each expert has run."""
         result, signals = aligned(buffers.shape[1], LANES), self.experts[0].signals
-        call(passes.relative_likelihoods, buffers, signals, self.level.variance, result)
+        spread = self.level.variance, float(variance_gain)
+        call(passes.relative_likelihoods, buffers, signals, *spread, result)
         return result
 
     def recognise(self, sequence: np.ndarray) -> np.ndarray:
@@ -85,6 +86,8 @@ class Mixture:
 
 class MixtureObjective:
     """Its parameters are each expert's matrix, and `beta` at each step of each sequence."""
+
+    competes = True  # If not, every expert learns equally from every step: an ablation.
 
     def __init__(self, level: Level, sequences: Sequence[np.ndarray], seed: int) -> None:
         self.sequence_count, self._level, design = len(sequences), level, level.design
@@ -130,7 +133,8 @@ class MixtureObjective:
             gate, posterior = self.mixture.fit(likelihood, beta, _GATE_ITERATIONS)
             beta_slopes[sequence][...] = betas[sequence] - beta[:, : len(experts)]  # Ascent.
             self._errors[sequence] = self.mixture.mean_square(gate, buffers)
-            buffers[:, :, WEIGHT, :signals] = posterior.T[..., None] / self._level.variance
+            share = posterior.T[..., None] if self.competes else 1 / len(experts)
+            buffers[:, :, WEIGHT, :signals] = share / self._level.variance
             for expert, buffer, matrix in zip(experts, buffers, matrices, strict=True):
                 expert.seed(seed + int(sequence))
                 own, slope, _ = expert.learn(buffer, span, rest, self._level.noise)

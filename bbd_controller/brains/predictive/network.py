@@ -1,6 +1,7 @@
 """A predictive network in memory, and the passes over it as methods."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from hashlib import shake_128
 from typing import Any
 
@@ -76,6 +77,16 @@ class Network:
     def set_matrix(self, matrix: np.ndarray) -> None:
         self.matrix[...] = matrix
         self.weights.transposed[...] = self.matrix[:-1].T
+
+    @contextmanager
+    def holding(self, units: np.ndarray) -> Iterator[None]:
+        """Within it, the units of this mask keep their state."""
+        rate = self.weights.rate[: self.units]
+        before, rate[units] = rate.copy(), 0
+        try:
+            yield
+        finally:
+            rate[:] = before
 
     def _new_tape(self, steps: int) -> Tape:
         state, source, delta = (aligned(steps + 1, self.width + n * LANES) for n in range(3))

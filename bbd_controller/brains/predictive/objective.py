@@ -74,6 +74,10 @@ class NetworkObjective:
         states = parameters[matrix.size :].reshape(-1, self.network.units)
         return parameters[: matrix.size].reshape(matrix.shape), states[0], states[1:]
 
+    def freeze_weights(self) -> None:
+        """Let only the initial states learn: an ablation."""
+        self.split(self.scales)[0][...] = 0
+
     def load(self, parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Give `network` these weights. Return the mean initial state, and each intention's."""
         matrix, mean, offsets = self.split(parameters)

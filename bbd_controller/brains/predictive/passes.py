@@ -111,9 +111,13 @@ def regress(
 
 
 def relative_likelihoods(
-    buffers: np.ndarray, signals: int, variance: float, likelihood: np.ndarray
+    buffers: np.ndarray, signals: int, variance: float, gain: float, likelihood: np.ndarray
 ) -> None:
-    """Fill (steps, LANES) with each expert's likelihood over the best's, from their buffers."""
+    """Fill (steps, LANES) with each expert's likelihood over the best's, from their buffers.
+
+    The variance grows by `gain` times the least squared error, so a step that no expert predicts
+    favours none.
+    """
     for step in range(len(likelihood)):
         row, least = likelihood[step], np.inf
         for expert in range(len(buffers)):
@@ -122,7 +126,7 @@ def relative_likelihoods(
                 error = buffers[expert, step, MEAN, signal] - buffers[expert, step, SEEN, signal]
                 misfit += error * error
             row[expert], least = misfit, min(least, misfit)
-        store(row, 0, exp((least - load(row, 0)) / (2 * variance)))
+        store(row, 0, exp((least - load(row, 0)) / (2 * (variance + gain * least))))
 
 
 def fit_gates(

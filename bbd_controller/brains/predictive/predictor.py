@@ -8,7 +8,7 @@ from bbd_controller.brains.predictive.objective import SETTLING
 from bbd_controller.brains.predictive.trained import TrainedNetwork
 from bbd_controller.brains.predictive.tuning import (
     MAX_WINDOW,
-    Tuning,
+    NetworkTuning,
     chosen_intention,
     random_intention,
 )
@@ -49,13 +49,14 @@ class Predictor:
             Plot("prediction", "prediction", "signal {}"),
             Plot("error", "RMS prediction error"),
             *[Plot("deviation", "predicted deviation")] * (model.design.variance_floor > 0),
+            *[Plot("bias", "lower bias", "unit {}")] * (model.design.coupling == "top_down"),
             Plot("intention", "top level", "unit {}"),
         )
-        self.tune(Tuning())
+        self.tune(NetworkTuning())
 
-    def tune(self, tuning: Tuning) -> None:
+    def tune(self, tuning: NetworkTuning) -> None:
         self._chosen, self._tuning = chosen_intention(tuning, self.metadata.intentions), tuning
-        self._bounds = self.model.bounds(tuning.rate, self._top)
+        self._bounds = self.model.bounds(tuning.rate, self._top | (tuning.regressed == "all"))
         self._feedback = np.zeros(self._network.signals, np.float32)
         self._feedback[self._driven] = tuning.feedback
 
@@ -147,6 +148,8 @@ class Predictor:
         }
         if self.model.design.variance_floor:
             probes["deviation"] = np.sqrt(np.mean(self._variance, keepdims=True))
+        if self.model.design.coupling == "top_down":
+            probes["bias"] = activity[self.model.design.groups == "middle"]
         if self.model.design.biases:
             probes["recognised"] = np.array([self.model.nearest(self._now)], np.float32)
         return probes

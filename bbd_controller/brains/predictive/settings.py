@@ -7,6 +7,13 @@ from pydantic import model_validator
 
 from bbd_controller.core.config import Count, Settings, setting
 
+_TOP_DOWN_TARGETS = {
+    "fast": ["fast"],
+    "middle": ["fast", "slow"],
+    "slow": ["slow", "middle"],
+    "biases": ["slow"],
+}
+
 
 class Design(Settings):
     fast: Count = setting("Units that take the input and make the prediction.", 1, 128)
@@ -19,7 +26,12 @@ class Design(Settings):
     intention: Literal["none", "biases", "slow", "all"] = setting(
         "Whose initial states each movement learns for itself: none, biases, slow or all."
     )
-    prior_variance: float = setting("Of those states about their mean.", 1e-12, 1e6)
+    coupling: Literal["mutual", "top_down"] = setting(
+        "mutual: neighbouring levels feed each other. top_down: the slow units drive the middle "
+        "ones, which are the fast ones' parametric bias.",
+        default="mutual",
+    )
+    prior_variance: float = setting("Of the initial states about their mean.", 1e-12, 1e6)
     variance_floor: float = setting("Least predicted variance; 0 predicts none.", 0, 1)
     feedback: float = setting("Share of its own prediction in its input, in training.", 0, 1)
     noise: float = setting("Deviation of the noise on its input, in training.", 0, 1)
@@ -28,6 +40,8 @@ class Design(Settings):
     def _has_its_intention(self) -> "Design":
         if self.intention in ("biases", "slow") and not getattr(self, self.intention):
             raise ValueError(f"network.intention is {self.intention}, but there are none")
+        if self.coupling == "top_down" and not (self.middle and self.slow):
+            raise ValueError("network.coupling is top_down, which needs middle and slow units")
         if 0 < self.variance_floor < 1e-6:
             raise ValueError("network.variance_floor should be 0, or at least 1e-6")
         return self
@@ -49,16 +63,22 @@ class Design(Settings):
 
     @property
     def regressed(self) -> np.ndarray:
-        """The units that error regression moves: the top level, or all if there is but one."""
-        top = np.isin(self.groups, ["slow", "biases"])
+        """The top level with any bias that it drives, or all units if there is but one level."""
+        top = np.isin(self.groups, ["slow", "biases", *["middle"] * (self.coupling == "top_down")])
         return np.asarray(top | ~top.any())
 
     def wiring(self) -> dict[str, np.ndarray]:
-        """Return which weights exist. A level connects to its neighbours, and a bias to all."""
+        """Return which weights exist. A level connects to its neighbours, and a bias to all.
+
+        With top-down coupling there are two networks, each with a bias. The upper one's output is
+        the lower one's bias and its own next input, and only errors come back up.
+        """
         groups = self.groups
         fast, plastic = groups == "fast", groups != "biases"
         level = np.cumsum(np.r_[False, groups[1:] != groups[:-1]])
         near = (np.abs(level[:, None] - level) <= 1) | ~plastic[:, None]
+        if self.coupling == "top_down":
+            near = np.array([np.isin(groups, _TOP_DOWN_TARGETS[source]) for source in groups])
         stochastic = np.array(self.variance_floor > 0)
         return {
             "recurrent": near & plastic,

@@ -1,6 +1,7 @@
 """The `tuning.*` settings of a predictive brain, which can change during a run."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from bbd_controller.core.config import Count, Settings, setting
 from bbd_controller.core.errors import unknown
@@ -21,6 +22,21 @@ class Tuning(Settings):
     window: Count = setting("Ticks of the past that error regression explains.", 2, MAX_WINDOW, 10)
     iterations: Count = setting("Of error regression at each tick; 0 is none.", 0, 1000, 0)
     rate: float = setting("Its step size, in units of state.", 0, 10, 0.1)
+
+
+class NetworkTuning(Tuning):
+    regressed: Literal["top", "all"] = setting(
+        "The units whose state it moves: the top level's, or all.", default="top"
+    )
+
+
+class MixtureTuning(Tuning):
+    top_down: float = setting(
+        "Greatest share of the upper level's prediction in the lower gates' prior.", 0, 0.999, 0.0
+    )
+    variance_gain: float = setting(
+        "Share of the best lower expert's squared error that is added to the variance.", 0, 100, 0.0
+    )
 
 
 def random_intention(seed: int, count: int) -> int:

@@ -52,13 +52,17 @@ class DemonstrationTraining:
     stages = 1
 
     def __init__(
-        self, config: DemonstrationConfig, demos: Sequence[Demonstration], seed: int
+        self,
+        config: DemonstrationConfig,
+        demos: Sequence[Demonstration],
+        seed: int,
+        scale: storage.Scale | None = None,
     ) -> None:
         self._config, self._gaze_rad = config, _gaze_rad(config, demos)
         self.training_set, self.test_set = hold_out(demos, config.training.held_out, seed)
         self.names = sorted({demo.movement for demo in demos})
         self._labels = labels = [self.names.index(demo.movement) for demo in self.training_set]
-        self._scale = storage.Scale.of([demo.values for demo in self.training_set])
+        self._scale = scale or storage.Scale.of([demo.values for demo in self.training_set])
         self._scaled = [self._scale.normalise(demo.values) for demo in self.training_set]
         self._objective = NetworkObjective(config.network, self._scaled, labels, seed)
         self.facts: dict[str, Any] = {

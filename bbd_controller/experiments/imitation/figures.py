@@ -8,11 +8,8 @@ from matplotlib.figure import Figure
 
 from bbd_controller.brains.predictive.equations import MEAN, VARIANCE
 from bbd_controller.brains.predictive.trained import TrainedNetwork
-from bbd_controller.core.brain_file import BrainFile
-from bbd_controller.experiments.base import RunContext
-from bbd_controller.experiments.imitation.config import ImitationConfig
+from bbd_controller.experiments.imitation.interaction import Trial
 from bbd_controller.plotting.drawing import BLUE, COLOURS, GREY, RED, legend_above, save
-from bbd_controller.runtime.setup import Setup
 
 _SHOWN, _RUNS_DRAWN = "RRLLR", 3
 
@@ -38,24 +35,17 @@ def draw_imagery(path: Path, networks: Sequence[TrainedNetwork], steps: int) -> 
     save(figure, path)
 
 
-def draw_interaction(
-    path: Path, conditions: Mapping[str, tuple[ImitationConfig, BrainFile]], seed: int
-) -> None:
-    figure = Figure(figsize=(12, 6), layout="constrained")
-    columns = figure.subplots(3, len(conditions), sharex=True, sharey="row").T
-    for (sides, error, slow), title in zip(columns, conditions, strict=True):
-        config, file = conditions[title]
-        episode = Setup.of("imitation", config).episode(RunContext(file, seed))
-        task, probe = episode.task, episode.runner.brain.probes  # type: ignore[attr-defined]
-        rows = [probe() for _ in episode.follow(config.ticks)]
-        probes = {key: np.array([row[key] for row in rows]) for key in rows[0]}
-        time_s = np.arange(task.tick) * config.dt_s
-        sides.plot(time_s, task.plan.side[: task.tick], color=RED, label="partner's object")
-        sides.plot(time_s, task.side[: task.tick], color=BLUE, label="own hand")
-        sides.set_title(title, pad=24)
+def draw_interaction(path: Path, trials: Mapping[str, Trial], dt_s: float) -> None:
+    figure = Figure(figsize=(3.6 * len(trials), 6), layout="constrained")
+    columns = figure.subplots(3, len(trials), sharey="row").T
+    for (sides, error, slow), (title, trial) in zip(columns, trials.items(), strict=True):
+        time_s = np.arange(len(trial.error)) * dt_s
+        sides.plot(time_s, trial.plan.side[: len(time_s)], color=RED, label="partner's object")
+        sides.plot(time_s, trial.side[: len(time_s)], color=BLUE, label="own hand")
+        sides.set_title(title, pad=24, fontsize="medium")
         legend_above(sides)
-        error.plot(time_s, probes["error"], color=BLUE)
-        slow.plot(time_s, probes["intention"], color=GREY, linewidth=0.8)
+        error.plot(time_s, trial.error, color=BLUE)
+        slow.plot(time_s, trial.slow, color=GREY, linewidth=0.8)
         slow.set_xlabel("time (s)")
     labels = "side (left is up)", "RMS error", "slow units"
     for axes, label in zip(columns[0], labels, strict=True):

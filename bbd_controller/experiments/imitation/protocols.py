@@ -4,15 +4,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bbd_controller.brains.predictive import dynamics
-from bbd_controller.brains.predictive.equations import MEAN, VARIANCE
-from bbd_controller.brains.predictive.objective import SETTLING, buffer_of
+from bbd_controller.brains.predictive.equations import MEAN, VARIANCE, WEIGHT
+from bbd_controller.brains.predictive.objective import buffer_of
 from bbd_controller.brains.predictive.trained import TrainedNetwork
 from bbd_controller.experiments.imitation import task
 from bbd_controller.experiments.imitation.config import ImitationConfig
 from bbd_controller.recording.demonstrations.samples import Demonstration
 
-REPEATS, LONG_MOVES = 32, 60
+REPEATS = 32
+_ONSET_TICKS = 4  # Of a move, by when a wrong expectation has shown.
 
 
 class Imagery(NamedTuple):
@@ -20,17 +20,11 @@ class Imagery(NamedTuple):
     different: int  # Whole orders among REPEATS runs from one state.
     peak: float  # Variance at the choices over that in the rest of a move.
     peak_at_choice: float  # Share of moves whose greatest variance is at the choice.
+    spread: float  # Deviation of the activity between choices, over that between all ticks.
+    foretold: float  # Share of moves that the activity just before them foretells.
 
 
-class LongRun(NamedTuple):
-    """Medians over the learnt initial states, without noise."""
-
-    early_exponent: float  # Per step, over the taught length.
-    late_exponent: float
-    irregular_choices: float  # Before the moves repeat, or cease.
-
-
-def _side(model: TrainedNetwork, buffer: np.ndarray) -> np.ndarray:
+def imagined_side(model: TrainedNetwork, buffer: np.ndarray) -> np.ndarray:
     """Return how far to the left the shoulder is imagined, as `Plan.side` has it."""
     column = model.metadata.signals.index("RShoulderRoll")
     roll_rad = model.scale.denormalise(buffer[:, MEAN])[:, column]
@@ -48,42 +42,62 @@ def imagery(config: ImitationConfig, model: TrainedNetwork, demos: list[Demonstr
     plan, names = task.plan(config, 0), model.metadata.intentions
 
     def imagined(index: int) -> str:
-        return choices(_side(model, model.imagine(index, len(plan.side), sampling=1)))
+        return choices(imagined_side(model, model.imagine(index, len(plan.side), sampling=1)))
 
     orders = {imagined(len(names) // 2) for _ in range(REPEATS)}
-    variances = []
+    variances, activities = [], []
     for demo in demos:
         buffer, _ = buffer_of([model.scale.normalise(demo.values)], model.design.feedback)
-        model.network.run(model.initial[names.index(demo.movement)], buffer)
+        states = model.network.run(model.initial[names.index(demo.movement)], buffer)
+        activities.append(np.tanh(states))
         variance = buffer[:, VARIANCE, : model.network.signals]
         variances += [variance[span].mean(1) for span in plan.spans]
     by_move = np.array(variances)
     early = by_move.shape[1] // 3  # The object's direction is clear after a third of a move.
+    activity = np.array(activities)
+    at_choices = activity[:, [span.start for span in plan.spans]]
+    sides = np.array([[task.SIDES[letter] for letter in demo.movement] for demo in demos])
     return Imagery(
         float(np.mean([imagined(index) == name for index, name in enumerate(names)])),
         sum(len(order) == config.task.moves for order in orders),
         float(np.median(by_move[:, :early].max(axis=1) / np.median(by_move[:, early:], axis=1))),
         float(np.mean(by_move.argmax(axis=1) < early)),
+        float(np.sqrt(at_choices.var(axis=(0, 1)).sum() / activity.var(axis=(0, 1)).sum())),
+        _foretold(at_choices, sides),
     )
 
 
-def irregular(letters: str) -> int:
-    """Return how many letters come before a tail that repeats a pattern at least three times."""
-    for first in range(len(letters)):
-        tail = letters[first:]
-        if any(tail[period:] == tail[:-period] for period in range(1, len(tail) // 3 + 1)):
-            return first
-    return len(letters)
+def _foretold(activity: np.ndarray, sides: np.ndarray) -> float:
+    """Return the share of (takes, moves) `sides` that ridge regression on the other takes gives."""
+    features, right = np.insert(activity.astype(float), 0, 1, axis=2), []
+    for take in range(len(sides)):
+        known = np.concatenate(np.delete(features, take, axis=0))
+        gram = known.T @ known + np.eye(known.shape[1])
+        weights = np.linalg.solve(gram, known.T @ np.delete(sides, take, axis=0).ravel())
+        right.append(features[take] @ weights * sides[take] > 0)
+    return float(np.mean(right))
 
 
-def long_run(config: ImitationConfig, model: TrainedNetwork) -> LongRun:
-    steps, rows = len(task.plan(config, 0).side), []
-    long_steps = steps * LONG_MOVES // config.task.moves
-    for index in range(len(model.metadata.intentions)):
-        buffer = model.imagine(index, long_steps)
-        state = model.network.run(model.initial[index], buffer[:SETTLING])[-1].copy()
-        rates = dynamics.growth(model.network, state, long_steps + 2 * steps)[:, 0]
-        chunks = len(rates) * steps // (long_steps + 2 * steps)
-        late = rates[len(rates) // 2 : -2 * chunks].mean()
-        rows.append((rates[:chunks].mean(), late, irregular(choices(_side(model, buffer)))))
-    return LongRun(*np.median(rows, axis=0).tolist())
+def regression_force(
+    config: ImitationConfig, model: TrainedNetwork, demos: list[Demonstration]
+) -> float:
+    """Return the median length of the loss's gradient at the slow units, after a surprise.
+
+    Each take is begun from the initial state of the opposite order, and only the object counts.
+    """
+    end, lengths = task.plan(config, 0).spans[0].start + _ONSET_TICKS, []
+    for demo in demos:
+        buffer, spans = buffer_of([model.scale.normalise(demo.values[:end])], model.design.feedback)
+        buffer[:, WEIGHT, model.network.signals - model.driven :] = 0
+        opposite = model.metadata.intentions.index(
+            demo.movement.translate(str.maketrans("LR", "RL"))
+        )
+        slopes = model.network.learn(buffer, spans, model.initial[[opposite]], 0)[2]
+        lengths.append(np.linalg.norm(slopes[0, model.design.regressed]))
+    return float(np.median(lengths))
+
+
+def fix_variance(model: TrainedNetwork) -> None:
+    """Make it predict `variance_floor` throughout."""
+    lowest = {"variance": np.zeros(1), "variance_bias": np.full(1, -20.0)}
+    model.network.set_parts(model.network.parts | lowest)

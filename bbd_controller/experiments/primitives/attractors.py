@@ -16,6 +16,7 @@ PLAIN_RNN = Design(
     **dict.fromkeys(("fast_tau", "middle_tau", "slow_tau", "prior_variance"), 1),
     fast=32,
     intention="none",
+    coupling="mutual",
     variance_floor=0,
     feedback=0.8,
     noise=0.005,

@@ -18,43 +18,59 @@ from bbd_controller.experiments.primitives import (
     figures,
     objects,
     recognition,
-    recombination,
+    timescales,
     training,
+    two_levels,
 )
 from bbd_controller.experiments.primitives.config import PrimitivesConfig
-from bbd_controller.jobs.job import Job
+from bbd_controller.experiments.primitives.movements import ALL_MOVEMENTS
 from bbd_controller.learning.training_run import complete
-from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim, with_figure
+from bbd_controller.reproduce import intervals, prevalence
+from bbd_controller.reproduce.claim import Claim, Control, with_figure
 from bbd_controller.reproduce.context import FigureFiles, Protocol, ReproduceContext, render_figure
-from bbd_controller.reproduce.intervals import SIGNIFICANT, p_value_of_lower
 
 ATTRACTORS_FIGURE, STREAM_FIGURE = "figure_2.png", "figure_4.png"
 TIMESCALES_FIGURE = "timescales.png"
-RUNS, EXAMPLES = 5, 100
-_QUICK_RUNS, _QUICK_BIAS_RUNS = 4, 2  # With fewer than four, p could not be under 0.05.
+RUNS, HIERARCHY_RUNS, EXAMPLES = 5, 3, 105
+_QUICK_RUNS = 4  # With fewer, p could not be under 0.05.
 RECOGNISES, SEGMENTS = 0.95, 0.9
-_TAUS = "fast_tau", "middle_tau", "slow_tau"
+_BETWEEN = {"task.place": [-0.5, 0.5], "task.takes": 2}
 
 
 class _Biases(NamedTuple):
-    held: list[bool]
-    recognised: list[bool]
-    found: list[bool]
+    """Each has the network's successes, and then its control's."""
+
+    held: list[list[bool]]
+    recognised: list[list[bool]]
+    found: list[list[bool]]
     pictures: FigureFiles
 
 
 def _biases(config: PrimitivesConfig, seed: int, is_shown: bool) -> _Biases:
-    demos = training.movement_demonstrations(config, seed)
-    training_run = DemonstrationTraining(config, demos, seed)
-    model = TrainedNetwork(file := complete(training_run, config.training, seed))
-    stream = recognition.recognise_stream(file, random := np.random.default_rng([seed, 1]))
+    demos, design = training.movement_demonstrations(config, seed, ALL_MOVEMENTS), config.network
+    plain = {"fast": design.fast + design.biases, "biases": 0, "intention": "all"}
+    unbiased = changed(config, {f"network.{k}": value for k, value in plain.items()}, "reproduce")
+    runs = [DemonstrationTraining(own, demos, seed) for own in (config, unbiased, config)]
+    runs[2].objective([]).freeze_weights()
+    file, by_state, untrained = (complete(own, config.training, seed) for own in runs)
+    streams, recognised = [], []
+    for own in (file, untrained):
+        streams.append(
+            recognition.recognise_stream(own, random := np.random.default_rng([seed, 1]))
+        )
+        recognised.append(recognition.recognised(TrainedNetwork(own), EXAMPLES, random))
+    model = TrainedNetwork(file)
     return _Biases(
-        recognition.held(model),
-        recognition.recognised(model, EXAMPLES, random),
-        recognition.changes_found(stream, config.dt_s),
-        render_figure(STREAM_FIGURE, figures.draw_stream, stream, model) if is_shown else {},
+        [recognition.held(own) for own in (model, TrainedNetwork(by_state))],
+        recognised,
+        [recognition.changes_found(stream, config.dt_s) for stream in streams],
+        render_figure(STREAM_FIGURE, figures.draw_stream, streams[0], model) if is_shown else {},
     )
+
+
+def _with_layer(config: PrimitivesConfig, name: str) -> PrimitivesConfig:
+    layer = read_file(share_dir() / "config" / f"{name}.yaml", type(config))
+    return changed(config, layer, "reproduce")
 
 
 def protocol(config: PrimitivesConfig, run: ReproduceContext) -> Protocol:
@@ -62,37 +78,43 @@ def protocol(config: PrimitivesConfig, run: ReproduceContext) -> Protocol:
         raise UserError(
             "reproduce starts from the arm's movements and biases, and adds the objects"
         )
+    long = changed(_with_layer(config, "primitives_objects"), timescales.LONG_TASK, "reproduce")
+    stacked = _with_layer(config, "primitives_hierarchy")
     seeds = run.seeds(RUNS, _QUICK_RUNS)
-    layer = read_file(share_dir() / "config" / "primitives_objects.yaml", type(config))
-    seeing, programs = changed(config, layer, "reproduce"), (objects.BASIC, objects.COMBINED)
-    takes = [partial(training.object_demonstrations, seeing, p, seeds[0]) for p in programs]
-    basic, new = (yield {"takes": takes})["takes"]
+    few = seeds[: run.size(HIERARCHY_RUNS, 1)]
+    take, programs = training.object_demonstrations, (objects.BASIC, objects.COMBINED)
+    between = changed(stacked, _BETWEEN, "reproduce")
+    takes = yield {
+        "long takes": [partial(take, long, own, seeds[0]) for own in programs],
+        "takes": [partial(take, stacked, own, seeds[0]) for own in programs],
+        "fresh takes": [partial(take, between, objects.PROGRAMS, seeds[0] + 1)],
+    }
 
-    # The three timescales, and each of the faster two for all units.
-    taus = [getattr(seeing.network, name) for name in _TAUS]
-    jobs: dict[str, list[Job]] = {}
-    labels = {", ".join(f"{t:g}" for t in own): own for own in (taus, [taus[0]] * 3, [taus[1]] * 3)}
-    for label, own in labels.items():
-        design = changed(seeing.network, dict(zip(_TAUS, own, strict=True)), "reproduce")
-        learn = partial(recombination.errors, design, seeing.training, basic, new)
-        jobs[f"time constants {label}"] = [partial(learn, seed) for seed in seeds]
-    few = seeds[: run.size(RUNS, _QUICK_BIAS_RUNS)]
-    done = yield jobs | {
-        "parametric bias": [partial(_biases, config, seed, seed == seeds[0]) for seed in few],
+    labels = {", ".join(map(str, taus)): taus for taus in timescales.RATES}
+    learn_long = partial(timescales.learn, long, *takes["long takes"])
+    learn_stacked = partial(two_levels.learn, stacked, *takes["takes"], *takes["fresh takes"])
+    done = yield {
+        **{
+            f"time constants {label}": [partial(learn_long, taus, seed) for seed in seeds]
+            for label, taus in labels.items()
+        },
+        "hierarchy": [partial(learn_stacked, seed, seed == seeds[0]) for seed in few],
+        "parametric bias": [partial(_biases, config, seed, seed == seeds[0]) for seed in seeds],
         **{kind: [partial(attractors.learn, kind, s) for s in seeds] for kind in dynamics.KINDS},
     }
 
     learned = {kind: done[kind] for kind in dynamics.KINDS}
-    errors = {label: np.array(done[f"time constants {label}"]) for label in labels}
-    *successes, pictures = zip(*done["parametric bias"], strict=True)
-    run.keep(pictures[0])
+    by_taus = {label: np.array(done[f"time constants {label}"]) for label in labels}
+    *successes, stream_pictures = zip(*done["parametric bias"], strict=True)
+    stacked_scores, stacked_pictures = zip(*done["hierarchy"], strict=True)
+    run.keep(stream_pictures[0] | stacked_pictures[0])
     figures.draw_attractors(run.folder / ATTRACTORS_FIGURE, learned)
-    figures.draw_timescales(run.folder / TIMESCALES_FIGURE, errors)
-    multiple, *equals = errors
+    figures.draw_timescales(run.folder / TIMESCALES_FIGURE, by_taus)
     return [
         judge_attractors(learned),
-        *with_figure(STREAM_FIGURE, judge_biases(*map(np.array, successes))),
-        *(judge_timescales(errors[multiple], errors[equal], equal) for equal in equals),
+        *with_figure(STREAM_FIGURE, judge_biases(*(np.swapaxes(s, 0, 1) for s in successes))),
+        *with_figure(two_levels.FIGURE, two_levels.judge(np.array(stacked_scores))),
+        *with_figure(TIMESCALES_FIGURE, timescales.judge(by_taus)),
     ]
 
 
@@ -118,43 +140,36 @@ def judge_attractors(learned: Mapping[str, Sequence[dynamics.Attractor]]) -> Cla
 
 
 def judge_biases(held: np.ndarray, recognised: np.ndarray, found: np.ndarray) -> list[Claim]:
-    """Each has a row of successes for each run."""
+    """Each is (the network and its control, runs, successes)."""
+    untrained = "if only the biases learn, and no weight, {:.0%}"
     return [
         Claim.judge(
             "One network with parametric bias holds fixed points and limit cycles",
-            "reaches as fixed points, and rhythms as limit cycles",
-            f"{held.sum()} of {held.size} movements are attractors of the right kind and place",
-            bool(held.all()),
-            _over_trainings(held),
+            "the bias is a bifurcation parameter, and selects the attractor",
+            f"{held[0].sum()} of {held[0].size} biases lead from another movement to an attractor "
+            "of the right kind and place",
+            held[0].all(),
+            _over_trainings(held[0]),
+            control=prevalence.rarer(
+                "with a learnt initial state in place of the bias", *held.reshape(2, -1)
+            ),
         ),
         Claim.judge(
             "It recognises noisy examples that it has not seen",
             f"no figure; our mark is {RECOGNISES:.0%}",
-            f"{recognised.mean():.1%} of {recognised.size} "
-            f"(worst run {recognised.mean(1).min():.0%})",
-            bool(recognised.mean() >= RECOGNISES),
-            _over_trainings(recognised),
+            f"{recognised[0].mean():.1%} of {recognised[0].size} "
+            f"(worst run {recognised[0].mean(1).min():.0%})",
+            recognised[0].mean() >= RECOGNISES,
+            _over_trainings(recognised[0]),
+            control=Control(untrained.format(share := recognised[1].mean()), share < RECOGNISES),
         ),
         Claim.judge(
             "It cuts a stream into its movements",
             f"no figure; our mark is {SEGMENTS:.0%} of the segments",
-            f"{found.sum()} of {found.size} are named within {recognition.PROMPT_S:g} s, and "
+            f"{found[0].sum()} of {found[0].size} are named within {recognition.PROMPT_S:g} s, and "
             "then for 90% of their length",
-            bool(found.mean() >= SEGMENTS),
-            _over_trainings(found),
+            found[0].mean() >= SEGMENTS,
+            _over_trainings(found[0]),
+            control=Control(untrained.format(share := found[1].mean()), share < SEGMENTS),
         ),
     ]
-
-
-def judge_timescales(multiple: np.ndarray, equal: np.ndarray, label: str) -> Claim:
-    chance = p_value_of_lower(multiple[:, 1], equal[:, 1])
-    return Claim.judge(
-        f"Multiple timescales learn new combinations better than equal ones ({label})",
-        "significantly better (Yamashita and Tani 2008)",
-        f"RMS error {multiple[:, 1].mean():.3f} against {equal[:, 1].mean():.3f}, "
-        f"p = {chance:.3f} by Mann and Whitney's test; on the basic sequences "
-        f"{multiple[:, 0].mean():.3f} against {equal[:, 0].mean():.3f}",
-        chance < SIGNIFICANT,
-        intervals.welch({"difference": (multiple[:, 1], equal[:, 1])}, "trainings", "+.3f"),
-        TIMESCALES_FIGURE,
-    )

@@ -14,6 +14,8 @@ class TaskSettings(Settings):
     )
     takes: Count = setting("Takes of each movement from the simulated tutor.", 1, 200)
     place: Span = setting("Of the ball, from -1 at the right to 1; each trial draws one.", -2, 2)
+    repeats: Count = setting("Of each primitive with the ball, in a row.", 1, 100, 3)
+    primitive_s: float = setting("Time that one of them takes.", 0.8, 10, 2.0)
 
 
 class PrimitivesConfig(DemonstrationConfig):

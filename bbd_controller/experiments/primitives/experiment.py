@@ -21,7 +21,7 @@ def _evaluate(config: PrimitivesConfig, brain: BrainFile, seeds: np.ndarray) -> 
 
     A brain of another family has no intention, so any of the tutor's movements counts.
     """
-    known = objects.BASIC | objects.COMBINED if config.vision.used else movements.MOVEMENTS
+    known = objects.PROGRAMS if config.vision.used else movements.MOVEMENTS
     names, index = [], None
     if brain.header.family == FAMILY:
         names = TrainedNetwork(brain).metadata.intentions

@@ -7,10 +7,12 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from bbd_controller.brains.predictive import dynamics
+from bbd_controller.brains.predictive.equations import MEAN
 from bbd_controller.brains.predictive.trained import TrainedNetwork
 from bbd_controller.experiments.demonstration_common.figures import draw_signals
 from bbd_controller.experiments.primitives.recognition import Stream
 from bbd_controller.plotting.drawing import BLUE, GREY, RED, legend_above, save
+from bbd_controller.recording.demonstrations.samples import Demonstration
 
 _STREAM_S = 50
 
@@ -52,14 +54,39 @@ def draw_stream(path: Path, stream: Stream, model: TrainedNetwork) -> None:
     save(figure, path)
 
 
-def draw_timescales(path: Path, errors: Mapping[str, np.ndarray]) -> None:
-    """Each array is (runs, 2): the basic sequences' error, and the new combinations'."""
-    figure = Figure(figsize=(9, 3.8), layout="constrained")
-    panels = figure.subplots(1, 2, sharey=True)
-    for column, title in enumerate(("Basic sequences", "New combinations")):
-        for place, runs in enumerate(errors.values()):
-            panels[column].plot([place] * len(runs), runs[:, column], "o", color=BLUE, alpha=0.6)
-        panels[column].set_xticks(range(len(errors)), list(errors))
-        panels[column].set(title=title, xlabel="time constants (ticks)", xmargin=0.25)
-    panels[0].set(ylabel="RMS error in closed loop", ylim=(0, None))
+def draw_timescales(path: Path, runs: Mapping[str, np.ndarray]) -> None:
+    """Each array has a row of `timescales.Scores` for each run."""
+    figure = Figure(figsize=(11, 6), layout="constrained")
+    panels = figure.subplots(2, 2, sharex=True, sharey="row")
+    for column, axes in enumerate(panels.T.flat):
+        for place, own in enumerate(runs.values()):
+            axes.plot([place] * len(own), own[:, column], "o", color=BLUE, alpha=0.6)
+        axes.set_xticks(range(len(runs)), list(runs))
+    for (error, right), title in zip(
+        panels.T, ("Basic sequences", "New combinations"), strict=True
+    ):
+        error.set_title(title)
+        right.set_xlabel("time constants (ticks)")
+    panels[0, 0].set(ylabel="RMS error in closed loop", ylim=(0, None))
+    panels[1, 0].set(ylabel="share of primitives right", ylim=(-0.05, 1.05))
+    save(figure, path)
+
+
+def draw_biases(path: Path, model: TrainedNetwork, demos: Sequence[Demonstration]) -> None:
+    """Draw the takes' movements as a hierarchical RNNPB imagines them."""
+    names, steps = sorted({demo.movement for demo in demos}), len(demos[0].values)
+    figure, time_s = (
+        Figure(figsize=(12, 5), layout="constrained"),
+        np.arange(steps) * model.metadata.dt_s,
+    )
+    columns = figure.subplots(2, len(names), sharex=True, sharey="row").T
+    for (angles, biases), name in zip(columns, names, strict=True):
+        buffer = model.imagine(index := model.metadata.intentions.index(name), steps)
+        angles.plot(time_s, model.scale.denormalise(buffer[:, MEAN])[:, -model.driven :])
+        states = model.network.run(model.initial[index], buffer)[:-1]
+        biases.plot(time_s, np.tanh(states[:, model.design.groups == "middle"]), color=GREY)
+        angles.set_title(name)
+        biases.set_xlabel("time (s)")
+    columns[0, 0].set_ylabel("imagined angles (rad)")
+    columns[0, 1].set_ylabel("bias of the lower network")
     save(figure, path)

@@ -27,11 +27,16 @@ MOVEMENTS = {
     "stir": Movement((0.6, -0.4, 0.7, 0.9), 3.0, (0.3, 0, 0, 0), (0, 0.3, 0, 0.1)),
     "wave": Movement((-0.2, -0.6, 1.0, 0.9), 2.0, (0, 0.2, 0, 0.35), (0.1, 0, 0.35, 0)),
 }
+# For the claims, two more rhythms about the same postures, so that no mean posture tells a rhythm.
+ALL_MOVEMENTS = MOVEMENTS | {
+    "shake": Movement(MOVEMENTS["stir"].centre_rad, 1.6, (0, 0, 0.3, 0), (0, 0, 0, 0.3)),
+    "circle": Movement(MOVEMENTS["wave"].centre_rad, 2.4, (0, 0.3, 0, 0), (-0.3, 0, 0, 0)),
+}
 
 
 def trajectory(name: str, start_rad: np.ndarray, time_s: np.ndarray) -> np.ndarray:
     """Return (times, 4) angles. A rhythm begins at the phase that is nearest to the start."""
-    own = MOVEMENTS[name]
+    own = ALL_MOVEMENTS[name]
     offset_rad = start_rad - own.centre_rad
     phase_rad = np.arctan2(offset_rad @ own.sine_rad, offset_rad @ own.cosine_rad)
     turned_rad = 2 * np.pi * time_s / own.period_s if own.period_s else 0 * time_s
@@ -49,7 +54,7 @@ def random_posture_rad(random: np.random.Generator) -> np.ndarray:
 def performed(angles_rad: np.ndarray, dt_s: float) -> str | None:
     """Return the movement whose attractor the end of a trajectory covers and stays near."""
     last_rad = angles_rad[-round(_LAST_S / dt_s) :]
-    for name, own in MOVEMENTS.items():
+    for name, own in ALL_MOVEMENTS.items():
         squares = ((last_rad[:, None] - own.at(np.linspace(0, 2 * np.pi, 64))) ** 2).sum(axis=2)
         if max(squares.min(axis=0).mean(), squares.min(axis=1).mean()) < _NEAR_RAD**2:
             return name

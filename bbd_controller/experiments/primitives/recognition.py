@@ -6,6 +6,7 @@ import numpy as np
 
 from bbd_controller.brains.predictive import dynamics
 from bbd_controller.brains.predictive.brain import PredictiveBrain
+from bbd_controller.brains.predictive.objective import buffer_of
 from bbd_controller.brains.predictive.trained import TrainedNetwork
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.experiments.primitives import movements
@@ -24,11 +25,20 @@ class Stream(NamedTuple):
 
 
 def held(model: TrainedNetwork) -> list[bool]:
-    """Return whether each movement is an attractor of the right kind, and in the right place."""
-    found = []
-    for name, state in zip(model.metadata.intentions, model.initial, strict=False):
-        own = dynamics.attractor(model.network, state, 1000)
-        kind = dynamics.CYCLE if movements.MOVEMENTS[name].period_s else dynamics.FIXED_POINT
+    """Return whether each intention leads to an attractor of the right kind and place.
+
+    The arm is first led through the next movement, so a merely multistable network stays in that.
+    """
+    names, found = model.metadata.intentions, []
+    time_s = np.arange(round(EXAMPLE_S / model.metadata.dt_s)) * model.metadata.dt_s
+    for index, name in enumerate(names):
+        start_rad = model.scale.denormalise(model.opening[index])
+        led_rad = movements.trajectory(names[(index + 1) % len(names)], start_rad, time_s)
+        led = model.network.run(
+            model.initial[index], buffer_of([model.scale.normalise(led_rad)])[0]
+        )
+        own = dynamics.attractor(model.network, led[-1].copy(), 1000)
+        kind = dynamics.CYCLE if movements.ALL_MOVEMENTS[name].period_s else dynamics.FIXED_POINT
         place = movements.performed(model.scale.denormalise(own.series), model.metadata.dt_s)
         found.append(own.is_a(kind) and place == name)
     return found

@@ -10,7 +10,7 @@ from bbd_controller.experiments.primitives.config import PrimitivesConfig
 from bbd_controller.sim.nao import SimulatedNao
 
 _GRASP_M = 0.015
-_JUDGED_TICKS = 1000
+_SPARE_TICKS = 1000  # Kept for scoring, beyond the length of a sequence with the ball.
 
 
 class PrimitivesTask(ArmTask):
@@ -22,6 +22,7 @@ class PrimitivesTask(ArmTask):
         self._ball_place = drawn if place is None else place
         self._is_grasped = False
         self._angles_rad = [objects.HOME_RAD.tolist()]
+        self._judged_ticks = _SPARE_TICKS + len(objects.trajectory("", 0, config))
         if self._has_ball:
             grasping = SimulatedNao(angles_rad=arm(objects.grasp_rad(self._ball_place)))
             self.ball_m = grasping.hand_m("RHand")
@@ -37,14 +38,18 @@ class PrimitivesTask(ArmTask):
             self._is_grasped |= bool(np.linalg.norm(hand_m - self.ball_m) < _GRASP_M)
             self.ball_m = hand_m if self._is_grasped else self.ball_m
         self._angles_rad.append([self.robot.angles_rad[name] for name in ARM])
-        if len(self._angles_rad) > _JUDGED_TICKS:
+        if len(self._angles_rad) > self._judged_ticks:
             # A sequence with a ball is scored by its start, and a movement by its end.
             del self._angles_rad[-1 if self._has_ball else 0]
         return False
 
     def outcome(self) -> Outcome:
-        angles_rad, dt_s = np.array(self._angles_rad), self.config.dt_s
+        angles_rad = np.array(self._angles_rad)
         if not self._has_ball:
-            return {"performed": movements.performed(angles_rad, dt_s)}
-        done = objects.performed(angles_rad, self._ball_place, dt_s) if self._is_grasped else None
+            return {"performed": movements.performed(angles_rad, self.config.dt_s)}
+        done = (
+            objects.performed(angles_rad, self._ball_place, self.config)
+            if self._is_grasped
+            else None
+        )
         return {"performed": done, "grasped": self._is_grasped, "place": self._ball_place}

@@ -1,6 +1,6 @@
 """The training data of `bbd train primitives`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -15,8 +15,10 @@ from bbd_controller.recording.demonstrations.samples import Demonstration
 TAKE_S = 8.0
 
 
-def movement_demonstrations(config: PrimitivesConfig, seed: int) -> list[Demonstration]:
-    names, demos = [*movements.MOVEMENTS] * config.task.takes, []
+def movement_demonstrations(
+    config: PrimitivesConfig, seed: int, taught: Iterable[str] = movements.MOVEMENTS
+) -> list[Demonstration]:
+    names, demos = [*taught] * config.task.takes, []
     time_s = np.arange(round(TAKE_S * config.rate_hz)) * config.dt_s
     for name, own in zip(names, training_seeds(seed, "takes", len(names)).tolist(), strict=True):
         task = PrimitivesTask(config, own)
@@ -35,7 +37,7 @@ def object_demonstrations(
     for name, program in programs.items():
         for place in np.linspace(*config.task.place, config.task.takes).tolist():
             task = PrimitivesTask(config, next(seeds), place)
-            values = demonstrate(config, task, objects.trajectory(program, place, config.dt_s))
+            values = demonstrate(config, task, objects.trajectory(program, place, config))
             demos.append(Demonstration(name, values, objects.GAZE_RAD))
     return demos
 
@@ -44,5 +46,5 @@ def make_training_run(
     config: PrimitivesConfig, demos: Sequence[Demonstration], seed: int
 ) -> DemonstrationTraining:
     if not demos and config.task.kind == "objects":
-        demos = object_demonstrations(config, objects.BASIC | objects.COMBINED, seed)
+        demos = object_demonstrations(config, objects.PROGRAMS, seed)
     return DemonstrationTraining(config, demos or movement_demonstrations(config, seed), seed)

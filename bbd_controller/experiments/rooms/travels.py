@@ -1,7 +1,8 @@
 """Simulates travels without a brain, and scores the winning experts against the ground truth."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import tee
 from typing import NamedTuple
 
 import numpy as np
@@ -40,28 +41,24 @@ def travel(config: RoomsConfig, seed: int) -> Travel:
     return Travel(*map(np.array, zip(*rows, strict=True)))
 
 
-def scores(
-    gates_of: Callable[[Travel], Sequence[np.ndarray]],
-    known: Iterable[Travel],
-    fresh: Iterable[Travel],
-) -> tuple[np.ndarray, np.ndarray]:
+def wins(gates: Iterable[Sequence[np.ndarray]], travels: Iterable[Travel]) -> list[np.ndarray]:
+    """Return (experts, kinds) for each level: the share of each place, or room, that each wins."""
+    counts = [np.zeros((LANES, len(kinds))) for kinds in (maze.PLACES, maze.ROOMS)]
+    for levels, own in zip(gates, travels, strict=True):
+        for won, level, truth in zip(counts, levels, (own.places, own.rooms), strict=True):
+            np.add.at(won, (level.argmax(axis=1), truth), 1)
+    return [won / np.maximum(won.sum(axis=0), 1) for won in counts]
+
+
+def scores(known: Sequence[np.ndarray], fresh: Sequence[np.ndarray]) -> list[np.ndarray]:
     """Return the share of each kind of place, and of each room, that the winning expert names.
 
-    An expert is named after the kind of which it wins the largest share on the `known` travels.
+    Both are `wins`. An expert is named after the kind of which it wins the largest `known` share.
     """
-
-    def shares(travels: Iterable[Travel]) -> list[np.ndarray]:
-        wins = [np.zeros((LANES, len(kinds))) for kinds in (maze.PLACES, maze.ROOMS)]
-        for own in travels:
-            for won, gates, truth in zip(wins, gates_of(own), (own.places, own.rooms), strict=True):
-                np.add.at(won, (gates.argmax(axis=1), truth), 1)
-        return [won / np.maximum(won.sum(axis=0), 1) for won in wins]
-
-    places, rooms = (
+    return [
         (tested * (naming.argmax(axis=1)[:, None] == range(naming.shape[1]))).sum(axis=0)
-        for naming, tested in zip(shares(known), shares(fresh), strict=True)
-    )
-    return places, rooms
+        for naming, tested in zip(known, fresh, strict=True)
+    ]
 
 
 def evaluate(config: RoomsConfig, file: BrainFile, seeds: np.ndarray) -> Outcome:
@@ -72,7 +69,10 @@ def evaluate(config: RoomsConfig, file: BrainFile, seeds: np.ndarray) -> Outcome
         ticks = [brain.step({SENSES.name: senses}) for senses in own.senses]
         return [np.vstack([tick.get(f"{level}_gates", 0) for tick in ticks]) for level in LEVELS]
 
-    known, fresh = (map(partial(travel, config), own) for own in (_NAMING_SEEDS, seeds.tolist()))
-    places, rooms = scores(live_gates, known, fresh)
+    def live_wins(own: Iterable[int]) -> list[np.ndarray]:
+        for_gates, for_truth = tee(map(partial(travel, config), own))
+        return wins(map(live_gates, for_gates), for_truth)
+
+    places, rooms = scores(live_wins(_NAMING_SEEDS), live_wins(seeds.tolist()))
     named = zip((f"{place}s_named" for place in maze.PLACES), places.tolist(), strict=True)
     return {"success_rate": float(rooms.mean()), **dict(named)}

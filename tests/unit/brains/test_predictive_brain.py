@@ -47,6 +47,35 @@ def test_restored_brain_goes_on_bit_for_bit(make, tuning):
     assert restored.probes()["prediction"].tobytes() == original.probes()["prediction"].tobytes()
 
 
+@pytest.mark.parametrize("stride", [1, 4, 32])
+def test_upper_level_moves_the_lower_gates_only_by_the_top_down_path(stride):
+    file = random_hierarchy(stride=stride)
+    other = BrainFile(file.header, {**file.arrays, "upper_mean": -file.arrays["upper_mean"]})
+    for top_down in (0, 0.9):
+        first, second = (
+            run(started(own, iterations=5, top_down=top_down), SENSED)[:, :3]
+            for own in (file, other)
+        )
+        assert (first == second).all() == (top_down == 0)
+
+
+def test_guided_hierarchy_is_restored_bit_for_bit():
+    tuning = {"iterations": 4, "top_down": 0.9, "variance_gain": 0.1}
+    original, restored = (started(random_hierarchy(), seed, **tuning) for seed in (1, 2))
+    run(original, SENSED[:33])
+    restored.restore(original.snapshot())
+    assert run(restored, SENSED[33:]).tobytes() == run(original, SENSED[33:]).tobytes()
+
+
+@pytest.mark.parametrize(
+    ("make", "tuning"),
+    [(random_network, {"top_down": 0.5}), (random_hierarchy, {"regressed": "all"})],
+)
+def test_tuning_of_the_other_kind_is_refused(make, tuning):
+    with pytest.raises(UserError, match=next(iter(tuning))):
+        started(make(), **tuning)
+
+
 def test_it_waits_for_the_arm_to_be_brought_to_the_opening_posture():
     brain = started(random_network())
     assert not run(brain, np.ones((20, 3))).any()

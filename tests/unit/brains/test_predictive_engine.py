@@ -21,6 +21,17 @@ def test_levels_connect_only_to_their_neighbours_and_biases_take_no_input():
     assert not {("fast", "slow"), ("slow", "fast"), ("fast", "biases")} & pairs
 
 
+def test_top_down_coupling_reaches_the_lower_network_only_through_its_bias():
+    own = design(coupling="top_down")
+    wired = own.wiring()["recurrent"]
+    pairs = {f"{a} {b}" for a, b in zip(*(own.groups[s] for s in wired.nonzero()), strict=True)}
+    upper = {"biases slow", "slow slow", "slow middle", "middle slow"}
+    assert pairs == {*upper, "middle fast", "fast fast"}
+    assert set(own.groups[own.regressed]) == {"middle", "slow", "biases"}
+    with pytest.raises(ValueError, match="needs middle and slow units"):
+        design(coupling="top_down", middle=0)
+
+
 @pytest.mark.parametrize("drive", [-13.0, -5.0, 0.0, 2.0, 6.0])
 def test_variance_and_its_logarithm_are_accurate_over_their_range(drive):
     network = Network(np.ones(1), 1, 1e-6)

@@ -106,6 +106,7 @@ def without_search(config):
         "catcher_self",
         "preference_arduino",
         "imitation_wide",
+        "primitives_hierarchy",
     ],
 )
 def test_shipped_brain_alone_gets_the_settings_of_its_config(name):
