@@ -1,11 +1,10 @@
-# The instructed catcher of Di Paolo and Iizuka (2007), on the body of Beer (2003).
-# Beer's unit of length is 1 cm here, and his unit of time is 0.1 s.
+# The instructed catcher of Di Paolo and Iizuka (2007), after Beer (2003).
 # Your own config needs only the keys that it changes. docs/catcher.md describes each one.
 #
 # Remake the brain: bbd evolve catcher --seed 1
 brain: brains/catcher.npz
 rate_hz: 10
-duration_s: 48.5              # Five drops.
+duration_s: 64.5              # Five drops.
 
 # Changes to the brain that leave its file alone.
 tuning:
@@ -16,23 +15,23 @@ tuning:
 task:
   instruction: random
   shape: random
-  size_m: [0.24, 0.36]
-  offset_m: [-0.5, 0.5]
-  height_m: 2.75
-  fall_mps: 0.3
+  size_m: [0.2, 0.4]
+  offset_m: [-0.2, 0.2]
+  height_m: 1.1
+  fall_mps: 0.08
   pause_s: 1
 
 rays:
   count: 7
-  length_m: 2.2
-  fan_rad: [0.05, 1.0]
+  length_m: 0.7
+  fan_rad: [0.05, 1.5]
   noise: 0.02
 
 body:
   radius_m: 0.15
   track_m: 0.2
   wheel_radius_m: 0.04
-  top_speed_mps: 0.5
+  top_speed_mps: 1.0
 lidar:
   fitted: false
   forward_m: 0
@@ -42,7 +41,7 @@ lidar:
   min_range_m: 0.12
   max_range_m: 3.5
 limits:                       # Wider than anything that the motors can ask.
-  linear_mps: 1.0
+  linear_mps: 2.0
   angular_radps: 1.0
   linear_mps2: 1000
   angular_radps2: 1000
@@ -63,8 +62,8 @@ network:
 evolution:
   optimiser: cmaes
   generations: 1500
-  population: 96
-  trials: 8
+  population: 48
+  trials: 6
   validation_trials: 128
   sigma: 0.1
   ga:

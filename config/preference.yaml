@@ -1,7 +1,7 @@
 # The preference agent of Di Paolo and Iizuka (2007), with a pair of light sensors for each light.
 # Your own config needs only the keys that it changes. docs/preference.md describes each one.
 #
-# Remake the brain: bbd evolve preference --seed 0
+# Remake the brain: bbd evolve preference --seed 14
 brain: brains/preference.npz
 rate_hz: 10
 duration_s: 200
@@ -60,30 +60,30 @@ network:
   impartial: true
   mirror: true
   centre_crossing: true
-  weight: [-4, 4]
-  input_weight: [-8, 8]
+  weight: [-8, 8]
+  input_weight: [-4, 4]
   bias: [-3, 3]
   gain: 1
-  tau_s: [0.1, 10]
-  rivalry: 1
+  tau_s: [0.1, 3]
+  rivalry: 0
   readout: [-3, 3]
-  learning_rate_hz: [0, 0.01]
-  low_band: [0.15, 0.4]
-  high_band: [0.6, 0.85]
+  learning_rate_hz: [0.005, 0.04]
+  low_band: [0.1, 0.35]
+  high_band: [0.65, 0.9]
 
 training:
-  presentations: 12
-  free_share: 0.85
-  loyalty: 0.55
-  homeostasis: 0.6
+  presentations: 10
+  free_share: 1
+  loyalty: 1
+  homeostasis: 1
 
 evolution:
   optimiser: cmaes
-  generations: 300
-  population: 128
-  trials: 4
-  validation_trials: 64
-  sigma: 0.06
+  generations: 200
+  population: 64
+  trials: 2
+  validation_trials: 32
+  sigma: 0.1
   ga:
     bits: 8
     kept: 16

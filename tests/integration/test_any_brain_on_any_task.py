@@ -13,7 +13,7 @@ from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.evolve import genome_of
 from tests.support.own import PHOTOTAXIS, VEHICLE, copy_examples, invoke, write
 
-SHORT = {"phonotaxis": 4, "preference": 20, "catcher": 10, "intermittency": 5}  # duration_s
+SHORT = {"phonotaxis": 4, "preference": 20, "catcher": 13, "intermittency": 5}  # duration_s
 SHORT["navigation"] = 30
 # It steps a brain file through the public interface, so it behaves exactly as that brain does.
 WRAPPER = """

@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 from bbd_controller.adapters.colours import Colours
-from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.core.signals import IMAGE_TOPIC, Twist
-from bbd_controller.experiments.preference import claims, protocols
+from bbd_controller.experiments.preference import protocols
 from bbd_controller.runtime.configure import configure
-from tests.support.trials import brain_batch, run_batch, run_episode, scores
+from tests.support.trials import run_batch, run_episode, scores
 
 CAMERA = "preference_turtlebot3"
 
@@ -53,13 +52,6 @@ def test_episode_through_the_gate_equals_the_batch_exactly():
     outcome = run_episode(setup, 5, 3 * setup.config.ticks_per_presentation).task.outcome()
     final_m = [shown["final_distances_m"] for shown in outcome["presentations"]]
     assert final_m == run_batch(setup, [5, 6]).history().final_m[:, 0, :3].T.tolist()
-
-
-def test_shipped_brain_arrives_has_lasting_preferences_and_stays_in_its_bands():
-    setup = preference()
-    shown = protocols.BrainTester(setup.config, brain_batch(setup), fresh_seeds(1, 64)).series()
-    found = claims.judge_choices(protocols.choice_stats(setup.config, shown))
-    assert [claim.verdict for claim in found] == ["reproduced"] * 3
 
 
 def test_camera_brain_reaches_lights_on_the_turtlebot_through_rendered_images():

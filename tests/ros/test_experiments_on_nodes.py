@@ -14,7 +14,7 @@ from tests.support.processes import bbd
 # A run, and words that its report must have. Darwin VIII is in test_darwin8_runs.py.
 RUNS = {
     "bimanual --duration 8": "swing by swing",
-    "catcher --config catcher_self --duration 12": "where each object landed",
+    "catcher --config catcher_self --duration 14": "where each object landed",
     "color_sequence --set task.sequence=green --duration 8": "recomputed by replay",
     "darwin7 --duration 22": "recomputed by replay",  # It tastes a good and a bad block.
     "darwin7 --physics mujoco --duration 8": "recomputed by replay",

@@ -38,12 +38,15 @@ def draw_run(run: Observer, outcome: Outcome) -> Figure:
     return figure
 
 
-def draw_sizes(path: Path, size_m: tuple[float, float], success: np.ndarray, mark: float) -> None:
-    figure = Figure(figsize=(6, 4), layout="constrained")
-    axes, edges_m = figure.subplots(), np.linspace(*size_m, success.shape[1])
+def draw_sizes(
+    path: Path, size_m: tuple[float, float], success: np.ndarray, marks: Mapping[str, float]
+) -> None:
+    figure = Figure(figsize=(8, 4), layout="constrained")
+    axes, edges_m = figure.subplots(), np.linspace(*size_m, success.shape[1] + 1)
     for by_size, told, colour in zip(success, ("circles", "diamonds"), (BLUE, RED), strict=True):
-        axes.stairs(100 * by_size[1:], edges_m, baseline=None, color=colour, label=f"told {told}")
-    axes.axhline(100 * mark, color=GREY, linestyle=":", label="published")
+        axes.stairs(100 * by_size, edges_m, baseline=None, color=colour, label=f"told {told}")
+    for (label, mark), style in zip(marks.items(), (":", "--"), strict=True):
+        axes.axhline(100 * mark, color=GREY, linestyle=style, label=label)
     axes.set(xlabel="diameter or side (m)", ylabel="drops done as told (%)", ylim=(50, 100))
     legend_above(axes)
     save(figure, path)

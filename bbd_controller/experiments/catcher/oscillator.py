@@ -23,12 +23,15 @@ def circuit(in_sight: bool) -> Circuit:
     return Circuit(_WEIGHT, _BIAS, np.ones(2), np.full(2, _TAU_S), _FROM_SIGHT * in_sight)
 
 
-def attach(instructed: BrainFile) -> BrainFile:
-    """Return a catcher in which the circuit takes the place of the last input."""
+def attach(instructed: BrainFile, is_linked: bool = True) -> BrainFile:
+    """Return a catcher in which the circuit takes the place of the last input.
+
+    Unless it `is_linked`, the circuit runs but that input stays at zero.
+    """
     arrays = instructed.arrays
     n = len(arrays["bias"])
     weight = np.pad(arrays["weight"], (0, 3))
-    weight[:n, n] = arrays["input_weight"][:, -1]
+    weight[:n, n] = arrays["input_weight"][:, -1] * is_linked
     weight[n:-1, n:] = np.column_stack([_WEIGHT, _FROM_SIGHT])
     input_weight = np.pad(arrays["input_weight"][:, :-1], ((0, 3), (0, 0)))
     input_weight[-1] = 1

@@ -23,10 +23,10 @@ from bbd_controller.kernels.population import Layout, Values, scalars
 from bbd_controller.runtime.vector_task import CompiledTask, VectorTask
 
 _TRAINING_DROPS = 2  # The second tests a brain that is no longer at rest.
-_FAR_RADII = 4  # A gap of this many body radii earns the full reward for avoiding.
 # Ignoring either the shape or the instruction scores one half, which gives a search no gradient.
-# A small cost for not being under the object midway through the drop provides one.
-_TRACKING_WEIGHT, _TRACKING_TIME_SHARE = 0.2, 0.55
+# A small cost for not being under the object early in the drop provides one.
+_TRACKING_WEIGHT, _TRACKING_TIME_SHARE = 0.15, 0.4
+_FAR_RADII = 4  # A gap of this many body radii has the whole of that cost.
 _COLOURS = (0.0, 0.45, 0.7), (0.84, 0.37, 0.0)  # Circles, and diamonds.
 
 
@@ -181,13 +181,14 @@ class CatcherTrials(VectorTask):
             yield stop - done
             done, gap_m = stop, np.abs(state["object.x_m"] - state["body.x_m"])
             if stop == tracked:
-                midway = np.minimum(gap_m / far_m, 1)
+                astray = np.minimum(gap_m / far_m, 1)
             if stop == decided and is_self_instructed:
                 drop = drop._replace(wants_diamond=state["brain.rate"][INSTRUCTION_NEURON] > 0.5)
-        final = np.minimum(gap_m / far_m, 1)
-        reward = np.where(drop.is_diamond == drop.wants_diamond, 1 - final, final).astype(float)
-        caught = gap_m < config.body.radius_m + drop.half_width_m
-        fitness = reward - _TRACKING_WEIGHT * midway
+        # The reward is full from one body radius on the right side of touching.
+        clearance_m = gap_m - (config.body.radius_m + drop.half_width_m)
+        avoided = np.clip(0.5 + clearance_m / (2 * config.body.radius_m), 0, 1)
+        reward = np.where(drop.is_diamond == drop.wants_diamond, 1 - avoided, avoided)
+        caught, fitness = clearance_m < 0, reward - _TRACKING_WEIGHT * astray
         self.landings.append(Landing(drop, state["object.x_m"], gap_m, caught, fitness))
 
     def progress(self) -> np.ndarray:

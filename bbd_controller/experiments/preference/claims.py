@@ -1,50 +1,68 @@
-"""Reruns the protocol of section 6 of Di Paolo and Iizuka (2007), and checks its claims."""
+"""Reruns the protocol of section 6 of Di Paolo and Iizuka (2007).
 
+The paper shows one agent. Each test is made on the shipped one, and on those of new evolutions.
+"""
+
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
+from bbd_controller.brains.batch import BrainBatch
 from bbd_controller.brains.ctrnn.brain import CtrnnBrain
+from bbd_controller.core.config import changed
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import fresh_seeds
-from bbd_controller.experiments.preference import figures, protocols, task
+from bbd_controller.experiments.preference import figures, protocols, verdicts
 from bbd_controller.experiments.preference.config import PreferenceConfig
-from bbd_controller.experiments.preference.protocols import PAIRS, BrainTester, ChoiceStats
-from bbd_controller.jobs.job import in_pieces
-from bbd_controller.reproduce import intervals
-from bbd_controller.reproduce.claim import Claim, with_figure
+from bbd_controller.experiments.preference.protocols import Agent, BrainTester, ChoiceStats
+from bbd_controller.jobs.job import Job, in_pieces
+from bbd_controller.reproduce.claim import with_figure
 from bbd_controller.reproduce.context import FigureFiles, Protocol, ReproduceContext, render_figure
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.evolve import Evolution
 from bbd_controller.runtime.setup import Setup
 
-SERIES_FIGURE, MAPS_FIGURE, TESTS_FIGURE = "figure_6.png", "figure_7.png", "tests.png"
-SEQUENCES, RUNS = 128, 10
-CAMERA_TRIALS, CAMERA_PAIRS = 100, 3
-ARRIVALS_NEEDED = 0.95
-SWAP_SHARES = np.array([0.1, 0.25, 0.5, 0.75, 0.9, 1.0])
-COMMITTED, OPEN = 0.9, 0.75  # Shares of a map that lead to one light: at least, and at most.
-_LAST_PAIRS = 20
-_MAPPED = 8  # Sequences. The first is shown and judged, and all give the interval.
-_QUICK_RUNS, _QUICK_MAPPED, _TRIALS_PER_JOB = 2, 3, 10
+SERIES_FIGURE, MAPS_FIGURE = "figure_6.png", "figure_7.png"
+TESTS_FIGURE, EVOLUTIONS_FIGURE = "tests.png", "evolutions.png"
+_SEQUENCES, _EVOLVED_SEQUENCES = 128, 32
+MAPPED = 5  # Sequences of the shipped agent. An evolved one has one.
+RUNS, CAMERA_TRIALS, _TRIALS_PER_JOB = 26, 30, 10
+_VALIDATE_EVERY = 20
 
 
-def _series_stats(tester: BrainTester, config: PreferenceConfig) -> tuple[ChoiceStats, FigureFiles]:
-    shown = tester.series()
-    first = shown.final_m[:, 0], shown.band_share[:, 0]
-    figure = render_figure(SERIES_FIGURE, figures.draw_series, *first)
-    return protocols.choice_stats(config, shown), figure
+def champion(config: PreferenceConfig, seed: int) -> BrainBatch:
+    return Evolution(Setup.of("preference", config), workers=0).champion(seed, _VALIDATE_EVERY)
 
 
-def _evolved(config: PreferenceConfig, seed: int, seeds: np.ndarray) -> ChoiceStats:
-    brain = Evolution(Setup.of("preference", config)).champion(seed)
-    return protocols.choice_stats(config, BrainTester(config, brain, seeds).series())
+def _evolved(config: PreferenceConfig, seed: int, seeds: np.ndarray) -> Agent:
+    return protocols.examine(config, champion(config, seed), seeds, mapped=1)
+
+
+def _evolved_choices(config: PreferenceConfig, seed: int, seeds: np.ndarray) -> ChoiceStats:
+    return BrainTester(config, champion(config, seed), seeds).choice_stats()
+
+
+def _evolved_swaps(config: PreferenceConfig, seed: int, seeds: np.ndarray) -> np.ndarray:
+    return BrainTester(config, champion(config, seed), seeds).swaps()
+
+
+def _first_sequence(config: PreferenceConfig, brain: BrainBatch, seeds: np.ndarray) -> FigureFiles:
+    tester = BrainTester(config, brain, seeds)
+    fixed = BrainTester(config, protocols.without_plasticity(brain), seeds)
+    series = {"As evolved": tester.series(), "Plasticity off from birth": fixed.series()}
+    maps, marks = tester.maps(), (1 - verdicts.OPEN, verdicts.COMMITTED)
+    return render_figure(SERIES_FIGURE, figures.draw_series, series) | render_figure(
+        MAPS_FIGURE, figures.draw_maps, maps, protocols.light_shares(maps).max(axis=0), marks
+    )
 
 
 def _through_camera(seeds: list[int]) -> list[list[bool]]:
     setup = configure("preference", "preference_turtlebot3", robot="sim:turtlebot3")
     choices = (
-        protocols.episode_choices(setup.config, setup.brain_file, s, CAMERA_PAIRS) for s in seeds
+        protocols.episode_choices(setup.config, setup.brain_file, seed, verdicts.CAMERA_PAIRS)
+        for seed in seeds
     )
     return [[choice is not None for choice in trial] for trial in choices]
 
@@ -53,153 +71,46 @@ def protocol(config: PreferenceConfig, run: ReproduceContext) -> Protocol:
     file, _ = Setup.of("preference", config).load(run.seed)  # Refuses a brain that does not fit.
     if "learning_rate_hz" not in file.arrays:
         raise UserError(f"{config.brain} has no plasticity, which this protocol tests")
-    brain, seeds = CtrnnBrain.batch_of(file, config.dt_s), fresh_seeds(run.seed, SEQUENCES)
-    tester = BrainTester(config, brain, seeds)
-    mapped = (seeds[[n]] for n in range(run.size(_MAPPED, _QUICK_MAPPED)))
+    brain = CtrnnBrain.batch_of(file, config.dt_s)
+    seeds = fresh_seeds(run.seed, run.size(_SEQUENCES, _EVOLVED_SEQUENCES))
+    few, runs = seeds[:_EVOLVED_SEQUENCES], run.seeds(RUNS, 6)
     camera_seeds = fresh_seeds(run.seed, run.size(CAMERA_TRIALS, _TRIALS_PER_JOB)).tolist()
-    cases = {"as evolved": {}, "frozen": {"frozen": True}, "sensors crossed": {"crossed": True}}
-    runs = run.seeds(RUNS, _QUICK_RUNS)
+
+    def controls(test: Callable[..., Any], change: dict[str, float], count: int) -> list[Job]:
+        other = changed(config, change, "reproduce")
+        return [partial(test, other, seed, few) for seed in runs[: run.size(count, 3)]]
+
+    no_bands = {"training.homeostasis": 0.0}
     done = yield {
-        "evolution": [partial(_evolved, config, seed, seeds) for seed in runs],
-        "series": [partial(_series_stats, tester, config)],
-        "maps": [partial(BrainTester.maps, BrainTester(config, brain, seed)) for seed in mapped],
-        "swaps": [partial(BrainTester.swaps, tester, SWAP_SHARES)],
-        "later": [partial(BrainTester.choices_later, tester, **case) for case in cases.values()],
+        # Each agent is mapped on a different sequence.
+        "evolution": [partial(_evolved, config, s, np.roll(few, -n)) for n, s in enumerate(runs)],
+        "no plasticity": controls(_evolved_choices, {"network.learning_rate_hz": 0}, 8),
+        "no homeostasis": controls(_evolved_choices, no_bands, 4),
+        "phototaxis": controls(_evolved_swaps, no_bands | {"training.loyalty": 0}, 8),
+        "shipped": [partial(protocols.examine, config, brain, seeds, run.size(MAPPED, 3))],
+        "figures": [partial(_first_sequence, config, brain, seeds[:1])],
         "camera": [partial(_through_camera, s) for s in in_pieces(camera_seeds, _TRIALS_PER_JOB)],
     }
 
-    ((stats, figure),), (swaps,) = done["series"], done["swaps"]
-    commitments = [protocols.commitment(maps) for maps in done["maps"]]
-    later = dict(zip(cases, done["later"], strict=True))
-    run.keep(figure)
-    figures.draw_maps(run.folder / MAPS_FIGURE, done["maps"][0], commitments[0], (OPEN, COMMITTED))
-    figures.draw_tests(run.folder / TESTS_FIGURE, SWAP_SHARES, _shares(swaps), later)
-    return [
-        *with_figure(SERIES_FIGURE, [*judge_choices(stats), judge_evolutions(done["evolution"])]),
-        *with_figure(TESTS_FIGURE, [judge_swaps(swaps)]),
-        *with_figure(MAPS_FIGURE, [judge_maps(commitments)]),
-        *with_figure(TESTS_FIGURE, judge_plasticity(*later.values())),
-        judge_camera(np.concatenate(done["camera"])),
+    (shipped,), evolved, never_plastic = done["shipped"], done["evolution"], done["no plasticity"]
+    run.keep(*done["figures"])
+    figures.draw_tests(run.folder / TESTS_FIGURE, shipped)
+    figures.draw_evolutions(run.folder / EVOLUTIONS_FIGURE, evolved, never_plastic)
+    agents = verdicts.Agents(shipped, evolved)
+    of_series = [
+        verdicts.judge_arrivals(agents),
+        verdicts.judge_preferences(agents, never_plastic),
+        verdicts.judge_bands(agents, done["no homeostasis"]),
     ]
-
-
-def _shares(swaps: np.ndarray) -> np.ndarray:
-    return np.asarray(swaps.sum(axis=-1) / max(1, swaps.shape[-1]))
-
-
-def judge_camera(arrived: np.ndarray) -> Claim:
-    return Claim.judge(
-        "On sim:turtlebot3, through the rendered camera and with delay and wheel lag, the shipped "
-        f"camera brain ends at a light in at least {ARRIVALS_NEEDED:.0%} of presentations",
-        "not in the paper",
-        f"{arrived.mean():.1%}, in {len(arrived)} runs of {CAMERA_PAIRS} pairs",
-        bool(arrived.mean() >= ARRIVALS_NEEDED),
-        intervals.shares(arrived.mean(axis=1), CAMERA_PAIRS, "runs"),
-    )
-
-
-def _run_length(sequences: np.ndarray) -> dict[str, float]:
-    visits, changes, _ = sequences.sum(axis=0)
-    return {"visits in a row": visits / (changes + len(sequences))}
-
-
-def judge_choices(stats: ChoiceStats) -> list[Claim]:
-    each = stats.by_sequence
-    lengths = intervals.bootstrap(_run_length, each, "sequences", ".1f")
-    return [
-        Claim.judge(
-            f"Of {PAIRS} pairs of lights, it ends at one in at least {ARRIVALS_NEEDED:.0%}",
-            "always",
-            f"{stats.arrived:.1%}, in {len(each)} sequences",
-            stats.arrived >= ARRIVALS_NEEDED,
-            intervals.shares(each[:, 0] / PAIRS, PAIRS, "sequences"),
-        ),
-        Claim.judge(
-            "Preferences last longer than in shuffled sequences (p < 0.01), yet change in most "
-            "sequences (our fitness rewards staying with a light; nothing rewards changing)",
-            "durable, but they change",
-            f"{stats.run_length:.1f} visits in a row against {stats.shuffled_run_length:.1f}, "
-            f"p = {stats.shuffle_p:.3f}; {stats.changed:.0%} of sequences change",
-            stats.shuffle_p < 0.01 and stats.changed > 0.5,
-            f"{lengths}; " + intervals.wilson({"change": each[:, 1] > 0}, "sequences"),
-        ),
-        Claim.judge(
-            "Its neurons are in the chosen light's bands for most of the time",
-            "shown in figure 6",
-            f"{stats.in_chosen_bands:.0%}, and {stats.in_other_bands:.0%} in the other light's",
-            stats.in_chosen_bands > 0.5,
-            intervals.bootstrap(lambda s: s[:, 2].sum() / s[:, 0].sum(), each, "sequences", ".1%"),
-        ),
+    of_tests = [
+        verdicts.judge_swaps(agents, done["phototaxis"]),
+        verdicts.judge_freezing(agents),
+        verdicts.judge_recovery(agents),
     ]
-
-
-def judge_evolutions(evolved: list[ChoiceStats]) -> Claim:
-    held = np.array([[c.holds for c in judge_choices(each)] for each in evolved])
-    return Claim.judge(
-        "Evolution finds an agent of which those three claims hold",
-        "no count is given",
-        f"in {held.all(axis=1).sum()} of {len(held)} evolutions; "
-        "the three hold in {}, {} and {}".format(*held.sum(axis=0)),
-        bool(held.all(axis=1).any()),
-        intervals.wilson(held.all(axis=1), "evolutions"),
-    )
-
-
-def judge_swaps(swaps: np.ndarray) -> Claim:
-    """Judge (share of the way, [followed its light, finished at the other], agent)."""
-    early, late = _shares(swaps)[[0, -2], [0, 1]]
-    return Claim.judge(
-        f"If the lights are swapped {SWAP_SHARES[0]:.0%} of the way, it mostly follows its own; "
-        f"at {SWAP_SHARES[-2]:.0%}, it mostly finishes at the other",
-        "follows after an early swap, and not after a late one",
-        f"early, {early:.0%} follow; late, {late:.0%} finish at the other",
-        bool(early > 0.5 and late > 0.5),
-        intervals.wilson({"early": swaps[0, 0], "late": swaps[-2, 1]}, "agents"),
-    )
-
-
-def _phases(commitment: np.ndarray) -> np.ndarray:
-    """The initial state is left out: the agent has had no time to commit."""
-    later = commitment[1:]
-    return np.asarray((later >= COMMITTED)[(later >= COMMITTED) | (later <= OPEN)])
-
-
-def judge_maps(commitments: list[np.ndarray]) -> Claim:
-    shares, phases = commitments[0][1:], _phases(commitments[0])
-    turns = np.array([np.count_nonzero(np.diff(_phases(each))) for each in commitments])
-    return Claim.judge(
-        f"Committed phases (at least {COMMITTED:.0%} of placings lead to one light) alternate with "
-        f"open ones (at most {OPEN:.0%}), turning at least twice",
-        "they alternate",
-        f"{phases.sum()} committed and {(~phases).sum()} open of {len(shares)}, "
-        f"turning {turns[0]} times; from {shares.min():.0%} to {shares.max():.0%}. It holds in "
-        f"{(turns >= 2).sum()} of {len(turns)} sequences",
-        turns[0] >= 2,
-        intervals.wilson(turns >= 2, "sequences"),
-    )
-
-
-def judge_plasticity(plastic: np.ndarray, frozen: np.ndarray, crossed: np.ndarray) -> list[Claim]:
-    """Judge (sequence, pair) choices of settled agents."""
-    changes = {"frozen": protocols.changes(frozen), "plastic": protocols.changes(plastic)}
-    without, with_it = (each.mean() for each in changes.values())
-    arrived = crossed != task.NEITHER
-    ends = {"first": arrived[:, :_LAST_PAIRS].mean(1), "last": arrived[:, -_LAST_PAIRS:].mean(1)}
-    first, last = (each.mean() for each in ends.values())
     return [
-        Claim.judge(
-            f"Freezing plasticity after {protocols.SETTLING_PAIRS} pairs removes 9 in 10 changes "
-            "of light",
-            "not in this paper; it gives plasticity as the means of change",
-            f"{without:.1f} changes in {PAIRS} pairs when frozen, {with_it:.1f} when plastic",
-            bool(without < with_it / 10),
-            intervals.student(changes, "sequences", ".1f", (0, PAIRS)),
-        ),
-        Claim.judge(
-            "With left and right sensors exchanged, plasticity brings arrivals back to over half",
-            "not in this paper; homeostatic adaptation, on which it builds, is meant to",
-            f"{first:.0%} in the first {_LAST_PAIRS} pairs, {last:.0%} in the last of {PAIRS}",
-            bool(first <= 0.5 < last),
-            intervals.shares(ends, _LAST_PAIRS, "sequences"),
-        ),
+        *with_figure(SERIES_FIGURE, of_series),
+        *with_figure(EVOLUTIONS_FIGURE, [verdicts.judge_evolutions(evolved, never_plastic)]),
+        *with_figure(MAPS_FIGURE, [verdicts.judge_maps(agents)]),
+        *with_figure(TESTS_FIGURE, of_tests),
+        verdicts.judge_camera(np.concatenate(done["camera"])),
     ]

@@ -30,7 +30,7 @@ def _adapters(config: PreferenceConfig, _: RunContext) -> Adapters:
 
 
 def _genome(config: PreferenceConfig, inputs: Channels, outputs: Channels) -> Genome:
-    """The paper's plastic network, with our symmetries and rivalry between the lights' neurons."""
+    """The paper's plastic network, with our symmetries, and any `rivalry` that is asked for."""
     settings = config.network
     n = settings.neurons
     mirror = twins(n, pairs=2), twins(4, pairs=2)

@@ -10,7 +10,14 @@ from matplotlib.figure import Figure
 
 from bbd_controller.core.interventions import Move, moves_in
 from bbd_controller.core.signals import Outcome
-from bbd_controller.experiments.preference.task import NEITHER
+from bbd_controller.experiments.preference.protocols import (
+    PAIRS,
+    SWAP_SHARES,
+    Agent,
+    ChoiceStats,
+    changes,
+)
+from bbd_controller.experiments.preference.task import NEITHER, PairResult
 from bbd_controller.plotting import drawing
 from bbd_controller.plotting.drawing import BLUE, COLOURS, GREY, ORANGE, legend_above, save
 from bbd_controller.runtime.observer import Observer
@@ -41,15 +48,20 @@ def draw_run(run: Observer, outcome: Outcome) -> Figure:
     return figure
 
 
-def draw_series(path: Path, final_m: np.ndarray, band_share: np.ndarray) -> None:
-    figure = Figure(figsize=(11, 4), layout="constrained")
+def draw_series(path: Path, series: Mapping[str, PairResult]) -> None:
+    """Draw the first sequence of each condition in a row."""
+    figure = Figure(figsize=(11, 6), layout="constrained")
+    rows = figure.subplots(len(series), 2, sharex=True, sharey="col", squeeze=False)
     labels = "final distance (m)", "share of neurons in the light's bands"
-    for axes, both, label in zip(figure.subplots(1, 2), (final_m, band_share), labels, strict=True):
-        for values, (name, colour) in zip(both, LIGHTS.items(), strict=True):
-            numbers = np.arange(len(values)) + 1
-            axes.plot(numbers, values, ".-", color=colour, lw=0.7, label=f"light {name}")
-        axes.set(xlabel="presentation", ylabel=label)
-        legend_above(axes)
+    for row, (title, shown) in zip(rows, series.items(), strict=True):
+        for axes, both, label in zip(row, shown, labels, strict=True):
+            for values, (name, colour) in zip(both[:, 0], LIGHTS.items(), strict=True):
+                numbers = np.arange(len(values)) + 1
+                axes.plot(numbers, values, ".-", color=colour, lw=0.7, label=f"light {name}")
+            axes.set(title=title, ylabel=label)
+    for axes in rows[-1]:
+        axes.set_xlabel("presentation")
+    figure.legend(handles=axes.lines, loc="outside upper center", ncols=2, frameon=False)
     save(figure, path)
 
 
@@ -75,18 +87,33 @@ def draw_maps(path: Path, maps: np.ndarray, commitment: np.ndarray, marks: Seque
     save(figure, path)
 
 
-def draw_tests(
-    path: Path, shares: np.ndarray, swaps: np.ndarray, later: Mapping[str, np.ndarray]
-) -> None:
+def draw_tests(path: Path, agent: Agent) -> None:
     figure = Figure(figsize=(11, 4), layout="constrained")
     swapped, arrivals = figure.subplots(1, 2)
-    swapped.plot(shares, swaps[:, 0], "o-", color=BLUE, label="follows its light")
-    swapped.plot(shares, swaps[:, 1], "s-", color=ORANGE, label="finishes at the other")
+    swapped.plot(SWAP_SHARES, agent.swaps[:, 0], "o-", color=BLUE, label="follows its light")
+    swapped.plot(SWAP_SHARES, agent.swaps[:, 1], "s-", color=ORANGE, label="ends at the other")
     swapped.set(xlabel="share of the way covered at the swap", ylabel="share of agents")
+    later = {"as evolved": agent.later, "frozen": agent.frozen, "sensors crossed": agent.crossed}
     for (label, choices), colour in zip(later.items(), COLOURS, strict=False):
         arrivals.plot((choices != NEITHER).mean(axis=0), color=colour, label=label)
     arrivals.set(xlabel="pairs since the change", ylabel="share that ends at a light")
     for axes in (swapped, arrivals):
         axes.set_ylim(-0.02, 1.02)
         legend_above(axes)
+    save(figure, path)
+
+
+def draw_evolutions(
+    path: Path, evolved: Sequence[Agent], never_plastic: Sequence[ChoiceStats]
+) -> None:
+    figure = Figure(figsize=(8, 4), layout="constrained")
+    axes = figure.subplots()
+    rows = [(a.plastic.changes, changes(a.frozen).mean(), a.fixed.changes) for a in evolved]
+    axes.plot(np.transpose(rows), "o-", color=BLUE, linewidth=0.6, alpha=0.6)
+    others = [each.changes for each in never_plastic]
+    axes.plot(3 + np.linspace(-0.2, 0.2, len(others)), others, "o", color=ORANGE, alpha=0.6)
+    axes.set_xticks(range(4), ["as evolved", "frozen later", "off from birth", "evolved without"])
+    axes.set_yscale("symlog", linthresh=1)
+    axes.yaxis.set_major_formatter("{x:g}")
+    axes.set(xlabel="plasticity", ylabel=f"changes of light in {PAIRS} pairs", ylim=(-0.1, PAIRS))
     save(figure, path)
