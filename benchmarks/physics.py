@@ -8,9 +8,9 @@ from pathlib import Path
 from bbd_controller.brains.darwin.subject import anatomy_of
 from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.base import RunContext
-from bbd_controller.experiments.darwin7.conditioning import SCORED, TRAINING
 from bbd_controller.experiments.darwin7.encounters import CORRECT, correct
 from bbd_controller.experiments.darwin7.foraging import forage_until
+from bbd_controller.experiments.darwin7.sizes import SCORED, TRAINING
 from bbd_controller.experiments.darwin_common.subjects import episode_with, naive_brain
 from bbd_controller.runtime.configure import configure
 

@@ -6,6 +6,7 @@ from bbd_controller.experiments.base import RunContext
 from bbd_controller.experiments.darwin7.encounters import correct
 from bbd_controller.experiments.darwin7.foraging import forage_until
 from bbd_controller.runtime.configure import configure
+from tests.support import DATA
 from tests.support.helpers import WHEELED
 
 SILENT = "blocks.beeping=false"
@@ -20,10 +21,11 @@ def foraging(*settings, robot="sim", seed=1):
     [
         ("sim", [SILENT], 1, "sight"),
         ("sim", [SILENT, "blocks.tastes=swapped"], 1, "sight"),
+        ("sim", [SILENT, f"brain={DATA}/darwin7_0.3.0.yaml"], 1, "sight"),
         ("sim", ["blocks.patterned=false", "tuning.lesion=VisB,VisH,VisV"], 1, "sound"),
         *((f"sim:{name}", [], 1 if name == "turtlebot3" else 3, "sight") for name in WHEELED),
     ],
-    ids=["sight", "swapped", "sound", *WHEELED],
+    ids=["sight", "swapped", "released anatomy", "sound", *WHEELED],
 )
 def test_a_naive_subject_learns_what_tastes_good(robot, settings, seed, trigger):
     episode = foraging(*settings, robot=robot, seed=seed)

@@ -18,8 +18,9 @@ def subject(seed, anatomy=None):
     return brain
 
 
-def shipped(name, seed):
-    return subject(seed, anatomy_of(open_brain(share_dir() / f"config/anatomy/{name}.yaml")))
+def shipped(name, seed, folder=None):
+    path = (folder or share_dir() / "config/anatomy") / f"{name}.yaml"
+    return subject(seed, anatomy_of(open_brain(path)))
 
 
 def random_inputs(brain, cycles, seed=0):
@@ -43,8 +44,8 @@ def bcm(rate, rule):
     return np.select([rate < low, rate < (low + high) / 2, rate < high], pieces, rise)
 
 
-def run_digest(name):
-    brain = shipped(name, 4)
+def run_digest(name, folder=None):
+    brain = shipped(name, 4, folder)
     outputs = run(brain, random_inputs(brain, 30))
     return hashlib.sha256(outputs + bytes(brain.snapshot().get("phases", b""))).hexdigest()
 

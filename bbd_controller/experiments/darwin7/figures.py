@@ -7,16 +7,17 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from bbd_controller.experiments.darwin7 import perception
-from bbd_controller.experiments.darwin7.conditioning import SCORED, TRAINING
-from bbd_controller.experiments.darwin7.recorded_views import CLASSES
-from bbd_controller.experiments.darwin7.verdicts import CRITERION, TABLE_1, Results
-from bbd_controller.plotting.drawing import BLUE, COLOURS, GREY, RED, legend_above, save
+from bbd_controller.experiments.darwin7.category_verdicts import TABLE_1
+from bbd_controller.experiments.darwin7.development import HISTORIES
+from bbd_controller.experiments.darwin7.presentations import CLASSES
+from bbd_controller.experiments.darwin7.results import CRITERION, Results
+from bbd_controller.plotting.drawing import BLUE, COLOURS, GREEN, GREY, RED, legend_above, save
 
 _TITLES = {
     "sight": "By sight",
     "sound": "By sound",
     "turtlebot3": "By sight, TurtleBot3",
-    "tone after": "Second order: tone alone",
+    "tone paired": "Second order: tone alone",
     "swapped sight": "By sight, tastes swapped",
     "swapped sound": "By sound, tastes swapped",
     "no value": "Value lesioned",
@@ -24,27 +25,37 @@ _TITLES = {
 
 
 def draw_learning(path: Path, results: Results) -> None:
-    figure = Figure(figsize=(12, 5.6), layout="constrained")
-    *panels, value = figure.subplots(2, 4).flat
-    for axes, (phase, title) in zip(panels, _TITLES.items(), strict=True):
-        blocks = SCORED if phase == "tone after" else TRAINING + SCORED
-        good, bad = 100 * results.curves(phase, blocks).mean(axis=1)
+    figure = Figure(figsize=(13, 5.6), layout="constrained")
+    *panels, value = figure.subplots(2, 5).flat
+    titles = _TITLES | {results.best_frozen(area): f"{area} frozen" for area in ("IT", "Aud")}
+    for axes, (phase, title) in zip(panels, titles.items(), strict=True):
+        good, bad = 100 * results.curves(phase).mean(axis=1)
+        blocks = range(1, len(good) + 1)
         axes.axhline(100 * CRITERION, color=GREY, linestyle=":", linewidth=1)
-        axes.plot(range(1, blocks + 1), good, "o-", color=BLUE, markersize=5, label="good blocks")
-        axes.plot(range(1, blocks + 1), bad, "s-", color=RED, markersize=2.5, label="bad blocks")
+        axes.plot(blocks, good, "o-", color=BLUE, markersize=5, label="good blocks")
+        axes.plot(blocks, bad, "s-", color=RED, markersize=2.5, label="bad blocks")
         axes.set(title=title, xlabel="block of its kind", ylabel="right before tasting (%)")
-        axes.set(ylim=(-4, 104), xticks=[1, *range(5, blocks + 1, 5)])
+        axes.set(ylim=(-4, 104), xticks=[1, *blocks[4::5]])
     panels[0].legend(frameon=False, loc="lower right")
-    subjects = results.phases["sight"]
-    count = min(map(len, subjects))
-    peaks = np.array([[each.value_before for each in subject[:count]] for subject in subjects])
-    value.plot(range(1, count + 1), peaks.mean(axis=0), color=GREY)
-    value.set(title="Value at the cue, by sight", xlabel="block", ylabel="peak rate", ylim=(0, 1))
+    _draw_value(value, results)
     save(figure, path)
 
 
+def _draw_value(axes: Axes, results: Results) -> None:
+    """Only good blocks go on being tasted."""
+    good = [[each for each in one if each.kind == "good"] for one in results.phases["sight"]]
+    blocks = list(zip(*good, strict=False))
+    cue = [np.mean([each.value_before for each in block]) for block in blocks]
+    taste = [np.mean([e.value_after for e in block if e.tasted] or np.nan) for block in blocks]
+    for peaks, label, colour in ((cue, "at the cue", GREEN), (taste, "at the taste", GREY)):
+        axes.plot(range(1, len(blocks) + 1), peaks, color=colour, label=label)
+    axes.set(title="Value, by sight", xlabel="good block", ylabel="peak rate", ylim=(0, 1.04))
+    axes.set_xticks([1, *range(5, len(blocks) + 1, 5)])
+    axes.legend(frameon=False)
+
+
 def draw_maps(path: Path, results: Results) -> None:
-    maps = perception.gripped(results.patterns)
+    maps = perception.gripped(results.it)
     figure = Figure(figsize=(12, 4.8), layout="constrained")
     grid = figure.subplots(len(CLASSES), len(maps) + 1, subplot_kw={"xticks": [], "yticks": []})
     for row, name in enumerate(CLASSES):
@@ -68,13 +79,16 @@ def draw_categories(path: Path, results: Results) -> None:
     axes["d"].set(xscale="log", xlabel="IT units sampled", ylabel="class decoded (%)")
     axes["d"].set_xticks(sizes, map(str, sizes))
     axes["d"].minorticks_off()
-    medians = [np.median(counts, axis=0) for counts in results.common_and_rare]
+    medians = np.median([results.when_common, results.when_rare.mean(axis=0)], axis=1)
     _bars(axes["f"], dict(zip(("when common", "when rare"), medians, strict=True)))
     legend_above(axes["f"])
-    axes["s"].plot(["in order", "shuffled"], 100 * results.shuffling.T, "o-", color=BLUE, lw=1)
-    axes["s"].set(xlabel="frames", ylabel="views recognised (%)", ylim=(0, 102), xlim=(-0.3, 1.3))
+    behaving, shuffled, *frozen = 100 * results.recognition.T
+    shares = behaving, max(frozen, key=np.mean), shuffled
+    axes["s"].plot(["behaving", "frozen", "shuffled"], shares, "o-", color=BLUE, linewidth=1)
+    axes["s"].axhline(100 / len(CLASSES), color=GREY, linestyle=":", linewidth=1)
+    axes["s"].set(xlabel="development", ylabel="views named (%)", ylim=(0, 102), xlim=(-0.3, 2.3))
     for key, table in (("m", np.median(results.history, axis=1)), ("p", TABLE_1)):
-        _bars(axes[key], dict(zip(perception.HISTORIES, table, strict=True)))
+        _bars(axes[key], dict(zip(HISTORIES, table, strict=True)))
     legend_above(axes["m"])
     axes["m"].set_xlabel("Table 1, measured")
     axes["p"].set(xlabel="Table 1, published", ylabel="median IT response")

@@ -68,9 +68,21 @@ class Darwin7Task(Task):
         self.blocks.poses[block] = on_floor_m.real, on_floor_m.imag, self.pose[2] + yaw_rad
         self._places_m[block] = place_m
 
+    def offer(self, is_striped: bool, place_m: complex, yaw_rad: float) -> None:
+        """Take the robot back to its start, and put a new first block in its way."""
+        self.body.move_to(placement.home_m(self.config))
+        self.blocks.is_striped[0] = is_striped
+        self.blocks.renew(0, self.pose[:2], self._clear_m)
+        self._met.discard(0)
+        self._locate()
+        self.put(0, place_m, yaw_rad)
+
+    def gaps_m(self) -> list[float]:
+        """Return each block's distance from the place of tasting. No brain sees this."""
+        return [abs(place_m - self.config.gripper.reach_m) for place_m in self._places_m]
+
     def block_ahead(self) -> int:
-        """Return the block nearest to the place of tasting. No brain sees this."""
-        gaps_m = [abs(place_m - self.config.gripper.reach_m) for place_m in self._places_m]
+        gaps_m = self.gaps_m()
         return gaps_m.index(min(gaps_m))
 
     def sense(self) -> dict[str, Any]:

@@ -9,6 +9,7 @@ import pytest
 from bbd_controller.brains import make_brain
 from bbd_controller.core.brain_file import read_brain
 from bbd_controller.core.errors import UserError
+from tests.support import DATA
 from tests.support.darwin import bcm, random_inputs, run, run_digest, shipped, subject
 
 
@@ -91,8 +92,8 @@ def test_the_seed_determines_the_wiring():
     assert run(subject(1), inputs) == run(reused, inputs)
 
 
-def test_darwin7_gives_the_bytes_of_its_first_release():
-    assert run_digest("darwin7").startswith("fcdf1b58e8325f7c7e0ef7ea6ef4e51e")
+def test_the_released_darwin7_gives_the_bytes_that_it_gave():
+    assert run_digest("darwin7_0.3.0", DATA).startswith("fcdf1b58e8325f7c7e0ef7ea6ef4e51e")
     assert list(darwin7(0).snapshot()) == ["seed", "rates", "weights"]
 
 

@@ -10,11 +10,16 @@ from bbd_controller.core.signals import BUMPER_TOPIC, STILL, TASTE_TOPIC
 from bbd_controller.experiments.darwin7 import perception
 from bbd_controller.experiments.darwin7.actions import CHANNELS
 from bbd_controller.experiments.darwin7.config import on_robot
+from bbd_controller.experiments.darwin7.frozen import frozen
+from bbd_controller.experiments.darwin7.presentations import CLASSES, Presenter
+from bbd_controller.experiments.darwin7.probing import show
 from bbd_controller.experiments.darwin7.reflexes import Reflexes
 from bbd_controller.runtime.configure import configure
+from tests.support.darwin import shipped, subject
 
 CONFIG = configure("darwin7").config
 TURTLEBOT = on_robot(CONFIG, "turtlebot3")
+FEATURES = "VisB", "VisH", "VisV"
 
 
 def outputs(**rates):
@@ -94,8 +99,31 @@ def test_measures_of_it_tell_categories_from_noise():
     noise = np.random.default_rng(0).random((3, 8, 4, 300)) ** 20
     categories = np.broadcast_to(np.tile(np.eye(3), 100)[:, None, None], noise.shape)
     assert perception.invariance(categories) == 1
-    assert perception.invariance(noise) < 0.05
+    assert perception.invariance(noise) == pytest.approx(1 / 3, abs=0.12)
+    assert perception.invariance(1 + categories / 100) == 1  # However slight the difference is.
     assert perception.decoding(categories, 0)[-1] == 1
     assert perception.decoding(noise, 0)[-1] == pytest.approx(1 / 3, abs=0.1)
-    within, between = perception.overlaps(np.array([categories, categories[[0, 2, 1]]]))
-    np.testing.assert_allclose([*within, *between[0]], [0, 0, 1, 0, 0], atol=1e-9)
+    assert perception.decoding(categories, 0, is_mislabelled=True)[-1] < 0.5
+    subjects = perception.gripped(np.array([categories, categories[[0, 2, 1]]]))
+    np.testing.assert_allclose(perception.within_subjects(subjects), 0)
+    np.testing.assert_allclose(perception.overlaps(subjects), [[1, 0, 0]])
+    np.testing.assert_allclose(perception.overlaps(perception.permuted(subjects)), 1 / 3, atol=0.12)
+
+
+def test_a_frozen_area_keeps_its_wiring_and_the_others_go_on_learning():
+    usual = shipped("darwin7", 1)
+    network = subject(1, frozen(usual.anatomy, "Aud", 3)).network
+    fixed = set(usual.network.plastic_pathways) - set(network.plastic_pathways)
+    assert fixed == {"LCoch->Aud", "RCoch->Aud"}
+    for name, synapses in usual.network.synapses.items():
+        expected = synapses.weights * (3 if name in fixed else 1)
+        np.testing.assert_allclose(network.weights(name), expected, rtol=1e-5)
+
+
+@pytest.mark.parametrize(("name", "area"), list(zip(CLASSES, FEATURES, strict=True)))
+def test_the_robot_goes_to_a_presented_block_and_sees_its_class(name, area):
+    brain = shipped("darwin7", 1)
+    frames, gaps_m = Presenter(CONFIG, brain, 1).present(name)
+    assert (max(gaps_m) > 0.39, gaps_m[-1] < 0.01) == (True, True)
+    show(brain, [{"image": frames[len(gaps_m) - 1]}])
+    assert max(FEATURES, key=brain.network.means.get) == area
