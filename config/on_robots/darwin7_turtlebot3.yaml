@@ -12,5 +12,7 @@ gripper:
   patience_s: 20
 behaviour:
   near_m: 0.08
+  look_s: 4           # Blobs are smaller in this view, so IT takes longer to respond
+  stare_s: 2.6        # and to learn.
 blocks:
   beeping: false

@@ -1,7 +1,5 @@
 """Measures of an area's patterns of activity. Those of IT are (class, block, view, unit)."""
 
-import itertools
-
 import numpy as np
 
 SAMPLE_SIZES = (1, 2, 4, 8, 16, 32, 64)
@@ -30,8 +28,8 @@ def invariance(patterns: np.ndarray) -> float:
 
 def overlaps(patterns: np.ndarray) -> np.ndarray:
     """Return the cosine of each pair of patterns along the first axis."""
-    pairs = itertools.combinations(_unit_length(patterns), 2)
-    return np.array([(first * second).sum(axis=-1) for first, second in pairs])
+    units, (first, second) = _unit_length(patterns), np.triu_indices(len(patterns), 1)
+    return np.asarray((units[first] * units[second]).sum(axis=-1))
 
 
 def within_subjects(subjects: np.ndarray) -> np.ndarray:
