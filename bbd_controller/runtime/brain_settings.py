@@ -15,7 +15,8 @@ from bbd_controller.experiments import EXPERIMENTS
 # How and where it was made does not change how it runs. A shared file must open no device, and
 # turn off no check.
 _OF_ITS_MAKING = "brain", "evolution.", "training.", "physics", "room."
-_NEVER = (*_OF_ITS_MAKING, "check_pictures", *dict(leaves(Equipment)))
+_OF_CLAIMS = "theory.", "perturbation."
+_NEVER = (*_OF_ITS_MAKING, *_OF_CLAIMS, "check_pictures", *dict(leaves(Equipment)))
 _OF_ONE_RUN = ("duration_s", TUNING)  # A brain that a run saved was not made for these.
 
 
