@@ -2,7 +2,7 @@
 # Your own config needs only the keys that it changes. docs/darwin8.md describes the model.
 brain: anatomy/darwin8.yaml   # An anatomy gives a naive subject for each seed; or a saved subject.
 rate_hz: 10
-duration_s: 160               # The lessons, and eight trials.
+duration_s: 192               # The lessons, and eight trials.
 
 tuning:
   lesion: none
@@ -12,16 +12,16 @@ tuning:
 
 protocol:
   target: red_diamond
-  lessons: 2
-  lesson_s: 3
+  lessons: 1
+  lesson_s: 15                # Time to drive up to a shape, and back.
   trial_s: 15
   pause_s: 1
 
 shapes:
   side_m: [0.10, 0.12]
-  distance_m: [0.85, 0.95]
+  distance_m: [1.0, 1.1]
   apart_m: [0.29, 0.34]
-  drift_m: 0.08
+  drift_m: 0
   light: [0.6, 1.1]
   pixel_noise: 0.02
   sound_noise: 0.03
@@ -39,8 +39,8 @@ behaviour:
   gain_hz: 4
   turn_radps: 0.4
   delay_s: 0.7
-  approach_mps: 0.08
-  approach_m: 0.2
+  approach_mps: 0.07
+  approach_m: auto
 
 disturbances:
   wheel_lag_s: [0.05, 0.15]

@@ -7,7 +7,7 @@ areas:
   Red: {shape: [48, 96]}
   Green: {shape: [48, 96]}
   # Two colours, and edges that run at 0, 45, 90 and 135 degrees. V1 has no phases.
-  V1_red: &colour {shape: [48, 96], gain: 1.5, threshold: 0.5}
+  V1_red: &colour {shape: [48, 96], gain: 2.5, threshold: 0.5}
   V1_green: *colour
   V1_0: &edge {shape: [48, 96], gain: 1.5, threshold: 0.7}
   V1_45: *edge
@@ -99,8 +99,8 @@ projections:
       - [0, 0, 0, 0, -1, 0, 0]
 
   # Upwards, each map keeps to its own feature.
-  - {from: V1_red, to: V2_red, wiring: topographic, field: [2, 2], weight: 0.15}
-  - {from: V1_green, to: V2_green, wiring: topographic, field: [2, 2], weight: 0.15}
+  - {from: V1_red, to: V2_red, wiring: topographic, field: [2, 2], weight: 0.24}
+  - {from: V1_green, to: V2_green, wiring: topographic, field: [2, 2], weight: 0.24}
   - {from: V1_0, to: V2_0, wiring: topographic, field: [4, 4], weight: 0.12}
   - {from: V1_45, to: V2_45, wiring: topographic, field: [4, 4], weight: 0.12}
   - {from: V1_90, to: V2_90, wiring: topographic, field: [4, 4], weight: 0.12}
@@ -116,8 +116,8 @@ projections:
     to: IT
     wiring: nontopographic
     fan_in: 72
-    weight: 0.25
-    unit_factor: [-2.4, 1]
+    weight: 0.7
+    unit_factor: [-2.7, 1]
     coupling: phase
 
   # Within a map, neighbours fall into phase.
@@ -128,13 +128,14 @@ projections:
   - {from: V2_90, to: V2_90, wiring: topographic, field: [7, 7], fan_in: 12, weight: 0.3, coupling: voltage}
   - {from: V2_135, to: V2_135, wiring: topographic, field: [7, 7], fan_in: 12, weight: 0.3, coupling: voltage}
 
-  # Reentry: back from each map of V4 to all of V2, and from IT to V4.
+  # Reentry, the excitatory return paths between areas: from each map of V4 to all of V2, and from
+  # IT to V4. Nothing else relates the phase of an edge to that of a colour.
   - from: *V4s
-    to: &V2s [V2_red, V2_green, V2_0, V2_45, V2_90, V2_135]
+    to: [V2_red, V2_green, V2_0, V2_45, V2_90, V2_135]
     wiring: topographic
     field: [3, 3]
     fan_in: 6
-    weight: [0.07, 0.15]
+    weight: [0.1, 0.22]
     coupling: voltage
     reentrant: true
   - from: IT
@@ -144,15 +145,14 @@ projections:
     weight: [0, 0.05]
     coupling: voltage
     reentrant: true
-  # Things that are far apart push each other out of phase.
+  # Colours that are far apart push each other out of phase. This is inhibition, and is never cut.
   - {from: [V4_red, V4_green], to: V4_inh, wiring: topographic, field: [3, 3], weight: 0.3, coupling: phase}
   - from: V4_inh
-    to: *V2s
+    to: [V2_red, V2_green]
     wiring: surround
     ring: [2, 3.9]
-    weight: -0.45
+    weight: -1.1
     coupling: voltage
-    reentrant: true
 
   # A band that is louder than its neighbours: a whistle or a beep, but no hiss or clatter.
   - from: [LCoch, RCoch]

@@ -45,7 +45,7 @@ def test_a_tone_makes_a_shape_the_target(brain, robot, target):
 def test_nothing_is_learned_without_value(brain):
     initial = brain.snapshot()["weights"]
     episode_with("darwin8", changed(CONFIG, {"tuning.lesion": "Value"}, "the test"), brain, 1).run(
-        160
+        CONFIG.lesson_ticks
     )
     assert (brain.snapshot()["weights"] == initial).all()
 

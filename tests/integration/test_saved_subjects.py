@@ -61,7 +61,7 @@ def test_subject_records_its_settings_and_the_tuning_that_was_changed():
     assert origin["tuned"] == {"tuning.reentry": False}
 
 
-@pytest.mark.parametrize(("name", "ticks"), [("darwin7", 150), ("darwin8", 160)])
+@pytest.mark.parametrize(("name", "ticks"), [("darwin7", 150), ("darwin8", 640)])
 def test_score_says_whether_the_subject_is_naive(name, ticks):
     """The ticks are enough to see a block, or to hear the tone."""
     trials = "evaluate", name, "--trials", 1

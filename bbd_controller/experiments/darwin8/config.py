@@ -1,8 +1,10 @@
 """The settings of Darwin VIII."""
 
 import math
+from contextlib import suppress
+from typing import Annotated, Any, Literal
 
-from pydantic import model_validator
+from pydantic import BeforeValidator, model_validator
 
 from bbd_controller.core.config import Count, Settings, Span, setting
 from bbd_controller.core.run_config import RunConfig
@@ -11,6 +13,14 @@ from bbd_controller.sim.cards import KINDS, Kind
 from bbd_controller.sim.settings import Arena, WheelFaults
 
 TONE_AFTER_S = 1.0  # Into a lesson, when the shape has reached IT.
+_USUAL_APPROACH_M, _APPROACH_WITHOUT_LIDAR_M, _MOST_APPROACH_M = 0.5, 0.2, 2
+
+
+def _as_approach(value: Any) -> Any:
+    with suppress(TypeError, ValueError):
+        if value == "auto" or 0 <= float(value) <= _MOST_APPROACH_M:
+            return value
+    raise ValueError(f"should be auto, or from 0 to {_MOST_APPROACH_M}")
 
 
 class Protocol(Settings):
@@ -25,7 +35,7 @@ class Shapes(Settings):
     """Each showing draws from these spans."""
 
     side_m: Span = setting("Side of a square or a diamond.", 0.01, 1)
-    distance_m: Span = setting("From the camera, when shown.", 0.2, 10)
+    distance_m: Span = setting("From the camera's place at the start.", 0.2, 10)
     apart_m: Span = setting("Between the centres of a pair.", 0, 5)
     drift_m: float = setting("Each moves this far to and fro, and a quarter of it sideways.", 0, 1)
     light: Span = setting("Lighting; 1 is full.", 0, 2)
@@ -49,7 +59,11 @@ class Behaviour(Settings):
     turn_radps: float = setting("Fastest turn of the base or the head.", 0.05, 2)
     delay_s: float = setting("A turn takes this long to show in the gaze area.", 0, 5)
     approach_mps: float = setting("Speed of a wheeled base towards a shape, and back.", 0, 0.5)
-    approach_m: float = setting("How far it goes before it backs away again.", 0, 2)
+    approach_m: Annotated[float | Literal["auto"], BeforeValidator(_as_approach)] = setting(
+        "How far it goes before it backs away again, up to 2. auto: 0.5, or 0.2 on a real robot "
+        "with no lidar."
+    )
+    near_rad: float = setting("It backs away sooner from a side this wide.", 0.05, 1, default=0.22)
 
 
 class Darwin8Config(RunConfig):
@@ -62,15 +76,18 @@ class Darwin8Config(RunConfig):
     disturbances: WheelFaults
 
     @model_validator(mode="after")
-    def _stays_short_of_the_shapes(self) -> "Darwin8Config":
+    def _has_wheels_for_walls(self) -> "Darwin8Config":
         if self.arena.has_walls and self.walks:
             raise ValueError("the walls of `arena` are for a wheeled robot")
-        if self.behaviour.approach_m + self.shapes.drift_m >= self.shapes.distance_m[0]:
-            raise ValueError(
-                "behaviour.approach_m and shapes.drift_m together should be less than "
-                "shapes.distance_m, or the robot would drive through the shapes"
-            )
         return self
+
+    def farthest_m(self, on_robot: bool) -> float:
+        """Return the longest approach, which the robot must also be able to reverse."""
+        approach_m = self.behaviour.approach_m
+        if approach_m == "auto":
+            is_blind = on_robot and not self.lidar.fitted
+            approach_m = _APPROACH_WITHOUT_LIDAR_M if is_blind else _USUAL_APPROACH_M
+        return min(approach_m, self.limits.reverse_m)
 
     def ticks_of(self, time_s: float) -> int:
         return round(time_s * self.rate_hz)

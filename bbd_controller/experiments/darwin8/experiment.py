@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from bbd_controller.adapters.colour_retina import ColourRetina
 from bbd_controller.brains.darwin.subject import FAMILY
 from bbd_controller.core.adapter import Adapters, InputAdapter
 from bbd_controller.core.brain_file import BrainFile
@@ -10,6 +9,7 @@ from bbd_controller.core.config import changed
 from bbd_controller.core.nao import HEAD_PITCH, HEAD_YAW
 from bbd_controller.core.signals import Outcome, Readings, Twist
 from bbd_controller.experiments.base import Experiment, RunContext
+from bbd_controller.experiments.darwin8.approach import Approach, SizingRetina
 from bbd_controller.experiments.darwin8.config import Darwin8Config
 from bbd_controller.experiments.darwin8.orienting import Orienting
 from bbd_controller.experiments.darwin8.task import Darwin8Task
@@ -22,8 +22,9 @@ _HEAD = {"asked_yaw_rad": HEAD_YAW, "asked_pitch_rad": HEAD_PITCH}
 
 
 def _adapters(config: Darwin8Config, context: RunContext) -> Adapters:
-    inputs: list[InputAdapter] = [ColourRetina(), cochleae(config.microphone, context.on_robot)]
-    return Adapters(inputs, Orienting(config))
+    retina = SizingRetina()
+    inputs: list[InputAdapter] = [retina, cochleae(config.microphone, context.on_robot)]
+    return Adapters(inputs, Orienting(config, Approach(config, retina, context.on_robot)))
 
 
 def _evaluate(config: Darwin8Config, file: BrainFile, seeds: np.ndarray) -> Outcome:

@@ -12,76 +12,94 @@ from bbd_controller.core.config import changed
 from bbd_controller.core.seeds import random_bits
 from bbd_controller.experiments.darwin8 import synchrony
 from bbd_controller.experiments.darwin8.config import Darwin8Config
+from bbd_controller.experiments.darwin8.views import FEATURE_MAPS, Perception, perceive
 from bbd_controller.experiments.darwin_common.subjects import episode_with, naive_brain
-from bbd_controller.sim.cards import KINDS
 
 TRIALS, _COMPARED_S = 4, 5.0
-FEATURE_MAPS, PHASE_MAPS = synchrony.maps("V1", "V2", "V4"), synchrony.maps("V2", "V4")
 _UPSTREAM = *FEATURE_MAPS, "IT", "Goal"  # Of the scrambling.
 NO_LESSONS = {"protocol.lessons": 0, "tuning.learning": False}
 _CUT = {"tuning.reentry": False}
-INTACT, SCRAMBLED = "intact", "phases scrambled"
+INTACT, UNTAUGHT, SCRAMBLED = "intact", "no lessons", "phases scrambled"
 CUT_LATE, CUT = "reentry cut for the test", "reentry cut throughout"
-GROUPS = INTACT, CUT_LATE, CUT, SCRAMBLED
+WITH_GAIN = {CUT_LATE: "cut for the test, with gain", CUT: "cut throughout, with gain"}
+CUTS = CUT_LATE, WITH_GAIN[CUT_LATE], CUT, WITH_GAIN[CUT]
+GROUPS = INTACT, *CUTS, UNTAUGHT, SCRAMBLED
 _SCRAMBLE = {"tuning.scramble": "Salience"}
 _FOR_THE_TEST: dict[str, Mapping[str, Any]] = {INTACT: {}, CUT_LATE: _CUT, SCRAMBLED: _SCRAMBLE}
+# The best that we found for a cut network. The first restores the mean rates of V2 and V4.
+MAP_GAIN, GOAL_GAIN = 1.6, 3.0
 
 
 class Test(NamedTuple):
     on_target: float
     on_distractor: float
+    on_target_by_colour: np.ndarray  # Beside a distractor of the other colour, and of its own.
+    map_rate: float  # The mean of V2 and V4.
     pairs: np.ndarray  # See `synchrony.count_pairs`.
+    places_m: np.ndarray  # (trial, second, [camera, target, distractor], [x, y])
     example: Signals  # The brain's probes at the end of the first trial.
 
 
 class SubjectResult(NamedTuple):
     tests: dict[str, Test]  # By group.
-    lessons: np.ndarray  # Mean rates at the end of each intact lesson: (round, kind, feature map).
+    perception: Perception
     rate_change: float  # The most that scrambling changed a rate from V1 to Goal.
+
+
+def with_gain(anatomy: Anatomy) -> Anatomy:
+    """Return the anatomy with the drive that reentry adds made up by gain."""
+    factors = dict.fromkeys(synchrony.PHASE_MAPS, MAP_GAIN) | {"Goal": GOAL_GAIN}
+    areas = {
+        name: area.model_copy(update={"gain": area.gain * factors.get(name, 1)})
+        for name, area in anatomy.areas.items()
+    }
+    return anatomy.model_copy(update={"areas": areas})
 
 
 def run_subject(config: Darwin8Config, anatomy: Anatomy, seed: int) -> SubjectResult:
     """Every group has the same wiring, and is shown the same shapes."""
-    brain = naive_brain(anatomy, seed)
+    brain, gained = naive_brain(anatomy, seed), naive_brain(with_gain(anatomy), seed)
     train_seed, test_seed = random_bits(seed, config.protocol.target, 2)[:, 0].tolist()
-    lessons, tests = _train(config, brain, train_seed), {}
-    trained = brain.snapshot()
+    cut, naive, tests = changed(config, _CUT, CUT), brain.snapshot(), {}
+    tests[UNTAUGHT] = _test(config, brain, naive, test_seed)
+    taught = _teach(config, brain, naive, train_seed)
     for group, changes in _FOR_THE_TEST.items():
-        brain.restore(trained)
-        tests[group] = _test(changed(config, changes, group), brain, test_seed)
-    brain.restore(trained)
+        tests[group] = _test(changed(config, changes, group), brain, taught, test_seed)
+    tests[WITH_GAIN[CUT_LATE]] = _test(cut, gained, taught, test_seed)
+    for group, own in ((CUT, brain), (WITH_GAIN[CUT], gained)):
+        tests[group] = _test(cut, own, _teach(cut, own, naive, train_seed), test_seed)
+    brain.restore(taught)
     rate_change = _rate_change(config, brain, test_seed)
-    brain.reset(seed)
-    _train(cut := changed(config, _CUT, CUT), brain, train_seed)
-    tests[CUT] = _test(cut, brain, test_seed)
-    return SubjectResult(tests, lessons, rate_change)
+    return SubjectResult(tests, perceive(config, brain, test_seed), rate_change)
 
 
-def _train(config: Darwin8Config, brain: DarwinBrain, seed: int) -> np.ndarray:
-    episode, rounds = episode_with("darwin8", config, brain, seed), config.protocol.lessons
-    seen = np.zeros((rounds, len(KINDS), len(FEATURE_MAPS)))
-    for lesson in range(count := rounds * len(KINDS)):
-        episode.run(config.lesson_ticks // count - 1)
-        kind = KINDS.index(episode.task.cards[0].kind)
-        seen[lesson // len(KINDS), kind] = [brain.network.means[n].item() for n in FEATURE_MAPS]
-        episode.run(1)
-    episode.run(config.ticks_of(config.protocol.pause_s))
-    return seen
+def _teach(config: Darwin8Config, brain: DarwinBrain, state: Signals, seed: int) -> Signals:
+    brain.restore(state)
+    ticks = config.lesson_ticks + config.ticks_of(config.protocol.pause_s)
+    episode_with("darwin8", config, brain, seed).run(ticks)
+    return brain.snapshot()
 
 
-def _test(config: Darwin8Config, brain: DarwinBrain, seed: int) -> Test:
+def _test(config: Darwin8Config, brain: DarwinBrain, state: Signals, seed: int) -> Test:
+    brain.restore(state)
     episode = episode_with("darwin8", changed(config, NO_LESSONS, "a test"), brain, seed)
-    pairs = np.zeros((2, len(synchrony.GAPS_DEG)))
+    task, pairs, rates, places_m = episode.task, np.zeros((2, len(synchrony.GAPS_DEG))), [], []
     example: Signals = {}
     for tick in range(TRIALS * config.trial_ticks):
-        if tick % config.ticks_of(1) == config.ticks_of(1) - 1 and episode.task.cards:
-            middle = synchrony.midline(episode.task, config.camera.half_width)
-            pairs += synchrony.count_pairs(brain.network, PHASE_MAPS, middle)
+        if task.cards and (~tick % config.trial_ticks) % config.ticks_of(1) == 0:
+            middle = synchrony.midline(task, config.camera.half_width)
+            pairs += synchrony.count_pairs(brain.network, middle)
+            rates.append([brain.network.means[name].item() for name in synchrony.PHASE_MAPS])
+            places_m.append([task.camera[:2, 3].copy(), *(c.centre_m[:2] for c in task.pair)])
         if tick == config.trial_ticks - 1:
             example = brain.probes()
         episode.run(1)
-    shares = np.mean([(t.on_target, t.on_distractor) for t in episode.task.trials], axis=0)
-    return Test(shares[0], shares[1], pairs, example)
+    on_target, on_distractor = np.transpose([(t.on_target, t.on_distractor) for t in task.trials])
+    is_alike = np.array([t.target.split("_")[0] in t.distractor for t in task.trials])
+    by_colour = np.array([on_target[~is_alike].mean(), on_target[is_alike].mean()])
+    shares = on_target.mean(), on_distractor.mean(), by_colour
+    by_trial_m = np.reshape(places_m, (TRIALS, -1, 3, 2))
+    return Test(*shares, float(np.mean(rates)), pairs, by_trial_m, example)
 
 
 def _rate_change(config: Darwin8Config, brain: DarwinBrain, seed: int) -> float:

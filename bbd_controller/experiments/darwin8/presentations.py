@@ -38,7 +38,7 @@ def order(protocol: Protocol, random: np.random.Generator) -> Iterator[tuple[Kin
 
 
 class Presentation:
-    """Cards in front of the robot, which drift as if held by hand."""
+    """Cards in front of the robot's starting pose. They hang still, or drift as if held by hand."""
 
     def __init__(
         self,

@@ -17,7 +17,7 @@ from bbd_controller.runtime.task import Task
 from bbd_controller.sim import placement
 from bbd_controller.sim.bodies import make_body
 from bbd_controller.sim.camera import Camera
-from bbd_controller.sim.cards import Card, seen_from
+from bbd_controller.sim.cards import Card, Kind, seen_from
 from bbd_controller.sim.room import Lens
 from bbd_controller.sim.settings import Conditions
 from bbd_controller.sim.sound import Beeper
@@ -55,14 +55,24 @@ class Darwin8Task(Task):
     def cards(self) -> list[Card]:
         return self._showing.cards if self._showing else []
 
+    @property
+    def pair(self) -> list[Card]:
+        """The target, and then the distractor."""
+        return sorted(self.cards, key=lambda card: card.kind != self.config.protocol.target)
+
     def _arrange(self) -> None:
         config = self.config
         self.camera = self.body.camera_frame(config.camera.forward_m, config.camera.height_m)
+        if self._tick == 0:
+            self._start = self.camera[:3, 3].copy(), self.body.odometry.heading_rad
         if self._shown == 0:
-            robot = self.camera[:3, 3], self.body.odometry.heading_rad
-            self._showing = Presentation(next(self._order), config.shapes, *robot, self._random)
+            self.show(next(self._order))
         if self._showing:
             self._showing.drift(self._shown * config.dt_s)
+
+    def show(self, kinds: tuple[Kind, ...]) -> None:
+        """Hang up these shapes, from left to right, in place of any others."""
+        self._showing = Presentation(kinds, self.config.shapes, *self._start, self._random)
 
     def sense(self) -> dict[str, Any]:
         config = self.config
@@ -96,12 +106,11 @@ class Darwin8Task(Task):
         return bool(ahead_m > 0 and math.hypot(left_m, up_m * can_look_up) < card.side_m / 2)
 
     def _trial(self) -> Trial:
-        target, dt_s = self.config.protocol.target, self.config.dt_s
-        pair = sorted(self.cards, key=lambda card: card.kind != target)
+        pair, dt_s = self.pair, self.config.dt_s
         shares = [self._looks[card.kind] / self._shown for card in pair]
         bearings_rad = [math.atan2(*(card.centre_m - self.camera[:3, 3])[1::-1]) for card in pair]
         times_s = (self._tick - self._shown) * dt_s, self._tick * dt_s
-        return Trial(*times_s, target, pair[1].kind, *shares, *bearings_rad)
+        return Trial(*times_s, pair[0].kind, pair[1].kind, *shares, *bearings_rad)
 
     def handles(self) -> list[Handle]:
         return [card.handle for card in self.cards]

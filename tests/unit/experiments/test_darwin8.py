@@ -1,4 +1,4 @@
-"""Darwin VIII's senses, its reflex, its scoring and its verdicts."""
+"""Darwin VIII's senses, its scoring and its verdicts."""
 
 from functools import cache
 
@@ -10,11 +10,11 @@ from bbd_controller.adapters.cochleae import Cochleae
 from bbd_controller.adapters.colour_retina import ColourRetina
 from bbd_controller.core.config import changed
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.signals import IMAGE_TOPIC, STILL, Audio
+from bbd_controller.core.signals import IMAGE_TOPIC, STILL, Audio, Twist
 from bbd_controller.experiments.darwin8 import claims, groups, synchrony
-from bbd_controller.experiments.darwin8.orienting import Orienting
 from bbd_controller.experiments.darwin8.presentations import Trial
 from bbd_controller.experiments.darwin8.task import Darwin8Task
+from bbd_controller.experiments.darwin8.views import Perception
 from bbd_controller.runtime.configure import configure
 from bbd_controller.sim.cards import KINDS
 from tests.support.darwin import picture, shipped
@@ -77,7 +77,7 @@ def test_reentry_gives_each_object_a_phase_of_its_own(brain):
         for _ in range(10):
             brain.network.all_rates[:] = 0
             show(brain, image, 20)
-            pairs += synchrony.count_pairs(brain.network, groups.PHASE_MAPS, 0.5)
+            pairs += synchrony.count_pairs(brain.network, 0.5)
         gaps_deg[reentry] = synchrony.mean_gap_deg(pairs)
     assert gaps_deg[True][0] < 30 < 80 < gaps_deg[True][1]
     assert gaps_deg[False].min() > 60
@@ -89,14 +89,6 @@ def test_a_tone_has_value_and_a_loud_hiss_has_none(brain):
         sound = Cochleae(CONFIG.microphone).adapt(Audio(samples.astype(np.int16), 16_000))
         show(brain, picture(), 4, sound)
         assert (brain.network.means["Value"] > 0) == has_value
-
-
-def test_a_base_stays_near_where_it_began_and_rests_with_nothing_in_view():
-    reflex, seen = Orienting(CONFIG), np.random.default_rng(0).random(500) > 0.05
-    twists = [reflex.adapt({"gaze": np.array([0, 0, each])})[0] for each in [*seen, *[0] * 40]]
-    gone_m = np.cumsum([twist.linear_mps * CONFIG.dt_s for twist in twists])
-    np.testing.assert_allclose((gone_m.min(), gone_m.max()), (0, 0.2), atol=1e-6)
-    assert twists[-1] == STILL
 
 
 def test_a_dragged_shape_stays_where_it_was_put():
@@ -121,26 +113,57 @@ def test_darwin7s_anatomy_is_refused_for_its_channels():
         configure("darwin8", brain=configure("darwin7").config.brain).load(0)
 
 
+def test_the_cut_is_of_the_excitatory_return_paths_between_areas_and_no_other(brain):
+    pathways = [path for path in brain.anatomy.pathways() if path.projection.coupling != "rate"]
+    cut = {(p.source[:2], p.target[:2]) for p in pathways if p.projection.reentrant}
+    assert cut == {("V4", "V2"), ("IT", "V4")}
+    for path in pathways:
+        if (path.source[:2], path.target[:2]) in cut:
+            assert path.projection.reentrant == (min(path.projection.weight) >= 0)
+
+
+def test_shapes_hang_still_wherever_the_robot_goes():
+    config = changed(CONFIG, {"protocol.pause_s": 0, "protocol.lesson_s": 2}, "the test")
+    still, driven = Darwin8Task(config, 0), Darwin8Task(config, 0)
+    first = still.handles()
+    for tick in range(1, 30):
+        still.advance(STILL, False)
+        driven.advance(Twist(0.2, 0.5), False)
+        assert still.handles() == driven.handles()
+        assert (still.handles() == first) == (tick < 20)
+
+
 def test_verdicts_follow_the_measurements():
     random = np.random.default_rng(0)
-    near, far = np.eye(17)[[1, 12]]
+    near, even, far = np.eye(17)[[1, 8, 12]]
     kinds = np.array(
         [[1, 0, 0, 1, 0, 1], [1, 0, 1, 0, 1, 0], [0, 1, 1, 0, 1, 0], [0, 1, 0, 1, 0, 1]]
     )
 
-    def verdicts(intact, others, pairs, maps, rate_change):
-        def result():
-            shares = {g: intact if g == groups.INTACT else others for g in groups.GROUPS}
-            tests = {
-                group: groups.Test(share + random.uniform(0, 0.02), 0, np.array(pairs), {})
-                for group, share in shares.items()
-            }
-            return groups.SubjectResult(
-                tests, maps + random.normal(0, 0.01, (2, 4, 6)), rate_change
+    def test(share, pairs, left_m):
+        places_m = [[[camera, (1, 0.2), (1, -0.2)] for camera in ((0, 0), (0.5, left_m))]]
+        share += random.uniform(0, 0.02)
+        return groups.Test(share, 0, np.ones(2), 1, np.array(pairs), np.array(places_m), {})
+
+    def differing(changes=(), rate_change=0, **perceived):
+        measures = dict.fromkeys(groups.GROUPS, (0.4, [even, even], -0.1))
+        measures |= {groups.INTACT: (0.85, [near, far], 0.1), **dict(changes)}
+        perception = Perception(np.array([kinds, kinds]), 1, 0.3, 0.9, 0.5)._replace(**perceived)
+        runs = [
+            groups.SubjectResult(
+                {g: test(*m) for g, m in measures.items()}, perception, rate_change
             )
+            for _ in range(12)
+        ]
+        return [index for index, claim in enumerate(claims.judge(runs)) if not claim.holds]
 
-        return [claim.verdict for claim in claims.judge([result() for _ in range(12)])]
-
-    assert set(verdicts(0.85, 0.4, [near, far], kinds, 0)) == {"reproduced"}
-    assert set(verdicts(0.7, 0.8, [far, near], kinds + np.arange(4)[:, None], 0)) == {"differs"}
-    assert verdicts(0.85, 0.4, [near, far], kinds, 0.01).count("differs") == 1
+    as_intact = 0.85, [near, far], 0.1
+    assert differing() == []
+    assert differing({groups.INTACT: (0.7, [far, near], -0.1)}) == [0, 3, 6]
+    assert differing({groups.UNTAUGHT: as_intact}) == [0, 6]
+    assert differing({groups.CUT_LATE: as_intact}) == [1, 3]
+    assert differing({groups.WITH_GAIN[groups.CUT]: as_intact}) == [2, 3]
+    assert differing(binding=0.7) == differing(binding_scrambled=0.85) == [4]
+    assert differing(invariance=0.5) == differing(invariance_untaught=0.7) == [5]
+    assert differing({groups.SCRAMBLED: as_intact}) == differing(rate_change=0.01) == [7]
+    assert differing(features=np.array([kinds + np.arange(4)[:, None]] * 2)) == [8]
