@@ -6,4 +6,4 @@
 brain: brains/imitation_wide.npz
 task: {move_s: 1.6, pause_s: 0.4, scatter_m: 0}
 network: {prior_variance: 0.3, slow_tau: 150, feedback: 0.5}
-tuning: {regressed: all, window: 8, iterations: 30, rate: 0.04}
+tuning: {regressed: all, window: 3, iterations: 30, rate: 0.04}

@@ -26,7 +26,8 @@ IMAGERY_FIGURE, INTERACTION_FIGURE = "figure_7.png", "figures_8_and_9.png"
 RUNS, WIDE_RUNS, TRIALS = 5, 10, 8
 _QUICK_RUNS, _QUICK_TRIALS = 4, 2  # With fewer runs, p could not be under 0.05.
 NARROW_VARIANCE = 1e-5
-_OFF, _SLOW = {"tuning.iterations": 0}, {"tuning.regressed": "top"}
+_OFF = {"tuning.iterations": 0}
+_SLOW = {"tuning.regressed": "top", "tuning.window": 16}  # The paper's, at its best window.
 _UNEVEN = {"task.move_s": [1.4, 2.6], "task.pause_s": [0.3, 2.5]}  # As in imitation.yaml.
 _CONDITIONS: dict[str, dict[str, Any]] = {
     "narrow": _OFF,

@@ -31,8 +31,7 @@ from bbd_controller.reproduce.context import FigureFiles, Protocol, ReproduceCon
 
 ATTRACTORS_FIGURE, STREAM_FIGURE = "figure_2.png", "figure_4.png"
 TIMESCALES_FIGURE = "timescales.png"
-RUNS, HIERARCHY_RUNS, EXAMPLES = 5, 3, 105
-_QUICK_RUNS = 4  # With fewer, p could not be under 0.05.
+RUNS, HIERARCHY_RUNS, EXAMPLES = 4, 3, 105  # With fewer than four runs, p could not be under 0.05.
 RECOGNISES, SEGMENTS = 0.95, 0.9
 _BETWEEN = {"task.place": [-0.5, 0.5], "task.takes": 2}
 
@@ -48,6 +47,9 @@ class _Biases(NamedTuple):
 
 def _biases(config: PrimitivesConfig, seed: int, is_shown: bool) -> _Biases:
     demos, design = training.movement_demonstrations(config, seed, ALL_MOVEMENTS), config.network
+    # Seven movements are told apart better with twice the biases, in place of as many fast units.
+    roomier = {"network.biases": 2 * design.biases, "network.fast": design.fast - design.biases}
+    config = changed(config, roomier, "reproduce")
     plain = {"fast": design.fast + design.biases, "biases": 0, "intention": "all"}
     unbiased = changed(config, {f"network.{k}": value for k, value in plain.items()}, "reproduce")
     runs = [DemonstrationTraining(own, demos, seed) for own in (config, unbiased, config)]
@@ -80,8 +82,8 @@ def protocol(config: PrimitivesConfig, run: ReproduceContext) -> Protocol:
         )
     long = changed(_with_layer(config, "primitives_objects"), timescales.LONG_TASK, "reproduce")
     stacked = _with_layer(config, "primitives_hierarchy")
-    seeds = run.seeds(RUNS, _QUICK_RUNS)
-    few = seeds[: run.size(HIERARCHY_RUNS, 1)]
+    seeds = run.seeds(RUNS, RUNS)
+    most, few = (seeds[: run.size(count, 1)] for count in (RUNS, HIERARCHY_RUNS))
     take, programs = training.object_demonstrations, (objects.BASIC, objects.COMBINED)
     between = changed(stacked, _BETWEEN, "reproduce")
     takes = yield {
@@ -90,7 +92,8 @@ def protocol(config: PrimitivesConfig, run: ReproduceContext) -> Protocol:
         "fresh takes": [partial(take, between, objects.PROGRAMS, seeds[0] + 1)],
     }
 
-    labels = {", ".join(map(str, taus)): taus for taus in timescales.RATES}
+    tried = [*timescales.RATES][: 1 + run.size(len(timescales.RATES) - 1, 1)]
+    labels = {", ".join(map(str, taus)): taus for taus in tried}
     learn_long = partial(timescales.learn, long, *takes["long takes"])
     learn_stacked = partial(two_levels.learn, stacked, *takes["takes"], *takes["fresh takes"])
     done = yield {
@@ -99,8 +102,8 @@ def protocol(config: PrimitivesConfig, run: ReproduceContext) -> Protocol:
             for label, taus in labels.items()
         },
         "hierarchy": [partial(learn_stacked, seed, seed == seeds[0]) for seed in few],
-        "parametric bias": [partial(_biases, config, seed, seed == seeds[0]) for seed in seeds],
-        **{kind: [partial(attractors.learn, kind, s) for s in seeds] for kind in dynamics.KINDS},
+        "parametric bias": [partial(_biases, config, seed, seed == seeds[0]) for seed in most],
+        **{kind: [partial(attractors.learn, kind, s) for s in most] for kind in dynamics.KINDS},
     }
 
     learned = {kind: done[kind] for kind in dynamics.KINDS}

@@ -27,12 +27,13 @@ LONG_TASK = {
     "task.place": 0,
     "network.feedback": 0.9,
 }
-# Time constants, and the learning rate that suits them best. The first are the multiple ones.
+# Time constants, and the learning rate that suits them best. The multiple ones come first, and then
+# the best equal ones, which are all that a quick run tries.
 RATES = {
     (2, 5, 400): 0.003,
+    (80, 80, 80): 0.04,
     (10, 10, 10): 0.008,
     (40, 40, 40): 0.025,
-    (80, 80, 80): 0.04,
     (320, 320, 320): 0.1,
 }
 EPOCHS, _TOP_RATE = 1200, 0.04
@@ -105,5 +106,6 @@ def judge(runs: Mapping[str, np.ndarray]) -> list[Claim]:
                 + f"; the largest p is {chance:.3f} by Mann and Whitney's test",
                 chance < SIGNIFICANT,
             ),
+            fitted=f"the task's length: task.repeats={LONG_TASK['task.repeats']}",
         ),
     ]

@@ -22,7 +22,7 @@ def maps(
     x_m: np.ndarray, y_m: np.ndarray, winners: Sequence[np.ndarray], width_in: float
 ) -> Figure:
     """Colour a path by each level's winning expert, counted from 1."""
-    figure = Figure(figsize=(width_in, 0.34 * width_in), layout="constrained")
+    figure = Figure(figsize=(width_in, 0.39 * width_in), layout="constrained")
     walls, extent = ~maze.floor(True).T, (0, maze.CELLS.shape[0], 0, maze.CELLS.shape[1])
     for axes, level, own in zip(figure.subplots(1, 2), LEVELS, winners, strict=True):
         axes.imshow(walls, ListedColormap(["white", "0.85"]), origin="lower", extent=extent)
