@@ -18,8 +18,8 @@ _TITLES = {
     "sound": "By sound",
     "turtlebot3": "By sight, TurtleBot3",
     "tone paired": "Second order: tone alone",
-    "swapped sight": "By sight, tastes swapped",
-    "swapped sound": "By sound, tastes swapped",
+    "swapped sight": "By sight, swapped",
+    "swapped sound": "By sound, swapped",
     "no value": "Value lesioned",
 }
 
