@@ -106,7 +106,7 @@ class _OnlineLevel:
         A prior that counted for clear inputs too would confirm itself after a change of room.
         """
         errors = self._buffers[:, 0, MEAN, :signals] - self._buffers[:, 0, SEEN, :signals]
-        least = sum((errors * errors).T).min()
+        least = np.min(sum((errors * errors).T))
         ratio = least / (least + np.float32(signals * self.mixture.level.variance))
         return np.float32(ratio * ratio)
 
