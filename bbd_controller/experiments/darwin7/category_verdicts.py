@@ -139,7 +139,7 @@ def _invariance(results: Results) -> Iterator[Claim]:
             measured,
             behaving.mean() > CRITERION,
             intervals.student(both, "subjects", ".0%", (0, 1)),
-            control=Control(text, is_gone and p < SIGNIFICANT),
+            control=Control(text, bool(is_gone and p < SIGNIFICANT)),
             fitted="the persistence of IT, and the rule `categories`",
         )
 
