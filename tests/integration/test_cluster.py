@@ -240,7 +240,9 @@ def test_options_that_cannot_work_say_why(monkeypatch):
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="openssl is not installed")
 def test_manuals_slurm_cluster_makes_a_job_script_whose_worker_does_a_job_over_tls():
+    on_interrupt = signal.getsignal(signal.SIGINT)
     pytest.importorskip("dask_jobqueue")
+    signal.signal(signal.SIGINT, on_interrupt)  # Importing it replaces the handler.
     page = (share_dir() / "docs/cluster.md").read_text()
     keys = re.search(r"```text\n(\(umask.*?)```", page, re.S)[1].replace("~", os.getcwd())
     code = re.search(r"```python\n(from dask_jobqueue.*?)```", page, re.S)[1]
