@@ -111,6 +111,11 @@ def jackknife(statistic: Callable[[Any], Any], values: np.ndarray, units: str, s
     return _format(bounds, spec, "jackknife", count, units)
 
 
+def mean_and_range(values: np.ndarray, spec: str) -> str:
+    """Return the mean over training runs, with the lowest and the highest."""
+    return f"{values.mean():{spec}} (runs {values.min():{spec}} to {values.max():{spec}})"
+
+
 def p_value_of_lower(lower: np.ndarray, higher: np.ndarray) -> float:
     """Return the p-value of the one-sided Mann-Whitney U test, or 1 if it is undefined."""
     p_value = scipy.stats.mannwhitneyu(lower, higher, alternative="less").pvalue

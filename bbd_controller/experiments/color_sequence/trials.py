@@ -48,9 +48,9 @@ def brain_file(setup: Setup, ablation: Ablation | None) -> BrainFile:
     return architecture_file(ablation.of(spec)) if ablation else setup.brain_file
 
 
-def _trial(setup: Setup, variant: Variant, seed: int, is_drawn: bool) -> Trial:
+def _trial(setup: Setup, file: BrainFile, variant: Variant, seed: int, is_drawn: bool) -> Trial:
     config: Any = setup.config
-    episode: Any = setup.episode(RunContext(brain_file(setup, variant.ablation), seed))
+    episode: Any = setup.episode(RunContext(file, seed))
     task, network = episode.task, episode.runner.brain.network
     steps, kept = (
         defaultdict[int, Step](lambda: Step([], [], [])),
@@ -91,4 +91,5 @@ def run_trials(
 ) -> list[Trial]:
     """A trial ends at its first wrong arrival, since it has then failed."""
     setup = Setup.of("color_sequence", config)
-    return [_trial(setup, variant, seed, seed == drawn_seed) for seed in seeds]
+    file = brain_file(setup, variant.ablation)
+    return [_trial(setup, file, variant, seed, seed == drawn_seed) for seed in seeds]

@@ -8,16 +8,12 @@ import numpy as np
 from bbd_controller.experiments.imitation.protocols import REPEATS
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim, Control
-from bbd_controller.reproduce.intervals import SIGNIFICANT, p_value_of_lower
+from bbd_controller.reproduce.intervals import SIGNIFICANT, mean_and_range, p_value_of_lower
 
 SHARP = 3.0  # A variance this many times the rest is a peak.
 FOLLOWS, RECOVERS, FOLLOWS_A_PERSON, FORETELLS = 0.95, 0.9, 0.85, 0.9
 ALIKE = 1 / 3  # Of the deviation between all ticks.
 _POSITIVE = 0, np.inf
-
-
-def _range(values: np.ndarray, form: str) -> str:
-    return f"{values.mean():{form}} (runs {values.min():{form}} to {values.max():{form}})"
 
 
 def judge_imagery(narrow: Any, wide: Any, orders: int) -> list[Claim]:
@@ -31,54 +27,58 @@ def judge_imagery(narrow: Any, wide: Any, orders: int) -> list[Claim]:
         Claim.judge(
             "Narrow prior: the predicted variance peaks at the choices",
             "sharp peaks at the choices, and almost zero elsewhere; none with the Wide prior",
-            f"{_range(narrow.peak, '.1f')} times the rest of a move, and greatest there in "
+            f"{mean_and_range(narrow.peak, '.1f')} times the rest of a move, and greatest there in "
             f"{narrow.peak_at_choice.mean():.0%} of moves",
             narrow.peak.min() >= SHARP and narrow.peak_at_choice.mean() >= 0.9,
             both("peak", ".1f"),
             control=Control(
-                f"with the Wide prior, {_range(wide.peak, '.1f')} times", wide.peak.max() < SHARP
+                f"with the Wide prior, {mean_and_range(wide.peak, '.1f')} times",
+                wide.peak.max() < SHARP,
             ),
         ),
         Claim.judge(
             "Narrow prior: closed-loop runs from one initial state differ",
             "diverse sequences; always the same with the Wide prior",
-            f"{_range(narrow.different, '.0f')} different orders in {REPEATS} runs",
+            f"{mean_and_range(narrow.different, '.0f')} different orders in {REPEATS} runs",
             narrow.different.min() > REPEATS / 4,
             both("different", ".1f", (0, REPEATS)),
             control=Control(
-                f"with the Wide prior, {_range(wide.different, '.0f')}",
+                f"with the Wide prior, {mean_and_range(wide.different, '.0f')}",
                 wide.different.max() <= REPEATS / 4,
             ),
         ),
         Claim.judge(
             "Wide prior: each learnt sequence is regenerated from its initial state",
             "shown for RRLLR",
-            f"{_range(wide.regenerated, '.1%')} of the orders, with the predicted noise fed back",
+            f"{mean_and_range(wide.regenerated, '.1%')} of the orders, with the predicted noise "
+            "fed back",
             wide.regenerated.min() == 1,
             intervals.shares(wide.regenerated, orders, "trainings"),
             control=Control(
-                f"with the Narrow prior, {_range(narrow.regenerated, '.1%')}",
+                f"with the Narrow prior, {mean_and_range(narrow.regenerated, '.1%')}",
                 narrow.regenerated.max() < 0.5,
             ),
         ),
         Claim.judge(
             "Narrow prior: the activity is the same at all choices",
             f"the same values; our mark is under {ALIKE:.2f} of the deviation between all ticks",
-            f"its deviation between choices is {_range(narrow.spread, '.2f')} of that",
+            f"its deviation between choices is {mean_and_range(narrow.spread, '.2f')} of that",
             narrow.spread.mean() < ALIKE,
             both("spread", ".2f"),
             control=Control(
-                f"with the Wide prior, {_range(wide.spread, '.2f')}", wide.spread.mean() >= ALIKE
+                f"with the Wide prior, {mean_and_range(wide.spread, '.2f')}",
+                wide.spread.mean() >= ALIKE,
             ),
         ),
         Claim.judge(
             "Wide prior: the activity at a choice foretells the move",
             f"a different pattern at each choice; our mark is {FORETELLS:.0%}",
-            f"a linear readout gives {_range(wide.foretold, '.1%')} of the moves of held-out takes",
+            f"a linear readout gives {mean_and_range(wide.foretold, '.1%')} of the moves of "
+            "held-out takes",
             wide.foretold.mean() >= FORETELLS,
             both("foretold", ".0%", (0, 1)),
             control=Control(
-                f"with the Narrow prior, {_range(narrow.foretold, '.1%')}",
+                f"with the Narrow prior, {mean_and_range(narrow.foretold, '.1%')}",
                 narrow.foretold.max() < FORETELLS,
             ),
         ),
@@ -95,7 +95,7 @@ def judge_following(met: Mapping[str, Any], moves: int) -> list[Claim]:
         Claim.judge(
             "In interaction the Narrow network follows its partner",
             f"quite successful; our mark is {FOLLOWS:.0%} of moves",
-            _range(narrow, ".1%"),
+            mean_and_range(narrow, ".1%"),
             narrow.mean() >= FOLLOWS,
             intervals.shares(narrow, moves, "trainings"),
             control=Control(f"with the Wide prior, {wide.mean():.1%}", wide.mean() < FOLLOWS),
@@ -103,18 +103,20 @@ def judge_following(met: Mapping[str, Any], moves: int) -> list[Claim]:
         Claim.judge(
             "The Wide network follows worse",
             "much worse: late, or the wrong way, because of its initial state",
-            f"{_range(wide, '.1%')}; p = {chance:.3f} by Mann and Whitney's test over the runs",
+            f"{mean_and_range(wide, '.1%')}; p = {chance:.3f} by Mann and Whitney's test over the "
+            "runs",
             chance < SIGNIFICANT,
             intervals.shares(wide, moves, "trainings"),
             control=Control(
-                f"from the initial state of the partner's order, it follows {_range(told, '.1%')}",
+                f"from the initial state of the partner's order, it follows "
+                f"{mean_and_range(told, '.1%')}",
                 told.mean() >= FOLLOWS,
             ),
         ),
         Claim.judge(
             "With error regression the Wide network follows again",
             f"by regression of the slow units; our mark is {RECOVERS:.0%} of moves",
-            _range(regressing, ".1%"),
+            mean_and_range(regressing, ".1%"),
             regressing.mean() >= RECOVERS,
             intervals.shares(regressing, moves, "trainings"),
             control=Control(f"without regression, {wide.mean():.1%}", wide.mean() < RECOVERS),
@@ -131,7 +133,7 @@ def judge_surprise(met: Mapping[str, Any]) -> Claim:
         "larger than the Narrow network's, and rapidly reduced; our mark is to under half",
         f"in a trial's worst move the RMS error peaks at {regressing.peak_error.mean():.2f}, "
         f"against {narrow.peak_error.mean():.2f} for Narrow (p = {chance:.3f}); "
-        f"{_range(left, '.0%')} of it is left at the full swing",
+        f"{mean_and_range(left, '.0%')} of it is left at the full swing",
         chance < SIGNIFICANT and left.mean() < 0.5,
         intervals.student({"left": left}, "trainings", ".0%", (0, 1)),
         control=Control(
@@ -148,12 +150,13 @@ def judge_force(narrow: np.ndarray, wide: np.ndarray, fixed: np.ndarray) -> Clai
     return Claim.judge(
         "A surprise pulls less on the Narrow network's slow units, because its variance is large",
         "strong with the Wide prior, and not so strong with the Narrow",
-        f"the gradient's length is {_range(narrow, '.2g')}, against {_range(wide, '.3g')} for Wide "
+        f"the gradient's length is {mean_and_range(narrow, '.2g')}, against "
+        f"{mean_and_range(wide, '.3g')} for Wide "
         f"(p = {chance:.3f})",
         chance < SIGNIFICANT,
         intervals.welch({"Wide less Narrow": (wide, narrow)}, "trainings", "+.3g"),
         control=Control(
-            f"with its variance fixed at the floor, Narrow's is {_range(fixed, '.2g')}",
+            f"with its variance fixed at the floor, Narrow's is {mean_and_range(fixed, '.2g')}",
             p_value_of_lower(fixed, wide) >= SIGNIFICANT,
         ),
     )
@@ -164,7 +167,7 @@ def judge_pace(met: Mapping[str, Any], moves: int) -> Claim:
     return Claim.judge(
         "With regression of all its units, the Wide network follows an uneven pace",
         f"not tested; our mark is {FOLLOWS_A_PERSON:.0%} of moves, at an untaught pace",
-        _range(own, ".1%"),
+        mean_and_range(own, ".1%"),
         own.mean() >= FOLLOWS_A_PERSON,
         intervals.shares(own, moves, "trainings"),
         source="ours",

@@ -19,7 +19,7 @@ from bbd_controller.learning.training_run import train_stages
 from bbd_controller.reproduce import intervals, prevalence
 from bbd_controller.reproduce.claim import Claim, Control, with_figure
 from bbd_controller.reproduce.context import FigureFiles, Protocol, ReproduceContext, render_figure
-from bbd_controller.reproduce.intervals import SIGNIFICANT, p_value_of_lower
+from bbd_controller.reproduce.intervals import SIGNIFICANT, mean_and_range, p_value_of_lower
 
 FIGURE = "experts.png"
 RUNS, _QUICK_RUNS, FRESH_TRAVELS, _NOISY_TRAVELS = 6, 4, 4, 2
@@ -85,10 +85,6 @@ def protocol(config: RoomsConfig, run: ReproduceContext) -> Protocol:
     return with_figure(FIGURE, claims)
 
 
-def _overall(shares: np.ndarray) -> str:
-    return f"{shares.mean():.0%} (runs {shares.min():.0%} to {shares.max():.0%})"
-
-
 def judge_places(shares: np.ndarray) -> Claim:
     """Each is (runs, places): trained, untrained, and trained without competition."""
     named, untrained, even = shares
@@ -97,7 +93,7 @@ def judge_places(shares: np.ndarray) -> Claim:
     return Claim.judge(
         "Lower experts specialise in corridors, corners and junctions",
         f"no figure; our mark is over {MOST_OF_A_PLACE:.0%} of each kind, and above untrained",
-        f"the winner names {each}; {_overall(named.mean(1))} in all, 33% by chance",
+        f"the winner names {each}; {mean_and_range(named.mean(1), '.0%')} in all, 33% by chance",
         named.mean(0).min() > MOST_OF_A_PLACE and named.mean(1).min() > untrained.mean(),
         intervals.student(dict(zip(maze.PLACES, named.T, strict=True)), "trainings", ".0%", (0, 1)),
         control=Control(
@@ -113,11 +109,12 @@ def judge_rooms(shares: np.ndarray) -> Claim:
     return Claim.judge(
         "The upper level tells the rooms apart",
         f"no figure; our mark is {MOST_OF_A_ROOM:.0%}",
-        f"the winner names the room {_overall(named)} of the time, 50% by chance",
+        f"the winner names the room {mean_and_range(named, '.0%')} of the time, 50% by chance",
         named.mean() >= MOST_OF_A_ROOM,
         intervals.student(named, "trainings", ".0%", (0, 1)),
         control=Control(
-            f"an untrained upper level on the trained lower one names {_overall(untrained)}",
+            f"an untrained upper level on the trained lower one names "
+            f"{mean_and_range(untrained, '.0%')}",
             untrained.mean() < MOST_OF_A_ROOM,
         ),
     )
