@@ -105,10 +105,10 @@ class CompiledOutput:
         for name, slot in slots.items():
             slot[...] = outputs[name]
         convert()
-        linear_mps, angular_radps, *positions = [value.item() for value in command]
+        linear_mps, angular_radps, sideways_mps, *positions = [value.item() for value in command]
         self.effectors = dict(zip(self.effector_names, positions, strict=True))
         halted = HALTED.name in outputs and outputs[HALTED.name].item() > 0.5
-        return Twist(linear_mps, angular_radps), halted
+        return Twist(linear_mps, angular_radps, sideways_mps), halted
 
     @cached_property
     def _state(self) -> Population:

@@ -203,12 +203,13 @@ def _over_sensors(
     ticks = run_over(given.bag, setup, runner, inputs, given.start_s)
     first = next(ticks)  # Now, so that an error is raised before any file is written.
     effectors = list(first.request.effectors)
-    names = [*Twist._fields, "halted", *effectors]
+    speeds = Twist._fields if setup.config.body.is_holonomic else Twist._fields[:2]
+    names = [*speeds, "halted", *effectors]
     outputs = column_names({c.name: c.shape for c in runner.brain.outputs})
     rows = (
         [
             time_s,
-            *request.twist,
+            *request.twist[: len(speeds)],
             float(request.halted),
             *(request.effectors.get(name, math.nan) for name in effectors),
             *values,

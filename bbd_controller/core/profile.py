@@ -78,6 +78,11 @@ class Profile(Equipment, RobotSettings):
             raise ValueError(
                 "--address is for serial bases and `nao`; ROS finds this robot by ROS_DOMAIN_ID"
             )
+        if self.has_driver and self.body.is_holonomic:
+            raise ValueError(
+                f"the {self.base.driver} driver cannot travel sideways: body.kinematics can be "
+                "holonomic only with base.driver ros"
+            )
         if self.has_driver and self.base.use_sim_time:
             raise ValueError("use_sim_time is for Gazebo and Webots, not for our own drivers")
         if (self.joints.model == "nao") != (self.base.driver == "nao"):

@@ -20,6 +20,13 @@ class BodySettings(Settings):
     track_m: float = setting("Distance between the wheels.", 0.01, 2)
     wheel_radius_m: float = setting("Radius of a wheel.", 0.005, 1)
     top_speed_mps: float = setting("Speed of a wheel at a motor output of 1.", 0.001, 5)
+    kinematics: Literal["differential", "holonomic"] = setting(
+        "holonomic: it also travels sideways, as on mecanum wheels.", default="differential"
+    )
+
+    @property
+    def is_holonomic(self) -> bool:
+        return self.kinematics == "holonomic"
 
 
 class Lidar(Settings):
@@ -83,6 +90,12 @@ class RobotSettings(Settings):
     def _scans_come_in_time(self) -> "RobotSettings":
         if self.lidar.rate_hz * self.limits.sensor_timeout_s < 1:
             raise ValueError("limits.sensor_timeout_s is shorter than a scan at lidar.rate_hz")
+        return self
+
+    @model_validator(mode="after")
+    def _only_wheels_are_holonomic(self) -> "RobotSettings":
+        if self.body.is_holonomic and "wheels" not in self.offers:
+            raise ValueError("body.kinematics can be holonomic only for a robot on wheels")
         return self
 
     @property

@@ -31,8 +31,16 @@ GRIPPER = "gripper"  # An effector: 0 is open, and 1 is closed.
 
 
 class Twist(NamedTuple):
+    """A base's velocity in its own frame: `linear.x`, `angular.z` and `linear.y` in ROS."""
+
     linear_mps: float
     angular_radps: float
+    sideways_mps: float = 0.0  # To the left. Only a holonomic base has any.
+
+    @property
+    def travel_mps(self) -> complex:
+        """The velocity without its turn, as forward + i left."""
+        return complex(self.linear_mps, self.sideways_mps)
 
 
 STILL = Twist(0.0, 0.0)

@@ -29,7 +29,7 @@ def wheel_speeds_mps(twist: Twist, robot: RobotSettings) -> tuple[float, float]:
     """Return the left and right speeds, limited again because any node can publish `cmd_vel`."""
     if not all(map(math.isfinite, twist)):
         return 0.0, 0.0
-    (linear, angular), limits = twist, robot.limits
+    linear, angular, limits = twist.linear_mps, twist.angular_radps, robot.limits
     excess = max(1, abs(linear) / limits.linear_mps, abs(angular) / limits.angular_radps)
     ahead_mps, aside_mps = linear / excess, angular / excess * robot.body.track_m / 2
     return ahead_mps - aside_mps, ahead_mps + aside_mps

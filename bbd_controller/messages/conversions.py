@@ -55,6 +55,7 @@ def read_pose(pose: Any) -> tuple[float, float, float]:
 
 def set_twist(target: Any, twist: Twist) -> None:
     target.linear.x, target.angular.z = float(twist.linear_mps), float(twist.angular_radps)
+    target.linear.y = float(twist.sideways_mps)
 
 
 def set_command(message: Any, twist: Twist, time_ns: int) -> None:
@@ -65,7 +66,7 @@ def set_command(message: Any, twist: Twist, time_ns: int) -> None:
 
 
 def read_twist(message: Any) -> Twist:
-    return Twist(message.linear.x, message.angular.z)
+    return Twist(message.linear.x, message.angular.z, message.linear.y)
 
 
 def set_transform(message: Any, mount: Mount, time_ns: int) -> Any:
@@ -126,6 +127,6 @@ def read_effectors(message: Any) -> dict[str, float]:
     return dict(zip(message.name, map(float, message.position), strict=False))
 
 
-PROTOCOL = 3  # Increment on any change to the fields or meaning of Request or GateState.
+PROTOCOL = 4  # Increment on any change to the fields or meaning of Request or GateState.
 REQUEST, GATE_STATE = VersionedJson(Request, PROTOCOL), VersionedJson(GateState, PROTOCOL)
 DRIVER_STATE = Json(signals.DriverState)

@@ -12,7 +12,7 @@ from bbd_controller.messages import conversions
 from bbd_controller.messages.sensors import default_type
 from bbd_controller.ros.lidar import REPEATED, Lidar
 from bbd_controller.ros.sensor_subscriptions import decode_image
-from bbd_controller.safety.scans import MOUNT_REMEDY, ScanMonitor
+from bbd_controller.safety.scans import MOUNT_REMEDY, WAYS, ScanMonitor
 
 _MAX_DAMAGED = 3
 
@@ -52,6 +52,7 @@ class LidarCheck:
 
     def __init__(self, lidar: Lidar, profile: Profile) -> None:
         self._lidar, self._monitor = lidar, ScanMonitor(profile)
+        self._ways = list(WAYS) if profile.body.is_holonomic else ["ahead", "behind"]
         self.defect = ""  # The latest defect, with its remedy.
 
     def is_usable(self, message: Any) -> bool:
@@ -70,16 +71,18 @@ class LidarCheck:
         yield passed(f"the lidar's mount is from {source}: {mount}")
         if monitor.own_returns:
             yield passed(f"{monitor.own_returns} returns are inside body.radius_m, and are ignored")
-        if "ahead" in monitor.unseen_ways:
+        unseen = [way for way in self._ways if monitor.is_unseen(WAYS[way])]
+        if "ahead" in unseen:
             yield failed(
                 "the lidar has a blind sector ahead, so the robot could not drive forwards: turn "
                 "or uncover the lidar, or correct its mount; if that way is only out of its range, "
                 "set lidar.open_space"
             )
-        if "behind" in monitor.unseen_ways:
-            yield passed("the lidar has a blind sector behind, so the robot will not reverse")
-        for way, found in (("ahead", monitor.ahead), ("behind", monitor.behind)):
-            if found and not found.cause:
+        for way in unseen["ahead" in unseen :]:
+            motion = "reverse" if way == "behind" else "travel that way"
+            yield passed(f"the lidar has a blind sector {way}, so the robot will not {motion}")
+        for way in self._ways:
+            if (found := monitor.blockage(WAYS[way])) and not found.cause:
                 yield failed(
                     f"travel is blocked {way}, where {found.detail}: move the robot clear; if that "
                     "is part of the robot, raise body.radius_m"

@@ -63,11 +63,15 @@ def _pass_halted(world: Block) -> None:
 
 
 @equation
-def _limit(world: Block) -> None:
+def _accelerate(world: Block) -> None:
     if is_on(world.limited):
-        command, limiter = world.command, world.limiter
-        limits.limit(limiter, command.linear_mps, command.angular_radps)
-        command.linear_mps, command.angular_radps = limiter.linear_mps, limiter.angular_radps
+        limits.accelerate(world.limiter, world.command)
+
+
+@equation
+def _brake(world: Block) -> None:
+    if is_on(world.limited):
+        limits.brake(world.limiter, world.command)
 
 
 @equation
@@ -149,7 +153,7 @@ class FusedWorld:
             "brain": kernel.layout,
             **{name: adapter.layout for name, adapter in self._input_fields.items()},
             "motor": self._output.layout,
-            "limiter": limits.LAYOUT,
+            "limiter": limits.layout(config.body.is_holonomic),
             **world_layout,
             **({"held_brain": kernel.layout} if self._has_reflex else {}),
         }
@@ -204,9 +208,9 @@ class FusedWorld:
             hold = [_copy_if_held("brain", "held_brain"), *rebase]
         request = [*routes, type(self._output).convert, _pass_halted if can_halt else do_nothing]
         return Tick(
-            [body.measure, body.find_obstacles, kind.sense, *feeds],
+            [body.measure, kind.sense, *feeds],
             hold,
-            [*request, _limit, body.move, _count_tick, kind.step],
+            [*request, _accelerate, body.find_obstacles, _brake, body.move, _count_tick, kind.step],
         )
 
 

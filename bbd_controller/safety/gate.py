@@ -16,7 +16,7 @@ from bbd_controller.core.signals import (
 )
 from bbd_controller.safety.joints import JointLimiter
 from bbd_controller.safety.limiter import Limiter
-from bbd_controller.safety.scans import Blockage, ScanMonitor
+from bbd_controller.safety.scans import Blockage, ScanMonitor, way_of
 
 NEVER_ARMED = "not armed yet"
 BY_OPERATOR = "stopped by the operator"
@@ -29,13 +29,17 @@ _FREE_NS = 2 * NS_PER_S  # and cleared once travel has been free for this long.
 _REVERSE_LIMIT = Blockage(
     "the limit on reversing", "it may reverse only over floor that it has just crossed forwards"
 )
+_SIDEWAYS_LIMIT = _REVERSE_LIMIT._replace(
+    detail="it may travel backwards or sideways only as far as it has just travelled forwards"
+)
 
 
 class Gate:
     """All times are on the gate's own clock. `period_ns` is the longest time between decisions."""
 
     def __init__(self, robot: RobotSettings, period_ns: int, armed: bool) -> None:
-        self._limiter, self._scans = Limiter(robot.limits), ScanMonitor(robot)
+        self._limiter, self._scans = Limiter(robot), ScanMonitor(robot)
+        self._is_holonomic = robot.body.is_holonomic
         self._period_ns = period_ns
         self._command_timeout_ns = round(robot.limits.command_timeout_s * NS_PER_S)
         self._sensor_timeout_ns = round(robot.limits.sensor_timeout_s * NS_PER_S)
@@ -132,21 +136,24 @@ class Gate:
             self._time_blockage(None, _FREE_NS)
         else:
             twist, elapsed_ns = self._request.twist, min(elapsed_ns, self._period_ns)
-            ahead, behind = self._contact or self._scans.ahead, self._scans.behind
-            self._find_obstacle(twist, ahead, behind, elapsed_ns)
+            self._find_obstacle(twist, elapsed_ns)
             elapsed_s = elapsed_ns / NS_PER_S
-            self.command = self._limiter.limit(twist, elapsed_s, bool(ahead), bool(behind))
+            self.command = self._limiter.limit(twist, elapsed_s, self._blockage)
             if not JOINTS.keys().isdisjoint(asked := self._request.effectors):
                 self._joints.limit(asked, elapsed_s)
             self.effectors = asked | self._joints.command
         return self.command
 
-    def _find_obstacle(
-        self, asked: Twist, ahead: Blockage | None, behind: Blockage | None, elapsed_ns: int
-    ) -> None:
-        way, found = "ahead", ahead if asked.linear_mps > 0 else None
-        if asked.linear_mps < 0:
-            way, found = "behind", behind or (None if self._limiter.may_reverse else _REVERSE_LIMIT)
+    def _blockage(self, direction: complex) -> Blockage | None:
+        """A contact may be anywhere on the front half, so only straight back surely leaves it."""
+        return (self._contact if direction != -1 else None) or self._scans.blockage(direction)
+
+    def _find_obstacle(self, asked: Twist, elapsed_ns: int) -> None:
+        way, found = way_of(travel_mps := asked.travel_mps), None
+        if travel_mps:
+            found = self._blockage(travel_mps / abs(travel_mps))
+            if not (found or self._limiter.has_allowance(travel_mps)):
+                found = _SIDEWAYS_LIMIT if asked.sideways_mps else _REVERSE_LIMIT
         self._obstacle = (f"{way}: {found.cause}" if found.cause else way) if found else ""
         self._time_blockage(found and f"Travel is blocked {way}: {found.detail}.", elapsed_ns)
 
@@ -212,6 +219,10 @@ class Gate:
         asked = *request.twist, *request.effectors.values()
         if not all(abs(value) < _LARGEST_SPEED for value in asked):  # NaN fails this too.
             return "the brain's command is not finite"
+        if request.twist.sideways_mps and not self._is_holonomic:
+            return (
+                "the brain asks to travel sideways, and the gate's body.kinematics is differential"
+            )
         if request.invalid_inputs:
             return f"{self._name(request.invalid_inputs[0])} carries a value that is not finite"
         for topic, input_age_ns in request.input_ages_ns.items():

@@ -1,43 +1,55 @@
 """Runs the equations of limits.py for a single live robot."""
 
-from bbd_controller.core.robot import Limits
+from collections.abc import Callable
+
+from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.signals import Twist
 from bbd_controller.kernels.compiler import Block, equation
-from bbd_controller.kernels.population import Layout, Population, scalars
+from bbd_controller.kernels.population import Population, scalars
 from bbd_controller.safety import limits
-
-_LAYOUT: Layout = {"limiter": limits.LAYOUT, **scalars("asked_mps asked_radps")}
 
 
 @equation
-def _limit(live: Block) -> None:
-    limits.limit(live.limiter, live.asked_mps, live.asked_radps)
+def _accelerate(live: Block) -> None:
+    limits.accelerate(live.limiter, live.command)
+
+
+@equation
+def _brake(live: Block) -> None:
+    limits.brake(live.limiter, live.command)
 
 
 class Limiter:
-    def __init__(self, allowed: Limits) -> None:
-        state = Population(_LAYOUT)
-        state.fill({"limiter": limits.constants(allowed, 0.0)})
-        self._limits_reversing = allowed.limits_reversing
-        self._asked_mps, self._asked_radps = state.view("asked_mps"), state.view("asked_radps")
-        self._linear_mps, self._angular_radps, self._elapsed_s, self._ahead, self._behind = (
+    def __init__(self, robot: RobotSettings) -> None:
+        layout, command = limits.layout(robot.body.is_holonomic), scalars(" ".join(Twist._fields))
+        state = Population({"limiter": layout, "command": command})
+        state.fill({"limiter": limits.constants(robot.limits, 0.0)})
+        self._limits_reversing = robot.limits.limits_reversing
+        self._asked = [state.view(f"command.{name}") for name in Twist._fields]
+        self._velocity = [state.view(f"limiter.{name}") for name in Twist._fields]
+        self._axis, self._elapsed_s, self._ahead, self._behind, self._reverse_m = (
             state.view(f"limiter.{name}")
-            for name in (*Twist._fields, "elapsed_s", "blocked_ahead", "blocked_behind")
+            for name in ("axis", "elapsed_s", "blocked_ahead", "blocked_behind", "reverse_m")
         )
-        self._reverse_m = state.view("limiter.reverse_m")
-        self._limit = state.bind(_limit)
+        self._accelerate, self._brake = state.bind(_accelerate), state.bind(_brake)
 
-    def limit(self, asked: Twist, elapsed_s: float, ahead: bool, behind: bool) -> Twist:
-        """`ahead` and `behind` say whether travel that way is blocked."""
-        self._asked_mps[0], self._asked_radps[0] = asked
-        self._elapsed_s[0], self._ahead[0], self._behind[0] = elapsed_s, ahead, behind
-        self._limit()
-        return Twist(self._linear_mps.item(), self._angular_radps.item())
+    def limit(self, asked: Twist, elapsed_s: float, blockage: Callable[[complex], object]) -> Twist:
+        """`blockage` returns what blocks travel along a unit vector, forward + i left, or None."""
+        linear, angular, sideways = self._velocity
+        self._asked[0][0], self._asked[1][0], self._asked[2][0] = asked
+        self._elapsed_s[0] = elapsed_s
+        self._accelerate()
+        axis = self._axis.tolist() or [1 if linear.item() > 0 else -1]
+        self._ahead[0] = self._behind[0] = blockage(complex(*axis)) is not None
+        self._brake()
+        return Twist(linear.item(), angular.item(), sideways.item())
 
-    @property
-    def may_reverse(self) -> bool:
-        return not self._limits_reversing or self._reverse_m.item() > 0
+    def has_allowance(self, direction: complex) -> bool:
+        """Whether the limit on reversing leaves any travel that way."""
+        is_free = not self._limits_reversing or direction.real >= abs(direction.imag)
+        return is_free or self._reverse_m.item() > 0
 
     def stop(self) -> None:
         """Reset the speeds and the reversing allowance, since the robot may now be carried."""
-        self._linear_mps[0] = self._angular_radps[0] = self._reverse_m[0] = 0
+        for value in (*self._velocity, self._reverse_m):
+            value[0] = 0

@@ -7,7 +7,7 @@ from bbd_controller.core.signals import Scan
 from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.lanes import Lanes, any_lane, fma, where
 from bbd_controller.kernels.numerics import sin_cos, wrap
-from bbd_controller.kernels.population import Layout, Values, scalars
+from bbd_controller.kernels.population import Layout, Values, is_on, scalars
 
 
 def layout(rays: int) -> Layout:
@@ -63,17 +63,31 @@ def locate(scan: Block, ray: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
 
 
 @equation
+def _along_axis(limiter: Block, x_m: Lanes, y_m: Lanes) -> tuple[Lanes, Lanes]:
+    """Return a point of the robot's frame as how far it is along the axis, and to its left."""
+    if is_on(limiter.axis):
+        cos, sin = limiter.axis[0], limiter.axis[1]
+        return fma(x_m, cos, y_m * sin), fma(y_m, cos, -x_m * sin)
+    return x_m, y_m
+
+
+@equation
 def find_obstacles(scan: Block, limiter: Block) -> None:
-    """Block each direction that approaches a point within reach. Turning is never blocked."""
+    """Block each way along the limiter's axis that approaches a point within reach.
+
+    Turning is never blocked.
+    """
     limiter.blocked_ahead = limiter.blocked_behind = 0
+    forward_m, left_m = _along_axis(limiter, scan.forward_m, scan.left_m)
     for ray in range(scan.rays):
         x_m, y_m, is_obstacle, _ = locate(scan, ray)
+        x_m, y_m = _along_axis(limiter, x_m, y_m)
         ahead, behind = is_obstacle & (x_m > 0), is_obstacle & (x_m < 0)
         unmeasured = is_obstacle & (scan.ranges_m[ray] == -math.inf)
         if any_lane(unmeasured):
-            # The hit may be anywhere on its ray, which may cross the axle's line outside the body.
-            across_m = (scan.left_m * x_m - scan.forward_m * y_m) / (x_m - scan.forward_m)
-            either = unmeasured & (x_m * scan.forward_m < 0) & (abs(across_m) > scan.radius_m)
+            # The hit may be anywhere on its ray, which may pass abeam of the body, outside it.
+            across_m = (left_m * x_m - forward_m * y_m) / (x_m - forward_m)
+            either = unmeasured & (x_m * forward_m < 0) & (abs(across_m) > scan.radius_m)
             ahead, behind = ahead | either, behind | either
         limiter.blocked_ahead = where(ahead, 1, limiter.blocked_ahead)
         limiter.blocked_behind = where(behind, 1, limiter.blocked_behind)

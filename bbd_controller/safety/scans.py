@@ -24,7 +24,10 @@ _LAYOUT: Layout = {
     **dict.fromkeys(("x_m", "y_m", "is_obstacle", "hidden"), (MAX_RAYS,)),
     **scalars("blocked_ahead blocked_behind returns misses own_returns obstacles hidden_rays"),
     **scalars("invalid_weight"),
+    "axis": (2,),
 }
+# Directions of travel, as forward + i left.
+WAYS = {"ahead": 1, "behind": -1, "to the left": 1j, "to the right": -1j}
 MOUNT_REMEDY = "publish its frame on tf_static or in robot_description, or set lidar.yaw_rad"
 
 
@@ -33,10 +36,21 @@ class Blockage(NamedTuple):
     detail: str  # For the operator: what, and where.
 
 
+def way_of(direction: complex) -> str:
+    """Return the name of the nearest of `WAYS`."""
+    if abs(direction.real) >= abs(direction.imag):
+        return "ahead" if direction.real > 0 else "behind"
+    return "to the left" if direction.imag > 0 else "to the right"
+
+
+@equation
+def _find_obstacles(live: Block) -> None:
+    obstacles.find_obstacles(live.scan, live)
+
+
 @equation
 def _survey(live: Block) -> None:
     scan = live.scan
-    obstacles.find_obstacles(scan, live)
     live.returns = live.misses = live.own_returns = live.obstacles = live.hidden_rays = 0
     for ray in range(scan.rays):
         range_m = scan.ranges_m[ray]
@@ -55,13 +69,13 @@ def _survey(live: Block) -> None:
 
 
 class ScanMonitor:
-    """`ahead` and `behind` hold the last usable scan's blockage in that direction, or None."""
+    """Holds the last usable scan. A direction of travel is a unit vector, forward + i left."""
 
     def __init__(self, robot: RobotSettings) -> None:
         self._robot = robot
         self._state = state = Population(_LAYOUT)
         state.fill({"invalid_weight": not robot.has_open_space})
-        self._survey = state.bind(_survey)
+        self._survey, self._find_obstacles = state.bind(_survey), state.bind(_find_obstacles)
         self._views = {name: state.view(name) for name in _LAYOUT if name != "scan"}
         self._ranges_m = state.view("scan.ranges_m")
         self._geometry: tuple[object, ...] = ()
@@ -69,9 +83,10 @@ class ScanMonitor:
         reach_m = robot.body.radius_m + robot.limits.clearance_m
         half_rad = math.asin(robot.body.radius_m / reach_m)
         self._path_m = reach_m * np.exp(1j * np.linspace(-half_rad, half_rad, _PATH_POINTS))
-        self.ahead: Blockage | None = None
-        self.behind: Blockage | None = None
-        self.unseen_ways: list[str] = []
+        self._scan: Scan | None = None  # With its mount, if that is known.
+        self._is_all_round = True
+        self._is_blind: np.ndarray | None = None  # For each ray. None if it sees every direction.
+        self._blockages: dict[complex, Blockage | None] = {}
 
     @property
     def own_returns(self) -> int:
@@ -81,20 +96,34 @@ class ScanMonitor:
         """Process a scan. If it is unusable, return why and keep the previous result."""
         if found := defect(scan):
             return found
-        mount, rays = scan.mount or self._robot.lidar_mount, len(scan.ranges_m)
-        if (geometry := (rays, *scan[1:5], mount)) != self._geometry:
+        scan = scan._replace(mount=scan.mount or self._robot.lidar_mount)
+        if found := self._load(scan):
+            if self._scan:
+                self._load(self._scan)
+            return found
+        rays, step_rad = len(scan.ranges_m), abs(scan.step_rad)
+        self._scan, self._blockages = scan._replace(ranges_m=self._ranges_m[:rays].copy()), {}
+        self._is_all_round = rays * step_rad >= math.tau - _SEAM_RAD
+        is_blind = np.zeros(rays, bool)
+        if self._views["hidden_rays"].item():
+            is_blind = _wide_runs(self._views["hidden"][:rays] * step_rad, self._is_all_round)
+        self._is_blind = None if self._is_all_round and not is_blind.any() else is_blind
+        return ""
+
+    def _load(self, scan: Scan) -> str:
+        """Survey a scan, and return why its ranges are unusable, or ""."""
+        rays = len(scan.ranges_m)
+        if (geometry := (rays, *scan[1:])) != self._geometry:
             self._geometry = geometry
-            self._set_geometry(scan, mount)
+            self._set_geometry(scan, scan.mount)
         self._ranges_m[:rays] = scan.ranges_m
         self._survey()
-        if not self._views["returns"].item():
-            if not self._views["misses"].item():
-                return "has no valid range"
-            if not self._robot.has_open_space:
-                return "has no finite return (a failed lidar, unless lidar.open_space is set)"
-        unseen = self._unseen(scan, mount)
-        self.unseen_ways = [way for way, is_unseen in unseen.items() if is_unseen]
-        self.ahead, self.behind = (self._blockage(way, rays, mount) for way in unseen)
+        if self._views["returns"].item():
+            return ""
+        if not self._views["misses"].item():
+            return "has no valid range"
+        if not self._robot.has_open_space:
+            return "has no finite return (a failed lidar, unless lidar.open_space is set)"
         return ""
 
     def _set_geometry(self, scan: Scan, mount: LidarMount | None) -> None:
@@ -104,42 +133,47 @@ class ScanMonitor:
             values |= {"radius_m": 0, "reach_m": 2 * radius_m + self._robot.limits.clearance_m}
         self._state.fill({"scan": values})
 
-    def _unseen(self, scan: Scan, mount: LidarMount | None) -> dict[str, bool]:
-        """Return for each way whether a blind sector covers any of the path."""
-        rays, step_rad = len(scan.ranges_m), abs(scan.step_rad)
-        is_all_round = rays * step_rad >= math.tau - _SEAM_RAD
-        is_blind = np.zeros(rays, bool)
-        if self._views["hidden_rays"].item():
-            is_blind = _wide_runs(self._views["hidden"][:rays] * step_rad, is_all_round)
-        if is_all_round and not is_blind.any():
-            return {"ahead": False, "behind": False}
+    def is_unseen(self, direction: complex) -> bool:
+        """Return whether a blind sector covers any of the path that way."""
+        scan, is_blind = self._scan, self._is_blind
+        if scan is None or is_blind is None:
+            return False
+        mount, rays, step_rad = scan.mount, len(is_blind), abs(scan.step_rad)
         if mount is None or not step_rad:
-            return {"ahead": True, "behind": True}
-        paths_m = np.array([self._path_m, -self._path_m]) - complex(mount.forward_m, mount.left_m)
-        direction = math.copysign(1, scan.step_rad) * (-1 if mount.upside_down else 1)
-        swept_rad = direction * (np.angle(paths_m) - mount.bearing_rad(scan.first_rad))
+            return True
+        path_m = self._path_m * direction - complex(mount.forward_m, mount.left_m)
+        sign = math.copysign(1, scan.step_rad) * (-1 if mount.upside_down else 1)
+        swept_rad = sign * (np.angle(path_m) - mount.bearing_rad(scan.first_rad))
         ray = (swept_rad + step_rad / 2) % math.tau // step_rad
-        is_unseen = np.where(
-            ray < rays, is_blind[np.minimum(ray, rays - 1).astype(int)], not is_all_round
-        )
-        return {"ahead": bool(is_unseen[0].any()), "behind": bool(is_unseen[1].any())}
+        is_hidden = is_blind[np.minimum(ray, rays - 1).astype(int)]
+        return bool(np.where(ray < rays, is_hidden, not self._is_all_round).any())
 
-    def _blockage(self, way: str, rays: int, mount: LidarMount | None) -> Blockage | None:
+    def blockage(self, direction: complex) -> Blockage | None:
+        """Return what blocks travel that way, if anything does."""
+        if self._scan and direction not in self._blockages:
+            self._blockages[direction] = self._find_blockage(self._scan, direction)
+        return self._blockages.get(direction)
+
+    def _find_blockage(self, scan: Scan, direction: complex) -> Blockage | None:
         views = self._views
-        if mount is None:
-            if not (self.unseen_ways or views["obstacles"].item()):
+        if scan.mount is None:
+            if not ((is_unseen := self.is_unseen(direction)) or views["obstacles"].item()):
                 return None
-            found = "has a blind sector" if self.unseen_ways else "has a near return"
+            found = "has a blind sector" if is_unseen else "has a near return"
             cause = "the lidar's mount is unknown"
             return Blockage(cause, f"{cause}, and its scan {found}: {MOUNT_REMEDY}")
-        if views[f"blocked_{way}"].item():
-            near = np.flatnonzero(views["is_obstacle"][:rays])
-            points_m = views["x_m"][near] + 1j * views["y_m"][near]
-            that_way_m = points_m[(points_m.real > 0) == (way == "ahead")]
-            points_m = that_way_m if len(that_way_m) else points_m
-            return Blockage("", self._describe(complex(points_m[abs(points_m).argmin()])))
-        if way in self.unseen_ways:
-            return Blockage("the lidar's blind sector", f"the lidar cannot see the way {way}")
+        if views["obstacles"].item():
+            views["axis"][:] = direction.real, direction.imag
+            self._find_obstacles()
+            if views["blocked_ahead"].item():
+                near = np.flatnonzero(views["is_obstacle"][: len(scan.ranges_m)])
+                points_m = views["x_m"][near] + 1j * views["y_m"][near]
+                that_way_m = points_m[(points_m / direction).real > 0]
+                points_m = that_way_m if len(that_way_m) else points_m
+                return Blockage("", self._describe(complex(points_m[abs(points_m).argmin()])))
+        if self.is_unseen(direction):
+            detail = f"the lidar cannot see the way {way_of(direction)}"
+            return Blockage("the lidar's blind sector", detail)
         return None
 
     def _describe(self, point_m: complex) -> str:

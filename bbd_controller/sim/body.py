@@ -92,7 +92,7 @@ class CompiledBody(Body):
             self._targets[name][0] = targets[name]
 
     def drive(self, command: Twist) -> None:
-        self._command[0][0], self._command[1][0] = command
+        self._command[0][0], self._command[1][0], self._command[2][0] = command
         self._move()
         self._tick[0] += 1
         self.locate()

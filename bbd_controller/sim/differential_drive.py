@@ -29,7 +29,10 @@ def _scan(world: Block) -> None:
 
 @equation
 def _find_obstacles(world: Block) -> None:
-    if is_on(world.scan.ranges_m) and world.tick % world.ticks_per_scan == 0:
+    """A holonomic base's axis of travel changes between scans."""
+    if is_on(world.scan.ranges_m) and (
+        is_on(world.limiter.axis) or world.tick % world.ticks_per_scan == 0
+    ):
         obstacles.find_obstacles(world.scan, world.limiter)
 
 

@@ -29,8 +29,8 @@ class SimulatedNao:
         self.angles_rad = {**nao.STANDING, **angles_rad}
         self._servo_lag_s = servo_lag_s
         self._targets: dict[str, tuple[float, float]] = {}  # An angle and a top speed.
-        self._walks: deque[tuple[float, Twist, float]] = deque()
-        self._left_mps = self.time_s = 0.0
+        self._walks: deque[tuple[float, Twist]] = deque()
+        self.time_s = 0.0
 
     def aim(self, targets_rad: Mapping[str, float], speed_share: float = 1.0) -> None:
         for name, target_rad in targets_rad.items():
@@ -43,13 +43,12 @@ class SimulatedNao:
             self.angles_rad[name] = nao.within(name, angle_rad)
             self._targets.pop(name, None)
 
-    def walk(self, twist: Twist, left_mps: float = 0.0, delay_s: float = nao.WALK_DELAY_S) -> None:
+    def walk(self, twist: Twist, delay_s: float = nao.WALK_DELAY_S) -> None:
         """The gait clips each speed by itself. A command drops any that would act after it."""
-        forward_mps, left_mps = (_clip(mps, nao.WALK_MPS) for mps in (twist.linear_mps, left_mps))
-        clipped = Twist(forward_mps, _clip(twist.angular_radps, nao.WALK_RADPS))
+        clipped = Twist(*map(_clip, twist, (nao.WALK_MPS, nao.WALK_RADPS, nao.WALK_MPS)))
         while self._walks and self._walks[-1][0] > self.time_s + delay_s:
             self._walks.pop()
-        self._walks.append((self.time_s + delay_s, clipped, left_mps))
+        self._walks.append((self.time_s + delay_s, clipped))
 
     def advance(self, dt_s: float) -> None:
         share = -math.expm1(-dt_s / self._servo_lag_s) if self._servo_lag_s else 1.0
@@ -58,8 +57,8 @@ class SimulatedNao:
             self.angles_rad[name] += _clip(step_rad, top_radps * dt_s)
         twist = self.odometry.twist
         while self._walks and self._walks[0][0] < self.time_s + dt_s / 2:
-            _, twist, self._left_mps = self._walks.popleft()
-        steps = twist.angular_radps * dt_s, twist.linear_mps * dt_s, self._left_mps * dt_s
+            _, twist = self._walks.popleft()
+        steps = twist.angular_radps * dt_s, twist.linear_mps * dt_s, twist.sideways_mps * dt_s
         self.odometry = self.odometry.moved(*steps)._replace(twist=twist)
         self.time_s += dt_s
 

@@ -116,7 +116,7 @@ def test_it_runs_on_any_task_with_one_of_its_outputs(name, describe):
 
 def test_outputs_that_are_left_out_are_at_rest():
     inputs, (forward, turn, *_) = channels("color_sequence")
-    for driven, moves in ((forward, [True, False]), (turn, [False, True])):
+    for driven, moves in ((forward, [True, False, False]), (turn, [False, True, False])):
         setup = configure("color_sequence", brain=architecture(inputs, [driven]))
         (episode := setup.episode(RunContext())).run(5)
         assert [abs(speed) > 0.05 for speed in episode.task.body.odometry.twist] == moves

@@ -52,7 +52,7 @@ def test_base_is_shown_a_colour_drives_to_it_and_halts():
         Background(*BBD, "run", "color_sequence", *options) as run,
     ):
         run.wait_for("Now green")
-        assert robot.twist == (0, 0)
+        assert robot.twist == (0, 0, 0)
         camera.is_showing = False
         run.wait_for("Reached 1 of them")
         assert run.exit_status() == 0

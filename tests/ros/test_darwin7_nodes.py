@@ -93,7 +93,7 @@ def test_robot_without_a_gripper_waits_for_a_persons_taste_and_stops_with_its_ca
         Background(*BBD, "run", "darwin7", *options) as run,
     ):
         run.wait_for("bbd taste good")
-        assert robot.twist == (0, 0)
+        assert robot.twist == (0, 0, 0)
         assert bbd("taste", "bad").returncode == 0
         met(1)
         robot.wait_to_move()

@@ -186,4 +186,4 @@ def test_included_launch_files_drive_only_the_robots_in_their_namespaces(install
         wait_until(lambda: sum(not is_gone(node) for node in launch.nodes()) == 5, "five were left")
         launch.node("brain").terminate()
         assert launch.exit_status() == 0
-        assert (a.twist, b.twist, bystander.commands) == ((0, 0), (0, 0), [])
+        assert (a.twist, b.twist, bystander.commands) == ((0, 0, 0), (0, 0, 0), [])

@@ -41,7 +41,7 @@ def test_rear_facing_lidar_is_read_by_the_description_and_the_terminal_says_what
     command = *BBD, *RUN, "--robot", "diff_drive", *LENIENT
     with spinning(backwards) as robot, Background(*command) as run:
         run.wait_for("Travel is blocked ahead: an obstacle is 0.15 m from the body")
-        assert {linear for _, linear, _ in robot.commands} == {0}
+        assert {linear for _, linear, *_ in robot.commands} == {0}
         robot.ranges_m = wall(0)
         wait_until(lambda: robot.twist[0] > 0, "it drove away from a wall behind")
 
@@ -55,7 +55,7 @@ def test_robot_does_not_start_before_the_first_scan_of_a_lidar_that_its_profile_
             time.sleep(2)  # Long enough to have armed.
             robot.silent.clear()
             run.wait_for("Travel is blocked ahead")
-            assert {linear for _, linear, _ in robot.commands} == {0}
+            assert {linear for _, linear, *_ in robot.commands} == {0}
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ def test_robot_stops_at_a_goal_that_is_counted_from_its_start_and_the_bag_replay
         robot.describe("0.03 0 0.1", "0 0 3.14159")
         with Background(*RUN, ends, "--out=run") as run:
             assert run.exit_status() == 0
-        assert robot.twist == (0, 0)
+        assert robot.twist == (0, 0, 0)
         assert 0.15 < abs(complex(robot.x_m, robot.y_m) - goal_m) < 0.26
     outcome = outcome_of("run")
     assert "Reached the goal" in outcome["summary"]

@@ -145,7 +145,7 @@ def test_fault_stops_a_robot(fault):
         print(f"stopped after {robot.wait_to_stop() - began_s:.3f} s")
         assert run.exit_status() == 2
         assert names_the_fault(run.output(), fault)
-        assert robot.twist == (0, 0)
+        assert robot.twist == (0, 0, 0)
     assert not json.loads(Path("run/outcome.json").read_text())["completed"]
 
 

@@ -67,8 +67,8 @@ def test_plain_twist_base_reaches_the_beacon_through_irregular_scans(tmp_path):
         robot.ranges_m = lambda: (untidy * 90)[: next(lengths)]
         assert run.exit_status() == 0
         assert robot.distance_m < 0.3
-        assert robot.twist == (0, 0)
-        assert np.all(np.abs(np.array(robot.commands)[:, 1:]) <= [0.22, 2.84])
+        assert robot.twist == (0, 0, 0)
+        assert np.all(np.abs(np.array(robot.commands)[:, 1:]) <= [0.22, 2.84, 0])
     outcome = outcome_of(tmp_path)
     assert outcome["halted"]
     assert outcome["faults"] == []

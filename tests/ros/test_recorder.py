@@ -129,9 +129,8 @@ def test_jittery_robot_replays_on_any_cpu_and_its_bag_moves_nothing(tmp_path):
     ages_s = series["brain"]["range_rate_age_s"]
     assert ages_s.max() > 0.05
     assert ages_s.std() > 0.005
-    applied = set(
-        zip(*(series["cmd_vel"][f] for f in ("linear_mps", "angular_radps")), strict=True)
-    )
+    fields = "linear_mps", "angular_radps", "sideways_mps"
+    applied = set(zip(*(series["cmd_vel"][field] for field in fields), strict=True))
     assert len(applied & sent) > 0.9 * len(sent) > 50
     assert series["odom"]["time_s"][0] < series["brain"]["time_s"][0]
     assert series["cmd_vel"]["linear_mps"][-1] == 0
@@ -179,7 +178,7 @@ def test_jittery_robot_replays_on_any_cpu_and_its_bag_moves_nothing(tmp_path):
         robot.silent.update(["scan", "beacon/range"])
         play()
         play()
-        assert robot.twist == (0, 0)
+        assert robot.twist == (0, 0, 0)
 
 
 def wait_for_commands(robot, count):

@@ -125,7 +125,7 @@ def test_own_profile_with_its_own_topics_ignores_an_passive_subscriber_of_the_ot
     with spinning(echo, "_ros2cli_7"), driven("my robot.yaml", build, *NEVER_HALTS) as (base, run):
         # If that subscriber's name was discovered last, the gate has latched on changing type.
         wait_until(lambda: run.press_enter() or time.sleep(0.2) or any(base.twist), "it moved")
-        assert all(math.isfinite(linear) for _, linear, _ in base.commands)
+        assert all(math.isfinite(linear) for _, linear, *_ in base.commands)
 
 
 def test_base_that_comes_back_with_the_other_type_is_followed_once_resumed():

@@ -75,7 +75,7 @@ def test_mount_comes_from_the_robots_own_tf_and_never_from_another_robots():
             time.sleep(3)  # Until the recorder has decided against the global tf_static.
             run.process.terminate()
             run.exit_status()
-        assert {linear for _, linear, _ in robot.commands} == {0}
+        assert {linear for _, linear, *_ in robot.commands} == {0}
         assert "the lidar's mount is unknown" in bbd("doctor", *on_robot, "s").stdout
         found = bbd("doctor", *on_robot, "a", "--set", "lidar.yaw_rad=0").stdout
         assert "mount is in doubt: /a/tf_static has the scan's frame laser" in found

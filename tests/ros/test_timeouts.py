@@ -107,7 +107,7 @@ def is_timed(robot, brain, inject, timeout_ns, reason):
     robot.arm()
     times_ns = inject(robot, brain)
     latched = robot.state_after(0, lambda state: not state.armed)
-    wait_until(lambda: robot.twist == (0, 0), "zero reached the base")
+    wait_until(lambda: robot.twist == (0, 0, 0), "zero reached the base")
     brain.resume()
     robot.ranges_m = [3.0] * 360
     robot.silent.clear()

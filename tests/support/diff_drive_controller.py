@@ -49,4 +49,4 @@ class DiffDriveController(Robot):
     def _move(self):
         super()._move()
         if any(self.twist) and self.now_s() - self._commanded_s > TIMEOUT_S:
-            self.commands.append((time.monotonic(), 0.0, 0.0))
+            self.commands.append((time.monotonic(), 0.0, 0.0, 0.0))

@@ -29,7 +29,7 @@ class Forager:
     def __init__(self, node):
         settings = WITH_GRIPPER, f"rate_hz={_RATE_HZ}"
         self._world = Darwin7Task(configure("darwin7", None, settings, f"sim:{ROBOT}").config, 0)
-        self.commands = []  # (monotonic time, linear, angular)
+        self.commands = []  # (monotonic time, *a Twist)
         self._publishers = {
             topic: node.create_publisher(
                 messages.sensor_class(topic), topic, qos_profile_sensor_data

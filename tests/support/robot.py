@@ -1,5 +1,6 @@
 """An rclpy node with a TurtleBot3's topics. Like the real base, it has no command timeout."""
 
+import cmath
 import math
 import threading
 import time
@@ -12,6 +13,7 @@ from rclpy.time import Time
 from sensor_msgs.msg import LaserScan, Range
 from std_msgs.msg import String
 
+from bbd_controller.core.signals import STILL
 from bbd_controller.ros import topics
 from bbd_controller.ros.executor import make_executor
 from tests.support.fake_node import FakeNode
@@ -52,7 +54,7 @@ class Robot(FakeNode):
         super().__init__(node, names)
         self.beacon_m = beacon_m
         self.x_m = self.y_m = self.heading_rad = 0.0
-        self.commands = []  # (monotonic time, linear, angular)
+        self.commands = []  # (monotonic time, *a Twist of core/signals.py)
         self.range_fault = None  # A value to send in place of the range.
         self.ranges_m = [3.0] * 360
         self.scan_fields = {}  # Overrides of the LaserScan's fields.
@@ -73,7 +75,7 @@ class Robot(FakeNode):
 
     @property
     def twist(self):
-        return self.commands[-1][1:] if self.commands else (0.0, 0.0)
+        return self.commands[-1][1:] if self.commands else STILL
 
     @property
     def distance_m(self):
@@ -103,7 +105,7 @@ class Robot(FakeNode):
         """Wait for a lasting stop, and return the time at which its first zero arrived."""
 
         def settled():
-            return self.twist == (0, 0) and not self.moves_since(time.monotonic() - 0.4)
+            return self.twist == STILL and not self.moves_since(time.monotonic() - 0.4)
 
         wait_until(settled, "the robot was sent zero", timeout_s=10)
         last_move_s = self.moves_since(0)[-1][0]
@@ -112,14 +114,14 @@ class Robot(FakeNode):
     def _on_command(self, message):
         self._move()
         twist = getattr(message, "twist", message)
-        self.commands.append((time.monotonic(), twist.linear.x, twist.angular.z))
+        self.commands.append((time.monotonic(), twist.linear.x, twist.angular.z, twist.linear.y))
 
     def _move(self):
-        now_s, (linear, angular) = self.now_s(), self.twist
+        now_s, (linear, angular, sideways) = self.now_s(), self.twist
         elapsed_s, self._moved_s = now_s - self._moved_s, now_s
         self.heading_rad += angular * elapsed_s
-        self.x_m += linear * elapsed_s * math.cos(self.heading_rad)
-        self.y_m += linear * elapsed_s * math.sin(self.heading_rad)
+        step_m = complex(linear, sideways) * cmath.rect(elapsed_s, self.heading_rad)
+        self.x_m, self.y_m = self.x_m + step_m.real, self.y_m + step_m.imag
 
     def _range(self):
         time.sleep(self.chaos.uniform(0, 0.015) if self.chaos else 0)

@@ -35,7 +35,7 @@ class Walk:
         if self._halting is None or self._halting.isFinished():
             excess = max(abs(twist[0]) / nao.WALK_MPS, abs(twist[1]) / nao.WALK_RADPS, 1.0)
             self._is_walking, self._ordered_s = True, now_s
-            speeds = [float(each / excess) for each in twist]
+            speeds = [float(each / excess) for each in twist[:2]]
             self._watchdog.order(memory_keys.WALK_ORDER, clock, *speeds)
 
     def stop(self) -> None:

@@ -271,7 +271,7 @@ class Detour(Wheels):
             view("bumper"),
             view("motor.in_control"),
             [view(f"body.{name}") for name in ("x_m", "y_m", "heading_turn")],
-            [view(f"motor.{name}") for name in Twist._fields],
+            [view(f"motor.{name}") for name in ("linear_mps", "angular_radps")],
         )
 
 

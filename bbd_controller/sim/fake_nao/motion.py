@@ -99,7 +99,7 @@ class ALMotion(Service):
         if not math.isfinite(forward_mps + left_mps + turn_radps):
             raise ValueError("a velocity is finite")
         if self._body.is_awake and self._body.posture.startswith("Stand"):
-            self._body.nao.walk(Twist(forward_mps, turn_radps), left_mps)
+            self._body.nao.walk(Twist(forward_mps, turn_radps, left_mps))
 
     @method(gives="b", acts=True, blocks=True)
     def stopMove(self) -> bool:
@@ -115,8 +115,8 @@ class ALMotion(Service):
 
     @method(gives="[f]")
     def getRobotVelocity(self) -> list[float]:
-        forward_mps, turn_radps = self._body.nao.odometry.twist
-        return [forward_mps, 0.0, turn_radps]
+        forward_mps, turn_radps, left_mps = self._body.nao.odometry.twist
+        return [forward_mps, left_mps, turn_radps]
 
 
 class ALRobotPosture(Service):

@@ -37,7 +37,7 @@ class Robot:
             if self._has_odometry:
                 self.detour.receive(ODOMETRY_TOPIC, self.pose)
             requests.append(self.detour.react())
-            linear, angular = requests[-1] or self.detour.adapt(self._outputs)[0]
+            linear, angular, _ = requests[-1] or self.detour.adapt(self._outputs)[0]
             step_m = 0 if is_blocked else linear * CONFIG.dt_s
             self.pose = self.pose.moved(angular * CONFIG.dt_s, step_m)
         return requests

@@ -65,6 +65,7 @@ def test_gate_passes_nothing_until_resumed_and_refuses_that_until_all_is_live():
         ({"twist": Twist(math.nan, 0)}, 1, "not finite"),
         ({"twist": Twist(0, -math.inf)}, 1, "not finite"),
         ({"twist": Twist(1e300, 0)}, 1, "not finite"),
+        ({"twist": Twist(0.1, 0, 1e-9)}, 1, "asks to travel sideways"),
         ({"invalid_inputs": ("beacon/range",)}, 1, "beacon/range carries"),
         ({"input_flaws": {"camera/image_raw": "is black"}}, 1, "camera/image_raw is black"),
         ({"input_ages_ns": {"beacon/range": 501 * MS}}, 1, "beacon/range has fallen silent"),
@@ -92,7 +93,7 @@ def test_fault_stops_at_once_says_why_and_latches(fault, within_ticks, reason):
     assert driver.drive(50) == STILL
     assert reason in driver.gate.reason
     assert driver.gate.resume(driver.now_ns) == ""
-    assert driver.drive() == pytest.approx((0.02, 0.2))  # From rest.
+    assert driver.drive() == pytest.approx(Twist(0.02, 0.2))  # From rest.
 
 
 def test_good_request_does_not_hide_a_bad_one_before_it():
@@ -125,7 +126,7 @@ def test_gate_does_not_arm_for_two_brains():
 
 
 def test_too_fast_a_command_is_slowed_along_the_same_curve():
-    assert Driver().drive(50, Twist(0.88, 2.0)) == pytest.approx((0.22, 0.5))
+    assert Driver().drive(50, Twist(0.88, 2.0)) == pytest.approx(Twist(0.22, 0.5))
 
 
 @given(st.lists(st.builds(Twist, st.floats(), st.floats()), max_size=40))
@@ -134,9 +135,9 @@ def test_no_command_ever_passes_the_speed_or_acceleration_limits(twists):
     for twist in twists:
         for _ in range(4):
             command = driver.drive(twist=twist)
-            assert np.all(np.abs(command) <= np.float32([0.22, 2.84]))
+            assert np.all(np.abs(command) <= np.float32([0.22, 2.84, 0]))
             assert command == STILL or np.all(
-                np.abs(np.subtract(command, last)) <= [0.020001, 0.20001]
+                np.abs(np.subtract(command, last)) <= [0.020001, 0.20001, 0]
             )
             last = command
 
@@ -162,7 +163,7 @@ def test_contact_blocks_the_way_ahead_only_and_no_scan_clears_it():
     driver = Driver()
     driver.drive(20)
     driver.gate.set_contact("the bumper")
-    assert driver.drive() == (0, 1)
+    assert driver.drive() == Twist(0, 1)
     assert driver.gate.reason == "obstacle ahead: the bumper"
     assert driver.drive(20, BACKWARD) == pytest.approx(BACKWARD)
     driver.gate.set_contact("")

@@ -41,7 +41,7 @@ def test_it_follows_an_arc_as_the_kinematic_body_does_and_then_rests(robot):
         drive(each, config, Twist(0.1, 0.4), 5)
     assert abs(body.place_m - ideal.place_m) < 0.03
     assert body.odometry.heading_rad == pytest.approx(2, abs=0.1)
-    assert body.odometry.twist == pytest.approx((0.1, 0.4), rel=0.05)
+    assert body.odometry.twist == pytest.approx(Twist(0.1, 0.4), rel=0.05)
     assert drive(body, config, STILL, 1).twist == STILL
 
 
