@@ -53,6 +53,7 @@ setup(
         "cloudpickle>=3",
         "cma>=4.0",
         "jinja2>=3",
+        "lxml>=4.9.2",
         "lz4>=4",
         "matplotlib>=3.7",
         "mcap>=1.6",
@@ -69,6 +70,7 @@ setup(
         "soundfile>=0.13",  # 0.12 closes a descriptor that it does not own.
         "threadpoolctl>=3",
         "typer>=0.16",
+        "urdfdom-py>=1.2.1",
         "zstandard>=0.21",
     ],
     extras_require={

@@ -1,6 +1,7 @@
 <?xml version="1.0"?>
-<!-- The NAO's head and arms, at the published lengths and limits of core/nao.py. The shapes are
-     ours and only roughly its size. The legs are part of the torso. -->
+<!-- The NAO's head and arms, at the lengths and limits of Aldebaran's documentation of the v6. The v4
+     and v5 agree. A hand's position is its opening, from 0 to 1. The shapes are ours and only roughly
+     its size. The legs are part of the torso. -->
 <robot name="nao">
   <material name="white"><color rgba="0.92 0.92 0.92 1"/></material>
   <material name="blue"><color rgba="0.00 0.45 0.70 1"/></material>
@@ -62,6 +63,7 @@
     <visual><origin xyz="0.02 0 0" rpy="0 1.5708 0"/>
       <geometry><cylinder radius="0.025" length="0.04"/></geometry><material name="blue"/></visual>
   </link>
+  <link name="LFingers"/>
   <link name="LHand">
     <visual><origin xyz="0 0 0.008"/>
       <geometry><box size="0.04 0.036 0.022"/></geometry><material name="grey"/></visual>
@@ -84,6 +86,7 @@
     <visual><origin xyz="0.02 0 0" rpy="0 1.5708 0"/>
       <geometry><cylinder radius="0.025" length="0.04"/></geometry><material name="blue"/></visual>
   </link>
+  <link name="RFingers"/>
   <link name="RHand">
     <visual><origin xyz="0 0 0.008"/>
       <geometry><box size="0.04 0.036 0.022"/></geometry><material name="grey"/></visual>
@@ -130,9 +133,14 @@
     <origin xyz="0.05595 0 0" rpy="0 0 0"/><axis xyz="1 0 0"/>
     <limit lower="-1.8238" upper="1.8238" velocity="24.6" effort="0"/>
   </joint>
-  <joint name="LHand" type="fixed">
+  <joint name="LPalm" type="fixed">
     <parent link="LWristYaw"/><child link="LHand"/>
     <origin xyz="0.05775 0 -0.01231" rpy="0 0 0"/>
+  </joint>
+  <joint name="LHand" type="revolute">
+    <parent link="LHand"/><child link="LFingers"/>
+    <origin xyz="0 0 0" rpy="0 0 0"/><axis xyz="1 0 0"/>
+    <limit lower="0" upper="1" velocity="8.33" effort="0"/>
   </joint>
   <joint name="RShoulderPitch" type="revolute">
     <parent link="torso"/><child link="RShoulderPitch"/>
@@ -159,9 +167,14 @@
     <origin xyz="0.05595 0 0" rpy="0 0 0"/><axis xyz="1 0 0"/>
     <limit lower="-1.8238" upper="1.8238" velocity="24.6" effort="0"/>
   </joint>
-  <joint name="RHand" type="fixed">
+  <joint name="RPalm" type="fixed">
     <parent link="RWristYaw"/><child link="RHand"/>
     <origin xyz="0.05775 0 -0.01231" rpy="0 0 0"/>
+  </joint>
+  <joint name="RHand" type="revolute">
+    <parent link="RHand"/><child link="RFingers"/>
+    <origin xyz="0 0 0" rpy="0 0 0"/><axis xyz="1 0 0"/>
+    <limit lower="0" upper="1" velocity="8.33" effort="0"/>
   </joint>
   <joint name="top_lens" type="fixed">
     <parent link="HeadPitch"/><child link="top_camera"/>

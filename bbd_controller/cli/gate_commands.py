@@ -74,11 +74,11 @@ def _namespaces(robot: str | None, namespace: str | None) -> set[str] | None:
     """Return the namespaces in which the requested gate may be, or None for all."""
     if robot is None and namespace is None:
         return None
-    from bbd_controller.core.profile import load_profile
+    from bbd_controller.core.profile import namespace_of
     from bbd_controller.core.robot import is_simulated
 
     if namespace is None and not is_simulated(str(robot)):
-        return {load_profile(str(robot)).absolute_namespace}
+        return {namespace_of(str(robot))}
     refuse_empty(namespace)
     name = "/" + (namespace or "").strip("/")
     kinds = {is_simulated(robot)} if robot else {True, is_in_simulation(name)}

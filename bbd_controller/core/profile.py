@@ -11,9 +11,11 @@ from bbd_controller.core.config import Settings, read_assignments, read_file, se
 from bbd_controller.core.equipment import Equipment
 from bbd_controller.core.errors import UserError, unknown
 from bbd_controller.core.files import share_dir, user_path
+from bbd_controller.core.joint_settings import DESCRIPTION
 from bbd_controller.core.nao_address import read_address
 from bbd_controller.core.robot import RobotSettings, is_simulated
 from bbd_controller.core.signals import LidarMount
+from bbd_controller.core.urdf import read_topic, read_urdf
 
 # A real robot need not describe its lidar: the scans and their frame do.
 _ANY_LIDAR = {
@@ -23,6 +25,23 @@ _ANY_LIDAR = {
     "lidar.rays": 360,
     "lidar.min_range_m": 0,
     "lidar.max_range_m": 10,
+}
+# A profile with a URDF starts from these. An arm can be far stronger than a NAO.
+_ANY_ARM = {
+    "limits.joint_radps": 0.5,
+    "limits.approach_radps": 0.2,
+    "limits.following_error_rad": 0.15,
+}
+# And from these if it has no `body`. The sizes and speeds have no effect.
+_NO_BASE = {
+    "body.kinematics": "fixed",
+    **dict.fromkeys(("body.radius_m", "body.track_m", "body.wheel_radius_m"), 0.1),
+    **dict.fromkeys(("body.top_speed_mps", "limits.linear_mps", "limits.angular_radps"), 0.001),
+    **dict.fromkeys(("limits.linear_mps2", "limits.angular_radps2"), 0.001),
+    "lidar.fitted": False,
+    "limits.clearance_m": 0.2,
+    "limits.command_timeout_s": 0.2,
+    "limits.sensor_timeout_s": 0.5,
 }
 _MOUNT_KEYS = {f"lidar.{name}" for name in LidarMount._fields}
 
@@ -52,6 +71,7 @@ class Topics(Settings):
     scan: str = setting("The lidar's LaserScan.", default="scan")
     range: str = setting("The Range to the beacon.", default="beacon/range")
     camera: str = setting("A camera's Image or CompressedImage.", default="camera/image_raw")
+    joint_states: str = setting("The joints' JointState.", default="joint_states")
 
     @field_validator("*")
     @classmethod
@@ -63,8 +83,8 @@ class Topics(Settings):
 
 
 class Profile(Equipment, RobotSettings):
-    summary: str = setting("One line for `bbd list`.")
-    namespace: str = setting("The namespace of the robot's topics.")
+    summary: str = setting("One line for `bbd list`.", default="")
+    namespace: str = setting("The namespace of the robot's topics.", default="/")
     base: Base
     topics: Topics
 
@@ -83,6 +103,8 @@ class Profile(Equipment, RobotSettings):
                 f"the {self.base.driver} driver cannot travel sideways: body.kinematics can be "
                 "holonomic only with base.driver ros"
             )
+        if self.has_driver and not self.has_base:
+            raise ValueError(f"the {self.base.driver} driver is for a base: describe its `body`")
         if self.has_driver and self.base.use_sim_time:
             raise ValueError("use_sim_time is for Gazebo and Webots, not for our own drivers")
         if (self.joints.model == "nao") != (self.base.driver == "nao"):
@@ -122,12 +144,14 @@ class Profile(Equipment, RobotSettings):
     @property
     def needs_onboard(self) -> bool:
         """Whether the gate must run on the robot, because the base has no command timeout."""
-        return not (self.has_driver or self.base.stops_by_itself or self.base.allow_no_timeout)
+        is_safe = self.has_driver or self.base.stops_by_itself or self.base.allow_no_timeout
+        return self.has_base and not is_safe
 
     @property
     def needs_odometry(self) -> bool:
         """Whether the gate relies on odometry for the base's liveness and clock."""
-        return not self.has_driver and (self.base.stops_by_itself or not self.lidar.fitted)
+        is_needed = self.base.stops_by_itself or not self.lidar.fitted
+        return self.has_base and not self.has_driver and is_needed
 
     @property
     def remappings(self) -> dict[str, str]:
@@ -144,24 +168,63 @@ def shipped_robots() -> list[str]:
     return sorted(path.stem for path in (share_dir() / "config" / "robots").glob("*.yaml"))
 
 
+def _profile_file(robot: str) -> Path:
+    if robot in shipped_robots():
+        return share_dir() / "config" / "robots" / f"{robot}.yaml"
+    if is_simulated(robot):
+        raise UserError(f"{robot} is a simulation, and this needs a real robot's profile")
+    if Path(robot).suffix.lower() in (".urdf", ".xacro"):
+        raise UserError(
+            f"a robot is a YAML profile: make one that holds `joints: {{urdf: {robot}}}`"
+        )
+    if Path(robot).suffix or "/" in robot:
+        return user_path(robot)
+    raise unknown("robot", robot, ["sim", *shipped_robots()])
+
+
+def namespace_of(robot: str) -> str:
+    """Return a profile's namespace. It needs no URDF, so nothing can delay or refuse a stop."""
+    return _checked_namespace(read_file(_profile_file(robot), Profile))
+
+
+def _checked_namespace(values: Mapping[str, Any]) -> str:
+    try:
+        return namespaces.absolute_namespace(str(values.get("namespace", "/")))
+    except ValueError as error:
+        raise UserError(str(error)) from None
+
+
 def load_profile(robot: str, assignments: Sequence[str] = ()) -> Profile:
     """`robot` is a shipped name or a file."""
-    if robot in shipped_robots():
-        path = share_dir() / "config" / "robots" / f"{robot}.yaml"
-    elif is_simulated(robot):
-        raise UserError(f"{robot} is a simulation, and this needs a real robot's profile")
-    elif Path(robot).suffix or "/" in robot:
-        path = user_path(robot)
-    else:
-        raise unknown("robot", robot, ["sim", *shipped_robots()])
+    path = _profile_file(robot)
     written, typed = read_file(path, Profile), read_assignments(assignments, Profile)
     if "topics.camera" in typed:
         written["base.prefers_added_camera"] = False
     values = {"lidar.mount_known": False} | with_mount_known(written) | with_mount_known(typed)
+    for key in {"joints.ranges", "joints.hand_box_m"} & written.keys() & typed.keys():
+        if isinstance(written[key], dict) and isinstance(typed[key], dict):
+            values[key] = written[key] | typed[key]  # The file's other limits still hold.
+    if values.get("joints.urdf"):
+        values = _with_urdf(values, Path() if "joints.urdf" in typed else path.parent)
     profile = validate(_ANY_LIDAR | values, Profile)
     if "namespace" in typed:
         _refuse_other_robots_topics(profile, written, typed)
     return profile
+
+
+def _with_urdf(values: dict[str, Any], folder: Path) -> dict[str, Any]:
+    if not isinstance(name := values["joints.urdf"], str):
+        raise UserError("joints.urdf should be one file, or robot_description")
+    if name.rpartition("/")[2] == "robot_description":
+        namespace = _checked_namespace(values).rstrip("/")
+        description = read_topic(name if name.startswith("/") else f"{namespace}/{name}")
+    else:
+        name = str((folder / user_path(name)).absolute())
+        description = read_urdf(Path(name))
+    is_sized = any(key.startswith("body.") for key in values)
+    has_base = is_sized and values.get("body.kinematics") != "fixed"
+    found = {"joints.urdf": name, DESCRIPTION: description}
+    return _ANY_ARM | ({} if has_base else _NO_BASE) | values | found
 
 
 def with_mount_known(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -174,9 +237,9 @@ def _refuse_other_robots_topics(
 ) -> None:
     """Refuse an absolute topic that would still address the robot in the file's namespace."""
     namespace = profile.absolute_namespace
-    if namespace.strip("/") == str(written.get("namespace")).strip("/"):
+    if namespace.strip("/") == str(written.get("namespace", "/")).strip("/"):
         return
-    for name in ("cmd_vel", "odom", "scan"):
+    for name in ("cmd_vel", "odom", "scan", "joint_states"):
         topic, key = getattr(profile.topics, name), f"topics.{name}"
         is_outside = topic.startswith("/") and not topic.startswith(f"{namespace.rstrip('/')}/")
         if is_outside and key not in typed:

@@ -5,14 +5,12 @@ from typing import Literal
 from pydantic import model_validator
 
 from bbd_controller.core.config import Count, Settings, setting
+from bbd_controller.core.joint_model import JointModel
+from bbd_controller.core.joint_settings import Joints, joint_model
 from bbd_controller.core.signals import LidarMount
 
 MAX_RAYS = 20_000
 _UNLIMITED_REVERSE_M = 1000
-_OFFERS = {
-    "none": frozenset({"base", "wheels"}),
-    "nao": frozenset({"base", "legs", "head", "arms"}),
-}
 
 
 class BodySettings(Settings):
@@ -20,8 +18,8 @@ class BodySettings(Settings):
     track_m: float = setting("Distance between the wheels.", 0.01, 2)
     wheel_radius_m: float = setting("Radius of a wheel.", 0.005, 1)
     top_speed_mps: float = setting("Speed of a wheel at a motor output of 1.", 0.001, 5)
-    kinematics: Literal["differential", "holonomic"] = setting(
-        "holonomic: it also travels sideways, as on mecanum wheels.", default="differential"
+    kinematics: Literal["differential", "holonomic", "fixed"] = setting(
+        "holonomic: it also travels sideways. fixed: an arm with no base.", default="differential"
     )
 
     @property
@@ -57,6 +55,10 @@ class Limits(Settings):
     )
     joint_radps: float = setting("Fastest joint motion that the gate passes.", 0.01, 25, 3.0)
     approach_radps: float = setting("The same, until a joint first meets its target.", 0.01, 2, 0.5)
+    joint_mps: float = setting("Fastest motion of a prismatic joint.", 0.001, 5, 0.05)
+    following_error_rad: float = setting(
+        "The gate stops if a joint is this far from following; 7 is no limit.", 0.01, 7, 7.0
+    )
     clearance_m: float = setting("An obstacle this near the body blocks motion its way.", 0.01, 5)
     command_timeout_s: float = setting("The gate stops on a command this old.", 0.1, 2.5)
     sensor_timeout_s: float = setting("The gate stops on a reading this old.", 0.1, 5)
@@ -71,13 +73,6 @@ def stricter(key: str, one: float, other: float) -> float:
     return max(one, other) if key.endswith("clearance_m") else min(one, other)
 
 
-class Joints(Settings):
-    model: Literal["none", "nao"] = setting(
-        "none: a wheeled base. nao: it walks, and has a head and arms.", default="none"
-    )
-    movable: bool = setting("The robot takes joint_trajectory.", default=True)
-
-
 class RobotSettings(Settings):
     """A walking robot is modelled as a wheeled base with joints."""
 
@@ -90,6 +85,8 @@ class RobotSettings(Settings):
     def _scans_come_in_time(self) -> "RobotSettings":
         if self.lidar.rate_hz * self.limits.sensor_timeout_s < 1:
             raise ValueError("limits.sensor_timeout_s is shorter than a scan at lidar.rate_hz")
+        if not self.has_base and (self.lidar.fitted or not self.joints.urdf):
+            raise ValueError("body.kinematics: fixed is for an arm with joints.urdf and no lidar")
         return self
 
     @model_validator(mode="after")
@@ -116,7 +113,24 @@ class RobotSettings(Settings):
     @property
     def offers(self) -> frozenset[str]:
         """Return the body parts that a task may need."""
-        return _OFFERS[self.joints.model]
+        if self.joints.model == "nao":
+            return frozenset({"base", "legs", "head", "arms"})
+        return frozenset([*("base", "wheels") * self.has_base, *["arms"] * bool(self.joints.urdf)])
+
+    @property
+    def has_base(self) -> bool:
+        return self.body.kinematics != "fixed"
+
+    @property
+    def joint_model(self) -> JointModel:
+        return joint_model(self.joints)
+
+    def joint_speed(self, name: str, is_approaching: bool = False) -> float:
+        """Return the stricter of the URDF's and the gate's limit, in rad/s or m/s."""
+        joint, limits = self.joint_model.joints[name], self.limits
+        speed = limits.joint_mps if joint.unit == "m" else limits.joint_radps
+        approach = limits.approach_radps * joint.per_rad if is_approaching else speed
+        return min(joint.velocity, speed, approach)
 
     @property
     def has_joints(self) -> bool:

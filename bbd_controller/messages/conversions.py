@@ -6,17 +6,17 @@ as garbage, without an error.
 
 import math
 from array import array
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 
-from bbd_controller.core import nao, signals
+from bbd_controller.core import signals
 from bbd_controller.core.json_text import Json, VersionedJson
 from bbd_controller.core.signals import NS_PER_S, GateState, Mount, Odometry, Request, Twist
 
 WORLD_FRAME, BASE_FRAME, SCAN_FRAME = "odom", "base_footprint", "base_scan"
-_POINT_NS = 20_000_000
+_POINT_NS = 25_000_000  # The gate's period. In a shorter time, a step would be too fast.
 
 
 def set_stamp(stamp: Any, time_ns: int) -> None:
@@ -104,9 +104,11 @@ def set_effectors(message: Any, positions: Mapping[str, float], time_ns: int) ->
     write_joints(message, positions)
 
 
-def split_joints(positions: Mapping[str, float]) -> tuple[dict[str, float], dict[str, float]]:
-    """Split positions into those for `joint_trajectory` and those for `cmd_effectors`."""
-    joints = {name: value for name, value in positions.items() if name in nao.JOINTS}
+def split_joints(
+    positions: Mapping[str, float], names: Container[str]
+) -> tuple[dict[str, float], dict[str, float]]:
+    """Split positions into the joints of `names`, and the others, for `cmd_effectors`."""
+    joints = {name: value for name, value in positions.items() if name in names}
     return joints, {name: value for name, value in positions.items() if name not in joints}
 
 

@@ -1,7 +1,7 @@
 """Writes the bag of a run."""
 
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -42,10 +42,14 @@ class RunBag(BagWriter):
     """Topics are named without the namespace. Times are on the run's clock."""
 
     def __init__(
-        self, folder: Path, run: Run, message_type: Callable[[str], MessageType] = default_type
+        self,
+        folder: Path,
+        run: Run,
+        message_type: Callable[[str], MessageType] = default_type,
+        joint_names: Container[str] = (),
     ) -> None:
         super().__init__(folder, run.manifest.topic(""))
-        self._message_type = message_type
+        self._message_type, self._joint_names = message_type, joint_names
         for name, type_name in (_STREAMS | _LATCHED).items():
             self.add_topic(name, type_name, latched=name in _LATCHED)
         self._picture_due_ns = 0
@@ -72,7 +76,7 @@ class RunBag(BagWriter):
         """Record the targets that the gate passed, if they have changed."""
         if not positions:
             return
-        joints, others = conversions.split_joints(positions)
+        joints, others = conversions.split_joints(positions, self._joint_names)
         if others and others != self._effectors:
             self.write_reading(manifest.EFFECTORS, JOINTS, time_ns, others)
             self._effectors = others

@@ -12,6 +12,7 @@ from sensor_msgs.msg import JointState
 from std_msgs.msg import Float32MultiArray, MultiArrayDimension
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
+from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.signals import Mount, Request
 from bbd_controller.messages import conversions
 from bbd_controller.messages.sensors import MessageType, default_type
@@ -34,10 +35,10 @@ def commands(has_joints: bool) -> list[tuple[str, Any, Callable[[Any], Any]]]:
     ]
 
 
-def is_answered(request: Request, has_joints: bool, received: Mapping[str, Any]) -> bool:
+def is_answered(request: Request, robot: RobotSettings, received: Mapping[str, Any]) -> bool:
     """Return whether each topic on which a simulation's gate answers `request` is received."""
-    _, effectors = conversions.split_joints(request.effectors)
-    due = {topics.COMMAND: True, topics.EFFECTORS: effectors, topics.TRAJECTORY: has_joints}
+    _, effectors = conversions.split_joints(request.effectors, robot.joint_model.joints)
+    due = {topics.COMMAND: True, topics.EFFECTORS: effectors, topics.TRAJECTORY: robot.has_joints}
     return all(topic in received for topic, is_due in due.items() if is_due)
 
 

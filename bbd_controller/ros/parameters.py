@@ -3,6 +3,7 @@
 from types import UnionType
 from typing import TypeVar, Union, get_origin
 
+from pydantic import PlainSerializer
 from pydantic.fields import FieldInfo
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 from rclpy.exceptions import InvalidParameterTypeException, InvalidParameterValueException
@@ -44,7 +45,8 @@ def declare(node: Node, model: type[_Model], writable: tuple[str, ...] = ()) -> 
     values = {}
     for key, field in leaves(model):
         descriptor = _descriptor(field, key.startswith(writable))
-        kind = _TYPES.get(field.annotation, Parameter.Type.STRING)
+        is_text = any(isinstance(each, PlainSerializer) for each in field.metadata)
+        kind = _TYPES.get(str if is_text else field.annotation, Parameter.Type.STRING)
         try:
             if not node.has_parameter(key):
                 node.declare_parameter(key, None if descriptor.dynamic_typing else kind, descriptor)

@@ -29,7 +29,8 @@ def open_bag(setup: Setup, seed: int, folder: Path, now_ns: int) -> RunBag:
         config=flatten(config) | {"brain": setup.brain_label},
         scenery=setup.experiment.scenery(config, seed) if setup.simulated else None,
     )
-    bag = RunBag(folder / BAG_FOLDER, Run(manifest, setup.brain_file, now_ns), setup.message_type)
+    run = Run(manifest, setup.brain_file, now_ns)
+    bag = RunBag(folder / BAG_FOLDER, run, setup.message_type, config.joint_model.joints)
     if setup.simulated:
         bag.write_body(describe(config), mounts(config))
     return bag

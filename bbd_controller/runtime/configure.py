@@ -18,6 +18,7 @@ from bbd_controller.core.config import (
 from bbd_controller.core.equipment import Equipment
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import share_dir
+from bbd_controller.core.joint_settings import DESCRIPTION
 from bbd_controller.core.log import LOG
 from bbd_controller.core.namespaces import absolute_namespace
 from bbd_controller.core.profile import Profile, load_profile, with_mount_known
@@ -57,8 +58,16 @@ _GATE_KEYS = (
     "base.driver",
     "base.stops_by_itself",
     "topics.cmd_vel",
+    "topics.joint_states",
     "topics.scan",
 )
+_A_NAO = "a NAO: try --robot nao"
+_NEEDED = {
+    "wheels": "a wheeled robot, not a NAO or an arm",
+    "base": "a robot that walks or has wheels, not an arm",
+    "head": _A_NAO,
+    "arms": "a NAO or an arm: try --robot nao, or a profile with joints.urdf",
+}
 _ONLY_IN_PROFILES = ("base", "topics", "namespace")
 
 
@@ -117,8 +126,12 @@ def configure(
         source = _Source(config, path.resolve().parent != configs)
     profile = None
     if robot != "sim":
-        changes = [] if is_simulated(robot) else for_profile
+        of_joints = [each for each in assignments if each.lstrip().startswith("joints.")]
+        changes = of_joints + ([] if is_simulated(robot) else for_profile)
         profile = load_profile(robot.removeprefix("sim:"), changes)
+        typed |= {
+            k: v for k, v in flatten(profile).items() if k in typed and k.startswith("joints.")
+        }
         layers = _with_robot(layers, name, base, robot, profile, source)
     layers = _with_chosen_brain(layers, name, experiment, first.get("brain"), makes_brain)
     model, layers = _for_brain(layers, name, experiment, first.get("brain"), source)
@@ -226,7 +239,9 @@ def _with_stored_settings(layers: _Layers, name: str, model: Any, first: dict[st
     above = layers._replace(shipped={}).merged()
     if used := {key: value for key, value in made.items() if key not in above}:
         texts = " ".join(
-            f"{key}={_as_typed(value)}" for key, value in used.items() if key != TRACED
+            f"{key}={_as_typed(value)}"
+            for key, value in used.items()
+            if key not in (TRACED, DESCRIPTION)
         )
         LOG.info(f"Settings from the brain's file: {texts}")
     return layers._replace(of_brain=made)
@@ -235,7 +250,7 @@ def _with_stored_settings(layers: _Layers, name: str, model: Any, first: dict[st
 def _require_body(setup: Setup) -> None:
     task, robot = setup.experiment.task, setup.config
     if missing := task.needs - robot.offers:
-        needed = "a wheeled robot, not a NAO" if "wheels" in missing else "a NAO: try --robot nao"
+        needed = next((text for part, text in _NEEDED.items() if part in missing), _A_NAO)
         raise UserError(f"this experiment needs {needed}")
     if task.moves_joints and robot.has_joints and not robot.joints.movable:
         raise UserError("this robot's joints cannot be commanded: joints.movable is false")

@@ -86,7 +86,8 @@ def first_layer(name: str, experiment: Study) -> dict[str, Any]:
         return read_layer(share_dir() / "config" / f"{name}.yaml", model)
     fields, profile = dict(leaves(model)), load_profile(experiment.default_robot)
     body = profile.model_dump(mode="json")
-    robot = {f"{s}.{key}": v for s in ("body", "lidar", "limits") for key, v in body[s].items()}
+    sections = "body", "lidar", "limits", *["joints"] * bool(profile.joints.urdf)
+    robot = {f"{s}.{key}": v for s in sections for key, v in body[s].items()}
     values = {
         key: value
         for key, value in (robot | _OWN_EXPERIMENT | EPISODE_EVOLUTION).items()

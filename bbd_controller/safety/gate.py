@@ -1,9 +1,8 @@
 """Decides which commands reach the motors. Any fault stops the robot and latches with a reason."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
-from bbd_controller.core.nao import JOINTS
 from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.signals import (
     NS_PER_S,
@@ -95,6 +94,10 @@ class Gate:
     def take_joints(self, angles_rad: Mapping[str, float], now_ns: int) -> None:
         self._joints.measure(angles_rad, now_ns)
 
+    def group_joints(self, groups: Sequence[Sequence[str]]) -> None:
+        """Command all the joints of a group, or none: its controller takes no fewer."""
+        self._joints.groups = groups
+
     def set_contact(self, obstacle: str) -> None:
         """Set the obstacle that a bumper or cliff sensor reports ahead; empty for none."""
         self._contact = Blockage(obstacle, obstacle) if obstacle else None
@@ -139,8 +142,8 @@ class Gate:
             self._find_obstacle(twist, elapsed_ns)
             elapsed_s = elapsed_ns / NS_PER_S
             self.command = self._limiter.limit(twist, elapsed_s, self._blockage)
-            if not JOINTS.keys().isdisjoint(asked := self._request.effectors):
-                self._joints.limit(asked, elapsed_s)
+            if asked := self._request.effectors:
+                self._joints.limit(asked, elapsed_s, now_ns)
             self.effectors = asked | self._joints.command
         return self.command
 

@@ -1,88 +1,169 @@
-"""Limits the position and speed of a NAO's head and arm joints, and holds them on a stop."""
+"""Limits the position and speed of joints, keeps the hand in its box, and holds them on a stop."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Sequence
 
-from bbd_controller.core import nao
+from bbd_controller.core.joint_model import Positions
 from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.signals import JOINTS_TOPIC
 
-_HEAD = nao.HEAD_YAW, nao.HEAD_PITCH
-# An older measurement is unsafe to hold, because the joint has moved since.
-_FRESH_NS = 100_000_000
+# An older measurement is unsafe to hold or to lead, because the joint has moved since.
+_FRESH_NS = 120_000_000
+# A hold is repeated for this long. After that the arm may be moved by other means.
+_HOLD_NS = 500_000_000
+_START_RAD = 0.05  # The largest jump from a measured position to the nearest one that is allowed.
+_LAG_S = 0.4  # How far a joint that follows may be behind, beside limits.following_error_rad.
 
 
 class JointLimiter:
-    """Commands only the joints that the brain has requested, and leaves the others alone."""
+    """Commands the joints that the brain has requested, and those that go with them."""
 
     def __init__(self, robot: RobotSettings, timeout_ns: int) -> None:
+        self._model = model = robot.joint_model
         self._limits, self._timeout_ns = robot.limits, timeout_ns
-        self._can_move = robot.has_joints and robot.joints.movable
-        self._measured: dict[str, tuple[float, int]] = {}  # The angle and its arrival time.
+        self._can_move, self._has_base = robot.joints.movable, robot.has_base
+        # The NAO's driver slows any jump itself.
+        self._start_rad = math.inf if robot.joints.model == "nao" else _START_RAD
+        self._speeds = {name: robot.joint_speed(name) for name in model.joints}
+        self._approach_speeds = {name: robot.joint_speed(name, True) for name in model.joints}
+        self._measured: dict[str, float] = {}
+        self._measured_ns: dict[str, int] = {}
         self._moving: set[str] = set()  # Since the last stop.
         self._caught_up: set[str] = set()
+        self._held_ns = 0
+        self.groups: Sequence[Sequence[str]] = ()  # A controller takes all its joints at once.
         self.command: dict[str, float] = {}
 
-    def measure(self, angles_rad: Mapping[str, float], now_ns: int) -> None:
-        for name in angles_rad.keys() & nao.JOINTS.keys():
-            if math.isfinite(angles_rad[name]):
-                self._measured[name] = angles_rad[name], now_ns
+    def measure(self, positions: Positions, now_ns: int) -> None:
+        for name, position in positions.items():
+            if (joint := self._model.joints.get(name)) and math.isfinite(position):
+                if joint.kind == "continuous":  # Some drivers report it within one turn.
+                    before = self._measured.get(name, position)
+                    position -= math.tau * round((position - before) / math.tau)
+                self._measured[name], self._measured_ns[name] = position, now_ns
 
-    def _needed(self, asked: Mapping[str, float]) -> list[str]:
-        """Return the joints to command. The head's two have coupled limits, so they go together."""
-        names = [name for name in asked if name in nao.JOINTS]
-        return list(dict.fromkeys((*names, *_HEAD))) if asked.keys() & _HEAD else names
+    def _needed(self, asked: Collection[str]) -> list[str]:
+        """Return the joints to command. An envelope's two have coupled limits."""
+        names = dict.fromkeys(name for name in asked if name in self._model.joints)
+        for group in (*self.groups, *((each.by, each.joint) for each in self._model.envelopes)):
+            if not names.keys().isdisjoint(group):
+                names |= dict.fromkeys(group)
+        return list(names)
 
-    def problem(self, asked: Mapping[str, float], now_ns: int) -> str:
+    def _watched(self, names: Sequence[str]) -> Sequence[str]:
+        """Return the joints whose positions must be known, to command these."""
+        return (*names, *self._model.hand_joints) if names and self._model.box_m else names
+
+    def problem(self, asked: Collection[str], now_ns: int) -> str:
+        model = self._model
+        for name in asked:  # A base may have other effectors, such as a gripper.
+            if name not in model.joints and (name in model.kinematics.joints or not self._has_base):
+                return model.why_not(name)
         names = self._needed(asked)
         if names and not self._can_move:
             return "this robot's joints cannot be commanded"
-        for name in names:
+        for name in self._watched(names):
             if name not in self._measured:
                 return f"{JOINTS_TOPIC} has given no angle for {name}"
-            if not 0 <= now_ns - self._measured[name][1] <= self._timeout_ns:
+            if not 0 <= now_ns - self._measured_ns[name] <= self._timeout_ns:
                 return f"{JOINTS_TOPIC} has fallen silent"
+        starting = [name for name in names if name not in self._moving]
+        return self._following_problem() or (self._start(starting)[1] if starting else "")
+
+    def _following_problem(self) -> str:
+        for name, position in self.command.items():
+            joint, error = self._model.joints[name], abs(position - self._measured[name])
+            allowed = self._limits.following_error_rad * joint.per_rad + self._speeds[name] * _LAG_S
+            if error > allowed and name in self._moving:
+                return (
+                    f"{name} does not follow its commands, and is {error:.2f} {joint.unit} from "
+                    "them: it is obstructed, or its controller is not active"
+                )
         return ""
 
-    def limit(self, asked: Mapping[str, float], elapsed_s: float) -> None:
+    def _start(self, names: Sequence[str]) -> tuple[dict[str, float], str]:
+        """Return the allowed positions nearest to the measured ones, or why they are too far."""
+        model, measured = self._model, {name: self._measured[name] for name in names}
+        for name, position in measured.items():
+            joint = model.joints[name]
+            if abs(joint.within(position) - position) > self._start_rad * joint.per_rad:
+                is_degrees = joint.unit == "rad" and abs(position) > math.tau + 1
+                return {}, (
+                    f"{name} is at {position:.2f}, outside its range of {joint.lower:g} to "
+                    f"{joint.upper:g} {joint.unit}: "
+                    + (f"{JOINTS_TOPIC} may be in degrees" if is_degrees else "move it inside")
+                )
+        others = self._measured | {name: self.command[name] for name in self._moving}
+        inside = model.inside_box(measured, others)
+        if inside is None or any(
+            abs(inside[name] - position) > self._start_rad * model.joints[name].per_rad
+            for name, position in measured.items()
+        ):
+            outside_m = model.outside_box_m(others | model.allowed(measured))
+            return {}, f"the hand is {outside_m:.3f} m outside joints.hand_box_m: move it inside"
+        return inside, ""
+
+    def limit(self, asked: Positions, elapsed_s: float, now_ns: int) -> None:
         """Move `command` one step towards `asked`. Call this only if `problem` is empty."""
-        names = self._needed(asked)
-        if starting := {n: self._measured[n][0] for n in names if n not in self._moving}:
-            self.command = self.command | nao.allowed(starting)
+        model = self._model
+        if not (names := self._needed(asked)):
+            self._end_hold(now_ns)
+            return
+        if starting := [name for name in names if name not in self._moving]:
+            moving = {name: at for name, at in self.command.items() if name in self._moving}
+            self.command = moving | self._start(starting)[0]
             self._moving.update(starting)
-        targets = nao.allowed({name: asked.get(name, self.command[name]) for name in names})
+        if now_ns - min(self._measured_ns[name] for name in self._watched(names)) > _FRESH_NS:
+            return  # If the link is down, the arm would jump to a later command when it is back.
+        targets = model.allowed({name: asked.get(name, self.command[name]) for name in names})
         steps = {name: self._step(name, target, elapsed_s) for name, target in targets.items()}
-        if nao.HEAD_YAW in steps:
-            # The pitch range narrows at some yaws, so pitch moves first and yaw waits.
-            low, high = nao.pitch_range_rad(steps[nao.HEAD_YAW])
-            target = min(max(targets[nao.HEAD_PITCH], low), high)
-            steps[nao.HEAD_PITCH] = self._step(nao.HEAD_PITCH, target, elapsed_s)
-            if not low <= steps[nao.HEAD_PITCH] <= high:
-                steps[nao.HEAD_YAW] = self.command[nao.HEAD_YAW]
+        for envelope in model.envelopes:
+            if envelope.by in steps:  # The range narrows on the way, so the other joint waits.
+                lower, upper = envelope.limits(steps[envelope.by])
+                target = min(max(targets[envelope.joint], lower), upper)
+                steps[envelope.joint] = self._step(envelope.joint, target, elapsed_s)
+                if not lower <= steps[envelope.joint] <= upper:
+                    steps[envelope.by] = self.command[envelope.by]
+        steps = self._kept_in_box(steps) if model.box_m else steps
         self._caught_up.update(n for n in names if n in asked and steps[n] == targets[n])
         self.command = self.command | steps
 
-    def _step(self, name: str, target_rad: float, elapsed_s: float) -> float:
-        radps = min(self._limits.joint_radps, nao.JOINTS[name].top_radps)
-        if name not in self._caught_up:
-            radps = min(radps, self._limits.approach_radps)
-        now_rad = self.command[name]
-        return min(max(target_rad, now_rad - radps * elapsed_s), now_rad + radps * elapsed_s)
+    def _step(self, name: str, target: float, elapsed_s: float) -> float:
+        speeds = self._speeds if name in self._caught_up else self._approach_speeds
+        position, reach = self.command[name], speeds[name] * elapsed_s
+        stepped = min(max(target, position - reach), position + reach)
+        return self._model.joints[name].within(stepped)
+
+    def _kept_in_box(self, steps: dict[str, float]) -> dict[str, float]:
+        """At a side of the box, move only the joints that do not take the hand past it."""
+        model, positions = self._model, self._measured | self.command
+        if not model.outside_box_m(positions | steps):
+            return steps
+        outside_m = model.outside_box_m(positions)  # A joint that is not commanded may have moved.
+        for name in steps:
+            envelope = next((each for each in model.envelopes if name in each[:2]), None)
+            moved = positions | {n: steps[n] for n in (envelope[:2] if envelope else [name])}
+            if model.outside_box_m(moved) <= outside_m:
+                positions = moved
+        return {name: positions[name] for name in steps}
 
     def hold(self, now_ns: int) -> None:
-        """Hold the joints at their present angles, once: tracking them would let the arms sag.
+        """Hold the joints at their present positions, once: tracking them would let an arm sag.
 
         A joint without a fresh measurement gets no command, as the last may never have arrived.
         """
         if self._moving:
-            here = {
-                name: angle_rad
-                for name, (angle_rad, at_ns) in self._measured.items()
-                if name in self._moving and 0 <= now_ns - at_ns <= _FRESH_NS
-            }
-            idle = {n: angle for n, angle in self.command.items() if n not in self._moving}
-            self.command = nao.allowed(idle | here)
-            self._moving, self._caught_up = set(), set()
+            fresh = [n for n in self.command if 0 <= now_ns - self._measured_ns[n] <= _FRESH_NS]
+            for envelope in self._model.envelopes:
+                if not {*envelope[:2]} <= {*fresh}:
+                    fresh = [name for name in fresh if name not in envelope[:2]]
+            self._moving, self._caught_up, self._held_ns = set(), set(), now_ns
+            self.command = self._start(fresh)[0] if fresh else {}
+        self._end_hold(now_ns)
+
+    def _end_hold(self, now_ns: int) -> None:
+        if not self._moving and not 0 <= now_ns - self._held_ns <= _HOLD_NS:
+            self.command = {}
 
     def release(self) -> None:
         """Forget all commands, while the robot moves to a posture by itself."""

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from bbd_controller.core.joint_model import Positions
 from bbd_controller.core.run_config import RunConfig, TickConfig
-from bbd_controller.core.seeds import uniform
 from bbd_controller.core.signals import Twist
+from bbd_controller.sim.arm import Arm, servo_lag_s
 from bbd_controller.sim.body import Body
 from bbd_controller.sim.differential_drive import DifferentialDrive
 from bbd_controller.sim.nao import SimulatedNao
@@ -17,8 +18,7 @@ from bbd_controller.sim.settings import Conditions
 class NaoBody(Body):
     def __init__(self, config: TickConfig, conditions: Conditions, seed: int) -> None:
         super().__init__()
-        lag_s = uniform(seed, "servos", conditions.servo_lag_s).item()
-        self.model = SimulatedNao(servo_lag_s=lag_s)
+        self.model = SimulatedNao(servo_lag_s=servo_lag_s(conditions, seed))
         self._dt_s, self.odometry = config.dt_s, self.model.odometry
 
     def sense(self) -> dict[str, Any]:
@@ -28,6 +28,10 @@ class NaoBody(Body):
         super().aim(targets)
         self.model.aim(targets)
 
+    def place(self, positions: Positions) -> None:
+        """Set joints' positions directly, as a person moving the limbs would."""
+        self.model.place(positions)
+
     def drive(self, command: Twist) -> None:
         self.model.walk(command)
         self.model.advance(self._dt_s)
@@ -36,10 +40,6 @@ class NaoBody(Body):
     def camera_frame(self, forward_m: float, height_m: float, down_rad: float = 0.0) -> np.ndarray:
         """Its camera is in its head."""
         return self.model.camera_frame()
-
-
-# By `joints.model`.
-_BODIES: dict[str, type[Body]] = {"none": DifferentialDrive, "nao": NaoBody}
 
 
 def with_physics(body_type: type[Body], config: RunConfig) -> Any:
@@ -53,4 +53,5 @@ def with_physics(body_type: type[Body], config: RunConfig) -> Any:
 
 def make_body(config: RunConfig, conditions: Conditions, seed: int) -> Any:
     """Return the Body of the config's robot. A task's `needs` decide what it may ask of it."""
-    return with_physics(_BODIES[config.joints.model], config)(config, conditions, seed)
+    body_type = NaoBody if config.walks else DifferentialDrive if config.has_base else Arm
+    return with_physics(body_type, config)(config, conditions, seed)

@@ -8,12 +8,12 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bbd_controller.core.kinematics import placed
 from bbd_controller.core.run_config import Physics, TickConfig
 from bbd_controller.core.scene import Handle
 from bbd_controller.core.signals import Odometry, Twist
 from bbd_controller.kernels.compiler import do_nothing
 from bbd_controller.kernels.population import Layout, Population, Values, scalars
-from bbd_controller.sim.kinematics import placed
 from bbd_controller.sim.settings import Conditions
 
 

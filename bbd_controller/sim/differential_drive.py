@@ -91,7 +91,7 @@ class DifferentialDrive(CompiledBody):
         self._ranges_m = view("scan.ranges_m") if scans else self._empty_scan.ranges_m
         self._scan = self.state.bind(_scan) if scans else lambda: None
         self._ticks_per_scan = config.ticks_per_scan if config.lidar.fitted else 0
-        self._posture = nao.STANDING if config.has_joints else {}
+        self._posture = nao.STANDING if config.walks else config.joint_model.rest
         self.locate()
 
     @property

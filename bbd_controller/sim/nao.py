@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 
 from bbd_controller.core import nao
+from bbd_controller.core.kinematics import placed
 from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, STILL, Mark, Odometry, Twist
-from bbd_controller.sim import kinematics, nao_camera
+from bbd_controller.sim import nao_camera
+from bbd_controller.sim.arm import Servos
 from bbd_controller.sim.settings import SERVO_LAG_S
 
 _SONAR_YAWS_RAD = 0.349, -0.349
@@ -26,22 +28,11 @@ class SimulatedNao:
     ) -> None:
         """`pose` is x, y and the heading."""
         self.odometry = Odometry(*pose, STILL)
-        self.angles_rad = {**nao.STANDING, **angles_rad}
-        self._servo_lag_s = servo_lag_s
-        self._targets: dict[str, tuple[float, float]] = {}  # An angle and a top speed.
+        self._servos = Servos(nao.MODEL, {**nao.STANDING, **angles_rad}, servo_lag_s)
+        self.angles_rad = self._servos.positions
+        self.aim, self.place = self._servos.aim, self._servos.place
         self._walks: deque[tuple[float, Twist]] = deque()
         self.time_s = 0.0
-
-    def aim(self, targets_rad: Mapping[str, float], speed_share: float = 1.0) -> None:
-        for name, target_rad in targets_rad.items():
-            top_radps = speed_share * nao.JOINTS[name].top_radps
-            self._targets[name] = nao.within(name, target_rad), top_radps
-
-    def place(self, angles_rad: Mapping[str, float]) -> None:
-        """Set joint angles directly, as a person moving the limbs would, and drop their targets."""
-        for name, angle_rad in angles_rad.items():
-            self.angles_rad[name] = nao.within(name, angle_rad)
-            self._targets.pop(name, None)
 
     def walk(self, twist: Twist, delay_s: float = nao.WALK_DELAY_S) -> None:
         """The gait clips each speed by itself. A command drops any that would act after it."""
@@ -51,10 +42,7 @@ class SimulatedNao:
         self._walks.append((self.time_s + delay_s, clipped))
 
     def advance(self, dt_s: float) -> None:
-        share = -math.expm1(-dt_s / self._servo_lag_s) if self._servo_lag_s else 1.0
-        for name, (target_rad, top_radps) in self._targets.items():
-            step_rad = share * (target_rad - self.angles_rad[name])
-            self.angles_rad[name] += _clip(step_rad, top_radps * dt_s)
+        self._servos.advance(dt_s)
         twist = self.odometry.twist
         while self._walks and self._walks[0][0] < self.time_s + dt_s / 2:
             _, twist = self._walks.popleft()
@@ -68,15 +56,15 @@ class SimulatedNao:
 
     def _torso(self) -> np.ndarray:
         x_m, y_m, heading_rad, _ = self.odometry
-        return kinematics.placed((x_m, y_m, nao.TORSO_HEIGHT_M), 2, heading_rad)
+        return placed((x_m, y_m, nao.TORSO_HEIGHT_M), 2, heading_rad)
 
     def hand_m(self, hand: str) -> np.ndarray:
         """Return where LHand or RHand is in the world."""
-        return np.asarray(self._torso() @ kinematics.link_frame(hand, self.angles_rad))[:3, 3]
+        return np.asarray(self._torso() @ nao.link_frame(hand, self.angles_rad))[:3, 3]
 
     def camera_frame(self, camera: str = "top") -> np.ndarray:
         """Return a camera's 4 x 4 pose in the world. It looks along its x."""
-        return np.asarray(self._torso() @ kinematics.camera_frame(camera, self.angles_rad))
+        return np.asarray(self._torso() @ nao.link_frame(f"{camera}_camera", self.angles_rad))
 
     def see(
         self, balls: Iterable[Mark], size: tuple[int, int] = (320, 240), camera: str = "top"

@@ -1,25 +1,24 @@
-"""A robot's URDF: the NAO's, or the wheeled base's at that robot's size."""
+"""A robot's URDF: its own, or the wheeled base's at that robot's size."""
 
 import math
 from collections.abc import Mapping
 from xml.etree import ElementTree
 
-from bbd_controller.core import nao
+import numpy as np
+
 from bbd_controller.core.files import share_dir
+from bbd_controller.core.kinematics import Joint, Kinematics, placed
 from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.signals import Mount
+from bbd_controller.messages.conversions import BASE_FRAME
 
 
 def mounts(robot: RobotSettings) -> list[Mount]:
     """Return each fixed link's pose relative to its parent."""
-    if robot.joints.model == "nao":
-        return [
-            Mount("base_footprint", "torso", (0, 0, nao.TORSO_HEIGHT_M)),
-            *(
-                Mount(nao.HEAD_PITCH, f"{name}_camera", offset_m, pitch_rad=down_rad)
-                for name, (offset_m, down_rad) in nao.CAMERAS.items()
-            ),
-        ]
+    if robot.has_joints:
+        tree = robot.joint_model.kinematics
+        standing = [] if BASE_FRAME in tree.links else [Mount(BASE_FRAME, tree.root, (0, 0, 0))]
+        return standing + [_mount(j, j.origin) for j in tree.joints.values() if j.kind == "fixed"]
     wheel_m, half_track_m = robot.body.wheel_radius_m, robot.body.track_m / 2
     forward_m, left_m, yaw_rad, upside_down = robot.lidar.mount
     lidar_m, roll_rad = (forward_m, left_m, 2.5 * wheel_m), math.pi * upside_down
@@ -31,18 +30,23 @@ def mounts(robot: RobotSettings) -> list[Mount]:
     ]
 
 
-def joint_mounts(angles_rad: Mapping[str, float]) -> list[Mount]:
-    """Return the relative poses of the NAO's moving links. Each has the name of its joint."""
-    return [
-        Mount(joint.parent, name, joint.offset_m, *(rad * (joint.axis == a) for a in (2, 1, 0)))
-        for name, rad in angles_rad.items()
-        for joint in [nao.JOINTS[name]]
-    ]
+def joint_mounts(tree: Kinematics, positions: Mapping[str, float]) -> list[Mount]:
+    """Return each moving link's pose relative to its parent."""
+    moving = [joint for joint in tree.joints.values() if joint.kind != "fixed"]
+    return [_mount(joint, tree.local_frame(joint, positions)) for joint in moving]
+
+
+def _mount(joint: Joint, pose: np.ndarray) -> Mount:
+    yaw_rad = math.atan2(pose[1, 0], pose[0, 0])
+    rest = placed((0, 0, 0), 2, -yaw_rad) @ pose  # So that a pitch of 90 degrees is exact too.
+    pitch_rad, roll_rad = math.atan2(-rest[2, 0], rest[0, 0]), math.atan2(-rest[1, 2], rest[1, 1])
+    x_m, y_m, z_m = pose[:3, 3].tolist()
+    return Mount(joint.parent, joint.child, (x_m, y_m, z_m), yaw_rad, pitch_rad, roll_rad)
 
 
 def describe(robot: RobotSettings) -> str:
-    if robot.joints.model == "nao":
-        return (share_dir() / "urdf" / "nao.urdf").read_text(encoding="utf-8")
+    if robot.has_joints:
+        return robot.joint_model.kinematics.urdf
     root = ElementTree.parse(share_dir() / "urdf" / "wheeled_base.urdf").getroot()
 
     def resize(path: str, **attributes: tuple[float, ...]) -> None:

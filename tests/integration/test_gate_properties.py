@@ -143,11 +143,11 @@ def test_no_command_ever_leaves_the_limits_the_envelope_or_the_speed(start_rad, 
             command = rig.ask(targets_rad)
             for name, angle_rad in command.items():
                 joint = nao.JOINTS[name]
-                assert joint.min_rad <= angle_rad <= joint.max_rad
+                assert joint.lower <= angle_rad <= joint.upper
                 step_rad = abs(angle_rad - before.get(name, angle_rad))
-                assert step_rad <= min(radps, joint.top_radps) * DT_S + 1e-12
+                assert step_rad <= min(radps, joint.velocity) * DT_S + 1e-12
             if nao.HEAD_YAW in command or nao.HEAD_PITCH in command:
-                low_rad, high_rad = nao.pitch_range_rad(command[nao.HEAD_YAW])
+                low_rad, high_rad = nao.HEAD_ENVELOPE.limits(command[nao.HEAD_YAW])
                 assert low_rad <= command[nao.HEAD_PITCH] <= high_rad
             # After a stop, a joint starts again from where it is measured.
             before = {} if stops else {n: command[n] for n in targets_rad.keys() | before.keys()}

@@ -1,10 +1,10 @@
 """A webcam on a robot that a test drives, in a room with a wooden floor."""
 
+from bbd_controller.core.kinematics import placed
 from bbd_controller.core.room import Room
 from bbd_controller.core.scene import Handle
 from bbd_controller.sim.camera import Camera
 from bbd_controller.sim.cans import can_at
-from bbd_controller.sim.kinematics import placed
 from bbd_controller.sim.room import Lens
 
 GREEN, RED = (0.1, 0.8, 0.1), (0.9, 0.18, 0.18)

@@ -43,7 +43,7 @@ class NaoDriver:
     def __init__(self, profile: Profile, sink: Sink, slack_arms: bool = False) -> None:
         self._limits, self._sink, self._slack_arms = profile.limits, sink, slack_arms
         self._reach_m = profile.sonar_reach_m
-        slowest_radps = min(joint.top_radps for joint in nao.JOINTS.values())
+        slowest_radps = min(joint.velocity for joint in nao.JOINTS.values())
         self._speed = min(_HEADROOM * profile.limits.joint_radps / slowest_radps, 1.0)
         self.commands = CommandState(profile.limits.command_timeout_s)
         self._ready_s: float | None = None  # When the robot finished standing up.

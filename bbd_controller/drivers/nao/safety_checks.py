@@ -53,4 +53,4 @@ def clamped(asked: Mapping[str, float], measured: Mapping[str, float]) -> dict[s
     angles = {n: float(a) for n, a in asked.items() if n in nao.JOINTS and math.isfinite(a)}
     if nao.HEAD_YAW in angles or nao.HEAD_PITCH in angles:
         angles = {name: measured[name] for name in (nao.HEAD_YAW, nao.HEAD_PITCH)} | angles
-    return nao.allowed(angles)
+    return nao.MODEL.allowed(angles)

@@ -11,7 +11,6 @@ from bbd_controller.core.signals import Mark, Outcome, Twist
 from bbd_controller.experiments.base import Score
 from bbd_controller.experiments.demonstration_common.task import ArmTask, arm
 from bbd_controller.experiments.imitation.config import ImitationConfig
-from bbd_controller.sim import kinematics
 from bbd_controller.sim.nao import SimulatedNao
 
 SIDES = {"L": 1, "R": -1}  # As the learner sees them.
@@ -55,7 +54,7 @@ def posture_rad(side: np.ndarray) -> np.ndarray:
 
 def _hand_y_m(side: float) -> float:
     angles_rad = nao.STANDING | arm(posture_rad(np.array(side)))
-    return float(kinematics.link_frame("RHand", angles_rad)[1, 3])
+    return float(nao.link_frame("RHand", angles_rad)[1, 3])
 
 
 _SIDES = np.linspace(-1.5, 1.5, 13)

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from bbd_controller.core.errors import UserError
+from bbd_controller.core.kinematics import placed
 from bbd_controller.experiments.relations.config import RelationsConfig
 from bbd_controller.experiments.relations.language import Sentence
 from bbd_controller.sim.camera import Camera
 from bbd_controller.sim.cans import HEIGHT_M, HUES_DEG, RADIUS_M, can_at
 from bbd_controller.sim.cards import seen_from
-from bbd_controller.sim.kinematics import placed
 from bbd_controller.sim.room import Lens
 
 DIRECTIONS = {"left": -1, "right": 1, "above": -1j, "below": 1j}  # Pixels are x + y * 1j.

@@ -44,7 +44,7 @@ def _check(name: str, samples: Samples) -> None:
             f"bridged is {longest_gap_s:g} s{hint}"
         )
     joint = nao.JOINTS.get(name)
-    low, high = (joint.min_rad, joint.max_rad) if joint else (-1.0, 1.0)
+    low, high = (joint.lower, joint.upper) if joint else (-1.0, 1.0)
     in_range = (values >= low - _TOLERANCE_RAD) & (values <= high + _TOLERANCE_RAD)
     for index in np.flatnonzero(~in_range)[:1]:
         unit = (

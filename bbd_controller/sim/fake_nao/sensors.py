@@ -89,7 +89,7 @@ class ALVideoDevice(Service):
     @method("s", "(iiiiiiriffff)")  # Unless declared raw, the pixels are sent as text.
     def getImageRemote(self, handle: str) -> tuple[Any, ...]:
         camera, size, colours, fps = self.views[handle]
-        image = self._body.nao.see(self._body.balls, size, list(nao.CAMERAS)[camera])
+        image = self._body.nao.see(self._body.balls, size, nao.CAMERAS[camera])
         image = cv2.subtract(image, np.array([0.0, 0, BLUE_LOSS, 0]))
         pixels = (image if colours == _RGB else image[..., ::-1]).tobytes()
         stamp = divmod(int(time.time() * fps) * 10**6 // fps, 10**6)

@@ -9,9 +9,9 @@ import mujoco
 import numpy as np
 
 from bbd_controller.core.errors import UserError
+from bbd_controller.core.kinematics import placed
 from bbd_controller.core.scene import MOST_PATCHES, Handle
 from bbd_controller.sim.floors import SIDE_M, TEXELS, photograph
-from bbd_controller.sim.kinematics import placed
 from bbd_controller.sim.mujoco import NEEDS_GL
 from bbd_controller.sim.mujoco.model import geometry, numbers, wall_geoms
 from bbd_controller.sim.room import HORIZON_M, Lens, Look

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from bbd_controller.adapters.retina import Retina
+from bbd_controller.core.kinematics import placed
 from bbd_controller.core.room import Room
 from bbd_controller.core.scene import Handle
 from bbd_controller.runtime.configure import configure
 from bbd_controller.sim.blocks import SIDE_M, blobs, stripes
 from bbd_controller.sim.camera import Camera
-from bbd_controller.sim.kinematics import placed
 from bbd_controller.sim.room import Lens
 from bbd_controller.sim.settings import Arena
 

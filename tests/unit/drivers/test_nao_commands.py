@@ -29,13 +29,13 @@ def test_no_command_leaves_the_joints_limits_or_the_heads_envelope(asked, measur
     angles = clamped(asked, measured)
     for name, angle in angles.items():
         assert type(angle) is float
-        assert nao.JOINTS[name].min_rad <= angle <= nao.JOINTS[name].max_rad
+        assert nao.JOINTS[name].lower <= angle <= nao.JOINTS[name].upper
     if angles.keys() & {"HeadYaw", "HeadPitch"}:
-        low_rad, high_rad = nao.pitch_range_rad(angles["HeadYaw"])
+        low_rad, high_rad = nao.HEAD_ENVELOPE.limits(angles["HeadYaw"])
         assert low_rad <= angles["HeadPitch"] <= high_rad
     assert clamped(angles, measured) == angles
     for name in asked.keys() & nao.LEFT_ARM:
-        if nao.JOINTS[name].min_rad <= float(asked[name]) <= nao.JOINTS[name].max_rad:
+        if nao.JOINTS[name].lower <= float(asked[name]) <= nao.JOINTS[name].upper:
             assert angles[name] == asked[name]
 
 

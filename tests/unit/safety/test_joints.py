@@ -73,7 +73,6 @@ def test_lost_angles_latch_and_the_arm_gets_neither_an_old_measure_nor_a_command
     [
         ("nao", False, 0.0, f"{JOINTS_TOPIC} has given no angle for {SHOULDER}"),
         ("nao", True, math.nan, "the brain's command is not finite"),
-        ("create2", True, 0.0, "this robot's joints cannot be commanded"),
     ],
 )
 def test_doubtful_request_moves_no_joint(robot, measured, target_rad, reason):

@@ -11,11 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bbd_controller.core.errors import UserError
+from bbd_controller.core.kinematics import placed
 from bbd_controller.core.room import DRAWN_FLOORS, Room
 from bbd_controller.core.scene import Handle, Patch
 from bbd_controller.sim.blocks import SIDE_M, stripes
 from bbd_controller.sim.camera import Camera
-from bbd_controller.sim.kinematics import placed
 from bbd_controller.sim.room import Lens
 from bbd_controller.sim.settings import OPEN_FLOOR, Arena
 from tests.support.physics import in_each_physics, needs_mujoco

@@ -11,7 +11,6 @@ from bbd_controller.core.profile import load_profile
 from bbd_controller.core.signals import ODOMETRY_TOPIC, Mark, Twist
 from bbd_controller.messages import cdr, conversions
 from bbd_controller.runtime.configure import configure
-from bbd_controller.sim import kinematics
 from bbd_controller.sim.nao import SimulatedNao
 from bbd_controller.sim.urdf import describe, joint_mounts
 
@@ -44,8 +43,8 @@ class InMujoco:
 
     def frames(self, angles_rad, links):
         """Return each link's place and rotation in the torso's frame."""
-        for name, joint in nao.JOINTS.items():
-            if joint.axis >= 0:
+        for name in nao.JOINTS:
+            if not name.endswith("Hand"):
                 self._data.joint(name).qpos = angles_rad[name]
         self._mujoco.mj_kinematics(self.model, self._data)
         torso, bodies = self._data.body("torso"), list(map(self._data.body, links))
@@ -65,7 +64,7 @@ def test_our_urdf_agrees_with_qibullets_nao_within_a_millimetre():
         assert np.linalg.norm(our_m - their_m, axis=1).max() < 1e-3
         assert np.abs(our_turns - their_turns).max() < 1e-3
     for name, joint in nao.JOINTS.items():
-        if joint.axis >= 0:
+        if not name.endswith("Hand"):
             assert ours.model.joint(name).range == pytest.approx(joint[:2])
             assert theirs.model.joint(name).range == pytest.approx(joint[:2], abs=1e-3)
 
@@ -74,12 +73,17 @@ def test_simulation_and_its_transforms_place_each_link_as_the_urdf_does():
     urdf = InMujoco(URDF)
     for angles_rad in random_poses(20):
         expected_m, turns = urdf.frames(angles_rad, [*nao.JOINTS, "top_camera", "bottom_camera"])
-        frames = [kinematics.link_frame(name, angles_rad) for name in nao.JOINTS]
-        frames += [kinematics.camera_frame(name, angles_rad) for name in nao.CAMERAS]
+        frames = [nao.link_frame(name, angles_rad) for name in nao.JOINTS]
+        frames += [nao.link_frame(f"{name}_camera", angles_rad) for name in nao.CAMERAS]
         assert np.array(frames)[:, :3, 3] == pytest.approx(expected_m, abs=1e-9)
         assert np.array(frames)[:, :3, :3] == pytest.approx(turns, abs=1e-9)
         sent = {"torso": Rotation.identity()}
-        for mount, turn in zip(joint_mounts(angles_rad), turns, strict=False):
+        moving = [
+            m for m in joint_mounts(nao.MODEL.kinematics, angles_rad) if m.child in nao.JOINTS
+        ]
+        assert len(moving) == 12
+        for mount in moving:
+            turn = turns[list(nao.JOINTS).index(mount.child)]
             message = cdr.blank("geometry_msgs/msg/TransformStamped")
             q = conversions.set_transform(message, mount, 0).transform.rotation
             sent[mount.child] = sent[mount.parent] * Rotation.from_quat([q.x, q.y, q.z, q.w])

@@ -74,7 +74,7 @@ class _SimulationRecorder(Recorder):
             return
         if request.ticks > self._ticks and topics.TICKS not in parts:
             return
-        if not messages.is_answered(request, config.has_joints, parts):
+        if not messages.is_answered(request, config, parts):
             return
         self._progress.publish(Int64(data=time_ns))  # First, so the next tick overlaps the write.
         readings, record = {topic: parts[topic] for topic in sensors}, parts.get(topics.TICKS, b"")

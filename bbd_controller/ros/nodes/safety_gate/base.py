@@ -32,7 +32,7 @@ class GateNode(ABC):
         self._effectors = node.create_publisher(JointState, topics.EFFECTORS, topics.RELIABLE)
         node.create_subscription(String, topics.REQUEST, self._on_request, topics.RELIABLE)
         node.create_subscription(LaserScan, signals.SCAN_TOPIC, self._on_scan, topics.BEST_EFFORT)
-        self._trajectory = None
+        self._trajectory, self._joint_names = None, robot.joint_model.joints.keys()
         if robot.has_joints:
             kind, qos = JointTrajectory, sensor_qos(JOINTS_TOPIC)
             self._trajectory = node.create_publisher(kind, topics.TRAJECTORY, topics.RELIABLE)
@@ -72,11 +72,11 @@ class GateNode(ABC):
     def _send(self, stamp_ns: int, answering: Request | None = None) -> None:
         """Publish the gate's command. When `answering` a simulation, publish even empty ones."""
         self._base.send(self._gate.command, stamp_ns)
-        joints, others = conversions.split_joints(self._gate.effectors)
+        joints, others = conversions.split_joints(self._gate.effectors, self._joint_names)
         if self._trajectory and (joints or answering):
             # To a real robot a stamp of zero means "now", whatever its clock reads.
             self._trajectory.publish(messages.trajectory(joints, stamp_ns if answering else 0))
-        if others or (answering and conversions.split_joints(answering.effectors)[1]):
+        if others or (answering and answering.effectors.keys() - self._joint_names):
             conversions.set_effectors(message := JointState(), others, stamp_ns)
             self._effectors.publish(message)
 

@@ -45,8 +45,8 @@ class SimulatorNode:
             for topic in simulation.sensor_topics
             for kind in [messages.sensor_class(topic, setup.message_type(topic))]
         }
-        self._has_joints = setup.config.has_joints
-        for topic, kind, read in messages.commands(self._has_joints):
+        self._robot = setup.config
+        for topic, kind, read in messages.commands(setup.config.has_joints):
             callback = partial(self._on_command, topic, read)
             node.create_subscription(kind, topic, callback, topics.RELIABLE)
         node.create_subscription(String, topics.REQUEST, self._on_request, topics.RELIABLE)
@@ -126,7 +126,7 @@ class SimulatorNode:
             return "hearing"
         if self._request is None:
             return "brain"
-        if not messages.is_answered(self._request, self._has_joints, self._commands):
+        if not messages.is_answered(self._request, self._robot, self._commands):
             return "safety gate"
         is_recorded = self._recorded_ns == self._simulation.now_ns
         return "recorder" if self._recording and not is_recorded else ""

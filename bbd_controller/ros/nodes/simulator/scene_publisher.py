@@ -37,6 +37,7 @@ class ScenePublisher:
     def __init__(self, host: Host, robot: RobotSettings, scenery: Scenery) -> None:
         node = host.node
         self._scenery, self._scene = scenery, Scene()
+        self._kinematics = robot.joint_model.kinematics
         self._updates = node.create_publisher(String, SCENE_TOPIC, topics.LOSSLESS)
         self._trail: Decimated[_Place] = Decimated(_TRAIL_POINTS)
         self._markers = node.create_publisher(MarkerArray, "markers", topics.LATCHED)
@@ -53,7 +54,8 @@ class ScenePublisher:
         pose = readings[ODOMETRY_TOPIC]
         self._trail.add((pose.x_m, pose.y_m))
         if self._transforms:
-            moving = [conversions.base_mount(pose), *joint_mounts(readings.get(JOINTS_TOPIC, {}))]
+            joints = joint_mounts(self._kinematics, readings.get(JOINTS_TOPIC, {}))
+            moving = [conversions.base_mount(pose), *joints]
             self._transforms.publish(messages.transforms(moving, time_ns))
 
     def update(self, scene: Scene) -> None:

@@ -1,0 +1,1 @@
+joints: {urdf: arm.urdf}
