@@ -136,7 +136,7 @@ def test_nao_is_drawn_where_its_transforms_put_it():
     random, config = np.random.default_rng(0), configure("bimanual").config
     angles_rad = {name: random.uniform(-1, 1) for name in nao.JOINTS}
     poses = {"base_footprint": np.eye(4)}
-    for mount in (*mounts(config), *joint_mounts(angles_rad)) * 3:
+    for mount in (*mounts(config), *joint_mounts(nao.MODEL.kinematics, angles_rad)) * 3:
         if mount.parent in poses:
             turn = mount.roll_rad, mount.pitch_rad, mount.yaw_rad
             poses[mount.child] = poses[mount.parent] @ placed(mount.xyz_m, turn)
