@@ -1,4 +1,4 @@
-"""Coupled oscillators swing a NAO's arms."""
+"""Coupled oscillators swing two joints."""
 
 from launch import LaunchDescription
 

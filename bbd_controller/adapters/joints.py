@@ -7,6 +7,7 @@ import numpy as np
 
 from bbd_controller.core.adapter import InputAdapter, Merging
 from bbd_controller.core.brain import Channel, Signals
+from bbd_controller.core.joint_model import JointModel, nearest_turn
 from bbd_controller.core.signals import JOINTS_TOPIC, STILL, Twist
 from bbd_controller.messages import sensors
 
@@ -20,19 +21,27 @@ def targets_channel(joints: int) -> Channel:
 
 
 class JointAngles(Merging, InputAdapter):
-    """Several publishers may share the topic, each with its own joints."""
+    """Several publishers may share the topic, each with its own joints.
+
+    A continuous joint's turns are counted as the gate counts them, where a driver wraps its angle.
+    """
 
     topic = JOINTS_TOPIC
     message = sensors.JOINTS
 
-    def __init__(self, names: Sequence[str]) -> None:
+    def __init__(self, names: Sequence[str], model: JointModel | None = None) -> None:
         self._names, self.channel = names, angles_channel(len(names))
+        self._continuous = {n for n in names if model and model.joints[n].kind == "continuous"}
+        self._unwrapped_rad: dict[str, float] = {}
         self._angles_rad: dict[str, float] = {}
         self._arrivals_ns: dict[str, int] = {}
 
     def merge(self, part: Mapping[str, float], now_ns: int) -> tuple[dict[str, float], int]:
         for name in part.keys() & self._names:
             self._angles_rad[name], self._arrivals_ns[name] = part[name], now_ns
+            if name in self._continuous and math.isfinite(part[name]):
+                angle_rad = nearest_turn(part[name], self._unwrapped_rad.get(name, part[name]))
+                self._angles_rad[name] = self._unwrapped_rad[name] = angle_rad
         return dict(self._angles_rad), min(self._arrivals_ns.values(), default=now_ns)
 
     def flaw(self, reading: Mapping[str, float]) -> str:

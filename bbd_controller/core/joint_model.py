@@ -42,6 +42,11 @@ class Range(NamedTuple):
         return min(max(position, self.lower), self.upper)
 
 
+def nearest_turn(angle_rad: float, near_rad: float) -> float:
+    """Return the angle that points the same way, within half a turn of another."""
+    return angle_rad - math.tau * round((angle_rad - near_rad) / math.tau)
+
+
 class Envelope(NamedTuple):
     """A joint whose range depends on the absolute position of another."""
 

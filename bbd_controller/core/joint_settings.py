@@ -56,7 +56,7 @@ _Spans = tuple[tuple[str, Span], ...]
 _AS_TEXT = PlainSerializer(_as_text, return_type=str, when_used="json")
 _Ranges = Annotated[_Spans, BeforeValidator(_as_ranges), _AS_TEXT]
 _Box = Annotated[_Spans, BeforeValidator(_as_box), _AS_TEXT]
-_Names = Annotated[
+Names = Annotated[
     tuple[str, ...],
     BeforeValidator(_as_names),
     PlainSerializer(json.dumps, return_type=str, when_used="json"),
@@ -75,7 +75,7 @@ class Joints(Settings):
     ranges: _Ranges = setting("Narrower ranges by joint, as in {elbow: [-1, 1]}.", default=())
     hand: str = setting("The link to keep in the box. By default the arm's ends.", default="")
     hand_box_m: _Box = setting("That box, in the root link, as in {z: [0.05, 0.6]}.", default=())
-    controllers: _Names = setting("The ros2_control controllers, if several could be.", default=())
+    controllers: Names = setting("The ros2_control controllers, if several could be.", default=())
 
     @model_validator(mode="after")
     def _can_be_used(self) -> "Joints":

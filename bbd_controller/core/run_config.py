@@ -48,6 +48,10 @@ class RunConfig(Equipment, TickConfig):
         """Return the settings under which to evolve, knowing which keys the user has set."""
         return self
 
+    def notes(self) -> list[str]:
+        """Return what the user should be told of these settings, before a command uses them."""
+        return []
+
     @property
     def ticks(self) -> int:
         return max(1, round(self.duration_s * self.rate_hz))

@@ -149,6 +149,8 @@ def configure(
         return setup
     _require_body(setup)
     _refuse_unseen_room(setup, layers.typed)
+    for note in setup.config.notes():
+        LOG.info(note)
     return replace(setup, config=setup.config.for_evolution(given)) if makes_brain else setup
 
 

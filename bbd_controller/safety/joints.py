@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 
-from bbd_controller.core.joint_model import Positions
+from bbd_controller.core.joint_model import Positions, nearest_turn
 from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.signals import JOINTS_TOPIC
 
@@ -38,8 +38,7 @@ class JointLimiter:
         for name, position in positions.items():
             if (joint := self._model.joints.get(name)) and math.isfinite(position):
                 if joint.kind == "continuous":  # Some drivers report it within one turn.
-                    before = self._measured.get(name, position)
-                    position -= math.tau * round((position - before) / math.tau)
+                    position = nearest_turn(position, self._measured.get(name, position))
                 self._measured[name], self._measured_ns[name] = position, now_ns
 
     def _needed(self, asked: Collection[str]) -> list[str]:

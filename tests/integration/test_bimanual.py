@@ -1,11 +1,16 @@
-"""Bimanual coordination in closed loop, on the simulated NAO."""
+"""Bimanual coordination in closed loop, on the simulated NAO and on an arm."""
 
+import numpy as np
 import pytest
 
+from bbd_controller.core.errors import UserError
+from bbd_controller.experiments.base import RunContext
 from bbd_controller.experiments.bimanual import claims
-from bbd_controller.experiments.bimanual.cycles import find_cycles
 from bbd_controller.runtime.configure import configure
+from tests.support import ROOT
 from tests.support.trials import run_episode, scores
+
+ARM = f"sim:{ROOT / 'examples/arm.yaml'}"
 
 
 @pytest.mark.parametrize("lag_s", [0.0, 0.12])
@@ -18,6 +23,47 @@ def test_arms_switch_to_in_phase_and_stay_there_with_fast_or_slow_servos(lag_s):
 
 def test_verdicts_differ_for_arms_that_never_switch():
     setup = configure("bimanual", None, ["tuning.fastest_hz=0.6", "duration_s=30"])
-    run = find_cycles(*run_episode(setup, 0).task.swing())
+    run = run_episode(setup, 0).task.cycles()
     runs = dict.fromkeys(("anti-phase", "in-phase", "slow", "uncoupled"), [run] * claims.RUNS)
     assert {claim.verdict for claim in claims.judge(runs, 60, 0.25)} == {"differs"}
+
+
+def _on_arm(*changes, start=None, seconds=70):
+    setup = configure("bimanual", None, changes, ARM)
+    episode = setup.episode(RunContext(None, 1))
+    episode.task.body.place(start or {})
+    rows = [readings["joint_states"] for readings in episode.follow(seconds * 50)]
+    return episode.task.score(), {name: np.array([row[name] for row in rows]) for name in rows[0]}
+
+
+def test_arm_swings_its_wrist_where_it_is_and_switches_at_the_naos_tempo():
+    start = {"elbow": 0.7, "wrist_pitch": 1.7, "wrist_roll": -2.0}
+    score, joints = _on_arm(start=start)
+    (nao := configure("bimanual").episode(RunContext(None, 1))).run(3500)
+    assert score.success
+    assert score.metrics["switch_hz"] == pytest.approx(nao.task.score().metrics["switch_hz"], 0.1)
+    assert {name for name, each in joints.items() if np.ptp(each)} == {"wrist_pitch", "wrist_roll"}
+    assert abs(joints["wrist_roll"] + 2).max() <= 0.125
+    assert 1.45 <= joints["wrist_pitch"][100:].min() < joints["wrist_pitch"][100:].max() < 1.7
+
+
+def test_sliding_joint_can_be_one_of_the_two():
+    score, joints = _on_arm("swing.joints=[elbow,finger]")
+    assert score.success
+    assert 0.005 < np.ptp(joints["finger"]) < 0.025
+
+
+def test_swing_that_the_gate_would_cut_is_named():
+    (note,) = configure("bimanual", None, ["swing.scale=1"], ARM).config.notes()
+    assert "needs limits.joint_radps=2" in note
+    _, joints = _on_arm("swing.scale=1", seconds=10)
+    assert abs(np.diff(joints["wrist_roll"])).max() == pytest.approx(0.5 / 50, 0.05)
+
+
+@pytest.mark.parametrize(
+    ("joints", "problem"),
+    [("[elbow]", "two of"), ("[elbow,elbow]", "two of"), ("[elbow,other_finger]", "mimics")],
+)
+def test_joints_that_cannot_be_swung_are_refused(joints, problem):
+    with pytest.raises(UserError, match=problem):
+        _on_arm(f"swing.joints={joints}")

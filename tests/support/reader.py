@@ -93,7 +93,8 @@ class Reader(ExitStack):
         elif isinstance(step, Program):
             self._execute(step.text)
         else:
-            for name in {word.split("/")[0] for word in step.words} & set(_ASSUMED_FILES):
+            firsts = {word.removeprefix("sim:").split("/")[0] for word in step.words}
+            for name in firsts & set(_ASSUMED_FILES):
                 if not Path(name).exists():
                     _ASSUMED_FILES[name](name)
             if step.words[0] == "bbd":

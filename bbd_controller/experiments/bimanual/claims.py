@@ -15,7 +15,7 @@ from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.experiments.base import RunContext
 from bbd_controller.experiments.bimanual import figures
 from bbd_controller.experiments.bimanual.config import BimanualConfig
-from bbd_controller.experiments.bimanual.cycles import Cycles, find_cycles
+from bbd_controller.experiments.bimanual.cycles import Cycles
 from bbd_controller.experiments.bimanual.task import stays_in_phase_after_switch
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim, Control, with_figure
@@ -34,7 +34,8 @@ _CONDITIONS: dict[str, dict[str, object]] = {
 
 def _cycles(config: BimanualConfig, brain: BrainFile, seed: int) -> Cycles:
     (episode := Setup.of("bimanual", config).episode(RunContext(brain, seed))).run(config.ticks)
-    return find_cycles(*episode.task.swing())
+    cycles: Cycles = episode.task.cycles()
+    return cycles
 
 
 def protocol(config: BimanualConfig, run: ReproduceContext) -> Protocol:

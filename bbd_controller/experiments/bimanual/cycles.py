@@ -50,6 +50,14 @@ def find_cycles(time_s: np.ndarray, left_rad: np.ndarray, right_rad: np.ndarray)
     return Cycles(*np.reshape(rows, (-1, 4)).T)
 
 
+def cycles_of(gains: np.ndarray, time_s: np.ndarray, *positions: np.ndarray) -> Cycles:
+    """Return the cycles of two joints that travel `gains` for each radian of the brain's."""
+    unwrapped = np.array(positions)
+    for each in unwrapped:  # A continuous joint may be reported within one turn.
+        each[np.isfinite(each)] = np.unwrap(each[np.isfinite(each)])
+    return find_cycles(time_s, *unwrapped / gains[:, None])
+
+
 def _upward_crossings_s(time_s: np.ndarray, angle_rad: np.ndarray) -> np.ndarray:
     """Return the times at which the angle rises through its median, with hysteresis."""
     above_rad = angle_rad - np.median(angle_rad) - _MIN_AMPLITUDE_RAD

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from bbd_controller.core.signals import Outcome
-from bbd_controller.experiments.bimanual.cycles import Cycles, find_cycles
+from bbd_controller.experiments.bimanual.cycles import Cycles, cycles_of
 from bbd_controller.plotting.drawing import BLUE, GREEN, GREY, RED, legend_above, save
 from bbd_controller.runtime.observer import Observer
 
@@ -19,13 +19,14 @@ def _label_phase(axes: Axes) -> None:
     axes.set_yticks([0, math.pi / 2, math.pi], ["0", r"$\pi/2$", r"$\pi$"])
 
 
-def draw_arms(panels: Sequence[Axes], columns: Mapping[str, np.ndarray]) -> None:
+def draw_arms(
+    panels: Sequence[Axes], time_s: np.ndarray, lines: Mapping[str, np.ndarray], gains: np.ndarray
+) -> None:
     arms, phase, tempo = panels
-    for name, colour in (("left", BLUE), ("right", RED)):
-        arms.plot(columns["time_s"], columns[f"{name}_rad"], color=colour, lw=0.8, label=name)
-    arms.set_ylabel("shoulder (rad)")
+    for (name, positions), colour in zip(lines.items(), (BLUE, RED), strict=True):
+        arms.plot(time_s, positions, color=colour, lw=0.8, label=name)
     legend_above(arms)
-    cycles = find_cycles(columns["time_s"], columns["left_rad"], columns["right_rad"])
+    cycles = cycles_of(gains, time_s, *lines.values())
     phase.plot(cycles.time_s, np.abs(cycles.phase_rad), ".", color=GREEN)
     _label_phase(phase)
     tempo.plot(cycles.time_s, cycles.tempo_hz, ".", color=GREY)
@@ -34,7 +35,11 @@ def draw_arms(panels: Sequence[Axes], columns: Mapping[str, np.ndarray]) -> None
 
 def draw_run(run: Observer, outcome: Outcome) -> Figure:
     figure = Figure((9, 5.5), layout="constrained")
-    draw_arms(figure.subplots(3, sharex=True), run.series(decimated=False))
+    time_s, *positions = run.series(decimated=False).values()
+    names, panels = run.config.swung, figure.subplots(3, sharex=True)
+    draw_arms(panels, time_s, dict(zip(names, positions, strict=True)), run.config.gains)
+    units = dict.fromkeys(run.config.joint_model.joints[name].unit for name in names)
+    panels[0].set_ylabel(f"position ({', '.join(units)})")
     return figure
 
 

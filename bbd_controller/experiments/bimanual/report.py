@@ -1,5 +1,7 @@
 """Bimanual coordination's section of a bag's report."""
 
+import numpy as np
+
 from bbd_controller.analysis.brain_series import BRAIN_SERIES
 from bbd_controller.analysis.figures import Drawn, Subject, drawn, stacked
 from bbd_controller.brains.oscillator.limbs_file import ANGLES
@@ -12,6 +14,7 @@ def sections(subject: Subject) -> dict[str, list[Drawn]]:
         return {}
     left_rad, right_rad = ticks[ANGLES.name].T
     panels = stacked(3, subject.summary.span_s, panel_in=1.4)
-    draw_arms(panels, {"time_s": ticks["time_s"], "left_rad": left_rad, "right_rad": right_rad})
-    caption = "(a) The measured angles. (b), (c) Their relative phase and tempo, swing by swing."
+    draw_arms(panels, ticks["time_s"], {"left": left_rad, "right": right_rad}, np.ones(2))
+    panels[0].set_ylabel("angle (rad)")
+    caption = "(a) The brain's inputs. (b), (c) Their relative phase and tempo, swing by swing."
     return {"Arms": [drawn(panels, caption)], "Path": []}

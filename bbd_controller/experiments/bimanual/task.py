@@ -1,4 +1,4 @@
-"""The bimanual task: a NAO stands and swings both arms."""
+"""The bimanual task: a robot stands and swings two joints."""
 
 import math
 from array import array
@@ -9,12 +9,10 @@ import numpy as np
 from bbd_controller.core.signals import JOINTS_TOPIC
 from bbd_controller.experiments.base import Score
 from bbd_controller.experiments.bimanual.config import BimanualConfig
-from bbd_controller.experiments.bimanual.cycles import Cycles, find_cycles
+from bbd_controller.experiments.bimanual.cycles import Cycles, cycles_of
 from bbd_controller.runtime.task import Task
 from bbd_controller.sim.bodies import make_body
 from bbd_controller.sim.settings import Conditions
-
-SHOULDERS = "LShoulderPitch", "RShoulderPitch"
 
 
 def stays_in_phase_after_switch(run: Cycles) -> bool:
@@ -27,24 +25,24 @@ class BimanualTask(Task):
     def __init__(self, config: BimanualConfig, seed: int) -> None:
         conditions = Conditions(servo_lag_s=config.servo_lag_s)
         super().__init__(config, make_body(config, conditions, seed))
-        self._angles_rad = array("d")
+        self._names, self._positions = config.swung, array("d")
 
     def sense(self) -> dict[str, Any]:
         readings = super().sense()
-        self._angles_rad.extend(readings[JOINTS_TOPIC][name] for name in SHOULDERS)
+        self._positions.extend(readings[JOINTS_TOPIC][name] for name in self._names)
         return readings
 
-    def swing(self) -> np.ndarray:
-        """Return the times so far, and the left and the right arm's angles."""
-        angles_rad = np.reshape(self._angles_rad, (-1, 2)).T
-        return np.vstack([np.arange(angles_rad.shape[1]) * self.config.dt_s, angles_rad])
+    def cycles(self) -> Cycles:
+        positions = np.reshape(self._positions, (-1, 2))
+        time_s = np.arange(len(positions)) * self.config.dt_s
+        return cycles_of(self.config.gains, time_s, *positions.T)
 
     def progress(self) -> float:
         return 0.0  # Only a whole trial is scored.
 
     def score(self) -> Score:
         """A trial succeeds if the arms switch to in-phase, and stay there."""
-        run = find_cycles(*self.swing())
+        run = self.cycles()
         switch_hz = math.nan if run.switch is None else run.tempo_hz[run.switch]
         switched = stays_in_phase_after_switch(run)
         return Score(switched, switched, {"switch_hz": switch_hz})
