@@ -32,6 +32,7 @@ names = [
     "predictive",
     "fields",
     "physics",
+    "arms",
     "fuzz",
     *(NEED_ROS if find_spec("rclpy") else []),
 ]

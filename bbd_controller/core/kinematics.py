@@ -6,7 +6,7 @@ A position is in radians, or in metres for a prismatic joint.
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -129,6 +129,17 @@ class Kinematics:
             joints.append(self._above[link])
             link = joints[-1].parent
         return tuple(reversed(joints))
+
+    @cached_property
+    def reach_m(self) -> float:
+        """No link's origin gets farther from the root than this."""
+        reaches_m = {self.root: 0.0}
+        for joint in self.joints.values():
+            limit = self.parsed.joint_map[joint.name].limit
+            slide_m = max(-limit.lower, limit.upper) if limit and joint.kind == "prismatic" else 0
+            length_m = math.hypot(*joint.origin[:3, 3]) + slide_m
+            reaches_m[joint.child] = reaches_m[joint.parent] + length_m
+        return max(reaches_m.values())
 
     def position(self, joint: Joint, positions: Mapping[str, float]) -> float:
         if joint.mimic:

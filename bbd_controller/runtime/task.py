@@ -16,7 +16,9 @@ class Task:
 
     def __init__(self, config: Any, body: Body) -> None:
         if body.physics != config.physics:
-            raise UserError(f"--physics {config.physics} is for wheeled robots on a floor")
+            raise UserError(
+                f"--physics {config.physics} is for arms, and wheeled robots on a floor"
+            )
         self.config = config
         self.body: Any = body
         self.__body = body  # A user's subclass may have its own use for the name `body`.

@@ -48,6 +48,10 @@ def with_physics(body_type: type[Body], config: RunConfig) -> Any:
         from bbd_controller.sim.mujoco.body import MujocoDrive
 
         return MujocoDrive
+    if body_type is Arm and config.physics == "mujoco":
+        from bbd_controller.sim.mujoco.arm import MujocoArm
+
+        return MujocoArm
     return body_type
 
 

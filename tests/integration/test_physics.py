@@ -59,8 +59,8 @@ def test_subject_taught_on_a_black_floor_knows_its_blocks_on_a_wooden_one_in_muj
 @pytest.mark.parametrize(
     ("run", "message"),
     [
-        ("catcher", "is for wheeled robots on a floor"),
-        ("phonotaxis --robot sim:nao", "is for wheeled robots on a floor"),
+        ("catcher", "is for arms, and wheeled robots on a floor"),
+        ("phonotaxis --robot sim:nao", "is for arms, and wheeled robots on a floor"),
         ("phonotaxis --robot turtlebot3", "try --robot sim:turtlebot3"),
     ],
 )

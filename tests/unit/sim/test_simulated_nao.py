@@ -1,6 +1,5 @@
 import math
 from importlib.metadata import PackageNotFoundError, files
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -13,6 +12,8 @@ from bbd_controller.messages import cdr, conversions
 from bbd_controller.runtime.configure import configure
 from bbd_controller.sim.nao import SimulatedNao
 from bbd_controller.sim.urdf import describe, joint_mounts
+from benchmarks.arms import InMujoco
+from tests.support.physics import needs_mujoco
 
 URDF = describe(load_profile("nao"))
 THEIR_LINKS = {
@@ -30,28 +31,13 @@ def random_poses(count):
     return [{n: random.uniform(*j[:2]) for n, j in nao.JOINTS.items()} for _ in range(count)]
 
 
-class InMujoco:
-    def __init__(self, urdf):
-        self._mujoco = mujoco = pytest.importorskip("mujoco")
-        root = ElementTree.fromstring(urdf)
-        for link in root.iter("link"):  # Their meshes are licensed apart, and not needed.
-            link[:] = []
-        options = {"fusestatic": "false", "boundmass": "0.001", "boundinertia": "1e-6"}
-        ElementTree.SubElement(ElementTree.SubElement(root, "mujoco"), "compiler", options)
-        self.model = mujoco.MjModel.from_xml_string(ElementTree.tostring(root, encoding="unicode"))
-        self._data = mujoco.MjData(self.model)
-
-    def frames(self, angles_rad, links):
-        """Return each link's place and rotation in the torso's frame."""
-        for name in nao.JOINTS:
-            if not name.endswith("Hand"):
-                self._data.joint(name).qpos = angles_rad[name]
-        self._mujoco.mj_kinematics(self.model, self._data)
-        torso, bodies = self._data.body("torso"), list(map(self._data.body, links))
-        places_m = np.array([body.xpos - torso.xpos for body in bodies])
-        return places_m, np.array([body.xmat.reshape(3, 3) for body in bodies])
+def in_torso(urdf, angles_rad, links):
+    """Return each link's place and rotation in the torso's frame, with the hands shut."""
+    places_m, turns = urdf.frames(angles_rad | {"LHand": 0, "RHand": 0}, ["torso", *links])
+    return places_m[1:] - places_m[0], turns[1:]
 
 
+@needs_mujoco
 def test_our_urdf_agrees_with_qibullets_nao_within_a_millimetre():
     try:
         (path,) = [file for file in files("qibullet") if file.name == "nao.urdf"]
@@ -59,8 +45,8 @@ def test_our_urdf_agrees_with_qibullets_nao_within_a_millimetre():
         pytest.skip("needs `pip install --no-deps qibullet`")
     ours, theirs = InMujoco(URDF), InMujoco(path.read_text())
     for angles_rad in random_poses(200):
-        our_m, our_turns = ours.frames(angles_rad, THEIR_LINKS)
-        their_m, their_turns = theirs.frames(angles_rad, THEIR_LINKS.values())
+        our_m, our_turns = in_torso(ours, angles_rad, THEIR_LINKS)
+        their_m, their_turns = in_torso(theirs, angles_rad, THEIR_LINKS.values())
         assert np.linalg.norm(our_m - their_m, axis=1).max() < 1e-3
         assert np.abs(our_turns - their_turns).max() < 1e-3
     for name, joint in nao.JOINTS.items():
@@ -69,10 +55,11 @@ def test_our_urdf_agrees_with_qibullets_nao_within_a_millimetre():
             assert theirs.model.joint(name).range == pytest.approx(joint[:2], abs=1e-3)
 
 
+@needs_mujoco
 def test_simulation_and_its_transforms_place_each_link_as_the_urdf_does():
     urdf = InMujoco(URDF)
     for angles_rad in random_poses(20):
-        expected_m, turns = urdf.frames(angles_rad, [*nao.JOINTS, "top_camera", "bottom_camera"])
+        expected_m, turns = in_torso(urdf, angles_rad, [*nao.JOINTS, "top_camera", "bottom_camera"])
         frames = [nao.link_frame(name, angles_rad) for name in nao.JOINTS]
         frames += [nao.link_frame(f"{name}_camera", angles_rad) for name in nao.CAMERAS]
         assert np.array(frames)[:, :3, 3] == pytest.approx(expected_m, abs=1e-9)
