@@ -52,7 +52,7 @@ def _only(parameters: dict[str, Any], *models: type[Settings]) -> dict[str, Any]
 def onboard_graph(robot: str, profile: Profile) -> Graph:
     wanted = {
         "safety_gate": True,
-        "gate_guard": True,
+        "gate_guard": profile.has_base,  # With no commands, an arm keeps its last position.
         "driver": profile.is_serial,
         "nao": profile.base.driver == "nao",
         "hearing": profile.listens,

@@ -1,6 +1,11 @@
 """Topic names and QoS profiles."""
 
+from typing import TYPE_CHECKING
+
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+
+if TYPE_CHECKING:
+    from bbd_controller.core.robot import RobotSettings
 
 COMMAND = "cmd_vel"
 EFFECTORS = "cmd_effectors"
@@ -13,6 +18,7 @@ DRIVER_STATE = "driver/state"
 HEARING_STATE = "hearing/state"
 CLIFF, BATTERY = "cliff", "battery_state"
 APPLIED = "safety_gate/applied"  # A copy of every command to a real robot, for the recorder.
+APPLIED_JOINTS = "safety_gate/applied_joints"  # The same, of those to an arm's controllers.
 TICKS = "brain/ticks"
 RECORDED = "recorder/progress"  # In simulation, the last tick's time; else a record count.
 VIEWER_COMMANDS = "view/wishes"  # From the view to the simulator.
@@ -29,3 +35,8 @@ ALL_LATCHED = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 QUEUED = QoSProfile(depth=20)
 BUFFERED = QoSProfile(depth=1000, reliability=ReliabilityPolicy.BEST_EFFORT)
 LOSSLESS = QoSProfile(depth=250, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+def joint_commands(robot: "RobotSettings") -> str:
+    """Return the topic on which a real robot's gate publishes all its joints' positions."""
+    return APPLIED_JOINTS if robot.joints.urdf else TRAJECTORY

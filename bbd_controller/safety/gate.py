@@ -13,6 +13,7 @@ from bbd_controller.core.signals import (
     Scan,
     Twist,
 )
+from bbd_controller.safety.controllers import Controller
 from bbd_controller.safety.joints import JointLimiter
 from bbd_controller.safety.limiter import Limiter
 from bbd_controller.safety.scans import Blockage, ScanMonitor, way_of
@@ -94,9 +95,9 @@ class Gate:
     def take_joints(self, angles_rad: Mapping[str, float], now_ns: int) -> None:
         self._joints.measure(angles_rad, now_ns)
 
-    def group_joints(self, groups: Sequence[Sequence[str]]) -> None:
-        """Command all the joints of a group, or none: its controller takes no fewer."""
-        self._joints.groups = groups
+    def set_controllers(self, controllers: Sequence[Controller]) -> None:
+        """Command only the joints that these have."""
+        self._joints.controllers = controllers
 
     def set_contact(self, obstacle: str) -> None:
         """Set the obstacle that a bumper or cliff sensor reports ahead; empty for none."""
@@ -142,7 +143,7 @@ class Gate:
             self._find_obstacle(twist, elapsed_ns)
             elapsed_s = elapsed_ns / NS_PER_S
             self.command = self._limiter.limit(twist, elapsed_s, self._blockage)
-            if asked := self._request.effectors:
+            if (asked := self._request.effectors) or self._joints.command:
                 self._joints.limit(asked, elapsed_s, now_ns)
             self.effectors = asked | self._joints.command
         return self.command

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from bbd_controller.core.joint_model import Positions, nearest_turn
 from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.signals import JOINTS_TOPIC
+from bbd_controller.safety.controllers import Controller, controller_problem
 
 # An older measurement is unsafe to hold or to lead, because the joint has moved since.
 _FRESH_NS = 120_000_000
@@ -31,7 +32,7 @@ class JointLimiter:
         self._moving: set[str] = set()  # Since the last stop.
         self._caught_up: set[str] = set()
         self._held_ns = 0
-        self.groups: Sequence[Sequence[str]] = ()  # A controller takes all its joints at once.
+        self.controllers: Sequence[Controller] | None = None  # None if any joints may be sent.
         self.command: dict[str, float] = {}
 
     def measure(self, positions: Positions, now_ns: int) -> None:
@@ -42,9 +43,10 @@ class JointLimiter:
                 self._measured[name], self._measured_ns[name] = position, now_ns
 
     def _needed(self, asked: Collection[str]) -> list[str]:
-        """Return the joints to command. An envelope's two have coupled limits."""
+        """Return the joints to command: with one of a controller or an envelope, all of it."""
         names = dict.fromkeys(name for name in asked if name in self._model.joints)
-        for group in (*self.groups, *((each.by, each.joint) for each in self._model.envelopes)):
+        groups = [each.joints for each in self.controllers or () if not each.defect]
+        for group in (*groups, *((each.by, each.joint) for each in self._model.envelopes)):
             if not names.keys().isdisjoint(group):
                 names |= dict.fromkeys(group)
         return list(names)
@@ -61,6 +63,8 @@ class JointLimiter:
         names = self._needed(asked)
         if names and not self._can_move:
             return "this robot's joints cannot be commanded"
+        if self.controllers is not None and (found := controller_problem(self.controllers, names)):
+            return found
         for name in self._watched(names):
             if name not in self._measured:
                 return f"{JOINTS_TOPIC} has given no angle for {name}"

@@ -55,6 +55,7 @@ class RobotRecorder(Recorder):
         self._ticks_taken = 0
         self._missing = {*setup.sensors} & {RANGE_TOPIC, ODOMETRY_TOPIC, JOINTS_TOPIC}
         self._missing |= {signals.SCAN_TOPIC} if setup.config.lidar.fitted else set()
+        self._missing -= set() if setup.config.has_base else {ODOMETRY_TOPIC}
         self._begun_s = 0.0
         self._unpublished: list[str] = []
         for topic in {*sensors.ROBOT_TOPICS, *setup.sensors} - {IMAGE_TOPIC, signals.AUDIO_TOPIC}:
@@ -65,7 +66,7 @@ class RobotRecorder(Recorder):
             subscribe(host, IMAGE_TOPIC, self._on_image)
         self._subscribe(JointState, topics.EFFECTORS, self._on_effectors)
         if setup.config.has_joints:
-            self._subscribe(JointTrajectory, topics.TRAJECTORY, self._on_joints)
+            self._subscribe(JointTrajectory, topics.joint_commands(setup.config), self._on_joints)
         # Not cmd_vel itself: the gate would take this subscription for the robot's.
         self._record(manifest.APPLIED, topics.APPLIED, TwistStamped)
         self._subscribe(String, topics.REQUEST, self._on_request)

@@ -9,7 +9,14 @@ from trajectory_msgs.msg import JointTrajectory
 
 from bbd_controller.core import signals
 from bbd_controller.core.robot import RobotSettings
-from bbd_controller.core.signals import JOINTS_TOPIC, MAY_BE_MOVING, STILL, GateState, Request
+from bbd_controller.core.signals import (
+    JOINTS_TOPIC,
+    MAY_BE_MOVING,
+    SCAN_TOPIC,
+    STILL,
+    GateState,
+    Request,
+)
 from bbd_controller.messages import conversions
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.cmd_vel_publisher import CmdVelPublisher
@@ -23,7 +30,7 @@ _STOP_ANSWERS = {"confirmed": "stopped", "pending": topics.STOPPING, "unconfirme
 
 
 class GateNode(ABC):
-    def __init__(self, host: Host, robot: RobotSettings, gate: Gate) -> None:
+    def __init__(self, host: Host, robot: RobotSettings, gate: Gate, joints_topic: str) -> None:
         self._host, self._gate, self._base = host, gate, CmdVelPublisher(host)
         self._reported_reason: str | None = None
         self._logged, self._was_armed = "", False
@@ -31,11 +38,12 @@ class GateNode(ABC):
         self._state = node.create_publisher(String, topics.GATE_STATE, topics.RELIABLE)
         self._effectors = node.create_publisher(JointState, topics.EFFECTORS, topics.RELIABLE)
         node.create_subscription(String, topics.REQUEST, self._on_request, topics.RELIABLE)
-        node.create_subscription(LaserScan, signals.SCAN_TOPIC, self._on_scan, topics.BEST_EFFORT)
+        if robot.has_base:
+            node.create_subscription(LaserScan, SCAN_TOPIC, self._on_scan, topics.BEST_EFFORT)
         self._trajectory, self._joint_names = None, robot.joint_model.joints.keys()
         if robot.has_joints:
             kind, qos = JointTrajectory, sensor_qos(JOINTS_TOPIC)
-            self._trajectory = node.create_publisher(kind, topics.TRAJECTORY, topics.RELIABLE)
+            self._trajectory = node.create_publisher(kind, joints_topic, topics.RELIABLE)
             node.create_subscription(JointState, JOINTS_TOPIC, self._on_joints, qos)
         node.create_service(Trigger, "stop", self._on_stop)
         node.create_service(Trigger, "resume", self._on_resume)

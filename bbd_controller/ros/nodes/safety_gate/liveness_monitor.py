@@ -37,12 +37,13 @@ class LivenessMonitor:
         self._lidar, self._delivery = lidar, delivery
         self._base_heartbeat = Heartbeat("the base", profile.limits.sensor_timeout_s)
         self._is_subscribed, self._has_driver = False, profile.has_driver
+        self._has_base = profile.has_base
         limits, subscribe = profile.limits, host.node.create_subscription
         self._guard = Heartbeat("the gate's guard", limits.command_timeout_s)
         self._driver = Heartbeat("the driver", limits.command_timeout_s)
         self._hearing: Heartbeat | None = None
         self._clock = Heartbeat(topics.CLOCK, limits.sensor_timeout_s)
-        self._nodes, self._clock_ns = [self._guard], 0
+        self._nodes, self._clock_ns = [self._guard] * profile.has_base, 0
         self._follows_clock = profile.base.use_sim_time
         self._odometry = None
         self._base_due_s: float | None = time.monotonic() + _BASE_WAIT_S
@@ -57,10 +58,13 @@ class LivenessMonitor:
             subscribe(String, topics.HEARING_STATE, self._on_hearing, topics.BEST_EFFORT)
         if profile.needs_odometry:
             self._odometry = base.follow_odometry(limits.sensor_timeout_s)
-        if not profile.has_driver:
-            subscribe(Odometry, ODOMETRY_TOPIC, self._on_odometry, topics.BEST_EFFORT, raw=True)
+        if profile.has_base and not profile.has_driver:
+            subscribe(
+                Odometry, ODOMETRY_TOPIC, lambda _: self.on_feedback(), topics.BEST_EFFORT, raw=True
+            )
 
-    def _on_odometry(self, _: bytes) -> None:
+    def on_feedback(self) -> None:
+        """Note a message from the robot: its odometry, or without a base its joint states."""
         self._base_heartbeat.beat(now_s := time.monotonic())
         if self._is_subscribed:
             self._delivery.reach(now_s - _ODOMETRY_AGE_S)
@@ -98,7 +102,7 @@ class LivenessMonitor:
 
     def update(self) -> None:
         """Update the gate's `robot_problem`, `is_starting` and `why_silent`."""
-        now_s, connected = time.monotonic(), self._base.connect()
+        now_s, connected = time.monotonic(), not self._has_base or self._base.connect()
         self._is_subscribed = connected
         if not self._base_heartbeat.has_been_heard and self.is_base_reachable():
             self._delivery.reach(now_s - _ODOMETRY_AGE_S)
@@ -116,7 +120,7 @@ class LivenessMonitor:
                 self._clock.beat(now_s)
             problems.append(self._clock.problem(now_s))
         problems.append(self._odometry.problem(self._host.now_s()) if self._odometry else "")
-        awaited = "" if self._gate.armed else self._lidar.awaited()
+        awaited = "" if self._gate.armed or not self._has_base else self._lidar.awaited()
         problems += [self._lidar.located.problem, awaited]
         self._gate.robot_problem = next(filter(None, problems), "")
         are_up = all(node.has_been_healthy for node in self._nodes)

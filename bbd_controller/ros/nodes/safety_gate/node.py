@@ -6,6 +6,7 @@ from bbd_controller.core.robot import is_simulated
 from bbd_controller.core.run_config import TickConfig
 from bbd_controller.core.signals import Request
 from bbd_controller.messages import conversions, sensors
+from bbd_controller.ros import topics
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.nodes.safety_gate.base import GateNode
 from bbd_controller.ros.onboard_node import declare_robot
@@ -26,7 +27,8 @@ class _SimulationGateNode(GateNode):
 
     def __init__(self, host: Host) -> None:
         self._settings = settings = declare(host.node, TickConfig)
-        super().__init__(host, settings, Gate(settings, settings.period_ns, armed=True))
+        gate = Gate(settings, settings.period_ns, armed=True)
+        super().__init__(host, settings, gate, topics.TRAJECTORY)
         self._pending: Request | None = None
         self._scan_ns = self._joints_ns = -1
 

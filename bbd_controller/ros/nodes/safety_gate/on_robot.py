@@ -9,6 +9,8 @@ from sensor_msgs.msg import JointState, LaserScan
 from bbd_controller.core.profile import Profile
 from bbd_controller.core.signals import MAY_BE_MOVING, GateState, Request
 from bbd_controller.messages import conversions
+from bbd_controller.ros import topics
+from bbd_controller.ros.arm_controllers import ArmControllers
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.lidar import REPEATED, Lidar
 from bbd_controller.ros.nodes.safety_gate.base import PERIOD_NS, SHUTTING_DOWN, GateNode
@@ -25,7 +27,12 @@ class RobotGateNode(GateNode):
         profile = declare(host.node, Profile)
         if profile.base.use_sim_time:
             host.follow_clock()
-        super().__init__(host, profile, Gate(profile, PERIOD_NS, armed=False))
+        gate = Gate(profile, PERIOD_NS, armed=False)
+        super().__init__(host, profile, gate, topics.joint_commands(profile))
+        self._has_base, self._arm = profile.has_base, None
+        if profile.joints.urdf:
+            self._arm = ArmControllers(host.node, profile)
+            gate.set_controllers(())
         self._gate.topic_names = profile.remappings
         self._limits = profile.limits.model_dump()
         self._lidar, self._delivery = Lidar(host.node, profile), StopDelivery(time.monotonic())
@@ -58,10 +65,16 @@ class RobotGateNode(GateNode):
 
     def _on_joints(self, message: JointState) -> None:
         self._gate.take_joints(conversions.read_effectors(message), self._now_ns())
+        if not self._has_base:
+            self._liveness.on_feedback()
 
     def _check(self) -> None:
         gate = self._gate
         self._liveness.update()
+        if self._arm:
+            self._arm.update()
+            gate.set_controllers(() if self._arm.is_starting else self._arm.connected)
+            gate.is_starting |= self._arm.is_starting
         # Requests are answered on arrival, so decide here only if none came or on a fault.
         overdue = gate.decided_ns is None or self._now_ns() - gate.decided_ns >= PERIOD_NS
         if overdue or not gate.armed or gate.robot_problem:
@@ -70,6 +83,8 @@ class RobotGateNode(GateNode):
     def _decide(self) -> None:
         stamp_ns = self._host.stamp_ns()  # First, so that a command delayed here looks old.
         self._gate.decide(self._now_ns())
+        if self._arm:
+            self._arm.send(self._gate.effectors)
         self._send(stamp_ns)
         if self._gate.armed:
             self._delivery.drive(time.monotonic())
@@ -79,6 +94,9 @@ class RobotGateNode(GateNode):
         self._gate.fail(SHUTTING_DOWN)
         self._decide()  # Commands the joints to hold their position.
         super().close()
+        if self._arm:
+            self._arm.close()
         is_stopped = self._delivery.status(time.monotonic()) == "confirmed"
-        if self._was_armed and not (is_stopped or (is_reachable and self._base.is_acknowledged)):
+        is_stopped |= is_reachable and self._base.is_acknowledged
+        if self._was_armed and self._has_base and not is_stopped:  # An arm keeps its last position.
             print(f"{MAY_BE_MOVING}.", file=sys.stderr, flush=True)
