@@ -48,16 +48,10 @@ class ArmController(FakeNode):
         node.declare_parameter("joints", self.joints)
         if interface:
             node.declare_parameter("interface_name", interface)
-            self.subscribe = partial(node.create_subscription, Float64MultiArray, "~/commands")
-            self.subscribe = partial(self.subscribe, self._on_array, qos_profile_system_default)
+            taken = Float64MultiArray, "~/commands", self._on_array
         else:
-            self.subscribe = partial(
-                node.create_subscription, JointTrajectory, "~/joint_trajectory"
-            )
-            self.subscribe = partial(
-                self.subscribe, self._on_trajectory, qos_profile_system_default
-            )
-        self.subscription = self.subscribe()
+            taken = JointTrajectory, "~/joint_trajectory", self._on_trajectory
+        node.create_subscription(*taken, qos_profile_system_default)
         if positions:
             self.add_sensor(JOINTS_TOPIC, 1 / hz, self._joint_states)
             node.create_timer(0.01, self._move)
@@ -95,13 +89,19 @@ class ArmController(FakeNode):
 
     def _move(self):
         before_s, self._moved_s = self._moved_s, time.monotonic()
-        if self._segment:
-            began_s, duration_s, starts, targets = self._segment
+        if segment := self._segment:
+            began_s, duration_s, starts, targets = segment
             share = min((self._moved_s + 0.01 - began_s) / duration_s, 1) if duration_s else 1
             closing = -math.expm1((before_s - self._moved_s) / _LAG_S)
             for name in targets.keys() - self.stuck:
                 setpoint = starts[name] + share * (targets[name] - starts[name])
                 self.positions[name] += closing * (setpoint - self.positions[name])
+
+    def place(self, positions):
+        """Move joints by other means, which ends the controller's trajectory."""
+        self._segment = None
+        time.sleep(0.02)
+        self.positions.update(positions)
 
     def wait_to_move(self, by=0.05):
         before = dict(self.positions)
