@@ -63,6 +63,7 @@ class JointTargets:
         self._names, self._posture_rad = names, dict(posture_rad)
         self.channels: tuple[Channel, ...] = (targets_channel(len(names)),)
         self.effectors: dict[str, float] = {}
+        self.joints = (*posture_rad, *names)
 
     def adapt(self, outputs: Signals) -> tuple[Twist, bool]:
         for targets_rad in outputs.values():

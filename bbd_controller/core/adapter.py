@@ -42,6 +42,7 @@ class OutputAdapter(Protocol):
 
     Optional members:
     - `effectors`: target positions by name, of joints too.
+    - `joints`: a tuple of the joints among them, so that the gate can check those before arming.
     - `events`: a growing list of JSON objects, for the run's log.
     - `topics` and `receive(topic, reading)`: sensors that it reads if the robot has them.
     - `holds_position`: outputs that the brain leaves out are absent, not zero.

@@ -153,6 +153,7 @@ class TickRunner:
         self._request = Request(
             *(self._session, token_ns, twist, ages_ns, invalid, *counts),
             effectors=effectors,
+            joints=getattr(self._output, "joints", ()),
             event=dict(events[-1]) if events else {},
             events=len(events),
             tuning_changes=self.tuning_changes,

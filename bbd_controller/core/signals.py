@@ -154,6 +154,7 @@ class Request:
     tuning_changes: dict[str, tuple[Any, Any]] = field(default_factory=dict)
     # Topic to why its readings are unusable, as words that follow the topic's name.
     input_flaws: dict[str, str] = field(default_factory=dict)
+    joints: tuple[str, ...] = ()  # Those that it will move, for the gate to check before arming.
 
 
 Delivery = Literal["confirmed", "pending", "unconfirmed"]

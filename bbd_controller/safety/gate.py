@@ -237,7 +237,8 @@ class Gate:
                 return f"{self._name(topic)} has fallen silent{why}"
         for topic, flaw in request.input_flaws.items():
             return f"{self._name(topic)} {flaw}"
-        return self._joints.problem(request.effectors, now_ns) if request.effectors else ""
+        names = (*request.joints, *request.effectors)
+        return self._joints.problem(names, now_ns) if names else ""
 
     def _scan_problem(self, now_ns: int) -> str:
         if not self._needs_scans:

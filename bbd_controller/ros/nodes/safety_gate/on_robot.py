@@ -73,8 +73,10 @@ class RobotGateNode(GateNode):
         self._liveness.update()
         if self._arm:
             self._arm.update()
-            gate.set_controllers(() if self._arm.is_starting else self._arm.connected)
-            gate.is_starting |= self._arm.is_starting
+            gate.set_controllers(self._arm.connected)
+            if self._arm.is_starting:
+                gate.is_starting = True
+                gate.robot_problem = gate.robot_problem or "looking for the arm's controllers"
         # Requests are answered on arrival, so decide here only if none came or on a fault.
         overdue = gate.decided_ns is None or self._now_ns() - gate.decided_ns >= PERIOD_NS
         if overdue or not gate.armed or gate.robot_problem:
