@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from bbd_controller.core.errors import unknown
+from bbd_controller.core.errors import UserError, unknown
 from bbd_controller.core.kinematics import Kinematics
 
 Positions: TypeAlias = Mapping[str, float]
@@ -18,7 +18,12 @@ Box: TypeAlias = tuple[tuple[float, float], ...]  # The ranges of x, y and z.
 M_PER_RAD = 0.1  # A tolerance of 1 rad is this much for a prismatic joint.
 _TWO_TURNS_RAD = 2 * math.tau + 0.01
 _DEGREES = 20, 720  # A URDF's limit of this size is taken for one in degrees.
-_PULLS, _PULL_RAD, _INSET_M, _PROBE = 60, 0.2, 1e-5, 1e-6
+_DRAWS, _STARTS = (
+    300,
+    5,
+)  # Random poses, and the best of them, from which to look for one in the box.
+# The search takes Gauss-Newton steps of at most this size, to just inside the box.
+_STEPS, _STEP_RAD, _INSET_M, _PROBE = 40, 0.2, 1e-5, 1e-6
 
 
 class Range(NamedTuple):
@@ -150,7 +155,7 @@ class JointModel:
         The joints of `others` stay where they are.
         """
         positions, names = self.allowed(positions), [n for n in self.hand_joints if n in positions]
-        for _ in range(_PULLS):
+        for _ in range(_STEPS):
             if not self.outside_box_m(here := {**others, **positions}):
                 return positions
             lower_m, upper_m = np.transpose(self.box_m)
@@ -160,7 +165,7 @@ class JointModel:
             jacobian = np.reshape(moves_m, (len(names), hands_m.size)).T / _PROBE
             rows = wanted_m.ravel() != 0
             steps = np.linalg.lstsq(jacobian[rows], wanted_m.ravel()[rows], 1e-3)[0]
-            steps /= max(abs(steps).max(initial=0) / _PULL_RAD, 1)
+            steps /= max(abs(steps).max(initial=0) / _STEP_RAD, 1)
             moved = {n: here[n] + step for n, step in zip(names, steps.tolist(), strict=True)}
             positions = self.allowed(positions | moved)
         return None
@@ -168,21 +173,18 @@ class JointModel:
     @cached_property
     def rest(self) -> dict[str, float]:
         """A pose to start a simulation in: zero, or as near it as the ranges and the box allow."""
-        middle = {
-            name: (each.lower + each.upper) / 2 if math.isfinite(each.lower) else 0.0
-            for name, each in self.joints.items()
-        }
-        zero = {n: 0.0 if j.lower < 0 < j.upper else middle[n] for n, j in self.joints.items()}
-        random = np.random.default_rng(0)
-        for spread in np.linspace(
-            0, 2, 40
-        ).tolist():  # A stretched arm cannot be pulled along itself.
-            start = {
-                n: zero[n] + spread * random.normal() * j.per_rad for n, j in self.joints.items()
-            }
+        ends = [(j.within(-math.pi), j.within(math.pi)) for j in self.joints.values()]
+        zero = [0.0 if lower < 0 < upper else (lower + upper) / 2 for lower, upper in ends]
+        starts = [dict(zip(self.joints, zero, strict=True))]
+        if self.outside_box_m(starts[0]):
+            lowers, uppers = np.transpose(ends)
+            drawn = np.random.default_rng(0).uniform(lowers, uppers, (_DRAWS, len(ends)))
+            others = [dict(zip(self.joints, each, strict=True)) for each in drawn.tolist()]
+            starts += sorted(others, key=self.outside_box_m)[:_STARTS]
+        for start in starts:
             if (inside := self.inside_box(start, {})) is not None:
                 return inside
-        raise ValueError("joints.hand_box_m: no pose was found that has the hand inside it")
+        raise UserError("joints.hand_box_m: no pose was found that has the hand inside it")
 
 
 def _narrow(own: Range, lower: float, upper: float) -> Range:

@@ -92,7 +92,7 @@ class Joints(Settings):
         if any(abs(end_m) > _WIDEST_BOX_M for _, side_m in self.hand_box_m for end_m in side_m):
             raise ValueError("joints.hand_box_m should be in metres")
         try:
-            _ = joint_model(self).rest
+            joint_model(self)
         except ValueError as error:
             source = "" if str(error).startswith("joints.") else f"{self.urdf}: "
             raise ValueError(f"{source}{error}") from None

@@ -23,6 +23,7 @@ _KEPT = {
     "link": ("inertial", "visual"),
     "joint": ("origin", "parent", "child", "axis", "limit", "safety_controller", "mimic"),
 }
+_SHAPES = "geometry/box | geometry/cylinder | geometry/sphere | geometry/mesh"
 reflection.on_error = lambda _: None  # It would print every tag that it does not know.
 
 
@@ -60,6 +61,8 @@ def essentials(data: bytes, source: str) -> str:
         raise UserError(f"{source} is not a URDF: it holds <{root.tag}>, and not <robot>")
     for element in (root, *root.iterfind("link"), *root.iterfind("joint")):
         element[:] = [child for child in element if child.tag in _KEPT[element.tag]]
+    for visual in root.xpath(f"link/visual[count(geometry/*) != 1 or not({_SHAPES})]"):
+        visual.getparent().remove(visual)
     etree.cleanup_namespaces(root)
     if len(kept := etree.tostring(root)) > MAX_KEPT_BYTES:
         raise UserError(f"the links and joints of {source} are over {MAX_KEPT_BYTES:,} bytes")
@@ -69,7 +72,12 @@ def essentials(data: bytes, source: str) -> str:
 @lru_cache(8)
 def parse(urdf: str) -> Any:
     """Return urdf_parser_py's Robot, for a text from `essentials`. Raises ValueError."""
+    robot = Robot()
     try:
-        return Robot.from_xml_string(urdf.encode())
-    except (reflection.ParseError, etree.XMLSyntaxError, ValueError) as error:
-        raise ValueError(" ".join(str(error).removeprefix("ParseError ").split())) from None
+        return robot.parse(urdf.encode())
+    except Exception as error:  # The parser raises every kind, and seldom says where.
+        parsed = len(robot.aggregate_order)
+        parts = [] if isinstance(error, etree.XMLSyntaxError) else etree.fromstring(urdf.encode())
+        where = [f"{part.tag} {part.get('name')}: " for part in parts[parsed : parsed + 1]]
+        cause = getattr(error, "e", error)
+        raise ValueError(f"{''.join(where)}{' '.join(str(cause).split())}") from None
