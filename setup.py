@@ -84,7 +84,8 @@ setup(
         "mujoco": ["mujoco>=3.5", "scikit-image>=0.22"],  # The second has photographs of floors.
         "nao": [QI],
         "sb3": [GYMNASIUM, "stable-baselines3>=2.6"],
-        "view": ["viser>=1.1.1,<1.2"],  # view/server.py uses its internals.
+        # view/server.py uses viser's internals. The others read meshes.
+        "view": ["viser>=1.1.1,<1.2", "trimesh>=4.5", "pycollada>=0.9"],
         "test": [
             "dask-jobqueue",
             "hypothesis",

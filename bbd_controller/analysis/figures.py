@@ -44,6 +44,11 @@ class Subject:
         return self.summary.run.manifest.scenery if self.summary.run else None
 
     @property
+    def is_fixed_arm(self) -> bool:
+        run = self.summary.run
+        return run is not None and run.manifest.config.get("body.kinematics") == "fixed"
+
+    @property
     def interventions(self) -> list[Intervention]:
         return self.summary.interventions.entries
 

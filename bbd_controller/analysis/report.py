@@ -20,6 +20,7 @@ from bbd_controller.analysis.figures import STYLE, Drawn, Sections, Subject
 from bbd_controller.analysis.rates import GAP_FACTOR
 from bbd_controller.core import interventions
 from bbd_controller.core.files import atomic
+from bbd_controller.core.joint_settings import DESCRIPTION
 from bbd_controller.core.signals import NS_PER_S
 from bbd_controller.plotting.drawing import write
 from bbd_controller.sim.settings import TRACED
@@ -28,6 +29,7 @@ MAX_TOPICS_DRAWN = 20
 _SECTIONS = {
     "Path": robot_figures.path,
     "Commands and gate stops": robot_figures.commands,
+    "Joints": robot_figures.joints,
     "The brain": brain_figures.brain,
     "Tick timing": brain_figures.timing,
 }
@@ -90,7 +92,9 @@ def _settings(subject: Subject) -> dict[str, str]:
     changes = defaultdict(list)
     for change in subject.tunings:
         changes[change.name].append(change)
-    return {key: str(value) for key, value in values.items() if key != TRACED} | {
+    return {
+        key: str(value) for key, value in values.items() if key not in (TRACED, DESCRIPTION)
+    } | {
         key: f"{interventions.shown(each[0].before)}, then set {interventions.details(each)}"
         for key, each in changes.items()
     }

@@ -1,15 +1,16 @@
-"""Report figures of the robot's path and commands, and of topics in other tools' bags."""
+"""Report figures of the robot's path, commands and joints, and of topics in other tools' bags."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from matplotlib.axes import Axes
 
 from bbd_controller.analysis import figures
 from bbd_controller.analysis.figures import Drawn, Subject, draw_line, drawn, page_wide, stacked
 from bbd_controller.analysis.samples import LARGEST
 from bbd_controller.analysis.series import Fields
 from bbd_controller.core.scene import GOALS
-from bbd_controller.core.signals import ODOMETRY_TOPIC, RANGE_TOPIC
+from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, RANGE_TOPIC
 from bbd_controller.plotting import drawing
 from bbd_controller.plotting.drawing import BLUE, COLOURS, ORANGE, RED
 from bbd_controller.recording import manifest
@@ -41,7 +42,7 @@ def _distance(subject: Subject) -> tuple[np.ndarray, np.ndarray] | None:
 
 
 def path(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
-    if subject.summary.run is None:
+    if subject.summary.run is None or subject.is_fixed_arm:
         return
     columns = 2 if RANGE_TOPIC in subject.series else 1
     floor, *others = panels = page_wide(3.1).subplots(1, columns, squeeze=False)[0]
@@ -66,7 +67,7 @@ def path(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
 
 
 def commands(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
-    if subject.summary.run is None:
+    if subject.summary.run is None or subject.is_fixed_arm:
         return
     panels = stacked(2, span_s)
     fields = {"linear_mps": "speed (m/s)", "angular_radps": "turn (rad/s)"}
@@ -74,12 +75,45 @@ def commands(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
         for name, colour, source in _COMMANDS:
             if twists := subject.series.get(name):
                 draw_line(axes, twists["time_s"], twists[field], color=colour, label=source)
-        for latched, colour, why in ((True, RED, "gate latched"), (False, ORANGE, "obstacle")):
-            spans_s = [stop[:2] for stop in subject.summary.stops if stop.latched == latched]
-            figures.shade(axes, spans_s, colour, why)
+        _shade_stops(axes, subject)
         axes.set_ylabel(label)
     drawing.legend_above(panels[0])
     yield drawn(panels, "What the brain requested, and what the safety gate sent to the wheels.")
+
+
+def joints(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
+    """Draw the joints that move most, of a robot with joints.urdf."""
+    run, measured = subject.summary.run, []
+    for name, fields in subject.series.items():
+        if run and run.manifest.config.get("joints.urdf") and name.split("#")[0] == JOINTS_TOPIC:
+            measured += [
+                (key, fields["time_s"], at) for key, at in fields.items() if key != "time_s"
+            ]
+    if not measured:
+        return
+    travels = [
+        np.ptp(at[abs(at) < LARGEST]) if (abs(at) < LARGEST).any() else 0 for *_, at in measured
+    ]
+    shown = sorted(np.argsort(np.negative(travels), kind="stable")[: figures.MAX_PANELS].tolist())
+    panels = stacked(len(shown), span_s, panel_in=0.9)
+    for axes, (field, times_s, positions) in zip(panels, (measured[i] for i in shown), strict=True):
+        draw_line(axes, times_s, positions, color=BLUE)
+        _shade_stops(axes, subject)
+        axes.set_title(figures.safe_label(field.removesuffix("_position")), fontsize=8.5, pad=3)
+    which = (
+        f"the {len(shown)} joints that move most" if len(shown) < len(measured) else "each joint"
+    )
+    yield drawn(
+        panels,
+        f"The measured position of {which}, in radians, or in metres if it slides. "
+        "Shaded: the gate has stopped the robot.",
+    )
+
+
+def _shade_stops(axes: Axes, subject: Subject) -> None:
+    for latched, colour, why in ((True, RED, "gate latched"), (False, ORANGE, "obstacle")):
+        spans_s = [stop[:2] for stop in subject.summary.stops if stop.latched == latched]
+        figures.shade(axes, spans_s, colour, why)
 
 
 def standard(name: str, fields: Fields, span_s: tuple[float, float]) -> Drawn:

@@ -17,6 +17,7 @@ from bbd_controller.api.run_result import RunResult
 from bbd_controller.api.session import session, whole_number
 from bbd_controller.core import files, user_code
 from bbd_controller.core.errors import Failure, UserError
+from bbd_controller.core.joint_settings import Joints
 from bbd_controller.core.robot import is_simulated
 from bbd_controller.core.seeds import MAX_SEED
 from bbd_controller.plotting.formats import Format
@@ -36,6 +37,8 @@ from bbd_controller.runtime.naming import (
 from bbd_controller.runtime.observer import Observer
 from bbd_controller.runtime.setup import Setup
 from bbd_controller.view.address import read_address
+from bbd_controller.view.mesh_files import located, mesh_warnings, urdf_folder
+from bbd_controller.view.urdf_model import UrdfModel
 
 _MIN_SPEED = 0.01
 
@@ -179,6 +182,8 @@ def prepare(
         refuse_plain_client()
     check_nao_address(setup)
     setup.load(options.seed)
+    if setup.config.joints.urdf:
+        _warn_about_meshes(setup.config.joints, bool(address))
     setup, holds_gate = place_gate(setup)
     written = [files.OUTCOME_FILE, files.BAG_FOLDER, *more_files]
     written += setup.experiment.reporting.files(output.format)
@@ -199,6 +204,16 @@ def prepare(
         paused=options.paused,
         figure_format=output.format,
     )
+
+
+def _warn_about_meshes(joints: Joints, is_viewed: bool) -> None:
+    """Name the meshes that are missing. For a view, read the others and name those that fail."""
+    urdf, folder = joints.description, urdf_folder(joints)
+    try:
+        problems = UrdfModel(urdf, folder).problems if is_viewed else located(urdf, folder)[1]
+    except ValueError as error:
+        raise UserError(f"{joints.urdf}: {error}") from None
+    terminal.warn_about(joints.urdf, mesh_warnings(problems))
 
 
 def execute(

@@ -1,5 +1,6 @@
 """Opening the bag of a run."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +23,8 @@ def open_bag(setup: Setup, seed: int, folder: Path, now_ns: int) -> RunBag:
     config = setup.config
     manifest = Manifest(
         experiment=setup.label,
-        robot=Path(setup.robot).name,  # A bag is shared; this computer's paths need not be.
+        # A bag is shared; this computer's paths need not be.
+        robot=re.sub("^(sim:)?.*/", r"\1", setup.robot),
         namespace=setup.namespace,
         seed=seed,
         period_ns=config.period_ns,

@@ -47,17 +47,17 @@ class Canvas:
     """Lengths are in points, each `scale` pixels long."""
 
     def __init__(self, width: float, height: float, scale: float, colour: Colour = "white") -> None:
-        self._scale = scale
+        self.scale = scale
         self.pixels = np.empty((round(height * scale), round(width * scale), 3), np.uint8)
         self.pixels[:1] = _rgb(colour)
         self.pixels[1:] = self.pixels[:1]  # Far quicker than pixel by pixel.
 
     def _fixed(self, points: ArrayLike) -> np.ndarray:
-        return np.asarray(np.multiply(points, self._scale * 2**_SHIFT).clip(-1e6, 1e6), np.int32)
+        return np.asarray(np.multiply(points, self.scale * 2**_SHIFT).clip(-1e6, 1e6), np.int32)
 
     def lines(self, paths: Any, colour: Colour, width: float = 1.0) -> None:
         """Draw each of `paths`, which are (points, 2)."""
-        thickness, fixed = max(1, int(width * self._scale)), [self._fixed(path) for path in paths]
+        thickness, fixed = max(1, int(width * self.scale)), [self._fixed(path) for path in paths]
         cv2.polylines(self.pixels, fixed, False, _rgb(colour), thickness, cv2.LINE_AA, _SHIFT)
 
     def curve(self, x: np.ndarray, y: np.ndarray, colour: Colour) -> None:
@@ -77,9 +77,9 @@ class Canvas:
         cv2.circle(self.pixels, centre, fixed, _rgb(colour), -1, cv2.LINE_AA, _SHIFT)
 
     def image(self, x: float, y: float, width: float, height: float, rgb: np.ndarray) -> None:
-        left, top = round(x * self._scale), round(y * self._scale)
-        target = self.pixels[top : top + int(height * self._scale)]
-        target = target[:, left : left + int(width * self._scale)]
+        left, top = round(x * self.scale), round(y * self.scale)
+        target = self.pixels[top : top + int(height * self.scale)]
+        target = target[:, left : left + int(width * self.scale)]
         if target.size:
             how = cv2.INTER_AREA if rgb.shape[1] > target.shape[1] else cv2.INTER_NEAREST
             target[...] = np.atleast_3d(cv2.resize(rgb, target.shape[1::-1], interpolation=how))
@@ -88,10 +88,10 @@ class Canvas:
         self, x: float, y: float, text: str, size: float, colour: Colour = INK, align: float = 0
     ) -> float:
         """Draw text on baseline `y`, with the fraction `align` left of `x`. Return its width."""
-        mask, baseline = _render_text(text[:100], round(size * self._scale))
-        left = max(0, round(x * self._scale - align * mask.shape[1]))
-        top = max(0, round(y * self._scale) - baseline)
+        mask, baseline = _render_text(text[:100], round(size * self.scale))
+        left = max(0, round(x * self.scale - align * mask.shape[1]))
+        top = max(0, round(y * self.scale) - baseline)
         target = self.pixels[top : top + mask.shape[0], left : left + mask.shape[1]]
         cover = mask[: target.shape[0], : target.shape[1], None] / np.float32(255)
         target[...] = target * (1 - cover) + cover * np.array(_rgb(colour), np.float32)
-        return float(mask.shape[1] / self._scale)
+        return float(mask.shape[1] / self.scale)

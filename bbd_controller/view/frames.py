@@ -5,18 +5,21 @@ import math
 from array import array
 from collections.abc import Mapping
 from copy import copy
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from bbd_controller.core import signals
 from bbd_controller.core.brain import Brain, Plot, Probed, Signals, Tunable
 from bbd_controller.core.config import bounds, leaves
+from bbd_controller.core.joint_model import Box
+from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.scene import Scene
 from bbd_controller.core.signals import GateState, Scenery
 from bbd_controller.runtime.setup import Setup
 from bbd_controller.sim.urdf import describe
+from bbd_controller.view.mesh_files import urdf_folder
 
 FRAME_S = 1 / 15
 TRAIL_S, TRACE_S = 120.0, 15.0
@@ -43,6 +46,17 @@ class Stage:
     scenery: Scenery | None
     plots: tuple[Plot, ...]
     tuning_controls: tuple[TuningControl, ...] = ()
+    base: Literal["wheels", "legs", "fixed"] = "wheels"
+    urdf_folder: str = ""  # From which meshes are found.
+    hand_box_m: Box = ()
+
+    @classmethod
+    def of(
+        cls, robot: RobotSettings, title: str, scenery: Scenery | None, plots: tuple[Plot, ...] = ()
+    ) -> "Stage":
+        base: Any = "legs" if robot.walks else "wheels" if robot.has_base else "fixed"
+        folder, box_m = urdf_folder(robot.joints), robot.joint_model.box_m
+        return cls(title, describe(robot), scenery, plots, (), base, folder, box_m)
 
 
 @dataclass(frozen=True)
@@ -84,8 +98,8 @@ def live_stage(setup: Setup, seed: int, brain: Brain) -> Stage:
                 controls.append(TuningControl(key, str(value), hint, None, parts))
             else:
                 controls.append(TuningControl(key, value, hint, bounds(info), ()))
-    title = f"{setup.label} on {setup.robot}"
-    return Stage(title, describe(setup.config), scenery, plots_of(brain), tuple(controls))
+    stage = Stage.of(setup.config, f"{setup.label} on {setup.robot}", scenery, plots_of(brain))
+    return replace(stage, tuning_controls=tuple(controls))
 
 
 class History:

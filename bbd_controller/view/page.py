@@ -4,11 +4,12 @@ import time
 from collections.abc import Callable
 from functools import partial
 from html import escape
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from bbd_controller.core.signals import ODOMETRY_TOPIC
+from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC
 from bbd_controller.view.address import Address
 from bbd_controller.view.commands import ViewerCommand
 from bbd_controller.view.frames import Frame, History, Stage, gate_status_text
@@ -21,6 +22,7 @@ from bbd_controller.view.shapes import place_of
 STATUS_ORDER = -1  # Every control but Stop comes after the status.
 _BUSY_SHARE, _LONGEST_REST_S = 1 / 8, 1.0
 _RED, _AMBER, _GREEN = "#B3261E", "#9A6700", "#1A7F37"
+_LISTED_JOINTS = 16
 _SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 10.0)
 
 
@@ -43,12 +45,15 @@ def add_speeds(gui: Any, speed: float, choose: Callable[[float], None], fastest:
     on_user(menu.on_update, lambda: choose(speeds.get(menu.value, speed)))
 
 
-def _status(frame: Frame, lists_tuning: bool, paused: bool) -> str:
+def _status(frame: Frame, base: str, lists_tuning: bool, paused: bool) -> str:
     gate = frame.gate
     colour = _RED if gate is None or not gate.armed else _AMBER if gate.reason else _GREEN
     text = "Paused." if paused and gate and not gate.reason else gate_status_text(gate)
     lines = [f"{frame.time_s:.2f} s"]
-    if place_of(frame):
+    if base == "fixed":
+        positions = islice(frame.readings.get(JOINTS_TOPIC, {}).items(), _LISTED_JOINTS)
+        lines += [f"{name} at {position:.3f}" for name, position in positions]
+    elif place_of(frame):
         x_m, y_m, heading_rad, _ = frame.readings[ODOMETRY_TOPIC]
         lines.append(f"x {x_m:.2f} m, y {y_m:.2f} m, heading {heading_rad:.2f} rad")
     if goal := frame.scene.goal:
@@ -77,7 +82,7 @@ class Page:
     ) -> None:
         self._server = server = Server(address, stage.title)
         self.gui: Any = server.gui
-        self._history, self._lists_tuning = history, lists_tuning
+        self._history, self._base, self._lists_tuning = history, stage.base, lists_tuning
         self._scene = ViserScene(server, stage, drag)
         self.paused, self._next_draw_s = False, 0.0
         self._rendered: object = None
@@ -97,7 +102,7 @@ class Page:
 
     def show(self, frame: Frame) -> None:
         """Update the page. Drawing is skipped for a lagging browser, and throttled under load."""
-        self._status.content = _status(frame, self._lists_tuning, self.paused)
+        self._status.content = _status(frame, self._base, self._lists_tuning, self.paused)
         if (began_s := time.monotonic()) >= self._next_draw_s and self._server.is_watched():
             self._draw(frame)
             busy_s = time.monotonic() - began_s

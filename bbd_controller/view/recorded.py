@@ -6,9 +6,9 @@ import pickle
 import tempfile
 from array import array
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
-from xml.etree.ElementTree import ParseError
 
 import numpy as np
 import zstandard
@@ -21,20 +21,22 @@ from bbd_controller.core.interventions import InterventionLog, TuningChange, tun
 from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.scene import SCENE_JSON, SCENE_TOPIC
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC, NS_PER_S
+from bbd_controller.core.urdf import essentials
 from bbd_controller.messages import cdr, conversions, images
 from bbd_controller.messages.sensors import default_type, keep_latest
 from bbd_controller.recording import manifest
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.manifest import Run
 from bbd_controller.recording.replay import NO_OUTCOME, Replayer, read_outcome
-from bbd_controller.sim.urdf import describe
 from bbd_controller.view.frames import SHOWN_TOPICS, Frame, History, Stage, plots_of, probed_names
+from bbd_controller.view.mesh_files import mesh_warnings
 from bbd_controller.view.shapes import place_of
 from bbd_controller.view.urdf_model import UrdfModel
 
 _SHORTEST_S = 0.039  # Between two frames.
 _BYTES_PER_S = 250_000  # Limits the temporary file's growth: a large brain gets fewer frames.
 _DESCRIPTION = "robot_description"
+_NO_ROBOT = '<robot name="none"><link name="none"/></robot>'
 _READERS = {
     **{t: (t, default_type(t).type_name, default_type(t).read) for t in SHOWN_TOPICS},
     manifest.PICTURES: (IMAGE_TOPIC, cdr.COMPRESSED, images.read_compressed),
@@ -78,16 +80,21 @@ class Recorded:
             if not self._outcome:
                 bag.add_problem(NO_OUTCOME)
         title = f"{run.manifest.experiment} on {run.manifest.robot}, recorded"
-        self.stage = Stage(title, self._checked_urdf(run), run.manifest.scenery, plots)
+        self.stage = self._checked(Stage(title, "", run.manifest.scenery, plots), run)
 
-    def _checked_urdf(self, run: Run) -> str:
+    def _checked(self, stage: Stage, run: Run) -> Stage:
+        """Add the robot. A bag's own description comes before that of its settings."""
+        with suppress(UserError):
+            robot = validate(run.manifest.config, RobotSettings)
+            stage = Stage.of(robot, stage.title, stage.scenery, stage.plots)
         try:
-            urdf = self._urdf or describe(validate(run.manifest.config, RobotSettings))
-            UrdfModel(urdf)
-        except (UserError, ValueError, ParseError):
+            urdf = essentials((self._urdf or stage.urdf).encode(), _DESCRIPTION)
+            for warning in mesh_warnings(UrdfModel(urdf, stage.urdf_folder).problems):
+                self._bag.add_problem(warning)
+        except (UserError, ValueError):
             self._bag.add_problem("the robot's description is damaged, so the robot is not drawn")
-            return "<robot/>"
-        return urdf
+            urdf = _NO_ROBOT
+        return replace(stage, urdf=urdf)
 
     def _read_message(self, name: str, time_s: float, data: bytes) -> None:
         frame = self._frame

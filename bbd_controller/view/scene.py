@@ -40,7 +40,7 @@ class ViserScene:
     ) -> None:
         """Drags are sent to `send`. If it is None, dragging is disabled."""
         self._server, self._scene, self._send = server, server.scene, send
-        self._builder = ShapeBuilder(stage)
+        self._builder, self._base = ShapeBuilder(stage), stage.base
         self._nodes: dict[str, tuple[Any, Solid]] = {}
         self._lines: dict[str, tuple[Any, np.ndarray]] = {}
         self._handles: dict[str, Handle] = {}
@@ -52,13 +52,15 @@ class ViserScene:
         self._aimed: dict[int, tuple[Framing, float]] = {}  # By client, with its aspect.
         self._follows = True
         self._scene.configure_default_lights(cast_shadow=False)
+        is_fixed = stage.base == "fixed"
         self._scene.add_grid(
             "/floor",
             infinite_grid=True,
             cell_color=GRID_RGB,
             section_color=(190, 190, 186),
             plane_color=FLOOR_RGB,
-            plane_opacity=1.0,
+            plane_opacity=0.4 if is_fixed else 1.0,  # An arm may reach below its base.
+            cell_size=0.1 if is_fixed else 0.5,
             fade_distance=60,
             position=(0, 0, -0.002),
         )
@@ -93,7 +95,7 @@ class ViserScene:
             self._lidar_points.points = shapes.lidar_points_m.astype(np.float32)
         is_free = self._follows and time.monotonic() - self._dragged_s > _CAMERA_HOLD_S
         if self._framing is None or is_free:
-            self._framing = fit_framing(shapes, self._builder.model.is_wheeled, self._framing)
+            self._framing = fit_framing(shapes, self._base, self._framing)
         self._aim(self._framing)
 
     def follow(self, follows: bool) -> None:
@@ -126,7 +128,10 @@ class ViserScene:
         width_m, _, height_m = solid.size_m
         style: dict[str, Any] = {"color": solid.rgb(), "position": solid.pose[:3, 3]}
         node: Any
-        if solid.shape == "box":
+        if solid.mesh:
+            style |= {"flat_shading": True, "side": "double"}
+            node = self._scene.add_mesh_simple(path, *solid.mesh, **style)
+        elif solid.shape == "box":
             node = self._scene.add_box(path, dimensions=solid.size_m, **style)
         elif solid.shape == "cylinder":
             node = self._scene.add_cylinder(path, width_m / 2, height_m, **style)

@@ -6,15 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bbd_controller.core.joint_model import Box
+from bbd_controller.core.kinematics import placed
 from bbd_controller.core.scene import Handle, Partner, is_near
 from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, SCAN_TOPIC
 from bbd_controller.messages.conversions import SCAN_FRAME
 from bbd_controller.view.frames import Frame, Stage
-from bbd_controller.view.urdf_model import Solid, UrdfModel, placed
+from bbd_controller.view.urdf_model import Solid, UrdfModel
 
 _WALL_M, _WALL_HEIGHT_M, _WALL_COLOUR = 0.04, 0.12, (0.62, 0.62, 0.64)
 _PARTNER_COLOUR = 0.62, 0.64, 0.7
 _TRAIL_SEGMENTS = 1000
+_TO_ARM_CAMERA = 0.55, -1, 0.5
 _SOLID_WALLS = 200  # The longest.
 
 
@@ -37,7 +40,7 @@ def place_of(frame: Frame) -> tuple[float, float] | None:
 
 
 def _handle_solid(handle: Handle) -> Solid:
-    pose = placed(handle.centre_m)
+    pose = placed(handle.centre_m, 2, 0)
     pose[:3, :3] = handle.rotation
     return Solid(handle.primitive, handle.extent_m, handle.colour, pose)
 
@@ -47,9 +50,35 @@ def _path(points_m: np.ndarray) -> np.ndarray:
     return np.stack([lifted_m[:-1], lifted_m[1:]], axis=1)
 
 
+def _box_edges_m(box_m: Box, model: UrdfModel) -> np.ndarray:
+    """Return the outline of each side of the hand's box that is near the robot, on its base."""
+    if not box_m:
+        return np.empty((0, 2, 3))
+    tree, sides_m = model.tree, np.array(box_m)
+    is_given = abs(sides_m) <= 2 * tree.reach_m
+    # An open side ends a little beyond the robot, and beyond the side that faces it.
+    points_m = [pose[:3, 3] for pose in tree.frames({}).values()]
+    points_m += [*np.where(is_given, sides_m, 0).T]
+    ends_m = np.column_stack([np.min(points_m, axis=0), np.max(points_m, axis=0)])
+    sides_m = np.where(is_given, sides_m, ends_m + 0.2 * tree.reach_m * np.array([-1, 1]))
+    corners, axes = np.array(list(itertools.product((0, 1), repeat=3))), np.arange(3)
+    edges = [
+        sides_m[axes, [one, other]]
+        for one, other in itertools.combinations(corners, 2)
+        if (one != other).sum() == 1 and is_given[axes, one][one == other].any()
+    ]
+    return _moved(model.mount(tree.root), np.reshape(edges, (-1, 2, 3)))
+
+
+def _moved(pose: np.ndarray, points_m: np.ndarray) -> np.ndarray:
+    return np.asarray(points_m @ pose[:3, :3].T + pose[:3, 3])
+
+
 class ShapeBuilder:
     def __init__(self, stage: Stage) -> None:
-        self._scenery, self.model = stage.scenery, UrdfModel(stage.urdf)
+        self._scenery, self.model = stage.scenery, UrdfModel(stage.urdf, stage.urdf_folder)
+        self._is_fixed = stage.base == "fixed"
+        self._hand_box_m = _box_edges_m(stage.hand_box_m, self.model)
         self._lidar = self.model.mount(SCAN_FRAME)
         self._walls = {}
         ends_m = stage.scenery.ends_m if stage.scenery else np.empty((0, 2, 2))
@@ -60,15 +89,17 @@ class ShapeBuilder:
         self._wall_tops = Lines(tops_m if is_map else tops_m[:0], (70, 70, 74), 2)
         for number, ((x0, y0), (x1, y1)) in enumerate(ends_m[order[:_SOLID_WALLS]].tolist()):
             middle_m = (x0 + x1) / 2, (y0 + y1) / 2, _WALL_HEIGHT_M / 2
-            pose = placed(middle_m, (0, 0, math.atan2(y1 - y0, x1 - x0)))
+            pose = placed(middle_m, 2, math.atan2(y1 - y0, x1 - x0))
             size_m = math.hypot(x1 - x0, y1 - y0) + _WALL_M, _WALL_M, _WALL_HEIGHT_M
             self._walls[f"wall/{number}"] = Solid("box", size_m, _WALL_COLOUR, pose)
 
     def shapes(self, frame: Frame, trail_m: np.ndarray) -> Shapes:
         scene, base = frame.scene, np.eye(4)
-        if place_m := place_of(frame):
-            base = placed((*place_m, 0), (0, 0, frame.readings[ODOMETRY_TOPIC].heading_rad))
-        robot = self.model.solids(base, frame.readings.get(JOINTS_TOPIC, {}))
+        if not self._is_fixed and (place_m := place_of(frame)):
+            base = placed((*place_m, 0), 2, frame.readings[ODOMETRY_TOPIC].heading_rad)
+        positions = frame.readings.get(JOINTS_TOPIC, {})
+        # An arm whose pose is not yet known would widen the framing for good.
+        robot = self.model.solids(base, positions) if positions or not self._is_fixed else {}
         solids = self._walls | {f"robot/{name}": solid for name, solid in robot.items()}
         solids |= (partner := self._partner(scene.partner))
         marks = () if partner else scene.fixed
@@ -78,7 +109,9 @@ class ShapeBuilder:
                     solids[f"{kind}/{each.name}"] = _handle_solid(each)
         stride = len(trail_m) // _TRAIL_SEGMENTS + 1
         trail = _path(np.vstack([trail_m[::stride], trail_m[-1:]]))
-        lines = {"trail": Lines(trail, (0, 114, 178), 2.5), "walls": self._wall_tops}
+        lines = {} if self._is_fixed else {"trail": Lines(trail, (0, 114, 178), 2.5)}
+        lines["walls"] = self._wall_tops
+        lines["hand box"] = Lines(_moved(base, self._hand_box_m), (0, 158, 115), 1.5)
         beams = [beam for beam in scene.beams if is_near(*beam.from_m, *beam.to_m)]
         for is_lit, rgb, width_px in ((False, (110, 110, 110), 1.5), (True, (230, 159, 0), 2.5)):
             ends_m = np.array([beam[:2] for beam in beams if beam.is_lit == is_lit])
@@ -94,7 +127,7 @@ class ShapeBuilder:
     def _partner(self, partner: Partner | None) -> dict[str, Solid]:
         if partner is None or not is_near(*partner[:3]):
             return {}
-        base = placed((partner.x_m, partner.y_m, 0), (0, 0, partner.heading_rad))
+        base = placed((partner.x_m, partner.y_m, 0), 2, partner.heading_rad)
         return {
             f"partner/{name}": solid._replace(colour=_PARTNER_COLOUR)
             for name, solid in self.model.solids(base, partner.angles_rad).items()
@@ -107,8 +140,8 @@ class ShapeBuilder:
             return np.empty((0, 3))
         (rays,) = np.nonzero((scan.ranges_m > scan.min_m) & (scan.ranges_m < scan.max_m))
         echoes = scan.ranges_m[rays] * np.exp(1j * (scan.first_rad + scan.step_rad * rays))
-        points_m, pose = np.column_stack([echoes.real, echoes.imag]), base @ self._lidar
-        return np.asarray(points_m @ pose[:3, :2].T + pose[:3, 3])
+        points_m = np.column_stack([echoes.real, echoes.imag, np.zeros(len(echoes))])
+        return _moved(base @ self._lidar, points_m)
 
 
 class Framing(NamedTuple):
@@ -136,14 +169,20 @@ class Framing(NamedTuple):
         return np.asarray((corners_m - self.middle_m) @ self.axes.T)
 
 
-def fit_framing(shapes: Shapes, is_wheeled: bool, before: Framing | None = None) -> Framing:
-    """Return a framing that fits the shapes. Return `before` itself if it still fits."""
+def fit_framing(shapes: Shapes, base: str, before: Framing | None = None) -> Framing:
+    """Return a framing that fits the shapes. Return `before` itself if it still fits.
+
+    `base` is the stage's.
+    """
     points_m = [np.zeros((int(not shapes.solids), 3))]
     for solid in shapes.solids.values():
         half_m = np.abs(solid.pose[:3, :3]) @ solid.size_m / 2
         points_m += [solid.pose[:3, 3] - half_m, solid.pose[:3, 3] + half_m]
     points_m += [each.ends_m[:, 1] for name, each in shapes.lines.items() if name != "trail"]
     low_m, high_m = np.vstack(points_m).min(axis=0), np.vstack(points_m).max(axis=0)
+    if base == "fixed":
+        return _fit_arm(low_m, high_m, before)
+    is_wheeled = base == "wheels"
     if before and (before.low_m <= low_m + 0.05).all() and (high_m - 0.05 <= before.high_m).all():
         return before
     is_tall = high_m[2] > 1 and high_m[2] > (high_m - low_m)[1]
@@ -153,3 +192,14 @@ def fit_framing(shapes: Shapes, is_wheeled: bool, before: Framing | None = None)
     direction = (0, -1, 0.15) if is_tall else (0, -1, 1.5) if is_wheeled else (1, -0.6, 0.4)
     to_camera = np.divide(direction, np.linalg.norm(direction))
     return Framing(low_m - margin_m, high_m + margin_m, to_camera)
+
+
+def _fit_arm(low_m: np.ndarray, high_m: np.ndarray, before: Framing | None) -> Framing:
+    """The framing only grows, so the camera comes to rest once the arm repeats itself."""
+    if before and (before.low_m <= low_m).all() and (high_m <= before.high_m).all():
+        return before
+    margin_m = max(0.12 * (high_m - low_m).max(), 0.02)
+    low_m, high_m = low_m - margin_m, high_m + margin_m
+    if before:
+        low_m, high_m = np.minimum(low_m, before.low_m), np.maximum(high_m, before.high_m)
+    return Framing(low_m, high_m, np.divide(_TO_ARM_CAMERA, np.linalg.norm(_TO_ARM_CAMERA)))

@@ -13,6 +13,7 @@ from bbd_controller.core.interventions import TuningChange, shown
 from bbd_controller.view import panels
 from bbd_controller.view.canvas import FAINT, FLOOR_RGB, GRID_RGB, Canvas
 from bbd_controller.view.frames import Frame, gate_status_text
+from bbd_controller.view.mesh_layer import MeshLayer
 from bbd_controller.view.recorded import Recorded
 from bbd_controller.view.shapes import Framing, ShapeBuilder, Shapes, fit_framing
 from bbd_controller.view.urdf_model import Solid
@@ -85,8 +86,18 @@ class SceneRenderer:
             self._canvas.lines(self._project(ends_m), rgb, 0.7 * width_px)
         for x, y in self._project(shapes.lidar_points_m):
             self._canvas.dot(x, y, 1.2, (213, 94, 0))
-        for solid in sorted(shapes.solids.values(), key=self._nearness):
-            self._solid(solid)
+        far_first, layer = sorted(shapes.solids.values(), key=self._nearness), None
+        for is_mesh, solids in itertools.groupby(far_first, lambda each: bool(each.mesh)):
+            if is_mesh:
+                (layer := layer or self._mesh_layer()).draw(solids)
+            else:
+                for solid in solids:
+                    self._solid(solid)
+
+    def _mesh_layer(self) -> MeshLayer:
+        turn = self._axes * self._points_per_m * [[1], [-1], [1]]
+        to_points = np.column_stack([turn, (*self._middle, 0) - turn @ self._framing.middle_m])
+        return MeshLayer(self._canvas.pixels, self._canvas.scale * to_points)
 
 
 def pictures(
@@ -102,7 +113,7 @@ def pictures(
     fit = min(1, (height - _MARGIN) / tallest)
     for frame in map(recorded.at, times_s):
         shapes = builder.shapes(frame, history.trail_m(frame.time_s))
-        framing = fit_framing(shapes, builder.model.is_wheeled, framing)
+        framing = fit_framing(shapes, stage.base, framing)
         scene, whole = Canvas(SCENE_WIDTH, height, scale, FLOOR_RGB), Canvas(width, height, scale)
         SceneRenderer(scene, framing, height).draw(shapes)
         _caption(scene, stage.title.removesuffix(", recorded"), frame, speed, height)

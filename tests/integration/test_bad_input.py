@@ -170,20 +170,26 @@ def test_report_says_so_if_a_bag_lacks_what_its_experiment_draws(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "visual", ['<origin xyz="0 nan 0"/>', '<material><color rgba="1"/></material>']
+    ("visual", "cause"),
+    [
+        ('<origin xyz="0 nan 0"/>', "not finite"),
+        ('<material name="a"><color rgba="1 inf 1 1"/></material>', "not finite"),
+        ('<material name="a"><color rgba="1"/></material>', "vector length"),
+    ],
 )
-def test_robot_description_without_three_finite_numbers_is_damaged(visual):
-    with pytest.raises(ValueError, match="3 finite numbers"):
-        UrdfModel(
-            f"<robot><link><visual>{visual}<geometry><box/></geometry></visual></link></robot>"
-        )
+def test_robot_description_without_three_finite_numbers_is_damaged(visual, cause):
+    link = (
+        f'<link name="a"><visual>{visual}<geometry><sphere radius="1"/></geometry></visual></link>'
+    )
+    with pytest.raises(ValueError, match=cause):
+        UrdfModel(f'<robot name="a">{link}</robot>')
 
 
 def test_scene_objects_that_are_not_finite_are_left_out_of_the_view():
     good = Handle("good", 0, 0, 1, (1, 1, 1))
     scene = Scene(0, (good, good._replace(name="bad", colour=(math.nan, 0, 0))))
     scene = replace(scene, beams=(Beam((0, 0, 0), (math.inf, 0, 0), True),))
-    shapes = ShapeBuilder(Stage("", "<robot/>", None, ())).shapes(
+    shapes = ShapeBuilder(Stage("", '<robot name="a"><link name="a"/></robot>', None, ())).shapes(
         Frame(scene=scene), np.zeros((0, 2))
     )
     assert (list(shapes.solids), len(shapes.lines["beams True"].ends_m)) == (["handle/good"], 0)

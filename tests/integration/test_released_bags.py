@@ -5,16 +5,19 @@ Each is a second or two of `bbd run NAME --no-ros --seed 5`. `own` is preference
 """
 
 import sys
+from contextlib import closing
 
 import numpy as np
 import pytest
 
 from bbd_controller.analysis import load
 from bbd_controller.brains import FAMILIES, make_brain, open_brain
+from bbd_controller.cli.view_options import open_recorded
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import share_dir
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.manifest import read_run
+from bbd_controller.view.shapes import ShapeBuilder
 from tests.support import DATA
 from tests.support.own import invoke
 
@@ -46,6 +49,14 @@ def test_bag_replays_identically_and_gives_its_probes(path):
     probes = {name for name in probes - {"tick"} if not name.endswith("_s")}
     assert probes
     assert all(np.isfinite(ticks[name][-1]).all() for name in probes)
+
+
+@pytest.mark.parametrize(("name", "base"), [("bimanual", "legs"), ("preference", "wheels")])
+def test_bags_robot_is_drawn(name, base):
+    with closing(open_recorded(RELEASED / name, 0, lambda *_: None)[0]) as bag:
+        solids = ShapeBuilder(bag.stage).shapes(bag.at(1), np.empty((0, 2))).solids
+    assert bag.stage.base == base
+    assert sum(each.startswith("robot/") for each in solids) >= bag.stage.urdf.count("<visual") > 3
 
 
 def test_load_asks_for_a_users_class_and_finds_it_from_the_working_folder(monkeypatch):

@@ -13,6 +13,7 @@ import cv2
 import numpy as np
 import pytest
 from PIL import Image
+from urdf_parser_py.urdf import Pose
 
 from bbd_controller.analysis import brain_figures, figures, maps, robot_figures
 from bbd_controller.analysis.bag_summary import BagSummary
@@ -23,6 +24,7 @@ from bbd_controller.core import nao
 from bbd_controller.core.brain import Plot
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import share_dir
+from bbd_controller.core.kinematics import placed, pose_of
 from bbd_controller.core.scene import SCENE_JSON, Handle, Partner, Scene
 from bbd_controller.core.signals import STILL
 from bbd_controller.recording.bag import Bag
@@ -33,7 +35,7 @@ from bbd_controller.sim.urdf import joint_mounts, mounts
 from bbd_controller.view.frames import Frame, History, Stage
 from bbd_controller.view.panels import Panels
 from bbd_controller.view.shapes import ShapeBuilder
-from bbd_controller.view.urdf_model import UrdfModel, placed
+from bbd_controller.view.urdf_model import UrdfModel
 from bbd_controller.view.video import write_video
 from tests.support import DATA
 from tests.support.helpers import phonotaxis
@@ -139,7 +141,7 @@ def test_nao_is_drawn_where_its_transforms_put_it():
     for mount in (*mounts(config), *joint_mounts(nao.MODEL.kinematics, angles_rad)) * 3:
         if mount.parent in poses:
             turn = mount.roll_rad, mount.pitch_rad, mount.yaw_rad
-            poses[mount.child] = poses[mount.parent] @ placed(mount.xyz_m, turn)
+            poses[mount.child] = poses[mount.parent] @ pose_of(Pose(mount.xyz_m, turn))
     model = UrdfModel((share_dir() / "urdf/nao.urdf").read_text())
     solids, at_rest = model.solids(np.eye(4), angles_rad), model.solids(np.eye(4), {})
     assert len(solids) > 25
@@ -157,7 +159,7 @@ def test_partner_is_drawn_as_a_robot_in_place_of_its_marks():
     solids = builder.shapes(frame, np.zeros((0, 2))).solids
     assert {name.partition("/")[0] for name in solids} == {"robot", "partner"}
     for name in (name for name in solids if name.startswith("robot/")):
-        facing = placed((1, 0, 0), (0, 0, math.pi)) @ solids[name].pose
+        facing = placed((1, 0, 0), 2, math.pi) @ solids[name].pose
         np.testing.assert_allclose(solids[name.replace("robot", "partner")].pose, facing, atol=1e-9)
 
 

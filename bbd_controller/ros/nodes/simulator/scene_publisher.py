@@ -15,6 +15,7 @@ from bbd_controller.plotting.decimation import Decimated
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
 from bbd_controller.sim.urdf import describe, joint_mounts, mounts
+from bbd_controller.view.mesh_files import located, urdf_folder
 
 _TRAIL_POINTS = 400
 _ORANGE, _BLUE, _GREY = (0.84, 0.37, 0.0), (0.0, 0.45, 0.7), (0.6, 0.6, 0.6)
@@ -42,7 +43,7 @@ class ScenePublisher:
         self._trail: Decimated[_Place] = Decimated(_TRAIL_POINTS)
         self._markers = node.create_publisher(MarkerArray, "markers", topics.LATCHED)
         description = node.create_publisher(String, "robot_description", topics.LATCHED)
-        description.publish(String(data=describe(robot)))
+        description.publish(String(data=located(describe(robot), urdf_folder(robot.joints))[0]))
         self._transforms: Any = None
         if messages.TRANSFORMS:  # Namespaced, so that they never enter a real robot's tree.
             self._transforms = node.create_publisher(messages.TRANSFORMS, "tf", topics.QUEUED)
