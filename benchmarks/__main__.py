@@ -24,6 +24,7 @@ names = [
     "families",
     "environments",
     "navigation",
+    "holonomic",
     "bags",
     "hearing",
     "darwin",

@@ -92,7 +92,8 @@ class CompiledOutput:
 
     def __init__(self, values: Values) -> None:
         self.motor_channels = [channel for channel in self.channels if channel != HALTED]
-        self.layout = dict.fromkeys(values, ()) | {"outputs": (count_numbers(self.motor_channels),)}
+        self.layout: dict[str, tuple[int, ...]] = dict.fromkeys(values, ())
+        self.layout["outputs"] = (count_numbers(self.motor_channels),)
         self.values = values
         self.effectors: dict[str, float] = {}
 

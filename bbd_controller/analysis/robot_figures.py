@@ -24,6 +24,11 @@ def _points_m(pose: Fields | None) -> np.ndarray:
     return np.asarray(points_m[(np.abs(points_m) < LARGEST).all(axis=1)])
 
 
+def _is_holonomic(subject: Subject) -> bool:
+    run = subject.summary.run
+    return bool(run and run.manifest.config.get("body.kinematics") == "holonomic")
+
+
 def _distance(subject: Subject) -> tuple[np.ndarray, np.ndarray] | None:
     """Return times and the true distance to the goal, which only a simulation knows."""
     pose, scenery = subject.series.get(ODOMETRY_TOPIC), subject.scenery
@@ -48,6 +53,8 @@ def path(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
     floor, *others = panels = page_wide(3.1).subplots(1, columns, squeeze=False)[0]
     points_m = _points_m(subject.series.get(ODOMETRY_TOPIC))
     floor.plot(*points_m.T, color=BLUE, linewidth=1.2, zorder=3)
+    if len(points_m) and _is_holonomic(subject):
+        drawing.draw_headings(floor, subject.series[ODOMETRY_TOPIC])
     drawing.draw_floor(floor, points_m, subject.scenery, subject.moves)
     if not others:
         yield drawn([floor], "The path, from odometry.")
@@ -69,8 +76,14 @@ def path(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
 def commands(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
     if subject.summary.run is None or subject.is_fixed_arm:
         return
-    panels = stacked(2, span_s)
     fields = {"linear_mps": "speed (m/s)", "angular_radps": "turn (rad/s)"}
+    if _is_holonomic(subject):
+        fields = {
+            "linear_mps": "forward (m/s)",
+            "sideways_mps": "left (m/s)",
+            "angular_radps": "turn (rad/s)",
+        }
+    panels = stacked(len(fields), span_s)
     for axes, (field, label) in zip(panels, fields.items(), strict=True):
         for name, colour, source in _COMMANDS:
             if twists := subject.series.get(name):

@@ -17,11 +17,13 @@ def discover_robot(profile: Profile) -> tuple[Profile, bool]:
     """Return the profile updated by discovery, and whether the robot already runs a gate."""
     from bbd_controller.ros.discovery import discover
     from bbd_controller.ros.gate_client import open_gate_client
+    from bbd_controller.ros.reference_timeout import timeout_problem
 
     with open_gate_client() as client:
         found = discover(client, profile)
-    if client.mismatch:
-        raise UserError(client.mismatch)
+        problem = client.mismatch or timeout_problem(client, found.profile)
+    if problem:
+        raise UserError(problem)
     for remark in found.remarks:
         terminal.notify(remark)
     return found.profile, found.has_gate

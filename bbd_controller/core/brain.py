@@ -37,6 +37,9 @@ class Channel:
 
 
 HALTED = Channel("halted", (1,), "1")  # Above 0.5, the brain has stopped by its own decision.
+MOTORS = Channel("motors", (2,), "top speed")  # Left wheel, right wheel.
+# Forward, left, and anticlockwise. A turn of 1 is that of `motors` at -1 and 1.
+VELOCITY = Channel("velocity", (3,), "top speed")
 
 
 def count_numbers(channels: Sequence[Channel]) -> int:
@@ -150,9 +153,14 @@ def match_channels(
     """Return the offered channel for each one that a brain declares, by name or in full."""
     by_name, found = {channel.name: channel for channel in offered}, []
     for each in declared:
-        channel = by_name.get(each if isinstance(each, str) else each.name)
+        channel = by_name.get(name := each if isinstance(each, str) else each.name)
         if channel is None or (isinstance(each, Channel) and not each.fits(channel)):
             listed = ", ".join(map(str, offered)) or "none"
+            if name == VELOCITY.name and channel is None and MOTORS in offered:
+                listed += (
+                    ". It is for a base that can travel sideways, with body.kinematics holonomic, "
+                    "such as --robot sim:mecanum"
+                )
             raise UserError(
                 f"the brain has {each} among its {side}, but those on offer are {listed}"
             )

@@ -7,8 +7,8 @@ import numpy as np
 from gymnasium.spaces import Box
 from numpy.typing import ArrayLike
 
-from bbd_controller.adapters.wheels import MOTORS
-from bbd_controller.core.brain import HALTED, Signals, count_numbers
+from bbd_controller.adapters.wheels import for_new_brain
+from bbd_controller.core.brain import HALTED, MOTORS, Signals, count_numbers
 from bbd_controller.core.errors import UserError
 from bbd_controller.experiments.base import RunContext, Score
 from bbd_controller.runtime.setup import Setup
@@ -30,7 +30,8 @@ class Interface:
         self.halts = is_usual if halts is None else halts
         self.has_reflex = hasattr(output, "react")
         self.inputs = tuple(adapter.channel for adapter in inputs)
-        self.outputs = (*(c for c in output.channels if c != HALTED), *[HALTED] * self.halts)
+        motors = (each for each in for_new_brain(output.channels) if each != HALTED)
+        self.outputs = (*motors, *[HALTED] * self.halts)
         bounds = [math.pi if channel.unit == "rad" else 1 for channel in self.outputs]
         sizes = [count_numbers([channel]) for channel in self.outputs]
         self._bound = np.repeat(bounds, sizes).astype(np.float32)

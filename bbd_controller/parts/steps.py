@@ -23,7 +23,7 @@ from bbd_controller.kernels.population import scalars
 
 PartEquation: TypeAlias = Callable[[Block, Block], None]
 FIELDS = {
-    **scalars("x_m y_m heading_rad left_mps right_mps touching halted"),
+    **scalars("x_m y_m heading_rad left_mps right_mps sideways_mps touching halted"),
     **scalars("ticks time_s dt_s done generator"),
     "lights": (4,),
 }
@@ -40,6 +40,7 @@ def _read_body(world: Block) -> None:
     task, body = world.task, world.body
     task.x_m, task.y_m, task.heading_rad = body.x_m, body.y_m, body.heading_turn * math.tau
     task.left_mps, task.right_mps = body.left_mps, body.right_mps
+    task.sideways_mps = body.sideways_mps
     task.touching, task.halted = world.room.touching, world.command.halted
 
 

@@ -1,6 +1,6 @@
 """Shared colours and plotting helpers. Import this only to draw: matplotlib loads slowly."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from bbd_controller.plotting.formats import COPY_FORMAT
 COLOURS = "#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"
 BLUE, RED, GREEN, PURPLE, ORANGE = COLOURS[:5]
 GREY = "#555555"
+_HEADINGS = 25
 _MAX_LABELS = 12  # Time labels on one map.
 _MAX_LABEL = 30  # Characters of a category's name.
 _CHARACTER_IN, _SLANTED_IN = 0.085, 0.18  # The width of a character, and of a slanted label.
@@ -107,6 +108,15 @@ def draw_floor(
     axes.set(xlabel="x (m)", ylabel="y (m)")
     axes.set_aspect("equal", adjustable="datalim")
     axes.margins(0.08)
+
+
+def draw_headings(axes: Axes, poses: Mapping[str, np.ndarray]) -> None:
+    """Draw which way a holonomic base faced, at equal times: its path does not show that."""
+    every = len(poses["x_m"]) // _HEADINGS + 1
+    x_m, y_m, heading_rad = (poses[name][::every] for name in ("x_m", "y_m", "heading_rad"))
+    style: dict[str, Any] = {"units": "inches", "scale": 5, "width": 0.012, "zorder": 4}
+    axes.quiver(x_m, y_m, np.cos(heading_rad), np.sin(heading_rad), color=ORANGE, **style)
+    axes.plot([], [], marker="$\\rightarrow$", ls="", markersize=10, color=ORANGE, label="facing")
 
 
 def _draw_walls(axes: Axes, scenery: Scenery) -> None:

@@ -21,6 +21,7 @@ from bbd_controller.ros.discovery import discover, stamps_by_clock
 from bbd_controller.ros.gate_client import GateClient
 from bbd_controller.ros.lidar import Lidar
 from bbd_controller.ros.middleware import discovery_server
+from bbd_controller.ros.reference_timeout import timeout_problem
 from bbd_controller.ros.sensor_checks import LidarCheck, decode_images, defect
 from bbd_controller.ros.sensor_subscriptions import CameraSubscription
 from bbd_controller.safety.gate import LATE_BRAIN, NO_BRAIN, RUN_ENDED
@@ -56,6 +57,7 @@ class Inspection:
     ) -> None:
         self._node, self._sensors = client.node, sensors
         self._profile = profile = discover(client, profile).profile
+        self._timeout_problem = timeout_problem(client, profile)
         self.on_sim_time = not profile.has_driver and stamps_by_clock(client, profile)
         self._received: dict[str, list[tuple[float, Any]]] = {topic: [] for topic in _REQUIREMENTS}
         self.camera_topic = profile.full_name(IMAGE_TOPIC)
@@ -91,6 +93,8 @@ class Inspection:
         yield from self._check_network()
         if base_is_up:
             yield self._check_subscriber()
+        if self._timeout_problem:
+            yield failed(self._timeout_problem)
         yield from self._check_other_publishers()
         if self.on_sim_time and profile.base.use_sim_time:
             yield passed(f"the base is simulated, and stamps by {topics.CLOCK}")

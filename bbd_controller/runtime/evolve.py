@@ -9,11 +9,12 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from bbd_controller import __version__
+from bbd_controller.adapters.wheels import for_new_brain
 from bbd_controller.brains import EVOLVABLE, family_type, own_spec
 from bbd_controller.brains.batch import BatchFamily, BrainBatch, Genome
 from bbd_controller.brains.own import parameters
 from bbd_controller.core import held, user_code
-from bbd_controller.core.brain import HALTED, TUNING
+from bbd_controller.core.brain import HALTED, TUNING, VELOCITY
 from bbd_controller.core.brain_file import BrainFile, save_brain
 from bbd_controller.core.config import flatten
 from bbd_controller.core.errors import UserError
@@ -50,10 +51,11 @@ def genome_of(setup: Setup) -> Genome:
         outputs = tuple(each for each in outputs if each != HALTED)
     if config.brain in EVOLVABLE:
         family = cast(type[BatchFamily], family_type(config.brain))
-        return family.genome(config.network, inputs, outputs, config.dt_s)
+        return family.genome(config.network, inputs, for_new_brain(outputs), config.dt_s)
     if experiment.genome is None:
         raise UserError(f"give --brain with a family ({', '.join(EVOLVABLE)}) or as file.py:Class")
-    return experiment.genome(config, inputs, outputs)
+    # A paper's network is wired for two wheels.
+    return experiment.genome(config, inputs, tuple(each for each in outputs if each != VELOCITY))
 
 
 class Evolution:

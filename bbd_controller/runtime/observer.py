@@ -26,6 +26,7 @@ from bbd_controller.plotting.decimation import Decimated
 from bbd_controller.plotting.formats import with_format
 
 TABLE = "trajectory.csv"
+SIDEWAYS = "command_sideways_mps"  # The last column, for a holonomic base.
 _POSE = "x_m", "y_m", "heading_rad"
 _TITLE_COLUMNS, _TITLE_LINES = 76, 5
 
@@ -39,7 +40,8 @@ def velocity(command: Twist) -> dict[str, float]:
 
 
 def _speed(run: "Observer") -> tuple[float, str]:
-    return run.share, f"{run.time_s:5.1f} s, {run.latest.get('command_mps', 0):5.2f} m/s"
+    sideways = f", {run.latest[SIDEWAYS]:5.2f} m/s left" if SIDEWAYS in run.latest else ""
+    return run.share, f"{run.time_s:5.1f} s, {run.latest.get('command_mps', 0):5.2f} m/s{sideways}"
 
 
 def _duration(run: "Observer", outcome: Outcome) -> Outcome:
@@ -89,7 +91,7 @@ class Observer:
         self.draws_at_finish = True
         self._outcome: Outcome = {}
         self._event_count = 0
-        self._columns = ["time_s", *reporting.row(self, {}, STILL)]
+        self._columns = ["time_s", *self._row({}, STILL)]
         self._table = (folder / TABLE).open("x", encoding="utf-8", buffering=1)
         print(*self._columns, sep=",", file=self._table)
         self._write_event(dict(zip(*[reporting.event_columns] * 2, strict=True)), "x")
@@ -109,12 +111,16 @@ class Observer:
             self._event_count = request.events
             self.events.append((self.time_s, request.event))
             self._write_event(request.event, "a")
-        self.latest = row = {"time_s": time_s, **self._reporting.row(self, readings, command)}
+        self.latest = row = {"time_s": time_s, **self._row(readings, command)}
         # Nine digits are exact for float32.
         self._table.write(",".join([f"{value:.9g}" for value in row.values()]) + "\n")
         self.last_known.update({name: v for name, v in row.items() if math.isfinite(v)})
         if len(self.first_known) < len(self.last_known):
             self.first_known = self.last_known | self.first_known
+
+    def _row(self, readings: Readings, command: Twist) -> dict[str, float]:
+        row = self._reporting.row(self, readings, command)
+        return row | {SIDEWAYS: command.sideways_mps} if self.config.body.is_holonomic else row
 
     def _write_event(self, event: Mapping[str, Any], mode: str) -> None:
         if name := self._reporting.event_table:

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 
 from bbd_controller.core.interventions import moves_in
 from bbd_controller.core.signals import Outcome, Scenery
-from bbd_controller.plotting.drawing import BLUE, draw_floor
-from bbd_controller.runtime.observer import Observer
+from bbd_controller.plotting.drawing import BLUE, draw_floor, draw_headings
+from bbd_controller.runtime.observer import SIDEWAYS, Observer
 
 
 def known_points_m(series: Mapping[str, np.ndarray]) -> np.ndarray:
@@ -21,8 +21,10 @@ def draw_run(run: Observer, outcome: Outcome) -> Figure:
 
 
 def draw_path(run: Observer, outcome: Outcome, scenery: Scenery | None) -> Figure:
-    figure, points_m = Figure(figsize=(6, 5), layout="constrained"), known_points_m(run.series())
-    axes = figure.subplots()
+    figure, series = Figure(figsize=(6, 5), layout="constrained"), run.series()
+    axes, points_m = figure.subplots(), known_points_m(series)
     axes.plot(*points_m.T, color=BLUE)
+    if SIDEWAYS in series and "heading_rad" in series:
+        draw_headings(axes, series)
     draw_floor(axes, points_m, scenery, moves_in(outcome))
     return figure

@@ -19,6 +19,7 @@ _BLIND_RAD = math.radians(60)  # A narrower run of hidden rays is a post, or a d
 # A -inf return has no distance to confirm a self-hit, so a quarter of that width counts as blind.
 _UNMEASURED_WEIGHT = 4
 _PATH_POINTS = 33
+_LANE_M = 0.01  # How far a path may stray from the body's own lane before its sides must be seen.
 _LAYOUT: Layout = {
     "scan": obstacles.layout(MAX_RAYS),
     **dict.fromkeys(("x_m", "y_m", "is_obstacle", "hidden"), (MAX_RAYS,)),
@@ -83,6 +84,8 @@ class ScanMonitor:
         reach_m = robot.body.radius_m + robot.limits.clearance_m
         half_rad = math.asin(robot.body.radius_m / reach_m)
         self._path_m = reach_m * np.exp(1j * np.linspace(-half_rad, half_rad, _PATH_POINTS))
+        side_m = np.linspace(1j * robot.body.radius_m, self._path_m[-1], _PATH_POINTS)
+        self._sides_m = np.concatenate([side_m, side_m.conj()])
         self._scan: Scan | None = None  # With its mount, if that is known.
         self._is_all_round = True
         self._is_blind: np.ndarray | None = None  # For each ray. None if it sees every direction.
@@ -141,7 +144,11 @@ class ScanMonitor:
         mount, rays, step_rad = scan.mount, len(is_blind), abs(scan.step_rad)
         if mount is None or not step_rad:
             return True
-        path_m = self._path_m * direction - complex(mount.forward_m, mount.left_m)
+        # Travel at an angle also sweeps floor beside the body, which a lidar in front may not see.
+        sides_m = self._sides_m * direction
+        sides_m = sides_m[abs(sides_m.imag) > self._robot.body.radius_m + _LANE_M]
+        lidar_m = complex(mount.forward_m, mount.left_m)
+        path_m = np.concatenate([self._path_m * direction, sides_m]) - lidar_m
         sign = math.copysign(1, scan.step_rad) * (-1 if mount.upside_down else 1)
         swept_rad = sign * (np.angle(path_m) - mount.bearing_rad(scan.first_rad))
         ray = (swept_rad + step_rad / 2) % math.tau // step_rad

@@ -1,4 +1,4 @@
-"""A differential-drive body among walls or on an open floor, with its odometry and its lidar."""
+"""A wheeled body among walls or on an open floor, with its odometry and its lidar."""
 
 import math
 from typing import Any
@@ -15,7 +15,7 @@ from bbd_controller.sim import arena, drive, lidar, segments, walls
 from bbd_controller.sim.body import CompiledBody
 from bbd_controller.sim.settings import Conditions
 
-_POSE = "x_m", "y_m", "heading_turn", "left_mps", "right_mps"
+_POSE = "x_m", "y_m", "heading_turn", "left_mps", "right_mps", "sideways_mps"
 
 
 @equation
@@ -39,12 +39,15 @@ def _find_obstacles(world: Block) -> None:
 @equation
 def _move(world: Block) -> None:
     x_m, y_m = world.body.x_m, world.body.y_m
-    drive.drive(world.body, world.command.linear_mps, world.command.angular_radps)
+    drive.drive(world.body, world.command)
     arena.keep_inside(world, x_m, y_m)
 
 
 class DifferentialDrive(CompiledBody):
-    """It starts at the origin, facing along x. A walking robot acts on commands with a delay."""
+    """It starts at the origin, facing along x.
+
+    A holonomic base also travels sideways. A walking robot acts on commands with a delay.
+    """
 
     measure = _scan
     find_obstacles = _find_obstacles
@@ -56,7 +59,9 @@ class DifferentialDrive(CompiledBody):
         scans = conditions.has_echoes and config.lidar.fitted
         return {
             **super().layout(config, conditions),
-            "body": drive.layout(conditions.wheels, delay_ticks, conditions.is_weakened),
+            "body": drive.layout(
+                config.body, conditions.wheels, delay_ticks, conditions.is_weakened
+            ),
             "walled": switch(conditions.arena.has_room),
             "walls": walls.layout(conditions.arena),
             "room": arena.LAYOUT,
@@ -116,9 +121,9 @@ class DifferentialDrive(CompiledBody):
         self.locate()
 
     def locate(self) -> None:
-        x_m, y_m, heading_turn, left_mps, right_mps = [value.item() for value in self._pose]
+        x_m, y_m, heading_turn, left_mps, right_mps, sideways_mps = [v.item() for v in self._pose]
         turning_radps = (right_mps - left_mps) / self._config.body.track_m
-        twist = Twist((left_mps + right_mps) / 2, turning_radps)
+        twist = Twist((left_mps + right_mps) / 2, turning_radps, sideways_mps)
         self.odometry = Odometry(x_m, y_m, heading_turn * math.tau, twist)
 
     def sense(self) -> dict[str, Any]:

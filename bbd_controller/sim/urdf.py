@@ -1,5 +1,6 @@
 """A robot's URDF: its own, or the wheeled base's at that robot's size."""
 
+import copy
 import math
 from collections.abc import Mapping
 from xml.etree import ElementTree
@@ -11,6 +12,7 @@ from bbd_controller.core.kinematics import Joint, Kinematics, placed
 from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.signals import Mount
 from bbd_controller.messages.conversions import BASE_FRAME
+from bbd_controller.sim.drive import wheel_places_m
 
 
 def mounts(robot: RobotSettings) -> list[Mount]:
@@ -19,13 +21,15 @@ def mounts(robot: RobotSettings) -> list[Mount]:
         tree = robot.joint_model.kinematics
         standing = [] if BASE_FRAME in tree.links else [Mount(BASE_FRAME, tree.root, (0, 0, 0))]
         return standing + [_mount(j, j.origin) for j in tree.joints.values() if j.kind == "fixed"]
-    wheel_m, half_track_m = robot.body.wheel_radius_m, robot.body.track_m / 2
+    wheel_m = robot.body.wheel_radius_m
     forward_m, left_m, yaw_rad, upside_down = robot.lidar.mount
     lidar_m, roll_rad = (forward_m, left_m, 2.5 * wheel_m), math.pi * upside_down
     return [
         Mount("base_footprint", "base_link", (0, 0, wheel_m)),
-        Mount("base_link", "left_wheel", (0, half_track_m, 0)),
-        Mount("base_link", "right_wheel", (0, -half_track_m, 0)),
+        *(
+            Mount("base_link", f"{name}_wheel", (*place_m, 0))
+            for name, place_m in wheel_places_m(robot.body).items()
+        ),
         Mount("base_link", "base_scan", lidar_m, yaw_rad, roll_rad=roll_rad),
     ]
 
@@ -63,7 +67,17 @@ def describe(robot: RobotSettings) -> str:
     ):
         resize(f"link[@name='{link}']//cylinder", radius=(radius_m,), length=(length_m,))
     resize("link[@name='base_link']/visual/origin", xyz=(0, 0, wheel_m))
+    if robot.body.is_holonomic:
+        _add_rear_wheels(root)
     for mount in mounts(robot):
         origin = f"joint/child[@link='{mount.child}']/../origin"
         resize(origin, xyz=mount.xyz_m, rpy=(mount.roll_rad, 0, mount.yaw_rad))
     return ElementTree.tostring(root, encoding="unicode")
+
+
+def _add_rear_wheels(root: ElementTree.Element) -> None:
+    for part in [copy.deepcopy(e) for e in root if e.get("name", "").endswith(("_wheel", "_axle"))]:
+        part.set("name", f"rear_{part.get('name')}")
+        for child in part.iter("child"):
+            child.set("link", f"rear_{child.get('link')}")
+        root.append(part)

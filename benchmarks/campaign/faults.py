@@ -163,7 +163,7 @@ def _of_sensors(setup: Setup) -> Iterator[Fault]:
         return Fault(kind, name, inject, expected, SENSOR_S, reason)
 
     for topic in setup.sensors:
-        silent = f"{topic.rpartition('/')[2]} .*silent"  # The robot may have its own name for it.
+        silent = rf"{topic.rpartition('/')[2]}\w* .*silent"  # The robot may have its own name.
         yield stopping("silent", f"{topic} silent", partial(_silence, topic), silent)
         for name, corrupt, reason in _CORRUPTIONS.get(topic, ()):
             yield stopping("corrupt", f"{topic} {name}", partial(_corrupt, topic, corrupt), reason)
@@ -220,7 +220,7 @@ def _speak_as_another_release(stack: Any) -> _Injected:
 
 def _of_surroundings(setup: Setup) -> Iterator[Fault]:
     stopping = partial(Fault, "set-up", expected=Expected.STOPS)
-    if SCAN_TOPIC in setup.sensors:
+    if SCAN_TOPIC in setup.sensors and setup.robot != "mecanum":  # Its profile has no mount.
         turned = _doing(lambda s: s.describe(s.peer, math.pi), lambda s: s.describe(s.peer))
         yield stopping("the lidar's frame turns", turned, reason="mount is in doubt")
     if setup.robot.startswith("turtlebot") and not (setup.has_two_computers or setup.has_server):

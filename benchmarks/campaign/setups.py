@@ -1,6 +1,7 @@
 """The robots and brains that faults are tried on."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from bbd_controller.core.files import share_dir
 from bbd_controller.core.signals import (
@@ -12,6 +13,7 @@ from bbd_controller.core.signals import (
 )
 
 VEHICLE = f"{share_dir()}/examples/vehicle.py:Vehicle"
+SIDESTEP = f"{Path(__file__).with_name('sidestep.py')}:Sidestep"
 _NEVER_HALTS = "phonotaxis_thesis"  # The default brain would halt by itself.
 
 
@@ -60,6 +62,14 @@ SETUPS = (
     Setup("turtlebot4", "color_sequence", "fields", "", (_IMAGE, _SCAN, _ODOM)),
     Setup("diff_drive", *_BY_RANGE, (_RANGE, _ODOM), has_two_computers=True),
     Setup("diff_drive", "intermittency", "own", VEHICLE, (LIGHTS_TOPIC, _ODOM), follows_clock=True),
+    Setup(
+        "mecanum",
+        "intermittency",
+        "own",
+        SIDESTEP,
+        (LIGHTS_TOPIC, _SCAN, _ODOM),
+        has_two_computers=True,
+    ),
     Setup("create2", *_BY_RANGE, devices=("microphone",)),
     Setup("create2", "darwin7", "Darwin", "", (_IMAGE,), has_onboard=True),
     Setup("arduino", "preference", "CTRNN"),

@@ -29,6 +29,7 @@ from tests.support import network, serial_bases
 from tests.support.diff_drive_controller import DiffDriveController
 from tests.support.discovery_server import discovery_server, free_port, plain_client
 from tests.support.fake_node import FakeNode
+from tests.support.fake_robots import described_mecanum
 from tests.support.nao import fake_nao
 from tests.support.pictures import Webcam
 from tests.support.processes import BBD, Background, bbd, is_gone, wait_until
@@ -116,6 +117,8 @@ class Stack:
         setup, far = self.setup, {"beacon_m": (300.0, 0.0)}
         if setup.robot == "diff_drive":
             peer = DiffDriveController(node, step_s=0.01 if setup.follows_clock else None, **far)
+        elif setup.robot == "mecanum":
+            peer = described_mecanum(node, **far)
         elif setup.robot in ("turtlebot3", "turtlebot4"):
             self.profile = load_profile(setup.robot)
             peer = Robot(node, names=self.profile.remappings, **far)

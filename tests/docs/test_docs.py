@@ -274,7 +274,8 @@ def test_page_of_families_has_their_true_defaults():
 
 @pytest.mark.parametrize("robot", shipped_robots())
 def test_robot_has_a_page_with_the_skeleton_and_a_run(robot):
-    name = f"docs/robots/{'nao' if load_profile(robot).has_joints else robot}.md"
+    stem = "nao" if load_profile(robot).has_joints else {"mecanum": "holonomic"}.get(robot, robot)
+    name = f"docs/robots/{stem}.md"
     assert [text for text in sections(name) if text in ROBOT_SKELETON] == ROBOT_SKELETON
     runs = [each.words[2:] for each in page(name).commands if each.text.startswith("bbd run")]
     assert robot in [parse_arguments("run", *words)["robot"] for words in runs]

@@ -7,9 +7,21 @@ import pytest
 
 from tests.support import avr, nao, serial_bases
 from tests.support.diff_drive_controller import DiffDriveController
+from tests.support.mecanum_drive_controller import MecanumDriveController
 from tests.support.robot import Robot, spinning
 
-_NODES = {"turtlebot3": Robot, "turtlebot4": Robot, "diff_drive": DiffDriveController}
+
+def described_mecanum(node, **options):
+    (base := MecanumDriveController(node, **options)).describe()
+    return base
+
+
+_NODES = {
+    "turtlebot3": Robot,
+    "turtlebot4": Robot,
+    "diff_drive": DiffDriveController,
+    "mecanum": described_mecanum,
+}
 
 
 @contextmanager

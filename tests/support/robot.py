@@ -50,6 +50,8 @@ def stamp(time_s):
 
 
 class Robot(FakeNode):
+    command_qos = 10
+
     def __init__(self, node, stamped=True, beacon_m=(30.0, 0.0), names=(), lidar=True):
         super().__init__(node, names)
         self.beacon_m = beacon_m
@@ -62,7 +64,7 @@ class Robot(FakeNode):
         self._moved_s = self.now_s()
         kind = TwistStamped if stamped else Twist
         self._subscription = node.create_subscription(
-            kind, self.name("cmd_vel"), self._on_command, 10
+            kind, self.name("cmd_vel"), self._on_command, self.command_qos
         )
         self._description = None
         self.add_sensor("beacon/range", 0.02, self._range)

@@ -9,7 +9,7 @@ from bbd_controller.core.signals import Outcome
 from bbd_controller.experiments.base import Channels, Experiment, RunContext
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig
 from bbd_controller.experiments.intermittency.task import ChaseTask
-from bbd_controller.runtime.observer import Observer, Reporting
+from bbd_controller.runtime.observer import SIDEWAYS, Observer, Reporting
 from bbd_controller.sim.arena import scenery
 
 
@@ -22,7 +22,7 @@ def _genome(config: IntermittencyConfig, inputs: Channels, outputs: Channels) ->
 
 
 def _progress(run: Observer) -> tuple[float, str]:
-    activity = "going" if run.latest.get("command_mps") else "looking"
+    activity = "going" if run.latest.get("command_mps") or run.latest.get(SIDEWAYS) else "looking"
     return run.share, f"{run.time_s:5.1f} s, {activity}"
 
 

@@ -16,7 +16,7 @@ from bbd_controller.kernels.lanes import Lanes, Mask, fma, sqrt, where
 from bbd_controller.kernels.numerics import larger, sin_cos, uniform_sample
 from bbd_controller.kernels.population import Layout, Values, scalars, switch
 from bbd_controller.runtime.vector_task import CompiledTask, Mode, VectorTask
-from bbd_controller.sim import placement
+from bbd_controller.sim import drive, placement
 from bbd_controller.sim.light_sensors import add_dark_level
 from bbd_controller.sim.settings import Conditions
 
@@ -37,7 +37,7 @@ def _prey_offset(world: Block) -> tuple[Lanes, Lanes, Lanes]:
 
 @equation
 def _is_driving(world: Block) -> Mask:
-    return abs(world.body.left_mps + world.body.right_mps) > 2 * world.sensors.blurred_mps
+    return drive.speed_mps(world.body) > world.sensors.blurred_mps
 
 
 @equation

@@ -13,9 +13,10 @@ from bbd_controller.experiments.navigation import course
 from bbd_controller.experiments.navigation.config import NavigationConfig
 from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.lanes import Mask, any_lane, fma, sqrt, where
+from bbd_controller.kernels.numerics import smaller
 from bbd_controller.kernels.population import Layout, Values, scalars
 from bbd_controller.runtime.vector_task import VectorTask
-from bbd_controller.sim import segments
+from bbd_controller.sim import drive, segments
 from bbd_controller.sim.placement import space_of
 from bbd_controller.sim.settings import Conditions
 
@@ -34,15 +35,17 @@ def _step(world: Block) -> None:
     is_on_way = score.ended == 0
     x_m, y_m = world.goal_m[0] - body.x_m, world.goal_m[1] - body.y_m
     distance_m = sqrt(fma(x_m, x_m, y_m * y_m))
-    step_m = (body.left_mps + body.right_mps) * body.half_dt_s
+    step_m = 2 * drive.speed_mps(body) * body.half_dt_s
+    backing_m = smaller((body.left_mps + body.right_mps) * body.half_dt_s, 0)
     touches = world.room.touching + world.segments.touching > 0
     score.x_m, score.y_m = (
         where(is_on_way, body.x_m, score.x_m),
         where(is_on_way, body.y_m, score.y_m),
     )
     score.distance_m = where(is_on_way, distance_m, score.distance_m)
-    score.path_m = where(is_on_way, score.path_m + abs(step_m), score.path_m)
-    score.forward_m = where(is_on_way, score.forward_m + step_m, score.forward_m)
+    score.path_m = where(is_on_way, score.path_m + step_m, score.path_m)
+    # Travel sideways counts as forwards: only backing costs fitness.
+    score.forward_m = where(is_on_way, score.forward_m + (step_m + 2 * backing_m), score.forward_m)
     score.ticks = where(is_on_way, score.ticks + 1, score.ticks)
     score.touched = where(is_on_way & touches, 1, score.touched)
     ends = touches | (distance_m < score.arrival_m) | (world.command.halted > 0)

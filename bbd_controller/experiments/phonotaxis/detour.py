@@ -186,6 +186,7 @@ def _steer_or_detour(world: Block) -> None:
     reflex.asked_mps = where(is_active, reflex.asked_mps, command.linear_mps)
     command.linear_mps = where(is_active, reflex.linear_mps, command.linear_mps)
     command.angular_radps = where(is_active, reflex.angular_radps, command.angular_radps)
+    command.sideways_mps = where(is_active, 0, command.sideways_mps)
 
 
 @equation

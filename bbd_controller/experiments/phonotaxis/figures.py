@@ -12,7 +12,7 @@ from bbd_controller.core.interventions import Move, moves_in
 from bbd_controller.core.signals import Outcome, Scenery
 from bbd_controller.plotting import drawing
 from bbd_controller.plotting.drawing import BLUE, GREEN, GREY, PURPLE, RED, draw_floor, save
-from bbd_controller.runtime.observer import Observer
+from bbd_controller.runtime.observer import SIDEWAYS, Observer
 
 Series = Mapping[str, np.ndarray]
 
@@ -45,6 +45,9 @@ def draw_run(run: Observer, outcome: Outcome) -> Figure:
         axes[key].plot(series["time_s"], series[column], color=BLUE, linewidth=1)
         axes[key].set_ylabel(label)
         axes[key].tick_params(labelbottom=key == "w")
+    if SIDEWAYS in series:
+        axes["v"].plot(series["time_s"], series[SIDEWAYS], color=GREEN, linewidth=1, label="left")
+        drawing.legend_above(axes["v"])
     axes["w"].set_xlabel("time (s)")
     return figure
 

@@ -67,6 +67,7 @@ class PhonotaxisTask(CompiledTask):
             return readings
         del readings[RANGE_TOPIC]  # The hearing adapter derives it from the audio.
         speed_mps = max(abs(wheel.item()) for wheel in self._wheels_mps)
+        speed_mps += abs(self.body.odometry.twist.sideways_mps)
         duration_s = self.config.dt_s if self.trial.tick else CALIBRATION_S
         x_m, y_m, *_ = self.body.odometry
         samples = self._sound.render(x_m, y_m, speed_mps, duration_s)

@@ -16,7 +16,7 @@ from bbd_controller.kernels.lanes import any_lane, where
 from bbd_controller.kernels.numerics import smaller
 from bbd_controller.kernels.population import Layout, Values, is_on, scalars, switch
 from bbd_controller.runtime.vector_task import VectorTask
-from bbd_controller.sim import beacon, placement
+from bbd_controller.sim import beacon, drive, placement
 from bbd_controller.sim.settings import Conditions
 
 NEVER = np.inf
@@ -56,7 +56,7 @@ def _step(world: Block) -> None:
 def _all_stopped(world: Block) -> bool:
     """A trial is over once its brain has halted and its wheels are at rest."""
     score = world.score
-    stopped = (world.command.halted > 0) & (world.body.left_mps == 0) & (world.body.right_mps == 0)
+    stopped = (world.command.halted > 0) & drive.is_at_rest(world.body)
     score.stop_tick = where(stopped, smaller(score.stop_tick, world.tick), score.stop_tick)
     return not any_lane(~stopped)
 

@@ -1,4 +1,4 @@
-"""A differential-drive body with MuJoCo's contact physics and ray casting."""
+"""A wheeled body with MuJoCo's contact physics and ray casting."""
 
 import cmath
 import math
@@ -14,13 +14,11 @@ from bbd_controller.core.signals import SCAN_TOPIC, Twist
 from bbd_controller.kernels.population import Layout
 from bbd_controller.sim.differential_drive import DifferentialDrive
 from bbd_controller.sim.lidar import HEIGHT_M
-from bbd_controller.sim.mujoco.model import ROBOT_GROUP, build_model
+from bbd_controller.sim.mujoco.model import ROBOT_GROUP, build_model, wheel_matrix
 from bbd_controller.sim.settings import Conditions
 
 _LONGEST_STEP_S = 0.01
 _AT_REST_MPS, _PUSHED_M = 1e-3, 2e-4
-_ROBOT = slice(9)  # Of qpos: its free joint and its wheels.
-_ROBOT_SPEEDS, _WHEEL_SPEEDS = slice(8), slice(6, 8)  # Of qvel.
 _SEEN_GROUPS = (np.arange(mujoco.mjNGROUP) != ROBOT_GROUP).astype(np.uint8)
 
 
@@ -43,10 +41,12 @@ class MujocoDrive(DifferentialDrive):
         super().__init__(config, conditions, seed, shared)
         view, self._arena, self._seed = self.state.view, conditions.arena, seed
         self._place = [view(f"body.{name}") for name in ("x_m", "y_m", "heading_turn")]
-        self._wheels = view("body.left_mps"), view("body.right_mps")
+        self._speeds = [view(f"body.{name}_mps") for name in ("left", "right", "sideways")]
+        self._to_wheels = wheel_matrix(config.body)
+        self._from_wheels = np.linalg.pinv(self._to_wheels)
         self._wall_contact = view("room.touching"), view("room.touched")
         self._steps = math.ceil(config.dt_s / _LONGEST_STEP_S - 1e-9)
-        self._targets_mps = 0.0, 0.0
+        self._targets_mps = [0.0] * 3
         self._written = [math.nan] * 3
         self._objects: list[Handle] = []  # Where the task believes that they are.
         self._scan = lambda: None  # MuJoCo casts the rays.
@@ -60,9 +60,11 @@ class MujocoDrive(DifferentialDrive):
         step_s = config.dt_s / self._steps
         self._model = model = build_model(config.body, self._arena, objects, self._seed, step_s)
         self._data = data = mujoco.MjData(model)
-        if before:
-            data.qpos[_ROBOT] = before.qpos[_ROBOT]
-            data.qvel[_ROBOT_SPEEDS] = before.qvel[_ROBOT_SPEEDS]
+        self._wheel_speeds = model.jnt_dofadr[model.actuator_trnid[:, 0]]  # Of qvel.
+        if before:  # The robot comes first. Its free joint has one more position than speeds.
+            speeds = model.tree_dofnum[0]
+            data.qpos[: speeds + 1] = before.qpos[: speeds + 1]
+            data.qvel[:speeds] = before.qvel[:speeds]
         self._bodies = [model.body(f"object {number}") for number in range(len(objects))]
         self._chassis, self._floor = model.geom("chassis").id, model.geom("floor").id
         self._is_wall = model.geom_bodyid == 0
@@ -93,18 +95,21 @@ class MujocoDrive(DifferentialDrive):
 
     def drive(self, command: Twist) -> None:
         data, wheel_m = self._data, self._config.body.wheel_radius_m
-        (left, right), (touching, touched) = self._wheels, self._wall_contact
-        (left[0], right[0]), had_touched = self._targets_mps, touched.item()
+        touching, touched = self._wall_contact
+        had_touched = touched.item()
+        for field, target_mps in zip(self._speeds, self._targets_mps, strict=True):
+            field[0] = target_mps
         super().drive(command)
-        self._targets_mps = left.item(), right.item()
-        data.ctrl[:] = left.item() / wheel_m, right.item() / wheel_m
+        self._targets_mps = [field.item() for field in self._speeds]
+        data.ctrl[:] = self._to_wheels @ self._targets_mps / wheel_m
         mujoco.mj_step(self._model, data, self._steps)
         pose = *data.qpos[:2].tolist(), _yaw_rad(data.qpos[3:7]) / math.tau
         for field, value in zip(self._place, pose, strict=True):
             field[0] = value
         self._written = [each.item() for each in self._place]
-        for wheel, speed_radps in zip(self._wheels, data.qvel[_WHEEL_SPEEDS].tolist(), strict=True):
-            wheel[0] = speed_radps * wheel_m if abs(speed_radps * wheel_m) > _AT_REST_MPS else 0
+        speeds_mps = self._from_wheels @ (data.qvel[self._wheel_speeds] * wheel_m)
+        for field, speed_mps in zip(self._speeds, speeds_mps.tolist(), strict=True):
+            field[0] = speed_mps if abs(speed_mps) > _AT_REST_MPS else 0
         pairs = [pair for pair in data.contact.geom.tolist() if self._chassis in pair]
         others = [sum(pair) - self._chassis for pair in pairs if self._floor not in pair]
         self._touching_segment[0] = any(self._is_fixed[other] for other in others)

@@ -24,6 +24,10 @@ AGENTS, MODES = 5, ["NextStep", "SameStep", "Disabled"]
 CASES = {
     "halting": ("phonotaxis", {"halts": True, "settings": {"duration_s": 1}}),
     "lidar": ("navigation", {"halts": True, "settings": {"duration_s": 1.5}}),
+    "holonomic": (
+        "navigation",
+        {"robot": "sim:mecanum", "halts": True, "settings": {"duration_s": 1.5}},
+    ),
     "stock parts": (Everything, {"halts": True, "settings": {"duration_s": 1.5}}),
     "one length": ("intermittency", {"settings": {"duration_s": 1, "limits.linear_mps": 0.05}}),
     "stages": ("catcher", {"settings": {"duration_s": 1}}),
@@ -49,12 +53,12 @@ def assert_same(ours, theirs):
 def steps_of(env, episodes):
     """Return all that the environment hands out, under random actions that tend forwards."""
     random, results, ended = np.random.default_rng(0), [env.reset(seed=7)], 0
-    copies, halts = deepcopy(results), env.single_action_space.shape == (3,)
+    copies, halts = deepcopy(results), env.single_action_space.shape in ((3,), (4,))
     while np.min(ended) < episodes:
         actions = random.uniform(-0.5, 1.5, env.action_space.shape)
         if halts:
             actions[:, -1] = np.arange(env.num_envs) % 2 * (random.random(env.num_envs) < 0.6)
-            actions[actions[:, -1] > 0, :2] = 0
+            actions[actions[:, -1] > 0, :-1] = 0
         new = [env.step(actions)]
         ended += (is_over := new[0][2] | new[0][3])
         if env.metadata["autoreset_mode"].value == "Disabled" and is_over.any():

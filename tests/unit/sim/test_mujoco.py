@@ -45,6 +45,25 @@ def test_it_follows_an_arc_as_the_kinematic_body_does_and_then_rests(robot):
     assert drive(body, config, STILL, 1).twist == STILL
 
 
+@pytest.mark.parametrize("twist", [Twist(0.2, 0), Twist(0, 0, 0.15), Twist(0.1, 0.4, -0.1)])
+def test_rollers_of_mecanum_wheels_take_it_where_the_kinematic_body_goes(twist):
+    (ideal, _), (body, config) = (make(each, "sim:mecanum") for each in ("kinematic", "mujoco"))
+    for each in (ideal, body):
+        drive(each, config, twist, 4)
+    assert abs(body.place_m - ideal.place_m) < 0.03
+    assert body.odometry.heading_rad == pytest.approx(ideal.odometry.heading_rad, abs=0.06)
+    assert body.odometry.twist == pytest.approx(twist, abs=0.02)
+    body.arrange([cube("fixed", x_m=-1)])  # The model is built anew.
+    assert abs(drive(body, config, twist, 0.1).twist.travel_mps - twist.travel_mps) < 0.02
+    assert drive(body, config, STILL, 4).twist == STILL
+
+
+def test_wall_stops_a_base_that_travels_sideways():
+    body, config = make(robot="sim:mecanum")
+    assert drive(body, config, Twist(0, 0, 0.2), 6).y_m == pytest.approx(0.85, abs=0.01)
+    assert body.touches_wall
+
+
 def test_seed_decides_how_the_motors_respond():
     first, again, other = (drive(*make(seed=seed), AHEAD, 0.5).x_m for seed in (1, 1, 2))
     assert first == again != other
