@@ -36,6 +36,10 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
 
 
+def one_line(text: str) -> str:
+    return printable(text).replace("\n", r"\n")
+
+
 def result(value: Mapping[str, Any], as_json: bool, *lines: str) -> None:
     print(json.dumps(value, allow_nan=False) if as_json else printable("\n".join(lines)))
 

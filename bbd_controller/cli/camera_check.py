@@ -24,7 +24,7 @@ _CLIPPED_FROM = 254
 class CameraCheck:
     """If the experiment has no camera adapter, only the camera's own picture is saved."""
 
-    def __init__(self, setup: Setup, is_real: bool, is_rendered: bool, seed: int) -> None:
+    def __init__(self, setup: Setup | None, is_real: bool, is_rendered: bool, seed: int) -> None:
         self._setup, self.is_rendered = setup, is_rendered
         self._context = RunContext(None, seed, is_real)
         self._adapter = self._new_adapter()
@@ -34,6 +34,8 @@ class CameraCheck:
         self._values: np.ndarray | None = None
 
     def _new_adapter(self) -> Any:
+        if self._setup is None:
+            return None
         adapters = self._setup.experiment.adapters(self._setup.config, self._context)
         return {each.topic: each for each in adapters.inputs}.get(IMAGE_TOPIC)
 
@@ -72,7 +74,8 @@ class CameraCheck:
         shown = images[-1:] if flaw else usable
         self._image = image = shown[-1]
         problem = self._adapt(shown)
-        if flaw and (self._setup.config.check_pictures or self._lacks_channels(image)):
+        is_checked = not self._setup or self._setup.config.check_pictures
+        if flaw and (is_checked or self._lacks_channels(image)):
             problem = flaw.text
         elif flaw and not problem:
             self._caption = f"{name} {flaw.text}; check_pictures is off, so a run would go on"
@@ -114,7 +117,7 @@ class CameraCheck:
         adapter, seen = self._adapter, None
         if self._values is not None:
             seen = BrainInput(adapter.channel, self._values, getattr(adapter, "axes", ()))
-        title = f"{self._setup.label} on {robot}" if adapter else robot
+        title = f"{self._setup.label} on {robot}" if self._setup and adapter else robot
         draw(path, title, self._image, self._caption, seen)
 
 

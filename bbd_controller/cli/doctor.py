@@ -1,5 +1,6 @@
 """`bbd doctor`: checks a robot's connection and sensors without moving it."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
@@ -20,12 +21,16 @@ _HINT = "For another experiment's sensors, and what it makes of a camera, give -
 
 
 def doctor(
-    robot: options.Robot,
+    robot: Annotated[
+        str,
+        Option(metavar="R", help="sim, sim:NAME, a robot's name or its profile; ros drafts one."),
+    ],
     experiment: Annotated[
         str | None,
         Option(
             metavar="NAME",
-            help=f"The experiment whose sensors the robot must have. Default: {_USUAL_EXPERIMENT}.",
+            help="The experiment whose sensors the robot must have. Default: "
+            f"{_USUAL_EXPERIMENT}, or none for an arm.",
         ),
     ] = None,
     physics: options.Physics = None,
@@ -38,47 +43,68 @@ def doctor(
     config: options.Config = None,
     assignments: options.Assignments = None,
     seed: options.Seed = 0,
-    out: options.Out = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR|FILE", help="The picture's folder; with --robot ros, the new profile."),
+    ] = None,
     figure_format: options.Format = "png",
     as_json: options.Json = False,
 ) -> None:
-    """Check a robot's link and sensors without moving it, and save what its brain would see."""
-    from bbd_controller.cli import robot_checks
+    """Check a robot without moving it, and save what its brain would see; or draft its profile."""
+    from bbd_controller.cli import profile_checks, robot_checks
     from bbd_controller.cli.camera_check import PICTURE_FILE, CameraCheck
+    from bbd_controller.cli.draft_command import draft_profile
+    from bbd_controller.core.profile import LIVE_ROBOT
+    from bbd_controller.core.robot import is_simulated
     from bbd_controller.core.signals import IMAGE_TOPIC
     from bbd_controller.runtime import naming
 
     changes = equipment(assignments, address, beacon, microphone, camera, use_sim_time, namespace)
+    if robot == LIVE_ROBOT:
+        unused = {
+            "--experiment": experiment,
+            "--config": config,
+            "--physics": physics,
+            "--format": figure_format != "png",
+            "--seed": seed,
+        }
+        draft_profile(changes, out, unused, as_json)
+        return
     changes, name = naming.assignments(changes, physics), with_format(PICTURE_FILE, figure_format)
-    setup, profile = _configure(experiment or _USUAL_EXPERIMENT, config, changes, robot)
-    uses_camera = IMAGE_TOPIC in setup.sensors or bool(profile and profile.devices.camera)
+    setup, profile = _configure(experiment, config, changes, robot)
+    sensors, is_real = setup.sensors if setup else (), not is_simulated(robot)
+    uses_camera = IMAGE_TOPIC in sensors or bool(is_real and profile and profile.devices.camera)
     if not uses_camera and (out or figure_format != "png" or profile is None):
         why = (
             f"--{'out' if out else 'format'} would get no picture"
             if profile
             else "a simulation has nothing else to check"
         )
-        raise UserError(
-            f"{setup.label} uses no camera on {robot}, so {why}; name another --experiment"
-        )
+        what = f"{setup.label} uses no camera on {robot}" if setup else f"{robot} has no camera"
+        raise UserError(f"{what}, so {why}; name another --experiment")
     if out:  # Now, so that a file in the way is refused at once.
         output_dir(out, "doctor", [name])
     is_rendered = profile is None or profile.base.use_sim_time
-    pictures = CameraCheck(setup, profile is not None, is_rendered, seed)
+    pictures = CameraCheck(setup, is_real, is_rendered, seed)
     with terminal.progress(f"Examining {robot}"):
-        if profile is None:
-            findings = [robot_checks.check_simulation(setup, seed, pictures)]
-        else:
-            findings = [*robot_checks.examine(robot, profile, setup.sensors, pictures)]
-            findings += robot_checks.describe_limits(profile, config)
+        findings = (
+            [*robot_checks.examine(robot, profile, sensors, pictures)]
+            if profile and is_real
+            else []
+        )
+        if setup and not is_real:
+            findings.append(robot_checks.check_simulation(setup, seed, pictures))
+        if profile:
+            findings += profile_checks.check_profile(robot.removeprefix("sim:"), profile, config)
     problems = [finding.text for finding in findings if not finding.ok]
     passes = [finding.text for finding in findings if finding.ok]
     lines = [*(f"ok       {text}" for text in passes), *(f"PROBLEM  {text}" for text in problems)]
+    lines = [terminal.one_line(line) for line in lines]
     path = None
     if pictures.has_picture:
         pictures.save(path := output_dir(out, "doctor", [name]) / name, robot)
         lines.append(f"Picture: {path}")
-    lines += [_HINT] * (experiment is None)
+    lines += [_HINT] * (experiment is None and setup is not None)
     result = {"ok": not problems, "problems": problems, "passed": passes}
     terminal.result(result | {"picture": path and str(path)}, as_json, *lines)
     if problems:
@@ -86,25 +112,39 @@ def doctor(
 
 
 def _configure(
-    experiment: str, config: str | None, changes: list[str], robot: str
-) -> tuple["Setup", "Profile | None"]:
-    """Return the experiment's settings, and the robot's profile unless it is simulated."""
+    experiment: str | None, config: str | None, changes: list[str], robot: str
+) -> tuple["Setup | None", "Profile | None"]:
+    """Return the experiment's settings and the robot's profile.
+
+    An arm needs no experiment. A simulation with one has no profile.
+    """
     from bbd_controller.core.profile import Profile, load_profile
     from bbd_controller.core.robot import is_simulated
+    from bbd_controller.core.urdf import is_topic
     from bbd_controller.runtime.configure import configure
     from bbd_controller.runtime.registry import require_experiment
 
-    if is_simulated(robot):
-        setup = configure(experiment, config, changes, robot)
-        require_experiment(setup.name)
-        return setup, None
-    if config:
-        setup = configure(experiment, config, changes, robot)
-        return setup, setup.profile
     # The robot's settings apply as in `bbd onboard`, which takes some that `bbd run` refuses.
     of_robot = [a for a in changes if a.split("=")[0].split(".")[0].strip() in Profile.model_fields]
-    profile = load_profile(robot, of_robot)
     others = [each for each in changes if each not in of_robot]
+    profile = None
+    if robot != "sim" and not (experiment and (config or is_simulated(robot))):
+        profile = load_profile(robot.removeprefix("sim:"), of_robot)
+    if profile and not profile.has_base and not experiment:
+        if config or others:
+            raise UserError(
+                f"{config or others[0]} is for an experiment: name that with --experiment"
+            )
+        return None, profile
+    experiment = experiment or _USUAL_EXPERIMENT
+    if is_simulated(robot) or config:
+        setup = configure(experiment, config, changes, robot)
+        require_experiment(setup.name)
+        return setup, setup.profile
+    assert profile
+    others += [each for each in of_robot if each.lstrip().startswith("joints.")]
+    if is_topic(profile.joints.urdf):  # --namespace does not reach a simulation's profile.
+        others.append(f"joints.urdf={profile.full_name(profile.joints.urdf)}")
     setup = configure(experiment, None, others, f"sim:{robot}")
     if setup.config.physics != "kinematic":
         raise UserError(f"--physics is for simulations; try --robot sim:{robot}")

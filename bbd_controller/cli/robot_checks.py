@@ -35,20 +35,6 @@ _NAO_CAMERA_HZ = 15
 _HEARD = "the beacon is heard, with a clock drift of {:+.0f} ppm"
 
 
-def describe_limits(profile: Profile, config: str | None) -> Iterator[Finding]:
-    limits = profile.limits
-    if config:
-        yield passed(
-            f"with {config}, the gate passes up to {limits.linear_mps:g} m/s and "
-            f"{limits.angular_radps:g} rad/s"
-        )
-    if limits.limits_reversing:
-        yield passed(
-            f"it reverses {limits.reverse_m:g} m at most, over its own track; if the base allows "
-            "more, raise limits.reverse_m"
-        )
-
-
 def check_simulation(setup: Setup, seed: int, pictures: CameraCheck) -> Finding:
     """Look through a simulated robot's camera while it waits, and then turns once on the spot."""
     config, task, images = setup.config, setup.make_task(seed), []

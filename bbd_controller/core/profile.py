@@ -15,8 +15,9 @@ from bbd_controller.core.joint_settings import DESCRIPTION
 from bbd_controller.core.nao_address import read_address
 from bbd_controller.core.robot import RobotSettings, is_simulated
 from bbd_controller.core.signals import LidarMount
-from bbd_controller.core.urdf import read_topic, read_urdf
+from bbd_controller.core.urdf import is_topic, read_topic, read_urdf
 
+LIVE_ROBOT = "ros"  # For `bbd doctor`: whatever robot is in the ROS graph.
 # A real robot need not describe its lidar: the scans and their frame do.
 _ANY_LIDAR = {
     "lidar.forward_m": 0,
@@ -27,7 +28,7 @@ _ANY_LIDAR = {
     "lidar.max_range_m": 10,
 }
 # A profile with a URDF starts from these. An arm can be far stronger than a NAO.
-_ANY_ARM = {
+ANY_ARM = {
     "limits.joint_radps": 0.5,
     "limits.approach_radps": 0.2,
     "limits.following_error_rad": 0.15,
@@ -168,11 +169,15 @@ def shipped_robots() -> list[str]:
     return sorted(path.stem for path in (share_dir() / "config" / "robots").glob("*.yaml"))
 
 
-def _profile_file(robot: str) -> Path:
+def profile_file(robot: str) -> Path:
     if robot in shipped_robots():
         return share_dir() / "config" / "robots" / f"{robot}.yaml"
     if is_simulated(robot):
         raise UserError(f"{robot} is a simulation, and this needs a real robot's profile")
+    if robot == LIVE_ROBOT:
+        raise UserError(
+            f"this needs a profile: `bbd doctor --robot {robot} --out my_robot.yaml` drafts one"
+        )
     if Path(robot).suffix.lower() in (".urdf", ".xacro"):
         raise UserError(
             f"a robot is a YAML profile: make one that holds `joints: {{urdf: {robot}}}`"
@@ -184,7 +189,7 @@ def _profile_file(robot: str) -> Path:
 
 def namespace_of(robot: str) -> str:
     """Return a profile's namespace. It needs no URDF, so nothing can delay or refuse a stop."""
-    return _checked_namespace(read_file(_profile_file(robot), Profile))
+    return _checked_namespace(read_file(profile_file(robot), Profile))
 
 
 def _checked_namespace(values: Mapping[str, Any]) -> str:
@@ -196,7 +201,7 @@ def _checked_namespace(values: Mapping[str, Any]) -> str:
 
 def load_profile(robot: str, assignments: Sequence[str] = ()) -> Profile:
     """`robot` is a shipped name or a file."""
-    path = _profile_file(robot)
+    path = profile_file(robot)
     written, typed = read_file(path, Profile), read_assignments(assignments, Profile)
     if "topics.camera" in typed:
         written["base.prefers_added_camera"] = False
@@ -215,7 +220,7 @@ def load_profile(robot: str, assignments: Sequence[str] = ()) -> Profile:
 def _with_urdf(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     if not isinstance(name := values["joints.urdf"], str):
         raise UserError("joints.urdf should be one file, or robot_description")
-    if name.rpartition("/")[2] == "robot_description":
+    if is_topic(name):
         namespace = _checked_namespace(values).rstrip("/")
         description = read_topic(name if name.startswith("/") else f"{namespace}/{name}")
     else:
@@ -224,7 +229,7 @@ def _with_urdf(values: dict[str, Any], folder: Path) -> dict[str, Any]:
     is_sized = any(key.startswith("body.") for key in values)
     has_base = is_sized and values.get("body.kinematics") != "fixed"
     found = {"joints.urdf": name, DESCRIPTION: description}
-    return _ANY_ARM | ({} if has_base else _NO_BASE) | values | found
+    return ANY_ARM | ({} if has_base else _NO_BASE) | values | found
 
 
 def with_mount_known(values: Mapping[str, Any]) -> dict[str, Any]:

@@ -20,16 +20,23 @@ _COMMENT = re.compile(rb"<!--.*?(-->|\Z)", re.DOTALL)
 # The rest is for other programs, and <ros2_control> may hold the robot's address.
 _KEPT = {
     "robot": ("link", "joint", "material"),
-    "link": ("inertial", "visual"),
     "joint": ("origin", "parent", "child", "axis", "limit", "safety_controller", "mimic"),
 }
 _SHAPES = "geometry/box | geometry/cylinder | geometry/sphere | geometry/mesh"
 reflection.on_error = lambda _: None  # It would print every tag that it does not know.
 
 
-def read_urdf(path: Path) -> str:
+def is_topic(source: str) -> bool:
+    return source.rpartition("/")[2] == "robot_description"
+
+
+def read_bytes(path: Path) -> bytes:
     with path.open("rb") as file:
-        return essentials(file.read(MAX_FILE_BYTES + 1), str(path))
+        return file.read(MAX_FILE_BYTES + 1)
+
+
+def read_urdf(path: Path) -> str:
+    return essentials(read_bytes(path), str(path))
 
 
 def read_topic(topic: str) -> str:
@@ -41,14 +48,17 @@ def read_topic(topic: str) -> str:
     return essentials(done.stdout, topic)
 
 
-def essentials(data: bytes, source: str) -> str:
+def essentials(data: bytes, source: str, of_links: tuple[str, ...] = ("inertial", "visual")) -> str:
     """Return the links, joints and materials of a URDF, as a URDF."""
     if len(data) > MAX_FILE_BYTES:
         raise UserError(f"{source} is over {MAX_FILE_BYTES:,} bytes, too large for a URDF")
     if found := _XACRO.search(_COMMENT.sub(b"", data)):
+        remedy = (
+            "and publish that" if is_topic(source) else "or set joints.urdf to robot_description"
+        )
         raise UserError(
             f"{source} is an unexpanded xacro file (it has {found[0].decode().strip()}): expand it "
-            "with `xacro FILE -o robot.urdf`, or set joints.urdf to robot_description"
+            f"with `xacro FILE -o robot.urdf`, {remedy}"
         )
     parser = etree.XMLParser(remove_blank_text=True, remove_comments=True, resolve_entities=False)
     try:
@@ -60,7 +70,7 @@ def essentials(data: bytes, source: str) -> str:
     if root.tag != "robot":
         raise UserError(f"{source} is not a URDF: it holds <{root.tag}>, and not <robot>")
     for element in (root, *root.iterfind("link"), *root.iterfind("joint")):
-        element[:] = [child for child in element if child.tag in _KEPT[element.tag]]
+        element[:] = [child for child in element if child.tag in _KEPT.get(element.tag, of_links)]
     for visual in root.xpath(f"link/visual[count(geometry/*) != 1 or not({_SHAPES})]"):
         visual.getparent().remove(visual)
     etree.cleanup_namespaces(root)

@@ -3,19 +3,18 @@
 import time
 from typing import Any, NamedTuple
 
-from nav_msgs.msg import Odometry
 from rosgraph_msgs.msg import Clock
 
 from bbd_controller.core.config import changed
 from bbd_controller.core.profile import Profile
-from bbd_controller.core.signals import IMAGE_TOPIC, NS_PER_S, ODOMETRY_TOPIC
+from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC, NS_PER_S, ODOMETRY_TOPIC
 from bbd_controller.messages import conversions
-from bbd_controller.ros import topics
+from bbd_controller.ros import messages, topics
 from bbd_controller.ros.cmd_vel_publisher import subscribers
 from bbd_controller.ros.gate_client import GateClient
 from bbd_controller.ros.sensor_subscriptions import find_camera
 
-_LISTEN_S = 3.5  # Longer than one of Fast DDS's announcement periods.
+LISTEN_S = 3.5  # Longer than one of Fast DDS's announcement periods.
 _STAMPS_S = 1.0
 
 
@@ -31,15 +30,16 @@ class Discovered(NamedTuple):
 
 def discover(client: GateClient, profile: Profile) -> Discovered:
     client.watch(profile.absolute_namespace)
-    deadline_s = time.monotonic() + _LISTEN_S
+    deadline_s = time.monotonic() + LISTEN_S
     while time.monotonic() < deadline_s and not (client.gate and profile.has_driver):
         client.spin(0.05)
     changes: dict[str, Any] = {}
-    if profile.base.stops_by_itself and not profile.has_driver:
+    if profile.has_base and profile.base.stops_by_itself and not profile.has_driver:
         changes = _controller_topics(client.node, profile)
         profile = changed(profile, changes, "")
-        if not profile.base.use_sim_time and stamps_by_clock(client, profile):
-            changes["base.use_sim_time"] = True
+    is_remote = not profile.has_base or (profile.base.stops_by_itself and not profile.has_driver)
+    if is_remote and not profile.base.use_sim_time and stamps_by_clock(client, profile):
+        changes["base.use_sim_time"] = True
     if profile.base.prefers_added_camera and _has_added_camera(client.node, profile):
         changes["topics.camera"] = IMAGE_TOPIC
     return Discovered(changed(profile, changes, ""), changes, client.gate is not None)
@@ -76,20 +76,24 @@ def _has_added_camera(node: Any, profile: Profile) -> bool:
     return bool(profile.devices.camera or find_camera(node, usual))
 
 
-def stamps_by_clock(client: GateClient, profile: Profile) -> bool:
-    """Return whether odometry is stamped by /clock, which could be another simulation's."""
+def stamps_by_clock(client: GateClient, profile: Profile, topic: str = "") -> bool:
+    """Return whether a topic is stamped by /clock, which could be another simulation's.
+
+    By default that is the odometry, or the joint states of an arm with no base.
+    """
+    topic = topic or (ODOMETRY_TOPIC if profile.has_base else JOINTS_TOPIC)
     if not client.node.count_publishers(topics.CLOCK):
         return False
     times_ns: dict[str, int] = {}
 
-    def on_odometry(message: Odometry) -> None:
+    def on_sensor(message: Any) -> None:
         times_ns["base"] = conversions.stamp_ns(message)
 
     def on_clock(message: Clock) -> None:
         times_ns["clock"] = conversions.time_ns(message.clock)
 
     subscribe = client.node.create_subscription
-    subscribe(Odometry, profile.full_name(ODOMETRY_TOPIC), on_odometry, topics.BEST_EFFORT)
+    subscribe(messages.sensor_class(topic), profile.full_name(topic), on_sensor, topics.BEST_EFFORT)
     clock = subscribe(Clock, topics.CLOCK, on_clock, topics.BEST_EFFORT)
     deadline_s = time.monotonic() + _STAMPS_S
     while len(times_ns) < 2 and time.monotonic() < deadline_s:

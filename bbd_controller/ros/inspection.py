@@ -9,24 +9,33 @@ from std_msgs.msg import String
 
 from bbd_controller.core import signals
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.namespaces import is_in_simulation, namespace_option
-from bbd_controller.core.profile import Profile
-from bbd_controller.core.signals import IMAGE_TOPIC, ODOMETRY_TOPIC, RANGE_TOPIC, SCAN_TOPIC
+from bbd_controller.core.namespaces import namespace_option
+from bbd_controller.core.profile import Profile, shipped_robots
+from bbd_controller.core.signals import (
+    IMAGE_TOPIC,
+    JOINTS_TOPIC,
+    ODOMETRY_TOPIC,
+    RANGE_TOPIC,
+    SCAN_TOPIC,
+)
 from bbd_controller.drivers.findings import Finding, failed, passed
 from bbd_controller.messages import conversions
 from bbd_controller.messages.sensors import default_type
-from bbd_controller.ros import messages, topics
+from bbd_controller.ros import arm_checks, messages, topics
+from bbd_controller.ros.arm_controllers import ControllerSearch
 from bbd_controller.ros.cmd_vel_publisher import COMMAND_TYPES, subscribers
 from bbd_controller.ros.discovery import discover, stamps_by_clock
 from bbd_controller.ros.gate_client import GateClient
 from bbd_controller.ros.lidar import Lidar
 from bbd_controller.ros.middleware import discovery_server
 from bbd_controller.ros.reference_timeout import timeout_problem
+from bbd_controller.ros.robot_graph import topics_of
 from bbd_controller.ros.sensor_checks import LidarCheck, decode_images, defect
-from bbd_controller.ros.sensor_subscriptions import CameraSubscription
+from bbd_controller.ros.sensor_subscriptions import CameraSubscription, sensor_qos
 from bbd_controller.safety.gate import LATE_BRAIN, NO_BRAIN, RUN_ENDED
+from bbd_controller.safety.joints import FRESH_NS
 
-_MATCHING_S, _COUNTING_S = 0.5, 2.5
+_MATCHING_S, _COUNTING_S, _POLL_S = 0.5, 2.5, 0.1
 _MAX_IMAGES = 30
 _GATE_NODES = ("safety_gate", "gate_guard")
 _BRINGUP = "start the robot's bringup, in this ROS_DOMAIN_ID"
@@ -46,6 +55,11 @@ _REQUIREMENTS = {
         "range", 4, "publish it, or use --beacon microphone; or name another --experiment"
     ),
     IMAGE_TOPIC: _Requirement("camera", 0, "start the camera's driver, or use --camera 0"),
+    JOINTS_TOPIC: _Requirement(
+        "joint_states",
+        signals.NS_PER_S / FRESH_NS,
+        "start the arm's joint_state_broadcaster, in this ROS_DOMAIN_ID",
+    ),
 }
 
 
@@ -66,9 +80,12 @@ class Inspection:
         camera = CameraSubscription(self._node, self.camera_topic, on_image, needs_colour)
         for topic in _REQUIREMENTS:
             kind, name = messages.sensor_class(topic), profile.full_name(topic)
+            if topic == JOINTS_TOPIC and not profile.joints.urdf:
+                continue
             if topic != IMAGE_TOPIC or (topic in sensors and not camera.try_subscribe()):
                 collect = self._collector(topic)
-                self._node.create_subscription(kind, name, collect, topics.BEST_EFFORT)
+                self._node.create_subscription(kind, name, collect, sensor_qos(topic))
+        self._search = ControllerSearch(self._node, profile) if profile.joints.urdf else None
         self._lidar = LidarCheck(Lidar(self._node, profile), profile)
         self._hearing = ""  # The problem that the robot's hearing node reports.
         name = profile.full_name(topics.HEARING_STATE)
@@ -77,9 +94,16 @@ class Inspection:
         for received in self._received.values():
             received.clear()
         self._began_s = time.monotonic()
-        client.spin(_COUNTING_S)
+        while time.monotonic() < self._began_s + _COUNTING_S or self._is_searching():
+            client.spin(_POLL_S)
+            if self._search:
+                self._search.update()
         self._ended_s = time.monotonic()
         self.gate, self._mismatch = client.gate, client.mismatch
+
+    def _is_searching(self) -> bool:
+        is_in_time = time.monotonic() < self._began_s + 2 * _COUNTING_S
+        return bool(self._search and not self._search.is_settled and is_in_time)
 
     def _on_hearing(self, message: String) -> None:
         self._hearing = message.data
@@ -89,24 +113,12 @@ class Inspection:
 
     def findings(self, robot: str) -> Iterator[Finding]:
         profile, gate = self._profile, self.gate
-        base_is_up = gate is not None or not profile.has_driver
         yield from self._check_network()
-        if base_is_up:
-            yield self._check_subscriber()
-        if self._timeout_problem:
-            yield failed(self._timeout_problem)
-        yield from self._check_other_publishers()
-        if self.on_sim_time and profile.base.use_sim_time:
-            yield passed(f"the base is simulated, and stamps by {topics.CLOCK}")
-        elif self.on_sim_time:
-            yield failed(f"the base stamps by {topics.CLOCK}: give each command --use-sim-time")
-        elif profile.base.use_sim_time:
-            yield failed(f"no {topics.CLOCK} matches the odometry: bridge it, or drop use_sim_time")
-        if base_is_up and (profile.needs_odometry or self._received[ODOMETRY_TOPIC]):
-            yield self._check_sensor(ODOMETRY_TOPIC)
-        if profile.lidar.fitted or self._received[SCAN_TOPIC]:
-            yield (scans := self._check_sensor(SCAN_TOPIC))
-            yield from self._lidar.findings() if scans.ok else ()
+        if profile.has_base:
+            yield from self._check_base()
+        yield from self._check_clock()
+        if self._search:
+            yield from self._check_arm(self._search)
         if RANGE_TOPIC in self._sensors:
             yield from self._check_range()
         drives_camera = profile.devices.camera or profile.base.driver == "nao"
@@ -116,14 +128,57 @@ class Inspection:
             yield failed(self._mismatch)
         elif gate is None and profile.needs_onboard:
             where = namespace_option(profile.absolute_namespace)
+            if_it_has = "; if you have seen it stop when commands end, set base.stops_by_itself"
             yield failed(
-                "no safety gate answers, and this base has no command timeout: run "
+                "no safety gate answers, and by its profile this base has no command timeout: run "
                 f"`bbd onboard --robot {robot}{where}` on the robot's computer"
+                + if_it_has
+                * (robot not in shipped_robots())
             )
         elif gate and gate.problem not in ("", NO_BRAIN, LATE_BRAIN, RUN_ENDED):
             yield failed(f"the gate would not arm: {gate.problem}")
         elif gate:
             yield passed("a safety gate is running")
+
+    def _check_base(self) -> Iterator[Finding]:
+        profile = self._profile
+        base_is_up = self.gate is not None or not profile.has_driver
+        if base_is_up:
+            yield self._check_subscriber()
+        if self._timeout_problem:
+            yield failed(self._timeout_problem)
+        remedy = "end it, or put a multiplexer before the base and name its input as topics.cmd_vel"
+        yield from self._check_other_publishers(profile.full_name(topics.COMMAND), remedy)
+        if base_is_up and (profile.needs_odometry or self._received[ODOMETRY_TOPIC]):
+            yield self._check_sensor(ODOMETRY_TOPIC)
+        if profile.lidar.fitted or self._received[SCAN_TOPIC]:
+            yield (scans := self._check_sensor(SCAN_TOPIC))
+            yield from self._lidar.findings() if scans.ok else ()
+
+    def _check_clock(self) -> Iterator[Finding]:
+        profile, clock = self._profile, topics.CLOCK
+        part, stamped = ("base", "odometry") if profile.has_base else ("arm", "joint states")
+        if self.on_sim_time and profile.base.use_sim_time:
+            yield passed(f"the {part} is simulated, and stamps by {clock}")
+        elif self.on_sim_time:
+            yield failed(f"the {part} stamps by {clock}: give each command --use-sim-time")
+        elif profile.base.use_sim_time:
+            yield failed(f"no {clock} matches the {stamped}: bridge it, or drop use_sim_time")
+
+    def _check_arm(self, search: ControllerSearch) -> Iterator[Finding]:
+        profile, found = self._profile, search.found
+        if profile.joints.movable:
+            yield from arm_checks.check_controllers(profile, found)
+            for topic in [each.topic for each in found if not each.defect]:
+                yield from self._check_other_publishers(topic, "end it")
+        watched, received = arm_checks.watched_joints(profile, found), self._received[JOINTS_TOPIC]
+        readings = [default_type(JOINTS_TOPIC).read(message) for _, message in received]
+        # Publishers may share the topic, so its rate is that of the slowest joint.
+        having = ([m for m, r in zip(received, readings, strict=True) if n in r] for n in watched)
+        yield self._check_sensor(JOINTS_TOPIC, min(filter(None, having), key=len, default=None))
+        if readings:
+            positions = {name: at for reading in readings for name, at in reading.items()}
+            yield from arm_checks.check_positions(profile, positions, watched)
 
     def _check_network(self) -> Iterator[Finding]:
         nodes = self._node.get_node_names_and_namespaces()
@@ -135,7 +190,7 @@ class Inspection:
         cmd_vel = self._profile.full_name(topics.COMMAND)
         bases = self._command_topics()
         others = [topic for topic in bases if topic != cmd_vel and topic.endswith("/cmd_vel")]
-        if cmd_vel in bases and others:
+        if self._profile.has_base and cmd_vel in bases and others:
             yield passed(
                 f"this is the robot on {cmd_vel}; for one on {' or '.join(others)}, "
                 "give --namespace"
@@ -168,31 +223,26 @@ class Inspection:
         elsewhere = self._command_topics()
         return failed(f"nothing subscribes to {name}: {_remedy(elsewhere, 'cmd_vel', _BRINGUP)}")
 
-    def _check_other_publishers(self) -> Iterator[Finding]:
-        name = self._profile.full_name(topics.COMMAND)
+    def _check_other_publishers(self, name: str, remedy: str) -> Iterator[Finding]:
         publishers = {info.node_name for info in self._node.get_publishers_info_by_topic(name)}
         for publisher in sorted(publishers.difference(_GATE_NODES)):
             yield failed(
-                f"{publisher} also publishes on {name}, bypassing the safety gate: end it, or "
-                "put a multiplexer before the base and name its input as topics.cmd_vel"
+                f"{publisher} also publishes on {name}, bypassing the safety gate: {remedy}"
             )
 
     def _command_topics(self) -> list[str]:
-        return [name for name in self._topics_of(*COMMAND_TYPES) if subscribers(self._node, name)]
+        node = self._node
+        return [name for name in topics_of(node, COMMAND_TYPES) if subscribers(node, name)]
 
-    def _topics_of(self, *type_names: str) -> list[str]:
-        return sorted(
-            topic
-            for topic, types in self._node.get_topic_names_and_types()
-            if set(types) & set(type_names) and not is_in_simulation(topic)
-        )
-
-    def _check_sensor(self, topic: str) -> Finding:
+    def _check_sensor(self, topic: str, counted: list[tuple[float, Any]] | None = None) -> Finding:
+        """`counted` are the messages that count, by default all."""
         name, required = self._profile.full_name(topic), _REQUIREMENTS[topic]
-        type_name, received = default_type(topic).type_name, self._received[topic]
+        type_name, received = default_type(topic).type_name, counted or self._received[topic]
         publishers = self._node.get_publishers_info_by_topic(name)
         if not publishers and not received:
-            elsewhere = [t for t in self._topics_of(type_name) if self._node.count_publishers(t)]
+            elsewhere = list(
+                filter(self._node.count_publishers, topics_of(self._node, [type_name]))
+            )
             remedy = _remedy(elsewhere, required.key, required.if_absent)
             return failed(f"nothing publishes {name}: {remedy}")
         if not received and all(info.topic_type != type_name for info in publishers):

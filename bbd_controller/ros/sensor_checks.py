@@ -6,7 +6,7 @@ from typing import Any
 
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.profile import Profile
-from bbd_controller.core.signals import IMAGE_TOPIC, ODOMETRY_TOPIC, RANGE_TOPIC
+from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC, ODOMETRY_TOPIC, RANGE_TOPIC
 from bbd_controller.drivers.findings import Finding, failed, passed
 from bbd_controller.messages import conversions
 from bbd_controller.messages.sensors import default_type
@@ -19,6 +19,8 @@ _MAX_DAMAGED = 3
 
 def defect(topic: str, messages: list[Any]) -> str:
     """Return a non-lidar sensor's defect and remedy, as text to follow the topic's name."""
+    if topic == JOINTS_TOPIC:  # The gate does not read its stamps, and judges each joint.
+        return ""
     stamps_ns = {conversions.stamp_ns(message) for message in messages}
     if topic != RANGE_TOPIC and len(messages) > 1 and len(stamps_ns) == 1 and any(stamps_ns):
         return f" {REPEATED}: restart that"

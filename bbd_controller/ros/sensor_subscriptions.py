@@ -15,7 +15,7 @@ from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
 
 _DISCOVERY_PERIOD_S = 0.25
-_COMPRESSED = "sensor_msgs/msg/CompressedImage"
+COMPRESSED_TYPE = "sensor_msgs/msg/CompressedImage"
 # In a queue of one, the last publisher of joint states to send would hide all the others.
 _SHARED = QoSProfile(depth=10, reliability=ReliabilityPolicy.BEST_EFFORT)
 # Receives a function that returns the reading, so that an image is decoded only if it is needed.
@@ -48,7 +48,9 @@ def subscribe(
 def find_camera(node: Any, name: str) -> tuple[str, Any] | None:
     """Return a camera's topic and type: the compressed one if it exists, to save bandwidth."""
     for topic in (name + images.COMPRESSED_SUFFIX, name):
-        if any(info.topic_type == _COMPRESSED for info in node.get_publishers_info_by_topic(topic)):
+        if any(
+            info.topic_type == COMPRESSED_TYPE for info in node.get_publishers_info_by_topic(topic)
+        ):
             return topic, CompressedImage
     return (name, Image) if node.count_publishers(name) else None
 

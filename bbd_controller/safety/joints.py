@@ -9,7 +9,7 @@ from bbd_controller.core.signals import JOINTS_TOPIC
 from bbd_controller.safety.controllers import Controller, controller_problem
 
 # An older measurement is unsafe to hold or to lead, because the joint has moved since.
-_FRESH_NS = 120_000_000
+FRESH_NS = 120_000_000
 # A hold is repeated for this long. After that the arm may be moved by other means.
 _HOLD_NS = 500_000_000
 _START_RAD = 0.05  # The largest jump from a measured position to the nearest one that is allowed.
@@ -116,7 +116,7 @@ class JointLimiter:
             moving = {name: at for name, at in self.command.items() if name in self._moving}
             self.command = moving | self._start(starting)[0]
             self._moving.update(starting)
-        if now_ns - min(self._measured_ns[name] for name in self._watched(names)) > _FRESH_NS:
+        if now_ns - min(self._measured_ns[name] for name in self._watched(names)) > FRESH_NS:
             return  # If the link is down, the arm would jump to a later command when it is back.
         targets = model.allowed({name: asked.get(name, self.command[name]) for name in names})
         steps = {name: self._step(name, target, elapsed_s) for name, target in targets.items()}
@@ -156,7 +156,7 @@ class JointLimiter:
         A joint without a fresh measurement gets no command, as the last may never have arrived.
         """
         if self._moving:
-            fresh = [n for n in self.command if 0 <= now_ns - self._measured_ns[n] <= _FRESH_NS]
+            fresh = [n for n in self.command if 0 <= now_ns - self._measured_ns[n] <= FRESH_NS]
             for envelope in self._model.envelopes:
                 if not {*envelope[:2]} <= {*fresh}:
                     fresh = [name for name in fresh if name not in envelope[:2]]

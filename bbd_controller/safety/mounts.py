@@ -9,9 +9,9 @@ from xml.etree import ElementTree
 import numpy as np
 from scipy.spatial.transform import Rotation
 
+from bbd_controller.core.base_geometry import BASE_FRAMES
 from bbd_controller.core.signals import LidarMount
 
-_BASE_FRAMES = "base_link", "base_footprint"  # Of REP 105 and REP 120.
 _TOLERANCE_M, _TOLERANCE_RAD = 0.05, math.radians(5)
 _MAX_TILT_RAD = math.radians(15)  # Up to this, a range is within 4% of the distance on the floor.
 
@@ -84,7 +84,7 @@ def _pose(frame: str, frames: Frames) -> np.ndarray | None:
         frame = frame.rpartition("/")[2]
     pose, found = np.eye(4), None
     for _ in range(len(frames) + 1):  # Bounded, because malformed frames may form a loop.
-        if frame.rpartition("/")[2] in _BASE_FRAMES:
+        if frame.rpartition("/")[2] in BASE_FRAMES:
             found = pose
         if frame not in frames:
             break

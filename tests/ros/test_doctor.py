@@ -1,6 +1,5 @@
 """`bbd doctor`, against rclpy fakes and fake serial bases."""
 
-import json
 import math
 import os
 from pathlib import Path
@@ -19,6 +18,7 @@ from bbd_controller.messages import images
 from bbd_controller.ros import messages
 from tests.support.avr import needs_simavr
 from tests.support.camera_faults import MONO, ROOM
+from tests.support.doctor import assert_finds, doctor
 from tests.support.helpers import write_video
 from tests.support.processes import BBD, Background, bbd
 from tests.support.robot import Robot, spinning
@@ -26,19 +26,6 @@ from tests.support.robot_run import LENIENT
 from tests.support.serial_bases import fake_base
 
 pytestmark = pytest.mark.realtime
-
-
-def doctor(robot, *options):
-    finished = bbd("doctor", "--robot", robot, "--json", *options)
-    result = json.loads(finished.stdout)
-    assert finished.returncode == (not result["ok"]) == bool(result["problems"])
-    return result
-
-
-def assert_finds(result, *expected):
-    assert len(result["problems"]) == len(expected), result
-    for problem, words in zip(result["problems"], expected, strict=True):
-        assert all(word in problem for word in words), problem
 
 
 def test_healthy_robot_passes_and_is_sent_nothing_but_one_without_a_timeout_needs_onboard():
