@@ -1,17 +1,20 @@
 """A wheeled body among walls or on an open floor, with its odometry and its lidar."""
 
 import math
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, ClassVar
 
 from numpy.typing import ArrayLike
 
 from bbd_controller.core import nao
+from bbd_controller.core.joint_model import Positions
 from bbd_controller.core.run_config import TickConfig
 from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, SCAN_TOPIC, Odometry, Twist
 from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.population import Layout, Values, is_on, switch
 from bbd_controller.safety import obstacles
 from bbd_controller.sim import arena, drive, lidar, segments, walls
+from bbd_controller.sim.arm import Arm
 from bbd_controller.sim.body import CompiledBody
 from bbd_controller.sim.settings import Conditions
 
@@ -52,6 +55,7 @@ class DifferentialDrive(CompiledBody):
     measure = _scan
     find_obstacles = _find_obstacles
     move = _move
+    arm_type: ClassVar[type[Arm]] = Arm  # For a robot with joints.urdf.
 
     @classmethod
     def layout(cls, config: TickConfig, conditions: Conditions) -> Layout:
@@ -96,7 +100,8 @@ class DifferentialDrive(CompiledBody):
         self._ranges_m = view("scan.ranges_m") if scans else self._empty_scan.ranges_m
         self._scan = self.state.bind(_scan) if scans else lambda: None
         self._ticks_per_scan = config.ticks_per_scan if config.lidar.fitted else 0
-        self._posture = nao.STANDING if config.walks else config.joint_model.rest
+        self._arm = self.arm_type(config, conditions, seed) if config.joints.urdf else None
+        self._walks = config.walks
         self.locate()
 
     @property
@@ -120,6 +125,21 @@ class DifferentialDrive(CompiledBody):
         self._pose[2][0] = math.remainder(heading_rad / math.tau, 1)
         self.locate()
 
+    def aim(self, targets: Mapping[str, float]) -> None:
+        super().aim(targets)
+        if self._arm:
+            self._arm.aim(targets)
+
+    def place(self, positions: Positions) -> None:
+        """Set joints' positions directly, as a person moving its arm would."""
+        assert self._arm
+        self._arm.place(positions)
+
+    def drive(self, command: Twist) -> None:
+        super().drive(command)
+        if self._arm:
+            self._arm.drive(command)
+
     def locate(self) -> None:
         x_m, y_m, heading_turn, left_mps, right_mps, sideways_mps = [v.item() for v in self._pose]
         turning_radps = (right_mps - left_mps) / self._config.body.track_m
@@ -128,8 +148,10 @@ class DifferentialDrive(CompiledBody):
 
     def sense(self) -> dict[str, Any]:
         readings: dict[str, Any] = {ODOMETRY_TOPIC: self.odometry}
-        if self._posture:
-            readings[JOINTS_TOPIC] = dict(self._posture)
+        if self._arm:
+            readings[JOINTS_TOPIC] = self._arm.sense()[JOINTS_TOPIC]
+        elif self._walks:
+            readings[JOINTS_TOPIC] = dict(nao.STANDING)
         if self._ticks_per_scan and self._tick.item() % self._ticks_per_scan == 0:
             self._scan()
             readings[SCAN_TOPIC] = self._empty_scan._replace(ranges_m=self._ranges_m.copy())

@@ -9,7 +9,7 @@ from urdf_parser_py import urdf as elements
 
 from bbd_controller.core.kinematics import Kinematics, placed, pose_of
 from bbd_controller.core.scene import Point, is_near
-from bbd_controller.messages.conversions import BASE_FRAME
+from bbd_controller.sim.urdf import root_pose
 from bbd_controller.view.mesh_files import MeshError, find_mesh
 from bbd_controller.view.meshes import Mesh, read_mesh
 
@@ -62,7 +62,7 @@ class UrdfModel:
             else self._of_link(link)
             for link in tree.parsed.links
         }
-        self._root = np.linalg.inv(tree.frames({}).get(BASE_FRAME, np.eye(4)))
+        self._root = root_pose(tree)
         if tree.parsed.name == "wheeled_base":  # Add a marker, since a round body shows no heading.
             for body in self._links.get("base_link", [])[:1]:
                 width_m, _, height_m = body.size_m

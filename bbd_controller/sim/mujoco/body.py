@@ -14,6 +14,7 @@ from bbd_controller.core.signals import SCAN_TOPIC, Twist
 from bbd_controller.kernels.population import Layout
 from bbd_controller.sim.differential_drive import DifferentialDrive
 from bbd_controller.sim.lidar import HEIGHT_M
+from bbd_controller.sim.mujoco.arm import MujocoArm
 from bbd_controller.sim.mujoco.model import ROBOT_GROUP, build_model, wheel_matrix
 from bbd_controller.sim.settings import Conditions
 
@@ -34,6 +35,7 @@ class MujocoDrive(DifferentialDrive):
     """
 
     physics = "mujoco"
+    arm_type = MujocoArm
 
     def __init__(
         self, config: TickConfig, conditions: Conditions, seed: int, shared: Layout | None = None
