@@ -51,7 +51,7 @@ class CompiledFloor(FromParts):
 def _keep_last_fields(world: Block) -> None:
     """Lanes step together, so a trial that has ended goes on moving, but is scored as it was."""
     task = world.task
-    is_at_rest = (task.halted > 0) & drive.is_at_rest(task)
+    is_at_rest = (task.halted > 0) & drive.is_at_rest(world.body)
     is_ending = ((task.done > 0) | is_at_rest) & (world.is_done == 0)
     if any_lane(is_ending):
         copy_where(is_ending, world.last, task)

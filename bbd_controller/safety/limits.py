@@ -3,7 +3,7 @@
 from bbd_controller.core.robot import Limits
 from bbd_controller.core.signals import Twist
 from bbd_controller.kernels.compiler import Block, equation
-from bbd_controller.kernels.lanes import Lanes, any_lane, fma, sqrt, where
+from bbd_controller.kernels.lanes import Lanes, Mask, any_lane, fma, sqrt, where
 from bbd_controller.kernels.numerics import larger, smaller
 from bbd_controller.kernels.population import Layout, Values, is_on, scalars
 
@@ -69,21 +69,28 @@ def accelerate(limiter: Block, command: Block) -> None:
 @equation
 def brake(limiter: Block, command: Block) -> None:
     """Stop travel that is blocked, and replace the command by the limiter's velocity."""
-    linear, sideways = limiter.linear_mps, limiter.sideways_mps
-    stops = where(linear > 0, limiter.blocked_ahead, limiter.blocked_behind) > 0
-    if is_on(limiter.axis):
-        stops = limiter.blocked_ahead > 0
+    blocked = where(limiter.linear_mps > 0, limiter.blocked_ahead, limiter.blocked_behind)
+    _stop(limiter, (limiter.blocked_ahead if is_on(limiter.axis) else blocked) > 0)
     if any_lane(limiter.max_reverse_m >= 0):
-        # Travel forwards earns the distance that travel backwards or sideways spends.
-        earning_mps = linear - abs(sideways)
-        stops = stops | ((earning_mps < 0) & (limiter.reverse_m <= 0))
-        earned_m = limiter.reverse_m + where(stops, 0, earning_mps) * limiter.elapsed_s
+        _stop(limiter, (_earning_mps(limiter) < 0) & (limiter.reverse_m <= 0))
+        earned_m = limiter.reverse_m + _earning_mps(limiter) * limiter.elapsed_s
         limiter.reverse_m = smaller(earned_m, limiter.max_reverse_m)
-    limiter.linear_mps = where(stops, 0, linear)
     if is_on(limiter.axis):
-        limiter.sideways_mps = where(stops, 0, sideways)
         command.sideways_mps = limiter.sideways_mps
     command.linear_mps, command.angular_radps = limiter.linear_mps, limiter.angular_radps
+
+
+@equation
+def _stop(limiter: Block, stops: Mask) -> None:
+    limiter.linear_mps = where(stops, 0, limiter.linear_mps)
+    if is_on(limiter.axis):
+        limiter.sideways_mps = where(stops, 0, limiter.sideways_mps)
+
+
+@equation
+def _earning_mps(limiter: Block) -> Lanes:
+    """Travel forwards earns the distance that travel backwards or sideways spends."""
+    return limiter.linear_mps - abs(limiter.sideways_mps)
 
 
 @equation

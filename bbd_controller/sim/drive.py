@@ -108,7 +108,8 @@ def speed_mps(body: Block) -> Lanes:
 
 @equation
 def is_at_rest(body: Block) -> Mask:
-    return (body.left_mps == 0) & (body.right_mps == 0) & (body.sideways_mps == 0)
+    at_rest = (body.left_mps == 0) & (body.right_mps == 0)
+    return at_rest & (body.sideways_mps == 0) if is_on(body.is_holonomic) else at_rest
 
 
 @equation
