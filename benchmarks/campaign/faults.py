@@ -14,6 +14,7 @@ from std_msgs.msg import String
 
 from bbd_controller.core.signals import (
     IMAGE_TOPIC,
+    JOINTS_TOPIC,
     LIGHTS_TOPIC,
     ODOMETRY_TOPIC,
     RANGE_TOPIC,
@@ -128,6 +129,10 @@ def _jump(message: Any) -> None:
     message.range += 50
 
 
+def _to_degrees(message: Any) -> None:
+    message.position = array("d", (math.degrees(each) + 90 for each in message.position))
+
+
 def _lose_pose(message: Any) -> None:
     message.pose.pose.position.x = message.pose.pose.orientation.w = math.nan
 
@@ -152,6 +157,11 @@ _CORRUPTIONS = {
     LIGHTS_TOPIC: [
         ("NaN", _setting("axes", array("f", [math.nan] * 4)), "not finite"),
         ("cut short", _setting("axes", array("f", [0.1])), "light_sensors carries"),
+    ],
+    JOINTS_TOPIC: [
+        ("NaN", _setting("position", array("d", [math.nan] * 6)), "joint_states"),
+        ("empty", _setting("position", array("d")), "joint_states"),
+        ("in degrees", _to_degrees, "does not follow"),
     ],
     ODOMETRY_TOPIC: [("NaN", _lose_pose, "")],  # Neither the gate nor these brains use the pose.
 }
@@ -218,6 +228,13 @@ def _speak_as_another_release(stack: Any) -> _Injected:
     return began_s, timer.cancel
 
 
+def _push_joint(stack: Any) -> _Injected:
+    arm, began_s = stack.peer, time.monotonic()
+    arm.stuck.add("elbow")
+    arm.positions["elbow"] -= math.copysign(0.5, arm.positions["elbow"])
+    return began_s, arm.stuck.clear
+
+
 def _of_surroundings(setup: Setup) -> Iterator[Fault]:
     stopping = partial(Fault, "set-up", expected=Expected.STOPS)
     if SCAN_TOPIC in setup.sensors and setup.robot != "mecanum":  # Its profile has no mount.
@@ -225,6 +242,8 @@ def _of_surroundings(setup: Setup) -> Iterator[Fault]:
         yield stopping("the lidar's frame turns", turned, reason="mount is in doubt")
     if setup.robot.startswith("turtlebot") and not (setup.has_two_computers or setup.has_server):
         yield stopping("a brain of another release", _speak_as_another_release, reason="protocol 0")
+    if setup.robot == "arm":
+        yield stopping("a joint is pushed away", _push_joint, reason="does not follow")
     if setup.has_server:  # Nodes that have found each other no longer need it.
         frozen = _doing(lambda s: s.server.suspend(), lambda s: s.server.resume())
         yield Fault("frozen", "discovery server frozen", frozen, Expected.GOES_ON)

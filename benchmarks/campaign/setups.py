@@ -6,6 +6,7 @@ from pathlib import Path
 from bbd_controller.core.files import share_dir
 from bbd_controller.core.signals import (
     IMAGE_TOPIC,
+    JOINTS_TOPIC,
     LIGHTS_TOPIC,
     ODOMETRY_TOPIC,
     RANGE_TOPIC,
@@ -30,6 +31,11 @@ class Setup:
     follows_clock: bool = False
     namespace: str = ""  # With one, a second robot stands in /, and must be sent nothing.
     has_server: bool = False  # Every process starts as a plain client of a discovery server.
+    interface: str = ""  # Of an arm's forward controller. Without one it takes trajectories.
+
+    @property
+    def profile(self) -> str:
+        return f"{share_dir()}/examples/arm.yaml" if self.robot == "arm" else self.robot
 
     @property
     def is_simulated(self) -> bool:
@@ -38,7 +44,8 @@ class Setup:
     @property
     def nodes(self) -> list[str]:
         names = ["brain", "safety_gate", "recorder"]
-        names += ["simulator"] if self.is_simulated else ["gate_guard", "monitor"]
+        names += ["simulator"] if self.is_simulated else ["monitor"]
+        names += ["gate_guard"] * (self.robot not in ("sim", "arm"))
         names += {"create2": ["driver"], "arduino": ["driver"], "nao": ["nao"]}.get(self.robot, [])
         return names + [device.replace("microphone", "hearing") for device in self.devices]
 
@@ -49,6 +56,7 @@ class Setup:
             "/clock": self.follows_clock,
         }
         marks |= {self.namespace: bool(self.namespace), "server": self.has_server}
+        marks |= {f"forward {self.interface}": bool(self.interface)}
         return " ".join([self.robot, self.experiment, *filter(marks.get, marks), *self.devices])
 
 
@@ -78,6 +86,8 @@ SETUPS = (
     Setup("nao", "imitation", "predictive"),
     Setup("nao", *_BY_RANGE, devices=("microphone",)),
     Setup("turtlebot4", *_BY_RANGE, (_RANGE, _SCAN, _ODOM), namespace="/lab_b", has_server=True),
+    Setup("arm", "bimanual", "limbs", "", (JOINTS_TOPIC,), namespace="/lab_b"),
+    Setup("arm", "bimanual", "limbs", "", (JOINTS_TOPIC,), (), False, True, interface="position"),
     Setup("sim", *_BY_RANGE, devices=("microphone", "view")),
     Setup("sim", "rooms", "predictive"),
 )

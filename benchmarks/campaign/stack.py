@@ -26,6 +26,7 @@ from benchmarks.campaign import motion_logs
 from benchmarks.campaign.clock import FakedClock
 from benchmarks.campaign.setups import Setup
 from tests.support import network, serial_bases
+from tests.support.arm_controller import ArmController
 from tests.support.diff_drive_controller import DiffDriveController
 from tests.support.discovery_server import discovery_server, free_port, plain_client
 from tests.support.fake_node import FakeNode
@@ -41,6 +42,7 @@ _FILES_S = 240  # Of sound and video: longer than any stack lives.
 _LIGHTS = 0.15, 0.05, 0.0, 0.0
 _FLOOR_LEVEL = 55  # A black floor, in sRGB.
 _HEARD_S = 0.15
+_ARM_STILL_S = 0.05  # Two of the gate's periods.
 
 
 class Stack:
@@ -59,7 +61,7 @@ class Stack:
         self._environment = dict(os.environ)
         self._equipment = list(limits)
         self.processes: dict[str, tuple[str, psutil.Process]] = {}  # With the owning command.
-        simulated = "sim" if setup.is_simulated else f"sim:{setup.robot}"
+        simulated = "sim" if setup.is_simulated else f"sim:{setup.profile}"
         self._config = configure(setup.experiment, robot=simulated).config
         if fakes_time:
             self.clock = FakedClock(Path("clock"))
@@ -73,7 +75,8 @@ class Stack:
         self._make_devices()
         self._make_base()
         self.peer: Any = exits.enter_context(spinning(self._make_peer, namespace=setup.namespace))
-        self.bystander: Any = exits.enter_context(spinning(Robot)) if setup.namespace else None
+        other = ArmController if setup.robot == "arm" else Robot
+        self.bystander: Any = exits.enter_context(spinning(other)) if setup.namespace else None
         self._equipment += ["--namespace", setup.namespace] * bool(setup.namespace)
         self.motion = self._make_motion_log()
         if setup.has_onboard:
@@ -123,6 +126,8 @@ class Stack:
             self.profile = load_profile(setup.robot)
             peer = Robot(node, names=self.profile.remappings, **far)
             self.describe(peer)
+        elif setup.robot == "arm":
+            peer = ArmController(node, interface=setup.interface)
         else:
             peer = FakeNode(node)
         if LIGHTS_TOPIC in setup.sensors:
@@ -159,12 +164,14 @@ class Stack:
             return motion_logs.of_simulation(self.peer.node, self._config.dt_s)
         if self.setup.robot == "nao":
             return motion_logs.of_nao(self.base, not self._config.moves_joints, self._config.dt_s)
+        if self.setup.robot == "arm":
+            return motion_logs.PositionLog(self.peer.commands.copy, _ARM_STILL_S)
         if self.base:
             return motion_logs.of_polling(self._exits, lambda: serial_bases.is_driven(self.base))
         return motion_logs.of_commands(self.peer)
 
     def start_onboard(self) -> None:
-        command = *BBD, "onboard", "--robot", self.setup.robot, *self._equipment
+        command = *BBD, "onboard", "--robot", self.setup.profile, *self._equipment
         onboard = self._exits.enter_context(Background(*command, env=self._environment))
         self.commands["bbd onboard"], began_s = onboard, time.monotonic()
         wait_until(lambda: self._gate[0] > began_s or is_gone(onboard.process), "the gate ran")
@@ -174,7 +181,7 @@ class Stack:
         options = [
             setup.experiment,
             "--robot",
-            setup.robot,
+            setup.profile,
             *["--brain", setup.brain] * bool(setup.brain),
         ]
         return options + ([] if setup.has_onboard else self._equipment)
