@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from bbd_controller.core.joint_model import Positions, nearest_turn
 from bbd_controller.core.robot import RobotSettings
-from bbd_controller.core.signals import JOINTS_TOPIC
+from bbd_controller.core.signals import JOINTS_TOPIC, NS_PER_S
 from bbd_controller.safety.controllers import Controller, controller_problem
 
 # An older measurement is unsafe to hold or to lead, because the joint has moved since.
@@ -13,6 +13,8 @@ FRESH_NS = 120_000_000
 # A hold is repeated for this long. After that the arm may be moved by other means.
 _HOLD_NS = 500_000_000
 _START_RAD = 0.05  # The largest jump from a measured position to the nearest one that is allowed.
+_BURST_NS = 50_000_000  # Measurements that arrive together may have been taken this far apart.
+_DOUBT_NS = 1_200_000_000  # A second publisher of joint states may send only once a second.
 _LAG_S = 0.4  # How far a joint that follows may be behind, beside limits.following_error_rad.
 
 
@@ -29,6 +31,7 @@ class JointLimiter:
         self._approach_speeds = {name: robot.joint_speed(name, True) for name in model.joints}
         self._measured: dict[str, float] = {}
         self._measured_ns: dict[str, int] = {}
+        self._jumped_ns: dict[str, int] = {}
         self._moving: set[str] = set()  # Since the last stop.
         self._caught_up: set[str] = set()
         self._held_ns = 0
@@ -38,9 +41,18 @@ class JointLimiter:
     def measure(self, positions: Positions, now_ns: int) -> None:
         for name, position in positions.items():
             if (joint := self._model.joints.get(name)) and math.isfinite(position):
-                if joint.kind == "continuous":  # Some drivers report it within one turn.
-                    position = nearest_turn(position, self._measured.get(name, position))
-                self._measured[name], self._measured_ns[name] = position, now_ns
+                before = self._measured.get(name, position)
+                # Some drivers report a continuous joint within one turn.
+                after = nearest_turn(position, before) if joint.kind == "continuous" else position
+                elapsed_s = max(now_ns - self._measured_ns.get(name, 0), _BURST_NS) / NS_PER_S
+                reach = self._start_rad * joint.per_rad + 2 * self._speeds[name] * elapsed_s
+                if abs(after - before) > reach:
+                    after, self._jumped_ns[name] = position, now_ns
+                self._measured[name], self._measured_ns[name] = after, now_ns
+
+    def _has_jumped(self, name: str, now_ns: int) -> bool:
+        """Such a position may be false, and a controller would go there at full speed."""
+        return name in self._jumped_ns and 0 <= now_ns - self._jumped_ns[name] <= _DOUBT_NS
 
     def _needed(self, asked: Collection[str]) -> list[str]:
         """Return the joints to command: with one of a controller or an envelope, all of it."""
@@ -70,6 +82,11 @@ class JointLimiter:
                 return f"{JOINTS_TOPIC} has given no angle for {name}"
             if not 0 <= now_ns - self._measured_ns[name] <= self._timeout_ns:
                 return f"{JOINTS_TOPIC} has fallen silent"
+            if self._has_jumped(name, now_ns):
+                return (
+                    f"{name} jumps in {JOINTS_TOPIC}: it was moved fast, or a second node, such as "
+                    "joint_state_publisher, publishes it too"
+                )
         starting = [name for name in names if name not in self._moving]
         return self._following_problem() or (self._start(starting)[1] if starting else "")
 
@@ -157,6 +174,7 @@ class JointLimiter:
         """
         if self._moving:
             fresh = [n for n in self.command if 0 <= now_ns - self._measured_ns[n] <= FRESH_NS]
+            fresh = [name for name in fresh if not self._has_jumped(name, now_ns)]
             for envelope in self._model.envelopes:
                 if not {*envelope[:2]} <= {*fresh}:
                     fresh = [name for name in fresh if name not in envelope[:2]]

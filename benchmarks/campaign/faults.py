@@ -130,7 +130,7 @@ def _jump(message: Any) -> None:
 
 
 def _to_degrees(message: Any) -> None:
-    message.position = array("d", (math.degrees(each) + 90 for each in message.position))
+    message.position = array("d", map(math.degrees, message.position))
 
 
 def _lose_pose(message: Any) -> None:
@@ -161,7 +161,8 @@ _CORRUPTIONS = {
     JOINTS_TOPIC: [
         ("NaN", _setting("position", array("d", [math.nan] * 6)), "joint_states"),
         ("empty", _setting("position", array("d")), "joint_states"),
-        ("in degrees", _to_degrees, "does not follow"),
+        ("in degrees", _to_degrees, "jumps in joint_states"),
+        ("zero", _setting("position", array("d", [0] * 6)), "jumps in joint_states"),
     ],
     ODOMETRY_TOPIC: [("NaN", _lose_pose, "")],  # Neither the gate nor these brains use the pose.
 }
@@ -229,10 +230,15 @@ def _speak_as_another_release(stack: Any) -> _Injected:
 
 
 def _push_joint(stack: Any) -> _Injected:
-    arm, began_s = stack.peer, time.monotonic()
+    """Timed from when the elbow is as far from its command as the gate allows."""
+    arm = stack.peer
     arm.stuck.add("elbow")
-    arm.positions["elbow"] -= math.copysign(0.5, arm.positions["elbow"])
-    return began_s, arm.stuck.clear
+    step_rad = -math.copysign(0.004, arm.positions["elbow"])
+    while abs(arm.positions["elbow"] - arm.commands[-1][1]["elbow"]) < 0.35 - abs(step_rad):
+        time.sleep(0.01)
+        arm.positions["elbow"] += step_rad
+    arm.positions["elbow"] += 2 * step_rad
+    return time.monotonic(), arm.stuck.clear
 
 
 def _of_surroundings(setup: Setup) -> Iterator[Fault]:

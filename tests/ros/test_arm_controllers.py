@@ -51,7 +51,7 @@ def test_arm_is_sent_nothing_until_armed_and_then_all_its_joints_slowly_and_a_ho
         moved = {"elbow": 0.9, "wrist_pitch": -1.0}  # As by a teach pendant.
         arm.place(moved)
         time.sleep(0.3)
-        run.press_enter()
+        wait_until(lambda: bbd("resume").returncode == 0, "it could be resumed")
         wait_until(lambda: len(arm.commands) > len(sent), "it was commanded again")
         assert {n: arm.commands[len(sent)][1][n] for n in moved} == pytest.approx(moved, abs=0.006)
 

@@ -61,7 +61,7 @@ def arms(draw):
     return changed(ARM, {"joints": joints, "limits": limits}, ""), pose
 
 
-@settings(max_examples=120, phases=["generate"])
+@settings(max_examples=120)
 @given(arms(), st.data())
 def test_no_command_leaves_a_range_a_speed_limit_or_the_box(arm, data):
     robot, pose = arm
@@ -162,6 +162,20 @@ def test_commands_wait_for_late_joint_states_and_a_hold_ends_after_half_a_second
     rig.gate.stop()
     assert rig.ask({}, 20)
     assert rig.ask({}, 2) == {}
+
+
+@pytest.mark.parametrize("name", ["elbow", "wrist_roll"])
+def test_false_position_is_neither_held_nor_started_from(name):
+    rig = Rig()
+    before = rig.ask({name: 1.0}, 100)
+    assert before[name] == pytest.approx(0.5)
+    for _ in range(3):
+        assert rig.ask({name: 1.0}, 1, lambda positions: positions | {name: 0.0}) == {}
+        assert rig.gate.resume(rig.now_ns).startswith(f"{name} jumps in joint_states")
+        assert rig.ask({name: 1.0}, 40) == {}
+    rig.ask({name: 1.0}, 10)
+    assert rig.gate.resume(rig.now_ns) == ""
+    assert rig.ask({name: 1.0}) == pytest.approx(before, abs=0.006)
 
 
 def test_controller_with_a_joint_that_the_urdf_lacks_is_not_used():
