@@ -125,6 +125,7 @@ class Gate:
             self.fail("the clock went backwards")
         if elapsed_ns > max(self._command_timeout_ns, 2 * self._period_ns):
             self.fail(f"the gate itself stalled for {elapsed_ns / NS_PER_S:.2f} s")
+            self._joints.release()  # They are at rest by now, and a queued measurement may be old.
 
     def decide(self, now_ns: int) -> Twist:
         elapsed_ns = self._period_ns if self.decided_ns is None else now_ns - self.decided_ns

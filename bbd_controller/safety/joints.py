@@ -187,5 +187,5 @@ class JointLimiter:
             self.command = {}
 
     def release(self) -> None:
-        """Forget all commands, while the robot moves to a posture by itself."""
+        """Forget all commands, and send no hold."""
         self.command, self._moving, self._caught_up = {}, set(), set()

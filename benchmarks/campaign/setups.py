@@ -87,7 +87,7 @@ SETUPS = (
     Setup("nao", *_BY_RANGE, devices=("microphone",)),
     Setup("turtlebot4", *_BY_RANGE, (_RANGE, _SCAN, _ODOM), namespace="/lab_b", has_server=True),
     Setup("arm", "bimanual", "limbs", "", (JOINTS_TOPIC,), namespace="/lab_b"),
-    Setup("arm", "bimanual", "limbs", "", (JOINTS_TOPIC,), (), False, True, interface="position"),
+    Setup("arm", "bimanual", "limbs", "", (JOINTS_TOPIC,), (), True, True, interface="position"),
     Setup("sim", *_BY_RANGE, devices=("microphone", "view")),
     Setup("sim", "rooms", "predictive"),
 )

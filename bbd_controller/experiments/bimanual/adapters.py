@@ -35,7 +35,8 @@ class _Swing(JointAngles):
             here = np.clip(positions, self._lower + reach, self._upper - reach)
             self._centre = np.where(abs(positions - self._centre) > reach, here, self._centre)
             self._has_centre = True
-        swing_rad = (positions - self._centre) / self._gains
+        # Bounded, since one wild reading would throw the oscillators out for minutes.
+        swing_rad = np.clip((positions - self._centre) / self._gains, -2 * REACH_RAD, 2 * REACH_RAD)
         return np.asarray(self._brain_centre_rad + swing_rad, np.float32)
 
     def positions(self, angles_rad: np.ndarray) -> np.ndarray:
