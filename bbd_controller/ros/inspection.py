@@ -33,7 +33,7 @@ from bbd_controller.ros.robot_graph import topics_of
 from bbd_controller.ros.sensor_checks import LidarCheck, decode_images, defect
 from bbd_controller.ros.sensor_subscriptions import CameraSubscription, sensor_qos
 from bbd_controller.safety.gate import LATE_BRAIN, NO_BRAIN, RUN_ENDED
-from bbd_controller.safety.joints import FRESH_NS
+from bbd_controller.safety.measured_joints import FRESH_NS
 
 _MATCHING_S, _COUNTING_S, _POLL_S = 0.5, 2.5, 0.1
 _MAX_IMAGES = 30

@@ -1,7 +1,7 @@
 """Decides which commands reach the motors. Any fault stops the robot and latches with a reason."""
 
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.signals import (
@@ -95,7 +95,7 @@ class Gate:
     def take_joints(self, angles_rad: Mapping[str, float], now_ns: int) -> None:
         self._joints.measure(angles_rad, now_ns)
 
-    def set_controllers(self, controllers: Sequence[Controller]) -> None:
+    def set_controllers(self, controllers: tuple[Controller, ...]) -> None:
         """Command only the joints that these have."""
         self._joints.controllers = controllers
 

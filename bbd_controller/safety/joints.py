@@ -1,21 +1,28 @@
 """Limits the position and speed of joints, keeps the hand in its box, and holds them on a stop."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
 
-from bbd_controller.core.joint_model import Positions, nearest_turn
+from bbd_controller.core.joint_model import Positions
 from bbd_controller.core.robot import RobotSettings
-from bbd_controller.core.signals import JOINTS_TOPIC, NS_PER_S
+from bbd_controller.core.signals import JOINTS_TOPIC
 from bbd_controller.safety.controllers import Controller, controller_problem
+from bbd_controller.safety.measured_joints import MeasuredJoints
 
-# An older measurement is unsafe to hold or to lead, because the joint has moved since.
-FRESH_NS = 120_000_000
 # A hold is repeated for this long. After that the arm may be moved by other means.
 _HOLD_NS = 500_000_000
-_START_RAD = 0.05  # The largest jump from a measured position to the nearest one that is allowed.
-_BURST_NS = 50_000_000  # Measurements that arrive together may have been taken this far apart.
-_DOUBT_NS = 1_200_000_000  # A second publisher of joint states may send only once a second.
+_JUMP_RAD = 0.05  # The largest jump of a measured position, or from one to the nearest allowed.
 _LAG_S = 0.4  # How far a joint that follows may be behind, beside limits.following_error_rad.
+
+
+class _Needs(NamedTuple):
+    """What it takes to move some joints."""
+
+    commanded: Sequence[str]  # With one joint of a controller or an envelope, all of it.
+    measured: Sequence[str]
+    problem: str
 
 
 class JointLimiter:
@@ -23,78 +30,54 @@ class JointLimiter:
 
     def __init__(self, robot: RobotSettings, timeout_ns: int) -> None:
         self._model = model = robot.joint_model
-        self._limits, self._timeout_ns = robot.limits, timeout_ns
         self._can_move, self._has_base = robot.joints.movable, robot.has_base
         # The NAO's driver slows any jump itself.
-        self._start_rad = math.inf if robot.joints.model == "nao" else _START_RAD
+        self._jump_rad = math.inf if robot.joints.model == "nao" else _JUMP_RAD
         self._speeds = {name: robot.joint_speed(name) for name in model.joints}
         self._approach_speeds = {name: robot.joint_speed(name, True) for name in model.joints}
-        self._measured: dict[str, float] = {}
-        self._measured_ns: dict[str, int] = {}
-        self._jumped_ns: dict[str, int] = {}
+        self._max_errors = {
+            name: robot.limits.following_error_rad * joint.per_rad + self._speeds[name] * _LAG_S
+            for name, joint in model.joints.items()
+        }
+        self._states = MeasuredJoints(robot, timeout_ns, self._jump_rad)
+        self._measured, self.measure = self._states.positions, self._states.update
         self._moving: set[str] = set()  # Since the last stop.
         self._caught_up: set[str] = set()
         self._held_ns = 0
-        self.controllers: Sequence[Controller] | None = None  # None if any joints may be sent.
+        self._needs = lru_cache(8)(self._find_needs)
+        self.controllers: tuple[Controller, ...] | None = None  # None if any joints may be sent.
         self.command: dict[str, float] = {}
 
-    def measure(self, positions: Positions, now_ns: int) -> None:
-        for name, position in positions.items():
-            if (joint := self._model.joints.get(name)) and math.isfinite(position):
-                before = self._measured.get(name, position)
-                # Some drivers report a continuous joint within one turn.
-                after = nearest_turn(position, before) if joint.kind == "continuous" else position
-                elapsed_s = max(now_ns - self._measured_ns.get(name, 0), _BURST_NS) / NS_PER_S
-                reach = self._start_rad * joint.per_rad + 2 * self._speeds[name] * elapsed_s
-                if abs(after - before) > reach:
-                    after, self._jumped_ns[name] = position, now_ns
-                self._measured[name], self._measured_ns[name] = after, now_ns
-
-    def _has_jumped(self, name: str, now_ns: int) -> bool:
-        """Such a position may be false, and a controller would go there at full speed."""
-        return name in self._jumped_ns and 0 <= now_ns - self._jumped_ns[name] <= _DOUBT_NS
-
-    def _needed(self, asked: Collection[str]) -> list[str]:
-        """Return the joints to command: with one of a controller or an envelope, all of it."""
-        names = dict.fromkeys(name for name in asked if name in self._model.joints)
-        groups = [each.joints for each in self.controllers or () if not each.defect]
-        for group in (*groups, *((each.by, each.joint) for each in self._model.envelopes)):
-            if not names.keys().isdisjoint(group):
-                names |= dict.fromkeys(group)
-        return list(names)
-
-    def _watched(self, names: Sequence[str]) -> Sequence[str]:
-        """Return the joints whose positions must be known, to command these."""
-        return (*names, *self._model.hand_joints) if names and self._model.box_m else names
-
-    def problem(self, asked: Collection[str], now_ns: int) -> str:
+    def _find_needs(
+        self, asked: tuple[str, ...], controllers: tuple[Controller, ...] | None
+    ) -> _Needs:
         model = self._model
         for name in asked:  # A base may have other effectors, such as a gripper.
             if name not in model.joints and (name in model.kinematics.joints or not self._has_base):
-                return model.why_not(name)
-        names = self._needed(asked)
+                return _Needs((), (), model.why_not(name))
+        names = [name for name in dict.fromkeys(asked) if name in model.joints]
         if names and not self._can_move:
-            return "this robot's joints cannot be commanded"
-        if self.controllers is not None and (found := controller_problem(self.controllers, names)):
-            return found
-        for name in self._watched(names):
-            if name not in self._measured:
-                return f"{JOINTS_TOPIC} has given no angle for {name}"
-            if not 0 <= now_ns - self._measured_ns[name] <= self._timeout_ns:
-                return f"{JOINTS_TOPIC} has fallen silent"
-            if self._has_jumped(name, now_ns):
-                return (
-                    f"{name} jumps in {JOINTS_TOPIC}: it was moved fast, or a second node, such as "
-                    "joint_state_publisher, publishes it too"
-                )
-        starting = [name for name in names if name not in self._moving]
-        return self._following_problem() or (self._start(starting)[1] if starting else "")
+            return _Needs((), (), "this robot's joints cannot be commanded")
+        groups = [each.joints for each in controllers or () if not each.defect]
+        for group in (*groups, *((each.by, each.joint) for each in model.envelopes)):
+            if {*names} & {*group}:
+                names += [name for name in group if name not in names]
+        measured = (*names, *model.hand_joints) if names and model.box_m else names
+        problem = "" if controllers is None else controller_problem(controllers, names)
+        return _Needs(names, measured, problem)
+
+    def problem(self, asked: Iterable[str], now_ns: int) -> str:
+        names, measured, problem = self._needs(tuple(asked), self.controllers)
+        problem = problem or self._states.problem(measured, now_ns) or self._following_problem()
+        if problem or self._moving.issuperset(names):
+            return problem
+        return self._start([name for name in names if name not in self._moving])[1]
 
     def _following_problem(self) -> str:
         for name, position in self.command.items():
-            joint, error = self._model.joints[name], abs(position - self._measured[name])
-            allowed = self._limits.following_error_rad * joint.per_rad + self._speeds[name] * _LAG_S
-            if error > allowed and name in self._moving:
+            error = abs(position - self._measured[name])
+            if error > self._max_errors[name] and name in self._moving:
+                joint = self._model.joints[name]
                 return (
                     f"{name} does not follow its commands, and is {error:.2f} {joint.unit} from "
                     "them: it is obstructed, or its controller is not active"
@@ -106,7 +89,7 @@ class JointLimiter:
         model, measured = self._model, {name: self._measured[name] for name in names}
         for name, position in measured.items():
             joint = model.joints[name]
-            if abs(joint.within(position) - position) > self._start_rad * joint.per_rad:
+            if abs(joint.within(position) - position) > self._jump_rad * joint.per_rad:
                 is_degrees = joint.unit == "rad" and abs(position) > math.tau + 1
                 return {}, (
                     f"{name} is at {position:.2f}, outside its range of {joint.lower:g} to "
@@ -116,7 +99,7 @@ class JointLimiter:
         others = self._measured | {name: self.command[name] for name in self._moving}
         inside = model.inside_box(measured, others)
         if inside is None or any(
-            abs(inside[name] - position) > self._start_rad * model.joints[name].per_rad
+            abs(inside[name] - position) > self._jump_rad * model.joints[name].per_rad
             for name, position in measured.items()
         ):
             outside_m = model.outside_box_m(others | model.allowed(measured))
@@ -125,15 +108,15 @@ class JointLimiter:
 
     def limit(self, asked: Positions, elapsed_s: float, now_ns: int) -> None:
         """Move `command` one step towards `asked`. Call this only if `problem` is empty."""
-        model = self._model
-        if not (names := self._needed(asked)):
+        model, (names, measured, _) = self._model, self._needs(tuple(asked), self.controllers)
+        if not names:
             self._end_hold(now_ns)
             return
         if starting := [name for name in names if name not in self._moving]:
             moving = {name: at for name, at in self.command.items() if name in self._moving}
             self.command = moving | self._start(starting)[0]
             self._moving.update(starting)
-        if now_ns - min(self._measured_ns[name] for name in self._watched(names)) > FRESH_NS:
+        if len(self._states.fresh(measured, now_ns)) < len(measured):
             return  # If the link is down, the arm would jump to a later command when it is back.
         targets = model.allowed({name: asked.get(name, self.command[name]) for name in names})
         steps = {name: self._step(name, target, elapsed_s) for name, target in targets.items()}
@@ -173,8 +156,7 @@ class JointLimiter:
         A joint without a fresh measurement gets no command, as the last may never have arrived.
         """
         if self._moving:
-            fresh = [n for n in self.command if 0 <= now_ns - self._measured_ns[n] <= FRESH_NS]
-            fresh = [name for name in fresh if not self._has_jumped(name, now_ns)]
+            fresh = self._states.fresh(self.command, now_ns)
             for envelope in self._model.envelopes:
                 if not {*envelope[:2]} <= {*fresh}:
                     fresh = [name for name in fresh if name not in envelope[:2]]

@@ -67,7 +67,7 @@ def test_no_command_leaves_a_range_a_speed_limit_or_the_box(arm, data):
     robot, pose = arm
     model, parsed = robot.joint_model, robot.joint_model.kinematics.parsed
     rig, limits, narrowed = Rig(robot, pose), robot.limits, dict(robot.joints.ranges)
-    rig.gate.set_controllers([Controller("all", "", tuple(pose), True)])
+    rig.gate.set_controllers((Controller("all", "", tuple(pose), True),))
     outputs = st.floats(-7, 7) | st.floats(-1e29, 1e29) | st.floats()
     before = dict(pose)
     for _ in range(4):
@@ -180,7 +180,7 @@ def test_false_position_is_neither_held_nor_started_from(name):
 
 def test_controller_with_a_joint_that_the_urdf_lacks_is_not_used():
     rig, controller = Rig(), Controller("arm", "", ("elbow", "wrist_yaw"), True)
-    rig.gate.set_controllers([checked(controller, ARM.joint_model)])
+    rig.gate.set_controllers((checked(controller, ARM.joint_model),))
     assert rig.ask({"elbow": 1.0}) == {}
     assert rig.gate.reason.startswith("arm has a joint that the URDF does not offer")
     assert "wrist_yaw" in rig.gate.reason
