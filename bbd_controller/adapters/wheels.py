@@ -42,6 +42,7 @@ class Wheels(CompiledOutput):
         self.layout["is_holonomic"] = switch(body.is_holonomic)
 
     def fastest(self, largest_output: float) -> Twist:
-        body, wheel_mps = self._body, largest_output * self._body.top_speed_mps
-        sideways_mps = wheel_mps if body.is_holonomic else 0.0
-        return Twist(wheel_mps, 2 * wheel_mps / body.track_m, sideways_mps)
+        body, output_mps = self._body, largest_output * self._body.top_speed_mps
+        if body.is_holonomic:  # Its two channels add up.
+            return Twist(2 * output_mps, 4 * output_mps / body.track_m, output_mps)
+        return Twist(output_mps, 2 * output_mps / body.track_m)

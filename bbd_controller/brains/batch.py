@@ -79,6 +79,7 @@ class BrainKernel(NamedTuple):
 class BatchFamily(Family, Restorable):
     network_type: ClassVar[type[Settings]]  # The `network.*` settings of `genome`.
     sigma: ClassVar[float] = 0.2  # The `evolution.sigma` that suits `genome`.
+    has_two_wheels: ClassVar[bool] = False  # `genome` keeps to `motors` on a holonomic base.
     state_names: ClassVar[tuple[str, ...]]  # The fields that a snapshot holds.
 
     @classmethod

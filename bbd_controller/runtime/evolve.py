@@ -49,13 +49,16 @@ def genome_of(setup: Setup) -> Genome:
         raise UserError(f"network.{halting[0]} needs the output `halted`, which {name} lacks")
     if not (halting or rewards_halting(task)):
         outputs = tuple(each for each in outputs if each != HALTED)
+    for_wheels = tuple(
+        each for each in outputs if each != VELOCITY
+    )  # As a paper wires its network.
     if config.brain in EVOLVABLE:
         family = cast(type[BatchFamily], family_type(config.brain))
-        return family.genome(config.network, inputs, for_new_brain(outputs), config.dt_s)
+        outputs = for_wheels if family.has_two_wheels else for_new_brain(outputs)
+        return family.genome(config.network, inputs, outputs, config.dt_s)
     if experiment.genome is None:
         raise UserError(f"give --brain with a family ({', '.join(EVOLVABLE)}) or as file.py:Class")
-    # A paper's network is wired for two wheels.
-    return experiment.genome(config, inputs, tuple(each for each in outputs if each != VELOCITY))
+    return experiment.genome(config, inputs, for_wheels)
 
 
 class Evolution:

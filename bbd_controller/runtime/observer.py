@@ -26,7 +26,7 @@ from bbd_controller.plotting.decimation import Decimated
 from bbd_controller.plotting.formats import with_format
 
 TABLE = "trajectory.csv"
-SIDEWAYS = "command_sideways_mps"  # The last column, for a holonomic base.
+SIDEWAYS = "command_sideways_mps"  # Follows a row with `velocity`, for a holonomic base.
 _POSE = "x_m", "y_m", "heading_rad"
 _TITLE_COLUMNS, _TITLE_LINES = 76, 5
 
@@ -120,7 +120,8 @@ class Observer:
 
     def _row(self, readings: Readings, command: Twist) -> dict[str, float]:
         row = self._reporting.row(self, readings, command)
-        return row | {SIDEWAYS: command.sideways_mps} if self.config.body.is_holonomic else row
+        has_sideways = self.config.body.is_holonomic and "command_radps" in row
+        return row | {SIDEWAYS: command.sideways_mps} if has_sideways else row
 
     def _write_event(self, event: Mapping[str, Any], mode: str) -> None:
         if name := self._reporting.event_table:

@@ -63,6 +63,7 @@ def test_class_with_three_outputs_is_refused_on_two_wheels():
     [
         ("phonotaxis", None, "motors"),
         ("preference", None, "motors"),
+        ("intermittency", "intermittent", "motors"),
         ("phonotaxis", "kuramoto", "velocity"),
     ],
 )
@@ -78,6 +79,12 @@ def test_brain_for_two_wheels_takes_the_same_path_as_on_a_differential_base():
         ends.append(run_episode(configure("navigation", None, typed, ROBOT), 3).task.outcome())
     assert ends[0] == ends[1]
     assert ends[0]["arrived"]
+
+
+def test_table_with_no_commands_gains_no_column():
+    typed = "--set=body.kinematics=holonomic", "--duration=1", "--out=run"
+    invoke("run", "rooms", "--no-ros", "--no-record", "--speed=max", *typed)
+    assert "sideways" not in Path("run/trajectory.csv").read_text()
 
 
 def test_body_follows_a_twist_along_its_circle():

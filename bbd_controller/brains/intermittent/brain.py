@@ -19,7 +19,7 @@ def _has_toad_channels(header: Header) -> bool:
 
 class ToadBrain(BatchFamily):
     tuning_type, network_type = toad.Tuning, toad.Network
-    state_names = toad.STATE
+    state_names, has_two_wheels = toad.STATE, True
     plots = (
         Plot("aim", "aim $f$, as last seen", span=(0, 1)),
         Plot("threshold", "aim at which it goes", span=(0, 1)),

@@ -245,8 +245,8 @@ class Detour(Wheels):
         live, dt_s = self._kernels, self._config.dt_s
         self._silent_ticks += 1
         if self._silent_ticks > self._patience_ticks:  # No odometry: assume that the robot obeys.
-            turn_rad, step_m = self._last.angular_radps * dt_s, self._last.linear_mps * dt_s
-            self._odometry = self._odometry.moved(turn_rad, step_m)
+            step_m, turn_rad, left_m = (speed * dt_s for speed in self._last)
+            self._odometry = self._odometry.moved(turn_rad, step_m, left_m)
         x_m, y_m, heading_rad, _ = self._odometry
         live.pose[0][0], live.pose[1][0], live.pose[2][0] = x_m, y_m, heading_rad / math.tau
         was_active = live.in_control.item()
