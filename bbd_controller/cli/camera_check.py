@@ -34,7 +34,7 @@ class CameraCheck:
         self._values: np.ndarray | None = None
 
     def _new_adapter(self) -> Any:
-        if self._setup is None:
+        if self._setup is None or IMAGE_TOPIC not in self._setup.sensors:
             return None
         adapters = self._setup.experiment.adapters(self._setup.config, self._context)
         return {each.topic: each for each in adapters.inputs}.get(IMAGE_TOPIC)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from bbd_controller.cli.draft_text import MARK, marks, read_text
 from bbd_controller.core.profile import Profile, profile_file
 from bbd_controller.drivers.findings import Finding, failed, passed
+from bbd_controller.view.mesh_files import located, mesh_warnings, urdf_folder
 
 
 def check_profile(robot: str, profile: Profile, config: str | None) -> Iterator[Finding]:
@@ -13,6 +14,8 @@ def check_profile(robot: str, profile: Profile, config: str | None) -> Iterator[
         yield from _base_limits(profile, config)
     if profile.joints.urdf:
         yield from _joint_limits(profile)
+        missing = located(profile.joints.description, urdf_folder(profile.joints))[1]
+        yield from map(passed, mesh_warnings(missing))
     for number, key, remedy in marks(read_text(profile_file(robot))):
         yield failed(f"{robot}, line {number}: {key} is unknown. {remedy} Then delete `{MARK}`")
 

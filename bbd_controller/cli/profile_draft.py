@@ -1,16 +1,23 @@
 """`bbd doctor --robot ros`: chooses a profile's values from a survey of a live robot."""
 
 import math
+import os
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
 
 from bbd_controller.cli.draft_text import Entry, guessed
 from bbd_controller.core.base_geometry import BaseGeometry, measure_base
 from bbd_controller.core.config import bounds, leaves
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.profile import ANY_ARM, Profile
+from bbd_controller.core.urdf import is_topic
 from bbd_controller.safety.controllers import checked, controller_problem
 from bbd_controller.safety.scans import defect
+from bbd_controller.view.mesh_files import MeshError, find_mesh
+from bbd_controller.view.meshes import read_mesh
 
 if TYPE_CHECKING:
     from bbd_controller.ros.survey import Survey
@@ -94,15 +101,17 @@ class Draft:
         return not self._has_base
 
     def _measure(self) -> BaseGeometry:
-        survey = self._survey
+        survey, source = self._survey, self._survey.description_source
         try:
             if survey.description:
-                return measure_base(survey.description, survey.description_source, survey.positions)
+                return measure_base(
+                    survey.description, source, survey.positions, partial(_vertices, source)
+                )
             self.warnings.append(survey.description_problem)
         except UserError as error:
             self.warnings.append(str(error))
         except ValueError as error:
-            self.warnings.append(f"{survey.description_source}: {error}")
+            self.warnings.append(f"{source}: {error}")
         return BaseGeometry()
 
     def _general(self) -> _Entries:
@@ -163,8 +172,10 @@ class Draft:
         remedy = "Measure from the middle of the axle to the farthest corner."
         if not _is_valid("body.radius_m", radius_m):
             return guessed(_GUESSED_RADIUS_M, remedy)
-        if geometry.meshes:
-            remedy += f" It is at least {radius_m:g}: {geometry.meshes[0]} is a mesh in {source}."
+        if geometry.unread:
+            remedy += (
+                f" It is at least {radius_m:g}; the mesh of {geometry.unread[0]} was not read."
+            )
             return guessed(max(radius_m, _GUESSED_RADIUS_M), remedy)
         arm = ", with the arm as it is now" * self._has_arm
         return Entry(radius_m, f"To the farthest shape in {source}{arm}.")
@@ -238,6 +249,14 @@ class Draft:
             remedy += f" This one reaches {_BOX_M:g} m from where the hand is now."
         yield "joints.hand_box_m", guessed(box_m, remedy, is_set=False)
         yield from ((key, Entry(value, _CAUTIOUS)) for key, value in ANY_ARM.items())
+
+
+def _vertices(source: str, mesh: str) -> np.ndarray | None:
+    try:
+        parts = read_mesh(find_mesh(mesh, "" if is_topic(source) else os.path.dirname(source)))
+    except MeshError:
+        return None
+    return np.vstack([each.vertices_m for each in parts.values()])
 
 
 def _without_joints(survey: "Survey") -> str:

@@ -1,7 +1,7 @@
 """Measures a wheeled base in its URDF: the footprint, the track and the radius of the wheels."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -14,19 +14,22 @@ BASE_FRAMES = "base_link", "base_footprint"  # Of REP 105 and REP 120.
 _RIM = np.exp(1j * np.linspace(0, math.tau, 360, endpoint=False))
 _ALIGNED = 0.99  # The cosine of 8 degrees.
 _AXLE_TOLERANCE_M = 0.01
+ReadMesh = Callable[[str], np.ndarray | None]  # From a file's name to its vertices, if it can.
 
 
 class BaseGeometry(NamedTuple):
     """A length is zero if the URDF does not give it."""
 
     name: str = ""
-    radius_m: float = 0.0  # About the base's frame, of all but the meshes.
-    meshes: tuple[str, ...] = ()  # The links that have one.
+    radius_m: float = 0.0  # About the base's frame, of the shapes that could be read.
+    unread: tuple[str, ...] = ()  # The links with a mesh that could not.
     track_m: float = 0.0
     wheel_radius_m: float = 0.0
 
 
-def measure_base(urdf: bytes, source: str, positions: Mapping[str, float]) -> BaseGeometry:
+def measure_base(
+    urdf: bytes, source: str, positions: Mapping[str, float], read_mesh: ReadMesh
+) -> BaseGeometry:
     """Joints are at their `positions`. Raises UserError or ValueError for a bad description."""
     kinematics = Kinematics(essentials(urdf, source, ("collision", "visual")))
     frames = kinematics.frames({name: at for name, at in positions.items() if math.isfinite(at)})
@@ -34,7 +37,9 @@ def measure_base(urdf: bytes, source: str, positions: Mapping[str, float]) -> Ba
     frames = {link: np.linalg.inv(frames[base]) @ frame for link, frame in frames.items()}
     shapes = {link.name: link.collisions or link.visuals for link in kinematics.parsed.links}
     reaches_m = {
-        link: [_reach_m(frames[link] @ pose_of(each.origin), each.geometry) for each in own]
+        link: [
+            _reach_m(frames[link] @ pose_of(each.origin), each.geometry, read_mesh) for each in own
+        ]
         for link, own in shapes.items()
     }
     wheels = list(_wheels(kinematics, frames))
@@ -49,8 +54,8 @@ def measure_base(urdf: bytes, source: str, positions: Mapping[str, float]) -> Ba
     )
 
 
-def _reach_m(pose: np.ndarray, shape: Any) -> float | None:
-    """Return how far a shape reaches from the vertical axis, or None for a mesh."""
+def _reach_m(pose: np.ndarray, shape: Any, read_mesh: ReadMesh) -> float | None:
+    """Return how far a shape reaches from the vertical axis, or None for an unread mesh."""
     if hasattr(shape, "size"):
         points_m = np.array([*product(*((-side_m / 2, side_m / 2) for side_m in shape.size))])
     elif hasattr(shape, "length"):
@@ -58,6 +63,8 @@ def _reach_m(pose: np.ndarray, shape: Any) -> float | None:
         points_m = np.array([(rim_m.real, rim_m.imag, z_m) for rim_m, z_m in ends_m])
     elif hasattr(shape, "radius"):
         return float(math.hypot(*pose[:2, 3]) + shape.radius)
+    elif (vertices := read_mesh(shape.filename)) is not None:
+        points_m = vertices * (shape.scale or 1)
     else:
         return None
     return float(np.linalg.norm(points_m @ pose[:2, :3].T + pose[:2, 3], axis=1).max())
