@@ -131,6 +131,8 @@ def _configure(
     if robot != "sim" and not (experiment and (config or is_simulated(robot))):
         profile = load_profile(robot.removeprefix("sim:"), of_robot)
     if profile and not profile.has_base and not experiment:
+        if is_simulated(robot):
+            others = [a for a in changes if not a.lstrip().startswith(("joints", "limits"))]
         if config or others:
             raise UserError(
                 f"{config or others[0]} is for an experiment: name that with --experiment"

@@ -231,7 +231,7 @@ class Draft:
         joints = [name for each in usable or survey.controllers for name in each.joints]
         names = [each.name for each in usable]
         if problem := controller_problem(survey.controllers, joints or list(model.joints)[:1]):
-            yield "joints.controllers", guessed(names[:1] or ["NAME"], f"{problem}.", is_set=False)
+            yield "joints.controllers", guessed(["NAME"], f"{problem}.", is_set=False)
         else:
             others = [f" {c.name} {c.defect}." for c in survey.controllers if c.defect]
             source = "".join(["They take positions for joints of the URDF.", *others])

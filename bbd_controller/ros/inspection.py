@@ -1,5 +1,6 @@
 """The ROS graph checks of `bbd doctor`. They publish nothing, so the robot cannot move."""
 
+import shlex
 import time
 from collections.abc import Callable, Iterator
 from itertools import pairwise
@@ -131,7 +132,7 @@ class Inspection:
             if_it_has = "; if you have seen it stop when commands end, set base.stops_by_itself"
             yield failed(
                 "no safety gate answers, and by its profile this base has no command timeout: run "
-                f"`bbd onboard --robot {robot}{where}` on the robot's computer"
+                f"`bbd onboard --robot {shlex.quote(robot)}{where}` on the robot's computer"
                 + if_it_has
                 * (robot not in shipped_robots())
             )

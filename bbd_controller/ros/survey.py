@@ -2,18 +2,15 @@
 
 import re
 import time
-from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from collections.abc import Callable, Mapping
 from itertools import pairwise
 from posixpath import join, relpath
 from statistics import median
 from typing import Any, NamedTuple
 
-from rcl_interfaces.msg import ParameterType
-from rcl_interfaces.srv import GetParameters, ListParameters
 from std_msgs.msg import String
 
-from bbd_controller.core.config import changed, flatten
+from bbd_controller.core.config import changed
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import user_path
 from bbd_controller.core.joint_settings import DESCRIPTION
@@ -35,13 +32,13 @@ from bbd_controller.ros.arm_controllers import ControllerSearch
 from bbd_controller.ros.discovery import LISTEN_S, stamps_by_clock
 from bbd_controller.ros.gate_client import GateClient
 from bbd_controller.ros.lidar import Lidar
-from bbd_controller.ros.retried_calls import RetriedCalls
+from bbd_controller.ros.remote_parameters import read_numbers
 from bbd_controller.ros.robot_graph import Endpoint, RobotGraph
 from bbd_controller.ros.sensor_subscriptions import COMPRESSED_TYPE, sensor_qos
 from bbd_controller.safety.controllers import Controller
 from bbd_controller.safety.mounts import Located
 
-_SAMPLING_S, _ANSWER_S, _RETRY_S, _POLL_S = 2.0, 4.0, 0.5, 0.05
+_SAMPLING_S, _ANSWER_S, _POLL_S = 2.0, 4.0, 0.05
 _NO_PICTURE = re.compile(rf"depth|infra|disparity|/{AUDIO_TOPIC}$")
 
 
@@ -73,32 +70,32 @@ def survey(client: GateClient, profile: Profile, given: Mapping[str, Any]) -> Su
     client.spin(LISTEN_S)
     namespace = profile.absolute_namespace if "namespace" in given else None
     graph = RobotGraph(node, namespace, given.get("topics.cmd_vel", ""))
-    chosen = _choose_topics(graph, profile := _in(profile, graph.namespace), given)
+    profile = changed(profile, {"namespace": graph.namespace}, "")
+    chosen = _choose_topics(graph, profile, given)
     profile = changed(profile, {f"topics.{key}": each.topic for key, each in chosen.items()}, "")
     source, description = _description(client, profile, given.get("joints.urdf"))
     profile, problem = _with_joints(profile, source, description, given)
 
-    nodes = [chosen[key].node for key in ("cmd_vel", "odom") if key in chosen]
-    parameters = _Parameters(node, [*nodes, *(each.node for each in graph.bases)])
     search, lidar = ControllerSearch(node, profile), Lidar(node, profile)
     scans, states = (_collect(node, profile, topic) for topic in (SCAN_TOPIC, JOINTS_TOPIC))
 
     def is_complete() -> bool:
-        parameters.calls.send_due()
         search.update()
         if scans:
             lidar.read(scans[-1][1])
-        is_waiting = parameters.is_asking or lidar.awaited() or not search.is_settled
+        is_waiting = lidar.awaited() or not search.is_settled
         return not is_waiting and time.monotonic() > began_s + _SAMPLING_S
 
     began_s = time.monotonic()
+    nodes = [chosen[key].node for key in ("cmd_vel", "odom") if key in chosen]
+    parameters = read_numbers(client, [*nodes, *(each.node for each in graph.bases)])
     _spin_until(client, is_complete, _SAMPLING_S + _ANSWER_S)
     clock_topic = ODOMETRY_TOPIC if "odom" in chosen else JOINTS_TOPIC
     on_sim_time = stamps_by_clock(client, profile, clock_topic)
     return Survey(
         profile,
         chosen,
-        parameters.numbers,
+        parameters,
         description,
         source,
         problem,
@@ -109,10 +106,6 @@ def survey(client: GateClient, profile: Profile, given: Mapping[str, Any]) -> Su
         search.found,
         on_sim_time,
     )
-
-
-def _in(profile: Profile, namespace: str) -> Profile:
-    return changed(profile, {"namespace": namespace}, "")
 
 
 def _spin_until(client: GateClient, is_done: Callable[[], Any], timeout_s: float) -> None:
@@ -176,7 +169,7 @@ def _with_joints(
     """Return the profile with the description's joints, or as it is and why."""
     if not description:
         return profile, f"nothing publishes {source}"
-    joints = {key: given[key] for key in flatten(profile) if key in given and "joints." in key}
+    joints = {key: value for key, value in given.items() if key.startswith("joints.")}
     try:
         joints |= {"joints.urdf": source, DESCRIPTION: essentials(description, source)}
         return changed(profile, joints, ""), ""
@@ -201,35 +194,3 @@ def _rate_hz(received: list[tuple[float, Any]], by_stamps: bool) -> float:
     times_s = [conversions.stamp_ns(m) / NS_PER_S if by_stamps else at_s for at_s, m in received]
     periods_s = [later - earlier for earlier, later in pairwise(times_s) if later > earlier]
     return 1 / median(periods_s) if periods_s else 0.0
-
-
-class _Parameters:
-    """Lists each node's parameters first: rclcpp answers with none if one is not declared."""
-
-    def __init__(self, node: Any, owners: Iterable[str]) -> None:
-        self._node, self.calls = node, RetriedCalls()
-        services = dict(node.get_service_names_and_types())
-        self.numbers: dict[str, dict[str, float]] = {
-            owner: {} for owner in owners if f"{owner}/list_parameters" in services
-        }
-        for owner in self.numbers:
-            client = node.create_client(ListParameters, f"{owner}/list_parameters")
-            on_names = partial(self._on_names, owner)
-            self.calls.start(owner, client, ListParameters.Request(), _RETRY_S, on_names)
-
-    @property
-    def is_asking(self) -> bool:
-        return any(owner in self.calls for owner in self.numbers)
-
-    def _on_names(self, owner: str, answer: Any) -> None:
-        client = self._node.create_client(GetParameters, f"{owner}/get_parameters")
-        request = GetParameters.Request(names=answer.result.names)
-        on_values = partial(self._on_values, owner, request.names)
-        self.calls.start(owner, client, request, _RETRY_S, on_values)
-
-    def _on_values(self, owner: str, names: list[str], answer: Any) -> None:
-        for name, value in zip(names, answer.values, strict=False):
-            if value.type == ParameterType.PARAMETER_DOUBLE:
-                self.numbers[owner][name] = value.double_value
-            elif value.type == ParameterType.PARAMETER_INTEGER:
-                self.numbers[owner][name] = value.integer_value

@@ -7,6 +7,7 @@ import pytest
 
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
+from geometry_msgs.msg import Twist
 from sensor_msgs.msg import Image
 
 from bbd_controller.core.profile import load_profile
@@ -20,8 +21,10 @@ from tests.support.described_bases import (
     TURTLEBOT3,
     described_base,
 )
+from tests.support.diff_drive_controller import DiffDriveController
 from tests.support.doctor import assert_finds, doctor
 from tests.support.processes import bbd
+from tests.support.robot import spinning
 
 pytestmark = pytest.mark.realtime
 XACRO = '<robot name="x" xmlns:xacro="x"><xacro:include filename="parts.xacro"/></robot>'
@@ -48,7 +51,10 @@ def test_base_is_drafted_from_its_parameters_and_description_and_then_needs_only
         for name in ("camera/depth/image_raw", "camera/color/image_raw"):
             robot.node.create_publisher(Image, name, 1)
         profile, unknown = draft()
-        assert_finds(doctor("mine.yaml"), ["bbd onboard --robot mine.yaml", "stops_by_itself"])
+        assert_finds(
+            doctor("mine.yaml", "--experiment", "navigation"),
+            ["bbd onboard --robot mine.yaml", "stops_by_itself"],
+        )
         assert robot.commands == []
     assert unknown == []
     assert not profile.base.stops_by_itself
@@ -80,6 +86,22 @@ def test_of_several_robots_one_must_be_named_and_nothing_of_the_others_is_taken(
     assert mecanum.full_name("odom") == "/lab/b/mecanum_drive_controller/odometry"
     assert (mecanum.body.track_m, mecanum.body.wheel_radius_m) == (0.22, 0.05)
     assert mecanum.limits.clearance_m == 0.4
+
+
+def test_simulated_base_behind_a_multiplexer_is_drafted_with_its_clock_and_a_doubt():
+    def build(node):
+        node.declare_parameters("", [("wheel_separation", 0.3), ("wheel_radius", 0.0)])
+        return DiffDriveController(node, 0.02, names=DIFF_DRIVE[1])
+
+    def multiplexer(node):
+        node.create_subscription(Twist, "cmd_vel", id, 1)
+
+    with spinning(build, "controller"), spinning(multiplexer, "twist_mux"):
+        profile, unknown = draft()
+    assert profile.base.use_sim_time
+    assert profile.remappings == {"odom": "controller/odom"}
+    assert profile.body.track_m == 0.3
+    assert unknown == ["topics.cmd_vel", "body.radius_m", "body.wheel_radius_m", "lidar.fitted"]
 
 
 def test_what_cannot_be_known_is_marked_until_the_user_has_deleted_the_mark():
