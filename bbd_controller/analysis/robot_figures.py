@@ -16,6 +16,7 @@ from bbd_controller.plotting.drawing import BLUE, COLOURS, ORANGE, RED
 from bbd_controller.recording import manifest
 
 _FAINT = "#B5B5B5"
+_JOINT_MARGIN = 0.01  # So that a joint at rest is a flat line, and not its noise enlarged.
 _COMMANDS = (manifest.REQUESTED, _FAINT, "requested"), (manifest.APPLIED, BLUE, "applied")
 
 
@@ -94,33 +95,33 @@ def commands(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
     yield drawn(panels, "What the brain requested, and what the safety gate sent to the wheels.")
 
 
+def _travel(positions: np.ndarray) -> float:
+    known = positions[np.abs(positions) < LARGEST]
+    return float(np.ptp(known)) if len(known) else 0.0
+
+
 def joints(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
     """Draw the joints that move most, of a robot with joints.urdf."""
-    run, measured = subject.summary.run, []
-    for name, fields in subject.series.items():
-        if run and run.manifest.config.get("joints.urdf") and name.split("#")[0] == JOINTS_TOPIC:
-            measured += [
-                (key, fields["time_s"], at) for key, at in fields.items() if key != "time_s"
-            ]
-    if not measured:
+    run = subject.summary.run
+    measured = {
+        field.removesuffix("_position"): (fields["time_s"], positions)
+        for name, fields in subject.series.items()
+        for field, positions in fields.items()
+        if name.partition("#")[0] == JOINTS_TOPIC and field != "time_s"
+    }
+    if not (measured and run and run.manifest.config.get("joints.urdf")):
         return
-    travels = [
-        np.ptp(at[abs(at) < LARGEST]) if (abs(at) < LARGEST).any() else 0 for *_, at in measured
-    ]
-    shown = sorted(np.argsort(np.negative(travels), kind="stable")[: figures.MAX_PANELS].tolist())
-    panels = stacked(len(shown), span_s, panel_in=0.9)
-    for axes, (field, times_s, positions) in zip(panels, (measured[i] for i in shown), strict=True):
-        draw_line(axes, times_s, positions, color=BLUE)
+    most = sorted(measured, key=lambda name: -_travel(measured[name][1]))[: figures.MAX_PANELS]
+    panels = stacked(len(most), span_s, panel_in=0.9)
+    for axes, name in zip(panels, (name for name in measured if name in most), strict=True):
+        draw_line(axes, *measured[name], color=BLUE)
         _shade_stops(axes, subject)
-        axes.set_title(figures.safe_label(field.removesuffix("_position")), fontsize=8.5, pad=3)
-    which = (
-        f"the {len(shown)} joints that move most" if len(shown) < len(measured) else "each joint"
-    )
-    yield drawn(
-        panels,
-        f"The measured position of {which}, in radians, or in metres if it slides. "
-        "Shaded: the gate has stopped the robot.",
-    )
+        axes.set_title(figures.safe_label(name), fontsize=8.5, pad=3)
+        low, high = axes.get_ylim()
+        axes.set_ylim(low - _JOINT_MARGIN, high + _JOINT_MARGIN)
+    which = f"the {len(most)} joints that move most" if len(most) < len(measured) else "each joint"
+    caption = f"The measured position of {which}, in radians, or in metres if it slides."
+    yield drawn(panels, caption + " The gate's stops are shaded." * bool(subject.summary.stops))
 
 
 def _shade_stops(axes: Axes, subject: Subject) -> None:

@@ -45,7 +45,7 @@ def _primitive(geometry: Any) -> tuple[str, Point]:
 
 
 class UrdfModel:
-    """`problems` has, by its name, why each mesh that is replaced by simple shapes is not drawn."""
+    """`problems` says why each mesh that is not drawn is not, by its filename."""
 
     def __init__(self, urdf: str, folder: str = "") -> None:
         """Meshes are found from `folder`. Raises ValueError for a damaged description."""
@@ -56,10 +56,9 @@ class UrdfModel:
         visuals = [visual for link in tree.parsed.links for visual in link.visuals]
         materials = [*(visual.material for visual in visuals), *tree.parsed.materials]
         self._colours = {each.name: each.color for each in materials if each and each.color}
+        is_bare = tree.joints and not visuals
         self._links = {
-            link.name: list(self._rods(link.name))
-            if tree.joints and not visuals
-            else self._of_link(link)
+            link.name: list(self._rods(link.name)) if is_bare else self._of_link(link)
             for link in tree.parsed.links
         }
         self._root = root_pose(tree)
@@ -75,7 +74,8 @@ class UrdfModel:
         for visual in link.visuals:
             geometry, material, pose = visual.geometry, visual.material, pose_of(visual.origin)
             given = material and (material.color or self._colours.get(material.name))
-            colour, _ = _finite(given.rgba[:3]) if given else _GREY, _finite(pose[:3, 3].tolist())
+            colour = _finite(given.rgba[:3]) if given else _GREY
+            _finite(pose[:3, 3].tolist())
             if not isinstance(geometry, elements.Mesh):
                 solids.append(Solid(*_primitive(geometry), colour, pose))
                 continue

@@ -11,12 +11,12 @@ import numpy as np
 
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.joint_model import JointModel
-from bbd_controller.core.kinematics import Kinematics
+from bbd_controller.core.kinematics import Kinematics, Mimic
 from bbd_controller.core.scene import is_near
 
 LONGEST_STEP_S = 0.002
 DAMPING_S = 0.03  # A servo's damping over its stiffness.
-SAG_RAD = 0.002  # Under the heaviest load.
+_SAG_RAD = 0.002  # Under the heaviest load.
 _UNLOADED_RADPS = 150  # A servo's natural frequency with only its rotor.
 _ROTOR_SHARE = 0.2  # The least inertia of a geared rotor, as a share of its load's.
 _LEAST_KG, _BALL_M = 0.001, 0.03  # A link with no usable inertia is a ball of this radius.
@@ -74,6 +74,15 @@ def _coupled(compiled: Any, joints: JointModel) -> ArmModel:
     return ArmModel(compiled, [compiled.joint(name).id for name in columns], coupling, offsets)
 
 
+def _poses(joints: JointModel) -> np.ndarray:
+    """Return the starting pose, and then random ones in range."""
+    spans = [j[:2] if math.isfinite(j.lower) else (0, math.tau) for j in joints.joints.values()]
+    lower, upper = np.reshape(spans, (-1, 2)).T
+    poses = np.random.default_rng(0).uniform(lower, upper, (_POSES, len(spans)))
+    poses[0] = [joints.rest[name] for name in joints.joints]
+    return poses
+
+
 def _loads(arm: ArmModel, poses: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yield the mass matrix, and gravity's torque on each commanded joint, in each pose."""
     data, count = mujoco.MjData(arm.mujoco), arm.mujoco.nv
@@ -104,6 +113,12 @@ def _add_servo(spec: Any, joints: JointModel, name: str, rotor: float, at_rest: 
             )
 
 
+def _add_mimic(spec: Any, name: str, mimic: Mimic) -> None:
+    equality = spec.add_equality(type=mujoco.mjtEq.mjEQ_JOINT, name1=name, name2=mimic.leader)
+    equality.data[:5] = mimic.offset, mimic.multiplier, 0, 0, 0
+    equality.solref, equality.solimp[:2] = (2 * LONGEST_STEP_S, 1), (0.999, 0.999)
+
+
 @lru_cache(8)
 def build_arm(joints: JointModel, step_s: float) -> ArmModel:
     try:
@@ -111,29 +126,17 @@ def build_arm(joints: JointModel, step_s: float) -> ArmModel:
         bare = _coupled(spec.compile(), joints)
     except ValueError as error:
         raise UserError(f"MuJoCo cannot read the URDF: {' '.join(str(error).split())}") from None
-    spans = [
-        each[:2] if math.isfinite(each.lower) else (0, math.tau) for each in joints.joints.values()
-    ]
-    lower, upper = np.reshape(spans, (-1, 2)).T
-    poses = np.random.default_rng(0).uniform(lower, upper, (_POSES, len(spans)))
-    poses[0] = [*joints.rest.values()]
-    masses, torques = map(np.array, zip(*_loads(bare, poses), strict=True))
+    masses, torques = map(np.array, zip(*_loads(bare, _poses(joints)), strict=True))
     # Every joint has a rotor, which keeps MuJoCo's soft constraints stiff in any pose.
     rotors = _ROTOR_SHARE * masses.diagonal(axis1=1, axis2=2).max(axis=0)
     inertias = (bare.coupling.T @ (masses + np.diag(rotors)) @ bare.coupling).max(axis=0).diagonal()
     for column, (name, each) in enumerate(joints.joints.items()):
-        stiff = torques[:, column].max() / (SAG_RAD * each.per_rad * _UNLOADED_RADPS**2)
-        _add_servo(
-            spec, joints, name, max(_ROTOR_SHARE * inertias[column], stiff), torques[0, column]
-        )
-    for joint in joints.kinematics.joints.values():
+        stiffness = torques[:, column].max() / (_SAG_RAD * each.per_rad)
+        rotor = max(_ROTOR_SHARE * inertias[column], stiffness / _UNLOADED_RADPS**2)
+        _add_servo(spec, joints, name, rotor, torques[0, column])
+    for name, joint in joints.kinematics.joints.items():
         if joint.mimic:
-            spec.joint(joint.name).armature = rotors[bare.mujoco.joint(joint.name).id]
-            leader, multiplier, offset = joint.mimic
-            equality = spec.add_equality(
-                type=mujoco.mjtEq.mjEQ_JOINT, name1=joint.name, name2=leader
-            )
-            equality.data[:5] = offset, multiplier, 0, 0, 0
-            equality.solref, equality.solimp[:2] = (2 * LONGEST_STEP_S, 1), (0.999, 0.999)
+            spec.joint(name).armature = rotors[bare.mujoco.joint(name).id]
+            _add_mimic(spec, name, joint.mimic)
     spec.option.timestep, spec.option.integrator = step_s, mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     return bare._replace(mujoco=spec.compile())

@@ -18,7 +18,8 @@ from tests.support.physics import in_each_physics
 
 ARM = (EXAMPLES / "arm.urdf").read_text()
 FOOTPRINT = """<link name="base_footprint"/><joint name="footprint" type="fixed">
-  <parent link="base_link"/><child link="base_footprint"/><origin xyz="0 0 -0.3"/></joint></robot>"""
+  <parent link="base_link"/><child link="base_footprint"/><origin xyz="0 0 -0.3"/>
+  </joint></robot>"""
 
 
 def profile(base, urdf=ARM):
