@@ -126,7 +126,7 @@ def test_only_the_views_own_page_is_let_in(origin, host, is_ours):
 def test_another_sites_page_gets_nothing_and_no_page_gets_a_public_link(monkeypatch):
     tunnels, stops, port = [], [], free_port()
     monkeypatch.setattr("viser._viser.ViserTunnel", lambda *to: tunnels.append(to))
-    stage = Stage("test", "<robot/>", None, ())
+    stage = Stage("test", '<robot name="a"><link name="a"/></robot>', None, ())
     with closing(LiveView(stage, Address("127.0.0.1", port), lambda: stops.append(1))) as view:
         with ViewClient(port) as ours:
             ours.send("ShareUrlRequest")

@@ -191,9 +191,8 @@ class Messages:
         outcome = summarise(path)
         with closing(open_recorded(path, 0, lambda *_: None)[0]) as frames:
             for frame in map(frames.at, frames.times_s):
-                fit_framing(
-                    ShapeBuilder(frames.stage).shapes(frame, frames.history.trail_m(0)), True
-                )
+                shapes = ShapeBuilder(frames.stage).shapes(frame, frames.history.trail_m(0))
+                fit_framing(shapes, frames.stage.base)
         with suppress(Exit):  # It is not identical.
             replay(path, as_json=True)
         return outcome
