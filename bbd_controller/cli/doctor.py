@@ -10,6 +10,7 @@ from bbd_controller.api.run_options import equipment
 from bbd_controller.cli import options
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import output_dir
+from bbd_controller.drivers.findings import Finding
 from bbd_controller.plotting.formats import with_format
 
 if TYPE_CHECKING:
@@ -86,13 +87,11 @@ def doctor(
         output_dir(out, "doctor", [name])
     is_rendered = profile is None or profile.base.use_sim_time
     pictures = CameraCheck(setup, is_real, is_rendered, seed)
+    findings: list[Finding] = []
     with terminal.progress(f"Examining {robot}"):
-        findings = (
-            [*robot_checks.examine(robot, profile, sensors, pictures)]
-            if profile and is_real
-            else []
-        )
-        if setup and not is_real:
+        if profile and is_real:
+            findings += robot_checks.examine(robot, profile, sensors, pictures)
+        elif setup:
             findings.append(robot_checks.check_simulation(setup, seed, pictures))
         if profile:
             findings += profile_checks.check_profile(robot.removeprefix("sim:"), profile, config)

@@ -105,7 +105,7 @@ class Draft:
         try:
             if survey.description:
                 return measure_base(
-                    survey.description, source, survey.positions, partial(_vertices, source)
+                    survey.description, source, survey.positions, partial(mesh_vertices, source)
                 )
             self.warnings.append(survey.description_problem)
         except UserError as error:
@@ -251,7 +251,8 @@ class Draft:
         yield from ((key, Entry(value, _CAUTIOUS)) for key, value in ANY_ARM.items())
 
 
-def _vertices(source: str, mesh: str) -> np.ndarray | None:
+def mesh_vertices(source: str, mesh: str) -> np.ndarray | None:
+    """Return None if the mesh cannot be read. `source` is the URDF's file or topic."""
     try:
         parts = read_mesh(find_mesh(mesh, "" if is_topic(source) else os.path.dirname(source)))
     except MeshError:
