@@ -12,12 +12,13 @@ from bbd_controller.core.signals import JOINTS_TOPIC, STILL, Twist
 from bbd_controller.messages import sensors
 
 
-def angles_channel(joints: int) -> Channel:
-    return Channel("angles", (joints,), "rad")
+def angles_channel(names: Sequence[str], model: JointModel | None = None) -> Channel:
+    slides = model and any(model.joints[name].unit == "m" for name in names)
+    return Channel("angles", (len(names),), "rad or m" if slides else "rad")
 
 
-def targets_channel(joints: int) -> Channel:
-    return Channel("targets", (joints,), "rad")
+def targets_channel(names: Sequence[str], model: JointModel | None = None) -> Channel:
+    return Channel("targets", (len(names),), angles_channel(names, model).unit)
 
 
 class JointAngles(Merging, InputAdapter):
@@ -30,7 +31,7 @@ class JointAngles(Merging, InputAdapter):
     message = sensors.JOINTS
 
     def __init__(self, names: Sequence[str], model: JointModel | None = None) -> None:
-        self._names, self.channel = names, angles_channel(len(names))
+        self._names, self.channel = names, angles_channel(names, model)
         self._continuous = {n for n in names if model and model.joints[n].kind == "continuous"}
         self._unwrapped_rad: dict[str, float] = {}
         self._angles_rad: dict[str, float] = {}
@@ -58,10 +59,15 @@ class JointAngles(Merging, InputAdapter):
 class JointTargets:
     holds_position = True  # Zero is not rest for a joint.
 
-    def __init__(self, names: Sequence[str], posture_rad: Mapping[str, float]) -> None:
+    def __init__(
+        self,
+        names: Sequence[str],
+        posture_rad: Mapping[str, float],
+        model: JointModel | None = None,
+    ) -> None:
         """`posture_rad` gives fixed targets for other joints."""
         self._names, self._posture_rad = names, dict(posture_rad)
-        self.channels: tuple[Channel, ...] = (targets_channel(len(names)),)
+        self.channels: tuple[Channel, ...] = (targets_channel(names, model),)
         self.effectors: dict[str, float] = {}
         self.joints = (*posture_rad, *names)
 

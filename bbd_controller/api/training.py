@@ -26,6 +26,7 @@ from bbd_controller.api.training_runs import (
     seeds_of,
 )
 from bbd_controller.core.errors import Failure
+from bbd_controller.core.robot import as_simulated
 from bbd_controller.core.signals import Outcome
 from bbd_controller.jobs.segments import Work
 from bbd_controller.learning.training_run import CHECKPOINT
@@ -41,17 +42,28 @@ _Paths = PathLike | Sequence[PathLike]
 
 @overload
 def train(
-    task: str, demonstrations: _Paths = ..., *, runs: None = None, **options: "Unpack[Options]"
+    task: str,
+    demonstrations: _Paths = ...,
+    *,
+    runs: None = None,
+    robot: PathLike = ...,
+    **options: "Unpack[Options]",
 ) -> Brain: ...
 @overload
 def train(
-    task: str, demonstrations: _Paths = ..., *, runs: int, **options: "Unpack[Options]"
+    task: str,
+    demonstrations: _Paths = ...,
+    *,
+    runs: int,
+    robot: PathLike = ...,
+    **options: "Unpack[Options]",
 ) -> Runs: ...
 def train(
     task: str,
     demonstrations: _Paths = (),
     *,
     runs: int | None = None,
+    robot: PathLike = "sim",
     config: PathLike | None = None,
     settings: SettingsLike | None = None,
     seed: int = 0,
@@ -68,6 +80,7 @@ def train(
         demonstrations: Bags, CSV or Webots .motion files, or folders of them. By default, those
             of a simulated tutor.
         runs: Train this many brains, from `seed` on, and return them as `Runs`.
+        robot: Whose joints and limits they are: "sim", a robot's name, or its profile's file.
 
     The other arguments are those of `evolve`.
 
@@ -80,8 +93,8 @@ def train(
         given = (
             [demonstrations] if isinstance(demonstrations, str | os.PathLike) else demonstrations
         )
-        file = path_text(config)
-        recipe = _recipe(str(task), [Path(each) for each in given], file, assignments(settings))
+        paths, file = [Path(each) for each in given], path_text(config)
+        recipe = _recipe(str(task), paths, os.fspath(robot), file, assignments(settings))
         if runs is None:
             return run_one(recipe, seeds[0], resources, output)
         with output.locked_folder(
@@ -106,14 +119,17 @@ def _error(run: Outcome) -> float:
     return float(run["held_out_error" if run["held_out"] else "error"])
 
 
-def _recipe(name: str, paths: list[Path], config: str | None, changes: list[str]) -> Recipe:
+def _recipe(
+    name: str, paths: list[Path], robot: str, config: str | None, changes: list[str]
+) -> Recipe:
     training.require_trained(name)
-    setup = configure(name, config, changes, makes_brain=True)
+    setup = configure(name, config, changes, as_simulated(robot), makes_brain=True)
     with terminal.progress("Reading the demonstrations") if paths else nullcontext():
-        loaded = training.given_demonstrations(
+        setup, loaded = training.given_demonstrations(
             setup, paths, lambda text: terminal.notify(f"warning: {text}")
         )
-    command = batches.command(["train", name, *(p.name for p in paths)], config, [], changes)
+    more = ["--robot", Path(robot).name] * (robot != "sim")
+    command = batches.command(["train", name, *(p.name for p in paths)], config, more, changes)
 
     def work(seed: int, cores: int) -> Work:
         return partial(training.train_in, setup, loaded, seed, f"{command} --seed {seed}")

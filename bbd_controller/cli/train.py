@@ -19,6 +19,7 @@ _DEMONSTRATIONS = Argument(
 def train(
     name: options.Name,
     demonstrations: Annotated[list[Path] | None, _DEMONSTRATIONS] = None,
+    robot: options.Robot = "sim",
     runs: options.Runs = None,
     resume: options.Resume = False,
     config: options.Config = None,
@@ -43,7 +44,7 @@ def train(
     given: dict[str, Any] = {"runs": runs, "config": config, "settings": assignments, "seed": seed}
     given |= {"workers": workers, "cluster": cluster, "out": out or True, "resume": resume}
     with showing_finished(show):
-        show(bbd.train(name, demonstrations or [], **given))
+        show(bbd.train(name, demonstrations or [], robot=robot, **given))
 
 
 def _of_brain(brain: "bbd.Brain") -> Printed:
@@ -51,4 +52,6 @@ def _of_brain(brain: "bbd.Brain") -> Printed:
     tested = f"{run['held_out_error']:.4f} on {held} held out" if held else "none was held out"
     lines = [f"RMS error {run['error']:.4f} on {run['takes'] - held} learnt; {tested}."]
     lines += [f"Movements: {', '.join(run['movements'])}."] if run.get("movements") else []
+    if rhythms := run.get("rhythms"):
+        lines += [f"These end in motion, so a run goes on with them: {', '.join(rhythms)}."]
     return {"brain": str(brain.path), **run}, [*lines, f"Brain: {brain.path}"]

@@ -43,6 +43,11 @@ class Range(NamedTuple):
         """The factor from a tolerance in radians to one in this joint's unit."""
         return M_PER_RAD if self.kind == "prismatic" else 1.0
 
+    @property
+    def wraps(self) -> bool:
+        """Whether positions that are a whole turn apart are as good as each other."""
+        return self.kind == "continuous" and math.isinf(self.lower)
+
     def within(self, position: float) -> float:
         return min(max(position, self.lower), self.upper)
 

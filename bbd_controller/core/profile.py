@@ -73,6 +73,7 @@ class Topics(Settings):
     range: str = setting("The Range to the beacon.", default="beacon/range")
     camera: str = setting("A camera's Image or CompressedImage.", default="camera/image_raw")
     joint_states: str = setting("The joints' JointState.", default="joint_states")
+    leader: str = setting("A leader arm's JointState.", default="leader/joint_states")
 
     @field_validator("*")
     @classmethod

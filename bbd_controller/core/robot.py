@@ -143,3 +143,8 @@ class RobotSettings(Settings):
 
 def is_simulated(robot: str) -> bool:
     return robot == "sim" or robot.startswith("sim:")
+
+
+def as_simulated(robot: str) -> str:
+    """Return the simulation of a robot, for a command that needs only its body."""
+    return robot if is_simulated(robot) else f"sim:{robot}"

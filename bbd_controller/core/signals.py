@@ -24,6 +24,7 @@ LIGHTS_TOPIC = "light_sensors"
 CONDUCTIVITY_TOPIC = "conductivity"  # Between a gripper's jaws, from 0 to 1.
 CONTACT_TOPIC = "gripper/contact"  # Whether the gripper has closed on something.
 TASTE_TOPIC = "taste"  # From -1, bad, to 1, good.
+LEADER_TOPIC = "leader/joint_states"
 JOINTS_TOPIC = "joint_states"  # A dictionary of measured positions, by the joints' names.
 SONAR_TOPICS = "sonar/left", "sonar/right"  # In metres; +inf is no echo, and NaN a fault.
 MAY_BE_MOVING = "THE ROBOT MAY STILL BE MOVING: nothing confirms that the stop reached it"

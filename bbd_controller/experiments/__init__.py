@@ -9,7 +9,7 @@ EXPERIMENTS = {
     "catcher": "A CTRNN catches or avoids falling shapes, as told (Di Paolo and Iizuka 2007).",
     "preference": "A plastic CTRNN comes to prefer one of two lights (Di Paolo and Iizuka 2007).",
     "bimanual": "Coupled oscillators swing two joints, and fall into phase (Haken, Kelso, Bunz).",
-    "imitation": "A NAO predicts its partner's moves, and recovers from surprise (Tani & White).",
+    "imitation": "A robot predicts its partner's moves, and recovers from surprise (Tani & White).",
     "primitives": "One network holds many arm movements, and recognises them (Tani & White).",
     "rooms": "Two levels of experts come to predict corridors, corners and rooms (Tani & White).",
     "fields": "Peaks in neural fields detect, select, remember, bind and transform (Schöner).",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
@@ -88,6 +88,10 @@ class Experiment(Study):
 
     task: type[Task]
     adapters: Callable[[Any, RunContext], Adapters]
+    task_for: Callable[[Any], type[Task]] | None = None  # If the robot decides which it is.
+    # Returns the config with what depends on the brain or the robot. It takes the keys that were
+    # given, and whether a brain is to be made.
+    complete: Callable[[Any, Collection[str], bool], Any] = lambda config, *_: config
     scenery: Callable[[Any, int], Scenery] = lambda *_: Scenery(None, 0.0, [])  # From a seed.
     reporting: Reporting = field(default_factory=Reporting)
     runs_on_robots: bool = True  # If not, the task brings a body of its own.

@@ -3,6 +3,7 @@
 import itertools
 import re
 import shutil
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
@@ -46,12 +47,14 @@ class DemonstrationRecording:
             self.is_open = False
             self._writer.close()
 
-    def summary(self) -> str:
+    def summary(self, topics: Collection[str]) -> str:
         first_s = self._first_s or 0.0
         end_s = max(self._last_s.values(), default=first_s)
         poses, images = self._counts.values()
-        text = f"{self.folder.name}: {end_s - first_s:.1f} s, {poses} poses, {images} images."
-        for topic, longest_s in _MAX_GAP_S.items():
+        seen = f", {images} images" * (IMAGE_TOPIC in topics)
+        text = f"{self.folder.name}: {end_s - first_s:.1f} s, {poses} poses{seen}."
+        for topic in topics:
+            longest_s = _MAX_GAP_S[topic]
             gap_s = max(self._gaps_s[topic], end_s - self._last_s.get(topic, first_s))
             text += f" It has a gap of {gap_s:.1f} s in {topic}." if gap_s > longest_s else ""
         return text

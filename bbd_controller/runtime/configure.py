@@ -148,6 +148,8 @@ def configure(
     if not isinstance(experiment, Experiment):
         return setup
     _require_body(setup)
+    setup = replace(setup, config=experiment.complete(setup.config, given, makes_brain))
+    _require_physics(setup)
     _refuse_unseen_room(setup, layers.typed)
     for note in setup.config.notes():
         LOG.info(note)
@@ -164,7 +166,7 @@ def _with_robot(
 ) -> _Layers:
     body = robot.removeprefix("sim:")
     variant, mounts = (
-        shipped_layer(folder, name, body, profile.walks, base) if name in EXPERIMENTS else {}
+        shipped_layer(folder, name, body, profile, base) if name in EXPERIMENTS else {}
         for folder in ("config", "config/on_robots")
     )
     # The body in a shipped config is that of the robot `sim`.
@@ -256,6 +258,10 @@ def _require_body(setup: Setup) -> None:
         raise UserError(f"this experiment needs {needed}")
     if task.moves_joints and robot.has_joints and not robot.joints.movable:
         raise UserError("this robot's joints cannot be commanded: joints.movable is false")
+
+
+def _require_physics(setup: Setup) -> None:
+    robot = setup.config
     if robot.physics != "kinematic" and not setup.simulated:
         raise UserError(f"--physics is for simulations; try --robot sim:{setup.robot}")
     if robot.physics != "kinematic" or robot.room.floor not in (ANY_FLOOR, *DRAWN_FLOORS):

@@ -13,7 +13,7 @@ from bbd_controller.brains.own.objects import hold_brain
 from bbd_controller.core import user_code
 from bbd_controller.core.equipment import Equipment
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.robot import is_simulated
+from bbd_controller.core.robot import as_simulated
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.registry import is_environment_id, require_experiment
 from bbd_controller.runtime.setup import Setup
@@ -45,8 +45,7 @@ def make_setup(
         stored_settings: Whether the settings in the brain's file apply.
     """
     require_experiment(name := task_name(task))
-    robot = os.fspath(robot)
-    robot = robot if is_simulated(robot) else f"sim:{robot}"
+    robot = as_simulated(os.fspath(robot))
     setup = configure(
         name,
         path_text(config),

@@ -14,10 +14,13 @@ ROBOT_KEYS = [key for key, _ in leaves(RobotSettings)]
 LIMIT_KEYS = [key for key, _ in leaves(Limits, "limits.")]
 
 
-def shipped_layer(folder: str, name: str, robot: str, walks: bool, model: Any) -> dict[str, Any]:
-    """What an experiment changes on a real body: as on a TurtleBot3 or NAO, then on this one."""
+def shipped_layer(
+    folder: str, name: str, robot: str, profile: Profile, model: Any
+) -> dict[str, Any]:
+    """What an experiment changes on a real body: as on a TurtleBot3, NAO or arm, then this one."""
     values: dict[str, Any] = {}
-    for each in ("nao" if walks else "turtlebot3", *[robot] * (robot in shipped_robots())):
+    kinds = ["nao" if profile.walks else "turtlebot3", *["arm"] * bool(profile.joints.urdf)]
+    for each in (*kinds, *[robot] * (robot in shipped_robots())):
         if (path := share_dir() / folder / f"{name}_{each}.yaml").is_file():
             values |= read_layer(path, model)
     return values

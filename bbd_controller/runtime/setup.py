@@ -138,7 +138,8 @@ class Setup:
         return adapters
 
     def make_task(self, seed: int) -> Task:
-        task: Task = self.experiment.task(self.config, seed)
+        task_for = self.experiment.task_for or (lambda _: self.experiment.task)
+        task: Task = task_for(self.config)(self.config, seed)
         return task
 
     def make_runner(self, context: RunContext) -> TickRunner:

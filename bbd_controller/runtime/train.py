@@ -2,12 +2,14 @@
 
 import zlib
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from bbd_controller import __version__
 from bbd_controller.core.brain_file import save_brain
+from bbd_controller.core.config import changed
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import PACKAGE_DIR
 from bbd_controller.core.log import OnProgress
@@ -42,10 +44,17 @@ def require_trained(name: str) -> None:
 
 def given_demonstrations(
     setup: Setup, paths: Sequence[Path], warn: Callable[[str], None]
-) -> list[Demonstration]:
-    if paths and not isinstance(setup.config, SignalsConfig):
+) -> tuple[Setup, list[Demonstration]]:
+    """Return them, and the setup with the joints that they name."""
+    if not paths:
+        if setup.config.joints.urdf and isinstance(setup.config, SignalsConfig):
+            raise UserError("the simulated tutor moves only a NAO: give this arm's demonstrations")
+        return setup, []
+    if not isinstance(setup.config, SignalsConfig):
         raise UserError(f"{setup.name} learns from its own simulation, and takes no files")
-    return read_demonstrations(paths, setup.config, warn) if paths else []
+    loaded = read_demonstrations(paths, setup.config, warn)
+    config = changed(setup.config, {"taught_joints": loaded[0].joints}, "")
+    return replace(setup, config=config), loaded
 
 
 def identity(setup: Setup, demonstrations: Sequence[Demonstration]) -> dict[str, Any]:

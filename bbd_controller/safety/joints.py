@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from bbd_controller.core.joint_model import Positions
+from bbd_controller.core.joint_model import Positions, nearest_turn
 from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.signals import JOINTS_TOPIC
 from bbd_controller.safety.controllers import Controller, controller_problem
@@ -43,6 +43,7 @@ class JointLimiter:
         self._measured, self.measure = self._states.positions, self._states.update
         self._moving: set[str] = set()  # Since the last stop.
         self._caught_up: set[str] = set()
+        self._turns_rad: dict[str, float] = {}
         self._held_ns = 0
         self._needs = lru_cache(8)(self._find_needs)
         self.controllers: tuple[Controller, ...] | None = None  # None if any joints may be sent.
@@ -116,6 +117,8 @@ class JointLimiter:
             moving = {name: at for name, at in self.command.items() if name in self._moving}
             self.command = moving | self._start(starting)[0]
             self._moving.update(starting)
+            self._turns_rad = {n: by for n, by in self._turns_rad.items() if n not in starting}
+        asked = {name: self._short_way(name, asked[name]) for name in names if name in asked}
         if len(self._states.fresh(measured, now_ns)) < len(measured):
             return  # If the link is down, the arm would jump to a later command when it is back.
         targets = model.allowed({name: asked.get(name, self.command[name]) for name in names})
@@ -130,6 +133,12 @@ class JointLimiter:
         steps = self._kept_in_box(steps) if model.box_m else steps
         self._caught_up.update(n for n in names if n in asked and steps[n] == targets[n])
         self.command = self.command | steps
+
+    def _short_way(self, name: str, target: float) -> float:
+        """A brain's first target shows from where it counts a continuous joint's turns."""
+        if self._model.joints[name].wraps and name not in self._turns_rad:
+            self._turns_rad[name] = nearest_turn(target, self.command[name]) - target
+        return target + self._turns_rad.get(name, 0.0)
 
     def _step(self, name: str, target: float, elapsed_s: float) -> float:
         speeds = self._speeds if name in self._caught_up else self._approach_speeds

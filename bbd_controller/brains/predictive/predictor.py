@@ -1,5 +1,7 @@
 """Runs one network tick by tick: on its inputs with error regression, or in closed loop."""
 
+import math
+
 import numpy as np
 
 from bbd_controller.brains.predictive.equations import FEEDBACK, MEAN, SEEN, VARIANCE, WEIGHT
@@ -18,6 +20,10 @@ from bbd_controller.core.brain_file import BrainFile
 
 _NEAR = 0.1  # It waits until the joints are this near the opening posture,
 _TIMEOUT_S = 8.0  # but no longer than the gate's slow approach can take.
+# An arm's approach may take any time, and end short of the posture. So there it waits until the
+# joints have come no nearer, by this much in all, for this long.
+_NEARER_RAD, _ARRIVED_S = 0.005, 1.0
+_FARTHER_RAD = 0.1  # It has been moved away, during a stop.
 _AGE, _FILLED, _WAITED, _INTENTION, _DRAWN = range(5)
 
 
@@ -43,6 +49,8 @@ class Predictor:
             "target": self._target,
             "generator": self._network.generator.view(np.uint32),
         }
+        self._approach = np.zeros(2, np.float32)  # The least distance, and the ticks since.
+        self.state_arrays |= {} if model.per_rad is None else {"approach": self._approach}
         self.resting_input = self.scale.denormalise(model.opening[-1])
         self._top = model.design.regressed
         self.plots: tuple[Plot, ...] = (
@@ -78,6 +86,12 @@ class Predictor:
         counts, model = self._counts, self.model
         intention = counts[_DRAWN] if self._chosen is None else self._chosen
         opening = model.opening[intention]
+        # An arm that is not led performs a movement from its start, and then keeps still.
+        if model.per_rad is not None and not (self._tuning.iterations or self._tuning.imagine):
+            if counts[_AGE] and intention != counts[_INTENTION]:
+                counts[[_AGE, _FILLED, _WAITED]] = 0
+            elif 0 < model.end_ticks[intention] <= counts[_AGE]:
+                return [self._target[self._driven]]
         if counts[_AGE] == 0:
             self._onset[:] = self._now[:] = model.initial[intention]
             self._mean[:] = opening
@@ -86,8 +100,7 @@ class Predictor:
             elif counts[_WAITED] == 0:
                 self._target[:] = values
             counts[_WAITED] += 1
-            is_far = np.abs(values - self._target)[self._driven].max() > _NEAR
-            if is_far and counts[_WAITED] * self.metadata.dt_s < _TIMEOUT_S:
+            if self._is_approaching(np.abs(values - self._target)[self._driven]):
                 return [self._target[self._driven]]
         elif intention != counts[_INTENTION]:
             intended = model.design.intended
@@ -104,6 +117,18 @@ class Predictor:
         if not self._tuning.imagine:
             self._target[:] = self.scale.denormalise(self._mean)
         return [self._target[self._driven]]
+
+    def _is_approaching(self, gaps: np.ndarray) -> bool:
+        waited, dt_s = self._counts[_WAITED], self.metadata.dt_s
+        if self.model.per_rad is None:
+            return bool(gaps.max() > _NEAR and waited * dt_s < _TIMEOUT_S)
+        if self._tuning.iterations and not self._tuning.feedback:
+            return False  # It follows what it senses, wherever that is.
+        distance_rad = math.fsum((gaps / self.model.per_rad).tolist())
+        least_rad, ticks = self._approach.tolist()
+        has_moved = waited == 1 or not -_NEARER_RAD <= distance_rad - least_rad <= _FARTHER_RAD
+        self._approach[:] = (distance_rad, 0) if has_moved else (least_rad, ticks + 1)
+        return bool(self._approach[1] < round(_ARRIVED_S / dt_s))
 
     def _imagine(self, opening: np.ndarray) -> None:
         buffer, is_settled = self._buffer[:2], self._counts[_AGE] >= SETTLING

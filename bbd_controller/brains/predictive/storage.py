@@ -32,9 +32,10 @@ class Scale(NamedTuple):
     unit: np.ndarray
 
     @classmethod
-    def of(cls, sequences: Sequence[np.ndarray]) -> "Scale":
+    def of(cls, sequences: Sequence[np.ndarray], per_rad: np.ndarray | float = 1.0) -> "Scale":
+        """`per_rad` is how much of each signal's unit counts as a radian."""
         low, high = (extreme(np.concatenate(sequences), axis=0) for extreme in (np.min, np.max))
-        unit = np.maximum((high - low) / 2, _LEAST_HALF_RANGE) / SIGNAL_RANGE
+        unit = np.maximum((high - low) / 2, _LEAST_HALF_RANGE * per_rad) / SIGNAL_RANGE
         return cls(((low + high) / 2).astype(np.float32), unit.astype(np.float32))
 
     def normalise(self, values: np.ndarray) -> np.ndarray:

@@ -40,6 +40,13 @@ class TrainedNetwork:
         )
         self.initial = storage.read_array(file, "initial", (rows, network.units))
         self.opening = storage.read_array(file, "opening", (rows, signals))
+        # An arm's brain says how much of each output's unit counts as a radian, and when each
+        # movement is over, if ever. A NAO's does not.
+        self.per_rad: np.ndarray | None = None
+        self.end_ticks = np.zeros(rows, np.float32)
+        if "per_rad" in file.arrays:
+            self.per_rad = np.maximum(storage.read_array(file, "per_rad", (self.driven,)), 1e-6)
+            self.end_ticks = storage.read_array(file, "end_ticks", (rows,))
 
     def imagine(self, intention: int, steps: int, sampling: float = 0.0) -> np.ndarray:
         """Return the buffer of a run in closed loop, with `sampling` times the predicted noise."""

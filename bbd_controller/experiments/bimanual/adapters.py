@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from bbd_controller.adapters.joints import JointAngles, JointTargets
+from bbd_controller.adapters.joints import JointAngles, JointTargets, angles_channel
 from bbd_controller.brains.oscillator.limbs_file import checked_limbs
 from bbd_controller.core.adapter import Adapters
 from bbd_controller.core.brain import Signals
@@ -20,6 +20,7 @@ class _Swing(JointAngles):
 
     def __init__(self, config: BimanualConfig, brain_centre_rad: float) -> None:
         super().__init__(config.swung, config.joint_model)
+        self.channel = angles_channel(config.swung)  # In radians, for a sliding joint too.
         self._brain_centre_rad, self._gains = brain_centre_rad, config.gains
         joints = [config.joint_model.joints[name] for name in config.swung]
         self._lower, self._upper = np.array([(each.lower, each.upper) for each in joints]).T

@@ -1,1 +1,1 @@
-"""Code shared by the experiments in which a NAO learns from demonstrations of arm movements."""
+"""Code shared by the experiments in which a robot learns from demonstrations of arm movements."""

@@ -1,4 +1,8 @@
-"""The settings of a NAO that learns from demonstrations."""
+"""The settings of a robot that learns from demonstrations."""
+
+import math
+
+from pydantic import model_validator
 
 from bbd_controller.adapters.ball import BALL
 from bbd_controller.adapters.joints import angles_channel, targets_channel
@@ -12,9 +16,26 @@ from bbd_controller.recording.demonstrations.settings import SignalsConfig
 class DemonstrationConfig(SignalsConfig):
     network: Design
     training: Training
+    leader: bool = setting("The brain watches a leader arm's joints, not its own.", default=False)
     servo_lag_s: Span = setting("Of a simulated robot; each trial draws one.", 0, 1)
+
+    @model_validator(mode="after")
+    def _has_a_leader(self) -> "DemonstrationConfig":
+        if self.leader and self.has_tutor:
+            raise ValueError("leader is for an arm with joints.urdf; a NAO watches an object")
+        return self
+
+    @property
+    def has_tutor(self) -> bool:
+        """Whether the simulated tutor, its movements and its ball are there for this robot."""
+        return self.joints.model == "nao"
+
+    @property
+    def longest_approach_s(self) -> float:
+        """The time that the gate's approach takes over half a turn."""
+        return math.pi / min(self.limits.approach_radps, self.limits.joint_radps)
 
     @property
     def channels(self) -> tuple[tuple[Channel, ...], tuple[Channel, ...]]:
-        count = len(self.taught_joints)
-        return (*[BALL] * self.vision.used, angles_channel(count)), (targets_channel(count),)
+        joints = self.taught_joints, self.joint_model
+        return (*[BALL] * self.vision.used, angles_channel(*joints)), (targets_channel(*joints),)

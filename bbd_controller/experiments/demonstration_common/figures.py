@@ -1,6 +1,6 @@
-"""Figures of a NAO's joint angles and object position, for a run and for its report."""
+"""Figures of the joints' and the object's positions, for a run and for its report."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -22,15 +22,22 @@ def draw_signals(axes: Axes, time_s: np.ndarray, signals: Mapping[str, np.ndarra
     legend_above(axes)
 
 
-def _groups(signals: Mapping[str, np.ndarray]) -> dict[str, dict[str, np.ndarray]]:
-    ball = {name: signals[name] for name in BALL_SIGNALS if name in signals}
-    joints = {name: values for name, values in signals.items() if name not in ball}
-    return ({"object in the picture": ball} if ball else {}) | {"angle (rad)": joints}
+def _groups(
+    signals: Mapping[str, np.ndarray], sliding: Collection[str]
+) -> dict[str, dict[str, np.ndarray]]:
+    groups: dict[str, dict[str, np.ndarray]] = {}
+    for name, values in signals.items():
+        label = "position (m)" if name in sliding else "angle (rad)"
+        groups.setdefault("object in the picture" if name in BALL_SIGNALS else label, {})[name] = (
+            values
+        )
+    return groups
 
 
 def draw_run(run: Observer, outcome: Outcome) -> Figure:
     series = run.series()
-    time_s, groups = series.pop("time_s"), _groups(series)
+    sliding = [name for name, joint in run.config.joint_model.joints.items() if joint.unit == "m"]
+    time_s, groups = series.pop("time_s"), _groups(series, sliding)
     figure = Figure(figsize=(9, 1.2 + 2.2 * len(groups)), layout="constrained")
     panels = figure.subplots(len(groups), sharex=True, squeeze=False)[:, 0]
     for axes, (label, signals) in zip(panels, groups.items(), strict=True):
@@ -44,9 +51,11 @@ def sections(subject: Subject) -> dict[str, list[Drawn]]:
     ticks, run = subject.series.get(BRAIN_SERIES), subject.summary.run
     if not (ticks and run and run.brain.header.family == FAMILY and "activity" in ticks):
         return {}
-    names, time_s = TrainedNetwork(run.brain).metadata.signals, ticks["time_s"]
+    names, time_s = (model := TrainedNetwork(run.brain)).metadata.signals, ticks["time_s"]
+    per_rad = () if model.per_rad is None else model.per_rad
+    sliding = [name for name, own in zip(names[-model.driven :], per_rad, strict=False) if own != 1]
     sensed = np.hstack([ticks[name] for name in (BALL.name, "angles") if name in ticks])
-    groups = _groups(dict(zip(names, sensed.T, strict=True)))
+    groups = _groups(dict(zip(names, sensed.T, strict=True)), sliding)
     expected = dict(zip(names, ticks["prediction"].T, strict=True))
     panels = stacked(len(groups), subject.summary.span_s, panel_in=1.7)
     for axes, (label, signals) in zip(panels, groups.items(), strict=True):

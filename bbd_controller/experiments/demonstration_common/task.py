@@ -1,4 +1,4 @@
-"""The base task of the experiments on demonstrations: a NAO, and optionally a ball."""
+"""The base tasks of the experiments on demonstrations: any robot's joints, and a NAO's ball."""
 
 import colorsys
 from collections.abc import Mapping
@@ -30,21 +30,39 @@ def signals_of(config: DemonstrationConfig, readings: Readings) -> list[float]:
     return [known.get(name, np.nan) for name in config.signals]
 
 
-class ArmTask(Task):
-    """`ball_m` is None if there is no ball."""
-
+class JointsTask(Task):
     needs, moves_joints = frozenset({"arms"}), True
+
+    def __init__(self, config: DemonstrationConfig, seed: int) -> None:
+        conditions = Conditions(servo_lag_s=config.servo_lag_s)
+        super().__init__(config, make_body(config, conditions, seed))
+        self.random, self.tick = np.random.default_rng(seed), 0
+        joints = config.joint_model.joints
+        self._noises = {name: _ENCODER_RAD * joints[name].per_rad for name in config.taught_joints}
+
+    def sense(self) -> dict[str, Any]:
+        readings = super().sense()
+        errors = self.random.normal(size=len(self._noises)).tolist()
+        for (name, noise), error in zip(self._noises.items(), errors, strict=True):
+            readings[JOINTS_TOPIC][name] += noise * error
+        return readings
+
+    def advance(self, command: Twist, halted: bool) -> bool:
+        self.tick += 1
+        return super().advance(command, halted)
+
+
+class ArmTask(JointsTask):
+    """A NAO's. `ball_m` is None if there is no ball."""
 
     def __init__(
         self, config: DemonstrationConfig, seed: int, angles_rad: Mapping[str, float]
     ) -> None:
-        conditions = Conditions(servo_lag_s=config.servo_lag_s)
-        super().__init__(config, make_body(config, conditions, seed))
-        self.random, self.robot = np.random.default_rng(seed), self.body.model
+        super().__init__(config, seed)
+        self.robot = self.body.model
         self.robot.angles_rad |= angles_rad
         self.ball_m: np.ndarray | None = None
         self._colour = colorsys.hsv_to_rgb(config.vision.hue_deg / 360, 0.9, 0.9)
-        self.tick = 0
 
     def _balls(self) -> list[Mark]:
         if self.ball_m is None:
@@ -59,16 +77,10 @@ class ArmTask(Task):
         self.ball_m = np.clip([x_m, y_m, z_m], (-5, -5, BALL_M / 2), 5)
 
     def sense(self) -> dict[str, Any]:
-        readings, joints = super().sense(), self.config.taught_joints
-        for name, error in zip(joints, self.random.normal(size=len(joints)).tolist(), strict=True):
-            readings[JOINTS_TOPIC][name] += _ENCODER_RAD * error
+        readings = super().sense()
         if self.config.vision.used:
             readings[IMAGE_TOPIC] = self.robot.see(self._balls(), _PICTURE)
         return readings
-
-    def advance(self, command: Twist, halted: bool) -> bool:
-        self.tick += 1
-        return super().advance(command, halted)
 
 
 def arm(angles_rad: np.ndarray) -> dict[str, float]:

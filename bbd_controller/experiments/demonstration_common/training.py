@@ -8,13 +8,16 @@ from typing import Any
 
 import numpy as np
 
+from bbd_controller.adapters.ball import BALL_SIGNALS
 from bbd_controller.brains.predictive import storage
 from bbd_controller.brains.predictive.objective import SETTLING, NetworkObjective
 from bbd_controller.brains.predictive.trained import NetworkMetadata, TrainedNetwork
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.errors import UserError
+from bbd_controller.experiments.demonstration_common import timing
 from bbd_controller.experiments.demonstration_common.config import DemonstrationConfig
-from bbd_controller.recording.demonstrations.samples import HEAD, Demonstration
+from bbd_controller.experiments.demonstration_common.takes import take_arrays
+from bbd_controller.recording.demonstrations.samples import Demonstration
 
 _HEAD_SPREAD_RAD = 0.1
 
@@ -35,7 +38,7 @@ def hold_out(
 def _gaze_rad(config: DemonstrationConfig, demos: Sequence[Demonstration]) -> dict[str, float]:
     """Return the head's angles, on which the object's position in the image depends."""
     gaze_rad = {}
-    for joint in HEAD if config.vision.used else ():
+    for joint in config.gaze_joints if config.vision.used else ():
         angles_rad = [demo.head_rad[joint] for demo in demos if joint in demo.head_rad]
         if angles_rad and joint not in config.taught_joints:
             if np.ptp(angles_rad) > _HEAD_SPREAD_RAD:
@@ -59,11 +62,25 @@ class DemonstrationTraining:
         scale: storage.Scale | None = None,
     ) -> None:
         self._config, self._gaze_rad = config, _gaze_rad(config, demos)
+        joints = [config.joint_model.joints[name].per_rad for name in config.taught_joints]
+        per_rad = np.array([1.0] * len(BALL_SIGNALS) * config.vision.used + joints, np.float32)
+        is_timed = not (config.has_tutor or config.vision.used)  # By the brain, not by an object.
+        demos = [timing.without_wait(d, per_rad, config.dt_s) if is_timed else d for d in demos]
         self.training_set, self.test_set = hold_out(demos, config.training.held_out, seed)
         self.names = sorted({demo.movement for demo in demos})
         self._labels = labels = [self.names.index(demo.movement) for demo in self.training_set]
-        self._scale = scale or storage.Scale.of([demo.values for demo in self.training_set])
-        self._scaled = [self._scale.normalise(demo.values) for demo in self.training_set]
+        takes = [[demo.values for demo in demos if demo.movement == name] for name in self.names]
+        ends = [timing.end_tick(own, per_rad, config.dt_s) if is_timed else 0 for own in takes]
+        sequences = [
+            timing.held_until(demo.values, ends[label])
+            for demo, label in zip(self.training_set, labels, strict=True)
+        ]
+        self._of_arm: dict[str, np.ndarray] = {}
+        if not config.has_tutor:
+            self._of_arm = take_arrays([[t[:, -len(joints) :] for t in own] for own in takes])
+            self._of_arm |= {"per_rad": np.array(joints), "end_ticks": np.array([*ends, max(ends)])}
+        self._scale = scale or storage.Scale.of(sequences, per_rad)
+        self._scaled = [self._scale.normalise(values) for values in sequences]
         self._objective = NetworkObjective(config.network, self._scaled, labels, seed)
         self.facts: dict[str, Any] = {
             "takes": len(demos),
@@ -71,6 +88,8 @@ class DemonstrationTraining:
             "movements": self.names,
             "checksum": zlib.crc32(np.concatenate([demo.values for demo in demos]).tobytes()),
         }
+        if is_timed:
+            self.facts["rhythms"] = [n for n, end in zip(self.names, ends, strict=True) if not end]
 
     def objective(self, done: Sequence[np.ndarray]) -> NetworkObjective:
         return self._objective
@@ -91,6 +110,7 @@ class DemonstrationTraining:
             **self._scale._asdict(),
             "initial": np.vstack([states, mean]),
             "opening": np.vstack([openings, firsts.mean(axis=0)]),
+            **self._of_arm,
         }
         return storage.write(metadata, arrays, config.channels, origin)
 

@@ -18,6 +18,6 @@ class ImitationConfig(DemonstrationConfig):
 
     @model_validator(mode="after")
     def _sees(self) -> "ImitationConfig":
-        if not self.vision.used:
-            raise ValueError("vision.used should be true: the partner is known only by sight")
+        if self.has_tutor and not self.vision.used:
+            raise ValueError("vision.used should be true: a NAO knows its partner only by sight")
         return self

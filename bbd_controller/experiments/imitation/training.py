@@ -10,7 +10,7 @@ from bbd_controller.experiments.demonstration_common.task import demonstrate
 from bbd_controller.experiments.demonstration_common.training import DemonstrationTraining
 from bbd_controller.experiments.imitation import task
 from bbd_controller.experiments.imitation.config import ImitationConfig
-from bbd_controller.recording.demonstrations.samples import HEAD, Demonstration
+from bbd_controller.recording.demonstrations.samples import Demonstration
 
 _MOST_MOVES = 8
 
@@ -26,7 +26,7 @@ def simulated_demonstrations(config: ImitationConfig, seed: int) -> list[Demonst
     for order, own in zip(orders, training_seeds(seed, "takes", len(orders)).tolist(), strict=True):
         trial = task.ImitationTask(config, own, order)
         values = demonstrate(config, trial, task.posture_rad(trial.plan.side))
-        head_rad = {joint: trial.robot.angles_rad[joint] for joint in HEAD}
+        head_rad = {joint: trial.robot.angles_rad[joint] for joint in config.gaze_joints}
         demos.append(Demonstration(order, values, head_rad))
     return demos
 

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
-from bbd_controller.core import nao
+from bbd_controller.adapters.ball import BALL_SIGNALS
 from bbd_controller.core.errors import UserError
+from bbd_controller.recording.demonstrations.columns import Columns
 from bbd_controller.recording.demonstrations.csv_file import read_lines
 from bbd_controller.recording.demonstrations.samples import Samples
 
@@ -33,29 +34,23 @@ def _angle_rad(place: str, joint: str, cell: str) -> float:
     raise UserError(f"{place}: {joint} should be a number or {_UNSET}, not {cell[:40]!r}")
 
 
-def _columns(place: str, header: Sequence[str], signals: Sequence[str]) -> list[int]:
-    """Return each signal's column. Other joints, such as legs and fingers, are ignored."""
+def _columns(place: str, header: Sequence[str], chooser: Columns) -> list[int]:
+    """Return each taught joint's column. Others, such as legs and fingers, are ignored."""
     if header[:2] != [_HEADER, _VERSION]:
         raise UserError(f"{place} should begin with {_HEADER},{_VERSION}")
-    if not set(signals) <= set(nao.JOINTS):
+    if BALL_SIGNALS[0] in chooser.signals:
         raise UserError(f"{place}: a motion has only joints, and this brain also learns an object")
-    if missing := [name for name in signals if name not in header]:
-        usable = ",".join(name for name in nao.JOINTS if name in header)
-        advice = f"; to teach the joints that it has, add --set taught_joints=[{usable}]"
-        raise UserError(f"{place}: there is no {', '.join(missing)}{advice * bool(usable)}")
-    for name in signals:
-        if header.count(name) > 1:
-            raise UserError(f"{place}: there are two columns for {name}")
-    return [header.index(name) for name in signals]
+    chosen = chooser.choose(place, header[2:], has_others=True)
+    return [2 + chosen.index(name) for name in chooser.joints]
 
 
-def read_motion(path: Path, signals: Sequence[str]) -> dict[str, Samples]:
+def read_motion(path: Path, chooser: Columns) -> dict[str, Samples]:
     """Return each signal's keyframes. A joint stays still before its first and after its last."""
     lines = ([cell.strip() for cell in line.split(",")] for line in read_lines(path))
     filled = ((n, [*filter(None, cells)]) for n, cells in enumerate(lines, 1) if any(cells))
     number, header = next(filled, (1, []))
-    columns = _columns(f"{path}, line {number}", header, signals)
-    rows = []
+    columns = _columns(f"{path}, line {number}", header, chooser)
+    rows, signals = [], chooser.joints
     for number, cells in filled:
         place = f"{path}, line {number}"
         if len(cells) != len(header):

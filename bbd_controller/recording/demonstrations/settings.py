@@ -13,17 +13,36 @@ class Vision(Settings):
     hue_deg: float = setting("The object's hue: 0 is red, 120 green and 240 blue.", 0, 360)
 
 
+class Demonstrations(Settings):
+    prefix: str = setting("Of the joints' names, where a file has those of two arms.", default="")
+    slowed: bool = setting("Slow a take where it is too fast for the gate.", default=False)
+
+
 class SignalsConfig(RunConfig):
-    taught_joints: tuple[str, ...] = setting("The joints that it learns, and then moves.")
+    taught_joints: tuple[str, ...] = setting(
+        "The joints that it learns, and then moves; [] is all that the takes name."
+    )
     vision: Vision
+    demonstrations: Demonstrations
 
     @field_validator("taught_joints")
     @classmethod
-    def _are_joints(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        if not names or len(set(names)) < len(names) or not set(names) <= set(nao.JOINTS):
-            raise ValueError(f"should list some of {', '.join(nao.JOINTS)}, each once")
+    def _are_distinct(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        if len(set(names)) < len(names):
+            raise ValueError("should list each joint once")
         return names
 
     @property
     def signals(self) -> list[str]:
         return [*BALL_SIGNALS * self.vision.used, *self.taught_joints]
+
+    @property
+    def teachable_joints(self) -> list[str]:
+        """The joints that are taught unless others are chosen: all but the wheels."""
+        model = self.joint_model
+        return [n for n, joint in model.joints.items() if not joint.wraps or n in model.hand_joints]
+
+    @property
+    def gaze_joints(self) -> tuple[str, ...]:
+        """The joints that aim the camera, beside the taught ones."""
+        return (nao.HEAD_YAW, nao.HEAD_PITCH) if "head" in self.offers else ()

@@ -12,6 +12,7 @@ from bbd_controller.core.files import share_dir
 from bbd_controller.core.profile import load_profile, shipped_robots
 from bbd_controller.experiments import EXPERIMENTS
 from bbd_controller.experiments.relations.language import parse
+from bbd_controller.recording.demonstrations.columns import Columns
 from bbd_controller.recording.demonstrations.csv_file import read_csv
 from bbd_controller.recording.demonstrations.motion_file import read_motion
 from bbd_controller.recording.demonstrations.samples import on_ticks
@@ -111,6 +112,11 @@ class Axes(Assignments):
         return "accepted"
 
 
+def _on_ticks(read, path):
+    config = configure("primitives").config
+    return on_ticks("", "wave", read(path, Columns(config, lambda _: None)), config).values
+
+
 class CsvFiles:
     def make(self, random):
         text = "\n".join(map(random.choice(",;\t").join, sheet_rows(15)))
@@ -121,8 +127,7 @@ class CsvFiles:
         )
 
     def take(self, path):
-        signals = sheet_rows()[0][1:]
-        assert abs(on_ticks("", "wave", read_csv(path, signals), signals, 0.1).values).max() < 3
+        assert abs(_on_ticks(read_csv, path)).max() < 3
         return "accepted"
 
 
@@ -134,8 +139,7 @@ class Motions:
         return as_bytes(mutate_text(random, "\n".join(map(",".join, lines))))
 
     def take(self, path):
-        signals = sheet_rows()[0][1:]
-        assert abs(on_ticks("", "wave", read_motion(path, signals), signals, 0.1).values).max() < 3
+        assert abs(_on_ticks(read_motion, path)).max() < 3
         return "accepted"
 
 

@@ -57,9 +57,6 @@ def test_gap_is_reported_and_an_unconfirmed_demonstration_is_not_lost(tmp_path):
     assert DemonstrationFolder(tmp_path).next_name() == "take-2"
 
 
-@pytest.mark.parametrize(
-    ("robot", "advice"), [("sim", "bbd stand-in"), ("turtlebot3", "make arms limp")]
-)
-def test_tutor_refuses_a_robot_whose_arms_it_cannot_make_limp(robot, advice):
-    with pytest.raises(UserError, match=advice):
-        invoke("tutor", "demos", "--robot", robot)
+def test_tutor_refuses_a_simulation():
+    with pytest.raises(UserError, match="bbd stand-in"):
+        invoke("tutor", "demos", "--robot", "sim")

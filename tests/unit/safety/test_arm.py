@@ -144,12 +144,18 @@ def test_joint_that_cannot_be_commanded_is_refused_by_name(name, reason):
     assert reason in rig.gate.reason
 
 
+def test_continuous_joint_takes_the_short_way_to_its_first_target_and_then_counts_turns():
+    rig = Rig(positions=ARM.joint_model.rest | {"wrist_roll": 3.0})
+    assert rig.ask({"wrist_roll": -3.0}, 200) == {"wrist_roll": pytest.approx(math.tau - 3)}
+    assert rig.ask({"wrist_roll": 3.0}, 80)["wrist_roll"] > 4
+
+
 def test_continuous_joint_that_is_reported_within_one_turn_is_held_without_a_jump():
     def wrapped(positions):
         return positions | {"wrist_roll": math.remainder(positions["wrist_roll"], math.tau)}
 
     rig = Rig(positions=ARM.joint_model.rest | {"wrist_roll": 3.0})
-    assert rig.ask({"wrist_roll": 9.0}, 200, wrapped) == {"wrist_roll": pytest.approx(4.0)}
+    assert rig.ask({"wrist_roll": 6.0}, 200, wrapped) == {"wrist_roll": pytest.approx(4.0)}
     rig.gate.stop()
     assert rig.ask({}, 1, wrapped) == {"wrist_roll": pytest.approx(4.0, abs=0.02)}
 
