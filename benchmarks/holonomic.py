@@ -61,7 +61,7 @@ def main() -> bool:
         "Two wheels, evolved alike": [evolved("differential", seed) for seed in EVOLUTIONS],
         "Two wheels, shipped": [configure("navigation").brain_file],
     }
-    print("| Brain | Reached | Median time | Angle of travel | Clearance 1 cm | In MuJoCo |")
+    print("| Brain | Reached | Median time | Angle of travel | Clearance at 1 cm | In MuJoCo |")
     for label, brains in rows.items():
         cells = zip(*map(measured, brains), strict=True)
         print(f"| {label} | {' | '.join(map(', '.join, cells))} |", flush=True)
