@@ -4,6 +4,7 @@ A position is in radians, or in metres for a prismatic joint.
 """
 
 import math
+import re
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
@@ -16,6 +17,7 @@ from bbd_controller.core.kinematics import Kinematics
 Positions: TypeAlias = Mapping[str, float]
 Box: TypeAlias = tuple[tuple[float, float], ...]  # The ranges of x, y and z.
 M_PER_RAD = 0.1  # A tolerance of 1 rad is this much for a prismatic joint.
+_NAME = re.compile(r"\w[\w ./:-]*")  # It heads a column of a table.
 _TWO_TURNS_RAD = 2 * math.tau + 0.01
 _DEGREES = 20, 720  # A URDF's limit of this size is taken for one in degrees.
 _DRAWS, _STARTS = (
@@ -118,6 +120,8 @@ class JointModel:
         return tuple(link for link, depth in depths.items() if depth >= least)
 
     def _range(self, name: str, narrowed: tuple[float, float] | None) -> Range:
+        if not _NAME.fullmatch(name):
+            raise ValueError(f"joint {name!r} should be named with letters, digits and _ . / : -")
         parsed = self.kinematics.parsed.joint_map
         own = _urdf_range(parsed[name])
         for joint in self.kinematics.joints.values():

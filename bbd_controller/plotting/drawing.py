@@ -170,3 +170,9 @@ def broken_at_wraps(angle_rad: np.ndarray) -> np.ndarray:
     """Insert NaN where an angle wraps, so that a plotted line breaks there."""
     wraps = np.abs(np.diff(angle_rad, axis=0, prepend=angle_rad[:1])) > np.pi
     return np.where(wraps, np.nan, angle_rad)
+
+
+def draw_signals(axes: Axes, time_s: np.ndarray, signals: Mapping[str, np.ndarray]) -> None:
+    for index, (name, values) in enumerate(signals.items()):
+        axes.plot(time_s, values, color=COLOURS[index % len(COLOURS)], label=name, linewidth=1.2)
+    legend_above(axes)

@@ -1,5 +1,7 @@
 """Checks the command time-out of ros2_control's mecanum_drive_controller, which by default is 0."""
 
+import math
+import re
 from posixpath import join
 
 from bbd_controller.core.profile import Profile
@@ -9,6 +11,7 @@ from bbd_controller.ros.gate_client import GateClient
 from bbd_controller.ros.remote_parameters import read_numbers
 
 _PARAMETER = "reference_timeout"
+_SLOWS_A_STOP = re.compile(r"(linear|angular)\.[xyz]\.m\w+(celeration|jerk)\w*")
 
 
 def timeout_problem(client: GateClient, profile: Profile) -> str:
@@ -23,4 +26,11 @@ def timeout_problem(client: GateClient, profile: Profile) -> str:
                 f"{node} has a {_PARAMETER} of 0, with which its wheels may go on turning when "
                 f"commands cease: set {_PARAMETER}: 0.5 among its parameters"
             )
+        # Its time-out asks for zero during one cycle, which such a limit turns into a small change.
+        for name, value in numbers.items() if _PARAMETER in numbers else ():
+            if _SLOWS_A_STOP.fullmatch(name) and not math.isnan(value):
+                return (
+                    f"{node} has a limit {name}, with which its wheels may go on turning when "
+                    "commands cease: leave that unset, since the gate limits acceleration"
+                )
     return ""

@@ -14,6 +14,7 @@ import numpy as np
 
 from bbd_controller.core.interventions import describe, in_outcome
 from bbd_controller.core.signals import (
+    JOINTS_TOPIC,
     ODOMETRY_TOPIC,
     STILL,
     Outcome,
@@ -39,7 +40,16 @@ def velocity(command: Twist) -> dict[str, float]:
     return {"command_mps": command.linear_mps, "command_radps": command.angular_radps}
 
 
+def _motion(run: "Observer", readings: Readings, command: Twist) -> dict[str, float]:
+    if run.config.has_base:
+        return pose(readings) | velocity(command)
+    measured = readings.get(JOINTS_TOPIC, {})
+    return {name: measured.get(name, math.nan) for name in run.config.joint_model.joints}
+
+
 def _speed(run: "Observer") -> tuple[float, str]:
+    if not run.config.has_base:
+        return run.share, f"{run.time_s:5.1f} s"
     sideways = f", {run.latest[SIDEWAYS]:5.2f} m/s left" if SIDEWAYS in run.latest else ""
     return run.share, f"{run.time_s:5.1f} s, {run.latest.get('command_mps', 0):5.2f} m/s{sideways}"
 
@@ -50,12 +60,10 @@ def _duration(run: "Observer", outcome: Outcome) -> Outcome:
 
 @dataclass(frozen=True, kw_only=True)
 class Reporting:
-    """What an experiment shows of a run. The defaults suit a wheeled robot."""
+    """What an experiment shows of a run. The defaults show a base's path, or an arm's joints."""
 
     topics: tuple[str, ...] = (ODOMETRY_TOPIC,)  # Those that `row` reads. Any may be missing.
-    row: Callable[["Observer", Readings, Twist], dict[str, float]] = lambda _, readings, command: (
-        pose(readings) | velocity(command)
-    )
+    row: Callable[["Observer", Readings, Twist], dict[str, float]] = _motion
     progress: Callable[["Observer"], tuple[float, str]] = _speed  # The fraction done, and a line.
     # Returns a `summary` and any other keys to add. On a robot the task's keys are missing.
     conclude: Callable[["Observer", Outcome], Outcome] = _duration

@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
@@ -78,6 +79,8 @@ def test_description_and_two_controllers_are_found_in_a_namespace_and_no_other_r
         )
         with running("--start", "--duration", 0.5, robot="mine.yaml") as run:
             assert run.exit_status() == 0
+    table = np.genfromtxt("run/trajectory.csv", delimiter=",", names=True)
+    assert table["shoulder_pan"][-1] == pytest.approx(arm.positions["shoulder_pan"], abs=0.01)
     assert (list(arm.commands[0][1]), list(other.commands[0][1])) == (first, second)
     assert bystander.commands == unused.commands == arm.rejected == other.rejected == []
 

@@ -8,6 +8,8 @@ import pytest
 
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
+from rclpy.parameter import Parameter
+
 import bbd_controller as api
 from tests.ros.test_doctor import assert_finds, doctor
 from tests.support.crab import CRAB
@@ -47,8 +49,11 @@ def test_base_waits_for_what_is_beside_it_and_then_slides_to_its_goal():
 
 
 @pytest.mark.realtime
-def test_controller_with_its_default_timeout_is_refused():
+def test_controller_whose_timeout_would_not_stop_it_is_refused():
     with spinning(partial(described_mecanum, reference_timeout=0.0)) as base:
         assert "has a reference_timeout of 0" in bbd(*ON_ROBOT).stderr
         assert_finds(doctor("mecanum"), ["reference_timeout: 0.5"])
+        base.node.declare_parameter("linear.y.max_deceleration", -1.0)
+        base.node.set_parameters([Parameter("reference_timeout", value=0.5)])
+        assert "has a limit linear.y.max_deceleration" in bbd(*ON_ROBOT).stderr
         assert base.commands == []

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Mapping
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from bbd_controller.adapters.ball import BALL, BALL_SIGNALS
@@ -12,14 +11,8 @@ from bbd_controller.analysis.figures import Drawn, Subject, drawn, stacked
 from bbd_controller.brains.predictive.storage import FAMILY
 from bbd_controller.brains.predictive.trained import TrainedNetwork
 from bbd_controller.core.signals import Outcome
-from bbd_controller.plotting.drawing import COLOURS, legend_above
+from bbd_controller.plotting.drawing import draw_signals
 from bbd_controller.runtime.observer import Observer
-
-
-def draw_signals(axes: Axes, time_s: np.ndarray, signals: Mapping[str, np.ndarray]) -> None:
-    for index, (name, values) in enumerate(signals.items()):
-        axes.plot(time_s, values, color=COLOURS[index % len(COLOURS)], label=name, linewidth=1.2)
-    legend_above(axes)
 
 
 def _groups(

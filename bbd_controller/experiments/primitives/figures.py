@@ -9,9 +9,8 @@ from matplotlib.figure import Figure
 from bbd_controller.brains.predictive import dynamics
 from bbd_controller.brains.predictive.equations import MEAN
 from bbd_controller.brains.predictive.trained import TrainedNetwork
-from bbd_controller.experiments.demonstration_common.figures import draw_signals
 from bbd_controller.experiments.primitives.recognition import Stream
-from bbd_controller.plotting.drawing import BLUE, GREY, RED, legend_above, save
+from bbd_controller.plotting.drawing import BLUE, GREY, RED, draw_signals, legend_above, save
 from bbd_controller.recording.demonstrations.samples import Demonstration
 
 _STREAM_S = 50

@@ -9,7 +9,7 @@ from std_msgs.msg import String
 
 from bbd_controller.core.errors import Failure
 from bbd_controller.core.interventions import InterventionLog
-from bbd_controller.core.signals import GateState, Request
+from bbd_controller.core.signals import JOINTS_TOPIC, GateState, Request
 from bbd_controller.messages import conversions
 from bbd_controller.messages.sensors import keep_latest
 from bbd_controller.ros import messages, topics
@@ -40,7 +40,8 @@ class MonitorNode:
         self._output: tuple[Observer, Reporter] | None = None
         self._began_s = self._latest_s = self._running_wall_s = 0.0
         self._completed = self._is_closing = False
-        for topic in self._setup.experiment.reporting.topics:
+        of_arm = [JOINTS_TOPIC] * (not self._setup.config.has_base)
+        for topic in {*self._setup.experiment.reporting.topics, *of_arm}:
             kind = messages.sensor_class(topic, self._setup.message_type(topic))
             callback = partial(self._on_sensor, topic)
             node.create_subscription(kind, topic, callback, sensor_qos(topic))

@@ -97,6 +97,7 @@ def test_urdf_as_tools_save_it_gives_the_same_arm(saved, capfd):
         ('<parent link="turret"/>', '<parent link="turet"/>', "names the link turet"),
         ('<parent link="turret"/>', '<parent link="palm"/>', "is part of a loop"),
         ('<link name="tool"/>', '<link name="tool"/><link name="x"/>', "one root link"),
+        ('name="elbow"', 'name="=a,b"', "joint '=a,b' should be named with letters"),
         ('name="wrist_pitch"', 'name="elbow"', "two joints named elbow"),
     ],
 )
