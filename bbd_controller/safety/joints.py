@@ -14,6 +14,7 @@ from bbd_controller.safety.measured_joints import MeasuredJoints
 # A hold is repeated for this long. After that the arm may be moved by other means.
 _HOLD_NS = 500_000_000
 _JUMP_RAD = 0.05  # The largest jump of a measured position, or from one to the nearest allowed.
+_PASSING_RAD = 0.1  # A target that changes by more in one step has jumped over the joint.
 _LAG_S = 0.4  # How far a joint that follows may be behind, beside limits.following_error_rad.
 
 
@@ -44,6 +45,7 @@ class JointLimiter:
         self._moving: set[str] = set()  # Since the last stop.
         self._caught_up: set[str] = set()
         self._turns_rad: dict[str, float] = {}
+        self._gaps: dict[str, float] = {}  # To the target, during the approach.
         self._held_ns = 0
         self._needs = lru_cache(8)(self._find_needs)
         self.controllers: tuple[Controller, ...] | None = None  # None if any joints may be sent.
@@ -117,6 +119,7 @@ class JointLimiter:
             moving = {name: at for name, at in self.command.items() if name in self._moving}
             self.command = moving | self._start(starting)[0]
             self._moving.update(starting)
+            self._gaps = {}
             self._turns_rad = {n: by for n, by in self._turns_rad.items() if n not in starting}
         asked = {name: self._short_way(name, asked[name]) for name in names if name in asked}
         if len(self._states.fresh(measured, now_ns)) < len(measured):
@@ -131,7 +134,8 @@ class JointLimiter:
                 if not lower <= steps[envelope.joint] <= upper:
                     steps[envelope.by] = self.command[envelope.by]
         steps = self._kept_in_box(steps) if model.box_m else steps
-        self._caught_up.update(n for n in names if n in asked and steps[n] == targets[n])
+        for name in (asked.keys() & names) - self._caught_up:
+            self._note_approach(name, targets[name] - steps[name])
         self.command = self.command | steps
 
     def _short_way(self, name: str, target: float) -> float:
@@ -139,6 +143,13 @@ class JointLimiter:
         if self._model.joints[name].wraps and name not in self._turns_rad:
             self._turns_rad[name] = nearest_turn(target, self.command[name]) - target
         return target + self._turns_rad.get(name, 0.0)
+
+    def _note_approach(self, name: str, gap: float) -> None:
+        """A joint meets its target also if that passes it, from nearby, between two steps."""
+        before, self._gaps[name] = self._gaps.get(name, gap), gap
+        is_near = abs(gap - before) <= _PASSING_RAD * self._model.joints[name].per_rad
+        if not gap or (gap * before < 0 and is_near):
+            self._caught_up.add(name)
 
     def _step(self, name: str, target: float, elapsed_s: float) -> float:
         speeds = self._speeds if name in self._caught_up else self._approach_speeds

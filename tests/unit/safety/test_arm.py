@@ -184,6 +184,15 @@ def test_false_position_is_neither_held_nor_started_from(name):
     assert rig.ask({name: 1.0}) == pytest.approx(before, abs=0.006)
 
 
+def test_approach_ends_when_a_target_passes_the_joint_but_not_when_it_jumps_over_it():
+    rig = Rig()
+    for target in (1.0, -1.0, 1.0, 0.03):
+        before = rig.ask({"elbow": target})["elbow"]
+    assert before == pytest.approx(2 * 0.2 * DT_S)
+    assert rig.ask({"elbow": -0.02})["elbow"] == pytest.approx(0.2 * DT_S)
+    assert rig.ask({"elbow": -1.0})["elbow"] == pytest.approx((0.2 - 0.5) * DT_S)
+
+
 def test_controller_with_a_joint_that_the_urdf_lacks_is_not_used():
     rig, controller = Rig(), Controller("arm", "", ("elbow", "wrist_yaw"), True)
     rig.gate.set_controllers((checked(controller, ARM.joint_model),))
