@@ -88,7 +88,8 @@ class Experiment(Study):
 
     task: type[Task]
     adapters: Callable[[Any, RunContext], Adapters]
-    task_for: Callable[[Any], type[Task]] | None = None  # If the robot decides which it is.
+    # Returns other values for these fields, where the robot decides what the task is.
+    for_robot: Callable[[Any], Mapping[str, Any]] = lambda _: {}
     # Returns the config with what depends on the brain or the robot. It takes the keys that were
     # given, and whether a brain is to be made.
     complete: Callable[[Any, Collection[str], bool], Any] = lambda config, *_: config

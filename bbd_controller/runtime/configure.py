@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bbd_controller.brains import EVOLVABLE, own_spec
+from bbd_controller.core.brain import TUNING
 from bbd_controller.core.config import (
     changed,
     flatten,
@@ -148,7 +149,8 @@ def configure(
     if not isinstance(experiment, Experiment):
         return setup
     _require_body(setup)
-    setup = replace(setup, config=experiment.complete(setup.config, given, makes_brain))
+    asked = {*given, *without(layers.of_brain, (TUNING,))}
+    setup = replace(setup, config=experiment.complete(setup.config, asked, makes_brain))
     _require_physics(setup)
     _refuse_unseen_room(setup, layers.typed)
     for note in setup.config.notes():

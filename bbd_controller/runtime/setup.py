@@ -22,7 +22,7 @@ from bbd_controller.core.runner import TickRunner
 from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, RANGE_TOPIC, SCAN_TOPIC
 from bbd_controller.core.user_calls import CodeError
 from bbd_controller.core.user_code import parse
-from bbd_controller.experiments.base import RunContext
+from bbd_controller.experiments.base import Experiment, RunContext
 from bbd_controller.messages.sensors import MessageType, declared_type, default_type
 from bbd_controller.runtime.config_types import config_type
 from bbd_controller.runtime.episode import Episode, Simulation
@@ -45,6 +45,11 @@ class Setup:
     profile: Profile | None = None  # A real robot's, with the changes that were asked for.
     onboard_keys: tuple[str, ...] = ()  # Those changes that only the gate's computer can make.
     asked_limits: tuple[str, ...] = ()  # The keys of the limits that the user has given.
+
+    def __post_init__(self) -> None:
+        is_known = self.config is not None and isinstance(self.experiment, Experiment)
+        if is_known and (fields := self.experiment.for_robot(self.config)):
+            object.__setattr__(self, "experiment", replace(self.experiment, **fields))
 
     @classmethod
     def of(cls, name: str, config: Any) -> "Setup":
@@ -138,8 +143,7 @@ class Setup:
         return adapters
 
     def make_task(self, seed: int) -> Task:
-        task_for = self.experiment.task_for or (lambda _: self.experiment.task)
-        task: Task = task_for(self.config)(self.config, seed)
+        task: Task = self.experiment.task(self.config, seed)
         return task
 
     def make_runner(self, context: RunContext) -> TickRunner:

@@ -47,8 +47,9 @@ def given_demonstrations(
 ) -> tuple[Setup, list[Demonstration]]:
     """Return them, and the setup with the joints that they name."""
     if not paths:
-        if setup.config.joints.urdf and isinstance(setup.config, SignalsConfig):
-            raise UserError("the simulated tutor moves only a NAO: give this arm's demonstrations")
+        config = setup.config
+        if isinstance(config, SignalsConfig) and (config.joints.urdf or not config.taught_joints):
+            raise UserError("give demonstrations: the simulated tutor moves only a NAO's right arm")
         return setup, []
     if not isinstance(setup.config, SignalsConfig):
         raise UserError(f"{setup.name} learns from its own simulation, and takes no files")

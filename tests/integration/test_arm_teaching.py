@@ -127,8 +127,13 @@ def test_arm_on_another_mount_takes_the_brain_and_a_stricter_profile_is_named(br
 def test_arm_has_no_shipped_brain_and_no_simulated_tutor(name):
     with pytest.raises(UserError, match=r"RShoulderPitch.*bbd train"):
         bbd.run(name, robot=f"sim:{ARM}")
-    with pytest.raises(UserError, match="give this arm's demonstrations"):
+    with pytest.raises(UserError, match="give demonstrations"):
         bbd.train(name, **QUIET)
+    with pytest.raises(UserError, match="give demonstrations"):
+        bbd.train(name, settings={"taught_joints": []})
+    assert invoke("doctor", "--robot", f"sim:{ARM}", "--experiment", name)["ok"]
+    with pytest.raises(UserError, match="give another --robot"):
+        bbd.train(name, TAKES)
 
 
 def test_brain_waits_while_the_arm_moves_stops_at_the_end_and_begins_a_new_intention(brains):

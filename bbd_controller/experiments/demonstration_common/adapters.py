@@ -15,6 +15,7 @@ from bbd_controller.core.joint_names import JointNames
 from bbd_controller.core.signals import LEADER_TOPIC
 from bbd_controller.experiments.base import RunContext
 from bbd_controller.experiments.demonstration_common.config import DemonstrationConfig
+from bbd_controller.experiments.demonstration_common.fitting import require_same_robot
 
 
 class _TaughtAngles(JointAngles):
@@ -68,6 +69,7 @@ def adapters(config: DemonstrationConfig, context: RunContext) -> Adapters:
         model = TrainedNetwork(context.brain)
         signals, gaze_rad = model.metadata.signals, model.metadata.posture_rad
         if signals != config.signals:
+            require_same_robot(config, context.brain, "the brain")
             raise UserError(
                 f"the brain learnt {', '.join(signals)}, and this run has "
                 f"{', '.join(config.signals)}; give the --config and --set that it was trained with"

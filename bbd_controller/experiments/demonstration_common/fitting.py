@@ -39,13 +39,10 @@ def completed(config: DemonstrationConfig, given: Collection[str], makes_brain: 
     if makes_brain or (file := open_brain(Path(config.brain))).header.family != FAMILY:
         is_trained = makes_brain and not (config.brain in EVOLVABLE or own_spec(config.brain))
         return _with_joints(config, () if is_trained else config.teachable_joints)
-    joints = [name for name in TrainedNetwork(file).metadata.signals if name not in BALL_SIGNALS]
-    if difference := _difference(config, file, joints):
-        raise UserError(
-            f"{Path(config.brain).name} was taught on another robot: {difference}. Teach this one "
-            "with `bbd train NAME --robot R DEMONSTRATIONS --out mine`, and give --brain "
-            "mine/brain.npz"
-        )
+    joints = _joints_of(file)
+    if "brain" not in given and _difference(config, file):  # `bbd doctor` never loads that one.
+        return _with_joints(config, config.teachable_joints)
+    require_same_robot(config, file, Path(config.brain).name)
     takes = [take for own in kept_takes(file).values() for take in own]
     defaults: dict[str, Any] = dict(_WATCHING) if config.leader else {}
     if not config.has_tutor:
@@ -70,8 +67,21 @@ def _with_joints(config: DemonstrationConfig, default: Sequence[str]) -> Demonst
     return config.model_copy(update={"taught_joints": config.taught_joints or tuple(default)})
 
 
-def _difference(config: DemonstrationConfig, file: BrainFile, joints: list[str]) -> str:
+def _joints_of(file: BrainFile) -> list[str]:
+    return [name for name in TrainedNetwork(file).metadata.signals if name not in BALL_SIGNALS]
+
+
+def require_same_robot(config: DemonstrationConfig, file: BrainFile, name: str) -> None:
+    if difference := _difference(config, file):
+        raise UserError(
+            f"{name} was taught on another robot: {difference}. Teach this one with `bbd train "
+            "NAME --robot R DEMONSTRATIONS --out mine`, and give --brain mine/brain.npz"
+        )
+
+
+def _difference(config: DemonstrationConfig, file: BrainFile) -> str:
     """Say how the robot differs from the brain's. Its mount and its tool do not count."""
+    joints = _joints_of(file)
     if lacking := [name for name in joints if name not in config.joint_model.joints]:
         return f"it moves {', '.join(lacking)}, which this robot lacks"
     stored = file.header.origin.get("config")

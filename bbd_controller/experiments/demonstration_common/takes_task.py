@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from bbd_controller.brains import open_brain
+from bbd_controller.brains import open_brain, own_spec
 from bbd_controller.brains.predictive.tuning import chosen_intention, random_intention
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.scene import Partner
@@ -100,9 +100,6 @@ class TakesTask(JointsTask):
             "hand_error_m": self._hand_error_m(take, trace[best.ticks]),
         }
 
-    def progress(self) -> float:
-        return 0.0  # Only a whole trial is scored.
-
     def score(self) -> Score:
         if not (result := self.outcome()):
             raise UserError(
@@ -111,6 +108,12 @@ class TakesTask(JointsTask):
         success = bool(result["performed"]) and self._intended in ("", result["performed"])
         errors = {key: result[key] for key in ("error_rad", "still_error_rad", "hand_error_m")}
         return Score(success, success, errors)
+
+
+def for_robot(config: DemonstrationConfig) -> dict[str, Any]:
+    """Return the parts of an experiment that a robot with no simulated tutor has in their place."""
+    score = None if own_spec(config.brain) else TakesTask.score  # A class has no takes.
+    return {} if config.has_tutor else {"task": TakesTask, "score": score, "evaluate": None}
 
 
 def summary(outcome: Outcome) -> str:

@@ -5,7 +5,7 @@ from bbd_controller.experiments.base import Experiment
 from bbd_controller.experiments.demonstration_common.adapters import adapters
 from bbd_controller.experiments.demonstration_common.fitting import completed
 from bbd_controller.experiments.demonstration_common.reporting import reporting
-from bbd_controller.experiments.demonstration_common.takes_task import TakesTask
+from bbd_controller.experiments.demonstration_common.takes_task import for_robot
 from bbd_controller.experiments.imitation.config import ImitationConfig
 from bbd_controller.experiments.imitation.task import ImitationTask
 
@@ -21,9 +21,9 @@ EXPERIMENT = Experiment(
     config_type=ImitationConfig,
     published_config="imitation_wide",
     task=ImitationTask,
-    task_for=lambda config: ImitationTask if config.has_tutor else TakesTask,
+    for_robot=for_robot,
     complete=completed,
     adapters=adapters,
-    score=lambda task: task.score(),
+    score=ImitationTask.score,
     reporting=reporting(_summary),
 )

@@ -8,23 +8,15 @@ from bbd_controller.brains.predictive.tuning import chosen_intention, random_int
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import Outcome
-from bbd_controller.experiments.base import Experiment, RunContext, Score
+from bbd_controller.experiments.base import Experiment, RunContext
 from bbd_controller.experiments.demonstration_common.adapters import adapters
 from bbd_controller.experiments.demonstration_common.fitting import completed
 from bbd_controller.experiments.demonstration_common.reporting import reporting
-from bbd_controller.experiments.demonstration_common.takes_task import TakesTask
+from bbd_controller.experiments.demonstration_common.takes_task import for_robot
 from bbd_controller.experiments.primitives import movements, objects
 from bbd_controller.experiments.primitives.config import PrimitivesConfig
 from bbd_controller.experiments.primitives.task import PrimitivesTask
 from bbd_controller.runtime.setup import Setup
-
-
-def _evaluate_on_takes(config: PrimitivesConfig, brain: BrainFile, seeds: np.ndarray) -> Outcome:
-    setup, scores = Setup.of("primitives", config), []
-    for seed in seeds.tolist():
-        (episode := setup.episode(RunContext(brain, seed))).run(config.ticks)
-        scores.append(episode.task.score())
-    return {name: float(mean) for name, mean in Score.joined(scores).means().items()}
 
 
 def _evaluate(config: PrimitivesConfig, brain: BrainFile, seeds: np.ndarray) -> Outcome:
@@ -32,8 +24,6 @@ def _evaluate(config: PrimitivesConfig, brain: BrainFile, seeds: np.ndarray) -> 
 
     A brain of another family has no intention, so any of the tutor's movements counts.
     """
-    if not config.has_tutor:
-        return _evaluate_on_takes(config, brain, seeds)
     known = objects.PROGRAMS if config.vision.used else movements.MOVEMENTS
     names, index = [], None
     if brain.header.family == FAMILY:
@@ -64,7 +54,7 @@ EXPERIMENT = Experiment(
     config_type=PrimitivesConfig,
     published_config="primitives",
     task=PrimitivesTask,
-    task_for=lambda config: PrimitivesTask if config.has_tutor else TakesTask,
+    for_robot=for_robot,
     complete=completed,
     adapters=adapters,
     evaluate=_evaluate,

@@ -13,7 +13,9 @@ _MAX_LISTED = 8
 
 
 def _listed(names: Sequence[str]) -> str:
-    return ", ".join(name[:60] for name in names[:_MAX_LISTED]) + ", ..." * (len(names) > 8)
+    return ", ".join(name[:60] for name in names[:_MAX_LISTED]) + ", ..." * (
+        len(names) > _MAX_LISTED
+    )
 
 
 class Columns:
@@ -80,8 +82,8 @@ class Columns:
             nearest = lacking[get_close_matches(plain(name[:60]), lacking, 1, 0)[0]]
             raise UserError(
                 f"{place}: unknown joint or column {name[:60]!r}; the nearest valid one is "
-                f"{nearest!r}. Use the names of the robot's URDF, where it lacks {_listed(missing)}"
-                + self._advice(chosen)
+                f"{nearest!r}. It lacks {_listed(missing)}: use the robot's names"
+                + (self._advice(chosen) or ", or give another --robot")
             )
 
     def _take_joints(self, place: str, joints: list[str]) -> None:

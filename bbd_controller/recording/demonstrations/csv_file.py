@@ -60,6 +60,9 @@ def _names(
 ) -> list[str]:
     """Return each column's signal, or "": for a comment, with no number `below`, or a speed."""
     names = [_TIME * (plain(heading) in _TIMES) for heading in headings]
+    if names.count(_TIME) > 1:  # Some arms have a joint named T.
+        is_joint = [plain(heading) == "t" and chooser.is_known(heading) for heading in headings]
+        names = [name * (not joint) for name, joint in zip(names, is_joint, strict=True)]
     if names.count(_TIME) > 1:
         raise UserError(f"{place}: there are two columns for {_TIME}")
     read = {}

@@ -53,7 +53,10 @@ def _check(name: str, samples: Samples, config: SignalsConfig) -> None:
     # Just outside joints.ranges the unit is not in doubt, and `place_problem` says what to do.
     tolerance = joint.per_rad * (math.tau if is_narrowed else _TOLERANCE_RAD)
     for index in np.flatnonzero(abs(np.clip(values, *joint[:2]) - values) > tolerance)[:1]:
-        unit = f"; {_UNITS[joint.unit]}" if joint.kind else " (the edges of the image)"
+        is_far = abs(values).max() > math.tau * joint.per_rad
+        unit = (
+            f"; {_UNITS[joint.unit]}" * bool(is_far) if joint.kind else " (the edges of the image)"
+        )
         raise UserError(
             f"{where(index)}: {name} is {values[index]:g}, outside its range of {joint.lower:g} "
             f"to {joint.upper:g}{unit}"

@@ -72,6 +72,7 @@ def test_plotjugglers_speeds_and_stamps_and_a_mimic_joint_are_passed_over():
         (lambda j: JOINTS.index(j) + 1, lambda j: str(JOINTS.index(j) + 1)),
         ("follower_{}".format, "leader_{}".format),
         ("follower_{}".format, str),
+        (lambda j: "SLURBT"[JOINTS.index(j)],) * 2,
     ],
 )
 def test_joints_may_be_numbered_or_have_another_prefix(ours, theirs):
@@ -150,7 +151,8 @@ BAD = {
     r"'elbow \(deg\)' should be in radians.* not degrees": (PICK[:, [2]], ["elbow (deg)"]),
     "'Elbow °' should be in radians": (PICK[:, [2]], ["Elbow °"]),
     "'finger_mm' should be in radians or metres": (PICK[:, [5]], ["finger_mm"]),
-    "finger is 0.25.* in metres": (PICK[:, [5]] * 10, ["finger"]),
+    "elbow is 1.6, outside its range of -1.5 to 1.3$": (PICK[:, [2]] + 1.5, ["elbow"]),
+    "finger is 25.* in metres": (PICK[:, [5]] * 1000, ["finger"]),
     "unknown joint or column 'elbow_flex'.* 'elbow'": (PICK[:, :3], [*JOINTS[:2], "elbow_flex"]),
     "unknown joint or column 'my elbow'": (PICK[:, :3], [*JOINTS[:2], "my elbow"]),
     "unknown joint or column 'q0'": (PICK, [f"q{n}" for n in range(6)]),
