@@ -131,7 +131,7 @@ def test_arm_has_no_shipped_brain_and_no_simulated_tutor(name):
         bbd.train(name, **QUIET)
     with pytest.raises(UserError, match="give demonstrations"):
         bbd.train(name, settings={"taught_joints": []})
-    assert invoke("doctor", "--robot", f"sim:{ARM}", "--experiment", name)["ok"]
+    assert make_setup(name, robot=ARM).config.taught_joints == (*JOINTS,)  # For `bbd doctor`.
     with pytest.raises(UserError, match="give another --robot"):
         bbd.train(name, TAKES)
 
