@@ -12,7 +12,8 @@ from bbd_controller.experiments.darwin7.config import Darwin7Config
 from bbd_controller.experiments.darwin7.frozen import GAINS, frozen
 from bbd_controller.experiments.darwin7.perception import invariance
 from bbd_controller.experiments.darwin7.presentations import CLASSES, Presenter
-from bbd_controller.experiments.darwin7.probing import it_patterns, show
+from bbd_controller.experiments.darwin7.probing import it_patterns
+from bbd_controller.experiments.darwin_common.probing import show
 from bbd_controller.experiments.darwin_common.subjects import naive_brain
 
 HISTORIES = {

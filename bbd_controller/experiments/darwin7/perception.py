@@ -2,12 +2,10 @@
 
 import numpy as np
 
+from bbd_controller.experiments.darwin_common.probing import named_rightly, unit_length
+
 SAMPLE_SIZES = (1, 2, 4, 8, 16, 32, 64)
 _SAMPLES = 100
-
-
-def _unit_length(patterns: np.ndarray) -> np.ndarray:
-    return np.asarray(patterns / np.linalg.norm(patterns, axis=-1, keepdims=True).clip(1e-9))
 
 
 def gripped(patterns: np.ndarray) -> np.ndarray:
@@ -15,20 +13,14 @@ def gripped(patterns: np.ndarray) -> np.ndarray:
     return np.asarray(patterns[..., -1, :].mean(axis=-2))
 
 
-def _named_rightly(patterns: np.ndarray, means: np.ndarray) -> float:
-    """Return the share of patterns that are nearest in angle to their own class's mean."""
-    nearest = (patterns @ _unit_length(means).T).argmax(axis=-1)
-    return float((nearest == np.arange(len(means))[:, None, None]).mean())
-
-
 def invariance(patterns: np.ndarray) -> float:
     """Return the share of the other views that are named by the patterns in the gripper."""
-    return _named_rightly(patterns[:, :, :-1], gripped(patterns))
+    return named_rightly(patterns[:, :, :-1], gripped(patterns))
 
 
 def overlaps(patterns: np.ndarray) -> np.ndarray:
     """Return the cosine of each pair of patterns along the first axis."""
-    units, (first, second) = _unit_length(patterns), np.triu_indices(len(patterns), 1)
+    units, (first, second) = unit_length(patterns), np.triu_indices(len(patterns), 1)
     return np.asarray((units[first] * units[second]).sum(axis=-1))
 
 
@@ -54,6 +46,6 @@ def decoding(patterns: np.ndarray, seed: int, is_mislabelled: bool = False) -> n
         units = random.choice(patterns.shape[-1], size, replace=False)
         examples = random.permutation(fitted[:, units]) if is_mislabelled else fitted[:, units]
         means = examples.reshape(len(patterns), -1, size).mean(axis=1)
-        return _named_rightly(held_out[..., units], means)
+        return named_rightly(held_out[..., units], means)
 
     return np.array([np.mean([accuracy(size) for _ in range(_SAMPLES)]) for size in SAMPLE_SIZES])

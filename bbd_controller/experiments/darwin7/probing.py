@@ -1,21 +1,19 @@
 """Test stimuli, and an area's response to each alone, from rest and with learning off."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from bbd_controller.adapters.cochleae import Cochleae
 from bbd_controller.brains.darwin.brain import DarwinBrain
-from bbd_controller.core.brain import Signals
 from bbd_controller.core.signals import Audio
 from bbd_controller.experiments.darwin7.config import Darwin7Config
 from bbd_controller.experiments.darwin7.presentations import CLASSES, Presenter
+from bbd_controller.experiments.darwin_common.probing import response
 from bbd_controller.sim.blocks import BLOBBED_HZ, STRIPED_HZ
 from bbd_controller.sim.sound import Beeper
 
 GAPS_M = 0.15, 0.1, 0.05  # Of the views on the way in.
 _BACKED_OFF_TICKS = 4  # By then the block is near the top of the picture.
-_RESPONSE_CYCLES = 20  # IT overshoots at first, and has settled by then.
+_SETTLING_CYCLES = 19  # IT overshoots at first, and has settled by then.
 
 
 def record_views(config: Darwin7Config, brain: DarwinBrain, seed: int, each: int) -> np.ndarray:
@@ -32,27 +30,10 @@ def record_views(config: Darwin7Config, brain: DarwinBrain, seed: int, each: int
     return np.array([[views(name) for _ in range(each)] for name in CLASSES])
 
 
-def show(brain: DarwinBrain, stimuli: Iterable[Signals]) -> None:
-    """Step a brain on some of its inputs, with the others silent."""
-    silent = {channel.name: np.zeros(channel.shape, np.float32) for channel in brain.inputs}
-    for stimulus in stimuli:
-        brain.step({**silent, **stimulus})
-
-
-def _response(brain: DarwinBrain, area: str, stimulus: Signals) -> np.ndarray:
-    network = brain.network
-    before, was_learning = network.all_rates.copy(), network.is_learning
-    network.all_rates[:], network.is_learning = 0, False
-    show(brain, [stimulus] * _RESPONSE_CYCLES)
-    pattern = network.rates[area].flatten()
-    network.all_rates[:], network.is_learning = before, was_learning
-    return pattern
-
-
 def it_patterns(brain: DarwinBrain, images: np.ndarray) -> np.ndarray:
     """Return IT's rates for each image, on a last axis that takes the place of the image's two."""
     flat = images.reshape(-1, *images.shape[-2:])
-    patterns = [_response(brain, "IT", {"image": image}) for image in flat]
+    patterns = [response(brain, {"image": image}, ["IT"], _SETTLING_CYCLES) for image in flat]
     return np.reshape(patterns, (*images.shape[:-2], -1))
 
 
@@ -63,4 +44,6 @@ def aud_patterns(config: Darwin7Config, brain: DarwinBrain) -> np.ndarray:
     distance_m = config.gripper.reach_m - config.camera.forward_m
     tones = (beeper.hear([(pitch_hz, distance_m, 0.0)]) for pitch_hz in (STRIPED_HZ, BLOBBED_HZ))
     sounds = (ears.adapt(Audio(samples, microphone.rate_hz)) for samples in tones)
-    return np.array([_response(brain, "Aud", {"sound": sound}) for sound in sounds])
+    return np.concatenate(
+        [response(brain, {"sound": s}, ["Aud"], _SETTLING_CYCLES) for s in sounds]
+    )

@@ -12,6 +12,7 @@ from bbd_controller.core.signals import IMAGE_TOPIC
 from bbd_controller.experiments.darwin8.config import Darwin8Config
 from bbd_controller.experiments.darwin8.synchrony import maps
 from bbd_controller.experiments.darwin8.task import Darwin8Task
+from bbd_controller.experiments.darwin_common.probing import named_rightly, response
 from bbd_controller.sim.cards import KINDS, Kind
 
 FEATURE_MAPS = maps("V1", "V2", "V4")
@@ -39,7 +40,9 @@ def perceive(config: Darwin8Config, brain: DarwinBrain, seed: int) -> Perception
     scrambled = _told_from_swapped(brain, pairs)
     brain.tune({"scramble": config.tuning.scramble})
     binding, invariance = _told_from_swapped(brain, pairs), _named_from_afar(brain, views)
-    features = [_response(brain, v, FEATURE_MAPS, _ALONE_CYCLES, by_unit=False) for v in far_views]
+    features = [
+        a.mean() for v in far_views for a in _response(brain, v, FEATURE_MAPS, _ALONE_CYCLES)
+    ]
     by_round = np.reshape(features, (ROUNDS, len(KINDS), -1))
     brain.reset(brain.snapshot()["seed"].item())
     return Perception(by_round, invariance, _named_from_afar(brain, views), binding, scrambled)
@@ -56,24 +59,16 @@ def _pictures(
 
 
 def _response(
-    brain: DarwinBrain, picture: np.ndarray, areas: Sequence[str], cycles: int, by_unit: bool
-) -> np.ndarray:
-    network, seen = brain.network, []
-    inputs = {each.name: np.zeros(each.shape) for each in brain.inputs} | {COLOUR.name: picture}
-    read = network.rates if by_unit else network.means
-    network.all_rates[:] = 0
-    for _ in range(cycles):
-        brain.step(inputs)
-        seen.append(np.concatenate([read[name].ravel() for name in areas]))
-    return np.asarray(np.mean(seen[cycles // 2 :], axis=0))
+    brain: DarwinBrain, picture: np.ndarray, areas: Sequence[str], cycles: int
+) -> list[np.ndarray]:
+    return response(brain, {COLOUR.name: picture}, areas, cycles // 2, cycles // 2)
 
 
 def _named_from_afar(brain: DarwinBrain, views: list[np.ndarray]) -> float:
     """Return the share of far views whose pattern in IT is most like their own shape's near one."""
-    patterns = np.array([_response(brain, v, ["IT"], _ALONE_CYCLES, by_unit=True) for v in views])
-    patterns /= np.maximum(np.linalg.norm(patterns, axis=1, keepdims=True), 1e-9)
-    near, far = patterns.reshape(2, ROUNDS, len(KINDS), -1)
-    return float(np.mean((far @ near.mean(axis=0).T).argmax(axis=-1) == np.arange(len(KINDS))))
+    patterns = [_response(brain, view, ["IT"], _ALONE_CYCLES) for view in views]
+    near, far = np.reshape(patterns, (2, ROUNDS, len(KINDS), -1))
+    return named_rightly(far.swapaxes(0, 1), near.mean(axis=0))
 
 
 def _told_from_swapped(brain: DarwinBrain, pairs: list[np.ndarray]) -> float:
@@ -81,5 +76,5 @@ def _told_from_swapped(brain: DarwinBrain, pairs: list[np.ndarray]) -> float:
 
     Both scenes have red, green, a square and a diamond, so chance is a half.
     """
-    goal = [_response(brain, pair, ["Goal"], _PAIR_CYCLES, by_unit=False) for pair in pairs]
+    goal = [np.mean(_response(brain, pair, ["Goal"], _PAIR_CYCLES)) for pair in pairs]
     return float(1 + np.sign(np.subtract.outer(*np.reshape(goal, (2, -1)))).mean()) / 2

@@ -12,8 +12,8 @@ from bbd_controller.experiments.darwin7.actions import CHANNELS
 from bbd_controller.experiments.darwin7.config import on_robot
 from bbd_controller.experiments.darwin7.frozen import frozen
 from bbd_controller.experiments.darwin7.presentations import CLASSES, Presenter
-from bbd_controller.experiments.darwin7.probing import show
 from bbd_controller.experiments.darwin7.reflexes import Reflexes
+from bbd_controller.experiments.darwin_common.probing import show
 from bbd_controller.runtime.configure import configure
 from tests.support.darwin import shipped, subject
 
