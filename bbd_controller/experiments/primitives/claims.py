@@ -145,6 +145,7 @@ def judge_attractors(learned: Mapping[str, Sequence[dynamics.Attractor]]) -> Cla
 def judge_biases(held: np.ndarray, recognised: np.ndarray, found: np.ndarray) -> list[Claim]:
     """Each is (the network and its control, runs, successes)."""
     untrained = "if only the biases learn, and no weight, {:.0%}"
+    fitted = "the number of biases, twice that of the shipped network"
     return [
         Claim.judge(
             "One network with parametric bias holds fixed points and limit cycles",
@@ -165,6 +166,7 @@ def judge_biases(held: np.ndarray, recognised: np.ndarray, found: np.ndarray) ->
             recognised[0].mean() >= RECOGNISES,
             _over_trainings(recognised[0]),
             control=Control(untrained.format(share := recognised[1].mean()), share < RECOGNISES),
+            fitted=fitted,
         ),
         Claim.judge(
             "It cuts a stream into its movements",
@@ -174,5 +176,6 @@ def judge_biases(held: np.ndarray, recognised: np.ndarray, found: np.ndarray) ->
             found[0].mean() >= SEGMENTS,
             _over_trainings(found[0]),
             control=Control(untrained.format(share := found[1].mean()), share < SEGMENTS),
+            fitted=fitted,
         ),
     ]
