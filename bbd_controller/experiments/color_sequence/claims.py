@@ -28,7 +28,6 @@ from bbd_controller.runtime.setup import Setup
 _QUICK_ARENAS, _ARENAS_IN_A_JOB = 4, 5
 _MOVES_ON_WITHIN_S, _LOST_AFTER_S = 3.0, 1.0
 _RELEASE_S = 0.3  # For which the can just reached may still be selected.
-_CONTROL_STEP_S = 25.0  # Twice the mean step of the whole brain.
 _NO_MEMORY = Ablation("No self-excitation in the memory nodes", {"memory": {"own": 0}})
 _NO_RIDGE = Ablation(
     "A uniform boost in place of the intention's ridge",
@@ -69,8 +68,8 @@ def protocol(config: ColorSequenceConfig, run: ReproduceContext) -> Protocol:
         "moved": _jobs(moved, Variant(), moved_seeds),
         "no memory": _jobs(config, Variant(_NO_MEMORY), seeds[:few]),
         "random, no memory": _jobs(random, Variant(_NO_MEMORY), random_seeds[:few]),
-        "no ridge": _jobs(config, Variant(_NO_RIDGE, _CONTROL_STEP_S), seeds[:few]),
-        "no attractor": _jobs(config, Variant(_NO_ATTRACTOR, _CONTROL_STEP_S), seeds[:few]),
+        "no ridge": _jobs(config, Variant(_NO_RIDGE), seeds[:few]),
+        "no attractor": _jobs(config, Variant(_NO_ATTRACTOR), seeds[:few]),
     }
     found = _joined(done)
     run.keep(found["as set"][0].pictures)

@@ -24,7 +24,6 @@ _DRAWN = "ordinal", "intention", "satisfaction", "target", "arrived"
 
 class Variant(NamedTuple):
     ablation: Ablation | None = None
-    step_s: float = np.inf  # The trial ends if one colour takes longer.
     period_s: float = np.inf  # Of the clock.
 
 
@@ -76,8 +75,6 @@ def _trial(setup: Setup, file: BrainFile, variant: Variant, seed: int, is_drawn:
             step.has_target.append(has_target := bool(target.max() > 0))
             step.is_on_target.append(has_target and task.shows(due, share))
             step.is_there.append(task.colour_in_reach() == due)
-            if len(step.is_there) * config.dt_s > variant.step_s:
-                break
     outcome, pictures = task.outcome(), {}
     if is_drawn:
         series = {name: np.array(values) for name, values in kept.items()}

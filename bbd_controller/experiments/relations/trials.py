@@ -6,7 +6,6 @@ from typing import NamedTuple
 import numpy as np
 
 from bbd_controller.brains.fields.ablation import Ablation
-from bbd_controller.core.config import changed
 from bbd_controller.core.errors import Failure
 from bbd_controller.experiments.relations import figures, scoring
 from bbd_controller.experiments.relations.config import RelationsConfig
@@ -20,7 +19,6 @@ PREMISES = """There is a cyan object above a green object.
 There is a red object to the left of the green object.
 There is a blue object to the right of the red object.
 There is an orange object to the left of the blue object."""
-_CONTROL_PATIENCE_S = 12  # Twice what three references take.
 
 
 class Case(NamedTuple):
@@ -45,11 +43,6 @@ class SlidesMap(NamedTuple):
     holds: bool
     told: str
     pictures: FigureFiles
-
-
-def _listener(config: RelationsConfig, ablation: Ablation | None) -> Listener:
-    patience_s = min(config.patience_s, _CONTROL_PATIENCE_S if ablation else np.inf)
-    return Listener(changed(config, {"patience_s": patience_s}, "the protocol"), ablation)
 
 
 def _hear(listener: Listener, sentence: Sentence) -> Reply | None:
@@ -79,7 +72,7 @@ def _answer(listener: Listener, scene: Scene) -> Answer:
 
 
 def answers(config: RelationsConfig, ablation: Ablation | None, cases: list[Case]) -> list[Answer]:
-    listener = _listener(config, ablation)
+    listener = Listener(config, ablation)
     return [_answer(listener, _show(config, listener, case)) for case in cases]
 
 
@@ -105,7 +98,7 @@ def slides_maps(
     config: RelationsConfig, ablation: Ablation | None, seeds: list[int]
 ) -> list[SlidesMap]:
     """The first map is drawn, unless it is a control's."""
-    listener, found = _listener(config, ablation), []
+    listener, found = Listener(config, ablation), []
     for seed in seeds:
         holds, drawn = _build(listener, seed, listener.parse(PREMISES)), {}
         if seed == seeds[0] and not ablation:
@@ -128,7 +121,7 @@ def _random_premises(listener: Listener, random: np.random.Generator) -> list[Se
 
 
 def random_maps(config: RelationsConfig, ablation: Ablation | None, seeds: list[int]) -> list[Map]:
-    listener, found = _listener(config, ablation), []
+    listener, found = Listener(config, ablation), []
     for seed in seeds:
         premises = _random_premises(listener, random := np.random.default_rng(seed))
         holds = _build(listener, seed, premises)
