@@ -24,7 +24,7 @@ RUNS = {
 }
 ROOMS, TIMED_S, LEAST_SPEED = fresh_seeds(21, 7).tolist(), 20, 10
 FLOORS = "black", "grey", "wood", "brick"
-SUBJECTS, LEAST_SUBJECTS, LEAST_SHARE = fresh_seeds(25, 10).tolist(), 9, 0.9
+SUBJECTS, LEAST_SUBJECTS, LEAST_SHARE = fresh_seeds(6185, 10).tolist(), 9, 0.9
 
 
 def times_real_time(name: str, physics: str, seed: int) -> float:

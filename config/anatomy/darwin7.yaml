@@ -67,6 +67,16 @@ rules:
     decay: 0.00005
     competition: 1.2
     max_weight: 0.5
+  # A good block must be learned before a bad one's response spreads to it, since a refused block
+  # is not tasted. Responses well below that to a taste fade, so this one does not spread in turn.
+  appetite:
+    gate: Value
+    rate: 0.3
+    thresholds: [0.05, 0.7]
+    depression: 0.5
+    decay: 0.00005
+    competition: 0.3
+    max_weight: 0.5
   # With more competition, each cue would erase the other: both excite the same units.
   prediction:
     gate: Value
@@ -135,7 +145,14 @@ projections:
   - {from: Aud_inh, to: Aud, wiring: surround, ring: [2, 6.9], fan_in: 12, weight: [-0.115, -0.085]}
 
   # At first too weak to cause a response, and alike for both motor areas.
-  - from: [IT, Aud]
+  - {from: IT, to: Mot_app, wiring: nontopographic, fan_in: 80, weight: [0, 0.004], rule: appetite}
+  - from: IT
+    to: Mot_ave
+    wiring: nontopographic
+    fan_in: 80
+    weight: [0, 0.004]
+    rule: conditioning
+  - from: Aud
     to: [Mot_app, Mot_ave]
     wiring: nontopographic
     fan_in: 80
@@ -162,4 +179,4 @@ projections:
   - {from: Surprise, to: Value, wiring: nontopographic, fan_in: 4, weight: [0.75, 0.875]}
   - {from: Value, to: Value_inh, wiring: nontopographic, fan_in: 9, weight: 0.0025}
   - {from: Value_inh, to: Value, wiring: nontopographic, fan_in: 4, weight: -4.5}
-  - {from: Value_inh, to: Surprise, wiring: nontopographic, fan_in: 4, weight: -12}
+  - {from: Value_inh, to: Surprise, wiring: nontopographic, fan_in: 4, weight: -9}

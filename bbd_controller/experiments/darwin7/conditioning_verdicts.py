@@ -80,6 +80,7 @@ def _conditioning(results: Results) -> Iterator[Claim]:
             _interval(results, phase),
             source="ours" if is_ours else "paper",
             control=control,
+            fitted="the rule `appetite`" if phase == "sight" else "",
         )
 
 
