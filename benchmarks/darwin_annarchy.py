@@ -30,9 +30,7 @@ class Annarchy:
                 rules[pathway.target][key] = anatomy.rules[key]
         input_areas = {name for names in anatomy.inputs.values() for name in names}
         self._areas = {
-            name: net.create(
-                area.units, _neuron(area, name in input_areas, rules[name]), name=name
-            )
+            name: net.create(area.units, _neuron(area, name in input_areas, rules[name]), name=name)
             for name, area in anatomy.areas.items()
         }
         self._gated = [
