@@ -77,6 +77,13 @@ class Joints(Settings):
     hand_box_m: _Box = setting("That box, in the root link, as in {z: [0.05, 0.6]}.", default=())
     controllers: Names = setting("The ros2_control controllers, if several could be.", default=())
 
+    @property
+    def narrowed(self) -> str:
+        """The limits that are set here, as text to compare and to show. Empty if there is none."""
+        ranges, sides = ({n: list(s) for n, s in sorted(x)} for x in (self.ranges, self.hand_box_m))
+        given = {"ranges": ranges, "hand_box_m": sides, "hand": sides and self.hand}
+        return " ".join(f"joints.{key}={value}" for key, value in given.items() if value)
+
     @model_validator(mode="after")
     def _can_be_used(self) -> "Joints":
         if self.urdf and self.model == "nao":

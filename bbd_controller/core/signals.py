@@ -179,6 +179,7 @@ class GateState:
     blockage: str = ""  # What has blocked travel for more than a moment, and where.
     lidar_mount: LidarMount | None = None  # As the robot publishes it.
     limits: dict[str, float] = field(default_factory=dict)  # A real robot's, while latched.
+    joint_limits: str = ""  # Likewise: its joints.ranges, and its hand's box.
 
     @property
     def stop_text(self) -> str:

@@ -57,7 +57,7 @@ def essentials(data: bytes, source: str, of_links: tuple[str, ...] = ("inertial"
             "and publish that" if is_topic(source) else "or set joints.urdf to robot_description"
         )
         raise UserError(
-            f"{source} is an unexpanded xacro file (it has `{found[0].decode().strip()}`): expand it "
+            f"{source} is an unexpanded xacro file (it has `{found[0].decode().strip()}`): expand "
             f"with `xacro FILE -o robot.urdf`, {remedy}"
         )
     parser = etree.XMLParser(remove_blank_text=True, remove_comments=True, resolve_entities=False)

@@ -22,7 +22,7 @@ from bbd_controller.core.files import share_dir
 from bbd_controller.core.joint_settings import DESCRIPTION
 from bbd_controller.core.log import LOG
 from bbd_controller.core.namespaces import absolute_namespace
-from bbd_controller.core.profile import Profile, load_profile, with_mount_known
+from bbd_controller.core.profile import ANY_ARM, Profile, load_profile, with_mount_known
 from bbd_controller.core.robot import is_simulated
 from bbd_controller.core.room import ANY_FLOOR, DRAWN_FLOORS, Room
 from bbd_controller.core.signals import IMAGE_TOPIC, RANGE_TOPIC
@@ -295,12 +295,13 @@ def _on_robot(setup: Setup, model: Any, layers: _Layers, for_profile: list[str])
     # `beacon` may be said at both ends: the run then finds the range there, or says that it is not.
     keys = [k for k in asked if k != "beacon" and (k in typed or asked[k] != before[k])]
     keys += [key for key in read_assignments(for_profile, Profile) if key in _GATE_KEYS]
+    of_arm = ANY_ARM if profile.joints.urdf else {}  # The gate may have an older copy of a profile.
     setup = replace(
         setup,
         config=settings,
         profile=changed(profile, asked, "--set"),
         onboard_keys=tuple(keys),
-        asked_limits=tuple(_pick(layers.config | typed, LIMIT_KEYS)),
+        asked_limits=tuple(_pick(layers.config | typed | of_arm, LIMIT_KEYS)),
     )
     if profile.needs_onboard:
         setup.leave_gate_to_onboard()

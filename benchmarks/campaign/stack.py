@@ -62,7 +62,8 @@ class Stack:
         self._equipment = list(limits)
         self.processes: dict[str, tuple[str, psutil.Process]] = {}  # With the owning command.
         simulated = "sim" if setup.is_simulated else f"sim:{setup.profile}"
-        self._config = configure(setup.experiment, robot=simulated).config
+        configured = configure(setup.experiment, robot=simulated)
+        self._config, self._task = configured.config, configured.experiment.task
         if fakes_time:
             self.clock = FakedClock(Path("clock"))
             self._environment |= self.clock.environment
@@ -163,7 +164,7 @@ class Stack:
         if self.setup.is_simulated:
             return motion_logs.of_simulation(self.peer.node, self._config.dt_s)
         if self.setup.robot == "nao":
-            return motion_logs.of_nao(self.base, not self._config.moves_joints, self._config.dt_s)
+            return motion_logs.of_nao(self.base, not self._task.moves_joints, self._config.dt_s)
         if self.setup.robot == "arm":
             return motion_logs.PositionLog(self.peer.commands.copy, _ARM_STILL_S)
         if self.base:

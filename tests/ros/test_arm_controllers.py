@@ -97,6 +97,21 @@ def test_of_two_controllers_for_one_joint_only_the_named_one_is_driven():
     assert idle.commands == []
 
 
+def test_gate_on_board_with_looser_limits_than_the_profile_of_the_run_is_refused():
+    stricter = {
+        "hand_box_m: {z: [0.1, 1]}}": "but the gate on the robot has no such limits",
+        "}\nlimits: {joint_radps: 0.3}": "but the gate on the robot has 0.5",
+    }
+    with arm_controller() as arm, Background(*BBD, "onboard", "--robot", PROFILE) as onboard:
+        onboard.wait_for("Waiting: no brain has been heard")
+        for limits, complaint in stricter.items():
+            Path("mine.yaml").write_text(
+                f"joints: {{urdf: {PROFILE.with_suffix('.urdf')}, {limits}"
+            )
+            assert complaint in bbd("run", *SWINGING, "--robot", "mine.yaml", "--start").stderr
+    assert arm.commands == []
+
+
 @pytest.mark.parametrize(
     ("options", "complaint"),
     [

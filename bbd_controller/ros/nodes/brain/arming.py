@@ -7,7 +7,7 @@ from std_srvs.srv import Trigger
 
 from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.namespaces import namespace_option
-from bbd_controller.core.robot import Limits, stricter
+from bbd_controller.core.robot import RobotSettings, stricter
 from bbd_controller.core.signals import IMAGE_TOPIC, RANGE_TOPIC, GateState
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.middleware import where_we_look
@@ -18,8 +18,9 @@ _START_UP_S = 60.0  # For the nodes to compile, and for the beacon to be switche
 
 
 class Arming:
-    def __init__(self, host: Host, run: Run, limits: Limits) -> None:
-        self._host, self._run, self._limits = host, run, limits
+    def __init__(self, host: Host, run: Run, robot: RobotSettings) -> None:
+        self._host, self._run, self._limits = host, run, robot.limits
+        self._joint_limits = robot.joints.narrowed
         self._where = namespace_option(host.namespace)
         self._resume = host.node.create_client(Trigger, "resume")
         self._wants_start, self._stops_at_first = run.start, 0
@@ -39,6 +40,11 @@ class Arming:
             self._stops_at_first = 0 if self._run.holds_gate else gate.operator_stops
         if gate.session not in self._gates:
             self._gates.append(gate.session)
+        if gate.limits and self._joint_limits not in ("", gate.joint_limits):
+            raise UserError(
+                f"this run has {self._joint_limits}, but the gate on the robot has "
+                f"{gate.joint_limits or 'no such limits'}: start `bbd onboard` with this profile"
+            )
         for key in self._run.asked_limits.split() if gate.limits else ():
             name = key.removeprefix("limits.")
             asked, enforced = getattr(self._limits, name), gate.limits[name]

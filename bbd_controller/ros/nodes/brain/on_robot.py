@@ -34,7 +34,7 @@ class RobotBrainNode(BrainNode):
         super().__init__(host, run, setup)
         if run.follows_clock:
             host.follow_clock()
-        self._arming = Arming(host, run, setup.config.limits)
+        self._arming = Arming(host, run, setup.config)
         self._timeout_ns = round(self._config.limits.command_timeout_s * NS_PER_S)
         self._end_ns: int | None = None
         self._image: tuple[Callable[[], Any], int] | None = None

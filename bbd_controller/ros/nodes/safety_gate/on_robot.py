@@ -34,7 +34,7 @@ class RobotGateNode(GateNode):
             self._arm = ArmControllers(host.node, profile)
             gate.set_controllers(())
         self._gate.topic_names = profile.remappings
-        self._limits = profile.limits.model_dump()
+        self._limits, self._joint_limits = profile.limits.model_dump(), profile.joints.narrowed
         self._lidar, self._delivery = Lidar(host.node, profile), StopDelivery(time.monotonic())
         self._liveness = LivenessMonitor(
             host, profile, self._gate, self._base, self._lidar, self._delivery
@@ -50,6 +50,7 @@ class RobotGateNode(GateNode):
             delivery=self._delivery.status(time.monotonic()),
             lidar_mount=self._lidar.located.mount,
             limits={} if state.armed else self._limits,
+            joint_limits="" if state.armed else self._joint_limits,
         )
 
     def _handle_request(self, request: Request) -> None:
