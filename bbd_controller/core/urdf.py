@@ -58,7 +58,7 @@ def essentials(data: bytes, source: str, of_links: tuple[str, ...] = ("inertial"
         )
         raise UserError(
             f"{source} is an unexpanded xacro file (it has `{found[0].decode().strip()}`): expand "
-            f"with `xacro FILE -o robot.urdf`, {remedy}"
+            f"it with `xacro FILE -o robot.urdf`, {remedy}"
         )
     parser = etree.XMLParser(remove_blank_text=True, remove_comments=True, resolve_entities=False)
     try:
