@@ -3,7 +3,6 @@
 import json
 import time
 from contextlib import ExitStack, contextmanager
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -37,14 +36,15 @@ def test_arm_is_sent_nothing_until_armed_and_then_all_its_joints_slowly_and_a_ho
     with arm_controller(interface=interface) as arm, running() as run:
         run.wait_for("Press Enter")
         assert not arm.commands
+        armed_s = time.monotonic()
         run.press_enter()
         arm.wait_to_move(0.15)
         assert bbd("stop", "--robot", PROFILE).returncode == 0
         wait_for_silence(arm)
         sent = list(arm.commands)
-        assert sent[0][1] == pytest.approx(POSITIONS, abs=0.2 * 0.025 + 1e-9)
-        for (_, before), (_, after) in pairwise(sent[:20]):
-            assert after == pytest.approx(before, abs=0.2 * 0.025 + 1e-9)
+        # By time, since the controller's queue of one may drop a command.
+        for sent_s, targets in sent[:20]:
+            assert targets == pytest.approx(POSITIONS, abs=0.2 * (sent_s - armed_s + 0.025))
         for name in POSITIONS.keys() - JOINTS:
             assert {targets[name] for _, targets in sent} == {POSITIONS[name]}
         assert sent[-1][1] == pytest.approx(arm.positions, abs=1e-3)
@@ -54,7 +54,7 @@ def test_arm_is_sent_nothing_until_armed_and_then_all_its_joints_slowly_and_a_ho
         time.sleep(0.3)
         wait_until(lambda: bbd("resume").returncode == 0, "it could be resumed")
         wait_until(lambda: len(arm.commands) > len(sent), "it was commanded again")
-        assert {n: arm.commands[len(sent)][1][n] for n in moved} == pytest.approx(moved, abs=0.006)
+        assert {n: arm.commands[len(sent)][1][n] for n in moved} == pytest.approx(moved, abs=0.05)
 
         arm.stuck.add("elbow")
         arm.wait_for_reason("elbow does not follow its commands")

@@ -87,6 +87,7 @@ def test_outcome_of_an_interrupted_run_counts_the_ticks_of_a_brain_that_ends_las
         run_on(robot, "bimanual", "--start") as run,
     ):
         wait_until(lambda: robot.called().count("ALMotion.setAngles") > 50, "the arms swung", 120)
+        wait_until(lambda: heard, "a request was heard")
         monitor = next(node for node in run.nodes() if node.cmdline()[3:4] == ["monitor"])
         monitor.terminate()
         ticks = heard[-1].ticks

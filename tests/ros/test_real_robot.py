@@ -39,7 +39,7 @@ def test_robot_stays_still_until_armed_and_obeys_stop_resume_and_obstacles(tmp_p
         robot.wait_for_reason("obstacle")
         blocked_s = time.monotonic() + 0.5
         wait_until(lambda: len(robot.moves_since(blocked_s)) > 10, "the robot turned")
-        assert all(linear == 0 for _, linear, _ in robot.moves_since(blocked_s))
+        assert all(linear == 0 for _, linear, *_ in robot.moves_since(blocked_s))
         robot.ranges_m = [3.0] * 360
         wait_until(lambda: robot.twist[0] != 0, "the robot drove on")
 
