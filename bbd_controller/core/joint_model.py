@@ -20,10 +20,8 @@ M_PER_RAD = 0.1  # A tolerance of 1 rad is this much for a prismatic joint.
 _NAME = re.compile(r"\w[\w ./:-]*")  # It heads a column of a table.
 _TWO_TURNS_RAD = 2 * math.tau + 0.01
 _DEGREES = 20, 720  # A URDF's limit of this size is taken for one in degrees.
-_DRAWS, _STARTS = (
-    300,
-    5,
-)  # Random poses, and the best of them, from which to look for one in the box.
+# Random poses, and the best of them, from which to look for one in the box.
+_DRAWS, _STARTS = 300, 5
 # The search takes Gauss-Newton steps of at most this size, to just inside the box.
 _STEPS, _STEP_RAD, _INSET_M, _PROBE = 40, 0.2, 1e-5, 1e-6
 

@@ -14,7 +14,7 @@ from bbd_controller.core.urdf import MAX_KEPT_BYTES
 from bbd_controller.core.yaml_text import parse_yaml
 
 DESCRIPTION = "joints.description"  # Not for people to read.
-_NO_JOINTS = '<robot name="none"><link name="base_link"/></robot>'
+NO_JOINTS = '<robot name="none"><link name="base_link"/></robot>'
 _WIDEST_BOX_M = 20
 
 
@@ -109,7 +109,7 @@ class Joints(Settings):
 @lru_cache(16)
 def joint_model(joints: Joints) -> JointModel:
     is_nao, sides_m = joints.model == "nao", dict(joints.hand_box_m)
-    kinematics = nao.MODEL.kinematics if is_nao else Kinematics(joints.description or _NO_JOINTS)
+    kinematics = nao.MODEL.kinematics if is_nao else Kinematics(joints.description or NO_JOINTS)
     box_m: Box = tuple(sides_m.get(axis, (-1e6, 1e6)) for axis in "xyz") if sides_m else ()
     ranges = [(name, *span) for name, span in joints.ranges]
     return JointModel(kinematics, ranges, joints.hand, box_m, nao.MODEL.envelopes * is_nao)

@@ -6,6 +6,7 @@ Both kinds take all their joints in each message, and say which in their paramet
 import time
 from array import array
 from functools import partial
+from posixpath import join
 from typing import Any
 
 from rcl_interfaces.srv import GetParameters
@@ -70,17 +71,14 @@ class ControllerSearch:
                     self._wanted and name not in self._wanted
                 ):
                     continue
-                is_shared = len(everyone) > 1 and not topic.startswith(self._full(name))
+                is_shared = len(everyone) > 1 and not topic.startswith(join(namespace, name, ""))
                 defect = f"shares {topic} with another node, which may move too" * is_shared
                 controller = Controller(name, topic, (), each.topic_type == _TRAJECTORY, defect)
                 found[f"{bytes(each.endpoint_gid).hex()} {is_shared}"] = controller
         return found
 
-    def _full(self, name: str) -> str:
-        return f"{self._profile.absolute_namespace.rstrip('/')}/{name}/"
-
     def _ask(self, key: str, controller: Controller) -> None:
-        service = f"{self._full(controller.name)}get_parameters"
+        service = self._profile.full_name(f"{controller.name}/get_parameters")
         if service not in self._clients:
             self._clients[service] = self._node.create_client(GetParameters, service)
         names = ["joints", *["interface_name"] * (not controller.takes_trajectory)]

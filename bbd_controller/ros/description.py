@@ -1,7 +1,6 @@
 """Prints a live robot's URDF: `python -m bbd_controller.ros.description /robot_description`."""
 
 import sys
-import time
 
 from bbd_controller.core.errors import UserError
 from bbd_controller.ros.middleware import where_we_look
@@ -20,9 +19,7 @@ def read_description(topic: str) -> str:
     received: list[String] = []
     with open_gate_client() as client:
         client.node.create_subscription(String, topic, received.append, topics.LATCHED)
-        deadline_s = time.monotonic() + _WAIT_S
-        while not received and time.monotonic() < deadline_s:
-            client.spin(0.02)
+        client.spin_until(lambda: received, _WAIT_S)
     if not received:
         raise UserError(
             f"nothing publishes {topic}: start robot_state_publisher, {where_we_look()}; or name "

@@ -1,6 +1,5 @@
 """Discovers a robot's topics, clock and gate before any node of the run starts."""
 
-import time
 from typing import Any, NamedTuple
 
 from rosgraph_msgs.msg import Clock
@@ -30,9 +29,7 @@ class Discovered(NamedTuple):
 
 def discover(client: GateClient, profile: Profile) -> Discovered:
     client.watch(profile.absolute_namespace)
-    deadline_s = time.monotonic() + LISTEN_S
-    while time.monotonic() < deadline_s and not (client.gate and profile.has_driver):
-        client.spin(0.05)
+    client.spin_until(lambda: client.gate and profile.has_driver, LISTEN_S)
     changes: dict[str, Any] = {}
     if profile.has_base and profile.base.stops_by_itself and not profile.has_driver:
         changes = _controller_topics(client.node, profile)
@@ -95,8 +92,6 @@ def stamps_by_clock(client: GateClient, profile: Profile, topic: str = "") -> bo
     subscribe = client.node.create_subscription
     subscribe(messages.sensor_class(topic), profile.full_name(topic), on_sensor, topics.BEST_EFFORT)
     clock = subscribe(Clock, topics.CLOCK, on_clock, topics.BEST_EFFORT)
-    deadline_s = time.monotonic() + _STAMPS_S
-    while len(times_ns) < 2 and time.monotonic() < deadline_s:
-        client.spin(0.05)
+    client.spin_until(lambda: len(times_ns) == 2, _STAMPS_S)
     client.node.destroy_subscription(clock)  # /clock may be published at 1 kHz.
     return len(times_ns) == 2 and abs(times_ns["base"] - times_ns["clock"]) < NS_PER_S

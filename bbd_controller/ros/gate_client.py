@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -18,7 +18,7 @@ from bbd_controller.ros import topics
 from bbd_controller.ros.executor import make_executor, spin_for
 from bbd_controller.ros.rclpy_init import start_ros
 
-_GATE_SILENT_S = 1.0
+_GATE_SILENT_S, _POLL_S = 1.0, 0.05
 
 
 class GateClient:
@@ -34,6 +34,11 @@ class GateClient:
 
     def spin(self, duration_s: float) -> None:
         spin_for(self._executor, duration_s)
+
+    def spin_until(self, is_done: Callable[[], object], timeout_s: float) -> None:
+        deadline_s = time.monotonic() + timeout_s
+        while not is_done() and time.monotonic() < deadline_s:
+            self.spin(_POLL_S)
 
     def gates(self) -> set[str]:
         """Return the namespaces of the gates discovered so far."""

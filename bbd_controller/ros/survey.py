@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from itertools import pairwise
 from posixpath import join, relpath
 from statistics import median
@@ -38,7 +38,7 @@ from bbd_controller.ros.sensor_subscriptions import COMPRESSED_TYPE, sensor_qos
 from bbd_controller.safety.controllers import Controller
 from bbd_controller.safety.mounts import Located
 
-_SAMPLING_S, _ANSWER_S, _POLL_S = 2.0, 4.0, 0.05
+_SAMPLING_S, _ANSWER_S = 2.0, 4.0
 _NO_PICTURE = re.compile(rf"depth|infra|disparity|/{AUDIO_TOPIC}$")
 
 
@@ -89,7 +89,7 @@ def survey(client: GateClient, profile: Profile, given: Mapping[str, Any]) -> Su
     began_s = time.monotonic()
     nodes = [chosen[key].node for key in ("cmd_vel", "odom") if key in chosen]
     parameters = read_numbers(client, [*nodes, *(each.node for each in graph.bases)])
-    _spin_until(client, is_complete, _SAMPLING_S + _ANSWER_S)
+    client.spin_until(is_complete, _SAMPLING_S + _ANSWER_S)
     clock_topic = ODOMETRY_TOPIC if "odom" in chosen else JOINTS_TOPIC
     on_sim_time = stamps_by_clock(client, profile, clock_topic)
     return Survey(
@@ -106,12 +106,6 @@ def survey(client: GateClient, profile: Profile, given: Mapping[str, Any]) -> Su
         search.found,
         on_sim_time,
     )
-
-
-def _spin_until(client: GateClient, is_done: Callable[[], Any], timeout_s: float) -> None:
-    deadline_s = time.monotonic() + timeout_s
-    while not is_done() and time.monotonic() < deadline_s:
-        client.spin(_POLL_S)
 
 
 def _choose_topics(
@@ -159,7 +153,7 @@ def _description(client: GateClient, profile: Profile, given: Any) -> tuple[str,
         return str(path := user_path(str(given)).absolute()), read_bytes(path)
     topic, received = profile.full_name(given or "robot_description"), list[String]()
     client.node.create_subscription(String, topic, received.append, topics.LATCHED)
-    _spin_until(client, lambda: received or not client.node.count_publishers(topic), _ANSWER_S)
+    client.spin_until(lambda: received or not client.node.count_publishers(topic), _ANSWER_S)
     return topic, received[-1].data.encode() if received else b""
 
 

@@ -55,9 +55,7 @@ class TutorClient:
         self._on_reading(topic, reading, conversions.stamp_ns(message) or time.time_ns())
 
     def wait_for_joints(self) -> None:
-        deadline_s = time.monotonic() + _PATIENCE_S
-        while not self.joints and time.monotonic() < deadline_s:
-            self._client.spin(_PERIOD_S)
+        self._client.spin_until(lambda: self.joints, _PATIENCE_S)
         if not self.joints:
             name, types = (
                 self._profile.full_name(JOINTS_TOPIC),

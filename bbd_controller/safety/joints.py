@@ -134,7 +134,7 @@ class JointLimiter:
                 if not lower <= steps[envelope.joint] <= upper:
                     steps[envelope.by] = self.command[envelope.by]
         steps = self._kept_in_box(steps) if model.box_m else steps
-        for name in (asked.keys() & names) - self._caught_up:
+        for name in asked.keys() - self._caught_up:
             self._note_approach(name, targets[name] - steps[name])
         self.command = self.command | steps
 

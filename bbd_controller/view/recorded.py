@@ -18,6 +18,7 @@ from bbd_controller.core.brain import Probed
 from bbd_controller.core.config import validate
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.interventions import InterventionLog, TuningChange, tunings_among
+from bbd_controller.core.joint_settings import NO_JOINTS
 from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.scene import SCENE_JSON, SCENE_TOPIC
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC, NS_PER_S
@@ -36,7 +37,6 @@ from bbd_controller.view.urdf_model import UrdfModel
 _SHORTEST_S = 0.039  # Between two frames.
 _BYTES_PER_S = 250_000  # Limits the temporary file's growth: a large brain gets fewer frames.
 _DESCRIPTION = "robot_description"
-_NO_ROBOT = '<robot name="none"><link name="none"/></robot>'
 _READERS = {
     **{t: (t, default_type(t).type_name, default_type(t).read) for t in SHOWN_TOPICS},
     manifest.PICTURES: (IMAGE_TOPIC, cdr.COMPRESSED, images.read_compressed),
@@ -93,7 +93,7 @@ class Recorded:
                 self._bag.add_problem(warning)
         except (UserError, ValueError):
             self._bag.add_problem("the robot's description is damaged, so the robot is not drawn")
-            urdf = _NO_ROBOT
+            urdf = NO_JOINTS
         return replace(stage, urdf=urdf)
 
     def _read_message(self, name: str, time_s: float, data: bytes) -> None:

@@ -1,5 +1,7 @@
 """The settings of bimanual coordination, and the swing that they give on a robot."""
 
+from functools import lru_cache
+
 import numpy as np
 from pydantic import model_validator
 
@@ -24,6 +26,7 @@ class Swing(Settings):
     )
 
 
+@lru_cache(8)  # A recorded run asks at every tick.
 def _wrist(model: JointModel) -> tuple[str, ...]:
     """Return an arm's last two turning joints, or the last one of each of two arms."""
     turning = {name for name, joint in model.joints.items() if joint.unit == "rad"}
