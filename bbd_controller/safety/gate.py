@@ -238,7 +238,7 @@ class Gate:
                 return f"{self._name(topic)} has fallen silent{why}"
         for topic, flaw in request.input_flaws.items():
             return f"{self._name(topic)} {flaw}"
-        names = (*request.joints, *request.effectors)
+        names = request.effectors or request.joints  # A brain that is held asks for none.
         return self._joints.problem(names, now_ns) if names else ""
 
     def _scan_problem(self, now_ns: int) -> str:

@@ -199,3 +199,15 @@ def test_controller_with_a_joint_that_the_urdf_lacks_is_not_used():
     assert rig.ask({"elbow": 1.0}) == {}
     assert rig.gate.reason.startswith("arm has a joint that the URDF does not offer")
     assert "wrist_yaw" in rig.gate.reason
+
+
+def test_start_is_checked_for_the_joints_that_are_asked_for_and_not_for_all_that_are_declared():
+    # The shoulder's lift could bring the hand into its box, but its pan cannot.
+    rig = Rig(changed(ARM, {"joints.hand_box_m": {"z": [0.322, 1]}}, ""), ARM.joint_model.rest)
+    rig.gate.take_joints(rig.servos.positions, 0)
+    asked = {"shoulder_pan": 2.0}
+    declared = "shoulder_pan", "shoulder_lift"
+    rig.gate.take_request(Request("a", 0, STILL, effectors=asked, joints=declared), 0)
+    rig.gate.decide(0)
+    assert rig.gate.effectors == {}
+    assert "outside joints.hand_box_m" in rig.gate.reason
