@@ -30,6 +30,7 @@ _ANY_LIDAR = {
 # A profile with a URDF starts from these. An arm can be far stronger than a NAO.
 ANY_ARM = {
     "limits.joint_radps": 0.5,
+    "limits.joint_mps": 0.05,
     "limits.approach_radps": 0.2,
     "limits.following_error_rad": 0.15,
 }

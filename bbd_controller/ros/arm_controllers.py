@@ -93,7 +93,8 @@ class ControllerSearch:
             return  # It is no controller.
         interface = "position" if controller.takes_trajectory else answer.values[-1].string_value
         if interface != "position":  # It would take a position for a speed or a torque.
-            controller = controller._replace(defect=f"commands {interface or 'no'}, not position")
+            defect = f"commands {interface or 'an unnamed interface'}, not position"
+            controller = controller._replace(defect=defect)
         self._answers[key] = checked(controller._replace(joints=joints), self._profile.joint_model)
         self._searched_s = 0.0
 

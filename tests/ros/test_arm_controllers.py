@@ -101,6 +101,7 @@ def test_gate_on_board_with_looser_limits_than_the_profile_of_the_run_is_refused
     stricter = {
         "hand_box_m: {z: [0.1, 1]}}": "but the gate on the robot has no such limits",
         "}\nlimits: {joint_radps: 0.3}": "but the gate on the robot has 0.5",
+        "}\nlimits: {joint_mps: 0.02}": "but the gate on the robot has 0.05",
     }
     with arm_controller() as arm, Background(*BBD, "onboard", "--robot", PROFILE) as onboard:
         onboard.wait_for("Waiting: no brain has been heard")
