@@ -48,19 +48,21 @@ class CompiledInput:
     values: Values = field(default_factory=dict)
     reading_size: int | None = None  # If it is not the channel's.
 
-    @property
+    @cached_property
     def _reading_shape(self) -> tuple[int, ...]:
         return (self.reading_size,) if self.reading_size else self.channel.shape
 
     def is_valid(self, reading: Any) -> bool:
-        return np.shape(reading) == self._reading_shape and bool(np.isfinite(reading).all())
+        values = np.asarray(reading)
+        # A search of the bytes takes a fraction of the time of `all`.
+        return values.shape == self._reading_shape and False not in np.isfinite(values).tobytes()
 
     def rebase(self) -> None:
         self._live[0].fill({"adapter": self.values})
 
     def adapt(self, reading: Any) -> np.ndarray:
         _, source, convert, result = self._live
-        source[:] = reading
+        source[...] = reading
         convert()
         return result.copy()
 
@@ -102,14 +104,14 @@ class CompiledOutput:
         raise NotImplementedError
 
     def adapt(self, outputs: Signals) -> tuple[Twist, bool]:
-        slots, convert, command = self._live
+        slots, convert, (linear_mps, angular_radps, sideways_mps), effectors = self._live
         for name, slot in slots.items():
             slot[...] = outputs[name]
         convert()
-        linear_mps, angular_radps, sideways_mps, *positions = [value.item() for value in command]
-        self.effectors = dict(zip(self.effector_names, positions, strict=True))
+        if effectors:
+            self.effectors = {name: position[0] for name, position in effectors.items()}
         halted = HALTED.name in outputs and outputs[HALTED.name].item() > 0.5
-        return Twist(linear_mps, angular_radps, sideways_mps), halted
+        return Twist(linear_mps[0], angular_radps[0], sideways_mps[0]), halted
 
     @cached_property
     def _state(self) -> Population:
@@ -119,8 +121,9 @@ class CompiledOutput:
         return state
 
     @cached_property
-    def _live(self) -> tuple[dict[str, np.ndarray], Callable[[], None], list[np.ndarray]]:
+    def _live(self) -> tuple[dict[str, np.ndarray], Callable[[], None], list[Any], dict[str, Any]]:
         state = self._state
         slots = split_channels(state.view("motor.outputs"), self.motor_channels)
-        command = [state.view(f"command.{name}") for name in (*Twist._fields, *self.effector_names)]
-        return slots, state.bind(type(self).convert), command
+        twist = [state.numbers(f"command.{name}") for name in Twist._fields]
+        effectors = {name: state.numbers(f"command.{name}") for name in self.effector_names}
+        return slots, state.bind(type(self).convert), twist, effectors

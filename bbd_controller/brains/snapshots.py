@@ -6,7 +6,10 @@ from bbd_controller.core.brain import Signals
 
 
 def copies(state: Signals) -> dict[str, np.ndarray]:
-    return {name: value.copy() for name, value in state.items()}
+    result = {}
+    for name, value in state.items():  # At every tick, and a comprehension costs one more call.
+        result[name] = value.copy()
+    return result
 
 
 def check_snapshot(state: Signals, snapshot: Signals) -> None:

@@ -30,7 +30,8 @@ class TickRunner:
             brain.fit(offered, output.channels)
         match_channels("inputs", brain.inputs, offered)
         driven = brain.driven if isinstance(brain, Adaptable) else brain.outputs
-        self._driven = match_channels("outputs", driven, output.channels)
+        driven = match_channels("outputs", driven, output.channels)
+        self._driven = [(channel.name, channel.shape) for channel in driven]
         self._topics_seen = [topic_of[channel.name] for channel in brain.inputs]
         zeros = {channel.name: np.zeros(channel.shape, np.float32) for channel in output.channels}
         self._at_rest = {} if getattr(output, "holds_position", False) else zeros
@@ -45,8 +46,9 @@ class TickRunner:
             name: call for each in inputs for name, call in getattr(each, "services", {}).items()
         }
         self._inputs = {adapter.topic: adapter for adapter in inputs}
+        self._channels = [(a.channel.name, topic, a) for topic, a in self._inputs.items()]
         self._output, self._output_topics = output, tuple(getattr(output, "topics", ()))
-        self._react: Callable[[], Twist | None] = getattr(output, "react", lambda: None)
+        self._react: Callable[[], Twist | None] | None = getattr(output, "react", None)
         self._not_received = {a.topic: a for a in inputs if isinstance(a, OptionalSensor)}
         self._merging = {a.topic: a for a in inputs if isinstance(a, Merging)}
         self.topics = [t for t in self._inputs if t not in self._not_received]  # Required.
@@ -100,7 +102,8 @@ class TickRunner:
         if topic in self._output_topics:
             self._output.receive(topic, reading)  # type: ignore[attr-defined]
         if topic in self._inputs:
-            self._not_received.pop(topic, None)
+            if topic in self._not_received:
+                del self._not_received[topic]
             self._store(topic, reading, now_ns)
 
     def _store(self, topic: str, reading: Any, now_ns: int) -> None:
@@ -123,23 +126,26 @@ class TickRunner:
         learn that its commands have no effect.
         """
         ages_ns, invalid = self._ages_ns(now_ns), self._take_invalid()
-        is_informed = not (invalid or self._flaws) and len(self._readings) == len(self._inputs)
-        twist = self._react() if armed and is_informed else STILL
+        readings = self._readings
+        twist: Twist | None = STILL
+        if armed and not (invalid or self._flaws) and len(readings) == len(self._inputs):
+            twist = self._react() if self._react else None
         self._begun = now_ns, ages_ns, invalid, twist
-        if twist is None:
-            self.inputs = {
-                adapter.channel.name: adapter.adapt(self._readings[topic])
-                for topic, adapter in self._inputs.items()
-            }
-        return twist is None
+        if twist is not None:
+            return False
+        self.inputs = inputs = {}
+        for name, topic, adapter in self._channels:
+            inputs[name] = adapter.adapt(readings[topic])
+        return True
 
     def respond(self, token_ns: int) -> Request:
         """Finish the tick that `observe` began."""
         now_ns, ages_ns, invalid, twist = self._begun
+        output = self._output
+        effectors: dict[str, float] = {}
         if twist is None:
-            self.outputs = outputs = self._step(now_ns, ages_ns)
-            driven = {each.name: outputs[each.name].reshape(each.shape) for each in self._driven}
-            twist, self.halted = self._output.adapt(self._at_rest | driven)
+            twist, self.halted = output.adapt(self._step(now_ns, ages_ns))
+            effectors = {**getattr(output, "effectors", effectors)}
             self.ticks, self._was_held = self.ticks + 1, False
             if self._tunable and self._tunable.tuning is not self._tuning:
                 self._note_tuning(self._tunable.tuning)
@@ -147,25 +153,38 @@ class TickRunner:
             self._was_held = True
             for adapter in self._inputs.values():
                 adapter.rebase()
-        counts = self.ticks, self.overruns, self.halted
-        effectors = dict(getattr(self._output, "effectors", ())) if not self._was_held else {}
-        events = getattr(self._output, "events", ())
-        self._request = Request(
-            *(self._session, token_ns, twist, ages_ns, invalid, *counts),
-            effectors=effectors,
-            joints=getattr(self._output, "joints", ()),
-            event=dict(events[-1]) if events else {},
-            events=len(events),
-            tuning_changes=self.tuning_changes,
-            input_flaws=self._flaws,
+        events = getattr(output, "events", ())
+        self._request = Request(  # By position, which takes half as long.
+            self._session,
+            token_ns,
+            twist,
+            ages_ns,
+            invalid,
+            self.ticks,
+            self.overruns,
+            self.halted,
+            False,
+            effectors,
+            dict(events[-1]) if events else {},
+            len(events),
+            self.tuning_changes,
+            self._flaws,
+            getattr(output, "joints", ()),
         )
         return self._request
 
     def _step(self, now_ns: int, ages_ns: Mapping[str, int]) -> Signals:
+        """Step the brain, and return the output adapter's channels."""
         if self.tick_recorder is None:
-            return self.brain.step(self.inputs)
-        ages = [ages_ns[topic] for topic in self._topics_seen]
-        return self.tick_recorder(self.ticks, now_ns, self._was_held, ages, self.inputs)
+            outputs = self.brain.step(self.inputs)
+        else:
+            ages = [ages_ns[topic] for topic in self._topics_seen]
+            outputs = self.tick_recorder(self.ticks, now_ns, self._was_held, ages, self.inputs)
+        self.outputs, driven = outputs, self._at_rest.copy()
+        for name, shape in self._driven:
+            value = outputs[name]
+            driven[name] = value if value.shape == shape else value.reshape(shape)
+        return driven
 
     def _note_tuning(self, tuning: dict[str, Any]) -> None:
         """A key that has been changed stays listed, even if it is changed back."""
@@ -190,12 +209,12 @@ class TickRunner:
         return invalid
 
     def _ages_ns(self, now_ns: int) -> dict[str, Any]:
-        for topic, adapter in self._not_received.items():
-            self._store(topic, adapter.substitute(), now_ns)
-        return {
-            topic: None if at_ns is None else now_ns - at_ns
-            for topic, at_ns in self._arrivals_ns.items()
-        }
+        for topic in self._not_received:
+            self._store(topic, self._not_received[topic].substitute(), now_ns)
+        ages_ns = {}
+        for topic, at_ns in self._arrivals_ns.items():
+            ages_ns[topic] = None if at_ns is None else now_ns - at_ns
+        return ages_ns
 
     def final_request(self, token_ns: int) -> Request:
         last = replace(self._request, twist=STILL, effectors={}, finished=True)

@@ -132,9 +132,9 @@ class Scenery(NamedTuple):
         return np.vstack([sides_m, np.reshape(self.segments_m, (-1, 2, 2))])
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # A frozen one takes five times as long to make.
 class Request:
-    """The message from the brain to the gate, once a tick."""
+    """The message from the brain to the gate, once a tick. It is never changed in place."""
 
     session: str  # Identifies the brain's process.
     token_ns: int  # The gate's own clock, as the brain last received it.

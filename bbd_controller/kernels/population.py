@@ -124,6 +124,14 @@ class Population:
         field = self.field(path)
         return field.reshape(1) if field.ndim <= 2 else field[0, ..., 0]
 
+    def numbers(self, path: str) -> Any:
+        """Like `view`, but flat, and with Python's numbers as items, which is faster for a few."""
+        field: Any = self.view(path).reshape(-1)
+        return field.view(np.uint8).data.cast(field.dtype.char)
+
     def bind(self, step: Equation) -> Callable[[], None]:
         """Compile `step`, and return a function that applies it to every agent."""
-        return partial(compile_kernel(step, self.blocks.dtype), self.blocks)
+        kernel: Any = compile_kernel(step, self.blocks.dtype)
+        for signature in getattr(kernel, "signatures", ()):  # Finding it costs more than a step.
+            kernel = kernel.get_overload(signature)
+        return partial(kernel, self.blocks)

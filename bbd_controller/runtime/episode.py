@@ -62,15 +62,16 @@ class Episode:
 
     def tick(self) -> Readings:
         """Take one tick, and return what was sensed at its start."""
-        readings = self.simulation.readings
-        self.sense()
+        self._observe(readings := self.simulation.readings)
         self.act()
         return readings
 
     def sense(self) -> bool:
         """Begin a tick. Return whether the brain is to step: if not, a reflex drives."""
-        runner, gate, simulation = self.runner, self.gate, self.simulation
-        readings, now_ns = simulation.readings, simulation.now_ns
+        return self._observe(self.simulation.readings)
+
+    def _observe(self, readings: Readings) -> bool:
+        runner, gate, now_ns = self.runner, self.gate, self.simulation.now_ns
         for topic in self._topics:
             if topic in readings:
                 runner.receive(topic, readings[topic], now_ns)

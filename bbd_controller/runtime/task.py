@@ -22,23 +22,25 @@ class Task:
         self.config = config
         self.body: Any = body
         self.__body = body  # A user's subclass may have its own use for the name `body`.
+        self.__has_contacts = body.physics != "kinematic"
 
     def sense(self) -> dict[str, Any]:
         """Return this tick's readings by topic: the body's, and any that a subclass adds."""
-        self.__arrange()
+        if self.__has_contacts:
+            self.__arrange()
         return self.__body.sense()
 
     def __arrange(self) -> None:
-        if self.__body.physics != "kinematic":
-            scene = type(self).scene(self)
-            self.__body.arrange((*scene.handles, *scene.fixed))
+        scene = type(self).scene(self)
+        self.__body.arrange((*scene.handles, *scene.fixed))
 
     def aim(self, targets: dict[str, float]) -> None:
         self.__body.aim(targets)
 
     def advance(self, command: Twist, halted: bool) -> bool:
         """Move the body for one tick, and return whether the episode is over."""
-        self.__arrange()
+        if self.__has_contacts:
+            self.__arrange()
         self.__body.drive(command)
         return False
 

@@ -146,14 +146,17 @@ class CompiledTask(Task):
         body.locate()
         self._sense, self._step = map(state.bind, (kind.sense, _live_step(kind.step, kind.is_over)))
         self._readings = {topic: state.view(name) for topic, name in kind.readings(config).items()}
-        self._halted, self._over = state.view("command.halted"), state.view("over")
+        self._halted, self._over = state.numbers("command.halted"), state.numbers("over")
         self.trial: Any = kind(config, state, np.array([seed], np.uint64), mode, variant)
         self._stages = self.trial.stages()
         self._ticks_left = next(self._stages)
 
     def sense(self) -> dict[str, Any]:
         self._sense()
-        return {topic: field.copy() for topic, field in self._readings.items()} | super().sense()
+        readings = {}
+        for topic, field in self._readings.items():
+            readings[topic] = field.copy()
+        return readings | super().sense()
 
     def advance(self, command: Twist, halted: bool) -> bool:
         super().advance(command, halted)
@@ -162,7 +165,7 @@ class CompiledTask(Task):
         self._ticks_left -= 1
         while self._ticks_left == 0:
             self._ticks_left = next(self._stages, -1)
-        return self._ticks_left < 0 or bool(self._over.item())
+        return self._ticks_left < 0 or self._over[0] != 0
 
     def score(self) -> Score:
         score: Score = self.trial.score()
@@ -174,7 +177,7 @@ class CompiledTask(Task):
     @property
     def is_out_of_time(self) -> bool:
         """Whether its stages have run out, and its equations have not ended it."""
-        return self._ticks_left < 0 and not self._over.item()
+        return self._ticks_left < 0 and not self._over[0]
 
 
 def rewards_halting(task: type[Task]) -> bool:

@@ -23,6 +23,7 @@ BY_OPERATOR = "stopped by the operator"
 RUN_ENDED = "the run has ended"
 NO_BRAIN = "no brain has been heard"
 LATE_BRAIN = "the brain's commands are late or have stopped"
+_NOT_FAULTS = frozenset({"", NEVER_ARMED, BY_OPERATOR, RUN_ENDED})
 _LARGEST_SPEED = 1e30  # Larger values could overflow to infinity in the kernels' float32.
 _REPORT_AFTER_NS = NS_PER_S  # A blockage is reported once it has lasted this long in total,
 _FREE_NS = 2 * NS_PER_S  # and cleared once travel has been free for this long.
@@ -42,6 +43,7 @@ class Gate:
         self._is_holonomic = robot.body.is_holonomic
         self._period_ns = period_ns
         self._command_timeout_ns = round(robot.limits.command_timeout_s * NS_PER_S)
+        self._stall_ns = max(self._command_timeout_ns, 2 * period_ns)
         self._sensor_timeout_ns = round(robot.limits.sensor_timeout_s * NS_PER_S)
         self._joints = JointLimiter(robot, self._sensor_timeout_ns)
         self._latch = "" if armed else NEVER_ARMED
@@ -52,6 +54,8 @@ class Gate:
         self.blockage = ""
         self._operator_stops = 0
         self._request: Request | None = None
+        # When the request was found to have no problem, if its joints have not changed since.
+        self._passed_ns: int | None = None
         self._rejection: tuple[int, str] | None = None  # The time and reason of a rejected request.
         self._scan_ns: int | None = None
         self._scan_defect = ""
@@ -69,11 +73,13 @@ class Gate:
 
     def take_request(self, request: Request, now_ns: int) -> None:
         last, self._request = self._request, request
-        if last and last.session != request.session and not self._brain_problem(last, now_ns):
+        is_new_brain = last is not None and last.session != request.session
+        if is_new_brain and not self._brain_problem(last, now_ns):
             self._rejection = now_ns, "two brains are sending commands"
         # Check on arrival: the next request must not hide this one's fault.
-        self.fail(self._brain_problem(request, now_ns))
-        if last and last.session != request.session:
+        self.fail(problem := self._brain_problem(request, now_ns))
+        self._passed_ns = None if problem else now_ns
+        if is_new_brain:
             self.fail("another brain has taken over")
             if self._latch == RUN_ENDED and not request.finished:  # The previous run ended.
                 self._latch = NEVER_ARMED
@@ -94,10 +100,11 @@ class Gate:
 
     def take_joints(self, angles_rad: Mapping[str, float], now_ns: int) -> None:
         self._joints.measure(angles_rad, now_ns)
+        self._passed_ns = None
 
     def set_controllers(self, controllers: tuple[Controller, ...]) -> None:
         """Command only the joints that these have."""
-        self._joints.controllers = controllers
+        self._joints.controllers, self._passed_ns = controllers, None
 
     def set_contact(self, obstacle: str) -> None:
         """Set the obstacle that a bumper or cliff sensor reports ahead; empty for none."""
@@ -123,15 +130,17 @@ class Gate:
         elapsed_ns = 0 if self.decided_ns is None else now_ns - self.decided_ns
         if elapsed_ns < 0:
             self.fail("the clock went backwards")
-        if elapsed_ns > max(self._command_timeout_ns, 2 * self._period_ns):
+        if elapsed_ns > self._stall_ns:
             self.fail(f"the gate itself stalled for {elapsed_ns / NS_PER_S:.2f} s")
             self._joints.release()  # They are at rest by now, and a queued measurement may be old.
+            self._passed_ns = None
 
     def decide(self, now_ns: int) -> Twist:
         elapsed_ns = self._period_ns if self.decided_ns is None else now_ns - self.decided_ns
         self.check_clock(now_ns)
         self.decided_ns = now_ns
         self.fail(self._problem(now_ns))
+        self._passed_ns = None
         if self.is_preparing:
             self._joints.release()
         if self._latch or self.is_preparing or self._request is None:
@@ -140,7 +149,8 @@ class Gate:
             self._obstacle, self.command, self.effectors = "", STILL, self._joints.command
             self._time_blockage(None, _FREE_NS)
         else:
-            twist, elapsed_ns = self._request.twist, min(elapsed_ns, self._period_ns)
+            twist = self._request.twist
+            elapsed_ns = elapsed_ns if elapsed_ns < self._period_ns else self._period_ns
             self._find_obstacle(twist, elapsed_ns)
             elapsed_s = elapsed_ns / NS_PER_S
             self.command = self._limiter.limit(twist, elapsed_s, self._blockage)
@@ -154,13 +164,18 @@ class Gate:
         return (self._contact if direction != -1 else None) or self._scans.blockage(direction)
 
     def _find_obstacle(self, asked: Twist, elapsed_ns: int) -> None:
-        way, found = way_of(travel_mps := asked.travel_mps), None
-        if travel_mps:
+        found = None
+        if travel_mps := asked.travel_mps:
             found = self._blockage(travel_mps / abs(travel_mps))
             if not (found or self._limiter.has_allowance(travel_mps)):
                 found = _SIDEWAYS_LIMIT if asked.sideways_mps else _REVERSE_LIMIT
-        self._obstacle = (f"{way}: {found.cause}" if found.cause else way) if found else ""
-        self._time_blockage(found and f"Travel is blocked {way}: {found.detail}.", elapsed_ns)
+        if found:
+            way = way_of(travel_mps)
+            self._obstacle = f"{way}: {found.cause}" if found.cause else way
+            self._time_blockage(f"Travel is blocked {way}: {found.detail}.", elapsed_ns)
+        elif self._obstacle or self._blocked_ns:
+            self._obstacle = ""
+            self._time_blockage(None, elapsed_ns)
 
     def _time_blockage(self, text: str | None, elapsed_ns: int) -> None:
         """Update `blockage`, once per direction and cause so that the terminal is not flooded."""
@@ -184,7 +199,7 @@ class Gate:
 
     @property
     def faulted(self) -> bool:
-        return self._latch not in ("", NEVER_ARMED, BY_OPERATOR, RUN_ENDED)
+        return self._latch not in _NOT_FAULTS
 
     def state(self, now_ns: int) -> GateState:
         return GateState(
@@ -204,12 +219,15 @@ class Gate:
     def _name(self, topic: str) -> str:
         return self.topic_names.get(topic, topic)
 
+    def _why_silent(self, topic: str) -> str:
+        return f" ({why})" if (why := self.why_silent.get(topic)) else ""
+
     def _problem(self, now_ns: int) -> str:
         if self._rejection and 0 <= now_ns - self._rejection[0] <= self._sensor_timeout_ns:
             return self._rejection[1]
         return (
             self.robot_problem
-            or self._brain_problem(self._request, now_ns)
+            or (now_ns != self._passed_ns and self._brain_problem(self._request, now_ns))
             or self._scan_problem(now_ns)
         )
 
@@ -221,9 +239,10 @@ class Gate:
         age_ns = now_ns - request.token_ns
         if not 0 <= age_ns <= self._command_timeout_ns:
             return LATE_BRAIN
-        asked = *request.twist, *request.effectors.values()
-        if not all(abs(value) < _LARGEST_SPEED for value in asked):  # NaN fails this too.
-            return "the brain's command is not finite"
+        effectors = request.effectors
+        for value in (*request.twist, *effectors.values()) if effectors else request.twist:
+            if not abs(value) < _LARGEST_SPEED:  # NaN fails this too.
+                return "the brain's command is not finite"
         if request.twist.sideways_mps and not self._is_holonomic:
             return (
                 "the brain asks to travel sideways, and the gate's body.kinematics is differential"
@@ -231,14 +250,13 @@ class Gate:
         if request.invalid_inputs:
             return f"{self._name(request.invalid_inputs[0])} carries a value that is not finite"
         for topic, input_age_ns in request.input_ages_ns.items():
-            why = f" ({why})" if (why := self.why_silent.get(topic)) else ""
             if input_age_ns is None:
-                return f"nothing has been heard on {self._name(topic)}{why}"
+                return f"nothing has been heard on {self._name(topic)}{self._why_silent(topic)}"
             if not 0 <= input_age_ns <= self._sensor_timeout_ns - age_ns:
-                return f"{self._name(topic)} has fallen silent{why}"
-        for topic, flaw in request.input_flaws.items():
-            return f"{self._name(topic)} {flaw}"
-        names = request.effectors or request.joints  # A brain that is held asks for none.
+                return f"{self._name(topic)} has fallen silent{self._why_silent(topic)}"
+        for topic in request.input_flaws:
+            return f"{self._name(topic)} {request.input_flaws[topic]}"
+        names = effectors or request.joints  # A brain that is held asks for none.
         return self._joints.problem(names, now_ns) if names else ""
 
     def _scan_problem(self, now_ns: int) -> str:

@@ -25,10 +25,10 @@ class Limiter:
         state = Population({"limiter": layout, "command": command})
         state.fill({"limiter": limits.constants(robot.limits, 0.0)})
         self._limits_reversing = robot.limits.limits_reversing
-        self._asked = [state.view(f"command.{name}") for name in Twist._fields]
-        self._velocity = [state.view(f"limiter.{name}") for name in Twist._fields]
+        self._asked = [state.numbers(f"command.{name}") for name in Twist._fields]
+        self._velocity = [state.numbers(f"limiter.{name}") for name in Twist._fields]
         self._axis, self._elapsed_s, self._ahead, self._behind, self._reverse_m = (
-            state.view(f"limiter.{name}")
+            state.numbers(f"limiter.{name}")
             for name in ("axis", "elapsed_s", "blocked_ahead", "blocked_behind", "reverse_m")
         )
         self._accelerate, self._brake = state.bind(_accelerate), state.bind(_brake)
@@ -36,18 +36,19 @@ class Limiter:
     def limit(self, asked: Twist, elapsed_s: float, blockage: Callable[[complex], object]) -> Twist:
         """`blockage` returns what blocks travel along a unit vector, forward + i left, or None."""
         linear, angular, sideways = self._velocity
-        self._asked[0][0], self._asked[1][0], self._asked[2][0] = asked
+        asked_linear, asked_angular, asked_sideways = self._asked
+        asked_linear[0], asked_angular[0], asked_sideways[0] = asked
         self._elapsed_s[0] = elapsed_s
         self._accelerate()
-        axis = self._axis.tolist() or [1 if linear.item() > 0 else -1]
-        self._ahead[0] = self._behind[0] = blockage(complex(*axis)) is not None
+        axis = complex(*self._axis) if self._axis else 1 + 0j if linear[0] > 0 else -1 + 0j
+        self._ahead[0] = self._behind[0] = blockage(axis) is not None
         self._brake()
-        return Twist(linear.item(), angular.item(), sideways.item())
+        return Twist(linear[0], angular[0], sideways[0])
 
     def has_allowance(self, direction: complex) -> bool:
         """Whether the limit on reversing leaves any travel that way."""
         is_free = not self._limits_reversing or direction.real >= abs(direction.imag)
-        return is_free or self._reverse_m.item() > 0
+        return is_free or self._reverse_m[0] > 0
 
     def stop(self) -> None:
         """Reset the speeds and the reversing allowance, since the robot may now be carried."""

@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -89,6 +89,7 @@ class ScanMonitor:
         self._scan: Scan | None = None  # With its mount, if that is known.
         self._is_all_round = True
         self._is_blind: np.ndarray | None = None  # For each ray. None if it sees every direction.
+        self._is_clear = False  # It sees every direction, and nothing near.
         self._blockages: dict[complex, Blockage | None] = {}
 
     @property
@@ -99,27 +100,28 @@ class ScanMonitor:
         """Process a scan. If it is unusable, return why and keep the previous result."""
         if found := defect(scan):
             return found
-        scan = scan._replace(mount=scan.mount or self._robot.lidar_mount)
-        if found := self._load(scan):
+        geometry: tuple[Any, ...] = (*scan[1:-1], scan.mount or self._robot.lidar_mount)
+        if found := self._load(scan.ranges_m, geometry):
             if self._scan:
-                self._load(self._scan)
+                self._load(self._scan.ranges_m, self._scan[1:])
             return found
         rays, step_rad = len(scan.ranges_m), abs(scan.step_rad)
-        self._scan, self._blockages = scan._replace(ranges_m=self._ranges_m[:rays].copy()), {}
+        self._scan, self._blockages = Scan(self._ranges_m[:rays].copy(), *geometry), {}
         self._is_all_round = rays * step_rad >= math.tau - _SEAM_RAD
-        is_blind = np.zeros(rays, bool)
+        self._is_blind = None if self._is_all_round else np.zeros(rays, bool)
         if self._views["hidden_rays"].item():
             is_blind = _wide_runs(self._views["hidden"][:rays] * step_rad, self._is_all_round)
-        self._is_blind = None if self._is_all_round and not is_blind.any() else is_blind
+            self._is_blind = is_blind if is_blind.any() else self._is_blind
+        self._is_clear = self._is_blind is None and not self._views["obstacles"].item()
         return ""
 
-    def _load(self, scan: Scan) -> str:
+    def _load(self, ranges_m: np.ndarray, geometry: tuple[Any, ...]) -> str:
         """Survey a scan, and return why its ranges are unusable, or ""."""
-        rays = len(scan.ranges_m)
-        if (geometry := (rays, *scan[1:])) != self._geometry:
-            self._geometry = geometry
+        rays = len(ranges_m)
+        if (rays, geometry) != self._geometry:
+            self._geometry, scan = (rays, geometry), Scan(ranges_m, *geometry)
             self._set_geometry(scan, scan.mount)
-        self._ranges_m[:rays] = scan.ranges_m
+        self._ranges_m[:rays] = ranges_m
         self._survey()
         if self._views["returns"].item():
             return ""
@@ -157,9 +159,11 @@ class ScanMonitor:
 
     def blockage(self, direction: complex) -> Blockage | None:
         """Return what blocks travel that way, if anything does."""
-        if self._scan and direction not in self._blockages:
+        if self._is_clear or self._scan is None:
+            return None
+        if direction not in self._blockages:
             self._blockages[direction] = self._find_blockage(self._scan, direction)
-        return self._blockages.get(direction)
+        return self._blockages[direction]
 
     def _find_blockage(self, scan: Scan, direction: complex) -> Blockage | None:
         views = self._views

@@ -82,9 +82,9 @@ class CompiledBody(Body):
         self._config = config
         self.state = state = Population({**self.layout(config, conditions), **(shared or {})})
         state.fill(self.values(config, conditions, seed))
-        self._tick, self._move = state.view("tick"), state.bind(type(self).move)
-        self._command = [state.view(f"command.{name}") for name in Twist._fields]
-        self._targets = {name: state.view(f"command.{name}") for name in self.effector_names}
+        self._tick, self._move = state.numbers("tick"), state.bind(type(self).move)
+        self._command = [state.numbers(f"command.{name}") for name in Twist._fields]
+        self._targets = {name: state.numbers(f"command.{name}") for name in self.effector_names}
 
     def aim(self, targets: Mapping[str, float]) -> None:
         super().aim(targets)
@@ -92,7 +92,8 @@ class CompiledBody(Body):
             self._targets[name][0] = targets[name]
 
     def drive(self, command: Twist) -> None:
-        self._command[0][0], self._command[1][0], self._command[2][0] = command
+        linear, angular, sideways = self._command
+        linear[0], angular[0], sideways[0] = command
         self._move()
         self._tick[0] += 1
         self.locate()

@@ -9,7 +9,14 @@ from numpy.typing import ArrayLike
 from bbd_controller.core import nao
 from bbd_controller.core.joint_model import Positions
 from bbd_controller.core.run_config import TickConfig
-from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, SCAN_TOPIC, Odometry, Twist
+from bbd_controller.core.signals import (
+    JOINTS_TOPIC,
+    ODOMETRY_TOPIC,
+    SCAN_TOPIC,
+    Odometry,
+    Scan,
+    Twist,
+)
 from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.population import Layout, Values, is_on, switch
 from bbd_controller.safety import obstacles
@@ -93,7 +100,7 @@ class DifferentialDrive(CompiledBody):
     ) -> None:
         super().__init__(config, conditions, seed, shared)
         view, self._empty_scan = self.state.view, lidar.empty_scan(config.lidar)
-        self._pose = [view(f"body.{name}") for name in _POSE]
+        self._pose = [self.state.numbers(f"body.{name}") for name in _POSE]
         self._touching, self._touched = view("room.touching"), view("room.touched")
         self._touching_segment = view("segments.touching")
         scans = "scan.ranges_m" in self.state
@@ -101,7 +108,7 @@ class DifferentialDrive(CompiledBody):
         self._scan = self.state.bind(_scan) if scans else lambda: None
         self._ticks_per_scan = config.ticks_per_scan if config.lidar.fitted else 0
         self._arm = self.arm_type(config, conditions, seed) if config.joints.urdf else None
-        self._walks = config.walks
+        self._walks, self._track_m = config.walks, config.body.track_m
         self.locate()
 
     @property
@@ -141,10 +148,10 @@ class DifferentialDrive(CompiledBody):
             self._arm.drive(command)
 
     def locate(self) -> None:
-        x_m, y_m, heading_turn, left_mps, right_mps, sideways_mps = [v.item() for v in self._pose]
-        turning_radps = (right_mps - left_mps) / self._config.body.track_m
-        twist = Twist((left_mps + right_mps) / 2, turning_radps, sideways_mps)
-        self.odometry = Odometry(x_m, y_m, heading_turn * math.tau, twist)
+        x_m, y_m, heading_turn, left_mps, right_mps, sideways_mps = self._pose
+        turning_radps = (right_mps[0] - left_mps[0]) / self._track_m
+        twist = Twist((left_mps[0] + right_mps[0]) / 2, turning_radps, sideways_mps[0])
+        self.odometry = Odometry(x_m[0], y_m[0], heading_turn[0] * math.tau, twist)
 
     def sense(self) -> dict[str, Any]:
         readings: dict[str, Any] = {ODOMETRY_TOPIC: self.odometry}
@@ -152,7 +159,7 @@ class DifferentialDrive(CompiledBody):
             readings[JOINTS_TOPIC] = self._arm.sense()[JOINTS_TOPIC]
         elif self._walks:
             readings[JOINTS_TOPIC] = dict(nao.STANDING)
-        if self._ticks_per_scan and self._tick.item() % self._ticks_per_scan == 0:
+        if self._ticks_per_scan and self._tick[0] % self._ticks_per_scan == 0:
             self._scan()
-            readings[SCAN_TOPIC] = self._empty_scan._replace(ranges_m=self._ranges_m.copy())
+            readings[SCAN_TOPIC] = Scan(self._ranges_m.copy(), *self._empty_scan[1:])
         return readings
