@@ -4,8 +4,11 @@
 estimate so far. Both depend only on the seed and the fitness history, so a run can be resumed.
 """
 
+import sys
 import warnings
 from functools import partial
+from importlib import import_module
+from typing import Any
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -42,10 +45,7 @@ class CmaEs:
     def __init__(
         self, genes: int, settings: Evolution, seed: int, first: np.ndarray | None = None
     ) -> None:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # About plotting, which is not used.
-            import cma  # It takes a second to load, and only evolution needs it.
-
+        cma = _import_cma()
         random = np.random.default_rng(seed)
         options = {
             "popsize": settings.population,
@@ -70,6 +70,19 @@ class CmaEs:
         with self._one_thread():
             self._strategy.tell(self._asked, ranks.astype(float).tolist())
         return _reflect(np.array(self._strategy.mean))
+
+
+def _import_cma() -> Any:
+    """Import pycma without the optional packages of its plots and models, which take a second."""
+    hidden: dict[str, Any] = dict.fromkeys({"matplotlib.pyplot", "scipy.stats"} - {*sys.modules})
+    sys.modules.update(hidden)  # None there makes an import fail.
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            return import_module("cma")
+    finally:
+        for name in hidden:
+            del sys.modules[name]
 
 
 def _reflect(genes: np.ndarray) -> np.ndarray:
