@@ -1,6 +1,7 @@
 """Colouring of probes that are maps."""
 
 import math
+from functools import cache
 
 import numpy as np
 
@@ -19,6 +20,15 @@ def span_of(values: np.ndarray) -> tuple[float, float]:
     return (low, high) if high > low else (min(low, 0.0), max(high, 0.0) + (low == 0))
 
 
+@cache
+def _viridis() -> np.ndarray:
+    """Return the RGB of each level. OpenCV would build this table again for every map."""
+    import cv2
+
+    levels = np.arange(256, dtype=np.uint8)
+    return np.array(cv2.applyColorMap(levels, cv2.COLORMAP_VIRIDIS).reshape(256, 3)[:, ::-1])
+
+
 def coloured(plot: Plot, probes: Signals, span: tuple[float, float]) -> np.ndarray:
     """Return a map as an RGB image. The layers of a 3-D map are tiled."""
     import cv2
@@ -31,13 +41,12 @@ def coloured(plot: Plot, probes: Signals, span: tuple[float, float]) -> np.ndarr
         hsv = np.stack(planes, axis=-1).astype(np.float32).reshape(-1, 1, 3)
         pixels = (255 * cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB)).astype(np.uint8)
     else:
-        grey = (255 * level).astype(np.uint8).reshape(-1, 1)
-        pixels = cv2.applyColorMap(grey, cv2.COLORMAP_VIRIDIS)[..., ::-1]
+        pixels = _viridis().take((255 * level).astype(np.uint8), axis=0)
     rows, columns = np.atleast_2d(values).shape[-2:]
     layers = pixels.reshape(-1, rows, columns, 3)
     across = min(len(layers), max(1, round(math.sqrt(3 * len(layers) * rows / columns))))
-    padding = (0, -len(layers) % across), (0, 1), (0, 1), (0, 0)
-    framed = np.pad(layers, padding, constant_values=255)
+    framed = np.full((len(layers) + -len(layers) % across, rows + 1, columns + 1, 3), 255, np.uint8)
+    framed[: len(layers), :-1, :-1] = layers
     grid = framed.reshape(-1, across, rows + 1, columns + 1, 3)
     return np.asarray(grid.swapaxes(1, 2).reshape(-1, across * (columns + 1), 3)[:-1, :-1])
 

@@ -25,7 +25,6 @@ def _font(size_px: int) -> Any:
     return ImageFont.truetype(Path(matplotlib.get_data_path(), "fonts/ttf/DejaVuSans.ttf"), size_px)
 
 
-@lru_cache(maxsize=1024)
 def _render_text(text: str, size_px: int) -> tuple[np.ndarray, int]:
     """Return a text's alpha mask and its baseline row. As in reports, $...$ is mathtext."""
     if text.count("$") > 1:
@@ -43,6 +42,14 @@ def _render_text(text: str, size_px: int) -> tuple[np.ndarray, int]:
     return np.array(image), size_px
 
 
+@lru_cache(maxsize=1024)
+def _text_layers(text: str, size_px: int, colour: Colour) -> tuple[np.ndarray, np.ndarray, int]:
+    """Return a text's colour times its alpha, 255 less its alpha, and its baseline row."""
+    mask, baseline = _render_text(text, size_px)
+    ink = np.rint(mask[..., None] / 255 * _rgb(colour)).astype(np.uint8)
+    return ink, np.dstack([255 - mask] * 3), baseline
+
+
 class Canvas:
     """Lengths are in points, each `scale` pixels long."""
 
@@ -53,12 +60,14 @@ class Canvas:
         self.pixels[1:] = self.pixels[:1]  # Far quicker than pixel by pixel.
 
     def _fixed(self, points: ArrayLike) -> np.ndarray:
-        return np.asarray(np.multiply(points, self.scale * 2**_SHIFT).clip(-1e6, 1e6), np.int32)
+        scaled = np.multiply(points, self.scale * 2**_SHIFT)
+        return np.asarray(np.minimum(np.maximum(scaled, -1e6), 1e6), np.int32)
 
     def lines(self, paths: Any, colour: Colour, width: float = 1.0) -> None:
         """Draw each of `paths`, which are (points, 2)."""
-        thickness, fixed = max(1, int(width * self.scale)), [self._fixed(path) for path in paths]
-        cv2.polylines(self.pixels, fixed, False, _rgb(colour), thickness, cv2.LINE_AA, _SHIFT)
+        fixed = self._fixed(paths) if isinstance(paths, np.ndarray) else map(self._fixed, paths)
+        thickness = max(1, int(width * self.scale))
+        cv2.polylines(self.pixels, [*fixed], False, _rgb(colour), thickness, cv2.LINE_AA, _SHIFT)
 
     def curve(self, x: np.ndarray, y: np.ndarray, colour: Colour) -> None:
         """Draw a line that breaks at NaN."""
@@ -88,10 +97,11 @@ class Canvas:
         self, x: float, y: float, text: str, size: float, colour: Colour = INK, align: float = 0
     ) -> float:
         """Draw text on baseline `y`, with the fraction `align` left of `x`. Return its width."""
-        mask, baseline = _render_text(text[:100], round(size * self.scale))
-        left = max(0, round(x * self.scale - align * mask.shape[1]))
+        ink, clear, baseline = _text_layers(text[:100], round(size * self.scale), colour)
+        left = max(0, round(x * self.scale - align * ink.shape[1]))
         top = max(0, round(y * self.scale) - baseline)
-        target = self.pixels[top : top + mask.shape[0], left : left + mask.shape[1]]
-        cover = mask[: target.shape[0], : target.shape[1], None] / np.float32(255)
-        target[...] = target * (1 - cover) + cover * np.array(_rgb(colour), np.float32)
-        return float(mask.shape[1] / self.scale)
+        target = self.pixels[top : top + ink.shape[0], left : left + ink.shape[1]]
+        if target.size:
+            part = np.s_[: target.shape[0], : target.shape[1]]
+            target[...] = cv2.add(cv2.multiply(target, clear[part], scale=1 / 255), ink[part])
+        return float(ink.shape[1] / self.scale)

@@ -149,7 +149,12 @@ class Recorded:
 
     def at(self, time_s: float) -> Frame:
         """Return the latest frame at or before `time_s`."""
-        index = max(bisect.bisect_right(self.times_s, time_s + 1e-6) - 1, 0)
+        return self.frame(self.index_at(time_s))
+
+    def index_at(self, time_s: float) -> int:
+        return max(bisect.bisect_right(self.times_s, time_s + 1e-6) - 1, 0)
+
+    def frame(self, index: int) -> Frame:
         self._file.seek(self._ends[index])
         packed = self._file.read(self._ends[index + 1] - self._ends[index])
         frame: Frame = pickle.loads(zstandard.decompress(packed))  # Safe: `_store_frame` wrote it.

@@ -22,8 +22,10 @@ FRAMES_PER_S = {".gif": 12.5, ".mp4": 25.0}
 SCENE_WIDTH, _MARGIN = 480, 10  # Widths, in points.
 _MIN_HEIGHT, _MAX_HEIGHT = 340, 640
 _ROUND = np.exp(1j * np.linspace(0, math.tau, 24, endpoint=False))
-_DISC = np.column_stack([_ROUND.real, _ROUND.imag]) / 2
-_SQUARE = np.array(list(itertools.product((-0.5, 0.5), repeat=2)))
+_SIDES = -0.5, 0.5
+# Of unit size: the outline of the bottom, and that of the top.
+_CYLINDER = np.array([[(p.real / 2, p.imag / 2, z) for p in _ROUND] for z in _SIDES])
+_BOX = np.array([[(*p, z) for p in itertools.product(_SIDES, repeat=2)] for z in _SIDES])
 _MAX_GRID_LINES = 40
 _GIF_COLOURS = 96
 _H264_OPTIONS = {
@@ -55,11 +57,10 @@ class SceneRenderer:
         step_m = 0.5 * math.ceil(4 * reach_m / _MAX_GRID_LINES)
         count = math.ceil(reach_m / step_m)
         x_m, y_m, _ = np.round(self._framing.middle_m / step_m) * step_m
-        ends_m = -count * step_m, count * step_m
-        for at_m in step_m * np.arange(-count, count + 1):
-            along = [(x_m + end_m, y_m + at_m, 0) for end_m in ends_m]
-            across = [(x_m + at_m, y_m + end_m, 0) for end_m in ends_m]
-            self._canvas.lines(self._project(np.array([along, across])), GRID_RGB, 0.5)
+        at_m, ends_m = step_m * np.arange(-count, count + 1), (-count * step_m, count * step_m)
+        along_m = np.stack(np.broadcast_arrays(ends_m, at_m[:, None], 0), axis=-1)
+        lines_m = np.vstack([along_m, along_m[..., [1, 0, 2]]]) + np.array([x_m, y_m, 0])
+        self._canvas.lines(self._project(lines_m), GRID_RGB, 0.5)
 
     def _solid(self, solid: Solid) -> None:
         if solid.shape == "sphere":
@@ -68,11 +69,9 @@ class SceneRenderer:
             self._canvas.dot(x, y, radius + 0.6, solid.rgb(0.6))
             self._canvas.dot(x, y, radius, solid.rgb())
             return
-        outline, ends = _SQUARE if solid.shape == "box" else _DISC, []
-        for z in (-0.5, 0.5):
-            points_m = np.column_stack([outline, np.full(len(outline), z)]) * solid.size_m
-            ends.append(self._project(points_m @ solid.pose[:3, :3].T + solid.pose[:3, 3]))
-        self._canvas.hull(np.vstack(ends), solid.rgb(0.85), solid.rgb(0.6))
+        corners_m = (_BOX if solid.shape == "box" else _CYLINDER) * solid.size_m
+        ends = self._project(corners_m @ solid.pose[:3, :3].T + solid.pose[:3, 3])
+        self._canvas.hull(ends.reshape(-1, 2), solid.rgb(0.85), solid.rgb(0.6))
         self._canvas.hull(ends[int(solid.pose[:3, 2] @ self._axes[2] > 0)], solid.rgb())
 
     def _nearness(self, solid: Solid) -> float:
@@ -111,7 +110,8 @@ def pictures(
     width = SCENE_WIDTH + (panels.WIDTH + 2 * _MARGIN) * (tallest > 1)
     scale, framing = width_px / width, None
     fit = min(1, (height - _MARGIN) / tallest)
-    for frame in map(recorded.at, times_s):
+    for index, repeats in itertools.groupby(times_s, recorded.index_at):
+        frame = recorded.frame(index)
         shapes = builder.shapes(frame, history.trail_m(frame.time_s))
         framing = fit_framing(shapes, stage.base, framing)
         scene, whole = Canvas(SCENE_WIDTH, height, scale, FLOOR_RGB), Canvas(width, height, scale)
@@ -124,7 +124,8 @@ def pictures(
         room = pixels[round(_MARGIN * scale / 2) :, round((SCENE_WIDTH + _MARGIN) * scale) :]
         rows, columns = np.minimum(room.shape[:2], brain.shape[:2])
         room[:rows, :columns] = brain[:rows, :columns]
-        yield pixels[: len(pixels) // 2 * 2, : width_px // 2 * 2]  # Video needs even sizes.
+        even = pixels[: len(pixels) // 2 * 2, : width_px // 2 * 2]  # Video needs even sizes.
+        yield from (even for _ in repeats)
 
 
 def _caption(canvas: Canvas, title: str, frame: Frame, speed: float, height: float) -> None:
