@@ -21,6 +21,11 @@ class Timing(NamedTuple):
     wall_s: float
     cpu_s: float  # With its workers and nodes.
     peak_mb: float  # Of its largest process.
+    compiled: bool  # Whether it compiled a kernel, which is then part of its time.
+
+
+def ticks_in(run: Path | str) -> int:
+    return Path(run, "trajectory.csv").read_bytes().count(b"\n") - 1
 
 
 @cache
@@ -36,11 +41,15 @@ def released_tree() -> Path:
 
 
 def bbd(*arguments: object, tree: Path = ROOT) -> Timing:
-    """Run a command in a tree, with one BLAS thread. Fails if the command does."""
+    return timed(*BBD, *arguments, "--json", tree=tree)
+
+
+def timed(*words: object, tree: Path = ROOT) -> Timing:
+    """Run a command that prints JSON in a tree, with one BLAS thread. Fails if it does."""
     environment = os.environ | _ONE_THREAD | {"PYTHONPATH": str(tree)}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
     isolate(environment)
-    command = [*BBD, *map(str, arguments), "--json"]
+    command = list(map(str, words))
     with tempfile.TemporaryFile("w+") as printed, tempfile.TemporaryFile("w+") as remarks:
         streams = {"stdin": subprocess.DEVNULL, "stdout": printed, "stderr": remarks}
         began_s = time.perf_counter()
@@ -49,7 +58,8 @@ def bbd(*arguments: object, tree: Path = ROOT) -> Timing:
         wall_s = time.perf_counter() - began_s
         process.returncode = os.waitstatus_to_exitcode(status)
         printed.seek(0), remarks.seek(0)
+        said = remarks.read()
         if process.returncode:
-            raise RuntimeError(f"`{' '.join(command)}` failed in {tree}:\n{remarks.read()}")
-        cpu_s = usage.ru_utime + usage.ru_stime
-        return Timing(json.load(printed), wall_s, cpu_s, usage.ru_maxrss * 1024 / 1e6)
+            raise RuntimeError(f"`{' '.join(command)}` failed in {tree}:\n{said}")
+        cpu_s, peak_mb = usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
+        return Timing(json.load(printed), wall_s, cpu_s, peak_mb, "Compiling " in said)

@@ -12,7 +12,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.commands import RELEASE, ROOT, Timing, bbd, released_tree
+from benchmarks.commands import RELEASE, ROOT, Timing, bbd, released_tree, ticks_in
 
 ROUNDS = 2
 SEED = 61
@@ -35,7 +35,7 @@ def _folder() -> str:
 def evaluating(*arguments: str) -> Callable[[Path, int], tuple[int, float]]:
     def measure(tree: Path, trials: int) -> tuple[int, float]:
         options = "--trials", trials, "--workers", 1, "--seed", SEED
-        result, _, cpu_s, _ = bbd("evaluate", *arguments, *options, tree=tree)
+        result, _, cpu_s, *_ = bbd("evaluate", *arguments, *options, tree=tree)
         return result["trials"] * result["steps_per_trial"], cpu_s
 
     return measure
@@ -48,9 +48,8 @@ def _run(tree: Path, duration_s: int, out: str, *arguments: str) -> Timing:
 
 def running(*arguments: str) -> Callable[[Path, int], tuple[int, float]]:
     def measure(tree: Path, duration_s: int) -> tuple[int, float]:
-        _, wall_s, cpu_s, _ = _run(tree, duration_s, folder := _folder(), *arguments)
-        ticks = Path(folder, "trajectory.csv").read_bytes().count(b"\n") - 1
-        return ticks, cpu_s if "--no-ros" in arguments else wall_s
+        _, wall_s, cpu_s, *_ = _run(tree, duration_s, folder := _folder(), *arguments)
+        return ticks_in(folder), cpu_s if "--no-ros" in arguments else wall_s
 
     return measure
 
@@ -63,14 +62,14 @@ def _recording(tree: Path, duration_s: int) -> tuple[str, int]:
 
 def replaying(tree: Path, duration_s: int) -> tuple[int, float]:
     folder, ticks = _recording(tree, duration_s)
-    result, _, cpu_s, _ = bbd("replay", folder, tree=tree)
+    result, _, cpu_s, *_ = bbd("replay", folder, tree=tree)
     assert (result["identical"], result["ticks"]) == (True, ticks)
     return ticks, cpu_s
 
 
 def analyzing(tree: Path, duration_s: int) -> tuple[int, float]:
     folder, ticks = _recording(tree, duration_s)
-    result, _, cpu_s, _ = bbd("analyze", folder, "--out", _folder(), tree=tree)
+    result, _, cpu_s, *_ = bbd("analyze", folder, "--out", _folder(), tree=tree)
     assert result["topics"]["/sim/recorded/brain/ticks"] == ticks
     return ticks, cpu_s
 
