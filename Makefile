@@ -10,7 +10,7 @@ PREFIX ?= install
 BUILD ?= build
 INSTALL_VENV ?= .venv-install
 
-.PHONY: demo test lint bench install
+.PHONY: demo test lint bench results stress install
 
 demo:
 	@$(PREPARE) $(VENV) audio gymnasium mujoco nao view
@@ -34,10 +34,11 @@ lint:
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench:
+# Speed; the manual's success rates; and the fault campaign, fuzzing and endurance.
+bench results stress:
 	@$(PREPARE) $(VENV) bench audio mujoco nao sb3 view
 	@$(BIN)/python -m pip install -q --no-deps kheperax==0.2.0 qdax==0.5.0  # They would bring Brax.
-	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks $@
 
 # The environment's own colcon, because the scripts that it writes then run on that environment.
 install:

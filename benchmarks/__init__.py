@@ -1,1 +1,1 @@
-"""`make bench`. Each module measures beside its baselines, in the same run."""
+"""Each module measures beside its baselines, in the same run."""

@@ -8,7 +8,6 @@ import sys
 import tempfile
 from collections.abc import Callable
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -86,9 +85,8 @@ WORKS = {
     "run:darwin7": Work(running("darwin7", "--no-ros"), (2, 500), 3),
     "replay": Work(replaying, (HOUR_S,), 2),
     "analyze": Work(analyzing, (HOUR_S,), 4),
+    "nodes": Work(running(*_NEVER_HALTS), (2, 200), 2),  # Only by name: it needs both cores.
 }
-if find_spec("rclpy"):
-    WORKS["nodes"] = Work(running(*_NEVER_HALTS), (2, 200), 2)
 
 
 def rates(work: Work) -> list[float]:
@@ -110,7 +108,7 @@ def rates(work: Work) -> list[float]:
 def main(names: list[str]) -> bool:
     print(f"{'Steps a second':26}{RELEASE:>10}{'now':>10}  ratio")
     passed = True
-    for name in names or WORKS:
+    for name in names or [name for name in WORKS if name != "nodes"]:
         (before, now), target = rates(WORKS[name]), WORKS[name].target
         passed &= (is_met := now / before >= target)
         verdict = f" (target {target}{'' if is_met else ', MISSED'})" * bool(target)

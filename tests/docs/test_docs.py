@@ -111,7 +111,8 @@ def test_every_exception_is_still_needed():
 
 
 def check_make(words):
-    targets = re.findall(r"^(\w+):", (ROOT / "Makefile").read_text(), re.MULTILINE)
+    rules = re.findall(r"^([\w ]+\w):", (ROOT / "Makefile").read_text(), re.MULTILINE)
+    targets = " ".join(rules).split()
     assert {word for word in words[1:] if "=" not in word} <= set(targets)
 
 
