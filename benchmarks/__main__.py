@@ -16,7 +16,7 @@ GROUPS = {
     ],
     "results": [
         (1, "families tmaze navigation holonomic"),
-        (2, "hearing physics:subjects arms"),
+        (2, "hearing physics:subjects arms arm_demonstrations"),
     ],
     "stress": [(1, "fuzz campaign endurance")],
 }
