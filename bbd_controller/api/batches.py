@@ -24,13 +24,15 @@ def cores(workers: int | None, cluster: str | None = None) -> int:
 
 
 @contextmanager
-def open_executor(cluster: str | None, local_cores: int) -> Iterator["Executor"]:
+def open_executor(
+    cluster: str | None, local_cores: int, defer: bool = False
+) -> Iterator["Executor"]:
     from threadpoolctl import threadpool_limits
 
     from bbd_controller.jobs.dask_executor import DaskExecutor
     from bbd_controller.jobs.local_executor import local_executor
 
-    executor = local_executor(local_cores) if cluster is None else DaskExecutor(cluster)
+    executor = local_executor(local_cores, defer) if cluster is None else DaskExecutor(cluster)
     with closing(executor), threadpool_limits(1):  # BLAS results depend on the thread count.
         yield executor
 

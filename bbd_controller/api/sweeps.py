@@ -150,7 +150,8 @@ def sweep(
         changes = assignments(settings, physics)
         setup, axes = _setup_and_axes(task_name(task), brain, robot, config, changes, over)
         grid = Sweep(setup, axes, fresh_seeds(seed, trials))
-        executor = exits.enter_context(batches.open_executor(cluster, min(cores, grid.parts)))
+        opened_executor = batches.open_executor(cluster, min(cores, grid.parts), workers is None)
+        executor = exits.enter_context(opened_executor)
         label, picture = f"sweep-{setup.label}", output.figure(PICTURE)
         folder = exits.enter_context(
             output.locked_folder(label, "sweep", result_cache.FILE_NAME, [TABLE, picture, RECORD])

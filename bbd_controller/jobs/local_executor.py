@@ -1,7 +1,10 @@
 """Executors that run jobs on this computer."""
 
+import time
+from collections import deque
 from functools import partial
 from multiprocessing.connection import wait
+from threading import Timer
 from typing import Any
 
 from bbd_controller.core.errors import Failure
@@ -9,6 +12,8 @@ from bbd_controller.jobs import serialization
 from bbd_controller.jobs.job import Job, attempt, run_job
 from bbd_controller.jobs.scheduler import Executor
 from bbd_controller.jobs.worker_process import WorkerProcess
+
+_WORKERS_AFTER_S = 0.4  # About half the time that one takes to start.
 
 
 class SerialExecutor:
@@ -38,7 +43,12 @@ class ProcessExecutor:
         self._packed_cache: dict[str, Any] = {}
 
     def submit(self, ticket: object, job: Job) -> None:
-        packed = serialization.pack(job, self._packed_cache, with_files=False)
+        self._send(ticket, self._pack(job))
+
+    def _pack(self, job: Job) -> bytes:
+        return serialization.pack(job, self._packed_cache, with_files=False)
+
+    def _send(self, ticket: object, packed: bytes) -> None:
         process = self._idle.pop() if self._idle else WorkerProcess()
         self._busy[process.connection] = process, ticket
         process.send(packed, serialization.our_source())
@@ -56,5 +66,39 @@ class ProcessExecutor:
             process.close()
 
 
-def local_executor(cores: int) -> Executor:
-    return ProcessExecutor(cores) if cores > 1 else SerialExecutor()
+class DeferredProcessExecutor(ProcessExecutor):
+    """Runs jobs in this process for the first `delay_s`, so that a short call starts no worker."""
+
+    def __init__(self, cores: int, delay_s: float = _WORKERS_AFTER_S) -> None:
+        super().__init__(cores)
+        self._left_s = delay_s
+        self._waiting: deque[tuple[object, Job, bytes]] = deque()
+
+    def submit(self, ticket: object, job: Job) -> None:
+        # Packed now, so that a job which cannot be is refused however long the call takes.
+        self._waiting.append((ticket, job, self._pack(job)))
+
+    def _send_waiting(self) -> None:
+        while self._waiting:
+            ticket, _, packed = self._waiting[0]
+            self._send(ticket, packed)
+            self._waiting.popleft()
+
+    def next_result(self) -> tuple[Any, str | Failure]:
+        if self._left_s <= 0 or self._busy:
+            self._send_waiting()
+            return super().next_result()
+        (ticket, job, _), began_s = self._waiting.popleft(), time.monotonic()
+        (timer := Timer(self._left_s, self._send_waiting)).start()  # This job may be a long one.
+        try:
+            return ticket, attempt(partial(run_job, job))
+        finally:
+            timer.cancel()
+            timer.join()
+            self._left_s -= time.monotonic() - began_s
+
+
+def local_executor(cores: int, defer: bool = False) -> Executor:
+    if cores == 1:
+        return SerialExecutor()
+    return DeferredProcessExecutor(cores) if defer else ProcessExecutor(cores)
