@@ -3,6 +3,7 @@
 import math
 from functools import lru_cache
 
+import cv2
 import numpy as np
 
 from bbd_controller.core.adapter import InputAdapter
@@ -15,6 +16,8 @@ from bbd_controller.messages import sensors
 LOWEST_HZ, BAND_HZ, BANDS = 2000, 50, 64
 RANGE_DB = 30  # From silence, 0, to a loud tone, 1.
 SOUND = Channel("sound", (2, BANDS), "1")
+# OpenCV packs a spectrum as the mean, and then the real and the imaginary part of each band.
+_BAND_PARTS = slice(2 * (LOWEST_HZ // BAND_HZ) - 1, 2 * (LOWEST_HZ // BAND_HZ + BANDS) - 1)
 
 
 class Cochleae(InputAdapter):
@@ -36,10 +39,12 @@ class Cochleae(InputAdapter):
         levels = np.zeros(SOUND.shape, np.float32)
         window = _window(reading.rate_hz, self._loud_dbfs)
         if frames := len(reading.samples) // len(window):
-            latest = reading.samples[-frames * len(window) :].T.reshape(-1, frames, len(window))
+            latest = reading.samples[-frames * len(window) :].T.astype(np.float32, order="C")
+            framed = (latest.reshape(-1, len(window)) * window).astype(np.float64)
             # Not a product with a filter bank: BLAS's threads stall for milliseconds under load.
-            bands = np.fft.rfft(latest * window)[..., LOWEST_HZ // BAND_HZ :][..., :BANDS]
-            levels[:] = 1 + np.log10(np.abs(bands).max(axis=1) + 1e-6) * (20 / RANGE_DB)
+            parts = cv2.dft(framed, flags=cv2.DFT_ROWS)[:, _BAND_PARTS].astype(np.float32)
+            bands = np.abs(parts.view(np.complex64)).reshape(-1, frames, BANDS)
+            levels[:] = 1 + np.log10(bands.max(axis=1) + 1e-6) * (20 / RANGE_DB)
         return np.minimum(np.maximum(levels, 0), 1, dtype=np.float32)
 
 

@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 
 from bbd_controller.adapters.camera import require_colour
-from bbd_controller.adapters.surroundings import HUES, ContrastInput, contrast
+from bbd_controller.adapters.contrast_kernels import HUES
+from bbd_controller.adapters.surroundings import ContrastInput, contrast
 from bbd_controller.core.brain import Channel
 
 ROWS, COLUMNS = 48, 96

@@ -1,25 +1,43 @@
 """Converts a colour image to a histogram, for each region, of the hues that stand out."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
+from typing import Any
 
 import cv2
 import numpy as np
 
 from bbd_controller.adapters.camera import require_colour
-from bbd_controller.adapters.surroundings import HUES, Contrast, ContrastInput, contrast
+from bbd_controller.adapters.contrast_kernels import HUES, highest
+from bbd_controller.adapters.surroundings import Contrast, ContrastInput, contrast
 from bbd_controller.core.brain import Channel
+from bbd_controller.kernels.compiler import compiled
 from bbd_controller.messages.images import shrunk
 
 _MAX_WIDTH_PX = 160
 
 
+def _count(hue: Any, excess: Any, parts: Any, sizes: Any, shares: Any) -> None:
+    for row in range(len(hue)):
+        if highest(excess[row]):
+            for column in range(hue.shape[1]):
+                if excess[row, column]:
+                    shares[hue[row, column] * len(shares) // HUES, parts[row, column]] += 1
+    for each in shares:
+        for part in range(len(sizes)):
+            each[part] /= max(sizes[part], 1)
+
+
+@cache
+def _counter() -> Any:
+    plane, parts = np.zeros((2, 2), np.uint8), np.zeros((2, 2), np.int64)
+    return compiled(_count, plane, plane, parts, parts[0], np.zeros((2, 2), np.float32))
+
+
 def hue_shares(found: Contrast, parts: np.ndarray, sizes: np.ndarray, hues: int) -> np.ndarray:
     """Return (hue, part) fractions. `parts` labels each pixel, and `sizes` are the parts' areas."""
-    pixels = np.flatnonzero(found.excess > 0)
-    cells = found.hue.ravel()[pixels].astype(int) * hues // HUES * len(sizes)
-    counts = np.bincount(cells + parts.ravel()[pixels], minlength=hues * len(sizes))
-    return np.asarray(counts.reshape(hues, -1) / np.maximum(sizes, 1), np.float32)
+    _counter()(*found, parts, sizes, shares := np.zeros((hues, len(sizes)), np.float32))
+    return shares
 
 
 @lru_cache(4)
@@ -38,6 +56,7 @@ class HueColumns(ContrastInput):
 
     def __init__(self, edges: Sequence[float], hues: int, columns: int, saturation: float) -> None:
         super().__init__()
+        _counter()
         self.channel = Channel("view", (len(edges) + 1, hues, columns), "1")
         self._edges, self._saturation = tuple(edges), saturation
 

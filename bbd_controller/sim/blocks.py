@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from bbd_controller.core.config import Count, Settings, Span, setting
-from bbd_controller.core.scene import MOST_PATCHES, Patch
+from bbd_controller.core.scene import MOST_PATCHES, Handle, Patch
 from bbd_controller.core.sensor_settings import BAD, GOOD, TASTELESS
 from bbd_controller.sim.placement import scattered_m
 
@@ -19,6 +19,7 @@ STRIPED_HZ, BLOBBED_HZ = 3900.0, 3300.0
 _DOTS_M = (-0.012, -0.008), (0.012, -0.008), (0.0, 0.013)
 _PLAIN_TOP = tuple(Patch(x_m, y_m, 0.014, 0.014, True) for x_m, y_m in _DOTS_M)
 _PLACES_TRIED = 64
+_COLOURS = {True: (0.0, 0.45, 0.7), False: (0.84, 0.37, 0.0)}  # Good, and bad.
 
 
 class BlockSettings(Settings):
@@ -64,7 +65,17 @@ class Blocks:
         self._settings = settings
         self.is_striped = np.arange(settings.count) < round(settings.count * settings.striped_share)
         self.poses = np.full((settings.count, 3), 1e6)  # x, y and yaw.
-        self.tops: list[tuple[Patch, ...]] = [_PLAIN_TOP] * settings.count
+        self._tops: list[tuple[Patch, ...]] = [_PLAIN_TOP] * settings.count
+        self.handles = list(map(self._handle, range(settings.count)))
+
+    def _handle(self, block: int) -> Handle:
+        x_m, y_m, yaw_rad = self.poses[block].tolist()
+        name, colour, top = f"block {block}", _COLOURS[self.is_good(block)], self._tops[block]
+        return Handle(name, x_m, y_m, SIDE_M, colour, None, "cube", yaw_rad, "loose", patches=top)
+
+    def put(self, block: int, x_m: float, y_m: float, yaw_rad: float) -> None:
+        self.poses[block] = x_m, y_m, yaw_rad
+        self.handles[block] = self._handle(block)
 
     def renew(self, block: int, robot_m: tuple[float, float], clear_m: float) -> None:
         """Place a new exemplar at random, if possible `clear_m` from the robot and well spaced."""
@@ -72,10 +83,11 @@ class Blocks:
         gaps_m = np.linalg.norm(places_m[:, None] - self.poses[:, :2], axis=2).min(axis=1)
         from_robot_m = np.linalg.norm(places_m - robot_m, axis=1)
         clearance = np.minimum(gaps_m / self._settings.spacing_m, from_robot_m / clear_m)
-        best_m = places_m[clearance.clip(max=1).argmax()]
-        self.poses[block] = *best_m, self._random.uniform(0, math.tau)
+        x_m, y_m = places_m[clearance.clip(max=1).argmax()]
+        yaw_rad = self._random.uniform(0, math.tau)
         if self._settings.patterned:
-            self.tops[block] = (stripes if self.is_striped[block] else blobs)(self._random)
+            self._tops[block] = (stripes if self.is_striped[block] else blobs)(self._random)
+        self.put(block, x_m, y_m, yaw_rad)
 
     def pitch_hz(self, block: int) -> float:
         return STRIPED_HZ if self.is_striped[block] else BLOBBED_HZ

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+from operator import mul
+from typing import Any
 
 import cv2
 import numpy as np
@@ -18,7 +20,7 @@ from bbd_controller.sim.settings import OPEN_FLOOR, Arena
 
 _TO_LINEAR = ((np.arange(256) / 255) ** GAMMA).astype(np.float32)
 _TONES = 4096
-_LUMA = np.array([0.2126, 0.7152, 0.0722])
+_LUMA = 0.2126, 0.7152, 0.0722
 _MID_GREY, _MOST_GAIN = 0.18, 4.0  # The gain is relative to the one that makes white paper white.
 _SETTLING_S = 0.5
 _GREY_WORLD_SHARE, _MOST_CAST = 0.25, 0.15  # The scene's own colour misleads the white balance.
@@ -27,14 +29,20 @@ _NOISE_OFFSETS = 2**15
 
 
 def _develop(
-    picture: np.ndarray, linear: np.ndarray, gains: np.ndarray, tones: np.ndarray, noise: np.ndarray
+    picture: Any, linear: Any, gains: tuple[float, ...], tones: Any, noise: Any, line: Any
 ) -> None:
-    """The arrays are flat."""
-    for pixel in range(len(picture) // 3):
-        for channel in range(3):
-            at = np.uint32(3 * pixel + channel)
-            tone = tones[np.uint32(min(linear[at] * gains[channel], np.float32(_TONES - 1)))]
-            picture[at] = min(max(tone + noise[at], 0), 255)
+    """Pictures are (rows, 3 columns). The look-up has its own loop, and the rest is vectorised."""
+    red, green, blue = np.float32(gains[0]), np.float32(gains[1]), np.float32(gains[2])
+    for row in range(len(picture)):
+        for pixel in range(len(line) // 3):
+            for channel, gain in enumerate((red, green, blue)):
+                light = linear[row, 3 * pixel + channel] * gain
+                line[3 * pixel + channel] = np.int32(min(light, np.float32(_TONES - 1)))
+        for at in range(len(line)):
+            picture[row, at] = tones[line[at]]
+        own = noise[row * len(line) :]
+        for at in range(len(line)):
+            picture[row, at] = min(max(picture[row, at] + own[at], 0), 255)
 
 
 class Camera:
@@ -63,16 +71,18 @@ class Camera:
             self._renderer = RayCaster(lens, look, arena)
         self._is_automatic, self._is_balanced = room.auto_exposure, balance > 0
         self._exposure, self._follow = 2**exposure_ev, -math.expm1(-dt_s / _SETTLING_S)
-        self._balance = look.light**-balance / (_LUMA @ look.light ** (1 - balance))
-        self._log_gains: np.ndarray | None = None
+        self._balance = look.light**-balance / np.dot(_LUMA, look.light ** (1 - balance))
+        self._log_gains: list[float] = []
         blur_px = max(blur_px * lens.rows / _BLUR_ROWS, 0.01)
         self._blur = cv2.getGaussianKernel(2 * math.ceil(2 * blur_px) + 1, blur_px, cv2.CV_32F)
-        self._tones = np.rint(255 * np.linspace(0, 1, _TONES) ** (1 / gamma)).astype(np.int16)
+        self._tones = np.rint(255 * np.linspace(0, 1, _TONES) ** (1 / gamma)).astype(np.uint8)
         # Sampling new noise for each picture would take longer than rendering it.
         draws = random.standard_normal(3 * lens.rows * lens.columns + _NOISE_OFFSETS, np.float32)
         self._noise = np.rint(255 * pixel_noise * draws).astype(np.int16)
-        examples = np.zeros(0, np.uint8), _TO_LINEAR, _TO_LINEAR, self._tones, self._noise
-        self._develop = compiled(_develop, *examples)
+        self._sharp, self._linear = np.zeros((2, lens.rows, lens.columns, 3), np.float32)
+        self._line = np.zeros(3 * lens.columns, np.uint16)
+        examples = self._tones[None], _TO_LINEAR[None], (1.0, 1.0, 1.0), self._tones, self._noise
+        self._develop = compiled(_develop, *examples, self._line)
 
     @classmethod
     def of(
@@ -86,21 +96,26 @@ class Camera:
     ) -> np.ndarray:
         """Return RGB bytes from a 4 x 4 pose. `light` scales the room's, perhaps by channel."""
         picture = self._renderer.render(frame, objects)
-        linear = cv2.sepFilter2D(cv2.LUT(picture, _TO_LINEAR), -1, self._blur, self._blur)
-        gains = self._balance * light
-        gains = gains * self._adjust(gains * cv2.mean(linear[::4])[:3])
-        gains = (gains * (self._exposure * (_TONES - 1))).astype(np.float32)
-        noise = self._noise[int(self._random.random() * _NOISE_OFFSETS) :]
-        self._develop(picture.ravel(), linear.ravel(), gains, self._tones, noise)
+        sharp = cv2.LUT(picture, _TO_LINEAR, self._sharp)
+        linear = cv2.sepFilter2D(sharp, -1, self._blur, self._blur, self._linear)
+        gains = (self._balance * light).tolist()
+        automatic = self._adjust(*map(mul, gains, cv2.mean(linear[::4])))
+        scale = self._exposure * (_TONES - 1)
+        gains = tuple([gain * each * scale for gain, each in zip(gains, automatic, strict=True)])
+        noise, rows = self._noise[int(self._random.random() * _NOISE_OFFSETS) :], len(picture)
+        pictures = picture.reshape(rows, -1), linear.reshape(rows, -1)
+        self._develop(*pictures, gains, self._tones, noise, self._line)
         return picture
 
-    def _adjust(self, mean: np.ndarray) -> np.ndarray:
+    def _adjust(self, red: float, green: float, blue: float) -> list[float]:
         """Return the automatic gains, which lag behind the scene's mean colour."""
-        red, _, blue = (mean + 1e-6).tolist()
-        cast = _GREY_WORLD_SHARE * math.log(red / blue) / 2 * self._is_balanced
+        cast = _GREY_WORLD_SHARE * math.log((red + 1e-6) / (blue + 1e-6)) / 2 * self._is_balanced
         cast = min(max(cast, -_MOST_CAST), _MOST_CAST)
-        gain = min(_MID_GREY / (_LUMA @ mean + 1e-6), _MOST_GAIN) if self._is_automatic else 1.0
-        wanted = np.array([-cast, 0, cast]) + math.log(gain)
-        before = wanted if self._log_gains is None else self._log_gains
-        self._log_gains = before + self._follow * (wanted - before)
-        return np.asarray(np.exp(self._log_gains))
+        luma = _LUMA[0] * red + _LUMA[1] * green + _LUMA[2] * blue
+        gain = math.log(min(_MID_GREY / (luma + 1e-6), _MOST_GAIN)) if self._is_automatic else 0.0
+        wanted = [gain - cast, gain, gain + cast]
+        self._log_gains = [
+            before + self._follow * (each - before)
+            for before, each in zip(self._log_gains or wanted, wanted, strict=True)
+        ]
+        return list(map(math.exp, self._log_gains))

@@ -39,8 +39,8 @@ class Lighting(Settings):
     def light(self, brightness: float, warmth: float) -> np.ndarray:
         """Return gains of red, green and blue. Both arguments are from -1 to 1."""
         low, high = self.level
-        tint = np.array([1 + self.tint * warmth, 1, 1 - self.tint * warmth])
-        return np.asarray(tint * (low + (high - low) * (1 + brightness) / 2))
+        level, tint = low + (high - low) * (1 + brightness) / 2, self.tint * warmth
+        return np.array([(1 + tint) * level, level, (1 - tint) * level])
 
     def paint(self, colour: str, random: np.random.Generator) -> tuple[float, float, float]:
         hue_deg = HUES_DEG[colour] + random.uniform(-self.paint_deg, self.paint_deg)

@@ -2,6 +2,7 @@
 
 import colorsys
 from collections.abc import Callable
+from functools import cache
 from importlib.util import find_spec
 
 import cv2
@@ -17,11 +18,16 @@ BLACK_ALBEDO = 0.04
 _Random = np.random.Generator
 
 
+@cache
+def _low_pass(along_px: float, across_px: float) -> np.ndarray:
+    along, across = np.fft.rfftfreq(TEXELS) * along_px, np.fft.fftfreq(TEXELS) * across_px
+    return np.asarray(np.exp(-20 * (along**2 + across[:, None] ** 2)))
+
+
 def _noise(random: _Random, along_px: float, across_px: float) -> np.ndarray:
     """Return noise of unit deviation that is smooth over those lengths, and repeats."""
     white = np.fft.rfft2(random.standard_normal((TEXELS, TEXELS)))
-    along, across = np.fft.rfftfreq(TEXELS) * along_px, np.fft.fftfreq(TEXELS) * across_px
-    smooth = np.fft.irfft2(white * np.exp(-20 * (along**2 + across[:, None] ** 2)))
+    smooth = np.fft.irfft2(white * _low_pass(along_px, across_px))
     return np.asarray(smooth / smooth.std())[..., None]
 
 

@@ -30,9 +30,9 @@ def render(camera: np.ndarray, balls: Iterable[Mark], size: tuple[int, int]) -> 
     focal_px = columns / 2 / math.tan(nao.VIEW_RAD[0] / 2)
     wall, floor = _backgrounds(columns, rows)
     # The head cannot roll, so the horizon is a row.
-    horizon = int(np.clip(rows / 2 + focal_px * camera[2, 0] / camera[2, 2], 0, rows))
+    horizon = int(min(max(rows / 2 + focal_px * camera[2, 0] / camera[2, 2], 0), rows))
     image = np.concatenate([wall[:horizon], floor[horizon:]])
-    seen = [(seen_from(camera, np.array([b.x_m, b.y_m, b.z_m])), b) for b in balls]
+    seen = [(seen_from(camera, np.array([b.x_m, b.y_m, b.z_m])).tolist(), b) for b in balls]
     for (ahead_m, left_m, up_m), ball in sorted(seen, key=lambda each: -each[0][0]):
         if ahead_m > max(ball.size_m / 2, _NEAREST_M):
             scale = focal_px / ahead_m

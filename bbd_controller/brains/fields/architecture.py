@@ -126,7 +126,8 @@ class Architecture(Settings):
 
     def over(self, part: str) -> tuple[str, ...]:
         if part in self.fields:
-            return self.field(part).over
+            own = self.fields[part]
+            return (own if "over" in own.model_fields_set else self.defaults).over
         if part in self.weights:
             return self.weights[part].over
         return self.inputs[part] if part in self.inputs else self.outputs[part]

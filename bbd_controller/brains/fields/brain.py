@@ -50,7 +50,7 @@ class FieldBrain(Family, Restorable):
     def step(self, inputs: Signals) -> Signals:
         rates = self.network.rates
         for channel in self.inputs:
-            rates[channel.name][...] = np.reshape(inputs[channel.name], channel.shape)
+            rates[channel.name][...] = np.asarray(inputs[channel.name]).reshape(channel.shape)
         self.network.step(self._steps)
         return {channel.name: rates[channel.name].copy() for channel in self.outputs}
 

@@ -18,6 +18,7 @@ class Network:
 
     def __init__(self, spec: Architecture, step_ms: float | None = None, seed: int = 0) -> None:
         self.spec, self.step_ms = spec, step_ms or spec.step_ms
+        self._fields = {name: spec.field(name) for name in spec.fields}
         self._program = program = Program(spec, self.step_ms)
         self._arrays = program.memory, program.ops, program.tables
         self._run = compiled(dynamics.run, *self._arrays, 1)
@@ -41,7 +42,7 @@ class Network:
         for name in (*self.spec.inputs, *self.spec.outputs):
             self.rates[name][...] = 0
         for name, at in self._program.generators.items():
-            self.u[name][...] = self.spec.field(name).rest
+            self.u[name][...] = self._fields[name].rest
             bits = random_bits(seed, name, LANES)[:, 0].astype(np.uint32) | np.uint32(1)
             self._program.memory.view(np.uint32)[at : at + LANES] = bits
         self.refresh()
@@ -59,8 +60,8 @@ class Network:
 
     def _set_constants(self, step_ms: float) -> None:
         for name, at in self._program.constants.items():
-            field = self.spec.field(name)
-            values = dict(field) | {
+            field = self._fields[name]
+            values = vars(field) | {
                 "pace": step_ms / field.tau_ms,
                 "noise": self._noise_scale * field.noise * math.sqrt(step_ms) / field.tau_ms,
                 "alive": name not in self._lesioned,

@@ -161,7 +161,8 @@ class Predictor:
         self._store_prediction(buffer[filled])
 
     def _store_prediction(self, row: np.ndarray) -> None:
-        self._mean[:], self._variance[:] = row[[MEAN, VARIANCE], : len(self._mean)]
+        signals = len(self._mean)
+        self._mean[:], self._variance[:] = row[MEAN, :signals], row[VARIANCE, :signals]
 
     def probes(self) -> Signals:
         activity = np.tanh(self._now)

@@ -39,7 +39,7 @@ class Scale(NamedTuple):
         return cls(((low + high) / 2).astype(np.float32), unit.astype(np.float32))
 
     def normalise(self, values: np.ndarray) -> np.ndarray:
-        return np.asarray(np.clip((values - self.centre) / self.unit, -1, 1), np.float32)
+        return np.asarray(np.minimum(np.maximum((values - self.centre) / self.unit, -1), 1), "f4")
 
     def denormalise(self, values: np.ndarray) -> np.ndarray:
         return np.asarray(values[..., : len(self.unit)] * self.unit + self.centre, np.float32)

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from bisect import bisect_left
 from typing import Any
 
 import numpy as np
@@ -54,8 +55,10 @@ class SequenceTask(Task):
         self.places_m = np.full(len(self.colours), 1e6, complex)
         for can in range(len(self.colours)):
             self._scatter(can)
+        self._handled_m: list[complex] = []
+        self._handles: list[Handle] = []
         least_s, most_s = np.transpose([task.pause_s, task.show_s])
-        self._changes_s = np.cumsum(random.uniform(least_s, most_s, (len(self.sequence), 2)))
+        self._changes_s = random.uniform(least_s, most_s, (len(self.sequence), 2)).cumsum().tolist()
         self._lens = lens = Lens.of(_COLUMNS, _ROWS, config.camera.view_rad, _ROWS)
         self._camera = Camera.of(config, lens, seed, lighting.pixel_noise, config.arena)
         self._frame = np.eye(4)  # The camera's pose at the last picture.
@@ -77,7 +80,7 @@ class SequenceTask(Task):
         return np.asarray(ahead_m - self.config.camera.forward_m)
 
     def sense(self) -> dict[str, Any]:
-        cans, change = self.handles(), np.searchsorted(self._changes_s, self._time_s)
+        cans, change = self.handles(), bisect_left(self._changes_s, self._time_s)
         mount = self.config.camera
         if change % 2:  # The teacher holds that colour's can on the floor, before the robot.
             shown = self.colours.index(self.sequence[change // 2])
@@ -131,7 +134,10 @@ class SequenceTask(Task):
         return halted
 
     def handles(self) -> list[Handle]:
-        return list(map(can_at, self.places_m.tolist(), self._paints, self._names))
+        if (places_m := self.places_m.tolist()) != self._handled_m:  # Cans seldom move.
+            self._handled_m = places_m
+            self._handles = list(map(can_at, places_m, self._paints, self._names))
+        return self._handles.copy()
 
     def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
         place_m = placement.nearest_m(self.config, complex(x_m, y_m), RADIUS_M)

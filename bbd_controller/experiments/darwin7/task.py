@@ -24,7 +24,6 @@ _GRASP_M = 0.04  # A block this near the place of tasting can be tasted.
 _BEEP_WITHIN_M, _BEEP_WITHIN_RAD = 0.16, 0.35  # Beyond that place, and either side of ahead.
 _OUT_OF_SIGHT_M = 0.6  # Beyond that place too.
 _HEAD_RADPS = 1.5
-_COLOURS = {True: (0.0, 0.45, 0.7), False: (0.84, 0.37, 0.0)}  # Good, and bad.
 
 
 class Darwin7Task(Task):
@@ -65,7 +64,7 @@ class Darwin7Task(Task):
     def put(self, block: int, place_m: complex, yaw_rad: float) -> None:
         """Move a block to a position and a yaw in the robot's frame."""
         on_floor_m = complex(*self.pose[:2]) + place_m * self._facing
-        self.blocks.poses[block] = on_floor_m.real, on_floor_m.imag, self.pose[2] + yaw_rad
+        self.blocks.put(block, on_floor_m.real, on_floor_m.imag, self.pose[2] + yaw_rad)
         self._places_m[block] = place_m
 
     def offer(self, is_striped: bool, place_m: complex, yaw_rad: float) -> None:
@@ -111,11 +110,11 @@ class Darwin7Task(Task):
         return float(low + (high - low) * (1 + wave) / 2)
 
     def _beeps(self) -> list[tuple[float, float, float]]:
-        config = self.config
+        within_m = self.config.gripper.reach_m + _BEEP_WITHIN_M
         return [
-            (self.blocks.pitch_hz(block), abs(place_m - config.camera.forward_m), bearing_rad)
+            (self.blocks.pitch_hz(block), abs(place_m - self.config.camera.forward_m), bearing_rad)
             for block, place_m in enumerate(self._places_m)
-            if abs(place_m) < config.gripper.reach_m + _BEEP_WITHIN_M
+            if abs(place_m) < within_m
             and abs(bearing_rad := math.atan2(place_m.imag, place_m.real)) < _BEEP_WITHIN_RAD
         ]
 
@@ -124,19 +123,14 @@ class Darwin7Task(Task):
         return event | {"kind": "good" if self.blocks.is_good(self.block_ahead()) else "bad"}
 
     def handles(self) -> list[Handle]:
-        return [self._handle(block, *pose) for block, pose in enumerate(self.blocks.poses.tolist())]
-
-    def _handle(self, block: int, x_m: float, y_m: float, yaw_rad: float) -> Handle:
-        name, colour = f"block {block}", _COLOURS[self.blocks.is_good(block)]
-        top = self.blocks.tops[block]
-        return Handle(name, x_m, y_m, SIDE_M, colour, None, "cube", yaw_rad, "loose", patches=top)
+        return self.blocks.handles.copy()
 
     def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
         block, place_m = (
             int(name.split()[1]),
             placement.nearest_m(self.config, complex(x_m, y_m), SIDE_M / 2),
         )
-        self.blocks.poses[block, :2] = place_m.real, place_m.imag
+        self.blocks.put(block, place_m.real, place_m.imag, self.blocks.poses[block, 2])
         self._met.discard(block)  # Or it would be replaced while the user drags it.
         self._locate()
 
@@ -148,16 +142,16 @@ class Darwin7Task(Task):
         most_rad = _HEAD_RADPS * self.config.dt_s
         self._tilt_rad += min(max(swing_rad, -most_rad), most_rad)
         for each in self.body.pushed(self.handles()):
-            self.blocks.poses[int(each.name.split()[1])] = each.x_m, each.y_m, each.yaw_rad
+            self.blocks.put(int(each.name.split()[1]), each.x_m, each.y_m, each.yaw_rad)
         self._locate()
         self._renew_blocks()
         self._taste()
         return False  # Foraging has no end of its own.
 
     def _renew_blocks(self) -> None:
-        config = self.config
+        reach_m, met_m = self.config.gripper.reach_m, 1.2 * self.config.behaviour.near_m
         for block, place_m in enumerate(self._places_m):
-            if abs(place_m - config.gripper.reach_m) < 1.2 * config.behaviour.near_m:
+            if abs(place_m - reach_m) < met_m:
                 self._met.add(block)
             elif block in self._met and abs(place_m) > self._clear_m:
                 self._met.remove(block)

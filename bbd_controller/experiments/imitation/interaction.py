@@ -36,7 +36,7 @@ def trial(config: ImitationConfig, file: BrainFile, seed: int, is_told: bool = F
     own, probe = episode.task, episode.runner.brain.probes  # type: ignore[attr-defined]
     rows = [probe() for _ in episode.follow(config.ticks)]
     error, slow = (np.array([row[key] for row in rows]) for key in ("error", "intention"))
-    return Trial(own.plan, own.score().success, np.array(own.side), error[:, 0], slow)
+    return Trial(own.plan, own.score().success, own.side, error[:, 0], slow)
 
 
 def summarise(trials: list[Trial]) -> Interaction:

@@ -9,7 +9,7 @@ from bbd_controller.core.scene import Partner
 from bbd_controller.core.seeds import uniform
 from bbd_controller.core.signals import Mark, Outcome, Twist
 from bbd_controller.experiments.base import Score
-from bbd_controller.experiments.demonstration_common.task import ArmTask, arm
+from bbd_controller.experiments.demonstration_common.task import ARM, ArmTask, arm
 from bbd_controller.experiments.imitation.config import ImitationConfig
 from bbd_controller.sim.nao import SimulatedNao
 
@@ -77,7 +77,10 @@ class ImitationTask(ArmTask):
     def __init__(self, config: ImitationConfig, seed: int, order: str = "") -> None:
         super().__init__(config, seed, _GAZE_RAD | arm(_REST_RAD))
         self.plan, self._partner = plan(config, seed, order), SimulatedNao(_PARTNER_POSE)
-        self.side: list[float] = []  # Of the learner's hand, at each tick.
+        self._hand_y_m: list[float] = []  # The learner's, at each tick.
+        self._postures_rad = (posture_rad(-self.plan.side) + _HELD_HIGHER_RAD).tolist()
+        self._posture_rad: list[float] = []
+        self._holding_m = np.zeros(3)
         self._is_held = True
         scatter = uniform(seed, "hold", (-1, 1), 3).ravel()
         self._offset_m = scatter * config.task.scatter_m * (1, 0, 1)
@@ -85,11 +88,18 @@ class ImitationTask(ArmTask):
 
     def _place(self) -> None:
         if self._is_held:
-            own_side = -self.plan.side[min(self.tick, len(self.plan.side) - 1)]
-            self._partner.place(arm(posture_rad(own_side) + _HELD_HIGHER_RAD))
-            offset_m = self.random.normal(self._offset_m, _TREMOR_M)
-            self.ball_m = self._partner.hand_m("RHand") + offset_m
-            self.side.append(float(np.interp(self.robot.hand_m("RHand")[1], _HAND_Y_M, _SIDES)))
+            posture = self._postures_rad[min(self.tick, len(self._postures_rad) - 1)]
+            if posture != self._posture_rad:  # It rests between moves.
+                self._partner.place(dict(zip(ARM, posture, strict=True)))
+                self._posture_rad, self._holding_m = posture, self._partner.hand_m("RHand")
+            offset_m = self._offset_m + self.random.normal(0, _TREMOR_M, 3)
+            self.ball_m = self._holding_m + offset_m
+            self._hand_y_m.append(self.robot.hand_m("RHand")[1])
+
+    @property
+    def side(self) -> np.ndarray:
+        """Of the learner's hand, at each tick."""
+        return np.asarray(np.interp(self._hand_y_m, _HAND_Y_M, _SIDES))
 
     def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
         super().move(name, x_m, y_m, z_m)
@@ -113,7 +123,7 @@ class ImitationTask(ArmTask):
         return self._is_held and self.tick >= len(self.plan.side)
 
     def outcome(self) -> Outcome:
-        shares = swings(np.array(self.side), self.plan)
+        shares = swings(self.side, self.plan)
         order = self.plan.order[: len(shares)]
         followed = int(np.sum(shares * [SIDES[letter] for letter in order] >= FAR_ENOUGH))
         answer = as_letters(shares)

@@ -1,0 +1,238 @@
+"""The passes over a picture that `surroundings` makes.
+
+Table look-ups have loops of their own, so that the compiler can vectorise the arithmetic.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from bbd_controller.kernels.compiler import equation
+
+HUES = 180  # Of 2 degrees each, from red.
+# A Gaussian of 0.55 pixels, in 256ths. It nearly halves the noise, and leaves an object of three
+# pixels its colour.
+_BLUR_MIDDLE, _BLUR_SIDE = 186, 35
+_WHITE_RANK = 12  # A channel's white is what so many samples exceed.
+CODE_BITS = 10  # Balancing may go beyond 255, and clipping would change hues.
+IS_CLIPPED = 1 << 3 * CODE_BITS  # Follows the balanced red, green and blue of a pixel.
+_CODE = 2**CODE_BITS - 1
+
+_BIN = 3  # Hues that are pooled in measuring the surroundings.
+BINS = HUES // _BIN
+_BINS_DEG = 2 * np.arange(1, HUES, _BIN)
+_APART_DEG = np.abs((2 * np.arange(HUES) - _BINS_DEG[:, None] + 180) % 360 - 180)
+# How much more vivid than each bin of the surroundings a pixel of each hue has to be.
+MARGINS = np.rint(255 * (0.1 - 0.03 * np.maximum(_APART_DEG - 6, 0))).astype(np.int16)
+# A colour of the surroundings is in all but this many strips. Near objects hide more from a robot.
+_MISSING_STRIPS, _MISSING_UPRIGHT = 3, 5
+# A colour that is in this many strips at the top too is of something very near, if it is more
+# vivid than these. Wood may well be on both the floor and the walls.
+_FILLING_STRIPS = 3
+_FILLING_LEVELS = np.where((_BINS_DEG > 10) & (_BINS_DEG < 45), 255, 140)
+# Of the nine pixels around one, so many stand out unless it is a speck, and inside an object.
+_MIN_AROUND, _INSIDE_AROUND = 4, 8
+_MAX_APART = 8  # Hues between a pixel and its most vivid neighbour, within an object.
+
+
+@equation
+def _mirrored(index: int, size: int) -> int:
+    return max(min(abs(index), 2 * size - 2 - index, size - 1), 0)
+
+
+def blur(image: Any, line: Any, blurred: Any) -> None:
+    """Both pictures are (rows, 3 columns). `line` is scratch, a pixel wider at each end."""
+    rows, width = image.shape
+    left, right = 3 * _mirrored(-1, width // 3), 3 * _mirrored(width // 3, width // 3)
+    for row in range(rows):
+        above, below = image[_mirrored(row - 1, rows)], image[_mirrored(row + 1, rows)]
+        for at in range(width):
+            line[at + 3] = _BLUR_SIDE * (above[at] + below[at]) + _BLUR_MIDDLE * image[row, at]
+        for channel in range(3):
+            line[channel] = line[3 + left + channel]
+            line[3 + width + channel] = line[3 + right + channel]
+        for at in range(width):
+            total = _BLUR_SIDE * (line[at] + line[at + 6]) + _BLUR_MIDDLE * line[at + 3]
+            blurred[row, at] = np.uint32(total + 2**15) >> 16
+
+
+@equation
+def _white(counts: Any) -> int:
+    level, above = 255, counts[255]
+    while above <= _WHITE_RANK:
+        level -= 1
+        above += counts[level]
+    return level
+
+
+def measure_white(pixels: Any, samples: Any, counts: Any) -> tuple[int, int, int]:
+    """Return the white of each channel of (pixels, 3). `counts` is (3, 256) zeros."""
+    for at in samples:
+        for channel in range(3):
+            counts[channel, pixels[at, channel]] += 1
+    return _white(counts[0]), _white(counts[1]), _white(counts[2])
+
+
+@equation
+def _hue(red: Any, green: Any, blue: Any, most: Any, chroma: Any) -> Any:
+    lead, sixths = (blue - red, 2.0) if most == green else (red - green, 4.0)
+    lead, sixths = (green - blue, 6.0) if most == red else (lead, sixths)
+    hue = np.int32((lead / max(chroma, np.float32(1)) + sixths) * (HUES // 6) + 0.5)
+    return np.int32(hue - HUES) if hue >= HUES else hue
+
+
+@equation
+def _vividness(most: Any, chroma: Any) -> Any:
+    """Saturation, of 255, reduced in the dark, where noise and brown would pass for colours."""
+    fade = min(max(most - np.float32(30), np.float32(0)), np.float32(60))
+    gain = np.float32(256 * 375 / 60) * fade if most < 255 else np.float32(256 * 255)
+    gain /= most + np.float32(120) if most < 255 else most
+    return np.int32(chroma * np.float32(np.int32(gain))) >> 8
+
+
+@equation
+def _code(packed: Any, channel: int) -> Any:
+    return np.float32(np.int32(packed >> channel * CODE_BITS & _CODE))
+
+
+def describe(image: Any, table: Any, line: Any, hue: Any, vivid: Any) -> None:
+    """Balance the picture by `table`, and find each pixel's hue and vividness."""
+    reds, greens, blues = table[0], table[1], table[2]
+    for row in range(len(image)):
+        for column in range(len(line)):
+            red, green = reds[image[row, 3 * column]], greens[image[row, 3 * column + 1]]
+            line[column] = red | green | blues[image[row, 3 * column + 2]]
+        for column in range(len(line)):
+            packed = line[column]
+            red, green, blue = _code(packed, 0), _code(packed, 1), _code(packed, 2)
+            if packed & IS_CLIPPED:  # Or a yellow that warm light has clipped would turn green.
+                red = max(red, green)
+            most = max(red, green, blue)
+            chroma = most - min(red, green, blue)
+            hue[row, column] = _hue(red, green, blue, most, chroma)
+            vivid[row, column] = _vividness(most, chroma)
+
+
+@equation
+def _measure_side(hue: Any, vivid: Any, samples: Any, best: Any, levels: Any) -> None:
+    """Give each bin the second most vivid sample near it in each strip, sorted by strip."""
+    first, second = best[0], best[1]  # With a bin more at each end, since hues wrap round.
+    for strip in range(len(samples)):
+        first[:], second[:] = 0, 0
+        for at in samples[strip]:
+            own = np.uint8(hue[at] // _BIN + 1)
+            second[own] = max(second[own], min(first[own], vivid[at]))
+            first[own] = max(first[own], vivid[at])
+        first[0], second[0] = first[BINS], second[BINS]
+        first[BINS + 1], second[BINS + 1] = first[1], second[1]
+        for n in range(BINS):
+            low, high = min(first[n], first[n + 1]), max(first[n], first[n + 1])
+            middle = max(low, min(high, first[n + 2]))
+            levels[strip, n] = max(middle, second[n], second[n + 1], second[n + 2])
+        for place in range(strip, 0, -1):
+            lower, upper = levels[place - 1], levels[place]
+            for n in range(len(lower)):
+                lower[n], upper[n] = min(lower[n], upper[n]), max(lower[n], upper[n])
+
+
+def measure_sides(
+    hue: Any, vivid: Any, samples: Any, is_upright: bool, levels: Any, margins: Any, needed: Any
+) -> None:
+    """Raise the vividness that each hue needs above that of the sides. The pictures are flat.
+
+    `levels` is scratch: (side, strip, bin), with one side and two bins to spare.
+    """
+    sides, missing = len(samples), _MISSING_UPRIGHT if is_upright else _MISSING_STRIPS
+    for side in range(sides):
+        _measure_side(hue, vivid, samples[side], levels[sides], levels[side])
+    for n in range(BINS):
+        level = 0
+        for side in range(sides):
+            level = max(level, levels[side, missing, n])
+        if is_upright and levels[0, -_FILLING_STRIPS, n] > _FILLING_LEVELS[n]:
+            level = min(level, _FILLING_LEVELS[n])
+        for each in range(HUES):
+            needed[each] = max(needed[each], np.int16(level + margins[n, each]))
+
+
+@equation
+def highest(levels: Any) -> Any:
+    most = np.uint8(0)
+    for at in range(len(levels)):
+        most = max(most, levels[at])
+    return most
+
+
+@equation
+def _compare(hue: Any, vivid: Any, needed: Any, least: int, packed: Any) -> bool:
+    """Store a row's excess in high bytes and its hue in low ones. Return whether it has any."""
+    if highest(vivid) <= least:
+        return False
+    for column in range(len(vivid)):
+        packed[column + 1] = needed[hue[column]]
+    found = np.uint16(0)
+    for column in range(len(vivid)):
+        excess = np.int16(vivid[column] - np.int16(packed[column + 1]))
+        packed[column + 1] = own = np.uint16(excess << 8 | hue[column] if excess > 0 else 0)
+        found = max(found, own)
+    return bool(found)
+
+
+@equation
+def _clean(packed: Any, hue: Any, excess: Any) -> None:
+    """Drop specks, and blur's halos and mixed hues. Fill holes. Take the best neighbour's hue."""
+    for column in range(len(hue)):
+        best, count = np.uint16(0), np.uint16(0)
+        for down in range(3):
+            for right in range(3):
+                other = packed[down, column + right]
+                best, count = max(best, other), np.uint16(count + (other > 0))
+        own = packed[1, column + 1]
+        apart = np.int16(abs(np.int16(np.int16(own & 255) - np.int16(best & 255))))
+        is_alike = (apart <= _MAX_APART) | (apart >= HUES - _MAX_APART)
+        is_edge = (count >= _MIN_AROUND) & (own > np.uint16(best >> 1)) & is_alike
+        is_inside = (count >= _INSIDE_AROUND) & (is_alike | (own == 0))
+        hue[column], excess[column] = best & 255, (best >> 8) * (is_edge | is_inside)
+
+
+def keep_outstanding(hue: Any, vivid: Any, needed: Any, packed: Any) -> None:
+    """Turn `vivid` into the excess over `needed`. `packed` is zeros, with a border of a pixel."""
+    least, latest = min(needed), -3  # The latest row in which something stands out.
+    for row in range(len(hue) + 1):
+        if row < len(hue) and _compare(hue[row], vivid[row], needed, least, packed[row + 1]):
+            latest = row
+        if row and latest >= row - 2:
+            _clean(packed[row - 1 :], hue[row - 1], vivid[row - 1])
+        elif row:
+            hue[row - 1], vivid[row - 1] = 0, 0
+
+
+def find_patches(hue: Any, excess: Any, is_wanted: Any, queue: Any, found: Any) -> int:
+    """Give `found` a row for each patch: its area, sums of x and y, and size. Return how many.
+
+    It clears their `excess`. `queue` is scratch, with a row for each pixel.
+    """
+    (rows, columns), count = hue.shape, 0
+    for row in range(rows):
+        for column in range(columns if highest(excess[row]) else 0):
+            if not (excess[row, column] and is_wanted[hue[row, column]]):
+                continue
+            excess[row, column], queue[0, 0], queue[0, 1] = 0, column, row
+            area, done, sum_x, sum_y, left, right, bottom = 1, 0, 0, 0, column, column, row
+            while done < area:
+                x, y, done = queue[done, 0], queue[done, 1], done + 1
+                sum_x, sum_y = sum_x + x, sum_y + y
+                left, right, bottom = min(left, x), max(right, x), max(bottom, y)
+                for near_y in range(max(y - 1, 0), min(y + 2, rows)):
+                    for near_x in range(max(x - 1, 0), min(x + 2, columns)):
+                        if excess[near_y, near_x] and is_wanted[hue[near_y, near_x]]:
+                            excess[near_y, near_x], queue[area, 0], queue[area, 1] = (
+                                0,
+                                near_x,
+                                near_y,
+                            )
+                            area += 1
+            for at, value in enumerate((area, sum_x, sum_y, right + 1 - left, bottom + 1 - row)):
+                found[count, at] = value
+            count += 1
+    return count
