@@ -3,6 +3,7 @@
 import ast
 import faulthandler
 import inspect
+import math
 import os
 import signal
 import sys
@@ -44,28 +45,41 @@ class _Alarm:
 
     def __init__(self) -> None:
         self.is_batch = self.is_guest = self.has_handler = False
-        self._signals = 0
+        self.keeps_running = False  # Between calls, which saves four system calls for each.
+        self._signals = self._limit_s = 0.0
 
     def _on_signal(self, number: int, frame: FrameType | None) -> None:
+        if self._signals < 0:  # A call has ended since the last signal.
+            self._set_hard_timeout()
         self._signals += 1
         is_debugged = self.is_guest and sys.gettrace() is not None
         if self._signals >= _SIGNALS and not is_debugged:
             raise _Hang
 
+    def _set_hard_timeout(self) -> None:
+        if self.is_guest or not self._limit_s:
+            pass
+        elif self.is_batch:
+            signal.setitimer(signal.ITIMER_VIRTUAL, _BUSY_THREADS * (self._limit_s + _GRACE_S))
+        else:
+            faulthandler.dump_traceback_later(self._limit_s + _GRACE_S, exit=True, file=_STDERR)
+
     def set(self, limit_s: float) -> None:
+        if self.keeps_running and limit_s == self._limit_s:
+            self._signals = -1  # The next one may come at once.
+            return
         if not self.has_handler:
             signal.signal(signal.SIGALRM, self._on_signal)
             self.has_handler = True
-        if self.is_guest:
-            pass
-        elif self.is_batch:
-            signal.setitimer(signal.ITIMER_VIRTUAL, _BUSY_THREADS * (limit_s + _GRACE_S))
-        else:
-            faulthandler.dump_traceback_later(limit_s + _GRACE_S, exit=True, file=_STDERR)
-        self._signals = 0
+        self._signals, self._limit_s = 0, limit_s
+        self._set_hard_timeout()
         signal.setitimer(signal.ITIMER_REAL, limit_s / _SIGNALS, limit_s / _SIGNALS)
 
     def clear(self) -> None:
+        self._signals = -math.inf
+        if self.keeps_running or not self._limit_s:
+            return
+        self._limit_s = 0
         signal.setitimer(signal.ITIMER_REAL, 0)
         if self.is_batch:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
@@ -74,6 +88,11 @@ class _Alarm:
 
 
 _ALARM = _Alarm()
+
+
+def _is_main_thread() -> bool:
+    """Only it is sent signals, and only it drives robots."""
+    return threading.current_thread() is threading.main_thread()
 
 
 @contextmanager
@@ -89,9 +108,23 @@ def in_batch() -> Iterator[None]:
 
 
 @contextmanager
+def in_quick_succession() -> Iterator[None]:
+    """Within a batch, keep the timers running between calls. Nothing slow may come between."""
+    if not _is_main_thread():
+        yield
+        return
+    _ALARM.keeps_running = True
+    try:
+        yield
+    finally:
+        _ALARM.keeps_running = False
+        _ALARM.clear()
+
+
+@contextmanager
 def in_callers_process() -> Iterator[None]:
     """Within a script or a notebook: never end its process, and give back its own alarm."""
-    if threading.current_thread() is not threading.main_thread():
+    if not _is_main_thread():
         yield
         return
     handler, timer = signal.getsignal(signal.SIGALRM), signal.getitimer(signal.ITIMER_REAL)
@@ -108,15 +141,16 @@ def in_callers_process() -> Iterator[None]:
 class guarded_call:
     """Runs the user's code with a timeout and with stdout sent to stderr, and raises CodeError.
 
-    The error names `place` if the traceback has no line of the user's.
+    The error names `place` if the traceback has no line of the user's. `action` is made into text
+    only then, so one guard can serve many calls.
     """
 
-    def __init__(self, place: str, action: str, limit_s: float) -> None:
+    def __init__(self, place: str, action: object, limit_s: float) -> None:
         self._place, self._action, self._limit_s = place, action, limit_s
 
     def __enter__(self) -> None:
-        self._is_timed = threading.current_thread() is threading.main_thread()
-        if self._is_timed:  # Only it is sent signals, and only it drives robots.
+        self._is_timed = _is_main_thread()
+        if self._is_timed:
             self._stdout, sys.stdout = sys.stdout, sys.stdout if _ALARM.is_guest else sys.stderr
             _ALARM.set(self._limit_s)
 
@@ -129,7 +163,7 @@ class guarded_call:
         place = user_line(error) or self._place
         if isinstance(error, _Hang):
             raise CodeError(f"{place}: {self._action} hung here for {self._limit_s:g} s") from None
-        message = _raised(place, self._action, error)
+        message = _raised(place, str(self._action), error)
         raise (Diverged if isinstance(error, ArithmeticError) else CodeError)(message) from error
 
 

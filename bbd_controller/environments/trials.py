@@ -1,6 +1,5 @@
 """Fused trials that are stepped from outside, one tick at a time, and restarted agent by agent."""
 
-import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -8,8 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bbd_controller.brains.batch import BrainKernel
-from bbd_controller.core.brain import count_numbers
+from bbd_controller.core.brain import HALTED
 from bbd_controller.core.brain_file import OWN, Header
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import next_seeds
@@ -20,13 +18,12 @@ from bbd_controller.kernels.compiler import (
     Equation,
     chain,
     compile_kernel,
-    do_nothing,
     equation,
 )
 from bbd_controller.kernels.lanes import Mask, where
 from bbd_controller.kernels.population import BLOCK_WIDTH, Population, record_type
 from bbd_controller.kernels.transfer import Addresses, Rows, copy_rows, rows_of
-from bbd_controller.runtime.fused_world import FusedWorld, fused_adapters
+from bbd_controller.runtime.fused_world import FusedWorld, fused_adapters, outside_brain
 from bbd_controller.runtime.setup import Setup
 from bbd_controller.runtime.vector_task import VectorTask, never
 
@@ -57,9 +54,8 @@ class Trials(ABC):
 
     def __init__(self, world: FusedWorld, interface: Interface, width: int) -> None:
         self._world, self._width, halts = world, width, interface.halts
-        sizes = count_numbers(interface.inputs), count_numbers(interface.outputs) - halts
-        fields = {"inputs": sizes[:1], "outputs": sizes[1:], "halted": ()}
-        self._kernel = BrainKernel(fields, {}, lambda _: {}, do_nothing, do_nothing, math.inf)
+        motors = [channel for channel in interface.outputs if channel != HALTED]
+        self._kernel = outside_brain(interface.inputs, motors)
         self._action_fields = ["brain.outputs", *["brain.halted"] * halts]
         of_world = {**world.world_layout(world.config), "has_ended": ()}
         self._layout = world.layout(self._kernel, of_world)

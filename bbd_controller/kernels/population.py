@@ -96,6 +96,8 @@ class Population:
             return np.repeat(field, self.width)[: self.agents]
         if field.ndim == 2:  # The usual case, in a third of the time.
             return field.flatten()[: self.agents]
+        if len(field) == 1:
+            return np.array(field[0, ..., : self.agents])
         by_agent = np.moveaxis(field, 0, -2).copy()
         return by_agent.reshape(*by_agent.shape[:-2], -1)[..., : self.agents]
 

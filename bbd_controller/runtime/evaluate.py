@@ -20,6 +20,7 @@ from bbd_controller.experiments.base import Experiment, RunContext, Score
 from bbd_controller.jobs.job import in_pieces
 from bbd_controller.jobs.local_executor import local_executor
 from bbd_controller.jobs.scheduler import in_order
+from bbd_controller.runtime.fused_trial import FusedTrial
 from bbd_controller.runtime.fusion import Fusion, batch_family
 from bbd_controller.runtime.setup import Setup
 from bbd_controller.runtime.vector_task import CompiledTask, Mode
@@ -36,35 +37,46 @@ def _with_code(setup: Setup, file: BrainFile) -> BrainFile:
     return BrainFile(file.header, file.arrays, code)
 
 
-def _score_episode(setup: Setup, mode: Mode, trial: _Trial) -> dict[str, float] | str:
+def _score_episode(
+    setup: Setup, mode: Mode, trial: _Trial, fused: FusedTrial | None = None
+) -> dict[str, float] | str:
     """Return an episode's numbers, or how its brain diverged."""
-    (file, seed, variant), experiment = trial, setup.experiment
-    file = _with_code(setup, file)
-    task_type, config = experiment.task, setup.config
+    file, seed, variant = trial
+    context = RunContext(_with_code(setup, file), seed)
+    if issubclass(setup.experiment.task, CompiledTask):
+        context = context._replace(evolving=mode == "evolve")
     try:
-        with in_batch():
-            if issubclass(task_type, CompiledTask):  # Its stages say when it ends.
-                context = RunContext(file, seed, evolving=mode == "evolve")
-                episode = setup.episode(context, task_type(config, seed, mode, variant))
-                episode.run(2**62)
-                steps = {}
-            else:
-                (episode := setup.episode(RunContext(file, seed))).run(config.ticks)
-                steps = {STEPS: episode.simulation.tick}
+        score = fused and fused.score(lambda: setup.make_runner(context).brain, seed, variant)
+        success, fitness, metrics = score or _run_episode(setup, mode, context, variant)
     except Diverged as error:
         return f"{error} (seed {seed})"
     except UserError:
         raise
     except Failure as error:
         raise Failure(f"{error} (seed {seed})") from None
-    assert experiment.score
-    success, fitness, metrics = experiment.score(episode.task)
-    numbers = {"success": success, "fitness": fitness, **metrics, **steps}
+    numbers = {"success": success, "fitness": fitness, **metrics}
     return {name: float(value) for name, value in numbers.items()}
 
 
+def _run_episode(setup: Setup, mode: Mode, context: RunContext, variant: int) -> Score:
+    experiment, config = setup.experiment, setup.config
+    with in_batch():
+        if issubclass(experiment.task, CompiledTask):  # Its stages say when it ends.
+            episode = setup.episode(context, experiment.task(config, context.seed, mode, variant))
+            episode.run(2**62)
+            steps = {}
+        else:
+            (episode := setup.episode(context)).run(config.ticks)
+            steps = {STEPS: episode.simulation.tick}
+    success, fitness, metrics = experiment.score(episode.task)
+    return Score(success, fitness, {**metrics, **steps})
+
+
 def _score_episodes(setup: Setup, mode: Mode, trials: list[_Trial]) -> list[Any]:
-    return [_score_episode(setup, mode, trial) for trial in trials]
+    header = trials[0][0].header
+    is_plain = header.source and not batch_family(setup, header)
+    fused = FusedTrial.of(setup, header, mode) if is_plain else None
+    return [_score_episode(setup, mode, trial, fused) for trial in trials]
 
 
 def _score_together(setup: Setup, mode: Mode, trials: list[_Trial]) -> list[Any]:

@@ -1,6 +1,7 @@
 """A task, its body, the adapters and the gate's limits, as equations of one block of agents."""
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, NamedTuple, cast
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from bbd_controller.adapters.compiled import CompiledInput, CompiledOutput, Conversion
 from bbd_controller.brains.batch import BrainKernel
-from bbd_controller.core.brain import HALTED, channel_offsets, count_numbers
+from bbd_controller.core.brain import HALTED, Channel, channel_offsets, count_numbers
 from bbd_controller.core.brain_file import Header
 from bbd_controller.experiments.base import RunContext
 from bbd_controller.kernels.compiler import (
@@ -105,6 +106,12 @@ def fused_adapters(setup: Setup, header: Header, mode: Mode) -> FusedAdapters | 
     if not isinstance(output, CompiledOutput):
         return None
     return FusedAdapters(inputs, output, all(each in offered for each in inputs))
+
+
+def outside_brain(inputs: Sequence[Channel], motors: Sequence[Channel]) -> BrainKernel:
+    """Return the fields of a brain that steps outside the kernels."""
+    fields = {"inputs": (count_numbers(inputs),), "outputs": (count_numbers(motors),), "halted": ()}
+    return BrainKernel(fields, {}, lambda _: {}, do_nothing, do_nothing, math.inf)
 
 
 class Tick(NamedTuple):

@@ -115,7 +115,9 @@ class VectorTask(ABC):
 
 
 @cache
-def _live_step(step: Equation, is_over: Callable[[Block], bool]) -> Equation:
+def noting_over(step: Equation, is_over: Callable[[Block], bool]) -> Equation:
+    """Return an equation that takes `step`, and then sets the block's `over`."""
+
     def live_step(world: Block) -> None:
         step(world)
         world.over = is_over(world)
@@ -144,7 +146,9 @@ class CompiledTask(Task):
         if kind.begin is not do_nothing:
             state.bind(kind.begin)()
         body.locate()
-        self._sense, self._step = map(state.bind, (kind.sense, _live_step(kind.step, kind.is_over)))
+        self._sense, self._step = map(
+            state.bind, (kind.sense, noting_over(kind.step, kind.is_over))
+        )
         self._readings = {topic: state.view(name) for topic, name in kind.readings(config).items()}
         self._halted, self._over = state.numbers("command.halted"), state.numbers("over")
         self.trial: Any = kind(config, state, np.array([seed], np.uint64), mode, variant)

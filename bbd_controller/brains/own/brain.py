@@ -3,6 +3,8 @@
 import inspect
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -36,6 +38,20 @@ class _Inputs(dict[str, np.ndarray]):
         raise LookupError(f"{name!r} is not among the inputs that it declares: {', '.join(self)}")
 
 
+@dataclass
+class _Call:
+    """Says in a message which call went wrong."""
+
+    name: str
+    method: str
+    steps: int = 0
+
+    def __str__(self) -> str:
+        is_running = self.steps or self.method == "step"
+        when = f"at tick {self.steps}" if is_running else "before any step"
+        return f"{when}, {self.name}.{self.method}"
+
+
 class OwnBrain(Family, Adaptable):
     """It has all the robot's channels. The user's class sees and sets those that it declares."""
 
@@ -66,10 +82,15 @@ class OwnBrain(Family, Adaptable):
         self.parameters = declared(self._code)
         self.tuning = {name: v.item() for name, v in self._values.items() if not v.ndim}
         self._first_probes: Signals | None = None
+        self._stepping = _Call(self._name, "step")
         self._build()
         self._limit_s = getattr(self._user, "timeout_s", STEP_S)
         if not (isinstance(self._limit_s, int | float) and 0 < self._limit_s <= 1e6):
             raise self._refusal("should have a timeout_s above 0, and of 1e6 at most")
+        self._first_guard, self._guard = (
+            guarded_call(self._file, self._stepping, max(least_s, self._limit_s))
+            for least_s in (_FIRST_STEP_S, 0)
+        )
         try:
             self.wanted = {s: checks.declaration(self._user, s) for s in ("inputs", "outputs")}
         except ValueError as error:
@@ -87,13 +108,13 @@ class OwnBrain(Family, Adaptable):
         """Its parameters are set before its __init__, which may want them."""
         values = {name: plain(value) for name, value in self._values.items()}
         with guarded_call(self._file, f"{self._name}(), which is given dt_s at most,", LOADING_S):
-            asked = inspect.signature(self._code.__init__).parameters
+            asked = _arguments_of(self._code.__init__)
             self._user = self._code.__new__(self._code)
             for name, value in values.items():
                 object.__setattr__(self._user, name, value)
             values["dt_s"] = self._dt_s
             self._user.__init__(**{name: values[name] for name in asked if name in values})
-        self._steps = 0
+        self._stepping.steps = 0
 
     def fit(self, inputs: Sequence[Channel], outputs: Sequence[Channel]) -> None:
         try:
@@ -102,7 +123,9 @@ class OwnBrain(Family, Adaptable):
         except UserError as error:
             raise self._refusal(str(error).removeprefix("the brain ")) from None
         self.inputs, self.outputs = tuple(inputs), tuple(outputs)
-        self._unset = [channel for channel in outputs if channel not in self.driven]
+        self._shapes = {channel.name: channel.shape for channel in self.driven}
+        unset = (channel for channel in outputs if channel not in self.driven)
+        self._unset = {channel.name: np.zeros(channel.shape, np.float32) for channel in unset}
         self._check_probe_names()
 
     def _call(
@@ -112,22 +135,24 @@ class OwnBrain(Family, Adaptable):
         check: Callable[[Any], _Checked],
         limit_s: float = 0.0,
     ) -> _Checked:
-        when = f"at tick {self._steps}" if self._steps or method == "step" else "before any step"
-        doing = f"{when}, {self._name}.{method}"
-        with guarded_call(self._file, doing, max(limit_s, self._limit_s)):
+        call = _Call(self._name, method, self._stepping.steps)
+        with guarded_call(self._file, call, max(limit_s, self._limit_s)):
             result = getattr(self._user, method)(*arguments)
         try:
             return check(result)
         except ValueError as error:
-            kind = Diverged if isinstance(error, checks.NotFinite) else CodeError
-            place = place_of(getattr(self._user, method), returns=True)
-            raise kind(f"{place}: {doing} returned {error}") from None
+            raise self._bad_result(call, error) from None
+
+    def _bad_result(self, call: _Call, error: ValueError) -> CodeError:
+        kind = Diverged if isinstance(error, checks.NotFinite) else CodeError
+        place = place_of(getattr(self._user, call.method), returns=True)
+        return kind(f"{place}: {call} returned {error}")
 
     def reset(self, seed: int) -> None:
         if hasattr(self._user, "reset"):
-            self._steps = 0
+            self._stepping.steps = 0
             self._call("reset", (seed,), id, LOADING_S)
-        elif self._steps:
+        elif self._stepping.steps:
             self._build()
         self._describe_probes()
 
@@ -149,11 +174,17 @@ class OwnBrain(Family, Adaptable):
             raise self._refusal(f"has a probe {name}, which a bag holds already; rename it")
 
     def step(self, inputs: Signals) -> Signals:
-        seen = _Inputs({c.name: np.array(inputs[c.name], np.float32) for c in self._seen})
-        limit_s = 0.0 if self._steps else _FIRST_STEP_S
-        outputs = self._call("step", (seen,), lambda got: checks.outputs(got, self.driven), limit_s)
-        self._steps += 1
-        return outputs | {c.name: np.zeros(c.shape, np.float32) for c in self._unset}
+        seen, call = _Inputs(), self._stepping
+        for channel in self._seen:
+            seen[channel.name] = np.array(inputs[channel.name], np.float32)
+        with self._guard if call.steps else self._first_guard:
+            result = self._user.step(seen)
+        try:
+            outputs = checks.outputs(result, self._shapes)
+        except ValueError as error:
+            raise self._bad_result(call, error) from None
+        call.steps += 1
+        return outputs | self._unset
 
     def probes(self) -> Signals:
         if not hasattr(self._user, "probes"):
@@ -191,6 +222,11 @@ class _RestorableBrain(OwnBrain, Restorable):
         if snapshot.keys() != self.snapshot().keys():
             raise ValueError("its snapshots hold other things")
         self._call("restore", ({name: plain(value) for name, value in snapshot.items()},), id)
+
+
+@lru_cache(8)  # Finding them takes as long as a hundred steps.
+def _arguments_of(function: Callable[..., Any]) -> tuple[str, ...]:
+    return tuple(inspect.signature(function).parameters)
 
 
 def _plot(name: str, value: np.ndarray) -> Plot:

@@ -2,7 +2,7 @@
 
 import re
 import reprlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -47,26 +47,27 @@ def _shown(value: Any) -> str:
     return " ".join(reprlib.repr(value).split())
 
 
-def outputs(given: Any, channels: Sequence[Channel]) -> dict[str, np.ndarray]:
+def outputs(given: Any, shapes: Mapping[str, tuple[int, ...]]) -> dict[str, np.ndarray]:
     """A brain with one output may return its value alone."""
-    names = [channel.name for channel in channels]
-    if not isinstance(given, Mapping):
-        if given is None or len(names) > 1:
-            raise ValueError(f"{_shown(given)}, not a dict of {', '.join(names)}")
-        given = {names[0]: given}
-    if given.keys() != set(names):
+    if not isinstance(given, (dict, Mapping)):  # The first is quick to check.
+        if given is None or len(shapes) > 1:
+            raise ValueError(f"{_shown(given)}, not a dict of {', '.join(shapes)}")
+        given = dict.fromkeys(shapes, given)
+    if given.keys() != shapes.keys():
         has = ", ".join(map(str, given)) or "an empty dict"
-        raise ValueError(f"{has}, but the outputs that it declares are {', '.join(names)}")
+        raise ValueError(f"{has}, but the outputs that it declares are {', '.join(shapes)}")
     checked = {}
-    for channel in channels:
-        name, shape = channel.name, channel.shape
+    for name, shape in shapes.items():
         array = _numbers(name, given[name])
-        if array.shape != shape and (array.shape, shape) != ((), (1,)):
-            raise ValueError(f"{name} of shape {list(array.shape)}, not {list(shape)}")
-        if not abs(array).max() < LARGEST:
-            worst = array.flat[abs(array).argmax()]
-            raise NotFinite(f"{'NaN' if np.isnan(worst) else f'{worst:g}'} in {name}")
-        checked[name] = array.astype(np.float32).reshape(shape)
+        if array.shape != shape:
+            if (array.shape, shape) != ((), (1,)):
+                raise ValueError(f"{name} of shape {list(array.shape)}, not {list(shape)}")
+            array = array.reshape(1)
+        for value in array.ravel().tolist():  # For a few numbers, NumPy's `max` is slower.
+            if not -LARGEST < value < LARGEST:
+                worst = array.flat[abs(array).argmax()]
+                raise NotFinite(f"{'NaN' if np.isnan(worst) else f'{worst:g}'} in {name}")
+        checked[name] = array.astype(np.float32)
     return checked
 
 

@@ -25,7 +25,7 @@ class CompiledBrain(OwnBrain, Restorable):
 
     def _build(self) -> None:
         CompiledFamily.check(self._code)
-        self._user, self._steps = self._code, 0
+        self._user, self._stepping.steps = self._code, 0
         firsts = states_of(self._code)
         self._probes = {name: np.array(v, np.float32, ndmin=1) for name, v in firsts.items()}
 
@@ -47,7 +47,7 @@ class CompiledBrain(OwnBrain, Restorable):
         self.reset(self._seed)
 
     def reset(self, seed: int) -> None:
-        self._seed, self._steps = seed, 0
+        self._seed, self._stepping.steps = seed, 0
         if self._population:
             own = {name: value[..., None] for name, value in self._values.items()}
             self._population.fill({"own": own | {"dt_s": self._dt_s}})
@@ -58,15 +58,14 @@ class CompiledBrain(OwnBrain, Restorable):
     def step(self, inputs: Signals) -> Signals:
         for name, slot in self._inputs.items():
             slot[...] = inputs[name]
-        doing = f"at tick {self._steps}, {self._name}.step"
         limit_s = _DEBUGGING_S if uncompiled.is_wanted() else self._limit_s
-        with guarded_call(self._file, doing, limit_s):
+        with guarded_call(self._file, self._stepping, limit_s):
             self._step()
         try:
-            checks.outputs({c.name: self._outputs[c.name] for c in self.driven}, self.driven)
+            checks.outputs({name: self._outputs[name] for name in self._shapes}, self._shapes)
         except checks.NotFinite as error:
-            raise Diverged(f"{place_of(self._code.step)}: {doing} gave {error}") from None
-        self._steps += 1
+            raise Diverged(f"{place_of(self._code.step)}: {self._stepping} gave {error}") from None
+        self._stepping.steps += 1
         return copies(self._outputs)
 
     def probes(self) -> Signals:

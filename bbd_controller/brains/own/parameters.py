@@ -34,9 +34,10 @@ class Parameter:
     def __get__(self, brain: object, owner: type | None = None) -> Any:
         if brain is None:
             return self
-        if self._name not in vars(brain):
-            vars(brain)[self._name] = plain(self.default)
-        return vars(brain)[self._name]
+        try:
+            return brain.__dict__[self._name]
+        except KeyError:
+            return vars(brain).setdefault(self._name, plain(self.default))
 
     def __set__(self, brain: object, value: Any) -> None:
         if value is not self:  # A dataclass's __init__ hands us ourselves as the default.
