@@ -13,7 +13,7 @@ from tests.support.processes import BBD, isolate
 
 ROOT = Path(__file__).parents[1]
 RELEASE, RELEASE_COMMIT = "0.3.0", "539b2a2"
-_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+_ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 
 
 class Timing(NamedTuple):
@@ -45,7 +45,7 @@ def bbd(*arguments: object, tree: Path = ROOT) -> Timing:
 
 
 def timed(*words: object, tree: Path = ROOT) -> Timing:
-    """Run a command that prints JSON in a tree, with one BLAS thread. Fails if it does."""
+    """Run a command that prints JSON in a tree, with one thread of BLAS and OpenCV. Fails if it does."""
     environment = os.environ | _ONE_THREAD | {"PYTHONPATH": str(tree)}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
     isolate(environment)

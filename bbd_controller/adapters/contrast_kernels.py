@@ -19,7 +19,7 @@ IS_CLIPPED = 1 << 3 * CODE_BITS  # Follows the balanced red, green and blue of a
 _CODE = 2**CODE_BITS - 1
 
 _BIN = 3  # Hues that are pooled in measuring the surroundings.
-BINS = HUES // _BIN
+_BINS = HUES // _BIN
 _BINS_DEG = 2 * np.arange(1, HUES, _BIN)
 _APART_DEG = np.abs((2 * np.arange(HUES) - _BINS_DEG[:, None] + 180) % 360 - 180)
 # How much more vivid than each bin of the surroundings a pixel of each hue has to be.
@@ -117,21 +117,22 @@ def describe(image: Any, table: Any, line: Any, hue: Any, vivid: Any) -> None:
 def _measure_side(hue: Any, vivid: Any, samples: Any, best: Any, levels: Any) -> None:
     """Give each bin the second most vivid sample near it in each strip, sorted by strip."""
     first, second = best[0], best[1]  # With a bin more at each end, since hues wrap round.
+    width = len(first) - 2
     for strip in range(len(samples)):
         first[:], second[:] = 0, 0
         for at in samples[strip]:
             own = np.uint8(hue[at] // _BIN + 1)
             second[own] = max(second[own], min(first[own], vivid[at]))
             first[own] = max(first[own], vivid[at])
-        first[0], second[0] = first[BINS], second[BINS]
-        first[BINS + 1], second[BINS + 1] = first[1], second[1]
-        for n in range(BINS):
+        first[0], second[0] = first[_BINS], second[_BINS]
+        first[_BINS + 1], second[_BINS + 1] = first[1], second[1]
+        for n in range(width):
             low, high = min(first[n], first[n + 1]), max(first[n], first[n + 1])
             middle = max(low, min(high, first[n + 2]))
             levels[strip, n] = max(middle, second[n], second[n + 1], second[n + 2])
         for place in range(strip, 0, -1):
             lower, upper = levels[place - 1], levels[place]
-            for n in range(len(lower)):
+            for n in range(width):
                 lower[n], upper[n] = min(lower[n], upper[n]), max(lower[n], upper[n])
 
 
@@ -145,13 +146,14 @@ def measure_sides(
     sides, missing = len(samples), _MISSING_UPRIGHT if is_upright else _MISSING_STRIPS
     for side in range(sides):
         _measure_side(hue, vivid, samples[side], levels[sides], levels[side])
-    for n in range(BINS):
+    least = min(needed)  # Most bins are below it, even at their own hue.
+    for n in range(_BINS):
         level = 0
         for side in range(sides):
             level = max(level, levels[side, missing, n])
         if is_upright and levels[0, -_FILLING_STRIPS, n] > _FILLING_LEVELS[n]:
             level = min(level, _FILLING_LEVELS[n])
-        for each in range(HUES):
+        for each in range(len(needed) if level + margins[n, n * _BIN] > least else 0):
             needed[each] = max(needed[each], np.int16(level + margins[n, each]))
 
 

@@ -19,13 +19,12 @@ _MAX_WIDTH_PX = 160
 
 def _count(hue: Any, excess: Any, parts: Any, sizes: Any, shares: Any) -> None:
     for row in range(len(hue)):
-        if highest(excess[row]):
-            for column in range(hue.shape[1]):
-                if excess[row, column]:
-                    shares[hue[row, column] * len(shares) // HUES, parts[row, column]] += 1
-    for each in shares:
+        for column in range(hue.shape[1] if highest(excess[row]) else 0):
+            if excess[row, column]:
+                shares[hue[row, column] * len(shares) // HUES, parts[row, column]] += 1
+    for n in range(len(shares)):
         for part in range(len(sizes)):
-            each[part] /= max(sizes[part], 1)
+            shares[n, part] /= max(sizes[part], 1)
 
 
 @cache

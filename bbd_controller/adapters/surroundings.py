@@ -27,7 +27,7 @@ _MAX_WARMTH, _RED_PER_WARMTH = 1.5, 0.62
 _WHITE_GRID_UPRIGHT, _WHITE_GRID = (30, 40), (120, 160)
 _DARKEST_WHITE, _CLIPPED = 110, 250
 _STRIPS, _STRIP_GRID = 16, (12, 4)  # Along each side, and the samples across and along a strip.
-_LEVELS = 64  # The bins of hue, and two to spare, as whole vectors.
+_LEVELS = 64 + 2  # The bins of hue as whole vectors, and two to spare.
 
 
 class Contrast(NamedTuple):

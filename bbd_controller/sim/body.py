@@ -1,6 +1,7 @@
 """The interface of simulated bodies. A body knows nothing of tasks or brains."""
 
 import cmath
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
@@ -8,7 +9,6 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from bbd_controller.core.kinematics import placed
 from bbd_controller.core.run_config import Physics, TickConfig
 from bbd_controller.core.scene import Handle
 from bbd_controller.core.signals import Odometry, Twist
@@ -50,9 +50,18 @@ class Body(ABC):
 
     def camera_frame(self, forward_m: float, height_m: float, down_rad: float = 0.0) -> np.ndarray:
         """Return the 4 x 4 pose of a camera that is mounted there. It looks along its x."""
-        lens_m = self.place_m + forward_m * self.facing
-        level = placed((lens_m.real, lens_m.imag, height_m), 2, self.odometry.heading_rad)
-        return np.asarray(level @ placed((0, 0, 0), 1, down_rad))
+        lens_m = self.place_m + forward_m * (facing := self.facing)
+        cos, sin, cos_down, sin_down = (
+            facing.real,
+            facing.imag,
+            math.cos(down_rad),
+            math.sin(down_rad),
+        )
+        east = cos * cos_down, -sin, cos * sin_down, lens_m.real
+        north = sin * cos_down, cos, sin * sin_down, lens_m.imag
+        return np.array((*east, *north, -sin_down, 0, cos_down, height_m, 0, 0, 0, 1.0)).reshape(
+            4, 4
+        )
 
 
 class CompiledBody(Body):

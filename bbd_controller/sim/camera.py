@@ -42,7 +42,8 @@ def _develop(
             picture[row, at] = tones[line[at]]
         own = noise[row * len(line) :]
         for at in range(len(line)):
-            picture[row, at] = min(max(picture[row, at] + own[at], 0), 255)
+            level = np.int16(picture[row, at] + own[at])
+            picture[row, at] = min(max(level, np.int16(0)), np.int16(255))
 
 
 class Camera:

@@ -46,4 +46,4 @@ class Beeper:
 
 
 def _samples(sound: np.ndarray) -> np.ndarray:
-    return np.asarray(sound.clip(-FULL_SCALE, FULL_SCALE), np.int16)
+    return np.asarray(np.minimum(np.maximum(sound, -FULL_SCALE), FULL_SCALE), np.int16)

@@ -48,7 +48,6 @@ class DarwinBrain(Family, Learner, Restorable):
         self.anatomy = anatomy = subject.anatomy_of(file)
         self.inputs, self.outputs = anatomy.input_channels, anatomy.output_channels
         self.parts = tuple(anatomy.areas)
-        self._reads = [(out.areas, out.read) for out in anatomy.outputs.values()]
         means = {name: out for name, out in anatomy.outputs.items() if out.read == "mean"}
         read = {area: name for name, out in means.items() for area in out.areas}
         self.plots = (
@@ -64,6 +63,11 @@ class DarwinBrain(Family, Learner, Restorable):
 
     def _set_network(self, network: Network) -> None:
         self.network, self._learned_at_reset = network, network.learned.copy()
+        self._vector_sums: list[tuple[np.ndarray, np.ndarray]] = []
+        self._reads = [
+            (channel.name, channel.shape, [self._source(area, out.read) for area in out.areas])
+            for channel, out in zip(self.outputs, self.anatomy.outputs.values(), strict=True)
+        ]
         self.tune({})
 
     def _rewire(self, seed: int) -> None:
@@ -86,15 +90,15 @@ class DarwinBrain(Family, Learner, Restorable):
             for index, name in enumerate(names):
                 rates[name][...] = stacked[index]
         self.network.step()
-        return {
-            channel.name: np.array([self._read(area, how) for area in areas]).reshape(channel.shape)
-            for channel, (areas, how) in zip(self.outputs, self._reads, strict=True)
-        }
+        for sums in self._vector_sums:
+            self._vector_sum(*sums)
+        return {name: np.array(parts).reshape(shape) for name, shape, parts in self._reads}
 
-    def _read(self, area: str, how: str) -> np.ndarray:
+    def _source(self, area: str, how: str) -> np.ndarray:
+        """Return the array that holds a part of an output after each step."""
         if how == "vector":
-            self._vector_sum(self.network.rates[area], vector := np.empty(3, np.float32))
-            return vector
+            self._vector_sums.append((self.network.rates[area], np.empty(3, np.float32)))
+            return self._vector_sums[-1][1]
         return (self.network.means if how == "mean" else self.network.rates)[area]
 
     def _apply_tuning(self, tuning: Tuning) -> None:
