@@ -18,7 +18,7 @@ SEED = 61
 HOUR_S = 3600
 _SCRATCH = tempfile.TemporaryDirectory()
 _VEHICLE = "--brain", "examples/vehicle.py:Vehicle"
-_NEVER_HALTS = "phonotaxis", "--brain", "phonotaxis_thesis"
+_NEVER_HALTS = "phonotaxis", "--brain", "phonotaxis_thesis", "--config", "phonotaxis"
 
 
 class Work(NamedTuple):

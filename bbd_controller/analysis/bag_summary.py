@@ -4,24 +4,26 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from bbd_controller.analysis.brain_series import MAX_EVENTS, BrainSeries
 from bbd_controller.analysis.message_fields import READERS
 from bbd_controller.analysis.rates import Rate
-from bbd_controller.analysis.series import MakeSink, TopicSeries
+from bbd_controller.analysis.series import Alike, MakeSink, TopicSeries
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.interventions import InterventionLog
 from bbd_controller.core.scene import SCENE_JSON, SCENE_TOPIC
-from bbd_controller.core.signals import NS_PER_S
 from bbd_controller.messages import cdr
 from bbd_controller.messages.conversions import GATE_STATE
 from bbd_controller.recording import manifest
 from bbd_controller.recording.bag import Bag
+from bbd_controller.recording.batch import Batch
 from bbd_controller.recording.replay import NO_OUTCOME, read_outcome
-from bbd_controller.recording.storage import Topic
+from bbd_controller.recording.stretches import stretches
 from bbd_controller.safety.gate import BY_OPERATOR
 
-_PROGRESS_EVERY = 20_000
+_TEXTS = manifest.OUTCOME, SCENE_TOPIC, manifest.GATE_STATE
 # Published only on change, so their intervals are not gaps.
 _IRREGULAR = manifest.GATE_STATE, manifest.DIAGNOSTICS, manifest.EFFECTORS, SCENE_TOPIC
 
@@ -58,13 +60,15 @@ class BagSummary:
         self._series: dict[str, TopicSeries] = {}
         self._current_stop: Stop | None = None
 
-        for count, (topic, time_ns, data) in enumerate(bag.messages()):
-            self.start_ns = time_ns if self.start_ns is None else self.start_ns
-            time_s = (time_ns - self.start_ns) / NS_PER_S
-            self.rates[topic.name].add(time_s, cdr.stamp_s(data, topic.type_name))
-            self._add_message(topic, time_s, data)
-            if count % _PROGRESS_EVERY == 0:
-                on_progress(f"{bag.path}: {time_s:,.0f} s read")
+        for batch in bag.batches():
+            start_ns = self.start_ns = (
+                int(batch.times_ns[0]) if self.start_ns is None else self.start_ns
+            )
+            for topic, messages in batch.split(lambda topic: topic.name):
+                self._add_messages(topic, messages, start_ns)
+            on_progress(
+                f"{bag.path}: {batch.select(slice(-1, None)).times_s(start_ns)[0]:,.0f} s read"
+            )
         self._finish()
 
     @property
@@ -86,20 +90,43 @@ class BagSummary:
         firsts_s, lasts_s = [rate.first_s for rate in rates], [rate.last_s for rate in rates]
         return min(firsts_s, default=0.0), max(lasts_s, default=0.0)
 
-    def _add_message(self, topic: Topic, time_s: float, data: bytes) -> None:
-        name = topic.name.removeprefix(self._prefix)
-        if reader := READERS.get(topic.type_name):
-            if name not in self._series:
-                self._series[name] = TopicSeries(name, self._make_sinks)
+    def _add_messages(self, topic: str, messages: Batch, start_ns: int) -> None:
+        name, times_s = topic.removeprefix(self._prefix), messages.times_s(start_ns)
+        stamps_s, groups = np.empty(len(times_s)), []
+        for type_name, typed in messages.split(lambda topic: topic.type_name):
+            indexes = np.searchsorted(messages.starts, typed.starts)
+            stamps_s[indexes] = typed.stamps_s(type_name)
+            if type_name in READERS:
+                groups += [(indexes[at], type_name, each) for at, each in typed.parse(type_name)]
+            elif self.neurons and name == manifest.TICKS:
+                for stretch in stretches(typed, start_ns, self.neurons.replayer.format):
+                    self.neurons.add(stretch)
+            elif self.neurons and name in _TEXTS:
+                for index, time_s in enumerate(times_s[indexes].tolist()):
+                    self._add_text(name, time_s, typed.message(index))
+        self.rates[topic].add(times_s, stamps_s)
+        if groups:
+            self._add_numbers(topic, times_s, sorted(groups, key=lambda group: group[0][0]))
+
+    @np.errstate(all="ignore")  # A message may hold any numbers.
+    def _add_numbers(
+        self, topic: str, times_s: np.ndarray, groups: list[tuple[np.ndarray, str, Any]]
+    ) -> None:
+        if (name := topic.removeprefix(self._prefix)) not in self._series:
+            self._series[name] = TopicSeries(name, self._make_sinks)
+        admitted = []
+        for indexes, type_name, message in groups:
             try:
-                self._series[name].add(time_s, reader(cdr.parse(data, topic.type_name)))
+                if isinstance(message, UserError):
+                    raise message
+                self._series[name].admit(numbers := READERS[type_name](message))
+                admitted.append(Alike(indexes, numbers))
             except UserError as error:
-                self.bag.skip(topic.name, str(error))
-        elif self.neurons is None:
-            return
-        elif name == manifest.TICKS:
-            self.neurons.add(time_s, data)
-        elif name == manifest.OUTCOME:
+                self.bag.skip(topic, str(error), len(indexes))
+        self._series[name].add(times_s, admitted)
+
+    def _add_text(self, name: str, time_s: float, data: bytes) -> None:
+        if name == manifest.OUTCOME:
             self.outcome = read_outcome(data)
         elif name == SCENE_TOPIC and (scene := SCENE_JSON.read(cdr.read_text(data))):
             self.interventions.on_scene(time_s, scene)
@@ -122,11 +149,8 @@ class BagSummary:
     def _finish(self) -> None:
         for rate in self.rates.values():
             rate.flush()
-        for series in self._series.values():
-            series.flush()
         self._end_stop(self.span_s[1])
         if self.neurons:
-            self.neurons.series.flush()
             self.neurons.replayer.finish(self.outcome)
             if not self.outcome:
                 self.bag.add_problem(NO_OUTCOME)

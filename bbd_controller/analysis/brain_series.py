@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from bbd_controller.analysis.maps import is_curve
-from bbd_controller.analysis.series import MakeSink, Series, width
+from bbd_controller.analysis.series import MakeSink, Series
 from bbd_controller.core.brain import TUNING, Plot, Probed, Signals
 from bbd_controller.core.brain_file import OWN
 from bbd_controller.core.interventions import InterventionLog
@@ -16,12 +16,13 @@ from bbd_controller.core.signals import NS_PER_S
 from bbd_controller.plotting.decimation import Decimated
 from bbd_controller.recording.manifest import Run
 from bbd_controller.recording.replay import Replayer
-from bbd_controller.recording.ticks import Tick
+from bbd_controller.recording.stretches import Stretch
 
 BRAIN_SERIES = "brain"
 LATE_PERIODS = 1.5
 MAX_EVENTS = 1000
 _MAX_VALUES = 256  # Per channel. A larger one is an image, not a time series.
+_BATCH_NUMBERS = 2**20
 _MAX_CURVES, _MAX_IMAGES = 400, 8  # Snapshots kept of 1-D maps, and of larger ones.
 
 
@@ -52,8 +53,8 @@ class BrainSeries:
         self.plots = brain.plots if isinstance(brain, Probed) else ()
         self._probes = brain.probes if isinstance(brain, Probed) else dict
         self._late_s = LATE_PERIODS * run.manifest.period_ns / NS_PER_S
-        self._last: Tick | None = None
-        self._last_s = 0.0
+        self._seen = 0
+        self._last_number, self._last_ns, self._last_s = -1, 0, 0.0
         self._log, self._configured = log, configured_tuning(run)
         probes = self._probes()
         self.snapshots: dict[Plot, Decimated[tuple[float, Signals]]] = {
@@ -68,7 +69,6 @@ class BrainSeries:
             if name not in mapped or (value.ndim < 2 and value.size <= _MAX_VALUES)
         }
         self._probed = list(probed)
-        self._unknown = [math.nan] * width(probed)
         channels = *brain.inputs, *brain.outputs
         sizes = [math.prod(channel.shape) for channel in channels]
         self._is_kept = np.repeat(np.array(sizes) <= _MAX_VALUES, np.array(sizes, int))
@@ -85,35 +85,58 @@ class BrainSeries:
         shapes |= probed
         self.series = Series(BRAIN_SERIES, shapes, make_sinks)
 
-    def add(self, time_s: float, data: bytes) -> None:
-        if (tick := self.replayer.decode(data)) is None:
-            return
-        row = [tick.number, self._interval_s(tick, time_s)]
-        row += [age_ns / NS_PER_S for age_ns in np.frombuffer(tick.ages, "<i8").tolist()]
-        row += np.frombuffer(tick.inputs + tick.outputs, "<f4")[self._is_kept].tolist()
-        if self.replayer.check(tick):
-            probes = self._probes()
-            for plot, kept in self.snapshots.items():
-                names = {plot.probe, plot.brightness or plot.probe}
-                kept.add((time_s, {name: np.array(probes[name]) for name in names}))
-            for name in self._probed:
-                row += probes[name].ravel().tolist()
-        else:
-            row += self._unknown  # The state is unknown if the tick does not replay.
-        self.series.add(time_s, row)
-        if tick.tuning is not None:
-            self._log.on_tuning(time_s, self._configured, tick.tuning)
-        self._last, self._last_s = tick, time_s
+    def add(self, stretch: Stretch) -> None:
+        if stretch.tuning is not None:
+            self._log.on_tuning(float(stretch.times_s[0]), self._configured, stretch.tuning)
+        most = _BATCH_NUMBERS // self.series.width + 1
+        for start in range(0, len(stretch), most):
+            self._add_rows(stretch.part(start, start + most))
 
-    def _interval_s(self, tick: Tick, time_s: float) -> float:
-        last, timing = self._last, self.timing
-        if tick.number > (last.number + 1 if last else 0) and len(self.gaps_s) < MAX_EVENTS:
-            self.gaps_s.append((self._last_s, time_s))
-        if last is None or tick.after_hold or tick.number != last.number + 1:
-            return math.nan
-        interval_s = (tick.time_ns - last.time_ns) / NS_PER_S
-        timing.count += 1
-        timing.late += interval_s > self._late_s
-        timing.total_s += interval_s
-        timing.longest_s = max(timing.longest_s, interval_s)
-        return interval_s
+    def _add_rows(self, stretch: Stretch) -> None:
+        def numbers(name: str, dtype: str) -> np.ndarray:
+            return np.frombuffer(stretch.rows[name].tobytes(), dtype).reshape(len(stretch), -1)
+
+        channels = np.hstack([numbers("inputs", "<f4"), numbers("outputs", "<f4")])
+        columns = stretch.times_s, stretch.rows["number"], self._intervals_s(stretch)
+        with np.errstate(invalid="ignore"):  # A damaged number may be a signalling NaN.
+            recorded = np.column_stack(
+                [*columns, numbers("ages", "<i8") / NS_PER_S, channels[:, self._is_kept]]
+            )
+        # The state is unknown if a tick does not replay.
+        probed = np.full((len(stretch), self.series.width - recorded.shape[1]), np.nan)
+        self._replay(stretch, probed)
+        self.series.add(np.hstack([recorded, probed]))
+        self._seen += len(stretch)
+
+    def _replay(self, stretch: Stretch, probed: np.ndarray) -> None:
+        """Probes take longer than steps, so they are read only at the ticks that will be kept."""
+        maps_read = {plot: kept.reads(len(stretch)) for plot, kept in self.snapshots.items()}
+        is_read = np.any([self.series.reads(len(stretch)), *maps_read.values()], axis=0)
+        for index in self.replayer.follow(stretch, is_read.tolist()):
+            probes = self._probes()
+            if self._probed:
+                np.concatenate([probes[name] for name in self._probed], None, probed[index])
+            for plot, kept in self.snapshots.items():
+                if maps_read[plot][index]:
+                    names = {plot.probe, plot.brightness or plot.probe}
+                    kept.skip_to(self._seen + index)
+                    kept.add((stretch.times_s[index], {n: np.array(probes[n]) for n in names}))
+        for kept in self.snapshots.values():
+            kept.skip_to(self._seen + len(stretch))
+
+    def _intervals_s(self, stretch: Stretch) -> np.ndarray:
+        rows, timing, first = stretch.rows, self.timing, int(stretch.rows["number"][0])
+        if first > self._last_number + 1 and len(self.gaps_s) < MAX_EVENTS:
+            self.gaps_s.append((self._last_s, float(stretch.times_s[0])))
+        intervals_s = np.diff(rows["time_ns"], prepend=self._last_ns) / NS_PER_S
+        intervals_s[rows["after_hold"]] = math.nan
+        if not self._seen or first != self._last_number + 1:
+            intervals_s[0] = math.nan
+        known_s = intervals_s[~np.isnan(intervals_s)]
+        timing.count += len(known_s)
+        timing.late += int((known_s > self._late_s).sum())
+        timing.total_s += float(known_s.sum())
+        timing.longest_s = float(known_s.max(initial=timing.longest_s))
+        self._last_number, self._last_ns = int(rows["number"][-1]), rows["time_ns"][-1]
+        self._last_s = float(stretch.times_s[-1])
+        return intervals_s

@@ -1,14 +1,20 @@
-"""Extracts the numeric fields to plot from each standard message type."""
+"""Extracts the numeric fields to plot from each standard message type.
+
+A message here stands for many: its numbers are arrays, with the messages as their last axis.
+"""
 
 import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 from bbd_controller.messages.conversions import read_pose, read_twist
 
 _MAX_VALUES = 64  # Per array message; more is an image or a map, not a time series.
 _MAX_JOINTS = 1000
-Numbers = dict[str, float]
+_ATAN2 = np.vectorize(math.atan2, [float])  # NumPy's own rounds by the CPU.
+Numbers = dict[str, Any]
 
 
 def _twist(twist: Any) -> Numbers:
@@ -16,14 +22,14 @@ def _twist(twist: Any) -> Numbers:
 
 
 def _pose(pose: Any) -> Numbers:
-    x_m, y_m, heading_rad = read_pose(pose)
+    x_m, y_m, heading_rad = read_pose(pose, _ATAN2)
     return {"x_m": x_m, "y_m": y_m, "heading_rad": heading_rad}
 
 
 def _scan(scan: Any) -> Numbers:
     ranges_m = scan.ranges
-    valid = ranges_m[(ranges_m > 0) & (ranges_m >= scan.range_min) & (ranges_m <= scan.range_max)]
-    return {"nearest_m": valid.min() if len(valid) else math.nan}
+    is_valid = (ranges_m > 0) & (ranges_m >= scan.range_min) & (ranges_m <= scan.range_max)
+    return {"nearest_m": np.fmin.reduce(np.where(is_valid, ranges_m, np.nan), initial=np.nan)}
 
 
 def _imu(imu: Any) -> Numbers:

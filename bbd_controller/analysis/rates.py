@@ -1,9 +1,9 @@
 """The rate of a topic and the gaps in it, computed in bounded memory."""
 
 import math
-from array import array
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bbd_controller.core.signals import NS_PER_S
 
@@ -23,19 +23,23 @@ class Rate:
         self.count = 0
         self.first_s = self.last_s = 0.0
         self._last_stamp_s = math.nan
-        self._times_s = array("d")  # Pairs of recording time and header stamp.
+        self._pairs = np.empty((0, 2))  # Recording times and header stamps that are yet to count.
         self._histogram = np.zeros(len(_BIN_EDGES_NS) + 1, int)
         self._longest = np.empty((0, 2))  # Rows of start and length, in seconds.
 
-    def add(self, time_s: float, stamp_s: float = math.nan) -> None:
-        self._times_s.extend((time_s, stamp_s))
-        if len(self._times_s) >= 2 * _BATCH:
-            self.flush()
+    def add(self, times_s: ArrayLike, stamps_s: ArrayLike = math.nan) -> None:
+        pairs = np.vstack([self._pairs, np.column_stack(np.broadcast_arrays(times_s, stamps_s))])
+        while len(pairs) >= _BATCH:
+            self._count(pairs[:_BATCH])
+            pairs = pairs[_BATCH:]
+        self._pairs = pairs
 
     def flush(self) -> None:
-        pairs, self._times_s = np.reshape(self._times_s, (-1, 2)), array("d")
-        if not len(pairs):
-            return
+        if len(self._pairs):
+            self._count(self._pairs)
+        self._pairs = self._pairs[:0]
+
+    def _count(self, pairs: np.ndarray) -> None:
         pairs = pairs[np.argsort(pairs[:, 0], kind="stable")]
         self.first_s = min(self.first_s, pairs[0, 0]) if self.count else pairs[0, 0]
         joined = np.vstack([[self.last_s, self._last_stamp_s], pairs]) if self.count else pairs
@@ -46,7 +50,8 @@ class Rate:
         is_same_pace = recorded_s.sum() / 2 < stamped_s.sum() < 2 * recorded_s.sum()
         are_usable = is_same_pace and (stamped_s >= 0).all()
         sent_s = np.where(are_usable & (stamped_s > 0), stamped_s, recorded_s)
-        np.add.at(self._histogram, np.searchsorted(_BIN_EDGES_NS, sent_s * NS_PER_S), 1)
+        bins = np.searchsorted(_BIN_EDGES_NS, sent_s * NS_PER_S)
+        self._histogram += np.bincount(bins, minlength=len(self._histogram))
         intervals = np.column_stack([joined[:-1, 0], np.minimum(recorded_s, sent_s)])
         longest = np.vstack([self._longest, intervals])
         self._longest = longest[np.argsort(-longest[:, 1], kind="stable")[:_MAX_GAPS]]

@@ -1,9 +1,10 @@
 """Time series whose rows are passed to sinks in batches, so that memory stays bounded."""
 
 import math
-from array import array
+from abc import ABC, abstractmethod
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -11,10 +12,20 @@ from bbd_controller.core.errors import UserError
 
 Shapes: TypeAlias = Mapping[str, tuple[int, ...]]  # Each field's shape, `time_s` first.
 Fields: TypeAlias = dict[str, np.ndarray]  # Rows are the first axis.
-Sink: TypeAlias = Callable[[np.ndarray], None]  # Takes (rows, columns).
-MakeSink: TypeAlias = Callable[[str, Shapes], Sink]  # Takes the series' name and shapes.
-_BATCH_NUMBERS = 2**16
 _MAX_SERIES = 64  # Per topic.
+
+
+class Sink(ABC):
+    @abstractmethod
+    def __call__(self, rows: np.ndarray) -> None:
+        """Take (rows, columns)."""
+
+    def reads(self, count: int) -> np.ndarray:
+        """Return which of so many rows it would read if they came next. Others may be unset."""
+        return np.ones(count, bool)
+
+
+MakeSink: TypeAlias = Callable[[str, Shapes], Sink]  # Takes the series' name and shapes.
 
 
 def width(shapes: Shapes) -> int:
@@ -32,20 +43,26 @@ def as_fields(rows: np.ndarray, shapes: Shapes) -> Fields:
 class Series:
     def __init__(self, name: str, shapes: Shapes, make_sinks: Iterable[MakeSink]) -> None:
         self.shapes = shapes = {"time_s": (), **shapes}
-        self._width = width(shapes)
+        self.width = width(shapes)
         self._sinks = [make_sink(name, shapes) for make_sink in make_sinks]
-        self._numbers = array("d")
 
-    def add(self, time_s: float, numbers: Iterable[float]) -> None:
-        self._numbers.append(time_s)
-        self._numbers.extend(numbers)
-        if len(self._numbers) >= _BATCH_NUMBERS:
-            self.flush()
+    def reads(self, count: int) -> np.ndarray:
+        """Return which of the next rows any sink would read."""
+        is_read = np.zeros(count, bool)
+        for sink in self._sinks:
+            is_read |= sink.reads(count)
+        return is_read
 
-    def flush(self) -> None:
-        rows, self._numbers = np.array(self._numbers).reshape(-1, self._width), array("d")
-        for sink in self._sinks if len(rows) else ():
+    def add(self, rows: np.ndarray) -> None:
+        for sink in self._sinks:
             sink(rows)
+
+
+class Alike(NamedTuple):
+    """Messages that have the same fields."""
+
+    indexes: np.ndarray  # Among the messages that are added together.
+    numbers: Mapping[str, np.ndarray]  # By field, with an entry for each index.
 
 
 class TopicSeries:
@@ -57,23 +74,33 @@ class TopicSeries:
 
     def __init__(self, name: str, make_sinks: Sequence[MakeSink]) -> None:
         self._name, self._make_sinks = name, make_sinks
-        self._parts: list[tuple[list[str], Series]] = []
-        self._known: set[str] = set()
+        self._parts: list[Series] = []
+        self._places: dict[str, tuple[int, int]] = {}  # Each field's part and column.
 
-    def add(self, time_s: float, numbers: Mapping[str, float]) -> None:
-        if not self._known.issuperset(numbers):
-            self._add_series([field for field in numbers if field not in self._known])
-        for fields, series in self._parts:
-            if not numbers.keys().isdisjoint(fields):
-                series.add(time_s, [numbers.get(field, math.nan) for field in fields])
-
-    def _add_series(self, fields: list[str]) -> None:
-        if len(self._parts) == _MAX_SERIES:
+    def admit(self, fields: Iterable[str]) -> None:
+        """Prepare for a message with these fields, or raise UserError."""
+        if not (new := [field for field in fields if field not in self._places]):
+            return
+        if (part := len(self._parts)) == _MAX_SERIES:
             raise UserError(f"it has new fields, after {_MAX_SERIES} other sets of them")
-        name = f"{self._name}#{len(self._parts) + 1}" if self._parts else self._name
-        self._parts.append((fields, Series(name, dict.fromkeys(fields, ()), self._make_sinks)))
-        self._known.update(fields)
+        name = f"{self._name}#{part + 1}" if part else self._name
+        self._parts.append(Series(name, dict.fromkeys(new, ()), self._make_sinks))
+        self._places |= {field: (part, column) for column, field in enumerate(new, 1)}
 
-    def flush(self) -> None:
-        for _, series in self._parts:
-            series.flush()
+    def add(self, times_s: np.ndarray, groups: Iterable[Alike]) -> None:
+        """Add messages whose fields have been admitted."""
+        columns = defaultdict(list)
+        for indexes, numbers in groups:
+            for field, values in numbers.items():
+                part, column = self._places[field]
+                columns[part].append((indexes, column, values))
+        for part, filled in columns.items():
+            has_row = np.zeros(len(times_s), bool)
+            for indexes, _, _ in filled:
+                has_row[indexes] = True
+            row_of = np.cumsum(has_row) - 1
+            rows = np.full((row_of[-1] + 1, self._parts[part].width), np.nan)
+            rows[:, 0] = times_s[has_row]
+            for indexes, column, values in filled:
+                rows[row_of[indexes], column] = values
+            self._parts[part].add(rows)

@@ -15,12 +15,13 @@ from bbd_controller.brains import open_brain
 from bbd_controller.core import user_code
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.errors import UserError
+from bbd_controller.plotting.decimation import spaced
 from bbd_controller.recording.bag import Bag
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
-class _Downsampler:
+class _Downsampler(Sink):
     """Keeps every `stride`-th row and the last, doubling the stride to stay within `max_rows`."""
 
     def __init__(self, shapes: Shapes, max_rows: float) -> None:
@@ -29,8 +30,12 @@ class _Downsampler:
         self._batches: list[np.ndarray] = []
         self._last = np.empty(0)
 
+    def reads(self, count: int) -> np.ndarray:
+        return spaced(self._seen, count, self.stride)
+
     def __call__(self, rows: np.ndarray) -> None:
-        self._batches.append(rows[-self._seen % self.stride :: self.stride].copy())
+        if len(kept := rows[-self._seen % self.stride :: self.stride]):
+            self._batches.append(kept.copy())
         self._seen, self._last = self._seen + len(rows), rows[-1:].copy()
         while self._seen > self._max_rows * self.stride:
             self._batches = [np.concatenate(self._batches)[::2].copy()]
@@ -104,6 +109,16 @@ def column_names(shapes: Shapes) -> list[str]:
     ]
 
 
+class _CsvRows(Sink):
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def __call__(self, rows: np.ndarray) -> None:
+        line = ",".join(["%r"] * rows.shape[1]) + csv.excel.lineterminator
+        with self._path.open("a", encoding="utf-8", newline="") as file:
+            file.writelines(line % tuple(row.tolist()) for row in rows)
+
+
 class CsvFiles:
     """Writes each series to a file of its own. topics.csv and notes.csv hold the rest."""
 
@@ -117,13 +132,7 @@ class CsvFiles:
         while stem in self._used_stems:
             stem += "_"
         self._used_stems.add(stem)
-        path = self._write(stem, [column_names(shapes)])
-
-        def append(rows: np.ndarray) -> None:
-            with path.open("a", encoding="utf-8", newline="") as file:
-                csv.writer(file).writerows(rows.tolist())
-
-        return append
+        return _CsvRows(self._write(stem, [column_names(shapes)]))
 
     def finish(self, summary: BagSummary) -> None:
         topics: list[list[object]] = [["topic", "type", "messages", "mean_rate_hz", "gaps"]]

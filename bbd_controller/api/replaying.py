@@ -25,7 +25,7 @@ from bbd_controller.core.signals import Twist
 from bbd_controller.plotting.formats import Format
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.manifest import Run
-from bbd_controller.recording.replay import Replayer, Verdict, recorded_ticks
+from bbd_controller.recording.replay import Replayer, Verdict, recorded_stretches, recorded_ticks
 from bbd_controller.recording.what_if import other_brain, what_if
 from bbd_controller.runtime.bags import given_brain, open_run
 from bbd_controller.runtime.configure import configure
@@ -156,8 +156,8 @@ def _require_first(items: Iterator[_Item], bag: Bag) -> Iterator[_Item]:
 
 def _check(bag: Bag, run: Run, start_s: float) -> ReplayResult:
     replayer = Replayer(run)
-    for _, tick in recorded_ticks(bag, run, replayer, start_s):
-        replayer.check(tick)
+    for stretch in recorded_stretches(bag, run, replayer, start_s):
+        replayer.check_all(stretch)
     return ReplayResult(verdict_fields(replayer.verdict), str(replayer.verdict), Table())
 
 

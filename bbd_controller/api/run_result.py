@@ -6,6 +6,7 @@ import warnings
 import weakref
 from collections import defaultdict
 from functools import cached_property
+from itertools import repeat
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -23,7 +24,7 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import BAG_FOLDER, OUTCOME_FILE, SUBJECT_FILE, output_dir
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.manifest import read_run
-from bbd_controller.recording.replay import Replayer, recorded_ticks
+from bbd_controller.recording.replay import Replayer, recorded_stretches
 from bbd_controller.runtime.naming import PathLike
 from bbd_controller.runtime.observer import TABLE, Observer
 
@@ -81,9 +82,9 @@ class RunResult:
                 raise UserError(f"{self.bag} is damaged: it holds no brain")
             replayer = Replayer(run)
             probes = replayer.brain.probes if isinstance(replayer.brain, Probed) else dict
-            for time_s, tick in recorded_ticks(bag, run, replayer):
-                if replayer.check(tick):
-                    for name, value in {**probes(), "time_s": time_s}.items():
+            for stretch in recorded_stretches(bag, run, replayer):
+                for index in replayer.follow(stretch, repeat(True)):
+                    for name, value in {**probes(), "time_s": stretch.times_s[index]}.items():
                         columns[name].append(np.array(value))
         if not replayer.verdict.identical:
             warnings.warn(str(replayer.verdict), stacklevel=3)

@@ -1,7 +1,7 @@
 """Families whose equations step many brains at once. A live brain is a population of one."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from bbd_controller.brains.family import Family
 from bbd_controller.brains.snapshots import copies, restore_arrays
-from bbd_controller.core.brain import HALTED, Channel, Restorable, Signals, split_channels
+from bbd_controller.core.brain import HALTED, Channel, Packed, Restorable, Signals, split_channels
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import Settings
 from bbd_controller.core.errors import UserError
@@ -76,7 +76,7 @@ class BrainKernel(NamedTuple):
     narrow: bool = False  # As for a Population.
 
 
-class BatchFamily(Family, Restorable):
+class BatchFamily(Family, Restorable, Packed):
     network_type: ClassVar[type[Settings]]  # The `network.*` settings of `genome`.
     sigma: ClassVar[float] = 0.2  # The `evolution.sigma` that suits `genome`.
     has_two_wheels: ClassVar[bool] = False  # `genome` keeps to `motors` on a holonomic base.
@@ -116,6 +116,8 @@ class BatchFamily(Family, Restorable):
         self._outputs = split_channels(population.view("outputs"), motors)
         if HALTED in self.outputs:
             self._outputs[HALTED.name] = population.view("halted")
+        self._input_bytes = population.view("inputs").view(np.uint8).data
+        self._output_buffers = [output.data for output in self._outputs.values()]
         self._observe, self._step = map(population.bind, (kernel.observe, kernel.step))
         self.reset(0)
 
@@ -142,8 +144,19 @@ class BatchFamily(Family, Restorable):
         self._step()
         return copies(self._outputs)
 
+    def step_packed(self, inputs: bytes) -> bytes:
+        self._input_bytes[:] = inputs
+        self._step()
+        return b"".join(self._output_buffers)
+
+    def _current_state(self) -> Signals:
+        return self._state
+
     def snapshot(self) -> Signals:
-        return copies(self._state)
+        return copies(self._current_state())
+
+    def state_buffers(self) -> Iterable[np.ndarray]:
+        return self._current_state().values()
 
     def restore(self, snapshot: Signals) -> None:
         restore_arrays(self._state, snapshot)

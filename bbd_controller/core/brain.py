@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, TypeAlias
 
@@ -111,6 +111,18 @@ class Restorable(ABC):
     @abstractmethod
     def restore(self, snapshot: Signals) -> None:
         """Raises ValueError for a snapshot of another shape."""
+
+    def state_buffers(self) -> Iterable[Any]:
+        """Return the bytes of each array of a snapshot. They may be views of the state itself."""
+        return [array.tobytes() for array in self.snapshot().values()]
+
+
+class Packed(ABC):
+    """A brain that can also step on bytes, which spares a replay the arrays of each tick."""
+
+    @abstractmethod
+    def step_packed(self, inputs: bytes) -> bytes:
+        """Like `step`. The inputs and the outputs are float32, channel after channel."""
 
 
 class Tunable(ABC):

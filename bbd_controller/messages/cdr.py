@@ -1,19 +1,18 @@
 """Serializes standard ROS messages to and from CDR, without ROS."""
 
-import math
 import struct
 from dataclasses import replace
-from functools import cache, partial
+from functools import cache
 from typing import Any
 
 import numpy as np
 from rosbags.interfaces import Nodetype
 from rosbags.serde import SerdeError
-from rosbags.typesys import Stores, get_typestore
-from rosbags.typesys.store import Typestore
+from rosbags.typesys import Stores
 
 from bbd_controller.core.errors import UserError
-from bbd_controller.core.signals import NS_PER_S
+from bbd_controller.messages.cdr_encoder import encoder
+from bbd_controller.messages.type_store import CODES, jazzy, store_of
 
 STRING = "std_msgs/msg/String"
 OCTETS = "std_msgs/msg/UInt8MultiArray"
@@ -29,23 +28,15 @@ _LITTLE_ENDIAN, _BIG_ENDIAN = b"\0\1", b"\0\0"  # The start of the 4-byte CDR he
 _DECODE_ERRORS = (SerdeError, AssertionError, IndexError, ValueError, struct.error)
 
 
-@cache
-def _store(distribution: Stores) -> Typestore:
-    return get_typestore(distribution)
-
-
-_jazzy = partial(_store, Stores.ROS2_JAZZY)
-
-
 def definition(type_name: str) -> tuple[str, str]:
     """Return a type's full text and its hash, as rosbag2 stores them."""
-    return _jazzy().generate_msgdef(type_name, ros_version=2)[0], _jazzy().hash_rihs01(type_name)
+    return jazzy().generate_msgdef(type_name, ros_version=2)[0], jazzy().hash_rihs01(type_name)
 
 
 def blank(type_name: str) -> Any:
     """Return a message with every field zero or empty."""
-    _, fields = _jazzy().fielddefs[type_name]
-    return _jazzy().types[type_name](**{name: _blank_field(*field) for name, field in fields})
+    _, fields = jazzy().fielddefs[type_name]
+    return jazzy().types[type_name](**{name: _blank_field(*field) for name, field in fields})
 
 
 def _blank_field(kind: Nodetype, detail: Any) -> Any:
@@ -56,11 +47,11 @@ def _blank_field(kind: Nodetype, detail: Any) -> Any:
     (inner_kind, inner), length = detail
     if inner_kind == Nodetype.NAME or inner[0] == "string":
         return []
-    return np.zeros(length if kind == Nodetype.ARRAY else 0, inner[0])
+    return np.zeros(length if kind == Nodetype.ARRAY else 0, CODES[inner[0]])
 
 
 def encode(message: Any) -> bytes:
-    return bytes(_jazzy().serialize_cdr(message, message.__msgtype__))
+    return bytes(encoder(message.__msgtype__)(message))
 
 
 def text(value: str) -> bytes:
@@ -85,7 +76,7 @@ def parse(data: bytes, type_name: str) -> Any:
     if (order := data[:2]) not in (_LITTLE_ENDIAN, _BIG_ENDIAN):
         raise UserError(f"it is not a {type_name} in CDR")
     older = [Stores.ROS2_HUMBLE] * (type_name == _RANGE)  # Range gained a field after Humble.
-    for store in map(_store, (Stores.ROS2_JAZZY, *older)):
+    for store in map(store_of, (Stores.ROS2_JAZZY, *older)):
         known = store.get_msgdef(type_name)
         read = known.deserialize_cdr_le if order == _LITTLE_ENDIAN else known.deserialize_cdr_be
         try:
@@ -107,7 +98,7 @@ def decode(data: bytes, type_name: str) -> Any:
 
 def from_ros1(data: bytes, type_name: str) -> bytes:
     """Return a ROS 1 message as CDR, or no bytes if its fields differ from the ROS 2 type's."""
-    store = _store(Stores.ROS2_HUMBLE)  # Its Range is still as in ROS 1.
+    store = store_of(Stores.ROS2_HUMBLE)  # Its Range is still as in ROS 1.
     try:
         return bytes(store.ros1_to_cdr(data, type_name)) if type_name in store.types else b""
     except _DECODE_ERRORS:
@@ -115,14 +106,6 @@ def from_ros1(data: bytes, type_name: str) -> bytes:
 
 
 @cache
-def _has_header(type_name: str) -> bool:
-    _, fields = _jazzy().fielddefs.get(type_name, ([], []))
+def has_header(type_name: str) -> bool:
+    _, fields = jazzy().fielddefs.get(type_name, ([], []))
     return bool(fields) and fields[0][1] == (Nodetype.NAME, "std_msgs/msg/Header")
-
-
-def stamp_s(data: bytes, type_name: str) -> float:
-    """Return the stamp in a standard message's header without decoding the rest, or NaN."""
-    if not (_has_header(type_name) and len(data) >= 12):
-        return math.nan
-    seconds, nanoseconds = struct.unpack_from("<iI" if data[1] else ">iI", data, 4)
-    return float(seconds + nanoseconds / NS_PER_S)

@@ -6,7 +6,7 @@ as garbage, without an error.
 
 import math
 from array import array
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -40,16 +40,16 @@ def set_yaw(quaternion: Any, yaw_rad: float) -> None:
 
 
 def set_rpy(quaternion: Any, roll_rad: float, pitch_rad: float, yaw_rad: float) -> None:
-    halves = roll_rad / 2, pitch_rad / 2, yaw_rad / 2
-    (cr, cp, cy), (sr, sp, sy) = map(math.cos, halves), map(math.sin, halves)
+    cr, cp, cy = math.cos(roll_rad / 2), math.cos(pitch_rad / 2), math.cos(yaw_rad / 2)
+    sr, sp, sy = math.sin(roll_rad / 2), math.sin(pitch_rad / 2), math.sin(yaw_rad / 2)
     quaternion.x, quaternion.y = sr * cp * cy - cr * sp * sy, cr * sp * cy + sr * cp * sy
     quaternion.z, quaternion.w = cr * cp * sy - sr * sp * cy, cr * cp * cy + sr * sp * sy
 
 
-def read_pose(pose: Any) -> tuple[float, float, float]:
-    """Return x, y and the heading."""
+def read_pose(pose: Any, atan2: Callable[..., Any] = math.atan2) -> tuple[float, float, float]:
+    """Return x, y and the heading. A pose of arrays needs an `atan2` of arrays."""
     q = pose.orientation
-    yaw_rad = math.atan2(2 * (q.w * q.z + q.x * q.y), 1 - 2 * (q.y * q.y + q.z * q.z))
+    yaw_rad = atan2(2 * (q.w * q.z + q.x * q.y), 1 - 2 * (q.y * q.y + q.z * q.z))
     return pose.position.x, pose.position.y, yaw_rad
 
 

@@ -8,6 +8,7 @@ from collections import Counter
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 import yaml
 import zstandard
 
@@ -15,6 +16,7 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import BAG_FOLDER, user_path
 from bbd_controller.messages import cdr
 from bbd_controller.recording import mcap_file, ros1_file, sqlite_file
+from bbd_controller.recording.batch import Batch, Batches, batched
 from bbd_controller.recording.storage import MAX_RECORD_BYTES, Contents, Messages, Topic, Wanted
 
 METADATA_FILE, METADATA_ROOT = "metadata.yaml", "rosbag2_bagfile_information"
@@ -72,9 +74,9 @@ class Bag:
         if problem not in self._problems:
             self._problems.append(problem)
 
-    def skip(self, topic: str, reason: str) -> None:
-        """Count a message that could not be read."""
-        self._skipped[topic] += 1
+    def skip(self, topic: str, reason: str, count: int = 1) -> None:
+        """Count messages that could not be read."""
+        self._skipped[topic] += count
         self._first_reasons.setdefault(topic, reason)
 
     def _read_metadata(self, path: Path) -> None:
@@ -100,20 +102,21 @@ class Bag:
 
     def messages(self, wanted: Wanted = lambda _: True) -> Messages:
         """Yield messages, as CDR, in the order in which they were written."""
+        for batch in self.batches(wanted):
+            yield from batch.messages()
+
+    def batches(self, wanted: Wanted = lambda _: True) -> Batches:
+        """Yield the same, many at a time. No batch is empty."""
 
         def register(topic: Topic) -> bool:
             self.topics.setdefault(topic.name, topic)
             return wanted(topic)
 
         for path in self._files:
-            for topic, time_ns, data in self._read_file(path, register):
-                if topic.is_ros1:
-                    data = cdr.from_ros1(data, topic.type_name)
-                elif data.startswith(_ZSTD_MAGIC):  # rosbag2 can compress each message.
-                    data = _decompress(data)
-                yield topic, time_ns, data
+            for batch in self._read_file(path, register):
+                yield from [batch] if _is_cdr(batch) else batched(_as_cdr(batch.messages()))
 
-    def _read_file(self, path: Path, wanted: Wanted) -> Messages:
+    def _read_file(self, path: Path, wanted: Wanted) -> Batches:
         def on_problem(problem: str) -> None:
             self.add_problem(f"{path.name} {problem}")
 
@@ -125,20 +128,37 @@ class Bag:
                 if magic == mcap_file.MAGIC:
                     yield from mcap_file.read(file, Contents(wanted, on_problem))
                 elif magic == sqlite_file.MAGIC_PREFIX and not is_compressed:
-                    yield from sqlite_file.read(path, wanted, on_problem)
+                    yield from batched(sqlite_file.read(path, wanted, on_problem))
                 elif magic == sqlite_file.MAGIC_PREFIX:
                     with tempfile.NamedTemporaryFile() as unpacked:
                         unpacked.write(magic)
                         _copy_within_limits(path, file, unpacked)
-                        yield from sqlite_file.read(Path(unpacked.name), wanted, on_problem)
+                        yield from batched(
+                            sqlite_file.read(Path(unpacked.name), wanted, on_problem)
+                        )
                 elif magic + file.read(len(ros1_file.MAGIC) - len(magic)) == ros1_file.MAGIC:
-                    yield from ros1_file.read(file, Contents(wanted, on_problem))
+                    yield from batched(ros1_file.read(file, Contents(wanted, on_problem)))
                 elif len(magic) < len(mcap_file.MAGIC) and len(self._files) > 1:
                     on_problem("is empty")  # The recorder died as it began a new file.
                 else:
                     raise UserError(f"{path} {_describe_unreadable(magic)}")
             except zstandard.ZstdError as error:
                 on_problem(f"could be unpacked only in part ({error})")
+
+
+def _is_cdr(batch: Batch) -> bool:
+    _, heads = batch.heads(len(_ZSTD_MAGIC))
+    is_packed = heads.view("<u4") == np.frombuffer(_ZSTD_MAGIC, "<u4")
+    return not (is_packed.any() or any(topic.is_ros1 for topic in batch.topics))
+
+
+def _as_cdr(messages: Messages) -> Messages:
+    for topic, time_ns, data in messages:
+        if topic.is_ros1:
+            data = cdr.from_ros1(data, topic.type_name)
+        elif data.startswith(_ZSTD_MAGIC):  # rosbag2 can compress each message.
+            data = _decompress(data)
+        yield topic, time_ns, data
 
 
 def _describe_unreadable(magic: bytes) -> str:

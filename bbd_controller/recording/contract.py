@@ -81,11 +81,8 @@ def _check_determinism(run: Run, ticks: list[Tick]) -> Violation | None:
 
 
 def _check_reset(run: Run, ticks: list[Tick]) -> Violation | None:
-    used, again = Replayer(run), Replayer(run)
-    _first_difference(used, ticks)
-    again.brain = used.brain
-    again.brain.reset(_SEED)
-    if (tick := _first_difference(again, ticks)) is None:
+    _first_difference(used := Replayer(run), ticks)
+    if (tick := _first_difference(Replayer(run, used.brain), ticks)) is None:
         return None
     return Violation(
         "reset",

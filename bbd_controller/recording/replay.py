@@ -1,12 +1,15 @@
 """Replays a recorded brain on its recorded inputs, and checks each tick."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
 from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
 
 from bbd_controller.brains import make_brain
 from bbd_controller.brains.own.file import lacks_code
-from bbd_controller.core.brain import Brain, Signals, Tunable
+from bbd_controller.core.brain import Brain, Packed, Signals, Tunable
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.json_text import OBJECT
 from bbd_controller.core.signals import NS_PER_S
@@ -15,7 +18,8 @@ from bbd_controller.messages import cdr
 from bbd_controller.recording import manifest
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.manifest import Run
-from bbd_controller.recording.ticks import Tick, TickFormat, digest, join
+from bbd_controller.recording.stretches import Stretch, stretches
+from bbd_controller.recording.ticks import Tick, TickFormat, digester, join
 
 MAX_GAPS_LISTED = 100
 NO_OUTCOME = "the bag has no outcome: its run or its recorder was cut off, or it is still going on"
@@ -98,15 +102,19 @@ class _MissingBrain:
 class Replayer:
     """Checks a bag's tick records, in order, against the bag's own brain."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, brain: Brain | None = None) -> None:
+        """`brain` stands in for a new one of the run's. It is reset."""
         self._lacks_code, dt_s = lacks_code(run.brain), run.manifest.period_ns / NS_PER_S
-        self.brain: Brain = _MissingBrain(run) if self._lacks_code else make_brain(run.brain, dt_s)
+        brain = brain or (_MissingBrain(run) if self._lacks_code else make_brain(run.brain, dt_s))
+        self.brain, self._digest = brain, digester(brain)
+        self._step = brain.step_packed if isinstance(brain, Packed) else self._step_on_arrays
         self._why_unchecked = manifest.code_wanted(run.brain) if self._lacks_code else ""
         self.brain.reset(run.manifest.seed)
         self.format = TickFormat(self.brain.inputs, self.brain.outputs)
         self.verdict = Verdict()
         self.outcome: Mapping[str, Any] = {}  # The recorded run's, once the bag has been read.
         self._next = 0
+        self._tuning: dict[str, Any] | None = None
         self.is_in_step = True  # Whether our brain has the recorded one's state.
 
     def decode(self, data: bytes) -> Tick | None:
@@ -131,7 +139,9 @@ class Replayer:
         self.is_in_step &= tick.number == self._next
         self._next = tick.number + 1
         try:
-            retune(self.brain, tick.tuning)
+            if tick.tuning is not None and not (self.is_in_step and tick.tuning == self._tuning):
+                retune(self.brain, tick.tuning)  # Not for each snapshot, which repeats it.
+                self._tuning = tick.tuning
             if tick.snapshot and not self.is_in_step:
                 tick.restore(self.brain)
                 self.is_in_step = True
@@ -144,15 +154,38 @@ class Replayer:
 
     def check(self, tick: Tick) -> bool:
         """Step the brain. Return whether it is now as the recorded one was after `tick`."""
-        if not self.prepare(tick) or self._lacks_code:
+        for _ in self._check(tick, 1, [(tick.ages, tick.inputs, tick.outputs, tick.digest, False)]):
+            pass
+        return self.is_in_step and not self._lacks_code
+
+    def check_all(self, stretch: Stretch) -> None:
+        for _ in self.follow(stretch, repeat(False)):
+            pass
+
+    def follow(self, stretch: Stretch, is_wanted: Iterable[bool]) -> Iterator[int]:
+        """Check each tick. Yield the index of a wanted one that replays, before the next step."""
+        columns = (stretch.rows[name].tolist() for name in ("ages", "inputs", "outputs", "digest"))
+        return self._check(stretch.first, len(stretch), zip(*columns, is_wanted, strict=False))
+
+    def _check(self, first: Tick, count: int, rows: Iterable[Sequence[Any]]) -> Iterator[int]:
+        step, digest, checked = self._step, self._digest, 0
+        can_check = self.prepare(first) and not self._lacks_code
+        self.verdict.ticks += count - 1
+        self._next += count - 1
+        for ages, inputs, outputs, summed, is_wanted in rows if can_check else ():
+            checked += 1
+            if step(inputs) != outputs or digest(ages, inputs) != summed:
+                self.verdict.diverge(first.number + checked - 1)
+                self.is_in_step = False
+                break
+            if is_wanted:
+                yield checked - 1
+        if checked < count:
             self.verdict.why_unchecked = self._why_unchecked
-            self.verdict.unchecked_ticks += 1
-            return False
-        outputs = join(self.brain.step(self.format.inputs(tick)), self.brain.outputs)
-        if outputs != tick.outputs or digest(self.brain, tick.ages, tick.inputs) != tick.digest:
-            self.verdict.diverge(tick.number)
-            self.is_in_step = False
-        return self.is_in_step
+            self.verdict.unchecked_ticks += count - checked
+
+    def _step_on_arrays(self, inputs: bytes) -> bytes:
+        return join(self.brain.step(self.format.split(inputs)), self.brain.outputs)
 
     def finish(self, outcome: Mapping[str, Any]) -> None:
         """Only the outcome can tell that ticks are missing at the end."""
@@ -162,29 +195,47 @@ class Replayer:
 
 
 def recorded_ticks(bag: Bag, run: Run, replayer: Replayer, start_s: float = 0.0) -> Iterator[Timed]:
+    """Yield the ticks of `recorded_stretches` one by one."""
+    for stretch in recorded_stretches(bag, run, replayer, start_s):
+        yield from zip(stretch.times_s.tolist(), stretch.ticks(), strict=True)
+
+
+def recorded_stretches(
+    bag: Bag, run: Run, replayer: Replayer, start_s: float = 0.0
+) -> Iterator[Stretch]:
     """Yield the ticks from `start_s` on, with the replayer's brain brought up to the first."""
     ticks, outcome = run.manifest.topic(manifest.TICKS), run.manifest.topic(manifest.OUTCOME)
-    lead_in: list[Tick] | None = [] if start_s else None
     ended: dict[str, Any] = {}
-    time_s = 0.0
-    for topic, time_ns, data in bag.messages(lambda topic: topic.name in (ticks, outcome)):
-        if topic.name == outcome:
-            ended = read_outcome(data)
-        elif tick := replayer.decode(data):
-            time_s = (time_ns - run.start_ns) / NS_PER_S
-            if lead_in is not None:
-                lead_in = [] if tick.snapshot else lead_in
-                lead_in.append(tick)
-                if time_s < start_s:
-                    continue
-                replayer.skip_to(lead_in[0])
-                for earlier in lead_in[:-1]:
-                    replayer.check(earlier)
-                replayer.verdict.ticks = replayer.verdict.unchecked_ticks = 0
-                lead_in = None
-            yield time_s, tick
-    if lead_in is not None:
-        raise UserError(f"the bag has no tick after {start_s:g} s; its last is at {time_s:g} s")
+
+    def in_bag() -> Iterator[Stretch]:
+        nonlocal ended
+        for batch in bag.batches(lambda topic: topic.name in (ticks, outcome)):
+            for name, part in batch.split(lambda topic: topic.name):
+                if name == outcome:
+                    ended = read_outcome(part.message(-1))
+                else:
+                    yield from stretches(part, run.start_ns, replayer.format)
+
+    remaining = in_bag()
+    if start_s:
+        yield _begin_at(start_s, remaining, replayer)
+    yield from remaining
     replayer.finish(ended)
     if not ended:
         bag.add_problem(NO_OUTCOME)
+
+
+def _begin_at(start_s: float, remaining: Iterator[Stretch], replayer: Replayer) -> Stretch:
+    """Replay from the last snapshot before that time, and return the rest of the stretch there."""
+    lead_in: list[Stretch] = []
+    for stretch in remaining:
+        lead_in = [] if stretch.snapshot else lead_in
+        lead_in.append(stretch)
+        if len(late := np.flatnonzero(stretch.times_s >= start_s)):
+            replayer.skip_to(lead_in[0].first)
+            for earlier in filter(len, [*lead_in[:-1], stretch.part(0, late[0])]):
+                replayer.check_all(earlier)
+            replayer.verdict.ticks = replayer.verdict.unchecked_ticks = 0
+            return stretch.part(late[0])
+    last_s = lead_in[-1].times_s[-1] if lead_in else 0
+    raise UserError(f"the bag has no tick after {start_s:g} s; its last is at {last_s:g} s")

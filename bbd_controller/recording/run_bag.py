@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Container, Mapping
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -49,22 +50,25 @@ class RunBag(BagWriter):
         joint_names: Container[str] = (),
     ) -> None:
         super().__init__(folder, run.manifest.topic(""))
-        self._message_type, self._joint_names = message_type, joint_names
-        for name, type_name in (_STREAMS | _LATCHED).items():
-            self.add_topic(name, type_name, latched=name in _LATCHED)
+        self._message_type, self._joint_names = cache(message_type), joint_names
+        self._messages = {
+            name: self.add_topic(name, type_name, latched=name in _LATCHED)
+            for name, type_name in (_STREAMS | _LATCHED).items()
+        }
         self._picture_due_ns = 0
         self._effectors: Mapping[str, float] = {}
         self._joints: Mapping[str, float] = {}
         self._point = cdr.blank(f"{cdr.TRAJECTORY}Point")
         self._base = cdr.blank("geometry_msgs/msg/TransformStamped")
+        self._messages["tf"].transforms.append(self._base)
         self._gate: GateState | None = None
         self.write(manifest.MANIFEST, run.start_ns, cdr.text(run.manifest.model_dump_json()))
         self.write(manifest.BRAIN_FILE, run.start_ns, cdr.octets(run.brain.to_bytes()))
         self.flush()
 
     def write_command(self, name: str, time_ns: int, twist: Twist) -> None:
-        conversions.set_command(self._blanks[name], twist, time_ns)
-        self.write(name, time_ns, cdr.encode(self._blanks[name]))
+        conversions.set_command(self._messages[name], twist, time_ns)
+        self.write_filled(name, time_ns)
 
     def write_image(self, time_ns: int, read: Callable[[], np.ndarray | None]) -> None:
         if time_ns >= self._picture_due_ns and (whole := read()) is not None:
@@ -81,9 +85,9 @@ class RunBag(BagWriter):
             self.write_reading(manifest.EFFECTORS, JOINTS, time_ns, others)
             self._effectors = others
         if joints and joints != self._joints:
-            self.add_topic(_TRAJECTORY, cdr.TRAJECTORY)
-            conversions.set_trajectory(self._blanks[_TRAJECTORY], self._point, joints, time_ns)
-            self.write(_TRAJECTORY, time_ns, cdr.encode(self._blanks[_TRAJECTORY]))
+            message = self.add_topic(_TRAJECTORY, cdr.TRAJECTORY)
+            conversions.set_trajectory(message, self._point, joints, time_ns)
+            self.write_filled(_TRAJECTORY, time_ns)
             self._joints = joints
 
     def write_gate(self, time_ns: int, state: GateState) -> bool:
@@ -95,8 +99,8 @@ class RunBag(BagWriter):
         return has_changed
 
     def write_scene(self, scene: Scene) -> None:
-        self.add_topic(SCENE_TOPIC, cdr.STRING)
-        self.write(SCENE_TOPIC, scene.time_ns, cdr.text(SCENE_JSON.write(scene)))
+        self.add_topic(SCENE_TOPIC, cdr.STRING).data = SCENE_JSON.write(scene)
+        self.write_filled(SCENE_TOPIC, scene.time_ns)
 
     def write_body(self, description: str, mounts: list[Mount]) -> None:
         """Describe a simulated robot, so that RViz can show the bag."""
@@ -113,15 +117,15 @@ class RunBag(BagWriter):
         """`record` is empty if the brain was held."""
         for topic, reading in readings.items():
             if topic == signals.IMAGE_TOPIC:
-                self.write_image(now_ns, lambda: readings[signals.IMAGE_TOPIC])
+                self.write_image(now_ns, partial(readings.get, topic))
             elif topic != signals.AUDIO_TOPIC:
                 self.write_reading(topic, self._message_type(topic), now_ns, reading)
         base = conversions.base_mount(readings[signals.ODOMETRY_TOPIC])
-        self._blanks["tf"].transforms = [conversions.set_transform(self._base, base, now_ns)]
-        self.write("tf", now_ns, cdr.encode(self._blanks["tf"]))
+        conversions.set_transform(self._base, base, now_ns)
+        self.write_filled("tf", now_ns)
         if record:
-            self._blanks[manifest.TICKS].data = np.frombuffer(record, np.uint8)
-            self.write(manifest.TICKS, now_ns, cdr.encode(self._blanks[manifest.TICKS]))
+            self._messages[manifest.TICKS].data = np.frombuffer(record, np.uint8)
+            self.write_filled(manifest.TICKS, now_ns)
         self.write_command(manifest.REQUESTED, now_ns, requested)
         self.write_command(manifest.APPLIED, now_ns, applied)
         self.flush_if_due()

@@ -9,7 +9,7 @@ MAX_RECORD_BYTES = 2**28  # Of one message, or of one chunk of them once unpacke
 class Topic(NamedTuple):
     name: str
     type_name: str  # Empty if the messages are in no ROS encoding, and so cannot be decoded.
-    is_ros1: bool = False  # Stored in ROS 1's encoding. `Bag.messages` converts it to CDR.
+    is_ros1: bool = False  # Stored in ROS 1's encoding. A `Bag` converts it to CDR.
 
 
 Messages: TypeAlias = Iterator[tuple[Topic, int, bytes]]  # The int is the time of recording, in ns.

@@ -24,7 +24,11 @@ from bbd_controller.core.signals import NS_PER_S
 
 SNAPSHOT_EVERY_NS = 5 * NS_PER_S
 _SNAPSHOT_BYTES_PER_S = 20_000  # A large brain's come less often, or they would be most of a bag.
-_HEAD = struct.Struct("<QqI?8sII")
+_HEAD_FIELDS = {"number": "Q", "time_ns": "q", "dropped": "I", "after_hold": "?", "digest": "8s"}
+_HEAD_FIELDS |= {"tuning_bytes": "I", "snapshot_bytes": "I"}
+_HEAD = struct.Struct(f"<{''.join(_HEAD_FIELDS.values())}")
+_NEW_HASH = hashlib.blake2b(digest_size=8).copy  # In half the time that making one takes.
+_FLOAT = np.dtype("<f4")
 
 
 class Tick(NamedTuple):
@@ -52,46 +56,66 @@ def tick_head(record: bytes) -> tuple[int, int]:
 
 
 def join(signals: Signals, channels: Sequence[Channel]) -> bytes:
-    return b"".join(np.asarray(signals[channel.name], "<f4").tobytes() for channel in channels)
+    data = b""
+    for channel in channels:
+        data += np.asarray(signals[channel.name], _FLOAT).tobytes()
+    return data
 
 
-def digest(brain: Brain, ages: bytes, inputs: bytes) -> bytes:
-    """Hash the state and the inputs, so that even a change lost to rounding is detected."""
-    summed = hashlib.blake2b(ages + inputs, digest_size=8)
-    for state in brain.snapshot().values() if isinstance(brain, Restorable) else ():
-        summed.update(state.tobytes())
-    return summed.digest()
+def digester(brain: Brain) -> Callable[[bytes, bytes], bytes]:
+    """Return a function of a tick's ages and inputs, which hashes them and the brain's state.
+
+    So even a change that is lost to rounding in the outputs is detected.
+    """
+    state_buffers = brain.state_buffers if isinstance(brain, Restorable) else tuple
+
+    def digest(ages: bytes, inputs: bytes) -> bytes:
+        summed = _NEW_HASH()
+        summed.update(ages + inputs)
+        for buffer in state_buffers():
+            summed.update(buffer)
+        return summed.digest()
+
+    return digest
 
 
 class TickFormat:
     def __init__(self, inputs: Sequence[Channel], outputs: Sequence[Channel]) -> None:
-        self._inputs, floats = inputs, map(count_numbers, (inputs, outputs))
-        self._body = struct.Struct("{}s{}s{}s".format(8 * len(inputs), *(4 * n for n in floats)))
+        self._inputs = inputs
+        fields = _HEAD_FIELDS | {"ages": f"{8 * len(inputs)}s"}
+        fields["inputs"], fields["outputs"] = (
+            f"{4 * count_numbers(c)}s" for c in (inputs, outputs)
+        )
+        self._fixed = struct.Struct(f"<{''.join(fields.values())}")
+        # The same for NumPy: all of a record but its tuning and its snapshot.
+        self.row_type = np.dtype(
+            [(name, f"V{c[:-1]}" if c.endswith("s") else f"<{c}") for name, c in fields.items()]
+        )
 
-    def encode(self, tick: Tick) -> bytes:
-        tuning = b"" if tick.tuning is None else json.dumps(tick.tuning).encode()
-        head = _HEAD.pack(*tick[:5], len(tuning), len(tick.snapshot))
-        return head + self._body.pack(tick.ages, tick.inputs, tick.outputs) + tuning + tick.snapshot
+    def encode(self, tick: tuple[Any, ...]) -> bytes:
+        """`tick` is a Tick, or its fields."""
+        number, time_ns, dropped, after_hold, summed, ages, inputs, outputs, tuning, snapshot = tick
+        text = b"" if tuning is None else json.dumps(tuning).encode()
+        head = number, time_ns, dropped, after_hold, summed, len(text), len(snapshot)
+        return b"".join([self._fixed.pack(*head, ages, inputs, outputs), text, snapshot])
 
     def decode(self, record: bytes) -> Tick:
         """Raises ValueError unless it is a record for these channels."""
-        at = _HEAD.size + self._body.size
-        if len(record) < at:
+        if len(record) < (at := self._fixed.size):
             raise ValueError("the record is too short")
-        number, time_ns, dropped, after_hold, summed, tuning_bytes, rest = _HEAD.unpack_from(record)
+        *head, tuning_bytes, rest, ages, inputs, outputs = self._fixed.unpack_from(record)
         if len(record) != at + tuning_bytes + rest:
             raise ValueError("the record's length is wrong")
         tuning = OBJECT.read(record[at : at + tuning_bytes]) if tuning_bytes else None
         if tuning_bytes and tuning is None:
             raise ValueError("the record's tuning is damaged")
-        ages, inputs, outputs = self._body.unpack_from(record, _HEAD.size)
-        snapshot = record[at + tuning_bytes :]
-        return Tick(
-            number, time_ns, dropped, after_hold, summed, ages, inputs, outputs, tuning, snapshot
-        )
+        return Tick._make([*head, ages, inputs, outputs, tuning, record[at + tuning_bytes :]])
 
     def inputs(self, tick: Tick) -> Signals:
-        return split_channels(np.frombuffer(tick.inputs, "<f4"), self._inputs)
+        return self.split(tick.inputs)
+
+    def split(self, inputs: bytes) -> Signals:
+        return split_channels(np.frombuffer(inputs, _FLOAT), self._inputs)
 
 
 class TickRecorder:
@@ -108,6 +132,11 @@ class TickRecorder:
     ) -> None:
         self._brain, self._send, self._has_room = brain, send, has_room
         self._format = TickFormat(brain.inputs, brain.outputs)
+        self._digest, self._pack_ages = (
+            digester(brain),
+            struct.Struct(f"<{len(brain.inputs)}q").pack,
+        )
+        self._tunable = brain if isinstance(brain, Tunable) else None
         self._snapshot_due_ns: int | None = None
         self._dropped = 0
         self._tuning: dict[str, Any] | None = None
@@ -119,18 +148,20 @@ class TickRecorder:
         if not self._has_room():
             self._dropped, self._snapshot_due_ns = self._dropped + 1, None
             return brain.step(inputs)
-        snapshot, tuning = b"", brain.tuning if isinstance(brain, Tunable) else None
+        snapshot, tuning = b"", self._tunable.tuning if self._tunable else None
         is_due = self._snapshot_due_ns is None or now_ns >= self._snapshot_due_ns
         if is_due:
             snapshot = pack(brain.snapshot()) if isinstance(brain, Restorable) else b""
             wait_ns = len(snapshot) * NS_PER_S // _SNAPSHOT_BYTES_PER_S
             self._snapshot_due_ns = now_ns + max(SNAPSHOT_EVERY_NS, wait_ns)
-        new_tuning = tuning if is_due or tuning != self._tuning else None
+        new_tuning = (
+            tuning if is_due or (tuning is not self._tuning and tuning != self._tuning) else None
+        )
         self._tuning = tuning
-        ages, seen = struct.pack(f"<{len(ages_ns)}q", *ages_ns), join(inputs, brain.inputs)
+        ages, seen = self._pack_ages(*ages_ns), join(inputs, brain.inputs)
         outputs = brain.step(inputs)
-        head = number, now_ns, self._dropped, after_hold, digest(brain, ages, seen)
-        self._dropped = 0
-        tick = Tick(*head, ages, seen, join(outputs, brain.outputs), new_tuning, snapshot)
+        summed, given = self._digest(ages, seen), join(outputs, brain.outputs)
+        dropped, self._dropped = self._dropped, 0
+        tick = number, now_ns, dropped, after_hold, summed, ages, seen, given, new_tuning, snapshot
         self._send(self._format.encode(tick))
         return outputs

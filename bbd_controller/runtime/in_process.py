@@ -1,9 +1,11 @@
 """`bbd run --no-ros`: an episode with the recorder's, the autosave's and the hearing's parts."""
 
+from functools import partial
 from pathlib import Path
 
 from bbd_controller.core.log import LOG
 from bbd_controller.core.signals import NS_PER_S, Outcome, Readings, Request, Twist
+from bbd_controller.recording.run_bag import RunBag
 from bbd_controller.recording.ticks import TickRecorder
 from bbd_controller.runtime.autosave import Autosave
 from bbd_controller.runtime.bags import open_bag
@@ -28,11 +30,13 @@ class InProcessRun(Episode):
         self._autosave = Autosave(setup, seed, folder, runner)
         self._bag = open_bag(setup, seed, folder, 0) if record else None
         self._blockage = ""
+        self._gate_status: tuple[bool, str] | None = None
         self._records: list[bytes] = []
         if self._bag:
             self.simulation.follow_scene(self._bag.write_scene)
             runner.tick_recorder = TickRecorder(runner.brain, self._records.append)
-        self.listeners += [self._record, self._watch_gate]
+            self.listeners.append(partial(self._record, self._bag))
+        self.listeners.append(self._watch_gate)
 
     def tick(self) -> Readings:
         simulation = self.simulation
@@ -42,21 +46,23 @@ class InProcessRun(Episode):
         self._autosave.save_if_due()
         return readings
 
-    def _record(self, request: Request, command: Twist) -> None:
-        if bag := self._bag:
-            now_ns, readings = self.simulation.now_ns, self.simulation.readings
-            record = self._records.pop() if self._records else b""
-            bag.write_simulated_tick(now_ns, readings, record, request.twist, command)
-            bag.write_effectors(now_ns, self.gate.effectors)
-            if bag.write_gate(now_ns, state := self.gate.state(now_ns)):
-                bag.write_diagnosis(now_ns, self._gate_name, *state.diagnosis)
+    def _record(self, bag: RunBag, request: Request, command: Twist) -> None:
+        now_ns, readings = self.simulation.now_ns, self.simulation.readings
+        record = self._records.pop() if self._records else b""
+        bag.write_simulated_tick(now_ns, readings, record, request.twist, command)
+        bag.write_effectors(now_ns, self.gate.effectors)
 
     def _watch_gate(self, request: Request, command: Twist) -> None:
-        gate, simulation = self.gate, self.simulation
+        gate, now_ns = self.gate, self.simulation.now_ns
         if gate.blockage != self._blockage and gate.blockage:
             LOG.info(gate.blockage)
         self._blockage = gate.blockage
-        simulation.interventions.on_stop(simulation.now_ns / NS_PER_S, gate.reason == BY_OPERATOR)
+        if (status := (gate.armed, gate.reason)) == self._gate_status:
+            return
+        self._gate_status = status
+        self.simulation.interventions.on_stop(now_ns / NS_PER_S, gate.reason == BY_OPERATOR)
+        if self._bag and self._bag.write_gate(now_ns, state := gate.state(now_ns)):
+            self._bag.write_diagnosis(now_ns, self._gate_name, *state.diagnosis)
 
     def close(self) -> None:
         if self._bag and self._bag.failed:

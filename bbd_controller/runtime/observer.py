@@ -3,6 +3,7 @@
 import csv
 import math
 import textwrap
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from importlib import import_module
@@ -28,12 +29,14 @@ from bbd_controller.plotting.formats import with_format
 
 TABLE = "trajectory.csv"
 SIDEWAYS = "command_sideways_mps"  # Follows a row with `velocity`, for a holonomic base.
-_POSE = "x_m", "y_m", "heading_rad"
+_NO_POSE = math.nan, math.nan, math.nan
+_FLUSH_WALL_S = 0.005  # So every row is flushed at a robot's pace, and a fast run makes few writes.
 _TITLE_COLUMNS, _TITLE_LINES = 76, 5
 
 
 def pose(readings: Readings) -> dict[str, float]:
-    return dict(zip(_POSE, readings.get(ODOMETRY_TOPIC, [math.nan] * 3), strict=False))
+    odometry = readings.get(ODOMETRY_TOPIC, _NO_POSE)
+    return {"x_m": odometry[0], "y_m": odometry[1], "heading_rad": odometry[2]}
 
 
 def velocity(command: Twist) -> dict[str, float]:
@@ -78,7 +81,7 @@ class Reporting:
 
 
 class Observer:
-    """Rows go straight to the disk, so that a long run's memory stays flat."""
+    """Rows go to the disk, so that a long run's memory stays flat."""
 
     def __init__(
         self,
@@ -99,9 +102,12 @@ class Observer:
         self.draws_at_finish = True
         self._outcome: Outcome = {}
         self._event_count = 0
+        self._is_holonomic = config.body.is_holonomic
         self._columns = ["time_s", *self._row({}, STILL)]
-        self._table = (folder / TABLE).open("x", encoding="utf-8", buffering=1)
-        print(*self._columns, sep=",", file=self._table)
+        self._line = b",".join([b"%.9g"] * len(self._columns)) + b"\n"  # Exact for float32.
+        self._table, self._flush_due_s = (folder / TABLE).open("xb"), 0.0
+        self._table.write(f"{','.join(self._columns)}\n".encode())
+        self._table.flush()
         self._write_event(dict(zip(*[reporting.event_columns] * 2, strict=True)), "x")
 
     @property
@@ -120,15 +126,19 @@ class Observer:
             self.events.append((self.time_s, request.event))
             self._write_event(request.event, "a")
         self.latest = row = {"time_s": time_s, **self._row(readings, command)}
-        # Nine digits are exact for float32.
-        self._table.write(",".join([f"{value:.9g}" for value in row.values()]) + "\n")
-        self.last_known.update({name: v for name, v in row.items() if math.isfinite(v)})
+        self._table.write(self._line % (values := tuple(row.values())))
+        if (now_s := time.monotonic()) >= self._flush_due_s:
+            self._flush_due_s = now_s + _FLUSH_WALL_S
+            self._table.flush()
+        if not all(map(math.isfinite, values)):
+            row = {name: value for name, value in row.items() if math.isfinite(value)}
+        self.last_known.update(row)
         if len(self.first_known) < len(self.last_known):
             self.first_known = self.last_known | self.first_known
 
     def _row(self, readings: Readings, command: Twist) -> dict[str, float]:
         row = self._reporting.row(self, readings, command)
-        has_sideways = self.config.body.is_holonomic and "command_radps" in row
+        has_sideways = self._is_holonomic and "command_radps" in row
         return row | {SIDEWAYS: command.sideways_mps} if has_sideways else row
 
     def _write_event(self, event: Mapping[str, Any], mode: str) -> None:
@@ -142,14 +152,16 @@ class Observer:
 
     def series(self, decimated: bool = True) -> dict[str, np.ndarray]:
         """Read the table back, by column. A long one is decimated unless that would alias it."""
-        with (self._folder / TABLE).open(encoding="utf-8") as file:
+        if not self._table.closed:
+            self._table.flush()
+        with (self._folder / TABLE).open("rb") as file:
             lines: Any = islice(file, 1, None)
             if decimated:
-                kept: Decimated[str] = Decimated()
+                kept: Decimated[bytes] = Decimated()
                 for line in lines:
                     kept.add(line)
                 lines = kept.items()
-            cells = (cell for line in lines for cell in line.split(","))
+            cells = (cell for line in lines for cell in line.split(b","))
             rows = np.fromiter(map(float, cells), float).reshape(-1, len(self._columns))
         return dict(zip(self._columns, rows.T, strict=True))
 

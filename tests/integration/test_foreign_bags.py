@@ -123,8 +123,7 @@ def test_replay_gives_the_joint_targets_and_the_brains_own_outputs():
 
 def rate_of(times_s, stamps_s=None):
     rate = Rate()
-    for index, time_s in enumerate(times_s):
-        rate.add(time_s, math.nan if stamps_s is None else stamps_s[index])
+    rate.add(times_s, math.nan if stamps_s is None else stamps_s)
     rate.flush()
     return rate
 

@@ -1,5 +1,6 @@
 """The Darwin brain family. A step is one network cycle, whatever the length of a tick."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -120,6 +121,9 @@ class DarwinBrain(Family, Learner, Restorable):
 
     def snapshot(self) -> Signals:
         return copies(self._state())
+
+    def state_buffers(self) -> Iterable[np.ndarray]:
+        return self._state().values()
 
     def restore(self, snapshot: Signals) -> None:
         check_snapshot(self._state(), snapshot)  # Before the wiring is replaced.

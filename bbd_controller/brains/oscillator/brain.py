@@ -9,7 +9,7 @@ from bbd_controller.brains.batch import BatchFamily, BrainBatch, BrainKernel, Pa
 from bbd_controller.brains.oscillator import kuramoto
 from bbd_controller.brains.oscillator.genome import Network, general_genome
 from bbd_controller.brains.oscillator.tuning import Tuning, tuned
-from bbd_controller.brains.snapshots import copies, restore_arrays
+from bbd_controller.brains.snapshots import restore_arrays
 from bbd_controller.core.brain import HALTED, Plot, Signals, count_numbers
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.errors import UserError
@@ -79,11 +79,10 @@ class KuramotoBrain(BatchFamily):
         self._population.view(f"hebbian.{_LEARNT}")[...] = 0
         super().reset(seed)
 
-    def snapshot(self) -> Signals:
-        state = copies(self._state)
+    def _current_state(self) -> Signals:
         if np.count_nonzero(self._learnt):  # Until then, digests are those of a fixed network.
-            state[_LEARNT] = self._learnt.copy()
-        return state
+            return {**self._state, _LEARNT: self._learnt}
+        return self._state
 
     def restore(self, snapshot: Signals) -> None:
         state = {**self._state, _LEARNT: self._learnt}
