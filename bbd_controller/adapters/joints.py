@@ -38,12 +38,14 @@ class JointAngles(Merging, InputAdapter):
         self._arrivals_ns: dict[str, int] = {}
 
     def merge(self, part: Mapping[str, float], now_ns: int) -> tuple[dict[str, float], int]:
-        for name in part.keys() & self._names:
+        for name in self._names:
+            if name not in part:
+                continue
             self._angles_rad[name], self._arrivals_ns[name] = part[name], now_ns
             if name in self._continuous and math.isfinite(part[name]):
                 angle_rad = nearest_turn(part[name], self._unwrapped_rad.get(name, part[name]))
                 self._angles_rad[name] = self._unwrapped_rad[name] = angle_rad
-        return dict(self._angles_rad), min(self._arrivals_ns.values(), default=now_ns)
+        return self._angles_rad.copy(), min(self._arrivals_ns.values() or [now_ns])
 
     def flaw(self, reading: Mapping[str, float]) -> str:
         missing = [name for name in self._names if not math.isfinite(reading.get(name, math.nan))]
@@ -73,6 +75,11 @@ class JointTargets:
 
     def adapt(self, outputs: Signals) -> tuple[Twist, bool]:
         for targets_rad in outputs.values():
-            named = zip(self._names, targets_rad.tolist(), strict=True)
-            self.effectors = self._posture_rad | dict(named)
+            self.effectors = effectors = self._posture_rad.copy()
+            for index, position in enumerate(self._positions(targets_rad)):
+                effectors[self._names[index]] = position
         return STILL, False
+
+    def _positions(self, targets_rad: np.ndarray) -> list[float]:
+        positions: list[float] = targets_rad.tolist()
+        return positions

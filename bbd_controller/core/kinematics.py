@@ -36,11 +36,11 @@ class Joint(NamedTuple):
 
 def placed(offset_m: Sequence[float], axis: int, angle_rad: float) -> np.ndarray:
     """Return the 4 x 4 transform of a translation, and then a rotation about x, y or z."""
-    frame = np.eye(4)
-    frame[:3, 3] = offset_m
+    frame, cos, sin = _IDENTITY.copy(), math.cos(angle_rad), math.sin(angle_rad)
+    frame[0, 3], frame[1, 3], frame[2, 3] = offset_m
     first, second = (axis + 1) % 3, (axis + 2) % 3
-    frame[first, first] = frame[second, second] = math.cos(angle_rad)
-    frame[second, first], frame[first, second] = math.sin(angle_rad), -math.sin(angle_rad)
+    frame[first, first] = frame[second, second] = cos
+    frame[second, first], frame[first, second] = sin, -sin
     return frame
 
 
@@ -70,16 +70,16 @@ def _joint(parsed: Any) -> Joint:
     return Joint(name, parsed.type, parsed.parent, parsed.child, origin, axis / length, mimic)
 
 
-def _terms(joint: Joint) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def _terms(joint: Joint) -> np.ndarray:
     """Return A, B and C of the child's pose A + B cos q + C sin q; or A + C q if it slides."""
     fixed, by_cos, by_sin = np.eye(4), np.zeros((4, 4)), np.zeros((4, 4))
     if joint.kind == "prismatic":
         by_sin[:3, 3] = joint.axis
-    else:
+    elif joint.kind != "fixed":
         fixed[:3, :3] = np.outer(joint.axis, joint.axis)
         by_cos[:3, :3] = np.eye(3) - fixed[:3, :3]
         by_sin[:3, :3] = np.cross(np.eye(3), joint.axis)
-    return joint.origin @ fixed, joint.origin @ by_cos, joint.origin @ by_sin
+    return np.array([joint.origin @ fixed, joint.origin @ by_cos, joint.origin @ by_sin])
 
 
 class Kinematics:
@@ -105,7 +105,7 @@ class Kinematics:
         self.joints = {n: j._replace(mimic=self._leader(j)) for n, j in self.joints.items()}
         self._above = {joint.child: joint for joint in self.joints.values()}
         self._terms = {name: _terms(joint) for name, joint in self.joints.items()}
-        self.chain = cache(self._chain)
+        self.chain, self._plans = cache(self._chain), cache(self._plan)
 
     def _leader(self, joint: Joint) -> Mimic | None:
         """Follow a mimic of a mimic to the joint that leads both."""
@@ -149,25 +149,36 @@ class Kinematics:
 
     def local_frame(self, joint: Joint, positions: Mapping[str, float]) -> np.ndarray:
         """Return the 4 x 4 pose of a joint's child in its parent."""
-        if joint.kind == "fixed":
-            return joint.origin
-        (fixed, by_cos, by_sin), at = self._terms[joint.name], self.position(joint, positions)
-        if joint.kind == "prismatic":
-            return np.asarray(fixed + at * by_sin)
-        return np.asarray(fixed + math.cos(at) * by_cos + math.sin(at) * by_sin)
+        return np.asarray(self._local_frames([joint], self._terms[joint.name], positions)[0])
+
+    def _local_frames(
+        self, joints: Sequence[Joint], terms: np.ndarray, positions: Mapping[str, float]
+    ) -> np.ndarray:
+        """`terms` has those of `_terms` for each joint. One call of NumPy serves them all."""
+        factors: list[float] = []
+        for joint in joints:
+            at = 0.0 if joint.kind == "fixed" else self.position(joint, positions)
+            factors += (1, 0, at) if joint.kind == "prismatic" else (1, math.cos(at), math.sin(at))
+        scaled = terms * np.array(factors, float).reshape(-1, 3, 1, 1)
+        return np.asarray(scaled[:, 0] + scaled[:, 1] + scaled[:, 2])
+
+    def _plan(self, links: tuple[str, ...], base: str) -> tuple[list[Joint], np.ndarray]:
+        """Return the joints on the way to those links, each after its parent, and their terms."""
+        chains = [self.chain(link, base) for link in links] or [tuple(self.joints.values())]
+        joints = {joint.name: joint for chain in chains for joint in chain}
+        return [*joints.values()], np.reshape([self._terms[n] for n in joints], (-1, 3, 4, 4))
 
     def frame(self, link: str, positions: Mapping[str, float], base: str = "") -> np.ndarray:
         """Return a link's 4 x 4 pose in `base`, which is by default the root link."""
-        pose = _IDENTITY
-        for joint in self.chain(link, base):
-            pose = pose @ self.local_frame(joint, positions)
-        return pose
+        return self.frames(positions, (link,), base)[link]
 
-    def frames(self, positions: Mapping[str, float]) -> dict[str, np.ndarray]:
-        """Return every link's 4 x 4 pose in the root link."""
-        poses = {self.root: _IDENTITY}
-        for joint in self.joints.values():
-            poses[joint.child] = poses[joint.parent] @ self.local_frame(joint, positions)
+    def frames(
+        self, positions: Mapping[str, float], links: tuple[str, ...] = (), base: str = ""
+    ) -> dict[str, np.ndarray]:
+        """Return the poses of `links` and of those on the way to them; by default, of all."""
+        (joints, terms), poses = self._plans(links, base), {base or self.root: _IDENTITY}
+        for joint, local in zip(joints, self._local_frames(joints, terms, positions), strict=True):
+            poses[joint.child] = poses[joint.parent].dot(local)
         return poses
 
 

@@ -19,6 +19,7 @@ from bbd_controller.runtime.observer import Reporting
 
 if TYPE_CHECKING:
     from bbd_controller.brains.batch import BrainKernel, Genome
+    from bbd_controller.runtime.episode import Episode
     from bbd_controller.runtime.task import Task
     from bbd_controller.runtime.vector_task import Mode
 
@@ -102,5 +103,8 @@ class Experiment(Study):
     # For a family whose trials are not separate episodes. It takes a brain and the trials' seeds.
     evaluate: Callable[[Any, BrainFile, np.ndarray], Outcome] | None = None
     together: Together | None = None
+    # For a plain task: takes a new episode's ticks faster, leaving the task ready for `score`. If
+    # it returns False, the trial is run again, tick by tick.
+    run_fused: Callable[[Episode], bool] | None = None
     # The paper's network, from the input and output channels. Without it, give `--brain FAMILY`.
     genome: Callable[[Any, Channels, Channels], Genome] | None = None

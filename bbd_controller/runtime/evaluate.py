@@ -66,7 +66,9 @@ def _run_episode(setup: Setup, mode: Mode, context: RunContext, variant: int) ->
             episode.run(2**62)
             steps = {}
         else:
-            (episode := setup.episode(context)).run(config.ticks)
+            run_fused = experiment.run_fused
+            if not (run_fused and run_fused(episode := setup.episode(context))):
+                (episode := setup.episode(context)).run(config.ticks)
             steps = {STEPS: episode.simulation.tick}
     success, fitness, metrics = experiment.score(episode.task)
     return Score(success, fitness, {**metrics, **steps})

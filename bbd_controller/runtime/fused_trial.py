@@ -24,13 +24,12 @@ from bbd_controller.runtime.fused_world import (
 )
 from bbd_controller.runtime.setup import Setup
 from bbd_controller.runtime.vector_task import Mode, noting_over
-
-_LARGEST = 1e30  # The gate takes a larger speed for one that is not finite.
+from bbd_controller.safety.gate import LARGEST_SPEED
 
 
 @equation
 def _doubt(world: Block, value: Any) -> None:
-    world.is_in_doubt = where(abs(value) < _LARGEST, world.is_in_doubt, 1)
+    world.is_in_doubt = where(abs(value) < LARGEST_SPEED, world.is_in_doubt, 1)
 
 
 @cache

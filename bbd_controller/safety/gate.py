@@ -24,7 +24,7 @@ RUN_ENDED = "the run has ended"
 NO_BRAIN = "no brain has been heard"
 LATE_BRAIN = "the brain's commands are late or have stopped"
 _NOT_FAULTS = frozenset({"", NEVER_ARMED, BY_OPERATOR, RUN_ENDED})
-_LARGEST_SPEED = 1e30  # Larger values could overflow to infinity in the kernels' float32.
+LARGEST_SPEED = 1e30  # Larger values could overflow to infinity in the kernels' float32.
 _REPORT_AFTER_NS = NS_PER_S  # A blockage is reported once it has lasted this long in total,
 _FREE_NS = 2 * NS_PER_S  # and cleared once travel has been free for this long.
 _REVERSE_LIMIT = Blockage(
@@ -45,7 +45,7 @@ class Gate:
         self._command_timeout_ns = round(robot.limits.command_timeout_s * NS_PER_S)
         self._stall_ns = max(self._command_timeout_ns, 2 * period_ns)
         self._sensor_timeout_ns = round(robot.limits.sensor_timeout_s * NS_PER_S)
-        self._joints = JointLimiter(robot, self._sensor_timeout_ns)
+        self.joints = JointLimiter(robot, self._sensor_timeout_ns)
         self._latch = "" if armed else NEVER_ARMED
         self._obstacle = ""
         self._contact: Blockage | None = None
@@ -99,12 +99,12 @@ class Gate:
         self._scan_defect, self._needs_scans = defect, True
 
     def take_joints(self, angles_rad: Mapping[str, float], now_ns: int) -> None:
-        self._joints.measure(angles_rad, now_ns)
+        self.joints.measure(angles_rad, now_ns)
         self._passed_ns = None
 
     def set_controllers(self, controllers: tuple[Controller, ...]) -> None:
         """Command only the joints that these have."""
-        self._joints.controllers, self._passed_ns = controllers, None
+        self.joints.controllers, self._passed_ns = controllers, None
 
     def set_contact(self, obstacle: str) -> None:
         """Set the obstacle that a bumper or cliff sensor reports ahead; empty for none."""
@@ -132,7 +132,7 @@ class Gate:
             self.fail("the clock went backwards")
         if elapsed_ns > self._stall_ns:
             self.fail(f"the gate itself stalled for {elapsed_ns / NS_PER_S:.2f} s")
-            self._joints.release()  # They are at rest by now, and a queued measurement may be old.
+            self.joints.release()  # They are at rest by now, and a queued measurement may be old.
             self._passed_ns = None
 
     def decide(self, now_ns: int) -> Twist:
@@ -142,11 +142,11 @@ class Gate:
         self.fail(self._problem(now_ns))
         self._passed_ns = None
         if self.is_preparing:
-            self._joints.release()
+            self.joints.release()
         if self._latch or self.is_preparing or self._request is None:
             self._limiter.stop()
-            self._joints.hold(now_ns)
-            self._obstacle, self.command, self.effectors = "", STILL, self._joints.command
+            self.joints.hold(now_ns)
+            self._obstacle, self.command, self.effectors = "", STILL, self.joints.command
             self._time_blockage(None, _FREE_NS)
         else:
             twist = self._request.twist
@@ -154,9 +154,9 @@ class Gate:
             self._find_obstacle(twist, elapsed_ns)
             elapsed_s = elapsed_ns / NS_PER_S
             self.command = self._limiter.limit(twist, elapsed_s, self._blockage)
-            if (asked := self._request.effectors) or self._joints.command:
-                self._joints.limit(asked, elapsed_s, now_ns)
-            self.effectors = asked | self._joints.command
+            if (asked := self._request.effectors) or self.joints.command:
+                self.joints.limit(asked, elapsed_s, now_ns)
+            self.effectors = asked | self.joints.command
         return self.command
 
     def _blockage(self, direction: complex) -> Blockage | None:
@@ -241,7 +241,7 @@ class Gate:
             return LATE_BRAIN
         effectors = request.effectors
         for value in (*request.twist, *effectors.values()) if effectors else request.twist:
-            if not abs(value) < _LARGEST_SPEED:  # NaN fails this too.
+            if not abs(value) < LARGEST_SPEED:  # NaN fails this too.
                 return "the brain's command is not finite"
         if request.twist.sideways_mps and not self._is_holonomic:
             return (
@@ -257,7 +257,7 @@ class Gate:
         for topic in request.input_flaws:
             return f"{self._name(topic)} {request.input_flaws[topic]}"
         names = effectors or request.joints  # A brain that is held asks for none.
-        return self._joints.problem(names, now_ns) if names else ""
+        return self.joints.problem(names, now_ns) if names else ""
 
     def _scan_problem(self, now_ns: int) -> str:
         if not self._needs_scans:

@@ -5,16 +5,17 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from bbd_controller.core.joint_model import Positions, nearest_turn
+from bbd_controller.core.joint_model import Positions, bounded, nearest_turn
 from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.signals import JOINTS_TOPIC
+from bbd_controller.safety import joint_track
 from bbd_controller.safety.controllers import Controller, controller_problem
 from bbd_controller.safety.measured_joints import MeasuredJoints
 
 # A hold is repeated for this long. After that the arm may be moved by other means.
 _HOLD_NS = 500_000_000
 _JUMP_RAD = 0.05  # The largest jump of a measured position, or from one to the nearest allowed.
-_PASSING_RAD = 0.1  # A target that changes by more in one step has jumped over the joint.
+_PASSING_RAD = 0.1
 _LAG_S = 0.4  # How far a joint that follows may be behind, beside limits.following_error_rad.
 
 
@@ -26,6 +27,15 @@ class _Needs(NamedTuple):
     problem: str
 
 
+def _track(robot: RobotSettings, name: str) -> joint_track.Track:
+    joint, speed = robot.joint_model.joints[name], robot.joint_speed(name)
+    return joint_track.Track(
+        *(joint.lower, joint.upper, speed, robot.joint_speed(name, True)),
+        passing=_PASSING_RAD * joint.per_rad,
+        max_error=robot.limits.following_error_rad * joint.per_rad + speed * _LAG_S,
+    )
+
+
 class JointLimiter:
     """Commands the joints that the brain has requested, and those that go with them."""
 
@@ -34,18 +44,10 @@ class JointLimiter:
         self._can_move, self._has_base = robot.joints.movable, robot.has_base
         # The NAO's driver slows any jump itself.
         self._jump_rad = math.inf if robot.joints.model == "nao" else _JUMP_RAD
-        self._speeds = {name: robot.joint_speed(name) for name in model.joints}
-        self._approach_speeds = {name: robot.joint_speed(name, True) for name in model.joints}
-        self._max_errors = {
-            name: robot.limits.following_error_rad * joint.per_rad + self._speeds[name] * _LAG_S
-            for name, joint in model.joints.items()
-        }
+        self.tracks = {name: _track(robot, name) for name in model.joints}
         self._states = MeasuredJoints(robot, timeout_ns, self._jump_rad)
         self._measured, self.measure = self._states.positions, self._states.update
         self._moving: set[str] = set()  # Since the last stop.
-        self._caught_up: set[str] = set()
-        self._turns_rad: dict[str, float] = {}
-        self._gaps: dict[str, float] = {}  # To the target, during the approach.
         self._held_ns = 0
         self._needs = lru_cache(8)(self._find_needs)
         self.controllers: tuple[Controller, ...] | None = None  # None if any joints may be sent.
@@ -78,9 +80,9 @@ class JointLimiter:
 
     def _following_problem(self) -> str:
         for name, position in self.command.items():
-            error = abs(position - self._measured[name])
-            if error > self._max_errors[name] and name in self._moving:
-                joint = self._model.joints[name]
+            measured = self._measured[name]
+            if joint_track.lags(self.tracks[name], position, measured) and name in self._moving:
+                joint, error = self._model.joints[name], abs(position - measured)
                 return (
                     f"{name} does not follow its commands, and is {error:.2f} {joint.unit} from "
                     "them: it is obstructed, or its controller is not active"
@@ -115,47 +117,46 @@ class JointLimiter:
         if not names:
             self._end_hold(now_ns)
             return
-        if starting := [name for name in names if name not in self._moving]:
-            moving = {name: at for name, at in self.command.items() if name in self._moving}
-            self.command = moving | self._start(starting)[0]
-            self._moving.update(starting)
-            self._gaps = {}
-            self._turns_rad = {n: by for n, by in self._turns_rad.items() if n not in starting}
-        asked = {name: self._short_way(name, asked[name]) for name in names if name in asked}
+        if not self._moving.issuperset(names):
+            self._set_moving([name for name in names if name not in self._moving])
+        command, tracks, targets = self.command, self.tracks, {}
+        for name in names:
+            targets[name] = self._short_way(name, asked[name]) if name in asked else command[name]
         if len(self._states.fresh(measured, now_ns)) < len(measured):
             return  # If the link is down, the arm would jump to a later command when it is back.
-        targets = model.allowed({name: asked.get(name, self.command[name]) for name in names})
-        steps = {name: self._step(name, target, elapsed_s) for name, target in targets.items()}
+        targets, steps = model.allowed(targets), {}
+        for name, target in targets.items():
+            steps[name] = joint_track.step(tracks[name], command[name], target, elapsed_s)
         for envelope in model.envelopes:
             if envelope.by in steps:  # The range narrows on the way, so the other joint waits.
-                lower, upper = envelope.limits(steps[envelope.by])
-                target = min(max(targets[envelope.joint], lower), upper)
-                steps[envelope.joint] = self._step(envelope.joint, target, elapsed_s)
-                if not lower <= steps[envelope.joint] <= upper:
-                    steps[envelope.by] = self.command[envelope.by]
+                name, (lower, upper) = envelope.joint, envelope.limits(steps[envelope.by])
+                target = bounded(targets[name], lower, upper)
+                steps[name] = joint_track.step(tracks[name], command[name], target, elapsed_s)
+                if not lower <= steps[name] <= upper:
+                    steps[envelope.by] = command[envelope.by]
         steps = self._kept_in_box(steps) if model.box_m else steps
-        for name in asked.keys() - self._caught_up:
-            self._note_approach(name, targets[name] - steps[name])
-        self.command = self.command | steps
+        for name in names:
+            if not tracks[name].has_met and name in asked:
+                joint_track.note_approach(tracks[name], targets[name] - steps[name])
+        self.command = command | steps
+
+    def _set_moving(self, names: Sequence[str]) -> None:
+        """Each of them begins a new approach, from where it is."""
+        moving = {name: at for name, at in self.command.items() if name in self._moving}
+        self.command = moving | self._start(names)[0]
+        self._moving.update(names)
+        for name, track in self.tracks.items():
+            track.gap = math.nan
+            if name in names:
+                track.has_met = False
+                track.turn_rad = math.nan if self._model.joints[name].wraps else 0.0
 
     def _short_way(self, name: str, target: float) -> float:
         """A brain's first target shows from where it counts a continuous joint's turns."""
-        if self._model.joints[name].wraps and name not in self._turns_rad:
-            self._turns_rad[name] = nearest_turn(target, self.command[name]) - target
-        return target + self._turns_rad.get(name, 0.0)
-
-    def _note_approach(self, name: str, gap: float) -> None:
-        """A joint meets its target also if that passes it, from nearby, between two steps."""
-        before, self._gaps[name] = self._gaps.get(name, gap), gap
-        is_near = abs(gap - before) <= _PASSING_RAD * self._model.joints[name].per_rad
-        if not gap or (gap * before < 0 and is_near):
-            self._caught_up.add(name)
-
-    def _step(self, name: str, target: float, elapsed_s: float) -> float:
-        speeds = self._speeds if name in self._caught_up else self._approach_speeds
-        position, reach = self.command[name], speeds[name] * elapsed_s
-        stepped = min(max(target, position - reach), position + reach)
-        return self._model.joints[name].within(stepped)
+        track = self.tracks[name]
+        if math.isnan(track.turn_rad):
+            track.turn_rad = nearest_turn(target, self.command[name]) - target
+        return target + track.turn_rad
 
     def _kept_in_box(self, steps: dict[str, float]) -> dict[str, float]:
         """At a side of the box, move only the joints that do not take the hand past it."""
@@ -180,7 +181,7 @@ class JointLimiter:
             for envelope in self._model.envelopes:
                 if not {*envelope[:2]} <= {*fresh}:
                     fresh = [name for name in fresh if name not in envelope[:2]]
-            self._moving, self._caught_up, self._held_ns = set(), set(), now_ns
+            self._moving, self._held_ns = set(), now_ns
             self.command = self._start(fresh)[0] if fresh else {}
         self._end_hold(now_ns)
 
@@ -190,4 +191,4 @@ class JointLimiter:
 
     def release(self) -> None:
         """Forget all commands, and send no hold."""
-        self.command, self._moving, self._caught_up = {}, set(), set()
+        self.command, self._moving = {}, set()

@@ -25,11 +25,14 @@ class MeasuredJoints:
         self.positions: dict[str, float] = {}
 
     def update(self, positions: Positions, now_ns: int) -> None:
+        known, measured_ns, jumps = self.positions, self._measured_ns, self._jumps
         for name, position in positions.items():
-            if name in self._jumps and math.isfinite(position):
-                if abs(position - self.positions.get(name, position)) > self._jumps[name]:
+            if position != (before := known.get(name)):  # Most joints are at rest.
+                if name not in jumps or not math.isfinite(position):
+                    continue
+                if before is not None and abs(position - before) > jumps[name]:
                     position = self._after_large_change(name, position, now_ns)
-                self.positions[name], self._measured_ns[name] = position, now_ns
+            known[name], measured_ns[name] = position, now_ns
 
     def _after_large_change(self, name: str, position: float, now_ns: int) -> float:
         before = self.positions[name]

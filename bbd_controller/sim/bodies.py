@@ -19,7 +19,7 @@ class NaoBody(Body):
     def __init__(self, config: TickConfig, conditions: Conditions, seed: int) -> None:
         super().__init__()
         self.model = SimulatedNao(servo_lag_s=servo_lag_s(conditions, seed))
-        self._dt_s, self.odometry = config.dt_s, self.model.odometry
+        self._dt_s, self.odometry, self.servos = config.dt_s, self.model.odometry, self.model.servos
 
     def sense(self) -> dict[str, Any]:
         return self.model.readings()

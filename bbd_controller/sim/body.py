@@ -109,11 +109,12 @@ class CompiledBody(Body):
 
     def pushed(self, objects: Sequence[Handle]) -> list[Handle]:
         """Return those loose objects that the last `drive` has moved, where they are now."""
-        moved, place_m = [], self.place_m
+        moved, place_m, radius_m = [], self.place_m, self._config.body.radius_m
         for each in objects:
-            offset_m = complex(each.x_m, each.y_m) - place_m
-            touching_m = self._config.body.radius_m + each.size_m / 2
-            if each.contact == "loose" and abs(offset_m) < touching_m:
+            if each.contact != "loose":
+                continue
+            offset_m, touching_m = complex(each.x_m, each.y_m) - place_m, radius_m + each.size_m / 2
+            if abs(offset_m) < touching_m:
                 at_m = place_m + cmath.rect(touching_m, cmath.phase(offset_m))
                 moved.append(each._replace(x_m=at_m.real, y_m=at_m.imag))
         return moved

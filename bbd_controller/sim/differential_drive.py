@@ -21,7 +21,7 @@ from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.population import Layout, Values, is_on, switch
 from bbd_controller.safety import obstacles
 from bbd_controller.sim import arena, drive, lidar, segments, walls
-from bbd_controller.sim.arm import Arm
+from bbd_controller.sim.arm import Arm, Servos
 from bbd_controller.sim.body import CompiledBody
 from bbd_controller.sim.settings import Conditions
 
@@ -136,6 +136,11 @@ class DifferentialDrive(CompiledBody):
         super().aim(targets)
         if self._arm:
             self._arm.aim(targets)
+
+    @property
+    def servos(self) -> Servos:
+        assert self._arm
+        return self._arm.servos
 
     def place(self, positions: Positions) -> None:
         """Set joints' positions directly, as a person moving its arm would."""

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from bbd_controller.core import nao
+from bbd_controller.core.joint_model import bounded
 from bbd_controller.core.kinematics import placed
 from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, STILL, Mark, Odometry, Twist
 from bbd_controller.sim import nao_camera
@@ -17,6 +18,8 @@ from bbd_controller.sim.settings import SERVO_LAG_S
 _SONAR_YAWS_RAD = 0.349, -0.349
 _SONAR_FORWARD_M = 0.05
 _SONAR_RAYS = 7
+_FASTEST = nao.WALK_MPS, nao.WALK_RADPS, nao.WALK_MPS
+_SLOWEST = tuple(-speed for speed in _FASTEST)
 
 
 class SimulatedNao:
@@ -28,26 +31,27 @@ class SimulatedNao:
     ) -> None:
         """`pose` is x, y and the heading."""
         self.odometry = Odometry(*pose, STILL)
-        self._servos = Servos(nao.MODEL, {**nao.STANDING, **angles_rad}, servo_lag_s)
-        self.angles_rad = self._servos.positions
-        self.aim, self.place = self._servos.aim, self._servos.place
+        self.servos = Servos(nao.MODEL, {**nao.STANDING, **angles_rad}, servo_lag_s)
+        self.angles_rad = self.servos.positions
+        self.aim, self.place = self.servos.aim, self.servos.place
         self._walks: deque[tuple[float, Twist]] = deque()
         self.time_s = 0.0
 
     def walk(self, twist: Twist, delay_s: float = nao.WALK_DELAY_S) -> None:
         """The gait clips each speed by itself. A command drops any that would act after it."""
-        clipped = Twist(*map(_clip, twist, (nao.WALK_MPS, nao.WALK_RADPS, nao.WALK_MPS)))
+        clipped = Twist(*map(bounded, twist, _SLOWEST, _FASTEST)) if any(twist) else twist
         while self._walks and self._walks[-1][0] > self.time_s + delay_s:
             self._walks.pop()
         self._walks.append((self.time_s + delay_s, clipped))
 
     def advance(self, dt_s: float) -> None:
-        self._servos.advance(dt_s)
+        self.servos.advance(dt_s)
         twist = self.odometry.twist
         while self._walks and self._walks[0][0] < self.time_s + dt_s / 2:
             _, twist = self._walks.popleft()
         steps = twist.angular_radps * dt_s, twist.linear_mps * dt_s, twist.sideways_mps * dt_s
-        self.odometry = self.odometry.moved(*steps)._replace(twist=twist)
+        x_m, y_m, heading_rad, _ = self.odometry.moved(*steps)
+        self.odometry = Odometry(x_m, y_m, heading_rad, twist)
         self.time_s += dt_s
 
     def readings(self) -> dict[str, Any]:
@@ -88,7 +92,3 @@ class SimulatedNao:
         hits = (share >= 0) & (share <= 1) & (range_m > 0) & (range_m <= nao.SONAR_RANGE_M[1])
         left_m, right_m = np.where(hits, range_m, np.inf).min(axis=(1, 2)).tolist()
         return left_m, right_m
-
-
-def _clip(value: float, limit: float) -> float:
-    return min(max(value, -limit), limit)

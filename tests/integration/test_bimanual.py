@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from bbd_controller.core.errors import UserError
+from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.experiments.base import RunContext
 from bbd_controller.experiments.bimanual import claims
+from bbd_controller.experiments.bimanual.fused import run_fused
 from bbd_controller.runtime.configure import configure
 from tests.support import ROOT
 from tests.support.trials import run_episode, scores
@@ -19,6 +20,29 @@ def test_arms_switch_to_in_phase_and_stay_there_with_fast_or_slow_servos(lag_s):
     result = scores(setup, 4)
     assert result["success_rate"] == 1
     assert 0.7 < result["median_switch_hz"] < 1.4
+
+
+@pytest.mark.parametrize(
+    ("robot", "changes", "is_fused"),
+    [
+        ("sim", [], True),
+        ("sim", ["limits.joint_radps=0.8", "swing.scale=1", "servo_lag_s=0"], True),
+        ("sim", ["swing.joints=[HeadYaw, HeadPitch]"], False),
+        (ARM, ["swing.scale=3", "joints.hand_box_m={z: [0, 2]}"], True),
+        (ARM, ["swing.joints=[elbow, wrist_pitch]", "joints.hand_box_m={z: [0.31, 0.33]}"], False),
+    ],
+)
+def test_fused_trial_has_the_bytes_of_an_episode_or_gives_up(robot, changes, is_fused):
+    setup = configure("bimanual", None, ["duration_s=12", *changes], robot)
+    assert run_fused(fused := setup.episode(RunContext(None, 4))) == is_fused
+    if is_fused:
+        assert fused.task.positions.tobytes() == run_episode(setup, 4).task.positions.tobytes()
+
+
+def test_evaluation_stops_where_the_gate_would():
+    changes = ["servo_lag_s=1", "limits.following_error_rad=0.05", "limits.joint_radps=0.5", "swing.scale=1"]
+    with pytest.raises(Failure, match="ShoulderPitch does not follow its commands"):
+        scores(configure("bimanual", None, changes), 1)
 
 
 def test_verdicts_differ_for_arms_that_never_switch():

@@ -61,7 +61,7 @@ class LimbsBrain(Family, Restorable):
         self.tune({})
 
     def step(self, inputs: Signals) -> Signals:
-        self._angles_rad[:] = inputs[ANGLES.name]
+        self._angles_rad[...] = inputs[ANGLES.name]
         if not self._state["has_felt"][0]:  # At the first step, since tuning may follow a reset.
             swing_rad = free_swing_rad(self._constants, self._tuning.slowest_hz)
             is_anti = self._tuning.start == "anti-phase"

@@ -7,8 +7,7 @@ import numpy as np
 from bbd_controller.adapters.joints import JointAngles, JointTargets, angles_channel
 from bbd_controller.brains.oscillator.limbs_file import checked_limbs
 from bbd_controller.core.adapter import Adapters
-from bbd_controller.core.brain import Signals
-from bbd_controller.core.signals import Twist
+from bbd_controller.core.joint_model import bounded
 from bbd_controller.experiments.base import RunContext
 from bbd_controller.experiments.bimanual.config import REACH_RAD, SHOULDERS, BimanualConfig
 
@@ -25,6 +24,7 @@ class _Swing(JointAngles):
         joints = [config.joint_model.joints[name] for name in config.swung]
         self._lower, self._upper = np.array([(each.lower, each.upper) for each in joints]).T
         self._centre, self._has_centre = np.full(2, np.inf), False
+        self._scales: list[tuple[float, float]] = []  # Each joint's centre and gain.
 
     def rebase(self) -> None:
         self._has_centre = False
@@ -36,13 +36,20 @@ class _Swing(JointAngles):
             here = np.clip(positions, self._lower + reach, self._upper - reach)
             self._centre = np.where(abs(positions - self._centre) > reach, here, self._centre)
             self._has_centre = True
-        # Bounded, since one wild reading would throw the oscillators out for minutes.
-        swing_rad = np.clip((positions - self._centre) / self._gains, -2 * REACH_RAD, 2 * REACH_RAD)
-        return np.asarray(self._brain_centre_rad + swing_rad, np.float32)
+            self._scales = list(zip(self._centre.tolist(), self._gains.tolist(), strict=True))
+        angles_rad = []
+        for position, (centre, gain) in zip(positions.tolist(), self._scales, strict=True):
+            # Bounded, since one wild reading would throw the oscillators out for minutes.
+            swing_rad = bounded((position - centre) / gain, -2 * REACH_RAD, 2 * REACH_RAD)
+            angles_rad.append(self._brain_centre_rad + swing_rad)
+        return np.array(angles_rad, np.float32)
 
-    def positions(self, angles_rad: np.ndarray) -> np.ndarray:
-        swing_rad = np.clip(angles_rad - self._brain_centre_rad, -REACH_RAD, REACH_RAD)
-        return np.asarray(self._centre + self._gains * swing_rad)
+    def positions(self, angles_rad: np.ndarray) -> list[float]:
+        swings_rad = (angles_rad - self._brain_centre_rad).tolist()
+        return [
+            centre + gain * bounded(swing_rad, -REACH_RAD, REACH_RAD)
+            for swing_rad, (centre, gain) in zip(swings_rad, self._scales, strict=True)
+        ]
 
 
 class _SwingTargets(JointTargets):
@@ -50,8 +57,8 @@ class _SwingTargets(JointTargets):
         super().__init__(config.swung, _ARM_CLEARANCE_RAD if config.swings_shoulders else {})
         self._swing = swing
 
-    def adapt(self, outputs: Signals) -> tuple[Twist, bool]:
-        return super().adapt({name: self._swing.positions(each) for name, each in outputs.items()})
+    def _positions(self, targets_rad: np.ndarray) -> list[float]:
+        return self._swing.positions(targets_rad)
 
 
 def adapters(config: BimanualConfig, context: RunContext) -> Adapters:

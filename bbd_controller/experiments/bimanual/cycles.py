@@ -40,9 +40,9 @@ def find_cycles(time_s: np.ndarray, left_rad: np.ndarray, right_rad: np.ndarray)
     time_s, arms_rad = time_s[kept], np.array([left_rad[kept], right_rad[kept]])
     rows = []
     crossings_s = _upward_crossings_s(time_s, arms_rad[0]) if len(time_s) else ()
+    wave = np.exp(-1j * math.tau * (share := np.linspace(0, 1, 32, endpoint=False)))
     for begin_s, end_s in pairwise(crossings_s):
-        share = np.linspace(0, 1, 32, endpoint=False)
-        at_s, wave = begin_s + share * (end_s - begin_s), np.exp(-1j * math.tau * share)
+        at_s = begin_s + share * (end_s - begin_s)
         left, right = (2 * np.mean(np.interp(at_s, time_s, arm) * wave) for arm in arms_rad)
         phase_rad = np.angle(left * right.conj()) if abs(right) > _MIN_AMPLITUDE_RAD else math.nan
         tempo_hz, amplitude_rad = 1 / (end_s - begin_s), (abs(left) + abs(right)) / 2

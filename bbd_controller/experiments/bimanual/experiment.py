@@ -10,6 +10,7 @@ from bbd_controller.experiments.base import Experiment, Score
 from bbd_controller.experiments.bimanual.adapters import adapters
 from bbd_controller.experiments.bimanual.config import BimanualConfig
 from bbd_controller.experiments.bimanual.cycles import cycles_of
+from bbd_controller.experiments.bimanual.fused import run_fused
 from bbd_controller.experiments.bimanual.task import BimanualTask
 from bbd_controller.runtime.observer import Observer, Reporting
 
@@ -50,6 +51,7 @@ EXPERIMENT = Experiment(
     adapters=adapters,
     score=BimanualTask.score,
     summarise=_summarise,
+    run_fused=run_fused,
     reporting=Reporting(
         topics=(JOINTS_TOPIC,),
         row=_row,

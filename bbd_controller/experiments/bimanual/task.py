@@ -25,15 +25,15 @@ class BimanualTask(Task):
     def __init__(self, config: BimanualConfig, seed: int) -> None:
         conditions = Conditions(servo_lag_s=config.servo_lag_s)
         super().__init__(config, make_body(config, conditions, seed))
-        self._names, self._positions = config.swung, array("d")
+        self._names, self.positions = config.swung, array("d")
 
     def sense(self) -> dict[str, Any]:
         readings = super().sense()
-        self._positions.extend(readings[JOINTS_TOPIC][name] for name in self._names)
+        self.positions.extend(map(readings[JOINTS_TOPIC].get, self._names))
         return readings
 
     def cycles(self) -> Cycles:
-        positions = np.reshape(self._positions, (-1, 2))
+        positions = np.reshape(self.positions, (-1, 2))
         time_s = np.arange(len(positions)) * self.config.dt_s
         return cycles_of(self.config.gains, time_s, *positions.T)
 

@@ -30,7 +30,7 @@ class MujocoArm(Arm):
         self.place(config.joint_model.rest)
 
     def _trajectory(self) -> np.ndarray:
-        return np.array([self._servos.positions[name] for name in self._names])
+        return np.array([self.servos.positions[name] for name in self._names])
 
     def sense(self) -> dict[str, Any]:
         measured = zip(self._names, self.data.qpos[self._arm.leaders].tolist(), strict=True)
