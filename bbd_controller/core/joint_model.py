@@ -6,7 +6,7 @@ A position is in radians, or in metres for a prismatic joint.
 import math
 import re
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -68,12 +68,17 @@ class Envelope(NamedTuple):
 
     joint: str
     by: str
-    table: np.ndarray  # Rows of the other's position, and this one's lower and upper limits.
+    # Rows of the other's position, and this one's lower and upper limits.
+    table: tuple[tuple[float, float, float], ...]
 
     def limits(self, position: float) -> tuple[float, float]:
-        places, lowers, uppers = self.table.T
-        lower, upper = (np.interp(abs(position), places, each) for each in (lowers, uppers))
-        return float(lower), float(upper)
+        return _interpolated(self.table, abs(position))
+
+
+@lru_cache(8)  # The gate asks twice a tick, mostly for a joint that is at rest.
+def _interpolated(table: tuple[tuple[float, float, float], ...], at: float) -> tuple[float, float]:
+    places, lowers, uppers = np.array(table).T
+    return float(np.interp(at, places, lowers)), float(np.interp(at, places, uppers))
 
 
 class JointModel:

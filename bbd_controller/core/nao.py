@@ -18,7 +18,7 @@ _HEAD_RAD = [
     (1.527, -0.330, 0.200),
     (2.086, -0.449, 0.330),
 ]
-HEAD_ENVELOPE = Envelope(HEAD_PITCH, HEAD_YAW, np.array(_HEAD_RAD))
+HEAD_ENVELOPE = Envelope(HEAD_PITCH, HEAD_YAW, tuple(_HEAD_RAD))
 MODEL = JointModel(
     Kinematics(read_urdf(share_dir() / "urdf" / "nao.urdf")), envelopes=(HEAD_ENVELOPE,)
 )

@@ -40,7 +40,12 @@ def test_fused_trial_has_the_bytes_of_an_episode_or_gives_up(robot, changes, is_
 
 
 def test_evaluation_stops_where_the_gate_would():
-    changes = ["servo_lag_s=1", "limits.following_error_rad=0.05", "limits.joint_radps=0.5", "swing.scale=1"]
+    changes = [
+        "servo_lag_s=1",
+        "limits.following_error_rad=0.05",
+        "limits.joint_radps=0.5",
+        "swing.scale=1",
+    ]
     with pytest.raises(Failure, match="ShoulderPitch does not follow its commands"):
         scores(configure("bimanual", None, changes), 1)
 
