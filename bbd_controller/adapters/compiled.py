@@ -1,5 +1,6 @@
 """Base classes of adapters that are written as equations, so that they can be fused."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, cached_property
@@ -47,6 +48,9 @@ class CompiledInput:
     layout: Layout = field(default_factory=dict)
     values: Values = field(default_factory=dict)
     reading_size: int | None = None  # If it is not the channel's.
+    horizon_m: float = (
+        math.inf
+    )  # If it reads the scan: it ignores all that is farther from the axle.
 
     @cached_property
     def _reading_shape(self) -> tuple[int, ...]:

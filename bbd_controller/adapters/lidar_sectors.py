@@ -29,13 +29,13 @@ def _measure(adapter: Block, scan: Block) -> None:
     for sector in range(len(adapter.nearness)):
         adapter.nearness[sector] = 0
     if is_on(scan.ranges_m):  # An open floor has none.
-        for ray in range(scan.rays):
-            _add_return(adapter, scan, ray)
+        for entry in range(obstacles.entries(scan)):
+            _add_return(adapter, scan, entry)
 
 
 @equation
-def _add_return(adapter: Block, scan: Block, ray: int) -> None:
-    x_m, y_m, is_return, is_own = obstacles.hit(scan, ray)
+def _add_return(adapter: Block, scan: Block, entry: int) -> None:
+    x_m, y_m, is_return, is_own = obstacles.hit(scan, entry)
     distance_m = sqrt(fma(x_m, x_m, y_m * y_m))
     nearness = fma(scan.radius_m - distance_m, adapter.per_m, 1.0)
     nearness = where(is_return & ~is_own, nearness, 0)
@@ -111,7 +111,7 @@ class LidarSectors(CompiledInput):
         layout = scalars("edge_cos per_m is_stale")
         layout |= dict.fromkeys(("cos", "sin", "nearness"), (sectors,))
         super().__init__(SCAN_TOPIC, Channel("lidar", (sectors,), "nearness"), layout, values)
-        self._robot = robot
+        self._robot, self.horizon_m = robot, robot.body.radius_m + reach_m
         self._scan: Scan | None = None
         self._geometry: tuple[object, ...] = ()
         self._shares = self._nearness = np.zeros(0, np.float32)

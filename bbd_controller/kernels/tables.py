@@ -9,6 +9,8 @@ from numba.core import types
 from numba.extending import lower_builtin, type_callable
 from numpy.typing import ArrayLike
 
+from bbd_controller.kernels.lanes import primitive
+
 _TABLES: dict[bytes, np.ndarray] = {}  # Never freed: a population holds only the address.
 
 
@@ -31,3 +33,21 @@ def _load(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.load(
         builder.gep(builder.inttoptr(args[0], ir.FloatType().as_pointer()), args[1:])
     )
+
+
+def _read_each(table: int, index: Any) -> Any:
+    return np.array([read(table, int(each)) for each in index.tolist()]).view(type(index))
+
+
+@primitive(_read_each)
+def read_each(context: Any, table: Any, index: Any) -> Any:
+    """Like `read`, where each agent has an index of its own."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        result, whole = args[1], builder.fptosi(args[1], ir.VectorType(ir.IntType(32), index.width))
+        for lane in map(ir.IntType(32), range(index.width)):
+            value = _load(context, builder, None, (args[0], builder.extract_element(whole, lane)))
+            result = builder.insert_element(result, value, lane)
+        return result
+
+    return index(types.int64, index), emit

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -134,13 +134,26 @@ class FusedWorld:
         self._output = adapters.output
         self._has_reflex = type(adapters.output).reflex is not do_nothing
 
+    @cached_property
+    def _sources(self) -> dict[str, str]:
+        """The world's field that each input adapter reads."""
+        readings = self.task_type.readings(self.config)
+        return {name: a.world_field or readings[a.topic] for name, a in self._inputs.items()}
+
+    @property
+    def _horizon_m(self) -> float:
+        readers = (name for name, path in self._sources.items() if path.split(".")[0] == "scan")
+        return max((self._inputs[name].horizon_m for name in readers), default=0.0)
+
     def world_layout(self, config: Any) -> Layout:
         kind = self.task_type
         return {**kind.body_type.layout(config, kind.conditions(config)), **kind.layout(config)}
 
     def world_values(self, config: Any, seeds: np.ndarray) -> Values:
         kind = self.task_type
-        of_body = kind.body_type.values(config, kind.conditions(config), seeds)
+        body, conditions = kind.body_type, kind.conditions(config)
+        of_body = dict(body.values(config, conditions, seeds))
+        of_body |= body.with_horizon(config, conditions, self._horizon_m)
         merged: Values = _merged(of_body, kind.values(config, seeds))
         return merged
 
@@ -187,12 +200,12 @@ class FusedWorld:
 
     def tick(self, can_halt: bool) -> Tick:
         kind, body, header = self.task_type, self.task_type.body_type, self.header
-        readings, first = kind.readings(self.config), channel_offsets(header.inputs)
+        first = channel_offsets(header.inputs)
         feeds = [
             _feed(
                 type(a).convert,
                 name,
-                a.world_field or readings[a.topic],
+                self._sources[name],
                 first[c.name],
                 count_numbers([c]),
             )

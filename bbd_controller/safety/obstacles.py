@@ -6,14 +6,22 @@ from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.signals import Scan
 from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.lanes import Lanes, any_lane, fma, where
+from bbd_controller.kernels.lists import most
 from bbd_controller.kernels.numerics import sin_cos, wrap
 from bbd_controller.kernels.population import Layout, Values, is_on, scalars
 
+_SLACK = 1.001  # For rounding.
+
 
 def layout(rays: int) -> Layout:
+    """A fused simulation leaves out rays that can return nothing near enough to matter.
+
+    The others are the first entries of `ranges_m`, in order, with `skipped` missing at `skip_at`.
+    """
     return {
         "ranges_m": (rays,),
         "rays": int,
+        **scalars("left_out skip_at skipped"),
         "is_new": (),  # In a simulation: whether the scan is of this tick.
         **scalars("first_turn step_turn min_m max_m too_near_m forward_m left_m radius_m reach_m"),
     }
@@ -38,13 +46,36 @@ def geometry(scan: Scan, robot: RobotSettings) -> Values:
 
 
 @equation
-def hit(scan: Block, ray: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+def entries(scan: Block) -> int:
+    """Return how many entries the longest of the agents' scans has."""
+    return int(most(scan.rays - scan.left_out))
+
+
+@equation
+def ray_of(scan: Block, entry: int) -> Lanes:
+    return where(scan.skip_at > entry, entry, scan.skipped + entry)
+
+
+@equation
+def _range_m(scan: Block, entry: int) -> Lanes:
+    return where(scan.left_out < scan.rays - entry, scan.ranges_m[entry], math.inf)
+
+
+@equation
+def may_block(scan: Block, entry: int) -> bool:
+    """A quick test, which is false only if `locate` would find no obstacle for any agent."""
+    farthest_m = _SLACK * scan.reach_m + abs(scan.forward_m) + abs(scan.left_m)
+    return bool(any_lane(scan.ranges_m[entry] <= farthest_m))
+
+
+@equation
+def hit(scan: Block, entry: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """Return a ray's end as x and y from the axle, whether it is a return, and a self-hit."""
-    range_m = scan.ranges_m[ray]
+    range_m = _range_m(scan, entry)
     too_near = range_m == -math.inf
     is_return = too_near | ((range_m > 0) & (range_m >= scan.min_m) & (range_m <= scan.max_m))
     range_m = where(too_near, scan.too_near_m, range_m)
-    sin, cos = sin_cos(wrap(fma(scan.step_turn, ray, scan.first_turn)))
+    sin, cos = sin_cos(wrap(fma(scan.step_turn, ray_of(scan, entry), scan.first_turn)))
     x_m, y_m = fma(range_m, cos, scan.forward_m), fma(range_m, sin, scan.left_m)
     return (
         x_m,
@@ -55,11 +86,11 @@ def hit(scan: Block, ray: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
 
 
 @equation
-def locate(scan: Block, ray: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
+def locate(scan: Block, entry: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     """Return a hit's x and y from the axle, whether it is an obstacle, and whether a self-hit."""
-    x_m, y_m, is_return, is_own = hit(scan, ray)
+    x_m, y_m, is_return, is_own = hit(scan, entry)
     is_near = is_return & (fma(x_m, x_m, y_m * y_m) < scan.reach_m * scan.reach_m)
-    return x_m, y_m, (is_near | (scan.ranges_m[ray] == -math.inf)) & ~is_own, is_own
+    return x_m, y_m, (is_near | (_range_m(scan, entry) == -math.inf)) & ~is_own, is_own
 
 
 @equation
@@ -79,11 +110,13 @@ def find_obstacles(scan: Block, limiter: Block) -> None:
     """
     limiter.blocked_ahead = limiter.blocked_behind = 0
     forward_m, left_m = _along_axis(limiter, scan.forward_m, scan.left_m)
-    for ray in range(scan.rays):
-        x_m, y_m, is_obstacle, _ = locate(scan, ray)
+    for entry in range(entries(scan)):
+        if not may_block(scan, entry):
+            continue
+        x_m, y_m, is_obstacle, _ = locate(scan, entry)
         x_m, y_m = _along_axis(limiter, x_m, y_m)
         ahead, behind = is_obstacle & (x_m > 0), is_obstacle & (x_m < 0)
-        unmeasured = is_obstacle & (scan.ranges_m[ray] == -math.inf)
+        unmeasured = is_obstacle & (scan.ranges_m[entry] == -math.inf)
         if any_lane(unmeasured):
             # The hit may be anywhere on its ray, which may pass abeam of the body, outside it.
             across_m = (left_m * x_m - forward_m * y_m) / (x_m - forward_m)

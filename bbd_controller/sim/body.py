@@ -84,6 +84,11 @@ class CompiledBody(Body):
     @abstractmethod
     def values(cls, config: Any, conditions: Conditions, seeds: ArrayLike) -> Values: ...
 
+    @classmethod
+    def with_horizon(cls, config: Any, conditions: Conditions, horizon_m: float) -> Values:
+        """Return changes to `values` for a fusion, whose adapters read scans only this far out."""
+        return {}
+
     def __init__(
         self, config: TickConfig, conditions: Conditions, seed: int, shared: Layout | None = None
     ) -> None:

@@ -28,6 +28,10 @@ from bbd_controller.sim.settings import Conditions
 _POSE = "x_m", "y_m", "heading_turn", "left_mps", "right_mps", "sideways_mps"
 
 
+def _scans(config: TickConfig, conditions: Conditions) -> bool:
+    return conditions.has_echoes and config.lidar.fitted
+
+
 @equation
 def _scan(world: Block) -> None:
     if is_on(world.scan.ranges_m):
@@ -67,7 +71,7 @@ class DifferentialDrive(CompiledBody):
     @classmethod
     def layout(cls, config: TickConfig, conditions: Conditions) -> Layout:
         delay_ticks = round(config.walks * nao.WALK_DELAY_S / config.dt_s)
-        scans = conditions.has_echoes and config.lidar.fitted
+        scans = _scans(config, conditions)
         return {
             **super().layout(config, conditions),
             "body": drive.layout(
@@ -78,8 +82,8 @@ class DifferentialDrive(CompiledBody):
             "room": arena.LAYOUT,
             "segments": segments.layout(conditions.seen_segments, conditions.low_segments),
             "ticks_per_scan": int,
-            "ray_directions": int,
             # On an open floor there is nothing to scan, and the compiler drops that work.
+            "lidar": lidar.layout(conditions) if scans else {},
             "scan": obstacles.layout(config.lidar.rays * scans),
         }
 
@@ -91,9 +95,15 @@ class DifferentialDrive(CompiledBody):
             "segments": {"radius_m": config.body.radius_m},
             "walls": walls.constants(config, conditions),
             "ticks_per_scan": config.ticks_per_scan,
-            "ray_directions": lidar.directions(config.lidar),
             "scan": obstacles.geometry(lidar.empty_scan(config.lidar), config),
+            **cls.with_horizon(config, conditions, math.inf),
         }
+
+    @classmethod
+    def with_horizon(cls, config: TickConfig, conditions: Conditions, horizon_m: float) -> Values:
+        gate_m = config.body.radius_m + config.limits.clearance_m
+        values = lidar.constants(config.lidar, max(horizon_m, gate_m))
+        return {"lidar": values} if _scans(config, conditions) else {}
 
     def __init__(
         self, config: TickConfig, conditions: Conditions, seed: int, shared: Layout | None = None

@@ -4,9 +4,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bbd_controller.kernels.compiler import Block, equation
-from bbd_controller.kernels.lanes import Lanes, fma, sqrt, where
+from bbd_controller.kernels.lanes import Lanes, any_lane, fma, sqrt, where
 from bbd_controller.kernels.numerics import clamp, larger
 from bbd_controller.kernels.population import Layout, Values, scalars
+
+_SLACK = 1.001  # For rounding.
 
 
 def layout(seen: int, low: int) -> Layout:
@@ -37,9 +39,9 @@ def rectangles(centre_m: ArrayLike, size_m: ArrayLike, yaw_rad: ArrayLike) -> Va
 
 
 @equation
-def offset(segments: Block, n: int, body: Block) -> tuple[Lanes, Lanes]:
-    """Return the way from a segment's nearest point to the body's centre."""
-    x_m, y_m = body.x_m - segments.x_m[n], body.y_m - segments.y_m[n]
+def offset(segments: Block, n: int, x_m: Lanes, y_m: Lanes) -> tuple[Lanes, Lanes]:
+    """Return the way from a segment's nearest point to a place."""
+    x_m, y_m = x_m - segments.x_m[n], y_m - segments.y_m[n]
     along_x_m, along_y_m = segments.along_x_m[n], segments.along_y_m[n]
     length_m2 = fma(along_x_m, along_x_m, along_y_m * along_y_m)
     share = clamp(fma(x_m, along_x_m, y_m * along_y_m) / length_m2, 0.0, 1.0)
@@ -51,8 +53,11 @@ def keep_off(segments: Block, body: Block) -> None:
     """The body slides along a segment that it meets, and the contact is recorded."""
     segments.touching = 0
     for n in range(len(segments.x_m)):
-        x_m, y_m = offset(segments, n, body)
-        distance_m = larger(sqrt(fma(x_m, x_m, y_m * y_m)), 1e-9)
+        x_m, y_m = offset(segments, n, body.x_m, body.y_m)
+        square_m2 = fma(x_m, x_m, y_m * y_m)
+        if not any_lane(square_m2 < _SLACK * segments.radius_m * segments.radius_m):
+            continue
+        distance_m = larger(sqrt(square_m2), 1e-9)
         overlaps, push = distance_m < segments.radius_m, segments.radius_m / distance_m - 1
         segments.touching = where(overlaps, 1, segments.touching)
         body.x_m = where(overlaps, fma(push, x_m, body.x_m), body.x_m)

@@ -46,6 +46,6 @@ def values(config: PhonotaxisConfig, seeds: ArrayLike) -> Values:
 def note_meeting(world: Block) -> None:
     """The robot has met the box once it is near enough for the gate to block, or touches it."""
     for side in range(SIDES):
-        x_m, y_m = segments.offset(world.segments, side, world.body)
+        x_m, y_m = segments.offset(world.segments, side, world.body.x_m, world.body.y_m)
         is_near = fma(x_m, x_m, y_m * y_m) < world.box.reach_m * world.box.reach_m
         world.box.met = where(is_near, 1, world.box.met)

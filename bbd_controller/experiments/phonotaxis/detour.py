@@ -80,11 +80,10 @@ def _is_within(x_m: Lanes, y_m: Lanes, radius_m: Lanes) -> Any:
 @equation
 def _look(reflex: Block, scan: Block) -> None:
     """Set `seen_side` to the way to turn from the nearest point that blocks the way, or to 0."""
-    farthest_m = scan.reach_m + abs(scan.forward_m) + abs(scan.left_m)
     reflex.seen_side, nearest_m2 = 0, scan.reach_m + math.inf
-    for ray in range(scan.rays):
-        if any_lane(scan.ranges_m[ray] <= farthest_m):
-            x_m, y_m, is_obstacle, _ = obstacles.locate(scan, ray)
+    for entry in range(obstacles.entries(scan)):
+        if obstacles.may_block(scan, entry):
+            x_m, y_m, is_obstacle, _ = obstacles.locate(scan, entry)
             square_m2 = fma(x_m, x_m, y_m * y_m)
             is_nearest = is_obstacle & (x_m > 0) & (square_m2 < nearest_m2)
             nearest_m2 = where(is_nearest, square_m2, nearest_m2)
