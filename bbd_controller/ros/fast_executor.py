@@ -6,6 +6,7 @@ uses rclpy's internals, so executor.py selects it only on the versions that CI t
 """
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -16,6 +17,7 @@ from rclpy.subscription import Subscription
 from rclpy.timer import Timer
 
 from bbd_controller.core.signals import NS_PER_S
+from bbd_controller.ros.deferred import Deferred
 
 _EVENTS_S = 1.0  # How often rclpy may handle events, such as a peer's incompatible type or QoS.
 
@@ -26,28 +28,41 @@ class FastExecutor(SingleThreadedExecutor):
     def __init__(self, node: Node) -> None:
         super().__init__(context=node.context)
         self.add_node(node)
-        self._node, self._events_s = node, 0.0
-        self._sizes: tuple[int, ...] = ()
-        self._wait_set: Any = None
+        self._node, self._events_s, self._has_changed = node, 0.0, True
+
+    def wake(self) -> None:
+        """The node calls this whenever it gains or loses an entity."""
+        self._has_changed = True
+        super().wake()
 
     def spin_once(self, timeout_sec: float | None = None) -> None:
         """Wait for work, then run every ready callback."""
-        node = self._node
-        subscriptions = list(filter(super().can_execute, node.subscriptions))
-        guards, timers = [self._guard, *node.guards], list(node.timers)
-        self._wait(timeout_sec, subscriptions, guards, timers, [*node.clients], [*node.services])
-        ready = self._wait_set.get_ready_entities
-        taken, triggered = ready("subscription"), ready("guard_condition")
-        for timer in timers:  # First: after a stall, the gate must latch before reading a backlog.
-            if timer.handle.is_timer_ready():
-                timer.handle.call_timer()
+        if self._has_changed:
+            self._list_entities()
+        waits = self._wait_set
+        waits.clear_entities()
+        for add, handle in self._waited:
+            add(handle)
+        for group, handle, _ in self._deferred:
+            if group.is_due:
+                waits.add_subscription(handle)
+        waits.wait(-1 if timeout_sec is None else round(timeout_sec * NS_PER_S))
+        ready = waits.get_ready_entities
+        for handle, timer in self._timers:  # First: after a stall, the gate must latch at once.
+            if handle.is_timer_ready():
+                handle.call_timer()
                 timer.callback()
-        for subscription in subscriptions:
-            if subscription.handle.pointer in taken:
-                _deliver(subscription)
-        for guard in guards[1:]:
-            if guard.handle.pointer in triggered:
-                guard.callback()
+        taken = ready("subscription")
+        for pointer, deliver in self._subscriptions:
+            if pointer in taken and not self._has_changed:  # A callback may have destroyed it.
+                deliver()
+        for group, _, deliver in self._deferred:  # One above may have made it due.
+            if group.is_due and not self._has_changed:
+                deliver()
+        if triggered := ready("guard_condition"):
+            for guard in self._guards:
+                if guard.handle.pointer in triggered:
+                    guard.callback()
         if triggered or ready("client") or ready("service") or time.monotonic() > self._events_s:
             self._leave_to_rclpy()
 
@@ -55,19 +70,26 @@ class FastExecutor(SingleThreadedExecutor):
         """Keep timers and subscriptions from rclpy, which would go on serving a busy node."""
         return not isinstance(entity, Subscription | Timer) and super().can_execute(entity)
 
-    def _wait(self, timeout_s: float | None, *kinds: list[Any]) -> None:
-        if (sizes := tuple(map(len, kinds))) != self._sizes:
-            self._sizes = sizes
-            self._wait_set = rclpy_implementation.WaitSet(*sizes, 0, self.context.handle)
-        waits = self._wait_set
-        waits.clear_entities()
-        adders = waits.add_subscription, waits.add_guard_condition, waits.add_timer
-        for add, entities in zip(
-            (*adders, waits.add_client, waits.add_service), kinds, strict=True
-        ):
-            for entity in entities:
-                add(entity.handle)
-        waits.wait(-1 if timeout_s is None else round(timeout_s * NS_PER_S))
+    def _list_entities(self) -> None:
+        self._has_changed, node = False, self._node
+        subscriptions, timers, self._guards = [*node.subscriptions], [*node.timers], [*node.guards]
+        prompt = [each for each in subscriptions if not isinstance(each.callback_group, Deferred)]
+        others = [self._guard, *self._guards], timers, [*node.clients], [*node.services]
+        sizes = len(subscriptions), *map(len, others), 0
+        self._wait_set = waits = rclpy_implementation.WaitSet(*sizes, self.context.handle)
+        kinds = "subscription", "guard_condition", "timer", "client", "service"
+        self._waited = [
+            (getattr(waits, f"add_{kind}"), entity.handle)
+            for kind, entities in zip(kinds, (prompt, *others), strict=True)
+            for entity in entities
+        ]
+        self._timers = [(timer.handle, timer) for timer in timers]
+        self._subscriptions = [(each.handle.pointer, _delivery(each)) for each in prompt]
+        self._deferred = [
+            (each.callback_group, each.handle, _delivery(each))
+            for each in subscriptions
+            if each not in prompt
+        ]
 
     def _leave_to_rclpy(self) -> None:
         self._events_s = time.monotonic() + _EVENTS_S
@@ -78,7 +100,14 @@ class FastExecutor(SingleThreadedExecutor):
                 task.result()  # Re-raises the callback's exception.
 
 
-def _deliver(subscription: Subscription) -> None:
-    if taken := subscription.handle.take_message(subscription.msg_type, subscription.raw):
-        is_plain = subscription._callback_type is Subscription.CallbackType.MessageOnly
-        subscription.callback(*taken[: 1 if is_plain else 2])
+def _delivery(subscription: Subscription) -> Callable[[], None]:
+    """Return a function that passes the subscription's next message, if any, to its callback."""
+    take, callback = subscription.handle.take_message, subscription.callback
+    kind, is_raw = subscription.msg_type, subscription.raw
+    is_plain = subscription._callback_type is Subscription.CallbackType.MessageOnly
+
+    def deliver() -> None:
+        if taken := take(kind, is_raw):
+            callback(taken[0]) if is_plain else callback(*taken)
+
+    return deliver

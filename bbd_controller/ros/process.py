@@ -30,12 +30,12 @@ NODES = {
     "simulator": "simulator.node:SimulatorNode",
     "view": "view:start",
 }
-_PARENT_POLL_S = 0.02
+_PARENT_POLL_S = 0.5
 _ORPHAN_GRACE_S = 8.0
 
 
 def _end_with_parent(parent: int, host: "Host") -> None:
-    """End this node when its parent dies, by force if it hangs."""
+    """End this node by force if it hangs when its parent has died."""
     while os.getppid() == parent:
         time.sleep(_PARENT_POLL_S)
     host.done = True
@@ -59,9 +59,8 @@ def _run(name: str) -> None:
     start_ros(sys.argv)
     host = Host(name)
     lifetime.on_ending_signals(lambda _: setattr(host, "done", True))
-    if lifetime.PARENT_VARIABLE in os.environ:
-        watch = int(os.environ[lifetime.PARENT_VARIABLE]), host
-        threading.Thread(target=_end_with_parent, args=watch, daemon=True).start()
+    if parent := int(os.environ.get(lifetime.PARENT_VARIABLE, 0)):
+        threading.Thread(target=_end_with_parent, args=(parent, host), daemon=True).start()
     host.log("starting")  # rclpy's first log call is slow: it walks every module.
     on_log_message(host.note)
     try:
@@ -70,7 +69,7 @@ def _run(name: str) -> None:
         gc.freeze()  # Otherwise a full collection would walk the compiler's objects mid-run.
         gc.set_threshold(*usual)
         try:
-            while not host.done:
+            while not host.done and (not parent or os.getppid() == parent):
                 host.executor.spin_once()  # Every node has a timer, so this returns soon.
         finally:
             logic.close()  # Releases resources, and publishes any final stop.

@@ -11,12 +11,14 @@ pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.event_handler import SubscriptionEventCallbacks
+from rclpy.executors import SingleThreadedExecutor
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from bbd_controller.core.signals import OK, STILL, GateState
 from bbd_controller.messages import conversions
 from bbd_controller.ros import messages, topics
+from bbd_controller.ros.deferred import Deferred
 from bbd_controller.ros.executor import make_executor, spin_for
 from bbd_controller.ros.gate_client import GateClient
 from tests.support.processes import wait_until
@@ -57,6 +59,23 @@ def test_every_kind_of_callback_is_served_also_one_added_later(node):
     expected = dict.fromkeys(("raw", "mismatch", "guard"), True)
     expected |= {"plain": "hello", "client": "answered"}
     wait_until(lambda: executor.spin_once() or served == expected, "all were served", 10)
+
+
+@pytest.mark.parametrize("is_stock", [False, True])
+def test_deferred_messages_wait_until_they_are_due(node, is_stock):
+    executor = SingleThreadedExecutor(context=node.context) if is_stock else make_executor(node)
+    executor.add_node(node)
+    group, heard, prompt = Deferred(is_due=False), [], []
+    node.create_subscription(String, "word", heard.append, topics.QUEUED, callback_group=group)
+    node.create_subscription(String, "word", prompt.append, topics.QUEUED)
+    publisher = node.create_publisher(String, "word", topics.LOSSLESS)
+    wait_until(lambda: publisher.get_subscription_count() == 2, "both were matched")
+    for word in "abc":
+        publisher.publish(String(data=word))
+    wait_until(lambda: executor.spin_once(0.01) or len(prompt) == 3, "the others were served")
+    assert heard == []
+    group.is_due = True
+    wait_until(lambda: executor.spin_once(0.01) or heard == prompt, "they were served")
 
 
 def test_error_in_a_service_is_raised(node):

@@ -12,12 +12,14 @@ from importlib import import_module
 from importlib.util import find_spec
 
 import pytest
+from diagnostic_msgs.msg import DiagnosticArray
 from mcap.reader import make_reader
 
 from bbd_controller.analysis import load
 from bbd_controller.messages import cdr
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.writer import BagWriter
+from bbd_controller.ros import topics
 from tests.support.bags import plain_messages, read_mcap, storage_file, write_mcap
 from tests.support.processes import BBD, Background, bbd, wait_until
 
@@ -71,6 +73,10 @@ def message_class(type_name):
     return getattr(import_module(f"{package}.msg"), name) if find_spec(package) else None
 
 
+def recorded(folder, name):
+    return [m for m in plain_messages(storage_file(folder)) if m[0] == f"/sim/recorded/{name}"]
+
+
 def test_nodes_and_one_process_record_the_same_ticks_even_past_a_frozen_recorder(tmp_path):
     options = "run", "phonotaxis", "--duration", 5, "--set", "arena.walls=true"
     bbd(*options, "--no-ros", "--out", "plain")
@@ -81,10 +87,7 @@ def test_nodes_and_one_process_record_the_same_ticks_even_past_a_frozen_recorder
         run.node("recorder").resume()
         assert run.exit_status() == 0
     for name in ("brain/ticks", "beacon/range", "scan", "cmd_vel", "brain/cmd_vel"):
-        plain, nodes = (
-            [m for m in plain_messages(storage_file(way)) if m[0] == f"/sim/recorded/{name}"]
-            for way in ("plain", "nodes")
-        )
+        plain, nodes = recorded("plain", name), recorded("nodes", name)
         assert len(plain) == (25 if name == "scan" else 250)
         assert plain == nodes
     result = replay("nodes")
@@ -93,6 +96,30 @@ def test_nodes_and_one_process_record_the_same_ticks_even_past_a_frozen_recorder
     for schema, _, message in read_mcap(storage_file("plain")):  # ROS reads what we encoded.
         if kind := message_class(schema.name):
             assert isinstance(deserialize_message(message.data, kind), kind)
+
+
+def test_ticks_that_the_recorder_lost_are_sent_again_by_every_node():
+    options = "run", "phonotaxis", "--duration", 4, "--beacon", "microphone"
+    bbd(*options, "--no-ros", "--out", "plain")
+
+    def advertise(node):
+        return node.create_publisher(DiagnosticArray, topics.DIAGNOSTICS, topics.QUEUED)
+
+    with spinning(advertise) as chatter, Background(*BBD, *options, "--out", "nodes") as run:
+        run.wait_for("beacon range")
+        wait_until(lambda: chatter.get_subscription_count() == 2, "the recorder was found")
+        simulator, recorder = run.node("simulator"), run.node("recorder")
+        simulator.suspend()
+        time.sleep(0.2)
+        recorder.suspend()
+        for _ in range(2000):  # Its socket's buffer fills, so the next ticks are dropped.
+            chatter.publish(DiagnosticArray())
+        simulator.resume()
+        time.sleep(0.5)
+        recorder.resume()
+        assert run.exit_status() == 0
+    for name in ("brain/ticks", "beacon/range", "cmd_vel", "brain/cmd_vel"):
+        assert recorded("nodes", name) == recorded("plain", name) != []
 
 
 def test_bag_has_the_type_hashes_that_ros_announces_and_a_lesion_set_by_a_parameter():

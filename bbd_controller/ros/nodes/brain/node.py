@@ -1,5 +1,6 @@
 """The `brain` node. Callbacks store the latest readings, and each tick steps the brain once."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -11,6 +12,7 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import SCAN_TOPIC
 from bbd_controller.messages import conversions
 from bbd_controller.ros import messages, topics
+from bbd_controller.ros.answers import Answers
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.nodes.brain.base import BrainNode
 from bbd_controller.ros.nodes.brain.on_robot import RobotBrainNode
@@ -33,11 +35,11 @@ class _SimulationBrainNode(BrainNode):
         optional_topics = [topic for topic in self._runner.optional_topics if topic in offered]
         self._stamps_ns = dict.fromkeys((*self._runner.topics, *optional_topics), -1)
         for topic in self._stamps_ns:
-            kind = messages.sensor_class(topic, setup.message_type(topic))
-            callback = partial(self._on_sensor, topic)
+            declared = setup.message_type(topic)
+            kind = messages.sensor_class(topic, declared)
+            callback = partial(self._on_sensor, topic, declared.read)
             host.node.create_subscription(kind, topic, callback, topics.BEST_EFFORT)
-        self._message_type = setup.message_type
-        self._answered_ns, self._answer = -1, String()
+        self._answers: Answers[String] = Answers()
         host.node.add_on_set_parameters_callback(self._on_parameters)
 
     def _on_parameters(self, parameters: list[Any]) -> SetParametersResult:
@@ -52,15 +54,21 @@ class _SimulationBrainNode(BrainNode):
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)
 
-    def _on_sensor(self, topic: str, message: Any) -> None:
+    def _on_sensor(self, topic: str, read: Callable[[Any], Any], message: Any) -> None:
         now_ns = conversions.stamp_ns(message)
-        if now_ns == self._answered_ns:  # The simulator has resent this tick.
-            self._requests.publish(self._answer)
+        if now_ns in self._answers:  # The simulator has resent this tick.
+            self._requests.publish(self._answers[now_ns])
         elif now_ns > self._stamps_ns[topic]:
             self._stamps_ns[topic] = now_ns
-            self._runner.receive(topic, self._message_type(topic).read(message), now_ns)
-            due_ns = {SCAN_TOPIC: self._config.latest_scan_ns(now_ns)}
-            if all(at_ns >= due_ns.get(name, now_ns) for name, at_ns in self._stamps_ns.items()):
-                self._answered_ns = self._host.run_time_ns = now_ns
+            self._runner.receive(topic, read(message), now_ns)
+            if self._has_inputs(now_ns):
+                self._host.run_time_ns = now_ns
                 # A simulation's gate starts armed, so the first tick need not wait for its state.
-                self._answer = self._tick(now_ns, now_ns, self._gate is None or self._gate.armed)
+                is_armed = self._gate is None or self._gate.armed
+                self._answers.keep(now_ns, self._tick(now_ns, now_ns, is_armed))
+
+    def _has_inputs(self, now_ns: int) -> bool:
+        for topic, at_ns in self._stamps_ns.items():
+            if at_ns < (self._config.latest_scan_ns(now_ns) if topic == SCAN_TOPIC else now_ns):
+                return False
+        return True

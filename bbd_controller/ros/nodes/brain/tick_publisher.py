@@ -17,7 +17,7 @@ class TickPublisher:
         node = host.node
         self._publisher = node.create_publisher(UInt8MultiArray, topics.TICKS, topics.LOSSLESS)
         self._record: bytes | None = None
-        self._sent = 0
+        self._message, self._sent = UInt8MultiArray(), 0
         self.taken: int | None = None  # None until the recorder is heard.
         if counting:
             node.create_subscription(Int64, topics.RECORDED, self._on_taken, topics.BEST_EFFORT)
@@ -34,7 +34,8 @@ class TickPublisher:
 
     def send(self) -> None:
         if self._record is not None:
-            self._publisher.publish(UInt8MultiArray(data=array("B", self._record)))
+            self._message.data = array("B", self._record)
+            self._publisher.publish(self._message)
             self._record, self._sent = None, self._sent + 1
 
     def close(self) -> None:

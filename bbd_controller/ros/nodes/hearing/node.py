@@ -16,6 +16,7 @@ from bbd_controller.drivers.microphone import Microphone, open_microphone
 from bbd_controller.messages import conversions, sensors
 from bbd_controller.messages.images import read_audio
 from bbd_controller.ros import messages, topics
+from bbd_controller.ros.answers import Answers
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.nodes.hearing.nao_microphone import NaoMicrophone
 from bbd_controller.ros.onboard_node import StatusPublisher, declare_robot
@@ -112,14 +113,14 @@ class _SimulationHearingNode(_HearingNode):
     def __init__(self, host: Host) -> None:
         super().__init__(host)
         self._hearing = TickedHearing(declare(host.node, HearingSettings))
-        self._answered_ns: int | None = None
+        self._ranges_m: Answers[float] = Answers()
         host.node.create_subscription(Image, AUDIO_TOPIC, self._on_sound, topics.BEST_EFFORT)
         StatusPublisher(host, "listening to the simulator").update("")
 
     def _on_sound(self, message: Image) -> None:
         now_ns = conversions.stamp_ns(message)
-        if now_ns == self._answered_ns:
-            self._ranges.publish(self._range)
-        elif self._answered_ns is None or now_ns > self._answered_ns:
-            self._answered_ns, self._host.run_time_ns = now_ns, max(now_ns, 0)
-            self._send(self._hearing.hear(read_audio(message), now_ns), now_ns)
+        if now_ns > next(reversed(self._ranges_m), -math.inf):
+            self._host.run_time_ns = max(now_ns, 0)
+            self._ranges_m.keep(now_ns, self._hearing.hear(read_audio(message), now_ns))
+        if now_ns in self._ranges_m:
+            self._send(self._ranges_m[now_ns], now_ns)

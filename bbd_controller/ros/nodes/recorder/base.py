@@ -8,7 +8,7 @@ from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.serialization import serialize_message
-from std_msgs.msg import Int64, String, UInt8MultiArray
+from std_msgs.msg import Int64
 
 from bbd_controller.core.files import OUTCOME_FILE
 from bbd_controller.recording import manifest
@@ -29,16 +29,12 @@ class Recorder(ABC):
         self._has_ticks = False
         _ = setup.brain_file  # Read now: a user's code may be slow to load, or be edited meanwhile.
         self._progress = host.node.create_publisher(Int64, topics.RECORDED, topics.RELIABLE)
-        self._subscribe(String, topics.GATE_STATE, self._on_gate)
         self._subscribe(DiagnosticArray, topics.DIAGNOSTICS, self._on_diagnostics)
-        self._subscribe(UInt8MultiArray, topics.TICKS, self._on_tick, topics.LOSSLESS)
         host.every(0.1, self._on_timer)
 
     @abstractmethod
-    def _on_gate(self, message: String, info: Any) -> None: ...
-
-    @abstractmethod
-    def _on_tick(self, message: UInt8MultiArray, info: Any) -> None: ...
+    def _has_all(self, ticks: int) -> bool:
+        """Return whether the records of so many of the brain's ticks have been written."""
 
     def _subscribe(self, kind: Any, topic: str, callback: Any, qos: Any = topics.BUFFERED) -> None:
         self._host.node.create_subscription(kind, topic, callback, qos)
@@ -64,10 +60,6 @@ class Recorder(ABC):
     def _on_timer(self) -> None:
         if self._bag:
             self._bag.flush_if_due()
-
-    def _has_all(self, ticks: int) -> bool:
-        """A simulation advances only once its tick is recorded."""
-        return True
 
     def close(self) -> None:
         if self._bag is None:

@@ -51,6 +51,8 @@ class RobotRecorder(Recorder):
 
     def __init__(self, host: Host, run: Run, setup: Setup) -> None:
         super().__init__(host, run, setup)
+        self._subscribe(String, topics.GATE_STATE, self._on_gate)
+        self._subscribe(UInt8MultiArray, topics.TICKS, self._on_tick, topics.LOSSLESS)
         self._clock = BagClock()
         self._ticks_taken = 0
         self._missing = {*setup.sensors} & {RANGE_TOPIC, ODOMETRY_TOPIC, JOINTS_TOPIC}

@@ -8,6 +8,7 @@ from std_srvs.srv import Trigger
 from trajectory_msgs.msg import JointTrajectory
 
 from bbd_controller.core import signals
+from bbd_controller.core.joint_model import Positions
 from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.signals import (
     JOINTS_TOPIC,
@@ -16,6 +17,7 @@ from bbd_controller.core.signals import (
     STILL,
     GateState,
     Request,
+    Twist,
 )
 from bbd_controller.messages import conversions
 from bbd_controller.ros import messages, topics
@@ -77,10 +79,12 @@ class GateNode(ABC):
             reason = mismatch or f"{topics.REQUEST} carries something that is not a request"
             self._gate.reject_request(reason, self._now_ns())
 
-    def _send(self, stamp_ns: int, answering: Request | None = None) -> None:
-        """Publish the gate's command. When `answering` a simulation, publish even empty ones."""
-        self._base.send(self._gate.command, stamp_ns)
-        joints, others = conversions.split_joints(self._gate.effectors, self._joint_names)
+    def _send(
+        self, stamp_ns: int, command: Twist, effectors: Positions, answering: Request | None = None
+    ) -> None:
+        """Publish the gate's decision. When `answering` a simulation, publish even empty parts."""
+        self._base.send(command, stamp_ns)
+        joints, others = conversions.split_joints(effectors, self._joint_names)
         if self._trajectory and (joints or answering):
             # To a real robot a stamp of zero means "now", whatever its clock reads.
             self._trajectory.publish(messages.trajectory(joints, stamp_ns if answering else 0))

@@ -4,9 +4,10 @@ from sensor_msgs.msg import JointState, LaserScan
 
 from bbd_controller.core.robot import is_simulated
 from bbd_controller.core.run_config import TickConfig
-from bbd_controller.core.signals import Request
+from bbd_controller.core.signals import Request, Twist
 from bbd_controller.messages import conversions, sensors
 from bbd_controller.ros import topics
+from bbd_controller.ros.answers import Answers
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.nodes.safety_gate.base import GateNode
 from bbd_controller.ros.onboard_node import declare_robot
@@ -30,14 +31,15 @@ class _SimulationGateNode(GateNode):
         gate = Gate(settings, settings.period_ns, armed=True)
         super().__init__(host, settings, gate, topics.TRAJECTORY)
         self._pending: Request | None = None
+        self._answers: Answers[tuple[Twist, dict[str, float]]] = Answers()
         self._scan_ns = self._joints_ns = -1
 
     def _now_ns(self) -> int:
         return self._gate.decided_ns or 0
 
     def _handle_request(self, request: Request) -> None:
-        if request.token_ns == self._gate.decided_ns:  # The simulator has resent this tick.
-            self._send(request.token_ns, request)
+        if request.token_ns in self._answers:  # The simulator has resent this tick.
+            self._send(request.token_ns, *self._answers[request.token_ns], request)
         elif self._gate.decided_ns is None or request.token_ns > self._gate.decided_ns:
             self._pending = request
             self._answer_if_complete()
@@ -62,8 +64,9 @@ class _SimulationGateNode(GateNode):
             return
         self._pending, self._host.run_time_ns = None, request.token_ns
         self._gate.take_request(request, request.token_ns)
-        self._gate.decide(request.token_ns)
-        self._send(request.token_ns, request)
+        answer = self._gate.decide(request.token_ns), dict(self._gate.effectors)
+        self._send(request.token_ns, *answer, request)
+        self._answers.keep(request.token_ns, answer)
         # Publish the state now, so that the bag records the change at this tick.
         has_new_blockage = self._gate.blockage not in ("", self._logged)
         if has_new_blockage or self._gate.reason != self._reported_reason:

@@ -88,7 +88,7 @@ class RobotGateNode(GateNode):
         self._gate.decide(self._now_ns())
         if self._arm:
             self._arm.send(self._gate.effectors)
-        self._send(stamp_ns)
+        self._send(stamp_ns, self._gate.command, self._gate.effectors)
         if self._gate.armed:
             self._delivery.drive(time.monotonic())
 

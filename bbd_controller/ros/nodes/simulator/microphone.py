@@ -33,10 +33,16 @@ class SimulatedMicrophone:
         return -1 - len(self._prelude) if self._prelude else self._simulation.now_ns
 
     def publish(self) -> None:
-        """Send the next piece of audio, or an empty one to have the last range resent."""
-        sound = self._simulation.sound or Audio(np.zeros(0, np.int16), self._rate_hz)
-        sound = sound._replace(samples=self._prelude[0]) if self._prelude else sound
-        self._publisher.publish(messages.sensor(AUDIO_TOPIC, sound, self._stamp_ns()))
+        """Send the next piece of audio, or have this tick's range resent."""
+        if (sound := self._simulation.sound) is None:
+            self.ask_again(self._stamp_ns())
+        else:
+            sound = sound._replace(samples=self._prelude[0]) if self._prelude else sound
+            self._publisher.publish(messages.sensor(AUDIO_TOPIC, sound, self._stamp_ns()))
+
+    def ask_again(self, time_ns: int) -> None:
+        silence = Audio(np.zeros(0, np.int16), self._rate_hz)
+        self._publisher.publish(messages.sensor(AUDIO_TOPIC, silence, time_ns))
 
     def _on_range(self, message: Range) -> None:
         if conversions.stamp_ns(message) != self._stamp_ns() or self._simulation.sound is None:

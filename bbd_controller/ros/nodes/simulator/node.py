@@ -5,16 +5,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Int64, String
 
 from bbd_controller.core.errors import Failure
 from bbd_controller.core.signals import NS_PER_S, Request
-from bbd_controller.messages import conversions
-from bbd_controller.ros import messages, topics
+from bbd_controller.messages import cdr, conversions
+from bbd_controller.ros import lockstep, messages, topics
+from bbd_controller.ros.deferred import Deferred
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.nodes.simulator.microphone import SimulatedMicrophone
 from bbd_controller.ros.nodes.simulator.scene_publisher import ScenePublisher
+from bbd_controller.ros.nodes.simulator.sensor_publisher import SensorPublisher
 from bbd_controller.ros.run_node import Reporter, declare_run
 from bbd_controller.ros.settings import AS_FAST_AS_POSSIBLE, MAX_SPEED
 from bbd_controller.runtime.observed_simulation import ObservedSimulation
@@ -37,21 +38,19 @@ class SimulatorNode:
         self._reporter = Reporter(host, simulation.observer)
         self._scene = ScenePublisher(host, setup.config, simulation.scenery)
         simulation.follow_scene(self._scene.update)
-        self._clock = node.create_publisher(Clock, topics.CLOCK, topics.RELIABLE)
-        self._time = Clock()
-        self._message_type = setup.message_type
-        self._sensors = {
-            topic: (node.create_publisher(kind, topic, topics.RELIABLE), kind())
-            for topic in simulation.sensor_topics
-            for kind in [messages.sensor_class(topic, setup.message_type(topic))]
-        }
+        self._sensors = SensorPublisher(host, setup, simulation.sensor_topics)
         self._robot = setup.config
-        for topic, kind, read in messages.commands(setup.config.has_joints):
-            callback = partial(self._on_command, topic, read)
-            node.create_subscription(kind, topic, callback, topics.RELIABLE)
-        node.create_subscription(String, topics.REQUEST, self._on_request, topics.RELIABLE)
+        # The node sleeps until the gate's command, by when the other answers are usually queued.
+        self._answers = answers = Deferred(is_due=True)
+        subscribe = partial(node.create_subscription, qos_profile=topics.RELIABLE)
+        subscribe(String, topics.REQUEST, self._on_request, callback_group=answers)
+        for topic, type_name, read in lockstep.commands(setup.config.has_joints):
+            callback = partial(self._on_command, topic, type_name, read)
+            group = None if topic == topics.COMMAND else answers
+            kind = messages.message_class(type_name)
+            subscribe(kind, topic, callback, callback_group=group, raw=True)
+        subscribe(Int64, topics.RECORDED, self._on_recorded, callback_group=answers)
         node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BUFFERED)
-        node.create_subscription(Int64, topics.RECORDED, self._on_recorded, topics.RELIABLE)
         self._recording, self._recorded_ns = run.record, -1
         self._sound = None
         if setup.hears_beacon:
@@ -59,7 +58,7 @@ class SimulatorNode:
         self._request: Request | None = None
         self._commands: dict[str, Any] = {}  # The gate's for this tick, by topic.
         self._dt_s, self._paused, self._due = setup.config.dt_s, run.paused, False
-        self._published_s, self._retry_after_s = time.monotonic(), _RETRY_S
+        self._restart_waiting()
         self._pacer = host.every(self._dt_s, self._on_due)
         self._pace(run.speed)
         self._viewer_commands = None
@@ -78,7 +77,7 @@ class SimulatorNode:
 
     def _on_viewer_command(self, message: String) -> None:
         """Pause and speed decide only when the next tick is taken."""
-        if (command := VIEWER_COMMAND.read(message.data)) is None:
+        if self._simulation.over or (command := VIEWER_COMMAND.read(message.data)) is None:
             return
         value = command.value
         if command.kind == "move":
@@ -91,15 +90,9 @@ class SimulatorNode:
 
     def _publish(self) -> None:
         now_ns, readings = self._simulation.now_ns, self._simulation.readings
-        conversions.set_stamp(self._time.clock, now_ns)
-        self._clock.publish(self._time)
+        self._sensors.publish(readings, now_ns)
         if self._sound:
             self._sound.publish()
-        for topic in self._sensors.keys() & readings.keys():
-            publisher, message = self._sensors[topic]
-            self._message_type(topic).write(message, readings[topic])
-            conversions.set_stamp(message.header.stamp, now_ns)
-            publisher.publish(message)
         self._scene.move(readings, now_ns)
 
     def _on_request(self, message: String) -> None:
@@ -108,17 +101,23 @@ class SimulatorNode:
             self._request = request
             self._advance_if_ready()
 
-    def _on_command(self, topic: str, read: Any, message: Any) -> None:
-        if conversions.stamp_ns(message) == self._simulation.now_ns:
-            self._commands[topic] = read(message)
+    def _on_command(self, topic: str, type_name: str, read: lockstep.Reader, data: bytes) -> None:
+        message = cdr.decode(data, type_name)
+        if message is not None and conversions.stamp_ns(message) == self._simulation.now_ns:
+            self._commands[topic], self._answers.is_due = read(message), True
             self._advance_if_ready()
 
     def _on_recorded(self, message: Int64) -> None:
-        self._recorded_ns = message.data
-        self._advance_if_ready()
+        if message.data > self._recorded_ns:
+            self._recorded_ns = message.data
+            self._sensors.forget(message.data)
+            self._restart_waiting()
+            self._advance_if_ready()
 
     def _awaited(self) -> str:
         """Return the name of a node that has not answered this tick, if any."""
+        if self._simulation.over:
+            return "recorder" if self._sensors.unrecorded else ""
         view = self._viewer_commands
         if view and not self._simulation.tick and not view.get_publisher_count():
             return "view"
@@ -126,10 +125,10 @@ class SimulatorNode:
             return "hearing"
         if self._request is None:
             return "brain"
-        if not messages.is_answered(self._request, self._robot, self._commands):
+        if not lockstep.is_answered(self._request, self._robot, self._commands):
             return "safety gate"
-        is_recorded = self._recorded_ns == self._simulation.now_ns
-        return "recorder" if self._recording and not is_recorded else ""
+        is_starting = self._recording and self._recorded_ns < 0
+        return "recorder" if is_starting or self._sensors.is_recorder_behind else ""
 
     def _on_gate(self, message: String) -> None:
         if state := conversions.GATE_STATE.read(message.data):
@@ -143,21 +142,33 @@ class SimulatorNode:
         self._advance_if_ready()
 
     def _advance_if_ready(self) -> None:
-        if self._paused or self._awaited() or (self._paced and not self._due):
+        if self._awaited():
             return
-        assert self._request is not None
-        commands = self._commands
-        effectors = commands.get(topics.EFFECTORS, {}) | commands.get(topics.TRAJECTORY, {})
-        self._simulation.advance(self._request, commands[topics.COMMAND], effectors)
-        self._request, self._commands = None, {}
-        self._due, self._retry_after_s = False, _RETRY_S
-        self._host.run_time_ns, self._published_s = self._simulation.now_ns, time.monotonic()
         if self._simulation.over:
             self._host.done = True
+        elif not self._paused and (self._due or not self._paced):
+            self._advance()
+
+    def _advance(self) -> None:
+        simulation, commands = self._simulation, self._commands
+        if self._recording and self._recorded_ns < simulation.now_ns:
+            self._sensors.keep(simulation.now_ns)
+        assert self._request is not None
+        effectors = commands.get(topics.EFFECTORS, {}) | commands.get(topics.TRAJECTORY, {})
+        simulation.advance(self._request, commands[topics.COMMAND], effectors)
+        self._request, self._commands, self._due = None, {}, False
+        self._host.run_time_ns, self._answers.is_due = simulation.now_ns, simulation.over
+        if simulation.over:
+            self._advance_if_ready()
         else:
             self._publish()
+        self._restart_waiting()
+
+    def _restart_waiting(self) -> None:
+        self._published_s, self._retry_after_s = time.monotonic(), _RETRY_S
 
     def _retry_if_unanswered(self) -> None:
+        self._answers.is_due = True  # To learn which node is silent.
         waited_s = time.monotonic() - self._published_s
         if self._paused and not self._simulation.tick and waited_s > 1 and not self._awaited():
             self._published_s = time.monotonic()
@@ -169,7 +180,11 @@ class SimulatorNode:
             raise Failure(f"the {silent} has not answered for {waited_s:.0f} s; the run is aborted")
         if self._simulation.tick:
             self._retry_after_s = waited_s + min(waited_s, _MAX_RETRY_S)
-        if silent != "view":  # The others' answers would only pile up at the recorder.
+        if silent == "recorder" and self._sensors.unrecorded:
+            time_ns = self._sensors.repeat_oldest()
+            if self._sound:
+                self._sound.ask_again(time_ns)
+        elif silent != "view":  # The others' answers would only pile up at the recorder.
             self._publish()
 
     def close(self) -> None:

@@ -54,7 +54,7 @@ class ScenePublisher:
     def move(self, readings: Mapping[str, Any], time_ns: int) -> None:
         pose = readings[ODOMETRY_TOPIC]
         self._trail.add((pose.x_m, pose.y_m))
-        if self._transforms:
+        if self._transforms and self._transforms.get_subscription_count():
             joints = joint_mounts(self._kinematics, readings.get(JOINTS_TOPIC, {}))
             moving = [conversions.base_mount(pose), *joints]
             self._transforms.publish(messages.transforms(moving, time_ns))
