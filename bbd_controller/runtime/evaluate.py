@@ -20,6 +20,7 @@ from bbd_controller.experiments.base import Experiment, RunContext, Score
 from bbd_controller.jobs.job import in_pieces
 from bbd_controller.jobs.local_executor import local_executor
 from bbd_controller.jobs.scheduler import in_order
+from bbd_controller.runtime.episode import Episode
 from bbd_controller.runtime.fused_trial import FusedTrial
 from bbd_controller.runtime.fusion import Fusion, batch_family
 from bbd_controller.runtime.setup import Setup
@@ -58,6 +59,14 @@ def _score_episode(
     return {name: float(value) for name, value in numbers.items()}
 
 
+def finished_episode(setup: Setup, context: RunContext) -> Episode:
+    """Return an episode of a plain task, which is ready to be scored."""
+    run_fused = setup.experiment.run_fused
+    if not (run_fused and run_fused(episode := setup.episode(context))):
+        (episode := setup.episode(context)).run(setup.config.ticks)
+    return episode
+
+
 def _run_episode(setup: Setup, mode: Mode, context: RunContext, variant: int) -> Score:
     experiment, config = setup.experiment, setup.config
     with in_batch():
@@ -66,9 +75,7 @@ def _run_episode(setup: Setup, mode: Mode, context: RunContext, variant: int) ->
             episode.run(2**62)
             steps = {}
         else:
-            run_fused = experiment.run_fused
-            if not (run_fused and run_fused(episode := setup.episode(context))):
-                (episode := setup.episode(context)).run(config.ticks)
+            episode = finished_episode(setup, context)
             steps = {STEPS: episode.simulation.tick}
     success, fitness, metrics = experiment.score(episode.task)
     return Score(success, fitness, {**metrics, **steps})

@@ -11,6 +11,7 @@ import numpy as np
 
 from bbd_controller.core.brain import HALTED, Brain, split_channels
 from bbd_controller.core.brain_file import Header
+from bbd_controller.core.signals import Twist
 from bbd_controller.core.user_calls import in_batch, in_quick_succession, is_users_module
 from bbd_controller.experiments.base import Score
 from bbd_controller.kernels.compiler import Block, Equation, chain, equation, member
@@ -42,11 +43,16 @@ def _check_reading(field: str) -> Equation:
     return equation(check_reading)
 
 
+@cache
+def _check_request(field: str) -> Equation:
+    def check_request(world: Block) -> None:
+        _doubt(world, member(world.command, field))
+
+    return equation(check_request)
+
+
 @equation
-def _check_request(world: Block) -> None:
-    _doubt(world, world.command.linear_mps)
-    _doubt(world, world.command.angular_radps)
-    _doubt(world, world.command.sideways_mps)
+def _round_halted(world: Block) -> None:
     world.brain.halted = where(world.brain.halted > 0.5, 1, 0)
 
 
@@ -59,8 +65,10 @@ class FusedTrial(FusedWorld):
         adapters = None if setup.config.listens else fused_adapters(setup, header, mode)
         if not (adapters and adapters.is_exact):
             return None
-        task, inputs = setup.experiment.task, adapters.inputs
-        left_out = [task.sense, task.advance, setup.experiment.score, adapters.output.adapt]
+        task, (inputs, output, _) = setup.experiment.task, adapters
+        # Kernels leave these out, so a user's own version of one needs an episode.
+        left_out = [task.sense, task.advance, setup.experiment.score, output.adapt]
+        left_out += [output.react] if hasattr(output, "react") else []
         left_out += [method for each in inputs for method in (each.is_valid, each.adapt)]
         if any(is_users_module(getattr(each, "__module__", "")) for each in left_out):
             return None
@@ -80,9 +88,12 @@ class FusedTrial(FusedWorld):
         (sense, hold, act), kind = self.tick(can_halt=True), self.task_type
         readings = kind.readings(self.config)
         checks = (_check_reading(readings[a.topic]) for a in adapters.inputs if not a.world_field)
-        act.insert(act.index(type(adapters.output).convert) + 1, _check_request)
+        requested = act.index(type(adapters.output).convert) + 1
+        act[requested:requested] = map(
+            _check_request, Twist._fields + adapters.output.effector_names
+        )
         self._sense = state.bind(chain(*sense, *checks))
-        self._act = state.bind(noting_over(chain(*hold, *act), kind.is_over))
+        self._act = state.bind(noting_over(chain(*hold, _round_halted, *act), kind.is_over))
 
     def score(self, make_brain: Callable[[], Brain], seed: int, variant: int) -> Score | None:
         """Return None if a number was not finite: only an episode can say what the gate does."""

@@ -1,5 +1,6 @@
 """A user's plain class gets from a fused world just what it gets from episodes."""
 
+import signal
 from dataclasses import replace
 
 import numpy as np
@@ -83,8 +84,10 @@ def test_fault_is_named_by_its_line_and_tick(fault):
 
 
 def test_steps_that_together_outlast_the_timeout_are_no_hang():
-    spec = faulty("time.sleep(0.01); return [0, 0]")  # 2 s in all.
-    assert len(scores(configure("preference", None, ["duration_s=20"], brain=spec), 1)) > 1
+    spec = faulty("time.sleep(0.01); return [0, 0]")  # 2 s in all, and it allows 1.5.
+    result = scores(configure("preference", None, ["duration_s=20"], brain=spec), 1)
+    assert result["success"] == 0
+    assert signal.getitimer(signal.ITIMER_REAL) == signal.getitimer(signal.ITIMER_VIRTUAL) == (0, 0)
 
 
 def test_gate_still_stops_for_a_reading_that_is_not_finite():

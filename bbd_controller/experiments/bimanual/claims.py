@@ -20,6 +20,7 @@ from bbd_controller.experiments.bimanual.task import stays_in_phase_after_switch
 from bbd_controller.reproduce import intervals
 from bbd_controller.reproduce.claim import Claim, Control, with_figure
 from bbd_controller.reproduce.context import Protocol, ReproduceContext
+from bbd_controller.runtime.evaluate import finished_episode
 from bbd_controller.runtime.setup import Setup
 
 FIGURE = "hysteresis.png"
@@ -33,7 +34,7 @@ _CONDITIONS: dict[str, dict[str, object]] = {
 
 
 def _cycles(config: BimanualConfig, brain: BrainFile, seed: int) -> Cycles:
-    (episode := Setup.of("bimanual", config).episode(RunContext(brain, seed))).run(config.ticks)
+    episode = finished_episode(Setup.of("bimanual", config), RunContext(brain, seed))
     cycles: Cycles = episode.task.cycles()
     return cycles
 
