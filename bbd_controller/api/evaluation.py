@@ -77,7 +77,7 @@ def evaluate(
         trials = usual_trials(setup, file) if trials is None else trials
         seeds = fresh_seeds(seed, trials := whole_number("trials", trials, 1, MAX_TRIALS))
         with terminal.progress(f"Running {trials} trials") as show:
-            scores, each = evaluate_each(setup, file, seeds, cores, show)
+            scores, each = evaluate_each(setup, file, seeds, cores, show, workers is None)
         table = Table()
         if each:
             columns = {"success": each.success, "fitness": each.fitness, **each.metrics}

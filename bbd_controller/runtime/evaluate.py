@@ -99,14 +99,16 @@ def _score_together(setup: Setup, mode: Mode, trials: list[_Trial]) -> list[Any]
 class Scorer:
     """Scores brains that are like `template`. No result depends on the number of workers."""
 
-    def __init__(self, setup: Setup, template: BrainFile, mode: Mode, workers: int) -> None:
+    def __init__(
+        self, setup: Setup, template: BrainFile, mode: Mode, workers: int, defer: bool = False
+    ) -> None:
         if setup.experiment.score is None:
             name = setup.label
             raise UserError(f"{name} has no `score` or `judge`, so it cannot score this brain")
         self._setup, self._mode, self._workers = setup, mode, workers
         self.fusion = Fusion.of(setup, template.header, mode)
         self._together = batch_family(setup, template.header) and setup.experiment.together
-        self._executor = local_executor(1 if self.fusion else workers)
+        self._executor = local_executor(1 if self.fusion else workers, defer)
         self.divergence: Diverged | None = None  # The latest.
 
     def score(
@@ -183,12 +185,16 @@ def evaluate_each(
     seeds: np.ndarray,
     workers: int = 1,
     show: OnProgress = lambda *_: None,
+    defer: bool = False,
 ) -> tuple[Outcome, Score | None]:
-    """Return the scores, and each trial's numbers if the trials are separate episodes."""
+    """Return the scores, and each trial's numbers if the trials are separate episodes.
+
+    With `defer`, worker processes start only if the trials take a while.
+    """
     experiment: Experiment = setup.experiment
     if experiment.evaluate and not (experiment.score and file.code):
         return experiment.evaluate(setup.config, file, seeds), None
-    with closing(Scorer(setup, file, "evaluate", min(workers, len(seeds)))) as scorer:
+    with closing(Scorer(setup, file, "evaluate", min(workers, len(seeds)), defer)) as scorer:
         if scorer.fusion:
             brain = scorer.fusion.family.batch_of(file, setup.config.dt_s)
         else:
