@@ -45,7 +45,7 @@ def bbd(*arguments: object, tree: Path = ROOT) -> Timing:
 
 
 def timed(*words: object, tree: Path = ROOT) -> Timing:
-    """Run a command that prints JSON in a tree, with one thread of BLAS and OpenCV. Fails if it does."""
+    """Run a command that prints JSON in a tree, on one thread. Fails if the command does."""
     environment = os.environ | _ONE_THREAD | {"PYTHONPATH": str(tree)}
     environment.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
     isolate(environment)

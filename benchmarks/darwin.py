@@ -1,11 +1,16 @@
-"""Darwin VII's cycle with plasticity on one thread, beside scipy.sparse and ANNarchy."""
+"""Darwin VII's cycle with plasticity on one thread, beside scipy.sparse and ANNarchy.
+
+It takes a minute. The first time, ANNarchy compiles for three more.
+"""
 
 import json
+import multiprocessing
 import os
 import resource
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +23,7 @@ from bbd_controller.brains.darwin.wiring import generate_synapses
 from bbd_controller.experiments.base import RunContext
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.episode import Episode
+from benchmarks.verdict import report
 
 CYCLES = {1: 1500, 10: 300}  # By size.
 TARGETS = {1: 4, 10: 2}
@@ -91,7 +97,7 @@ def race(anatomy: Anatomy, inputs: Inputs, size: int, label: str) -> bool:
     from benchmarks.darwin_scipy import Scipy
 
     network = Network(anatomy, generate_synapses(anatomy, 0))
-    build = Path("build", f"annarchy-{anatomy.units}").absolute()  # Kept: compiling takes minutes.
+    build = Path("build", f"annarchy-{anatomy.units}").absolute()  # Kept between runs.
     peers = {"scipy.sparse": Scipy(network), "ANNarchy": Annarchy(network, build)}
     ours = Ours(network)
     runners: dict[str, Any] = {"ours": ours, **peers}
@@ -114,10 +120,8 @@ def race(anatomy: Anatomy, inputs: Inputs, size: int, label: str) -> bool:
     ratio = min(spent_s[name] for name in peers) / spent_s["ours"]
     times = ", ".join(f"{name} {1000 * s / len(inputs):.3f}" for name, s in spent_s.items())
     print(f"  {network.count_synapses():,} synapses, {label} ({np.mean(active):.0%} of units)")
-    print(
-        f"    ms a cycle: {times}. Ours is {ratio:.1f} times (target {TARGETS[size]})", flush=True
-    )
-    return bool(ratio >= TARGETS[size])
+    text = f"    ms a cycle: {times}. Ours is {ratio:.1f} times"
+    return report(text, ratio >= TARGETS[size], TARGETS[size])
 
 
 def whole_loop() -> bool:
@@ -127,8 +131,8 @@ def whole_loop() -> bool:
     for _ in range(ticks):
         episode.tick()
     speed = ticks * episode.config.dt_s / (time.process_time() - began_s)
-    print(f"  The whole loop, rendering included: {speed:.0f} times real time (target 200)")
-    return bool(speed >= REAL_TIME_TARGET)
+    text = f"  The whole loop, rendering included: {speed:.0f} times real time"
+    return report(text, speed >= REAL_TIME_TARGET, REAL_TIME_TARGET)
 
 
 def print_own_memory(size: int) -> None:
@@ -142,18 +146,22 @@ def memory() -> bool:
     found = [subprocess.check_output([*command, str(size)]).split() for size in (1, 5, 10)]
     for synapses, peak_mb in found:
         print(f"  Peak memory with {int(synapses):,} synapses: {float(peak_mb):.0f} MB")
-    return float(found[-1][1]) < MEMORY_TARGET_MB
+    most_mb = max(float(peak_mb) for _, peak_mb in found)
+    return report(f"  At most {most_mb:.0f} MB", most_mb < MEMORY_TARGET_MB, MEMORY_TARGET_MB)
 
 
 def main() -> bool:
-    print(__doc__)
+    print(__doc__, flush=True)
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"  # cmake
     passed = [memory(), whole_loop()]
     shipped, real = foraging().runner.brain.anatomy, recorded_inputs(max(CYCLES.values()))
     for size, cycles in CYCLES.items():
         for label, all_active in (("real activity", False), ("all active", True)):
             anatomy = variant(shipped, size, all_active)
-            passed.append(race(anatomy, fitted(real[:cycles], anatomy, all_active), size, label))
+            inputs = fitted(real[:cycles], anatomy, all_active)
+            # ANNarchy compiles anew for each further network of a process.
+            with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+                passed.append(process.submit(race, anatomy, inputs, size, label).result())
     return all(passed)
 
 

@@ -1,4 +1,4 @@
-"""Darwin VIII's cycle with plasticity on one thread, beside NumPy and scipy.sparse."""
+"""Darwin VIII's cycle with plasticity on one thread, beside NumPy and scipy.sparse: 10 s."""
 
 import resource
 import sys
@@ -14,6 +14,7 @@ from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.episode import Episode
 from benchmarks.darwin import TURN_CYCLES, Inputs, Ours
 from benchmarks.darwin_scipy import PhasedScipy
+from benchmarks.verdict import report
 
 REAL_TIME_TARGET, PEER_TARGET, MEMORY_TARGET_MB = 10, 4, 1000
 TRIALS = 2
@@ -29,9 +30,10 @@ def whole_loop() -> bool:
     episode.run(episode.config.ticks)
     speed = episode.config.duration_s / (time.process_time() - began_s)
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    print(f"  The whole loop: {speed:.0f} times real time (target {REAL_TIME_TARGET})")
-    print(f"  Peak memory: {peak_mb:.0f} MB (target under {MEMORY_TARGET_MB})")
-    return bool(speed >= REAL_TIME_TARGET and peak_mb < MEMORY_TARGET_MB)
+    text = f"  The whole loop: {speed:.0f} times real time"
+    is_fast = report(text, speed >= REAL_TIME_TARGET, REAL_TIME_TARGET)
+    text = f"  Peak memory: {peak_mb:.0f} MB"
+    return report(text, peak_mb < MEMORY_TARGET_MB, f"under {MEMORY_TARGET_MB}") and is_fast
 
 
 def check(network: Network, inputs: Inputs) -> None:
@@ -75,8 +77,8 @@ def race() -> bool:
     ratio = spent_s["scipy.sparse"] / spent_s["ours"]
     times = ", ".join(f"{name} {1000 * s / len(inputs):.3f}" for name, s in spent_s.items())
     print(f"  {anatomy.units:,} units and {network.count_synapses():,} synapses")
-    print(f"    ms a cycle: {times}. Ours is {ratio:.1f} times (target {PEER_TARGET})")
-    return bool(ratio >= PEER_TARGET)
+    text = f"    ms a cycle: {times}. Ours is {ratio:.1f} times"
+    return report(text, ratio >= PEER_TARGET, PEER_TARGET)
 
 
 if __name__ == "__main__":

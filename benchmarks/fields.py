@@ -1,4 +1,4 @@
-"""A field's Euler step on one thread, beside BLAS, FFT and OpenCV; and whole architectures."""
+"""A field's Euler step on one thread, beside BLAS, FFT and OpenCV; whole architectures: 10 s."""
 
 import math
 import sys
@@ -17,6 +17,7 @@ from bbd_controller.brains.fields.architecture_file import (
 )
 from bbd_controller.brains.fields.network import Network
 from bbd_controller.core.files import share_dir
+from benchmarks.verdict import report
 
 # Shape: the widths of excitation and inhibition, and the speed-up to reach.
 CASES = {(181,): (5, 10, 4), (100, 100): (5, 10, 2), (50, 50, 36): (1.5, 3.5, 1.5)}
@@ -145,8 +146,8 @@ def compare(shape: tuple[int, ...], noise: float) -> bool:
     ratio = min(times_us[name] for name in peers) / times_us["ours"]
     label = f"{'x'.join(map(str, shape))}, {'with' if noise else 'no'} noise"
     each = ", ".join(f"{name} {time_us:.1f}" for name, time_us in times_us.items())
-    print(f"{label:21} us a step: {each}. {ratio:.1f} times the best (target {target})")
-    return ratio >= target
+    text = f"{label:21} us a step: {each}. {ratio:.1f} times the best"
+    return report(text, ratio >= target, target)
 
 
 def real_time(name: str, network: Network) -> bool:
@@ -163,8 +164,8 @@ def real_time(name: str, network: Network) -> bool:
         network.step()
 
     factor = 1000 * network.step_ms / race({name: step})[name]
-    print(f"{name:21} {factor:.0f} times real time (target {REAL_TIME_TARGET})")
-    return factor >= REAL_TIME_TARGET
+    text = f"{name:21} {factor:.0f} times real time"
+    return report(text, factor >= REAL_TIME_TARGET, REAL_TIME_TARGET)
 
 
 def main() -> bool:

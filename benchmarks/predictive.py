@@ -1,4 +1,4 @@
-"""A stochastic MTRNN's training and error regression on one thread, beside JAX and PyTorch."""
+"""An MTRNN's training and error regression on one thread, beside JAX and PyTorch: 20 s."""
 
 import os
 import sys
@@ -14,6 +14,7 @@ from bbd_controller.brains.predictive.trained import TrainedNetwork
 from bbd_controller.learning.descent import Descent, descend
 from bbd_controller.runtime.configure import configure
 from benchmarks import predictive_peers as peers
+from benchmarks.verdict import report
 
 SEQUENCES, STEPS, EPOCHS = 32, 300, 5
 WINDOW, ITERATIONS, REPEATS = 20, 50, 20
@@ -37,11 +38,11 @@ def race(contenders: Mapping[str, Callable[[], object]], repeats: int) -> dict[s
 
 def descriptions(name: str, spent_s: Mapping[str, np.ndarray], target: float, gap: float) -> bool:
     ratio = np.median(spent_s[name] / spent_s["ours"])
-    print(
-        f"  {name:14}{np.median(spent_s[name]) * 1e3:8.2f} ms   ours is {ratio:.1f} times as fast "
-        f"(target {target}); results differ by {gap:.1e}"
+    text = (
+        f"  {name:14}{np.median(spent_s[name]) * 1e3:8.2f} ms   ours is {ratio:.1f} times as fast"
     )
-    return bool(ratio >= target and gap < 0.01)
+    agrees = report(f"  {name}'s results differ by {gap:.1e}", gap < 0.01, "under 0.01")
+    return report(text, ratio >= target, target) and agrees
 
 
 def job_of(objective: NetworkObjective, sequences: np.ndarray) -> peers.Job:
@@ -107,8 +108,8 @@ def regression(job: peers.Job) -> bool:
     print(f"  {'ours':14}{np.median(spent_s['ours']) * 1e3:8.2f} ms")
     passed = descriptions("JAX jit+scan", spent_s, REGRESSION_TARGET, gap)
     share = np.median(spent_s["tick"]) / SETUP.config.dt_s
-    print(f"  The brain's whole step takes {share:.2%} of a tick (target {SHARE_OF_TICK:.0%})")
-    return passed and bool(share < SHARE_OF_TICK)
+    text = f"  The brain's whole step takes {share:.2%} of a tick"
+    return report(text, share < SHARE_OF_TICK, f"{SHARE_OF_TICK:.0%}") and passed
 
 
 def main() -> bool:
