@@ -1,6 +1,6 @@
 """CPU time of the colour adapters, and of the parts of a step with a camera, on one thread: 20 s.
 
-The parts bound what faster Python could gain: a brain's kernel and OpenCV's filters are as they are.
+The parts are compiled code, so their sum is what a step would take if Python cost nothing.
 """
 
 import cProfile

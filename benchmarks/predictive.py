@@ -20,7 +20,10 @@ SEQUENCES, STEPS, EPOCHS = 32, 300, 5
 WINDOW, ITERATIONS, REPEATS = 20, 50, 20
 ROUNDS = 11
 TRAINING_TARGETS, REGRESSION_TARGET, SHARE_OF_TICK = {"JAX jit+scan": 1.5, "PyTorch": 3.5}, 1.5, 0.1
-_SETTINGS = "network.feedback=0", "network.noise=0", "tuning.rate=0.01", f"tuning.window={WINDOW}"
+_SETTINGS = [
+    *("network.feedback=0", "network.noise=0", "tuning.rate=0.01", f"tuning.window={WINDOW}"),
+    "network.prior_variance=10",  # Below 1 ours counts offsets in deviations, and the peers do not.
+]
 SETUP = configure("imitation", "imitation_wide", [*_SETTINGS, f"tuning.iterations={ITERATIONS}"])
 
 

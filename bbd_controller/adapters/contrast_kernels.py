@@ -24,12 +24,13 @@ _BINS_DEG = 2 * np.arange(1, HUES, _BIN)
 _APART_DEG = np.abs((2 * np.arange(HUES) - _BINS_DEG[:, None] + 180) % 360 - 180)
 # How much more vivid than each bin of the surroundings a pixel of each hue has to be.
 MARGINS = np.rint(255 * (0.1 - 0.03 * np.maximum(_APART_DEG - 6, 0))).astype(np.int16)
+_MOST_MARGIN = int(MARGINS.max())
 # A colour of the surroundings is in all but this many strips. Near objects hide more from a robot.
 _MISSING_STRIPS, _MISSING_UPRIGHT = 3, 5
 # A colour that is in this many strips at the top too is of something very near, if it is more
 # vivid than these. Wood may well be on both the floor and the walls.
-_FILLING_STRIPS = 3
-_FILLING_LEVELS = np.where((_BINS_DEG > 10) & (_BINS_DEG < 45), 255, 140)
+_FILLING_STRIPS, _FILLING_LEVEL = 3, 140
+_FILLING_LEVELS = np.where((_BINS_DEG > 10) & (_BINS_DEG < 45), 255, _FILLING_LEVEL)
 # Of the nine pixels around one, so many stand out unless it is a speck, and inside an object.
 _MIN_AROUND, _INSIDE_AROUND = 4, 8
 _MAX_APART = 8  # Hues between a pixel and its most vivid neighbour, within an object.
@@ -95,10 +96,37 @@ def _code(packed: Any, channel: int) -> Any:
     return np.float32(np.int32(packed >> channel * CODE_BITS & _CODE))
 
 
-def describe(image: Any, table: Any, line: Any, hue: Any, vivid: Any) -> None:
-    """Balance the picture by `table`, and find each pixel's hue and vividness."""
+@equation
+def highest(levels: Any) -> Any:
+    most = np.uint8(0)
+    for at in range(len(levels)):
+        most = max(most, levels[at])
+    return most
+
+
+@equation
+def _vividness_bound(levels: Any, table: Any) -> float:
+    """No pixel of a row is more vivid than one made of its darkest and its brightest level."""
+    darkest, brightest = np.uint8(255), np.uint8(0)
+    for at in range(len(levels)):
+        darkest, brightest = min(darkest, levels[at]), max(brightest, levels[at])
+    low, high = np.float32(_CODE), np.float32(0)
+    for channel in range(3):
+        low = min(low, _code(table[channel, darkest], channel))
+        high = max(high, _code(table[channel, brightest], channel))
+    return float((high - low) * 375 / (low + 120))
+
+
+def describe(image: Any, table: Any, least: int, line: Any, hue: Any, vivid: Any) -> None:
+    """Balance the picture by `table`, and find each pixel's hue and vividness.
+
+    A row gets zeros if it is so far below `least` that it can neither stand out nor hide anything.
+    """
     reds, greens, blues = table[0], table[1], table[2]
     for row in range(len(image)):
+        if _vividness_bound(image[row], table) < min(least - _MOST_MARGIN, _FILLING_LEVEL):
+            hue[row], vivid[row] = 0, 0
+            continue
         for column in range(len(line)):
             red, green = reds[image[row, 3 * column]], greens[image[row, 3 * column + 1]]
             line[column] = red | green | blues[image[row, 3 * column + 2]]
@@ -117,20 +145,23 @@ def describe(image: Any, table: Any, line: Any, hue: Any, vivid: Any) -> None:
 def _measure_side(hue: Any, vivid: Any, samples: Any, best: Any, levels: Any) -> None:
     """Give each bin the second most vivid sample near it in each strip, sorted by strip."""
     first, second = best[0], best[1]  # With a bin more at each end, since hues wrap round.
-    width = len(first) - 2
+    width, top = len(first) - 2, len(samples)  # The strips that have no colour stay at the front.
     for strip in range(len(samples)):
         first[:], second[:] = 0, 0
         for at in samples[strip]:
-            own = np.uint8(hue[at] // _BIN + 1)
-            second[own] = max(second[own], min(first[own], vivid[at]))
-            first[own] = max(first[own], vivid[at])
-        first[0], second[0] = first[_BINS], second[_BINS]
+            if vivid[at]:
+                own = np.uint8(hue[at] // _BIN + 1)
+                second[own] = max(second[own], min(first[own], vivid[at]))
+                first[own] = max(first[own], vivid[at])
+        if not highest(first):
+            continue
+        first[0], second[0], top = first[_BINS], second[_BINS], top - 1
         first[_BINS + 1], second[_BINS + 1] = first[1], second[1]
         for n in range(width):
             low, high = min(first[n], first[n + 1]), max(first[n], first[n + 1])
             middle = max(low, min(high, first[n + 2]))
-            levels[strip, n] = max(middle, second[n], second[n + 1], second[n + 2])
-        for place in range(strip, 0, -1):
+            levels[top, n] = max(middle, second[n], second[n + 1], second[n + 2])
+        for place in range(top + 1, len(samples)):
             lower, upper = levels[place - 1], levels[place]
             for n in range(width):
                 lower[n], upper[n] = min(lower[n], upper[n]), max(lower[n], upper[n])
@@ -141,7 +172,7 @@ def measure_sides(
 ) -> None:
     """Raise the vividness that each hue needs above that of the sides. The pictures are flat.
 
-    `levels` is scratch: (side, strip, bin), with one side and two bins to spare.
+    `levels` is zeros: (side, strip, bin), with one side and two bins to spare.
     """
     sides, missing = len(samples), _MISSING_UPRIGHT if is_upright else _MISSING_STRIPS
     for side in range(sides):
@@ -153,16 +184,8 @@ def measure_sides(
             level = max(level, levels[side, missing, n])
         if is_upright and levels[0, -_FILLING_STRIPS, n] > _FILLING_LEVELS[n]:
             level = min(level, _FILLING_LEVELS[n])
-        for each in range(len(needed) if level + margins[n, n * _BIN] > least else 0):
+        for each in range(len(needed) if level + _MOST_MARGIN > least else 0):
             needed[each] = max(needed[each], np.int16(level + margins[n, each]))
-
-
-@equation
-def highest(levels: Any) -> Any:
-    most = np.uint8(0)
-    for at in range(len(levels)):
-        most = max(most, levels[at])
-    return most
 
 
 @equation

@@ -65,8 +65,9 @@ def contrast(image: np.ndarray, least_saturation: float, is_upright: bool = True
     run.blur(lines, np.empty(3 * columns + 6, np.uint16), blurred := np.empty_like(lines))
     white = run.measure_white(blurred.reshape(-1, 3), for_white, np.zeros((3, 256), np.int32))
     hue, vivid = np.empty((rows, columns), np.uint8), np.empty((rows, columns), np.uint8)
-    run.describe(blurred, _balance(*white), np.empty(columns, np.uint32), hue, vivid)
-    needed = np.full(passes.HUES, round(255 * least_saturation), np.int16)
+    least = round(255 * least_saturation)
+    run.describe(blurred, _balance(*white), least, np.empty(columns, np.uint32), hue, vivid)
+    needed = np.full(passes.HUES, least, np.int16)
     levels = np.zeros((len(for_sides) + 1, _STRIPS, _LEVELS), np.uint8)
     run.measure_sides(
         hue.ravel(), vivid.ravel(), for_sides, is_upright, levels, passes.MARGINS, needed
@@ -157,7 +158,7 @@ def _kernels() -> Any:
     examples: dict[Any, tuple[Any, ...]] = {
         passes.blur: (read_only, packed[0], plane),
         passes.measure_white: (plane, white, counts),
-        passes.describe: (plane, table, table[0], plane, plane),
+        passes.describe: (plane, table, 1, table[0], plane, plane),
         passes.measure_sides: (flat, flat, sides, True, plane[None], passes.MARGINS, needed),
         passes.keep_outstanding: (plane, plane, needed, packed),
         passes.find_patches: (plane, plane, flat > 0, counts, plane.astype("i8")),

@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,11 @@ _SONAR_FORWARD_M = 0.05
 _SONAR_RAYS = 7
 _FASTEST = nao.WALK_MPS, nao.WALK_RADPS, nao.WALK_MPS
 _SLOWEST = tuple(-speed for speed in _FASTEST)
+
+
+@lru_cache(4)  # The head is mostly still.
+def _on_head(camera: str, yaw_rad: float, pitch_rad: float) -> np.ndarray:
+    return nao.link_frame(f"{camera}_camera", {nao.HEAD_YAW: yaw_rad, nao.HEAD_PITCH: pitch_rad})
 
 
 class SimulatedNao:
@@ -68,7 +74,8 @@ class SimulatedNao:
 
     def camera_frame(self, camera: str = "top") -> np.ndarray:
         """Return a camera's 4 x 4 pose in the world. It looks along its x."""
-        return np.asarray(self._torso() @ nao.link_frame(f"{camera}_camera", self.angles_rad))
+        head_rad = self.angles_rad[nao.HEAD_YAW], self.angles_rad[nao.HEAD_PITCH]
+        return np.asarray(self._torso() @ _on_head(camera, *head_rad))
 
     def see(
         self, balls: Iterable[Mark], size: tuple[int, int] = (320, 240), camera: str = "top"

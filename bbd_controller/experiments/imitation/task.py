@@ -1,5 +1,6 @@
 """Two NAOs face each other. The partner moves a ball to the left or right, and back."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from bbd_controller.core.scene import Partner
 from bbd_controller.core.seeds import uniform
 from bbd_controller.core.signals import Mark, Outcome, Twist
 from bbd_controller.experiments.base import Score
-from bbd_controller.experiments.demonstration_common.task import ARM, ArmTask, arm
+from bbd_controller.experiments.demonstration_common.task import ArmTask, arm
 from bbd_controller.experiments.imitation.config import ImitationConfig
 from bbd_controller.sim.nao import SimulatedNao
 
@@ -61,6 +62,14 @@ _SIDES = np.linspace(-1.5, 1.5, 13)
 _HAND_Y_M = [_hand_y_m(side) for side in _SIDES]
 
 
+@lru_cache(1024)  # A move lasts whole ticks, so the same places come again and again.
+def _holding(side: float) -> tuple[dict[str, float], np.ndarray]:
+    """Return the partner's angles and where its hand is, on that side of the learner."""
+    partner = SimulatedNao(_PARTNER_POSE)
+    partner.place(angles_rad := arm(posture_rad(-np.array(side)) + _HELD_HIGHER_RAD))
+    return angles_rad, partner.hand_m("RHand")
+
+
 def swings(side: np.ndarray, own: Plan) -> np.ndarray:
     """Return how far left a trajectory went in each whole move, as a fraction of the plan's."""
     middles = [
@@ -78,9 +87,6 @@ class ImitationTask(ArmTask):
         super().__init__(config, seed, _GAZE_RAD | arm(_REST_RAD))
         self.plan, self._partner = plan(config, seed, order), SimulatedNao(_PARTNER_POSE)
         self._hand_y_m: list[float] = []  # The learner's, at each tick.
-        self._postures_rad = (posture_rad(-self.plan.side) + _HELD_HIGHER_RAD).tolist()
-        self._posture_rad: list[float] = []
-        self._holding_m = np.zeros(3)
         self._is_held = True
         scatter = uniform(seed, "hold", (-1, 1), 3).ravel()
         self._offset_m = scatter * config.task.scatter_m * (1, 0, 1)
@@ -88,12 +94,9 @@ class ImitationTask(ArmTask):
 
     def _place(self) -> None:
         if self._is_held:
-            posture = self._postures_rad[min(self.tick, len(self._postures_rad) - 1)]
-            if posture != self._posture_rad:  # It rests between moves.
-                self._partner.place(dict(zip(ARM, posture, strict=True)))
-                self._posture_rad, self._holding_m = posture, self._partner.hand_m("RHand")
-            offset_m = self._offset_m + self.random.normal(0, _TREMOR_M, 3)
-            self.ball_m = self._holding_m + offset_m
+            angles_rad, hand_m = _holding(self.plan.side[min(self.tick, len(self.plan.side) - 1)])
+            self._partner.place(angles_rad)
+            self.ball_m = hand_m + (self._offset_m + self.random.normal(0, _TREMOR_M, 3))
             self._hand_y_m.append(self.robot.hand_m("RHand")[1])
 
     @property
