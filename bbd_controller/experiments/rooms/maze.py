@@ -2,10 +2,12 @@
 
 import math
 from functools import cache
+from typing import Any
 
 import numpy as np
 
 from bbd_controller.core.scene import Handle
+from bbd_controller.kernels.compiler import compiled
 
 # A letter is a square metre of a room's floor, and + is the door.
 PLAN = (
@@ -88,12 +90,32 @@ def room(x_m: float) -> str:
     return ROOMS[int(x_m > DOOR_M[0])]
 
 
+def _cast(
+    free: np.ndarray, start: tuple[float, float], ways: np.ndarray, far_m: np.ndarray
+) -> None:
+    """A ray is tried at each line of the grid that it crosses: those of x, and then those of y."""
+    for ray in range(len(far_m)):
+        way, far_m[ray] = (ways[0, ray], ways[1, ray]), math.inf
+        for axis in range(2):
+            first = math.floor(start[axis]) + (way[axis] > 0)
+            for number in range(max(free.shape) // 2):
+                length_m = (first + np.sign(way[axis]) * number - start[axis]) / way[axis]
+                x = min(max(int(start[0] + way[0] * (length_m + 1e-6)), 0), free.shape[0] - 1)
+                y = min(max(int(start[1] + way[1] * (length_m + 1e-6)), 0), free.shape[1] - 1)
+                if not free[x, y]:
+                    far_m[ray] = min(far_m[ray], length_m)
+                    break
+
+
+@cache
+def _caster() -> Any:
+    return compiled(_cast, floor(True), (0.0, 0.0), np.zeros((2, 2)), np.zeros(2))
+
+
 def ranges_m(x_m: float, y_m: float, angles_rad: np.ndarray, door_is_open: bool) -> np.ndarray:
-    """Return how far each ray goes. It is tried at every line of the grid that it crosses."""
-    free, start = floor(door_is_open), np.array([x_m, y_m])[:, None, None]
-    along = np.array([np.cos(angles_rad), np.sin(angles_rad)])[..., None] + 1e-12
-    lines = np.floor(start) + (along > 0) + np.sign(along) * np.arange(max(free.shape) // 2)
-    far_m = np.concatenate((lines - start) / along, axis=1)
-    x, y = (start + along * (far_m + 1e-6)).astype(int)
-    passes = free[x.clip(0, free.shape[0] - 1), y.clip(0, free.shape[1] - 1)]
-    return np.asarray(np.where(passes, math.inf, far_m).min(axis=1))
+    """Return how far each ray goes."""
+    ways = np.array([np.cos(angles_rad), np.sin(angles_rad)]) + 1e-12
+    _caster()(
+        floor(door_is_open), (float(x_m), float(y_m)), ways, far_m := np.empty(len(angles_rad))
+    )
+    return far_m
