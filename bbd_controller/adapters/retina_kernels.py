@@ -1,4 +1,4 @@
-"""The passes over a picture that the retina makes. All pictures are its square, of float32."""
+"""The passes over a picture that the retina makes. Each picture is its square."""
 
 from typing import Any
 
@@ -64,7 +64,7 @@ def _light(levels: Any, margin_px: int, light: Any) -> None:
 
 
 def measure(padded: Any, levels: Any, scratch: Any, planes: Any) -> bool:
-    """Fill `planes` from flat, padded bytes. Return whether any contrast is enough for a rate."""
+    """Fill `planes` from flat, padded bytes, and overwrite those. Return if a rate may be on."""
     _copy(padded, levels, 255)  # Dilating the negative is eroding.
     _dilate(levels, _SURROUND_PX, scratch)
     _copy(levels, levels, 255)

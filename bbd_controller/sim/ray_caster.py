@@ -136,7 +136,9 @@ def _draw_shadow(pixels: np.ndarray, view: Any, frame: np.ndarray, solid: Any) -
     shadow_m = middle_m, _cast(a_m, to_light), _cast(b_m, to_light), _cast(c_m, to_light)
     rows, columns = covered(frame, shadow_m, view.focal_px, pixels.shape)
     radius_m = math.sqrt(dot(half_m, half_m)) / to_light[2]
-    for row in rows if len(columns) else columns:
+    if not len(columns):
+        return
+    for row in rows:
         depth_m, first_m, step_m = _row_on_floor(frame, row, view.focal_px, pixels.shape)
         level = _level(depth_m, view.focal_px)
         for column in columns:
@@ -152,7 +154,7 @@ def _draw_shadow(pixels: np.ndarray, view: Any, frame: np.ndarray, solid: Any) -
 def _draw_background(
     pixels: np.ndarray, palette: np.ndarray, views: Any, frame: np.ndarray, solids: Any
 ) -> None:
-    """A pixel holds its place in the palette at first: with look-ups, no loop is vectorised."""
+    """A pixel first gets its place in the palette: a loop with a look-up is not vectorised."""
     _draw_room(pixels, views[0], frame)
     for solid in solids:
         if not solid.glows:
@@ -225,7 +227,7 @@ def _draw_solids(
         )
         for first in range(columns.start, columns.stop, _STRIP_PX):
             last = min(first + _STRIP_PX, columns.stop)
-            count = min(last - first + _VECTOR_PX - 1, _STRIP_PX) & -_VECTOR_PX
+            count = math.ceil((last - first) / _VECTOR_PX) * _VECTOR_PX  # Spare lanes are unused.
             for row in rows:
                 depths_m = walls_m[row, first:last]
                 for n in range(len(depths_m)):
