@@ -1,7 +1,6 @@
 """Serializes standard ROS messages to and from CDR, without ROS."""
 
 import struct
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -11,7 +10,7 @@ from rosbags.serde import SerdeError
 from rosbags.typesys import Stores
 
 from bbd_controller.core.errors import UserError
-from bbd_controller.messages.cdr_encoder import encoder
+from bbd_controller.messages.cdr_encoder import HEADER, encoder
 from bbd_controller.messages.type_store import CODES, jazzy, store_of
 
 STRING = "std_msgs/msg/String"
@@ -24,6 +23,7 @@ TRANSFORMS = "tf2_msgs/msg/TFMessage"
 DIAGNOSTICS = "diagnostic_msgs/msg/DiagnosticArray"
 _RANGE = "sensor_msgs/msg/Range"
 _LITTLE_ENDIAN, _BIG_ENDIAN = b"\0\1", b"\0\0"  # The start of the 4-byte CDR header.
+_OCTETS_HEAD = struct.Struct("<4s8xI")  # Its layout is empty.
 # What the generated decoders raise, depending on which byte is wrong.
 _DECODE_ERRORS = (SerdeError, AssertionError, IndexError, ValueError, struct.error)
 
@@ -55,11 +55,11 @@ def encode(message: Any) -> bytes:
 
 
 def text(value: str) -> bytes:
-    return encode(replace(blank(STRING), data=value))
+    return encode(jazzy().types[STRING](value))
 
 
 def octets(data: bytes) -> bytes:
-    return encode(replace(blank(OCTETS), data=np.frombuffer(data, np.uint8)))
+    return _OCTETS_HEAD.pack(HEADER, len(data)) + data
 
 
 def read_text(data: bytes) -> str:

@@ -7,6 +7,7 @@ as garbage, without an error.
 import math
 from array import array
 from collections.abc import Callable, Container, Iterable, Mapping
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ import numpy as np
 from bbd_controller.core import signals
 from bbd_controller.core.json_text import Json, VersionedJson
 from bbd_controller.core.signals import NS_PER_S, GateState, Mount, Odometry, Request, Twist
+from bbd_controller.messages.forms import Form
 
 WORLD_FRAME, BASE_FRAME, SCAN_FRAME = "odom", "base_footprint", "base_scan"
 _POINT_NS = 25_000_000  # The gate's period. In a shorter time, a step would be too fast.
@@ -35,15 +37,16 @@ def set_xyz(target: Any, x: float, y: float, z: float = 0.0) -> None:
     target.x, target.y, target.z = float(x), float(y), float(z)
 
 
-def set_yaw(quaternion: Any, yaw_rad: float) -> None:
-    quaternion.z, quaternion.w = math.sin(yaw_rad / 2), math.cos(yaw_rad / 2)
-
-
-def set_rpy(quaternion: Any, roll_rad: float, pitch_rad: float, yaw_rad: float) -> None:
+def _quaternion(roll_rad: float, pitch_rad: float, yaw_rad: float) -> tuple[float, ...]:
+    """Return x, y, z and w."""
     cr, cp, cy = math.cos(roll_rad / 2), math.cos(pitch_rad / 2), math.cos(yaw_rad / 2)
     sr, sp, sy = math.sin(roll_rad / 2), math.sin(pitch_rad / 2), math.sin(yaw_rad / 2)
-    quaternion.x, quaternion.y = sr * cp * cy - cr * sp * sy, cr * sp * cy + sr * cp * sy
-    quaternion.z, quaternion.w = cr * cp * sy - sr * sp * cy, cr * cp * cy + sr * sp * sy
+    x, y = sr * cp * cy - cr * sp * sy, cr * sp * cy + sr * cp * sy
+    return x, y, cr * cp * sy - sr * sp * cy, cr * cp * cy + sr * sp * sy
+
+
+def set_rpy(target: Any, roll_rad: float, pitch_rad: float, yaw_rad: float) -> None:
+    target.x, target.y, target.z, target.w = _quaternion(roll_rad, pitch_rad, yaw_rad)
 
 
 def read_pose(pose: Any, atan2: Callable[..., Any] = math.atan2) -> tuple[float, float, float]:
@@ -53,16 +56,39 @@ def read_pose(pose: Any, atan2: Callable[..., Any] = math.atan2) -> tuple[float,
     return pose.position.x, pose.position.y, yaw_rad
 
 
-def set_twist(target: Any, twist: Twist) -> None:
-    target.linear.x, target.angular.z = float(twist.linear_mps), float(twist.angular_radps)
-    target.linear.y = float(twist.sideways_mps)
+_TWIST_PATHS = "linear.x", "linear.y", "angular.z"
+_twist_numbers = attrgetter("linear_mps", "sideways_mps", "angular_radps")
+
+
+def _odometry_numbers(odometry: Odometry) -> tuple[float, ...]:
+    x_m, y_m, heading_rad, twist = odometry
+    return x_m, y_m, math.sin(heading_rad / 2), math.cos(heading_rad / 2), *_twist_numbers(twist)
+
+
+def _mount_numbers(mount: Mount) -> tuple[float, ...]:
+    return *mount.xyz_m, *_quaternion(mount.roll_rad, mount.pitch_rad, mount.yaw_rad)
+
+
+_OF_BASE = {"header.frame_id": WORLD_FRAME, "child_frame_id": BASE_FRAME}
+_POSE_PATHS = "position.x", "position.y", "orientation.z", "orientation.w"
+_TRANSFORM_PATHS = [f"transform.translation.{axis}" for axis in "xyz"]
+_TRANSFORM_PATHS += [f"transform.rotation.{axis}" for axis in "xyzw"]
+_write_transform = Form({}, _TRANSFORM_PATHS, _mount_numbers)
+write_base = Form(_OF_BASE, _TRANSFORM_PATHS, lambda pose: _mount_numbers(base_mount(pose)))
+write_command = Form(
+    {"header.frame_id": BASE_FRAME}, [f"twist.{path}" for path in _TWIST_PATHS], _twist_numbers
+)
+write_odometry = Form(
+    _OF_BASE,
+    [*(f"pose.pose.{p}" for p in _POSE_PATHS), *(f"twist.twist.{p}" for p in _TWIST_PATHS)],
+    _odometry_numbers,
+)
 
 
 def set_command(message: Any, twist: Twist, time_ns: int) -> None:
     """Fill a TwistStamped."""
-    message.header.frame_id = BASE_FRAME
+    write_command(message, twist)
     set_stamp(message.header.stamp, time_ns)
-    set_twist(message.twist, twist)
 
 
 def read_twist(message: Any) -> Twist:
@@ -73,8 +99,7 @@ def set_transform(message: Any, mount: Mount, time_ns: int) -> Any:
     """Fill a TransformStamped, and return it."""
     message.header.frame_id, message.child_frame_id = mount.parent, mount.child
     set_stamp(message.header.stamp, time_ns)
-    set_xyz(message.transform.translation, *mount.xyz_m)
-    set_rpy(message.transform.rotation, mount.roll_rad, mount.pitch_rad, mount.yaw_rad)
+    _write_transform(message, mount)
     return message
 
 

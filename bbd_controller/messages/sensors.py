@@ -10,7 +10,8 @@ from bbd_controller.core import signals
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import Odometry, Scan
 from bbd_controller.messages import conversions, images
-from bbd_controller.messages.conversions import BASE_FRAME, SCAN_FRAME, WORLD_FRAME, read_effectors
+from bbd_controller.messages.conversions import BASE_FRAME, SCAN_FRAME, read_effectors
+from bbd_controller.messages.forms import Form
 
 _MAX_JOINTS = 1000  # Bounds the memory used if a publisher keeps inventing joint names.
 
@@ -23,10 +24,11 @@ class MessageType(NamedTuple):
     write: Callable[[Any, Any], None]  # Fills a message from a reading.
 
 
-def _write_range(message: Any, range_m: float) -> None:
-    message.header.frame_id = BASE_FRAME
-    message.field_of_view, message.min_range, message.max_range = math.tau, 0.0, 1000.0
-    message.range = float(range_m)
+_write_range = Form(
+    {"header.frame_id": BASE_FRAME, "field_of_view": math.tau, "min_range": 0.0, "max_range": 1e3},
+    ["range"],
+    lambda range_m: (range_m,),
+)
 
 
 def _write_scan(message: Any, scan: Scan) -> None:
@@ -42,13 +44,6 @@ def _read_scan(message: Any) -> Scan:
     return Scan(np.asarray(message.ranges, np.float32), *geometry)
 
 
-def _write_odometry(message: Any, odometry: Odometry) -> None:
-    message.header.frame_id, message.child_frame_id = WORLD_FRAME, BASE_FRAME
-    conversions.set_xyz(message.pose.pose.position, odometry.x_m, odometry.y_m)
-    conversions.set_yaw(message.pose.pose.orientation, odometry.heading_rad)
-    conversions.set_twist(message.twist.twist, odometry.twist)
-
-
 def _read_odometry(message: Any) -> Odometry:
     twist = conversions.read_twist(message.twist.twist)
     return Odometry(*conversions.read_pose(message.pose.pose), twist)
@@ -61,7 +56,7 @@ def _write_numbers(message: Any, values: Any) -> None:
 
 RANGE = MessageType("sensor_msgs/msg/Range", lambda m: m.range, _write_range)
 SCAN = MessageType("sensor_msgs/msg/LaserScan", _read_scan, _write_scan)
-ODOMETRY = MessageType("nav_msgs/msg/Odometry", _read_odometry, _write_odometry)
+ODOMETRY = MessageType("nav_msgs/msg/Odometry", _read_odometry, conversions.write_odometry)
 JOINTS = MessageType("sensor_msgs/msg/JointState", read_effectors, conversions.write_joints)
 IMAGE = MessageType("sensor_msgs/msg/Image", images.read_image, images.write_image)
 AUDIO = MessageType("sensor_msgs/msg/Image", images.read_audio, images.write_audio)

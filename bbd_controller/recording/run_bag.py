@@ -12,6 +12,7 @@ from bbd_controller.core import signals
 from bbd_controller.core.scene import SCENE_JSON, SCENE_TOPIC, Scene
 from bbd_controller.core.signals import GateState, Mount, Readings, Twist
 from bbd_controller.messages import cdr, conversions, images
+from bbd_controller.messages.cdr_layout import stamped_encoder
 from bbd_controller.messages.sensors import JOINTS, MessageType, default_type
 from bbd_controller.recording import manifest
 from bbd_controller.recording.manifest import Run
@@ -32,7 +33,7 @@ _LATCHED = {
     "tf_static": cdr.TRANSFORMS,
     "robot_description": cdr.STRING,
 }
-_TRAJECTORY = "joint_trajectory"
+_TRAJECTORY, _TRANSFORM = "joint_trajectory", "geometry_msgs/msg/TransformStamped"
 # Paths of this computer, and what the manifest has already.
 _NOT_KEPT = ("out", "bag", "picture", "subject", "config")
 # Images are small and infrequent, for viewing only. The ticks hold the brain's exact inputs.
@@ -51,24 +52,23 @@ class RunBag(BagWriter):
     ) -> None:
         super().__init__(folder, run.manifest.topic(""))
         self._message_type, self._joint_names = cache(message_type), joint_names
-        self._messages = {
-            name: self.add_topic(name, type_name, latched=name in _LATCHED)
-            for name, type_name in (_STREAMS | _LATCHED).items()
-        }
+        for name, type_name in (_STREAMS | _LATCHED).items():
+            self.add_topic(name, type_name, latched=name in _LATCHED)
         self._picture_due_ns = 0
         self._effectors: Mapping[str, float] = {}
         self._joints: Mapping[str, float] = {}
-        self._point = cdr.blank(f"{cdr.TRAJECTORY}Point")
-        self._base = cdr.blank("geometry_msgs/msg/TransformStamped")
-        self._messages["tf"].transforms.append(self._base)
+        self._trajectory, self._point = map(cdr.blank, (cdr.TRAJECTORY, f"{cdr.TRAJECTORY}Point"))
+        self._encode_command = stamped_encoder(cdr.blank(cdr.COMMAND), conversions.write_command)
+        moving = cdr.blank(cdr.TRANSFORMS)
+        moving.transforms.append(base := cdr.blank(_TRANSFORM))
+        self._encode_base = stamped_encoder(moving, conversions.write_base, base)
         self._gate: GateState | None = None
         self.write(manifest.MANIFEST, run.start_ns, cdr.text(run.manifest.model_dump_json()))
         self.write(manifest.BRAIN_FILE, run.start_ns, cdr.octets(run.brain.to_bytes()))
         self.flush()
 
     def write_command(self, name: str, time_ns: int, twist: Twist) -> None:
-        conversions.set_command(self._messages[name], twist, time_ns)
-        self.write_filled(name, time_ns)
+        self.write(name, time_ns, self._encode_command(time_ns, twist))
 
     def write_image(self, time_ns: int, read: Callable[[], np.ndarray | None]) -> None:
         if time_ns >= self._picture_due_ns and (whole := read()) is not None:
@@ -85,9 +85,9 @@ class RunBag(BagWriter):
             self.write_reading(manifest.EFFECTORS, JOINTS, time_ns, others)
             self._effectors = others
         if joints and joints != self._joints:
-            message = self.add_topic(_TRAJECTORY, cdr.TRAJECTORY)
-            conversions.set_trajectory(message, self._point, joints, time_ns)
-            self.write_filled(_TRAJECTORY, time_ns)
+            self.add_topic(_TRAJECTORY, cdr.TRAJECTORY)
+            conversions.set_trajectory(self._trajectory, self._point, joints, time_ns)
+            self.write(_TRAJECTORY, time_ns, cdr.encode(self._trajectory))
             self._joints = joints
 
     def write_gate(self, time_ns: int, state: GateState) -> bool:
@@ -99,14 +99,14 @@ class RunBag(BagWriter):
         return has_changed
 
     def write_scene(self, scene: Scene) -> None:
-        self.add_topic(SCENE_TOPIC, cdr.STRING).data = SCENE_JSON.write(scene)
-        self.write_filled(SCENE_TOPIC, scene.time_ns)
+        self.add_topic(SCENE_TOPIC, cdr.STRING)
+        self.write(SCENE_TOPIC, scene.time_ns, cdr.text(SCENE_JSON.write(scene)))
 
     def write_body(self, description: str, mounts: list[Mount]) -> None:
         """Describe a simulated robot, so that RViz can show the bag."""
         fixed = cdr.blank(cdr.TRANSFORMS)
         for mount in mounts:
-            transform = cdr.blank(self._base.__msgtype__)
+            transform = cdr.blank(_TRANSFORM)
             fixed.transforms.append(conversions.set_transform(transform, mount, self._last_ns))
         self.write("tf_static", self._last_ns, cdr.encode(fixed))
         self.write("robot_description", self._last_ns, cdr.text(description))
@@ -120,12 +120,9 @@ class RunBag(BagWriter):
                 self.write_image(now_ns, partial(readings.get, topic))
             elif topic != signals.AUDIO_TOPIC:
                 self.write_reading(topic, self._message_type(topic), now_ns, reading)
-        base = conversions.base_mount(readings[signals.ODOMETRY_TOPIC])
-        conversions.set_transform(self._base, base, now_ns)
-        self.write_filled("tf", now_ns)
+        self.write("tf", now_ns, self._encode_base(now_ns, readings[signals.ODOMETRY_TOPIC]))
         if record:
-            self._messages[manifest.TICKS].data = np.frombuffer(record, np.uint8)
-            self.write_filled(manifest.TICKS, now_ns)
+            self.write(manifest.TICKS, now_ns, cdr.octets(record))
         self.write_command(manifest.REQUESTED, now_ns, requested)
         self.write_command(manifest.APPLIED, now_ns, applied)
         self.flush_if_due()

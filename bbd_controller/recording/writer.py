@@ -1,7 +1,6 @@
 """Writes a rosbag2 bag in MCAP storage."""
 
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -12,8 +11,8 @@ import yaml
 from bbd_controller.core.errors import Failure
 from bbd_controller.core.files import atomic
 from bbd_controller.core.signals import NS_PER_S
-from bbd_controller.messages import cdr, conversions, images
-from bbd_controller.messages.cdr_encoder import encoder
+from bbd_controller.messages import cdr, images
+from bbd_controller.messages.cdr_layout import Encode, stamped_encoder
 from bbd_controller.messages.sensors import MessageType
 from bbd_controller.recording.bag import METADATA_FILE, METADATA_ROOT
 from bbd_controller.recording.mcap_writer import McapWriter
@@ -45,8 +44,6 @@ def _offered_qos(latched: bool) -> str:
 
 class _Topic(NamedTuple):
     channel: int
-    message: Any  # To fill again and again.
-    encode: Callable[[Any], bytearray]
     metadata: dict[str, str]
 
 
@@ -57,6 +54,7 @@ class BagWriter:
         self._prefix = prefix
         self._folder, self._path = folder, folder / f"{folder.name}_0.mcap"
         self._topics: dict[str, _Topic] = {}
+        self._encoders: dict[str, Encode] = {}  # By topic.
         self._schemas: dict[str, int] = {}
         self._last_ns = self._flushed_ns = 0
         self._flushed_wall_ns = time.monotonic_ns()
@@ -64,13 +62,11 @@ class BagWriter:
         folder.mkdir()
         self._mcap = McapWriter(self._path, "ros2")
 
-    def add_topic(self, name: str, type_name: str, latched: bool = False) -> Any:
-        """Add a topic, unless the bag has it. Return its message, to fill for `write_filled`."""
-        if name not in self._topics:
-            self._topics[name] = self._new_topic(self._prefix + name, type_name, latched)
-        return self._topics[name].message
-
-    def _new_topic(self, topic: str, type_name: str, latched: bool) -> _Topic:
+    def add_topic(self, name: str, type_name: str, latched: bool = False) -> None:
+        """Add a topic, unless the bag has it."""
+        if name in self._topics:
+            return
+        topic = self._prefix + name
         definition, type_hash = cdr.definition(type_name)
         if type_name not in self._schemas:
             schema = self._mcap.add_schema(type_name, "ros2msg", definition.encode())
@@ -85,7 +81,7 @@ class BagWriter:
             "offered_qos_profiles": qos,
             "type_description_hash": type_hash,
         }
-        return _Topic(channel, cdr.blank(type_name), encoder(type_name), metadata)
+        self._topics[name] = _Topic(channel, metadata)
 
     def write(self, name: str, time_ns: int, data: bytes | bytearray) -> None:
         if time_ns > self._last_ns:
@@ -95,14 +91,11 @@ class BagWriter:
         except OSError as error:
             raise self._failure(error) from None
 
-    def write_filled(self, name: str, time_ns: int) -> None:
-        topic = self._topics[name]
-        self.write(name, time_ns, topic.encode(topic.message))
-
     def write_reading(self, name: str, kind: MessageType, time_ns: int, reading: Any) -> None:
-        kind.write(message := self.add_topic(name, kind.type_name), reading)
-        conversions.set_stamp(message.header.stamp, time_ns)
-        self.write_filled(name, time_ns)
+        if name not in self._encoders:
+            self.add_topic(name, kind.type_name)
+            self._encoders[name] = stamped_encoder(cdr.blank(kind.type_name), kind.write)
+        self.write(name, time_ns, self._encoders[name](time_ns, reading))
 
     def flush_if_due(self) -> None:
         if (

@@ -30,7 +30,7 @@ from bbd_controller.plotting.formats import with_format
 TABLE = "trajectory.csv"
 SIDEWAYS = "command_sideways_mps"  # Follows a row with `velocity`, for a holonomic base.
 _NO_POSE = math.nan, math.nan, math.nan
-_FLUSH_WALL_S = 0.005  # So every row is flushed at a robot's pace, and a fast run makes few writes.
+_WRITE_EVERY_S = 0.005  # Of wall time: each row at a robot's pace, and many at once in a fast run.
 _TITLE_COLUMNS, _TITLE_LINES = 76, 5
 
 
@@ -95,8 +95,9 @@ class Observer:
         self._picture = folder / with_format(reporting.picture, figure_format)
         self.config, self.scenery = config, scenery  # A real robot has no scenery.
         self.latest: dict[str, float] = {}  # The last row.
-        self.first_known: dict[str, float] = {}  # Each column's first number that is not NaN.
-        self.last_known: dict[str, float] = {}
+        self._unwritten: list[dict[str, float]] = []
+        self._first_known: dict[str, float] = {}
+        self._last_known: dict[str, float] = {}
         self.effectors: dict[str, float] = {}  # The latest that the brain has requested.
         self.events: list[tuple[float, Outcome]] = []  # With the time of the last row before each.
         self.draws_at_finish = True
@@ -105,7 +106,7 @@ class Observer:
         self._is_holonomic = config.body.is_holonomic
         self._columns = ["time_s", *self._row({}, STILL)]
         self._line = b",".join([b"%.9g"] * len(self._columns)) + b"\n"  # Exact for float32.
-        self._table, self._flush_due_s = (folder / TABLE).open("xb"), 0.0
+        self._table, self._write_due_s = (folder / TABLE).open("xb"), 0.0
         self._table.write(f"{','.join(self._columns)}\n".encode())
         self._table.flush()
         self._write_event(dict(zip(*[reporting.event_columns] * 2, strict=True)), "x")
@@ -119,6 +120,17 @@ class Observer:
         """The fraction of `duration_s` that has passed."""
         return float(min(self.time_s / self.config.duration_s, 1.0))
 
+    @property
+    def first_known(self) -> dict[str, float]:
+        """Each column's first number that is not NaN."""
+        self._write_rows()
+        return self._first_known
+
+    @property
+    def last_known(self) -> dict[str, float]:
+        self._write_rows()
+        return self._last_known
+
     def add(self, time_s: float, readings: Readings, request: Request, command: Twist) -> None:
         self.effectors.update(request.effectors)
         if request.events > self._event_count:
@@ -126,15 +138,21 @@ class Observer:
             self.events.append((self.time_s, request.event))
             self._write_event(request.event, "a")
         self.latest = row = {"time_s": time_s, **self._row(readings, command)}
-        self._table.write(self._line % (values := tuple(row.values())))
-        if (now_s := time.monotonic()) >= self._flush_due_s:
-            self._flush_due_s = now_s + _FLUSH_WALL_S
-            self._table.flush()
-        if not all(map(math.isfinite, values)):
-            row = {name: value for name, value in row.items() if math.isfinite(value)}
-        self.last_known.update(row)
-        if len(self.first_known) < len(self.last_known):
-            self.first_known = self.last_known | self.first_known
+        self._unwritten.append(row)
+        if (now_s := time.monotonic()) >= self._write_due_s:
+            self._write_due_s = now_s + _WRITE_EVERY_S
+            self._write_rows()
+
+    def _write_rows(self) -> None:
+        if not self._unwritten:
+            return
+        rows, self._unwritten = [tuple(row.values()) for row in self._unwritten], []
+        self._table.write(b"".join(map(self._line.__mod__, rows)))
+        self._table.flush()
+        for name, values in zip(self._columns, zip(*rows, strict=True), strict=True):
+            if known := [*filter(math.isfinite, values)]:
+                self._first_known.setdefault(name, known[0])
+                self._last_known[name] = known[-1]
 
     def _row(self, readings: Readings, command: Twist) -> dict[str, float]:
         row = self._reporting.row(self, readings, command)
@@ -152,8 +170,7 @@ class Observer:
 
     def series(self, decimated: bool = True) -> dict[str, np.ndarray]:
         """Read the table back, by column. A long one is decimated unless that would alias it."""
-        if not self._table.closed:
-            self._table.flush()
+        self._write_rows()
         with (self._folder / TABLE).open("rb") as file:
             lines: Any = islice(file, 1, None)
             if decimated:
@@ -167,7 +184,8 @@ class Observer:
 
     def finish(self, outcome: Outcome) -> Outcome:
         """Draw the figure, and return the outcome with a one-line `summary`."""
-        self._table.close()
+        with self._table:
+            self._write_rows()
         self._outcome = outcome | self._reporting.conclude(self, outcome)
         if self.draws_at_finish:
             self.save_picture()

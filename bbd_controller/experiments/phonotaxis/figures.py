@@ -1,7 +1,9 @@
 """The figures of phonotaxis."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,6 +17,7 @@ from bbd_controller.plotting.drawing import BLUE, GREEN, GREY, PURPLE, RED, draw
 from bbd_controller.runtime.observer import SIDEWAYS, Observer
 
 Series = Mapping[str, np.ndarray]
+_SHADES = 256  # As many as a colour map has.
 
 
 def _draw_path(
@@ -24,8 +27,11 @@ def _draw_path(
     known = np.isfinite(points_m).all(axis=1)
     points_m, time_s = points_m[known], series["time_s"][known]
     if len(points_m) > 1:
-        pieces = list(np.stack([points_m[:-1], points_m[1:]], axis=1))
-        path = LineCollection(pieces, array=time_s[1:], linewidths=2, capstyle="round", zorder=3)
+        ends = np.linspace(0, len(points_m) - 1, min(len(points_m), _SHADES + 1)).astype(int)
+        pieces = [points_m[start : end + 1] for start, end in pairwise(ends)]
+        style: dict[str, Any] = {"linewidths": 2, "capstyle": "round", "zorder": 3}
+        path = LineCollection(pieces, array=time_s[ends[1:]], **style)
+        path.set_clim(time_s[0], time_s[-1])
         figure.colorbar(axes.add_collection(path), label="time (s)", shrink=0.8)
     draw_floor(axes, points_m, scenery, moves)
 

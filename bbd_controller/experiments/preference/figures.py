@@ -24,6 +24,7 @@ from bbd_controller.runtime.observer import Observer
 from bbd_controller.runtime.path_figure import known_points_m
 
 LIGHTS = {"A": ORANGE, "B": BLUE}
+_MOST_NUMBERED = 32  # Pairs. More numbers would hide each other.
 
 
 def draw_path(
@@ -34,11 +35,13 @@ def draw_path(
 ) -> None:
     points_m = known_points_m(series)
     axes.plot(*points_m.T, color=GREY, linewidth=1)
-    for number, pair in enumerate(shown, 1):
-        for place_m, (name, colour) in zip(pair["lights_m"], LIGHTS.items(), strict=True):
-            label = f"light {name}" if number == 1 else None
-            axes.plot(*place_m, "*", color=colour, markersize=12, label=label)
-            axes.annotate(str(number), place_m, (5, 5), textcoords="offset points", fontsize=8)
+    lights_m = np.reshape([pair["lights_m"] for pair in shown], (-1, len(LIGHTS), 2))
+    for places_m, (name, colour) in zip(lights_m.swapaxes(0, 1), LIGHTS.items(), strict=True):
+        label = f"light {name}" if shown else None
+        axes.plot(*places_m.T, "*", color=colour, markersize=12, label=label)
+        for index in range(0, len(shown), len(shown) // _MOST_NUMBERED + 1):
+            style: dict[str, Any] = {"textcoords": "offset points", "fontsize": 8}
+            axes.annotate(str(index + 1), places_m[index], (5, 5), **style)
     drawing.draw_floor(axes, points_m, None, moves)
 
 

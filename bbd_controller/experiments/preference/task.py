@@ -206,6 +206,9 @@ class PreferenceTask(CompiledTask):
             columns = sensing.width_px
             lens = Lens.of(columns, columns * 3 // 4, sensing.field_of_view_rad, columns)
             self._camera = Camera.of(config, lens, seed, _PIXEL_NOISE, config.arena)
+        self._lights_m = [self.state.numbers(f"lights.{axis}_m") for axis in "xy"]
+        self._places_m: list[tuple[float, float]] = []  # Those that `_lamps` were made for.
+        self._lamps: list[Handle] = []
         self._frames: deque[np.ndarray] = deque(
             maxlen=1 + int(self.state["sensors.delay_ticks"].item())
         )
@@ -226,13 +229,15 @@ class PreferenceTask(CompiledTask):
         return float(max(_LAMP_HEIGHT_M, self.config.sensing.lamp_radius_m))
 
     def handles(self) -> list[Handle]:
-        sensing, state = self.config.sensing, self.state
-        colours = (colorsys.hsv_to_rgb(hue / 360, 0.8, 0.9) for hue in sensing.hues_deg)
-        places_m = np.hstack([state["lights.x_m"], state["lights.y_m"]]).tolist()
-        return [
-            Handle(name, x_m, y_m, 2 * sensing.lamp_radius_m, colour, self._height_m, glows=True)
-            for name, (x_m, y_m), colour in zip(_LAMPS, places_m, colours, strict=True)
-        ]
+        if (places_m := list(zip(*self._lights_m, strict=True))) != self._places_m:
+            sensing, self._places_m = self.config.sensing, places_m
+            colours = (colorsys.hsv_to_rgb(hue / 360, 0.8, 0.9) for hue in sensing.hues_deg)
+            size_m = 2 * sensing.lamp_radius_m
+            self._lamps = [
+                Handle(name, x_m, y_m, size_m, colour, self._height_m, glows=True)
+                for name, (x_m, y_m), colour in zip(_LAMPS, places_m, colours, strict=True)
+            ]
+        return self._lamps.copy()
 
     def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
         self.state.view("lights.x_m")[_LAMPS.index(name)] = x_m
