@@ -16,6 +16,7 @@ from bbd_controller.analysis.samples import Unmeasurable, checked, require_enoug
 MIN_SAMPLES = 100
 MAX_HISTORY = 16
 _NEIGHBOURS = 4
+_LEAF_SIZE = 64  # A count takes in many points, and larger leaves than SciPy's are faster at that.
 _JITTER = 1e-8  # Separates equal values, whose distance would be zero.
 
 
@@ -83,7 +84,7 @@ def _local(x: np.ndarray, y: np.ndarray, given: np.ndarray, every: int) -> np.nd
         points = np.hstack(parts)
         if points.shape[1] == 0:
             return np.array(len(points))
-        tree = KDTree(points)
+        tree = KDTree(points, _LEAF_SIZE)
         return np.asarray(tree.query_ball_point(points, radius, np.inf, return_length=True))
 
     nats = digamma(_NEIGHBOURS) + digamma(count(given))

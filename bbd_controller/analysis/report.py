@@ -22,7 +22,7 @@ from bbd_controller.core import interventions
 from bbd_controller.core.files import atomic
 from bbd_controller.core.joint_settings import DESCRIPTION
 from bbd_controller.core.signals import NS_PER_S
-from bbd_controller.plotting.drawing import write
+from bbd_controller.plotting.drawing import render, write
 from bbd_controller.sim.settings import TRACED
 
 MAX_TOPICS_DRAWN = 20
@@ -142,8 +142,7 @@ def _embedded(drawn: Drawn, number: int, folder: Path | None, figure_format: str
     if folder:
         folder.mkdir(exist_ok=True)
         write(drawn.figure, folder / f"figure_{number}.{figure_format}")
-    svg = BytesIO()
-    drawn.figure.savefig(svg, format="svg", dpi=200, metadata={"Date": None})
+    render(drawn.figure, svg := BytesIO(), "svg", 200)
     uri = "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
     return {"number": number, "uri": uri, "caption": drawn.caption}
 

@@ -1,5 +1,6 @@
 """Synchrony measures. A series is (samples, oscillators), evenly sampled, with NaN in gaps."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -79,6 +80,17 @@ def dwell_times(
     return np.concatenate(dwells)
 
 
+@lru_cache(64)  # Most windows repeat an earlier one's pattern.
+def _groups(is_locked: bytes, count: int) -> list[tuple[int, ...]]:
+    """Return each set of two or more oscillators that a matrix of booleans connects."""
+    from scipy.sparse.csgraph import connected_components
+
+    matrix = np.frombuffer(is_locked, bool).reshape(count, count)
+    sets, set_of = connected_components(matrix, directed=False)
+    groups = (tuple(np.flatnonzero(set_of == each).tolist()) for each in range(sets))
+    return [members for members in groups if len(members) > 1]
+
+
 def assemblies(
     phase_rad: ArrayLike,
     dt_s: float,
@@ -90,8 +102,6 @@ def assemblies(
 
     An assembly ends when its members change, or a lag moves `within_rad` from its initial value.
     """
-    from scipy.sparse.csgraph import connected_components
-
     if not (dt_s > 0 and np.isfinite(window_s) and window_s / dt_s > _MIN_WINDOW_SAMPLES - 0.5):
         raise Unmeasurable(f"too short: a window needs {_MIN_WINDOW_SAMPLES} samples")
     size = round(window_s / dt_s)
@@ -106,10 +116,7 @@ def assemblies(
         if not is_complete[number]:
             continue
         lags, end_s = _mean_lags(window), (number + 1) * size * dt_s
-        count, group = connected_components(np.abs(lags) >= locking, directed=False)
-        for members in (tuple(np.flatnonzero(group == g).tolist()) for g in range(count)):
-            if len(members) < 2:
-                continue
+        for members in _groups((np.abs(lags) >= locking).tobytes(), len(lags)):
             lags_rad, at = np.angle(lags[members[0], list(members)]), before.get(members)
             if at is not None and abs(wrapped(lags_rad - found[at].lags_rad)).max() <= within_rad:
                 found[at], latest[members] = found[at]._replace(end_s=end_s), at

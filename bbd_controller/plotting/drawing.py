@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import get_registered_canvas_class
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle
 
@@ -27,8 +28,8 @@ _MAX_LABEL = 30  # Characters of a category's name.
 _CHARACTER_IN, _SLANTED_IN = 0.085, 0.18  # The width of a character, and of a slanted label.
 # Journals refuse Type 3 fonts. Without a salt, an SVG's ids are random.
 _VECTOR_STYLE: Any = {"pdf.fonttype": 42, "svg.hashsalt": "bbd_controller"}
-_NO_DATE = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
-_VECTOR_DPI = 300  # For the images within.
+_NO_DATE = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
+_DPI, _VECTOR_DPI = 130, 300  # The second is for the images within.
 _Place = tuple[float, float]
 
 
@@ -55,10 +56,22 @@ def save(figure: Figure, path: Path) -> None:
 
 def write(figure: Figure, path: Path) -> None:
     with atomic(path) as partial, rc_context(_VECTOR_STYLE):
-        if path.suffix in _NO_DATE:
-            figure.savefig(partial, dpi=_VECTOR_DPI, metadata=_NO_DATE[path.suffix])
-        else:
-            figure.savefig(partial, dpi=130)
+        render(figure, partial, path.suffix[1:], _DPI if path.suffix == ".png" else _VECTOR_DPI)
+
+
+def render(figure: Figure, target: Path | BytesIO, figure_format: str, dpi: float) -> None:
+    """Like `savefig`, which would draw the whole figure once more only to lay it out."""
+    canvas, engine, screen_dpi = figure.canvas, figure.get_layout_engine(), figure.dpi
+    figure.set_dpi(get_registered_canvas_class(figure_format)(figure).fixed_dpi or dpi)
+    try:
+        if engine:
+            engine.execute(figure)
+        figure.set_layout_engine(None)
+        figure.savefig(target, format=figure_format, dpi=dpi, metadata=_NO_DATE.get(figure_format))
+    finally:
+        figure.set_layout_engine(engine)
+        figure.set_dpi(screen_dpi)
+        figure.set_canvas(canvas)
 
 
 def literal(text: str) -> str:
