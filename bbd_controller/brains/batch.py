@@ -155,7 +155,7 @@ class BatchFamily(Family, Restorable, Packed):
     def snapshot(self) -> Signals:
         return copies(self._current_state())
 
-    def state_buffers(self) -> Iterable[np.ndarray]:
+    def contiguous_state(self) -> Iterable[np.ndarray]:
         return self._current_state().values()
 
     def restore(self, snapshot: Signals) -> None:

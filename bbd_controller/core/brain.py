@@ -112,9 +112,9 @@ class Restorable(ABC):
     def restore(self, snapshot: Signals) -> None:
         """Raises ValueError for a snapshot of another shape."""
 
-    def state_buffers(self) -> Iterable[Any]:
-        """Return the bytes of each array of a snapshot. They may be views of the state itself."""
-        return [array.tobytes() for array in self.snapshot().values()]
+    def contiguous_state(self) -> Iterable[np.ndarray]:
+        """Return the arrays of a snapshot, C-contiguous. They may be the state itself."""
+        return map(np.ascontiguousarray, self.snapshot().values())
 
 
 class Packed(ABC):

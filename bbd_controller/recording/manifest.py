@@ -19,6 +19,7 @@ from bbd_controller.core.signals import NS_PER_S, Scenery
 from bbd_controller.core.versions import read_versioned
 from bbd_controller.messages import cdr
 from bbd_controller.recording.bag import Bag
+from bbd_controller.recording.ticks import BAG_FORMAT
 
 # Prefix of every recorded topic, sensors included: if a bag is played near a live robot, an old
 # scan could hide an obstacle, and an old command could move the robot.
@@ -37,7 +38,7 @@ def library_versions() -> dict[str, str]:
 
 
 class Manifest(BaseModel):
-    format_version: int = 1
+    format_version: int = BAG_FORMAT
     experiment: str
     robot: str
     namespace: str

@@ -106,7 +106,7 @@ class Replayer:
         """`brain` stands in for a new one of the run's. It is reset."""
         self._lacks_code, dt_s = lacks_code(run.brain), run.manifest.period_ns / NS_PER_S
         brain = brain or (_MissingBrain(run) if self._lacks_code else make_brain(run.brain, dt_s))
-        self.brain, self._digest = brain, digester(brain)
+        self.brain, self._digest = brain, digester(brain, run.manifest.format_version)
         self._step = brain.step_packed if isinstance(brain, Packed) else self._step_on_arrays
         self._why_unchecked = manifest.code_wanted(run.brain) if self._lacks_code else ""
         self.brain.reset(run.manifest.seed)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import struct
+import sys
 from collections.abc import Callable, Sequence
 from io import BytesIO
 from typing import Any, NamedTuple
@@ -22,6 +23,8 @@ from bbd_controller.core.brain import (
 from bbd_controller.core.json_text import OBJECT
 from bbd_controller.core.signals import NS_PER_S
 
+BAG_FORMAT = 2  # In format 1, a digest hashes even a large array whole.
+_MOST_HASHED_BYTES, _BLOCK_BYTES = 2**14, 2**12
 SNAPSHOT_EVERY_NS = 5 * NS_PER_S
 _SNAPSHOT_BYTES_PER_S = 20_000  # A large brain's come less often, or they would be most of a bag.
 _HEAD_FIELDS = {"number": "Q", "time_ns": "q", "dropped": "I", "after_hold": "?", "digest": "8s"}
@@ -62,21 +65,30 @@ def join(signals: Signals, channels: Sequence[Channel]) -> bytes:
     return data
 
 
-def digester(brain: Brain) -> Callable[[bytes, bytes], bytes]:
+def digester(brain: Brain, version: int = BAG_FORMAT) -> Callable[[bytes, bytes], bytes]:
     """Return a function of a tick's ages and inputs, which hashes them and the brain's state.
 
     So even a change that is lost to rounding in the outputs is detected.
     """
-    state_buffers = brain.state_buffers if isinstance(brain, Restorable) else tuple
+    state = brain.contiguous_state if isinstance(brain, Restorable) else tuple
+    most_bytes = _MOST_HASHED_BYTES if version > 1 else sys.maxsize
 
     def digest(ages: bytes, inputs: bytes) -> bytes:
         summed = _NEW_HASH()
         summed.update(ages + inputs)
-        for buffer in state_buffers():
-            summed.update(buffer)
+        for array in state():
+            summed.update(array if array.nbytes <= most_bytes else _folded(array))  # type: ignore[arg-type]
         return summed.digest()
 
     return digest
+
+
+def _folded(array: np.ndarray) -> bytes:
+    """Return the sum of an array's blocks, and the bytes after them. BLAKE2b is 40 times slower."""
+    data = array.reshape(-1).view(np.uint8)
+    whole = len(data) - len(data) % _BLOCK_BYTES
+    sums = data[:whole].reshape(-1, _BLOCK_BYTES).view("<u8").sum(axis=0)
+    return bytes(sums.astype("<u8").tobytes() + data[whole:].tobytes())
 
 
 class TickFormat:

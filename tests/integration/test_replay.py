@@ -265,7 +265,7 @@ def test_replay_refuses_what_it_cannot_do(recorded, options, message, tmp_path):
 
 def test_bag_of_a_newer_format_is_refused(recorded):
     messages = plain_messages(storage_file(recorded))
-    newer = json.loads(cdr.decode(messages[0][3], cdr.STRING).data) | {"format_version": 2}
+    newer = json.loads(cdr.decode(messages[0][3], cdr.STRING).data) | {"format_version": 3}
     write_mcap("newer.mcap", [(*messages[0][:3], cdr.text(json.dumps(newer))), *messages[1:]])
     for command in ("replay", "analyze"):
         finished = bbd(command, "newer.mcap")

@@ -122,7 +122,7 @@ class DarwinBrain(Family, Learner, Restorable):
     def snapshot(self) -> Signals:
         return copies(self._state())
 
-    def state_buffers(self) -> Iterable[np.ndarray]:
+    def contiguous_state(self) -> Iterable[np.ndarray]:
         return self._state().values()
 
     def restore(self, snapshot: Signals) -> None:
