@@ -59,5 +59,3 @@ def _partition(numbers: np.ndarray, keys: np.ndarray) -> list[np.ndarray]:
     for number, key in zip(numbers.tolist(), keys, strict=True):
         parts.setdefault(key.tobytes(), []).append(number)
     return [np.array(part) for part in parts.values()]
-
-

@@ -7,7 +7,9 @@ from typing import Any
 
 def _setter(path: str) -> Callable[[Any, Any], None]:
     parent, _, name = path.rpartition(".")
-    owner = attrgetter(parent) if parent else lambda message: message
+    if not parent:
+        return lambda message, value: setattr(message, name, value)
+    owner = attrgetter(parent)
     return lambda message, value: setattr(owner(message), name, value)
 
 

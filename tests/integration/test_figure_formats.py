@@ -1,12 +1,16 @@
 """`--format` gives every command's figures as PDF or SVG, and names are drawn as categories."""
 
+from io import BytesIO
 from pathlib import Path
 
+import matplotlib
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 from bbd_controller.analysis.sweep_figure import draw_sweep
 from bbd_controller.core.errors import UserError
+from bbd_controller.plotting import drawing
 from bbd_controller.plotting.drawing import save
 from tests.integration.test_api import NOISE, SMALL, sets
 from tests.support.own import copy_examples, invoke, write
@@ -97,3 +101,18 @@ def test_names_are_points_side_by_side_and_numbers_are_a_line_in_order():
     line = axes.containers[0].lines[0]
     assert line.get_linestyle() == "-"
     assert line.get_xydata().tolist() == [[0, 3], [1, 5], [4, 1]]
+
+
+@pytest.mark.parametrize("figure_format", ["png", "svg", "pdf"])
+def test_rendering_gives_the_bytes_of_savefig(figure_format):
+    def figure():
+        left, right = (made := Figure(layout="constrained")).subplots(1, 2)
+        drawing.draw_floor(left, np.array([[0, 0], [1e3, 50]]), None)
+        made.colorbar(right.imshow(np.eye(3)), label="level")
+        return made
+
+    undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(figure_format)
+    with matplotlib.rc_context({"svg.hashsalt": "fixed"}):
+        drawing.render(figure(), ours := BytesIO(), figure_format, 60)
+        figure().savefig(theirs := BytesIO(), format=figure_format, dpi=60, metadata=undated)
+    assert ours.getvalue() == theirs.getvalue()

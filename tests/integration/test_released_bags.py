@@ -17,6 +17,7 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import share_dir
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.manifest import read_run
+from bbd_controller.recording.replay import Replayer, recorded_ticks
 from bbd_controller.view.shapes import ShapeBuilder
 from tests.support import DATA
 from tests.support.own import invoke
@@ -73,3 +74,11 @@ def test_brain_opens_by_a_str_as_by_a_path(name):
     path = share_dir() / "config" / name
     assert open_brain(str(path)).to_bytes() == open_brain(path).to_bytes()
     assert make_brain(open_brain(str(path)), 0.02).outputs
+
+
+def test_large_state_of_format_1_is_digested_by_that_formats_rule():
+    run = read_run(bag := Bag(RELEASED / "darwin8"))
+    for version, is_identical in ((run.manifest.format_version, True), (2, False)):
+        manifest = run.manifest.model_copy(update={"format_version": version})
+        replayer = Replayer(run._replace(manifest=manifest))
+        assert replayer.check(next(recorded_ticks(bag, run, replayer))[1]) == is_identical

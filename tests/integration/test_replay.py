@@ -7,6 +7,7 @@ import subprocess
 import sys
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,12 +16,14 @@ from rosbags.highlevel import AnyReader
 from typer.testing import CliRunner
 
 from bbd_controller.analysis import load
+from bbd_controller.analysis.bag_summary import BagSummary
+from bbd_controller.analysis.tables import Arrays
 from bbd_controller.brains import FAMILIES
 from bbd_controller.cli.main import app
 from bbd_controller.core.brain_file import OWN, save_brain
 from bbd_controller.core.errors import UserError
 from bbd_controller.messages import cdr
-from bbd_controller.recording import contract
+from bbd_controller.recording import contract, mcap_file
 from bbd_controller.recording.bag import Bag
 from bbd_controller.recording.manifest import read_run
 from bbd_controller.recording.replay import Gap, Replayer, recorded_ticks
@@ -128,6 +131,25 @@ def test_contract_replay_can_start_at_any_time(family, tmp_path):
         numbers.append(tick.number)
     assert numbers == list(range(420, 600))
     assert (replayer.verdict.identical, replayer.verdict.ticks) == (True, 180)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_stretches_give_the_verdict_and_the_probes_of_single_ticks(seed, monkeypatch):
+    (run, ticks), random = random_run("kuramoto"), np.random.default_rng(seed)
+    lost, altered, repeated = random.integers(1, 590, 3)
+    ticks[altered] = ticks[altered]._replace(outputs=ticks[0].outputs)
+    ticks.insert(repeated, ticks[repeated])
+    del ticks[lost : lost + seed % 3]
+    monkeypatch.setattr(mcap_file, "BATCH_MESSAGES", 37 + 500 * seed)
+    bag = Bag(write_bag(Path("bag"), run, ticks))
+    neurons = BagSummary(bag, [few := Arrays(20)]).neurons
+    replayer, phases_rad = Replayer(run), []
+    for tick in ticks:
+        is_known = replayer.check(tick)
+        phases_rad.append(replayer.brain.probes()["phase_rad"] + (0 if is_known else np.nan))
+    assert neurons.replayer.verdict == replayer.verdict
+    kept = sorted({*range(0, len(ticks), few.largest_stride), len(ticks) - 1})
+    np.testing.assert_equal(few.series()["brain"]["phase_rad"], np.array(phases_rad)[kept])
 
 
 @pytest.fixture(scope="module")
@@ -270,4 +292,4 @@ def test_bag_of_a_newer_format_is_refused(recorded):
     for command in ("replay", "analyze"):
         finished = bbd(command, "newer.mcap")
         assert finished.returncode == 2
-        assert "format version 2" in finished.stderr.splitlines()[-1]
+        assert "format version 3" in finished.stderr.splitlines()[-1]

@@ -1,6 +1,7 @@
 """Our encoder and our decoder of columns, against the serializer of `rosbags`."""
 
 import dataclasses
+import math
 import re
 
 import numpy as np
@@ -10,7 +11,10 @@ from hypothesis import strategies as st
 
 from bbd_controller.analysis.message_fields import READERS
 from bbd_controller.core.errors import UserError
-from bbd_controller.messages import cdr
+from bbd_controller.core.signals import Odometry, Twist
+from bbd_controller.messages import cdr, conversions
+from bbd_controller.messages.cdr_layout import stamped_encoder
+from bbd_controller.messages.sensors import ODOMETRY, RANGE
 from bbd_controller.messages.type_store import CODES, fields, jazzy
 from bbd_controller.recording.batch import batched
 from bbd_controller.recording.storage import Topic
@@ -89,3 +93,28 @@ def test_columns_hold_what_each_message_does_even_if_damaged(type_name, seed):
         assert found[index] == plain(message)
         if hasattr(message, "header"):
             assert stamps_s[index] == message.header.stamp.sec + message.header.stamp.nanosec / 1e9
+
+
+_FLOATS = st.floats(-1e6, 1e6) | st.just(math.nan)
+_TWISTS = st.builds(Twist, _FLOATS, _FLOATS, _FLOATS)
+_POSES = st.builds(Odometry, _FLOATS, _FLOATS, _FLOATS, _TWISTS)
+
+
+@given(st.lists(st.tuples(st.integers(0, 2 * 10**18), _FLOATS, _POSES), min_size=2, max_size=2))
+def test_form_packed_in_place_gives_the_bytes_of_the_filled_message(ticks):
+    for kind, form, value_of in (
+        (RANGE.type_name, RANGE.write, lambda range_m, pose: range_m),
+        (ODOMETRY.type_name, ODOMETRY.write, lambda range_m, pose: pose),
+        (cdr.COMMAND, conversions.write_command, lambda range_m, pose: pose.twist),
+        ("geometry_msgs/msg/TransformStamped", conversions.write_base, lambda range_m, pose: pose),
+    ):
+        encode = stamped_encoder(cdr.blank(kind), form)
+        for time_ns, *values in ticks:
+            form(message := cdr.blank(kind), value_of(*values))
+            conversions.set_stamp(message.header.stamp, time_ns)
+            assert encode(time_ns, value_of(*values)) == jazzy().serialize_cdr(message, kind)
+
+
+def test_octets_are_a_multi_array_without_a_layout():
+    (message := cdr.blank(cdr.OCTETS)).data = np.arange(5, dtype=np.uint8)
+    assert cdr.octets(bytes(range(5))) == jazzy().serialize_cdr(message, cdr.OCTETS)
