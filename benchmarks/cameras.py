@@ -1,4 +1,4 @@
-"""CPU time of the colour adapters, and of the parts of a step with a camera, on one thread: 20 s.
+"""CPU time of the colour adapters, and of the parts of a step with a camera, on one thread: 15 s.
 
 The parts are compiled code, so their sum is what a step would take if Python cost nothing.
 """

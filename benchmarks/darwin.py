@@ -1,6 +1,6 @@
 """Darwin VII's cycle with plasticity on one thread, beside scipy.sparse and ANNarchy.
 
-It takes a minute. The first time, ANNarchy compiles for three more.
+It takes 80 s. The first time, ANNarchy compiles for three minutes more.
 """
 
 import json
