@@ -11,9 +11,9 @@ from bbd_controller.ros.executor import make_executor
 from bbd_controller.ros.rclpy_init import start_ros
 
 
-def main(hop: str) -> None:
-    start_ros([])  # The same transport and executor as ours.
-    node = rclpy.create_node(hop, namespace="/bare")
+def main(executor: str, hop: str) -> None:
+    start_ros([])  # The same transport as ours.
+    node = rclpy.create_node(hop, namespace=f"/{executor}")
     source, target = {
         "first": ((Range, "beacon/range", topics.BEST_EFFORT), "between"),
         "second": ((TwistStamped, "between", topics.RELIABLE), "cmd_vel"),
@@ -25,8 +25,11 @@ def main(hop: str) -> None:
         publisher.publish(answer)
 
     node.create_subscription(source[0], source[1], echo, source[2])
-    make_executor(node).spin()
+    if executor == "stock":
+        rclpy.spin(node)
+    else:
+        make_executor(node).spin()
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    main(*sys.argv[1:])

@@ -1,20 +1,24 @@
-"""From a range reading through the brain and the gate to `cmd_vel`, beside two bare echoes."""
+"""From a range reading through the brain and the gate to `cmd_vel`, beside two bare echoes.
+
+The echoes run on rclpy's stock executor, and again on ours. It takes 20 s.
+"""
 
 import os
 import sys
 import tempfile
 import time
 from contextlib import ExitStack
+from itertools import product
 
 import numpy as np
 import rclpy
 from geometry_msgs.msg import TwistStamped
-from rclpy.executors import SingleThreadedExecutor
 from sensor_msgs.msg import LaserScan, Range
 
 from bbd_controller.core.signals import SCAN_TOPIC
 from bbd_controller.messages import conversions, sensors
 from bbd_controller.ros import topics
+from bbd_controller.ros.executor import make_executor
 from bbd_controller.ros.graph import run_graph
 from bbd_controller.ros.rclpy_init import start_ros
 from bbd_controller.ros.settings import Run
@@ -23,8 +27,9 @@ from bbd_controller.runtime.configure import configure
 from bbd_controller.sim.lidar import empty_scan
 from tests.support.processes import Background, isolate
 
-TICKS, WARM_UP_TICKS = 3000, 100
-AIM = 1.5
+TICKS, WARM_UP_TICKS = 2000, 100
+TARGET = 1.1  # Times the echoes on the stock executor.
+_OURS, _STOCK, _FAST = "brain and gate", "echoes, stock executor", "echoes, our executor"
 _REST_S = 0.002  # As between real ticks, every node goes back to sleep.
 
 
@@ -33,8 +38,7 @@ class Probe:
 
     def __init__(self, namespace: str) -> None:
         node = rclpy.create_node("probe", namespace=namespace)
-        self._executor = SingleThreadedExecutor()
-        self._executor.add_node(node)
+        self._executor = make_executor(node)  # The probe's own time is in every figure.
         self._range = node.create_publisher(Range, "beacon/range", topics.RELIABLE)
         self.scan = node.create_publisher(LaserScan, SCAN_TOPIC, topics.RELIABLE)
         node.create_subscription(TwistStamped, "cmd_vel", self._on_command, topics.RELIABLE)
@@ -69,10 +73,10 @@ def main() -> bool:
         graph = run_graph(setup, asked)
         for name in ("brain", "safety_gate"):
             exits.enter_context(Background(*node_command(graph, name))).wait_for("started")
-        for hop in ("first", "second"):
-            exits.enter_context(Background(sys.executable, "-m", "benchmarks.echo", hop))
+        for executor, hop in product(("stock", "ours"), ("first", "second")):
+            exits.enter_context(Background(sys.executable, "-m", "benchmarks.echo", executor, hop))
         start_ros([])
-        probes = {"brain and gate": Probe("/sim"), "two bare echoes": Probe("/bare")}
+        probes = {_OURS: Probe("/sim"), _STOCK: Probe("/stock"), _FAST: Probe("/ours")}
         times_s: dict[str, list[float]] = {name: [] for name in probes}
         for tick in range(TICKS):
             now_ns = tick * setup.config.period_ns
@@ -87,14 +91,15 @@ def main() -> bool:
                 times_s[name].append(taken_s)
 
     print(f"Sensor to command over three hops, {TICKS - WARM_UP_TICKS} ticks in turns")
-    medians_ms = []
+    medians_ms = {}
     for name, each_s in times_s.items():
-        median_ms, p99_ms = np.percentile(each_s[WARM_UP_TICKS:], [50, 99]) * 1000
-        medians_ms.append(median_ms)
-        print(f"  {name:25}median {median_ms:.2f} ms, p99 {p99_ms:.2f} ms")
-    ratio = medians_ms[0] / medians_ms[1]
-    print(f"  ours is {ratio:.2f} times the bare median (aim: at most {AIM})")
-    return bool(ratio <= AIM)
+        medians_ms[name], p99_ms = np.percentile(each_s[WARM_UP_TICKS:], [50, 99]) * 1000
+        print(f"  {name:25}median {medians_ms[name]:.2f} ms, p99 {p99_ms:.2f} ms")
+    to_stock, to_fast = (medians_ms[_OURS] / medians_ms[name] for name in (_STOCK, _FAST))
+    verdict = f"target: at most {TARGET}{'' if to_stock <= TARGET else ', MISSED'}"
+    print(f"  ours is {to_stock:.2f} times the echoes on the stock executor ({verdict})")
+    print(f"  and {to_fast:.2f} times those on ours")
+    return bool(to_stock <= TARGET)
 
 
 if __name__ == "__main__":

@@ -1,52 +1,166 @@
-"""Each node's peak resident memory, from an empty kernel cache, so that compiling counts."""
+"""Memory and CPU of all of `bbd onboard`: `python -m benchmarks.memory [ROBOT ...]`, in 2 minutes.
+
+Each fake robot is driven by a brain from `bbd run`, whose own processes do not count. Memory is the
+peak from the start on, with each page counted once: the sum of PSS if nothing else were running.
+"""
 
 import os
-import re
 import sys
 import tempfile
+import threading
 import time
-from contextlib import suppress
+from collections import Counter, defaultdict
+from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
+from sensor_msgs.msg import CompressedImage, Image
 
-from bbd_controller.ros.process import NODES
-from tests.support.processes import BBD, Background, isolate
-from tests.support.robot_run import stack
+from bbd_controller.core.signals import IMAGE_TOPIC
+from bbd_controller.messages.images import COMPRESSED_SUFFIX
+from bbd_controller.ros import topics
+from benchmarks.campaign.setups import Setup
+from benchmarks.campaign.stack import Stack
+from tests.support.helpers import write_video
+from tests.support.processes import BBD, Background, isolate, wait_until
+from tests.support.robot_run import LENIENT
+from tests.support.sound_card import sound_card
 
-AIM_MB = 300
-
-
-def watch(running: Background, *others: Background) -> dict[str, float]:
-    """Return the peaks by node until `running` ends. The kernel keeps each process's own peak."""
-    peaks_mb = {}
-    while running.process.poll() is None:
-        for node in (node for command in (running, *others) for node in command.nodes()):
-            with suppress(OSError, psutil.Error, IndexError):  # It has just ended.
-                status = Path(f"/proc/{node.pid}/status").read_text()
-                peak_kb = re.findall(r"VmHWM:\s+(\d+)", status)[0]
-                if (name := node.cmdline()[3]) in NODES:  # Not a fork that is yet to become one.
-                    peaks_mb[name] = int(peak_kb) * 1024 / 1e6
-        time.sleep(0.02)
-    assert running.process.returncode == 0, running.output()
-    return peaks_mb
+MOST_MB, MOST_CORES = 400, 0.2
+_MEASURED_S, _SAMPLE_S = 3.0, 0.5
+_VIDEO_FPS, _VIDEO_S, _VIDEO_PX = 30, 60, (640, 480)
+_BOTH = "microphone", "camera"
 
 
-def main() -> bool:
+def _setup(robot: str, devices: tuple[str, ...] = ()) -> Setup:
+    run = ("bimanual", "limbs", "") if robot == "arm" else ("phonotaxis", "", "phonotaxis_thesis")
+    return Setup(robot, *run, devices=devices, has_onboard=True)
+
+
+# Each with whether the kernel cache is empty at its start.
+CASES = [
+    *((_setup(robot), False) for robot in ("turtlebot3", "turtlebot4", "diff_drive", "mecanum")),
+    (_setup("arm", ("camera",)), False),
+    *((_setup(robot, _BOTH), False) for robot in ("turtlebot3", "create2", "nao")),
+    (_setup("arduino", _BOTH), True),
+]
+
+
+class Memory(NamedTuple):
+    counted_once_mb: float
+    pss_mb: float  # Lower by the share of any other process that has the same libraries.
+    rss_mb: float  # It counts a shared page in each process.
+
+
+def memory_of(processes: list[psutil.Process]) -> Memory:
+    """A file counts with the most that one process has of it, or with its PSS if that is more."""
+    pss, rss = Counter[str](), 0
+    most: dict[str, int] = defaultdict(int)
+    for process in processes:
+        with suppress(psutil.Error):  # It has just ended.
+            for mapped in process.memory_maps():
+                pss[mapped.path], rss = pss[mapped.path] + mapped.pss, rss + mapped.rss
+                most[mapped.path] = max(most[mapped.path], mapped.rss)
+    once = sum(max(pss[path], most[path]) for path in pss)
+    return Memory(once / 1e6, pss.total() / 1e6, rss / 1e6)
+
+
+class _Measured(Stack):
+    """It has a real sound card's path, and a webcam's size and rate of pictures."""
+
+    def __init__(self, exits: ExitStack, setup: Setup, video: Path, is_first: bool) -> None:
+        self._video, self._is_first, self.peak = video, is_first, Memory(0, 0, 0)
+        self._is_over, self.pictures = threading.Event(), 0
+        exits.callback(self._is_over.set)
+        super().__init__(exits, setup, limits=LENIENT)
+        if "camera" in setup.devices:  # As a brain on a workstation takes them.
+            is_raw = setup.robot == "nao"
+            topic = IMAGE_TOPIC + COMPRESSED_SUFFIX * (not is_raw)
+            kind, qos = Image if is_raw else CompressedImage, topics.BEST_EFFORT
+            self.peer.node.create_subscription(kind, topic, self._on_picture, qos, raw=True)
+
+    def _on_picture(self, _: bytes) -> None:
+        self.pictures += 1
+
+    def _make_devices(self) -> None:
+        is_nao = self.setup.robot == "nao"  # It has its own.
+        if "microphone" in self.setup.devices:
+            self._equipment += ["--beacon", "microphone"]
+            if not is_nao:
+                self._exits.enter_context(self._exits.enter_context(sound_card()).beacon())
+                self._environment |= os.environ
+        if "camera" in self.setup.devices and not is_nao:
+            self._equipment += ["--camera", str(self._video)]
+
+    def start_onboard(self) -> None:
+        cache = {"XDG_CACHE_HOME": os.getcwd()} if self._is_first else {}
+        command = *BBD, "onboard", "--robot", self.setup.profile, *self._equipment
+        onboard = Background(*command, env=self._environment | cache)
+        self.commands["bbd onboard"] = self._exits.enter_context(onboard)
+        threading.Thread(target=self._watch_memory, daemon=True).start()
+        wait_until(lambda: self.gate, "the gate ran")
+
+    def onboard_processes(self) -> list[psutil.Process]:
+        command = self.commands["bbd onboard"].process
+        return [command, *command.children(recursive=True)]
+
+    def _watch_memory(self) -> None:
+        with suppress(psutil.NoSuchProcess):
+            while not self._is_over.wait(_SAMPLE_S):
+                self.peak = Memory(*map(max, self.peak, memory_of(self.onboard_processes())))
+
+    def cores(self) -> dict[str, float]:
+        """Return each process's share of a core while the robot is driven."""
+        wait_until(lambda: self.gate and self.gate.lets_move, "the gate was armed")
+        time.sleep(2 * _SAMPLE_S)
+        self._is_over.set()  # Reading a process's memory map delays it.
+        processes, began_s, pictures = self.onboard_processes(), time.monotonic(), self.pictures
+        before_s = [_cpu_s(process) for process in processes]
+        time.sleep(_MEASURED_S)
+        used_s = [_cpu_s(each) - then_s for each, then_s in zip(processes, before_s, strict=True)]
+        elapsed_s = time.monotonic() - began_s
+        self.peak = Memory(*map(max, self.peak, memory_of(processes)))
+        assert wait_until(lambda: self.gate, "the gate spoke").armed, self.gate
+        assert self.pictures > pictures or "camera" not in self.setup.devices
+        return {_name(each): s / elapsed_s for each, s in zip(processes, used_s, strict=True)}
+
+
+def _cpu_s(process: psutil.Process) -> float:
+    """From the scheduler's own count, which does not go by sampling."""
+    files = Path(f"/proc/{process.pid}/task").glob("*/schedstat")
+    return sum(int(file.read_text().split()[0]) for file in files) / 1e9
+
+
+def _name(process: psutil.Process) -> str:
+    module, first = process.cmdline()[2:4]
+    return first if module.endswith(("process", "bbd_controller")) else module.rpartition(".")[2]
+
+
+def measure(setup: Setup, video: Path, is_first: bool) -> bool:
     isolate(os.environ)
+    with ExitStack() as exits:
+        exits.callback(os.chdir, os.getcwd())
+        os.chdir(tempfile.mkdtemp(dir=video.parent))
+        stack = _Measured(exits, setup, video, is_first)
+        cores = stack.cores()
+    is_met = stack.peak.counted_once_mb < MOST_MB and sum(cores.values()) < MOST_CORES
+    name = ", ".join([setup.robot, *setup.devices, *["first start"] * is_first])
+    figures = "".join(f"{mb:6.0f}" for mb in stack.peak) + f"{sum(cores.values()):7.3f}"
+    print(f"  {name:42}{figures}{'' if is_met else '  MISSED'}")
+    print("      " + ", ".join(f"{node} {share:.3f}" for node, share in cores.items()), flush=True)
+    return is_met
+
+
+def main(robots: list[str]) -> bool:
+    print(f"`bbd onboard` in all (targets: under {MOST_MB} MB, and {MOST_CORES} of a core)")
+    print(f"{'MB':>50}{'PSS':>6}{'RSS':>6}{'cores':>7}")
     with tempfile.TemporaryDirectory() as folder:
-        os.environ["XDG_CACHE_HOME"] = f"{folder}/first"
-        options = "--set", "arena.walls=true", "--speed", 5, "--out", f"{folder}/simulated"
-        with Background(*BBD, "run", "phonotaxis", *options) as run:
-            peaks = {"simulation": watch(run)}
-        os.environ["XDG_CACHE_HOME"] = f"{folder}/second"
-        with stack(f"{folder}/real", ("--start", "--duration", 10)) as driven:
-            peaks["real robot"] = watch(driven.run, driven.onboard)
-    print(f"Peak memory of each node (aim: at most {AIM_MB} MB)")
-    for kind, peaks_mb in peaks.items():
-        print(f"  {kind:12}" + ", ".join(f"{n} {mb:.0f} MB" for n, mb in sorted(peaks_mb.items())))
-    return all(mb <= AIM_MB for peaks_mb in peaks.values() for mb in peaks_mb.values())
+        video = Path(folder, "webcam.avi")
+        write_video(video, _VIDEO_S * _VIDEO_FPS, _VIDEO_FPS, _VIDEO_PX)
+        chosen = [case for case in CASES if case[0].robot in robots or not robots]
+        return all([measure(setup, video, is_first) for setup, is_first in chosen])  # noqa: C419
 
 
 if __name__ == "__main__":
-    sys.exit(0 if main() else 1)
+    sys.exit(0 if main(sys.argv[1:]) else 1)

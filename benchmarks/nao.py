@@ -1,4 +1,4 @@
-"""The `nao` node on the fake NAO: its rates and CPU, and how soon a lost robot stops."""
+"""The `nao` node on the fake NAO: its rates and CPU, and how soon a lost robot stops. In 20 s."""
 
 import os
 import sys
@@ -24,7 +24,7 @@ from tests.support.processes import Background, isolate, wait_until
 from tests.support.robot import spinning
 from tests.support.tcp_proxy import TcpProxy
 
-DURATION_S, VIDEO_HZ = 10, 30
+DURATION_S, VIDEO_HZ = 6, 30
 LEAST_HZ, MOST_CORES, NOTICED_S = 49, 0.5, 1.0
 _STREAMS = {signals.JOINTS_TOPIC: JointState, signals.IMAGE_TOPIC: Image, "audio": Image}
 

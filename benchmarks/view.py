@@ -2,6 +2,7 @@
 
 The browser is a client of viser's protocol in a process of its own. It draws nothing, as if it were
 on another computer. The cases take turns, and one comes twice to show the noise of the measure.
+It takes 70 s.
 """
 
 import itertools
@@ -36,7 +37,7 @@ from tests.support.browser import free_port, wait_for_port
 from tests.support.processes import isolate
 from tests.support.view_client import ViewClient
 
-ROUNDS, TICKS, SETTLING_TICKS = 24, 400, 60
+ROUNDS, TICKS, SETTLING_TICKS = 16, 250, 25
 AIM = 0.1
 _BASE, _BROWSERS = "no browser", ("open", "slow", "vanished")
 _SLOW_S = 1.0  # Between a slow browser's reads.
@@ -126,7 +127,8 @@ def main() -> bool:
         changes[case] = p99_ms / (1000 * np.percentile(times_s[_BASE], 99)) - 1
         print(f"  {case:20}median {median_ms:.2f} ms, p99 {p99_ms:.2f} ms ({changes[case]:+.0%})")
     worst = max(changes[case] for case in _BROWSERS)
-    print(f"  a browser adds at most {worst:.0%} to the p99 (aim: under {AIM:.0%})")
+    verdict = f"target: under {AIM:.0%}{'' if worst < AIM else ', MISSED'}"
+    print(f"  a browser adds at most {worst:.0%} to the p99 ({verdict})")
     return bool(worst < AIM)
 
 

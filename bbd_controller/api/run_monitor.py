@@ -10,7 +10,6 @@ from bbd_controller.core.namespaces import is_in_simulation, namespace_option
 from bbd_controller.core.signals import GateState
 from bbd_controller.ros.gate_client import GateClient
 
-_SPIN_S = 0.02
 _STDIN = 0
 
 
@@ -52,7 +51,7 @@ class RunMonitor:
         client.watch(namespace)
 
     def __call__(self) -> None:
-        self._client.spin(_SPIN_S)
+        self._client.spin_once()
         gate = self._client.gate
         # Read on every call, so that an Enter typed before the prompt cannot arm the robot.
         wants = bool(self.keyboard.lines()) or bool(

@@ -47,6 +47,11 @@ def placed(offset_m: Sequence[float], axis: int, angle_rad: float) -> np.ndarray
 def pose_of(origin: Any) -> np.ndarray:
     """Return the 4 x 4 transform of a parsed <origin>, which may be None."""
     xyz_m, rpy_rad = (getattr(origin, name, None) or (0, 0, 0) for name in ("xyz", "rpy"))
+    return transform(xyz_m, rpy_rad)
+
+
+def transform(xyz_m: Sequence[float], rpy_rad: Sequence[float]) -> np.ndarray:
+    """Return the 4 x 4 transform of a place, and of a roll, pitch and yaw about fixed axes."""
     if not np.isfinite([*xyz_m, *rpy_rad]).all():
         raise ValueError("an origin is not finite")
     roll_rad, pitch_rad, yaw_rad = rpy_rad

@@ -19,7 +19,7 @@ from bbd_controller.drivers import portaudio
 FRESH_S = 0.15  # Older audio is dropped.
 # The first packet is JSON. Each later one is this header, then float32 samples.
 HEADER = struct.Struct("d?3x")  # time.monotonic(), and whether samples were lost before these.
-_BLOCKS_PER_S = 100
+_BLOCKS_PER_S = 50  # Hearing takes as many frames, so none would be complete sooner with more.
 _LATENCY_S = 0.03
 
 

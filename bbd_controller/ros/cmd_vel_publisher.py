@@ -4,12 +4,11 @@ import time
 from typing import Any
 
 from geometry_msgs import msg as geometry
-from nav_msgs.msg import Odometry
 from rclpy.duration import Duration
 
 from bbd_controller.core.signals import ODOMETRY_TOPIC, STILL, Twist
-from bbd_controller.messages import conversions
-from bbd_controller.ros import topics
+from bbd_controller.messages import cdr, conversions, sensors
+from bbd_controller.ros import raw_topics, topics
 from bbd_controller.ros.host import Host
 from bbd_controller.safety.heartbeat import Heartbeat
 
@@ -37,7 +36,7 @@ class CmdVelPublisher:
         self._publisher: Any = None
         self._type_name = ""
         self._matched, self._checked_s, self._connected = 0, 0.0, False
-        self._message = geometry.TwistStamped()
+        self._message = cdr.blank(cdr.COMMAND)
         self._base_clock_ns: int | None = None
         self._copies = None
         if host.run_time_ns is None:  # In simulation the recorder subscribes to cmd_vel.
@@ -56,11 +55,13 @@ class CmdVelPublisher:
         self._base_clock_ns = 0  # The controller treats a zero stamp as "now".
         heartbeat = Heartbeat(node.resolve_topic_name(ODOMETRY_TOPIC), timeout_s)
 
-        def on_odometry(message: Odometry) -> None:
+        def on_odometry(message: Any) -> None:
             self._base_clock_ns = conversions.stamp_ns(message)
             heartbeat.beat(self._host.now_s())
 
-        node.create_subscription(Odometry, ODOMETRY_TOPIC, on_odometry, topics.BEST_EFFORT)
+        raw_topics.subscribe(
+            node, sensors.ODOMETRY.type_name, ODOMETRY_TOPIC, on_odometry, topics.BEST_EFFORT
+        )
         return heartbeat
 
     def connect(self) -> bool:
@@ -90,11 +91,12 @@ class CmdVelPublisher:
             return
         base_clock_ns = stamp_ns if self._base_clock_ns is None else self._base_clock_ns
         conversions.set_command(message := self._message, twist, base_clock_ns)
-        is_stamped = self._publisher.msg_type is geometry.TwistStamped
-        self._publisher.publish(message if is_stamped else message.twist)
+        self._publisher.publish(
+            cdr.encode(message if self._type_name == cdr.COMMAND else message.twist)
+        )
         if self._copies:
             conversions.set_stamp(message.header.stamp, stamp_ns)
-            self._copies.publish(message)
+            self._copies.publish(cdr.encode(message))
 
     def close(self, stamp_ns: int) -> None:
         """Publish a final zero, and wait for it to be acknowledged."""

@@ -20,6 +20,9 @@ from bbd_controller.core.signals import NS_PER_S
 from bbd_controller.ros.deferred import Deferred
 
 _EVENTS_S = 1.0  # How often rclpy may handle events, such as a peer's incompatible type or QoS.
+# A node that keeps spinning this quickly, as in lockstep, waits on its subscriptions alone, and on
+# its services and the rest only once in so many spins.
+_QUICK_S, _QUICK_SPINS = 0.002, 8
 
 
 class FastExecutor(SingleThreadedExecutor):
@@ -29,6 +32,7 @@ class FastExecutor(SingleThreadedExecutor):
         super().__init__(context=node.context)
         self.add_node(node)
         self._node, self._events_s, self._has_changed = node, 0.0, True
+        self._spun_s, self._quick_spins = 0.0, 0
 
     def wake(self) -> None:
         """The node calls this whenever it gains or loses an entity."""
@@ -39,9 +43,14 @@ class FastExecutor(SingleThreadedExecutor):
         """Wait for work, then run every ready callback."""
         if self._has_changed:
             self._list_entities()
-        waits = self._wait_set
+        waits, now_s = self._wait_set, time.monotonic()
+        self._quick_spins = self._quick_spins + 1 if now_s - self._spun_s < _QUICK_S else 0
+        self._spun_s, entities = now_s, self._waited
+        is_quick = self._quick_spins > _QUICK_SPINS and self._quick_spins % _QUICK_SPINS
+        if is_quick and timeout_sec is None and self._subscriptions:
+            entities, timeout_sec = self._waited[: len(self._subscriptions)], _QUICK_S
         waits.clear_entities()
-        for add, handle in self._waited:
+        for add, handle in entities:
             add(handle)
         for group, handle, _ in self._deferred:
             if group.is_due:
@@ -59,12 +68,8 @@ class FastExecutor(SingleThreadedExecutor):
         for group, _, deliver in self._deferred:  # One above may have made it due.
             if group.is_due and not self._has_changed:
                 deliver()
-        if triggered := ready("guard_condition"):
-            for guard in self._guards:
-                if guard.handle.pointer in triggered:
-                    guard.callback()
-        if triggered or ready("client") or ready("service") or time.monotonic() > self._events_s:
-            self._leave_to_rclpy()
+        if entities is self._waited:
+            self._serve_others(ready)
 
     def can_execute(self, entity: Any) -> bool:
         """Keep timers and subscriptions from rclpy, which would go on serving a busy node."""
@@ -90,6 +95,14 @@ class FastExecutor(SingleThreadedExecutor):
             for each in subscriptions
             if each not in prompt
         ]
+
+    def _serve_others(self, ready: Callable[[str], list[int]]) -> None:
+        if triggered := ready("guard_condition"):
+            for guard in self._guards:
+                if guard.handle.pointer in triggered:
+                    guard.callback()
+        if triggered or ready("client") or ready("service") or time.monotonic() > self._events_s:
+            self._leave_to_rclpy()
 
     def _leave_to_rclpy(self) -> None:
         self._events_s = time.monotonic() + _EVENTS_S

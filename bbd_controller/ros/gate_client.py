@@ -35,6 +35,10 @@ class GateClient:
     def spin(self, duration_s: float) -> None:
         spin_for(self._executor, duration_s)
 
+    def spin_once(self) -> None:
+        """Serve what comes next. A gate's state comes 40 times a second."""
+        self._executor.spin_once(_POLL_S)
+
     def spin_until(self, is_done: Callable[[], object], timeout_s: float) -> None:
         deadline_s = time.monotonic() + timeout_s
         while not is_done() and time.monotonic() < deadline_s:

@@ -61,7 +61,7 @@ def _run(name: str) -> None:
     lifetime.on_ending_signals(lambda _: setattr(host, "done", True))
     if parent := int(os.environ.get(lifetime.PARENT_VARIABLE, 0)):
         threading.Thread(target=_end_with_parent, args=(parent, host), daemon=True).start()
-    host.log("starting")  # rclpy's first log call is slow: it walks every module.
+    host.log("starting")  # rclpy's first log call may be slow: it walks every module.
     on_log_message(host.note)
     try:
         logic = resolve_name(f"bbd_controller.ros.nodes.{NODES[name]}")(host)

@@ -2,14 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
-from scipy.spatial.transform import Rotation
 
 from bbd_controller.core.base_geometry import BASE_FRAMES
+from bbd_controller.core.kinematics import transform
 from bbd_controller.core.signals import LidarMount
 
 _TOLERANCE_M, _TOLERANCE_RAD = 0.05, math.radians(5)
@@ -89,15 +89,20 @@ def _pose(frame: str, frames: Frames) -> np.ndarray | None:
         if frame not in frames:
             break
         frame, xyz_m, angles = frames[frame]
-        turn = (
-            Rotation.from_quat(angles) if len(angles) == 4 else Rotation.from_euler("xyz", angles)
-        )
-        step = np.eye(4)
-        step[:3, :3], step[:3, 3] = turn.as_matrix(), xyz_m
-        pose = step @ pose
+        pose = (_of_quaternion if len(angles) == 4 else transform)(xyz_m, angles) @ pose
     if found is not None and not np.isfinite(found).all():
         raise ValueError("not finite")
     return found
+
+
+def _of_quaternion(xyz_m: Sequence[float], quaternion: Sequence[float]) -> np.ndarray:
+    """Return a 4 x 4 transform. SciPy has this, but would add 30 MB to a robot's gate."""
+    if not 0 < (length := math.hypot(*quaternion)) < math.inf:
+        raise ValueError("not a rotation")
+    x, y, z, w = (part / length for part in quaternion)
+    cross, pose = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]]), transform(xyz_m, (0, 0, 0))
+    pose[:3, :3] += 2 * (w * cross + cross @ cross)
+    return pose
 
 
 def _compare(pose: np.ndarray, name: str, source: str, in_profile: LidarMount | None) -> Located:

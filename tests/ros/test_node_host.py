@@ -78,6 +78,21 @@ def test_deferred_messages_wait_until_they_are_due(node, is_stock):
     wait_until(lambda: executor.spin_once(0.01) or heard == prompt, "they were served")
 
 
+def test_node_that_is_never_idle_still_serves_its_timers_and_services(node):
+    executor, fired = make_executor(node), []
+    publisher = node.create_publisher(String, "word", topics.LATCHED)
+    node.create_subscription(String, "word", publisher.publish, topics.LATCHED)
+    node.create_service(Trigger, "ask", lambda _, response: response)
+    node.create_timer(0.05, lambda: fired.append(True))
+    client = node.create_client(Trigger, "ask")
+    assert client.wait_for_service(10)
+    publisher.publish(String())
+    while not fired:
+        executor.spin_once()
+    answer = client.call_async(Trigger.Request())
+    assert any(executor.spin_once() or answer.done() for _ in range(100))
+
+
 def test_error_in_a_service_is_raised(node):
     executor, client = make_executor(node), node.create_client(Trigger, "ask")
     node.create_service(Trigger, "ask", lambda *_: 1 / 0)

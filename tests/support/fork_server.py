@@ -6,7 +6,6 @@ process that asked for it, so signals and exit statuses are those of a new inter
 """
 
 import atexit
-import ctypes
 import inspect
 import os
 import pickle
@@ -17,10 +16,9 @@ import sys
 import threading
 import time
 import traceback
-from contextlib import contextmanager
-from pathlib import Path
 from unittest import mock
 
+from bbd_controller.ros.forking import adopting_orphans, set_command_line
 from tests.support import ROOT
 
 NAME = "fork-server"  # The command line of the server that a command has for its children.
@@ -30,7 +28,6 @@ _START_UP_PREFIXES = (
     *("HOME", "XDG_", "TMPDIR", "LANG", "LC_", "TZ"),
 )
 _COMMAND_LINE_BYTES, _REQUEST_BYTES = 30_000, 200_000
-_PR_SET_CHILD_SUBREAPER = 36
 _Popen = subprocess.Popen
 
 
@@ -58,7 +55,7 @@ class ForkServer:
         """Return the new process's id. The request has the arguments of `_run`."""
         with self._lock:
             self._connection = self._connection or self._start_server()
-            with _adopting_orphans():
+            with adopting_orphans():
                 socket.send_fds(self._connection, [pickle.dumps(request)], streams)
                 return int(self._connection.recv(16))
 
@@ -104,16 +101,6 @@ class _ForkingPopen(_Popen):
         self._close_pipe_fds(*ends)
 
 
-@contextmanager
-def _adopting_orphans():
-    prctl = ctypes.CDLL(None).prctl
-    prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-    try:
-        yield
-    finally:
-        prctl(_PR_SET_CHILD_SUBREAPER, 0, 0, 0, 0)
-
-
 def _serve(connection):
     while True:
         request, streams, *_ = socket.recv_fds(connection, _REQUEST_BYTES, 3)
@@ -138,7 +125,7 @@ def _run(connection, streams, command, environment, folder, prepare):
         os.close(stream)
     for function in prepare:
         function()
-    _set_command_line(command)
+    set_command_line(command)
     connection.send(b"%d" % os.getpid())
     connection.close()
     os.chdir(folder)
@@ -149,7 +136,7 @@ def _run(connection, streams, command, environment, folder, prepare):
     sys.argv, sys.path[0] = [option, *arguments], folder
     if _has_children(arguments):
         _fork_server_for_children().patch_popen().start()
-        _set_command_line(command)
+        set_command_line(command)
     status = _exit_status_of(option, program)
     # Python's own exit would also free every module, which takes longer than most commands.
     threading._shutdown()
@@ -185,20 +172,12 @@ def _exit_status_of(option, program):
 def _fork_server_for_children():
     """Only an ancestor can adopt a process, so a command with children needs its own server."""
     ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-    _set_command_line([NAME])  # Before the fork, so that the server is never taken for a node.
+    set_command_line([NAME])  # Before the fork, so that the server is never taken for a node.
     if not os.fork():
         ours.close()
         _serve(theirs)
     theirs.close()
     return ForkServer(ours)
-
-
-def _set_command_line(command):
-    """Set what `ps` and psutil show. A last argument of blanks fills the unused room."""
-    start, end = map(int, Path("/proc/self/stat").read_text().rpartition(")")[2].split()[45:47])
-    text = b"".join(os.fsencode(word) + b"\0" for word in command)
-    assert len(text) < end - start
-    ctypes.memmove(start, text.ljust(end - start - 1) + b"\0", end - start)
 
 
 if __name__ == "__main__":

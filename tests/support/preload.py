@@ -14,7 +14,15 @@ import bbd_controller
 from bbd_controller.core.errors import UserError
 
 # These are run as programs, or are slow to import and serve few tests.
-_SKIPPED = "__main__", "ros.process", "launching", "dask", "worker", "drivers.capture"
+_SKIPPED = (
+    "__main__",
+    "ros.process",
+    "ros.starter",
+    "launching",
+    "dask",
+    "worker",
+    "drivers.capture",
+)
 _LIBRARIES = (
     *("matplotlib.backends.backend_agg", "matplotlib.backends.backend_svg", "rich.progress"),
     *("rosbags.typesys.stores.ros2_jazzy", "scipy.spatial.transform", "cv2"),

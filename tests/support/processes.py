@@ -13,6 +13,7 @@ from tempfile import NamedTemporaryFile
 
 import psutil
 
+from bbd_controller.ros import starter
 from tests.support.fork_server import NAME as FORK_SERVER
 
 BBD = [sys.executable, "-m", "bbd_controller"]
@@ -79,8 +80,8 @@ def _command_line(process):
         return []
 
 
-def _is_fork_server(process):
-    return _command_line(process)[:1] == [FORK_SERVER]
+def _only_forks(process):
+    return bool({FORK_SERVER, starter.__name__} & {*_command_line(process)[:3]})
 
 
 class Background:
@@ -122,7 +123,7 @@ class Background:
         """Return every descendant seen so far, so that orphans are remembered."""
         with suppress(psutil.NoSuchProcess):
             self._seen.update(self.process.children(recursive=True))
-        self._seen -= set(filter(_is_fork_server, self._seen))
+        self._seen -= set(filter(_only_forks, self._seen))
         return list(self._seen)
 
     def node(self, name):

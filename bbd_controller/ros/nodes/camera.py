@@ -4,6 +4,7 @@ from sensor_msgs.msg import CompressedImage, Image
 
 from bbd_controller.core.signals import IMAGE_TOPIC, NS_PER_S
 from bbd_controller.drivers.camera import Camera
+from bbd_controller.messages.conversions import set_stamp
 from bbd_controller.messages.images import COMPRESSED_SUFFIX, write_compressed
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.host import Host
@@ -26,9 +27,11 @@ class CameraNode:
             return
         image, age_s = taken
         stamp_ns = self._host.stamp_ns() - round(age_s * NS_PER_S)
-        self._raw.publish(raw := messages.sensor(IMAGE_TOPIC, image, stamp_ns))
+        if self._raw.get_subscription_count():
+            self._raw.publish(messages.sensor(IMAGE_TOPIC, image, stamp_ns))
         if self._compressed.get_subscription_count():
-            write_compressed(compressed := CompressedImage(header=raw.header), image)
+            write_compressed(compressed := CompressedImage(), image)
+            set_stamp(compressed.header.stamp, stamp_ns)
             self._compressed.publish(compressed)
 
     def close(self) -> None:

@@ -2,10 +2,9 @@
 
 import math
 import time
+from functools import cache, partial
 from typing import Any
 
-from geometry_msgs.msg import TwistStamped
-from nav_msgs.msg import Odometry
 from sensor_msgs.msg import BatteryState, JointState
 from std_msgs.msg import String
 
@@ -15,8 +14,8 @@ from bbd_controller.core.signals import ODOMETRY_TOPIC, STILL, DriverState
 from bbd_controller.drivers.bases import open_link
 from bbd_controller.drivers.dialect import Battery, Command, Report
 from bbd_controller.drivers.wheel_odometry import Odometer, wheel_speeds_mps
-from bbd_controller.messages import conversions, sensors
-from bbd_controller.ros import messages, topics
+from bbd_controller.messages import cdr, conversions
+from bbd_controller.ros import messages, raw_topics, topics
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.onboard_node import StatusPublisher, declare_profile
 
@@ -28,16 +27,18 @@ _UNCONFIRMED = "the base is not answering, so the last stop is not confirmed: ch
 class DriverNode:
     def __init__(self, host: Host) -> None:
         self._host, self._profile, node = host, declare_profile(host), host.node
-        self._odometer, self._odometry = Odometer(self._profile.body.track_m), Odometry()
+        self._odometer = Odometer(self._profile.body.track_m)
         self._twist = STILL
         self._grip: float | None = None
         self._commanded_s = self._repeated_s = -math.inf
         self._report: Report | None = None
         self._has_connected = False
-        self._publishers: dict[str, Any] = {}
+        # Each is created on first use, so that absent sensors have no topic.
+        self._sensor = cache(partial(raw_topics.SensorPublisher, node))
+        self._publisher = cache(partial(node.create_publisher, qos_profile=topics.RELIABLE))
         self._status = StatusPublisher(host, "driving the base")
         self._state = node.create_publisher(String, topics.DRIVER_STATE, topics.RELIABLE)
-        node.create_subscription(TwistStamped, topics.COMMAND, self._on_command, topics.RELIABLE)
+        raw_topics.subscribe(node, cdr.COMMAND, topics.COMMAND, self._on_command, topics.RELIABLE)
         node.create_subscription(JointState, topics.EFFECTORS, self._on_effectors, topics.RELIABLE)
         self._link = open_link(self._profile, time.monotonic())
         host.every(_PERIOD_S, self._on_timer)
@@ -45,12 +46,12 @@ class DriverNode:
     def _is_commanded(self) -> bool:
         return time.monotonic() - self._commanded_s <= self._profile.limits.command_timeout_s
 
-    def _is_old(self, message: TwistStamped) -> bool:
+    def _is_old(self, message: Any) -> bool:
         """Detect a command that a stalled gate sent late. A zero stamp means now."""
         stamp_ns, timeout_s = conversions.stamp_ns(message), self._profile.limits.command_timeout_s
         return bool(stamp_ns) and self._host.stamp_ns() - stamp_ns > timeout_s * signals.NS_PER_S
 
-    def _on_command(self, message: TwistStamped) -> None:
+    def _on_command(self, message: Any) -> None:
         twist = conversions.read_twist(message.twist)
         # After a silence on either side, the first commands may be a backlog. The gate has latched
         # meanwhile, so ignore everything until its zero arrives.
@@ -82,32 +83,22 @@ class DriverNode:
 
     def _publish(self, report: Report, before: Report | None) -> None:
         stamp_ns, odometry = self._host.stamp_ns(), self._odometer.odometry
-        sensors.ODOMETRY.write(self._odometry, odometry)
-        conversions.set_stamp(self._odometry.header.stamp, stamp_ns)
-        self._send(ODOMETRY_TOPIC, self._odometry)
+        self._sensor(ODOMETRY_TOPIC).publish(odometry, stamp_ns)
         if messages.TRANSFORMS:
-            self._send("tf", messages.transforms([conversions.base_mount(odometry)], stamp_ns))
+            moved = messages.transforms([conversions.base_mount(odometry)], stamp_ns)
+            self._publisher(messages.TRANSFORMS, "tf").publish(moved)
         if report.lights:
-            self._send_numbers(signals.LIGHTS_TOPIC, report.lights, stamp_ns)
+            self._sensor(signals.LIGHTS_TOPIC).publish(report.lights, stamp_ns)
         if report.conductivity is not None:
-            self._send_numbers(signals.CONDUCTIVITY_TOPIC, report.conductivity, stamp_ns)
+            self._sensor(signals.CONDUCTIVITY_TOPIC).publish(report.conductivity, stamp_ns)
         if due := time.monotonic() - self._repeated_s >= _REPEAT_S:
             self._repeated_s = time.monotonic()
         for topic, name in ((signals.BUMPER_TOPIC, "bumpers"), (topics.CLIFF, "cliffs")):
             if (flags := getattr(report, name)) and (due or flags != getattr(before, name, None)):
-                self._send_numbers(topic, flags, stamp_ns)
+                self._sensor(topic).publish(flags, stamp_ns)
         if due and report.battery:
-            self._send(topics.BATTERY, _battery_state(report.battery, stamp_ns))
-
-    def _send_numbers(self, topic: str, values: Any, stamp_ns: int) -> None:
-        self._send(topic, messages.sensor(topic, values, stamp_ns))
-
-    def _send(self, topic: str, message: Any) -> None:
-        """Publish, creating the publisher on first use so that absent sensors have no topic."""
-        if topic not in self._publishers:
-            node = self._host.node
-            self._publishers[topic] = node.create_publisher(type(message), topic, topics.RELIABLE)
-        self._publishers[topic].publish(message)
+            battery = _battery_state(report.battery, stamp_ns)
+            self._publisher(BatteryState, topics.BATTERY).publish(battery)
 
     def close(self) -> None:
         is_unreachable = self._has_connected and not self._link.is_connected

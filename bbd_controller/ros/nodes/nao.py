@@ -2,23 +2,22 @@
 
 import math
 import time
+from functools import partial
 from typing import Any
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import TwistStamped
-from sensor_msgs.msg import BatteryState, Imu, Joy, Range
+from sensor_msgs.msg import BatteryState
 from std_msgs.msg import String
-from trajectory_msgs.msg import JointTrajectory
 
 from bbd_controller.core import nao, signals
 from bbd_controller.core.errors import Failure
 from bbd_controller.core.signals import AUDIO_TOPIC, IMAGE_TOPIC, NS_PER_S, Audio, DriverState
 from bbd_controller.drivers.nao.driver import PERIOD_S, NaoDriver
 from bbd_controller.drivers.nao.sensors import Health, Surroundings
-from bbd_controller.messages import conversions
-from bbd_controller.messages.sensors import default_type
-from bbd_controller.ros import messages, topics
+from bbd_controller.messages import cdr, conversions
+from bbd_controller.messages.sensors import RANGE, MessageType
+from bbd_controller.ros import messages, raw_topics, topics
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.onboard_node import StatusPublisher, declare_profile
 
@@ -36,19 +35,18 @@ class NaoNode:
         self._status = StatusPublisher(host, "driving the NAO")
         self._readings = _ReadingPublisher(host)
         self._state = node.create_publisher(String, topics.DRIVER_STATE, topics.RELIABLE)
-        for kind, topic, callback in (
-            (TwistStamped, topics.COMMAND, self._on_command),
-            (JointTrajectory, topics.TRAJECTORY, self._on_trajectory),
-            (String, topics.GATE_STATE, self._on_gate),
-        ):
-            node.create_subscription(kind, topic, callback, topics.RELIABLE)
+        raw_topics.subscribe(node, cdr.COMMAND, topics.COMMAND, self._on_command, topics.RELIABLE)
+        raw_topics.subscribe(
+            node, cdr.TRAJECTORY, topics.TRAJECTORY, self._on_trajectory, topics.RELIABLE
+        )
+        node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.RELIABLE)
         host.every(2 * PERIOD_S, self._on_timer)
         self._driver = NaoDriver(profile, self._readings, slack_arms)
 
-    def _on_command(self, message: TwistStamped) -> None:
+    def _on_command(self, message: Any) -> None:
         self._driver.commands.set_twist(conversions.read_twist(message.twist), time.monotonic())
 
-    def _on_trajectory(self, message: JointTrajectory) -> None:
+    def _on_trajectory(self, message: Any) -> None:
         self._driver.commands.set_angles(conversions.read_trajectory(message), time.monotonic())
 
     def _on_gate(self, message: String) -> None:
@@ -78,34 +76,24 @@ class _ReadingPublisher:
     """Publishes from the driver's threads, so that no reading waits for the executor."""
 
     def __init__(self, host: Host) -> None:
-        kinds = {
-            **{topic: messages.sensor_class(topic) for topic in (*_SENSORS, AUDIO_TOPIC)},
-            **dict.fromkeys(signals.SONAR_TOPICS, Range),
-            **{HEAD_TOUCH: Joy, IMU: Imu, topics.BATTERY: BatteryState},
-            TEMPERATURES: DiagnosticArray,
-            **({"tf": messages.TRANSFORMS} if messages.TRANSFORMS else {}),
-        }
-        self._host, self._sonar_s = host, -math.inf
+        node, self._host, self._sonar_s = host.node, host, -math.inf
         self._switches: dict[str, tuple[object, float]] = {}
-        self._messages = {topic: kind() for topic, kind in kinds.items()}
-        self._publishers = {
-            topic: host.node.create_publisher(
-                kind, topic, topics.QUEUED if topic == AUDIO_TOPIC else topics.RELIABLE
-            )
-            for topic, kind in kinds.items()
+        declared = {IMU: _IMU, **dict.fromkeys(signals.SONAR_TOPICS, _SONAR)}
+        self._sensors = {
+            topic: raw_topics.SensorPublisher(node, topic, declared.get(topic), qos)
+            for topic in (*_SENSORS, AUDIO_TOPIC, HEAD_TOUCH, *declared)
+            for qos in [topics.QUEUED if topic == AUDIO_TOPIC else topics.RELIABLE]
         }
+        create = partial(node.create_publisher, qos_profile=topics.RELIABLE)
+        self._battery = create(BatteryState, topics.BATTERY)
+        self._temperatures = create(DiagnosticArray, TEMPERATURES)
+        self._transforms = create(messages.TRANSFORMS, "tf") if messages.TRANSFORMS else None
 
     def has_subscribers(self, topic: str) -> bool:
-        return bool(self._publishers[topic].get_subscription_count())
-
-    def _send(self, topic: str, stamp_ns: int | None = None) -> None:
-        message = self._messages[topic]
-        conversions.set_stamp(message.header.stamp, stamp_ns or self._host.stamp_ns())
-        self._publishers[topic].publish(message)
+        return bool(self._sensors[topic].publisher.get_subscription_count())
 
     def _send_reading(self, topic: str, reading: Any, stamp_ns: int | None = None) -> None:
-        default_type(topic).write(self._messages[topic], reading)
-        self._send(topic, stamp_ns)
+        self._sensors[topic].publish(reading, stamp_ns or self._host.stamp_ns())
 
     def on_angles(self, angles: dict[str, float]) -> None:
         self._send_reading(signals.JOINTS_TOPIC, angles)
@@ -119,9 +107,9 @@ class _ReadingPublisher:
     def on_surroundings(self, surroundings: Surroundings) -> None:
         now_s = time.monotonic()
         self._send_reading(signals.ODOMETRY_TOPIC, surroundings.odometry)
-        if messages.TRANSFORMS:
+        if self._transforms:
             mounts = [conversions.base_mount(surroundings.odometry)]
-            self._publishers["tf"].publish(messages.transforms(mounts, self._host.stamp_ns()))
+            self._transforms.publish(messages.transforms(mounts, self._host.stamp_ns()))
         switches = {signals.BUMPER_TOPIC: surroundings.bumpers, HEAD_TOUCH: surroundings.head_pads}
         for topic, flags in switches.items():
             before, sent_s = self._switches.get(topic, (None, now_s))
@@ -131,34 +119,37 @@ class _ReadingPublisher:
         if now_s - self._sonar_s >= _SONAR_S:
             self._sonar_s = now_s
             for topic, range_m in zip(signals.SONAR_TOPICS, surroundings.sonars_m, strict=False):
-                _write_sonar(self._messages[topic], range_m)
-                self._send(topic)
+                self._send_reading(topic, range_m)
         if self.has_subscribers(IMU):
-            _write_imu(self._messages[IMU], surroundings)
-            self._send(IMU)
+            self._send_reading(IMU, surroundings)
 
     def on_health(self, health: Health) -> None:
-        battery, host = self._messages[topics.BATTERY], self._host
+        battery, host = BatteryState(), self._host
         for field in ("voltage", "temperature", "charge", "capacity", "design_capacity"):
             setattr(battery, field, math.nan)
         battery.percentage, battery.current, battery.present = health.charge, health.current_a, True
-        self._send(topics.BATTERY)
+        conversions.set_stamp(battery.header.stamp, host.stamp_ns())
+        self._battery.publish(battery)
         heat = (signals.ERROR, f"hot: {', '.join(health.hot)}") if health.hot else (signals.OK, "")
         source = TEMPERATURES, host.namespace, host.stamp_ns()
         temperatures = messages.diagnostics(*source, *heat, health.temperatures_c)
-        self._publishers[TEMPERATURES].publish(temperatures)
+        self._temperatures.publish(temperatures)
 
 
-def _write_sonar(message: Range, range_m: float) -> None:
+def _write_sonar(message: Any, range_m: float) -> None:
     message.header.frame_id, message.field_of_view = _TORSO_FRAME, nao.SONAR_CONE_RAD
     message.min_range, message.max_range = nao.SONAR_RANGE_M
     message.range = range_m
 
 
-def _write_imu(message: Imu, surroundings: Surroundings) -> None:
+def _write_imu(message: Any, surroundings: Surroundings) -> None:
     """Fill an Imu. The NAO's inertial unit measures no yaw, so yaw is zero."""
     message.header.frame_id = _TORSO_FRAME
     roll_rad, pitch_rad = surroundings.tilt_rad
     conversions.set_rpy(message.orientation, roll_rad, pitch_rad, 0.0)
     conversions.set_xyz(message.angular_velocity, *surroundings.turning_radps)
     conversions.set_xyz(message.linear_acceleration, *surroundings.acceleration_mps2)
+
+
+_SONAR = RANGE._replace(write=_write_sonar)
+_IMU = MessageType("sensor_msgs/msg/Imu", lambda message: message, _write_imu)

@@ -5,11 +5,18 @@ import math
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
 
 from bbd_controller.core.profile import load_profile
 from bbd_controller.core.signals import LidarMount, Mount
 from bbd_controller.messages import cdr, conversions
-from bbd_controller.safety.mounts import frames_of_transforms, frames_of_urdf, is_named_for, locate
+from bbd_controller.safety.mounts import (
+    Joint,
+    frames_of_transforms,
+    frames_of_urdf,
+    is_named_for,
+    locate,
+)
 from bbd_controller.sim.urdf import describe
 from tests.support.lidar import description
 
@@ -23,6 +30,17 @@ def by_urdf(text, frame="laser", in_profile=None):
 def transforms(*mounts):
     kind = "geometry_msgs/msg/TransformStamped"
     return frames_of_transforms(conversions.set_transform(cdr.blank(kind), m, 0) for m in mounts)
+
+
+@given(st.tuples(*[st.floats(-3, 3)] * 3), st.floats(0.5, 2))
+def test_chain_of_rotations_and_their_inverses_by_scipy_is_no_rotation(rpy_rad, length):
+    there = Rotation.from_euler("xyz", rpy_rad)
+    frames = {
+        "arm": Joint("base_link", (0.0, 0.0, 0.0), rpy_rad),
+        "laser": Joint("arm", there.inv().apply([0.1, 0.2, 0]), length * there.inv().as_quat()),
+    }
+    mount = locate("laser", {"tf": frames}, None).mount
+    assert mount == pytest.approx(LidarMount(0.1, 0.2), abs=1e-9)
 
 
 @given(st.floats(-1, 1), st.floats(-1, 1), st.floats(-3.1, 3.1), st.booleans())

@@ -11,7 +11,7 @@ from bbd_controller.core.brain import TUNING, Tunable
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import SCAN_TOPIC
 from bbd_controller.messages import conversions
-from bbd_controller.ros import messages, topics
+from bbd_controller.ros import raw_topics, topics
 from bbd_controller.ros.answers import Answers
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.nodes.brain.base import BrainNode
@@ -36,9 +36,8 @@ class _SimulationBrainNode(BrainNode):
         self._stamps_ns = dict.fromkeys((*self._runner.topics, *optional_topics), -1)
         for topic in self._stamps_ns:
             declared = setup.message_type(topic)
-            kind = messages.sensor_class(topic, declared)
             callback = partial(self._on_sensor, topic, declared.read)
-            host.node.create_subscription(kind, topic, callback, topics.BEST_EFFORT)
+            raw_topics.subscribe(host.node, declared.type_name, topic, callback, topics.BEST_EFFORT)
         self._answers: Answers[String] = Answers()
         host.node.add_on_set_parameters_callback(self._on_parameters)
 

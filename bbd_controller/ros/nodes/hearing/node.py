@@ -5,26 +5,28 @@ import time
 from contextlib import ExitStack
 
 import numpy as np
-from sensor_msgs.msg import Image, Range
+from sensor_msgs.msg import Image
 from std_msgs.msg import String
 
 from bbd_controller.adapters.hearing import Listener
+from bbd_controller.adapters.hearing.method import FRAMES_PER_S
 from bbd_controller.core.profile import Profile
 from bbd_controller.core.robot import is_simulated
 from bbd_controller.core.signals import AUDIO_TOPIC, RANGE_TOPIC, STILL, Audio
 from bbd_controller.drivers.microphone import Microphone, open_microphone
-from bbd_controller.messages import conversions, sensors
+from bbd_controller.messages import conversions
 from bbd_controller.messages.images import read_audio
 from bbd_controller.ros import messages, topics
 from bbd_controller.ros.answers import Answers
+from bbd_controller.ros.executor import Polled
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.nodes.hearing.nao_microphone import NaoMicrophone
 from bbd_controller.ros.onboard_node import StatusPublisher, declare_robot
 from bbd_controller.ros.parameters import declare
-from bbd_controller.runtime.simulated_hearing import HearingSettings, TickedHearing
+from bbd_controller.ros.raw_topics import SensorPublisher
 
-_PERIOD_S = 0.01
-_STATE_PERIOD_S = 0.05
+_PERIOD_S = 1 / FRAMES_PER_S
+_STATE_PERIOD_S = 2 * _PERIOD_S  # So that the node wakes once for both.
 _NAO_SETTLES_S = 2.0
 _AUDIO_PERIOD_S, _AUDIO_LENGTH_S = 0.1, 0.25  # The period and the length of `audio` messages.
 
@@ -36,14 +38,8 @@ def start(host: Host) -> "_HearingNode":
 
 class _HearingNode:
     def __init__(self, host: Host) -> None:
-        self._host, self._range = host, Range()
-        self._ranges = host.node.create_publisher(Range, RANGE_TOPIC, topics.RELIABLE)
-        self._exits = ExitStack()
-
-    def _send(self, range_m: float, stamp_ns: int) -> None:
-        sensors.RANGE.write(self._range, range_m)
-        conversions.set_stamp(self._range.header.stamp, stamp_ns)
-        self._ranges.publish(self._range)
+        self._host, self._exits = host, ExitStack()
+        self._send = SensorPublisher(host.node, RANGE_TOPIC).publish
 
     def close(self) -> None:
         self._exits.close()
@@ -57,7 +53,7 @@ class _RobotHearingNode(_HearingNode):
         self._still, self._walks, self._armed_s = True, profile.walks, -math.inf
         self._status = StatusPublisher(host, "tracking the beacon")
         self._state = node.create_publisher(String, topics.HEARING_STATE, topics.RELIABLE)
-        node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BEST_EFFORT)
+        self._gate_states = Polled(node, String, topics.GATE_STATE, topics.BEST_EFFORT)
         self._microphone: Microphone
         if profile.uses_nao_microphones:
             self._microphone = NaoMicrophone(host)
@@ -81,15 +77,18 @@ class _RobotHearingNode(_HearingNode):
             self._still = time.monotonic() - self._armed_s > _NAO_SETTLES_S
 
     def _listen(self) -> None:
+        for message in self._gate_states.take():
+            self._on_gate(message)
         samples, lost = self._microphone.read()
         if lost:
             self._listener.mark_gap()
+        if not len(samples):
+            return
         if ranges_m := self._listener.hear(samples, self._still):
             self._send(ranges_m[-1], self._host.stamp_ns())
             self._sent_s = time.monotonic()
-        if len(samples):
-            length = round(_AUDIO_LENGTH_S * self._microphone.rate_hz)
-            self._latest, self._is_new = np.concatenate([self._latest, samples])[-length:], True
+        length = round(_AUDIO_LENGTH_S * self._microphone.rate_hz)
+        self._latest, self._is_new = np.concatenate([self._latest, samples])[-length:], True
 
     def _publish_audio(self) -> None:
         if self._is_new and self._audio.get_subscription_count():
@@ -111,6 +110,9 @@ class _SimulationHearingNode(_HearingNode):
     """In simulation: one range per audio message, repeated if the simulator resends that."""
 
     def __init__(self, host: Host) -> None:
+        # It brings the simulator and numba, which a robot's computer has no room for.
+        from bbd_controller.runtime.simulated_hearing import HearingSettings, TickedHearing
+
         super().__init__(host)
         self._hearing = TickedHearing(declare(host.node, HearingSettings))
         self._ranges_m: Answers[float] = Answers()

@@ -84,6 +84,8 @@ class GateNode(ABC):
     ) -> None:
         """Publish the gate's decision. When `answering` a simulation, publish even empty parts."""
         self._base.send(command, stamp_ns)
+        if not (effectors or self._trajectory or (answering and answering.effectors)):
+            return
         joints, others = conversions.split_joints(effectors, self._joint_names)
         if self._trajectory and (joints or answering):
             # To a real robot a stamp of zero means "now", whatever its clock reads.

@@ -10,17 +10,14 @@ from bbd_controller.ros import topics
 from bbd_controller.ros.answers import Answers
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.nodes.safety_gate.base import GateNode
+from bbd_controller.ros.nodes.safety_gate.on_robot import RobotGateNode
 from bbd_controller.ros.onboard_node import declare_robot
 from bbd_controller.ros.parameters import declare
 from bbd_controller.safety.gate import Gate
 
 
 def start(host: Host) -> GateNode:
-    if is_simulated(declare_robot(host)):
-        return _SimulationGateNode(host)
-    from bbd_controller.ros.nodes.safety_gate.on_robot import RobotGateNode  # SciPy loads slowly.
-
-    return RobotGateNode(host)
+    return (_SimulationGateNode if is_simulated(declare_robot(host)) else RobotGateNode)(host)
 
 
 class _SimulationGateNode(GateNode):
@@ -60,7 +57,7 @@ class _SimulationGateNode(GateNode):
         request = self._pending
         if request is None or self._scan_ns < self._settings.latest_scan_ns(request.token_ns):
             return
-        if self._settings.has_joints and self._joints_ns < request.token_ns:
+        if self._trajectory and self._joints_ns < request.token_ns:
             return
         self._pending, self._host.run_time_ns = None, request.token_ns
         self._gate.take_request(request, request.token_ns)

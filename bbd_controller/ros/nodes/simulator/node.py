@@ -9,13 +9,13 @@ from std_msgs.msg import Int64, String
 
 from bbd_controller.core.errors import Failure
 from bbd_controller.core.signals import NS_PER_S, Request
-from bbd_controller.messages import cdr, conversions
-from bbd_controller.ros import lockstep, messages, topics
+from bbd_controller.messages import conversions
+from bbd_controller.ros import lockstep, raw_topics, topics
 from bbd_controller.ros.deferred import Deferred
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.nodes.simulator.microphone import SimulatedMicrophone
+from bbd_controller.ros.nodes.simulator.reading_publisher import ReadingPublisher
 from bbd_controller.ros.nodes.simulator.scene_publisher import ScenePublisher
-from bbd_controller.ros.nodes.simulator.sensor_publisher import SensorPublisher
 from bbd_controller.ros.run_node import Reporter, declare_run
 from bbd_controller.ros.settings import AS_FAST_AS_POSSIBLE, MAX_SPEED
 from bbd_controller.runtime.observed_simulation import ObservedSimulation
@@ -38,17 +38,18 @@ class SimulatorNode:
         self._reporter = Reporter(host, simulation.observer)
         self._scene = ScenePublisher(host, setup.config, simulation.scenery)
         simulation.follow_scene(self._scene.update)
-        self._sensors = SensorPublisher(host, setup, simulation.sensor_topics)
+        self._sensors = ReadingPublisher(host, setup, simulation.sensor_topics)
         self._robot = setup.config
         # The node sleeps until the gate's command, by when the other answers are usually queued.
         self._answers = answers = Deferred(is_due=True)
         subscribe = partial(node.create_subscription, qos_profile=topics.RELIABLE)
         subscribe(String, topics.REQUEST, self._on_request, callback_group=answers)
         for topic, type_name, read in lockstep.commands(setup.config.has_joints):
-            callback = partial(self._on_command, topic, type_name, read)
+            callback = partial(self._on_command, topic, read)
             group = None if topic == topics.COMMAND else answers
-            kind = messages.message_class(type_name)
-            subscribe(kind, topic, callback, callback_group=group, raw=True)
+            raw_topics.subscribe(
+                node, type_name, topic, callback, topics.RELIABLE, callback_group=group
+            )
         subscribe(Int64, topics.RECORDED, self._on_recorded, callback_group=answers)
         node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BUFFERED)
         self._recording, self._recorded_ns = run.record, -1
@@ -101,9 +102,8 @@ class SimulatorNode:
             self._request = request
             self._advance_if_ready()
 
-    def _on_command(self, topic: str, type_name: str, read: lockstep.Reader, data: bytes) -> None:
-        message = cdr.decode(data, type_name)
-        if message is not None and conversions.stamp_ns(message) == self._simulation.now_ns:
+    def _on_command(self, topic: str, read: lockstep.Reader, message: Any) -> None:
+        if conversions.stamp_ns(message) == self._simulation.now_ns:
             self._commands[topic], self._answers.is_due = read(message), True
             self._advance_if_ready()
 

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 from rosgraph_msgs.msg import Clock
 
 from bbd_controller.core.signals import ODOMETRY_TOPIC, Readings
-from bbd_controller.messages import cdr, conversions
-from bbd_controller.ros import messages, topics
+from bbd_controller.messages import conversions
+from bbd_controller.ros import topics
 from bbd_controller.ros.answers import MAX_UNRECORDED
 from bbd_controller.ros.host import Host
+from bbd_controller.ros.raw_topics import SensorPublisher
 from bbd_controller.runtime.setup import Setup
 
 _MAX_UNRECORDED_S = 0.1  # After this, a message to the recorder may have been lost.
@@ -22,17 +23,15 @@ class _Tick(NamedTuple):
     messages: list[tuple[Any, bytes]]  # Each with its publisher.
 
 
-class SensorPublisher:
+class ReadingPublisher:
     def __init__(self, host: Host, setup: Setup, sensor_topics: list[str]) -> None:
-        create = host.node.create_publisher
-        self._clock, self._time = create(Clock, topics.CLOCK, topics.RELIABLE), Clock()
-        self._sensors = [
-            (topic, create(kind, topic, topics.RELIABLE), cdr.blank(each.type_name), each.write)
+        self._clock = host.node.create_publisher(Clock, topics.CLOCK, topics.RELIABLE)
+        self._time = Clock()
+        self._sensors = {
+            topic: SensorPublisher(host.node, topic, setup.message_type(topic))
             # Few brains wait for odometry, so it goes last.
             for topic in sorted(sensor_topics, key=ODOMETRY_TOPIC.__eq__)
-            for each in [setup.message_type(topic)]
-            for kind in [messages.sensor_class(topic, each)]
-        ]
+        }
         self._latest: list[tuple[Any, bytes]] = []
         self.unrecorded: deque[_Tick] = deque()
 
@@ -40,13 +39,11 @@ class SensorPublisher:
         if self._clock.get_subscription_count():
             conversions.set_stamp(self._time.clock, now_ns)
             self._clock.publish(self._time)
-        self._latest = []
-        for topic, publisher, message, write in self._sensors:
-            if topic in readings:
-                write(message, readings[topic])
-                conversions.set_stamp(message.header.stamp, now_ns)
-                publisher.publish(data := cdr.encode(message))
-                self._latest.append((publisher, data))
+        self._latest = [
+            (sensor.publisher, sensor.publish(readings[topic], now_ns))
+            for topic, sensor in self._sensors.items()
+            if topic in readings
+        ]
 
     def keep(self, time_ns: int) -> None:
         """Keep the tick that was published last, which has just ended."""
