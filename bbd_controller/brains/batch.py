@@ -73,7 +73,6 @@ class BrainKernel(NamedTuple):
     step: Equation
     largest_output: float = 1.0
     can_halt: bool = False
-    narrow: bool = False  # As for a Population.
 
 
 class BatchFamily(Family, Restorable, Packed):

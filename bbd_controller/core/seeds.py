@@ -14,18 +14,26 @@ MAX_TRIALS = 10**6
 MAX_RUNS = 1000
 _FIRST_TRAINING_SEED = 2**63
 _GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+# As arrays, which NumPy takes in half the time of its scalars.
+_ROUNDS = [
+    (np.array(shift, np.uint64), np.array(factor, np.uint64))
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB))
+]
+_LAST_SHIFT = np.array(31, np.uint64)
 
 
 def _mix(x: np.ndarray) -> np.ndarray:
-    """SplitMix64's output function."""
-    x = (x ^ (x >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    x = (x ^ (x >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.asarray(x ^ (x >> np.uint64(31)))
+    """SplitMix64's output function, in place."""
+    for shift, factor in _ROUNDS:
+        x ^= x >> shift
+        x *= factor
+    x ^= x >> _LAST_SHIFT
+    return x
 
 
 def random_bits(seeds: ArrayLike, purpose: str, count: int) -> np.ndarray:
     """Return (count, seeds) 64-bit draws. Each purpose has its own stream."""
-    start = _mix(np.atleast_1d(np.asarray(seeds, np.uint64)) + _GOLDEN)
+    start = _mix(np.array(seeds, np.uint64, ndmin=1) + _GOLDEN)
     start = _mix(start ^ np.uint64(zlib.crc32(purpose.encode())))
     return _mix(start + np.arange(1, count + 1, dtype=np.uint64)[:, None] * _GOLDEN)
 
@@ -35,6 +43,8 @@ def uniform(
 ) -> np.ndarray:
     """Return (count, seeds) draws from [low, high)."""
     low, high = span
+    if not count or np.array_equal(low, high):  # As for each disturbance that is switched off.
+        return low + np.zeros((count, np.size(seeds)))
     fraction = (random_bits(seeds, purpose, count) >> np.uint64(11)) / 2.0**53
     return np.asarray(low + (high - low) * fraction)
 

@@ -90,6 +90,10 @@ class _Trials(VectorTask):
     lane_keys, reads_tick = (), False
     is_over, ended = _all_done, _is_done
 
+    @staticmethod
+    def finished(state: Population) -> np.ndarray:
+        return state["is_done"] > 0
+
     @classmethod
     def for_config(cls, config: Any) -> type[VectorTask]:
         own = Steps(*(getattr(cls.definition, phase) for phase in Steps._fields))

@@ -34,7 +34,16 @@ def equation(function: _Function) -> _Function:
 
     It cannot allocate or define inner functions. A user's has its indices checked.
     """
-    options = {"forceinline": True, "error_model": "numpy", "_nrt": False}
+    return _register(function, is_inlined=True)
+
+
+def separate_equation(function: _Function) -> _Function:
+    """Like `equation`, but LLVM optimizes it by itself before it may inline it."""
+    return _register(function, is_inlined=False)
+
+
+def _register(function: _Function, is_inlined: bool) -> _Function:
+    options = {"forceinline": is_inlined, "error_model": "numpy", "_nrt": False}
     _MARKED.add(function)
     options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     if str(function.__module__).partition(".")[0] == _PACKAGE:

@@ -213,25 +213,6 @@ def any_lane(context: Any, mask: Any) -> Any:
     return types.boolean(mask), emit
 
 
-@primitive(uncompiled.gather)
-def gather(context: Any, rows: Any, index: Any) -> Any:
-    """Return each agent's own entry of `rows`. The index is an integer, and is not checked."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = context.make_array(rows)(context, builder, args[0]).data
-        floats = builder.bitcast(data, _F32.as_pointer())
-        row = builder.fptosi(args[1], _integers(args[1], 0).type)
-        start = builder.mul(row, _integers(row, index.width))
-        result = args[1]
-        for lane in map(_I32, range(index.width)):
-            offset = builder.add(builder.extract_element(start, lane), lane)
-            value = builder.load(builder.gep(floats, [offset]))
-            result = builder.insert_element(result, value, lane)
-        return result
-
-    return index(rows, index), emit
-
-
 @primitive(uncompiled.xorshift)
 def xorshift(context: Any, bits: Any) -> Any:
     """The next state of Marsaglia's xorshift32, on lanes read as 32-bit integers."""

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from bbd_controller.kernels.population import Population, Values
+from bbd_controller.kernels.population import Population, Values, agents_last
 
 _MAX_AGENTS = 4096  # Bounds memory, however many trials are asked for.
+_SHORTEST_RUN = 16  # NumPy is slower to repeat a value a few times than to look up each.
 
 
 def batches(brains: int, trials: int) -> Iterator[tuple[slice, slice]]:
@@ -20,13 +21,15 @@ def batches(brains: int, trials: int) -> Iterator[tuple[slice, slice]]:
 
 def fill_by_brain(population: Population, values: Values, trials: int, prefix: str = "") -> None:
     """Set fields from values with brains last. `fill` would take longer than a short trial."""
+    blocks, width = len(population.blocks), population.width
+    run = math.gcd(trials, width)  # This many consecutive lanes share a brain.
+    run = run if run >= _SHORTEST_RUN else 1
+    brain = np.arange(0, blocks * width, run).reshape(blocks, -1, 1) // trials
     for name, value in values.items():
         if isinstance(value, Mapping):
             fill_by_brain(population, value, trials, f"{prefix}{name}.")
             continue
-        field, array = population.field(prefix + name), np.atleast_1d(np.asarray(value, np.float32))
-        blocks, width = len(field), field.shape[-1]
-        run = math.gcd(trials, width)  # This many consecutive lanes share a brain.
-        brain = np.minimum(np.arange(0, blocks * width, run) // trials, array.shape[-1] - 1)
+        field = agents_last(population.field(prefix + name))
+        array = np.array(value, np.float32, ndmin=1)
         runs = field.reshape(*field.shape[:-1], width // run, run)
-        np.moveaxis(runs, 0, -3)[...] = array[..., brain.reshape(blocks, -1), None]
+        runs[...] = array.take(brain, axis=-1, mode="clip")

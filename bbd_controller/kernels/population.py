@@ -1,7 +1,7 @@
 """The state of many agents, laid out for kernels. A live brain is a population of one."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -10,14 +10,17 @@ from numpy.typing import ArrayLike
 from bbd_controller.kernels.compiler import INT_BYTES, Equation, compile_kernel
 from bbd_controller.kernels.inlining import type_test
 from bbd_controller.kernels.memory import aligned
+from bbd_controller.kernels.registers import REGISTER_LANES
 
 # A field is a shape (float32 for each agent), `int` (one for the whole block), or more fields.
 Layout: TypeAlias = Mapping[str, "tuple[int, ...] | type[int] | Layout"]
 Values: TypeAlias = Mapping[str, "ArrayLike | Values"]
 
-# Four AVX-512 registers a value: enough independent work to hide each instruction's latency.
-# It must be a power of two, or LLVM pads the vectors.
-BLOCK_WIDTH = 64
+_CACHE_BYTES = 30 * 1024  # Most CPUs have 32 KiB or more at the first level.
+_LARGE_AGENT_BYTES = 512  # Its sums hide each other's latency, and need the registers.
+# Four registers a value: enough independent work to hide each instruction's latency, and few
+# enough to leave registers for other values. It must be a power of two, or LLVM pads the vectors.
+BLOCK_WIDTH = 4 * REGISTER_LANES
 
 
 def scalars(names: str) -> dict[str, tuple[int, ...]]:
@@ -55,32 +58,54 @@ def without_capacities(layout: Any) -> Any:
 
 
 def record_type(layout: Layout, width: int) -> np.dtype[Any]:
+    return _record_type(_frozen(layout), width)
+
+
+def _frozen(layout: Layout) -> frozenset[Any]:
+    return frozenset(
+        (place, name, field if isinstance(field, (tuple, type)) else _frozen(field))
+        for place, (name, field) in enumerate(layout.items())
+    )
+
+
+@lru_cache(maxsize=1024)  # Making one, and finding its kernel, takes as long as a short trial.
+def _record_type(layout: frozenset[Any], width: int) -> np.dtype[Any]:
     fields: list[tuple[Any, ...]] = []
-    for name, field in layout.items():
-        if isinstance(field, Mapping):  # numba cannot type a record that has no fields.
-            fields.append((name, record_type(field or {"none": (0,)}, width)))
+    for _, name, field in sorted(layout):
+        if isinstance(field, frozenset):  # numba cannot type a record that has no fields.
+            fields.append((name, _record_type(field or _frozen({"none": (0,)}), width)))
         elif isinstance(field, tuple):
             fields.append((name, np.float32, (*field, width)))
         else:
             fields += [(name, np.int64), (f"_after_{name}", np.int64, (INT_BYTES // 8 - 1,))]
-    padded = np.dtype(fields)
-    return padded[list(layout)]
+    return np.dtype(fields)[[name for _, name, _ in sorted(layout)]]
+
+
+def arrangement(busiest: Layout, agents: int) -> tuple[int, int]:
+    """Return a good `width` and `group` for agents whose every tick reads all these fields."""
+    if agents == 1:
+        return 1, 1
+    size_bytes, lanes = record_type(busiest, 1).itemsize, BLOCK_WIDTH
+    while lanes > REGISTER_LANES and lanes * size_bytes > _CACHE_BYTES:
+        lanes //= 2
+    is_split = size_bytes > _LARGE_AGENT_BYTES and lanes > REGISTER_LANES
+    return (lanes // 2, 2) if is_split else (lanes, 1)
 
 
 class Population:
     """Agents in blocks. Fields are named by dotted paths, and agents are the last axis."""
 
     def __init__(
-        self, layout: Layout, agents: int = 1, narrow: bool = False, width: int | None = None
+        self, layout: Layout, agents: int = 1, width: int | None = None, group: int = 1
     ) -> None:
-        """`narrow` halves the blocks, for agents so large that a whole one overflows the cache.
+        """A block has `width` agents, and a rollout steps a `group` of one or two blocks together.
 
-        A `width` fixes the number of agents in a block. With 1, each has its own `int` fields.
+        With a width of 1, each agent has its own `int` fields.
         """
-        self.agents = agents
-        self.width = width or (1 if agents == 1 else BLOCK_WIDTH >> narrow)
+        self.layout, self.agents, self.group = layout, agents, group
+        self.width = width or (1 if agents == 1 else BLOCK_WIDTH)
         dtype = record_type(layout, self.width)
-        self.blocks = aligned(-(-agents // self.width), dtype=dtype)
+        self.blocks = aligned(-(-agents // (self.width * group)) * group, dtype=dtype)
 
     def field(self, path: str) -> np.ndarray:
         """Return a view of a field, with blocks as the first axis and lanes as the last."""
@@ -98,7 +123,7 @@ class Population:
             return field.flatten()[: self.agents]
         if len(field) == 1:
             return np.array(field[0, ..., : self.agents])
-        by_agent = np.moveaxis(field, 0, -2).copy()
+        by_agent = agents_last(field).copy()
         return by_agent.reshape(*by_agent.shape[:-2], -1)[..., : self.agents]
 
     def __contains__(self, path: str) -> bool:
@@ -108,18 +133,22 @@ class Population:
             return False
 
     def fill(self, values: Values, prefix: str = "") -> None:
-        """Set fields. Each value broadcasts against the field's shape with agents last."""
+        """Set fields. Each value broadcasts against the field's shape with agents last.
+
+        If there are several times as many agents as a value has, it repeats.
+        """
         for name, value in values.items():
             if isinstance(value, Mapping):
                 self.fill(value, f"{prefix}{name}.")
                 continue
             field, array = self.field(prefix + name), np.asarray(value)
-            if array.ndim == 0 or array.shape[-1] == 1:
+            if array.ndim == 0 or (count := array.shape[-1]) == 1:
                 field[...] = array
-                continue
-            # Padding lanes copy the last agent, so they stay finite and finish when it does.
-            agent = np.minimum(np.arange(len(field) * self.width), self.agents - 1)
-            np.moveaxis(field, 0, -2)[...] = array[..., agent.reshape(-1, self.width)]
+            elif self.agents % count and count < self.agents:
+                raise ValueError(f"{prefix}{name} has {count} values for {self.agents} agents")
+            else:
+                columns = _columns(self.agents, len(field), self.width, count)
+                agents_last(field)[...] = array.astype(np.float32).take(columns, axis=-1)
 
     def view(self, path: str) -> np.ndarray:
         """Return a writable view of the only agent's field; a single number has shape (1,)."""
@@ -137,3 +166,16 @@ class Population:
         for signature in getattr(kernel, "signatures", ()):  # Finding it costs more than a step.
             kernel = kernel.get_overload(signature)
         return partial(kernel, self.blocks)
+
+
+def agents_last(field: np.ndarray) -> np.ndarray:
+    """Return a view of a field with blocks and lanes as its last two axes."""
+    last = field.ndim - 1
+    return field.transpose(*range(1, last), 0, last)
+
+
+@lru_cache(maxsize=16)
+def _columns(agents: int, blocks: int, width: int, count: int) -> np.ndarray:
+    """Padding lanes copy the last agent, so they stay finite and finish when it does."""
+    lanes = np.arange(blocks * width).reshape(blocks, width)
+    return np.asarray(np.minimum(lanes, agents - 1) % count)

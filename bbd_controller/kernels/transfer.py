@@ -37,8 +37,9 @@ class Addresses:
         self._all = np.arange(self._block_words)  # Alone in its block, it owns the `int`s too.
         if self._width > 1:
             self._all = self.offsets(*self._fields)
-        own = self._all[:, None] + np.arange(self._width)
-        self._shared = np.setdiff1d(np.arange(self._block_words), own)
+        is_shared = np.ones(self._block_words, bool)
+        is_shared[self._all[:, None] + np.arange(self._width)] = False
+        self._shared = np.flatnonzero(is_shared)
 
     def share(self, blocks: np.ndarray) -> None:
         """Give every block the first one's `int` fields."""

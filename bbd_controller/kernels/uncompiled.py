@@ -127,10 +127,6 @@ def where(mask: Lanes, yes: Any, no: Any) -> Lanes:
     return _lanes(np.where(mask, _lanes(yes), _lanes(no)))
 
 
-def gather(rows: Rows, index: Lanes) -> Lanes:
-    return _lanes(rows.array[np.array(index, int), np.arange(len(index))])
-
-
 def _bits(lanes: Lanes) -> np.ndarray:
     return np.array(lanes).view(np.uint32)
 

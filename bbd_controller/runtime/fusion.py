@@ -12,12 +12,13 @@ from bbd_controller.core.brain_file import OWN, Header
 from bbd_controller.core.errors import UserError
 from bbd_controller.experiments.base import Score
 from bbd_controller.kernels.compiler import Equation, chain, do_nothing, on_member
+from bbd_controller.kernels.packing import roll_out_packed
 from bbd_controller.kernels.pairing import batches, fill_by_brain
-from bbd_controller.kernels.population import Layout, Population, Values
+from bbd_controller.kernels.population import Layout, Population, Values, arrangement
 from bbd_controller.kernels.rollout import fuse, roll_out
 from bbd_controller.runtime.fused_world import FusedAdapters, FusedWorld, fused_adapters
 from bbd_controller.runtime.setup import Setup
-from bbd_controller.runtime.vector_task import Mode, Shaping, VectorTask
+from bbd_controller.runtime.vector_task import Mode, Shaping, VectorTask, never
 
 
 def batch_family(setup: Setup, header: Header) -> Any:
@@ -54,9 +55,8 @@ class Fusion(FusedWorld):
     ) -> "Batch":
         """Return every brain on every seed, brain by brain. `layout` may be a wider world's."""
         kernel = self.kernel(brains, self.config.tuning)
-        each = np.tile(seeds, brains.size)
-        world = layout or self.world_layout(self.config), self.world_values(self.config, each)
-        return self.lay_out(brains, kernel, each, len(seeds), *world, workers)
+        world = layout or self.world_layout(self.config), self.world_values(self.config, seeds)
+        return self.lay_out(brains, kernel, seeds, len(seeds), *world, workers)
 
     def lay_out(
         self,
@@ -68,22 +68,24 @@ class Fusion(FusedWorld):
         world_values: Values,
         workers: int,
     ) -> "Batch":
-        """`seeds` has one entry for each agent, and `trials` agents in a row share a brain."""
-        kind = self.task_type
+        """`trials` agents in a row share a brain. `seeds` and `world_values` repeat if too few."""
+        kind, agents = self.task_type, brains.size * trials
         shaping = kind.shaping(brains.parameters) or Shaping({}, {}, do_nothing)
         layout = self.layout(kernel, {**world_layout, **shaping.layout})
-        state = Population(layout, len(seeds), kernel.narrow)
+        state = Population(layout, agents, *arrangement(kernel.layout, agents))
         fill_by_brain(state, {"brain": kernel.constants, **shaping.constants}, trials)
         self.begin(state, kernel, seeds, world_values)
-        variant = np.arange(len(seeds)) % kind.variants if self.mode == "evolve" else 0
-        rollout = self._rollout(kernel, shaping.step)
-        return Batch(kind(self.config, state, seeds, self.mode, variant), rollout, workers)
+        seeds = np.tile(seeds, agents // len(seeds))
+        variant = np.arange(agents) % kind.variants if self.mode == "evolve" else 0
+        rollout = self._rollout(kernel, shaping.step, state.group)
+        task = kind(self.config, state, seeds, self.mode, variant)
+        return Batch(task, rollout, workers, can_end=self.is_over(kernel.can_halt) is not never)
 
-    def _rollout(self, kernel: BrainKernel, shaping: Equation) -> Equation:
+    def _rollout(self, kernel: BrainKernel, shaping: Equation, group: int) -> Equation:
         kind, (sense, hold, act) = self.task_type, self.tick(kernel.can_halt)
-        tick = chain(*sense, on_member("brain", kernel.step), *hold, *act, shaping)
+        phases = chain(*sense), on_member("brain", kernel.step), chain(*hold, *act, shaping)
         name = f"{kind.__name__}_{self.header.family}"
-        return fuse(name, tick, self.is_over(kernel.can_halt))
+        return fuse(name, phases, self.is_over(kernel.can_halt), group)
 
     def score(self, brains: BrainBatch, seeds: np.ndarray, workers: int = 1) -> Score:
         """Return arrays of (brains, trials). In evolution, each variant of a seed is a trial."""
@@ -96,10 +98,11 @@ class Fusion(FusedWorld):
 
 
 class Batch:
-    """Trials in progress. With no `workers` it runs on this thread, which suits short stretches."""
+    """Trials in progress."""
 
-    def __init__(self, task: VectorTask, rollout: Equation, workers: int) -> None:
+    def __init__(self, task: VectorTask, rollout: Equation, workers: int, can_end: bool) -> None:
         self.task: Any = task
+        self._can_end = can_end
         self.state, self._rollout, self._workers = task.state, rollout, workers
 
     def run(self, ticks: int) -> None:
@@ -107,10 +110,7 @@ class Batch:
 
     def run_until(self, tick: int) -> None:
         self.state.fill({"ticks": tick})
-        if self._workers:
-            roll_out(self._rollout, self.state, self._workers)
-        else:
-            self.state.bind(self._rollout)()
+        roll_out(self._rollout, self.state, self._workers)
 
     def follow(self, stages: Iterator[int]) -> None:
         for ticks in stages:
@@ -118,7 +118,11 @@ class Batch:
 
     def finish(self) -> Score:
         """Run all the task's stages. A brain whose state has diverged has a fitness of NaN."""
-        self.follow(self.task.stages())
+        task = self.task
+        if task.finished and self._can_end:
+            roll_out_packed(self._rollout, self.state, self._workers, task.ticks, task.finished)
+        else:
+            self.follow(task.stages())
         score: Score = self.task.score()
         if "brain.state" not in self.state:
             return score

@@ -55,6 +55,9 @@ class VectorTask(ABC):
     # False if neither the equations nor `score` read `tick`, and no `int` depends on the seeds.
     # With `ended`, a vector environment then keeps agents of different ages in one block.
     reads_tick: ClassVar[bool] = True
+    # For trials of one stage: a static method that returns which agents of a population are done.
+    # A batch then stops stepping those, so `score` must not read `tick`.
+    finished: ClassVar[Any] = None
 
     @classmethod
     def for_config(cls, config: Any) -> "type[VectorTask]":

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from bbd_controller.core.seeds import generator_state, uniform
 from bbd_controller.kernels.compiler import Block, equation
-from bbd_controller.kernels.lanes import Lanes, fma, gather, sqrt, where
+from bbd_controller.kernels.lanes import Lanes, fma, sqrt, where
 from bbd_controller.kernels.numerics import normal
 from bbd_controller.kernels.population import Capacity, Layout, Values, is_on, scalars, switch
 from bbd_controller.sim.settings import Disturbances
@@ -69,10 +69,16 @@ def read_range(beacon: Block, tick: int) -> Lanes:
 
 @equation
 def _delayed(beacon: Block, tick: int) -> Lanes:
-    depth = len(beacon.history_m)
-    if depth == 0:
-        return beacon.distance_m
-    newest = tick & (depth - 1)
-    beacon.history_m[newest] = beacon.distance_m
-    row = newest - beacon.delay_ticks
-    return gather(beacon.history_m, where(row < 0, row + depth, row))
+    """Pass the distance through a queue for each binary digit of its delay that is 1.
+
+    The queue of length n has rows n to 2n - 1. Each agent's own row of one long queue would take
+    a load for each lane.
+    """
+    range_m, left_ticks, length = beacon.distance_m, beacon.delay_ticks, len(beacon.history_m) // 2
+    while length:
+        row, waits = length + (tick & (length - 1)), left_ticks >= length
+        oldest_m, beacon.history_m[row] = beacon.history_m[row], range_m
+        range_m = where(waits, oldest_m, range_m)
+        left_ticks = where(waits, left_ticks - length, left_ticks)
+        length //= 2
+    return range_m

@@ -79,7 +79,6 @@ class CtrnnBrain(BatchFamily):
             network.observe,
             network.step,
             can_halt=can_halt,
-            narrow="learning_rate_hz" in parameters,
         )
 
     def __init__(self, file: BrainFile, dt_s: float) -> None:

@@ -22,6 +22,7 @@ from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.lanes import Lanes, fma, where
 from bbd_controller.kernels.numerics import clamp, logistic
 from bbd_controller.kernels.population import Layout, Values, is_on, scalars, switch
+from bbd_controller.kernels.registers import accumulators
 
 _START_SPREAD = 0.1
 
@@ -106,19 +107,10 @@ def observe(brain: Block) -> None:
 @equation
 def step(brain: Block) -> None:
     """Take one Euler step from `inputs`, and set `outputs`."""
-    for i in range(len(brain.state)):
-        change = -brain.state[i]
-        if i < len(brain.input_weight):
-            for m in range(len(brain.inputs)):
-                change = fma(brain.input_weight[i, m], brain.inputs[m], change)
-        push, limit = _way_to_band(brain, brain.rate[i]), brain.weight_limit
-        for j in range(brain.weight.shape[1]):  # One pass, so that each weight is loaded once.
-            weight, rate = brain.weight[i, j], brain.rate[j]
-            change = fma(weight, rate, change)
-            if len(brain.learning) > 0:
-                weight = fma(brain.learning[i, j] * rate, push, weight)
-                brain.weight[i, j] = clamp(weight, -limit, limit)
-        brain.state[i] = fma(brain.leak[i], change, brain.state[i])
+    n, group = len(brain.state), 2 if len(brain.learning) else len(accumulators(brain.halted))
+    for first in range(0, n - n % group, group):
+        _integrate(brain, first, group)
+    _integrate(brain, n - n % group, n % group)
     observe(brain)  # Only now: every neuron must see the same instant.
     if is_on(brain.halt_level):
         brain.halt_level[0] = _read_out(brain, len(brain.outputs))
@@ -128,6 +120,29 @@ def step(brain: Block) -> None:
         brain.outputs[output] = (
             where(brain.halted > 0, 0, value) if is_on(brain.halt_level) else value
         )
+
+
+@equation
+def _integrate(brain: Block, first: int, count: int) -> None:
+    """Advance the states and weights of a few neurons together, loading each weight once."""
+    change, push = accumulators(brain.halted), accumulators(brain.halted)
+    for k in range(count):
+        change[k], push[k] = -brain.state[first + k], _way_to_band(brain, brain.rate[first + k])
+    for m in range(len(brain.inputs)):
+        for k in range(count):
+            if first + k < len(brain.input_weight):
+                change[k] = fma(brain.input_weight[first + k, m], brain.inputs[m], change[k])
+    limit = brain.weight_limit
+    for j in range(brain.weight.shape[1]):
+        rate = brain.rate[j]
+        for k in range(count):
+            weight = brain.weight[first + k, j]
+            change[k] = fma(weight, rate, change[k])
+            if is_on(brain.learning):
+                weight = fma(brain.learning[first + k, j] * rate, push[k], weight)
+                brain.weight[first + k, j] = clamp(weight, -limit, limit)
+    for k in range(count):
+        brain.state[first + k] = fma(brain.leak[first + k], change[k], brain.state[first + k])
 
 
 @equation

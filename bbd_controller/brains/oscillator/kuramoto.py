@@ -139,7 +139,8 @@ def _add_coupling(brain: Block, i: int, advance: Lanes) -> Lanes:
         if j != i:
             coupling = hebbian.coupling(brain, i, j)
             sines = fma(coupling, brain.sin[j], sines)
-            cosines = fma(coupling, brain.cos[j], cosines)
+            if i > 0:
+                cosines = fma(coupling, brain.cos[j], cosines)
     if i == 0:
         return advance + sines
     return fma(-cosines, brain.sin[i], fma(sines, brain.cos[i], advance))

@@ -159,7 +159,7 @@ def _self_instructed(
 
 def _curve(config: CatcherConfig, seed: int, logged: np.ndarray, seeds: np.ndarray) -> list[float]:
     """Return the success of an evolution's champion on fresh trials, at the logged generations."""
-    evolution = Evolution(Setup.of("catcher", config), workers=0)
+    evolution = Evolution(Setup.of("catcher", config))
     generations = evolution.generations(seed, validate_every=_VALIDATE_EVERY)
     champions = [each.champion[None] for each in generations if each.number in logged]
     return [landings(config, evolution.genome.brains(c), seeds)["obeyed"].mean() for c in champions]
@@ -167,7 +167,7 @@ def _curve(config: CatcherConfig, seed: int, logged: np.ndarray, seeds: np.ndarr
 
 def _trace(config: CatcherConfig, brain: BrainBatch, seed: np.ndarray) -> np.ndarray:
     """Return the time, the agent's x, the object's x and the instruction, at every tick."""
-    batch = fused("catcher", config, brain).start(brain, np.repeat(seed, 2), 0)
+    batch = fused("catcher", config, brain).start(brain, np.repeat(seed, 2))
     state, rows = batch.state, list[list[float]]()
     for number in range(_DROPS_DRAWN):
         batch.task.release(task.draw_drop(config, batch.task.seeds, number))

@@ -14,7 +14,7 @@ from bbd_controller.experiments.navigation.config import NavigationConfig
 from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.lanes import Mask, any_lane, fma, sqrt, where
 from bbd_controller.kernels.numerics import smaller
-from bbd_controller.kernels.population import Layout, Values, scalars
+from bbd_controller.kernels.population import Layout, Population, Values, scalars
 from bbd_controller.runtime.vector_task import VectorTask
 from bbd_controller.sim import drive, segments
 from bbd_controller.sim.placement import space_of
@@ -65,6 +65,10 @@ def _all_ended(world: Block) -> bool:
 class NavigationTrials(VectorTask):
     sense, step, ended, is_over = _sense, _step, _ended, _all_ended
     reads_tick = False
+
+    @staticmethod
+    def finished(state: Population) -> np.ndarray:
+        return state["score.ended"] > 0
 
     @classmethod
     def conditions(cls, config: NavigationConfig) -> Conditions:

@@ -14,7 +14,7 @@ from bbd_controller.experiments.phonotaxis.config import PhonotaxisConfig
 from bbd_controller.kernels.compiler import Block, equation
 from bbd_controller.kernels.lanes import any_lane, where
 from bbd_controller.kernels.numerics import smaller
-from bbd_controller.kernels.population import Layout, Values, is_on, scalars, switch
+from bbd_controller.kernels.population import Layout, Population, Values, is_on, scalars, switch
 from bbd_controller.runtime.vector_task import VectorTask
 from bbd_controller.sim import beacon, drive, placement
 from bbd_controller.sim.settings import Conditions
@@ -45,7 +45,7 @@ def _step(world: Block) -> None:
     beacon.measure_distance(world.beacon, world.body)
     near = world.beacon.distance_m < score.arrival_m
     score.arrival_tick = where(near, smaller(score.arrival_tick, world.tick), score.arrival_tick)
-    score.near_ticks = where(near, score.near_ticks + 1, score.near_ticks)
+    score.near_ticks += where(near & (score.stop_tick == NEVER), 1, 0)
     if is_on(world.segments.x_m):
         box.note_meeting(world)
     if is_on(score.has_odometer):
@@ -65,6 +65,10 @@ class PhonotaxisTrials(VectorTask):
     lane_keys = "disturbances.", "task.goal_"
     begin, sense, step = _begin, _sense, _step
     is_over = _all_stopped
+
+    @staticmethod
+    def finished(state: Population) -> np.ndarray:
+        return state["score.stop_tick"] < NEVER
 
     @classmethod
     def conditions(cls, config: PhonotaxisConfig) -> Conditions:
@@ -139,8 +143,8 @@ class PhonotaxisTrials(VectorTask):
         stopped, touched = np.isfinite(stop_tick), state["room.touched"] > 0
         success, arrival_s = arrived & ~touched, arrival_tick * config.dt_s
         straight_s = (start_m - config.task.arrival_m) / config.body.top_speed_mps
-        # A block ends early once all its robots have stopped; they would have stayed there.
-        resting_ticks = np.where(arrived & stopped, np.maximum(self.ticks - state["tick"], 0), 0)
+        # A trial ends once its robot has stopped; it would have stayed there.
+        resting_ticks = np.where(arrived, np.maximum(self.ticks - stop_tick, 0), 0)
         metrics = {
             "arrived": arrived,
             "stopped": stopped,

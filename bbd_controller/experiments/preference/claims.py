@@ -33,7 +33,7 @@ _VALIDATE_EVERY = 20
 
 
 def champion(config: PreferenceConfig, seed: int) -> BrainBatch:
-    return Evolution(Setup.of("preference", config), workers=0).champion(seed, _VALIDATE_EVERY)
+    return Evolution(Setup.of("preference", config)).champion(seed, _VALIDATE_EVERY)
 
 
 def _evolved(config: PreferenceConfig, seed: int, seeds: np.ndarray) -> Agent:

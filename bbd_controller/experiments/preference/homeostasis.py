@@ -23,7 +23,7 @@ def _count(world: Block) -> None:
         for neuron in range(len(rate)):
             band = int(is_high_for(light, neuron))
             is_inside = abs(rate[neuron] - bands.middle[band]) <= bands.half_width[band]
-            count = where(is_inside, count + 1, count)
+            count += where(is_inside, 1, 0)
         bands.inside[light] = count
 
 

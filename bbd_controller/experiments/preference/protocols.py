@@ -99,7 +99,7 @@ class BrainTester:
 
     def _after(self, pairs: int, seeds: np.ndarray | None = None) -> Batch:
         fusion = fused("preference", self._config, self._brain)
-        agents = fusion.start(self._brain, self._seeds if seeds is None else seeds, 0)
+        agents = fusion.start(self._brain, self._seeds if seeds is None else seeds)
         present(agents, range(pairs))
         return agents
 

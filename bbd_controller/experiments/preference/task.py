@@ -66,7 +66,7 @@ def _step(world: Block) -> None:
         east_m = world.lights.x_m[light] - world.body.x_m
         north_m = world.lights.y_m[light] - world.body.y_m
         near = fma(east_m, east_m, north_m * north_m) < world.arrival_m2
-        world.near_ticks[light] = where(near, world.near_ticks[light] + 1, world.near_ticks[light])
+        world.near_ticks[light] += where(near, 1, 0)
 
 
 class PairResult(NamedTuple):

@@ -53,6 +53,14 @@ def test_population_gives_back_what_it_was_filled_with(agents):
     assert population["count"].tolist() == [7] * agents
 
 
+def test_values_repeat_for_a_multiple_of_their_agents_and_are_refused_for_others():
+    population = Population({"x": (2,)}, 99, width=16, group=2)
+    population.fill({"x": [1, 2, 3]})
+    assert population["x"].tolist() == [[1, 2, 3] * 33] * 2
+    with pytest.raises(ValueError, match="x has 2 values for 99 agents"):
+        population.fill({"x": [1, 2]})
+
+
 def test_a_seeds_draws_do_not_depend_on_its_neighbours():
     batch = uniform(fresh_seeds(3, 1000), "test", (2, 5), count=2)
     assert np.array_equal(batch[:, 17:18], uniform(3_000_017, "test", (2, 5), count=2))

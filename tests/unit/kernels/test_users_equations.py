@@ -11,7 +11,7 @@ import pytest
 from bbd_controller.core.user_calls import CodeError
 from bbd_controller.kernels import lanes, numerics
 from bbd_controller.kernels.compiler import equation
-from bbd_controller.kernels.lanes import fma, gather, sqrt, where
+from bbd_controller.kernels.lanes import fma, sqrt, where
 from bbd_controller.kernels.numerics import arctan2, cos, exp, hypot, normal, sin, tanh
 from bbd_controller.kernels.population import Population, scalars
 
@@ -73,7 +73,7 @@ def _everything(b):
     b.out[6] %= -1000
     b.out[7], b.generator = normal(b.generator)
     b.out[8], b.generator = numerics.uniform_sample(b.generator)
-    b.out[9] = gather(b.out, where((b.x != b.y) & ~(b.x > 0), 1, 2))
+    b.out[9] = where((b.x != b.y) & ~(b.x > 0), b.out[1], b.out[2])
 
 
 def everything(agents=2000):
