@@ -15,16 +15,16 @@ from bbd_controller.experiments.preference import homeostasis, task
 from bbd_controller.experiments.preference.config import PreferenceConfig
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.evolve import genome_of
-from bbd_controller.runtime.fusion import fused
-from benchmarks import baselines
-from benchmarks.baselines import Arrays, Entrants, Evaluator, sin_cos, wrap
+from bbd_controller.runtime.fusion import Batch, fused
+from benchmarks import baselines, bound
+from benchmarks.baselines import Arrays, Entrants, Evaluator, Targets, sin_cos, wrap
 
-BRAINS, TRIALS = 128, 4  # One generation of the shipped evolution.
-TIMED_S = 240  # As many steps a trial as that takes.
+BRAINS, TRIALS = 128, 4
+TIMED_S = 240  # About as long as a trial of the shipped evolution, with all its presentations.
 # Scores are compared after one usual presentation. In a long one an agent circles right on its
 # light, where any rounding makes the paths diverge.
 CHECKED_S = 20
-ROUNDS = 21
+TARGETS = {"C": 1.5, "JAX": 3.0}
 
 
 def ours(config: PreferenceConfig, brains: BrainBatch) -> Evaluator:
@@ -125,8 +125,8 @@ def jax_trials(world: dict[str, Any], steps: int, plastic: bool) -> Any:
     return trials
 
 
-def entrants(plastic: bool, duration_s: float) -> tuple[Entrants, int]:
-    """Return each way to run the same agents, and the steps that each agent takes."""
+def entrants(plastic: bool, duration_s: float) -> tuple[Entrants, int, Batch]:
+    """Return each way to run the same agents, the steps that each takes, and a sample of ours."""
     setup = configure("preference", assignments=[f"task.presentation_s={duration_s}"])
     config, genome = setup.config, genome_of(setup)
     parameters = genome.decode(np.random.default_rng(0).random((BRAINS, genome.genes)))
@@ -134,26 +134,25 @@ def entrants(plastic: bool, duration_s: float) -> tuple[Entrants, int]:
     agents, world = for_baselines(config, parameters), world_of(config, parameters)
     used = network.parameter_shapes(8, 4, 2, plastic)
     brains = BrainBatch(genome.template, {name: parameters[name] for name in used})
-    return {
+    ways = {
         "ours": [ours(config, brains)],
         "C": baselines.in_c("ctrnn.c", agents, world, steps, 6, f"-DPLASTIC={plastic:d}"),
         "JAX": [baselines.in_jax(jax_trials(world, steps, plastic), agents)],
-    }, steps
+    }
+    example = fused("preference", config, brains).start(brains.select([0]), fresh_seeds(0, TRIALS))
+    return ways, steps, example
 
 
-def compare(plastic: bool) -> bool:
-    agreed = baselines.agreement(entrants(plastic, CHECKED_S)[0])
-    timed, steps = entrants(plastic, TIMED_S)
-    times_s = baselines.best_times_s(timed, ROUNDS)
-    print(f" {'Plastic' if plastic else 'Fixed'} weights")
-    return baselines.report(times_s, BRAINS * TRIALS * steps, agreed)
-
-
-def main() -> bool:
-    baselines.use_one_core()
-    print(f"Closed-loop CTRNN agent steps on one thread; the best of {ROUNDS} rounds")
-    return compare(plastic=False) & compare(plastic=True)
+def compare(targets: Targets) -> bool:
+    passed = True
+    for plastic in (False, True):
+        agreed = baselines.agreement(entrants(plastic, CHECKED_S)[0])
+        timed, steps, example = entrants(plastic, TIMED_S)
+        print(f" {'Plastic' if plastic else 'Fixed'} weights")
+        passed &= bound.race(timed, agreed, BRAINS * TRIALS * steps, example, targets)
+    return passed
 
 
 if __name__ == "__main__":
-    sys.exit(0 if main() else 1)
+    title = f"{BRAINS} CTRNN brains on {TRIALS} trials, one thread"
+    sys.exit(0 if baselines.also_for_avx2(title, compare, TARGETS) else 1)

@@ -14,29 +14,27 @@ from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.evolve import genome_of
 from bbd_controller.runtime.fusion import Fusion, fused
-from benchmarks import baselines
-from benchmarks.baselines import Arrays, Evaluator, sin_cos, wrap
+from bbd_controller.runtime.vector_task import Mode
+from benchmarks import baselines, bound
+from benchmarks.baselines import Arrays, Evaluator, Targets, sin_cos, wrap
 
-AGENTS = 80 * 32  # The thesis's population, 32 trials each.
-ROUNDS = 21
+BRAINS, TRIALS = 80, 32  # One generation of the thesis's evolution.
+AGENTS, SEEDS = BRAINS * TRIALS, fresh_seeds(0, TRIALS)
+TARGETS = {"C": 2.0, "JAX": 1.0}
 
 
 def ours(fusion: Fusion, brains: BrainBatch) -> Evaluator:
-    """Each agent has a brain and a trial of its own."""
-
     def evaluate() -> np.ndarray:
-        config, seeds = fusion.config, fresh_seeds(0, AGENTS)
-        kernel = fusion.family.kernel(brains, config.tuning, config.dt_s)
-        world = fusion.world_layout(config), fusion.world_values(config, seeds)
-        metrics = fusion.lay_out(brains, kernel, seeds, 1, *world, 1).finish().metrics
-        return np.array([metrics["f_d"], metrics["f_p"]])
+        metrics = fusion.score(brains, SEEDS).metrics
+        return np.array([metrics["f_d"].ravel(), metrics["f_p"].ravel()])
 
     return evaluate
 
 
 def for_baselines(fusion: Fusion, brains: BrainBatch) -> Arrays:
     """Return the same agents and trials as the Agents struct of population.c."""
-    config, parameters, seeds = fusion.config, brains.parameters, fresh_seeds(0, AGENTS)
+    config, seeds = fusion.config, np.tile(SEEDS, BRAINS)
+    parameters = brains.select(np.arange(AGENTS) // TRIALS).parameters
     world: Any = fusion.world_values(config, seeds)
     return {
         "omega": parameters["frequency_radps"] * config.dt_s / math.tau,
@@ -83,18 +81,17 @@ def jax_trials(world: dict[str, float], steps: int) -> Any:
     return trials
 
 
-def random_population(name: str, *assignments: str) -> tuple[Fusion, BrainBatch]:
+def random_population(name: str, mode: Mode, *assignments: str) -> tuple[Fusion, BrainBatch]:
+    setup = configure("phonotaxis", config=name, assignments=assignments)
+    genome = genome_of(setup)
+    brains = genome.brains(np.random.default_rng(0).random((BRAINS, genome.genes)))
+    return fused("phonotaxis", setup.config, brains, mode), brains
+
+
+def compare(targets: Targets) -> bool:
     # With no halting unit no trial ends early, so every step that is counted is taken.
     network = "network.oscillators=4", "network.halting_units=0"
-    setup = configure("phonotaxis", config=name, assignments=[*network, *assignments])
-    genome = genome_of(setup)
-    brains = genome.brains(np.random.default_rng(0).random((AGENTS, genome.genes)))
-    return fused("phonotaxis", setup.config, brains), brains
-
-
-def main() -> bool:
-    baselines.use_one_core()
-    fusion, brains = random_population("phonotaxis_thesis")
+    fusion, brains = random_population("phonotaxis_thesis", "evaluate", *network)
     thesis, agents = fusion.config, for_baselines(fusion, brains)
     world = baselines.wheel_steps(thesis) | {"arrival": thesis.task.arrival_m}
     entrants = {
@@ -102,16 +99,15 @@ def main() -> bool:
         "C": baselines.in_c("population.c", agents, world, thesis.ticks, 2),
         "JAX": [baselines.in_jax(jax_trials(world, thesis.ticks), agents)],
     }
-    agreed = baselines.agreement(entrants)
-    disturbed, brains = random_population("phonotaxis", "duration_s=60")
-    times_s = baselines.best_times_s(entrants | {"disturbed": [ours(disturbed, brains)]}, ROUNDS)
+    agreed, example = baselines.agreement(entrants), fusion.start(brains.select([0]), SEEDS)
+    passed = bound.race(entrants, agreed, AGENTS * thesis.ticks, example, targets)
 
-    print(f"Closed-loop oscillator agent steps on one thread; the best of {ROUNDS} rounds")
-    passed = baselines.report(times_s, AGENTS * thesis.ticks, agreed)
-    disturbed_rate = AGENTS * disturbed.config.ticks / times_s["disturbed"]
-    print(f"  ours with disturbances: {disturbed_rate / 1e6:.1f} million/s")
+    usual = ours(*random_population("phonotaxis", "evolve"))
+    usual_s = baselines.best_times_s({"usual": [usual]}, bound.ROUNDS, bound.REPEATS)["usual"]
+    print(f"  With the default network, disturbances and limits: {usual_s * 1e3:.1f} ms")
     return passed
 
 
 if __name__ == "__main__":
-    sys.exit(0 if main() else 1)
+    title = f"{BRAINS} oscillator brains on {TRIALS} trials, one thread"
+    sys.exit(0 if baselines.also_for_avx2(title, compare, TARGETS) else 1)
