@@ -25,7 +25,7 @@ from bbd_controller.ros.settings import Run
 from bbd_controller.ros.supervisor import node_command
 from bbd_controller.runtime.configure import configure
 from bbd_controller.sim.lidar import empty_scan
-from tests.support.processes import Background, isolate
+from tests.support.processes import Background, cpu_s, isolate
 
 TICKS, WARM_UP_TICKS = 2000, 100
 TARGET = 1.1  # Times the echoes on the stock executor.
@@ -73,12 +73,16 @@ def main() -> bool:
         graph = run_graph(setup, asked)
         for name in ("brain", "safety_gate"):
             exits.enter_context(Background(*node_command(graph, name))).wait_for("started")
-        for executor, hop in product(("stock", "ours"), ("first", "second")):
-            exits.enter_context(Background(sys.executable, "-m", "benchmarks.echo", executor, hop))
+        echoes = [
+            exits.enter_context(Background(sys.executable, "-m", "benchmarks.echo", *arguments))
+            for arguments in product(("stock", "ours"), ("first", "second"))
+        ]
         start_ros([])
         probes = {_OURS: Probe("/sim"), _STOCK: Probe("/stock"), _FAST: Probe("/ours")}
         times_s: dict[str, list[float]] = {name: [] for name in probes}
         for tick in range(TICKS):
+            if tick == WARM_UP_TICKS:
+                echo_s = cpu_s(echoes[-1].process)
             now_ns = tick * setup.config.period_ns
             conversions.set_stamp(scan.header.stamp, now_ns)
             for name, probe in probes.items():
@@ -89,6 +93,7 @@ def main() -> bool:
                         break
                 assert taken_s, f"{name} did not answer"
                 times_s[name].append(taken_s)
+        echo_s = (cpu_s(echoes[-1].process) - echo_s) / (TICKS - WARM_UP_TICKS)
 
     print(f"Sensor to command over three hops, {TICKS - WARM_UP_TICKS} ticks in turns")
     medians_ms = {}
@@ -98,7 +103,7 @@ def main() -> bool:
     to_stock, to_fast = (medians_ms[_OURS] / medians_ms[name] for name in (_STOCK, _FAST))
     verdict = f"target: at most {TARGET}{'' if to_stock <= TARGET else ', MISSED'}"
     print(f"  ours is {to_stock:.2f} times the echoes on the stock executor ({verdict})")
-    print(f"  and {to_fast:.2f} times those on ours")
+    print(f"  and {to_fast:.2f} times those on ours, where one takes {echo_s * 1e6:.0f} us of CPU")
     return bool(to_stock <= TARGET)
 
 

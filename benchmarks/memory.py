@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import psutil
-from sensor_msgs.msg import CompressedImage, Image
+from sensor_msgs.msg import CompressedImage
 
 from bbd_controller.core.signals import IMAGE_TOPIC
 from bbd_controller.messages.images import COMPRESSED_SUFFIX
@@ -23,7 +23,7 @@ from bbd_controller.ros import topics
 from benchmarks.campaign.setups import Setup
 from benchmarks.campaign.stack import Stack
 from tests.support.helpers import write_video
-from tests.support.processes import BBD, Background, isolate, wait_until
+from tests.support.processes import BBD, Background, cpu_s, isolate, wait_until
 from tests.support.robot_run import LENIENT
 from tests.support.sound_card import sound_card
 
@@ -40,9 +40,11 @@ def _setup(robot: str, devices: tuple[str, ...] = ()) -> Setup:
 
 # Each with whether the kernel cache is empty at its start.
 CASES = [
-    *((_setup(robot), False) for robot in ("turtlebot3", "turtlebot4", "diff_drive", "mecanum")),
+    *((_setup(robot), False) for robot in ("turtlebot4", "diff_drive", "mecanum")),
+    (_setup("turtlebot3", _BOTH), False),
     (_setup("arm", ("camera",)), False),
-    *((_setup(robot, _BOTH), False) for robot in ("turtlebot3", "create2", "nao")),
+    (_setup("create2", ("camera",)), False),
+    *((_setup(robot, ("microphone",)), False) for robot in ("nao", "arduino")),
     (_setup("arduino", _BOTH), True),
 ]
 
@@ -75,22 +77,21 @@ class _Measured(Stack):
         exits.callback(self._is_over.set)
         super().__init__(exits, setup, limits=LENIENT)
         if "camera" in setup.devices:  # As a brain on a workstation takes them.
-            is_raw = setup.robot == "nao"
-            topic = IMAGE_TOPIC + COMPRESSED_SUFFIX * (not is_raw)
-            kind, qos = Image if is_raw else CompressedImage, topics.BEST_EFFORT
-            self.peer.node.create_subscription(kind, topic, self._on_picture, qos, raw=True)
+            topic, qos = IMAGE_TOPIC + COMPRESSED_SUFFIX, topics.BEST_EFFORT
+            self.peer.node.create_subscription(
+                CompressedImage, topic, self._on_picture, qos, raw=True
+            )
 
     def _on_picture(self, _: bytes) -> None:
         self.pictures += 1
 
     def _make_devices(self) -> None:
-        is_nao = self.setup.robot == "nao"  # It has its own.
         if "microphone" in self.setup.devices:
             self._equipment += ["--beacon", "microphone"]
-            if not is_nao:
+            if self.setup.robot != "nao":  # It has its own.
                 self._exits.enter_context(self._exits.enter_context(sound_card()).beacon())
                 self._environment |= os.environ
-        if "camera" in self.setup.devices and not is_nao:
+        if "camera" in self.setup.devices:
             self._equipment += ["--camera", str(self._video)]
 
     def start_onboard(self) -> None:
@@ -116,20 +117,21 @@ class _Measured(Stack):
         time.sleep(2 * _SAMPLE_S)
         self._is_over.set()  # Reading a process's memory map delays it.
         processes, began_s, pictures = self.onboard_processes(), time.monotonic(), self.pictures
-        before_s = [_cpu_s(process) for process in processes]
+        before_s = [cpu_s(process) for process in processes]
+        wakes = _wakes(processes)
         time.sleep(_MEASURED_S)
-        used_s = [_cpu_s(each) - then_s for each, then_s in zip(processes, before_s, strict=True)]
+        used_s = [cpu_s(each) - then_s for each, then_s in zip(processes, before_s, strict=True)]
         elapsed_s = time.monotonic() - began_s
+        self.wakes_hz = (_wakes(processes) - wakes) / elapsed_s
         self.peak = Memory(*map(max, self.peak, memory_of(processes)))
         assert wait_until(lambda: self.gate, "the gate spoke").armed, self.gate
         assert self.pictures > pictures or "camera" not in self.setup.devices
         return {_name(each): s / elapsed_s for each, s in zip(processes, used_s, strict=True)}
 
 
-def _cpu_s(process: psutil.Process) -> float:
-    """From the scheduler's own count, which does not go by sampling."""
-    files = Path(f"/proc/{process.pid}/task").glob("*/schedstat")
-    return sum(int(file.read_text().split()[0]) for file in files) / 1e9
+def _wakes(processes: list[psutil.Process]) -> int:
+    """Of their main threads, each time for a timer or a message."""
+    return sum(process.num_ctx_switches().voluntary for process in processes)
 
 
 def _name(process: psutil.Process) -> str:
@@ -147,6 +149,7 @@ def measure(setup: Setup, video: Path, is_first: bool) -> bool:
     is_met = stack.peak.counted_once_mb < MOST_MB and sum(cores.values()) < MOST_CORES
     name = ", ".join([setup.robot, *setup.devices, *["first start"] * is_first])
     figures = "".join(f"{mb:6.0f}" for mb in stack.peak) + f"{sum(cores.values()):7.3f}"
+    figures += f"{stack.wakes_hz:9.0f}"
     print(f"  {name:42}{figures}{'' if is_met else '  MISSED'}")
     print("      " + ", ".join(f"{node} {share:.3f}" for node, share in cores.items()), flush=True)
     return is_met
@@ -154,7 +157,7 @@ def measure(setup: Setup, video: Path, is_first: bool) -> bool:
 
 def main(robots: list[str]) -> bool:
     print(f"`bbd onboard` in all (targets: under {MOST_MB} MB, and {MOST_CORES} of a core)")
-    print(f"{'MB':>50}{'PSS':>6}{'RSS':>6}{'cores':>7}")
+    print(f"{'MB':>50}{'PSS':>6}{'RSS':>6}{'cores':>7}{'wakes/s':>9}")
     with tempfile.TemporaryDirectory() as folder:
         video = Path(folder, "webcam.avi")
         write_video(video, _VIDEO_S * _VIDEO_FPS, _VIDEO_FPS, _VIDEO_PX)

@@ -1,8 +1,8 @@
 """Imports what a graph's nodes share, forks a process for each, and leaves them to the supervisor.
 
 So the libraries are loaded once, and their memory is shared. No thread or DDS participant exists
-yet when it forks. `python -m bbd_controller.ros.starter FOLDER` reads each node's command from
-that folder, sends the node's output to its file there, and prints its process id.
+yet when it forks. `python -m bbd_controller.ros.starter FOLDER` reads the graph from that folder,
+sends each node's output to its file there, and prints log messages and each node's process id.
 """
 
 import gc
@@ -14,24 +14,44 @@ import sys
 import time
 from importlib import import_module
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
+from bbd_controller.core.log import on_log_message
 from bbd_controller.ros import process
 from bbd_controller.ros.forking import set_command_line
 
-COMMANDS_FILE = "commands.json"
-_SHARED = "rclpy_init", "onboard_node", "cmd_vel_publisher", "sensor_subscriptions"
-_SHARED_IN_A_RUN = "run_node", "nodes.safety_gate.node"
+GRAPH_FILE = "graph.json"  # By node, its parameters and its command.
+_SHARED = "rclpy_init", "nodes.safety_gate.node"
 
 
-def _import_shared(has_brain: bool) -> None:
+def _import_shared(is_run: bool) -> None:
     gc.disable()
-    for name in _SHARED + _SHARED_IN_A_RUN * has_brain:
+    for name in (*_SHARED, *["run_node"] * is_run):
         import_module(f"bbd_controller.ros.{name}")
     import_module("bbd_controller.messages.type_store").jazzy()  # It builds a class for each type.
     inspect.stack()  # rclpy's first log call does this, which indexes the files of all modules.
     gc.freeze()  # A collection writes to every object, and each node would then copy its page.
     gc.enable()
+
+
+def _compile_gate(parameters: dict[str, Any]) -> None:
+    """Fill the kernel cache in a process of its own: the gate would keep the compiler's 70 MB."""
+    from bbd_controller.core.config import validate
+    from bbd_controller.core.profile import Profile
+    from bbd_controller.kernels.cache import cache_dir
+    from bbd_controller.safety.gate import Gate
+
+    if pid := os.fork():
+        os.waitpid(pid, 0)
+        return
+    try:
+        on_log_message(lambda text: print(text, flush=True))
+        cache_dir().mkdir(parents=True, exist_ok=True)
+        if os.access(cache_dir(), os.W_OK):
+            del parameters["robot"]
+            Gate(validate(parameters, Profile), period_ns=1, armed=False)
+    finally:
+        os._exit(0)  # The gate's node will meet any error itself, and report it.
 
 
 def _become(command: list[str], log: IO[bytes], starter: int) -> None:
@@ -47,11 +67,13 @@ def _become(command: list[str], log: IO[bytes], starter: int) -> None:
 
 
 def main(folder: Path) -> None:
-    commands: dict[str, list[str]] = json.loads((folder / COMMANDS_FILE).read_bytes())
-    _import_shared("brain" in commands)
+    nodes = json.loads((folder / GRAPH_FILE).read_bytes())
+    _import_shared(is_run := "brain" in nodes)
+    if not is_run:
+        _compile_gate(nodes["safety_gate"][0])
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])  # No node may go unreported.
     starter = os.getpid()
-    for name, command in commands.items():
+    for name, (_, command) in nodes.items():
         with (folder / name).open("wb") as log:
             if not (pid := os.fork()):
                 _become(command, log, starter)

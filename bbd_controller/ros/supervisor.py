@@ -2,18 +2,20 @@
 
 import json
 import os
+import select
 import signal
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
 
 from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.files import PACKAGE_DIR
+from bbd_controller.core.log import LOG
 from bbd_controller.core.signals import MAY_BE_MOVING
 from bbd_controller.ros import lifetime, starter
 from bbd_controller.ros.forking import adopting_orphans
@@ -84,28 +86,42 @@ def _start(graph: Graph, children: list[_Child], logs: ExitStack, received: list
     environment = {**os.environ, **graph.environment, lifetime.PARENT_VARIABLE: str(os.getpid())}
     environment[lifetime.FOLDER_VARIABLE] = os.getcwd()
     with tempfile.TemporaryDirectory(prefix="bbd_nodes_") as folder, adopting_orphans():
-        commands = {name: node_command(graph, name) for name in graph.nodes}
-        Path(folder, starter.COMMANDS_FILE).write_text(json.dumps(commands))
-        pids, errors, *node_logs = (
+        nodes = {name: (graph.nodes[name], node_command(graph, name)) for name in graph.nodes}
+        Path(folder, starter.GRAPH_FILE).write_text(json.dumps(nodes))
+        errors, *node_logs = (
             logs.enter_context(Path(folder, name).open("w+b"))  # noqa: SIM115
-            for name in ("pids", "errors", *graph.nodes)
+            for name in ("errors", *graph.nodes)
         )
         process = subprocess.Popen(
             [sys.executable, "-m", starter.__name__, folder],
             env=environment,
             cwd=PACKAGE_DIR.parent,  # `python -m` imports from here, not the user's folder.
+            bufsize=0,
             stdin=subprocess.DEVNULL,
-            stdout=pids,
+            stdout=subprocess.PIPE,
             stderr=errors,
             preexec_fn=os.setpgrp,
         )
-        while process.poll() is None:
-            if received:
-                process.terminate()
-            time.sleep(_WAIT_S)
-        children += map(_Child, graph.nodes, map(int, _read(pids).split()), node_logs)
+        with process:
+            pids = [*_pids_from(process, received)]
+        children += map(_Child, graph.nodes, pids, node_logs)
         if process.returncode and not received:
             raise Failure(f"the nodes could not be started:\n{_read(errors)}")
+
+
+def _pids_from(process: "subprocess.Popen[bytes]", received: list[int]) -> Iterator[int]:
+    """Pass on the starter's log messages meanwhile, and end it if a signal is `received`."""
+    assert process.stdout
+    while True:
+        if received:
+            os.killpg(process.pid, signal.SIGTERM)
+        if select.select([process.stdout], [], [], _WAIT_S)[0]:
+            if not (line := process.stdout.readline()):
+                return
+            if (line := line.strip()).isdigit():
+                yield int(line)
+            else:
+                LOG.info(line.decode(errors="replace"))
 
 
 def _ended(children: list[_Child]) -> list[_Child]:

@@ -73,6 +73,12 @@ def is_gone(process):
         return True
 
 
+def cpu_s(process):
+    """Return the CPU time of its living threads, from the scheduler, which does not sample it."""
+    files = Path(f"/proc/{process.pid}/task").glob("*/schedstat")
+    return sum(int(file.read_text().split()[0]) for file in files) / 1e9
+
+
 def _command_line(process):
     try:
         return process.cmdline()

@@ -110,7 +110,7 @@ class _SimulationHearingNode(_HearingNode):
     """In simulation: one range per audio message, repeated if the simulator resends that."""
 
     def __init__(self, host: Host) -> None:
-        # It brings the simulator and numba, which a robot's computer has no room for.
+        # Only now, because a robot has no use for the simulator that it imports.
         from bbd_controller.runtime.simulated_hearing import HearingSettings, TickedHearing
 
         super().__init__(host)

@@ -1,6 +1,7 @@
 """Monitors the base, driver, guard, hearing node, odometry and clock for a real robot's gate."""
 
 import time
+from functools import lru_cache
 
 from nav_msgs.msg import Odometry
 from std_msgs.msg import Bool, String
@@ -21,6 +22,7 @@ from bbd_controller.safety.heartbeat import Heartbeat
 _BASE_WAIT_S = 8.0
 # The maximum age of the contact with the base that an odometry or driver message proves.
 _ODOMETRY_AGE_S, _DRIVER_AGE_S = 0.05, 0.55
+_read_driver_state = lru_cache(1)(conversions.DRIVER_STATE.read)  # It seldom changes.
 
 
 class LivenessMonitor:
@@ -79,7 +81,7 @@ class LivenessMonitor:
             self._gate.fail("the guard stopped the robot")
 
     def _on_driver(self, message: String) -> None:
-        if state := conversions.DRIVER_STATE.read(message.data):
+        if state := _read_driver_state(message.data):
             self._driver.beat(time.monotonic(), state.problem)
             self._gate.fail(state.problem)  # Latch now: the next state must not hide this one.
             self._gate.set_contact(state.obstacle)
