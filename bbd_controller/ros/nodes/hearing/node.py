@@ -26,7 +26,7 @@ from bbd_controller.ros.parameters import declare
 from bbd_controller.ros.raw_topics import SensorPublisher
 
 _PERIOD_S = 1 / FRAMES_PER_S
-_STATE_PERIOD_S = 2 * _PERIOD_S  # So that the node wakes once for both.
+_STATE_PERIOD_S = 3 * _PERIOD_S  # So that the node wakes once for both.
 _NAO_SETTLES_S = 2.0
 _AUDIO_PERIOD_S, _AUDIO_LENGTH_S = 0.1, 0.25  # The period and the length of `audio` messages.
 
