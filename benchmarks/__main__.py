@@ -15,7 +15,7 @@ GROUPS = {
         (1, "interfaces api release:nodes starting latency memory nao view"),
     ],
     "results": [
-        (1, "families tmaze navigation holonomic"),
+        (1, "families tmaze navigation holonomic gymnasium_results"),
         (2, "hearing physics:subjects arms arm_demonstrations"),
     ],
     "stress": [(1, "fuzz campaign endurance")],

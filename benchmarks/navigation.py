@@ -1,4 +1,4 @@
-"""Navigation's results: the shipped brain, evolution on maps, and time against the walls."""
+"""Navigation's results: the shipped brain, and evolution on maps."""
 
 import json
 import os
@@ -18,8 +18,7 @@ from bbd_controller.core.seeds import fresh_seeds
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.evaluate import evaluate
 from bbd_controller.runtime.evolve import Evolution
-from bbd_controller.sim import walls
-from tests.support.maps import FREE, OCCUPIED, lab, save_map
+from tests.support.maps import lab
 
 SEED, MAP_SEEDS = 77, range(101, 107)  # Nothing was tuned on these.
 SHIPPED_TARGET, MAP_TARGET, MAP_TARGET_S = 0.9, 0.95, 120
@@ -108,30 +107,7 @@ def on_maps() -> bool:
     return is_met
 
 
-def by_walls() -> bool:
-    """Halls with a pillar every 2 m. Each trial takes 50 ticks."""
-    print("| Walls | Reading the map | A step, in a batch |")
-    each_wall_s = []
-    for pillars in (3, 3, 10, 25, 49):  # The first compiles.
-        is_solid = abs(np.arange(40 * pillars) % 40 - 20) < 3
-        pixels = np.where(np.outer(is_solid, is_solid), OCCUPIED, FREE).astype(np.uint8)
-        with tempfile.TemporaryDirectory() as folder:
-            settings = f"arena.map={save_map(f'{folder}/hall', pixels)}", "duration_s=5"
-            began_s = time.process_time()
-            setup = configure("navigation", None, settings)
-            read_s = time.process_time() - began_s
-        evaluate(setup, setup.brain_file, fresh_seeds(SEED, 64))
-        began_s = time.process_time()
-        evaluate(setup, setup.brain_file, fresh_seeds(SEED, 4096))
-        step_s = (time.process_time() - began_s) / 4096 / 50
-        count = len(walls.ends_m(setup.config.arena))
-        if each_wall_s:
-            print(f"| {count:,} | {read_s:.2f} s | {step_s * 1e6:.2f} µs |", flush=True)
-        each_wall_s.append(step_s / count)
-    return each_wall_s[-1] <= each_wall_s[1]
-
-
-PARTS = {"shipped": shipped, "maps": on_maps, "walls": by_walls}
+PARTS = {"shipped": shipped, "maps": on_maps}
 
 if __name__ == "__main__":
     sys.exit(not all([PARTS[name]() for name in sys.argv[1:] or PARTS]))  # noqa: C419

@@ -29,8 +29,12 @@ def _measure(adapter: Block, scan: Block) -> None:
     for sector in range(len(adapter.nearness)):
         adapter.nearness[sector] = 0
     if is_on(scan.ranges_m):  # An open floor has none.
+        # From the axle, a return outside the body is within asin(offset) of its ray's direction.
+        offset = (abs(scan.forward_m) + abs(scan.left_m)) / scan.radius_m
+        widest_turn = where(offset < 1, fma(offset, 0.25, adapter.edge_turn), 1)
         for entry in range(obstacles.entries(scan)):
-            _add_return(adapter, scan, entry)
+            if any_lane(abs(obstacles.direction_turn(scan, entry)) < widest_turn):
+                _add_return(adapter, scan, entry)
 
 
 @equation
@@ -105,10 +109,12 @@ class LidarSectors(CompiledInput):
             "cos": self._middles.real,
             "sin": self._middles.imag,
             "edge_cos": math.cos(width_rad / 2) - 1e-6,  # A return on an edge is in both sectors.
+            "edge_turn": view_rad / 2 / math.tau
+            + 1e-3,  # Of the whole view, with room for rounding.
             "per_m": 1 / reach_m,
             "is_stale": 1,
         }
-        layout = scalars("edge_cos per_m is_stale")
+        layout = scalars("edge_cos edge_turn per_m is_stale")
         layout |= dict.fromkeys(("cos", "sin", "nearness"), (sectors,))
         super().__init__(SCAN_TOPIC, Channel("lidar", (sectors,), "nearness"), layout, values)
         self._robot, self.horizon_m = robot, robot.body.radius_m + reach_m

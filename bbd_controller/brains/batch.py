@@ -1,7 +1,7 @@
 """Families whose equations step many brains at once. A live brain is a population of one."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
@@ -73,6 +73,7 @@ class BrainKernel(NamedTuple):
     step: Equation
     largest_output: float = 1.0
     can_halt: bool = False
+    fixed: Collection[str] = ()  # Fields that `step` never changes: holding a brain skips them.
 
 
 class BatchFamily(Family, Restorable, Packed):

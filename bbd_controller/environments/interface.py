@@ -32,6 +32,7 @@ class Interface:
         self.inputs = tuple(adapter.channel for adapter in inputs)
         motors = (each for each in for_new_brain(output.channels) if each != HALTED)
         self.outputs = (*motors, *[HALTED] * self.halts)
+        self._names = ", ".join(map(str, self.outputs))
         bounds = [math.pi if channel.unit == "rad" else 1 for channel in self.outputs]
         sizes = [count_numbers([channel]) for channel in self.outputs]
         self._bound = np.repeat(bounds, sizes).astype(np.float32)
@@ -43,7 +44,7 @@ class Interface:
 
     def checked(self, actions: ArrayLike, *agents: int) -> np.ndarray:
         """Return a float32 copy. Like a brain's outputs, it is limited only by the gate."""
-        shape, names = (*agents, len(self._bound)), ", ".join(map(str, self.outputs))
+        shape, names = (*agents, len(self._bound)), self._names
         try:
             given = np.asarray(actions)
         except ValueError:  # Its rows differ in length.

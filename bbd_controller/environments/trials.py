@@ -17,11 +17,10 @@ from bbd_controller.kernels.compiler import (
     Block,
     Equation,
     chain,
-    compile_kernel,
     equation,
 )
 from bbd_controller.kernels.lanes import Mask, where
-from bbd_controller.kernels.population import BLOCK_WIDTH, Population, record_type
+from bbd_controller.kernels.population import Population, entry_point, record_type
 from bbd_controller.kernels.transfer import Addresses, Rows, copy_rows, rows_of
 from bbd_controller.runtime.fused_world import FusedWorld, fused_adapters, outside_brain
 from bbd_controller.runtime.setup import Setup
@@ -61,10 +60,11 @@ class Trials(ABC):
         self._layout = world.layout(self._kernel, of_world)
         sense, hold, act = world.tick(halts)
         end = _note_end(world.is_over(halts), world.task_type.ended if width > 1 else None)
+        self._tables: dict[tuple[str, ...], tuple[np.ndarray, Rows, Rows]] = {}
         example = self._population(1)
         self._at, dtype = Addresses(example), example.blocks.dtype
-        self._sense = compile_kernel(chain(*sense, *hold), dtype)
-        self._act = compile_kernel(chain(*hold, *act, end), dtype)  # `hold` drops the action.
+        self._sense = entry_point(chain(*sense, *hold), dtype)
+        self._act = entry_point(chain(*hold, *act, end), dtype)  # `hold` drops the action.
 
     def _population(self, agents: int) -> Population:
         return Population(self._layout, agents, width=self._width)
@@ -81,19 +81,25 @@ class Trials(ABC):
         self._sense(state.blocks)
         return task, stages, ticks
 
-    def _rows(self, *paths: str) -> Rows:
-        return self._agents._replace(offsets=self._at.offsets(*paths))
+    def _table(self, *paths: str) -> tuple[np.ndarray, Rows, Rows]:
+        """Return a buffer for some fields with a row for each agent, its rows, and the fields'."""
+        if paths not in self._tables:
+            fields = self._agents._replace(offsets=self._at.offsets(*paths))
+            table = np.empty((len(fields.starts), len(fields.offsets)), np.float32)
+            self._tables[paths] = table, rows_of(table), fields
+        return self._tables[paths]
 
     def read(self, path: str) -> np.ndarray:
         """Return a copy of a field, with a row for each agent."""
-        source = self._rows(path)
-        table = np.empty((len(source.starts), len(source.offsets)), np.float32)
-        copy_rows(rows_of(table), source)
-        return table
+        table, rows, field = self._table(path)
+        copy_rows(rows, field)
+        return table.copy()
 
     def act(self, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Take a tick. Return whose trial the task has ended, and whose has had all its time."""
-        copy_rows(self._rows(*self._action_fields), rows_of(actions))
+        table, rows, fields = self._table(*self._action_fields)
+        table[:] = actions
+        copy_rows(fields, rows)
         for blocks in self._in_use:
             self._act(blocks)
         return self.read("has_ended")[:, 0] > 0, self._count_tick()
@@ -103,7 +109,9 @@ class Trials(ABC):
             self._sense(blocks)
 
     def progress(self) -> np.ndarray:
-        return np.broadcast_to(self._task.progress(), self._state.agents).take(self._slots)
+        return np.asarray(self._task.progress()).take(
+            self._slots, mode="clip"
+        )  # It may be one number.
 
     @abstractmethod
     def _count_tick(self) -> np.ndarray: ...
@@ -120,7 +128,7 @@ class Together(Trials):
     """Trials of one length, which begin and end together. They may have stages in Python."""
 
     def __init__(self, world: FusedWorld, interface: Interface) -> None:
-        super().__init__(world, interface, BLOCK_WIDTH)
+        super().__init__(world, interface, world.width)
 
     def restart(self, agents: np.ndarray, seeds: np.ndarray) -> None:
         if len(agents) < len(seeds):
@@ -128,6 +136,7 @@ class Together(Trials):
         self._task, self._stages, self._ticks_left = self._begin(seeds)
         self._state, self._slots = self._task.state, agents
         self._agents, self._in_use = self._at.agents(self._state, agents), [self._state.blocks]
+        self._tables.clear()
 
     def _count_tick(self) -> np.ndarray:
         self._ticks_left -= 1
@@ -156,7 +165,7 @@ class Staggered(Trials):
         size_bytes = phases * agents * record_type(world.world_layout(config), 1).itemsize
         has_mask = kind.ended or world.is_over(interface.halts) is never
         shares_blocks = has_mask and not kind.reads_tick and size_bytes <= _MOST_BYTES
-        phases, width = (phases, BLOCK_WIDTH) if shares_blocks else (1, 1)
+        phases, width = (phases, world.width) if shares_blocks else (1, 1)
         super().__init__(world, interface, width)
         self._is_taken = np.zeros((phases, -(-agents // width) * width), bool)
         self._state, self._next = self._population(self._is_taken.size), self._population(agents)

@@ -110,14 +110,14 @@ class FusedVectorEnv(VectorEnv[np.ndarray, np.ndarray, np.ndarray]):
         with np.errstate(all="ignore"):  # As for the mean of no trials yet.
             earned = trials.progress()
         earned = np.where(np.isfinite(earned) & ~was_over, earned, self._earned)
-        if len(ended := np.flatnonzero(is_over)):
+        if len(ended := is_over.nonzero()[0]):
             final = final_info(self._label, trials.score(ended), self._seeds[ended])
             earned[ended], info = final["fitness"], self._for_all(final, ended)
         rewards, self._earned, self._is_over = earned - self._earned, earned, is_over.copy()
         trials.sense()
         if mode == AutoresetMode.SAME_STEP and len(ended):
             info = self._as_final(info | self._reflexes(is_over), is_over)
-        due = ended if mode == AutoresetMode.SAME_STEP else np.flatnonzero(was_over)
+        due = ended if mode == AutoresetMode.SAME_STEP else was_over.nonzero()[0]
         if len(due):
             info = _joined(info, self._restart(due, next_seeds(self._seeds[due])))
         return trials.read("brain.inputs"), rewards, terminated, truncated, info | self._reflexes()

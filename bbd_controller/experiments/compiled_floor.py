@@ -12,7 +12,8 @@ from bbd_controller.core.signals import Outcome, Twist
 from bbd_controller.core.user_calls import CodeError, call_user, place_of
 from bbd_controller.experiments.base import Experiment, Score
 from bbd_controller.experiments.floor import FromParts
-from bbd_controller.kernels.compiler import Block, chain, copy_where, do_nothing, equation
+from bbd_controller.kernels.compiler import Block, chain, do_nothing, equation
+from bbd_controller.kernels.copying import copy_where
 from bbd_controller.kernels.lanes import Mask, any_lane, where
 from bbd_controller.kernels.population import Layout, Population, Values
 from bbd_controller.parts.assembly import Assembly

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import cgutils, types
+from numba.core import types
 from numba.extending import intrinsic, models, register_jitable, register_model
 
 from bbd_controller.core.user_calls import CodeError, place_of, user_line
@@ -137,37 +137,6 @@ def on_member(path: str, step: Equation) -> Equation:
         step(member(block, path))
 
     return equation(of_member)
-
-
-@primitive(uncompiled.copy_where)
-def copy_where(context: Any, mask: Any, target: Any, source: Any) -> Any:
-    """Copy some agents' fields between two blocks of one layout. An `int` is left alone."""
-    if target != source:
-        return None
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        lanes = context.get_value_type(LanesType(mask.width)).as_pointer()
-        for start, end in _lane_spans(target):
-            firsts = [cgutils.pointer_add(builder, block, start, lanes) for block in args[1:]]
-            rows = context.get_constant(types.intp, (end - start) // (4 * mask.width))
-            with cgutils.for_range(builder, rows) as loop:
-                into, out_of = (builder.gep(first, [loop.index]) for first in firsts)
-                new, old = builder.load(out_of, align=4), builder.load(into, align=4)
-                builder.store(builder.select(args[0], new, old), into, align=4)
-
-    return types.void(mask, target, source), emit
-
-
-def _lane_spans(kind: Any) -> list[tuple[int, int]]:
-    """Return the stretches of a block's bytes that lie between its `int` fields."""
-    starts = sorted(_int_offsets(kind, 0))
-    return list(zip([0, *(at + INT_BYTES for at in starts)], [*starts, kind.size], strict=True))
-
-
-def _int_offsets(kind: Any, at: int) -> list[int]:
-    if not isinstance(kind, types.Record):
-        return [at] * isinstance(kind, types.Integer)
-    return [n for name, each in kind.members for n in _int_offsets(each, at + kind.offset(name))]
 
 
 def compile_kernel(step: Equation, dtype: np.dtype[Any]) -> Callable[[np.ndarray], None]:

@@ -33,7 +33,8 @@ def most(context: Any, counts: Any) -> Any:
 
 def _put(rows: Any, index: Any, mask: Any, entry: Any) -> None:
     (agents,) = np.array(mask).nonzero()
-    rows.array[np.array(index, int)[agents], :, agents] = np.array(entry)[:, agents].T
+    entries = np.array(np.broadcast_arrays(index, *entry)[1:])
+    rows.array[np.array(index, int)[agents], :, agents] = entries[:, agents].T
 
 
 @primitive(_put)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -81,15 +81,26 @@ def _record_type(layout: frozenset[Any], width: int) -> np.dtype[Any]:
     return np.dtype(fields)[[name for _, name, _ in sorted(layout)]]
 
 
-def arrangement(busiest: Layout, agents: int) -> tuple[int, int]:
-    """Return a good `width` and `group` for agents whose every tick reads all these fields."""
+def arrangement(busiest: Layout, agents: int, lanes: int = BLOCK_WIDTH) -> tuple[int, int]:
+    """Return a good `width` and `group` for agents whose every tick reads all these fields.
+
+    A group has at most `lanes` agents.
+    """
     if agents == 1:
         return 1, 1
-    size_bytes, lanes = record_type(busiest, 1).itemsize, BLOCK_WIDTH
+    size_bytes = record_type(busiest, 1).itemsize
     while lanes > REGISTER_LANES and lanes * size_bytes > _CACHE_BYTES:
         lanes //= 2
     is_split = size_bytes > _LARGE_AGENT_BYTES and lanes > REGISTER_LANES
     return (lanes // 2, 2) if is_split else (lanes, 1)
+
+
+def entry_point(step: Equation, dtype: np.dtype[Any]) -> Callable[[np.ndarray], None]:
+    """Like `compile_kernel`, but the blocks' type is not checked: that costs more than a step."""
+    kernel: Any = compile_kernel(step, dtype)
+    for signature in getattr(kernel, "signatures", ()):
+        kernel = kernel.get_overload(signature)
+    return cast(Callable[[np.ndarray], None], kernel)
 
 
 class Population:
@@ -162,10 +173,7 @@ class Population:
 
     def bind(self, step: Equation) -> Callable[[], None]:
         """Compile `step`, and return a function that applies it to every agent."""
-        kernel: Any = compile_kernel(step, self.blocks.dtype)
-        for signature in getattr(kernel, "signatures", ()):  # Finding it costs more than a step.
-            kernel = kernel.get_overload(signature)
-        return partial(kernel, self.blocks)
+        return partial(entry_point(step, self.blocks.dtype), self.blocks)
 
 
 def agents_last(field: np.ndarray) -> np.ndarray:

@@ -104,7 +104,7 @@ def run(step: Callable[[Any], None], blocks: np.ndarray) -> None:
 
 
 def copy_where(mask: Lanes, target: Block, source: Block) -> None:
-    for name in dir(target):
+    for name in set(dir(target)) & set(dir(source)):
         into, out_of = target._record[name], source._record[name]
         if into.dtype.names:
             copy_where(mask, Block(into), Block(out_of))

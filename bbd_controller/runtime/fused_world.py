@@ -16,17 +16,19 @@ from bbd_controller.kernels.compiler import (
     Block,
     Equation,
     chain,
-    copy_where,
     do_nothing,
     equation,
     member,
     on_member,
 )
+from bbd_controller.kernels.copying import copy_where
 from bbd_controller.kernels.lanes import any_lane
-from bbd_controller.kernels.population import Layout, Population, Values, is_on, switch
+from bbd_controller.kernels.population import BLOCK_WIDTH, Layout, Population, Values, is_on, switch
 from bbd_controller.runtime.setup import Setup
 from bbd_controller.runtime.vector_task import CompiledTask, Mode, never
 from bbd_controller.safety import limits
+
+_SCANNING_WIDTH = 16
 
 
 @cache
@@ -145,6 +147,12 @@ class FusedWorld:
         readers = (name for name, path in self._sources.items() if path.split(".")[0] == "scan")
         return max((self._inputs[name].horizon_m for name in readers), default=0.0)
 
+    @property
+    def width(self) -> int:
+        """Of blocks. A block casts rays and holds its brains for as long as any agent needs."""
+        scans = self.config.lidar.fitted and self.task_type.conditions(self.config).has_echoes
+        return min(BLOCK_WIDTH, _SCANNING_WIDTH) if scans else BLOCK_WIDTH
+
     def world_layout(self, config: Any) -> Layout:
         kind = self.task_type
         return {**kind.body_type.layout(config, kind.conditions(config)), **kind.layout(config)}
@@ -167,6 +175,7 @@ class FusedWorld:
         config = self.config
         fastest = self._output.fastest(kernel.largest_output)
         can_bind = limits.can_bind(config.limits, fastest, config.dt_s)
+        changing = {name: each for name, each in kernel.layout.items() if name not in kernel.fixed}
         return {
             "ticks": int,
             "limited": switch(can_bind or self.task_type.conditions(config).has_echoes),
@@ -175,7 +184,7 @@ class FusedWorld:
             "motor": self._output.layout,
             "limiter": limits.layout(config.body.is_holonomic),
             **world_layout,
-            **({"held_brain": kernel.layout} if self._has_reflex else {}),
+            **({"held_brain": changing} if self._has_reflex else {}),
         }
 
     def begin(

@@ -72,7 +72,7 @@ class Fusion(FusedWorld):
         kind, agents = self.task_type, brains.size * trials
         shaping = kind.shaping(brains.parameters) or Shaping({}, {}, do_nothing)
         layout = self.layout(kernel, {**world_layout, **shaping.layout})
-        state = Population(layout, agents, *arrangement(kernel.layout, agents))
+        state = Population(layout, agents, *arrangement(kernel.layout, agents, self.width))
         fill_by_brain(state, {"brain": kernel.constants, **shaping.constants}, trials)
         self.begin(state, kernel, seeds, world_values)
         seeds = np.tile(seeds, agents // len(seeds))

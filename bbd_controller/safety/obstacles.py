@@ -57,6 +57,12 @@ def ray_of(scan: Block, entry: int) -> Lanes:
 
 
 @equation
+def direction_turn(scan: Block, entry: int) -> Lanes:
+    """Return the direction of an entry's ray, from the robot's front."""
+    return wrap(fma(scan.step_turn, ray_of(scan, entry), scan.first_turn))
+
+
+@equation
 def _range_m(scan: Block, entry: int) -> Lanes:
     return where(scan.left_out < scan.rays - entry, scan.ranges_m[entry], math.inf)
 
@@ -75,7 +81,7 @@ def hit(scan: Block, entry: int) -> tuple[Lanes, Lanes, Lanes, Lanes]:
     too_near = range_m == -math.inf
     is_return = too_near | ((range_m > 0) & (range_m >= scan.min_m) & (range_m <= scan.max_m))
     range_m = where(too_near, scan.too_near_m, range_m)
-    sin, cos = sin_cos(wrap(fma(scan.step_turn, ray_of(scan, entry), scan.first_turn)))
+    sin, cos = sin_cos(direction_turn(scan, entry))
     x_m, y_m = fma(range_m, cos, scan.forward_m), fma(range_m, sin, scan.left_m)
     return (
         x_m,

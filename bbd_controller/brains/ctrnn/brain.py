@@ -72,13 +72,15 @@ class CtrnnBrain(BatchFamily):
     def kernel(cls, brains: BrainBatch, tuning: Tuning, dt_s: float) -> BrainKernel:
         parameters, can_halt = brains.parameters, HALTED in brains.template.header.outputs
         layout = network.layout(parameters, can_halt)
+        constants = network.constants(tuned(parameters, tuning), layout, dt_s)
         return BrainKernel(
             layout,
-            network.constants(tuned(parameters, tuning), layout, dt_s),
+            constants,
             partial(network.initial_state, neurons=len(parameters["bias"])),
             network.observe,
             network.step,
             can_halt=can_halt,
+            fixed=constants.keys() - ({"weight"} if "learning" in constants else set()),
         )
 
     def __init__(self, file: BrainFile, dt_s: float) -> None:

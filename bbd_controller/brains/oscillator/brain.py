@@ -53,14 +53,16 @@ class KuramotoBrain(BatchFamily):
     ) -> BrainKernel:
         parameters = brains.parameters
         layout = kuramoto.layout(parameters, plastic or tuning.hebbian_rate_hz > 0)
+        constants = kuramoto.constants(tuned(parameters, tuning), layout, dt_s)
         return BrainKernel(
             layout,
-            kuramoto.constants(tuned(parameters, tuning), layout, dt_s),
+            constants,
             partial(kuramoto.initial_state, oscillators=len(parameters["frequency_radps"])),
             kuramoto.observe,
             kuramoto.step,
             largest_output=np.abs(parameters["readout"]).sum(axis=1).max(),
             can_halt=len(parameters["halt_bias"]) > 0,
+            fixed=constants.keys() - {"hebbian"},
         )
 
     def __init__(self, file: BrainFile, dt_s: float) -> None:

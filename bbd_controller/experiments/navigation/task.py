@@ -1,5 +1,7 @@
 """One trial of navigation, tick by tick, with a goal and furniture that can be dragged."""
 
+from functools import cached_property
+
 import numpy as np
 
 from bbd_controller.core.scene import GOAL, Handle
@@ -7,7 +9,7 @@ from bbd_controller.core.signals import Outcome, Scenery
 from bbd_controller.experiments.navigation import course
 from bbd_controller.experiments.navigation.config import NavigationConfig
 from bbd_controller.experiments.navigation.trials import NavigationTrials, TrainingTrials
-from bbd_controller.runtime.vector_task import CompiledTask, Mode
+from bbd_controller.runtime.vector_task import CompiledTask
 from bbd_controller.sim import arena, segments
 
 _GOAL_M, _GOAL_COLOUR = 0.2, (0.84, 0.37, 0.0)
@@ -28,14 +30,18 @@ def scenery(config: NavigationConfig, seed: int) -> Scenery:
 class NavigationTask(CompiledTask):
     vector_type, training_type = NavigationTrials, TrainingTrials
 
-    def __init__(
-        self, config: NavigationConfig, seed: int, mode: Mode = "run", variant: int = 0
-    ) -> None:
-        super().__init__(config, seed, mode, variant)
-        self._goal_m, self._course = self.state.view("goal_m"), self.trial.draw(config, seed)
-        self._furniture = self._pieces()
+    @cached_property
+    def _goal_m(self) -> np.ndarray:
+        return np.asarray(self.state.view("goal_m"))
 
-    def _pieces(self) -> dict[int, Handle]:
+    @cached_property
+    def _course(self) -> course.Course:
+        """Drawn again only if something shows or moves the furniture."""
+        drawn: course.Course = self.trial.draw(self.config, self.trial.seeds)
+        return drawn
+
+    @cached_property
+    def _furniture(self) -> dict[int, Handle]:
         pieces = zip(*(each[:, 0].tolist() for each in self._course[2:]), strict=True)
         return {
             number: Handle(f"furniture {number + 1}", at_m.real, at_m.imag, size_m.imag, _WOOD)
@@ -61,7 +67,7 @@ class NavigationTask(CompiledTask):
         if abs(place_m - self.body.place_m) > around_m:
             self._course.centre_m[number] = place_m
             self.state.fill({"segments": segments.rectangles(*self._course[2:])})
-            self._furniture = self._pieces()
+            vars(self).pop("_furniture", None)
 
     def outcome(self) -> Outcome:
         score = self.score()

@@ -161,7 +161,8 @@ def _react(reflex: Block, body: Block, bumper: Lanes) -> None:
         was_following = was_active & (reflex.left_m > 0)
         reflex.left_m -= step_m
         reflex.turned += reflex.side * wrap(body.heading_turn - reflex.heading_turn)
-        _begin(reflex, body, begins)
+        if any_lane(begins):
+            _begin(reflex, body, begins)
         is_hit = is_active & is_bumped & (reflex.was_bumped == 0)
         _follow(reflex, is_active, is_hit, is_stalled | (was_following & (reflex.left_m <= 0)))
         reflex.end_x_m = where(is_active, body.x_m, reflex.end_x_m)

@@ -4,6 +4,8 @@ import math
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from bbd_controller.adapters.lidar_sectors import LidarSectors
 from bbd_controller.core.errors import UserError
@@ -41,6 +43,15 @@ def sectors(scan, robot=ROBOT):
 )
 def test_any_lidar_finds_the_post_in_the_same_sector(lidar):
     assert sectors(scan_of_post(**lidar)) == pytest.approx([0, 0, 0, 0, 0.5], abs=0.005)
+
+
+@given(st.integers(0, 2**32), st.floats(-0.2, 0.2), st.floats(-0.05, 0.05), st.floats(0.5, 6.2))
+def test_skipping_rays_beyond_the_view_changes_no_sector(seed, forward_m, left_m, view_rad):
+    ranges_m = np.random.default_rng(seed).uniform(0.1, 1.2, 360).astype(np.float32)
+    scan = Scan(ranges_m, 0.0, math.tau / 360, 0.1, 8.0, LidarMount(forward_m, left_m))
+    skipping, plain = (LidarSectors(ROBOT, 5, view_rad) for _ in range(2))
+    plain.values = {**plain.values, "edge_turn": 1}
+    assert skipping.adapt(scan).tobytes() == plain.adapt(scan).tobytes()
 
 
 def test_sector_that_is_mostly_unseen_is_not_clear():
