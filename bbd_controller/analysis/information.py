@@ -11,12 +11,12 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 
+from bbd_controller.analysis.neighbours import counts_within, neighbour_distances
 from bbd_controller.analysis.samples import Unmeasurable, checked, require_enough
 
 MIN_SAMPLES = 100
 MAX_HISTORY = 16
 _NEIGHBOURS = 4
-_LEAF_SIZE = 64  # A count takes in many points, and larger leaves than SciPy's are faster at that.
 _JITTER = 1e-8  # Separates equal values, whose distance would be zero.
 
 
@@ -65,9 +65,6 @@ def _windows(values: np.ndarray, history: int) -> np.ndarray:
 
 def _local(x: np.ndarray, y: np.ndarray, given: np.ndarray, every: int) -> np.ndarray:
     """Return log2 p(x | y, given) / p(x | given) at each sample."""
-    from scipy.spatial import KDTree  # It loads slowly.
-    from scipy.special import digamma
-
     if every < 1:
         raise Unmeasurable("every should be 1 or more")
     used = ~np.isnan(np.concatenate([x, y, given], axis=-1)).any(axis=-1)
@@ -76,19 +73,18 @@ def _local(x: np.ndarray, y: np.ndarray, given: np.ndarray, every: int) -> np.nd
     if used.sum() < MIN_SAMPLES:
         raise Unmeasurable(f"too short: every={every} leaves {used.sum()} samples")
     x, y, given = x[used], y[used], given[used]
-    joint = np.hstack([x, y, given])
-    radius = np.nextafter(KDTree(joint).query(joint, [_NEIGHBOURS + 1], p=np.inf)[0][:, 0], 0)
+    radius = np.nextafter(neighbour_distances(np.hstack([x, y, given]), _NEIGHBOURS), 0)
+    # Entry n is the digamma function of n + 1, but for a constant that cancels.
+    harmonic = np.cumsum(np.r_[0, 1 / np.arange(1, len(x))])
 
-    def count(*parts: np.ndarray) -> np.ndarray:
-        """Return the number of points within each point's radius, including itself."""
+    def digamma_of_count(*parts: np.ndarray) -> np.ndarray:
+        """Count the points within each point's radius, including itself."""
         points = np.hstack(parts)
-        if points.shape[1] == 0:
-            return np.array(len(points))
-        tree = KDTree(points, _LEAF_SIZE)
-        return np.asarray(tree.query_ball_point(points, radius, np.inf, return_length=True))
+        counts = counts_within(points, radius) if points.shape[1] else len(points)
+        return np.asarray(harmonic[counts - 1])
 
-    nats = digamma(_NEIGHBOURS) + digamma(count(given))
-    nats = nats - digamma(count(x, given)) - digamma(count(y, given))
+    nats = harmonic[_NEIGHBOURS - 1] + digamma_of_count(given)
+    nats = nats - digamma_of_count(x, given) - digamma_of_count(y, given)
     local = np.full(used.shape, np.nan)
     local[used] = nats / np.log(2)
     return local

@@ -82,12 +82,15 @@ def dwell_times(
 
 @lru_cache(64)  # Most windows repeat an earlier one's pattern.
 def _groups(is_locked: bytes, count: int) -> list[tuple[int, ...]]:
-    """Return each set of two or more oscillators that a matrix of booleans connects."""
-    from scipy.sparse.csgraph import connected_components
+    """Return each set of two or more oscillators that a matrix of booleans connects.
 
+    Importing scipy.sparse.csgraph for this would take longer than all the measures.
+    """
     matrix = np.frombuffer(is_locked, bool).reshape(count, count)
-    sets, set_of = connected_components(matrix, directed=False)
-    groups = (tuple(np.flatnonzero(set_of == each).tolist()) for each in range(sets))
+    reaches = (matrix | matrix.T | np.eye(count, dtype=bool)).astype(float)
+    for _ in range(count.bit_length()):  # Each squaring doubles the length of the paths.
+        reaches = np.sign(reaches @ reaches)
+    groups = dict.fromkeys(tuple(np.flatnonzero(row).tolist()) for row in reaches)
     return [members for members in groups if len(members) > 1]
 
 

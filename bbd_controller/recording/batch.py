@@ -9,7 +9,7 @@ from bbd_controller.core.signals import NS_PER_S
 from bbd_controller.messages import cdr, cdr_columns
 from bbd_controller.recording.storage import Messages, Topic
 
-BATCH_BYTES, BATCH_MESSAGES = 2**23, 2**15  # A batch is complete once it has either.
+BATCH_BYTES, BATCH_MESSAGES = 2**22, 2**15  # A batch is complete once it has either.
 
 
 def gather(data: bytes, starts: np.ndarray, size: int) -> np.ndarray:
