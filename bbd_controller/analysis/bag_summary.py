@@ -18,8 +18,9 @@ from bbd_controller.messages import cdr
 from bbd_controller.messages.conversions import GATE_STATE
 from bbd_controller.recording import manifest
 from bbd_controller.recording.bag import Bag
-from bbd_controller.recording.batch import Batch
+from bbd_controller.recording.batch import Batch, condensed
 from bbd_controller.recording.replay import NO_OUTCOME, read_outcome
+from bbd_controller.recording.storage import Topic
 from bbd_controller.recording.stretches import stretches
 from bbd_controller.safety.gate import BY_OPERATOR
 
@@ -60,15 +61,13 @@ class BagSummary:
         self._series: dict[str, TopicSeries] = {}
         self._current_stop: Stop | None = None
 
-        for batch in bag.batches():
-            start_ns = self.start_ns = (
-                int(batch.times_ns[0]) if self.start_ns is None else self.start_ns
-            )
+        for batch in condensed(bag.batches(), self._is_read):
+            start_ns = int(batch.times_ns[0]) if self.start_ns is None else self.start_ns
+            self.start_ns = start_ns
             for topic, messages in batch.split(lambda topic: topic.name):
                 self._add_messages(topic, messages, start_ns)
-            on_progress(
-                f"{bag.path}: {batch.select(slice(-1, None)).times_s(start_ns)[0]:,.0f} s read"
-            )
+            (time_s,) = batch.select(slice(-1, None)).times_s(start_ns)
+            on_progress(f"{bag.path}: {time_s:,.0f} s read")
         self._finish()
 
     @property
@@ -89,6 +88,10 @@ class BagSummary:
         rates = [rate for rate in self.rates.values() if rate.count]
         firsts_s, lasts_s = [rate.first_s for rate in rates], [rate.last_s for rate in rates]
         return min(firsts_s, default=0.0), max(lasts_s, default=0.0)
+
+    def _is_read(self, topic: Topic) -> bool:
+        is_ours = topic.name.removeprefix(self._prefix) in (manifest.TICKS, *_TEXTS)
+        return is_ours or topic.type_name in READERS
 
     def _add_messages(self, topic: str, messages: Batch, start_ns: int) -> None:
         name, times_s = topic.removeprefix(self._prefix), messages.times_s(start_ns)

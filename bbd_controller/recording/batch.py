@@ -1,6 +1,7 @@
 """Many consecutive messages of a bag as arrays, so that no Python runs for each."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, groupby
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -42,9 +43,12 @@ class Batch(NamedTuple):
 
     def split(self, key: Callable[[Topic], str]) -> Iterator[tuple[str, "Batch"]]:
         """Yield each key of the topics with its messages, in the order in which they first come."""
-        keys, of_topic = np.unique(np.array([*map(key, self.topics)], object), return_inverse=True)
+        of_topic, numbers = np.zeros(len(self.topics), int), dict[str, int]()
+        for topic in np.flatnonzero(np.bincount(self.topic_numbers)).tolist():
+            of_topic[topic] = numbers.setdefault(key(self.topics[topic]), len(numbers))
+        keys = list(numbers)
         for number, indexes in _groups(of_topic[self.topic_numbers]):
-            yield keys[number], self.select(indexes)
+            yield keys[number], self if len(keys) == 1 else self.select(indexes)
 
     def times_s(self, start_ns: int) -> np.ndarray:
         """Return the seconds since a time. In halves, the difference is exact and has a sign."""
@@ -98,6 +102,27 @@ def batched(messages: Messages) -> Batches:
         yield from [_joined(held)] if held else ()
         raise
     yield from [_joined(held)] if held else ()
+
+
+def condensed(batches: Batches, is_read: Callable[[Topic], bool]) -> Batches:
+    """Join batches of a few large messages, of which some are needed only up to their stamp.
+
+    Each topic of a batch takes as long as a hundred messages do one by one.
+    """
+
+    def shortened(batch: Batch) -> Messages:
+        is_whole = np.array([*map(is_read, batch.topics)])[batch.topic_numbers]
+        heads = np.minimum(batch.sizes, cdr_columns.STAMP_END)
+        return batch._replace(sizes=np.where(is_whole, batch.sizes, heads)).messages()
+
+    def kind(batch: Batch) -> tuple[bool, str]:
+        return len(batch.starts) < 100 * len(batch.topics), batch.times_ns.dtype.char
+
+    for (is_sparse, _), alike in groupby(batches, kind):
+        if is_sparse:
+            yield from batched(chain.from_iterable(map(shortened, alike)))
+        else:
+            yield from alike
 
 
 def _joined(messages: list[tuple[Topic, int, bytes]]) -> Batch:

@@ -42,7 +42,8 @@ class Stretch:
 
 def stretches(batch: Batch, start_ns: int, layout: TickFormat) -> Iterator[Stretch]:
     """Yield the ticks in a batch of their topic, less any that cannot be read."""
-    count, size = len(batch.starts), layout.row_type.itemsize
+    batch = batch.select(batch.sizes >= (size := layout.row_type.itemsize))
+    count = len(batch.starts)
     data, is_read = np.zeros((count, size), np.uint8), np.zeros(count, bool)
     rows, whole = data.view(layout.row_type)[:, 0], {}
     for indexes, message in batch.parse(cdr.OCTETS):

@@ -16,12 +16,14 @@ from bbd_controller.analysis import load
 from bbd_controller.analysis.bag_summary import BagSummary
 from bbd_controller.analysis.message_fields import READERS
 from bbd_controller.analysis.rates import Rate
+from bbd_controller.analysis.tables import Arrays
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import LidarMount, Scan
 from bbd_controller.experiments.rooms.wall_follower import WallFollower
 from bbd_controller.messages import cdr, conversions, images
 from bbd_controller.messages.sensors import default_type
 from bbd_controller.plotting import drawing
+from bbd_controller.recording import mcap_file
 from bbd_controller.recording.bag import Bag
 from tests.support.bags import write_mcap, write_ros1
 from tests.support.camera_faults import COVERED, GLARE, MONO, ROOM, noisy
@@ -326,3 +328,17 @@ def test_ros1_messages_in_mcap_are_read():
     )
     write_mcap("converted.mcap", [("/x", "std_msgs/Float64", 0, data)], encoding="ros1")
     assert load("converted.mcap")["/x"]["data"].tolist() == [2.5]
+
+
+def test_small_messages_among_large_ones_are_all_read_in_a_few_batches(monkeypatch):
+    monkeypatch.setattr(mcap_file, "BATCH_BYTES", 1)
+    rows = [row("/cam", i / 20, "camera/image_raw", RED) for i in [*range(20), *range(30, 50)]]
+    path = write_mcap(
+        Path("a.mcap"), sorted(rows + joints(ARM, 50), key=lambda r: r[2]), chunk_size=1
+    )
+    summary = BagSummary(Bag(path), [arrays := Arrays()], (reports := []).append)
+    assert len(list(Bag(path).batches())) == 90
+    assert (len(reports), summary.counts) == (1, {"/cam": 40, "/joint_states": 50})
+    assert summary.gaps("/cam") == [pytest.approx((0.95, 0.55))]
+    angles_rad = arrays.series()["/joint_states"]["RElbowRoll_position"]
+    assert angles_rad.tolist() == [ARM["RElbowRoll"]] * 50
