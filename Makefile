@@ -10,7 +10,7 @@ PREFIX ?= install
 BUILD ?= build
 INSTALL_VENV ?= .venv-install
 
-.PHONY: demo test lint bench results stress install
+.PHONY: demo test lint docs bench results stress install
 
 demo:
 	@$(PREPARE) $(VENV) audio gymnasium mujoco nao view
@@ -28,11 +28,16 @@ test:
 	$(BIN)/python -m pytest -n $(WORKERS) --dist worksteal $(TESTS)
 
 lint:
-	@$(PREPARE) $(VENV) lint
+	@$(PREPARE) $(VENV) lint docs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs:
+	@$(PREPARE) $(VENV) docs
+	$(BIN)/python -m mkdocs build
+	@echo "Open build/manual/index.html in a browser."
 
 # Speed; the manual's success rates; and the fault campaign, fuzzing and endurance.
 bench results stress:

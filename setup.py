@@ -112,6 +112,7 @@ setup(
             "pytest",
             "torch",
         ],
+        "docs": ["mkdocs>=1.6,<2", "mkdocstrings-python>=1.16"],
         "lint": ["import-linter>=2.18", "mypy", "ruff", "types-pyserial", "types-PyYAML"],
         "colcon": COLCON,
     },

@@ -2,7 +2,6 @@
 
 import re
 from functools import cache
-from itertools import cycle
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -15,6 +14,7 @@ from bbd_controller.experiments import EXPERIMENTS
 from bbd_controller.reproduce.protocols import require_claims
 from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.registry import open_experiment
+from scripts.manual.settings import rows
 from tests.support.manual import PAGES, ROOT, Command, File, Program, page, parse
 from tests.support.reader import Reader, bbd_commands, parse_arguments
 
@@ -172,7 +172,8 @@ def test_command_that_is_not_run_names_what_exists(name):
 
 
 def test_every_link_and_anchor_resolves():
-    broken, reached = [], {"README.md"}
+    in_menu = re.findall(r" ([\w/]+\.md)$", (ROOT / "mkdocs.yml").read_text(), re.MULTILINE)
+    broken, reached = [], set(in_menu)
     for name in PAGES:
         for link in (url for url in map(urlsplit, page(name).links) if not url.scheme):
             path = ((ROOT / name).parent / link.path).resolve() if link.path else ROOT / name
@@ -243,34 +244,30 @@ def sections(name):
 
 
 @pytest.mark.parametrize("experiment", EXPERIMENTS)
-def test_experiment_has_a_page_with_the_skeleton_and_true_defaults(experiment):
+def test_experiment_has_a_page_with_the_skeleton_and_its_settings(experiment):
     name = f"docs/{experiment}.md"
     assert [text for text in sections(name) if text in SKELETON] == SKELETON
     assert name in page("README.md").links
-    listed = name if experiment != "phonotaxis" else "docs/configuration.md"
-    defaults, checked = flatten(configure(experiment).config), 0
-    for key, value, *_ in ([cell.strip("`") for cell in row] for row in page(listed).rows):
-        if key in defaults and key != "brain":
-            typed = configure(experiment, assignments=[f"{key}={value}"] if value else [])
-            assert flatten(typed.config)[key] == defaults[key], key
-            checked += 1
-    assert checked
+    assert f"\n<!-- settings: {experiment} -->\n" in (ROOT / name).read_text(encoding="utf-8")
 
 
-def test_page_of_families_has_their_true_defaults():
-    family, checked = "", 0
-    for row in page("docs/brains.md").rows:
-        if len(row) == 4 and row[1].startswith("`network."):
-            family, keys = row[0].strip("` ") or family, re.findall(r"`(.*?)`", row[1])
-            values = re.findall(r"\[.*?\]|\w+", row[2])
-            typed = [f"{key}={value}" for key, value in zip(keys, cycle(values))]
-            usual, listed = (
-                configure("phonotaxis", None, each, brain=family, makes_brain=True).config
-                for each in ([], typed)
-            )
-            assert listed == usual, typed
-            checked += 1
-    assert checked
+@pytest.mark.parametrize("experiment", EXPERIMENTS)
+def test_generated_tables_give_every_setting_a_meaning_and_its_true_default(experiment):
+    defaults, listed = flatten(configure(experiment).config), rows("shared") | rows(experiment)
+    assert [key for key in defaults if not listed[key].meaning] == []
+    typed = [f"{k}={listed[k].default}" for k in defaults if k != "brain" and listed[k].default]
+    assert flatten(configure(experiment, assignments=typed).config) == defaults
+
+
+@pytest.mark.parametrize("family", EVOLVABLE)
+def test_generated_table_of_a_family_has_its_true_defaults(family):
+    typed = [f"{key}={row.default}" for key, row in rows(family).items()]
+    usual, listed = (
+        configure("preference", None, each, brain=family, makes_brain=True).config
+        for each in ([], typed)
+    )
+    assert typed
+    assert listed == usual
 
 
 @pytest.mark.parametrize("robot", shipped_robots())

@@ -1,0 +1,26 @@
+"""The reference of `bbd`'s commands, from their help."""
+
+from collections.abc import Iterator
+from textwrap import dedent
+from typing import Any
+
+import typer
+
+from bbd_controller.cli.main import app
+from scripts.manual.markdown import code, table, text
+
+
+def _blocks(name: str, command: Any) -> Iterator[str]:
+    context = typer.Context(command, info_name=name)
+    yield f"## bbd {name}"
+    yield f"```text\nbbd {name} {' '.join(command.collect_usage_pieces(context))}\n```"
+    for paragraph in command.help.split("\n\n"):
+        is_verbatim = paragraph.startswith("\b")
+        yield f"```text\n{dedent(paragraph[2:])}\n```" if is_verbatim else text(paragraph)
+    records = filter(None, (parameter.get_help_record(context) for parameter in command.params))
+    yield table(("Option", "Meaning"), ((code(words), text(help)) for words, help in records))
+
+
+def commands() -> str:
+    group: Any = typer.main.get_command(app)
+    return "\n\n".join(block for each in group.commands.items() for block in _blocks(*each))
