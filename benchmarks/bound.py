@@ -1,7 +1,8 @@
-"""The most steps a second that this CPU's multipliers allow a fused kernel."""
+"""Times a fused kernel against its baselines, and against what the CPU's multipliers allow."""
 
 import ctypes
 import os
+import time
 from collections.abc import Callable, Mapping
 from typing import Any
 from unittest.mock import patch
@@ -10,6 +11,8 @@ import numpy as np
 
 from bbd_controller.kernels import lanes, uncompiled
 from bbd_controller.kernels.registers import REGISTER_LANES
+from bbd_controller.kernels.rollout import roll_out
+from bbd_controller.runtime import fusion
 from bbd_controller.runtime.fusion import Batch
 from benchmarks import baselines
 from benchmarks.baselines import Entrants, Targets
@@ -27,8 +30,8 @@ def peak() -> Callable[[], Any]:
 def multiplications(batch: Batch) -> int:
     """Return how many a tick takes for each agent, fused with an addition or not.
 
-    They are counted while the equations run uncompiled. None can be left out or merged without
-    changing a rounding, and so the trajectories.
+    They are counted while the equations run uncompiled. The compiler may not merge any, since
+    that would change roundings, and so trajectories.
     """
     apply = uncompiled.Lanes.__array_ufunc__
     with (
@@ -45,15 +48,25 @@ def race(
     entrants: Entrants, agreed: Mapping[str, float], steps: int, example: Batch, targets: Targets
 ) -> bool:
     """Time the entrants in turns with the CPU's peak, and print the bound for a batch like ours."""
-    times_s = baselines.best_times_s({**entrants, "peak": [peak()]}, ROUNDS, REPEATS)
+    kernel_s = []
+
+    def timed_roll_out(*arguments: Any) -> None:
+        start_s = time.process_time()
+        roll_out(*arguments)
+        kernel_s.append(time.process_time() - start_s)
+
+    with patch.object(fusion, "roll_out", timed_roll_out):
+        times_s = baselines.best_times_s({**entrants, "peak": [peak()]}, ROUNDS, REPEATS)
     rates = {name: steps / times_s[name] for name in entrants}
     passed = baselines.report(rates, agreed, targets)
+    alone_hz = steps / min(kernel_s)
+    print(f"  alone{alone_hz / 1e6:7.1f} million/s   our kernel, without laying out and scoring")
     count, instructions_hz = multiplications(example), _LOOPS * _CHAINS / times_s["peak"]
     most_hz = instructions_hz * REGISTER_LANES / count
     needed_hz = max(target * rates[name] for name, target in targets.items())
     print(
         f"  bound{most_hz / 1e6:7.1f} million/s   {count} multiplying instructions a step of "
         f"{REGISTER_LANES} agents, of {instructions_hz / 1e9:.2f} billion/s at most; "
-        f"ours is at {rates['ours'] / most_hz:.0%}, the target at {needed_hz / most_hz:.0%}"
+        f"our kernel is at {alone_hz / most_hz:.0%}, the target at {needed_hz / most_hz:.0%}"
     )
     return passed

@@ -1,4 +1,4 @@
-"""Closed-loop 8-neuron CTRNN agents on one thread, compared with vectorised C and tuned JAX."""
+"""Closed-loop 8-neuron CTRNN agents on one thread, against vectorised C and tuned JAX: 35 s."""
 
 import math
 import sys

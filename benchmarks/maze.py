@@ -1,4 +1,4 @@
-"""A user's compiled task and brain on one thread, against Kheperax on the same maze."""
+"""A user's compiled task and brain on one thread, against Kheperax on the same maze: 25 s."""
 
 import subprocess
 import sys
@@ -87,8 +87,13 @@ def main() -> bool:
     print(f"  {agreed:.1%} agree within 1 cm and 1% of fitness; {moved:.0%} end 2 cm or more away")
     print(f"  Median distance between the two ends: {1e6 * np.median(apart_m):.1f} micrometres")
     print(f"  Peak memory of bbd.evolve: {peak_mb:.0f} MB")
-    is_fast = rates["ours"] >= LEAST_RATIO * rates["Kheperax"]
-    return bool(is_fast and agreed >= baselines.LEAST_AGREEMENT and peak_mb < MOST_MB)
+    targets = {
+        f"{LEAST_RATIO} times Kheperax": rates["ours"] >= LEAST_RATIO * rates["Kheperax"],
+        f"{baselines.LEAST_AGREEMENT:.0%} agree": agreed >= baselines.LEAST_AGREEMENT,
+        f"under {MOST_MB} MB": peak_mb < MOST_MB,
+    }
+    print("  Targets:", "; ".join(name + ", MISSED" * (not met) for name, met in targets.items()))
+    return all(targets.values())
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Closed-loop oscillator agents on one thread, compared with vectorised C and tuned JAX."""
+"""Closed-loop oscillator agents on one thread, compared with vectorised C and tuned JAX: 25 s."""
 
 import math
 import sys

@@ -155,6 +155,6 @@ def _read_out(brain: Block, output: int) -> Lanes:
 
 @equation
 def _way_to_band(brain: Block, rate: Lanes) -> Lanes:
-    low = clamp(rate, brain.bands[0], brain.bands[1])
-    high = clamp(rate, brain.bands[2], brain.bands[3])
-    return where(rate < brain.between_bands, low, high) - rate
+    bands, is_low = brain.bands, rate < brain.between_bands
+    lower, upper = where(is_low, bands[0], bands[2]), where(is_low, bands[1], bands[3])
+    return clamp(rate, lower, upper) - rate
