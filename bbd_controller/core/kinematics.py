@@ -6,7 +6,7 @@ A position is in radians, or in metres for a prismatic joint.
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -154,24 +154,26 @@ class Kinematics:
 
     def local_frame(self, joint: Joint, positions: Mapping[str, float]) -> np.ndarray:
         """Return the 4 x 4 pose of a joint's child in its parent."""
-        return np.asarray(self._local_frames([joint], self._terms[joint.name], positions)[0])
+        return np.asarray(self._local_frames([joint], self._terms[joint.name], [positions])[0, 0])
 
     def _local_frames(
-        self, joints: Sequence[Joint], terms: np.ndarray, positions: Mapping[str, float]
+        self, joints: Sequence[Joint], terms: np.ndarray, postures: Sequence[Mapping[str, float]]
     ) -> np.ndarray:
-        """`terms` has those of `_terms` for each joint. One call of NumPy serves them all."""
+        """Return (joint, posture, 4, 4). `terms` has those of `_terms` for each joint."""
         factors: list[float] = []
         for joint in joints:
-            at = 0.0 if joint.kind == "fixed" else self.position(joint, positions)
-            factors += (1, 0, at) if joint.kind == "prismatic" else (1, math.cos(at), math.sin(at))
-        scaled = terms * np.array(factors, float).reshape(-1, 3, 1, 1)
-        return np.asarray(scaled[:, 0] + scaled[:, 1] + scaled[:, 2])
+            is_fixed, slides = joint.kind == "fixed", joint.kind == "prismatic"
+            for positions in postures:
+                at = 0.0 if is_fixed else self.position(joint, positions)
+                factors += (1.0, 0.0, at) if slides else (1.0, math.cos(at), math.sin(at))
+        scaled = terms * np.array(factors, float).reshape(-1, len(postures), 3, 1, 1)
+        return np.asarray(scaled[:, :, 0] + scaled[:, :, 1] + scaled[:, :, 2])
 
     def _plan(self, links: tuple[str, ...], base: str) -> tuple[list[Joint], np.ndarray]:
         """Return the joints on the way to those links, each after its parent, and their terms."""
         chains = [self.chain(link, base) for link in links] or [tuple(self.joints.values())]
         joints = {joint.name: joint for chain in chains for joint in chain}
-        return [*joints.values()], np.reshape([self._terms[n] for n in joints], (-1, 3, 4, 4))
+        return [*joints.values()], np.reshape([self._terms[n] for n in joints], (-1, 1, 3, 4, 4))
 
     def frame(self, link: str, positions: Mapping[str, float], base: str = "") -> np.ndarray:
         """Return a link's 4 x 4 pose in `base`, which is by default the root link."""
@@ -182,9 +184,17 @@ class Kinematics:
     ) -> dict[str, np.ndarray]:
         """Return the poses of `links` and of those on the way to them; by default, of all."""
         (joints, terms), poses = self._plans(links, base), {base or self.root: _IDENTITY}
-        for joint, local in zip(joints, self._local_frames(joints, terms, positions), strict=True):
+        local_frames = self._local_frames(joints, terms, [positions])[:, 0]
+        for joint, local in zip(joints, local_frames, strict=True):
             poses[joint.child] = poses[joint.parent].dot(local)
         return poses
+
+    def path(
+        self, link: str, postures: Sequence[Mapping[str, float]], base: str = ""
+    ) -> np.ndarray:
+        """Return a link's `frame` in each of one or more postures, faster than one by one."""
+        start = np.broadcast_to(_IDENTITY, (len(postures), 4, 4))
+        return reduce(np.matmul, self._local_frames(*self._plans((link,), base), postures), start)
 
 
 def _root(links: Sequence[str], joints: Sequence[Joint]) -> str:

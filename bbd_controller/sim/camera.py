@@ -81,6 +81,8 @@ class Camera:
         draws = random.standard_normal(3 * lens.rows * lens.columns + _NOISE_OFFSETS, np.float32)
         self._noise = np.rint(255 * pixel_noise * draws).astype(np.int16)
         self._sharp, self._linear = np.zeros((2, lens.rows, lens.columns, 3), np.float32)
+        self._scene: tuple[bytes, list[Handle]] | None = None  # The pose and objects in `_linear`.
+        self._mean: Sequence[float] = ()
         self._line = np.zeros(3 * lens.columns, np.uint16)
         examples = self._tones[None], _TO_LINEAR[None], (1.0, 1.0, 1.0), self._tones, self._noise
         self._develop = compiled(_develop, *examples, self._line)
@@ -96,11 +98,13 @@ class Camera:
         self, frame: np.ndarray, objects: Sequence[Handle], light: ArrayLike = 1.0
     ) -> np.ndarray:
         """Return RGB bytes from a 4 x 4 pose. `light` scales the room's, perhaps by channel."""
-        picture = self._renderer.render(frame, objects)
-        sharp = cv2.LUT(picture, _TO_LINEAR, self._sharp)
-        linear = cv2.sepFilter2D(sharp, -1, self._blur, self._blur, self._linear)
+        if (scene := (frame.tobytes(), list(objects))) != self._scene:  # A robot often stands.
+            sharp = cv2.LUT(self._renderer.render(frame, objects), _TO_LINEAR, self._sharp)
+            cv2.sepFilter2D(sharp, -1, self._blur, self._blur, self._linear)
+            self._scene, self._mean = scene, cv2.mean(self._linear[::4])
+        picture, linear = np.empty(self._linear.shape, np.uint8), self._linear
         gains = (self._balance * light).tolist()
-        automatic = self._adjust(*map(mul, gains, cv2.mean(linear[::4])))
+        automatic = self._adjust(*map(mul, gains, self._mean))
         scale = self._exposure * (_TONES - 1)
         gains = tuple([gain * each * scale for gain, each in zip(gains, automatic, strict=True)])
         noise, rows = self._noise[int(self._random.random() * _NOISE_OFFSETS) :], len(picture)

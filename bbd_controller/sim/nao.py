@@ -23,9 +23,21 @@ _FASTEST = nao.WALK_MPS, nao.WALK_RADPS, nao.WALK_MPS
 _SLOWEST = tuple(-speed for speed in _FASTEST)
 
 
+@lru_cache(4)  # The robot mostly stands.
+def _torso(x_m: float, y_m: float, heading_rad: float) -> np.ndarray:
+    return placed((x_m, y_m, nao.TORSO_HEIGHT_M), 2, heading_rad)
+
+
 @lru_cache(4)  # The head is mostly still.
 def _on_head(camera: str, yaw_rad: float, pitch_rad: float) -> np.ndarray:
     return nao.link_frame(f"{camera}_camera", {nao.HEAD_YAW: yaw_rad, nao.HEAD_PITCH: pitch_rad})
+
+
+def hand_path_m(hand: str, readings: Sequence[Mapping[str, Any]]) -> np.ndarray:
+    """Return where a hand was in the world at each of a SimulatedNao's `readings`."""
+    torsos = np.array([_torso(*each[ODOMETRY_TOPIC][:3]) for each in readings])
+    frames = nao.MODEL.kinematics.path(hand, [each[JOINTS_TOPIC] for each in readings], "torso")
+    return np.asarray(torsos @ frames)[:, :3, 3]
 
 
 class SimulatedNao:
@@ -64,18 +76,14 @@ class SimulatedNao:
         """Return the joint states and the odometry, by topic."""
         return {JOINTS_TOPIC: dict(self.angles_rad), ODOMETRY_TOPIC: self.odometry}
 
-    def _torso(self) -> np.ndarray:
-        x_m, y_m, heading_rad, _ = self.odometry
-        return placed((x_m, y_m, nao.TORSO_HEIGHT_M), 2, heading_rad)
-
     def hand_m(self, hand: str) -> np.ndarray:
         """Return where LHand or RHand is in the world."""
-        return np.asarray(self._torso() @ nao.link_frame(hand, self.angles_rad))[:3, 3]
+        return np.asarray(hand_path_m(hand, [self.readings()])[0])
 
     def camera_frame(self, camera: str = "top") -> np.ndarray:
         """Return a camera's 4 x 4 pose in the world. It looks along its x."""
         head_rad = self.angles_rad[nao.HEAD_YAW], self.angles_rad[nao.HEAD_PITCH]
-        return np.asarray(self._torso() @ _on_head(camera, *head_rad))
+        return np.asarray(_torso(*self.odometry[:3]).dot(_on_head(camera, *head_rad)))
 
     def see(
         self, balls: Iterable[Mark], size: tuple[int, int] = (320, 240), camera: str = "top"

@@ -2,18 +2,19 @@
 
 import math
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 
 import cv2
 import numpy as np
 
 from bbd_controller.core import nao
+from bbd_controller.core.joint_model import bounded
 from bbd_controller.core.signals import Mark
-from bbd_controller.sim.cards import seen_from
 
 _WALL, _FLOOR = 190, 110
 _SHIFT = 4  # OpenCV takes coordinates in sixteenths of a pixel.
 _NEAREST_M = 0.01
+_HALF_WIDTH = math.tan(nao.VIEW_RAD[0] / 2)
 
 
 @cache
@@ -24,20 +25,30 @@ def _backgrounds(columns: int, rows: int) -> tuple[np.ndarray, np.ndarray]:
     return (shade * _WALL).astype(np.uint8), (shade * _FLOOR).astype(np.uint8)
 
 
+@lru_cache(4)  # The head is mostly still.
+def _room(columns: int, rows: int, horizon: int) -> np.ndarray:
+    wall, floor = _backgrounds(columns, rows)
+    return np.concatenate([wall[:horizon], floor[horizon:]])
+
+
 def render(camera: np.ndarray, balls: Iterable[Mark], size: tuple[int, int]) -> np.ndarray:
     """Return RGB of `size`, columns first. `camera` is its 4 x 4 pose in the world."""
     columns, rows = size
-    focal_px = columns / 2 / math.tan(nao.VIEW_RAD[0] / 2)
-    wall, floor = _backgrounds(columns, rows)
+    focal_px = columns / 2 / _HALF_WIDTH
+    east, north, up, _ = camera.tolist()
     # The head cannot roll, so the horizon is a row.
-    horizon = int(min(max(rows / 2 + focal_px * camera[2, 0] / camera[2, 2], 0), rows))
-    image = np.concatenate([wall[:horizon], floor[horizon:]])
-    seen = [(seen_from(camera, np.array([b.x_m, b.y_m, b.z_m])).tolist(), b) for b in balls]
-    for (ahead_m, left_m, up_m), ball in sorted(seen, key=lambda each: -each[0][0]):
-        if ahead_m > max(ball.size_m / 2, _NEAREST_M):
-            scale = focal_px / ahead_m
-            circle = (columns - 1) / 2 - left_m * scale, (rows - 1) / 2 - up_m * scale
-            x, y, radius = (round(px * 2**_SHIFT) for px in (*circle, ball.size_m / 2 * scale))
-            colour = [255 * part for part in ball.colour]
+    horizon = int(bounded(rows / 2 + focal_px * up[0] / up[2], 0, rows))
+    image, seen = _room(columns, rows, horizon).copy(), []
+    for ball in balls:  # NumPy would take five times as long for a ball or two.
+        x_m, y_m, z_m = ball.x_m - east[3], ball.y_m - north[3], ball.z_m - up[3]
+        seen.append(([x_m * east[n] + y_m * north[n] + z_m * up[n] for n in range(3)], ball))
+    seen.sort(key=lambda each: -each[0][0])
+    for (ahead_m, left_m, up_m), ball in seen:
+        if ahead_m > ball.size_m / 2 and ahead_m > _NEAREST_M:
+            scale, (red, green, blue) = focal_px / ahead_m, ball.colour
+            x = round(((columns - 1) / 2 - left_m * scale) * 2**_SHIFT)
+            y = round(((rows - 1) / 2 - up_m * scale) * 2**_SHIFT)
+            radius = round(ball.size_m / 2 * scale * 2**_SHIFT)
+            colour = 255 * red, 255 * green, 255 * blue
             cv2.circle(image, (x, y), radius, colour, cv2.FILLED, cv2.LINE_AA, _SHIFT)
     return image

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Sequence
+import json
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -29,10 +31,15 @@ def architecture_file(spec: Architecture) -> BrainFile:
 
 def architecture_of(file: BrainFile) -> Architecture:
     file.require_family(FAMILY)
-    spec = checked_architecture(file.tree(_ARCHITECTURE), "the brain's architecture")
+    spec = _stored_architecture(json.dumps(file.tree(_ARCHITECTURE)))
     if not file.has_channels(spec.input_channels, spec.output_channels):
         raise UserError("the brain is damaged: its channels are not those of its architecture")
     return spec
+
+
+@lru_cache(4)  # Each trial makes its brain from the same file.
+def _stored_architecture(text: str) -> Architecture:
+    return checked_architecture(json.loads(text), "the brain's architecture")
 
 
 def checked_architecture(tree: Any, source: str) -> Architecture:

@@ -17,7 +17,7 @@ _COMPILED: dict[Callable[..., Any], Callable[..., Any]] = {}
 
 
 def call(function: Callable[..., Any], *arguments: Any) -> Any:
-    """Run one of `passes`. Its arguments must always have the same types."""
+    """Run a kernel. Its arguments must always have the same types."""
     if function not in _COMPILED:
         _COMPILED[function] = compiled(function, *arguments)
     return _COMPILED[function](*arguments)

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
-from bbd_controller.brains.predictive.equations import FEEDBACK, MEAN, SEEN, VARIANCE, WEIGHT
-from bbd_controller.brains.predictive.network import new_buffer
+from bbd_controller.brains.predictive import window
+from bbd_controller.brains.predictive.equations import FEEDBACK, MEAN, SEEN, VARIANCE
+from bbd_controller.brains.predictive.network import call, new_buffer
 from bbd_controller.brains.predictive.objective import SETTLING
 from bbd_controller.brains.predictive.trained import TrainedNetwork
 from bbd_controller.brains.predictive.tuning import (
@@ -35,9 +36,12 @@ class Predictor:
         self._driven = slice(signals - model.driven, signals)
         self._buffer = new_buffer(MAX_WINDOW + 1)
         self._counts = np.zeros(5, np.int64)
-        self._onset, self._now = np.zeros((2, units), np.float32)  # Before the window, and after.
+        self._numbers = self._counts.data  # Its items are Python's integers, which are faster.
+        self._ends = np.zeros((2, units), np.float32)
+        self._onset, self._now = self._ends  # Before the window, and after.
         self._seen = np.zeros((MAX_WINDOW, signals), np.float32)
-        self._mean, self._variance, self._error, self._target = np.zeros((4, signals), "f4")
+        self._latest, self._scale = np.zeros((4, signals), np.float32), np.array(self.scale)
+        self._mean, self._variance, self._error, self._target = self._latest
         self.state_arrays: dict[str, np.ndarray] = {
             "counts": self._counts,
             "onset": self._onset,
@@ -83,13 +87,13 @@ class Predictor:
         restore_arrays(self.state_arrays, snapshot)
 
     def step(self, values: np.ndarray) -> list[np.ndarray]:
-        counts, model = self._counts, self.model
+        counts, model = self._numbers, self.model
         intention = counts[_DRAWN] if self._chosen is None else self._chosen
         opening = model.opening[intention]
         # An arm that is not led performs a movement from its start, and then keeps still.
         if model.per_rad is not None and not (self._tuning.iterations or self._tuning.imagine):
             if counts[_AGE] and intention != counts[_INTENTION]:
-                counts[[_AGE, _FILLED, _WAITED]] = 0
+                counts[_AGE] = counts[_FILLED] = counts[_WAITED] = 0
             elif 0 < model.end_ticks[intention] <= counts[_AGE]:
                 return [self._target[self._driven]]
         if counts[_AGE] == 0:
@@ -110,12 +114,12 @@ class Predictor:
         if self._tuning.imagine:
             self._imagine(opening)
         else:
-            self._perceive(self.scale.normalise(values))
+            self._perceive(values)
         counts[_AGE] += 1
         if counts[_AGE] < SETTLING:
             self._mean[:] = opening
-        if not self._tuning.imagine:
-            self._target[:] = self.scale.denormalise(self._mean)
+            if not self._tuning.imagine:
+                self._target[:] = self.scale.denormalise(opening)
         return [self._target[self._driven]]
 
     def _is_approaching(self, gaps: np.ndarray) -> bool:
@@ -137,32 +141,21 @@ class Predictor:
         sampling = is_settled and self.model.design.variance_floor > 0
         self._onset[:] = self._now[:] = self._network.run(self._now, buffer, sampling)[1]
         self._counts[_FILLED], self._error[:] = 0, 0
-        self._store_prediction(buffer[1])
+        self._mean[:], self._variance[:] = (buffer[1, n, : len(opening)] for n in (MEAN, VARIANCE))
 
-    def _perceive(self, seen: np.ndarray) -> None:
-        """Fit the window, which now ends with `seen`. A last row predicts the next tick."""
-        filled, signals = int(self._counts[_FILLED]) + 1, len(seen)
-        self._seen[filled - 1], self._error[:] = seen, seen - self._mean
-        buffer = self._buffer[: filled + 1]
-        buffer[...] = 0
-        buffer[:filled, SEEN, :signals] = self._seen[:filled]
-        settled = slice(max(0, SETTLING + filled - 1 - int(self._counts[_AGE])), filled)
-        # Signals that are fed back from its own prediction do not count in the loss.
-        buffer[settled, FEEDBACK, :signals] = self._feedback
-        buffer[settled, WEIGHT, :signals] = 1 - self._feedback
+    def _perceive(self, values: np.ndarray) -> None:
+        """Fit the window, which now ends with `values`. A last row predicts the next tick."""
+        counts, network, own = self._numbers, self._network, (self._scale, self._latest, self._seen)
+        filled = counts[_FILLED] + 1
+        buffer, settled = self._buffer[: filled + 1], SETTLING + filled - 1 - counts[_AGE]
+        call(window.load, values, *own, settled, self._feedback, buffer)
         if iterations := self._tuning.iterations:
-            states = self._network.regress(self._onset, buffer, self._bounds, iterations)
+            network.regress(self._onset, buffer, self._bounds, iterations)
         else:
-            states = self._network.run(self._onset, buffer)
+            network.run(self._onset, buffer)
         dropped = max(0, filled + 1 - self._tuning.window)
-        self._onset[:], self._now[:] = states[dropped], states[filled]
-        self._seen[: filled - dropped] = self._seen[dropped:filled]
-        self._counts[_FILLED] = filled - dropped
-        self._store_prediction(buffer[filled])
-
-    def _store_prediction(self, row: np.ndarray) -> None:
-        signals = len(self._mean)
-        self._mean[:], self._variance[:] = row[MEAN, :signals], row[VARIANCE, :signals]
+        call(window.slide, buffer, network.tape.state, *own, dropped, self._ends)
+        counts[_FILLED] = filled - dropped
 
     def probes(self) -> Signals:
         activity = np.tanh(self._now)

@@ -10,6 +10,7 @@ from bbd_controller.core.brain import Channel, count_numbers
 from bbd_controller.core.brain_file import BrainFile, Header, text_array
 from bbd_controller.core.config import Settings, setting
 from bbd_controller.core.errors import UserError
+from bbd_controller.kernels.compiler import equation
 
 FAMILY = "predictive"
 SIGNAL_RANGE = 0.8  # The training data fills this much of tanh's range.
@@ -23,6 +24,16 @@ class Metadata(Settings):
 
 
 _Metadata = TypeVar("_Metadata", bound=Metadata)
+
+
+@equation
+def normalised(value: Any, centre: Any, unit: Any) -> Any:
+    return np.minimum(np.maximum((value - centre) / unit, -1), 1)
+
+
+@equation
+def denormalised(value: Any, centre: Any, unit: Any) -> Any:
+    return value * unit + centre
 
 
 class Scale(NamedTuple):
@@ -39,10 +50,10 @@ class Scale(NamedTuple):
         return cls(((low + high) / 2).astype(np.float32), unit.astype(np.float32))
 
     def normalise(self, values: np.ndarray) -> np.ndarray:
-        return np.asarray(np.minimum(np.maximum((values - self.centre) / self.unit, -1), 1), "f4")
+        return np.asarray(normalised(values, *self), np.float32)
 
     def denormalise(self, values: np.ndarray) -> np.ndarray:
-        return np.asarray(values[..., : len(self.unit)] * self.unit + self.centre, np.float32)
+        return np.asarray(denormalised(values[..., : len(self.unit)], *self), np.float32)
 
 
 def write(

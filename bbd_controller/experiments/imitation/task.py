@@ -1,7 +1,7 @@
 """Two NAOs face each other. The partner moves a ball to the left or right, and back."""
 
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from bbd_controller.core.signals import Mark, Outcome, Twist
 from bbd_controller.experiments.base import Score
 from bbd_controller.experiments.demonstration_common.task import ArmTask, arm
 from bbd_controller.experiments.imitation.config import ImitationConfig
-from bbd_controller.sim.nao import SimulatedNao
+from bbd_controller.sim.nao import SimulatedNao, hand_path_m
 
 SIDES = {"L": 1, "R": -1}  # As the learner sees them.
 FAR_ENOUGH = 0.5  # Of the tutor's swing, over the middle half of a move.
@@ -23,6 +23,7 @@ _PARTNER_POSE, _HELD_HIGHER_RAD = (0.66, -0.11, np.pi), np.array([-0.65, 0, 0, 0
 _GAZE_RAD = {nao.HEAD_YAW: 0.0, nao.HEAD_PITCH: 0.0}
 _TREMOR_M, _LEAD_TICKS, _LAST_TICKS = 0.0005, 4, 3
 _PARTNER_GREY = 0.75, 0.75, 0.8
+_LOCATED_TOGETHER = 256  # Ticks.
 
 
 class Plan(NamedTuple):
@@ -63,11 +64,11 @@ _HAND_Y_M = [_hand_y_m(side) for side in _SIDES]
 
 
 @lru_cache(1024)  # A move lasts whole ticks, so the same places come again and again.
-def _holding(side: float) -> tuple[dict[str, float], np.ndarray]:
-    """Return the partner's angles and where its hand is, on that side of the learner."""
+def _holding(side: float) -> tuple[SimulatedNao, np.ndarray]:
+    """Return the partner and where its hand is, on that side of the learner. Neither may change."""
     partner = SimulatedNao(_PARTNER_POSE)
-    partner.place(angles_rad := arm(posture_rad(-np.array(side)) + _HELD_HIGHER_RAD))
-    return angles_rad, partner.hand_m("RHand")
+    partner.place(arm(posture_rad(-np.array(side)) + _HELD_HIGHER_RAD))
+    return partner, partner.hand_m("RHand")
 
 
 def swings(side: np.ndarray, own: Plan) -> np.ndarray:
@@ -85,8 +86,9 @@ class ImitationTask(ArmTask):
 
     def __init__(self, config: ImitationConfig, seed: int, order: str = "") -> None:
         super().__init__(config, seed, _GAZE_RAD | arm(_REST_RAD))
-        self.plan, self._partner = plan(config, seed, order), SimulatedNao(_PARTNER_POSE)
+        self.plan = plan(config, seed, order)
         self._hand_y_m: list[float] = []  # The learner's, at each tick.
+        self._unlocated: list[dict[str, Any]] = []  # Its true readings at the ticks after those.
         self._is_held = True
         scatter = uniform(seed, "hold", (-1, 1), 3).ravel()
         self._offset_m = scatter * config.task.scatter_m * (1, 0, 1)
@@ -94,14 +96,22 @@ class ImitationTask(ArmTask):
 
     def _place(self) -> None:
         if self._is_held:
-            angles_rad, hand_m = _holding(self.plan.side[min(self.tick, len(self.plan.side) - 1)])
-            self._partner.place(angles_rad)
+            side = self.plan.side.item(min(self.tick, len(self.plan.side) - 1))
+            self._partner, hand_m = _holding(side)
             self.ball_m = hand_m + (self._offset_m + self.random.normal(0, _TREMOR_M, 3))
-            self._hand_y_m.append(self.robot.hand_m("RHand")[1])
+            self._unlocated.append(self.robot.readings())
+            if len(self._unlocated) == _LOCATED_TOGETHER:
+                self._locate_hand()
+
+    def _locate_hand(self) -> None:
+        if self._unlocated:
+            self._hand_y_m += hand_path_m("RHand", self._unlocated)[:, 1].tolist()
+            self._unlocated = []
 
     @property
     def side(self) -> np.ndarray:
         """Of the learner's hand, at each tick."""
+        self._locate_hand()
         return np.asarray(np.interp(self._hand_y_m, _HAND_Y_M, _SIDES))
 
     def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
