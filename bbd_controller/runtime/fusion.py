@@ -1,6 +1,7 @@
 """Fuses a task, its body, the adapters, the gate's limits and a batch of brains into one kernel."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,10 @@ class Fusion(FusedWorld):
         super().__init__(setup, header, adapters, mode)
         self.family = batch_family(setup, header)
 
+    @cached_property
+    def _world_layout(self) -> Layout:
+        return self.world_layout(self.config)
+
     def kernel(self, brains: BrainBatch, tuning: Any) -> BrainKernel:
         if brains.template.code:  # A user's class has the config's tuning among its parameters.
             changes = {k: v for k, v in tuning if v != getattr(self.config.tuning, k)}
@@ -55,7 +60,7 @@ class Fusion(FusedWorld):
     ) -> "Batch":
         """Return every brain on every seed, brain by brain. `layout` may be a wider world's."""
         kernel = self.kernel(brains, self.config.tuning)
-        world = layout or self.world_layout(self.config), self.world_values(self.config, seeds)
+        world = layout or self._world_layout, self.world_values(self.config, seeds)
         return self.lay_out(brains, kernel, seeds, len(seeds), *world, workers)
 
     def lay_out(

@@ -1,8 +1,8 @@
 """Validates an architecture before anything is built. Each error names the part that is wrong."""
 
+import json
 import math
 from collections.abc import Sequence
-import json
 from functools import lru_cache
 from pathlib import Path
 from typing import Any

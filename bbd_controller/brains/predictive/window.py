@@ -39,7 +39,10 @@ def slide(
     for unit in range(ends.shape[1]):
         ends[0, unit], ends[1, unit] = states[dropped, unit], states[filled, unit]
     for n in range(window.shape[1]):
-        latest[_MEAN, n], latest[_VARIANCE, n] = buffer[filled, MEAN, n], buffer[filled, VARIANCE, n]
+        latest[_MEAN, n], latest[_VARIANCE, n] = (
+            buffer[filled, MEAN, n],
+            buffer[filled, VARIANCE, n],
+        )
         latest[_TARGET, n] = denormalised(latest[_MEAN, n], scale[0, n], scale[1, n])
         for row in range(filled - dropped):
             window[row, n] = window[row + dropped, n]
