@@ -33,7 +33,14 @@ def find_ball(image: np.ndarray, hue_deg: float) -> tuple[float, float]:
 
 
 class Ball(ContrastInput):
-    """An object that is out of sight stays where it was last seen, or else at `first`."""
+    """The channel `ball`, from a colour camera: where an object is in the image.
+
+    It is right of and above the centre, from -1 to 1. Out of sight, it stays where it was.
+
+    Args:
+        hue_deg: The object's hue.
+        first: Its place until it is first seen.
+    """
 
     channel = BALL
     axes = (("right", "up"),)

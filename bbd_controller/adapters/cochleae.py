@@ -24,7 +24,13 @@ _BAND_PARTS = slice(2 * (LOWEST_HZ // BAND_HZ) - 1, 2 * (LOWEST_HZ // BAND_HZ + 
 
 
 class Cochleae(InputAdapter):
-    """Mono audio feeds both. A band gives its loudest frame, so a short beep counts fully."""
+    """The channel `sound`, from `audio`: the loudness in each frequency band of two ears.
+
+    Mono audio feeds both. A band gives its loudest frame, so a short beep counts fully.
+
+    Args:
+        microphone: Settings whose `loud_dbfs` is the level that reads 1.
+    """
 
     topic = AUDIO_TOPIC
     message = sensors.AUDIO

@@ -24,7 +24,10 @@ _RATES = np.minimum(np.arange(256, dtype=np.float32) / 25, 1)  # By a pixel's ex
 
 
 class ColourRetina(ContrastInput):
-    """Uses the whole width of the image, and its central rows."""
+    """The channel `colour`, from a colour camera: maps of the red and the green that stand out.
+
+    It uses the whole width of the image, and its central rows.
+    """
 
     channel = COLOUR
     axes = ("red", "green"), "row", "column"

@@ -23,7 +23,13 @@ _MIN_FILL, _MAX_ASPECT = 0.4, 3  # Of a light's bounding box. A plank is wide, a
 
 
 class Colours(ContrastInput):
-    """A light is the largest compact patch of its hue that stands out from the room."""
+    """The channel `colours`, from a colour camera: the nearness of two lights, left and right.
+
+    A light is the largest compact patch of its hue that stands out from the room.
+
+    Args:
+        hues_deg: The hues of lights A and B.
+    """
 
     channel = COLOURS
     axes = (("A left", "A right", "B left", "B right"),)

@@ -34,10 +34,17 @@ def _unchanged(adapter: Block, reading: Block, index: int) -> Lanes:
 
 @dataclass(eq=False)
 class CompiledInput:
-    """An input adapter for a flat array. This base class passes the array on unchanged.
+    """An input adapter that is written as an equation. This base class passes an array on.
 
-    `convert(adapter, reading, index)` returns one number of the channel. `adapter` is a block with
-    the fields of `layout`, which start at `values`.
+    A subclass defines the equation `convert(self, reading, index)`, which returns one number of
+    the channel. There, `self` has the fields of `layout`.
+
+    Attributes:
+        topic: The topic that it reads.
+        channel: The brain's input that it makes.
+        layout: The shape of each of its fields, by name; `()` for one number.
+        values: Their first values, by name.
+        reading_size: How many numbers a reading has, if not as many as the channel.
     """
 
     convert: ClassVar[Any] = _unchanged
@@ -47,10 +54,8 @@ class CompiledInput:
     channel: Channel
     layout: Layout = field(default_factory=dict)
     values: Values = field(default_factory=dict)
-    reading_size: int | None = None  # If it is not the channel's.
-    horizon_m: float = (
-        math.inf
-    )  # If it reads the scan: it ignores all that is farther from the axle.
+    reading_size: int | None = None
+    horizon_m: float = math.inf  # If it reads the scan, it ignores all beyond this from the axle.
 
     @cached_property
     def _reading_shape(self) -> tuple[int, ...]:

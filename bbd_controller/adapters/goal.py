@@ -35,7 +35,10 @@ def _bearing_and_distance(adapter: Block, to_goal: Block, index: int) -> Lanes:
 class GoalSensor(CompiledInput):
     """The channel `goal`: the cosine and sine of its bearing, and d / (d + 1 m) for its distance d.
 
-    `from_start_m` is ahead + i left of the robot, where it stands at the brain's first step.
+    It reads odometry.
+
+    Args:
+        from_start_m: The goal, as ahead + left * 1j of the robot at the brain's first step.
     """
 
     message, convert, world_field = ODOMETRY, _bearing_and_distance, "to_goal"

@@ -49,7 +49,14 @@ def _strips(
 
 
 class HueColumns(ContrastInput):
-    """A histogram of hue for each column of each band. `edges` are fractions of the height."""
+    """The channel `view`, from a colour camera: a histogram of hue for each column of each band.
+
+    Args:
+        edges: Where horizontal bands meet, as fractions of the image's height.
+        hues: The number of bins.
+        columns: The number of columns.
+        saturation: The least by which a colour must stand out from the room, from 0 to 1.
+    """
 
     axes = "band", "hue", "column"
 

@@ -22,9 +22,10 @@ def targets_channel(names: Sequence[str], model: JointModel | None = None) -> Ch
 
 
 class JointAngles(Merging, InputAdapter):
-    """Several publishers may share the topic, each with its own joints.
+    """The channel `angles`, from `joint_states`: the positions of the named joints, in rad or m.
 
-    A continuous joint's turns are counted as the gate counts them, where a driver wraps its angle.
+    Several publishers may share the topic, each with its own joints. With the robot's `model`, a
+    continuous joint's turns are counted as the gate counts them, where a driver wraps its angle.
     """
 
     topic = JOINTS_TOPIC
@@ -59,6 +60,12 @@ class JointAngles(Merging, InputAdapter):
 
 
 class JointTargets:
+    """The output `targets`, to the positions of the named joints, in rad or m.
+
+    Args:
+        posture_rad: Fixed targets for other joints, by name.
+    """
+
     holds_position = True  # Zero is not rest for a joint.
 
     def __init__(
@@ -67,7 +74,6 @@ class JointTargets:
         posture_rad: Mapping[str, float],
         model: JointModel | None = None,
     ) -> None:
-        """`posture_rad` gives fixed targets for other joints."""
         self._names, self._posture_rad = names, dict(posture_rad)
         self.channels: tuple[Channel, ...] = (targets_channel(names, model),)
         self.effectors: dict[str, float] = {}

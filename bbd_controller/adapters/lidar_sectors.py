@@ -82,9 +82,6 @@ class LidarSectors(CompiledInput):
         sectors: How many there are.
         view_rad: The angle that they span together, centred on the robot's front.
         reach_m: The distance from the body beyond which nothing counts.
-
-    Example:
-        LidarSectors(config, sectors=5, view_rad=math.pi)
     """
 
     message, convert, world_field = SCAN, _nearness, "scan"

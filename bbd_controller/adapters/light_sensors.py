@@ -20,7 +20,14 @@ def _above_dark(adapter: Block, reading: Block, index: int) -> Lanes:
 
 
 class LightSensors(CompiledInput):
-    """The base's front pair is filtered for light A, and its rear pair, turned forward, for B."""
+    """The channel `lights`, from `light_sensors`: four brightnesses from 0 to 1.
+
+    They are the left and the right sensor for light A, and then for light B. On the Arduino base,
+    the front pair is filtered for A, and the rear pair, turned forward, for B.
+
+    Args:
+        dark_level: What a sensor reads with the lamp off, from 0 to under 1.
+    """
 
     convert = _above_dark
 

@@ -20,6 +20,13 @@ def _differentiate(adapter: Block, range_m: Block, index: int) -> Lanes:
 
 
 class RangeRate(CompiledInput):
+    """The channel `range_rate`, from `beacon/range`: how fast the range grows, in m/s.
+
+    Args:
+        max_jump_m: A larger change in one tick counts as a new offset, and gives 0.
+        dt_s: The length of a tick.
+    """
+
     message = RANGE
     convert = _differentiate
 

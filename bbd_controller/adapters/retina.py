@@ -17,9 +17,13 @@ _NEAREST_ROWS, _MEMORY_PICTURES = 9, 100
 
 
 class Retina(CameraInput):
-    """Crops the central square of the image, so that patterns keep their proportions.
+    """The channel `image`, from a camera: 64 by 64 rates for small white areas beside black.
 
-    Only ratios of light count, so neither the exposure nor the floor's colour matters.
+    It crops the central square, so that patterns keep their proportions. Only ratios of light
+    count, so neither the exposure nor the floor's colour matters.
+
+    Args:
+        camera: Settings whose `white_level` is the darkest grey that can count as white.
     """
 
     channel, axes = IMAGE, ("row", "column")

@@ -13,6 +13,8 @@ TASTE = Channel("taste", (2,), "1")  # Good, bad.
 
 
 class Taste(InputAdapter):
+    """The channel `taste`: how good and how bad, from a reading between 1 (good) and -1."""
+
     topic = TASTE_TOPIC
     message = sensors.NUMBER
     channel = TASTE

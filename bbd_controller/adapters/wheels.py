@@ -28,12 +28,18 @@ def steer(world: Block) -> None:
 
 
 class Wheels(CompiledOutput):
-    """A holonomic base takes `velocity` as well as `motors`, and adds them."""
+    """The outputs `motors` and `halted`, to a base's velocity.
+
+    A holonomic base also takes `velocity`, and adds the two.
+
+    Args:
+        body: The config's `body`.
+        more: The fields of a subclass.
+    """
 
     convert = steer
 
     def __init__(self, body: BodySettings, more: Mapping[str, float] = {}) -> None:
-        """`more` has the fields of a subclass."""
         self._body, top_mps = body, body.top_speed_mps
         self.channels = MOTORS, *[VELOCITY] * body.is_holonomic, HALTED
         super().__init__(

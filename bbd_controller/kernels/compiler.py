@@ -30,9 +30,10 @@ _MARKED: set[Callable[..., Any]] = set()
 
 
 def equation(function: _Function) -> _Function:
-    """Mark a function as part of kernels: it is inlined into them. It stays a plain function too.
+    """Decorate a function so that it is compiled into the kernels that call it.
 
-    It cannot allocate or define inner functions. A user's has its indices checked.
+    It can still be called from Python. It cannot allocate or define inner functions. In a user's
+    equation, indices are checked.
     """
     return _register(function, is_inlined=True)
 

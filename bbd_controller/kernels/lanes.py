@@ -170,7 +170,10 @@ def _power(base: Any, power: Any) -> Any:
 
 @primitive(uncompiled.fma)
 def fma(context: Any, a: Any, b: Any, c: Any) -> Any:
-    """a * b + c, rounded once. CPUs without the instruction get the same bytes, more slowly."""
+    """Return a * b + c, rounded once.
+
+    CPUs without the instruction get the same bytes, more slowly.
+    """
     if (kind := _common((a, b, c))) is None:
         return None
     return kind(kind, kind, kind), lambda _, builder, __, args: _llvm(builder, "fma", *args)
@@ -184,6 +187,7 @@ def _elementwise(name: str, kind: Any) -> Any:
 
 @primitive(np.sqrt)
 def sqrt(context: Any, x: Any) -> Any:
+    """Return the square root."""
     return _elementwise("sqrt", x)
 
 
@@ -195,7 +199,7 @@ def rint(context: Any, x: Any) -> Any:
 
 @primitive(uncompiled.where)
 def where(context: Any, mask: Any, yes: Any, no: Any) -> Any:
-    """Return `yes` for the agents for which the condition holds, and `no` for the others."""
+    """Return `yes` in the trials where the condition `mask` holds, and `no` in the others."""
     if not isinstance(mask, MaskType):
         return None
     kind = LanesType(mask.width)
@@ -204,7 +208,10 @@ def where(context: Any, mask: Any, yes: Any, no: Any) -> Any:
 
 @primitive(lambda mask: bool(np.array(mask).any()))
 def any_lane(context: Any, mask: Any) -> Any:
-    """Whether the mask holds for any agent. Use it only to skip work that would change nothing."""
+    """Return whether a condition holds in any of the trials that step together.
+
+    Use it only to skip work that would change nothing.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         bits = builder.bitcast(args[0], ir.IntType(mask.width))

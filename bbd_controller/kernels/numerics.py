@@ -34,11 +34,13 @@ def sin_cos(wrapped_turn: Lanes) -> tuple[Lanes, Lanes]:
 
 @equation
 def smaller(a: Lanes, b: Lanes) -> Lanes:
+    """Return the smaller of two values."""
     return where(a < b, a, b)
 
 
 @equation
 def larger(a: Lanes, b: Lanes) -> Lanes:
+    """Return the larger of two values."""
     return where(a > b, a, b)
 
 
@@ -63,14 +65,18 @@ def uniform_sample(generator: Lanes) -> tuple[Lanes, Lanes]:
 
 @equation
 def random_normal(block: Block) -> Lanes:
-    """Return the next sample of `normal` from a block's `generator`."""
+    """Return a nearly Gaussian sample, of mean 0 and deviation 1, and never beyond 4.9.
+
+    Args:
+        block: `world` in a task, or `self` in a brain. Its `generator` follows the trial's seed.
+    """
     sample, block.generator = normal(block.generator)
     return sample
 
 
 @equation
 def random_uniform(block: Block) -> Lanes:
-    """Return the next sample from [0, 1) of a block's `generator`."""
+    """Return a uniform sample from [0, 1). `block` is as for `random_normal`."""
     sample, block.generator = uniform_sample(block.generator)
     return sample
 
@@ -122,16 +128,19 @@ def exp(x: Lanes) -> Lanes:
 
 @equation
 def hypot(x: Lanes, y: Lanes) -> Lanes:
+    """Return the length of a vector."""
     return sqrt(fma(x, x, y * y))
 
 
 @equation
 def sin(angle_rad: Lanes) -> Lanes:
+    """Return the sine."""
     return sin_cos(wrap(angle_rad * (1 / math.tau)))[0]
 
 
 @equation
 def cos(angle_rad: Lanes) -> Lanes:
+    """Return the cosine."""
     return sin_cos(wrap(angle_rad * (1 / math.tau)))[1]
 
 

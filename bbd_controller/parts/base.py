@@ -18,20 +18,26 @@ Colour: TypeAlias = tuple[float, float, float]
 
 
 class Draw:
-    """Random arrays with an entry for each trial, which depends on that trial's seed alone."""
+    """The `draw` that a task's `parts` is given.
+
+    Each method returns an array with a number for each trial, from that trial's seed alone.
+    """
 
     def __init__(self, seeds: ArrayLike) -> None:
         self.seeds = np.atleast_1d(np.asarray(seeds, np.uint64))
         self._draws = 0
 
     def uniform(self, low: Number = 0.0, high: Number = 1.0) -> np.ndarray:
+        """Draw uniformly between two values."""
         self._draws += 1
         return np.asarray(low + (high - low) * uniform(self.seeds, f"draw {self._draws}")[0])
 
     def normal(self, mean: Number = 0.0, deviation: Number = 1.0) -> np.ndarray:
+        """Draw from a normal distribution."""
         return np.asarray(mean + deviation * ndtri(self.uniform(1e-15, 1)))
 
     def choice(self, options: Sequence[float]) -> np.ndarray:
+        """Draw one of some numbers, each as likely."""
         return np.asarray(np.asarray(options, float)[self.uniform(0, len(options)).astype(int)])
 
 
@@ -48,18 +54,23 @@ def by_trial(value: Any, trials: int) -> np.ndarray:
 
 
 class Part:
-    """Fields and equations that a task can include. Its arguments are its fields' first values.
+    """The base class of parts: fields and equations that a task can include.
 
-    Each equation takes the part's own block and the task's. `begin` runs before the first tick,
+    A subclass may define three equations of `(self, world)`. `begin` runs before the first tick,
     `sense` before the brain's step, and `step` after the robot has moved.
 
-    Example:
+    Args:
+        **fields: The first value of each of its fields.
+
+    Examples:
+        ```python
         class Battery(Part):
             @equation
             def step(self, world):
                 self.charge -= abs(world.left_mps + world.right_mps) * world.dt_s
 
         Battery(charge=10)
+        ```
     """
 
     begin: ClassVar[Any] = do_nothing

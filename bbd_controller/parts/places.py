@@ -16,11 +16,11 @@ _ZONE_HEIGHT_M = 0.004
 
 
 class Walls(Part):
-    """Walls beside those of `arena`, the same in every trial.
+    """Walls that add to those of the setting `arena`. They are the same in every trial.
 
     Args:
-        lines: Each is a list of corners, as (x, y). Repeat the first to close it.
-        solid: If not, only rangefinders, lamps and the task's own equations know of them.
+        *lines: Each is a list of corners, as (x, y) in metres. Repeat the first to close it.
+        solid: If not, only rangefinders, lamps and `from_wall` know of them.
     """
 
     def __init__(self, *lines: Sequence[Sequence[float]], solid: bool = True) -> None:
@@ -35,14 +35,23 @@ class Walls(Part):
 
 @equation
 def from_wall(table: Block, n: int, x_m: Lanes, y_m: Lanes) -> tuple[Lanes, Lanes]:
-    """Return x and y from the nearest point of wall `n` to a place."""
+    """Return the vector from the nearest point of a wall to a place, as x and y in metres.
+
+    Args:
+        table: `world.walls`.
+        n: The wall's number, in `range(world.walls.count)`.
+    """
     if n < 0 or n >= table.count:
         raise IndexError("there is no wall of that number")
     return walls.offset(table, n, x_m, y_m)
 
 
 class Start(Part):
-    """Where the robot starts. Without one, it is at the origin and faces along x."""
+    """The robot's first pose. One inside a wall is refused.
+
+    Without this part the robot starts at the origin, or at the nearest free place of a map, and
+    faces along x.
+    """
 
     def __init__(self, x_m: Number = 0.0, y_m: Number = 0.0, heading_rad: Number = 0.0) -> None:
         super().__init__(x_m=x_m, y_m=y_m, heading_rad=heading_rad)
@@ -78,11 +87,19 @@ def _step_zone(zone: Block, world: Block) -> None:
 
 
 class Zone(Part):
-    """A disc on the floor.
+    """A disc on the floor, which can be dragged in the view.
 
-    Its fields are `distance_m` from its centre to the robot's, the least so far in `nearest_m`,
-    `inside` and `visited` as 0 or 1, and the total time inside in `stay_s`. The zone that is named
-    "goal" must be within the robot's reach.
+    A zone that is named "goal" must be within the robot's reach.
+
+    Args:
+        colour: Red, green and blue, from 0 to 1.
+
+    Attributes:
+        distance_m (float): From its centre to the robot's.
+        nearest_m (float): The least distance so far.
+        inside (float): 1 while the robot's centre is in it, and otherwise 0.
+        visited (float): 1 once the robot has been inside.
+        stay_s (float): The total time inside.
     """
 
     begin, step = _measure_zone, _step_zone

@@ -34,9 +34,10 @@ def _sin_cos_of_heading(world: Block) -> tuple[Lanes, Lanes]:
 
 
 class Sensor(Part):
-    """A channel of `size` numbers, which the task sets in `value`.
+    """A channel of `size` numbers, which the task's `sense` puts in the field `value`.
 
-    The channel and its topic have the part's name.
+    The channel and its topic have the part's name. On a real robot, a node of yours must publish
+    that topic, as the `axes` of a sensor_msgs/Joy.
     """
 
     reading = "{}.value"
@@ -60,7 +61,10 @@ def _show_cue(cue: Block, world: Block) -> None:
 
 
 class TimedCue(Sensor):
-    """A channel that reads `shown`, a number or a list, for a time, and otherwise 0."""
+    """A `Sensor` that reads `shown` from `from_s` until `until_s`, and otherwise 0.
+
+    `shown` is a number or a list. The arguments are also its fields.
+    """
 
     sense = _show_cue
 
@@ -83,10 +87,11 @@ def _cast_rays(rays: Block, world: Block) -> None:
 
 
 class Rangefinders(Sensor):
-    """The distances in metres from the robot's centre to the walls, up to `reach_m`.
+    """A `Sensor` whose `value` is the distances in metres from the robot's centre to the walls.
 
     Args:
         angles_rad: The direction of each ray, anticlockwise from the robot's front.
+        reach_m: The largest reading.
     """
 
     sense = _cast_rays
@@ -105,7 +110,11 @@ class Rangefinders(Sensor):
 
 
 class Lidar(Part):
-    """The channel `lidar`, from the robot's own scans. The arguments are those of LidarSectors."""
+    """The channel `lidar`, from the topic `scan`. The arguments are those of `LidarSectors`.
+
+    Scanning takes most of the time among walls, so set `lidar.rays` no higher than the sectors
+    need. A robot that is named with `--robot` brings its own lidar.
+    """
 
     def __init__(self, sectors: int = 8, view_rad: float = math.tau, reach_m: float = 1.0) -> None:
         super().__init__()
@@ -158,10 +167,14 @@ def _shine(lamp: Block, world: Block) -> None:
 
 
 class Lamp(Part):
-    """A light for the channel `lights`. Lamps add up, and walls shade them.
+    """A light for the channel `lights`, from the topic `light_sensors`.
+
+    Lamps add up, walls shade them, and they can be dragged in the view. The left and the right
+    sensor of a pair face 60 degrees to their sides. The numeric arguments are also its fields.
 
     Args:
         light: "A" or "B": the pair of light sensors that sees it.
+        brightness: What a sensor reads that faces it from close by.
         half_m: The distance at which it looks half as bright.
     """
 
@@ -199,7 +212,13 @@ def _range_beacon(beacon: Block, world: Block) -> None:
 
 
 class Beacon(Sensor):
-    """The channel `range_rate`: how fast a noisy range grows. The true range is `distance_m`."""
+    """A beacon for the channel `range_rate`, from the topic `beacon/range`.
+
+    Its field `distance_m` is the true range. It can be dragged in the view.
+
+    Args:
+        noise_m: The standard deviation of the measured range.
+    """
 
     begin, sense, step = _measure_beacon, _range_beacon, _measure_beacon
 
