@@ -1,6 +1,7 @@
-"""What walls add to a step, in CPU time on one thread. It takes about 30 s.
+"""What walls add to a step, in CPU time on one thread. It takes about 25 s.
 
 A step is a tick of a trial that has not ended. Times include laying the trials out and scoring.
+An argument replaces the seed.
 """
 
 import sys
@@ -21,7 +22,7 @@ from bbd_controller.runtime.setup import Setup
 from bbd_controller.sim import walls
 from tests.support.maps import FREE, OCCUPIED, lab, save_map
 
-SEED = int(sys.argv[1]) if sys.argv[1:] else 4077  # Nothing was tuned on it, nor on other rooms.
+SEED = int(sys.argv[1]) if sys.argv[1:] else 4077  # Nothing was tuned on it, or on OTHER_ROOM.
 MOST_TIMES, TRIALS, ROUNDS, GENERATIONS = 5, 1024, 3, 40
 ROOM = "arena.walls=true"
 OTHER_ROOM = ROOM, "arena.length_m=9", "arena.width_m=6.5", "lidar.yaw_rad=2"

@@ -28,7 +28,7 @@ from bbd_controller.runtime.setup import Setup
 from bbd_controller.runtime.vector_task import CompiledTask, Mode, never
 from bbd_controller.safety import limits
 
-_SCANNING_WIDTH = 16
+_SCANNING_WIDTH = 16  # Few agents are near a wall at once, so most such blocks cast few rays.
 
 
 @cache
