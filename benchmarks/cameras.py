@@ -1,4 +1,4 @@
-"""CPU time of the colour adapters, and of the parts of a step with a camera, on one thread: 15 s.
+"""CPU time of the colour adapters, and of the parts of a step with a camera, on one thread: 20 s.
 
 The parts are compiled code, so their sum is what a step would take if Python cost nothing.
 """
@@ -10,6 +10,7 @@ import timeit
 from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -33,18 +34,21 @@ ADAPTERS: dict[str, Callable[[np.ndarray], object]] = {
     "darwin8": ColourRetina().adapt,
     "imitation": partial(find_ball, hue_deg=0),
 }
-ROUNDS, SEEDS, TICKS = 3, (61, 62, 63), 150
+ROUNDS, SEEDS = 2, (61, 62, 63)
+# Whole trials of the first two: a picture costs less while the robot stands, as it does at first.
+TICKS = {"color_sequence": 1500, "imitation": 1500, "darwin7": 500, "darwin8": 100}
 COLUMNS = "whole", "brain", "OpenCV", "renderer", "adapters"
 KERNELS = {  # By the name of their file, or by their own.
-    **dict.fromkeys(("cycle", "phase_cycle", "dynamics", "passes"), "brain"),
+    **dict.fromkeys(("cycle", "phase_cycle", "dynamics", "passes", "window"), "brain"),
     **dict.fromkeys(("ray_caster", "_develop"), "renderer"),
     **dict.fromkeys(("contrast_kernels", "retina_kernels", "cochleae", "hues"), "adapters"),
 }
 
 
 def meets_target(name: str, columns: int) -> bool:
-    picture = Webcam(columns).see(can_at(0.6 + 0.1j, GREEN), can_at(0.9 - 0.2j, RED))
-    timer = timeit.Timer(partial(ADAPTERS[name], picture), timer=time.process_time)
+    webcam, cans = Webcam(columns), (can_at(0.6 + 0.1j, GREEN), can_at(0.9 - 0.2j, RED))
+    pictures = cycle([webcam.see(*cans), webcam.see(*cans)])  # Unchanged rows would be skipped.
+    timer = timeit.Timer(lambda: ADAPTERS[name](next(pictures)), timer=time.process_time)
     each_ms = 1000 * min(timer.repeat(5, CALLS)) / CALLS
     text = f"  {name}, {columns} columns: {each_ms:.2f} ms a picture"
     return report(text, each_ms < TARGET_MS, f"under {TARGET_MS}")
@@ -70,9 +74,9 @@ def print_parts(name: str) -> None:
         for seed in SEEDS:
             plain, profiled = (setup.episode(RunContext(seed=seed)) for _ in range(2))
             began_s = time.process_time()
-            plain.run(TICKS)
+            plain.run(TICKS[name])
             spent_s["whole"] += time.process_time() - began_s
-            profile.runcall(profiled.run, TICKS)
+            profile.runcall(profiled.run, TICKS[name])
             ticks += plain.simulation.tick
         for entry in profile.getstats():
             spent_s[_part(entry)] += entry.inlinetime
@@ -85,6 +89,6 @@ if __name__ == "__main__":
     cv2.setNumThreads(1)
     met = [meets_target(name, columns) for name in ADAPTERS for columns in (160, 640)]
     print(f"  {'us a step':16}" + "".join(f"{column:>10}" for column in COLUMNS))
-    for experiment in ("color_sequence", "imitation", "darwin7", "darwin8"):
+    for experiment in TICKS:
         print_parts(experiment)
     sys.exit(not all(met))

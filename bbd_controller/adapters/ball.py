@@ -25,8 +25,8 @@ def find_ball(image: np.ndarray, hue_deg: float) -> tuple[float, float]:
     """Return the centroid of the largest patch of that hue that stands out, or else NaN."""
     require_colour(image, "the object is found by its colour")
     found = contrast(subsampled(image), _MIN_SATURATION)
-    patch = max(patches(found, matching_hues(hue_deg, _HUE_TOLERANCE_DEG)), default=None)
-    if patch is None or patch.area_px < _MIN_AREA_PX:
+    wanted = patches(found, matching_hues(hue_deg, _HUE_TOLERANCE_DEG))
+    if not wanted or (patch := max(wanted)).area_px < _MIN_AREA_PX:
         return math.nan, math.nan
     rows, columns = found.hue.shape
     return 2 * patch.x_px / columns - 1, 1 - 2 * patch.y_px / rows
@@ -47,9 +47,9 @@ class Ball(ContrastInput):
 
     def __init__(self, hue_deg: float, first: np.ndarray) -> None:
         super().__init__()
-        self._hue_deg, self._last = hue_deg, np.array(first, np.float32)
+        self._hue_deg, self._last = hue_deg, tuple(first)
 
     def adapt(self, reading: np.ndarray) -> np.ndarray:
         if math.isfinite((place := find_ball(reading, self._hue_deg))[0]):
-            self._last = np.array(place, np.float32)
-        return self._last.copy()
+            self._last = place
+        return np.array(self._last, np.float32)

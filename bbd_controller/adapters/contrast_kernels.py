@@ -41,11 +41,33 @@ def _mirrored(index: int, size: int) -> int:
     return max(min(abs(index), 2 * size - 2 - index, size - 1), 0)
 
 
-def blur(image: Any, line: Any, blurred: Any) -> None:
-    """Both pictures are (rows, 3 columns). `line` is scratch, a pixel wider at each end."""
+@equation
+def _differs(first: Any, second: Any) -> bool:
+    bits = np.uint8(0)
+    for at in range(len(first)):
+        bits = np.uint8(bits | first[at] ^ second[at])
+    return bool(bits)
+
+
+@equation
+def _take_changes(image: Any, seen: Any) -> tuple[int, int]:
+    """Make `seen` equal to `image`. Return the range of rows whose blur this changes."""
+    top, bottom = 0, len(image)
+    while top < bottom and not _differs(image[top], seen[top]):
+        top += 1
+    while top < bottom and not _differs(image[bottom - 1], seen[bottom - 1]):
+        bottom -= 1
+    for row in range(top, bottom):
+        for at in range(image.shape[1]):
+            seen[row, at] = image[row, at]
+    return (max(top - 1, 0), min(bottom + 1, len(image))) if top < bottom else (0, 0)
+
+
+@equation
+def _blur(image: Any, top: int, bottom: int, line: Any, blurred: Any) -> None:
     rows, width = image.shape
     left, right = 3 * _mirrored(-1, width // 3), 3 * _mirrored(width // 3, width // 3)
-    for row in range(rows):
+    for row in range(max(top, 0), bottom):
         above, below = image[_mirrored(row - 1, rows)], image[_mirrored(row + 1, rows)]
         for at in range(width):
             line[at + 3] = _BLUR_SIDE * (above[at] + below[at]) + _BLUR_MIDDLE * image[row, at]
@@ -66,12 +88,21 @@ def _white(counts: Any) -> int:
     return level
 
 
-def measure_white(pixels: Any, samples: Any, counts: Any) -> tuple[int, int, int]:
-    """Return the white of each channel of (pixels, 3). `counts` is (3, 256) zeros."""
+def survey(
+    image: Any, seen: Any, line: Any, blurred: Any, pixels: Any, samples: Any, counts: Any
+) -> tuple[tuple[int, int], tuple[int, int, int]]:
+    """Blur the rows that differ from `seen`. Return their range, and the white of each channel.
+
+    Pictures are (rows, 3 columns), and `pixels` is `blurred` as (pixels, 3). `line`, which is a
+    pixel wider at each end, and the (3, 256) `counts` are scratch.
+    """
+    top, bottom = _take_changes(image, seen)
+    _blur(image, top, bottom, line, blurred)
+    counts[:] = 0
     for at in samples:
         for channel in range(3):
             counts[channel, pixels[at, channel]] += 1
-    return _white(counts[0]), _white(counts[1]), _white(counts[2])
+    return (top, bottom), (_white(counts[0]), _white(counts[1]), _white(counts[2]))
 
 
 @equation
@@ -117,15 +148,18 @@ def _vividness_bound(levels: Any, table: Any) -> float:
     return float((high - low) * 375 / (low + 120))
 
 
-def describe(image: Any, table: Any, least: int, line: Any, hue: Any, vivid: Any) -> None:
-    """Balance the picture by `table`, and find each pixel's hue and vividness.
+def describe(
+    image: Any, top: int, bottom: int, table: Any, least: int, line: Any, planes: Any, peaks: Any
+) -> None:
+    """Balance those rows by `table`. Find each pixel's hue and vividness, and each row's peak.
 
     A row gets zeros if it is so far below `least` that it can neither stand out nor hide anything.
     """
     reds, greens, blues = table[0], table[1], table[2]
-    for row in range(len(image)):
+    hue, vivid = planes[0], planes[1]
+    for row in range(max(top, 0), bottom):
         if _vividness_bound(image[row], table) < min(least - _MOST_MARGIN, _FILLING_LEVEL):
-            hue[row], vivid[row] = 0, 0
+            hue[row], vivid[row], peaks[row] = 0, 0, 0
             continue
         for column in range(len(line)):
             red, green = reds[image[row, 3 * column]], greens[image[row, 3 * column + 1]]
@@ -139,6 +173,7 @@ def describe(image: Any, table: Any, least: int, line: Any, hue: Any, vivid: Any
             chroma = most - min(red, green, blue)
             hue[row, column] = _hue(red, green, blue, most, chroma)
             vivid[row, column] = _vividness(most, chroma)
+        peaks[row] = highest(vivid[row])
 
 
 @equation
@@ -168,31 +203,31 @@ def _measure_side(hue: Any, vivid: Any, samples: Any, best: Any, levels: Any) ->
 
 
 def measure_sides(
-    hue: Any, vivid: Any, samples: Any, is_upright: bool, levels: Any, margins: Any, needed: Any
+    flat: Any, samples: Any, is_upright: bool, least: int, levels: Any, margins: Any, needed: Any
 ) -> None:
-    """Raise the vividness that each hue needs above that of the sides. The pictures are flat.
+    """Find the vividness that each hue needs: above `least`, and above that of the sides.
 
-    `levels` is zeros: (side, strip, bin), with one side and two bins to spare.
+    `flat` has the hues and the vividness. `levels` is scratch: (side, strip, bin), with one side
+    and two bins to spare.
     """
     sides, missing = len(samples), _MISSING_UPRIGHT if is_upright else _MISSING_STRIPS
+    levels[:], needed[:] = 0, least
     for side in range(sides):
-        _measure_side(hue, vivid, samples[side], levels[sides], levels[side])
-    least = min(needed)  # Most bins are below it, even at their own hue.
+        _measure_side(flat[0], flat[1], samples[side], levels[sides], levels[side])
     for n in range(_BINS):
         level = 0
         for side in range(sides):
             level = max(level, levels[side, missing, n])
         if is_upright and levels[0, -_FILLING_STRIPS, n] > _FILLING_LEVELS[n]:
             level = min(level, _FILLING_LEVELS[n])
+        # Most bins are below `least`, even at their own hue.
         for each in range(len(needed) if level + _MOST_MARGIN > least else 0):
             needed[each] = max(needed[each], np.int16(level + margins[n, each]))
 
 
 @equation
-def _compare(hue: Any, vivid: Any, needed: Any, least: int, packed: Any) -> bool:
+def _compare(hue: Any, vivid: Any, needed: Any, packed: Any) -> bool:
     """Store a row's excess in high bytes and its hue in low ones. Return whether it has any."""
-    if highest(vivid) <= least:
-        return False
     for column in range(len(vivid)):
         packed[column + 1] = needed[hue[column]]
     found = np.uint16(0)
@@ -220,16 +255,21 @@ def _clean(packed: Any, hue: Any, excess: Any) -> None:
         hue[column], excess[column] = best & 255, (best >> 8) * (is_edge | is_inside)
 
 
-def keep_outstanding(hue: Any, vivid: Any, needed: Any, packed: Any) -> None:
-    """Turn `vivid` into the excess over `needed`. `packed` is zeros, with a border of a pixel."""
-    least, latest = min(needed), -3  # The latest row in which something stands out.
-    for row in range(len(hue) + 1):
-        if row < len(hue) and _compare(hue[row], vivid[row], needed, least, packed[row + 1]):
+def keep_outstanding(planes: Any, peaks: Any, needed: Any, packed: Any, found: Any) -> None:
+    """Give the zeros of `found` hues and their excess over `needed`.
+
+    `packed` is scratch, with a border of a pixel. It is zeros before and after.
+    """
+    least, latest, rows = min(needed), -3, len(peaks)  # The latest row that has any excess.
+    for row in range(rows + 1):
+        is_vivid = row < rows and peaks[row] > least
+        if is_vivid and _compare(planes[0, row], planes[1, row], needed, packed[row + 1]):
             latest = row
         if row and latest >= row - 2:
-            _clean(packed[row - 1 :], hue[row - 1], vivid[row - 1])
-        elif row:
-            hue[row - 1], vivid[row - 1] = 0, 0
+            _clean(packed[row - 1 :], found[0, row - 1], found[1, row - 1])
+    for row in range(rows):
+        if peaks[row] > least:
+            packed[row + 1] = 0
 
 
 def find_patches(hue: Any, excess: Any, is_wanted: Any, queue: Any, found: Any) -> int:

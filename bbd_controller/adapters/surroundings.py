@@ -7,6 +7,7 @@ is clearly more vivid. Each image is judged alone, so nothing depends on how a r
 
 import math
 from functools import cache, lru_cache
+from threading import get_ident
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
@@ -54,26 +55,48 @@ class ContrastInput(CameraInput):
         _kernels()  # Compiling in the first tick would take so long that the gate stops the robot.
 
 
+class _Finder:
+    """Keeps its work on the last picture, and does not repeat it for rows that are the same."""
+
+    def __init__(self, rows: int, columns: int, least: int, is_upright: bool) -> None:
+        self._run, (for_white, for_sides) = _kernels(), _samples(rows, columns, is_upright)
+        seen, self._blurred = np.zeros((2, rows, 3 * columns), np.uint8)
+        line, counts = np.empty(3 * columns + 6, np.uint16), np.empty((3, 256), np.int32)
+        planes, peaks = np.empty((2, rows, columns), np.uint8), np.empty(rows, np.uint8)
+        levels = np.empty((len(for_sides) + 1, _STRIPS, _LEVELS), np.uint8)
+        needed, flat = np.empty(passes.HUES, np.int16), planes.reshape(2, -1)
+        self._shape = planes.shape
+        self._table: np.ndarray | None = None  # By which `planes` describes `seen`, if it does.
+        # The arguments of each pass that are the same for every picture.
+        self._survey = seen, line, self._blurred, self._blurred.reshape(-1, 3), for_white, counts
+        self._describe = least, np.empty(columns, np.uint32), planes, peaks
+        self._sides = flat, for_sides, is_upright, least, levels, passes.MARGINS, needed
+        self._keep = planes, peaks, needed, np.zeros((rows + 2, columns + 2), np.uint16)
+
+    def find(self, image: np.ndarray) -> Contrast:
+        run, before, self._table = self._run, self._table, None  # In case it is interrupted.
+        changed, white = run.survey(image.reshape(self._blurred.shape), *self._survey)
+        table = _balance(*white)
+        top, bottom = changed if table is before else (0, len(image))
+        run.describe(self._blurred, top, bottom, table, *self._describe)
+        self._table = table
+        run.measure_sides(*self._sides)
+        run.keep_outstanding(*self._keep, found := np.zeros(self._shape, np.uint8))
+        return Contrast(found[0], found[1])
+
+
+@lru_cache(8)
+def _finder(rows: int, columns: int, saturation: float, is_upright: bool, thread: int) -> _Finder:
+    return _Finder(rows, columns, round(255 * saturation), is_upright)
+
+
 def contrast(image: np.ndarray, least_saturation: float, is_upright: bool = True) -> Contrast:
     """Return what stands out. An upright camera has floor at the bottom, and no floor at the top.
 
     Otherwise the surroundings may lie along any side, as in a photograph of a table.
     """
-    rows, columns = image.shape[:2]
-    run, (for_white, for_sides) = _kernels(), _samples(rows, columns, is_upright)
-    lines = np.ascontiguousarray(image).reshape(rows, 3 * columns)
-    run.blur(lines, np.empty(3 * columns + 6, np.uint16), blurred := np.empty_like(lines))
-    white = run.measure_white(blurred.reshape(-1, 3), for_white, np.zeros((3, 256), np.int32))
-    hue, vivid = np.empty((rows, columns), np.uint8), np.empty((rows, columns), np.uint8)
-    least = round(255 * least_saturation)
-    run.describe(blurred, _balance(*white), least, np.empty(columns, np.uint32), hue, vivid)
-    needed = np.full(passes.HUES, least, np.int16)
-    levels = np.zeros((len(for_sides) + 1, _STRIPS, _LEVELS), np.uint8)
-    run.measure_sides(
-        hue.ravel(), vivid.ravel(), for_sides, is_upright, levels, passes.MARGINS, needed
-    )
-    run.keep_outstanding(hue, vivid, needed, np.zeros((rows + 2, columns + 2), np.uint16))
-    return Contrast(hue, vivid)
+    finder = _finder(*image.shape[:2], least_saturation, is_upright, get_ident())
+    return finder.find(np.ascontiguousarray(image))
 
 
 def subsampled(image: np.ndarray) -> np.ndarray:
@@ -95,8 +118,9 @@ def matching_hues(hue_deg: float, tolerance_deg: float) -> np.ndarray:
 
 def patches(found: Contrast, is_wanted: np.ndarray) -> list[Patch]:
     """Return the connected pixels that stand out, of the hues that a table of booleans has."""
-    most = math.prod((side + 1) // 2 for side in found.hue.shape)  # Patches do not touch.
-    queue, rows = np.empty((found.hue.size, 2), np.int32), np.empty((most, 5), np.int64)
+    height, width = found.hue.shape
+    most = ((height + 1) // 2) * ((width + 1) // 2)  # Patches do not touch.
+    queue, rows = np.empty((height * width, 2), np.int32), np.empty((most, 5), np.int64)
     count = _kernels().find_patches(found.hue, found.excess.copy(), is_wanted, queue, rows)
     return [
         Patch(area_px, sum_x / area_px + 0.5, sum_y / area_px + 0.5, *size)
@@ -127,7 +151,6 @@ def _table(warmth: float, log_white: float) -> np.ndarray:
     return np.asarray(table)
 
 
-@lru_cache(8)
 def _samples(rows: int, columns: int, is_upright: bool) -> tuple[np.ndarray, np.ndarray]:
     """Return the pixels that measure the white, and (side, strip, sample) those of the sides."""
 
@@ -155,12 +178,12 @@ def _kernels() -> Any:
     plane, needed, table = np.zeros((2, 3), np.uint8), passes.MARGINS[0], _table(0, 0)
     read_only, flat = np.frombuffer(bytes(6), np.uint8).reshape(2, 3), plane.ravel()
     packed, counts, (white, sides) = plane.astype("u2"), plane.astype("i4"), _samples(2, 2, True)
+    cube, margins = plane[None], passes.MARGINS
     examples: dict[Any, tuple[Any, ...]] = {
-        passes.blur: (read_only, packed[0], plane),
-        passes.measure_white: (plane, white, counts),
-        passes.describe: (plane, table, 1, table[0], plane, plane),
-        passes.measure_sides: (flat, flat, sides, True, plane[None], passes.MARGINS, needed),
-        passes.keep_outstanding: (plane, plane, needed, packed),
+        passes.survey: (read_only, plane, packed[0], plane, plane, white, counts),
+        passes.describe: (plane, 0, 1, table, 1, table[0], cube, flat),
+        passes.measure_sides: (plane, sides, True, 1, cube, margins, needed),
+        passes.keep_outstanding: (cube, flat, needed, packed, cube),
         passes.find_patches: (plane, plane, flat > 0, counts, plane.astype("i8")),
     }
     return SimpleNamespace(**{each.__name__: compiled(each, *examples[each]) for each in examples})

@@ -33,6 +33,11 @@ def _on_head(camera: str, yaw_rad: float, pitch_rad: float) -> np.ndarray:
     return nao.link_frame(f"{camera}_camera", {nao.HEAD_YAW: yaw_rad, nao.HEAD_PITCH: pitch_rad})
 
 
+@lru_cache(4)
+def _in_world(camera: str, *pose_and_head: float) -> np.ndarray:
+    return np.asarray(_torso(*pose_and_head[:3]) @ _on_head(camera, *pose_and_head[3:]))
+
+
 def hand_path_m(hand: str, readings: Sequence[Mapping[str, Any]]) -> np.ndarray:
     """Return where a hand was in the world at each of a SimulatedNao's `readings`."""
     torsos = np.array([_torso(*each[ODOMETRY_TOPIC][:3]) for each in readings])
@@ -83,7 +88,7 @@ class SimulatedNao:
     def camera_frame(self, camera: str = "top") -> np.ndarray:
         """Return a camera's 4 x 4 pose in the world. It looks along its x."""
         head_rad = self.angles_rad[nao.HEAD_YAW], self.angles_rad[nao.HEAD_PITCH]
-        return np.asarray(_torso(*self.odometry[:3]).dot(_on_head(camera, *head_rad)))
+        return _in_world(camera, *self.odometry[:3], *head_rad).copy()
 
     def see(
         self, balls: Iterable[Mark], size: tuple[int, int] = (320, 240), camera: str = "top"

@@ -10,6 +10,7 @@ import numpy as np
 from bbd_controller.core import nao
 from bbd_controller.core.joint_model import bounded
 from bbd_controller.core.signals import Mark
+from bbd_controller.sim.rays import dot
 
 _WALL, _FLOOR = 190, 110
 _SHIFT = 4  # OpenCV takes coordinates in sixteenths of a pixel.
@@ -35,13 +36,13 @@ def render(camera: np.ndarray, balls: Iterable[Mark], size: tuple[int, int]) -> 
     """Return RGB of `size`, columns first. `camera` is its 4 x 4 pose in the world."""
     columns, rows = size
     focal_px = columns / 2 / _HALF_WIDTH
-    east, north, up, _ = camera.tolist()
+    ahead, left, up, eye_m = camera[:3].T.tolist()
     # The head cannot roll, so the horizon is a row.
-    horizon = int(bounded(rows / 2 + focal_px * up[0] / up[2], 0, rows))
+    horizon = int(bounded(rows / 2 + focal_px * ahead[2] / up[2], 0, rows))
     image, seen = _room(columns, rows, horizon).copy(), []
-    for ball in balls:  # NumPy would take five times as long for a ball or two.
-        x_m, y_m, z_m = ball.x_m - east[3], ball.y_m - north[3], ball.z_m - up[3]
-        seen.append(([x_m * east[n] + y_m * north[n] + z_m * up[n] for n in range(3)], ball))
+    for ball in balls:  # For a ball or two, NumPy takes longer.
+        way_m = ball.x_m - eye_m[0], ball.y_m - eye_m[1], ball.z_m - eye_m[2]
+        seen.append(((dot(way_m, ahead), dot(way_m, left), dot(way_m, up)), ball))
     seen.sort(key=lambda each: -each[0][0])
     for (ahead_m, left_m, up_m), ball in seen:
         if ahead_m > ball.size_m / 2 and ahead_m > _NEAREST_M:

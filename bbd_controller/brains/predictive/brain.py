@@ -14,6 +14,8 @@ from bbd_controller.core.brain import Restorable, Signals
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.errors import UserError
 
+_COMPILED_MODELS: set[type] = set()
+
 
 def _is_mixture(file: BrainFile) -> bool:
     return "lower_bias" in file.arrays
@@ -29,10 +31,11 @@ class PredictiveBrain(Family, Restorable):
             raise UserError(f"the brain was trained at rate_hz={1 / trained_s:g}, not {1 / dt_s:g}")
         self.plots = model.plots
         # Every kernel is compiled now, and not in the first tick that needs it.
-        for iterations in (0, 1):
+        for iterations in () if type(model) in _COMPILED_MODELS else (0, 1):
             model.tune(self._tuning.model_copy(update={"iterations": iterations}))
             model.reset(0)
             model.step(model.resting_input)
+        _COMPILED_MODELS.add(type(model))
         model.tune(self._tuning)
         model.reset(0)
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from bbd_controller.core.brain import Channel, Signals
+from bbd_controller.core.joint_model import bounded
 from bbd_controller.core.signals import Twist
 from bbd_controller.experiments.color_sequence.config import Behaviour
 from bbd_controller.sim.cans import HUES_DEG
@@ -49,6 +50,7 @@ class Motors:
                 # Each event lists all colours so far, since an observer may miss some.
                 self.events.append({"kind": kind, "colour": colour, **self._so_far})
         self._was_on = is_on
-        forward, turn = (min(max(outputs[n].item(), -1.0), 1.0) for n in ("forward", "turn"))
+        forward = bounded(outputs["forward"].item(), -1.0, 1.0)
+        turn = bounded(outputs["turn"].item(), -1.0, 1.0)
         twist = Twist(forward * self._behaviour.cruise_mps, turn * self._behaviour.turn_radps)
         return twist, outputs["halted"].item() > 0.5

@@ -29,6 +29,8 @@ class _TaughtAngles(JointAngles):
         self._opening = {n: at for n, at in opening.items() if n in names and model.joints[n].wraps}
 
     def adapt(self, reading: Mapping[str, float]) -> np.ndarray:
+        if not self._opening:
+            return super().adapt(reading)
         near = self._opening | self._targets.effectors
         turned = {name: nearest_turn(reading[name], near[name]) for name in self._opening}
         return super().adapt({**reading, **turned})

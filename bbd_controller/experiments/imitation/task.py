@@ -65,7 +65,7 @@ _HAND_Y_M = [_hand_y_m(side) for side in _SIDES]
 
 @lru_cache(1024)  # A move lasts whole ticks, so the same places come again and again.
 def _holding(side: float) -> tuple[SimulatedNao, np.ndarray]:
-    """Return the partner and where its hand is, on that side of the learner. Neither may change."""
+    """Return the partner and where its hand is, on that side of the learner. Both are shared."""
     partner = SimulatedNao(_PARTNER_POSE)
     partner.place(arm(posture_rad(-np.array(side)) + _HELD_HIGHER_RAD))
     return partner, partner.hand_m("RHand")

@@ -69,6 +69,18 @@ def test_contrast_is_the_plain_one(seed, rows, columns, least_saturation, is_upr
     np.testing.assert_array_equal(contrast(*arguments), plain_contrast(*arguments))
 
 
+@settings(max_examples=40, deadline=None)
+@given(seeds, sides, sides, st.floats(0, 0.9), st.booleans())
+def test_contrast_does_not_depend_on_earlier_pictures(seed, rows, columns, least, is_upright):
+    random, image = np.random.default_rng(seed), picture(seed, rows, columns)
+    for number in range(5):  # The same array, with a part of it changed, or none.
+        top, left = random.integers((rows, columns))
+        part = np.s_[top : top + random.integers(9), left : left + random.integers(1, 30)]
+        image[part] = picture(seed + number + 1, rows, columns)[part]
+        found = contrast(image, least, is_upright)
+        np.testing.assert_array_equal(found, plain_contrast(image, least, is_upright))
+
+
 def specks(seed, rows, columns):
     random = np.random.default_rng(seed)
     hue, excess = random.integers(0, 180, (2, rows, columns), np.uint8)

@@ -6,11 +6,12 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from bbd_controller.core import nao
+from bbd_controller.core.kinematics import placed
 from bbd_controller.core.profile import load_profile
 from bbd_controller.core.signals import ODOMETRY_TOPIC, Mark, Twist
 from bbd_controller.messages import cdr, conversions
 from bbd_controller.runtime.configure import configure
-from bbd_controller.sim.nao import SimulatedNao
+from bbd_controller.sim.nao import SimulatedNao, hand_path_m
 from bbd_controller.sim.urdf import describe, joint_mounts
 from benchmarks.arms import InMujoco
 from tests.support.physics import needs_mujoco
@@ -123,3 +124,21 @@ def test_sonars_find_the_wall_on_their_own_side():
     assert robot.sonars_m([(0.55, -2), (0.55, 2)]) == pytest.approx((0.5, 0.5), abs=0.01)
     left_m, right_m = robot.sonars_m([(-2, 0.3), (2, 0.3)])
     assert (left_m, right_m) == (pytest.approx(0.3 / math.sin(0.349 + 1.047 / 2)), math.inf)
+
+
+def test_a_hands_path_is_its_frame_at_each_tick():
+    robot, random, readings, expected_m = (
+        SimulatedNao((0.3, -0.2, 1.0)),
+        np.random.default_rng(0),
+        [],
+        [],
+    )
+    robot.walk(Twist(0.05, 0.2), delay_s=0)
+    for _ in range(20):
+        robot.place(dict(zip(nao.RIGHT_ARM[:4], random.uniform(-1, 1, 4), strict=True)))
+        robot.advance(0.1)
+        readings.append(robot.readings())
+        x_m, y_m, heading_rad, _ = robot.odometry
+        torso = placed((x_m, y_m, nao.TORSO_HEIGHT_M), 2, heading_rad)
+        expected_m.append((torso @ nao.link_frame("RHand", robot.angles_rad))[:3, 3])
+    np.testing.assert_array_equal(hand_path_m("RHand", readings), expected_m)
