@@ -27,7 +27,7 @@ from bbd_controller.runtime.configure import configure
 from bbd_controller.sim.lidar import empty_scan
 from tests.support.processes import Background, cpu_s, isolate
 
-TICKS, WARM_UP_TICKS = 2000, 100
+TICKS, WARM_UP_TICKS = 1600, 100
 TARGET = 1.1  # Times the echoes on the stock executor.
 _OURS, _STOCK, _FAST = "brain and gate", "echoes, stock executor", "echoes, our executor"
 _REST_S = 0.002  # As between real ticks, every node goes back to sleep.

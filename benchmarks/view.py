@@ -2,7 +2,7 @@
 
 The browser is a client of viser's protocol in a process of its own. It draws nothing, as if it were
 on another computer. The cases take turns, and one comes twice to show the noise of the measure.
-It takes 70 s.
+It takes a minute.
 """
 
 import itertools
@@ -37,7 +37,7 @@ from tests.support.browser import free_port, wait_for_port
 from tests.support.processes import isolate
 from tests.support.view_client import ViewClient
 
-ROUNDS, TICKS, SETTLING_TICKS = 16, 250, 25
+ROUNDS, TICKS, SETTLING_TICKS = 12, 250, 25
 AIM = 0.1
 _BASE, _BROWSERS = "no browser", ("open", "slow", "vanished")
 _SLOW_S = 1.0  # Between a slow browser's reads.

@@ -117,10 +117,10 @@ def _delivery(subscription: Subscription) -> Callable[[], None]:
     """Return a function that passes the subscription's next message, if any, to its callback."""
     take, callback = subscription.handle.take_message, subscription.callback
     kind, is_raw = subscription.msg_type, subscription.raw
-    is_plain = subscription._callback_type is Subscription.CallbackType.MessageOnly
+    arguments = 1 if subscription._callback_type is Subscription.CallbackType.MessageOnly else 2
 
     def deliver() -> None:
         if taken := take(kind, is_raw):
-            callback(taken[0]) if is_plain else callback(*taken)
+            callback(*taken[:arguments])
 
     return deliver

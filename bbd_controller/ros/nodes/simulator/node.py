@@ -43,6 +43,7 @@ class SimulatorNode:
         # The node sleeps until the gate's command, by when the other answers are usually queued.
         self._answers = answers = Deferred(is_due=True)
         subscribe = partial(node.create_subscription, qos_profile=topics.RELIABLE)
+        subscribe(Int64, topics.RECORDED, self._on_recorded, callback_group=answers)
         subscribe(String, topics.REQUEST, self._on_request, callback_group=answers)
         for topic, type_name, read in lockstep.commands(setup.config.has_joints):
             callback = partial(self._on_command, topic, read)
@@ -50,7 +51,6 @@ class SimulatorNode:
             raw_topics.subscribe(
                 node, type_name, topic, callback, topics.RELIABLE, callback_group=group
             )
-        subscribe(Int64, topics.RECORDED, self._on_recorded, callback_group=answers)
         node.create_subscription(String, topics.GATE_STATE, self._on_gate, topics.BUFFERED)
         self._recording, self._recorded_ns = run.record, -1
         self._sound = None
