@@ -1,4 +1,4 @@
-"""Whether recording, replay and analysis take linear time and flat memory, in about 45 s.
+"""Whether recording, replay and analysis take linear time and flat memory, in under a minute.
 
 `benchmarks.release` has their speeds against the last release. Times are CPU time.
 """
