@@ -77,6 +77,7 @@ nav:
   - Robots:
       - docs/robots.md
       - docs/safety.md
+      - docs/hardware.md
       - docs/hearing.md
       - docs/cameras.md
       - docs/robots/turtlebot3.md
@@ -86,7 +87,6 @@ nav:
       - docs/robots/create2.md
       - docs/robots/arduino.md
       - docs/robots/nao.md
-      - docs/nao.md
       - docs/robots/arm.md
       - docs/robots/simulators.md
       - Parts to build:

@@ -32,7 +32,11 @@ def beacon(
     assignments: options.Assignments = None,
     as_json: options.Json = False,
 ) -> None:
-    """Write the beacon's sound to a file for a phone, or play it."""
+    """Write the beacon's sound to a file for a phone, or play it.
+
+    The file is 16-bit mono at 48 kHz, in whole periods, and never replaces another. `--json` gives
+    `signal`, `file`, `duration_s` (the file's) and `played_s`.
+    """
     from bbd_controller.core.beacon_signal import Sound
     from bbd_controller.core.config import Settings, read_assignments, validate
     from bbd_controller.drivers.speaker import play as play_sound

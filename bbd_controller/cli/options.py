@@ -28,7 +28,9 @@ RealRobot = Annotated[str, Option(metavar="R", help="A robot's name, or its prof
 Namespace = Annotated[
     str | None, Option(metavar="NS", help="The robot's namespace, where there are several.")
 ]
-Address = Annotated[str | None, Option(metavar="PORT", help="A serial base's port.")]
+Address = Annotated[
+    str | None, Option(metavar="PORT|HOST", help="A serial base's port, or a NAO's host.")
+]
 Beacon = Annotated[
     str | None,
     Option(metavar="microphone|topic", help="Hear the beacon, or take your own beacon/range."),

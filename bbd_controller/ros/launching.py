@@ -35,7 +35,7 @@ _FLAGS = ("start", "use_sim_time", "view", "paused")
 _SET = {"set": ("", "KEY=VALUE settings, separated by semicolons.")}
 _EQUIPMENT = {
     "namespace": ("", "The robot's namespace, below any that is pushed."),
-    "address": ("", "A serial base's port."),
+    "address": ("", "A serial base's port, or a NAO's host."),
     "beacon": ("", "microphone, or topic if you publish beacon/range yourself."),
     "microphone": ("", "A sound input's number or name, or a sound file."),
     "camera": ("", "A camera's number or device, or a video file."),

@@ -8,7 +8,7 @@ It writes [its clock, a count of faults, the last fault] to ALMemory. The driver
     JOINTS_KEY  [clock, ticks, names, angles, fraction of the top speed]
 
 An order is executed once, and never after it has expired. A walk ends when its last order is
-WALK_TIMEOUT_S old, or is replaced by anything that is not a valid order. See docs/nao.md.
+WALK_TIMEOUT_S old, or is replaced by anything that is not a valid order. See docs/robots/nao.md.
 """
 
 import argparse

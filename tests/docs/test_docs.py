@@ -9,7 +9,7 @@ import pytest
 
 from bbd_controller.brains import EVOLVABLE
 from bbd_controller.core.config import flatten, leaves
-from bbd_controller.core.profile import Profile, load_profile, shipped_robots
+from bbd_controller.core.profile import Base, Profile, Topics, load_profile, shipped_robots
 from bbd_controller.experiments import EXPERIMENTS
 from bbd_controller.reproduce.protocols import require_claims
 from bbd_controller.runtime.configure import configure
@@ -38,7 +38,7 @@ NOT_RUN = {
 RUN_ELSEWHERE = {"docs/tutorial.md": "tests/ros/test_own_nodes.py"}
 ON_NODES = {"README.md"}  # Starting nodes is dear, and gives the bytes that one process does.
 SKELETON = ["The idea", "The equations", "Our departures", "What to try", "Results", "Settings"]
-ROBOT_SKELETON = ["Setting up", "Running", "What stops it", "What has not met hardware"]
+ROBOT_SKELETON = ["Setting up", "Running", "What stops it"]
 
 
 def is_run(step):
@@ -277,3 +277,15 @@ def test_robot_has_a_page_with_the_skeleton_and_a_run(robot):
     assert [text for text in sections(name) if text in ROBOT_SKELETON] == ROBOT_SKELETON
     runs = [each.words[2:] for each in page(name).commands if each.text.startswith("bbd run")]
     assert robot in [parse_arguments("run", *words)["robot"] for words in runs]
+
+
+@pytest.mark.parametrize("robot", shipped_robots())
+def test_robot_has_a_row_that_says_what_it_was_tried_against(robot):
+    (tried,) = (row[1] for row in page("docs/hardware.md").rows if f"`{robot}`" in row[0])
+    assert tried
+
+
+def test_generated_table_of_a_profile_explains_its_base_and_topics():
+    listed = rows("profile")
+    for key, field in (*leaves(Base, "base."), *leaves(Topics, "topics.")):
+        assert listed[key].meaning == field.description

@@ -10,7 +10,7 @@ from bbd_controller.drivers.nao.link import Link
 
 NO_WATCHDOG = (
     "the NAO may not walk, as its watchdog is not running or is out of date, and it would walk on "
-    "if the link were lost: install this release's bbd_watchdog.py as docs/nao.md says"
+    "if the link were lost: install this release's bbd_watchdog.py as docs/robots/nao.md says"
 )
 LOST_WATCHDOG = "the NAO's watchdog is not running any more: restart the robot"
 _TICKS_PER_S = 100

@@ -4,6 +4,10 @@
 #include <stdint.h>
 
 // Motor: Pololu 47:1 25D LP 12 V with its 48 CPR encoder. Turns are of the wheel.
+// The counts are from Pololu's page for item 4845, which has the same gearbox and encoder. The
+// speed is scaled from that for item 4886, the same motor at 75:1. At 9.6 V an unloaded wheel makes
+// about 0.45 m/s, which leaves room to hold 0.3 m/s. The driver's DIR, PWM and EN levels follow
+// Pololu's library for its dual MAX14870 shield, which runs at 20 kHz.
 constexpr float COUNTS_PER_TURN = 2248.86;  // Both edges of both channels.
 constexpr float RATED_V = 12.0;             // The motor never gets more, whatever the battery.
 constexpr float NO_LOAD_RPM = 120.0;        // At RATED_V.

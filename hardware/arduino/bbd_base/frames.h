@@ -1,4 +1,6 @@
-// A frame is a message and its CRC-16, escaped and delimited as in SLIP (RFC 1055).
+// A frame is a message and its CRC-16, escaped and delimited as in SLIP (RFC 1055): it starts
+// and ends with C0, and between them C0 is sent as DB DC, and DB as DB DD. The CRC has polynomial
+// 1021, starts from FFFF, and is sent high byte first. Every protocol version keeps this framing.
 #pragma once
 #include <stdint.h>
 

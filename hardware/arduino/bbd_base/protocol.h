@@ -1,4 +1,6 @@
 // The two messages, little-endian. bbd_controller/drivers/arduino.py is the other end.
+// The line is 8N1. The host sends a Command within each COMMAND_TIMEOUT_MS, and the board ignores
+// one of another version. The board sends a Report every PERIOD_MS. Pairs are left, then right.
 #pragma once
 #include <stdint.h>
 
@@ -21,7 +23,7 @@ constexpr uint8_t GRIP_LIMP = 254;    // Any other value leaves the gripper as i
 
 struct __attribute__((packed)) Command {
   uint8_t version;
-  int16_t wheel_mradps[2];
+  int16_t wheel_mradps[2];  // Under 50 is rest.
   uint8_t grip;
   uint8_t clear_faults;
 };
@@ -29,12 +31,12 @@ struct __attribute__((packed)) Command {
 struct __attribute__((packed)) Report {
   uint8_t version;
   uint8_t faults;
-  uint32_t clock_ms;   // Wraps.
+  uint32_t clock_ms;   // Since the reset; wraps.
   uint16_t quiet_ms;   // Since the last command; saturates.
-  uint16_t counts[2];  // Wrap.
+  uint16_t counts[2];  // Wrap. A reset loses those since the last report.
   float counts_per_turn;
   uint8_t bumpers;  // Bit 0 left, bit 1 right: pressed at any time since the previous report.
-  uint16_t lights[4];
-  uint16_t conductivity;
+  uint16_t lights[4];     // 0 to 1023, the brightest.
+  uint16_t conductivity;  // 0 to 1023, a short circuit.
   uint16_t battery_mv;
 };

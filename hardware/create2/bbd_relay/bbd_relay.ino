@@ -1,5 +1,12 @@
 // Watchdog relay for an iRobot Create 2, on an Arduino Nano. See ../README.md.
 // The one UART receives from the host on D0 and transmits to the robot on D1.
+//
+// A frame is `{`, up to 16 bytes and their CRC, and `}`, at 8N1. Each four bits are sent added to
+// 0x30, high bits first, so no byte of a frame is an opcode. The CRC has 16 bits and polynomial
+// 1021, and starts from FFFF. Anything else is dropped.
+//
+// The relay sends nothing to the host. The driver tests it by requesting the sensor packets in
+// another order, which takes effect only if the relay and the robot both work.
 #include <avr/sleep.h>
 #include <avr/wdt.h>
 #include <util/crc16.h>

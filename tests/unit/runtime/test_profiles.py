@@ -7,10 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bbd_controller.core.config import leaves
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import share_dir
-from bbd_controller.core.profile import Base, Topics, load_profile
+from bbd_controller.core.profile import load_profile
 from bbd_controller.core.signals import Twist
 from bbd_controller.drivers.wheel_odometry import Odometer, wheel_speeds_mps
 from bbd_controller.ros.graph import onboard_graph
@@ -68,12 +67,6 @@ def test_lidars_mount_is_known_only_once_some_of_it_is_given():
 
 def test_base_with_no_time_out_may_be_driven_from_afar_only_if_that_is_allowed():
     assert not load_profile("turtlebot3", ["base.allow_no_timeout=true"]).needs_onboard
-
-
-def test_manual_lists_every_key_of_a_profile():
-    manual = (share_dir() / "docs/robots.md").read_text()
-    for key, field in (*leaves(Base, "base."), *leaves(Topics, "topics.")):
-        assert re.search(rf"\| `{key}` \|.*{re.escape(field.description)}", manual), key
 
 
 @given(st.floats(-0.3, 0.3), st.floats(0.2, 2), st.integers(1, 50))
