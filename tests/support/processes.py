@@ -79,7 +79,7 @@ def cpu_s(process):
     return sum(int(file.read_text().split()[0]) for file in files) / 1e9
 
 
-def _command_line(process):
+def command_line(process):
     try:
         return process.cmdline()
     except psutil.NoSuchProcess:
@@ -87,7 +87,7 @@ def _command_line(process):
 
 
 def _only_forks(process):
-    return bool({FORK_SERVER, starter.__name__} & {*_command_line(process)[:3]})
+    return bool({FORK_SERVER, starter.__name__} & {*command_line(process)[:3]})
 
 
 class Background:
@@ -134,7 +134,7 @@ class Background:
 
     def node(self, name):
         def find():
-            return next((node for node in self.nodes() if name in _command_line(node)[:4]), None)
+            return next((node for node in self.nodes() if name in command_line(node)[:4]), None)
 
         return wait_until(find, f"the {name} node ran")
 
