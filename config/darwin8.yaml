@@ -1,7 +1,7 @@
 # Darwin VIII learns from a tone which of four shapes to look at, and then picks it out of a pair.
 # Your own config needs only the keys that it changes. docs/darwin8.md describes the model.
 brain: anatomy/darwin8.yaml   # An anatomy gives a naive subject for each seed; or a saved subject.
-rate_hz: 10
+rate_hz: 10                   # The anatomy and behaviour.delay_s are tuned for this rate.
 duration_s: 192               # The lessons, and eight trials.
 
 tuning:

@@ -1,6 +1,6 @@
 # A NAO follows its partner's object: Murata and others, as told by Tani and White.
 # This is the Narrow network, taught unevenly so that it can follow a person.
-# docs/imitation.md describes the settings.
+# docs/imitation.md describes the model.
 #
 # Remake the brain: bbd train imitation --seed 0
 brain: brains/imitation.npz

@@ -1,5 +1,5 @@
 # One network with parametric bias holds three reaches and two rhythms of a NAO's right arm.
-# docs/primitives.md describes the settings.
+# docs/primitives.md describes the model.
 #
 # Remake the brain: bbd train primitives --seed 0
 brain: brains/primitives.npz

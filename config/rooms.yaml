@@ -1,5 +1,5 @@
 # Two levels of experts watch a robot travel through two rooms.
-# From Tani and Nolfi, as told by Tani and White. docs/rooms.md describes the settings.
+# From Tani and Nolfi, as told by Tani and White. docs/rooms.md describes the model.
 #
 # Remake the brain: bbd train rooms --seed 0
 brain: brains/rooms.npz

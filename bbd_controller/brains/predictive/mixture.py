@@ -20,9 +20,11 @@ _GATE_ITERATIONS, _SETTLED_ITERATIONS = 3, 200  # For a step of training, and to
 
 class Level(Settings):
     experts: Count = setting("Networks that compete.", 2, LANES)
-    units: Count = setting("Units of each.", 1, 128)
+    units: Count = setting("Units of each expert.", 1, 128)
     tau: float = setting("Their time constant, in this level's steps.", 1, 1000)
-    variance: float = setting("Of an expert's error; less sharpens the competition.", 1e-4, 10)
+    variance: float = setting(
+        "Variance of an expert's error; less sharpens the competition.", 1e-4, 10
+    )
     stiffness: float = setting("How strongly the gates are smoothed over time.", 0, 1000)
     noise: float = setting("Deviation of the noise on their input, in training.", 0, 1)
 

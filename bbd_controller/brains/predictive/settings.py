@@ -31,7 +31,9 @@ class Design(Settings):
         "ones, which are the fast ones' parametric bias.",
         default="mutual",
     )
-    prior_variance: float = setting("Of the initial states about their mean.", 1e-12, 1e6)
+    prior_variance: float = setting(
+        "Prior variance of the initial states about their mean.", 1e-12, 1e6
+    )
     variance_floor: float = setting("Least predicted variance; 0 predicts none.", 0, 1)
     feedback: float = setting("Share of its own prediction in its input, in training.", 0, 1)
     noise: float = setting("Deviation of the noise on its input, in training.", 0, 1)

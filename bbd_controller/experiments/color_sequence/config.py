@@ -25,13 +25,13 @@ def _colours(value: Any) -> Any:
 
 
 class TaskSettings(Settings):
-    sequence: Annotated[str, BeforeValidator(_colours)] = setting("Colours, or `random`.")
-    length: Span = setting("Of a random sequence.", 1, MOST_COLOURS)
+    sequence: Annotated[str, BeforeValidator(_colours)] = setting("Up to ten colours, or `random`.")
+    length: Span = setting("Length of a random sequence.", 1, MOST_COLOURS)
     distractors: Count = setting("Cans of other colours, beside one of each shown.", 0, 20)
     spacing_m: float = setting("Cans are put this far apart where there is room.", 0.1, 10)
-    show_s: Span = setting("Each colour is shown for a time from this span,", 0.1, 60)
-    pause_s: Span = setting("after a pause from this one.", 0, 60)
-    moves_target: bool = setting("Whether one target is moved away during the approach to it.")
+    show_s: Span = setting("Time for which each colour is shown.", 0.1, 60)
+    pause_s: Span = setting("Pause before each colour is shown.", 0, 60)
+    moves_target: bool = setting("Move one target elsewhere, 0.5 m before it is reached.")
     arenas: Count = setting(
         "Trials of `sequence` in `bbd reproduce`; half as many of other kinds.", 1, 100_000
     )

@@ -16,11 +16,11 @@ from bbd_controller.sim.settings import Arena
 
 
 class Behaviour(Settings):
-    threshold: float = setting("beta: a motor area responds when it leads by more.", 0, 1)
+    threshold: float = setting("Lead in mean rate at which a motor area responds (beta).", 0, 1)
     cruise_mps: float = setting("Speed while no block is near.", 0.01, 1)
     approach_mps: float = setting("Speed near a block, and backing off.", 0.01, 1)
     turn_radps: float = setting("Speed of turning away.", 0.1, 5)
-    near_m: float = setting("Responses are obeyed within this of the place of tasting.", 0.01, 1)
+    near_m: float = setting("Responses count within this distance of the tasting point.", 0.01, 1)
     look_s: float = setting("Pause before tasting a block, if there is no response.", 0, 60)
     stare_s: float = setting("Pause before backing off from a block that is refused.", 0, 60)
     taste_s: float = setting("Longest hold after a taste, on an appetitive response.", 0.2, 60)

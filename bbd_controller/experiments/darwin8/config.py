@@ -26,7 +26,9 @@ def _as_approach(value: Any) -> Any:
 class Protocol(Settings):
     target: Kind = setting("The shape that comes with a tone.")
     lessons: Count = setting("Times that each shape is first shown alone.", 0, 100)
-    lesson_s: float = setting("Length of each such showing.", TONE_AFTER_S + 0.5, 600)
+    lesson_s: float = setting(
+        "Length of each such showing. The tone starts after 1 s.", TONE_AFTER_S + 0.5, 600
+    )
     trial_s: float = setting("Length of each showing of a pair.", 1, 3600)
     pause_s: float = setting("Nothing is shown for this long before each.", 0, 600)
 
@@ -35,8 +37,8 @@ class Shapes(Settings):
     """Each showing draws from these spans."""
 
     side_m: Span = setting("Side of a square or a diamond.", 0.01, 1)
-    distance_m: Span = setting("From the camera's place at the start.", 0.2, 10)
-    apart_m: Span = setting("Between the centres of a pair.", 0, 5)
+    distance_m: Span = setting("Distance from the camera at the start.", 0.2, 10)
+    apart_m: Span = setting("Distance between the centres of a pair.", 0, 5)
     drift_m: float = setting("Each moves this far to and fro, and a quarter of it sideways.", 0, 1)
     light: Span = setting("Lighting; 1 is full.", 0, 2)
     pixel_noise: float = setting("Deviation of a pixel, as a share of white.", 0, 1)
@@ -63,7 +65,9 @@ class Behaviour(Settings):
         "How far it goes before it backs away again, up to 2. auto: 0.5, or 0.2 on a real robot "
         "with no lidar."
     )
-    near_rad: float = setting("It backs away sooner from a side this wide.", 0.05, 1, default=0.22)
+    near_rad: float = setting(
+        "It turns back once a shape's side looks this wide.", 0.05, 1, default=0.22
+    )
 
 
 class Darwin8Config(RunConfig):

@@ -16,8 +16,13 @@ from bbd_controller.recording.demonstrations.settings import SignalsConfig
 class DemonstrationConfig(SignalsConfig):
     network: Design
     training: Training
-    leader: bool = setting("The brain watches a leader arm's joints, not its own.", default=False)
-    servo_lag_s: Span = setting("Of a simulated robot; each trial draws one.", 0, 1)
+    leader: bool = setting(
+        "Follow a leader arm's joints. Unless given, `tuning.intention` is then none, "
+        "`tuning.feedback` 0, and all units are regressed 30 times over 3 ticks. A simulated "
+        "leader performs a demonstration at 0.8 to 1.1 times its pace.",
+        default=False,
+    )
+    servo_lag_s: Span = setting("Lag of the simulated servos; each trial draws one.", 0, 1)
 
     @model_validator(mode="after")
     def _has_a_leader(self) -> "DemonstrationConfig":

@@ -12,10 +12,12 @@ class TaskSettings(Settings):
     kind: Literal["movements", "objects"] = setting(
         "movements: reaches and rhythms. objects: a ball is grasped and moved."
     )
-    takes: Count = setting("Takes of each movement from the simulated tutor.", 1, 200)
-    place: Span = setting("Of the ball, from -1 at the right to 1; each trial draws one.", -2, 2)
-    repeats: Count = setting("Of each primitive with the ball, in a row.", 1, 100, 3)
-    primitive_s: float = setting("Time that one of them takes.", 0.8, 10, 2.0)
+    takes: Count = setting("Simulated demonstrations of each movement.", 1, 200)
+    place: Span = setting(
+        "The ball's position, from -1 at the right to 1; each trial draws one.", -2, 2
+    )
+    repeats: Count = setting("Repetitions of each primitive with the ball.", 1, 100, 3)
+    primitive_s: float = setting("Duration of one repetition.", 0.8, 10, 2.0)
 
 
 class PrimitivesConfig(DemonstrationConfig):

@@ -8,7 +8,7 @@ from bbd_controller.sim.cans import ColourCamera, Lighting
 
 class Scenes(Settings):
     count: Count = setting(
-        "Scenes to pick from; half as many for `where`, an eighth as many maps.", 4, 100_000
+        "Scenes in `bbd reproduce`; half as many for `where`, an eighth as many maps.", 4, 100_000
     )
     targets: Span = setting("Cans of the target's colour.", 1, 4)
     references: Span = setting("Cans of the reference's colour.", 1, 3)
@@ -17,7 +17,7 @@ class Scenes(Settings):
 
 class RelationsConfig(Settings):
     brain: str = setting("The architecture; in a config file, relative to that file.")
-    patience_s: float = setting("The longest that the fields may take over a sentence.", 1, 600)
+    patience_s: float = setting("The command gives up on a sentence after this long.", 1, 600)
     least_saturation: float = setting("Paler pixels have no colour.", 0, 1)
     tuning: Tuning
     scenes: Scenes

@@ -11,9 +11,9 @@ from bbd_controller.learning.training_run import Training
 class TaskSettings(Settings):
     speed_mps: float = setting("Speed of the wall follower.", 0.05, 0.6)
     stay_s: Span = setting("Time in a room until its door opens; each stay draws one.", 1, 3600)
-    range_noise_m: float = setting("Deviation of each ray.", 0, 0.2)
+    range_noise_m: float = setting("Standard deviation of each ray's range.", 0, 0.2)
     slip_radps: float = setting("Deviation of the turn from its command, at each tick.", 0, 0.5)
-    travels: Count = setting("Simulated travels of duration_s for training.", 1, 100)
+    travels: Count = setting("Simulated runs of duration_s for training.", 1, 100)
 
 
 class RoomsConfig(RunConfig):

@@ -14,13 +14,13 @@ class Vision(Settings):
 
 
 class Demonstrations(Settings):
-    prefix: str = setting("Of the joints' names, where a file has those of two arms.", default="")
-    slowed: bool = setting("Slow a take where it is too fast for the gate.", default=False)
+    prefix: str = setting("Prefix of the joints' names, where a file has two arms.", default="")
+    slowed: bool = setting("Slow a demonstration where it is too fast for the gate.", default=False)
 
 
 class SignalsConfig(RunConfig):
     taught_joints: tuple[str, ...] = setting(
-        "The joints that it learns, and then moves; [] is all that the takes name."
+        "The joints that it learns, and then moves; [] is all that the demonstrations name."
     )
     vision: Vision
     demonstrations: Demonstrations
