@@ -101,4 +101,5 @@ nav:
       - docs/performance.md
       - CHANGELOG.md
   - Contributing:
+      - CONTRIBUTING.md
       - docs/architecture.md

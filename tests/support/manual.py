@@ -12,7 +12,7 @@ from bbd_controller.core.files import share_dir
 ROOT = share_dir()
 PAGES = [
     str(path.relative_to(ROOT))
-    for pattern in ("README.md", "docs/**/*.md", "hardware/**/README.md")
+    for pattern in ("README.md", "CONTRIBUTING.md", "docs/**/*.md", "hardware/**/README.md")
     for path in sorted(ROOT.glob(pattern))
 ]
 _ONLY_SHOWN = "text", "yaml", "ini", "csv"
