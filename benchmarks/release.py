@@ -14,7 +14,7 @@ from typing import NamedTuple
 from benchmarks.commands import RELEASE, ROOT, Timing, bbd, released_tree, ticks_in
 
 ROUNDS = 2
-SEED = 61
+SEED = 74
 HOUR_S = 3600
 _SCRATCH = tempfile.TemporaryDirectory()
 _VEHICLE = "--brain", "examples/vehicle.py:Vehicle"
