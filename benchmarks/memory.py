@@ -12,16 +12,17 @@ import time
 from collections import Counter, defaultdict
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import psutil
-from sensor_msgs.msg import CompressedImage
+from sensor_msgs.msg import CompressedImage, Range
 
-from bbd_controller.core.signals import IMAGE_TOPIC
+from bbd_controller.core.signals import IMAGE_TOPIC, RANGE_TOPIC
 from bbd_controller.messages.images import COMPRESSED_SUFFIX
 from bbd_controller.ros import topics
 from benchmarks.campaign.setups import Setup
 from benchmarks.campaign.stack import Stack
+from tests.support.fake_node import FakeNode
 from tests.support.helpers import write_video
 from tests.support.processes import BBD, Background, cpu_s, isolate, wait_until
 from tests.support.robot_run import LENIENT
@@ -93,6 +94,12 @@ class _Measured(Stack):
                 self._environment |= os.environ
         if "camera" in self.setup.devices:
             self._equipment += ["--camera", str(self._video)]
+
+    def _make_peer(self, node: Any) -> FakeNode:
+        peer = super()._make_peer(node)
+        if self.base and "microphone" not in self.setup.devices:  # The brain needs a range.
+            peer.add_sensor(RANGE_TOPIC, 0.02, lambda: Range(range=5.0))
+        return peer
 
     def start_onboard(self) -> None:
         cache = {"XDG_CACHE_HOME": os.getcwd()} if self._is_first else {}
