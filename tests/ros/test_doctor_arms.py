@@ -1,4 +1,4 @@
-"""`bbd doctor` on an arm, against an rclpy stand-in for its controllers."""
+"""`bbd doctor` on an arm, against rclpy fakes of its controllers."""
 
 import math
 import time

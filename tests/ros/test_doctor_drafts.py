@@ -127,12 +127,12 @@ def test_base_with_an_arm_is_drafted_and_both_are_checked():
     wheels = {"joints": ["left_wheel_joint"], "interface": "velocity", "positions": {}, "urdf": ""}
     with (
         described_base(DIFF_DRIVE, "r1", urdf) as base,
-        arm_controller(namespace="r1", urdf="", hz=25) as stand_in,
+        arm_controller(namespace="r1", urdf="", hz=25) as fake,
         arm_controller("wheel_controller", "r1", **wheels),
     ):
         profile, unknown = draft()
         result = doctor("mine.yaml")
-        assert base.commands == stand_in.commands == stand_in.rejected == []
+        assert base.commands == fake.commands == fake.rejected == []
     assert profile.offers == {"base", "wheels", "arms"}
     assert unknown == ["joints.hand_box_m"]
     assert profile.joints.controllers == ("arm_controller",)

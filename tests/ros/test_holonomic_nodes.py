@@ -1,4 +1,4 @@
-"""A holonomic base as real processes: simulated, and behind a stand-in for its controller."""
+"""A holonomic base as real processes: simulated, and behind a fake controller."""
 
 import math
 from functools import partial

@@ -200,9 +200,9 @@ class Reader(ExitStack):
     def _on_robot(self, words, given):
         name, robot = words[0], given["robot"]
         listens = bool(given.get("microphone")) or given.get("beacon") == "microphone"
-        stand_in = self._fake_robot(robot, listens)
+        fake = self._fake_robot(robot, listens)
         if load_profile(robot).has_driver:
-            words += [f"--address={stand_in.url if robot == 'nao' else stand_in.address}"]
+            words += [f"--address={fake.url if robot == 'nao' else fake.address}"]
         if listens:
             if not Path("heard.wav").exists():
                 _here(["beacon", "heard.wav", "--duration=90"])
@@ -212,7 +212,7 @@ class Reader(ExitStack):
             self._bench.enter_context(Background(*BBD, *words)).wait_for("no brain has been heard")
             self._has_gate = True
         elif name == "tutor":
-            self._tutor([*words, "--start"], stand_in)
+            self._tutor([*words, "--start"], fake)
         elif name == "run":  # --start is the reader's Enter.
             words += ["--start", "--duration=1", "--json"] + ["--no-record"] * (not given["out"])
             said = self._finish(words)
