@@ -120,9 +120,11 @@ class _Measured(Stack):
 
     def cores(self) -> dict[str, float]:
         """Return each process's share of a core while the robot is driven."""
-        wait_until(lambda: self.gate and self.gate.lets_move, "the gate was armed")
+        wait_until(lambda: (gate := self.gate) and not gate.problem, "the gate was ready")
+        self._is_over.set()  # Reading memory maps delays the fake base, which may latch the gate.
         time.sleep(2 * _SAMPLE_S)
-        self._is_over.set()  # Reading a process's memory map delays it.
+        wait_until(lambda: self.ask("resume"), "the gate was armed")
+        wait_until(lambda: (gate := self.gate) and gate.lets_move, "the robot could move")
         processes, began_s, pictures = self.onboard_processes(), time.monotonic(), self.pictures
         before_s = [cpu_s(process) for process in processes]
         wakes = _wakes(processes)
