@@ -1,7 +1,8 @@
 """Memory and CPU of all of `bbd onboard`: `python -m benchmarks.memory [ROBOT ...]`, in 2 minutes.
 
 Each fake robot is driven by a brain from `bbd run`, whose own processes do not count. Memory is the
-peak from the start on, with each page counted once: the sum of PSS if nothing else were running.
+peak, during the start and after driving, with each page counted once:
+the sum of PSS if nothing else were running.
 """
 
 import os
@@ -108,6 +109,8 @@ class _Measured(Stack):
         self.commands["bbd onboard"] = self._exits.enter_context(onboard)
         threading.Thread(target=self._watch_memory, daemon=True).start()
         wait_until(lambda: self.gate, "the gate ran")
+        time.sleep(2 * _SAMPLE_S)
+        self._is_over.set()  # Reading memory maps delays a fake base, which would latch the gate.
 
     def onboard_processes(self) -> list[psutil.Process]:
         command = self.commands["bbd onboard"].process
@@ -120,11 +123,8 @@ class _Measured(Stack):
 
     def cores(self) -> dict[str, float]:
         """Return each process's share of a core while the robot is driven."""
-        wait_until(lambda: (gate := self.gate) and not gate.problem, "the gate was ready")
-        self._is_over.set()  # Reading memory maps delays the fake base, which may latch the gate.
+        wait_until(lambda: (gate := self.gate) and gate.lets_move, "the gate was armed")
         time.sleep(2 * _SAMPLE_S)
-        wait_until(lambda: self.ask("resume"), "the gate was armed")
-        wait_until(lambda: (gate := self.gate) and gate.lets_move, "the robot could move")
         processes, began_s, pictures = self.onboard_processes(), time.monotonic(), self.pictures
         before_s = [cpu_s(process) for process in processes]
         wakes = _wakes(processes)
