@@ -1,10 +1,13 @@
 # Phonotaxis for a TurtleBot3-sized robot, evolved to cope with slow, weak and noisy ones too.
-# Your own config needs only the keys that it changes. docs/configuration.md describes each one.
+# Your own config needs only the keys that it changes. docs/phonotaxis.md describes each one.
 #
 # Remake the brain: bbd evolve phonotaxis --seed 0
 brain: brains/phonotaxis.npz
 rate_hz: 50
 duration_s: 240              # Enough at a third of the speed. A run ends when the brain halts.
+# The reflex turns 60 degrees after a bump or a stall. It leaves an edge after the body's radius plus
+# the clearance, a distance that doubles whenever it is blocked again nearby. Past eight times the
+# first, it tries the other way round.
 detour: true
 
 # Changes to the brain that leave its file alone.

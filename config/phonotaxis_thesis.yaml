@@ -1,6 +1,7 @@
 # Phonotaxis as published in section 5.2 of Aguilera (2011).
 # Keys that are not here come from phonotaxis.yaml.
 # The thesis has no units; metres and seconds are assumed. "Ours" marks what it leaves open.
+# Also ours: random first phases, and uniform crossover of bits.
 #
 # Remake the brain: bbd evolve phonotaxis --config phonotaxis_thesis --seed 0
 brain: brains/phonotaxis_thesis.npz

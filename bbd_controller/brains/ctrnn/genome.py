@@ -18,7 +18,7 @@ class Ranges(Settings):
     """What evolution may choose. A brain file brings its own network."""
 
     centre_crossing: bool = setting(
-        "Biases are counted from the centre-crossing ones.", default=True
+        "Count biases from -sum_j w_ij / 2, where neurons are most sensitive.", default=True
     )
     weight: Span = setting("Weights between neurons.", -100, 100, (-10.0, 10.0))
     input_weight: Span = setting("Weights from the sensors.", -100, 100, (-10.0, 10.0))
@@ -34,7 +34,9 @@ class Network(Ranges):
         "Fully connected neurons. Each senses, and each is read out.", 1, 32, 5
     )
     readout: Span = setting("Weights from the rates to the outputs.", -100, 100, (-4.0, 4.0))
-    halts: bool = setting("It has the output `halted`, which stops it for good.", default=False)
+    halts: bool = setting(
+        "Add the output `halted`, if the task has it. It stops the brain for good.", default=False
+    )
 
 
 def twins(count: int, pairs: int) -> np.ndarray:

@@ -26,7 +26,9 @@ class Ranges(Settings):
     )
     frequency_radps: Span = setting("Natural frequencies.", -100, 100, (-5.0, 5.0))
     coupling_radps: Span = setting("Couplings between oscillators.", -100, 100, (-4.0, 8.0))
-    halting_units: Count = setting("Leaky integrators that can halt the brain.", 0, 8, 1)
+    halting_units: Count = setting(
+        "Leaky integrators that set `halted`. Only phonotaxis has one by default.", 0, 8, 1
+    )
 
 
 class Network(Ranges):

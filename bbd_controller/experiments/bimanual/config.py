@@ -18,10 +18,13 @@ _LEAST_ARM = 3  # A chain with this many joints of its own is an arm, and not a 
 
 class Swing(Settings):
     joints: Names = setting(
-        "The two joints. By default a NAO's shoulders, or an arm's wrist.", default=()
+        "The two joints. By default a NAO's shoulders, an arm's last two turning joints, or the "
+        "last one of each of two arms.",
+        default=(),
     )
     scale: float = setting(
-        "Their swing as a share of the brain's. 0 is the most, up to 1, that the limits allow.",
+        "Their swing as a share of the brain's. 0 is the most, up to 1, that the limits allow; "
+        "1 needs 2 rad/s.",
         *(0, 10, 0.0),
     )
 

@@ -24,7 +24,9 @@ class TaskSettings(Settings):
     fitness: Literal["thesis", "arrival"] = setting(
         "What evolution raises. thesis: F_D + F_P. arrival: halting at the beacon, and soon."
     )
-    goal_speed_mps: float = setting("A simulated beacon moves away from the start.", 0, 5, 0.0)
+    goal_speed_mps: float = setting(
+        "A simulated beacon flees from the start, on an open floor.", 0, 5, 0.0
+    )
     goal_slows_at_s: float = setting("When it changes its speed.", 0, 36_000, 0.0)
     goal_slows_to: float = setting("The share of its speed that it keeps from then.", 0, 1, 1.0)
     box_m: float = setting("Width of a simulated box in the way; 0 is none.", 0, 10, 0.0)
@@ -39,10 +41,16 @@ class Network(Ranges):
 class Training(Settings):
     """The trials of evolution, in which some robots are slow or weak, and some ranges poor."""
 
-    duration_s: float = setting("Of a trial in evolution; 0 is `duration_s`.", 0, 36_000, 0.0)
+    duration_s: float = setting(
+        "Length of a trial in evolution; 0 is `duration_s`.", 0, 36_000, 0.0
+    )
     false_halt_cost: float = setting("Fitness that a halt away from the beacon loses.", 0, 100, 0.0)
-    hard_share: float = setting("Chance that a trial there gets each of the next five.", 0, 1, 0.0)
-    speed_limit_mps: Span = setting("A lower speed limit.", 0.001, 5, (0.07, 0.15))
+    hard_share: float = setting(
+        "Chance that such a trial gets each of the next five, independently.", 0, 1, 0.0
+    )
+    speed_limit_mps: Span = setting(
+        "A lower speed limit. A slower robot starts nearer.", 0.001, 5, (0.07, 0.15)
+    )
     wheel_gain: Span = setting("Multiplies the gains of both wheels.", 0.01, 2, (0.45, 0.8))
     range_noise_m: Span = setting("More noise on the range.", 0, 1, (0.05, 0.12))
     sensor_rate_hz: Span = setting("Fewer range readings.", 0.1, 1000, (3.0, 8.0))
