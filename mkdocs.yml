@@ -96,6 +96,8 @@ nav:
   - Reference:
       - docs/reference/commands.md
       - docs/reference/settings.md
+      - docs/reference/nodes.md
+      - docs/reference/files.md
       - docs/reference/python.md
       - docs/reference/own_code.md
       - docs/performance.md

@@ -1,4 +1,4 @@
-"""The record of one step of a brain. docs/bags.md gives its layout."""
+"""The record of one step of a brain. docs/reference/files.md gives its layout."""
 
 import hashlib
 import json

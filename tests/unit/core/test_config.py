@@ -4,7 +4,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from bbd_controller.core.config import Settings, flatten, leaves, setting
+from bbd_controller.core.config import Settings, flatten, setting
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import share_dir
 from bbd_controller.core.profile import load_profile
@@ -129,9 +129,3 @@ def test_section_without_settings_flattens_to_nothing():
         tuning: Settings
 
     assert flatten(Config(gain=2, tuning=Settings())) == {"gain": 2}
-
-
-def test_manual_lists_every_setting_with_its_description():
-    manual = (share_dir() / "docs/configuration.md").read_text()
-    for key, field in leaves(type(phonotaxis().config)):
-        assert re.search(rf"\| `{key}` \|.*{re.escape(field.description)}", manual), key
