@@ -22,7 +22,7 @@ def analyze(
     paths: Annotated[
         list[Path], Argument(metavar="BAG...", help="Bag folders, bag files or run folders.")
     ],
-    csv: Annotated[bool, Option("--csv", help="Also export every series in full.")] = False,
+    csv: Annotated[bool, Option("--csv", help="Also write every series as a CSV file.")] = False,
     brain: options.OwnBrain = None,
     out: options.Out = None,
     figure_format: options.Format = "png",

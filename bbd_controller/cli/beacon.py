@@ -18,16 +18,25 @@ _MIN_DURATION_S, _MAX_PLAYING_S = 0.04, 1e7
 def beacon(
     file: Annotated[
         Path | None,
-        Argument(metavar="[FILE.wav]", help="Where to write it. Default: beacon.wav, or none."),
+        Argument(
+            metavar="[FILE.wav]",
+            help="The file to write. Default: beacon.wav, or none with --play.",
+        ),
     ] = None,
-    play: Annotated[bool, Option("--play", help="Play it on this computer.")] = False,
-    signal: Annotated[str | None, Option(metavar="chirp|tone", help="Default: chirp.")] = None,
+    play: Annotated[bool, Option("--play", help="Play the sound on this computer.")] = False,
+    signal: Annotated[
+        str | None, Option(metavar="chirp|tone", help="The kind of sound. Default: chirp.")
+    ] = None,
     duration: Annotated[
         float | None,
-        Option(metavar="S", help=f"Default: a file of {FILE_DURATION_S:g} s; play until Ctrl-C."),
+        Option(
+            metavar="S",
+            help=f"Length. Default: {FILE_DURATION_S:g} s, or until Ctrl-C with --play.",
+        ),
     ] = None,
     speaker: Annotated[
-        str | None, Option(metavar="DEVICE", help="An output's number, or part of its name.")
+        str | None,
+        Option(metavar="DEVICE", help="The sound output: its number, or part of its name."),
     ] = None,
     assignments: options.Assignments = None,
     as_json: options.Json = False,

@@ -24,7 +24,7 @@ _HINT = "For another experiment's sensors, and what it makes of a camera, give -
 def doctor(
     robot: Annotated[
         str,
-        Option(metavar="R", help="sim, sim:NAME, a robot's name or its profile; ros drafts one."),
+        Option(metavar="R", help="As for `bbd run`; or ros, to draft a profile from a live robot."),
     ],
     experiment: Annotated[
         str | None,

@@ -15,10 +15,13 @@ def evaluate(
     trials: Annotated[
         int | None,
         Option(
-            min=1, max=MAX_TRIALS, metavar="N", help="Default: 1000, or 100 if they run slowly."
+            min=1,
+            max=MAX_TRIALS,
+            metavar="N",
+            help="How many trials. Default: 1000, or 100 if they run in Python.",
         ),
     ] = None,
-    robot: options.Robot = "sim",
+    robot: options.SimulatedRobot = "sim",
     physics: options.Physics = None,
     config: options.Config = None,
     assignments: options.Assignments = None,

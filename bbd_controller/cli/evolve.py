@@ -27,7 +27,7 @@ def evolve(
         ),
     ] = None,
     resume: options.Resume = False,
-    robot: options.Robot = "sim",
+    robot: options.SimulatedRobot = "sim",
     physics: options.Physics = None,
     config: options.Config = None,
     assignments: options.Assignments = None,

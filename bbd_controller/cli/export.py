@@ -23,13 +23,21 @@ def export(
     file: Annotated[Path, Argument(metavar="FILE", help="The video: NAME.gif or NAME.mp4.")],
     start: options.Start = 0.0,
     duration: Annotated[
-        float | None, Option(min=0.01, max=1e9, metavar="S", help="Show this much of the run.")
+        float | None,
+        Option(min=0.01, max=1e9, metavar="S", help="Show this many seconds of the run."),
     ] = None,
     speed: Annotated[
         float | None,
-        Option(min=0.01, max=1e4, metavar="X", help=f"Default: 1, or to fit in {_MAX_LENGTH_S} s."),
+        Option(
+            min=0.01,
+            max=1e4,
+            metavar="X",
+            help=f"Playback speed. Default: 1, or to fit in {_MAX_LENGTH_S} s.",
+        ),
     ] = None,
-    width: Annotated[int, Option(min=200, max=3840, metavar="PIXELS")] = 800,
+    width: Annotated[
+        int, Option(min=200, max=3840, metavar="PIXELS", help="The video's width.")
+    ] = 800,
     brain: options.OwnBrain = None,
     as_json: options.Json = False,
 ) -> None:

@@ -15,15 +15,20 @@ _MAX_BALL_M = 100.0
 
 def stand_in(
     port: Annotated[
-        int, Option(min=0, max=2**16 - 1, metavar="N", help="On 127.0.0.1; 0 picks a free one.")
+        int,
+        Option(
+            min=0, max=2**16 - 1, metavar="N", help="The port on 127.0.0.1; 0 picks a free one."
+        ),
     ] = PORTS["tcp"],
     beacon: Annotated[
-        tuple[float, float], Option(metavar="X Y", help="Metres ahead of the robot, and left.")
+        tuple[float, float],
+        Option(metavar="X Y", help="The beacon's position, in metres ahead and to the left."),
     ] = (1.0, 0.5),
     ball: Annotated[
-        tuple[float, float, float], Option(metavar="X Y Z", help="Where a red ball is.")
+        tuple[float, float, float],
+        Option(metavar="X Y Z", help="A red ball's position, in metres ahead, to the left and up."),
     ] = (0.6, 0.0, 0.45),
-    no_beacon: Annotated[bool, Option("--no-beacon", help="Leave the room quiet.")] = False,
+    no_beacon: Annotated[bool, Option("--no-beacon", help="Simulate no beacon sound.")] = False,
     no_watchdog: Annotated[
         bool, Option("--no-watchdog", help="Run without the NAO's watchdog script.")
     ] = False,

@@ -49,7 +49,7 @@ def resume(
 
 
 def taste(
-    flavour: Annotated[str, Argument(metavar="good|bad")],
+    flavour: Annotated[str, Argument(metavar="good|bad", help="The taste of the block.")],
     robot: OnlyRobot = None,
     namespace: options.Namespace = None,
     as_json: options.Json = False,

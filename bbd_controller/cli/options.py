@@ -23,7 +23,17 @@ Name = Annotated[
         help="An experiment of `bbd list`, your own as file.py:NAME, or a Gymnasium id.",
     ),
 ]
-Robot = Annotated[str, Option(metavar="R", help="sim, sim:NAME, a robot's name or its profile.")]
+Robot = Annotated[
+    str,
+    Option(
+        metavar="R",
+        help="A robot's name or profile file. sim:NAME simulates it, and sim is the "
+        "experiment's own simulated robot.",
+    ),
+]
+SimulatedRobot = Annotated[
+    str, Option(metavar="R", help="Simulate this robot's body: a name, or a profile's file.")
+]
 RealRobot = Annotated[str, Option(metavar="R", help="A robot's name, or its profile's file.")]
 Namespace = Annotated[
     str | None, Option(metavar="NS", help="The robot's namespace, where there are several.")
@@ -33,11 +43,16 @@ Address = Annotated[
 ]
 Beacon = Annotated[
     str | None,
-    Option(metavar="microphone|topic", help="Hear the beacon, or take your own beacon/range."),
+    Option(
+        metavar="microphone|topic",
+        help="Find the beacon's range by sound, or subscribe to beacon/range.",
+    ),
 ]
 Microphone = Annotated[
     str | None,
-    Option(metavar="DEVICE|FILE", help="The input to hear it with; implies --beacon microphone."),
+    Option(
+        metavar="DEVICE|FILE", help="Hear the beacon with this input. Implies --beacon microphone."
+    ),
 ]
 Camera = Annotated[
     str | None, Option(metavar="DEVICE|FILE", help="Publish this camera or video file.")
@@ -47,7 +62,9 @@ Physics = Annotated[
     str | None,
     Option(metavar="kinematic|mujoco", help="mujoco simulates contacts, and renders with OpenGL."),
 ]
-Config = Annotated[str | None, Option(metavar="FILE", help="A config file, or a shipped name.")]
+Config = Annotated[
+    str | None, Option(metavar="FILE", help="A config file, or a shipped config's name.")
+]
 Brain = Annotated[
     str | None,
     Option(
@@ -66,7 +83,9 @@ Out = Annotated[
 ]
 Format = Annotated[
     Any,  # One of FORMATS.
-    Option("--format", metavar="|".join(FORMATS), parser=_read_format, help="Of the figures."),
+    Option(
+        "--format", metavar="|".join(FORMATS), parser=_read_format, help="The figures' file format."
+    ),
 ]
 Workers = Annotated[
     int | None,
@@ -74,7 +93,7 @@ Workers = Annotated[
         min=1,
         max=MAX_WORKERS,
         metavar="N",
-        help="Cores to use, with the same result. Default: all.",
+        help="Cores to use. The result does not depend on it. Default: all.",
     ),
 ]
 OwnBrain = Annotated[
@@ -94,8 +113,17 @@ Runs = Annotated[
 ]
 Over = Annotated[
     list[str] | None,
-    Option(metavar="KEY=LOW:HIGH:COUNT|KEY=A,B,C", help="A setting to vary; once or twice."),
+    Option(
+        metavar="KEY=LOW:HIGH:COUNT|KEY=A,B,C",
+        help="Vary a setting over evenly spaced values, or a list. Give it twice for a grid.",
+    ),
 ]
-Resume = Annotated[bool, Option("--resume", help="Resume in --out, or else in the newest folder.")]
+Resume = Annotated[
+    bool,
+    Option(
+        "--resume",
+        help="Continue interrupted work in --out, or else in the newest folder under runs/.",
+    ),
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object; all else goes to stderr.")]
 PrintGraph = Annotated[bool, Option("--graph", hidden=True)]  # How the launch files ask for one.

@@ -33,7 +33,10 @@ def tutor(
     robot: options.RealRobot = "nao",
     namespace: options.Namespace = None,
     address: options.Address = None,
-    start: Annotated[bool, Option("--start", help="A NAO stands up without waiting.")] = False,
+    start: Annotated[
+        bool,
+        Option("--start", help="Have a NAO stand up at once, without waiting for `bbd resume`."),
+    ] = False,
     assignments: options.Assignments = None,
     as_json: options.Json = False,
 ) -> None:

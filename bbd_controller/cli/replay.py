@@ -19,12 +19,13 @@ def replay(
     experiment: Annotated[
         str | None,
         Option(
-            metavar="NAME", help="Run its brain over the sensor topics, as for another tool's bag."
+            metavar="NAME",
+            help="Run this experiment's brain over the sensor topics, as for another tool's bag.",
         ),
     ] = None,
     topics: Annotated[
         list[str] | None,
-        Option("--topic", metavar="INPUT=TOPIC", help="Where an input is in the bag."),
+        Option("--topic", metavar="INPUT=TOPIC", help="Read an input from this topic of the bag."),
     ] = None,
     config: options.Config = None,
     seed: Annotated[int | None, options.SEED] = None,

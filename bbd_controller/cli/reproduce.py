@@ -22,7 +22,10 @@ CLAIMS, PAGE, TABLE = "claims.json", "report.html", "results.md"
 
 
 def reproduce(
-    names: Annotated[list[str] | None, Argument(metavar="[NAME]...", help="Default: all.")] = None,
+    names: Annotated[
+        list[str] | None,
+        Argument(metavar="[NAME]...", help="Experiments to reproduce. Default: all."),
+    ] = None,
     quick: Annotated[
         bool, Option("--quick", help="Judge every claim on fewer samples, by the same criteria.")
     ] = False,

@@ -43,7 +43,8 @@ def run(
     view: view_options.View = False,
     view_at: view_options.ViewAt = None,
     paused: Annotated[
-        bool, Option("--paused", help="Begin a simulation paused; the view lets it go on.")
+        bool,
+        Option("--paused", help="Begin a simulation paused, until you unpause it in the view."),
     ] = False,
     no_record: Annotated[bool, Option("--no-record", help="Write no bag.")] = False,
     report: Annotated[bool, Option("--report", help="Analyze the bag at the end.")] = False,

@@ -20,9 +20,11 @@ def sweep(
             help="Which score of `bbd evaluate` to draw. Default: success_rate, or else fitness.",
         ),
     ] = None,
-    trials: Annotated[int, Option(min=2, max=MAX_TRIALS, metavar="N", help="In each cell.")] = 32,
+    trials: Annotated[
+        int, Option(min=2, max=MAX_TRIALS, metavar="N", help="Trials in each cell of the grid.")
+    ] = 32,
     resume: options.Resume = False,
-    robot: options.Robot = "sim",
+    robot: options.SimulatedRobot = "sim",
     physics: options.Physics = None,
     config: options.Config = None,
     assignments: options.Assignments = None,

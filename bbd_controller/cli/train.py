@@ -19,7 +19,7 @@ _DEMONSTRATIONS = Argument(
 def train(
     name: options.Name,
     demonstrations: Annotated[list[Path] | None, _DEMONSTRATIONS] = None,
-    robot: options.Robot = "sim",
+    robot: options.SimulatedRobot = "sim",
     runs: options.Runs = None,
     resume: options.Resume = False,
     config: options.Config = None,

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from bbd_controller.recording.replay import Verdict
     from bbd_controller.view.recorded import Recorded
 
-View = Annotated[bool, Option("--view", help="Show it in a browser.")]
+View = Annotated[bool, Option("--view", help="Show the run in a browser.")]
 ViewAt = Annotated[
     str | None,
     Option(

@@ -21,15 +21,23 @@ class Sound(Settings):
     """The beacon and the listener must agree on all but the speed of sound."""
 
     signal: Literal["chirp", "tone"] = setting(
-        "chirp: time a sweep's arrival. tone: follow a tone's phase, which echoes mislead.",
+        "The beacon's sound. A chirp is ranged by its arrival time, and a tone by its "
+        "phase, which echoes disturb.",
         default="chirp",
     )
     tone_hz: Count = setting(
-        "The tone. Mains hum mimics a multiple of 50 or 60.", 300, 4000, default=570
+        "Frequency of the tone. Avoid multiples of 50 and 60, which mains hum has.",
+        300,
+        4000,
+        default=570,
     )
-    chirp_low_hz: Count = setting("Where the chirp starts.", 500, 16_000, default=2000)
-    chirp_high_hz: Count = setting("Where the chirp ends.", 4500, 21_000, default=14_000)
-    speed_of_sound_mps: float = setting("343 in air at 20 degrees C.", 300, 400, default=343.0)
+    chirp_low_hz: Count = setting("Frequency at which the chirp starts.", 500, 16_000, default=2000)
+    chirp_high_hz: Count = setting(
+        "Frequency at which the chirp ends.", 4500, 21_000, default=14_000
+    )
+    speed_of_sound_mps: float = setting(
+        "Speed of sound: 343 in air at 20 degrees C.", 300, 400, default=343.0
+    )
 
     @model_validator(mode="after")
     def _band_is_wide(self) -> "Sound":

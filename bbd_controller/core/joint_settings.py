@@ -65,17 +65,25 @@ Names = Annotated[
 
 class Joints(Settings):
     model: Literal["none", "nao"] = setting(
-        "nao: it walks, and has a NAO's head and arms. Otherwise none.", default="none"
+        "nao: the robot walks, and has a NAO's head and arms. Otherwise none.", default="none"
     )
     movable: bool = setting("The gate may command the joints.", default=True)
     urdf: str = setting(
-        "In a profile: a URDF file, relative to it, or the topic robot_description.", default=""
+        "An arm's URDF file, relative to the profile, or the topic robot_description.", default=""
     )
-    description: str = setting("Set for you: the links and joints of that URDF.", default="")
-    ranges: _Ranges = setting("Narrower ranges by joint, as in {elbow: [-1, 1]}.", default=())
-    hand: str = setting("The link to keep in the box. By default the arm's ends.", default="")
-    hand_box_m: _Box = setting("That box, in the root link, as in {z: [0.05, 0.6]}.", default=())
-    controllers: Names = setting("The ros2_control controllers, if several could be.", default=())
+    description: str = setting("Set for you: the links and joints of joints.urdf.", default="")
+    ranges: _Ranges = setting(
+        "Narrower ranges than the URDF's, as in {elbow: [-1, 1]}.", default=()
+    )
+    hand: str = setting(
+        "The link to keep in joints.hand_box_m. By default, the arm's end links.", default=""
+    )
+    hand_box_m: _Box = setting(
+        "Bounds of the hand, in the root link's frame, as in {z: [0.05, 0.6]}.", default=()
+    )
+    controllers: Names = setting(
+        "The ros2_control controllers to command, if several would fit.", default=()
+    )
 
     @property
     def narrowed(self) -> str:

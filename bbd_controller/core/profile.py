@@ -50,7 +50,7 @@ _MOUNT_KEYS = {f"lidar.{name}" for name in LidarMount._fields}
 
 class Base(Settings):
     driver: Literal["ros", "create2", "arduino", "nao"] = setting(
-        "ros: the base has a node of its own. Or one of our drivers.", default="ros"
+        "Our driver for the base, or ros if the base has a ROS node of its own.", default="ros"
     )
     address: str = setting("The serial port, or the NAO's host, for our driver.", default="")
     stops_by_itself: bool = setting(
@@ -68,13 +68,17 @@ class Base(Settings):
 class Topics(Settings):
     """Each is named within the robot's namespace, unless it begins with a slash."""
 
-    cmd_vel: str = setting("Where the base takes Twist or TwistStamped.", default="cmd_vel")
-    odom: str = setting("The base's Odometry.", default="odom")
-    scan: str = setting("The lidar's LaserScan.", default="scan")
-    range: str = setting("The Range to the beacon.", default="beacon/range")
-    camera: str = setting("A camera's Image or CompressedImage.", default="camera/image_raw")
-    joint_states: str = setting("The joints' JointState.", default="joint_states")
-    leader: str = setting("A leader arm's JointState.", default="leader/joint_states")
+    cmd_vel: str = setting(
+        "The topic on which the base takes Twist or TwistStamped.", default="cmd_vel"
+    )
+    odom: str = setting("The topic of the base's Odometry.", default="odom")
+    scan: str = setting("The topic of the lidar's LaserScan.", default="scan")
+    range: str = setting("The topic of the Range to the beacon.", default="beacon/range")
+    camera: str = setting(
+        "The topic of a camera's Image or CompressedImage.", default="camera/image_raw"
+    )
+    joint_states: str = setting("The topic of the robot's JointState.", default="joint_states")
+    leader: str = setting("The topic of a leader arm's JointState.", default="leader/joint_states")
 
     @field_validator("*")
     @classmethod

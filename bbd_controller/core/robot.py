@@ -19,7 +19,8 @@ class BodySettings(Settings):
     wheel_radius_m: float = setting("Radius of a wheel.", 0.005, 1)
     top_speed_mps: float = setting("Speed of a wheel at a motor output of 1.", 0.001, 5)
     kinematics: Literal["differential", "holonomic", "fixed"] = setting(
-        "holonomic: it also travels sideways. fixed: an arm with no base.", default="differential"
+        "How the base moves. holonomic: also sideways. fixed: an arm with no base.",
+        default="differential",
     )
 
     @property
@@ -28,13 +29,19 @@ class BodySettings(Settings):
 
 
 class Lidar(Settings):
-    fitted: bool = setting("Needs scans. If not, heeds them only once one comes.", default=True)
+    fitted: bool = setting(
+        "The gate requires scans. If false, it uses them only once one has arrived.", default=True
+    )
     forward_m: float = setting("How far ahead of the axle the lidar sits.", -2, 2)
-    left_m: float = setting("How far left of the robot's centre line it sits.", -2, 2, 0.0)
-    yaw_rad: float = setting("Direction of its zero angle, anticlockwise from forward.", -7, 7)
-    upside_down: bool = setting("Its angles run clockwise, seen from above.", default=False)
-    mount_known: bool = setting("Those four describe the real robot's lidar.", default=True)
-    open_space: bool = setting("A real lidar may have nothing at all in range.", default=False)
+    left_m: float = setting("How far left of the robot's centre line the lidar sits.", -2, 2, 0.0)
+    yaw_rad: float = setting("Direction of a scan's zero angle, anticlockwise from forward.", -7, 7)
+    upside_down: bool = setting("A scan's angles run clockwise, seen from above.", default=False)
+    mount_known: bool = setting(
+        "forward_m, left_m, yaw_rad and upside_down describe the real robot's lidar.", default=True
+    )
+    open_space: bool = setting(
+        "Accept a real scan with no return at all, as in a large open space.", default=False
+    )
     rate_hz: float = setting("Scans a second in simulation.", 0.5, 100)
     rays: Count = setting("Rays of a simulated scan.", 8, MAX_RAYS)
     min_range_m: float = setting("Shortest range of a simulated scan.", 0, 1)
@@ -48,18 +55,27 @@ class Lidar(Settings):
 class Limits(Settings):
     linear_mps: float = setting("Fastest speed that the gate passes.", 0.001, 5)
     angular_radps: float = setting("Fastest turn that the gate passes.", 0.001, 20)
-    linear_mps2: float = setting("Largest change of speed; a stop is immediate.", 0.001, 1000)
-    angular_radps2: float = setting("Largest change of turn; a stop is immediate.", 0.001, 1000)
+    linear_mps2: float = setting("Largest linear acceleration. A stop is immediate.", 0.001, 1000)
+    angular_radps2: float = setting(
+        "Largest angular acceleration. A stop is immediate.", 0.001, 1000
+    )
     reverse_m: float = setting(
-        "How far it may back over its own track; 1000 is no limit.", 0, _UNLIMITED_REVERSE_M, 1000.0
+        "How far the robot may reverse over its own track; 1000 is no limit.",
+        0,
+        _UNLIMITED_REVERSE_M,
+        1000.0,
     )
     joint_radps: float = setting("Fastest joint motion that the gate passes.", 0.01, 25, 3.0)
-    approach_radps: float = setting("The same, until a joint first meets its target.", 0.01, 2, 0.5)
+    approach_radps: float = setting(
+        "Fastest joint motion until the joint first reaches its target.", 0.01, 2, 0.5
+    )
     joint_mps: float = setting("Fastest motion of a prismatic joint.", 0.001, 5, 0.05)
     following_error_rad: float = setting(
-        "The gate stops if a joint is this far from following; 7 is no limit.", 0.01, 7, 7.0
+        "The gate stops if a joint lags this far behind its command; 7 is no limit.", 0.01, 7, 7.0
     )
-    clearance_m: float = setting("An obstacle this near the body blocks motion its way.", 0.01, 5)
+    clearance_m: float = setting(
+        "An obstacle this near the body blocks motion towards it.", 0.01, 5
+    )
     command_timeout_s: float = setting("The gate stops on a command this old.", 0.1, 2.5)
     sensor_timeout_s: float = setting("The gate stops on a reading this old.", 0.1, 5)
 

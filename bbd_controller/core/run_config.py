@@ -13,7 +13,7 @@ Physics: TypeAlias = Literal["kinematic", "mujoco"]
 
 
 class TickConfig(RobotSettings):
-    rate_hz: float = setting("Ticks a second.", 1, 200)
+    rate_hz: float = setting("Ticks a second. The brain steps once a tick.", 1, 200)
 
     @property
     def period_ns(self) -> int:
@@ -38,7 +38,9 @@ class RunConfig(Equipment, TickConfig):
     check_pictures: bool = setting(
         "A real camera that stays black, saturated or grey stops the robot.", default=True
     )
-    physics: Physics = setting("What moves and renders a simulation.", default="kinematic")
+    physics: Physics = setting(
+        "The simulator. mujoco adds contact forces, and renders with OpenGL.", default="kinematic"
+    )
     room: Room
 
     if TYPE_CHECKING:

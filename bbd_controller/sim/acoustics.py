@@ -23,9 +23,11 @@ _XY = tuple[float, float]
 class Acoustics(Settings):
     """Levels are sound pressure levels. The microphone clips at 100 dB."""
 
-    beacon_height_m: float = setting("Of the beacon above the microphone.", 0.05, 2, default=0.25)
+    beacon_height_m: float = setting(
+        "Height of the beacon above the microphone.", 0.05, 2, default=0.25
+    )
     beacon_db: float = setting("Level of the beacon, 1 m away.", 0, 120, default=70.0)
-    rt60_s: float = setting("Sets how much a room's walls reflect; 0 for none.", 0, 2, default=0.3)
+    rt60_s: float = setting("Reverberation time of the room; 0 for no echoes.", 0, 2, default=0.3)
     clock_offset_ppm: float = setting(
         "How much faster the beacon's clock runs than the microphone's.", -1000, 1000, default=50.0
     )

@@ -72,8 +72,8 @@ class Arena(Settings):
         "A rectangular room about the origin. auto: unless there are segments or a map.",
         default=False,
     )
-    length_m: float = setting("Size of that room along x.", 0.5, 100, 7.0)
-    width_m: float = setting("Size of that room along y.", 0.5, 100, 6.0)
+    length_m: float = setting("Size of the rectangular room along x.", 0.5, 100, 7.0)
+    width_m: float = setting("Size of the rectangular room along y.", 0.5, 100, 6.0)
     margin_m: float = setting("The robot and its goal are placed this far from walls.", 0, 10, 0.5)
     segments: _Segments = setting("More walls, each as [x0, y0, x1, y1] in metres.", default=())
     map: str = setting("A map_server YAML file; in a config, relative to that file.", default="")
@@ -166,4 +166,6 @@ class Disturbances(WheelFaults):
     sensor_delay_s: Span = setting("Age of a range reading when it arrives.", 0, 100)
     sensor_rate_hz: Span = setting("New range readings a second, at most one a tick.", 0.1, 1000)
     range_noise_m: Span = setting("Standard deviation of the noise on each reading.", 0, 1)
-    beacon_height_m: Span = setting("Of the beacon above the range's sensor.", 0, 10, (0.0, 0.0))
+    beacon_height_m: Span = setting(
+        "Height of the beacon above the range sensor.", 0, 10, (0.0, 0.0)
+    )
