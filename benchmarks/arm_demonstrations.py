@@ -15,7 +15,7 @@ from bbd_controller.core.files import share_dir
 from bbd_controller.core.joint_model import JointModel
 from bbd_controller.core.profile import load_profile
 from bbd_controller.experiments.base import RunContext
-from bbd_controller.experiments.demonstration_common.takes import kept_takes
+from bbd_controller.experiments.demonstration_common.kept_demonstrations import kept_demonstrations
 from bbd_controller.runtime.naming import make_setup
 
 _RATE_HZ, _TRIALS = 30, 6
@@ -56,7 +56,7 @@ def trial(name: str, brain: bbd.Brain, robot: str, settings: list[str], seed: in
     trace = np.array([[row[joint] for joint in config.taught_joints] for row in rows])
     per_rad = [config.joint_model.joints[joint].per_rad for joint in config.taught_joints]
     outcome, score = episode.task.outcome(), episode.task.score()
-    takes = kept_takes(setup.brain_file)[outcome["intended"]]
+    takes = kept_demonstrations(setup.brain_file)[outcome["intended"]]
     rigid_rad = min(
         np.sqrt((((trace[shift : shift + len(own)] - own) / per_rad) ** 2).sum(axis=1).mean())
         for own in takes

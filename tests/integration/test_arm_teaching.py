@@ -11,7 +11,10 @@ import bbd_controller as bbd
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import JOINTS_TOPIC, LEADER_TOPIC
 from bbd_controller.experiments.base import RunContext
-from bbd_controller.experiments.demonstration_common.takes import kept_takes, match
+from bbd_controller.experiments.demonstration_common.kept_demonstrations import (
+    kept_demonstrations,
+    match,
+)
 from bbd_controller.runtime.naming import make_setup
 from tests.support.arm_takes import ARM, JOINTS, TAKES, take, write_arm, write_take
 from tests.support.own import invoke, write
@@ -159,7 +162,7 @@ def test_wait_before_a_take_is_cut_and_one_that_ends_in_motion_is_a_rhythm():
     paths, settings = ["pick.csv", TAKES / "wave.csv"], {"training.epochs": 1}
     brain = bbd.train("primitives", paths, settings=settings, out="brain", **QUIET)
     assert brain.metrics["rhythms"] == ["wave"]
-    (kept,) = kept_takes(make_setup("primitives", brain.path, ARM).brain_file)["pick"]
+    (kept,) = kept_demonstrations(make_setup("primitives", brain.path, ARM).brain_file)["pick"]
     assert len(kept) == pytest.approx(len(take()), abs=2)
 
 
@@ -187,4 +190,4 @@ def test_brain_with_damaged_takes_is_refused(brains):
     file = make_setup("primitives", brains["primitives"], ARM).brain_file
     for sizes in (np.zeros((3, 2)), np.zeros(0), file.arrays["take_sizes"] + [0, 1]):
         with pytest.raises(UserError, match="damaged"):
-            kept_takes(replace(file, arrays={**file.arrays, "take_sizes": sizes}))
+            kept_demonstrations(replace(file, arrays={**file.arrays, "take_sizes": sizes}))

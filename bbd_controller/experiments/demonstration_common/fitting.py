@@ -19,12 +19,12 @@ from bbd_controller.core.kinematics import Kinematics
 from bbd_controller.core.log import LOG
 from bbd_controller.experiments.demonstration_common import timing
 from bbd_controller.experiments.demonstration_common.config import DemonstrationConfig
-from bbd_controller.experiments.demonstration_common.takes import kept_takes
+from bbd_controller.experiments.demonstration_common.kept_demonstrations import kept_demonstrations
 from bbd_controller.recording.demonstrations import limits
 
 _SAME_PLACE_M, _SAME_DIRECTION = 0.01, 0.05
 _SPARE_S = 3
-# With a leader, the brain takes its input as it is, and finds the movement by error regression.
+# With a leader, the brain uses its input as it is, and finds the movement by error regression.
 _WATCHING = {
     "tuning.intention": "none",
     "tuning.feedback": 0,
@@ -43,18 +43,18 @@ def completed(config: DemonstrationConfig, given: Collection[str], makes_brain: 
     if "brain" not in given and _difference(config, file):  # `bbd doctor` never loads that one.
         return _with_joints(config, config.teachable_joints)
     require_same_robot(config, file, Path(config.brain).name)
-    takes = [take for own in kept_takes(file).values() for take in own]
+    demos = [demo for own in kept_demonstrations(file).values() for demo in own]
     defaults: dict[str, Any] = dict(_WATCHING) if config.leader else {}
     if not config.has_tutor:
         defaults["vision.used"] = BALL in file.header.inputs
-    if takes:
-        longest_s = max(map(len, takes)) * config.dt_s * timing.SLOWEST
+    if demos:
+        longest_s = max(map(len, demos)) * config.dt_s * timing.SLOWEST
         defaults["duration_s"] = math.ceil(config.longest_approach_s + longest_s + _SPARE_S)
     changes = {key: value for key, value in defaults.items() if key not in given}
     config = _with_joints(changed(config, changes, ""), joints)
-    if takes and list(config.taught_joints) == joints:
-        places = (limits.place_problem(config, take) for take in takes)
-        for problem in (limits.speed_problem(config, takes), next(filter(None, places), "")):
+    if demos and list(config.taught_joints) == joints:
+        places = (limits.place_problem(config, demo) for demo in demos)
+        for problem in (limits.speed_problem(config, demos), next(filter(None, places), "")):
             if problem:
                 LOG.info(f"warning: the gate will change what was taught: {problem}")
     return config

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC, Outcome
-from bbd_controller.experiments.demonstration_common.takes_task import summary
+from bbd_controller.experiments.demonstration_common.demonstration_task import summary
 from bbd_controller.experiments.demonstration_common.task import signals_of
 from bbd_controller.runtime.observer import Observer, Reporting
 

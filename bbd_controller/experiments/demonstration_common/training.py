@@ -16,7 +16,7 @@ from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.errors import UserError
 from bbd_controller.experiments.demonstration_common import timing
 from bbd_controller.experiments.demonstration_common.config import DemonstrationConfig
-from bbd_controller.experiments.demonstration_common.takes import take_arrays
+from bbd_controller.experiments.demonstration_common.kept_demonstrations import demonstration_arrays
 from bbd_controller.recording.demonstrations.samples import Demonstration
 
 _HEAD_SPREAD_RAD = 0.1
@@ -69,15 +69,17 @@ class DemonstrationTraining:
         self.training_set, self.test_set = hold_out(demos, config.training.held_out, seed)
         self.names = sorted({demo.movement for demo in demos})
         self._labels = labels = [self.names.index(demo.movement) for demo in self.training_set]
-        takes = [[demo.values for demo in demos if demo.movement == name] for name in self.names]
-        ends = [timing.end_tick(own, per_rad, config.dt_s) if is_timed else 0 for own in takes]
+        grouped = [[demo.values for demo in demos if demo.movement == name] for name in self.names]
+        ends = [timing.end_tick(own, per_rad, config.dt_s) if is_timed else 0 for own in grouped]
         sequences = [
             timing.held_until(demo.values, ends[label])
             for demo, label in zip(self.training_set, labels, strict=True)
         ]
         self._of_arm: dict[str, np.ndarray] = {}
         if not config.has_tutor:
-            self._of_arm = take_arrays([[t[:, -len(joints) :] for t in own] for own in takes])
+            self._of_arm = demonstration_arrays(
+                [[t[:, -len(joints) :] for t in own] for own in grouped]
+            )
             self._of_arm |= {"per_rad": np.array(joints), "end_ticks": np.array([*ends, max(ends)])}
         self._scale = scale or storage.Scale.of(sequences, per_rad)
         self._scaled = [self._scale.normalise(values) for values in sequences]

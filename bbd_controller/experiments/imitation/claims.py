@@ -102,7 +102,8 @@ def protocol(config: ImitationConfig, run: ReproduceContext) -> Protocol:
             "reproduce starts from the Wide network, with error regression, an even pace and "
             "RShoulderRoll: begin your config as imitation_wide does"
         )
-    (demos,) = (yield {"takes": [partial(simulated_demonstrations, config, run.seed)]})["takes"]
+    recorded = yield {"demonstrations": [partial(simulated_demonstrations, config, run.seed)]}
+    (demos,) = recorded["demonstrations"]
     seeds, pairs = run.seeds(WIDE_RUNS, _QUICK_RUNS), run.size(RUNS, _QUICK_RUNS)
     trials = run.size(TRIALS, _QUICK_TRIALS)
     done = yield {

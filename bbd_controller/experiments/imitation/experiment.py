@@ -3,9 +3,9 @@
 from bbd_controller.core.signals import Outcome
 from bbd_controller.experiments.base import Experiment
 from bbd_controller.experiments.demonstration_common.adapters import adapters
+from bbd_controller.experiments.demonstration_common.demonstration_task import for_robot
 from bbd_controller.experiments.demonstration_common.fitting import completed
 from bbd_controller.experiments.demonstration_common.reporting import reporting
-from bbd_controller.experiments.demonstration_common.takes_task import for_robot
 from bbd_controller.experiments.imitation.config import ImitationConfig
 from bbd_controller.experiments.imitation.task import ImitationTask
 

@@ -68,13 +68,13 @@ def imagery(config: ImitationConfig, model: TrainedNetwork, demos: list[Demonstr
 
 
 def _foretold(activity: np.ndarray, sides: np.ndarray) -> float:
-    """Return the share of (takes, moves) `sides` that ridge regression on the other takes gives."""
+    """Return leave-one-out ridge regression's accuracy on `sides`, as (demonstration, move)."""
     features, right = np.insert(activity.astype(float), 0, 1, axis=2), []
-    for take in range(len(sides)):
-        known = np.concatenate(np.delete(features, take, axis=0))
+    for held_out in range(len(sides)):
+        known = np.concatenate(np.delete(features, held_out, axis=0))
         gram = known.T @ known + np.eye(known.shape[1])
-        weights = np.linalg.solve(gram, known.T @ np.delete(sides, take, axis=0).ravel())
-        right.append(features[take] @ weights * sides[take] > 0)
+        weights = np.linalg.solve(gram, known.T @ np.delete(sides, held_out, axis=0).ravel())
+        right.append(features[held_out] @ weights * sides[held_out] > 0)
     return float(np.mean(right))
 
 
@@ -83,7 +83,7 @@ def regression_force(
 ) -> float:
     """Return the median length of the loss's gradient at the slow units, after a surprise.
 
-    Each take is begun from the initial state of the opposite order, and only the object counts.
+    Each demonstration starts from the opposite order's initial state, and only the object counts.
     """
     end, lengths = task.plan(config, 0).spans[0].start + _ONSET_TICKS, []
     for demo in demos:

@@ -61,7 +61,7 @@ def judge_imagery(narrow: Any, wide: Any, orders: int) -> list[Claim]:
         ),
         Claim.judge(
             "Narrow prior: the activity is the same at all choices",
-            f"the same values; our mark is under {ALIKE:.2f} of the deviation between all ticks",
+            f"the same values; our criterion is under {ALIKE:.2f} of the deviation over all ticks",
             f"its deviation between choices is {mean_and_range(narrow.spread, '.2f')} of that",
             narrow.spread.mean() < ALIKE,
             both("spread", ".2f"),
@@ -72,9 +72,9 @@ def judge_imagery(narrow: Any, wide: Any, orders: int) -> list[Claim]:
         ),
         Claim.judge(
             "Wide prior: the activity at a choice foretells the move",
-            f"a different pattern at each choice; our mark is {FORETELLS:.0%}",
+            f"a different pattern at each choice; our criterion is {FORETELLS:.0%}",
             f"a linear readout gives {mean_and_range(wide.foretold, '.1%')} of the moves of "
-            "held-out takes",
+            "held-out demonstrations",
             wide.foretold.mean() >= FORETELLS,
             both("foretold", ".0%", (0, 1)),
             control=Control(
@@ -94,7 +94,7 @@ def judge_following(met: Mapping[str, Any], moves: int) -> list[Claim]:
     return [
         Claim.judge(
             "In interaction the Narrow network follows its partner",
-            f"quite successful; our mark is {FOLLOWS:.0%} of moves",
+            f"quite successful; our criterion is {FOLLOWS:.0%} of moves",
             mean_and_range(narrow, ".1%"),
             narrow.mean() >= FOLLOWS,
             intervals.shares(narrow, moves, "trainings"),
@@ -115,7 +115,7 @@ def judge_following(met: Mapping[str, Any], moves: int) -> list[Claim]:
         ),
         Claim.judge(
             "With error regression the Wide network follows again",
-            f"by regression of the slow units; our mark is {RECOVERS:.0%} of moves",
+            f"by regression of the slow units; our criterion is {RECOVERS:.0%} of moves",
             mean_and_range(regressing, ".1%"),
             regressing.mean() >= RECOVERS,
             intervals.shares(regressing, moves, "trainings"),
@@ -130,7 +130,7 @@ def judge_surprise(met: Mapping[str, Any]) -> Claim:
     left, left_without = (own.later_error / own.peak_error for own in (regressing, wide))
     return Claim.judge(
         "With error regression, a surprise gives a sharp peak of error that is soon reduced",
-        "larger than the Narrow network's, and rapidly reduced; our mark is to under half",
+        "larger than the Narrow network's, and rapidly reduced; our criterion is to under half",
         f"in a trial's worst move the RMS error peaks at {regressing.peak_error.mean():.2f}, "
         f"against {narrow.peak_error.mean():.2f} for Narrow (p = {chance:.3f}); "
         f"{mean_and_range(left, '.0%')} of it is left at the full swing",
@@ -166,7 +166,7 @@ def judge_pace(met: Mapping[str, Any], moves: int) -> Claim:
     own, slow, off = (met[name].followed for name in ("uneven", "uneven_slow", "uneven_off"))
     return Claim.judge(
         "With regression of all its units, the Wide network follows an uneven pace",
-        f"not tested; our mark is {FOLLOWS_A_PERSON:.0%} of moves, at an untaught pace",
+        f"not tested; our criterion is {FOLLOWS_A_PERSON:.0%} of moves, at an untaught pace",
         mean_and_range(own, ".1%"),
         own.mean() >= FOLLOWS_A_PERSON,
         intervals.shares(own, moves, "trainings"),

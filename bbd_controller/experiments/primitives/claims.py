@@ -84,18 +84,20 @@ def protocol(config: PrimitivesConfig, run: ReproduceContext) -> Protocol:
     stacked = _with_layer(config, "primitives_hierarchy")
     seeds = run.seeds(RUNS, RUNS)
     most, few = (seeds[: run.size(count, 1)] for count in (RUNS, HIERARCHY_RUNS))
-    take, programs = training.object_demonstrations, (objects.BASIC, objects.COMBINED)
+    record, programs = training.object_demonstrations, (objects.BASIC, objects.COMBINED)
     between = changed(stacked, _BETWEEN, "reproduce")
-    takes = yield {
-        "long takes": [partial(take, long, own, seeds[0]) for own in programs],
-        "takes": [partial(take, stacked, own, seeds[0]) for own in programs],
-        "fresh takes": [partial(take, between, objects.PROGRAMS, seeds[0] + 1)],
+    shown = yield {
+        "long demonstrations": [partial(record, long, own, seeds[0]) for own in programs],
+        "demonstrations": [partial(record, stacked, own, seeds[0]) for own in programs],
+        "fresh demonstrations": [partial(record, between, objects.PROGRAMS, seeds[0] + 1)],
     }
 
     tried = [*timescales.RATES][: 1 + run.size(len(timescales.RATES) - 1, 1)]
     labels = {", ".join(map(str, taus)): taus for taus in tried}
-    learn_long = partial(timescales.learn, long, *takes["long takes"])
-    learn_stacked = partial(two_levels.learn, stacked, *takes["takes"], *takes["fresh takes"])
+    learn_long = partial(timescales.learn, long, *shown["long demonstrations"])
+    learn_stacked = partial(
+        two_levels.learn, stacked, *shown["demonstrations"], *shown["fresh demonstrations"]
+    )
     done = yield {
         **{
             f"time constants {label}": [partial(learn_long, taus, seed) for seed in seeds]
@@ -134,7 +136,7 @@ def judge_attractors(learned: Mapping[str, Sequence[dynamics.Attractor]]) -> Cla
         descriptions.append(f"{kind}: {sum(right[kind])} of {len(own)} ({exponents})")
     return Claim.judge(
         "A plain network learns each kind of attractor, told by both exponents and spectrum",
-        "a fixed point, a limit cycle, a torus and chaos; our mark is most runs of each",
+        "a fixed point, a limit cycle, a torus and chaos; our criterion is most runs of each",
         "; ".join(descriptions),
         all(2 * sum(own) > len(own) for own in right.values()),
         intervals.wilson(right, "trainings"),
@@ -160,7 +162,7 @@ def judge_biases(held: np.ndarray, recognised: np.ndarray, found: np.ndarray) ->
         ),
         Claim.judge(
             "It recognises noisy examples that it has not seen",
-            f"no figure; our mark is {RECOGNISES:.0%}",
+            f"no figure; our criterion is {RECOGNISES:.0%}",
             f"{recognised[0].mean():.1%} of {recognised[0].size} "
             f"(worst run {recognised[0].mean(1).min():.0%})",
             recognised[0].mean() >= RECOGNISES,
@@ -170,7 +172,7 @@ def judge_biases(held: np.ndarray, recognised: np.ndarray, found: np.ndarray) ->
         ),
         Claim.judge(
             "It cuts a stream into its movements",
-            f"no figure; our mark is {SEGMENTS:.0%} of the segments",
+            f"no figure; our criterion is {SEGMENTS:.0%} of the segments",
             f"{found[0].sum()} of {found[0].size} are named within {recognition.PROMPT_S:g} s, and "
             "then for 90% of their length",
             found[0].mean() >= SEGMENTS,

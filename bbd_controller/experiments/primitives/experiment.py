@@ -10,9 +10,9 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.signals import Outcome
 from bbd_controller.experiments.base import Experiment, RunContext
 from bbd_controller.experiments.demonstration_common.adapters import adapters
+from bbd_controller.experiments.demonstration_common.demonstration_task import for_robot
 from bbd_controller.experiments.demonstration_common.fitting import completed
 from bbd_controller.experiments.demonstration_common.reporting import reporting
-from bbd_controller.experiments.demonstration_common.takes_task import for_robot
 from bbd_controller.experiments.primitives import movements, objects
 from bbd_controller.experiments.primitives.config import PrimitivesConfig
 from bbd_controller.experiments.primitives.task import PrimitivesTask

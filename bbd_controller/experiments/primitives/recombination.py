@@ -25,14 +25,14 @@ NEARLY_ALL, MOST = 0.9, 0.75
 
 
 class Generated(NamedTuple):
-    """Of the takes' sequences, in closed loop."""
+    """Of the demonstrations' sequences, in closed loop."""
 
     error: float  # RMS
-    right: float  # Share of the slots with the right primitive, in the takes that have any.
+    right: float  # Share of the slots with the right primitive, in the sequences that have any.
 
 
 class Learner:
-    """A network that learns some takes, and then generates them."""
+    """A network that learns some demonstrations, and then generates them."""
 
     def __init__(
         self, config: PrimitivesConfig, demos: Demos, seed: int, scale: Scale | None = None
@@ -58,7 +58,7 @@ class Learner:
         return self
 
     def for_top_level(self, demos: Demos) -> "Learner":
-        """Return a copy for new takes. Only their intentions and the slow units' weights learn."""
+        """Return a copy for new movements, where only intentions and slow units' weights learn."""
         new, design = Learner(self._config, demos, self._seed, self.scale), self._config.network
         matrix, mean, _ = new._objective.split(new._objective.start)
         matrix[...], mean[...], _ = self._objective.split(self._parameters)
@@ -70,7 +70,7 @@ class Learner:
         return new
 
     def generate(self, intends: bool = True, held: str = "") -> Generated:
-        """Each take gives only its first steps, which show where the ball is.
+        """Each demonstration gives only its first steps, which show where the ball is.
 
         Unless it `intends`, all begin in the intentions' mean. The `held` group does not change.
         """
@@ -89,10 +89,10 @@ class Learner:
         return Generated(rms_error(buffer), float(np.mean(right)))
 
     def transplant(self, group: str) -> list[float]:
-        """Return the share of the second block that shows the primitive of another take.
+        """Return the share of the second block that shows the primitive of another demonstration.
 
-        In the middle of the first block a group of units is held, in its state from that take. For
-        the second share it is held in its own, and the units below it get that take's state.
+        In the middle of the first block a group of units is held, in its state from that one. For
+        the second share it is held in its own, and the units below it get that one's state.
         """
         buffer, spans = buffer_of(self._scaled, feedback=1)
         network, task = self._objective.network, self._config.task
@@ -103,7 +103,7 @@ class Learner:
             network.run(state, buffer[begin : begin + ticks])[-1].copy()
             for state, (begin, _) in zip(states, spans, strict=True)
         ]
-        firsts = {take: program[0] for take, program in enumerate(self._programs) if program}
+        firsts = {index: program[0] for index, program in enumerate(self._programs) if program}
         pairs = [
             (own, other) for own, other in permutations(firsts, 2) if firsts[own] != firsts[other]
         ]
@@ -128,7 +128,7 @@ def judge_transplant(claim: str, top_moved: np.ndarray, lower_moved: np.ndarray)
     """Judge the two shares of `Learner.transplant`, each with a value for each training."""
     return Claim.judge(
         claim,
-        f"no figure; our mark is {MOST:.0%}",
+        f"no figure; our criterion is {MOST:.0%}",
         f"held as in another primitive, that primitive follows in {top_moved.mean():.0%} of slots",
         top_moved.mean() >= MOST,
         intervals.student(top_moved, "trainings", ".0%", (0, 1)),

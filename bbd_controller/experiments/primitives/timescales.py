@@ -79,7 +79,7 @@ def judge(runs: Mapping[str, np.ndarray]) -> list[Claim]:
     return [
         Claim.judge(
             "In closed loop, the slow units' initial state selects the sequence",
-            f"no figure; our mark is {NEARLY_ALL:.0%} of the primitives right",
+            f"no figure; our criterion is {NEARLY_ALL:.0%} of the primitives right",
             f"{own.basic_right.mean():.0%}, with an RMS error of {own.basic_error.mean():.3f}",
             own.basic_right.mean() >= NEARLY_ALL,
             intervals.student(own.basic_right, "trainings", ".0%", (0, 1)),

@@ -12,14 +12,14 @@ from bbd_controller.experiments.primitives.config import PrimitivesConfig
 from bbd_controller.experiments.primitives.task import PrimitivesTask
 from bbd_controller.recording.demonstrations.samples import Demonstration
 
-TAKE_S = 8.0
+_DEMONSTRATION_S = 8.0
 
 
 def movement_demonstrations(
     config: PrimitivesConfig, seed: int, taught: Iterable[str] = movements.MOVEMENTS
 ) -> list[Demonstration]:
     names, demos = [*taught] * config.task.takes, []
-    time_s = np.arange(round(TAKE_S * config.rate_hz)) * config.dt_s
+    time_s = np.arange(round(_DEMONSTRATION_S * config.rate_hz)) * config.dt_s
     for name, own in zip(names, training_seeds(seed, "takes", len(names)).tolist(), strict=True):
         task = PrimitivesTask(config, own)
         start_rad = movements.random_posture_rad(task.random)

@@ -88,7 +88,7 @@ def judge(runs: np.ndarray) -> list[Claim]:
     return [
         Claim.judge(
             "A hierarchical RNNPB generates primitives and their combinations with an object",
-            f"no figure; our mark is {NEARLY_ALL:.0%} of the primitives right",
+            f"no figure; our criterion is {NEARLY_ALL:.0%} of the primitives right",
             f"{mean.right:.0%} in closed loop (worst run {own.right.min():.0%})",
             mean.right >= NEARLY_ALL,
             interval(own.right),
@@ -104,8 +104,8 @@ def judge(runs: np.ndarray) -> list[Claim]:
         ),
         Claim.judge(
             "The lower network's error, propagated to the upper one's bias, recognises a sequence",
-            f"no figure; our mark is {RECOGNISES:.0%}",
-            f"{mean.recognised:.0%} of noisy takes, with the ball between the taught places",
+            f"no figure; our criterion is {RECOGNISES:.0%}",
+            f"{mean.recognised:.0%} of noisy examples, with the ball between the taught places",
             mean.recognised >= RECOGNISES,
             interval(own.recognised),
             control=Control(
@@ -115,7 +115,7 @@ def judge(runs: np.ndarray) -> list[Claim]:
         ),
         Claim.judge(
             "Its upper network alone learns new combinations of the lower one's primitives",
-            f"compositionality, which one level lacks; our mark is {MOST:.0%} of the primitives",
+            f"compositionality, which one level lacks; our criterion is {MOST:.0%} of primitives",
             f"{mean.new_right:.0%} are right in closed loop",
             mean.new_right >= MOST,
             interval(own.new_right),

@@ -92,7 +92,7 @@ def judge_places(shares: np.ndarray) -> Claim:
     chance = max(p_value_of_lower(own.mean(1), named.mean(1)) for own in (untrained, even))
     return Claim.judge(
         "Lower experts specialise in corridors, corners and junctions",
-        f"no figure; our mark is over {MOST_OF_A_PLACE:.0%} of each kind, and above untrained",
+        f"no figure; our criterion is over {MOST_OF_A_PLACE:.0%} of each kind, and above untrained",
         f"the winner names {each}; {mean_and_range(named.mean(1), '.0%')} in all, 33% by chance",
         named.mean(0).min() > MOST_OF_A_PLACE and named.mean(1).min() > untrained.mean(),
         intervals.student(dict(zip(maze.PLACES, named.T, strict=True)), "trainings", ".0%", (0, 1)),
@@ -108,7 +108,7 @@ def judge_rooms(shares: np.ndarray) -> Claim:
     named, untrained = (each.mean(axis=1) for each in shares)
     return Claim.judge(
         "The upper level tells the rooms apart",
-        f"no figure; our mark is {MOST_OF_A_ROOM:.0%}",
+        f"no figure; our criterion is {MOST_OF_A_ROOM:.0%}",
         f"the winner names the room {mean_and_range(named, '.0%')} of the time, 50% by chance",
         named.mean() >= MOST_OF_A_ROOM,
         intervals.student(named, "trainings", ".0%", (0, 1)),
@@ -128,8 +128,8 @@ def judge_generation(generated: np.ndarray) -> Claim:
     )
     return Claim.judge(
         "In closed loop, each room's upper expert generates that room's order of lower experts",
-        f"shown in one network; our mark is {protocols.FEWEST_CHANGES} changes of expert, with "
-        f"{protocols.FAMILIAR:.0%} of the triples from the room",
+        f"shown in one network; our criterion is {protocols.FEWEST_CHANGES} changes of expert, "
+        f"with {protocols.FAMILIAR:.0%} of the triples from the room",
         f"both rooms in {prevalence.count(own.all(axis=1))} networks; room {each}",
         prevalence.recurs(own.all(axis=1)),
         intervals.wilson(own.all(axis=1), "trainings"),

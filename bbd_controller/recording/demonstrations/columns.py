@@ -59,7 +59,7 @@ class Columns:
         if missing := [joint for joint in wanted if joint not in chosen]:
             self._refuse_strange(place, [] if has_others else strange, missing, chosen)
         if not self._config.taught_joints:
-            self._take_joints(place, [joint for joint in wanted if joint in chosen])
+            self._adopt_joints(place, [joint for joint in wanted if joint in chosen])
         elif missing:
             advice = self._advice(chosen)
             raise UserError(f"{place}: there is no {kind}{', '.join(missing)}{advice}")
@@ -86,7 +86,7 @@ class Columns:
                 + (self._advice(chosen) or ", or give another --robot")
             )
 
-    def _take_joints(self, place: str, joints: list[str]) -> None:
+    def _adopt_joints(self, place: str, joints: list[str]) -> None:
         if not joints:
             raise UserError(f"{place}: it has none of {_listed(self._config.teachable_joints)}")
         if self.joints and joints != self.joints:

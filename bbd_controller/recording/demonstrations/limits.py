@@ -11,8 +11,8 @@ from bbd_controller.recording.demonstrations.settings import SignalsConfig
 SPEED_WINDOW_S = 0.3  # Over less, a speed is mostly the encoder's noise.
 _RANGE_TOLERANCE_RAD, _BOX_TOLERANCE_M, _SPEED_TOLERANCE = 0.02, 0.005, 1.05
 _SLOWED_TO = 0.9  # Of the limit, which leaves a brain room to catch up.
-_MOST_POSES = 1000  # Of a take, at which the hand is checked.
-_Takes = Sequence[np.ndarray]  # Each is (ticks, taught joints).
+_MOST_POSES = 1000  # Of a demonstration, at which the hand is checked.
+_Demos = Sequence[np.ndarray]  # Each is (ticks, taught joints).
 
 
 def speeds(positions: np.ndarray, dt_s: float) -> np.ndarray:
@@ -29,10 +29,10 @@ def _up(value: float) -> float:
     return math.ceil(value / step) * step
 
 
-def speed_problem(config: SignalsConfig, takes: _Takes) -> str:
+def speed_problem(config: SignalsConfig, demos: _Demos) -> str:
     """Name the joint that is most over its speed limit, and the settings that would allow all."""
     names, joints = config.taught_joints, config.joint_model.joints
-    peaks = np.max([speeds(take, config.dt_s).max(axis=0) for take in takes], axis=0).tolist()
+    peaks = np.max([speeds(demo, config.dt_s).max(axis=0) for demo in demos], axis=0).tolist()
     named = zip(names, peaks, strict=True)
     over = {n: peak for n, peak in named if peak > config.joint_speed(n) * _SPEED_TOLERANCE}
     if not over:
@@ -51,7 +51,7 @@ def speed_problem(config: SignalsConfig, takes: _Takes) -> str:
 
 
 def place_problem(config: SignalsConfig, positions: np.ndarray) -> str:
-    """Say how a take leaves `joints.ranges` or the hand's box, and what would allow it."""
+    """Say how a demonstration leaves `joints.ranges` or the hand's box, and what would allow it."""
     model, names = config.joint_model, config.taught_joints
     for name, own in zip(names, positions.T, strict=True):
         joint, low, high = model.joints[name], own.min(), own.max()
@@ -80,7 +80,7 @@ def place_problem(config: SignalsConfig, positions: np.ndarray) -> str:
 
 
 def slowed_ticks(config: SignalsConfig, positions: np.ndarray) -> np.ndarray:
-    """Return the tick that each tick becomes, if the take is slowed only where it must be."""
+    """Return the tick that each tick becomes, if the motion is slowed only where it must be."""
     allowed = _SLOWED_TO * np.array([config.joint_speed(name) for name in config.taught_joints])
     stretch = np.maximum((abs(np.diff(positions, axis=0)) / config.dt_s / allowed).max(axis=1), 1)
     half = round(SPEED_WINDOW_S / config.dt_s) // 2

@@ -65,7 +65,7 @@ def _samples(path: Path, time_s: np.ndarray, values: np.ndarray) -> Samples:
 
 
 def _in_one_turn(config: SignalsConfig, demos: Sequence[Demonstration]) -> None:
-    """Move each continuous joint by whole turns, so that all takes begin near the first."""
+    """Move each continuous joint by whole turns, so that all begin near the first demonstration."""
     for column, name in enumerate(config.signals):
         if name in config.taught_joints and config.joint_model.joints[name].wraps:
             near_rad = math.remainder(demos[0].values[0, column], math.tau)
@@ -76,7 +76,9 @@ def _in_one_turn(config: SignalsConfig, demos: Sequence[Demonstration]) -> None:
 def _slowed(config: SignalsConfig, demos: Sequence[Demonstration]) -> list[Demonstration]:
     ticks = [limits.slowed_ticks(config, d.values[:, -len(d.joints) :]) for d in demos]
     if sum(each[-1] for each in ticks) > MAX_TICKS:
-        raise UserError(f"slowed to the gate's limits, the takes are over {MAX_TICKS:,} ticks")
+        raise UserError(
+            f"slowed to the gate's limits, the demonstrations are over {MAX_TICKS:,} ticks"
+        )
     slowed = []
     for demo, own in zip(demos, ticks, strict=True):
         values = [np.interp(np.arange(own[-1] + 1), own, each) for each in demo.values.T]
@@ -96,7 +98,7 @@ def _at_allowed_speed(
         return demos
     slowed = _slowed(config, demos)
     before_s, after_s = (np.mean([len(d.values) for d in x]) * config.dt_s for x in (demos, slowed))
-    warn(f"{problem}. Slowed where it must be, a take lasts {after_s:.1f} s, not {before_s:.1f}")
+    warn(f"{problem}. Once slowed, a demonstration lasts {after_s:.1f} s, not {before_s:.1f}")
     return slowed
 
 
@@ -115,7 +117,7 @@ def read_demonstrations(
         config = config.model_copy(update={"taught_joints": tuple(chooser.joints)})
         if len(config.signals) > LANES:
             raise UserError(
-                f"{path} has {len(config.signals)} signals, and a network takes {LANES}: "
+                f"{path} has {len(config.signals)} signals, and a network accepts {LANES}: "
                 "choose fewer joints with --set taught_joints=[...]"
             )
         loaded.append(demo := on_ticks(str(path), movement, columns, config))
