@@ -35,7 +35,10 @@ nav:
   - Quick start: README.md
   - docs/install.md
   - Tutorials:
-      - docs/tutorial.md
+      - docs/tutorials/simulate.md
+      - docs/tutorials/own_brain.md
+      - docs/tutorials/own_task.md
+      - docs/tutorials/real_robot.md
   - Simulating:
       - docs/commands.md
       - docs/python.md

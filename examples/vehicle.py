@@ -10,7 +10,7 @@ class Vehicle:
     cruise = Parameter(1.0, low=0, high=1)  # Speed in the dark.
     crossed = Parameter(2.0, low=-5, high=5)  # From each sensor to the far wheel.
     straight = Parameter(-3.5, low=-5, high=5)  # From each sensor to the near wheel.
-    veer = Parameter(0.0, low=-1, high=1)  # To the left, always.
+    veer = Parameter(0.4, low=-1, high=1)  # To the left, so that it circles in the dark.
 
     def reset(self, seed):
         self.eyes = [0.0, 0.0]

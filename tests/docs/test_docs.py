@@ -35,7 +35,6 @@ NOT_RUN = {
     "scp ": "copies to a NAO",
     "from dask_jobqueue": "needs SLURM; tests/integration/test_cluster.py runs its job script",
 }
-RUN_ELSEWHERE = {"docs/tutorial.md": "tests/ros/test_own_nodes.py"}
 ON_NODES = {"README.md"}  # Starting nodes is dear, and gives the bytes that one process does.
 SKELETON = ["The idea", "The equations", "Our departures", "What to try", "Results", "Settings"]
 ROBOT_SKELETON = ["Setting up", "Running", "What stops it"]
@@ -47,18 +46,16 @@ def is_run(step):
 
 def is_repeat(step, name):
     """Whether an earlier page runs the same command, and no later step can need it."""
-    earlier = [each for each in PAGES[: PAGES.index(name)] if each not in RUN_ELSEWHERE]
     return (
         isinstance(step, Command)
         and step.text.startswith(("bbd run", "bbd eval", "bbd doctor", "bbd sweep"))
         and "--out" not in step.words
-        and any(step in page(each).commands for each in earlier)
+        and any(step in page(each).commands for each in PAGES[: PAGES.index(name)])
     )
 
 
 def to_follow(name):
-    steps = [step for step in page(name).steps if is_run(step) and not is_repeat(step, name)]
-    return [] if name in RUN_ELSEWHERE else steps
+    return [step for step in page(name).steps if is_run(step) and not is_repeat(step, name)]
 
 
 def as_parameter(name):
@@ -106,8 +103,6 @@ def test_every_exception_is_still_needed():
     assert [start for start in NOT_RUN if not any(t.startswith(start) for t in texts)] == []
     for test in re.findall(r"tests/[\w/]+\.py", " ".join(NOT_RUN.values())):
         assert (ROOT / test).exists()
-    for name, test in RUN_ELSEWHERE.items():
-        assert name in (ROOT / test).read_text(encoding="utf-8")
 
 
 def check_make(words):

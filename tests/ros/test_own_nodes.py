@@ -1,9 +1,7 @@
-"""A user's brain on real nodes: the tutorial, and faults in lockstep and on a robot."""
+"""A user's brain on real nodes: the tutorial's Arduino, and faults in lockstep and on a robot."""
 
 import json
 import math
-import re
-import shlex
 import shutil
 import sys
 import time
@@ -14,9 +12,10 @@ import pytest
 
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
-from bbd_controller.core.files import PACKAGE_DIR, share_dir
+from bbd_controller.core.files import PACKAGE_DIR
 from bbd_controller.ros.process import NODES
 from tests.support.avr import needs_simavr
+from tests.support.manual import page
 from tests.support.own import (
     EXAMPLES,
     FAULTS,
@@ -31,40 +30,7 @@ from tests.support.robot import Robot, spinning
 from tests.support.robot_run import LENIENT
 from tests.support.serial_bases import fake_base, wait_to_stop
 
-TUTORIAL = (share_dir() / "docs/tutorial.md").read_text()
-COMMANDS = [
-    shlex.split(line, comments=True)
-    for block in re.findall(r"```sh\n(.*?)```", TUTORIAL, re.DOTALL)
-    for line in block.splitlines()
-]
 PORT = "/dev/ttyACM0"
-
-
-def test_tutorial_shows_the_example_which_is_under_30_lines():
-    text = (EXAMPLES / "vehicle.py").read_text()
-    assert f"```python\n{text}```" in TUTORIAL
-    assert len(text.splitlines()) < 30
-
-
-def test_tutorial_commands_run_outside_the_checkout(tmp_path):
-    assert not tmp_path.is_relative_to(share_dir())
-    copy_examples()
-    results = {}
-    for program, command, *options in (words for words in COMMANDS if PORT not in words):
-        assert program == "bbd"
-        if command == "run" and "--no-ros" not in options:
-            options.append("--speed=max")
-        options += ["--set=evolution.generations=4"] * (command == "evolve")
-        options += ["--trials=30"] * (command == "evaluate")
-        finished = bbd(command, *options, "--json")
-        assert finished.returncode == 0, finished.stderr
-        results.setdefault(command, []).append(json.loads(finished.stdout))
-    assert results["check-brain"][0]["ok"]
-    assert results["replay"][0]["identical"]
-    assert results["run"][0]["presentations"][0]["chose"] == "A"
-    assert results["analyze"][0]["bags"][0]["problems"] == []
-    before, after = results["evaluate"][:2]
-    assert after["success_rate"] > before["success_rate"] > 0.5
 
 
 @needs_simavr
@@ -77,8 +43,9 @@ def test_tutorial_drives_the_arduino_firmware_to_a_lamp(tmp_path):
         board.set_lights(*(max(each, 0) / (1 + abs(place_m / 1.5) ** 2) for each in facing), 0, 0)
         return abs(place_m) < 0.4
 
-    copy_examples()
-    (command,) = (words[1:] for words in COMMANDS if PORT in words)
+    shutil.copytree(EXAMPLES, "examples")
+    commands = page("docs/tutorials/real_robot.md").commands
+    (command,) = (each.words[1:] for each in commands if PORT in each.words)
     with fake_base("arduino", tmp_path) as board:
         command[command.index(PORT)] = board.address
         with Background(*BBD, *command, "--start", *LENIENT) as run:
@@ -86,7 +53,7 @@ def test_tutorial_drives_the_arduino_firmware_to_a_lamp(tmp_path):
             run.process.terminate()
             wait_to_stop(board)
             run.exit_status()
-    assert invoke("replay", "on_robot", "--brain", "vehicle.py:Vehicle")["identical"]
+    assert invoke("replay", "on_robot", "--brain", "examples/vehicle.py:Vehicle")["identical"]
 
 
 def test_nodes_find_a_module_its_neighbour_and_its_data_from_the_users_folder():

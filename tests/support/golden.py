@@ -30,7 +30,7 @@ CASES = [
     "run phonotaxis --beacon microphone --duration 2",
     "run preference --duration 45",
     "run preference --robot sim:turtlebot3 --duration 30",
-    "run preference --brain VEHICLE --duration 25",
+    "run preference --brain VEHICLE --duration 25 --set tuning.veer=0",
     "run catcher --duration 20",
     "run catcher --config catcher_self --duration 20",
     "run intermittency --duration 30",
