@@ -21,10 +21,16 @@ _JITTER = 1e-8  # Separates equal values, whose distance would be zero.
 
 
 def active_storage(series: ArrayLike, history: int = 2, every: int = 1) -> np.ndarray:
-    """Return the information in the last `history` samples about each sample.
+    """Return the information, in bits, that a series' recent past holds about each sample.
 
-    Its mean is the active information storage. It is NaN at the start, around gaps and, to save
-    time, at all but one sample in `every`.
+    Args:
+        series: (samples,), or (samples, repeats) to pool several runs.
+        history: How many past samples count, up to 16.
+        every: To save time, estimate only one sample in this many.
+
+    Returns:
+        An array of that shape, whose mean is the active information storage. It is NaN at the
+            start, around gaps, and at skipped samples.
     """
     windows = _windows(_scaled(series, history, 0), history)
     local = _local(windows[..., -1:], windows[..., :-1], windows[..., :0], every)
@@ -34,9 +40,10 @@ def active_storage(series: ArrayLike, history: int = 2, every: int = 1) -> np.nd
 def transfer_entropy(
     source: ArrayLike, target: ArrayLike, history: int = 2, every: int = 1
 ) -> np.ndarray:
-    """Return the information in the source's previous sample about each sample of the target.
+    """Return the information, in bits, in the source's previous sample about each of the target's.
 
-    It is conditioned on the target's last `history` samples. Its mean is the transfer entropy.
+    It is conditioned on the target's last `history` samples, and its mean is the transfer entropy.
+    Shapes, `every` and NaN are as for `active_storage`.
     """
     cause, effect = _scaled(source, history, 1), _scaled(target, history, 0)
     if cause.shape != effect.shape:

@@ -38,7 +38,7 @@ def require_enough(known: np.ndarray, min_samples: int) -> None:
 
 
 def evenly(time_s: ArrayLike, series: ArrayLike) -> tuple[np.ndarray, float]:
-    """Return a series with a row of NaN for each missing sample, and its time step."""
+    """Return a series with a row of NaN for each missing sample, and its time step in seconds."""
     values, time_s = checked(series), np.asarray(time_s, float)
     if time_s.shape != (len(values),) or not np.isfinite(time_s).all():
         raise Unmeasurable("each sample needs one finite time")

@@ -29,7 +29,7 @@ def _analytic(detrended: np.ndarray) -> np.ndarray:
 
 
 def phases_of(series: ArrayLike) -> np.ndarray:
-    """Return the phase of each column's analytic signal, for series that are not phases."""
+    """Return the Hilbert phase in radians of each column of a (samples, columns) series."""
     values = checked(series)
     known = np.flatnonzero(~np.isnan(values[:, 0]))
     if not np.ptp(values[known], axis=0).all():
@@ -45,7 +45,11 @@ def phases_of(series: ArrayLike) -> np.ndarray:
 
 
 def order_parameter(phase_rad: ArrayLike) -> np.ndarray:
-    """Return r (Aguilera 2011, eq. 3.3) at each sample: 1 if in phase, 0 if evenly spread."""
+    """Return r (Aguilera 2011, eq. 3.3) at each sample: 1 if in phase, 0 if evenly spread.
+
+    Args:
+        phase_rad: (samples, oscillators), evenly sampled, with NaN in gaps.
+    """
     return np.asarray(np.abs(np.exp(1j * checked(phase_rad, columns=2)).mean(axis=1)))
 
 
@@ -56,7 +60,11 @@ def _mean_lags(phase_rad: np.ndarray) -> np.ndarray:
 
 
 def phase_locking(phase_rad: ArrayLike) -> np.ndarray:
-    """Return each pair's phase-locking value: 1 at any fixed lag, and 0 under even drift."""
+    """Return a matrix of each pair's phase-locking value: 1 at any fixed lag, 0 under even drift.
+
+    Args:
+        phase_rad: (samples, oscillators).
+    """
     return np.asarray(np.abs(_mean_lags(checked(phase_rad, columns=2))))
 
 
@@ -66,9 +74,15 @@ def dwell_times(
     about_rad: float | None = None,
     within_rad: float = np.pi / 4,
 ) -> np.ndarray:
-    """Return the duration of each interval that a relative phase spends near `about_rad`.
+    """Return the duration in seconds of each interval that a relative phase spends near an angle.
 
-    That defaults to each column's circular mean. A gap or the end of the series ends an interval.
+    A gap or the end of the series ends an interval.
+
+    Args:
+        relative_rad: (samples,) or (samples, pairs).
+        dt_s: The time between samples.
+        about_rad: The angle. By default, each column's circular mean.
+        within_rad: How near counts.
     """
     if not (dt_s > 0 and 0 < within_rad < np.pi):
         raise Unmeasurable("dt_s should be above 0, and within_rad between 0 and pi")
@@ -101,9 +115,18 @@ def assemblies(
     locking: float = 0.95,
     within_rad: float = np.pi / 8,
 ) -> list[Assembly]:
-    """Return the phase-locked groups in consecutive windows, in order of time.
+    """Return the groups of oscillators that are phase-locked in consecutive windows.
 
-    An assembly ends when its members change, or a lag moves `within_rad` from its initial value.
+    Args:
+        phase_rad: (samples, oscillators).
+        dt_s: The time between samples.
+        window_s: The length of a window.
+        locking: The least phase-locking value that joins two oscillators.
+        within_rad: An assembly ends when a lag moves this far from its first value, or its members
+            change.
+
+    Returns:
+        In order of time, each one's `members` (columns, from 0), `start_s`, `end_s` and `lags_rad`.
     """
     if not (dt_s > 0 and np.isfinite(window_s) and window_s / dt_s > _MIN_WINDOW_SAMPLES - 0.5):
         raise Unmeasurable(f"too short: a window needs {_MIN_WINDOW_SAMPLES} samples")

@@ -68,10 +68,13 @@ class Arrays:
 
 
 def load(path: str | PathLike[str], brain: str | PathLike[str] | None = None) -> dict[str, Fields]:
-    """Return every series of a bag in full: `load(bag)["odom"]["x_m"]`.
+    """Return every series of a bag in full, by topic and field: `load(bag)["odom"]["x_m"]`.
 
-    `brain` is your own brain's class, as "file.py:Class": a bag holds no code, and the probes need
-    it. Warns of damage, and of ticks that are missing or do not replay.
+    It warns of damage, and of ticks that are missing or do not replay.
+
+    Args:
+        path: A run's folder, or a bag from any tool.
+        brain: Your own brain's class, as "file.py:Class". A bag holds no code, and probes need it.
     """
     spec = brain and user_code.locate(fspath(brain), user_code.BRAINS, Path())
     if brain and not spec:

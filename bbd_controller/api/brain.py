@@ -54,7 +54,7 @@ class Brain(BrainFile):
 
     @property
     def name(self) -> str:
-        """What a bag records of where the brain came from."""
+        """The file name that a bag records for it."""
         return self.path.name if self.path and self.path.suffix == ".npz" else BRAIN_FILE
 
     def save(self, path: PathLike) -> None:

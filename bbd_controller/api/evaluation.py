@@ -58,17 +58,22 @@ def evaluate(
     """Score a brain on simulated trials that no evolution has seen.
 
     Args:
-        task: An experiment's name, "file.py:NAME", or your own task class or `Experiment`.
+        task: An experiment's name, "file.py:NAME", your own task class or `Experiment`, or a
+            Gymnasium environment or its id.
         brain: A shipped name, a file, "file.py:Class", a `Brain`, or your own class or object.
             By default, the task's own.
         trials: By default 1,000, or 100 if they run in Python.
         robot: The body to simulate: "sim", a robot's name, or its profile's file.
         physics: "kinematic" or "mujoco".
         config: A config file, or a shipped one's name.
-        settings: Changes to the config, such as {"duration_s": 20}.
+        settings: Changes to the config, as `--set` makes: {"duration_s": 20}. Dicts may be nested,
+            and values may be NumPy's.
         seed: Chooses the trials. `run` repeats any one, given its seed from `per_trial`.
         workers: The cores to use, with the same result. By default all.
-        progress: Whether to show a progress bar.
+        progress: Whether to show a progress bar, and notes about compiling.
+
+    Returns:
+        The scores, over all trials and for each.
     """
     with session(progress):
         seed, cores = whole_number("seed", seed, 0, MAX_BATCH_SEED), batches.cores(workers)

@@ -84,12 +84,13 @@ def evolve(
     """Evolve a brain for a task. With `runs` or `over`, evolve several and compare them.
 
     Args:
-        task: An experiment's name, "file.py:NAME", or your own task class or `Experiment`.
+        task: As for `evaluate`.
         brain: A family ("ctrnn", "kuramoto" or "intermittent"), or your own class or object with
             `Parameter`s. By default, the network of the experiment's paper.
         runs: The number of seeds, from `seed` on, in each condition.
         over: The values of one or two settings, such as {"network.neurons": [2, 4, 8]} or
-            {"brain": ["ctrnn", "kuramoto"]}. Each combination is a condition.
+            {"brain": ["ctrnn", "kuramoto"]}. Each combination is a condition. A dict in place of
+            a list gives the values labels.
         trials: The held-out trials on which a study scores each brain. By default 1,000, or 100
             if they run in Python.
         robot: The body to simulate: "sim", a robot's name, or its profile's file.
@@ -114,10 +115,7 @@ def evolve(
     with session(progress):
         output, seeds = Output(out, format, resume), seeds_of(seed, runs)
         resources = Resources(batches.cores(workers, cluster), cluster)
-        file, changes = (
-            path_text(config),
-            assignments(settings, physics),
-        )
+        file, changes = path_text(config), assignments(settings, physics)
         given = Given(task_name(task), brain_name(brain), os.fspath(robot), file, changes)
         if runs is None and over is None:
             if trials is not None:

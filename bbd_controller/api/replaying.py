@@ -45,7 +45,7 @@ _DIVERGED = 0.05  # Of an output's unit. A smaller difference hardly changes beh
 
 @dataclass(frozen=True, repr=False, eq=False)
 class ReplayResult:
-    """What a replay found.
+    """The result of `replay`.
 
     Attributes:
         details: What `bbd replay --json` prints, such as `ticks` and `first_divergent_tick`.
@@ -102,12 +102,15 @@ def replay(
         settings: Changes to the brain's tuning, such as {"tuning.lesion": 1}.
         start_s: Begin this many seconds into the bag.
         task: Run this task's brain over the sensor topics, as for another tool's bag.
-        topics: With `task`: where each input is in the bag.
+        topics: With `task`: where each input is in the bag, as {"INPUT": "TOPIC"}.
         config: With `task`: a config file, or a shipped one's name.
         seed: With `task`: the brain's seed.
         out: A folder for the table and the figure, or True for a new one under runs/.
         format: The format of the figure in `out`.
         progress: Whether to show a progress bar.
+
+    Returns:
+        Whether it was identical; with another brain or settings, also a table of the outputs.
     """
     with session(progress):
         output, changes = Output(out, format), assignments(settings)

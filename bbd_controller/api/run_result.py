@@ -66,6 +66,7 @@ class RunResult:
 
     @property
     def bag(self) -> Path:
+        """The folder of its rosbag."""
         if not (path := self._folder / BAG_FOLDER).exists():
             raise UserError("this needs the run's bag, and none was recorded")
         return path
@@ -74,7 +75,8 @@ class RunResult:
     def probes(self) -> dict[str, np.ndarray]:
         """The brain's inner state after each tick, with ticks first, and their `time_s`.
 
-        It is found by replaying the bag. A tick that does not replay is left out, with a warning.
+        It is found by replaying the bag on first use, and is all held in memory. A tick that does
+        not replay is left out, with a warning.
         """
         columns = defaultdict(list)
         with session():

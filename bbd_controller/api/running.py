@@ -84,12 +84,14 @@ def run(
     A real robot stays still until it is armed: by `start=True`, by `bbd resume`, or by Enter in a
     terminal. An interrupt, or the end of this process, stops it.
 
+    The arguments that are not listed are those of `evaluate`.
+
     Args:
         robot: "sim" or "sim:NAME" simulates. A robot's name, or its profile's file, drives it.
         seed: Sets the brain's first state and the simulated trial.
         duration_s: End after this many seconds at the latest.
         ros: Whether to run on ROS 2 nodes. By default a real robot does, and a simulation does not.
-        speed: Simulated seconds a second, or "max". By default "max", or 1 with a view.
+        speed: Simulated seconds per second, or "max". By default "max", or 1 with a view.
         start: Arm a real robot once, as soon as all is ready.
         namespace: The robot's namespace, where there are several.
         address: A serial base's port, or a NAO's host.
@@ -104,7 +106,8 @@ def run(
             interrupted run leaves nothing.
         format: The format of the picture in `out`.
 
-    The other arguments are those of `evaluate`.
+    Returns:
+        The outcome, the trajectory and the recording.
     """
     is_real = not is_simulated(robot := os.fspath(robot))
     for name, flag in {"start": start, "paused": paused, "record": record}.items():

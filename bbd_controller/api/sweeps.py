@@ -58,14 +58,17 @@ class SweepResult:
 
     @property
     def mean(self) -> np.ndarray:
+        """The mean of `measure`, with a dimension for each setting."""
         return np.asarray(self.scores[self.measure][0])
 
     @property
     def low(self) -> np.ndarray:
+        """The lower end of each 95% interval."""
         return np.asarray(self.scores[self.measure][1])
 
     @property
     def high(self) -> np.ndarray:
+        """The upper end of each 95% interval."""
         return np.asarray(self.scores[self.measure][2])
 
     @property
@@ -131,6 +134,8 @@ def sweep(
 ) -> SweepResult:
     """Score a brain over one or two settings, with 95% intervals.
 
+    The arguments that are not listed are those of `evaluate`.
+
     Args:
         over: Each setting's values, such as {"disturbances.range_noise_m": [0, 0.1, 0.2]}. Those
             of "brain" may be objects, and a dict in place of the list gives them labels.
@@ -141,7 +146,8 @@ def sweep(
         format: The format of the figure in `out`.
         resume: Go on with the interrupted sweep in `out`.
 
-    The other arguments are those of `evaluate`.
+    Returns:
+        Each score's mean and interval, for each combination of values.
     """
     with session(progress), ExitStack() as exits:
         output, cores = Output(out, format, resume), batches.cores(workers, cluster)

@@ -42,6 +42,7 @@ class Table(dict[str, np.ndarray]):
 
     @property
     def row_count(self) -> int:
+        """The number of rows."""
         return len(next(iter(self.values()), ()))
 
     def rows(self) -> list[dict[str, Any]]:

@@ -75,6 +75,8 @@ def train(
 ) -> Brain | Runs:
     """Train a predictive brain on demonstrations.
 
+    The arguments that are not listed are those of `evolve`.
+
     Args:
         task: "imitation", "primitives" or "rooms".
         demonstrations: Bags, CSV or Webots .motion files, or folders of them. By default, those
@@ -82,10 +84,8 @@ def train(
         runs: Train this many brains, from `seed` on, and return them as `Runs`.
         robot: Whose joints and limits they are: "sim", a robot's name, or its profile's file.
 
-    The other arguments are those of `evolve`.
-
     Returns:
-        A `Brain`, whose `metrics` has its `error` and its `held_out_error`.
+        A `Brain`, whose `metrics` has its `error` and its `held_out_error`; or `Runs`.
     """
     with session(progress):
         output, seeds = Output(out, resume=resume), seeds_of(seed, runs)

@@ -36,9 +36,11 @@ def own_spec(path: Path | str) -> Spec | None:
 
 
 def open_brain(path: str | os.PathLike[str]) -> BrainFile:
-    """Return a brain file, or the naive brain that a YAML file describes.
+    """Return the contents of a brain file, for `make_brain`.
 
-    Or a user's class, if `path` is the text of a Spec. So it must come from the user, not a bag.
+    Args:
+        path: An .npz file; a YAML file that describes an untrained brain, such as a field
+            architecture; or "file.py:Class". That runs code, so never take it from a bag.
     """
     if spec := own_spec(path := user_path(os.fspath(path))):
         from bbd_controller.brains.own.file import open_own
@@ -66,7 +68,16 @@ def family_type(name: str) -> type[Family]:
 
 
 def make_brain(file: BrainFile, dt_s: float) -> Family:
-    """Return the brain that a file holds, for a time step in seconds."""
+    """Return a brain that you can step yourself.
+
+    Args:
+        file: What `open_brain` or `load` returns.
+        dt_s: The time step.
+
+    Returns:
+        A brain with `inputs`, `outputs`, `reset(seed)`, `step(inputs)` and `probes()`. A field
+            brain also has `network.u`, each field's activation by name.
+    """
     return family_type(file.header.family).from_file(file, dt_s)
 
 

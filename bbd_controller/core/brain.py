@@ -19,9 +19,19 @@ TUNING = "tuning."  # The prefix of the settings that are passed to a Tunable br
 
 @dataclass(frozen=True)
 class Channel:
+    """A named input or output of a brain.
+
+    In a brain's `inputs` or `outputs`, one in place of a name insists on that shape and unit.
+
+    Attributes:
+        name: Its key in a step's inputs or outputs.
+        shape: The shape of its array.
+        unit: "1" if it is dimensionless. A brain that leaves it empty takes the robot's.
+    """
+
     name: str
     shape: tuple[int, ...]
-    unit: str  # "1" if it is dimensionless. A brain that leaves it empty takes the robot's.
+    unit: str
 
     def __str__(self) -> str:
         return f"{self.name}{list(self.shape)}" + f" ({self.unit})" * bool(self.unit)

@@ -11,14 +11,20 @@ _MAX_LENGTH = 1000
 
 
 class Failure(Exception):
-    """An error that its message explains in full."""
+    """The base class of our errors. Its message explains it in full.
+
+    If your code raised, the message has its line, and `__cause__` the exception.
+
+    Attributes:
+        finished: If one of several runs failed, the result of the others.
+    """
 
     exit_status = 1
-    finished: Any = None  # If one of several runs failed, the result of the others.
+    finished: Any = None
 
 
 class UserError(Failure):
-    """An error in the user's input or configuration."""
+    """A `Failure` that is a mistake in what you gave: an argument, a setting, a file or code."""
 
     exit_status = 2
 

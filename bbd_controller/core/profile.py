@@ -206,7 +206,12 @@ def _checked_namespace(values: Mapping[str, Any]) -> str:
 
 
 def load_profile(robot: str, assignments: Sequence[str] = ()) -> Profile:
-    """`robot` is a shipped name or a file."""
+    """Return a robot's profile, with its `body`, `limits`, `lidar`, `base` and `topics`.
+
+    Args:
+        robot: A shipped name or a file.
+        assignments: Changes, each as "KEY=VALUE".
+    """
     path = profile_file(robot)
     written, typed = read_file(path, Profile), read_assignments(assignments, Profile)
     if "topics.camera" in typed:

@@ -82,6 +82,8 @@ class Handle(NamedTuple):
 
 
 class Beam(NamedTuple):
+    """A sensor's ray to draw, as `(from_m, to_m, is_lit)`. Each end is x, y and z."""
+
     from_m: Point
     to_m: Point
     is_lit: bool

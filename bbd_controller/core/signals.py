@@ -32,11 +32,17 @@ GRIPPER = "gripper"  # An effector: 0 is open, and 1 is closed.
 
 
 class Twist(NamedTuple):
-    """A base's velocity in its own frame: `linear.x`, `angular.z` and `linear.y` in ROS."""
+    """A base's velocity in its own frame. `STILL` is zero.
+
+    Attributes:
+        linear_mps: Forward: `linear.x` in ROS.
+        angular_radps: Anticlockwise: `angular.z`.
+        sideways_mps: To the left: `linear.y`. Only a holonomic base has any.
+    """
 
     linear_mps: float
     angular_radps: float
-    sideways_mps: float = 0.0  # To the left. Only a holonomic base has any.
+    sideways_mps: float = 0.0
 
     @property
     def travel_mps(self) -> complex:
@@ -48,6 +54,8 @@ STILL = Twist(0.0, 0.0)
 
 
 class Odometry(NamedTuple):
+    """A base's pose and velocity, as `(x_m, y_m, heading_rad, twist)`."""
+
     x_m: float
     y_m: float
     heading_rad: float
@@ -96,13 +104,16 @@ class Audio(NamedTuple):
 
 
 class Mark(NamedTuple):
-    """An object to draw in a simulated world."""
+    """An object to draw, as `(x_m, y_m, size_m, colour, z_m=0)`.
+
+    `colour` is red, green and blue, from 0 to 1. With a height `z_m` it is a ball in the air.
+    """
 
     x_m: float
     y_m: float
     size_m: float
     colour: tuple[float, float, float]
-    z_m: float = 0.0  # Of its centre, for a ball in the air.
+    z_m: float = 0.0
 
 
 class Mount(NamedTuple):
@@ -115,15 +126,23 @@ class Mount(NamedTuple):
 
 
 class Scenery(NamedTuple):
-    """The goal and the walls of a simulated world, for drawing."""
+    """The goal and the walls of a simulated world, for drawing.
+
+    Attributes:
+        goal_m: The goal's x and y, or None.
+        goal_radius_m: The radius within which the robot has arrived.
+        walls_m: The corners of a closed line; none on an open floor.
+        segments_m: More walls, each as x0, y0, x1, y1. Optional, as are the next two.
+        objects_m: The corners of each solid object at the start, for figures.
+        goal_name: What figures call the goal.
+    """
 
     goal_m: tuple[float, float] | None
     goal_radius_m: float
-    walls_m: list[tuple[float, float]]  # The corners of a closed line; none on an open floor.
-    segments_m: tuple[tuple[float, float, float, float], ...] = ()  # More walls: x0, y0, x1, y1.
-    # The corners of each solid object at the start, for figures. The view has it from the Scene.
+    walls_m: list[tuple[float, float]]
+    segments_m: tuple[tuple[float, float, float, float], ...] = ()
     objects_m: tuple[tuple[tuple[float, float], ...], ...] = ()
-    goal_name: str = "beacon"  # In figures.
+    goal_name: str = "beacon"
 
     @property
     def ends_m(self) -> np.ndarray:

@@ -76,6 +76,8 @@ def _unframe(piece: bytes) -> bytes:
 
 
 class Arduino:
+    """The serial protocol of the Arduino base. Give the class to a `Link`."""
+
     baud = 115_200
     connect_timeout_s = 4.0  # Opening the port resets an Uno, and its bootloader takes up to 2 s.
     halt = frame(_COMMAND.pack(VERSION, 0, 0, _GRIP_KEEP, 0))

@@ -9,9 +9,17 @@ from bbd_controller.core.robot import BodySettings
 
 
 class Command(NamedTuple):
+    """What a serial base is told to do. `Command()` stops it.
+
+    Attributes:
+        left_mps: The left wheel's speed.
+        right_mps: The right wheel's speed.
+        grip: 0 is open and 1 is closed. None leaves the gripper as it is.
+    """
+
     left_mps: float = 0.0
     right_mps: float = 0.0
-    grip: float | None = None  # 0 is open and 1 is closed. None leaves the gripper as it is.
+    grip: float | None = None
 
 
 class Battery(NamedTuple):

@@ -19,7 +19,22 @@ _PORT_ERRORS = (OSError, termios.error)  # pyserial's exceptions are OSErrors.
 
 
 class Link(AbstractContextManager["Link"]):
-    """Call `exchange` at least every 20 ms. Raises UserError if the port cannot be opened."""
+    """A connection to a serial base, as a context manager. Its commands pass no safety gate.
+
+    Call `exchange` at least every 20 ms.
+
+    Args:
+        address: The serial port.
+        make_protocol: The protocol's class, such as `Arduino`.
+        body: The `body` of the robot's profile.
+        now_s: The time, as from `time.monotonic()`.
+
+    Attributes:
+        problem (str): Why the base would ignore commands now; or empty.
+
+    Raises:
+        UserError: If the port cannot be opened.
+    """
 
     def __init__(
         self, address: str, make_protocol: MakeProtocol, body: BodySettings, now_s: float

@@ -40,23 +40,30 @@ def make_env(  # type: ignore[misc]
 ) -> TaskEnv | TaskVectorEnv:
     """Return a task as a Gymnasium `Env`, or with `num_envs` as a `VectorEnv`.
 
-    An observation holds the brain's input channels, and an action its output channels, which pass
-    through the gate's limits. An episode's rewards add up to the task's fitness.
+    The shipped tasks are also registered, as in
+    `gymnasium.make("bbd_controller.environments:bbd/navigation-v0")`.
+
+    Agents step together in compiled kernels, on one thread, if all the task's parts are equations
+    and its trials are of one length or end by an equation, as in `navigation` and any
+    `CompiledFloor`. If they end at different times otherwise, as with `halts` on `phonotaxis`,
+    kernels step one at a time. With a part in plain Python, MuJoCo or rendering, Python does; so too
+    for `catcher` and `preference` under "Disabled".
 
     Args:
         task: An experiment's name, "file.py:NAME", or an object that `evaluate` takes.
-        num_envs: How many agents step together, in compiled kernels if the task has them.
+        num_envs: The number of agents, up to 65,536.
         robot: "sim", a robot's name, or its profile's file. It is always simulated.
         config: A config file, or a shipped one's name.
         settings: Changes to the config, such as `{"duration_s": 20}`.
-        halts: Whether an action ends with `halted`. By default a wheeled robot's does not.
-        autoreset_mode: "NextStep" (the default), "SameStep" or "Disabled", as in Gymnasium.
-        render_mode: With "rgb_array", `render()` returns an image. No agent is then fused.
+        halts: Whether an action ends with `halted`, which halts above 0.5. By default a wheeled
+            robot's does not, since random actions would halt it at once.
+        autoreset_mode: "NextStep" (the default), "SameStep" or "Disabled", as in Gymnasium. The last
+            takes `reset(options={"reset_mask": mask})`.
+        render_mode: With "rgb_array", `render()` returns an image.
 
-    Example:
-        >>> env = make_env("intermittency")
-        >>> observation, info = env.reset(seed=1)
-        >>> observation, reward, terminated, truncated, info = env.step([1.0, 1.0])
+    Returns:
+        A `TaskEnv`, or a `VectorEnv` that gives the bytes of a `SyncVectorEnv` of those, `infos`
+            included. No later step changes an array that it has returned.
     """
     if render_mode is not None and render_mode not in RENDER_MODES:
         raise unknown("render_mode", str(render_mode), RENDER_MODES)

@@ -30,12 +30,16 @@ RENDER_MODES = ["rgb_array"]
 
 
 class TaskEnv(gymnasium.Env[np.ndarray, np.ndarray]):
-    """One step is one tick. Make it with `make_env`.
+    """A task as a Gymnasium `Env`. Make it with `make_env`.
+
+    An observation holds the channels of `inputs`, end to end in float32. An action holds those of
+    `outputs`: the two wheels, or forward, left and turn on a holonomic base. Its space is from -1 to
+    1, or ±π for joint angles. It is not clipped to that, but passes through the gate's limits.
 
     Attributes:
-        inputs: The channels that an observation holds, in order.
-        outputs: The channels that an action holds, in order.
-        config: The checked settings.
+        inputs (tuple[Channel, ...]): The channels of an observation, in order.
+        outputs (tuple[Channel, ...]): The channels of an action, in order.
+        config (RunConfig): The settings.
     """
 
     def __init__(self, setup: Setup, interface: Interface, render_mode: str | None) -> None:
@@ -59,7 +63,10 @@ class TaskEnv(gymnasium.Env[np.ndarray, np.ndarray]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
-        """Begin the trial of `bbd run --seed`, or without a seed one that follows from the last."""
+        """Begin the trial of `bbd run --seed`, and return its observation and an `info` with `seed`.
+
+        Without a seed, one follows from the last, and is that of no run or evaluation.
+        """
         refuse_options(options)
         super().reset(seed=(seed := None if seed is None else checked_seed(seed)))
         if seed is None:
@@ -75,7 +82,16 @@ class TaskEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         return self._observe(self._episode, {"seed": np.uint64(seed)})
 
     def step(self, action: ArrayLike) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
-        """Pass an action through the output adapter and the gate, and move the world one tick."""
+        """Take one tick.
+
+        Returns:
+            The observation, reward, `terminated`, `truncated` and `info`. The reward is the change
+                in the fitness so far. `terminated` says that the task ended the episode, as by an
+                arrival, a collision or a halt, and `truncated` that its time ran out. The last
+                `info` has `is_success`, `success`, `fitness` and the task's `metrics`.
+                `info["reflex"]` says that a reflex will drive in the next step: that action is
+                ignored, and the observation is the last one that a brain would have seen.
+        """
         if not (self._is_running and (episode := self._episode)):
             raise ResetNeeded("no episode is running: call reset()")
         self._policy.action = split_channels(self._interface.checked(action), self.outputs)

@@ -11,11 +11,12 @@ from bbd_controller.environments.make import make_env
 
 
 class TaskVecEnv(VecEnv):
-    """A task as a `VecEnv`, with the episode statistics that a `Monitor` would add.
+    """A task as a `VecEnv` of Stable-Baselines3, with the episode statistics of a `Monitor`.
 
-    It takes the arguments of `make_env`, and has its `inputs`, `outputs` and `config`.
+    It takes the arguments of `make_env`, and has its `inputs`, `outputs` and `config`. It trains
+    only on trials that no evaluation has.
 
-    Example:
+    Examples:
         >>> model = PPO("MlpPolicy", TaskVecEnv("navigation", 256), n_steps=64)
     """
 

@@ -27,10 +27,16 @@ Channels = tuple[Channel, ...]
 
 
 class Score(NamedTuple):
-    """The result of a trial. For many trials, each number is an array with trials last."""
+    """The result of a trial. For many trials, each number is an array with trials last.
 
-    success: Any  # From 0 to 1.
-    fitness: Any  # Higher is better.
+    Attributes:
+        success: From 0 to 1. Its mean is the `success_rate`.
+        fitness: What evolution maximises.
+        metrics: Other numbers to report, by name. Optional.
+    """
+
+    success: Any
+    fitness: Any
     metrics: Mapping[str, Any] = {}
 
     def means(self) -> dict[str, Any]:

@@ -26,19 +26,40 @@ from bbd_controller.sim.settings import Conditions
 
 
 class CompiledFloor(FromParts):
-    """A task whose trials run side by side in one kernel. See docs/equations.md.
+    """The base class of wheeled tasks that are written as equations.
 
-    Its equations take one block, with the robot's pose and the fields of its `parts`. A trial ends
-    when they set `done`, when the brain halts, or after `duration_s`.
+    A subclass has the static methods `parts` and `score`, and perhaps the equations `begin(world)`,
+    `sense(world)` and `step(world)`. They run before the first tick, before each step of the brain,
+    and after each move of the robot, each after those of the parts. They cannot read the config:
+    pass a setting as a field. The brain sees only the parts' channels, and sets `motors` and
+    `halted`.
+
+    `world` has each part and field by its name, and:
+
+    | Field | Is |
+    |---|---|
+    | `x_m`, `y_m`, `heading_rad` | The robot's true pose. `begin` and `step` may set it |
+    | `left_mps`, `right_mps` | The wheels' speeds |
+    | `sideways_mps` | A holonomic base's speed to its left |
+    | `time_s`, `dt_s` | The time, and the length of a tick |
+    | `touching`, `halted` | 1 while the body touches a wall; 1 if the brain has halted |
+    | `done` | Above 0, it ends the trial. So does `duration_s`, or a halt once at rest |
+    | `walls` | The walls, for `from_wall` |
+
+    With a family or a compiled brain, evolution is by default 200 generations of 64, on 16 trials
+    each.
     """
 
-    begin: ClassVar[Any] = do_nothing  # Before the first tick.
-    sense: ClassVar[Any] = do_nothing  # Before the brain's step.
-    step: ClassVar[Any] = do_nothing  # After the robot has moved.
+    begin: ClassVar[Any] = do_nothing
+    sense: ClassVar[Any] = do_nothing
+    step: ClassVar[Any] = do_nothing
 
     @staticmethod
     def score(config: Any, world: Any) -> Score:
-        """Return the trials' results from their last fields, which are arrays with trials last."""
+        """Return the trials' results. This is plain NumPy, not an equation.
+
+        Each field of `world` is an array with trials last, as it was when each trial ended.
+        """
         raise NotImplementedError
 
     @classmethod

@@ -22,6 +22,11 @@ from bbd_controller.sim.settings import PERFECT_WHEELS, Arena, WheelFaults
 
 
 class FloorConfig(RunConfig):
+    """The base class of a wheeled task's settings: the shared ones, with `arena` and `evolution`.
+
+    Add your own as numbers, flags or text, each a `setting` with a default.
+    """
+
     evolution: Evolution
     arena: Arena = Arena()
 
@@ -30,12 +35,18 @@ class FromParts:
     """What a class declares, so that it can be named as an experiment."""
 
     Config: ClassVar[type[RunConfig]] = FloorConfig
-    defaults: ClassVar[Mapping[str, Any]] = {}  # Settings by dotted key.
-    default_robot: ClassVar[str] = "arduino"  # Whose body `--robot sim` has.
+    """A subclass of `FloorConfig`, with your settings."""
+    defaults: ClassVar[Mapping[str, Any]] = {}
+    """Other settings by dotted key, `brain` among them. Otherwise it runs at 10 Hz for 30 s."""
+    default_robot: ClassVar[str] = "arduino"
+    """The profile whose body `--robot sim` has. The Arduino base has no lidar."""
 
     @staticmethod
     def parts(config: Any, draw: Draw) -> Mapping[str, Any]:
-        """Return the parts by name, and the first values of any plain fields."""
+        """Return the parts by name. Any other entry is a field of your own, with its first value.
+
+        A value is a number, an array from `draw`, or a list of those, which gives the field a shape.
+        """
         return {}
 
     @staticmethod
@@ -62,7 +73,17 @@ class FromParts:
 
 
 class Floor(FromParts, Task):
-    """A floor with the walls of `arena` and any `parts`. A halt ends the episode."""
+    """The base class of wheeled tasks in plain Python.
+
+    It moves the body among the walls of `arena` and any `parts`. The brain sets `motors` and
+    `halted`, and a halt ends the episode. Extend `sense` to add readings, and `outcome` to report
+    the result. A subclass with a static `judge(config, outcome)` can be named as an experiment
+    itself; or give it to `floor_experiment`.
+
+    Args:
+        config: The settings, which become `self.config`.
+        seed: The trial's seed, from which to draw all that is random.
+    """
 
     judge: ClassVar[Callable[[Any, Outcome], Score] | None] = None
 
@@ -89,21 +110,24 @@ class Floor(FromParts, Task):
 
     @property
     def pose(self) -> Odometry:
+        """The robot's true pose and velocity."""
         pose: Odometry = self.__robot.odometry
         return pose
 
     @cached_property
     def world(self) -> Any:
-        """The fields of its parts, as numbers and arrays to read or set."""
+        """The fields of its parts, as in `CompiledFloor`, to read or set. The pose is read-only."""
         return self.__parts and self.__parts.world
 
     def sense(self) -> dict[str, Any]:
+        """Return this tick's readings by topic. Add yours to `super().sense()`."""
         if not self.__parts:
             return super().sense()
         self.__sense()
         return self.__parts.readings() | super().sense()
 
     def advance(self, command: Twist, halted: bool) -> bool:
+        """Move the body for one tick, and return whether the episode is over."""
         super().advance(command, halted)
         if self.__parts:
             self.__step()
@@ -111,13 +135,16 @@ class Floor(FromParts, Task):
         return is_done or (halted and not any(self.pose.twist))
 
     def handles(self) -> list[Handle]:
+        """Return the objects that can be dragged in the view. By default, those of its parts."""
         return self.__parts.handles() if self.__parts else []
 
     def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
+        """Move one of `handles`, when it is dragged. It must draw no random number."""
         if self.__parts:
             self.__parts.move(name, x_m, y_m)
 
     def beams(self) -> list[Beam]:
+        """Return sensor rays to draw."""
         return self.__parts.beams() if self.__parts else []
 
 
@@ -128,7 +155,17 @@ def floor_experiment(
     judge: Callable[[Any, Outcome], Score] | None = None,
     **parts: Any,
 ) -> Experiment:
-    """The brain gets `senses`, and sets `motors` and `halted`. `parts` are an Experiment's."""
+    """Return an experiment for a `Floor`.
+
+    Args:
+        config_type: A subclass of `FloorConfig`.
+        world: A subclass of `Floor`.
+        senses: Takes the config, and returns input adapters, which may read any topic. Stock parts
+            bring their own.
+        judge: Takes the config and the task's `outcome`, and returns a `Score`. It is needed to
+            evaluate and evolve.
+        **parts: Other arguments of `Experiment`, such as `defaults` and `scenery`.
+    """
     score = (lambda task: Score(*judge(task.config, task.outcome()))) if judge else None
     return world._experiment(
         config_type=config_type, task=world, senses=senses, score=score, **parts

@@ -17,11 +17,17 @@ _MAX_JOINTS = 1000  # Bounds the memory used if a publisher keeps inventing join
 
 
 class MessageType(NamedTuple):
-    """How a reading is carried in a ROS message. The message must have a `header`."""
+    """How a reading is carried in a ROS message, of any standard type that has a `header`.
 
-    type_name: str  # Such as "sensor_msgs/msg/Range".
-    read: Callable[[Any], Any]  # Returns the reading in a message.
-    write: Callable[[Any, Any], None]  # Fills a message from a reading.
+    Attributes:
+        type_name: Such as "sensor_msgs/msg/Range".
+        read: Takes a message, and returns its reading.
+        write: Takes a message and a reading, and fills the message.
+    """
+
+    type_name: str
+    read: Callable[[Any], Any]
+    write: Callable[[Any, Any], None]
 
 
 _write_range = Form(

@@ -68,10 +68,16 @@ _ONBOARD_ARGUMENTS = {
 
 
 def experiment_launch(name: str) -> LaunchDescription:
+    """Return a launch description that runs an experiment, with the shipped files' arguments.
+
+    Args:
+        name: A shipped experiment, or "/path/file.py:NAME".
+    """
     return _describe(["run", name], _RUN_ARGUMENTS)
 
 
 def onboard_launch() -> LaunchDescription:
+    """Return a launch description of the nodes that `bbd onboard` runs on a robot's computer."""
     return _describe(["onboard"], _ONBOARD_ARGUMENTS)
 
 

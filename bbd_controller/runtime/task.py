@@ -9,9 +9,18 @@ from bbd_controller.sim.body import Body
 
 
 class Task:
-    """One episode's world. A subclass is made as `Task(config, seed)`, and places its body."""
+    """The base class of tasks: one episode's world.
 
-    needs: ClassVar[frozenset[str]] = frozenset({"wheels"})  # Among the robot's `offers`.
+    A subclass is made as `Mine(config, seed)`. It makes its body, and passes that on to this class.
+    Each tick calls `sense`, steps the brain, and calls `advance`.
+
+    Attributes:
+        needs: What a robot must offer to run it. By default "wheels".
+        config (RunConfig): The settings.
+        body (Body): The simulated robot.
+    """
+
+    needs: ClassVar[frozenset[str]] = frozenset({"wheels"})
     moves_joints: ClassVar[bool] = False  # On a robot that has any.
 
     def __init__(self, config: Any, body: Body) -> None:
@@ -49,13 +58,14 @@ class Task:
         return event
 
     def outcome(self) -> Outcome:
-        """Return what happened, as JSON."""
+        """Return what happened, as JSON, perhaps with a sentence in `summary`."""
         return {}
 
     def progress(self) -> float | None:
         """Return the fitness earned so far. Its change is a Gymnasium step's reward.
 
-        With None, the experiment's `score` is asked at every step.
+        With None, the experiment's `score` is asked at every step. If that is slow, or needs a
+        whole trial, return 0.
         """
         return None
 

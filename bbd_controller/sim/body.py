@@ -18,11 +18,18 @@ from bbd_controller.sim.settings import Conditions
 
 
 class Body(ABC):
-    odometry: Odometry  # The true pose and velocity.
+    """The base class of simulated robots. A subclass sets `odometry`, and can sense and drive.
+
+    Attributes:
+        odometry: The true pose and velocity.
+        effectors (dict[str, float]): The latest target of each joint or gripper, by name.
+    """
+
+    odometry: Odometry
     physics: ClassVar[Physics] = "kinematic"
 
     def __init__(self) -> None:
-        self.effectors: dict[str, float] = {}  # The latest target of each, by name.
+        self.effectors: dict[str, float] = {}
 
     @abstractmethod
     def sense(self) -> dict[str, Any]:

@@ -29,13 +29,21 @@ class Equilibrium(NamedTuple):
 
 @dataclass(frozen=True)
 class Circuit:
-    """In every method, neurons are the last axis of `state`."""
+    """A small CTRNN under constant input. In every method, neurons are the last axis of `state`.
 
-    weight: np.ndarray  # (target, source)
+    Attributes:
+        weight: The weights, as (target, source).
+        bias: Each neuron's bias.
+        gain: Each neuron's gain.
+        tau_s: Each neuron's time constant.
+        drive: The constant input to each neuron.
+    """
+
+    weight: np.ndarray
     bias: np.ndarray
     gain: np.ndarray
     tau_s: np.ndarray
-    drive: np.ndarray  # The constant input to each neuron.
+    drive: np.ndarray
 
     def __post_init__(self) -> None:
         n = np.size(self.bias)
@@ -54,12 +62,15 @@ class Circuit:
         return cls(weight, bias, gain, tau_s, file.arrays["input_weight"] @ np.asarray(inputs))
 
     def rate(self, state: np.ndarray) -> np.ndarray:
+        """Return each neuron's output, from 0 to 1."""
         return np.asarray((1 + np.tanh(self.gain * (state + self.bias) / 2)) / 2)
 
     def flow(self, state: np.ndarray) -> np.ndarray:
+        """Return the state's rate of change, per second."""
         return np.asarray((self.rate(state) @ self.weight.T + self.drive - state) / self.tau_s)
 
     def jacobian(self, state: np.ndarray) -> np.ndarray:
+        """Return the derivative of `flow` by the state."""
         rate = self.rate(state)
         slope = (self.gain * rate * (1 - rate))[..., None, :]
         return np.asarray((self.weight * slope - np.eye(len(self.bias))) / self.tau_s[:, None])
@@ -70,7 +81,10 @@ class Circuit:
         return self.drive + low.sum(axis=1), self.drive + high.sum(axis=1)
 
     def equilibria(self) -> list[Equilibrium]:
-        """Return, in order, those that Newton's method finds from a grid of rates."""
+        """Return the equilibria, each with its `state`, `stability` and `eigenvalues_hz`.
+
+        Newton's method starts from a grid, for up to 6 neurons. It may miss some in larger circuits.
+        """
         if (n := len(self.bias)) > MAX_NEURONS:
             raise UserError(f"equilibria are found for {MAX_NEURONS} neurons at most, not {n}")
         side = np.linspace(0, 1, round(_STARTS ** (1 / n)) | 1)

@@ -10,7 +10,7 @@ _FILL = {"stable": "black", "unstable": "white", "saddle": "darkgrey", "marginal
 
 
 def draw_portrait(axes: Axes, circuit: Circuit) -> None:
-    """Draw the nullclines, some paths, and the equilibria filled by their stability."""
+    """Draw a two-neuron circuit's nullclines, some paths, and its equilibria by stability."""
     for neuron, colour in enumerate((BLUE, RED)):
         axes.plot(*circuit.nullcline(neuron).T, color=colour, label=f"$y_{neuron + 1}$ at rest")
     low, high = circuit.bounds()

@@ -42,7 +42,15 @@ def _steps(pair: Block) -> None:
 
 
 class Pairs:
-    """Many pairs, each with a seed for its noise."""
+    """Pairs of oscillators whose relative phase follows the Haken-Kelso-Bunz equation.
+
+    d phi / dt = detuning - a sin(phi) - 2 b sin(2 phi) + sqrt(q) noise
+
+    Args:
+        phase_rad: The first relative phase, of all pairs or of each.
+        seeds: One for each pair's noise.
+        dt_s: The time step.
+    """
 
     def __init__(self, phase_rad: ArrayLike, seeds: np.ndarray, dt_s: float) -> None:
         self._dt_s, self._state = dt_s, Population({**LAYOUT, "ticks": int}, len(seeds))
@@ -62,7 +70,8 @@ class Pairs:
     ) -> np.ndarray:
         """Continue from the last run, and return the phases in radians as (samples, pairs).
 
-        `q` is in rad^2/s.
+        It samples once in `every_s`. Each coefficient is one number, or one for each pair. `q` is
+        in rad^2/s.
         """
         per_tick = self._dt_s / math.tau
         constants: Values = {

@@ -15,7 +15,16 @@ from bbd_controller.core.errors import UserError
 
 
 class Parameter:
-    """A class attribute, which an instance reads as a float, or as an array of its own."""
+    """A class attribute of your brain that evolution may set.
+
+    An instance reads it as a float, or as an array of its own, and has it before `__init__` runs. A
+    float is also the setting `tuning.NAME`, which `--set`, `--over` and the view can change.
+
+    Args:
+        default: A number or an array.
+        low: The least value of each number.
+        high: The greatest.
+    """
 
     def __init__(self, default: ArrayLike, low: float, high: float) -> None:
         self.default, self.low, self.high = np.array(default, float), float(low), float(high)
@@ -45,7 +54,11 @@ class Parameter:
 
 
 class State:
-    """A class attribute of a compiled brain: a field that starts each trial at `first`."""
+    """A class attribute of a compiled brain: a variable, which is also a probe and is in snapshots.
+
+    Args:
+        first: The number or array with which each trial starts.
+    """
 
     def __init__(self, first: ArrayLike = 0.0) -> None:
         self.first = np.array(first, float)
