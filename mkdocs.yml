@@ -22,11 +22,11 @@ plugins:
             heading_level: 3
             members_order: source
             filters: ["!^_"]
+            docstring_section_style: list
             merge_init_into_class: true
             separate_signature: true
             show_bases: false
             show_overloads: false
-            show_root_full_path: false
             show_root_heading: true
             show_source: false
 

@@ -49,7 +49,7 @@ def check_brain(
         except CodeError as error:
             result["problems"].append(str(error))
     lines = [f"problem: {problem}" for problem in result["problems"]] or [
-        f"{spec} keeps the contract.",
+        f"{spec} passes every check.",
         *(f"{key.capitalize()}: {', '.join(result[key]) or 'none'}" for key in _LISTED),
         f"A step takes {result['step_ms']:.3g} ms.",
     ]

@@ -50,6 +50,6 @@ def stand_in(
         closing(FakeNao(port, beacon_m, has_watchdog=not no_watchdog, failing=failing)) as robot,
     ):
         robot.body.balls = [BALL._replace(x_m=ball[0], y_m=ball[1], z_m=ball[2])]
-        print(f"A stand-in NAO is ready: use --robot nao --address {robot.url}", flush=True)
+        print(f"A fake NAO is ready: use --robot nao --address {robot.url}", flush=True)
         while not received:
             time.sleep(0.1)

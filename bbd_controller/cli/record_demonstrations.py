@@ -92,8 +92,8 @@ def _listen(profile: "Profile", prompts: "DemonstrationPrompts") -> int | None:
         with open_gate_client() as client:
             (recorder := TutorClient(client, profile, prompts.on_reading)).wait_for_joints()
             terminal.notify(
-                f"Hearing {', '.join(recorder.joints)}. Nothing is commanded: release the arm by "
-                "its own means, or move it by its leader or its pendant."
+                f"Receiving {', '.join(recorder.joints)}. Nothing is commanded: release the arm "
+                "by its own means, or move it by its leader or its pendant."
             )
             keyboard = Keyboard(True)
             while keyboard.is_open and not prompts.is_over:

@@ -50,7 +50,7 @@ def train(
 def _of_brain(brain: "bbd.Brain") -> Printed:
     run, held = brain.metrics, brain.metrics["held_out"]
     tested = f"{run['held_out_error']:.4f} on {held} held out" if held else "none was held out"
-    lines = [f"RMS error {run['error']:.4f} on {run['takes'] - held} learnt; {tested}."]
+    lines = [f"RMS error {run['error']:.4f} on {run['takes'] - held} demonstrations; {tested}."]
     lines += [f"Movements: {', '.join(run['movements'])}."] if run.get("movements") else []
     if rhythms := run.get("rhythms"):
         lines += [f"These end in motion, so a run goes on with them: {', '.join(rhythms)}."]

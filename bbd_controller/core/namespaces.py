@@ -1,8 +1,11 @@
 """The ROS namespaces of robots and simulations. Standard library only: launch files import it."""
 
+import re
+
 from bbd_controller.core.errors import UserError
 
 SIMULATION_NAMESPACE = "/sim"
+TOPIC_TOKEN = re.compile(r"[A-Za-z](_?[A-Za-z0-9])*")  # A user's name that may go into a topic's.
 
 
 def is_in_simulation(name: str) -> bool:

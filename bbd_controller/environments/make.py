@@ -46,8 +46,8 @@ def make_env(  # type: ignore[misc]
     Agents step together in compiled kernels, on one thread, if all the task's parts are equations
     and its trials are of one length or end by an equation, as in `navigation` and any
     `CompiledFloor`. If they end at different times otherwise, as with `halts` on `phonotaxis`,
-    kernels step one at a time. With a part in plain Python, MuJoCo or rendering, Python does; so too
-    for `catcher` and `preference` under "Disabled".
+    kernels step one at a time. With a part in plain Python, MuJoCo or rendering, Python does; so
+    too for `catcher` and `preference` under "Disabled".
 
     Args:
         task: An experiment's name, "file.py:NAME", or an object that `evaluate` takes.
@@ -57,8 +57,8 @@ def make_env(  # type: ignore[misc]
         settings: Changes to the config, such as `{"duration_s": 20}`.
         halts: Whether an action ends with `halted`, which halts above 0.5. By default a wheeled
             robot's does not, since random actions would halt it at once.
-        autoreset_mode: "NextStep" (the default), "SameStep" or "Disabled", as in Gymnasium. The last
-            takes `reset(options={"reset_mask": mask})`.
+        autoreset_mode: "NextStep" (the default), "SameStep" or "Disabled", as in Gymnasium. The
+            last takes `reset(options={"reset_mask": mask})`.
         render_mode: With "rgb_array", `render()` returns an image.
 
     Returns:

@@ -33,8 +33,8 @@ class TaskEnv(gymnasium.Env[np.ndarray, np.ndarray]):
     """A task as a Gymnasium `Env`. Make it with `make_env`.
 
     An observation holds the channels of `inputs`, end to end in float32. An action holds those of
-    `outputs`: the two wheels, or forward, left and turn on a holonomic base. Its space is from -1 to
-    1, or ±π for joint angles. It is not clipped to that, but passes through the gate's limits.
+    `outputs`: the two wheels, or forward, left and turn on a holonomic base. Its space is from -1
+    to 1, or ±π for joint angles. It is not clipped to that, but passes through the gate's limits.
 
     Attributes:
         inputs (tuple[Channel, ...]): The channels of an observation, in order.
@@ -63,7 +63,7 @@ class TaskEnv(gymnasium.Env[np.ndarray, np.ndarray]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[np.ndarray, dict[str, Any]]:
-        """Begin the trial of `bbd run --seed`, and return its observation and an `info` with `seed`.
+        """Begin the trial of `bbd run --seed`. Return its observation, and its `seed` in `info`.
 
         Without a seed, one follows from the last, and is that of no run or evaluation.
         """

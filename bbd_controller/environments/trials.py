@@ -13,12 +13,7 @@ from bbd_controller.core.errors import UserError
 from bbd_controller.core.seeds import next_seeds
 from bbd_controller.environments.interface import Interface
 from bbd_controller.experiments.base import Score
-from bbd_controller.kernels.compiler import (
-    Block,
-    Equation,
-    chain,
-    equation,
-)
+from bbd_controller.kernels.compiler import Block, Equation, chain, equation
 from bbd_controller.kernels.lanes import Mask, where
 from bbd_controller.kernels.population import Population, entry_point, record_type
 from bbd_controller.kernels.transfer import Addresses, Rows, copy_rows, rows_of
@@ -26,8 +21,8 @@ from bbd_controller.runtime.fused_world import FusedWorld, fused_adapters, outsi
 from bbd_controller.runtime.setup import Setup
 from bbd_controller.runtime.vector_task import VectorTask, never
 
-_MOST_GAPS = 0.05  # Free lanes for each agent, which step although nothing reads them.
-_MOST_BYTES = 2**30  # Of all phases, each of which has room for every agent.
+_MAX_GAPS = 0.05  # Free lanes for each agent, which step although nothing reads them.
+_MAX_BYTES = 2**30  # Of all phases, each of which has room for every agent.
 
 
 @cache
@@ -109,9 +104,8 @@ class Trials(ABC):
             self._sense(blocks)
 
     def progress(self) -> np.ndarray:
-        return np.asarray(self._task.progress()).take(
-            self._slots, mode="clip"
-        )  # It may be one number.
+        earned = np.asarray(self._task.progress())  # It may be one number.
+        return earned.take(self._slots, mode="clip")
 
     @abstractmethod
     def _count_tick(self) -> np.ndarray: ...
@@ -164,7 +158,7 @@ class Staggered(Trials):
         phases = config.ticks_per_scan if scans else 1
         size_bytes = phases * agents * record_type(world.world_layout(config), 1).itemsize
         has_mask = kind.ended or world.is_over(interface.halts) is never
-        shares_blocks = has_mask and not kind.reads_tick and size_bytes <= _MOST_BYTES
+        shares_blocks = has_mask and not kind.reads_tick and size_bytes <= _MAX_BYTES
         phases, width = (phases, world.width) if shares_blocks else (1, 1)
         super().__init__(world, interface, width)
         self._is_taken = np.zeros((phases, -(-agents // width) * width), bool)
@@ -206,7 +200,7 @@ class Staggered(Trials):
         """Return how many of a phase's lanes must step. Close its gaps if they have grown."""
         taken = np.flatnonzero(self._is_taken[phase])
         count, end = len(taken), int(taken.max(initial=-1)) + 1
-        if end - count <= _MOST_GAPS * count:
+        if end - count <= _MAX_GAPS * count:
             return end
         first = phase * self._is_taken.shape[1]
         last = np.flatnonzero((first + count <= self._slots) & (self._slots < first + end))

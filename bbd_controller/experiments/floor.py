@@ -45,7 +45,7 @@ class FromParts:
     def parts(config: Any, draw: Draw) -> Mapping[str, Any]:
         """Return the parts by name. Any other entry is a field of your own, with its first value.
 
-        A value is a number, an array from `draw`, or a list of those, which gives the field a shape.
+        A value is a number, an array from `draw`, or a list of those, which gives it a shape.
         """
         return {}
 

@@ -1,7 +1,6 @@
 """A task's parts, put together for some trials: their fields, walls, adapters and scene."""
 
 import math
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -12,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from bbd_controller.core.adapter import InputAdapter
+from bbd_controller.core.namespaces import TOPIC_TOKEN
 from bbd_controller.core.scene import GOAL, GOALS
 from bbd_controller.core.seeds import generator_state
 from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, SCAN_TOPIC, Scenery
@@ -25,7 +25,6 @@ from bbd_controller.sim import arena, placement, walls
 from bbd_controller.sim.settings import OPEN_FLOOR, PERFECT_WHEELS, Arena, Conditions
 
 MakeParts: TypeAlias = Callable[[Any, Draw], Mapping[str, Any]]
-_NAME = re.compile(r"[A-Za-z](_?[A-Za-z0-9])*")  # It may become a topic's.
 _TAKEN = {*steps.FIELDS, "walls", SCAN_TOPIC, ODOMETRY_TOPIC, JOINTS_TOPIC}
 
 
@@ -64,7 +63,7 @@ class Assembly:
             except ValueError as error:
                 raise self._refusal(f"has {name}: {error}") from None
         for name in self._fields:
-            if name in _TAKEN or not _NAME.fullmatch(str(name)):
+            if name in _TAKEN or not TOPIC_TOKEN.fullmatch(str(name)):
                 raise self._refusal(f"cannot have a part named {name!r}; rename it")
         given_arena = getattr(config, "arena", None)  # A user's config may have another `arena`.
         base = given_arena if isinstance(given_arena, Arena) else OPEN_FLOOR

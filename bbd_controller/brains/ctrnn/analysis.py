@@ -83,7 +83,7 @@ class Circuit:
     def equilibria(self) -> list[Equilibrium]:
         """Return the equilibria, each with its `state`, `stability` and `eigenvalues_hz`.
 
-        Newton's method starts from a grid, for up to 6 neurons. It may miss some in larger circuits.
+        Newton's method starts from a grid, for up to 6 neurons. With several, it may miss some.
         """
         if (n := len(self.bias)) > MAX_NEURONS:
             raise UserError(f"equilibria are found for {MAX_NEURONS} neurons at most, not {n}")

@@ -27,9 +27,9 @@ from bbd_controller.core.user_calls import (
 )
 
 _Checked = TypeVar("_Checked")
-STEP_S = 3.0  # Less than a simulator waits, so that it is we who say where the brain hangs.
+STEP_S = 3.0  # Less than a simulator waits, so that the error names the line that hangs.
 _FIRST_STEP_S = 20.0  # It may have something to compile.
-_MOST_TRACES = 6
+_MAX_TRACES = 6
 _TAKEN = ("time_s", "tick", "interval_s")  # Columns of a bag's `brain` series.
 
 
@@ -53,7 +53,7 @@ class _Call:
 
 
 class OwnBrain(Family, Adaptable):
-    """It has all the robot's channels. The user's class sees and sets those that it declares."""
+    """Wraps a user's class. Of the robot's channels, that sees and sets those that it declares."""
 
     @classmethod
     def from_file(cls, file: BrainFile, dt_s: float) -> "OwnBrain":
@@ -220,7 +220,7 @@ class _RestorableBrain(OwnBrain, Restorable):
 
     def restore(self, snapshot: Signals) -> None:
         if snapshot.keys() != self.snapshot().keys():
-            raise ValueError("its snapshots hold other things")
+            raise ValueError("its snapshots have other keys")
         self._call("restore", ({name: plain(value) for name, value in snapshot.items()},), id)
 
 
@@ -230,6 +230,6 @@ def _arguments_of(function: Callable[..., Any]) -> tuple[str, ...]:
 
 
 def _plot(name: str, value: np.ndarray) -> Plot:
-    if value.ndim > 1 or value.size > _MOST_TRACES:
+    if value.ndim > 1 or value.size > _MAX_TRACES:
         return Plot(name, name, kind="map")
     return Plot(name, name, f"{name} {{}}" if value.size > 1 else "")

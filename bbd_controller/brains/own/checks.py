@@ -1,6 +1,5 @@
 """What a user's brain declares and returns. Each check raises ValueError to say what is wrong."""
 
-import re
 import reprlib
 from collections.abc import Mapping
 from dataclasses import replace
@@ -9,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from bbd_controller.core.brain import Channel
+from bbd_controller.core.namespaces import TOPIC_TOKEN
 
 RESERVED = ("header", "file", "allow_pickle")  # By brain files, and by numpy.savez.
 LARGEST = 1e20  # Beyond it, turning an output into a speed could overflow a float32.
-_PROBE_NAME = re.compile(r"[A-Za-z](_?[A-Za-z0-9])*")  # It becomes part of a topic's.
 
 
 class NotFinite(ValueError):
@@ -77,7 +76,7 @@ def probes(given: Any, first: Mapping[str, np.ndarray] | None) -> dict[str, np.n
     checked = {name: np.array(_numbers(name, v), np.float32, ndmin=1) for name, v in given.items()}
     if first is None:
         for name in checked:
-            if not (isinstance(name, str) and _PROBE_NAME.fullmatch(name)):
+            if not (isinstance(name, str) and TOPIC_TOKEN.fullmatch(name)):
                 raise ValueError(f"{name!r}; a probe's name is of letters, digits and underscores")
     elif (now := _shapes(checked)) != (then := _shapes(first)):
         raise ValueError(f"{now}, but after reset {then}; names and shapes must stay the same")
