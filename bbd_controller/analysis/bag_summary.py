@@ -50,13 +50,13 @@ class BagSummary:
     ) -> None:
         self.bag, self.run = bag, manifest.read_run(bag, given)
         self.interventions = InterventionLog()
-        self.neurons = BrainSeries(self.run, make_sinks, self.interventions) if self.run else None
+        self.brain = BrainSeries(self.run, make_sinks, self.interventions) if self.run else None
         self.rates: dict[str, Rate] = defaultdict(Rate)
         self.outcome: dict[str, Any] = {}
         self.stops: list[Stop] = []
         self.stop_count = 0
         self.start_ns = self.run.start_ns if self.run else None
-        self._prefix = self.run.manifest.topic("") if self.run else ""
+        self.prefix = self.run.manifest.topic("") if self.run else ""
         self._make_sinks = make_sinks
         self._series: dict[str, TopicSeries] = {}
         self._current_stop: Stop | None = None
@@ -76,11 +76,11 @@ class BagSummary:
 
     @property
     def problems(self) -> list[str]:
-        verdict = self.neurons.replayer.verdict if self.neurons else None
+        verdict = self.brain.replayer.verdict if self.brain else None
         return self.bag.problems + ([str(verdict)] if verdict and not verdict.identical else [])
 
     def gaps(self, topic: str) -> list[tuple[float, float]]:
-        is_irregular = self.run and topic.removeprefix(self._prefix) in _IRREGULAR
+        is_irregular = self.run and topic.removeprefix(self.prefix) in _IRREGULAR
         return [] if is_irregular else self.rates[topic].gaps()
 
     @property
@@ -90,21 +90,21 @@ class BagSummary:
         return min(firsts_s, default=0.0), max(lasts_s, default=0.0)
 
     def _is_read(self, topic: Topic) -> bool:
-        is_ours = topic.name.removeprefix(self._prefix) in (manifest.TICKS, *_TEXTS)
+        is_ours = topic.name.removeprefix(self.prefix) in (manifest.TICKS, *_TEXTS)
         return is_ours or topic.type_name in READERS
 
     def _add_messages(self, topic: str, messages: Batch, start_ns: int) -> None:
-        name, times_s = topic.removeprefix(self._prefix), messages.times_s(start_ns)
+        name, times_s = topic.removeprefix(self.prefix), messages.times_s(start_ns)
         stamps_s, groups = np.empty(len(times_s)), []
         for type_name, typed in messages.split(lambda topic: topic.type_name):
             indexes = np.searchsorted(messages.starts, typed.starts)
             stamps_s[indexes] = typed.stamps_s(type_name)
             if type_name in READERS:
                 groups += [(indexes[at], type_name, each) for at, each in typed.parse(type_name)]
-            elif self.neurons and name == manifest.TICKS:
-                for stretch in stretches(typed, start_ns, self.neurons.replayer.format):
-                    self.neurons.add(stretch)
-            elif self.neurons and name in _TEXTS:
+            elif self.brain and name == manifest.TICKS:
+                for stretch in stretches(typed, start_ns, self.brain.replayer.format):
+                    self.brain.add(stretch)
+            elif self.brain and name in _TEXTS:
                 for index, time_s in enumerate(times_s[indexes].tolist()):
                     self._add_text(name, time_s, typed.message(index))
         self.rates[topic].add(times_s, stamps_s)
@@ -115,7 +115,7 @@ class BagSummary:
     def _add_numbers(
         self, topic: str, times_s: np.ndarray, groups: list[tuple[np.ndarray, str, Any]]
     ) -> None:
-        if (name := topic.removeprefix(self._prefix)) not in self._series:
+        if (name := topic.removeprefix(self.prefix)) not in self._series:
             self._series[name] = TopicSeries(name, self._make_sinks)
         admitted = []
         for indexes, type_name, message in groups:
@@ -153,8 +153,8 @@ class BagSummary:
         for rate in self.rates.values():
             rate.flush()
         self._end_stop(self.span_s[1])
-        if self.neurons:
-            self.neurons.replayer.finish(self.outcome)
+        if self.brain:
+            self.brain.replayer.finish(self.outcome)
             if not self.outcome:
                 self.bag.add_problem(NO_OUTCOME)
         total, listed = sum(self.counts.values()), self.bag.listed_count

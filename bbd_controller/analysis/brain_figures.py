@@ -4,19 +4,18 @@ from collections.abc import Iterator
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from bbd_controller.analysis import figures, maps
 from bbd_controller.analysis.brain_series import BRAIN_SERIES
-from bbd_controller.analysis.figures import Drawn, Subject, draw_line, drawn, stacked
+from bbd_controller.analysis.figures import Drawn, Subject, drawn, stacked
+from bbd_controller.analysis.gaps import with_gaps
+from bbd_controller.analysis.map_figures import Snapshots, pictures
 from bbd_controller.analysis.series import Fields
-from bbd_controller.core.brain import Plot, Signals
+from bbd_controller.core.brain import Plot
 from bbd_controller.plotting import drawing
 from bbd_controller.plotting.drawing import BLUE, COLOURS, GREY, RED
 
-Snapshots = list[tuple[float, Signals]]
 SMOOTHING_S = 1.0
-_COLUMNS, _ROWS = 5, 8  # The most maps in one figure.
 
 
 def _smoothed(time_s: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -28,97 +27,87 @@ def _smoothed(time_s: np.ndarray, values: np.ndarray) -> np.ndarray:
     return np.where(known, total / np.maximum(count, 1e-9), np.nan)
 
 
-def _draw_probe(axes: Axes, plot: Plot, ticks: Fields) -> None:
+def _draw_trace(axes: Axes, plot: Plot, ticks: Fields) -> str:
+    """Return what the caption must say of the panel, if anything."""
     time_s, values = ticks["time_s"], ticks[plot.probe].reshape(len(ticks["time_s"]), -1)
     is_continuous = np.isfinite(ticks["interval_s"])
     for i, line in enumerate(values.T[: len(COLOURS)]):
-        line = np.where(is_continuous, line, np.nan)  # No line across a gap or a hold.
+        line = np.where(is_continuous, line, np.nan)  # No line across a hold or one lost tick.
         line = _smoothed(time_s, line) if plot.is_noisy else line
         line = drawing.broken_at_wraps(line) if plot.is_angle else line
         label = plot.lines.format(i + plot.first)
-        draw_line(axes, time_s, line, color=COLOURS[i], label=label, zorder=3 - i / 10)
-    axes.set_ylabel(plot.label.replace(" (", "\n("))
-    drawing.legend_above(axes)
+        axes.plot(time_s, line, color=COLOURS[i], label=label, zorder=3 - i / 10)
+    if plot.span:
+        axes.update_datalim([(0, each) for each in plot.span], updatex=False)
+    drawing.legend_above(axes, len(COLOURS))
+    notes = [f"is smoothed by a Hann window of {SMOOTHING_S:g} s"] * plot.is_noisy
+    notes += [f"has the first {len(COLOURS)} of {values.shape[1]}"] * (len(values.T) > len(COLOURS))
+    return " and ".join(notes)
 
 
-def _draw_curves(axes: Axes, plot: Plot, snapshots: Snapshots) -> None:
-    """Draw a 1-D map, or phases relative to their mean, as a heat map over time."""
-    values = np.array([probes[plot.probe].ravel() for _, probes in snapshots], float).T
-    low, high = plot.span or maps.span_of(values)
+def _draw_heat_map(
+    axes: Axes, plot: Plot, snapshots: Snapshots, gaps_s: list[tuple[float, float]]
+) -> str:
+    """Draw a 1-D map, or phases relative to their mean, over time. Return a note, as above."""
+    times_s = np.array([time_s for time_s, _ in snapshots])
+    rows = np.array([probes[plot.probe].ravel() for _, probes in snapshots], float)
+    times_s, rows = with_gaps({"time_s": times_s, "rows": rows}, gaps_s).values()
+    values, (low, high) = rows.T, plot.span or maps.span_of(rows)
     if is_phases := plot.kind == "phases":
         points = np.exp(1j * values)
         values, low, high = np.angle(points * points.sum(axis=0).conj()), -np.pi, np.pi
-    times_s, units = [time_s for time_s, _ in snapshots], np.arange(len(values)) + plot.first
-    colours = "twilight" if is_phases else "viridis"
+    units, colours = np.arange(len(values)) + plot.first, "twilight" if is_phases else "viridis"
     image = axes.pcolormesh(
         times_s, units, values, shading="nearest", cmap=colours, vmin=low, vmax=high
     )
     image.set_rasterized(True)
-    axes.yaxis.get_major_locator().set_params(integer=True, nbins=4)  # type: ignore[call-arg]
-    axes.set_ylabel(plot.label.replace(" (", "\n(").replace(" by ", "\nby "))
-    bar = axes.figure.colorbar(image, cax=axes.inset_axes((1.01, 0, 0.015, 1)))
-    bar.set_label("from their\nmean (rad)" if is_phases else "")
-
-
-def picture_figures(kept: dict[Plot, Snapshots]) -> Iterator[Figure]:
-    """Yield figures with a row for each 2-D map, and a column for each of a few snapshots."""
-    rows = list(kept.items())
-    for some in (rows[first : first + _ROWS] for first in range(0, len(rows), _ROWS)):
-        figure = figures.page_wide(0.3 + 0.95 * len(some))
-        count = min(_COLUMNS, len(some[0][1]))
-        grid = figure.subplots(len(some), count, squeeze=False)
-        for panels, (plot, snapshots) in zip(grid, some, strict=True):
-            span = plot.span or maps.span_of(np.array([maps.shown(plot, p) for _, p in snapshots]))
-            for axes, at in zip(panels, np.linspace(0, len(snapshots) - 1, count), strict=True):
-                time_s, probes = snapshots[round(at)]
-                axes.imshow(maps.coloured(plot, probes, span), interpolation="none")
-                axes.set(xticks=[], yticks=[], title=f"{time_s:.1f} s" * (plot is some[0][0]))
-            label = f"{plot.label}\n{span[0]:.3g} to {span[1]:.3g}"
-            panels[0].set_ylabel(label, rotation=0, ha="right", va="center")
-        yield figure
+    axes.locator_params(axis="y", integer=True)
+    axes.figure.colorbar(image, cax=axes.inset_axes((1.01, 0, 0.015, 1)))
+    return "has a row for each phase, coloured by its lead over their mean, in radians" * is_phases
 
 
 def brain(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
-    neurons, ticks = subject.summary.neurons, subject.series.get(BRAIN_SERIES)
-    if not (neurons and ticks):
+    replay, ticks = subject.summary.brain, subject.series.get(BRAIN_SERIES)
+    if not (replay and ticks):
         return
-    kept = {plot: items for plot, each in neurons.snapshots.items() if (items := each.items())}
+    kept = {plot: items for plot, each in replay.snapshots.items() if (items := each.items())}
     images = {p: items for p, items in kept.items() if not maps.is_curve(p, items[0][1])}
-    traces = [p for p in neurons.plots if p.kind == "trace" and np.size(ticks.get(p.probe, ()))]
+    traces = [
+        plot
+        for plot in replay.plots
+        if plot.kind == "trace" and np.isfinite(ticks.get(plot.probe, ())).any()
+    ]
     over_time = [*traces, *(plot for plot in kept if plot not in images)]
     for first in range(0, len(over_time), figures.MAX_PANELS):
         plots = over_time[first : first + figures.MAX_PANELS]
         panels = stacked(len(plots), span_s)
-        caption = "The brain's state, recomputed by replay and checked against each tick's digest."
+        caption = "The brain's state, recomputed by replay of its recorded inputs."
         for axes, letter, plot in zip(panels, figures.LETTERS, plots, strict=False):
             if plot in kept:
-                _draw_curves(axes, plot, kept[plot])
+                note = _draw_heat_map(axes, plot, kept[plot], replay.gaps_s)
             else:
-                _draw_probe(axes, plot, ticks)
+                note = _draw_trace(axes, plot, ticks)
+            axes.set_ylabel(figures.wrapped_label(plot.label))
             figures.mark_times(axes, subject.tunings, GREY)
-            if plot.is_noisy:
-                caption += f" ({letter}) is smoothed by a Hann window of {SMOOTHING_S:g} s."
-        dotted = " Dotted lines mark changes of tuning." * bool(subject.tunings)
-        yield drawn(panels, caption + dotted)
-    caption = "The brain's maps at a few moments, from dark to bright over the range given."
-    hues = " Hue is phase." * any(plot.kind == "phase_map" for plot in images)
-    for figure in picture_figures(images):
-        yield Drawn(figure, caption + hues)
+            caption += f" {f'({letter})' if len(plots) > 1 else 'It'} {note}." * bool(note)
+        yield drawn(panels, caption + subject.tuning_note)
+    yield from pictures(images)
 
 
 def timing(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
-    neurons, ticks = subject.summary.neurons, subject.series.get(BRAIN_SERIES)
-    if not (neurons and ticks):
+    """A simulation's clock is exact, so its timing is drawn only to show missing ticks."""
+    replay, ticks = subject.summary.brain, subject.series.get(BRAIN_SERIES)
+    if not (replay and ticks) or (subject.is_simulated and not replay.gaps_s):
         return
     interval, age = panels = stacked(2, span_s, panel_in=1.0)
-    draw_line(interval, ticks["time_s"], ticks["interval_s"] * 1000, color=BLUE, linewidth=0.7)
-    figures.shade(interval, neurons.gaps_s, RED, "ticks missing")
-    if neurons.ages:
-        ages_s = np.max([ticks[name] for name in neurons.ages], axis=0)
-        draw_line(age, ticks["time_s"], ages_s * 1000, color=BLUE, linewidth=0.7)
+    interval.plot(ticks["time_s"], ticks["interval_s"] * 1000, color=BLUE, linewidth=0.7)
+    figures.shade(interval, replay.gaps_s, RED, "ticks missing")
+    if replay.ages:
+        ages_s = np.max([ticks[name] for name in replay.ages], axis=0)
+        age.plot(ticks["time_s"], ages_s * 1000, color=BLUE, linewidth=0.7)
     for axes, label in ((interval, "interval (ms)"), (age, "input age (ms)")):
         top = max(1.25 * axes.dataLim.y1, 1) if np.isfinite(axes.dataLim.y1) else 1
         axes.set(ylabel=label, ylim=(-0.05 * top, top))
     drawing.legend_above(interval)
-    caption = "(a) The time since the tick before. (b) How long the oldest input had waited."
-    yield drawn(panels, caption + " A simulation's clock makes both exact." * bool(subject.scenery))
+    caption = "(a) The time between the brain's ticks. (b) How long its oldest input had waited."
+    yield drawn(panels, caption)

@@ -23,7 +23,7 @@ LATE_PERIODS = 1.5
 MAX_EVENTS = 1000
 _MAX_VALUES = 256  # Per channel. A larger one is an image, not a time series.
 _BATCH_NUMBERS = 2**20
-_MAX_CURVES, _MAX_IMAGES = 400, 8  # Snapshots kept of 1-D maps, and of larger ones.
+_MAX_CURVES, _MAX_IMAGES = 400, 32  # Snapshots kept of 1-D maps, and of larger ones.
 
 
 @dataclass

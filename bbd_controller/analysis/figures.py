@@ -1,7 +1,9 @@
 """Types and helpers for report figures, which have the width of a journal page."""
 
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +12,7 @@ from matplotlib.figure import Figure
 
 from bbd_controller.analysis.bag_summary import BagSummary
 from bbd_controller.analysis.brain_series import MAX_EVENTS
-from bbd_controller.analysis.samples import LARGEST
+from bbd_controller.analysis.gaps import with_gaps
 from bbd_controller.analysis.series import Fields
 from bbd_controller.core import interventions
 from bbd_controller.core.interventions import Intervention, Move, TuningChange
@@ -27,26 +29,32 @@ STYLE: Any = {
 LETTERS = "abcdefgh"
 MAX_PANELS = len(LETTERS)
 WIDTH_IN = 7.0
+_LABEL_COLUMNS = 17  # Characters that fit beside a panel.
 
 
 @dataclass(frozen=True)
 class Subject:
-    """One analysed bag: its summary, and its series downsampled by up to `stride`."""
+    """One analysed bag: its summary, and its samples downsampled by up to `stride`."""
 
     label: str
     summary: BagSummary
-    series: Mapping[str, Fields]
+    samples: Mapping[str, Fields]
     stride: int
     experiment_sections: Callable[["Subject"], "Sections"] | None = None
+    experiment_facts: Callable[["Subject"], Mapping[str, "Fact"]] | None = None
+
+    @cached_property
+    def series(self) -> dict[str, Fields]:
+        """The samples as figures draw them: with rows of NaN in their gaps."""
+        return {name: with_gaps(fields) for name, fields in self.samples.items()}
 
     @property
     def scenery(self) -> Scenery | None:
         return self.summary.run.manifest.scenery if self.summary.run else None
 
     @property
-    def is_fixed_arm(self) -> bool:
-        run = self.summary.run
-        return run is not None and run.manifest.config.get("body.kinematics") == "fixed"
+    def is_simulated(self) -> bool:
+        return self.scenery is not None
 
     @property
     def interventions(self) -> list[Intervention]:
@@ -66,6 +74,18 @@ class Subject:
     def tunings(self) -> list[TuningChange]:
         return interventions.tunings_among(self.interventions)
 
+    @property
+    def tuning_note(self) -> str:
+        return " Dotted lines mark changes of tuning." * bool(self.tunings)
+
+
+class Fact(NamedTuple):
+    """How a report words an entry of the outcome."""
+
+    label: str
+    meaning: str = ""
+    value: object = None  # Instead of the outcome's own.
+
 
 class Drawn(NamedTuple):
     figure: Figure
@@ -77,11 +97,11 @@ Sections = Mapping[str, list[Drawn]]  # By title.
 
 def safe_label(text: str) -> str:
     """Shorten text from a bag, and keep matplotlib from parsing it as maths."""
-    return text.replace("\\", "/").replace("$", r"\$")[:40]
+    return drawing.literal(text.replace("\\", "/")[:40])
 
 
-def draw_line(axes: Axes, x: np.ndarray, y: np.ndarray, **style: Any) -> None:
-    axes.plot(*(np.where(np.abs(values) < LARGEST, values, np.nan) for values in (x, y)), **style)
+def wrapped_label(text: str) -> str:
+    return "\n".join(textwrap.wrap(text, _LABEL_COLUMNS, break_long_words=False))
 
 
 def page_wide(height_in: float) -> Figure:
@@ -91,10 +111,16 @@ def page_wide(height_in: float) -> Figure:
 def stacked(count: int, span_s: tuple[float, float], panel_in: float = 1.25) -> list[Axes]:
     figure = page_wide(0.5 + panel_in * count)
     panels: list[Axes] = list(figure.subplots(count, sharex=True, squeeze=False)[:, 0])
-    panels[-1].set_xlabel("time (s)")
-    if span_s[1] > span_s[0]:
-        panels[-1].set_xlim(span_s)
+    for axes in panels:  # Ticks that changed with the layout would push a label off the page.
+        axes.locator_params(axis="y", nbins=4)
+    set_times(panels[-1], span_s)
     return panels
+
+
+def set_times(axes: Axes, span_s: tuple[float, float]) -> None:
+    axes.set_xlabel("time (s)")
+    if span_s[1] > span_s[0]:
+        axes.set_xlim(span_s)
 
 
 def drawn(panels: Sequence[Axes], caption: str) -> Drawn:

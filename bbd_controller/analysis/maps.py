@@ -8,6 +8,8 @@ import numpy as np
 from bbd_controller.analysis.samples import LARGEST
 from bbd_controller.core.brain import Plot, Signals
 
+BLANK = 0.05  # A map looks blank if its levels differ by less.
+
 
 def shown(plot: Plot, probes: Signals) -> np.ndarray:
     """Return the values to which `plot.span` applies."""
@@ -18,6 +20,12 @@ def span_of(values: np.ndarray) -> tuple[float, float]:
     finite = values[np.abs(values) < LARGEST]
     low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
     return (low, high) if high > low else (min(low, 0.0), max(high, 0.0) + (low == 0))
+
+
+def levels(values: np.ndarray, span: tuple[float, float]) -> np.ndarray:
+    """Return each value's place in the span, from 0 to 1."""
+    low, high = span
+    return np.asarray(np.nan_to_num((values.clip(low, high) - low) / (high - low)))
 
 
 @cache
@@ -33,8 +41,7 @@ def coloured(plot: Plot, probes: Signals, span: tuple[float, float]) -> np.ndarr
     """Return a map as an RGB image. The layers of a 3-D map are tiled."""
     import cv2
 
-    values, (low, high) = shown(plot, probes), span
-    level = np.nan_to_num((values.clip(low, high) - low) / (high - low))
+    level = levels(values := shown(plot, probes), span)
     if plot.kind == "phase_map":
         hue_deg = np.degrees(np.nan_to_num(probes[plot.probe], posinf=0, neginf=0)) % 360
         planes = hue_deg, np.ones_like(level), level if plot.brightness else np.ones_like(level)

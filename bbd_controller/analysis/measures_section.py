@@ -1,6 +1,6 @@
-"""The report's section of measures: a table row for each signal, and a figure for one."""
+"""The report's section of measures: a table of synchrony, one of information, and a figure."""
 
-import itertools
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -9,56 +9,87 @@ import numpy as np
 
 from bbd_controller.analysis.brain_series import BRAIN_SERIES
 from bbd_controller.analysis.figures import Drawn, Subject, drawn, stacked
-from bbd_controller.analysis.measures import MEASURES, FieldMeasures
+from bbd_controller.analysis.measures import HISTORY, FieldMeasures
 from bbd_controller.analysis.samples import Unmeasurable
 from bbd_controller.analysis.series import Fields
 from bbd_controller.plotting.drawing import BLUE
 
 TITLE = "Coordination and information"
-MAX_ROWS = 12
+MAX_SIGNALS = 12
 _NOT_SIGNALS = ("time_s", "tick", "interval_s")
+_STEP = "step_s"
+# For each table, each measure's heading and meaning.
+_SYNCHRONY = {
+    "order_parameter": ("Order r", "1 if a signal's columns are in phase, 0 if evenly spread."),
+    "phase_locking": ("Locking", "1 if two columns keep any fixed lag, 0 if they drift."),
+    "dwell_s": ("Dwell (s)", "how long a lag stays near its mean."),
+    "assemblies": ("Assemblies", "how many times a group of columns locked together."),
+}
+_INFORMATION = {
+    "storage_bits": ("Storage (bits)", f"what a column's last {HISTORY} samples tell of its next."),
+    "transfer_bits": ("Transfer (bits)", "what another column adds to that, if there is one."),
+    _STEP: ("Step (s)", "the time between samples. Compare only at equal steps."),
+}
 
 
-class Row(NamedTuple):
-    name: str
-    step_s: float | str
-    cells: list[tuple[float | str, int]]  # Value and column span; equal reasons are merged.
+class Table(NamedTuple):
+    columns: list[tuple[str, str]]  # Heading and meaning.
+    rows: dict[str, list[str]]  # By signal.
 
 
 class Measured(NamedTuple):
-    rows: list[Row]
+    tables: list[Table]
+    unmeasurable: dict[str, list[str]]  # The signals that have no measure, by reason.
     left_out: int
     figures: list[Drawn]
 
 
-def _fields(subject: Subject) -> Iterator[tuple[str, Fields, str]]:
+def _signals(subject: Subject) -> Iterator[tuple[str, Fields, str]]:
     """Yield (label, series, field name) for the brain's signals, or else for each topic."""
-    if ticks := subject.series.get(BRAIN_SERIES) if subject.summary.run else None:
+    if ticks := subject.samples.get(BRAIN_SERIES) if subject.summary.run else None:
         for name, values in ticks.items():
             if name not in _NOT_SIGNALS and not name.endswith("_age_s") and values.size:
                 yield name, ticks, name
         return
-    for topic, fields in sorted(subject.series.items()):
+    for topic, fields in sorted(subject.samples.items()):
         columns = [v for name, v in fields.items() if name != "time_s" and np.isfinite(v).any()]
         if columns:
             yield topic, {"time_s": fields["time_s"], "fields": np.column_stack(columns)}, "fields"
 
 
 def measured(subject: Subject) -> Measured:
-    fields, rows, by_label = list(_fields(subject)), [], {}
-    for label, series, name in fields[:MAX_ROWS]:
+    signals, unmeasurable = list(_signals(subject)), defaultdict(list)
+    numbers: dict[str, dict[str, float]] = {}
+    figure = None
+    for label, series, name in signals[:MAX_SIGNALS]:
         try:
-            by_label[label] = measures = FieldMeasures(series, name)
+            results = (measures := FieldMeasures(series, name)).summary()
+            if not (found := {k: v for k, v in results.items() if not isinstance(v, str)}):
+                raise Unmeasurable(str(results["storage_bits"]))
         except Unmeasurable as reason:
-            rows.append(Row(label, "", [(str(reason), len(MEASURES))]))
+            unmeasurable[str(reason).partition(":")[0]].append(label)
             continue
-        cells: list[tuple[float | str, int]] = []
-        for value, same in itertools.groupby(measures.summary().values()):
-            count = len(list(same))
-            cells += [(value, count)] if isinstance(value, str) else [(value, 1)] * count
-        rows.append(Row(label, measures.dt_s, cells))
-    figure = next((_draw(label, each) for label, each in by_label.items() if each.is_phase), None)
-    return Measured(rows, len(fields) - len(rows), [figure] if figure else [])
+        numbers[label] = found | {_STEP: measures.dt_s} if "storage_bits" in found else found
+        figure = figure or (_draw(label, measures) if measures.is_phase else None)
+    tables = [table for own in (_SYNCHRONY, _INFORMATION) if (table := _table(own, numbers)).rows]
+    return Measured(tables, unmeasurable, len(signals[MAX_SIGNALS:]), [figure] if figure else [])
+
+
+def _table(columns: dict[str, tuple[str, str]], numbers: dict[str, dict[str, float]]) -> Table:
+    """Only the signals and the measures that have a number are in it."""
+    keys = [key for key in columns if any(key in found for found in numbers.values())]
+    rows = {
+        label: [_cell(key, found[key]) if key in found else "" for key in keys]
+        for label, found in numbers.items()
+        if found.keys() & keys
+    }
+    return Table([columns[key] for key in keys], rows)
+
+
+def _cell(key: str, value: float) -> str:
+    if key == _STEP:
+        return f"{value:.3g}"
+    return str(value) if isinstance(value, int) else f"{round(value, 2) + 0:.2f}"  # Not -0.00.
 
 
 def _draw(label: str, measures: FieldMeasures) -> Drawn | None:
@@ -68,7 +99,7 @@ def _draw(label: str, measures: FieldMeasures) -> Drawn | None:
         ("storage_bits", "storage\n(bits)"),
         ("transfer_bits", "transfer\n(bits)"),
     ):
-        with suppress(Unmeasurable):  # The table gives the reason.
+        with suppress(Unmeasurable):
             lines[title] = getattr(measures, name)
     if not lines:
         return None

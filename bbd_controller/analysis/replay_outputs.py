@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from bbd_controller.analysis.gaps import with_gaps
 from bbd_controller.analysis.tables import as_text
 from bbd_controller.core.files import atomic
 from bbd_controller.plotting.decimation import Decimated
@@ -46,13 +47,14 @@ def write_outputs(
             table.writerow(row)
             kept.add(row)
     values = np.array(kept.items()).reshape(-1, 1 + len(names) * len(versions))
-    shown = _varying_columns(values[:, 1:].reshape(-1, len(names)))[:_MAX_PANELS]
+    time_s, values = with_gaps({"time_s": values[:, 0], "outputs": values[:, 1:]}).values()
+    shown = _varying_columns(values.reshape(-1, len(names)))[:_MAX_PANELS]
     figure = Figure(figsize=(8, 0.8 + 1.5 * len(shown)), layout="constrained")
     panels = figure.subplots(len(shown), sharex=True, squeeze=False)[:, 0]
     for axes, i in zip(panels, shown, strict=True):
         for j, version in enumerate(versions):
-            column = values[:, 1 + j * len(names) + i]
-            axes.plot(values[:, 0], column, color=drawing.COLOURS[j], linewidth=1, label=version)
+            column = values[:, j * len(names) + i]
+            axes.plot(time_s, column, color=drawing.COLOURS[j], linewidth=1, label=version)
         axes.set_ylabel(names[i], parse_math=False)
     drawing.legend_above(panels[0])
     panels[-1].set_xlabel("time (s)")

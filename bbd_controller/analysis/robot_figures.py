@@ -6,8 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from bbd_controller.analysis import figures
-from bbd_controller.analysis.figures import Drawn, Subject, draw_line, drawn, page_wide, stacked
-from bbd_controller.analysis.samples import LARGEST
+from bbd_controller.analysis.figures import Drawn, Subject, drawn, page_wide, stacked
 from bbd_controller.analysis.series import Fields
 from bbd_controller.core.scene import GOALS
 from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, RANGE_TOPIC
@@ -16,18 +15,35 @@ from bbd_controller.plotting.drawing import BLUE, COLOURS, ORANGE, RED
 from bbd_controller.recording import manifest
 
 _FAINT = "#B5B5B5"
-_JOINT_MARGIN = 0.01  # So that a joint at rest is a flat line, and not its noise enlarged.
+_LEAST_TRAVEL_M = 0.05  # The odometry of a robot that stands still may drift by less.
+_LEAST_JOINT_TRAVEL = 0.002  # In radians or metres.
+_JOINT_MARGIN = 0.01  # So that a joint's noise is not enlarged to fill a panel.
 _COMMANDS = (manifest.REQUESTED, _FAINT, "requested"), (manifest.APPLIED, BLUE, "applied")
+_VELOCITIES = {
+    "linear_mps": "forward (m/s)",
+    "sideways_mps": "left (m/s)",
+    "angular_radps": "turn (rad/s)",
+}
 
 
-def _points_m(pose: Fields | None) -> np.ndarray:
-    points_m = np.column_stack([pose["x_m"], pose["y_m"]]) if pose else np.empty((0, 2))
-    return np.asarray(points_m[(np.abs(points_m) < LARGEST).all(axis=1)])
+def _range_of(values: np.ndarray) -> float:
+    known = values[np.isfinite(values)]
+    return float(np.ptp(known)) if len(known) else 0.0
 
 
-def _is_holonomic(subject: Subject) -> bool:
-    run = subject.summary.run
-    return bool(run and run.manifest.config.get("body.kinematics") == "holonomic")
+def _commanded(subject: Subject) -> list[str]:
+    """Return the components of the base's velocity that were ever other than zero."""
+    twists = [subject.series[name] for name, _, _ in _COMMANDS if name in subject.series]
+    return [key for key in _VELOCITIES if any(np.nan_to_num(each[key]).any() for each in twists)]
+
+
+def _path(subject: Subject) -> Fields | None:
+    """Return the odometry, unless the base stood still, as a NAO that only moves its arms does."""
+    pose = subject.series.get(ODOMETRY_TOPIC)
+    if not (pose and subject.summary.run):
+        return None
+    has_moved = max(_range_of(pose["x_m"]), _range_of(pose["y_m"])) > _LEAST_TRAVEL_M
+    return pose if has_moved or _commanded(subject) else None
 
 
 def _distance(subject: Subject) -> tuple[np.ndarray, np.ndarray] | None:
@@ -47,79 +63,82 @@ def _distance(subject: Subject) -> tuple[np.ndarray, np.ndarray] | None:
     return pose["time_s"], np.hypot(pose["x_m"] - x_m, pose["y_m"] - y_m)
 
 
+def _range_read(subject: Subject) -> tuple[np.ndarray, np.ndarray] | None:
+    ranges = subject.series.get(RANGE_TOPIC) if subject.summary.run else None
+    return (ranges["time_s"], ranges["range_m"]) if ranges else None
+
+
 def path(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
-    if subject.summary.run is None or subject.is_fixed_arm:
+    pose, actual, read = _path(subject), _distance(subject), _range_read(subject)
+    count, captions = bool(pose) + bool(actual or read), []
+    if not count:
         return
-    columns = 2 if RANGE_TOPIC in subject.series else 1
-    floor, *others = panels = page_wide(3.1).subplots(1, columns, squeeze=False)[0]
-    points_m = _points_m(subject.series.get(ODOMETRY_TOPIC))
-    floor.plot(*points_m.T, color=BLUE, linewidth=1.2, zorder=3)
-    if len(points_m) and _is_holonomic(subject):
-        drawing.draw_headings(floor, subject.series[ODOMETRY_TOPIC])
-    drawing.draw_floor(floor, points_m, subject.scenery, subject.moves)
-    if not others:
-        yield drawn([floor], "The path, from odometry.")
-        return
-    distance, actual = others[0], _distance(subject)
-    if ranges := subject.series.get(RANGE_TOPIC):
-        colour = _FAINT if actual else BLUE
-        draw_line(distance, ranges["time_s"], ranges["range_m"], color=colour, label="read")
+    panels = list(page_wide(3.3 if count > 1 else 4.2).subplots(1, count, squeeze=False)[0])
+    if pose:
+        assert subject.summary.run
+        if subject.summary.run.manifest.config.get("body.kinematics") == "holonomic":
+            drawing.draw_headings(panels[0], pose)
+        drawing.draw_path(panels[0], pose, subject.scenery, subject.moves)
+        captions.append("The path, from odometry.")
+    if actual or read:
+        captions.append(_draw_distance(panels[-1], actual, read))
+        figures.set_times(panels[-1], span_s)
+    yield drawn(panels, "(a) {} (b) {}".format(*captions) if count > 1 else captions[0])
+
+
+def _draw_distance(
+    axes: Axes, actual: Sequence[np.ndarray] | None, read: Sequence[np.ndarray] | None
+) -> str:
+    """Return the caption."""
+    if read:
+        axes.plot(*read, color=_FAINT if actual else BLUE, label="sensor")
     if actual:
-        draw_line(distance, *actual, color=BLUE, label="true")
-    distance.set(xlabel="time (s)", ylabel="distance to the goal (m)")
-    if span_s[1] > span_s[0]:
-        distance.set_xlim(span_s)
-    drawing.legend_above(distance)
-    truth = ", and the true distance" if actual else ", which may have any offset"
-    yield drawn(list(panels), f"(a) The path, from odometry. (b) The range that was read{truth}.")
+        axes.plot(*actual, color=BLUE, label="true")
+    axes.set_ylabel("distance to the goal (m)")
+    if actual and read:
+        drawing.legend_above(axes)
+        return "The true distance, over what the range sensor read."
+    return "The true distance." if actual else "What the range sensor read; it may have an offset."
 
 
 def commands(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
-    if subject.summary.run is None or subject.is_fixed_arm:
+    if not (subject.summary.run and (keys := _commanded(subject))):
         return
-    fields = {"linear_mps": "speed (m/s)", "angular_radps": "turn (rad/s)"}
-    if _is_holonomic(subject):
-        fields = {
-            "linear_mps": "forward (m/s)",
-            "sideways_mps": "left (m/s)",
-            "angular_radps": "turn (rad/s)",
-        }
-    panels = stacked(len(fields), span_s)
-    for axes, (field, label) in zip(panels, fields.items(), strict=True):
+    panels = stacked(len(keys), span_s)
+    for axes, key in zip(panels, keys, strict=True):
+        axes.update_datalim([(0, 0)], updatex=False)  # Or a steady speed shows its rounding.
         for name, colour, source in _COMMANDS:
             if twists := subject.series.get(name):
-                draw_line(axes, twists["time_s"], twists[field], color=colour, label=source)
+                axes.plot(twists["time_s"], twists[key], color=colour, label=source)
         _shade_stops(axes, subject)
-        axes.set_ylabel(label)
+        axes.set_ylabel(_VELOCITIES[key])
     drawing.legend_above(panels[0])
-    yield drawn(panels, "What the brain requested, and what the safety gate sent to the wheels.")
-
-
-def _travel(positions: np.ndarray) -> float:
-    known = positions[np.abs(positions) < LARGEST]
-    return float(np.ptp(known)) if len(known) else 0.0
+    caption = "The velocity that the brain requested, and what the safety gate sent to the base."
+    yield drawn(panels, caption + " Grey shows only where they differ.")
 
 
 def joints(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
     """Draw the joints that move most, of a robot with joints.urdf."""
     run = subject.summary.run
-    measured = {
+    moving = {
         field.removesuffix("_position"): (fields["time_s"], positions)
         for name, fields in subject.series.items()
+        if name.partition("#")[0] == JOINTS_TOPIC
         for field, positions in fields.items()
-        if name.partition("#")[0] == JOINTS_TOPIC and field != "time_s"
+        if field != "time_s" and _range_of(positions) > _LEAST_JOINT_TRAVEL
     }
-    if not (measured and run and run.manifest.config.get("joints.urdf")):
+    if not (moving and run and run.manifest.config.get("joints.urdf")):
         return
-    most = sorted(measured, key=lambda name: -_travel(measured[name][1]))[: figures.MAX_PANELS]
+    most = sorted(moving, key=lambda name: -_range_of(moving[name][1]))[: figures.MAX_PANELS]
     panels = stacked(len(most), span_s, panel_in=0.9)
-    for axes, name in zip(panels, (name for name in measured if name in most), strict=True):
-        draw_line(axes, *measured[name], color=BLUE)
+    for axes, name in zip(panels, (name for name in moving if name in most), strict=True):
+        axes.plot(*moving[name], color=BLUE)
         _shade_stops(axes, subject)
         axes.set_title(figures.safe_label(name), fontsize=8.5, pad=3)
         low, high = axes.get_ylim()
         axes.set_ylim(low - _JOINT_MARGIN, high + _JOINT_MARGIN)
-    which = f"the {len(most)} joints that move most" if len(most) < len(measured) else "each joint"
+    which = "each joint that moved"
+    which = f"the {len(most)} joints that moved most" if len(most) < len(moving) else which
     caption = f"The measured position of {which}, in radians, or in metres if it slides."
     yield drawn(panels, caption + " The gate's stops are shaded." * bool(subject.summary.stops))
 
@@ -131,43 +150,45 @@ def _shade_stops(axes: Axes, subject: Subject) -> None:
 
 
 def standard(name: str, fields: Fields, span_s: tuple[float, float]) -> Drawn:
-    """Draw a topic of another tool's bag."""
-    plotted = [field for field in fields if field != "time_s"][: figures.MAX_PANELS]
-    if "x_m" in fields:
-        floor, points_m = page_wide(3.1).subplots(), _points_m(fields)
-        floor.plot(*points_m.T, color=BLUE)
-        drawing.draw_floor(floor, points_m, None)
+    """Draw a topic of another tool's bag. Constant fields are left out, unless all are."""
+    keys = [key for key in fields if key != "time_s"]
+    varying = [key for key in keys if _range_of(fields[key])]
+    if {"x_m", "y_m"} <= {*keys} and {"x_m", "y_m"} & {*varying}:
+        drawing.draw_path(floor := page_wide(3.3).subplots(), fields, None)
         return drawn([floor], name)
+    plotted = (varying or keys)[: figures.MAX_PANELS]
     panels = stacked(len(plotted), span_s, panel_in=1.1)
-    for axes, field in zip(panels, plotted, strict=True):
-        marker = "." if len(fields[field]) < 100 else ""
-        draw_line(axes, fields["time_s"], fields[field], color=BLUE, marker=marker)
-        axes.set_ylabel(figures.safe_label(field))
-    more = len(fields) - 1 - len(plotted)
-    return drawn(panels, name + f" (and {more} more fields, which --csv exports)" * bool(more))
+    for axes, key in zip(panels, plotted, strict=True):
+        marker = "." if len(fields[key]) < 100 else ""
+        axes.plot(fields["time_s"], fields[key], color=BLUE, marker=marker)
+        axes.set_ylabel(figures.safe_label(key))
+    which = "constant " * (len(varying) == len(plotted))
+    more = f" ({which}fields not drawn: {len(keys) - len(plotted)}; --csv exports all)"
+    return drawn(panels, name + more * (len(keys) > len(plotted)))
 
 
 def comparison(subjects: Sequence[Subject]) -> Iterator[Drawn]:
-    runs = [each for each in subjects if each.summary.run and RANGE_TOPIC in each.series]
+    runs = [(each, line) for each in subjects if (line := _distance(each) or _range_read(each))]
     if len(runs) < 2:
         return
-    figure = page_wide(3.3)
-    floor, distance = panels = figure.subplots(1, 2)
-    for i, subject in enumerate(runs):
+    figure, has_paths = page_wide(3.3), any(_path(subject) for subject, _ in runs)
+    *floors, distance = panels = list(figure.subplots(1, 1 + has_paths, squeeze=False)[0])
+    for i, (subject, line) in enumerate(runs):
         colour, dashes = COLOURS[i % len(COLOURS)], "-" if i < len(COLOURS) else "--"
-        floor.plot(*_points_m(subject.series.get(ODOMETRY_TOPIC)).T, color=colour, linestyle=dashes)
-        if (scenery := subject.scenery) and scenery.goal_m:
-            drawing.draw_goal(floor, scenery.goal_m, subject.moves, colour)
-        ranges = subject.series.get(RANGE_TOPIC)
-        if line := _distance(subject) or (ranges and (ranges["time_s"], ranges["range_m"])):
-            label = f" {figures.safe_label(subject.label)}{subject.intervention_note}"
-            draw_line(distance, *line, label=label, color=colour, linestyle=dashes)
+        if pose := _path(subject):
+            floors[0].plot(pose["x_m"], pose["y_m"], color=colour, linestyle=dashes)
+            if (scenery := subject.scenery) and scenery.goal_m:
+                drawing.draw_goal(floors[0], scenery.goal_m, subject.moves, colour)
+        label = f" {figures.safe_label(subject.label)}{subject.intervention_note}"
+        distance.plot(*line, label=label, color=colour, linestyle=dashes)
         figures.mark_times(distance, subject.interventions, colour)
-    floor.set(xlabel="x (m)", ylabel="y (m)")
-    floor.set_aspect("equal", adjustable="datalim")
-    floor.margins(0.12)
+    for floor in floors:
+        floor.set(xlabel="x (m)", ylabel="y (m)")
+        floor.set_aspect("equal", adjustable="datalim")
+        floor.margins(0.12)
     distance.set(xlabel="time (s)", ylabel="distance to the goal (m)")
     figure.legend(frameon=False, loc="outside lower center", ncols=2)
-    caption = "(a) Paths and goals. (b) The true distance or, for a real robot, the range read."
-    caption += " Dotted lines mark interventions." * any(each.interventions for each in runs)
-    yield drawn(list(panels), caption)
+    caption = "(a) Each path, with a star at its goal. (b) " * has_paths
+    caption += "The true distance or, for a real robot, the range read."
+    caption += " Dotted lines mark interventions." * any(each.interventions for each, _ in runs)
+    yield drawn(panels, caption)

@@ -74,8 +74,8 @@ def write_analysis(
             summary = BagSummary(bag, [arrays, *files], partial(show, i / len(bags)), given)
             for each in files:
                 each.finish(summary)
-            report = load_report(summary.run.manifest.experiment) if summary.run else None
-            subjects.append(Subject(label, summary, arrays.series(), arrays.largest_stride, report))
+            own = load_report(summary.run.manifest.experiment) if summary.run else []
+            subjects.append(Subject(label, summary, arrays.series(), arrays.largest_stride, *own))
         show(1.0, "Drawing")
         figures = folder / _FIGURES_FOLDER if report_files(figure_format)[1:] else None
         write_report(subjects, folder / REPORT_FILE, figures, figure_format)

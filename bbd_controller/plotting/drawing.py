@@ -96,11 +96,28 @@ def label_categories(axes: Axes, labels: Sequence[str]) -> None:
     axes.set_xlim(-0.6, len(texts) - 0.4)
 
 
+def positions_m(poses: Mapping[str, np.ndarray]) -> np.ndarray:
+    return np.column_stack([poses["x_m"], poses["y_m"]])
+
+
+def draw_path(
+    axes: Axes,
+    poses: Mapping[str, np.ndarray],
+    scenery: Scenery | None,
+    moves: Sequence[Move] = (),
+    colour: str = BLUE,
+    width: float = 1.2,
+) -> None:
+    """Draw a path on its map. It breaks wherever a pose is NaN."""
+    axes.plot(poses["x_m"], poses["y_m"], color=colour, linewidth=width, zorder=1.9)
+    draw_floor(axes, positions_m(poses), scenery, moves)
+
+
 def draw_floor(
     axes: Axes, points_m: np.ndarray, scenery: Scenery | None, moves: Sequence[Move] = ()
 ) -> None:
     """Draw a map's scenery and the ends of a path of shape (points, 2), but not the path itself."""
-    if len(points_m):
+    if len(points_m := points_m[np.isfinite(points_m).all(axis=1)]):
         axes.plot(*points_m[0], "o", color=GREY, label="start", zorder=4)
         axes.plot(*points_m[-1], "s", color="black", markersize=4, label="end", zorder=6)
     else:
@@ -119,7 +136,8 @@ def draw_floor(
         _draw_walls(axes, scenery)
     legend_above(axes)
     axes.set(xlabel="x (m)", ylabel="y (m)")
-    axes.set_aspect("equal", adjustable="datalim")
+    # A room sets the axes' limits. On an open floor, a straight path would leave them no height.
+    axes.set_aspect("equal", adjustable="box" if scenery and scenery.walls_m else "datalim")
     axes.margins(0.08)
 
 
@@ -173,10 +191,11 @@ def _label(axes: Axes, place_m: Sequence[float], text: str, colour: str) -> None
     axes.annotate(text, at_m, (0, -15), textcoords="offset points", zorder=7, **style)
 
 
-def legend_above(axes: Axes) -> None:
+def legend_above(axes: Axes, columns: int = 5) -> None:
     if axes.get_legend_handles_labels()[0]:
         spacing = {"borderaxespad": 0.1, "columnspacing": 1.0, "handletextpad": 0.4}
-        axes.legend(frameon=False, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=5, **spacing)
+        place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1)}
+        axes.legend(frameon=False, ncols=columns, **place, **spacing)
 
 
 def broken_at_wraps(angle_rad: np.ndarray) -> np.ndarray:

@@ -73,10 +73,11 @@ def require_experiment(name: str) -> Experiment:
     return experiment
 
 
-def load_report(name: str) -> Any:
-    """Return the function that draws an experiment's part of a report, or None."""
+def load_report(name: str) -> list[Any]:
+    """Return an experiment's functions `sections` and `facts` for a report. Either may be None."""
     module = f"bbd_controller.experiments.{name}.report"
-    return import_module(module).sections if name in EXPERIMENTS and find_spec(module) else None
+    report = import_module(module) if name in EXPERIMENTS and find_spec(module) else None
+    return [getattr(report, function, None) for function in ("sections", "facts")]
 
 
 def first_layer(name: str, experiment: Study) -> dict[str, Any]:

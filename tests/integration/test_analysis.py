@@ -63,14 +63,14 @@ def test_report_describes_the_run_and_compares_it_with_another():
     page = Page(first["report"])
     assert first["summary"] in page.texts
     assert page.row("Replays bit for bit") == ["yes"]
-    assert len(page.figures()) == 5
+    assert len(page.figures()) == 4
 
     result = analyze("open", "room", "--csv")
     page = Page(result["report"])
     assert page.row("Ticks", 2) == [f"{first['ticks']:,}", "900"]
     assert page.row("arena.walls", 2) == ["False", "True"]
     assert "obstacle ahead" in page.texts
-    assert len(page.figures()) == 1 + 2 * 5
+    assert len(page.figures()) == 1 + 2 * 4
     assert result["topics"]["/sim/recorded/odom"] == first["ticks"] + 900
     exported = np.genfromtxt(f"{result['csv']}/2/brain.csv", delimiter=",", names=True)
     assert np.array_equal(exported["phase_rad2"], load("room")["brain"]["phase_rad"][:, 2])
@@ -166,7 +166,10 @@ def test_released_bag_is_measured_from_python_and_in_its_report():
     page = Path(analyze(bag)["report"]).read_text()
     row = re.search(r"<td>phase_rad</td>.*?</tr>", page, re.DOTALL)[0]
     assert f">{found['phase_locking']:.2f}<" in row
-    assert "constant" in re.search(r"<td>halted</td>.*?</tr>", page, re.DOTALL)[0]
+    assert re.search(r"Not measured \(constant\):[^.]* halted", page)
+    synchrony, information = re.findall(r"<th>Signal</th>.*?</table>", page, re.DOTALL)
+    assert ("range_rate" in synchrony, "range_rate" in information) == (False, True)
+    assert "needs 2" not in page
 
 
 def test_joints_in_another_tools_bag_are_measured():
@@ -177,6 +180,6 @@ def test_joints_in_another_tools_bag_are_measured():
         messages.append(("/arms", kind, round(time_s * 1e9), cdr.encode(state)))
     write_mcap("theirs.mcap", messages)
     page = Path(analyze("theirs.mcap")["report"]).read_text()
-    row = re.search(r"<td>/arms</td>.*?</tr>", page, re.DOTALL)[0]
-    step_s, order, locking = map(float, re.findall(r">([\d.]+)<", row)[:3])
+    rows = re.findall(r"<td>/arms</td><td class.*?</tr>", page, re.DOTALL)
+    (order, locking, *_), (*_, step_s) = (map(float, re.findall(r">([\d.]+)<", r)) for r in rows)
     assert (step_s, order, locking) == pytest.approx((0.05, np.cos(1), 1), abs=0.02)

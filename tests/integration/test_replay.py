@@ -142,12 +142,12 @@ def test_stretches_give_the_verdict_and_the_probes_of_single_ticks(seed, monkeyp
     del ticks[lost : lost + seed % 3]
     monkeypatch.setattr(mcap_file, "BATCH_MESSAGES", 37 + 500 * seed)
     bag = Bag(write_bag(Path("bag"), run, ticks))
-    neurons = BagSummary(bag, [few := Arrays(20)]).neurons
+    replay = BagSummary(bag, [few := Arrays(20)]).brain
     replayer, phases_rad = Replayer(run), []
     for tick in ticks:
         is_known = replayer.check(tick)
         phases_rad.append(replayer.brain.probes()["phase_rad"] + (0 if is_known else np.nan))
-    assert neurons.replayer.verdict == replayer.verdict
+    assert replay.replayer.verdict == replayer.verdict
     kept = sorted({*range(0, len(ticks), few.largest_stride), len(ticks) - 1})
     np.testing.assert_equal(few.series()["brain"]["phase_rad"], np.array(phases_rad)[kept])
 

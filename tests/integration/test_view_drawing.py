@@ -15,7 +15,7 @@ import pytest
 from PIL import Image
 from urdf_parser_py.urdf import Pose
 
-from bbd_controller.analysis import brain_figures, figures, maps, robot_figures
+from bbd_controller.analysis import figures, map_figures, maps, robot_figures
 from bbd_controller.analysis.bag_summary import BagSummary
 from bbd_controller.analysis.tables import Arrays
 from bbd_controller.cli.export import export
@@ -179,7 +179,8 @@ def test_every_kind_shows_its_values_and_survives_any(plot):
             history.add(step / 10, None, probes)
             moments.append((step / 10, probes))
         if not maps.is_curve(plot, probes):
-            assert len(list(brain_figures.picture_figures({plot: moments}))) == 1
+            is_blank = len({np.asarray(maps.shown(plot, p)).tobytes() for _, p in moments}) == 1
+            assert len(list(map_figures.pictures({plot: moments}))) == (not is_blank)
         return Panels((plot,), history).draw(Frame(1.1, probes=probes), 1)
 
     random = np.random.default_rng(0)

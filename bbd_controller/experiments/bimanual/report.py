@@ -3,7 +3,7 @@
 import numpy as np
 
 from bbd_controller.analysis.brain_series import BRAIN_SERIES
-from bbd_controller.analysis.figures import Drawn, Subject, drawn, stacked
+from bbd_controller.analysis.figures import Drawn, Fact, Subject, drawn, stacked
 from bbd_controller.brains.oscillator.limbs_file import ANGLES
 from bbd_controller.experiments.bimanual.figures import draw_arms
 
@@ -17,4 +17,9 @@ def sections(subject: Subject) -> dict[str, list[Drawn]]:
     draw_arms(panels, ticks["time_s"], {"left": left_rad, "right": right_rad}, np.ones(2))
     panels[0].set_ylabel("angle (rad)")
     caption = "(a) The brain's inputs. (b), (c) Their relative phase and tempo, swing by swing."
-    return {"Arms": [drawn(panels, caption)], "Path": []}
+    caption += " At a relative phase of 0 they move together, and at π they alternate."
+    return {"Arms": [drawn(panels, caption)]}
+
+
+def facts(_: Subject) -> dict[str, Fact]:
+    return {"switch_hz": Fact("Tempo at the switch to in-phase (Hz)"), "cycles": Fact("Swings")}

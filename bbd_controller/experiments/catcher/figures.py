@@ -21,11 +21,15 @@ def draw_position(
     axes.plot(series["time_s"], series["x_m"], color=BLUE, label="agent")
     for drop in drops:
         place, marker = (drop["time_s"], drop["x_m"]), "D" if drop["shape"] == "diamond" else "o"
-        axes.plot(*place, marker, color=GREEN if drop["caught"] else RED, markersize=9)
-        told = f"told {drop['told']}\n" if drop["told"] else ""
-        label = told + ("caught" if drop["caught"] else "avoided")
-        axes.annotate(label, place, (-9, 6), textcoords="offset points", ha="right", fontsize=8)
-    axes.set(ylabel="x (m)", ymargin=0.15)
+        is_wrong = drop["told"] and drop["caught"] != drop["told"].startswith(drop["shape"])
+        colour, fill = RED if is_wrong else GREEN, "full" if drop["caught"] else "none"
+        axes.plot(*place, marker, color=colour, fillstyle=fill, markersize=9)  # type: ignore[arg-type]
+        label = f"told: catch {drop['told']}\n" if drop["told"] else ""
+        label += f"{'caught' if drop['caught'] else 'avoided'} a {drop['shape']}"
+        above = axes.get_xaxis_transform()
+        axes.text(drop["time_s"], 1, label, transform=above, ha="right", va="top", fontsize=7.5)
+    low_m, high_m = axes.get_ylim()
+    axes.set(ylabel="x (m)", ylim=(low_m - 0.05, high_m + 0.4 * (high_m - low_m)))
 
 
 def draw_run(run: Observer, outcome: Outcome) -> Figure:

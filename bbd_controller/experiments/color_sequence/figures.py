@@ -11,20 +11,21 @@ from matplotlib.patches import Circle
 
 from bbd_controller.core.interventions import moves_in
 from bbd_controller.core.signals import Outcome, Scenery
-from bbd_controller.plotting.drawing import GREY, draw_floor, save
+from bbd_controller.plotting import drawing
+from bbd_controller.plotting.drawing import GREY, save
 from bbd_controller.runtime.observer import Observer
 from bbd_controller.sim.cans import RADIUS_M
 
 
 def draw_path(
     axes: Axes,
-    points_m: np.ndarray,
+    poses: Mapping[str, np.ndarray],
     arrivals: np.ndarray,
     scenery: Scenery | None,
     outcome: Outcome,
 ) -> None:
-    """`arrivals` are indices of points. Cans are drawn where they ended."""
-    axes.plot(*points_m.T, color=GREY, linewidth=1.2)
+    """`arrivals` are indices of poses. Cans are drawn where they ended."""
+    points_m = drawing.positions_m(poses)
     for can in outcome.get("cans", ()):
         axes.add_patch(Circle((can["x_m"], can["y_m"]), RADIUS_M, fc=can["colour"], ec="black"))
     stops_m = points_m[arrivals[arrivals < len(points_m)]]
@@ -32,16 +33,18 @@ def draw_path(
         earlier = np.sum(np.linalg.norm(stops_m[:number] - at_m, axis=1) < 0.2)  # Labels here.
         offset = 4 + 12 * int(earlier), 4
         axes.annotate(str(number + 1), at_m, offset, textcoords="offset points", weight="bold")
-    draw_floor(axes, points_m[np.isfinite(points_m).all(axis=1)], scenery, moves_in(outcome))
+    drawing.draw_path(axes, poses, scenery, moves_in(outcome), GREY)
+
+
+def arrival_rows(poses: Mapping[str, np.ndarray], outcome: Outcome) -> np.ndarray:
+    times_s = [event["time_s"] for event in outcome["events"] if event["kind"] == "reached"]
+    return np.searchsorted(poses["time_s"], times_s)
 
 
 def draw_run(run: Observer, outcome: Outcome) -> Figure:
-    series = run.series()
-    points_m = np.column_stack([series["x_m"], series["y_m"]])
-    times_s = [event["time_s"] for event in outcome["events"] if event["kind"] == "reached"]
-    arrivals = np.searchsorted(series["time_s"], times_s)
-    figure = Figure(figsize=(6, 6), layout="constrained")
-    draw_path(figure.subplots(), points_m, arrivals, run.scenery, outcome)
+    figure, series = Figure(figsize=(6, 6), layout="constrained"), run.series()
+    (axes := figure.subplots()).plot([], [], ls="", marker="$1$", color="black", label="arrivals")
+    draw_path(axes, series, arrival_rows(series, outcome), run.scenery, outcome)
     return figure
 
 
@@ -52,7 +55,8 @@ def draw_trial(
     figure = Figure(figsize=(11, 4.6), layout="constrained")
     floor, fields = figure.subfigures(1, 2, squeeze=False, width_ratios=[2, 3])[0]
     arrivals = np.flatnonzero(np.diff((series["arrived"] > 0.5).ravel().astype(int)) > 0)
-    draw_path(floor.subplots(), series["points_m"], arrivals, scenery, outcome)
+    poses = dict(zip(("x_m", "y_m"), series["points_m"].T, strict=True))
+    draw_path(floor.subplots(), poses, arrivals, scenery, outcome)
     rows = {
         "ordinal": ("ordinal\nnode", 0.5, series["ordinal"].shape[1] + 0.5),
         "intention": ("intention\n(degrees)", 0, 360),

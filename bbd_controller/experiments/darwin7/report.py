@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bbd_controller.analysis.figures import Drawn, Subject, drawn
+from bbd_controller.analysis.figures import Drawn, Subject, drawn, page_wide
 from bbd_controller.experiments.darwin7.encounters import Encounter
 from bbd_controller.experiments.darwin7.run_figures import draw_learning
 from bbd_controller.experiments.darwin_common import report
@@ -13,15 +13,17 @@ _MAPS_AT_EACH_END = 4
 def sections(subject: Subject) -> dict[str, list[Drawn]]:
     encounters = report.records(subject, "encounters", list[Encounter])
     network = report.network_sections(subject, *_it_maps(subject, encounters))
-    return {"Learning": list(_learning(encounters)), **network}
+    return {"Learning": list(_learning(subject, encounters)), **network}
 
 
-def _learning(encounters: list[Encounter]) -> Iterator[Drawn]:
+def _learning(subject: Subject, encounters: list[Encounter]) -> Iterator[Drawn]:
     if encounters:
-        responses, curve = report.page_figure(3.6).subplots(2)
+        responses, curve = page_wide(3.6).subplots(2)
         draw_learning(responses, curve, encounters)
-        caption = "(a) The response to each block, by sight or sound alone. (b) The learning curve."
-        yield drawn([responses, curve], f"{caption} A real robot knows a block only by tasting it.")
+        caption = "(a) The response to each block, by sight or sound alone. (b) The learning curve:"
+        caption += " appetitive is right for a good block, and aversive for a bad one."
+        caption += " A real robot knows a block only by tasting it." * (not subject.is_simulated)
+        yield drawn([responses, curve], caption)
 
 
 def _it_maps(subject: Subject, encounters: list[Encounter]) -> Iterator[Drawn]:
@@ -34,7 +36,7 @@ def _it_maps(subject: Subject, encounters: list[Encounter]) -> Iterator[Drawn]:
                 maps.append((f"{number}: {each.kind}", rates["Retina"].copy(), rates["IT"].copy()))
     if not maps:
         return
-    figure = report.page_figure(2.1)
+    figure = page_wide(2.1)
     grid = figure.subplots(2, len(maps), squeeze=False, subplot_kw={"xticks": [], "yticks": []})
     for (above, below), (title, retina, it) in zip(grid.T, maps, strict=True):
         above.imshow(retina, cmap="gray", vmin=0, vmax=1)
@@ -43,4 +45,5 @@ def _it_maps(subject: Subject, encounters: list[Encounter]) -> Iterator[Drawn]:
     grid[0, 0].set_ylabel("retina")
     grid[1, 0].set_ylabel("IT")
     figure.colorbar(shown, ax=grid, label="rate", fraction=0.03)
-    yield Drawn(figure, "What the retina saw at the first and the last blocks, and IT's response.")
+    caption = "What the retina saw at the first and the last blocks, and the response of IT"
+    yield Drawn(figure, f"{caption}, the area that learns to tell their patterns apart.")

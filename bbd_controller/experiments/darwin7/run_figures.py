@@ -10,9 +10,8 @@ from matplotlib.ticker import MaxNLocator
 from bbd_controller.core.interventions import moves_in
 from bbd_controller.core.signals import Outcome
 from bbd_controller.experiments.darwin7.encounters import Encounter, Kind, correct
-from bbd_controller.plotting.drawing import BLUE, GREY, RED, draw_floor, legend_above
+from bbd_controller.plotting.drawing import BLUE, GREY, RED, draw_path, legend_above
 from bbd_controller.runtime.observer import Observer
-from bbd_controller.runtime.path_figure import known_points_m
 
 WINDOW = 5
 _STYLES: dict[Kind, Any] = {"good": (BLUE, "o"), "bad": (RED, "s"), "unknown": (GREY, "x")}
@@ -44,8 +43,6 @@ def draw_learning(responses: Axes, curve: Axes, encounters: Sequence[Encounter])
 def draw_run(run: Observer, outcome: Outcome) -> Figure:
     figure = Figure(figsize=(11, 4.8), layout="constrained")
     axes = figure.subplot_mosaic("pr;pc", width_ratios=[4, 5])
-    points_m = known_points_m(run.series())
-    axes["p"].plot(*points_m.T, color=BLUE, linewidth=0.7)
-    draw_floor(axes["p"], points_m, run.scenery, moves_in(outcome))
+    draw_path(axes["p"], run.series(), run.scenery, moves_in(outcome), width=0.7)
     draw_learning(axes["r"], axes["c"], [Encounter(**each) for each in outcome["encounters"]])
     return figure

@@ -42,11 +42,11 @@ def draw_run(run: Observer, outcome: Outcome) -> Figure:
     drives = "head" not in run.config.offers
     gaze, *others = figure.subplots(1 + drives + bool(trials), sharex=True, squeeze=False)[:, 0]
     gaze.plot(times_s, gaze_rad, color=GREY, label="gaze")
-    gaze.set(ylabel="bearing (rad)")
+    gaze.set(ylabel="direction of gaze (rad)")
     if drives:
         x_m, y_m = (series[name] - series[name][:1] for name in ("x_m", "y_m"))
         others[0].plot(times_s, np.hypot(x_m, y_m), color=GREY)
-        others[0].set(ylabel="from the start (m)")
+        others[0].set(ylabel="distance from\nthe start (m)")
     figure.axes[-1].set(xlabel="time (s)")
     if trials:
         ends_s = [trial.end_s for trial in trials]
@@ -57,10 +57,10 @@ def draw_run(run: Observer, outcome: Outcome) -> Figure:
     return figure
 
 
-def draw_phase_maps(figure: Figure | SubFigure, moments: Mapping[str, Signals]) -> None:
+def draw_phase_maps(figure: Figure | SubFigure, moments: Mapping[str, Signals], areas: Sequence[str] = SHOWN) -> None:
     """Draw a column for each moment, from the brain's probes at that moment."""
     first = next(iter(moments.values()))
-    names = [name for name in SHOWN if f"{name}_phases" in first]
+    names = [name for name in areas if f"{name}_phases" in first]
     bare: dict[str, Any] = {"xticks": [], "yticks": []}
     grid = figure.subplots(1 + len(names), len(moments), squeeze=False, subplot_kw=bare)
     for (retina, *panels), (title, seen) in zip(grid.T, moments.items(), strict=True):

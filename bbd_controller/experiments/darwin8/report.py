@@ -2,8 +2,11 @@
 
 from collections.abc import Iterator
 
-from bbd_controller.analysis.figures import Drawn, Subject, drawn, stacked
-from bbd_controller.experiments.darwin8.figures import draw_phase_maps, draw_trials
+import numpy as np
+
+from bbd_controller.analysis.figures import Drawn, Fact, Subject, drawn, page_wide, stacked
+from bbd_controller.analysis.maps import BLANK
+from bbd_controller.experiments.darwin8.figures import SHOWN, draw_phase_maps, draw_trials
 from bbd_controller.experiments.darwin8.presentations import Trial
 from bbd_controller.experiments.darwin_common import report
 
@@ -13,7 +16,13 @@ _AFTER_S = 0.4, 0.8, 1.5, 3, 6  # When the first trial's phases are shown.
 def sections(subject: Subject) -> dict[str, list[Drawn]]:
     trials = report.records(subject, "trials", list[Trial])
     own = {"Gaze": list(_gaze(subject, trials)), "Phases": list(_phases(subject, trials))}
+    if own["Phases"]:
+        own["The brain"] = []  # It would be the same maps again.
     return own | report.network_sections(subject)
+
+
+def facts(_: Subject) -> dict[str, Fact]:
+    return {"on_target": Fact("On target", "the share of the test trials spent looking at it.")}
 
 
 def _gaze(subject: Subject, trials: list[Trial]) -> Iterator[Drawn]:
@@ -33,6 +42,12 @@ def _phases(subject: Subject, trials: list[Trial]) -> Iterator[Drawn]:
             if not (times_s := times_s[1:]):
                 break
     if moments:
-        draw_phase_maps(figure := report.page_figure(5.6), moments)
+        areas = [
+            name
+            for name in SHOWN
+            if any(np.max(seen.get(f"{name}_rates", 0)) > BLANK for seen in moments.values())
+        ]
+        draw_phase_maps(figure := page_wide(0.7 + 0.55 * len(areas)), moments, areas)
         when = ", as the first pair appears" * bool(trials)
-        yield Drawn(figure, f"Each unit's phase as its hue, and its rate as its brightness{when}.")
+        caption = f"Each unit's phase as its hue, and its rate as its brightness{when}."
+        yield Drawn(figure, f"{caption} Units of one hue fire in synchrony.")

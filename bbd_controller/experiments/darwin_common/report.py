@@ -5,11 +5,10 @@ from typing import TypeVar
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 from pydantic import TypeAdapter, ValidationError
 
 from bbd_controller.analysis.brain_series import BRAIN_SERIES
-from bbd_controller.analysis.figures import WIDTH_IN, Drawn, Subject, drawn, mark_times
+from bbd_controller.analysis.figures import Drawn, Subject, drawn, mark_times, page_wide
 from bbd_controller.brains.darwin.brain import DarwinBrain
 from bbd_controller.brains.darwin.network import Network
 from bbd_controller.brains.darwin.subject import FAMILY
@@ -49,27 +48,24 @@ def replayed(subject: Subject, *areas: str) -> Iterator[tuple[int, float, Darwin
 
 
 def network_sections(subject: Subject, *more_activity: Drawn) -> dict[str, list[Drawn]]:
-    neurons = subject.summary.neurons
-    if neurons is None or not isinstance(brain := neurons.replayer.brain, DarwinBrain):
+    replay = subject.summary.brain
+    if replay is None or not isinstance(brain := replay.replayer.brain, DarwinBrain):
         return {}
     return {
-        "Anatomy": [_anatomy_table(brain.network)],
+        "Anatomy": [_anatomy(brain.network)],
         "Activity": [*_activity(subject, brain.network), *more_activity],
-        "Weights": list(_weight_changes(brain.network)) if neurons.replayer.is_in_step else [],
+        "Weights": list(_weight_changes(brain.network)) if replay.replayer.is_in_step else [],
     }
 
 
-def page_figure(height_in: float) -> Figure:
-    return Figure(figsize=(WIDTH_IN, height_in), layout="constrained")
-
-
-def _anatomy_table(network: Network) -> Drawn:
+def _anatomy(network: Network) -> Drawn:
     anatomy = network.anatomy
-    axes = page_figure(min(1.4 + 0.22 * len(anatomy.areas), 12)).subplots()
+    axes = page_wide(min(1.4 + 0.22 * len(anatomy.areas), 12)).subplots()
     _draw_anatomy(axes, network)
     legend_above(axes)
     counts = f"{len(anatomy.areas)} areas, {anatomy.units:,} units"
-    caption = f"{counts} and {network.count_synapses():,} synapses. Larger dots have more."
+    caption = f"{counts} and {network.count_synapses():,} synapses."
+    caption += " A dot is a pathway from one area to another; a larger one has more synapses."
     return drawn([axes], caption)
 
 
@@ -79,7 +75,7 @@ def _activity(subject: Subject, network: Network) -> Iterator[Drawn]:
         return
     means = np.array([ticks[f"{name}_mean"].ravel() for name in names])
     peaks = np.nan_to_num(means).max(axis=1)
-    figure = page_figure(min(0.9 + 0.17 * len(names), 12))
+    figure = page_wide(min(0.9 + 0.17 * len(names), 12))
     axes, shares = figure.subplots(), means / np.maximum(peaks, 1e-9)[:, None]
     times_s = np.maximum.accumulate(ticks["time_s"])
     mesh = axes.pcolormesh(times_s, range(len(names)), shares, vmin=0, vmax=1, rasterized=True)
@@ -88,7 +84,7 @@ def _activity(subject: Subject, network: Network) -> Iterator[Drawn]:
     axes.set(xlabel="time (s)", ylabel="area (its peak)", ylim=(len(names) - 0.5, -0.5))
     figure.colorbar(mesh, label="mean rate, as a share of its peak", fraction=0.04)
     mark_times(axes, subject.tunings, "white")
-    yield drawn([axes], "Each area's mean rate, recomputed by replay. Dots mark changes of tuning.")
+    yield drawn([axes], f"Each area's mean rate, recomputed by replay.{subject.tuning_note}")
 
 
 def _weight_changes(network: Network) -> Iterator[Drawn]:
@@ -97,7 +93,7 @@ def _weight_changes(network: Network) -> Iterator[Drawn]:
     if not names:
         return
     rows = -(-len(names) // _COLUMNS)
-    figure = page_figure(1.5 * rows)
+    figure = page_wide(1.5 * rows)
     for place, name in enumerate(names, 1):
         source, synapses = network.anatomy.areas[pathways[name].source], network.synapses[name]
         sources, change = synapses.sources.ravel(), network.weights(name) - synapses.weights
@@ -108,7 +104,8 @@ def _weight_changes(network: Network) -> Iterator[Drawn]:
         axes.set(xticks=[], yticks=[])
         axes.set_title(name.replace("->", " → "), fontsize=8)
         figure.colorbar(shown, ticks=[-most, 0, most], format="%.1g", pad=0.02)
-    yield Drawn(figure, "How weights have changed: the mean over each source unit's synapses.")
+    caption = "How weights have changed: the mean over each source unit's synapses."
+    yield Drawn(figure, f"{caption} Red is stronger, and blue weaker.")
 
 
 def _draw_anatomy(axes: Axes, network: Network) -> None:

@@ -57,4 +57,4 @@ def sections(subject: Subject) -> dict[str, list[Drawn]]:
             axes.plot(time_s[1:], expected[name][:-1], ":", color=line.get_color())
         axes.set_ylabel(label)
     caption = "What the brain sensed, and dotted, what it had predicted a tick before."
-    return {"Senses and predictions": [drawn(panels, caption)], "Path": []}
+    return {"Senses and predictions": [drawn(panels, caption)]}

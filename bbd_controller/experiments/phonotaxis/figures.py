@@ -23,10 +23,8 @@ _SHADES = 256  # As many as a colour map has.
 def _draw_path(
     figure: Figure, axes: Axes, series: Series, scenery: Scenery | None, moves: Sequence[Move] = ()
 ) -> None:
-    points_m = np.column_stack([series["x_m"], series["y_m"]])
-    known = np.isfinite(points_m).all(axis=1)
-    points_m, time_s = points_m[known], series["time_s"][known]
-    if len(points_m) > 1:
+    points_m, time_s = drawing.positions_m(series), series["time_s"]
+    if np.isfinite(points_m).all(axis=1).sum() > 1:
         ends = np.linspace(0, len(points_m) - 1, min(len(points_m), _SHADES + 1)).astype(int)
         pieces = [points_m[start : end + 1] for start, end in pairwise(ends)]
         style: dict[str, Any] = {"linewidths": 2, "capstyle": "round", "zorder": 3}
@@ -36,13 +34,17 @@ def _draw_path(
     draw_floor(axes, points_m, scenery, moves)
 
 
+def draw_box(axes: Axes, outcome: Outcome) -> None:
+    if corners_m := outcome.get("box_corners_m"):
+        axes.fill(*np.transpose(corners_m), color=GREY, alpha=0.5, linewidth=0)
+
+
 def draw_run(run: Observer, outcome: Outcome) -> Figure:
     series = run.series()
     figure = Figure(figsize=(10, 4.8), layout="constrained")
     axes = figure.subplot_mosaic("pr;pv;pw", width_ratios=[5, 4], height_ratios=[2, 1, 1])
     _draw_path(figure, axes["p"], series, run.scenery, moves_in(outcome))
-    if corners_m := outcome.get("box_corners_m"):
-        axes["p"].fill(*np.transpose(corners_m), color=GREY, alpha=0.5, linewidth=0)
+    draw_box(axes["p"], outcome)
     for key, column, label in (
         ("r", "range_m", "range read (m)"),
         ("v", "command_mps", "speed\n(m/s)"),
@@ -52,6 +54,7 @@ def draw_run(run: Observer, outcome: Outcome) -> Figure:
         axes[key].set_ylabel(label)
         axes[key].tick_params(labelbottom=key == "w")
     if SIDEWAYS in series:
+        axes["v"].lines[0].set_label("forward")
         axes["v"].plot(series["time_s"], series[SIDEWAYS], color=GREEN, linewidth=1, label="left")
         drawing.legend_above(axes["v"])
     axes["w"].set_xlabel("time (s)")

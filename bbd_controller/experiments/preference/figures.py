@@ -21,7 +21,6 @@ from bbd_controller.experiments.preference.task import NEITHER, PairResult
 from bbd_controller.plotting import drawing
 from bbd_controller.plotting.drawing import BLUE, COLOURS, GREY, ORANGE, legend_above, save
 from bbd_controller.runtime.observer import Observer
-from bbd_controller.runtime.path_figure import known_points_m
 
 LIGHTS = {"A": ORANGE, "B": BLUE}
 _MOST_NUMBERED = 32  # Pairs. More numbers would hide each other.
@@ -33,8 +32,6 @@ def draw_path(
     shown: Sequence[Mapping[str, Any]],
     moves: Sequence[Move],
 ) -> None:
-    points_m = known_points_m(series)
-    axes.plot(*points_m.T, color=GREY, linewidth=1)
     lights_m = np.reshape([pair["lights_m"] for pair in shown], (-1, len(LIGHTS), 2))
     for places_m, (name, colour) in zip(lights_m.swapaxes(0, 1), LIGHTS.items(), strict=True):
         label = f"light {name}" if shown else None
@@ -42,7 +39,7 @@ def draw_path(
         for index in range(0, len(shown), len(shown) // _MOST_NUMBERED + 1):
             style: dict[str, Any] = {"textcoords": "offset points", "fontsize": 8}
             axes.annotate(str(index + 1), places_m[index], (5, 5), **style)
-    drawing.draw_floor(axes, points_m, None, moves)
+    drawing.draw_path(axes, series, None, moves, GREY)
 
 
 def draw_run(run: Observer, outcome: Outcome) -> Figure:

@@ -72,7 +72,7 @@ def draw_timescales(path: Path, runs: Mapping[str, np.ndarray]) -> None:
 
 
 def draw_biases(path: Path, model: TrainedNetwork, demos: Sequence[Demonstration]) -> None:
-    """Draw the takes' movements as a hierarchical RNNPB imagines them."""
+    """Draw the demonstrated movements as a hierarchical RNNPB imagines them."""
     names, steps = sorted({demo.movement for demo in demos}), len(demos[0].values)
     figure, time_s = (
         Figure(figsize=(12, 5), layout="constrained"),

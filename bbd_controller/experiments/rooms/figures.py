@@ -26,7 +26,7 @@ def maps(
     walls, extent = ~maze.floor(True).T, (0, maze.CELLS.shape[0], 0, maze.CELLS.shape[1])
     for axes, level, own in zip(figure.subplots(1, 2), LEVELS, winners, strict=True):
         axes.imshow(walls, ListedColormap(["white", "0.85"]), origin="lower", extent=extent)
-        for expert in np.unique(own).astype(int):
+        for expert in np.unique(own[np.isfinite(own)]).astype(int):
             style = {"color": _PALETTE[expert - 1], "label": str(expert), "s": 5}
             axes.scatter(x_m[own == expert], y_m[own == expert], **style)
         spacing = {"columnspacing": 0.4, "handletextpad": 0, "borderaxespad": 0, "markerscale": 2}
@@ -38,7 +38,7 @@ def maps(
 
 def draw_travel(path: Path, points_m: np.ndarray, winners: Sequence[np.ndarray]) -> None:
     figure = maps(points_m[:, 0], points_m[:, 1], winners, 11)
-    figure.suptitle("A fresh travel")
+    figure.suptitle("A new path, which was not trained on")
     save(figure, path)
 
 
