@@ -41,7 +41,8 @@ def _draw_trace(axes: Axes, plot: Plot, ticks: Fields) -> str:
         axes.update_datalim([(0, each) for each in plot.span], updatex=False)
     drawing.legend_above(axes, len(COLOURS))
     notes = [f"is smoothed by a Hann window of {SMOOTHING_S:g} s"] * plot.is_noisy
-    notes += [f"has the first {len(COLOURS)} of {values.shape[1]}"] * (len(values.T) > len(COLOURS))
+    if len(values.T) > len(COLOURS):
+        notes.append(f"shows the first {len(COLOURS)} of {len(values.T)} lines")
     return " and ".join(notes)
 
 

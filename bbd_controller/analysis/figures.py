@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
@@ -29,7 +28,7 @@ STYLE: Any = {
 LETTERS = "abcdefgh"
 MAX_PANELS = len(LETTERS)
 WIDTH_IN = 7.0
-_LABEL_COLUMNS = 17  # Characters that fit beside a panel.
+_LABEL_COLUMNS = 19  # Characters that fit beside a panel.
 
 
 @dataclass(frozen=True)

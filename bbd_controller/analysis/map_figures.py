@@ -11,6 +11,7 @@ from bbd_controller.core.brain import Plot, Signals
 
 Snapshots = list[tuple[float, Signals]]
 _COLUMNS, _ROWS = 5, 8  # The most maps in one figure.
+_LEAST_ACTIVITY = 0.2  # Of a moment that is shown, as a share of the most active one's.
 
 
 def _values(plot: Plot, snapshots: Snapshots) -> np.ndarray:
@@ -33,7 +34,7 @@ def most_active(kept: dict[Plot, Snapshots]) -> dict[Plot, Snapshots]:
     total, count = contrasts.sum(axis=0), contrasts.shape[1]
     parts = np.array_split(np.arange(count), min(count, _COLUMNS))
     best = (part[total[part].argmax()] for part in parts)
-    moments = [at for at in best if contrasts[:, at].max() > maps.BLANK]
+    moments = [at for at in best if total[at] > _LEAST_ACTIVITY * total.max()]
     return {
         plot: [snapshots[at] for at in moments]
         for (plot, snapshots), own in zip(kept.items(), contrasts, strict=True)

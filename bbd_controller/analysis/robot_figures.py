@@ -79,7 +79,8 @@ def path(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
         if subject.summary.run.manifest.config.get("body.kinematics") == "holonomic":
             drawing.draw_headings(panels[0], pose)
         drawing.draw_path(panels[0], pose, subject.scenery, subject.moves)
-        captions.append("The path, from odometry.")
+        broken = ", and broken where the bag has none" * bool(np.isnan(pose["x_m"]).any())
+        captions.append(f"The path, from odometry{broken}.")
     if actual or read:
         captions.append(_draw_distance(panels[-1], actual, read))
         figures.set_times(panels[-1], span_s)
@@ -97,7 +98,7 @@ def _draw_distance(
     axes.set_ylabel("distance to the goal (m)")
     if actual and read:
         drawing.legend_above(axes)
-        return "The true distance, over what the range sensor read."
+        return "The true distance, and in grey what the range sensor read."
     return "The true distance." if actual else "What the range sensor read; it may have an offset."
 
 

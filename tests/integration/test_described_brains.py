@@ -138,7 +138,7 @@ def own_sections(subject):
     [
         ("darwin7", architecture, []),
         ("darwin8", architecture, ["Gaze"]),
-        ("color_sequence", anatomy, []),
+        ("color_sequence", anatomy, ["Path"]),
         ("rooms", anatomy, []),
         ("imitation", None, []),
         ("primitives", None, []),

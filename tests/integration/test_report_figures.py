@@ -54,7 +54,9 @@ def test_nothing_is_drawn_across_a_gap(analyse, words, is_foreign):
     over_time = [
         axes
         for axes in panels
-        if any(each.get_xlabel() == "time (s)" for each in axes.get_shared_x_axes().get_siblings(axes))
+        if any(
+            each.get_xlabel() == "time (s)" for each in axes.get_shared_x_axes().get_siblings(axes)
+        )
     ]
     for axes in over_time:
         for line in axes.lines:

@@ -39,7 +39,9 @@ def show(tab, report, width_px):
 
 def test_comparison_is_side_by_side_at_1280_px_and_stacks_at_700(tab):
     for seed in (1, 2):
-        invoke("run", "phonotaxis", "--no-ros", "--duration", 6, "--seed", seed, "--out", f"s{seed}")
+        invoke(
+            "run", "phonotaxis", "--no-ros", "--duration", 6, "--seed", seed, "--out", f"s{seed}"
+        )
     report = invoke("analyze", "s1", "s2")["report"]
 
     def paths(width_px):

@@ -28,7 +28,9 @@ def draw_arms(
     legend_above(arms)
     cycles = cycles_of(gains, time_s, *lines.values())
     gaps_s = time_s[np.isnan(sum(lines.values()))]
-    begun, ended = (np.searchsorted(gaps_s, cycles.time_s + h / cycles.tempo_hz) for h in (-0.5, 0.5))
+    begun, ended = (
+        np.searchsorted(gaps_s, cycles.time_s + h / cycles.tempo_hz) for h in (-0.5, 0.5)
+    )
     cycles = Cycles(*(values[begun == ended] for values in cycles))  # None is known across a gap.
     phase.plot(cycles.time_s, np.abs(cycles.phase_rad), ".", color=GREEN)
     _label_phase(phase)

@@ -21,6 +21,6 @@ def sections(subject: Subject) -> dict[str, list[Drawn]]:
     if FOCUS.name in ticks:
         focus.plot(ticks["time_s"], ticks[FOCUS.name], color=BLUE)
     focus.set(ylabel="focus (1 is open)", ylim=(-0.05, 1.05))
-    caption = "(a) The agent's position, and where each object landed: filled if it was caught, and red if"
-    caption += " that was not as told. (b) What it saw. (c) How widely it spread its rays."
+    caption = "(a) The agent's position, and where each object landed: filled if it was caught,"
+    caption += " and red if that was not as told. (b) What it saw. (c) The spread of its rays."
     return {"Drops": [drawn(panels, caption)], "Path": []}

@@ -57,7 +57,9 @@ def draw_run(run: Observer, outcome: Outcome) -> Figure:
     return figure
 
 
-def draw_phase_maps(figure: Figure | SubFigure, moments: Mapping[str, Signals], areas: Sequence[str] = SHOWN) -> None:
+def draw_phase_maps(
+    figure: Figure | SubFigure, moments: Mapping[str, Signals], areas: Sequence[str] = SHOWN
+) -> None:
     """Draw a column for each moment, from the brain's probes at that moment."""
     first = next(iter(moments.values()))
     names = [name for name in areas if f"{name}_phases" in first]

@@ -22,14 +22,17 @@ def sections(subject: Subject) -> dict[str, list[Drawn]]:
 
 
 def facts(_: Subject) -> dict[str, Fact]:
-    return {"on_target": Fact("On target", "the share of the test trials spent looking at it.")}
+    return {
+        "on_target": Fact("On target", "the share of the test trials spent looking at the target.")
+    }
 
 
 def _gaze(subject: Subject, trials: list[Trial]) -> Iterator[Drawn]:
     if trials:
         (axes,) = stacked(1, subject.summary.span_s, 1.6)
         draw_trials(axes, trials)
-        yield drawn([axes], "Where the gaze was in each trial, from when the pair appeared.")
+        caption = "Where the gaze was in each test trial, from when the pair of shapes appeared."
+        yield drawn([axes], f"{caption} Any training comes before the first.")
 
 
 def _phases(subject: Subject, trials: list[Trial]) -> Iterator[Drawn]:

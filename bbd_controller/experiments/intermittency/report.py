@@ -40,6 +40,9 @@ def sections(subject: Subject) -> dict[str, list[Drawn]]:
 
 def facts(_: Subject) -> dict[str, Fact]:
     return {
-        "performance": Fact("Performance", "the mean of its aim at the prey, from 0 to 1, counted as 0 while it is still."),
+        "performance": Fact(
+            "Performance",
+            "the mean of its aim at the prey, from 0 to 1, counted as 0 while it is still.",
+        ),
         "deploying_share": Fact("Share of the time moving"),
     }

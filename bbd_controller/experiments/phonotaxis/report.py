@@ -23,16 +23,16 @@ def facts(subject: Subject) -> dict[str, Fact]:
     # staying there.
     trial_s = max(1, round(config["duration_s"] * config["rate_hz"])) / config["rate_hz"]
     rested_s = (trial_s - time_s) * (outcome["completed"] and outcome["arrived"])
-    near = f"the share of the run's duration spent within {config['task.arrival_m']:g} m of it."
-    if abs(trial_s - time_s) > 1e-6:
-        near += (
-            " In a fitness, and as f_p in outcome.json, it is a share of a whole trial, in which"
-            " a robot that has halted stays where it is."
-        )
+    near = (
+        f"the share of this run spent within {config['task.arrival_m']:g} m of the beacon. As a "
+        "fitness, and in outcome.json, it is a share of the setting duration_s instead, and a "
+        "robot that has halted counts as staying where it is."
+    )
     f_p = max(outcome["f_p"] * trial_s - rested_s, 0) / time_s if time_s else 0.0
     return {
         "efficiency": Fact(
-            "Efficiency", "the time of a straight drive at top speed, over the time of arrival."
+            "Efficiency",
+            "the time of a straight drive at top speed, divided by the time of arrival.",
         ),
         "f_d": Fact("F_D", "the share of the distance to the beacon that was closed by the end."),
         "f_p": Fact("F_P", near, round(f_p, 4)),
