@@ -22,7 +22,12 @@ def with_gaps(fields: Fields, known_s: Sequence[tuple[float, float]] = ()) -> Fi
     spans_s = [*known_s, *((start_s, start_s + length_s) for start_s, length_s in rate.gaps())]
     ends_s = np.sort(np.reshape(spans_s, (-1, 2)) + np.array([_INSET_S, -_INSET_S]), axis=None)
     rows = np.searchsorted(np.maximum.accumulate(time_s), ends_s)
-    return {
-        name: np.insert(np.where(np.abs(values) < LARGEST, values, np.nan), rows, np.nan, axis=0)
-        for name, values in fields.items()
-    } | {"time_s": np.insert(time_s, rows, ends_s)}
+    marked = {name: _marked(values, rows) for name, values in fields.items()}
+    return marked | {"time_s": np.insert(time_s, rows, ends_s)}
+
+
+def _marked(values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """A large probe is copied only if it must be."""
+    if (is_corrupt := (values >= LARGEST) | (values <= -LARGEST)).any():
+        values = np.where(is_corrupt, np.nan, values)
+    return np.insert(values, rows, np.nan, axis=0) if len(rows) else values
