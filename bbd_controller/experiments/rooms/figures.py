@@ -15,7 +15,7 @@ from bbd_controller.experiments.rooms import maze
 from bbd_controller.plotting.drawing import COLOURS, save
 from bbd_controller.runtime.observer import Observer
 
-_PALETTE = [*COLOURS, "#F0E442", "black", *colormaps["Pastel1"](range(8))]
+_PALETTE = [*COLOURS, "#F0E442", "black", *colormaps["tab20b"]([0, 5, 12, 17, 8, 3, 7, 14])]
 
 
 def maps(
@@ -30,7 +30,7 @@ def maps(
             style = {"color": _PALETTE[expert - 1], "label": str(expert), "s": 5}
             axes.scatter(x_m[own == expert], y_m[own == expert], **style)
         spacing = {"columnspacing": 0.4, "handletextpad": 0, "borderaxespad": 0, "markerscale": 2}
-        above: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 8}
+        above: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "ncols": 6}
         axes.legend(title=f"{level} expert", frameon=False, **above, **spacing)
         axes.set(xlabel="x (m)", ylabel="y (m)")
     return figure
