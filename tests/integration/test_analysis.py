@@ -64,6 +64,10 @@ def test_report_describes_the_run_and_compares_it_with_another():
     assert first["summary"] in page.texts
     assert page.row("Replays bit for bit") == ["yes"]
     assert len(page.figures()) == 4
+    text = Path(first["report"]).read_text()
+    synchrony, information = re.findall(r"<th>Signal</th>.*?</table>", text, re.DOTALL)
+    assert ("range_rate" in synchrony, "range_rate" in information) == (False, True)
+    assert "needs 2" not in text
 
     result = analyze("open", "room", "--csv")
     page = Page(result["report"])
@@ -167,9 +171,8 @@ def test_released_bag_is_measured_from_python_and_in_its_report():
     row = re.search(r"<td>phase_rad</td>.*?</tr>", page, re.DOTALL)[0]
     assert f">{found['phase_locking']:.2f}<" in row
     assert re.search(r"Not measured \(constant\):[^.]* halted", page)
-    synchrony, information = re.findall(r"<th>Signal</th>.*?</table>", page, re.DOTALL)
-    assert ("range_rate" in synchrony, "range_rate" in information) == (False, True)
-    assert "needs 2" not in page
+    assert "Storage (bits)" not in page  # The bag is too short for it.
+    assert "closed by the end" in page
 
 
 def test_joints_in_another_tools_bag_are_measured():

@@ -11,6 +11,7 @@ from bbd_controller.messages import cdr
 from tests.support.bags import write_mcap
 from tests.support.browser import CHROMIUM, chromium
 from tests.support.own import invoke
+from tests.support.processes import PATIENCE_S
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not installed")
 # A table or a figure is cut off if it reaches past the window, or past anything that holds it.
@@ -24,7 +25,8 @@ CUT_OFF = """() => [...document.querySelectorAll('table, img')].filter(shown => 
 @pytest.fixture(scope="module")
 def tab():
     with chromium() as browser:
-        yield browser.new_page()
+        (page := browser.new_page()).set_default_timeout(1000 * PATIENCE_S)
+        yield page
 
 
 def show(tab, report, width_px):
