@@ -19,6 +19,7 @@ _COMMON = {
     "time_s": Fact("Duration (s)"),
     "arrival_s": Fact("Time of arrival (s)"),
     "path_m": Fact("Length of the path (m)"),
+    "success_rate": Fact("Success rate", "1 if the whole task succeeded, and 0 if none of it did."),
     "touched": Fact("Touched an obstacle"),
     "touched_wall": Fact("Touched a wall"),
 }

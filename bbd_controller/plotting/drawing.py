@@ -195,7 +195,7 @@ def legend_above(axes: Axes, columns: int = 5) -> None:
     if axes.get_legend_handles_labels()[0]:
         spacing = {"borderaxespad": 0.1, "columnspacing": 1.0, "handletextpad": 0.4}
         place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1)}
-        axes.legend(frameon=False, ncols=columns, **place, **spacing)
+        axes.legend(frameon=False, ncols=columns, **(place | spacing))
 
 
 def broken_at_wraps(angle_rad: np.ndarray) -> np.ndarray:

@@ -23,7 +23,7 @@ def draw_position(
         place, marker = (drop["time_s"], drop["x_m"]), "D" if drop["shape"] == "diamond" else "o"
         is_wrong = drop["told"] and drop["caught"] != drop["told"].startswith(drop["shape"])
         colour, fill = RED if is_wrong else GREEN, "full" if drop["caught"] else "none"
-        axes.plot(*place, marker, color=colour, fillstyle=fill, markersize=9)  # type: ignore[arg-type]
+        axes.plot(*place, marker, color=colour, fillstyle=fill, markersize=9)
         label = f"told: catch {drop['told']}\n" if drop["told"] else ""
         label += f"{'caught' if drop['caught'] else 'avoided'} a {drop['shape']}"
         above = axes.get_xaxis_transform()
