@@ -172,3 +172,11 @@ def test_bad_option_is_refused_and_no_file_is_overwritten(options, words):
     Path("mine.yaml").write_text("mine")
     assert words in refusal(*options)
     assert Path("mine.yaml").read_text() == "mine"
+
+
+def test_diff_drive_controller_with_its_timeout_disabled_is_refused():
+    name, topics, parameters, stamped = DIFF_DRIVE
+    with described_base((name, topics, parameters | {"cmd_vel_timeout": 0.0}, stamped)) as base:
+        refused = bbd("run", "phonotaxis", "--robot=diff_drive", "--start", "--duration=1")
+        assert "has a cmd_vel_timeout of 0" in refused.stderr
+        assert base.commands == []
