@@ -5,10 +5,12 @@ from numpy.typing import ArrayLike
 
 from bbd_controller.core.seeds import generator_state, uniform
 from bbd_controller.kernels.compiler import Block, equation
-from bbd_controller.kernels.lanes import Lanes, fma, sqrt, where
+from bbd_controller.kernels.lanes import Lanes, any_lane, fma, sqrt, where
 from bbd_controller.kernels.numerics import normal
 from bbd_controller.kernels.population import Capacity, Layout, Values, is_on, scalars, switch
 from bbd_controller.sim.settings import Disturbances
+
+_LONG_QUEUE = 16  # From this length on, it pays to skip a queue that no agent of a block uses.
 
 
 def layout(disturbances: Disturbances, dt_s: float) -> Layout:
@@ -77,8 +79,9 @@ def _delayed(beacon: Block, tick: int) -> Lanes:
     range_m, left_ticks, length = beacon.distance_m, beacon.delay_ticks, len(beacon.history_m) // 2
     while length:
         row, waits = length + (tick & (length - 1)), left_ticks >= length
-        oldest_m, beacon.history_m[row] = beacon.history_m[row], range_m
-        range_m = where(waits, oldest_m, range_m)
-        left_ticks = where(waits, left_ticks - length, left_ticks)
+        if length < _LONG_QUEUE or any_lane(waits):
+            oldest_m, beacon.history_m[row] = beacon.history_m[row], range_m
+            range_m = where(waits, oldest_m, range_m)
+            left_ticks = where(waits, left_ticks - length, left_ticks)
         length //= 2
     return range_m
