@@ -4,7 +4,6 @@ import json
 import shutil
 import warnings
 import weakref
-from collections import defaultdict
 from functools import cached_property
 from itertools import repeat
 from pathlib import Path
@@ -78,7 +77,8 @@ class RunResult:
         It is found by replaying the bag on first use, and is all held in memory. A tick that does
         not replay is left out, with a warning.
         """
-        columns = defaultdict(list)
+        columns: dict[str, tuple[np.ndarray, bytearray]] = {}  # A first row, and all rows' bytes.
+        ticks = 0
         with session():
             if (run := read_run(bag := Bag(self.bag), self.given)) is None:
                 raise UserError(f"{self.bag} is damaged: it holds no brain")
@@ -86,11 +86,16 @@ class RunResult:
             probes = replayer.brain.probes if isinstance(replayer.brain, Probed) else dict
             for stretch in recorded_stretches(bag, run, replayer):
                 for index in replayer.follow(stretch, repeat(True)):
+                    ticks += 1
                     for name, value in {**probes(), "time_s": stretch.times_s[index]}.items():
-                        columns[name].append(np.array(value))
+                        row = np.asarray(value)
+                        columns.setdefault(name, (row, bytearray()))[1].extend(row.tobytes())
         if not replayer.verdict.identical:
             warnings.warn(str(replayer.verdict), stacklevel=3)
-        return {name: np.array(values) for name, values in columns.items()}
+        return {
+            name: np.frombuffer(data, row.dtype).reshape(ticks, *row.shape)
+            for name, (row, data) in columns.items()
+        }
 
     @cached_property
     def series(self) -> dict[str, Fields]:

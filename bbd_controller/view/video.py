@@ -162,5 +162,9 @@ def _write_mp4(path: Path, frames: Iterator[np.ndarray]) -> None:
         stream = video.add_stream("libx264", round(FRAMES_PER_S[".mp4"]), options=_H264_OPTIONS)
         stream.height, stream.width, stream.pix_fmt = len(first), first.shape[1], "yuv420p"
         for pixels in itertools.chain([first], frames):
-            video.mux(stream.encode(av.VideoFrame.from_ndarray(pixels, "rgb24")))
+            video.mux(
+                stream.encode(
+                    av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(pixels), "rgb24")
+                )
+            )
         video.mux(stream.encode(None))
