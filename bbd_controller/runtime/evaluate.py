@@ -170,8 +170,7 @@ class Scorer:
 
 
 def usual_trials(setup: Setup, file: BrainFile) -> int:
-    is_fast = (setup.experiment.evaluate and not file.code) or Fusion.of(setup, file.header)
-    return 1000 if is_fast else 100
+    return 1000 if Fusion.of(setup, file.header) else 100
 
 
 def evaluate(setup: Setup, file: BrainFile, seeds: np.ndarray, workers: int = 1) -> Outcome:
