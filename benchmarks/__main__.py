@@ -6,12 +6,12 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 
+_AGAINST_PEERS = "population ctrnn maze darwin darwin8 fields predictive"
 # Each group's benchmarks in stages: those that count CPU time run two at once, and those that
 # count wall time, or use both cores, one at a time.
 GROUPS = {
     "bench": [
-        (2, "release population ctrnn maze walls environments darwin darwin8 fields predictive"),
-        (2, "cameras physics:speed sweep bags"),
+        (2, f"release {_AGAINST_PEERS} walls environments cameras physics:speed sweep bags"),
         (1, "interfaces api release:nodes starting latency memory nao view"),
     ],
     "results": [

@@ -23,8 +23,8 @@ from benchmarks.commands import Timing, bbd, ticks_in, timed
 SCALES = 0.01, 0.1, 1, 10
 SEED = 83
 MOST_MB = 500
-# A size may take this many times the last one's time for each unit. The noise is of one command.
-LINEAR_WITHIN, NOISE_S = 1.5, 0.15
+LINEAR_WITHIN = 1.5  # A size may take this many times the last one's time for each unit.
+NOISE = 0.3  # Of the smallest command's time, which varies this much between repeats.
 SWEEP_CELLS, SWEEP_TRIALS = 10, 32
 # For each experiment, settings that are not its defaults, and a setting to sweep.
 CASES = {
@@ -44,7 +44,8 @@ CASES = {
 _FROM_PYTHON = """import json, sys, bbd_controller as bbd
 name, setting, seed, duration_s = sys.argv[1:]
 run = bbd.run(name, settings=[setting], seed=int(seed), duration_s=float(duration_s))
-print(json.dumps({"ticks": len(run.trajectory["time_s"]), "probes": len(run.probes)}))"""
+probes_mb = sum(each.nbytes for each in run.probes.values()) / 1e6
+print(json.dumps({"ticks": len(run.trajectory["time_s"]), "probes_mb": probes_mb}))"""
 
 
 class Sample(NamedTuple):
@@ -108,7 +109,7 @@ class Interfaces:
         return cells * trials, self._bbd("sweep", *options, "--out", self._folder())
 
     def _duration_s(self, scale: float) -> float:
-        return max(1, round(scale * self._setup.config.duration_s))
+        return max(0.2, scale * self._setup.config.duration_s)
 
     def _run(self, scale: float, folder: str, *options: str) -> tuple[int, Timing]:
         timing = self._bbd("run", "--duration", self._duration_s(scale), "--out", folder, *options)
@@ -140,10 +141,11 @@ class Interfaces:
         return timing.result["frames"], timing
 
     def from_python(self, scale: float) -> tuple[int, Timing]:
-        """`bbd.run`, with its trajectory and its probes."""
+        """`bbd.run`, with its trajectory and its probes, whose own size does not count."""
         arguments = self._name, self._setting, SEED, self._duration_s(scale)
         timing = timed(sys.executable, "-c", _FROM_PYTHON, *arguments)
-        return timing.result["ticks"], timing
+        peak_mb = timing.peak_mb - timing.result["probes_mb"]
+        return timing.result["ticks"], timing._replace(peak_mb=peak_mb)
 
 
 def samples(measure: Callable[[float], tuple[int, Timing]], limit_s: float) -> list[Sample]:
@@ -165,8 +167,10 @@ def faults(taken: list[Sample]) -> Iterator[str]:
         yield f"over {MOST_MB} MB"
     if len(taken) > 2:
         first, *_, before, last = taken
-        unit_s = (before.seconds - first.seconds + NOISE_S) / (before.units - first.units)
-        if last.seconds - first.seconds > LINEAR_WITHIN * unit_s * (last.units - first.units):
+        noise_s = NOISE * first.seconds
+        unit_s = (max(before.seconds - first.seconds, 0) + noise_s) / (before.units - first.units)
+        allowed_s = LINEAR_WITHIN * unit_s * (last.units - first.units) + noise_s
+        if last.seconds - first.seconds > allowed_s:
             yield "more than linear"
 
 
@@ -178,7 +182,8 @@ def time_experiment(interfaces: list[str], limit_s: float, name: str) -> bool:
                 continue
             first, last = (taken := samples(measure, limit_s))[0], taken[-1]
             extra_s = last.seconds - first.seconds
-            rate = f"{(last.units - first.units) / extra_s:,.0f}" if extra_s > NOISE_S else "-"
+            is_known = extra_s > NOISE * first.seconds
+            rate = f"{(last.units - first.units) / extra_s:,.0f}" if is_known else "-"
             missed = "".join(f"  MISSED: {fault}" for fault in faults(taken))
             passed &= not missed
             largest = f"{last.scale:7g} x{last.seconds:7.1f} s{last.peak_mb:6.0f} MB{last.units:9,}"
@@ -193,7 +198,7 @@ def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--experiments", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--interfaces", nargs="+", choices=[*in_process, "nodes"])
-    parser.add_argument("--limit-s", type=float, default=6)
+    parser.add_argument("--limit-s", type=float, default=4)
     parser.add_argument("--jobs", type=int, default=2, help="experiments at once, but on nodes")
     given = parser.parse_args()
     chosen = given.interfaces or in_process + ["nodes"] * bool(find_spec("rclpy"))

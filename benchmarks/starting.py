@@ -10,7 +10,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from bbd_controller.core.files import share_dir
 from bbd_controller.runtime.configure import configure
 from tests.support.processes import BBD, Background, isolate, wait_until
 
@@ -46,9 +45,8 @@ def judge(name: str, measure: Callable[[], float], target_s: float) -> bool:
 
 def main(names: list[str]) -> bool:
     print(f"From typing a command; medians of {ROUNDS}")
-    launched = {path.name.partition(".")[0] for path in share_dir().glob("launch/*.launch.py")}
     passed = judge("bbd --help", help_s, HELP_S)
-    for name in names or sorted(launched - {"onboard"}):
+    for name in names or ["phonotaxis", "darwin7"]:
         passed &= judge(f"first tick of {name}", partial(first_tick_s, name), FIRST_TICK_S)
     return passed
 

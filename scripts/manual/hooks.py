@@ -14,7 +14,7 @@ from scripts.manual.settings import settings
 ROOT = Path(__file__).resolve().parents[2]
 _PATTERNS = (
     *("*.md", "CITATION.cff", "LICENSE", "docs/**/*.*", "hardware/**/*.*"),
-    *("examples/**/*.*", "config/**/*.yaml", "urdf/*.urdf", "scripts/manual/*.css"),
+    *("examples/**/*.*", "config/**/*.yaml", "config/*.xml", "urdf/*.urdf", "scripts/manual/*.css"),
 )
 _GENERATORS: dict[str, Callable[..., str]] = {"commands": commands, "settings": settings}
 _MARKER = re.compile(r"^<!-- (\w+):? ?(.*?) -->$", re.MULTILINE)
