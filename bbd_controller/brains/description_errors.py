@@ -39,9 +39,9 @@ def require(kind: str, name: str, known: Collection[str], place: str) -> None:
         raise UserError(f"{place}: {problem}")
 
 
-def within(count: int, limit: int, owner: str, things: str) -> None:
+def within(count: int, limit: int, owner: str, noun: str) -> None:
     if count > limit:
-        raise UserError(f"{owner} has {count:,} {things}, over the limit of {limit:,}")
+        raise UserError(f"{owner} has {count:,} {noun}, over the limit of {limit:,}")
 
 
 @contextmanager

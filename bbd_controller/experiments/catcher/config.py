@@ -13,9 +13,9 @@ from bbd_controller.learning.settings import Evolution
 
 class TaskSettings(Settings):
     instruction: Literal["circles", "diamonds", "random", "oscillator"] = setting(
-        "What to catch: circles, diamonds, random at each drop, or as the brain's oscillator says."
+        "What to catch. random: drawn at each drop. oscillator: the brain's own decides."
     )
-    shape: Literal["circle", "diamond", "random"] = setting("What falls: circle, diamond, random.")
+    shape: Literal["circle", "diamond", "random"] = setting("The shape that falls.")
     size_m: Span = setting("A circle's diameter, or a diamond's side.", 0.01, 2)
     offset_m: Span = setting("Where it starts along x, from the agent.", -10, 10)
     height_m: float = setting("Where its centre starts, above the agent's.", 0.1, 20)

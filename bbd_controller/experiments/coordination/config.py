@@ -10,7 +10,9 @@ class Hkb(Settings):
 
 
 class Crowd(Settings):
-    oscillators: Count = setting("In each network whose critical coupling is sought.", 10, 4000)
+    oscillators: Count = setting(
+        "Oscillators in a network whose critical coupling is sought.", 10, 4000
+    )
     spread_radps: float = setting("Standard deviation of their frequencies.", 0.5, 5)
     networks: Count = setting("Draws of those frequencies.", 1, 64)
 
@@ -21,9 +23,9 @@ class Hebbian(Settings):
 
 
 class Information(Settings):
-    coupling_radps: float = setting("Between neighbours in a ring.", 0.01, 2)
+    coupling_radps: float = setting("Coupling between neighbours in a ring.", 0.01, 2)
     spread_radps: float = setting("Standard deviation of their frequencies.", 0.01, 5)
-    history: Count = setting("Past samples that both measures use.", 1, 8)
+    history: Count = setting("Past samples that storage and transfer use.", 1, 8)
     resolution_radps: float = setting("Noise with which a rate is read.", 1e-4, 1)
 
 

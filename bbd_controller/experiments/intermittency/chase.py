@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from bbd_controller.brains import open_brain
 from bbd_controller.brains.intermittent.brain import ToadBrain
+from bbd_controller.core.confidence import student_half_width
 from bbd_controller.core.config import changed
 from bbd_controller.core.seeds import fresh_seeds, training_seeds
 from bbd_controller.experiments.intermittency.config import IntermittencyConfig
@@ -19,7 +20,6 @@ SPEEDS_MPS = (0.05, 0.1, 0.25, 0.5, 0.8, 1.2)
 _SLOW, _FAST = slice(2), slice(2, None)  # The toad's own speed lies between.
 TRIALS, _SELECTION_TRIALS = 1024, 256
 _BOUTS_S = np.geomspace(0.25, 16, 13)
-_Z = 1.96
 _SCORES = "performance", "catches_per_minute", "deploying_share"
 
 
@@ -40,7 +40,8 @@ def _scores(config: IntermittencyConfig, speed_mps: float, seed: int) -> np.ndar
 
 
 def _interval(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    return values.mean(axis=-1), _Z * values.std(axis=-1, ddof=1) / np.sqrt(values.shape[-1])
+    count = values.shape[-1]
+    return values.mean(axis=-1), student_half_width(values.var(axis=-1, ddof=1) / count, count - 1)
 
 
 def study(config: IntermittencyConfig, dt_s: float, seed: int) -> tuple[list[Claim], Figure]:

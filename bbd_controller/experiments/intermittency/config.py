@@ -12,7 +12,7 @@ from bbd_controller.sim.settings import Arena, WheelFaults
 class Prey(Settings):
     speed_mps: Span = setting("The prey's speed; each trial draws one.", 0, 5)
     darts_hz: float = setting("How often, on average, it takes a new direction.", 0, 50)
-    range_m: float = setting("Radius of the circle it stays in, and appears on.", 0.1, 100)
+    range_m: float = setting("Radius of the circle that it stays in, and appears on.", 0.1, 100)
     caught_m: float = setting("Within this distance it is caught.", 0.01, 10)
 
 
@@ -29,7 +29,7 @@ class Theory(Settings):
     neurons: Count = setting("Evolutions of each kind of controller.", 1, 100)
     noise: float = setting("The square root of Q in marginally stable switching.", 0.01, 2)
     deepest_radps: float = setting(
-        "How far below zero its flow may go at b = 0.5 (eq. 4.8).", 0.01, 2
+        "How far below zero the phase's rate may go in that study, at b = 0.5 (eq. 4.8).", 0.01, 2
     )
 
 

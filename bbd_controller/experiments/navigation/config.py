@@ -39,10 +39,12 @@ class TaskSettings(Settings):
     start_heading_rad: Annotated[float | Literal["random"], BeforeValidator(_as_heading)] = setting(
         "The way that it faces at the start, anticlockwise from x."
     )
-    start_distance_m: Span = setting("Between random ends, as far as the arena allows.", 0.1, 1000)
+    start_distance_m: Span = setting(
+        "Distance between a random start and goal, as far as the arena allows.", 0.1, 1000
+    )
     arrival_m: float = setting("Within this distance the robot has arrived.", 0.01, 10)
     furniture: Annotated[int | Literal["auto"], BeforeValidator(_as_pieces)] = setting(
-        "Random pieces, if they fit. auto: 6, or none with segments or a map."
+        "Pieces of random furniture, if they fit. auto: 6, or none with segments or a map."
     )
     furniture_length_m: Span = setting("Length of a piece.", 0.05, 10)
     furniture_width_m: Span = setting("Width of a piece.", 0.05, 10)
@@ -55,7 +57,9 @@ class Sectors(Settings):
 
 
 class Training(Settings):
-    cluttered_share: float = setting("Of evolution's rooms; their gaps may be too narrow.", 0, 1)
+    cluttered_share: float = setting(
+        "Share of evolution's rooms with all furniture near the direct path, and narrow gaps.", 0, 1
+    )
 
 
 class NavigationConfig(RunConfig):

@@ -20,7 +20,7 @@ SENSOR_KEYS = "range_noise_m", "sensor_rate_hz", "beacon_height_m"  # In `traini
 class TaskSettings(Settings):
     start_distance_m: Span = setting("Distance to the beacon at the start of a trial.", 0.1, 100)
     arrival_m: float = setting("Within this distance the robot has arrived.", 0.01, 10)
-    max_jump_m: float = setting("A larger change of range in a tick is a new offset.", 0.01, 100)
+    max_jump_m: float = setting("A larger change of range in one tick is ignored.", 0.01, 100)
     fitness: Literal["thesis", "arrival"] = setting(
         "What evolution raises. thesis: F_D + F_P. arrival: halting at the beacon, and soon."
     )
@@ -34,7 +34,9 @@ class TaskSettings(Settings):
 
 
 class Network(Ranges):
-    oscillators: Count = setting("The last one follows the sensor; 2 and 3 drive wheels.", 4, 32)
+    oscillators: Count = setting(
+        "Oscillators. The last follows the sensor; 2 and 3 drive the wheels.", 4, 32
+    )
     wavenumber_radpm: Span = setting("k = 2 pi / wavelength of the sensed wave.", 0, 1000)
 
 

@@ -41,9 +41,11 @@ class Disturbances(WheelFaults):
 
 class Network(Ranges):
     mirror: bool = setting("Left and right share their genes.")
-    neurons: Count = setting("Fully connected neurons, in fours.", 4, 32)
+    neurons: Count = setting("Fully connected neurons; a multiple of 4.", 4, 32)
     impartial: bool = setting("Lights A and B share their genes, so neither is favoured initially.")
-    rivalry: float = setting("Added to weights within a light's neurons; taken from others.", 0, 10)
+    rivalry: float = setting(
+        "Added to weights among one light's neurons, and taken from the other weights.", 0, 10
+    )
     readout: Span = setting("Weights from the rates to the motors.", -100, 100)
     learning_rate_hz: Span = setting("Learning rates, one for each synapse.", -100, 100)
     low_band: Span = setting("The lower rates at which a neuron's synapses rest.", 0, 1)
@@ -59,9 +61,11 @@ class Network(Ranges):
 
 
 class Training(Settings):
-    presentations: Count = setting("Presentations in a trial of evolution.", 1, 1000)
-    free_share: float = setting("Share of them in which both lights are steady.", 0, 1)
-    loyalty: float = setting("Share of the score lost there by changing light.", 0, 1)
+    presentations: Count = setting("Pairs of lights in a trial of evolution.", 1, 1000)
+    free_share: float = setting(
+        "Share of those after the first in which both lights are steady.", 0, 1
+    )
+    loyalty: float = setting("Share of such a pair's score that a change of light loses.", 0, 1)
     homeostasis: float = setting("Share of the score that depends on the bands.", 0, 1)
 
 
