@@ -194,8 +194,8 @@ def _label(axes: Axes, place_m: Sequence[float], text: str, colour: str) -> None
 def legend_above(axes: Axes, columns: int = 5) -> None:
     if axes.get_legend_handles_labels()[0]:
         spacing = {"borderaxespad": 0.1, "columnspacing": 1.0, "handletextpad": 0.4}
-        place: dict[str, Any] = {"loc": "lower center", "bbox_to_anchor": (0.5, 1)}
-        axes.legend(frameon=False, ncols=columns, **(place | spacing))
+        style: dict[str, Any] = {"frameon": False, "ncols": columns, **spacing}
+        axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), **style)
 
 
 def broken_at_wraps(angle_rad: np.ndarray) -> np.ndarray:
