@@ -16,6 +16,7 @@ from bbd_controller.plotting import drawing
 from bbd_controller.plotting.drawing import BLUE, COLOURS, GREY, RED
 
 SMOOTHING_S = 1.0
+_GAP_NOTE = " It is blank where ticks are missing, or a stop or a reflex held the brain."
 
 
 def _smoothed(time_s: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -91,6 +92,7 @@ def brain(subject: Subject, span_s: tuple[float, float]) -> Iterator[Drawn]:
             axes.set_ylabel(figures.wrapped_label(plot.label))
             figures.mark_times(axes, subject.tunings, GREY)
             caption += f" {f'({letter})' if len(plots) > 1 else 'It'} {note}." * bool(note)
+        caption += _GAP_NOTE * bool(np.isnan(ticks["tick"]).any())
         yield drawn(panels, caption + subject.tuning_note)
     yield from pictures(images)
 

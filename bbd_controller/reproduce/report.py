@@ -57,7 +57,9 @@ class Tally(NamedTuple):
             [claim for claim in papers if claim.fitted],
             [claim for claim in claims if claim.source != "paper"],
         )
-        return cls(*(f"{sum(c.holds for c in g)} of {len(g)}" if g else "none" for g in groups))
+        return cls(
+            *(f"{sum(c.holds for c in g)} of {len(g)}" if g else "none tested" for g in groups)
+        )
 
 
 class Report(NamedTuple):
