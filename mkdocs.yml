@@ -19,6 +19,7 @@ plugins:
       handlers:
         python:
           options:
+            extensions: [scripts/manual/signatures.py]
             heading_level: 3
             members_order: source
             filters: ["!^_"]

@@ -35,8 +35,7 @@ class RunResult:
 
     Attributes:
         outcome: What `bbd run --json` prints: the task's result, a `summary`, and every setting.
-        folder: Where its files are; None if they last only as long as this object.
-        given: Your class as a brain, if it was one: a bag holds no code.
+        folder (Path | None): Where its files are; None if they last only as long as this object.
     """
 
     def __init__(
@@ -46,7 +45,7 @@ class RunResult:
         scratch: TemporaryDirectory[str] | None = None,
         undrawn: Observer | None = None,
     ) -> None:
-        self._folder, self.given = folder, given
+        self._folder, self.given = folder, given  # A user's class, since a bag holds no code.
         if scratch:
             weakref.finalize(self, scratch.cleanup)
         self.folder, self._undrawn = None if scratch else folder, undrawn

@@ -82,7 +82,7 @@ class Handle(NamedTuple):
 
 
 class Beam(NamedTuple):
-    """A sensor's ray to draw, as `(from_m, to_m, is_lit)`. Each end is x, y and z."""
+    """A sensor's ray to draw. Each end is x, y and z, and `is_lit` says that it has hit."""
 
     from_m: Point
     to_m: Point

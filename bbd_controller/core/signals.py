@@ -32,7 +32,7 @@ GRIPPER = "gripper"  # An effector: 0 is open, and 1 is closed.
 
 
 class Twist(NamedTuple):
-    """A base's velocity in its own frame. `STILL` is zero.
+    """A base's velocity in its own frame.
 
     Attributes:
         linear_mps: Forward: `linear.x` in ROS.
@@ -54,7 +54,7 @@ STILL = Twist(0.0, 0.0)
 
 
 class Odometry(NamedTuple):
-    """A base's pose and velocity, as `(x_m, y_m, heading_rad, twist)`."""
+    """A base's pose and velocity."""
 
     x_m: float
     y_m: float
@@ -104,7 +104,7 @@ class Audio(NamedTuple):
 
 
 class Mark(NamedTuple):
-    """An object to draw, as `(x_m, y_m, size_m, colour, z_m=0)`.
+    """An object to draw in a simulated world.
 
     `colour` is red, green and blue, from 0 to 1. With a height `z_m` it is a ball in the air.
     """
@@ -132,7 +132,7 @@ class Scenery(NamedTuple):
         goal_m: The goal's x and y, or None.
         goal_radius_m: The radius within which the robot has arrived.
         walls_m: The corners of a closed line; none on an open floor.
-        segments_m: More walls, each as x0, y0, x1, y1. Optional, as are the next two.
+        segments_m: More walls, each as x0, y0, x1, y1.
         objects_m: The corners of each solid object at the start, for figures.
         goal_name: What figures call the goal.
     """

@@ -32,7 +32,7 @@ class Score(NamedTuple):
     Attributes:
         success: From 0 to 1. Its mean is the `success_rate`.
         fitness: What evolution maximises.
-        metrics: Other numbers to report, by name. Optional.
+        metrics: Other numbers to report, by name.
     """
 
     success: Any

@@ -153,7 +153,7 @@ def floor_experiment(
     world: type[Floor],
     senses: Callable[[Any], Sequence[InputAdapter]] | None = None,
     judge: Callable[[Any, Outcome], Score] | None = None,
-    **parts: Any,
+    **more: Any,
 ) -> Experiment:
     """Return an experiment for a `Floor`.
 
@@ -164,9 +164,9 @@ def floor_experiment(
             bring their own.
         judge: Takes the config and the task's `outcome`, and returns a `Score`. It is needed to
             evaluate and evolve.
-        **parts: Other arguments of `Experiment`, such as `defaults` and `scenery`.
+        **more: Other arguments of `Experiment`, such as `defaults` and `scenery`.
     """
     score = (lambda task: Score(*judge(task.config, task.outcome()))) if judge else None
     return world._experiment(
-        config_type=config_type, task=world, senses=senses, score=score, **parts
+        config_type=config_type, task=world, senses=senses, score=score, **more
     )
