@@ -89,11 +89,19 @@ class Plot(NamedTuple):
     - map: an array of 1, 2 or 3 dimensions: a curve, an image with row 0 on top, or an image
       for each entry of the first axis.
     - phase_map: a 2-D array of angles in radians, as hues, lit by the probe `brightness`.
+
+    Without one, a probe of up to 6 values is drawn as traces, and a larger one as a map.
+
+    Attributes:
+        probe: The probe's name.
+        label: The plot's title.
+        lines: Labels each line by its column, `{}`, counted from `first`.
+        span: The range of the values, or of the brightness. By default, what is seen.
     """
 
     probe: str
     label: str
-    lines: str = ""  # Labels a line by its column, `{}`, counted from `first`.
+    lines: str = ""
     first: int = 1
     is_angle: bool = False
     is_noisy: bool = False

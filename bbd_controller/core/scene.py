@@ -34,19 +34,28 @@ class Patch(NamedTuple):
 
 
 class Handle(NamedTuple):
-    """A scene object, with its centre in the odometry frame. It hides a mark at that position."""
+    """A scene object, with its centre in the odometry frame. It hides a mark at that position.
 
-    name: str  # The same throughout a run, and shown to the user.
+    Attributes:
+        name: The same throughout a run, and shown to the user.
+        colour: Red, green and blue, from 0 to 1.
+        z_m: None for an object that stays on the floor.
+        shape: "ball", "cube", "can", "diamond", "square_card" or "diamond_card". A card stands
+            upright, and faces along its own x.
+        contact: A robot passes through it ("none"), pushes it ("loose"), or is stopped ("fixed").
+        height_m: Of a cube or a can that is not as tall as it is wide.
+    """
+
+    name: str
     x_m: float
     y_m: float
     size_m: float
-    colour: tuple[float, float, float]  # Red, green and blue, from 0 to 1.
-    z_m: float | None = None  # None for an object that stays on the floor.
-    shape: Shape = "ball"  # A card stands upright, and faces along its own x.
+    colour: tuple[float, float, float]
+    z_m: float | None = None
+    shape: Shape = "ball"
     yaw_rad: float = 0.0
-    # A robot passes through it, pushes it, or is stopped by it.
     contact: Literal["none", "loose", "fixed"] = "none"
-    height_m: float | None = None  # Of a cube or a can that is not as tall as it is wide.
+    height_m: float | None = None
     glows: bool = False
     patches: tuple[Patch, ...] = ()  # With any, a camera sees the rest of the object as black.
     length_m: float | None = None  # Along its own x, of a cube that is not as long as it is wide.

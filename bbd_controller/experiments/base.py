@@ -91,7 +91,19 @@ class Study:
 
 @dataclass(frozen=True, kw_only=True)
 class Experiment(Study):
-    """`config_type` is a RunConfig. Each function takes the config first."""
+    """Joins a task, adapters and a score, so that commands can name them. Give each by keyword.
+
+    Attributes:
+        config_type: A subclass of `FloorConfig`, or another `RunConfig`.
+        task: A subclass of `Task`.
+        adapters: Takes the config and a context with the run's `seed` and `on_robot`, and returns
+            `Adapters`.
+        score: Takes a finished task, and returns its `Score`. It is needed to evaluate and evolve.
+        defaults: Settings by dotted key, `brain` among them.
+        default_robot: The profile whose body `--robot sim` has.
+        scenery: Takes the config and a seed, and returns the `Scenery` to draw.
+        runs_on_robots: False if the task brings a body of its own.
+    """
 
     task: type[Task]
     adapters: Callable[[Any, RunContext], Adapters]
@@ -100,11 +112,11 @@ class Experiment(Study):
     # Returns the config with what depends on the brain or the robot. It takes the keys that were
     # given, and whether a brain is to be made.
     complete: Callable[[Any, Collection[str], bool], Any] = lambda config, *_: config
-    scenery: Callable[[Any, int], Scenery] = lambda *_: Scenery(None, 0.0, [])  # From a seed.
+    scenery: Callable[[Any, int], Scenery] = lambda *_: Scenery(None, 0.0, [])
     reporting: Reporting = field(default_factory=Reporting)
-    runs_on_robots: bool = True  # If not, the task brings a body of its own.
+    runs_on_robots: bool = True
 
-    score: Callable[[Any], Score] | None = None  # Of a finished task. Needed to evolve.
+    score: Callable[[Any], Score] | None = None
     summarise: Callable[[Any, Score], dict[str, Any]] = lambda _, trials: trials.means()
     # For a family whose trials are not separate episodes. It takes a brain and the trials' seeds.
     evaluate: Callable[[Any, BrainFile, np.ndarray], Outcome] | None = None
