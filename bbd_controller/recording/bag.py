@@ -128,14 +128,13 @@ class Bag:
                 if magic == mcap_file.MAGIC:
                     yield from mcap_file.read(file, Contents(wanted, on_problem))
                 elif magic == sqlite_file.MAGIC_PREFIX and not is_compressed:
-                    yield from batched(sqlite_file.read(path, wanted, on_problem))
+                    yield from batched(sqlite_file.read(path, path, wanted, on_problem))
                 elif magic == sqlite_file.MAGIC_PREFIX:
                     with tempfile.NamedTemporaryFile() as unpacked:
                         unpacked.write(magic)
                         _copy_within_limits(path, file, unpacked)
-                        yield from batched(
-                            sqlite_file.read(Path(unpacked.name), wanted, on_problem)
-                        )
+                        copy = Path(unpacked.name)
+                        yield from batched(sqlite_file.read(copy, path, wanted, on_problem))
                 elif magic + file.read(len(ros1_file.MAGIC) - len(magic)) == ros1_file.MAGIC:
                     yield from batched(ros1_file.read(file, Contents(wanted, on_problem)))
                 elif len(magic) < len(mcap_file.MAGIC) and len(self._files) > 1:

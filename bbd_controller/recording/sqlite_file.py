@@ -16,7 +16,8 @@ _ROWS = "SELECT topic_id, CAST(timestamp AS INT), CAST(data AS BLOB) FROM messag
 _VIEWS = "SELECT 1 FROM sqlite_master WHERE type = 'view' AND lower(name) IN ('topics', 'messages')"
 
 
-def read(path: Path, wanted: Wanted, on_problem: OnProblem) -> Messages:
+def read(path: Path, source: Path, wanted: Wanted, on_problem: OnProblem) -> Messages:
+    """Errors name `source`, the user's file, of which `path` may be an unpacked copy."""
     with ExitStack() as exits:
         uri, log = f"{path.resolve().as_uri()}?immutable=1", Path(f"{path}-wal")
         if log.exists() and log.stat().st_size:
@@ -29,11 +30,11 @@ def read(path: Path, wanted: Wanted, on_problem: OnProblem) -> Messages:
         try:
             database.execute("PRAGMA writable_schema = ON")  # Allows a truncated file.
             if database.execute(_VIEWS).fetchone():
-                raise UserError(f"{path} is not a bag: it has a query in place of a table")
+                raise UserError(f"{source} is not a bag: it has a query in place of a table")
             rows = database.execute("SELECT id, name, type, serialization_format FROM topics")
             topics = {key: Topic(str(n), str(t) if f == "cdr" else "") for key, n, t, f in rows}
         except _DAMAGE as error:
-            raise UserError(f"{path} is not a bag, or has lost its topics ({error})") from None
+            raise UserError(f"{source} is not a bag, or has lost its topics ({error})") from None
         topics = {key: topic for key, topic in topics.items() if wanted(topic)}
         count = 0
         try:

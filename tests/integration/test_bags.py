@@ -136,6 +136,13 @@ def test_sqlite_file_that_unpacks_to_a_thousand_times_its_size_is_refused(tmp_pa
     assert not list(scratch.iterdir())
 
 
+def test_error_in_a_compressed_sqlite_file_names_that_file(tmp_path):
+    path = write_sqlite(tmp_path / "a.db3", MESSAGES[:9])
+    path.write_bytes(path.read_bytes()[:50])
+    with pytest.raises(UserError, match=r"a.db3.zstd is not a bag, or has lost its topics"):
+        read(pack(path))
+
+
 def test_sigterm_leaves_neither_the_unpacked_bag_nor_a_partial_export(tmp_path):
     (scratch := tmp_path / "scratch").mkdir()
     data = cdr.encode(cdr.blank(kind := "std_msgs/msg/Float64"))
