@@ -1,4 +1,4 @@
-"""Four coupled oscillators steer a wheeled robot to a beacon."""
+"""Coupled oscillators steer a wheeled robot to a beacon."""
 
 from launch import LaunchDescription
 

@@ -110,7 +110,7 @@ def read_brain(file: IO[bytes], source: str) -> BrainFile:
         raise UserError(f"{source} is damaged or is not a brain file ({error})") from None
     for name, array in arrays.items():
         if array.dtype.kind not in "fiu" or not np.isfinite(array).all():
-            raise UserError(f"{source} is damaged: {name} holds other things than finite numbers")
+            raise UserError(f"{source} is damaged: {name} should hold only finite numbers")
     if not (_are_valid(header.inputs) and _are_valid(header.outputs)):
         raise UserError(f"{source} is damaged: its channels repeat a name, or have no usable shape")
     return BrainFile(header, arrays)

@@ -1,4 +1,8 @@
-"""A digest of a class or an object that has no source file. It is the same in every process."""
+"""A digest of a class or an object that has no source file. It is the same in every process.
+
+It says whether work may resume. So unlike kernels/fingerprint.py, it covers an instance's state,
+and neither the libraries' versions nor the rest of a script.
+"""
 
 import hashlib
 from collections.abc import Iterator, Mapping

@@ -2,7 +2,7 @@
 
 BRAIN_FILE = "brain.npz"  # What an evolution or a training makes.
 EXPERIMENTS = {
-    "phonotaxis": "Four coupled oscillators steer a wheeled robot to a beacon (Aguilera 2011).",
+    "phonotaxis": "Coupled oscillators steer a wheeled robot to a beacon (Aguilera 2011).",
     "navigation": "A robot reaches a goal among obstacles, by lidar and odometry.",
     "darwin7": "A brain-based device learns which blocks taste good (Krichmar & Edelman 2005).",
     "darwin8": "Synchrony binds colours and shapes into objects (Krichmar & Edelman 2005).",

@@ -24,7 +24,7 @@ def roll_out_packed(
     finished: Callable[[Population], np.ndarray],
 ) -> None:
     """Run until each agent is finished or at tick `ticks`. `int` fields are not kept up to date."""
-    running, homes = state, np.arange(state.agents)
+    running, origins = state, np.arange(state.agents)  # Each running agent's index in `state`.
     stretch, lanes = max(ticks // _STRETCHES, _SHORTEST_TICKS), state.width * state.group
     for tick in (*range(stretch, ticks, stretch), ticks):
         running.fill({"ticks": tick})
@@ -35,9 +35,9 @@ def roll_out_packed(
         before = np.count_nonzero(np.bincount(going // lanes))
         after = -(-len(going) // lanes)
         if after <= _MOST_KEPT * before and (before - after) * (ticks - tick) > after * _COPY_TICKS:
-            _send_home(running, np.flatnonzero(is_finished), state, homes)
-            running, homes = _packed(running, going), homes[going]
-    _send_home(running, np.arange(running.agents), state, homes)
+            _copy_back(running, np.flatnonzero(is_finished), state, origins)
+            running, origins = _packed(running, going), origins[going]
+    _copy_back(running, np.arange(running.agents), state, origins)
 
 
 def _packed(source: Population, agents: np.ndarray) -> Population:
@@ -51,9 +51,9 @@ def _packed(source: Population, agents: np.ndarray) -> Population:
     return packed
 
 
-def _send_home(
-    running: Population, agents: np.ndarray, state: Population, homes: np.ndarray
+def _copy_back(
+    running: Population, agents: np.ndarray, state: Population, origins: np.ndarray
 ) -> None:
     if running is not state:
         addresses = Addresses(state)
-        copy_rows(addresses.agents(state, homes[agents]), addresses.agents(running, agents))
+        copy_rows(addresses.agents(state, origins[agents]), addresses.agents(running, agents))

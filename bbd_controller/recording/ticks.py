@@ -144,10 +144,8 @@ class TickRecorder:
     ) -> None:
         self._brain, self._send, self._has_room = brain, send, has_room
         self._format = TickFormat(brain.inputs, brain.outputs)
-        self._digest, self._pack_ages = (
-            digester(brain),
-            struct.Struct(f"<{len(brain.inputs)}q").pack,
-        )
+        self._digest = digester(brain)
+        self._pack_ages = struct.Struct(f"<{len(brain.inputs)}q").pack
         self._tunable = brain if isinstance(brain, Tunable) else None
         self._snapshot_due_ns: int | None = None
         self._dropped = 0

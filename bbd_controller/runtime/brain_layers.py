@@ -4,10 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from bbd_controller.brains import EVOLVABLE, own_spec
-from bbd_controller.core.config import (
-    leaves,
-    require_known,
-)
+from bbd_controller.core.config import leaves, require_known
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.joint_settings import DESCRIPTION
 from bbd_controller.core.log import LOG
@@ -24,10 +21,7 @@ from bbd_controller.runtime.config_types import (
 )
 from bbd_controller.runtime.evolution_defaults import evolution_defaults
 from bbd_controller.runtime.layers import Layers, Source
-from bbd_controller.runtime.registry import (
-    find_brain,
-    require_experiment,
-)
+from bbd_controller.runtime.registry import find_brain, require_experiment
 from bbd_controller.runtime.vector_task import rewards_halting
 from bbd_controller.sim.settings import TRACED
 

@@ -6,12 +6,7 @@ from typing import Any
 
 from bbd_controller.brains import EVOLVABLE
 from bbd_controller.core.brain import TUNING
-from bbd_controller.core.config import (
-    flatten,
-    read_assignments,
-    split_assignment,
-    validate,
-)
+from bbd_controller.core.config import flatten, read_assignments, split_assignment, validate
 from bbd_controller.core.equipment import Equipment
 from bbd_controller.core.errors import UserError
 from bbd_controller.core.files import share_dir
@@ -26,10 +21,7 @@ from bbd_controller.runtime.brain_layers import (
     with_chosen_brain,
     with_stored_settings,
 )
-from bbd_controller.runtime.config_types import (
-    BRAIN_SECTIONS,
-    without,
-)
+from bbd_controller.runtime.config_types import BRAIN_SECTIONS, without
 from bbd_controller.runtime.layers import Layers, Source
 from bbd_controller.runtime.registry import (
     find_brain,

@@ -49,9 +49,7 @@ def genome_of(setup: Setup) -> Genome:
         raise UserError(f"network.{halting[0]} needs the output `halted`, which {name} lacks")
     if not (halting or rewards_halting(task)):
         outputs = tuple(each for each in outputs if each != HALTED)
-    for_wheels = tuple(
-        each for each in outputs if each != VELOCITY
-    )  # As a paper wires its network.
+    for_wheels = tuple(each for each in outputs if each != VELOCITY)  # As in the papers.
     if config.brain in EVOLVABLE:
         family = cast(type[BatchFamily], family_type(config.brain))
         outputs = for_wheels if family.has_two_wheels else for_new_brain(outputs)

@@ -3,13 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from bbd_controller.core.config import (
-    changed,
-    flatten,
-    leaves,
-    read_assignments,
-    validate,
-)
+from bbd_controller.core.config import changed, flatten, leaves, read_assignments, validate
 from bbd_controller.core.equipment import Equipment
 from bbd_controller.core.profile import ANY_ARM, Profile, with_mount_known
 from bbd_controller.core.signals import RANGE_TOPIC

@@ -12,11 +12,7 @@ import numpy as np
 
 from bbd_controller.core.brain import TUNING
 from bbd_controller.core.confidence import student_half_width, wilson_bounds
-from bbd_controller.core.config import (
-    flatten,
-    require_known,
-    validate,
-)
+from bbd_controller.core.config import flatten, require_known, validate
 from bbd_controller.core.errors import UserError, unknown
 from bbd_controller.core.log import OnProgress
 from bbd_controller.jobs import serialization

@@ -123,9 +123,8 @@ def _read_grey(path: Path, cell_m: float) -> tuple[np.ndarray, np.ndarray]:
         raise too_large from None
     except (OSError, ValueError, SyntaxError) as error:
         raise UserError(f"{path} cannot be read as a PGM, PNG or BMP image ({error})") from None
-    return (pixels[..., :3].sum(axis=2, dtype=np.uint16) // 3).astype(np.uint8), pixels[
-        ..., 3
-    ] == 255
+    grey = pixels[..., :3].sum(axis=2, dtype=np.uint16) // 3
+    return grey.astype(np.uint8), pixels[..., 3] == 255
 
 
 def _cells(about: _Description, image: Path) -> np.ndarray:

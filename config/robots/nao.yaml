@@ -5,7 +5,7 @@ beacon: microphone        # Its own.
 base:
   driver: nao
   address: nao.local
-body:                     # The walk, told as if it had wheels: 0.095 m/s, or 0.83 rad/s.
+body:                     # Its walk, modelled as wheels: 0.095 m/s, or 0.83 rad/s.
   radius_m: 0.16
   track_m: 0.229
   wheel_radius_m: 0.05

@@ -69,11 +69,11 @@ class Tracker(FakeNode):
 
 
 @contextmanager
-def serial_run(robot, folder, *options, beacon_m=(200, 0), **stand_in_options):
+def serial_run(robot, folder, *options, beacon_m=(200, 0), **base_options):
     """Yield the fake base, its tracker, and a `bbd run` that has opened its port."""
     command = *BBD, "run", "phonotaxis", "--robot", robot, "--out", folder / "run", *options
     with (
-        fake_base(robot, folder, **stand_in_options) as base,
+        fake_base(robot, folder, **base_options) as base,
         spinning(lambda node: Tracker(node, base, beacon_m)) as tracker,
         Background(*command, "--address", base.address) as run,
     ):

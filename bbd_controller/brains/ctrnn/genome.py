@@ -22,8 +22,8 @@ class Ranges(Settings):
     )
     weight: Span = setting("Weights between neurons.", -100, 100, (-10.0, 10.0))
     input_weight: Span = setting("Weights from the sensors.", -100, 100, (-10.0, 10.0))
-    bias: Span = setting("Biases.", -100, 100, (-5.0, 5.0))
-    gain: Span = setting("Gains.", 0.01, 100, (1.0, 1.0))
+    bias: Span = setting("Biases of the neurons.", -100, 100, (-5.0, 5.0))
+    gain: Span = setting("Gains of the neurons.", 0.01, 100, (1.0, 1.0))
     tau_s: Span = setting(
         "Time constants; none may be shorter than a tick.", 0.005, 1000, (0.1, 5.0)
     )

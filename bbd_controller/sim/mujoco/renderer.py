@@ -74,10 +74,8 @@ class MujocoRenderer:
         self._data = mujoco.MjData(model)
         mujoco.mj_forward(model, self._data)
         self._context = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_50)
-        self._scene, self._camera = (
-            mujoco.MjvScene(model, model.ngeom + _MOST_GEOMS),
-            mujoco.MjvCamera(),
-        )
+        self._scene = mujoco.MjvScene(model, model.ngeom + _MOST_GEOMS)
+        self._camera = mujoco.MjvCamera()
         self._camera.type, self._camera.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, 0
         self._scene.flags[mujoco.mjtRndFlag.mjRND_SHADOW] = look.shadow > 0
         self._options, self._area = mujoco.MjvOption(), mujoco.MjrRect(0, 0, *lens[:2])

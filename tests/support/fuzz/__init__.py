@@ -14,9 +14,10 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
+from tests.support import ROOT
+
 MEMORY_BYTES, INPUT_CPU_S = 2**30, 30.0  # An input may have a kernel to compile.
 CURRENT = "input"
-_ROOT = Path(__file__).parents[3]
 
 
 class Failed(NamedTuple):
@@ -41,7 +42,7 @@ def run_child(folder, **arguments):
             "tests.support.fuzz.child",
             json.dumps(arguments | {"folder": str(folder)}),
         ],
-        cwd=_ROOT,
+        cwd=ROOT,
         env=os.environ | alone,
         capture_output=True,
         text=True,

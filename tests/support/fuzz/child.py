@@ -71,10 +71,8 @@ def report(*line):
 
 
 def main(folder, limit_s, left=(), seed=0, again=None):
-    folder, memory.aligned = (
-        Path(folder),
-        (allocator := GuardedAllocator()),
-    )  # Before any brain is imported.
+    folder = Path(folder)
+    memory.aligned = allocator = GuardedAllocator()  # Before any brain is imported.
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     faulthandler.enable()
