@@ -16,7 +16,14 @@ from bbd_controller.experiments.demonstration_common.kept_demonstrations import 
     match,
 )
 from bbd_controller.runtime.naming import make_setup
-from tests.support.arm_takes import ARM, JOINTS, TAKES, take, write_arm, write_take
+from tests.support.arm_demonstrations import (
+    ARM,
+    DEMONSTRATIONS,
+    JOINTS,
+    demonstrated,
+    write_arm,
+    write_demonstration,
+)
 from tests.support.own import invoke, write
 
 QUIET = {"robot": ARM, "progress": False}
@@ -26,7 +33,9 @@ QUIET = {"robot": ARM, "progress": False}
 def brains(tmp_path_factory):
     folder = tmp_path_factory.mktemp("brains")
     names = "primitives", "imitation"
-    return {name: bbd.train(name, TAKES, out=folder / name, **QUIET).path for name in names}
+    return {
+        name: bbd.train(name, DEMONSTRATIONS, out=folder / name, **QUIET).path for name in names
+    }
 
 
 def positions(name, brain, start, *settings, seen=lambda readings: None):
@@ -53,9 +62,9 @@ def test_arm_comes_slowly_from_afar_performs_its_take_and_stays_at_the_end(name,
     far = {"shoulder_pan": 2.5, "elbow": -1.4}
     trace = positions(name, brains[name], far, "tuning.intention=pick", "duration_s=60")
     assert trace[100, 0] == pytest.approx(2.5 - 0.2 * 10, abs=0.05)
-    assert error_rad(take(), trace) < 0.04
-    assert error_rad(take(), np.tile(take().mean(axis=0), (100, 1))) > 0.4
-    np.testing.assert_allclose(trace[-200:] - take()[-1], 0, atol=0.04)
+    assert error_rad(demonstrated(), trace) < 0.04
+    assert error_rad(demonstrated(), np.tile(demonstrated().mean(axis=0), (100, 1))) > 0.4
+    np.testing.assert_allclose(trace[-200:] - demonstrated()[-1], 0, atol=0.04)
 
 
 @pytest.mark.parametrize("name", ["primitives", "imitation"])
@@ -75,7 +84,7 @@ def test_command_runs_replays_analyses_and_scores_it_and_a_slow_gate_fails(name,
 
 
 def test_arm_follows_the_movement_that_a_leader_with_other_names_performs(brains):
-    led = iter(np.pad(take("stir"), ((100, 300), (0, 0)), "edge"))
+    led = iter(np.pad(demonstrated("stir"), ((100, 300), (0, 0)), "edge"))
 
     def lead(readings):
         readings[LEADER_TOPIC] = {
@@ -83,7 +92,7 @@ def test_arm_follows_the_movement_that_a_leader_with_other_names_performs(brains
         }
 
     trace = positions("imitation", brains["imitation"], {}, "leader=true", seen=lead)
-    assert error_rad(take("stir"), trace) < 0.04
+    assert error_rad(demonstrated("stir"), trace) < 0.04
     result = bbd.evaluate(
         "imitation", brains["imitation"], settings={"leader": True}, trials=4, workers=1, **QUIET
     )
@@ -91,14 +100,14 @@ def test_arm_follows_the_movement_that_a_leader_with_other_names_performs(brains
 
 
 def test_continuous_joint_goes_the_short_way_and_through_pi_though_its_driver_wraps():
-    turned = take()
+    turned = demonstrated()
     turned[:, 4] += 2.9
 
     def wrap(readings):
         joints = readings[JOINTS_TOPIC]
         joints["wrist_roll"] = math.remainder(joints["wrist_roll"], math.tau)
 
-    brain = bbd.train("primitives", write_take("a.csv", turned), out="brain", **QUIET).path
+    brain = bbd.train("primitives", write_demonstration("a.csv", turned), out="brain", **QUIET).path
     trace = positions("primitives", brain, {"wrist_roll": -2.5}, seen=wrap)
     assert error_rad(turned - [0, 0, 0, 0, math.tau, 0], trace) < 0.04
 
@@ -136,7 +145,7 @@ def test_arm_has_no_shipped_brain_and_no_simulated_tutor(name):
         bbd.train(name, settings={"taught_joints": []})
     assert make_setup(name, robot=ARM).config.taught_joints == (*JOINTS,)  # For `bbd doctor`.
     with pytest.raises(UserError, match="give another --robot"):
-        bbd.train(name, TAKES)
+        bbd.train(name, DEMONSTRATIONS)
 
 
 def test_brain_waits_while_the_arm_moves_stops_at_the_end_and_begins_a_new_intention(brains):
@@ -144,7 +153,9 @@ def test_brain_waits_while_the_arm_moves_stops_at_the_end_and_begins_a_new_inten
     brain = setup.load(0)[1].brain
 
     def targets(offsets_rad):
-        inputs = ({"angles": np.float32(take()[0] + [by, 0, 0, 0, 0, 0])} for by in offsets_rad)
+        inputs = (
+            {"angles": np.float32(demonstrated()[0] + [by, 0, 0, 0, 0, 0])} for by in offsets_rad
+        )
         return np.array([brain.step(each)["targets"] for each in inputs])
 
     # It is moved away during a stop, and then comes to rest short of its target.
@@ -154,16 +165,16 @@ def test_brain_waits_while_the_arm_moves_stops_at_the_end_and_begins_a_new_inten
     assert np.ptp(performing[:100, 1]) > 0.1
     assert not np.ptp(performing[-50:], axis=0).any()
     brain.tune({"intention": "wave"})
-    np.testing.assert_allclose(targets([0] * 5) - take("wave")[1], 0, atol=0.01)
+    np.testing.assert_allclose(targets([0] * 5) - demonstrated("wave")[1], 0, atol=0.01)
 
 
 def test_wait_before_a_take_is_cut_and_one_that_ends_in_motion_is_a_rhythm():
-    write_take("pick.csv", np.pad(take(), ((50, 0), (0, 0)), "edge"))
-    paths, settings = ["pick.csv", TAKES / "wave.csv"], {"training.epochs": 1}
+    write_demonstration("pick.csv", np.pad(demonstrated(), ((50, 0), (0, 0)), "edge"))
+    paths, settings = ["pick.csv", DEMONSTRATIONS / "wave.csv"], {"training.epochs": 1}
     brain = bbd.train("primitives", paths, settings=settings, out="brain", **QUIET)
     assert brain.metrics["rhythms"] == ["wave"]
     (kept,) = kept_demonstrations(make_setup("primitives", brain.path, ARM).brain_file)["pick"]
-    assert len(kept) == pytest.approx(len(take()), abs=2)
+    assert len(kept) == pytest.approx(len(demonstrated()), abs=2)
 
 
 def test_class_of_ones_own_gets_all_the_joints():
@@ -182,8 +193,8 @@ def test_class_of_ones_own_gets_all_the_joints():
 
 def test_match_allows_another_pace_but_not_another_order():
     units = np.ones(6), np.zeros(6, bool)
-    assert match(take(), np.repeat(take(), 2, axis=0), *units).error_rad == 0
-    assert match(take(), take()[::-1], *units).error_rad > 0.3
+    assert match(demonstrated(), np.repeat(demonstrated(), 2, axis=0), *units).error_rad == 0
+    assert match(demonstrated(), demonstrated()[::-1], *units).error_rad > 0.3
 
 
 def test_brain_with_damaged_takes_is_refused(brains):

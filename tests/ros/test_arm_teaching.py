@@ -10,7 +10,7 @@ import pytest
 pytest.importorskip("rclpy", reason="ROS 2 is not installed")
 
 from tests.support.arm_controller import POSITIONS, PROFILE, arm_controller
-from tests.support.arm_takes import write_take
+from tests.support.arm_demonstrations import write_demonstration
 from tests.support.own import invoke
 from tests.support.processes import BBD, Background, bbd
 from tests.support.robot_run import LENIENT
@@ -22,7 +22,7 @@ def test_arm_performs_one_of_three_takes_and_its_bag_replays():
     start = np.array([*POSITIONS.values()]) + np.array([0.2, 0, -0.2, 0, 0, 0.005])
     bump = np.pad(np.sin(np.linspace(0, np.pi, 25)) ** 2, 3)
     for name, joint in (("pan", 0), ("lift", 1), ("bend", 2)):
-        write_take(f"{name}.csv", start + 0.3 * np.outer(bump, np.eye(6)[joint]))
+        write_demonstration(f"{name}.csv", start + 0.3 * np.outer(bump, np.eye(6)[joint]))
     invoke("train", "primitives", "--robot", PROFILE, *Path().glob("*.csv"), "--out", "mine")
     given = "--brain", "mine/brain.npz", "--set", "tuning.intention=lift", "--duration", 7
     with arm_controller() as arm:

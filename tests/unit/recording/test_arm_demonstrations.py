@@ -12,9 +12,15 @@ from bbd_controller.messages.sensors import JOINTS as JOINT_STATE
 from bbd_controller.recording.demonstrations.loading import read_demonstrations
 from bbd_controller.recording.writer import BagWriter
 from bbd_controller.runtime.configure import configure
-from tests.support.arm_takes import ARM, JOINTS, take, write_arm, write_take
+from tests.support.arm_demonstrations import (
+    ARM,
+    JOINTS,
+    demonstrated,
+    write_arm,
+    write_demonstration,
+)
 
-PICK = take()
+PICK = demonstrated()
 ROLL = JOINTS.index("wrist_roll")
 WHEEL = """<link name="wheel"/><joint name="left_wheel" type="continuous">
     <parent link="base_link"/><child link="wheel"/></joint></robot>"""
@@ -48,7 +54,7 @@ def renamed(name_of):
 def test_headings_name_the_joints_however_a_tool_writes_them(form):
     headings = [form.format(name) for name in JOINTS]
     headings[-1] = headings[-1].replace("rad", "m")
-    (demo,), _ = read(write_take("a.csv", PICK[:, ::-1], headings[::-1], "Time [s]"))
+    (demo,), _ = read(write_demonstration("a.csv", PICK[:, ::-1], headings[::-1], "Time [s]"))
     assert demo.joints == tuple(JOINTS)
     np.testing.assert_allclose(demo.values, PICK, atol=1e-6)
 
@@ -60,7 +66,7 @@ def test_plotjugglers_speeds_and_stamps_and_a_mimic_joint_are_passed_over():
     ]
     table = np.c_[np.full((len(PICK), 7), np.nan), PICK, -PICK[:, -1], np.ones((len(PICK), 8))]
     (demo,), said = read(
-        write_take("a.csv", table, [*headings, "/joint_states/header/stamp"], "__time")
+        write_demonstration("a.csv", table, [*headings, "/joint_states/header/stamp"], "__time")
     )
     np.testing.assert_allclose(demo.values, PICK, atol=1e-6)
     assert "left out" not in said
@@ -76,14 +82,16 @@ def test_plotjugglers_speeds_and_stamps_and_a_mimic_joint_are_passed_over():
     ],
 )
 def test_joints_may_be_numbered_or_have_another_prefix(ours, theirs):
-    (demo,), _ = read(write_take("a.csv", PICK, map(theirs, JOINTS)), robot=renamed(ours))
+    (demo,), _ = read(write_demonstration("a.csv", PICK, map(theirs, JOINTS)), robot=renamed(ours))
     assert demo.joints == tuple(str(ours(name)) for name in JOINTS)
     np.testing.assert_allclose(demo.values, PICK, atol=1e-6)
 
 
 def test_only_the_named_or_the_chosen_joints_are_taught():
-    assert read(write_take("a.csv", PICK[:, 1:3], JOINTS[1:3]))[0][0].joints == tuple(JOINTS[1:3])
-    (demo,), _ = read(write_take("b.csv", PICK), settings=["taught_joints=[finger,elbow]"])
+    assert read(write_demonstration("a.csv", PICK[:, 1:3], JOINTS[1:3]))[0][0].joints == tuple(
+        JOINTS[1:3]
+    )
+    (demo,), _ = read(write_demonstration("b.csv", PICK), settings=["taught_joints=[finger,elbow]"])
     np.testing.assert_allclose(demo.values, PICK[:, [5, 2]], atol=1e-6)
     with pytest.raises(UserError, match=r"only one of a.csv.*taught_joints=\[shoulder_lift,elbow]"):
         read(Path("a.csv"), Path("b.csv"))
@@ -123,14 +131,14 @@ def test_continuous_joint_is_unwrapped_and_all_takes_are_in_one_turn():
     turned = PICK.copy()
     for name, start_rad in (("a.csv", 3.0), ("b.csv", 3.2)):
         turned[:, ROLL] = (PICK[:, ROLL] + start_rad + math.pi) % math.tau - math.pi
-        write_take(name, turned)
+        write_demonstration(name, turned)
     (first, second), _ = read(Path("a.csv"), Path("b.csv"))
     np.testing.assert_allclose(first.values[:, ROLL], PICK[:, ROLL] + 3.0, atol=1e-5)
     np.testing.assert_allclose(second.values[:, ROLL], PICK[:, ROLL] + 3.2, atol=1e-5)
 
 
 def test_fast_take_is_slowed_along_its_own_path_and_the_limit_that_it_needs_is_named():
-    path = write_take("a.csv", PICK, dt_s=0.025)
+    path = write_demonstration("a.csv", PICK, dt_s=0.025)
     (demo,), said = read(path)
     assert "limits.joint_radps=1.3 and limits.joint_mps=0.057" in said
     assert abs(np.diff(demo.values, axis=0)).max() < 0.5 * 0.1 * 1.1
@@ -163,7 +171,7 @@ BAD = {
 @pytest.mark.parametrize("message", BAD)
 def test_wrong_units_and_names_are_refused(message):
     with pytest.raises(UserError, match=f"a.csv.*{message}"):
-        read(write_take("a.csv", *BAD[message]), robot=write_arm(WIDE))
+        read(write_demonstration("a.csv", *BAD[message]), robot=write_arm(WIDE))
 
 
 @pytest.mark.parametrize(
@@ -175,4 +183,4 @@ def test_wrong_units_and_names_are_refused(message):
 )
 def test_take_that_the_profile_forbids_is_refused_with_the_setting(setting, message):
     with pytest.raises(UserError, match=message):
-        read(write_take("a.csv", PICK), settings=[setting])
+        read(write_demonstration("a.csv", PICK), settings=[setting])

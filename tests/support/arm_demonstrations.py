@@ -1,4 +1,4 @@
-"""The example arm's takes, and files that differ from them."""
+"""The example arm's demonstrations, and files that differ from them."""
 
 from pathlib import Path
 
@@ -6,16 +6,16 @@ import numpy as np
 
 from tests.support.own import EXAMPLES
 
-ARM, TAKES = EXAMPLES / "arm.yaml", EXAMPLES / "takes"
-JOINTS = (TAKES / "pick.csv").read_text().partition("\n")[0].split(",")[1:]
+ARM, DEMONSTRATIONS = EXAMPLES / "arm.yaml", EXAMPLES / "takes"
+JOINTS = (DEMONSTRATIONS / "pick.csv").read_text().partition("\n")[0].split(",")[1:]
 
 
-def take(name="pick"):
+def demonstrated(name="pick"):
     """Return (ticks, joints) positions."""
-    return np.loadtxt(TAKES / f"{name}.csv", delimiter=",", skiprows=1)[:, 1:]
+    return np.loadtxt(DEMONSTRATIONS / f"{name}.csv", delimiter=",", skiprows=1)[:, 1:]
 
 
-def write_take(name, positions, headings=JOINTS, time="time_s", dt_s=0.1):
+def write_demonstration(name, positions, headings=JOINTS, time="time_s", dt_s=0.1):
     rows = np.c_[np.arange(len(positions)) * dt_s, positions]
     np.savetxt(name, rows, "%.6f", ",", header=",".join([time, *headings]), comments="")
     return Path(name)
