@@ -31,6 +31,8 @@ def scenery(config, seed):
 
 
 class Room(Floor):
+    """The robot should find the lamp, and stay by it."""
+
     def __init__(self, config, seed):
         super().__init__(config, seed)
         self.lamp_m = lamp_at_m(config, seed)

@@ -29,14 +29,14 @@ def run_in_process(
     on_observer(simulation.observer)
     is_main = threading.current_thread() is threading.main_thread()  # Only it gets signals.
     signals = ending_signals() if is_main else nullcontext(list[int]())
-    with signals as received, closing(running), ExitStack() as exits:
+    with signals as received, ExitStack() as exits, closing(running):
         if request.view:
             from bbd_controller.view.frames import live_stage
             from bbd_controller.view.viewer_process import ViewerProcess
 
             stage = live_stage(setup, request.seed, running.brain)
             view = ViewerProcess(stage, read_address(request.view), running, speed, request.paused)
-            exits.callback(view.close)
+            exits.callback(view.close)  # After the run, so that it can show the outcome.
         due_s, shown_s = time.monotonic(), -math.inf
         while not (simulation.over or received):
             now_s = time.monotonic()

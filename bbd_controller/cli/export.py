@@ -15,6 +15,7 @@ from bbd_controller.core.errors import Failure, UserError
 from bbd_controller.core.files import atomic, output_dir, user_path
 
 _MAX_LENGTH_S = 30  # A longer run is sped up to this, unless a speed is given.
+_OUTCOME_S = 2  # The last frame stays this long, so that its outcome can be read.
 _MAX_GIF_PIXELS = 400_000_000  # A GIF is built in memory.
 
 
@@ -64,6 +65,9 @@ def export(
                     "--speed, --duration or --width"
                 )
             times_s = [start + number * step_s for number in range(count)]
+            if end_s >= (last_s := recorded.times_s[-1]) and recorded.at(last_s).ending:
+                times_s += [last_s] * round(_OUTCOME_S * video.FRAMES_PER_S[suffix])
+                count = len(times_s)
 
             def frames() -> Iterator[Any]:
                 for number, frame in enumerate(video.pictures(recorded, times_s, speed, width)):

@@ -76,6 +76,8 @@ def run(
         print(json.dumps(asdict(run_graph(setup, request))))
         return
     folder = Path(request.out)
+    if description := setup.experiment.describe():
+        terminal.notify(description)
     try:
         ended_by = running.execute(setup, request, not no_ros, enter_arms=True)
         if report and not ended_by:

@@ -108,6 +108,8 @@ class Plot(NamedTuple):
     kind: Literal["trace", "phases", "map", "phase_map"] = "trace"
     brightness: str = ""  # A probe of the same shape as a phase map's.
     span: tuple[float, float] | None = None  # Of the values, or of the brightness; else as seen.
+    part: str = ""  # The lesion that silences it. With `{}`, that of each column, as in `lines`.
+    axes: tuple[str, ...] = ()  # Names a map's axes. The view draws colours along one named "hue".
 
 
 class Probed(ABC):
@@ -143,6 +145,14 @@ class Packed(ABC):
         """Like `step`. The inputs and the outputs are float32, channel after channel."""
 
 
+class Control(NamedTuple):
+    """What the view needs to know of a tuning key, beyond its setting."""
+
+    choices: tuple[str, ...] = ()
+    is_list: bool = False  # Whether it takes any number of them, with commas between.
+    acts: Literal["always", "at the start", "never"] = "always"
+
+
 class Tunable(ABC):
     """A brain whose parameters can be changed, or whose parts lesioned, between two steps."""
 
@@ -152,6 +162,9 @@ class Tunable(ABC):
     @abstractmethod
     def tune(self, changes: Mapping[str, Any]) -> None:
         """Raises UserError, and changes nothing, for an unknown key or a bad value."""
+
+    def control(self, key: str) -> Control:
+        return Control(self.parts, is_list=True) if key == "lesion" else Control()
 
 
 class Adaptable(ABC):

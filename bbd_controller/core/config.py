@@ -68,10 +68,19 @@ Span = Annotated[tuple[float, float], BeforeValidator(_as_pair), AfterValidator(
 
 
 def setting(
-    description: str, low: float | None = None, high: float | None = None, default: Any = ...
+    description: str,
+    low: float | None = None,
+    high: float | None = None,
+    default: Any = ...,
+    *,
+    label: str | None = None,
 ) -> Any:
-    """Declare a setting. It has a `default` only if no shipped config gives its value."""
-    return Field(default, description=description, json_schema_extra={"low": low, "high": high})
+    """Declare a setting. It has a `default` only if no shipped config gives its value.
+
+    `label` names a tuning key's control in the view, where the key itself would not be clear.
+    """
+    allowed: dict[str, Any] = {"low": low, "high": high}
+    return Field(default, title=label, description=description, json_schema_extra=allowed)
 
 
 def derived(

@@ -57,8 +57,9 @@ class Handle(NamedTuple):
     contact: Literal["none", "loose", "fixed"] = "none"
     height_m: float | None = None
     glows: bool = False
-    patches: tuple[Patch, ...] = ()  # With any, a camera sees the rest of the object as black.
+    patches: tuple[Patch, ...] = ()  # With any, the rest is black, and `colour` rings it in a view.
     length_m: float | None = None  # Along its own x, of a cube that is not as long as it is wide.
+    label: str = ""  # What the view's key calls it, if not its name without any number.
 
     @property
     def centre_m(self) -> Point:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from inspect import cleandoc
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
@@ -106,6 +107,7 @@ class Experiment(Study):
     """
 
     task: type[Task]
+    description: str = ""  # A sentence for the terminal and the view. By default, the task's own.
     adapters: Callable[[Any, RunContext], Adapters]
     # Returns other values for these fields, where the robot decides what the task is.
     for_robot: Callable[[Any], Mapping[str, Any]] = lambda _: {}
@@ -126,3 +128,11 @@ class Experiment(Study):
     run_fused: Callable[[Episode], bool] | None = None
     # The paper's network, from the input and output channels. Without it, give `--brain FAMILY`.
     genome: Callable[[Any, Channels, Channels], Genome] | None = None
+
+    def describe(self) -> str:
+        return self.description or first_paragraph(self.task)
+
+
+def first_paragraph(documented: type) -> str:
+    """Return the start of a class's own docstring, as one line."""
+    return " ".join(cleandoc(documented.__doc__ or "").partition("\n\n")[0].split())

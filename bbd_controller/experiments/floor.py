@@ -9,7 +9,7 @@ from bbd_controller.core.adapter import Adapters, InputAdapter
 from bbd_controller.core.run_config import RunConfig
 from bbd_controller.core.scene import Beam, Handle
 from bbd_controller.core.signals import Odometry, Outcome, Twist
-from bbd_controller.experiments.base import Experiment, Score
+from bbd_controller.experiments.base import Experiment, Score, first_paragraph
 from bbd_controller.learning.settings import Evolution
 from bbd_controller.parts.assembly import Assembly
 from bbd_controller.parts.base import Draw
@@ -65,6 +65,7 @@ class FromParts:
 
         usual: dict[str, Any] = {
             "config_type": cls.Config,
+            "description": first_paragraph(cls),
             "defaults": cls.defaults,
             "default_robot": cls.default_robot,
             "scenery": lambda config, seed: Assembly(cls.parts, config, seed).scenery(),

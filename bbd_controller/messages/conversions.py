@@ -7,6 +7,7 @@ as garbage, without an error.
 import math
 from array import array
 from collections.abc import Callable, Container, Iterable, Mapping
+from contextlib import suppress
 from operator import attrgetter
 from typing import Any
 
@@ -31,6 +32,15 @@ def time_ns(stamp: Any) -> int:
 
 def stamp_ns(message: Any) -> int:
     return time_ns(message.header.stamp)
+
+
+def read_progress(status: Any) -> tuple[float, str] | None:
+    """Return the fraction done and the line of text, if a DiagnosticStatus is a run's progress."""
+    for pair in status.values:
+        if pair.key == "progress":
+            with suppress(ValueError):
+                return float(pair.value), status.message
+    return None
 
 
 def set_xyz(target: Any, x: float, y: float, z: float = 0.0) -> None:

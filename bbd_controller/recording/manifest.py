@@ -40,6 +40,7 @@ def library_versions() -> dict[str, str]:
 class Manifest(BaseModel):
     format_version: int = BAG_FORMAT
     experiment: str
+    description: str = ""
     robot: str
     namespace: str
     seed: int = Field(ge=0, le=MAX_SEED)

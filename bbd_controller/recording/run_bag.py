@@ -127,10 +127,15 @@ class RunBag(BagWriter):
         self.write_command(manifest.APPLIED, now_ns, applied)
         self.flush_if_due()
 
-    def write_diagnosis(self, time_ns: int, node: str, level: int, text: str) -> None:
+    def write_diagnosis(
+        self, time_ns: int, node: str, level: int, text: str, **values: object
+    ) -> None:
         message = cdr.blank(cdr.DIAGNOSTICS)
         status = cdr.blank("diagnostic_msgs/msg/DiagnosticStatus")
         status.level, status.name, status.message = level, node, text
+        for key, value in values.items():
+            status.values.append(pair := cdr.blank("diagnostic_msgs/msg/KeyValue"))
+            pair.key, pair.value = key, str(value)
         message.status.append(status)
         conversions.set_stamp(message.header.stamp, time_ns)
         self.write(manifest.DIAGNOSTICS, time_ns, cdr.encode(message))

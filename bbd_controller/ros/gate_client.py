@@ -68,10 +68,10 @@ class GateClient:
 
         def on_diagnostics(message: DiagnosticArray) -> None:
             for status in message.status:
-                values = {pair.key: pair.value for pair in status.values}
-                if status.hardware_id == namespace and "progress" in values:
-                    self._progress = float(values["progress"]), status.message
-                elif status.hardware_id == namespace and "note" in values:
+                if status.hardware_id != namespace:
+                    continue
+                self._progress = conversions.read_progress(status) or self._progress
+                if any(pair.key == "note" for pair in status.values):
                     self._note = 0.0, status.message
 
         prefix, subscribe = namespace.rstrip("/"), self.node.create_subscription

@@ -14,6 +14,7 @@ from bbd_controller.runtime.observer import Observer
 from bbd_controller.runtime.registry import open_experiment
 from bbd_controller.runtime.setup import Setup
 
+OUTCOME_WAIT_S = 4.0  # By a node that is ending. Less than `ros2 launch` and the supervisor allow.
 _BAR_CELLS = 20
 
 
@@ -37,9 +38,9 @@ class Reporter:
     def __init__(self, host: Host, observer: Observer) -> None:
         self._host, self._observer = host, observer
         self._logged, self._logged_s = "", 0.0
-        host.every(0.2, self._report)
+        host.every(0.2, self.report)
 
-    def _report(self) -> None:
+    def report(self) -> None:
         share, text = self._observer.progress()
         self._host.diagnose(signals.OK, text, progress=round(share, 3))
         if text != self._logged and time.monotonic() - self._logged_s > 0.9:

@@ -23,6 +23,7 @@ def open_bag(setup: Setup, seed: int, folder: Path, now_ns: int) -> RunBag:
     config = setup.config
     manifest = Manifest(
         experiment=setup.label,
+        description=setup.experiment.describe(),
         # A bag is shared; this computer's paths need not be.
         robot=re.sub("^(sim:)?.*/", r"\1", setup.robot),
         namespace=setup.namespace,

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from bbd_controller.core.log import LOG
-from bbd_controller.core.signals import NS_PER_S, Outcome, Readings, Request, Twist
+from bbd_controller.core.signals import NS_PER_S, OK, Outcome, Readings, Request, Twist
 from bbd_controller.recording.run_bag import RunBag
 from bbd_controller.recording.ticks import TickRecorder
 from bbd_controller.runtime.autosave import Autosave
@@ -25,7 +25,8 @@ class InProcessRun(Episode):
         _, runner = setup.load(seed)
         simulation = ObservedSimulation(setup, seed, folder, figure_format)
         super().__init__(setup.config, runner, simulation)
-        self.brain, self._gate_name = runner.brain, f"{setup.namespace}/safety_gate"
+        self.brain, self._namespace = runner.brain, setup.namespace
+        self.outcome: Outcome | None = None  # Once it is closed.
         self._hearing = TickedHearing(setup.config) if setup.hears_beacon else None
         self._autosave = Autosave(setup, seed, folder, runner)
         self._bag = open_bag(setup, seed, folder, 0) if record else None
@@ -36,6 +37,7 @@ class InProcessRun(Episode):
             self.simulation.follow_scene(self._bag.write_scene)
             runner.tick_recorder = TickRecorder(runner.brain, self._records.append)
             self.listeners.append(partial(self._record, self._bag))
+            simulation.on_progress = partial(self._record_progress, self._bag)
         self.listeners.append(self._watch_gate)
 
     def tick(self) -> Readings:
@@ -52,6 +54,11 @@ class InProcessRun(Episode):
         bag.write_simulated_tick(now_ns, readings, record, request.twist, command)
         bag.write_effectors(now_ns, self.gate.effectors)
 
+    def _record_progress(self, bag: RunBag) -> None:
+        share, text = self.simulation.observer.progress()
+        node, now_ns = f"{self._namespace}/simulator", self.simulation.now_ns
+        bag.write_diagnosis(now_ns, node, OK, text, progress=round(share, 3))
+
     def _watch_gate(self, request: Request, command: Twist) -> None:
         gate, now_ns = self.gate, self.simulation.now_ns
         if gate.blockage != self._blockage and gate.blockage:
@@ -62,15 +69,14 @@ class InProcessRun(Episode):
         self._gate_status = status
         self.simulation.interventions.on_stop(now_ns / NS_PER_S, gate.reason == BY_OPERATOR)
         if self._bag and self._bag.write_gate(now_ns, state := gate.state(now_ns)):
-            self._bag.write_diagnosis(now_ns, self._gate_name, *state.diagnosis)
+            self._bag.write_diagnosis(now_ns, f"{self._namespace}/safety_gate", *state.diagnosis)
 
     def close(self) -> None:
         if self._bag and self._bag.failed:
             return  # The disk is full, and that is the error to report.
-        outcome: Outcome | None = None
         try:
             self._autosave.close()
-            outcome = self.simulation.finish()
+            self.outcome = self.simulation.finish()
         finally:
             if self._bag:
-                self._bag.close(outcome)
+                self._bag.close(self.outcome)

@@ -1,6 +1,8 @@
 """The simulation of a user's run: it has an observer, a scene to view and drag, and an outcome."""
 
+import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +23,8 @@ from bbd_controller.runtime.outcome import conclude
 from bbd_controller.runtime.scene_tracker import SceneTracker
 from bbd_controller.runtime.setup import Setup
 
+_PROGRESS_EVERY_NS = NS_PER_S
+
 
 class ObservedSimulation(Simulation):
     def __init__(self, setup: Setup, seed: int, folder: Path, figure_format: str = "png") -> None:
@@ -35,6 +39,9 @@ class ObservedSimulation(Simulation):
         self.sensor_topics = list(self.readings)
         self.interventions = InterventionLog()
         self.tracker = SceneTracker(self.task, self.interventions)
+        # Called by the simulation's time and at each event, so that a bag has it at any speed.
+        self.on_progress: Callable[[], None] = lambda: None
+        self._progress_due_ns = self._reported_events = 0
 
     def follow_scene(self, on_change: Callable[[Scene], None]) -> None:
         self.tracker.on_change = on_change
@@ -56,6 +63,10 @@ class ObservedSimulation(Simulation):
         for key, (first, now) in request.tuning_changes.items():
             self.interventions.on_tuning(time_s, {key: first}, {key: now})
         self.observer.add(time_s, self.readings, request, command)
+        if self.now_ns >= self._progress_due_ns or request.events != self._reported_events:
+            self._progress_due_ns = self.now_ns + _PROGRESS_EVERY_NS
+            self._reported_events = request.events
+            self.on_progress()
 
     def advance(self, request: Request, command: Twist, effectors: Mapping[str, float]) -> None:
         super().advance(request, command, effectors)
@@ -66,6 +77,10 @@ class ObservedSimulation(Simulation):
 
     def finish(self) -> Outcome:
         facts = {"time_s": self.now_ns / NS_PER_S, "completed": self.over, **self.task.outcome()}
+        if self.over and (score := self._setup.experiment.score):
+            with suppress(Exception):  # A run may be too short to score, and still has an outcome.
+                if math.isfinite(success := float(score(self.task).success)):
+                    facts["success_rate"] = success
         entries = self.interventions.entries
         if moves := len(moves_among(entries)):
             goal = self.tracker.scene.goal

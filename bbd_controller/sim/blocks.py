@@ -1,6 +1,7 @@
 """The blocks of Krichmar & Edelman (2005): black cubes with a pattern, a tone and a taste."""
 
 import math
+from functools import cache
 from typing import Any, Literal
 
 import numpy as np
@@ -57,6 +58,13 @@ def blobs(random: np.random.Generator) -> tuple[Patch, ...]:
     return tuple(found)
 
 
+@cache
+def _label(tastes: str, is_good: bool, is_striped: bool, is_patterned: bool) -> str:
+    kinds = ("blobs", "stripes") if is_patterned else ("low tone", "high tone")
+    taste = "no taste" if tastes == "withheld" else "tastes good" if is_good else "tastes bad"
+    return f"block with {kinds[is_striped]}: {taste}"
+
+
 class Blocks:
     def __init__(self, config: Any, random: np.random.Generator) -> None:
         """The config has `blocks` and an `arena`."""
@@ -70,8 +78,12 @@ class Blocks:
 
     def _handle(self, block: int) -> Handle:
         x_m, y_m, yaw_rad = self.poses[block].tolist()
-        name, colour, top = f"block {block}", _COLOURS[self.is_good(block)], self._tops[block]
-        return Handle(name, x_m, y_m, SIDE_M, colour, None, "cube", yaw_rad, "loose", patches=top)
+        is_good, is_striped = self.is_good(block), bool(self.is_striped[block])
+        label = _label(self._settings.tastes, is_good, is_striped, self._settings.patterned)
+        name, colour, top = f"block {block}", _COLOURS[is_good], self._tops[block]
+        return Handle(
+            name, x_m, y_m, SIDE_M, colour, None, "cube", yaw_rad, "loose", patches=top, label=label
+        )
 
     def put(self, block: int, x_m: float, y_m: float, yaw_rad: float) -> None:
         self.poses[block] = x_m, y_m, yaw_rad

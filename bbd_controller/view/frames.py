@@ -6,13 +6,13 @@ from array import array
 from collections.abc import Mapping
 from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 
 from bbd_controller.core import signals
-from bbd_controller.core.brain import Brain, Plot, Probed, Signals, Tunable
-from bbd_controller.core.config import bounds, leaves
+from bbd_controller.core.brain import Brain, Plot, Probed, Signals
+from bbd_controller.core.config import flatten
 from bbd_controller.core.joint_model import Box
 from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.scene import Scene
@@ -20,21 +20,13 @@ from bbd_controller.core.signals import GateState, Scenery
 from bbd_controller.runtime.setup import Setup
 from bbd_controller.sim.urdf import describe
 from bbd_controller.view.mesh_files import urdf_folder
+from bbd_controller.view.status import Status
+from bbd_controller.view.tuning import TuningControl, tuning_controls
 
 FRAME_S = 1 / 15
 TRAIL_S, TRACE_S = 120.0, 15.0
 SHOWN_TOPICS = signals.ODOMETRY_TOPIC, signals.JOINTS_TOPIC, signals.IMAGE_TOPIC, signals.SCAN_TOPIC
 MAX_LINES = 6  # Of a trace.
-
-
-class TuningControl(NamedTuple):
-    """A key of a brain's tuning."""
-
-    key: str
-    value: Any
-    hint: str
-    bounds: tuple[float, float] | None
-    choices: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -49,6 +41,12 @@ class Stage:
     base: Literal["wheels", "legs", "fixed"] = "wheels"
     urdf_folder: str = ""  # From which meshes are found.
     hand_box_m: Box = ()
+    description: str = ""
+    is_recorded: bool = False
+
+    @property
+    def full_title(self) -> str:
+        return self.title + ", recorded" * self.is_recorded
 
     @classmethod
     def of(
@@ -68,6 +66,9 @@ class Frame:
     gate: GateState | None = None  # None while the gate is silent.
     tuning: Mapping[str, Any] = field(default_factory=dict)
     notice: str = ""  # For example, why a command was rejected.
+    progress: tuple[float, str] | None = None  # As in the terminal: the fraction done, and a line.
+    ending: Status | None = None  # Only in a run's last frame.
+    has_stepped: bool = True  # Whether the brain has.
 
 
 def plots_of(brain: Brain) -> tuple[Plot, ...]:
@@ -87,19 +88,13 @@ def probed_names(plots: tuple[Plot, ...]) -> set[str]:
 
 
 def live_stage(setup: Setup, seed: int, brain: Brain) -> Stage:
-    scenery, controls = None, []
-    if setup.simulated:
-        scenery = setup.experiment.scenery(setup.config, seed)
-        for key, info in leaves(type(setup.config.tuning)):
-            value, hint = getattr(setup.config.tuning, key), info.description or ""
-            # A lesion may list several parts, so it is text even if it is a number.
-            if key == "lesion" and info.annotation is not float:
-                parts = brain.parts if isinstance(brain, Tunable) else ()
-                controls.append(TuningControl(key, str(value), hint, None, parts))
-            else:
-                controls.append(TuningControl(key, value, hint, bounds(info), ()))
-    stage = Stage.of(setup.config, f"{setup.label} on {setup.robot}", scenery, plots_of(brain))
-    return replace(stage, tuning_controls=tuple(controls))
+    config, title = setup.config, f"{setup.label} on {setup.robot}"
+    scenery = setup.experiment.scenery(config, seed) if setup.simulated else None
+    return replace(
+        Stage.of(config, title, scenery, plots_of(brain)),
+        tuning_controls=tuning_controls(type(config.tuning), flatten(config.tuning), brain),
+        description=setup.experiment.describe(),
+    )
 
 
 class History:
@@ -140,13 +135,3 @@ class History:
     def trail_m(self, now_s: float) -> np.ndarray:
         places_m = self.trace("", now_s, TRAIL_S)[1][:, :2]
         return np.asarray(places_m[np.isfinite(places_m).all(axis=1)])
-
-
-def gate_status_text(gate: GateState | None) -> str:
-    if gate is None:
-        return "The gate is not heard."
-    if gate.armed and gate.is_preparing:
-        return "Getting up."
-    if gate.armed:
-        return f"Held back: {gate.reason}." if gate.reason else "Running."
-    return gate.stop_text

@@ -1,9 +1,10 @@
 """Plays a recorded run in the browser, with a time slider."""
 
+import math
 import time
 
 from bbd_controller.view.address import Address
-from bbd_controller.view.page import Page, add_speeds, on_user
+from bbd_controller.view.page import Page, on_user
 from bbd_controller.view.recorded import Recorded
 
 _STEP_S = 0.01
@@ -12,13 +13,14 @@ _STEP_S = 0.01
 class Player:
     def __init__(self, recorded: Recorded, address: Address, start_s: float) -> None:
         self._recorded, self._end_s = recorded, max(recorded.times_s[-1], _STEP_S)
-        self._page = Page(recorded.stage, address, recorded.history, lists_tuning=True)
+        self._page = Page(recorded.stage, address, recorded.history)
         self.close, gui = self._page.close, self._page.gui
         self._time_s, self._shown_s, self._speed = start_s, time.monotonic(), 1.0
-        end_s = round(self._end_s + _STEP_S * 0.49, 2)
-        self._slider = gui.add_slider("Time (s)", 0.0, end_s, _STEP_S, start_s)
+        end_s = math.ceil(round(self._end_s / _STEP_S, 4)) * _STEP_S
+        self._page.place_next("timeline")
+        self._slider = gui.add_slider("Time (s)", 0.0, round(end_s, 2), _STEP_S, start_s)
         self._play = gui.add_checkbox("Play", False)
-        add_speeds(gui, self._speed, lambda speed: setattr(self, "_speed", speed), 100.0)
+        self._page.add_speeds(self._speed, lambda speed: setattr(self, "_speed", speed), 100.0)
         on_user(self._slider.on_update, self._seek)
         on_user(self._play.on_update, self._rewind_if_over)
 
@@ -36,4 +38,5 @@ class Player:
             self._slider.value = round(self._time_s, 2)
             if self._time_s >= self._end_s:
                 self._play.value = False
+        self._page.paused = not self._play.value
         self._page.show(self._recorded.at(self._time_s))

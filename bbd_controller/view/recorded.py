@@ -14,6 +14,7 @@ import numpy as np
 import zstandard
 
 from bbd_controller.analysis.brain_series import configured_tuning
+from bbd_controller.brains import family_type
 from bbd_controller.core.brain import Probed
 from bbd_controller.core.config import validate
 from bbd_controller.core.errors import UserError
@@ -23,6 +24,7 @@ from bbd_controller.core.robot import RobotSettings
 from bbd_controller.core.scene import SCENE_JSON, SCENE_TOPIC
 from bbd_controller.core.signals import IMAGE_TOPIC, JOINTS_TOPIC, NS_PER_S
 from bbd_controller.core.urdf import essentials
+from bbd_controller.experiments import EXPERIMENTS
 from bbd_controller.messages import cdr, conversions, images
 from bbd_controller.messages.sensors import default_type, keep_latest
 from bbd_controller.recording import manifest
@@ -32,6 +34,8 @@ from bbd_controller.recording.replay import NO_OUTCOME, Replayer, read_outcome
 from bbd_controller.view.frames import SHOWN_TOPICS, Frame, History, Stage, plots_of, probed_names
 from bbd_controller.view.mesh_files import mesh_warnings
 from bbd_controller.view.shapes import place_of
+from bbd_controller.view.status import ending_of
+from bbd_controller.view.tuning import tuning_controls
 from bbd_controller.view.urdf_model import UrdfModel
 
 _SHORTEST_S = 0.039  # Between two frames.
@@ -75,12 +79,20 @@ class Recorded:
             now_s = max(now_s, time_s)
             self._read_message(topic.name.removeprefix(prefix), time_s, data)
         else:
+            self._frame = replace(self._frame, ending=ending_of(self._outcome))
             self._store_frame(now_s)
             replayer.finish(self._outcome)
             if not self._outcome:
                 bag.add_problem(NO_OUTCOME)
-        title = f"{run.manifest.experiment} on {run.manifest.robot}, recorded"
-        self.stage = self._checked(Stage(title, "", run.manifest.scenery, plots), run)
+        name, tuning = run.manifest.experiment, family_type(run.brain.header.family).tuning_for
+        self.stage = replace(
+            self._checked(
+                Stage(f"{name} on {run.manifest.robot}", "", run.manifest.scenery, plots), run
+            ),
+            tuning_controls=tuning_controls(tuning(run.brain), self._configured, replayer.brain),
+            description=run.manifest.description or EXPERIMENTS.get(name, ""),
+            is_recorded=True,
+        )
 
     def _checked(self, stage: Stage, run: Run) -> Stage:
         """Add the robot. A bag's own description comes before that of its settings."""
@@ -112,6 +124,11 @@ class Recorded:
             self._frame = replace(frame, scene=scene or frame.scene)
         elif name == manifest.GATE_STATE:
             self._frame = replace(frame, gate=conversions.GATE_STATE.read(cdr.read_text(data)))
+        elif name == manifest.DIAGNOSTICS and b"progress" in data:
+            for status in getattr(cdr.decode(data, cdr.DIAGNOSTICS), "status", ()):
+                self._frame = replace(
+                    frame, progress=conversions.read_progress(status) or frame.progress
+                )
         elif name == _DESCRIPTION:
             self._urdf = cdr.read_text(data)
         elif name == manifest.OUTCOME:

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 
 import cv2
@@ -16,14 +16,15 @@ from bbd_controller.core.files import PACKAGE_DIR
 from bbd_controller.view.frames import TRACE_S, Frame, History
 from bbd_controller.view.panels import Panels
 from bbd_controller.view.priority import lower_priority
+from bbd_controller.view.svg_canvas import SvgCanvas
 
-_PIXELS_PER_POINT, _JPEG_QUALITY = 2, 85
 _REST_PER_WORK, _LONGEST_REST_S = 7, 1.0
+_WAIT_S = 0.2
 
 
 class RenderWorker:
-    def __init__(self, plots: tuple[Plot, ...], on_jpeg: Callable[[bytes], None]) -> None:
-        self._on_jpeg, self._thread = on_jpeg, ThreadPoolExecutor(1)
+    def __init__(self, plots: tuple[Plot, ...], on_svg: Callable[[bytes], None]) -> None:
+        self._on_svg, self._thread = on_svg, ThreadPoolExecutor(1)
         self._process = subprocess.Popen(
             [sys.executable, "-m", __name__],
             cwd=PACKAGE_DIR.parent,  # `python -m` imports from here, not the user's folder.
@@ -42,9 +43,9 @@ class RenderWorker:
         return pickle.load(self._process.stdout)
 
     def _render(self, frame: Frame, history: History) -> None:
-        began_s, jpeg = time.monotonic(), self._exchange((frame, history))
-        assert isinstance(jpeg, bytes)
-        self._on_jpeg(jpeg)
+        began_s, svg = time.monotonic(), self._exchange((frame, history))
+        assert isinstance(svg, bytes)
+        self._on_svg(svg)
         now_s = time.monotonic()
         self._next_draw_s = now_s + min((now_s - began_s) * _REST_PER_WORK, _LONGEST_REST_S)
 
@@ -56,6 +57,11 @@ class RenderWorker:
         recent = history.between(frame.time_s - TRACE_S, frame.time_s)
         self._job = self._thread.submit(self._render, frame, recent)
         return True
+
+    def wait(self) -> None:
+        """Wait a moment for the frame that is being rendered, and be ready for another at once."""
+        wait([self._job], _WAIT_S)
+        self._next_draw_s = 0.0
 
     def close(self) -> None:
         self._process.kill()
@@ -74,8 +80,7 @@ def _serve() -> None:
     reply(None)
     while True:
         frame, panels.history = pickle.load(sys.stdin.buffer)
-        bgr = cv2.cvtColor(panels.draw(frame, _PIXELS_PER_POINT), cv2.COLOR_RGB2BGR)
-        reply(cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, _JPEG_QUALITY])[1].tobytes())
+        reply(panels.draw(frame, SvgCanvas).to_bytes())
 
 
 if __name__ == "__main__":

@@ -14,18 +14,25 @@ from bbd_controller.view.canvas import FLOOR_RGB, GRID_RGB
 from bbd_controller.view.commands import ViewerCommand
 from bbd_controller.view.frames import Frame, Stage
 from bbd_controller.view.server import Server
-from bbd_controller.view.shapes import Framing, ShapeBuilder, fit_framing
+from bbd_controller.view.shapes import (
+    LIDAR_RGB,
+    Framing,
+    ShapeBuilder,
+    Shapes,
+    fit_framing,
+    patch_outlines_m,
+)
 from bbd_controller.view.urdf_model import Solid
 
-FIELD_OF_VIEW_RAD = 0.6
+_FIELD_OF_VIEW_RAD = 0.6
 _ROBOT = "robot/"
 _CAMERA_HOLD_S = 2.0  # The camera stays still for this long after a drag.
 
 
-def camera_position_m(framing: Framing, aspect: float) -> np.ndarray:
+def _camera_position_m(framing: Framing, aspect: float) -> np.ndarray:
     right_m, up_m, near_m = framing.corners_m.T
     half_m = np.maximum(np.abs(right_m) / aspect, np.abs(up_m))
-    away_m = (near_m + 1.05 * half_m / np.tan(FIELD_OF_VIEW_RAD / 2)).max()
+    away_m = (near_m + 1.05 * half_m / np.tan(_FIELD_OF_VIEW_RAD / 2)).max()
     return np.asarray(framing.middle_m + away_m * framing.to_camera)
 
 
@@ -51,7 +58,11 @@ class ViserScene:
         self._framing: Framing | None = None
         self._aimed: dict[int, tuple[Framing, float]] = {}  # By client, with its aspect.
         self._follows = True
-        self._scene.configure_default_lights(cast_shadow=False)
+        # viser's own lights are so bright that an object's colour is far from that in the camera.
+        self._scene.configure_default_lights(enabled=False, cast_shadow=False)
+        self._scene.configure_environment_map(None)
+        self._scene.add_light_ambient("/ambient", intensity=1.3)
+        self._scene.add_light_directional("/sun", intensity=1.4, position=(1, -2, 4))
         is_fixed = stage.base == "fixed"
         self._scene.add_grid(
             "/floor",
@@ -66,11 +77,11 @@ class ViserScene:
         )
         self._robot = self._scene.add_frame("/robot", show_axes=False)
         self._lidar_points = self._scene.add_point_cloud(
-            "/echoes", np.empty((0, 3)), (213, 94, 0), point_size=0.03, precision="float32"
+            "/lidar", np.empty((0, 3)), LIDAR_RGB, point_size=0.03, precision="float32"
         )
-        server.initial_camera.fov = FIELD_OF_VIEW_RAD
+        server.initial_camera.fov = _FIELD_OF_VIEW_RAD
 
-    def show(self, frame: Frame, trail_m: np.ndarray) -> None:
+    def show(self, frame: Frame, trail_m: np.ndarray) -> Shapes:
         shapes = self._builder.shapes(frame, trail_m)
         self._handles = {f"handle/{each.name}": each for each in frame.scene.handles}
         for name, (node, _) in self._nodes.items():
@@ -81,22 +92,25 @@ class ViserScene:
             if name.startswith(_ROBOT):  # Relative to the base, so only moving parts are resent.
                 solid = solid._replace(pose=(to_base @ solid.pose).round(7))
             self._place(name, solid)
-        for name, (ends_m, rgb, width_px) in shapes.lines.items():
+        for name, (node, _) in self._lines.items():
+            node.visible = name in shapes.lines and bool(len(shapes.lines[name].ends_m))
+        for name, (ends_m, rgb, width_px, _) in shapes.lines.items():
             if name not in self._lines:
+                style: Any = {"thickness": width_px, "thickness_units": "screen"}
                 node = self._scene.add_line_segments(
-                    f"/{name}", ends_m, rgb, thickness=width_px, thickness_units="screen"
+                    f"/{name}", ends_m, np.array(rgb, np.uint8), **style
                 )
+                self._lines[name] = node, ends_m
             elif not np.array_equal(self._lines[name][1], ends_m):
                 (node := self._lines[name][0]).points = ends_m.astype(np.float32)
-            else:
-                continue
-            node.visible, self._lines[name] = bool(len(ends_m)), (node, ends_m)
+                self._lines[name] = node, ends_m
         if len(shapes.lidar_points_m) or len(self._lidar_points.points):
             self._lidar_points.points = shapes.lidar_points_m.astype(np.float32)
         is_free = self._follows and time.monotonic() - self._dragged_s > _CAMERA_HOLD_S
         if self._framing is None or is_free:
             self._framing = fit_framing(shapes, self._base, self._framing)
         self._aim(self._framing)
+        return shapes
 
     def follow(self, follows: bool) -> None:
         self._follows = follows
@@ -111,19 +125,20 @@ class ViserScene:
             self._aimed[number] = framing, aspect
             if last_framing is not framing or (self._follows and aspect != was_aspect):
                 with client.atomic():
-                    client.camera.position = camera_position_m(framing, aspect)
+                    client.camera.position = _camera_position_m(framing, aspect)
                     client.camera.look_at = framing.middle_m
 
     def _place(self, name: str, solid: Solid) -> None:
         node, before = self._nodes.get(name, (None, None))
-        if node is None or before is None or before[:3] != solid[:3]:
+        if before is None or before[:3] != solid[:3] or before.patches != solid.patches:
+            if node:
+                node.remove()  # With its patches.
             node, before = self._add(name, solid), None
         if before is None or not np.array_equal(before.pose, solid.pose):
             _set_pose(node, solid.pose)
         self._nodes[name] = node, solid
 
     def _add(self, name: str, solid: Solid) -> Any:
-        """Add a solid to the scene, replacing any node of the same name."""
         path = f"/{_ROBOT * name.startswith(_ROBOT)}{name.replace('/', ' ')}"
         width_m, _, height_m = solid.size_m
         style: dict[str, Any] = {"color": solid.rgb(), "position": solid.pose[:3, 3]}
@@ -137,6 +152,13 @@ class ViserScene:
             node = self._scene.add_cylinder(path, width_m / 2, height_m, **style)
         else:
             node = self._scene.add_icosphere(path, width_m / 2, **style)
+        for rgb, outlines_m in patch_outlines_m(solid.patches, height_m).items():
+            count, corners, _ = outlines_m.shape
+            fan = np.array([(0, corner, corner + 1) for corner in range(1, corners - 1)])
+            faces = np.vstack([fan + corners * patch for patch in range(count)])
+            self._scene.add_mesh_simple(
+                f"{path}/{rgb}", outlines_m.reshape(-1, 3), faces, color=np.array(rgb, np.uint8)
+            )
         if self._send and name in self._handles:
             node.on_drag(partial(self._on_drag, name))
         return node

@@ -2,17 +2,23 @@
 
 import io
 import ipaddress
+import json
 import logging
 import socket
+import time
 from contextlib import redirect_stdout
+from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 import viser
+from viser import _messages
 
 from bbd_controller.view.address import Address, cannot_listen, require_view
 
 _POLICY_VIOLATION = 1008
+_SENDING_S = 1.0
+_BLUES: Any = ("#d6efff",) * 6 + ("#0072b2",) * 4  # Ten shades, of which controls use the darker.
 
 
 def is_our_page(origin: str | None, host: str, address: Address) -> bool:
@@ -49,9 +55,16 @@ class Server(viser.ViserServer):
                 connection.recv = connection.send = self._closed_io(connection)
                 await connection.close(_POLICY_VIOLATION, "only the view's own page may connect")
 
-        self.gui.configure_theme(
-            show_logo=False, show_share_button=False, brand_color=(0, 114, 178)
+        # Any layout but "floating" has one plain panel and no docks, which page.css can place.
+        theme = _messages.ThemeConfigurationMessage(
+            None, "fixed", "medium", False, False, False, _BLUES
         )
+        script, css = (
+            Path(__file__).with_name(f"page.{kind}").read_text() for kind in ("js", "css")
+        )
+        source = f"((title, css) => {{\n{script}}})(...{json.dumps([label, css])})"
+        for message in (theme, _messages.RunJavascriptMessage(source)):
+            sockets.queue_message(message)
 
     @staticmethod
     def _closed_io(connection: Any) -> Any:
@@ -68,6 +81,16 @@ class Server(viser.ViserServer):
         connections: Any = list(self._websock_server._live_connections.values())
         is_taken = any(not each.transport.get_write_buffer_size() for each in connections)
         return is_taken and bool(self.get_clients())
+
+    def send_all(self) -> None:
+        """Wait a moment for the browsers to be sent all that is queued, which `stop` would drop."""
+        queue, give_up_s = self._websock_server._broadcast_buffer, time.monotonic() + _SENDING_S
+        last = queue.message_counter - 1
+        self.flush()
+        while (
+            min([last, *queue.generator_cursors.values()]) < last and time.monotonic() < give_up_s
+        ):
+            time.sleep(0.01)
 
     def request_share_url(self, verbose: bool = True) -> None:
         """Never open viser's public tunnel, which a page can ask for even without the button."""

@@ -2,29 +2,37 @@
 
 import itertools
 import math
+from collections import defaultdict
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from bbd_controller.core.joint_model import Box
 from bbd_controller.core.kinematics import placed
-from bbd_controller.core.scene import Handle, Partner, is_near
+from bbd_controller.core.scene import Handle, Partner, Patch, is_near
 from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, SCAN_TOPIC
 from bbd_controller.messages.conversions import SCAN_FRAME
 from bbd_controller.view.frames import Frame, Stage
-from bbd_controller.view.urdf_model import Solid, UrdfModel
+from bbd_controller.view.urdf_model import Solid, UrdfModel, to_bytes
 
 _WALL_M, _WALL_HEIGHT_M, _WALL_COLOUR = 0.04, 0.12, (0.62, 0.62, 0.64)
-_PARTNER_COLOUR = 0.62, 0.64, 0.7
+PARTNER_COLOUR, BLACK = (0.62, 0.64, 0.7), (0.06, 0.06, 0.06)
+LIDAR_RGB = 213, 94, 0
+_BEAM_STYLES = ((110, 110, 110), 1.5, "sensor ray"), ((230, 159, 0), 2.5, "ray that senses")
 _TRAIL_SEGMENTS = 1000
 _TO_ARM_CAMERA = 0.55, -1, 0.5
 _SOLID_WALLS = 200  # The longest.
+_CIRCLE = np.exp(1j * np.linspace(0, math.tau, 49))[:, None].view(float)  # Closed, of radius 1.
+_SQUARE = np.repeat([(-1, -1), (1, -1), (1, 1), (-1, 1)], 3, axis=0)  # Of as many points as:
+_DISC = _CIRCLE[:-1:4]
 
 
 class Lines(NamedTuple):
     ends_m: np.ndarray  # (segments, 2, 3)
-    rgb: tuple[int, int, int]
+    rgb: tuple[int, ...]
     width_px: float
+    label: str = ""  # For the key.
 
 
 class Shapes(NamedTuple):
@@ -42,12 +50,48 @@ def place_of(frame: Frame) -> tuple[float, float] | None:
 def _handle_solid(handle: Handle) -> Solid:
     pose = placed(handle.centre_m, 2, 0)
     pose[:3, :3] = handle.rotation
-    return Solid(handle.primitive, handle.extent_m, handle.colour, pose)
+    colour = BLACK if handle.patches else handle.colour
+    return Solid(handle.primitive, handle.extent_m, colour, pose, patches=handle.patches)
+
+
+def _is_drawable(handle: Handle) -> bool:
+    numbers = *handle.centre_m, *handle.extent_m, handle.yaw_rad, *handle.colour
+    return is_near(*numbers, *itertools.chain(*handle.patches)) and handle.size_m > 0
+
+
+def patch_outline_m(patch: Patch) -> np.ndarray:
+    unit = _DISC if patch.is_round else _SQUARE
+    return np.asarray(unit * (patch.length_m / 2, patch.width_m / 2) + (patch.x_m, patch.y_m))
+
+
+@lru_cache(maxsize=256)
+def patch_outlines_m(
+    patches: tuple[Patch, ...], height_m: float
+) -> dict[tuple[int, ...], np.ndarray]:
+    """Return (patches, points, 3) outlines on the top of a box, from its centre, by their RGB."""
+    by_rgb = defaultdict(list)
+    for patch in patches:
+        on_top_m = np.insert(patch_outline_m(patch), 2, 0.51 * height_m, axis=1)
+        by_rgb[to_bytes((patch.level,) * 3)].append(on_top_m)
+    return {rgb: np.array(outlines_m) for rgb, outlines_m in by_rgb.items()}
 
 
 def _path(points_m: np.ndarray) -> np.ndarray:
-    lifted_m = np.column_stack([points_m, np.full(len(points_m), 0.003)])
-    return np.stack([lifted_m[:-1], lifted_m[1:]], axis=1)
+    """Return the segments of (..., points, 2) paths on the floor."""
+    lifted_m = np.insert(points_m, 2, 0.003, axis=-1)
+    return np.stack([lifted_m[..., :-1, :], lifted_m[..., 1:, :]], axis=-2).reshape(-1, 2, 3)
+
+
+def _rings(handles: list[Handle]) -> dict[str, Lines]:
+    """A patterned object is drawn as a camera sees it, so its own colour is in a ring round it."""
+    by_colour = defaultdict(list)
+    for each in handles:
+        if each.patches:
+            by_colour[each.colour].append(each.size_m * _CIRCLE[::3] + (each.x_m, each.y_m))
+    return {
+        f"rings {colour}": Lines(_path(np.array(rings_m)), to_bytes(colour), 2.5)
+        for colour, rings_m in by_colour.items()
+    }
 
 
 def _box_edges_m(box_m: Box, model: UrdfModel) -> np.ndarray:
@@ -103,25 +147,31 @@ class ShapeBuilder:
         solids = self._walls | {f"robot/{name}": solid for name, solid in robot.items()}
         solids |= (partner := self._partner(scene.partner))
         marks = () if partner else scene.fixed
-        for kind, handles in (("handle", scene.handles), ("fixed", marks)):
-            for each in handles:
-                if is_near(*each.centre_m, *each.extent_m, each.yaw_rad, *each.colour):
-                    solids[f"{kind}/{each.name}"] = _handle_solid(each)
+        drawn = {
+            f"{kind}/{each.name}": each
+            for kind, handles in (("handle", scene.handles), ("fixed", marks))
+            for each in filter(_is_drawable, handles)
+        }
+        solids |= {name: _handle_solid(each) for name, each in drawn.items()}
         stride = len(trail_m) // _TRAIL_SEGMENTS + 1
         trail = _path(np.vstack([trail_m[::stride], trail_m[-1:]]))
-        lines = {} if self._is_fixed else {"trail": Lines(trail, (0, 114, 178), 2.5)}
+        lines = _rings([*drawn.values()])
+        if not self._is_fixed:
+            has_moved = len(trail_m) and np.ptp(trail_m, axis=0).max() > 0.05
+            lines["trail"] = Lines(trail, (0, 114, 178), 2.5, "trail" if has_moved else "")
         lines["walls"] = self._wall_tops
-        lines["hand box"] = Lines(_moved(base, self._hand_box_m), (0, 158, 115), 1.5)
+        lines["hand box"] = Lines(
+            _moved(base, self._hand_box_m), (0, 158, 115), 1.5, "limits of the hand"
+        )
         beams = [beam for beam in scene.beams if is_near(*beam.from_m, *beam.to_m)]
-        for is_lit, rgb, width_px in ((False, (110, 110, 110), 1.5), (True, (230, 159, 0), 2.5)):
+        for is_lit, style in enumerate(_BEAM_STYLES):
             ends_m = np.array([beam[:2] for beam in beams if beam.is_lit == is_lit])
-            lines[f"beams {is_lit}"] = Lines(ends_m.reshape(-1, 2, 3), rgb, width_px)
+            lines[f"beams {is_lit}"] = Lines(ends_m.reshape(-1, 2, 3), *style)
         if (scenery := self._scenery) and (goal := scene.goal or scenery.goal_m):
-            ring = scenery.goal_radius_m * np.exp(1j * np.linspace(0, math.tau, 49))
             centre_m = goal.centre_m[:2] if isinstance(goal, Handle) else goal
-            points_m = np.column_stack([ring.real, ring.imag]) + centre_m
             if is_near(*centre_m):
-                lines["goal"] = Lines(_path(points_m), (213, 94, 0), 1.5)
+                ring_m = _path(scenery.goal_radius_m * _CIRCLE + centre_m)
+                lines["goal"] = Lines(ring_m, (213, 94, 0), 1.5, "near enough to arrive")
         return Shapes(solids, lines, self._lidar_points_m(frame, base), base)
 
     def _partner(self, partner: Partner | None) -> dict[str, Solid]:
@@ -129,7 +179,7 @@ class ShapeBuilder:
             return {}
         base = placed((partner.x_m, partner.y_m, 0), 2, partner.heading_rad)
         return {
-            f"partner/{name}": solid._replace(colour=_PARTNER_COLOUR)
+            f"partner/{name}": solid._replace(colour=PARTNER_COLOUR)
             for name, solid in self.model.solids(base, partner.angles_rad).items()
         }
 
@@ -139,8 +189,8 @@ class ShapeBuilder:
         if scan is None or self._walls:
             return np.empty((0, 3))
         (rays,) = np.nonzero((scan.ranges_m > scan.min_m) & (scan.ranges_m < scan.max_m))
-        echoes = scan.ranges_m[rays] * np.exp(1j * (scan.first_rad + scan.step_rad * rays))
-        points_m = np.column_stack([echoes.real, echoes.imag, np.zeros(len(echoes))])
+        hits = scan.ranges_m[rays] * np.exp(1j * (scan.first_rad + scan.step_rad * rays))
+        points_m = np.column_stack([hits.real, hits.imag, np.zeros(len(hits))])
         return _moved(base @ self._lidar, points_m)
 
 
@@ -178,7 +228,11 @@ def fit_framing(shapes: Shapes, base: str, before: Framing | None = None) -> Fra
     for solid in shapes.solids.values():
         half_m = np.abs(solid.pose[:3, :3]) @ solid.size_m / 2
         points_m += [solid.pose[:3, 3] - half_m, solid.pose[:3, 3] + half_m]
-    points_m += [each.ends_m[:, 1] for name, each in shapes.lines.items() if name != "trail"]
+    points_m += [
+        each.ends_m[:, 1]
+        for name, each in shapes.lines.items()
+        if not name.startswith(("trail", "rings"))
+    ]
     low_m, high_m = np.vstack(points_m).min(axis=0), np.vstack(points_m).max(axis=0)
     if base == "fixed":
         return _fit_arm(low_m, high_m, before)

@@ -8,7 +8,7 @@ import numpy as np
 from urdf_parser_py import urdf as elements
 
 from bbd_controller.core.kinematics import Kinematics, placed, pose_of
-from bbd_controller.core.scene import Point, is_near
+from bbd_controller.core.scene import Patch, Point, is_near
 from bbd_controller.sim.urdf import root_pose
 from bbd_controller.view.mesh_files import MeshError, find_mesh
 from bbd_controller.view.meshes import Mesh, read_mesh
@@ -24,9 +24,14 @@ class Solid(NamedTuple):
     colour: tuple[float, ...]
     pose: np.ndarray  # 4 by 4, of its centre.
     mesh: Mesh | None = None
+    patches: tuple[Patch, ...] = ()  # On a box's top.
 
     def rgb(self, light: float = 1) -> tuple[int, ...]:
-        return tuple(round(255 * light * min(max(part, 0), 1)) for part in self.colour)
+        return to_bytes(self.colour, light)
+
+
+def to_bytes(colour: Sequence[float], light: float = 1) -> tuple[int, ...]:
+    return tuple(round(255 * light * min(max(part, 0), 1)) for part in colour)
 
 
 def _finite(numbers: Sequence[float]) -> Any:

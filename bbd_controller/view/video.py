@@ -2,24 +2,37 @@
 
 import itertools
 import math
+import textwrap
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import av
 import numpy as np
 from PIL import Image
 
-from bbd_controller.core.interventions import TuningChange, shown
+from bbd_controller.core.brain import TUNING
 from bbd_controller.view import panels
-from bbd_controller.view.canvas import FAINT, FLOOR_RGB, GRID_RGB, Canvas
-from bbd_controller.view.frames import Frame, gate_status_text
+from bbd_controller.view.canvas import FAINT, FLOOR_RGB, GRID_RGB, INK, Canvas, font
+from bbd_controller.view.frames import Frame
+from bbd_controller.view.key import SWATCH, Key
 from bbd_controller.view.mesh_layer import MeshLayer
 from bbd_controller.view.recorded import Recorded
-from bbd_controller.view.shapes import Framing, ShapeBuilder, Shapes, fit_framing
+from bbd_controller.view.shapes import (
+    LIDAR_RGB,
+    Framing,
+    ShapeBuilder,
+    Shapes,
+    fit_framing,
+    patch_outlines_m,
+)
+from bbd_controller.view.status import gate_status
+from bbd_controller.view.tuning import tuning_lines
 from bbd_controller.view.urdf_model import Solid
 
 FRAMES_PER_S = {".gif": 12.5, ".mp4": 25.0}
 SCENE_WIDTH, _MARGIN = 480, 10  # Widths, in points.
+_LINE, _COLUMNS = 14, 84  # Of text.
 _MIN_HEIGHT, _MAX_HEIGHT = 340, 640
 _ROUND = np.exp(1j * np.linspace(0, math.tau, 24, endpoint=False))
 _SIDES = -0.5, 0.5
@@ -73,6 +86,9 @@ class SceneRenderer:
         ends = self._project(corners_m @ solid.pose[:3, :3].T + solid.pose[:3, 3])
         self._canvas.hull(ends.reshape(-1, 2), solid.rgb(0.85), solid.rgb(0.6))
         self._canvas.hull(ends[int(solid.pose[:3, 2] @ self._axes[2] > 0)], solid.rgb())
+        for rgb, outlines_m in patch_outlines_m(solid.patches, solid.size_m[2]).items():
+            placed_m = outlines_m @ solid.pose[:3, :3].T + solid.pose[:3, 3]
+            self._canvas.polygons(self._project(placed_m), rgb)
 
     def _nearness(self, solid: Solid) -> float:
         if self._axes[2, 2] > 0.7:  # From above, what is highest hides the rest.
@@ -81,10 +97,10 @@ class SceneRenderer:
 
     def draw(self, shapes: Shapes) -> None:
         self._floor()
-        for ends_m, rgb, width_px in shapes.lines.values():
+        for ends_m, rgb, width_px, _ in shapes.lines.values():
             self._canvas.lines(self._project(ends_m), rgb, 0.7 * width_px)
         for x, y in self._project(shapes.lidar_points_m):
-            self._canvas.dot(x, y, 1.2, (213, 94, 0))
+            self._canvas.dot(x, y, 1.2, LIDAR_RGB)
         far_first, layer = sorted(shapes.solids.values(), key=self._nearness), None
         for is_mesh, solids in itertools.groupby(far_first, lambda each: bool(each.mesh)):
             if is_mesh:
@@ -105,10 +121,10 @@ def pictures(
     stage, history = recorded.stage, recorded.history
     builder, drawer = ShapeBuilder(stage), panels.Panels(stage.plots, history)
     sampled = [recorded.at(time_s) for time_s in times_s[:: len(times_s) // 8 + 1]]
-    tallest = max(len(drawer.draw(frame, 1)) for frame in sampled)
+    tallest = max(len(drawer.draw(frame, partial(Canvas, scale=1)).pixels) for frame in sampled)
     height = min(max(tallest + _MARGIN, _MIN_HEIGHT), _MAX_HEIGHT)
     width = SCENE_WIDTH + (panels.WIDTH + 2 * _MARGIN) * (tallest > 1)
-    scale, framing = width_px / width, None
+    scale, framing, key = width_px / width, None, Key()
     fit = min(1, (height - _MARGIN) / tallest)
     for index, repeats in itertools.groupby(times_s, recorded.index_at):
         frame = recorded.frame(index)
@@ -116,11 +132,16 @@ def pictures(
         framing = fit_framing(shapes, stage.base, framing)
         scene, whole = Canvas(SCENE_WIDTH, height, scale, FLOOR_RGB), Canvas(width, height, scale)
         SceneRenderer(scene, framing, height).draw(shapes)
-        _caption(scene, stage.title.removesuffix(", recorded"), frame, speed, height)
-        _list_tuning(scene, recorded.tuning_changes(frame.time_s))
+        key.update(frame.scene, shapes)
+        changed = {
+            change.name.removeprefix(TUNING): change.after
+            for change in recorded.tuning_changes(frame.time_s)
+        }
+        _write_top(scene, stage.title, frame, speed, tuning_lines(stage.tuning_controls, changed))
+        _write_status(scene, frame, speed, _draw_key(scene, key, height))
         pixels = whole.pixels
         pixels[:, : scene.pixels.shape[1]] = scene.pixels
-        brain = drawer.draw(frame, scale * fit)
+        brain = drawer.draw(frame, partial(Canvas, scale=scale * fit)).pixels
         room = pixels[round(_MARGIN * scale / 2) :, round((SCENE_WIDTH + _MARGIN) * scale) :]
         rows, columns = np.minimum(room.shape[:2], brain.shape[:2])
         room[:rows, :columns] = brain[:rows, :columns]
@@ -128,20 +149,33 @@ def pictures(
         yield from (even for _ in repeats)
 
 
-def _caption(canvas: Canvas, title: str, frame: Frame, speed: float, height: float) -> None:
+def _write_top(canvas: Canvas, title: str, frame: Frame, speed: float, tuning: list[str]) -> None:
     canvas.text(_MARGIN, 20, title, 12)
     pace = f", at {speed:.3g} times real time" * (speed != 1)
     canvas.text(SCENE_WIDTH - _MARGIN, 20, f"{frame.time_s:.1f} s{pace}", 10, FAINT, align=1)
-    if frame.gate and frame.gate.reason:
-        canvas.text(_MARGIN, height - _MARGIN, gate_status_text(frame.gate), 11, "#B3261E")
+    for row, line in enumerate(tuning):
+        canvas.text(_MARGIN, 36 + _LINE * row, line, 10)
+
+
+def _draw_key(canvas: Canvas, key: Key, bottom: float) -> float:
+    """Draw as much of the key as fits in a row, and return its top."""
+    left, top = float(_MARGIN), bottom - SWATCH - 2
+    for entry in key.entries:
+        if left + SWATCH + font(9).getlength(entry.label) < SCENE_WIDTH - _MARGIN:
+            entry.draw(canvas, left, top)
+            left += SWATCH + 10 + canvas.text(left + SWATCH + 3, top + 11, entry.label, 9)
+    return top if key.entries else bottom
+
+
+def _write_status(canvas: Canvas, frame: Frame, speed: float, bottom: float) -> None:
+    text, colour = frame.progress[1].strip() if frame.progress else "", INK
+    if frame.ending or (frame.gate and frame.gate.reason):
+        heading, colour, detail = frame.ending or gate_status(frame.gate)
+        text = f"{heading} {detail}"
     elif frame.scene.moved and frame.time_s - frame.scene.time_ns / 1e9 < 0.5 * speed:
-        canvas.text(_MARGIN, height - _MARGIN, f"The user moves the {frame.scene.moved}.", 11)
-
-
-def _list_tuning(canvas: Canvas, changes: Sequence[TuningChange]) -> None:
-    latest = {change.name: change.after for change in changes}
-    for row, (name, value) in enumerate(latest.items()):
-        canvas.text(_MARGIN, 36 + 14 * row, f"{name} set to {shown(value)}", 10)
+        text = f"The user moves the {frame.scene.moved}."
+    for row, line in enumerate(reversed(textwrap.wrap(text, _COLUMNS, max_lines=4))):
+        canvas.text(_MARGIN, bottom - 5 - _LINE * row, line, 10, colour)
 
 
 def write_video(path: Path, frames: Iterator[np.ndarray]) -> None:

@@ -9,6 +9,7 @@ import sys
 import time
 from contextlib import suppress
 from copy import deepcopy
+from dataclasses import replace
 from types import ModuleType
 from typing import Any
 
@@ -22,8 +23,10 @@ from bbd_controller.view.address import Address
 from bbd_controller.view.commands import ViewerCommand
 from bbd_controller.view.frames import FRAME_S, SHOWN_TOPICS, Frame, Stage, probed_names
 from bbd_controller.view.priority import lower_priority
+from bbd_controller.view.status import ending_of
 
 _LISTEN_EVERY_S = 0.01
+_CLOSING_S = 5.0
 _READY = "ready"  # For the next frame.
 
 
@@ -42,12 +45,21 @@ def _serve(
     replies.put(_READY)
     replies.cancel_join_thread()
     parent = multiprocessing.parent_process()
+    frame = None
     while parent and parent.is_alive():
-        with suppress(queue.Empty):
+        try:
             frame, began_s = frames.get(timeout=0.5), time.monotonic()
-            view.show(frame)
-            time.sleep(max(0, began_s + FRAME_S - _LISTEN_EVERY_S - time.monotonic()))
-            replies.put(_READY)
+        except queue.Empty:  # The run is busy. A page that got nothing would call it lost.
+            if frame:
+                view.show(frame)
+            continue
+        view.show(frame)
+        if frame.ending:
+            if view.is_open:
+                view.close(frame)
+            break
+        time.sleep(max(0, began_s + FRAME_S - _LISTEN_EVERY_S - time.monotonic()))
+        replies.put(_READY)
     os._exit(0)
 
 
@@ -59,6 +71,7 @@ class ViewerProcess:
     ) -> None:
         self._run, self._names = run, probed_names(stage.plots)
         self.speed, self.paused = speed, paused
+        self._last = Frame()
         self._notice, self._listened_s = "", -math.inf
         if not run.simulation.tracker.on_change:
             run.simulation.follow_scene(lambda _: None)
@@ -88,7 +101,8 @@ class ViewerProcess:
                 self._execute(reply)
             else:
                 self.is_up = True
-                self._frames.put(self._frame())
+                self._last = self._frame()
+                self._frames.put(self._last)
         if not is_alive:
             raise Failure("the view has ended, so the run was ended too")
 
@@ -105,6 +119,8 @@ class ViewerProcess:
             gate.state(gate.decided_ns or 0),
             brain.tuning if isinstance(brain, Tunable) else {},
             self._notice,
+            simulation.observer.progress(),
+            has_stepped=simulation.tick > 0,
         )
 
     def _execute(self, command: ViewerCommand) -> None:
@@ -126,6 +142,14 @@ class ViewerProcess:
                 self._notice = str(error)
 
     def close(self) -> None:
+        """Show the outcome of the run, which has been closed, and end the view."""
+        if self.is_up:
+            with suppress(Failure):  # A user's brain that ended the run may fail here too.
+                self._last = self._frame()
+            gate, ending = self._run.gate, ending_of(self._run.outcome or {})
+            notice = f"The gate latched: {gate.reason}." if gate.faulted else ""
+            self._frames.put(replace(self._last, ending=ending, notice=notice))
+            self._process.join(_CLOSING_S)
         self._frames.cancel_join_thread()
         self._process.kill()
         self._process.join()

@@ -67,6 +67,7 @@ CASES = [
 _BY_CPU = "run darwin8", "train imitation", "train rooms"
 # Neither the wording, nor where files are, nor the names of settings are results.
 _NOT_RESULTS = "summary", "picture", "out", "bag", "subject", "version", "config"
+_NOT_RESULTS += ("success_rate",)  # It follows from the rest.
 
 
 def _hash(data):

@@ -8,7 +8,7 @@ from bbd_controller.brains.batch import BatchFamily, BrainBatch, BrainKernel, Pa
 from bbd_controller.brains.ctrnn import network
 from bbd_controller.brains.ctrnn.genome import Network, general_genome
 from bbd_controller.brains.lesions import Lesion, lesioned
-from bbd_controller.core.brain import HALTED, Plot, Signals, count_numbers
+from bbd_controller.core.brain import HALTED, Control, Plot, Signals, count_numbers
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import Settings, setting
 from bbd_controller.core.errors import UserError
@@ -20,11 +20,19 @@ _SILENT = -100.0  # Far below where the logistic function is flat.
 class Tuning(Settings):
     """Changes that leave the file alone, and may come in mid-run."""
 
-    input_scale: float = setting("Multiplies every input weight.", -10, 10, 1.0)
-    plasticity_scale: float = setting(
-        "Multiplies every learning rate; 0 freezes weights.", 0, 100, 1.0
+    input_scale: float = setting(
+        "Multiplies every input weight.", -10, 10, 1.0, label="Input strength (factor)"
     )
-    lesion: Lesion = setting("Neurons to hold at a rate of zero, from 1; 0 is none.", default=0)
+    plasticity_scale: float = setting(
+        "Multiplies every learning rate; 0 freezes weights.",
+        0,
+        100,
+        1.0,
+        label="Learning rate (factor)",
+    )
+    lesion: Lesion = setting(
+        "Neurons to hold at a rate of zero, from 1; 0 is none.", default=0, label="Lesion neurons"
+    )
 
 
 def tuned(parameters: Parameters, tuning: Tuning) -> dict[str, np.ndarray]:
@@ -47,8 +55,8 @@ class CtrnnBrain(BatchFamily):
     genome = staticmethod(general_genome)
     state_names = ("state",)
     plots: tuple[Plot, ...] = (
-        Plot("rate", "firing rate", "$z_{{{}}}$", span=(0, 1)),
-        Plot("rate", "firing rate by neuron", kind="map", span=(0, 1)),
+        Plot("rate", "firing rate", "$z_{{{}}}$", span=(0, 1), part="{}"),
+        Plot("rate", "firing rate by neuron", kind="map", span=(0, 1), part="{}"),
     )
 
     @classmethod
@@ -92,8 +100,12 @@ class CtrnnBrain(BatchFamily):
             self.plots += (Plot("weight_change", "RMS change of weights since birth"),)
         if self._kernel.can_halt:
             self._state |= {name: view(name) for name in ("halt_level", "halted")}
-            self.plots += (Plot("halt_level", "halting output (halts at 1)"),)
+            self.plots += (Plot("halt_level", "halting output (halts at 1)", span=(0, 1)),)
         self._number_parts(len(self._rate))
+
+    def control(self, key: str) -> Control:
+        is_unused = key == "plasticity_scale" and "weight" not in self._state
+        return Control(acts="never") if is_unused else super().control(key)
 
     def probes(self) -> Signals:
         probes = {**self.snapshot(), "rate": self._rate.copy()}

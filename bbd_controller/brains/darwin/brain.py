@@ -11,7 +11,7 @@ from bbd_controller.brains.darwin.wiring import generate_synapses
 from bbd_controller.brains.description_errors import Listing, names_in, require
 from bbd_controller.brains.family import Family
 from bbd_controller.brains.snapshots import check_snapshot, copies, restore_arrays
-from bbd_controller.core.brain import Learner, Plot, Restorable, Signals
+from bbd_controller.core.brain import Control, Learner, Plot, Restorable, Signals
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import Settings, setting
 from bbd_controller.kernels.compiler import compiled
@@ -19,20 +19,26 @@ from bbd_controller.kernels.compiler import compiled
 
 class Tuning(Settings):
     lesion: Listing = setting(
-        "Areas to silence, with commas between them; empty or `none` for none.", default="none"
+        "Areas to silence, with commas between them; empty or `none` for none.",
+        default="none",
+        label="Lesion areas",
     )
     learning: bool = setting("Whether weights change.", default=True)
 
 
 class PhaseTuning(Tuning):
-    reentry: bool = setting("Whether reentrant projections work.", default=True)
+    reentry: bool = setting(
+        "Whether reentrant projections work.", default=True, label="Reentrant connections"
+    )
     scramble: Listing = setting(
-        "Areas that get each projection's phases turned at random.", default="none"
+        "Areas that get each projection's phases turned at random.",
+        default="none",
+        label="Scramble the phases of",
     )
 
 
 def _map_plot(area: str, has_phases: bool) -> Plot:
-    rates = Plot(f"{area}_rates", area, kind="map", span=(0, 1))
+    rates = Plot(f"{area}_rates", area, kind="map", span=(0, 1), part=area)
     phases = rates._replace(probe=f"{area}_phases", kind="phase_map", brightness=rates.probe)
     return phases if has_phases else rates
 
@@ -53,7 +59,10 @@ class DarwinBrain(Family, Learner, Restorable):
         read = {area: name for name, out in means.items() for area in out.areas}
         self.plots = (
             *(_map_plot(area, area in anatomy.phased) for area in anatomy.areas),
-            *(Plot(f"{area}_mean", f"{name} ({area})") for area, name in read.items()),
+            *(
+                Plot(f"{area}_mean", f"{name} ({area})", span=(0, 1), part=area)
+                for area, name in read.items()
+            ),
         )
         self._seed = 0
         saved = subject.saved_network(file, anatomy)
@@ -111,6 +120,11 @@ class DarwinBrain(Family, Learner, Restorable):
             phases.tune(tuning.reentry, names_in(tuning.scramble))
         self.network.lesion(names_in(tuning.lesion))
         self.network.is_learning = tuning.learning
+
+    def control(self, key: str) -> Control:
+        if key == "scramble":
+            return Control(tuple(filter(self.anatomy.phased.__contains__, self.parts)), True)
+        return super().control(key)
 
     def _state(self) -> dict[str, np.ndarray]:
         seed = np.array([self._seed], np.uint64)  # It determines the wiring.

@@ -17,9 +17,13 @@ from bbd_controller.core.config import Settings, setting
 
 class Tuning(Settings):
     lesion: Listing = setting(
-        "Fields to silence, with commas between them; empty or `none` for none.", default="none"
+        "Fields to silence, with commas between them; empty or `none` for none.",
+        default="none",
+        label="Lesion fields",
     )
-    noise_scale: float = setting("Multiplies every field's noise.", 0, 100, default=1.0)
+    noise_scale: float = setting(
+        "Multiplies every field's noise.", 0, 100, default=1.0, label="Noise (factor)"
+    )
 
     @property
     def lesioned(self) -> list[str]:
@@ -38,7 +42,13 @@ class FieldBrain(Family, Restorable):
         tick = f"a tick of {self._steps:,} steps of step_ms"
         within(self._steps * self.network.terms, MAX_TICK_TERMS, tick, "terms to add up")
         self.plots = tuple(
-            Plot(f"{name}_u", field.shown, kind="map" if field.over else "trace")
+            Plot(
+                f"{name}_u",
+                field.shown,
+                kind="map" if field.over else "trace",
+                part=name,
+                axes=field.over,
+            )
             for name in spec.fields
             if (field := spec.field(name)).shown
         )

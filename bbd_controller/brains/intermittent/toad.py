@@ -40,13 +40,24 @@ class Tuning(Settings):
     strategy: Literal["optimal", "complete"] = setting(
         "optimal: drive when the aim matches the share of time driving. complete: at a fixed aim.",
         default="optimal",
+        label="When to drive",
     )
     complete_aim: float = setting(
-        "That fixed aim: the cosine of the prey's bearing.", 0.01, 1, 0.99
+        "That fixed aim: the cosine of the prey's bearing.",
+        0.01,
+        1,
+        0.99,
+        label="Fixed aim (cosine)",
     )
-    bout_scale: float = setting("Multiplies the duration of a bout.", 0.01, 100, 1.0)
-    memory_scale: float = setting("Multiplies T.", 0.01, 100, default=1.0)
-    turn_scale: float = setting("Multiplies how fast it turns.", 0.01, 100, default=1.0)
+    bout_scale: float = setting(
+        "Multiplies the duration of a bout.", 0.01, 100, 1.0, label="Length of a bout (factor)"
+    )
+    memory_scale: float = setting(
+        "Multiplies T.", 0.01, 100, default=1.0, label="Memory span (factor)"
+    )
+    turn_scale: float = setting(
+        "Multiplies how fast it turns.", 0.01, 100, default=1.0, label="Turning speed (factor)"
+    )
 
 
 class Network(Settings):

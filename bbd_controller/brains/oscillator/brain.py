@@ -24,11 +24,11 @@ class KuramotoBrain(BatchFamily):
     genome = staticmethod(general_genome)
     state_names = "phase_turn", "halt_level", "halted"
     plots = (
-        Plot("phase_rad", "phases", "{}", kind="phases"),
+        Plot("phase_rad", "phases, and their mean", "{}", kind="phases", part="{}"),
         Plot("received_frequency_radps", "received frequency (rad/s)", is_noisy=True),
         Plot("order_parameter", "order parameter $r$", span=(0, 1)),
         Plot("relative_phase_rad", "relative phase (rad)", r"$\phi_{{1,{}}}$", 2, is_angle=True),
-        Plot("halt_level", "halting unit (halts at 1)"),
+        Plot("halt_level", "halting unit (halts at 1)", span=(0, 1)),
     )
 
     @classmethod

@@ -9,7 +9,7 @@ from bbd_controller.brains.family import Family
 from bbd_controller.brains.oscillator import limbs
 from bbd_controller.brains.oscillator.limbs_file import ANGLES, TARGETS, Limbs, checked_limbs
 from bbd_controller.brains.snapshots import copies, restore_arrays
-from bbd_controller.core.brain import Plot, Restorable, Signals
+from bbd_controller.core.brain import Control, Plot, Restorable, Signals
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.config import Settings, flatten, setting
 from bbd_controller.core.seeds import generator_state
@@ -17,12 +17,28 @@ from bbd_controller.kernels.population import Population
 
 
 class Tuning(Settings):
-    start: Literal["anti-phase", "in-phase"] = setting("How the arms begin.", default="anti-phase")
-    slowest_hz: float = setting("The tempo at the start and the end of a sweep.", 0.1, 3, 0.6)
-    fastest_hz: float = setting("The tempo at the middle of a sweep.", 0.1, 3, 1.5)
-    rise_s: float = setting("Time from the slowest tempo to the fastest.", 1, 3600, 60.0)
-    noise: float = setting("Of each oscillator's speed, in rad/s per root second.", 0, 1, 0.04)
-    coupling_scale: float = setting("Multiplies the coupling; 0 removes it.", -3, 3, 1.0)
+    start: Literal["anti-phase", "in-phase"] = setting(
+        "How the arms begin.", default="anti-phase", label="Start in"
+    )
+    slowest_hz: float = setting(
+        "The tempo at the start and the end of a sweep.", 0.1, 3, 0.6, label="Slowest tempo (Hz)"
+    )
+    fastest_hz: float = setting(
+        "The tempo at the middle of a sweep.", 0.1, 3, 1.5, label="Fastest tempo (Hz)"
+    )
+    rise_s: float = setting(
+        "Time from the slowest tempo to the fastest.", 1, 3600, 60.0, label="Time to speed up (s)"
+    )
+    noise: float = setting(
+        "Of each oscillator's speed, in rad/s per root second.",
+        0,
+        1,
+        0.04,
+        label="Noise (rad/s/√s)",
+    )
+    coupling_scale: float = setting(
+        "Multiplies the coupling; 0 removes it.", -3, 3, 1.0, label="Coupling (factor)"
+    )
 
 
 def free_swing_rad(constants: Limbs, tempo_hz: float) -> float:
@@ -35,7 +51,7 @@ def free_swing_rad(constants: Limbs, tempo_hz: float) -> float:
 class LimbsBrain(Family, Restorable):
     tuning_type = Tuning
     plots = (
-        Plot("phase_rad", "left and right", kind="phases"),
+        Plot("phase_rad", "phases: 1 is left, and 2 right", kind="phases"),
         Plot("tempo_hz", "tempo (Hz)"),
         Plot("phase_gap_rad", "size of the relative phase (rad)", span=(0, math.pi)),
         Plot("amplitude_rad", "amplitude (rad)", "arm {}"),
@@ -80,6 +96,9 @@ class LimbsBrain(Family, Restorable):
         }
         self._population.fill(flatten(self._constants) | tuned)
         self._observe()
+
+    def control(self, key: str) -> Control:
+        return Control(acts="at the start" if key == "start" else "always")
 
     def snapshot(self) -> Signals:
         return copies(self._state)

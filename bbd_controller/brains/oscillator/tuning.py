@@ -11,15 +11,35 @@ from bbd_controller.core.config import Settings, setting
 
 class Tuning(Settings):
     frequency_scale: float = setting(
-        "Multiplies the natural frequencies that sense nothing.", -10, 10, 1.0
+        "Multiplies the natural frequencies that sense nothing.",
+        -10,
+        10,
+        1.0,
+        label="Inner frequencies (factor)",
     )
-    sensor_frequency_scale: float = setting("Multiplies those that do sense.", -10, 10, 1.0)
-    coupling_scale: float = setting("Multiplies every coupling.", -10, 10, 1.0)
-    input_scale: float = setting("Multiplies every input gain.", -10, 10, 1.0)
-    lesion: Lesion = setting("Oscillators whose couplings are cut, from 1; 0 is none.", default=0)
-    hebbian_rate_hz: float = setting("How fast couplings learn; 0 holds them.", 0, 100, 0.0)
+    sensor_frequency_scale: float = setting(
+        "Multiplies those that do sense.", -10, 10, 1.0, label="Sensor frequencies (factor)"
+    )
+    coupling_scale: float = setting(
+        "Multiplies every coupling.", -10, 10, 1.0, label="Coupling (factor)"
+    )
+    input_scale: float = setting(
+        "Multiplies every input gain.", -10, 10, 1.0, label="Input strength (factor)"
+    )
+    lesion: Lesion = setting(
+        "Oscillators whose couplings are cut, from 1; 0 is none.",
+        default=0,
+        label="Lesion oscillators",
+    )
+    hebbian_rate_hz: float = setting(
+        "How fast couplings learn; 0 holds them.", 0, 100, 0.0, label="Learning rate (Hz)"
+    )
     hebbian_strength_radps: float = setting(
-        "The coupling that oscillators in phase learn.", -100, 100, 1.0
+        "The coupling that oscillators in phase learn.",
+        -100,
+        100,
+        1.0,
+        label="Coupling to learn (rad/s)",
     )
 
 

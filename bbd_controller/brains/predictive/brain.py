@@ -8,9 +8,15 @@ import numpy as np
 from bbd_controller.brains.family import Family
 from bbd_controller.brains.predictive.hierarchy import Hierarchy
 from bbd_controller.brains.predictive.predictor import Predictor
-from bbd_controller.brains.predictive.tuning import MixtureTuning, NetworkTuning, Tuning
+from bbd_controller.brains.predictive.tuning import (
+    NONE,
+    RANDOM,
+    MixtureTuning,
+    NetworkTuning,
+    Tuning,
+)
 from bbd_controller.brains.snapshots import copies
-from bbd_controller.core.brain import Restorable, Signals
+from bbd_controller.core.brain import Control, Restorable, Signals
 from bbd_controller.core.brain_file import BrainFile
 from bbd_controller.core.errors import UserError
 
@@ -55,6 +61,9 @@ class PredictiveBrain(Family, Restorable):
 
     def _apply_tuning(self, tuning: Any) -> None:
         self._model.tune(tuning)
+
+    def control(self, key: str) -> Control:
+        return Control((NONE, RANDOM, *self._model.intentions) if key == "intention" else ())
 
     def snapshot(self) -> Signals:
         return copies(self._model.state_arrays)

@@ -145,14 +145,14 @@ class Hierarchy:
         self.lower = _OnlineLevel(file, "lower", levels.lower, len(self.metadata.signals))
         self.upper = _OnlineLevel(file, "upper", levels.upper, levels.lower.experts)
         self.resting_input = self.scale.centre
+        self.intentions = [str(expert + 1) for expert in range(levels.upper.experts)]
         self._age, self._drawn = np.zeros((2, 1), np.int64)
         self.state_arrays = {"age": self._age, "drawn": self._drawn}
         self.state_arrays |= self.lower.state_arrays | self.upper.state_arrays
         self.tune(MixtureTuning())
 
     def tune(self, tuning: MixtureTuning) -> None:
-        names = [str(expert + 1) for expert in range(self._levels.upper.experts)]
-        self._chosen, self._tuning = chosen_intention(tuning, names), tuning
+        self._chosen, self._tuning = chosen_intention(tuning, self.intentions), tuning
 
     def reset(self, seed: int) -> None:
         self._age[0], self._drawn[0] = 0, random_intention(seed, self._levels.upper.experts)

@@ -32,6 +32,7 @@ class Predictor:
     def __init__(self, file: BrainFile) -> None:
         self.model = model = TrainedNetwork(file)
         self.metadata, self.scale, self._network = model.metadata, model.scale, model.network
+        self.intentions = model.metadata.intentions
         units, signals = self._network.units, self._network.signals
         self._driven = slice(signals - model.driven, signals)
         self._buffer = new_buffer(MAX_WINDOW + 1)

@@ -13,29 +13,63 @@ RANDOM, NONE = "random", "none"
 
 class Tuning(Settings):
     intention: str = setting(
-        "A taught movement's name; random, by the seed; or none.", default=NONE
+        "A taught movement's name; random, by the seed; or none.",
+        default=NONE,
+        label="Intended movement",
     )
     imagine: bool = setting(
-        "It runs on its own predictions, and the robot keeps still.", default=False
+        "It runs on its own predictions, and the robot keeps still.",
+        default=False,
+        label="Imagine, and keep still",
     )
-    feedback: float = setting("Share of its own prediction in its joint inputs.", 0, 1, 0.0)
-    window: Count = setting("Ticks of the past that error regression explains.", 2, MAX_WINDOW, 10)
-    iterations: Count = setting("Of error regression at each tick; 0 is none.", 0, 1000, 0)
-    rate: float = setting("Its step size, in units of state.", 0, 10, 0.1)
+    feedback: float = setting(
+        "Share of its own prediction in its joint inputs.",
+        0,
+        1,
+        0.0,
+        label="Trust in own prediction (0 to 1)",
+    )
+    window: Count = setting(
+        "Ticks of the past that error regression explains.",
+        2,
+        MAX_WINDOW,
+        10,
+        label="Past to explain (ticks)",
+    )
+    iterations: Count = setting(
+        "Of error regression at each tick; 0 is none.",
+        0,
+        1000,
+        0,
+        label="Inference steps (per tick)",
+    )
+    rate: float = setting(
+        "Its step size, in units of state.", 0, 10, 0.1, label="Inference step size"
+    )
 
 
 class NetworkTuning(Tuning):
     regressed: Literal["top", "all"] = setting(
-        "The units whose state it moves: the top level's, or all.", default="top"
+        "The units whose state it moves: the top level's, or all.",
+        default="top",
+        label="Levels to infer",
     )
 
 
 class MixtureTuning(Tuning):
     top_down: float = setting(
-        "Greatest share of the upper level's prediction in the lower gates' prior.", 0, 0.999, 0.0
+        "Greatest share of the upper level's prediction in the lower gates' prior.",
+        0,
+        0.999,
+        0.0,
+        label="Top-down prior (0 to 1)",
     )
     variance_gain: float = setting(
-        "Share of the best lower expert's squared error that is added to the variance.", 0, 100, 0.0
+        "Share of the best lower expert's squared error that is added to the variance.",
+        0,
+        100,
+        0.0,
+        label="Variance from error (factor)",
     )
 
 

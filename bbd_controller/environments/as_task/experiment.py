@@ -128,6 +128,7 @@ def environment_experiment(given: Any) -> Experiment:
     steps = _MOST_STEPS if source.max_steps else _STEPS_WITHOUT_LIMIT
     defaults = {"brain": "ctrnn", "rate_hz": _RATE_HZ, "duration_s": steps / _RATE_HZ}
     return Experiment(
+        description="The brain acts in a Gymnasium environment, for as much reward as it can get.",
         config_type=EnvironmentConfig,
         defaults=_robot() | _EVOLUTION | defaults,
         task=type(EnvironmentTask.__name__, (EnvironmentTask,), {"source": source}),

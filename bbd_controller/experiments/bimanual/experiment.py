@@ -45,6 +45,8 @@ def _conclude(run: Observer, _: Outcome) -> Outcome:
 
 
 EXPERIMENT = Experiment(
+    description="The robot swings two joints in opposition, ever faster, until they fall into "
+    "phase.",
     config_type=BimanualConfig,
     published_config="bimanual",
     task=BimanualTask,

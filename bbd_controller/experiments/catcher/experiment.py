@@ -69,7 +69,11 @@ def _row(_: Observer, readings: Readings, command: Twist) -> dict[str, float]:
 
 def _progress(run: Observer) -> tuple[float, str]:
     number = round(run.time_s * run.config.rate_hz) // run.config.ticks_per_drop + 1
-    return run.share, f"{run.time_s:5.1f} s, drop {number}"
+    told: dict[float, str] = {0: ", told to catch circles", 1: ", told to catch diamonds"}
+    return (
+        run.share,
+        f"{run.time_s:5.1f} s, drop {number}{told.get(run.latest.get('instruction', -1), '')}",
+    )
 
 
 def _conclude(_: Observer, outcome: Outcome) -> Outcome:
@@ -82,6 +86,8 @@ def _conclude(_: Observer, outcome: Outcome) -> Outcome:
 
 
 EXPERIMENT = Experiment(
+    description="The robot feels for falling shapes with a fan of rays, and should catch only the"
+    " shape that it is told to.",
     config_type=CatcherConfig,
     published_config="catcher",
     task=CatcherTask,

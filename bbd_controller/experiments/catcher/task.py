@@ -231,7 +231,9 @@ class CatcherTask(CompiledTask):
         width_m = 2 * self.trial.drop.half_width_m.item()
         z_m = height_m + self.config.body.wheel_radius_m  # Heights count from the body's centre.
         handle = Handle("object", x_m, 0.0, width_m, _COLOURS[is_diamond], z_m)
-        return [handle._replace(shape="diamond") if is_diamond else handle]
+        if is_diamond:
+            return [handle._replace(shape="diamond", label="diamond")]
+        return [handle._replace(label="circle")]
 
     def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:
         """The object moves only along x, so that it still lands on time."""

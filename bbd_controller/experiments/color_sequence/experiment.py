@@ -26,8 +26,9 @@ def _progress(run: Observer) -> tuple[float, str]:
     last = _last_event(run)
     lines = [f"{key.title()} {', '.join(last[key])}." for key in _LISTS if last[key]]
     if last["kind"] == "intended":
-        lines.append(f"Now {last['colour']}.")
-    text = " ".join(lines) or "Show it each colour in turn, on the floor just ahead of it."
+        lines.append(f"Now looking for {last['colour']}.")
+    prompt = "Show it each colour in turn, on the floor just ahead of it."
+    text = " ".join(lines) or (prompt if run.scenery is None else "Waiting to be shown a colour.")
     return min(len(last["reached"]) / max(len(last["shown"]), 1), 1.0), text
 
 
@@ -49,6 +50,8 @@ def _conclude(run: Observer, outcome: Outcome) -> Outcome:
 
 
 EXPERIMENT = Experiment(
+    description="The robot is shown colours one after another, and should then drive to cans of "
+    "those colours in that order.",
     config_type=ColorSequenceConfig,
     published_config="color_sequence",
     task=SequenceTask,

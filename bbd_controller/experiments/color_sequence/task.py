@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from bbd_controller.core.scene import Handle
+from bbd_controller.core.scene import Handle, Scene
 from bbd_controller.core.signals import IMAGE_TOPIC, Outcome, Scenery, Twist
 from bbd_controller.experiments.base import Score
 from bbd_controller.experiments.color_sequence.config import ColorSequenceConfig
@@ -79,15 +79,22 @@ class SequenceTask(Task):
         ahead_m = (self.places_m - self.body.place_m) / self.body.facing
         return np.asarray(ahead_m - self.config.camera.forward_m)
 
+    def _held_can(self) -> dict[int, Handle]:
+        """Return the can that the teacher holds on the floor before the robot, by its number."""
+        if not (change := bisect_left(self._changes_s, self._time_s)) % 2:
+            return {}
+        shown = self.colours.index(self.sequence[change // 2])
+        ahead_m = self.config.camera.forward_m + 0.9 * self.config.behaviour.reach_m
+        return {shown: can_at(self.body.place_m + ahead_m * self.body.facing, self._paints[shown])}
+
+    def scene(self) -> Scene:
+        held = tuple(can._replace(contact="none") for can in self._held_can().values())
+        return Scene(handles=tuple(self.handles()), fixed=held)
+
     def sense(self) -> dict[str, Any]:
-        cans, change = self.handles(), bisect_left(self._changes_s, self._time_s)
-        mount = self.config.camera
-        if change % 2:  # The teacher holds that colour's can on the floor, before the robot.
-            shown = self.colours.index(self.sequence[change // 2])
-            ahead_m = mount.forward_m + 0.9 * self.config.behaviour.reach_m
-            cans[shown] = can_at(
-                self.body.place_m + ahead_m * self.body.facing, self._paints[shown]
-            )
+        cans, mount = self.handles(), self.config.camera
+        for number, held in self._held_can().items():
+            cans[number] = held
         place_m, (first_rad, second_rad) = self.body.place_m, self._light_phases_rad
         light = self.config.lighting.light(
             math.sin(2 * place_m.real + 0.11 * self._time_s + first_rad),
@@ -136,7 +143,8 @@ class SequenceTask(Task):
     def handles(self) -> list[Handle]:
         if (places_m := self.places_m.tolist()) != self._handled_m:  # Cans seldom move.
             self._handled_m = places_m
-            self._handles = list(map(can_at, places_m, self._paints, self._names))
+            cans = zip(map(can_at, places_m, self._paints, self._names), self.colours, strict=True)
+            self._handles = [can._replace(label=f"{colour} can") for can, colour in cans]
         return self._handles.copy()
 
     def move(self, name: str, x_m: float, y_m: float, z_m: float) -> None:

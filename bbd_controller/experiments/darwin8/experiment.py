@@ -45,7 +45,9 @@ def _row(run: Observer, readings: Readings, command: Twist) -> dict[str, float]:
 def _progress(run: Observer) -> tuple[float, str]:
     config = run.config
     trial = (config.ticks_of(run.time_s) - config.lesson_ticks) // config.trial_ticks + 1
-    stage = f"trial {trial}" if trial > 0 else "lessons"
+    target = config.protocol.target.replace("_", " ")
+    stage = f"trial {trial}: it should look at" if trial > 0 else "lessons: a tone comes with"
+    stage += f" the {target}"
     stage = "a tone makes what it sees the target" if run.scenery is None else stage
     return run.share, f"{run.time_s:4.0f} s, {stage}"
 
@@ -62,6 +64,8 @@ def _conclude(_: Observer, outcome: Outcome) -> Outcome:
 
 
 EXPERIMENT = Experiment(
+    description="Darwin VIII hears a tone while it sees one coloured shape, and should then look "
+    "at that shape among others.",
     config_type=Darwin8Config,
     published_config="darwin8",
     task=Darwin8Task,

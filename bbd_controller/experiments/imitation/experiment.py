@@ -18,6 +18,8 @@ def _summary(outcome: Outcome) -> str:
 
 
 EXPERIMENT = Experiment(
+    description="The robot watches a ball that its partner swings, and should move along by "
+    "predicting it.",
     config_type=ImitationConfig,
     published_config="imitation_wide",
     task=ImitationTask,

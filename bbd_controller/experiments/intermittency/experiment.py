@@ -37,6 +37,8 @@ def _conclude(_: Observer, outcome: Outcome) -> Outcome:
 
 
 EXPERIMENT = Experiment(
+    description="A robot toad chases its prey. It cannot see while it drives, so it must choose "
+    "when to stop and look.",
     config_type=IntermittencyConfig,
     published_config="intermittency",
     task=ChaseTask,

@@ -88,6 +88,7 @@ def _conclude(run: Observer, outcome: Outcome) -> Outcome:
 
 
 EXPERIMENT = Experiment(
+    description="The robot should reach the goal without touching anything, by lidar and odometry.",
     config_type=NavigationConfig,
     task=NavigationTask,
     adapters=_adapters,

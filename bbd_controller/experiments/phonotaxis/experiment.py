@@ -121,6 +121,8 @@ def _conclude(run: Observer, outcome: Outcome) -> Outcome:
 
 
 EXPERIMENT = Experiment(
+    description="The robot should reach the beacon and stop there. Its brain senses only how the "
+    "range to it changes.",
     config_type=PhonotaxisConfig,
     published_config="phonotaxis_thesis",
     task=PhonotaxisTask,

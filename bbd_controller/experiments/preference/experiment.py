@@ -82,6 +82,8 @@ def _conclude(_: Observer, outcome: Outcome) -> Outcome:
 
 
 EXPERIMENT = Experiment(
+    description="The robot is offered two lights again and again, and should go to one. It may "
+    "come to prefer either.",
     config_type=PreferenceConfig,
     published_config="preference",
     task=PreferenceTask,

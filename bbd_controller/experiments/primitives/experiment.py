@@ -51,6 +51,8 @@ def _summary(outcome: Outcome) -> str:
 
 
 EXPERIMENT = Experiment(
+    description="The robot performs one of the arm movements that it was taught, chosen by its "
+    "intention.",
     config_type=PrimitivesConfig,
     published_config="primitives",
     task=PrimitivesTask,

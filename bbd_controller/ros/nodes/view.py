@@ -4,9 +4,11 @@ import queue
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray
 from rcl_interfaces.msg import ParameterEvent
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter, parameter_value_to_python
@@ -14,6 +16,8 @@ from std_msgs.msg import Float32MultiArray, String
 from std_srvs.srv import Trigger
 
 from bbd_controller.core.brain import TUNING, Brain, Probed
+from bbd_controller.core.files import OUTCOME_FILE
+from bbd_controller.core.json_text import OBJECT
 from bbd_controller.core.scene import SCENE_JSON, SCENE_TOPIC
 from bbd_controller.core.signals import IMAGE_TOPIC, NS_PER_S, ODOMETRY_TOPIC
 from bbd_controller.messages import conversions, sensors
@@ -22,7 +26,7 @@ from bbd_controller.ros import messages, topics
 from bbd_controller.ros.executor import Polled
 from bbd_controller.ros.host import Host
 from bbd_controller.ros.retried_calls import RetriedCalls
-from bbd_controller.ros.run_node import declare_run
+from bbd_controller.ros.run_node import OUTCOME_WAIT_S, declare_run
 from bbd_controller.ros.sensor_subscriptions import sensor_qos, subscribe
 from bbd_controller.ros.settings import Run
 from bbd_controller.runtime.setup import Setup
@@ -31,6 +35,7 @@ from bbd_controller.view.commands import VIEWER_COMMAND, ViewerCommand
 from bbd_controller.view.frames import FRAME_S, SHOWN_TOPICS, Frame, Stage, live_stage, probed_names
 from bbd_controller.view.live import LiveView, SimulationView
 from bbd_controller.view.priority import lower_priority
+from bbd_controller.view.status import ending_of
 
 _GATE_SILENT_S = 1.0
 _GATE_RETRY_S, _TUNING_RETRY_S = 0.25, 2.0
@@ -61,6 +66,7 @@ class _ViewNode:
         }
         if IMAGE_TOPIC in setup.sensors:
             subscribe(host, IMAGE_TOPIC, lambda read: setattr(self, "_read_image", read))
+        self._statuses = Polled(node, DiagnosticArray, topics.DIAGNOSTICS, topics.QUEUED)
         self._stop = node.create_client(Trigger, "stop")
         self._commands: queue.SimpleQueue[ViewerCommand] = queue.SimpleQueue()
         self._calls = RetriedCalls()
@@ -115,16 +121,31 @@ class _ViewNode:
         for topic, subscription in self._subscriptions.items():
             for message in subscription.take():
                 self._on_message(topic, message)
+        for status in (each for message in self._statuses.take() for each in message.status):
+            is_ours = status.hardware_id == self._host.namespace
+            if is_ours and (progress := conversions.read_progress(status)):
+                self._frame = replace(self._frame, progress=progress)
         if self._read_image and (image := self._read_image()) is not None:
             self._readings[IMAGE_TOPIC] = image
         self._read_image = None
         if time.monotonic() - self._gate_heard_s > _GATE_SILENT_S:
             self._frame = replace(self._frame, gate=None)
-        now = {"time_s": self._time_s(), "readings": {**self._readings}, "probes": {**self._probes}}
-        self._view.show(replace(self._frame, **now))  # type: ignore[arg-type]
+        self._frame = replace(
+            self._frame, time_s=self._time_s(), readings={**self._readings}, probes={**self._probes}
+        )
+        self._view.show(self._frame)
 
     def close(self) -> None:
-        self._view.close()
+        """All nodes are stopped together, so an open page waits a moment for the outcome."""
+        path, give_up_s = Path(self._run.out, OUTCOME_FILE), time.monotonic() + OUTCOME_WAIT_S
+        is_awaited = self._frame.progress is not None  # A run that never began has none.
+        while is_awaited and self._view.is_open and time.monotonic() < give_up_s:
+            self._host.spin(FRAME_S)
+            is_awaited = not path.exists()
+        outcome = OBJECT.read(path.read_bytes()) if path.exists() else None
+        gate = self._frame.gate
+        notice = gate.stop_text if gate and gate.delivery == "unconfirmed" else ""
+        self._view.close(replace(self._frame, ending=ending_of(outcome or {}), notice=notice))
 
 
 class _SimulationViewNode(_ViewNode):

@@ -15,11 +15,10 @@ from bbd_controller.recording import manifest
 from bbd_controller.recording.run_bag import RunBag
 from bbd_controller.ros import topics
 from bbd_controller.ros.host import Host
+from bbd_controller.ros.run_node import OUTCOME_WAIT_S
 from bbd_controller.ros.settings import Run
 from bbd_controller.runtime.bags import open_bag
 from bbd_controller.runtime.setup import Setup
-
-_OUTCOME_WAIT_S = 4.0  # Less than `ros2 launch` and the supervisor allow.
 
 
 class Recorder(ABC):
@@ -64,7 +63,7 @@ class Recorder(ABC):
     def close(self) -> None:
         if self._bag is None:
             return
-        outcome, give_up_s = Path(self._run.out, OUTCOME_FILE), time.monotonic() + _OUTCOME_WAIT_S
+        outcome, give_up_s = Path(self._run.out, OUTCOME_FILE), time.monotonic() + OUTCOME_WAIT_S
         # All nodes are stopped together, so wait for the final zero and for the outcome.
         while self._has_ticks and not self._bag.failed and time.monotonic() < give_up_s:
             self._host.spin(0.1)

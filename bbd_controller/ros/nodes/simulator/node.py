@@ -36,6 +36,7 @@ class SimulatorNode:
             setup, run.seed, Path(run.out), run.figure_format
         )
         self._reporter = Reporter(host, simulation.observer)
+        simulation.on_progress = self._reporter.report
         self._scene = ScenePublisher(host, setup.config, simulation.scenery)
         simulation.follow_scene(self._scene.update)
         self._sensors = ReadingPublisher(host, setup, simulation.sensor_topics)
