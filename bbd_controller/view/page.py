@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from bbd_controller.core.signals import IMAGE_TOPIC
 from bbd_controller.view.address import Address
 from bbd_controller.view.commands import ViewerCommand
 from bbd_controller.view.frames import Frame, History, Stage
@@ -46,16 +47,17 @@ class Page:
         self._scene, self._key = ViserScene(server, stage, drag), Key()
         self.paused, self._next_draw_s = False, 0.0
         self._rendered: object = None
-        self.place_next("brain")
+        self._brain_place = self.place_next("brain")
+        self._brain_place.visible = False  # Until there is a camera or a probe to show.
         image = self.gui.add_image(np.full((1, 1, 3), 255, np.uint8), format="png")
         self._renderer = RenderWorker(stage.plots, partial(self._show_panels, image))
         follow = self.gui.add_checkbox("Keep all in sight", True, order=_LAST)
         follow.on_update(lambda _: self._scene.follow(follow.value))
         self._status = self.gui.add_html("", order=_LAST + 1)
 
-    def place_next(self, place: str) -> None:
+    def place_next(self, place: str) -> Any:
         """Have page.css move the next control out of the column, to a place of its own."""
-        self.gui.add_html(f'<i id="{place}-follows"></i>')
+        return self.gui.add_html(f'<i id="{place}-follows"></i>')
 
     def add_speeds(self, speed: float, choose: Callable[[float], None], fastest: float) -> None:
         """Add the speed menu. A speed of 0 is as fast as possible."""
@@ -84,6 +86,7 @@ class Page:
 
     def _draw(self, frame: Frame) -> None:
         self._key.update(frame.scene, self._scene.show(frame, self._history.trail_m(frame.time_s)))
+        self._brain_place.visible |= bool(frame.probes) or IMAGE_TOPIC in frame.readings
         version = frame.time_s, len(frame.probes), len(frame.readings), frame.tuning
         if version != self._rendered and self._renderer.offer(frame, self._history):
             self._rendered = version

@@ -6,6 +6,7 @@ import json
 import logging
 import socket
 import time
+import warnings
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
@@ -39,6 +40,7 @@ class Server(viser.ViserServer):
         require_view(address)
         # Browsers open connections that they never use, and each would print a traceback.
         logging.getLogger("websockets.server").addFilter(lambda it: "handshake" not in it.msg)
+        warnings.filterwarnings("ignore", "Queued a .* on a closed connection")  # A tab may close.
         with redirect_stdout(io.StringIO()):  # Its banner would spoil --json.
             super().__init__(*address, label=label, verbose=False)
         if self.get_port() != address.port:

@@ -10,7 +10,7 @@ import numpy as np
 
 from bbd_controller.core.joint_model import Box
 from bbd_controller.core.kinematics import placed
-from bbd_controller.core.scene import Handle, Partner, Patch, is_near
+from bbd_controller.core.scene import Handle, Partner, Patch, Point, Scene, is_near
 from bbd_controller.core.signals import JOINTS_TOPIC, ODOMETRY_TOPIC, SCAN_TOPIC
 from bbd_controller.messages.conversions import SCAN_FRAME
 from bbd_controller.view.frames import Frame, Stage
@@ -21,7 +21,7 @@ PARTNER_COLOUR, BLACK = (0.62, 0.64, 0.7), (0.06, 0.06, 0.06)
 LIDAR_RGB = 213, 94, 0
 _BEAM_STYLES = ((110, 110, 110), 1.5, "sensor ray"), ((230, 159, 0), 2.5, "ray that senses")
 _TRAIL_SEGMENTS = 1000
-_TO_ARM_CAMERA = 0.55, -1, 0.5
+_TO_ARM_CAMERA, _TO_SIDE_CAMERA, _TO_CAMERA_BEHIND = (0.55, -1, 0.5), (0, -1, 0.15), (-1, -0.5, 0.7)
 _SOLID_WALLS = 200  # The longest.
 _CIRCLE = np.exp(1j * np.linspace(0, math.tau, 49))[:, None].view(float)  # Closed, of radius 1.
 _SQUARE = np.repeat([(-1, -1), (1, -1), (1, 1), (-1, 1)], 3, axis=0)  # Of as many points as:
@@ -40,6 +40,7 @@ class Shapes(NamedTuple):
     lines: dict[str, Lines]
     lidar_points_m: np.ndarray  # (points, 3)
     base: np.ndarray  # The robot's pose.
+    to_camera: Point | None = None  # For a wheeled robot's scene that is unclear from above.
 
 
 def place_of(frame: Frame) -> tuple[float, float] | None:
@@ -118,12 +119,23 @@ def _moved(pose: np.ndarray, points_m: np.ndarray) -> np.ndarray:
     return np.asarray(points_m @ pose[:3, :3].T + pose[:3, 3])
 
 
+def _side_view(scene: Scene, base: np.ndarray) -> Point | None:
+    """Return the direction from which to see rays that go upwards, or cards that face the robot."""
+    if any(beam.to_m[2] - beam.from_m[2] > 0.1 for beam in scene.beams):
+        return _TO_SIDE_CAMERA
+    if any(each.shape.endswith("card") for each in scene.handles):
+        x, y, z = (base[:3, :3] @ _TO_CAMERA_BEHIND).tolist()
+        return x, y, z
+    return None
+
+
 class ShapeBuilder:
     def __init__(self, stage: Stage) -> None:
         self._scenery, self.model = stage.scenery, UrdfModel(stage.urdf, stage.urdf_folder)
         self._is_fixed = stage.base == "fixed"
         self._hand_box_m = _box_edges_m(stage.hand_box_m, self.model)
         self._lidar = self.model.mount(SCAN_FRAME)
+        self._to_camera: Point | None = None
         self._walls = {}
         ends_m = stage.scenery.ends_m if stage.scenery else np.empty((0, 2, 2))
         order = np.argsort(-np.linalg.norm(ends_m[:, 1] - ends_m[:, 0], axis=1), kind="stable")
@@ -172,7 +184,8 @@ class ShapeBuilder:
             if is_near(*centre_m):
                 ring_m = _path(scenery.goal_radius_m * _CIRCLE + centre_m)
                 lines["goal"] = Lines(ring_m, (213, 94, 0), 1.5, "near enough to arrive")
-        return Shapes(solids, lines, self._lidar_points_m(frame, base), base)
+        self._to_camera = self._to_camera or _side_view(scene, base)
+        return Shapes(solids, lines, self._lidar_points_m(frame, base), base, self._to_camera)
 
     def _partner(self, partner: Partner | None) -> dict[str, Solid]:
         if partner is None or not is_near(*partner[:3]):
@@ -236,15 +249,19 @@ def fit_framing(shapes: Shapes, base: str, before: Framing | None = None) -> Fra
     low_m, high_m = np.vstack(points_m).min(axis=0), np.vstack(points_m).max(axis=0)
     if base == "fixed":
         return _fit_arm(low_m, high_m, before)
-    is_wheeled = base == "wheels"
-    if before and (before.low_m <= low_m + 0.05).all() and (high_m - 0.05 <= before.high_m).all():
-        return before
     is_tall = high_m[2] > 1 and high_m[2] > (high_m - low_m)[1]
-    room_m = 0.0 if "wall/0" in shapes.solids else 1.0 if is_wheeled else 0.12
-    margin_m = np.array([room_m, 0.3 if is_tall else room_m, 0])
-    high_m[2] += 0.25 * high_m[2] * is_tall
-    direction = (0, -1, 0.15) if is_tall else (0, -1, 1.5) if is_wheeled else (1, -0.6, 0.4)
+    direction: Point = (1, -0.6, 0.4)
+    room_m = 0.12
+    if is_tall or base == "wheels":
+        side = shapes.to_camera or (_TO_SIDE_CAMERA if is_tall else None)
+        direction, room_m = side or (0, -1, 1.5), 0.4 if side else 1.0
     to_camera = np.divide(direction, np.linalg.norm(direction))
+    if before and (not shapes.to_camera or np.array_equal(before.to_camera, to_camera)):
+        fits = (before.low_m <= low_m + 0.05) & (high_m - 0.05 <= before.high_m)
+        if fits.all():
+            return before
+    margin_m = np.array([room_m, room_m, 0]) * ("wall/0" not in shapes.solids)
+    high_m[2] *= 1.25 if direction == _TO_SIDE_CAMERA else 1
     return Framing(low_m - margin_m, high_m + margin_m, to_camera)
 
 

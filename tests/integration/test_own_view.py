@@ -24,7 +24,7 @@ def test_parameter_is_tuned_in_the_view_and_replays_with_its_probes(way):
     with Background(*BBD, "run", PHOTOTAXIS, *options) as run:
         with ViewClient(port) as visitor:
             visitor.wait_for("Paused")
-            visitor.set("veer", 0.5)
+            visitor.set("Veer", 0.5)
             visitor.stay(1.5)
             visitor.set("Pause", False)
         assert run.exit_status() == 0

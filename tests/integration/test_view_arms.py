@@ -219,7 +219,7 @@ def test_run_names_a_missing_mesh_first_and_its_bag_is_drawn_and_reported_as_an_
     before, _, _ = bbd("run", "bimanual", *options).stderr.partition("Starting")
     assert (before.count("warning"), before.count("not found: lost.stl\n")) == (1, 1)
     with closing(open_recorded(Path("run"), 0, lambda *_: None)[0]) as bag:
-        assert bag.stage.title == "bimanual on sim:arm.yaml, recorded"
+        assert bag.stage.full_title == "bimanual on sim:arm.yaml, recorded"
         builder = ShapeBuilder(bag.stage)
         palms = [builder.shapes(bag.at(s), NO_TRAIL).solids["robot/palm 0"] for s in (0, 1.2)]
         assert palms[0].mesh

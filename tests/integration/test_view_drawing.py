@@ -2,11 +2,14 @@
 
 import json
 import math
+import re
 import resource
 import shutil
 import subprocess
 from contextlib import closing
+from functools import partial
 from pathlib import Path
+from xml.etree import ElementTree
 
 import av
 import cv2
@@ -32,6 +35,8 @@ from bbd_controller.runtime.configure import configure
 from bbd_controller.runtime.in_process import InProcessRun
 from bbd_controller.runtime.observed_simulation import ObservedSimulation
 from bbd_controller.sim.urdf import joint_mounts, mounts
+from bbd_controller.view.canvas import Canvas
+from bbd_controller.view.svg_canvas import SvgCanvas
 from bbd_controller.view.frames import Frame, History, Stage
 from bbd_controller.view.panels import Panels
 from bbd_controller.view.shapes import ShapeBuilder
@@ -181,7 +186,11 @@ def test_every_kind_shows_its_values_and_survives_any(plot):
         if not maps.is_curve(plot, probes):
             is_blank = len({np.asarray(maps.shown(plot, p)).tobytes() for _, p in moments}) == 1
             assert len(list(map_figures.pictures({plot: moments}))) == (not is_blank)
-        return Panels((plot,), history).draw(Frame(1.1, probes=probes), 1)
+        panels, frame = Panels((plot,), history), Frame(1.1, probes=probes)
+        svg = panels.draw(frame, SvgCanvas).to_bytes()
+        assert b"nan" not in re.sub(rb'href="[^"]*"', b"", svg)
+        ElementTree.fromstring(svg)
+        return panels.draw(frame, partial(Canvas, scale=1)).pixels
 
     random = np.random.default_rng(0)
     assert not np.array_equal(drawn(random.random), drawn(random.random))

@@ -38,7 +38,7 @@ def test_evolved_brain_evaluates_sweeps_runs_shows_and_replays(family, task, mon
     with Background(*BBD, *run, "--view-at", port, "--paused", "--out=nodes") as nodes:
         with ViewClient(port) as page:
             page.wait_for("Paused")
-            assert "input scale" in page.controls
+            assert "Input strength (factor)" in page.controls
             page.set("Pause", False)
         assert nodes.exit_status() == 0
     invoke(*run, "--no-ros", "--out=plain")

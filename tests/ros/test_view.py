@@ -14,6 +14,7 @@ import psutil
 from websockets.exceptions import ConnectionClosed
 
 from bbd_controller.core.errors import UserError
+from bbd_controller.core.scene import Handle, Scene
 from bbd_controller.view import address
 from bbd_controller.view.address import Address, read_address
 from bbd_controller.view.frames import Frame, Stage
@@ -24,7 +25,7 @@ from tests.support.processes import BBD, Background, bbd, is_gone, wait_until
 from tests.support.view_client import ViewClient
 
 WAYS = [
-    pytest.param(["--no-ros"], id="alone"),
+    pytest.param(["--no-ros"], id="in process"),
     pytest.param([], id="nodes", marks=pytest.mark.skipif(not find_spec("rclpy"), reason="no ROS")),
 ]
 
@@ -42,7 +43,7 @@ def test_pause_and_speed_change_nothing_and_a_lesion_is_in_the_bag(way, tmp_path
                 if each.status == psutil.CONN_LISTEN
             ]
             assert listening == [("127.0.0.1", max(10, run.process.nice()))]
-            visitor.set("coupling scale", 1e6)
+            visitor.set("Coupling (factor)", 1e6)
             visitor.wait_for("coupling_scale")  # It is out of range.
             for unit in "23":
                 visitor.set(unit)
@@ -126,14 +127,14 @@ def test_only_the_views_own_page_is_let_in(origin, host, is_ours):
 def test_another_sites_page_gets_nothing_and_no_page_gets_a_public_link(monkeypatch):
     tunnels, stops, port = [], [], free_port()
     monkeypatch.setattr("viser._viser.ViserTunnel", lambda *to: tunnels.append(to))
-    stage = Stage("test", '<robot name="a"><link name="a"/></robot>', None, ())
+    stage = Stage("<u>", '<robot name="a"><link name="a"/></robot>', None, (), description="<u>")
+    scene = Scene(handles=(Handle("<u>", 0, 0, 1, (0, 0, 0)),))
+    frame = Frame(scene=scene, notice="<u>", progress=(0, "<u>"))
     with closing(LiveView(stage, Address("127.0.0.1", port), lambda: stops.append(1))) as view:
         with ViewClient(port) as ours:
             ours.send("ShareUrlRequest")
-            wait_until(
-                lambda: view.show(Frame(notice="<b>")) or ours.take() or ours.status, "shown"
-            )
-            assert "&lt;b&gt;" in ours.status
+            wait_until(lambda: view.show(frame) or ours.take() or "Key:" in ours.status, "shown")
+            assert (ours.status.count("&lt;u&gt;"), ours.status.count("<u>")) == (5, 0)
             ours.set("Stop")
             wait_until(lambda: stops, "Stop was heard")
         other = ViewClient(port, origin="http://other.example")

@@ -3,10 +3,12 @@
 import base64
 import json
 import math
+import re
 import signal
 import time
 from contextlib import closing
 from importlib.util import find_spec
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -15,7 +17,7 @@ pytest.importorskip("viser", reason="the extra `view` is not installed")
 pytest.importorskip("playwright", reason="playwright is not installed")
 
 from bbd_controller.view.video import write_video
-from tests.support.browser import CHROMIUM, Tab, chromium, free_port
+from tests.support.browser import CHROMIUM, PANELS, SCENE, Tab, chromium, free_port
 from tests.support.processes import BBD, Background, bbd, wait_until
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not installed")
@@ -53,6 +55,7 @@ def check_lesion_boxes(tab):
         for unit in "23":
             tab.control(unit).check()
         tab.wait_until(lambda: lesion() == "2,3", "both units were lesioned")
+        tab.wait_until(lambda: "Lesioned: 2, 3" in tab.panel_text(), "the panels said so")
         brain.set_parameters([Parameter("tuning.lesion", value=4)])
         tab.wait_until(lambda: ticked() == ["4"], "the boxes followed the parameter")
         brain.set_parameters([Parameter("tuning.lesion", value="1")])
@@ -74,8 +77,7 @@ def test_robot_follows_a_dragged_beacon_obeys_stop_and_replays_in_the_view(brows
         tab.wait_until(lambda: math.dist(tab.beacon_m(), first_m) > 2, "the beacon had moved")
         tab.wait_until(lambda: math.dist(tab.find(ORANGE_DEG) or (0, 0), (x, y)) > 50, "it showed")
         assert tab.time_s() == 0
-        is_painted = "[...document.images].some(image => image.naturalWidth == 600)"
-        tab.wait_until(lambda: tab.page.evaluate(is_painted), "the brain's panels were painted")
+        tab.wait_until(lambda: "order parameter" in tab.panel_text(), "the panels were drawn")
         check_lesion_boxes(tab)
 
         tab.control("Pause").uncheck()
@@ -87,13 +89,15 @@ def test_robot_follows_a_dragged_beacon_obeys_stop_and_replays_in_the_view(brows
         held_s, beacon_m = tab.time_s(), tab.beacon_m()
         tab.button("Resume").click()
         tab.wait_for("Running.")
+        tab.wait_for("beacon range")
         tab.control("Speed").click()
         tab.page.get_by_role("option", name="max").click()
         assert {url.split("/")[2] for url in tab.requested if url.startswith("http")} == {
             f"127.0.0.1:{port}"
         }
-        tab.close()
         assert run.exit_status() == 0
+        tab.wait_for("Succeeded. Reached the beacon")
+        tab.close()
 
     rows, outcome = table(out), json.loads((out / "outcome.json").read_text())
     held = rows[(rows["time_s"] > stopped_s + 0.3) & (rows["time_s"] <= held_s)]
@@ -119,10 +123,87 @@ def test_robot_follows_a_dragged_beacon_obeys_stop_and_replays_in_the_view(brows
         before_s, thumb = tab.time_s(), tab.page.get_by_role("slider").bounding_box()
         tab.drag((thumb["x"] + 2, thumb["y"] + 2), (thumb["x"] - 25, thumb["y"] + 2))
         tab.wait_until(lambda: tab.time_s() < before_s - 1, "the slider had moved")
+        assert "Succeeded" not in tab.status()
+        left, _, right, _ = tab.box(".mantine-Slider-root")
+        assert right - left > 0.8 * tab.page.viewport_size["width"]
+        tab.page.get_by_role("slider").press("End")
+        tab.wait_for("Succeeded. Reached the beacon")
         tab.close()
         replay.process.send_signal(signal.SIGINT)
         assert replay.exit_status() == 0
         assert "Identical" in replay.output()
+
+
+def without_ros(name, port, *options):
+    return Background(*BBD, "run", name, "--no-ros", "--view-at", port, "--paused", *options)
+
+
+def test_one_tab_tells_success_failure_and_a_lost_connection_apart_and_joins_each_run(browser):
+    def shown():
+        return tab.page.locator("#state").inner_text(), tab.page.locator("#lost").is_visible()
+
+    port = free_port()
+    with without_ros("phonotaxis", port, "--speed=max") as run:
+        tab = Tab(browser, port, sharpness=0.1)
+        # As when the next run is typed in a terminal.
+        tab.page.evaluate("Document.prototype.hasFocus = () => false")
+        tab.wait_for("You can drag:beacon")
+        assert "should reach the beacon" in tab.status()
+        assert tab.page.title() == "phonotaxis on sim"
+        tab.button("Resume").click()
+        assert run.exit_status() == 0
+    tab.wait_for("Succeeded.")
+    text, is_lost = shown()
+    assert text.removeprefix("Succeeded. ") in run.output()
+    assert not is_lost
+
+    with without_ros("bimanual", port, "--duration=1.5") as run:
+        tab.wait_for("bimanual on sim")
+        assert tab.page.title() == "bimanual on sim"
+        assert tab.control("Start in").first.is_enabled()
+        tab.control("Pause").uncheck()
+        assert run.exit_status() == 0
+    tab.wait_for("Failed.")  # It has had no time to fall into phase.
+    assert not shown()[1]
+    assert tab.control("Start in").first.is_disabled()
+
+    with without_ros("phonotaxis", port) as run:
+        tab.wait_for("Paused.")
+        assert not shown()[1]
+        for process in (run.process, *run.process.children(recursive=True)):
+            process.kill()
+        tab.page.locator("#lost", has_text="The connection is lost.").wait_for()
+    assert not shown()[0]
+    tab.close()
+
+
+def test_darwin7_shows_its_key_and_score_and_fits_a_narrow_window(browser, tmp_path):
+    port, out = free_port(), tmp_path / "run"
+    with without_ros("darwin7", port, "--speed=max", "--duration=60", "--out", out) as run:
+        tab = Tab(browser, port, sharpness=0.1)
+        tab.wait_for("block with stripes: tastes good")
+        tab.wait_for("block with blobs: tastes bad")
+        for width, least_px in ((1280, (600, 500)), (700, (700, 300))):
+            tab.page.set_viewport_size({"width": width, "height": 760})
+            tab.page.wait_for_timeout(500)
+            parts = SCENE, "#status header", "button:has-text('Stop')", f"div:has(> #brain-follows) + div:has({PANELS})"
+            boxes = np.array([tab.box(part) for part in parts])
+            assert (boxes[0, 2:] - boxes[0, :2] >= least_px).all()
+            assert ((boxes >= 0) & (boxes <= (width, 760) * 2)).all()
+            for one, other in combinations(boxes, 2):
+                assert (np.minimum(one, other)[2:] - np.maximum(one, other)[:2]).min() < 1
+        tab.button("Resume").click()
+        assert run.exit_status() == 0
+    tab.wait_for("Ended. Met")
+
+    met = json.loads((out / "outcome.json").read_text())["encounters"]
+    good = [each["response"] == "appetitive" for each in met if each["kind"] == "good"]
+    score = f"Correct before tasting: {sum(good)} of the last {len(good)} good"
+    assert score in tab.status()
+    with Background(*BBD, "replay", out, "--view-at", port, "--start=59.7"):
+        tab.wait_for("recorded")
+        assert re.search(f"{len(met)} blocks met. Last: a {met[-1]['kind']} block, .*{score}", tab.status())
+    tab.close()
 
 
 def test_browser_plays_an_mp4_in_its_true_colours(browser, tmp_path):
@@ -153,10 +234,10 @@ def test_page_can_stop_a_real_robot_and_never_move_it(browser, tmp_path):
     def use_every_control_but_stop():
         with ViewClient(port) as visitor:
             visitor.wait_for("Stopped")
-            assert set(visitor.controls) == {"Stop", "Keep in sight"}
+            assert set(visitor.controls) == {"Stop", "Keep all in sight"}
             assert not any("Drag" in kind for kind in visitor.kinds)
             for value in (False, True):
-                visitor.set("Keep in sight", value)
+                visitor.set("Keep all in sight", value)
             visitor.stay(0.5)
         tab.drag((450, 300), (550, 350))
         tab.page.keyboard.press("Enter")
@@ -187,4 +268,7 @@ def test_page_can_stop_a_real_robot_and_never_move_it(browser, tmp_path):
         tab.wait_for("Stopped: stopped by the operator.")
         use_every_control_but_stop()
         assert not robot.moves_since(stopped_s)
+        tab.wait_for("beacon range")
+        run.process.send_signal(signal.SIGINT)
+        tab.wait_for("Ended early. Interrupted at")
         tab.close()

@@ -12,7 +12,7 @@ import numpy as np
 from tests.support.processes import PATIENCE_S, wait_until
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-_PANELS_PX = 340, 300  # At the left and at the right.
+SCENE, PANELS = "#root", "img[src^=blob]"
 
 
 def free_port():
@@ -40,7 +40,7 @@ def chromium():
 
 
 class Tab:
-    def __init__(self, browser, port, size=(1000, 640), sharpness=0.35):
+    def __init__(self, browser, port, size=(1100, 640), sharpness=0.35):
         """Software graphics are slow, so the scene has only `sharpness` of the screen's pixels."""
         wait_for_port(port)
         self.page = page = browser.new_page(viewport={"width": size[0], "height": size[1]})
@@ -50,6 +50,7 @@ class Tab:
         page.goto(f"http://127.0.0.1:{port}/?fixedDpr={sharpness}")
         page.add_style_tag(content=".mantine-Notifications-root {display: none}")  # Of its speed.
         self.wait_for(" m, heading")
+        page.wait_for_function("document.documentElement.style.length")  # It has been laid out.
 
     def close(self):
         self.page.close()
@@ -58,7 +59,16 @@ class Tab:
         return self.page.locator("#status").inner_text()
 
     def wait_for(self, text):
-        self.page.locator("#status", has_text=text).wait_for()
+        self.page.locator("#status", has_text=text).wait_for(state="attached")
+
+    def box(self, selector):
+        """Return the left, top, right and bottom of an element."""
+        script = "it => (({left, top, right, bottom}) => [left, top, right, bottom])(it.getBoundingClientRect())"
+        return self.page.locator(selector).first.evaluate(script)
+
+    def panel_text(self):
+        script = "async it => (await fetch(it.src)).text()"
+        return self.page.locator(PANELS).evaluate(script)
 
     def _numbers(self, pattern):
         return np.array(re.search(pattern, self.status(), re.MULTILINE).groups(), float)
@@ -88,11 +98,12 @@ class Tab:
 
     def find(self, hue_deg):
         """Return where in the scene the thickest patch of a colour is, or None."""
+        left, top, right, bottom = map(round, self.box(SCENE))
         picture = cv2.imdecode(np.frombuffer(self.page.screenshot(), np.uint8), cv2.IMREAD_COLOR)
-        hsv = cv2.cvtColor(picture, cv2.COLOR_BGR2HSV)[:, _PANELS_PX[0] : -_PANELS_PX[1]]
+        hsv = cv2.cvtColor(picture, cv2.COLOR_BGR2HSV)[top:bottom, left:right]
         is_it = (np.abs(2.0 * hsv[..., 0] - hue_deg) < 16) & (hsv[..., 1] > 110)
         _, depth, _, (x, y) = cv2.minMaxLoc(cv2.distanceTransform(np.uint8(is_it), cv2.DIST_L2, 3))
-        return (x + _PANELS_PX[0], y) if depth > 2.5 else None
+        return (x + left, y + top) if depth > 2.5 else None
 
     def drag(self, start, end):
         mouse = self.page.mouse

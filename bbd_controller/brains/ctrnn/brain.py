@@ -100,7 +100,7 @@ class CtrnnBrain(BatchFamily):
             self.plots += (Plot("weight_change", "RMS change of weights since birth"),)
         if self._kernel.can_halt:
             self._state |= {name: view(name) for name in ("halt_level", "halted")}
-            self.plots += (Plot("halt_level", "halting output (halts at 1)", span=(0, 1)),)
+            self.plots += (Plot("halt_level", "halting output (halts at 1)"),)
         self._number_parts(len(self._rate))
 
     def control(self, key: str) -> Control:

@@ -28,7 +28,7 @@ class KuramotoBrain(BatchFamily):
         Plot("received_frequency_radps", "received frequency (rad/s)", is_noisy=True),
         Plot("order_parameter", "order parameter $r$", span=(0, 1)),
         Plot("relative_phase_rad", "relative phase (rad)", r"$\phi_{{1,{}}}$", 2, is_angle=True),
-        Plot("halt_level", "halting unit (halts at 1)", span=(0, 1)),
+        Plot("halt_level", "halting unit (halts at 1)"),
     )
 
     @classmethod

@@ -10,6 +10,7 @@ from bbd_controller.experiments.color_sequence.task import SequenceTask, scenery
 from bbd_controller.runtime.observer import Observer, Reporting
 
 _LISTS = "shown", "reached"
+_MOVING = 0.01  # In m/s or rad/s.
 
 
 def _adapters(config: ColorSequenceConfig, _: RunContext) -> Adapters:
@@ -26,7 +27,10 @@ def _progress(run: Observer) -> tuple[float, str]:
     last = _last_event(run)
     lines = [f"{key.title()} {', '.join(last[key])}." for key in _LISTS if last[key]]
     if last["kind"] == "intended":
-        lines.append(f"Now looking for {last['colour']}.")
+        # It stands still while it is shown the colours.
+        speeds = (abs(run.latest[name]) for name in ("command_mps", "command_radps"))
+        doing = "looking for" if last["reached"] or max(speeds) > _MOVING else "seeing"
+        lines.append(f"Now {doing} {last['colour']}.")
     prompt = "Show it each colour in turn, on the floor just ahead of it."
     text = " ".join(lines) or (prompt if run.scenery is None else "Waiting to be shown a colour.")
     return min(len(last["reached"]) / max(len(last["shown"]), 1), 1.0), text
