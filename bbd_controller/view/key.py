@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from bbd_controller.core.scene import Handle, Scene
+from bbd_controller.core.scene import Handle, Patch, Scene, Shape
 from bbd_controller.view.shapes import BLACK, LIDAR_RGB, PARTNER_COLOUR, Shapes, patch_outline_m
 from bbd_controller.view.svg_canvas import AnyCanvas
 from bbd_controller.view.urdf_model import to_bytes
@@ -38,6 +38,10 @@ class Entry(NamedTuple):
             canvas.dot(x, y, 6, self.rgb)
 
 
+def _look(shape: Shape, size_m: float = 1.0, patches: tuple[Patch, ...] = ()) -> Handle:
+    return Handle("", 0, 0, size_m, BLACK, shape=shape, patches=patches)
+
+
 class Key:
     """An entry stays once it has been seen, so that the key is steady while objects come and go."""
 
@@ -53,12 +57,12 @@ class Key:
         for each in scene.handles:
             label = each.label or re.sub(r"\s+\d+$", "", each.name).replace("_", " ")
             if label not in self._entries and f"handle/{each.name}" in shapes.solids:
-                self._add(Entry(label[:_LONGEST_LABEL], to_bytes(each.colour), each, True))
+                look = _look(each.shape, float(each.size_m), tuple(each.patches))
+                self._add(Entry(label[:_LONGEST_LABEL], to_bytes(each.colour), look, True))
         if scene.partner:
-            look = Handle("", 0, 0, 1, PARTNER_COLOUR, shape="cube")
-            self._add(Entry("partner", to_bytes(look.colour), look))
+            self._add(Entry("partner", to_bytes(PARTNER_COLOUR), _look("cube")))
         if len(shapes.lidar_points_m):
-            self._add(Entry("lidar point", LIDAR_RGB, Handle("", 0, 0, 1, BLACK)))
+            self._add(Entry("lidar point", LIDAR_RGB, _look("ball")))
         for lines in shapes.lines.values():
             if lines.label and len(lines.ends_m):
                 self._add(Entry(lines.label, lines.rgb))

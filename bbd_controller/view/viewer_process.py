@@ -144,7 +144,7 @@ class ViewerProcess:
     def close(self) -> None:
         """Show the outcome of the run, which has been closed, and end the view."""
         if self.is_up:
-            with suppress(Failure):  # A user's brain that ended the run may fail here too.
+            with suppress(Exception):  # Whatever ended the run may be raised again here.
                 self._last = self._frame()
             gate, ending = self._run.gate, ending_of(self._run.outcome or {})
             notice = f"The gate latched: {gate.reason}." if gate.faulted else ""
