@@ -92,7 +92,7 @@ def test_color_sequence_has_hue_axes_and_its_scene_has_the_can_that_is_shown():
     for each, strips in ((plot, 1), (plot._replace(axes=("column",)), 0)):
         assert len(drawn(each, np.zeros(36)).findall("{*}image")) == strips
     task, held = configure("color_sequence").make_task(0), []
-    for _ in range(task.config.ticks_of(8)):
+    for _ in range(round(8 * task.config.rate_hz)):
         task.advance(STILL, False)
         held += task.scene().fixed
     assert held[0].colour == task.handles()[0].colour
