@@ -24,6 +24,7 @@ _GAP, _TITLE, _AXIS, _STRIP = 6, 16, 30, 6
 _BACKGROUND, _RULE, _CROSS = "#EEEEEB", "#CCCCCC", "#FF3B30"
 _SMOOTHED_SAMPLES = 9
 _MAX_BARS = 16
+_LEAST_TRACE_SPAN = 0.2  # So that a first small blip does not fill its plot.
 _Box = tuple[float, float, float, float]  # Left, top, width and height.
 _Span = tuple[float, float]
 _Canvas = TypeVar("_Canvas", bound=AnyCanvas)
@@ -189,7 +190,8 @@ class Panels:
         if (finite := values[np.abs(values) < LARGEST]).size:
             low, high = self._seen.get(plot, (0, 0))
             self._seen[plot] = min(low, finite.min()), max(high, finite.max())
-        return maps.span_of(np.array(self._seen.get(plot, ())))
+        low, high = maps.span_of(np.array(self._seen.get(plot, ())))
+        return low, max(high, low + _LEAST_TRACE_SPAN * (plot.kind == "trace"))
 
     def _draw_curve(self, plot: Plot, values: np.ndarray, canvas: AnyCanvas, box: _Box) -> None:
         x, y, w, h = box
@@ -202,8 +204,9 @@ class Panels:
         if len(values) > _MAX_BARS:
             _curve(canvas, middles, tops, BLUE)
             return
-        for unit, middle in enumerate(middles, plot.first):
-            if "{}" in plot.part and plot.part.format(unit) in self._lesioned:
+        for unit, middle in enumerate(middles if "{}" in plot.part else (), plot.first):
+            canvas.text(middle, y + h + 8, str(unit), 8, FAINT, align=0.5)
+            if plot.part.format(unit) in self._lesioned:
                 _cross(canvas, (middle - 6, y + h - 14, 12, 12))
         foot = height(np.zeros(1)).item()
         for middle, top in zip(middles[np.isfinite(tops)], tops[np.isfinite(tops)], strict=True):

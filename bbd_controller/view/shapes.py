@@ -183,7 +183,7 @@ class ShapeBuilder:
             centre_m = goal.centre_m[:2] if isinstance(goal, Handle) else goal
             if is_near(*centre_m):
                 ring_m = _path(scenery.goal_radius_m * _CIRCLE + centre_m)
-                lines["goal"] = Lines(ring_m, (213, 94, 0), 1.5, "near enough to arrive")
+                lines["goal"] = Lines(ring_m, (213, 94, 0), 1.5, "goal area")
         self._to_camera = self._to_camera or _side_view(scene, base)
         return Shapes(solids, lines, self._lidar_points_m(frame, base), base, self._to_camera)
 

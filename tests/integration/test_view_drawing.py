@@ -36,10 +36,10 @@ from bbd_controller.runtime.in_process import InProcessRun
 from bbd_controller.runtime.observed_simulation import ObservedSimulation
 from bbd_controller.sim.urdf import joint_mounts, mounts
 from bbd_controller.view.canvas import Canvas
-from bbd_controller.view.svg_canvas import SvgCanvas
 from bbd_controller.view.frames import Frame, History, Stage
 from bbd_controller.view.panels import Panels
 from bbd_controller.view.shapes import ShapeBuilder
+from bbd_controller.view.svg_canvas import SvgCanvas
 from bbd_controller.view.urdf_model import UrdfModel
 from bbd_controller.view.video import write_video
 from tests.support import DATA

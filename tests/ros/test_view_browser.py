@@ -77,7 +77,7 @@ def test_robot_follows_a_dragged_beacon_obeys_stop_and_replays_in_the_view(brows
         tab.wait_until(lambda: math.dist(tab.beacon_m(), first_m) > 2, "the beacon had moved")
         tab.wait_until(lambda: math.dist(tab.find(ORANGE_DEG) or (0, 0), (x, y)) > 50, "it showed")
         assert tab.time_s() == 0
-        tab.wait_until(lambda: "order parameter" in tab.panel_text(), "the panels were drawn")
+        tab.wait_until(lambda: "halting unit" in tab.panel_text(), "the panels were drawn")
         check_lesion_boxes(tab)
 
         tab.control("Pause").uncheck()
@@ -152,9 +152,10 @@ def test_one_tab_tells_success_failure_and_a_lost_connection_apart_and_joins_eac
         assert tab.page.title() == "phonotaxis on sim"
         tab.button("Resume").click()
         assert run.exit_status() == 0
+        printed = run.output()
     tab.wait_for("Succeeded.")
     text, is_lost = shown()
-    assert text.removeprefix("Succeeded. ") in run.output()
+    assert text.removeprefix("Succeeded. ") in printed
     assert not is_lost
 
     with without_ros("bimanual", port, "--duration=1.5") as run:
@@ -186,7 +187,12 @@ def test_darwin7_shows_its_key_and_score_and_fits_a_narrow_window(browser, tmp_p
         for width, least_px in ((1280, (600, 500)), (700, (700, 300))):
             tab.page.set_viewport_size({"width": width, "height": 760})
             tab.page.wait_for_timeout(500)
-            parts = SCENE, "#status header", "button:has-text('Stop')", f"div:has(> #brain-follows) + div:has({PANELS})"
+            parts = (
+                SCENE,
+                "#status header",
+                "button:has-text('Stop')",
+                f"div:has(> #brain-follows) + div:has({PANELS})",
+            )
             boxes = np.array([tab.box(part) for part in parts])
             assert (boxes[0, 2:] - boxes[0, :2] >= least_px).all()
             assert ((boxes >= 0) & (boxes <= (width, 760) * 2)).all()
@@ -202,7 +208,9 @@ def test_darwin7_shows_its_key_and_score_and_fits_a_narrow_window(browser, tmp_p
     assert score in tab.status()
     with Background(*BBD, "replay", out, "--view-at", port, "--start=59.7"):
         tab.wait_for("recorded")
-        assert re.search(f"{len(met)} blocks met. Last: a {met[-1]['kind']} block, .*{score}", tab.status())
+        assert re.search(
+            f"{len(met)} blocks met. Last: a {met[-1]['kind']} block, .*{score}", tab.status()
+        )
     tab.close()
 
 

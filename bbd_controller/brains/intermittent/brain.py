@@ -23,7 +23,7 @@ class ToadBrain(BatchFamily):
     plots = (
         Plot("aim", "aim $f$, as last seen", span=(0, 1)),
         Plot("threshold", "aim at which it goes", span=(0, 1)),
-        Plot("deploying", r"deploying $\gamma$", span=(0, 1)),
+        Plot("deploying", r"driving, or deploying $\gamma$", span=(0, 1)),
     )
 
     @classmethod

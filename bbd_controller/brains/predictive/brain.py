@@ -63,6 +63,8 @@ class PredictiveBrain(Family, Restorable):
         self._model.tune(tuning)
 
     def control(self, key: str) -> Control:
+        if isinstance(self._model, Hierarchy) and key in ("feedback", "rate"):
+            return Control(acts="never")
         return Control((NONE, RANDOM, *self._model.intentions) if key == "intention" else ())
 
     def snapshot(self) -> Signals:

@@ -15,7 +15,7 @@ class Tuning(Settings):
     intention: str = setting(
         "A taught movement's name; random, by the seed; or none.",
         default=NONE,
-        label="Intended movement",
+        label="Intention",
     )
     imagine: bool = setting(
         "It runs on its own predictions, and the robot keeps still.",

@@ -41,8 +41,8 @@ def _conclude(_: Observer, outcome: Outcome) -> Outcome:
 
 
 EXPERIMENT = Experiment(
-    description="The robot follows the walls of two rooms, while its experts compete to predict "
-    "the corridors, corners and rooms.",
+    description="The robot follows the walls of rooms A (left) and B, which a brown door joins. "
+    "Its experts compete to predict the corridors, corners and rooms.",
     config_type=RoomsConfig,
     published_config="rooms",
     task=RoomsTask,
