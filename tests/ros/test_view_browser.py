@@ -92,6 +92,7 @@ def test_robot_follows_a_dragged_beacon_obeys_stop_and_replays_in_the_view(brows
         tab.wait_for("beacon range")
         tab.control("Speed").click()
         tab.page.get_by_role("option", name="max").click()
+        tab.page.set_viewport_size({"width": 200, "height": 200})  # Leave the CPU to the run.
         assert {url.split("/")[2] for url in tab.requested if url.startswith("http")} == {
             f"127.0.0.1:{port}"
         }

@@ -63,8 +63,8 @@ class Tab:
 
     def box(self, selector):
         """Return the left, top, right and bottom of an element."""
-        script = "it => (({left, top, right, bottom}) => [left, top, right, bottom])(it.getBoundingClientRect())"
-        return self.page.locator(selector).first.evaluate(script)
+        box = self.page.locator(selector).first.bounding_box()
+        return box["x"], box["y"], box["x"] + box["width"], box["y"] + box["height"]
 
     def panel_text(self):
         script = "async it => (await fetch(it.src)).text()"
