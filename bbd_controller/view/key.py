@@ -35,7 +35,7 @@ class Entry(NamedTuple):
         elif look.primitive == "box":
             canvas.hull([(x + 6 * a, y + 6 * b) for a, b in _SQUARE], self.rgb)
         else:
-            canvas.dot(x, y, 6, self.rgb)
+            canvas.dot(x, y, 6 if look.size_m else 2, self.rgb)
 
 
 def _look(shape: Shape, size_m: float = 1.0, patches: tuple[Patch, ...] = ()) -> Handle:
@@ -62,7 +62,7 @@ class Key:
         if scene.partner:
             self._add(Entry("partner", to_bytes(PARTNER_COLOUR), _look("cube")))
         if len(shapes.lidar_points_m):
-            self._add(Entry("lidar point", LIDAR_RGB, _look("ball")))
+            self._add(Entry("lidar point", LIDAR_RGB, _look("ball", size_m=0)))
         for lines in shapes.lines.values():
             if lines.label and len(lines.ends_m):
                 self._add(Entry(lines.label, lines.rgb))

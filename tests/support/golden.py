@@ -67,7 +67,6 @@ CASES = [
 _BY_CPU = "run darwin8", "train imitation", "train rooms"
 # Neither the wording, nor where files are, nor the names of settings are results.
 _NOT_RESULTS = "summary", "picture", "out", "bag", "subject", "version", "config"
-_NOT_RESULTS += ("success_rate",)  # It follows from the rest.
 
 
 def _hash(data):
@@ -93,6 +92,8 @@ def results(case, folder):
         return found
     rounded = json.loads(json.dumps(printed), parse_float=lambda text: float(f"{float(text):.6g}"))
     outcome = {key: value for key, value in rounded.items() if key not in _NOT_RESULTS}
+    if case.startswith("run "):
+        outcome.pop("success_rate", None)  # It follows from the task's other results.
     found = {"outcome": json.dumps(outcome, sort_keys=True, indent=0).encode()}
     if words[0] == "run":
         found["trajectory"] = (folder / "trajectory.csv").read_bytes()
