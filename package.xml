@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>bbd_controller</name>
-  <version>0.3.0</version>
+  <version>0.4.0</version>
   <description>Classic neurorobotic brains as ROS 2 nodes.</description>
   <maintainer email="maintainers@bbd-controller.invalid">bbd_controller maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from bbd_controller.core.errors import UserError as UserError
     from bbd_controller.environments.make import make_env as make_env
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 _MODULES = {
     "evolve": "api.evolution",

@@ -1,4 +1,4 @@
-"""Times whole `bbd` commands, of this tree or of the last release."""
+"""Times whole `bbd` commands, of this tree or of release 0.3.0."""
 
 import json
 import os

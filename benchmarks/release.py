@@ -1,4 +1,4 @@
-"""This tree against the last release, in turns: `python -m benchmarks.release [WORK ...]`.
+"""This tree against release 0.3.0, in turns: `python -m benchmarks.release [WORK ...]`.
 
 A rate is the steps that a large command takes beyond a small one, over the time that it takes
 beyond it, so start-up is left out. Time is CPU time, except on nodes. The best round counts.
