@@ -24,7 +24,7 @@ _LOST_REPLAY = '<div id="lost"><b>The connection is lost.</b> This page will joi
 
 @lru_cache(maxsize=64)
 def _entry_html(entry: Entry) -> str:
-    entry.draw(canvas := SvgCanvas(SWATCH, SWATCH), 0, 0)
+    entry.draw(canvas := SvgCanvas(SWATCH, SWATCH))
     picture = f"data:image/svg+xml;base64,{b64encode(canvas.to_bytes()).decode()}"
     return f'<span><img alt="" src="{picture}">{escape(entry.label)}</span>'
 

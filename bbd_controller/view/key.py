@@ -19,11 +19,11 @@ class Entry(NamedTuple):
     look: Handle | None = None  # None for a line.
     can_drag: bool = False
 
-    def draw(self, canvas: AnyCanvas, left: float, top: float) -> None:
+    def draw(self, canvas: AnyCanvas) -> None:
         look, half = self.look, SWATCH / 2
-        x, y = left + half, top + half
+        x = y = half
         if look is None:
-            canvas.lines([[(left, y), (left + SWATCH, y)]], self.rgb, 2.5)
+            canvas.lines([[(0, y), (SWATCH, y)]], self.rgb, 2.5)
         elif look.patches:
             canvas.dot(x, y, half, self.rgb)
             canvas.hull([(x + 5 * a, y + 5 * b) for a, b in _SQUARE], to_bytes(BLACK))

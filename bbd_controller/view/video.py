@@ -4,7 +4,7 @@ import itertools
 import math
 import textwrap
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 import av
@@ -15,7 +15,7 @@ from bbd_controller.core.brain import TUNING
 from bbd_controller.view import panels
 from bbd_controller.view.canvas import FAINT, FLOOR_RGB, GRID_RGB, INK, Canvas, font
 from bbd_controller.view.frames import Frame
-from bbd_controller.view.key import SWATCH, Key
+from bbd_controller.view.key import SWATCH, Entry, Key
 from bbd_controller.view.mesh_layer import MeshLayer
 from bbd_controller.view.recorded import Recorded
 from bbd_controller.view.shapes import (
@@ -33,6 +33,7 @@ from bbd_controller.view.urdf_model import Solid
 FRAMES_PER_S = {".gif": 12.5, ".mp4": 25.0}
 SCENE_WIDTH, _MARGIN = 480, 10  # Widths, in points.
 _LINE, _COLUMNS = 14, 84  # Of text.
+_KEY_HEIGHT = SWATCH + 3
 _MIN_HEIGHT, _MAX_HEIGHT = 340, 640
 _ROUND = np.exp(1j * np.linspace(0, math.tau, 24, endpoint=False))
 _SIDES = -0.5, 0.5
@@ -138,7 +139,10 @@ def pictures(
             for change in recorded.tuning_changes(frame.time_s)
         }
         _write_top(scene, stage.title, frame, speed, tuning_lines(stage.tuning_controls, changed))
-        _write_status(scene, frame, speed, _draw_key(scene, key, height))
+        if entries := tuple(key.entries):
+            row = _key_row(entries, scale)
+            scene.pixels[-len(row) :] = row
+        _write_status(scene, frame, speed, height - _KEY_HEIGHT)
         pixels = whole.pixels
         pixels[:, : scene.pixels.shape[1]] = scene.pixels
         brain = drawer.draw(frame, partial(Canvas, scale=scale * fit)).pixels
@@ -157,14 +161,16 @@ def _write_top(canvas: Canvas, title: str, frame: Frame, speed: float, tuning: l
         canvas.text(_MARGIN, 36 + _LINE * row, line, 10)
 
 
-def _draw_key(canvas: Canvas, key: Key, bottom: float) -> float:
-    """Draw as much of the key as fits in a row, and return its top."""
-    left, top = float(_MARGIN), bottom - SWATCH - 2
-    for entry in key.entries:
+@lru_cache(maxsize=1)
+def _key_row(entries: tuple[Entry, ...], scale: float) -> np.ndarray:
+    """Return a picture of as much of the key as fits in a row."""
+    canvas, left = Canvas(SCENE_WIDTH, _KEY_HEIGHT, scale, FLOOR_RGB), float(_MARGIN)
+    for entry in entries:
         if left + SWATCH + font(9).getlength(entry.label) < SCENE_WIDTH - _MARGIN:
-            entry.draw(canvas, left, top)
-            left += SWATCH + 10 + canvas.text(left + SWATCH + 3, top + 11, entry.label, 9)
-    return top if key.entries else bottom
+            entry.draw(swatch := Canvas(SWATCH, SWATCH, 16, FLOOR_RGB))  # Large, for thin stripes.
+            canvas.image(left, 1, SWATCH, SWATCH, swatch.pixels)
+            left += SWATCH + 10 + canvas.text(left + SWATCH + 3, 12, entry.label, 9)
+    return canvas.pixels
 
 
 def _write_status(canvas: Canvas, frame: Frame, speed: float, bottom: float) -> None:
