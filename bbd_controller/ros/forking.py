@@ -23,9 +23,8 @@ def adopting_orphans() -> Iterator[None]:
 
 
 def set_command_line(words: Sequence[str]) -> None:
-    """Set what `ps` shows. It must be shorter than the original: blanks fill the rest."""
+    """Set what `ps` shows. It stays as it is unless this is shorter: blanks fill the rest."""
     start, end = map(int, Path("/proc/self/stat").read_bytes().rpartition(b")")[2].split()[45:47])
     text = b"".join(os.fsencode(word) + b"\0" for word in words)
-    if len(text) >= end - start:
-        raise ValueError("the new command line is too long")
-    ctypes.memmove(start, text.ljust(end - start - 1) + b"\0", end - start)
+    if len(text) < end - start:  # Both are 0 on a kernel that does not give them.
+        ctypes.memmove(start, text.ljust(end - start - 1) + b"\0", end - start)
