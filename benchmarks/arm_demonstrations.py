@@ -1,6 +1,6 @@
 """How closely a simulated arm performs what it was taught: python -m benchmarks.arm_demonstrations
 
-Each set is three made-up takes, far from where the arm starts: of three movements, or of one.
+Each set is three made-up demonstrations, far from the arm's start: of three movements, or of one.
 """
 
 import argparse

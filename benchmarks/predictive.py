@@ -76,7 +76,7 @@ def training(objective: NetworkObjective, job: peers.Job) -> bool:
     contenders = {name: several(epoch) for name, (epoch, *_) in theirs.items()}
     spent_s = race({"ours": lambda: next(trainings.pop()), **contenders}, 1)
     spent_s = {name: each / EPOCHS for name, each in spent_s.items()}
-    print(f" An epoch of {SEQUENCES} takes of {STEPS} steps, with Adam's update")
+    print(f" An epoch of {SEQUENCES} demonstrations of {STEPS} steps, with Adam's update")
     print(f"  {'ours':14}{np.median(spent_s['ours']) * 1e3:8.2f} ms")
     passed = True
     for name, (_, own_loss, own_slope) in theirs.items():

@@ -59,11 +59,15 @@ def _draw_heat_map(
         points = np.exp(1j * values)
         values, low, high = np.angle(points * points.sum(axis=0).conj()), -np.pi, np.pi
     units, colours = np.arange(len(values)) + plot.first, "twilight" if is_phases else "viridis"
+    if is_by_hue := plot.axes == ("hue",):
+        units = (np.arange(len(values)) + 0.5) * 360 / len(values)
     image = axes.pcolormesh(
         times_s, units, values, shading="nearest", cmap=colours, vmin=low, vmax=high
     )
     image.set_rasterized(True)
     axes.locator_params(axis="y", integer=True)
+    if is_by_hue:
+        axes.set_yticks([0, 120, 240, 360], ["red", "green", "blue", "red"])
     axes.figure.colorbar(image, cax=axes.inset_axes((1.01, 0, 0.015, 1)))
     return "has a row for each phase, coloured by its lead over their mean, in radians" * is_phases
 

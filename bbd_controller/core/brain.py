@@ -97,6 +97,8 @@ class Plot(NamedTuple):
         label: The plot's title.
         lines: Labels each line by its column, `{}`, counted from `first`.
         span: The range of the values, or of the brightness. By default, what is seen.
+        part: The lesion that silences it. With `{}`, that of each column, as in `lines`.
+        axes: The names of a map's axes. One named "hue" spans the colour circle.
     """
 
     probe: str
@@ -107,9 +109,9 @@ class Plot(NamedTuple):
     is_noisy: bool = False
     kind: Literal["trace", "phases", "map", "phase_map"] = "trace"
     brightness: str = ""  # A probe of the same shape as a phase map's.
-    span: tuple[float, float] | None = None  # Of the values, or of the brightness; else as seen.
-    part: str = ""  # The lesion that silences it. With `{}`, that of each column, as in `lines`.
-    axes: tuple[str, ...] = ()  # Names a map's axes. The view draws colours along one named "hue".
+    span: tuple[float, float] | None = None
+    part: str = ""
+    axes: tuple[str, ...] = ()
 
 
 class Probed(ABC):

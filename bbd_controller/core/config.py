@@ -75,9 +75,14 @@ def setting(
     *,
     label: str | None = None,
 ) -> Any:
-    """Declare a setting. It has a `default` only if no shipped config gives its value.
+    """Declare a setting, as a field of a config class.
 
-    `label` names a tuning key's control in the view, where the key itself would not be clear.
+    Args:
+        description: What it means, as the manual and `ros2 param describe` show it.
+        low: The least value allowed. Give it together with `high`.
+        high: The greatest value allowed.
+        default: Its value where no config gives one.
+        label: Names a tuning key's control in the view, where the key would not be clear.
     """
     allowed: dict[str, Any] = {"low": low, "high": high}
     return Field(default, title=label, description=description, json_schema_extra=allowed)

@@ -44,6 +44,7 @@ class Handle(NamedTuple):
             upright, and faces along its own x.
         contact: A robot passes through it ("none"), pushes it ("loose"), or is stopped ("fixed").
         height_m: Of a cube or a can that is not as tall as it is wide.
+        label: What the view's key calls it. By default, its name without any number.
     """
 
     name: str
@@ -59,7 +60,7 @@ class Handle(NamedTuple):
     glows: bool = False
     patches: tuple[Patch, ...] = ()  # With any, the rest is black, and `colour` rings it in a view.
     length_m: float | None = None  # Along its own x, of a cube that is not as long as it is wide.
-    label: str = ""  # What the view's key calls it, if not its name without any number.
+    label: str = ""
 
     @property
     def centre_m(self) -> Point:

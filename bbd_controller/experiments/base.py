@@ -97,6 +97,7 @@ class Experiment(Study):
     Attributes:
         config_type: A subclass of `FloorConfig`, or another `RunConfig`.
         task: A subclass of `Task`.
+        description: A sentence for the terminal and the view. By default, the task's docstring.
         adapters: Takes the config and a context with the run's `seed` and `on_robot`, and returns
             `Adapters`.
         score: Takes a finished task, and returns its `Score`. It is needed to evaluate and evolve.
@@ -107,7 +108,7 @@ class Experiment(Study):
     """
 
     task: type[Task]
-    description: str = ""  # A sentence for the terminal and the view. By default, the task's own.
+    description: str = ""
     adapters: Callable[[Any, RunContext], Adapters]
     # Returns other values for these fields, where the robot decides what the task is.
     for_robot: Callable[[Any], Mapping[str, Any]] = lambda _: {}

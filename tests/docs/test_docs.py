@@ -27,7 +27,7 @@ NOT_RUN = {
     "make ": "builds an environment; .ci/run runs it",
     "pip ": "needs a registry; tests/ros/test_install.py builds a wheel, and installs by pip",
     "ros2 launch": "needs a `ros2` command; tests/ros/test_install.py runs every launch file",
-    "bbd reproduce": "takes minutes; tests/integration/test_reproduce.py runs the protocols small",
+    "bbd reproduce": "takes minutes; tests/integration/protocols runs them small",
     "python examples/ppo.py": "takes minutes; tests/ros/test_gymnasium_nodes.py runs it small",
     "bbd run navigation --brain examples/ppo.py": "needs that model; the same test runs it",
     "bbd replay ppo": "needs that run; the same test replays it",

@@ -43,7 +43,7 @@ class Tuning(Settings):
         label="When to drive",
     )
     complete_aim: float = setting(
-        "That fixed aim: the cosine of the prey's bearing.",
+        "With the strategy complete: the cosine of the prey's bearing at which it drives.",
         0.01,
         1,
         0.99,
@@ -53,10 +53,14 @@ class Tuning(Settings):
         "Multiplies the duration of a bout.", 0.01, 100, 1.0, label="Length of a bout (factor)"
     )
     memory_scale: float = setting(
-        "Multiplies T.", 0.01, 100, default=1.0, label="Memory span (factor)"
+        "Multiplies network.memory_s.", 0.01, 100, default=1.0, label="Memory span (factor)"
     )
     turn_scale: float = setting(
-        "Multiplies how fast it turns.", 0.01, 100, default=1.0, label="Turning speed (factor)"
+        "Multiplies how fast the robot turns.",
+        0.01,
+        100,
+        default=1.0,
+        label="Turning speed (factor)",
     )
 
 

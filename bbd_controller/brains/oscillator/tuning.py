@@ -11,14 +11,18 @@ from bbd_controller.core.config import Settings, setting
 
 class Tuning(Settings):
     frequency_scale: float = setting(
-        "Multiplies the natural frequencies that sense nothing.",
+        "Multiplies the natural frequencies of oscillators without a sensor.",
         -10,
         10,
         1.0,
         label="Inner frequencies (factor)",
     )
     sensor_frequency_scale: float = setting(
-        "Multiplies those that do sense.", -10, 10, 1.0, label="Sensor frequencies (factor)"
+        "Multiplies the natural frequencies of oscillators with a sensor.",
+        -10,
+        10,
+        1.0,
+        label="Sensor frequencies (factor)",
     )
     coupling_scale: float = setting(
         "Multiplies every coupling.", -10, 10, 1.0, label="Coupling (factor)"

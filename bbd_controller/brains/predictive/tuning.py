@@ -18,7 +18,7 @@ class Tuning(Settings):
         label="Intention",
     )
     imagine: bool = setting(
-        "It runs on its own predictions, and the robot keeps still.",
+        "The brain runs on its own predictions, and the robot keeps still.",
         default=False,
         label="Imagine, and keep still",
     )
@@ -37,20 +37,20 @@ class Tuning(Settings):
         label="Past to explain (ticks)",
     )
     iterations: Count = setting(
-        "Of error regression at each tick; 0 is none.",
+        "Iterations of error regression at each tick; 0 is none.",
         0,
         1000,
         0,
         label="Inference steps (per tick)",
     )
     rate: float = setting(
-        "Its step size, in units of state.", 0, 10, 0.1, label="Inference step size"
+        "Step size of error regression, in units of state.", 0, 10, 0.1, label="Inference step size"
     )
 
 
 class NetworkTuning(Tuning):
     regressed: Literal["top", "all"] = setting(
-        "The units whose state it moves: the top level's, or all.",
+        "The units whose state error regression moves: the top level's, or all.",
         default="top",
         label="Levels to infer",
     )
