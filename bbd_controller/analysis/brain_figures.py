@@ -58,9 +58,9 @@ def _draw_heat_map(
     if is_phases := plot.kind == "phases":
         points = np.exp(1j * values)
         values, low, high = np.angle(points * points.sum(axis=0).conj()), -np.pi, np.pi
-    units, colours = np.arange(len(values)) + plot.first, "twilight" if is_phases else "viridis"
-    if is_by_hue := plot.axes == ("hue",):
-        units = (np.arange(len(values)) + 0.5) * 360 / len(values)
+    bins, is_by_hue = np.arange(len(values)), plot.axes == ("hue",)
+    units = (bins + 0.5) * 360 / len(bins) if is_by_hue else bins + plot.first
+    colours = "twilight" if is_phases else "viridis"
     image = axes.pcolormesh(
         times_s, units, values, shading="nearest", cmap=colours, vmin=low, vmax=high
     )
