@@ -1,10 +1,11 @@
 """Imports what a graph's nodes share, forks a process for each, and leaves them to the supervisor.
 
-So the libraries are loaded once, and their memory is shared. No thread or DDS participant exists
-yet when it forks. `python -m bbd_controller.ros.starter FOLDER` reads the graph from that folder,
+So the libraries are loaded once, and their memory is shared. No DDS participant exists yet when it
+forks. `python -m bbd_controller.ros.starter FOLDER` reads the graph from that folder,
 sends each node's output to its file there, and prints log messages and each node's process id.
 """
 
+import atexit
 import gc
 import inspect
 import json
@@ -66,7 +67,7 @@ def _become(command: list[str], log: IO[bytes], starter: int) -> None:
     process.main()
 
 
-def main(folder: Path) -> None:
+def _fork_nodes(folder: Path) -> None:
     nodes = json.loads((folder / GRAPH_FILE).read_bytes())
     _import_shared(is_run := "brain" in nodes)
     if not is_run:
@@ -79,7 +80,23 @@ def main(folder: Path) -> None:
                 _become(command, log, starter)
                 return
         print(pid, flush=True)
-    os._exit(0)  # Freeing the modules would keep the nodes waiting.
+
+
+def _exit_at_once(status: list[Any]) -> None:
+    """Skip the C libraries' destructors: LTTng's cancels threads that no fork has, and crashes."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(status[0])
+
+
+def main(folder: Path) -> None:
+    status: list[Any] = [1]  # That of an exception which nothing catches.
+    atexit.register(_exit_at_once, status)  # First, so that it runs last.
+    try:
+        _fork_nodes(folder)
+        status[0] = 0
+    except SystemExit as request:
+        status[0] = request.code or 0
 
 
 if __name__ == "__main__":

@@ -192,4 +192,4 @@ def test_scene_objects_that_are_not_finite_are_left_out_of_the_view():
     shapes = ShapeBuilder(Stage("", '<robot name="a"><link name="a"/></robot>', None, ())).shapes(
         Frame(scene=scene), np.zeros((0, 2))
     )
-    assert (list(shapes.solids), len(shapes.lines["beams True"].ends_m)) == (["handle/good"], 0)
+    assert (list(shapes.solids), len(shapes.lines["beams 1"].ends_m)) == (["handle/good"], 0)

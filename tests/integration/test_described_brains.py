@@ -1,7 +1,6 @@
 """Anatomies and field architectures on tasks that were not made for them."""
 
 import math
-import re
 from pathlib import Path
 
 import pytest
@@ -18,14 +17,12 @@ from bbd_controller.runtime.registry import load_experiment
 from tests.support.own import invoke, write
 
 TASKS = [name for name in EXPERIMENTS if isinstance(load_experiment(name), Experiment)]
-EXAMPLES = pytest.mark.parametrize("page", ["fields", "darwin7"])
+EXAMPLES = pytest.mark.parametrize("name", ["field.yaml", "anatomy.yaml"])
 
 
-def example(page):
+def example(name):
     """Save the manual's brain for `preference`, and return the file."""
-    text = (share_dir() / "docs" / f"{page}.md").read_text(encoding="utf-8")
-    (block,) = [b for b in re.findall(r"```yaml\n(.*?)```", text, re.DOTALL) if "motors" in b]
-    (path := Path("mine.yaml")).write_text(block)
+    (path := Path("mine.yaml")).write_text((share_dir() / "examples" / name).read_text())
     return path
 
 
@@ -73,20 +70,22 @@ def anatomy(inputs, outputs):
 
 
 @EXAMPLES
-def test_manuals_example_drives_to_the_lights_and_replays(page):
-    own = "preference", "--brain", example(page)
+def test_manuals_example_drives_to_the_lights_and_replays(name):
+    own = "preference", "--brain", example(name)
     scores = invoke("evaluate", *own, "--trials", 1, "--workers", 1)
     assert scores["success_rate"] >= 0.9
-    assert scores["light_a_rate"] >= 0.9 or page == "fields"
+    assert scores["light_a_rate"] >= 0.9 or name == "field.yaml"
     assert not scores.get("naive")  # Neither has anything to learn.
     outcome = invoke("run", *own, "--no-ros", "--duration", 20)
     assert outcome["presentations"][0]["chose"] in ("A", "B")
     assert invoke("replay", outcome["bag"])["identical"]
 
 
-@pytest.mark.parametrize(("page", "part"), [("fields", "choice"), ("darwin7", "Left,Right")])
-def test_its_familys_tuning_applies(page, part):
-    setup = configure("preference", None, [f"tuning.lesion={part}"], brain=str(example(page)))
+@pytest.mark.parametrize(
+    ("name", "part"), [("field.yaml", "choice"), ("anatomy.yaml", "Left,Right")]
+)
+def test_its_familys_tuning_applies(name, part):
+    setup = configure("preference", None, [f"tuning.lesion={part}"], brain=str(example(name)))
     (episode := setup.episode(RunContext())).run(20)
     assert episode.task.body.odometry[:2] == (0, 0)
 
@@ -99,8 +98,8 @@ def test_its_familys_tuning_applies(page, part):
         ("top speed", "m/s", r"motors\[2\] \(m/s\) .* are motors\[2\] \(top speed\), halted\[1\]"),
     ],
 )
-def test_mismatch_lists_the_channels_on_offer(page, old, new, message):
-    (path := example(page)).write_text(path.read_text().replace(old, new))
+def test_mismatch_lists_the_channels_on_offer(name, old, new, message):
+    (path := example(name)).write_text(path.read_text().replace(old, new))
     with pytest.raises(UserError, match=rf"mine\.yaml: .*{message}"):
         invoke("evaluate", "preference", "--brain", path)
 

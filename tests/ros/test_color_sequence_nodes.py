@@ -51,7 +51,7 @@ def test_base_is_shown_a_colour_drives_to_it_and_halts():
         spinning(build) as (robot, camera),
         Background(*BBD, "run", "color_sequence", *options) as run,
     ):
-        run.wait_for("Now green")
+        run.wait_for("Now seeing green")
         assert robot.twist == (0, 0, 0)
         camera.is_showing = False
         run.wait_for("Reached 1 of them")

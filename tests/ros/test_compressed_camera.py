@@ -36,4 +36,4 @@ def test_colour_is_seen_although_the_compressed_topic_is_grey():
 
     command = *BBD, "run", "color_sequence", "--robot", "turtlebot4", *OPTIONS
     with spinning(build), Background(*command) as run:
-        run.wait_for("Now green")
+        run.wait_for("Now seeing green")

@@ -143,7 +143,7 @@ class Cohort:
         if config.disturbances.sensor_delay_s[1]:  # One kernel then serves every delay.
             longest_delay = changed(config, {DELAY: LONGEST_DELAY_S}, "the protocol")
         fusion, samples = fused("phonotaxis", config, self.brains), []
-        batch = fusion.start(self.brains, self.seeds, 0, fusion.world_layout(longest_delay))
+        batch = fusion.start(self.brains, self.seeds, 1, fusion.world_layout(longest_delay))
         for number in range(1, round(config.duration_s / SAMPLE_PERIOD_S) + 1):
             batch.run_until(round(number * SAMPLE_PERIOD_S * config.rate_hz))
             samples.append([batch.state[path] for path in _FIELDS])
