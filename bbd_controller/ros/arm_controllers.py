@@ -104,7 +104,7 @@ class ArmControllers:
         self._node, self._search = node, ControllerSearch(node, profile)
         self._publishers: dict[Controller, Any] = {}
         self.connected: tuple[Controller, ...] = ()  # With those that have a defect.
-        self.is_starting = True
+        self.is_starting, self._has_found_any = True, False
 
     def update(self) -> None:
         self._search.update()
@@ -119,7 +119,10 @@ class ArmControllers:
         self.connected = tuple(
             each for each in found if each.defect or self._publishers[each].get_subscription_count()
         )
-        self.is_starting &= not (self._search.is_settled and self.connected == found)
+        # The first to be found may come late, and a second one just after it.
+        is_complete = self._search.is_settled and self.connected == found
+        self._has_found_any |= is_complete and bool(found)
+        self.is_starting = not (is_complete or self._has_found_any)
 
     def send(self, positions: Positions) -> None:
         for controller, publisher in self._publishers.items():

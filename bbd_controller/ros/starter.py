@@ -1,8 +1,8 @@
 """Imports what a graph's nodes share, forks a process for each, and leaves them to the supervisor.
 
 So the libraries are loaded once, and their memory is shared. No DDS participant exists yet when it
-forks. `python -m bbd_controller.ros.starter FOLDER` reads the graph from that folder,
-sends each node's output to its file there, and prints log messages and each node's process id.
+forks. `python -m bbd_controller.ros.starter FOLDER` reads the graph from that folder, sends each
+node's output to its file there, and prints log messages and each node's process id.
 """
 
 import atexit
