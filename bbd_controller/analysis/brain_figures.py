@@ -11,7 +11,7 @@ from bbd_controller.analysis.figures import Drawn, Subject, drawn, stacked
 from bbd_controller.analysis.gaps import with_gaps
 from bbd_controller.analysis.map_figures import Snapshots, pictures
 from bbd_controller.analysis.series import Fields
-from bbd_controller.core.brain import Plot
+from bbd_controller.core.brain import HUE_AXIS, Plot
 from bbd_controller.plotting import drawing
 from bbd_controller.plotting.drawing import BLUE, COLOURS, GREY, RED
 
@@ -58,7 +58,7 @@ def _draw_heat_map(
     if is_phases := plot.kind == "phases":
         points = np.exp(1j * values)
         values, low, high = np.angle(points * points.sum(axis=0).conj()), -np.pi, np.pi
-    bins, is_by_hue = np.arange(len(values)), plot.axes == ("hue",)
+    bins, is_by_hue = np.arange(len(values)), plot.axes == (HUE_AXIS,)
     units = (bins + 0.5) * 360 / len(bins) if is_by_hue else bins + plot.first
     colours = "twilight" if is_phases else "viridis"
     image = axes.pcolormesh(

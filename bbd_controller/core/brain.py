@@ -81,6 +81,9 @@ class Brain(Protocol):
     def step(self, inputs: Signals) -> Signals: ...
 
 
+HUE_AXIS = "hue"
+
+
 class Plot(NamedTuple):
     """How the view and a report draw a probe, by its `kind`.
 

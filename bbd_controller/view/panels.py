@@ -10,7 +10,7 @@ import numpy as np
 
 from bbd_controller.analysis import maps
 from bbd_controller.analysis.samples import LARGEST
-from bbd_controller.core.brain import Plot
+from bbd_controller.core.brain import HUE_AXIS, Plot
 from bbd_controller.core.signals import IMAGE_TOPIC
 from bbd_controller.plotting.drawing import BLUE, COLOURS, broken_at_wraps
 from bbd_controller.view.canvas import FAINT, INK
@@ -28,7 +28,6 @@ _LEAST_TRACE_SPAN = 0.2  # So that a first small blip does not fill its plot.
 _Box = tuple[float, float, float, float]  # Left, top, width and height.
 _Span = tuple[float, float]
 _Canvas = TypeVar("_Canvas", bound=AnyCanvas)
-_HUE = "hue"
 _HUES = np.array([[colorsys.hsv_to_rgb((n + 0.5) / 72, 0.9, 240) for n in range(72)]], np.uint8)
 
 
@@ -51,7 +50,10 @@ def _image_tile(
 ) -> _Tile:
     height = min(max(width * rgb.shape[0] / rgb.shape[1], 10), tallest)
     wide = min(width, max(height * rgb.shape[1] / rgb.shape[0], 10))
-    beside, below = (_STRIP + 1) * (axes[-2:-1] == (_HUE,)), (_STRIP + 1) * (axes[-1:] == (_HUE,))
+    beside, below = (
+        (_STRIP + 1) * (axes[-2:-1] == (HUE_AXIS,)),
+        (_STRIP + 1) * (axes[-1:] == (HUE_AXIS,)),
+    )
 
     def draw(canvas: AnyCanvas, box: _Box) -> None:
         x, y, room = box[0], box[1], min(wide, width - beside)
@@ -195,7 +197,7 @@ class Panels:
 
     def _draw_curve(self, plot: Plot, values: np.ndarray, canvas: AnyCanvas, box: _Box) -> None:
         x, y, w, h = box
-        if plot.axes == (_HUE,):
+        if plot.axes == (HUE_AXIS,):
             h -= _STRIP
             canvas.image(x + _AXIS, y + h, w - _AXIS, _STRIP, _HUES)
         height = _axes(canvas, (x, y, w, h), self._span(plot, values))
